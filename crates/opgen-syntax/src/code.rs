@@ -1,0 +1,209 @@
+//! The kinds of fault that opgen reports. This one table gives the codes in messages, `opgen explain`,
+//! the names that `allow` and `deny` take, and the list in the docs. A code keeps its name for good.
+
+use crate::Severity;
+
+macro_rules! codes {
+    ($($(#[doc = $doc:literal])+ $severity:ident $variant:ident = $name:literal,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Code {
+            $($(#[doc = $doc])+ $variant,)*
+        }
+
+        impl Code {
+            pub const ALL: &[Code] = &[$(Self::$variant,)*];
+
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                }
+            }
+
+            /// The severity before `opgen.yaml` has its say.
+            pub fn severity(self) -> Severity {
+                match self {
+                    $(Self::$variant => Severity::$severity,)*
+                }
+            }
+
+            fn lines(self) -> &'static [&'static str] {
+                match self {
+                    $(Self::$variant => &[$($doc),+],)*
+                }
+            }
+        }
+    };
+}
+
+impl Code {
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|code| code.name() == name)
+    }
+
+    /// One line on what is wrong.
+    pub fn summary(self) -> &'static str {
+        self.lines()[0].trim()
+    }
+
+    /// Why it matters and what to do, wrapped for a terminal.
+    pub fn explanation(self) -> String {
+        self.lines()[1..].iter().map(|line| line.trim()).collect::<Vec<_>>().join("\n")
+    }
+}
+
+codes! {
+    /// A file is not text in an encoding that opgen reads.
+    /// opgen reads UTF-8, UTF-16 and GBK, with any kind of line break. Save the file as UTF-8.
+    Error InvalidEncoding = "invalid-encoding",
+    /// Input is larger, or more deeply nested, than opgen accepts.
+    /// The limits lie far above real use, so this usually means a wrong or damaged file.
+    Error LimitExceeded = "limit-exceeded",
+    /// A file holds the markers of an unresolved merge conflict.
+    /// Keep one side of each conflict, and delete the `<<<<<<<`, `=======` and `>>>>>>>` lines.
+    Error MergeConflict = "merge-conflict",
+    /// A line is indented with a tab.
+    /// YAML allows only spaces in indentation.
+    Error TabIndentation = "tab-indentation",
+    /// A full-width, typographic or invisible character stands where ASCII is needed.
+    /// Input methods and word processors put these in. They are fine in comments, strings and `doc`.
+    Error LookalikeCharacter = "lookalike-character",
+    /// A file is not valid YAML.
+    /// The usual causes are indentation, and an unquoted C++ expression with `: ` in it. Nothing
+    /// else in the file is checked until it is mended.
+    Error YamlSyntax = "yaml-syntax",
+    /// A mapping has the same key twice.
+    /// Other YAML readers keep the last and lose the first. In a list of entries, the cause is often
+    /// a missing `-`.
+    Error DuplicateKey = "duplicate-key",
+    /// A key means nothing where it stands.
+    /// It is misspelt, or indented to the wrong level. `opgen json-schema` gives editors the keys.
+    Error UnknownKey = "unknown-key",
+    /// A required key is absent.
+    /// The message names the key, and its help says what the key holds.
+    Error MissingKey = "missing-key",
+    /// A value is the wrong kind of YAML.
+    /// For example, a list stands where text is needed. Put text that starts with `[` or `{` in quotes.
+    Error WrongType = "wrong-type",
+    /// A value is not one that its key accepts.
+    /// The message says what the key takes.
+    Error InvalidValue = "invalid-value",
+    /// Two keys cannot both hold.
+    /// For example, `gen_opapi` already gives an op its Meta, so the op cannot have `meta` too.
+    Error ConflictingKeys = "conflicting-keys",
+    /// A key, or a whole entry, has no effect.
+    /// Something else is probably missing, such as the `op_api` versions of an op with `gen_opapi`.
+    /// Add that, or delete what is unused.
+    Warning NoEffect = "no-effect",
+    /// A schema does not follow PyTorch's grammar.
+    /// The form is `name.overload(Type name=default, *, Type keyword_only) -> (Type, Type)`.
+    Error SchemaSyntax = "schema-syntax",
+    /// A schema names a type that operators cannot have.
+    /// Schemas have their own spellings: `int` for `int64_t`, `float` for `double`, `str`, `int[]`
+    /// and `Tensor?`. TorchScript's dictionaries, tuples and classes are not supported.
+    Error UnknownType = "unknown-type",
+    /// A name is declared twice in one op.
+    /// Arguments, `new_params`, outputs and opgen's own locals share one C++ scope.
+    Error DuplicateName = "duplicate-name",
+    /// A name cannot be used in C++.
+    /// It is a keyword, or not an identifier. Choose another.
+    Error InvalidName = "invalid-name",
+    /// A default is not a value of its argument's type.
+    /// `None` needs an optional type, a string needs quotes, and booleans are `True` and `False`.
+    Error InvalidDefault = "invalid-default",
+    /// A default has the wrong type, though torch accepts it.
+    /// `int n=1.5` is truncated by C++, and `Tensor x=None` is an undefined tensor. Write a value of
+    /// the argument's type, or change the type.
+    Warning LooseDefault = "loose-default",
+    /// An argument stands where torch does not allow it.
+    /// A positional argument with no default cannot follow one with a default.
+    Error ArgumentOrder = "argument-order",
+    /// A schema does not say truly what the op writes.
+    /// Autograd and `torch.compile` trust the annotations, and may drop or reorder a call that writes
+    /// a tensor not marked `Tensor(a!)`.
+    Warning UndeclaredMutation = "undeclared-mutation",
+    /// torch accepts a schema, but torch_npu's build will not.
+    /// That build reads schemas with torchgen, whose grammar is narrower than torch's own.
+    Warning TorchgenRejects = "torchgen-rejects",
+    /// Versions are not written in one of the accepted forms.
+    /// The forms are `all_version`, `v2.7`, `v2.5, v2.6`, `[v2.1, v2.4]` and `[v2.1, newest]`. Square
+    /// brackets always make an inclusive range.
+    Error InvalidVersion = "invalid-version",
+    /// A version is not in `all_version`.
+    /// Add it there, or name one that is listed.
+    Error UnknownVersion = "unknown-version",
+    /// `derivatives.yaml` lacks a version that the ops have.
+    /// For that version no op would get a backward. Keep the two `all_version` lists the same.
+    Warning VersionListsDiffer = "version-lists-differ",
+    /// Two entries define the same thing for one torch version.
+    /// Narrow the versions of one, or give it another overload name.
+    Error DuplicateEntry = "duplicate-entry",
+    /// An entry refers to an op that the specs do not have in those versions.
+    /// The entry is still passed on, since torch or torch_npu itself may define the op. If so, allow
+    /// this code for that op in `opgen.yaml`.
+    Warning UnknownOp = "unknown-op",
+    /// An entry repeats an op's schema, and the two differ.
+    /// torch_npu's build matches derivatives to ops by their whole text. Copy the op's schema.
+    Warning StaleSignature = "stale-signature",
+    /// `structured_inherit` does not lead to an op that this one can be made from.
+    /// It names the `.out` overload, which needs `op_api` in every version that this op has.
+    Error InvalidInherit = "invalid-inherit",
+    /// `exec` does not start with a kernel.
+    /// It is the aclnn function's name, and then its arguments: `aclnnAdd, x, y, alpha, out`.
+    Error InvalidExec = "invalid-exec",
+    /// `exec` passes a name that the op does not have.
+    /// It can pass arguments, `new_params`, outputs, and expressions over them.
+    Error UnknownExecArgument = "unknown-exec-argument",
+    /// A key names an argument that the op does not have, or one of the wrong type.
+    /// Derivatives, `name`, `contiguous` and the `cpu_scalar` keys all name tensor arguments.
+    Error UnknownArgument = "unknown-argument",
+    /// The outputs that an entry describes are not the ones that its schema returns.
+    /// Each new tensor that the op returns needs one output, and an out op's outputs are named after
+    /// its out arguments. Mark an output that is not returned with `scratch: true`.
+    Error OutputMismatch = "output-mismatch",
+    /// An output is never passed to the kernel.
+    /// The op then returns memory that nothing wrote. Pass it in `exec`, or give it a `fill`.
+    Warning UnusedOutput = "unused-output",
+    /// An expression is not valid C++.
+    /// Sizes, dtypes, `new_params`, `checks` and derivative formulas are C++ expressions.
+    Error ExpressionSyntax = "expression-syntax",
+    /// YAML read an expression as a mapping or a list.
+    /// Put a brace list in quotes: `size: '{x.size(0), k}'`.
+    Error UnquotedExpression = "unquoted-expression",
+    /// An expression uses a name that is not in scope.
+    /// It can use the op's arguments and earlier `new_params`. A constant from C++ needs its
+    /// namespace, or a name in capitals.
+    Error UnknownName = "unknown-name",
+    /// A function's name is one slip away from a helper that opgen knows.
+    /// opgen cannot see a fork's own helpers, so it passes the name on, and derives no Meta from it.
+    Warning MisspeltHelper = "misspelt-helper",
+    /// An expression has the wrong type for its place.
+    /// For example, a size is an optional tensor, or a dtype is compared with a number.
+    Error TypeMismatch = "type-mismatch",
+    /// An expression has to be understood by opgen, and is outside its subset of C++.
+    /// `meta` and shape rules exist only to be translated, so they cannot call helpers that opgen
+    /// does not know. Describe the helper as a shape rule.
+    Error OutsideSubset = "outside-subset",
+    /// A list is a view of a temporary that is gone before the kernel is launched.
+    /// `at::IntArrayRef` owns nothing, so the adapter would read freed stack memory. Use an owning
+    /// list, such as `c10::SmallVector<int64_t, 8>{0, 1}`.
+    Warning DanglingList = "dangling-list",
+    /// An expression assigns to something.
+    /// C++ has no keyword arguments: `f(alpha=0.3)` overwrites `alpha` and passes the constant. Pass
+    /// values by position, and compare with `==`.
+    Error Assignment = "assignment",
+    /// A formula calls an op with a number of arguments that none of its overloads takes.
+    /// This is a warning because a hand-written helper may share the op's name.
+    Warning ArgumentCount = "argument-count",
+    /// A derivative does not have one gradient, or one flag, for each thing that needs one.
+    /// `output_differentiability` has one item for each result. `grads` has one for each
+    /// differentiable result, and a formula gives one gradient for each name in its key.
+    Error GradientCount = "gradient-count",
+    /// An ATB function's definition cannot be found, or cannot be wrapped.
+    /// Each `impl_name` in `atb_ops.yaml` needs exactly one definition in `ops/atb/*.cpp`, with a name
+    /// for every parameter.
+    Error AtbDefinition = "atb-definition",
+    /// A template that overrides a built-in one cannot be used.
+    /// Its name matches no built-in template, its syntax is wrong, or it reads a variable that does
+    /// not exist.
+    Error InvalidTemplate = "invalid-template",
+}

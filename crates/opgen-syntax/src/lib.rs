@@ -1,0 +1,24 @@
+//! Text in, syntax trees out: sources and their spans, diagnostics, YAML, PyTorch schemas and C++
+//! expressions. Nothing here knows what an op is, and nothing here touches the disk.
+
+mod code;
+pub mod decode;
+mod diagnostic;
+mod encoding;
+pub mod expr;
+pub mod limits;
+mod lookalike;
+mod parsing;
+mod render;
+pub mod schema;
+mod source;
+mod suggest;
+mod text;
+pub mod yaml;
+
+pub use code::Code;
+pub use diagnostic::{Diagnostic, Diagnostics, Label, Severity};
+pub use lookalike::lookalike;
+pub use source::{FileId, Position, Sources, Span};
+pub use suggest::{closest, is_typo_of, listed, plural};
+pub use text::{Text, is_identifier};

@@ -1,0 +1,69 @@
+//! The wording that diagnostics share: "did you mean", lists and counts.
+
+use std::fmt::Display;
+
+/// No name is this long; comparing longer text would only cost time.
+const LONGEST_NAME: usize = 128;
+
+/// The candidate that `written` is most likely a slip for, if any is near enough.
+pub fn closest<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let most = (written.len() / 3).clamp(1, 3);
+    let near =
+        candidates.into_iter().filter_map(|candidate| Some((slips(written, candidate, most)?, candidate)));
+    near.min().map(|(_, candidate)| candidate)
+}
+
+/// A stricter test than [`closest`], for where `written` may well be a sound name that opgen has
+/// never heard of.
+pub fn is_typo_of(written: &str, known: &str) -> bool {
+    known.len() > 3 && slips(written, known, if known.len() > 12 { 2 } else { 1 }).is_some()
+}
+
+/// The edits between two different names, if at most `most`. A change of case is free.
+fn slips(written: &str, candidate: &str, most: usize) -> Option<usize> {
+    if written == candidate || written.len() > LONGEST_NAME || written.len().abs_diff(candidate.len()) > most
+    {
+        return None;
+    }
+    // Each edit changes the set of letters by at most two. This spares nearly every full comparison.
+    let letters =
+        |name: &str| name.bytes().fold(0u64, |set, byte| set | 1 << (byte.to_ascii_lowercase() % 64));
+    if (letters(written) ^ letters(candidate)).count_ones() as usize > 2 * most {
+        return None;
+    }
+    let edits = strsim::osa_distance(&written.to_ascii_lowercase(), &candidate.to_ascii_lowercase());
+    (edits <= most && edits < written.len()).then_some(edits)
+}
+
+/// `` `a`, `b` and `c` ``, cut short when there are too many to read.
+pub fn listed<T: Display>(names: impl IntoIterator<Item = T>) -> String {
+    const MOST: usize = 16;
+    let mut names: Vec<String> = names.into_iter().map(|name| format!("`{name}`")).collect();
+    if names.len() > MOST {
+        let more = names.drain(MOST - 1..).count();
+        names.push(format!("{more} more"));
+    }
+    match names.split_last() {
+        None => "none".to_owned(),
+        Some((only, [])) => only.clone(),
+        Some((last, rest)) => format!("{} and {last}", rest.join(", ")),
+    }
+}
+
+/// `1 op`, `2 ops`.
+pub fn plural(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn suggests_only_what_is_near() {
+        assert_eq!(closest("bais", ["x", "bias", "factor"]), Some("bias"));
+        assert_eq!(closest("TENSOR", ["Tensor", "int"]), Some("Tensor"));
+        assert_eq!(closest("y", ["x"]), None);
+        assert_eq!(closest("weight", ["x", "bias"]), None);
+    }
+}

@@ -1,0 +1,127 @@
+//! A string that remembers where each of its bytes came from, so that a caret can point inside it.
+
+use std::fmt;
+use std::ops::{Deref, Range};
+use std::sync::Arc;
+
+use crate::Span;
+
+/// The value of a YAML scalar, or a part of one.
+#[derive(Clone, Debug, Default)]
+pub struct Text {
+    value: Arc<str>,
+    span: Span,
+    /// The file offset of each byte of `value`, where escapes or folding make the two differ.
+    offsets: Option<Arc<[u32]>>,
+}
+
+impl Text {
+    /// `value` was read from `written`, which stands at `span`.
+    pub fn new(value: &str, written: &str, span: Span) -> Self {
+        let start = span.range().start;
+        if let Some(at) = (value.len() + 2 >= written.len()).then(|| written.find(value)).flatten() {
+            let span = if value.is_empty() {
+                span
+            } else {
+                Span::new(span.file, start + at..start + at + value.len())
+            };
+            return Self { value: value.into(), span, offsets: None };
+        }
+        Self { value: value.into(), span, offsets: Some(align(value, written, start).into()) }
+    }
+
+    /// Text that stands for whatever is at `span`, such as a name that opgen supplies.
+    pub fn standing_for(value: &str, span: Span) -> Self {
+        Self { value: value.into(), span, offsets: Some([].into()) }
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.value
+    }
+
+    pub fn span(&self) -> Span {
+        self.span
+    }
+
+    /// Where a range of the value stands in the file.
+    pub fn span_of(&self, range: Range<usize>) -> Span {
+        let start = self.span.range().start;
+        let Some(offsets) = &self.offsets else {
+            return Span::new(self.span.file, start + range.start..start + range.end);
+        };
+        match (offsets.get(range.start), offsets.get(range.end.max(range.start + 1) - 1)) {
+            (Some(&first), Some(&last)) => Span::new(self.span.file, first as usize..last as usize + 1),
+            _ => self.span,
+        }
+    }
+
+    /// A part of the value, without the white space around it.
+    pub fn slice(&self, range: Range<usize>) -> Text {
+        let part = &self.value[range.clone()];
+        let start = range.start + part.len() - part.trim_start().len();
+        let range = start..start + part.trim().len();
+        let offsets =
+            self.offsets.as_ref().map(|offsets| offsets.get(range.clone()).unwrap_or_default().into());
+        Text { value: self.value[range.clone()].into(), span: self.span_of(range), offsets }
+    }
+
+    /// The comma-separated parts of the value.
+    pub fn split_commas(&self) -> Vec<Text> {
+        let mut start = 0;
+        let part = |part: &str| {
+            let range = start..start + part.len();
+            start = range.end + 1;
+            self.slice(range)
+        };
+        self.value.split(',').map(part).collect()
+    }
+}
+
+/// Pairs each byte of `value` with the next byte of `written` that it could have come from. Only a
+/// short way is searched, since the product of an escape may not be there at all.
+fn align(value: &str, written: &str, start: usize) -> Vec<u32> {
+    const REACH: usize = 256;
+    let written = written.as_bytes();
+    let mut next = 0;
+    let offset = |byte: u8| {
+        let same = |&other: &u8| other == byte || (byte.is_ascii_whitespace() && other.is_ascii_whitespace());
+        let found = written[next..].iter().take(REACH).position(same).map(|ahead| next + ahead);
+        next = found.map_or(next, |at| at + 1);
+        (start + found.unwrap_or(next.saturating_sub(1))) as u32
+    };
+    value.bytes().map(offset).collect()
+}
+
+/// Whether `name` is an identifier in schemas, C++ and Python alike.
+pub fn is_identifier(name: &str) -> bool {
+    name.starts_with(|c: char| !c.is_ascii_digit())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+}
+
+/// Text that belongs to no file.
+impl From<&str> for Text {
+    fn from(value: &str) -> Self {
+        Self::new(value, value, Span::default())
+    }
+}
+
+impl Deref for Text {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.value
+    }
+}
+
+impl fmt::Display for Text {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.value)
+    }
+}
+
+/// Texts are equal when they say the same, wherever they stand.
+impl PartialEq for Text {
+    fn eq(&self, other: &Self) -> bool {
+        self.value == other.value
+    }
+}

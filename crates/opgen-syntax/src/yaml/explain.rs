@@ -1,0 +1,89 @@
+//! A YAML parser says where it gave up, which is often a line after the slip. This finds the slip.
+
+use std::ops::Range;
+
+use granit_parser::{ErrorKind, ScanError};
+
+use crate::lookalike::lookalike_in;
+use crate::{Code, Diagnostic, Diagnostics, FileId, Span, limits};
+
+/// Reports each unresolved conflict once, at its first marker.
+pub(super) fn merge_conflicts(source: &str, file: FileId, report: &mut Diagnostics) {
+    const MARKERS: [&str; 4] = ["<<<<<<<", "|||||||", "=======", ">>>>>>>"];
+    let mut inside = false;
+    for (range, line) in lines(source) {
+        if MARKERS.iter().any(|marker| line.starts_with(marker)) {
+            if !inside || line.starts_with('<') {
+                let message = "this file has an unresolved merge conflict";
+                let help = "keep one side of the conflict, and delete the marker lines";
+                report.push(Diagnostic::new(Code::MergeConflict, Span::new(file, range), message).help(help));
+            }
+            inside = !line.starts_with('>');
+        }
+    }
+}
+
+pub(super) fn too_deep(span: Span) -> Diagnostic {
+    let message = format!("YAML is nested deeper than the limit of {} levels", limits::YAML_DEPTH);
+    Diagnostic::new(Code::LimitExceeded, span, message)
+}
+
+pub(super) fn syntax_error(source: &str, file: FileId, error: &ScanError) -> Diagnostic {
+    let marker = error.marker();
+    let by_count = || source.char_indices().nth(marker.index()).map_or(source.len(), |(at, _)| at);
+    let at = marker.byte_offset().unwrap_or_else(by_count).min(source.trim_end().len());
+    let span = Span::new(file, at..at);
+    if matches!(error.kind(), ErrorKind::RecursionLimitExceeded) {
+        return too_deep(span);
+    }
+    let is_content = |line: &str| !line.trim().is_empty() && !line.trim_start().starts_with('#');
+    let mut suspects: Vec<_> = lines(source).take_while(|(range, _)| range.start <= at).collect();
+    suspects.retain(|(range, line)| is_content(line) || range.end >= at);
+    let suspects = || suspects.iter().rev().take(2);
+    if let Some(cause) = suspects().find_map(|(range, line)| hidden_character(line, range.start, file)) {
+        return cause;
+    }
+    let diagnostic =
+        Diagnostic::new(Code::YamlSyntax, span, format!("this is not valid YAML: {}", error.info()));
+    let mut values = suspects().map(|(_, line)| line.split_once(": ").map(|(_, value)| value.trim()));
+    match (values.next().flatten(), values.next()) {
+        (Some(value), _) if value.contains(": ") || value.starts_with(['{', '*', '&', '!']) => {
+            diagnostic.help("put the value in quotes: YAML gives `: ` and a leading `{`, `*`, `&` or `!` meanings of its own")
+        }
+        _ if suspects().any(|(_, line)| lacks_space_after_colon(line)) => diagnostic.help("a key needs a space after its colon"),
+        _ => diagnostic.help("check the indentation, quotes and brackets of this line and the one before"),
+    }
+}
+
+fn lacks_space_after_colon(line: &str) -> bool {
+    let split = line.trim_start_matches([' ', '-']).split_once(':');
+    split.is_some_and(|(key, value)| crate::is_identifier(key) && value.starts_with(|c| c != ' ' && c != ':'))
+}
+
+/// A tab in the indentation, or a lookalike where YAML's own punctuation belongs.
+fn hidden_character(line: &str, start: usize, file: FileId) -> Option<Diagnostic> {
+    let span_of = |range: Range<usize>| Span::new(file, start + range.start..start + range.end);
+    let indentation = &line[..line.len() - line.trim_start_matches([' ', '\t', '-']).len()];
+    if let Some(at) = indentation.find('\t') {
+        let message = "this line is indented with a tab";
+        return Some(
+            Diagnostic::new(Code::TabIndentation, span_of(at..at + 1), message)
+                .help("YAML indents with spaces only"),
+        );
+    }
+    let line = line.split(" #").next().unwrap_or(line);
+    // After a sound key, anything may be prose, unless it is in brackets or quotes that YAML reads.
+    let structure = match line.split_once(": ") {
+        Some((key, value)) if !value.trim_start().starts_with(['[', '{', '\'', '"', '“', '‘']) => key,
+        _ => line,
+    };
+    lookalike_in(structure, span_of)
+}
+
+fn lines(source: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
+    source.split('\n').scan(0, |start, line| {
+        let range = *start..*start + line.len();
+        *start = range.end + 1;
+        Some((range, line))
+    })
+}
