@@ -1,0 +1,95 @@
+//! Takes apart the tokens before a `{`, if they are the head of a function.
+
+use super::print;
+use super::tokens::{after_angles, after_group, is_word, outermost};
+use super::{Definition, Parameter};
+
+const SPECIFIERS: &[&str] = &["static", "inline", "extern", "constexpr", "consteval"];
+const QUALIFIERS: &[&str] = &["const", "volatile", "struct", "class", "enum", "typename"];
+const BUILT_IN_TYPES: &[&str] =
+    &["void", "bool", "char", "short", "int", "long", "signed", "unsigned", "float", "double", "auto"];
+
+pub fn parse(head: &[&str]) -> Option<Definition> {
+    let head = without_decoration(head);
+    let open = outermost(&head)
+        .take_while(|&at| !matches!(head[at], "=" | ":" | "," | "operator"))
+        .find(|&at| head[at] == "(" && head[..at].last() != Some(&"decltype"))?;
+    let close = after_group(&head, open);
+
+    let mut name = open.checked_sub(1).filter(|&at| is_word(head[at]))?;
+    while matches!(head[..name], [.., scope, "::"] if is_word(scope)) {
+        name -= 2;
+    }
+    let returns = match (&head[..name], &head[close..]) {
+        // Constructors and destructors.
+        ([] | [.., "~" | "::"], _) => return None,
+        (["auto"], ["->", trailing @ ..] | ["noexcept", "->", trailing @ ..]) => trailing,
+        (leading, _) => leading,
+    };
+    Some(Definition {
+        name: head[name..open].concat(),
+        returns: print::declaration(returns),
+        parameters: parameters(head.get(open + 1..close - 1)?),
+    })
+}
+
+/// Drops what comes with a return type but is no part of it.
+fn without_decoration<'a>(head: &[&'a str]) -> Vec<&'a str> {
+    let mut kept = Vec::new();
+    let mut at = 0;
+    loop {
+        at = match head[at..] {
+            [] | ["(", ..] => return [&kept, &head[at..]].concat(),
+            ["template", "<", ..] => after_angles(head, at + 1).unwrap_or(head.len()),
+            ["[", "[", ..] => after_group(head, at),
+            ["__attribute__" | "__declspec" | "alignas", "(", ..] => after_group(head, at + 1),
+            ["extern", "\"C\"" | "\"C++\"", ..] => at + 2,
+            [word, next, ..] if next != "(" && (SPECIFIERS.contains(&word) || is_export_macro(word)) => {
+                at + 1
+            }
+            [token, ..] => {
+                kept.push(token);
+                at + 1
+            }
+        };
+    }
+}
+
+fn is_export_macro(word: &str) -> bool {
+    ["_API", "_EXPORT", "_INLINE"].iter().any(|suffix| word.ends_with(suffix))
+}
+
+fn parameters(list: &[&str]) -> Vec<Parameter> {
+    if matches!(list, [] | ["void"]) {
+        return Vec::new();
+    }
+    let mut start = 0;
+    let ends = outermost(list).filter(|&at| list[at] == ",").chain([list.len()]);
+    ends.map(|end| parameter(&list[std::mem::replace(&mut start, end + 1)..end])).collect()
+}
+
+fn parameter(tokens: &[&str]) -> Parameter {
+    let equals = outermost(tokens).find(|&at| tokens[at] == "=");
+    let declaration = &tokens[..equals.unwrap_or(tokens.len())];
+    Parameter {
+        declaration: print::declaration(declaration),
+        name: declared_name(declaration).map(str::to_owned),
+        default: equals.map(|at| print::expression(&tokens[at + 1..])),
+    }
+}
+
+/// A word is the parameter's name if a type came before it.
+fn declared_name<'a>(tokens: &[&'a str]) -> Option<&'a str> {
+    let mut has_type = false;
+    let mut name = None;
+    for at in outermost(tokens) {
+        match tokens[at..] {
+            ["(", "*" | "&", word, ")", ..] => return Some(word),
+            [word, ..] if !is_word(word) || QUALIFIERS.contains(&word) => {}
+            [_, "::", ..] => {}
+            [word, ..] if has_type && !BUILT_IN_TYPES.contains(&word) => name = Some(word),
+            _ => has_type = true,
+        }
+    }
+    name
+}

@@ -1,0 +1,141 @@
+//! Splits C++ into tokens, so that a brace in a comment, a literal or a macro's body is never counted.
+
+use logos::{Lexer, Logos};
+
+#[derive(Logos)]
+#[logos(skip r"[ \t\r\n\f\u{feff}]+")]
+enum Token {
+    #[regex(r"//([^\n\\]|\\[^\r]|\\\r\n?)*")]
+    #[token("/*", |lexer| skip_past(lexer, "*/"))]
+    Comment,
+    #[token("#", directive)]
+    Directive,
+    #[regex(r"[A-Za-z_$][A-Za-z0-9_$]*")]
+    #[regex(r"\.?[0-9]([0-9A-Za-z_.']|[eEpP][+-])*")]
+    #[regex(r#"(u8|[uUL])?"([^"\\\n]|\\[^\r]|\\\r\n?)*"[A-Za-z_]*"#)]
+    #[regex(r"(u8|[uUL])?'([^'\\\n]|\\.)+'")]
+    #[regex(r#"(u8|[uUL])?R""#, raw_string)]
+    // `>>` stays two tokens, because it usually closes two templates.
+    #[regex(r"::|->|&&|\|\||<<|[=!<]=|\+\+|--|\.\.\.")]
+    #[regex(r"[!%&()*+,\-./:;<=>?\[\]^{|}~]")]
+    Code,
+}
+
+fn skip_past(lexer: &mut Lexer<'_, Token>, end: &str) {
+    let rest = lexer.remainder();
+    lexer.bump(rest.find(end).map_or(rest.len(), |at| at + end.len()));
+}
+
+fn raw_string(lexer: &mut Lexer<'_, Token>) {
+    if let Some((delimiter, _)) = lexer.remainder().split_once('(') {
+        skip_past(lexer, &format!("){delimiter}\""));
+    }
+}
+
+/// A directive goes on past a line end that is escaped or inside a block comment.
+fn directive(lexer: &mut Lexer<'_, Token>) {
+    let mut in_string = false;
+    while let Some(next) = lexer.remainder().chars().next() {
+        match lexer.remainder().as_bytes() {
+            [b'\n', ..] => return,
+            [b'\\', b'\r', b'\n', ..] => lexer.bump(3),
+            [b'\\', b'\n' | b'"' | b'\\', ..] => lexer.bump(2),
+            [b'/', b'/', ..] if !in_string => return,
+            [b'/', b'*', ..] if !in_string => skip_past(lexer, "*/"),
+            _ => {
+                in_string ^= next == '"';
+                lexer.bump(next.len_utf8());
+            }
+        }
+    }
+}
+
+/// Where the current arm of an `#if` began.
+struct Arm {
+    start: usize,
+    depth: isize,
+    disabled: bool,
+}
+
+/// Conditions can't be evaluated, so every arm of an `#if` is kept, with two exceptions: `#if 0`, and
+/// arms that each open the same brace, of which only the last is kept so that braces still pair up.
+pub fn read(source: &str) -> Vec<&str> {
+    let mut tokens = Vec::new();
+    let mut arms: Vec<Arm> = Vec::new();
+    let mut depth = 0;
+    for (token, span) in Token::lexer(source).spanned() {
+        let Some(text) = source.get(span) else { continue };
+        match token {
+            Ok(Token::Code) => {
+                depth += isize::from(text == "{") - isize::from(text == "}");
+                tokens.push(text);
+            }
+            Ok(Token::Directive) => {
+                let mut words = text[1..].split_whitespace();
+                let keyword = words.next().unwrap_or_default();
+                let is_alternative = keyword.starts_with("el");
+                if (is_alternative || keyword == "endif")
+                    && let Some(arm) = arms.pop()
+                    && (arm.disabled || (is_alternative && arm.depth != depth))
+                {
+                    tokens.truncate(arm.start);
+                    depth = arm.depth;
+                }
+                if is_alternative || keyword.starts_with("if") {
+                    let disabled = words.next() == Some("0") && words.next() != Some("||");
+                    arms.push(Arm { start: tokens.len(), depth, disabled });
+                }
+            }
+            Ok(Token::Comment) | Err(()) => {}
+        }
+    }
+    tokens
+}
+
+pub fn is_word(token: &str) -> bool {
+    token.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_' || c == '$')
+        && !token.contains(['"', '\''])
+}
+
+/// The index after the bracket that closes the one at `open`, or the end if none does.
+pub fn after_group(tokens: &[&str], open: usize) -> usize {
+    let (opener, closer) = match tokens.get(open) {
+        Some(&"(") => ("(", ")"),
+        Some(&"[") => ("[", "]"),
+        Some(&"{") => ("{", "}"),
+        _ => return tokens.len().min(open + 1),
+    };
+    let mut depth = 0;
+    for (at, &token) in tokens.iter().enumerate().skip(open) {
+        depth += isize::from(token == opener) - isize::from(token == closer);
+        if depth == 0 {
+            return at + 1;
+        }
+    }
+    tokens.len()
+}
+
+/// The index after the `>` that closes the `<` at `open`. There is none if that `<` is a comparison.
+pub fn after_angles(tokens: &[&str], open: usize) -> Option<usize> {
+    let (mut depth, mut at) = (0, open);
+    loop {
+        match *tokens.get(at)? {
+            "<" => depth += 1,
+            ">" if depth <= 1 => return (depth == 1).then_some(at + 1),
+            ">" => depth -= 1,
+            "?" | ")" => return None,
+            "=" if tokens[..open].last() != Some(&"template") => return None,
+            _ => {}
+        }
+        at = after_group(tokens, at);
+    }
+}
+
+/// The indexes of the tokens that are inside no brackets or template arguments, openers included.
+pub fn outermost<'a>(tokens: &'a [&str]) -> impl Iterator<Item = usize> + 'a {
+    let next = |&at: &usize| match tokens.get(at) {
+        Some(&"<") => after_angles(tokens, at).or(Some(at + 1)),
+        _ => Some(after_group(tokens, at)),
+    };
+    std::iter::successors(Some(0), next).take_while(|&at| at < tokens.len())
+}
