@@ -1,0 +1,28 @@
+//! Shows a plan as a unified diff, so that a failed `--check` in CI says what is stale.
+
+use std::time::{Duration, Instant};
+
+use similar::TextDiff;
+
+use super::survey::Changes;
+
+/// For all files together. Past it a diff is still correct, but no longer the shortest.
+const TIME_LIMIT: Duration = Duration::from_secs(1);
+
+pub fn unified(changes: &Changes<'_>) -> String {
+    let writes = changes.writes.iter().map(|w| (&w.file.path, w.old.as_deref(), Some(w.file.text.as_str())));
+    let removals = changes.removals.iter().map(|r| (&r.path, Some(r.old.as_slice()), None));
+    let mut files: Vec<_> = writes.chain(removals).collect();
+    files.sort_by_key(|&(path, ..)| path);
+
+    let deadline = Instant::now() + TIME_LIMIT;
+    let mut text = String::new();
+    for (path, old, new) in files {
+        let label = |side, exists| if exists { format!("{side}/{path}") } else { "/dev/null".to_owned() };
+        text += &format!("--- {}\n+++ {}\n", label("a", old.is_some()), label("b", new.is_some()));
+        let old = String::from_utf8_lossy(old.unwrap_or_default());
+        let diff = TextDiff::configure().deadline(deadline).diff_lines(&*old, new.unwrap_or_default());
+        text += &diff.unified_diff().to_string();
+    }
+    text
+}

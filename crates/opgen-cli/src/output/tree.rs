@@ -1,0 +1,119 @@
+//! The output folder as a boundary: every relative path passes through here before it is acted on.
+
+use std::io::ErrorKind::{AlreadyExists, NotADirectory, NotFound};
+use std::path::{Component, Path, PathBuf};
+use std::{fs, io};
+
+use super::Error;
+
+pub struct Tree {
+    /// Free of symbolic links, like every path that `locate` returns, so that paths can be compared.
+    root: PathBuf,
+}
+
+impl Tree {
+    pub fn new(out: &Path) -> Result<Tree, Error> {
+        let root = std::path::absolute(out).and_then(|out| resolve(&out)).map_err(Error::io("open", out))?;
+        Ok(Tree { root })
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// Where `path` is on disk, provided that is inside the folder. Its last part is not followed.
+    pub fn locate(&self, path: &str) -> io::Result<PathBuf> {
+        let relative = Path::new(path);
+        let is_plain = relative.components().all(|part| matches!(part, Component::Normal(_)));
+        if is_plain && let (Some(folder), Some(name)) = (relative.parent(), relative.file_name()) {
+            let folder = resolve(&self.root.join(folder))?;
+            if folder.starts_with(&self.root) {
+                return Ok(folder.join(name));
+            }
+        }
+        let through = if is_plain { " through a symbolic link" } else { "" };
+        Err(io::Error::other(format!("the path leads out of the output folder{through}")))
+    }
+
+    /// Removes the folders above a removed file for as long as they are empty.
+    pub fn prune(&self, removed: &Path) {
+        for folder in removed.ancestors().skip(1).take_while(|folder| *folder != self.root) {
+            if fs::remove_dir(folder).is_err() {
+                break;
+            }
+        }
+    }
+}
+
+/// Like `canonicalize`, for a path whose last parts may not exist yet.
+fn resolve(path: &Path) -> io::Result<PathBuf> {
+    match (path.canonicalize(), path.parent(), path.components().next_back()) {
+        (Err(error), Some(parent), Some(last)) if is_absent(&error) => Ok(resolve(parent)?.join(last)),
+        (resolved, ..) => resolved,
+    }
+}
+
+fn is_absent(error: &io::Error) -> bool {
+    matches!(error.kind(), NotFound | NotADirectory)
+}
+
+/// What stands at a path.
+pub enum Entry {
+    Missing,
+    File(Vec<u8>),
+    /// A folder, a link or the like, none of which opgen makes in a file's place.
+    Other,
+}
+
+impl Entry {
+    pub fn read(path: &Path) -> Result<Entry, Error> {
+        match fs::symlink_metadata(path) {
+            Ok(found) if found.is_file() => fs::read(path).map(Entry::File),
+            Ok(_) => Ok(Entry::Other),
+            Err(error) if is_absent(&error) => Ok(Entry::Missing),
+            Err(error) => Err(error),
+        }
+        .map_err(Error::io("read", path))
+    }
+}
+
+/// The names of the regular files in a folder that may not exist.
+pub fn file_names(folder: &Path) -> Result<Vec<String>, Error> {
+    let entries = match fs::read_dir(folder) {
+        Err(error) if is_absent(&error) => return Ok(Vec::new()),
+        entries => {
+            entries.and_then(Iterator::collect::<io::Result<Vec<_>>>).map_err(Error::io("list", folder))?
+        }
+    };
+    let files = entries.iter().filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_file()));
+    Ok(files.filter_map(|entry| entry.file_name().into_string().ok()).collect())
+}
+
+/// The folders that this run created. Those still empty when it is dropped are removed again.
+#[derive(Default)]
+pub struct NewFolders(Vec<PathBuf>);
+
+impl NewFolders {
+    pub fn ensure(&mut self, folder: &Path) -> Result<(), Error> {
+        let missing: Vec<_> = folder
+            .ancestors()
+            .take_while(|folder| !folder.as_os_str().is_empty() && !folder.is_dir())
+            .collect();
+        for folder in missing.into_iter().rev() {
+            match fs::create_dir(folder) {
+                Ok(()) => self.0.push(folder.to_owned()),
+                Err(error) if error.kind() == AlreadyExists && folder.is_dir() => {}
+                Err(error) => return Err(Error::io("create the folder", folder)(error)),
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Drop for NewFolders {
+    fn drop(&mut self) {
+        for folder in self.0.iter().rev() {
+            let _ = fs::remove_dir(folder);
+        }
+    }
+}
