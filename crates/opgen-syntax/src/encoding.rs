@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use encoding_rs::{Encoding, GB18030, UTF_8, UTF_16BE, UTF_16LE};
 
-const NO_BREAK_SPACES: [char; 3] = ['\u{a0}', '\u{2007}', '\u{202f}'];
+pub(crate) const NO_BREAK_SPACES: [char; 3] = ['\u{a0}', '\u{2007}', '\u{202f}'];
 
 /// The text, with plain line breaks and spaces, and the first place where it is damaged, if any.
 pub(crate) fn decode(bytes: &[u8]) -> (String, Option<(Range<usize>, String)>) {

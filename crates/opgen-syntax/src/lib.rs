@@ -1,6 +1,7 @@
 //! Text in, syntax trees out: sources and their spans, diagnostics, YAML, PyTorch schemas and C++
 //! expressions. Nothing here knows what an op is, and nothing here touches the disk.
 
+mod align;
 mod code;
 pub mod decode;
 mod diagnostic;

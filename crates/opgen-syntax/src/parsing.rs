@@ -127,6 +127,10 @@ impl<'a> Input<'a> {
             },
             Err(nom::Err::Incomplete(_)) => ("", end),
         };
+        if skip(rest).starts_with("/*") {
+            let rest = skip(rest);
+            return Err(Diagnostic::new(code, self.span(rest, &rest[2..]), "this comment is never closed"));
+        }
         let word = rest.find(|c| !is_word_character(c)).unwrap_or(rest.len());
         let found = &rest[..word.max(rest.chars().next().map_or(0, char::len_utf8))];
         let span = self.span(rest, &rest[found.len()..]);

@@ -1,8 +1,11 @@
 //! Draws a diagnostic for a person, in the manner of rustc.
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 
-use crate::{Diagnostic, FileId, Severity, Sources, Span};
+use crate::{Diagnostic, Label, Severity, Sources, Span};
+
+/// A place to underline, with a label unless it is the primary one.
+type Mark<'a> = (Span, Option<&'a str>);
 
 impl Diagnostic {
     /// The message, with the source lines that it points at.
@@ -12,44 +15,52 @@ impl Diagnostic {
             Severity::Warning => Level::WARNING,
         };
         let mut group = Group::with_title(level.primary_title(&self.message).id(self.code.name()));
-        let mut files = vec![self.span.file];
-        for label in &self.labels {
-            if !files.contains(&label.span.file) {
-                files.push(label.span.file);
-            }
-        }
-        group = group.elements(files.into_iter().map(|file| self.snippet(sources, file)));
+        group = group.elements(self.clusters().into_iter().map(|marks| snippet(sources, marks)));
         if let Some(help) = &self.help {
-            group = group.element(Level::HELP.message(&**help));
+            // The renderer takes help for styled text, and would pass a spec's escapes to the terminal.
+            group = group.element(
+                Level::HELP.message(help.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")),
+            );
         }
         if colour { Renderer::styled() } else { Renderer::plain() }.render(&[group])
     }
 
-    /// Only the lines between the first and the last mark are handed over: the renderer indexes all
-    /// that it is given, once for each diagnostic.
-    fn snippet<'a>(
-        &'a self,
-        sources: &'a Sources,
-        file: FileId,
-    ) -> Snippet<'a, annotate_snippets::Annotation<'a>> {
-        let labels = self.labels.iter().map(|label| (label.span, Some(label.message.as_str())));
-        let marks: Vec<(Span, Option<&str>)> =
-            [(self.span, None)].into_iter().chain(labels).filter(|(span, _)| span.file == file).collect();
-        let lines = marks.iter().map(|(span, _)| sources.line_at(file, span.range().start));
-        let (first_line, first) = lines.clone().min_by_key(|(line, _)| *line).unwrap_or_default();
-        let end = lines.map(|(_, extent)| extent.end).max().unwrap_or_default();
-        let text = &sources.text(file)[first.start..end];
-        let annotations = marks.into_iter().map(|(span, label)| {
-            // A mark stays on its first line; underlining a whole entry would hide what matters.
-            let line_end = sources.line_at(file, span.range().start).1.end;
-            let at = |offset: usize| {
-                (offset.min(line_end) - first.start..text.len())
-                    .find(|&at| text.is_char_boundary(at))
-                    .unwrap_or(text.len())
+    /// The marks, the primary one first, in groups that lie near each other. The renderer indexes all
+    /// the text that it is given, so a distant label would cost a pass over the file each time.
+    fn clusters(&self) -> Vec<Vec<Mark<'_>>> {
+        const NEAR_BYTES: usize = 8 << 10;
+        let mut clusters = vec![vec![(self.span, None)]];
+        for Label { span, message } in &self.labels {
+            let is_near = |other: Span| {
+                other.file == span.file && other.range().start.abs_diff(span.range().start) <= NEAR_BYTES
             };
-            let kind = if label.is_some() { AnnotationKind::Context } else { AnnotationKind::Primary };
-            kind.span(at(span.range().start)..at(span.range().end)).label(label)
-        });
-        Snippet::source(text).path(sources.name(file)).line_start(first_line).annotations(annotations)
+            let mark = (*span, Some(message.as_str()));
+            match clusters.iter_mut().find(|marks| is_near(marks[0].0)) {
+                Some(marks) => marks.push(mark),
+                None => clusters.push(vec![mark]),
+            }
+        }
+        clusters
     }
+}
+
+/// The lines from the first mark to the last. There is at least one mark, and all are in one file.
+fn snippet<'a>(sources: &'a Sources, marks: Vec<Mark<'a>>) -> Snippet<'a, Annotation<'a>> {
+    let file = marks[0].0.file;
+    let lines = marks.iter().map(|(span, _)| sources.line_at(file, span.range().start));
+    let (first_line, first) = lines.clone().min_by_key(|(line, _)| *line).unwrap_or_default();
+    let end = lines.map(|(_, extent)| extent.end).max().unwrap_or_default();
+    let text = &sources.text(file)[first.start..end];
+    let annotations = marks.into_iter().map(|(span, label)| {
+        // A mark stays on its first line; underlining a whole entry would hide what matters.
+        let line_end = sources.line_at(file, span.range().start).1.end;
+        let at = |offset: usize| {
+            (offset.min(line_end) - first.start..text.len())
+                .find(|&at| text.is_char_boundary(at))
+                .unwrap_or(text.len())
+        };
+        let kind = if label.is_some() { AnnotationKind::Context } else { AnnotationKind::Primary };
+        kind.span(at(span.range().start)..at(span.range().end)).label(label)
+    });
+    Snippet::source(text).path(sources.name(file)).line_start(first_line).annotations(annotations)
 }

@@ -100,9 +100,9 @@ impl Sources {
 
     fn position_of(&self, file: FileId, offset: usize) -> Position {
         let (line, range) = self.line_at(file, offset);
-        let before =
-            self.text(file)[range.clone()].char_indices().take_while(|(at, _)| range.start + at < offset);
-        Position { line, column: before.count() + 1 }
+        let text = self.text(file);
+        let end = (offset..range.end).find(|&at| text.is_char_boundary(at)).unwrap_or(range.end);
+        Position { line, column: text[range.start..end].chars().count() + 1 }
     }
 
     /// The number and the extent, without its line break, of the line that holds `offset`.

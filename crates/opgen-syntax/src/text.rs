@@ -5,6 +5,7 @@ use std::ops::{Deref, Range};
 use std::sync::Arc;
 
 use crate::Span;
+use crate::align::{Quotes, align};
 
 /// The value of a YAML scalar, or a part of one.
 #[derive(Clone, Debug, Default)]
@@ -18,6 +19,11 @@ pub struct Text {
 impl Text {
     /// `value` was read from `written`, which stands at `span`.
     pub fn new(value: &str, written: &str, span: Span) -> Self {
+        Self::in_quotes(value, written, span, Quotes::None)
+    }
+
+    /// As [`Text::new`], where `written` begins and ends with `quotes`.
+    pub(crate) fn in_quotes(value: &str, written: &str, span: Span, quotes: Quotes) -> Self {
         let start = span.range().start;
         if let Some(at) = (value.len() + 2 >= written.len()).then(|| written.find(value)).flatten() {
             let span = if value.is_empty() {
@@ -27,7 +33,7 @@ impl Text {
             };
             return Self { value: value.into(), span, offsets: None };
         }
-        Self { value: value.into(), span, offsets: Some(align(value, written, start).into()) }
+        Self { value: value.into(), span, offsets: Some(align(value, written, start, quotes).into()) }
     }
 
     /// Text that stands for whatever is at `span`, such as a name that opgen supplies.
@@ -49,10 +55,10 @@ impl Text {
         let Some(offsets) = &self.offsets else {
             return Span::new(self.span.file, start + range.start..start + range.end);
         };
-        match (offsets.get(range.start), offsets.get(range.end.max(range.start + 1) - 1)) {
-            (Some(&first), Some(&last)) => Span::new(self.span.file, first as usize..last as usize + 1),
-            _ => self.span,
-        }
+        let past = |end: usize| Some(*offsets.get(end.checked_sub(1)?)? as usize + 1);
+        let first = offsets.get(range.start).map(|&first| first as usize).or_else(|| past(range.start));
+        let end = if range.is_empty() { first } else { past(range.end) };
+        first.zip(end).map_or(self.span, |(first, end)| Span::new(self.span.file, first..end))
     }
 
     /// A part of the value, without the white space around it.
@@ -75,21 +81,6 @@ impl Text {
         };
         self.value.split(',').map(part).collect()
     }
-}
-
-/// Pairs each byte of `value` with the next byte of `written` that it could have come from. Only a
-/// short way is searched, since the product of an escape may not be there at all.
-fn align(value: &str, written: &str, start: usize) -> Vec<u32> {
-    const REACH: usize = 256;
-    let written = written.as_bytes();
-    let mut next = 0;
-    let offset = |byte: u8| {
-        let same = |&other: &u8| other == byte || (byte.is_ascii_whitespace() && other.is_ascii_whitespace());
-        let found = written[next..].iter().take(REACH).position(same).map(|ahead| next + ahead);
-        next = found.map_or(next, |at| at + 1);
-        (start + found.unwrap_or(next.saturating_sub(1))) as u32
-    };
-    value.bytes().map(offset).collect()
 }
 
 /// Whether `name` is an identifier in schemas, C++ and Python alike.

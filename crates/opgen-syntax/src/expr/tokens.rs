@@ -2,9 +2,9 @@
 
 use nom::Parser;
 use nom::branch::alt;
-use nom::bytes::complete::{tag_no_case, take_while, take_while1};
+use nom::bytes::complete::{tag, tag_no_case, take_while, take_while1};
 use nom::character::complete::{char, digit0, digit1, hex_digit1, one_of};
-use nom::combinator::{fail, opt, peek, recognize, verify};
+use nom::combinator::{fail, not, opt, peek, recognize, verify};
 use nom::multi::{many0_count, many1_count, separated_list1};
 use nom::sequence::terminated;
 
@@ -28,6 +28,10 @@ pub(super) fn infix(input: &str) -> Option<(&str, &'static str, u8)> {
     if let Ok((rest, word @ ("and" | "or"))) = identifier(input) {
         return infix(if word == "and" { "&&" } else { "||" })
             .map(|(_, operator, strength)| (rest, operator, strength));
+    }
+    if input.starts_with("/*") {
+        // `skip` found no end to this comment.
+        return None;
     }
     INFIX.iter().find_map(|&(operator, strength)| Some((input.strip_prefix(operator)?, operator, strength)))
 }
@@ -67,10 +71,11 @@ fn template_arguments(input: &str) -> Parsed<'_, &str> {
     let mut depth = 0;
     for (at, c) in input.char_indices().take(LONGEST) {
         match c {
-            '<' => depth += 1,
+            '<' if !input[at..].starts_with("<<") => depth += 1,
             _ if depth == 0 || input[at..].starts_with("&&") => break,
             '>' if depth == 1 => return Ok((&input[at + 1..], &input[..=at])),
             '>' => depth -= 1,
+            ' ' if matches!(identifier(&input[at..]), Ok((_, "and" | "or"))) => break,
             _ if is_word_character(c) || " :,*&".contains(c) => {}
             _ => break,
         }
@@ -86,13 +91,27 @@ pub(super) fn c_style_cast(input: &str) -> Parsed<'_, String> {
         (symbol("("), verify(ty, |ty: &str| !ty.contains(" and ") && !ty.contains(" or ")), symbol(")"))
             .parse(input)?;
     let ty = compact(ty);
-    let is_built_in =
-        ty.ends_with("_t") || ty.ends_with('*') || ["int", "long", "bool", "float", "double"].contains(&&*ty);
+    let is_type = is_surely_type(&ty);
     // `(x) - 1` is a subtraction, but `(x) y` can be nothing else than a cast.
-    let starts_operand = |c: char| is_word_character(c) || c == '"' || (is_built_in && "(-+!~".contains(c));
+    let starts_operand = |c: char| is_word_character(c) || c == '"' || (is_type && "(-+!~".contains(c));
     let is_cast =
         skip(rest).starts_with(starts_operand) && !matches!(identifier(rest), Ok((_, "and" | "or")));
     if is_cast { Ok((rest, ty)) } else { fail().parse(input) }
+}
+
+/// Whether a name could not be a variable's. An ending of `_t` is no proof: formulas name tangents so.
+fn is_surely_type(name: &str) -> bool {
+    const BUILT_IN: [&str; 10] =
+        ["bool", "char", "double", "float", "int", "long", "ptrdiff_t", "short", "size_t", "unsigned"];
+    let last = name.rsplit([' ', ':']).next().unwrap_or(name);
+    let bits = last.trim_start_matches('u').strip_prefix("int").and_then(|rest| rest.strip_suffix("_t"));
+    let is_class = name.contains("::")
+        && last.starts_with(|c: char| c.is_ascii_uppercase())
+        && last.ends_with(|c: char| c.is_ascii_lowercase());
+    name.ends_with('*')
+        || BUILT_IN.contains(&last)
+        || matches!(bits, Some("8" | "16" | "32" | "64"))
+        || is_class
 }
 
 /// Skips from an opening bracket to its partner.
@@ -100,11 +119,12 @@ pub(super) fn bracketed(input: &str) -> Parsed<'_, ()> {
     let (mut rest, _) = peek(one_of("([{")).parse(skip(input))?;
     let mut depth = 0_usize;
     loop {
-        let other = take_while1(|c| !"()[]{}\"'".contains(c));
+        let other = take_while1(|c| !"()[]{}\"'/".contains(c));
+        let slash = terminated(tag("/"), not(char('*')));
         let (after, token) = expect(
             "a closing bracket",
-            alt((quoted('"'), quoted('\''), other, recognize(one_of("()[]{}")))),
-        )(rest)?;
+            alt((quoted('"'), quoted('\''), other, slash, recognize(one_of("()[]{}")))),
+        )(skip(rest))?;
         match token {
             "(" | "[" | "{" => depth += 1,
             ")" | "]" | "}" if depth == 1 => return Ok((after, ())),

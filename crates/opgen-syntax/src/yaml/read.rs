@@ -6,6 +6,7 @@ use std::collections::{HashMap, HashSet};
 use granit_parser::{Event, Parser, ScalarStyle};
 
 use super::{Node, Value, explain};
+use crate::align::Quotes;
 use crate::{Code, Diagnostic, Diagnostics, FileId, Sources, Span, Text, limits};
 
 /// Reads a file's one document; an empty file is a null. `None` means that a fault was reported
@@ -25,7 +26,8 @@ pub fn read(sources: &Sources, file: FileId, report: &mut Diagnostics) -> Option
         };
         builder.report.take(step)?;
     }
-    Some(builder.root.unwrap_or_else(|| scalar("", "", Span::new(file, 0..0), true)))
+    let start = Span::new(file, 0..0);
+    Some(builder.root.unwrap_or_else(|| scalar(Text::new("", "", start), start, true)))
 }
 
 /// What a node would amount to with its aliases written out.
@@ -60,8 +62,13 @@ impl Builder<'_> {
                 let written = self.source.get(span.range()).unwrap_or_default();
                 let is_omitted = matches!(style, ScalarStyle::Plain { implicit: true, .. });
                 let (value, written) = if is_omitted { ("", "") } else { (&*value, written) };
-                let node =
-                    scalar(value, written, span, matches!(style, ScalarStyle::Plain { .. }) && tag.is_none());
+                let quotes = match style {
+                    ScalarStyle::SingleQuoted { .. } => Quotes::Single,
+                    ScalarStyle::DoubleQuoted { .. } => Quotes::Double,
+                    _ => Quotes::None,
+                };
+                let plain = matches!(style, ScalarStyle::Plain { .. }) && tag.is_none();
+                let node = scalar(Text::in_quotes(value, written, span, quotes), span, plain);
                 self.add(node, anchor_id, Extent { bytes: value.len() + size_of::<Node>(), depth: 0 })
             }
             Event::SequenceStart { anchor_id, .. } => self.open(false, anchor_id, span),
@@ -129,8 +136,10 @@ impl Builder<'_> {
         let own: HashSet<&str> = written.iter().map(|(key, _)| key.as_str()).collect();
         let mut entries: Vec<(Text, Node)> = Vec::new();
         let mut places: HashMap<&str, usize> = HashMap::new();
+        let mut continued: HashMap<usize, Vec<Node>> = HashMap::new();
         for (key, value) in written {
-            if key.as_str() == "<<" {
+            let is_quoted = || self.source[..key.span().range().start].ends_with(['"', '\'']);
+            if key.as_str() == "<<" && !is_quoted() {
                 for (key, value) in self.merged(value) {
                     if !own.contains(key.as_str()) && !places.contains_key(key.as_str()) {
                         places.insert(key, entries.len());
@@ -146,12 +155,15 @@ impl Builder<'_> {
                 } else if let (Some(earlier), Some(later @ [item, ..])) = (kept.as_list(), value.as_list())
                     && item.as_map().is_some()
                 {
-                    kept.value = Value::List([earlier, later].concat().into());
+                    continued.entry(place).or_insert_with(|| earlier.to_vec()).extend_from_slice(later);
                 }
             } else {
                 places.insert(key, entries.len());
                 entries.push((key.clone(), value.clone()));
             }
+        }
+        for (place, items) in continued {
+            entries[place].1.value = Value::List(items.into());
         }
         entries
     }
@@ -212,8 +224,8 @@ impl Builder<'_> {
     }
 }
 
-fn scalar(value: &str, written: &str, span: Span, plain: bool) -> Node {
-    Node { span, value: Value::Scalar { text: Text::new(value, written, span), plain } }
+fn scalar(text: Text, span: Span, plain: bool) -> Node {
+    Node { span, value: Value::Scalar { text, plain } }
 }
 
 fn pairs(children: Vec<Node>) -> Result<Vec<(Text, Node)>, Diagnostic> {

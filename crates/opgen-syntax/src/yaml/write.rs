@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fmt::Write;
 
 use super::{Node, Value, boolean};
+use crate::encoding::NO_BREAK_SPACES;
 
 /// A string as a scalar on one line, in quotes only where it would otherwise be misread.
 pub fn scalar(text: &str) -> Cow<'_, str> {
@@ -57,7 +58,9 @@ fn stays_whole(text: &str) -> bool {
 
 fn quoted(text: &str) -> String {
     let needs_escape = |c: char| {
-        c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+        c.is_control()
+            || NO_BREAK_SPACES.contains(&c)
+            || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
     };
     if !text.contains(needs_escape) {
         return format!("'{}'", text.replace('\'', "''"));
