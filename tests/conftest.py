@@ -1,0 +1,114 @@
+"""Fixtures for the tests that use opgen from outside: its binary, the corpus and a C++ compiler."""
+
+import importlib.util
+import os
+import subprocess
+import sys
+import sysconfig
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+REPO = Path(__file__).resolve().parent.parent
+
+# Without this, `import torch` loads torch_npu, which fails where there is no CANN.
+os.environ.setdefault("TORCH_DEVICE_BACKEND_AUTOLOAD", "0")
+# These choose what opgen generates, so a developer's own settings must not reach it.
+for variable in ("PYTORCH_VERSION", "_TORCH_NPU_ENABLE_DVM"):
+    os.environ.pop(variable, None)
+
+
+@dataclass(frozen=True)
+class Opgen:
+    path: Path
+
+    def __call__(self, *args, env=None, **options) -> subprocess.CompletedProcess[str]:
+        """Runs opgen. `env` adds to the environment; other options go to `subprocess.run`."""
+        options = {"capture_output": True, "encoding": "utf-8", "timeout": 300, **options}
+        return subprocess.run([self.path, *map(str, args)], env={**os.environ, **(env or {})}, **options)
+
+
+@dataclass(frozen=True)
+class Compiler:
+    flags: list[str]
+    link_flags: list[str]
+
+    def run(self, *args, **options) -> subprocess.CompletedProcess[str]:
+        """Runs g++ with just these arguments, and requires success. A test adds the flags that it needs."""
+        command = ["g++", *map(str, args)]
+        done = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace", **options)
+        assert done.returncode == 0, f"{' '.join(command)}\n{done.stdout}{done.stderr}"
+        return done
+
+
+def package_folder(name: str) -> Path:
+    """Finds a package without importing it, which torch_npu would not survive."""
+    spec = importlib.util.find_spec(name)
+    if spec is None or spec.origin is None:
+        pytest.skip(f"{name} is not installed; tests/run installs it")
+    return Path(spec.origin).parent
+
+
+@pytest.fixture(scope="session")
+def repo() -> Path:
+    return REPO
+
+
+@pytest.fixture(scope="session")
+def opgen() -> Opgen:
+    path = Path(os.environ.get("OPGEN") or REPO / "target/release/opgen").resolve()
+    if not path.is_file():
+        pytest.fail(f"{path} does not exist; run `cargo build --release`, or set OPGEN")
+    return Opgen(path)
+
+
+@pytest.fixture(scope="session")
+def corpus() -> Path:
+    if not os.environ.get("OPGEN_CORPUS"):
+        pytest.skip("OPGEN_CORPUS is not set")
+    return Path(os.environ["OPGEN_CORPUS"]).resolve(strict=True)
+
+
+@pytest.fixture(scope="session")
+def cxx() -> Compiler:
+    torch_folder, npu_folder = package_folder("torch"), package_folder("torch_npu")
+    import torch
+
+    headers = [
+        Path(sysconfig.get_path("include")),
+        torch_folder / "include",
+        torch_folder / "include/torch/csrc/api/include",
+        npu_folder / "include",
+        npu_folder / "include/third_party/op-plugin",
+        npu_folder / "include/third_party/acl/inc",
+    ]
+    # As system folders they are searched after a test's own -I, so generated headers win over the wheel's.
+    flags = ["-std=c++17", f"-D_GLIBCXX_USE_CXX11_ABI={int(torch.compiled_with_cxx11_abi())}"]
+    flags += [f"-isystem{folder}" for folder in headers]
+    libraries = [torch_folder / "lib"]
+    prefix = Path(sys.base_prefix)
+    if (prefix / "conda-meta").is_dir():
+        # conda keeps torch's dependencies here, and its libraries find them only when loaded from here too.
+        flags.append(f"-idirafter{prefix / 'include'}")
+        libraries.insert(0, prefix / "lib")
+    link_flags = [flag for folder in libraries for flag in (f"-L{folder}", f"-Wl,-rpath,{folder}")]
+    return Compiler(flags, [*link_flags, "-ltorch_cpu", "-lc10"])
+
+
+def fail_if_skipped(report):
+    """CI has everything that the tests need, so a skip there means that something went untested."""
+    if report.skipped and not hasattr(report, "wasxfail") and os.environ.get("CI") and os.environ.get("OPGEN_CORPUS"):
+        report.outcome = "failed"
+        report.longrepr = f"no test may be skipped in CI: {report.longrepr[-1]}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_runtest_makereport():
+    return fail_if_skipped((yield))
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_make_collect_report():
+    return fail_if_skipped((yield))
