@@ -14,13 +14,20 @@ pub(crate) enum Quotes {
 pub(crate) fn align(value: &str, written: &str, start: usize, quotes: Quotes) -> Vec<u32> {
     let mut offsets = Vec::with_capacity(value.len());
     let mut end = usize::from(quotes != Quotes::None);
-    for c in value.chars() {
+    // A block scalar's leading blank lines come before `written`.
+    let unwritten = if written.starts_with(is_space) || quotes != Quotes::None {
+        0
+    } else {
+        value.len() - value.trim_start_matches(is_space).len()
+    };
+    offsets.resize(unwritten, start.saturating_sub(1) as u32);
+    for c in value[unwritten..].chars() {
         let place = if is_space(c) { None } else { next_visible(written, end, quotes) };
         // White space is placed just after what it follows.
         let Range { start: first, end: past } = place.clone().unwrap_or(end..end + 1);
         end = place.map_or(end, |place| place.end);
         let bytes = (first..first + c.len_utf8() - 1).chain([past - 1]);
-        offsets.extend(bytes.map(|at| (start + at.min(written.len().saturating_sub(1))) as u32));
+        offsets.extend(bytes.map(|at| (start + at) as u32));
     }
     offsets
 }

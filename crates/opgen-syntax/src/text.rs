@@ -58,7 +58,11 @@ impl Text {
         let past = |end: usize| Some(*offsets.get(end.checked_sub(1)?)? as usize + 1);
         let first = offsets.get(range.start).map(|&first| first as usize).or_else(|| past(range.start));
         let end = if range.is_empty() { first } else { past(range.end) };
-        first.zip(end).map_or(self.span, |(first, end)| Span::new(self.span.file, first..end))
+        // A block scalar that ends its file has a last line break which was never written.
+        let limit = self.span.range().end;
+        first
+            .zip(end)
+            .map_or(self.span, |(first, end)| Span::new(self.span.file, first.min(limit)..end.min(limit)))
     }
 
     /// A part of the value, without the white space around it.

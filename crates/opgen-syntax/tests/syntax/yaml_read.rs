@@ -123,6 +123,22 @@ fn what_is_missing_is_marked_at_the_end_of_a_folded_scalar() {
 }
 
 #[test]
+fn a_line_break_that_was_never_written_stands_at_the_end_of_the_file() {
+    let text = ">\n 算子";
+    let document = Document::read(text);
+    let value = document.clean().as_text().unwrap();
+    assert_eq!(value.as_str(), "算子\n");
+    assert_eq!(value.span_of(6..7).range(), text.len()..text.len());
+}
+
+#[test]
+fn a_leading_blank_line_does_not_split_a_character() {
+    let document = Document::read("|-\n\n  算子");
+    let value = document.clean().as_text().unwrap();
+    assert_eq!([0..1, 1..4].map(|range| document.written(value.span_of(range))), [" ", "算"]);
+}
+
+#[test]
 fn a_caret_lines_up_under_wide_characters() {
     let document = Document::read("func: f(str s='算子', Tensro x) -> ()\n");
     let fault = schema::parse(document.clean().get("func").unwrap().as_text().unwrap()).unwrap_err();
