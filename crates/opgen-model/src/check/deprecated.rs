@@ -1,0 +1,40 @@
+//! `deprecated.yaml` names ops that exist, once each.
+
+use std::collections::HashMap;
+
+use opgen_syntax::{Code, Diagnostic, Diagnostics};
+
+use super::{Entries, Index};
+use crate::spec::side_files::Deprecated;
+use crate::{Deprecation, Op};
+
+pub(super) fn apply(
+    file: &Deprecated,
+    ops: &mut [Op],
+    index: &Index,
+    entries: &mut Entries,
+    report: &mut Diagnostics,
+) {
+    let mut seen = HashMap::new();
+    for attempt in &file.deprecated {
+        entries.note(attempt, "name");
+        let Some(entry) = &attempt.value else { continue };
+        let (name, span, all) = (&entry.name, entry.name.span(), index.timeline.all());
+        if let Some(first) = seen.insert(name.as_str(), span) {
+            report.push(
+                Diagnostic::new(Code::DuplicateEntry, span, format!("`{name}` is deprecated twice"))
+                    .label(first, "the other entry"),
+            );
+        }
+        let found = index.find(ops, name, all);
+        if found.is_empty() {
+            index
+                .absence(ops, name, span, all, Code::UnknownOp)
+                .into_iter()
+                .for_each(|absent| report.push(absent));
+        }
+        for at in found {
+            ops[at].deprecation = Some(Deprecation { replacement: entry.replace.clone() });
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! `derivatives.yaml`: each entry matches an op, and its keys name that op's tensors.
+
+use std::collections::HashMap;
+
+use opgen_syntax::schema::{self, Schema, Type};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, plural};
+
+use super::formula::Formulas;
+use super::index::Claims;
+use super::names::tensor_argument;
+use super::versions::Listing;
+use super::{Entries, Index};
+use crate::spec::side_files::{DerivativeEntry, Derivatives};
+use crate::{Derivative, Op, VersionSet};
+
+pub(super) fn read(
+    file: &Derivatives,
+    ops: &mut [Op],
+    index: &Index,
+    ops_listing: &Listing,
+    entries: &mut Entries,
+    report: &mut Diagnostics,
+) -> Option<Vec<Derivative>> {
+    let own_listing = match &file.all_version {
+        Some(all_version) => Some(Listing::read(all_version, Some(&index.timeline), report)?),
+        None => None,
+    };
+    let listing = own_listing.as_ref().unwrap_or(ops_listing);
+    let unlisted = ops_listing.all() - listing.all();
+    if !unlisted.is_empty() && !file.backward.is_empty() {
+        let message =
+            format!("no op has a backward in {}, which this list lacks", index.timeline.describe(unlisted));
+        report.push(
+            Diagnostic::new(Code::VersionListsDiffer, listing.span, message)
+                .label(ops_listing.span, "the versions of the ops"),
+        );
+    }
+    let mut claims: HashMap<String, Claims> = HashMap::new();
+    let mut derivatives = Vec::new();
+    for attempt in &file.backward {
+        entries.note(attempt, "name");
+        let Some(entry) = attempt.value.as_deref() else { continue };
+        let (versions, schema) =
+            (listing.resolve(&entry.version, report), report.take(schema::parse(&entry.name)));
+        let Some((versions, schema)) = versions.zip(schema).filter(|(versions, _)| !versions.is_empty())
+        else {
+            continue;
+        };
+        claims.entry(schema.name.clone()).or_default().add(
+            &schema.name,
+            schema.name_at.0,
+            versions,
+            &index.timeline,
+            report,
+        );
+        attach(&schema, versions, ops, index, report);
+        check_keys(entry, &Formulas::new(&schema, entry, versions, ops, index), report);
+        let keys = attempt.node.as_map().unwrap_or_default();
+        let forwarded =
+            keys.iter().filter(|(key, _)| !matches!(key.as_str(), "name" | "version")).cloned().collect();
+        derivatives.push(Derivative { schema, versions, forwarded });
+    }
+    Some(derivatives)
+}
+
+fn attach(schema: &Schema, versions: VersionSet, ops: &mut [Op], index: &Index, report: &mut Diagnostics) {
+    index
+        .absence(ops, &schema.name, schema.name_at.0, versions, Code::UnknownOp)
+        .into_iter()
+        .for_each(|absent| report.push(absent));
+    for at in index.find(ops, &schema.name, versions) {
+        let op = &mut ops[at];
+        op.derivative = op.derivative | (versions & op.versions);
+        if let Some([(here, ours), (there, theirs)]) = first_difference(schema, &op.schema) {
+            let message = format!("this has {ours}, where `{}` has {theirs}", schema.name);
+            report.push(Diagnostic::new(Code::StaleSignature, here, message).label(there, "the op's schema"));
+        }
+    }
+}
+
+/// The place and the wording, in each schema, of the first part that differs.
+fn first_difference(one: &Schema, other: &Schema) -> Option<[(Span, String); 2]> {
+    if one.arguments == other.arguments && one.returns == other.returns {
+        return None;
+    }
+    let parts = |schema: &Schema| {
+        let arguments = schema.arguments.iter().map(|argument| {
+            (
+                argument.name_at.0,
+                format!("{}`{argument}`", if argument.keyword_only { "the keyword-only " } else { "" }),
+            )
+        });
+        let results = schema.returns.iter().map(|result| (result.at.0, format!("the result `{result}`")));
+        let end = |what| [(schema.name_at.0, format!("no more {what}"))];
+        arguments.chain(end("arguments")).chain(results).chain(end("results")).collect::<Vec<_>>()
+    };
+    parts(one).into_iter().zip(parts(other)).find(|(ours, theirs)| ours.1 != theirs.1).map(Into::into)
+}
+
+fn check_keys(entry: &DerivativeEntry, formulas: &Formulas<'_>, report: &mut Diagnostics) {
+    let schema = formulas.schema;
+    if let Some(flags) =
+        entry.output_differentiability.as_ref().filter(|flags| flags.value.len() != schema.returns.len())
+    {
+        let (given, needed) = (plural(flags.value.len(), "item"), plural(schema.returns.len(), "result"));
+        report.push(Diagnostic::new(
+            Code::GradientCount,
+            flags.span,
+            format!("`output_differentiability` has {given}, but `{}` has {needed}", schema.name),
+        ));
+    }
+    for flag in entry.output_differentiability.iter().flat_map(|flags| &flags.value) {
+        formulas.check(&flag.0, 1, false, report);
+    }
+    if entry.formulas.is_empty() && entry.dispatch.is_none() && entry.output_differentiability.is_none() {
+        let empty = Diagnostic::new(
+            Code::NoEffect,
+            schema.name_at.0,
+            format!("this derivative of `{}` has no formula", schema.name),
+        );
+        report.push(empty.help("give each differentiable argument one, as in `x: grad * 2`"));
+    }
+    let mut covered: Vec<Text> = Vec::new();
+    for (key, formula) in entry.formulas.iter() {
+        let names = key.split_commas();
+        let is_forward = names.iter().all(|name| formulas.is_result(name) && schema.argument(name).is_none());
+        for name in names.iter().filter(|_| !is_forward) {
+            tensor_argument(schema, name, Type::holds_tensors, report);
+        }
+        for name in &names {
+            match covered.iter().find(|earlier| *earlier == name) {
+                Some(first) => report.push(
+                    Diagnostic::new(Code::DuplicateKey, name.span(), format!("`{name}` has two formulas"))
+                        .label(first.span(), "first given here"),
+                ),
+                None => covered.push(name.clone()),
+            }
+        }
+        formulas.check(&formula.0, names.len(), is_forward, report);
+    }
+}

@@ -1,0 +1,142 @@
+//! An entry on its own: its schema, its versions, and keys that contradict each other or do nothing.
+
+use opgen_syntax::schema::Schema;
+use opgen_syntax::yaml::Node;
+use opgen_syntax::{Code, Diagnostic, Diagnostics};
+
+use super::names::check_cpp_name;
+use super::versions::Listing;
+use super::{schema, torchgen};
+use crate::spec::Versions;
+use crate::spec::functions::Entry;
+use crate::{Backend, Op, Section, Version, VersionSet};
+
+/// The op, with no variants yet. It has no versions if it serves only torch before 2.1.
+pub(super) fn read(
+    entry: &Entry,
+    node: &Node,
+    section: Section,
+    listing: &Listing,
+    report: &mut Diagnostics,
+) -> Option<Op> {
+    let served = listing.timeline.select(|version| section != Section::Quant || version > Version::OLDEST);
+    let mut resolve = |field: &Option<Versions>| match field {
+        Some(versions) => listing.resolve(versions, report).map(|set| set & served),
+        None => Some(VersionSet::default()),
+    };
+    let fields = [
+        &entry.acl_op,
+        &entry.op_api,
+        &entry.dvm,
+        &entry.sparse,
+        &entry.internal_format_opapi,
+        &entry.exposed,
+    ];
+    let sets = fields.map(&mut resolve);
+    let schema = schema::read(&entry.func, report)?;
+    let [Some(acl_op), Some(op_api), Some(dvm), Some(sparse), Some(internal_format), Some(exposed)] = sets
+    else {
+        return None;
+    };
+    let versions = acl_op | op_api | sparse;
+    let has_dense_backend = entry.acl_op.is_some() || entry.op_api.is_some();
+    if !has_dense_backend && entry.sparse.is_none() {
+        let absent = Diagnostic::new(
+            Code::MissingKey,
+            schema.name_at.0,
+            format!("`{}` exists in no torch version", schema.name),
+        );
+        return report
+            .fail(absent.help("give it `op_api`, `acl_op` or `sparse`, as in `op_api: all_version`"));
+    }
+    let is_forwarded = |key: &str| Entry::RECORD.key(key).is_some_and(|key| key.forwarded);
+    let sets_autograd = entry
+        .dispatch
+        .iter()
+        .flat_map(|keys| keys.iter())
+        .any(|(key, _)| key.contains("Autograd") && !key.contains("Explicit"));
+    let op = Op {
+        section,
+        versions,
+        backends: [acl_op, op_api, dvm & versions, sparse],
+        has_dense_backend,
+        internal_format: internal_format & versions,
+        exposed: exposed & versions,
+        symint: VersionSet::default(),
+        derivative: VersionSet::default(),
+        own_autograd: if sets_autograd { versions } else { VersionSet::default() },
+        impl_name: entry.impl_name.clone(),
+        const_mutable_tensors: entry.use_const_ref_for_mutable_tensors,
+        structured: entry.structured,
+        structured_delegate: entry.structured_delegate.is_some(),
+        forwarded: node
+            .as_map()
+            .unwrap_or_default()
+            .iter()
+            .filter(|(key, _)| is_forwarded(key))
+            .cloned()
+            .collect(),
+        doc: entry.doc.clone(),
+        deprecation: None,
+        variants: Vec::new(),
+        schema,
+    };
+    if !versions.is_empty() {
+        entry.impl_name.iter().for_each(|name| check_cpp_name(name, name.span(), report));
+        check_doc(entry, &op.schema, report);
+        check_effects(&op, node, exposed, report);
+        if section == Section::Custom {
+            torchgen::check(&op.schema, report);
+        }
+    }
+    Some(op)
+}
+
+fn check_doc(entry: &Entry, schema: &Schema, report: &mut Diagnostics) {
+    for (name, _) in
+        entry.doc.iter().flat_map(|doc| doc.args.iter()).filter(|(name, _)| schema.argument(name).is_none())
+    {
+        let unknown = Diagnostic::new(
+            Code::UnknownArgument,
+            name.span(),
+            format!("`{name}` is not an argument of `{}`", schema.name),
+        );
+        report.push(unknown.suggest_declared(name, schema.declared()));
+    }
+}
+
+fn check_effects(op: &Op, node: &Node, exposed: VersionSet, report: &mut Diagnostics) {
+    let keys = node.as_map().unwrap_or_default();
+    let place = |name: &str| keys.iter().find(|(key, _)| key.as_str() == name).map(|(key, _)| key.span());
+    let has_op_api = node.get("op_api").is_some();
+    for (key, _) in keys {
+        let why = match key.as_str() {
+            "gen_opapi" | "checks" if !op.section.defines_ops() => format!("under `{}`", op.section.name()),
+            "exposed" | "doc" | "meta" if op.section != Section::Custom => {
+                format!("under `{}`; it is for custom ops", op.section.name())
+            }
+            "gen_opapi" | "dvm" if !has_op_api => "without `op_api`".to_owned(),
+            "exposed" if !exposed.is_empty() && op.exposed.is_empty() => {
+                "in versions that do not have the op".to_owned()
+            }
+            _ => continue,
+        };
+        report.push(Diagnostic::new(Code::NoEffect, key.span(), format!("`{key}` has no effect {why}")));
+    }
+    let conflicts = [
+        ("meta", "the Meta function already comes from `gen_opapi`"),
+        ("structured_delegate", "the op that it delegates to has the adapter"),
+    ];
+    for (other, why) in conflicts {
+        if let Some((span, adapter)) =
+            place(other).zip(place("gen_opapi")).filter(|_| !op.backend(Backend::OpApi).is_empty())
+        {
+            let conflict = Diagnostic::new(
+                Code::ConflictingKeys,
+                span,
+                format!("an op cannot have both `{other}` and `gen_opapi`"),
+            );
+            report.push(conflict.label(adapter, "the adapter is generated").help(why));
+        }
+    }
+}

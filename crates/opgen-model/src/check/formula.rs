@@ -1,0 +1,224 @@
+//! A derivative's formulas: they read known names, assign to nothing, and call ops as those are declared.
+
+use opgen_syntax::expr::{self, Expr, ExprKind};
+use opgen_syntax::schema::Schema;
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Text, is_typo_of, plural};
+
+use super::Index;
+use crate::shape::looks_like_a_variable;
+use crate::spec::side_files::DerivativeEntry;
+use crate::{Op, Section, VersionSet};
+
+pub(super) struct Formulas<'a> {
+    pub schema: &'a Schema,
+    /// Every name by which a formula can refer to a result.
+    results: Vec<String>,
+    /// How many results have a gradient, at most.
+    gradients: usize,
+    versions: VersionSet,
+    ops: &'a [Op],
+    index: &'a Index,
+}
+
+impl<'a> Formulas<'a> {
+    pub fn new(
+        schema: &'a Schema,
+        entry: &DerivativeEntry,
+        versions: VersionSet,
+        ops: &'a [Op],
+        index: &'a Index,
+    ) -> Self {
+        let numbered =
+            |at: usize| if schema.returns.len() == 1 { "result".to_owned() } else { format!("result{at}") };
+        let results = schema
+            .returns
+            .iter()
+            .enumerate()
+            .flat_map(|(at, result)| [Some(numbered(at)), result.name.clone()])
+            .flatten()
+            .collect();
+        let flags =
+            entry.output_differentiability.as_ref().filter(|flags| flags.value.len() == schema.returns.len());
+        let gradients = match flags {
+            // A list of tensors has a gradient for each of them.
+            _ if schema.returns.iter().any(|result| result.ty.element().is_some()) => usize::MAX,
+            Some(flags) => flags.value.iter().filter(|flag| flag.0.as_str() != "false").count(),
+            None => schema.returns.iter().filter(|result| result.ty.holds_tensors()).count(),
+        };
+        Self { schema, results, gradients, versions, ops, index }
+    }
+
+    pub fn is_result(&self, name: &str) -> bool {
+        self.results.iter().any(|result| result == name)
+    }
+
+    /// `targets` is how many gradients the formula has to give.
+    pub fn check(&self, text: &Text, targets: usize, is_forward: bool, report: &mut Diagnostics) {
+        let Some(syntax) = report.take(expr::parse(text)) else { return };
+        let known = self.names(is_forward);
+        let mut assigned = Vec::new();
+        syntax.walk(&mut |part| {
+            let span = text.span_of(part.range.clone());
+            if let Some(target) = part.assigned() {
+                assigned.push(target.range.clone());
+                let assigns = Diagnostic::new(
+                    Code::Assignment,
+                    span,
+                    format!("this assigns to `{}`", &text[target.range.clone()]),
+                );
+                report.push(assigns.help("C++ has no keyword arguments; pass the value by position"));
+            }
+            match &part.kind {
+                ExprKind::Name(name)
+                    if looks_like_a_variable(name)
+                        && !known.contains(name)
+                        && !assigned.contains(&part.range) =>
+                {
+                    let message = format!(
+                        "`{name}` is not an argument, a result or a gradient of `{}`",
+                        self.schema.name
+                    );
+                    let help = format!("its results are {}", opgen_syntax::listed(&self.results));
+                    report.push(
+                        Diagnostic::new(Code::UnknownName, span, message)
+                            .help(help)
+                            .suggest(name, known.iter().map(String::as_str)),
+                    );
+                }
+                ExprKind::Index(list, index) => self.check_index(text, list, index, targets, report),
+                ExprKind::Call(callee, arguments) => {
+                    self.check_call(
+                        text,
+                        callee,
+                        arguments.len(),
+                        (std::ptr::eq(part, &syntax) && !is_forward).then_some(targets),
+                        report,
+                    );
+                }
+                _ => {}
+            }
+        });
+    }
+
+    fn names(&self, is_forward: bool) -> Vec<String> {
+        let mut names: Vec<String> = self
+            .schema
+            .arguments
+            .iter()
+            .map(|argument| argument.name.clone())
+            .chain(self.results.clone())
+            .collect();
+        let fixed: &[&str] = if is_forward {
+            let tangents: Vec<String> =
+                names.iter().flat_map(|name| [format!("{name}_t"), format!("{name}_p")]).collect();
+            names.extend(tangents);
+            &["auto_linear", "auto_element_wise", "original_self_t", "original_self_p"]
+        } else {
+            names.extend(
+                self.schema
+                    .returns
+                    .iter()
+                    .filter_map(|result| Some(format!("grad_{}", result.name.as_ref()?))),
+            );
+            &["grad", "grads", "grad_input_mask", "retain_variables", "non_differentiable", "original_self"]
+        };
+        names.extend(fixed.iter().map(|name| (*name).to_owned()));
+        names
+    }
+
+    fn check_index(&self, text: &Text, list: &Expr, index: &Expr, targets: usize, report: &mut Diagnostics) {
+        let (length, each) = match list.as_name() {
+            Some("grads") => (self.gradients, "differentiable result"),
+            Some("grad_input_mask") => (targets, "name in the formula's key"),
+            _ => return,
+        };
+        if self.schema.argument(&text[list.range.clone()]).is_none()
+            && text[index.range.clone()].parse().is_ok_and(|at: usize| at >= length)
+        {
+            let message = format!(
+                "`{}` has {}, one for each {each}",
+                &text[list.range.clone()],
+                plural(length, "item")
+            );
+            report.push(Diagnostic::new(Code::GradientCount, text.span_of(index.range.clone()), message));
+        }
+    }
+
+    /// `targets` is given for a call that is the whole formula.
+    fn check_call(
+        &self,
+        text: &Text,
+        callee: &Expr,
+        given: usize,
+        targets: Option<usize>,
+        report: &mut Diagnostics,
+    ) {
+        let Some(name) = callee.as_name().filter(|name| !name.contains("::") && !self.index.is_broken(name))
+        else {
+            return;
+        };
+        let span = text.span_of(callee.range.clone());
+        let all: Vec<&Op> = self.index.overloads(name).iter().map(|&at| &self.ops[at]).collect();
+        let overloads: Vec<&Op> = all.iter().copied().filter(|op| op.versions.meets(self.versions)).collect();
+        let Some(first) = overloads.first() else {
+            return self.check_absent_callee(name, span, all.first().copied(), report);
+        };
+        let counts = |op: &Op| {
+            op.schema.arguments.iter().rposition(|argument| argument.default.is_none()).map_or(0, |at| at + 1)
+                ..=op.schema.arguments.len()
+        };
+        let accepting: Vec<&Op> =
+            overloads.iter().copied().filter(|op| counts(op).contains(&given)).collect();
+        // The specs list only some overloads of torch's own ops.
+        let is_complete = first.section == Section::Custom;
+        if accepting.is_empty() && is_complete {
+            let (least, most) = counts(first).into_inner();
+            let takes =
+                if least == most { plural(most, "argument") } else { format!("{least} to {most} arguments") };
+            let wrong = Diagnostic::new(
+                Code::ArgumentCount,
+                span,
+                format!("`{name}` takes {takes}, but is given {given}"),
+            );
+            report.push(wrong.label(first.schema.name_at.0, "declared here"));
+        } else if let (Some(targets), [only]) = (targets, &accepting[..])
+            && is_complete
+            && (only.schema.returns.len() < targets || (targets == 1 && only.schema.returns.len() > 1))
+        {
+            let message = format!(
+                "the key names {}, but `{name}` returns {}",
+                plural(targets, "argument"),
+                plural(only.schema.returns.len(), "value")
+            );
+            report.push(
+                Diagnostic::new(Code::GradientCount, span, message)
+                    .label(only.schema.name_at.0, "declared here"),
+            );
+        }
+    }
+
+    /// A callee that is no op may be a hand-written helper, so only a likely slip is reported.
+    fn check_absent_callee(
+        &self,
+        name: &str,
+        span: opgen_syntax::Span,
+        in_other_versions: Option<&Op>,
+        report: &mut Diagnostics,
+    ) {
+        let digits = |name: &str| name.matches(|c: char| c.is_ascii_digit()).collect::<String>();
+        let is_slip = |op: &&Op| {
+            let known = op.schema.base_name();
+            op.section == Section::Custom
+                && is_typo_of(name, known)
+                && digits(name) == digits(known)
+                && name.trim_matches('_') != known.trim_matches('_')
+        };
+        let is_meant = in_other_versions
+            .map_or_else(|| self.ops.iter().any(|op| is_slip(&op)), |op| op.section == Section::Custom);
+        if is_meant
+            && let Some(absent) = self.index.absence(self.ops, name, span, self.versions, Code::UnknownOp)
+        {
+            report.push(absent);
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! Finds ops by name, and reports two entries that claim one version.
+
+use std::collections::{HashMap, HashSet};
+
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Span};
+
+use crate::{Op, Section, Timeline, VersionSet};
+
+pub(super) struct Index {
+    /// The entries that define an op, by the name without its overload.
+    by_base_name: HashMap<String, Vec<usize>>,
+    /// The names of entries that could not be read. Nothing more is said about them.
+    broken: HashSet<String>,
+    pub timeline: Timeline,
+}
+
+impl Index {
+    pub fn new(ops: &[Op], broken: Vec<String>, timeline: &Timeline, report: &mut Diagnostics) -> Self {
+        let mut index = Self {
+            by_base_name: HashMap::new(),
+            broken: broken.into_iter().collect(),
+            timeline: timeline.clone(),
+        };
+        let mut claims: HashMap<(Section, &str), Claims> = HashMap::with_capacity(ops.len());
+        for (at, op) in ops.iter().enumerate() {
+            let claim = claims.entry((op.section, &op.schema.name)).or_default();
+            if claim.add(&op.schema.name, op.schema.name_at.0, op.versions, timeline, report)
+                && op.section.defines_ops()
+            {
+                index.by_base_name.entry(op.schema.base_name().to_owned()).or_default().push(at);
+            }
+        }
+        index
+    }
+
+    /// Every overload of a name.
+    pub fn overloads(&self, base_name: &str) -> &[usize] {
+        self.by_base_name.get(base_name).map_or(&[], Vec::as_slice)
+    }
+
+    /// The entries for `name`, with its overload, that exist in some of `versions`.
+    pub fn find(&self, ops: &[Op], name: &str, versions: VersionSet) -> Vec<usize> {
+        let overloads = self.overloads(name.split('.').next().unwrap_or(name)).iter().copied();
+        overloads.filter(|&at| ops[at].schema.name == name && ops[at].versions.meets(versions)).collect()
+    }
+
+    /// An entry with no readable name could be any op.
+    pub fn is_broken(&self, name: &str) -> bool {
+        self.broken.contains(name) || self.broken.contains("")
+    }
+
+    /// Says in which of `versions` there is no op called `name`, if there are any.
+    pub fn absence(
+        &self,
+        ops: &[Op],
+        name: &str,
+        span: Span,
+        versions: VersionSet,
+        code: Code,
+    ) -> Option<Diagnostic> {
+        let found = self.find(ops, name, self.timeline.all());
+        let missing = versions - found.iter().map(|&at| ops[at].versions).collect();
+        if missing.is_empty() || self.is_broken(name) {
+            return None;
+        }
+        Some(match found.first() {
+            Some(&at) => Diagnostic::new(
+                code,
+                span,
+                format!("`{name}` does not exist in {}", self.timeline.describe(missing)),
+            )
+            .label(
+                ops[at].schema.name_at.0,
+                format!("this entry is for {}", self.timeline.describe(ops[at].versions)),
+            ),
+            None => {
+                let defined = ops.iter().filter(|op| op.section.defines_ops());
+                let declared = defined.map(|op| (op.schema.name.as_str(), op.schema.name_at.0));
+                Diagnostic::new(code, span, format!("the specs have no op called `{name}`"))
+                    .suggest_declared(name, declared)
+            }
+        })
+    }
+}
+
+/// The versions that entries have claimed for one name.
+#[derive(Default)]
+pub(super) struct Claims(Vec<(Span, VersionSet)>);
+
+impl Claims {
+    /// Whether the versions were free.
+    pub fn add(
+        &mut self,
+        name: &str,
+        span: Span,
+        versions: VersionSet,
+        timeline: &Timeline,
+        report: &mut Diagnostics,
+    ) -> bool {
+        let Some(&(first, claimed)) = self.0.iter().find(|(_, claimed)| claimed.meets(versions)) else {
+            self.0.extend((!versions.is_empty()).then_some((span, versions)));
+            return true;
+        };
+        let message = format!("`{name}` has two entries for {}", timeline.describe(claimed & versions));
+        report.push(Diagnostic::new(Code::DuplicateEntry, span, message).label(first, "the other entry"));
+        false
+    }
+}

@@ -1,0 +1,166 @@
+//! `exec`, and the keys that change what the kernel is given.
+
+use opgen_syntax::decode::OneOrMany;
+use opgen_syntax::schema::{Schema, Type};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, expr, is_identifier};
+
+use super::dangling;
+use super::names::{is_tensor, tensor_argument};
+use crate::shape::{Place, Scope};
+use crate::spec::body::GenOpapi;
+use crate::{Backend, Launch, Op, Operand, Output, Role};
+
+/// `outputs` is `None` if they had a fault, and then only their names are relied on.
+pub(super) fn read(
+    op: &Op,
+    keys: &GenOpapi,
+    span: Span,
+    outputs: Option<&[Output]>,
+    mut scope: Scope<'_>,
+    report: &mut Diagnostics,
+) -> Option<Launch> {
+    let schema = &op.schema;
+    let Some(exec) = &keys.exec else {
+        let missing = Diagnostic::new(Code::MissingKey, span, "`gen_opapi` needs `exec`");
+        return report.fail(missing.help(
+            "name the kernel, as in `exec: aclnnAdd`, or an op to share with in `structured_inherit`",
+        ));
+    };
+    scope.unknown_name = Code::UnknownExecArgument;
+    for (name, _) in keys.outputs.iter() {
+        scope.define_tensor(name);
+    }
+    let parts = report.take(expr::parse_list(exec))?;
+    let (kernel, passed) = parts.split_first()?;
+    let kernel = kernel_name(kernel, &scope, report);
+    let operands = match passed {
+        [] => Some(implied_operands(schema, outputs?)),
+        // An output with a misspelt name is probably passed under the right one.
+        _ if outputs.is_none() && is_misnamed(op, keys, passed) => None,
+        _ => passed
+            .iter()
+            .map(|text| operand(text, schema, &scope, report))
+            .collect::<Vec<_>>()
+            .into_iter()
+            .collect(),
+    };
+    let mut arguments = |names: &Option<OneOrMany<Text>>, fits| {
+        let found: Vec<_> = names
+            .iter()
+            .flat_map(|names| &names.0)
+            .map(|name| tensor_argument(schema, name, fits, report))
+            .collect();
+        found.into_iter().collect::<Option<Vec<usize>>>().map(without_repeats)
+    };
+    let contiguous = arguments(&keys.contiguous, Type::holds_tensors);
+    let copied_to_device = arguments(&keys.cpu_scalar_h2d, is_tensor);
+    let scalar_kernel = |item: &crate::spec::body::ScalarKernel| {
+        tensor_argument(schema, &item.param, is_tensor, report).zip(kernel_name(&item.exec, &scope, report))
+    };
+    let scalar_kernels: Vec<_> = keys.cpu_scalar_op.iter().map(scalar_kernel).collect();
+    let integral_identity = match &keys.integral_identity_tensor {
+        Some(name) if !(op.backend(Backend::OpApi) - op.backend(Backend::AclOp)).is_empty() => {
+            let message = "`integral_identity_tensor` falls back to `acl_op`, which this op lacks in some of its versions";
+            return report.fail(Diagnostic::new(Code::MissingKey, name.span(), message));
+        }
+        Some(name) => Some(tensor_argument(schema, name, is_tensor, report)?),
+        None => None,
+    };
+    let launch = Launch {
+        kernel: kernel?,
+        operands: operands?,
+        contiguous: contiguous?,
+        copied_to_device: copied_to_device?,
+        scalar_kernels: scalar_kernels.into_iter().collect::<Option<_>>()?,
+        integral_identity,
+    };
+    check_outputs_are_passed(&launch, schema, outputs?, exec, report);
+    Some(launch)
+}
+
+/// Whether an output is declared that `exec` never names.
+fn is_misnamed(op: &Op, keys: &GenOpapi, passed: &[Text]) -> bool {
+    keys.outputs.iter().any(|(name, _)| {
+        !passed.contains(name) || op.schema.argument(name).is_some_and(|argument| !argument.is_written())
+    })
+}
+
+fn without_repeats(mut indices: Vec<usize>) -> Vec<usize> {
+    let mut seen = std::collections::HashSet::new();
+    indices.retain(|&at| seen.insert(at));
+    indices
+}
+
+fn kernel_name(text: &Text, scope: &Scope<'_>, report: &mut Diagnostics) -> Option<String> {
+    // The kernel is looked up by name at run time, so nothing later would catch a wrong one.
+    if is_identifier(text)
+        && text.starts_with("aclnn")
+        && scope.place_of(text).is_none()
+        && !text.ends_with("GetWorkspaceSize")
+    {
+        return Some(text.to_string());
+    }
+    let invalid = Diagnostic::new(
+        Code::InvalidExec,
+        text.span(),
+        format!("`exec` starts with an aclnn kernel, and `{text}` is not one"),
+    );
+    report.fail(opgen_syntax::lookalike(text).unwrap_or_else(|| {
+        invalid.help("write the kernel and then its arguments, as in `exec: aclnnAdd, x, y, alpha, out`")
+    }))
+}
+
+fn implied_operands(schema: &Schema, outputs: &[Output]) -> Vec<Operand> {
+    let new = outputs.iter().filter(|output| matches!(output.role, Role::New(_)));
+    (0..schema.arguments.len())
+        .map(Operand::Argument)
+        .chain(new.map(|output| Operand::Local(output.name.to_string())))
+        .collect()
+}
+
+fn operand(text: &Text, schema: &Schema, scope: &Scope<'_>, report: &mut Diagnostics) -> Option<Operand> {
+    if let Some(at) = schema.arguments.iter().position(|argument| argument.name == **text) {
+        return Some(Operand::Argument(at));
+    }
+    if scope.place_of(text).is_some() {
+        return Some(Operand::Local(text.to_string()));
+    }
+    let value = scope.read(text, &Place::Any, report)?;
+    dangling::check(&value, "exec", report);
+    Some(Operand::Value(Box::new(value)))
+}
+
+fn check_outputs_are_passed(
+    launch: &Launch,
+    schema: &Schema,
+    outputs: &[Output],
+    exec: &Text,
+    report: &mut Diagnostics,
+) {
+    let is_passed = |name: &str| {
+        launch.operands.iter().any(|operand| match operand {
+            Operand::Argument(at) => schema.arguments[*at].name == name,
+            Operand::Local(local) => local == name,
+            Operand::Value(value) => value.names().contains(&name),
+        })
+    };
+    let unused = outputs.iter().filter(|output| output.fill.is_none() && !is_passed(&output.name));
+    for output in unused {
+        let name = &output.name;
+        // An out argument can also reach the kernel through one of `new_params`.
+        if matches!(output.role, Role::New(_))
+            || !launch.operands.iter().any(|operand| matches!(operand, Operand::Local(_)))
+        {
+            let unused = Diagnostic::new(
+                Code::UnusedOutput,
+                name.span(),
+                format!("`{name}` is never passed to `{}`", launch.kernel),
+            );
+            report.push(
+                unused
+                    .label(exec.span(), "the kernel's arguments")
+                    .help("nothing writes it, so it holds whatever was in its memory"),
+            );
+        }
+    }
+}

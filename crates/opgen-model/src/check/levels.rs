@@ -1,0 +1,50 @@
+//! Names each diagnostic's op, and applies `allow` and `deny`.
+
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Severity};
+
+use super::Entries;
+use crate::Settings;
+use crate::spec::settings::Selectors;
+
+pub(crate) fn apply(
+    settings: Option<&Settings>,
+    entries: &Entries,
+    mut report: Diagnostics,
+) -> Vec<Diagnostic> {
+    let none = Selectors::default();
+    let (allow, deny) = settings.map_or((&none, &none), |settings| (&settings.allow, &settings.deny));
+    for selector in allow.0.iter().filter(|selector| selector.code.severity() == Severity::Error) {
+        let message = format!("`{}` is an error, and only warnings can be allowed", selector.code.name());
+        report.push(Diagnostic::new(Code::InvalidValue, selector.span, message));
+    }
+    let mut places: Vec<_> = entries.0.iter().filter(|(_, name)| !name.is_empty()).collect();
+    places.sort();
+    let mut diagnostics = report.into_sorted();
+    diagnostics.retain_mut(|diagnostic| {
+        let starts_before = places.partition_point(|(span, _)| {
+            (span.file, span.range().start) <= (diagnostic.span.file, diagnostic.span.range().start)
+        });
+        let entry = places[..starts_before].last().filter(|(span, _)| span.contains(diagnostic.span));
+        diagnostic.op = entry.map(|(_, name)| name.as_str().into());
+        match (precision(allow, diagnostic), precision(deny, diagnostic)) {
+            (None, None) => true,
+            (allowed, denied) if denied >= allowed => {
+                diagnostic.severity = Severity::Error;
+                true
+            }
+            _ => diagnostic.severity == Severity::Error,
+        }
+    });
+    diagnostics
+}
+
+/// How closely the selectors pick out a diagnostic, if they do: by its code alone, or by its op too.
+fn precision(selectors: &Selectors, diagnostic: &Diagnostic) -> Option<u8> {
+    let op = diagnostic.op.as_deref().unwrap_or_default();
+    let of_code = selectors.0.iter().filter(|selector| selector.code == diagnostic.code);
+    let precisions = of_code.filter_map(|selector| match &selector.ops {
+        None => Some(0),
+        Some(ops) => ops.iter().any(|name| **name == *op || op.split('.').next() == Some(name)).then_some(1),
+    });
+    precisions.max()
+}

@@ -1,0 +1,103 @@
+//! From decoded files to a [`Spec`]. Each check has a file; all of them run, whatever the others
+//! found, and none reports what another already has.
+
+mod atb;
+mod dangling;
+mod deprecated;
+mod derivatives;
+mod entry;
+mod formula;
+mod index;
+mod launch;
+pub(crate) mod levels;
+mod markers;
+mod names;
+mod outputs;
+mod rules;
+mod schema;
+mod steps;
+mod torchgen;
+mod variants;
+mod versions;
+
+use opgen_syntax::decode::Attempt;
+use opgen_syntax::{Diagnostics, Span};
+
+use crate::folder::Decoded;
+use crate::{Section, Spec};
+use index::Index;
+
+pub(crate) fn spec(files: &Decoded, entries: &mut Entries, report: &mut Diagnostics) -> Option<Spec> {
+    let rules = files.rules.as_ref().and_then(|file| rules::read(file, report));
+    let atb_functions = files.atb_ops.as_ref().map(|file| atb::read(file, report));
+    let functions = files.functions.as_ref()?;
+    let listing = versions::Listing::read(&functions.all_version, None, report)?;
+
+    let (mut ops, mut written, mut broken) = (Vec::new(), Vec::new(), Vec::new());
+    let sections =
+        [&functions.official, &functions.custom, &functions.symint, &functions.quant, &functions.autograd];
+    for (section, attempts) in Section::ALL.into_iter().zip(sections) {
+        for attempt in attempts {
+            let name = entries.note(attempt, "func");
+            match attempt.value.as_deref().and_then(|entry| {
+                Some((entry, entry::read(entry, &attempt.node, section, &listing, report)?))
+            }) {
+                Some((_, op)) if op.versions.is_empty() => {}
+                Some((entry, op)) => {
+                    ops.push(op);
+                    written.push(entry);
+                }
+                None => broken.push(name),
+            }
+        }
+    }
+
+    let timeline = listing.timeline.clone();
+    let index = Index::new(&ops, broken, &timeline, report);
+    markers::apply(&mut ops, &index, report);
+    // Without its rules, an expression's faults cannot be told from those of the rules.
+    if let Some(rules) = &rules {
+        variants::resolve(&mut ops, &written, &index, rules, report);
+    }
+    if let Some(file) = &files.deprecated {
+        deprecated::apply(file, &mut ops, &index, entries, report);
+    }
+    let derivatives = files
+        .derivatives
+        .as_ref()
+        .and_then(|file| derivatives::read(file, &mut ops, &index, &listing, entries, report));
+    let settings = files.settings.clone()?;
+    if let Some(torch) = &settings.torch {
+        listing.require(torch.value, torch.span, report);
+    }
+    Some(Spec {
+        settings,
+        timeline,
+        ops,
+        derivatives: derivatives?,
+        rules: rules?,
+        atb_functions: atb_functions?,
+    })
+}
+
+/// Where each op's entries stand, so that a diagnostic can be put down to an op by its place.
+#[derive(Default)]
+pub(crate) struct Entries(Vec<(Span, String)>);
+
+impl Entries {
+    /// Returns the op's name, which is found even in an entry that could not be read.
+    fn note<T>(&mut self, attempt: &Attempt<T>, key: &str) -> String {
+        let first = || attempt.node.as_map().and_then(|keys| Some(&keys.first()?.1));
+        let text = attempt
+            .node
+            .get(key)
+            .or_else(first)
+            .unwrap_or(&attempt.node)
+            .as_text()
+            .map_or("", |text| text.as_str());
+        let head = text.split(['(', '（']).next().unwrap_or_default();
+        let name = head.rsplit([':', '：']).next().unwrap_or_default().trim().to_owned();
+        self.0.push((attempt.node.span, name.clone()));
+        name
+    }
+}

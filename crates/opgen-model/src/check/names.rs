@@ -1,0 +1,66 @@
+//! Names that become C++ identifiers, and keys that name tensor arguments.
+
+use opgen_syntax::schema::{Schema, Type};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, is_identifier, listed, lookalike};
+
+const CPP_KEYWORDS: &str = "NULL alignas alignof and and_eq asm auto bitand bitor bool break case catch char char16_t char32_t \
+    char8_t class co_await co_return co_yield compl concept const const_cast consteval constexpr constinit continue decltype \
+    default delete do double dynamic_cast else enum explicit export extern false float for friend goto if inline int int64_t \
+    long mutable namespace new noexcept not not_eq nullptr operator or or_eq private protected public register \
+    reinterpret_cast requires return short signed sizeof static static_assert static_cast struct switch template this \
+    thread_local throw true try typedef typeid typename union unsigned using virtual void volatile wchar_t while xor xor_eq";
+
+pub(super) fn check_cpp_name(name: &str, span: Span, report: &mut Diagnostics) {
+    static SORTED: std::sync::LazyLock<Vec<&str>> =
+        std::sync::LazyLock::new(|| CPP_KEYWORDS.split_whitespace().collect());
+    if !is_identifier(name) {
+        let invalid = Diagnostic::new(Code::InvalidName, span, format!("`{name}` is not a C++ identifier"));
+        report.push(lookalike(&Text::standing_for(name, span)).unwrap_or(invalid));
+    } else if SORTED.binary_search(&name).is_ok() {
+        report.push(
+            Diagnostic::new(Code::InvalidName, span, format!("`{name}` is reserved in C++"))
+                .help("choose another name"),
+        );
+    }
+}
+
+pub(super) fn duplicate(name: &str, span: Span, first: Span) -> Diagnostic {
+    Diagnostic::new(Code::DuplicateName, span, format!("`{name}` is declared twice"))
+        .label(first, "first declared here")
+}
+
+/// The index of the argument `name`, whose type has to be one that `fits`.
+pub(super) fn tensor_argument(
+    schema: &Schema,
+    name: &Text,
+    fits: fn(&Type) -> bool,
+    report: &mut Diagnostics,
+) -> Option<usize> {
+    let wrong = |message: String| Diagnostic::new(Code::UnknownArgument, name.span(), message);
+    match schema.arguments.iter().enumerate().find(|(_, argument)| argument.name == **name) {
+        Some((at, argument)) if fits(&argument.ty) => Some(at),
+        Some((_, argument)) => report.fail(
+            wrong(format!("expected a `Tensor`, but `{name}` has the type `{}`", argument.ty))
+                .label(argument.name_at.0, "declared here"),
+        ),
+        None => {
+            let fitting =
+                schema.arguments.iter().filter(|argument| fits(&argument.ty)).map(|argument| &argument.name);
+            let unknown = wrong(format!("`{name}` is not an argument of `{}`", schema.name))
+                .help(format!("its tensors are {}", listed(fitting)));
+            report.fail(lookalike(name).unwrap_or_else(|| unknown.suggest_declared(name, schema.declared())))
+        }
+    }
+}
+
+pub(super) fn is_tensor(ty: &Type) -> bool {
+    *ty == Type::TENSOR
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn keywords_are_sorted_for_the_binary_search() {
+        assert!(super::CPP_KEYWORDS.split_whitespace().is_sorted());
+    }
+}

@@ -1,0 +1,84 @@
+//! `rules.yaml`: each rule is a typed function that opgen understands in full.
+
+use std::sync::Arc;
+
+use opgen_syntax::expr::{self, ExprKind};
+use opgen_syntax::schema::BaseType;
+use opgen_syntax::{Code, Diagnostic, Diagnostics};
+
+use super::names::duplicate;
+use super::schema;
+use crate::shape::{Parameter, Place, Rule, Scope, Ty, is_built_in};
+use crate::spec::side_files::{RuleEntry, Rules};
+
+pub(super) fn read(file: &Rules, report: &mut Diagnostics) -> Option<Vec<Arc<Rule>>> {
+    report.unless_errors(|report| {
+        let (mut rules, mut broken) = (Vec::new(), Vec::new());
+        for entry in &file.rules {
+            match (!calls_any(entry, &broken)).then(|| read_rule(entry, &rules, report)).flatten() {
+                Some(rule) => rules.push(Arc::new(rule)),
+                None => broken.push(entry.rule.split('(').next().unwrap_or_default().trim()),
+            }
+        }
+        Some(rules)
+    })
+}
+
+fn calls_any(entry: &RuleEntry, names: &[&str]) -> bool {
+    let mut calls = false;
+    if let (false, Ok(syntax)) = (names.is_empty(), expr::parse(&entry.is.0)) {
+        syntax.walk(&mut |part| calls |= matches!(&part.kind, ExprKind::Call(callee, _) if callee.as_name().is_some_and(|name| names.contains(&name))));
+    }
+    calls
+}
+
+fn read_rule(entry: &RuleEntry, earlier: &[Arc<Rule>], report: &mut Diagnostics) -> Option<Rule> {
+    let schema = schema::read(&entry.rule, report)?;
+    let (name, span) = (&schema.name, schema.name_at.0);
+    if let Some(first) = earlier.iter().find(|rule| rule.name == *name) {
+        return report.fail(duplicate(name, span, first.span));
+    }
+    if is_built_in(name) {
+        return report.fail(Diagnostic::new(
+            Code::DuplicateName,
+            span,
+            format!("`{name}` is already a function of opgen's expressions"),
+        ));
+    }
+    let parameter = |argument: &opgen_syntax::schema::Argument| {
+        let symbolic = argument.ty.base() == BaseType::SymInt;
+        let is_plain = argument.default.is_none() && argument.alias.is_none() && !argument.keyword_only;
+        Ty::of(&argument.ty).filter(|_| is_plain).map(|ty| Parameter {
+            name: argument.name.clone(),
+            ty,
+            symbolic,
+        })
+    };
+    let parameters: Option<Vec<_>> = schema.arguments.iter().map(parameter).collect();
+    let result = match &schema.returns[..] {
+        [only] if schema.overload().is_none() && schema.namespace.is_none() => {
+            Ty::of(&only.ty).filter(|_| !only.ty.holds_tensors() && !only.ty.is_optional())
+        }
+        _ => None,
+    };
+    let Some((parameters, result)) = parameters.zip(result) else {
+        let help = "a rule has a plain name, parameters with no defaults, and one result: a number, a boolean, a dtype, `int[]` or `int[][]`";
+        return report.fail(
+            Diagnostic::new(
+                Code::InvalidValue,
+                span,
+                format!("`{name}` does not have the signature of a rule"),
+            )
+            .help(help),
+        );
+    };
+    let place = if result.is_shape() {
+        Place::Size
+    } else if result == Ty::Dtype {
+        Place::Dtype
+    } else {
+        Place::Typed(result)
+    };
+    let body = Scope::of_arguments(&schema, earlier).understand(&entry.is.0, &place, report)?;
+    Some(Rule { name: name.clone(), span, parameters, body, has_helper: entry.has_helper })
+}

@@ -1,0 +1,77 @@
+//! `new_params` and `checks`, put in the order in which they run.
+
+use opgen_syntax::expr;
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Text};
+
+use super::dangling;
+use super::names::{check_cpp_name, duplicate};
+use crate::Step;
+use crate::shape::{Expression, Place, Scope, Term, TermKind, Ty};
+use crate::spec::body::{Lookup, Param};
+use crate::spec::functions::Check;
+
+/// Defines the parameters in `scope`. Each check runs as early as it can, so that it guards the
+/// parameters that it does not need.
+pub(super) fn read(
+    params: &[(Text, Param)],
+    checks: &[Check],
+    scope: &mut Scope<'_>,
+    report: &mut Diagnostics,
+) -> Option<Vec<Step>> {
+    let mut lets = Vec::new();
+    for (name, param) in params {
+        check_cpp_name(name, name.span(), report);
+        let value = match param {
+            Param::Value(text) => scope.read(&text.0, &Place::Any, report),
+            Param::Lookup(lookup) => read_lookup(lookup, scope, report),
+        };
+        value.iter().for_each(|value| dangling::check(value, name, report));
+        match scope.place_of(name) {
+            Some(first) => report.push(duplicate(name, name.span(), first)),
+            None => scope.define(name, value.as_ref()),
+        }
+        lets.push(value.map(|value| Step::Let { name: name.to_string(), value }));
+    }
+    let checks: Vec<_> = checks.iter().map(|check| read_check(check, scope, report)).collect();
+    let mut lets = lets.into_iter().enumerate().peekable();
+    let mut steps = Vec::new();
+    for check in checks {
+        let check = check?;
+        let read = check.expression().names();
+        let last_needed = params.iter().rposition(|(name, _)| read.contains(&name.as_str()));
+        while let Some((_, step)) = lets.next_if(|(at, _)| Some(*at) <= last_needed) {
+            steps.push(step?);
+        }
+        steps.push(check);
+    }
+    steps.into_iter().map(Some).chain(lets.map(|(_, step)| step)).collect()
+}
+
+fn read_check(check: &Check, scope: &Scope<'_>, report: &mut Diagnostics) -> Option<Step> {
+    let condition = scope.read(&check.that.0, &Place::Typed(Ty::Bool), report)?;
+    let message = check
+        .otherwise
+        .as_ref()
+        .map_or_else(|| format!("expected {}", check.that.0.trim()), |text| text.trim().to_owned());
+    Some(Step::Check { condition, message })
+}
+
+fn read_lookup(lookup: &Lookup, scope: &Scope<'_>, report: &mut Diagnostics) -> Option<Expression> {
+    let text = &lookup.lookup.0;
+    let key = scope.understand(text, &Place::Typed(Ty::Str), report)?;
+    if lookup.table.value.is_empty() {
+        return report.fail(Diagnostic::new(
+            Code::InvalidValue,
+            lookup.table.span,
+            "this table is empty, so every call would fail",
+        ));
+    }
+    // The error names the argument, also where the key is `mode.value_or("none")`.
+    let mut what = None;
+    expr::parse(text)
+        .ok()?
+        .walk(&mut |part| what = what.take().or_else(|| part.as_name().map(str::to_owned)));
+    let table = lookup.table.value.iter().map(|(word, number)| (word.to_string(), *number)).collect();
+    let kind = TermKind::Lookup { key: Box::new(key), what: what.unwrap_or_else(|| text.to_string()), table };
+    Some(Expression::Own(Term::new(kind, Ty::Int)))
+}

@@ -1,0 +1,73 @@
+//! What torch accepts in a schema, but what then goes wrong in torch_npu's build or under `torch.compile`.
+
+use opgen_syntax::schema::{Alias, Kind, Literal, Schema};
+use opgen_syntax::{Code, Diagnostic, Diagnostics};
+
+pub(super) fn check(schema: &Schema, report: &mut Diagnostics) {
+    check_grammar(schema, report);
+    check_mutation(schema, report);
+}
+
+fn check_grammar(schema: &Schema, report: &mut Diagnostics) {
+    let mut reject = |span, what: &str, help: &str| {
+        report.push(
+            Diagnostic::new(Code::TorchgenRejects, span, format!("torch_npu's build does not accept {what}"))
+                .help(help),
+        );
+    };
+    if schema.base_name().ends_with("_out") {
+        reject(schema.name_at.0, "a name that ends in `_out`", "use an overload: `name.out`");
+    }
+    let is_unusual = |alias: &Alias| alias.sets.is_empty() || alias.position > 0;
+    let mut after_out = false;
+    for argument in &schema.arguments {
+        let span = argument.name_at.0;
+        if argument.alias.as_ref().is_some_and(is_unusual) {
+            reject(
+                span,
+                "this form of alias annotation",
+                "name an alias set, right after `Tensor`: `Tensor(a!)`",
+            );
+        } else if matches!(&argument.default, Some((Literal::Str { written, .. }, _)) if written.contains(", "))
+        {
+            reject(span, "a default with `, ` in it", "leave out the space");
+        } else if after_out && !argument.is_out() {
+            reject(span, "an argument after the out arguments", "move it before them");
+        }
+        after_out |= argument.is_out();
+    }
+}
+
+fn check_mutation(schema: &Schema, report: &mut Diagnostics) {
+    let undeclared = |span, message: String| Diagnostic::new(Code::UndeclaredMutation, span, message);
+    let writes = schema.arguments.iter().any(|argument| argument.is_written());
+    let takes_tensors = schema.arguments.iter().any(|argument| argument.ty.holds_tensors());
+    let help = "mark each argument that it writes, as in `Tensor(a!) self`";
+    if !writes && schema.kind() == Kind::InPlace {
+        report.push(
+            undeclared(
+                schema.name_at.0,
+                format!("`{}` is named as an in-place op, but writes no argument", schema.name),
+            )
+            .help(help),
+        );
+    } else if !writes && takes_tensors && schema.returns.is_empty() {
+        report.push(
+            undeclared(schema.name_at.0, format!("`{}` returns nothing and writes no argument", schema.name))
+                .help(help),
+        );
+    } else {
+        let is_stray = |result: &&opgen_syntax::schema::Return| {
+            let names_a_set = result.alias.as_ref().is_some_and(|alias| !alias.sets.is_empty());
+            names_a_set
+                && schema
+                    .aliased_by(result)
+                    .is_none_or(|argument| result.is_written() && !argument.is_written())
+        };
+        if let Some(result) = schema.returns.iter().find(is_stray) {
+            report.push(
+                undeclared(result.at.0, format!("no argument is annotated as this `{result}` is")).help(help),
+            );
+        }
+    }
+}

@@ -1,0 +1,242 @@
+//! Works out how each op is carried out in each of its versions, following `structured_inherit`.
+
+use opgen_syntax::decode::Entries;
+use opgen_syntax::schema::{Kind, Schema};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text};
+
+use super::outputs::{self, Described};
+use super::{Index, launch, steps};
+use crate::shape::Scope;
+use crate::spec::body::{GenOpapi, Meta};
+use crate::spec::functions::{Check, Entry};
+use crate::{Backend, Body, Op, Recipe, Rules, Variant, VersionSet};
+
+pub(super) fn resolve(
+    ops: &mut [Op],
+    entries: &[&Entry],
+    index: &Index,
+    rules: &Rules,
+    report: &mut Diagnostics,
+) {
+    let inherits =
+        |at: usize| adapter_keys(entries[at]).is_some_and(|keys| keys.structured_inherit.is_some());
+    // Heirs go last, so that a fault is reported for the entry that holds it, and not again for them.
+    let (heirs, others): (Vec<usize>, Vec<usize>) = (0..ops.len()).partition(|&at| inherits(at));
+    for at in others.into_iter().chain(heirs) {
+        let resolver = Resolver { ops, entries, index, rules, op: &ops[at], entry: entries[at] };
+        if ops[at].section.defines_ops() {
+            ops[at].variants = report.unless_errors(|report| resolver.variants(report)).unwrap_or_default();
+        }
+    }
+}
+
+fn adapter_keys(entry: &Entry) -> Option<&GenOpapi> {
+    entry.gen_opapi.as_ref()?.value.as_deref()
+}
+
+fn checks_of(entry: &Entry) -> &[Check] {
+    entry.checks.as_ref().map_or(&[], |checks| &checks.value)
+}
+
+struct Resolver<'a> {
+    ops: &'a [Op],
+    entries: &'a [&'a Entry],
+    index: &'a Index,
+    rules: &'a Rules,
+    op: &'a Op,
+    entry: &'a Entry,
+}
+
+impl Resolver<'_> {
+    fn variants(&self, report: &mut Diagnostics) -> Option<Vec<Variant>> {
+        let generated = self
+            .entry
+            .gen_opapi
+            .as_ref()
+            .map_or_else(VersionSet::default, |_| self.op.backend(Backend::OpApi));
+        let mut variants = match &self.entry.gen_opapi {
+            Some(attempt) if !generated.is_empty() => {
+                let keys = attempt.value.as_deref()?;
+                match &keys.structured_inherit {
+                    Some(parent) => self.inherited(parent, &attempt.node, generated, report)?,
+                    None => vec![self.launched(
+                        keys,
+                        attempt.node.span,
+                        checks_of(self.entry),
+                        generated,
+                        report,
+                    )?],
+                }
+            }
+            _ => Vec::new(),
+        };
+        let versions = self.op.versions - generated;
+        if !versions.is_empty() {
+            variants.push(match &self.entry.meta {
+                Some(meta) => self.described(meta.value.as_deref()?, meta.node.span, versions, report)?,
+                None => {
+                    let params = adapter_keys(self.entry).map_or(&[][..], |keys| &keys.new_params);
+                    let steps = steps::read(params, checks_of(self.entry), &mut self.scope(), report)?;
+                    Variant {
+                        versions,
+                        recipe: Recipe { steps, ..Recipe::default() },
+                        body: Body::HandWritten,
+                    }
+                }
+            });
+        }
+        Some(variants)
+    }
+
+    fn scope(&self) -> Scope<'_> {
+        Scope::of_arguments(&self.op.schema, self.rules)
+    }
+
+    fn launched(
+        &self,
+        keys: &GenOpapi,
+        span: Span,
+        checks: &[Check],
+        versions: VersionSet,
+        report: &mut Diagnostics,
+    ) -> Option<Variant> {
+        let mut scope = self.scope();
+        let steps = steps::read(&keys.new_params, checks, &mut scope, report);
+        let described = Described { op: self.op, keys: &keys.outputs, span };
+        let outputs = outputs::read(&described, &scope, report);
+        let launch = launch::read(
+            self.op,
+            keys,
+            span,
+            outputs.as_ref().map(|(outputs, _)| &outputs[..]),
+            scope,
+            report,
+        );
+        let (outputs, returns) = outputs?;
+        Some(Variant {
+            versions,
+            recipe: Recipe { steps: steps?, outputs, returns },
+            body: Body::Launch(launch?),
+        })
+    }
+
+    fn described(
+        &self,
+        keys: &Meta,
+        span: Span,
+        versions: VersionSet,
+        report: &mut Diagnostics,
+    ) -> Option<Variant> {
+        let mut scope = self.scope();
+        let steps = steps::read(&keys.new_params, checks_of(self.entry), &mut scope, report);
+        let (outputs, returns) =
+            outputs::read(&Described { op: self.op, keys: &keys.outputs, span }, &scope, report)?;
+        let recipe = Recipe { steps: steps?, outputs, returns };
+        match recipe.obstacle() {
+            Some(outside) => report.fail(outside.refusal()),
+            None => Some(Variant { versions, recipe, body: Body::Described }),
+        }
+    }
+
+    fn inherited(
+        &self,
+        name: &Text,
+        node: &opgen_syntax::yaml::Node,
+        versions: VersionSet,
+        report: &mut Diagnostics,
+    ) -> Option<Vec<Variant>> {
+        for (key, _) in
+            node.as_map().unwrap_or_default().iter().filter(|(key, _)| key.as_str() != "structured_inherit")
+        {
+            let ignored = Diagnostic::new(
+                Code::NoEffect,
+                key.span(),
+                format!("`{key}` has no effect beside `structured_inherit`"),
+            );
+            report.push(ignored.label(name.span(), "everything comes from this op"));
+        }
+        if let Some(absent) = self.index.absence(self.ops, name, name.span(), versions, Code::InvalidInherit)
+        {
+            return report.fail(absent);
+        }
+        let mut parents = self.index.find(self.ops, name, versions);
+        parents.retain(|&at| self.ops[at].section == self.op.section);
+        if parents.is_empty() && !self.index.is_broken(name) {
+            let message = format!("`{name}` is not under `{}`, as this op is", self.op.section.name());
+            return report.fail(Diagnostic::new(Code::InvalidInherit, name.span(), message));
+        }
+        parents
+            .into_iter()
+            .map(|at| self.heir_of(at, name, versions & self.ops[at].versions, report))
+            .collect()
+    }
+
+    fn heir_of(
+        &self,
+        at: usize,
+        name: &Text,
+        versions: VersionSet,
+        report: &mut Diagnostics,
+    ) -> Option<Variant> {
+        let (parent, schema) = (&self.ops[at], &self.op.schema);
+        let invalid = |message: String| {
+            Diagnostic::new(Code::InvalidInherit, name.span(), message)
+                .label(parent.schema.name_at.0, "it is defined here")
+        };
+        let uncovered = versions - parent.backend(Backend::OpApi);
+        if !uncovered.is_empty() {
+            return report.fail(invalid(format!(
+                "`{name}` has no `op_api` in {}",
+                self.index.timeline.describe(uncovered)
+            )));
+        }
+        if schema.kind() == Kind::InPlace {
+            if !takes_self_as_out(schema, &parent.schema) {
+                return report.fail(invalid(format!(
+                    "`{name}` does not take the arguments of `{}` and then one out argument",
+                    schema.name
+                )));
+            }
+            let steps = steps::read(&[], checks_of(self.entry), &mut self.scope(), report)?;
+            let described = Described { op: self.op, keys: &Entries::default(), span: name.span() };
+            let (outputs, returns) = outputs::read(&described, &self.scope(), report)?;
+            return Some(Variant {
+                versions,
+                recipe: Recipe { steps, outputs, returns },
+                body: Body::Redirect(at),
+            });
+        }
+        let keys = match (&self.entries[at].gen_opapi, adapter_keys(self.entries[at])) {
+            (None, _) => return report.fail(invalid(format!("`{name}` has no `gen_opapi` to inherit"))),
+            (_, Some(keys)) if keys.structured_inherit.is_some() => {
+                return report.fail(invalid(format!("`{name}` only inherits its own `gen_opapi`")));
+            }
+            (_, keys) => keys.filter(|_| !parent.variants.is_empty())?,
+        };
+        let checks = checks_of(if self.entry.checks.is_some() { self.entry } else { self.entries[at] });
+        // The parent's text is sound for the parent, so a fault in it now is the heir's to answer for.
+        let mut own = Diagnostics::default();
+        let variant = self.launched(keys, name.span(), checks, versions, &mut own);
+        match own.into_sorted().into_iter().find(|fault| fault.severity == opgen_syntax::Severity::Error) {
+            None => variant,
+            Some(fault) => report.fail(
+                Diagnostic::new(
+                    Code::InvalidInherit,
+                    name.span(),
+                    format!("the `gen_opapi` of `{name}` does not suit `{}`", schema.name),
+                )
+                .label(fault.span, fault.message),
+            ),
+        }
+    }
+}
+
+fn takes_self_as_out(in_place: &Schema, out: &Schema) -> bool {
+    let (outs, inputs): (Vec<_>, Vec<_>) = out.arguments.iter().partition(|argument| argument.is_out());
+    let same_types =
+        inputs.iter().map(|argument| &argument.ty).eq(in_place.arguments.iter().map(|argument| &argument.ty));
+    outs.len() == 1
+        && same_types
+        && in_place.arguments.first().is_some_and(|first| first.ty == outs[0].ty)
+        && in_place.returns.len() == out.returns.len()
+}

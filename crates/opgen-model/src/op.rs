@@ -1,0 +1,130 @@
+//! Ops, and what the other spec files say about them.
+
+use std::sync::Arc;
+
+use opgen_syntax::schema::Schema;
+use opgen_syntax::yaml::Node;
+use opgen_syntax::{Span, Text};
+
+use crate::shape::Rule;
+use crate::spec::functions::Doc;
+use crate::{Body, Recipe, Settings, Timeline, VersionSet};
+
+#[derive(Debug)]
+pub struct Spec {
+    pub settings: Settings,
+    pub timeline: Timeline,
+    /// Every entry, section by section, in the order written.
+    pub ops: Vec<Op>,
+    pub derivatives: Vec<Derivative>,
+    pub rules: Vec<Arc<Rule>>,
+    pub atb_functions: Vec<AtbFunction>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Section {
+    Official,
+    Custom,
+    Symint,
+    Quant,
+    Autograd,
+}
+
+impl Section {
+    pub const ALL: [Self; 5] = [Self::Official, Self::Custom, Self::Symint, Self::Quant, Self::Autograd];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Official => "official",
+            Self::Custom => "custom",
+            Self::Symint => "symint",
+            Self::Quant => "quant",
+            Self::Autograd => "autograd",
+        }
+    }
+
+    /// `symint` and `autograd` entries define nothing; they mark an op from another section.
+    pub fn defines_ops(self) -> bool {
+        !matches!(self, Self::Symint | Self::Autograd)
+    }
+}
+
+/// A way in which an op can run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Backend {
+    AclOp,
+    OpApi,
+    Dvm,
+    Sparse,
+}
+
+/// One entry of `op_plugin_functions.yaml`.
+#[derive(Debug)]
+pub struct Op {
+    pub schema: Schema,
+    pub section: Section,
+    /// The versions in which the op exists.
+    pub versions: VersionSet,
+    pub(crate) backends: [VersionSet; 4],
+    /// It names `acl_op` or `op_api` for some version, served or not.
+    pub has_dense_backend: bool,
+    pub internal_format: VersionSet,
+    pub exposed: VersionSet,
+    /// Where a `symint` entry marks it, so that its C++ takes `c10::SymInt`.
+    pub symint: VersionSet,
+    /// Where it has a formula in `derivatives.yaml`.
+    pub derivative: VersionSet,
+    /// Where hand-written C++ takes care of its autograd.
+    pub own_autograd: VersionSet,
+    pub impl_name: Option<Text>,
+    pub const_mutable_tensors: bool,
+    pub structured: bool,
+    pub structured_delegate: bool,
+    /// The keys that torch_npu's build reads.
+    pub forwarded: Vec<(Text, Node)>,
+    pub doc: Option<Doc>,
+    pub deprecation: Option<Deprecation>,
+    /// Between them, these cover `versions`.
+    pub variants: Vec<Variant>,
+}
+
+/// How an op is carried out in some of its versions. An op has several where it has `op_api` only
+/// in some, or inherits from an op that changes.
+#[derive(Debug)]
+pub struct Variant {
+    pub versions: VersionSet,
+    pub recipe: Recipe,
+    pub body: Body,
+}
+
+impl Op {
+    pub fn backend(&self, backend: Backend) -> VersionSet {
+        self.backends[backend as usize]
+    }
+
+    pub fn variant(&self, version: VersionSet) -> Option<&Variant> {
+        self.variants.iter().find(|variant| variant.versions.meets(version))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Deprecation {
+    pub replacement: Option<Text>,
+}
+
+/// One entry of `derivatives.yaml`.
+#[derive(Debug)]
+pub struct Derivative {
+    pub schema: Schema,
+    pub versions: VersionSet,
+    /// The formulas and flags, for torch_npu's build.
+    pub forwarded: Vec<(Text, Node)>,
+}
+
+/// One entry of `atb_ops.yaml`: a public name for a function in `namespace atb`.
+#[derive(Debug)]
+pub struct AtbFunction {
+    pub public_name: String,
+    pub implementation: String,
+    pub span: Span,
+}

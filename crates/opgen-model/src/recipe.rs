@@ -1,0 +1,161 @@
+//! What an op does, step by step. The adapter and the Meta function are two readings of one recipe.
+
+use std::collections::HashSet;
+
+use opgen_syntax::Text;
+
+use crate::shape::{Expression, Outside, Term, TermKind};
+
+#[derive(Debug, Default)]
+pub struct Recipe {
+    pub steps: Vec<Step>,
+    pub outputs: Vec<Output>,
+    /// For each result of the schema, the output or the argument that is returned.
+    pub returns: Vec<String>,
+}
+
+#[derive(Debug)]
+pub enum Step {
+    Let { name: String, value: Expression },
+    Check { condition: Expression, message: String },
+}
+
+#[derive(Debug)]
+pub struct Output {
+    pub name: Text,
+    pub role: Role,
+    /// The tensors whose dimension names it takes.
+    pub names_from: Vec<String>,
+    /// What it holds before the kernel runs.
+    pub fill: Option<Expression>,
+}
+
+#[derive(Debug)]
+pub enum Role {
+    /// A new contiguous tensor.
+    New(Box<Allocation>),
+    /// An out argument, which has to have this dtype and is given this size.
+    Resized { size: Box<Expression>, dtype: Box<Expression> },
+    /// An argument that is written as it is.
+    Written,
+}
+
+#[derive(Debug)]
+pub struct Allocation {
+    pub size: Expression,
+    pub dtype: Expression,
+    /// The condition under which it exists, and what stands in for it otherwise.
+    pub when: Option<(Expression, Absent)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Absent {
+    /// An undefined tensor: `None` in Python, and a null pointer to the kernel.
+    Undefined,
+    /// A tensor of size `[0]`.
+    Empty,
+}
+
+/// Where an op's `op_api` function comes from.
+#[derive(Debug)]
+pub enum Body {
+    /// The recipe holds only the op's checks.
+    HandWritten,
+    /// Hand-written too, but `meta` describes its outputs.
+    Described,
+    Launch(Launch),
+    /// An in-place op that calls the out op at this index of [`Spec::ops`](crate::Spec::ops).
+    Redirect(usize),
+}
+
+/// A call of an aclnn kernel. Each `usize` is an index into the schema's arguments.
+#[derive(Debug)]
+pub struct Launch {
+    pub kernel: String,
+    pub operands: Vec<Operand>,
+    pub contiguous: Vec<usize>,
+    /// Tensors that are copied to the device if they are CPU scalars.
+    pub copied_to_device: Vec<usize>,
+    /// Tensors that, if they are CPU scalars, are passed as scalars to another kernel.
+    pub scalar_kernels: Vec<(usize, String)>,
+    /// A tensor for whose integer dtypes the op falls back to `acl_op`.
+    pub integral_identity: Option<usize>,
+}
+
+#[derive(Debug)]
+pub enum Operand {
+    Argument(usize),
+    /// One of `new_params`, or an output.
+    Local(String),
+    Value(Box<Expression>),
+}
+
+impl Step {
+    pub fn expression(&self) -> &Expression {
+        let (Self::Let { value: expression, .. } | Self::Check { condition: expression, .. }) = self;
+        expression
+    }
+
+    /// Whether it can refuse a call, and so matters even where its value does not.
+    fn can_raise(&self) -> bool {
+        matches!(
+            self,
+            Self::Check { .. }
+                | Self::Let { value: Expression::Own(Term { kind: TermKind::Lookup { .. }, .. }), .. }
+        )
+    }
+}
+
+impl Output {
+    fn shape_expressions(&self) -> Vec<&Expression> {
+        match &self.role {
+            Role::New(new) => {
+                [&new.size, &new.dtype].into_iter().chain(new.when.as_ref().map(|(when, _)| when)).collect()
+            }
+            Role::Resized { size, dtype } => vec![size, dtype],
+            Role::Written => Vec::new(),
+        }
+    }
+}
+
+impl Recipe {
+    /// The outputs that a caller can see.
+    pub fn visible_outputs(&self) -> impl Iterator<Item = &Output> {
+        let is_scratch = |output: &Output| {
+            matches!(output.role, Role::New(_)) && !self.returns.iter().any(|name| *name == *output.name)
+        };
+        self.outputs.iter().filter(move |output| !is_scratch(output))
+    }
+
+    /// The steps that decide whether a call is accepted, and what it returns. The rest only prepare
+    /// the kernel's arguments.
+    pub fn shape_steps(&self) -> Vec<&Step> {
+        self.steps_for(self.visible_outputs().flat_map(Output::shape_expressions))
+    }
+
+    /// The steps that decide whether a call is accepted.
+    pub fn check_steps(&self) -> Vec<&Step> {
+        self.steps_for([].into_iter())
+    }
+
+    fn steps_for<'a>(&'a self, readers: impl Iterator<Item = &'a Expression>) -> Vec<&'a Step> {
+        let mut read: HashSet<&str> = readers.flat_map(Expression::names).collect();
+        let mut needed = Vec::new();
+        for step in self.steps.iter().rev() {
+            if step.can_raise() || matches!(step, Step::Let { name, .. } if read.contains(name.as_str())) {
+                read.extend(step.expression().names());
+                needed.push(step);
+            }
+        }
+        needed.reverse();
+        needed
+    }
+
+    /// The first thing that keeps opgen from deriving a Meta function.
+    pub fn obstacle(&self) -> Option<&Outside> {
+        let steps = self.shape_steps().into_iter().map(Step::expression);
+        steps
+            .chain(self.visible_outputs().flat_map(Output::shape_expressions))
+            .find_map(|expression| expression.meaning().err())
+    }
+}

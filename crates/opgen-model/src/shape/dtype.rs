@@ -1,0 +1,79 @@
+//! The dtypes that an expression can name.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Dtype {
+    /// Its name in `at::ScalarType`.
+    pub scalar_type: &'static str,
+    /// Its name in Python's `torch`.
+    pub torch: &'static str,
+    /// Its value in `at::ScalarType`, by which some ops take a dtype as an `int`.
+    pub code: u8,
+}
+
+const fn dtype(code: u8, scalar_type: &'static str, torch: &'static str) -> Dtype {
+    Dtype { scalar_type, torch, code }
+}
+
+impl Dtype {
+    /// Those that every supported torch has.
+    pub const ALL: &[Dtype] = &[
+        dtype(0, "Byte", "uint8"),
+        dtype(1, "Char", "int8"),
+        dtype(2, "Short", "int16"),
+        dtype(3, "Int", "int32"),
+        dtype(4, "Long", "int64"),
+        dtype(5, "Half", "float16"),
+        dtype(6, "Float", "float32"),
+        dtype(7, "Double", "float64"),
+        dtype(8, "ComplexHalf", "complex32"),
+        dtype(9, "ComplexFloat", "complex64"),
+        dtype(10, "ComplexDouble", "complex128"),
+        dtype(11, "Bool", "bool"),
+        dtype(12, "QInt8", "qint8"),
+        dtype(13, "QUInt8", "quint8"),
+        dtype(14, "QInt32", "qint32"),
+        dtype(15, "BFloat16", "bfloat16"),
+        dtype(16, "QUInt4x2", "quint4x2"),
+        dtype(23, "Float8_e5m2", "float8_e5m2"),
+        dtype(24, "Float8_e4m3fn", "float8_e4m3fn"),
+    ];
+
+    /// Reads `kFloat`, `ScalarType::Float` or `kFloat32`, given without its namespace.
+    pub(super) fn from_cpp(name: &str) -> Option<Self> {
+        let short = Self::without_prefix(name)?;
+        let is_named = |dtype: &&Dtype| {
+            dtype.scalar_type == short
+                || (name.starts_with('k')
+                    && short.ends_with(|c: char| c.is_ascii_digit())
+                    && dtype.torch == short.to_lowercase())
+        };
+        Self::ALL.iter().find(is_named).copied()
+    }
+
+    pub(super) fn without_prefix(name: &str) -> Option<&str> {
+        name.strip_prefix("ScalarType::").or_else(|| name.strip_prefix('k'))
+    }
+
+    /// Reads a schema's default: a code, or one of the few names that torch's parser knows.
+    pub fn of_default(written: &str) -> Option<Self> {
+        match written {
+            "float" | "long" => Self::from_torch(written),
+            "complex" => Self::from_torch("complex64"),
+            _ => Self::ALL.iter().find(|dtype| written.parse() == Ok(dtype.code)).copied(),
+        }
+    }
+
+    /// Reads a name as Python spells it, after `torch.`.
+    pub fn from_torch(name: &str) -> Option<Self> {
+        let name = match name {
+            "half" => "float16",
+            "float" => "float32",
+            "double" => "float64",
+            "short" => "int16",
+            "int" => "int32",
+            "long" => "int64",
+            other => other,
+        };
+        Self::ALL.iter().find(|dtype| dtype.torch == name).copied()
+    }
+}

@@ -1,0 +1,252 @@
+//! The functions that an expression can call: general helpers of torch and op-plugin, opgen's own
+//! shape functions, and the spec's rules.
+
+use std::sync::Arc;
+
+use opgen_syntax::expr::{Expr, ExprKind};
+use opgen_syntax::{Code, Diagnostic, is_typo_of, plural};
+
+use super::lower::{Lowered, Lowering, Stop, list_of, sizes_of, unqualified};
+use super::{Builtin, Parameter, Rule, Term, TermKind, Ty, Width, casts};
+
+/// Functions that exist in C++, with their parameters.
+const HELPERS: &[(&str, &str)] = &[
+    ("broadcast_ops_npu_output_size", "a, b"),
+    ("infer_size", "a, b"),
+    ("reduce_ops_npu_output_size", "tensor, dims, keepdim"),
+    ("input_same_output_size", "tensor"),
+    ("array_to_small_vector", "shape"),
+    ("get_dimlist_for_tensor", "tensor"),
+    ("result_type", "a, b"),
+    ("promoteTypes", "a, b"),
+    ("promote_types", "a, b"),
+    ("isIntegralType", "dtype, include_bool"),
+    ("isFloatingType", "dtype"),
+    ("isComplexType", "dtype"),
+    ("elementSize", "dtype"),
+    ("typeMetaToScalarType", "dtype"),
+];
+
+/// The functions of `std` on numbers.
+const NUMERIC: &[(&str, &str)] =
+    &[("min", "a, b"), ("max", "a, b"), ("abs", "number"), ("ceil", "number"), ("floor", "number")];
+
+/// Functions that exist only once opgen has printed them. Each `shape` may be given as a tensor.
+const OWN: &[(&str, &str)] = &[
+    ("concat_dims", "shape, shape, ..."),
+    ("slice_dims", "shape, from, to"),
+    ("drop_dim", "shape, dim"),
+    ("replace_dim", "shape, dim, size"),
+    ("insert_dim", "shape, dim, size"),
+    ("repeat_dim", "size, count"),
+];
+
+fn built_in(name: &str) -> Option<&'static (&'static str, &'static str)> {
+    HELPERS.iter().chain(NUMERIC).chain(OWN).find(|(known, _)| *known == name)
+}
+
+pub(crate) fn is_built_in(name: &str) -> bool {
+    built_in(name).is_some()
+}
+
+pub(super) fn is_own(name: &str, rules: &[Arc<Rule>]) -> bool {
+    OWN.iter().any(|(own, _)| *own == name) || rules.iter().any(|rule| rule.name == name && !rule.has_helper)
+}
+
+/// The known function that an unknown `name` is a slip for. Short names are too alike to tell.
+pub(super) fn misspelt<'a>(name: &str, rules: &'a [Arc<Rule>]) -> Option<&'a str> {
+    let name = unqualified(name);
+    let mut known =
+        HELPERS.iter().chain(OWN).map(|(known, _)| *known).chain(rules.iter().map(|rule| rule.name.as_str()));
+    // `pad1d` and `pad2d` are two helpers, and so are `size` and `size_v2`.
+    let digits = |name: &str| name.matches(|c: char| c.is_ascii_digit()).collect::<String>();
+    let is_slip = |known: &&str| known.len() > 7 && is_typo_of(name, known) && digits(name) == digits(known);
+    if known.clone().any(|known| known == name) { None } else { known.find(is_slip) }
+}
+
+impl Lowering<'_> {
+    pub fn function(&self, name: &str, callee: &Expr, arguments: &[Expr], syntax: &Expr) -> Lowered {
+        let short = unqualified(name);
+        if let Some(rule) = self.scope.rules.iter().find(|rule| rule.name == short) {
+            return self.rule(rule, arguments, syntax);
+        }
+        if casts::is_type(name) {
+            return self.construct(name, arguments, false, syntax);
+        }
+        // `std::get<0>` and `std::min<int64_t>`.
+        let (short, template) =
+            short.strip_suffix('>').and_then(|name| name.split_once('<')).unwrap_or((short, ""));
+        if let ("get", Ok(index), [list]) = (short, template.parse(), arguments) {
+            return self.item(self.lower(list)?, list, Term::int(index));
+        }
+        // `at::min` and `at::abs` work on tensors, and other templates convert their arguments.
+        let is_numeric = NUMERIC.iter().any(|(known, _)| *known == short);
+        let is_another = (is_numeric && name.contains("::") && !name.contains("std::"))
+            || !matches!(template, "" | "int64_t");
+        let Some((_, parameters)) = built_in(short).filter(|_| !is_another) else {
+            return Err(self.outside(callee, "is not a function that opgen knows"));
+        };
+        let term = match is_own(short, &[]) {
+            true => self.own(short, arguments)?.map(|term| Term { compiles: false, ..term }),
+            false if is_numeric => self.numeric(short, template, arguments, syntax)?,
+            false => self.helper(short, arguments)?,
+        };
+        term.ok_or_else(|| self.wrong_count(short, parameters, arguments, syntax))
+    }
+
+    fn helper(&self, name: &str, arguments: &[Expr]) -> Result<Option<Term>, Stop> {
+        let dtype = |syntax| self.typed(syntax, &Ty::Dtype);
+        let tensor = |syntax| self.typed(syntax, &Ty::Tensor);
+        Ok(Some(match (name, arguments) {
+            ("broadcast_ops_npu_output_size" | "infer_size", [a, b]) => {
+                let ((a, a_is_tensor), (b, b_is_tensor)) = (self.shape(a)?, self.shape(b)?);
+                let compiles = a_is_tensor == b_is_tensor && !(a_is_tensor && name == "infer_size");
+                let term = Term::apply(Builtin::Broadcast, [a, b], Ty::shape()).sized();
+                Term { compiles: term.compiles && compiles, ..term }
+            }
+            ("reduce_ops_npu_output_size", [input, dims, keepdim]) => {
+                let list = match dims.kind {
+                    ExprKind::Braces(None, _) => self.typed(dims, &Ty::shape())?,
+                    // An `IntArrayRef` can be made from one integer.
+                    _ => match self.lower(dims)? {
+                        only if only.ty == Ty::Int => list_of(vec![only], Ty::Int),
+                        other => self.convert(other, &Ty::shape(), dims)?,
+                    },
+                };
+                let arguments =
+                    [sizes_of(tensor(input)?), self.concrete(list, dims)?, self.typed(keepdim, &Ty::Bool)?];
+                Term::apply(Builtin::Reduce, arguments, Ty::shape()).sized()
+            }
+            ("input_same_output_size", [input]) => sizes_of(tensor(input)?),
+            ("array_to_small_vector", [shape]) => self.typed(shape, &Ty::shape())?,
+            ("get_dimlist_for_tensor", [input]) => {
+                Term::apply(Builtin::AllDims, [tensor(input)?], Ty::shape()).counting()
+            }
+            ("result_type", [list]) => Term::apply(
+                Builtin::ResultTypeOfList,
+                [self.typed(list, &Ty::List(Box::new(Ty::Tensor)))?],
+                Ty::Dtype,
+            ),
+            ("result_type", [a, b]) => {
+                let operand = |syntax| {
+                    self.lower(syntax).and_then(|term| {
+                        if term.ty == Ty::Tensor { Ok(term) } else { self.convert(term, &Ty::Scalar, syntax) }
+                    })
+                };
+                Term::apply(Builtin::ResultType, [operand(a)?, operand(b)?], Ty::Dtype)
+            }
+            ("promoteTypes" | "promote_types", [a, b]) => {
+                Term::apply(Builtin::PromoteTypes, [dtype(a)?, dtype(b)?], Ty::Dtype)
+            }
+            ("isIntegralType", [of, include_bool]) => {
+                Term::apply(Builtin::IsIntegral, [dtype(of)?, self.typed(include_bool, &Ty::Bool)?], Ty::Bool)
+            }
+            ("isIntegralType", [of]) => Term::apply(
+                Builtin::IsIntegral,
+                [dtype(of)?, Term::new(TermKind::Bool(false), Ty::Bool)],
+                Ty::Bool,
+            ),
+            ("isFloatingType", [of]) => Term::apply(Builtin::IsFloating, [dtype(of)?], Ty::Bool),
+            ("isComplexType", [of]) => Term::apply(Builtin::IsComplex, [dtype(of)?], Ty::Bool),
+            ("elementSize", [of]) => Term {
+                width: Width::Unsigned,
+                ..Term::apply(Builtin::ElementSize, [dtype(of)?], Ty::Int).counting()
+            },
+            ("typeMetaToScalarType", [of]) => dtype(of)?,
+            _ => return Ok(None),
+        }))
+    }
+
+    fn numeric(
+        &self,
+        name: &str,
+        template: &str,
+        arguments: &[Expr],
+        syntax: &Expr,
+    ) -> Result<Option<Term>, Stop> {
+        Ok(Some(match (name, arguments) {
+            ("min" | "max", [a, b]) => {
+                let terms = match template {
+                    "" => [self.lower(a)?, self.lower(b)?],
+                    _ => [self.cast(template, a, syntax)?, self.cast(template, b, syntax)?],
+                };
+                // `std::min` deduces nothing from an `int` and an `int64_t`.
+                let is_deducible = terms[0].ty == terms[1].ty && terms[0].width == terms[1].width;
+                let [a, b] = self.ordered(self.numbers(terms, [a, b])?, syntax)?;
+                let (builtin, non_negative) = match name {
+                    "min" => (Builtin::Min, a.non_negative && b.non_negative),
+                    _ => (Builtin::Max, a.non_negative || b.non_negative),
+                };
+                let (ty, width) = (a.ty.clone(), a.width.max(b.width));
+                let term = Term::apply(builtin, [a, b], ty);
+                Term { non_negative, width, compiles: term.compiles && is_deducible, ..term }
+            }
+            ("min" | "max", [_]) => return Err(self.unsupported(syntax)),
+            ("abs", [number]) => {
+                let number = self.signed(self.number(self.lower(number)?, number)?, number)?;
+                let (ty, width) = (number.ty.clone(), number.width);
+                Term { non_negative: true, width, ..Term::apply(Builtin::Abs, [number], ty) }
+            }
+            ("ceil", [number]) => Term::apply(Builtin::Ceil, [self.typed(number, &Ty::Float)?], Ty::Float),
+            ("floor", [number]) => Term::apply(Builtin::Floor, [self.typed(number, &Ty::Float)?], Ty::Float),
+            _ => return Ok(None),
+        }))
+    }
+
+    fn own(&self, name: &str, arguments: &[Expr]) -> Result<Option<Term>, Stop> {
+        let shape = |syntax| self.shape(syntax).map(|(term, _)| term);
+        let size = |syntax| self.typed(syntax, &Ty::Int);
+        let (builtin, arguments) = match (name, arguments) {
+            ("concat_dims", [_, _, ..]) => {
+                (Builtin::Concat, arguments.iter().map(shape).collect::<Result<_, _>>()?)
+            }
+            ("slice_dims", [of, from, to]) => {
+                (Builtin::SliceDims, vec![shape(of)?, self.index(from)?, self.index(to)?])
+            }
+            ("drop_dim", [of, dim]) => (Builtin::DropDim, vec![shape(of)?, self.index(dim)?]),
+            ("replace_dim", [of, dim, new]) => {
+                (Builtin::ReplaceDim, vec![shape(of)?, self.index(dim)?, size(new)?])
+            }
+            ("insert_dim", [of, dim, new]) => {
+                (Builtin::InsertDim, vec![shape(of)?, self.index(dim)?, size(new)?])
+            }
+            ("repeat_dim", [each, count]) => (Builtin::RepeatDim, vec![size(each)?, self.index(count)?]),
+            _ => return Ok(None),
+        };
+        Ok(Some(Term::new(TermKind::Apply(builtin, arguments), Ty::shape())))
+    }
+
+    fn rule(&self, rule: &Arc<Rule>, arguments: &[Expr], syntax: &Expr) -> Lowered {
+        if arguments.len() != rule.parameters.len() {
+            let parameters: Vec<&str> =
+                rule.parameters.iter().map(|parameter| parameter.name.as_str()).collect();
+            return Err(self.wrong_count(&rule.name, &parameters.join(", "), arguments, syntax));
+        }
+        let argument = |(syntax, parameter): (&Expr, &Parameter)| {
+            let term = self.typed(syntax, &parameter.ty)?;
+            if parameter.symbolic { Ok(term) } else { self.concrete(term, syntax) }
+        };
+        let arguments = arguments.iter().zip(&rule.parameters).map(argument).collect::<Result<_, _>>()?;
+        let call = Term::new(TermKind::Rule(rule.clone(), arguments), rule.body.ty.clone());
+        let (symbolic, non_negative) = (rule.body.symbolic, rule.body.non_negative);
+        Ok(Term { symbolic, non_negative, compiles: call.compiles && rule.has_helper, ..call })
+    }
+
+    /// A list of sizes, and whether it was given as a tensor.
+    fn shape(&self, syntax: &Expr) -> Result<(Term, bool), Stop> {
+        if matches!(syntax.kind, ExprKind::Braces(None, _)) {
+            return Ok((self.typed(syntax, &Ty::shape())?, false));
+        }
+        match self.lower(syntax)? {
+            tensor if tensor.ty == Ty::Tensor => Ok((sizes_of(tensor), true)),
+            other => Ok((self.convert(other, &Ty::shape(), syntax)?, false)),
+        }
+    }
+
+    fn wrong_count(&self, name: &str, parameters: &str, arguments: &[Expr], syntax: &Expr) -> Stop {
+        let message = format!("`{name}` does not take {}", plural(arguments.len(), "argument"));
+        Diagnostic::new(Code::TypeMismatch, self.span(syntax), message)
+            .help(format!("it is called as `{name}({parameters})`"))
+            .into()
+    }
+}

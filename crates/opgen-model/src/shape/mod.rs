@@ -1,0 +1,90 @@
+//! The subset of C++ that opgen understands, as one typed tree. An adapter and its Meta are both
+//! made from that tree, so they cannot differ. What lies outside the subset is kept as text.
+
+mod casts;
+mod dtype;
+mod functions;
+mod lower;
+mod methods;
+mod operators;
+mod scope;
+mod term;
+
+pub use dtype::Dtype;
+pub(crate) use functions::is_built_in;
+pub(crate) use scope::{Place, Scope, looks_like_a_variable};
+pub use term::{Builtin, Operator, Term, TermKind, Ty, Width};
+
+use opgen_syntax::expr::Expr;
+use opgen_syntax::{Span, Text};
+
+/// An expression of a spec.
+#[derive(Clone, Debug)]
+pub enum Expression {
+    /// C++ that compiles as written, and that opgen understands.
+    Understood(Cpp, Term),
+    /// C++ that opgen passes on unread.
+    Foreign(Cpp, Outside),
+    /// Something that only opgen can turn into C++, such as a lookup table.
+    Own(Term),
+}
+
+/// C++ as its author wrote it.
+#[derive(Clone, Debug)]
+pub struct Cpp {
+    pub text: Text,
+    pub syntax: Expr,
+    /// The method that a bare tensor stands for here: `size: x` means `x.sizes()`.
+    pub implied_method: Option<&'static str>,
+}
+
+/// Why an expression is outside the subset.
+#[derive(Clone, Debug)]
+pub struct Outside {
+    pub span: Span,
+    pub reason: String,
+}
+
+/// A named expression, from `rules.yaml`.
+#[derive(Debug)]
+pub struct Rule {
+    pub name: String,
+    pub span: Span,
+    pub parameters: Vec<Parameter>,
+    pub body: Term,
+    /// The fork already has a C++ helper of this name, which its adapters go on calling.
+    pub has_helper: bool,
+}
+
+#[derive(Debug)]
+pub struct Parameter {
+    pub name: String,
+    pub ty: Ty,
+    /// It is declared with `SymInt`, and so can be given a tensor's size.
+    pub symbolic: bool,
+}
+
+impl Expression {
+    pub fn meaning(&self) -> Result<&Term, &Outside> {
+        match self {
+            Self::Understood(_, term) | Self::Own(term) => Ok(term),
+            Self::Foreign(_, outside) => Err(outside),
+        }
+    }
+
+    /// The arguments and `new_params` that it may read.
+    pub fn names(&self) -> Vec<&str> {
+        let mut names = Vec::new();
+        match self {
+            Self::Understood(cpp, _) | Self::Foreign(cpp, _) => {
+                cpp.syntax.walk(&mut |part| names.extend(part.as_name()))
+            }
+            Self::Own(term) => term.walk(&mut |part| {
+                if let TermKind::Variable(name) = &part.kind {
+                    names.push(name.as_str());
+                }
+            }),
+        }
+        names
+    }
+}

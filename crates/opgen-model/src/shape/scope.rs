@@ -1,0 +1,203 @@
+//! The names that an expression can see, and the way in from a spec's text to an [`Expression`].
+
+use std::sync::Arc;
+
+use opgen_syntax::expr::{self, Expr, ExprKind};
+use opgen_syntax::schema::{BaseType, Schema};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text};
+
+use super::lower::{Lowering, Stop};
+use super::{Cpp, Dtype, Expression, Outside, Rule, Term, TermKind, Ty, functions};
+
+/// What an expression is for, which decides its type.
+#[derive(Clone, Debug)]
+pub(crate) enum Place {
+    Any,
+    Size,
+    Dtype,
+    Typed(Ty),
+}
+
+#[derive(Clone)]
+pub(super) struct Binding {
+    name: String,
+    span: Span,
+    /// `None` when its definition had an error, about which enough has been said.
+    pub value: Option<Result<Term, Outside>>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Scope<'a> {
+    op: &'a str,
+    bindings: Vec<Binding>,
+    pub(super) rules: &'a [Arc<Rule>],
+    /// The code for a name that is not in scope.
+    pub unknown_name: Code,
+}
+
+impl<'a> Scope<'a> {
+    pub fn of_arguments(schema: &'a Schema, rules: &'a [Arc<Rule>]) -> Self {
+        let mut scope =
+            Self { op: &schema.name, bindings: Vec::new(), rules, unknown_name: Code::UnknownName };
+        for argument in &schema.arguments {
+            let (name, span) = (&argument.name, argument.name_at.0);
+            let symbolic = argument.ty.base() == BaseType::SymInt;
+            let variable = Ty::of(&argument.ty).map(|ty| Term { symbolic, ..variable(name, ty) });
+            let outside = || Outside {
+                span,
+                reason: format!("`{name}` is a `{}`, which opgen does not compute with", argument.ty),
+            };
+            scope.bindings.push(Binding {
+                name: name.clone(),
+                span,
+                value: Some(variable.ok_or_else(outside)),
+            });
+        }
+        scope
+    }
+
+    /// Makes `name` stand for an expression, or for one that had an error.
+    pub fn define(&mut self, name: &Text, value: Option<&Expression>) {
+        let like = |term: &Term| Term {
+            symbolic: term.symbolic,
+            non_negative: term.non_negative,
+            width: term.width,
+            ..variable(name, term.ty.clone())
+        };
+        let value = value.map(|value| value.meaning().map(like).map_err(Outside::clone));
+        self.bindings.push(Binding { name: name.to_string(), span: name.span(), value });
+    }
+
+    pub fn define_tensor(&mut self, name: &Text) {
+        self.define(name, Some(&Expression::Own(variable(name, Ty::Tensor))));
+    }
+
+    pub fn place_of(&self, name: &str) -> Option<Span> {
+        self.binding(name).map(|binding| binding.span)
+    }
+
+    pub(super) fn binding(&self, name: &str) -> Option<&Binding> {
+        self.bindings.iter().find(|binding| binding.name == name)
+    }
+
+    /// Parses and checks an expression. `None` means that a fault was reported.
+    pub fn read(&self, text: &Text, place: &Place, report: &mut Diagnostics) -> Option<Expression> {
+        let syntax = report.take(expr::parse(text))?;
+        report.unless_errors(|report| {
+            self.check_names(text, &syntax, report);
+            Some(())
+        })?;
+        match (Lowering { scope: self, text }).in_place(&syntax, place) {
+            Ok((term, _)) if !term.compiles => Some(Expression::Own(term)),
+            Ok((term, implied_method)) => {
+                Some(Expression::Understood(Cpp { text: text.clone(), syntax, implied_method }, term))
+            }
+            Err(Stop::Outside(outside)) => match self.first_own_call(&syntax) {
+                None => Some(Expression::Foreign(
+                    Cpp { text: text.clone(), syntax, implied_method: None },
+                    outside,
+                )),
+                Some(call) => {
+                    report.fail(Diagnostic::new(Code::OutsideSubset, outside.span, outside.reason).label(
+                        text.span_of(call.range.clone()),
+                        "opgen has to translate the whole expression because of this",
+                    ))
+                }
+            },
+            Err(Stop::Fault(diagnostic)) => report.fail(*diagnostic),
+            Err(Stop::AlreadyReported) => None,
+        }
+    }
+
+    /// As [`Scope::read`], where text that opgen does not understand would be of no use.
+    pub fn understand(&self, text: &Text, place: &Place, report: &mut Diagnostics) -> Option<Term> {
+        match self.read(text, place, report)? {
+            Expression::Understood(_, term) | Expression::Own(term) => Some(term),
+            Expression::Foreign(_, outside) => report.fail(outside.refusal()),
+        }
+    }
+
+    /// These checks need no types, so they hold outside the subset too.
+    fn check_names(&self, text: &Text, syntax: &Expr, report: &mut Diagnostics) {
+        syntax.walk(&mut |part| {
+            let span = text.span_of(part.range.clone());
+            if let Some(target) = part.assigned() {
+                let message = format!("this assigns to `{}`", &text[target.range.clone()]);
+                report.push(Diagnostic::new(Code::Assignment, span, message).help("to compare, write `==`"));
+            }
+            match &part.kind {
+                ExprKind::Name(name) if self.binding(name).is_none() && looks_like_a_variable(name) => {
+                    report.push(self.unknown(name, span));
+                }
+                ExprKind::Call(callee, _) => {
+                    if let Some((name, meant)) =
+                        callee.as_name().and_then(|name| Some((name, functions::misspelt(name, self.rules)?)))
+                    {
+                        let message = format!("opgen does not know the helper `{name}`");
+                        let misspelt = Diagnostic::new(
+                            Code::MisspeltHelper,
+                            text.span_of(callee.range.clone()),
+                            message,
+                        );
+                        report.push(misspelt.help(format!("did you mean `{meant}`?")));
+                    }
+                }
+                _ => {}
+            }
+        });
+    }
+
+    fn unknown(&self, name: &str, span: Span) -> Diagnostic {
+        let unknown =
+            Diagnostic::new(self.unknown_name, span, format!("`{name}` is not an argument of `{}`", self.op));
+        let declared = self.bindings.iter().map(|binding| (binding.name.as_str(), binding.span));
+        match (name, Dtype::from_torch(name)) {
+            (_, Some(dtype)) => unknown.help(format!("C++ spells this dtype `at::k{}`", dtype.scalar_type)),
+            ("torch", _) => unknown.help("this is C++, not Python; a dtype is written as in `at::kFloat`"),
+            ("True" | "False", _) => unknown.help(format!("C++ spells this `{}`", name.to_lowercase())),
+            ("None", _) => unknown.help("test an optional with `.has_value()`"),
+            _ => unknown
+                .help(format!(
+                    "the names here are {}",
+                    opgen_syntax::listed(declared.clone().map(|(name, _)| name))
+                ))
+                .suggest_declared(name, declared),
+        }
+    }
+
+    /// A call that does not exist in C++ until opgen has printed it.
+    fn first_own_call<'e>(&self, syntax: &'e Expr) -> Option<&'e Expr> {
+        let mut first = None;
+        syntax.walk(&mut |part| {
+            if let ExprKind::Call(callee, _) = &part.kind
+                && callee.as_name().is_some_and(|name| functions::is_own(name, self.rules))
+            {
+                first = first.or(Some(&**callee));
+            }
+        });
+        first
+    }
+}
+
+impl Outside {
+    pub(crate) fn refusal(&self) -> Diagnostic {
+        Diagnostic::new(Code::OutsideSubset, self.span, &self.reason)
+            .help("this expression is only used by opgen, which has to understand it")
+    }
+}
+
+fn variable(name: &str, ty: Ty) -> Term {
+    Term::new(TermKind::Variable(name.to_owned()), ty)
+}
+
+/// Whether `name` has to be declared by the spec. Constants from C++ headers, which opgen cannot
+/// see, are qualified, or spelt `LIKE_THIS` or `kLikeThis`.
+pub(crate) fn looks_like_a_variable(name: &str) -> bool {
+    let is_constant = !name.contains(|c: char| c.is_ascii_lowercase()) && (name.len() > 2 || name == "N");
+    let is_k_constant =
+        name.strip_prefix('k').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_uppercase()));
+    !(is_constant
+        || is_k_constant
+        || name.contains("::")
+        || matches!(name, "true" | "false" | "nullptr" | "nullopt"))
+}

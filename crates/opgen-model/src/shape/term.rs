@@ -1,0 +1,239 @@
+//! The typed tree. Every conversion that C++ makes silently is a node here, so that a printer for
+//! another language has nothing to infer.
+
+use std::fmt;
+use std::sync::Arc;
+
+use opgen_syntax::schema::{BaseType, Type};
+
+use super::{Dtype, Rule};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Ty {
+    Bool,
+    Int,
+    Float,
+    Str,
+    Dtype,
+    Tensor,
+    Scalar,
+    List(Box<Ty>),
+    Optional(Box<Ty>),
+}
+
+/// Which C++ type an integer has. C++ deduces nothing from a mixture, and compares and divides
+/// unsigned numbers by rules of their own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Width {
+    Int32,
+    Int64,
+    Unsigned,
+}
+
+#[derive(Clone, Debug)]
+pub struct Term {
+    pub kind: TermKind,
+    pub ty: Ty,
+    /// It may be a symbolic size, or a list of them, under `torch.compile`.
+    pub symbolic: bool,
+    /// It, or each item of it, is known to be zero or more, so every kind of division agrees on it.
+    pub non_negative: bool,
+    pub width: Width,
+    /// The text that it came from compiles as it stands, given op-plugin's helpers.
+    pub(super) compiles: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum TermKind {
+    Bool(bool),
+    Int(i64),
+    Float(f64),
+    Str(String),
+    Dtype(Dtype),
+    Variable(String),
+    List(Vec<Term>),
+    Binary(Operator, Box<[Term; 2]>),
+    /// The condition, and the two branches.
+    If(Box<[Term; 3]>),
+    Apply(Builtin, Vec<Term>),
+    Rule(Arc<Rule>, Vec<Term>),
+    /// The number that `table` has for a string; any other string raises an error that names `what`.
+    Lookup {
+        key: Box<Term>,
+        what: String,
+        table: Vec<(String, i64)>,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operator {
+    Add,
+    Subtract,
+    Multiply,
+    /// On integers it rounds toward zero.
+    Divide,
+    /// It has the sign of the dividend.
+    Remainder,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+    Equal,
+    NotEqual,
+    And,
+    Or,
+}
+
+/// The operations that each printer has to supply. `docs/expressions.md` has their spellings.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Builtin {
+    Not,
+    Negate,
+    Abs,
+    Min,
+    Max,
+    Ceil,
+    Floor,
+    IntToFloat,
+    FloatToInt,
+    IntToDtype,
+    ScalarToFloat,
+
+    Sizes,
+    Size,
+    Stride,
+    Dim,
+    Numel,
+    ScalarType,
+    Defined,
+    IsContiguous,
+
+    HasValue,
+    Value,
+
+    Length,
+    Item,
+    LastItem,
+
+    Broadcast,
+    Reduce,
+    AllDims,
+    Concat,
+    SliceDims,
+    DropDim,
+    ReplaceDim,
+    InsertDim,
+    RepeatDim,
+
+    IsIntegral,
+    IsFloating,
+    IsComplex,
+    ElementSize,
+    PromoteTypes,
+    ResultType,
+    ResultTypeOfList,
+}
+
+impl Ty {
+    pub fn shape() -> Self {
+        Self::List(Box::new(Self::Int))
+    }
+
+    pub fn is_shape(&self) -> bool {
+        matches!(self, Self::List(item) if **item == Self::Int)
+    }
+
+    /// `None` for the schema types that the subset has no use for.
+    pub fn of(ty: &Type) -> Option<Self> {
+        Some(match ty {
+            Type::Optional(inner) => Self::Optional(Box::new(Self::of(inner)?)),
+            Type::List(item, _) => Self::List(Box::new(Self::of(item)?)),
+            Type::Base(BaseType::Tensor) => Self::Tensor,
+            Type::Base(BaseType::Int | BaseType::SymInt) => Self::Int,
+            Type::Base(BaseType::Float) => Self::Float,
+            Type::Base(BaseType::Bool) => Self::Bool,
+            Type::Base(BaseType::Str) => Self::Str,
+            Type::Base(BaseType::Scalar) => Self::Scalar,
+            Type::Base(BaseType::ScalarType) => Self::Dtype,
+            Type::Base(_) => return None,
+        })
+    }
+}
+
+/// As a schema would spell it, which is how users know it.
+impl fmt::Display for Ty {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Bool => "bool",
+            Self::Int => "int",
+            Self::Float => "float",
+            Self::Str => "str",
+            Self::Dtype => "ScalarType",
+            Self::Tensor => "Tensor",
+            Self::Scalar => "Scalar",
+            Self::List(item) => return write!(f, "{item}[]"),
+            Self::Optional(inner) => return write!(f, "{inner}?"),
+        })
+    }
+}
+
+impl Term {
+    /// A term that is symbolic if it is a number or a list made from one that is.
+    pub(crate) fn new(kind: TermKind, ty: Ty) -> Self {
+        let is_numeric = matches!(ty, Ty::Int | Ty::Float | Ty::List(_));
+        let symbolic = is_numeric && kind.children().iter().any(|child| child.symbolic);
+        let compiles = kind.children().iter().all(|child| child.compiles);
+        Self { kind, ty, symbolic, non_negative: false, width: Width::Int64, compiles }
+    }
+
+    pub(super) fn int(value: i64) -> Self {
+        Self { non_negative: value >= 0, ..Self::new(TermKind::Int(value), Ty::Int) }
+    }
+
+    pub(super) fn apply<const N: usize>(builtin: Builtin, arguments: [Term; N], ty: Ty) -> Self {
+        Self::new(TermKind::Apply(builtin, arguments.into()), ty)
+    }
+
+    pub(super) fn test(operator: Operator, left: Term, right: Term) -> Self {
+        Self::new(TermKind::Binary(operator, Box::new([left, right])), Ty::Bool)
+    }
+
+    pub(super) fn choose(condition: Term, then: Term, otherwise: Term) -> Self {
+        let (ty, width) = (then.ty.clone(), then.width.max(otherwise.width));
+        let non_negative = then.non_negative && otherwise.non_negative;
+        Self { non_negative, width, ..Self::new(TermKind::If(Box::new([condition, then, otherwise])), ty) }
+    }
+
+    /// Marks a count: of dimensions, items or bytes.
+    pub(super) fn counting(self) -> Self {
+        Self { symbolic: false, non_negative: true, ..self }
+    }
+
+    /// Marks a tensor's size, or a list of them.
+    pub(super) fn sized(self) -> Self {
+        Self { symbolic: true, non_negative: true, ..self }
+    }
+
+    /// Visits this term and all within it, parents first.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Term)) {
+        visit(self);
+        self.kind.children().iter().for_each(|child| child.walk(visit));
+    }
+}
+
+impl TermKind {
+    fn children(&self) -> &[Term] {
+        match self {
+            Self::Bool(_)
+            | Self::Int(_)
+            | Self::Float(_)
+            | Self::Str(_)
+            | Self::Dtype(_)
+            | Self::Variable(_) => &[],
+            Self::List(terms) | Self::Apply(_, terms) | Self::Rule(_, terms) => terms,
+            Self::Binary(_, operands) => &operands[..],
+            Self::If(parts) => &parts[..],
+            Self::Lookup { key, .. } => std::slice::from_ref(key),
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! `op_plugin_functions.yaml`.
+
+use opgen_derive::Decode;
+use opgen_syntax::Text;
+use opgen_syntax::decode::{Attempt, Entries, Given, OneOrMany};
+use opgen_syntax::yaml::Node;
+
+use super::body::{GenOpapi, Meta};
+use super::{CppText, Versions};
+
+/// The ops. This is the only file that a spec folder needs.
+#[derive(Debug, Decode)]
+#[key(record = "`op_plugin_functions.yaml`")]
+pub struct Functions {
+    /// The torch versions that the specs serve, oldest first, as in `[v2.6, v2.7]`.
+    pub all_version: Given<Vec<Text>>,
+    /// NPU implementations of PyTorch's own ops.
+    #[key(default)]
+    pub official: Vec<Attempt<Entry>>,
+    /// New ops, in `torch.ops.npu`.
+    #[key(default)]
+    pub custom: Vec<Attempt<Entry>>,
+    /// Ops of the other sections whose C++ takes `c10::SymInt` where the schema has `SymInt`.
+    #[key(default)]
+    pub symint: Vec<Attempt<Entry>>,
+    /// Implementations for quantized tensors, from torch 2.2.
+    #[key(default)]
+    pub quant: Vec<Attempt<Entry>>,
+    /// Official ops whose NPU implementation takes care of autograd itself.
+    #[key(default)]
+    pub autograd: Vec<Attempt<Entry>>,
+    /// For torch before 2.1; ignored.
+    pub tocpu: Option<Node>,
+    /// For torch before 2.1; ignored.
+    pub unsupported: Option<Node>,
+}
+
+/// One op, in some versions. Keys that are passed on go to the per-version YAML as they are.
+#[derive(Debug, Decode)]
+#[key(record = "an op's entry")]
+pub struct Entry {
+    /// The schema, as in `npu_scale(Tensor x, float factor=1.0) -> Tensor`.
+    pub func: Text,
+    /// Where the op has an aclnn implementation, in `namespace op_api`.
+    pub op_api: Option<Versions>,
+    /// Where it has a graph-compiled implementation, in `namespace acl_op`.
+    pub acl_op: Option<Versions>,
+    /// Where it has an implementation for sparse tensors, in `namespace sparse`.
+    pub sparse: Option<Versions>,
+    /// Where DVM can fuse it, through `namespace lazy_fusion`.
+    pub dvm: Option<Versions>,
+    /// Where its aclnn implementation accepts the NPU's internal formats, such as NZ.
+    pub internal_format_opapi: Option<Versions>,
+    /// Where it is public, as `torch_npu.NAME`.
+    pub exposed: Option<Versions>,
+    /// Generates the adapter, and the Meta function of a custom op.
+    pub gen_opapi: Option<Attempt<GenOpapi>>,
+    /// Generates the Meta function of an op whose body is hand-written.
+    pub meta: Option<Attempt<Meta>>,
+    /// Conditions on the arguments, which the C++ and the Meta function both enforce.
+    pub checks: Option<Given<Vec<Check>>>,
+    /// The prose of the docstring.
+    pub doc: Option<Doc>,
+    /// The C++ function that implements the op, if it is not named after it.
+    #[key(forwarded)]
+    pub impl_name: Option<Text>,
+    /// torch's own structured kernel sizes the outputs, so `gen_opapi` describes none.
+    #[key(default, forwarded)]
+    pub structured: bool,
+    /// The structured out op that implements this one.
+    #[key(forwarded)]
+    pub structured_delegate: Option<Text>,
+    /// Written tensors are passed as `const at::Tensor&`.
+    #[key(default, forwarded)]
+    pub use_const_ref_for_mutable_tensors: bool,
+    /// torchgen's tags, such as `nondeterministic_seeded`.
+    #[key(forwarded)]
+    pub tags: Option<OneOrMany<Text>>,
+    /// C++ functions for further dispatch keys.
+    #[key(forwarded)]
+    pub dispatch: Option<Entries<Text>>,
+    /// Whether torch_npu checks that all tensors are on one device.
+    #[key(forwarded)]
+    pub device_check: Option<DeviceCheck>,
+    /// As in torchgen.
+    #[key(forwarded)]
+    pub device_guard: Option<bool>,
+    /// As in torchgen.
+    #[key(forwarded)]
+    pub structured_inherits: Option<Text>,
+    /// As in torchgen.
+    #[key(forwarded)]
+    pub precomputed: Option<Vec<Text>>,
+    /// As in torchgen.
+    #[key(forwarded)]
+    pub variants: Option<Text>,
+    /// As in torchgen.
+    #[key(forwarded)]
+    pub autogen: Option<Text>,
+    /// As in torchgen.
+    #[key(forwarded)]
+    pub python_module: Option<Text>,
+    /// As in torchgen.
+    #[key(forwarded)]
+    pub category_override: Option<Text>,
+    /// As in torchgen.
+    #[key(forwarded)]
+    pub cpp_no_default_args: Option<Vec<Text>>,
+    /// As in torchgen.
+    #[key(forwarded)]
+    pub manual_cpp_binding: Option<bool>,
+    /// As in torchgen.
+    #[key(forwarded)]
+    pub manual_kernel_registration: Option<bool>,
+    /// As in torchgen.
+    #[key(forwarded)]
+    pub ufunc_inner_loop: Option<Entries<Text>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum DeviceCheck {
+    NoCheck,
+    ExactSame,
+}
+
+super::decode_choice!(
+    DeviceCheck,
+    &[("NoCheck", DeviceCheck::NoCheck), ("ExactSame", DeviceCheck::ExactSame)]
+);
+
+/// A condition that a call has to meet. It can read the arguments and `new_params`.
+#[derive(Debug, Decode)]
+#[key(record = "a check")]
+pub struct Check {
+    /// The condition.
+    pub that: CppText,
+    /// The message of the `RuntimeError`, which otherwise quotes the condition.
+    #[key(name = "else")]
+    pub otherwise: Option<Text>,
+}
+
+/// What a docstring says below the signature line, which comes from the schema.
+#[derive(Clone, Debug, Decode)]
+#[key(record = "`doc`")]
+pub struct Doc {
+    /// What the op does.
+    pub summary: Option<Text>,
+    /// A description for each argument, by name.
+    #[key(default)]
+    pub args: Entries<Text>,
+    /// What it returns.
+    pub returns: Option<Text>,
+    /// A Python session.
+    pub example: Option<Text>,
+}

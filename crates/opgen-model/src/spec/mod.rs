@@ -1,0 +1,71 @@
+//! The spec files as they are written. Each field is a key, and its doc comment is that key's entry
+//! in the reference and in the JSON Schema.
+
+pub mod body;
+pub mod functions;
+pub mod settings;
+pub mod side_files;
+
+use opgen_syntax::decode::{Decode, Shape, mismatch};
+use opgen_syntax::yaml::Node;
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Text};
+
+/// Versions in any of their forms. They mean nothing until `all_version` is known.
+#[derive(Clone, Debug)]
+pub struct Versions(pub Node);
+
+impl Decode for Versions {
+    fn decode(node: &Node, _: &mut Diagnostics) -> Option<Self> {
+        Some(Self(node.clone()))
+    }
+
+    fn shape() -> Shape {
+        Shape::OneOf(vec![Shape::Text("versions"), Shape::List(Box::new(Shape::Text("versions")))])
+    }
+}
+
+/// The text of a C++ expression.
+#[derive(Clone, Debug)]
+pub struct CppText(pub Text);
+
+impl Decode for CppText {
+    fn decode(node: &Node, report: &mut Diagnostics) -> Option<Self> {
+        let unquoted = |help| {
+            let message = format!("YAML reads this as {}, and not as an expression", node.describe());
+            Diagnostic::new(Code::UnquotedExpression, node.span, message).help(help)
+        };
+        match (node.as_text(), node.as_list()) {
+            // YAML's `True` is C++'s `true`.
+            (Some(text), _) if node.as_bool().is_some() && text.len() > 3 => {
+                Some(Self(Text::standing_for(&text.to_lowercase(), text.span())))
+            }
+            (Some(text), _) => Some(Self(text.clone())),
+            _ if node.is_null() => report.fail(mismatch(node, "an expression")),
+            (_, Some(_)) => report.fail(unquoted("write a brace list in quotes, as in `'{x.size(0), 8}'`")),
+            (_, None) => report.fail(unquoted("put it in quotes, as in `'{x.size(0), 8}'`")),
+        }
+    }
+
+    fn shape() -> Shape {
+        Shape::Text("expression")
+    }
+}
+
+/// Implements `Decode` for an enum that is written as one of a few words.
+macro_rules! decode_choice {
+    ($ty:ty, $choices:expr) => {
+        impl opgen_syntax::decode::Decode for $ty {
+            fn decode(
+                node: &opgen_syntax::yaml::Node,
+                report: &mut opgen_syntax::Diagnostics,
+            ) -> Option<Self> {
+                opgen_syntax::decode::choice(node, report, $choices)
+            }
+
+            fn shape() -> opgen_syntax::decode::Shape {
+                opgen_syntax::decode::Shape::Choice($choices.iter().map(|(name, _)| *name).collect())
+            }
+        }
+    };
+}
+use decode_choice;

@@ -1,0 +1,149 @@
+//! `opgen.yaml`.
+
+use opgen_derive::Decode;
+use opgen_syntax::decode::{Decode, Entries, Given, OneOrMany, Shape, mismatch};
+use opgen_syntax::yaml::Node;
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text};
+
+use crate::Version;
+
+/// Settings. A flag beats a setting, and paths start at the spec folder.
+#[derive(Clone, Debug, Decode)]
+#[key(record = "`opgen.yaml`")]
+pub struct Settings {
+    /// What to generate for.
+    pub target: Option<Target>,
+    /// The torch version to generate for, as in `"2.7"`.
+    pub torch: Option<Given<Version>>,
+    /// The op-plugin release line whose generator opgen stands in for.
+    pub flavor: Option<Flavor>,
+    /// The output folder.
+    pub out: Option<Text>,
+    /// How many files the wrappers, and the adapters, are spread over: 1 to 1024.
+    pub shards: Option<Shards>,
+    /// A folder of templates that replace the built-in ones of the same names.
+    pub templates: Option<Text>,
+    /// Warnings to silence. Each item is a code, or a code with a list of ops.
+    #[key(default)]
+    pub allow: Selectors,
+    /// Warnings to treat as errors, in the same form. An item that names the op beats one that does not.
+    #[key(default)]
+    pub deny: Selectors,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Target {
+    OpPlugin,
+}
+
+impl Target {
+    pub const NAMED: &[(&str, Self)] = &[("op-plugin", Self::OpPlugin)];
+}
+
+super::decode_choice!(Target, Target::NAMED);
+
+/// A release line of op-plugin.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Flavor {
+    V7_1,
+    V7_2,
+    V7_3,
+    V26_0,
+    V26_1,
+    Master,
+}
+
+impl Flavor {
+    pub const NAMED: &[(&str, Self)] = &[
+        ("7.1", Self::V7_1),
+        ("7.2", Self::V7_2),
+        ("7.3", Self::V7_3),
+        ("26.0", Self::V26_0),
+        ("26.1", Self::V26_1),
+        ("master", Self::Master),
+    ];
+
+    pub fn name(self) -> &'static str {
+        Self::NAMED[self as usize].0
+    }
+}
+
+super::decode_choice!(Flavor, Flavor::NAMED);
+
+impl Decode for Version {
+    fn decode(node: &Node, report: &mut Diagnostics) -> Option<Self> {
+        node.as_text()
+            .and_then(|text| Self::parse(text))
+            .or_else(|| report.fail(mismatch(node, "a torch version, such as `\"2.7\"`")))
+    }
+
+    fn shape() -> Shape {
+        Shape::Text("version")
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Shards(pub usize);
+
+impl Decode for Shards {
+    fn decode(node: &Node, report: &mut Diagnostics) -> Option<Self> {
+        match i64::decode(node, report)? {
+            count @ 1..=1024 => Some(Self(count as usize)),
+            _ => report.fail(Diagnostic::new(
+                Code::InvalidValue,
+                node.span,
+                "`shards` is a number from 1 to 1024",
+            )),
+        }
+    }
+
+    fn shape() -> Shape {
+        Shape::Integer
+    }
+}
+
+/// A kind of warning, everywhere or for some ops.
+#[derive(Clone, Debug)]
+pub struct Selector {
+    pub code: Code,
+    pub span: Span,
+    /// A name without an overload stands for all its overloads.
+    pub ops: Option<Vec<Text>>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Selectors(pub Vec<Selector>);
+
+impl Decode for Selectors {
+    fn decode(node: &Node, report: &mut Diagnostics) -> Option<Self> {
+        let mut named = Vec::new();
+        for item in node.as_list().unwrap_or(std::slice::from_ref(node)) {
+            match item.as_text() {
+                Some(code) => named.push((code.clone(), None)),
+                None => named.extend(
+                    Entries::<OneOrMany<Text>>::decode(item, report)?
+                        .0
+                        .into_iter()
+                        .map(|(code, ops)| (code, Some(ops.0))),
+                ),
+            }
+        }
+        let selector = |(name, ops): (Text, _)| match Code::from_name(&name) {
+            Some(code) => Some(Selector { code, span: name.span(), ops }),
+            None => report.fail(
+                Diagnostic::new(
+                    Code::InvalidValue,
+                    name.span(),
+                    format!("`{name}` is not a diagnostic code"),
+                )
+                .help("`opgen explain` lists the codes")
+                .suggest(&name, Code::ALL.iter().map(|code| code.name())),
+            ),
+        };
+        Some(Self(named.into_iter().filter_map(selector).collect()))
+    }
+
+    fn shape() -> Shape {
+        Shape::List(Box::new(Shape::OneOf(vec![Shape::Text("code"), Entries::<OneOrMany<Text>>::shape()])))
+    }
+}

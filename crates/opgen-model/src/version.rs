@@ -1,0 +1,132 @@
+//! Torch versions, and the sets of them in which a part of a spec holds.
+
+use std::fmt;
+use std::ops::{BitAnd, BitOr, Sub};
+
+/// A minor release of torch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Version {
+    pub major: u16,
+    pub minor: u16,
+}
+
+impl Version {
+    /// What a spec says of earlier versions is read and ignored.
+    pub const OLDEST: Self = Self { major: 2, minor: 1 };
+
+    /// Reads a version as people give it: `2.7`, `v2.7`, `2.7.1` or `2.7.1.post4+git1a2b`.
+    pub fn parse(text: &str) -> Option<Self> {
+        let mut parts = text.trim().trim_start_matches(['v', 'V']).split(['.', '+']);
+        Some(Self { major: parts.next()?.parse().ok()?, minor: parts.next()?.parse().ok()? })
+    }
+
+    /// As a spec spells it: `v2.7`.
+    pub fn tag(self) -> String {
+        format!("v{self}")
+    }
+}
+
+impl fmt::Display for Version {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}", self.major, self.minor)
+    }
+}
+
+/// Some of the versions of a [`Timeline`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct VersionSet(u128);
+
+impl VersionSet {
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    pub fn meets(self, other: Self) -> bool {
+        !(self & other).is_empty()
+    }
+}
+
+impl BitAnd for VersionSet {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+impl BitOr for VersionSet {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl Sub for VersionSet {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+}
+
+impl FromIterator<VersionSet> for VersionSet {
+    fn from_iter<I: IntoIterator<Item = Self>>(sets: I) -> Self {
+        sets.into_iter().fold(Self::default(), BitOr::bitor)
+    }
+}
+
+/// The versions of `all_version` that opgen serves, oldest first.
+#[derive(Clone, Debug)]
+pub struct Timeline(Vec<Version>);
+
+impl Timeline {
+    /// `None` if there is no version to serve, or more than a [`VersionSet`] holds.
+    pub(crate) fn new(listed: &[Version]) -> Option<Self> {
+        let served: Vec<Version> =
+            listed.iter().copied().filter(|&version| version >= Version::OLDEST).collect();
+        (1..=u128::BITS as usize).contains(&served.len()).then_some(Self(served))
+    }
+
+    pub fn versions(&self) -> &[Version] {
+        &self.0
+    }
+
+    pub fn newest(&self) -> Version {
+        self.0[self.0.len() - 1]
+    }
+
+    pub fn all(&self) -> VersionSet {
+        self.select(|_| true)
+    }
+
+    /// The set of one version, which is empty if the version is not served.
+    pub fn only(&self, version: Version) -> VersionSet {
+        self.select(|other| other == version)
+    }
+
+    pub fn select(&self, holds: impl Fn(Version) -> bool) -> VersionSet {
+        self.0
+            .iter()
+            .enumerate()
+            .filter(|&(_, &version)| holds(version))
+            .map(|(at, _)| VersionSet(1 << at))
+            .collect()
+    }
+
+    pub fn members(&self, set: VersionSet) -> impl Iterator<Item = Version> {
+        self.0.iter().enumerate().filter(move |(at, _)| set.0 >> at & 1 == 1).map(|(_, &version)| version)
+    }
+
+    /// For a message: `v2.1 to v2.4, v2.7`.
+    pub fn describe(&self, set: VersionSet) -> String {
+        let marked: Vec<(Version, bool)> =
+            self.0.iter().map(|&version| (version, self.only(version).meets(set))).collect();
+        let run = |run: &[(Version, bool)]| match run {
+            [(only, true)] => Some(only.tag()),
+            [(first, true), .., (last, _)] => Some(format!("{} to {}", first.tag(), last.tag())),
+            _ => None,
+        };
+        marked.chunk_by(|a, b| a.1 == b.1).filter_map(run).collect::<Vec<_>>().join(", ")
+    }
+}
