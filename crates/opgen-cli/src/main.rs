@@ -1,1 +1,31 @@
-fn main() {}
+//! The `opgen` command. This crate alone touches the disk, the environment and the terminal.
+
+mod args;
+mod checkout;
+mod commands;
+mod disk;
+mod failure;
+mod output;
+mod project;
+mod report;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use args::{Arguments, Command};
+use failure::Failure;
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let outcome = match &arguments.command {
+        Command::Generate(arguments) => commands::generate::run(arguments),
+        Command::Check(arguments) => commands::check::run(arguments),
+        Command::Show(arguments) => commands::show::run(arguments),
+        Command::Explain { code } => commands::explain::run(code.as_deref()),
+        Command::JsonSchema { file } => commands::json_schema::run(*file),
+        Command::Reference { page } => commands::reference::run(*page),
+    };
+    outcome.map_or_else(Failure::exit, |()| ExitCode::SUCCESS)
+}

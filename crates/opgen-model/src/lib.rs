@@ -26,12 +26,12 @@ pub struct Loaded {
     pub diagnostics: Vec<Diagnostic>,
 }
 
-/// Reads and checks a folder, for every torch version at once.
-pub fn load(folder: &Folder, sources: &mut Sources) -> Loaded {
+/// Reads and checks a folder, for every torch version at once, or for `only` one that it lists.
+pub fn load(folder: &Folder, only: Option<Version>, sources: &mut Sources) -> Loaded {
     let mut report = Diagnostics::default();
     let files = folder.decode(sources, &mut report);
     let mut entries = check::Entries::default();
-    let spec = check::spec(&files, &mut entries, &mut report);
+    let spec = check::spec(&files, only, &mut entries, &mut report);
     let diagnostics = check::levels::apply(files.settings.as_ref(), &entries, report);
     let is_sound = diagnostics.iter().all(|diagnostic| diagnostic.severity != opgen_syntax::Severity::Error);
     Loaded { spec: spec.filter(|_| is_sound), diagnostics }

@@ -14,6 +14,8 @@ use crate::{Body, Recipe, Settings, Timeline, VersionSet};
 pub struct Spec {
     pub settings: Settings,
     pub timeline: Timeline,
+    /// Where `all_version` stands.
+    pub versions_span: Span,
     /// Every entry, section by section, in the order written.
     pub ops: Vec<Op>,
     pub derivatives: Vec<Derivative>,

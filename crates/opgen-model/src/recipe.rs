@@ -119,6 +119,12 @@ impl Output {
 }
 
 impl Recipe {
+    pub fn expressions(&self) -> impl Iterator<Item = &Expression> {
+        let of_outputs =
+            self.outputs.iter().flat_map(|output| output.shape_expressions().into_iter().chain(&output.fill));
+        self.steps.iter().map(Step::expression).chain(of_outputs)
+    }
+
     /// The outputs that a caller can see.
     pub fn visible_outputs(&self) -> impl Iterator<Item = &Output> {
         let is_scratch = |output: &Output| {

@@ -24,14 +24,25 @@ use opgen_syntax::decode::Attempt;
 use opgen_syntax::{Diagnostics, Span};
 
 use crate::folder::Decoded;
-use crate::{Section, Spec};
+use crate::{Section, Spec, Timeline, Version};
 use index::Index;
 
-pub(crate) fn spec(files: &Decoded, entries: &mut Entries, report: &mut Diagnostics) -> Option<Spec> {
+pub(crate) fn spec(
+    files: &Decoded,
+    only: Option<Version>,
+    entries: &mut Entries,
+    report: &mut Diagnostics,
+) -> Option<Spec> {
     let rules = files.rules.as_ref().and_then(|file| rules::read(file, report));
     let atb_functions = files.atb_ops.as_ref().map(|file| atb::read(file, report));
     let functions = files.functions.as_ref()?;
-    let listing = versions::Listing::read(&functions.all_version, None, report)?;
+    let mut listing = versions::Listing::read(&functions.all_version, None, report)?;
+    if let Some(narrowed) = only
+        .filter(|version| listing.timeline.versions().contains(version))
+        .and_then(|version| Timeline::new(&[version]))
+    {
+        listing.timeline = narrowed;
+    }
 
     let (mut ops, mut written, mut broken) = (Vec::new(), Vec::new(), Vec::new());
     let sections =
@@ -73,6 +84,7 @@ pub(crate) fn spec(files: &Decoded, entries: &mut Entries, report: &mut Diagnost
     Some(Spec {
         settings,
         timeline,
+        versions_span: listing.span,
         ops,
         derivatives: derivatives?,
         rules: rules?,

@@ -158,22 +158,26 @@ impl Ty {
             Type::Base(_) => return None,
         })
     }
+
+    pub fn to_schema(&self) -> Type {
+        Type::Base(match self {
+            Self::Optional(inner) => return Type::Optional(Box::new(inner.to_schema())),
+            Self::List(item) => return Type::List(Box::new(item.to_schema()), None),
+            Self::Tensor => BaseType::Tensor,
+            Self::Int => BaseType::Int,
+            Self::Float => BaseType::Float,
+            Self::Bool => BaseType::Bool,
+            Self::Str => BaseType::Str,
+            Self::Scalar => BaseType::Scalar,
+            Self::Dtype => BaseType::ScalarType,
+        })
+    }
 }
 
 /// As a schema would spell it, which is how users know it.
 impl fmt::Display for Ty {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Bool => "bool",
-            Self::Int => "int",
-            Self::Float => "float",
-            Self::Str => "str",
-            Self::Dtype => "ScalarType",
-            Self::Tensor => "Tensor",
-            Self::Scalar => "Scalar",
-            Self::List(item) => return write!(f, "{item}[]"),
-            Self::Optional(inner) => return write!(f, "{inner}?"),
-        })
+        self.to_schema().fmt(f)
     }
 }
 

@@ -1,0 +1,57 @@
+//! What surrounds a spec folder that is a fork's `op_plugin/config`.
+
+use std::path::{Component, Path, PathBuf};
+
+use opgen_emit::has_banner;
+use opgen_emit::op_plugin::{Features, Fork};
+use opgen_scan::{cpp, python};
+
+use crate::disk;
+use crate::failure::Failure;
+
+/// The root of the checkout whose `op_plugin/config` this is.
+pub fn root_of(specs: &Path) -> Option<PathBuf> {
+    let root = parent(&parent(specs));
+    let is_config = specs.canonicalize().is_ok_and(|path| path.ends_with("op_plugin/config"));
+    (is_config && ["gencode.sh", "op_plugin/CMakeLists.txt"].iter().any(|sign| root.join(sign).is_file()))
+        .then_some(root)
+}
+
+/// The folder above, in as few words as the user gave, since it appears in messages.
+pub fn parent(path: &Path) -> PathBuf {
+    match (path.components().next_back(), path.parent()) {
+        (Some(Component::Normal(_)), Some(parent)) if parent.as_os_str().is_empty() => PathBuf::from("."),
+        (Some(Component::Normal(_)), Some(parent)) => parent.to_owned(),
+        (Some(Component::CurDir), _) => PathBuf::from(".."),
+        _ => path.join(".."),
+    }
+}
+
+pub fn features(root: &Path, dvm_switch: bool) -> Features {
+    Features::detect(|path| disk::read_lossy(&root.join(path)).ok().flatten(), dvm_switch)
+}
+
+/// The hand-written code under `root`, and the ATB sources beside `specs`.
+pub fn fork(root: &Path, specs: &Path) -> Result<Fork, Failure> {
+    let metas = hand_written(&root.join("op_plugin/python/meta"), "py")?.unwrap_or_default();
+    let docs = disk::read_lossy(&root.join("codegen/templates/_op_plugin_docs.py"))?.unwrap_or_default();
+    let atb = hand_written(&parent(specs).join("ops/atb"), "cpp")?.filter(|sources| !sources.is_empty());
+    Ok(Fork {
+        metas: metas.iter().flat_map(|source| python::meta_registrations(source)).collect(),
+        docstrings: python::docstrings(&docs).into_iter().collect(),
+        atb_definitions: atb
+            .map(|sources| sources.iter().flat_map(|source| cpp::definitions(source)).collect()),
+    })
+}
+
+/// The text of each file in `folder` that no generator wrote.
+fn hand_written(folder: &Path, extension: &str) -> Result<Option<Vec<String>>, Failure> {
+    let Some(paths) = disk::list(folder)? else { return Ok(None) };
+    let mut sources = Vec::new();
+    for path in paths.iter().filter(|path| {
+        path.extension().is_some_and(|found| found == extension) && !path.ends_with("AtbOpsInterface.cpp")
+    }) {
+        sources.extend(disk::read_lossy(path)?.filter(|source| !has_banner(source)));
+    }
+    Ok(Some(sources))
+}

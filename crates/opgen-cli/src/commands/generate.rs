@@ -1,0 +1,64 @@
+//! `opgen generate`: the whole pipeline, from text to disk.
+
+use opgen_syntax::{Severity, plural};
+
+use crate::args::Generate;
+use crate::failure::Failure;
+use crate::output::{Mode, Plan};
+use crate::project::{Coverage, Project};
+use crate::report::Report;
+use crate::terminal;
+
+pub fn run(arguments: &Generate) -> Result<(), Failure> {
+    let mut report = Report::default();
+    // Text to syntax to the checked model.
+    let project = Project::open(&arguments.selection, arguments.out.as_deref(), Coverage::All, &mut report)?;
+    let project = report.require(project)?;
+    // The model to views to templates: every file, in memory.
+    let files = report.take(project.generator().files());
+    let files = report.require(files)?;
+    // The file set to disk.
+    let plan = Plan::new(&project.out, &files, if arguments.check { Mode::Check } else { Mode::Write })?;
+    if arguments.check && !plan.is_current() {
+        terminal::print(&plan.diff())?;
+        return Err(Failure::Fault(format!(
+            "{} is stale for torch {}; run `opgen generate`",
+            project.out.display(),
+            project.torch
+        )));
+    }
+    plan.apply()?;
+    summarize(&project, &plan, &report, arguments.check);
+    Ok(())
+}
+
+fn summarize(project: &Project, plan: &Plan<'_>, report: &Report, only_checked: bool) {
+    let counts = plan.counts();
+    let files = match only_checked {
+        true => format!("{} up to date", plural(counts.unchanged, "file")),
+        false => format!(
+            "{} written, {} unchanged, {} removed",
+            plural(counts.written, "file"),
+            counts.unchanged,
+            counts.removed
+        ),
+    };
+    let flavor = project.features.flavor().map_or("between releases", |flavor| flavor.name());
+    let ops = plural(project.generator().op_count(), "op");
+    terminal::say(&format!(
+        "{ops} for torch {} (flavor {flavor}) in {}: {files}",
+        project.torch,
+        project.out.display()
+    ));
+    for path in plan.left_alone() {
+        terminal::say(&format!("note: {path} is kept by hand, and was left alone"));
+    }
+    let warnings = report.count(Severity::Warning);
+    if warnings > 0 {
+        terminal::say(&format!(
+            "{}; `opgen check` shows {}",
+            plural(warnings, "warning"),
+            if warnings == 1 { "it" } else { "them" }
+        ));
+    }
+}

@@ -1,0 +1,8 @@
+//! One module for each command.
+
+pub mod check;
+pub mod explain;
+pub mod generate;
+pub mod json_schema;
+pub mod reference;
+pub mod show;

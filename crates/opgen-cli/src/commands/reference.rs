@@ -1,0 +1,112 @@
+//! The pages of `docs/` that are made from the tables that the checks use. A test keeps them current.
+
+use std::fmt::Write;
+
+use opgen_model::SpecFile;
+use opgen_syntax::decode::{Record, Shape};
+use opgen_syntax::{Code, limits};
+
+use crate::args::Page;
+use crate::failure::Failure;
+use crate::terminal;
+
+pub fn run(page: Page) -> Result<(), Failure> {
+    let (name, text) = match page {
+        Page::Keys => ("keys", keys()),
+        Page::Diagnostics => ("diagnostics", diagnostics()),
+    };
+    terminal::print(&format!(
+        "<!-- Made by `opgen reference {name}`. Edit the tables in the source, not this page. -->\n\n{text}"
+    ))
+}
+
+fn keys() -> String {
+    let mut out =
+        "# Spec keys\n\nEvery key of every spec file. [Writing specs](specs.md) shows them in use.\n"
+            .to_owned();
+    let mut seen = Vec::new();
+    for file in SpecFile::ALL {
+        section(file.record(), "##", &mut seen, &mut out);
+    }
+    out
+}
+
+fn section(record: &'static Record, heading: &str, seen: &mut Vec<&'static str>, out: &mut String) {
+    seen.push(record.name);
+    let title = record.name[..1].to_uppercase() + &record.name[1..];
+    _ = write!(out, "\n{heading} {title}\n\n{}\n\n| key | value | meaning |\n|---|---|---|\n", record.doc);
+    let mut inner = Vec::new();
+    for (key, is_fixed) in
+        record.keys.iter().map(|key| (key, true)).chain(record.rest.iter().map(|key| (key, false)))
+    {
+        let (name, shape) = match (key.shape)() {
+            Shape::Map(value) if !is_fixed => (format!("*{}*", key.name), *value),
+            shape => (format!("`{}`", key.name), shape),
+        };
+        let notes = [(key.required, " Required."), (key.forwarded, " Passed on.")]
+            .map(|(holds, note)| if holds { note } else { "" })
+            .concat();
+        _ = writeln!(out, "| {name} | {} | {}{notes} |", describe(&shape, &mut inner), key.doc);
+    }
+    for record in inner {
+        if !seen.contains(&record.name) {
+            section(record, "###", seen, out);
+        }
+    }
+}
+
+/// Adds the records that it mentions to `inner`.
+fn describe(shape: &Shape, inner: &mut Vec<&'static Record>) -> String {
+    match shape {
+        Shape::Any => "anything".to_owned(),
+        Shape::Bool => "boolean".to_owned(),
+        Shape::Integer => "integer".to_owned(),
+        Shape::Text(what) => (*what).to_owned(),
+        Shape::Choice(names) => names.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", "),
+        Shape::List(item) => format!("list of {}", describe(item, inner)),
+        Shape::Map(value) => format!("names to {}", describe(value, inner)),
+        Shape::OneOf(shapes) if matches!(shapes[..], [Shape::Text("versions"), ..]) => {
+            "[versions](specs.md#versions)".to_owned()
+        }
+        Shape::OneOf(shapes) => {
+            shapes.iter().map(|shape| describe(shape, inner)).collect::<Vec<_>>().join(", or ")
+        }
+        Shape::Record(record) => {
+            inner.push(record);
+            format!(
+                "[{}](#{})",
+                record.name,
+                record.name.replace(['`', '\''], "").replace(' ', "-").to_lowercase()
+            )
+        }
+    }
+}
+
+fn diagnostics() -> String {
+    let mut out = "# Diagnostic codes and limits\n\n[Checking specs](checking.md) says how to allow or deny a warning.\n\n".to_owned();
+    out.push_str("| code | severity | meaning |\n|---|---|---|\n");
+    for code in Code::ALL {
+        _ = writeln!(
+            out,
+            "| `{}` | {} | {} {} |",
+            code.name(),
+            code.severity().name(),
+            code.summary(),
+            code.explanation().replace('\n', " ")
+        );
+    }
+    out.push_str("\n## Limits\n\nInput past a limit is refused with `limit-exceeded` and exit status 1.\n\n| what | at most |\n|---|---|\n");
+    let limits = [
+        ("MiB in one file", limits::FILE_BYTES >> 20),
+        ("MiB that aliases add to one file", limits::ALIAS_BYTES >> 20),
+        ("Levels of YAML", limits::YAML_DEPTH),
+        ("Levels in a schema's type or default", limits::TYPE_DEPTH),
+        ("Arguments, or results, of one schema", limits::ARGUMENTS),
+        ("Levels in an expression, where each operator of a chain is one", limits::EXPRESSION_DEPTH),
+        ("Versions in `all_version`", limits::VERSIONS),
+    ];
+    for (what, most) in limits {
+        _ = writeln!(out, "| {what} | {most} |");
+    }
+    out
+}

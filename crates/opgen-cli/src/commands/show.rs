@@ -1,0 +1,116 @@
+//! `opgen show`.
+
+use std::fmt::Write;
+
+use opgen_emit::op_plugin::{Excerpt, Origin, Overview};
+use opgen_model::Op;
+use opgen_syntax::{Sources, closest, plural};
+use serde_json::json;
+
+use crate::args::{Show, ShowFormat};
+use crate::failure::Failure;
+use crate::project::{Coverage, Project};
+use crate::report::Report;
+use crate::terminal;
+
+pub fn run(arguments: &Show) -> Result<(), Failure> {
+    let mut report = Report::default();
+    let project = Project::open(&arguments.selection, None, Coverage::All, &mut report)?;
+    let project = report.require(project)?;
+    let name = arguments.op.as_deref();
+    let ops = report
+        .take(project.generator().overview(|op| name.is_none_or(|name| is_called(op, name)), name.is_some()));
+    let ops = report.require(ops)?;
+    if let (Some(name), true) = (name, ops.is_empty()) {
+        return Err(absent(name, &project));
+    }
+    terminal::print(&match (arguments.format, name) {
+        (ShowFormat::Json, _) => {
+            let op = |(overview, excerpts): &(Overview, Vec<Excerpt>)| {
+                let mut op = json!(overview);
+                if name.is_some() {
+                    op["generated"] = json!(excerpts);
+                }
+                op
+            };
+            format!(
+                "{:#}\n",
+                json!({ "torch": project.torch.to_string(), "ops": ops.iter().map(op).collect::<Vec<_>>() })
+            )
+        }
+        (ShowFormat::Human, None) => {
+            table(&ops) + &format!("\n{} for torch {}\n", plural(ops.len(), "op"), project.torch)
+        }
+        (ShowFormat::Human, Some(_)) => ops
+            .iter()
+            .map(|(op, excerpts)| details(op, excerpts, &report.sources))
+            .collect::<Vec<_>>()
+            .join("\n"),
+    })
+}
+
+fn is_called(op: &Op, name: &str) -> bool {
+    op.schema.name == name || op.schema.base_name() == name
+}
+
+fn absent(name: &str, Project { spec, torch, .. }: &Project) -> Failure {
+    let elsewhere = spec
+        .ops
+        .iter()
+        .filter(|op| op.section.defines_ops() && is_called(op, name))
+        .map(|op| op.versions)
+        .collect();
+    Failure::Trouble(
+        match (
+            spec.timeline.describe(elsewhere),
+            closest(name, spec.ops.iter().map(|op| op.schema.name.as_str())),
+        ) {
+            (versions, _) if !versions.is_empty() => format!(
+                "`{name}` exists in {versions}, and not in torch {torch}; choose a version with --torch"
+            ),
+            (_, Some(meant)) => format!("the specs have no op called `{name}`; did you mean `{meant}`?"),
+            (_, None) => format!("the specs have no op called `{name}`"),
+        },
+    )
+}
+
+fn origins(op: &Overview) -> [&'static str; 4] {
+    [op.adapter, op.meta, op.backward, op.doc].map(|origin| match origin {
+        Some(Origin::Generated) => "generated",
+        Some(Origin::HandWritten) => "hand-written",
+        None => "-",
+    })
+}
+
+fn table(ops: &[(Overview, Vec<Excerpt>)]) -> String {
+    let width = ops.iter().map(|(op, _)| op.name.len()).max().unwrap_or(0).max(2);
+    let row = |name: &str, section: &str, [adapter, meta, backward, doc]: [&str; 4], note: &str| {
+        format!("{name:width$}  {section:8}  {adapter:12}  {meta:12}  {backward:12}  {doc:12}  {note}")
+            .trim_end()
+            .to_owned()
+            + "\n"
+    };
+    let rows = ops.iter().map(|(op, _)| {
+        let obstacle =
+            op.no_meta_span.and(op.no_meta_reason.as_ref()).map(|reason| format!("no Meta: {reason}"));
+        row(&op.name, op.section, origins(op), &obstacle.unwrap_or_default())
+    });
+    row("op", "section", ["adapter", "meta", "backward", "doc"], "") + &rows.collect::<String>()
+}
+
+fn details(op: &Overview, excerpts: &[Excerpt], sources: &Sources) -> String {
+    let [adapter, meta, backward, doc] = origins(op);
+    let mut out = format!(
+        "{}\n{}; adapter: {adapter}; meta: {meta}; backward: {backward}; doc: {doc}\n",
+        op.schema, op.section
+    );
+    if let Some(reason) = &op.no_meta_reason {
+        let place = op.no_meta_span.map(|span| (sources.name(span.file), sources.position(span)));
+        let place = place.map(|(file, at)| format!(" ({file}:{}:{})", at.line, at.column));
+        _ = writeln!(out, "no Meta: {reason}{}", place.unwrap_or_default());
+    }
+    for Excerpt { path, text } in excerpts {
+        _ = write!(out, "\n--- {path}\n{text}");
+    }
+    out
+}

@@ -1,0 +1,187 @@
+//! A spec folder on disk, with flags, settings and the environment resolved into one run.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use opgen_emit::Templates;
+use opgen_emit::op_plugin::{Features, Fork, Generator};
+use opgen_model::{Flavor, Folder, Spec, SpecFile, Version};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, FileId, Sources};
+
+use crate::args::Selection;
+use crate::failure::Failure;
+use crate::report::Report;
+use crate::{checkout, disk};
+
+pub struct Project {
+    pub spec: Spec,
+    pub torch: Version,
+    pub features: Features,
+    pub out: PathBuf,
+    fork: Fork,
+    templates: Templates,
+}
+
+/// Which torch versions the checks cover.
+#[derive(Clone, Copy)]
+pub enum Coverage {
+    All,
+    /// Only that of `--torch`, if it is given; the environment has no say.
+    Flag,
+}
+
+impl Project {
+    /// `None` if the report has an error.
+    pub fn open(
+        selection: &Selection,
+        out: Option<&Path>,
+        coverage: Coverage,
+        report: &mut Report,
+    ) -> Result<Option<Self>, Failure> {
+        let specs = &selection.specs;
+        let only = selection.torch.filter(|_| matches!(coverage, Coverage::Flag));
+        let loaded = opgen_model::load(&read_folder(specs)?, only, &mut report.sources);
+        report.diagnostics = loaded.diagnostics;
+        let Some(spec) = loaded.spec else { return Ok(None) };
+        let Some(torch) = report.take(torch_version(selection.torch, &spec, coverage)?) else {
+            return Ok(None);
+        };
+        let templates = templates(specs, &spec, &mut report.sources)?;
+        let Some(templates) = report.take(templates) else { return Ok(None) };
+
+        let settings = &spec.settings;
+        let root = checkout::root_of(specs);
+        let dvm_switch = env::var_os(Features::DVM_SWITCH).is_some_and(|value| value == "1");
+        let mut features = match (selection.flavor.or(settings.flavor), &root) {
+            (None, Some(root)) => checkout::features(root, dvm_switch),
+            (flavor, _) => Features::of(flavor.unwrap_or(Flavor::Master), dvm_switch),
+        };
+        features.shards = settings.shards.map_or(features.shards, |shards| shards.0);
+        let chosen =
+            out.map(Path::to_owned).or_else(|| settings.out.as_ref().map(|out| specs.join(out.as_str())));
+        let beside = || checkout::parent(specs).join("generated");
+        let out = chosen.or_else(|| root.clone()).unwrap_or_else(beside);
+        let fork = checkout::fork(root.as_ref().unwrap_or(&out), specs)?;
+        Ok(Some(Self { spec, torch, features, out, fork, templates }))
+    }
+
+    pub fn generator(&self) -> Generator<'_> {
+        Generator {
+            spec: &self.spec,
+            torch: self.torch,
+            features: &self.features,
+            fork: &self.fork,
+            templates: &self.templates,
+        }
+    }
+}
+
+fn read_folder(specs: &Path) -> Result<Folder, Failure> {
+    let mut folder = Folder::default();
+    for file in SpecFile::ALL {
+        let path = specs.join(file.name());
+        let misnamed = path.with_extension("yml");
+        match disk::read(&path)? {
+            Some(bytes) => folder.insert(file, path.display().to_string(), bytes),
+            None if misnamed.is_file() => {
+                return Err(Failure::Fault(format!(
+                    "{} would be ignored; rename it to {}",
+                    misnamed.display(),
+                    file.name()
+                )));
+            }
+            None if file == SpecFile::Functions => return Err(not_a_spec_folder(specs)),
+            None => {}
+        }
+    }
+    Ok(folder)
+}
+
+fn not_a_spec_folder(specs: &Path) -> Failure {
+    let (shown, name) = (specs.display(), SpecFile::Functions.name());
+    let config = specs.join("op_plugin/config");
+    Failure::Trouble(match specs.metadata() {
+        Err(error) => return Failure::unreadable(specs, &error),
+        Ok(found) if !found.is_dir() => format!("{shown} is a file; give the folder that holds {name}"),
+        Ok(_) if config.join(name).is_file() => {
+            format!("{shown} has no {name}; did you mean {}?", config.display())
+        }
+        Ok(_) => format!("{shown} has no {name}"),
+    })
+}
+
+fn torch_version(
+    flag: Option<Version>,
+    spec: &Spec,
+    coverage: Coverage,
+) -> Result<opgen_emit::Result<Version>, Failure> {
+    const VARIABLE: &str = "PYTORCH_VERSION";
+    let variable =
+        env::var(VARIABLE).ok().filter(|text| !text.is_empty() && matches!(coverage, Coverage::All));
+    let (version, origin) = match (flag, &spec.settings.torch, variable) {
+        (Some(version), ..) => (version, "--torch"),
+        (_, Some(setting), _) => (setting.value, SpecFile::Settings.name()),
+        (.., Some(text)) => (
+            Version::parse(&text).ok_or_else(|| {
+                Failure::Trouble(format!("{VARIABLE} is `{text}`, which is not a torch version"))
+            })?,
+            VARIABLE,
+        ),
+        _ => return Ok(Ok(spec.timeline.newest())),
+    };
+    if spec.timeline.versions().contains(&version) {
+        return Ok(Ok(version));
+    }
+    let unknown = Diagnostic::new(
+        Code::UnknownVersion,
+        spec.versions_span,
+        format!("{origin} asks for torch {version}, which these specs do not serve"),
+    );
+    Ok(Err(Box::new(unknown.help(format!("they serve {}", spec.timeline.describe(spec.timeline.all()))))))
+}
+
+fn templates(
+    specs: &Path,
+    spec: &Spec,
+    sources: &mut Sources,
+) -> Result<opgen_emit::Result<Templates>, Failure> {
+    let mut replaced = Vec::new();
+    if let Some(setting) = &spec.settings.templates {
+        let folder = specs.join(setting.as_str());
+        if !folder.is_dir() {
+            return Ok(Err(Box::new(Diagnostic::new(
+                Code::InvalidValue,
+                setting.span(),
+                format!("{} is not a folder", folder.display()),
+            ))));
+        }
+        let mut faults = Diagnostics::default();
+        find_templates(&folder, "", sources, &mut replaced, &mut faults)?;
+        if let Some(fault) = faults.into_sorted().into_iter().next() {
+            return Ok(Err(Box::new(fault)));
+        }
+    }
+    Ok(Templates::new(replaced, sources))
+}
+
+/// Templates stand one folder down, by target. Those at the top are found too, to be told so.
+fn find_templates(
+    folder: &Path,
+    prefix: &str,
+    sources: &mut Sources,
+    found: &mut Vec<(String, FileId)>,
+    faults: &mut Diagnostics,
+) -> Result<(), Failure> {
+    for path in disk::list(folder)?.unwrap_or_default() {
+        let name = format!("{prefix}{}", path.file_name().unwrap_or_default().to_string_lossy());
+        if path.is_dir() && prefix.is_empty() {
+            find_templates(&path, &format!("{name}/"), sources, found, faults)?;
+        } else if name.ends_with(".j2") {
+            let bytes = disk::read(&path)?.unwrap_or_default();
+            found.extend(
+                sources.add_bytes(&path.display().to_string(), &bytes, faults).map(|file| (name, file)),
+            );
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,98 @@
+//! The C++ function that a schema stands for.
+
+use opgen_syntax::schema::{Argument, BaseType, Kind, Schema, Type};
+
+use super::types;
+
+/// The choices that a schema leaves open.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Style {
+    pub symint: bool,
+    pub const_mutable_tensors: bool,
+    /// `Tensor[]` is an `ITensorListRef`, as in torch's structured kernels.
+    pub list_refs: bool,
+}
+
+pub(crate) struct Signature {
+    pub name: String,
+    pub returns: String,
+    /// `const at::Tensor& x, double p`.
+    pub parameters: String,
+    /// `const at::Tensor& x, double p = 0.5`.
+    pub parameters_with_defaults: String,
+    /// `x, p`.
+    pub arguments: String,
+    /// `const at::Tensor&, double`: what tells it from other functions of its name.
+    pub types: String,
+}
+
+impl Signature {
+    pub fn new(schema: &Schema, style: Style) -> Self {
+        let is_out = schema.kind() == Kind::Out;
+        let name =
+            [schema.base_name(), if is_out { "_out" } else { "" }, if style.symint { "_symint" } else { "" }]
+                .concat();
+        let results: Vec<String> = schema
+            .returns
+            .iter()
+            .map(|result| types::result(&result.ty, result.is_written(), style))
+            .collect();
+        let returns = match &results[..] {
+            [] => "void".to_owned(),
+            [only] => only.clone(),
+            several => format!("::std::tuple<{}>", several.join(", ")),
+        };
+        let mut signature = Self {
+            name,
+            returns,
+            parameters: String::new(),
+            parameters_with_defaults: String::new(),
+            arguments: String::new(),
+            types: String::new(),
+        };
+        let options = tensor_options(&schema.arguments);
+        let has_default =
+            |at: usize| !is_out && (options.contains(&at) || schema.arguments[at].default.is_some());
+        // C++ allows defaults only at the end, where a schema can have a required keyword after one.
+        let first_default = (0..schema.arguments.len()).rfind(|&at| !has_default(at)).map_or(0, |at| at + 1);
+        for (at, argument) in schema.arguments.iter().enumerate() {
+            let is_option = options.contains(&at);
+            let ty = match is_option {
+                true => {
+                    types::parameter(&Type::Optional(Box::new(argument.ty.required().clone())), false, style)
+                }
+                false => types::parameter(&argument.ty, argument.is_written(), style),
+            };
+            let default = match &argument.default {
+                _ if at < first_default => String::new(),
+                Some((literal, _)) if !is_option => {
+                    format!(" = {}", types::default(literal, &argument.ty, style))
+                }
+                _ => " = {}".to_owned(),
+            };
+            let comma = if at == 0 { "" } else { ", " };
+            signature.parameters.extend([comma, &ty, " ", &argument.name]);
+            signature.parameters_with_defaults.extend([comma, &ty, " ", &argument.name, &default]);
+            signature.arguments.extend([comma, &argument.name]);
+            signature.types.extend([comma, &ty]);
+        }
+        signature
+    }
+}
+
+/// Where the four keywords stand that torchgen treats as one `TensorOptions`, each of them optional.
+fn tensor_options(arguments: &[Argument]) -> std::ops::Range<usize> {
+    const OPTIONS: [(&str, BaseType); 4] = [
+        ("dtype", BaseType::ScalarType),
+        ("layout", BaseType::Layout),
+        ("device", BaseType::Device),
+        ("pin_memory", BaseType::Bool),
+    ];
+    let is_option = |(argument, (name, base)): (&Argument, (&str, BaseType))| {
+        argument.keyword_only && argument.name == name && *argument.ty.required() == Type::Base(base)
+    };
+    arguments
+        .windows(OPTIONS.len())
+        .position(|four| four.iter().zip(OPTIONS).all(is_option))
+        .map_or(0..0, |at| at..at + OPTIONS.len())
+}

@@ -1,0 +1,185 @@
+//! Prints the typed tree as C++ that never turns a symbolic size into a number. It calls the
+//! functions of `shapes.h`, and compiles whether a variable holds an `int64_t` or a `c10::SymInt`.
+
+use opgen_model::shape::{Builtin, Operator, Rule, Term, TermKind, Ty, Width};
+
+use super::string;
+use crate::printing::{Printed, Strength, joined};
+
+pub fn symbolic(term: &Term) -> String {
+    print(term).text
+}
+
+/// The definition of a rule. It is generic, since a list or a string has several C++ types.
+pub fn rule(rule: &Rule) -> String {
+    let parameters =
+        joined(&rule.parameters, |parameter| format!("[[maybe_unused]] const auto& {}", parameter.name));
+    let result = match (&rule.body.ty, rule.body.symbolic) {
+        (Ty::Int, true) => "c10::SymInt",
+        (Ty::Int, false) => "int64_t",
+        (Ty::Float, true) => "c10::SymFloat",
+        (Ty::Float, false) => "double",
+        (ty, _) if ty.is_shape() => "Shape",
+        _ => "auto",
+    };
+    format!(
+        "inline const auto {} = []({parameters}) -> {result} {{\n    return {};\n}};",
+        rule.name,
+        symbolic(&rule.body)
+    )
+}
+
+fn print(term: &Term) -> Printed {
+    match &term.kind {
+        TermKind::Bool(value) => Printed::atom(value.to_string()),
+        TermKind::Int(value) => Printed::number(value.to_string()),
+        TermKind::Float(value) => Printed::number(format!("{value:?}")),
+        TermKind::Str(value) => call("opgen::text", [string(value)]),
+        TermKind::Dtype(dtype) => Printed::atom(format!("at::ScalarType::{}", dtype.scalar_type)),
+        TermKind::Variable(name) if term.ty == Ty::Int && term.width == Width::Unsigned => {
+            call("static_cast<int64_t>", [name.clone()])
+        }
+        TermKind::Variable(name) if term.ty == Ty::Str => call("opgen::text", [name.clone()]),
+        TermKind::Variable(name) => Printed::atom(name.clone()),
+        TermKind::List(items) if term.ty.is_shape() => {
+            Printed::atom(format!("opgen::Shape{{{}}}", joined(items, symbolic)))
+        }
+        TermKind::List(items) => Printed::atom(format!("opgen::list_of({})", joined(items, owned))),
+        TermKind::Binary(operator, operands) => binary(*operator, operands),
+        TermKind::If(parts) => {
+            let [condition, then, otherwise] = &**parts;
+            let branch = |branch: &Term| {
+                if branch.ty.is_shape() { owned(branch) } else { print(branch).at_least(Strength::Or) }
+            };
+            Printed::new(
+                format!(
+                    "{} ? {} : {}",
+                    print(condition).at_least(Strength::Or),
+                    branch(then),
+                    branch(otherwise)
+                ),
+                Strength::Conditional,
+            )
+        }
+        TermKind::Apply(builtin, arguments) => apply(*builtin, arguments, term),
+        TermKind::Rule(rule, arguments) => {
+            let arguments =
+                arguments.iter().zip(&rule.parameters).map(|(argument, parameter)| {
+                    match argument.ty == parameter.ty {
+                        true => symbolic(argument),
+                        false if matches!(parameter.ty, Ty::Optional(_)) => {
+                            format!("c10::make_optional({})", symbolic(argument))
+                        }
+                        false => format!("at::Scalar({})", symbolic(argument)),
+                    }
+                });
+            call(&format!("opgen::rules::{}", rule.name), arguments)
+        }
+        TermKind::Lookup { key, what, table } => {
+            let rows = joined(table, |(word, number)| format!("{{{}, {number}}}", string(word)));
+            call("opgen::lookup", [string(what), symbolic(key), format!("{{{rows}}}")])
+        }
+    }
+}
+
+/// A value of the one type that stands for all of its kind, for where C++ needs two to agree.
+fn owned(term: &Term) -> String {
+    match (&term.ty, &term.kind) {
+        (ty, TermKind::List(_)) if ty.is_shape() => symbolic(term),
+        (ty, _) if ty.is_shape() => format!("opgen::Shape({})", symbolic(term)),
+        (Ty::Float, _) if term.symbolic => format!("c10::SymFloat({})", symbolic(term)),
+        _ => symbolic(term),
+    }
+}
+
+fn call(function: &str, arguments: impl IntoIterator<Item = String>) -> Printed {
+    Printed::atom(format!("{function}({})", joined(arguments, |argument| argument)))
+}
+
+fn binary(operator: Operator, [left, right]: &[Term; 2]) -> Printed {
+    let is_symbolic = left.symbolic || right.symbolic;
+    // On a symbolic size, `/` and `%` round down, as Python's do.
+    let may_round_down = left.ty == Ty::Int && is_symbolic && !(left.non_negative && right.non_negative);
+    let first = match operator {
+        Operator::Divide if may_round_down => return call("opgen::quotient", [left, right].map(symbolic)),
+        Operator::Remainder if may_round_down => {
+            return call("opgen::remainder", [left, right].map(symbolic));
+        }
+        _ if left.ty.is_shape() => Printed::atom(owned(left)),
+        _ if left.ty == Ty::Float && is_symbolic => call("c10::SymFloat", [symbolic(left)]),
+        _ => print(left),
+    };
+    let symbol = match operator {
+        Operator::And => "&&",
+        Operator::Or => "||",
+        other => crate::printing::symbol(other),
+    };
+    Printed::infix(first, operator, symbol, print(right))
+}
+
+fn apply(builtin: Builtin, arguments: &[Term], term: &Term) -> Printed {
+    let function = |name: &str| call(name, arguments.iter().map(symbolic));
+    let first = || arguments.first().map(|first| print(first).at_least(Strength::Atom)).unwrap_or_default();
+    let method = |name: &str| {
+        Printed::atom(format!("{}.{name}({})", first(), joined(arguments.iter().skip(1), symbolic)))
+    };
+    let numeric = |name: &str| match (term.symbolic, &term.ty) {
+        (true, Ty::Int) => function(&format!("opgen::{name}<c10::SymInt>")),
+        (true, _) => function(&format!("opgen::{name}<c10::SymFloat>")),
+        (false, Ty::Int) => function(&format!("opgen::{name}<int64_t>")),
+        (false, _) => function(&format!("opgen::{name}<double>")),
+    };
+    let either =
+        |on_symbols: &str, on_numbers: &str| function(if term.symbolic { on_symbols } else { on_numbers });
+    let item = |name: &str| match (&term.ty, term.symbolic) {
+        (Ty::Int, false) => call("opgen::concrete", [function(name).text]),
+        (Ty::Str, _) => call("opgen::text", [function(name).text]),
+        _ => function(name),
+    };
+    match builtin {
+        Builtin::Not => Printed::new(format!("!{}", first()), Strength::Prefix),
+        Builtin::Negate if term.ty == Ty::Float && term.symbolic => {
+            Printed::new(format!("c10::SymFloat(0.0) - {}", first()), Strength::Sum)
+        }
+        Builtin::Negate => Printed::new(format!("-{}", first()), Strength::Prefix),
+        Builtin::Abs => numeric("abs"),
+        Builtin::Min => numeric("min"),
+        Builtin::Max => numeric("max"),
+        Builtin::Ceil => either("opgen::ceil", "std::ceil"),
+        Builtin::Floor => either("opgen::floor", "std::floor"),
+        Builtin::IntToFloat => either("opgen::to_float", "static_cast<double>"),
+        Builtin::FloatToInt => either("opgen::to_int", "static_cast<int64_t>"),
+        Builtin::IntToDtype => function("static_cast<at::ScalarType>"),
+        Builtin::ScalarToFloat => method("toDouble"),
+        Builtin::Sizes => method("sym_sizes"),
+        Builtin::Size => method("sym_size"),
+        Builtin::Stride => method("sym_stride"),
+        Builtin::Dim => method("dim"),
+        Builtin::Numel => method("sym_numel"),
+        Builtin::ScalarType => method("scalar_type"),
+        Builtin::Defined => method("defined"),
+        Builtin::IsContiguous => method("is_contiguous"),
+        Builtin::HasValue => method("has_value"),
+        Builtin::Value if term.ty == Ty::Str => call("opgen::text", [method("value").text]),
+        Builtin::Value => method("value"),
+        Builtin::Length => function("opgen::length"),
+        Builtin::Item => item("opgen::item"),
+        Builtin::LastItem => item("opgen::last_item"),
+        Builtin::Broadcast => function("opgen::broadcast"),
+        Builtin::Reduce => function("opgen::reduce"),
+        Builtin::AllDims => function("opgen::all_dims"),
+        Builtin::Concat => function("opgen::concat_dims"),
+        Builtin::SliceDims => function("opgen::slice_dims"),
+        Builtin::DropDim => function("opgen::drop_dim"),
+        Builtin::ReplaceDim => function("opgen::replace_dim"),
+        Builtin::InsertDim => function("opgen::insert_dim"),
+        Builtin::RepeatDim => function("opgen::repeat_dim"),
+        Builtin::IsIntegral => function("c10::isIntegralType"),
+        Builtin::IsFloating => function("c10::isFloatingType"),
+        Builtin::IsComplex => function("c10::isComplexType"),
+        Builtin::ElementSize => call("static_cast<int64_t>", [function("c10::elementSize").text]),
+        Builtin::PromoteTypes => function("c10::promoteTypes"),
+        Builtin::ResultType => function("at::result_type"),
+        Builtin::ResultTypeOfList => function("at::native::result_type"),
+    }
+}

@@ -1,0 +1,116 @@
+//! The one place where schema types and defaults become C++. The spellings are torchgen's, since
+//! torch_npu's build declares the same functions from the same schemas.
+
+use opgen_model::shape::Dtype;
+use opgen_syntax::schema::{BaseType, Literal, Type};
+
+use super::{Style, string};
+
+pub(super) fn parameter(ty: &Type, is_written: bool, style: Style) -> String {
+    let is_int = |ty: &Type| matches!(ty, Type::Base(BaseType::Int | BaseType::SymInt));
+    let is_symbolic = style.symint && ty.base() == BaseType::SymInt;
+    let by_reference = |name: &str| {
+        if is_written && !style.const_mutable_tensors { format!("{name}&") } else { format!("const {name}&") }
+    };
+    match ty {
+        Type::Base(BaseType::Tensor) => by_reference("at::Tensor"),
+        Type::Base(BaseType::Scalar) => "const at::Scalar&".to_owned(),
+        Type::Base(base) => value(*base, style.symint).to_owned(),
+        Type::Optional(inner) => match &**inner {
+            Type::Base(BaseType::Tensor) => by_reference("c10::optional<at::Tensor>"),
+            Type::Base(BaseType::Scalar) => "const c10::optional<at::Scalar>&".to_owned(),
+            Type::List(item, _) if is_int(item) => {
+                if is_symbolic { "at::OptionalSymIntArrayRef" } else { "at::OptionalIntArrayRef" }.to_owned()
+            }
+            other => format!("c10::optional<{}>", without_reference(&parameter(other, false, style))),
+        },
+        Type::List(item, size) => match (&**item, size) {
+            (item, _) if is_int(item) => {
+                if is_symbolic { "c10::SymIntArrayRef" } else { "at::IntArrayRef" }.to_owned()
+            }
+            (Type::Base(BaseType::Bool), Some(size)) => format!("::std::array<bool, {size}>"),
+            (Type::Base(BaseType::Tensor), _) => {
+                if style.list_refs { "const at::ITensorListRef&" } else { "at::TensorList" }.to_owned()
+            }
+            (Type::Base(BaseType::Dimname), _) => "at::DimnameList".to_owned(),
+            (Type::Optional(inner), _) if **inner == Type::TENSOR => {
+                "const c10::List<c10::optional<at::Tensor>>&".to_owned()
+            }
+            (other, _) => format!("at::ArrayRef<{}>", without_reference(&parameter(other, false, style))),
+        },
+    }
+}
+
+pub(super) fn result(ty: &Type, is_written: bool, style: Style) -> String {
+    match ty {
+        Type::Base(BaseType::Tensor) if is_written => parameter(ty, true, style),
+        Type::Base(base) => value(*base, true).to_owned(),
+        Type::Optional(inner) => format!("c10::optional<{}>", result(inner, false, style)),
+        Type::List(item, _) => format!("::std::vector<{}>", result(item, false, style)),
+    }
+}
+
+fn without_reference(ty: &str) -> &str {
+    ty.trim_start_matches("const ").trim_end_matches('&')
+}
+
+fn value(base: BaseType, symint: bool) -> &'static str {
+    match base {
+        BaseType::SymInt if symint => "c10::SymInt",
+        BaseType::SymBool if symint => "c10::SymBool",
+        BaseType::Int | BaseType::SymInt => "int64_t",
+        BaseType::Bool | BaseType::SymBool => "bool",
+        BaseType::Float => "double",
+        BaseType::Complex => "c10::complex<double>",
+        BaseType::Str => "c10::string_view",
+        BaseType::Tensor => "at::Tensor",
+        BaseType::Scalar => "at::Scalar",
+        BaseType::ScalarType => "at::ScalarType",
+        BaseType::Layout => "at::Layout",
+        BaseType::Device => "at::Device",
+        BaseType::DeviceIndex => "at::DeviceIndex",
+        BaseType::MemoryFormat => "at::MemoryFormat",
+        BaseType::QScheme => "at::QScheme",
+        BaseType::Storage => "at::Storage",
+        BaseType::Stream => "at::Stream",
+        BaseType::Generator => "at::Generator",
+        BaseType::Dimname => "at::Dimname",
+        BaseType::DimVector => "at::DimVector",
+        BaseType::ConstQuantizerPtr => "at::ConstQuantizerPtr",
+    }
+}
+
+pub(super) fn default(literal: &Literal, ty: &Type, style: Style) -> String {
+    let base = ty.base();
+    match literal {
+        Literal::None if *ty.required() == Type::TENSOR => "{}".to_owned(),
+        Literal::None => "c10::nullopt".to_owned(),
+        Literal::Bool(value) => value.to_string(),
+        Literal::Str { value, .. } if base == BaseType::Device => format!("at::Device({})", string(value)),
+        Literal::Str { value, .. } => string(value),
+        Literal::List(items) => {
+            let item = ty.required().element().unwrap_or(ty);
+            format!(
+                "{{{}}}",
+                items.iter().map(|each| default(each, item, style)).collect::<Vec<_>>().join(", ")
+            )
+        }
+        Literal::Number(written) | Literal::Constant(written) => {
+            match (base, written.as_str(), Dtype::of_default(written)) {
+                (BaseType::ScalarType, _, Some(dtype)) => format!("at::k{}", dtype.scalar_type),
+                (_, "Mean", _) => "at::Reduction::Mean".to_owned(),
+                (_, "contiguous_format", _) => "at::MemoryFormat::Contiguous".to_owned(),
+                (_, "strided", _) => "at::kStrided".to_owned(),
+                (BaseType::ScalarType | BaseType::Layout | BaseType::MemoryFormat, ..) => {
+                    format!("static_cast<{}>({written})", value(base, false))
+                }
+                (BaseType::SymInt, ..)
+                    if style.symint && ty.required().element().is_some() && !written.starts_with('-') =>
+                {
+                    format!("c10::SymInt({written})")
+                }
+                _ => written.clone(),
+            }
+        }
+    }
+}

@@ -1,0 +1,253 @@
+//! The view of one adapter: what it checks, allocates, launches and returns.
+
+use opgen_model::shape::Expression;
+use opgen_model::{Absent, Backend, Launch, Output, Recipe, Role, Step};
+use opgen_syntax::schema::{Argument, Schema, Type};
+use serde::Serialize;
+
+use super::operands::Operands;
+use super::{Generator, Selected};
+use crate::cpp::{self, Names};
+use crate::printing::joined;
+
+#[derive(Serialize)]
+pub(super) struct View<'a> {
+    returns: &'a str,
+    name: &'a str,
+    parameters: &'a str,
+    arguments: &'a str,
+    /// The checks, and the `new_params` before the last of them. They come before any fallback.
+    checks: Vec<String>,
+    integral_identity: Option<&'a str>,
+    /// The kernels without which the op falls back to `acl_op`.
+    required_kernels: Vec<&'a str>,
+    new_params: Vec<String>,
+    device_copies: Vec<DeviceCopy<'a>>,
+    name_groups: Vec<NameGroup>,
+    /// Each distinct size and dtype, as a local's name and its value.
+    locals: Vec<(String, String)>,
+    outputs: Vec<OutputView<'a>>,
+    /// The input tensors, against which an out argument is checked for overlap.
+    inputs: String,
+    /// The options that a new output starts from.
+    options: String,
+    #[serde(flatten)]
+    operands: Operands<'a>,
+    result: Option<String>,
+}
+
+#[derive(Serialize)]
+struct DeviceCopy<'a> {
+    tensor: &'a str,
+    copy: String,
+    scalar: String,
+    device: String,
+}
+
+/// The dimension names that several tensors have between them.
+#[derive(Serialize)]
+struct NameGroup {
+    list: String,
+    tensors: String,
+    names: String,
+}
+
+#[derive(Default, Serialize)]
+struct OutputView<'a> {
+    name: &'a str,
+    /// `new`, `resized` or `written`.
+    role: &'static str,
+    size: String,
+    dtype: String,
+    when: Option<String>,
+    empty_if_absent: bool,
+    fill: Option<String>,
+    /// The one tensor whose dimension names it takes, or the `names` of a group.
+    names_from: Option<&'a str>,
+    name_group: Option<String>,
+}
+
+pub(super) fn view<'a>(generator: &Generator<'_>, each: &'a Selected<'_>, launch: &'a Launch) -> View<'a> {
+    let Selected { op, variant, signature } = each;
+    let (schema, recipe) = (&op.schema, &variant.recipe);
+    let names = names_in_scope(schema, recipe);
+    let argument = |at: usize| schema.arguments[at].name.as_str();
+    let copies: Vec<(&str, String)> = launch
+        .copied_to_device
+        .iter()
+        .map(|&at| (argument(at), names.fresh(format!("{}_cp", argument(at)))))
+        .collect();
+    let tensor = |argument: &Argument| match &argument.ty {
+        Type::List(item, _) if **item == Type::TENSOR => Some(format!("{}[0]", argument.name)),
+        ty => (*ty == Type::TENSOR).then(|| {
+            copies
+                .iter()
+                .find(|(name, _)| *name == argument.name)
+                .map_or(&argument.name, |(_, copy)| copy)
+                .clone()
+        }),
+    };
+
+    let statements = |steps: &[Step]| {
+        steps
+            .iter()
+            .map(|step| cpp::statement(step, &schema.name, |value| cpp::concrete(value, &[])))
+            .collect()
+    };
+    let checked =
+        recipe.steps.iter().rposition(|step| matches!(step, Step::Check { .. })).map_or(0, |at| at + 1);
+    let mut required_kernels = Vec::new();
+    if generator.runs_on(op, Backend::AclOp) {
+        let others =
+            launch.scalar_kernels.iter().map(|(_, kernel)| kernel).filter(|kernel| **kernel != launch.kernel);
+        required_kernels.extend([&launch.kernel].into_iter().chain(others).map(String::as_str));
+    }
+    let mut outputs = Outputs {
+        names: &names,
+        copies: &copies,
+        sizes: Vec::new(),
+        dtypes: Vec::new(),
+        name_groups: Vec::new(),
+    };
+    let output_views = recipe.outputs.iter().map(|output| outputs.view(output)).collect();
+    let anchor = schema.arguments.iter().find_map(tensor);
+    View {
+        returns: &signature.returns,
+        name: &signature.name,
+        parameters: &signature.parameters,
+        arguments: &signature.arguments,
+        checks: statements(&recipe.steps[..checked]),
+        integral_identity: launch.integral_identity.map(argument),
+        required_kernels,
+        new_params: statements(&recipe.steps[checked..]),
+        device_copies: copies
+            .iter()
+            .map(|(tensor, copy)| device_copy(tensor, copy, schema, &copies, &names))
+            .collect(),
+        name_groups: outputs.name_groups,
+        locals: [outputs.sizes, outputs.dtypes].concat(),
+        outputs: output_views,
+        inputs: joined(
+            schema.arguments.iter().filter(|argument| !argument.is_out()).filter_map(tensor),
+            |input| input,
+        ),
+        options: anchor.map_or_else(
+            || "at::TensorOptions(c10::DeviceType::PrivateUse1)".to_owned(),
+            |anchor| format!("{anchor}.options()"),
+        ),
+        operands: Operands::new(schema, launch, &copies, &names),
+        result: result(schema, recipe),
+    }
+}
+
+fn names_in_scope<'a>(schema: &'a Schema, recipe: &'a Recipe) -> Names<'a> {
+    let params = recipe.steps.iter().filter_map(|step| match step {
+        Step::Let { name, .. } => Some(name.as_str()),
+        Step::Check { .. } => None,
+    });
+    let arguments = schema.arguments.iter().map(|argument| argument.name.as_str());
+    Names(arguments.chain(params).chain(recipe.outputs.iter().map(|output| output.name.as_str())).collect())
+}
+
+/// A CPU scalar goes to the device of a tensor that cannot be one, or else of one that may not be.
+fn device_copy<'a>(
+    tensor: &'a str,
+    copy: &str,
+    schema: &Schema,
+    copies: &[(&str, String)],
+    names: &Names<'_>,
+) -> DeviceCopy<'a> {
+    let is_copied = |name: &&str| copies.iter().any(|(copied, _)| copied == name);
+    let tensors = schema
+        .arguments
+        .iter()
+        .filter(|argument| argument.ty == Type::TENSOR)
+        .map(|argument| argument.name.as_str());
+    let witness = tensors
+        .filter(|name| !is_copied(name))
+        .chain(copies.iter().map(|(name, _)| *name))
+        .find(|name| *name != tensor);
+    let device = witness.map_or_else(
+        || "c10::Device(c10::DeviceType::PrivateUse1)".to_owned(),
+        |witness| format!("{witness}.device()"),
+    );
+    DeviceCopy { tensor, copy: copy.to_owned(), scalar: names.fresh(format!("{tensor}_scalar")), device }
+}
+
+/// Gathers the locals that outputs share.
+struct Outputs<'a> {
+    names: &'a Names<'a>,
+    copies: &'a [(&'a str, String)],
+    sizes: Vec<(String, String)>,
+    dtypes: Vec<(String, String)>,
+    name_groups: Vec<NameGroup>,
+}
+
+impl Outputs<'_> {
+    fn view<'o>(&mut self, output: &'o Output) -> OutputView<'o> {
+        let print = |expression: &Expression| cpp::concrete(expression, self.copies);
+        let mut view =
+            OutputView { name: &output.name, fill: output.fill.as_ref().map(print), ..OutputView::default() };
+        let (size, dtype);
+        (view.role, size, dtype) = match &output.role {
+            Role::New(new) => ("new", Some(print(&new.size)), Some(print(&new.dtype))),
+            Role::Resized { size, dtype } => ("resized", Some(print(size)), Some(print(dtype))),
+            Role::Written => ("written", None, None),
+        };
+        if let Role::New(new) = &output.role
+            && let Some((when, absent)) = &new.when
+        {
+            // Its size may only make sense when it exists, so it is not worked out before.
+            (view.when, view.empty_if_absent) = (Some(print(when)), *absent == Absent::Empty);
+            (view.size, view.dtype) = (size.unwrap_or_default(), dtype.unwrap_or_default());
+        } else if let Some((size, dtype)) = size.zip(dtype) {
+            view.size = local(&mut self.sizes, "output_size", size, self.names);
+            view.dtype = local(&mut self.dtypes, "output_dtype", dtype, self.names);
+        }
+        match &output.names_from[..] {
+            [] => {}
+            [only] => view.names_from = Some(only),
+            several => view.name_group = Some(self.name_group(several.join(", "))),
+        }
+        view
+    }
+
+    fn name_group(&mut self, tensors: String) -> String {
+        if let Some(group) = self.name_groups.iter().find(|group| group.tensors == tensors) {
+            return group.names.clone();
+        }
+        let suffix =
+            if self.name_groups.is_empty() { String::new() } else { format!("_{}", self.name_groups.len()) };
+        let [list, names] =
+            ["tensor_list", "maybe_names"].map(|stem| self.names.fresh(format!("{stem}{suffix}")));
+        self.name_groups.push(NameGroup { list, tensors, names: names.clone() });
+        names
+    }
+}
+
+/// The local that holds `value`, which is added if there is none yet.
+fn local(locals: &mut Vec<(String, String)>, stem: &str, value: String, names: &Names<'_>) -> String {
+    let at = locals.iter().position(|(_, held)| *held == value).unwrap_or_else(|| {
+        locals.push((names.fresh(format!("{stem}_{}", locals.len())), value));
+        locals.len() - 1
+    });
+    locals[at].0.clone()
+}
+
+fn result(schema: &Schema, recipe: &Recipe) -> Option<String> {
+    let is_argument = |name: &String| schema.argument(name).is_some();
+    Some(match &recipe.returns[..] {
+        [] => return None,
+        [only] => only.clone(),
+        several if several.iter().all(is_argument) => {
+            format!("std::forward_as_tuple({})", several.join(", "))
+        }
+        several => format!(
+            "std::make_tuple({})",
+            joined(several, |name| format!(
+                "std::{}({name})",
+                if is_argument(name) { "ref" } else { "move" }
+            ))
+        ),
+    })
+}

@@ -1,0 +1,99 @@
+//! The two JSON files that op-plugin's compatibility test reads. Both cover every torch version.
+
+use std::collections::BTreeMap;
+
+use opgen_model::{Op, Section, Spec, Timeline, Version, VersionSet};
+use serde_json::json;
+
+use super::{Generator, Selected};
+use crate::printing::joined;
+use crate::{File, Result};
+
+pub(super) const ALLOWLIST: &str = "test/allowlist_for_publicAPI.json";
+pub(super) const SCHEMAS: &str = "test/core_tests/torch_npu_OpApi_schema_all.json";
+
+/// From this version on, `inspect.signature` describes every op in other words.
+const NEW_SIGNATURES: Version = Version { major: 2, minor: 8 };
+
+pub(super) fn files(generator: &Generator<'_>, _: &[Selected<'_>]) -> Result<Vec<File>> {
+    let spec = generator.spec;
+    let public = public_names(spec);
+    let mut keys: BTreeMap<String, VersionSet> = BTreeMap::new();
+    let functions = spec.ops.iter().map(|op| (function_key(op), op.versions));
+    for (key, versions) in
+        functions.chain(public.iter().flat_map(|(name, &versions)| api_keys(name, versions, &spec.timeline)))
+    {
+        let all = keys.entry(key).or_default();
+        *all = *all | versions;
+    }
+    let entries: Vec<String> = keys
+        .iter()
+        .filter(|(_, versions)| !versions.is_empty())
+        .map(|(key, &versions)| entry(key, versions, &spec.timeline))
+        .collect();
+    let schemas =
+        if entries.is_empty() { "{}\n".to_owned() } else { format!("{{\n{}\n}}\n", entries.join(",\n")) };
+    let file = |path: &str, text| File { path: path.to_owned(), text, hand_kept: true };
+    Ok(vec![file(ALLOWLIST, allowlist(&public, &spec.timeline)), file(SCHEMAS, schemas)])
+}
+
+fn public_names(spec: &Spec) -> BTreeMap<&str, VersionSet> {
+    let mut names: BTreeMap<&str, VersionSet> = BTreeMap::new();
+    for op in spec.ops.iter().filter(|op| op.section == Section::Custom && !op.exposed.is_empty()) {
+        let versions = names.entry(op.schema.base_name()).or_default();
+        *versions = *versions | op.exposed;
+    }
+    names
+}
+
+/// The test knows `all_version` and exact versions, but no ranges.
+fn allowlist(public: &BTreeMap<&str, VersionSet>, timeline: &Timeline) -> String {
+    let all = timeline.all();
+    let names = |holds: &dyn Fn(VersionSet) -> bool| {
+        json!(
+            public.iter().filter(|(_, versions)| holds(**versions)).map(|(name, _)| name).collect::<Vec<_>>()
+        )
+    };
+    let mut sections =
+        serde_json::Map::from_iter([("all_version".to_owned(), names(&|versions| versions == all))]);
+    for &version in timeline.versions() {
+        sections.insert(
+            version.tag(),
+            names(&|versions| versions != all && versions.meets(timeline.only(version))),
+        );
+    }
+    format!("{:#}\n", json!({ "torch_npu": sections }))
+}
+
+/// The test cuts a schema where the op's name next occurs in it, as it does in `repeat(..., repeats)`,
+/// and accepts only a key that is cut there too.
+pub(super) fn function_key(op: &Op) -> String {
+    let (name, schema) = (&op.schema.name, op.schema.to_string());
+    let start = schema.find('(').unwrap_or_default();
+    format!("func: {}", &schema[..schema[start..].find(name.as_str()).map_or(schema.len(), |at| start + at)])
+}
+
+fn api_keys(name: &str, versions: VersionSet, timeline: &Timeline) -> [(String, VersionSet); 2] {
+    let newer = timeline.select(|version| version >= NEW_SIGNATURES);
+    [
+        (format!("op_api: torch_npu.{name}(*args, **kwargs)"), versions - newer),
+        (format!("op_api: torch_npu.{name}(*args: _P.args, **kwargs: _P.kwargs) -> ~_T"), versions & newer),
+    ]
+}
+
+/// A trailing `newest` stands for every version after the one before it.
+pub(super) fn entry(key: &str, versions: VersionSet, timeline: &Timeline) -> String {
+    let mut tags = vec!["all_version".to_owned()];
+    if versions != timeline.all() || key.starts_with("op_api:") {
+        let last_absent = timeline.members(timeline.all() - versions).last();
+        let is_open = |version: &Version| Some(*version) > last_absent && !key.ends_with("(*args, **kwargs)");
+        let (open, closed): (Vec<Version>, Vec<Version>) = timeline.members(versions).partition(is_open);
+        tags = closed
+            .iter()
+            .chain(open.first())
+            .map(|version| version.tag())
+            .chain(open.first().map(|_| "newest".to_owned()))
+            .collect();
+    }
+    format!("  {}: {{\n    \"version\": [{}]\n  }}", json!(key), joined(tags, |tag| format!("\"{tag}\"")))
+}

@@ -1,0 +1,40 @@
+//! Spreads functions over files, so that they compile in parallel. An op's file depends on its name
+//! alone, so no edit moves a function.
+
+use rayon::prelude::*;
+
+use super::Selected;
+use crate::{File, Result};
+
+/// `render` is given the ops of one file.
+pub(super) fn files<'a, 'b>(
+    stem: &str,
+    count: usize,
+    ops: impl IntoIterator<Item = &'a Selected<'b>>,
+    render: impl Fn(&[&Selected<'b>]) -> Result<String> + Sync,
+) -> Result<Vec<File>>
+where
+    'b: 'a,
+{
+    let mut shards = vec![Vec::new(); count.max(1)];
+    for each in ops {
+        shards[shard(each.op.schema.base_name(), count)].push(each);
+    }
+    let file = |(at, ops): (usize, &Vec<_>)| Ok(File::new(path(stem, at, count), &render(ops)?));
+    shards.par_iter().enumerate().map(file).collect::<Vec<_>>().into_iter().collect()
+}
+
+pub(super) fn path_of(stem: &str, count: usize, each: &Selected<'_>) -> String {
+    path(stem, shard(each.op.schema.base_name(), count), count)
+}
+
+fn path(stem: &str, at: usize, count: usize) -> String {
+    if count > 1 { format!("{stem}_{at}.cpp") } else { format!("{stem}.cpp") }
+}
+
+/// FNV-1a, which unlike the standard library's hash is the same in every release.
+fn shard(name: &str, count: usize) -> usize {
+    let hash =
+        name.bytes().fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+    (hash ^ hash >> 16) as usize % count.max(1)
+}

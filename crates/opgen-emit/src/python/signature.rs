@@ -1,0 +1,129 @@
+//! The Python function that a schema stands for.
+
+use opgen_model::shape::Dtype;
+use opgen_syntax::schema::{Argument, BaseType, Literal, Schema, Type};
+
+use super::{string, variable};
+use crate::printing::joined;
+
+/// Parameters that accept every call that the schema does. torch leaves out arguments that have
+/// their defaults, so those have to be the schema's.
+pub(crate) struct Parameters {
+    pub list: String,
+    /// Statements that fetch the keyword arguments whose names Python cannot spell.
+    pub fetches: Vec<String>,
+}
+
+impl Parameters {
+    pub fn new(schema: &Schema) -> Self {
+        let (mut parameters, mut fetches) = (Vec::new(), Vec::new());
+        let (mut after_default, mut after_star) = (false, false);
+        for argument in &schema.arguments {
+            let (name, default) = (variable(&argument.name), default_of(argument));
+            if argument.keyword_only && name != argument.name {
+                let key = string(&argument.name);
+                fetches.push(default.map_or_else(
+                    || format!("{name} = kwargs[{key}]"),
+                    |default| format!("{name} = kwargs.get({key}, {default})"),
+                ));
+                continue;
+            }
+            if argument.keyword_only && !std::mem::replace(&mut after_star, true) {
+                parameters.push("*".to_owned());
+            }
+            // torch allows a positional list with no default after a default; Python does not.
+            let default =
+                default.or_else(|| (after_default && !argument.keyword_only).then(|| "()".to_owned()));
+            after_default |= default.is_some();
+            let default = default.map(|default| format!(" = {default}")).unwrap_or_default();
+            parameters.push(format!("{name}: {}{default}", quoted_annotation(annotation(&argument.ty))));
+        }
+        parameters.extend((!fetches.is_empty()).then(|| "**kwargs: \"torch.types.Any\"".to_owned()));
+        Self { list: parameters.join(", "), fetches }
+    }
+}
+
+/// `npu_add(x, y, *, alpha=1) -> Tensor`, for the first line of a docstring.
+pub(crate) fn plain_signature(schema: &Schema) -> String {
+    let first_keyword = schema.arguments.iter().position(|argument| argument.keyword_only);
+    let parameters = joined(schema.arguments.iter().enumerate(), |(at, argument)| {
+        let default = default_of(argument).map(|default| format!("={default}")).unwrap_or_default();
+        format!("{}{}{default}", if Some(at) == first_keyword { "*, " } else { "" }, argument.name)
+    });
+    let results = match &schema.returns[..] {
+        [] => "None".to_owned(),
+        [only] => only.ty.to_string(),
+        several => format!("({})", joined(several, |result| result.ty.to_string())),
+    };
+    format!("{}({parameters}) -> {results}", schema.base_name())
+}
+
+pub(crate) fn annotation(ty: &Type) -> String {
+    match ty {
+        Type::Optional(inner) => format!("{} | None", annotation(inner)),
+        Type::List(item, _) if matches!(**item, Type::Base(BaseType::Int | BaseType::SymInt)) => {
+            "_Shape".to_owned()
+        }
+        Type::List(item, _) => format!("list[{}]", annotation(item)),
+        Type::Base(base) => match base {
+            BaseType::Tensor => "torch.Tensor",
+            BaseType::Int | BaseType::SymInt | BaseType::DeviceIndex => "int",
+            BaseType::Float | BaseType::Scalar => "float",
+            BaseType::Complex => "complex",
+            BaseType::Bool | BaseType::SymBool => "bool",
+            BaseType::Str | BaseType::Dimname => "str",
+            BaseType::ScalarType => "torch.dtype",
+            BaseType::Layout => "torch.layout",
+            BaseType::Device => "torch.device | str",
+            BaseType::MemoryFormat => "torch.memory_format",
+            BaseType::Generator => "torch.Generator",
+            _ => "object",
+        }
+        .to_owned(),
+    }
+}
+
+/// Python 3.8, which torch 2.1 supports, cannot evaluate `list[int]` or `int | None`.
+pub(crate) fn quoted_annotation(annotation: String) -> String {
+    if annotation.contains(['[', '|']) || annotation.contains("_Shape") {
+        string(&annotation)
+    } else {
+        annotation
+    }
+}
+
+fn default_of(argument: &Argument) -> Option<String> {
+    argument.default.as_ref().map(|(literal, _)| default(literal, argument.ty.required()))
+}
+
+fn default(literal: &Literal, ty: &Type) -> String {
+    let tuple =
+        |items: Vec<String>| format!("({}{})", items.join(", "), if items.len() == 1 { "," } else { "" });
+    match (literal, ty) {
+        (Literal::None | Literal::Bool(_), _) => literal.to_string(),
+        (Literal::Str { value, .. }, _) => string(value),
+        (Literal::List(items), _) => {
+            tuple(items.iter().map(|item| default(item, ty.element().unwrap_or(ty))).collect())
+        }
+        (_, Type::List(item, Some(size @ ..=8))) => tuple(vec![default(literal, item); *size as usize]),
+        (_, Type::List(item, Some(size))) => format!("({},) * {size}", default(literal, item)),
+        (Literal::Number(written) | Literal::Constant(written), _) => {
+            match (ty.base(), written.as_str(), Dtype::of_default(written)) {
+                (BaseType::ScalarType, _, Some(dtype)) => format!("torch.{}", dtype.torch),
+                (_, "Mean", _) => "1".to_owned(),
+                (_, "contiguous_format" | "strided", _) => format!("torch.{written}"),
+                (base, ..) => number(written, base),
+            }
+        }
+    }
+}
+
+/// Python has no leading zeros, and a `float` argument is one however its default is spelt.
+fn number(written: &str, base: BaseType) -> String {
+    match (written.parse::<i64>(), written.parse::<f64>()) {
+        (Ok(int), _) if base != BaseType::Float => int.to_string(),
+        (_, Ok(float)) if matches!(base, BaseType::Int | BaseType::SymInt) => (float as i64).to_string(),
+        (_, Ok(float)) if float.is_finite() => format!("{float:?}"),
+        _ => written.to_owned(),
+    }
+}

@@ -1,0 +1,141 @@
+//! Prints the typed tree as Python that means what the C++ does, and leaves symbolic sizes symbolic.
+//! It calls the helpers at the top of the Meta file.
+
+use opgen_model::shape::{Builtin, Operator, Rule, Term, TermKind, Ty};
+
+use super::{quoted_annotation, string, variable};
+use crate::printing::{Printed, Strength, joined, symbol};
+
+pub(crate) fn expression(term: &Term) -> String {
+    print(term).text
+}
+
+/// As [`expression`], for a place between `if` and `else`.
+pub(crate) fn operand(term: &Term) -> String {
+    print(term).at_least(Strength::Or)
+}
+
+pub(crate) fn rule(rule: &Rule) -> String {
+    let annotated = |ty| quoted_annotation(annotation(ty));
+    let parameters = joined(&rule.parameters, |parameter| {
+        format!("{}: {}", variable(&parameter.name), annotated(&parameter.ty))
+    });
+    format!(
+        "def _{}_rule({parameters}) -> {}:\n    return {}",
+        rule.name,
+        annotated(&rule.body.ty),
+        expression(&rule.body)
+    )
+}
+
+fn annotation(ty: &Ty) -> String {
+    super::annotation(&ty.to_schema())
+}
+
+fn print(term: &Term) -> Printed {
+    match &term.kind {
+        TermKind::Bool(value) => Printed::atom(if *value { "True" } else { "False" }.to_owned()),
+        TermKind::Int(value) => Printed::number(value.to_string()),
+        TermKind::Float(value) => Printed::number(format!("{value:?}")),
+        TermKind::Str(value) => Printed::atom(string(value)),
+        TermKind::Dtype(dtype) => Printed::atom(format!("torch.{}", dtype.torch)),
+        TermKind::Variable(name) => Printed::atom(variable(name)),
+        TermKind::List(items) => Printed::atom(format!("[{}]", joined(items, expression))),
+        TermKind::Binary(operator, operands) => binary(*operator, operands),
+        TermKind::If(parts) => {
+            let [condition, then, otherwise] = parts.each_ref().map(operand);
+            Printed::new(format!("{then} if {condition} else {otherwise}"), Strength::Conditional)
+        }
+        TermKind::Apply(builtin, arguments) => apply(*builtin, arguments),
+        TermKind::Rule(rule, arguments) => call(&format!("_{}_rule", rule.name), arguments),
+        TermKind::Lookup { key, what, table } => {
+            let rows = joined(table, |(word, number)| format!("{}: {number}", string(word)));
+            Printed::atom(format!("_lookup({}, {}, {{{rows}}})", string(what), expression(key)))
+        }
+    }
+}
+
+fn call(function: &str, arguments: &[Term]) -> Printed {
+    Printed::atom(format!("{function}({})", joined(arguments, expression)))
+}
+
+fn binary(operator: Operator, operands: &[Term; 2]) -> Printed {
+    let [left, right] = operands;
+    // Python rounds down and C++ toward zero, which is the same unless an operand is negative.
+    let rounds_alike = left.non_negative && right.non_negative;
+    // A `torch.Size` is never equal to a list.
+    let operand = |term: &Term| match term.kind {
+        TermKind::List(_) => print(term),
+        _ if term.ty.is_shape() => call("list", std::slice::from_ref(term)),
+        _ => print(term),
+    };
+    match operator {
+        Operator::Divide if left.ty == Ty::Int && rounds_alike => {
+            Printed::infix(print(left), operator, "//", print(right))
+        }
+        Operator::Divide if left.ty == Ty::Int => call("_quotient", operands),
+        Operator::Remainder if !rounds_alike => call("_remainder", operands),
+        _ => Printed::infix(operand(left), operator, symbol(operator), operand(right)),
+    }
+}
+
+fn apply(builtin: Builtin, arguments: &[Term]) -> Printed {
+    let function = |name: &str| call(name, arguments);
+    let first = |strength| arguments.first().map(|first| print(first).at_least(strength)).unwrap_or_default();
+    let rest = |separator: &str| arguments.iter().skip(1).map(expression).collect::<Vec<_>>().join(separator);
+    let suffixed = |suffix: &str| Printed::atom(first(Strength::Atom) + suffix);
+    match builtin {
+        Builtin::Not => match arguments.first().map(|first| &first.kind) {
+            Some(TermKind::Apply(Builtin::HasValue | Builtin::Defined, inner)) => Printed::new(
+                format!("{} is None", joined(inner, |term| print(term).at_least(Strength::Atom))),
+                Strength::Comparison,
+            ),
+            _ => Printed::new(format!("not {}", first(Strength::Atom)), Strength::Not),
+        },
+        Builtin::Negate => Printed::new(format!("-{}", first(Strength::Atom)), Strength::Prefix),
+        Builtin::Abs => function("abs"),
+        Builtin::Min => function("torch.sym_min"),
+        Builtin::Max => function("torch.sym_max"),
+        Builtin::Ceil => function("_ceil"),
+        Builtin::Floor => function("_floor"),
+        Builtin::IntToFloat => function("torch.sym_float"),
+        Builtin::FloatToInt => function("torch.sym_int"),
+        Builtin::IntToDtype => function("_dtype_of_code"),
+        Builtin::ScalarToFloat => function("float"),
+        Builtin::Sizes => suffixed(".shape"),
+        Builtin::Size => suffixed(&format!(".size({})", rest(""))),
+        Builtin::Stride => suffixed(&format!(".stride({})", rest(""))),
+        Builtin::Dim => suffixed(".dim()"),
+        Builtin::Numel => suffixed(".numel()"),
+        Builtin::ScalarType => suffixed(".dtype"),
+        Builtin::IsContiguous => suffixed(".is_contiguous()"),
+        Builtin::Defined | Builtin::HasValue => {
+            Printed::new(format!("{} is not None", first(Strength::Atom)), Strength::Comparison)
+        }
+        Builtin::Value => suffixed(""),
+        Builtin::Length => function("len"),
+        Builtin::Item => suffixed(&format!("[{}]", rest(""))),
+        Builtin::LastItem => suffixed("[-1]"),
+        Builtin::Broadcast => function("_broadcast"),
+        Builtin::Reduce => function("_reduce"),
+        Builtin::AllDims => Printed::atom(format!("list(range({}.dim()))", first(Strength::Atom))),
+        Builtin::Concat => Printed::atom(format!(
+            "[{}]",
+            joined(arguments, |part| format!("*{}", print(part).at_least(Strength::Atom)))
+        )),
+        Builtin::SliceDims => suffixed(&format!("[{}]", rest(" : "))),
+        Builtin::DropDim => function("_drop_dim"),
+        Builtin::ReplaceDim => function("_replace_dim"),
+        Builtin::InsertDim => function("_insert_dim"),
+        Builtin::RepeatDim => {
+            Printed::atom(format!("[{} for _ in range({})]", first(Strength::Or), rest("")))
+        }
+        Builtin::IsIntegral => function("_is_integral"),
+        Builtin::IsFloating => suffixed(".is_floating_point"),
+        Builtin::IsComplex => suffixed(".is_complex"),
+        Builtin::ElementSize => suffixed(".itemsize"),
+        Builtin::PromoteTypes => function("torch.promote_types"),
+        Builtin::ResultType => function("torch.result_type"),
+        Builtin::ResultTypeOfList => function("_result_type"),
+    }
+}

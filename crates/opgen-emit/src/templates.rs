@@ -1,0 +1,104 @@
+//! The templates: those built in, and a fork's replacements for some of them.
+
+use minijinja::syntax::SyntaxConfig;
+use minijinja::value::Serde;
+use minijinja::{AutoEscape, Environment, UndefinedBehavior};
+use opgen_syntax::{Code, Diagnostic, FileId, Sources, Span};
+use serde::Serialize;
+
+use crate::Result;
+
+macro_rules! built_in {
+    ($($name:literal,)*) => {
+        &[$(($name, include_str!(concat!("../../../templates/", $name))),)*]
+    };
+}
+
+const BUILT_IN: &[(&str, &str)] = built_in![
+    "op-plugin/adapter.cpp.j2",
+    "op-plugin/adapters.cpp.j2",
+    "op-plugin/atb.cpp.j2",
+    "op-plugin/atb.h.j2",
+    "op-plugin/docs.py.j2",
+    "op-plugin/docstring.txt.j2",
+    "op-plugin/interface.h.j2",
+    "op-plugin/meta.py.j2",
+    "op-plugin/meta_function.py.j2",
+    "op-plugin/redirect.cpp.j2",
+    "op-plugin/shapes.h.j2",
+    "op-plugin/wrapper.cpp.j2",
+    "op-plugin/wrappers.cpp.j2",
+];
+
+pub struct Templates {
+    environment: Environment<'static>,
+    replaced: Vec<(String, FileId)>,
+}
+
+impl Templates {
+    /// Each replacement is a template's name, and the file that takes its place.
+    pub fn new(replaced: Vec<(String, FileId)>, sources: &Sources) -> Result<Self> {
+        let mut templates = Self { environment: Environment::new(), replaced };
+        templates.fill(sources).map_err(|error| templates.explain(&error))?;
+        let names = || BUILT_IN.iter().map(|(name, _)| *name);
+        match templates.replaced.iter().find(|(name, _)| !names().any(|known| known == name)) {
+            None => Ok(templates),
+            Some((name, file)) => {
+                let unknown = Diagnostic::new(
+                    Code::InvalidTemplate,
+                    Span::new(*file, 0..0),
+                    format!("opgen has no template called `{name}`"),
+                );
+                Err(Box::new(
+                    unknown
+                        .help(format!("the templates are {}", opgen_syntax::listed(names())))
+                        .suggest(name, names()),
+                ))
+            }
+        }
+    }
+
+    fn fill(&mut self, sources: &Sources) -> std::result::Result<(), minijinja::Error> {
+        let environment = &mut self.environment;
+        environment.set_syntax(
+            SyntaxConfig::builder()
+                .trim_blocks(true)
+                .lstrip_blocks(true)
+                .keep_trailing_newline(true)
+                .build()?,
+        );
+        environment.set_undefined_behavior(UndefinedBehavior::Strict);
+        environment.set_auto_escape_callback(|_| AutoEscape::None);
+        environment.set_recursion_limit(100);
+        for (name, text) in BUILT_IN {
+            environment.add_template(name, text)?;
+        }
+        for (name, file) in &self.replaced {
+            environment.add_template_owned(name.clone(), sources.text(*file).to_owned())?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn render(&self, name: &str, view: &impl Serialize) -> Result<String> {
+        self.environment
+            .get_template(name)
+            .and_then(|template| template.render(Serde(view)))
+            .map_err(|error| self.explain(&error))
+    }
+
+    fn explain(&self, error: &minijinja::Error) -> Box<Diagnostic> {
+        let message = error
+            .detail()
+            .map_or_else(|| error.kind().to_string(), |detail| format!("{}: {detail}", error.kind()));
+        let span = match self.replaced.iter().find(|(name, _)| Some(name.as_str()) == error.name()) {
+            Some((_, file)) => Span::new(*file, error.range().unwrap_or_default()),
+            // A built-in template can only fail when a replacement includes it with the wrong variables.
+            None => self.replaced.first().map(|(_, file)| Span::new(*file, 0..0)).unwrap_or_default(),
+        };
+        Box::new(Diagnostic::new(
+            Code::InvalidTemplate,
+            span,
+            format!("this template cannot be rendered: {message}"),
+        ))
+    }
+}
