@@ -1,7 +1,7 @@
 //! A spec folder on disk, with flags, settings and the environment resolved into one run.
 
 use std::env;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use opgen_emit::Templates;
 use opgen_emit::op_plugin::{Features, Fork, Generator};
@@ -16,8 +16,10 @@ use crate::{checkout, disk};
 pub struct Project {
     pub spec: Spec,
     pub torch: Version,
-    pub features: Features,
+    /// `None` in a checkout that lies between two releases.
+    pub flavor: Option<Flavor>,
     pub out: PathBuf,
+    features: Features,
     fork: Fork,
     templates: Templates,
 }
@@ -56,13 +58,20 @@ impl Project {
             (None, Some(root)) => checkout::features(root, dvm_switch),
             (flavor, _) => Features::of(flavor.unwrap_or(Flavor::Master), dvm_switch),
         };
+        let flavor = selection.flavor.or(settings.flavor).or_else(|| features.flavor());
         features.shards = settings.shards.map_or(features.shards, |shards| shards.0);
         let chosen =
             out.map(Path::to_owned).or_else(|| settings.out.as_ref().map(|out| specs.join(out.as_str())));
-        let beside = || checkout::parent(specs).join("generated");
+        let beside = || {
+            checkout::parent(specs)
+                .join("generated")
+                .components()
+                .skip_while(|part| *part == Component::CurDir)
+                .collect()
+        };
         let out = chosen.or_else(|| root.clone()).unwrap_or_else(beside);
         let fork = checkout::fork(root.as_ref().unwrap_or(&out), specs)?;
-        Ok(Some(Self { spec, torch, features, out, fork, templates }))
+        Ok(Some(Self { spec, torch, flavor, out, features, fork, templates }))
     }
 
     pub fn generator(&self) -> Generator<'_> {

@@ -7,6 +7,15 @@ use std::ops::Range;
 const WIDTH: usize = 120;
 const INDENT: usize = 4;
 
+/// The bytes that can bear on where a line breaks. A table is quicker than a comparison with each.
+const IS_PUNCTUATION: [bool; 256] = {
+    let (mut table, mut marks) = ([false; 256], b"()[]{}<>, \"'#/".as_slice());
+    while let [mark, rest @ ..] = marks {
+        (table[*mark as usize], marks) = (true, rest);
+    }
+    table
+};
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Language {
     Cpp,
@@ -118,12 +127,13 @@ impl Folder {
         parts
     }
 
-    /// Visits the outermost brackets, and each byte outside them that is in no string or comment.
+    /// Visits the outermost brackets, and the punctuation outside them that is in no string or comment.
     fn scan(&self, text: &str, mut visit: impl FnMut(usize, u8)) {
         let bytes = text.as_bytes();
         let (mut at, mut depth) = (0, 0_usize);
         while let Some(&byte) = bytes.get(at) {
             match byte {
+                _ if !IS_PUNCTUATION[usize::from(byte)] => {}
                 b'"' | b'\'' => {
                     at += 1;
                     while bytes.get(at).is_some_and(|&inner| inner != byte) {

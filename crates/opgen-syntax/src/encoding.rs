@@ -11,6 +11,9 @@ pub(crate) const NO_BREAK_SPACES: [char; 3] = ['\u{a0}', '\u{2007}', '\u{202f}']
 pub(crate) fn decode(bytes: &[u8]) -> (String, Option<(Range<usize>, String)>) {
     let (text, encoding, damaged) = guess(bytes).decode(bytes);
     let mut text = normalize(text);
+    if text.bytes().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~' | b'\n')) {
+        return (text, None);
+    }
     let is_control = |c: char| c.is_control() && c != '\n' && c != '\t';
     let first_bad =
         text.char_indices().find(|&(_, c)| is_control(c) || (damaged && c == char::REPLACEMENT_CHARACTER));

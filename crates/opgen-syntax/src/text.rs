@@ -25,7 +25,13 @@ impl Text {
     /// As [`Text::new`], where `written` begins and ends with `quotes`.
     pub(crate) fn in_quotes(value: &str, written: &str, span: Span, quotes: Quotes) -> Self {
         let start = span.range().start;
-        if let Some(at) = (value.len() + 2 >= written.len()).then(|| written.find(value)).flatten() {
+        let is_at = |at: &usize| written.as_bytes()[*at..].starts_with(value.as_bytes());
+        if let Some(at) = written
+            .len()
+            .checked_sub(value.len())
+            .filter(|&spare| spare <= 2)
+            .and_then(|spare| (0..=spare).find(is_at))
+        {
             let span = if value.is_empty() {
                 span
             } else {

@@ -43,7 +43,7 @@ fn summarize(project: &Project, plan: &Plan<'_>, report: &Report, only_checked: 
             counts.removed
         ),
     };
-    let flavor = project.features.flavor().map_or("between releases", |flavor| flavor.name());
+    let flavor = project.flavor.map_or("between releases", |flavor| flavor.name());
     let ops = plural(project.generator().op_count(), "op");
     terminal::say(&format!(
         "{ops} for torch {} (flavor {flavor}) in {}: {files}",

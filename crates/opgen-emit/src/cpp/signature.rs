@@ -51,8 +51,14 @@ impl Signature {
             types: String::new(),
         };
         let options = tensor_options(&schema.arguments);
-        let has_default =
-            |at: usize| !is_out && (options.contains(&at) || schema.arguments[at].default.is_some());
+        let has_default = |at: usize| {
+            let argument = &schema.arguments[at];
+            // No default binds to a mutable reference.
+            let is_mutable = argument.is_written()
+                && *argument.ty.required() == Type::TENSOR
+                && !style.const_mutable_tensors;
+            !is_out && !is_mutable && (options.contains(&at) || argument.default.is_some())
+        };
         // C++ allows defaults only at the end, where a schema can have a required keyword after one.
         let first_default = (0..schema.arguments.len()).rfind(|&at| !has_default(at)).map_or(0, |at| at + 1);
         for (at, argument) in schema.arguments.iter().enumerate() {

@@ -15,11 +15,12 @@ pub(super) const DERIVATIVES: &str = "derivatives.yaml";
 pub(super) fn files(generator: &Generator<'_>, _: &[Selected<'_>]) -> Result<Vec<File>> {
     let version = generator.version();
     let mut functions = String::new();
-    // torch 2.1 has no quantized NPU tensors, and its build takes the section for an error.
-    for section in Section::ALL
-        .into_iter()
-        .filter(|&section| section != Section::Quant || generator.torch > Version::OLDEST)
-    {
+    let is_read = |section: &Section| match section {
+        Section::Quant => generator.torch > Version::OLDEST,
+        Section::Autograd => generator.features.autograd_section,
+        _ => true,
+    };
+    for section in Section::ALL.into_iter().filter(is_read) {
         let ops = generator.spec.ops.iter().filter(|op| op.section == section && op.versions.meets(version));
         let entries: String = ops.map(|op| function(generator, op)).collect();
         _ = write!(

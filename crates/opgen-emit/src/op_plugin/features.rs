@@ -8,6 +8,8 @@ const SHARDS: usize = 32;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Features {
+    /// The per-version YAML has an `autograd` section.
+    pub autograd_section: bool,
     /// Wrappers refuse `acl_op` on chips that have only aclnn.
     pub aclnn_only: bool,
     pub deprecation: bool,
@@ -33,6 +35,7 @@ impl Features {
     pub fn of(flavor: Flavor, dvm_switch: bool) -> Self {
         let is_master = flavor == Flavor::Master;
         Self {
+            autograd_section: true,
             aclnn_only: flavor >= Flavor::V7_2,
             deprecation: flavor >= Flavor::V7_2,
             exec_log: flavor >= Flavor::V7_2,
@@ -70,6 +73,8 @@ impl Features {
         let context = generator_file("context.py").unwrap_or_default();
         let knows_dvm = generator.contains("lazy_fusion");
         Self {
+            autograd_section: generator_file("gen_op_plugin_functions.py")
+                .is_none_or(|step| step.contains("autograd")),
             aclnn_only: generator.contains("IsAclnnOnly"),
             deprecation: generator.contains("TORCH_WARN_ONCE"),
             exec_log: generator.contains("OP_EXEC_LOG"),

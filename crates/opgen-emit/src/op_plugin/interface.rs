@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{Generator, Selected};
+use crate::cpp::Signature;
 use crate::fold::{Language, fold};
 use crate::{File, Result};
 
@@ -54,31 +55,28 @@ pub(super) const HEADERS: [Header; 5] = [
 struct View<'a> {
     namespace: &'a str,
     guard: String,
-    declarations: Vec<String>,
+    declarations: Vec<&'a str>,
 }
 
 pub(super) fn files(generator: &Generator<'_>, ops: &[Selected<'_>]) -> Result<Vec<File>> {
+    // Three headers declare every op, so each declaration is laid out once.
+    let declare = |each: &&Selected<'_>| {
+        let sparse = generator.runs_on(each.op, Backend::Sparse).then(|| declaration(each, "_sparse"));
+        (declaration(each, ""), sparse)
+    };
     let ops = generator.with_interface(ops);
+    let texts: Vec<(String, Option<String>)> = ops.par_iter().map(declare).collect();
     let file = |header: &Header| {
         let mut declarations = Vec::new();
-        for each in
-            ops.iter().filter(|each| header.only.is_none_or(|backend| generator.runs_on(each.op, backend)))
-        {
-            declarations.extend(header.dense.then(|| declaration(each, "")));
-            declarations.extend(
-                (header.sparse && generator.runs_on(each.op, Backend::Sparse))
-                    .then(|| declaration(each, "_sparse")),
-            );
+        for (each, (dense, sparse)) in ops.iter().zip(&texts) {
+            if header.only.is_none_or(|backend| generator.runs_on(each.op, backend)) {
+                declarations.extend(header.dense.then_some(dense.trim_end()));
+                declarations.extend(sparse.as_deref().filter(|_| header.sparse).map(str::trim_end));
+            }
         }
-        let view = View {
-            namespace: header.namespace,
-            guard: format!("OP_PLUGIN_{}_INTERFACE_H", header.namespace.to_uppercase()),
-            declarations,
-        };
-        Ok(File::new(
-            header.path,
-            &fold(&generator.templates.render("op-plugin/interface.h.j2", &view)?, Language::Cpp),
-        ))
+        let guard = format!("OP_PLUGIN_{}_INTERFACE_H", header.namespace.to_uppercase());
+        let view = View { namespace: header.namespace, guard, declarations };
+        Ok(File::new(header.path, &generator.templates.render("op-plugin/interface.h.j2", &view)?))
     };
     let headers =
         HEADERS.par_iter().filter(|header| header.only != Some(Backend::Dvm) || generator.features.dvm);
@@ -86,5 +84,6 @@ pub(super) fn files(generator: &Generator<'_>, ops: &[Selected<'_>]) -> Result<V
 }
 
 pub(super) fn declaration(Selected { signature, .. }: &Selected<'_>, suffix: &str) -> String {
-    [&signature.returns, " ", &signature.name, suffix, "(", &signature.parameters_with_defaults, ")"].concat()
+    let Signature { returns, name, parameters_with_defaults, .. } = signature;
+    fold(&format!("OP_PLUGIN_HIDDEN {returns} {name}{suffix}({parameters_with_defaults});"), Language::Cpp)
 }

@@ -7,7 +7,6 @@ use serde::Serialize;
 use super::meta::NoMeta;
 use super::{Generator, Selected, adapters, config, docs, interface, meta, public_api, shards, wrappers};
 use crate::Result;
-use crate::fold::{Language, fold};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -95,10 +94,7 @@ impl Generator<'_> {
             } else {
                 "_sparse"
             };
-            add(
-                interface::HEADERS[0].path,
-                fold(&format!("{};", interface::declaration(each, suffix)), Language::Cpp),
-            );
+            add(interface::HEADERS[0].path, interface::declaration(each, suffix));
             add(&shards::path_of(wrappers::STEM, shards, each), wrappers::render(self, each)?);
         }
         if let Some(text) = adapters::render(self, each)? {

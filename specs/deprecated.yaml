@@ -1,0 +1,3 @@
+deprecated:
+  - name: npu_scale
+    replace: torch.mul

@@ -1,0 +1,2 @@
+torch: "2.10"
+shards: 1

@@ -1,0 +1,46 @@
+# Ops that tests/test_specs.py adds to those of specs/, for what a small real project has no use for.
+  - func: pass_text(Tensor x, str mode, str? label=None) -> ()
+    op_api: all_version
+    gen_opapi:
+      exec: aclnnRecord, mode, label, "a \"b\" \\ 算子", static_cast<float>(0.5), (int32_t)3, 3, 0.25, x.dim() - 1, nullptr
+
+  - func: increment(Tensor(a!) x, Tensor(b!)[] xs, Tensor(c!)? maybe=None) -> ()
+    op_api: all_version
+    gen_opapi:
+      contiguous: [x, xs, maybe]
+      exec: aclnnIncrement
+
+  - func: with_extras(Tensor x, Tensor? bias=None) -> (Tensor filled, Tensor? grad_bias, Tensor placeholder)
+    op_api: all_version
+    gen_opapi:
+      placeholder: {when: bias.has_value(), otherwise: empty, size: '{2, x.size(0)}', dtype: at::kInt}
+      work: {scratch: true, size: 'concat_dims(drop_dim(x, -1), {4})', dtype: at::kByte}
+      grad_bias: {when: bias.has_value(), size: bias.value(), dtype: x, fill: 0}
+      filled: {size: x, dtype: x, fill: -1.5}
+      exec: aclnnRecord, work, filled, grad_bias, placeholder
+
+  - func: no_tensor(int n) -> Tensor
+    op_api: all_version
+    gen_opapi:
+      out: {size: '{n, 2}', dtype: at::kFloat}
+      exec: aclnnRecord
+
+  - func: awkward(Tensor output_size_0, int lambda=2, *, int from=3, str text='a"b\\c%d') -> Tensor
+    op_api: all_version
+    exposed: all_version
+    doc:
+      summary: 'Quotes " '' """ and """", a backslash \n\, */ ${x} {{ x }} %s 算子"'
+    checks:
+      - that: lambda < from
+        else: 'a "quote", a \, */ ${x} %s ??/ 算子'
+    gen_opapi:
+      out: {size: '{lambda, from}', dtype: output_size_0}
+      exec: aclnnRecord, text, out
+
+  - func: checked_by_wrapper(Tensor x, int[] size, int a=1, *, int b) -> Tensor
+    acl_op: all_version
+    op_api: all_version
+    sparse: all_version
+    dvm: all_version
+    checks:
+      - that: x.sizes() == at::IntArrayRef{a, b} || broadcast_ops_npu_output_size(x.sizes(), size).size() > 1
