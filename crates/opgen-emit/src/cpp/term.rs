@@ -6,8 +6,44 @@ use opgen_model::shape::{Builtin, Operator, Rule, Term, TermKind, Ty, Width};
 use super::string;
 use crate::printing::{Printed, Strength, joined};
 
+/// A value that may be kept with `auto`, and so has an integer type as wide as its author's.
 pub fn symbolic(term: &Term) -> String {
+    if term.width == Width::Int32 { text(term) } else { wide(term).text }
+}
+
+fn text(term: &Term) -> String {
     print(term).text
+}
+
+/// Literals are printed bare, so arithmetic on nothing else would overflow at 32 bits.
+fn wide(term: &Term) -> Printed {
+    if is_narrow(term) { Printed::atom(format!("int64_t{{{}}}", text(term))) } else { print(term) }
+}
+
+/// Whether it is printed as an `int`.
+fn is_narrow(term: &Term) -> bool {
+    match &term.kind {
+        TermKind::Int(value) => i32::try_from(*value).is_ok(),
+        TermKind::If(parts) => parts[1..].iter().all(is_narrow),
+        TermKind::Apply(Builtin::Negate, operand) => operand.iter().all(is_narrow),
+        _ => false,
+    }
+}
+
+/// The one C++ type in which a list holds items of this type.
+fn item_type(ty: &Ty) -> String {
+    match ty {
+        Ty::Bool => "bool".to_owned(),
+        Ty::Int => "c10::SymInt".to_owned(),
+        Ty::Float => "double".to_owned(),
+        Ty::Str => "std::string_view".to_owned(),
+        Ty::Dtype => "at::ScalarType".to_owned(),
+        Ty::Tensor => "at::Tensor".to_owned(),
+        Ty::Scalar => "at::Scalar".to_owned(),
+        Ty::List(_) if ty.is_shape() => "opgen::Shape".to_owned(),
+        Ty::List(item) => format!("std::vector<{}>", item_type(item)),
+        Ty::Optional(inner) => format!("c10::optional<{}>", item_type(inner)),
+    }
 }
 
 /// The definition of a rule. It is generic, since a list or a string has several C++ types.
@@ -25,7 +61,7 @@ pub fn rule(rule: &Rule) -> String {
     format!(
         "inline const auto {} = []({parameters}) -> {result} {{\n    return {};\n}};",
         rule.name,
-        symbolic(&rule.body)
+        text(&rule.body)
     )
 }
 
@@ -36,20 +72,20 @@ fn print(term: &Term) -> Printed {
         TermKind::Float(value) => Printed::number(format!("{value:?}")),
         TermKind::Str(value) => call("opgen::text", [string(value)]),
         TermKind::Dtype(dtype) => Printed::atom(format!("at::ScalarType::{}", dtype.scalar_type)),
-        TermKind::Variable(name) if term.ty == Ty::Int && term.width == Width::Unsigned => {
-            call("static_cast<int64_t>", [name.clone()])
-        }
         TermKind::Variable(name) if term.ty == Ty::Str => call("opgen::text", [name.clone()]),
         TermKind::Variable(name) => Printed::atom(name.clone()),
-        TermKind::List(items) if term.ty.is_shape() => {
-            Printed::atom(format!("opgen::Shape{{{}}}", joined(items, symbolic)))
+        TermKind::List(items) => {
+            Printed::atom(format!("{}{{{}}}", item_type(&term.ty), joined(items, owned)))
         }
-        TermKind::List(items) => Printed::atom(format!("opgen::list_of({})", joined(items, owned))),
         TermKind::Binary(operator, operands) => binary(*operator, operands),
         TermKind::If(parts) => {
             let [condition, then, otherwise] = &**parts;
             let branch = |branch: &Term| {
-                if branch.ty.is_shape() { owned(branch) } else { print(branch).at_least(Strength::Or) }
+                if matches!(branch.ty, Ty::List(_)) {
+                    owned(branch)
+                } else {
+                    print(branch).at_least(Strength::Or)
+                }
             };
             Printed::new(
                 format!(
@@ -66,18 +102,18 @@ fn print(term: &Term) -> Printed {
             let arguments =
                 arguments.iter().zip(&rule.parameters).map(|(argument, parameter)| {
                     match argument.ty == parameter.ty {
-                        true => symbolic(argument),
+                        true => wide(argument).text,
                         false if matches!(parameter.ty, Ty::Optional(_)) => {
-                            format!("c10::make_optional({})", symbolic(argument))
+                            format!("c10::make_optional({})", wide(argument).text)
                         }
-                        false => format!("at::Scalar({})", symbolic(argument)),
+                        false => format!("at::Scalar({})", text(argument)),
                     }
                 });
             call(&format!("opgen::rules::{}", rule.name), arguments)
         }
         TermKind::Lookup { key, what, table } => {
             let rows = joined(table, |(word, number)| format!("{{{}, {number}}}", string(word)));
-            call("opgen::lookup", [string(what), symbolic(key), format!("{{{rows}}}")])
+            call("opgen::lookup", [string(what), text(key), format!("{{{rows}}}")])
         }
     }
 }
@@ -85,10 +121,10 @@ fn print(term: &Term) -> Printed {
 /// A value of the one type that stands for all of its kind, for where C++ needs two to agree.
 fn owned(term: &Term) -> String {
     match (&term.ty, &term.kind) {
-        (ty, TermKind::List(_)) if ty.is_shape() => symbolic(term),
-        (ty, _) if ty.is_shape() => format!("opgen::Shape({})", symbolic(term)),
-        (Ty::Float, _) if term.symbolic => format!("c10::SymFloat({})", symbolic(term)),
-        _ => symbolic(term),
+        (_, TermKind::List(_)) => text(term),
+        (ty, _) if ty.is_shape() => format!("opgen::Shape({})", text(term)),
+        (Ty::List(item), _) => format!("opgen::copy_of<{}>({})", item_type(item), text(term)),
+        _ => text(term),
     }
 }
 
@@ -101,12 +137,17 @@ fn binary(operator: Operator, [left, right]: &[Term; 2]) -> Printed {
     // On a symbolic size, `/` and `%` round down, as Python's do.
     let may_round_down = left.ty == Ty::Int && is_symbolic && !(left.non_negative && right.non_negative);
     let first = match operator {
-        Operator::Divide if may_round_down => return call("opgen::quotient", [left, right].map(symbolic)),
+        Operator::Divide if may_round_down => return call("opgen::quotient", [left, right].map(text)),
         Operator::Remainder if may_round_down => {
-            return call("opgen::remainder", [left, right].map(symbolic));
+            return call("opgen::remainder", [left, right].map(text));
         }
         _ if left.ty.is_shape() => Printed::atom(owned(left)),
-        _ if left.ty == Ty::Float && is_symbolic => call("c10::SymFloat", [symbolic(left)]),
+        _ if left.ty == Ty::Float && is_symbolic => call("c10::SymFloat", [text(left)]),
+        Operator::Add | Operator::Subtract | Operator::Multiply | Operator::Divide | Operator::Remainder
+            if is_narrow(right) =>
+        {
+            wide(left)
+        }
         _ => print(left),
     };
     let symbol = match operator {
@@ -118,11 +159,10 @@ fn binary(operator: Operator, [left, right]: &[Term; 2]) -> Printed {
 }
 
 fn apply(builtin: Builtin, arguments: &[Term], term: &Term) -> Printed {
-    let function = |name: &str| call(name, arguments.iter().map(symbolic));
+    let function = |name: &str| call(name, arguments.iter().map(text));
     let first = || arguments.first().map(|first| print(first).at_least(Strength::Atom)).unwrap_or_default();
-    let method = |name: &str| {
-        Printed::atom(format!("{}.{name}({})", first(), joined(arguments.iter().skip(1), symbolic)))
-    };
+    let method =
+        |name: &str| Printed::atom(format!("{}.{name}({})", first(), joined(arguments.iter().skip(1), text)));
     let numeric = |name: &str| match (term.symbolic, &term.ty) {
         (true, Ty::Int) => function(&format!("opgen::{name}<c10::SymInt>")),
         (true, _) => function(&format!("opgen::{name}<c10::SymFloat>")),
@@ -151,6 +191,7 @@ fn apply(builtin: Builtin, arguments: &[Term], term: &Term) -> Printed {
         Builtin::FloatToInt => either("opgen::to_int", "static_cast<int64_t>"),
         Builtin::IntToDtype => function("static_cast<at::ScalarType>"),
         Builtin::ScalarToFloat => method("toDouble"),
+        Builtin::Plain => function("opgen::plain"),
         Builtin::Sizes => method("sym_sizes"),
         Builtin::Size => method("sym_size"),
         Builtin::Stride => method("sym_stride"),

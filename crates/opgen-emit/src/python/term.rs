@@ -43,7 +43,13 @@ fn print(term: &Term) -> Printed {
         TermKind::List(items) => Printed::atom(format!("[{}]", joined(items, expression))),
         TermKind::Binary(operator, operands) => binary(*operator, operands),
         TermKind::If(parts) => {
-            let [condition, then, otherwise] = parts.each_ref().map(operand);
+            let [condition, mut then, otherwise] = parts.each_ref().map(operand);
+            // This is `value_or`, whose value needs no second test.
+            if let TermKind::Apply(Builtin::Value, optional) = &parts[1].kind
+                && condition == format!("{} is not None", joined(optional, operand))
+            {
+                then = joined(optional, operand);
+            }
             Printed::new(format!("{then} if {condition} else {otherwise}"), Strength::Conditional)
         }
         TermKind::Apply(builtin, arguments) => apply(*builtin, arguments),
@@ -101,7 +107,8 @@ fn apply(builtin: Builtin, arguments: &[Term]) -> Printed {
         Builtin::IntToFloat => function("torch.sym_float"),
         Builtin::FloatToInt => function("torch.sym_int"),
         Builtin::IntToDtype => function("_dtype_of_code"),
-        Builtin::ScalarToFloat => function("float"),
+        Builtin::ScalarToFloat => function("torch.sym_float"),
+        Builtin::Plain => suffixed(""),
         Builtin::Sizes => suffixed(".shape"),
         Builtin::Size => suffixed(&format!(".size({})", rest(""))),
         Builtin::Stride => suffixed(&format!(".stride({})", rest(""))),
@@ -112,8 +119,9 @@ fn apply(builtin: Builtin, arguments: &[Term]) -> Printed {
         Builtin::Defined | Builtin::HasValue => {
             Printed::new(format!("{} is not None", first(Strength::Atom)), Strength::Comparison)
         }
-        Builtin::Value => suffixed(""),
+        Builtin::Value => function("_value"),
         Builtin::Length => function("len"),
+        Builtin::Item if !arguments.iter().skip(1).all(|index| index.non_negative) => function("_item"),
         Builtin::Item => suffixed(&format!("[{}]", rest(""))),
         Builtin::LastItem => suffixed("[-1]"),
         Builtin::Broadcast => function("_broadcast"),

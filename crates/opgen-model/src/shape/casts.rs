@@ -2,13 +2,16 @@
 
 use opgen_syntax::expr::{Expr, ExprKind};
 
-use super::lower::{Lowered, Lowering, unqualified};
-use super::{Builtin, Operator, Term, TermKind, Ty, Width};
+use super::lower::{Lowered, Lowering, is_of_torch, list_of, unqualified};
+use super::{Builtin, Form, Operator, Term, TermKind, Ty, Width};
 
 impl Lowering<'_> {
     /// The conversions that C++ makes without being asked, less the one that loses a fraction.
     pub fn convert(&self, term: Term, to: &Ty, syntax: &Expr) -> Lowered {
         Ok(match (&term.ty, to) {
+            (Ty::Dtype, Ty::Dtype) if term.form == Form::TypeMeta => {
+                term.in_form(Form::Usual).compiling_if(false)
+            }
             (from, to) if from == to => term,
             (Ty::Bool, Ty::Int) => {
                 Term { width: Width::Int32, ..Term::choose(term, Term::int(1), Term::int(0)) }
@@ -16,7 +19,9 @@ impl Lowering<'_> {
             (Ty::Bool | Ty::Int, Ty::Float) => {
                 let int = self.signed(self.convert(term, &Ty::Int, syntax)?, syntax)?;
                 match int.kind {
-                    TermKind::Int(value) => Term::new(TermKind::Float(value as f64), Ty::Float),
+                    TermKind::Int(value) => {
+                        Term::new(TermKind::Float(value as f64), Ty::Float).compiling_if(int.compiles)
+                    }
                     _ => Term::apply(Builtin::IntToFloat, [int], Ty::Float),
                 }
             }
@@ -24,7 +29,6 @@ impl Lowering<'_> {
                 let zero = self.convert(Term::int(0), &term.ty, syntax)?;
                 Term::test(Operator::NotEqual, term, zero)
             }
-            (Ty::Optional(_), Ty::Bool) => Term::apply(Builtin::HasValue, [term], Ty::Bool),
             (Ty::Bool | Ty::Int | Ty::Float, Ty::Scalar) => self.concrete(term, syntax)?,
             (from, Ty::Optional(inner)) if from == &**inner => term,
             (found, _) => {
@@ -47,6 +51,18 @@ impl Lowering<'_> {
         })
     }
 
+    /// A term that is tested. Only here does an optional stand for whether it has a value.
+    pub fn truth(&self, term: Term, syntax: &Expr) -> Lowered {
+        match term.ty {
+            Ty::Optional(_) => Ok(Term::apply(Builtin::HasValue, [term], Ty::Bool)),
+            _ => self.convert(term, &Ty::Bool, syntax),
+        }
+    }
+
+    pub fn condition(&self, syntax: &Expr) -> Lowered {
+        self.truth(self.lower(syntax)?, syntax)
+    }
+
     /// Refuses an unsigned number that may have wrapped around, as `dims.size() - 1` may.
     pub fn signed(&self, term: Term, syntax: &Expr) -> Lowered {
         match term.width == Width::Unsigned && !term.non_negative {
@@ -58,33 +74,56 @@ impl Lowering<'_> {
     }
 
     pub fn cast(&self, ty: &str, operand: &Expr, syntax: &Expr) -> Lowered {
+        self.cast_term(ty, self.lower(operand)?, operand, syntax)
+    }
+
+    fn cast_term(&self, ty: &str, term: Term, operand: &Expr, syntax: &Expr) -> Lowered {
         let (to, width) = cast_target(ty)
             .ok_or_else(|| self.outside(syntax, "casts to a type that opgen does not compute with"))?;
-        let term = self.lower(operand)?;
         let term = match (&term.ty, &to) {
             (Ty::Float, Ty::Int) => Term::apply(Builtin::FloatToInt, [term], Ty::Int),
             (Ty::Int, Ty::Dtype) => {
                 Term::apply(Builtin::IntToDtype, [self.concrete(term, operand)?], Ty::Dtype)
             }
             (Ty::Dtype, Ty::Int) => return Err(self.unsupported(syntax)),
+            (_, Ty::Bool) => self.truth(term, operand)?,
             _ => self.convert(term, &to, operand)?,
         };
-        Ok(Term { width, ..term })
+        Ok(Term { width, ..term }.compiling_if(to != Ty::Dtype || is_of_torch(ty)))
     }
 
     /// `Type{...}` or `Type(...)`.
     pub fn construct(&self, ty: &str, arguments: &[Expr], braced: bool, syntax: &Expr) -> Lowered {
-        match arguments {
-            [operand] if cast_target(ty).is_some() => self.cast(ty, operand, syntax),
-            _ if !is_list_type(ty) => Err(self.unsupported(syntax)),
-            [] => self.list(&[], &Ty::Int),
-            [only] if matches!(only.kind, ExprKind::Braces(..)) => self.typed(only, &Ty::shape()),
-            _ if braced => self.list(arguments, &Ty::Int),
-            [only] => self
-                .lower(only)
-                .and_then(|term| if term.ty.is_shape() { Ok(term) } else { Err(self.unsupported(syntax)) }),
-            _ => Err(self.unsupported(syntax)),
+        if let ([operand], Some((to, width))) = (arguments, cast_target(ty)) {
+            let term = self.lower(operand)?;
+            // Braces refuse a conversion that may lose something.
+            let is_exact = match term.kind {
+                TermKind::Int(0..=0xffff) => matches!(to, Ty::Int | Ty::Float),
+                _ => {
+                    term.ty == to
+                        && (term.width == width || (width == Width::Int64 && term.width != Width::Unsigned))
+                }
+            };
+            return Ok(self.cast_term(ty, term, operand, syntax)?.compiling_if(!braced || is_exact));
         }
+        let form = Form::of_list_type(unqualified(ty)).ok_or_else(|| self.unsupported(syntax))?;
+        let list = match arguments {
+            [only] if matches!(only.kind, ExprKind::Braces(None, _)) => {
+                let is_ambiguous = matches!(&only.kind, ExprKind::Braces(_, items) if items.is_empty());
+                self.typed(only, &Ty::shape())?.compiling_if(!is_ambiguous)
+            }
+            [only] => match self.lower(only)? {
+                list if list.ty.is_shape() => {
+                    let is_copied = form != Form::Vector || list.form == Form::Vector;
+                    list.compiling_if(is_copied)
+                }
+                item if braced => list_of(vec![self.list_item(item, &Ty::Int, only)?], Ty::Int),
+                _ => return Err(self.unsupported(syntax)),
+            },
+            _ if braced || arguments.is_empty() => self.list(arguments, &Ty::Int)?,
+            _ => return Err(self.unsupported(syntax)),
+        };
+        Ok(list.in_form(form))
     }
 }
 
@@ -101,13 +140,7 @@ fn cast_target(ty: &str) -> Option<(Ty, Width)> {
     })
 }
 
-fn is_list_type(ty: &str) -> bool {
-    let ty = unqualified(ty);
-    matches!(ty, "IntArrayRef" | "DimVector" | "ArrayRef<int64_t>" | "vector<int64_t>")
-        || ty.starts_with("SmallVector<int64_t")
-}
-
 /// Whether calling `name` makes a value of a type.
 pub(super) fn is_type(name: &str) -> bool {
-    cast_target(name).is_some() || is_list_type(name)
+    cast_target(name).is_some() || Form::of_list_type(unqualified(name)).is_some()
 }

@@ -1,5 +1,7 @@
 //! The dtypes that an expression can name.
 
+use super::lower::{is_of_torch, unqualified};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Dtype {
     /// Its name in `at::ScalarType`.
@@ -48,6 +50,12 @@ impl Dtype {
                     && dtype.torch == short.to_lowercase())
         };
         Self::ALL.iter().find(is_named).copied()
+    }
+
+    /// Whether `name`, which stands for this dtype, exists in C++. Only `torch::` has `kFloat32`.
+    pub(super) fn is_declared_as(self, name: &str) -> bool {
+        name.starts_with("torch::k")
+            || (is_of_torch(name) && Self::without_prefix(unqualified(name)) == Some(self.scalar_type))
     }
 
     pub(super) fn without_prefix(name: &str) -> Option<&str> {

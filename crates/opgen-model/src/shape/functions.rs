@@ -6,8 +6,8 @@ use std::sync::Arc;
 use opgen_syntax::expr::{Expr, ExprKind};
 use opgen_syntax::{Code, Diagnostic, is_typo_of, plural};
 
-use super::lower::{Lowered, Lowering, Stop, list_of, sizes_of, unqualified};
-use super::{Builtin, Parameter, Rule, Term, TermKind, Ty, Width, casts};
+use super::lower::{Lowered, Lowering, Stop, is_of_torch, list_of, sizes_of, unqualified};
+use super::{Builtin, Form, Parameter, Rule, Term, TermKind, Ty, Width, casts};
 
 /// Functions that exist in C++, with their parameters.
 const HELPERS: &[(&str, &str)] = &[
@@ -64,6 +64,18 @@ pub(super) fn misspelt<'a>(name: &str, rules: &'a [Arc<Rule>]) -> Option<&'a str
     if known.clone().any(|known| known == name) { None } else { known.find(is_slip) }
 }
 
+/// Whether an adapter finds the function `short` under the name `written`.
+fn is_declared(written: &str, short: &str, count: usize) -> bool {
+    let written = written.trim_start_matches("::");
+    match short {
+        // Without `std::`, the first two do not exist, and the third may be C's, which takes an `int`.
+        "min" | "max" | "abs" => written.starts_with("std::"),
+        "result_type" if count == 1 => written.starts_with("at::native::"),
+        "infer_size" | "promote_types" => is_of_torch(written) && !written.starts_with("c10::"),
+        _ => true,
+    }
+}
+
 impl Lowering<'_> {
     pub fn function(&self, name: &str, callee: &Expr, arguments: &[Expr], syntax: &Expr) -> Lowered {
         let short = unqualified(name);
@@ -77,7 +89,7 @@ impl Lowering<'_> {
         let (short, template) =
             short.strip_suffix('>').and_then(|name| name.split_once('<')).unwrap_or((short, ""));
         if let ("get", Ok(index), [list]) = (short, template.parse(), arguments) {
-            return self.item(self.lower(list)?, list, Term::int(index));
+            return self.item(self.lower(list)?, list, Term::int(index), "get");
         }
         // `at::min` and `at::abs` work on tensors, and other templates convert their arguments.
         let is_numeric = NUMERIC.iter().any(|(known, _)| *known == short);
@@ -91,7 +103,8 @@ impl Lowering<'_> {
             false if is_numeric => self.numeric(short, template, arguments, syntax)?,
             false => self.helper(short, arguments)?,
         };
-        term.ok_or_else(|| self.wrong_count(short, parameters, arguments, syntax))
+        let term = term.ok_or_else(|| self.wrong_count(short, parameters, arguments, syntax))?;
+        Ok(term.compiling_if(is_declared(name, short, arguments.len())))
     }
 
     fn helper(&self, name: &str, arguments: &[Expr]) -> Result<Option<Term>, Stop> {
@@ -101,8 +114,11 @@ impl Lowering<'_> {
             ("broadcast_ops_npu_output_size" | "infer_size", [a, b]) => {
                 let ((a, a_is_tensor), (b, b_is_tensor)) = (self.shape(a)?, self.shape(b)?);
                 let compiles = a_is_tensor == b_is_tensor && !(a_is_tensor && name == "infer_size");
-                let term = Term::apply(Builtin::Broadcast, [a, b], Ty::shape()).sized();
-                Term { compiles: term.compiles && compiles, ..term }
+                let form = if name == "infer_size" { Form::Vector } else { Form::SIZES };
+                Term::apply(Builtin::Broadcast, [a, b], Ty::shape())
+                    .sized()
+                    .in_form(form)
+                    .compiling_if(compiles)
             }
             ("reduce_ops_npu_output_size", [input, dims, keepdim]) => {
                 let list = match dims.kind {
@@ -115,12 +131,12 @@ impl Lowering<'_> {
                 };
                 let arguments =
                     [sizes_of(tensor(input)?), self.concrete(list, dims)?, self.typed(keepdim, &Ty::Bool)?];
-                Term::apply(Builtin::Reduce, arguments, Ty::shape()).sized()
+                Term::apply(Builtin::Reduce, arguments, Ty::shape()).sized().in_form(Form::SIZES)
             }
             ("input_same_output_size", [input]) => sizes_of(tensor(input)?),
-            ("array_to_small_vector", [shape]) => self.typed(shape, &Ty::shape())?,
+            ("array_to_small_vector", [shape]) => self.typed(shape, &Ty::shape())?.in_form(Form::SIZES),
             ("get_dimlist_for_tensor", [input]) => {
-                Term::apply(Builtin::AllDims, [tensor(input)?], Ty::shape()).counting()
+                Term::apply(Builtin::AllDims, [tensor(input)?], Ty::shape()).counting().in_form(Form::DIMS)
             }
             ("result_type", [list]) => Term::apply(
                 Builtin::ResultTypeOfList,
@@ -152,7 +168,10 @@ impl Lowering<'_> {
                 width: Width::Unsigned,
                 ..Term::apply(Builtin::ElementSize, [dtype(of)?], Ty::Int).counting()
             },
-            ("typeMetaToScalarType", [of]) => dtype(of)?,
+            ("typeMetaToScalarType", [of]) => match self.lower(of)? {
+                meta if meta.form == Form::TypeMeta => meta.in_form(Form::Usual),
+                other => self.convert(other, &Ty::Dtype, of)?.compiling_if(false),
+            },
             _ => return Ok(None),
         }))
     }
@@ -171,7 +190,8 @@ impl Lowering<'_> {
                     _ => [self.cast(template, a, syntax)?, self.cast(template, b, syntax)?],
                 };
                 // `std::min` deduces nothing from an `int` and an `int64_t`.
-                let is_deducible = terms[0].ty == terms[1].ty && terms[0].width == terms[1].width;
+                let is_deducible =
+                    terms[0].ty == terms[1].ty && terms[0].width == terms[1].width && terms[0].ty != Ty::Bool;
                 let [a, b] = self.ordered(self.numbers(terms, [a, b])?, syntax)?;
                 let (builtin, non_negative) = match name {
                     "min" => (Builtin::Min, a.non_negative && b.non_negative),
@@ -186,6 +206,7 @@ impl Lowering<'_> {
                 let number = self.signed(self.number(self.lower(number)?, number)?, number)?;
                 let (ty, width) = (number.ty.clone(), number.width);
                 Term { non_negative: true, width, ..Term::apply(Builtin::Abs, [number], ty) }
+                    .compiling_if(width != Width::Unsigned)
             }
             ("ceil", [number]) => Term::apply(Builtin::Ceil, [self.typed(number, &Ty::Float)?], Ty::Float),
             ("floor", [number]) => Term::apply(Builtin::Floor, [self.typed(number, &Ty::Float)?], Ty::Float),
@@ -228,8 +249,9 @@ impl Lowering<'_> {
         };
         let arguments = arguments.iter().zip(&rule.parameters).map(argument).collect::<Result<_, _>>()?;
         let call = Term::new(TermKind::Rule(rule.clone(), arguments), rule.body.ty.clone());
+        let form = if matches!(call.ty, Ty::List(_)) { Form::Unknown } else { Form::Usual };
         let (symbolic, non_negative) = (rule.body.symbolic, rule.body.non_negative);
-        Ok(Term { symbolic, non_negative, compiles: call.compiles && rule.has_helper, ..call })
+        Ok(Term { symbolic, non_negative, form, ..call }.compiling_if(rule.has_helper))
     }
 
     /// A list of sizes, and whether it was given as a tensor.

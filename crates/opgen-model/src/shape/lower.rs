@@ -3,7 +3,7 @@
 use opgen_syntax::expr::{Expr, ExprKind};
 use opgen_syntax::{Code, Diagnostic, Span, Text, closest};
 
-use super::{Builtin, Dtype, Outside, Place, Scope, Term, TermKind, Ty, Width};
+use super::{Builtin, Dtype, Form, Outside, Place, Scope, Term, TermKind, Ty, Width};
 
 /// Why an expression has no term.
 pub(super) enum Stop {
@@ -36,6 +36,8 @@ impl Lowering<'_> {
             (Place::Dtype, Ty::Tensor) => {
                 (Term::apply(Builtin::ScalarType, [term], Ty::Dtype), Some("scalar_type"))
             }
+            (Place::Dtype, Ty::Dtype) => (term, None),
+            (Place::Typed(Ty::Bool), _) => (self.truth(term, syntax)?, None),
             (Place::Size, _) => (self.convert(term, &Ty::shape(), syntax)?, None),
             (Place::Dtype, _) => (self.convert(term, &Ty::Dtype, syntax)?, None),
             (Place::Typed(ty), _) => (self.convert(term, ty, syntax)?, None),
@@ -46,7 +48,9 @@ impl Lowering<'_> {
         match &syntax.kind {
             ExprKind::Number(written) => number(written)
                 .ok_or_else(|| self.outside(syntax, "is a kind of number that opgen does not compute with")),
-            ExprKind::Str(Some(value)) => Ok(Term::new(TermKind::Str(value.clone()), Ty::Str)),
+            ExprKind::Str(Some(value)) => {
+                Ok(Term::new(TermKind::Str(value.clone()), Ty::Str).in_form(Form::Literal))
+            }
             ExprKind::Name(name) => self.name(name, syntax),
             ExprKind::Braces(None, items) => self.deduced_list(items),
             ExprKind::Braces(Some(ty), items) => self.construct(ty, items, true, syntax),
@@ -56,7 +60,7 @@ impl Lowering<'_> {
                 _ => Err(self.outside(callee, "is not a function that opgen knows")),
             },
             ExprKind::Member { .. } => self.method(syntax, None),
-            ExprKind::Index(list, index) => self.item(self.lower(list)?, list, self.index(index)?),
+            ExprKind::Index(list, index) => self.item(self.lower(list)?, list, self.index(index)?, "[]"),
             ExprKind::Cast(ty, operand) => self.cast(ty, operand, syntax),
             ExprKind::Unary(operator, operand) => self.unary(operator, operand, syntax),
             ExprKind::Binary(operator, left, right) => self.binary(operator, [left, right], syntax),
@@ -86,7 +90,8 @@ impl Lowering<'_> {
         }
     }
 
-    pub fn item(&self, list: Term, syntax: &Expr, index: Term) -> Lowered {
+    /// `method` is how the text asks for it.
+    pub fn item(&self, list: Term, syntax: &Expr, index: Term, method: &str) -> Lowered {
         let item = match &list.ty {
             Ty::List(item) => (**item).clone(),
             Ty::Tensor | Ty::Str => return Err(self.outside(syntax, "is indexed, and is not a list")),
@@ -97,18 +102,22 @@ impl Lowering<'_> {
                 Diagnostic::new(Code::TypeMismatch, self.span(syntax), "C++ lists have no negative indices");
             return Err(negative.help("write `.back()`, or `.size(-1)` on the tensor").into());
         }
-        Ok(Term {
-            non_negative: list.non_negative,
-            width: list.width,
-            ..Term::apply(Builtin::Item, [list, index], item)
-        })
+        let (non_negative, has_method) = (list.non_negative, list.form.has(method));
+        let form = if list.form == Form::Unknown && item.is_shape() { Form::Unknown } else { Form::Usual };
+        Ok(Term { non_negative, form, ..Term::apply(Builtin::Item, [list, index], item) }
+            .compiling_if(has_method))
     }
 
     pub fn list(&self, items: &[Expr], item: &Ty) -> Lowered {
-        Ok(list_of(
-            items.iter().map(|syntax| self.typed(syntax, item)).collect::<Result<_, _>>()?,
-            item.clone(),
-        ))
+        let items = items.iter().map(|syntax| self.list_item(self.typed(syntax, item)?, item, syntax));
+        Ok(list_of(items.collect::<Result<_, _>>()?, item.clone()))
+    }
+
+    /// Only lists of integers can hold symbolic sizes, and braces take no unsigned number for one.
+    pub fn list_item(&self, term: Term, item: &Ty, syntax: &Expr) -> Lowered {
+        let is_narrowed = term.width == Width::Unsigned;
+        let term = self.convert(term, item, syntax)?.compiling_if(!is_narrowed);
+        if *item == Ty::Float { self.concrete(term, syntax) } else { Ok(term) }
     }
 
     /// Braces with nothing around them to give their type. `auto` can deduce one only from items
@@ -116,14 +125,14 @@ impl Lowering<'_> {
     fn deduced_list(&self, syntax: &[Expr]) -> Lowered {
         let items: Vec<Term> = syntax.iter().map(|item| self.lower(item)).collect::<Result<_, _>>()?;
         let item = items.first().map_or(Ty::Int, |first| first.ty.clone());
-        let item =
-            if item == Ty::Bool && items.iter().any(|item| item.ty == Ty::Int) { Ty::Int } else { item };
+        let is_among = |ty: &Ty| items.iter().any(|item| item.ty == *ty);
+        let item = if item == Ty::Bool && is_among(&Ty::Int) { Ty::Int } else { item };
         let alike =
             |term: &Term| term.ty == item && term.width == Width::Int64 && !matches!(term.ty, Ty::List(_));
-        let deducible = !items.is_empty() && items.iter().all(alike);
-        let items = items.into_iter().zip(syntax).map(|(term, syntax)| self.convert(term, &item, syntax));
-        let list = list_of(items.collect::<Result<_, _>>()?, item.clone());
-        Ok(Term { compiles: list.compiles && deducible, ..list })
+        let deducible =
+            !items.is_empty() && items.iter().all(|term| alike(term) && term.form == items[0].form);
+        let items = items.into_iter().zip(syntax).map(|(term, syntax)| self.list_item(term, &item, syntax));
+        Ok(list_of(items.collect::<Result<_, _>>()?, item.clone()).compiling_if(deducible))
     }
 
     fn name(&self, name: &str, syntax: &Expr) -> Lowered {
@@ -140,7 +149,9 @@ impl Lowering<'_> {
             "INT32_MAX" | "INT_MAX" => constant(i32::MAX.into()),
             "INT64_MAX" => Ok(Term::int(i64::MAX)),
             _ => match (Dtype::from_cpp(short), misspelt_dtype(name)) {
-                (Some(dtype), _) => Ok(Term::new(TermKind::Dtype(dtype), Ty::Dtype)),
+                (Some(dtype), _) => {
+                    Ok(Term::new(TermKind::Dtype(dtype), Ty::Dtype).compiling_if(dtype.is_declared_as(name)))
+                }
                 (None, Some(meant)) => Err(Diagnostic::new(
                     Code::UnknownName,
                     self.span(syntax),
@@ -191,7 +202,7 @@ pub(super) fn sizes_of(tensor: Term) -> Term {
 
 pub(super) fn list_of(items: Vec<Term>, item: Ty) -> Term {
     let non_negative = items.iter().all(|item| item.non_negative);
-    Term { non_negative, ..Term::new(TermKind::List(items), Ty::List(Box::new(item))) }
+    Term { non_negative, form: Form::Bare, ..Term::new(TermKind::List(items), Ty::List(Box::new(item))) }
 }
 
 /// A name without the namespaces in which torch and op-plugin keep what the subset covers.
@@ -199,6 +210,11 @@ pub(super) fn unqualified(name: &str) -> &str {
     const NAMESPACES: [&str; 8] =
         ["::", "at::", "c10::", "torch::", "std::", "native::", "op_infer::", "op_plugin::utils::"];
     NAMESPACES.iter().fold(name, |name, namespace| name.strip_prefix(namespace).unwrap_or(name))
+}
+
+/// Whether `name` is qualified so that an adapter finds it among the names that `at` and `c10` share.
+pub(super) fn is_of_torch(name: &str) -> bool {
+    ["at::", "c10::", "torch::"].iter().any(|namespace| name.trim_start_matches("::").starts_with(namespace))
 }
 
 /// The dtype meant by a name such as `at::kFlaot`. Names with digits or capitals throughout are
@@ -232,6 +248,10 @@ fn number(written: &str) -> Option<Term> {
         }
         None => i64::from_str_radix(digits, if digits.starts_with('0') { 8 } else { 10 }).ok(),
     }?;
-    let width = if is_long || i32::try_from(integer).is_err() { Width::Int64 } else { Width::Int32 };
+    let width = match lowered.len() - digits.len() {
+        0 if i32::try_from(integer).is_ok() => Width::Int32,
+        0 | 1 => Width::Int64,
+        _ => Width::LongLong,
+    };
     Some(Term { width, ..Term::int(integer) })
 }

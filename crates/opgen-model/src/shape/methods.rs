@@ -4,7 +4,7 @@ use opgen_syntax::expr::{Expr, ExprKind};
 use opgen_syntax::{Code, Diagnostic, Span, is_typo_of};
 
 use super::lower::{Lowered, Lowering, Stop, sizes_of};
-use super::{Builtin, Operator, Outside, Term, TermKind, Ty, Width};
+use super::{Builtin, Form, Operator, Outside, Term, TermKind, Ty, Width};
 
 /// Each method, with the arguments that it takes.
 type Methods = &'static [(&'static str, &'static str)];
@@ -13,7 +13,7 @@ type Methods = &'static [(&'static str, &'static str)];
 const OF_TENSORS: Methods = &[
     ("size", "dim"), ("sym_size", "dim"), ("sizes", ""), ("sym_sizes", ""), ("stride", "dim"), ("dim", ""),
     ("ndimension", ""), ("numel", ""), ("sym_numel", ""), ("scalar_type", ""), ("dtype", ""), ("element_size", ""),
-    ("is_floating_point", ""), ("is_complex", ""), ("defined", ""),
+    ("is_floating_point", ""), ("is_complex", ""), ("is_contiguous", ""), ("defined", ""),
 ];
 const OF_LISTS: Methods = &[
     ("size", ""),
@@ -37,7 +37,7 @@ impl Lowering<'_> {
         };
         let object = self.lower(syntax)?;
         let object = if *arrow { self.value_of(object, syntax)? } else { object };
-        let ty = object.ty.clone();
+        let (ty, form) = (object.ty.clone(), object.form);
         let known = match arguments {
             None => Ok(None),
             Some(arguments) => match &ty {
@@ -47,6 +47,9 @@ impl Lowering<'_> {
                 Ty::Scalar if name == "toDouble" => {
                     Ok(Some(Term::apply(Builtin::ScalarToFloat, [object], Ty::Float)))
                 }
+                Ty::Dtype if name == "toScalarType" && form == Form::TypeMeta => {
+                    Ok(Some(object.in_form(Form::Usual)))
+                }
                 Ty::Str if name == "empty" => Ok(Some(Term::test(
                     Operator::Equal,
                     object,
@@ -55,7 +58,15 @@ impl Lowering<'_> {
                 _ => Ok(None),
             },
         };
-        known?.ok_or_else(|| self.unknown_method(&ty, syntax, name, self.text.span_of(range.clone())))
+        let compiles = match ty {
+            // An adapter's sizes are `int64_t`, which these do not return.
+            Ty::Tensor => !name.starts_with("sym_"),
+            Ty::List(_) => form.has(name),
+            _ => form != Form::Literal,
+        };
+        known?
+            .map(|term| term.compiling_if(compiles))
+            .ok_or_else(|| self.unknown_method(&ty, syntax, name, self.text.span_of(range.clone())))
     }
 
     fn of_tensor(&self, tensor: Term, name: &str, arguments: &[Expr]) -> Result<Option<Term>, Stop> {
@@ -68,7 +79,8 @@ impl Lowering<'_> {
             ("sizes" | "sym_sizes", []) => sizes_of(tensor),
             ("dim" | "ndimension", []) => Term::apply(Builtin::Dim, [tensor], Ty::Int).counting(),
             ("numel" | "sym_numel", []) => Term::apply(Builtin::Numel, [tensor], Ty::Int).sized(),
-            ("scalar_type" | "dtype", []) => dtype(tensor),
+            ("scalar_type", []) => dtype(tensor),
+            ("dtype", []) => dtype(tensor).in_form(Form::TypeMeta),
             ("element_size", []) => Term::apply(Builtin::ElementSize, [dtype(tensor)], Ty::Int).counting(),
             ("is_floating_point", []) => Term::apply(Builtin::IsFloating, [dtype(tensor)], Ty::Bool),
             ("is_complex", []) => Term::apply(Builtin::IsComplex, [dtype(tensor)], Ty::Bool),
@@ -89,12 +101,12 @@ impl Lowering<'_> {
         Ok(Some(match (name, arguments) {
             ("size", []) => Term { width: Width::Unsigned, ..length(list) },
             ("empty", []) => Term::test(Operator::Equal, length(list), Term::int(0)),
-            ("vec", []) => list,
-            ("at", [index]) => self.item(list, syntax, self.index(index)?)?,
-            ("front", []) => self.item(list, syntax, Term::int(0))?,
+            ("vec", []) => list.in_form(Form::Vector),
+            ("at", [index]) => self.item(list, syntax, self.index(index)?, name)?,
+            ("front", []) => self.item(list, syntax, Term::int(0), name)?,
             ("back", []) => Term {
                 kind: TermKind::Apply(Builtin::LastItem, vec![list.clone()]),
-                ..self.item(list, syntax, Term::int(0))?
+                ..self.item(list, syntax, Term::int(0), name)?
             },
             ("equals", [other]) if list.ty.is_shape() => {
                 Term::test(Operator::Equal, list, self.typed(other, &Ty::shape())?)
@@ -130,7 +142,9 @@ impl Lowering<'_> {
             ("value", []) => self.value_of(optional, syntax)?,
             ("value_or", [fallback]) => {
                 let value = self.value_of(optional.clone(), syntax)?;
-                let fallback = Term { width: value.width, ..self.typed(fallback, &value.ty)? };
+                let is_deducible = !matches!(fallback.kind, ExprKind::Braces(None, _));
+                let fallback = Term { width: value.width, ..self.typed(fallback, &value.ty)? }
+                    .compiling_if(is_deducible);
                 Term::choose(has_value(optional), value, fallback)
             }
             _ => return Ok(None),

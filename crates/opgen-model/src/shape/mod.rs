@@ -3,6 +3,7 @@
 
 mod casts;
 mod dtype;
+mod form;
 mod functions;
 mod lower;
 mod methods;
@@ -11,6 +12,7 @@ mod scope;
 mod term;
 
 pub use dtype::Dtype;
+use form::Form;
 pub(crate) use functions::is_built_in;
 pub(crate) use scope::{Place, Scope, looks_like_a_variable};
 pub use term::{Builtin, Operator, Term, TermKind, Ty, Width};

@@ -1,21 +1,21 @@
 //! The types of C++'s operators.
 
-use opgen_syntax::expr::{Expr, ExprKind};
+use opgen_syntax::expr::Expr;
 use opgen_syntax::{Code, Diagnostic};
 
 use super::lower::{Lowered, Lowering, Stop};
-use super::{Builtin, Operator, Term, TermKind, Ty, Width};
+use super::{Builtin, Form, Operator, Term, TermKind, Ty, Width};
 
 impl Lowering<'_> {
     pub fn unary(&self, operator: &str, operand: &Expr, syntax: &Expr) -> Lowered {
         match operator {
-            "!" => Ok(Term::apply(Builtin::Not, [self.typed(operand, &Ty::Bool)?], Ty::Bool)),
+            "!" => Ok(Term::apply(Builtin::Not, [self.condition(operand)?], Ty::Bool)),
             "+" => self.number(self.lower(operand)?, operand),
             "-" => {
                 let term = self.number(self.lower(operand)?, operand)?;
                 let (ty, width) = (term.ty.clone(), term.width);
                 let negated = match term.kind {
-                    TermKind::Int(value) => Term::int(-value),
+                    TermKind::Int(value) => Term::int(-value).compiling_if(term.compiles),
                     _ => Term::apply(Builtin::Negate, [term], ty),
                 };
                 Ok(Term { width, ..negated })
@@ -45,7 +45,7 @@ impl Lowering<'_> {
             _ => return Err(self.unsupported(syntax)),
         };
         if matches!(operator, And | Or) {
-            return Ok(Term::test(operator, self.typed(left, &Ty::Bool)?, self.typed(right, &Ty::Bool)?));
+            return Ok(Term::test(operator, self.condition(left)?, self.condition(right)?));
         }
         let terms = [self.lower(left)?, self.lower(right)?];
         match operator {
@@ -99,12 +99,12 @@ impl Lowering<'_> {
             return Err(self.unsupported(syntax));
         }
         let [left, right] = self.alike(terms, operands)?;
-        let test = Term::test(operator, left, right);
-        Ok(Term { compiles: test.compiles && !has_bare_braces(operands), ..test })
+        let is_comparable = left.form.compares_with(right.form);
+        Ok(Term::test(operator, left, right).compiling_if(is_comparable))
     }
 
     pub fn ternary(&self, condition: &Expr, branches: [&Expr; 2]) -> Lowered {
-        let condition = self.typed(condition, &Ty::Bool)?;
+        let condition = self.condition(condition)?;
         let terms = [self.lower(branches[0])?, self.lower(branches[1])?];
         if terms[0].ty != terms[1].ty
             && terms.iter().any(|term| matches!(term.ty, Ty::Optional(_) | Ty::Scalar))
@@ -112,8 +112,10 @@ impl Lowering<'_> {
             return Err(self.unsupported(branches[0]));
         }
         let [then, otherwise] = self.alike(terms, branches)?;
-        let choice = Term::choose(condition, then, otherwise);
-        Ok(Term { compiles: choice.compiles && !has_bare_braces(branches), ..choice })
+        let form = then.form.common(otherwise.form);
+        Ok(Term::choose(condition, then, otherwise)
+            .in_form(form.unwrap_or(Form::Usual))
+            .compiling_if(form.is_some()))
     }
 
     /// Two operands brought to one type.
@@ -159,9 +161,4 @@ impl Lowering<'_> {
             false => Ok(terms),
         }
     }
-}
-
-/// C++ takes no bare brace list as an operand, though it is the natural thing to write.
-fn has_bare_braces(operands: [&Expr; 2]) -> bool {
-    operands.iter().any(|operand| matches!(operand.kind, ExprKind::Braces(None, _)))
 }

@@ -7,7 +7,7 @@ use opgen_syntax::schema::{BaseType, Schema};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text};
 
 use super::lower::{Lowering, Stop};
-use super::{Cpp, Dtype, Expression, Outside, Rule, Term, TermKind, Ty, functions};
+use super::{Builtin, Cpp, Dtype, Expression, Form, Outside, Rule, Term, TermKind, Ty, Width, functions};
 
 /// What an expression is for, which decides its type.
 #[derive(Clone, Debug)]
@@ -42,7 +42,11 @@ impl<'a> Scope<'a> {
         for argument in &schema.arguments {
             let (name, span) = (&argument.name, argument.name_at.0);
             let symbolic = argument.ty.base() == BaseType::SymInt;
-            let variable = Ty::of(&argument.ty).map(|ty| Term { symbolic, ..variable(name, ty) });
+            let variable = Ty::of(&argument.ty).map(|ty| Term {
+                symbolic,
+                form: Form::of_argument(&argument.ty),
+                ..variable(name, ty)
+            });
             let outside = || Outside {
                 span,
                 reason: format!("`{name}` is a `{}`, which opgen does not compute with", argument.ty),
@@ -58,11 +62,14 @@ impl<'a> Scope<'a> {
 
     /// Makes `name` stand for an expression, or for one that had an error.
     pub fn define(&mut self, name: &Text, value: Option<&Expression>) {
-        let like = |term: &Term| Term {
-            symbolic: term.symbolic,
-            non_negative: term.non_negative,
-            width: term.width,
-            ..variable(name, term.ty.clone())
+        // A local that had to be printed has other C++ types than its text says, and so what reads
+        // it is printed too.
+        let like = |term: &Term| {
+            let local = Term { kind: TermKind::Variable(name.to_string()), ..term.clone() };
+            match (term.ty == Ty::Int && term.width != Width::Int64) || term.form == Form::TypeMeta {
+                true => Term { kind: TermKind::Apply(Builtin::Plain, vec![local.clone()]), ..local },
+                false => local,
+            }
         };
         let value = value.map(|value| value.meaning().map(like).map_err(Outside::clone));
         self.bindings.push(Binding { name: name.to_string(), span: name.span(), value });

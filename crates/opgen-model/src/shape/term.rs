@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use opgen_syntax::schema::{BaseType, Type};
 
-use super::{Dtype, Rule};
+use super::{Dtype, Form, Rule};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Ty {
@@ -27,6 +27,8 @@ pub enum Ty {
 pub enum Width {
     Int32,
     Int64,
+    /// As wide as `int64_t`, and yet another type.
+    LongLong,
     Unsigned,
 }
 
@@ -41,6 +43,7 @@ pub struct Term {
     pub width: Width,
     /// The text that it came from compiles as it stands, given op-plugin's helpers.
     pub(super) compiles: bool,
+    pub(super) form: Form,
 }
 
 #[derive(Clone, Debug)]
@@ -98,6 +101,8 @@ pub enum Builtin {
     FloatToInt,
     IntToDtype,
     ScalarToFloat,
+    /// A local whose C++ type may be an unusual one, such as `size_t`, as the usual one.
+    Plain,
 
     Sizes,
     Size,
@@ -187,7 +192,16 @@ impl Term {
         let is_numeric = matches!(ty, Ty::Int | Ty::Float | Ty::List(_));
         let symbolic = is_numeric && kind.children().iter().any(|child| child.symbolic);
         let compiles = kind.children().iter().all(|child| child.compiles);
-        Self { kind, ty, symbolic, non_negative: false, width: Width::Int64, compiles }
+        Self { kind, ty, symbolic, non_negative: false, width: Width::Int64, compiles, form: Form::Usual }
+    }
+
+    /// Notes that its text compiles only if `condition` holds too.
+    pub(super) fn compiling_if(self, condition: bool) -> Self {
+        Self { compiles: self.compiles && condition, ..self }
+    }
+
+    pub(super) fn in_form(self, form: Form) -> Self {
+        Self { form, ..self }
     }
 
     pub(super) fn int(value: i64) -> Self {
