@@ -23,6 +23,10 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
+    // More threads than this cost a build server memory, and save no time. Without a pool of its own,
+    // rayon makes the default one.
+    let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(4));
+    _ = rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global();
     let outcome = match &arguments.command {
         Command::Generate(arguments) => commands::generate::run(arguments),
         Command::Check(arguments) => commands::check::run(arguments),

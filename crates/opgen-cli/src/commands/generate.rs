@@ -29,6 +29,8 @@ pub fn run(arguments: &Generate) -> Result<(), Failure> {
     }
     plan.apply()?;
     summarize(&project, &plan, &report, arguments.check);
+    // The process is about to end, which frees all this far sooner than its destructors would.
+    std::mem::forget(project);
     Ok(())
 }
 
