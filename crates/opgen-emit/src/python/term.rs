@@ -69,9 +69,12 @@ fn binary(operator: Operator, operands: &[Term; 2]) -> Printed {
     let [left, right] = operands;
     // Python rounds down and C++ toward zero, which is the same unless an operand is negative.
     let rounds_alike = left.non_negative && right.non_negative;
-    // A `torch.Size` is never equal to a list.
+    let is_comparison = matches!(operator, Operator::Equal | Operator::NotEqual);
     let operand = |term: &Term| match term.kind {
-        TermKind::List(_) => print(term),
+        TermKind::List(_) | TermKind::Bool(_) => print(term),
+        // torch cannot compare symbolic booleans.
+        _ if is_comparison && term.ty == Ty::Bool => call("bool", std::slice::from_ref(term)),
+        // A `torch.Size` is never equal to a list.
         _ if term.ty.is_shape() => call("list", std::slice::from_ref(term)),
         _ => print(term),
     };
@@ -92,7 +95,7 @@ fn apply(builtin: Builtin, arguments: &[Term]) -> Printed {
     let suffixed = |suffix: &str| Printed::atom(first(Strength::Atom) + suffix);
     match builtin {
         Builtin::Not => match arguments.first().map(|first| &first.kind) {
-            Some(TermKind::Apply(Builtin::HasValue | Builtin::Defined, inner)) => Printed::new(
+            Some(TermKind::Apply(Builtin::HasValue, inner)) => Printed::new(
                 format!("{} is None", joined(inner, |term| print(term).at_least(Strength::Atom))),
                 Strength::Comparison,
             ),
@@ -116,7 +119,8 @@ fn apply(builtin: Builtin, arguments: &[Term]) -> Printed {
         Builtin::Numel => suffixed(".numel()"),
         Builtin::ScalarType => suffixed(".dtype"),
         Builtin::IsContiguous => suffixed(".is_contiguous()"),
-        Builtin::Defined | Builtin::HasValue => {
+        Builtin::Defined => function("torch.is_tensor"),
+        Builtin::HasValue => {
             Printed::new(format!("{} is not None", first(Strength::Atom)), Strength::Comparison)
         }
         Builtin::Value => function("_value"),

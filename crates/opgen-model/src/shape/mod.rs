@@ -10,6 +10,8 @@ mod methods;
 mod operators;
 mod scope;
 mod term;
+#[cfg(test)]
+mod tests;
 
 pub use dtype::Dtype;
 use form::Form;
