@@ -119,7 +119,8 @@ codes! {
     Error ArgumentOrder = "argument-order",
     /// A schema does not say truly what the op writes.
     /// Autograd and `torch.compile` trust the annotations, and may drop or reorder a call that writes
-    /// a tensor not marked `Tensor(a!)`.
+    /// a tensor not marked `Tensor(a!)`. For an op that has only side effects, such as printing or
+    /// communication, allow this code in `opgen.yaml`.
     Warning UndeclaredMutation = "undeclared-mutation",
     /// torch accepts a schema, but torch_npu's build will not.
     /// That build reads schemas with torchgen, whose grammar is narrower than torch's own.
@@ -135,7 +136,8 @@ codes! {
     /// For that version no op would get a backward. Keep the two `all_version` lists the same.
     Warning VersionListsDiffer = "version-lists-differ",
     /// Two entries define the same thing for one torch version.
-    /// Narrow the versions of one, or give it another overload name.
+    /// Narrow the versions of one, or give it another overload name. Overloads also need different
+    /// C++ parameter types, unless they share one hand-written function.
     Error DuplicateEntry = "duplicate-entry",
     /// An entry refers to an op that the specs do not have in those versions.
     /// The entry is still passed on, since torch or torch_npu itself may define the op. If so, allow
@@ -143,6 +145,7 @@ codes! {
     Warning UnknownOp = "unknown-op",
     /// An entry repeats an op's schema, and the two differ.
     /// torch_npu's build matches derivatives to ops by their whole text. Copy the op's schema.
+    /// It is an error when the formulas of a custom op rely on what differs.
     Warning StaleSignature = "stale-signature",
     /// `structured_inherit` does not lead to an op that this one can be made from.
     /// It names the `.out` overload, which needs `op_api` in every version that this op has.

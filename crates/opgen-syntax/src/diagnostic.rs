@@ -113,6 +113,10 @@ impl Diagnostics {
         step(self).filter(|_| self.errors == before)
     }
 
+    pub fn has_errors(&self) -> bool {
+        self.errors > 0
+    }
+
     /// The diagnostics in the order of their places.
     pub fn into_sorted(mut self) -> Vec<Diagnostic> {
         self.list.sort_by_key(|diagnostic| diagnostic.span);

@@ -31,18 +31,24 @@ impl<'a> Fields<'a> {
             rest: Vec::new(),
             has_stray: false,
         };
+        let mut last_parent = None;
         for entry @ (key, value) in entries {
             if let Some(known) = record.key(key) {
                 fields.known.push((known.name, value));
                 continue;
             }
             let absent = record.keys.iter().map(|key| key.name).filter(|name| node.get(name).is_none());
-            let meant = closest(key, absent);
+            let parent = parent_of(record, key);
+            let meant = meant(key, absent).filter(|_| parent.is_none());
             if fields.belongs_to_rest(key, value, meant) {
                 fields.rest.push(entry);
                 continue;
             }
-            report.push(lookalike(key).unwrap_or_else(|| unknown(record, key, meant)));
+            // A block that is indented too little is one slip, however many keys it has.
+            if parent.is_none() || parent != last_parent {
+                report.push(lookalike(key).unwrap_or_else(|| unknown(record, key, meant)));
+            }
+            last_parent = parent;
             match meant {
                 Some(meant) => fields.known.push((meant, value)),
                 None => fields.has_stray = true,
@@ -61,7 +67,7 @@ impl<'a> Fields<'a> {
                 meant.is_none() || entries.iter().any(|(key, _)| inner.key(key).is_some())
             }
             (Shape::Record(_), None) => meant.is_none() && value.is_null(),
-            _ => !meant.is_some_and(|meant| is_typo_of(key, meant) || value.as_list().is_some()),
+            _ => value.as_list().is_none() && !meant.is_some_and(|meant| is_typo_of(key, meant)),
         }
     }
 
@@ -94,23 +100,64 @@ impl<'a> Fields<'a> {
     }
 }
 
-fn unknown(record: &Record, key: &Text, meant: Option<&str>) -> Diagnostic {
-    let unknown =
-        Diagnostic::new(Code::UnknownKey, key.span(), format!("`{key}` is not a key of {}", record.name));
+/// The absent key that `written` is a slip, a longer form or another word for.
+fn meant(written: &str, mut absent: impl Iterator<Item = &'static str> + Clone) -> Option<&'static str> {
+    const OTHER_WORDS: [(&str, &str); 7] = [
+        ("shape", "size"),
+        ("name", "func"),
+        ("schema", "func"),
+        ("func", "rule"),
+        ("kernel", "exec"),
+        ("message", "else"),
+        ("op_api", "version"),
+    ];
+    let shares_a_stem = |name: &str| {
+        let shared = written.bytes().zip(name.bytes()).take_while(|(ours, theirs)| ours == theirs).count();
+        shared >= 7 && shared * 4 >= name.len() * 3
+    };
+    closest(written, absent.clone())
+        .or_else(|| absent.find(|name| OTHER_WORDS.contains(&(written, name)) || shares_a_stem(name)))
+}
+
+/// The key of `record` under which `key` would be in place.
+fn parent_of(record: &Record, key: &str) -> Option<&'static str> {
     let holds_key = |shape| match shape {
         Shape::Record(inner) => inner.key(key).is_some(),
         Shape::Map(values) => matches!(*values, Shape::Record(inner) if inner.key(key).is_some()),
         _ => false,
     };
-    let parent = record.keys.iter().chain(&record.rest).find(|parent| holds_key((parent.shape)()));
-    match (meant, parent) {
-        (Some(meant), _) => unknown.help(format!("did you mean `{meant}`?")),
-        (None, Some(parent)) => {
-            unknown.help(format!("it belongs under `{}`; check its indentation", parent.name))
+    record
+        .keys
+        .iter()
+        .chain(&record.rest)
+        .find(|parent| holds_key((parent.shape)()))
+        .map(|parent| parent.name)
+}
+
+fn unknown(record: &Record, key: &Text, meant: Option<&str>) -> Diagnostic {
+    let unknown =
+        Diagnostic::new(Code::UnknownKey, key.span(), format!("`{key}` is not a key of {}", record.name));
+    let names = || record.keys.iter().map(|key| key.name);
+    match (meant, parent_of(record, key), &record.rest) {
+        (Some(meant), ..) => unknown.help(format!("did you mean `{meant}`?")),
+        (_, Some(parent), _) if record.key(parent).is_some() => {
+            unknown.help(format!("it belongs under `{parent}`; check its indentation"))
         }
-        (None, None) => {
-            let names = || record.keys.iter().map(|key| key.name);
-            unknown.help(format!("the keys are {}", listed(names()))).suggest(key, names())
+        (_, Some(parent), _) => unknown.help(format!(
+            "it belongs under the name of an {}; check its indentation",
+            parent.to_lowercase()
+        )),
+        _ if key.contains(['(', ')']) => {
+            unknown.help("in braces a comma ends a value, so put an expression that has one in quotes")
         }
+        (.., Some(rest)) => unknown
+            .help(format!("the keys are {}; any other is {}: {}", listed(names()), rest.name, rest.doc))
+            .suggest(key, names()),
+        _ => unknown
+            .help(format!(
+                "the keys are {}; if it belongs further out, check its indentation",
+                listed(names())
+            ))
+            .suggest(key, names()),
     }
 }

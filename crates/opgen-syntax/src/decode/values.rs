@@ -22,6 +22,8 @@ impl Decode for Text {
             let wrong = mismatch(node, "text");
             report.fail(if node.is_null() {
                 wrong
+            } else if node.as_list().is_some() {
+                wrong.help("leave out the brackets; if they are part of the text, put it in quotes")
             } else {
                 wrong.help("if this is meant as text, put it in quotes")
             })
@@ -69,7 +71,7 @@ impl<T: Decode> Decode for Vec<T> {
             None if node.as_map().is_some() => {
                 report.fail(mismatch(node, "a list").help("each item starts with `- `"))
             }
-            None => report.fail(mismatch(node, "a list")),
+            None => report.fail(mismatch(node, "a list").help("put `[` and `]` around the items")),
         }
     }
 

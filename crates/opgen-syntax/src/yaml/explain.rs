@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use granit_parser::{ErrorKind, ScanError};
 
+use super::layout::{self, Line};
 use crate::lookalike::lookalike_in;
 use crate::{Code, Diagnostic, Diagnostics, FileId, Span, limits};
 
@@ -39,25 +40,42 @@ pub(super) fn syntax_error(source: &str, file: FileId, error: &ScanError) -> Dia
     let is_content = |line: &str| !line.trim().is_empty() && !line.trim_start().starts_with('#');
     let mut suspects: Vec<_> = lines(source).take_while(|(range, _)| range.start <= at).collect();
     suspects.retain(|(range, line)| is_content(line) || range.end >= at);
+    let content = suspects.iter().filter(|(_, line)| is_content(line));
+    let content: Vec<_> = content.map(|(range, line)| Line::new(range.start, line)).collect();
     let suspects = || suspects.iter().rev().take(2);
     if let Some(cause) = suspects().find_map(|(range, line)| hidden_character(line, range.start, file)) {
         return cause;
     }
     let diagnostic =
         Diagnostic::new(Code::YamlSyntax, span, format!("this is not valid YAML: {}", error.info()));
+    if source.lines().any(|line| line.starts_with("```")) {
+        return diagnostic.help("remove the Markdown fence around the YAML");
+    }
+    if error.info().contains("unknown anchor") {
+        return diagnostic
+            .help("`*name` needs a `&name` earlier in this file; if this is C++, put it in quotes");
+    }
+    if let Some((line, help)) = layout::slip(&content) {
+        return Diagnostic { span: Span::new(file, line.range()), ..diagnostic.help(help) };
+    }
     let mut values = suspects().map(|(_, line)| line.split_once(": ").map(|(_, value)| value.trim()));
     match (values.next().flatten(), values.next()) {
         (Some(value), _) if value.contains(": ") || value.starts_with(['{', '*', '&', '!']) => {
             diagnostic.help("put the value in quotes: YAML gives `: ` and a leading `{`, `*`, `&` or `!` meanings of its own")
         }
-        _ if suspects().any(|(_, line)| lacks_space_after_colon(line)) => diagnostic.help("a key needs a space after its colon"),
         _ => diagnostic.help("check the indentation, quotes and brackets of this line and the one before"),
     }
 }
 
-fn lacks_space_after_colon(line: &str) -> bool {
-    let split = line.trim_start_matches([' ', '-']).split_once(':');
-    split.is_some_and(|(key, value)| crate::is_identifier(key) && value.starts_with(|c| c != ' ' && c != ':'))
+/// YAML takes the `!` of `!x.defined()` for a tag, and would drop it. `!!str` is a real one.
+pub(super) fn negation(source: &str, value: Span) -> Option<Diagnostic> {
+    let before = source.get(..value.range().start)?.trim_end();
+    let start = before.rfind('\n').map_or(0, |at| at + 1);
+    let line = source[start..].lines().next()?;
+    let at = start + line.find('!').filter(|&at| !line[at..].starts_with("!!"))?;
+    let message = "YAML reads a leading `!` as a tag, and not as part of an expression";
+    let tagged = Diagnostic::new(Code::UnquotedExpression, Span::new(value.file, at..at + 1), message);
+    Some(tagged.help("put the value in quotes, as in `'!x.defined()'`"))
 }
 
 /// A tab in the indentation, or a lookalike where YAML's own punctuation belongs.

@@ -2,6 +2,7 @@
 //! aliases and merge keys are already resolved.
 
 mod explain;
+mod layout;
 mod read;
 mod write;
 

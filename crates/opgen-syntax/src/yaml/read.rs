@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use granit_parser::{Event, Parser, ScalarStyle};
 
-use super::{Node, Value, explain};
+use super::{Node, Value, explain, layout};
 use crate::align::Quotes;
 use crate::{Code, Diagnostic, Diagnostics, FileId, Sources, Span, Text, limits};
 
@@ -59,6 +59,9 @@ impl Builder<'_> {
     fn event(&mut self, event: Event<'_>, span: Span) -> Result<(), Diagnostic> {
         match event {
             Event::Scalar { value, style, anchor_id, tag, .. } => {
+                if let Some(negation) = tag.as_ref().and_then(|_| explain::negation(self.source, span)) {
+                    return Err(negation);
+                }
                 let written = self.source.get(span.range()).unwrap_or_default();
                 let is_omitted = matches!(style, ScalarStyle::Plain { implicit: true, .. });
                 let (value, written) = if is_omitted { ("", "") } else { (&*value, written) };
@@ -109,7 +112,7 @@ impl Builder<'_> {
         for (key, value) in entries {
             if let [(first, _), .., (_, last)] = &item[..]
                 && *first == key
-                && matches!(&*key, "func" | "name" | "cpp_name" | "rule" | "that" | "param")
+                && layout::FIRST_KEYS.contains(&&*key)
             {
                 let help = format!("if a new entry starts here, write `- {key}:`");
                 self.report.push(duplicate(&key, first).help(help));
@@ -148,7 +151,11 @@ impl Builder<'_> {
                 }
             } else if let Some(&place) = places.get(key.as_str()) {
                 let (first, kept) = &mut entries[place];
-                self.report.push(duplicate(key, first).help("keep one of them, or join the two"));
+                // `{n, n}` is an unquoted brace list, and is reported as that.
+                let after_key = self.source.get(key.span().range().end..).unwrap_or_default();
+                if !after_key.trim_start().starts_with([',', '}']) {
+                    self.report.push(duplicate(key, first).help("keep one of them, or join the two"));
+                }
                 // The entries of a repeated section are still checked, and still known to the others.
                 if let (Some([]), Some(_)) = (kept.as_list(), value.as_list()) {
                     *kept = value.clone();
