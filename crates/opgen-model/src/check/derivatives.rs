@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use opgen_syntax::schema::{self, Schema, Type};
-use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, plural};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Severity, Span, Text, plural};
 
 use super::formula::Formulas;
 use super::index::Claims;
@@ -11,7 +11,7 @@ use super::names::tensor_argument;
 use super::versions::Listing;
 use super::{Entries, Index};
 use crate::spec::side_files::{DerivativeEntry, Derivatives};
-use crate::{Derivative, Op, VersionSet};
+use crate::{Derivative, Op, Section, VersionSet};
 
 pub(super) fn read(
     file: &Derivatives,
@@ -54,7 +54,7 @@ pub(super) fn read(
             report,
         );
         attach(&schema, versions, ops, index, report);
-        check_keys(entry, &Formulas::new(&schema, entry, versions, ops, index), report);
+        check_against_ops(entry, &schema, versions, ops, index, report);
         let keys = attempt.node.as_map().unwrap_or_default();
         let forwarded =
             keys.iter().filter(|(key, _)| !matches!(key.as_str(), "name" | "version")).cloned().collect();
@@ -71,11 +71,44 @@ fn attach(schema: &Schema, versions: VersionSet, ops: &mut [Op], index: &Index, 
     for at in index.find(ops, &schema.name, versions) {
         let op = &mut ops[at];
         op.derivative = op.derivative | (versions & op.versions);
-        if let Some([(here, ours), (there, theirs)]) = first_difference(schema, &op.schema) {
-            let message = format!("this has {ours}, where `{}` has {theirs}", schema.name);
-            report.push(Diagnostic::new(Code::StaleSignature, here, message).label(there, "the op's schema"));
-        }
     }
+}
+
+/// Where the entry's schema is stale, its formulas have to suit the op as it really is.
+fn check_against_ops(
+    entry: &DerivativeEntry,
+    schema: &Schema,
+    versions: VersionSet,
+    ops: &[Op],
+    index: &Index,
+    report: &mut Diagnostics,
+) {
+    let faults = |schema| {
+        let mut faults = Diagnostics::default();
+        check_keys(entry, &Formulas::new(schema, entry, versions, ops, index), &mut faults);
+        faults.into_sorted()
+    };
+    let is_error = |fault: &Diagnostic| fault.severity == Severity::Error;
+    let mut own = faults(schema);
+    for op in index.find(ops, &schema.name, versions).into_iter().map(|at| &ops[at]) {
+        let Some([(here, ours), (there, theirs)]) = first_difference(schema, &op.schema) else { continue };
+        let message = format!("this has {ours}, where `{}` has {theirs}", schema.name);
+        let mut stale = Diagnostic::new(Code::StaleSignature, here, message)
+            .label(there, "the op's schema")
+            .help("copy the op's schema");
+        let real = faults(&op.schema);
+        own.retain(|fault| real.iter().any(|other| other.span == fault.span));
+        let is_new = |fault: &Diagnostic| !own.iter().any(|other| other.span == fault.span);
+        if let Some(fault) = real.into_iter().find(|fault| is_error(fault) && is_new(fault)) {
+            stale = stale.label(fault.span, fault.message);
+            // An official op has a third schema, torch's, which the entry may be following.
+            if op.section == Section::Custom {
+                stale.severity = Severity::Error;
+            }
+        }
+        report.push(stale);
+    }
+    own.into_iter().for_each(|fault| report.push(fault));
 }
 
 /// The place and the wording, in each schema, of the first part that differs.
@@ -124,9 +157,10 @@ fn check_keys(entry: &DerivativeEntry, formulas: &Formulas<'_>, report: &mut Dia
     for (key, formula) in entry.formulas.iter() {
         let names = key.split_commas();
         let is_forward = names.iter().all(|name| formulas.is_result(name) && schema.argument(name).is_none());
-        for name in names.iter().filter(|_| !is_forward) {
-            tensor_argument(schema, name, Type::holds_tensors, report);
-        }
+        let is_wrong = |name: &&Text| {
+            !is_forward && tensor_argument(schema, name, Type::holds_tensors, report).is_none()
+        };
+        let wrong = names.iter().filter(is_wrong).count();
         for name in &names {
             match covered.iter().find(|earlier| *earlier == name) {
                 Some(first) => report.push(
@@ -136,6 +170,12 @@ fn check_keys(entry: &DerivativeEntry, formulas: &Formulas<'_>, report: &mut Dia
                 None => covered.push(name.clone()),
             }
         }
-        formulas.check(&formula.0, names.len(), is_forward, report);
+        if ["true", "false", "None", "nullptr", "0"].contains(&formula.0.as_str()) {
+            let message = format!("a gradient is a tensor, and `{}` is not one", formula.0);
+            let constant = Diagnostic::new(Code::TypeMismatch, formula.0.span(), message);
+            report.push(constant.help("for an argument with no gradient, write `non_differentiable`"));
+        } else if wrong == 0 || names.len() == 1 {
+            formulas.check(&formula.0, names.len(), is_forward, report);
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! An entry on its own: its schema, its versions, and keys that contradict each other or do nothing.
 
-use opgen_syntax::schema::Schema;
+use opgen_syntax::schema::{Kind, Schema};
 use opgen_syntax::yaml::Node;
 use opgen_syntax::{Code, Diagnostic, Diagnostics};
 
@@ -49,6 +49,12 @@ pub(super) fn read(
         return report
             .fail(absent.help("give it `op_api`, `acl_op` or `sparse`, as in `op_api: all_version`"));
     }
+    if entry.structured && schema.kind() != Kind::Out {
+        let span = node.get("structured").map_or(schema.name_at.0, |value| value.span);
+        let message = format!("only an out op can be `structured`, and `{}` is not one", schema.name);
+        let help = "move the key to the `.out` overload, and name that here in `structured_delegate`";
+        return report.fail(Diagnostic::new(Code::InvalidValue, span, message).help(help));
+    }
     let is_forwarded = |key: &str| Entry::RECORD.key(key).is_some_and(|key| key.forwarded);
     let sets_autograd = entry
         .dispatch
@@ -84,7 +90,8 @@ pub(super) fn read(
     if !versions.is_empty() {
         entry.impl_name.iter().for_each(|name| check_cpp_name(name, name.span(), report));
         check_doc(entry, &op.schema, report);
-        check_effects(&op, node, exposed, report);
+        let sets = [("exposed", exposed), ("dvm", dvm), ("internal_format_opapi", internal_format)];
+        check_effects(&op, entry, node, &sets, report);
         if section == Section::Custom {
             torchgen::check(&op.schema, report);
         }
@@ -105,10 +112,13 @@ fn check_doc(entry: &Entry, schema: &Schema, report: &mut Diagnostics) {
     }
 }
 
-fn check_effects(op: &Op, node: &Node, exposed: VersionSet, report: &mut Diagnostics) {
+/// `sets` are the versions of the keys that add to an op, but do not make it exist.
+fn check_effects(op: &Op, entry: &Entry, node: &Node, sets: &[(&str, VersionSet)], report: &mut Diagnostics) {
     let keys = node.as_map().unwrap_or_default();
     let place = |name: &str| keys.iter().find(|(key, _)| key.as_str() == name).map(|(key, _)| key.span());
-    let has_op_api = node.get("op_api").is_some();
+    let has_op_api = entry.op_api.is_some();
+    let misses =
+        |key: &str| sets.iter().any(|(name, set)| *name == key && !set.is_empty() && !set.meets(op.versions));
     for (key, _) in keys {
         let why = match key.as_str() {
             "gen_opapi" | "checks" if !op.section.defines_ops() => format!("under `{}`", op.section.name()),
@@ -116,9 +126,7 @@ fn check_effects(op: &Op, node: &Node, exposed: VersionSet, report: &mut Diagnos
                 format!("under `{}`; it is for custom ops", op.section.name())
             }
             "gen_opapi" | "dvm" if !has_op_api => "without `op_api`".to_owned(),
-            "exposed" if !exposed.is_empty() && op.exposed.is_empty() => {
-                "in versions that do not have the op".to_owned()
-            }
+            key if misses(key) => "in versions that do not have the op".to_owned(),
             _ => continue,
         };
         report.push(Diagnostic::new(Code::NoEffect, key.span(), format!("`{key}` has no effect {why}")));

@@ -76,8 +76,16 @@ impl Index {
             None => {
                 let defined = ops.iter().filter(|op| op.section.defines_ops());
                 let declared = defined.map(|op| (op.schema.name.as_str(), op.schema.name_at.0));
-                Diagnostic::new(code, span, format!("the specs have no op called `{name}`"))
-                    .suggest_declared(name, declared)
+                let unknown = Diagnostic::new(code, span, format!("the specs have no op called `{name}`"));
+                let head = name.split('(').next().unwrap_or(name);
+                let bare = head.rsplit(['.', ':']).next().unwrap_or(head);
+                match [head, bare]
+                    .into_iter()
+                    .find(|part| !self.find(ops, part, self.timeline.all()).is_empty())
+                {
+                    Some(meant) => unknown.help(format!("write only the op's name: `{meant}`")),
+                    None => unknown.suggest_declared(name, declared),
+                }
             }
         })
     }

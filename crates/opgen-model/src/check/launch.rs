@@ -6,9 +6,9 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, expr, is_identifie
 
 use super::dangling;
 use super::names::{is_tensor, tensor_argument};
-use crate::shape::{Place, Scope};
+use crate::shape::{Expression, Place, Scope, Ty};
 use crate::spec::body::GenOpapi;
-use crate::{Backend, Launch, Op, Operand, Output, Role};
+use crate::{Backend, Launch, Op, Operand, Output, Recipe, Role, Step};
 
 /// `outputs` is `None` if they had a fault, and then only their names are relied on.
 pub(super) fn read(
@@ -20,12 +20,7 @@ pub(super) fn read(
     report: &mut Diagnostics,
 ) -> Option<Launch> {
     let schema = &op.schema;
-    let Some(exec) = &keys.exec else {
-        let missing = Diagnostic::new(Code::MissingKey, span, "`gen_opapi` needs `exec`");
-        return report.fail(missing.help(
-            "name the kernel, as in `exec: aclnnAdd`, or an op to share with in `structured_inherit`",
-        ));
-    };
+    let Some(exec) = &keys.exec else { return report.fail(missing_exec(span)) };
     scope.unknown_name = Code::UnknownExecArgument;
     for (name, _) in keys.outputs.iter() {
         scope.define_tensor(name);
@@ -48,7 +43,8 @@ pub(super) fn read(
         let found: Vec<_> = names
             .iter()
             .flat_map(|names| &names.0)
-            .map(|name| tensor_argument(schema, name, fits, report))
+            .flat_map(Text::split_commas)
+            .map(|name| tensor_argument(schema, &name, fits, report))
             .collect();
         found.into_iter().collect::<Option<Vec<usize>>>().map(without_repeats)
     };
@@ -66,16 +62,19 @@ pub(super) fn read(
         Some(name) => Some(tensor_argument(schema, name, is_tensor, report)?),
         None => None,
     };
-    let launch = Launch {
+    Some(Launch {
         kernel: kernel?,
         operands: operands?,
         contiguous: contiguous?,
         copied_to_device: copied_to_device?,
         scalar_kernels: scalar_kernels.into_iter().collect::<Option<_>>()?,
         integral_identity,
-    };
-    check_outputs_are_passed(&launch, schema, outputs?, exec, report);
-    Some(launch)
+    })
+}
+
+pub(super) fn missing_exec(span: Span) -> Diagnostic {
+    Diagnostic::new(Code::MissingKey, span, "`gen_opapi` needs `exec`")
+        .help("name the kernel, as in `exec: aclnnAdd`, or an op to share with in `structured_inherit`")
 }
 
 /// Whether an output is declared that `exec` never names.
@@ -130,37 +129,55 @@ fn operand(text: &Text, schema: &Schema, scope: &Scope<'_>, report: &mut Diagnos
     Some(Operand::Value(Box::new(value)))
 }
 
-fn check_outputs_are_passed(
+pub(super) fn check_outputs_are_passed(
     launch: &Launch,
     schema: &Schema,
-    outputs: &[Output],
+    recipe: &Recipe,
     exec: &Text,
     report: &mut Diagnostics,
 ) {
-    let is_passed = |name: &str| {
-        launch.operands.iter().any(|operand| match operand {
-            Operand::Argument(at) => schema.arguments[*at].name == name,
-            Operand::Local(local) => local == name,
-            Operand::Value(value) => value.names().contains(&name),
-        })
-    };
-    let unused = outputs.iter().filter(|output| output.fill.is_none() && !is_passed(&output.name));
-    for output in unused {
-        let name = &output.name;
-        // An out argument can also reach the kernel through one of `new_params`.
-        if matches!(output.role, Role::New(_))
-            || !launch.operands.iter().any(|operand| matches!(operand, Operand::Local(_)))
+    let mut passed = Vec::new();
+    for operand in &launch.operands {
+        match operand {
+            Operand::Argument(at) => passed.push(schema.arguments[*at].name.as_str()),
+            Operand::Local(local) => passed.push(local),
+            Operand::Value(value) => passed.extend(tensor_sources(value)),
+        }
+    }
+    // An out argument can also reach the kernel through `new_params`.
+    for step in recipe.steps.iter().rev() {
+        if let Step::Let { name, value } = step
+            && passed.contains(&name.as_str())
         {
-            let unused = Diagnostic::new(
-                Code::UnusedOutput,
-                name.span(),
-                format!("`{name}` is never passed to `{}`", launch.kernel),
-            );
+            passed.extend(tensor_sources(value));
+        }
+    }
+    let described =
+        recipe.outputs.iter().map(|output| (output.name.as_str(), output.name.span(), output.fill.is_some()));
+    let outs = schema.arguments.iter().filter(|argument| {
+        argument.is_out() && !recipe.outputs.iter().any(|output| *output.name == *argument.name)
+    });
+    for (name, span, is_filled) in described.chain(outs.map(|out| (out.name.as_str(), out.name_at.0, false)))
+    {
+        if !is_filled && !passed.contains(&name) {
+            let message = format!("`{name}` is never passed to `{}`", launch.kernel);
             report.push(
-                unused
+                Diagnostic::new(Code::UnusedOutput, span, message)
                     .label(exec.span(), "the kernel's arguments")
-                    .help("nothing writes it, so it holds whatever was in its memory"),
+                    .help("add it to `exec`; otherwise it holds whatever was in its memory"),
             );
         }
+    }
+}
+
+/// The names whose tensors a value may hand on. `out.size(0)` reads a tensor, but is only a number.
+fn tensor_sources(value: &Expression) -> Vec<&str> {
+    match value {
+        Expression::Understood(_, term)
+            if matches!(term.ty, Ty::Int | Ty::Bool | Ty::Dtype) || term.ty.is_shape() =>
+        {
+            Vec::new()
+        }
+        _ => value.names(),
     }
 }

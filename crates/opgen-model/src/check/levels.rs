@@ -17,6 +17,20 @@ pub(crate) fn apply(
         let message = format!("`{}` is an error, and only warnings can be allowed", selector.code.name());
         report.push(Diagnostic::new(Code::InvalidValue, selector.span, message));
     }
+    // After an error, the entries may not all have been seen.
+    if !report.has_errors() {
+        let names = || entries.0.iter().map(|(_, name)| name.as_str());
+        for name in allow.0.iter().chain(&deny.0).flat_map(|selector| selector.ops.iter().flatten()) {
+            if !names().any(|op| is_named(op, name)) {
+                let unknown = Diagnostic::new(
+                    Code::UnknownOp,
+                    name.span(),
+                    format!("the specs have no op called `{name}`"),
+                );
+                report.push(unknown.suggest(name, names()));
+            }
+        }
+    }
     let mut places: Vec<_> = entries.0.iter().filter(|(_, name)| !name.is_empty()).collect();
     places.sort();
     let mut diagnostics = report.into_sorted();
@@ -38,13 +52,17 @@ pub(crate) fn apply(
     diagnostics
 }
 
+fn is_named(op: &str, name: &str) -> bool {
+    op == name || op.split('.').next() == Some(name)
+}
+
 /// How closely the selectors pick out a diagnostic, if they do: by its code alone, or by its op too.
 fn precision(selectors: &Selectors, diagnostic: &Diagnostic) -> Option<u8> {
     let op = diagnostic.op.as_deref().unwrap_or_default();
     let of_code = selectors.0.iter().filter(|selector| selector.code == diagnostic.code);
     let precisions = of_code.filter_map(|selector| match &selector.ops {
         None => Some(0),
-        Some(ops) => ops.iter().any(|name| **name == *op || op.split('.').next() == Some(name)).then_some(1),
+        Some(ops) => ops.iter().any(|name| is_named(op, name)).then_some(1),
     });
     precisions.max()
 }

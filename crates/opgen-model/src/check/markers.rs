@@ -1,6 +1,6 @@
 //! `symint` and `autograd` entries, which mark ops that other sections define.
 
-use opgen_syntax::{Code, Diagnostics};
+use opgen_syntax::{Code, Diagnostic, Diagnostics};
 
 use super::Index;
 use crate::{Op, Section};
@@ -17,6 +17,18 @@ pub(super) fn apply(ops: &mut [Op], index: &Index, report: &mut Diagnostics) {
                 .absence(ops, &schema.name, schema.name_at.0, versions, Code::UnknownOp)
                 .into_iter()
                 .for_each(|absent| report.push(absent));
+        }
+        let types =
+            |op: &Op| op.schema.arguments.iter().map(|argument| argument.ty.clone()).collect::<Vec<_>>();
+        if let Some(&other) =
+            marked.first().filter(|_| marked.iter().all(|&other| types(&ops[other]) != types(&ops[at])))
+        {
+            let message = format!("these argument types are not those of `{}`", schema.name);
+            report.push(
+                Diagnostic::new(Code::StaleSignature, schema.name_at.0, message)
+                    .label(ops[other].schema.name_at.0, "the op's schema")
+                    .help("copy the op's schema"),
+            );
         }
         for at in marked {
             let op = &mut ops[at];

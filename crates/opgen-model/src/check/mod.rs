@@ -2,11 +2,13 @@
 //! found, and none reports what another already has.
 
 mod atb;
+mod collisions;
 mod dangling;
 mod deprecated;
 mod derivatives;
 mod entry;
 mod formula;
+mod forwarded;
 mod index;
 mod launch;
 pub(crate) mod levels;
@@ -66,6 +68,8 @@ pub(crate) fn spec(
     let timeline = listing.timeline.clone();
     let index = Index::new(&ops, broken, &timeline, report);
     markers::apply(&mut ops, &index, report);
+    collisions::check(&ops, &written, &timeline, report);
+    forwarded::check(&ops, &written, &index, report);
     // Without its rules, an expression's faults cannot be told from those of the rules.
     if let Some(rules) = &rules {
         variants::resolve(&mut ops, &written, &index, rules, report);
@@ -108,7 +112,7 @@ impl Entries {
             .as_text()
             .map_or("", |text| text.as_str());
         let head = text.split(['(', '（']).next().unwrap_or_default();
-        let name = head.rsplit([':', '：']).next().unwrap_or_default().trim().to_owned();
+        let name = head.rsplit([':', '：']).next().unwrap_or_default().trim().replace(['-', ' '], "_");
         self.0.push((attempt.node.span, name.clone()));
         name
     }

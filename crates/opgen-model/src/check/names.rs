@@ -16,6 +16,10 @@ pub(super) fn check_cpp_name(name: &str, span: Span, report: &mut Diagnostics) {
     if !is_identifier(name) {
         let invalid = Diagnostic::new(Code::InvalidName, span, format!("`{name}` is not a C++ identifier"));
         report.push(lookalike(&Text::standing_for(name, span)).unwrap_or(invalid));
+    } else if matches!(name, "None" | "True" | "False") {
+        let reserved =
+            Diagnostic::new(Code::InvalidName, span, format!("`{name}` is a value, and cannot be a name"));
+        report.push(reserved.help("choose another name"));
     } else if SORTED.binary_search(&name).is_ok() {
         report.push(
             Diagnostic::new(Code::InvalidName, span, format!("`{name}` is reserved in C++"))

@@ -113,12 +113,16 @@ fn existing(
     if argument.is_out() {
         return resized(name, keys.size.as_ref(), keys.dtype.as_ref(), scope, report);
     }
-    for CppText(text) in [&keys.size, &keys.dtype].into_iter().flatten().filter(|text| text.0 != *name) {
-        report.push(Diagnostic::new(
-            Code::NoEffect,
-            text.span(),
-            format!("`{name}` is written in place, so it keeps its size and dtype"),
-        ));
+    if let Some(CppText(text)) = [&keys.size, &keys.dtype].into_iter().flatten().find(|text| text.0 != *name)
+    {
+        report.push(
+            Diagnostic::new(
+                Code::NoEffect,
+                text.span(),
+                format!("`{name}` is written in place, so it keeps its size and dtype"),
+            )
+            .help("an out argument, which is resized, stands after `*` in the schema"),
+        );
     }
     Some(Role::Written)
 }

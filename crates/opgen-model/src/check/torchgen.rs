@@ -54,7 +54,7 @@ fn check_mutation(schema: &Schema, report: &mut Diagnostics) {
     } else if !writes && takes_tensors && schema.returns.is_empty() {
         report.push(
             undeclared(schema.name_at.0, format!("`{}` returns nothing and writes no argument", schema.name))
-                .help(help),
+                .help(format!("{help}; if it has only side effects, allow this code for it in `opgen.yaml`")),
         );
     } else {
         let is_stray = |result: &&opgen_syntax::schema::Return| {

@@ -100,6 +100,9 @@ impl Resolver<'_> {
         versions: VersionSet,
         report: &mut Diagnostics,
     ) -> Option<Variant> {
+        if keys.exec.is_none() && keys.outputs.is_empty() {
+            return report.fail(launch::missing_exec(span));
+        }
         let mut scope = self.scope();
         let steps = steps::read(&keys.new_params, checks, &mut scope, report);
         let described = Described { op: self.op, keys: &keys.outputs, span };
@@ -113,11 +116,9 @@ impl Resolver<'_> {
             report,
         );
         let (outputs, returns) = outputs?;
-        Some(Variant {
-            versions,
-            recipe: Recipe { steps: steps?, outputs, returns },
-            body: Body::Launch(launch?),
-        })
+        let (recipe, launch) = (Recipe { steps: steps?, outputs, returns }, launch?);
+        launch::check_outputs_are_passed(&launch, &self.op.schema, &recipe, keys.exec.as_ref()?, report);
+        Some(Variant { versions, recipe, body: Body::Launch(launch) })
     }
 
     fn described(
@@ -146,7 +147,9 @@ impl Resolver<'_> {
         report: &mut Diagnostics,
     ) -> Option<Vec<Variant>> {
         for (key, _) in
-            node.as_map().unwrap_or_default().iter().filter(|(key, _)| key.as_str() != "structured_inherit")
+            node.as_map().unwrap_or_default().iter().filter(|(key, value)| {
+                key.as_str() != "structured_inherit" && !value.span.contains(name.span())
+            })
         {
             let ignored = Diagnostic::new(
                 Code::NoEffect,
@@ -218,7 +221,7 @@ impl Resolver<'_> {
         let mut own = Diagnostics::default();
         let variant = self.launched(keys, name.span(), checks, versions, &mut own);
         match own.into_sorted().into_iter().find(|fault| fault.severity == opgen_syntax::Severity::Error) {
-            None => variant,
+            None => variant.inspect(|_| check_inputs_are_shared(schema, &parent.schema, keys, report)),
             Some(fault) => report.fail(
                 Diagnostic::new(
                     Code::InvalidInherit,
@@ -228,6 +231,20 @@ impl Resolver<'_> {
                 .label(fault.span, fault.message),
             ),
         }
+    }
+}
+
+/// An `exec` that lists its arguments was written for the parent, and passes none that only the heir has.
+fn check_inputs_are_shared(heir: &Schema, parent: &Schema, keys: &GenOpapi, report: &mut Diagnostics) {
+    if keys.exec.as_ref().is_some_and(|exec| exec.contains(','))
+        && let Some(own) = heir.arguments.iter().find(|argument| parent.argument(&argument.name).is_none())
+    {
+        let message = format!("`{}` never reaches the kernel, since `{}` lacks it", own.name, parent.name);
+        report.push(
+            Diagnostic::new(Code::NoEffect, own.name_at.0, message)
+                .label(parent.name_at.0, "the adapter comes from this op")
+                .help("give both ops the argument, or give this one its own `gen_opapi`"),
+        );
     }
 }
 

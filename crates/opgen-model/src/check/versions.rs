@@ -1,5 +1,7 @@
 //! The one reading of a version field.
 
+use std::collections::HashSet;
+
 use opgen_syntax::decode::{Given, mismatch};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, closest, limits, lookalike};
 
@@ -79,11 +81,21 @@ impl Listing {
             let open = Diagnostic::new(Code::InvalidVersion, last.span(), "`newest` can only end a range");
             return report.fail(open.help(format!("a range has brackets: `[{before}, newest]`")));
         }
-        let sets: Vec<_> = parts
-            .iter()
-            .map(|part| self.member(part, report).map(|version| self.timeline.only(version)))
-            .collect();
-        sets.into_iter().collect()
+        // The first fault is enough: one habit, such as leaving out the `v`, spoils every item.
+        let versions: Vec<_> = parts.iter().map(|part| self.member(part, report)).collect::<Option<_>>()?;
+        let mut seen = HashSet::new();
+        if let Some(again) = parts.iter().find(|part| !seen.insert(part.as_str())) {
+            let repeated =
+                Diagnostic::new(Code::NoEffect, again.span(), format!("`{again}` is listed twice"));
+            report.push(repeated.help("remove it, or write the version that was meant"));
+        } else if !versions.iter().any(|version| self.listed.contains(version)) {
+            let message = format!("`all_version` does not have `{text}`, so this holds for no version");
+            report.push(
+                Diagnostic::new(Code::NoEffect, text.span(), message)
+                    .label(self.span, "the versions are listed here"),
+            );
+        }
+        Some(versions.into_iter().map(|version| self.timeline.only(version)).collect())
     }
 
     fn range(
@@ -97,7 +109,7 @@ impl Listing {
         let ([first, last], 2) = (ends, count) else {
             let written: Vec<&str> = ends.iter().map(|end| end.as_str()).collect();
             let wrong = invalid("square brackets make a range, which has a first and a last version");
-            let wrong = if ends.is_empty() {
+            let wrong = if ends.is_empty() || written.contains(&"newest") {
                 wrong
             } else {
                 wrong.help(format!("to list versions, leave out the brackets: `{}`", written.join(", ")))
@@ -119,7 +131,9 @@ impl Listing {
 
     fn member(&self, text: &Text, report: &mut Diagnostics) -> Option<Version> {
         let version = report.take(tag(text))?;
-        if version >= Version::OLDEST {
+        // Real specs still name the releases that they have dropped from `all_version`.
+        let is_retired = ["v1.11", "v2.0"].contains(&text.as_str()) || self.listed.contains(&version);
+        if version >= Version::OLDEST || !is_retired {
             self.require(version, text.span(), report)?;
         }
         Some(version)
@@ -145,6 +159,7 @@ fn tag(text: &Text) -> Result<Version, Diagnostic> {
         let help = match (parsed, closest(text, ["all_version", "newest"]), text.as_str()) {
             (Some(version), ..) if !text.contains(' ') => format!("write `{}`", version.tag()),
             (_, Some("all_version"), _) | (.., "all") => "did you mean `all_version`?".to_owned(),
+            (.., "newest") => "`newest` can only end a range, as in `[v2.1, newest]`".to_owned(),
             (.., "all_version") => "`all_version` stands alone, with no brackets".to_owned(),
             _ => "the forms are `all_version`, `v2.7`, `v2.5, v2.6`, `[v2.1, v2.4]` and `[v2.1, newest]`"
                 .to_owned(),

@@ -119,7 +119,8 @@ impl Decode for Selectors {
         let mut named = Vec::new();
         for item in node.as_list().unwrap_or(std::slice::from_ref(node)) {
             match item.as_text() {
-                Some(code) => named.push((code.clone(), None)),
+                Some(_) if item.is_null() => {}
+                Some(codes) => named.extend(codes.split_commas().into_iter().map(|code| (code, None))),
                 None => named.extend(
                     Entries::<OneOrMany<Text>>::decode(item, report)?
                         .0

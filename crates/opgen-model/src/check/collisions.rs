@@ -1,0 +1,84 @@
+//! Two ops that come to one C++ function. They may share a hand-written one, but it can have only
+//! one body, one result and one set of backends.
+
+use std::collections::HashMap;
+
+use opgen_syntax::schema::{BaseType, Kind, Type};
+use opgen_syntax::{Code, Diagnostic, Diagnostics};
+
+use crate::spec::functions::Entry;
+use crate::{Backend, Op, Timeline, VersionSet};
+
+pub(super) fn check(ops: &[Op], entries: &[&Entry], timeline: &Timeline, report: &mut Diagnostics) {
+    let mut by_name: HashMap<String, Vec<usize>> = HashMap::with_capacity(ops.len());
+    for (at, op) in ops.iter().enumerate().filter(|(_, op)| op.section.defines_ops()) {
+        let name = [op.schema.base_name(), if op.schema.kind() == Kind::Out { "_out" } else { "" }].concat();
+        let earlier = by_name.entry(name).or_default();
+        let clash = earlier.iter().find_map(|&other| {
+            let first = &ops[other];
+            let shared = shared_versions(first, op);
+            let is_generated = [at, other].iter().any(|&each| entries[each].gen_opapi.is_some());
+            // Two entries for one op are reported as that.
+            let is_repeat = first.section == op.section && first.schema.name == op.schema.name;
+            (!shared.is_empty() && !is_repeat)
+                .then(|| Some((first, shared, loss(first, op, shared, is_generated)?)))?
+        });
+        if let Some((first, shared, loss)) = clash {
+            let message = format!(
+                "`{}` and `{}` are one C++ function in {}, {loss}",
+                op.schema.name,
+                first.schema.name,
+                timeline.describe(shared)
+            );
+            report.push(
+                Diagnostic::new(Code::DuplicateEntry, op.schema.name_at.0, message)
+                    .label(first.schema.name_at.0, "the other op")
+                    .help("C++ sees neither overload names nor argument names; rename one op, or change its argument types"),
+            );
+        }
+        earlier.push(at);
+    }
+}
+
+fn shared_versions(one: &Op, other: &Op) -> VersionSet {
+    let (ours, theirs) = (&one.schema.arguments, &other.schema.arguments);
+    let are_alike = |symbolic| {
+        ours.len() == theirs.len()
+            && ours.iter().zip(theirs).all(|(ours, theirs)| {
+                let is_mutable = |op: &Op, is_written: bool| is_written && !op.const_mutable_tensors;
+                erased(&ours.ty, symbolic) == erased(&theirs.ty, symbolic)
+                    && (ours.ty.element().is_some()
+                        || is_mutable(one, ours.is_written()) == is_mutable(other, theirs.is_written()))
+            })
+    };
+    let plain = (one.versions & other.versions) - (one.symint | other.symint);
+    let candidates = [(plain, false), (one.symint & other.symint, true)].into_iter();
+    candidates.filter(|&(set, symbolic)| !set.is_empty() && are_alike(symbolic)).map(|(set, _)| set).collect()
+}
+
+/// A type without the distinctions that only schemas make.
+fn erased(ty: &Type, symbolic: bool) -> Type {
+    match ty {
+        Type::Base(BaseType::SymInt) if !symbolic => Type::Base(BaseType::Int),
+        Type::Base(_) => ty.clone(),
+        Type::Optional(inner) => Type::Optional(Box::new(erased(inner, symbolic))),
+        Type::List(item, size) => {
+            Type::List(Box::new(erased(item, symbolic)), size.filter(|_| item.base() == BaseType::Bool))
+        }
+    }
+}
+
+/// Why the two cannot share the function.
+fn loss(first: &Op, second: &Op, shared: VersionSet, is_generated: bool) -> Option<&'static str> {
+    let differs = |backend| first.backend(backend) & shared != second.backend(backend) & shared;
+    let [ours, theirs] = [first, second].map(|op| op.schema.returns.iter().map(|result| &result.ty));
+    if is_generated {
+        Some("so `gen_opapi` cannot give one of them an adapter of its own")
+    } else if !ours.eq(theirs) {
+        Some("but they return different things")
+    } else if [Backend::AclOp, Backend::OpApi, Backend::Sparse].into_iter().any(differs) {
+        Some("but they have different backends")
+    } else {
+        None
+    }
+}
