@@ -8,10 +8,12 @@ use super::{Entries, Index};
 use crate::spec::side_files::Deprecated;
 use crate::{Deprecation, Op};
 
+/// `in_other_versions` names the ops that exist only in versions which this run leaves out.
 pub(super) fn apply(
     file: &Deprecated,
     ops: &mut [Op],
     index: &Index,
+    in_other_versions: &[String],
     entries: &mut Entries,
     report: &mut Diagnostics,
 ) {
@@ -27,7 +29,7 @@ pub(super) fn apply(
             );
         }
         let found = index.find(ops, name, all);
-        if found.is_empty() {
+        if found.is_empty() && !in_other_versions.iter().any(|other| other == name.as_str()) {
             index
                 .absence(ops, name, span, all, Code::UnknownOp)
                 .into_iter()

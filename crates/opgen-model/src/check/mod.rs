@@ -47,6 +47,7 @@ pub(crate) fn spec(
     }
 
     let (mut ops, mut written, mut broken) = (Vec::new(), Vec::new(), Vec::new());
+    let mut in_other_versions = Vec::new();
     let sections =
         [&functions.official, &functions.custom, &functions.symint, &functions.quant, &functions.autograd];
     for (section, attempts) in Section::ALL.into_iter().zip(sections) {
@@ -55,7 +56,7 @@ pub(crate) fn spec(
             match attempt.value.as_deref().and_then(|entry| {
                 Some((entry, entry::read(entry, &attempt.node, section, &listing, report)?))
             }) {
-                Some((_, op)) if op.versions.is_empty() => {}
+                Some((_, op)) if op.versions.is_empty() => in_other_versions.push(name),
                 Some((entry, op)) => {
                     ops.push(op);
                     written.push(entry);
@@ -75,7 +76,7 @@ pub(crate) fn spec(
         variants::resolve(&mut ops, &written, &index, rules, report);
     }
     if let Some(file) = &files.deprecated {
-        deprecated::apply(file, &mut ops, &index, entries, report);
+        deprecated::apply(file, &mut ops, &index, &in_other_versions, entries, report);
     }
     let derivatives = files
         .derivatives

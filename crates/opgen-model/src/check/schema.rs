@@ -79,9 +79,12 @@ fn check_default(argument: &Argument, report: &mut Diagnostics) {
         (Literal::Constant(word), _) => {
             wrong.suggest(word, ["None", "True", "False", "Mean", "contiguous_format"])
         }
-        (Literal::List(_), _) if argument.ty.is_optional() && matches!(argument.ty.required(), Type::List(_, Some(_))) => {
-            wrong.help("torch takes no list as the default of an optional list with a size; drop the `?` or the size")
+        (Literal::List(_), _) if argument.ty.is_optional() => {
+            wrong.help("torch takes no list as the default of an optional; write `None`, or drop the `?`")
         }
+        (Literal::List(_), _) if argument.ty.element().is_some() => wrong.help(
+            "torch takes defaults only for flat lists of `int`, `float` or `bool`, with items of that type",
+        ),
         (Literal::Number(_), _) if argument.ty.required().element().is_some() => {
             wrong.help(format!("write `[{default}]`, or give the list a size"))
         }
@@ -93,17 +96,13 @@ fn fit(default: &Literal, ty: &Type) -> Fit {
     use BaseType::*;
     let base = match (default, ty) {
         (Literal::None, Type::Optional(_)) => return Fit::Exact,
-        (Literal::List(_), Type::Optional(inner)) if matches!(**inner, Type::List(_, Some(_))) => {
-            return Fit::Wrong;
-        }
+        (Literal::List(_), Type::Optional(_)) => return Fit::Wrong,
         (_, Type::Optional(inner)) => return fit(default, inner),
         (Literal::List(items), Type::List(item, _)) => {
             // torch converts a lone default to the argument's type, but not the items of a list.
-            let is_exact = |each| {
-                fit(each, item) == Fit::Exact
-                    && (item.element().is_none() || matches!(each, Literal::List(_)))
-            };
-            return if items.iter().all(is_exact) { Fit::Exact } else { Fit::Wrong };
+            let is_exact = matches!(**item, Type::Base(Int | SymInt | Float | Complex | Bool | ScalarType))
+                && items.iter().all(|each| fit(each, item) == Fit::Exact);
+            return if is_exact { Fit::Exact } else { Fit::Wrong };
         }
         (Literal::Number(_), Type::List(item, Some(_))) => return fit(default, item),
         (_, Type::List(..)) => return Fit::Wrong,

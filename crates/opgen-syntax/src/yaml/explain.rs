@@ -46,6 +46,14 @@ pub(super) fn syntax_error(source: &str, file: FileId, error: &ScanError) -> Dia
     if let Some(cause) = suspects().find_map(|(range, line)| hidden_character(line, range.start, file)) {
         return cause;
     }
+    // After an unquoted value the parser blames that value for a tab on the next line.
+    let next = lines(source).find(|(range, line)| range.start > at && !line.trim_matches(' ').is_empty());
+    if let Some(tab) = next
+        .filter(|_| error.info().contains("tab"))
+        .and_then(|(range, line)| hidden_character(line, range.start, file))
+    {
+        return tab;
+    }
     let diagnostic =
         Diagnostic::new(Code::YamlSyntax, span, format!("this is not valid YAML: {}", error.info()));
     if source.lines().any(|line| line.starts_with("```")) {
