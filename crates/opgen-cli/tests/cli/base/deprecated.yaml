@@ -1,0 +1,3 @@
+deprecated:
+  - name: npu_peaks
+    replace: torch.topk

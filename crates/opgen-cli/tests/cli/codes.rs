@@ -1,0 +1,40 @@
+//! Every code has a fixture in `codes/`, which raises it and nothing else, and a snapshot of its message.
+
+use std::fs;
+use std::path::Path;
+
+use opgen_syntax::Code;
+
+use crate::support::{FUNCTIONS, Project};
+
+/// A fixture is the functions file, and then any others, each after a line `#> PATH` from the spec folder.
+fn unpack(fixture: &[u8]) -> Project {
+    let project = Project::empty();
+    let mut files = vec![(FUNCTIONS, Vec::new())];
+    for line in fixture.split_inclusive(|&byte| byte == b'\n') {
+        match line.strip_prefix(b"#> ") {
+            Some(path) => files.push((str::from_utf8(path).unwrap().trim(), Vec::new())),
+            None => files.last_mut().unwrap().1.extend(line),
+        }
+    }
+    files.into_iter().for_each(|(name, bytes)| project.spec(name, bytes));
+    project
+}
+
+#[test]
+fn each_code_has_a_fixture_and_a_message() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cli/codes");
+    for code in Code::ALL {
+        let name = code.name();
+        let fixture =
+            fs::read(folder.join(format!("{name}.yaml"))).unwrap_or_else(|_| panic!("{name} has no fixture"));
+        let project = unpack(&fixture);
+        let raised: Vec<_> = project.diagnostics("").iter().map(|found| found["code"].clone()).collect();
+        assert_eq!(raised, [name]);
+        let message = project.run("check specs --deny-warnings").exits(1).stderr;
+        insta::with_settings!({ snapshot_path => "codes", prepend_module_to_snapshot => false, omit_expression => true }, {
+            insta::assert_snapshot!(name, message);
+        });
+    }
+    assert_eq!(fs::read_dir(folder).unwrap().count(), 2 * Code::ALL.len(), "a file belongs to no code");
+}

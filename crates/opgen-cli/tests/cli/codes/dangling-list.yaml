@@ -1,0 +1,11 @@
+all_version: [v2.7, v2.8]
+custom:
+  - func: npu_gain(Tensor x, float gain=1.0) -> Tensor
+    op_api: all_version
+    gen_opapi:
+      new_params:
+        axes: at::IntArrayRef({0, 1})
+      y:
+        size: x
+        dtype: x
+      exec: aclnnGain, x, axes, y

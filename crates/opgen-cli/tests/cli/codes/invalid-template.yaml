@@ -1,0 +1,8 @@
+all_version: [v2.7, v2.8]
+custom:
+  - func: npu_gain(Tensor x, float gain=1.0) -> Tensor
+    op_api: all_version
+#> opgen.yaml
+templates: patched
+#> patched/op-plugin/wrapper.cpp.j2
+{{ no_such_variable }}

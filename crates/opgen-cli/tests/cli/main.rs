@@ -1,0 +1,15 @@
+//! The `opgen` binary as users meet it: files in a folder, a command, and what comes back.
+
+mod checkout;
+mod codes;
+mod generate;
+#[cfg(unix)]
+mod interruptions;
+mod mutations;
+mod reference_bugs;
+mod reports;
+mod saved_files;
+mod show;
+mod slips;
+mod support;
+mod versions;

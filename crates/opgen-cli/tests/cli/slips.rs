@@ -1,0 +1,67 @@
+//! Ordinary slips, each one edit of the base spec, give exactly one diagnostic, which names the fix.
+
+use std::collections::BTreeMap;
+
+use crate::support::{FUNCTIONS, Project};
+
+#[test]
+fn the_base_is_clean() {
+    Project::base().run("check specs --deny-warnings").exits(0);
+}
+
+#[test]
+fn one_slip_gives_one_diagnostic() {
+    let table: BTreeMap<String, Vec<[String; 4]>> = serde_yaml::from_str(include_str!("slips.yaml")).unwrap();
+    let mut failures = Vec::new();
+    for (file, slips) in &table {
+        for [old, new, code, says] in slips {
+            let project = Project::base();
+            project.edit(file, old, new);
+            match &project.diagnostics("")[..] {
+                [only]
+                    if only["code"] == *code
+                        && only["file"] == format!("specs/{file}")
+                        && only.to_string().contains(says) => {}
+                found => failures.push(format!("{new:?} should give {code} and say {says:?}: {found:?}")),
+            }
+        }
+    }
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+#[test]
+fn separate_slips_are_all_reported() {
+    let project = Project::base();
+    project.edit(FUNCTIONS, "exposed:", "exposd:");
+    project.edit(FUNCTIONS, "int count", "long count");
+    project.edit("derivatives.yaml", "(grad, weight)", "(grad, wieght)");
+    let codes: Vec<_> = project.diagnostics("").iter().map(|found| found["code"].clone()).collect();
+    assert_eq!(codes, ["unknown-key", "unknown-type", "unknown-name"]);
+}
+
+#[test]
+fn a_stale_signature_is_an_error_only_if_a_formula_relies_on_it() {
+    let project = Project::base();
+    project.edit("derivatives.yaml", "weight=0.5", "weight=0.5, Tensor extra");
+    project.run("check specs").exits(0).says("warning[stale-signature]");
+    project.edit("derivatives.yaml", "(grad, weight)", "(grad * extra, weight)");
+    project.run("check specs").exits(1).says("error[stale-signature]");
+}
+
+#[test]
+fn sound_entries_that_resemble_slips_pass() {
+    let twin = "  - func: tile.plain(Tensor self, int[] dims) -> Tensor\n    op_api: all_version\ncustom:";
+    let through_a_parameter =
+        "      new_params: {flat: out.flatten()}\n      exec: aclnnHypot, self, other, flat";
+    let project = Project::base();
+    project.edit(FUNCTIONS, "custom:", twin);
+    project.edit(
+        FUNCTIONS,
+        "      structured_inherit: hypot.out",
+        "      sum: {size: self, dtype: self}\n      exec: aclnnHypot",
+    );
+    project.edit(FUNCTIONS, "      exec: aclnnHypot, self, other, out", through_a_parameter);
+    project.edit(FUNCTIONS, "contiguous: image", "contiguous: image, mask");
+    project.edit(FUNCTIONS, "else: image", "else: !!str image");
+    project.run("check specs --deny-warnings").exits(0);
+}
