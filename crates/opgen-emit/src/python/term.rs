@@ -99,9 +99,15 @@ fn apply(builtin: Builtin, arguments: &[Term]) -> Printed {
                 format!("{} is None", joined(inner, |term| print(term).at_least(Strength::Atom))),
                 Strength::Comparison,
             ),
+            Some(TermKind::Apply(Builtin::Not, inner)) => print(&inner[0]),
             _ => Printed::new(format!("not {}", first(Strength::Atom)), Strength::Not),
         },
-        Builtin::Negate => Printed::new(format!("-{}", first(Strength::Atom)), Strength::Prefix),
+        // Linters take two minus signs for C's `--`.
+        Builtin::Negate => match arguments.first().map(|first| &first.kind) {
+            Some(TermKind::Apply(Builtin::Negate, inner)) => print(&inner[0]),
+            Some(TermKind::Float(value)) => Printed::number(format!("{:?}", -value)),
+            _ => Printed::new(format!("-{}", first(Strength::Atom)), Strength::Prefix),
+        },
         Builtin::Abs => function("abs"),
         Builtin::Min => function("torch.sym_min"),
         Builtin::Max => function("torch.sym_max"),
