@@ -59,6 +59,13 @@ custom:
         size: broadcast_ops_npu_output_size(x, y)
         dtype: x
       exec: aclnnAdd, x, y, alpha, out
+    reference: x + alpha * y
+    samples:
+      - x: float16[8, 2048]
+        y: float16[8, 2048]
+      - x: float32[3, 1]
+        y: float32[2, 1, 4]
+        alpha: 0.5
 
   # The body is in csrc/. Everything else, the Meta function too, is generated.
   - func: npu_add_custom_backward(Tensor grad, *, Scalar alpha=1) -> (Tensor, Tensor)
@@ -70,6 +77,10 @@ custom:
     meta:
       grad_x: {size: grad, dtype: grad}
       grad_y: {size: grad, dtype: grad}
+    reference: grad, alpha * grad
+    samples:
+      - grad: float32[3, 4]
+        alpha: 2
 
   - func: npu_add_custom_(Tensor(a!) self, Tensor y, *, Scalar alpha=1) -> Tensor(a!)
     op_api: all_version
@@ -81,6 +92,10 @@ custom:
         else: y has to broadcast to the shape of self
     gen_opapi:
       exec: aclnnInplaceAdd
+    reference: self + alpha * y
+    samples:
+      - self: float32[3, 4]
+        y: float32[4]
 
   - func: npu_scale.out(Tensor x, Scalar factor, *, Tensor(a!) out) -> Tensor(a!)
     op_api: all_version
@@ -95,6 +110,10 @@ custom:
       summary: Multiplies x by a number.
     gen_opapi:
       structured_inherit: npu_scale.out
+    reference: x * factor
+    samples:
+      - x: float32[5]
+        factor: 3
 
   # Named results, a shape of any rank, and literals in `exec`.
   - func: npu_top_last(Tensor scores, int k) -> (Tensor values, Tensor indices)
@@ -112,6 +131,10 @@ custom:
       values: {size: shape, dtype: scores}
       indices: {size: shape, dtype: at::kLong}
       exec: aclnnTopk, scores, k, -1, true, true, values, indices
+    reference: tuple(scores.topk(k))
+    samples:
+      - scores: float32[2, 3, 7]
+        k: 2
 
   # A rule from rules.yaml, and outputs that exist only on request.
   - func: npu_layer_norm_last(Tensor x, Tensor? weight=None, Tensor? bias=None, *, float eps=1e-05, bool with_statistics=False) -> (Tensor y, Tensor mean, Tensor rstd)
@@ -132,6 +155,14 @@ custom:
         size: one_per_row(x)
         dtype: x
       exec: aclnnLayerNorm, x, {x.size(-1)}, weight, bias, eps, y, mean, rstd
+    reference: |
+      y, mean, rstd = torch.native_layer_norm(x, x.shape[-1:], weight, bias, eps)
+      return (y, mean, rstd) if with_statistics else (y, None, None)
+    samples:
+      - x: float32[4, 6]
+      - x: float32[4, 6]
+        weight: float32[6]
+        with_statistics: true
 
   # A string that the kernel takes as a number.
   - func: npu_squared_error(Tensor x, Tensor target, str reduction='mean') -> Tensor
@@ -150,6 +181,11 @@ custom:
         size: 'mode == 0 ? broadcast_ops_npu_output_size(x, target) : {}'
         dtype: x
       exec: aclnnMseLoss, x, target, mode, loss
+    reference: F.mse_loss(x, target, reduction=reduction)
+    samples:
+      - x: float32[2, 3]
+        target: float32[2, 3]
+        reduction: none
 
   # An output that the kernel adds to, and so has to start at zero.
   - func: npu_count_values(Tensor values, int bins) -> Tensor
@@ -163,3 +199,7 @@ custom:
         dtype: at::kLong
         fill: 0
       exec: aclnnBincount, values, at::Tensor(), bins, counts
+    reference: torch.bincount(values, minlength=bins)
+    samples:
+      - values: int64[20] in 0..5
+        bins: 6

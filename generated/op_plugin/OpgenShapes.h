@@ -3,8 +3,8 @@
 // What opgen's shape functions, lookup tables and rules compile to. Sizes are c10::SymInt
 // throughout, so the same code serves real tensors and symbolic ones.
 
-#ifndef OP_PLUGIN_OPGEN_SHAPES_H
-#define OP_PLUGIN_OPGEN_SHAPES_H
+#ifndef OPGEN_SHAPES_H
+#define OPGEN_SHAPES_H
 
 #include <algorithm>
 #include <array>
@@ -67,6 +67,17 @@ inline std::vector<c10::SmallVector<int64_t, 8>> concrete(const std::vector<Shap
     return all;
 }
 
+// A local of a spec has whatever type its expression gave it.
+template <class Integer, class = std::enable_if_t<std::is_integral_v<Integer>>>
+int64_t plain(Integer number)
+{
+    return static_cast<int64_t>(number);
+}
+
+inline c10::SymInt plain(const c10::SymInt& size) { return size; }
+inline at::ScalarType plain(at::ScalarType dtype) { return dtype; }
+inline at::ScalarType plain(caffe2::TypeMeta dtype) { return dtype.toScalarType(); }
+
 template <class Number>
 Number abs(const Number& number)
 {
@@ -97,6 +108,7 @@ Number max(const Number& a, const Number& b)
 // Division that rounds toward zero, as it does on int64_t. On a symbolic size, / rounds down.
 inline c10::SymInt quotient(const c10::SymInt& a, const c10::SymInt& b)
 {
+    TORCH_CHECK(b != 0, "a size is divided by zero");
     const c10::SymInt magnitude = abs(a) / abs(b);
     return (a < 0) == (b < 0) ? magnitude : -magnitude;
 }
@@ -118,10 +130,10 @@ inline c10::SymInt to_int(const c10::SymFloat& number) { return number < 0.0 ? c
 inline c10::SymFloat floor(const c10::SymFloat& number) { return to_float(floor_to_int(number)); }
 inline c10::SymFloat ceil(const c10::SymFloat& number) { return to_float(ceil_to_int(number)); }
 
-template <class First, class... Rest>
-std::vector<First> list_of(const First& first, const Rest&... rest)
+template <class Item, class List>
+std::vector<Item> copy_of(const List& list)
 {
-    return {first, rest...};
+    return std::vector<Item>(list.begin(), list.end());
 }
 
 template <class List>
@@ -291,4 +303,4 @@ inline const auto one_per_row = []([[maybe_unused]] const auto& x) -> Shape {
 
 }  // namespace opgen
 
-#endif  // OP_PLUGIN_OPGEN_SHAPES_H
+#endif  // OPGEN_SHAPES_H

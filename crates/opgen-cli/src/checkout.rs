@@ -2,8 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use opgen_emit::has_banner;
-use opgen_emit::op_plugin::{Features, Fork};
+use opgen_emit::{Features, HandWritten, has_banner};
 use opgen_scan::{cpp, python};
 
 use crate::disk;
@@ -32,11 +31,12 @@ pub fn features(root: &Path, dvm_switch: bool) -> Features {
 }
 
 /// The hand-written code under `root`, and the ATB sources beside `specs`.
-pub fn fork(root: &Path, specs: &Path) -> Result<Fork, Failure> {
-    let metas = hand_written(&root.join("op_plugin/python/meta"), "py")?.unwrap_or_default();
+pub fn hand_written(root: &Path, specs: &Path) -> Result<HandWritten, Failure> {
+    let metas = sources_in(&root.join("op_plugin/python/meta"), "py")?.unwrap_or_default();
     let docs = disk::read_lossy(&root.join("codegen/templates/_op_plugin_docs.py"))?.unwrap_or_default();
-    let atb = hand_written(&parent(specs).join("ops/atb"), "cpp")?.filter(|sources| !sources.is_empty());
-    Ok(Fork {
+    let atb = sources_in(&parent(specs).join("ops/atb"), "cpp")?.filter(|sources| !sources.is_empty());
+    Ok(HandWritten {
+        csrc: Vec::new(),
         metas: metas.iter().flat_map(|source| python::meta_registrations(source)).collect(),
         docstrings: python::docstrings(&docs).into_iter().collect(),
         atb_definitions: atb
@@ -45,7 +45,7 @@ pub fn fork(root: &Path, specs: &Path) -> Result<Fork, Failure> {
 }
 
 /// The text of each file in `folder` that no generator wrote.
-fn hand_written(folder: &Path, extension: &str) -> Result<Option<Vec<String>>, Failure> {
+fn sources_in(folder: &Path, extension: &str) -> Result<Option<Vec<String>>, Failure> {
     let Some(paths) = disk::list(folder)? else { return Ok(None) };
     let mut sources = Vec::new();
     for path in paths.iter().filter(|path| {

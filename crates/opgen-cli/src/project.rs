@@ -3,10 +3,9 @@
 use std::env;
 use std::path::{Component, Path, PathBuf};
 
-use opgen_emit::Templates;
-use opgen_emit::op_plugin::{Features, Fork, Generator};
-use opgen_model::{Flavor, Folder, Spec, SpecFile, Version};
-use opgen_syntax::{Code, Diagnostic, Diagnostics, FileId, Sources};
+use opgen_emit::{Features, Generator, HandWritten, Templates};
+use opgen_model::{Flavor, Folder, Purpose, Spec, SpecFile, Version};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, FileId, Severity, Sources};
 
 use crate::args::Selection;
 use crate::failure::Failure;
@@ -20,16 +19,18 @@ pub struct Project {
     pub flavor: Option<Flavor>,
     pub out: PathBuf,
     features: Features,
-    fork: Fork,
+    hand_written: HandWritten,
     templates: Templates,
 }
 
-/// Which torch versions the checks cover.
-#[derive(Clone, Copy)]
-pub enum Coverage {
-    All,
-    /// Only that of `--torch`, if it is given; the environment has no say.
-    Flag,
+/// What a project is opened for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Use {
+    Generate,
+    /// Only `--torch` narrows the checks to one version; the environment has no say.
+    Check,
+    /// Its ops are built on their own, without a fork's helpers or its hand-written Meta functions.
+    Standalone,
 }
 
 impl Project {
@@ -37,22 +38,23 @@ impl Project {
     pub fn open(
         selection: &Selection,
         out: Option<&Path>,
-        coverage: Coverage,
+        usage: Use,
         report: &mut Report,
     ) -> Result<Option<Self>, Failure> {
         let specs = &selection.specs;
-        let only = selection.torch.filter(|_| matches!(coverage, Coverage::Flag));
-        let loaded = opgen_model::load(&read_folder(specs)?, only, &mut report.sources);
+        let only = selection.torch.filter(|_| usage == Use::Check);
+        let purpose = Purpose { only, target: selection.target, standalone: usage == Use::Standalone };
+        let loaded = opgen_model::load(&read_folder(specs)?, purpose, &mut report.sources);
         report.diagnostics = loaded.diagnostics;
         let Some(spec) = loaded.spec else { return Ok(None) };
-        let Some(torch) = report.take(torch_version(selection.torch, &spec, coverage)?) else {
+        let Some(torch) = report.take(torch_version(selection.torch, &spec, usage)?) else {
             return Ok(None);
         };
         let templates = templates(specs, &spec, &mut report.sources)?;
         let Some(templates) = report.take(templates) else { return Ok(None) };
 
         let settings = &spec.settings;
-        let root = checkout::root_of(specs);
+        let root = checkout::root_of(specs).filter(|_| spec.package.is_none());
         let dvm_switch = env::var_os(Features::DVM_SWITCH).is_some_and(|value| value == "1");
         let mut features = match (selection.flavor.or(settings.flavor), &root) {
             (None, Some(root)) => checkout::features(root, dvm_switch),
@@ -70,8 +72,14 @@ impl Project {
                 .collect()
         };
         let out = chosen.or_else(|| root.clone()).unwrap_or_else(beside);
-        let fork = checkout::fork(root.as_ref().unwrap_or(&out), specs)?;
-        Ok(Some(Self { spec, torch, flavor, out, features, fork, templates }))
+        let hand_written = match spec.package.is_some() || usage == Use::Standalone {
+            true => HandWritten { csrc: csrc(&specs.join("csrc"), "")?, ..HandWritten::default() },
+            false => checkout::hand_written(root.as_ref().unwrap_or(&out), specs)?,
+        };
+        let project = Self { spec, torch, flavor, out, features, hand_written, templates };
+        let warnings = project.generator().warnings().into_iter();
+        report.diagnostics.extend(warnings.filter_map(|warning| project.spec.settings.judge(warning)));
+        Ok((report.count(Severity::Error) == 0).then_some(project))
     }
 
     pub fn generator(&self) -> Generator<'_> {
@@ -79,7 +87,7 @@ impl Project {
             spec: &self.spec,
             torch: self.torch,
             features: &self.features,
-            fork: &self.fork,
+            hand_written: &self.hand_written,
             templates: &self.templates,
         }
     }
@@ -106,6 +114,25 @@ fn read_folder(specs: &Path) -> Result<Folder, Failure> {
     Ok(folder)
 }
 
+/// The path from `csrc/`, and the text, of each C++ file in it.
+fn csrc(folder: &Path, prefix: &str) -> Result<Vec<(String, String)>, Failure> {
+    const ENDINGS: [&str; 7] = [".cpp", ".cc", ".cxx", ".h", ".hpp", ".inc", ".inl"];
+    let mut files = Vec::new();
+    for path in disk::list(folder)?.unwrap_or_default() {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        if name.starts_with('.') {
+            continue;
+        }
+        if path.is_dir() && !path.is_symlink() {
+            files.extend(csrc(&path, &format!("{prefix}{name}/"))?);
+        } else if ENDINGS.iter().any(|ending| name.ends_with(ending)) {
+            let text = disk::read_lossy(&path)?.unwrap_or_default();
+            files.push((format!("{prefix}{name}"), text.trim_start_matches('\u{feff}').to_owned()));
+        }
+    }
+    Ok(files)
+}
+
 fn not_a_spec_folder(specs: &Path) -> Failure {
     let (shown, name) = (specs.display(), SpecFile::Functions.name());
     let config = specs.join("op_plugin/config");
@@ -122,11 +149,10 @@ fn not_a_spec_folder(specs: &Path) -> Failure {
 fn torch_version(
     flag: Option<Version>,
     spec: &Spec,
-    coverage: Coverage,
+    usage: Use,
 ) -> Result<opgen_emit::Result<Version>, Failure> {
     const VARIABLE: &str = "PYTORCH_VERSION";
-    let variable =
-        env::var(VARIABLE).ok().filter(|text| !text.is_empty() && matches!(coverage, Coverage::All));
+    let variable = env::var(VARIABLE).ok().filter(|text| !text.is_empty() && usage != Use::Check);
     let (version, origin) = match (flag, &spec.settings.torch, variable) {
         (Some(version), ..) => (version, "--torch"),
         (_, Some(setting), _) => (setting.value, SpecFile::Settings.name()),

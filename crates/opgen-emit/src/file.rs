@@ -15,7 +15,9 @@ impl File {
     /// The banner is added here, so that no template can lose it.
     pub(crate) fn new(path: impl Into<String>, body: &str) -> Self {
         let path = path.into();
-        let comment = if path.ends_with(".h") || path.ends_with(".cpp") { "//" } else { "#" };
+        let is_cpp =
+            ![".py", ".pyi", ".typed", ".yaml", ".toml", ".txt"].iter().any(|ending| path.ends_with(ending));
+        let comment = if is_cpp { "//" } else { "#" };
         Self { path, text: format!("{comment} {BANNER}\n\n{body}"), hand_kept: false }
     }
 }

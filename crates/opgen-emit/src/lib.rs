@@ -1,16 +1,26 @@
 //! From a checked [`Spec`](opgen_model::Spec) to the files that it stands for. Decisions are made
 //! here, in view structs; the wording and the look of each file are in `templates/`.
 
-pub mod cpp;
+mod adapter;
+mod cpp;
+mod docstring;
+mod extension;
 mod file;
 mod fold;
-pub mod op_plugin;
+mod generator;
+mod op_plugin;
+mod overview;
 mod printing;
-pub mod python;
+mod python;
 mod templates;
+mod testing;
 
+pub use extension::{HOST_PACKAGE, TESTS as EXTENSION_TESTS};
 pub use file::{File, has_banner};
-pub use op_plugin::is_reference_output;
+use generator::Selected;
+pub use generator::{Generator, HandWritten};
+pub use op_plugin::{Features, TESTS as FORK_TESTS, is_reference_output};
+pub use overview::{Excerpt, Origin, Overview};
 pub use templates::Templates;
 
 /// Rendering fails only on a user's template or on a fork's sources, and then it has a place.

@@ -15,19 +15,31 @@ macro_rules! built_in {
 }
 
 const BUILT_IN: &[(&str, &str)] = built_in![
-    "op-plugin/adapter.cpp.j2",
+    "common/adapter.cpp.j2",
+    "common/docstring.txt.j2",
+    "common/redirect.cpp.j2",
+    "common/shapes.h.j2",
+    "extension/CMakeLists.txt.j2",
+    "extension/__init__.py.j2",
+    "extension/__init__.pyi.j2",
+    "extension/adapters.cpp.j2",
+    "extension/autograd.cpp.j2",
+    "extension/autograd_kernel.cpp.j2",
+    "extension/kernels.cpp.j2",
+    "extension/library.cpp.j2",
+    "extension/ops.h.j2",
+    "extension/pyproject.toml.j2",
     "op-plugin/adapters.cpp.j2",
     "op-plugin/atb.cpp.j2",
     "op-plugin/atb.h.j2",
     "op-plugin/docs.py.j2",
-    "op-plugin/docstring.txt.j2",
     "op-plugin/interface.h.j2",
     "op-plugin/meta.py.j2",
     "op-plugin/meta_function.py.j2",
-    "op-plugin/redirect.cpp.j2",
-    "op-plugin/shapes.h.j2",
     "op-plugin/wrapper.cpp.j2",
     "op-plugin/wrappers.cpp.j2",
+    "testing/references.py.j2",
+    "testing/test_ops.py.j2",
 ];
 
 pub struct Templates {

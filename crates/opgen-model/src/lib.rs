@@ -5,6 +5,7 @@ mod check;
 mod folder;
 mod op;
 mod recipe;
+mod sample;
 pub mod shape;
 pub mod spec;
 mod version;
@@ -14,8 +15,11 @@ use std::sync::Arc;
 use opgen_syntax::{Diagnostic, Diagnostics, Sources};
 
 pub use folder::{Folder, SpecFile};
-pub use op::{AtbFunction, Backend, Deprecation, Derivative, Op, Section, Spec, Variant};
-pub use recipe::{Absent, Allocation, Body, Launch, Operand, Output, Recipe, Role, Step};
+pub use op::{
+    AtbFunction, Backend, Binding, Deprecation, Derivative, Formula, Op, Package, Section, Spec, Variant,
+};
+pub use recipe::{Absent, Allocation, Body, Launch, Operand, Output, Presence, Recipe, Role, Step};
+pub use sample::{Sample, SampleValue};
 pub use spec::settings::{Flavor, Settings, Target};
 pub use version::{Timeline, Version, VersionSet};
 
@@ -26,12 +30,23 @@ pub struct Loaded {
     pub diagnostics: Vec<Diagnostic>,
 }
 
-/// Reads and checks a folder, for every torch version at once, or for `only` one that it lists.
-pub fn load(folder: &Folder, only: Option<Version>, sources: &mut Sources) -> Loaded {
+/// What a folder is read for.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Purpose {
+    /// One listed torch version, in place of all of them.
+    pub only: Option<Version>,
+    /// A target, in place of the setting.
+    pub target: Option<Target>,
+    /// The ops are built outside any fork, whatever the target, so they have none of its helpers.
+    pub standalone: bool,
+}
+
+/// Reads and checks a folder, for every torch version at once.
+pub fn load(folder: &Folder, purpose: Purpose, sources: &mut Sources) -> Loaded {
     let mut report = Diagnostics::default();
     let files = folder.decode(sources, &mut report);
     let mut entries = check::Entries::default();
-    let spec = check::spec(&files, only, &mut entries, &mut report);
+    let spec = check::spec(&files, purpose, &mut entries, &mut report);
     let diagnostics = check::levels::apply(files.settings.as_ref(), &entries, report);
     let is_sound = diagnostics.iter().all(|diagnostic| diagnostic.severity != opgen_syntax::Severity::Error);
     Loaded { spec: spec.filter(|_| is_sound), diagnostics }

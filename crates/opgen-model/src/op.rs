@@ -6,13 +6,15 @@ use opgen_syntax::schema::Schema;
 use opgen_syntax::yaml::Node;
 use opgen_syntax::{Span, Text};
 
-use crate::shape::Rule;
+use crate::shape::{Cpp, Rule};
 use crate::spec::functions::Doc;
-use crate::{Body, Recipe, Settings, Timeline, VersionSet};
+use crate::{Body, Recipe, Sample, Settings, Timeline, VersionSet};
 
 #[derive(Debug)]
 pub struct Spec {
     pub settings: Settings,
+    /// The package, if the target is an extension.
+    pub package: Option<Package>,
     pub timeline: Timeline,
     /// Where `all_version` stands.
     pub versions_span: Span,
@@ -21,6 +23,26 @@ pub struct Spec {
     pub derivatives: Vec<Derivative>,
     pub rules: Vec<Arc<Rule>>,
     pub atb_functions: Vec<AtbFunction>,
+}
+
+/// The names of an extension.
+#[derive(Clone, Debug)]
+pub struct Package {
+    /// In `torch.ops`, and in C++.
+    pub namespace: String,
+    pub name: String,
+    pub version: String,
+}
+
+/// A second name for an op, in another library.
+#[derive(Debug)]
+pub struct Binding {
+    pub namespace: String,
+    /// With its overload.
+    pub name: String,
+    pub span: Span,
+    /// The other library does not define the op, so the extension does.
+    pub defines: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -85,6 +107,10 @@ pub struct Op {
     /// The keys that torch_npu's build reads.
     pub forwarded: Vec<(Text, Node)>,
     pub doc: Option<Doc>,
+    /// Python that computes the op on CPU tensors.
+    pub reference: Option<Text>,
+    pub samples: Vec<Sample>,
+    pub bindings: Vec<Binding>,
     pub deprecation: Option<Deprecation>,
     /// Between them, these cover `versions`.
     pub variants: Vec<Variant>,
@@ -119,8 +145,18 @@ pub struct Deprecation {
 pub struct Derivative {
     pub schema: Schema,
     pub versions: VersionSet,
-    /// The formulas and flags, for torch_npu's build.
+    pub formulas: Vec<Formula>,
+    /// For each result, the condition under which it has a gradient, if the entry gives them.
+    pub differentiable: Option<Vec<Cpp>>,
+    /// The keys as written, for torch_npu's build.
     pub forwarded: Vec<(Text, Node)>,
+}
+
+#[derive(Debug)]
+pub struct Formula {
+    pub arguments: Vec<String>,
+    /// One gradient, or a tuple of them; `None` for `non_differentiable`.
+    pub gradient: Option<Cpp>,
 }
 
 /// One entry of `atb_ops.yaml`: a public name for a function in `namespace atb`.

@@ -44,8 +44,7 @@ pub enum Role {
 pub struct Allocation {
     pub size: Expression,
     pub dtype: Expression,
-    /// The condition under which it exists, and what stands in for it otherwise.
-    pub when: Option<(Expression, Absent)>,
+    pub when: Option<Presence>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -106,15 +105,27 @@ impl Step {
     }
 }
 
+/// The condition under which an output exists, and what stands in for it otherwise.
+pub type Presence = (Expression, Absent);
+
+impl Role {
+    /// The size, the dtype and the presence that the op gives the tensor, if it gives it any.
+    pub fn shape(&self) -> Option<(&Expression, &Expression, Option<&Presence>)> {
+        match self {
+            Self::New(new) => Some((&new.size, &new.dtype, new.when.as_ref())),
+            Self::Resized { size, dtype } => Some((size, dtype, None)),
+            Self::Written => None,
+        }
+    }
+}
+
 impl Output {
     fn shape_expressions(&self) -> Vec<&Expression> {
-        match &self.role {
-            Role::New(new) => {
-                [&new.size, &new.dtype].into_iter().chain(new.when.as_ref().map(|(when, _)| when)).collect()
-            }
-            Role::Resized { size, dtype } => vec![size, dtype],
-            Role::Written => Vec::new(),
-        }
+        let parts = self
+            .role
+            .shape()
+            .map(|(size, dtype, when)| [Some(size), Some(dtype), when.map(|(when, _)| when)]);
+        parts.into_iter().flatten().flatten().collect()
     }
 }
 

@@ -201,6 +201,14 @@ codes! {
     /// `output_differentiability` has one item for each result. `grads` has one for each
     /// differentiable result, and a formula gives one gradient for each name in its key.
     Error GradientCount = "gradient-count",
+    /// An extension's op has neither `gen_opapi` nor a body in `csrc/`.
+    /// The build will fail on it. Define the function that the generated `csrc/ops.h` declares, in any
+    /// `.cpp` file of the spec folder's `csrc/`.
+    Warning MissingBody = "missing-body",
+    /// A sample is not a call that its op accepts.
+    /// It gives each argument that has no default. A tensor is a dtype and a shape, as in
+    /// `float16[8, 2048]`, and may add the range of its values: `int64[8] in 0..4`.
+    Error InvalidSample = "invalid-sample",
     /// An ATB function's definition cannot be found, or cannot be wrapped.
     /// Each `impl_name` in `atb_ops.yaml` needs exactly one definition in `ops/atb/*.cpp`, with a name
     /// for every parameter.

@@ -4,13 +4,13 @@ use opgen_syntax::{Severity, plural};
 
 use crate::args::{Check, ReportFormat};
 use crate::failure::Failure;
-use crate::project::{Coverage, Project};
+use crate::project::{Project, Use};
 use crate::report::Report;
 use crate::terminal;
 
 pub fn run(arguments: &Check) -> Result<(), Failure> {
     let mut report = Report::default();
-    let project = Project::open(&arguments.selection, None, Coverage::Flag, &mut report)?;
+    let project = Project::open(&arguments.selection, None, Use::Check, &mut report)?;
     // A fork's templates and ATB sources show their faults only when they are used.
     if let Some(project) = &project {
         report.take(project.generator().files());

@@ -5,14 +5,14 @@ use opgen_syntax::{Severity, plural};
 use crate::args::Generate;
 use crate::failure::Failure;
 use crate::output::{Mode, Plan};
-use crate::project::{Coverage, Project};
+use crate::project::{Project, Use};
 use crate::report::Report;
 use crate::terminal;
 
 pub fn run(arguments: &Generate) -> Result<(), Failure> {
     let mut report = Report::default();
     // Text to syntax to the checked model.
-    let project = Project::open(&arguments.selection, arguments.out.as_deref(), Coverage::All, &mut report)?;
+    let project = Project::open(&arguments.selection, arguments.out.as_deref(), Use::Generate, &mut report)?;
     let project = report.require(project)?;
     // The model to views to templates: every file, in memory.
     let files = report.take(project.generator().files());
@@ -45,10 +45,13 @@ fn summarize(project: &Project, plan: &Plan<'_>, report: &Report, only_checked: 
             counts.removed
         ),
     };
-    let flavor = project.flavor.map_or("between releases", |flavor| flavor.name());
+    let target = match &project.spec.package {
+        Some(package) => format!("extension {}", package.name),
+        None => format!("flavor {}", project.flavor.map_or("between releases", |flavor| flavor.name())),
+    };
     let ops = plural(project.generator().op_count(), "op");
     terminal::say(&format!(
-        "{ops} for torch {} (flavor {flavor}) in {}: {files}",
+        "{ops} for torch {} ({target}) in {}: {files}",
         project.torch,
         project.out.display()
     ));

@@ -2,20 +2,20 @@
 
 use std::fmt::Write;
 
-use opgen_emit::op_plugin::{Excerpt, Origin, Overview};
+use opgen_emit::{Excerpt, Origin, Overview};
 use opgen_model::Op;
 use opgen_syntax::{Sources, closest, plural};
 use serde_json::json;
 
 use crate::args::{Show, ShowFormat};
 use crate::failure::Failure;
-use crate::project::{Coverage, Project};
+use crate::project::{Project, Use};
 use crate::report::Report;
 use crate::terminal;
 
 pub fn run(arguments: &Show) -> Result<(), Failure> {
     let mut report = Report::default();
-    let project = Project::open(&arguments.selection, None, Coverage::All, &mut report)?;
+    let project = Project::open(&arguments.selection, None, Use::Generate, &mut report)?;
     let project = report.require(project)?;
     let name = arguments.op.as_deref();
     let ops = report

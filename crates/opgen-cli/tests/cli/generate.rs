@@ -85,7 +85,7 @@ fn one_template_can_be_replaced() {
     let project = Project::base();
     let before = project.generate("");
     project.spec("opgen.yaml", "shards: 2\ntemplates: patched");
-    project.spec("patched/op-plugin/adapter.cpp.j2", "// a fork's adapter\n");
+    project.spec("patched/common/adapter.cpp.j2", "// a fork's adapter\n");
     let after = project.generate("");
     assert_eq!(joined(&after, ADAPTERS).matches("// a fork's adapter").count(), 4);
     assert_eq!(joined(&after, "op_plugin/OpInterface"), joined(&before, "op_plugin/OpInterface"));

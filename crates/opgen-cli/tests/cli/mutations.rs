@@ -1,7 +1,7 @@
 //! Whatever is done to a spec, it is either refused with an error or generated, and nothing panics.
 
 use opgen_emit::Templates;
-use opgen_emit::op_plugin::{Features, Fork, Generator};
+use opgen_emit::{Features, Generator, HandWritten};
 use opgen_model::{Flavor, Folder, SpecFile};
 use opgen_syntax::{Severity, Sources};
 use proptest::prelude::*;
@@ -54,7 +54,7 @@ proptest! {
             folder.insert(file, name.to_owned(), text.into());
         }
         let mut sources = Sources::default();
-        let loaded = opgen_model::load(&folder, None, &mut sources);
+        let loaded = opgen_model::load(&folder, opgen_model::Purpose::default(), &mut sources);
         for diagnostic in &loaded.diagnostics {
             prop_assert!(diagnostic.render(&sources, false).contains(diagnostic.code.name()));
         }
@@ -63,7 +63,7 @@ proptest! {
         if let Some(spec) = &loaded.spec {
             let features = &Features { shards: 1, ..Features::of(Flavor::Master, false) };
             let templates = &Templates::new(Vec::new(), &sources).unwrap();
-            let generator = Generator { spec, torch: spec.timeline.newest(), features, fork: &Fork::default(), templates };
+            let generator = Generator { spec, torch: spec.timeline.newest(), features, hand_written: &HandWritten::default(), templates };
             prop_assert_eq!(generator.files().err().map(|fault| fault.message), None);
         }
     }

@@ -66,7 +66,7 @@ fn as_written(cpp: &Cpp, renamed: &[(&str, String)]) -> String {
         _ => {}
     });
     text.push_str(&cpp.text[copied..]);
-    let text = text.lines().map(str::trim).collect::<Vec<_>>().join(" ");
+    let text = super::on_one_line(&text);
     match (cpp.implied_method, &cpp.syntax.kind) {
         (None, _) => text,
         (Some(method), ExprKind::Ternary(..) | ExprKind::Unary(..)) => format!("({text}).{method}()"),

@@ -7,9 +7,42 @@ mod types;
 
 pub(crate) use adapter_expression::{concrete, printed, statement};
 pub(crate) use signature::{Signature, Style};
-pub use term::{rule, symbolic};
+pub(crate) use term::symbolic;
 
 use std::fmt::Write;
+
+use opgen_model::Deprecation;
+use opgen_syntax::schema::Schema;
+
+use crate::fold::{Language, fold};
+use crate::{Generator, Result};
+
+/// The header whose functions printed expressions call, with the spec's rules.
+pub(crate) fn shapes_header(generator: &Generator<'_>) -> Result<String> {
+    #[derive(serde::Serialize)]
+    struct View {
+        rules: Vec<String>,
+    }
+    let rules = generator.spec.rules.iter().map(|each| fold(&term::rule(each), Language::Cpp)).collect();
+    generator.templates.render("common/shapes.h.j2", &View { rules })
+}
+
+/// The warning of a deprecated op, as a string literal.
+pub(crate) fn deprecation(module: &str, schema: &Schema, deprecation: &Deprecation) -> String {
+    let instead = deprecation
+        .replacement
+        .as_ref()
+        .map(|other| format!(" Use {} instead.", other.trim()))
+        .unwrap_or_default();
+    string(&format!(
+        "{module}.{} is deprecated, and a later release will remove it.{instead}",
+        schema.base_name()
+    ))
+}
+
+pub(crate) fn on_one_line(code: &str) -> String {
+    code.lines().map(str::trim).collect::<Vec<_>>().join(" ")
+}
 
 /// A string literal with exactly this value.
 pub(crate) fn string(text: &str) -> String {

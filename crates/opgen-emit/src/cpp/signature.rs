@@ -4,6 +4,18 @@ use opgen_syntax::schema::{Argument, BaseType, Kind, Schema, Type};
 
 use super::types;
 
+impl Style {
+    /// The one signature under which the dispatcher knows an extension's op.
+    pub const DISPATCHER: Self = Self {
+        symint: true,
+        const_mutable_tensors: false,
+        list_refs: false,
+        registered: true,
+        by_value: true,
+        any_sizes: false,
+    };
+}
+
 /// The choices that a schema leaves open.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Style {
@@ -11,6 +23,12 @@ pub(crate) struct Style {
     pub const_mutable_tensors: bool,
     /// `Tensor[]` is an `ITensorListRef`, as in torch's structured kernels.
     pub list_refs: bool,
+    /// opgen registers the function with the dispatcher, which takes only some list types.
+    pub registered: bool,
+    /// Written tensors are passed and returned by value, which the dispatcher handles wherever they stand.
+    pub by_value: bool,
+    /// A list of integers can be given as any kind of list, symbolic or not.
+    pub any_sizes: bool,
 }
 
 pub(crate) struct Signature {
@@ -50,13 +68,14 @@ impl Signature {
             arguments: String::new(),
             types: String::new(),
         };
-        let options = tensor_options(&schema.arguments);
+        let options = if style.registered { 0..0 } else { tensor_options(&schema.arguments) };
         let has_default = |at: usize| {
             let argument = &schema.arguments[at];
             // No default binds to a mutable reference.
             let is_mutable = argument.is_written()
                 && *argument.ty.required() == Type::TENSOR
-                && !style.const_mutable_tensors;
+                && !style.const_mutable_tensors
+                && !style.by_value;
             !is_out && !is_mutable && (options.contains(&at) || argument.default.is_some())
         };
         // C++ allows defaults only at the end, where a schema can have a required keyword after one.

@@ -10,9 +10,18 @@ pub(super) fn parameter(ty: &Type, is_written: bool, style: Style) -> String {
     let is_int = |ty: &Type| matches!(ty, Type::Base(BaseType::Int | BaseType::SymInt));
     let is_symbolic = style.symint && ty.base() == BaseType::SymInt;
     let by_reference = |name: &str| {
-        if is_written && !style.const_mutable_tensors { format!("{name}&") } else { format!("const {name}&") }
+        if is_written && style.by_value {
+            name.to_owned()
+        } else if is_written && !style.const_mutable_tensors {
+            format!("{name}&")
+        } else {
+            format!("const {name}&")
+        }
     };
     match ty {
+        _ if style.any_sizes && ty.required().element().is_some_and(is_int) => {
+            "const opgen::Sizes&".to_owned()
+        }
         Type::Base(BaseType::Tensor) => by_reference("at::Tensor"),
         Type::Base(BaseType::Scalar) => "const at::Scalar&".to_owned(),
         Type::Base(base) => value(*base, style.symint).to_owned(),
@@ -36,6 +45,11 @@ pub(super) fn parameter(ty: &Type, is_written: bool, style: Style) -> String {
             (Type::Optional(inner), _) if **inner == Type::TENSOR => {
                 "const c10::List<c10::optional<at::Tensor>>&".to_owned()
             }
+            (Type::Base(BaseType::Bool), None) => "const c10::List<bool>&".to_owned(),
+            (Type::Base(BaseType::Str), _) if style.registered => {
+                "const ::std::vector<::std::string>&".to_owned()
+            }
+            (Type::List(..), _) if style.registered => format!("const {}&", result(ty, false, style)),
             (other, _) => format!("at::ArrayRef<{}>", without_reference(&parameter(other, false, style))),
         },
     }

@@ -30,7 +30,8 @@ struct Function<'a> {
 
 pub(super) fn files(generator: &Generator<'_>, _: &[Selected<'_>]) -> Result<Vec<File>> {
     let wanted = &generator.spec.atb_functions;
-    let Some(definitions) = generator.fork.atb_definitions.as_ref().filter(|_| !wanted.is_empty()) else {
+    let Some(definitions) = generator.hand_written.atb_definitions.as_ref().filter(|_| !wanted.is_empty())
+    else {
         return Ok(Vec::new());
     };
     let view =

@@ -1,7 +1,7 @@
 //! Python Meta functions, for the custom ops whose recipes opgen understands.
 
-use opgen_model::shape::{Dtype, Expression, Outside};
-use opgen_model::{Absent, Body, Output, Role, Section, Step};
+use opgen_model::shape::{Dtype, Expression};
+use opgen_model::{Absent, Output, Role, Step};
 use serde::Serialize;
 
 use super::{Generator, Selected};
@@ -12,17 +12,9 @@ use crate::{File, Result};
 
 pub(super) const PATH: &str = "op_plugin/python/meta/_generated_meta_registrations.py";
 
-/// Why an op gets no Meta function from opgen.
-pub(super) enum NoMeta<'a> {
-    /// torch has its own.
-    Official,
-    HandWritten,
-    Undescribed,
-    Outside(&'a Outside),
-}
-
 #[derive(Serialize)]
-struct FileView {
+struct FileView<'a> {
+    namespace: &'a str,
     dtypes: Vec<(u8, &'static str)>,
     rules: Vec<String>,
     functions: Vec<String>,
@@ -50,31 +42,24 @@ struct OutputView {
 }
 
 pub(super) fn files(generator: &Generator<'_>, ops: &[Selected<'_>]) -> Result<Vec<File>> {
+    Ok(vec![File::new(PATH, &module(generator, &ops.iter().collect::<Vec<_>>(), "npu")?)])
+}
+
+pub(crate) fn module(generator: &Generator<'_>, ops: &[&Selected<'_>], namespace: &str) -> Result<String> {
     let view = FileView {
+        namespace,
         dtypes: Dtype::ALL.iter().map(|dtype| (dtype.code, dtype.torch)).collect(),
         rules: generator.spec.rules.iter().map(|rule| fold(&python::rule(rule), Language::Python)).collect(),
         functions: ops
             .iter()
-            .filter(|each| obstacle(generator, each).is_none())
+            .filter(|each| generator.no_meta(each).is_none())
             .map(|each| render(generator, each))
             .collect::<Result<_>>()?,
     };
-    Ok(vec![File::new(PATH, &generator.templates.render("op-plugin/meta.py.j2", &view)?)])
+    generator.templates.render("op-plugin/meta.py.j2", &view)
 }
 
-pub(super) fn obstacle<'a>(
-    generator: &Generator<'_>,
-    Selected { op, variant, .. }: &Selected<'a>,
-) -> Option<NoMeta<'a>> {
-    match variant.body {
-        _ if op.section != Section::Custom => Some(NoMeta::Official),
-        _ if generator.fork.metas.contains(&op.schema.name) => Some(NoMeta::HandWritten),
-        Body::HandWritten => Some(NoMeta::Undescribed),
-        _ => variant.recipe.obstacle().map(NoMeta::Outside),
-    }
-}
-
-/// For an op that has no [`obstacle`], so that every expression has a meaning.
+/// For an op that gets a Meta function, so that every expression has a meaning.
 pub(super) fn render(
     generator: &Generator<'_>,
     Selected { op, variant, .. }: &Selected<'_>,
@@ -118,11 +103,7 @@ fn print(expression: &Expression) -> String {
 }
 
 fn output(output: &Output) -> Option<OutputView> {
-    let (size, dtype, when) = match &output.role {
-        Role::New(new) => (&new.size, &new.dtype, new.when.as_ref()),
-        Role::Resized { size, dtype } => (&**size, &**dtype, None),
-        Role::Written => return None,
-    };
+    let (size, dtype, when) = output.role.shape()?;
     let view = OutputView {
         name: python::variable(&output.name),
         is_new: matches!(output.role, Role::New(_)),

@@ -3,32 +3,19 @@
 
 use opgen_model::shape::Expression;
 use opgen_model::{Body, Operand};
-use serde::Serialize;
 
-use super::{Generator, Selected, operands, wrappers};
-use crate::fold::{Language, fold};
-use crate::{File, Result, cpp};
-
-#[derive(Serialize)]
-struct View {
-    rules: Vec<String>,
-}
+use super::{Generator, Selected};
+use crate::{File, Result, adapter, cpp};
 
 pub(super) fn files(generator: &Generator<'_>, ops: &[Selected<'_>]) -> Result<Vec<File>> {
     if !ops.iter().any(|each| in_adapter(each) || in_wrapper(each)) {
         return Ok(Vec::new());
     }
-    let view = View {
-        rules: generator.spec.rules.iter().map(|rule| fold(&cpp::rule(rule), Language::Cpp)).collect(),
-    };
-    Ok(vec![File::new(
-        "op_plugin/OpgenShapes.h",
-        &generator.templates.render("op-plugin/shapes.h.j2", &view)?,
-    )])
+    Ok(vec![File::new("op_plugin/OpgenShapes.h", &cpp::shapes_header(generator)?)])
 }
 
 pub(super) fn in_wrapper(each: &Selected<'_>) -> bool {
-    wrappers::checks(each).iter().any(|step| step.expression().meaning().is_ok())
+    each.caller_checks().iter().any(|step| step.expression().meaning().is_ok())
 }
 
 pub(super) fn in_adapter(Selected { op, variant, .. }: &Selected<'_>) -> bool {
@@ -42,7 +29,7 @@ pub(super) fn in_adapter(Selected { op, variant, .. }: &Selected<'_>) -> bool {
                     .operands
                     .iter()
                     .any(|operand| matches!(operand, Operand::Value(value) if is_own(value)))
-                || launch.contiguous.iter().any(|&at| operands::needs_helpers(&op.schema.arguments[at]))
+                || launch.contiguous.iter().any(|&at| adapter::needs_helpers(&op.schema.arguments[at]))
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The functions in `namespace op_plugin`, which torch_npu calls and which choose a backend.
 
-use opgen_model::{Backend, Body, Step};
+use opgen_model::Backend;
 use serde::Serialize;
 
 use super::{Generator, Selected, shapes, shards};
@@ -59,14 +59,6 @@ pub(super) fn files(generator: &Generator<'_>, ops: &[Selected<'_>]) -> Result<V
     })
 }
 
-/// A generated adapter runs an op's checks; for any other body the wrapper does.
-pub(super) fn checks<'a>(each: &Selected<'a>) -> Vec<&'a Step> {
-    match each.variant.body {
-        Body::HandWritten | Body::Described => each.variant.recipe.check_steps(),
-        Body::Launch(_) | Body::Redirect(_) => Vec::new(),
-    }
-}
-
 /// The op's wrapper, and its sparse one.
 pub(super) fn render(generator: &Generator<'_>, each: &Selected<'_>) -> Result<String> {
     let Selected { op, signature, .. } = each;
@@ -81,17 +73,11 @@ pub(super) fn render(generator: &Generator<'_>, each: &Selected<'_>) -> Result<S
     let names = Names(schema.arguments.iter().map(|argument| argument.name.as_str()).collect());
     let minds_formats = runs_on(Backend::OpApi) && !op.internal_format.meets(generator.version());
     let tensors = schema.arguments.iter().filter(|argument| minds_formats && argument.ty.holds_tensors());
-    let deprecation = op.deprecation.as_ref().filter(|_| features.deprecation).map(|deprecation| {
-        let instead = deprecation
-            .replacement
-            .as_ref()
-            .map(|other| format!(" Use {} instead.", other.trim()))
-            .unwrap_or_default();
-        cpp::string(&format!(
-            "torch_npu.{} is deprecated, and a later release will remove it.{instead}",
-            schema.base_name()
-        ))
-    });
+    let deprecation = op
+        .deprecation
+        .as_ref()
+        .filter(|_| features.deprecation)
+        .map(|deprecation| cpp::deprecation("torch_npu", schema, deprecation));
     let view = View {
         op: &schema.name,
         returns: &signature.returns,
@@ -101,7 +87,8 @@ pub(super) fn render(generator: &Generator<'_>, each: &Selected<'_>) -> Result<S
         callee: op.impl_name.as_deref().unwrap_or(&signature.name),
         route,
         deprecation,
-        checks: checks(each)
+        checks: each
+            .caller_checks()
             .into_iter()
             .map(|step| cpp::statement(step, &schema.name, cpp::printed))
             .collect(),

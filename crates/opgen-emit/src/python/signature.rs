@@ -16,6 +16,15 @@ pub(crate) struct Parameters {
 
 impl Parameters {
     pub fn new(schema: &Schema) -> Self {
+        Self::spelt(schema, variable, quoted_annotation)
+    }
+
+    /// A stub is never run, so it needs no quotes, and its names hide nothing.
+    pub fn for_stub(schema: &Schema) -> String {
+        Self::spelt(schema, super::function, |annotation| annotation).list
+    }
+
+    fn spelt(schema: &Schema, variable: fn(&str) -> String, quoted_annotation: fn(String) -> String) -> Self {
         let (mut parameters, mut fetches) = (Vec::new(), Vec::new());
         let (mut after_default, mut after_star) = (false, false);
         for argument in &schema.arguments {
@@ -56,6 +65,15 @@ pub(crate) fn plain_signature(schema: &Schema) -> String {
         several => format!("({})", joined(several, |result| result.ty.to_string())),
     };
     format!("{}({parameters}) -> {results}", schema.base_name())
+}
+
+/// The annotation of what an op returns.
+pub(crate) fn results(schema: &Schema) -> String {
+    match &schema.returns[..] {
+        [] => "None".to_owned(),
+        [only] => annotation(&only.ty),
+        several => format!("tuple[{}]", joined(several, |result| annotation(&result.ty))),
+    }
 }
 
 pub(crate) fn annotation(ty: &Type) -> String {

@@ -10,8 +10,10 @@ use super::index::Claims;
 use super::names::tensor_argument;
 use super::versions::Listing;
 use super::{Entries, Index};
+use crate::shape::Cpp;
+use crate::spec::CppText;
 use crate::spec::side_files::{DerivativeEntry, Derivatives};
-use crate::{Derivative, Op, Section, VersionSet};
+use crate::{Derivative, Formula, Op, Section, VersionSet};
 
 pub(super) fn read(
     file: &Derivatives,
@@ -58,9 +60,32 @@ pub(super) fn read(
         let keys = attempt.node.as_map().unwrap_or_default();
         let forwarded =
             keys.iter().filter(|(key, _)| !matches!(key.as_str(), "name" | "version")).cloned().collect();
-        derivatives.push(Derivative { schema, versions, forwarded });
+        let differentiable = entry
+            .output_differentiability
+            .as_ref()
+            .map(|flags| flags.value.iter().filter_map(|flag| parsed(&flag.0)).collect());
+        let formulas = backward_formulas(entry, &schema);
+        derivatives.push(Derivative { schema, versions, formulas, differentiable, forwarded });
     }
     Some(derivatives)
+}
+
+/// A formula that does not parse has been reported, so the spec will not be used.
+fn parsed(text: &Text) -> Option<Cpp> {
+    Some(Cpp { syntax: opgen_syntax::expr::parse(text).ok()?, text: text.clone(), implied_method: None })
+}
+
+/// Those under a result's name are for forward mode.
+fn backward_formulas(entry: &DerivativeEntry, schema: &Schema) -> Vec<Formula> {
+    let formula = |(key, text): &(Text, CppText)| {
+        let arguments: Vec<String> = key.split_commas().iter().map(Text::to_string).collect();
+        let gradient = parsed(&text.0).filter(|cpp| cpp.syntax.as_name() != Some("non_differentiable"));
+        arguments
+            .iter()
+            .all(|name| schema.argument(name).is_some())
+            .then_some(Formula { arguments, gradient })
+    };
+    entry.formulas.iter().filter_map(formula).collect()
 }
 
 fn attach(schema: &Schema, versions: VersionSet, ops: &mut [Op], index: &Index, report: &mut Diagnostics) {

@@ -6,16 +6,17 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics};
 
 use super::names::check_cpp_name;
 use super::versions::Listing;
-use super::{schema, torchgen};
+use super::{extension, samples, schema, torchgen};
 use crate::spec::Versions;
 use crate::spec::functions::Entry;
-use crate::{Backend, Op, Section, Version, VersionSet};
+use crate::{Backend, Op, Section, Target, Version, VersionSet};
 
 /// The op, with no variants yet. It has no versions if it serves only torch before 2.1.
 pub(super) fn read(
     entry: &Entry,
     node: &Node,
     section: Section,
+    target: Target,
     listing: &Listing,
     report: &mut Diagnostics,
 ) -> Option<Op> {
@@ -83,6 +84,9 @@ pub(super) fn read(
             .cloned()
             .collect(),
         doc: entry.doc.clone(),
+        reference: entry.reference.clone(),
+        samples: samples::read(entry, &schema, report),
+        bindings: extension::bindings(entry, &schema, report),
         deprecation: None,
         variants: Vec::new(),
         schema,
@@ -92,8 +96,9 @@ pub(super) fn read(
         check_doc(entry, &op.schema, report);
         let sets = [("exposed", exposed), ("dvm", dvm), ("internal_format_opapi", internal_format)];
         check_effects(&op, entry, node, &sets, report);
+        extension::check_keys(&op, node, target, report);
         if section == Section::Custom {
-            torchgen::check(&op.schema, report);
+            torchgen::check(&op.schema, target, report);
         }
     }
     Some(op)
@@ -122,7 +127,7 @@ fn check_effects(op: &Op, entry: &Entry, node: &Node, sets: &[(&str, VersionSet)
     for (key, _) in keys {
         let why = match key.as_str() {
             "gen_opapi" | "checks" if !op.section.defines_ops() => format!("under `{}`", op.section.name()),
-            "exposed" | "doc" | "meta" if op.section != Section::Custom => {
+            "exposed" | "doc" | "meta" | "reference" | "samples" if op.section != Section::Custom => {
                 format!("under `{}`; it is for custom ops", op.section.name())
             }
             "gen_opapi" | "dvm" if !has_op_api => "without `op_api`".to_owned(),

@@ -40,7 +40,23 @@ pub(crate) fn apply(
         });
         let entry = places[..starts_before].last().filter(|(span, _)| span.contains(diagnostic.span));
         diagnostic.op = entry.map(|(_, name)| name.as_str().into());
-        match (precision(allow, diagnostic), precision(deny, diagnostic)) {
+        settings.is_none_or(|settings| settings.keeps(diagnostic))
+    });
+    diagnostics
+}
+
+fn is_named(op: &str, name: &str) -> bool {
+    op == name || op.split('.').next() == Some(name)
+}
+
+impl Settings {
+    /// Applies `allow` and `deny` to a diagnostic that was raised outside the model.
+    pub fn judge(&self, mut diagnostic: Diagnostic) -> Option<Diagnostic> {
+        self.keeps(&mut diagnostic).then_some(diagnostic)
+    }
+
+    fn keeps(&self, diagnostic: &mut Diagnostic) -> bool {
+        match (precision(&self.allow, diagnostic), precision(&self.deny, diagnostic)) {
             (None, None) => true,
             (allowed, denied) if denied >= allowed => {
                 diagnostic.severity = Severity::Error;
@@ -48,12 +64,7 @@ pub(crate) fn apply(
             }
             _ => diagnostic.severity == Severity::Error,
         }
-    });
-    diagnostics
-}
-
-fn is_named(op: &str, name: &str) -> bool {
-    op == name || op.split('.').next() == Some(name)
+    }
 }
 
 /// How closely the selectors pick out a diagnostic, if they do: by its code alone, or by its op too.

@@ -7,6 +7,7 @@ mod dangling;
 mod deprecated;
 mod derivatives;
 mod entry;
+mod extension;
 mod formula;
 mod forwarded;
 mod index;
@@ -16,6 +17,7 @@ mod markers;
 mod names;
 mod outputs;
 mod rules;
+mod samples;
 mod schema;
 mod steps;
 mod torchgen;
@@ -26,20 +28,24 @@ use opgen_syntax::decode::Attempt;
 use opgen_syntax::{Diagnostics, Span};
 
 use crate::folder::Decoded;
-use crate::{Section, Spec, Timeline, Version};
+use crate::{Purpose, Section, Spec, Target, Timeline};
 use index::Index;
 
 pub(crate) fn spec(
     files: &Decoded,
-    only: Option<Version>,
+    purpose: Purpose,
     entries: &mut Entries,
     report: &mut Diagnostics,
 ) -> Option<Spec> {
-    let rules = files.rules.as_ref().and_then(|file| rules::read(file, report));
+    let setting = files.settings.as_ref().and_then(|settings| settings.target.as_ref());
+    let target = purpose.target.or(setting.map(|target| target.value)).unwrap_or(Target::OpPlugin);
+    let in_fork = target == Target::OpPlugin && !purpose.standalone;
+    let rules = files.rules.as_ref().and_then(|file| rules::read(file, in_fork, report));
     let atb_functions = files.atb_ops.as_ref().map(|file| atb::read(file, report));
     let functions = files.functions.as_ref()?;
     let mut listing = versions::Listing::read(&functions.all_version, None, report)?;
-    if let Some(narrowed) = only
+    if let Some(narrowed) = purpose
+        .only
         .filter(|version| listing.timeline.versions().contains(version))
         .and_then(|version| Timeline::new(&[version]))
     {
@@ -54,7 +60,7 @@ pub(crate) fn spec(
         for attempt in attempts {
             let name = entries.note(attempt, "func");
             match attempt.value.as_deref().and_then(|entry| {
-                Some((entry, entry::read(entry, &attempt.node, section, &listing, report)?))
+                Some((entry, entry::read(entry, &attempt.node, section, target, &listing, report)?))
             }) {
                 Some((_, op)) if op.versions.is_empty() => in_other_versions.push(name),
                 Some((entry, op)) => {
@@ -69,7 +75,10 @@ pub(crate) fn spec(
     let timeline = listing.timeline.clone();
     let index = Index::new(&ops, broken, &timeline, report);
     markers::apply(&mut ops, &index, report);
-    collisions::check(&ops, &written, &timeline, report);
+    // An extension's C++ functions have their overloads in their names.
+    if target == Target::OpPlugin {
+        collisions::check(&ops, &written, &timeline, report);
+    }
     forwarded::check(&ops, &written, &index, report);
     // Without its rules, an expression's faults cannot be told from those of the rules.
     if let Some(rules) = &rules {
@@ -86,8 +95,13 @@ pub(crate) fn spec(
     if let Some(torch) = &settings.torch {
         listing.require(torch.value, torch.span, report);
     }
+    let package = match target {
+        Target::OpPlugin => None,
+        Target::Extension => Some(extension::package(&settings, &ops, listing.span, report)?),
+    };
     Some(Spec {
         settings,
+        package,
         timeline,
         versions_span: listing.span,
         ops,

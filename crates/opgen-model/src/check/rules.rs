@@ -11,12 +11,13 @@ use super::schema;
 use crate::shape::{Parameter, Place, Rule, Scope, Ty, is_built_in};
 use crate::spec::side_files::{RuleEntry, Rules};
 
-pub(super) fn read(file: &Rules, report: &mut Diagnostics) -> Option<Vec<Arc<Rule>>> {
+/// Only in a fork can a rule have a C++ helper.
+pub(super) fn read(file: &Rules, in_fork: bool, report: &mut Diagnostics) -> Option<Vec<Arc<Rule>>> {
     report.unless_errors(|report| {
         let (mut rules, mut broken) = (Vec::new(), Vec::new());
         for entry in &file.rules {
             match (!calls_any(entry, &broken)).then(|| read_rule(entry, &rules, report)).flatten() {
-                Some(rule) => rules.push(Arc::new(rule)),
+                Some(rule) => rules.push(Arc::new(Rule { has_helper: rule.has_helper && in_fork, ..rule })),
                 None => broken.push(entry.rule.split('(').next().unwrap_or_default().trim()),
             }
         }

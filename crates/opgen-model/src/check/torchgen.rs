@@ -3,8 +3,12 @@
 use opgen_syntax::schema::{Alias, Kind, Literal, Schema};
 use opgen_syntax::{Code, Diagnostic, Diagnostics};
 
-pub(super) fn check(schema: &Schema, report: &mut Diagnostics) {
-    check_grammar(schema, report);
+use crate::Target;
+
+pub(super) fn check(schema: &Schema, target: Target, report: &mut Diagnostics) {
+    if target == Target::OpPlugin {
+        check_grammar(schema, report);
+    }
     check_mutation(schema, report);
 }
 

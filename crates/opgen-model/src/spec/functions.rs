@@ -61,6 +61,13 @@ pub struct Entry {
     pub checks: Option<Given<Vec<Check>>>,
     /// The prose of the docstring.
     pub doc: Option<Doc>,
+    /// Python that computes the op on CPU tensors: an expression, or statements that end in `return`.
+    pub reference: Option<Text>,
+    /// Calls for the generated tests. Each gives arguments by name; a tensor is `float16[8, 2048]`.
+    #[key(default)]
+    pub samples: Vec<Given<Entries<Node>>>,
+    /// In an extension, further names under which the op is registered.
+    pub bind: Option<OneOrMany<Bind>>,
     /// The C++ function that implements the op, if it is not named after it.
     #[key(forwarded)]
     pub impl_name: Option<Text>,
@@ -115,6 +122,17 @@ pub struct Entry {
     /// As in torchgen.
     #[key(forwarded)]
     pub ufunc_inner_loop: Option<Entries<Text>>,
+}
+
+/// A name in another library, such as `fbgemm`.
+#[derive(Debug, Decode)]
+#[key(record = "a binding")]
+pub struct Bind {
+    /// `library::name`, with an overload if it has one; or only `library`, to keep the op's name.
+    pub name: Text,
+    /// Define the op there too. Otherwise that library defines it, and only NPU kernels are added.
+    #[key(default)]
+    pub define: bool,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -12,7 +12,13 @@ use crate::Version;
 #[key(record = "`opgen.yaml`")]
 pub struct Settings {
     /// What to generate for.
-    pub target: Option<Target>,
+    pub target: Option<Given<Target>>,
+    /// An extension's own namespace in `torch.ops` and in C++. An extension needs it.
+    pub namespace: Option<Text>,
+    /// An extension's Python package, if it is not named after the namespace.
+    pub package: Option<Text>,
+    /// The version of an extension's wheel, if it is not `0.1.0`.
+    pub version: Option<Text>,
     /// The torch version to generate for, as in `"2.7"`.
     pub torch: Option<Given<Version>>,
     /// The op-plugin release line whose generator opgen stands in for.
@@ -34,10 +40,11 @@ pub struct Settings {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Target {
     OpPlugin,
+    Extension,
 }
 
 impl Target {
-    pub const NAMED: &[(&str, Self)] = &[("op-plugin", Self::OpPlugin)];
+    pub const NAMED: &[(&str, Self)] = &[("op-plugin", Self::OpPlugin), ("extension", Self::Extension)];
 }
 
 super::decode_choice!(Target, Target::NAMED);

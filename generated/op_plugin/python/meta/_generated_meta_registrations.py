@@ -5,6 +5,10 @@
 Each is printed from the expressions that the op's adapter is made of. Any size here may be symbolic.
 """
 
+# Names and comparisons are as the spec has them, and a lookup is also made just to check its key.
+# ruff: noqa: E712, E741, F841
+# mypy: disable-error-code="comparison-overlap, var-annotated"
+
 import torch
 
 TYPE_CHECKING = False
@@ -29,6 +33,17 @@ def _resize(op: str, out: torch.Tensor, size: "_Shape", dtype: torch.dtype) -> N
         out.resize_(size)
 
 
+def _value(optional: "torch.types.Any") -> "torch.types.Any":
+    _check(optional is not None, "the value of an optional argument is needed, but it is None")
+    return optional
+
+
+def _item(items: "torch.types.Any", index: int) -> "torch.types.Any":
+    """C++ has no negative indices."""
+    _check(0 <= index < len(items), f"index {index} is out of range for {len(items)} items")
+    return items[index]
+
+
 def _quotient(a: int, b: int) -> int:
     """C++'s integer division, which rounds toward zero."""
     magnitude = abs(a) // abs(b)
@@ -40,8 +55,7 @@ def _remainder(a: int, b: int) -> int:
 
 
 def _floor(number: float) -> float:
-    rounded: float = torch.sym_float(number.__floor__())
-    return rounded
+    return number // 1.0
 
 
 def _ceil(number: float) -> float:

@@ -74,7 +74,7 @@ impl<'a> Operands<'a> {
 }
 
 /// Whether making this argument contiguous takes the helpers of `shapes.h`.
-pub(super) fn needs_helpers(argument: &Argument) -> bool {
+pub(crate) fn needs_helpers(argument: &Argument) -> bool {
     argument.ty != Type::TENSOR || argument.is_written()
 }
 

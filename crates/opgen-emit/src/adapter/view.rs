@@ -1,12 +1,12 @@
 //! The view of one adapter: what it checks, allocates, launches and returns.
 
 use opgen_model::shape::Expression;
-use opgen_model::{Absent, Backend, Launch, Output, Recipe, Role, Step};
+use opgen_model::{Absent, Launch, Output, Recipe, Role, Step};
 use opgen_syntax::schema::{Argument, Schema, Type};
 use serde::Serialize;
 
 use super::operands::Operands;
-use super::{Generator, Selected};
+use crate::Selected;
 use crate::cpp::{self, Names};
 use crate::printing::joined;
 
@@ -67,7 +67,7 @@ struct OutputView<'a> {
     name_group: Option<String>,
 }
 
-pub(super) fn view<'a>(generator: &Generator<'_>, each: &'a Selected<'_>, launch: &'a Launch) -> View<'a> {
+pub(super) fn view<'a>(each: &'a Selected<'_>, launch: &'a Launch, falls_back: bool) -> View<'a> {
     let Selected { op, variant, signature } = each;
     let (schema, recipe) = (&op.schema, &variant.recipe);
     let names = names_in_scope(schema, recipe);
@@ -97,7 +97,7 @@ pub(super) fn view<'a>(generator: &Generator<'_>, each: &'a Selected<'_>, launch
     let checked =
         recipe.steps.iter().rposition(|step| matches!(step, Step::Check { .. })).map_or(0, |at| at + 1);
     let mut required_kernels = Vec::new();
-    if generator.runs_on(op, Backend::AclOp) {
+    if falls_back {
         let others =
             launch.scalar_kernels.iter().map(|(_, kernel)| kernel).filter(|kernel| **kernel != launch.kernel);
         required_kernels.extend([&launch.kernel].into_iter().chain(others).map(String::as_str));
@@ -117,7 +117,7 @@ pub(super) fn view<'a>(generator: &Generator<'_>, each: &'a Selected<'_>, launch
         parameters: &signature.parameters,
         arguments: &signature.arguments,
         checks: statements(&recipe.steps[..checked]),
-        integral_identity: launch.integral_identity.map(argument),
+        integral_identity: launch.integral_identity.filter(|_| falls_back).map(argument),
         required_kernels,
         new_params: statements(&recipe.steps[checked..]),
         device_copies: copies

@@ -1,19 +1,4 @@
-//! What a fork already has: hand-written code, which wins, and the reference generator's output,
-//! which is replaced.
-
-use std::collections::HashSet;
-
-use opgen_scan::cpp::Definition;
-
-#[derive(Debug, Default)]
-pub struct Fork {
-    /// Ops with a hand-written Meta function, with their overloads.
-    pub metas: HashSet<String>,
-    /// Names with a hand-written docstring.
-    pub docstrings: HashSet<String>,
-    /// The functions in `op_plugin/ops/atb`, if there is such a folder.
-    pub atb_definitions: Option<Vec<Definition>>,
-}
+//! The paths of the reference generator's output, which opgen replaces.
 
 /// Whether op-plugin's Python generator writes this path, in some release.
 pub fn is_reference_output(path: &str) -> bool {

@@ -1,0 +1,66 @@
+//! Docstrings: the signature line from the schema, so that it cannot be wrong, and the prose from `doc`.
+
+use serde::Serialize;
+
+use crate::{Generator, Result, Selected, python};
+
+#[derive(Serialize)]
+struct View<'a> {
+    module: &'a str,
+    signature: String,
+    deprecated: bool,
+    replacement: Option<&'a str>,
+    summary: Option<&'a str>,
+    /// The name, the type and the description of each argument that has one.
+    args: Vec<(&'a str, String, &'a str)>,
+    returns: Option<&'a str>,
+    example: Option<&'a str>,
+}
+
+/// Python has one function for all of an op's overloads. Gives each function's overloads, and its
+/// docstring ready to go between triple quotes, in the order of their names.
+pub(crate) fn by_function<'s, 'a>(
+    generator: &Generator<'_>,
+    module: &str,
+    mut ops: Vec<&'s Selected<'a>>,
+) -> Result<Vec<(Vec<&'s Selected<'a>>, String)>> {
+    ops.sort_by_key(|each| each.op.schema.base_name());
+    let function = |overloads: &[&'s Selected<'a>]| {
+        let texts =
+            overloads.iter().map(|each| render(generator, module, each)).collect::<Result<Vec<_>>>()?;
+        Ok((overloads.to_vec(), python::long_string_body(texts.join("\n").trim_end())))
+    };
+    ops.chunk_by(|a, b| a.op.schema.base_name() == b.op.schema.base_name()).map(function).collect()
+}
+
+pub(crate) fn render(
+    generator: &Generator<'_>,
+    module: &str,
+    Selected { op, .. }: &Selected<'_>,
+) -> Result<String> {
+    let doc = op.doc.as_ref();
+    let described =
+        |name: &str| doc?.args.iter().find(|(key, _)| key.as_str() == name).map(|(_, text)| text.trim());
+    let view = View {
+        module,
+        signature: python::plain_signature(&op.schema),
+        deprecated: op.deprecation.is_some(),
+        replacement: op
+            .deprecation
+            .as_ref()
+            .and_then(|deprecation| deprecation.replacement.as_deref())
+            .map(str::trim),
+        summary: doc.and_then(|doc| doc.summary.as_deref()).map(str::trim),
+        args: op
+            .schema
+            .arguments
+            .iter()
+            .filter_map(|argument| {
+                Some((argument.name.as_str(), argument.ty.to_string(), described(&argument.name)?))
+            })
+            .collect(),
+        returns: doc.and_then(|doc| doc.returns.as_deref()).map(str::trim),
+        example: doc.and_then(|doc| doc.example.as_deref()).map(str::trim),
+    };
+    generator.templates.render("common/docstring.txt.j2", &view)
+}

@@ -1,0 +1,273 @@
+//! Autograd kernels from `derivatives.yaml`. Each redispatches, so that fake tensors reach Meta, and
+//! its formulas call ops through the dispatcher, so that backward can be traced and differentiated.
+
+use std::collections::{BTreeMap, HashSet};
+
+use opgen_model::{Derivative, Formula};
+use opgen_syntax::schema::{Schema, Type};
+use serde::Serialize;
+
+use super::formula::{self, Use};
+use super::{Project, kernel_signature, library};
+use crate::cpp::{self, Names, Signature, Style};
+use crate::fold::{Language, fold};
+use crate::printing::joined;
+use crate::{File, Result, Selected};
+
+pub(super) const PATH: &str = "csrc/autograd.cpp";
+
+#[derive(Serialize)]
+struct FileView<'a> {
+    namespace: &'a str,
+    cpp_namespace: &'a str,
+    /// The ops that formulas call.
+    stubs: Vec<Stub<'a>>,
+    kernels: Vec<String>,
+    /// In each namespace: an op's name, the dispatch key, and the kernel.
+    libraries: BTreeMap<&'a str, Vec<(&'a str, &'static str, String)>>,
+}
+
+#[derive(Serialize)]
+struct Stub<'a> {
+    name: &'a str,
+    overload: &'a str,
+    returns: String,
+    parameters: String,
+    types: String,
+    arguments: String,
+}
+
+#[derive(Serialize)]
+struct View<'a> {
+    /// `namespace::name`, and the overload.
+    op: String,
+    overload: &'a str,
+    returns: &'a str,
+    name: &'a str,
+    parameters: &'a str,
+    arguments: &'a str,
+    /// The kernel's own locals.
+    handle: String,
+    backward: String,
+    results: String,
+    step: String,
+    /// The arguments that may need gradients, each with its name.
+    inputs: String,
+    /// Those that the op writes.
+    written: Vec<&'a str>,
+    /// What is saved before the op runs, and after: a local, and its value.
+    saved_before: Vec<(String, String)>,
+    saved_after: Vec<(String, String)>,
+    /// Each result that may have a gradient, and the condition under which it does.
+    outputs: Vec<(String, Option<String>)>,
+    /// The names that formulas read, and their values.
+    bindings: Vec<(String, String)>,
+    formulas: Vec<FormulaView>,
+}
+
+#[derive(Serialize)]
+struct FormulaView {
+    /// The arguments' names, as string literals.
+    targets: String,
+    text: String,
+    uses_mask: bool,
+}
+
+pub(super) fn has_kernel(project: &Project<'_, '_>, each: &Selected<'_>) -> bool {
+    project.generator.derivative(each.op).is_some() && !each.op.schema.returns.is_empty()
+}
+
+pub(super) fn files(project: &Project<'_, '_>) -> Result<Vec<File>> {
+    let differentiable: Vec<&Selected<'_>> =
+        project.ops.iter().copied().filter(|each| has_kernel(project, each)).collect();
+    if differentiable.is_empty() {
+        return Ok(Vec::new());
+    }
+    let called: HashSet<&str> = differentiable
+        .iter()
+        .filter_map(|each| project.generator.derivative(each.op))
+        .flat_map(formula::called)
+        .collect();
+    let mut seen = HashSet::new();
+    let stubs = project
+        .ops
+        .iter()
+        .map(|each| &each.op.schema)
+        .filter(|schema| called.contains(schema.base_name()))
+        .map(stub);
+    let mut libraries: BTreeMap<&str, Vec<_>> = BTreeMap::new();
+    for each in &differentiable {
+        for (namespace, name, defines) in library::names(project, each) {
+            let key = if defines { "Autograd" } else { "AutogradPrivateUse1" };
+            libraries.entry(namespace).or_default().push((name, key, signature(each).name));
+        }
+    }
+    let view = FileView {
+        namespace: &project.package.namespace,
+        cpp_namespace: &project.cpp_namespace,
+        stubs: stubs.filter(|stub| seen.insert((stub.name, stub.types.clone()))).collect(),
+        kernels: differentiable
+            .iter()
+            .filter_map(|each| render(project, each).transpose())
+            .collect::<Result<_>>()?,
+        libraries,
+    };
+    Ok(vec![File::new(
+        PATH,
+        &fold(&project.generator.templates.render("extension/autograd.cpp.j2", &view)?, Language::Cpp),
+    )])
+}
+
+fn signature(each: &Selected<'_>) -> Signature {
+    kernel_signature(each, "autograd", Style::DISPATCHER)
+}
+
+fn stub(schema: &Schema) -> Stub<'_> {
+    let Signature { returns, types, arguments, .. } = Signature::new(schema, Style::DISPATCHER);
+    let parameters =
+        Signature::new(schema, Style { any_sizes: true, ..Style::DISPATCHER }).parameters_with_defaults;
+    Stub {
+        name: schema.base_name(),
+        overload: schema.overload().unwrap_or_default(),
+        returns,
+        parameters,
+        types,
+        arguments,
+    }
+}
+
+pub(super) fn render(project: &Project<'_, '_>, each: &Selected<'_>) -> Result<Option<String>> {
+    let Some(derivative) = project.generator.derivative(each.op).filter(|_| has_kernel(project, each)) else {
+        return Ok(None);
+    };
+    let (schema, signature) = (&each.op.schema, signature(each));
+    let names = Names(
+        schema
+            .declared()
+            .map(|(name, _)| name)
+            .chain(schema.returns.iter().filter_map(|result| result.name.as_deref()))
+            .collect(),
+    );
+    let is_excluded = |name: &String| {
+        derivative
+            .formulas
+            .iter()
+            .any(|formula| formula.gradient.is_none() && formula.arguments.contains(name))
+    };
+    let inputs = schema.arguments.iter().filter(|argument| {
+        argument.ty.holds_tensors() && (argument.is_written() || !is_excluded(&argument.name))
+    });
+    let is_op = |name: &str| project.ops.iter().any(|other| other.op.schema.base_name() == name);
+    let mut view = View {
+        op: format!("{}::{}", project.package.namespace, schema.base_name()),
+        overload: schema.overload().unwrap_or_default(),
+        returns: &signature.returns,
+        name: &signature.name,
+        parameters: &signature.parameters,
+        arguments: &signature.arguments,
+        handle: names.fresh("op"),
+        backward: names.fresh("backward"),
+        results: names.fresh("results"),
+        step: names.fresh("step"),
+        inputs: joined(inputs, |input| format!("{{\"{0}\", {0}}}", input.name)),
+        written: schema
+            .arguments
+            .iter()
+            .filter(|argument| argument.is_written())
+            .map(|argument| argument.name.as_str())
+            .collect(),
+        saved_before: Vec::new(),
+        saved_after: Vec::new(),
+        outputs: Vec::new(),
+        bindings: Vec::new(),
+        formulas: derivative.formulas.iter().filter_map(|formula| formula_view(formula, is_op)).collect(),
+    };
+    view.save_arguments(schema, derivative, &names);
+    view.save_results(schema, derivative, &names);
+    Ok(Some(fold(
+        &project.generator.templates.render("extension/autograd_kernel.cpp.j2", &view)?,
+        Language::Cpp,
+    )))
+}
+
+fn formula_view(formula: &Formula, is_op: impl Fn(&str) -> bool) -> Option<FormulaView> {
+    let text = formula::text(formula.gradient.as_ref()?, is_op);
+    Some(FormulaView {
+        targets: joined(&formula.arguments, |name| cpp::string(name)),
+        uses_mask: text.contains("grad_input_mask"),
+        text,
+    })
+}
+
+impl View<'_> {
+    fn save_arguments(&mut self, schema: &Schema, derivative: &Derivative, names: &Names<'_>) {
+        for argument in &schema.arguments {
+            // The op is about to overwrite what the formula wants.
+            let method = if argument.is_written() { "save_copy" } else { "save" };
+            let saved = self.save(&argument.name, &argument.name, &argument.ty, method, derivative, names);
+            self.saved_before.extend(saved);
+        }
+        if let Some(this) = schema.argument("self") {
+            let saved = self.save("original_self", "self", &this.ty, "save_copy", derivative, names);
+            self.saved_before.extend(saved);
+        }
+    }
+
+    fn save_results(&mut self, schema: &Schema, derivative: &Derivative, names: &Names<'_>) {
+        let is_single = schema.returns.len() == 1;
+        // In a formula, an argument's name means the argument.
+        let is_read =
+            |name: &str| schema.argument(name).is_none() && formula::use_of(name, derivative) != Use::None;
+        for (at, result) in schema.returns.iter().enumerate() {
+            let value =
+                if is_single { self.results.clone() } else { format!("std::get<{at}>({})", self.results) };
+            let numbered = if is_single { "result".to_owned() } else { format!("result{at}") };
+            for name in [Some(&numbered), result.name.as_ref().filter(|name| **name != numbered)]
+                .into_iter()
+                .flatten()
+                .filter(|name| is_read(name))
+            {
+                let saved = self.save(name, &value, &result.ty, "save", derivative, names);
+                self.saved_after.extend(saved);
+            }
+            let condition = derivative
+                .differentiable
+                .as_ref()
+                .and_then(|flags| flags.get(at))
+                .map(|flag| formula::text(flag, |_| false));
+            if result.ty.holds_tensors() && condition.as_deref() != Some("false") {
+                let gradient =
+                    result.name.as_ref().map(|name| format!("grad_{name}")).filter(|name| is_read(name));
+                self.bindings.extend(
+                    gradient
+                        .map(|name| (name, format!("{}.grads_of({}).at(0)", self.step, self.outputs.len()))),
+                );
+                self.outputs.push((value, condition.filter(|condition| condition != "true")));
+            }
+        }
+        let gradients =
+            [("grad", "grads().at(0)"), ("grads", "grads()")].into_iter().filter(|(name, _)| is_read(name));
+        self.bindings
+            .extend(gradients.map(|(name, value)| (name.to_owned(), format!("{}.{value}", self.step))));
+    }
+
+    /// If the formulas read `name`: the local that keeps as much of `value` as they need.
+    fn save(
+        &mut self,
+        name: &str,
+        value: &str,
+        ty: &Type,
+        method: &str,
+        derivative: &Derivative,
+        names: &Names<'_>,
+    ) -> Option<(String, String)> {
+        let local = names.fresh(format!("saved_{name}"));
+        let (kept, restored) = match formula::use_of(name, derivative) {
+            Use::None => return None,
+            Use::Geometry if *ty == Type::TENSOR => (format!("opgen::Geometry({value})"), local.clone()),
+            _ => (format!("{}.{method}({value})", self.backward), format!("{local}({})", self.step)),
+        };
+        self.bindings.push((name.to_owned(), restored));
+        Some((local, kept))
+    }
+}

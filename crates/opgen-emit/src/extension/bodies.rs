@@ -1,0 +1,101 @@
+//! The functions that do the work: generated adapters, and the hand-written bodies of `csrc/`.
+
+use std::collections::HashSet;
+
+use opgen_syntax::{Code, Diagnostic};
+use serde::Serialize;
+
+use super::Project;
+use crate::cpp::{self, Signature};
+use crate::fold::{Language, fold};
+use crate::{File, Generator, Result, Selected, adapter};
+
+pub(super) const HEADER: &str = "csrc/ops.h";
+pub(super) const ADAPTERS: &str = "csrc/adapters.cpp";
+
+/// The headers that a fork's hand-written bodies include. Outside the fork, `ops.h` serves for all.
+const FORK_HEADERS: [&str; 3] =
+    ["op_plugin/AclOpsInterface.h", "op_plugin/OpApiInterface.h", "op_plugin/utils/op_api_common.h"];
+const FORK_HEADER: &str =
+    "#pragma once\n\n#include \"ops.h\"\n#include \"torch_npu/csrc/framework/utils/OpPreparation.h\"\n";
+
+#[derive(Serialize)]
+struct HeaderView<'a> {
+    namespace: &'a str,
+    generated: Vec<String>,
+    hand_written: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct AdaptersView<'a> {
+    namespace: &'a str,
+    adapters: Vec<String>,
+}
+
+pub(super) fn files(project: &Project<'_, '_>) -> Result<Vec<File>> {
+    let Project { generator, cpp_namespace: namespace, .. } = project;
+    let declared = generator.with_interface(project.declared);
+    let declarations = |generated| {
+        declared.iter().filter(|each| each.has_adapter() == generated).map(|each| declaration(each)).collect()
+    };
+    let header = HeaderView { namespace, generated: declarations(true), hand_written: declarations(false) };
+    let adapters = project
+        .ops
+        .iter()
+        .filter_map(|each| adapter::render(generator, each, false).transpose())
+        .collect::<Result<_>>()?;
+    let mut files = vec![
+        File::new(HEADER, &generator.templates.render("extension/ops.h.j2", &header)?),
+        File::new(
+            ADAPTERS,
+            &generator
+                .templates
+                .render("extension/adapters.cpp.j2", &AdaptersView { namespace, adapters })?,
+        ),
+    ];
+    // Copies make the project whole without the specs. The compiler's messages name the originals.
+    let copy = |(path, text): &(String, String)| {
+        File::new(
+            format!("csrc/hand_written/{path}"),
+            &format!("#line 1 {}\n{text}", cpp::string(&format!("csrc/{path}"))),
+        )
+    };
+    files.extend(generator.hand_written.csrc.iter().map(copy));
+    files.extend(
+        FORK_HEADERS
+            .iter()
+            .filter(|_| project.for_fork)
+            .map(|path| File::new(format!("csrc/{path}"), FORK_HEADER)),
+    );
+    Ok(files)
+}
+
+pub(super) fn declaration(each: &Selected<'_>) -> String {
+    let Signature { returns, parameters_with_defaults, .. } = &each.signature;
+    fold(&format!("{returns} {}({parameters_with_defaults});", name(each)), Language::Cpp)
+}
+
+pub(super) fn name<'a>(each: &'a Selected<'_>) -> &'a str {
+    each.op.impl_name.as_deref().filter(|_| !each.has_adapter()).unwrap_or(&each.signature.name)
+}
+
+pub(crate) fn missing(generator: &Generator<'_>, ops: &[Selected<'_>]) -> Vec<Diagnostic> {
+    let definitions =
+        generator.hand_written.csrc.iter().flat_map(|(_, text)| opgen_scan::cpp::definitions(text));
+    let defined: HashSet<String> =
+        definitions.filter_map(|definition| definition.name.rsplit("::").next().map(str::to_owned)).collect();
+    let warn = |each: &Selected<'_>| {
+        let (schema, Signature { returns, parameters, .. }) = (&each.op.schema, &each.signature);
+        let message =
+            format!("`{}` has no `gen_opapi`, and no file in `csrc/` defines `{}`", schema.name, name(each));
+        let namespace = generator.spec.package.as_ref().map_or("", |package| &package.namespace);
+        let help = format!(
+            "include \"ops.h\", and in `namespace {namespace}` define `{returns} {}({parameters})`",
+            name(each)
+        );
+        let mut missing = Diagnostic::new(Code::MissingBody, schema.name_at.0, message).help(help);
+        missing.op = Some(schema.name.as_str().into());
+        missing
+    };
+    ops.iter().filter(|each| !each.has_adapter() && !defined.contains(name(each))).map(warn).collect()
+}

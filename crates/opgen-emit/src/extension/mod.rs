@@ -1,0 +1,128 @@
+//! The `extension` target: a project that builds into a wheel of its own. A fork's ops are built in
+//! the same way to run on the host, from the adapters and the Python Meta that the fork gets.
+
+mod autograd;
+mod bodies;
+mod build;
+mod formula;
+mod kernels;
+mod library;
+mod package;
+
+use std::collections::HashSet;
+
+use opgen_model::{Body, Package, Section};
+
+pub(crate) use bodies::missing as missing_bodies;
+
+use crate::cpp::{Signature, Style};
+use crate::{Excerpt, File, Generator, Result, Selected, adapter, docstring, testing};
+
+/// The Python package that holds a fork's ops on the host.
+pub const HOST_PACKAGE: &str = "opgen_host_ops";
+/// Where the generated tests go.
+pub const TESTS: &str = "tests";
+
+pub(crate) struct Project<'s, 'a> {
+    generator: &'s Generator<'a>,
+    package: Package,
+    /// The C++ namespace of adapters and hand-written bodies.
+    cpp_namespace: String,
+    /// It stands in for a fork's torch_npu.
+    for_fork: bool,
+    /// The ops that are built.
+    ops: Vec<&'s Selected<'a>>,
+    /// Those and the others, which hand-written code may name.
+    declared: &'s [Selected<'a>],
+}
+
+impl<'s, 'a> Project<'s, 'a> {
+    pub fn extension(generator: &'s Generator<'a>, package: &Package, ops: &'s [Selected<'a>]) -> Self {
+        let cpp_namespace = package.namespace.clone();
+        Self {
+            generator,
+            package: package.clone(),
+            cpp_namespace,
+            for_fork: false,
+            ops: ops.iter().collect(),
+            declared: ops,
+        }
+    }
+
+    /// Most of a fork's ops need its private helpers, so only those with samples are built, and
+    /// those that they call.
+    pub fn for_fork(generator: &'s Generator<'a>, ops: &'s [Selected<'a>]) -> Self {
+        let custom = || ops.iter().filter(|each| each.op.section == Section::Custom);
+        let mut wanted: HashSet<&str> = custom()
+            .filter(|each| !each.op.samples.is_empty())
+            .map(|each| each.op.schema.base_name())
+            .collect();
+        let built = loop {
+            let built: Vec<&Selected<'_>> =
+                custom().filter(|each| wanted.contains(each.op.schema.base_name())).collect();
+            let before = wanted.len();
+            for each in &built {
+                wanted.extend(generator.derivative(each.op).into_iter().flat_map(formula::called));
+                if let Body::Redirect(at) = each.variant.body {
+                    wanted.insert(generator.spec.ops[at].schema.base_name());
+                }
+            }
+            if wanted.len() == before {
+                break built;
+            }
+        };
+        let package = Package {
+            namespace: "opgen_host".to_owned(),
+            name: HOST_PACKAGE.to_owned(),
+            version: "0".to_owned(),
+        };
+        Self {
+            generator,
+            package,
+            cpp_namespace: "op_api".to_owned(),
+            for_fork: true,
+            ops: built,
+            declared: ops,
+        }
+    }
+
+    pub fn files(&self) -> Result<Vec<File>> {
+        let mut files = [bodies::files(self)?, library::files(self)?, autograd::files(self)?].concat();
+        files.extend(build::files(self, &files)?);
+        files.extend(package::files(self)?);
+        if !self.for_fork {
+            files.extend(testing::files(
+                self.generator,
+                &self.ops,
+                TESTS,
+                &self.package.name,
+                &self.package.namespace,
+            )?);
+        }
+        Ok(files)
+    }
+
+    /// One op's share of each file, for `opgen show`.
+    pub fn excerpts(&self, each: &Selected<'_>) -> Result<Vec<Excerpt>> {
+        let init = format!("{}/__init__.py", self.package.name);
+        let parts = [
+            (bodies::HEADER, Some(bodies::declaration(each))),
+            (bodies::ADAPTERS, adapter::render(self.generator, each, false)?),
+            (library::PATH, Some(kernels::render(self, each)?)),
+            (autograd::PATH, autograd::render(self, each)?),
+            (&init, Some(docstring::render(self.generator, &self.package.name, each)?)),
+        ];
+        Ok(parts
+            .into_iter()
+            .filter_map(|(path, text)| Some(Excerpt { path: path.to_owned(), text: text? }))
+            .collect())
+    }
+}
+
+/// The signature of a kernel of `each`, whose name ends in `suffix`.
+fn kernel_signature(each: &Selected<'_>, suffix: &str, style: Style) -> Signature {
+    Signature {
+        name: format!("{}_{suffix}", each.op.schema.name.replace('.', "_")),
+        ..Signature::new(&each.op.schema, style)
+    }
+}

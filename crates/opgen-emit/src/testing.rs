@@ -1,0 +1,132 @@
+//! pytest files from `samples` and `reference`. The same files run on the host and on an NPU.
+
+use opgen_model::{Sample, SampleValue, Section};
+use serde::Serialize;
+
+use crate::fold::{Language, fold};
+use crate::generator::NoMeta;
+use crate::printing::joined;
+use crate::{File, Generator, Result, Selected, python};
+
+const CHECKS: &str = include_str!("../../../templates/testing/opgen_checks.py");
+pub(crate) const REFERENCES: &str = "opgen_references.py";
+
+#[derive(Serialize)]
+struct TestsView<'a> {
+    /// What to import so that the ops exist.
+    module: &'a str,
+    tests: Vec<Test>,
+}
+
+#[derive(Serialize)]
+struct Test {
+    name: String,
+    /// The op in `torch.ops`.
+    op: String,
+    samples: Vec<String>,
+    checks: String,
+    /// The arguments that have gradients.
+    differentiable: String,
+}
+
+#[derive(Serialize)]
+struct ReferencesView<'a> {
+    references: Vec<Reference<'a>>,
+}
+
+#[derive(Serialize)]
+struct Reference<'a> {
+    op: &'a str,
+    name: String,
+    parameters: String,
+    body: String,
+}
+
+/// None, if no op has a sample.
+pub(crate) fn files(
+    generator: &Generator<'_>,
+    ops: &[&Selected<'_>],
+    folder: &str,
+    module: &str,
+    namespace: &str,
+) -> Result<Vec<File>> {
+    let sampled = ops.iter().filter(|each| each.op.section == Section::Custom && !each.op.samples.is_empty());
+    let tests: Vec<Test> = sampled.map(|each| test(generator, each, namespace)).collect();
+    if tests.is_empty() {
+        return Ok(Vec::new());
+    }
+    let text = generator.templates.render("testing/test_ops.py.j2", &TestsView { module, tests })?;
+    Ok(vec![
+        File::new(format!("{folder}/test_generated_ops.py"), &fold(&text, Language::Python)),
+        File::new(format!("{folder}/opgen_checks.py"), CHECKS),
+        File::new(format!("{folder}/{REFERENCES}"), &references(generator, ops)?),
+    ])
+}
+
+pub(crate) fn references(generator: &Generator<'_>, ops: &[&Selected<'_>]) -> Result<String> {
+    let references = ops.iter().filter_map(|Selected { op, .. }| {
+        let text = op.reference.as_ref()?.trim();
+        let is_statements = text.lines().any(|line| line.trim_start().starts_with("return "));
+        let body = match (is_statements, text.contains('\n')) {
+            (true, _) => text.to_owned(),
+            (false, true) => format!("return (\n    {}\n)", text.replace('\n', "\n    ")),
+            (false, false) => format!("return {text}"),
+        };
+        let parameters = joined(&op.schema.arguments, |argument| python::variable(&argument.name));
+        Some(Reference { op: &op.schema.name, name: op.schema.name.replace('.', "_"), parameters, body })
+    });
+    generator
+        .templates
+        .render("testing/references.py.j2", &ReferencesView { references: references.collect() })
+}
+
+fn test(generator: &Generator<'_>, each: &Selected<'_>, namespace: &str) -> Test {
+    let (op, schema) = (each.op, &each.op.schema);
+    let formulas = generator.derivative(op).into_iter().flat_map(|derivative| &derivative.formulas);
+    let differentiable: Vec<&String> = formulas
+        .filter(|formula| formula.gradient.is_some())
+        .flat_map(|formula| &formula.arguments)
+        .collect();
+    let has_meta = matches!(generator.no_meta(each), None | Some(NoMeta::HandWritten));
+    // torch cannot functionalize a custom op that returns one of its arguments.
+    let returns_argument = each.variant.recipe.returns.iter().any(|name| schema.argument(name).is_some())
+        || schema.returns.iter().any(|result| result.alias.is_some());
+    let checks = [
+        ("values", op.reference.is_some()),
+        ("strided_values", op.reference.is_some()),
+        ("gradients", op.reference.is_some() && !differentiable.is_empty()),
+        ("meta", has_meta),
+        ("opcheck", has_meta && !returns_argument),
+        ("dynamic_compile", has_meta && !returns_argument),
+        ("graph_replay", true),
+    ];
+    let sample = |Sample(values): &Sample| {
+        format!("{{{}}}", joined(values, |(name, each)| format!("{}: {}", python::string(name), value(each))))
+    };
+    Test {
+        name: schema.name.replace('.', "_"),
+        op: python::string(&format!("{namespace}::{}", schema.name)),
+        samples: op.samples.iter().map(sample).collect(),
+        checks: joined(checks.into_iter().filter(|(_, applies)| *applies), |(name, _)| {
+            format!("checks.{name}")
+        }),
+        differentiable: joined(differentiable, |name| python::string(name)),
+    }
+}
+
+fn value(of: &SampleValue) -> String {
+    match of {
+        SampleValue::None => "None".to_owned(),
+        SampleValue::Bool(flag) => if *flag { "True" } else { "False" }.to_owned(),
+        SampleValue::Int(number) => number.to_string(),
+        SampleValue::Float(number) if number.is_finite() => format!("{number:?}"),
+        SampleValue::Float(number) => format!("float(\"{number}\")"),
+        SampleValue::Str(text) => python::string(text),
+        SampleValue::Dtype(dtype) => format!("torch.{}", dtype.torch),
+        SampleValue::List(items) => format!("[{}]", joined(items, value)),
+        SampleValue::Tensor { dtype, shape, range } => {
+            let range = range.map(|(low, high)| format!(", ({low}, {high})")).unwrap_or_default();
+            format!("Random(torch.{}, [{}]{range})", dtype.torch, joined(shape, u32::to_string))
+        }
+    }
+}

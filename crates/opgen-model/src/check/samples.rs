@@ -1,0 +1,104 @@
+//! `samples`: each is a call that the op's schema accepts.
+
+use opgen_syntax::decode::{Entries, Given};
+use opgen_syntax::schema::{BaseType, Schema, Type};
+use opgen_syntax::yaml::Node;
+use opgen_syntax::{Code, Diagnostic, Diagnostics, listed, lookalike};
+
+use crate::shape::Dtype;
+use crate::spec::functions::Entry;
+use crate::{Sample, SampleValue};
+
+pub(super) fn read(entry: &Entry, schema: &Schema, report: &mut Diagnostics) -> Vec<Sample> {
+    entry
+        .samples
+        .iter()
+        .filter_map(|sample| report.unless_errors(|report| read_sample(sample, schema, report)))
+        .collect()
+}
+
+fn read_sample(sample: &Given<Entries<Node>>, schema: &Schema, report: &mut Diagnostics) -> Option<Sample> {
+    let mut has_stray = false;
+    for (name, _) in sample.value.iter().filter(|(name, _)| schema.argument(name).is_none()) {
+        let unknown = Diagnostic::new(
+            Code::UnknownArgument,
+            name.span(),
+            format!("`{name}` is not an argument of `{}`", schema.name),
+        );
+        report.push(unknown.suggest_declared(name, schema.declared()));
+        has_stray = true;
+    }
+    let (mut values, mut missing) = (Vec::new(), Vec::new());
+    for argument in &schema.arguments {
+        match sample.value.iter().find(|(name, _)| **name == argument.name) {
+            Some((_, node)) => values
+                .extend(report.take(value(node, &argument.ty)).map(|value| (argument.name.clone(), value))),
+            None => missing.extend(argument.default.is_none().then_some(&argument.name)),
+        }
+    }
+    if !missing.is_empty() && !has_stray {
+        return report.fail(Diagnostic::new(
+            Code::InvalidSample,
+            sample.span,
+            format!("this sample lacks {}", listed(missing)),
+        ));
+    }
+    Some(Sample(values))
+}
+
+fn value(node: &Node, ty: &Type) -> Result<SampleValue, Diagnostic> {
+    let text = node.as_text().map_or("", |text| text.as_str());
+    let int = || text.parse().ok().map(SampleValue::Int);
+    let float = || text.parse().ok().map(SampleValue::Float);
+    let value = match (ty, node.as_list()) {
+        (Type::Optional(_), _) if node.is_null() || text == "None" => Some(SampleValue::None),
+        (Type::Optional(inner), _) => return value(node, inner),
+        (Type::List(item, _), Some(items)) => {
+            return items
+                .iter()
+                .map(|each| value(each, item))
+                .collect::<Result<_, _>>()
+                .map(SampleValue::List);
+        }
+        (Type::Base(BaseType::Tensor), _) => tensor(text),
+        (Type::Base(BaseType::Int | BaseType::SymInt), _) => int(),
+        (Type::Base(BaseType::Float), _) => float(),
+        (Type::Base(BaseType::Scalar), _) => {
+            int().or_else(float).or_else(|| node.as_bool().map(SampleValue::Bool))
+        }
+        (Type::Base(BaseType::Bool | BaseType::SymBool), _) => node.as_bool().map(SampleValue::Bool),
+        (Type::Base(BaseType::Str | BaseType::Device), _) => {
+            node.as_text().map(|text| SampleValue::Str(text.to_string()))
+        }
+        (Type::Base(BaseType::ScalarType), _) => dtype(text).map(SampleValue::Dtype),
+        _ => None,
+    };
+    value.ok_or_else(|| {
+        let wrong = Diagnostic::new(Code::InvalidSample, node.span, format!("expected a value of the type `{ty}`, found {}", node.describe()));
+        let help = "a tensor is written as in `float16[8, 2048]` or `int64[8] in 0..4`, and in quotes inside `[]` or `{}`";
+        node.as_text().and_then(lookalike).unwrap_or(if ty.holds_tensors() { wrong.help(help) } else { wrong })
+    })
+}
+
+fn dtype(name: &str) -> Option<Dtype> {
+    Dtype::from_torch(name.trim().trim_start_matches("torch."))
+}
+
+fn tensor(text: &str) -> Option<SampleValue> {
+    let (name, rest) = text.split_once('[')?;
+    let (sizes, rest) = rest.split_once(']')?;
+    let shape = if sizes.trim().is_empty() {
+        Vec::new()
+    } else {
+        sizes.split(',').map(|size| size.trim().parse().ok()).collect::<Option<_>>()?
+    };
+    let range = match rest.trim() {
+        "" => None,
+        range => {
+            let (low, high) = range.strip_prefix("in ")?.split_once("..")?;
+            let bounds: (f64, f64) = (low.trim().parse().ok()?, high.trim().parse().ok()?);
+            Some(Some(bounds).filter(|(low, high)| low < high && (high - low).is_finite())?)
+        }
+    };
+    Some(SampleValue::Tensor { dtype: dtype(name)?, shape, range })
+}

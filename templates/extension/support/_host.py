@@ -1,0 +1,42 @@
+"""Only a host build has this module. It keeps the build off real hardware, and stands in for the
+kernels that the host runtime lacks.
+"""
+
+import os
+from typing import Any
+
+import torch
+
+from .opgen_references import REFERENCES, expected_values, written_tensors
+
+_LIBRARIES = []
+_SERVED = set()
+
+
+def prepare(namespace: str) -> None:
+    if os.environ.get("OPGEN_HOST_RUNTIME") != "1":
+        raise ImportError(
+            f"{__package__} was built with --host, and is not for an NPU. "
+            "Run it under `opgen host -- COMMAND`, or build it again without --host."
+        )
+
+    def serve(name: str, kernel: str, arguments: "list[Any]", results: "list[Any]") -> None:
+        if name not in REFERENCES:
+            raise RuntimeError(f"the host runtime has no {kernel}, and {name} has no `reference` to stand in for it")
+        base, _, overload = name.partition(".")
+        op = getattr(getattr(getattr(torch.ops, namespace), base), overload or "default")
+        targets = written_tensors(op, arguments, results)
+        for target, value in zip(targets, expected_values(op, arguments, results)):
+            if (target is None) != (value is None) or (target is not None and target.shape != value.shape):
+                allocated, computed = (None if each is None else list(each.shape) for each in (target, value))
+                raise RuntimeError(f"{name} allocates a result of size {allocated}, but its `reference` gives {computed}")
+            if target is not None:
+                target.detach().copy_(value)
+        _SERVED.add(name)
+
+    library = torch.library.Library(f"{namespace}_host", "DEF")
+    library.define("serve(str op, str kernel, Any[] arguments, Any[] results) -> ()")
+    library.impl("serve", serve, "CompositeImplicitAutograd")
+    library.define("was_served(str op) -> bool")
+    library.impl("was_served", _SERVED.__contains__, "CompositeImplicitAutograd")
+    _LIBRARIES.append(library)

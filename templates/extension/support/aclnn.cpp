@@ -1,0 +1,172 @@
+#include "opgen/aclnn.h"
+
+#include <dlfcn.h>
+#include <glob.h>
+
+#include <cstdlib>
+#include <sstream>
+
+#include "torch_npu/csrc/core/npu/NPUException.h"
+#include "torch_npu/csrc/core/npu/NPUStream.h"
+#include "torch_npu/csrc/framework/OpCommand.h"
+
+// torch_npu exports these since its 26.0 release. They know its storage formats and dtypes. Their
+// header also declares helpers that it does not export, which would hide those of helpers.h.
+struct aclTensor;
+struct aclScalar;
+struct aclTensorList;
+struct aclScalarList;
+struct aclIntArray;
+struct aclBoolArray;
+#pragma GCC visibility push(default)
+void* GetOpApiFuncAddr(const char* name);
+aclTensor* ConvertType(const at::Tensor& tensor);
+aclScalar* ConvertType(const at::Scalar& scalar);
+aclTensorList* ConvertType(const at::TensorList& tensors);
+aclScalarList* ConvertType(const at::ArrayRef<at::Scalar>& scalars);
+aclIntArray* ConvertType(const at::IntArrayRef& numbers);
+aclBoolArray* ConvertType(const at::ArrayRef<bool>& flags);
+aclDataType ConvertType(at::ScalarType dtype);
+#pragma GCC visibility pop
+
+namespace opgen {
+namespace {
+
+const char* const kVendorLibrary = "/op_api/lib/libcust_opapi.so";
+
+std::string own_folder()
+{
+    Dl_info library{};
+    dladdr(reinterpret_cast<void*>(&own_folder), &library);
+    const std::string path = library.dli_fname == nullptr ? "" : library.dli_fname;
+    return path.substr(0, path.rfind('/'));
+}
+
+// The libraries of custom kernels, in order. torch_npu reads the variable once, as it loads, which is
+// too early for a package to set it.
+std::vector<std::string> custom_libraries()
+{
+    std::vector<std::string> paths;
+    const std::string bundled = own_folder() + "/vendors/*" + kVendorLibrary;
+    glob_t found{};
+    if (glob(bundled.c_str(), GLOB_NOCHECK, nullptr, &found) == 0) {
+        paths.assign(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+    }
+    globfree(&found);
+    const char* const variable = std::getenv("ASCEND_CUSTOM_OPP_PATH");
+    std::istringstream vendors(variable == nullptr ? "" : variable);
+    for (std::string vendor; std::getline(vendors, vendor, ':');) {
+        if (!vendor.empty()) {
+            paths.push_back(vendor + kVendorLibrary);
+        }
+    }
+    return paths;
+}
+
+}  // namespace
+
+Kernel find_kernel(const char* name)
+{
+    const std::string plan = std::string(name) + "GetWorkspaceSize";
+    std::string tried;
+    for (const std::string& path : custom_libraries()) {
+        void* const library = dlopen(path.c_str(), RTLD_LAZY);
+        if (library == nullptr) {
+            tried += std::string("\n  ") + dlerror();
+            continue;
+        }
+        const Kernel kernel{name, dlsym(library, plan.c_str()), dlsym(library, name)};
+        if (kernel.plan != nullptr && kernel.run != nullptr) {
+            return kernel;
+        }
+        tried += "\n  " + path + ": it has no such kernel";
+    }
+    const Kernel kernel{name, GetOpApiFuncAddr(plan.c_str()), GetOpApiFuncAddr(name)};
+    if (kernel.plan != nullptr && kernel.run != nullptr) {
+        return kernel;
+    }
+#ifdef OPGEN_HOST
+    return {name, nullptr, nullptr};
+#else
+    TORCH_CHECK(false, "cannot find the kernel ", name, ". These were tried:", tried, "\n  CANN's vendors and its libopapi.so");
+#endif
+}
+
+const char*& missing_kernel()
+{
+    thread_local const char* name = nullptr;
+    return name;
+}
+
+Descriptors::~Descriptors()
+{
+    // Looking a symbol up is slow, and the few names are literals.
+    thread_local std::unordered_map<const char*, void*> destroyers;
+    for (const auto& [descriptor, name] : owned_) {
+        void*& destroy = destroyers[name];
+        destroy = destroy == nullptr ? GetOpApiFuncAddr(name) : destroy;
+        if (destroy != nullptr) {
+            reinterpret_cast<int (*)(void*)>(destroy)(descriptor);
+        }
+    }
+}
+
+void* Descriptors::keep(void* descriptor, const char* destroyer)
+{
+    if (descriptor != nullptr) {
+        owned_.emplace_back(descriptor, destroyer);
+    }
+    return descriptor;
+}
+
+void* Descriptors::of(const at::Tensor& tensor) { return keep(ConvertType(tensor), "aclDestroyTensor"); }
+void* Descriptors::of(const at::Scalar& scalar) { return keep(ConvertType(scalar), "aclDestroyScalar"); }
+void* Descriptors::of(at::TensorList tensors) { return keep(ConvertType(tensors), "aclDestroyTensorList"); }
+void* Descriptors::of(at::IntArrayRef numbers) { return keep(ConvertType(numbers), "aclDestroyIntArray"); }
+void* Descriptors::of(at::ArrayRef<bool> flags) { return keep(ConvertType(flags), "aclDestroyBoolArray"); }
+void* Descriptors::of(at::ArrayRef<at::Scalar> scalars) { return keep(ConvertType(scalars), "aclDestroyScalarList"); }
+int Descriptors::of(at::ScalarType dtype) { return ConvertType(dtype); }
+
+void* Descriptors::of(at::ArrayRef<double> numbers)
+{
+    static const auto create = reinterpret_cast<void* (*)(const float*, uint64_t)>(GetOpApiFuncAddr("aclCreateFloatArray"));
+    TORCH_CHECK(create != nullptr, "cannot find aclCreateFloatArray in CANN");
+    const std::vector<float> narrowed(numbers.begin(), numbers.end());
+    return keep(create(narrowed.data(), narrowed.size()), "aclDestroyFloatArray");
+}
+
+void* Descriptors::of(const c10::List<c10::optional<at::Tensor>>& tensors)
+{
+    std::vector<at::Tensor> all;
+    for (const c10::optional<at::Tensor>& tensor : tensors.vec()) {
+        all.push_back(tensor.value_or(at::Tensor()));
+    }
+    return of(all);
+}
+
+void fail_to_plan(const Kernel& kernel, int status)
+{
+    const std::string reason = c10_npu::c10_npu_get_error_message();
+    throw c10::Error({__func__, __FILE__, __LINE__}, c10::str(kernel.name, " refused the call with status ", status, ": ", reason));
+}
+
+void enqueue(const Kernel& kernel, aclOpExecutor* executor, uint64_t workspace_size, std::shared_ptr<Descriptors> descriptors)
+{
+    at::Tensor workspace;
+    if (workspace_size > 0) {
+        workspace = at::empty({static_cast<int64_t>(workspace_size)}, at::device(at::kPrivateUse1).dtype(at::kByte));
+    }
+    void* const memory = workspace.defined() ? workspace.data_ptr() : nullptr;
+    // Asking for the stream in any other way would first drain the queue.
+    const aclrtStream stream = c10_npu::getCurrentNPUStream().stream(false);
+    const auto run = reinterpret_cast<int (*)(void*, uint64_t, aclOpExecutor*, aclrtStream)>(kernel.run);
+    // The queue keeps a task for some time after it has run, so the task itself lets go of what it held.
+    auto held = std::make_shared<std::pair<at::Tensor, std::shared_ptr<Descriptors>>>(std::move(workspace), std::move(descriptors));
+    at_npu::native::OpCommand::RunOpApiV2(kernel.name, [run, memory, workspace_size, executor, stream, held]() -> int {
+        const int status = run(memory, workspace_size, executor, stream);
+        *held = {};
+        return status;
+    });
+}
+
+}  // namespace opgen

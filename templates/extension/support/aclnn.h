@@ -1,0 +1,111 @@
+// EXEC_NPU_CMD for code outside torch_npu. Unlike the stock EXEC_NPU_CMD_EXT, it raises when
+// GetWorkspaceSize fails, and finds a kernel when it is first used, beside this library first.
+
+#pragma once
+
+#include <array>
+#include <functional>
+#include <memory>
+#include <string>
+#include <tuple>
+#include <type_traits>
+#include <vector>
+
+#include <ATen/ATen.h>
+
+struct aclOpExecutor;
+
+namespace opgen {
+
+// The two functions of an aclnn kernel.
+struct Kernel {
+    const char* name;
+    void* plan;
+    void* run;
+};
+
+// Raises, with the paths that it tried, if there is no such kernel. A host build gets null functions.
+Kernel find_kernel(const char* name);
+
+// In a host build: the last kernel that this thread wanted to launch and did not find.
+const char*& missing_kernel();
+
+// Makes aclnn's descriptors for the arguments of one launch, and destroys them with itself.
+class Descriptors {
+public:
+    Descriptors() = default;
+    Descriptors(const Descriptors&) = delete;
+    ~Descriptors();
+
+    void* of(const at::Tensor& tensor);
+    void* of(const at::Scalar& scalar);
+    void* of(at::TensorList tensors);
+    void* of(at::IntArrayRef numbers);
+    void* of(at::ArrayRef<double> numbers);
+    void* of(at::ArrayRef<bool> flags);
+    void* of(at::ArrayRef<at::Scalar> scalars);
+    void* of(const c10::List<c10::optional<at::Tensor>>& tensors);
+    void* of(const at::OptionalIntArrayRef& numbers) { return numbers ? of(*numbers) : nullptr; }
+    int of(at::ScalarType dtype);
+
+    template <size_t Count>
+    void* of(const std::array<bool, Count>& flags) { return of(at::ArrayRef<bool>(flags)); }
+
+    template <class Item>
+    void* of(const std::vector<Item>& items) { return of(at::ArrayRef<Item>(items)); }
+
+    template <unsigned Capacity>
+    void* of(const c10::SmallVector<int64_t, Capacity>& numbers) { return of(at::IntArrayRef(numbers)); }
+
+    void* of(const std::initializer_list<int64_t>& numbers) { return of(at::IntArrayRef(numbers)); }
+
+    template <class Value>
+    void* of(const c10::optional<Value>& value)
+    {
+        static_assert(std::is_class_v<Value>, "a kernel cannot take an optional number; pass x.value_or(...) in `exec`");
+        return value ? of(*value) : nullptr;
+    }
+
+    // Numbers and C strings are passed with the types that they have.
+    template <class Plain, std::enable_if_t<std::is_scalar_v<Plain>, int> = 0>
+    Plain of(Plain value) { return value; }
+
+private:
+    void* keep(void* descriptor, const char* destroyer);
+
+    std::vector<std::pair<void*, const char*>> owned_;
+};
+
+[[noreturn]] void fail_to_plan(const Kernel& kernel, int status);
+
+// Hands a planned launch to the task queue, which keeps it in order with torch_npu's own.
+void enqueue(const Kernel& kernel, aclOpExecutor* executor, uint64_t workspace_size, std::shared_ptr<Descriptors> descriptors);
+
+template <class... Arguments>
+void launch(const Kernel& kernel, const Arguments&... arguments)
+{
+    if (kernel.plan == nullptr) {
+        missing_kernel() = kernel.name;
+        return;
+    }
+    auto descriptors = std::make_shared<Descriptors>();
+    using Plan = int (*)(decltype(descriptors->of(arguments))..., uint64_t*, aclOpExecutor**);
+    uint64_t workspace_size = 0;
+    aclOpExecutor* executor = nullptr;
+    const int status = reinterpret_cast<Plan>(kernel.plan)(descriptors->of(arguments)..., &workspace_size, &executor);
+    if (status != 0) {
+        fail_to_plan(kernel, status);
+    }
+    enqueue(kernel, executor, workspace_size, std::move(descriptors));
+}
+
+}  // namespace opgen
+
+// The arguments are evaluated in the caller's scope, which gains no name that could hide one of them.
+#define EXEC_NPU_CMD(kernel, ...)                                              \
+    ::opgen::launch(                                                           \
+        []() -> const ::opgen::Kernel& {                                       \
+            static const ::opgen::Kernel found = ::opgen::find_kernel(#kernel); \
+            return found;                                                      \
+        }(),                                                                   \
+        ##__VA_ARGS__)

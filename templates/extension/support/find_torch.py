@@ -1,0 +1,51 @@
+"""Writes, as CMake variables, how to compile and link against the installed torch and torch-npu."""
+
+import importlib.util
+import os
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+
+def folder_of(name: str) -> Path:
+    spec = importlib.util.find_spec(name)
+    if spec is None or spec.origin is None:
+        sys.exit(f"{sys.executable} has no {name}. Install torch, and the torch-npu of the same version, first.")
+    return Path(spec.origin).parent
+
+
+def variables() -> "dict[str, list[object]]":
+    torch_folder, npu_folder = folder_of("torch"), folder_of("torch_npu")
+    import torch
+
+    npu_headers = npu_folder / "include"
+    headers = [torch_folder / "include", torch_folder / "include/torch/csrc/api/include", npu_headers]
+    headers += [npu_headers / "third_party/acl/inc", npu_headers / "third_party/op-plugin"]
+    headers.append(Path(sysconfig.get_path("include")))
+    options = [f"-D_GLIBCXX_USE_CXX11_ABI={int(torch.compiled_with_cxx11_abi())}"]
+    # conda keeps the headers of torch's own dependencies outside the package.
+    options += [f"-idirafter{root}/include" for root in torch_folder.parents if (root / "conda-meta").is_dir()][:1]
+    libraries = [npu_folder / "lib/libtorch_npu.so", torch_folder / "lib/libtorch_cpu.so", torch_folder / "lib/libc10.so"]
+    release = tuple(int(part) for part in torch.__version__.split(".")[:2])
+    return {
+        "TORCH_INCLUDE_DIRS": [folder for folder in headers if folder.is_dir()],
+        "TORCH_COMPILE_OPTIONS": [*options],
+        "TORCH_LIBRARIES": [*libraries],
+        "TORCH_CXX_STANDARD": [20 if release >= (2, 12) else 17],
+    }
+
+
+def main(target: str) -> None:
+    # Without this, importing torch loads torch_npu, which needs CANN.
+    os.environ["TORCH_DEVICE_BACKEND_AUTOLOAD"] = "0"
+    if importlib.util.find_spec("torch") is None and "PYTHONPATH" in os.environ:
+        # pip isolates a build through these two variables.
+        outside = {name: value for name, value in os.environ.items() if name not in ("PYTHONPATH", "PYTHONNOUSERSITE")}
+        sys.exit(subprocess.run([sys.executable, *sys.argv], env=outside, check=False).returncode)
+    lines = [f"set({name} [==[{';'.join(map(str, values))}]==])\n" for name, values in variables().items()]
+    Path(target).write_text("".join(lines), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

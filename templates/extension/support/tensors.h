@@ -1,0 +1,45 @@
+// One view of every kind of tensor argument: a tensor, an optional, or a list of either.
+
+#pragma once
+
+#include <vector>
+
+#include <ATen/ATen.h>
+
+namespace opgen {
+
+using Tensors = c10::SmallVector<at::Tensor, 1>;
+
+// An absent tensor is an undefined one, so that each keeps its place.
+inline Tensors tensors_in(const at::Tensor& tensor) { return {tensor}; }
+inline Tensors tensors_in(const c10::optional<at::Tensor>& tensor) { return {tensor.value_or(at::Tensor())}; }
+inline Tensors tensors_in(at::TensorList list) { return {list.begin(), list.end()}; }
+inline Tensors tensors_in(const c10::optional<at::TensorList>& list) { return tensors_in(list.value_or(at::TensorList())); }
+
+template <class Item>
+Tensors tensors_in(const std::vector<Item>& list)
+{
+    Tensors all;
+    for (const Item& item : list) {
+        all.append(tensors_in(item));
+    }
+    return all;
+}
+
+inline Tensors tensors_in(const c10::List<c10::optional<at::Tensor>>& list) { return tensors_in(list.vec()); }
+
+constexpr bool kOrCpuScalar = true;
+
+struct Argument {
+    template <class Value>
+    Argument(const char* name, const Value& value, bool may_be_cpu_scalar = false)
+        : name(name), tensors(tensors_in(value)), may_be_cpu_scalar(may_be_cpu_scalar)
+    {
+    }
+
+    const char* name;
+    Tensors tensors;
+    bool may_be_cpu_scalar;
+};
+
+}  // namespace opgen
