@@ -1,5 +1,6 @@
 //! The command line.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -29,6 +30,9 @@ pub enum Command {
     /// List the ops and what each has, or print all that is generated for one
     #[command(after_help = "Example:\n  opgen show specs npu_add_custom")]
     Show(Show),
+    /// Run a command with the host runtime standing in for the NPU
+    #[command(after_help = "Example:\n  opgen host --python .venv/bin/python -- pytest tests")]
+    Host(Host),
     /// Explain a diagnostic code, or list them all
     #[command(after_help = "Example:\n  opgen explain dangling-list")]
     Explain {
@@ -97,6 +101,16 @@ pub struct Show {
     /// How to print
     #[arg(long, default_value = "human")]
     pub format: ShowFormat,
+}
+
+#[derive(Args)]
+pub struct Host {
+    /// The Python that has torch and torch-npu; its folder goes first on PATH [default: python3]
+    #[arg(long, value_name = "PY")]
+    pub python: Option<PathBuf>,
+    /// The command and its arguments; opgen exits with its status
+    #[arg(required = true, trailing_var_arg = true)]
+    pub command: Vec<OsString>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

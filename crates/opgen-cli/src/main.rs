@@ -5,6 +5,7 @@ mod checkout;
 mod commands;
 mod disk;
 mod failure;
+mod host;
 mod output;
 mod project;
 mod report;
@@ -31,6 +32,7 @@ fn main() -> ExitCode {
         Command::Generate(arguments) => commands::generate::run(arguments),
         Command::Check(arguments) => commands::check::run(arguments),
         Command::Show(arguments) => commands::show::run(arguments),
+        Command::Host(arguments) => commands::host::run(arguments),
         Command::Explain { code } => commands::explain::run(code.as_deref()),
         Command::JsonSchema { file } => commands::json_schema::run(*file),
         Command::Reference { page } => commands::reference::run(*page),

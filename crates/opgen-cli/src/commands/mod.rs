@@ -3,6 +3,7 @@
 pub mod check;
 pub mod explain;
 pub mod generate;
+pub mod host;
 pub mod json_schema;
 pub mod reference;
 pub mod show;

@@ -1,0 +1,130 @@
+//! Builds the runtime once for each torch, and keeps it. A build happens in a scratch folder that is renamed
+//! when it is complete, so a folder in the cache is always whole, however runs overlap or die.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::process::{self, Command, Stdio};
+use std::time::Instant;
+use std::{env, fs, io};
+
+use super::{Python, environment, sources};
+use crate::failure::Failure;
+use crate::terminal;
+
+pub struct Runtime {
+    folder: PathBuf,
+}
+
+impl Runtime {
+    /// Returns the cached runtime for `python`'s torch, building it first if there is none.
+    pub fn ensure(python: &Python) -> Result<Runtime, Failure> {
+        let mut hasher = DefaultHasher::new();
+        (sources::FILES, &python.torch, &python.torch_npu).hash(&mut hasher);
+        let key = format!("{:016x}", hasher.finish());
+        let cache = cache()?;
+        let runtime = Runtime { folder: cache.join(&key) };
+        if runtime.is_built() {
+            return Ok(runtime);
+        }
+        fs::create_dir_all(&cache).map_err(unwritable(&cache))?;
+        let lock = take_turn(&runtime.folder.with_extension("lock"))?;
+        if runtime.is_built() {
+            return Ok(runtime);
+        }
+        let scratch_prefix = format!("{key}.building-");
+        if lock.is_some() {
+            remove_leftovers(&cache, &scratch_prefix);
+            _ = fs::remove_dir_all(&runtime.folder);
+        }
+        // A killed run's compiler may still be writing, so no two runs share a scratch folder.
+        let scratch = cache.join(format!("{scratch_prefix}{}", process::id()));
+        let outcome = build(python, &scratch).and_then(|()| match fs::rename(&scratch, &runtime.folder) {
+            Err(error) if !runtime.is_built() => Err(unwritable(&runtime.folder)(error)),
+            _ => Ok(()),
+        });
+        _ = fs::remove_dir_all(&scratch);
+        outcome.map(|()| runtime)
+    }
+
+    /// Makes `command` load this runtime, and no real CANN.
+    pub fn apply(&self, command: &mut Command) {
+        environment::apply(&self.folder, command);
+    }
+
+    fn is_built(&self) -> bool {
+        self.folder.join("lib/libopapi.so").is_file()
+    }
+}
+
+fn cache() -> Result<PathBuf, Failure> {
+    let absolute = |name| env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
+    let root =
+        absolute("XDG_CACHE_HOME").or_else(|| Some(absolute("HOME")?.join(".cache"))).ok_or_else(|| {
+            Failure::Trouble("the host runtime needs a cache folder; set XDG_CACHE_HOME or HOME".to_owned())
+        })?;
+    if root.to_string_lossy().contains([':', ';']) {
+        return Err(Failure::Trouble(format!(
+            "LD_LIBRARY_PATH cannot name {}; set XDG_CACHE_HOME to a path with no `:` or `;`",
+            root.display()
+        )));
+    }
+    Ok(root.join("opgen/host"))
+}
+
+/// Waits for any other run that is building the same runtime. Where files cannot be locked, each run builds
+/// its own, and the first to finish wins.
+fn take_turn(path: &Path) -> Result<Option<fs::File>, Failure> {
+    let file = fs::File::create(path).map_err(unwritable(path))?;
+    let locked = match file.try_lock() {
+        Err(fs::TryLockError::WouldBlock) => {
+            terminal::say("Waiting for another opgen to build the host runtime");
+            file.lock().is_ok()
+        }
+        tried => tried.is_ok(),
+    };
+    Ok(locked.then_some(file))
+}
+
+fn remove_leftovers(cache: &Path, prefix: &str) {
+    for entry in fs::read_dir(cache).into_iter().flatten().flatten() {
+        if entry.file_name().to_string_lossy().starts_with(prefix) {
+            _ = fs::remove_dir_all(entry.path());
+        }
+    }
+}
+
+fn build(python: &Python, folder: &Path) -> Result<(), Failure> {
+    let version = &python.torch.version;
+    terminal::say(&format!("Building the host runtime for torch {version}, once; this takes about a minute"));
+    let start = Instant::now();
+    for (name, text) in sources::FILES {
+        let path = folder.join(name);
+        fs::create_dir_all(path.parent().unwrap_or(folder))
+            .and_then(|()| fs::write(&path, text))
+            .map_err(unwritable(&path))?;
+    }
+    // Standard input and output belong to the command that the user is about to run.
+    let status = python
+        .command()
+        .arg(folder.join("build.py"))
+        .arg(&python.torch_npu.folder)
+        .args(&python.compiler)
+        .env("TORCH_DEVICE_BACKEND_AUTOLOAD", "0")
+        .stdin(Stdio::null())
+        .stdout(io::stderr())
+        .status();
+    match status {
+        Ok(status) if status.success() => {
+            terminal::say(&format!("Built the host runtime in {} s", start.elapsed().as_secs()));
+            Ok(())
+        }
+        Ok(status) => Err(Failure::Trouble(format!(
+            "the host runtime did not build ({status}); it needs a C++17 compiler, binutils and torch's headers"
+        ))),
+        Err(error) => Err(Failure::Trouble(format!("cannot start the host runtime's build: {error}"))),
+    }
+}
+
+fn unwritable(path: &Path) -> impl Fn(io::Error) -> Failure {
+    move |error| Failure::Trouble(format!("cannot write {}: {error}", path.display()))
+}

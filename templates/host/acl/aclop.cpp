@@ -1,0 +1,49 @@
+// The older operator interface, which torch_npu falls back to when an aclnn kernel is absent. Nothing can
+// run here. Describing a call succeeds only so that it gets as far as the function that is told its name.
+#include "acl/runtime.h"
+
+namespace opgen_host {
+namespace {
+
+char placeholder;
+
+Status refuse(const char* op) {
+  return fail(kOpNotFound, std::string("there is no kernel for the operator ") + op +
+                               ". Compute it on the CPU, or run on an NPU.");
+}
+
+}  // namespace
+
+EXPORT Status aclopCompileAndExecute(const char* op) { return refuse(op); }
+
+EXPORT Status aclopCompileAndExecuteV2(const char* op) { return refuse(op); }
+
+#define CREATE(name) \
+  EXPORT void* name() { return &placeholder; }
+#define IGNORE(name) \
+  EXPORT Status name() { return kOk; }
+
+CREATE(aclCreateTensorDesc)
+CREATE(aclCreateDataBuffer)
+CREATE(aclopCreateAttr)
+IGNORE(aclDestroyTensorDesc)
+IGNORE(aclDestroyDataBuffer)
+IGNORE(aclopDestroyAttr)
+IGNORE(aclSetTensorDescName)
+IGNORE(aclSetTensorFormat)
+IGNORE(aclSetTensorPlaceMent)
+IGNORE(aclSetTensorShape)
+IGNORE(aclGetTensorDescFormat)
+IGNORE(aclGetTensorDescNumDims)
+IGNORE(aclGetTensorDescType)
+IGNORE(aclopSetAttrBool)
+IGNORE(aclopSetAttrDataType)
+IGNORE(aclopSetAttrFloat)
+IGNORE(aclopSetAttrInt)
+IGNORE(aclopSetAttrListBool)
+IGNORE(aclopSetAttrListFloat)
+IGNORE(aclopSetAttrListInt)
+IGNORE(aclopSetAttrListListInt)
+IGNORE(aclopSetAttrString)
+
+}  // namespace opgen_host

@@ -1,0 +1,166 @@
+// Devices, versions, settings and error messages: what torch_npu asks for as it starts.
+#include <atomic>
+#include <cstring>
+#include <map>
+#include <mutex>
+#include <utility>
+
+#include "acl/runtime.h"
+
+namespace opgen_host {
+namespace {
+
+constexpr char kVersion[] = "8.5.0";
+
+// The layout of aclCANNPackageVersion.
+struct PackageVersion {
+  char full[128], major[64], minor[64], release[64], patch[64], reserved[128];
+};
+
+thread_local int device = -1;
+thread_local std::string recent_error;
+
+// A device's context is the address of its flag.
+std::atomic<bool> in_use[kDeviceCount];
+
+// Never destroyed, here and in the other files, because torch_npu still calls in while the process exits.
+auto& settings_mutex = *new std::mutex;
+auto& parameters = *new std::map<int, int64_t>;
+// ACL_OP_JIT_COMPILE is off, or torch_npu would not call aclnn kernels.
+auto& compile_options = *new std::map<int, std::string>{{10, "disable"}};
+
+bool exists(int id) { return id >= 0 && id < kDeviceCount; }
+
+Status no_such_device(int id) {
+  return fail(kInvalidDevice, "there is no device " + std::to_string(id) + "; there are " +
+                                  std::to_string(kDeviceCount));
+}
+
+}  // namespace
+
+Status fail(Status status, const std::string& message) {
+  recent_error = "opgen host runtime: " + message;
+  return status;
+}
+
+int current_device() { return device; }
+
+// Reading the message clears it.
+EXPORT const char* aclGetRecentErrMsg() {
+  thread_local std::string handed_out;
+  handed_out = std::exchange(recent_error, {});
+  return handed_out.empty() ? nullptr : handed_out.c_str();
+}
+
+EXPORT Status aclsysGetCANNVersion(int, PackageVersion* version) {
+  *version = {"", "8", "5", "0", "", ""};
+  std::strcpy(version->full, kVersion);
+  return kOk;
+}
+
+EXPORT Status aclsysGetVersionStr(char*, char* version) {
+  std::strcpy(version, kVersion);
+  return kOk;
+}
+
+EXPORT const char* aclrtGetSocName() { return "Ascend910B1"; }
+
+EXPORT Status aclrtGetDeviceCount(uint32_t* count) {
+  *count = kDeviceCount;
+  return kOk;
+}
+
+EXPORT Status aclrtSetDevice(int32_t id) {
+  if (!exists(id)) return no_such_device(id);
+  device = id;
+  in_use[id] = true;
+  return kOk;
+}
+
+EXPORT Status aclrtGetDevice(int32_t* id) {
+  if (device < 0) return kNoContext;
+  *id = device;
+  return kOk;
+}
+
+EXPORT Status aclrtGetCurrentContext(std::atomic<bool>** context) {
+  if (device < 0) return kNoContext;
+  *context = &in_use[device];
+  return kOk;
+}
+
+EXPORT Status aclrtSetCurrentContext(std::atomic<bool>* context) {
+  return context ? aclrtSetDevice(context - in_use) : fail(kNoContext, "the context is null");
+}
+
+EXPORT Status aclrtGetPrimaryCtxState(int32_t id, uint32_t*, int32_t* active) {
+  if (!exists(id)) return no_such_device(id);
+  *active = in_use[id];
+  return kOk;
+}
+
+EXPORT Status aclrtDeviceCanAccessPeer(int32_t* can, int32_t id, int32_t peer) {
+  *can = exists(id) && exists(peer) && id != peer;
+  return kOk;
+}
+
+EXPORT Status aclGetDeviceCapability(uint32_t, int capability, int64_t* value) {
+  // Cube cores, vector cores, and bytes of L2 cache.
+  constexpr int64_t values[] = {24, 48, 192 << 20};
+  if (capability < 0 || capability > 2) return fail(kInvalidParameter, "unknown device capability");
+  *value = values[capability];
+  return kOk;
+}
+
+EXPORT Status aclrtSetSysParamOpt(int option, int64_t value) {
+  std::lock_guard lock(settings_mutex);
+  parameters[option] = value;
+  return kOk;
+}
+
+EXPORT Status aclrtGetSysParamOpt(int option, int64_t* value) {
+  std::lock_guard lock(settings_mutex);
+  *value = parameters[option];
+  return kOk;
+}
+
+EXPORT Status aclSetCompileopt(int option, const char* value) {
+  std::lock_guard lock(settings_mutex);
+  compile_options[option] = value;
+  return kOk;
+}
+
+EXPORT size_t aclGetCompileoptSize(int option) {
+  std::lock_guard lock(settings_mutex);
+  return compile_options[option].size() + 1;
+}
+
+EXPORT Status aclGetCompileopt(int option, char* value, size_t room) {
+  std::lock_guard lock(settings_mutex);
+  if (compile_options[option].size() >= room) return fail(kInvalidParameter, "no room for the option");
+  std::strcpy(value, compile_options[option].c_str());
+  return kOk;
+}
+
+// These have no effect that a host could show. Their arguments are ignored.
+#define ACCEPT(name) \
+  EXPORT Status name() { return kOk; }
+
+ACCEPT(aclInit)
+ACCEPT(aclFinalize)
+ACCEPT(aclAppLog)
+ACCEPT(aclrtResetDevice)
+ACCEPT(aclrtDeviceEnablePeerAccess)
+ACCEPT(aclrtSetDeviceSatMode)
+ACCEPT(aclrtSetOpExecuteTimeOut)
+ACCEPT(aclrtSetOpWaitTimeout)
+ACCEPT(aclrtCtxSetSysParamOpt)
+ACCEPT(aclrtSetStreamFailureMode)
+ACCEPT(aclrtSetStreamAttribute)
+ACCEPT(aclrtGetLastError)
+ACCEPT(aclrtPeekAtLastError)
+ACCEPT(aclmdlRICaptureThreadExchangeMode)
+ACCEPT(HcclSetConfig)
+ACCEPT(MsprofRegisterCallback)
+
+}  // namespace opgen_host

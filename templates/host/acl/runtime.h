@@ -1,0 +1,47 @@
+// What the parts of the stand-in share. CANN's own headers are not included: their contents change with
+// the torch-npu wheel, while the C interface, which is all that torch_npu sees, does not.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <string>
+
+#define EXPORT extern "C" __attribute__((visibility("default")))
+#define SHARED __attribute__((visibility("default")))
+
+namespace opgen_host {
+
+// CANN's status codes. torch_npu acts on some of them, and explains the others.
+enum Status : int {
+  kOk = 0,
+  kInvalidParameter = 100000,
+  kOpNotFound = 100024,
+  kInvalidDevice = 107001,
+  kNoContext = 107002,
+  kStreamCaptured = 107027,
+  kNullArgument = 161001,
+  kInvalidArgument = 161002,
+  kUnsupported = 200006,
+  kOutOfMemory = 207001,
+  kKernelFailed = 561000,
+};
+
+constexpr int kDeviceCount = 2;
+
+struct Stream;
+using Task = std::function<Status()>;
+
+// Keeps `message` for aclGetRecentErrMsg, and returns `status`.
+SHARED Status fail(Status status, const std::string& message);
+
+// Runs `task` now, or at every replay if `stream` is being captured. So a task owns all that it reads.
+SHARED Status submit(Stream* stream, Task task);
+
+// Whether one device allocation holds all of these bytes.
+SHARED bool is_device_memory(const void* start, size_t bytes);
+
+// The calling thread's device, or -1.
+int current_device();
+
+}  // namespace opgen_host

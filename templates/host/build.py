@@ -1,0 +1,84 @@
+"""Compiles the host runtime for this Python's torch, into `lib` beside this file.
+
+Usage: build.py TORCH_NPU_FOLDER COMPILER...
+"""
+
+from __future__ import annotations
+
+import re
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import torch
+
+ROOT = Path(__file__).resolve().parent
+# torch_npu links or opens these too. What it looks up in them it finds in their dependency, libascendcl.
+EMPTY_LIBRARIES = ["hccl", "acl_op_compiler", "ge_runner", "graph", "acl_tdt_channel"]
+
+
+def run(*command: str) -> str:
+    try:
+        done = subprocess.run(command, cwd=ROOT, capture_output=True, encoding="utf-8", errors="replace")
+    except OSError as error:
+        sys.exit(f"cannot run {command[0]}: {error}")
+    if done.returncode != 0:
+        sys.exit(f"{' '.join(command)}\n{done.stdout}{done.stderr}")
+    return done.stdout
+
+
+def refusals(torch_npu: Path) -> str:
+    """C++ for every CANN function that the wheel needs in order to load. Each is weak, and fails by name."""
+    libraries = [*torch_npu.glob("lib/*.so"), *torch_npu.glob("_C*.so")]
+    symbols = run("nm", "--dynamic", "--undefined-only", *map(str, libraries))
+    names = sorted(set(re.findall(r" U ((?:acl|rt[A-Z]|Msprof|Hccl)\w+)", symbols)))
+    return '#include "acl/runtime.h"\nusing namespace opgen_host;\n' + "".join(
+        f'EXPORT __attribute__((weak)) Status {name}() {{ return fail(kUnsupported, "{name} is not supported"); }}\n'
+        for name in names
+    )
+
+
+def torch_flags() -> tuple[list[str], list[str]]:
+    """The flags for compiling against ATen, and those for linking."""
+    folder = Path(torch.__file__).parent
+    headers = [f"-isystem{folder / 'include'}"]
+    libraries = [folder / "lib"]
+    for prefix in folder.parents:
+        if (prefix / "conda-meta").is_dir():
+            # conda keeps torch's dependencies here, and its libraries find them only when loaded from here too.
+            headers.append(f"-idirafter{prefix / 'include'}")
+            libraries.insert(0, prefix / "lib")
+            break
+    search = [flag for path in libraries for flag in (f"-L{path}", "-Xlinker", f"-rpath={path}")]
+    return headers, [*search, "-ltorch_cpu", "-lc10"]
+
+
+def main(torch_npu: Path, compiler: list[str]) -> None:
+    abi = f"-D_GLIBCXX_USE_CXX11_ABI={int(torch.compiled_with_cxx11_abi())}"
+    common = [*compiler, "-std=c++17", "-O0", "-fPIC", "-fvisibility=hidden", "-pthread", "-I.", abi]
+
+    def link(name: str, *inputs: str) -> None:
+        linking = [f"-Wl,-soname,lib{name}.so", "-Wl,-rpath,$ORIGIN", "-Wl,--no-as-needed", "-Llib"]
+        run(*common, "-shared", "-o", f"lib/lib{name}.so", *linking, *inputs)
+
+    # torch_npu checks that a CANN installation has the last three.
+    for folder in ("lib", "runtime", "compiler", "opp"):
+        (ROOT / folder).mkdir()
+    (ROOT / "acl/refusals.cpp").write_text(refusals(torch_npu), "utf-8")
+    headers, libraries = torch_flags()
+    with ThreadPoolExecutor() as pool:
+        kernels = pool.submit(run, *common, *headers, "-c", "opapi/opapi.cpp", "-o", "opapi.o")
+        print("  compiling devices, memory and streams", file=sys.stderr)
+        link("ascendcl", *sorted(f"acl/{source.name}" for source in ROOT.glob("acl/*.cpp")))
+        link("nnopbase", "nnopbase/handles.cpp", "-lascendcl")
+        for name in EMPTY_LIBRARIES:
+            link(name, "-lascendcl")
+        print("  compiling kernels", file=sys.stderr)
+        kernels.result()
+    link("opapi", "opapi.o", "-lnnopbase", "-lascendcl", *libraries)
+    (ROOT / "opapi.o").unlink()
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), sys.argv[2:])
