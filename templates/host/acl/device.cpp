@@ -1,9 +1,8 @@
-// Devices, versions, settings and error messages: what torch_npu asks for as it starts.
+// Devices, versions and settings: what torch_npu asks for as it starts.
 #include <atomic>
 #include <cstring>
 #include <map>
 #include <mutex>
-#include <utility>
 
 #include "acl/runtime.h"
 
@@ -18,7 +17,6 @@ struct PackageVersion {
 };
 
 thread_local int device = -1;
-thread_local std::string recent_error;
 
 // A device's context is the address of its flag.
 std::atomic<bool> in_use[kDeviceCount];
@@ -38,19 +36,7 @@ Status no_such_device(int id) {
 
 }  // namespace
 
-Status fail(Status status, const std::string& message) {
-  recent_error = "opgen host runtime: " + message;
-  return status;
-}
-
 int current_device() { return device; }
-
-// Reading the message clears it.
-EXPORT const char* aclGetRecentErrMsg() {
-  thread_local std::string handed_out;
-  handed_out = std::exchange(recent_error, {});
-  return handed_out.empty() ? nullptr : handed_out.c_str();
-}
 
 EXPORT Status aclsysGetCANNVersion(int, PackageVersion* version) {
   *version = {"", "8", "5", "0", "", ""};

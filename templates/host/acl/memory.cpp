@@ -102,6 +102,7 @@ EXPORT Status aclrtMemcpyAsync(void* to, size_t room, const void* from, size_t b
 }
 
 EXPORT Status aclrtMemcpy(void* to, size_t room, const void* from, size_t bytes, int kind) {
+  if (Status status = check_queue()) return status;
   return aclrtMemcpyAsync(to, room, from, bytes, kind, nullptr);
 }
 

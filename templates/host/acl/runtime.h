@@ -41,6 +41,9 @@ SHARED Status submit(Stream* stream, Task task);
 // Whether one device allocation holds all of these bytes.
 SHARED bool is_device_memory(const void* start, size_t bytes);
 
+// Fails if torch_npu's task queue has stopped for the calling thread's device.
+Status check_queue();
+
 // The calling thread's device, or -1.
 int current_device();
 

@@ -78,14 +78,15 @@ EXPORT Status aclrtStreamQuery(Stream*, int* status) {
 }
 
 EXPORT Status aclrtSynchronizeStream(Stream* stream) {
-  return is_captured(stream) ? fail(kStreamCaptured, "cannot wait for a stream that is being captured") : kOk;
+  if (is_captured(stream)) return fail(kStreamCaptured, "cannot wait for a stream that is being captured");
+  return check_queue();
 }
 
 EXPORT Status aclrtSynchronizeStreamWithTimeout(Stream* stream, int32_t) {
   return aclrtSynchronizeStream(stream);
 }
 
-EXPORT Status aclrtSynchronizeDevice() { return kOk; }
+EXPORT Status aclrtSynchronizeDevice() { return check_queue(); }
 
 EXPORT Status aclrtSynchronizeDeviceWithTimeout(int32_t) { return aclrtSynchronizeDevice(); }
 
@@ -118,7 +119,7 @@ EXPORT Status aclrtStreamWaitEvent(Stream* stream, Event* event) {
 
 EXPORT Status aclrtResetEvent(Event*, Stream*) { return kOk; }
 
-EXPORT Status aclrtSynchronizeEvent(Event*) { return kOk; }
+EXPORT Status aclrtSynchronizeEvent(Event*) { return check_queue(); }
 
 EXPORT Status aclrtQueryEventStatus(Event*, int* status) {
   *status = 1;  // ACL_EVENT_RECORDED_STATUS_COMPLETE

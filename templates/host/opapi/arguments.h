@@ -25,6 +25,7 @@ using Maybe = std::optional<T>;
 
 // A tensor of positions. It is rehearsed with zeros, which are in range; others with ones, which divide.
 struct Index : Tensor {};
+using Indices = std::vector<Index>;
 
 // A tensor that the kernel writes, and may read first.
 struct Out : Tensor {
@@ -146,22 +147,28 @@ struct Argument<Out> : Argument<Tensor> {
   }
 };
 
-template <>
-struct Argument<Tensors> {
+template <class T>
+struct TensorList {
   using Raw = const TensorListHandle*;
 
   static std::vector<TensorHandle> keep(Raw list) {
     std::vector<TensorHandle> kept;
-    for (const auto& tensor : required(list)) kept.push_back(Argument<Tensor>::keep(tensor.get()));
+    for (const auto& tensor : required(list)) kept.push_back(Argument<T>::keep(tensor.get()));
     return kept;
   }
 
-  static Tensors open(const std::vector<TensorHandle>& kept, bool rehearsal) {
-    Tensors tensors;
-    for (const auto& tensor : kept) tensors.push_back(Argument<Tensor>::open(tensor, rehearsal));
+  static std::vector<T> open(const std::vector<TensorHandle>& kept, bool rehearsal) {
+    std::vector<T> tensors;
+    for (const auto& tensor : kept) tensors.push_back(Argument<T>::open(tensor, rehearsal));
     return tensors;
   }
 };
+
+template <>
+struct Argument<Tensors> : TensorList<Tensor> {};
+
+template <>
+struct Argument<Indices> : TensorList<Index> {};
 
 template <class T>
 struct Argument<Maybe<T>> {

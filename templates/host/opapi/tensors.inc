@@ -15,6 +15,18 @@ inline Tensor scatter(const Tensor& self, int64_t dim, const Tensor& index, cons
   return at::scatter_reduce(self, dim, index, source, "prod");
 }
 
+// torch_npu passes an empty tensor of self's dtype for a dimension that is not indexed. When self holds
+// integers, that looks like an empty index; but real indices that are empty are all so, and end the list.
+inline c10::List<Maybe<Tensor>> subscripts(const Indices& indices) {
+  c10::List<Maybe<Tensor>> list;
+  for (const Index& index : indices) {
+    const bool skipped = index.sizes() == at::IntArrayRef{0} && &index != &indices.back() &&
+                         (indices.back().numel() != 0 || index.scalar_type() != indices.back().scalar_type());
+    list.push_back(skipped ? Maybe<Tensor>() : Maybe<Tensor>(index));
+  }
+  return list;
+}
+
 // Only these two convert between any dtypes.
 KERNEL(InplaceCopy, (Out self, Tensor source), put(self, source.to(self.dtype(), false, true).expand_as(self)))
 FUNCTION(Cast, (Tensor self, ScalarType type), self.to(type))
@@ -45,7 +57,13 @@ FUNCTION(Gather, (Tensor self, int64_t dim, Index index), at::gather(self, dim, 
 FUNCTION(IndexSelect, (Tensor self, int64_t dim, Index index), at::index_select(self, dim, index))
 WITH_INPLACE(Scatter, (, int64_t dim, Index index, Tensor source, int64_t reduction),
              scatter(self, dim, index, source, reduction))
+WITH_INPLACE(ScatterValue, (, int64_t dim, Index index, Scalar value, int64_t reduction),
+             scatter(self, dim, index, at::full(index.sizes(), value, self.options()), reduction))
 FUNCTION(ScatterAdd, (Tensor self, int64_t dim, Index index, Tensor source),
          at::scatter_add(self, dim, index, source))
+FUNCTION(Index, (Tensor self, Indices indices), at::index(self, subscripts(indices)))
+KERNEL(IndexPutImpl, (Out self, Indices indices, Tensor values, bool accumulate, bool),
+       put(self, at::index_put(self, subscripts(indices), values, accumulate)))
 KERNEL(MaskedSelect, (Tensor self, Tensor mask, Out out), put_found(out, at::masked_select(self, mask)))
 KERNEL(Nonzero, (Tensor self, Out out), put_found(out, at::nonzero(self)))
+KERNEL(NonzeroV2, (Tensor self, Out out), put_found(out, at::nonzero(self).t()))

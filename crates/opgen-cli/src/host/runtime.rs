@@ -95,7 +95,7 @@ fn remove_leftovers(cache: &Path, prefix: &str) {
 
 fn build(python: &Python, folder: &Path) -> Result<(), Failure> {
     let version = &python.torch.version;
-    terminal::say(&format!("Building the host runtime for torch {version}, once; this takes about a minute"));
+    terminal::say(&format!("Building the host runtime for torch {version}, once; this can take a minute"));
     let start = Instant::now();
     for (name, text) in sources::FILES {
         let path = folder.join(name);

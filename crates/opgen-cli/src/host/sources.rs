@@ -12,6 +12,7 @@ pub const PROBE: &str = include_str!("../../../../templates/host/probe.py");
 pub const FILES: &[(&str, &str)] = embed![
     "acl/aclop.cpp",
     "acl/device.cpp",
+    "acl/errors.cpp",
     "acl/memory.cpp",
     "acl/runtime.h",
     "acl/streams.cpp",
