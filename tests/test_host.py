@@ -1,0 +1,150 @@
+"""`opgen host` and its runtime. The cases in tests/host run inside it, many to a process."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+import venv
+from pathlib import Path
+
+import pytest
+from conftest import package_folder
+
+CASES = Path(__file__).parent / "host"
+TAG = "__pybind11_internals_v5_gcc__"
+
+
+@pytest.fixture(scope="module")
+def host(opgen):
+    package_folder("torch_npu")
+    return lambda *command, **options: opgen("host", "--python", sys.executable, "--", *command, **options)
+
+
+@pytest.mark.parametrize(
+    ("cases", "queue"), [("kernel_cases.py", "0"), *(("runtime_cases.py", queue) for queue in "012")]
+)
+def test_cases(host, cases, queue):
+    pytest_command = ["python", "-m", "pytest", "--noconftest", "-q", "--tb=short", "-p", "no:cacheprovider"]
+    done = host(*pytest_command, CASES / cases, env={"TASK_QUEUE_ENABLE": queue})
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_the_manual_lists_the_kernels_that_exist(host, repo):
+    exported = host("sh", "-c", 'nm -D --defined-only "$ASCEND_HOME_PATH/lib/libopapi.so"').stdout
+    kernels = set(re.findall(r"aclnn(\w+)GetWorkspaceSize", exported))
+    table = "".join(re.findall(r"^\|.*", (repo / "docs/host.md").read_text().split("## Kernels")[1], re.M))
+    listed = re.findall(r"`(\w+)`(†?)", table)
+    assert kernels == {name for name, _ in listed} | {f"Inplace{name}" for name, inplace in listed if inplace}
+
+
+def test_streams_and_status_belong_to_the_command(host):
+    done = host("sh", "-c", "cat; command -v python; echo $OPGEN_HOST_RUNTIME; exit 7", input="in\n")
+    assert (done.returncode, done.stdout.splitlines()) == (
+        7,
+        ["in", str(Path(sys.executable).with_name("python")), "1"],
+    )
+    done = host("no-such-program")
+    assert done.returncode == 2 and "cannot run no-such-program" in done.stderr
+
+
+def test_an_installed_cann_is_out_of_the_way(host, tmp_path):
+    cann = tmp_path / "cann"
+    (cann / "lib64").mkdir(parents=True)
+    (cann / "lib64/libascendcl.so").write_text("not a library")
+    env = {
+        "ASCEND_HOME_PATH": str(cann),
+        "ASCEND_OPP_PATH": f"{cann}/opp",
+        "ASCEND_CUSTOM_OPP_PATH": f"{cann}/vendor",
+        "LD_LIBRARY_PATH": f"{cann}/lib64:{tmp_path}/mine",
+        "PYTHONPATH": f"{cann}/python:{tmp_path}/modules",
+    }
+    script = "import os, torch, torch_npu; print((torch.ones(1).npu() + 1).item(), *os.environ.values())"
+    output = host("python", "-c", script, env=env).stdout
+    assert output.startswith("2.0 ") and str(cann) not in output
+    assert f"{tmp_path}/mine" in output and f"{tmp_path}/modules" in output
+
+
+def fake_python(folder, torch, torch_npu, npu_tag=TAG, modules=("numpy", "yaml")):
+    """A Python with just as much of each package as opgen looks at."""
+    venv.create(folder, symlinks=True)
+    site = next(folder.glob("lib/python*/site-packages"))
+    for name, version, library, tag in [
+        ("torch", torch, "torch_python", TAG),
+        ("torch_npu", torch_npu, "torch_npu", npu_tag),
+    ]:
+        if version:
+            (site / name / "lib").mkdir(parents=True)
+            (site / name / "__init__.py").write_text("raise SystemExit('imported')")
+            (site / name / "version.py").write_text(f"__version__ = '{version}'\n")
+            (site / name / f"lib/lib{library}.so").write_text(f"\0{tag}\0")
+    for name in modules:
+        (site / f"{name}.py").touch()
+    return folder / "bin/python"
+
+
+PAIR = {"torch": "2.7.1+cpu", "torch_npu": "2.7.1.post11"}
+
+
+@pytest.mark.parametrize(
+    ("installed", "env", "problem", "advice"),
+    [
+        ({"torch": None, "torch_npu": None}, {}, "neither torch nor torch-npu", "--no-deps torch-npu==2.7.1.post11"),
+        ({"torch": None}, {}, "has no torch.", "pip install torch==2.7.1\n"),
+        ({"torch_npu": None}, {}, "has no torch-npu", "pip install --no-deps 'torch-npu==2.7.1.*'"),
+        ({"torch": "2.10.0"}, {}, "torch 2.10.0 and torch-npu 2.7.1.post11 are for different", "torch-npu==2.10.0.*"),
+        ({"npu_tag": "__pybind11_internals_v4__"}, {}, f"({TAG} and __pybind11_internals_v4__)", "torch==2.7.1\n"),
+        ({"modules": ["numpy"]}, {}, "torch-npu needs pyyaml", "pip install pyyaml"),
+        ({}, {"PATH": "", "CXX": ""}, "needs a C++ compiler", "apt install g++"),
+        ({}, {"CXX": "no-such-compiler"}, "CXX is `no-such-compiler`", "apt install g++"),
+    ],
+)
+def test_says_what_to_install(opgen, tmp_path, installed, env, problem, advice):
+    python = fake_python(tmp_path, **{**PAIR, **installed})
+    done = opgen("host", "--python", python, "--", "true", env={"PYTHONPATH": "", **env})
+    assert done.returncode == 2 and problem in done.stderr and advice in done.stderr, done.stderr
+
+
+@pytest.mark.parametrize(
+    ("python", "message"), [("no-such-python", "install Python 3"), ("true", "not seem to be Python")]
+)
+def test_a_python_that_is_none(opgen, python, message):
+    done = opgen("host", "--python", python, "--", "true")
+    assert done.returncode == 2 and message in done.stderr
+
+
+def test_the_cache_survives_failed_killed_and_concurrent_builds(opgen, host, tmp_path):
+    compiler = tmp_path / "cxx"
+    compiler.write_text(
+        f"""#!/bin/sh
+[ "$1" = --version ] && exit
+[ "$MODE" = fail ] && echo 'no space left' && exit 1
+while [ "$1" != -o ]; do shift; done
+touch "$2"
+[ "$MODE" = hang ] && [ "$2" = lib/libopapi.so ] && touch '{tmp_path}/hanging' && sleep 60
+exit 0
+"""
+    )
+    compiler.chmod(0o755)
+    env = {"CXX": str(compiler), "XDG_CACHE_HOME": str(tmp_path)}
+
+    def start(mode):
+        command = [opgen.path, "host", "--python", sys.executable, "--", "true"]
+        options = {"stderr": subprocess.PIPE, "encoding": "utf-8", "start_new_session": True}
+        return subprocess.Popen(command, env={**os.environ, **env, "MODE": mode}, **options)
+
+    failed = host("true", env={**env, "MODE": "fail"})
+    assert failed.returncode == 2 and "no space left" in failed.stderr
+
+    with start("hang") as doomed:
+        while not (tmp_path / "hanging").exists():
+            assert doomed.poll() is None
+            time.sleep(0.05)
+        os.killpg(doomed.pid, signal.SIGKILL)
+
+    runs = [start("work") for _ in range(3)]
+    messages = "".join(run.communicate(timeout=120)[1] for run in runs)
+    assert [run.returncode for run in runs] == [0, 0, 0] and messages.count("Built the host runtime") == 1
+    assert len([path for path in (tmp_path / "opgen/host").iterdir() if path.is_dir()]) == 1
+    assert host("true", env=env).stderr == ""
