@@ -30,6 +30,12 @@ pub enum Command {
     /// List the ops and what each has, or print all that is generated for one
     #[command(after_help = "Example:\n  opgen show specs npu_add_custom")]
     Show(Show),
+    /// Generate, and build a wheel into DIR/dist
+    #[command(after_help = "Example:\n  opgen build specs --host")]
+    Build(Build),
+    /// Build, and run the generated tests and those in SPECS/tests
+    #[command(after_help = "Example:\n  opgen test specs --host -- -k gradients")]
+    Test(Test),
     /// Run a command with the host runtime standing in for the NPU
     #[command(after_help = "Example:\n  opgen host --python .venv/bin/python -- pytest tests")]
     Host(Host),
@@ -101,6 +107,30 @@ pub struct Show {
     /// How to print
     #[arg(long, default_value = "human")]
     pub format: ShowFormat,
+}
+
+#[derive(Args)]
+pub struct Build {
+    #[command(flatten)]
+    pub selection: Selection,
+    /// The output folder [default: as for generate]
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// For the host runtime, and not for an NPU
+    #[arg(long)]
+    pub host: bool,
+    /// The Python that has torch and torch-npu [default: python3]
+    #[arg(long, value_name = "PY")]
+    pub python: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Test {
+    #[command(flatten)]
+    pub build: Build,
+    /// Further arguments for pytest
+    #[arg(last = true)]
+    pub pytest_arguments: Vec<OsString>,
 }
 
 #[derive(Args)]

@@ -1,8 +1,10 @@
 //! `opgen generate`: the whole pipeline, from text to disk.
 
+use std::path::Path;
+
 use opgen_syntax::{Severity, plural};
 
-use crate::args::Generate;
+use crate::args::{Generate, Selection};
 use crate::failure::Failure;
 use crate::output::{Mode, Plan};
 use crate::project::{Project, Use};
@@ -10,16 +12,23 @@ use crate::report::Report;
 use crate::terminal;
 
 pub fn run(arguments: &Generate) -> Result<(), Failure> {
+    let mode = if arguments.check { Mode::Check } else { Mode::Write };
+    // The process is about to end, which frees the project far sooner than its destructors would.
+    generate(&arguments.selection, arguments.out.as_deref(), mode).map(std::mem::forget)
+}
+
+pub fn generate(selection: &Selection, out: Option<&Path>, mode: Mode) -> Result<Project, Failure> {
     let mut report = Report::default();
     // Text to syntax to the checked model.
-    let project = Project::open(&arguments.selection, arguments.out.as_deref(), Use::Generate, &mut report)?;
+    let project = Project::open(selection, out, Use::Generate, &mut report)?;
     let project = report.require(project)?;
     // The model to views to templates: every file, in memory.
     let files = report.take(project.generator().files());
     let files = report.require(files)?;
     // The file set to disk.
-    let plan = Plan::new(&project.out, &files, if arguments.check { Mode::Check } else { Mode::Write })?;
-    if arguments.check && !plan.is_current() {
+    let plan = Plan::new(&project.out, &files, mode)?;
+    let only_checks = matches!(mode, Mode::Check);
+    if only_checks && !plan.is_current() {
         terminal::print(&plan.diff())?;
         return Err(Failure::Fault(format!(
             "{} is stale for torch {}; run `opgen generate`",
@@ -28,10 +37,8 @@ pub fn run(arguments: &Generate) -> Result<(), Failure> {
         )));
     }
     plan.apply()?;
-    summarize(&project, &plan, &report, arguments.check);
-    // The process is about to end, which frees all this far sooner than its destructors would.
-    std::mem::forget(project);
-    Ok(())
+    summarize(&project, &plan, &report, only_checks);
+    Ok(project)
 }
 
 fn summarize(project: &Project, plan: &Plan<'_>, report: &Report, only_checked: bool) {

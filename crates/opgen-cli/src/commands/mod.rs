@@ -1,5 +1,6 @@
 //! One module for each command.
 
+pub mod build;
 pub mod check;
 pub mod explain;
 pub mod generate;
@@ -7,3 +8,4 @@ pub mod host;
 pub mod json_schema;
 pub mod reference;
 pub mod show;
+pub mod test;

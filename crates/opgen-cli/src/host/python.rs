@@ -93,7 +93,6 @@ impl Python {
     }
 
     /// Whether the top-level module `name` is installed. It is not imported.
-    #[allow(dead_code, reason = "for the commands that build and test")]
     pub fn has_module(&self, name: &str) -> bool {
         let script = "import importlib.util, sys; sys.exit(importlib.util.find_spec(sys.argv[1]) is None)";
         self.command().args(["-c", script, name]).output().is_ok_and(|done| done.status.success())

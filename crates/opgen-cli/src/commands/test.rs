@@ -1,0 +1,90 @@
+//! `opgen test`: builds, and runs the generated tests and those in the spec folder's `tests/`.
+
+use std::env;
+use std::path::PathBuf;
+
+use opgen_emit::{EXTENSION_TESTS, FORK_TESTS, HOST_PACKAGE};
+
+use super::build::{self, Wheel, succeed};
+use super::generate;
+use crate::args::Test;
+use crate::failure::Failure;
+use crate::host::{Python, Runtime};
+use crate::output::Mode;
+
+pub fn run(Test { build: arguments, pytest_arguments }: &Test) -> Result<(), Failure> {
+    let project = generate::generate(&arguments.selection, arguments.out.as_deref(), Mode::Write)?;
+    let is_fork = project.spec.package.is_none();
+    let generated = project.out.join(if is_fork { FORK_TESTS } else { EXTENSION_TESTS });
+    let folders: Vec<PathBuf> = [generated, arguments.selection.specs.join("tests")]
+        .into_iter()
+        .filter(|folder| folder.is_dir())
+        .collect();
+    if folders.is_empty() {
+        return Err(Failure::Fault(
+            "there is nothing to test; give an op `samples`, and a `reference` to check its values against"
+                .to_owned(),
+        ));
+    }
+    let python = Python::find(arguments.python.as_deref())?;
+    if !python.has_module("pytest") {
+        let executable = python.command().get_program().display().to_string();
+        return Err(Failure::Trouble(format!(
+            "{executable} has no pytest. Run this:\n  {executable} -m pip install pytest"
+        )));
+    }
+
+    let mut pytest = python.command();
+    // A fork's own pytest settings are for its own tests.
+    pytest
+        .args([
+            "-B",
+            "-m",
+            "pytest",
+            "-q",
+            "-ra",
+            "-p",
+            "no:cacheprovider",
+            "--config-file=/dev/null",
+            "--rootdir=.",
+        ])
+        .args(&folders);
+    if arguments.host {
+        Runtime::ensure(&python)?.apply(&mut pytest);
+    }
+    // On an NPU, a fork's ops are those of the installed torch_npu.
+    if !is_fork || arguments.host {
+        let site = install(&build::build(arguments, &project, &python)?, &python)?;
+        let inherited = env::var_os("PYTHONPATH").filter(|paths| !paths.is_empty());
+        let paths = env::join_paths([site].into_iter().chain(inherited.iter().flat_map(env::split_paths)));
+        pytest.env(
+            "PYTHONPATH",
+            paths
+                .map_err(|error| Failure::Trouble(format!("cannot put the build on PYTHONPATH: {error}")))?,
+        );
+        pytest.args(is_fork.then_some(["-p", HOST_PACKAGE]).into_iter().flatten());
+    }
+    succeed(pytest.args(pytest_arguments), "the tests failed")
+}
+
+/// Into a folder of the build's, so that the user's environment stays as it is.
+fn install(wheel: &Wheel, python: &Python) -> Result<PathBuf, Failure> {
+    let site = wheel.scratch.join("site");
+    build::remove(&site)?;
+    let mut pip = python.command();
+    pip.args([
+        "-m",
+        "pip",
+        "install",
+        "--quiet",
+        "--no-deps",
+        "--no-index",
+        "--disable-pip-version-check",
+        "--target",
+    ]);
+    succeed(
+        pip.arg(&site).arg(&wheel.path).env("PIP_ROOT_USER_ACTION", "ignore"),
+        "the wheel could not be installed",
+    )?;
+    Ok(site)
+}
