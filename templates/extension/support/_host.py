@@ -29,7 +29,9 @@ def prepare(namespace: str) -> None:
         for target, value in zip(targets, expected_values(op, arguments, results)):
             if (target is None) != (value is None) or (target is not None and target.shape != value.shape):
                 allocated, computed = (None if each is None else list(each.shape) for each in (target, value))
-                raise RuntimeError(f"{name} allocates a result of size {allocated}, but its `reference` gives {computed}")
+                raise RuntimeError(
+                    f"{name} allocates a result of size {allocated}, but its `reference` gives {computed}"
+                )
             if target is not None:
                 target.detach().copy_(value)
         _SERVED.add(name)

@@ -303,13 +303,16 @@ private:
         }
     };
 
-    static Edges add_edges(const Tensors& tensors, std::vector<at::Tensor>& all, bool only_differentiable)
+    static Edges add_edges(const Tensors& tensors, std::vector<at::Tensor>& all, bool are_outputs)
     {
         Edges edges;
         for (const at::Tensor& tensor : tensors) {
-            const bool has_edge = tensor.defined() && (!only_differentiable || tensor.is_floating_point() || tensor.is_complex());
-            edges.push_back(has_edge ? static_cast<int64_t>(all.size()) : kNoEdge);
-            if (has_edge) {
+            const bool has_edge = tensor.defined() && (!are_outputs || tensor.is_floating_point() || tensor.is_complex());
+            // A tensor that is written and also returned is one output.
+            const auto is_it = [&](const at::Tensor& other) { return are_outputs && other.is_same(tensor); };
+            const auto place = std::find_if(all.begin(), all.end(), is_it);
+            edges.push_back(has_edge ? place - all.begin() : kNoEdge);
+            if (has_edge && place == all.end()) {
                 all.push_back(tensor);
             }
         }

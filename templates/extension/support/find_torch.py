@@ -26,7 +26,11 @@ def variables() -> "dict[str, list[object]]":
     options = [f"-D_GLIBCXX_USE_CXX11_ABI={int(torch.compiled_with_cxx11_abi())}"]
     # conda keeps the headers of torch's own dependencies outside the package.
     options += [f"-idirafter{root}/include" for root in torch_folder.parents if (root / "conda-meta").is_dir()][:1]
-    libraries = [npu_folder / "lib/libtorch_npu.so", torch_folder / "lib/libtorch_cpu.so", torch_folder / "lib/libc10.so"]
+    libraries = [
+        npu_folder / "lib/libtorch_npu.so",
+        torch_folder / "lib/libtorch_cpu.so",
+        torch_folder / "lib/libc10.so",
+    ]
     release = tuple(int(part) for part in torch.__version__.split(".")[:2])
     return {
         "TORCH_INCLUDE_DIRS": [folder for folder in headers if folder.is_dir()],

@@ -43,7 +43,7 @@ public:
     }
 
     template <class Item>
-    operator c10::OptionalArrayRef<Item>() const
+    c10::OptionalArrayRef<Item> optional() const
     {
         const at::ArrayRef<Item> items = *this;
         return present_ ? c10::OptionalArrayRef<Item>(items) : c10::OptionalArrayRef<Item>();

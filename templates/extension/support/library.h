@@ -2,10 +2,10 @@
 
 #pragma once
 
-#include <torch/csrc/autograd/autograd_not_implemented_fallback.h>
 #include <torch/library.h>
 
 #include "opgen/aclnn.h"
+#include "opgen/backward.h"
 #include "opgen/shapes.h"
 #include "opgen/tensors.h"
 
@@ -46,21 +46,67 @@ inline void resize_meta(const at::Tensor& out, const Shape& size, at::ScalarType
     }
 }
 
+inline void add_tensors(const c10::IValue& value, std::vector<at::Tensor>& tensors)
+{
+    if (value.isTensor() && value.toTensor().defined()) {
+        tensors.push_back(value.toTensor());
+    } else if (value.isList()) {
+        for (const c10::IValue& item : value.toListRef()) {
+            add_tensors(item, tensors);
+        }
+    }
+}
+
+// The tensors among the arguments of a boxed call: all of them, or those that the op writes.
+inline std::vector<at::Tensor> argument_tensors(const c10::OperatorHandle& op, torch::jit::Stack& stack, bool only_written)
+{
+    const auto& formals = op.schema().arguments();
+    std::vector<at::Tensor> tensors;
+    for (size_t place = 0; place < formals.size(); ++place) {
+        const c10::AliasInfo* const alias = formals[place].alias_info();
+        const auto writes = [](const c10::AliasInfo& info) { return info.isWrite(); };
+        const bool is_written =
+            alias != nullptr && (writes(*alias) || std::any_of(alias->containedTypes().begin(), alias->containedTypes().end(), writes));
+        if (is_written || !only_written) {
+            add_tensors(torch::jit::peek(stack, place, formals.size()), tensors);
+        }
+    }
+    return tensors;
+}
+
+// torch has a fallback for this, but it overlooks an op that writes a tensor and does not return it.
+inline void run_without_derivative(const c10::OperatorHandle& op, c10::DispatchKeySet keys, torch::jit::Stack* stack)
+{
+    const char* const name = op.schema().name().c_str();
+    Backward backward(name, {{"inputs", argument_tensors(op, *stack, false)}});
+    std::vector<at::Tensor> outputs;
+    if (backward.is_needed()) {
+        outputs = argument_tensors(op, *stack, true);
+        backward.will_write(outputs);
+    }
+    {
+        const at::AutoDispatchBelowAutograd below;
+        op.redispatchBoxed(keys & c10::after_autograd_keyset, stack);
+    }
+    if (backward.is_needed()) {
+        for (const c10::IValue& result : torch::jit::last(*stack, op.schema().returns().size())) {
+            add_tensors(result, outputs);
+        }
+        backward.add_output(outputs);
+        backward.attach([name](Step&) {
+            TORCH_CHECK(false, "the derivative for ", name, " is not implemented: derivatives.yaml has no entry for it");
+        });
+    }
+}
+
 // Backward through the op raises an error that names it.
-inline torch::CppFunction no_derivative() { return torch::autograd::autogradNotImplementedFallback(); }
+inline torch::CppFunction no_derivative() { return torch::CppFunction::makeFromBoxedFunction<run_without_derivative>(); }
 
 inline void bump_versions(const c10::OperatorHandle& op, c10::DispatchKeySet keys, torch::jit::Stack* stack)
 {
-    const auto& arguments = op.schema().arguments();
-    for (size_t at = 0; at < arguments.size(); ++at) {
-        const c10::IValue& value = torch::jit::peek(*stack, at, arguments.size());
-        if (arguments[at].alias_info() == nullptr || !arguments[at].alias_info()->isWrite()) {
-            continue;
-        }
-        for (const c10::IValue& item : value.isList() ? value.toListRef() : at::ArrayRef<c10::IValue>(value)) {
-            if (item.isTensor() && item.toTensor().defined() && !item.toTensor().is_inference()) {
-                item.toTensor().unsafeGetTensorImpl()->bump_version();
-            }
+    for (const at::Tensor& tensor : argument_tensors(op, *stack, true)) {
+        if (!tensor.is_inference()) {
+            tensor.unsafeGetTensorImpl()->bump_version();
         }
     }
     const at::AutoDispatchBelowADInplaceOrView below;

@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use opgen_model::{Derivative, Formula};
-use opgen_syntax::schema::{Schema, Type};
+use opgen_syntax::schema::{BaseType, Schema, Type};
 use serde::Serialize;
 
 use super::formula::{self, Use};
@@ -123,7 +123,15 @@ fn signature(each: &Selected<'_>) -> Signature {
 }
 
 fn stub(schema: &Schema) -> Stub<'_> {
-    let Signature { returns, types, arguments, .. } = Signature::new(schema, Style::DISPATCHER);
+    let Signature { returns, types, .. } = Signature::new(schema, Style::DISPATCHER);
+    let arguments = joined(&schema.arguments, |argument| {
+        let item = argument.ty.required().element().filter(|_| argument.ty.is_optional());
+        match item {
+            Some(Type::Base(BaseType::Int)) => format!("{}.optional<int64_t>()", argument.name),
+            Some(Type::Base(BaseType::SymInt)) => format!("{}.optional<c10::SymInt>()", argument.name),
+            _ => argument.name.clone(),
+        }
+    });
     let parameters =
         Signature::new(schema, Style { any_sizes: true, ..Style::DISPATCHER }).parameters_with_defaults;
     Stub {

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Project, autograd};
+use super::Project;
 use crate::{File, Result, cpp, testing};
 
 macro_rules! support {
@@ -11,8 +11,8 @@ macro_rules! support {
     };
 }
 
-const SUPPORT: &[(&str, &str)] = support!["aclnn.cpp", "aclnn.h", "helpers.h", "library.h", "tensors.h",];
-const AUTOGRAD_SUPPORT: &[(&str, &str)] = support!["backward.h", "formulas.h",];
+const SUPPORT: &[(&str, &str)] =
+    support!["aclnn.cpp", "aclnn.h", "backward.h", "formulas.h", "helpers.h", "library.h", "tensors.h",];
 const PYTHON_SUPPORT: &[(&str, &str)] = support!["_host.py", "find_torch.py",];
 
 #[derive(Serialize)]
@@ -26,10 +26,8 @@ struct View<'a> {
 /// `code` is the project's other C++.
 pub(super) fn files(project: &Project<'_, '_>, code: &[File]) -> Result<Vec<File>> {
     let Project { generator, package, .. } = project;
-    let has_autograd = code.iter().any(|file| file.path == autograd::PATH);
-    let support = SUPPORT.iter().chain(AUTOGRAD_SUPPORT.iter().filter(|_| has_autograd));
     let mut files: Vec<File> =
-        support.map(|(name, text)| File::new(format!("csrc/opgen/{name}"), text)).collect();
+        SUPPORT.iter().map(|(name, text)| File::new(format!("csrc/opgen/{name}"), text)).collect();
     files.push(File::new("csrc/opgen/shapes.h", &cpp::shapes_header(generator)?));
     files.extend(PYTHON_SUPPORT.iter().map(|(name, text)| File::new(format!("cmake/{name}"), text)));
     files.push(File::new(

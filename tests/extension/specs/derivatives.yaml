@@ -1,0 +1,26 @@
+backward:
+  - name: sound(Tensor x, Tensor y, Scalar alpha=2) -> Tensor
+    x: grad
+    y: -grad * alpha
+    version: all_version
+
+  - name: wrong_formula(Tensor x, Tensor y, Scalar alpha=2) -> Tensor
+    x: grad
+    y: -grad
+    version: all_version
+
+  - name: half_a_formula(Tensor x, Tensor y, Scalar alpha=2) -> Tensor
+    x: grad
+    version: all_version
+
+  - name: square(Tensor x) -> Tensor
+    x: sound(grad * x, grad * x, -1)
+    version: all_version
+
+  - name: exponential(Tensor x) -> Tensor
+    x: grad * result
+    version: all_version
+
+  - name: total(Tensor x, int[] dims, ScalarType dtype=float) -> Tensor
+    x: grad.expand_symint(x.sym_sizes()).to(x.scalar_type())
+    version: all_version

@@ -1,0 +1,4 @@
+target: extension
+namespace: corner
+package: corner_ops
+version: 1.2.0
