@@ -1,5 +1,16 @@
 # For each file of base/: [text, its replacement, the one code raised, what the diagnostic says].
 op_plugin_functions.yaml:
+  - ["mode=\"max\"", "mode=\"max\", int in=1", "invalid-name", "`in` is a keyword"]
+  - ["mode=\"max\"", "mode=\"max\", int class=1", "invalid-name", "reserved in C++"]
+  - ["mode=\"max\"", "mode=\"max\", Tensor(None!)? state=None", "invalid-name", "`None` is a keyword"]
+  - ["mode=\"max\"", "mode=\"max\", Tensor(a -> is)? state=None", "invalid-name", "`is` is a keyword"]
+  - ["mode=\"max\"", "mode=\"max\", Tensor[]? !state=None", "schema-syntax", "before the `?`"]
+  - ["mode=\"max\"", "mode=\"max\", Tensor?(a!) state=None", "schema-syntax", "before the `?`"]
+  - ["func: hypot(", "func: hypot.with(", "invalid-name", "`with` is a keyword"]
+  - ["func: hypot(", "func: pass(", "invalid-name", "`pass` is a keyword"]
+  - ["Tensor places)", "Tensor as)", "invalid-name", "`as` is a keyword"]
+  - ["weight=0.5", "weight=half", "invalid-default", "`half`"]
+  - ["weight=0.5", "weight=0.5, int def=0", "invalid-name", "`def`"]
   - ["mode=\"max\"", "mode=\"max\", int None=1", "invalid-name", "`None`"]
   - ["mode=\"max\"", "mode=\"max\", int[] k=[1.5]", "invalid-default", "1.5"]
   - ["mode=\"max\"", "mode=\"max\", int[]? k=[1, 2]", "invalid-default", "drop the `?`"]

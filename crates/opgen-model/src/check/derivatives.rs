@@ -117,6 +117,10 @@ fn check_against_ops(
     let mut own = faults(schema);
     for op in index.find(ops, &schema.name, versions).into_iter().map(|at| &ops[at]) {
         let Some([(here, ours), (there, theirs)]) = first_difference(schema, &op.schema) else { continue };
+        // The fault in the op's schema is probably the difference, and is not to be copied.
+        if super::schema::is_faulty(&op.schema) {
+            continue;
+        }
         let message = format!("this has {ours}, where `{}` has {theirs}", schema.name);
         let mut stale = Diagnostic::new(Code::StaleSignature, here, message)
             .label(there, "the op's schema")

@@ -1,4 +1,4 @@
-//! Names that become C++ identifiers, and keys that name tensor arguments.
+//! Names that torch or C++ has to accept, and keys that name tensor arguments.
 
 use opgen_syntax::schema::{Schema, Type};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, is_identifier, listed, lookalike};
@@ -9,6 +9,29 @@ const CPP_KEYWORDS: &str = "NULL alignas alignof and and_eq asm auto bitand bito
     long mutable namespace new noexcept not not_eq nullptr operator or or_eq private protected public register \
     reinterpret_cast requires return short signed sizeof static static_assert static_cast struct switch template this \
     thread_local throw true try typedef typeid typename union unsigned using virtual void volatile wchar_t while xor xor_eq";
+
+/// Schemas share TorchScript's lexer, which never reads these words as names.
+const TORCH_KEYWORDS: &str = "Ellipsis False None NoneType True and as assert break class continue def del elif else for \
+    global if import in is not or pass raise return while with";
+
+/// For any name that stands in a schema. torch would refuse it only once the library is loaded.
+pub(super) fn check_schema_name(name: &str, span: Span, report: &mut Diagnostics) {
+    if TORCH_KEYWORDS.split(' ').any(|keyword| keyword == name) {
+        let message = format!("`{name}` is a keyword in torch's schemas, and cannot be a name");
+        report.push(Diagnostic::new(Code::InvalidName, span, message).help("choose another name"));
+    }
+}
+
+/// An op's name, with its overload if it has one.
+pub(super) fn check_op_name(name: &str, span: Span, report: &mut Diagnostics) {
+    name.split('.').for_each(|part| check_schema_name(part, span, report));
+    if let Some((_, overload)) = name.split_once('.')
+        && (overload == "default" || overload.starts_with("__"))
+    {
+        let message = format!("torch reserves the overload name `{overload}`");
+        report.push(Diagnostic::new(Code::InvalidName, span, message));
+    }
+}
 
 pub(super) fn check_cpp_name(name: &str, span: Span, report: &mut Diagnostics) {
     static SORTED: std::sync::LazyLock<Vec<&str>> =

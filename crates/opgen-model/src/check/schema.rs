@@ -1,28 +1,34 @@
 //! Whether a schema that parses also makes sense, to torch and to C++.
 
-use opgen_syntax::schema::{self, Argument, BaseType, Literal, Schema, Type};
-use opgen_syntax::{Code, Diagnostic, Diagnostics, Text};
+use opgen_syntax::schema::{self, Alias, Argument, BaseType, Literal, Schema, Type};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text};
 
-use super::names::{check_cpp_name, duplicate};
+use super::names::{check_cpp_name, check_op_name, check_schema_name, duplicate};
 use crate::shape::Dtype;
 
 /// `None` only if it does not parse: the other faults leave a schema that later checks can use.
 pub(super) fn read(text: &Text, report: &mut Diagnostics) -> Option<Schema> {
     let schema = report.take(schema::parse(text))?;
+    check(&schema, report);
+    Some(schema)
+}
+
+/// Whether [`read`] reported an error in it.
+pub(super) fn is_faulty(schema: &Schema) -> bool {
+    let mut faults = Diagnostics::default();
+    check(schema, &mut faults);
+    faults.has_errors()
+}
+
+fn check(schema: &Schema, report: &mut Diagnostics) {
     check_cpp_name(schema.base_name(), schema.name_at.0, report);
-    if let Some(overload) =
-        schema.overload().filter(|overload| *overload == "default" || overload.starts_with("__"))
-    {
-        report.push(Diagnostic::new(
-            Code::InvalidName,
-            schema.name_at.0,
-            format!("torch reserves the overload name `{overload}`"),
-        ));
-    }
+    check_op_name(&schema.name, schema.name_at.0, report);
+    schema.namespace.iter().for_each(|namespace| check_schema_name(namespace, schema.name_at.0, report));
     let mut first_default = None;
     for (at, argument) in schema.arguments.iter().enumerate() {
         let span = argument.name_at.0;
         check_cpp_name(&argument.name, span, report);
+        check_words(Some(&argument.name), argument.alias.as_ref(), span, report);
         check_default(argument, report);
         if let Some(first) = schema.arguments[..at].iter().find(|earlier| earlier.name == argument.name) {
             report.push(duplicate(&argument.name, span, first.name_at.0));
@@ -44,13 +50,19 @@ pub(super) fn read(text: &Text, report: &mut Diagnostics) -> Option<Schema> {
         }
     }
     for (at, result) in schema.returns.iter().enumerate() {
+        check_words(result.name.as_ref(), result.alias.as_ref(), result.at.0, report);
         if let Some((name, first)) =
             result.name.as_ref().zip(schema.returns[..at].iter().find(|earlier| earlier.name == result.name))
         {
             report.push(duplicate(name, result.at.0, first.at.0));
         }
     }
-    Some(schema)
+}
+
+/// The name of an argument or a result, and those of its alias sets.
+fn check_words(name: Option<&String>, alias: Option<&Alias>, span: Span, report: &mut Diagnostics) {
+    let sets = alias.into_iter().flat_map(|alias| alias.sets.iter().chain(&alias.sets_after));
+    name.into_iter().chain(sets).for_each(|word| check_schema_name(word, span, report));
 }
 
 /// How well a default suits a type, from best to worst.

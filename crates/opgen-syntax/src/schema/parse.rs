@@ -89,7 +89,13 @@ impl<'a> SchemaParser<'a> {
         let (mut ty, mut alias) = (Type::Base(base), None);
         for position in 0..=limits::TYPE_DEPTH {
             if alias.is_none() {
+                let before = rest;
                 (rest, alias) = opt(|rest| annotation(rest, position)).parse(rest)?;
+                if alias.is_some() && ty.is_optional() {
+                    let message = "torch takes no alias annotation after `?`";
+                    let misplaced = Diagnostic::new(Code::SchemaSyntax, self.0.span(before, rest), message);
+                    return Err(explained(misplaced.help("put it before the `?`, as in `Tensor(a!)? x`")));
+                }
             }
             if let Ok((after, _)) = symbol("?")(rest) {
                 if ty.is_optional() {

@@ -92,10 +92,13 @@ fn annotated_type() -> impl Strategy<Value = (Type, Option<Alias>)> {
     let sets = |count| vec("[a-c*]", count);
     let alias = option::weighted(0.3, (sets(0..3), any::<bool>(), sets(0..2), 0..4_usize));
     (select(BaseType::ALL), suffixes, alias).prop_map(|(base, suffixes, alias)| {
-        let ty = suffixes.iter().fold(Type::Base(base), |ty, &(optional, size)| {
+        // An annotation stands after the base type or a list, and never after `?`.
+        let mut positions = vec![0];
+        let ty = suffixes.iter().zip(1..).fold(Type::Base(base), |ty, (&(optional, size), position)| {
             if optional && !ty.is_optional() {
                 Type::Optional(ty.into())
             } else {
+                positions.push(position);
                 Type::List(ty.into(), size)
             }
         });
@@ -103,7 +106,7 @@ fn annotated_type() -> impl Strategy<Value = (Type, Option<Alias>)> {
             writes: writes || sets.is_empty(),
             sets_after: if sets.is_empty() { Vec::new() } else { after },
             sets,
-            position: position.min(suffixes.len()),
+            position: positions[position % positions.len()],
         });
         (ty, alias)
     })
