@@ -21,5 +21,5 @@ pub use code::Code;
 pub use diagnostic::{Diagnostic, Diagnostics, Label, Severity};
 pub use lookalike::lookalike;
 pub use source::{FileId, Position, Sources, Span};
-pub use suggest::{closest, is_typo_of, listed, plural};
+pub use suggest::{closest, is_one_slip, is_typo_of, listed, plural};
 pub use text::{Text, is_identifier};

@@ -19,6 +19,11 @@ pub fn is_typo_of(written: &str, known: &str) -> bool {
     known.len() > 3 && slips(written, known, if known.len() > 12 { 2 } else { 1 }).is_some()
 }
 
+/// Whether one edit, or a change of case, makes `known` of `written`, however short they are.
+pub fn is_one_slip(written: &str, known: &str) -> bool {
+    slips(written, known, 1).is_some()
+}
+
 /// The edits between two different names, if at most `most`. A change of case is free.
 fn slips(written: &str, candidate: &str, most: usize) -> Option<usize> {
     if written == candidate || written.len() > LONGEST_NAME || written.len().abs_diff(candidate.len()) > most

@@ -62,6 +62,22 @@ fn sound_entries_that_resemble_slips_pass() {
     );
     project.edit(FUNCTIONS, "      exec: aclnnHypot, self, other, out", through_a_parameter);
     project.edit(FUNCTIONS, "contiguous: image", "contiguous: image, mask");
+    project.edit(
+        FUNCTIONS,
+        "rows: signal.size(0)",
+        "checked: (check_signal(signal), 0)\n        rows: signal.size(0)",
+    );
+    project.edit(FUNCTIONS, "int count", "int count, Tensor(a!)? at, int std, int c10");
     project.edit(FUNCTIONS, "else: image", "else: !!str image");
     project.run("check specs --deny-warnings").exits(0);
+}
+
+#[test]
+fn a_lookup_needs_the_fallback_of_an_optional() {
+    let project = Project::base();
+    project.edit(FUNCTIONS, "str mode=\"max\"", "str? mode=None");
+    project.edit(FUNCTIONS, "lookup: mode", "lookup: mode.value_or(\"min\")");
+    project.run("check specs --deny-warnings").exits(0);
+    project.edit(FUNCTIONS, "min: 1", "least: 1");
+    project.run("check specs").exits(1).says("lacks `min`");
 }

@@ -1,5 +1,14 @@
 # For each file of base/: [text, its replacement, the one code raised, what the diagnostic says].
 op_plugin_functions.yaml:
+  - ["dtype: self", "dtype: SELF", "unknown-name", "`self`?"]
+  - ["mask, weight, blended", "mask, WEIGHT, blended", "unknown-exec-argument", "`weight`?"]
+  - ["'{rows, count}'", "(2, 3)", "type-mismatch", "braces"]
+  - ["'{rows, count}'", "(rows, count, 3)", "type-mismatch", "braces"]
+  - ["dtype: signal", "dtype: (signal, at::kInt)", "type-mismatch", "one value"]
+  - ["rows: signal.size(0)", "rows: (signal.size(0), 1)", "type-mismatch", "last item"]
+  - ["image.dim() == 2", "(image.dim() == 2, weight > 0)", "type-mismatch", "`&&`"]
+  - ["halved(signal)", "halfed(signal)", "misspelt-helper", "`halved`?"]
+  - ["{max: 0,", "{most: 0,", "invalid-value", "lacks `max`"]
   - ["mode=\"max\"", "mode=\"max\", int in=1", "invalid-name", "`in` is a keyword"]
   - ["mode=\"max\"", "mode=\"max\", int class=1", "invalid-name", "reserved in C++"]
   - ["mode=\"max\"", "mode=\"max\", Tensor(None!)? state=None", "invalid-name", "`None` is a keyword"]
@@ -71,6 +80,9 @@ op_plugin_functions.yaml:
   - ["symint:", "  - func: tile(Tensor self, int[] dims) -> Tensor\n    acl_op: all_version\nsymint:", "duplicate-entry", "backends"]
   - ["symint:", "  - func: npu_blend.v2(Tensor a, Tensor? b, float c) -> Tensor\n    acl_op: all_version\nsymint:", "duplicate-entry", "gen_opapi"]
 derivatives.yaml:
+  - ["[true]", "[false]", "gradient-count", "no `grad`"]
+  - ["(grad, weight)", "(GRAD, weight)", "unknown-name", "`grad`?"]
+  - ["npu_blend_backward(grad, weight)", "(grad, grad)", "type-mismatch", "last item"]
   - ["version: [v2.6", "op_api: [v2.6", "unknown-key", "`version`?"]
   - ["output_differentiability", "output_differentiable", "unknown-key", "output_differentiability"]
   - ["    image: npu", "    image, weight: npu", "unknown-argument", "`weight`"]

@@ -2,10 +2,10 @@
 
 use opgen_syntax::expr::{self, Expr, ExprKind};
 use opgen_syntax::schema::Schema;
-use opgen_syntax::{Code, Diagnostic, Diagnostics, Text, is_typo_of, plural};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, is_typo_of, plural};
 
 use super::Index;
-use crate::shape::looks_like_a_variable;
+use crate::shape::is_undeclared;
 use crate::spec::side_files::DerivativeEntry;
 use crate::{Op, Section, VersionSet};
 
@@ -15,6 +15,8 @@ pub(super) struct Formulas<'a> {
     results: Vec<String>,
     /// How many results have a gradient, at most.
     gradients: usize,
+    /// The place of `output_differentiability`, if it leaves no result a gradient.
+    all_false: Option<Span>,
     versions: VersionSet,
     ops: &'a [Op],
     index: &'a Index,
@@ -45,7 +47,10 @@ impl<'a> Formulas<'a> {
             Some(flags) => flags.value.iter().filter(|flag| flag.0.as_str() != "false").count(),
             None => schema.returns.iter().filter(|result| result.ty.holds_tensors()).count(),
         };
-        Self { schema, results, gradients, versions, ops, index }
+        let all_false = flags
+            .filter(|flags| flags.value.iter().all(|flag| flag.0.as_str() == "false"))
+            .map(|flags| flags.span);
+        Self { schema, results, gradients, all_false, versions, ops, index }
     }
 
     pub fn is_result(&self, name: &str) -> bool {
@@ -55,6 +60,12 @@ impl<'a> Formulas<'a> {
     /// `targets` is how many gradients the formula has to give.
     pub fn check(&self, text: &Text, targets: usize, is_forward: bool, report: &mut Diagnostics) {
         let Some(syntax) = report.take(expr::parse(text)) else { return };
+        if matches!(syntax.kind, ExprKind::Binary(",", ..)) {
+            let message = "C++ has no tuples in parentheses: this is only its last item";
+            let comma = Diagnostic::new(Code::TypeMismatch, text.span(), message);
+            return report
+                .push(comma.help("give each argument a formula of its own, or call `std::make_tuple`"));
+        }
         let known = self.names(is_forward);
         let mut assigned = Vec::new();
         syntax.walk(&mut |part| {
@@ -70,8 +81,7 @@ impl<'a> Formulas<'a> {
             }
             match &part.kind {
                 ExprKind::Name(name)
-                    if looks_like_a_variable(name)
-                        && !known.contains(name)
+                    if is_undeclared(name, known.iter().map(String::as_str))
                         && !assigned.contains(&part.range) =>
                 {
                     let message = format!(
@@ -85,6 +95,7 @@ impl<'a> Formulas<'a> {
                             .suggest(name, known.iter().map(String::as_str)),
                     );
                 }
+                ExprKind::Name(name) => self.check_gradient_exists(name, span, report),
                 ExprKind::Index(list, index) => self.check_index(text, list, index, targets, report),
                 ExprKind::Call(callee, arguments) => {
                     self.check_call(
@@ -126,9 +137,20 @@ impl<'a> Formulas<'a> {
         names
     }
 
+    fn check_gradient_exists(&self, name: &str, span: Span, report: &mut Diagnostics) {
+        let is_gradient = matches!(name, "grad" | "grads")
+            || name.strip_prefix("grad_").is_some_and(|result| self.is_result(result));
+        if let Some(flags) = self.all_false.filter(|_| is_gradient && self.schema.argument(name).is_none()) {
+            let message =
+                format!("no result of `{}` is differentiable, so there is no `{name}`", self.schema.name);
+            let absent = Diagnostic::new(Code::GradientCount, flags, message).label(span, "used here");
+            report.push(absent.help("mark a result `true`, or write `non_differentiable` for the formula"));
+        }
+    }
+
     fn check_index(&self, text: &Text, list: &Expr, index: &Expr, targets: usize, report: &mut Diagnostics) {
         let (length, each) = match list.as_name() {
-            Some("grads") => (self.gradients, "differentiable result"),
+            Some("grads") if self.all_false.is_none() => (self.gradients, "differentiable result"),
             Some("grad_input_mask") => (targets, "name in the formula's key"),
             _ => return,
         };
@@ -201,7 +223,7 @@ impl<'a> Formulas<'a> {
     fn check_absent_callee(
         &self,
         name: &str,
-        span: opgen_syntax::Span,
+        span: Span,
         in_other_versions: Option<&Op>,
         report: &mut Diagnostics,
     ) {

@@ -1,7 +1,8 @@
 //! `new_params` and `checks`, put in the order in which they run.
 
-use opgen_syntax::expr;
-use opgen_syntax::{Code, Diagnostic, Diagnostics, Text};
+use opgen_syntax::expr::{self, Expr, ExprKind};
+use opgen_syntax::schema::{Literal, Schema};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text};
 
 use super::dangling;
 use super::names::{check_cpp_name, duplicate};
@@ -66,12 +67,38 @@ fn read_lookup(lookup: &Lookup, scope: &Scope<'_>, report: &mut Diagnostics) -> 
             "this table is empty, so every call would fail",
         ));
     }
+    let syntax = expr::parse(text).ok()?;
+    for (word, span) in default_keys(&syntax, text, scope.schema) {
+        let words = || lookup.table.value.iter().map(|(word, _)| word.as_str());
+        if !words().any(|listed| listed == word) {
+            let message =
+                format!("this table lacks `{word}`, so a call that relies on the default would fail");
+            let lacking = Diagnostic::new(Code::InvalidValue, lookup.table.span, message);
+            return report.fail(lacking.label(span, "the default").help("add it, or change the default"));
+        }
+    }
     // The error names the argument, also where the key is `mode.value_or("none")`.
     let mut what = None;
-    expr::parse(text)
-        .ok()?
-        .walk(&mut |part| what = what.take().or_else(|| part.as_name().map(str::to_owned)));
+    syntax.walk(&mut |part| what = what.take().or_else(|| part.as_name().map(str::to_owned)));
     let table = lookup.table.value.iter().map(|(word, number)| (word.to_string(), *number)).collect();
     let kind = TermKind::Lookup { key: Box::new(key), what: what.unwrap_or_else(|| text.to_string()), table };
     Some(Expression::Own(Term::new(kind, Ty::Int)))
+}
+
+/// The strings that a lookup's key can be when the caller gives none.
+fn default_keys<'a>(key: &'a Expr, text: &Text, schema: &'a Schema) -> Vec<(&'a str, Span)> {
+    match &key.kind {
+        ExprKind::Str(Some(word)) => vec![(word, text.span_of(key.range.clone()))],
+        ExprKind::Name(name) => match schema.argument(name).and_then(|argument| argument.default.as_ref()) {
+            Some((Literal::Str { value, .. }, at)) => vec![(value, at.0)],
+            _ => Vec::new(),
+        },
+        ExprKind::Call(callee, fallback) => match &callee.kind {
+            ExprKind::Member { object, name, .. } if name == "value" || name == "value_or" => {
+                fallback.iter().chain([&**object]).flat_map(|part| default_keys(part, text, schema)).collect()
+            }
+            _ => Vec::new(),
+        },
+        _ => Vec::new(),
+    }
 }

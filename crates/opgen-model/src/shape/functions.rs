@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use opgen_syntax::expr::{Expr, ExprKind};
-use opgen_syntax::{Code, Diagnostic, is_typo_of, plural};
+use opgen_syntax::{Code, Diagnostic, is_one_slip, is_typo_of, plural};
 
 use super::lower::{Lowered, Lowering, Stop, is_of_torch, list_of, sizes_of, unqualified};
 use super::{Builtin, Form, Parameter, Rule, Term, TermKind, Ty, Width, casts};
@@ -53,15 +53,22 @@ pub(super) fn is_own(name: &str, rules: &[Arc<Rule>]) -> bool {
     OWN.iter().any(|(own, _)| *own == name) || rules.iter().any(|rule| rule.name == name && !rule.has_helper)
 }
 
-/// The known function that an unknown `name` is a slip for. Short names are too alike to tell.
-pub(super) fn misspelt<'a>(name: &str, rules: &'a [Arc<Rule>]) -> Option<&'a str> {
-    let name = unqualified(name);
-    let mut known =
-        HELPERS.iter().chain(OWN).map(|(known, _)| *known).chain(rules.iter().map(|rule| rule.name.as_str()));
+/// The known function that an unknown name is a slip for.
+pub(super) fn misspelt<'a>(written: &str, rules: &'a [Arc<Rule>]) -> Option<&'a str> {
+    let name = unqualified(written);
+    let rules = rules.iter().map(|rule| rule.name.as_str());
+    if is_built_in(name) || casts::is_type(written) || rules.clone().any(|rule| rule == name) {
+        return None;
+    }
     // `pad1d` and `pad2d` are two helpers, and so are `size` and `size_v2`.
     let digits = |name: &str| name.matches(|c: char| c.is_ascii_digit()).collect::<String>();
-    let is_slip = |known: &&str| known.len() > 7 && is_typo_of(name, known) && digits(name) == digits(known);
-    if known.clone().any(|known| known == name) { None } else { known.find(is_slip) }
+    let is_slip = |known: &&str| match known.len() {
+        8.. => is_typo_of(name, known),
+        // Short names are much alike, so one with a namespace is taken to be a library's.
+        _ => name == written && is_one_slip(name, known),
+    };
+    let known = HELPERS.iter().chain(OWN).map(|(known, _)| *known).chain(rules);
+    known.filter(is_slip).find(|known| digits(name) == digits(known))
 }
 
 /// Whether an adapter finds the function `short` under the name `written`.

@@ -2,6 +2,7 @@
 //! made from that tree, so they cannot differ. What lies outside the subset is kept as text.
 
 mod casts;
+mod commas;
 mod dtype;
 mod form;
 mod functions;
@@ -16,7 +17,7 @@ mod tests;
 pub use dtype::Dtype;
 use form::Form;
 pub(crate) use functions::is_built_in;
-pub(crate) use scope::{Place, Scope, looks_like_a_variable};
+pub(crate) use scope::{Place, Scope, is_undeclared};
 pub use term::{Builtin, Operator, Term, TermKind, Ty, Width};
 
 use opgen_syntax::expr::Expr;

@@ -28,7 +28,7 @@ pub(super) struct Binding {
 
 #[derive(Clone)]
 pub(crate) struct Scope<'a> {
-    op: &'a str,
+    pub schema: &'a Schema,
     bindings: Vec<Binding>,
     pub(super) rules: &'a [Arc<Rule>],
     /// The code for a name that is not in scope.
@@ -37,8 +37,7 @@ pub(crate) struct Scope<'a> {
 
 impl<'a> Scope<'a> {
     pub fn of_arguments(schema: &'a Schema, rules: &'a [Arc<Rule>]) -> Self {
-        let mut scope =
-            Self { op: &schema.name, bindings: Vec::new(), rules, unknown_name: Code::UnknownName };
+        let mut scope = Self { schema, bindings: Vec::new(), rules, unknown_name: Code::UnknownName };
         for argument in &schema.arguments {
             let (name, span) = (&argument.name, argument.name_at.0);
             let symbolic = argument.ty.base() == BaseType::SymInt;
@@ -94,7 +93,11 @@ impl<'a> Scope<'a> {
             self.check_names(text, &syntax, report);
             Some(())
         })?;
-        match (Lowering { scope: self, text }).in_place(&syntax, place) {
+        let lowering = Lowering { scope: self, text };
+        if let Some(comma) = lowering.stray_comma(&syntax, place) {
+            return report.fail(comma);
+        }
+        match lowering.in_place(&syntax, place) {
             Ok((term, _)) if !term.compiles => Some(Expression::Own(term)),
             Ok((term, implied_method)) => {
                 Some(Expression::Understood(Cpp { text: text.clone(), syntax, implied_method }, term))
@@ -133,7 +136,9 @@ impl<'a> Scope<'a> {
                 report.push(Diagnostic::new(Code::Assignment, span, message).help("to compare, write `==`"));
             }
             match &part.kind {
-                ExprKind::Name(name) if self.binding(name).is_none() && looks_like_a_variable(name) => {
+                ExprKind::Name(name)
+                    if is_undeclared(name, self.bindings.iter().map(|binding| binding.name.as_str())) =>
+                {
                     report.push(self.unknown(name, span));
                 }
                 ExprKind::Call(callee, _) => {
@@ -155,8 +160,11 @@ impl<'a> Scope<'a> {
     }
 
     fn unknown(&self, name: &str, span: Span) -> Diagnostic {
-        let unknown =
-            Diagnostic::new(self.unknown_name, span, format!("`{name}` is not an argument of `{}`", self.op));
+        let unknown = Diagnostic::new(
+            self.unknown_name,
+            span,
+            format!("`{name}` is not an argument of `{}`", self.schema.name),
+        );
         let declared = self.bindings.iter().map(|binding| (binding.name.as_str(), binding.span));
         match (name, Dtype::from_torch(name)) {
             (_, Some(dtype)) => unknown.help(format!("C++ spells this dtype `at::k{}`", dtype.scalar_type)),
@@ -197,9 +205,16 @@ fn variable(name: &str, ty: Ty) -> Term {
     Term::new(TermKind::Variable(name.to_owned()), ty)
 }
 
+/// Whether `name` should be among the `declared`, and is not. `SELF` looks like a constant, but
+/// beside an argument `self` it is a slip.
+pub(crate) fn is_undeclared<'a>(name: &str, mut declared: impl Iterator<Item = &'a str> + Clone) -> bool {
+    !declared.clone().any(|known| known == name)
+        && (looks_like_a_variable(name) || declared.any(|known| known.eq_ignore_ascii_case(name)))
+}
+
 /// Whether `name` has to be declared by the spec. Constants from C++ headers, which opgen cannot
 /// see, are qualified, or spelt `LIKE_THIS` or `kLikeThis`.
-pub(crate) fn looks_like_a_variable(name: &str) -> bool {
+fn looks_like_a_variable(name: &str) -> bool {
     let is_constant = !name.contains(|c: char| c.is_ascii_lowercase()) && (name.len() > 2 || name == "N");
     let is_k_constant =
         name.strip_prefix('k').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_uppercase()));

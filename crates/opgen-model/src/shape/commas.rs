@@ -1,0 +1,28 @@
+//! `(2, 3)` is a tuple in Python. In C++ it compiles too, and is `3`.
+
+use opgen_syntax::expr::{Expr, ExprKind};
+use opgen_syntax::{Code, Diagnostic};
+
+use super::Place;
+use super::lower::Lowering;
+
+impl Lowering<'_> {
+    /// Specs use the comma operator in `new_params`, to call a helper for its effect. So where any
+    /// type will do, it is a slip only after something that opgen knows to have no effect.
+    pub fn stray_comma(&self, syntax: &Expr, place: &Place) -> Option<Diagnostic> {
+        let mut first = None;
+        syntax.walk(&mut |part| {
+            if let ExprKind::Binary(",", dropped, _) = &part.kind
+                && (!matches!(place, Place::Any) || self.lower(dropped).is_ok())
+            {
+                first = first.or(Some(part));
+            }
+        });
+        let help = match place {
+            Place::Size | Place::Any => "a list has braces, and quotes for YAML: `'{2, 3}'`",
+            Place::Dtype | Place::Typed(_) => "write one value; conditions are joined with `&&`",
+        };
+        let message = "C++ has no tuples in parentheses: this is only its last item";
+        Some(Diagnostic::new(Code::TypeMismatch, self.span(first?), message).help(help))
+    }
+}
