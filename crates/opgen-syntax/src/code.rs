@@ -122,6 +122,10 @@ codes! {
     /// a tensor not marked `Tensor(a!)`. For an op that has only side effects, such as printing or
     /// communication, allow this code in `opgen.yaml`.
     Warning UndeclaredMutation = "undeclared-mutation",
+    /// An extension's op returns an argument that it writes.
+    /// `torch.compile` cannot functionalize such a custom op, so it works only in eager mode. Return
+    /// `()`, or only new tensors. If eager mode is enough, allow this code for the op in `opgen.yaml`.
+    Warning ReturnsArgument = "returns-argument",
     /// torch accepts a schema, but torch_npu's build will not.
     /// That build reads schemas with torchgen, whose grammar is narrower than torch's own.
     Warning TorchgenRejects = "torchgen-rejects",

@@ -2,6 +2,7 @@
 
 mod checkout;
 mod codes;
+mod extension;
 mod generate;
 #[cfg(unix)]
 mod interruptions;

@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed};
 
-use crate::support::BASE;
+use crate::support::{BASE, EXTENSION};
 
 const SCRAPS: &str =
     "||\n|\t|- |: |, |?|[]|(a!)|*|!|&a |'|\"|{|}|(|)|，|算|-1|9999999999999999999|None|Tensor|int|self|out|_";
@@ -40,16 +40,17 @@ fn mutate(text: &str, (kind, at, other, scrap): (u8, Index, Index, &str)) -> Str
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 1000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config { cases: 1500, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
     #[test]
     fn a_mutated_spec_is_refused_or_generated(
+        files in select(vec![&BASE[..], &BASE[..], &EXTENSION[..]]),
         target in select(&[0, 0, 0, 0, 0, 1, 2, 3, 4usize][..]),
         edits in prop::collection::vec((0..5u8, any::<Index>(), any::<Index>(), select(SCRAPS.split('|').collect::<Vec<_>>())), 1..3),
     ) {
         let mut folder = Folder::default();
-        for (at, (name, text)) in BASE.into_iter().enumerate() {
-            let text = edits.iter().filter(|_| at == target).fold(text.to_owned(), |text, &edit| mutate(&text, edit));
+        for (at, (name, text)) in files.iter().copied().enumerate() {
+            let text = edits.iter().filter(|_| at == target % files.len()).fold(text.to_owned(), |text, &edit| mutate(&text, edit));
             let file = SpecFile::ALL.into_iter().find(|file| file.name() == name).unwrap();
             folder.insert(file, name.to_owned(), text.into());
         }

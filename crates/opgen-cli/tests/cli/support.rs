@@ -21,6 +21,13 @@ pub const BASE: [(&str, &str); 5] = [
     ("opgen.yaml", include_str!("base/opgen.yaml")),
 ];
 
+/// The example extension, without its `csrc/`.
+pub const EXTENSION: [(&str, &str); 3] = [
+    (FUNCTIONS, include_str!("../../../../examples/extension/specs/op_plugin_functions.yaml")),
+    ("derivatives.yaml", include_str!("../../../../examples/extension/specs/derivatives.yaml")),
+    ("opgen.yaml", include_str!("../../../../examples/extension/specs/opgen.yaml")),
+];
+
 pub type Files = BTreeMap<String, String>;
 
 pub struct Project {

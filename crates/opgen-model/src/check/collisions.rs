@@ -7,7 +7,7 @@ use opgen_syntax::schema::{BaseType, Kind, Type};
 use opgen_syntax::{Code, Diagnostic, Diagnostics};
 
 use crate::spec::functions::Entry;
-use crate::{Backend, Op, Timeline, VersionSet};
+use crate::{Backend, Op, Section, Timeline, VersionSet};
 
 pub(super) fn check(ops: &[Op], entries: &[&Entry], timeline: &Timeline, report: &mut Diagnostics) {
     let mut by_name: HashMap<String, Vec<usize>> = HashMap::with_capacity(ops.len());
@@ -37,6 +37,26 @@ pub(super) fn check(ops: &[Op], entries: &[&Entry], timeline: &Timeline, report:
             );
         }
         earlier.push(at);
+    }
+}
+
+/// An extension's C++ functions have their overloads in their names: `f.out` is `f_out`.
+pub(super) fn check_extension(ops: &[Op], report: &mut Diagnostics) {
+    let mut by_name: HashMap<String, Vec<&Op>> = HashMap::new();
+    for op in ops.iter().filter(|op| op.section == Section::Custom) {
+        let name = op.schema.name.replace('.', "_");
+        let earlier = by_name.entry(name.clone()).or_default();
+        let clashes = |first: &&&Op| first.schema.name != op.schema.name && first.versions.meets(op.versions);
+        if let Some(first) = earlier.iter().find(clashes) {
+            let message =
+                format!("`{}` and `{}` are both `{name}` in C++", op.schema.name, first.schema.name);
+            report.push(
+                Diagnostic::new(Code::DuplicateEntry, op.schema.name_at.0, message)
+                    .label(first.schema.name_at.0, "the other op")
+                    .help("rename one op, or its overload"),
+            );
+        }
+        earlier.push(op);
     }
 }
 

@@ -6,7 +6,7 @@ use opgen_syntax::schema::Schema;
 use opgen_syntax::yaml::Node;
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, is_identifier};
 
-use super::names::check_cpp_name;
+use super::names::{check_cpp_name, check_op_name, check_schema_name};
 use crate::spec::functions::Entry;
 use crate::{Binding, Op, Package, Section, Settings, Target};
 
@@ -28,6 +28,9 @@ const TAKEN_NAMESPACES: [&str; 13] = [
 ];
 /// Packages that an extension imports, and the other folders of its project.
 const TAKEN_PACKAGES: [&str; 6] = ["torch", "torch_npu", "csrc", "tests", "build", "dist"];
+/// No `import` statement can name these.
+const PYTHON_KEYWORDS: &str = "False None True and as assert async await break class continue def del elif else except \
+    finally for from global if import in is lambda nonlocal not or pass raise return try while with yield";
 
 /// `fallback` is where to report when there are no settings to point at.
 pub(super) fn package(
@@ -46,6 +49,7 @@ pub(super) fn package(
     let invalid =
         |text: &Text, why: &str| Diagnostic::new(Code::InvalidName, text.span(), format!("`{text}` {why}"));
     check_cpp_name(namespace, namespace.span(), report);
+    check_schema_name(namespace, namespace.span(), report);
     if TAKEN_NAMESPACES.contains(&namespace.as_str()) {
         report.push(
             invalid(namespace, "is another library's namespace")
@@ -55,6 +59,7 @@ pub(super) fn package(
     if !is_identifier(name)
         || name.starts_with('_')
         || name.ends_with('_')
+        || PYTHON_KEYWORDS.split(' ').any(|keyword| keyword == name.as_str())
         || TAKEN_PACKAGES.contains(&name.as_str())
     {
         report.push(
@@ -100,6 +105,10 @@ pub(super) fn bindings(entry: &Entry, schema: &Schema, report: &mut Diagnostics)
         if !is_identifier(namespace) || !name.splitn(2, '.').all(is_identifier) {
             let message = format!("`{}` is not a name such as `fbgemm::jagged_to_dense.v2`", bind.name);
             return report.fail(Diagnostic::new(Code::InvalidName, bind.name.span(), message));
+        }
+        check_schema_name(namespace, bind.name.span(), report);
+        if bind.name.contains("::") {
+            check_op_name(name, bind.name.span(), report);
         }
         Some(Binding {
             namespace: namespace.to_owned(),

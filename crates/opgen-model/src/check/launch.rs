@@ -8,10 +8,11 @@ use super::dangling;
 use super::names::{is_tensor, tensor_argument};
 use crate::shape::{Expression, Place, Scope, Ty};
 use crate::spec::body::GenOpapi;
-use crate::{Backend, Launch, Op, Operand, Output, Recipe, Role, Step};
+use crate::{Backend, Launch, Op, Operand, Output, Recipe, Role, Step, Target};
 
 /// `outputs` is `None` if they had a fault, and then only their names are relied on.
 pub(super) fn read(
+    target: Target,
     op: &Op,
     keys: &GenOpapi,
     span: Span,
@@ -55,6 +56,10 @@ pub(super) fn read(
     };
     let scalar_kernels: Vec<_> = keys.cpu_scalar_op.iter().map(scalar_kernel).collect();
     let integral_identity = match &keys.integral_identity_tensor {
+        Some(name) if target == Target::Extension => {
+            let message = "`integral_identity_tensor` has an effect only with the `op-plugin` target";
+            report.fail(Diagnostic::new(Code::NoEffect, name.span(), message))
+        }
         Some(name) if !(op.backend(Backend::OpApi) - op.backend(Backend::AclOp)).is_empty() => {
             let message = "`integral_identity_tensor` falls back to `acl_op`, which this op lacks in some of its versions";
             return report.fail(Diagnostic::new(Code::MissingKey, name.span(), message));

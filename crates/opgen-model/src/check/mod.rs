@@ -75,14 +75,14 @@ pub(crate) fn spec(
     let timeline = listing.timeline.clone();
     let index = Index::new(&ops, broken, &timeline, report);
     markers::apply(&mut ops, &index, report);
-    // An extension's C++ functions have their overloads in their names.
-    if target == Target::OpPlugin {
-        collisions::check(&ops, &written, &timeline, report);
+    match target {
+        Target::OpPlugin => collisions::check(&ops, &written, &timeline, report),
+        Target::Extension => collisions::check_extension(&ops, report),
     }
     forwarded::check(&ops, &written, &index, report);
     // Without its rules, an expression's faults cannot be told from those of the rules.
     if let Some(rules) = &rules {
-        variants::resolve(&mut ops, &written, &index, rules, report);
+        variants::resolve(&mut ops, &written, &index, rules, target, report);
     }
     if let Some(file) = &files.deprecated {
         deprecated::apply(file, &mut ops, &index, &in_other_versions, entries, report);

@@ -6,10 +6,34 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics};
 use crate::Target;
 
 pub(super) fn check(schema: &Schema, target: Target, report: &mut Diagnostics) {
-    if target == Target::OpPlugin {
-        check_grammar(schema, report);
+    match target {
+        Target::OpPlugin => check_grammar(schema, report),
+        Target::Extension => check_returns(schema, report),
     }
     check_mutation(schema, report);
+}
+
+fn check_returns(schema: &Schema, report: &mut Diagnostics) {
+    let returned = schema.returns.iter().find_map(|result| {
+        // A bare `!` names no set, so it may be any written argument.
+        let is_bare = result.alias.as_ref().is_some_and(|alias| alias.sets.is_empty());
+        let argument = match is_bare {
+            true => schema.arguments.iter().find(|argument| argument.is_written()),
+            false => schema.aliased_by(result).filter(|argument| argument.is_written()),
+        };
+        Some((result, argument?))
+    });
+    if let Some((result, argument)) = returned {
+        let message = format!(
+            "`{}` returns `{}`, which it writes, so `torch.compile` cannot functionalize it",
+            schema.name, argument.name
+        );
+        report.push(
+            Diagnostic::new(Code::ReturnsArgument, result.at.0, message)
+                .label(argument.name_at.0, "written here")
+                .help("return `()`, or only new tensors; the caller already has the argument"),
+        );
+    }
 }
 
 fn check_grammar(schema: &Schema, report: &mut Diagnostics) {

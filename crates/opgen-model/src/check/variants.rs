@@ -9,13 +9,14 @@ use super::{Index, launch, steps};
 use crate::shape::Scope;
 use crate::spec::body::{GenOpapi, Meta};
 use crate::spec::functions::{Check, Entry};
-use crate::{Backend, Body, Op, Recipe, Rules, Variant, VersionSet};
+use crate::{Backend, Body, Op, Recipe, Rules, Target, Variant, VersionSet};
 
 pub(super) fn resolve(
     ops: &mut [Op],
     entries: &[&Entry],
     index: &Index,
     rules: &Rules,
+    target: Target,
     report: &mut Diagnostics,
 ) {
     let inherits =
@@ -23,7 +24,7 @@ pub(super) fn resolve(
     // Heirs go last, so that a fault is reported for the entry that holds it, and not again for them.
     let (heirs, others): (Vec<usize>, Vec<usize>) = (0..ops.len()).partition(|&at| inherits(at));
     for at in others.into_iter().chain(heirs) {
-        let resolver = Resolver { ops, entries, index, rules, op: &ops[at], entry: entries[at] };
+        let resolver = Resolver { ops, entries, index, rules, target, op: &ops[at], entry: entries[at] };
         if ops[at].section.defines_ops() {
             ops[at].variants = report.unless_errors(|report| resolver.variants(report)).unwrap_or_default();
         }
@@ -43,6 +44,7 @@ struct Resolver<'a> {
     entries: &'a [&'a Entry],
     index: &'a Index,
     rules: &'a Rules,
+    target: Target,
     op: &'a Op,
     entry: &'a Entry,
 }
@@ -108,6 +110,7 @@ impl Resolver<'_> {
         let described = Described { op: self.op, keys: &keys.outputs, span };
         let outputs = outputs::read(&described, &scope, report);
         let launch = launch::read(
+            self.target,
             self.op,
             keys,
             span,

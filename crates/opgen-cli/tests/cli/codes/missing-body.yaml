@@ -1,0 +1,9 @@
+all_version: [v2.7, v2.8]
+custom:
+  - func: gain(Tensor x, float gain=1.0) -> Tensor
+    op_api: all_version
+    meta:
+      y: {size: x, dtype: x}
+#> opgen.yaml
+target: extension
+namespace: my_ops
