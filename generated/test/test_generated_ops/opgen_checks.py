@@ -135,7 +135,11 @@ def meta(call):
     def layouts(device):
         outcome = call.outcome(call.arguments(device))
         return [
-            (each.shape, each.dtype, [step for size, step in zip(each.shape, each.stride()) if size > 1 and each.numel()])
+            (
+                each.shape,
+                each.dtype,
+                [step for size, step in zip(each.shape, each.stride()) if size > 1 and each.numel()],
+            )
             for each in tensors_in(outcome)
         ]
 

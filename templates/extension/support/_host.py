@@ -7,10 +7,11 @@ from typing import Any
 
 import torch
 
-from .opgen_references import REFERENCES, expected_values, written_tensors
+# The build installs that module beside this one.
+from .opgen_references import REFERENCES, expected_values, written_tensors  # type: ignore[import-not-found]
 
-_LIBRARIES = []
-_SERVED = set()
+_LIBRARIES: "list[object]" = []
+_SERVED: "set[str]" = set()
 
 
 def prepare(namespace: str) -> None:
