@@ -8,6 +8,7 @@ mod extension;
 mod file;
 mod fold;
 mod generator;
+mod meta_view;
 mod op_plugin;
 mod overview;
 mod printing;

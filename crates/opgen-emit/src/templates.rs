@@ -81,6 +81,11 @@ impl Templates {
         );
         environment.set_undefined_behavior(UndefinedBehavior::Strict);
         environment.set_auto_escape_callback(|_| AutoEscape::None);
+        // Nearly every value is a string, which needs none of the default formatter's work.
+        environment.set_formatter(|out, state, value| match value.as_str() {
+            Some(text) => Ok(out.write_str(text)?),
+            None => minijinja::escape_formatter(out, state, value),
+        });
         environment.set_recursion_limit(100);
         for (name, text) in BUILT_IN {
             environment.add_template(name, text)?;

@@ -10,10 +10,10 @@ pub(crate) const NO_BREAK_SPACES: [char; 3] = ['\u{a0}', '\u{2007}', '\u{202f}']
 /// The text, with plain line breaks and spaces, and the first place where it is damaged, if any.
 pub(crate) fn decode(bytes: &[u8]) -> (String, Option<(Range<usize>, String)>) {
     let (text, encoding, damaged) = guess(bytes).decode(bytes);
-    let mut text = normalize(text);
-    if text.bytes().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~' | b'\n')) {
-        return (text, None);
+    if !damaged && text.as_bytes().chunks(64).all(is_ordinary) {
+        return (text.into_owned(), None);
     }
+    let mut text = normalize(text);
     let is_control = |c: char| c.is_control() && c != '\n' && c != '\t';
     let first_bad =
         text.char_indices().find(|&(_, c)| is_control(c) || (damaged && c == char::REPLACEMENT_CHARACTER));
@@ -30,6 +30,13 @@ pub(crate) fn decode(bytes: &[u8]) -> (String, Option<(Range<usize>, String)>) {
         text = text.replace(is_control, "\u{fffd}");
     }
     (text, fault)
+}
+
+/// Whether these bytes of UTF-8 start no character that has to be replaced or refused. Most files are
+/// like that throughout, and a test with no early exit reads them many bytes at a time.
+fn is_ordinary(bytes: &[u8]) -> bool {
+    let starts_special = |byte: u8| matches!(byte, 0x00..=0x09 | 0x0b..=0x1f | 0x7f | 0xc2 | 0xe2 | 0xef);
+    !bytes.iter().fold(false, |found, &byte| found | starts_special(byte))
 }
 
 /// The encoding of a file with no byte-order mark. A mark, when there is one, overrides this.

@@ -7,6 +7,7 @@ pub mod decode;
 mod diagnostic;
 mod encoding;
 pub mod expr;
+pub mod keywords;
 pub mod limits;
 mod lookalike;
 mod parsing;

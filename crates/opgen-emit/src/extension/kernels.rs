@@ -1,12 +1,12 @@
 //! The two functions that the dispatcher calls for an op: the one for the NPU, and Meta.
 
-use opgen_model::shape::Expression;
-use opgen_model::{Absent, Output, Role, Step};
+use opgen_model::Step;
 use serde::Serialize;
 
 use super::{Project, bodies, kernel_signature};
 use crate::cpp::{self, Signature, Style};
 use crate::fold::{Language, fold};
+use crate::meta_view::{MetaOutput, meta_outputs, understood};
 use crate::printing::joined;
 use crate::{Result, Selected};
 
@@ -33,16 +33,6 @@ struct Meta {
     statements: Vec<String>,
     outputs: Vec<MetaOutput>,
     result: Option<String>,
-}
-
-#[derive(Serialize)]
-struct MetaOutput {
-    name: String,
-    is_new: bool,
-    size: String,
-    dtype: String,
-    when: Option<String>,
-    empty_if_absent: bool,
 }
 
 /// The NPU kernel takes sizes as its body does; the dispatcher converts them.
@@ -99,33 +89,17 @@ pub(super) fn render(project: &Project<'_, '_>, each: &Selected<'_>) -> Result<S
 
 fn meta(Selected { op, variant, .. }: &Selected<'_>, signature: Signature) -> Meta {
     let recipe = &variant.recipe;
-    let statement = |step: &Step| cpp::statement(step, &op.schema.name, print);
+    let statement =
+        |step: &Step| cpp::statement(step, &op.schema.name, |value| understood(value, cpp::symbolic));
     Meta {
         name: signature.name,
         parameters: signature.parameters,
         statements: recipe.shape_steps().into_iter().map(statement).collect(),
-        outputs: recipe.visible_outputs().filter_map(output).collect(),
+        outputs: meta_outputs(recipe, str::to_owned, cpp::symbolic),
         result: match &recipe.returns[..] {
             [] => None,
             [only] => Some(only.clone()),
             several => Some(format!("{{{}}}", several.join(", "))),
         },
     }
-}
-
-/// For an op that gets a Meta function, every expression has a meaning.
-fn print(expression: &Expression) -> String {
-    expression.meaning().map(cpp::symbolic).unwrap_or_default()
-}
-
-fn output(output: &Output) -> Option<MetaOutput> {
-    let (size, dtype, when) = output.role.shape()?;
-    Some(MetaOutput {
-        name: output.name.to_string(),
-        is_new: matches!(output.role, Role::New(_)),
-        size: print(size),
-        dtype: print(dtype),
-        when: when.map(|(condition, _)| print(condition)),
-        empty_if_absent: when.is_some_and(|(_, absent)| *absent == Absent::Empty),
-    })
 }

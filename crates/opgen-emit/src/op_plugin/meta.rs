@@ -1,11 +1,12 @@
 //! Python Meta functions, for the custom ops whose recipes opgen understands.
 
-use opgen_model::shape::{Dtype, Expression};
-use opgen_model::{Absent, Output, Role, Step};
+use opgen_model::Step;
+use opgen_model::shape::Dtype;
 use serde::Serialize;
 
 use super::{Generator, Selected};
 use crate::fold::{Language, fold};
+use crate::meta_view::{MetaOutput, meta_outputs, understood};
 use crate::printing::joined;
 use crate::python::{self, Parameters};
 use crate::{File, Result};
@@ -27,18 +28,8 @@ struct View<'a> {
     parameters: String,
     returns: String,
     statements: Vec<String>,
-    outputs: Vec<OutputView>,
+    outputs: Vec<MetaOutput>,
     result: Option<String>,
-}
-
-#[derive(Serialize)]
-struct OutputView {
-    name: String,
-    is_new: bool,
-    size: String,
-    dtype: String,
-    when: Option<String>,
-    empty_if_absent: bool,
 }
 
 pub(super) fn files(generator: &Generator<'_>, ops: &[Selected<'_>]) -> Result<Vec<File>> {
@@ -67,14 +58,16 @@ pub(super) fn render(
     let (schema, recipe) = (&op.schema, &variant.recipe);
     let Parameters { list: parameters, fetches: mut statements } = Parameters::new(schema);
     statements.extend(recipe.shape_steps().into_iter().map(|step| match step {
-        Step::Let { name, value } => format!("{} = {}", python::variable(name), print(value)),
+        Step::Let { name, value } => {
+            format!("{} = {}", python::variable(name), understood(value, python::expression))
+        }
         Step::Check { condition, message } => format!(
             "_check({}, {})",
-            print(condition),
+            understood(condition, python::expression),
             python::string(&format!("{}: {message}", schema.name))
         ),
     }));
-    let outputs: Vec<OutputView> = recipe.visible_outputs().filter_map(output).collect();
+    let outputs = meta_outputs(recipe, python::variable, python::expression);
     let annotation = |name: &String| {
         let may_be_absent = outputs.iter().any(|output| {
             output.name == python::variable(name) && output.when.is_some() && !output.empty_if_absent
@@ -96,23 +89,4 @@ pub(super) fn render(
         outputs,
     };
     Ok(fold(&generator.templates.render("op-plugin/meta_function.py.j2", &view)?, Language::Python))
-}
-
-fn print(expression: &Expression) -> String {
-    expression.meaning().map(python::expression).unwrap_or_default()
-}
-
-fn output(output: &Output) -> Option<OutputView> {
-    let (size, dtype, when) = output.role.shape()?;
-    let view = OutputView {
-        name: python::variable(&output.name),
-        is_new: matches!(output.role, Role::New(_)),
-        size: print(size),
-        dtype: print(dtype),
-        when: when.and_then(|(condition, _)| condition.meaning().ok()).map(python::operand),
-        empty_if_absent: when.is_some_and(|(_, absent)| *absent == Absent::Empty),
-    };
-    let stays_as_it_is =
-        view.size == format!("{}.shape", view.name) && view.dtype == format!("{}.dtype", view.name);
-    (!stays_as_it_is).then_some(view)
 }

@@ -6,7 +6,6 @@ use opgen_model::{Op, Section, Spec, Timeline, Version, VersionSet};
 use serde_json::json;
 
 use super::{Generator, Selected};
-use crate::printing::joined;
 use crate::{File, Result};
 
 pub(super) const ALLOWLIST: &str = "test/allowlist_for_publicAPI.json";
@@ -95,5 +94,5 @@ pub(super) fn entry(key: &str, versions: VersionSet, timeline: &Timeline) -> Str
             .chain(open.first().map(|_| "newest".to_owned()))
             .collect();
     }
-    format!("  {}: {{\n    \"version\": [{}]\n  }}", json!(key), joined(tags, |tag| format!("\"{tag}\"")))
+    ["  ", &json!(key).to_string(), ": {\n    \"version\": [\"", &tags.join("\", \""), "\"]\n  }"].concat()
 }

@@ -36,6 +36,12 @@ struct View<'a> {
     checks: Vec<String>,
     /// Each tensor argument that has to be in a base format, and the local that says if it is.
     formats: Vec<(&'a str, String)>,
+    /// The same locals, joined for the log's format string and for its values, and as the conditions
+    /// that all are true and that one is not. Loops in the template are several times slower.
+    log_fields: String,
+    log_values: String,
+    all_base: String,
+    any_internal: String,
     takes_internal_formats: bool,
     jit_disabled: String,
     aclnn_only: bool,
@@ -78,6 +84,10 @@ pub(super) fn render(generator: &Generator<'_>, each: &Selected<'_>) -> Result<S
         .as_ref()
         .filter(|_| features.deprecation)
         .map(|deprecation| cpp::deprecation("torch_npu", schema, deprecation));
+    let formats: Vec<(&str, String)> = tensors
+        .map(|tensor| (tensor.name.as_str(), names.fresh([&tensor.name, "_base_format"].concat())))
+        .collect();
+    let locals = |before: &str| formats.iter().flat_map(|(_, local)| [before, local]).collect::<String>();
     let view = View {
         op: &schema.name,
         returns: &signature.returns,
@@ -92,9 +102,11 @@ pub(super) fn render(generator: &Generator<'_>, each: &Selected<'_>) -> Result<S
             .into_iter()
             .map(|step| cpp::statement(step, &schema.name, cpp::printed))
             .collect(),
-        formats: tensors
-            .map(|tensor| (tensor.name.as_str(), names.fresh(format!("{}_base_format", tensor.name))))
-            .collect(),
+        log_fields: formats.iter().flat_map(|(tensor, _)| [", ", tensor, ".internal=%d"]).collect(),
+        log_values: locals(", !"),
+        all_base: locals(" && "),
+        any_internal: locals(" || !").trim_start_matches([' ', '|']).to_owned(),
+        formats,
         takes_internal_formats: !minds_formats,
         jit_disabled: names.fresh("is_jit_disable"),
         aclnn_only: features.aclnn_only,

@@ -4,31 +4,26 @@ mod signature;
 mod term;
 
 pub(crate) use signature::{Parameters, annotation, plain_signature, quoted_annotation, results};
-pub(crate) use term::{expression, operand, rule};
+pub(crate) use term::{expression, rule};
 
 use std::fmt::Write;
 
-const KEYWORDS: &str = "False None True and as assert async await break class continue def del elif else except finally for \
-    from global if import in is lambda nonlocal not or pass raise return try while with yield";
+use opgen_syntax::keywords;
 
 /// What generated functions use besides their helpers.
 const GLOBALS: &[&str] = &["abs", "float", "kwargs", "len", "list", "range", "torch"];
-
-fn is_keyword(name: &str) -> bool {
-    KEYWORDS.split(' ').any(|keyword| keyword == name)
-}
 
 /// The variable for a name from a spec. No two names share one, and none hides a helper, whose names
 /// start with `_` and do not end with it.
 pub(crate) fn variable(name: &str) -> String {
     let stem = name.trim_end_matches('_');
-    let is_taken = name.starts_with('_') || is_keyword(stem) || GLOBALS.contains(&stem);
+    let is_taken = name.starts_with('_') || keywords::is_python(stem) || GLOBALS.contains(&stem);
     if is_taken { format!("{name}_") } else { name.to_owned() }
 }
 
 /// The function for an op, in a module whose own names start with `_opgen`.
 pub(crate) fn function(name: &str) -> String {
-    if is_keyword(name) { format!("{name}_") } else { name.to_owned() }
+    if keywords::is_python(name) { format!("{name}_") } else { name.to_owned() }
 }
 
 /// A string literal with exactly this value.

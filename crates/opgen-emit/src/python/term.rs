@@ -11,7 +11,7 @@ pub(crate) fn expression(term: &Term) -> String {
 }
 
 /// As [`expression`], for a place between `if` and `else`.
-pub(crate) fn operand(term: &Term) -> String {
+fn operand(term: &Term) -> String {
     print(term).at_least(Strength::Or)
 }
 

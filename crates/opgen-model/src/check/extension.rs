@@ -28,9 +28,6 @@ const TAKEN_NAMESPACES: [&str; 13] = [
 ];
 /// Packages that an extension imports, and the other folders of its project.
 const TAKEN_PACKAGES: [&str; 6] = ["torch", "torch_npu", "csrc", "tests", "build", "dist"];
-/// No `import` statement can name these.
-const PYTHON_KEYWORDS: &str = "False None True and as assert async await break class continue def del elif else except \
-    finally for from global if import in is lambda nonlocal not or pass raise return try while with yield";
 
 /// `fallback` is where to report when there are no settings to point at.
 pub(super) fn package(
@@ -59,7 +56,7 @@ pub(super) fn package(
     if !is_identifier(name)
         || name.starts_with('_')
         || name.ends_with('_')
-        || PYTHON_KEYWORDS.split(' ').any(|keyword| keyword == name.as_str())
+        || opgen_syntax::keywords::is_python(name)
         || TAKEN_PACKAGES.contains(&name.as_str())
     {
         report.push(

@@ -1,22 +1,11 @@
 //! Names that torch or C++ has to accept, and keys that name tensor arguments.
 
 use opgen_syntax::schema::{Schema, Type};
-use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, is_identifier, listed, lookalike};
-
-const CPP_KEYWORDS: &str = "NULL alignas alignof and and_eq asm auto bitand bitor bool break case catch char char16_t char32_t \
-    char8_t class co_await co_return co_yield compl concept const const_cast consteval constexpr constinit continue decltype \
-    default delete do double dynamic_cast else enum explicit export extern false float for friend goto if inline int int64_t \
-    long mutable namespace new noexcept not not_eq nullptr operator or or_eq private protected public register \
-    reinterpret_cast requires return short signed sizeof static static_assert static_cast struct switch template this \
-    thread_local throw true try typedef typeid typename union unsigned using virtual void volatile wchar_t while xor xor_eq";
-
-/// Schemas share TorchScript's lexer, which never reads these words as names.
-const TORCH_KEYWORDS: &str = "Ellipsis False None NoneType True and as assert break class continue def del elif else for \
-    global if import in is not or pass raise return while with";
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, is_identifier, keywords, listed, lookalike};
 
 /// For any name that stands in a schema. torch would refuse it only once the library is loaded.
 pub(super) fn check_schema_name(name: &str, span: Span, report: &mut Diagnostics) {
-    if TORCH_KEYWORDS.split(' ').any(|keyword| keyword == name) {
+    if keywords::is_schema(name) {
         let message = format!("`{name}` is a keyword in torch's schemas, and cannot be a name");
         report.push(Diagnostic::new(Code::InvalidName, span, message).help("choose another name"));
     }
@@ -34,8 +23,6 @@ pub(super) fn check_op_name(name: &str, span: Span, report: &mut Diagnostics) {
 }
 
 pub(super) fn check_cpp_name(name: &str, span: Span, report: &mut Diagnostics) {
-    static SORTED: std::sync::LazyLock<Vec<&str>> =
-        std::sync::LazyLock::new(|| CPP_KEYWORDS.split_whitespace().collect());
     if !is_identifier(name) {
         let invalid = Diagnostic::new(Code::InvalidName, span, format!("`{name}` is not a C++ identifier"));
         report.push(lookalike(&Text::standing_for(name, span)).unwrap_or(invalid));
@@ -43,7 +30,7 @@ pub(super) fn check_cpp_name(name: &str, span: Span, report: &mut Diagnostics) {
         let reserved =
             Diagnostic::new(Code::InvalidName, span, format!("`{name}` is a value, and cannot be a name"));
         report.push(reserved.help("choose another name"));
-    } else if SORTED.binary_search(&name).is_ok() {
+    } else if keywords::is_cpp(name) {
         report.push(
             Diagnostic::new(Code::InvalidName, span, format!("`{name}` is reserved in C++"))
                 .help("choose another name"),
@@ -82,12 +69,4 @@ pub(super) fn tensor_argument(
 
 pub(super) fn is_tensor(ty: &Type) -> bool {
     *ty == Type::TENSOR
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn keywords_are_sorted_for_the_binary_search() {
-        assert!(super::CPP_KEYWORDS.split_whitespace().is_sorted());
-    }
 }

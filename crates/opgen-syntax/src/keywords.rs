@@ -1,0 +1,36 @@
+//! The words that each language reserves. Every name in a spec is tested, so each list is a `match`.
+
+macro_rules! keywords {
+    ($(#[$doc:meta])* $test:ident: $($word:tt)*) => {
+        $(#[$doc])*
+        pub fn $test(name: &str) -> bool {
+            matches!(name, $(stringify!($word))|*)
+        }
+    };
+}
+
+keywords! {
+    /// With `NULL` and `int64_t`, which generated code cannot do without.
+    is_cpp:
+    NULL alignas alignof and and_eq asm auto bitand bitor bool break case catch char char16_t char32_t
+    char8_t class co_await co_return co_yield compl concept const const_cast consteval constexpr constinit
+    continue decltype default delete do double dynamic_cast else enum explicit export extern false float
+    for friend goto if inline int int64_t long mutable namespace new noexcept not not_eq nullptr operator
+    or or_eq private protected public register reinterpret_cast requires return short signed sizeof static
+    static_assert static_cast struct switch template this thread_local throw true try typedef typeid
+    typename union unsigned using virtual void volatile wchar_t while xor xor_eq
+}
+
+keywords! {
+    /// Schemas share TorchScript's lexer, which never reads these words as names.
+    is_schema:
+    Ellipsis False None NoneType True and as assert break class continue def del elif else for global if
+    import in is not or pass raise return while with
+}
+
+keywords! {
+    /// Not the soft keywords, such as `match`, which can be names.
+    is_python:
+    False None True and as assert async await break class continue def del elif else except finally for
+    from global if import in is lambda nonlocal not or pass raise return try while with yield
+}
