@@ -1,11 +1,12 @@
-//! The command line.
+//! The commands, and the flags that several share. Each command declares its own beside its code.
 
-use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, Parser, Subcommand};
 use opgen_model::{Flavor, SpecFile, Target, Version};
+
+use crate::commands::{adopt, build, check, diff, generate, host, reference, show, test};
 
 /// Generates Ascend NPU operators for PyTorch from op-plugin specs.
 #[derive(Parser)]
@@ -23,22 +24,30 @@ pub struct Arguments {
 pub enum Command {
     /// Check the specs, then write everything that comes from them
     #[command(after_help = "Example:\n  opgen generate op_plugin/config --torch 2.7.1")]
-    Generate(Generate),
+    Generate(generate::Generate),
     /// Report every mistake in the specs, and write nothing
     #[command(after_help = "Example:\n  opgen check specs --deny-warnings")]
-    Check(Check),
+    Check(check::Check),
     /// List the ops and what each has, or print all that is generated for one
     #[command(after_help = "Example:\n  opgen show specs npu_add_custom")]
-    Show(Show),
+    Show(show::Show),
+    /// List the changes to ops between two spec folders or revisions; exit 1 on a breaking one
+    #[command(
+        after_help = "Example:\n  opgen diff origin/master:op_plugin/config op_plugin/config --format markdown"
+    )]
+    Diff(diff::Diff),
+    /// Make the one-time edits that switch a fork of op-plugin to opgen
+    #[command(after_help = "Example:\n  opgen adopt path/to/op-plugin --dry-run")]
+    Adopt(adopt::Adopt),
     /// Generate, and build a wheel into DIR/dist
     #[command(after_help = "Example:\n  opgen build specs --host")]
-    Build(Build),
+    Build(build::Build),
     /// Build, and run the generated tests and those in SPECS/tests
     #[command(after_help = "Example:\n  opgen test specs --host -- -k gradients")]
-    Test(Test),
+    Test(test::Test),
     /// Run a command with the host runtime standing in for the NPU
     #[command(after_help = "Example:\n  opgen host --python .venv/bin/python -- pytest tests")]
-    Host(Host),
+    Host(host::Host),
     /// Explain a diagnostic code, or list them all
     #[command(after_help = "Example:\n  opgen explain dangling-list")]
     Explain {
@@ -54,7 +63,7 @@ pub enum Command {
     },
     /// Print a page of the manual that is made from opgen's own tables
     #[command(hide = true)]
-    Reference { page: Page },
+    Reference { page: reference::Page },
 }
 
 /// What every command that reads specs takes.
@@ -73,97 +82,8 @@ pub struct Selection {
     pub flavor: Option<Flavor>,
 }
 
-#[derive(Args)]
-pub struct Generate {
-    #[command(flatten)]
-    pub selection: Selection,
-    /// The output folder [default: the setting, else the checkout's root, else generated/ beside SPECS]
-    #[arg(long, value_name = "DIR")]
-    pub out: Option<PathBuf>,
-    /// Write nothing; print a diff and exit 1 if the output is stale
-    #[arg(long)]
-    pub check: bool,
-}
-
-#[derive(Args)]
-#[command(mut_arg("torch", |torch| torch.help("Check only this torch version [default: all that are listed]")))]
-pub struct Check {
-    #[command(flatten)]
-    pub selection: Selection,
-    /// How to report; json and sarif go to standard output
-    #[arg(long, default_value = "human")]
-    pub format: ReportFormat,
-    /// Exit 1 on a warning too
-    #[arg(long)]
-    pub deny_warnings: bool,
-}
-
-#[derive(Args)]
-pub struct Show {
-    #[command(flatten)]
-    pub selection: Selection,
-    /// An op's name; without an overload it stands for all of them
-    pub op: Option<String>,
-    /// How to print
-    #[arg(long, default_value = "human")]
-    pub format: ShowFormat,
-}
-
-#[derive(Args)]
-pub struct Build {
-    #[command(flatten)]
-    pub selection: Selection,
-    /// The output folder [default: as for generate]
-    #[arg(long, value_name = "DIR")]
-    pub out: Option<PathBuf>,
-    /// For the host runtime, and not for an NPU
-    #[arg(long)]
-    pub host: bool,
-    /// The Python that has torch and torch-npu [default: python3]
-    #[arg(long, value_name = "PY")]
-    pub python: Option<PathBuf>,
-}
-
-#[derive(Args)]
-pub struct Test {
-    #[command(flatten)]
-    pub build: Build,
-    /// Further arguments for pytest
-    #[arg(last = true)]
-    pub pytest_arguments: Vec<OsString>,
-}
-
-#[derive(Args)]
-pub struct Host {
-    /// The Python that has torch and torch-npu; its folder goes first on PATH [default: python3]
-    #[arg(long, value_name = "PY")]
-    pub python: Option<PathBuf>,
-    /// The command and its arguments; opgen exits with its status
-    #[arg(required = true, trailing_var_arg = true)]
-    pub command: Vec<OsString>,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum ReportFormat {
-    Human,
-    Json,
-    Sarif,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum ShowFormat {
-    Human,
-    Json,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Page {
-    Keys,
-    Diagnostics,
-}
-
 /// Parses with the table of names that the spec files are read with.
-fn one_of<T: Copy + Send + Sync + 'static>(
+pub fn one_of<T: Copy + Send + Sync + 'static>(
     named: Vec<(&'static str, T)>,
 ) -> impl TypedValueParser<Value = T> {
     let names = PossibleValuesParser::new(named.iter().map(|(name, _)| *name));

@@ -32,6 +32,8 @@ fn main() -> ExitCode {
         Command::Generate(arguments) => commands::generate::run(arguments),
         Command::Check(arguments) => commands::check::run(arguments),
         Command::Show(arguments) => commands::show::run(arguments),
+        Command::Adopt(arguments) => commands::adopt::run(arguments),
+        Command::Diff(arguments) => commands::diff::run(arguments),
         Command::Build(arguments) => commands::build::run(arguments),
         Command::Test(arguments) => commands::test::run(arguments),
         Command::Host(arguments) => commands::host::run(arguments),

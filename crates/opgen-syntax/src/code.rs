@@ -205,6 +205,14 @@ codes! {
     /// `output_differentiability` has one item for each result. `grads` has one for each
     /// differentiable result, and a formula gives one gradient for each name in its key.
     Error GradientCount = "gradient-count",
+    /// A kernel's source cannot be read, or does not define the kernel that `launch` names.
+    /// `source` is a file under the spec folder. The kernel is a `__global__` function in it, or in a
+    /// header beside it that it includes, and returns `void`.
+    Error KernelSource = "kernel-source",
+    /// `launch` does not give a kernel what its parameters take.
+    /// A pointer takes a tensor, a number takes a number, and a struct takes a `tiling` with a value
+    /// for each of its fields.
+    Error LaunchMismatch = "launch-mismatch",
     /// An extension's op has neither `gen_opapi` nor a body in `csrc/`.
     /// The build will fail on it. Define the function that the generated `csrc/ops.h` declares, in any
     /// `.cpp` file of the spec folder's `csrc/`.

@@ -4,8 +4,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use clap::Args;
+
 use super::generate;
-use crate::args::Build;
+use crate::args::Selection;
 use crate::failure::Failure;
 use crate::host::Python;
 use crate::output::{Mode, Plan};
@@ -20,6 +22,21 @@ pub struct Wheel {
     pub path: PathBuf,
     /// The folder of the build's own files.
     pub scratch: PathBuf,
+}
+
+#[derive(Args)]
+pub struct Build {
+    #[command(flatten)]
+    pub selection: Selection,
+    /// The output folder [default: as for generate]
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// For the host runtime, and not for an NPU
+    #[arg(long)]
+    pub host: bool,
+    /// The Python that has torch and torch-npu [default: python3]
+    #[arg(long, value_name = "PY")]
+    pub python: Option<PathBuf>,
 }
 
 pub fn run(arguments: &Build) -> Result<(), Failure> {

@@ -1,12 +1,33 @@
 //! `opgen check`.
 
+use clap::{Args, ValueEnum};
 use opgen_syntax::{Severity, plural};
 
-use crate::args::{Check, ReportFormat};
+use crate::args::Selection;
 use crate::failure::Failure;
 use crate::project::{Project, Use};
 use crate::report::Report;
 use crate::terminal;
+
+#[derive(Args)]
+#[command(mut_arg("torch", |torch| torch.help("Check only this torch version [default: all that are listed]")))]
+pub struct Check {
+    #[command(flatten)]
+    pub selection: Selection,
+    /// How to report; json and sarif go to standard output
+    #[arg(long, default_value = "human")]
+    pub format: ReportFormat,
+    /// Exit 1 on a warning too
+    #[arg(long)]
+    pub deny_warnings: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum ReportFormat {
+    Human,
+    Json,
+    Sarif,
+}
 
 pub fn run(arguments: &Check) -> Result<(), Failure> {
     let mut report = Report::default();

@@ -1,15 +1,28 @@
 //! `opgen generate`: the whole pipeline, from text to disk.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use clap::Args;
 use opgen_syntax::{Severity, plural};
 
-use crate::args::{Generate, Selection};
+use crate::args::Selection;
 use crate::failure::Failure;
 use crate::output::{Mode, Plan};
 use crate::project::{Project, Use};
 use crate::report::Report;
 use crate::terminal;
+
+#[derive(Args)]
+pub struct Generate {
+    #[command(flatten)]
+    pub selection: Selection,
+    /// The output folder [default: the setting, else the checkout's root, else generated/ beside SPECS]
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// Write nothing; print a diff and exit 1 if the output is stale
+    #[arg(long)]
+    pub check: bool,
+}
 
 pub fn run(arguments: &Generate) -> Result<(), Failure> {
     let mode = if arguments.check { Mode::Check } else { Mode::Write };

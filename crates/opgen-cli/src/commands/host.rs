@@ -1,13 +1,25 @@
 //! `opgen host`: runs any command with the host runtime standing in for the NPU.
 
 use std::env;
+use std::ffi::OsString;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::args::Host;
+use clap::Args;
+
 use crate::failure::Failure;
 use crate::host::{Python, Runtime};
+
+#[derive(Args)]
+pub struct Host {
+    /// The Python that has torch and torch-npu; its folder goes first on PATH [default: python3]
+    #[arg(long, value_name = "PY")]
+    pub python: Option<PathBuf>,
+    /// The command and its arguments; opgen exits with its status
+    #[arg(required = true, trailing_var_arg = true)]
+    pub command: Vec<OsString>,
+}
 
 pub fn run(arguments: &Host) -> Result<(), Failure> {
     let Some((program, rest)) = arguments.command.split_first() else {

@@ -1,7 +1,9 @@
 //! One module for each command.
 
+pub mod adopt;
 pub mod build;
 pub mod check;
+pub mod diff;
 pub mod explain;
 pub mod generate;
 pub mod host;

@@ -2,13 +2,19 @@
 
 use std::fmt::Write;
 
+use clap::ValueEnum;
 use opgen_model::SpecFile;
 use opgen_syntax::decode::{Record, Shape};
 use opgen_syntax::{Code, limits};
 
-use crate::args::Page;
 use crate::failure::Failure;
 use crate::terminal;
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Page {
+    Keys,
+    Diagnostics,
+}
 
 pub fn run(page: Page) -> Result<(), Failure> {
     let (name, text) = match page {

@@ -2,16 +2,34 @@
 
 use std::fmt::Write;
 
+use clap::{Args, ValueEnum};
 use opgen_emit::{Excerpt, Origin, Overview};
 use opgen_model::Op;
 use opgen_syntax::{Sources, closest, plural};
 use serde_json::json;
 
-use crate::args::{Show, ShowFormat};
+use crate::args::Selection;
 use crate::failure::Failure;
 use crate::project::{Project, Use};
 use crate::report::Report;
 use crate::terminal;
+
+#[derive(Args)]
+pub struct Show {
+    #[command(flatten)]
+    pub selection: Selection,
+    /// An op's name; without an overload it stands for all of them
+    pub op: Option<String>,
+    /// How to print
+    #[arg(long, default_value = "human")]
+    pub format: ShowFormat,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum ShowFormat {
+    Human,
+    Json,
+}
 
 pub fn run(arguments: &Show) -> Result<(), Failure> {
     let mut report = Report::default();

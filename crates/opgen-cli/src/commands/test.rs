@@ -1,16 +1,26 @@
 //! `opgen test`: builds, and runs the generated tests and those in the spec folder's `tests/`.
 
 use std::env;
+use std::ffi::OsString;
 use std::path::PathBuf;
 
+use clap::Args;
 use opgen_emit::{EXTENSION_TESTS, FORK_TESTS, HOST_PACKAGE};
 
-use super::build::{self, Wheel, succeed};
+use super::build::{self, Build, Wheel, succeed};
 use super::generate;
-use crate::args::Test;
 use crate::failure::Failure;
 use crate::host::{Python, Runtime};
 use crate::output::Mode;
+
+#[derive(Args)]
+pub struct Test {
+    #[command(flatten)]
+    pub build: Build,
+    /// Further arguments for pytest
+    #[arg(last = true)]
+    pub pytest_arguments: Vec<OsString>,
+}
 
 pub fn run(Test { build: arguments, pytest_arguments }: &Test) -> Result<(), Failure> {
     let project = generate::generate(&arguments.selection, arguments.out.as_deref(), Mode::Write)?;

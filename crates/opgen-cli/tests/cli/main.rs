@@ -1,7 +1,10 @@
 //! The `opgen` binary as users meet it: files in a folder, a command, and what comes back.
 
+mod adopt;
 mod checkout;
 mod codes;
+mod diff;
+mod drift;
 mod extension;
 mod generate;
 #[cfg(unix)]

@@ -1,0 +1,1 @@
+//! `opgen check` on the hand-written code of a fork.
