@@ -2,6 +2,7 @@
 //! says why not, so that nothing after it has to doubt what it reads.
 
 mod check;
+pub mod compat;
 mod folder;
 mod op;
 mod recipe;

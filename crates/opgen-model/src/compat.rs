@@ -1,0 +1,1 @@
+//! Which changes to an op break its callers.
