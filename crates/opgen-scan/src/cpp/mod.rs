@@ -2,10 +2,10 @@
 //! repeating their signatures.
 
 mod print;
-mod signature;
+pub(crate) mod signature;
 #[cfg(test)]
 mod tests;
-mod tokens;
+pub(crate) mod tokens;
 
 use tokens::{after_group, is_word};
 
