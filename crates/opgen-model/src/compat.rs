@@ -1,1 +1,0 @@
-//! Which changes to an op break its callers.
