@@ -9,6 +9,7 @@ mod host;
 mod output;
 mod project;
 mod report;
+mod source;
 mod terminal;
 
 use std::process::ExitCode;

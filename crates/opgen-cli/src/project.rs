@@ -5,12 +5,13 @@ use std::path::{Component, Path, PathBuf};
 
 use opgen_emit::{Features, Generator, HandWritten, Templates};
 use opgen_model::{Flavor, Folder, Purpose, Spec, SpecFile, Version};
-use opgen_syntax::{Code, Diagnostic, Diagnostics, FileId, Severity, Sources};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Severity, Sources};
 
 use crate::args::Selection;
+use crate::checkout;
 use crate::failure::Failure;
 use crate::report::Report;
-use crate::{checkout, disk};
+use crate::source::{Disk, SpecSource};
 
 pub struct Project {
     pub spec: Spec,
@@ -41,20 +42,43 @@ impl Project {
         usage: Use,
         report: &mut Report,
     ) -> Result<Option<Self>, Failure> {
+        Self::open_in(&Disk, true, selection, out, usage, report)
+    }
+
+    /// As [`Project::open`], from the spec folder alone: a checkout around it is not looked at.
+    #[allow(dead_code)]
+    pub fn open_from(
+        files: &dyn SpecSource,
+        selection: &Selection,
+        out: Option<&Path>,
+        usage: Use,
+        report: &mut Report,
+    ) -> Result<Option<Self>, Failure> {
+        Self::open_in(files, false, selection, out, usage, report)
+    }
+
+    fn open_in(
+        files: &dyn SpecSource,
+        looks_around: bool,
+        selection: &Selection,
+        out: Option<&Path>,
+        usage: Use,
+        report: &mut Report,
+    ) -> Result<Option<Self>, Failure> {
         let specs = &selection.specs;
         let only = selection.torch.filter(|_| usage == Use::Check);
         let purpose = Purpose { only, target: selection.target, standalone: usage == Use::Standalone };
-        let loaded = opgen_model::load(&read_folder(specs)?, purpose, &mut report.sources);
+        let loaded = opgen_model::load(&read_folder(files, specs)?, purpose, &mut report.sources);
         report.diagnostics = loaded.diagnostics;
         let Some(spec) = loaded.spec else { return Ok(None) };
         let Some(torch) = report.take(torch_version(selection.torch, &spec, usage)?) else {
             return Ok(None);
         };
-        let templates = templates(specs, &spec, &mut report.sources)?;
+        let templates = templates(files, specs, &spec, &mut report.sources)?;
         let Some(templates) = report.take(templates) else { return Ok(None) };
 
         let settings = &spec.settings;
-        let root = checkout::root_of(specs).filter(|_| spec.package.is_none());
+        let root = checkout::root_of(specs).filter(|_| looks_around && spec.package.is_none());
         let dvm_switch = env::var_os(Features::DVM_SWITCH).is_some_and(|value| value == "1");
         let mut features = match (selection.flavor.or(settings.flavor), &root) {
             (None, Some(root)) => checkout::features(root, dvm_switch),
@@ -73,7 +97,8 @@ impl Project {
         };
         let out = chosen.or_else(|| root.clone()).unwrap_or_else(beside);
         let hand_written = match spec.package.is_some() || usage == Use::Standalone {
-            true => HandWritten { csrc: csrc(&specs.join("csrc"), "")?, ..HandWritten::default() },
+            true => HandWritten { csrc: csrc(files, &specs.join("csrc"))?, ..HandWritten::default() },
+            false if !looks_around => HandWritten::default(),
             false => checkout::hand_written(root.as_ref().unwrap_or(&out), specs)?,
         };
         let project = Self { spec, torch, flavor, out, features, hand_written, templates };
@@ -93,14 +118,14 @@ impl Project {
     }
 }
 
-fn read_folder(specs: &Path) -> Result<Folder, Failure> {
+fn read_folder(files: &dyn SpecSource, specs: &Path) -> Result<Folder, Failure> {
     let mut folder = Folder::default();
     for file in SpecFile::ALL {
         let path = specs.join(file.name());
         let misnamed = path.with_extension("yml");
-        match disk::read(&path)? {
+        match files.read(&path)? {
             Some(bytes) => folder.insert(file, path.display().to_string(), bytes),
-            None if misnamed.is_file() => {
+            None if files.read(&misnamed)?.is_some() => {
                 return Err(Failure::Fault(format!(
                     "{} would be ignored; rename it to {}",
                     misnamed.display(),
@@ -115,22 +140,14 @@ fn read_folder(specs: &Path) -> Result<Folder, Failure> {
 }
 
 /// The path from `csrc/`, and the text, of each C++ file in it.
-fn csrc(folder: &Path, prefix: &str) -> Result<Vec<(String, String)>, Failure> {
+fn csrc(files: &dyn SpecSource, folder: &Path) -> Result<Vec<(String, String)>, Failure> {
     const ENDINGS: [&str; 7] = [".cpp", ".cc", ".cxx", ".h", ".hpp", ".inc", ".inl"];
-    let mut files = Vec::new();
-    for path in disk::list(folder)?.unwrap_or_default() {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        if name.starts_with('.') {
-            continue;
-        }
-        if path.is_dir() && !path.is_symlink() {
-            files.extend(csrc(&path, &format!("{prefix}{name}/"))?);
-        } else if ENDINGS.iter().any(|ending| name.ends_with(ending)) {
-            let text = disk::read_lossy(&path)?.unwrap_or_default();
-            files.push((format!("{prefix}{name}"), text.trim_start_matches('\u{feff}').to_owned()));
-        }
-    }
-    Ok(files)
+    let names = files.files_in(folder)?.unwrap_or_default();
+    let read = |name: String| {
+        let bytes = files.read(&folder.join(&name))?.unwrap_or_default();
+        Ok((name, String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned()))
+    };
+    names.into_iter().filter(|name| ENDINGS.iter().any(|ending| name.ends_with(ending))).map(read).collect()
 }
 
 fn not_a_spec_folder(specs: &Path) -> Failure {
@@ -176,6 +193,7 @@ fn torch_version(
 }
 
 fn templates(
+    files: &dyn SpecSource,
     specs: &Path,
     spec: &Spec,
     sources: &mut Sources,
@@ -183,40 +201,23 @@ fn templates(
     let mut replaced = Vec::new();
     if let Some(setting) = &spec.settings.templates {
         let folder = specs.join(setting.as_str());
-        if !folder.is_dir() {
+        let Some(names) = files.files_in(&folder)? else {
             return Ok(Err(Box::new(Diagnostic::new(
                 Code::InvalidValue,
                 setting.span(),
                 format!("{} is not a folder", folder.display()),
             ))));
-        }
+        };
         let mut faults = Diagnostics::default();
-        find_templates(&folder, "", sources, &mut replaced, &mut faults)?;
+        for name in names.into_iter().filter(|name| name.ends_with(".j2")) {
+            let path = folder.join(&name);
+            let bytes = files.read(&path)?.unwrap_or_default();
+            let file = sources.add_bytes(&path.display().to_string(), &bytes, &mut faults);
+            replaced.extend(file.map(|file| (name, file)));
+        }
         if let Some(fault) = faults.into_sorted().into_iter().next() {
             return Ok(Err(Box::new(fault)));
         }
     }
     Ok(Templates::new(replaced, sources))
-}
-
-/// Templates stand one folder down, by target. Those at the top are found too, to be told so.
-fn find_templates(
-    folder: &Path,
-    prefix: &str,
-    sources: &mut Sources,
-    found: &mut Vec<(String, FileId)>,
-    faults: &mut Diagnostics,
-) -> Result<(), Failure> {
-    for path in disk::list(folder)?.unwrap_or_default() {
-        let name = format!("{prefix}{}", path.file_name().unwrap_or_default().to_string_lossy());
-        if path.is_dir() && prefix.is_empty() {
-            find_templates(&path, &format!("{name}/"), sources, found, faults)?;
-        } else if name.ends_with(".j2") {
-            let bytes = disk::read(&path)?.unwrap_or_default();
-            found.extend(
-                sources.add_bytes(&path.display().to_string(), &bytes, faults).map(|file| (name, file)),
-            );
-        }
-    }
-    Ok(())
 }
