@@ -1,5 +1,6 @@
 // Devices, versions and settings: what torch_npu asks for as it starts.
 #include <atomic>
+#include <cstdlib>
 #include <cstring>
 #include <map>
 #include <mutex>
@@ -49,7 +50,10 @@ EXPORT Status aclsysGetVersionStr(char*, char* version) {
   return kOk;
 }
 
-EXPORT const char* aclrtGetSocName() { return "Ascend910B1"; }
+EXPORT const char* aclrtGetSocName() {
+  const char* chosen = std::getenv("OPGEN_HOST_SOC");
+  return chosen && *chosen ? chosen : "Ascend910B1";
+}
 
 EXPORT Status aclrtGetDeviceCount(uint32_t* count) {
   *count = kDeviceCount;

@@ -13,6 +13,7 @@ pub const FILES: &[(&str, &str)] = embed![
     "acl/aclop.cpp",
     "acl/device.cpp",
     "acl/errors.cpp",
+    "acl/kernels.cpp",
     "acl/memory.cpp",
     "acl/runtime.h",
     "acl/streams.cpp",
