@@ -1,19 +1,40 @@
 //! What surrounds a spec folder that is a fork's `op_plugin/config`.
 
+use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
-use opgen_emit::{Features, HandWritten, has_banner};
+use opgen_emit::{Features, Generator, HandWritten, has_banner};
 use opgen_scan::{cpp, python};
 
 use crate::disk;
 use crate::failure::Failure;
 
+pub const SPECS: &str = "op_plugin/config";
+pub const SCRIPT: &str = "gencode.sh";
+pub const DOCS: &str = "codegen/templates/_op_plugin_docs.py";
+
 /// The root of the checkout whose `op_plugin/config` this is.
 pub fn root_of(specs: &Path) -> Option<PathBuf> {
     let root = parent(&parent(specs));
-    let is_config = specs.canonicalize().is_ok_and(|path| path.ends_with("op_plugin/config"));
-    (is_config && ["gencode.sh", "op_plugin/CMakeLists.txt"].iter().any(|sign| root.join(sign).is_file()))
-        .then_some(root)
+    let is_config = specs.canonicalize().is_ok_and(|path| path.ends_with(SPECS));
+    (is_config && is_root(&root)).then_some(root)
+}
+
+pub fn is_root(folder: &Path) -> bool {
+    [SCRIPT, "op_plugin/CMakeLists.txt"].iter().any(|sign| folder.join(sign).is_file())
+}
+
+pub fn is_adopted(root: &Path) -> bool {
+    root.join(Generator::LEDGER).exists()
+}
+
+/// The text of each file that merging into the fork's JSON files reads.
+pub fn public_api(root: &Path) -> Result<BTreeMap<&'static str, String>, Failure> {
+    let mut texts = BTreeMap::new();
+    for path in Generator::PUBLIC_API_INPUTS {
+        texts.extend(disk::read_text(&root.join(path))?.map(|text| (path, text)));
+    }
+    Ok(texts)
 }
 
 /// The folder above, in as few words as the user gave, since it appears in messages.
@@ -33,7 +54,7 @@ pub fn features(root: &Path, dvm_switch: bool) -> Features {
 /// The hand-written code under `root`, and the ATB sources beside `specs`.
 pub fn hand_written(root: &Path, specs: &Path) -> Result<HandWritten, Failure> {
     let metas = sources_in(&root.join("op_plugin/python/meta"), "py")?.unwrap_or_default();
-    let docs = disk::read_lossy(&root.join("codegen/templates/_op_plugin_docs.py"))?.unwrap_or_default();
+    let docs = disk::read_lossy(&root.join(DOCS))?.unwrap_or_default();
     let atb = sources_in(&parent(specs).join("ops/atb"), "cpp")?.filter(|sources| !sources.is_empty());
     Ok(HandWritten {
         csrc: Vec::new(),

@@ -27,6 +27,11 @@ pub fn read_lossy(path: &Path) -> Result<Option<String>, Failure> {
     }))
 }
 
+/// For a file that is to be edited, and so must be read whole and exactly.
+pub fn read_text(path: &Path) -> Result<Option<String>, Failure> {
+    unless_absent(fs::read_to_string(path), path)
+}
+
 /// What a folder holds, in order; `None` if there is no such folder.
 pub fn list(folder: &Path) -> Result<Option<Vec<PathBuf>>, Failure> {
     let paths = fs::read_dir(folder)

@@ -20,6 +20,11 @@ impl Failure {
         Self::Trouble(format!("cannot read {}: {error}", path.display()))
     }
 
+    /// For a message that starts with a path from `root`.
+    pub fn within(root: &Path, message: &str) -> Self {
+        Self::Fault(root.join(message).display().to_string())
+    }
+
     pub fn exit(self) -> ExitCode {
         if let Self::Fault(message) | Self::Trouble(message) = &self {
             terminal::error(message);

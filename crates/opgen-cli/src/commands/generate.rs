@@ -10,7 +10,7 @@ use crate::failure::Failure;
 use crate::output::{Mode, Plan};
 use crate::project::{Project, Use};
 use crate::report::Report;
-use crate::terminal;
+use crate::{checkout, terminal};
 
 #[derive(Args)]
 pub struct Generate {
@@ -22,24 +22,42 @@ pub struct Generate {
     /// Write nothing; print a diff and exit 1 if the output is stale
     #[arg(long)]
     pub check: bool,
+    /// In an adopted fork, rewrite recorded signatures even where that breaks their callers
+    #[arg(long)]
+    pub allow_breaking: bool,
 }
 
 pub fn run(arguments: &Generate) -> Result<(), Failure> {
     let mode = if arguments.check { Mode::Check } else { Mode::Write };
     // The process is about to end, which frees the project far sooner than its destructors would.
-    generate(&arguments.selection, arguments.out.as_deref(), mode).map(std::mem::forget)
+    pipeline(&arguments.selection, arguments.out.as_deref(), mode, arguments.allow_breaking)
+        .map(std::mem::forget)
 }
 
 pub fn generate(selection: &Selection, out: Option<&Path>, mode: Mode) -> Result<Project, Failure> {
+    pipeline(selection, out, mode, false)
+}
+
+fn pipeline(
+    selection: &Selection,
+    out: Option<&Path>,
+    mode: Mode,
+    allow_breaking: bool,
+) -> Result<Project, Failure> {
     let mut report = Report::default();
     // Text to syntax to the checked model.
     let project = Project::open(selection, out, Use::Generate, &mut report)?;
     let project = report.require(project)?;
     // The model to views to templates: every file, in memory.
     let files = report.take(project.generator().files());
-    let files = report.require(files)?;
-    // The file set to disk.
-    let plan = Plan::new(&project.out, &files, mode)?;
+    let mut files = report.require(files)?;
+    // The file set to disk. An adopted fork's JSON files are merged into, and not written whole.
+    let merges = project.spec.package.is_none() && checkout::is_adopted(&project.out);
+    files.retain(|file| !(merges && file.hand_kept));
+    let mut plan = Plan::new(&project.out, &files, mode)?;
+    if merges {
+        merge_public_api(&project, &mut plan, allow_breaking)?;
+    }
     let only_checks = matches!(mode, Mode::Check);
     if only_checks && !plan.is_current() {
         terminal::print(&plan.diff())?;
@@ -52,6 +70,26 @@ pub fn generate(selection: &Selection, out: Option<&Path>, mode: Mode) -> Result
     plan.apply()?;
     summarize(&project, &plan, &report, only_checks);
     Ok(project)
+}
+
+/// The files are read once there is a plan, whose lock keeps other runs from them.
+fn merge_public_api(project: &Project, plan: &mut Plan<'_>, allow_breaking: bool) -> Result<(), Failure> {
+    let texts = checkout::public_api(&project.out)?;
+    let merged = project
+        .generator()
+        .merge_public_api(&texts)
+        .map_err(|fault| Failure::within(&project.out, &fault))?;
+    if !merged.breaks.is_empty() && !allow_breaking {
+        return Err(Failure::Fault(format!(
+            "the specs break signatures that the fork has recorded:\n  {}\nnothing was written; if this is \
+             intended, run `opgen generate` once with `--allow-breaking`",
+            merged.breaks.join("\n  ")
+        )));
+    }
+    for change in &merged.breaks {
+        terminal::say(&format!("note: breaking change to {change}"));
+    }
+    Ok(merged.files.into_iter().try_for_each(|file| plan.edit(file))?)
 }
 
 fn summarize(project: &Project, plan: &Plan<'_>, report: &Report, only_checked: bool) {
@@ -76,7 +114,9 @@ fn summarize(project: &Project, plan: &Plan<'_>, report: &Report, only_checked: 
         project.out.display()
     ));
     for path in plan.left_alone() {
-        terminal::say(&format!("note: {path} is kept by hand, and was left alone"));
+        terminal::say(&format!(
+            "note: {path} is kept by hand, and was left alone; after `opgen adopt` it is merged into"
+        ));
     }
     let warnings = report.count(Severity::Warning);
     if warnings > 0 {

@@ -3,11 +3,14 @@
 //!
 //! Nothing is synced: that would take longer than the rest of the run, and output can be generated again.
 
+use std::collections::BTreeSet;
 use std::fs;
-use std::io::{ErrorKind, Write};
+use std::io::{ErrorKind, Write as _};
 use std::path::{Path, PathBuf};
 
-use super::survey::Changes;
+use rayon::prelude::*;
+
+use super::survey::{Changes, Write};
 use super::tree::{NewFolders, Tree};
 use super::{Error, record};
 
@@ -34,9 +37,7 @@ pub fn run(tree: &Tree, changes: &Changes<'_>) -> Result<(), Error> {
     if let Some(text) = &changes.record {
         staging.add(&record_path, text)?;
     }
-    for write in &changes.writes {
-        staging.add(&write.target, &write.file.text)?;
-    }
+    staging.add_all(&changes.writes)?;
     for removal in &changes.removals {
         staging.set_aside(&removal.target)?;
     }
@@ -51,6 +52,16 @@ fn remove(tree: &Tree, path: &Path) -> Result<(), Error> {
     Ok(())
 }
 
+/// Leaves nothing behind if it fails.
+fn stage(target: &Path, text: &str, permissions: Option<fs::Permissions>) -> Result<(), Error> {
+    let path = staged_path(target);
+    let mut file = fs::File::create_new(&path).map_err(Error::io("write", target))?;
+    file.write_all(text.as_bytes())
+        .and_then(|()| permissions.map_or(Ok(()), |permissions| file.set_permissions(permissions)))
+        .inspect_err(|_| _ = fs::remove_file(&path))
+        .map_err(Error::io("write", target))
+}
+
 /// The targets of changes not yet committed. Dropping it undoes them.
 #[derive(Default)]
 struct Staging<'a> {
@@ -61,12 +72,22 @@ struct Staging<'a> {
 
 impl<'a> Staging<'a> {
     fn add(&mut self, target: &'a Path, text: &str) -> Result<(), Error> {
-        if let Some(folder) = target.parent() {
-            self.folders.ensure(folder)?;
-        }
-        let mut file = fs::File::create_new(staged_path(target)).map_err(Error::io("write", target))?;
+        stage(target, text, None)?;
         self.added.push(target);
-        file.write_all(text.as_bytes()).map_err(Error::io("write", target))
+        Ok(())
+    }
+
+    /// Every file is tried, so that the error is that of the first to fail, whichever thread is faster.
+    fn add_all(&mut self, writes: &'a [Write<'_>]) -> Result<(), Error> {
+        let folders: BTreeSet<&Path> = writes.iter().filter_map(|write| write.target.parent()).collect();
+        folders.into_iter().try_for_each(|folder| self.folders.ensure(folder))?;
+        let outcomes: Vec<_> = writes
+            .par_iter()
+            .map(|write| stage(&write.target, &write.file.text, write.permissions.clone()))
+            .collect();
+        let staged = writes.iter().zip(&outcomes).filter(|(_, outcome)| outcome.is_ok());
+        self.added.extend(staged.map(|(write, _)| write.target.as_path()));
+        outcomes.into_iter().collect()
     }
 
     fn set_aside(&mut self, target: &'a Path) -> Result<(), Error> {

@@ -46,11 +46,22 @@ impl<'a> Plan<'a> {
     /// Waits for any other run that is writing to `out`. In write mode, other runs then wait in turn
     /// until this plan is applied or dropped.
     pub fn new(out: &Path, files: &'a [File], mode: Mode) -> Result<Self, Error> {
+        let mut plan = Self::empty(out, mode)?;
+        plan.changes = survey::compare(&plan.tree, files)?;
+        Ok(plan)
+    }
+
+    /// A plan that leaves generated files and their record as they are.
+    pub fn empty(out: &Path, mode: Mode) -> Result<Self, Error> {
         let out = if out.as_os_str().is_empty() { Path::new(".") } else { out };
         let lock = Lock::acquire(out, mode)?;
         let tree = Tree::new(out)?;
-        let changes = survey::compare(&tree, files)?;
-        Ok(Plan { tree, changes, lock: Cell::new((mode == Mode::Write).then_some(lock)) })
+        Ok(Plan { tree, changes: Changes::default(), lock: Cell::new((mode == Mode::Write).then_some(lock)) })
+    }
+
+    /// Gives one of the fork's own files a new text. It keeps its mode, and is never recorded as opgen's.
+    pub fn edit(&mut self, file: File) -> Result<(), Error> {
+        survey::edit(&self.tree, file, &mut self.changes)
     }
 
     /// The record doesn't count: no build reads it, and a project may choose not to commit it.

@@ -1,14 +1,16 @@
 //! Compares a file set with the disk, and decides which files opgen may replace or remove. Only reads.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
-use opgen_emit::{File, has_banner, is_reference_output};
+use opgen_emit::{Features, File, has_banner, is_reference_output};
 
 use super::record::{self, Record};
 use super::tree::{self, Entry, Tree};
 use super::{Error, apply};
+use crate::checkout;
 
 #[derive(Default)]
 pub struct Changes<'a> {
@@ -23,9 +25,11 @@ pub struct Changes<'a> {
 }
 
 pub struct Write<'a> {
-    pub file: &'a File,
+    pub file: Cow<'a, File>,
     pub target: PathBuf,
     pub old: Option<Vec<u8>>,
+    /// `None` for those of a new file.
+    pub permissions: Option<fs::Permissions>,
 }
 
 pub struct Removal {
@@ -53,15 +57,16 @@ pub fn compare<'a>(tree: &Tree, files: &'a [File]) -> Result<Changes<'a>, Error>
             return Err(Error::io("write", &target)(io::Error::other("two outputs have this path")));
         }
         let is_recorded = record.files.contains(path);
+        let write = |target, old| Write { file: Cow::Borrowed(file), target, old, permissions: None };
         match Entry::read(&target)? {
-            Entry::Missing => changes.writes.push(Write { file, target, old: None }),
+            Entry::Missing => changes.writes.push(write(target, None)),
             _ if file.hand_kept && !is_recorded => {
                 changes.left_alone.push(path);
                 continue;
             }
             Entry::File(old) if old == file.text.as_bytes() => changes.unchanged += 1,
             Entry::File(old) if is_recorded || is_reference_output(path) || is_bannered(&old) => {
-                changes.writes.push(Write { file, target, old: Some(old) });
+                changes.writes.push(write(target, Some(old)));
             }
             Entry::File(_) | Entry::Other => in_the_way.push(target),
         }
@@ -77,6 +82,27 @@ pub fn compare<'a>(tree: &Tree, files: &'a [File]) -> Result<Changes<'a>, Error>
     Ok(changes)
 }
 
+pub fn edit(tree: &Tree, file: File, changes: &mut Changes<'_>) -> Result<(), Error> {
+    let target = tree.locate(&file.path).map_err(Error::io("edit", &tree.root().join(&file.path)))?;
+    let staged = apply::staged_path(&target);
+    if staged.is_file() {
+        changes.leftovers.insert(0, staged);
+    }
+    let old = match Entry::read(&target)? {
+        Entry::Missing => None,
+        Entry::File(old) => Some(old),
+        _ if fs::read(&target).is_ok_and(|old| old == file.text.as_bytes()) => return Ok(()),
+        Entry::Other => return Err(Error::io("edit", &target)(io::Error::other("it is a link or a folder"))),
+    };
+    if old.as_deref() == Some(file.text.as_bytes()) {
+        changes.unchanged += 1;
+    } else {
+        let permissions = fs::metadata(&target).ok().map(|found| found.permissions());
+        changes.writes.push(Write { file: Cow::Owned(file), target, old, permissions });
+    }
+    Ok(())
+}
+
 fn is_bannered(bytes: &[u8]) -> bool {
     has_banner(&String::from_utf8_lossy(bytes))
 }
@@ -89,7 +115,11 @@ fn stale(
 ) -> Result<Vec<Removal>, Error> {
     // Left beside opgen's files, the reference generator's would be picked up by CMake's globs too.
     let mut superseded = BTreeSet::new();
-    for (prefix, folder) in folders(tree, owned.iter().copied()) {
+    let is_fork = checkout::is_root(tree.root());
+    let of_later_flavors = Features::ATB_OUTPUTS
+        .into_iter()
+        .filter(|_| is_fork && owned.iter().any(|path| is_reference_output(path)));
+    for (prefix, folder) in folders(tree, owned.iter().copied().chain(of_later_flavors)) {
         let paths = tree::file_names(&folder)?.into_iter().map(|name| format!("{prefix}{name}"));
         superseded.extend(paths.filter(|path| is_reference_output(path)));
     }
@@ -103,8 +133,9 @@ fn stale(
         }
         let Entry::File(old) = Entry::read(&target)? else { continue };
         // Deleting the banner is how someone takes a file over. For JSON there is only the record's
-        // word, and a damaged record's isn't enough.
-        if superseded.contains(path) || is_bannered(&old) || (path.ends_with(".json") && !record.is_damaged) {
+        // word, which isn't enough if it is damaged, or in a fork, whose own files have the same names.
+        let is_own_json = path.ends_with(".json") && !record.is_damaged && !is_fork;
+        if superseded.contains(path) || is_bannered(&old) || is_own_json {
             removals.push(Removal { path: path.clone(), target, old });
         }
     }

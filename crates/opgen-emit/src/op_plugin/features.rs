@@ -31,6 +31,8 @@ pub struct Features {
 impl Features {
     /// The environment variable with which 26.1 turns DVM on.
     pub const DVM_SWITCH: &str = "_TORCH_NPU_ENABLE_DVM";
+    /// The outputs that lie in folders where earlier flavors write nothing.
+    pub const ATB_OUTPUTS: [&str; 2] = [super::atb::HEADER, super::atb::SOURCE];
 
     pub fn of(flavor: Flavor, dvm_switch: bool) -> Self {
         let is_master = flavor == Flavor::Master;

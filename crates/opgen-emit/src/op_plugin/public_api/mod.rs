@@ -1,4 +1,12 @@
 //! The two JSON files that op-plugin's compatibility test reads. Both cover every torch version.
+//! This module writes them whole; [`merge`] edits those that a fork keeps.
+
+mod allowlist;
+mod json;
+mod ledger;
+mod merge;
+mod schemas;
+mod tags;
 
 use std::collections::BTreeMap;
 
@@ -13,6 +21,8 @@ pub(super) const SCHEMAS: &str = "test/core_tests/torch_npu_OpApi_schema_all.jso
 
 /// From this version on, `inspect.signature` describes every op in other words.
 const NEW_SIGNATURES: Version = Version { major: 2, minor: 8 };
+const OLD_SIGNATURE: &str = "(*args, **kwargs)";
+const NEW_SIGNATURE: &str = "(*args: _P.args, **kwargs: _P.kwargs) -> ~_T";
 
 pub(super) fn files(generator: &Generator<'_>, _: &[Selected<'_>]) -> Result<Vec<File>> {
     let spec = generator.spec;
@@ -36,9 +46,13 @@ pub(super) fn files(generator: &Generator<'_>, _: &[Selected<'_>]) -> Result<Vec
     Ok(vec![file(ALLOWLIST, allowlist(&public, &spec.timeline)), file(SCHEMAS, schemas)])
 }
 
+fn public_ops(spec: &Spec) -> impl Iterator<Item = &Op> {
+    spec.ops.iter().filter(|op| op.section == Section::Custom && !op.exposed.is_empty())
+}
+
 fn public_names(spec: &Spec) -> BTreeMap<&str, VersionSet> {
     let mut names: BTreeMap<&str, VersionSet> = BTreeMap::new();
-    for op in spec.ops.iter().filter(|op| op.section == Section::Custom && !op.exposed.is_empty()) {
+    for op in public_ops(spec) {
         let versions = names.entry(op.schema.base_name()).or_default();
         *versions = *versions | op.exposed;
     }
@@ -54,7 +68,7 @@ fn allowlist(public: &BTreeMap<&str, VersionSet>, timeline: &Timeline) -> String
         )
     };
     let mut sections =
-        serde_json::Map::from_iter([("all_version".to_owned(), names(&|versions| versions == all))]);
+        serde_json::Map::from_iter([(tags::ALL.to_owned(), names(&|versions| versions == all))]);
     for &version in timeline.versions() {
         sections.insert(
             version.tag(),
@@ -75,24 +89,23 @@ pub(super) fn function_key(op: &Op) -> String {
 fn api_keys(name: &str, versions: VersionSet, timeline: &Timeline) -> [(String, VersionSet); 2] {
     let newer = timeline.select(|version| version >= NEW_SIGNATURES);
     [
-        (format!("op_api: torch_npu.{name}(*args, **kwargs)"), versions - newer),
-        (format!("op_api: torch_npu.{name}(*args: _P.args, **kwargs: _P.kwargs) -> ~_T"), versions & newer),
+        (format!("op_api: torch_npu.{name}{OLD_SIGNATURE}"), versions - newer),
+        (format!("op_api: torch_npu.{name}{NEW_SIGNATURE}"), versions & newer),
     ]
 }
 
-/// A trailing `newest` stands for every version after the one before it.
 pub(super) fn entry(key: &str, versions: VersionSet, timeline: &Timeline) -> String {
-    let mut tags = vec!["all_version".to_owned()];
-    if versions != timeline.all() || key.starts_with("op_api:") {
-        let last_absent = timeline.members(timeline.all() - versions).last();
-        let is_open = |version: &Version| Some(*version) > last_absent && !key.ends_with("(*args, **kwargs)");
-        let (open, closed): (Vec<Version>, Vec<Version>) = timeline.members(versions).partition(is_open);
-        tags = closed
-            .iter()
-            .chain(open.first())
-            .map(|version| version.tag())
-            .chain(open.first().map(|_| "newest".to_owned()))
-            .collect();
-    }
+    let tags = entry_tags(key, versions, timeline, true);
     ["  ", &json!(key).to_string(), ": {\n    \"version\": [\"", &tags.join("\", \""), "\"]\n  }"].concat()
+}
+
+/// `open_ended` is whether the test knows `newest`.
+fn entry_tags(key: &str, versions: VersionSet, timeline: &Timeline, open_ended: bool) -> Vec<String> {
+    if versions == timeline.all() && !key.starts_with("op_api:") {
+        vec![tags::ALL.to_owned()]
+    } else if open_ended && !key.ends_with(OLD_SIGNATURE) {
+        tags::open_ended(versions, timeline)
+    } else {
+        tags::exact(versions, timeline)
+    }
 }

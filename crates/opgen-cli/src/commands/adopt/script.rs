@@ -1,0 +1,162 @@
+//! Replaces the Python steps of `gencode.sh` with one call of opgen. A step that does anything but the
+//! usual is refused, since dropping it would change the fork's build.
+
+use std::ops::Range;
+use std::path::Path;
+
+use super::{code, with_endings_of};
+use crate::failure::Failure;
+
+const CALL: &str = include_str!("../../../../../templates/adopt/generate.sh");
+
+const PACKAGES: [&str; 2] = ["torchnpugen.", "codegen."];
+
+/// The names that each step's module has had. Only newer forks have the last step.
+const STEPS: [&[&str]; 5] = [
+    &["gen_op_plugin_functions"],
+    &["gen_derivatives"],
+    &["gen_op_backend", "gen_backend_stubs"],
+    &["struct.gen_struct_opapi"],
+    &["gen_atb_ops"],
+];
+
+/// What the steps are given, without quotes, braces or a final `/`.
+const ARGUMENTS: [&str; 15] = [
+    "--version=$PYTORCH_VERSION",
+    "--output_dir=$OUTPUT_DIR",
+    "--output_dir=$CDIR/op_plugin",
+    "--output_dir=$CDIR/op_plugin/ops/opapi",
+    "--source_yaml=$CDIR/op_plugin/config/op_plugin_functions.yaml",
+    "--source_yaml=$CDIR/op_plugin/config/derivatives.yaml",
+    "--source_yaml=$OUTPUT_DIR/op_plugin_functions.yaml",
+    "--deprecate_yaml=$CDIR/op_plugin/config/deprecated.yaml",
+    "--impl_path=$CDIR/torch_npu/csrc/aten",
+    "--native_yaml=$OUTPUT_DIR/op_plugin_functions.yaml",
+    "--struct_yaml=$CDIR/op_plugin/config/op_plugin_functions.yaml",
+    "--config=$CDIR/op_plugin/config/atb_ops.yaml",
+    "--header=$CDIR/op_plugin/include/AtbOpsInterface.h",
+    "--source=$CDIR/op_plugin/ops/atb/AtbOpsInterface.cpp",
+    "--atb-src-dir=$CDIR/op_plugin/ops/atb",
+];
+
+/// Why a script is left alone.
+pub struct Refusal {
+    line: Option<usize>,
+    reason: String,
+}
+
+impl Refusal {
+    pub fn explain(&self, script: &Path) -> Failure {
+        let place = self.line.map(|line| format!(":{line}")).unwrap_or_default();
+        let call: String = CALL.lines().map(|line| format!("    {line}\n")).collect();
+        Failure::Fault(format!(
+            "{}{place}: this script is not recognised: {}\n\
+             Nothing was written. Replace the generator's Python steps by hand with:\n\n{call}\n\
+             Then run `opgen adopt` again for the other edits.",
+            script.display(),
+            self.reason
+        ))
+    }
+}
+
+/// A line, with those that continue it.
+struct Command {
+    lines: Range<usize>,
+    words: Vec<String>,
+    /// Whether it stands in an `if`, a loop or a function.
+    is_nested: bool,
+}
+
+pub fn adopt(script: &str) -> Result<String, Refusal> {
+    let lines: Vec<&str> = script.split_inclusive('\n').collect();
+    let commands = commands(&lines);
+    let steps: Vec<(usize, &Command)> =
+        commands.iter().filter_map(|each| Some((each.step()?, each))).collect();
+    if steps.is_empty() && commands.iter().any(Command::calls_opgen) {
+        return Ok(script.to_owned());
+    }
+    for (at, (step, command)) in steps.iter().enumerate() {
+        let is_repeated = steps[..at].iter().any(|(earlier, _)| earlier == step);
+        if let Some(reason) = command.oddity().or(is_repeated.then(|| "this step runs twice".to_owned())) {
+            return Err(Refusal { line: Some(command.lines.start + 1), reason });
+        }
+    }
+    if let Some(absent) = (0..STEPS.len() - 1).find(|wanted| steps.iter().all(|(step, _)| step != wanted)) {
+        return Err(Refusal { line: None, reason: format!("it does not run `{}`", STEPS[absent][0]) });
+    }
+
+    let mut text = String::new();
+    let mut done = 0;
+    for (at, (_, command)) in steps.iter().enumerate() {
+        let between = lines[done..command.lines.start].concat();
+        if at == 0 {
+            text.extend([between, with_endings_of(script, CALL)]);
+        } else if !between.trim().is_empty() {
+            text += &between;
+        }
+        text.extend(lines[command.lines.clone()].iter().filter_map(|line| own_comment(line)));
+        done = command.lines.end;
+    }
+    Ok(text + &lines[done..].concat())
+}
+
+/// A comment beside a step, other than op-plugin's own about `--impl_path`.
+fn own_comment(line: &str) -> Option<&str> {
+    let comment = line.trim_start().strip_prefix(code(line))?.trim_start();
+    (comment.starts_with('#') && !comment.starts_with("# Used to double-check")).then_some(comment)
+}
+
+fn commands(lines: &[&str]) -> Vec<Command> {
+    let mut commands = Vec::new();
+    let (mut start, mut depth) = (0, 0);
+    for group in lines.split_inclusive(|line| !code(line).ends_with('\\')) {
+        let text = group.iter().map(|line| code(line).trim_end_matches('\\')).collect::<Vec<_>>().join(" ");
+        let words = text.split_whitespace().map(|word| word.replace(['"', '{', '}'], "")).collect();
+        commands.push(Command { lines: start..start + group.len(), words, is_nested: depth > 0 });
+        start += group.len();
+        depth += text.split(';').map(change_of_depth).sum::<i32>();
+    }
+    commands
+}
+
+fn change_of_depth(statement: &str) -> i32 {
+    let words: Vec<&str> = statement.split_whitespace().collect();
+    let keyword = match words.iter().find(|word| !["then", "else", "do"].contains(word)).copied() {
+        Some("if" | "for" | "while" | "until" | "case") => 1,
+        Some("fi" | "done" | "esac" | "}") => -1,
+        _ => 0,
+    };
+    keyword + i32::from(words.iter().any(|word| *word == "{" || word.ends_with("(){")))
+}
+
+impl Command {
+    /// Its place in [`STEPS`], if it mentions one.
+    fn step(&self) -> Option<usize> {
+        self.words.iter().find_map(|word| step_of(word))
+    }
+
+    fn calls_opgen(&self) -> bool {
+        self.words.windows(2).any(|pair| pair[0].to_lowercase().contains("opgen") && pair[1] == "generate")
+    }
+
+    /// What keeps a step from being replaced.
+    fn oddity(&self) -> Option<String> {
+        let words: Vec<&str> = self.words.iter().map(String::as_str).collect();
+        // opgen's call fails the script in any case.
+        let (&[ref words @ .., "||", "exit", _] | &[ref words @ .., "||", "exit"] | &[ref words @ ..]) =
+            &words[..];
+        match words {
+            _ if self.is_nested => Some("this step is inside a condition, a loop or a function".to_owned()),
+            [_python, "-m", module, arguments @ ..] if step_of(module).is_some() => arguments
+                .iter()
+                .find(|argument| !ARGUMENTS.contains(&argument.trim_end_matches('/')))
+                .map(|argument| format!("opgen has no equivalent of `{argument}` in this step")),
+            _ => Some("this step is part of a larger command".to_owned()),
+        }
+    }
+}
+
+fn step_of(module: &str) -> Option<usize> {
+    let name = PACKAGES.iter().find_map(|package| module.strip_prefix(package))?;
+    STEPS.iter().position(|names| names.contains(&name))
+}

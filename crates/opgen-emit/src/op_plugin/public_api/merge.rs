@@ -1,0 +1,85 @@
+//! The two JSON files of an adopted fork, which stay the fork's. opgen adds what the specs gain, and
+//! takes out only what it added.
+
+use std::collections::BTreeMap;
+
+use super::allowlist::Allowlist;
+use super::json::Malformed;
+use super::ledger::Ledger;
+use super::schemas::{self, Schemas};
+use super::{ALLOWLIST, SCHEMAS};
+use crate::{File, Generator};
+
+const LEDGER: &str = "op_plugin/config/opgen_public_api.txt";
+/// It reads the JSON files, and in 7.1 knows neither `op_api` entries nor `newest`.
+const TEST: &str = "test/core_tests/test_compatibility.py";
+
+/// The text of each of [`Generator::PUBLIC_API_INPUTS`] that the fork has.
+type Texts = BTreeMap<&'static str, String>;
+
+pub struct Merged {
+    /// Those that the fork has, changed or not.
+    pub files: Vec<File>,
+    /// How these files break signatures that were recorded, a line for each way.
+    pub breaks: Vec<String>,
+}
+
+impl Generator<'_> {
+    /// A fork that has this file has been adopted.
+    pub const LEDGER: &'static str = LEDGER;
+    pub const PUBLIC_API_INPUTS: [&'static str; 4] = [LEDGER, SCHEMAS, ALLOWLIST, TEST];
+
+    /// The ledger with which merging today's specs changes nothing. An error starts with its place.
+    pub fn first_ledger(&self, texts: &Texts) -> Result<String, String> {
+        let mut ledger = Ledger::new();
+        if let Some(schemas) = self.schemas(texts)? {
+            schemas.note_drift(&schemas::wanted(self.spec, test_knows(texts, "op_api:")), &mut ledger);
+        }
+        if let Some(allowlist) = self.allowlist(texts)? {
+            allowlist.note_drift(self.spec, &mut ledger);
+        }
+        Ok(ledger.text())
+    }
+
+    /// An error starts with its place.
+    pub fn merge_public_api(&self, texts: &Texts) -> Result<Merged, String> {
+        let old_text = texts.get(LEDGER).map_or("", String::as_str);
+        let old = Ledger::read(old_text).map_err(in_file(LEDGER))?;
+        let mut ledger = old.clone();
+        let file = |path: &str, text| File { path: path.to_owned(), text, hand_kept: true };
+        let mut merged = Merged { files: Vec::new(), breaks: Vec::new() };
+        if let Some(mut schemas) = self.schemas(texts)? {
+            let wanted = schemas::wanted(self.spec, test_knows(texts, "op_api:"));
+            merged.breaks = schemas.merge(&wanted, &mut ledger).map_err(in_file(SCHEMAS))?;
+            merged.files.push(file(SCHEMAS, schemas.text));
+        }
+        if let Some(mut allowlist) = self.allowlist(texts)? {
+            allowlist.merge(self.spec, &mut ledger).map_err(in_file(ALLOWLIST))?;
+            merged.files.push(file(ALLOWLIST, allowlist.text));
+        }
+        let ending = if old_text.contains("\r\n") { "\r\n" } else { "\n" };
+        let text = if ledger == old { old_text.to_owned() } else { ledger.text().replace('\n', ending) };
+        // Last, so that a killed run can leave an entry unclaimed, but never claim one that is not there.
+        merged.files.push(file(LEDGER, text));
+        Ok(merged)
+    }
+
+    fn schemas(&self, texts: &Texts) -> Result<Option<Schemas<'_>>, String> {
+        let read =
+            |text: &String| Schemas::read(text.clone(), &self.spec.timeline, test_knows(texts, "newest"));
+        texts.get(SCHEMAS).map(read).transpose().map_err(in_file(SCHEMAS))
+    }
+
+    fn allowlist(&self, texts: &Texts) -> Result<Option<Allowlist<'_>>, String> {
+        let read = |text: &String| Allowlist::read(text.clone(), &self.spec.timeline);
+        texts.get(ALLOWLIST).map(read).transpose().map_err(in_file(ALLOWLIST))
+    }
+}
+
+fn test_knows(texts: &Texts, word: &str) -> bool {
+    texts.get(TEST).is_none_or(|test| test.contains(word))
+}
+
+fn in_file(path: &str) -> impl Fn(Malformed) -> String {
+    move |Malformed { line, message }| format!("{path}:{line}: {message}")
+}
