@@ -143,8 +143,9 @@ impl Command {
     fn oddity(&self) -> Option<String> {
         let words: Vec<&str> = self.words.iter().map(String::as_str).collect();
         // opgen's call fails the script in any case.
-        let (&[ref words @ .., "||", "exit", _] | &[ref words @ .., "||", "exit"] | &[ref words @ ..]) =
-            &words[..];
+        let words = match &words[..] {
+            [step @ .., "||", "exit", _] | [step @ .., "||", "exit"] | step => step,
+        };
         match words {
             _ if self.is_nested => Some("this step is inside a condition, a loop or a function".to_owned()),
             [_python, "-m", module, arguments @ ..] if step_of(module).is_some() => arguments
