@@ -203,3 +203,22 @@ custom:
     samples:
       - values: int64[20] in 0..5
         bins: 6
+
+  # An Ascend C kernel of the fork's own, launched directly.
+  - func: npu_squared_relu(Tensor x) -> Tensor
+    op_api: all_version
+    exposed: all_version
+    soc: [ascend910b, ascend910_93]
+    doc:
+      summary: The square of relu(x).
+    gen_kernel:
+      y: {size: x, dtype: x}
+      source: kernels/squared_relu.asc
+      blocks: std::min<int64_t>((x.numel() + 2047) / 2048, 40)
+      launch:
+        float16: squared_relu<half>, x, y, x.numel()
+        float32: squared_relu<float>, x, y, x.numel()
+    reference: x.relu().square()
+    samples:
+      - x: float16[8, 2048]
+      - x: float32[3, 1001]

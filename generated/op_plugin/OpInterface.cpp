@@ -11,6 +11,7 @@
 #include "op_plugin/OpApiInterface.h"
 #include "op_plugin/OpInterface.h"
 #include "op_plugin/SparseOpsInterface.h"
+#include "op_plugin/opgen/soc.h"
 #include "op_plugin/ops/dvm/lazy_fusion_kernel.h"
 #include "op_plugin/utils/op_log.h"
 
@@ -162,6 +163,18 @@ at::Tensor npu_count_values(const at::Tensor& values, int64_t bins)
             false, "npu_count_values: inputs cannot be in an internal format.", PTA_ERROR(ErrCode::NOT_SUPPORT));
     }
     return op_api::npu_count_values(values, bins);
+}
+
+at::Tensor npu_squared_relu(const at::Tensor& x)
+{
+    opgen::require_soc("npu_squared_relu", {"ascend910b", "ascend910_93"});
+    bool x_base_format = at_npu::native::FormatHelper::IsOpInputBaseFormat(x);
+    OP_EXEC_LOG(npu_squared_relu, "exec aten", x);
+    if (!x_base_format) {
+        TORCH_CHECK(
+            false, "npu_squared_relu: inputs cannot be in an internal format.", PTA_ERROR(ErrCode::NOT_SUPPORT));
+    }
+    return op_api::npu_squared_relu(x);
 }
 
 }  // namespace op_plugin

@@ -30,6 +30,7 @@ OP_PLUGIN_HIDDEN ::std::tuple<at::Tensor, at::Tensor, at::Tensor> npu_layer_norm
 OP_PLUGIN_HIDDEN at::Tensor npu_squared_error(
     const at::Tensor& x, const at::Tensor& target, c10::string_view reduction = "mean");
 OP_PLUGIN_HIDDEN at::Tensor npu_count_values(const at::Tensor& values, int64_t bins);
+OP_PLUGIN_HIDDEN at::Tensor npu_squared_relu(const at::Tensor& x);
 
 }  // namespace op_plugin
 

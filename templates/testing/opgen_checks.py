@@ -90,6 +90,16 @@ def assert_same(actual, expected, what):
         )
 
 
+def skip_on_other_chips(call):
+    """An op with a `soc` list says so when the chip is not on it."""
+    try:
+        call.run(call.arguments("npu"))
+    except NotImplementedError as error:
+        if "does not run on this chip" not in str(error):
+            raise
+        pytest.skip(str(error).splitlines()[0])
+
+
 def values(call, lay_out=lambda tensor: tensor):
     """The op computes what its `reference` does."""
     arguments = tree_map_only(torch.Tensor, lay_out, call.arguments("npu"))

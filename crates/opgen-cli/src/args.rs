@@ -88,6 +88,10 @@ pub fn one_of<T: Copy + Send + Sync + 'static>(
 ) -> impl TypedValueParser<Value = T> {
     let names = PossibleValuesParser::new(named.iter().map(|(name, _)| *name));
     names.try_map(move |given| {
-        named.iter().find(|(name, _)| *name == given).map(|(_, value)| *value).ok_or("unknown value")
+        named
+            .iter()
+            .find(|(name, _)| name.eq_ignore_ascii_case(&given))
+            .map(|(_, value)| *value)
+            .ok_or("unknown value")
     })
 }

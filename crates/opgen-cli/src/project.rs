@@ -4,7 +4,7 @@ use std::env;
 use std::path::{Component, Path, PathBuf};
 
 use opgen_emit::{Features, Generator, HandWritten, Templates};
-use opgen_model::{Flavor, Folder, Purpose, Spec, SpecFile, Version};
+use opgen_model::{Flavor, Folder, KERNELS, Purpose, Spec, SpecFile, Version};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Severity, Sources};
 
 use crate::args::Selection;
@@ -136,18 +136,27 @@ fn read_folder(files: &dyn SpecSource, specs: &Path) -> Result<Folder, Failure> 
             None => {}
         }
     }
+    let kernels = specs.join(KERNELS);
+    for name in files.files_in(&kernels)?.unwrap_or_default().into_iter().filter(|name| is_cpp(name)) {
+        let path = kernels.join(&name);
+        folder.insert_kernel(name, path.display().to_string(), files.read(&path)?.unwrap_or_default());
+    }
     Ok(folder)
+}
+
+fn is_cpp(name: &str) -> bool {
+    const ENDINGS: [&str; 9] = [".asc", ".cce", ".cpp", ".cc", ".cxx", ".h", ".hpp", ".inc", ".inl"];
+    ENDINGS.iter().any(|ending| name.ends_with(ending))
 }
 
 /// The path from `csrc/`, and the text, of each C++ file in it.
 fn csrc(files: &dyn SpecSource, folder: &Path) -> Result<Vec<(String, String)>, Failure> {
-    const ENDINGS: [&str; 7] = [".cpp", ".cc", ".cxx", ".h", ".hpp", ".inc", ".inl"];
     let names = files.files_in(folder)?.unwrap_or_default();
     let read = |name: String| {
         let bytes = files.read(&folder.join(&name))?.unwrap_or_default();
         Ok((name, String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned()))
     };
-    names.into_iter().filter(|name| ENDINGS.iter().any(|ending| name.ends_with(ending))).map(read).collect()
+    names.into_iter().filter(|name| is_cpp(name)).map(read).collect()
 }
 
 fn not_a_spec_folder(specs: &Path) -> Failure {

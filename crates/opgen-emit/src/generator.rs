@@ -3,13 +3,14 @@
 use std::collections::HashSet;
 
 use opgen_model::shape::Outside;
-use opgen_model::{Backend, Body, Derivative, Op, Section, Spec, Variant, Version, VersionSet};
+use opgen_model::{Backend, Body, Derivative, KernelLaunch, Op, Section, Spec, Variant, Version, VersionSet};
 use opgen_scan::cpp::Definition;
 use opgen_syntax::Diagnostic;
 use rayon::prelude::*;
 
-use crate::cpp::{Signature, Style};
+use crate::cpp::{self, Signature, Style};
 use crate::op_plugin::Features;
+use crate::printing::joined;
 use crate::{File, Result, Templates, extension, op_plugin};
 
 /// A spec, for one torch version and the hand-written code around it.
@@ -63,6 +64,14 @@ impl<'a> Generator<'a> {
     /// on the host. Its Python package is [`HOST_PACKAGE`](crate::HOST_PACKAGE).
     pub fn host_files(&self) -> Result<Vec<File>> {
         extension::Project::for_fork(self, &self.select()).files()
+    }
+
+    /// For an extension: its project with only the ops that are `chosen`, and those that they need.
+    pub fn files_of(&self, chosen: impl Fn(&Op) -> bool) -> Result<Vec<File>> {
+        let ops = self.select();
+        let project =
+            self.spec.package.as_ref().map(|package| extension::Project::extension(self, package, &ops));
+        project.map_or(Ok(Vec::new()), |project| project.narrowed(chosen).files())
     }
 
     /// What can only be seen with the hand-written code at hand.
@@ -134,11 +143,26 @@ impl<'a> Generator<'a> {
 
 impl<'a> Selected<'a> {
     pub fn has_adapter(&self) -> bool {
-        matches!(self.variant.body, Body::Launch(_) | Body::Redirect(_))
+        matches!(self.variant.body, Body::Launch(_) | Body::Kernel(_) | Body::Redirect(_))
     }
 
     /// A generated adapter runs an op's checks; for any other body, what calls it does.
     pub fn caller_checks(&self) -> Vec<&'a opgen_model::Step> {
         if self.has_adapter() { Vec::new() } else { self.variant.recipe.check_steps() }
+    }
+
+    /// Those checks in C++, after the one that refuses a chip which the op is not for.
+    pub fn caller_statements(&self) -> Vec<String> {
+        let (name, socs) = (&self.op.schema.name, joined(&self.op.socs, |soc| cpp::string(soc.name)));
+        let soc = (!socs.is_empty()).then(|| format!("opgen::require_soc(\"{name}\", {{{socs}}});"));
+        let checks = self.caller_checks().into_iter().map(|step| cpp::statement(step, name, cpp::printed));
+        soc.into_iter().chain(checks).collect()
+    }
+
+    pub fn kernel(&self) -> Option<&'a KernelLaunch> {
+        match &self.variant.body {
+            Body::Kernel(launch) => Some(launch),
+            _ => None,
+        }
     }
 }

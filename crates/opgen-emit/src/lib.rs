@@ -2,12 +2,14 @@
 //! here, in view structs; the wording and the look of each file are in `templates/`.
 
 mod adapter;
+mod cmake;
 mod cpp;
 mod docstring;
 mod extension;
 mod file;
 mod fold;
 mod generator;
+mod kernel;
 mod meta_view;
 mod op_plugin;
 mod overview;
@@ -16,11 +18,11 @@ mod python;
 mod templates;
 mod testing;
 
-pub use extension::{HOST_PACKAGE, TESTS as EXTENSION_TESTS};
+pub use extension::{HOST_PACKAGE, TESTS as EXTENSION_TESTS, wheel_project};
 pub use file::{File, has_banner};
 use generator::Selected;
 pub use generator::{Generator, HandWritten};
-pub use op_plugin::{Features, TESTS as FORK_TESTS, is_reference_output};
+pub use op_plugin::{Features, KERNEL_BUILD, TESTS as FORK_TESTS, is_reference_output};
 pub use overview::{Excerpt, Origin, Overview};
 pub use templates::Templates;
 

@@ -7,14 +7,9 @@ use opgen_syntax::{Code, Diagnostic, FileId, Sources, Span};
 use serde::Serialize;
 
 use crate::Result;
+use crate::file::embed;
 
-macro_rules! built_in {
-    ($($name:literal,)*) => {
-        &[$(($name, include_str!(concat!("../../../templates/", $name))),)*]
-    };
-}
-
-const BUILT_IN: &[(&str, &str)] = built_in![
+const BUILT_IN: &[(&str, &str)] = embed![".":
     "common/adapter.cpp.j2",
     "common/docstring.txt.j2",
     "common/redirect.cpp.j2",
@@ -29,6 +24,10 @@ const BUILT_IN: &[(&str, &str)] = built_in![
     "extension/library.cpp.j2",
     "extension/ops.h.j2",
     "extension/pyproject.toml.j2",
+    "kernel/CMakeLists.txt.j2",
+    "kernel/launch.cpp.j2",
+    "kernel/launcher.asc.j2",
+    "kernel/launchers.asc.j2",
     "op-plugin/adapters.cpp.j2",
     "op-plugin/atb.cpp.j2",
     "op-plugin/atb.h.j2",

@@ -27,6 +27,7 @@ struct Test {
     checks: String,
     /// The arguments that have gradients.
     differentiable: String,
+    has_socs: bool,
 }
 
 #[derive(Serialize)]
@@ -110,6 +111,7 @@ fn test(generator: &Generator<'_>, each: &Selected<'_>, namespace: &str) -> Test
         checks: joined(checks.into_iter().filter(|(_, applies)| *applies), |(name, _)| {
             format!("checks.{name}")
         }),
+        has_socs: !op.socs.is_empty(),
         differentiable: joined(differentiable, |name| python::string(name)),
     }
 }

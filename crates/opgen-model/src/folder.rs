@@ -4,8 +4,12 @@ use opgen_syntax::decode::{Decode, Record};
 use opgen_syntax::{Diagnostics, Sources, yaml};
 
 use crate::Settings;
+use crate::check::KernelSources;
 use crate::spec::functions::Functions;
 use crate::spec::side_files::{AtbOps, Deprecated, Derivatives, Rules};
+
+/// The folder of Ascend C sources, within a spec folder.
+pub const KERNELS: &str = "kernels";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SpecFile {
@@ -42,6 +46,7 @@ impl SpecFile {
 #[derive(Default)]
 pub struct Folder {
     files: Vec<(SpecFile, String, Vec<u8>)>,
+    kernels: Vec<(String, String, Vec<u8>)>,
 }
 
 /// Each file is `None` if it could not be decoded.
@@ -52,12 +57,18 @@ pub(crate) struct Decoded {
     pub atb_ops: Option<AtbOps>,
     pub rules: Option<Rules>,
     pub settings: Option<Settings>,
+    pub kernels: KernelSources,
 }
 
 impl Folder {
     /// `path` is what diagnostics call the file.
     pub fn insert(&mut self, file: SpecFile, path: String, bytes: Vec<u8>) {
         self.files.push((file, path, bytes));
+    }
+
+    /// `name` is the file's path from [`KERNELS`].
+    pub fn insert_kernel(&mut self, name: String, path: String, bytes: Vec<u8>) {
+        self.kernels.push((name, path, bytes));
     }
 
     pub(crate) fn decode(&self, sources: &mut Sources, report: &mut Diagnostics) -> Decoded {
@@ -68,6 +79,7 @@ impl Folder {
             atb_ops: self.decode_file(SpecFile::AtbOps, sources, report),
             rules: self.decode_file(SpecFile::Rules, sources, report),
             settings: self.decode_file(SpecFile::Settings, sources, report),
+            kernels: KernelSources::read(&self.kernels, sources),
         }
     }
 

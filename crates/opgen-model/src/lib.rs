@@ -4,10 +4,12 @@
 mod check;
 pub mod compat;
 mod folder;
+mod kernel;
 mod op;
 mod recipe;
 mod sample;
 pub mod shape;
+mod soc;
 pub mod spec;
 mod version;
 
@@ -15,12 +17,17 @@ use std::sync::Arc;
 
 use opgen_syntax::{Diagnostic, Diagnostics, Sources};
 
-pub use folder::{Folder, SpecFile};
+pub use folder::{Folder, KERNELS, SpecFile};
+pub use kernel::{
+    Access, KernelArgument, KernelCall, KernelFile, KernelLaunch, KernelValue, Memory, Number, NumberKind,
+    NumberType,
+};
 pub use op::{
     AtbFunction, Backend, Binding, Deprecation, Derivative, Formula, Op, Package, Section, Spec, Variant,
 };
 pub use recipe::{Absent, Allocation, Body, Launch, Operand, Output, Presence, Recipe, Role, Step};
 pub use sample::{Sample, SampleValue};
+pub use soc::Soc;
 pub use spec::settings::{Flavor, Settings, Target};
 pub use version::{Timeline, Version, VersionSet};
 
@@ -49,6 +56,8 @@ pub fn load(folder: &Folder, purpose: Purpose, sources: &mut Sources) -> Loaded 
     let mut entries = check::Entries::default();
     let spec = check::spec(&files, purpose, &mut entries, &mut report);
     let diagnostics = check::levels::apply(files.settings.as_ref(), &entries, report);
+    // Freeing the syntax trees takes a while, and nothing has to wait for it.
+    rayon::spawn(move || drop(files));
     let is_sound = diagnostics.iter().all(|diagnostic| diagnostic.severity != opgen_syntax::Severity::Error);
     Loaded { spec: spec.filter(|_| is_sound), diagnostics }
 }

@@ -8,7 +8,7 @@ use opgen_syntax::{Span, Text};
 
 use crate::shape::{Cpp, Rule};
 use crate::spec::functions::Doc;
-use crate::{Body, Recipe, Sample, Settings, Timeline, VersionSet};
+use crate::{Body, Recipe, Sample, Settings, Soc, Timeline, VersionSet};
 
 #[derive(Debug)]
 pub struct Spec {
@@ -111,6 +111,8 @@ pub struct Op {
     pub reference: Option<Text>,
     pub samples: Vec<Sample>,
     pub bindings: Vec<Binding>,
+    /// The only SoCs on which it runs; none, if it runs on all.
+    pub socs: Vec<Soc>,
     pub deprecation: Option<Deprecation>,
     /// Between them, these cover `versions`.
     pub variants: Vec<Variant>,

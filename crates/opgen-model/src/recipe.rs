@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use opgen_syntax::Text;
 
+use crate::KernelLaunch;
 use crate::shape::{Expression, Outside, Term, TermKind};
 
 #[derive(Debug, Default)]
@@ -63,12 +64,13 @@ pub enum Body {
     /// Hand-written too, but `meta` describes its outputs.
     Described,
     Launch(Launch),
+    Kernel(Box<KernelLaunch>),
     /// An in-place op that calls the out op at this index of [`Spec::ops`](crate::Spec::ops).
     Redirect(usize),
 }
 
 /// A call of an aclnn kernel. Each `usize` is an index into the schema's arguments.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Launch {
     pub kernel: String,
     pub operands: Vec<Operand>,

@@ -105,6 +105,15 @@ Args:
 )
 
 _add_torch_npu_docstr(
+    "npu_squared_relu",
+    """
+torch_npu.npu_squared_relu(x) -> Tensor
+
+The square of relu(x).
+""",
+)
+
+_add_torch_npu_docstr(
     "npu_top_last",
     """
 torch_npu.npu_top_last(scores, k) -> (Tensor, Tensor)

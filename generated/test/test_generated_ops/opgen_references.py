@@ -100,3 +100,10 @@ def npu_count_values_reference(values, bins):
 
 
 REFERENCES["npu_count_values"] = npu_count_values_reference
+
+
+def npu_squared_relu_reference(x):
+    return x.relu().square()
+
+
+REFERENCES["npu_squared_relu"] = npu_squared_relu_reference

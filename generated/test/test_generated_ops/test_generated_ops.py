@@ -138,3 +138,19 @@ def test_npu_squared_error(sample, check):
 )
 def test_npu_count_values(sample, check):
     check(Call("npu::npu_count_values", sample))
+
+
+@pytest.mark.parametrize(
+    "check",
+    [checks.values, checks.strided_values, checks.meta, checks.opcheck, checks.dynamic_compile, checks.graph_replay],
+)
+@pytest.mark.parametrize(
+    "sample",
+    [
+        {"x": Random(torch.float16, [8, 2048])},
+        {"x": Random(torch.float32, [3, 1001])},
+    ],
+)
+def test_npu_squared_relu(sample, check):
+    checks.skip_on_other_chips(Call("npu::npu_squared_relu", sample))
+    check(Call("npu::npu_squared_relu", sample))

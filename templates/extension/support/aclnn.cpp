@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <sstream>
 
+#include "opgen/soc.h"
 #include "torch_npu/csrc/core/npu/NPUException.h"
 #include "torch_npu/csrc/core/npu/NPUStream.h"
 #include "torch_npu/csrc/framework/OpCommand.h"
@@ -33,14 +34,6 @@ namespace opgen {
 namespace {
 
 const char* const kVendorLibrary = "/op_api/lib/libcust_opapi.so";
-
-std::string own_folder()
-{
-    Dl_info library{};
-    dladdr(reinterpret_cast<void*>(&own_folder), &library);
-    const std::string path = library.dli_fname == nullptr ? "" : library.dli_fname;
-    return path.substr(0, path.rfind('/'));
-}
 
 // The libraries of custom kernels, in order. torch_npu reads the variable once, as it loads, which is
 // too early for a package to set it.

@@ -7,6 +7,7 @@
 #include "opgen/aclnn.h"
 #include "opgen/backward.h"
 #include "opgen/shapes.h"
+#include "opgen/soc.h"
 #include "opgen/tensors.h"
 
 namespace opgen {

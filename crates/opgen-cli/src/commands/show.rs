@@ -4,7 +4,6 @@ use std::fmt::Write;
 
 use clap::{Args, ValueEnum};
 use opgen_emit::{Excerpt, Origin, Overview};
-use opgen_model::Op;
 use opgen_syntax::{Sources, closest, plural};
 use serde_json::json;
 
@@ -36,8 +35,9 @@ pub fn run(arguments: &Show) -> Result<(), Failure> {
     let project = Project::open(&arguments.selection, None, Use::Generate, &mut report)?;
     let project = report.require(project)?;
     let name = arguments.op.as_deref();
-    let ops = report
-        .take(project.generator().overview(|op| name.is_none_or(|name| is_called(op, name)), name.is_some()));
+    let ops = report.take(
+        project.generator().overview(|op| name.is_none_or(|name| op.schema.is_called(name)), name.is_some()),
+    );
     let ops = report.require(ops)?;
     if let (Some(name), true) = (name, ops.is_empty()) {
         return Err(absent(name, &project));
@@ -67,15 +67,11 @@ pub fn run(arguments: &Show) -> Result<(), Failure> {
     })
 }
 
-fn is_called(op: &Op, name: &str) -> bool {
-    op.schema.name == name || op.schema.base_name() == name
-}
-
 fn absent(name: &str, Project { spec, torch, .. }: &Project) -> Failure {
     let elsewhere = spec
         .ops
         .iter()
-        .filter(|op| op.section.defines_ops() && is_called(op, name))
+        .filter(|op| op.section.defines_ops() && op.schema.is_called(name))
         .map(|op| op.versions)
         .collect();
     Failure::Trouble(

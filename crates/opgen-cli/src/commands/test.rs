@@ -14,6 +14,7 @@ use crate::host::{Python, Runtime};
 use crate::output::Mode;
 
 #[derive(Args)]
+#[command(mut_arg("soc", |soc| soc.help("The SoC to build for, and with --host to stand in for [default: build for all, stand in for the first]")))]
 pub struct Test {
     #[command(flatten)]
     pub build: Build,
@@ -25,11 +26,15 @@ pub struct Test {
 pub fn run(Test { build: arguments, pytest_arguments }: &Test) -> Result<(), Failure> {
     let project = generate::generate(&arguments.selection, arguments.out.as_deref(), Mode::Write)?;
     let is_fork = project.spec.package.is_none();
-    let generated = project.out.join(if is_fork { FORK_TESTS } else { EXTENSION_TESTS });
-    let folders: Vec<PathBuf> = [generated, arguments.selection.specs.join("tests")]
-        .into_iter()
-        .filter(|folder| folder.is_dir())
-        .collect();
+    // On an NPU, a fork's ops are those of the installed torch_npu.
+    let source = (!is_fork || arguments.host).then(|| build::source(arguments, &project)).transpose()?;
+    let generated = match &source {
+        Some(source) if !is_fork => source.join(EXTENSION_TESTS),
+        _ => project.out.join(FORK_TESTS),
+    };
+    let hand_written = arguments.ops.is_empty().then(|| arguments.selection.specs.join("tests"));
+    let folders: Vec<PathBuf> =
+        [generated].into_iter().chain(hand_written).filter(|folder| folder.is_dir()).collect();
     if folders.is_empty() {
         return Err(Failure::Fault(
             "there is nothing to test; give an op `samples`, and a `reference` to check its values against"
@@ -61,10 +66,12 @@ pub fn run(Test { build: arguments, pytest_arguments }: &Test) -> Result<(), Fai
         .args(&folders);
     if arguments.host {
         Runtime::ensure(&python)?.apply(&mut pytest);
+        let soc = arguments.soc.or_else(|| project.generator().socs().first().copied());
+        pytest.envs(soc.map(|soc| ("OPGEN_HOST_SOC", soc.chip)));
     }
-    // On an NPU, a fork's ops are those of the installed torch_npu.
-    if !is_fork || arguments.host {
-        let site = install(&build::build(arguments, &project, &python)?, &python)?;
+    if let Some(source) = source {
+        let site =
+            install(&build::wheel(&source, arguments.soc, arguments.host, &project, &python)?, &python)?;
         let inherited = env::var_os("PYTHONPATH").filter(|paths| !paths.is_empty());
         let paths = env::join_paths([site].into_iter().chain(inherited.iter().flat_map(env::split_paths)));
         pytest.env(

@@ -9,6 +9,7 @@ mod extension;
 mod generate;
 #[cfg(unix)]
 mod interruptions;
+mod kernels;
 mod mutations;
 mod reference_bugs;
 mod reports;

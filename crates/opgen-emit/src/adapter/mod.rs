@@ -1,4 +1,4 @@
-//! The function that `gen_opapi` stands for. It is the same for both targets.
+//! The function that `gen_opapi` or `gen_kernel` stands for. It is the same for both targets.
 
 mod operands;
 mod view;
@@ -9,7 +9,7 @@ use serde::Serialize;
 pub(crate) use operands::needs_helpers;
 
 use crate::fold::{Language, fold};
-use crate::{Generator, Result, Selected, cpp};
+use crate::{Generator, Result, Selected, cpp, kernel};
 
 #[derive(Serialize)]
 struct RedirectView<'a> {
@@ -36,6 +36,11 @@ pub(crate) fn render(
             "common/adapter.cpp.j2",
             &view::view(each, launch, in_fork && generator.runs_on(op, Backend::AclOp)),
         )?,
+        Body::Kernel(launch) => {
+            let statements =
+                kernel::launch(generator, op, launch, &view::names_in_scope(&op.schema, &variant.recipe))?;
+            generator.templates.render("common/adapter.cpp.j2", &view::of_kernel(each, statements))?
+        }
         Body::Redirect(at) => {
             let view = RedirectView {
                 returns: &signature.returns,

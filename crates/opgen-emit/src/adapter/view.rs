@@ -1,5 +1,7 @@
 //! The view of one adapter: what it checks, allocates, launches and returns.
 
+use std::sync::LazyLock;
+
 use opgen_model::shape::Expression;
 use opgen_model::{Absent, Launch, Output, Recipe, Role, Step};
 use opgen_syntax::schema::{Argument, Schema, Type};
@@ -33,6 +35,8 @@ pub(super) struct View<'a> {
     options: String,
     #[serde(flatten)]
     operands: Operands<'a>,
+    /// The statements that launch an Ascend C kernel, in place of `EXEC_NPU_CMD`.
+    kernel_launch: Option<String>,
     result: Option<String>,
 }
 
@@ -136,11 +140,18 @@ pub(super) fn view<'a>(each: &'a Selected<'_>, launch: &'a Launch, falls_back: b
             |anchor| format!("{anchor}.options()"),
         ),
         operands: Operands::new(schema, launch, &copies, &names),
+        kernel_launch: None,
         result: result(schema, recipe),
     }
 }
 
-fn names_in_scope<'a>(schema: &'a Schema, recipe: &'a Recipe) -> Names<'a> {
+/// An Ascend C kernel's adapter is one whose aclnn call passes nothing, and is replaced.
+pub(super) fn of_kernel<'a>(each: &'a Selected<'_>, statements: String) -> View<'a> {
+    static NO_CALL: LazyLock<Launch> = LazyLock::new(Launch::default);
+    View { kernel_launch: Some(statements), ..view(each, &NO_CALL, false) }
+}
+
+pub(super) fn names_in_scope<'a>(schema: &'a Schema, recipe: &'a Recipe) -> Names<'a> {
     let params = recipe.steps.iter().filter_map(|step| match step {
         Step::Let { name, .. } => Some(name.as_str()),
         Step::Check { .. } => None,

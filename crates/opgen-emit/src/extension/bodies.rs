@@ -6,7 +6,7 @@ use opgen_syntax::{Code, Diagnostic};
 use serde::Serialize;
 
 use super::Project;
-use crate::cpp::{self, Signature};
+use crate::cpp::Signature;
 use crate::fold::{Language, fold};
 use crate::{File, Generator, Result, Selected, adapter};
 
@@ -29,6 +29,7 @@ struct HeaderView<'a> {
 #[derive(Serialize)]
 struct AdaptersView<'a> {
     namespace: &'a str,
+    launches_kernels: bool,
     adapters: Vec<String>,
 }
 
@@ -48,19 +49,16 @@ pub(super) fn files(project: &Project<'_, '_>) -> Result<Vec<File>> {
         File::new(HEADER, &generator.templates.render("extension/ops.h.j2", &header)?),
         File::new(
             ADAPTERS,
-            &generator
-                .templates
-                .render("extension/adapters.cpp.j2", &AdaptersView { namespace, adapters })?,
+            &generator.templates.render(
+                "extension/adapters.cpp.j2",
+                &AdaptersView { namespace, launches_kernels: project.has_kernels(), adapters },
+            )?,
         ),
     ];
-    // Copies make the project whole without the specs. The compiler's messages name the originals.
-    let copy = |(path, text): &(String, String)| {
-        File::new(
-            format!("csrc/hand_written/{path}"),
-            &format!("#line 1 {}\n{text}", cpp::string(&format!("csrc/{path}"))),
-        )
+    let copy = |(path, text): &&(String, String)| {
+        File::copy(format!("csrc/hand_written/{path}"), &format!("csrc/{path}"), text)
     };
-    files.extend(generator.hand_written.csrc.iter().map(copy));
+    files.extend(project.csrc.iter().map(copy));
     files.extend(
         FORK_HEADERS
             .iter()
@@ -79,11 +77,14 @@ pub(super) fn name<'a>(each: &'a Selected<'_>) -> &'a str {
     each.op.impl_name.as_deref().filter(|_| !each.has_adapter()).unwrap_or(&each.signature.name)
 }
 
+pub(super) fn defined_in(text: &str) -> impl Iterator<Item = String> {
+    let definitions = opgen_scan::cpp::definitions(text).into_iter();
+    definitions.filter_map(|definition| definition.name.rsplit("::").next().map(str::to_owned))
+}
+
 pub(crate) fn missing(generator: &Generator<'_>, ops: &[Selected<'_>]) -> Vec<Diagnostic> {
-    let definitions =
-        generator.hand_written.csrc.iter().flat_map(|(_, text)| opgen_scan::cpp::definitions(text));
     let defined: HashSet<String> =
-        definitions.filter_map(|definition| definition.name.rsplit("::").next().map(str::to_owned)).collect();
+        generator.hand_written.csrc.iter().flat_map(|(_, text)| defined_in(text)).collect();
     let warn = |each: &Selected<'_>| {
         let (schema, Signature { returns, parameters, .. }) = (&each.op.schema, &each.signature);
         let message =

@@ -1,19 +1,14 @@
 //! The build files, and the support code that they compile.
 
+use opgen_model::Soc;
 use serde::Serialize;
 
 use super::Project;
-use crate::{File, Result, cpp, testing};
+use crate::file::embed;
+use crate::{File, Result, cmake, cpp, testing};
 
-macro_rules! support {
-    ($($name:literal,)*) => {
-        &[$(($name, include_str!(concat!("../../../../templates/extension/support/", $name))),)*]
-    };
-}
-
-const SUPPORT: &[(&str, &str)] =
-    support!["aclnn.cpp", "aclnn.h", "backward.h", "formulas.h", "helpers.h", "library.h", "tensors.h",];
-const PYTHON_SUPPORT: &[(&str, &str)] = support!["_host.py", "find_torch.py",];
+const SUPPORT: &[(&str, &str)] = embed!["extension/support": "aclnn.cpp", "aclnn.h", "backward.h", "formulas.h", "helpers.h", "library.h", "tensors.h",];
+const PYTHON_SUPPORT: &[(&str, &str)] = embed!["extension/support": "_host.py", "find_torch.py",];
 
 #[derive(Serialize)]
 struct View<'a> {
@@ -21,6 +16,9 @@ struct View<'a> {
     version: &'a str,
     /// CMake's quoted arguments.
     sources: Vec<String>,
+    has_kernels: bool,
+    /// In the project of one SoC's wheel.
+    soc: Option<&'static str>,
 }
 
 /// `code` is the project's other C++.
@@ -36,15 +34,26 @@ pub(super) fn files(project: &Project<'_, '_>, code: &[File]) -> Result<Vec<File
     ));
 
     let is_source = |file: &&File| [".cpp", ".cc", ".cxx"].iter().any(|ending| file.path.ends_with(ending));
-    let sources = code.iter().chain(&files).filter(is_source).map(|file| quoted(&file.path)).collect();
-    let view = View { package: &package.name, version: &package.version, sources };
+    let sources = code.iter().chain(&files).filter(is_source).map(|file| cmake::quoted(&file.path)).collect();
+    let mut view = View {
+        package: &package.name,
+        version: &package.version,
+        sources,
+        has_kernels: project.has_kernels(),
+        soc: None,
+    };
     for name in ["CMakeLists.txt", "pyproject.toml"] {
         files.push(File::new(name, &generator.templates.render(&format!("extension/{name}.j2"), &view)?));
+    }
+    for soc in generator.spec.settings.socs().into_iter().filter(|_| !project.for_fork) {
+        view.soc = Some(soc.name);
+        let text = generator.templates.render("extension/pyproject.toml.j2", &view)?;
+        files.push(File::new(format!("{}/pyproject.toml", wheel_project(soc)), &text));
     }
     Ok(files)
 }
 
-fn quoted(path: &str) -> String {
-    let escaped = path.chars().flat_map(|c| "\\\"$;".contains(c).then_some('\\').into_iter().chain([c]));
-    format!("\"{}\"", escaped.collect::<String>())
+/// The folder of the project whose wheel has the kernels of one SoC.
+pub fn wheel_project(soc: Soc) -> String {
+    format!("wheels/{soc}")
 }

@@ -76,11 +76,7 @@ pub(super) fn render(project: &Project<'_, '_>, each: &Selected<'_>) -> Result<S
             .deprecation
             .as_ref()
             .map(|deprecation| cpp::deprecation(&project.package.name, schema, deprecation)),
-        checks: each
-            .caller_checks()
-            .into_iter()
-            .map(|step| cpp::statement(step, &schema.name, cpp::printed))
-            .collect(),
+        checks: each.caller_statements(),
         body: format!("{}::{}", project.cpp_namespace, bodies::name(each)),
         meta: meta_signature(project, each).map(|signature| meta(each, signature)),
     };

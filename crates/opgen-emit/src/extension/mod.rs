@@ -7,21 +7,24 @@ mod build;
 mod formula;
 mod kernels;
 mod library;
+mod narrow;
 mod package;
 
-use std::collections::HashSet;
-
-use opgen_model::{Body, Package, Section};
+use opgen_model::{Package, Section};
 
 pub(crate) use bodies::missing as missing_bodies;
+pub use build::wheel_project;
 
 use crate::cpp::{Signature, Style};
-use crate::{Excerpt, File, Generator, Result, Selected, adapter, docstring, testing};
+use crate::{Excerpt, File, Generator, Result, Selected, adapter, docstring, kernel, testing};
 
 /// The Python package that holds a fork's ops on the host.
 pub const HOST_PACKAGE: &str = "opgen_host_ops";
 /// Where the generated tests go.
 pub const TESTS: &str = "tests";
+
+/// The folder of the C++.
+const ROOT: &str = "csrc";
 
 pub(crate) struct Project<'s, 'a> {
     generator: &'s Generator<'a>,
@@ -34,6 +37,8 @@ pub(crate) struct Project<'s, 'a> {
     ops: Vec<&'s Selected<'a>>,
     /// Those and the others, which hand-written code may name.
     declared: &'s [Selected<'a>],
+    /// The path and the text of the hand-written files that are built.
+    csrc: Vec<&'a (String, String)>,
 }
 
 impl<'s, 'a> Project<'s, 'a> {
@@ -46,50 +51,37 @@ impl<'s, 'a> Project<'s, 'a> {
             for_fork: false,
             ops: ops.iter().collect(),
             declared: ops,
+            csrc: generator.hand_written.csrc.iter().collect(),
         }
     }
 
     /// Most of a fork's ops need its private helpers, so only those with samples are built, and
     /// those that they call.
     pub fn for_fork(generator: &'s Generator<'a>, ops: &'s [Selected<'a>]) -> Self {
-        let custom = || ops.iter().filter(|each| each.op.section == Section::Custom);
-        let mut wanted: HashSet<&str> = custom()
-            .filter(|each| !each.op.samples.is_empty())
-            .map(|each| each.op.schema.base_name())
-            .collect();
-        let built = loop {
-            let built: Vec<&Selected<'_>> =
-                custom().filter(|each| wanted.contains(each.op.schema.base_name())).collect();
-            let before = wanted.len();
-            for each in &built {
-                wanted.extend(generator.derivative(each.op).into_iter().flat_map(formula::called));
-                if let Body::Redirect(at) = each.variant.body {
-                    wanted.insert(generator.spec.ops[at].schema.base_name());
-                }
-            }
-            if wanted.len() == before {
-                break built;
-            }
-        };
         let package = Package {
             namespace: "opgen_host".to_owned(),
             name: HOST_PACKAGE.to_owned(),
             version: "0".to_owned(),
         };
-        Self {
-            generator,
-            package,
+        let custom = ops.iter().filter(|each| each.op.section == Section::Custom).collect();
+        let all = Self {
             cpp_namespace: "op_api".to_owned(),
             for_fork: true,
-            ops: built,
-            declared: ops,
-        }
+            ops: custom,
+            ..Self::extension(generator, &package, ops)
+        };
+        all.narrowed(|op| !op.samples.is_empty())
     }
 
     pub fn files(&self) -> Result<Vec<File>> {
         let mut files = [bodies::files(self)?, library::files(self)?, autograd::files(self)?].concat();
         files.extend(build::files(self, &files)?);
         files.extend(package::files(self)?);
+        files.push(kernel::soc_header(ROOT));
+        if self.has_kernels() {
+            files.extend(kernel::files(self.generator, &self.ops, ROOT)?);
+            files.extend(kernel::host_files(ROOT));
+        }
         if !self.for_fork {
             files.extend(testing::files(
                 self.generator,
@@ -102,12 +94,21 @@ impl<'s, 'a> Project<'s, 'a> {
         Ok(files)
     }
 
+    fn has_kernels(&self) -> bool {
+        self.ops.iter().any(|each| each.kernel().is_some())
+    }
+
     /// One op's share of each file, for `opgen show`.
     pub fn excerpts(&self, each: &Selected<'_>) -> Result<Vec<Excerpt>> {
         let init = format!("{}/__init__.py", self.package.name);
+        let launcher = each.kernel().map(|launch| kernel::launcher_path(ROOT, launch)).unwrap_or_default();
         let parts = [
             (bodies::HEADER, Some(bodies::declaration(each))),
             (bodies::ADAPTERS, adapter::render(self.generator, each, false)?),
+            (
+                &launcher,
+                each.kernel().map(|launch| kernel::launchers(self.generator, each, launch)).transpose()?,
+            ),
             (library::PATH, Some(kernels::render(self, each)?)),
             (autograd::PATH, autograd::render(self, each)?),
             (&init, Some(docstring::render(self.generator, &self.package.name, each)?)),

@@ -10,6 +10,7 @@ pub(super) const STEM: &str = "op_plugin/ops/opapi/StructKernelNpuOpApi";
 #[derive(Serialize)]
 struct FileView {
     uses_shapes: bool,
+    launches_kernels: bool,
     adapters: Vec<String>,
 }
 
@@ -20,7 +21,12 @@ pub(super) fn files(generator: &Generator<'_>, ops: &[Selected<'_>]) -> Result<V
             .iter()
             .filter_map(|each| adapter::render(generator, each, true).transpose())
             .collect::<Result<_>>()?;
-        let view = FileView { uses_shapes: ops.iter().any(|each| shapes::in_adapter(each)), adapters };
+        let launches_kernels = ops.iter().any(|each| each.kernel().is_some());
+        let view = FileView {
+            launches_kernels,
+            uses_shapes: ops.iter().any(|each| shapes::in_adapter(each)),
+            adapters,
+        };
         generator.templates.render("op-plugin/adapters.cpp.j2", &view)
     })
 }

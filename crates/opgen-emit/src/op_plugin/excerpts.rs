@@ -3,7 +3,7 @@
 use opgen_model::Backend;
 
 use super::{adapters, config, docs, interface, meta, public_api, shards, wrappers};
-use crate::{Excerpt, Generator, Result, Selected, adapter, docstring};
+use crate::{Excerpt, Generator, Result, Selected, adapter, docstring, kernel};
 
 pub(crate) fn excerpts(generator: &Generator<'_>, each: &Selected<'_>) -> Result<Vec<Excerpt>> {
     let (op, shards) = (each.op, generator.features.shards);
@@ -20,6 +20,9 @@ pub(crate) fn excerpts(generator: &Generator<'_>, each: &Selected<'_>) -> Result
     }
     if let Some(text) = adapter::render(generator, each, true)? {
         add(&shards::path_of(adapters::STEM, shards, each), text);
+    }
+    if let Some(launch) = each.kernel() {
+        add(&kernel::launcher_path(super::ROOT, launch), kernel::launchers(generator, each, launch)?);
     }
     add(&config::path(generator, config::FUNCTIONS), config::function(generator, op));
     if let Some(derivative) = generator.derivative(op) {

@@ -23,11 +23,11 @@ pub use features::Features;
 pub(crate) use meta::module as meta_module;
 pub use reference::is_reference_output;
 
-use crate::{File, Generator, Result, Selected, testing};
+use crate::{File, Generator, Result, Selected, kernel, testing};
 
 type Output = fn(&Generator<'_>, &[Selected<'_>]) -> Result<Vec<File>>;
 
-const OUTPUTS: [Output; 10] = [
+const OUTPUTS: [Output; 11] = [
     wrappers::files,
     interface::files,
     adapters::files,
@@ -37,12 +37,26 @@ const OUTPUTS: [Output; 10] = [
     meta::files,
     docs::files,
     public_api::files,
+    kernels,
     tests,
 ];
 
 pub(crate) fn files(generator: &Generator<'_>, ops: &[Selected<'_>]) -> Result<Vec<File>> {
     let files: Vec<_> = OUTPUTS.par_iter().map(|output| output(generator, ops)).collect();
     Ok(files.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+}
+
+/// The folder of a fork's C++.
+const ROOT: &str = "op_plugin";
+/// The CMake project that compiles a fork's Ascend C kernels.
+pub const KERNEL_BUILD: &str = "op_plugin/kernels";
+
+fn kernels(generator: &Generator<'_>, ops: &[Selected<'_>]) -> Result<Vec<File>> {
+    let concerned: Vec<_> =
+        ops.iter().filter(|each| each.kernel().is_some() || !each.op.socs.is_empty()).collect();
+    let mut files = kernel::files(generator, &concerned, ROOT)?;
+    files.extend((!concerned.is_empty()).then(|| kernel::soc_header(ROOT)));
+    Ok(files)
 }
 
 /// Where the generated tests go.

@@ -23,6 +23,7 @@ pub(super) fn in_adapter(Selected { op, variant, .. }: &Selected<'_>) -> bool {
     match &variant.body {
         Body::HandWritten | Body::Described => false,
         Body::Redirect(_) => variant.recipe.expressions().any(is_own),
+        Body::Kernel(launch) => variant.recipe.expressions().chain(launch.expressions()).any(is_own),
         Body::Launch(launch) => {
             variant.recipe.expressions().any(is_own)
                 || launch

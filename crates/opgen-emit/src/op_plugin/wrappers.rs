@@ -16,6 +16,7 @@ struct FileView {
     exec_log: bool,
     dvm: bool,
     uses_shapes: bool,
+    checks_socs: bool,
     wrappers: Vec<String>,
 }
 
@@ -59,6 +60,7 @@ pub(super) fn files(generator: &Generator<'_>, ops: &[Selected<'_>]) -> Result<V
             exec_log: features.exec_log,
             dvm: features.dvm,
             uses_shapes,
+            checks_socs: ops.iter().any(|each| !each.op.socs.is_empty()),
             wrappers,
         };
         generator.templates.render("op-plugin/wrappers.cpp.j2", &view)
@@ -97,11 +99,7 @@ pub(super) fn render(generator: &Generator<'_>, each: &Selected<'_>) -> Result<S
         callee: op.impl_name.as_deref().unwrap_or(&signature.name),
         route,
         deprecation,
-        checks: each
-            .caller_checks()
-            .into_iter()
-            .map(|step| cpp::statement(step, &schema.name, cpp::printed))
-            .collect(),
+        checks: each.caller_statements(),
         log_fields: formats.iter().flat_map(|(tensor, _)| [", ", tensor, ".internal=%d"]).collect(),
         log_values: locals(", !"),
         all_base: locals(" && "),

@@ -9,7 +9,10 @@ use super::versions::Listing;
 use super::{extension, samples, schema, torchgen};
 use crate::spec::Versions;
 use crate::spec::functions::Entry;
-use crate::{Backend, Op, Section, Target, Version, VersionSet};
+use crate::{Backend, Op, Section, Soc, Target, Version, VersionSet};
+
+/// The keys that each generate an adapter.
+const ADAPTER_KEYS: [&str; 2] = ["gen_opapi", "gen_kernel"];
 
 /// The op, with no variants yet. It has no versions if it serves only torch before 2.1.
 pub(super) fn read(
@@ -87,6 +90,7 @@ pub(super) fn read(
         reference: entry.reference.clone(),
         samples: samples::read(entry, &schema, report),
         bindings: extension::bindings(entry, &schema, report),
+        socs: socs(entry, report),
         deprecation: None,
         variants: Vec::new(),
         schema,
@@ -102,6 +106,15 @@ pub(super) fn read(
         }
     }
     Some(op)
+}
+
+fn socs(entry: &Entry, report: &mut Diagnostics) -> Vec<Soc> {
+    let Some(given) = &entry.soc else { return Vec::new() };
+    if given.value.0.is_empty() {
+        let nowhere = Diagnostic::new(Code::InvalidValue, given.span, "this op would run on no SoC");
+        report.push(nowhere.help("without `soc` it runs on all"));
+    }
+    Soc::NAMED.iter().map(|(_, soc)| *soc).filter(|soc| given.value.0.contains(soc)).collect()
 }
 
 fn check_doc(entry: &Entry, schema: &Schema, report: &mut Diagnostics) {
@@ -126,30 +139,34 @@ fn check_effects(op: &Op, entry: &Entry, node: &Node, sets: &[(&str, VersionSet)
         |key: &str| sets.iter().any(|(name, set)| *name == key && !set.is_empty() && !set.meets(op.versions));
     for (key, _) in keys {
         let why = match key.as_str() {
-            "gen_opapi" | "checks" if !op.section.defines_ops() => format!("under `{}`", op.section.name()),
+            "gen_opapi" | "gen_kernel" | "checks" | "soc" if !op.section.defines_ops() => {
+                format!("under `{}`", op.section.name())
+            }
             "exposed" | "doc" | "meta" | "reference" | "samples" if op.section != Section::Custom => {
                 format!("under `{}`; it is for custom ops", op.section.name())
             }
-            "gen_opapi" | "dvm" if !has_op_api => "without `op_api`".to_owned(),
+            "gen_opapi" | "gen_kernel" | "dvm" if !has_op_api => "without `op_api`".to_owned(),
             key if misses(key) => "in versions that do not have the op".to_owned(),
             _ => continue,
         };
         report.push(Diagnostic::new(Code::NoEffect, key.span(), format!("`{key}` has no effect {why}")));
     }
+    let Some((adapter, generated)) = ADAPTER_KEYS.into_iter().find_map(|key| Some((key, place(key)?))) else {
+        return;
+    };
+    let others = ADAPTER_KEYS
+        .into_iter()
+        .filter(|key| *key != adapter)
+        .map(|key| (key, "each of them generates the adapter".to_owned()));
     let conflicts = [
-        ("meta", "the Meta function already comes from `gen_opapi`"),
-        ("structured_delegate", "the op that it delegates to has the adapter"),
+        ("meta", format!("the Meta function already comes from `{adapter}`")),
+        ("structured_delegate", "the op that it delegates to has the adapter".to_owned()),
     ];
-    for (other, why) in conflicts {
-        if let Some((span, adapter)) =
-            place(other).zip(place("gen_opapi")).filter(|_| !op.backend(Backend::OpApi).is_empty())
-        {
-            let conflict = Diagnostic::new(
-                Code::ConflictingKeys,
-                span,
-                format!("an op cannot have both `{other}` and `gen_opapi`"),
-            );
-            report.push(conflict.label(adapter, "the adapter is generated").help(why));
+    for (other, why) in conflicts.into_iter().chain(others) {
+        if let Some(span) = place(other).filter(|_| !op.backend(Backend::OpApi).is_empty()) {
+            let message = format!("an op cannot have both `{other}` and `{adapter}`");
+            let conflict = Diagnostic::new(Code::ConflictingKeys, span, message);
+            report.push(conflict.label(generated, "the adapter is generated").help(why));
         }
     }
 }

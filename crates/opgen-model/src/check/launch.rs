@@ -157,6 +157,18 @@ pub(super) fn check_outputs_are_passed(
             passed.extend(tensor_sources(value));
         }
     }
+    check_outputs_are_among(&passed, &launch.kernel, ("exec", exec), schema, recipe, report);
+}
+
+/// `passed` are the tensors that `key` gives to `kernel`.
+pub(super) fn check_outputs_are_among(
+    passed: &[&str],
+    kernel: &str,
+    (key, call): (&str, &Text),
+    schema: &Schema,
+    recipe: &Recipe,
+    report: &mut Diagnostics,
+) {
     let described =
         recipe.outputs.iter().map(|output| (output.name.as_str(), output.name.span(), output.fill.is_some()));
     let outs = schema.arguments.iter().filter(|argument| {
@@ -165,11 +177,11 @@ pub(super) fn check_outputs_are_passed(
     for (name, span, is_filled) in described.chain(outs.map(|out| (out.name.as_str(), out.name_at.0, false)))
     {
         if !is_filled && !passed.contains(&name) {
-            let message = format!("`{name}` is never passed to `{}`", launch.kernel);
+            let message = format!("`{name}` is never passed to `{kernel}`");
             report.push(
                 Diagnostic::new(Code::UnusedOutput, span, message)
-                    .label(exec.span(), "the kernel's arguments")
-                    .help("add it to `exec`; otherwise it holds whatever was in its memory"),
+                    .label(call.span(), "the kernel's arguments")
+                    .help(format!("add it to `{key}`; otherwise it holds whatever was in its memory")),
             );
         }
     }

@@ -11,6 +11,7 @@ mod extension;
 mod formula;
 mod forwarded;
 mod index;
+mod kernel;
 mod launch;
 pub(crate) mod levels;
 mod markers;
@@ -26,10 +27,12 @@ mod versions;
 
 use opgen_syntax::decode::Attempt;
 use opgen_syntax::{Diagnostics, Span};
+use rayon::prelude::*;
 
 use crate::folder::Decoded;
 use crate::{Purpose, Section, Spec, Target, Timeline};
 use index::Index;
+pub(crate) use kernel::KernelSources;
 
 pub(crate) fn spec(
     files: &Decoded,
@@ -57,11 +60,12 @@ pub(crate) fn spec(
     let sections =
         [&functions.official, &functions.custom, &functions.symint, &functions.quant, &functions.autograd];
     for (section, attempts) in Section::ALL.into_iter().zip(sections) {
-        for attempt in attempts {
+        let read = in_parallel(attempts, report, |attempt, report| {
+            entry::read(attempt.value.as_deref()?, &attempt.node, section, target, &listing, report)
+        });
+        for (attempt, op) in attempts.iter().zip(read) {
             let name = entries.note(attempt, "func");
-            match attempt.value.as_deref().and_then(|entry| {
-                Some((entry, entry::read(entry, &attempt.node, section, target, &listing, report)?))
-            }) {
+            match attempt.value.as_deref().zip(op) {
                 Some((_, op)) if op.versions.is_empty() => in_other_versions.push(name),
                 Some((entry, op)) => {
                     ops.push(op);
@@ -82,7 +86,8 @@ pub(crate) fn spec(
     forwarded::check(&ops, &written, &index, report);
     // Without its rules, an expression's faults cannot be told from those of the rules.
     if let Some(rules) = &rules {
-        variants::resolve(&mut ops, &written, &index, rules, target, report);
+        variants::resolve(&mut ops, &written, &index, rules, &files.kernels, target, report);
+        kernel::check_builds(&ops, &written, report);
     }
     if let Some(file) = &files.deprecated {
         deprecated::apply(file, &mut ops, &index, &in_other_versions, entries, report);
@@ -109,6 +114,24 @@ pub(crate) fn spec(
         rules: rules?,
         atb_functions: atb_functions?,
     })
+}
+
+/// Runs `step` on each item, and reports as if they had been taken in order.
+fn in_parallel<T: Sync, U: Send>(
+    items: &[T],
+    report: &mut Diagnostics,
+    step: impl Fn(&T, &mut Diagnostics) -> U + Sync,
+) -> Vec<U> {
+    let of_chunk = |chunk: &[T]| {
+        let mut own = Diagnostics::default();
+        (chunk.iter().map(|item| step(item, &mut own)).collect::<Vec<_>>(), own)
+    };
+    let mut results = Vec::with_capacity(items.len());
+    for (values, own) in items.par_chunks(32).map(of_chunk).collect::<Vec<_>>() {
+        results.extend(values);
+        own.into_sorted().into_iter().for_each(|diagnostic| report.push(diagnostic));
+    }
+    results
 }
 
 /// Where each op's entries stand, so that a diagnostic can be put down to an op by its place.

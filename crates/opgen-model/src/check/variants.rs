@@ -5,7 +5,7 @@ use opgen_syntax::schema::{Kind, Schema};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text};
 
 use super::outputs::{self, Described};
-use super::{Index, launch, steps};
+use super::{Index, KernelSources, in_parallel, kernel, launch, steps};
 use crate::shape::Scope;
 use crate::spec::body::{GenOpapi, Meta};
 use crate::spec::functions::{Check, Entry};
@@ -16,18 +16,22 @@ pub(super) fn resolve(
     entries: &[&Entry],
     index: &Index,
     rules: &Rules,
+    kernels: &KernelSources,
     target: Target,
     report: &mut Diagnostics,
 ) {
     let inherits =
         |at: usize| adapter_keys(entries[at]).is_some_and(|keys| keys.structured_inherit.is_some());
     // Heirs go last, so that a fault is reported for the entry that holds it, and not again for them.
-    let (heirs, others): (Vec<usize>, Vec<usize>) = (0..ops.len()).partition(|&at| inherits(at));
-    for at in others.into_iter().chain(heirs) {
-        let resolver = Resolver { ops, entries, index, rules, target, op: &ops[at], entry: entries[at] };
-        if ops[at].section.defines_ops() {
-            ops[at].variants = report.unless_errors(|report| resolver.variants(report)).unwrap_or_default();
-        }
+    let defining = (0..ops.len()).filter(|&at| ops[at].section.defines_ops());
+    let (heirs, others): (Vec<usize>, Vec<usize>) = defining.partition(|&at| inherits(at));
+    for group in [others, heirs] {
+        let resolved = in_parallel(&group, report, |&at, report| {
+            let resolver =
+                Resolver { ops, entries, index, rules, kernels, target, op: &ops[at], entry: entries[at] };
+            report.unless_errors(|report| resolver.variants(report)).unwrap_or_default()
+        });
+        group.into_iter().zip(resolved).for_each(|(at, variants)| ops[at].variants = variants);
     }
 }
 
@@ -44,6 +48,7 @@ struct Resolver<'a> {
     entries: &'a [&'a Entry],
     index: &'a Index,
     rules: &'a Rules,
+    kernels: &'a KernelSources,
     target: Target,
     op: &'a Op,
     entry: &'a Entry,
@@ -51,13 +56,11 @@ struct Resolver<'a> {
 
 impl Resolver<'_> {
     fn variants(&self, report: &mut Diagnostics) -> Option<Vec<Variant>> {
-        let generated = self
-            .entry
-            .gen_opapi
-            .as_ref()
-            .map_or_else(VersionSet::default, |_| self.op.backend(Backend::OpApi));
-        let mut variants = match &self.entry.gen_opapi {
-            Some(attempt) if !generated.is_empty() => {
+        let Entry { gen_opapi, gen_kernel, .. } = self.entry;
+        let has_adapter = gen_opapi.is_some() || gen_kernel.is_some();
+        let generated = if has_adapter { self.op.backend(Backend::OpApi) } else { VersionSet::default() };
+        let mut variants = match (gen_opapi, gen_kernel) {
+            (Some(attempt), _) if !generated.is_empty() => {
                 let keys = attempt.value.as_deref()?;
                 match &keys.structured_inherit {
                     Some(parent) => self.inherited(parent, &attempt.node, generated, report)?,
@@ -70,6 +73,19 @@ impl Resolver<'_> {
                     )?],
                 }
             }
+            (_, Some(attempt)) if !generated.is_empty() => {
+                let keys = attempt.value.as_deref()?;
+                let described = Described { op: self.op, keys: &keys.outputs, span: attempt.node.span };
+                let (recipe, body) = kernel::read(
+                    &described,
+                    keys,
+                    checks_of(self.entry),
+                    self.kernels,
+                    self.scope(),
+                    report,
+                )?;
+                vec![Variant { versions: generated, recipe, body }]
+            }
             _ => Vec::new(),
         };
         let versions = self.op.versions - generated;
@@ -77,7 +93,10 @@ impl Resolver<'_> {
             variants.push(match &self.entry.meta {
                 Some(meta) => self.described(meta.value.as_deref()?, meta.node.span, versions, report)?,
                 None => {
-                    let params = adapter_keys(self.entry).map_or(&[][..], |keys| &keys.new_params);
+                    let of_kernel =
+                        gen_kernel.as_ref().and_then(|keys| Some(&keys.value.as_ref()?.new_params));
+                    let params = adapter_keys(self.entry).map(|keys| &keys.new_params).or(of_kernel);
+                    let params = params.map_or(&[][..], |params| params);
                     let steps = steps::read(params, checks_of(self.entry), &mut self.scope(), report)?;
                     Variant {
                         versions,

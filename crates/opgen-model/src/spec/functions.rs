@@ -6,7 +6,9 @@ use opgen_syntax::decode::{Attempt, Entries, Given, OneOrMany};
 use opgen_syntax::yaml::Node;
 
 use super::body::{GenOpapi, Meta};
+use super::kernel::GenKernel;
 use super::{CppText, Versions};
+use crate::Soc;
 
 /// The ops. This is the only file that a spec folder needs.
 #[derive(Debug, Decode)]
@@ -55,6 +57,10 @@ pub struct Entry {
     pub exposed: Option<Versions>,
     /// Generates the adapter, and the Meta function of a custom op.
     pub gen_opapi: Option<Attempt<GenOpapi>>,
+    /// As `gen_opapi`, for an Ascend C kernel that is launched directly.
+    pub gen_kernel: Option<Attempt<GenKernel>>,
+    /// The only SoCs on which the op runs. On any other chip it raises an error.
+    pub soc: Option<Given<OneOrMany<Soc>>>,
     /// Generates the Meta function of an op whose body is hand-written.
     pub meta: Option<Attempt<Meta>>,
     /// Conditions on the arguments, which the C++ and the Meta function both enforce.

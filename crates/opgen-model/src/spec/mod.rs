@@ -3,6 +3,7 @@
 
 pub mod body;
 pub mod functions;
+pub mod kernel;
 pub mod settings;
 pub mod side_files;
 
@@ -68,4 +69,4 @@ macro_rules! decode_choice {
         }
     };
 }
-use decode_choice;
+pub(crate) use decode_choice;

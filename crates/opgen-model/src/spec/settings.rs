@@ -5,7 +5,7 @@ use opgen_syntax::decode::{Decode, Entries, Given, OneOrMany, Shape, mismatch};
 use opgen_syntax::yaml::Node;
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text};
 
-use crate::Version;
+use crate::{Soc, Version};
 
 /// Settings. A flag beats a setting, and paths start at the spec folder.
 #[derive(Clone, Debug, Decode)]
@@ -19,6 +19,8 @@ pub struct Settings {
     pub package: Option<Text>,
     /// The version of an extension's wheel, if it is not `0.1.0`.
     pub version: Option<Text>,
+    /// The SoCs to build kernels for. An extension gets a wheel for each.
+    pub soc: Option<OneOrMany<Soc>>,
     /// The torch version to generate for, as in `"2.7"`.
     pub torch: Option<Given<Version>>,
     /// The op-plugin release line whose generator opgen stands in for.
@@ -35,6 +37,23 @@ pub struct Settings {
     /// Warnings to treat as errors, in the same form. An item that names the op beats one that does not.
     #[key(default)]
     pub deny: Selectors,
+}
+
+impl Settings {
+    /// The `soc` setting, in order and without repeats.
+    pub fn socs(&self) -> Vec<Soc> {
+        let listed = self.soc.as_ref().map_or(&[][..], |listed| &listed.0);
+        listed
+            .iter()
+            .enumerate()
+            .filter(|(at, soc)| !listed[..*at].contains(soc))
+            .map(|(_, soc)| *soc)
+            .collect()
+    }
+
+    pub fn add_soc(&mut self, soc: Soc) {
+        self.soc.get_or_insert(OneOrMany(Vec::new())).0.push(soc);
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -90,6 +90,11 @@ impl Schema {
         self.name.split_once('.').map_or(&self.name, |(base, _)| base)
     }
 
+    /// A name without an overload stands for all of them.
+    pub fn is_called(&self, name: &str) -> bool {
+        self.name == name || self.base_name() == name
+    }
+
     pub fn overload(&self) -> Option<&str> {
         self.name.split_once('.').map(|(_, overload)| overload)
     }

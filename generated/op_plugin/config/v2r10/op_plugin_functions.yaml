@@ -36,6 +36,9 @@ custom:
 - func: npu_count_values(Tensor values, int bins) -> Tensor
   impl_ns: op_api
   exposed: true
+- func: npu_squared_relu(Tensor x) -> Tensor
+  impl_ns: op_api
+  exposed: true
 symint: []
 quant: []
 autograd: []

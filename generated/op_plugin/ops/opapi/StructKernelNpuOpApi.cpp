@@ -5,6 +5,7 @@
 #include "op_plugin/AclOpsInterface.h"
 #include "op_plugin/OpApiInterface.h"
 #include "op_plugin/OpgenShapes.h"
+#include "op_plugin/opgen/launch.h"
 #include "op_plugin/utils/op_api_common.h"
 
 namespace op_api {
@@ -169,6 +170,36 @@ at::Tensor npu_count_values(const at::Tensor& values, int64_t bins)
     auto operand_1 = at::Tensor();
     EXEC_NPU_CMD(aclnnBincount, values, operand_1, bins, counts);
     return counts;
+}
+
+at::Tensor npu_squared_relu(const at::Tensor& x)
+{
+    TORCH_CHECK(
+        x.scalar_type() == at::kHalf || x.scalar_type() == at::kFloat,
+        "npu_squared_relu: x has to be float16 or float32",
+        OPS_ERROR(ErrCode::PARAM));
+    auto output_size_0 = x.sizes();
+    auto output_dtype_0 = x.scalar_type();
+    at::Tensor y = npu_preparation::apply_tensor_without_format(output_size_0, x.options().dtype(output_dtype_0));
+    if (opgen::has_elements({y})) {
+        opgen::Launch launch("npu_squared_relu", "squared_relu");
+        if (x.scalar_type() == at::kHalf) {
+            launch.enqueue(
+                "opgen_launch_npu_squared_relu_float16",
+                /*blocks=*/std::min<int64_t>((x.numel() + 2047) / 2048, 40),
+                launch.reads("x", x, at::kHalf),
+                launch.writes("y", y, at::kHalf),
+                launch.number<uint32_t>("total", x.numel()));
+        } else {
+            launch.enqueue(
+                "opgen_launch_npu_squared_relu_float32",
+                /*blocks=*/std::min<int64_t>((x.numel() + 2047) / 2048, 40),
+                launch.reads("x", x, at::kFloat),
+                launch.writes("y", y, at::kFloat),
+                launch.number<uint32_t>("total", x.numel()));
+        }
+    }
+    return y;
 }
 
 }  // namespace op_api

@@ -216,3 +216,10 @@ def npu_squared_error_meta(x: torch.Tensor, target: torch.Tensor, reduction: str
 def npu_count_values_meta(values: torch.Tensor, bins: int) -> torch.Tensor:
     counts = _empty([bins], torch.int64)
     return counts
+
+
+@torch.library.impl(_LIBRARY, "npu_squared_relu")
+def npu_squared_relu_meta(x: torch.Tensor) -> torch.Tensor:
+    _check(x.dtype == torch.float16 or x.dtype == torch.float32, "npu_squared_relu: x has to be float16 or float32")
+    y = _empty(x.shape, x.dtype)
+    return y

@@ -1,0 +1,79 @@
+//! `opgen build`: generates, and runs the generated build as a user without opgen would.
+
+mod fork_kernels;
+mod side_project;
+mod wheel;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use clap::Args;
+use opgen_model::Soc;
+
+pub use side_project::source;
+pub use wheel::{Wheel, wheel};
+
+use super::generate;
+use crate::args::{Selection, one_of};
+use crate::failure::Failure;
+use crate::host::Python;
+use crate::output::Mode;
+
+#[derive(Args)]
+pub struct Build {
+    #[command(flatten)]
+    pub selection: Selection,
+    /// The output folder [default: as for generate]
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// The SoC to build for [default: each that the `soc` setting lists]
+    #[arg(long, ignore_case = true, value_parser = one_of(Soc::NAMED.into()))]
+    pub soc: Option<Soc>,
+    /// Only these ops of an extension, and those that they need [default: all]
+    #[arg(long, value_name = "OP,...", value_delimiter = ',')]
+    pub ops: Vec<String>,
+    /// For the host runtime, and not for an NPU
+    #[arg(long)]
+    pub host: bool,
+    /// The Python that has torch and torch-npu [default: python3]
+    #[arg(long, value_name = "PY")]
+    pub python: Option<PathBuf>,
+}
+
+pub fn run(arguments: &Build) -> Result<(), Failure> {
+    let project = generate::generate(&arguments.selection, arguments.out.as_deref(), Mode::Write)?;
+    let is_fork = project.spec.package.is_none();
+    if is_fork && !arguments.host {
+        return fork_kernels::build(&project, arguments.soc);
+    }
+    let python = Python::find(arguments.python.as_deref())?;
+    let source = source(arguments, &project)?;
+    let listed = project.spec.settings.socs();
+    let socs = match arguments.soc {
+        None if !is_fork && !listed.is_empty() => listed.into_iter().map(Some).collect(),
+        chosen => vec![chosen],
+    };
+    socs.into_iter().try_for_each(|soc| wheel(&source, soc, arguments.host, &project, &python).map(drop))
+}
+
+/// Runs a tool whose messages go to the user as they come.
+pub fn succeed(command: &mut Command, failure: &str) -> Result<(), Failure> {
+    match command.status() {
+        Ok(status) if status.success() => Ok(()),
+        Ok(_) => Err(Failure::Fault(failure.to_owned())),
+        Err(error) => {
+            Err(Failure::Trouble(format!("cannot run {}: {error}", command.get_program().display())))
+        }
+    }
+}
+
+/// Removes a folder of the build's own, if it is there.
+pub fn remove(folder: &Path) -> Result<(), Failure> {
+    match fs::remove_dir_all(folder) {
+        Err(error) if error.kind() != std::io::ErrorKind::NotFound => {
+            Err(Failure::Trouble(format!("cannot remove {}: {error}", folder.display())))
+        }
+        _ => Ok(()),
+    }
+}

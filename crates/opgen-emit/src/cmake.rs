@@ -1,0 +1,7 @@
+//! What is spelt in CMake.
+
+/// An argument with exactly this value.
+pub(crate) fn quoted(text: &str) -> String {
+    let escaped = text.chars().flat_map(|c| "\\\"$;".contains(c).then_some('\\').into_iter().chain([c]));
+    format!("\"{}\"", escaped.collect::<String>())
+}

@@ -1,0 +1,234 @@
+//! `gen_kernel`, checked against the `__global__` signature in its source.
+
+mod arguments;
+mod signature;
+mod sources;
+
+use std::collections::HashMap;
+
+use opgen_syntax::schema::Type;
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, expr, listed};
+
+use super::names::{duplicate, is_tensor, tensor_argument};
+use super::outputs::{self, Described};
+use super::{launch, steps};
+use crate::shape::{Dtype, Place, Scope, Ty};
+use crate::spec::functions::{Check, Entry};
+use crate::spec::kernel::{GenKernel, Launches};
+use crate::{Body, KERNELS, KernelCall, KernelLaunch, KernelValue, Memory, Op, Recipe, Step};
+use arguments::{Matcher, TILING, WORKSPACE};
+pub(crate) use sources::KernelSources;
+
+pub(super) fn read(
+    described: &Described<'_>,
+    keys: &GenKernel,
+    checks: &[Check],
+    sources: &KernelSources,
+    mut scope: Scope<'_>,
+    report: &mut Diagnostics,
+) -> Option<(Recipe, Body)> {
+    let files = sources.with_includes(&keys.source, report);
+    let launches = launches(keys, report);
+    let steps = steps::read(&keys.new_params, checks, &mut scope, report);
+    let outputs = outputs::read(described, &scope, report);
+    keys.outputs.iter().for_each(|(name, _)| scope.define_tensor(name));
+    let blocks = scope.read(&keys.blocks.0, &Place::Typed(Ty::Int), report);
+    if blocks
+        .as_ref()
+        .and_then(|blocks| arguments::constant(blocks.meaning().ok()?))
+        .is_some_and(|count| !(1..=65535).contains(&count))
+    {
+        report.push(Diagnostic::new(
+            Code::InvalidValue,
+            keys.blocks.0.span(),
+            "`blocks` is a number from 1 to 65535",
+        ));
+    }
+    let workspace = keys.workspace.as_ref().map(|bytes| scope.read(&bytes.0, &Place::Typed(Ty::Int), report));
+    let (files, launches, (outputs, returns)) = (files?, launches?, outputs?);
+    let mut recipe = Recipe { steps: steps?, outputs, returns };
+    let selector = match &keys.launch {
+        Launches::ByDtype(given) => Some(selector(keys, given.span, &scope, report)?),
+        Launches::One(_) => None,
+    };
+    if let Some(selector) = &selector {
+        recipe.steps.insert(
+            0,
+            dtype_check(selector, launches.iter().filter_map(|(dtype, _)| *dtype), &scope, report)?,
+        );
+    }
+
+    let matcher = Matcher { keys, recipe: &recipe, scope: &scope };
+    let call = |(dtype, text): &(Option<Dtype>, &Text)| {
+        let (kernel, passed) = split(text, report)?;
+        let signature = signature::find(&kernel, &files, report)?;
+        let arguments = matcher.arguments(text, &passed, &signature, report)?;
+        let call =
+            KernelCall { dtype: *dtype, namespace: signature.namespace, kernel: signature.name, arguments };
+        check_all_is_passed(&call, text, &matcher, report);
+        Some(call)
+    };
+    let calls = launches.iter().map(call).collect::<Vec<_>>().into_iter().collect::<Option<Vec<_>>>()?;
+    check_keys_are_used(keys, &calls, &scope, report);
+    let launch = KernelLaunch {
+        files: files.iter().map(|scanned| scanned.file.clone()).collect(),
+        blocks: blocks?,
+        workspace: workspace.map_or(Some(None), |bytes| bytes.map(Some))?,
+        selector: selector.map(|name| name.to_string()),
+        calls,
+    };
+    Some((recipe, Body::Kernel(Box::new(launch))))
+}
+
+fn launches<'k>(keys: &'k GenKernel, report: &mut Diagnostics) -> Option<Vec<(Option<Dtype>, &'k Text)>> {
+    let given = match &keys.launch {
+        Launches::One(text) => return Some(vec![(None, text)]),
+        Launches::ByDtype(given) if given.value.is_empty() => {
+            return report.fail(Diagnostic::new(Code::InvalidValue, given.span, "`launch` names no kernel"));
+        }
+        Launches::ByDtype(given) => &given.value,
+    };
+    let launch = |(at, (name, text)): (usize, &'k (Text, Text))| {
+        let Some(dtype) = Dtype::from_torch(name) else {
+            let unknown =
+                Diagnostic::new(Code::InvalidValue, name.span(), format!("`{name}` is not a dtype"));
+            return report.fail(
+                unknown
+                    .help("write it as Python does, as in `float16`")
+                    .suggest(name, Dtype::ALL.iter().map(|dtype| dtype.torch)),
+            );
+        };
+        match given[..at].iter().find(|(earlier, _)| Dtype::from_torch(earlier) == Some(dtype)) {
+            Some((earlier, _)) => report.fail(duplicate(dtype.torch, name.span(), earlier.span())),
+            None => Some((Some(dtype), text)),
+        }
+    };
+    given.iter().enumerate().map(launch).collect::<Vec<_>>().into_iter().collect()
+}
+
+fn selector(keys: &GenKernel, span: Span, scope: &Scope<'_>, report: &mut Diagnostics) -> Option<Text> {
+    if let Some(name) = &keys.dtype_of {
+        return tensor_argument(scope.schema, name, is_tensor, report).map(|_| name.clone());
+    }
+    let first = scope.schema.arguments.iter().find(|argument| argument.ty == Type::TENSOR);
+    first.map(|argument| Text::standing_for(&argument.name, span)).or_else(|| {
+        let message =
+            format!("`{}` has no `Tensor` argument whose dtype could choose a launch", scope.schema.name);
+        report.fail(Diagnostic::new(Code::InvalidValue, span, message))
+    })
+}
+
+/// As a check, it holds for Meta and for empty tensors too.
+fn dtype_check(
+    selector: &Text,
+    dtypes: impl Iterator<Item = Dtype>,
+    scope: &Scope<'_>,
+    report: &mut Diagnostics,
+) -> Option<Step> {
+    let (tests, names): (Vec<_>, Vec<_>) = dtypes
+        .map(|dtype| (format!("{selector}.scalar_type() == at::k{}", dtype.scalar_type), dtype.torch))
+        .unzip();
+    let condition = scope.read(
+        &Text::standing_for(&tests.join(" || "), selector.span()),
+        &Place::Typed(Ty::Bool),
+        report,
+    )?;
+    Some(Step::Check { condition, message: format!("{selector} has to be {}", names.join(" or ")) })
+}
+
+/// The kernel, whose template arguments may have commas, and what it is passed.
+fn split(launch: &Text, report: &mut Diagnostics) -> Option<(Text, Vec<Text>)> {
+    let comma = |from: usize| launch[from..].find(',').map_or(launch.len(), |at| from + at);
+    let end = match launch.find('<').filter(|&open| open < comma(0)) {
+        Some(_) => comma(launch.find('>').unwrap_or(0)),
+        None => comma(0),
+    };
+    let passed = match end < launch.len() {
+        true => report.take(expr::parse_list(&launch.slice(end + 1..launch.len())))?,
+        false => Vec::new(),
+    };
+    Some((launch.slice(0..end), passed))
+}
+
+fn check_all_is_passed(call: &KernelCall, text: &Text, matcher: &Matcher<'_>, report: &mut Diagnostics) {
+    let passed = call.arguments.iter().flat_map(|argument| match &argument.value {
+        KernelValue::Pointer { memory: Memory::Tensor { value, .. }, .. } => matcher.origins(value),
+        _ => Vec::new(),
+    });
+    launch::check_outputs_are_among(
+        &passed.collect::<Vec<_>>(),
+        &call.kernel,
+        ("launch", text),
+        matcher.scope.schema,
+        matcher.recipe,
+        report,
+    );
+}
+
+fn check_keys_are_used(keys: &GenKernel, calls: &[KernelCall], scope: &Scope<'_>, report: &mut Diagnostics) {
+    let is_passed = |is: fn(&KernelValue) -> bool| {
+        calls.iter().flat_map(|call| &call.arguments).any(|argument| is(&argument.value))
+    };
+    let uses = [
+        (
+            TILING,
+            keys.tiling.as_ref().map(|given| given.span),
+            is_passed(|value| matches!(value, KernelValue::Struct { .. })),
+        ),
+        (
+            WORKSPACE,
+            keys.workspace.as_ref().map(|bytes| bytes.0.span()),
+            is_passed(|value| matches!(value, KernelValue::Pointer { memory: Memory::Workspace, .. })),
+        ),
+    ];
+    for (key, span, is_used) in uses {
+        match (span, scope.place_of(key)) {
+            (Some(span), Some(first)) => report.push(duplicate(key, span, first)),
+            (Some(span), None) if !is_used => {
+                report.push(Diagnostic::new(Code::NoEffect, span, format!("`launch` never passes `{key}`")))
+            }
+            _ => {}
+        }
+    }
+    if let (Some(name), Launches::One(_)) = (&keys.dtype_of, &keys.launch) {
+        report.push(Diagnostic::new(
+            Code::NoEffect,
+            name.span(),
+            "`dtype_of` has no effect unless `launch` is a mapping of dtypes",
+        ));
+    }
+}
+
+/// What concerns the build: each source has a library named after it, for SoCs that bisheng serves.
+pub(super) fn check_builds(ops: &[Op], entries: &[&Entry], report: &mut Diagnostics) {
+    let mut libraries: HashMap<String, (&str, Span)> = HashMap::new();
+    for (op, entry) in ops.iter().zip(entries) {
+        let launch = op.variants.iter().find_map(|variant| match &variant.body {
+            Body::Kernel(launch) => Some(launch),
+            _ => None,
+        });
+        let Some((launch, keys)) = launch.zip(entry.gen_kernel.as_ref().and_then(|keys| keys.value.as_ref()))
+        else {
+            continue;
+        };
+        let source = launch.source();
+        let (other, first) = *libraries.entry(source.stem()).or_insert((&source.path, keys.source.span()));
+        if other != source.path {
+            let message =
+                format!("this source and `{KERNELS}/{other}` would both be built as `{}`", source.stem());
+            report.push(
+                Diagnostic::new(Code::KernelSource, keys.source.span(), message)
+                    .label(first, "the other")
+                    .help("rename one of them"),
+            );
+        }
+        let unserved: Vec<_> = op.socs.iter().filter(|soc| soc.arch.is_none()).map(|soc| soc.name).collect();
+        if let Some(given) = entry.soc.as_ref().filter(|_| !unserved.is_empty()) {
+            report.push(Diagnostic::new(
+                Code::InvalidValue,
+                given.span,
+                format!("bisheng does not compile kernels for {}", listed(unserved)),
+            ));
+        }
+    }
+}

@@ -1,0 +1,39 @@
+//! The families of Ascend chips, each of which runs one kind of kernel binary.
+
+use std::fmt;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Soc {
+    /// CANN's name for the compute unit.
+    pub name: &'static str,
+    /// bisheng's `--npu-arch` without `dav-`, if it compiles Ascend C for the family.
+    pub arch: Option<u16>,
+    /// One of the family's chips.
+    pub chip: &'static str,
+}
+
+const fn named(name: &'static str, arch: Option<u16>, chip: &'static str) -> (&'static str, Soc) {
+    (name, Soc { name, arch, chip })
+}
+
+impl Soc {
+    pub const NAMED: &[(&str, Self)] = &[
+        named("ascend910b", Some(2201), "Ascend910B1"),
+        named("ascend910_93", Some(2201), "Ascend910_9391"),
+        named("ascend310p", Some(2002), "Ascend310P3"),
+        named("ascend950", Some(3510), "Ascend950PR_9599"),
+        named("ascend310b", None, "Ascend310B1"),
+        named("ascend910", None, "Ascend910A"),
+    ];
+
+    /// Atlas A2, for which kernels are built when nothing names a SoC.
+    pub const DEFAULT: Self = Self::NAMED[0].1;
+}
+
+impl fmt::Display for Soc {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name)
+    }
+}
+
+crate::spec::decode_choice!(Soc, Soc::NAMED);

@@ -1,0 +1,2 @@
+target: extension
+namespace: rec_ops

@@ -1,0 +1,17 @@
+// How device memory passes from an adapter, which g++ compiles, to a launcher, which bisheng does.
+
+#pragma once
+
+#include <cstdint>
+
+namespace opgen {
+
+// A kernel gets only `data`. The host runtime checks each access against the rest.
+struct Memory {
+    const char* name;
+    void* data;
+    uint64_t bytes;
+    bool is_written;
+};
+
+}  // namespace opgen
