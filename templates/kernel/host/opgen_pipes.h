@@ -1,18 +1,12 @@
-// Pipes, queues and flags. Every call finishes before the next starts, so there is nothing to wait for:
-// what is left is to hand out the unified buffer, and to notice a wait that would never end.
+// Pipes and queues. Every call finishes before the next starts, so there is nothing to wait for: what is left
+// is to hand out the unified buffer, and to notice a queue on which a device would hang.
 #pragma once
 
-#include "opgen_tensors.h"
-
-enum pipe_t { PIPE_S, PIPE_V, PIPE_M, PIPE_MTE1, PIPE_MTE2, PIPE_MTE3, PIPE_ALL, PIPE_FIX = 10 };
-enum event_t { EVENT_ID0, EVENT_ID1, EVENT_ID2, EVENT_ID3, EVENT_ID4, EVENT_ID5, EVENT_ID6, EVENT_ID7 };
+#include "opgen_system.h"
 
 namespace opgen::host {
 
 constexpr int kMaxBuffers = 64;
-constexpr int kEventIds = 8;
-
-constexpr uint8_t event_between(pipe_t from, pipe_t to) { return from * 16 + to; }
 
 // The slots that InitBuffer gave to a queue or a TBuf.
 struct Slots {
@@ -39,11 +33,12 @@ struct Queue {
 
   // The index of the buffer that is next in turn, or -1.
   int idle() const {
-    for (int tried = 0; tried == 0 || tried < slots.count; ++tried) {
-      const int index = tried ? (next + tried) % slots.count : next;
-      if (slots[index].state == Slot::kFree) return index;
+    int index = next;
+    while (slots[index].state != Slot::kFree) {
+      index = (index + 1) % slots.count;
+      if (index == next) return -1;
     }
-    return -1;
+    return index;
   }
 
   LocalView allocate() {
@@ -90,72 +85,9 @@ struct Queue {
   }
 };
 
-inline void set_flag(int event, int id, Site site) {
-  Core& state = enter("SetFlag", site);
-  if (id < 0 || id >= kEventIds) fault("is given event {}; there are {}", id, kEventIds);
-  state.flags.push_back({event, id, site});
-}
-
-inline void wait_flag(int event, int id, Site site) {
-  std::vector<Flag>& flags = enter("WaitFlag", site).flags;
-  for (auto flag = flags.begin(); flag != flags.end(); ++flag) {
-    if (flag->event == event && flag->id == id) return void(flags.erase(flag));
-  }
-  fault("would wait for ever: no SetFlag has set event {}", id);
-}
-
 }  // namespace opgen::host
 
-inline void pipe_barrier(pipe_t) {}
-
-inline void set_flag(pipe_t from, pipe_t to, int id, OPGEN_SITE) {
-  opgen::host::set_flag(opgen::host::event_between(from, to), id, site);
-}
-
-inline void wait_flag(pipe_t from, pipe_t to, int id, OPGEN_SITE) {
-  opgen::host::wait_flag(opgen::host::event_between(from, to), id, site);
-}
-
 namespace AscendC {
-
-using TEventID = int8_t;
-
-#define OPGEN_EVENT(from, to) from##_##to = emu::event_between(PIPE_##from, PIPE_##to)
-enum class HardEvent : uint8_t {
-  OPGEN_EVENT(MTE2, V),
-  OPGEN_EVENT(V, MTE2),
-  OPGEN_EVENT(MTE3, V),
-  OPGEN_EVENT(V, MTE3),
-  OPGEN_EVENT(MTE2, S),
-  OPGEN_EVENT(S, MTE2),
-  OPGEN_EVENT(MTE3, S),
-  OPGEN_EVENT(S, MTE3),
-  OPGEN_EVENT(MTE2, MTE3),
-  OPGEN_EVENT(MTE3, MTE2),
-  OPGEN_EVENT(S, V),
-  OPGEN_EVENT(V, S),
-  OPGEN_EVENT(V, V),
-};
-#undef OPGEN_EVENT
-
-template <HardEvent kEvent>
-void SetFlag(int32_t id, OPGEN_SITE) {
-  emu::set_flag(int(kEvent), id, site);
-}
-
-template <HardEvent kEvent>
-void WaitFlag(int32_t id, OPGEN_SITE) {
-  emu::wait_flag(int(kEvent), id, site);
-}
-
-template <pipe_t>
-void PipeBarrier() {}
-
-template <pipe_t kFrom, pipe_t kTo>
-struct TQueSync {
-  void SetFlag(TEventID id, OPGEN_SITE) { ::set_flag(kFrom, kTo, id, site); }
-  void WaitFlag(TEventID id, OPGEN_SITE) { ::wait_flag(kFrom, kTo, id, site); }
-};
 
 template <TPosition kFrom, TPosition kTo, int32_t kDepth, auto kMask = 0>
 class TQueBind {

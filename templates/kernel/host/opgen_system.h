@@ -1,11 +1,33 @@
-// What a kernel asks of its surroundings: its block, its workspace, printing, assertions and small helpers.
+// What a kernel asks of its surroundings: its block and workspace, flags, printing, assertions and helpers.
 #pragma once
 
 #include <cassert>
+#include <cmath>
 
 #include "opgen_tensors.h"
 
+enum pipe_t { PIPE_S, PIPE_V, PIPE_M, PIPE_MTE1, PIPE_MTE2, PIPE_MTE3, PIPE_ALL, PIPE_FIX = 10 };
+enum event_t { EVENT_ID0, EVENT_ID1, EVENT_ID2, EVENT_ID3, EVENT_ID4, EVENT_ID5, EVENT_ID6, EVENT_ID7 };
+
 namespace opgen::host {
+
+constexpr int kEventIds = 8;
+
+constexpr uint8_t event_between(pipe_t from, pipe_t to) { return from * 16 + to; }
+
+inline void set_flag(int event, int id, Site site) {
+  Core& state = enter("SetFlag", site);
+  if (id < 0 || id >= kEventIds) fault("is given event {}; there are {}", id, kEventIds);
+  state.flags.push_back({event, id, site});
+}
+
+inline void wait_flag(int event, int id, Site site) {
+  std::vector<Flag>& flags = enter("WaitFlag", site).flags;
+  for (auto flag = flags.begin(); flag != flags.end(); ++flag) {
+    if (flag->event == event && flag->id == id) return void(flags.erase(flag));
+  }
+  fault("would wait for ever: no SetFlag has set event {}", id);
+}
 
 template <typename T>
 auto printable(T value) {
@@ -24,14 +46,17 @@ std::string formatted(const char* format = "", Values... values) {
   return text;
 }
 
-template <typename... Message>
-void require(Site site, const char* source, bool condition, Message... message) {
-  if (condition) return;
-  enter("assert", site);
-  fault("failed: " + (sizeof...(message) ? formatted(message...) : source));
+}  // namespace opgen::host
+
+inline void pipe_barrier(pipe_t) {}
+
+inline void set_flag(pipe_t from, pipe_t to, int id, OPGEN_SITE) {
+  opgen::host::set_flag(opgen::host::event_between(from, to), id, site);
 }
 
-}  // namespace opgen::host
+inline void wait_flag(pipe_t from, pipe_t to, int id, OPGEN_SITE) {
+  opgen::host::wait_flag(opgen::host::event_between(from, to), id, site);
+}
 
 // Those before KERNEL_TYPE_AIC_ONLY use no cube core.
 enum KernelMetaType {
@@ -54,7 +79,7 @@ enum KernelMetaType {
 #define ASCEND_IS_NOT_AIC ASCEND_IS_AIV
 
 #undef assert
-#define assert(...) ::opgen::host::require(::opgen::host::Site(), #__VA_ARGS__, __VA_ARGS__)
+#define assert(...) opgen_assert(::opgen::host::Site(), #__VA_ARGS__, __VA_ARGS__)
 #define ascendc_assert(...) assert(__VA_ARGS__)
 #define ASSERT(condition) assert(condition)
 #define ASCENDC_ASSERT(condition, ...) assert(condition)
@@ -66,6 +91,45 @@ enum KernelMetaType {
 
 namespace AscendC {
 
+using TEventID = int8_t;
+
+#define OPGEN_EVENT(from, to) from##_##to = emu::event_between(PIPE_##from, PIPE_##to)
+enum class HardEvent : uint8_t {
+  OPGEN_EVENT(MTE2, V),
+  OPGEN_EVENT(V, MTE2),
+  OPGEN_EVENT(MTE3, V),
+  OPGEN_EVENT(V, MTE3),
+  OPGEN_EVENT(MTE2, S),
+  OPGEN_EVENT(S, MTE2),
+  OPGEN_EVENT(MTE3, S),
+  OPGEN_EVENT(S, MTE3),
+  OPGEN_EVENT(MTE2, MTE3),
+  OPGEN_EVENT(MTE3, MTE2),
+  OPGEN_EVENT(S, V),
+  OPGEN_EVENT(V, S),
+  OPGEN_EVENT(V, V),
+};
+#undef OPGEN_EVENT
+
+template <HardEvent kEvent>
+void SetFlag(int32_t id, OPGEN_SITE) {
+  emu::set_flag(int(kEvent), id, site);
+}
+
+template <HardEvent kEvent>
+void WaitFlag(int32_t id, OPGEN_SITE) {
+  emu::wait_flag(int(kEvent), id, site);
+}
+
+template <pipe_t>
+void PipeBarrier() {}
+
+template <pipe_t kFrom, pipe_t kTo>
+struct TQueSync {
+  void SetFlag(TEventID id, OPGEN_SITE) { ::set_flag(kFrom, kTo, id, site); }
+  void WaitFlag(TEventID id, OPGEN_SITE) { ::wait_flag(kFrom, kTo, id, site); }
+};
+
 constexpr int32_t MIX = 0, AIC = 1, AIV = 2;
 constexpr uint32_t TOTAL_UB_SIZE = emu::kLocalBytes;
 
@@ -76,6 +140,7 @@ inline int64_t GetSubBlockNum() { return 1; }
 inline int64_t GetTaskRation() { return 1; }
 inline int64_t GetTaskRatio() { return 1; }
 constexpr int16_t GetDataBlockSizeInBytes() { return emu::kBlockBytes; }
+constexpr uint32_t GetUBSizeInBytes() { return TOTAL_UB_SIZE; }
 inline void InitSocState() {}
 
 // A kernel that is launched directly has no system part before its own.
@@ -93,6 +158,14 @@ void InitGlobalMemory(const GlobalTensor<T>& dst, uint64_t count, emu::Scalar<T>
   emu::enter("InitGlobalMemory", site);
   uint8_t* to = dst.reach(count * sizeof(T), emu::Access::kWrite);
   for (uint64_t i = 0; i < count; ++i) emu::store(to + i * sizeof(T), value);
+}
+
+// What `assert` expands to, since kernels also write `AscendC::assert`.
+template <typename... Message>
+void opgen_assert(emu::Site site, const char* source, bool condition, Message... message) {
+  if (condition) return;
+  emu::enter("assert", site);
+  emu::fault("failed: " + (sizeof...(message) ? emu::formatted(message...) : source));
 }
 
 [[noreturn]] inline void Trap(OPGEN_SITE) {
@@ -143,6 +216,11 @@ constexpr auto AlignUp(A a, B b) {
 template <typename A, typename B>
 using IsSameType = std::is_same<A, B>;
 
+template <bool kCondition, typename A, typename B>
+using Conditional = std::conditional<kCondition, A, B>;
+
+using ::bfloat16_t, ::half;
+
 namespace Std {
 using std::conditional, std::conditional_t, std::enable_if, std::enable_if_t, std::is_same, std::is_same_v;
 
@@ -160,7 +238,16 @@ constexpr std::common_type_t<A, B> max(A a, B b) {
 }  // namespace AscendC
 
 // The device's compiler has these built in.
-using AscendC::Std::max, AscendC::Std::min, AscendC::printf, AscendC::PRINTF;
+using AscendC::Std::max, AscendC::Std::min, AscendC::printf, AscendC::PRINTF, AscendC::opgen_assert;
+using std::abs, std::sqrt;
 constexpr int32_t g_coreType = AscendC::AIV;
 inline int64_t get_block_idx() { return AscendC::GetBlockIdx(); }
 inline int64_t get_block_num() { return AscendC::GetBlockNum(); }
+
+// Objects and not macros, so that a kernel's own variables can have these names.
+constexpr struct {
+  operator int64_t() const { return get_block_idx(); }
+} block_idx;
+constexpr struct {
+  operator int64_t() const { return get_block_num(); }
+} block_num;

@@ -1,0 +1,45 @@
+"""Launches through torch_npu's task queue. test_kernel_header.py runs this file under `opgen host`."""
+
+import ctypes
+import os
+from pathlib import Path
+
+import pytest
+import torch
+import torch_npu
+from launcher import Launcher
+
+ctypes.CDLL(str(Path(torch_npu.__file__).parent / "lib/libtorch_npu.so"), ctypes.RTLD_GLOBAL)
+launch = Launcher(os.environ["KERNEL_LIBRARY"])
+
+
+def enqueue(kernel, x, y, z):
+    launch(kernel, x, y, z, blocks=3, stream=torch.npu.current_stream().npu_stream)
+
+
+def test_a_graph_runs_the_kernel_at_each_replay_and_not_at_capture():
+    x, total = torch.ones(5).npu(), torch.zeros(5).npu()
+    graph = torch.npu.NPUGraph()
+    with torch.npu.graph(graph):
+        enqueue("pipelined_float32", x, total, total)
+    assert total.tolist() == [0] * 5
+    graph.replay()
+    x.fill_(10)
+    graph.replay()
+    assert total.tolist() == [39] * 5
+
+
+def test_a_host_pointer_is_refused():
+    on_device = torch.ones(5).npu()
+    assert launch("pipelined_float32", on_device, torch.ones(5), on_device) != 0
+    recent_error = ctypes.CDLL("libascendcl.so").aclGetRecentErrMsg
+    recent_error.restype = ctypes.c_char_p
+    assert b"`y` is not in device memory" in recent_error()
+
+
+# Last, because torch_npu runs nothing more on a device after an error.
+def test_a_fault_is_a_runtime_error():
+    x, z = torch.ones(256).npu(), torch.ones(256).npu()
+    with pytest.raises(RuntimeError, match=r"kernel read_past_end, block 0 of 3: DataCopy reads out of bounds.*`x`"):
+        enqueue("read_past_end", x, x, z)
+        z.cpu()

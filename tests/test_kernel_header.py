@@ -1,0 +1,220 @@
+"""The host's kernel_operator.h: its values against torch's, each fault that it reports, and what it refuses."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import torch
+import torch.nn.functional as F
+from conftest import REPO
+from kernel_header.launcher import Launcher
+
+CASES = Path(__file__).parent / "kernel_header"
+FLAGS = ["-std=c++17", f"-I{REPO / 'templates/kernel/host'}", "-x", "c++"]
+NONE, RINT, FLOOR, CEIL, ROUND, TRUNC, ODD = range(7)
+X, Y, Z = torch.randn(3, 256, generator=torch.Generator().manual_seed(0)) * 2
+INDEX = torch.arange(256)
+
+
+@pytest.fixture(scope="module")
+def launch(cxx, tmp_path_factory):
+    library = tmp_path_factory.mktemp("kernels") / "kernels.so"
+    abi = [flag for flag in cxx.flags if "CXX11_ABI" in flag]
+    warnings = ["-Wall", "-Wextra", "-Werror", "-Wno-unused-parameter", "-Wno-unused-but-set-variable"]
+    linking = ["-shared", "-fPIC", "-Wl,--no-undefined", "-ldl"]
+    cxx.run(*FLAGS, *abi, *warnings, CASES / "library.cpp", "-o", library, *linking)
+    return Launcher(str(library))
+
+
+@pytest.fixture
+def result(launch):
+    def run(kernel, x=X, y=Y, z=Z, blocks=1):
+        z = z.clone()
+        assert launch(kernel, x, y, z, blocks) == 0
+        return z
+
+    return run
+
+
+def put(*pieces):
+    """Z, with each piece's values from its index on."""
+    z = Z.clone()
+    for start, values in pieces:
+        values = torch.as_tensor(values).flatten()
+        z[start : start + len(values)] = values
+    return z
+
+
+SAME_NAME = """Abs Relu Exp Sqrt Rsqrt Reciprocal Sin Cos Tan Asin Acos Atan Sinh Cosh Tanh Asinh Acosh Atanh
+    Log Log2 Log10 Erf Erfc Lgamma Floor Ceil Trunc Round Frac Sign Sigmoid"""
+VALUES = {
+    **{name: getattr(torch, name.lower())(X) for name in SAME_NAME.split()},
+    **{name: getattr(torch, name.lower())(X, Y) for name in ("Add", "Sub", "Mul", "Div", "Max", "Min", "Fmod")},
+    "Ln": X.log(),
+    "Rint": X.round(),
+    "Silu": F.silu(X),
+    "Gelu": F.gelu(X, approximate="tanh"),
+    "FasterGelu": X * (1.702 * X).sigmoid(),
+    "Swish": X * (2 * X).sigmoid(),
+    "Power": X**Y,
+    "AddRelu": (X + Y).relu(),
+    "SubRelu": (X - Y).relu(),
+    "MulAddDst": X * Y + Z,
+    "FusedMulAdd": X * Z + Y,
+    "FusedMulAddRelu": (X * Z + Y).relu(),
+    "Adds": X + 0.25,
+    "Muls": X * 0.25,
+    "Maxs": X.clamp(min=0.25),
+    "Mins": X.clamp(max=0.25),
+    "ClampMin": X.clamp(min=0.25),
+    "ClampMax": X.clamp(max=0.25),
+    "LeakyRelu": F.leaky_relu(X, 0.25),
+    "Axpy": X * 0.25 + Z,
+    "with_tmp": 2 ** X.sin().cos().tanh(),
+    "Duplicate": put((8, [7, 7, 7])),
+    "CreateVecIndex": INDEX + 5.0,
+    "fresh_memory": torch.full_like(Z, torch.nan),
+    "elements": put((1, [X[2] + Y[3], Y[9], 248])),
+    "strided_add": put((0, X[:8] + Y[:8]), (16, X[8:12] + Y[:4]), (64, X[32:40] + Y[8:16]), (80, X[40:44] + Y[8:12])),
+    "bit_mask": torch.where(INDEX % 2 == 1, X.abs(), Z),
+    "counter_mask": put((0, X[:100] + 1)),
+    "select_tensors": X.minimum(Y),
+    "select_scalar": torch.where(X >= 0.5, Y, 9),
+    "Gather": X.flip(0),
+    "Brcb": X[:32].repeat_interleave(8),
+    "Copy": X[:64].repeat(4),
+    "ReduceSum": put((1, X[:201].sum())),
+    "ReduceMin": put((0, X.view(4, 64)[:, :10].min())),
+    "ReduceMax": put((0, X.max()), (1, X.argmax())),
+    "WholeReduceSum": put(*((2 * row, X.view(4, 64)[row, :50].sum()) for row in range(4))),
+    "WholeReduceMax": put((0, X.view(4, 64).amax(1))),
+    "BlockReduceMin": put((0, X.view(32, 8).amin(1))),
+    "PairReduceSum": put((0, X.view(128, 2).sum(1))),
+    "strided_copy": put((0, X[:8]), (16, X[24:32])),
+    "padded_copy": put((0, F.pad(X[1:4], (1, 4), value=7)), (16, F.pad(X[5:8], (1, 4), value=7))),
+    "unpadded_copy": put((0, X[:3]), (3, X[0].repeat(5))),
+    "rows_out": put((1, X[:3]), (5, X[16:19])),
+    "atomic_add": put((0, Z + X), (0, Y[:8])),
+    "flags": put((0, 10)),
+}
+
+
+@pytest.mark.parametrize("kernel", VALUES)
+def test_values(result, kernel):
+    torch.testing.assert_close(result(kernel), VALUES[kernel], equal_nan=True)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float16", "int32"])
+@pytest.mark.parametrize(("length", "blocks"), [(1, 8), (1000, 1), (4099, 7)])
+def test_a_pipelined_kernel_takes_any_length(result, dtype, length, blocks):
+    x, y, z = (torch.randn(3, length, generator=torch.Generator().manual_seed(1)) * 100).to(getattr(torch, dtype))
+    assert torch.equal(result(f"pipelined_{dtype}", x, y, z, blocks), (x + y) * 3)
+
+
+def test_integers(result):
+    x, y, z = ((tensor * 4000).to(torch.int16) for tensor in (X, Y, Z))
+    assert torch.equal(result("bitwise", x, y, z), ~(x & y) ^ (x >> 2) | y)
+    assert torch.equal(result("wrapping", x, y, z), x * y * 2)
+
+
+def test_printing(result, capfd):
+    result("printing", z=INDEX / 2)
+    assert capfd.readouterr().out == "3 1.50\nDumpTensor: desc=4 [0, 0.5]\n"
+
+
+@pytest.fixture
+def cast(result):
+    def run(values, dtype, mode):
+        kernel = f"{values.dtype}_to_{dtype}".replace("torch.", "")
+        parts = F.pad(values, (0, -len(values) % 32)).split(8192)
+        modes = torch.full((8192 * 8,), mode, dtype=torch.uint8)
+        return torch.cat([result(kernel, part, modes, part.to(dtype).zero_()) for part in parts])[: len(values)]
+
+    return run
+
+
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])
+def test_every_16_bit_float_and_every_tie_between_two(cast, dtype):
+    every = torch.arange(-(2**15), 2**15).to(torch.int16).view(dtype)
+    torch.testing.assert_close(cast(every, torch.float32, NONE), every.float(), rtol=0, atol=0, equal_nan=True)
+    ties = ((every[1:].double() + every[:-1].double()) / 2).float()
+    floats = torch.cat([every.float(), ties, ties.nextafter(ties * 2), X * 1e5, X * 1e38])
+    rounded, expected = cast(floats.clone(), dtype, RINT), floats.to(dtype)
+    assert torch.equal(rounded.isnan(), floats.isnan())
+    assert torch.equal(rounded[~floats.isnan()].view(torch.int16), expected[~floats.isnan()].view(torch.int16))
+
+
+@pytest.mark.parametrize(
+    ("values", "source", "dtype", "mode", "expected"),
+    [
+        ([2.5, -2.5, 3.5, -0.6], torch.float32, torch.int32, RINT, [2, -2, 4, -1]),
+        ([2.5, -2.5, 3.5, -0.6], torch.float32, torch.int32, FLOOR, [2, -3, 3, -1]),
+        ([2.5, -2.5, 3.5, -0.6], torch.float32, torch.int32, CEIL, [3, -2, 4, 0]),
+        ([2.5, -2.5, 3.5, -0.6], torch.float32, torch.int32, ROUND, [3, -3, 4, -1]),
+        ([2.5, -2.5, 1e20, torch.nan], torch.float32, torch.int32, TRUNC, [2, -2, 2**31 - 1, 0]),
+        ([2049, 2051, 2052, 1e6], torch.float32, torch.float16, ODD, [2050, 2050, 2052, 65504]),
+        ([2049, -2049, 1e6, -1e6], torch.float32, torch.float16, CEIL, [2050, -2048, torch.inf, -65504]),
+        ([300, -300, 1.5], torch.float16, torch.int8, NONE, [127, -128, 2]),
+        ([2**60 + 1, -(2**60) - 1], torch.int64, torch.float32, CEIL, [2**60 + 2**37, -(2**60)]),
+    ],
+)
+def test_rounding_modes(cast, values, source, dtype, mode, expected):
+    assert cast(torch.tensor(values, dtype=source), dtype, mode).tolist() == expected
+
+
+FAULTS = (CASES / "faults.asc").read_text()
+
+
+@pytest.mark.parametrize(
+    ("kernel", "message", "line"),
+    [
+        pytest.param(case[2], case[1], FAULTS.count("\n", 0, case.end()) + 1, id=case[2])
+        for case in re.finditer(r"^// (.*)\n(?:FLOATS|QUEUED)\((\w+)", FAULTS, re.M)
+    ],
+)
+def test_a_fault_is_reported_with_its_line(launch, capfd, kernel, message, line):
+    assert launch(kernel, X.clone(), Y.clone(), Z.clone(), blocks=2) != 0
+    report = capfd.readouterr().err
+    assert report.startswith(f"kernel {kernel}, block 0 of 2: ") and message in report
+    assert report.endswith(f"faults.asc:{line})\n")
+
+
+@pytest.mark.parametrize(
+    ("kernel", "blocks", "message"),
+    [("write_input_directly", 1, "writes to `y`, which the op only reads"), ("Add", 0, "launched on 0 blocks")],
+)
+def test_faults_of_a_whole_launch(launch, capfd, kernel, blocks, message):
+    assert launch(kernel, X, Y.clone(), Z.clone(), blocks) != 0
+    assert message in capfd.readouterr().err
+
+
+def compile_errors(source, *flags):
+    command = ["g++", *FLAGS, *flags, "-fsyntax-only", "-"]
+    return "\n".join(
+        re.findall("error: .*", subprocess.run(command, input=source, capture_output=True, text=True).stderr)
+    )
+
+
+def test_what_is_outside_the_subset_does_not_compile():
+    source = (CASES / "outside.asc").read_text()
+    errors = compile_errors(source)
+    expected = re.findall(r"  // (.*)", source)
+    assert len(expected) > 10 and [words for words in expected if words not in errors] == []
+
+
+@pytest.mark.parametrize(("arch", "kibibytes", "has_bfloat16"), [(2002, 256, False), (3510, 248, True)])
+def test_the_chip_sets_memory_and_dtypes(arch, kibibytes, has_bfloat16):
+    source = f"""#include "kernel_operator.h"
+        static_assert(AscendC::TOTAL_UB_SIZE == {kibibytes} * 1024);
+        void twice(AscendC::LocalTensor<bfloat16_t> t) {{ Add(t, t, t, 16); }}"""
+    errors = compile_errors(source, f"-D__NPU_ARCH__={arch}").splitlines()
+    assert ["Add does not take this dtype" in error for error in errors] == ([] if has_bfloat16 else [True])
+
+
+def test_launches_under_the_host_runtime(opgen, launch):
+    command = ["python", "-m", "pytest", "--noconftest", "-q", "-p", "no:cacheprovider", CASES / "launch_cases.py"]
+    env = {"KERNEL_LIBRARY": launch.path, "TASK_QUEUE_ENABLE": "1"}
+    done = opgen("host", "--python", sys.executable, "--", *command, env=env)
+    assert done.returncode == 0, done.stdout + done.stderr
