@@ -1,4 +1,4 @@
-//! What each op has, and where it comes from: the matter of `opgen show`.
+//! What each op has, and where it comes from: the matter of `opgen show` and `opgen diff`.
 
 use opgen_model::Op;
 use opgen_syntax::Span;
@@ -37,6 +37,29 @@ pub struct Overview {
 pub struct Excerpt {
     pub path: String,
     pub text: String,
+}
+
+impl Excerpt {
+    /// What a reviewer calls this code. `None` for a list that only repeats the op's entry.
+    pub fn part(&self) -> Option<&'static str> {
+        const PARTS: [(&str, Option<&str>); 13] = [
+            ("StructKernelNpuOpApi", Some("adapter")),
+            ("adapters.cpp", Some("adapter")),
+            ("_meta_registrations.py", Some("Meta")),
+            ("library.cpp", Some("Meta or dispatch")),
+            ("derivatives.yaml", Some("backward")),
+            ("autograd.cpp", Some("backward")),
+            ("_docs.py", Some("docstring")),
+            ("__init__.py", Some("docstring")),
+            (".h", Some("declaration")),
+            ("OpInterface", Some("wrapper")),
+            ("op_plugin_functions.yaml", None),
+            (".json", None),
+            ("", Some("other code")),
+        ];
+        let name = self.path.rsplit('/').next().unwrap_or_default();
+        PARTS.iter().find(|(sign, _)| name.contains(sign))?.1
+    }
 }
 
 impl Generator<'_> {

@@ -2,11 +2,14 @@
 //! the old schema accepts still means the same.
 
 mod arguments;
+mod outline;
 #[cfg(test)]
 mod tests;
 mod values;
 
 use opgen_syntax::schema::{Return, Schema};
+
+pub use outline::{Outline, outline};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SchemaChange {

@@ -1,0 +1,98 @@
+//! What a comparison finds, ready for any of the three forms.
+
+use opgen_model::{Timeline, VersionSet};
+use opgen_syntax::plural;
+
+pub struct Review {
+    /// That of the new specs, in which every set of versions here is given.
+    pub timeline: Timeline,
+    /// What could not be compared.
+    pub notes: Vec<String>,
+    /// Those with a breaking change come first.
+    pub subjects: Vec<Subject>,
+}
+
+/// An op, or the specs as a whole, and all that happened to it.
+#[derive(Default)]
+pub struct Subject {
+    pub op: Option<String>,
+    pub changes: Vec<Change>,
+    pub patches: Vec<Patch>,
+}
+
+pub struct Change {
+    pub breaking: bool,
+    /// Text from a spec stands between backticks.
+    pub message: String,
+    /// Empty if the change is not a matter of versions.
+    pub versions: VersionSet,
+}
+
+/// A change to an op's share of one generated file.
+pub struct Patch {
+    pub part: &'static str,
+    pub path: String,
+    /// As in a unified diff.
+    pub lines: String,
+    pub versions: VersionSet,
+}
+
+impl Change {
+    /// A spec's text can hold line breaks and escape codes, and a message is one plain line.
+    pub fn new(breaking: bool, message: impl AsRef<str>) -> Self {
+        let message = message.as_ref().replace(char::is_control, " ");
+        Self { breaking, message, versions: VersionSet::default() }
+    }
+}
+
+impl Subject {
+    pub fn is_breaking(&self) -> bool {
+        self.changes.iter().any(|change| change.breaking)
+    }
+
+    /// Adds what was found in one version to what says the same of others.
+    pub fn absorb(&mut self, found: Subject, version: VersionSet) {
+        for change in found.changes {
+            match self.changes.iter_mut().find(|known| known.message == change.message) {
+                Some(known) => {
+                    known.breaking |= change.breaking;
+                    known.versions = known.versions | version;
+                }
+                None => self.changes.push(Change { versions: version, ..change }),
+            }
+        }
+        for patch in found.patches {
+            match self.patches.iter_mut().find(|known| known.part == patch.part && known.lines == patch.lines)
+            {
+                Some(known) => *known = Patch { versions: known.versions | version, ..patch },
+                None => self.patches.push(Patch { versions: version, ..patch }),
+            }
+        }
+    }
+}
+
+impl Review {
+    pub fn breaking(&self) -> usize {
+        self.subjects.iter().flat_map(|subject| &subject.changes).filter(|change| change.breaking).count()
+    }
+
+    /// `5 changes to 2 ops, 1 breaking`.
+    pub fn tally(&self) -> String {
+        let changes = self.subjects.iter().map(|subject| subject.changes.len()).sum();
+        let ops = self.subjects.iter().filter(|subject| subject.op.is_some()).count();
+        let scope = if ops > 0 { format!(" to {}", plural(ops, "op")) } else { String::new() };
+        match (changes, self.breaking()) {
+            (0, _) => "no changes".to_owned(),
+            (_, 0) => format!("{}{scope}, none breaking", plural(changes, "change")),
+            (_, breaking) => format!("{}{scope}, {breaking} breaking", plural(changes, "change")),
+        }
+    }
+
+    /// `text`, and then the versions unless they are all of them.
+    pub fn qualified(&self, text: &str, versions: VersionSet) -> String {
+        match versions.is_empty() || versions == self.timeline.all() {
+            true => text.to_owned(),
+            false => format!("{text} ({})", self.timeline.describe(versions)),
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! A review as one comment on a pull request. Whatever a spec says stays text.
+
+use std::fmt::Write;
+
+use opgen_syntax::plural;
+
+use super::change::{Review, Subject};
+
+/// GitHub refuses a comment of more than 65,536 characters. The rest is for the closing lines, and
+/// for what its sender adds.
+const MOST_BYTES: usize = 60_000;
+
+pub fn render(review: &Review) -> String {
+    let mut out = format!("### opgen diff: {}\n", review.tally());
+    out.extend(review.notes.iter().map(|note| format!("\n> {}\n", inline(note))));
+
+    // The lists come first in the claim on space, and the code gets what they leave.
+    let mut room = MOST_BYTES.saturating_sub(out.len());
+    let mut claim = |text: String| room.checked_sub(text.len()).map(|left| room = left).map(|()| text);
+    let lists: Vec<String> =
+        review.subjects.iter().map_while(|subject| claim(list(review, subject))).collect();
+    let (listed, unlisted) = review.subjects.split_at(lists.len());
+    let mut without_code = 0;
+    for (subject, list) in listed.iter().zip(lists) {
+        out += &list;
+        if !subject.patches.is_empty() {
+            match claim(fold(review, subject)) {
+                Some(fold) => out += &fold,
+                None => without_code += 1,
+            }
+        }
+    }
+    if without_code > 0 {
+        _ = writeln!(
+            out,
+            "\nThere is no room here for the generated code of {}.",
+            plural(without_code, "op")
+        );
+    }
+    if !unlisted.is_empty() {
+        let breaking = unlisted.iter().filter(|subject| subject.is_breaking()).count();
+        _ = writeln!(
+            out,
+            "\nThere is no room here for {} ({breaking} with a breaking change). `opgen diff` lists all.",
+            plural(unlisted.len(), "more op")
+        );
+    }
+    out
+}
+
+fn list(review: &Review, subject: &Subject) -> String {
+    let mut out = format!("\n#### {}\n\n", subject.op.as_deref().map_or("All ops".to_owned(), span));
+    for change in &subject.changes {
+        let mark = if change.breaking { "**Breaking:** " } else { "" };
+        _ = writeln!(out, "- {mark}{}", inline(&review.qualified(&change.message, change.versions)));
+    }
+    out
+}
+
+fn fold(review: &Review, subject: &Subject) -> String {
+    let mut out = "\n<details><summary>Generated code</summary>\n".to_owned();
+    for patch in &subject.patches {
+        let (title, fence) = (review.qualified(&span(&patch.path), patch.versions), ticks(&patch.lines, 3));
+        _ = write!(out, "\n{title}\n\n{fence}diff\n{}{fence}\n", patch.lines);
+    }
+    out + "\n</details>\n"
+}
+
+/// A message, with what it quotes as code. A quotation can hold backticks of its own, so it ends
+/// only at one that ends a word.
+fn inline(message: &str) -> String {
+    let (mut out, mut rest) = (String::new(), message);
+    while let Some((prose, quoted)) = rest.split_once('`') {
+        let ends_word = |&at: &usize| at + 1 == quoted.len() || quoted[at + 1..].starts_with([' ', ',', ':']);
+        let Some(end) = quoted.match_indices('`').map(|(at, _)| at).filter(|&at| at > 0).find(ends_word)
+        else {
+            break;
+        };
+        out += &(escaped(prose) + &span(&quoted[..end]));
+        rest = &quoted[end + 1..];
+    }
+    out + &escaped(rest)
+}
+
+fn escaped(prose: &str) -> String {
+    let escape = |character| "\\`*_[]<>&|~$@#".contains(character).then_some('\\');
+    prose.chars().flat_map(|character| escape(character).into_iter().chain([character])).collect()
+}
+
+fn span(code: &str) -> String {
+    let (ticks, pad) = (ticks(code, 1), if code.contains('`') { " " } else { "" });
+    format!("{ticks}{pad}{code}{pad}{ticks}")
+}
+
+/// A run of backticks that nothing in `code` can close.
+fn ticks(code: &str, fewest: usize) -> String {
+    let longest = code.split(|character| character != '`').map(str::len).max().unwrap_or(0);
+    "`".repeat(fewest.max(longest + 1))
+}

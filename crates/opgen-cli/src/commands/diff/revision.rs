@@ -1,0 +1,134 @@
+//! A spec folder in a git revision. The `git` program reads it, and no work tree is touched.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use opgen_model::SpecFile;
+
+use crate::failure::Failure;
+use crate::source::SpecSource;
+
+pub struct Revision {
+    /// `REV:path`. The paths that are asked for start with it, so that diagnostics name the revision.
+    written: PathBuf,
+    /// The id of the revision's top tree, which cannot move between two reads.
+    tree: String,
+    /// From the top of the repository.
+    folder: String,
+}
+
+impl Revision {
+    /// `None` if `specs` is a path on disk, which wins where it could be either.
+    pub fn named_by(specs: &Path) -> Result<Option<Self>, Failure> {
+        let is_path = specs.is_absolute() || specs.exists();
+        let Some((name, path)) = specs.to_str().filter(|_| !is_path).and_then(split) else { return Ok(None) };
+        let trouble = |why: String| Failure::Trouble(format!("cannot read {}: {why}", specs.display()));
+        if name.is_empty() || name.starts_with('-') {
+            return Err(trouble(format!("put a revision before the colon, as in HEAD:{path}")));
+        }
+        let here = line(git(&["rev-parse", "--show-prefix"], "").map_err(trouble)?);
+        let tree =
+            git(&["rev-parse", "--verify", "--quiet", &format!("{name}^{{tree}}")], "").map_err(|_| {
+                trouble(format!("git knows no revision `{name}`; in a shallow clone, fetch it first"))
+            })?;
+        let is_relative = matches!(path.split('/').next(), Some("." | ".."));
+        let folder = resolve(if is_relative { &here } else { "" }, path)
+            .ok_or_else(|| trouble("the path leaves the repository".to_owned()))?;
+        let revision = Self { written: specs.to_owned(), tree: line(tree), folder };
+
+        let functions = SpecFile::Functions.name();
+        if revision.read(&specs.join(functions))?.is_some() {
+            return Ok(Some(revision));
+        }
+        let nearby = [format!("{path}/op_plugin/config"), format!("{here}{path}")];
+        let holds_specs = |folder: &String| {
+            revision.object(&format!("{folder}/{functions}"), "blob").is_ok_and(|found| found.is_some())
+        };
+        let meant = nearby.iter().filter_map(|folder| resolve("", folder)).find(holds_specs);
+        let hint = meant.map(|folder| format!("; did you mean {name}:{folder}?")).unwrap_or_default();
+        Err(Failure::Trouble(format!("{} has no {functions}{hint}", specs.display())))
+    }
+
+    /// `None` for a path outside the repository.
+    fn path_of(&self, path: &Path) -> Option<String> {
+        resolve(&self.folder, &path.strip_prefix(&self.written).ok()?.to_str()?.replace('\\', "/"))
+    }
+
+    /// The id and the contents of what is at `path`, if it is of that kind.
+    fn object(&self, path: &str, kind: &str) -> Result<Option<(String, Vec<u8>)>, Failure> {
+        let request = format!("{}:{path}\n", self.tree);
+        let answer =
+            git(&["cat-file", "--batch", "--follow-symlinks"], &request).map_err(|why| self.failure(why))?;
+        let mut parts = answer.splitn(2, |&byte| byte == b'\n');
+        let header = String::from_utf8_lossy(parts.next().unwrap_or_default());
+        let contents = parts.next().and_then(|rest| rest.strip_suffix(b"\n")).unwrap_or_default();
+        match header.split(' ').collect::<Vec<_>>()[..] {
+            [id, found, _] if found == kind => Ok(Some((id.to_owned(), contents.to_vec()))),
+            ["symlink", _] => Err(self.failure(format!("{path} is a link to outside the repository"))),
+            _ => Ok(None),
+        }
+    }
+
+    fn failure(&self, why: String) -> Failure {
+        Failure::Trouble(format!("cannot read {}: {why}", self.written.display()))
+    }
+}
+
+impl SpecSource for Revision {
+    fn read(&self, path: &Path) -> Result<Option<Vec<u8>>, Failure> {
+        let Some(path) = self.path_of(path) else { return Ok(None) };
+        Ok(self.object(&path, "blob")?.map(|(_, contents)| contents))
+    }
+
+    fn files_in(&self, folder: &Path) -> Result<Option<Vec<String>>, Failure> {
+        let Some(path) = self.path_of(folder) else { return Ok(None) };
+        let Some((tree, _)) = self.object(&path, "tree")? else { return Ok(None) };
+        let listing = git(&["ls-tree", "-r", "-z", "--name-only", "--full-tree", &tree], "")
+            .map_err(|why| self.failure(why))?;
+        let is_visible = |file: &&str| !file.split('/').any(|name| name.starts_with('.'));
+        let listing = String::from_utf8_lossy(&listing);
+        Ok(Some(listing.split_terminator('\0').filter(is_visible).map(str::to_owned).collect()))
+    }
+}
+
+/// At the first colon outside braces, since `main@{2026-01-29 16:56}` is a revision.
+fn split(text: &str) -> Option<(&str, &str)> {
+    let is_outside = |at: usize| text[..at].matches('{').count() <= text[..at].matches('}').count();
+    let (at, _) = text.match_indices(':').find(|&(at, _)| is_outside(at))?;
+    Some((&text[..at], &text[at + 1..]))
+}
+
+/// `path` from `base`, without the `.` and `..` that git does not follow inside a tree.
+fn resolve(base: &str, path: &str) -> Option<String> {
+    let mut names = Vec::new();
+    for name in base.split('/').chain(path.split('/')) {
+        match name {
+            "" | "." => {}
+            ".." => _ = names.pop()?,
+            name => names.push(name),
+        }
+    }
+    Some(names.join("/"))
+}
+
+/// What git prints, or else its complaint.
+fn git(arguments: &[&str], input: &str) -> Result<Vec<u8>, String> {
+    let run = || {
+        let mut command = Command::new("git");
+        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = command.spawn()?;
+        // If git has gone before it reads this, its status says why.
+        _ = child.stdin.take().map(|mut stdin| stdin.write_all(input.as_bytes()));
+        child.wait_with_output()
+    };
+    match run() {
+        Ok(output) if output.status.success() => Ok(output.stdout),
+        Ok(output) => Err(format!("git says: {}", line(output.stderr))),
+        Err(error) => Err(format!("cannot run git: {error}")),
+    }
+}
+
+fn line(bytes: Vec<u8>) -> String {
+    String::from_utf8_lossy(&bytes).trim_end_matches(['\r', '\n']).to_owned()
+}
