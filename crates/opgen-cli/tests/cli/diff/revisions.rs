@@ -1,0 +1,70 @@
+//! Sides that are read from git.
+
+use super::changes;
+use crate::support::{FUNCTIONS, Project, Run};
+
+fn git(project: &Project, line: &str) -> String {
+    let mut command = project.program("git");
+    command.env("GIT_CONFIG_GLOBAL", project.path("no-config")).env("GIT_CONFIG_NOSYSTEM", "1");
+    command.args(["-c", "user.name=Test", "-c", "user.email=test@example.com"]).args(line.split(' '));
+    Run::of(&mut command).exits(0).stdout
+}
+
+fn commit(project: &Project) {
+    ["init -q", "add -A", "commit -qm Change"].iter().for_each(|line| _ = git(project, line));
+}
+
+#[test]
+fn a_revision_is_read_without_touching_the_work_tree() {
+    let project = Project::base_in("op_plugin/config");
+    commit(&project);
+    project.edit(FUNCTIONS, "op_api: v2.7, v2.8, v2.10", "op_api: v2.8, v2.10");
+    let removed = ["!npu_peaks: removed from `custom` (v2.7)"];
+    assert_eq!(changes(&project, "HEAD:op_plugin/config op_plugin/config"), removed);
+    assert_eq!(git(&project, "status --short"), format!(" M op_plugin/config/{FUNCTIONS}\n"));
+
+    commit(&project);
+    assert_eq!(changes(&project, "HEAD~:op_plugin/config/ HEAD:./op_plugin/config"), removed);
+    let mut below = project.command("diff HEAD~:../config HEAD:op_plugin/config");
+    Run::of(below.current_dir(project.path("op_plugin/config"))).exits(1).prints("removed from");
+}
+
+#[test]
+fn templates_are_read_from_the_revision_and_counted() {
+    let project = Project::base();
+    project.spec("opgen.yaml", "templates: ../look\n");
+    project.write("look/op-plugin/wrapper.cpp.j2", "// Before.\n");
+    commit(&project);
+    assert_eq!(changes(&project, "HEAD:specs specs"), [""; 0]);
+    project.write("look/op-plugin/wrapper.cpp.j2", "// After.\n");
+    assert_eq!(changes(&project, "HEAD:specs specs"), ["*: the templates changed, for 6 ops"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn links_inside_a_revision_are_followed() {
+    let project = Project::base();
+    std::os::unix::fs::symlink("specs", project.path("link")).unwrap();
+    commit(&project);
+    assert_eq!(changes(&project, "HEAD:link specs"), [""; 0]);
+}
+
+#[test]
+fn a_side_that_cannot_be_read_is_named() {
+    let project = Project::base_in("op_plugin/config");
+    let run = |old: &str| {
+        let mut command = project.command(&format!("diff {old} op_plugin/config"));
+        Run::of(command.env("GIT_CEILING_DIRECTORIES", project.path("..")).env("LC_ALL", "C")).exits(2)
+    };
+    run("HEAD:op_plugin/config").says("not a git repository");
+    commit(&project);
+    run("mian:op_plugin/config").says("git knows no revision `mian`");
+    run("HEAD:").says("did you mean HEAD:op_plugin/config?");
+    run("HEAD:../specs").says("the path leaves the repository");
+    run(":op_plugin/config").says("as in HEAD:op_plugin/config");
+
+    project.edit(FUNCTIONS, "aclnnPeaks, signal", "aclnnPeaks, singal");
+    commit(&project);
+    let place = format!("--> HEAD:op_plugin/config/{FUNCTIONS}:");
+    project.run("diff HEAD~:op_plugin/config HEAD:op_plugin/config").exits(1).says(&place);
+}
