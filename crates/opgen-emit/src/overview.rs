@@ -1,11 +1,13 @@
 //! What each op has, and where it comes from: the matter of `opgen show` and `opgen diff`.
 
+use std::collections::BTreeMap;
+
 use opgen_model::Op;
 use opgen_syntax::Span;
 use serde::Serialize;
 
 use crate::generator::NoMeta;
-use crate::{Generator, Result, Selected, extension, op_plugin};
+use crate::{Generator, Result, Selected, extension, op_plugin, python};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -81,6 +83,11 @@ impl Generator<'_> {
             .filter(|each| wanted(each.op))
             .map(|each| Ok((self.describe(each), excerpts(each)?)))
             .collect()
+    }
+
+    /// Each shape rule by name, printed from its tree. An op's excerpts only call these.
+    pub fn printed_rules(&self) -> BTreeMap<String, String> {
+        self.spec.rules.iter().map(|rule| (rule.name.clone(), python::rule(rule))).collect()
     }
 
     fn describe(&self, each: &Selected<'_>) -> Overview {

@@ -164,6 +164,15 @@ fn a_whole_torch_version_is_one_change() {
 }
 
 #[test]
+fn rules_and_atb_functions_are_compared() {
+    assert_eq!(after(&BASE, &[("rules.yaml", " / 2", "/2")]), [""; 0]);
+    assert_eq!(after(&BASE, &[("rules.yaml", " / 2", " / 4")]), ["*: shape rule `halved` changed"]);
+    let project = twins(&BASE);
+    project.write("old/atb_ops.yaml", "functions:\n  - {cpp_name: rope, impl_name: _npu_rope}\n");
+    assert_eq!(changes(&project, "old specs"), ["!*: ATB function `rope` was removed"]);
+}
+
+#[test]
 fn an_extension_is_known_by_its_names() {
     let renamed = ("opgen.yaml", "namespace: example_ops", "namespace: other_ops\npackage: example_ops");
     assert_eq!(

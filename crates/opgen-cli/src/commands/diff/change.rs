@@ -1,5 +1,7 @@
 //! What a comparison finds, ready for any of the three forms.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use opgen_model::{Timeline, VersionSet};
 use opgen_syntax::plural;
 
@@ -43,6 +45,17 @@ impl Change {
         let message = message.as_ref().replace(char::is_control, " ");
         Self { breaking, message, versions: VersionSet::default() }
     }
+}
+
+/// A change for each name that is in only one of the maps, or has another value in each.
+pub fn differing<T: PartialEq>(
+    old: &BTreeMap<String, T>,
+    new: &BTreeMap<String, T>,
+    describe: impl Fn(&str, Option<&T>, Option<&T>) -> Change,
+) -> Vec<Change> {
+    let names: BTreeSet<&String> = old.keys().chain(new.keys()).collect();
+    let differing = names.into_iter().filter(|&name| old.get(name) != new.get(name));
+    differing.map(|name| describe(name, old.get(name), new.get(name))).collect()
 }
 
 impl Subject {

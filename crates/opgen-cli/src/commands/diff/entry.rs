@@ -1,12 +1,12 @@
 //! How one op's entry differs between the two sides, in one torch version.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use opgen_model::compat::schema_changes;
 use opgen_model::{Backend, Binding, Op, Section, VersionSet};
 use opgen_syntax::yaml;
 
-use super::change::Change;
+use super::change::{Change, differing};
 
 /// An op in one version of one side.
 pub struct Entry<'a> {
@@ -90,16 +90,6 @@ fn forwarded_keys(old: &Op, new: &Op) -> Vec<Change> {
         (None, Some(is)) => Change::new(false, format!("gained `{is}`")),
         (_, None) => Change::new(false, format!("lost `{key}`")),
     })
-}
-
-fn differing<T: PartialEq>(
-    old: &BTreeMap<String, T>,
-    new: &BTreeMap<String, T>,
-    describe: impl Fn(&str, Option<&T>, Option<&T>) -> Change,
-) -> Vec<Change> {
-    let names: BTreeSet<&String> = old.keys().chain(new.keys()).collect();
-    let differing = names.into_iter().filter(|&name| old.get(name) != new.get(name));
-    differing.map(|name| describe(name, old.get(name), new.get(name))).collect()
 }
 
 /// What comes from `deprecated.yaml`, and so is known only of specs that pass the checks.

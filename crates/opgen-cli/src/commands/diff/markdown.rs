@@ -49,7 +49,8 @@ pub fn render(review: &Review) -> String {
 }
 
 fn list(review: &Review, subject: &Subject) -> String {
-    let mut out = format!("\n#### {}\n\n", subject.op.as_deref().map_or("All ops".to_owned(), span));
+    let mut out =
+        format!("\n#### {}\n\n", subject.op.as_deref().map_or("The specs as a whole".to_owned(), span));
     for change in &subject.changes {
         let mark = if change.breaking { "**Breaking:** " } else { "" };
         _ = writeln!(out, "- {mark}{}", inline(&review.qualified(&change.message, change.versions)));

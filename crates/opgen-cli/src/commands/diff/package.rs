@@ -1,8 +1,9 @@
-//! Changes to the specs as a whole. Each touches every op, and is said once.
+//! Changes to the specs as a whole. Each is said once, however many ops it touches.
 
 use opgen_model::{Spec, Timeline};
 
-use super::change::Change;
+use super::change::{Change, differing};
+use crate::project::Project;
 
 pub fn changes(old: &Spec, new: &Spec) -> Vec<Change> {
     let mut changes = Vec::new();
@@ -34,24 +35,26 @@ fn only_in(timeline: &Timeline, other: &Timeline) -> Option<String> {
     (!versions.is_empty()).then(|| timeline.describe(versions))
 }
 
-/// The names in `atb_ops.yaml`, which are the same in every version.
-pub fn atb_changes(old: &Spec, new: &Spec) -> Vec<Change> {
-    let implementation = |spec: &Spec, name: &str| {
-        spec.atb_functions
-            .iter()
-            .find(|each| each.public_name == name)
-            .map(|each| each.implementation.clone())
+/// `atb_ops.yaml` and `rules.yaml`, which say the same in every version.
+pub fn side_file_changes(old: &Project, new: &Project) -> Vec<Change> {
+    let atb = |project: &Project| {
+        let functions = project.spec.atb_functions.iter();
+        functions.map(|each| (each.public_name.clone(), each.implementation.clone())).collect()
     };
-    let kept_or_removed = old.atb_functions.iter().filter_map(|was| {
-        let name = &was.public_name;
-        match implementation(new, name) {
-            None => Some(Change::new(true, format!("ATB function `{name}` was removed"))),
-            Some(is) if is == was.implementation => None,
-            Some(is) => Some(Change::new(false, format!("ATB function `{name}` now calls `{is}`"))),
-        }
+    let rules = |project: &Project| project.generator().printed_rules();
+    let mut changes = differing(&atb(old), &atb(new), |name, was, is| {
+        Change::new(is.is_none(), format!("ATB function `{name}` {}", fate(was, is)))
     });
-    let added = new.atb_functions.iter().filter(|is| implementation(old, &is.public_name).is_none());
-    kept_or_removed
-        .chain(added.map(|is| Change::new(false, format!("ATB function `{}` was added", is.public_name))))
-        .collect()
+    changes.extend(differing(&rules(old), &rules(new), |name, was, is| {
+        Change::new(false, format!("shape rule `{name}` {}", fate(was, is)))
+    }));
+    changes
+}
+
+fn fate(was: Option<&String>, is: Option<&String>) -> &'static str {
+    match (was, is) {
+        (None, _) => "was added",
+        (_, None) => "was removed",
+        _ => "changed",
+    }
 }

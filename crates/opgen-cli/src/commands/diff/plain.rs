@@ -9,7 +9,7 @@ use super::change::Review;
 pub fn human(review: &Review) -> String {
     let mut out: String = review.notes.iter().map(|note| format!("{note}\n\n")).collect();
     for subject in &review.subjects {
-        _ = writeln!(out, "{}", subject.op.as_deref().unwrap_or("all ops"));
+        _ = writeln!(out, "{}", subject.op.as_deref().unwrap_or("the specs as a whole"));
         for change in &subject.changes {
             let mark = if change.breaking { "breaking: " } else { "" };
             _ = writeln!(out, "  {mark}{}", review.qualified(&change.message, change.versions));
