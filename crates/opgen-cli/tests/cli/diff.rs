@@ -168,7 +168,8 @@ fn rules_and_atb_functions_are_compared() {
     assert_eq!(after(&BASE, &[("rules.yaml", " / 2", "/2")]), [""; 0]);
     assert_eq!(after(&BASE, &[("rules.yaml", " / 2", " / 4")]), ["*: shape rule `halved` changed"]);
     let project = twins(&BASE);
-    project.write("old/atb_ops.yaml", "functions:\n  - {cpp_name: rope, impl_name: _npu_rope}\n");
+    let functions = "functions:\n  - cpp_name: at_npu::native::atb::rope\n    impl_name: atb::_npu_rope\n";
+    project.write("old/atb_ops.yaml", functions);
     assert_eq!(changes(&project, "old specs"), ["!*: ATB function `rope` was removed"]);
 }
 

@@ -14,12 +14,12 @@ pub struct Outline {
     pub faulty: Vec<String>,
 }
 
-/// `None` if not even the list of entries can be read.
+/// `None` if the list of entries cannot be read, or the settings that say whose ops they are.
 pub fn outline(folder: &Folder, purpose: Purpose) -> Option<Outline> {
     let (mut sources, mut report) = (Sources::default(), Diagnostics::default());
     let Decoded { functions, settings, .. } = folder.decode(&mut sources, &mut report);
     let blank = Folder::default().decode(&mut sources, &mut Diagnostics::default());
-    let files = Decoded { functions, settings: settings.or(blank.settings), ..blank };
+    let files = Decoded { functions, settings, ..blank };
     let mut entries = check::Entries::default();
     let spec = check::spec(&files, purpose, &mut entries, &mut report)?;
     let faulty = check::levels::apply(None, &entries, report)

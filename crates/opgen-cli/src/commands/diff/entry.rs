@@ -4,9 +4,12 @@ use std::collections::BTreeMap;
 
 use opgen_model::compat::schema_changes;
 use opgen_model::{Backend, Binding, Op, Section, VersionSet};
-use opgen_syntax::yaml;
+use opgen_syntax::{Text, yaml};
 
 use super::change::{Change, differing};
+
+/// Where one of an op's keys holds.
+type Versions = fn(&Op) -> VersionSet;
 
 /// An op in one version of one side.
 pub struct Entry<'a> {
@@ -17,7 +20,7 @@ pub struct Entry<'a> {
 }
 
 impl Entry<'_> {
-    fn has(&self, versions: impl Fn(&Op) -> VersionSet) -> bool {
+    fn has(&self, versions: Versions) -> bool {
         versions(self.op).meets(self.version)
     }
 }
@@ -48,7 +51,7 @@ pub fn changes(old: &Entry<'_>, new: &Entry<'_>) -> Vec<Change> {
 fn backends(old: &Entry<'_>, new: &Entry<'_>) -> Vec<Change> {
     let is_dense = new.has(|op| op.backend(Backend::AclOp) | op.backend(Backend::OpApi));
     // Whether the op still takes the same tensors without the key.
-    let keys: [(&str, fn(&Op) -> VersionSet, bool); 5] = [
+    let keys: [(&str, Versions, bool); 5] = [
         ("acl_op", |op| op.backend(Backend::AclOp), is_dense),
         ("op_api", |op| op.backend(Backend::OpApi), is_dense),
         ("dvm", |op| op.backend(Backend::Dvm), true),
@@ -78,7 +81,7 @@ fn bindings(old: &Op, new: &Op) -> Vec<Change> {
 
 fn forwarded_keys(old: &Op, new: &Op) -> Vec<Change> {
     let by_name = |op: &Op| -> BTreeMap<String, String> {
-        let item = |(key, value): &(opgen_syntax::Text, yaml::Node)| {
+        let item = |(key, value): &(Text, yaml::Node)| {
             let mut entry = String::new();
             yaml::write_entry(&mut entry, 0, key, value);
             (key.to_string(), entry.split_whitespace().collect::<Vec<_>>().join(" "))
