@@ -4,3 +4,11 @@
 pub mod cpp;
 pub mod kernel;
 pub mod python;
+
+use std::ops::Range;
+
+/// Where a slice of `source` lies in it.
+pub fn range_in(source: &str, slice: &str) -> Range<usize> {
+    let start = slice.as_ptr().addr().saturating_sub(source.as_ptr().addr());
+    start..start + slice.len()
+}

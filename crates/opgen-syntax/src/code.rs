@@ -224,9 +224,10 @@ codes! {
     /// A prototype does not say everything, such as the sizes of its outputs. Replace each `TODO`;
     /// until then the op has no adapter and no Meta.
     Warning Unfinished = "unfinished",
-    /// An extension's op has neither `gen_opapi` nor a body in `csrc/`.
-    /// The build will fail on it. Define the function that the generated `csrc/ops.h` declares, in any
-    /// `.cpp` file of the spec folder's `csrc/`.
+    /// An op has neither `gen_opapi` nor a hand-written body.
+    /// The build will fail on it. In an extension, define the function that the generated `csrc/ops.h`
+    /// declares, in any `.cpp` file of the spec folder's `csrc/`. In a fork, define it in the namespace
+    /// of each of the op's backends, for each of that backend's versions.
     Warning MissingBody = "missing-body",
     /// A sample is not a call that its op accepts.
     /// It gives each argument that has no default. A tensor is a dtype and a shape, as in
@@ -240,4 +241,70 @@ codes! {
     /// Its name matches no built-in template, its syntax is wrong, or it reads a variable that does
     /// not exist.
     Error InvalidTemplate = "invalid-template",
+    /// An op has both `gen_opapi` and a hand-written body.
+    /// The linker will find two definitions. Delete one, or keep them to different versions.
+    Warning DuplicateBody = "duplicate-body",
+    /// A hand-written Meta function cannot take a call that its schema allows.
+    /// torch passes positional arguments by position and the rest by keyword, and leaves out those that
+    /// have their default values. So the function needs the schema's order, keywords and defaults.
+    Warning MetaSignature = "meta-signature",
+    /// A hand-written Meta function has another default than its schema.
+    /// torch leaves out an argument that has the schema's default, so the function sees its own.
+    Warning MetaDefault = "meta-default",
+    /// A hand-written Meta function returns another number of values than its schema.
+    /// The call then raises on meta and fake tensors, and so under `torch.compile`.
+    Warning MetaResults = "meta-results",
+    /// A hand-written Meta function gives an output another size or dtype than its spec does.
+    /// A compiled graph then plans for a tensor that the op does not return. Mend the function, or
+    /// delete it, so that opgen derives one.
+    Warning MetaOutput = "meta-output",
+    /// A hand-written Meta function divides a size with `/`.
+    /// That gives a float, which is no size, and `int(...)` of a symbolic float either fails or fixes
+    /// the size for good. Divide with `//`.
+    Warning MetaFloatSize = "meta-float-size",
+    /// A hand-written Meta function, or a helper of one, reads a name that is not defined.
+    /// Python raises only when that line runs, which may be in a branch that no test takes.
+    Warning MetaUndefinedName = "meta-undefined-name",
+    /// A Meta function is registered for a torch version that does not have its op.
+    /// It serves nothing there, and can make `import torch_npu` raise. Register it under a test of
+    /// `torch.__version__`, or delete it.
+    Warning MetaWithoutOp = "meta-without-op",
+    /// An op is given two Meta functions for one torch version.
+    /// The second registration makes `import torch_npu` raise. Delete one.
+    Warning DuplicateMeta = "duplicate-meta",
+    /// A public op has no Meta function, neither hand-written nor derived.
+    /// `torch.compile` and graph capture fail on it. An op is public if it is exposed or in the
+    /// allowlist. `opgen show` says why opgen derives none.
+    Warning MissingMeta = "missing-meta",
+    /// An exposed op has no docstring.
+    /// Give its entry a `doc`, or write one in the fork's `_op_plugin_docs.py`.
+    Warning MissingDocstring = "missing-docstring",
+    /// A hand-written docstring is attached to nothing.
+    /// Its name is not an op's, or a later docstring replaces it. torch_npu passes over it in silence.
+    Warning StaleDocstring = "stale-docstring",
+    /// The signature in a hand-written docstring is not the op's.
+    /// Its parameters, defaults or number of results differ. A generated docstring cannot drift: give
+    /// the entry a `doc`, and delete this one.
+    Warning DocstringSignature = "docstring-signature",
+    /// The allowlist lacks an exposed op, or a section for a torch version.
+    /// `test/allowlist_for_publicAPI.json` has `all_version` and exact versions, but no ranges, so each
+    /// new version needs a section of its own.
+    Warning MissingListEntry = "missing-list-entry",
+    /// The recorded signatures lack an op.
+    /// op-plugin's compatibility test fails on an op that `torch_npu_OpApi_schema_all.json` does not
+    /// have. In an adopted fork, `opgen generate` records new ops.
+    Warning UnrecordedSignature = "unrecorded-signature",
+    /// The allowlist, or the recorded signatures, have an entry that the specs do not bear out.
+    /// The op is gone, or is not in that version, or its schema has changed so as to break callers.
+    Warning StaleListEntry = "stale-list-entry",
+    /// A hand-written file of a fork cannot be parsed.
+    /// What it holds is not checked against the specs until it is mended.
+    Warning UnreadableSource = "unreadable-source",
+    /// `exec` does not give a kernel what its header declares.
+    /// The call goes through an untyped pointer, so nothing is converted: a `double` for a `float` is
+    /// read as another number. Pass the declared arguments, with a cast where one is needed.
+    Warning KernelMismatch = "kernel-mismatch",
+    /// No header declares a kernel, and one declares a kernel of nearly that name.
+    /// Kernels are looked up by name, so a slip shows only when the op runs.
+    Warning UnknownKernel = "unknown-kernel",
 }

@@ -7,8 +7,9 @@ use opgen_syntax::Code;
 
 use crate::support::{FUNCTIONS, Project};
 
-/// A fixture is the functions file, and then any others, each after a line `#> PATH` from the spec folder.
-fn unpack(fixture: &[u8]) -> Project {
+/// A fixture is the functions file, and then any others, each after a line `#> PATH`. A path starts from the
+/// spec folder, or with `/` from the root of a fork. Headers go in `cann/`. Gives the command that checks it.
+pub fn unpack(fixture: &[u8]) -> (Project, String) {
     let project = Project::empty();
     let mut files = vec![(FUNCTIONS, Vec::new())];
     for line in fixture.split_inclusive(|&byte| byte == b'\n') {
@@ -17,8 +18,16 @@ fn unpack(fixture: &[u8]) -> Project {
             None => files.last_mut().unwrap().1.extend(line),
         }
     }
-    files.into_iter().for_each(|(name, bytes)| project.spec(name, bytes));
-    project
+    let has = |start: &str| files.iter().any(|(path, _)| path.starts_with(start));
+    let specs = if has("/") { "op_plugin/config" } else { "specs" };
+    let headers = if has("cann/") { format!(" --cann-include {specs}/cann") } else { String::new() };
+    if has("/") {
+        project.write("op_plugin/CMakeLists.txt", "");
+    }
+    for (path, bytes) in files {
+        project.write(&path.strip_prefix('/').map_or(format!("{specs}/{path}"), str::to_owned), bytes);
+    }
+    (project, format!("check {specs}{headers}"))
 }
 
 #[test]
@@ -28,10 +37,12 @@ fn each_code_has_a_fixture_and_a_message() {
         let name = code.name();
         let fixture =
             fs::read(folder.join(format!("{name}.yaml"))).unwrap_or_else(|_| panic!("{name} has no fixture"));
-        let project = unpack(&fixture);
-        let raised: Vec<_> = project.diagnostics("").iter().map(|found| found["code"].clone()).collect();
+        let (project, check) = unpack(&fixture);
+        let report = project.run(&format!("{check} --format json")).json();
+        let raised: Vec<_> =
+            report["diagnostics"].as_array().unwrap().iter().map(|found| &found["code"]).collect();
         assert_eq!(raised, [name]);
-        let message = project.run("check specs --deny-warnings").exits(1).stderr;
+        let message = project.run(&format!("{check} --deny-warnings")).exits(1).stderr;
         insta::with_settings!({ snapshot_path => "codes", prepend_module_to_snapshot => false, omit_expression => true }, {
             insta::assert_snapshot!(name, message);
         });

@@ -60,12 +60,17 @@ fn is_export_macro(word: &str) -> bool {
 }
 
 fn parameters(list: &[&str]) -> Vec<Parameter> {
+    split(list).into_iter().map(parameter).collect()
+}
+
+/// The tokens of each parameter.
+pub fn split<'t, 'a>(list: &'t [&'a str]) -> Vec<&'t [&'a str]> {
     if matches!(list, [] | ["void"]) {
         return Vec::new();
     }
     let mut start = 0;
     let ends = outermost(list).filter(|&at| list[at] == ",").chain([list.len()]);
-    ends.map(|end| parameter(&list[std::mem::replace(&mut start, end + 1)..end])).collect()
+    ends.map(|end| &list[std::mem::replace(&mut start, end + 1)..end]).collect()
 }
 
 fn parameter(tokens: &[&str]) -> Parameter {

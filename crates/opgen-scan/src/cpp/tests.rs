@@ -93,3 +93,26 @@ fn parameters_are_split_and_respaced() {
         ]
     );
 }
+
+#[test]
+fn a_function_knows_its_scope_and_its_conditions() {
+    let source = "namespace a::b {\n#if(X)\nvoid f(int x, T<1, 2> y) {}\n#elif Y\nvoid c::g() {}\n#endif\n}\n\
+                  extern \"C\" { API int declared(float z); }\n\
+                  #ifdef Z\nvoid h(int) {\n#else\nvoid h(long) {\n#endif\n}";
+    let placed = |function: &super::Function<'_>| {
+        let conditions: Vec<_> = function.conditions.iter().map(|it| (it.text.trim(), it.holds)).collect();
+        format!("{} {} {:?} {conditions:?}", function.scope, function.name, function.parameters)
+    };
+    assert_eq!(
+        super::defined(source).iter().map(placed).collect::<Vec<_>>(),
+        [
+            r#"a::b f ["int x", "T<1, 2> y"] [("(X)", true)]"#,
+            r#"a::b::c g [] [("(X)", false), ("Y", true)]"#,
+            r#" h ["long"] []"#
+        ]
+    );
+    assert_eq!(
+        super::declared(source).iter().map(placed).collect::<Vec<_>>(),
+        [r#" declared ["float z"] []"#]
+    );
+}

@@ -1,6 +1,10 @@
 //! Splits C++ into tokens, so that a brace in a comment, a literal or a macro's body is never counted.
 
+use std::ops::Range;
+
 use logos::{Lexer, Logos};
+
+use super::Condition;
 
 #[derive(Logos)]
 #[logos(skip r"[ \t\r\n\f\u{feff}]+")]
@@ -51,45 +55,64 @@ fn directive(lexer: &mut Lexer<'_, Token>) {
 }
 
 /// Where the current arm of an `#if` began.
-struct Arm {
+struct Arm<'a> {
     start: usize,
+    offset: usize,
     depth: isize,
     disabled: bool,
+    /// Those of the arms before it, and then its own.
+    conditions: Vec<Condition<'a>>,
 }
+
+/// The bytes of an arm whose braces pair up, and what has to hold for it to be compiled.
+pub type Region<'a> = (Range<usize>, Vec<Condition<'a>>);
 
 /// Conditions can't be evaluated, so every arm of an `#if` is kept, with two exceptions: `#if 0`, and
 /// arms that each open the same brace, of which only the last is kept so that braces still pair up.
 pub fn read(source: &str) -> Vec<&str> {
-    let mut tokens = Vec::new();
-    let mut arms: Vec<Arm> = Vec::new();
+    read_with_regions(source).0
+}
+
+pub fn read_with_regions(source: &str) -> (Vec<&str>, Vec<Region<'_>>) {
+    let (mut tokens, mut regions) = (Vec::new(), Vec::new());
+    let mut arms: Vec<Arm<'_>> = Vec::new();
     let mut depth = 0;
     for (token, span) in Token::lexer(source).spanned() {
-        let Some(text) = source.get(span) else { continue };
+        let Some(text) = source.get(span.clone()) else { continue };
         match token {
             Ok(Token::Code) => {
                 depth += isize::from(text == "{") - isize::from(text == "}");
                 tokens.push(text);
             }
             Ok(Token::Directive) => {
-                let mut words = text[1..].split_whitespace();
-                let keyword = words.next().unwrap_or_default();
+                let directive = text[1..].trim_start();
+                let rest = directive.trim_start_matches(|c: char| c.is_ascii_alphabetic());
+                let keyword = &directive[..directive.len() - rest.len()];
                 let is_alternative = keyword.starts_with("el");
+                let mut conditions = Vec::new();
                 if (is_alternative || keyword == "endif")
                     && let Some(arm) = arms.pop()
-                    && (arm.disabled || (is_alternative && arm.depth != depth))
                 {
-                    tokens.truncate(arm.start);
-                    depth = arm.depth;
+                    conditions.extend(arm.conditions.iter().map(|&own| Condition { holds: false, ..own }));
+                    if arm.disabled || (is_alternative && arm.depth != depth) {
+                        tokens.truncate(arm.start);
+                        depth = arm.depth;
+                    } else if arm.depth == depth {
+                        regions.push((arm.offset..span.start, arm.conditions));
+                    }
                 }
                 if is_alternative || keyword.starts_with("if") {
+                    let mut words = rest.split_whitespace();
                     let disabled = words.next() == Some("0") && words.next() != Some("||");
-                    arms.push(Arm { start: tokens.len(), depth, disabled });
+                    let text = if matches!(keyword, "if" | "elif") { rest } else { directive };
+                    conditions.extend((keyword != "else").then_some(Condition { text, holds: true }));
+                    arms.push(Arm { start: tokens.len(), offset: span.end, depth, disabled, conditions });
                 }
             }
             Ok(Token::Comment) | Err(()) => {}
         }
     }
-    tokens
+    (tokens, regions)
 }
 
 pub fn is_word(token: &str) -> bool {

@@ -2,14 +2,14 @@
 
 use super::tokens::Token::{self, Mark, Word};
 
-pub struct Call<'a> {
+pub struct Call<'t, 'a> {
     pub function: &'a str,
     /// The whole file up to the function's name.
-    before: &'a [Token<'a>],
-    arguments: Vec<&'a [Token<'a>]>,
+    before: &'t [Token<'a>],
+    arguments: Vec<&'t [Token<'a>]>,
 }
 
-pub fn named<'a>(tokens: &'a [Token<'a>], functions: &'a [&str]) -> impl Iterator<Item = Call<'a>> {
+pub fn named<'t, 'a>(tokens: &'t [Token<'a>], functions: &'t [&str]) -> impl Iterator<Item = Call<'t, 'a>> {
     (0..tokens.len()).filter_map(move |at| match &tokens[at..] {
         [Word(function), Mark('('), rest @ ..] if functions.contains(function) => {
             Some(Call { function, before: &tokens[..at], arguments: arguments(rest) })
@@ -18,7 +18,7 @@ pub fn named<'a>(tokens: &'a [Token<'a>], functions: &'a [&str]) -> impl Iterato
     })
 }
 
-fn arguments<'a>(tokens: &'a [Token<'a>]) -> Vec<&'a [Token<'a>]> {
+fn arguments<'t, 'a>(tokens: &'t [Token<'a>]) -> Vec<&'t [Token<'a>]> {
     let mut arguments = Vec::new();
     let (mut start, mut depth) = (0, 0);
     for (at, token) in tokens.iter().enumerate() {
@@ -38,7 +38,7 @@ fn arguments<'a>(tokens: &'a [Token<'a>]) -> Vec<&'a [Token<'a>]> {
     arguments
 }
 
-impl<'a> Call<'a> {
+impl<'t, 'a> Call<'t, 'a> {
     /// The `m` of `m.impl(...)`.
     pub fn receiver(&self) -> Option<&'a str> {
         match self.before {
@@ -57,7 +57,7 @@ impl<'a> Call<'a> {
     }
 
     /// The argument passed under one of `keywords`, or else at `position`.
-    pub fn argument(&self, position: usize, keywords: &[&str]) -> Option<&'a [Token<'a>]> {
+    pub fn argument(&self, position: usize, keywords: &[&str]) -> Option<&'t [Token<'a>]> {
         self.arguments.iter().enumerate().find_map(|(at, argument)| match argument {
             [Word(keyword), Mark('='), value @ ..] => keywords.contains(keyword).then_some(value),
             _ => (at == position).then_some(*argument),
@@ -70,7 +70,7 @@ impl<'a> Call<'a> {
     }
 }
 
-fn without_qualifiers<'a>(mut tokens: &'a [Token<'a>]) -> &'a [Token<'a>] {
+fn without_qualifiers<'t, 'a>(mut tokens: &'t [Token<'a>]) -> &'t [Token<'a>] {
     while let [rest @ .., Word(_), Mark('.')] = tokens {
         tokens = rest;
     }

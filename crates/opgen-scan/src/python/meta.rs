@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::Mention;
 use super::calls::{self, Call};
 use super::tokens::Token::{Mark, Word};
 use super::tokens::{self, Token};
@@ -18,6 +19,12 @@ struct Library {
 /// The `npu` ops that the file gives a Meta kernel, as `name` or `name.overload`: each once, in source
 /// order. Names computed at run time are not seen.
 pub fn meta_registrations(source: &str) -> Vec<String> {
+    let mut seen = HashSet::new();
+    meta_mentions(source).into_iter().map(|op| op.name).filter(|op| seen.insert(op.clone())).collect()
+}
+
+/// Every registration of a Meta kernel, by the place where it names its op.
+pub fn meta_mentions(source: &str) -> Vec<Mention<'_>> {
     let tokens = tokens::read(source);
     // op-plugin calls its Meta library `m`, which a file may import rather than create.
     let mut libraries = HashMap::from([("m", Library { is_npu: true, is_meta: true })]);
@@ -33,14 +40,12 @@ pub fn meta_registrations(source: &str) -> Vec<String> {
             _ => ops.extend(call.argument(0, OP_KEYWORDS).map(|op| named_ops(op, false)).unwrap_or_default()),
         }
     }
-    let mut seen = HashSet::new();
-    ops.retain(|op| seen.insert(op.clone()));
     ops
 }
 
 /// `impl` serves every dispatch key, in three forms: `m.impl(op, f, key)`, `impl(m, op, key)` and
 /// `impl(op, keys)`.
-fn implemented(call: &Call<'_>, libraries: &HashMap<&str, Library>) -> Option<Vec<String>> {
+fn implemented<'a>(call: &Call<'_, 'a>, libraries: &HashMap<&str, Library>) -> Option<Vec<Mention<'a>>> {
     let receiver = call.receiver().and_then(|variable| libraries.get(variable));
     let (library, position) = match (receiver, call.argument(0, &["lib"])) {
         (Some(library), _) => (library, 0),
@@ -57,7 +62,7 @@ fn implemented(call: &Call<'_>, libraries: &HashMap<&str, Library>) -> Option<Ve
 }
 
 /// The `npu` ops that an argument names, alone or in a list.
-fn named_ops(argument: &[Token<'_>], is_npu_implied: bool) -> Vec<String> {
+fn named_ops<'a>(argument: &[Token<'a>], is_npu_implied: bool) -> Vec<Mention<'a>> {
     let list = match argument {
         [Mark('[' | '('), items @ .., Mark(']' | ')')] => items,
         _ => argument,
@@ -65,7 +70,7 @@ fn named_ops(argument: &[Token<'_>], is_npu_implied: bool) -> Vec<String> {
     list.split(|token| *token == Mark(',')).filter_map(|item| named_op(item, is_npu_implied)).collect()
 }
 
-fn named_op(tokens: &[Token<'_>], is_npu_implied: bool) -> Option<String> {
+fn named_op<'a>(tokens: &[Token<'a>], is_npu_implied: bool) -> Option<Mention<'a>> {
     let name = match tokens {
         [.., Word("npu"), Mark('.'), Word(op)] => (*op).to_owned(),
         [.., Word("npu"), Mark('.'), Word(op), Mark('.'), Word(overload)] => format!("{op}.{overload}"),
@@ -76,5 +81,5 @@ fn named_op(tokens: &[Token<'_>], is_npu_implied: bool) -> Option<String> {
     };
     // Rules out other namespaces, and the placeholders of an f-string.
     let is_plain = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '.');
-    is_plain.then(|| name.strip_suffix(".default").unwrap_or(&name).to_owned())
+    Mention::at_end_of(tokens, name.strip_suffix(".default").unwrap_or(&name)).filter(|_| is_plain)
 }

@@ -7,10 +7,39 @@ mod meta;
 mod tests;
 mod tokens;
 
-pub use meta::meta_registrations;
+pub use meta::{meta_mentions, meta_registrations};
+use tokens::Token;
+
+/// An op's name in Python code.
+#[derive(Clone, Debug)]
+pub struct Mention<'a> {
+    pub name: String,
+    /// The word or the string that ends it, as a slice of the source.
+    pub written: &'a str,
+}
+
+impl<'a> Mention<'a> {
+    fn at_end_of(tokens: &[Token<'a>], name: &str) -> Option<Self> {
+        let (Token::Word(written) | Token::String(written)) = tokens.last()? else { return None };
+        Some(Self { name: name.to_owned(), written })
+    }
+}
 
 /// The names that `_add_torch_npu_docstr` is called with, in source order.
 pub fn docstrings(source: &str) -> Vec<String> {
+    docstring_mentions(source).into_iter().map(|(mention, _)| mention.name).collect()
+}
+
+/// The same names, each with its docstring as a slice of the source, if that is one literal.
+pub fn docstring_mentions(source: &str) -> Vec<(Mention<'_>, Option<&str>)> {
     let tokens = tokens::read(source);
-    calls::named(&tokens, &["_add_torch_npu_docstr"]).filter_map(|call| call.string(0, &["method"])).collect()
+    let calls = calls::named(&tokens, &["_add_torch_npu_docstr"]).filter_map(|call| {
+        let name = call.argument(0, &["method"])?;
+        let text = match call.argument(1, &["docstr"]) {
+            Some([Token::String(text)]) => Some(*text),
+            _ => None,
+        };
+        Some((Mention::at_end_of(name, &calls::literal(name)?)?, text))
+    });
+    calls.collect()
 }

@@ -1,0 +1,7 @@
+all_version: [v2.7, v2.8]
+custom:
+  - func: npu_gain(Tensor x, float gain=1.0) -> Tensor
+    op_api: all_version
+    exposed: all_version
+#> /test/allowlist_for_publicAPI.json
+{"torch_npu": {"v2.7": ["npu_gain"], "all_version": []}}

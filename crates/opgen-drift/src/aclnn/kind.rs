@@ -1,0 +1,93 @@
+//! The kinds of value that cross into an aclnn kernel.
+
+use opgen_syntax::schema::{BaseType, Type};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    Tensor,
+    Tensors,
+    Scalar,
+    Scalars,
+    Integer,
+    Integers,
+    Bool,
+    Bools,
+    Float,
+    Double,
+    Floats,
+    Dtype,
+    Text,
+}
+
+/// Each kind, the words by which a header names it, and the words for a message.
+const KINDS: [(Kind, &str, &str); 13] = [
+    (Kind::Tensor, "aclTensor", "a tensor"),
+    (Kind::Tensors, "aclTensorList", "a list of tensors"),
+    (Kind::Scalar, "aclScalar", "a `Scalar`"),
+    (Kind::Scalars, "aclScalarList", "a list of scalars"),
+    (
+        Kind::Integer,
+        "int long short size_t int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t",
+        "an integer",
+    ),
+    (Kind::Integers, "aclIntArray", "a list of integers"),
+    (Kind::Bool, "bool", "a `bool`"),
+    (Kind::Bools, "aclBoolArray", "a list of booleans"),
+    (Kind::Float, "float", "a `float`"),
+    (Kind::Double, "double", "a `double`"),
+    (Kind::Floats, "aclFloatArray", "a list of floats"),
+    (Kind::Dtype, "aclDataType", "a dtype"),
+    (Kind::Text, "char", "a string"),
+];
+
+impl Kind {
+    /// Of a C declaration or a C++ type; `None` for one such as `void*`, which may be given anything.
+    pub fn of_parameter(declaration: &str) -> Option<Self> {
+        let mut words = declaration.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+        let (kind, ..) = words
+            .find_map(|word| KINDS.iter().find(|(_, names, _)| names.split(' ').any(|name| name == word)))?;
+        let is_value = matches!(kind, Self::Integer | Self::Bool | Self::Float | Self::Double | Self::Dtype);
+        (is_value != declaration.contains(['*', '['])).then_some(*kind)
+    }
+
+    /// Of an argument as an adapter passes it on. An optional number has no conversion.
+    pub fn of_schema(ty: &Type) -> Option<Self> {
+        Some(match (ty.base(), ty.required().element().is_some()) {
+            (BaseType::Tensor, false) => Self::Tensor,
+            (BaseType::Tensor, true) => Self::Tensors,
+            (BaseType::Scalar, false) => Self::Scalar,
+            (BaseType::Scalar, true) => Self::Scalars,
+            (BaseType::Int | BaseType::SymInt, true) => Self::Integers,
+            (BaseType::Bool, true) => Self::Bools,
+            (BaseType::Float, true) => Self::Floats,
+            (BaseType::Str, false) => Self::Text,
+            (BaseType::Int | BaseType::SymInt, false) => Self::Integer,
+            (BaseType::Bool, false) => Self::Bool,
+            (BaseType::Float, false) => Self::Double,
+            (BaseType::ScalarType, false) => Self::Dtype,
+            _ => return None,
+        })
+    }
+
+    /// Many kernels declare a dtype as an integer.
+    pub fn serves_as(self, taken: Self) -> bool {
+        self == taken || (self, taken) == (Self::Dtype, Self::Integer)
+    }
+
+    /// The type to cast to, where a cast is all that it takes.
+    pub fn cast_to(self, taken: Self) -> Option<&'static str> {
+        let is_number = matches!(self, Self::Integer | Self::Bool | Self::Float | Self::Double);
+        match taken {
+            Self::Float => Some("float"),
+            Self::Double => Some("double"),
+            Self::Integer => Some("int64_t"),
+            Self::Bool => Some("bool"),
+            _ => None,
+        }
+        .filter(|_| is_number)
+    }
+
+    pub fn describe(self) -> &'static str {
+        KINDS.iter().find(|(kind, ..)| *kind == self).map_or("", |(.., words)| words)
+    }
+}

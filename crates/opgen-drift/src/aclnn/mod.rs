@@ -1,0 +1,179 @@
+//! `exec` against CANN's headers. An adapter calls its kernel through an untyped pointer, so no
+//! compiler ever sees that the two disagree.
+
+mod kind;
+mod operands;
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use opgen_model::{Body, Launch, Op, Recipe, Spec};
+use opgen_scan::cpp::{self, Function};
+use opgen_syntax::yaml::{self, Node};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, FileId, Sources, Text, expr, is_typo_of, plural};
+use rayon::prelude::*;
+
+use crate::{About, span_of};
+use kind::Kind;
+use operands::Passed;
+
+const SUFFIX: &str = "GetWorkspaceSize";
+/// The launch adds these itself: where to put the workspace's size, and the executor.
+const ADDED: usize = 2;
+
+/// What came of checking the kernels.
+pub struct Kernels {
+    pub diagnostics: Vec<Diagnostic>,
+    /// How many kernels the specs launch, and how many of those the headers declare.
+    pub launched: usize,
+    pub checked: usize,
+}
+
+/// A kernel's name as the spec has it, and what it is given.
+struct Call<'a> {
+    op: &'a Op,
+    kernel: Text,
+    passed: Vec<Passed>,
+}
+
+/// Where several headers declare a kernel, the first counts, as on an include path.
+pub fn check_kernels(spec: &Spec, headers: &[FileId], sources: &Sources) -> Kernels {
+    let found = headers.par_iter().flat_map_iter(|&file| {
+        cpp::declared(sources.text(file)).into_iter().map(move |function| (file, function))
+    });
+    let mut declarations: BTreeMap<&str, (FileId, Function<'_>)> = BTreeMap::new();
+    for (file, function) in found.collect::<Vec<_>>() {
+        if let Some(kernel) =
+            function.name.strip_suffix(SUFFIX).filter(|_| function.parameters.len() >= ADDED)
+        {
+            declarations.entry(kernel).or_insert((file, function));
+        }
+    }
+    let calls = calls(spec, sources);
+    let launched: HashSet<&str> = calls.iter().map(|call| call.kernel.as_str()).collect();
+    let mut report = Diagnostics::default();
+    for call in &calls {
+        let faults = match declarations.get(call.kernel.as_str()) {
+            Some((file, function)) => mismatches(call, *file, function, sources),
+            None => {
+                misspelt(&call.kernel, declarations.keys().copied().filter(|known| !launched.contains(known)))
+                    .into_iter()
+                    .collect()
+            }
+        };
+        faults.into_iter().for_each(|fault| report.push(fault.about(&call.op.schema.name)));
+    }
+    Kernels {
+        diagnostics: report.into_sorted(),
+        launched: launched.len(),
+        checked: launched.iter().filter(|kernel| declarations.contains_key(*kernel)).count(),
+    }
+}
+
+/// The launches that entries write out. An op that inherits one repeats only its faults.
+fn calls<'a>(spec: &'a Spec, sources: &Sources) -> Vec<Call<'a>> {
+    // The model keeps no places within `exec`, so the entries are read again.
+    let file = yaml::read(sources, spec.versions_span.file, &mut Diagnostics::default());
+    let sections = file.as_ref().and_then(Node::as_map).unwrap_or_default();
+    let mut entries: HashMap<usize, &Node> = HashMap::new();
+    for entry in sections.iter().filter_map(|(_, section)| section.as_list()).flatten() {
+        entries.extend(
+            entry
+                .get("func")
+                .and_then(Node::as_text)
+                .map(|func| func.span_of(0..0).range().start)
+                .zip(entry.get("gen_opapi")),
+        );
+    }
+    let mut calls = Vec::new();
+    for op in &spec.ops {
+        let Some(keys) = entries.get(&op.schema.name_at.0.range().start) else { continue };
+        for variant in &op.variants {
+            if let Body::Launch(launch) = &variant.body {
+                calls.extend(calls_of(op, launch, &variant.recipe, keys).into_iter().flatten());
+            }
+        }
+    }
+    calls
+}
+
+fn calls_of<'a>(op: &'a Op, launch: &Launch, recipe: &Recipe, keys: &Node) -> Option<Vec<Call<'a>>> {
+    let written = expr::parse_list(keys.get("exec")?.as_text()?).ok()?;
+    let (kernel, operands) = written.split_first()?;
+    let call = |kernel: &Text, scalar| Call {
+        op,
+        kernel: kernel.clone(),
+        passed: operands::passed(&op.schema, launch, recipe, operands, scalar),
+    };
+    let others = keys
+        .get("cpu_scalar_op")
+        .and_then(Node::as_list)
+        .unwrap_or_default()
+        .iter()
+        .zip(&launch.scalar_kernels);
+    let others =
+        others.filter_map(|(item, (scalar, _))| Some(call(item.get("exec")?.as_text()?, Some(*scalar))));
+    Some([call(kernel, None)].into_iter().chain(others).collect())
+}
+
+fn mismatches(
+    Call { kernel, passed, .. }: &Call<'_>,
+    file: FileId,
+    function: &Function<'_>,
+    sources: &Sources,
+) -> Vec<Diagnostic> {
+    let parameters =
+        &function.signature.parameters[..function.signature.parameters.len().saturating_sub(ADDED)];
+    let place = |at: usize| span_of(sources, file, function.parameters.get(at).unwrap_or(&function.name));
+    let kinds = passed.iter().zip(parameters).enumerate();
+    let mut wrong = kinds.filter_map(|(at, (passed, parameter))| {
+        let (given, taken) = (passed.kind?, Kind::of_parameter(&parameter.declaration)?);
+        (!given.serves_as(taken)).then_some((at, given, taken))
+    });
+    if passed.len() != parameters.len() {
+        let message = format!(
+            "`{kernel}` takes {}, and is given {}",
+            plural(parameters.len(), "argument"),
+            passed.len()
+        );
+        let fault = Diagnostic::new(Code::KernelMismatch, kernel.span(), message)
+            .label(span_of(sources, file, function.name), "declared here");
+        let at = wrong.next().map_or(passed.len().min(parameters.len()), |(at, ..)| at);
+        let fault =
+            if at < parameters.len() { fault.label(place(at), "the two differ by here") } else { fault };
+        return vec![match passed.get(at) {
+            Some(passed) => fault.label(passed.span, "the two differ by here"),
+            None => fault,
+        }];
+    }
+    let fault = |(at, given, taken): (usize, Kind, Kind)| {
+        let Passed { text, span, .. } = &passed[at];
+        let message = format!(
+            "`{text}` is {}, and `{kernel}` takes `{}` there",
+            given.describe(),
+            parameters[at].declaration
+        );
+        let fault = Diagnostic::new(Code::KernelMismatch, *span, message).label(place(at), "declared here");
+        let fault =
+            if kernel.span().contains(*span) { fault } else { fault.label(kernel.span(), "the kernel") };
+        match given.cast_to(taken) {
+            Some(cast) => fault.help(format!(
+                "nothing converts it on the way; pass `static_cast<{cast}>({text})` in `exec`"
+            )),
+            None => fault,
+        }
+    };
+    wrong.map(fault).collect()
+}
+
+/// The headers may be only some of CANN's, or an older release's, so a kernel that they lack is
+/// reported only if it looks like a slip. `V2` for `V3` is not one.
+fn misspelt<'a>(kernel: &Text, mut unused: impl Iterator<Item = &'a str>) -> Option<Diagnostic> {
+    fn stem(name: &str) -> &str {
+        let bare = name.trim_start_matches("aclnn");
+        bare.trim_end_matches(|c: char| c.is_ascii_digit()).trim_end_matches('V')
+    }
+    let meant = unused.find(|known| is_typo_of(stem(kernel), stem(known)))?;
+    let unknown =
+        Diagnostic::new(Code::UnknownKernel, kernel.span(), format!("no header declares `{kernel}`"));
+    Some(unknown.help(format!("did you mean `{meant}`?")))
+}

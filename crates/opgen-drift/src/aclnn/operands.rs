@@ -1,0 +1,110 @@
+//! The kind of each thing that `exec` passes.
+
+use opgen_model::shape::{Expression, Ty};
+use opgen_model::{Launch, Operand, Recipe, Step};
+use opgen_syntax::expr::{Expr, ExprKind};
+use opgen_syntax::schema::Schema;
+use opgen_syntax::{Span, Text};
+
+use super::kind::Kind;
+
+pub struct Passed {
+    pub text: String,
+    /// In `exec`; or where it is declared, if `exec` leaves its arguments to be implied.
+    pub span: Span,
+    pub kind: Option<Kind>,
+}
+
+struct Scope<'a> {
+    schema: &'a Schema,
+    steps: &'a [Step],
+}
+
+/// `scalar` is the tensor argument, if any, that this launch passes as a scalar.
+pub fn passed(
+    schema: &Schema,
+    launch: &Launch,
+    recipe: &Recipe,
+    written: &[Text],
+    scalar: Option<usize>,
+) -> Vec<Passed> {
+    let scope = Scope { schema, steps: &recipe.steps };
+    let each = launch.operands.iter().enumerate().map(|(position, operand)| {
+        let (name, declared, kind) = match operand {
+            Operand::Argument(at) => {
+                let argument = &schema.arguments[*at];
+                let kind =
+                    if scalar == Some(*at) { Some(Kind::Scalar) } else { Kind::of_schema(&argument.ty) };
+                (argument.name.as_str(), argument.name_at.0, kind)
+            }
+            Operand::Local(name) => match recipe.outputs.iter().find(|output| *output.name == **name) {
+                Some(output) => (name.as_str(), output.name.span(), Some(Kind::Tensor)),
+                None => (name.as_str(), schema.name_at.0, scope.of_name(name)),
+            },
+            Operand::Value(value) => ("", schema.name_at.0, scope.of_expression(value)),
+        };
+        let (text, span) =
+            written.get(position).map_or((name, declared), |text| (text.as_str(), text.span()));
+        Passed { text: text.to_owned(), span, kind }
+    });
+    each.collect()
+}
+
+impl Scope<'_> {
+    fn of_name(&self, name: &str) -> Option<Kind> {
+        let local =
+            self.steps.iter().position(|step| matches!(step, Step::Let { name: local, .. } if local == name));
+        match local {
+            Some(at) => {
+                Scope { steps: &self.steps[..at], ..*self }.of_expression(self.steps[at].expression())
+            }
+            None => Kind::of_schema(&self.schema.argument(name)?.ty),
+        }
+    }
+
+    fn of_expression(&self, expression: &Expression) -> Option<Kind> {
+        match expression {
+            // The typed tree has one floating type, so only the text can tell `float` from `double`.
+            Expression::Understood(cpp, term) if term.ty == Ty::Float => self.of_syntax(&cpp.syntax),
+            Expression::Understood(_, term) | Expression::Own(term) => Kind::of_schema(&term.ty.to_schema()),
+            Expression::Foreign(cpp, _) => self.of_syntax(&cpp.syntax),
+        }
+    }
+
+    fn of_syntax(&self, syntax: &Expr) -> Option<Kind> {
+        match &syntax.kind {
+            ExprKind::Cast(ty, _) | ExprKind::Braces(Some(ty), _) if !ty.contains('<') => {
+                Kind::of_parameter(ty)
+            }
+            ExprKind::Number(number) if number.starts_with("0x") || !number.contains(['.', 'e', 'E']) => {
+                Some(Kind::Integer)
+            }
+            ExprKind::Number(number) => {
+                Some(if number.ends_with(['f', 'F']) { Kind::Float } else { Kind::Double })
+            }
+            ExprKind::Name(name) => self.of_name(name),
+            ExprKind::Unary("-" | "+", operand) | ExprKind::Binary(",", _, operand) => {
+                self.of_syntax(operand)
+            }
+            ExprKind::Binary("+" | "-" | "*" | "/", left, right) | ExprKind::Ternary(_, left, right) => {
+                let kinds = [self.of_syntax(left)?, self.of_syntax(right)?];
+                [Kind::Double, Kind::Float]
+                    .into_iter()
+                    .find(|widest| kinds.contains(widest))
+                    .filter(|_| !kinds.contains(&Kind::Tensor))
+            }
+            ExprKind::Call(callee, _) => match &callee.kind {
+                ExprKind::Name(ty) if !ty.contains('<') => Kind::of_parameter(ty),
+                ExprKind::Member { object, name, .. } => match name.as_str() {
+                    "value" | "value_or" => self.of_syntax(object),
+                    "toDouble" => Some(Kind::Double),
+                    "toFloat" => Some(Kind::Float),
+                    "size" | "dim" | "numel" => Some(Kind::Integer),
+                    _ => None,
+                },
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! The C++ function that each backend of an op needs: there has to be one, and only one, in each version.
+
+mod guard;
+mod overload;
+
+use std::collections::HashMap;
+
+use opgen_model::{Backend, Op, VersionSet};
+use opgen_scan::cpp::{self, Function};
+use opgen_syntax::schema::Kind;
+use opgen_syntax::{Code, Diagnostic, FileId, Sources, Span};
+use rayon::prelude::*;
+
+use crate::condition::Active;
+use crate::ops::Ops;
+use crate::{About, span_of};
+
+/// Each backend's key in a spec, and its namespace.
+const BACKENDS: [(Backend, &str, &str); 4] = [
+    (Backend::AclOp, "acl_op", "acl_op"),
+    (Backend::OpApi, "op_api", "op_api"),
+    (Backend::Dvm, "dvm", "lazy_fusion"),
+    (Backend::Sparse, "sparse", "sparse"),
+];
+
+struct Body<'a> {
+    function: Function<'a>,
+    span: Span,
+    active: Active,
+}
+
+/// The hand-written functions of each qualified name.
+type Bodies<'a> = HashMap<String, Vec<Body<'a>>>;
+
+pub fn check(ops: &Ops<'_>, files: &[FileId], sources: &Sources) -> Vec<Diagnostic> {
+    let read = |&file: &FileId| {
+        cpp::defined(sources.text(file)).into_iter().map(move |function| Body {
+            span: span_of(sources, file, function.name),
+            active: guard::active(&function.conditions, ops.timeline),
+            function,
+        })
+    };
+    let mut bodies = Bodies::new();
+    for body in files.par_iter().flat_map_iter(read).collect::<Vec<_>>() {
+        bodies.entry(format!("{}::{}", body.function.scope, body.function.name)).or_default().push(body);
+    }
+    let mut faults = Vec::new();
+    for op in ops.functions().flat_map(|function| ops.overloads(function)).filter(|_| !files.is_empty()) {
+        faults.extend(missing(ops, op, &bodies));
+        faults.extend(duplicates(ops, op, &bodies));
+    }
+    faults
+}
+
+/// The names that an op's wrapper calls in a backend, each with the versions in which it does.
+fn callees(
+    op: &Op,
+    backend: Backend,
+    namespace: &str,
+    versions: VersionSet,
+) -> impl Iterator<Item = (String, VersionSet)> {
+    let out = if op.schema.kind() == Kind::Out { "_out" } else { "" };
+    let sparse = if backend == Backend::Sparse { "_sparse" } else { "" };
+    let name = move |symint| match &op.impl_name {
+        Some(name) => format!("{namespace}::{name}{sparse}"),
+        None => format!("{namespace}::{}{out}{symint}{sparse}", op.schema.base_name()),
+    };
+    [(name(""), versions - op.symint), (name("_symint"), versions & op.symint)]
+        .into_iter()
+        .filter(|(_, versions)| !versions.is_empty())
+}
+
+/// One report for the op, whichever of its backends lack a body.
+fn missing(ops: &Ops<'_>, op: &Op, bodies: &Bodies<'_>) -> Option<Diagnostic> {
+    let supplied = ops.supplied(op);
+    let (mut gaps, mut keys, mut near) = (Vec::new(), Vec::new(), Vec::new());
+    for (backend, key, namespace) in
+        BACKENDS.into_iter().filter(|(backend, ..)| *backend != Backend::Dvm || ops.has_dvm)
+    {
+        let generated = if backend == Backend::OpApi { supplied.adapter } else { VersionSet::default() };
+        for (name, needed) in callees(
+            op,
+            backend,
+            namespace,
+            (op.backend(backend) & op.versions & supplied.interface) - generated,
+        ) {
+            let named = bodies.get(&name).map_or(&[][..], Vec::as_slice);
+            // `impl_name` lets overloads share a function, through C++'s conversions.
+            let fits = |body: &Body<'_>| {
+                op.impl_name.is_some() || overload::fits(&body.function, &op.schema) != Some(false)
+            };
+            let lacking =
+                needed - named.iter().filter(|body| fits(body)).map(|body| body.active.maybe).collect();
+            if !lacking.is_empty() {
+                gaps.push(format!("`{name}`{}", ops.during(lacking, op.versions)));
+                keys.push(format!("`{key}`"));
+                let why = |body| {
+                    if fits(body) { "compiled only for other versions" } else { "this has other parameters" }
+                };
+                near.extend(
+                    named
+                        .iter()
+                        .filter(|body| fits(body) || body.active.maybe.meets(lacking))
+                        .map(|body| (body.span, why(body))),
+                );
+            }
+        }
+    }
+    keys.dedup();
+    let name = &op.schema.name;
+    let message = format!(
+        "`{name}` has no C++ body: nothing defines {}",
+        Some(gaps.join(", or ")).filter(|gaps| !gaps.is_empty())?
+    );
+    let fault = Diagnostic::new(Code::MissingBody, op.schema.name_at.0, message)
+        .help(format!("define it, or narrow the versions of {}", keys.join(" and ")));
+    Some(near.into_iter().fold(fault, |fault, (span, why)| fault.label(span, why)).about(name))
+}
+
+fn duplicates(ops: &Ops<'_>, op: &Op, bodies: &Bodies<'_>) -> Vec<Diagnostic> {
+    let mut faults = Vec::new();
+    for (name, generated) in callees(op, Backend::OpApi, "op_api", ops.supplied(op).adapter & op.versions) {
+        for body in bodies.get(&name).into_iter().flatten() {
+            let both = generated & body.active.surely;
+            if !both.is_empty() && overload::fits(&body.function, &op.schema) == Some(true) {
+                let message =
+                    format!("`{name}` is both written here and generated{}", ops.during(both, op.versions));
+                faults.push(
+                    Diagnostic::new(Code::DuplicateBody, body.span, message)
+                        .label(op.schema.name_at.0, "this entry has `gen_opapi`")
+                        .help("delete one of the two")
+                        .about(&op.schema.name),
+                );
+            }
+        }
+    }
+    faults
+}

@@ -1,0 +1,74 @@
+//! Compares a default that Python code or a docstring gives with the schema's.
+
+use opgen_model::compat::schema_changes;
+use opgen_model::shape::Dtype;
+use opgen_syntax::schema::{Argument, At, BaseType, Literal, Schema};
+
+/// Whether `written` is a literal, and not the argument's default however either is spelt.
+pub fn differs(written: &str, argument: &Argument) -> bool {
+    let (Some(found), Some((declared, _))) = (literal(written), &argument.default) else { return false };
+    let alone = |default: &Literal| Schema {
+        namespace: None,
+        name: String::new(),
+        name_at: At::default(),
+        arguments: vec![Argument {
+            default: Some((plain(default, argument), At::default())),
+            ..argument.clone()
+        }],
+        returns: Vec::new(),
+    };
+    // The likes of `Mean` reach Python as numbers that only torch knows.
+    let is_opaque =
+        matches!(declared, Literal::Constant(_)) || written.starts_with("torch.") && is_npu_dtype(declared);
+    !is_opaque && !schema_changes(&alone(declared), &alone(&found)).is_empty()
+}
+
+/// torch_npu numbers its own dtypes from 256, and some of them stand for torch's.
+fn is_npu_dtype(default: &Literal) -> bool {
+    matches!(default, Literal::Number(number) if number.parse::<u32>().is_ok_and(|code| code >= 256))
+}
+
+/// Python takes `True`, `1` and `1.0` to be equal.
+fn plain(literal: &Literal, argument: &Argument) -> Literal {
+    match literal {
+        Literal::Bool(value) => Literal::Number(u8::from(*value).to_string()),
+        Literal::Number(number) if argument.ty.base() == BaseType::Scalar => {
+            Literal::Number(number.parse::<f64>().map_or_else(|_| number.clone(), |value| value.to_string()))
+        }
+        other => other.clone(),
+    }
+}
+
+fn literal(text: &str) -> Option<Literal> {
+    let text = text.trim();
+    match between(text, '[', ']')
+        .or_else(|| between(text, '(', ')').filter(|items| items.contains(',') || items.is_empty()))
+    {
+        Some(items) => items
+            .split(',')
+            .filter(|item| !item.trim().is_empty())
+            .map(single)
+            .collect::<Option<_>>()
+            .map(Literal::List),
+        None => single(text),
+    }
+}
+
+fn single(text: &str) -> Option<Literal> {
+    let text = text.trim();
+    if let Some(value) = between(text, '"', '"').or_else(|| between(text, '\'', '\'')) {
+        let is_plain = !value.contains(['\\', '"', '\'']);
+        return is_plain.then(|| Literal::Str { written: text.to_owned(), value: value.to_owned() });
+    }
+    Some(match text {
+        "None" => Literal::None,
+        "True" | "true" => Literal::Bool(true),
+        "False" | "false" => Literal::Bool(false),
+        _ if text.parse::<f64>().is_ok_and(f64::is_finite) => Literal::Number(text.to_owned()),
+        _ => Literal::Number(Dtype::from_torch(text.strip_prefix("torch.")?)?.code.to_string()),
+    })
+}
+
+fn between(text: &str, open: char, close: char) -> Option<&str> {
+    text.strip_prefix(open)?.strip_suffix(close)
+}

@@ -1,0 +1,66 @@
+//! Finds where code that opgen does not write has drifted from the specs: a fork's Meta functions,
+//! docstrings, JSON lists and C++ bodies, and CANN's aclnn headers. A check stays silent where it
+//! cannot tell, since a report that may be false is soon ignored with all the others.
+
+mod aclnn;
+mod bodies;
+mod condition;
+mod defaults;
+mod docs;
+mod lists;
+mod meta;
+mod ops;
+mod python;
+
+use opgen_emit::Generator;
+use opgen_syntax::{Diagnostic, Diagnostics, FileId, Sources};
+
+pub use aclnn::{Kernels, check_kernels};
+pub use lists::List;
+use ops::Ops;
+
+/// The hand-written files of a checkout. What a checkout has no file for is not checked.
+#[derive(Debug, Default)]
+pub struct Fork {
+    pub metas: Vec<FileId>,
+    pub docs: Option<FileId>,
+    pub allowlist: Option<List>,
+    pub schemas: Option<List>,
+    pub cpp: Vec<FileId>,
+}
+
+/// Checks every version of the generator's spec at once. `allow` and `deny` are the caller's to apply.
+pub fn check_fork(generator: &Generator<'_>, fork: &Fork, sources: &Sources) -> Vec<Diagnostic> {
+    let ops = Ops::new(generator);
+    let (of_cpp, mut report) = rayon::join(
+        || bodies::check(&ops, &fork.cpp, sources),
+        || {
+            let mut report = Diagnostics::default();
+            let allowlist =
+                fork.allowlist.and_then(|file| lists::Allowlist::read(file, sources, &mut report));
+            allowlist.iter().for_each(|allowlist| allowlist.check(&ops, &mut report));
+            fork.schemas.into_iter().for_each(|file| lists::check_schemas(&ops, file, sources, &mut report));
+            fork.docs.into_iter().for_each(|file| docs::check(&ops, file, sources, &mut report));
+            meta::check(&ops, &fork.metas, allowlist.as_ref(), sources, &mut report);
+            report
+        },
+    );
+    of_cpp.into_iter().for_each(|diagnostic| report.push(diagnostic));
+    report.into_sorted()
+}
+
+/// Says which op a diagnostic concerns. Only in a spec does its place tell.
+trait About {
+    fn about(self, op: &str) -> Self;
+}
+
+impl About for Diagnostic {
+    fn about(self, op: &str) -> Self {
+        Self { op: Some(op.into()), ..self }
+    }
+}
+
+/// The place of a slice of a file's text.
+fn span_of(sources: &Sources, file: FileId, slice: &str) -> opgen_syntax::Span {
+    opgen_syntax::Span::new(file, opgen_scan::range_in(sources.text(file), slice))
+}

@@ -1,0 +1,117 @@
+//! `torch_npu_OpApi_schema_all.json`, which records each op's schema and each public function.
+
+use std::collections::{HashMap, HashSet};
+
+use opgen_model::compat::schema_changes;
+use opgen_model::{Op, Version, VersionSet};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, FileId, Sources, Span, Text, schema};
+use serde::Deserialize;
+
+use super::json::{self, Members};
+use super::{List, versions};
+use crate::About;
+use crate::ops::{Ops, function_of, is_of_torch_npu};
+
+/// The compatibility test skips this version.
+const UNTESTED: Version = Version { major: 2, minor: 2 };
+
+#[derive(Deserialize)]
+struct Value {
+    version: Vec<String>,
+}
+
+struct Entry {
+    /// With its overload, if it records a schema.
+    name: String,
+    /// `None` for an `op_api:` key, which only says that a function is public.
+    schema: Option<String>,
+    span: Span,
+    versions: VersionSet,
+}
+
+pub fn check(ops: &Ops<'_>, list: List, sources: &Sources, report: &mut Diagnostics) {
+    let Some(own) = report.take(entries(ops, list.file, sources).map_err(|unreadable| *unreadable)) else {
+        return;
+    };
+    for entry in own.iter().filter(|entry| !entry.versions.is_empty() && !is_of_torch_npu(&entry.name)) {
+        stale(ops, entry).into_iter().for_each(|fault| report.push(fault.about(&entry.name)));
+    }
+    let merged = list.merged.and_then(|file| entries(ops, file, sources).ok()).unwrap_or_default();
+    let recorded: HashSet<&str> = own
+        .iter()
+        .chain(&merged)
+        .filter(|entry| entry.schema.is_some())
+        .map(|entry| entry.name.as_str())
+        .collect();
+    let tested = ops.timeline.select(|version| version != UNTESTED);
+    let is_due = |op: &Op| op.versions.meets(tested);
+    for function in ops.functions() {
+        for op in ops
+            .overloads(function)
+            .iter()
+            .filter(|op| is_due(op) && !recorded.contains(op.schema.name.as_str()))
+        {
+            let name = &op.schema.name;
+            let missing = Diagnostic::new(
+                Code::UnrecordedSignature,
+                op.schema.name_at.0,
+                format!("no signature is recorded for `{name}`"),
+            );
+            report.push(
+                missing.help("add it to `test/core_tests/torch_npu_OpApi_schema_all.json`").about(name),
+            );
+        }
+    }
+}
+
+fn entries(ops: &Ops<'_>, file: FileId, sources: &Sources) -> Result<Vec<Entry>, Box<Diagnostic>> {
+    let members = json::read::<Members<'_, Value>>(file, sources)?.0;
+    // Of repeated keys, Python reads the last.
+    let last: HashMap<&str, usize> =
+        members.iter().enumerate().map(|(at, (key, _))| (key.get(), at)).collect();
+    let entries = members.iter().enumerate().filter(|(at, (key, _))| last[key.get()] == *at).filter_map(
+        |(_, (key, value))| {
+            let key = json::placed(key, file, sources);
+            let schema = key.text.strip_prefix("func: ");
+            let signature = schema.or(key.text.strip_prefix("op_api: torch_npu."))?;
+            let start = key.span.range().start;
+            Some(Entry {
+                name: signature.split('(').next()?.to_owned(),
+                schema: schema.map(str::to_owned),
+                span: Span::new(file, start..start + key.text.find('(').unwrap_or(key.text.len())),
+                versions: versions(&value.version, ops.timeline),
+            })
+        },
+    );
+    Ok(entries.collect())
+}
+
+fn stale(ops: &Ops<'_>, entry: &Entry) -> Option<Diagnostic> {
+    let name = &entry.name;
+    let stale = |message: String| Diagnostic::new(Code::StaleListEntry, entry.span, message);
+    let entries: Vec<&Op> = if entry.schema.is_some() { ops.named(name).collect() } else { ops.custom(name) };
+    let Some(first) = entries.first() else {
+        return Some(
+            stale(format!("a signature is recorded for `{name}`, which is not an op"))
+                .suggest(function_of(name), ops.functions()),
+        );
+    };
+    let lacking = entry.versions - entries.iter().map(|op| op.versions).collect();
+    if !lacking.is_empty() {
+        let message = format!(
+            "a signature of `{name}` is recorded for {}, where there is no such op",
+            ops.timeline.describe(lacking)
+        );
+        return Some(stale(message).label(first.schema.name_at.0, "defined for other versions"));
+    }
+    // The test cuts some schemas short, and those do not parse.
+    let recorded =
+        schema::parse(&Text::standing_for(entry.schema.as_ref()?, entry.span)).ok().filter(|recorded| {
+            !recorded.returns.is_empty() || entry.schema.iter().any(|text| text.ends_with("()"))
+        })?;
+    entries.iter().filter(|op| op.versions.meets(entry.versions)).find_map(|op| {
+        let change = schema_changes(&recorded, &op.schema).into_iter().find(|change| change.breaking)?;
+        let message = format!("the recorded signature of `{name}` is not its schema: {}", change.message);
+        Some(stale(message).label(op.schema.name_at.0, "the schema"))
+    })
+}

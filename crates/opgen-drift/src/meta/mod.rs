@@ -1,0 +1,140 @@
+//! The checks of hand-written Meta functions, one to a file.
+
+mod arguments;
+mod call;
+mod flow;
+mod fractions;
+mod missing;
+mod names;
+mod outputs;
+mod results;
+mod value;
+mod versions;
+
+use std::collections::HashMap;
+
+use opgen_model::{Op, Section};
+use opgen_scan::python::meta_mentions;
+use opgen_syntax::{Diagnostics, FileId, Sources, Span};
+use tree_sitter::Node;
+
+use crate::condition::Active;
+use crate::lists::Allowlist;
+use crate::ops::Ops;
+use crate::python::{Module, ancestors, children, guard};
+use crate::span_of;
+use call::Call;
+
+/// A place that gives an op a Meta function.
+struct Registration {
+    op: String,
+    span: Span,
+    active: Active,
+}
+
+/// A Meta function, with one schema that it serves.
+struct Meta<'a> {
+    module: &'a Module<'a>,
+    globals: &'a HashMap<&'a str, Node<'a>>,
+    function: Node<'a>,
+    op: &'a Op,
+    call: Call<'a>,
+}
+
+pub fn check(
+    ops: &Ops<'_>,
+    files: &[FileId],
+    allowlist: Option<&Allowlist>,
+    sources: &Sources,
+    report: &mut Diagnostics,
+) {
+    let mut registrations = Vec::new();
+    for &file in files {
+        let module = report.take(Module::parse(file, sources).map_err(|unreadable| *unreadable));
+        let found = meta_mentions(sources.text(file)).into_iter().map(|mention| Registration {
+            span: span_of(sources, file, mention.written),
+            op: mention.name,
+            active: Active::when(ops.timeline, |_| None),
+        });
+        let mut found: Vec<_> = found.collect();
+        module.iter().for_each(|module| check_module(ops, module, &mut found, report));
+        registrations.extend(found);
+    }
+    versions::check(ops, &registrations, report);
+    if !files.is_empty() {
+        missing::check(ops, &registrations, allowlist, report);
+    }
+}
+
+/// Also narrows each registration to the versions in which it runs.
+fn check_module(
+    ops: &Ops<'_>,
+    module: &Module<'_>,
+    registrations: &mut [Registration],
+    report: &mut Diagnostics,
+) {
+    let globals = module.globals();
+    let mut names = names::Names::new(module, &globals);
+    for registration in registrations {
+        let range = registration.span.range();
+        let Some(mention) = module.root().descendant_for_byte_range(range.start, range.end) else { continue };
+        registration.active = guard::active(module, mention, ops.timeline);
+        let Some(function) = registered_function(module, &globals, mention) else { continue };
+        if registration.active.maybe.is_empty() {
+            continue;
+        }
+        names.check(function, &registration.op, report);
+        let served = |op: &&Op| op.section == Section::Custom && op.versions.meets(registration.active.maybe);
+        for op in ops.named(&registration.op).filter(served) {
+            let meta = Meta {
+                module,
+                globals: &globals,
+                function,
+                op,
+                call: Call::new(module, function, &op.schema),
+            };
+            let flow = flow::Flow::of(&meta);
+            arguments::check(&meta, report);
+            results::check(&meta, &flow, report);
+            fractions::check(&meta, &flow, report);
+            outputs::check(&meta, &flow, report);
+        }
+    }
+}
+
+/// The function under a decorator, or the one that a call passes on. Another decorator in between may
+/// change what it takes and returns, and then there is none to check.
+fn registered_function<'a>(
+    module: &Module<'a>,
+    globals: &HashMap<&str, Node<'a>>,
+    mention: Node<'a>,
+) -> Option<Node<'a>> {
+    let call = ancestors(mention).find(|node| node.kind() == "call")?;
+    let outer = call.parent()?;
+    if outer.kind() == "decorator" {
+        let callee = |decorator: Node<'_>| module.text(decorator).split('(').next();
+        let decorated = outer.parent()?;
+        let below = children(decorated)
+            .into_iter()
+            .filter(|node| node.kind() == "decorator" && node.start_byte() > outer.start_byte());
+        let is_direct = below.into_iter().all(|decorator| callee(decorator) == callee(outer));
+        return decorated.child_by_field_name("definition").filter(|_| is_direct);
+    }
+    // `m.impl("op", function)`, or `impl(m, "op")(function)`.
+    let passing = if outer.kind() == "call" { outer } else { call };
+    children(passing.child_by_field_name("arguments")?).into_iter().find_map(|argument| {
+        let passed = globals.get(module.text(argument)).copied().unwrap_or(argument);
+        matches!(passed.kind(), "function_definition" | "lambda").then_some(passed)
+    })
+}
+
+impl Meta<'_> {
+    fn name(&self) -> &str {
+        &self.op.schema.name
+    }
+
+    /// The function's name, or the start of a `lambda`.
+    fn span(&self) -> Span {
+        self.module.span(self.function.child_by_field_name("name").unwrap_or(self.function))
+    }
+}

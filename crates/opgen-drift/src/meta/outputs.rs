@@ -1,0 +1,119 @@
+//! The tensors that a Meta function returns, against those that the op's `gen_opapi` allocates.
+
+use opgen_model::shape::{Builtin, Expression, Term, TermKind};
+use opgen_model::{Recipe, Role, Step};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Span};
+
+use super::Meta;
+use super::flow::Flow;
+use super::value::{Tensor, Value};
+use crate::About;
+
+pub(super) fn check(meta: &Meta<'_>, flow: &Flow<'_>, report: &mut Diagnostics) {
+    for recipe in meta.op.variants.iter().map(|variant| &variant.recipe) {
+        for (at, name) in recipe.returns.iter().enumerate() {
+            let Some(output) = recipe.outputs.iter().find(|output| *output.name == **name) else { continue };
+            let Role::New(new) = &output.role else { continue };
+            let returned = flow.returns.iter().filter_map(|(_, value)| match (value, recipe.returns.len()) {
+                (Value::Tensor(tensor), 1) => Some(&**tensor),
+                (Value::List(items), count) if items.len() == count => match &items[at] {
+                    Value::Tensor(tensor) => Some(&**tensor),
+                    _ => None,
+                },
+                _ => None,
+            });
+            // An output that may be absent is rightly an empty tensor on some paths.
+            let returned: Vec<&Tensor<'_>> = returned.filter(|_| new.when.is_none()).collect();
+            let (size, dtype) = (meaning(&new.size, recipe), meaning(&new.dtype, recipe));
+            let of_size = returned
+                .iter()
+                .find_map(|tensor| Some((tensor.span, &new.size, other_size(&tensor.size, &size)?)));
+            // A branch may be for the one dtype that it names, so every path has to disagree.
+            let of_dtype: Option<Vec<_>> = returned
+                .iter()
+                .map(|tensor| Some((tensor.span, &new.dtype, other_dtype(&tensor.dtype, &dtype)?)))
+                .collect();
+            let Some((span, expression, (found, expected))) =
+                of_size.or(of_dtype.into_iter().flatten().next())
+            else {
+                continue;
+            };
+            let message = format!(
+                "the Meta function of `{}` gives `{name}` {found}, and the spec gives it {expected}",
+                meta.name()
+            );
+            let fault = Diagnostic::new(Code::MetaOutput, span, message)
+                .label(place(expression).unwrap_or(output.name.span()), "what the op allocates");
+            report.push(fault.about(meta.name()));
+        }
+    }
+}
+
+fn place(expression: &Expression) -> Option<Span> {
+    match expression {
+        Expression::Understood(cpp, _) | Expression::Foreign(cpp, _) => Some(cpp.text.span()),
+        Expression::Own(_) => None,
+    }
+}
+
+fn meaning<'a>(expression: &'a Expression, recipe: &'a Recipe) -> Value<'a> {
+    expression.meaning().map_or(Value::Unknown, |term| value(term, recipe))
+}
+
+fn value<'a>(term: &'a Term, recipe: &'a Recipe) -> Value<'a> {
+    let inner = |term| value(term, recipe);
+    match &term.kind {
+        TermKind::Int(number) => Value::Int(*number),
+        TermKind::Dtype(dtype) => Value::Dtype(*dtype),
+        TermKind::Variable(name) => match recipe
+            .steps
+            .iter()
+            .any(|step| matches!(step, Step::Let { name: local, .. } if local == name))
+        {
+            true => Value::Unknown,
+            false => Value::Argument(name),
+        },
+        TermKind::List(items) => Value::list(items.iter().map(inner).collect()),
+        TermKind::Apply(builtin, operands) => match (builtin, &operands[..]) {
+            (Builtin::Plain | Builtin::Value, [operand]) => inner(operand),
+            (Builtin::Sizes, [tensor]) => inner(tensor).sizes(),
+            (Builtin::ScalarType, [tensor]) => inner(tensor).dtype(),
+            (Builtin::Size, [tensor, index]) => inner(tensor).sizes().item(&inner(index)),
+            (Builtin::Item, [list, index]) => inner(list).item(&inner(index)),
+            _ => Value::Unknown,
+        },
+        _ => Value::Unknown,
+    }
+}
+
+/// The two in words, if they differ for sure. An op often requires sizes of different tensors to be
+/// equal, so those prove nothing.
+fn other_size(found: &Value<'_>, expected: &Value<'_>) -> Option<(String, String)> {
+    let (Value::List(found), Value::List(expected)) = (found, expected) else { return None };
+    if found.len() != expected.len() {
+        return Some((opgen_syntax::plural(found.len(), "dimension"), expected.len().to_string()));
+    }
+    found.iter().zip(expected).enumerate().find_map(|(at, pair)| {
+        let (found, expected) = match pair {
+            (Value::Int(found), Value::Int(expected)) if found != expected => {
+                (found.to_string(), expected.to_string())
+            }
+            (Value::Size(tensor, found), Value::Size(same, expected))
+                if tensor == same && found != expected && (*found < 0) == (*expected < 0) =>
+            {
+                (format!("{tensor}.size({found})"), format!("{tensor}.size({expected})"))
+            }
+            _ => return None,
+        };
+        Some((format!("`{found}` in dimension {at}"), format!("`{expected}`")))
+    })
+}
+
+fn other_dtype(found: &Value<'_>, expected: &Value<'_>) -> Option<(String, String)> {
+    let describe = |dtype: &Value<'_>| match dtype {
+        Value::Dtype(dtype) => Some(format!("the dtype `{}`", dtype.torch)),
+        Value::DtypeOf(tensor) => Some(format!("the dtype of `{tensor}`")),
+        _ => None,
+    };
+    describe(found).zip(describe(expected)).filter(|_| found != expected)
+}

@@ -1,0 +1,118 @@
+//! What is known of a value in a Meta function, in terms of the op's arguments. A spec's expressions
+//! are put in the same terms, so that the two can be compared.
+
+use opgen_model::shape::Dtype;
+use opgen_syntax::Span;
+
+/// Keeps `x = [x, x]`, written many times over, from filling the memory.
+const LARGEST: usize = 256;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Value<'a> {
+    Unknown,
+    None,
+    Int(i64),
+    /// The op's argument of this name.
+    Argument(&'a str),
+    /// One size of a tensor argument, or all of them.
+    Size(&'a str, i64),
+    Sizes(&'a str),
+    /// A number that was computed from sizes, and so may be symbolic.
+    Symbolic,
+    /// A float that comes, on some path, of the `/` at this place; or a list that holds one.
+    Fraction(Span),
+    Dtype(Dtype),
+    DtypeOf(&'a str),
+    /// A list or a tuple.
+    List(Vec<Value<'a>>),
+    Tensor(Box<Tensor<'a>>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Tensor<'a> {
+    pub size: Value<'a>,
+    pub dtype: Value<'a>,
+    /// The call that makes it.
+    pub span: Span,
+}
+
+impl<'a> Value<'a> {
+    pub fn list(items: Vec<Self>) -> Self {
+        let list = Self::List(items);
+        if list.weight() > LARGEST { Self::Unknown } else { list }
+    }
+
+    pub fn tensor(size: Self, dtype: Self, span: Span) -> Self {
+        let flat = |part: Self| if part.weight() > LARGEST { Self::Unknown } else { part };
+        Self::Tensor(Box::new(Tensor { size: flat(size), dtype: flat(dtype), span }))
+    }
+
+    fn weight(&self) -> usize {
+        match self {
+            Self::List(items) => 1 + items.iter().map(Self::weight).sum::<usize>(),
+            Self::Tensor(tensor) => 1 + tensor.size.weight() + tensor.dtype.weight(),
+            _ => 1,
+        }
+    }
+
+    pub fn is_symbolic(&self) -> bool {
+        matches!(self, Self::Size(..) | Self::Symbolic | Self::Fraction(_))
+    }
+
+    pub fn fraction(&self) -> Option<Span> {
+        match self {
+            Self::Fraction(span) => Some(*span),
+            Self::List(items) => items.iter().find_map(Self::fraction),
+            _ => None,
+        }
+    }
+
+    /// What is known of a value that is one or the other.
+    pub fn either(self, other: Self) -> Self {
+        match (self, other) {
+            (left, right) if left == right => left,
+            (Self::List(left), Self::List(right)) if left.len() == right.len() => {
+                Self::List(left.into_iter().zip(right).map(|(left, right)| left.either(right)).collect())
+            }
+            (Self::Tensor(left), Self::Tensor(right)) => {
+                Self::tensor(left.size.either(right.size), left.dtype.either(right.dtype), left.span)
+            }
+            (left, right) => match left.fraction().or(right.fraction()) {
+                Some(span) => Self::Fraction(span),
+                None if left.is_symbolic() || right.is_symbolic() => Self::Symbolic,
+                None => Self::Unknown,
+            },
+        }
+    }
+
+    pub fn sizes(self) -> Self {
+        match self {
+            Self::Argument(tensor) => Self::Sizes(tensor),
+            Self::Tensor(tensor) => tensor.size,
+            _ => Self::Unknown,
+        }
+    }
+
+    pub fn dtype(self) -> Self {
+        match self {
+            Self::Argument(tensor) => Self::DtypeOf(tensor),
+            Self::Tensor(tensor) => tensor.dtype,
+            _ => Self::Unknown,
+        }
+    }
+
+    pub fn item(self, index: &Self) -> Self {
+        match (self, index) {
+            (Self::Sizes(tensor), &Self::Int(index)) => Self::Size(tensor, index),
+            (Self::List(mut items), &Self::Int(index)) => {
+                position(index, items.len()).map_or(Self::Unknown, |at| items.swap_remove(at))
+            }
+            _ => Self::Unknown,
+        }
+    }
+}
+
+/// Where a Python index points in a list.
+pub fn position(index: i64, length: usize) -> Option<usize> {
+    usize::try_from(if index < 0 { index + length as i64 } else { index }).ok().filter(|&at| at < length)
+}

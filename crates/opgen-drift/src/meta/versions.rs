@@ -1,0 +1,53 @@
+//! Registrations that make `import torch_npu` raise: for an op that a version lacks, or a second one.
+
+use std::collections::HashMap;
+
+use opgen_model::{Op, Section, VersionSet};
+use opgen_syntax::{Code, Diagnostic, Diagnostics};
+
+use super::Registration;
+use crate::About;
+use crate::ops::{Ops, function_of, is_of_torch_npu};
+
+pub(super) fn check(ops: &Ops<'_>, registrations: &[Registration], report: &mut Diagnostics) {
+    let mut by_op: HashMap<&str, Vec<&Registration>> = HashMap::new();
+    for registration in registrations {
+        let earlier = by_op.entry(&registration.op).or_default();
+        let fault = without_op(ops, registration).or_else(|| repeated(registration, earlier));
+        fault.into_iter().for_each(|fault| report.push(fault.about(&registration.op)));
+        earlier.push(registration);
+    }
+}
+
+fn without_op(ops: &Ops<'_>, Registration { op: name, span, active }: &Registration) -> Option<Diagnostic> {
+    let is_custom = |op: &&Op| op.section == Section::Custom;
+    let entries: Vec<_> = ops.named(name).filter(is_custom).collect();
+    let present: VersionSet = entries.iter().map(|op| op.versions).collect();
+    let lacking = active.surely - present;
+    if lacking.is_empty() || is_of_torch_npu(name) {
+        return None;
+    }
+    let Some(entry) = entries.first() else {
+        let message = format!("a Meta function is registered for `{name}`, which is not a custom op");
+        let unknown = Diagnostic::new(Code::MetaWithoutOp, *span, message);
+        return Some(match ops.custom(function_of(name)).first() {
+            Some(other) => unknown.help(format!("did you mean `{}`?", other.schema.name)),
+            None => unknown.suggest(name, ops.functions()),
+        });
+    };
+    let message = format!(
+        "the Meta function of `{name}` is registered for {}, where there is no such op",
+        ops.timeline.describe(lacking)
+    );
+    Some(
+        Diagnostic::new(Code::MetaWithoutOp, *span, message)
+            .label(entry.schema.name_at.0, "defined for other versions")
+            .help("register it under a test of `torch.__version__`, or give the op those versions"),
+    )
+}
+
+fn repeated(registration: &Registration, earlier: &[&Registration]) -> Option<Diagnostic> {
+    let first = earlier.iter().find(|first| first.active.surely.meets(registration.active.surely))?;
+    let message = format!("`{}` is given a second Meta function", registration.op);
+    Some(Diagnostic::new(Code::DuplicateMeta, registration.span, message).label(first.span, "the first"))
+}

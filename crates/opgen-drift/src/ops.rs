@@ -1,0 +1,111 @@
+//! The ops that hand-written code may refer to, and what opgen itself supplies for each.
+
+use std::collections::{BTreeMap, HashMap};
+
+use opgen_emit::{Generator, Origin};
+use opgen_model::{Op, Section, Timeline, VersionSet};
+use rayon::prelude::*;
+
+/// The `npu` ops that torch_npu defines in its own `npu_native_functions.yaml`, which no checkout of
+/// op-plugin holds. A fork with more of them allows the codes that they raise.
+const OF_TORCH_NPU: [&str; 10] = [
+    "_npu_format_cast",
+    "copy_memory_",
+    "empty_with_format",
+    "empty_with_swapped_memory",
+    "get_npu_format",
+    "get_storage_size",
+    "npu_change_data_ptr",
+    "npu_format_cast",
+    "npu_format_cast_",
+    "unsafe_empty_with_format",
+];
+
+pub struct Ops<'a> {
+    pub timeline: &'a Timeline,
+    pub has_dvm: bool,
+    /// By the name without its overload. An entry that is in none of the checked versions is here too.
+    functions: BTreeMap<&'a str, Vec<&'a Op>>,
+    supplied: HashMap<String, Supplied>,
+}
+
+/// The versions in which opgen writes each part of an op.
+#[derive(Clone, Copy, Default)]
+pub struct Supplied {
+    /// The wrapper that calls a body.
+    pub interface: VersionSet,
+    pub adapter: VersionSet,
+    pub meta: VersionSet,
+}
+
+impl<'a> Ops<'a> {
+    pub fn new(generator: &Generator<'a>) -> Self {
+        let spec = generator.spec;
+        let mut functions: BTreeMap<&str, Vec<&Op>> = BTreeMap::new();
+        for op in spec.ops.iter().filter(|op| op.section.defines_ops()) {
+            functions.entry(op.schema.base_name()).or_default().push(op);
+        }
+        let overviews = spec.timeline.versions().par_iter().map(|&torch| {
+            // Only excerpts can fail.
+            let overview = Generator { torch, ..*generator }.overview(|op| op.section.defines_ops(), false);
+            (spec.timeline.only(torch), overview.unwrap_or_default())
+        });
+        let mut supplied: HashMap<String, Supplied> = HashMap::new();
+        for (version, overview) in overviews.collect::<Vec<_>>() {
+            let with = |set: VersionSet, holds: bool| if holds { set | version } else { set };
+            for (op, _) in overview {
+                let parts = supplied.entry(op.name).or_default();
+                parts.interface = with(parts.interface, op.adapter.is_some());
+                parts.adapter = with(parts.adapter, op.adapter == Some(Origin::Generated));
+                parts.meta = with(parts.meta, op.meta == Some(Origin::Generated));
+            }
+        }
+        Self { timeline: &spec.timeline, has_dvm: generator.features.dvm, functions, supplied }
+    }
+
+    pub fn supplied(&self, op: &Op) -> Supplied {
+        self.supplied.get(&op.schema.name).copied().unwrap_or_default()
+    }
+
+    /// The entries of one function, whatever their overloads and sections.
+    pub fn overloads(&self, function: &str) -> &[&'a Op] {
+        self.functions.get(function).map_or(&[], Vec::as_slice)
+    }
+
+    /// The entries of one overload, of which there are several if its schema changes with the version.
+    pub fn named(&self, name: &str) -> impl Iterator<Item = &'a Op> + Clone {
+        self.overloads(function_of(name)).iter().copied().filter(move |op| op.schema.name == name)
+    }
+
+    /// The entries that make `torch_npu.function`.
+    pub fn custom(&self, function: &str) -> Vec<&'a Op> {
+        self.overloads(function).iter().copied().filter(|op| op.section == Section::Custom).collect()
+    }
+
+    pub fn functions(&self) -> impl Iterator<Item = &'a str> + '_ {
+        self.functions.keys().copied()
+    }
+
+    /// Whether a name stands for no op, here or in torch_npu.
+    pub fn lacks(&self, function: &str) -> bool {
+        self.overloads(function).is_empty() && !is_of_torch_npu(function)
+    }
+
+    /// For the end of a message: the versions of a fault, unless it is in all that it could be in.
+    pub fn during(&self, versions: VersionSet, possible: VersionSet) -> String {
+        if versions == possible {
+            String::new()
+        } else {
+            format!(" for {}", self.timeline.describe(versions))
+        }
+    }
+}
+
+/// A name without its overload.
+pub fn function_of(name: &str) -> &str {
+    name.split_once('.').map_or(name, |(function, _)| function)
+}
+
+pub fn is_of_torch_npu(name: &str) -> bool {
+    OF_TORCH_NPU.contains(&function_of(name))
+}
