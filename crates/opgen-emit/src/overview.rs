@@ -44,7 +44,8 @@ pub struct Excerpt {
 impl Excerpt {
     /// What a reviewer calls this code. `None` for a list that only repeats the op's entry.
     pub fn part(&self) -> Option<&'static str> {
-        const PARTS: [(&str, Option<&str>); 13] = [
+        const PARTS: [(&str, Option<&str>); 14] = [
+            (".asc", Some("kernel launcher")),
             ("StructKernelNpuOpApi", Some("adapter")),
             ("adapters.cpp", Some("adapter")),
             ("_meta_registrations.py", Some("Meta")),

@@ -174,6 +174,27 @@ fn rules_and_atb_functions_are_compared() {
 }
 
 #[test]
+fn a_dropped_soc_is_breaking() {
+    let project = twins(&EXTENSION);
+    project.edit(
+        FUNCTIONS,
+        "    reference: F.hardswish",
+        "    soc: [ascend910b]\n    reference: F.hardswish",
+    );
+    assert_eq!(changes(&project, "old specs")[0], "!hardswish: `soc` changed from no limit to `ascend910b`");
+    assert_eq!(changes(&project, "specs old")[0], "hardswish: `soc` changed from `ascend910b` to no limit");
+
+    let project = twins(&EXTENSION);
+    let settings = |socs: &str| format!("{}soc: [{socs}]\n", EXTENSION[2].1);
+    project.write("old/opgen.yaml", settings("ascend910b, ascend910_93"));
+    project.spec("opgen.yaml", settings("ascend910_93, ascend910b"));
+    assert_eq!(changes(&project, "old specs"), [""; 0]);
+    project.spec("opgen.yaml", settings("ascend910b"));
+    let dropped = "!*: `soc` changed from `ascend910b` and `ascend910_93` to `ascend910b`";
+    assert_eq!(changes(&project, "old specs"), [dropped]);
+}
+
+#[test]
 fn an_extension_is_known_by_its_names() {
     let renamed = ("opgen.yaml", "namespace: example_ops", "namespace: other_ops\npackage: example_ops");
     assert_eq!(

@@ -30,7 +30,7 @@ pub fn review(mut old: Baseline, mut new: Side) -> Result<Review, Failure> {
         Baseline::Sound(old) => {
             // With the new names, a renamed package does not show in every op's code.
             old.spec.package.clone_from(&project.spec.package);
-            whole.changes.extend(package::side_file_changes(old, project));
+            whole.changes.extend(package::checked_changes(old, project));
             whole.changes.extend(template_change(old, project));
         }
         Baseline::Refused { note, .. } => notes.push(note.clone()),

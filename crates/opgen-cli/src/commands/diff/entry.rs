@@ -7,6 +7,7 @@ use opgen_model::{Backend, Binding, Op, Section, VersionSet};
 use opgen_syntax::{Text, yaml};
 
 use super::change::{Change, differing};
+use super::package::soc_change;
 
 /// Where one of an op's keys holds.
 type Versions = fn(&Op) -> VersionSet;
@@ -38,6 +39,7 @@ pub fn changes(old: &Entry<'_>, new: &Entry<'_>) -> Vec<Change> {
         changes.push(Change::new(false, "now exposed"));
     }
     changes.extend(backends(old, new));
+    changes.extend(soc_change(&old.op.socs, &new.op.socs));
     changes.extend(bindings(old.op, new.op));
     changes.extend(forwarded_keys(old.op, new.op));
     let tests =

@@ -1,6 +1,7 @@
 //! Changes to the specs as a whole. Each is said once, however many ops it touches.
 
-use opgen_model::{Spec, Timeline};
+use opgen_model::{Soc, Spec, Timeline};
+use opgen_syntax::listed;
 
 use super::change::{Change, differing};
 use crate::project::Project;
@@ -30,13 +31,26 @@ pub fn changes(old: &Spec, new: &Spec) -> Vec<Change> {
     changes
 }
 
+/// For the `soc` of the settings or of an op. A list that is empty sets no limit.
+pub fn soc_change(old: &[Soc], new: &[Soc]) -> Option<Change> {
+    let covers = |wide: &[Soc], narrow: &[Soc]| {
+        wide.is_empty() || !narrow.is_empty() && narrow.iter().all(|soc| wide.contains(soc))
+    };
+    let spelt = |socs: &[Soc]| match socs {
+        [] => "no limit".to_owned(),
+        socs => listed(socs.iter().map(|soc| soc.name)),
+    };
+    let message = format!("`soc` changed from {} to {}", spelt(old), spelt(new));
+    (!covers(new, old) || !covers(old, new)).then(|| Change::new(!covers(new, old), message))
+}
+
 fn only_in(timeline: &Timeline, other: &Timeline) -> Option<String> {
     let versions = timeline.select(|version| !other.versions().contains(&version));
     (!versions.is_empty()).then(|| timeline.describe(versions))
 }
 
-/// `atb_ops.yaml` and `rules.yaml`, which say the same in every version.
-pub fn side_file_changes(old: &Project, new: &Project) -> Vec<Change> {
+/// What is known only of specs that pass the checks.
+pub fn checked_changes(old: &Project, new: &Project) -> Vec<Change> {
     let atb = |project: &Project| {
         let functions = project.spec.atb_functions.iter();
         functions.map(|each| (each.public_name.clone(), each.implementation.clone())).collect()
@@ -48,6 +62,10 @@ pub fn side_file_changes(old: &Project, new: &Project) -> Vec<Change> {
     changes.extend(differing(&rules(old), &rules(new), |name, was, is| {
         Change::new(false, format!("shape rule `{name}` {}", fate(was, is)))
     }));
+    // Without the setting, kernels are still built for some SoCs.
+    if old.spec.settings.socs() != new.spec.settings.socs() {
+        changes.extend(soc_change(&old.generator().socs(), &new.generator().socs()));
+    }
     changes
 }
 
