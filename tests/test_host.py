@@ -23,12 +23,24 @@ def host(opgen):
 
 
 @pytest.mark.parametrize(
-    ("cases", "queue"), [("kernel_cases.py", "0"), *(("runtime_cases.py", queue) for queue in "012")]
+    ("cases", "queue", "soc"),
+    [
+        ("kernel_cases.py", "0", ""),
+        ("runtime_cases.py", "0", "Ascend310P3"),
+        ("runtime_cases.py", "1", ""),
+        ("runtime_cases.py", "2", "Ascend910_9391"),
+    ],
 )
-def test_cases(host, cases, queue):
+def test_cases(host, cases, queue, soc):
     pytest_command = ["python", "-m", "pytest", "--noconftest", "-q", "--tb=short", "-p", "no:cacheprovider"]
-    done = host(*pytest_command, CASES / cases, env={"TASK_QUEUE_ENABLE": queue})
+    done = host(*pytest_command, CASES / cases, env={"TASK_QUEUE_ENABLE": queue, "OPGEN_HOST_SOC": soc})
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_a_950_starts(host):
+    script = "import torch, torch_npu; print(torch.npu.get_device_name(), (torch.ones(1).npu() + 1).item())"
+    done = host("python", "-c", script, env={"OPGEN_HOST_SOC": "Ascend950PR_9599"})
+    assert done.stdout == "Ascend950PR_9599 2.0\n", done.stderr
 
 
 def test_the_manual_lists_the_kernels_that_exist(host, repo):

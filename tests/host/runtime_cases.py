@@ -1,4 +1,4 @@
-"""Devices, streams, graphs and torch's own tools. test_host.py runs this file in each task queue mode."""
+"""Devices, streams, graphs and torch's own tools. test_host.py runs this file in each task queue mode, on three chips."""
 
 import os
 
@@ -69,7 +69,9 @@ def test_streams_and_events():
 
 
 def test_two_devices():
-    assert torch.npu.device_count() == 2 and torch.npu.get_device_name(1) == "Ascend910B1"
+    assert torch.npu.device_count() == 2 and torch.npu.get_device_name(1) == (
+        os.environ["OPGEN_HOST_SOC"] or "Ascend910B1"
+    )
     second = torch.arange(3.0).to("npu:0").to("npu:1") * 2
     assert second.device.index == 1 and torch.npu.current_device() == 0
     assert (second.to("npu:0") + 1).tolist() == [1, 3, 5]

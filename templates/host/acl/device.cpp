@@ -28,6 +28,16 @@ auto& parameters = *new std::map<int, int64_t>;
 // ACL_OP_JIT_COMPILE is off, or torch_npu would not call aclnn kernels.
 auto& compile_options = *new std::map<int, std::string>{{10, "disable"}};
 
+std::string choose_soc() {
+  const char* chosen = std::getenv("OPGEN_HOST_SOC");
+  const std::string name = chosen && *chosen ? chosen : "Ascend910B1";
+  // On a 310P, torch_npu otherwise applies the option above to its first thread only, and not to autograd's.
+  if (name.rfind("Ascend310P", 0) == 0) setenv("ACL_OP_INIT_MODE", "0", /*overwrite=*/0);
+  return name;
+}
+
+auto& soc = *new std::string(choose_soc());
+
 bool exists(int id) { return id >= 0 && id < kDeviceCount; }
 
 Status no_such_device(int id) {
@@ -50,10 +60,7 @@ EXPORT Status aclsysGetVersionStr(char*, char* version) {
   return kOk;
 }
 
-EXPORT const char* aclrtGetSocName() {
-  const char* chosen = std::getenv("OPGEN_HOST_SOC");
-  return chosen && *chosen ? chosen : "Ascend910B1";
-}
+EXPORT const char* aclrtGetSocName() { return soc.c_str(); }
 
 EXPORT Status aclrtGetDeviceCount(uint32_t* count) {
   *count = kDeviceCount;
@@ -147,6 +154,7 @@ ACCEPT(aclrtSetOpWaitTimeout)
 ACCEPT(aclrtCtxSetSysParamOpt)
 ACCEPT(aclrtSetStreamFailureMode)
 ACCEPT(aclrtSetStreamAttribute)
+ACCEPT(aclrtSetStreamOverflowSwitch)
 ACCEPT(aclrtGetLastError)
 ACCEPT(aclrtPeekAtLastError)
 ACCEPT(aclmdlRICaptureThreadExchangeMode)

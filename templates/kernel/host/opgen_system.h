@@ -143,7 +143,7 @@ constexpr int16_t GetDataBlockSizeInBytes() { return emu::kBlockBytes; }
 constexpr uint32_t GetUBSizeInBytes() { return TOTAL_UB_SIZE; }
 inline void InitSocState() {}
 
-// A kernel that is launched directly has no system part before its own.
+// Only calls outside the subset use the system's part of a workspace, so the host sets none aside.
 inline uint8_t* GetUserWorkspace(uint8_t* workspace) { return workspace; }
 inline void SetSysWorkspace(uint8_t*) {}
 
