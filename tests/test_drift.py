@@ -77,7 +77,12 @@ def test_reported_signatures_are_those_that_python_refuses(fork, schemas, report
 
 
 def test_undefined_names_are_those_that_python_cannot_resolve(fork, reports):
-    module = symtable.symtable((fork / METAS).read_text(encoding="utf-8"), METAS, "exec")
+    tree = ast.parse((fork / METAS).read_bytes())
+    # The annotation of a local is never evaluated.
+    for node in ast.walk(tree):
+        if isinstance(node, ast.AnnAssign):
+            node.annotation = ast.Constant(None)
+    module = symtable.symtable(ast.unparse(tree), METAS, "exec")
     defined = {symbol.get_name() for symbol in module.get_symbols() if symbol.is_local()} | set(dir(builtins))
     read, scopes = set(), module.get_children()
     for scope in scopes:
@@ -89,7 +94,9 @@ def test_undefined_names_are_those_that_python_cannot_resolve(fork, reports):
 
 def test_docstring_reports_point_at_what_they_quote(fork, reports):
     lines = (fork / "codegen/templates/_op_plugin_docs.py").read_text(encoding="utf-8").split("\n")
-    defaults = [found for found in reports if found["code"] == "docstring-signature" and "the default" in found["message"]]
+    defaults = [
+        found for found in reports if found["code"] == "docstring-signature" and "the default" in found["message"]
+    ]
     assert defaults
     for found in defaults:
         quoted = found["message"].split("`")[5]
