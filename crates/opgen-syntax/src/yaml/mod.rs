@@ -2,6 +2,7 @@
 //! aliases and merge keys are already resolved.
 
 mod explain;
+mod halves;
 mod layout;
 mod read;
 mod write;

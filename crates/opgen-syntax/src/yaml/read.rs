@@ -2,10 +2,11 @@
 //! aliases are handled here, since the parser leaves them to its user.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 
 use granit_parser::{Event, Parser, ScalarStyle};
 
-use super::{Node, Value, explain, layout};
+use super::{Node, Value, explain, halves, layout};
 use crate::align::Quotes;
 use crate::{Code, Diagnostic, Diagnostics, FileId, Sources, Span, Text, limits};
 
@@ -17,12 +18,26 @@ pub fn read(sources: &Sources, file: FileId, report: &mut Diagnostics) -> Option
         explain::merge_conflicts(source, file, report);
         Some(())
     })?;
+    halves::read(source, file).or_else(|| read_part(source, 0..source.len(), file, report))
+}
+
+/// Reads a part of `source` as a document of its own.
+pub(super) fn read_part(
+    source: &str,
+    part: Range<usize>,
+    file: FileId,
+    report: &mut Diagnostics,
+) -> Option<Node> {
     let mut builder =
         Builder { source, report, open: Vec::new(), anchors: HashMap::new(), aliased: 0, root: None };
-    for event in Parser::new_from_str(source) {
+    let text = &source[part.clone()];
+    for event in Parser::new_from_str(text) {
         let step = match event {
-            Ok((event, span)) => builder.event(event, Span::new(file, span.byte_range().unwrap_or_default())),
-            Err(error) => Err(explain::syntax_error(source, file, &error)),
+            Ok((event, span)) => {
+                let range = span.byte_range().unwrap_or_default();
+                builder.event(event, Span::new(file, part.start + range.start..part.start + range.end))
+            }
+            Err(error) => Err(explain::syntax_error(text, file, &error)),
         };
         builder.report.take(step)?;
     }
