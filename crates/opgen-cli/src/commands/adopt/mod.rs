@@ -33,7 +33,7 @@ struct Appendix {
     sign: &'static str,
 }
 
-const APPENDICES: [Appendix; 3] = [
+const APPENDICES: [Appendix; 4] = [
     Appendix {
         path: "op_plugin/python/meta/_meta_registrations.py",
         text: include_str!("../../../../../templates/adopt/meta_hook.txt"),
@@ -43,6 +43,11 @@ const APPENDICES: [Appendix; 3] = [
         path: checkout::DOCS,
         text: include_str!("../../../../../templates/adopt/docs_hook.txt"),
         sign: "_generated_docs",
+    },
+    Appendix {
+        path: "op_plugin/CMakeLists.txt",
+        text: include_str!("../../../../../templates/adopt/kernels_hook.txt"),
+        sign: "add_subdirectory(kernels)",
     },
     Appendix {
         path: ".gitignore",
