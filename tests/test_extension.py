@@ -1,5 +1,6 @@
 """Extensions, built through their generated build files and run on real torch-npu."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -8,22 +9,14 @@ from pathlib import Path
 
 import pytest
 from conftest import package_folder
+from extensions import ON_HOST, PYTEST, WITH_BISHENG, passed
 
 CORNERS = Path(__file__).parent / "extension"
-ON_HOST = ["--host", "--python", sys.executable]
-PYTEST = ["python", "-m", "pytest", "--noconftest", "-q", "--tb=short", "-p", "no:cacheprovider"]
 
 
 @pytest.fixture(scope="module", autouse=True)
 def needs_torch_npu():
     package_folder("torch_npu")
-
-
-def passed(done):
-    """How many tests passed, in a run where all did and none was skipped."""
-    assert done.returncode == 0, done.stdout[-6000:] + done.stderr[-6000:]
-    assert "skipped" not in done.stdout, done.stdout
-    return int(re.search(r"(\d+) passed", done.stdout)[1])
 
 
 @pytest.fixture(scope="module")
@@ -54,8 +47,8 @@ def test_a_forks_adapters_run_on_the_host(opgen, repo, tmp_path):
     assert passed(opgen("test", repo / "specs", "--out", tmp_path, *ON_HOST, timeout=900)) >= 60
     on_host = (tmp_path / ".opgen-host/csrc/adapters.cpp").read_text(encoding="utf-8")
     in_fork = (tmp_path / "op_plugin/ops/opapi/StructKernelNpuOpApi.cpp").read_text(encoding="utf-8")
-    adapters = [block for block in on_host.split("\n\n") if "EXEC_NPU_CMD" in block]
-    assert len(adapters) == 8 and all(adapter in in_fork for adapter in adapters)
+    adapters = [block for block in on_host.split("\n\n") if "EXEC_NPU_CMD" in block or "opgen::Launch" in block]
+    assert len(adapters) == 9 and all(adapter in in_fork for adapter in adapters)
 
 
 def test_the_tutorial_works_from_an_empty_folder(opgen, repo, tmp_path):
@@ -73,7 +66,7 @@ def corners(opgen, tmp_path_factory):
     out = tmp_path_factory.mktemp("corners")
     assert opgen("generate", CORNERS / "specs", "--out", out).returncode == 0
     pip = [sys.executable, "-m", "pip", "install", "--no-deps", "--target", out / "site", out]
-    done = subprocess.run(pip, capture_output=True, text=True)
+    done = subprocess.run(pip, capture_output=True, text=True, env={**os.environ, **WITH_BISHENG})
     assert done.returncode == 0, done.stdout + done.stderr
     vendor = out / "site/corner_ops/vendors/ours/op_api/lib"
     vendor.mkdir(parents=True)
@@ -91,6 +84,11 @@ def corners(opgen, tmp_path_factory):
 @pytest.mark.parametrize("queue", "012")
 def test_corners(corners, queue):
     assert passed(corners(CORNERS / "corner_cases.py", queue)) == 15
+
+
+@pytest.mark.parametrize("queue", "012")
+def test_launches(corners, queue):
+    assert passed(corners(CORNERS / "launch_cases.py", queue)) == 13
 
 
 def test_the_generated_tests_catch_mistakes(corners):

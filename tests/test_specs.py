@@ -12,7 +12,7 @@ import pytest
 
 TESTS = Path(__file__).parent
 # These have no adapter that could run on the CPU.
-COMPILED_ONLY = {"no_tensor", "checked_by_wrapper"}
+COMPILED_ONLY = {"no_tensor", "checked_by_wrapper", "npu_squared_relu"}
 
 
 @pytest.fixture(scope="module")

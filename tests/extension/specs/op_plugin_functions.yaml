@@ -109,3 +109,25 @@ custom:
     gen_opapi:
       y: {size: x, dtype: x}
       exec: aclnnSoftplus
+
+  - func: shift(Tensor x, Tensor? y, Tensor(a!) out, Scalar by, int blocks=2, int beyond=0) -> ()
+    op_api: all_version
+    gen_kernel:
+      source: kernels/shift.asc
+      blocks: blocks
+      launch: shift, x, y, out, by, x.numel() + beyond
+
+  - func: shifted(Tensor x, Tensor? y, int by, int blocks=2) -> Tensor
+    op_api: all_version
+    gen_kernel:
+      out: {size: x, dtype: x}
+      source: kernels/shift.asc
+      blocks: blocks
+      launch: shift, x, y, out, by, x.numel()
+
+  - func: only_on_310p(Tensor x) -> Tensor
+    op_api: all_version
+    soc: ascend310p
+    gen_opapi:
+      y: {size: x, dtype: x}
+      exec: aclnnNeg

@@ -64,7 +64,7 @@ fn view<'a>(op: &Op, call: &'a KernelCall) -> View<'a> {
         arguments.push(match value {
             KernelValue::Pointer { pointee, .. } => {
                 parameters.push(format!("opgen::Memory {name}"));
-                memory.push(format!("{{{name}.name, {name}.data, {name}.bytes, {name}.is_written}}"));
+                memory.push(name.clone());
                 format!("static_cast<{pointee}*>({name}.data)")
             }
             KernelValue::Number(value) => number(&mut parameters, value.ty, name),

@@ -1,0 +1,80 @@
+"""The corner ops' kernel, from a device build whose bisheng was the stand-in. It runs under `opgen host`."""
+
+import os
+
+import corner_ops  # noqa: F401
+import pytest
+import torch
+
+ops = torch.ops.corner
+HAS_QUEUE = os.environ["TASK_QUEUE_ENABLE"] != "0"
+
+
+def numbers(*shape):
+    return torch.arange(float(torch.Size(shape).numel())).view(shape).npu()
+
+
+def multiply_add_multiply(add):
+    x, y = numbers(64), numbers(64)
+    torch.npu.synchronize()
+    if HAS_QUEUE:
+        torch.ops.hazard.hold_queue()
+    try:
+        x *= 2
+        x = add(x, y, 0)
+        x *= 2
+    finally:
+        torch.ops.hazard.release_queue()
+    return x.cpu()
+
+
+def test_a_launch_keeps_its_place_and_an_unqueued_one_does_not():
+    values = torch.arange(64.0)
+    assert torch.equal(multiply_add_multiply(ops.shifted), (values * 2 + values) * 2)
+    overtaken = (values + values) * 2 if HAS_QUEUE else (values * 2 + values) * 2
+    assert torch.equal(multiply_add_multiply(torch.ops.hazard.unqueued), overtaken)
+
+
+def test_strided_tensors_are_copied_in_and_back():
+    x, whole = numbers(4, 3).t(), torch.zeros(3, 8).npu()
+    ops.shift(x, None, whole[:, ::2], 5)
+    assert torch.equal(whole[:, ::2].cpu(), x.cpu() + 5) and not whole[:, 1::2].cpu().any()
+    assert ops.shifted(x, x, 1).is_contiguous()
+
+
+def test_the_second_device_is_made_current():
+    x = numbers(5).to("npu:1")
+    result = ops.shifted(x, None, 1)
+    assert result.device == x.device and torch.equal(result.cpu(), x.cpu() + 1)
+
+
+def test_an_empty_launch_is_skipped():
+    assert ops.shifted(numbers(0, 3), None, 1, blocks=-1).shape == (0, 3)
+    out = torch.zeros(3).npu()
+    ops.shift(numbers(3), None, out, 1, blocks=0)
+    assert not out.cpu().any()
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: ops.shifted(numbers(65536), None, 0), "shifted: the kernel's length cannot hold 65536"),
+        (lambda: ops.shifted(numbers(2), None, -129), "the kernel's by cannot hold -129"),
+        (lambda: ops.shift(numbers(2), None, numbers(2), 0.5), "the kernel's by cannot hold 0.5"),
+        (lambda: ops.shifted(numbers(2), None, 0, blocks=0), "1 to 65535 blocks, and not on 0"),
+        (lambda: ops.shifted(numbers(2).half(), None, 0), "expected x of dtype Float, but got Half"),
+        (lambda: ops.shifted(numbers(2), torch.ones(2), 0), "expected y on an NPU"),
+        (lambda: ops.shift(numbers(2), None, numbers(1).expand(2), 0), "single memory location"),
+        (lambda: ops.only_on_310p(numbers(2)), r"does not run on this chip, Ascend910B1 .* only for ascend310p"),
+    ],
+)
+def test_refusals(call, message):
+    with pytest.raises(RuntimeError, match=message):
+        call()
+
+
+# Last, since torch_npu drops all work after an error in its queue.
+def test_a_kernels_fault_reaches_python():
+    with pytest.raises(RuntimeError, match=r"kernel shift, block \d of 2: .*`out`"):
+        ops.shift(numbers(8), None, numbers(4), 0)
+        torch.npu.synchronize()
