@@ -17,7 +17,7 @@ def generate(meter: Meter, checkout: Path, specs: Path, torch: str) -> Cost:
             "gen_op_backend": {"source_yaml": filtered, "deprecate_yaml": specs / "deprecated.yaml"},
             "struct.gen_struct_opapi": {"native_yaml": filtered, "struct_yaml": functions},
         }
-        python = ["env", f"PYTHONPATH={checkout}", f"PYTORCH_VERSION={torch}", sys.executable, "-m"]
+        python = ["env", f"--chdir={checkout}", f"PYTORCH_VERSION={torch}", sys.executable, "-m"]
         costs = []
         for step, options in steps.items():
             flags = [f"--{name}={value}" for name, value in {**options, "output_dir": out}.items()]

@@ -1,4 +1,4 @@
-"""Devices, streams, graphs and torch's own tools. test_host.py runs this file in each task queue mode, on three chips."""
+"""Devices, streams, graphs and torch's own tools. test_host.py runs this in each task queue mode, on three chips."""
 
 import os
 

@@ -46,7 +46,6 @@ impl Project {
     }
 
     /// As [`Project::open`], from the spec folder alone: a checkout around it is not looked at.
-    #[allow(dead_code)]
     pub fn open_from(
         files: &dyn SpecSource,
         selection: &Selection,

@@ -213,17 +213,6 @@ codes! {
     /// A pointer takes a tensor, a number takes a number, and a struct takes a `tiling` with a value
     /// for each of its fields.
     Error LaunchMismatch = "launch-mismatch",
-    /// An entry's CANN operator does not fit its schema.
-    /// Its operands are the op's tensors and its attributes are the other arguments. Each operand lists
-    /// as many dtypes and formats as the others.
-    Error InvalidOperator = "invalid-operator",
-    /// A file given to `opgen import` is not a prototype that opgen can read.
-    /// It is msopgen's JSON, or C++ with `m.def` schemas.
-    Error InvalidPrototype = "invalid-prototype",
-    /// An entry has a gap that `opgen import` marked.
-    /// A prototype does not say everything, such as the sizes of its outputs. Replace each `TODO`;
-    /// until then the op has no adapter and no Meta.
-    Warning Unfinished = "unfinished",
     /// An op has neither `gen_opapi` nor a hand-written body.
     /// The build will fail on it. In an extension, define the function that the generated `csrc/ops.h`
     /// declares, in any `.cpp` file of the spec folder's `csrc/`. In a fork, define it in the namespace

@@ -46,7 +46,7 @@ fn adoption_adds_to_hand_written_files_and_can_be_repeated() {
     fork.run("adopt .").exits(0).says("flavor 26.0").says(LEDGER);
     let after = fork.files("");
     let changed: Vec<_> = after.keys().filter(|path| after.get(*path) != before.get(*path)).collect();
-    assert_eq!(changed, [".gitignore", DOCS, SCRIPT, LEDGER, METAS]);
+    assert_eq!(changed, [".gitignore", DOCS, SCRIPT, "op_plugin/CMakeLists.txt", LEDGER, METAS]);
     assert!(
         after[METAS].starts_with("import torch\n\n#") && after[METAS].contains("\nfrom . import _generated")
     );
