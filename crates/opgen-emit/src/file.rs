@@ -19,7 +19,7 @@ impl File {
             .iter()
             .any(|ending| path.ends_with(ending));
         let comment = if is_cpp { "//" } else { "#" };
-        Self { path, text: format!("{comment} {BANNER}\n\n{body}"), hand_kept: false }
+        Self { path, text: [comment, " ", BANNER, "\n\n", body].concat(), hand_kept: false }
     }
 
     /// A copy of C++ from the spec folder, which makes the output whole without the specs. The

@@ -7,14 +7,27 @@ use std::ops::Range;
 const WIDTH: usize = 120;
 const INDENT: usize = 4;
 
-/// The bytes that can bear on where a line breaks. A table is quicker than a comparison with each.
-const IS_PUNCTUATION: [bool; 256] = {
-    let (mut table, mut marks) = ([false; 256], b"()[]{}<>, \"'#/".as_slice());
-    while let [mark, rest @ ..] = marks {
-        (table[*mark as usize], marks) = (true, rest);
+/// The bytes at which a scan has to stop. A table is quicker than a comparison with each, and a scan that
+/// stops at fewer is quicker still.
+struct Stops([bool; 256]);
+
+const BRACKETS: Stops = Stops::at(b"");
+const COMMAS: Stops = Stops::at(b"<>,");
+const SPACES: Stops = Stops::at(b"<> ");
+
+impl Stops {
+    /// Every scan stops at brackets, and where a string or a comment may start.
+    const fn at(more: &[u8]) -> Self {
+        Self([false; 256]).with(b"()[]{}\"'#/").with(more)
     }
-    table
-};
+
+    const fn with(mut self, mut marks: &[u8]) -> Self {
+        while let [mark, rest @ ..] = marks {
+            (self.0[*mark as usize], marks) = (true, rest);
+        }
+        self
+    }
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Language {
@@ -24,17 +37,28 @@ pub(crate) enum Language {
 
 pub(crate) fn fold(code: &str, language: Language) -> String {
     let mut folder = Folder { out: String::with_capacity(code.len() + code.len() / 4), language };
-    for line in code.lines() {
-        let text = line.trim_start_matches(' ');
-        // A break would end a comment, a directive or a line of a macro.
-        if line.len() <= WIDTH || text.starts_with('#') || text.starts_with("//") || text.ends_with('\\') {
-            folder.out.push_str(line);
-            folder.out.push('\n');
-        } else {
+    let unended = (!code.is_empty() && !code.ends_with('\n')).then_some(code.len());
+    let (mut copied, mut start) = (0, 0);
+    for end in memchr::memchr_iter(b'\n', code.as_bytes()).chain(unended) {
+        let line = &code[start..end];
+        if line.len() > WIDTH && can_break(line) {
+            let text = line.trim_start_matches(' ');
+            folder.out.push_str(&code[copied..start]);
             folder.fold(line.len() - text.len(), text, "");
+            copied = end + 1;
         }
+        start = end + 1;
+    }
+    if copied < start {
+        folder.out.extend([&code[copied..start - 1], "\n"]);
     }
     folder.out
+}
+
+/// A break would end a comment, a directive or a line of a macro.
+fn can_break(line: &str) -> bool {
+    let text = line.trim_start_matches(' ');
+    !(text.starts_with('#') || text.starts_with("//") || text.ends_with('\\'))
 }
 
 struct Folder {
@@ -66,10 +90,10 @@ impl Folder {
         if indent + contents.len() + suffix.len() <= WIDTH {
             return self.line(indent, &[contents, suffix]);
         }
-        let mut items = self.split(contents, &[", "]);
+        let mut items = self.split(contents, &COMMAS, &[", "]);
         let is_list = items.len() > 1;
         if !is_list {
-            items = self.split(contents, &[" && ", " || ", " and ", " or "]);
+            items = self.split(contents, &SPACES, &[" && ", " || ", " and ", " or "]);
         }
         let suffix = if is_list && self.language == Language::Python { "," } else { suffix };
         let fills = self.language == Language::Cpp
@@ -90,7 +114,8 @@ impl Folder {
     }
 
     fn line(&mut self, indent: usize, parts: &[&str]) {
-        self.out.extend(std::iter::repeat_n(' ', indent));
+        (0..indent / INDENT).for_each(|_| self.out.push_str("    "));
+        self.out.extend(std::iter::repeat_n(' ', indent % INDENT));
         parts.iter().for_each(|part| self.out.push_str(part));
         self.out.push('\n');
     }
@@ -98,7 +123,7 @@ impl Folder {
     /// What the longest outermost pair of brackets holds.
     fn widest_brackets(&self, text: &str) -> Option<Range<usize>> {
         let (mut open, mut widest) = (0, 0..0);
-        self.scan(text, |at, byte| match byte {
+        self.scan(text, &BRACKETS, |at, byte| match byte {
             b'(' | b'[' | b'{' => open = at + 1,
             b')' | b']' | b'}' if open > 0 && at - open > widest.len() => widest = open..at,
             _ => {}
@@ -107,10 +132,10 @@ impl Folder {
     }
 
     /// Splits after each separator that no bracket or template argument list encloses.
-    fn split<'a>(&self, text: &'a str, separators: &[&str]) -> Vec<&'a str> {
-        let (mut parts, mut start, mut angles) = (Vec::new(), 0, 0_usize);
+    fn split<'a>(&self, text: &'a str, stops: &Stops, separators: &[&str]) -> Vec<&'a str> {
+        let (mut parts, mut start, mut angles) = (Vec::with_capacity(16), 0, 0_usize);
         let bytes = text.as_bytes();
-        self.scan(text, |at, byte| match byte {
+        self.scan(text, stops, |at, byte| match byte {
             b'<' if at > 0 && bytes[at - 1] != b' ' => angles += 1,
             b'>' => angles = angles.saturating_sub(1),
             b',' | b' ' if angles == 0 && at >= start => {
@@ -128,12 +153,14 @@ impl Folder {
     }
 
     /// Visits the outermost brackets, and the punctuation outside them that is in no string or comment.
-    fn scan(&self, text: &str, mut visit: impl FnMut(usize, u8)) {
+    fn scan(&self, text: &str, stops: &Stops, mut visit: impl FnMut(usize, u8)) {
         let bytes = text.as_bytes();
         let (mut at, mut depth) = (0, 0_usize);
-        while let Some(&byte) = bytes.get(at) {
+        let next = |from: usize| bytes.get(from..)?.iter().position(|&byte| stops.0[usize::from(byte)]);
+        while let Some(skipped) = next(at) {
+            at += skipped;
+            let byte = bytes[at];
             match byte {
-                _ if !IS_PUNCTUATION[usize::from(byte)] => {}
                 b'"' | b'\'' => {
                     at += 1;
                     while bytes.get(at).is_some_and(|&inner| inner != byte) {

@@ -107,7 +107,7 @@ impl Generator<'_> {
         Overview {
             name: op.schema.name.clone(),
             section: op.section.name(),
-            schema: op.schema.to_string(),
+            schema: op.func.clone(),
             adapter: origin(each.has_adapter(), self.has_interface(op)),
             meta: origin(obstacle.is_none(), matches!(obstacle, Some(NoMeta::HandWritten))),
             backward: origin(op.derivative.meets(version), op.own_autograd.meets(version)),

@@ -86,6 +86,8 @@ pub enum Backend {
 #[derive(Debug)]
 pub struct Op {
     pub schema: Schema,
+    /// The schema as torchgen spells it.
+    pub func: String,
     pub section: Section,
     /// The versions in which the op exists.
     pub versions: VersionSet,

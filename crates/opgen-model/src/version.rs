@@ -97,12 +97,12 @@ impl Timeline {
     }
 
     pub fn all(&self) -> VersionSet {
-        self.select(|_| true)
+        VersionSet(u128::MAX >> (u128::BITS as usize - self.0.len()))
     }
 
     /// The set of one version, which is empty if the version is not served.
     pub fn only(&self, version: Version) -> VersionSet {
-        self.select(|other| other == version)
+        VersionSet(self.0.iter().position(|&other| other == version).map_or(0, |at| 1 << at))
     }
 
     pub fn select(&self, holds: impl Fn(Version) -> bool) -> VersionSet {

@@ -1,8 +1,8 @@
 //! What the two nom parsers share: an error that says what was expected, and the tokens.
 
 use nom::branch::alt;
-use nom::bytes::complete::{tag, take_while};
-use nom::character::complete::{anychar, char, none_of, satisfy};
+use nom::bytes::complete::tag;
+use nom::character::complete::{anychar, char, none_of};
 use nom::combinator::recognize;
 use nom::error::{ErrorKind, ParseError};
 use nom::multi::many0_count;
@@ -47,7 +47,16 @@ pub(crate) fn expect<'a, T>(
 }
 
 /// Skips white space and `/* */` comments.
+#[inline]
 pub(crate) fn skip(input: &str) -> &str {
+    match input.as_bytes() {
+        [b'!'..=b'.' | b'0'..=b'~', ..] => input,
+        [b' ', b'0'..=b'~', ..] => &input[1..],
+        _ => skip_several(input),
+    }
+}
+
+fn skip_several(input: &str) -> &str {
     let mut rest = input.trim_ascii_start();
     while let Some((_, after)) = rest.strip_prefix("/*").and_then(|comment| comment.split_once("*/")) {
         rest = after.trim_ascii_start();
@@ -64,8 +73,12 @@ pub(crate) fn is_word_character(c: char) -> bool {
 }
 
 pub(crate) fn identifier(input: &str) -> Parsed<'_, &str> {
-    recognize((satisfy(|c| c.is_ascii_alphabetic() || c == '_'), take_while(is_word_character)))
-        .parse(skip(input))
+    let input = skip(input);
+    let length = input.bytes().take_while(|&byte| is_word_character(byte.into())).count();
+    match input.split_at(length) {
+        (word, rest) if word.starts_with(|c: char| !c.is_ascii_digit()) => Ok((rest, word)),
+        _ => Err(nom::Err::Error(Fault::from_error_kind(input, ErrorKind::Alpha))),
+    }
 }
 
 /// A string with its quotes and its escapes as written.

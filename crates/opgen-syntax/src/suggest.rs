@@ -36,7 +36,11 @@ fn slips(written: &str, candidate: &str, most: usize) -> Option<usize> {
     if (letters(written) ^ letters(candidate)).count_ones() as usize > 2 * most {
         return None;
     }
-    let edits = strsim::osa_distance(&written.to_ascii_lowercase(), &candidate.to_ascii_lowercase());
+    // Names of one family share a long start, which costs no edit.
+    let same = |(ours, theirs): &(u8, u8)| ours.is_ascii() && ours.eq_ignore_ascii_case(theirs);
+    let shared = written.bytes().zip(candidate.bytes()).take_while(same).count();
+    let [ours, theirs] = [written, candidate].map(|name| name[shared..].to_ascii_lowercase());
+    let edits = strsim::osa_distance(&ours, &theirs);
     (edits <= most && edits < written.len()).then_some(edits)
 }
 

@@ -33,8 +33,7 @@ pub(super) struct View<'a> {
     inputs: String,
     /// The options that a new output starts from.
     options: String,
-    #[serde(flatten)]
-    operands: Operands<'a>,
+    call: Operands<'a>,
     /// The statements that launch an Ascend C kernel, in place of `EXEC_NPU_CMD`.
     kernel_launch: Option<String>,
     result: Option<String>,
@@ -139,7 +138,7 @@ pub(super) fn view<'a>(each: &'a Selected<'_>, launch: &'a Launch, falls_back: b
             || "at::TensorOptions(c10::DeviceType::PrivateUse1)".to_owned(),
             |anchor| format!("{anchor}.options()"),
         ),
-        operands: Operands::new(schema, launch, &copies, &names),
+        call: Operands::new(schema, launch, &copies, &names),
         kernel_launch: None,
         result: result(schema, recipe),
     }

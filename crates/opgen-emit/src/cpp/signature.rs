@@ -60,13 +60,14 @@ impl Signature {
             [only] => only.clone(),
             several => format!("::std::tuple<{}>", several.join(", ")),
         };
+        let room = |per_argument: usize| String::with_capacity(per_argument * schema.arguments.len());
         let mut signature = Self {
             name,
             returns,
-            parameters: String::new(),
-            parameters_with_defaults: String::new(),
-            arguments: String::new(),
-            types: String::new(),
+            parameters: room(36),
+            parameters_with_defaults: room(44),
+            arguments: room(14),
+            types: room(24),
         };
         let options = if style.registered { 0..0 } else { tensor_options(&schema.arguments) };
         let has_default = |at: usize| {
@@ -91,7 +92,7 @@ impl Signature {
             let default = match &argument.default {
                 _ if at < first_default => String::new(),
                 Some((literal, _)) if !is_option => {
-                    format!(" = {}", types::default(literal, &argument.ty, style))
+                    [" = ", &types::default(literal, &argument.ty, style)].concat()
                 }
                 _ => " = {}".to_owned(),
             };

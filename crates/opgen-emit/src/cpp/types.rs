@@ -13,9 +13,9 @@ pub(super) fn parameter(ty: &Type, is_written: bool, style: Style) -> String {
         if is_written && style.by_value {
             name.to_owned()
         } else if is_written && !style.const_mutable_tensors {
-            format!("{name}&")
+            [name, "&"].concat()
         } else {
-            format!("const {name}&")
+            ["const ", name, "&"].concat()
         }
     };
     match ty {

@@ -50,7 +50,8 @@ pub(super) fn path(generator: &Generator<'_>, name: &str) -> String {
 
 pub(super) fn function(generator: &Generator<'_>, op: &Op) -> String {
     let version = generator.version();
-    let mut out = format!("- func: {}\n", yaml::scalar(&op.schema.to_string()));
+    let mut out = String::with_capacity(op.func.len() + 80);
+    out.extend(["- func: ", &yaml::scalar(&op.func), "\n"]);
     op.forwarded.iter().for_each(|(key, value)| yaml::write_entry(&mut out, 2, key, value));
     if op.has_dense_backend {
         let named = [(Backend::AclOp, "acl_op"), (Backend::OpApi, "op_api"), (Backend::Dvm, "dvm")];
@@ -59,7 +60,7 @@ pub(super) fn function(generator: &Generator<'_>, op: &Op) -> String {
         };
         let namespaces: Vec<&str> =
             named.into_iter().filter(|&(backend, _)| is_listed(backend)).map(|(_, name)| name).collect();
-        _ = writeln!(out, "  impl_ns: {}", yaml::scalar(&namespaces.join(", ")));
+        out.extend(["  impl_ns: ", &yaml::scalar(&namespaces.join(", ")), "\n"]);
     }
     let flags = [
         (op.backend(Backend::Sparse), "  sparse: op_api\n"),

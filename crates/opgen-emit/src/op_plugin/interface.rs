@@ -55,7 +55,8 @@ pub(super) const HEADERS: [Header; 5] = [
 struct View<'a> {
     namespace: &'a str,
     guard: String,
-    declarations: Vec<&'a str>,
+    /// Each ends in a line break.
+    declarations: String,
 }
 
 pub(super) fn files(generator: &Generator<'_>, ops: &[Selected<'_>]) -> Result<Vec<File>> {
@@ -67,15 +68,15 @@ pub(super) fn files(generator: &Generator<'_>, ops: &[Selected<'_>]) -> Result<V
     let ops = generator.with_interface(ops);
     let texts: Vec<(String, Option<String>)> = ops.par_iter().map(declare).collect();
     let file = |header: &Header| {
-        let mut declarations = Vec::new();
+        let mut declarations = Vec::with_capacity(texts.len());
         for (each, (dense, sparse)) in ops.iter().zip(&texts) {
             if header.only.is_none_or(|backend| generator.runs_on(each.op, backend)) {
-                declarations.extend(header.dense.then_some(dense.trim_end()));
-                declarations.extend(sparse.as_deref().filter(|_| header.sparse).map(str::trim_end));
+                declarations.extend(header.dense.then_some(dense.as_str()));
+                declarations.extend(sparse.as_deref().filter(|_| header.sparse));
             }
         }
         let guard = format!("OP_PLUGIN_{}_INTERFACE_H", header.namespace.to_uppercase());
-        let view = View { namespace: header.namespace, guard, declarations };
+        let view = View { namespace: header.namespace, guard, declarations: declarations.concat() };
         Ok(File::new(header.path, &generator.templates.render("op-plugin/interface.h.j2", &view)?))
     };
     let headers =
@@ -85,5 +86,6 @@ pub(super) fn files(generator: &Generator<'_>, ops: &[Selected<'_>]) -> Result<V
 
 pub(super) fn declaration(Selected { signature, .. }: &Selected<'_>, suffix: &str) -> String {
     let Signature { returns, name, parameters_with_defaults, .. } = signature;
-    fold(&format!("OP_PLUGIN_HIDDEN {returns} {name}{suffix}({parameters_with_defaults});"), Language::Cpp)
+    let parts = ["OP_PLUGIN_HIDDEN ", returns, " ", name, suffix, "(", parameters_with_defaults, ");"];
+    fold(&parts.concat(), Language::Cpp)
 }

@@ -119,8 +119,7 @@ pub(super) fn render(generator: &Generator<'_>, each: &Selected<'_>) -> Result<S
         ..view.clone()
     });
     let views = [(route != "sparse").then_some(view), sparse].into_iter().flatten();
-    let texts = views
-        .map(|view| generator.templates.render("op-plugin/wrapper.cpp.j2", &view))
-        .collect::<Result<Vec<_>>>()?;
-    Ok(fold(&texts.join("\n"), Language::Cpp))
+    let mut texts = views.map(|view| generator.templates.render("op-plugin/wrapper.cpp.j2", &view));
+    let first = texts.next().transpose()?.unwrap_or_default();
+    Ok(fold(&texts.try_fold(first, |text, next| next.map(|next| text + "\n" + &next))?, Language::Cpp))
 }

@@ -66,6 +66,7 @@ pub(super) fn read(
         .flat_map(|keys| keys.iter())
         .any(|(key, _)| key.contains("Autograd") && !key.contains("Explicit"));
     let op = Op {
+        func: schema.to_string(),
         section,
         versions,
         backends: [acl_op, op_api, dvm & versions, sparse],

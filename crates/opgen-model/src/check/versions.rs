@@ -58,7 +58,10 @@ impl Listing {
     }
 
     pub fn all(&self) -> VersionSet {
-        self.timeline.select(|version| self.listed.contains(&version))
+        match self.listed.ends_with(self.timeline.versions()) {
+            true => self.timeline.all(),
+            false => self.timeline.select(|version| self.listed.contains(&version)),
+        }
     }
 
     pub fn resolve(&self, Versions(node): &Versions, report: &mut Diagnostics) -> Option<VersionSet> {

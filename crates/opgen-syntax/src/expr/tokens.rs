@@ -33,7 +33,9 @@ pub(super) fn infix(input: &str) -> Option<(&str, &'static str, u8)> {
         // `skip` found no end to this comment.
         return None;
     }
-    INFIX.iter().find_map(|&(operator, strength)| Some((input.strip_prefix(operator)?, operator, strength)))
+    let first = input.bytes().next()?;
+    let mut candidates = INFIX.iter().filter(|(operator, _)| operator.as_bytes()[0] == first);
+    candidates.find_map(|&(operator, strength)| Some((input.strip_prefix(operator)?, operator, strength)))
 }
 
 pub(super) fn prefix(input: &str) -> Option<(&str, &'static str)> {

@@ -87,7 +87,7 @@ pub enum Kind {
 impl Schema {
     /// The name without its overload.
     pub fn base_name(&self) -> &str {
-        self.name.split_once('.').map_or(&self.name, |(base, _)| base)
+        &self.name[..self.name.bytes().position(|byte| byte == b'.').unwrap_or(self.name.len())]
     }
 
     /// A name without an overload stands for all of them.

@@ -29,10 +29,8 @@ pub(super) fn read(source: &str, file: FileId) -> Option<Node> {
         let is_block = source[node.span.range()].starts_with(|c: char| c.is_ascii_lowercase());
         (is_block && (node.span.range().start == 0 || starts_line(&node))).then_some(node)
     };
-    let (first, second) = std::thread::scope(|scope| {
-        let second = std::thread::Builder::new().spawn_scoped(scope, || half(cut..source.len())).ok()?;
-        half(0..cut).zip(second.join().ok()?)
-    })?;
+    let (first, second) = rayon::join(|| half(0..cut), || half(cut..source.len()));
+    let (first, second) = first.zip(second)?;
     let (earlier, later) = (first.as_map()?, second.as_map()?);
     let is_repeated = later.len() > 16 || later.iter().any(|(key, _)| first.get(key).is_some());
     (!is_repeated).then(|| Node {

@@ -100,7 +100,13 @@ impl Builder<'_> {
     fn open(&mut self, is_map: bool, anchor: usize, span: Span) -> Result<(), Diagnostic> {
         self.check_depth(1, span)?;
         let extent = Extent { bytes: size_of::<Node>(), depth: 1 };
-        self.open.push(Open { is_map, span, anchor, children: Vec::new(), extent });
+        self.open.push(Open {
+            is_map,
+            span,
+            anchor,
+            children: Vec::with_capacity(if is_map { 12 } else { 2 }),
+            extent,
+        });
         Ok(())
     }
 
@@ -113,7 +119,8 @@ impl Builder<'_> {
             return self.add(Node { span, value: Value::List(children.into()) }, anchor, extent);
         }
         let mut entries = pairs(children)?;
-        if self.open.last().is_some_and(|parent| !parent.is_map) {
+        let repeats_first = entries.iter().skip(1).any(|(key, _)| *key == entries[0].0);
+        if repeats_first && self.open.last().is_some_and(|parent| !parent.is_map) {
             entries = self.split_undashed_items(entries)?;
         }
         let node = self.map(entries, span);

@@ -81,9 +81,10 @@ fn allowlist(public: &BTreeMap<&str, VersionSet>, timeline: &Timeline) -> String
 /// The test cuts a schema where the op's name next occurs in it, as it does in `repeat(..., repeats)`,
 /// and accepts only a key that is cut there too.
 pub(super) fn function_key(op: &Op) -> String {
-    let (name, schema) = (&op.schema.name, op.schema.to_string());
+    let (name, schema) = (&op.schema.name, op.func.as_str());
     let start = schema.find('(').unwrap_or_default();
-    format!("func: {}", &schema[..schema[start..].find(name.as_str()).map_or(schema.len(), |at| start + at)])
+    let again = memchr::memmem::find(&schema.as_bytes()[start..], name.as_bytes());
+    ["func: ", &schema[..again.map_or(schema.len(), |at| start + at)]].concat()
 }
 
 fn api_keys(name: &str, versions: VersionSet, timeline: &Timeline) -> [(String, VersionSet); 2] {
