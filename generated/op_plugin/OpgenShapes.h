@@ -242,14 +242,16 @@ std::string_view text(const String& string)
 inline int64_t lookup(
     const char* what, std::string_view key, std::initializer_list<std::pair<std::string_view, int64_t>> table)
 {
-    std::string choices;
-    for (const auto& [word, number] : table) {
-        if (word == key) {
-            return number;
+    const auto choices = [&] {
+        std::string words;
+        for (const auto& row : table) {
+            words.append(words.empty() ? "" : ", ").append(row.first);
         }
-        choices.append(choices.empty() ? "" : ", ").append(word);
-    }
-    TORCH_CHECK(false, what, " has to be one of ", choices, ", but is ", std::string(key));
+        return words;
+    };
+    const auto found = std::find_if(table.begin(), table.end(), [&](const auto& row) { return row.first == key; });
+    TORCH_CHECK(found != table.end(), what, " has to be one of ", choices(), ", but is ", std::string(key));
+    return found->second;
 }
 
 inline at::Tensor contiguous(const at::Tensor& tensor) { return tensor.defined() ? tensor.contiguous() : tensor; }

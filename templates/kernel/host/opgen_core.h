@@ -8,19 +8,13 @@
 #include <string>
 #include <vector>
 
+#include "opgen/memory.h"
+
 namespace AscendC {
 class TPipe;
 }
 
 namespace opgen::host {
-
-// Global memory that a kernel is given. `data` is null for an absent tensor.
-struct Buffer {
-  const char* name;
-  void* data;
-  uint64_t bytes;
-  bool is_written;
-};
 
 #if __NPU_ARCH__ == 2002
 constexpr uint32_t kLocalBytes = 256 << 10;
@@ -69,10 +63,10 @@ struct Fault {
 enum class Access { kRead, kWrite };
 
 struct Core {
-  Core(const std::vector<Buffer>& buffers, uint32_t block, uint32_t blocks)
+  Core(const std::vector<Memory>& buffers, uint32_t block, uint32_t blocks)
       : buffers(buffers), block(block), blocks(blocks) {}
 
-  const std::vector<Buffer>& buffers;
+  const std::vector<Memory>& buffers;
   const uint32_t block, blocks;
 
   std::vector<uint8_t> local = std::vector<uint8_t>(kLocalBytes, kPoison);
@@ -127,20 +121,20 @@ inline const char* verb(Access access) { return access == Access::kRead ? "reads
 // access has to stay in that buffer, since running over into the next one is no better than missing them all.
 inline void check_global(uintptr_t origin, uintptr_t address, uint64_t bytes, Access access) {
   if (bytes == 0) return;
-  const auto start = [](const Buffer& buffer) { return reinterpret_cast<uintptr_t>(buffer.data); };
-  const auto distance = [&](const Buffer& buffer, uintptr_t to) -> uint64_t {
+  const auto start = [](const Memory& buffer) { return reinterpret_cast<uintptr_t>(buffer.data); };
+  const auto distance = [&](const Memory& buffer, uintptr_t to) -> uint64_t {
     if (to < start(buffer)) return start(buffer) - to;
     return to - start(buffer) < buffer.bytes ? 0 : to - start(buffer) - buffer.bytes + 1;
   };
   if (origin == 0) fault(std::string(verb(access)) + " a GlobalTensor that is null: it is absent, or was never set");
-  const Buffer* nearest = nullptr;
-  for (const Buffer& buffer : core().buffers) {
+  const Memory* nearest = nullptr;
+  for (const Memory& buffer : core().buffers) {
     if (buffer.data && (!nearest || distance(buffer, origin) < distance(*nearest, origin))) nearest = &buffer;
   }
   if (!nearest) fault(std::string(verb(access)) + " global memory, but the kernel was given none");
   // Arguments may share memory, so any that fits will do.
-  const Buffer* read_only = nullptr;
-  for (const Buffer& buffer : core().buffers) {
+  const Memory* read_only = nullptr;
+  for (const Memory& buffer : core().buffers) {
     const bool fits = buffer.data && bytes <= buffer.bytes && address - start(buffer) <= buffer.bytes - bytes;
     if (!fits || (distance(*nearest, origin) == 0 && distance(buffer, origin) != 0)) continue;
     if (access == Access::kRead || buffer.is_written) return;

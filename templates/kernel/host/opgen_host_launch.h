@@ -41,9 +41,9 @@ struct Runtime {
 // One launch. It owns all that it needs, because a graph runs it again long after.
 class Launch {
  public:
-  Launch(const char* kernel, uint32_t blocks, std::vector<Buffer> buffers, std::function<void()> call)
+  Launch(const char* kernel, uint32_t blocks, std::vector<Memory> buffers, std::function<void()> call)
       : kernel_(kernel), blocks_(blocks), buffers_(std::move(buffers)), call_(std::move(call)) {
-    for (const Buffer& buffer : buffers_) names_.emplace_back(buffer.name);
+    for (const Memory& buffer : buffers_) names_.emplace_back(buffer.name);
     for (size_t i = 0; i < names_.size(); ++i) buffers_[i].name = names_[i].c_str();
   }
 
@@ -54,7 +54,7 @@ class Launch {
     try {
       check_arguments(runtime);
       std::vector<std::string> before;
-      for (const Buffer& buffer : buffers_) before.push_back(protected_bytes(buffer));
+      for (const Memory& buffer : buffers_) before.push_back(protected_bytes(buffer));
       for (uint32_t block = 0; block < blocks_; ++block) {
         place = "kernel " + kernel_ + ", block " + std::to_string(block) + " of " + std::to_string(blocks_);
         run_block(block);
@@ -81,7 +81,7 @@ class Launch {
     if (runtime.is_cann) throw Fault{"it was built for the host, so it runs only under `opgen host`"};
     if (blocks_ == 0 || blocks_ > kMaxBlocks)
       throw Fault{"it is launched on " + std::to_string(blocks_) + " blocks; a device takes 1 to 65535"};
-    for (const Buffer& buffer : buffers_) {
+    for (const Memory& buffer : buffers_) {
       if (runtime.is_device_memory && buffer.data && buffer.bytes &&
           !runtime.is_device_memory(buffer.data, buffer.bytes)) {
         throw Fault{std::string("`") + buffer.name + "` is not in device memory"};
@@ -90,10 +90,10 @@ class Launch {
   }
 
   // A copy of a buffer that must not change; empty if it, or another name for its memory, is written.
-  std::string protected_bytes(const Buffer& buffer) const {
+  std::string protected_bytes(const Memory& buffer) const {
     if (!buffer.data) return {};
     const auto start = reinterpret_cast<uintptr_t>(buffer.data);
-    for (const Buffer& other : buffers_) {
+    for (const Memory& other : buffers_) {
       const auto other_start = reinterpret_cast<uintptr_t>(other.data);
       if (other.is_written && other_start < start + buffer.bytes && start < other_start + other.bytes) return {};
     }
@@ -112,13 +112,13 @@ class Launch {
 
   std::string kernel_;
   uint32_t blocks_;
-  std::vector<Buffer> buffers_;
+  std::vector<Memory> buffers_;
   std::vector<std::string> names_;
   std::function<void()> call_;
 };
 
 // Runs `call`, which calls the kernel once, for each block. Returns 0, or a status after reporting why not.
-inline int launch(const char* kernel, uint32_t blocks, void* stream, std::vector<Buffer> buffers,
+inline int launch(const char* kernel, uint32_t blocks, void* stream, std::vector<Memory> buffers,
                   std::function<void()> call) noexcept {
   const Runtime runtime = Runtime::find();
   if (!runtime.submit) return Launch(kernel, blocks, std::move(buffers), std::move(call)).run(runtime);

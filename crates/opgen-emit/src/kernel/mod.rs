@@ -15,8 +15,8 @@ pub(crate) use launcher::render as launchers;
 use crate::file::embed;
 use crate::{File, Generator, Result, Selected, cmake, cpp};
 
-const SUPPORT: &[(&str, &str)] = embed!("kernel/support": "launch.h", "memory.h",);
-const SOC_HEADER: &str = include_str!("../../../../templates/kernel/support/soc.h");
+const SUPPORT: &[(&str, &str)] = embed!("kernel/opgen": "launch.h", "memory.h",);
+const SOC_HEADER: &str = include_str!("../../../../templates/kernel/opgen/soc.h");
 const ADD_KERNEL: &str = include_str!("../../../../templates/kernel/add_kernel.cmake");
 const HOST: &[(&str, &str)] = embed!("kernel/host": "kernel_operator.h", "opgen_arithmetic.h", "opgen_cast.h", "opgen_copies.h", "opgen_core.h", "opgen_host_launch.h", "opgen_lanes.h", "opgen_math.h", "opgen_numbers.h", "opgen_pipes.h", "opgen_reduce.h", "opgen_select.h", "opgen_system.h", "opgen_tensors.h", "opgen_unsupported.h", );
 

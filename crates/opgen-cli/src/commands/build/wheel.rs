@@ -54,7 +54,7 @@ pub fn wheel(
     // An isolated build starts from nothing each time, and needs a package index.
     pip.args(python.has_module("scikit_build_core").then_some("--no-build-isolation"));
     let chip = soc.map(|soc| format!(" ({soc})")).unwrap_or_default();
-    terminal::say(&format!("building for the {kind}{chip}; each changed C++ file takes about 20 s"));
+    terminal::say(&format!("building for the {kind}{chip}; C++ against torch takes half a minute or more"));
     succeed(&mut pip, "the build failed; the compiler's messages are above")?;
 
     let built = disk::list(&wheels)?.unwrap_or_default().pop();

@@ -6,7 +6,7 @@
 
 namespace opgen {
 
-// A kernel gets only `data`. The host runtime checks each access against the rest.
+// A kernel gets only `data`, which is null for an absent tensor. The host runtime checks each access against the rest.
 struct Memory {
     const char* name;
     void* data;
