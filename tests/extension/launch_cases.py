@@ -15,7 +15,8 @@ def numbers(*shape):
 
 
 def multiply_add_multiply(add):
-    x, y = numbers(64), numbers(64)
+    # torch_npu waits for the first task of a queue, which therefore must not be the gate.
+    x, y = numbers(64), numbers(64) * 1
     torch.npu.synchronize()
     if HAS_QUEUE:
         torch.ops.hazard.hold_queue()
@@ -62,7 +63,7 @@ def test_an_empty_launch_is_skipped():
         (lambda: ops.shifted(numbers(2), None, -129), "the kernel's by cannot hold -129"),
         (lambda: ops.shift(numbers(2), None, numbers(2), 0.5), "the kernel's by cannot hold 0.5"),
         (lambda: ops.shifted(numbers(2), None, 0, blocks=0), "1 to 65535 blocks, and not on 0"),
-        (lambda: ops.shifted(numbers(2).half(), None, 0), "expected x of dtype Float, but got Half"),
+        (lambda: ops.shifted(numbers(2).half(), None, 0), "expected (x|out) of dtype Float, but got Half"),
         (lambda: ops.shifted(numbers(2), torch.ones(2), 0), "expected y on an NPU"),
         (lambda: ops.shift(numbers(2), None, numbers(1).expand(2), 0), "single memory location"),
         (lambda: ops.only_on_310p(numbers(2)), r"does not run on this chip, Ascend910B1 .* only for ascend310p"),

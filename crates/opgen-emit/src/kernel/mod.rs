@@ -53,9 +53,9 @@ pub(crate) fn launcher_path(root: &str, launch: &KernelLaunch) -> String {
 
 /// None, if no op has a kernel.
 pub(crate) fn files(generator: &Generator<'_>, ops: &[&Selected<'_>], root: &str) -> Result<Vec<File>> {
-    let mut by_source: BTreeMap<String, (&KernelLaunch, Vec<&Selected<'_>>)> = BTreeMap::new();
+    let mut by_source: BTreeMap<String, Vec<(&Selected<'_>, &KernelLaunch)>> = BTreeMap::new();
     for (each, launch) in ops.iter().filter_map(|each| Some((*each, each.kernel()?))) {
-        by_source.entry(launch.source().stem()).or_insert((launch, Vec::new())).1.push(each);
+        by_source.entry(launch.source().stem()).or_default().push((each, launch));
     }
     if by_source.is_empty() {
         return Ok(Vec::new());
@@ -64,20 +64,22 @@ pub(crate) fn files(generator: &Generator<'_>, ops: &[&Selected<'_>], root: &str
     let mut files: Vec<File> =
         SUPPORT.iter().map(|(name, text)| File::new(format!("{root}/opgen/{name}"), text)).collect();
     let (mut copies, mut kernels) = (BTreeMap::new(), Vec::new());
-    for (stem, (launch, ops)) in by_source {
+    for (stem, ops) in by_source {
+        // The ops of one source share its files.
+        let launch = ops[0].1;
         let view = LaunchersView {
             source: cpp::string(&format!("../sources/{}", launch.source().path)),
-            launchers: ops.iter().map(|each| launchers(generator, each, launch)).collect::<Result<_>>()?,
+            launchers: ops.iter().map(|(each, own)| launchers(generator, each, own)).collect::<Result<_>>()?,
         };
         files.push(File::new(
             launcher_path(root, launch),
             &generator.templates.render("kernel/launchers.asc.j2", &view)?,
         ));
         copies.extend(launch.files.iter().map(|file| (&file.path, &file.text)));
-        let is_narrow = ops.iter().all(|each| !each.op.socs.is_empty());
+        let is_narrow = ops.iter().all(|(each, _)| !each.op.socs.is_empty());
         kernels.push(Library {
             stem,
-            socs: among(|soc| is_narrow && ops.iter().any(|each| each.op.socs.contains(soc))),
+            socs: among(|soc| is_narrow && ops.iter().any(|(each, _)| each.op.socs.contains(soc))),
             files: launch.files.iter().map(|file| cmake::quoted(&format!("sources/{}", file.path))).collect(),
         });
     }
