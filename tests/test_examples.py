@@ -20,7 +20,7 @@ def example(opgen, repo, tmp_path):
 
 def test_direct_launch(example):
     # The first sample has integers, and so no gradients.
-    assert passed(example("test", "direct-launch", "--", "-k", "not sample0-gradients")) == 43
+    assert passed(example("test", "direct-launch", "--", "-k", "not sample0-gradients")) == 44
 
 
 def test_recommendation(example):

@@ -6,14 +6,14 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 use opgen_model::{Flavor, SpecFile, Target, Version};
 
-use crate::commands::{adopt, build, check, diff, generate, host, reference, show, test};
+use crate::commands::{adopt, build, check, diff, generate, host, import, new, reference, show, test};
 
 /// Generates Ascend NPU operators for PyTorch from op-plugin specs.
 #[derive(Parser)]
 #[command(
     name = "opgen",
     version,
-    after_help = "Exit status: 0 fine; 1 the specs or the outputs are at fault; 2 usage or I/O."
+    after_help = "Example:\n  opgen new my_ops && opgen generate my_ops/specs\n\nExit status: 0 fine; 1 the specs or the outputs are at fault; 2 usage or I/O."
 )]
 pub struct Arguments {
     #[command(subcommand)]
@@ -22,6 +22,9 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Make a small project that generates, builds and passes its tests
+    #[command(after_help = "Example:\n  opgen new my_ops && opgen test my_ops/specs --host")]
+    New(new::New),
     /// Check the specs, then write everything that comes from them
     #[command(after_help = "Example:\n  opgen generate op_plugin/config --torch 2.7.1")]
     Generate(generate::Generate),
@@ -39,7 +42,10 @@ pub enum Command {
     /// Make the one-time edits that switch a fork of op-plugin to opgen
     #[command(after_help = "Example:\n  opgen adopt path/to/op-plugin --dry-run")]
     Adopt(adopt::Adopt),
-    /// Generate, and build a wheel into DIR/dist
+    /// Add entries from an msopgen prototype, or from the m.def schemas of a C++ file
+    #[command(after_help = "Example:\n  opgen import AddCustom.json --into specs")]
+    Import(import::Arguments),
+    /// Generate, and build an extension's wheels, or a fork's kernels and operators, into DIR/dist
     #[command(after_help = "Example:\n  opgen build specs --host")]
     Build(build::Build),
     /// Build, and run the generated tests and those in SPECS/tests
@@ -61,6 +67,14 @@ pub enum Command {
         #[arg(default_value = SpecFile::Functions.name(), value_parser = one_of(SpecFile::ALL.map(|file| (file.name(), file)).into()))]
         file: SpecFile,
     },
+    /// Print a script with which a shell completes opgen's commands and flags
+    #[command(
+        after_help = "Example:\n  opgen completions bash > ~/.local/share/bash-completion/completions/opgen"
+    )]
+    Completions {
+        /// The shell to write it for
+        shell: clap_complete::Shell,
+    },
     /// Print a page of the manual that is made from opgen's own tables
     #[command(hide = true)]
     Reference { page: reference::Page },
@@ -74,7 +88,7 @@ pub struct Selection {
     /// The torch version, such as 2.7 or 2.7.1 [default: the setting, else PYTORCH_VERSION, else the newest listed]
     #[arg(long, value_name = "VERSION", value_parser = |text: &str| Version::parse(text).ok_or("expected a version such as 2.7 or 2.7.1"))]
     pub torch: Option<Version>,
-    /// What to generate for [default: op-plugin]
+    /// What to generate for [default: the setting, else op-plugin]
     #[arg(long, value_parser = one_of(Target::NAMED.into()))]
     pub target: Option<Target>,
     /// The op-plugin release line [default: the setting, else detected in a checkout, else master]

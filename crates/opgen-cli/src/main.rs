@@ -30,6 +30,8 @@ fn main() -> ExitCode {
     let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(4));
     _ = rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global();
     let outcome = match &arguments.command {
+        Command::New(arguments) => commands::new::run(arguments),
+        Command::Import(arguments) => commands::import::run(arguments),
         Command::Generate(arguments) => commands::generate::run(arguments),
         Command::Check(arguments) => commands::check::run(arguments),
         Command::Show(arguments) => commands::show::run(arguments),
@@ -40,6 +42,7 @@ fn main() -> ExitCode {
         Command::Host(arguments) => commands::host::run(arguments),
         Command::Explain { code } => commands::explain::run(code.as_deref()),
         Command::JsonSchema { file } => commands::json_schema::run(*file),
+        Command::Completions { shell } => commands::completions::run(*shell),
         Command::Reference { page } => commands::reference::run(*page),
     };
     outcome.map_or_else(Failure::exit, |()| ExitCode::SUCCESS)

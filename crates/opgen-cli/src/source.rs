@@ -1,6 +1,7 @@
-//! Where a spec folder's files are read from: the disk, or a revision that is not checked out.
+//! Where a spec folder's files are read from: the disk, edits that are not on it yet, or a revision.
 
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 use crate::disk;
 use crate::failure::Failure;
@@ -38,5 +39,18 @@ impl SpecSource for Disk {
             }
         }
         Ok(Some(files))
+    }
+}
+
+/// The disk as it will be once these files have these texts. A new file is not listed in its folder.
+pub struct Edited(pub BTreeMap<PathBuf, String>);
+
+impl SpecSource for Edited {
+    fn read(&self, path: &Path) -> Result<Option<Vec<u8>>, Failure> {
+        self.0.get(path).map_or_else(|| Disk.read(path), |text| Ok(Some(text.clone().into_bytes())))
+    }
+
+    fn files_in(&self, folder: &Path) -> Result<Option<Vec<String>>, Failure> {
+        Disk.files_in(folder)
     }
 }

@@ -7,8 +7,17 @@ pub struct File {
     /// From the output folder, with `/`.
     pub path: String,
     pub text: String,
+    pub keeper: Keeper,
+}
+
+/// Whose a file is, once it exists.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Keeper {
+    Opgen,
     /// Forks keep a file of this name by hand, and theirs wins.
-    pub hand_kept: bool,
+    Fork,
+    /// It is a start that is written once, and is then the user's.
+    User,
 }
 
 impl File {
@@ -19,7 +28,21 @@ impl File {
             .iter()
             .any(|ending| path.ends_with(ending));
         let comment = if is_cpp { "//" } else { "#" };
-        Self { path, text: [comment, " ", BANNER, "\n\n", body].concat(), hand_kept: false }
+        Self::bare(path, [comment, " ", BANNER, "\n\n", body].concat())
+    }
+
+    /// For a format that has no comments.
+    pub(crate) fn bare(path: String, text: String) -> Self {
+        Self { path, text, keeper: Keeper::Opgen }
+    }
+
+    pub fn start(path: String, text: String) -> Self {
+        Self { path, text, keeper: Keeper::User }
+    }
+
+    /// The text without the banner.
+    pub(crate) fn body(&self) -> &str {
+        self.text.split_once(BANNER).map_or(&self.text, |(_, body)| body.trim_start())
     }
 
     /// A copy of C++ from the spec folder, which makes the output whole without the specs. The

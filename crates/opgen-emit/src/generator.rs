@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use opgen_model::cann::Operator;
 use opgen_model::shape::Outside;
 use opgen_model::{Backend, Body, Derivative, KernelLaunch, Op, Section, Spec, Variant, Version, VersionSet};
 use opgen_scan::cpp::Definition;
@@ -157,6 +158,10 @@ impl<'a> Selected<'a> {
         let soc = (!socs.is_empty()).then(|| format!("opgen::require_soc(\"{name}\", {{{socs}}});"));
         let checks = self.caller_checks().into_iter().map(|step| cpp::statement(step, name, cpp::printed));
         soc.into_iter().chain(checks).collect()
+    }
+
+    pub fn operator(&self) -> Option<&'a Operator> {
+        self.variant.operator.as_deref()
     }
 
     pub fn kernel(&self) -> Option<&'a KernelLaunch> {

@@ -2,6 +2,7 @@
 //! here, in view structs; the wording and the look of each file are in `templates/`.
 
 mod adapter;
+mod cann;
 mod cmake;
 mod cpp;
 mod docstring;
@@ -18,8 +19,9 @@ mod python;
 mod templates;
 mod testing;
 
+pub use cann::{OPERATOR_BUILD, ROOT as OPERATORS};
 pub use extension::{HOST_PACKAGE, TESTS as EXTENSION_TESTS, wheel_project};
-pub use file::{File, has_banner};
+pub use file::{File, Keeper, has_banner};
 use generator::Selected;
 pub use generator::{Generator, HandWritten};
 pub use op_plugin::{Features, KERNEL_BUILD, TESTS as FORK_TESTS, is_reference_output};

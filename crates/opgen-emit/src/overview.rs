@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use opgen_model::Op;
+use opgen_model::cann::{GAP, Operator};
 use opgen_syntax::Span;
 use serde::Serialize;
 
 use crate::generator::NoMeta;
-use crate::{Generator, Result, Selected, extension, op_plugin, python};
+use crate::{Generator, Result, Selected, cann, extension, op_plugin, python};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -27,6 +28,8 @@ pub struct Overview {
     pub doc: Option<Origin>,
     pub exposed: bool,
     pub deprecated: bool,
+    /// Why a CANN operator has no generated adapter.
+    pub no_adapter_reason: Option<String>,
     /// Why a custom op has no Meta function.
     pub no_meta_reason: Option<String>,
     /// The part of an expression that is that reason.
@@ -60,6 +63,9 @@ impl Excerpt {
             (".json", None),
             ("", Some("other code")),
         ];
+        if self.path.starts_with(cann::ROOT) {
+            return Some("CANN operator");
+        }
         let name = self.path.rsplit('/').next().unwrap_or_default();
         PARTS.iter().find(|(sign, _)| name.contains(sign))?.1
     }
@@ -75,10 +81,14 @@ impl Generator<'_> {
         let ops = self.select();
         let project =
             self.spec.package.as_ref().map(|package| extension::Project::extension(self, package, &ops));
-        let excerpts = |each| match &project {
-            _ if !with_excerpts => Ok(Vec::new()),
-            Some(project) => project.excerpts(each),
-            None => op_plugin::excerpts(self, each),
+        let excerpts = |each| -> Result<Vec<Excerpt>> {
+            let mut excerpts = match &project {
+                _ if !with_excerpts => return Ok(Vec::new()),
+                Some(project) => project.excerpts(each)?,
+                None => op_plugin::excerpts(self, each)?,
+            };
+            excerpts.extend(cann::excerpts(self, each)?);
+            Ok(excerpts)
         };
         ops.iter()
             .filter(|each| wanted(each.op))
@@ -98,6 +108,9 @@ impl Generator<'_> {
             generated.then_some(Origin::Generated).or(hand_written.then_some(Origin::HandWritten))
         };
         let (no_meta_reason, no_meta_span) = match obstacle {
+            Some(NoMeta::Undescribed) if each.operator().is_some() => {
+                (Some(format!("its entry still has a `{GAP}`")), None)
+            }
             Some(NoMeta::Undescribed) => {
                 (Some("its body is hand-written, and it has no `meta`".to_owned()), None)
             }
@@ -117,6 +130,7 @@ impl Generator<'_> {
             ),
             exposed: op.exposed.meets(version),
             deprecated: op.deprecation.is_some(),
+            no_adapter_reason: each.operator().and_then(Operator::lacks_aclnn),
             no_meta_reason,
             no_meta_span,
         }

@@ -10,6 +10,23 @@ use crate::Result;
 use crate::file::embed;
 
 const BUILT_IN: &[(&str, &str)] = embed![".":
+    "cann/CMakeLists.txt.j2",
+    "cann/expect.py.j2",
+    "cann/host/CMakeLists.txt.j2",
+    "cann/host/entry.cpp.j2",
+    "cann/op_def.cpp.j2",
+    "cann/op_info.ini.j2",
+    "cann/op_proto.cc.j2",
+    "cann/op_proto.h.j2",
+    "cann/packages.txt.j2",
+    "cann/plugin.cc.j2",
+    "cann/rule.cpp.j2",
+    "cann/start/aicpu.cc.j2",
+    "cann/start/aicpu.h.j2",
+    "cann/start/kernel.cpp.j2",
+    "cann/start/tbe.py.j2",
+    "cann/start/tiling.cpp.j2",
+    "cann/start/tiling.h.j2",
     "common/adapter.cpp.j2",
     "common/docstring.txt.j2",
     "common/redirect.cpp.j2",

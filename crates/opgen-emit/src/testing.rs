@@ -1,6 +1,6 @@
 //! pytest files from `samples` and `reference`. The same files run on the host and on an NPU.
 
-use opgen_model::{Sample, SampleValue, Section};
+use opgen_model::{Op, Sample, SampleValue, Section};
 use serde::Serialize;
 
 use crate::fold::{Language, fold};
@@ -36,11 +36,11 @@ struct ReferencesView<'a> {
 }
 
 #[derive(Serialize)]
-struct Reference<'a> {
+pub(crate) struct Reference<'a> {
     op: &'a str,
     name: String,
-    parameters: String,
-    body: String,
+    pub parameters: String,
+    pub body: String,
 }
 
 /// None, if no op has a sample.
@@ -65,20 +65,20 @@ pub(crate) fn files(
 }
 
 pub(crate) fn references(generator: &Generator<'_>, ops: &[&Selected<'_>]) -> Result<String> {
-    let references = ops.iter().filter_map(|Selected { op, .. }| {
-        let text = op.reference.as_ref()?.trim();
-        let is_statements = text.lines().any(|line| line.trim_start().starts_with("return "));
-        let body = match (is_statements, text.contains('\n')) {
-            (true, _) => text.to_owned(),
-            (false, true) => format!("return (\n    {}\n)", text.replace('\n', "\n    ")),
-            (false, false) => format!("return {text}"),
-        };
-        let parameters = joined(&op.schema.arguments, |argument| python::variable(&argument.name));
-        Some(Reference { op: &op.schema.name, name: op.schema.name.replace('.', "_"), parameters, body })
-    });
-    generator
-        .templates
-        .render("testing/references.py.j2", &ReferencesView { references: references.collect() })
+    let references = ops.iter().filter_map(|each| reference(each.op)).collect();
+    generator.templates.render("testing/references.py.j2", &ReferencesView { references })
+}
+
+pub(crate) fn reference(op: &Op) -> Option<Reference<'_>> {
+    let text = op.reference.as_ref()?.trim();
+    let is_statements = text.lines().any(|line| line.trim_start().starts_with("return "));
+    let body = match (is_statements, text.contains('\n')) {
+        (true, _) => text.to_owned(),
+        (false, true) => format!("return (\n    {}\n)", text.replace('\n', "\n    ")),
+        (false, false) => format!("return {text}"),
+    };
+    let parameters = joined(&op.schema.arguments, |argument| python::variable(&argument.name));
+    Some(Reference { op: &op.schema.name, name: op.schema.name.replace('.', "_"), parameters, body })
 }
 
 fn test(generator: &Generator<'_>, each: &Selected<'_>, namespace: &str) -> Test {

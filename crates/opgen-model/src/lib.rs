@@ -1,6 +1,7 @@
 //! A spec folder as checked data. [`load`] either gives a [`Spec`] in which every op is valid, or
 //! says why not, so that nothing after it has to doubt what it reads.
 
+pub mod cann;
 mod check;
 pub mod compat;
 mod folder;
@@ -26,7 +27,7 @@ pub use op::{
     AtbFunction, Backend, Binding, Deprecation, Derivative, Formula, Op, Package, Section, Spec, Variant,
 };
 pub use recipe::{Absent, Allocation, Body, Launch, Operand, Output, Presence, Recipe, Role, Step};
-pub use sample::{Sample, SampleValue};
+pub use sample::{Call, Sample, SampleValue};
 pub use soc::Soc;
 pub use spec::settings::{Flavor, Settings, Target};
 pub use version::{Timeline, Version, VersionSet};

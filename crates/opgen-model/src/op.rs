@@ -6,6 +6,7 @@ use opgen_syntax::schema::Schema;
 use opgen_syntax::yaml::Node;
 use opgen_syntax::{Span, Text};
 
+use crate::cann::Operator;
 use crate::shape::{Cpp, Rule};
 use crate::spec::functions::Doc;
 use crate::{Body, Recipe, Sample, Settings, Soc, Timeline, VersionSet};
@@ -127,6 +128,7 @@ pub struct Variant {
     pub versions: VersionSet,
     pub recipe: Recipe,
     pub body: Body,
+    pub operator: Option<Box<Operator>>,
 }
 
 impl Op {

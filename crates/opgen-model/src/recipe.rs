@@ -152,6 +152,11 @@ impl Recipe {
         self.steps_for(self.visible_outputs().flat_map(Output::shape_expressions))
     }
 
+    /// The same for every output, as an operator has to infer them.
+    pub fn inference_steps(&self) -> Vec<&Step> {
+        self.steps_for(self.outputs.iter().flat_map(Output::shape_expressions))
+    }
+
     /// The steps that decide whether a call is accepted.
     pub fn check_steps(&self) -> Vec<&Step> {
         self.steps_for([].into_iter())

@@ -213,6 +213,17 @@ codes! {
     /// A pointer takes a tensor, a number takes a number, and a struct takes a `tiling` with a value
     /// for each of its fields.
     Error LaunchMismatch = "launch-mismatch",
+    /// A CANN operator does not fit its op's schema, or its lists do not fit each other.
+    /// Its operands are the op's tensors, and its attributes are the other arguments. Each operand has
+    /// as many dtypes and formats as the others, or one.
+    Error InvalidOperator = "invalid-operator",
+    /// A file given to `opgen import` is not one that it can read.
+    /// It takes msopgen's prototype JSON, or C++ with `m.def("...")` schemas.
+    Error InvalidPrototype = "invalid-prototype",
+    /// An operator has a gap that only its author can fill.
+    /// A prototype does not say everything, such as the sizes of its outputs. Replace each `TODO`, and
+    /// write the kernel and the tiling function. Until then, what depends on them is not generated.
+    Warning Unfinished = "unfinished",
     /// An op has neither `gen_opapi` nor a hand-written body.
     /// The build will fail on it. In an extension, define the function that the generated `csrc/ops.h`
     /// declares, in any `.cpp` file of the spec folder's `csrc/`. In a fork, define it in the namespace

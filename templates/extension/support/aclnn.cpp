@@ -40,12 +40,14 @@ const char* const kVendorLibrary = "/op_api/lib/libcust_opapi.so";
 std::vector<std::string> custom_libraries()
 {
     std::vector<std::string> paths;
-    const std::string bundled = own_folder() + "/vendors/*" + kVendorLibrary;
-    glob_t found{};
-    if (glob(bundled.c_str(), GLOB_NOCHECK, nullptr, &found) == 0) {
-        paths.assign(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+    for (const std::string& folder : {c10::str("/cann/", soc()), std::string()}) {
+        const std::string bundled = own_folder() + folder + "/vendors/*" + kVendorLibrary;
+        glob_t found{};
+        if (glob(bundled.c_str(), GLOB_NOCHECK, nullptr, &found) == 0) {
+            paths.insert(paths.end(), found.gl_pathv, found.gl_pathv + found.gl_pathc);
+        }
+        globfree(&found);
     }
-    globfree(&found);
     const char* const variable = std::getenv("ASCEND_CUSTOM_OPP_PATH");
     std::istringstream vendors(variable == nullptr ? "" : variable);
     for (std::string vendor; std::getline(vendors, vendor, ':');) {

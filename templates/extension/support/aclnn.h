@@ -45,6 +45,7 @@ public:
     void* of(at::ArrayRef<bool> flags);
     void* of(at::ArrayRef<at::Scalar> scalars);
     void* of(const c10::List<c10::optional<at::Tensor>>& tensors);
+    void* of(const c10::List<bool>& flags) { return of(at::ArrayRef<bool>(c10::SmallVector<bool, 8>(flags.begin(), flags.end()))); }
     void* of(const at::OptionalIntArrayRef& numbers) { return numbers ? of(*numbers) : nullptr; }
     int of(at::ScalarType dtype);
 

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use opgen_emit::Keeper;
 use opgen_syntax::{Severity, plural};
 
 use crate::args::Selection;
@@ -25,9 +26,15 @@ pub struct Generate {
     /// In an adopted fork, rewrite recorded signatures even where that breaks their callers
     #[arg(long)]
     pub allow_breaking: bool,
+    /// First write a start, in SPECS/kernels, for each Ascend C operator that has no sources yet
+    #[arg(long, conflicts_with = "check")]
+    pub scaffold: bool,
 }
 
 pub fn run(arguments: &Generate) -> Result<(), Failure> {
+    if arguments.scaffold {
+        scaffold(&arguments.selection)?;
+    }
     let mode = if arguments.check { Mode::Check } else { Mode::Write };
     // The process is about to end, which frees the project far sooner than its destructors would.
     pipeline(&arguments.selection, arguments.out.as_deref(), mode, arguments.allow_breaking)
@@ -36,6 +43,18 @@ pub fn run(arguments: &Generate) -> Result<(), Failure> {
 
 pub fn generate(selection: &Selection, out: Option<&Path>, mode: Mode) -> Result<Project, Failure> {
     pipeline(selection, out, mode, false)
+}
+
+fn scaffold(selection: &Selection) -> Result<(), Failure> {
+    let mut report = Report::default();
+    let project = Project::open(selection, None, Use::Generate, &mut report)?;
+    let files = project.and_then(|project| report.take(project.generator().scaffold()));
+    let mut plan = Plan::empty(&selection.specs, Mode::Write)?;
+    for file in report.require(files)? {
+        terminal::say(&format!("writing {}", selection.specs.join(&file.path).display()));
+        plan.edit(file)?;
+    }
+    Ok(plan.apply()?)
 }
 
 fn pipeline(
@@ -53,7 +72,7 @@ fn pipeline(
     let mut files = report.require(files)?;
     // The file set to disk. An adopted fork's JSON files are merged into, and not written whole.
     let merges = project.spec.package.is_none() && checkout::is_adopted(&project.out);
-    files.retain(|file| !(merges && file.hand_kept));
+    files.retain(|file| !(merges && file.keeper == Keeper::Fork));
     let mut plan = Plan::new(&project.out, &files, mode)?;
     if merges {
         merge_public_api(&project, &mut plan, allow_breaking)?;
@@ -117,6 +136,9 @@ fn summarize(project: &Project, plan: &Plan<'_>, report: &Report, only_checked: 
         terminal::say(&format!(
             "note: {path} is kept by hand, and was left alone; after `opgen adopt` it is merged into"
         ));
+    }
+    for (op, reason) in project.generator().operators_without_adapter() {
+        terminal::say(&format!("note: {reason}, so `{op}` gets no adapter"));
     }
     let warnings = report.count(Severity::Warning);
     if warnings > 0 {

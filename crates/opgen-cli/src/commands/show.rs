@@ -118,6 +118,9 @@ fn details(op: &Overview, excerpts: &[Excerpt], sources: &Sources) -> String {
         "{}\n{}; adapter: {adapter}; meta: {meta}; backward: {backward}; doc: {doc}\n",
         op.schema, op.section
     );
+    if let Some(reason) = &op.no_adapter_reason {
+        _ = writeln!(out, "no generated adapter: {reason}");
+    }
     if let Some(reason) = &op.no_meta_reason {
         let place = op.no_meta_span.map(|span| (sources.name(span.file), sources.position(span)));
         let place = place.map(|(file, at)| format!(" ({file}:{}:{})", at.line, at.column));

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use opgen_emit::{Features, File, has_banner, is_reference_output};
+use opgen_emit::{Features, File, Keeper, OPERATORS, has_banner, is_reference_output};
 
 use super::record::{self, Record};
 use super::tree::{self, Entry, Tree};
@@ -59,8 +59,12 @@ pub fn compare<'a>(tree: &Tree, files: &'a [File]) -> Result<Changes<'a>, Error>
         let is_recorded = record.files.contains(path);
         let write = |target, old| Write { file: Cow::Borrowed(file), target, old, permissions: None };
         match Entry::read(&target)? {
+            found if file.keeper == Keeper::User => {
+                changes.writes.extend(matches!(found, Entry::Missing).then(|| write(target, None)));
+                continue;
+            }
             Entry::Missing => changes.writes.push(write(target, None)),
-            _ if file.hand_kept && !is_recorded => {
+            _ if file.keeper == Keeper::Fork && !is_recorded => {
                 changes.left_alone.push(path);
                 continue;
             }
@@ -132,10 +136,12 @@ fn stale(
             continue;
         }
         let Entry::File(old) = Entry::read(&target)? else { continue };
-        // Deleting the banner is how someone takes a file over. For JSON there is only the record's
-        // word, which isn't enough if it is damaged, or in a fork, whose own files have the same names.
-        let is_own_json = path.ends_with(".json") && !record.is_damaged && !is_fork;
-        if superseded.contains(path) || is_bannered(&old) || is_own_json {
+        // Deleting the banner is how someone takes a file over. For formats with no comments there is only the
+        // record's word, which isn't enough if it is damaged, or where a fork's own files have the same names.
+        let is_own_data = [".json", ".ini"].iter().any(|ending| path.ends_with(ending))
+            && !record.is_damaged
+            && (!is_fork || path.starts_with(OPERATORS));
+        if superseded.contains(path) || is_bannered(&old) || is_own_data {
             removals.push(Removal { path: path.clone(), target, old });
         }
     }

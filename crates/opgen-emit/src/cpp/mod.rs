@@ -7,7 +7,7 @@ mod types;
 
 pub(crate) use adapter_expression::{concrete, printed, statement};
 pub(crate) use signature::{Signature, Style};
-pub(crate) use term::symbolic;
+pub(crate) use term::{operator_symbol, symbolic};
 
 use std::fmt::Write;
 

@@ -150,12 +150,15 @@ fn binary(operator: Operator, [left, right]: &[Term; 2]) -> Printed {
         }
         _ => print(left),
     };
-    let symbol = match operator {
+    Printed::infix(first, operator, operator_symbol(operator), print(right))
+}
+
+pub fn operator_symbol(operator: Operator) -> &'static str {
+    match operator {
         Operator::And => "&&",
         Operator::Or => "||",
         other => crate::printing::symbol(other),
-    };
-    Printed::infix(first, operator, symbol, print(right))
+    }
 }
 
 fn apply(builtin: Builtin, arguments: &[Term], term: &Term) -> Printed {

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use opgen_model::cann::{Language as Written, Operator};
 use opgen_syntax::{Code, Diagnostic};
 use serde::Serialize;
 
@@ -87,8 +88,9 @@ pub(crate) fn missing(generator: &Generator<'_>, ops: &[Selected<'_>]) -> Vec<Di
         generator.hand_written.csrc.iter().flat_map(|(_, text)| defined_in(text)).collect();
     let warn = |each: &Selected<'_>| {
         let (schema, Signature { returns, parameters, .. }) = (&each.op.schema, &each.signature);
-        let message =
-            format!("`{}` has no `gen_opapi`, and no file in `csrc/` defines `{}`", schema.name, name(each));
+        let why = each.operator().and_then(Operator::lacks_aclnn);
+        let why = why.unwrap_or_else(|| format!("`{}` has no `gen_opapi`", schema.name));
+        let message = format!("{why}, and no file in `csrc/` defines `{}`", name(each));
         let namespace = generator.spec.package.as_ref().map_or("", |package| &package.namespace);
         let help = format!(
             "include \"ops.h\", and in `namespace {namespace}` define `{returns} {}({parameters})`",
@@ -98,5 +100,9 @@ pub(crate) fn missing(generator: &Generator<'_>, ops: &[Selected<'_>]) -> Vec<Di
         missing.op = Some(schema.name.as_str().into());
         missing
     };
-    ops.iter().filter(|each| !each.has_adapter() && !defined.contains(name(each))).map(warn).collect()
+    // An Ascend C operator that is unfinished has been reported as that.
+    let awaits_adapter =
+        |each: &Selected<'_>| each.operator().is_some_and(|it| it.language == Written::AscendC);
+    let bodiless = ops.iter().filter(|each| !each.has_adapter() && !defined.contains(name(each)));
+    bodiless.filter(|each| !awaits_adapter(each)).map(warn).collect()
 }

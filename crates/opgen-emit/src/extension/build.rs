@@ -17,6 +17,7 @@ struct View<'a> {
     /// CMake's quoted arguments.
     sources: Vec<String>,
     has_kernels: bool,
+    has_operators: bool,
     /// In the project of one SoC's wheel.
     soc: Option<&'static str>,
 }
@@ -40,6 +41,7 @@ pub(super) fn files(project: &Project<'_, '_>, code: &[File]) -> Result<Vec<File
         version: &package.version,
         sources,
         has_kernels: project.has_kernels(),
+        has_operators: project.has_operators(),
         soc: None,
     };
     for name in ["CMakeLists.txt", "pyproject.toml"] {

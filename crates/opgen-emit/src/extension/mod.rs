@@ -10,13 +10,14 @@ mod library;
 mod narrow;
 mod package;
 
+use opgen_model::cann::Operator;
 use opgen_model::{Package, Section};
 
 pub(crate) use bodies::missing as missing_bodies;
 pub use build::wheel_project;
 
 use crate::cpp::{Signature, Style};
-use crate::{Excerpt, File, Generator, Result, Selected, adapter, docstring, kernel, testing};
+use crate::{Excerpt, File, Generator, Result, Selected, adapter, cann, docstring, kernel, testing};
 
 /// The Python package that holds a fork's ops on the host.
 pub const HOST_PACKAGE: &str = "opgen_host_ops";
@@ -78,9 +79,13 @@ impl<'s, 'a> Project<'s, 'a> {
         files.extend(build::files(self, &files)?);
         files.extend(package::files(self)?);
         files.push(kernel::soc_header(ROOT));
-        if self.has_kernels() {
-            files.extend(kernel::files(self.generator, &self.ops, ROOT)?);
-            files.extend(kernel::host_files(ROOT));
+        files.extend(kernel::files(self.generator, &self.ops, ROOT)?);
+        files.extend(cann::files(self.generator, &self.ops)?);
+        if self.has_kernels() || self.has_operators() {
+            files.extend(kernel::host_files(ROOT).chain([kernel::memory_header(ROOT)]));
+        }
+        if self.has_operators() {
+            files.extend(cann::host_files(self.generator, &self.ops)?);
         }
         if !self.for_fork {
             files.extend(testing::files(
@@ -96,6 +101,11 @@ impl<'s, 'a> Project<'s, 'a> {
 
     fn has_kernels(&self) -> bool {
         self.ops.iter().any(|each| each.kernel().is_some())
+    }
+
+    /// Those that the project builds.
+    fn has_operators(&self) -> bool {
+        self.ops.iter().any(|each| each.operator().is_some_and(Operator::is_packaged))
     }
 
     /// One op's share of each file, for `opgen show`.

@@ -13,6 +13,7 @@ struct View<'a> {
     package: &'a str,
     namespace: &'a str,
     for_fork: bool,
+    has_operators: bool,
     /// The names of the `exposed` ops.
     public: Vec<&'a str>,
     functions: Vec<Function<'a>>,
@@ -54,6 +55,7 @@ pub(super) fn files(project: &Project<'_, '_>) -> Result<Vec<File>> {
         package: &package.name,
         namespace: &package.namespace,
         for_fork: project.for_fork,
+        has_operators: project.has_operators(),
         public,
         functions: functions.collect(),
     };
@@ -68,11 +70,7 @@ pub(super) fn files(project: &Project<'_, '_>) -> Result<Vec<File>> {
             &fold(&generator.templates.render("extension/__init__.pyi.j2", &view)?, Language::Python),
         ));
         files.push(file("py.typed", "# This package has type annotations.\n"));
-        files.push(File {
-            path: "allowlist_for_publicAPI.json".to_owned(),
-            text: allowlist,
-            hand_kept: false,
-        });
+        files.push(File::bare("allowlist_for_publicAPI.json".to_owned(), allowlist));
     }
     Ok(files)
 }

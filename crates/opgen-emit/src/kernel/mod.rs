@@ -15,10 +15,27 @@ pub(crate) use launcher::render as launchers;
 use crate::file::embed;
 use crate::{File, Generator, Result, Selected, cmake, cpp};
 
-const SUPPORT: &[(&str, &str)] = embed!("kernel/opgen": "launch.h", "memory.h",);
+const LAUNCH_HEADER: &str = include_str!("../../../../templates/kernel/opgen/launch.h");
+const MEMORY_HEADER: &str = include_str!("../../../../templates/kernel/opgen/memory.h");
 const SOC_HEADER: &str = include_str!("../../../../templates/kernel/opgen/soc.h");
 const ADD_KERNEL: &str = include_str!("../../../../templates/kernel/add_kernel.cmake");
-const HOST: &[(&str, &str)] = embed!("kernel/host": "kernel_operator.h", "opgen_arithmetic.h", "opgen_cast.h", "opgen_copies.h", "opgen_core.h", "opgen_host_launch.h", "opgen_lanes.h", "opgen_math.h", "opgen_numbers.h", "opgen_pipes.h", "opgen_reduce.h", "opgen_select.h", "opgen_system.h", "opgen_tensors.h", "opgen_unsupported.h", );
+const HOST: &[(&str, &str)] = embed!("kernel/host":
+    "kernel_operator.h",
+    "opgen_arithmetic.h",
+    "opgen_cast.h",
+    "opgen_copies.h",
+    "opgen_core.h",
+    "opgen_host_launch.h",
+    "opgen_lanes.h",
+    "opgen_math.h",
+    "opgen_numbers.h",
+    "opgen_pipes.h",
+    "opgen_reduce.h",
+    "opgen_select.h",
+    "opgen_system.h",
+    "opgen_tensors.h",
+    "opgen_unsupported.h",
+);
 
 #[derive(Serialize)]
 struct BuildView {
@@ -47,6 +64,10 @@ pub(crate) fn soc_header(root: &str) -> File {
     File::new(format!("{root}/opgen/soc.h"), SOC_HEADER)
 }
 
+pub(crate) fn memory_header(root: &str) -> File {
+    File::new(format!("{root}/opgen/memory.h"), MEMORY_HEADER)
+}
+
 pub(crate) fn launcher_path(root: &str, launch: &KernelLaunch) -> String {
     format!("{root}/{KERNELS}/launchers/{}.asc", launch.source().stem())
 }
@@ -61,15 +82,17 @@ pub(crate) fn files(generator: &Generator<'_>, ops: &[&Selected<'_>], root: &str
         return Ok(Vec::new());
     }
     let in_kernels = |name: &str, text: &str| File::new(format!("{root}/{KERNELS}/{name}"), text);
-    let mut files: Vec<File> =
-        SUPPORT.iter().map(|(name, text)| File::new(format!("{root}/opgen/{name}"), text)).collect();
+    let mut files = vec![File::new(format!("{root}/opgen/launch.h"), LAUNCH_HEADER)];
     let (mut copies, mut kernels) = (BTreeMap::new(), Vec::new());
     for (stem, ops) in by_source {
         // The ops of one source share its files.
         let launch = ops[0].1;
         let view = LaunchersView {
             source: cpp::string(&format!("../sources/{}", launch.source().path)),
-            launchers: ops.iter().map(|(each, own)| launchers(generator, each, own)).collect::<Result<_>>()?,
+            launchers: ops
+                .iter()
+                .map(|(each, own)| launchers(generator, each, own))
+                .collect::<Result<_>>()?,
         };
         files.push(File::new(
             launcher_path(root, launch),
@@ -114,7 +137,8 @@ impl Generator<'_> {
             return listed;
         }
         let has_kernel = |op: &&opgen_model::Op| {
-            op.variant(self.version()).is_some_and(|variant| matches!(variant.body, Body::Kernel(_)))
+            op.variant(self.version())
+                .is_some_and(|variant| matches!(variant.body, Body::Kernel(_)) || variant.operator.is_some())
         };
         let named: Vec<Soc> = self
             .spec

@@ -23,11 +23,11 @@ pub use features::Features;
 pub(crate) use meta::module as meta_module;
 pub use reference::is_reference_output;
 
-use crate::{File, Generator, Result, Selected, kernel, testing};
+use crate::{File, Generator, Result, Selected, cann, kernel, testing};
 
 type Output = fn(&Generator<'_>, &[Selected<'_>]) -> Result<Vec<File>>;
 
-const OUTPUTS: [Output; 11] = [
+const OUTPUTS: [Output; 12] = [
     wrappers::files,
     interface::files,
     adapters::files,
@@ -38,6 +38,7 @@ const OUTPUTS: [Output; 11] = [
     docs::files,
     public_api::files,
     kernels,
+    operators,
     tests,
 ];
 
@@ -55,8 +56,13 @@ fn kernels(generator: &Generator<'_>, ops: &[Selected<'_>]) -> Result<Vec<File>>
     let concerned: Vec<_> =
         ops.iter().filter(|each| each.kernel().is_some() || !each.op.socs.is_empty()).collect();
     let mut files = kernel::files(generator, &concerned, ROOT)?;
+    files.extend((!files.is_empty()).then(|| kernel::memory_header(ROOT)));
     files.extend((!concerned.is_empty()).then(|| kernel::soc_header(ROOT)));
     Ok(files)
+}
+
+fn operators(generator: &Generator<'_>, ops: &[Selected<'_>]) -> Result<Vec<File>> {
+    cann::files(generator, &ops.iter().collect::<Vec<_>>())
 }
 
 /// Where the generated tests go.

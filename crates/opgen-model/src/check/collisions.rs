@@ -17,7 +17,7 @@ pub(super) fn check(ops: &[Op], entries: &[&Entry], timeline: &Timeline, report:
         let clash = earlier.iter().find_map(|&other| {
             let first = &ops[other];
             let shared = shared_versions(first, op);
-            let is_generated = [at, other].iter().any(|&each| entries[each].gen_opapi.is_some());
+            let is_generated = [at, other].iter().any(|&each| entries[each].has_adapter());
             // Two entries for one op are reported as that.
             let is_repeat = first.section == op.section && first.schema.name == op.schema.name;
             (!shared.is_empty() && !is_repeat)

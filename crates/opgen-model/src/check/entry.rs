@@ -12,7 +12,7 @@ use crate::spec::functions::Entry;
 use crate::{Backend, Op, Section, Soc, Target, Version, VersionSet};
 
 /// The keys that each generate an adapter.
-const ADAPTER_KEYS: [&str; 2] = ["gen_opapi", "gen_kernel"];
+const ADAPTER_KEYS: [&str; 3] = ["gen_opapi", "gen_kernel", "gen_operator"];
 
 /// The op, with no variants yet. It has no versions if it serves only torch before 2.1.
 pub(super) fn read(
@@ -140,7 +140,7 @@ fn check_effects(op: &Op, entry: &Entry, node: &Node, sets: &[(&str, VersionSet)
         |key: &str| sets.iter().any(|(name, set)| *name == key && !set.is_empty() && !set.meets(op.versions));
     for (key, _) in keys {
         let why = match key.as_str() {
-            "gen_opapi" | "gen_kernel" | "checks" | "soc" if !op.section.defines_ops() => {
+            "gen_opapi" | "gen_kernel" | "gen_operator" | "checks" | "soc" if !op.section.defines_ops() => {
                 format!("under `{}`", op.section.name())
             }
             "exposed" | "doc" | "meta" | "reference" | "samples" if op.section != Section::Custom => {
@@ -164,7 +164,9 @@ fn check_effects(op: &Op, entry: &Entry, node: &Node, sets: &[(&str, VersionSet)
         ("structured_delegate", "the op that it delegates to has the adapter".to_owned()),
     ];
     for (other, why) in conflicts.into_iter().chain(others) {
-        if let Some(span) = place(other).filter(|_| !op.backend(Backend::OpApi).is_empty()) {
+        if let Some(span) =
+            place(other).filter(|_| !op.backend(Backend::OpApi).is_empty() || adapter == "gen_operator")
+        {
             let message = format!("an op cannot have both `{other}` and `{adapter}`");
             let conflict = Diagnostic::new(Code::ConflictingKeys, span, message);
             report.push(conflict.label(generated, "the adapter is generated").help(why));

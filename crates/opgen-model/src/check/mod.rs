@@ -16,6 +16,7 @@ mod launch;
 pub(crate) mod levels;
 mod markers;
 mod names;
+mod operator;
 mod outputs;
 mod rules;
 mod samples;
@@ -88,6 +89,7 @@ pub(crate) fn spec(
     if let Some(rules) = &rules {
         variants::resolve(&mut ops, &written, &index, rules, &files.kernels, target, report);
         kernel::check_builds(&ops, &written, report);
+        operator::check_types(&ops, &written, report);
     }
     if let Some(file) = &files.deprecated {
         deprecated::apply(file, &mut ops, &index, &in_other_versions, entries, report);

@@ -7,7 +7,7 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text};
 use super::dangling;
 use super::names::{check_cpp_name, duplicate};
 use crate::Step;
-use crate::shape::{Expression, Place, Scope, Term, TermKind, Ty};
+use crate::shape::{Dtype, Expression, Place, Scope, Term, TermKind, Ty};
 use crate::spec::body::{Lookup, Param};
 use crate::spec::functions::Check;
 
@@ -46,6 +46,24 @@ pub(super) fn read(
         steps.push(check);
     }
     steps.into_iter().map(Some).chain(lets.map(|(_, step)| step)).collect()
+}
+
+/// That a tensor has one of some dtypes. As a check, it holds for Meta and for empty tensors too.
+pub(super) fn dtype_check(
+    selector: &Text,
+    dtypes: impl Iterator<Item = Dtype>,
+    scope: &Scope<'_>,
+    report: &mut Diagnostics,
+) -> Option<Step> {
+    let (tests, names): (Vec<_>, Vec<_>) = dtypes
+        .map(|dtype| (format!("{selector}.scalar_type() == at::k{}", dtype.scalar_type), dtype.torch))
+        .unzip();
+    let condition = scope.read(
+        &Text::standing_for(&tests.join(" || "), selector.span()),
+        &Place::Typed(Ty::Bool),
+        report,
+    )?;
+    Some(Step::Check { condition, message: format!("{selector} has to be {}", names.join(" or ")) })
 }
 
 fn read_check(check: &Check, scope: &Scope<'_>, report: &mut Diagnostics) -> Option<Step> {

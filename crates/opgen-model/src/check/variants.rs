@@ -5,10 +5,11 @@ use opgen_syntax::schema::{Kind, Schema};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text};
 
 use super::outputs::{self, Described};
-use super::{Index, KernelSources, in_parallel, kernel, launch, steps};
+use super::{Index, KernelSources, in_parallel, kernel, launch, operator, steps};
 use crate::shape::Scope;
 use crate::spec::body::{GenOpapi, Meta};
 use crate::spec::functions::{Check, Entry};
+use crate::spec::operator::GenOperator;
 use crate::{Backend, Body, Op, Recipe, Rules, Target, Variant, VersionSet};
 
 pub(super) fn resolve(
@@ -57,8 +58,11 @@ struct Resolver<'a> {
 impl Resolver<'_> {
     fn variants(&self, report: &mut Diagnostics) -> Option<Vec<Variant>> {
         let Entry { gen_opapi, gen_kernel, .. } = self.entry;
-        let has_adapter = gen_opapi.is_some() || gen_kernel.is_some();
-        let generated = if has_adapter { self.op.backend(Backend::OpApi) } else { VersionSet::default() };
+        if let (None, None, Some(attempt)) = (gen_opapi, gen_kernel, &self.entry.gen_operator) {
+            return self.of_operator(attempt.value.as_deref()?, attempt.node.span, report);
+        }
+        let generated =
+            if self.entry.has_adapter() { self.op.backend(Backend::OpApi) } else { VersionSet::default() };
         let mut variants = match (gen_opapi, gen_kernel) {
             (Some(attempt), _) if !generated.is_empty() => {
                 let keys = attempt.value.as_deref()?;
@@ -84,7 +88,7 @@ impl Resolver<'_> {
                     self.scope(),
                     report,
                 )?;
-                vec![Variant { versions: generated, recipe, body }]
+                vec![Variant { versions: generated, recipe, body, operator: None }]
             }
             _ => Vec::new(),
         };
@@ -102,11 +106,30 @@ impl Resolver<'_> {
                         versions,
                         recipe: Recipe { steps, ..Recipe::default() },
                         body: Body::HandWritten,
+                        operator: None,
                     }
                 }
             });
         }
         Some(variants)
+    }
+
+    /// The operator exists in all of the op's versions, and its adapter in those that have `op_api`.
+    fn of_operator(&self, keys: &GenOperator, span: Span, report: &mut Diagnostics) -> Option<Vec<Variant>> {
+        let with_api = self.op.backend(Backend::OpApi);
+        let described = Described { op: self.op, keys: &keys.outputs, span };
+        let variant = |versions: VersionSet| {
+            let (recipe, body, operator) =
+                operator::read(&described, keys, checks_of(self.entry), self.kernels, self.scope(), report)?;
+            let body =
+                if versions != with_api && matches!(body, Body::Launch(_)) { Body::Described } else { body };
+            Some(Variant { versions, recipe, body, operator: Some(Box::new(operator)) })
+        };
+        [with_api, self.op.versions - with_api]
+            .into_iter()
+            .filter(|set| !set.is_empty())
+            .map(variant)
+            .collect()
     }
 
     fn scope(&self) -> Scope<'_> {
@@ -140,7 +163,7 @@ impl Resolver<'_> {
         let (outputs, returns) = outputs?;
         let (recipe, launch) = (Recipe { steps: steps?, outputs, returns }, launch?);
         launch::check_outputs_are_passed(&launch, &self.op.schema, &recipe, keys.exec.as_ref()?, report);
-        Some(Variant { versions, recipe, body: Body::Launch(launch) })
+        Some(Variant { versions, recipe, body: Body::Launch(launch), operator: None })
     }
 
     fn described(
@@ -157,7 +180,7 @@ impl Resolver<'_> {
         let recipe = Recipe { steps: steps?, outputs, returns };
         match recipe.obstacle() {
             Some(outside) => report.fail(outside.refusal()),
-            None => Some(Variant { versions, recipe, body: Body::Described }),
+            None => Some(Variant { versions, recipe, body: Body::Described, operator: None }),
         }
     }
 
@@ -229,6 +252,7 @@ impl Resolver<'_> {
                 versions,
                 recipe: Recipe { steps, outputs, returns },
                 body: Body::Redirect(at),
+                operator: None,
             });
         }
         let keys = match (&self.entries[at].gen_opapi, adapter_keys(self.entries[at])) {

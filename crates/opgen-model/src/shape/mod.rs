@@ -4,6 +4,7 @@
 mod casts;
 mod commas;
 mod dtype;
+pub(crate) mod evaluate;
 mod form;
 mod functions;
 mod lower;

@@ -48,7 +48,7 @@ pub struct Meta {
 }
 
 /// A tensor that the op writes. A new one needs `size` and `dtype`; an out argument keeps what is not given.
-#[derive(Debug, Decode)]
+#[derive(Clone, Debug, Decode)]
 #[key(record = "an output")]
 pub struct OutputKeys {
     /// Its shape, or a tensor whose shape it has.

@@ -7,6 +7,7 @@ use opgen_syntax::yaml::Node;
 
 use super::body::{GenOpapi, Meta};
 use super::kernel::GenKernel;
+use super::operator::GenOperator;
 use super::{CppText, Versions};
 use crate::Soc;
 
@@ -59,6 +60,8 @@ pub struct Entry {
     pub gen_opapi: Option<Attempt<GenOpapi>>,
     /// As `gen_opapi`, for an Ascend C kernel that is launched directly.
     pub gen_kernel: Option<Attempt<GenKernel>>,
+    /// As `gen_opapi`, for a CANN operator of your own, whose project is generated too.
+    pub gen_operator: Option<Attempt<GenOperator>>,
     /// The only SoCs on which the op runs. On any other chip it raises an error.
     pub soc: Option<Given<OneOrMany<Soc>>>,
     /// Generates the Meta function of an op whose body is hand-written.
@@ -128,6 +131,12 @@ pub struct Entry {
     /// As in torchgen.
     #[key(forwarded)]
     pub ufunc_inner_loop: Option<Entries<Text>>,
+}
+
+impl Entry {
+    pub(crate) fn has_adapter(&self) -> bool {
+        self.gen_opapi.is_some() || self.gen_kernel.is_some() || self.gen_operator.is_some()
+    }
 }
 
 /// A name in another library, such as `fbgemm`.

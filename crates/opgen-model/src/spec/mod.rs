@@ -4,6 +4,7 @@
 pub mod body;
 pub mod functions;
 pub mod kernel;
+pub mod operator;
 pub mod settings;
 pub mod side_files;
 

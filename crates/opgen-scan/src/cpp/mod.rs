@@ -2,11 +2,13 @@
 //! signatures, and can be checked against them.
 
 mod print;
+mod registrations;
 pub(crate) mod signature;
 #[cfg(test)]
 mod tests;
 pub(crate) mod tokens;
 
+pub use registrations::{Registration, registrations};
 use tokens::{after_group, is_word};
 
 use crate::range_in;

@@ -9,7 +9,7 @@ mod write;
 
 use std::sync::Arc;
 
-pub use read::read;
+pub use read::{read, read_text};
 pub use write::{scalar, write_entry};
 
 use crate::{Span, Text};

@@ -13,7 +13,11 @@ use crate::{Code, Diagnostic, Diagnostics, FileId, Sources, Span, Text, limits};
 /// Reads a file's one document; an empty file is a null. `None` means that a fault was reported
 /// after which nothing more can be said about the file.
 pub fn read(sources: &Sources, file: FileId, report: &mut Diagnostics) -> Option<Node> {
-    let source = sources.text(file);
+    read_text(sources.text(file), file, report)
+}
+
+/// As [`read`], for a text whose offsets are those of `file`.
+pub fn read_text(source: &str, file: FileId, report: &mut Diagnostics) -> Option<Node> {
     report.unless_errors(|report| {
         explain::merge_conflicts(source, file, report);
         Some(())

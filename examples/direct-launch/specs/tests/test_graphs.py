@@ -33,10 +33,14 @@ def test_graphed_callables():
     assert (x.grad.cpu() == 4).all() and (y.grad.cpu() == 2).all()
 
 
-def test_compile():
-    compiled = torch.compile(Model(), backend="aot_eager", fullgraph=True)
-    x, y = inputs(2)
-    assert_right(compiled(x, y), x, y)
+@pytest.mark.parametrize("backend", ["aot_eager", "npugraph_ex"])
+def test_compile(backend):
+    torch.compiler.reset()
+    compiled = torch.compile(Model(), backend=backend, fullgraph=True)
+    # A graph backend captures at the first call, and replays at the second.
+    for seed in (2, 3):
+        x, y = inputs(seed)
+        assert_right(compiled(x, y), x, y)
 
 
 def test_the_kernel_is_given_only_the_dtype_that_it_was_written_for():

@@ -6,7 +6,7 @@ mod splice;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use opgen_emit::{File, Generator};
+use opgen_emit::{File, Generator, Keeper};
 use opgen_syntax::plural;
 
 use crate::args::Selection;
@@ -114,7 +114,7 @@ fn open(root: &Path) -> Result<Project, Failure> {
 
 /// The new text of each file that changes. The script is last: a killed run has not yet switched the build.
 fn edits(root: &Path, project: &Project) -> Result<Vec<File>, Failure> {
-    let file = |path: &str, text| File { path: path.to_owned(), text, hand_kept: true };
+    let file = |path: &str, text| File { path: path.to_owned(), text, keeper: Keeper::Fork };
     let old_script = disk::read_text(&root.join(checkout::SCRIPT))?.unwrap_or_default();
     let script =
         script::adopt(&old_script).map_err(|refusal| refusal.explain(&root.join(checkout::SCRIPT)))?;

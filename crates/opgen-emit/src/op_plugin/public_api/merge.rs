@@ -8,7 +8,7 @@ use super::json::Malformed;
 use super::ledger::Ledger;
 use super::schemas::{self, Schemas};
 use super::{ALLOWLIST, SCHEMAS};
-use crate::{File, Generator};
+use crate::{File, Generator, Keeper};
 
 const LEDGER: &str = "op_plugin/config/opgen_public_api.txt";
 /// It reads the JSON files, and in 7.1 knows neither `op_api` entries nor `newest`.
@@ -46,7 +46,7 @@ impl Generator<'_> {
         let old_text = texts.get(LEDGER).map_or("", String::as_str);
         let old = Ledger::read(old_text).map_err(in_file(LEDGER))?;
         let mut ledger = old.clone();
-        let file = |path: &str, text| File { path: path.to_owned(), text, hand_kept: true };
+        let file = |path: &str, text| File { path: path.to_owned(), text, keeper: Keeper::Fork };
         let mut merged = Merged { files: Vec::new(), breaks: Vec::new() };
         if let Some(mut schemas) = self.schemas(texts)? {
             let wanted = schemas::wanted(self.spec, test_knows(texts, "op_api:"));

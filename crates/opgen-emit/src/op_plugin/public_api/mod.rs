@@ -14,7 +14,7 @@ use opgen_model::{Op, Section, Spec, Timeline, Version, VersionSet};
 use serde_json::json;
 
 use super::{Generator, Selected};
-use crate::{File, Result};
+use crate::{File, Keeper, Result};
 
 pub(super) const ALLOWLIST: &str = "test/allowlist_for_publicAPI.json";
 pub(super) const SCHEMAS: &str = "test/core_tests/torch_npu_OpApi_schema_all.json";
@@ -42,7 +42,7 @@ pub(super) fn files(generator: &Generator<'_>, _: &[Selected<'_>]) -> Result<Vec
         .collect();
     let schemas =
         if entries.is_empty() { "{}\n".to_owned() } else { format!("{{\n{}\n}}\n", entries.join(",\n")) };
-    let file = |path: &str, text| File { path: path.to_owned(), text, hand_kept: true };
+    let file = |path: &str, text| File { path: path.to_owned(), text, keeper: Keeper::Fork };
     Ok(vec![file(ALLOWLIST, allowlist(&public, &spec.timeline)), file(SCHEMAS, schemas)])
 }
 

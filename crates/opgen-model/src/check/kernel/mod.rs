@@ -15,9 +15,10 @@ use super::{launch, steps};
 use crate::shape::{Dtype, Place, Scope, Ty};
 use crate::spec::functions::{Check, Entry};
 use crate::spec::kernel::{GenKernel, Launches};
-use crate::{Body, KERNELS, KernelCall, KernelLaunch, KernelValue, Memory, Op, Recipe, Step};
+use crate::{Body, KERNELS, KernelCall, KernelLaunch, KernelValue, Memory, Op, Recipe};
 use arguments::{Matcher, TILING, WORKSPACE};
 pub(crate) use sources::KernelSources;
+pub(super) use sources::{Scanned, within_kernels};
 
 pub(super) fn read(
     described: &Described<'_>,
@@ -54,7 +55,7 @@ pub(super) fn read(
     if let Some(selector) = &selector {
         recipe.steps.insert(
             0,
-            dtype_check(selector, launches.iter().filter_map(|(dtype, _)| *dtype), &scope, report)?,
+            steps::dtype_check(selector, launches.iter().filter_map(|(dtype, _)| *dtype), &scope, report)?,
         );
     }
 
@@ -116,24 +117,6 @@ fn selector(keys: &GenKernel, span: Span, scope: &Scope<'_>, report: &mut Diagno
             format!("`{}` has no `Tensor` argument whose dtype could choose a launch", scope.schema.name);
         report.fail(Diagnostic::new(Code::InvalidValue, span, message))
     })
-}
-
-/// As a check, it holds for Meta and for empty tensors too.
-fn dtype_check(
-    selector: &Text,
-    dtypes: impl Iterator<Item = Dtype>,
-    scope: &Scope<'_>,
-    report: &mut Diagnostics,
-) -> Option<Step> {
-    let (tests, names): (Vec<_>, Vec<_>) = dtypes
-        .map(|dtype| (format!("{selector}.scalar_type() == at::k{}", dtype.scalar_type), dtype.torch))
-        .unzip();
-    let condition = scope.read(
-        &Text::standing_for(&tests.join(" || "), selector.span()),
-        &Place::Typed(Ty::Bool),
-        report,
-    )?;
-    Some(Step::Check { condition, message: format!("{selector} has to be {}", names.join(" or ")) })
 }
 
 /// The kernel, whose template arguments may have commas, and what it is passed.

@@ -10,7 +10,7 @@ use crate::{KERNELS, KernelFile};
 
 pub(crate) struct KernelSources(BTreeMap<String, Result<Scanned, Diagnostic>>);
 
-pub(super) struct Scanned {
+pub(crate) struct Scanned {
     pub file: Arc<KernelFile>,
     pub id: FileId,
     pub declarations: Declarations,
@@ -35,7 +35,16 @@ impl KernelSources {
     pub(super) fn with_includes(&self, source: &Text, report: &mut Diagnostics) -> Option<Vec<&Scanned>> {
         let path = within_kernels(source).filter(|path| self.0.contains_key(path));
         let Some(path) = path else { return report.fail(self.absent(source)) };
-        let mut paths = vec![path];
+        self.and_included(vec![path], report)
+    }
+
+    /// The files of a folder of `kernels/`, and then those that they include.
+    pub fn of_folder(&self, folder: &str, report: &mut Diagnostics) -> Option<Vec<&Scanned>> {
+        let start = format!("{folder}/");
+        self.and_included(self.0.keys().filter(|path| path.starts_with(&start)).cloned().collect(), report)
+    }
+
+    fn and_included(&self, mut paths: Vec<String>, report: &mut Diagnostics) -> Option<Vec<&Scanned>> {
         let mut files = Vec::new();
         while let Some(path) = paths.get(files.len()).cloned() {
             let scanned = report.take(self.0.get(&path)?.as_ref().map_err(Clone::clone))?;
@@ -69,7 +78,7 @@ impl KernelSources {
 }
 
 /// A path from the spec folder as one from `kernels/`, if it stays inside.
-fn within_kernels(path: &str) -> Option<String> {
+pub(crate) fn within_kernels(path: &str) -> Option<String> {
     let mut parts = Vec::new();
     for part in path.split(['/', '\\']) {
         match part {

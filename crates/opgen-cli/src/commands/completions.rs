@@ -1,0 +1,14 @@
+//! `opgen completions`.
+
+use clap::CommandFactory;
+use clap_complete::Shell;
+
+use crate::args::Arguments;
+use crate::failure::Failure;
+use crate::terminal;
+
+pub fn run(shell: Shell) -> Result<(), Failure> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "opgen", &mut script);
+    terminal::print(&String::from_utf8_lossy(&script))
+}

@@ -1,0 +1,84 @@
+//! `opgen new`: a small project that passes its tests as it stands.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use opgen_emit::File;
+use opgen_model::{Folder, Purpose, SpecFile, Target};
+use opgen_syntax::Sources;
+
+use crate::args::one_of;
+use crate::failure::Failure;
+use crate::output::{Mode, Plan};
+use crate::terminal;
+
+/// Those for which torch-npu has what an extension needs.
+pub const TORCH_VERSIONS: &str = "[v2.7, v2.8, v2.9, v2.10]";
+
+const FILES: [(&str, &str); 3] = [
+    ("specs/op_plugin_functions.yaml", include_str!("../../../../templates/new/functions.yaml")),
+    ("specs/derivatives.yaml", include_str!("../../../../templates/new/derivatives.yaml")),
+    ("specs/kernels/square.asc", include_str!("../../../../templates/new/square.asc")),
+];
+const GITIGNORE: &str = include_str!("../../../../templates/new/gitignore.txt");
+
+#[derive(Args)]
+pub struct New {
+    /// The project's folder; an extension is named after it
+    pub dir: PathBuf,
+    /// What the project is for
+    #[arg(long, default_value = "extension", value_parser = one_of(Target::NAMED.into()))]
+    pub target: Target,
+}
+
+pub fn run(New { dir, target }: &New) -> Result<(), Failure> {
+    let specs = dir.join("specs");
+    if specs.symlink_metadata().is_ok() {
+        return Err(Failure::Trouble(format!("{} already exists; choose another folder", specs.display())));
+    }
+    let mut plan = Plan::empty(dir, Mode::Write)?;
+    let (prefix, settings) = match target {
+        Target::Extension => ("", format!("target: extension\nnamespace: {}\n", namespace(dir))),
+        Target::OpPlugin => {
+            ("npu_", "target: op-plugin\n# How many files the C++ is spread over.\nshards: 1\n".to_owned())
+        }
+    };
+    let filled = FILES
+        .map(|(path, text)| (path, text.replace("@PREFIX@", prefix).replace("@VERSIONS@", TORCH_VERSIONS)));
+    let gitignore =
+        dir.join(".gitignore").symlink_metadata().is_err().then(|| (".gitignore", GITIGNORE.to_owned()));
+    let files = filled.into_iter().chain([("specs/opgen.yaml", settings)]).chain(gitignore);
+    files.into_iter().try_for_each(|(path, text)| plan.edit(File::start(path.to_owned(), text)))?;
+    plan.apply()?;
+    let specs = specs.display();
+    terminal::say(&format!(
+        "made {specs}, with two ops. Next:\n  opgen generate {specs}\n  opgen test {specs} --host"
+    ));
+    Ok(())
+}
+
+/// The folder's name, as far as that can name a namespace and a package.
+fn namespace(dir: &std::path::Path) -> String {
+    let whole = dir.canonicalize().unwrap_or_else(|_| dir.to_owned());
+    let name = whole.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let words: Vec<&str> =
+        name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    // A package called `test` or `random` would hide Python's own.
+    let name = if words.len() > 1 || name.ends_with("ops") {
+        words.join("_")
+    } else {
+        [&words[..], &["ops"]].concat().join("_")
+    };
+    if is_free(&name) { name } else { "my_ops".to_owned() }
+}
+
+/// Whether the checks accept this as an extension's namespace.
+pub fn is_free(namespace: &str) -> bool {
+    let mut folder = Folder::default();
+    let texts = [
+        (SpecFile::Functions, format!("all_version: {TORCH_VERSIONS}")),
+        (SpecFile::Settings, format!("target: extension\nnamespace: {namespace}")),
+    ];
+    texts.into_iter().for_each(|(file, text)| folder.insert(file, String::new(), text.into_bytes()));
+    opgen_model::load(&folder, Purpose::default(), &mut Sources::default()).spec.is_some()
+}

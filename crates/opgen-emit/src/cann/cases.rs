@@ -1,0 +1,162 @@
+//! The samples as cases for msopst, and the `reference` as the function that it compares with.
+
+use opgen_model::cann::{Attribute, Count, DataType, Operand, Operator};
+use opgen_model::{Call, Recipe, Role, SampleValue};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::{Declared, path, prototype};
+use crate::{File, Result, testing};
+
+/// The formats whose shapes are a sample's.
+const PLAIN_FORMATS: [&str; 6] = ["ND", "NCHW", "NHWC", "NCDHW", "NDHWC", "HWCN"];
+
+#[derive(Serialize)]
+struct ExpectView<'a> {
+    op_type: &'a str,
+    parameters: String,
+    body: String,
+    /// CANN's name for each of the op's arguments.
+    arguments: Vec<&'a str>,
+    /// Each output's name, and its place among the results.
+    outputs: Vec<(&'a str, usize)>,
+}
+
+/// A sample makes no case if no plain format supports its dtypes, or if opgen cannot work out its outputs.
+pub(super) fn files(declared: Declared<'_, '_>) -> Result<Vec<File>> {
+    let Declared { each, operator, .. } = declared;
+    let (op_type, recipe) = (&operator.op_type, &each.variant.recipe);
+    let expect = expectation(declared);
+    let case = |(at, sample)| {
+        let mut case = case(operator, recipe, &Call::new(sample, &each.op.schema, recipe), at)?;
+        if expect.is_some() {
+            case["calc_expect_func_file"] = json!(format!("{op_type}_expect.py:expect"));
+        }
+        Some(case)
+    };
+    let cases: Vec<Value> = each.op.samples.iter().enumerate().filter_map(case).collect();
+    if cases.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut files =
+        vec![File::bare(path(&format!("testcases/{op_type}_case.json")), format!("{:#}\n", json!(cases)))];
+    if let Some(view) = expect {
+        files.push(File::new(
+            path(&format!("testcases/{op_type}_expect.py")),
+            &declared.render("expect.py", &view)?,
+        ));
+    }
+    Ok(files)
+}
+
+fn case(operator: &Operator, recipe: &Recipe, call: &Call<'_>, at: usize) -> Option<Value> {
+    let operands = || operator.operands();
+    let values: Vec<SampleValue> =
+        operands().map(|operand| value(operand, recipe, call)).collect::<Option<_>>()?;
+    let fits = |combination: &usize| {
+        operands().zip(&values).all(|(operand, value)| {
+            let (ty, format) = operand.support.combinations[*combination];
+            let has_type = |tensor: &&SampleValue| match tensor {
+                SampleValue::Tensor { dtype, .. } => DataType::of(*dtype) == Some(ty),
+                _ => true,
+            };
+            PLAIN_FORMATS.contains(&format) && tensors(value).iter().all(has_type)
+        })
+    };
+    let combination = (0..operator.combinations()).find(fits)?;
+    let described = |side: std::ops::Range<usize>, is_input: bool| -> Vec<Value> {
+        let pairs = operands().zip(&values).take(side.end).skip(side.start);
+        pairs.flat_map(|(operand, value)| descriptions(operand, value, combination, is_input)).collect()
+    };
+    let attribute = |Attribute { name, variable, kind, .. }: &Attribute| {
+        let kind = if kind.name == "type" { "data_type" } else { kind.name };
+        let value = match call.get(variable)? {
+            SampleValue::Int(number) if kind == "float" => json!(*number as f64),
+            other => prototype::json(other),
+        };
+        Some(json!({ "name": name, "type": kind, "value": value }))
+    };
+    let mut case = json!({
+        "case_name": format!("Test_{}_{:03}", operator.op_type, at + 1),
+        "op": operator.op_type,
+        "input_desc": described(0..operator.inputs.len(), true),
+        "output_desc": described(operator.inputs.len()..values.len(), false),
+    });
+    if !operator.attributes.is_empty() {
+        case["attr"] = operator.attributes.iter().map(attribute).collect::<Option<_>>()?;
+    }
+    Some(case)
+}
+
+fn value(operand: &Operand, recipe: &Recipe, call: &Call<'_>) -> Option<SampleValue> {
+    let output = recipe.outputs.iter().find(|output| *output.name == *operand.variable);
+    let Some((size, dtype, when)) = output.and_then(|output| output.role.shape()) else {
+        return call.get(&operand.variable).cloned();
+    };
+    if let Some((condition, _)) = when
+        && call.evaluate(condition)? == SampleValue::Bool(false)
+    {
+        return Some(SampleValue::None);
+    }
+    let SampleValue::Dtype(dtype) = call.evaluate(dtype)? else { return None };
+    Some(SampleValue::Tensor { dtype, shape: call.shape(size)?, range: None })
+}
+
+fn tensors(value: &SampleValue) -> Vec<&SampleValue> {
+    match value {
+        SampleValue::List(items) => items.iter().collect(),
+        other => vec![other],
+    }
+}
+
+/// msopst numbers the tensors of a dynamic operand, and has `UNDEFINED` for an absent one.
+fn descriptions(operand: &Operand, value: &SampleValue, combination: usize, is_input: bool) -> Vec<Value> {
+    let (ty, format) = operand.support.combinations[combination];
+    let describe = |(at, tensor): (usize, &SampleValue)| {
+        let name = if operand.count == Count::Dynamic {
+            format!("{}{at}", operand.name)
+        } else {
+            operand.name.clone()
+        };
+        let SampleValue::Tensor { dtype, shape, range } = tensor else {
+            return json!({ "name": name, "format": ["UNDEFINED"], "type": ["UNDEFINED"], "shape": [] });
+        };
+        let mut description = json!({ "name": name, "format": [format], "type": [ty.name], "shape": shape });
+        if is_input {
+            let usual = if dtype.torch.contains("int") { (0.0, 10.0) } else { (-2.0, 2.0) };
+            description["data_distribute"] = json!(["uniform"]);
+            description["value_range"] = json!([range.unwrap_or(usual)]);
+        }
+        description
+    };
+    tensors(value).into_iter().enumerate().map(describe).collect()
+}
+
+/// msopst hands over tensors one by one and by name, so a list or a written argument cannot reach the function.
+fn expectation<'a>(Declared { each, operator, .. }: Declared<'_, 'a>) -> Option<ExpectView<'a>> {
+    let (reference, recipe) = (testing::reference(each.op)?, &each.variant.recipe);
+    let inputs = operator
+        .inputs
+        .iter()
+        .filter(|input| input.count != Count::Dynamic)
+        .map(|input| (&input.variable, &input.name));
+    let names: Vec<_> =
+        inputs.chain(operator.attributes.iter().map(|each| (&each.variable, &each.name))).collect();
+    let argument = |name: &str| Some(names.iter().find(|(variable, _)| *variable == name)?.1.as_str());
+    let output = |output: &'a Operand| {
+        let is_new = recipe.outputs.iter().any(|each| {
+            *each.name == *output.variable && matches!(&each.role, Role::New(new) if new.when.is_none())
+        });
+        Some((
+            output.name.as_str(),
+            recipe.returns.iter().position(|name| *name == output.variable).filter(|_| is_new)?,
+        ))
+    };
+    Some(ExpectView {
+        op_type: &operator.op_type,
+        parameters: reference.parameters,
+        body: reference.body,
+        arguments: each.op.schema.declared().map(|(name, _)| argument(name)).collect::<Option<_>>()?,
+        outputs: operator.outputs.iter().map(output).collect::<Option<_>>()?,
+    })
+}

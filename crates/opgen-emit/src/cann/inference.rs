@@ -1,0 +1,152 @@
+//! An entry's shape rule as one function, which serves an operator's inference and its verifier.
+
+use std::collections::HashSet;
+
+use opgen_model::cann::{GAP, Operator};
+use opgen_model::shape::{Expression, Term, TermKind};
+use opgen_model::{Output, Step};
+use opgen_syntax::schema::BaseType;
+use serde::Serialize;
+
+use super::Declared;
+use super::term::{self, Printer};
+use crate::cpp::{self, Names};
+
+#[derive(Serialize)]
+struct View {
+    rules: Vec<String>,
+    node: String,
+    statements: Vec<String>,
+}
+
+/// The function, or why there is none.
+pub(super) fn render(declared: Declared<'_, '_>) -> crate::Result<Result<String, String>> {
+    match view(declared) {
+        Ok(view) => declared.generator.templates.render("cann/rule.cpp.j2", &view).map(Ok),
+        Err(reason) => Ok(Err(reason)),
+    }
+}
+
+fn view(Declared { generator, each, operator }: Declared<'_, '_>) -> Result<View, String> {
+    if operator.has_gaps {
+        return Err(format!("the entry still has a {GAP}"));
+    }
+    let recipe = &each.variant.recipe;
+    let steps = recipe.inference_steps();
+    let lets = steps
+        .iter()
+        .filter_map(|step| if let Step::Let { name, .. } = step { Some(name.as_str()) } else { None });
+    let printer = Printer { lazy: lets.collect() };
+    let declared = each.op.schema.declared().map(|(name, _)| name);
+    let node = Names(declared.chain(printer.lazy.iter().copied()).collect()).fresh("node");
+    let mut function = Function { printer, node, terms: Vec::new(), statements: Vec::new() };
+    steps.iter().try_for_each(|step| function.step(step))?;
+    let mut read = HashSet::new();
+    for (at, operand) in operator.outputs.iter().enumerate() {
+        let output = recipe.outputs.iter().find(|output| *output.name == *operand.variable);
+        let (shape, dtype) = match output.filter(|output| output.role.shape().is_some()) {
+            Some(output) => function.output(output)?,
+            None if operator.is_in_place(operand)
+                && each
+                    .op
+                    .schema
+                    .argument(&operand.variable)
+                    .is_some_and(|it| it.ty.element().is_none() && !it.ty.is_optional()) =>
+            {
+                read.insert(operand.variable.as_str());
+                (format!("{}.sizes()", operand.variable), format!("{}.scalar_type()", operand.variable))
+            }
+            None => return Err(format!("the caller chooses the shape of {}", operand.name)),
+        };
+        let Function { node, statements, .. } = &mut function;
+        statements.push(format!(
+            "{node}.output({at}, \"{}\", [&] {{ return {shape}; }}, [&] {{ return {dtype}; }});",
+            operand.name
+        ));
+    }
+
+    let mut called = HashSet::new();
+    for term in &function.terms {
+        term.walk(&mut |part| {
+            read.extend(if let TermKind::Variable(name) = &part.kind { Some(name.as_str()) } else { None })
+        });
+        term::add_called_rules(term, &mut called);
+    }
+    read.retain(|name| !function.printer.lazy.contains(name));
+    let rules = generator.spec.rules.iter().filter(|rule| called.contains(rule.name.as_str()));
+    Ok(View {
+        rules: rules.map(|rule| term::rule(rule)).collect(),
+        statements: [bindings(operator, read, &function.node)?, function.statements].concat(),
+        node: function.node,
+    })
+}
+
+/// A local for each input and attribute that is `read`.
+fn bindings(operator: &Operator, mut read: HashSet<&str>, node: &str) -> Result<Vec<String>, String> {
+    let inputs = operator
+        .inputs
+        .iter()
+        .enumerate()
+        .map(|(at, input)| (at, &input.variable, &input.name, input.count.name().to_owned()));
+    let is_readable = |kind: opgen_model::cann::AttributeKind| {
+        kind.suits_aclnn() || (kind.base, kind.depth) == (BaseType::ScalarType, 0)
+    };
+    let attributes = operator.attributes.iter().enumerate().filter(|(_, each)| is_readable(each.kind));
+    let attributes = attributes
+        .map(|(at, each)| (at, &each.variable, &each.name, format!("{}_attribute", each.kind.name)));
+    let bindings = inputs
+        .chain(attributes)
+        .filter(|(_, variable, ..)| read.remove(variable.as_str()))
+        .map(|(at, variable, name, method)| {
+            format!("const auto {variable} = {node}.{method}({at}, \"{name}\");")
+        })
+        .collect();
+    read.into_iter()
+        .min()
+        .map_or(Ok(bindings), |name| Err(format!("the rule reads {name}, which inference is not given")))
+}
+
+struct Function<'a> {
+    printer: Printer<'a>,
+    node: String,
+    /// All that have been printed.
+    terms: Vec<&'a Term>,
+    statements: Vec<String>,
+}
+
+impl<'a> Function<'a> {
+    fn print(&mut self, expression: &'a Expression) -> Result<String, String> {
+        let term = expression.meaning().map_err(|outside| outside.reason.clone())?;
+        self.terms.push(term);
+        Ok(self.printer.typed(term))
+    }
+
+    /// A value is worked out only where it is read, since one context has no shapes.
+    fn step(&mut self, step: &'a Step) -> Result<(), String> {
+        let (text, node) = (self.print(step.expression())?, &self.node);
+        match step {
+            Step::Check { message, .. } => {
+                self.statements
+                    .push(format!("{node}.check({}, [&] {{ return {text}; }});", cpp::string(message)));
+            }
+            Step::Let { name, value } => {
+                self.statements.push(format!("const auto {name} = [&] {{ return {text}; }};"));
+                if matches!(value, Expression::Own(Term { kind: TermKind::Lookup { .. }, .. })) {
+                    self.statements.push(format!("{name}();"));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn output(&mut self, output: &'a Output) -> Result<(String, String), String> {
+        let (size, dtype, when) = output.role.shape().ok_or_else(String::new)?;
+        let (size, dtype) = (self.print(size)?, self.print(dtype)?);
+        Ok(match when {
+            Some((condition, _)) => {
+                (format!("({}) ? {size} : opgen::Shape{{0}}", self.print(condition)?), dtype)
+            }
+            None => (size, dtype),
+        })
+    }
+}

@@ -1,0 +1,84 @@
+//! The `npu_op_*` project that builds the Ascend C operators, with a copy of their sources.
+
+use std::collections::BTreeMap;
+
+use opgen_model::KERNELS;
+use opgen_model::cann::{Framework, Sources};
+use serde::Serialize;
+
+use super::{Declared, OPERATOR_BUILD, path};
+use crate::{File, Generator, Result};
+
+const BUILD_PACKAGE: &str = include_str!("../../../../templates/cann/build_package.cmake");
+
+#[derive(Serialize)]
+pub(super) struct View<'a> {
+    vendor: &'a str,
+    socs: Vec<&'static str>,
+    operators: Vec<Packaged<'a>>,
+    has_tensorflow_plugins: bool,
+    has_onnx_plugins: bool,
+}
+
+#[derive(Serialize)]
+pub(super) struct Packaged<'a> {
+    op_type: &'a str,
+    stem: String,
+    folder: &'a str,
+    /// From the folder.
+    kernel_file: &'a str,
+}
+
+pub(super) fn packaged<'s, 'a>(all: &[Declared<'s, 'a>]) -> Vec<(Declared<'s, 'a>, &'a Sources)> {
+    let with_sources =
+        all.iter().filter_map(|declared| Some((*declared, declared.operator.sources.as_ref()?)));
+    with_sources.filter(|(declared, _)| declared.operator.is_packaged()).collect()
+}
+
+pub(super) fn vendor<'a>(generator: &Generator<'a>) -> &'a str {
+    generator.spec.package.as_ref().map_or("customize", |package| &package.name)
+}
+
+pub(super) fn files(generator: &Generator<'_>, all: &[Declared<'_, '_>]) -> Result<Vec<File>> {
+    let packaged = packaged(all);
+    if packaged.is_empty() {
+        return Ok(Vec::new());
+    }
+    let has_plugins = |wanted| {
+        packaged.iter().any(|(each, _)| each.operator.origin.as_ref().is_some_and(|(of, _)| *of == wanted))
+    };
+    let socs =
+        generator.socs().into_iter().filter(|soc| packaged.iter().any(|(each, _)| each.socs().contains(soc)));
+    let view = View {
+        vendor: vendor(generator),
+        socs: socs.map(|soc| soc.name).collect(),
+        operators: packaged.iter().map(|(declared, sources)| Packaged::new(*declared, sources)).collect(),
+        has_tensorflow_plugins: has_plugins(Framework::TensorFlow),
+        has_onnx_plugins: has_plugins(Framework::Onnx),
+    };
+    let mut files = vec![
+        File::new(path("CMakeLists.txt"), &generator.templates.render("cann/CMakeLists.txt.j2", &view)?),
+        File::new(
+            format!("{OPERATOR_BUILD}/CMakeLists.txt"),
+            &generator.templates.render("cann/packages.txt.j2", &view)?,
+        ),
+        File::new(format!("{OPERATOR_BUILD}/build_package.cmake"), BUILD_PACKAGE),
+    ];
+    let sources: BTreeMap<_, _> = packaged
+        .iter()
+        .flat_map(|(_, sources)| &sources.files)
+        .map(|file| (&file.path, &file.text))
+        .collect();
+    let copy = |(name, text): (&String, &String)| {
+        File::copy(path(&format!("op_kernel/{name}")), &format!("{KERNELS}/{name}"), text)
+    };
+    files.extend(sources.into_iter().map(copy));
+    Ok(files)
+}
+
+impl<'a> Packaged<'a> {
+    pub fn new(Declared { operator, .. }: Declared<'_, 'a>, sources: &'a Sources) -> Self {
+        let kernel_file = &sources.kernel_path[operator.folder.len() + 1..];
+        Self { op_type: &operator.op_type, stem: operator.stem(), folder: &operator.folder, kernel_file }
+    }
+}

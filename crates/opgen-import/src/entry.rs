@@ -1,0 +1,233 @@
+//! Writes the entry for a prototype.
+
+use std::fmt::Write;
+
+use opgen_model::SampleValue;
+use opgen_model::cann::{Count, GAP, Language, snake_case};
+use opgen_model::spec::operator::GenOperator;
+use opgen_syntax::schema::BaseType;
+use opgen_syntax::{closest, keywords, yaml};
+
+use crate::Destination;
+use crate::prototype::{Attribute, Operand, Prototype};
+
+/// A prototype's parts, each with the name that it has in the entry.
+struct Named<'a> {
+    inputs: Vec<(&'a Operand, String)>,
+    outputs: Vec<(&'a Operand, String)>,
+    attributes: Vec<(&'a Attribute, String)>,
+}
+
+pub(crate) fn of_prototype(prototype: &Prototype, to: &Destination<'_>) -> String {
+    let (named, language) = (Named::new(prototype), to.language.unwrap_or(prototype.language));
+    let name = snake_case(&prototype.op_type);
+    let name = if is_reserved(&name) || name.ends_with('_') { name + "_op" } else { name };
+    let backend = if language != Language::AscendC && to.namespace.is_none() { "acl_op" } else { "op_api" };
+    let schema = format!("{name}({}) -> {}", named.arguments().join(", "), named.results());
+    let mut out = format!("- func: {}\n  {backend}: all_version\n  gen_operator:\n", yaml::scalar(&schema));
+    _ = writeln!(out, "    type: {}", yaml::scalar(&prototype.op_type));
+    if language != Language::AscendC {
+        _ = writeln!(out, "    language: {}", language.name());
+    }
+    for (output, variable) in &named.outputs {
+        let keys = if named.is_new(output) {
+            format!("size: {GAP}, dtype: {}", named.dtype(output))
+        } else {
+            String::new()
+        };
+        _ = writeln!(out, "    {variable}: {{{keys}}}");
+    }
+    out.push_str("    supports:\n");
+    let separate = named.outputs.iter().filter(|(output, _)| named.input_of(output).is_none());
+    for (operand, variable) in named.inputs.iter().chain(separate) {
+        _ = writeln!(out, "      {variable}: {}", named.support(operand, variable));
+    }
+    let attributes: String =
+        named.attributes.iter().filter_map(|(each, variable)| attribute_keys(each, variable)).collect();
+    out + if attributes.is_empty() { "" } else { "    attributes:\n" } + &attributes
+}
+
+fn is_reserved(name: &str) -> bool {
+    keywords::is_cpp(name) || keywords::is_schema(name) || name.eq_ignore_ascii_case(GAP)
+}
+
+impl<'a> Named<'a> {
+    fn new(prototype: &'a Prototype) -> Self {
+        let mut taken: Vec<String> = Vec::new();
+        let mut variable = |name: &str| {
+            // An output stands among the keys of `gen_operator`, and must not be mistaken for one.
+            let keys = || GenOperator::RECORD.keys.iter().map(|key| key.name);
+            let is_output = prototype.outputs.iter().any(|output| *output.name == *name);
+            let is_like_key = is_output && (keys().any(|key| key == name) || closest(name, keys()).is_some());
+            let mut name = if is_like_key { format!("{name}_tensor") } else { name.to_owned() };
+            while is_reserved(&name) || taken.contains(&name) {
+                name.push('_');
+            }
+            taken.push(name.clone());
+            name
+        };
+        let inputs: Vec<_> = prototype.inputs.iter().map(|each| (each, variable(&each.name))).collect();
+        let in_place =
+            |output: &Operand| Some(inputs.iter().find(|(input, _)| input.name == output.name)?.1.clone());
+        let outputs = prototype
+            .outputs
+            .iter()
+            .map(|each| (each, in_place(each).unwrap_or_else(|| variable(&each.name))))
+            .collect();
+        let attributes = prototype.attributes.iter().map(|each| (each, variable(&each.name))).collect();
+        Self { inputs, outputs, attributes }
+    }
+
+    fn input_of(&self, output: &Operand) -> Option<&'a Operand> {
+        self.inputs.iter().map(|(input, _)| *input).find(|input| input.name == output.name)
+    }
+
+    /// A prototype cannot say how many tensors a dynamic output has, so its caller allocates them.
+    fn is_new(&self, output: &Operand) -> bool {
+        output.count != Count::Dynamic && self.input_of(output).is_none()
+    }
+
+    fn arguments(&self) -> Vec<String> {
+        let tensor = |operand: &Operand, variable: &str| {
+            let set =
+                |at: usize| if at < 26 { char::from(b'a' + at as u8).to_string() } else { format!("a{at}") };
+            let mut written = self.outputs.iter().filter(|(output, _)| !self.is_new(output));
+            let alias = written
+                .position(|(output, _)| output.name == operand.name)
+                .map(|at| format!("({}!)", set(at)));
+            format!(
+                "Tensor{}{} {variable}",
+                alias.unwrap_or_default(),
+                ["", "?", "[]"][operand.count as usize]
+            )
+        };
+        let inputs = self.inputs.iter().map(|(input, variable)| {
+            (tensor(input, variable), (input.count == Count::Optional).then(|| "None".to_owned()))
+        });
+        let attributes = self
+            .attributes
+            .iter()
+            .map(|(each, variable)| (format!("{} {variable}", each.kind.schema_type()), literal(each)));
+        let mut arguments: Vec<(String, Option<String>)> = inputs.chain(attributes).collect();
+
+        // Before `*`, nothing that lacks a default may follow something that has one.
+        let last_required = arguments.iter().rposition(|(_, default)| default.is_none()).unwrap_or(0);
+        arguments
+            .iter_mut()
+            .take(last_required.min(self.inputs.len()))
+            .for_each(|(_, default)| *default = None);
+        let star =
+            arguments.iter().position(|(_, default)| default.is_some()).filter(|&at| at < last_required);
+        let mut spelt: Vec<String> = arguments
+            .into_iter()
+            .map(|(text, default)| default.map_or(text.clone(), |value| format!("{text}={value}")))
+            .collect();
+        let lists =
+            self.outputs.iter().filter(|(output, _)| !self.is_new(output) && self.input_of(output).is_none());
+        let lists: Vec<String> = lists.map(|(output, variable)| tensor(output, variable)).collect();
+        if let Some(at) = star.or((!lists.is_empty()).then_some(spelt.len())) {
+            spelt.insert(at, "*".to_owned());
+        }
+        [spelt, lists].concat()
+    }
+
+    fn results(&self) -> String {
+        let new = self.outputs.iter().filter(|(output, _)| self.is_new(output));
+        let named: Vec<String> = new.map(|(_, variable)| format!("Tensor {variable}")).collect();
+        if named.len() == 1 { "Tensor".to_owned() } else { format!("({})", named.join(", ")) }
+    }
+
+    /// The combinations are all that there are, so an output that always has one dtype, or always an input's, has it.
+    fn dtype(&self, output: &Operand) -> String {
+        let types = |operand: &'a Operand| operand.support.combinations.iter().map(|(ty, _)| *ty);
+        let twin = self.inputs.iter().find(|(input, _)| {
+            input.count == Count::Required
+                && types(input).eq(output.support.combinations.iter().map(|(ty, _)| *ty))
+        });
+        match (&output.support.distinct_types()[..], twin) {
+            ([only], _) if only.torch().is_some() => {
+                only.torch().map(|dtype| format!("at::k{}", dtype.scalar_type)).unwrap_or_default()
+            }
+            (_, Some((_, variable))) => yaml::scalar(variable).into_owned(),
+            _ => GAP.to_owned(),
+        }
+    }
+
+    fn support(&self, operand: &Operand, variable: &str) -> String {
+        let column = |words: Vec<&str>, may_be_one: bool| match words.iter().all(|word| *word == words[0])
+            && may_be_one
+        {
+            true => yaml::scalar(words[0]).into_owned(),
+            false => {
+                format!("[{}]", words.iter().map(|word| yaml::scalar(word)).collect::<Vec<_>>().join(", "))
+            }
+        };
+        let (types, formats): (Vec<&str>, Vec<&str>) =
+            operand.support.written.iter().map(|(ty, format)| (ty.as_str(), *format)).unzip();
+        let is_single = types.len() == 1;
+        let dtype = column(types, is_single);
+        let format = column(formats, true);
+        let as_output = self
+            .outputs
+            .iter()
+            .find(|(output, _)| output.name == operand.name)
+            .map(|(output, _)| output.count);
+        let implied = self.input_of(operand).map_or(Count::Required, |input| input.count);
+        let more = [
+            (format != "ND").then(|| format!(", format: {format}")),
+            (*operand.name != *variable).then(|| format!(", name: {}", yaml::scalar(&operand.name))),
+            as_output
+                .filter(|count| ![implied, Count::Dynamic].contains(count))
+                .map(|count| format!(", optional: {}", count == Count::Optional)),
+        ];
+        let more: String = more.into_iter().flatten().collect();
+        if more.is_empty() { dtype } else { format!("{{dtype: {dtype}{more}}}") }
+    }
+}
+
+/// The default, if a schema can hold it.
+fn literal(attribute: &Attribute) -> Option<String> {
+    fn spell(value: &SampleValue) -> Option<String> {
+        Some(match value {
+            SampleValue::Bool(flag) => if *flag { "True" } else { "False" }.to_owned(),
+            SampleValue::Str(text)
+                if text.bytes().all(|byte| byte.is_ascii_graphic() && !b"\"\\".contains(&byte)) =>
+            {
+                format!("\"{text}\"")
+            }
+            SampleValue::Str(_) => return None,
+            SampleValue::List(items) => {
+                format!("[{}]", items.iter().map(spell).collect::<Option<Vec<_>>>()?.join(","))
+            }
+            number => flow(number),
+        })
+    }
+    spell(attribute.default.as_ref().filter(|_| attribute.kind.suits_aclnn())?)
+}
+
+fn flow(value: &SampleValue) -> String {
+    match value {
+        SampleValue::Bool(flag) => flag.to_string(),
+        SampleValue::Int(number) => number.to_string(),
+        SampleValue::Float(number) => format!("{number:?}"),
+        SampleValue::Str(text) => serde_json::json!(text).to_string(),
+        SampleValue::List(items) => format!("[{}]", items.iter().map(flow).collect::<Vec<_>>().join(", ")),
+        _ => String::new(),
+    }
+}
+
+/// `None` if the schema says it all.
+fn attribute_keys(attribute: &Attribute, variable: &str) -> Option<String> {
+    let Attribute { name, kind, is_required, default } = attribute;
+    let keys = [
+        (**name != *variable).then(|| format!("name: {}", yaml::scalar(name))),
+        (*is_required != default.is_none()).then(|| format!("required: {is_required}")),
+        default
+            .as_ref()
+            .filter(|_| literal(attribute).is_none())
+            .map(|value| format!("default: {}", flow(value))),
+    ];
+    let keys: Vec<String> = keys.into_iter().flatten().collect();
+    (!keys.is_empty() || kind.base == BaseType::Tensor)
+        .then(|| format!("      {variable}: {{{}}}\n", keys.join(", ")))
+}

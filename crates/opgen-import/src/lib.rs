@@ -1,0 +1,83 @@
+//! Spec entries from what people already have: an msopgen prototype, or a package's `m.def` schemas.
+//! What those do not say is marked as a gap, and never guessed.
+
+mod append;
+mod entry;
+mod prototype;
+mod registrations;
+
+pub use append::append;
+use opgen_model::cann::Language;
+use opgen_model::{Op, Spec};
+use opgen_syntax::{Diagnostics, FileId, Sources};
+
+/// What a file holds.
+pub struct Import(Contents);
+
+enum Contents {
+    Prototypes(Vec<prototype::Prototype>),
+    Schemas(Vec<registrations::Registered>),
+}
+
+/// One op's lines, with no indent.
+pub struct Entry {
+    /// What the file calls it.
+    pub name: String,
+    pub text: String,
+    /// The specs have it already.
+    pub is_known: bool,
+}
+
+/// The specs that entries are written for.
+pub struct Destination<'a> {
+    pub spec: &'a Spec,
+    /// `None` for a fork.
+    pub namespace: Option<&'a str>,
+    /// In place of what a prototype says.
+    pub language: Option<Language>,
+}
+
+impl Import {
+    /// `None` once a fault is reported.
+    pub fn read(sources: &Sources, file: FileId, report: &mut Diagnostics) -> Option<Self> {
+        let is_json =
+            sources.name(file).ends_with(".json") || sources.text(file).trim_start().starts_with(['[', '{']);
+        report.unless_errors(|report| match is_json {
+            true => prototype::read(sources, file, report).map(Contents::Prototypes).map(Self),
+            false => registrations::read(sources, file, report).map(Contents::Schemas).map(Self),
+        })
+    }
+
+    /// The libraries that the file registers its ops in.
+    pub fn namespaces(&self) -> Vec<&str> {
+        match &self.0 {
+            Contents::Prototypes(_) => Vec::new(),
+            Contents::Schemas(all) => {
+                all.iter().flat_map(|each| &each.libraries).map(String::as_str).collect()
+            }
+        }
+    }
+
+    pub fn entries(&self, to: &Destination<'_>) -> Vec<Entry> {
+        let has = |is_it: &dyn Fn(&Op) -> bool| to.spec.ops.iter().any(is_it);
+        let of_prototype = |prototype: &prototype::Prototype| Entry {
+            name: prototype.op_type.to_string(),
+            text: entry::of_prototype(prototype, to),
+            is_known: has(&|op| {
+                op.variants
+                    .iter()
+                    .flat_map(|variant| &variant.operator)
+                    .any(|it| it.op_type == *prototype.op_type)
+            }),
+        };
+        let of_schema = |registered: &registrations::Registered| Entry {
+            name: registered.schema.name.clone(),
+            text: registered.entry(to.namespace),
+            is_known: has(&|op| op.schema == registered.schema),
+        };
+        match &self.0 {
+            Contents::Prototypes(all) => all.iter().map(of_prototype).collect(),
+            Contents::Schemas(all) => all.iter().map(of_schema).collect(),
+        }
+    }
+}

@@ -1,0 +1,172 @@
+//! A CANN operator: what msopgen's prototype says, and where its kernel and tiling function are.
+
+mod attribute;
+mod support;
+
+use std::sync::Arc;
+
+pub use attribute::AttributeKind;
+pub use support::{DataType, Support};
+
+use crate::{KernelFile, SampleValue};
+
+/// Marks what a prototype could not say, in an entry and in a starting file.
+pub const GAP: &str = "TODO";
+
+#[derive(Debug)]
+pub struct Operator {
+    /// As in `AddCustom`.
+    pub op_type: String,
+    pub language: Language,
+    /// The framework whose graphs it is mapped from, and what that calls it.
+    pub origin: Option<(Framework, String)>,
+    pub inputs: Vec<Operand>,
+    pub attributes: Vec<Attribute>,
+    /// One that is written in place has the name of its input.
+    pub outputs: Vec<Operand>,
+    /// An Ascend C operator's folder, from `kernels/`.
+    pub folder: String,
+    /// `None` until that folder has the kernel and the tiling function.
+    pub sources: Option<Sources>,
+    /// Some output still has a [`GAP`], so the op has no recipe.
+    pub has_gaps: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Language {
+    #[default]
+    AscendC,
+    TbeDsl,
+    Tik,
+    AiCpu,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Framework {
+    TensorFlow,
+    Onnx,
+    Caffe,
+}
+
+#[derive(Clone, Debug)]
+pub struct Operand {
+    /// CANN's name for it.
+    pub name: String,
+    /// The entry's.
+    pub variable: String,
+    pub count: Count,
+    pub support: Support,
+}
+
+/// How many tensors an operand is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Count {
+    Required,
+    Optional,
+    Dynamic,
+}
+
+#[derive(Debug)]
+pub struct Attribute {
+    pub name: String,
+    pub variable: String,
+    pub kind: AttributeKind,
+    pub is_required: bool,
+    /// A dtype is the string that names it, or its number in `ge::DataType`.
+    pub default: Option<SampleValue>,
+}
+
+#[derive(Debug)]
+pub struct Sources {
+    /// Those of the folder, and those that they include.
+    pub files: Vec<Arc<KernelFile>>,
+    /// Paths from `kernels/`.
+    pub kernel_path: String,
+    pub tiling_path: String,
+    /// With its namespace.
+    pub tiling_function: String,
+}
+
+impl Language {
+    pub const NAMED: &[(&str, Self)] =
+        &[("ascendc", Self::AscendC), ("tbe-dsl", Self::TbeDsl), ("tik", Self::Tik), ("aicpu", Self::AiCpu)];
+
+    pub fn name(self) -> &'static str {
+        Self::NAMED[self as usize].0
+    }
+}
+
+crate::spec::decode_choice!(Language, Language::NAMED);
+crate::spec::decode_choice!(
+    Framework,
+    &[("tensorflow", Framework::TensorFlow), ("onnx", Framework::Onnx), ("caffe", Framework::Caffe)]
+);
+
+impl Count {
+    pub const NAMED: &[(&str, Self)] =
+        &[("required", Self::Required), ("optional", Self::Optional), ("dynamic", Self::Dynamic)];
+
+    pub fn name(self) -> &'static str {
+        Self::NAMED[self as usize].0
+    }
+}
+
+impl Operator {
+    /// What its files and its kernel are named after.
+    pub fn stem(&self) -> String {
+        snake_case(&self.op_type)
+    }
+
+    pub fn is_in_place(&self, output: &Operand) -> bool {
+        self.inputs.iter().any(|input| input.name == output.name)
+    }
+
+    /// The outputs that aclnn takes after the attributes. One that is written in place is passed once.
+    pub fn separate_outputs(&self) -> impl Iterator<Item = &Operand> {
+        self.outputs.iter().filter(|output| !self.is_in_place(output))
+    }
+
+    pub fn operands(&self) -> impl Iterator<Item = &Operand> {
+        self.inputs.iter().chain(&self.outputs)
+    }
+
+    /// How many combinations of dtypes and formats it supports.
+    pub fn combinations(&self) -> usize {
+        self.operands().next().map_or(0, |operand| operand.support.combinations.len())
+    }
+
+    /// Why CANN makes no aclnn entry for it, and so opgen no adapter.
+    pub fn lacks_aclnn(&self) -> Option<String> {
+        if self.language != Language::AscendC {
+            return Some(format!("CANN makes no aclnn entry for a `{}` operator", self.language.name()));
+        }
+        let Attribute { name, kind, .. } = self.attributes.iter().find(|each| !each.kind.suits_aclnn())?;
+        Some(format!("aclnn cannot pass `{name}`, an attribute of the type `{}`", kind.name))
+    }
+
+    /// Whether the `npu_op_*` project builds it.
+    pub fn is_packaged(&self) -> bool {
+        self.sources.is_some() && self.lacks_aclnn().is_none()
+    }
+}
+
+/// By CANN's rule, under which `Conv2DCustom` is `conv2_d_custom` and `GRUCell` is `gru_cell`.
+pub fn snake_case(op_type: &str) -> String {
+    let (letters, mut out) = (op_type.as_bytes(), String::new());
+    for (at, letter) in letters.iter().enumerate() {
+        let starts_word = at > 0
+            && letter.is_ascii_uppercase()
+            && letters[at - 1] != b'_'
+            && (!letters[at - 1].is_ascii_uppercase()
+                || letters.get(at + 1).is_some_and(u8::is_ascii_lowercase));
+        out.extend(starts_word.then_some('_'));
+        out.push(letter.to_ascii_lowercase().into());
+    }
+    out
+}
+
+#[test]
+fn files_are_named_as_cann_names_them() {
+    let names = ["AddCustom", "Conv2DCustom", "GRUCell", "AddDSL", "Add_Custom", "X"].map(snake_case);
+    assert_eq!(names, ["add_custom", "conv2_d_custom", "gru_cell", "add_dsl", "add_custom", "x"]);
+}

@@ -1,0 +1,192 @@
+//! `gen_operator`: the operator, and the aclnn call that CANN's rule gives it.
+
+mod attributes;
+mod operands;
+mod sources;
+
+use std::collections::HashMap;
+
+use opgen_syntax::decode::Entries;
+use opgen_syntax::schema::{BaseType, Schema, Type};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Text};
+
+use super::names::{check_cpp_name, is_tensor};
+use super::outputs::{self, Described};
+use super::{KernelSources, steps};
+use crate::cann::{Count, GAP, Language, Operator, snake_case};
+use crate::shape::{Dtype, Place, Scope};
+use crate::spec::functions::{Check, Entry};
+use crate::spec::operator::GenOperator;
+use crate::{Body, Launch, Op, Operand, Recipe, Step};
+
+/// `keys` stand at `described.span`. The body is a launch if the operator has an aclnn entry.
+pub(super) fn read(
+    described: &Described<'_>,
+    keys: &GenOperator,
+    checks: &[Check],
+    kernels: &KernelSources,
+    mut scope: Scope<'_>,
+    report: &mut Diagnostics,
+) -> Option<(Recipe, Body, Operator)> {
+    let schema = &described.op.schema;
+    check_type(&keys.op_type, report);
+    let operands = operands::read(schema, keys, report);
+    let attributes = attributes::read(schema, keys, report);
+    let steps = steps::read(&keys.new_params, checks, &mut scope, report);
+    let has_gaps = report_gaps(keys, report);
+    // A list or an optional that the op writes is only named, to give it its place.
+    let is_one_tensor =
+        |name: &Text| schema.argument(name).is_none_or(|given| is_tensor(&given.ty) || !given.is_written());
+    let single = Entries(keys.outputs.iter().filter(|(name, _)| is_one_tensor(name)).cloned().collect());
+    let outputs = outputs::read(&Described { keys: &single, ..*described }, &scope, report);
+
+    let ((inputs, cann_outputs), (outputs, returns)) = (operands?, outputs?);
+    let origin_type = keys.origin_type.as_ref().unwrap_or(&keys.op_type).to_string();
+    let mut operator = Operator {
+        op_type: keys.op_type.to_string(),
+        language: keys.language,
+        origin: keys.framework.map(|framework| (framework, origin_type)),
+        inputs,
+        attributes: attributes?,
+        outputs: cann_outputs,
+        folder: sources::folder(keys, report)?,
+        sources: None,
+        has_gaps,
+    };
+    operands::check_names(&operator, schema, keys, report);
+    check_effects(&operator, schema, keys, report);
+    if keys.language == Language::AscendC {
+        operator.sources = sources::read(&operator, keys, kernels, report);
+    }
+    let mut steps = steps?;
+    if has_gaps {
+        return Some((Recipe { steps, ..Recipe::default() }, Body::HandWritten, operator));
+    }
+    steps.splice(0..0, dtype_checks(&operator, schema, &scope, report));
+    let recipe = Recipe { steps, outputs, returns };
+    let body = match operator.lacks_aclnn() {
+        None => Body::Launch(launch(&operator, schema, &scope, report)?),
+        Some(_) => Body::Described,
+    };
+    Some((recipe, body, operator))
+}
+
+fn check_type(op_type: &Text, report: &mut Diagnostics) {
+    if report.unless_errors(|report| Some(check_cpp_name(op_type, op_type.span(), report))).is_some() {
+        check_cpp_name(&snake_case(op_type), op_type.span(), report);
+    }
+}
+
+fn report_gaps(keys: &GenOperator, report: &mut Diagnostics) -> bool {
+    let mut found = false;
+    for (name, output) in keys.outputs.iter() {
+        let keys = [("size", &output.size), ("dtype", &output.dtype), ("when", &output.when)];
+        let gaps: Vec<_> = keys
+            .into_iter()
+            .filter_map(|(key, text)| Some((key, &text.as_ref().filter(|text| *text.0 == *GAP)?.0)))
+            .collect();
+        if let Some((_, first)) = gaps.first() {
+            let what = gaps.iter().map(|(key, _)| format!("`{key}`")).collect::<Vec<_>>().join(" and ");
+            let gap = Diagnostic::new(
+                Code::Unfinished,
+                first.span(),
+                format!("the output `{name}` still needs its {what}"),
+            );
+            report.push(
+                gap.help(
+                    "until then the op has no adapter, Meta or inference; `size: x` is the shape of `x`",
+                ),
+            );
+            found = true;
+        }
+    }
+    found
+}
+
+fn check_effects(operator: &Operator, schema: &Schema, keys: &GenOperator, report: &mut Diagnostics) {
+    let is_ascendc = keys.language == Language::AscendC;
+    let idle = [
+        ("source", keys.source.as_ref().filter(|_| !is_ascendc), "unless the language is `ascendc`"),
+        ("tiling", keys.tiling.as_ref().filter(|_| !is_ascendc), "unless the language is `ascendc`"),
+        (
+            "origin_type",
+            keys.origin_type.as_ref().filter(|_| keys.framework.is_none()),
+            "without `framework`",
+        ),
+    ];
+    for (key, text, why) in idle {
+        if let Some(text) = text {
+            report.push(Diagnostic::new(Code::NoEffect, text.span(), format!("`{key}` has no effect {why}")));
+        }
+    }
+    let unpassable = operator.attributes.iter().find(|each| is_ascendc && !each.kind.suits_aclnn());
+    if let Some((argument, why)) =
+        unpassable.and_then(|each| schema.argument(&each.variable)).zip(operator.lacks_aclnn())
+    {
+        let help = "the op gets no `OpDef` and no adapter; aclnn takes an `int`, `float` or `bool`, a list of those, or a `str`";
+        report.push(Diagnostic::new(Code::Unfinished, argument.name_at.0, why).help(help));
+    }
+}
+
+/// As checks, they hold for Meta too. Which dtypes go together is for CANN to say.
+fn dtype_checks(
+    operator: &Operator,
+    schema: &Schema,
+    scope: &Scope<'_>,
+    report: &mut Diagnostics,
+) -> Vec<Step> {
+    let check = |input: &crate::cann::Operand| {
+        let dtypes: Vec<Dtype> =
+            input.support.distinct_types().into_iter().map(|each| each.torch()).collect::<Option<_>>()?;
+        let name = Text::standing_for(&input.variable, schema.argument(&input.variable)?.name_at.0);
+        steps::dtype_check(&name, dtypes.into_iter(), scope, report)
+    };
+    operator.inputs.iter().filter(|input| input.count == Count::Required).filter_map(check).collect()
+}
+
+/// Inputs, attributes and outputs. CANN's generated entry reads every tensor as contiguous.
+fn launch(
+    operator: &Operator,
+    schema: &Schema,
+    scope: &Scope<'_>,
+    report: &mut Diagnostics,
+) -> Option<Launch> {
+    let inputs = operator.inputs.iter().map(|input| &input.variable);
+    let attributes = operator.attributes.iter().map(|attribute| &attribute.variable);
+    let outputs = operator.separate_outputs().map(|output| &output.variable);
+    let operand =
+        |name: &String| match schema.arguments.iter().enumerate().find(|(_, each)| each.name == *name) {
+            Some((_, argument)) if argument.ty == Type::Base(BaseType::Scalar) => {
+                let value = Text::standing_for(&format!("{name}.toDouble()"), argument.name_at.0);
+                scope.read(&value, &Place::Any, report).map(|value| Operand::Value(Box::new(value)))
+            }
+            Some((at, _)) => Some(Operand::Argument(at)),
+            None => Some(Operand::Local(name.clone())),
+        };
+    Some(Launch {
+        kernel: format!("aclnn{}", operator.op_type),
+        operands: inputs.chain(attributes).chain(outputs).map(operand).collect::<Option<_>>()?,
+        contiguous: (0..schema.arguments.len())
+            .filter(|&at| schema.arguments[at].ty.holds_tensors())
+            .collect(),
+        ..Launch::default()
+    })
+}
+
+/// Each operator has files and a kernel that are named after its type.
+pub(super) fn check_types(ops: &[Op], entries: &[&Entry], report: &mut Diagnostics) {
+    let mut by_stem: HashMap<String, Vec<(&Op, &Text)>> = HashMap::new();
+    for (op, entry) in ops.iter().zip(entries) {
+        let Some(keys) = entry.gen_operator.as_ref().and_then(|keys| keys.value.as_ref()) else { continue };
+        let earlier = by_stem.entry(snake_case(&keys.op_type)).or_default();
+        if let Some((other, first)) = earlier.iter().find(|(other, _)| other.versions.meets(op.versions)) {
+            let message = format!("`{}` already declares the operator `{first}`", other.schema.name);
+            report.push(
+                Diagnostic::new(Code::DuplicateEntry, keys.op_type.span(), message)
+                    .label(first.span(), "first here")
+                    .help(format!("to call it from a second op, use `gen_opapi` with `exec: aclnn{first}`")),
+            );
+        }
+        earlier.push((op, &keys.op_type));
+    }
+}

@@ -1,0 +1,137 @@
+//! An operator's inputs and outputs, from the schema and `supports`.
+
+use opgen_syntax::schema::{Argument, Schema, Type};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, is_identifier, listed};
+
+use crate::cann::{Count, Operand, Operator, Support};
+use crate::check::names::duplicate;
+use crate::spec::operator::{GenOperator, OperandKeys, Supported};
+
+/// The inputs and the outputs. A written argument is an output, and before `*` an input too.
+pub(super) fn read(
+    schema: &Schema,
+    keys: &GenOperator,
+    report: &mut Diagnostics,
+) -> Option<(Vec<Operand>, Vec<Operand>)> {
+    let is_attribute = |argument: &Argument| keys.attributes.iter().any(|(name, _)| **name == argument.name);
+    let tensors =
+        || schema.arguments.iter().filter(|argument| argument.ty.holds_tensors() && !is_attribute(argument));
+    let inputs: Vec<&str> = tensors().filter(|each| !each.is_out()).map(|each| each.name.as_str()).collect();
+    let mut outputs: Vec<&str> = keys.outputs.iter().map(|(name, _)| name.as_str()).collect();
+    for written in tensors().filter(|each| each.is_written()) {
+        outputs.extend((!outputs.contains(&written.name.as_str())).then_some(written.name.as_str()));
+    }
+    let mut all = inputs.clone();
+    all.extend(outputs.iter().filter(|name| !inputs.contains(name)));
+    let supports = supports(&all, keys, report)?;
+
+    let mut operand = |variable: &str, is_output: bool| {
+        let (_, given, support) = supports.iter().find(|(name, ..)| name.as_str() == variable)?;
+        let has_condition =
+            keys.outputs.iter().any(|(name, output)| name.as_str() == variable && output.when.is_some());
+        let count = match schema.argument(variable) {
+            Some(argument) => count(argument, report)?,
+            None if has_condition => Count::Optional,
+            None => Count::Required,
+        };
+        let count = match given.optional.filter(|_| is_output && count != Count::Dynamic) {
+            Some(true) => Count::Optional,
+            Some(false) => Count::Required,
+            None => count,
+        };
+        let name = given.name.as_deref().unwrap_or(variable).to_owned();
+        Some(Operand { name, variable: variable.to_owned(), count, support: support.clone() })
+    };
+    let inputs: Vec<_> = inputs.iter().map(|name| operand(name, false)).collect();
+    let outputs: Vec<_> = outputs.iter().map(|name| operand(name, true)).collect();
+    inputs.into_iter().collect::<Option<_>>().zip(outputs.into_iter().collect())
+}
+
+fn supports<'k>(
+    operands: &[&str],
+    keys: &'k GenOperator,
+    report: &mut Diagnostics,
+) -> Option<Vec<(&'k Text, &'k OperandKeys, Support)>> {
+    let listed_here = &keys.supports.value;
+    let missing: Vec<&str> = operands
+        .iter()
+        .copied()
+        .filter(|operand| !listed_here.iter().any(|(name, _)| name.as_str() == *operand))
+        .collect();
+    let read = |(name, Supported(given)): &'k (Text, Supported)| {
+        if !operands.contains(&name.as_str()) {
+            let message = format!("`{name}` is not an input or an output of `{}`", keys.op_type);
+            let unknown = Diagnostic::new(Code::UnknownArgument, name.span(), message);
+            return report.fail(
+                unknown.help(format!("those are {}", listed(operands))).suggest(name, missing.clone()),
+            );
+        }
+        let formats = given.format.as_ref().map_or(&[][..], |formats| &formats.0);
+        Some((name, given, Support::read(&given.dtype.0, formats, name.span(), report)?))
+    };
+    let mut supports =
+        listed_here.iter().map(read).collect::<Vec<_>>().into_iter().collect::<Option<Vec<_>>>()?;
+    if !missing.is_empty() {
+        let lacking = Diagnostic::new(
+            Code::InvalidOperator,
+            keys.supports.span,
+            format!("`supports` lacks {}", listed(&missing)),
+        );
+        return report
+            .fail(lacking.help(format!("give the dtypes, as in `{}: [float16, float32]`", missing[0])));
+    }
+    Support::align(
+        &mut supports.iter_mut().map(|(name, _, support)| (*name, support)).collect::<Vec<_>>(),
+        report,
+    )?;
+    Some(supports)
+}
+
+fn count(argument: &Argument, report: &mut Diagnostics) -> Option<Count> {
+    match &argument.ty {
+        Type::Base(_) => Some(Count::Required),
+        Type::Optional(inner) if **inner == Type::TENSOR => Some(Count::Optional),
+        Type::List(item, _) if **item == Type::TENSOR => Some(Count::Dynamic),
+        other => report.fail(
+            Diagnostic::new(
+                Code::InvalidOperator,
+                argument.name_at.0,
+                format!("CANN has no operand like a `{other}`"),
+            )
+            .help("an operand is a `Tensor`, a `Tensor?` or a `Tensor[]`"),
+        ),
+    }
+}
+
+/// CANN's names are distinct identifiers. Two operands of one name would be taken for one in place.
+pub(super) fn check_names(
+    operator: &Operator,
+    schema: &Schema,
+    keys: &GenOperator,
+    report: &mut Diagnostics,
+) {
+    let renamed = keys
+        .supports
+        .value
+        .iter()
+        .map(|(variable, given)| (variable, given.0.name.as_ref().unwrap_or(variable)));
+    let operands: Vec<(&str, Span)> = renamed.map(|(_, name)| (name.as_str(), name.span())).collect();
+    let attributes = operator.attributes.iter().filter_map(|attribute| {
+        let given = keys.attributes.iter().find(|(name, _)| **name == attribute.variable);
+        let span = given.and_then(|(_, keys)| Some(keys.name.as_ref()?.span()));
+        Some((attribute.name.as_str(), span.or(Some(schema.argument(&attribute.variable)?.name_at.0))?))
+    });
+    for names in [operands, attributes.collect()] {
+        for (at, &(name, span)) in names.iter().enumerate() {
+            if !is_identifier(name) {
+                report.push(Diagnostic::new(
+                    Code::InvalidName,
+                    span,
+                    format!("`{name}` is not an identifier"),
+                ));
+            } else if let Some(&(_, first)) = names[..at].iter().find(|(earlier, _)| *earlier == name) {
+                report.push(duplicate(name, span, first));
+            }
+        }
+    }
+}

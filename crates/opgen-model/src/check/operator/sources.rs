@@ -1,0 +1,156 @@
+//! An Ascend C operator's folder: its kernel, checked against the operands, and its tiling function.
+
+use opgen_scan::kernel::Kernel;
+use opgen_scan::{cpp, range_in};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, listed, plural};
+
+use crate::KERNELS;
+use crate::cann::{GAP, Operator, Sources, snake_case};
+use crate::check::kernel::{KernelSources, Scanned, within_kernels};
+use crate::spec::operator::GenOperator;
+
+pub(super) fn folder(keys: &GenOperator, report: &mut Diagnostics) -> Option<String> {
+    let Some(source) = &keys.source else { return Some(snake_case(&keys.op_type)) };
+    // CANN's build passes the name through a shell.
+    let is_plain = |path: &String| {
+        !path.is_empty() && path.chars().all(|c| c.is_ascii_alphanumeric() || "_-./".contains(c))
+    };
+    within_kernels(source).filter(is_plain).or_else(|| {
+        let message = format!("`{source}` is not a plainly named folder in `{KERNELS}/`");
+        report.fail(Diagnostic::new(Code::KernelSource, source.span(), message))
+    })
+}
+
+/// `None`, with a warning, for as long as the folder is empty.
+pub(super) fn read(
+    operator: &Operator,
+    keys: &GenOperator,
+    kernels: &KernelSources,
+    report: &mut Diagnostics,
+) -> Option<Sources> {
+    let span = keys.source.as_ref().unwrap_or(&keys.op_type).span();
+    let folder = format!("{KERNELS}/{}", operator.folder);
+    let files = kernels.of_folder(&operator.folder, report)?;
+    if files.is_empty() {
+        let empty = Diagnostic::new(
+            Code::Unfinished,
+            span,
+            format!("`{folder}` has no kernel and no tiling function yet"),
+        );
+        return report.fail(empty.help("`opgen generate --scaffold` writes a start for each"));
+    }
+    let own: Vec<&Scanned> = files
+        .iter()
+        .copied()
+        .filter(|each| each.file.path.starts_with(&format!("{}/", operator.folder)))
+        .collect();
+    let marker = format!("{GAP}(opgen)");
+    if let Some((file, at)) = own.iter().find_map(|each| Some((each.id, each.file.text.find(&marker)?))) {
+        let start = Diagnostic::new(
+            Code::Unfinished,
+            span,
+            format!("`{folder}` is still the start that opgen wrote"),
+        );
+        report.push(
+            start.label(Span::new(file, at..at + marker.len()), "write this part, and remove the mark"),
+        );
+    }
+    let absent =
+        |what: String| Diagnostic::new(Code::KernelSource, span, format!("`{folder}` has no {what}"));
+    let kernel = report.take(kernel(operator, &own, span, absent));
+    let tiling = report.take(tiling(keys, &own, absent));
+    let (kernel_path, (tiling_path, tiling_function)) = (kernel?, tiling?);
+    Some(Sources {
+        files: files.iter().map(|each| each.file.clone()).collect(),
+        kernel_path,
+        tiling_path,
+        tiling_function,
+    })
+}
+
+fn kernel(
+    operator: &Operator,
+    files: &[&Scanned],
+    span: Span,
+    absent: impl Fn(String) -> Diagnostic,
+) -> Result<String, Diagnostic> {
+    let name = operator.stem();
+    let kernels =
+        || files.iter().flat_map(|file| file.declarations.kernels.iter().map(move |kernel| (*file, kernel)));
+    let Some((file, kernel)) = kernels().find(|(_, kernel)| kernel.name == name) else {
+        let missing =
+            absent(format!("`__global__` function `{name}`")).help("CANN names a kernel after its op type");
+        return Err(match kernels().next() {
+            Some((file, other)) => {
+                missing.label(Span::new(file.id, other.range.clone()), "this has another name")
+            }
+            None => missing,
+        });
+    };
+    match misfit(operator, kernel) {
+        None => Ok(file.file.path.clone()),
+        Some(message) => {
+            let expected =
+                operator.operands().map(|operand| operand.name.as_str()).chain(["workspace", "tiling"]);
+            Err(Diagnostic::new(Code::LaunchMismatch, span, message)
+                .label(Span::new(file.id, kernel.range.clone()), "declared here")
+                .help(format!("it gets the inputs and then the outputs: {}", listed(expected))))
+        }
+    }
+}
+
+/// Every parameter is a bare address, so a wrong order shows only in the names.
+fn misfit(operator: &Operator, kernel: &Kernel) -> Option<String> {
+    let (name, expected) = (&kernel.name, operator.operands().count() + 2);
+    if kernel.parameters.len() != expected {
+        return Some(format!(
+            "`{name}` takes {}, and CANN passes {expected}",
+            plural(kernel.parameters.len(), "argument")
+        ));
+    }
+    kernel.parameters.iter().zip(operator.operands()).find_map(|(parameter, operand)| {
+        let taken = parameter.name.as_ref().filter(|taken| **taken != operand.name)?;
+        let is_another = operator.operands().any(|other| other.name == *taken);
+        is_another.then(|| format!("`{name}` takes `{taken}` where CANN passes `{}`", operand.name))
+    })
+}
+
+fn tiling(
+    keys: &GenOperator,
+    files: &[&Scanned],
+    absent: impl Fn(String) -> Diagnostic,
+) -> Result<(String, String), Diagnostic> {
+    let mut found = Vec::new();
+    for file in files.iter().filter(|each| each.file.text.contains("TilingContext")) {
+        for function in cpp::defined(&file.file.text) {
+            let path = [function.scope.as_str(), function.name].join("::").trim_start_matches(':').to_owned();
+            let is_chosen = keys.tiling.as_deref().is_none_or(|name| name == path || name == function.name);
+            let takes_context = matches!(function.parameters[..], [only] if only.contains("TilingContext"));
+            if is_chosen && takes_context && function.signature.returns.contains("graphStatus") {
+                found.push((*file, path, Span::new(file.id, range_in(&file.file.text, function.name))));
+            }
+        }
+    }
+    let Some((file, function, span)) = found.first() else {
+        let what = keys
+            .tiling
+            .as_ref()
+            .map_or("tiling function".to_owned(), |name| format!("tiling function `{name}`"));
+        return Err(absent(what).help(
+            "define `ge::graphStatus Tile(gert::TilingContext* context)`, outside any unnamed namespace",
+        ));
+    };
+    if let Some((.., other)) = found.get(1) {
+        let several = absent("single tiling function".to_owned()).label(*span, "this could be it");
+        return Err(several.label(*other, "and so could this").help("name one in `tiling`"));
+    }
+    match file.file.text.find("OP_ADD(") {
+        Some(at) => Err(Diagnostic::new(
+            Code::KernelSource,
+            Span::new(file.id, at..at + "OP_ADD".len()),
+            "this registers the operator a second time",
+        )
+        .help("opgen writes the `OpDef` and the inference; keep only the tiling function")),
+        None => Ok((file.file.path.clone(), function.clone())),
+    }
+}

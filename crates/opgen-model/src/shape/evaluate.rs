@@ -1,0 +1,166 @@
+//! The value of a term for one sample call.
+
+use std::collections::HashMap;
+
+use super::{Builtin, Operator, Term, TermKind};
+use crate::SampleValue::{self, Bool, Dtype, Float, Int, List, Str, Tensor};
+
+pub(crate) type Values<'a> = HashMap<&'a str, SampleValue>;
+
+/// No tensor has more dimensions, so a longer list would only cost memory.
+const MOST_DIMENSIONS: usize = 64;
+
+/// `None` if the adapter would raise, or if the value takes torch to work out, as a promoted dtype does.
+pub(crate) fn value(term: &Term, values: &Values<'_>) -> Option<SampleValue> {
+    let each = |terms: &[Term]| terms.iter().map(|term| value(term, values)).collect::<Option<Vec<_>>>();
+    let holds = |term: &Term| Some(value(term, values)? == Bool(true));
+    Some(match &term.kind {
+        TermKind::Bool(flag) => Bool(*flag),
+        TermKind::Int(number) => Int(*number),
+        TermKind::Float(number) => Float(*number),
+        TermKind::Str(text) => Str(text.clone()),
+        TermKind::Dtype(dtype) => Dtype(*dtype),
+        TermKind::Variable(name) => values.get(name.as_str())?.clone(),
+        TermKind::List(items) => List(each(items)?),
+        TermKind::Binary(Operator::And, operands) => Bool(holds(&operands[0])? && holds(&operands[1])?),
+        TermKind::Binary(Operator::Or, operands) => Bool(holds(&operands[0])? || holds(&operands[1])?),
+        TermKind::Binary(operator, operands) => {
+            binary(*operator, value(&operands[0], values)?, value(&operands[1], values)?)?
+        }
+        TermKind::If(parts) => value(&parts[if holds(&parts[0])? { 1 } else { 2 }], values)?,
+        TermKind::Apply(builtin, arguments) => {
+            let arguments = each(arguments)?;
+            on_values(*builtin, &arguments).or_else(|| on_shapes(*builtin, &arguments))?
+        }
+        TermKind::Rule(rule, arguments) => {
+            let names = rule.parameters.iter().map(|parameter| parameter.name.as_str());
+            value(&rule.body, &names.zip(each(arguments)?).collect())?
+        }
+        TermKind::Lookup { key, table, .. } => {
+            let key = value(key, values)?;
+            Int(table.iter().find(|(word, _)| key == Str(word.clone()))?.1)
+        }
+    })
+}
+
+fn binary(operator: Operator, left: SampleValue, right: SampleValue) -> Option<SampleValue> {
+    use Operator::*;
+    let order = match (&left, &right) {
+        (Int(left), Int(right)) => left.partial_cmp(right),
+        (Float(left), Float(right)) => left.partial_cmp(right),
+        _ => None,
+    };
+    Some(match (operator, &left, &right) {
+        (Equal, ..) => Bool(left == right),
+        (NotEqual, ..) => Bool(left != right),
+        (Less, ..) => Bool(order?.is_lt()),
+        (LessOrEqual, ..) => Bool(order?.is_le()),
+        (Greater, ..) => Bool(order?.is_gt()),
+        (GreaterOrEqual, ..) => Bool(order?.is_ge()),
+        (Add, Int(a), Int(b)) => Int(a.checked_add(*b)?),
+        (Subtract, Int(a), Int(b)) => Int(a.checked_sub(*b)?),
+        (Multiply, Int(a), Int(b)) => Int(a.checked_mul(*b)?),
+        (Divide, Int(a), Int(b)) => Int(a.checked_div(*b)?),
+        (Remainder, Int(a), Int(b)) => Int(a.checked_rem(*b)?),
+        (Add, Float(a), Float(b)) => Float(a + b),
+        (Subtract, Float(a), Float(b)) => Float(a - b),
+        (Multiply, Float(a), Float(b)) => Float(a * b),
+        (Divide, Float(a), Float(b)) => Float(a / b),
+        _ => return None,
+    })
+}
+
+fn on_values(builtin: Builtin, arguments: &[SampleValue]) -> Option<SampleValue> {
+    use Builtin::*;
+    Some(match (builtin, arguments) {
+        (Not, [Bool(flag)]) => Bool(!flag),
+        (Negate, [Int(number)]) => Int(number.checked_neg()?),
+        (Negate, [Float(number)]) => Float(-number),
+        (Abs, [Int(number)]) => Int(number.checked_abs()?),
+        (Abs, [Float(number)]) => Float(number.abs()),
+        (Min, [Int(a), Int(b)]) => Int(*a.min(b)),
+        (Min, [Float(a), Float(b)]) => Float(a.min(*b)),
+        (Max, [Int(a), Int(b)]) => Int(*a.max(b)),
+        (Max, [Float(a), Float(b)]) => Float(a.max(*b)),
+        (Ceil, [Float(number)]) => Float(number.ceil()),
+        (Floor, [Float(number)]) => Float(number.floor()),
+        (IntToFloat | ScalarToFloat, [Int(number)]) => Float(*number as f64),
+        (FloatToInt, [Float(number)]) if number.is_finite() => Int(*number as i64),
+        (HasValue | Defined, [optional]) => Bool(*optional != SampleValue::None),
+        (Plain | Value | ScalarToFloat, [same]) if *same != SampleValue::None => same.clone(),
+        (ScalarType, [Tensor { dtype, .. }]) => Dtype(*dtype),
+        (IsContiguous, _) => Bool(true),
+        (IsFloating, [Dtype(dtype)]) => Bool(dtype.torch.contains("float")),
+        (IsComplex, [Dtype(dtype)]) => Bool(dtype.torch.starts_with("complex")),
+        (IsIntegral, [Dtype(dtype), Bool(with_bool)]) => Bool(
+            dtype.torch.trim_start_matches('u').starts_with("int") || (*with_bool && dtype.torch == "bool"),
+        ),
+        (PromoteTypes, [a, b]) if a == b => a.clone(),
+        (Length, [List(items)]) => Int(items.len() as i64),
+        (Item, [List(items), Int(at)]) => items.get(usize::try_from(*at).ok()?)?.clone(),
+        (LastItem, [List(items)]) => items.last()?.clone(),
+        _ => return None,
+    })
+}
+
+/// The sizes of a tensor, or the numbers of a list.
+pub(crate) fn sizes(of: &SampleValue) -> Option<Vec<i64>> {
+    match of {
+        Tensor { shape, .. } => Some(shape.iter().map(|&size| size.into()).collect()),
+        List(items) => {
+            items.iter().map(|item| if let Int(size) = item { Some(*size) } else { None }).collect()
+        }
+        _ => None,
+    }
+}
+
+fn on_shapes(builtin: Builtin, arguments: &[SampleValue]) -> Option<SampleValue> {
+    use Builtin::*;
+    let list = |sizes: Vec<i64>| Some(List(sizes.into_iter().map(Int).collect()));
+    let place = |dim: i64, rank: usize| {
+        usize::try_from(if dim < 0 { dim + rank as i64 } else { dim }).ok().filter(|&at| at < rank)
+    };
+    if let (RepeatDim, [Int(size), Int(count)]) = (builtin, arguments) {
+        return list(vec![
+            *size;
+            usize::try_from(*count.max(&0)).ok().filter(|&count| count <= MOST_DIMENSIONS)?
+        ]);
+    }
+    let (first, rest) = arguments.split_first()?;
+    let mut shape = sizes(first)?;
+    let rank = shape.len();
+    match (builtin, rest) {
+        (Sizes, []) => {}
+        (Dim, []) => return Some(Int(rank as i64)),
+        (Numel, []) => return shape.into_iter().try_fold(1, i64::checked_mul).map(Int),
+        (Size, [Int(dim)]) => return Some(Int(shape[place(*dim, rank)?])),
+        (AllDims, []) => shape = (0..rank as i64).collect(),
+        (DropDim, [Int(dim)]) => _ = shape.remove(place(*dim, rank)?),
+        (ReplaceDim, [Int(dim), Int(size)]) => shape[place(*dim, rank)?] = *size,
+        (InsertDim, [Int(dim), Int(size)]) => shape.insert(place(*dim, rank + 1)?, *size),
+        (Concat, _) => shape.extend(rest.iter().map(sizes).collect::<Option<Vec<_>>>()?.concat()),
+        (SliceDims, [Int(from), Int(to)]) => {
+            let [from, to] = [*from, *to]
+                .map(|end| if end < 0 { end + rank as i64 } else { end }.clamp(0, rank as i64) as usize);
+            shape = shape[from..to.max(from)].to_vec();
+        }
+        (Broadcast, [other]) => {
+            let mut other = sizes(other)?;
+            for each in [&mut shape, &mut other] {
+                each.splice(0..0, vec![1; rank.max(sizes(&rest[0])?.len()) - each.len()]);
+            }
+            let wider = |(a, b): (i64, i64)| if a == 1 { Some(b) } else { (b == 1 || a == b).then_some(a) };
+            shape = shape.into_iter().zip(other).map(wider).collect::<Option<_>>()?;
+        }
+        (Reduce, [dims, Bool(keeps)]) => {
+            let dims: Vec<usize> =
+                sizes(dims)?.into_iter().map(|dim| place(dim, rank.max(1))).collect::<Option<_>>()?;
+            let size = |(at, size): (usize, i64)| {
+                if dims.is_empty() || dims.contains(&at) { keeps.then_some(1) } else { Some(size) }
+            };
+            shape = shape.into_iter().enumerate().filter_map(size).collect();
+        }
+        _ => return None,
+    }
+    list(shape)
+}

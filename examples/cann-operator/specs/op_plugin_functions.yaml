@@ -1,0 +1,51 @@
+# CANN operators of our own. Each entry is the prototype, the OpDef, the inference and the PyTorch op.
+all_version: [v2.7, v2.8, v2.9, v2.10]
+
+custom:
+  - func: gated_halves(Tensor x, Tensor? bias=None, float scale=1.0) -> Tensor
+    op_api: all_version
+    exposed: all_version
+    doc:
+      summary: Multiplies the two halves of the last dimension, scales the product, and adds bias.
+    checks:
+      - that: x.dim() > 0 && x.size(-1) % 2 == 0
+        else: the last dimension of x has to be even
+      - that: '!bias.has_value() || (bias->dim() == 1 && bias->size(0) == width)'
+        else: bias needs one item for each column of the result
+    gen_operator:
+      type: GatedHalves
+      framework: tensorflow
+      new_params:
+        width: x.size(-1) / 2
+      y:
+        size: replace_dim(x, -1, width)
+        dtype: x
+      supports:
+        x: [float16, float32]
+        bias: [float16, float32]
+        y: [float16, float32]
+    reference: |
+      first, second = x.chunk(2, -1)
+      return first * second * scale + (0 if bias is None else bias)
+    samples:
+      - x: float16[5, 3, 74]
+      - x: float32[2, 4200]
+        bias: float32[2100]
+        scale: 0.5
+
+  # `total` is an input and an output, which aclnn takes once.
+  - func: accumulate(Tensor(a!) total, Tensor[] terms, float[] weights) -> ()
+    op_api: all_version
+    exposed: all_version
+    doc:
+      summary: Adds each term, times its weight, to total.
+    gen_operator:
+      type: Accumulate
+      supports:
+        total: float32
+        terms: float32
+    reference: total + sum(weight * term for weight, term in zip(weights, terms))
+    samples:
+      - total: float32[3, 1001]
+        terms: ['float32[3, 1001]', 'float32[3, 1001]']
+        weights: [0.5, -2.0]

@@ -1,0 +1,3 @@
+target: extension
+namespace: cann_ops
+soc: [ascend910b]
