@@ -27,6 +27,11 @@ def test_recommendation(example):
     assert passed(example("test", "recommendation")) == 15
 
 
+def test_cann_operator(example):
+    # None is skipped, so no reference has stood in for a kernel.
+    assert passed(example("test", "cann-operator")) == 22
+
+
 def test_inference_has_a_wheel_for_each_chip(example, opgen, tmp_path):
     assert passed(example("test", "inference", "--soc", "ascend910_93")) == 26
     assert example("build", "inference").returncode == 0

@@ -193,6 +193,15 @@ fn check_distinct<'a>(names: impl Iterator<Item = &'a Text>, report: &mut Diagno
 fn operand(node: &Node, report: &mut Diagnostics) -> Option<Operand> {
     let operand = Object::new(node, "an input or output", &["name", "param_type", "type", "format"], report)?;
     let (name, count) = (operand.name("name", report)?, operand.count(Count::NAMED, report));
+    if let Some(crossed) = operand.get("data_type_list").filter(|_| operand.get("type").is_none()) {
+        let unread = Diagnostic::new(
+            Code::InvalidPrototype,
+            crossed.span,
+            "msopgen does not read `data_type_list`, and neither does opgen",
+        );
+        return report
+            .fail(unread.help("give `type` and `format`, with an item for each supported combination"));
+    }
     let [dtypes, formats] = ["type", "format"].map(|key| {
         let words: Vec<Text> =
             operand.required::<OneOrMany<Text>>(key, report)?.0.iter().flat_map(Text::split_commas).collect();

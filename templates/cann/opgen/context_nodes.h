@@ -2,8 +2,9 @@
 
 #pragma once
 
-#include "inference.h"
 #include "register/op_def_registry.h"
+
+#include "inference.h"
 
 namespace opgen {
 

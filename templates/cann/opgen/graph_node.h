@@ -3,6 +3,7 @@
 #pragma once
 
 #include "graph/operator.h"
+
 #include "inference.h"
 
 namespace opgen {

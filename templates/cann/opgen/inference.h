@@ -13,7 +13,7 @@
 #include <utility>
 #include <vector>
 
-#include "graph/ge_error_codes.h"
+// The header of ge::graphStatus has moved between releases, so each kind of node brings it in first.
 #include "graph/types.h"
 
 namespace opgen {

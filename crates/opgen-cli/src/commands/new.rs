@@ -69,7 +69,7 @@ fn namespace(dir: &std::path::Path) -> String {
     } else {
         [&words[..], &["ops"]].concat().join("_")
     };
-    if is_free(&name) { name } else { "my_ops".to_owned() }
+    if !words.is_empty() && is_free(&name) { name } else { "my_ops".to_owned() }
 }
 
 /// Whether the checks accept this as an extension's namespace.

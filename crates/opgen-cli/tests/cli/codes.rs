@@ -38,11 +38,16 @@ fn each_code_has_a_fixture_and_a_message() {
         let fixture =
             fs::read(folder.join(format!("{name}.yaml"))).unwrap_or_else(|_| panic!("{name} has no fixture"));
         let (project, check) = unpack(&fixture);
-        let report = project.run(&format!("{check} --format json")).json();
-        let raised: Vec<_> =
-            report["diagnostics"].as_array().unwrap().iter().map(|found| &found["code"]).collect();
-        assert_eq!(raised, [name]);
-        let message = project.run(&format!("{check} --deny-warnings")).exits(1).stderr;
+        let message = if *code == Code::InvalidPrototype {
+            project.write("op.json", fixture);
+            project.run("import op.json --into new").exits(1).stderr
+        } else {
+            let report = project.run(&format!("{check} --format json")).json();
+            let raised: Vec<_> =
+                report["diagnostics"].as_array().unwrap().iter().map(|found| &found["code"]).collect();
+            assert_eq!(raised, [name]);
+            project.run(&format!("{check} --deny-warnings")).exits(1).stderr
+        };
         insta::with_settings!({ snapshot_path => "codes", prepend_module_to_snapshot => false, omit_expression => true }, {
             insta::assert_snapshot!(name, message);
         });

@@ -7,10 +7,13 @@ mod diff;
 mod drift;
 mod extension;
 mod generate;
+mod import;
 #[cfg(unix)]
 mod interruptions;
 mod kernels;
 mod mutations;
+mod newcomers;
+mod operators;
 mod reference_bugs;
 mod reports;
 mod saved_files;

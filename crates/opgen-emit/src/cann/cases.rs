@@ -41,10 +41,9 @@ pub(super) fn files(declared: Declared<'_, '_>) -> Result<Vec<File>> {
     let mut files =
         vec![File::bare(path(&format!("testcases/{op_type}_case.json")), format!("{:#}\n", json!(cases)))];
     if let Some(view) = expect {
-        files.push(File::new(
-            path(&format!("testcases/{op_type}_expect.py")),
-            &declared.render("expect.py", &view)?,
-        ));
+        // A reference is any Python, which is not safe to fold.
+        let text = declared.generator.templates.render("cann/expect.py.j2", &view)?;
+        files.push(File::new(path(&format!("testcases/{op_type}_expect.py")), &text));
     }
     Ok(files)
 }

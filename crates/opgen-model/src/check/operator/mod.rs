@@ -29,7 +29,7 @@ pub(super) fn read(
     report: &mut Diagnostics,
 ) -> Option<(Recipe, Body, Operator)> {
     let schema = &described.op.schema;
-    check_type(&keys.op_type, report);
+    let is_named = check_type(&keys.op_type, report);
     let operands = operands::read(schema, keys, report);
     let attributes = attributes::read(schema, keys, report);
     let steps = steps::read(&keys.new_params, checks, &mut scope, report);
@@ -40,7 +40,7 @@ pub(super) fn read(
     let single = Entries(keys.outputs.iter().filter(|(name, _)| is_one_tensor(name)).cloned().collect());
     let outputs = outputs::read(&Described { keys: &single, ..*described }, &scope, report);
 
-    let ((inputs, cann_outputs), (outputs, returns)) = (operands?, outputs?);
+    let ((inputs, cann_outputs), (outputs, returns), ()) = (operands?, outputs?, is_named?);
     let origin_type = keys.origin_type.as_ref().unwrap_or(&keys.op_type).to_string();
     let mut operator = Operator {
         op_type: keys.op_type.to_string(),
@@ -71,10 +71,13 @@ pub(super) fn read(
     Some((recipe, body, operator))
 }
 
-fn check_type(op_type: &Text, report: &mut Diagnostics) {
-    if report.unless_errors(|report| Some(check_cpp_name(op_type, op_type.span(), report))).is_some() {
-        check_cpp_name(&snake_case(op_type), op_type.span(), report);
-    }
+fn check_type(op_type: &Text, report: &mut Diagnostics) -> Option<()> {
+    [op_type.as_str(), &snake_case(op_type)].into_iter().try_for_each(|name| {
+        report.unless_errors(|report| {
+            check_cpp_name(name, op_type.span(), report);
+            Some(())
+        })
+    })
 }
 
 fn report_gaps(keys: &GenOperator, report: &mut Diagnostics) -> bool {

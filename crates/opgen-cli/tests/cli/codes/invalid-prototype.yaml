@@ -1,0 +1,6 @@
+[
+  {
+    "op": "Twice",
+    "input_desc": [{"name": "x", "type": "float", "format": "ND"},]
+  }
+]

@@ -1,0 +1,186 @@
+//! `opgen import`: prototypes come back as they went in, and the file that it adds to keeps every byte.
+
+use serde_json::{Value, json};
+
+use crate::support::{FUNCTIONS, Project};
+
+const EVERY_KIND: &str = include_str!("../../../../tests/operators/every_kind.json");
+const TWICE: &str = r#"{
+  "op": "Twice",
+  "input_desc": [{"name": "x", "param_type": "required", "type": ["half"], "format": ["ND"]}],
+  "output_desc": [{"name": "y", "type": "half", "format": "ND"}],
+  "attr": [{"name": "axes", "param_type": "optional", "type": "list_int", "default_value": "[1, 2]"}]
+}"#;
+
+fn import(project: &Project, name: &str, text: impl AsRef<[u8]>) -> crate::support::Run {
+    project.write(name, text);
+    project.run(&format!("import {name} --into specs"))
+}
+
+fn assert_comes_back(text: &str) {
+    for language in ["ascendc", "tbe-dsl", "tik", "aicpu"] {
+        let project = Project::empty();
+        project.write("op.json", text);
+        project.run(&format!("import op.json --into specs --language {language}")).exits(0);
+        assert!(
+            project
+                .diagnostics("")
+                .iter()
+                .any(|found| found["message"].to_string().contains("still needs its `size`"))
+        );
+        let files = project.generate("");
+        for op in serde_json::from_str::<Vec<Value>>(text).unwrap() {
+            let back: Value =
+                serde_json::from_str(&files[&format!("cann/prototypes/{}.json", op["op"].as_str().unwrap())])
+                    .unwrap();
+            for key in ["op", "input_desc", "output_desc", "attr"] {
+                assert_eq!(back[0][key], op[key], "{language}");
+            }
+        }
+    }
+}
+
+#[test]
+fn every_kind_of_operand_and_attribute_comes_back() {
+    assert_comes_back(EVERY_KIND);
+}
+
+#[test]
+fn msopgens_own_prototypes_come_back() {
+    let Some(corpus) = std::env::var_os("OPGEN_CORPUS") else {
+        return eprintln!("skipped: OPGEN_CORPUS is not set");
+    };
+    let read =
+        |name| std::fs::read_to_string(std::path::Path::new(&corpus).join("prototypes").join(name)).unwrap();
+    ["IR_json.json", "MatmulLeakyReluCustom.json"].map(read).iter().for_each(|text| assert_comes_back(text));
+    import(&Project::empty(), "op.json", read("MatmulLeakyreluCustom_case.json"))
+        .exits(1)
+        .says("a test case for msopst");
+}
+
+#[test]
+fn a_prototype_is_read_however_it_was_saved() {
+    let entry = |bytes: Vec<u8>| {
+        let project = Project::empty();
+        import(&project, "op.json", bytes).exits(0);
+        project.read("specs/op_plugin_functions.yaml")
+    };
+    let clean = entry(TWICE.into());
+    assert!(
+        clean.contains("twice(Tensor x, int[] axes=[1,2]) -> Tensor")
+            && clean.contains("{size: TODO, dtype: at::kHalf}")
+    );
+    let compact = serde_json::from_str::<Value>(TWICE).unwrap().to_string();
+    let utf16 = format!("\u{feff}{TWICE}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for saved in [TWICE.replace("  ", "\t").replace('\n', "\r\n").into(), compact.into(), utf16] {
+        assert_eq!(entry(saved), clean);
+    }
+}
+
+#[test]
+fn a_malformed_prototype_gets_its_line_and_nothing_is_written() {
+    let faults = [
+        (r#""ND"]}],"#, r#""ND"]}]"#, "op.json:4:3", "not JSON"),
+        (r#""op": "Twice""#, r#""op": "Tw/ice""#, "op.json:2:10", "not an identifier"),
+        (r#""op": "Twice","#, "", "op.json:1:1", "needs `op`"),
+        ("output_desc", "output_dsc", "op.json:4:4", "did you mean `output_desc`"),
+        (r#"["half"]"#, r#"["hlaf"]"#, "op.json:3:68", "did you mean `half`"),
+        (r#"["half"]"#, "[]", "op.json:3:28", "empty `type`"),
+        (r#", "format": "ND""#, "", "op.json:4:19", "needs `format`"),
+        (r#""required""#, r#""requird""#, "op.json:3:46", "did you mean `required`"),
+        ("list_int", "list_long", "op.json:5:64", "not a type of attribute"),
+        ("[1, 2]", "[1, a]", "op.json:5:", "cannot be the default"),
+        (r#""y", "type": "half""#, r#""x", "type": "int8""#, "op.json:4:29", "differs from the input"),
+        (
+            r#"["half"], "format": ["ND"]"#,
+            r#"["half", "int8"], "format": ["ND", "NC", "CN"]"#,
+            "op.json:3:28",
+            "2 dtypes and 3 formats",
+        ),
+    ];
+    for (old, new, place, message) in faults {
+        let project = Project::empty();
+        assert!(TWICE.contains(old), "{old}");
+        import(&project, "op.json", TWICE.replacen(old, new, 1))
+            .exits(1)
+            .says(place)
+            .says(message)
+            .says("1 error,");
+        assert!(!project.path("specs").exists());
+    }
+}
+
+#[test]
+fn entries_are_added_after_the_last_custom_op() {
+    const OP: &str = "- func: old(Tensor x) -> Tensor\n  op_api: all_version  # why\n  # more on it\n";
+    let indented: String = OP.lines().map(|line| format!("    {line}\n")).collect();
+    let layouts = [
+        (format!("custom:  # ours\n{indented}"), "\n# The sizes.\nsymint: []\n"),
+        (format!("custom:\n{OP}"), "# The sizes.\nsymint:\n"),
+        ("custom:\n".to_owned(), "official:\n"),
+        ("official: []\n".to_owned(), ""),
+    ];
+    for ((before, after), newline) in layouts.iter().flat_map(|layout| [(layout, "\n"), (layout, "\r\n")]) {
+        let [before, after] = [&format!("\u{feff}# 算子\nall_version: [v2.7]\n{before}"), *after]
+            .map(|text| text.replace('\n', newline));
+        let project = Project::empty();
+        project.spec(FUNCTIONS, format!("{before}{after}"));
+        import(&project, "op.json", TWICE).exits(0);
+        let text = project.read("specs/op_plugin_functions.yaml");
+        let added = text
+            .strip_prefix(&before)
+            .and_then(|rest| rest.strip_suffix(&after))
+            .unwrap_or_else(|| panic!("{text}"));
+        assert!(
+            added.contains("type: Twice") && added.matches('\n').count() == added.matches(newline).count()
+        );
+
+        import(&project, "op.json", TWICE).exits(0).says("already have `Twice`");
+        assert_eq!(project.read("specs/op_plugin_functions.yaml"), text);
+        assert!(!project.path("specs/opgen.yaml").exists());
+    }
+    let project = Project::empty();
+    project.spec(FUNCTIONS, "all_version: [v2.7]\ncustom: []  # none yet");
+    import(&project, "op.json", TWICE).exits(0);
+    assert!(
+        project.read("specs/op_plugin_functions.yaml").contains("\ncustom:  # none yet\n  - func: twice(")
+    );
+}
+
+#[test]
+fn an_import_that_would_break_the_specs_is_refused() {
+    let project = Project::empty();
+    let text = "all_version: [v2.7]\ncustom:\n  - func: twice(Tensor x) -> Tensor\n    op_api: all_version\n";
+    project.spec(FUNCTIONS, text);
+    import(&project, "op.json", TWICE).exits(1).says("duplicate-entry");
+    assert_eq!(project.files("specs").into_values().collect::<Vec<_>>(), [text]);
+}
+
+#[test]
+fn schemas_come_from_cpp() {
+    let source = r#"
+        TORCH_LIBRARY_FRAGMENT(rec, m) {
+            // m.def("retired(Tensor x) -> Tensor");
+            m.def("pad(Tensor x, "
+                  "    str mode=\"zero\") -> Tensor");
+            m.def(TORCH_SELECTIVE_SCHEMA("other::fill(Tensor! x) -> ()"));
+            m.def("inferred", &inferred);
+        }
+        TORCH_LIBRARY_FRAGMENT(fbgemm, m) { m.def(R"(pad(Tensor x, str mode="zero") -> Tensor)"); }
+        PYBIND11_MODULE(rec, m) { m.def("helper", &helper); }
+    "#;
+    let project = Project::empty();
+    import(&project, "ops.cpp", source).exits(0).says("ops.cpp:7:19").says("imported 2 ops");
+    assert!(project.read("specs/opgen.yaml").contains("namespace: rec\n"));
+    let entries: Value = serde_yaml::from_str(&project.read("specs/op_plugin_functions.yaml")).unwrap();
+    let entry = |func, library| json!({ "func": func, "op_api": "all_version", "bind": [{ "name": library, "define": true }] });
+    let expected = [
+        entry("pad(Tensor x, str mode=\"zero\") -> Tensor", "fbgemm"),
+        entry("fill(Tensor! x) -> ()", "other"),
+    ];
+    assert_eq!(entries["custom"], json!(expected));
+    assert!(project.diagnostics("").iter().all(|found| found["code"] == "missing-body"));
+
+    import(&project, "ops.cpp", source.replace("Tensor! x", "Tensr x")).exits(1).says("ops.cpp:6:");
+    import(&project, "ops.cpp", "int main() {}").exits(1).says("no `m.def");
+}
