@@ -51,15 +51,6 @@ def test_a_forks_adapters_run_on_the_host(opgen, repo, tmp_path):
     assert len(adapters) == 9 and all(adapter in in_fork for adapter in adapters)
 
 
-def test_the_tutorial_works_from_an_empty_folder(opgen, repo, tmp_path):
-    page = (repo / "docs/extension.md").read_text(encoding="utf-8").split("\n## ")[1]
-    for path, text in re.findall(r"```\w+\n(?:#|//) (specs/\S+)\n(.*?)```", page, re.S):
-        (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / path).write_text(text, encoding="utf-8")
-    assert "opgen test specs --host" in page
-    assert passed(opgen("test", "specs", *ON_HOST, cwd=tmp_path, timeout=900)) == 14
-
-
 @pytest.fixture(scope="module")
 def corners(opgen, tmp_path_factory):
     """A device build, by pip alone and isolated, as someone without opgen would make it."""

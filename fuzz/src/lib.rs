@@ -1,10 +1,4 @@
-//! What the fuzz targets share. With `cargo install cargo-fuzz`, and on a stable toolchain, run one as
-//!
-//! ```text
-//! cargo fuzz run --sanitizer none yaml -- -dict=fuzz/tokens.dict -max_total_time=60 -timeout=5
-//! ```
-//!
-//! A finding becomes a case in `crates/opgen-syntax/tests`.
+//! What the fuzz targets share. docs/testing.md says how to run them.
 
 use opgen_syntax::{Diagnostic, Sources, Span, Text};
 
