@@ -64,7 +64,8 @@ def test_a_missing_kernel_lists_the_paths_tried(monkeypatch):
     monkeypatch.setenv("ASCEND_CUSTOM_OPP_PATH", "/set/after/import")
     with pytest.raises(RuntimeError, match="cannot find the kernel aclnnSoftplus") as raised:
         ops.absent(torch.ones(1).npu())
-    bundled, from_variable, cann = str(raised.value).splitlines()[1:4]
+    for_this_soc, bundled, from_variable, cann = str(raised.value).splitlines()[1:5]
+    assert "corner_ops/cann/ascend910b/vendors/*/op_api/lib/libcust_opapi.so: cannot open" in for_this_soc
     assert "corner_ops/vendors/ours/op_api/lib/libcust_opapi.so: it has no such kernel" in bundled
     assert "/set/after/import/op_api/lib/libcust_opapi.so" in from_variable
     assert "libopapi.so" in cann

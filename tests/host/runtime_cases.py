@@ -68,6 +68,11 @@ def test_streams_and_events():
     assert result.tolist() == [3, 3, 3] and end.query() and side.query() and start.elapsed_time(end) > 0
 
 
+def test_a_device_and_a_stream_have_all_the_cores():
+    cores = {"cube_core_num": 24, "vector_core_num": 48}
+    assert torch.npu.get_device_limit(0) == torch.npu.get_stream_limit(torch.npu.Stream()) == cores
+
+
 def test_two_devices():
     assert torch.npu.device_count() == 2 and torch.npu.get_device_name(1) == (
         os.environ["OPGEN_HOST_SOC"] or "Ascend910B1"

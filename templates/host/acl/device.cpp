@@ -11,6 +11,7 @@ namespace opgen_host {
 namespace {
 
 constexpr char kVersion[] = "8.5.0";
+constexpr uint32_t kCubeCores = 24, kVectorCores = 48;
 
 // The layout of aclCANNPackageVersion.
 struct PackageVersion {
@@ -43,6 +44,13 @@ bool exists(int id) { return id >= 0 && id < kDeviceCount; }
 Status no_such_device(int id) {
   return fail(kInvalidDevice, "there is no device " + std::to_string(id) + "; there are " +
                                   std::to_string(kDeviceCount));
+}
+
+// No limit can be set here, so every device and stream has all the cores.
+Status core_limit(int kind, uint32_t* cores) {
+  if (kind != 0 && kind != 1) return fail(kInvalidParameter, "unknown kind of core");
+  *cores = kind == 0 ? kCubeCores : kVectorCores;
+  return kOk;
 }
 
 }  // namespace
@@ -102,12 +110,18 @@ EXPORT Status aclrtDeviceCanAccessPeer(int32_t* can, int32_t id, int32_t peer) {
 }
 
 EXPORT Status aclGetDeviceCapability(uint32_t, int capability, int64_t* value) {
-  // Cube cores, vector cores, and bytes of L2 cache.
-  constexpr int64_t values[] = {24, 48, 192 << 20};
+  // The third is bytes of L2 cache.
+  constexpr int64_t values[] = {kCubeCores, kVectorCores, 192 << 20};
   if (capability < 0 || capability > 2) return fail(kInvalidParameter, "unknown device capability");
   *value = values[capability];
   return kOk;
 }
+
+EXPORT Status aclrtGetDeviceResLimit(int32_t id, int kind, uint32_t* cores) {
+  return exists(id) ? core_limit(kind, cores) : no_such_device(id);
+}
+
+EXPORT Status aclrtGetStreamResLimit(Stream*, int kind, uint32_t* cores) { return core_limit(kind, cores); }
 
 EXPORT Status aclrtSetSysParamOpt(int option, int64_t value) {
   std::lock_guard lock(settings_mutex);
