@@ -170,6 +170,10 @@ codes! {
     /// An output is never passed to the kernel.
     /// The op then returns memory that nothing wrote. Pass it in `exec`, or give it a `fill`.
     Warning UnusedOutput = "unused-output",
+    /// A generated adapter never reads an argument.
+    /// What a caller passes then changes nothing, and a kernel that expects it is called with too few
+    /// arguments. If only a derivative needs it, allow this code for the op.
+    Warning UnusedArgument = "unused-argument",
     /// An expression is not valid C++.
     /// Sizes, dtypes, `new_params`, `checks` and derivative formulas are C++ expressions.
     Error ExpressionSyntax = "expression-syntax",

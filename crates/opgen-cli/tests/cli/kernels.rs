@@ -33,6 +33,8 @@ struct Tiling { Length length; Tail tail; int unroll = 2; };
 fn project() -> Project {
     let project = Project::empty();
     project.spec(FUNCTIONS, SPEC);
+    // The op has spare arguments, for the mistakes below to pass.
+    project.spec("opgen.yaml", "allow: unused-argument\n");
     project.spec("kernels/scale.asc", SOURCE);
     project.spec("kernels/shared/tiling.h", HEADER);
     project.spec("kernels/unused.asc", b"\xff\x00\xfe");
@@ -105,6 +107,15 @@ fn each_mistake_gives_one_diagnostic() {
         let found: Vec<_> = project.diagnostics("").iter().map(|each| each["message"].to_string()).collect();
         assert!(matches!(&found[..], [only] if only.contains(message)), "{new:?} gives {found:?}");
     }
+}
+
+#[test]
+fn arguments_that_no_part_of_a_launch_reads_are_reported() {
+    let project = project();
+    project.spec("opgen.yaml", "deny: unused-argument\n");
+    project.edit(FUNCTIONS, "blocks: 8", "blocks: limit.value_or(8)");
+    let found: Vec<_> = project.diagnostics("").iter().map(|each| each["message"].clone()).collect();
+    assert_eq!(found, ["`more` is never used", "`mode` is never used"]);
 }
 
 #[test]

@@ -68,8 +68,25 @@ fn sound_entries_that_resemble_slips_pass() {
         "checked: (check_signal(signal), 0)\n        rows: signal.size(0)",
     );
     project.edit(FUNCTIONS, "int count", "int count, Tensor(a!)? at, int std, int c10");
+    project.edit(FUNCTIONS, "signal, count, kind", "signal, count, at, std, c10, kind");
     project.edit(FUNCTIONS, "else: image", "else: !!str image");
     project.run("check specs --deny-warnings").exits(0);
+}
+
+#[test]
+fn only_a_tensor_of_an_official_op_has_to_be_used() {
+    let with = |argument: &str| {
+        let project = Project::base();
+        project.edit(FUNCTIONS, "Tensor other, *,", &format!("Tensor other, {argument}, *,"));
+        project.edit(
+            FUNCTIONS,
+            "hypot(Tensor self, Tensor other",
+            &format!("hypot(Tensor self, Tensor other, {argument}"),
+        );
+        project.diagnostics("").iter().map(|found| found["message"].clone()).collect::<Vec<_>>()
+    };
+    assert!(with("str? driver").is_empty());
+    assert_eq!(with("Tensor? bias"), ["`bias` is never used"]);
 }
 
 #[test]

@@ -64,6 +64,7 @@ op_plugin_functions.yaml:
   - ["exec: aclnnBlend, image, mask, weight, blended", "exec: [aclnnBlend, image, mask, weight, blended]", "wrong-type", "leave out the brackets"]
   - ["      out:", "      result:", "output-mismatch", "`out`"]
   - ["      exec: aclnnHypot, self, other, out", "      new_params: {k: 1}\n      exec: aclnnHypot, self, other, k", "unused-output", "`out`"]
+  - ["image, mask, weight, blended", "image, weight, blended", "unused-argument", "`mask`"]
   - ["inherit: hypot.out", "inherit: hypot_out", "invalid-inherit", "hypot.out"]
   - ["structured_inherit:", "structured_inherits:", "unknown-key", "`structured_inherit`?"]
   - ["      structured_inherit: hypot.out\n", "", "missing-key", "`exec`"]

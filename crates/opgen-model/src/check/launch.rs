@@ -6,9 +6,9 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, expr, is_identifie
 
 use super::dangling;
 use super::names::{is_tensor, tensor_argument};
-use crate::shape::{Expression, Place, Scope, Ty};
+use crate::shape::{Place, Scope};
 use crate::spec::body::GenOpapi;
-use crate::{Backend, Launch, Op, Operand, Output, Recipe, Role, Step, Target};
+use crate::{Backend, Launch, Op, Operand, Output, Role, Target};
 
 /// `outputs` is `None` if they had a fault, and then only their names are relied on.
 pub(super) fn read(
@@ -132,69 +132,4 @@ fn operand(text: &Text, schema: &Schema, scope: &Scope<'_>, report: &mut Diagnos
     let value = scope.read(text, &Place::Any, report)?;
     dangling::check(&value, "exec", report);
     Some(Operand::Value(Box::new(value)))
-}
-
-pub(super) fn check_outputs_are_passed(
-    launch: &Launch,
-    schema: &Schema,
-    recipe: &Recipe,
-    exec: &Text,
-    report: &mut Diagnostics,
-) {
-    let mut passed = Vec::new();
-    for operand in &launch.operands {
-        match operand {
-            Operand::Argument(at) => passed.push(schema.arguments[*at].name.as_str()),
-            Operand::Local(local) => passed.push(local),
-            Operand::Value(value) => passed.extend(tensor_sources(value)),
-        }
-    }
-    // An out argument can also reach the kernel through `new_params`.
-    for step in recipe.steps.iter().rev() {
-        if let Step::Let { name, value } = step
-            && passed.contains(&name.as_str())
-        {
-            passed.extend(tensor_sources(value));
-        }
-    }
-    check_outputs_are_among(&passed, &launch.kernel, ("exec", exec), schema, recipe, report);
-}
-
-/// `passed` are the tensors that `key` gives to `kernel`.
-pub(super) fn check_outputs_are_among(
-    passed: &[&str],
-    kernel: &str,
-    (key, call): (&str, &Text),
-    schema: &Schema,
-    recipe: &Recipe,
-    report: &mut Diagnostics,
-) {
-    let described =
-        recipe.outputs.iter().map(|output| (output.name.as_str(), output.name.span(), output.fill.is_some()));
-    let outs = schema.arguments.iter().filter(|argument| {
-        argument.is_out() && !recipe.outputs.iter().any(|output| *output.name == *argument.name)
-    });
-    for (name, span, is_filled) in described.chain(outs.map(|out| (out.name.as_str(), out.name_at.0, false)))
-    {
-        if !is_filled && !passed.contains(&name) {
-            let message = format!("`{name}` is never passed to `{kernel}`");
-            report.push(
-                Diagnostic::new(Code::UnusedOutput, span, message)
-                    .label(call.span(), "the kernel's arguments")
-                    .help(format!("add it to `{key}`; otherwise it holds whatever was in its memory")),
-            );
-        }
-    }
-}
-
-/// The names whose tensors a value may hand on. `out.size(0)` reads a tensor, but is only a number.
-fn tensor_sources(value: &Expression) -> Vec<&str> {
-    match value {
-        Expression::Understood(_, term)
-            if matches!(term.ty, Ty::Int | Ty::Bool | Ty::Dtype) || term.ty.is_shape() =>
-        {
-            Vec::new()
-        }
-        _ => value.names(),
-    }
 }

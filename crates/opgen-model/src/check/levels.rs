@@ -1,5 +1,7 @@
 //! Names each diagnostic's op, and applies `allow` and `deny`.
 
+use std::collections::HashSet;
+
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Severity};
 
 use super::Entries;
@@ -34,15 +36,23 @@ pub(crate) fn apply(
     let mut places: Vec<_> = entries.0.iter().filter(|(_, name)| !name.is_empty()).collect();
     places.sort();
     let mut diagnostics = report.into_sorted();
-    diagnostics.retain_mut(|diagnostic| {
+    for diagnostic in &mut diagnostics {
         let starts_before = places.partition_point(|(span, _)| {
             (span.file, span.range().start) <= (diagnostic.span.file, diagnostic.span.range().start)
         });
         let entry = places[..starts_before].last().filter(|(span, _)| span.contains(diagnostic.span));
         diagnostic.op = entry.map(|(_, name)| name.as_str().into());
-        settings.is_none_or(|settings| settings.keeps(diagnostic))
-    });
+    }
+    drop_echoes(&mut diagnostics);
+    diagnostics.retain_mut(|diagnostic| settings.is_none_or(|settings| settings.keeps(diagnostic)));
     diagnostics
+}
+
+/// In an op with a worse fault, an unused argument is likely to be that fault again.
+fn drop_echoes(diagnostics: &mut Vec<Diagnostic>) {
+    let errors = diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error);
+    let broken: HashSet<_> = errors.map(|error| error.op.clone()).collect();
+    diagnostics.retain(|each| each.code != Code::UnusedArgument || !broken.contains(&each.op));
 }
 
 fn is_named(op: &str, name: &str) -> bool {

@@ -23,6 +23,7 @@ mod samples;
 mod schema;
 mod steps;
 mod torchgen;
+mod unused;
 mod variants;
 mod versions;
 

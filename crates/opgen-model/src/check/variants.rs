@@ -5,7 +5,7 @@ use opgen_syntax::schema::{Kind, Schema};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text};
 
 use super::outputs::{self, Described};
-use super::{Index, KernelSources, in_parallel, kernel, launch, operator, steps};
+use super::{Index, KernelSources, in_parallel, kernel, launch, operator, steps, unused};
 use crate::shape::Scope;
 use crate::spec::body::{GenOpapi, Meta};
 use crate::spec::functions::{Check, Entry};
@@ -162,7 +162,7 @@ impl Resolver<'_> {
         );
         let (outputs, returns) = outputs?;
         let (recipe, launch) = (Recipe { steps: steps?, outputs, returns }, launch?);
-        launch::check_outputs_are_passed(&launch, &self.op.schema, &recipe, keys.exec.as_ref()?, report);
+        unused::check_exec(&launch, self.op, &recipe, keys.exec.as_ref()?, report);
         Some(Variant { versions, recipe, body: Body::Launch(launch), operator: None })
     }
 

@@ -8,4 +8,4 @@ custom:
       y:
         size: x
         dtype: x
-      exec: aclnnGain, x, axes, y
+      exec: aclnnGain, x, gain, axes, y

@@ -23,7 +23,7 @@ fn launch(func: &str, exec: &str, more: &str) -> String {
 
 #[test]
 fn each_operand_has_the_declared_kind() {
-    let locals = "\n      new_params: {narrow: 'static_cast<float>(p)', same: narrow, opaque: 'helper(p)'}";
+    let locals = "\n      new_params: {narrow: 'static_cast<float>(p)', same: narrow, opaque: 'helper(p, k, dims, mode, y)'}";
     for (operand, parameter, expected) in [
         ("y", "const aclTensor *y", ""),
         ("dims", "const aclIntArray* dims", ""),

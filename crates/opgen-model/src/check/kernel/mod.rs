@@ -11,8 +11,8 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, expr, listed};
 
 use super::names::{duplicate, is_tensor, tensor_argument};
 use super::outputs::{self, Described};
-use super::{launch, steps};
-use crate::shape::{Dtype, Place, Scope, Ty};
+use super::{steps, unused};
+use crate::shape::{Dtype, Expression, Place, Scope, Ty};
 use crate::spec::functions::{Check, Entry};
 use crate::spec::kernel::{GenKernel, Launches};
 use crate::{Body, KERNELS, KernelCall, KernelLaunch, KernelValue, Memory, Op, Recipe};
@@ -78,6 +78,8 @@ pub(super) fn read(
         selector: selector.map(|name| name.to_string()),
         calls,
     };
+    let read = launch.expressions().flat_map(Expression::names).collect();
+    unused::check_arguments(read, ("launch", launches[0].1.span()), described.op, &recipe, report);
     Some((recipe, Body::Kernel(Box::new(launch))))
 }
 
@@ -138,7 +140,7 @@ fn check_all_is_passed(call: &KernelCall, text: &Text, matcher: &Matcher<'_>, re
         KernelValue::Pointer { memory: Memory::Tensor { value, .. }, .. } => matcher.origins(value),
         _ => Vec::new(),
     });
-    launch::check_outputs_are_among(
+    unused::check_outputs(
         &passed.collect::<Vec<_>>(),
         &call.kernel,
         ("launch", text),
