@@ -30,16 +30,15 @@ fn slips(written: &str, candidate: &str, most: usize) -> Option<usize> {
     {
         return None;
     }
-    // Each edit changes the set of letters by at most two. This spares nearly every full comparison.
-    let letters =
-        |name: &str| name.bytes().fold(0u64, |set, byte| set | 1 << (byte.to_ascii_lowercase() % 64));
-    if (letters(written) ^ letters(candidate)).count_ones() as usize > 2 * most {
+    // Each edit leaves at most two letters without a partner. This spares nearly every full comparison.
+    let mut surplus = [0i16; 32];
+    written.bytes().for_each(|byte| surplus[usize::from(byte % 32)] += 1);
+    candidate.bytes().for_each(|byte| surplus[usize::from(byte % 32)] -= 1);
+    let unmatched: u16 = surplus.iter().map(|count| count.unsigned_abs()).sum();
+    if usize::from(unmatched) > 2 * most {
         return None;
     }
-    // Names of one family share a long start, which costs no edit.
-    let same = |(ours, theirs): &(u8, u8)| ours.is_ascii() && ours.eq_ignore_ascii_case(theirs);
-    let shared = written.bytes().zip(candidate.bytes()).take_while(same).count();
-    let [ours, theirs] = [written, candidate].map(|name| name[shared..].to_ascii_lowercase());
+    let [ours, theirs] = [written, candidate].map(str::to_ascii_lowercase);
     let edits = strsim::osa_distance(&ours, &theirs);
     (edits <= most && edits < written.len()).then_some(edits)
 }
@@ -74,5 +73,14 @@ mod tests {
         assert_eq!(closest("TENSOR", ["Tensor", "int"]), Some("Tensor"));
         assert_eq!(closest("y", ["x"]), None);
         assert_eq!(closest("weight", ["x", "bias"]), None);
+    }
+
+    #[test]
+    fn every_kind_of_edit_is_found_up_to_the_limit() {
+        for slip in ["npu_rms_nrom", "npu_rmss_norm", "npu_rm_norm", "NPU_rms_nora", "xpu_rys_norz"] {
+            assert_eq!(closest(slip, ["npu_rms_norm"]), Some("npu_rms_norm"), "{slip}");
+        }
+        assert_eq!(closest("xpq_rys_norz", ["npu_rms_norm"]), None);
+        assert_eq!(closest("mron_smr_upn", ["npu_rms_norm"]), None);
     }
 }

@@ -228,15 +228,14 @@ impl<'a> Formulas<'a> {
         report: &mut Diagnostics,
     ) {
         let digits = |name: &str| name.matches(|c: char| c.is_ascii_digit()).collect::<String>();
-        let is_slip = |op: &&Op| {
-            let known = op.schema.base_name();
-            op.section == Section::Custom
-                && is_typo_of(name, known)
+        let is_slip = |known: &str| {
+            is_typo_of(name, known)
+                && self.index.overloads(known).iter().any(|&at| self.ops[at].section == Section::Custom)
                 && digits(name) == digits(known)
                 && name.trim_matches('_') != known.trim_matches('_')
         };
         let is_meant = in_other_versions
-            .map_or_else(|| self.ops.iter().any(|op| is_slip(&op)), |op| op.section == Section::Custom);
+            .map_or_else(|| self.index.base_names().any(is_slip), |op| op.section == Section::Custom);
         if is_meant
             && let Some(absent) = self.index.absence(self.ops, name, span, self.versions, Code::UnknownOp)
         {

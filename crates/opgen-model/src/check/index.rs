@@ -33,6 +33,11 @@ impl Index {
         index
     }
 
+    /// In no particular order.
+    pub fn base_names(&self) -> impl Iterator<Item = &str> {
+        self.by_base_name.keys().map(String::as_str)
+    }
+
     /// Every overload of a name.
     pub fn overloads(&self, base_name: &str) -> &[usize] {
         self.by_base_name.get(base_name).map_or(&[], Vec::as_slice)
