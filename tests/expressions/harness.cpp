@@ -42,7 +42,7 @@ Numbers numbers(const Value& value)
     if constexpr (std::is_same_v<Value, c10::SymInt>) {
         return {value};
     } else if constexpr (std::is_same_v<Value, caffe2::TypeMeta>) {
-        return numbers(value.toScalarType());
+        return numbers(c10::typeMetaToScalarType(value));
     } else if constexpr (std::is_integral_v<Value> || std::is_enum_v<Value>) {
         return {static_cast<int64_t>(value)};
     } else {
