@@ -6,7 +6,7 @@ use opgen_syntax::decode::{Decode, OneOrMany, choice, mismatch};
 use opgen_syntax::schema::BaseType;
 use opgen_syntax::yaml::{self, Node};
 use opgen_syntax::{
-    Code, Diagnostic, Diagnostics, FileId, Sources, Span, Text, is_identifier, is_typo_of, listed,
+    Code, Diagnostic, Diagnostics, FileId, Sources, Span, Text, every, is_identifier, is_typo_of, listed,
 };
 
 pub(crate) struct Prototype {
@@ -39,7 +39,7 @@ pub(crate) fn read(sources: &Sources, file: FileId, report: &mut Diagnostics) ->
     if ops.is_empty() {
         return report.fail(Diagnostic::new(Code::InvalidPrototype, root.span, "this file has no operator"));
     }
-    let prototypes = all(ops, |op| prototype(op, report))?;
+    let prototypes = every(ops.iter().map(|op| prototype(op, report)))?;
     check_distinct(prototypes.iter().map(|each| &each.op_type), report);
     Some(prototypes)
 }
@@ -52,11 +52,6 @@ fn check_syntax(text: &str, file: FileId) -> Result<(), Diagnostic> {
         let message = format!("this is not JSON: {}", message.split(" at line ").next().unwrap_or_default());
         Diagnostic::new(Code::InvalidPrototype, Span::new(file, at..at + 1), message)
     })
-}
-
-/// Reads every item, so that all their faults are reported.
-fn all<T>(items: &[Node], read: impl FnMut(&Node) -> Option<T>) -> Option<Vec<T>> {
-    items.iter().map(read).collect::<Vec<_>>().into_iter().collect()
 }
 
 /// An object. Prototypes carry keys of other tools, so only a slip for a known key is a fault.
@@ -119,7 +114,7 @@ impl<'a> Object<'a> {
     ) -> Option<Vec<T>> {
         match self.get(key).map(|given| given.as_list().ok_or(given)) {
             None => Some(Vec::new()),
-            Some(Ok(items)) => all(items, |item| read(item, report)),
+            Some(Ok(items)) => every(items.iter().map(|item| read(item, report))),
             Some(Err(other)) => report.fail(mismatch(other, "a list")),
         }
     }

@@ -132,6 +132,10 @@ impl Output {
 }
 
 impl Recipe {
+    pub fn output(&self, name: &str) -> Option<&Output> {
+        self.outputs.iter().find(|output| *output.name == *name)
+    }
+
     pub fn expressions(&self) -> impl Iterator<Item = &Expression> {
         let of_outputs =
             self.outputs.iter().flat_map(|output| output.shape_expressions().into_iter().chain(&output.fill));

@@ -123,3 +123,8 @@ impl Diagnostics {
         self.list
     }
 }
+
+/// Collects every item, even after one has failed, so that all their faults are reported.
+pub fn every<T>(items: impl Iterator<Item = Option<T>>) -> Option<Vec<T>> {
+    items.collect::<Vec<_>>().into_iter().collect()
+}

@@ -19,7 +19,7 @@ mod text;
 pub mod yaml;
 
 pub use code::Code;
-pub use diagnostic::{Diagnostic, Diagnostics, Label, Severity};
+pub use diagnostic::{Diagnostic, Diagnostics, Label, Severity, every};
 pub use lookalike::lookalike;
 pub use source::{FileId, Position, Sources, Span};
 pub use suggest::{closest, is_one_slip, is_typo_of, listed, plural};

@@ -37,7 +37,7 @@ pub fn passed(
                     if scalar == Some(*at) { Some(Kind::Scalar) } else { Kind::of_schema(&argument.ty) };
                 (argument.name.as_str(), argument.name_at.0, kind)
             }
-            Operand::Local(name) => match recipe.outputs.iter().find(|output| *output.name == **name) {
+            Operand::Local(name) => match recipe.output(name) {
                 Some(output) => (name.as_str(), output.name.span(), Some(Kind::Tensor)),
                 None => (name.as_str(), schema.name_at.0, scope.of_name(name)),
             },

@@ -12,7 +12,7 @@ use crate::About;
 pub(super) fn check(meta: &Meta<'_>, flow: &Flow<'_>, report: &mut Diagnostics) {
     for recipe in meta.op.variants.iter().map(|variant| &variant.recipe) {
         for (at, name) in recipe.returns.iter().enumerate() {
-            let Some(output) = recipe.outputs.iter().find(|output| *output.name == **name) else { continue };
+            let Some(output) = recipe.output(name) else { continue };
             let Role::New(new) = &output.role else { continue };
             let returned = flow.returns.iter().filter_map(|(_, value)| match (value, recipe.returns.len()) {
                 (Value::Tensor(tensor), 1) => Some(&**tensor),

@@ -88,7 +88,7 @@ fn case(operator: &Operator, recipe: &Recipe, call: &Call<'_>, at: usize) -> Opt
 }
 
 fn value(operand: &Operand, recipe: &Recipe, call: &Call<'_>) -> Option<SampleValue> {
-    let output = recipe.outputs.iter().find(|output| *output.name == *operand.variable);
+    let output = recipe.output(&operand.variable);
     let Some((size, dtype, when)) = output.and_then(|output| output.role.shape()) else {
         return call.get(&operand.variable).cloned();
     };

@@ -43,7 +43,7 @@ fn view(Declared { generator, each, operator }: Declared<'_, '_>) -> Result<View
     steps.iter().try_for_each(|step| function.step(step))?;
     let mut read = HashSet::new();
     for (at, operand) in operator.outputs.iter().enumerate() {
-        let output = recipe.outputs.iter().find(|output| *output.name == *operand.variable);
+        let output = recipe.output(&operand.variable);
         let (shape, dtype) = match output.filter(|output| output.role.shape().is_some()) {
             Some(output) => function.output(output)?,
             None if operator.is_in_place(operand)
@@ -67,9 +67,7 @@ fn view(Declared { generator, each, operator }: Declared<'_, '_>) -> Result<View
 
     let mut called = HashSet::new();
     for term in &function.terms {
-        term.walk(&mut |part| {
-            read.extend(if let TermKind::Variable(name) = &part.kind { Some(name.as_str()) } else { None })
-        });
+        read.extend(term.variables());
         term::add_called_rules(term, &mut called);
     }
     read.retain(|name| !function.printer.lazy.contains(name));

@@ -15,15 +15,15 @@ pub(super) struct Printer<'a> {
 }
 
 pub(super) fn rule(rule: &Rule) -> String {
-    let is_read = |name: &str| {
-        let mut found = false;
-        rule.body.walk(&mut |part| found |= matches!(&part.kind, TermKind::Variable(read) if read == name));
-        found
-    };
+    let read = rule.body.variables();
     let parameter = |each: &opgen_model::shape::Parameter| {
-        format!("const {}& {}", type_name(&each.ty), if is_read(&each.name) { &each.name } else { "" })
-            .trim_end()
-            .to_owned()
+        format!(
+            "const {}& {}",
+            type_name(&each.ty),
+            if read.contains(&each.name.as_str()) { &each.name } else { "" }
+        )
+        .trim_end()
+        .to_owned()
     };
     let (result, body) = (type_name(&rule.body.ty), Printer::default().text(&rule.body));
     format!(

@@ -2,7 +2,7 @@
 
 use opgen_syntax::decode::OneOrMany;
 use opgen_syntax::schema::{Schema, Type};
-use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, expr, is_identifier};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, every, expr, is_identifier};
 
 use super::dangling;
 use super::names::{is_tensor, tensor_argument};
@@ -33,12 +33,7 @@ pub(super) fn read(
         [] => Some(implied_operands(schema, outputs?)),
         // An output with a misspelt name is probably passed under the right one.
         _ if outputs.is_none() && is_misnamed(op, keys, passed) => None,
-        _ => passed
-            .iter()
-            .map(|text| operand(text, schema, &scope, report))
-            .collect::<Vec<_>>()
-            .into_iter()
-            .collect(),
+        _ => every(passed.iter().map(|text| operand(text, schema, &scope, report))),
     };
     let mut arguments = |names: &Option<OneOrMany<Text>>, fits| {
         let found: Vec<_> = names

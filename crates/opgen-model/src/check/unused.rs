@@ -1,6 +1,6 @@
 //! Outputs that a kernel is never given, and arguments that nothing reads.
 
-use opgen_syntax::schema::{Argument, Schema};
+use opgen_syntax::schema::Schema;
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text};
 
 use crate::shape::{Expression, Ty};
@@ -42,8 +42,10 @@ pub(super) fn check_outputs(
 ) {
     let described =
         recipe.outputs.iter().map(|output| (output.name.as_str(), output.name.span(), output.fill.is_some()));
-    let outs =
-        schema.arguments.iter().filter(|argument| argument.is_out() && !is_described(argument, recipe));
+    let outs = schema
+        .arguments
+        .iter()
+        .filter(|argument| argument.is_out() && recipe.output(&argument.name).is_none());
     for (name, span, is_filled) in described.chain(outs.map(|out| (out.name.as_str(), out.name_at.0, false)))
     {
         if !is_filled && !passed.contains(&name) {
@@ -67,7 +69,7 @@ pub(super) fn check_arguments<'a>(
 ) {
     read.extend(recipe.expressions().flat_map(Expression::names));
     for argument in &op.schema.arguments {
-        let is_output = argument.is_out() || is_described(argument, recipe);
+        let is_output = argument.is_out() || recipe.output(&argument.name).is_some();
         // PyTorch's schemas have options for other backends, such as `driver` for CUDA.
         let may_be_ignored = op.section == Section::Official && !argument.ty.holds_tensors();
         if !is_output && !may_be_ignored && !read.contains(&argument.name.as_str()) {
@@ -79,10 +81,6 @@ pub(super) fn check_arguments<'a>(
             );
         }
     }
-}
-
-fn is_described(argument: &Argument, recipe: &Recipe) -> bool {
-    recipe.outputs.iter().any(|output| *output.name == *argument.name)
 }
 
 /// The names whose tensors a value may hand on. `out.size(0)` reads a tensor, but is only a number.

@@ -80,17 +80,13 @@ impl Expression {
 
     /// The arguments and `new_params` that it may read.
     pub fn names(&self) -> Vec<&str> {
-        let mut names = Vec::new();
         match self {
             Self::Understood(cpp, _) | Self::Foreign(cpp, _) => {
-                cpp.syntax.walk(&mut |part| names.extend(part.as_name()))
+                let mut names = Vec::new();
+                cpp.syntax.walk(&mut |part| names.extend(part.as_name()));
+                names
             }
-            Self::Own(term) => term.walk(&mut |part| {
-                if let TermKind::Variable(name) = &part.kind {
-                    names.push(name.as_str());
-                }
-            }),
+            Self::Own(term) => term.variables(),
         }
-        names
     }
 }

@@ -237,6 +237,17 @@ impl Term {
         visit(self);
         self.kind.children().iter().for_each(|child| child.walk(visit));
     }
+
+    /// The names that it reads.
+    pub fn variables(&self) -> Vec<&str> {
+        let mut names = Vec::new();
+        self.walk(&mut |part| {
+            if let TermKind::Variable(name) = &part.kind {
+                names.push(name.as_str());
+            }
+        });
+        names
+    }
 }
 
 impl TermKind {

@@ -4,7 +4,7 @@ use std::ops::Deref;
 
 use super::{Decode, Shape, mismatch};
 use crate::yaml::Node;
-use crate::{Diagnostics, Span, Text};
+use crate::{Diagnostics, Span, Text, every};
 
 impl Decode for Node {
     fn decode(node: &Node, _: &mut Diagnostics) -> Option<Self> {
@@ -57,16 +57,11 @@ impl Decode for i64 {
     }
 }
 
-/// Collects every item, even after one has failed, so that all their faults are reported.
-fn all<T>(items: impl Iterator<Item = Option<T>>) -> Option<Vec<T>> {
-    items.collect::<Vec<_>>().into_iter().collect()
-}
-
 /// A key with nothing after it is an empty list.
 impl<T: Decode> Decode for Vec<T> {
     fn decode(node: &Node, report: &mut Diagnostics) -> Option<Self> {
         match node.as_list() {
-            Some(items) => all(items.iter().map(|item| T::decode(item, report))),
+            Some(items) => every(items.iter().map(|item| T::decode(item, report))),
             None if node.is_null() => Some(Vec::new()),
             None if node.as_map().is_some() => {
                 report.fail(mismatch(node, "a list").help("each item starts with `- `"))
@@ -120,7 +115,7 @@ impl<T: Decode> Entries<T> {
         pairs: impl Iterator<Item = &'a (Text, Node)>,
         report: &mut Diagnostics,
     ) -> Option<Self> {
-        all(pairs.map(|(key, value)| Some((key.clone(), T::decode(value, report)?)))).map(Self)
+        every(pairs.map(|(key, value)| Some((key.clone(), T::decode(value, report)?)))).map(Self)
     }
 }
 

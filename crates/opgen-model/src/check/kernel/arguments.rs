@@ -1,6 +1,6 @@
 //! Matches what `launch` passes with what the kernel takes.
 
-use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, listed, plural};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, every, listed, plural};
 
 use super::signature::{Parameter, Signature, Takes};
 use crate::shape::{Builtin, Expression, Place, Scope, Term, TermKind, Ty};
@@ -44,7 +44,7 @@ impl Matcher<'_> {
         let argument = |(text, parameter): (&Text, &Parameter)| {
             Some(KernelArgument { name: parameter.name.clone(), value: self.value(text, parameter, report)? })
         };
-        passed.iter().zip(parameters).map(argument).collect::<Vec<_>>().into_iter().collect()
+        every(passed.iter().zip(parameters).map(argument))
     }
 
     fn value(&self, text: &Text, parameter: &Parameter, report: &mut Diagnostics) -> Option<KernelValue> {
@@ -154,7 +154,7 @@ impl Matcher<'_> {
     }
 
     fn access(&self, name: &str) -> Option<Access> {
-        match self.recipe.outputs.iter().find(|output| *output.name == *name) {
+        match self.recipe.output(name) {
             Some(output) if output.fill.is_none() && !matches!(output.role, Role::Written) => {
                 Some(Access::Writes)
             }
@@ -243,8 +243,7 @@ impl Matcher<'_> {
                 )
             }
         };
-        let fields =
-            given.value.iter().map(field).collect::<Vec<_>>().into_iter().collect::<Option<Vec<_>>>()?;
+        let fields = every(given.value.iter().map(field))?;
         let absent: Vec<_> = leaves
             .iter()
             .filter(|(path, _, has_default)| !has_default && !fields.iter().any(|(name, _)| name == path))

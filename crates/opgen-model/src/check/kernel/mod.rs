@@ -7,7 +7,7 @@ mod sources;
 use std::collections::HashMap;
 
 use opgen_syntax::schema::Type;
-use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, expr, listed};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, every, expr, listed};
 
 use super::names::{duplicate, is_tensor, tensor_argument};
 use super::outputs::{self, Described};
@@ -69,7 +69,7 @@ pub(super) fn read(
         check_all_is_passed(&call, text, &matcher, report);
         Some(call)
     };
-    let calls = launches.iter().map(call).collect::<Vec<_>>().into_iter().collect::<Option<Vec<_>>>()?;
+    let calls = every(launches.iter().map(call))?;
     check_keys_are_used(keys, &calls, &scope, report);
     let launch = KernelLaunch {
         files: files.iter().map(|scanned| scanned.file.clone()).collect(),
@@ -106,7 +106,7 @@ fn launches<'k>(keys: &'k GenKernel, report: &mut Diagnostics) -> Option<Vec<(Op
             None => Some((Some(dtype), text)),
         }
     };
-    given.iter().enumerate().map(launch).collect::<Vec<_>>().into_iter().collect()
+    every(given.iter().enumerate().map(launch))
 }
 
 fn selector(keys: &GenKernel, span: Span, scope: &Scope<'_>, report: &mut Diagnostics) -> Option<Text> {

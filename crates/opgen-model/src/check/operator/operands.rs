@@ -1,7 +1,7 @@
 //! An operator's inputs and outputs, from the schema and `supports`.
 
 use opgen_syntax::schema::{Argument, Schema, Type};
-use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, is_identifier, listed};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, every, is_identifier, listed};
 
 use crate::cann::{Count, Operand, Operator, Support};
 use crate::check::names::duplicate;
@@ -69,8 +69,7 @@ fn supports<'k>(
         let formats = given.format.as_ref().map_or(&[][..], |formats| &formats.0);
         Some((name, given, Support::read(&given.dtype.0, formats, name.span(), report)?))
     };
-    let mut supports =
-        listed_here.iter().map(read).collect::<Vec<_>>().into_iter().collect::<Option<Vec<_>>>()?;
+    let mut supports = every(listed_here.iter().map(read))?;
     if !missing.is_empty() {
         let lacking = Diagnostic::new(
             Code::InvalidOperator,
