@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 
 use opgen_model::{Spec, Timeline, Version, VersionSet};
 
-use super::json::{Container, Malformed, quoted};
+use super::container::{Container, ItemId, Nothing, Strings};
+use super::json::{self, Malformed, Outline};
 use super::ledger::Kind::{Added, Unrecorded};
 use super::ledger::Ledger;
 use super::{public_names, public_ops, tags};
@@ -22,22 +23,26 @@ fn key(name: &str) -> String {
 }
 
 pub struct Allowlist<'a> {
-    pub text: String,
     timeline: &'a Timeline,
-    sections: Container,
-    /// Each section's names.
-    lists: Vec<Container>,
+    /// With the whole file around them.
+    sections: Container<Strings>,
+    indent: &'a str,
 }
 
 impl<'a> Allowlist<'a> {
-    pub fn read(text: String, timeline: &'a Timeline) -> Result<Self, Malformed> {
-        let root = Container::root(&text)?;
+    pub fn read(text: &'a str, timeline: &'a Timeline) -> Result<Self, Malformed> {
+        let root = Outline::root(text)?;
         let module =
-            root.get("torch_npu").ok_or_else(|| Malformed::at(&text, 0, "there is no `torch_npu`"))?;
-        let sections = Container::object(&text, module.value.start)?;
-        let lists = sections.items.iter().map(|section| Container::strings(&text, section.value.start));
-        let lists = lists.collect::<Result<_, _>>()?;
-        Ok(Self { text, timeline, sections, lists })
+            root.get("torch_npu").ok_or_else(|| Malformed::at(text, 0, "there is no `torch_npu`"))?;
+        let sections =
+            Container::read(text, 0..text.len(), &Outline::object(text, module.value.start)?, |section| {
+                Strings::of_member(text, section, section.value.start)
+            })?;
+        Ok(Self { timeline, sections, indent: json::indent(text) })
+    }
+
+    pub fn text(&self) -> String {
+        self.sections.to_string()
     }
 
     /// Notes what the file lacks today, so that merging leaves it so.
@@ -47,105 +52,103 @@ impl<'a> Allowlist<'a> {
         }
     }
 
-    pub fn merge(&mut self, spec: &Spec, ledger: &mut Ledger) -> Result<(), Malformed> {
-        let public = public_names(spec);
-        let added = ledger.keys(Added);
-        let added = added.iter().filter_map(|added| added.strip_prefix(&key("")));
-        for name in added.chain(public.keys().copied()).collect::<BTreeSet<_>>() {
-            let before = ledger.tags(Added, &key(name));
-            let due = public.get(name).copied().unwrap_or_default()
-                - self.listed(name, &before)
-                - ledger.versions(Unrecorded, &key(name), self.timeline);
-            let after = match due == self.timeline.all() {
-                true => vec![tags::ALL.to_owned()],
-                false => tags::exact(due, self.timeline),
-            };
-            for section in before.iter().filter(|section| !after.contains(section)) {
-                self.remove(section, name)?;
+    pub fn merge(&mut self, spec: &Spec, ledger: &mut Ledger) {
+        let mut public = public_names(spec);
+        for added in ledger.keys(Added) {
+            if let Some(name) = added.strip_prefix(&key("")).filter(|name| !public.contains_key(name)) {
+                self.list(name, VersionSet::default(), &[], ledger);
             }
-            for section in &after {
-                self.add(section, name, spec, ledger)?;
-            }
-            ledger.set_tags(Added, &key(name), after);
         }
-        self.restore_sections(ledger)
+        // In the order of the specs, so that the search for a neighbour ends at the last name added.
+        let names: Vec<&str> = public_ops(spec).map(|op| op.schema.base_name()).collect();
+        for (position, name) in names.iter().enumerate() {
+            if let Some(versions) = public.remove(name) {
+                self.list(name, versions, &names[..position], ledger);
+            }
+        }
+        self.restore_sections(ledger);
+    }
+
+    /// Moves what opgen added for `name` to the sections that `versions` call for.
+    fn list(&mut self, name: &str, versions: VersionSet, earlier: &[&str], ledger: &mut Ledger) {
+        let before = ledger.tags(Added, &key(name));
+        let due =
+            versions - self.listed(name, &before) - ledger.versions(Unrecorded, &key(name), self.timeline);
+        let after = match due == self.timeline.all() {
+            true => vec![tags::ALL.to_owned()],
+            false => tags::exact(due, self.timeline),
+        };
+        for section in before.iter().filter(|section| !after.contains(section)) {
+            self.remove(section, name);
+        }
+        for section in &after {
+            self.add(section, name, earlier, ledger);
+        }
+        ledger.set_tags(Added, &key(name), after);
     }
 
     /// The versions for which `name` stands in a section other than those given.
     fn listed(&self, name: &str, except: &[String]) -> VersionSet {
-        let sections = self.sections.items.iter().zip(&self.lists);
+        let sections = self.sections.ids().map(|id| &self.sections[id]);
         sections
-            .filter(|(section, list)| !except.contains(&section.name) && list.find(name).is_some())
-            .map(|(section, _)| tags::read(&[&section.name], self.timeline))
+            .filter(|section| !except.contains(&section.name) && section.value.find(name).is_some())
+            .map(|section| tags::read(&[&section.name], self.timeline))
             .collect()
     }
 
-    fn add(&mut self, section: &str, name: &str, spec: &Spec, ledger: &mut Ledger) -> Result<(), Malformed> {
+    fn add(&mut self, section: &str, name: &str, earlier: &[&str], ledger: &mut Ledger) {
         let mut note = |what| {
             let sections: BTreeSet<_> =
                 ledger.tags(Added, what).into_iter().chain([section.to_owned()]).collect();
             ledger.set_tags(Added, what, sections.into_iter().collect());
         };
-        let index = match self.sections.find(section) {
-            Some(index) => index,
-            None => {
-                note(NEW_SECTIONS);
-                let index = self.place_of_section(section);
-                self.sections.insert(&mut self.text, index, &format!("{}: []", quoted(section)));
-                self.reread()?;
-                index
-            }
-        };
-        let line_break = self.sections.gap(&self.text, index).to_owned();
-        if self.lists[index].is_shut() && line_break.contains('\n') {
+        let id = self.sections.find(section).unwrap_or_else(|| {
+            note(NEW_SECTIONS);
+            self.sections.insert(
+                self.place_of_section(section),
+                section,
+                Strings::empty(": [", "]"),
+                self.indent,
+            )
+        });
+        let line_break = self.sections.gap(id).to_owned();
+        let list = &mut self.sections[id].value;
+        if list.is_shut() && line_break.contains('\n') {
             note(SPREAD_SECTIONS);
-            self.lists[index].pad(&mut self.text, &line_break);
-            self.reread()?;
+            list.pad(&line_break);
         }
-        let list = &self.lists[index];
-        if list.find(name).is_some() {
-            return Ok(());
+        if list.find(name).is_none() {
+            list.insert(list.place(name, earlier.iter().rev().copied()), name, Nothing, self.indent);
         }
-        let earlier: Vec<&str> =
-            public_ops(spec).map(|op| op.schema.base_name()).take_while(|other| *other != name).collect();
-        list.insert(&mut self.text, list.place(name, earlier.into_iter().rev()), &quoted(name));
-        self.reread()
     }
 
     /// Before the next later version. Never last, where it would add a comma to another section.
-    fn place_of_section(&self, section: &str) -> usize {
-        let names = self.sections.names();
-        let later = names.iter().position(|other| Version::parse(other) > Version::parse(section));
-        later.unwrap_or(names.len().saturating_sub(1))
+    fn place_of_section(&self, section: &str) -> Option<ItemId> {
+        let is_later = |&id: &ItemId| Version::parse(&self.sections[id].name) > Version::parse(section);
+        self.sections.ids().find(is_later).or(self.sections.last())
     }
 
-    fn remove(&mut self, section: &str, name: &str) -> Result<(), Malformed> {
-        let list = self.sections.find(section).map(|index| &self.lists[index]);
-        let Some((list, index)) = list.and_then(|list| Some((list, list.find(name)?))) else { return Ok(()) };
-        list.remove(&mut self.text, index);
-        self.reread()
+    fn remove(&mut self, section: &str, name: &str) {
+        if let Some(list) = self.sections.find(section).map(|id| &mut self.sections[id].value)
+            && let Some(id) = list.find(name)
+        {
+            list.remove(id);
+        }
     }
 
     /// Puts the sections that are empty again back as they were.
-    fn restore_sections(&mut self, ledger: &mut Ledger) -> Result<(), Malformed> {
+    fn restore_sections(&mut self, ledger: &mut Ledger) {
         for what in [SPREAD_SECTIONS, NEW_SECTIONS] {
             let mut in_use = Vec::new();
             for section in ledger.tags(Added, what) {
-                let Some(index) = self.sections.find(&section) else { continue };
+                let Some(id) = self.sections.find(&section) else { continue };
                 match what {
-                    _ if !self.lists[index].items.is_empty() => in_use.push(section),
-                    NEW_SECTIONS => self.sections.remove(&mut self.text, index),
-                    _ => self.lists[index].pad(&mut self.text, ""),
+                    _ if !self.sections[id].value.is_empty() => in_use.push(section),
+                    NEW_SECTIONS => self.sections.remove(id),
+                    _ => self.sections[id].value.pad(""),
                 }
-                self.reread()?;
             }
             ledger.set_tags(Added, what, in_use);
         }
-        Ok(())
-    }
-
-    fn reread(&mut self) -> Result<(), Malformed> {
-        *self = Self::read(std::mem::take(&mut self.text), self.timeline)?;
-        Ok(())
     }
 }

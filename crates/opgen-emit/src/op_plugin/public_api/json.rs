@@ -1,14 +1,14 @@
-//! Edits JSON as text, so that a hand-kept file's order and white space survive. Removing an item
-//! exactly undoes inserting it. The YAML reader will not do: real files have tabs and repeated keys.
+//! Finds where things stand in a hand-kept JSON file. The YAML reader will not do: real files have
+//! tabs and repeated keys.
 
 use std::ops::Range;
 
 use serde::de::{DeserializeOwned, IgnoredAny};
 
-/// An object or a list, in the text that it was read from. Any edit makes it out of date.
-pub struct Container {
+/// An object or a list, as places in the text that it was read from.
+pub struct Outline {
     /// Between the brackets.
-    inside: Range<usize>,
+    pub inside: Range<usize>,
     pub items: Vec<Item>,
 }
 
@@ -37,7 +37,7 @@ pub fn quoted(name: &str) -> String {
     serde_json::Value::from(name).to_string()
 }
 
-impl Container {
+impl Outline {
     pub fn root(text: &str) -> Result<Self, Malformed> {
         let body = text.trim_start_matches('\u{feff}');
         serde_json::from_str::<IgnoredAny>(body).map_err(|error| Malformed {
@@ -74,86 +74,9 @@ impl Container {
         Some(Self { inside: start + 1..at, items })
     }
 
-    /// With the brackets.
-    pub fn range(&self) -> Range<usize> {
-        self.inside.start - 1..self.inside.end + 1
-    }
-
     /// Of repeated keys, Python reads the last.
-    pub fn find(&self, name: &str) -> Option<usize> {
-        self.items.iter().rposition(|item| item.name == name)
-    }
-
     pub fn get(&self, name: &str) -> Option<&Item> {
-        self.find(name).map(|index| &self.items[index])
-    }
-
-    pub fn names(&self) -> Vec<&str> {
-        self.items.iter().map(|item| item.name.as_str()).collect()
-    }
-
-    /// Where `name` belongs: in its turn if the items are sorted, else after the first of `neighbours`
-    /// that is here. It then never goes last, where it would add a comma to another item's line.
-    pub fn place<'a>(&self, name: &str, mut neighbours: impl Iterator<Item = &'a str>) -> usize {
-        let names = self.names();
-        if names.len() > 2 && names.is_sorted() {
-            return names.partition_point(|other| *other < name);
-        }
-        let last = names.len().saturating_sub(1);
-        neighbours.find_map(|other| self.find(other)).map_or(last, |index| last.min(index + 1))
-    }
-
-    pub fn insert(&self, text: &mut String, index: usize, item: &str) {
-        let (at, addition) = match (self.items.get(index), self.items.last()) {
-            (Some(next), _) => (next.name_at.start, format!("{item},{}", self.gap(text, index))),
-            (None, Some(last)) => (last.value.end, format!(",{}{item}", self.gap(text, index - 1))),
-            (None, None) => {
-                let closing = &text[self.inside.clone()];
-                let lead =
-                    if closing.contains('\n') { [closing, indent(text)].concat() } else { String::new() };
-                (self.inside.start, lead + item)
-            }
-        };
-        text.insert_str(at, &addition);
-    }
-
-    pub fn remove(&self, text: &mut String, index: usize) {
-        let item = &self.items[index];
-        let range = match (self.items[..index].last(), self.items.get(index + 1)) {
-            (_, Some(next)) => item.name_at.start..next.name_at.start,
-            (Some(previous), None) => previous.value.end..item.value.end,
-            (None, None) => self.inside.start..item.value.end,
-        };
-        text.replace_range(range, "");
-    }
-
-    /// The white space that follows a comma near this item.
-    pub fn gap<'t>(&self, text: &'t str, index: usize) -> &'t str {
-        let Some(item) = self.items.get(index.max(1)).or(self.items.first()) else { return " " };
-        let before = &text[..item.name_at.start];
-        match &before[before.trim_end().len()..] {
-            "" if self.items.len() == 1 => " ",
-            gap => gap,
-        }
-    }
-
-    /// Whether nothing at all stands between the brackets.
-    pub fn is_shut(&self) -> bool {
-        self.inside.is_empty()
-    }
-
-    /// Replaces the white space in an empty container.
-    pub fn pad(&self, text: &mut String, space: &str) {
-        text.replace_range(self.inside.clone(), space);
-    }
-
-    /// A list of `names`, laid out as this one is.
-    pub fn imitate(&self, text: &str, names: &[String]) -> String {
-        let inside = &text[self.inside.clone()];
-        let (lead, tail) =
-            (&inside[..inside.len() - inside.trim_start().len()], &inside[inside.trim_end().len()..]);
-        let names: Vec<String> = names.iter().map(|name| quoted(name)).collect();
-        format!("[{lead}{}{tail}]", names.join(&format!(",{}", self.gap(text, 0))))
+        self.items.iter().rfind(|item| item.name == name)
     }
 }
 
@@ -164,7 +87,7 @@ fn value_at<T: DeserializeOwned>(text: &str, start: usize) -> Option<(T, Range<u
 }
 
 /// One step of the file's indentation.
-fn indent(text: &str) -> &str {
+pub fn indent(text: &str) -> &str {
     let mut indents = text.lines().map(|line| &line[..line.len() - line.trim_start().len()]);
     indents.find(|indent| !indent.is_empty()).unwrap_or("  ")
 }

@@ -50,12 +50,12 @@ impl Generator<'_> {
         let mut merged = Merged { files: Vec::new(), breaks: Vec::new() };
         if let Some(mut schemas) = self.schemas(texts)? {
             let wanted = schemas::wanted(self.spec, test_knows(texts, "op_api:"));
-            merged.breaks = schemas.merge(&wanted, &mut ledger).map_err(in_file(SCHEMAS))?;
-            merged.files.push(file(SCHEMAS, schemas.text));
+            merged.breaks = schemas.merge(&wanted, &mut ledger);
+            merged.files.push(file(SCHEMAS, schemas.text()));
         }
         if let Some(mut allowlist) = self.allowlist(texts)? {
-            allowlist.merge(self.spec, &mut ledger).map_err(in_file(ALLOWLIST))?;
-            merged.files.push(file(ALLOWLIST, allowlist.text));
+            allowlist.merge(self.spec, &mut ledger);
+            merged.files.push(file(ALLOWLIST, allowlist.text()));
         }
         let ending = if old_text.contains("\r\n") { "\r\n" } else { "\n" };
         let text = if ledger == old { old_text.to_owned() } else { ledger.text().replace('\n', ending) };
@@ -64,14 +64,13 @@ impl Generator<'_> {
         Ok(merged)
     }
 
-    fn schemas(&self, texts: &Texts) -> Result<Option<Schemas<'_>>, String> {
-        let read =
-            |text: &String| Schemas::read(text.clone(), &self.spec.timeline, test_knows(texts, "newest"));
+    fn schemas<'a>(&'a self, texts: &'a Texts) -> Result<Option<Schemas<'a>>, String> {
+        let read = |text: &'a String| Schemas::read(text, &self.spec.timeline, test_knows(texts, "newest"));
         texts.get(SCHEMAS).map(read).transpose().map_err(in_file(SCHEMAS))
     }
 
-    fn allowlist(&self, texts: &Texts) -> Result<Option<Allowlist<'_>>, String> {
-        let read = |text: &String| Allowlist::read(text.clone(), &self.spec.timeline);
+    fn allowlist<'a>(&'a self, texts: &'a Texts) -> Result<Option<Allowlist<'a>>, String> {
+        let read = |text: &'a String| Allowlist::read(text, &self.spec.timeline);
         texts.get(ALLOWLIST).map(read).transpose().map_err(in_file(ALLOWLIST))
     }
 }

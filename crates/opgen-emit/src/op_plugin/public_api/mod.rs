@@ -2,6 +2,7 @@
 //! This module writes them whole; [`merge`] edits those that a fork keeps.
 
 mod allowlist;
+mod container;
 mod json;
 mod ledger;
 mod merge;

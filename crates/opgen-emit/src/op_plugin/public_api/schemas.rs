@@ -7,7 +7,8 @@ use opgen_model::{Spec, Timeline, VersionSet};
 use opgen_syntax::schema::{self, Schema};
 use opgen_syntax::{Span, Text};
 
-use super::json::{Container, Malformed, quoted};
+use super::container::{Container, ItemId, Strings};
+use super::json::{self, Malformed, Outline};
 use super::ledger::Kind::{Added, Unrecorded};
 use super::ledger::Ledger;
 use super::{allowlist, api_keys, entry_tags, function_key, public_ops, tags};
@@ -43,30 +44,65 @@ pub fn wanted(spec: &Spec, with_api: bool) -> Vec<Wanted<'_>> {
     all
 }
 
+/// What the specs and the ledger say of one op.
+#[derive(Default)]
+struct Signatures<'a> {
+    wanted: Vec<&'a Wanted<'a>>,
+    /// The keys that the file lacked at adoption, and that the specs no longer have.
+    outdated_drift: Vec<String>,
+}
+
+/// By [`subject`].
+fn signatures<'a>(wanted: &'a [Wanted<'a>], ledger: &Ledger) -> HashMap<&'a str, Signatures<'a>> {
+    let mut ops: HashMap<&str, Signatures<'_>> = HashMap::with_capacity(wanted.len());
+    for entry in wanted {
+        ops.entry(subject(&entry.key)).or_default().wanted.push(entry);
+    }
+    for key in ledger.keys(Unrecorded) {
+        if let Some(op) = ops.get_mut(subject(&key)).filter(|op| op.versions_of(&key).is_empty()) {
+            op.outdated_drift.push(key);
+        }
+    }
+    ops
+}
+
+impl Signatures<'_> {
+    fn versions_of(&self, key: &str) -> VersionSet {
+        self.wanted.iter().filter(|entry| entry.key == key).map(|entry| entry.versions).collect()
+    }
+}
+
 pub struct Schemas<'a> {
-    pub text: String,
     timeline: &'a Timeline,
     /// Whether the test knows `newest`.
     open_ended: bool,
-    root: Container,
-    /// Each entry's `version`.
-    lists: Vec<Container>,
+    /// Each entry's `version`, with the whole file around them.
+    root: Container<Strings>,
     /// The entries of each op.
-    by_subject: HashMap<String, Vec<usize>>,
+    by_subject: HashMap<String, Vec<ItemId>>,
+    /// The layout for a new entry that cannot follow its neighbour's.
+    usual: Strings,
+    indent: &'a str,
 }
 
 impl<'a> Schemas<'a> {
-    pub fn read(text: String, timeline: &'a Timeline, open_ended: bool) -> Result<Self, Malformed> {
-        let root = Container::root(&text)?;
-        let mut lists = Vec::new();
+    pub fn read(text: &'a str, timeline: &'a Timeline, open_ended: bool) -> Result<Self, Malformed> {
+        let root = Container::read(text, 0..text.len(), &Outline::root(text)?, |entry| {
+            let fields = Outline::object(text, entry.value.start)?;
+            let lacking = || Malformed::at(text, entry.value.start, "this entry has no `version`");
+            Strings::of_member(text, entry, fields.get("version").ok_or_else(lacking)?.value.start)
+        })?;
         let mut by_subject: HashMap<_, Vec<_>> = HashMap::new();
-        for (index, entry) in root.items.iter().enumerate() {
-            let fields = Container::object(&text, entry.value.start)?;
-            let lacking = || Malformed::at(&text, entry.value.start, "this entry has no `version`");
-            lists.push(Container::strings(&text, fields.get("version").ok_or_else(lacking)?.value.start)?);
-            by_subject.entry(subject(&entry.name).to_owned()).or_default().push(index);
+        for id in root.ids() {
+            by_subject.entry(subject(&root[id].name).to_owned()).or_default().push(id);
         }
-        Ok(Self { text, timeline, open_ended, root, lists, by_subject })
+        let usual = root.ids().map(|id| &root[id].value).find(|list| list.is_alone()).cloned();
+        let usual = usual.unwrap_or_else(|| Strings::empty(": {\"version\": [", "]}"));
+        Ok(Self { timeline, open_ended, root, by_subject, usual, indent: json::indent(text) })
+    }
+
+    pub fn text(&self) -> String {
+        self.root.to_string()
     }
 
     /// Notes what the file lacks today, so that merging leaves it so.
@@ -77,147 +113,117 @@ impl<'a> Schemas<'a> {
     }
 
     /// Returns a line for each change that breaks a recorded signature.
-    pub fn merge(&mut self, wanted: &[Wanted<'_>], ledger: &mut Ledger) -> Result<Vec<String>, Malformed> {
-        let timeline = self.timeline;
+    pub fn merge(&mut self, wanted: &[Wanted<'_>], ledger: &mut Ledger) -> Vec<String> {
+        let (timeline, ops) = (self.timeline, signatures(wanted, ledger));
         let mut breaks = Vec::new();
-        for (at, each) in wanted.iter().enumerate() {
-            let due = each.versions - ledger.versions(Unrecorded, &each.key, timeline);
-            let missing = due - self.recorded(each);
+        for (position, entry) in wanted.iter().enumerate() {
+            let due = entry.versions - ledger.versions(Unrecorded, &entry.key, timeline);
+            let missing = due - self.recorded(entry);
             if missing.is_empty() {
                 continue;
             }
             let mut by_hand = VersionSet::default();
-            if let Some(schema) = each.schema {
-                // Backwards, since an entry may go.
-                for index in self.entries_of(&each.key).into_iter().rev() {
-                    let old = &self.root.items[index].name;
-                    if *old != each.key && self.versions(index).meets(missing) {
+            if let Some(schema) = entry.schema {
+                // Backwards, since of repeated keys the last counts.
+                for id in self.entries_of(&entry.key).to_vec().into_iter().rev() {
+                    let old = &self.root[id].name;
+                    if *old != entry.key && self.versions(id).meets(missing) {
                         breaks.extend(breaking_changes(old, schema));
-                        by_hand = by_hand | self.supersede(index, each, missing, wanted, ledger)?;
+                        by_hand =
+                            by_hand | self.supersede(id, entry, missing, &ops[subject(&entry.key)], ledger);
                     }
                 }
             }
-            let added = ledger.versions(Added, &each.key, timeline) | (missing - by_hand);
-            ledger.set_versions(Added, &each.key, added, timeline);
-            match self.root.find(&each.key) {
-                Some(index) => self.set_versions(index, self.versions(index) | missing)?,
-                None => self.insert(&each.key, missing, &wanted[..at])?,
+            let added = ledger.versions(Added, &entry.key, timeline) | (missing - by_hand);
+            ledger.set_versions(Added, &entry.key, added, timeline);
+            match self.root.find(&entry.key) {
+                Some(id) => self.set_versions(id, self.versions(id) | missing),
+                None => self.insert(&entry.key, missing, &wanted[..position]),
             }
         }
-        self.withdraw(wanted, ledger)?;
+        self.withdraw(&ops, ledger);
         breaks.dedup();
-        Ok(breaks)
+        breaks
     }
 
     /// Takes `versions` from an entry with another signature, and returns those that were written by
     /// hand. They stay the fork's under the new signature.
     fn supersede(
         &mut self,
-        index: usize,
+        id: ItemId,
         new: &Wanted<'_>,
         versions: VersionSet,
-        wanted: &[Wanted<'_>],
+        op: &Signatures<'_>,
         ledger: &mut Ledger,
-    ) -> Result<VersionSet, Malformed> {
-        let (old, held) = (self.root.items[index].name.clone(), self.versions(index));
-        let same_op = |key: &str| subject(key) == subject(&old);
+    ) -> VersionSet {
+        let (old, held) = (self.root[id].name.clone(), self.versions(id));
         // Otherwise a return to the signature of adoption day would pass for old drift.
-        for key in ledger.keys(Unrecorded) {
-            if same_op(&key) && wanted.iter().all(|each| each.key != key) {
-                ledger.set_tags(Unrecorded, &key, Vec::new());
-            }
+        for key in &op.outdated_drift {
+            ledger.set_tags(Unrecorded, key, Vec::new());
         }
-        let is_shared = wanted
-            .iter()
-            .any(|other| other.key != new.key && same_op(&other.key) && other.versions.meets(held));
+        let is_shared = op.wanted.iter().any(|other| other.key != new.key && other.versions.meets(held));
         let added = ledger.versions(Added, &old, self.timeline);
         if is_shared || self.root.find(&new.key).is_some() {
             ledger.set_versions(Added, &old, added - versions, self.timeline);
-            self.set_versions(index, held - versions)?;
+            self.set_versions(id, held - versions);
         } else {
             ledger.set_tags(Added, &old, Vec::new());
             ledger.set_versions(Added, &new.key, added, self.timeline);
-            self.text.replace_range(self.root.items[index].name_at.clone(), &quoted(&new.key));
-            self.reread()?;
+            self.root.rename(id, &new.key);
         }
-        Ok(held - added)
+        held - added
     }
 
     /// Takes out what opgen added and the specs no longer have.
-    fn withdraw(&mut self, wanted: &[Wanted<'_>], ledger: &mut Ledger) -> Result<(), Malformed> {
+    fn withdraw(&mut self, ops: &HashMap<&str, Signatures<'_>>, ledger: &mut Ledger) {
         for key in ledger.keys(Added).iter().filter(|key| !key.starts_with(allowlist::PREFIX)) {
             let added = ledger.versions(Added, key, self.timeline);
-            let kept =
-                wanted.iter().find(|each| each.key == *key).map(|each| each.versions).unwrap_or_default();
+            let kept = ops.get(subject(key)).map(|op| op.versions_of(key)).unwrap_or_default();
             ledger.set_versions(Added, key, added & kept, self.timeline);
-            if let Some(index) = self.root.find(key) {
-                self.set_versions(index, self.versions(index) - (added - kept))?;
+            if let Some(id) = self.root.find(key) {
+                self.set_versions(id, self.versions(id) - (added - kept));
             }
         }
-        Ok(())
     }
 
-    fn entries_of(&self, key: &str) -> Vec<usize> {
-        self.by_subject.get(subject(key)).cloned().unwrap_or_default()
+    fn entries_of(&self, key: &str) -> &[ItemId] {
+        self.by_subject.get(subject(key)).map_or(&[], Vec::as_slice)
     }
 
-    fn versions(&self, index: usize) -> VersionSet {
-        tags::read(&self.lists[index].names(), self.timeline)
+    fn versions(&self, id: ItemId) -> VersionSet {
+        tags::read(&self.root[id].value.names(), self.timeline)
     }
 
     fn recorded(&self, wanted: &Wanted<'_>) -> VersionSet {
-        let entries = self.entries_of(&wanted.key).into_iter();
         match wanted.schema {
-            Some(_) => entries
-                .rev()
-                .find(|&index| self.root.items[index].name == wanted.key)
-                .map(|index| self.versions(index))
-                .unwrap_or_default(),
-            None => entries.map(|index| self.versions(index)).collect(),
+            Some(_) => self.root.find(&wanted.key).map(|id| self.versions(id)).unwrap_or_default(),
+            None => self.entries_of(&wanted.key).iter().map(|&id| self.versions(id)).collect(),
         }
     }
 
-    fn set_versions(&mut self, index: usize, versions: VersionSet) -> Result<(), Malformed> {
-        if versions == self.versions(index) {
-            return Ok(());
+    fn set_versions(&mut self, id: ItemId, versions: VersionSet) {
+        if versions == self.versions(id) {
+            return;
         }
-        let list = &self.lists[index];
+        let (key, list) = (&self.root[id].name, &self.root[id].value);
         let foreign = list.names().into_iter().filter(|tag| tags::is_foreign(tag, self.timeline));
-        let own = entry_tags(&self.root.items[index].name, versions, self.timeline, self.open_ended);
+        let own = entry_tags(key, versions, self.timeline, self.open_ended);
         let tags: Vec<String> = foreign.map(str::to_owned).chain(own).collect();
         if tags.is_empty() {
-            self.root.remove(&mut self.text, index);
+            self.by_subject.entry(subject(key).to_owned()).or_default().retain(|&other| other != id);
+            self.root.remove(id);
         } else {
-            let new = list.imitate(&self.text, &tags);
-            self.text.replace_range(list.range(), &new);
+            self.root[id].value = list.imitate(&tags);
         }
-        self.reread()
     }
 
-    fn insert(&mut self, key: &str, versions: VersionSet, earlier: &[Wanted<'_>]) -> Result<(), Malformed> {
+    fn insert(&mut self, key: &str, versions: VersionSet, earlier: &[Wanted<'_>]) {
         let tags = entry_tags(key, versions, self.timeline, self.open_ended);
-        let index = self.root.place(key, earlier.iter().rev().map(|each| each.key.as_str()));
-        let body =
-            (0..index).rev().chain(index..self.lists.len()).find_map(|model| self.body_like(model, &tags));
-        let body = body.unwrap_or_else(|| format!(": {{\"version\": [\"{}\"]}}", tags.join("\", \"")));
-        self.root.insert(&mut self.text, index, &(quoted(key) + &body));
-        self.reread()
-    }
-
-    /// What follows an entry's key, with other tags. `None` if it holds more than `version`.
-    fn body_like(&self, index: usize, tags: &[String]) -> Option<String> {
-        let (entry, list) = (&self.root.items[index], &self.lists[index]);
-        let (before, after) = (
-            &self.text[entry.name_at.end..list.range().start],
-            &self.text[list.range().end..entry.value.end],
-        );
-        (!before.contains(',') && !after.contains(','))
-            .then(|| [before, &list.imitate(&self.text, tags), after].concat())
-    }
-
-    fn reread(&mut self) -> Result<(), Malformed> {
-        *self = Self::read(std::mem::take(&mut self.text), self.timeline, self.open_ended)?;
-        Ok(())
+        let place = self.root.place(key, earlier.iter().rev().map(|entry| entry.key.as_str()));
+        let neighbour = self.root.in_front_of(place).map(|id| &self.root[id].value);
+        let list = neighbour.filter(|list| list.is_alone()).unwrap_or(&self.usual).imitate(&tags);
+        let id = self.root.insert(place, key, list, self.indent);
+        self.by_subject.entry(subject(key).to_owned()).or_default().push(id);
     }
 }
 
