@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 REPO = Path(__file__).resolve().parent.parent
+NO_CORPUS = "OPGEN_CORPUS is not set"
 
 # Without this, `import torch` loads torch_npu, which fails where there is no CANN.
 os.environ.setdefault("TORCH_DEVICE_BACKEND_AUTOLOAD", "0")
@@ -66,7 +67,7 @@ def opgen() -> Opgen:
 @pytest.fixture(scope="session")
 def corpus() -> Path:
     if not os.environ.get("OPGEN_CORPUS"):
-        pytest.skip("OPGEN_CORPUS is not set")
+        pytest.skip(NO_CORPUS)
     return Path(os.environ["OPGEN_CORPUS"]).resolve(strict=True)
 
 
@@ -97,8 +98,9 @@ def cxx() -> Compiler:
 
 
 def fail_if_skipped(report):
-    """CI has everything that the tests need, so a skip there means that something went untested."""
-    if report.skipped and not hasattr(report, "wasxfail") and os.environ.get("CI") and os.environ.get("OPGEN_CORPUS"):
+    """CI installs all that the tests need but the corpus, so any other skip there leaves something untested."""
+    is_skipped = report.skipped and not hasattr(report, "wasxfail")
+    if is_skipped and os.environ.get("CI") and not report.longrepr[-1].endswith(NO_CORPUS):
         report.outcome = "failed"
         report.longrepr = f"no test may be skipped in CI: {report.longrepr[-1]}"
     return report

@@ -1,5 +1,7 @@
 //! `opgen import`: prototypes come back as they went in, and the file that it adds to keeps every byte.
 
+use std::io::Write;
+
 use serde_json::{Value, json};
 
 use crate::support::{FUNCTIONS, Project};
@@ -47,8 +49,9 @@ fn every_kind_of_operand_and_attribute_comes_back() {
 
 #[test]
 fn msopgens_own_prototypes_come_back() {
-    let Some(corpus) = std::env::var_os("OPGEN_CORPUS") else {
-        return eprintln!("skipped: OPGEN_CORPUS is not set");
+    let Some(corpus) = std::env::var_os("OPGEN_CORPUS").filter(|folder| !folder.is_empty()) else {
+        // The harness captures `eprintln!`, but not the stream itself.
+        return writeln!(std::io::stderr(), "SKIPPED msopgen's prototypes: OPGEN_CORPUS is not set").unwrap();
     };
     let read =
         |name| std::fs::read_to_string(std::path::Path::new(&corpus).join("prototypes").join(name)).unwrap();
