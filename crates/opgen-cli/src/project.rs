@@ -167,6 +167,9 @@ fn not_a_spec_folder(specs: &Path) -> Failure {
         Ok(_) if config.join(name).is_file() => {
             format!("{shown} has no {name}; did you mean {}?", config.display())
         }
+        Ok(_) if [specs, &config].iter().any(|folder| folder.join("v2r1").join(name).is_file()) => format!(
+            "{shown} has no {name}, but one for each torch version, as before op-plugin 7.1; opgen needs 7.1 or later"
+        ),
         Ok(_) => format!("{shown} has no {name}"),
     })
 }

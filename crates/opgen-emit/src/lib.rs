@@ -25,7 +25,7 @@ pub use file::{File, Keeper, has_banner};
 use generator::Selected;
 pub use generator::{Generator, HandWritten};
 pub use op_plugin::{Features, KERNEL_BUILD, TESTS as FORK_TESTS, is_reference_output};
-pub use overview::{Excerpt, Origin, Overview};
+pub use overview::{Excerpt, Origin, Overview, Part};
 pub use templates::Templates;
 
 /// Rendering fails only on a user's template or on a fork's sources, and then it has a place.

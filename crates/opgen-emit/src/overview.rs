@@ -42,32 +42,39 @@ pub struct Overview {
 pub struct Excerpt {
     pub path: String,
     pub text: String,
+    /// `None` for a list that only repeats the op's entry.
+    #[serde(skip)]
+    pub part: Option<Part>,
 }
 
-impl Excerpt {
-    /// What a reviewer calls this code. `None` for a list that only repeats the op's entry.
-    pub fn part(&self) -> Option<&'static str> {
-        const PARTS: [(&str, Option<&str>); 14] = [
-            (".asc", Some("kernel launcher")),
-            ("StructKernelNpuOpApi", Some("adapter")),
-            ("adapters.cpp", Some("adapter")),
-            ("_meta_registrations.py", Some("Meta")),
-            ("library.cpp", Some("Meta or dispatch")),
-            ("derivatives.yaml", Some("backward")),
-            ("autograd.cpp", Some("backward")),
-            ("_docs.py", Some("docstring")),
-            ("__init__.py", Some("docstring")),
-            (".h", Some("declaration")),
-            ("OpInterface", Some("wrapper")),
-            ("op_plugin_functions.yaml", None),
-            (".json", None),
-            ("", Some("other code")),
-        ];
-        if self.path.starts_with(cann::ROOT) {
-            return Some("CANN operator");
+/// What an excerpt is for. Its path cannot tell, since users name packages and kernels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    Adapter,
+    Backward,
+    CannOperator,
+    Declaration,
+    Docstring,
+    KernelLauncher,
+    Meta,
+    MetaOrDispatch,
+    Wrapper,
+}
+
+impl Part {
+    /// What a reviewer calls it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Adapter => "adapter",
+            Self::Backward => "backward",
+            Self::CannOperator => "CANN operator",
+            Self::Declaration => "declaration",
+            Self::Docstring => "docstring",
+            Self::KernelLauncher => "kernel launcher",
+            Self::Meta => "Meta",
+            Self::MetaOrDispatch => "Meta or dispatch",
+            Self::Wrapper => "wrapper",
         }
-        let name = self.path.rsplit('/').next().unwrap_or_default();
-        PARTS.iter().find(|(sign, _)| name.contains(sign))?.1
     }
 }
 

@@ -1,10 +1,10 @@
 //! The files of a spec folder, from bytes to decoded structs.
 
 use opgen_syntax::decode::{Decode, Record};
-use opgen_syntax::{Diagnostics, Sources, yaml};
+use opgen_syntax::{Code, Diagnostics, Sources, yaml};
 
 use crate::Settings;
-use crate::check::KernelSources;
+use crate::check::{KernelSources, old_layout};
 use crate::spec::functions::Functions;
 use crate::spec::side_files::{AtbOps, Deprecated, Derivatives, Rules};
 
@@ -93,6 +93,12 @@ impl Folder {
             Some((_, path, bytes)) => sources.add_bytes(path, bytes, report)?,
             None => sources.add(which.name(), ""),
         };
-        T::decode(&yaml::read(sources, file, report)?, report)
+        let root = yaml::read(sources, file, report)?;
+        match old_layout::check(which, &root) {
+            // One file tells the age of the folder.
+            Some(_) if report.has(Code::OldLayout) => None,
+            Some(old) => report.fail(old),
+            None => T::decode(&root, report),
+        }
     }
 }

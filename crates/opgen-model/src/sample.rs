@@ -48,7 +48,11 @@ impl SampleValue {
             (Literal::Str { value, .. }, _) => Self::Str(value.clone()),
             (Literal::Number(written) | Literal::Constant(written), Type::Base(base)) => match base {
                 BaseType::ScalarType => Self::Dtype(Dtype::of_default(written)?),
-                BaseType::Float | BaseType::Scalar => Self::Float(written.parse().ok()?),
+                // A whole number promotes no tensor to a floating dtype.
+                BaseType::Scalar => {
+                    written.parse().map(Self::Int).or(written.parse().map(Self::Float)).ok()?
+                }
+                BaseType::Float => Self::Float(written.parse().ok()?),
                 _ if written == "Mean" => Self::Int(1),
                 _ => Self::Int(written.parse().ok()?),
             },

@@ -133,6 +133,9 @@ codes! {
     /// The forms are `all_version`, `v2.7`, `v2.5, v2.6`, `[v2.1, v2.4]` and `[v2.1, newest]`. Square
     /// brackets always make an inclusive range.
     Error InvalidVersion = "invalid-version",
+    /// A file is laid out as it was before op-plugin 7.1.
+    /// Update the fork, or convert the file. What a generator writes for one torch version has that layout too, and is not a spec.
+    Error OldLayout = "old-layout",
     /// A version is not in `all_version`.
     /// Add it there, or name one that is listed.
     Error UnknownVersion = "unknown-version",

@@ -117,6 +117,10 @@ impl Diagnostics {
         self.errors > 0
     }
 
+    pub fn has(&self, code: Code) -> bool {
+        self.list.iter().any(|diagnostic| diagnostic.code == code)
+    }
+
     /// The diagnostics in the order of their places.
     pub fn into_sorted(mut self) -> Vec<Diagnostic> {
         self.list.sort_by_key(|diagnostic| diagnostic.span);

@@ -19,5 +19,8 @@ pub const ARGUMENTS: usize = 1024;
 /// Levels in an expression's tree. Each bracket, call and operator in a chain adds one.
 pub const EXPRESSION_DEPTH: usize = 100;
 
+/// Levels of rules that call rules. Near a thousand, neither g++ nor Python follows the calls.
+pub const RULE_DEPTH: usize = 256;
+
 /// Entries in `all_version`.
 pub const VERSIONS: usize = 128;

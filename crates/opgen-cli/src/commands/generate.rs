@@ -140,6 +140,9 @@ fn summarize(project: &Project, plan: &Plan<'_>, report: &Report, only_checked: 
     for (op, reason) in project.generator().operators_without_adapter() {
         terminal::say(&format!("note: {reason}, so `{op}` gets no adapter"));
     }
+    for omission in project.generator().samples_without_case() {
+        terminal::say(&format!("note: {omission}"));
+    }
     let warnings = report.count(Severity::Warning);
     if warnings > 0 {
         terminal::say(&format!(

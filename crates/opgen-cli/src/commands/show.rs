@@ -126,7 +126,7 @@ fn details(op: &Overview, excerpts: &[Excerpt], sources: &Sources) -> String {
         let place = place.map(|(file, at)| format!(" ({file}:{}:{})", at.line, at.column));
         _ = writeln!(out, "no Meta: {reason}{}", place.unwrap_or_default());
     }
-    for Excerpt { path, text } in excerpts {
+    for Excerpt { path, text, .. } in excerpts {
         _ = write!(out, "\n--- {path}\n{text}");
     }
     out

@@ -258,3 +258,16 @@ fn errors_that_leave_nothing_to_compare_are_drawn() {
     project.run("diff unread old").exits(1).says("unread has 1 error; nothing was compared");
     project.run("diff old nowhere").exits(2).says("cannot read nowhere");
 }
+
+#[test]
+fn a_packages_name_has_no_say_in_what_its_code_is_called() {
+    let functions = "all_version: [v2.7]\ncustom:\n  - func: halve(Tensor x) -> Tensor\n    op_api: all_version\n    \
+                     doc: {summary: Halves x.}\n";
+    for namespace in ["cann_ops", "canny", "ops"] {
+        let settings = format!("target: extension\nnamespace: {namespace}\n");
+        assert_eq!(
+            after(&[(FUNCTIONS, functions), ("opgen.yaml", &settings)], &[(FUNCTIONS, "Halves", "Splits")]),
+            ["halve: generated code changed: docstring"]
+        );
+    }
+}

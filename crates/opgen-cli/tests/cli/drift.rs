@@ -86,3 +86,27 @@ fn damaged_python_is_reported_once_and_still_counts() {
     let doubling = "    y = [y, y]\n".repeat(200);
     expect(&format!("{exposed}@impl(m, 'npu_f')\ndef f(x):\n    y = x\n{doubling}    return x\n"), "");
 }
+
+#[test]
+fn code_that_has_outlived_its_op_can_be_allowed_by_name() {
+    let meta = format!("{META}@impl(m, 'npu_gone')\ndef gone(x):\n    return lost(x)\n");
+    let leftovers = [
+        (
+            "#> /codegen/templates/_op_plugin_docs.py\n_add_torch_npu_docstr('npu_gone', 'Gone.')\n",
+            &["stale-docstring"][..],
+        ),
+        (
+            "#> /test/allowlist_for_publicAPI.json\n{\"torch_npu\": {\"all_version\": [\"npu_gone\"]}}\n",
+            &["stale-list-entry"],
+        ),
+        (&meta, &["meta-without-op", "meta-undefined-name"]),
+    ];
+    for (leftover, codes) in leftovers {
+        let fixture = spec("npu_f(Tensor x) -> Tensor", "all_version") + leftover + "#> opgen.yaml\nallow:\n";
+        let allowing =
+            |name: &str| -> String { codes.iter().map(|code| format!("  - {code}: [{name}]\n")).collect() };
+        assert_eq!(reports(&(fixture.clone() + &allowing("npu_f")), "").len(), codes.len());
+        expect(&(fixture + &allowing("npu_gone")), "");
+    }
+    expect(&(drifted() + "#> opgen.yaml\nallow:\n  - meta-signature: [npu_f, npu_gone]\n"), "unknown-op");
+}

@@ -114,3 +114,18 @@ fn an_older_flows_implementation_is_written_once_and_its_settings_follow_the_spe
         project.generate("").into_iter().filter(|(path, _)| path.starts_with("cann/")).collect();
     assert_eq!(left, [(IMPLEMENTATION.to_owned(), "mine".to_owned())]);
 }
+
+#[test]
+fn a_sample_that_makes_no_case_is_named_with_the_reason() {
+    let samples =
+        "    samples:\n      - x: float16[4, 2]\n      - x: float16[4, 0]\n      - x: int32[4, 2]\n";
+    let project = Project::empty();
+    project.spec(FUNCTIONS, ENTRY.replace("size: x,", "size: '{8 / x.size(1)}',") + samples);
+    let run = project
+        .run("generate specs")
+        .exits(0)
+        .says("sample 2 of `scale` makes no ST case: `y` cannot be worked out")
+        .says("sample 3 of `scale` makes no ST case: `supports` has its dtypes in no plain format");
+    assert!(!run.stderr.contains("sample 1"));
+    assert!(project.read("generated/cann/testcases/Scale_case.json").contains("Test_Scale_001"));
+}

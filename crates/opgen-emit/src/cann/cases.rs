@@ -1,7 +1,7 @@
 //! The samples as cases for msopst, and the `reference` as the function that it compares with.
 
 use opgen_model::cann::{Attribute, Count, DataType, Operand, Operator};
-use opgen_model::{Call, Recipe, Role, SampleValue};
+use opgen_model::{Call, Op, Recipe, Role, SampleValue, Variant};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -22,19 +22,16 @@ struct ExpectView<'a> {
     outputs: Vec<(&'a str, usize)>,
 }
 
-/// A sample makes no case if no plain format supports its dtypes, or if opgen cannot work out its outputs.
 pub(super) fn files(declared: Declared<'_, '_>) -> Result<Vec<File>> {
-    let Declared { each, operator, .. } = declared;
-    let (op_type, recipe) = (&operator.op_type, &each.variant.recipe);
+    let op_type = &declared.operator.op_type;
     let expect = expectation(declared);
-    let case = |(at, sample)| {
-        let mut case = case(operator, recipe, &Call::new(sample, &each.op.schema, recipe), at)?;
+    let case = |mut case: Value| {
         if expect.is_some() {
             case["calc_expect_func_file"] = json!(format!("{op_type}_expect.py:expect"));
         }
-        Some(case)
+        case
     };
-    let cases: Vec<Value> = each.op.samples.iter().enumerate().filter_map(case).collect();
+    let cases: Vec<Value> = cases(declared.each.op, declared.each.variant).flatten().map(case).collect();
     if cases.is_empty() {
         return Ok(Vec::new());
     }
@@ -48,10 +45,33 @@ pub(super) fn files(declared: Declared<'_, '_>) -> Result<Vec<File>> {
     Ok(files)
 }
 
-fn case(operator: &Operator, recipe: &Recipe, call: &Call<'_>, at: usize) -> Option<Value> {
+/// A line for each sample that makes no case, with the reason.
+pub(super) fn omissions(op: &Op, variant: &Variant) -> impl Iterator<Item = String> {
+    let name = &op.schema.name;
+    let omission = move |(case, number): (Case, usize)| {
+        Some(format!("sample {number} of `{name}` makes no ST case: {}", case.err()?))
+    };
+    cases(op, variant).zip(1..).filter_map(omission)
+}
+
+/// What msopst reads, or why a sample has none.
+type Case = std::result::Result<Value, String>;
+
+fn cases(op: &Op, Variant { operator, recipe, .. }: &Variant) -> impl Iterator<Item = Case> {
+    let case =
+        |(at, sample)| Some(case(operator.as_ref()?, recipe, &Call::new(sample, &op.schema, recipe), at));
+    op.samples.iter().enumerate().filter_map(case)
+}
+
+fn case(operator: &Operator, recipe: &Recipe, call: &Call<'_>, at: usize) -> Case {
+    let unknown = |name: &str| match recipe.obstacle() {
+        Some(outside) => outside.reason.clone(),
+        None => format!("`{name}` cannot be worked out from its arguments"),
+    };
     let operands = || operator.operands();
-    let values: Vec<SampleValue> =
-        operands().map(|operand| value(operand, recipe, call)).collect::<Option<_>>()?;
+    let values =
+        operands().map(|operand| value(operand, recipe, call).ok_or_else(|| unknown(&operand.variable)));
+    let values = values.collect::<std::result::Result<Vec<_>, _>>()?;
     let fits = |combination: &usize| {
         operands().zip(&values).all(|(operand, value)| {
             let (ty, format) = operand.support.combinations[*combination];
@@ -62,18 +82,19 @@ fn case(operator: &Operator, recipe: &Recipe, call: &Call<'_>, at: usize) -> Opt
             PLAIN_FORMATS.contains(&format) && tensors(value).iter().all(has_type)
         })
     };
-    let combination = (0..operator.combinations()).find(fits)?;
+    let combination =
+        (0..operator.combinations()).find(fits).ok_or("`supports` has its dtypes in no plain format")?;
     let described = |side: std::ops::Range<usize>, is_input: bool| -> Vec<Value> {
         let pairs = operands().zip(&values).take(side.end).skip(side.start);
         pairs.flat_map(|(operand, value)| descriptions(operand, value, combination, is_input)).collect()
     };
     let attribute = |Attribute { name, variable, kind, .. }: &Attribute| {
         let kind = if kind.name == "type" { "data_type" } else { kind.name };
-        let value = match call.get(variable)? {
+        let value = match call.get(variable).ok_or_else(|| unknown(variable))? {
             SampleValue::Int(number) if kind == "float" => json!(*number as f64),
             other => prototype::json(other),
         };
-        Some(json!({ "name": name, "type": kind, "value": value }))
+        Ok(json!({ "name": name, "type": kind, "value": value }))
     };
     let mut case = json!({
         "case_name": format!("Test_{}_{:03}", operator.op_type, at + 1),
@@ -82,9 +103,9 @@ fn case(operator: &Operator, recipe: &Recipe, call: &Call<'_>, at: usize) -> Opt
         "output_desc": described(operator.inputs.len()..values.len(), false),
     });
     if !operator.attributes.is_empty() {
-        case["attr"] = operator.attributes.iter().map(attribute).collect::<Option<_>>()?;
+        case["attr"] = operator.attributes.iter().map(attribute).collect::<Case>()?;
     }
-    Some(case)
+    Ok(case)
 }
 
 fn value(operand: &Operand, recipe: &Recipe, call: &Call<'_>) -> Option<SampleValue> {

@@ -15,7 +15,7 @@ pub(crate) use host::files as host_files;
 
 use crate::file::{Keeper, embed};
 use crate::fold::{self, fold};
-use crate::{Excerpt, File, Generator, Result, Selected};
+use crate::{Excerpt, File, Generator, Part, Result, Selected};
 use view::View;
 
 pub const ROOT: &str = "cann";
@@ -56,7 +56,9 @@ pub(crate) fn files(generator: &Generator<'_>, ops: &[&Selected<'_>]) -> Result<
 pub(crate) fn excerpts(generator: &Generator<'_>, each: &Selected<'_>) -> Result<Vec<Excerpt>> {
     let files = declared(generator, &[each]).first().map_or(Ok(Vec::new()), Declared::files)?;
     let generated = files.into_iter().filter(|file| file.keeper == Keeper::Opgen);
-    Ok(generated.map(|file| Excerpt { text: file.body().to_owned(), path: file.path }).collect())
+    Ok(generated
+        .map(|file| Excerpt { text: file.body().to_owned(), path: file.path, part: Some(Part::CannOperator) })
+        .collect())
 }
 
 impl Generator<'_> {
@@ -67,6 +69,12 @@ impl Generator<'_> {
         ops.filter_map(move |op| {
             Some((op.schema.name.as_str(), op.variant(version)?.operator.as_ref()?.lacks_aclnn()?))
         })
+    }
+
+    /// A line for each sample of an operator that makes no case for msopst, with the reason.
+    pub fn samples_without_case(&self) -> impl Iterator<Item = String> {
+        let version = self.version();
+        self.spec.ops.iter().filter_map(move |op| Some(cases::omissions(op, op.variant(version)?))).flatten()
     }
 
     /// A start for each Ascend C operator whose folder is empty, with paths from the spec folder.

@@ -17,7 +17,7 @@ pub(crate) use bodies::missing as missing_bodies;
 pub use build::wheel_project;
 
 use crate::cpp::{Signature, Style};
-use crate::{Excerpt, File, Generator, Result, Selected, adapter, cann, docstring, kernel, testing};
+use crate::{Excerpt, File, Generator, Part, Result, Selected, adapter, cann, docstring, kernel, testing};
 
 /// The Python package that holds a fork's ops on the host.
 pub const HOST_PACKAGE: &str = "opgen_host_ops";
@@ -113,19 +113,22 @@ impl<'s, 'a> Project<'s, 'a> {
         let init = format!("{}/__init__.py", self.package.name);
         let launcher = each.kernel().map(|launch| kernel::launcher_path(ROOT, launch)).unwrap_or_default();
         let parts = [
-            (bodies::HEADER, Some(bodies::declaration(each))),
-            (bodies::ADAPTERS, adapter::render(self.generator, each, false)?),
+            (Part::Declaration, bodies::HEADER, Some(bodies::declaration(each))),
+            (Part::Adapter, bodies::ADAPTERS, adapter::render(self.generator, each, false)?),
             (
+                Part::KernelLauncher,
                 &launcher,
                 each.kernel().map(|launch| kernel::launchers(self.generator, each, launch)).transpose()?,
             ),
-            (library::PATH, Some(kernels::render(self, each)?)),
-            (autograd::PATH, autograd::render(self, each)?),
-            (&init, Some(docstring::render(self.generator, &self.package.name, each)?)),
+            (Part::MetaOrDispatch, library::PATH, Some(kernels::render(self, each)?)),
+            (Part::Backward, autograd::PATH, autograd::render(self, each)?),
+            (Part::Docstring, &init, Some(docstring::render(self.generator, &self.package.name, each)?)),
         ];
         Ok(parts
             .into_iter()
-            .filter_map(|(path, text)| Some(Excerpt { path: path.to_owned(), text: text? }))
+            .filter_map(|(part, path, text)| {
+                Some(Excerpt { path: path.to_owned(), text: text?, part: Some(part) })
+            })
             .collect())
     }
 }

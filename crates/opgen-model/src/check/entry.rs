@@ -9,7 +9,7 @@ use super::versions::Listing;
 use super::{extension, samples, schema, torchgen};
 use crate::spec::Versions;
 use crate::spec::functions::Entry;
-use crate::{Backend, Op, Section, Soc, Target, Version, VersionSet};
+use crate::{Backend, Op, Section, Soc, Target, Timeline, Version, VersionSet};
 
 /// The keys that each generate an adapter.
 const ADAPTER_KEYS: [&str; 3] = ["gen_opapi", "gen_kernel", "gen_operator"];
@@ -100,7 +100,7 @@ pub(super) fn read(
         entry.impl_name.iter().for_each(|name| check_cpp_name(name, name.span(), report));
         check_doc(entry, &op.schema, report);
         let sets = [("exposed", exposed), ("dvm", dvm), ("internal_format_opapi", internal_format)];
-        check_effects(&op, entry, node, &sets, report);
+        check_effects(&op, entry, node, &sets, &listing.timeline, report);
         extension::check_keys(&op, node, target, report);
         if section == Section::Custom {
             torchgen::check(&op.schema, target, report);
@@ -132,12 +132,26 @@ fn check_doc(entry: &Entry, schema: &Schema, report: &mut Diagnostics) {
 }
 
 /// `sets` are the versions of the keys that add to an op, but do not make it exist.
-fn check_effects(op: &Op, entry: &Entry, node: &Node, sets: &[(&str, VersionSet)], report: &mut Diagnostics) {
+fn check_effects(
+    op: &Op,
+    entry: &Entry,
+    node: &Node,
+    sets: &[(&str, VersionSet)],
+    timeline: &Timeline,
+    report: &mut Diagnostics,
+) {
     let keys = node.as_map().unwrap_or_default();
     let place = |name: &str| keys.iter().find(|(key, _)| key.as_str() == name).map(|(key, _)| key.span());
     let has_op_api = entry.op_api.is_some();
-    let misses =
-        |key: &str| sets.iter().any(|(name, set)| *name == key && !set.is_empty() && !set.meets(op.versions));
+    let misses = |key: &str| {
+        let (_, set) =
+            sets.iter().find(|(name, set)| *name == key && !set.is_empty() && !set.meets(op.versions))?;
+        Some(format!(
+            "in {}; the op exists only in {}",
+            timeline.describe(*set),
+            timeline.describe(op.versions)
+        ))
+    };
     for (key, _) in keys {
         let why = match key.as_str() {
             "gen_opapi" | "gen_kernel" | "gen_operator" | "checks" | "soc" if !op.section.defines_ops() => {
@@ -147,8 +161,10 @@ fn check_effects(op: &Op, entry: &Entry, node: &Node, sets: &[(&str, VersionSet)
                 format!("under `{}`; it is for custom ops", op.section.name())
             }
             "gen_opapi" | "gen_kernel" | "dvm" if !has_op_api => "without `op_api`".to_owned(),
-            key if misses(key) => "in versions that do not have the op".to_owned(),
-            _ => continue,
+            key => match misses(key) {
+                Some(why) => why,
+                None => continue,
+            },
         };
         report.push(Diagnostic::new(Code::NoEffect, key.span(), format!("`{key}` has no effect {why}")));
     }

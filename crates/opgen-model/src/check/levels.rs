@@ -1,5 +1,6 @@
 //! Names each diagnostic's op, and applies `allow` and `deny`.
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Severity};
@@ -22,8 +23,10 @@ pub(crate) fn apply(
     // After an error, the entries may not all have been seen.
     if !report.has_errors() {
         let names = || entries.0.iter().map(|(_, name)| name.as_str());
-        for name in allow.0.iter().chain(&deny.0).flat_map(|selector| selector.ops.iter().flatten()) {
-            if !names().any(|op| is_named(op, name)) {
+        let selectors = allow.0.iter().chain(&deny.0).filter(|selector| !outlives_its_op(selector.code));
+        let known = LazyCell::new(|| names().flat_map(|op| [op, base_name(op)]).collect::<HashSet<_>>());
+        for name in selectors.flat_map(|selector| selector.ops.iter().flatten()) {
+            if !known.contains(name.as_str()) {
                 let unknown = Diagnostic::new(
                     Code::UnknownOp,
                     name.span(),
@@ -55,8 +58,25 @@ fn drop_echoes(diagnostics: &mut Vec<Diagnostic>) {
     diagnostics.retain(|each| each.code != Code::UnusedArgument || !broken.contains(&each.op));
 }
 
+/// Whether the code is raised for hand-written code under the name that it has there, which need not
+/// be an op's.
+fn outlives_its_op(code: Code) -> bool {
+    matches!(
+        code,
+        Code::StaleDocstring
+            | Code::StaleListEntry
+            | Code::MetaWithoutOp
+            | Code::DuplicateMeta
+            | Code::MetaUndefinedName
+    )
+}
+
+fn base_name(op: &str) -> &str {
+    op.split('.').next().unwrap_or(op)
+}
+
 fn is_named(op: &str, name: &str) -> bool {
-    op == name || op.split('.').next() == Some(name)
+    op == name || base_name(op) == name
 }
 
 impl Settings {

@@ -16,6 +16,7 @@ mod launch;
 pub(crate) mod levels;
 mod markers;
 mod names;
+pub(crate) mod old_layout;
 mod operator;
 mod outputs;
 mod rules;

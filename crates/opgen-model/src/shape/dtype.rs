@@ -71,6 +71,17 @@ impl Dtype {
         }
     }
 
+    /// The size of one element.
+    pub(super) fn bytes(self) -> i64 {
+        match self.torch {
+            "complex128" => 16,
+            "int64" | "float64" | "complex64" => 8,
+            "int32" | "qint32" | "float32" | "complex32" => 4,
+            "int16" | "float16" | "bfloat16" => 2,
+            _ => 1,
+        }
+    }
+
     /// Reads a name as Python spells it, after `torch.`.
     pub fn from_torch(name: &str) -> Option<Self> {
         let name = match name {

@@ -2,45 +2,76 @@
 
 use std::collections::HashMap;
 
-use super::{Builtin, Operator, Term, TermKind};
+use opgen_syntax::limits;
+
+use super::{Builtin, Operator, Term, TermKind, promotion};
 use crate::SampleValue::{self, Bool, Dtype, Float, Int, List, Str, Tensor};
 
 pub(crate) type Values<'a> = HashMap<&'a str, SampleValue>;
 
 /// No tensor has more dimensions, so a longer list would only cost memory.
 const MOST_DIMENSIONS: usize = 64;
+/// A list that is joined to itself doubles, so a few lines could ask for any memory.
+const MOST_ITEMS: usize = 1024;
+/// A rule that calls another twice doubles the work, so a few lines could ask for any amount.
+const MOST_STEPS: usize = 100_000;
+/// Levels of terms, counted through the rules that they call. Each takes a frame of the stack.
+const MOST_LEVELS: usize = 3 * limits::RULE_DEPTH;
 
-/// `None` if the adapter would raise, or if the value takes torch to work out, as a promoted dtype does.
+/// `None` if the adapter would raise, or past one of the bounds above.
 pub(crate) fn value(term: &Term, values: &Values<'_>) -> Option<SampleValue> {
-    let each = |terms: &[Term]| terms.iter().map(|term| value(term, values)).collect::<Option<Vec<_>>>();
-    let holds = |term: &Term| Some(value(term, values)? == Bool(true));
-    Some(match &term.kind {
-        TermKind::Bool(flag) => Bool(*flag),
-        TermKind::Int(number) => Int(*number),
-        TermKind::Float(number) => Float(*number),
-        TermKind::Str(text) => Str(text.clone()),
-        TermKind::Dtype(dtype) => Dtype(*dtype),
-        TermKind::Variable(name) => values.get(name.as_str())?.clone(),
-        TermKind::List(items) => List(each(items)?),
-        TermKind::Binary(Operator::And, operands) => Bool(holds(&operands[0])? && holds(&operands[1])?),
-        TermKind::Binary(Operator::Or, operands) => Bool(holds(&operands[0])? || holds(&operands[1])?),
-        TermKind::Binary(operator, operands) => {
-            binary(*operator, value(&operands[0], values)?, value(&operands[1], values)?)?
+    Evaluation { steps: 0 }.value(term, values, 0)
+}
+
+struct Evaluation {
+    steps: usize,
+}
+
+impl Evaluation {
+    fn value(&mut self, term: &Term, values: &Values<'_>, level: usize) -> Option<SampleValue> {
+        self.steps += 1;
+        if self.steps > MOST_STEPS || level > MOST_LEVELS {
+            return None;
         }
-        TermKind::If(parts) => value(&parts[if holds(&parts[0])? { 1 } else { 2 }], values)?,
-        TermKind::Apply(builtin, arguments) => {
-            let arguments = each(arguments)?;
-            on_values(*builtin, &arguments).or_else(|| on_shapes(*builtin, &arguments))?
+        let mut value = |term: &Term| self.value(term, values, level + 1);
+        let mut holds = |term: &Term| Some(value(term)? == Bool(true));
+        Some(match &term.kind {
+            TermKind::Bool(flag) => Bool(*flag),
+            TermKind::Int(number) => Int(*number),
+            TermKind::Float(number) => Float(*number),
+            TermKind::Str(text) => Str(text.clone()),
+            TermKind::Dtype(dtype) => Dtype(*dtype),
+            TermKind::Variable(name) => values.get(name.as_str())?.clone(),
+            TermKind::List(items) => List(self.all(items, values, level)?),
+            TermKind::Binary(Operator::And, operands) => Bool(holds(&operands[0])? && holds(&operands[1])?),
+            TermKind::Binary(Operator::Or, operands) => Bool(holds(&operands[0])? || holds(&operands[1])?),
+            TermKind::Binary(operator, operands) => {
+                binary(*operator, value(&operands[0])?, value(&operands[1])?)?
+            }
+            TermKind::If(parts) => {
+                let branch = if holds(&parts[0])? { &parts[1] } else { &parts[2] };
+                value(branch)?
+            }
+            TermKind::Apply(builtin, arguments) => apply(*builtin, &self.all(arguments, values, level)?)?,
+            TermKind::Rule(rule, arguments) => {
+                let names = rule.parameters.iter().map(|parameter| parameter.name.as_str());
+                let arguments = names.zip(self.all(arguments, values, level)?).collect();
+                self.value(&rule.body, &arguments, level + 1)?
+            }
+            TermKind::Lookup { key, table, .. } => {
+                let key = value(key)?;
+                Int(table.iter().find(|(word, _)| key == Str(word.clone()))?.1)
+            }
+        })
+    }
+
+    fn all(&mut self, terms: &[Term], values: &Values<'_>, level: usize) -> Option<Vec<SampleValue>> {
+        let mut all = Vec::with_capacity(terms.len());
+        for term in terms {
+            all.push(self.value(term, values, level + 1)?);
         }
-        TermKind::Rule(rule, arguments) => {
-            let names = rule.parameters.iter().map(|parameter| parameter.name.as_str());
-            value(&rule.body, &names.zip(each(arguments)?).collect())?
-        }
-        TermKind::Lookup { key, table, .. } => {
-            let key = value(key, values)?;
-            Int(table.iter().find(|(word, _)| key == Str(word.clone()))?.1)
-        }
-    })
+        Some(all)
+    }
 }
 
 fn binary(operator: Operator, left: SampleValue, right: SampleValue) -> Option<SampleValue> {
@@ -70,6 +101,21 @@ fn binary(operator: Operator, left: SampleValue, right: SampleValue) -> Option<S
     })
 }
 
+/// Every builtin is named here, so that a new one cannot be left without a value.
+fn apply(builtin: Builtin, arguments: &[SampleValue]) -> Option<SampleValue> {
+    use Builtin::*;
+    match builtin {
+        Not | Negate | Abs | Min | Max | Ceil | Floor | IntToFloat | FloatToInt | ScalarToFloat | Plain
+        | Defined | IsContiguous | HasValue | Value | Length | Item | LastItem => {
+            on_values(builtin, arguments)
+        }
+        IntToDtype | ScalarType | IsIntegral | IsFloating | IsComplex | ElementSize | PromoteTypes
+        | ResultType | ResultTypeOfList => on_dtypes(builtin, arguments),
+        Sizes | Size | Stride | Dim | Numel | Broadcast | Reduce | AllDims | Concat | SliceDims | DropDim
+        | ReplaceDim | InsertDim | RepeatDim => on_shapes(builtin, arguments),
+    }
+}
+
 fn on_values(builtin: Builtin, arguments: &[SampleValue]) -> Option<SampleValue> {
     use Builtin::*;
     Some(match (builtin, arguments) {
@@ -85,20 +131,34 @@ fn on_values(builtin: Builtin, arguments: &[SampleValue]) -> Option<SampleValue>
         (Ceil, [Float(number)]) => Float(number.ceil()),
         (Floor, [Float(number)]) => Float(number.floor()),
         (IntToFloat | ScalarToFloat, [Int(number)]) => Float(*number as f64),
+        (ScalarToFloat, [Bool(flag)]) => Float(u8::from(*flag).into()),
         (FloatToInt, [Float(number)]) if number.is_finite() => Int(*number as i64),
         (HasValue | Defined, [optional]) => Bool(*optional != SampleValue::None),
         (Plain | Value | ScalarToFloat, [same]) if *same != SampleValue::None => same.clone(),
-        (ScalarType, [Tensor { dtype, .. }]) => Dtype(*dtype),
         (IsContiguous, _) => Bool(true),
+        (Length, [List(items)]) => Int(items.len() as i64),
+        (Item, [List(items), Int(at)]) => items.get(usize::try_from(*at).ok()?)?.clone(),
+        (LastItem, [List(items)]) => items.last()?.clone(),
+        _ => return None,
+    })
+}
+
+fn on_dtypes(builtin: Builtin, arguments: &[SampleValue]) -> Option<SampleValue> {
+    use Builtin::*;
+    Some(match (builtin, arguments) {
+        (ScalarType, [Tensor { dtype, .. }]) => Dtype(*dtype),
+        (IntToDtype, [Int(code)]) => {
+            Dtype(*super::Dtype::ALL.iter().find(|dtype| i64::from(dtype.code) == *code)?)
+        }
         (IsFloating, [Dtype(dtype)]) => Bool(dtype.torch.contains("float")),
         (IsComplex, [Dtype(dtype)]) => Bool(dtype.torch.starts_with("complex")),
         (IsIntegral, [Dtype(dtype), Bool(with_bool)]) => Bool(
             dtype.torch.trim_start_matches('u').starts_with("int") || (*with_bool && dtype.torch == "bool"),
         ),
-        (PromoteTypes, [a, b]) if a == b => a.clone(),
-        (Length, [List(items)]) => Int(items.len() as i64),
-        (Item, [List(items), Int(at)]) => items.get(usize::try_from(*at).ok()?)?.clone(),
-        (LastItem, [List(items)]) => items.last()?.clone(),
+        (ElementSize, [Dtype(dtype)]) => Int(dtype.bytes()),
+        (PromoteTypes, [Dtype(one), Dtype(other)]) => Dtype(promotion::promote(*one, *other)?),
+        (ResultType, operands) => Dtype(promotion::result_type(operands)?),
+        (ResultTypeOfList, [List(tensors)]) => Dtype(promotion::result_type(tensors)?),
         _ => return None,
     })
 }
@@ -134,6 +194,11 @@ fn on_shapes(builtin: Builtin, arguments: &[SampleValue]) -> Option<SampleValue>
         (Dim, []) => return Some(Int(rank as i64)),
         (Numel, []) => return shape.into_iter().try_fold(1, i64::checked_mul).map(Int),
         (Size, [Int(dim)]) => return Some(Int(shape[place(*dim, rank)?])),
+        // A sample's tensors are contiguous, and torch strides over an empty dimension as over one item.
+        (Stride, [Int(dim)]) => {
+            let mut inner = shape[place(*dim, rank)? + 1..].iter().map(|size| *size.max(&1));
+            return inner.try_fold(1, i64::checked_mul).map(Int);
+        }
         (AllDims, []) => shape = (0..rank as i64).collect(),
         (DropDim, [Int(dim)]) => _ = shape.remove(place(*dim, rank)?),
         (ReplaceDim, [Int(dim), Int(size)]) => shape[place(*dim, rank)?] = *size,
@@ -162,5 +227,5 @@ fn on_shapes(builtin: Builtin, arguments: &[SampleValue]) -> Option<SampleValue>
         }
         _ => return None,
     }
-    list(shape)
+    (shape.len() <= MOST_ITEMS.max(rank)).then(|| list(shape))?
 }

@@ -10,6 +10,7 @@ mod functions;
 mod lower;
 mod methods;
 mod operators;
+mod promotion;
 mod scope;
 mod term;
 #[cfg(test)]
