@@ -14,8 +14,6 @@ mod soc;
 pub mod spec;
 mod version;
 
-use std::sync::Arc;
-
 use opgen_syntax::{Diagnostic, Diagnostics, Sources};
 
 pub use folder::{Folder, KERNELS, SpecFile};
@@ -62,5 +60,3 @@ pub fn load(folder: &Folder, purpose: Purpose, sources: &mut Sources) -> Loaded 
     let is_sound = diagnostics.iter().all(|diagnostic| diagnostic.severity != opgen_syntax::Severity::Error);
     Loaded { spec: spec.filter(|_| is_sound), diagnostics }
 }
-
-type Rules = [Arc<shape::Rule>];

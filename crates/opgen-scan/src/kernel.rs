@@ -4,15 +4,16 @@
 use std::ops::Range;
 
 use crate::cpp::tokens::{self, after_angles, after_group, is_word, outermost};
+use crate::declared::Declared;
 
 #[derive(Debug, Default)]
 pub struct Declarations {
     /// What stands between the quotes of each `#include "..."`.
     pub includes: Vec<String>,
-    pub kernels: Vec<Kernel>,
-    pub structs: Vec<Struct>,
-    /// From `using` and `typedef`: the name, and the type that it stands for.
-    pub aliases: Vec<(String, Vec<String>)>,
+    pub kernels: Declared<Kernel>,
+    pub structs: Declared<Struct>,
+    /// From `using` and `typedef`: the type that each name stands for.
+    pub aliases: Declared<Vec<String>>,
 }
 
 #[derive(Debug)]
@@ -58,17 +59,21 @@ pub fn declarations(source: &str) -> Declarations {
                 let body = tokens.get(at + 1..next - 1).unwrap_or_default();
                 let named: Vec<&str> =
                     scopes.iter().map(String::as_str).filter(|name| !name.is_empty()).collect();
-                found.kernels.extend(kernel(source, head, named.join("::")));
-                found.structs.extend(record(source, head, body, &tokens[next..]));
+                if let Some(kernel) = kernel(source, head, named.join("::")) {
+                    found.kernels.push(kernel.name.clone(), kernel);
+                }
+                if let Some(record) = record(source, head, body, &tokens[next..]) {
+                    found.structs.push(record.name.clone(), record);
+                }
                 (start, at) = (next, next);
                 continue;
             }
             ("}", _) => _ = scopes.pop(),
             (";", [.., "using", name, "=", _]) | (";", ["using", name, "=", ..]) => {
                 let ty = head.rsplit(|&word| word == "=").next().unwrap_or_default();
-                found.aliases.push(((*name).to_owned(), owned(ty)));
+                found.aliases.push((*name).to_owned(), owned(ty));
             }
-            (";", ["typedef", ty @ .., name]) => found.aliases.push(((*name).to_owned(), owned(ty))),
+            (";", ["typedef", ty @ .., name]) => found.aliases.push((*name).to_owned(), owned(ty)),
             (";", _) => {}
             _ => {
                 at = next;
@@ -214,9 +219,11 @@ mod tests {
     fn finds_kernels_and_the_types_that_they_name() {
         let found = declarations(SOURCE);
         assert_eq!(found.includes, ["kernel_operator.h", "common/tiling.h"]);
-        let aliases: Vec<_> =
-            found.aliases.iter().map(|(name, ty)| format!("{name}={}", ty.join(" "))).collect();
-        assert_eq!(aliases, ["Index=uint32_t", "Wide=unsigned long long"]);
+        let aliases = ["Index", "Wide"].map(|name| found.aliases.named(name).next().unwrap().join(" "));
+        assert_eq!(
+            (aliases, found.aliases.len()),
+            (["uint32_t", "unsigned long long"].map(str::to_owned), 2)
+        );
         assert_eq!(
             spelt(&found.structs[0].fields),
             ["uint32_t|rows", "uint32_t|columns=", "float|scale=", "int64_t [|shape"]

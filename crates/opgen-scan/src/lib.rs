@@ -2,6 +2,7 @@
 //! are token scans rather than parsers: any text is accepted, and what isn't recognised is passed over.
 
 pub mod cpp;
+pub mod declared;
 pub mod kernel;
 pub mod python;
 

@@ -109,6 +109,7 @@ fn diagnostics() -> String {
         ("Levels in a schema's type or default", limits::TYPE_DEPTH),
         ("Arguments, or results, of one schema", limits::ARGUMENTS),
         ("Levels in an expression, where each operator of a chain is one", limits::EXPRESSION_DEPTH),
+        ("Levels of rules that call rules", limits::RULE_DEPTH),
         ("Versions in `all_version`", limits::VERSIONS),
     ];
     for (what, most) in limits {

@@ -7,6 +7,7 @@ mod diff;
 mod drift;
 mod extension;
 mod generate;
+mod growth;
 mod import;
 #[cfg(unix)]
 mod interruptions;

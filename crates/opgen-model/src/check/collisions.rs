@@ -6,44 +6,50 @@ use std::collections::HashMap;
 use opgen_syntax::schema::{BaseType, Kind, Type};
 use opgen_syntax::{Code, Diagnostic, Diagnostics};
 
+use super::Index;
 use crate::spec::functions::Entry;
-use crate::{Backend, Op, Section, Timeline, VersionSet};
+use crate::{Backend, Op, Section, VersionSet};
 
-pub(super) fn check(ops: &[Op], entries: &[&Entry], timeline: &Timeline, report: &mut Diagnostics) {
-    let mut by_name: HashMap<String, Vec<usize>> = HashMap::with_capacity(ops.len());
-    for (at, op) in ops.iter().enumerate().filter(|(_, op)| op.section.defines_ops()) {
+pub(super) fn check(ops: &[Op], entries: &[&Entry], index: &Index, report: &mut Diagnostics) {
+    let mut by_function: HashMap<(String, Vec<Type>), Vec<usize>> = HashMap::with_capacity(ops.len());
+    for (at, op) in index.definitions(ops) {
         let name = [op.schema.base_name(), if op.schema.kind() == Kind::Out { "_out" } else { "" }].concat();
-        let earlier = by_name.entry(name).or_default();
+        let types = op.schema.arguments.iter().map(|argument| erased(&argument.ty, false)).collect();
+        let earlier = by_function.entry((name, types)).or_default();
         let clash = earlier.iter().find_map(|&other| {
             let first = &ops[other];
             let shared = shared_versions(first, op);
             let is_generated = [at, other].iter().any(|&each| entries[each].has_adapter());
-            // Two entries for one op are reported as that.
-            let is_repeat = first.section == op.section && first.schema.name == op.schema.name;
-            (!shared.is_empty() && !is_repeat)
-                .then(|| Some((first, shared, loss(first, op, shared, is_generated)?)))?
+            (!shared.is_empty()).then(|| Some((first, shared, loss(first, op, shared, is_generated)?)))?
         });
         if let Some((first, shared, loss)) = clash {
             let message = format!(
                 "`{}` and `{}` are one C++ function in {}, {loss}",
                 op.schema.name,
                 first.schema.name,
-                timeline.describe(shared)
+                index.timeline.describe(shared)
             );
             report.push(
                 Diagnostic::new(Code::DuplicateEntry, op.schema.name_at.0, message)
                     .label(first.schema.name_at.0, "the other op")
                     .help("C++ sees neither overload names nor argument names; rename one op, or change its argument types"),
             );
+        } else if !earlier.iter().any(|&other| stands_for(&ops[other], op)) {
+            earlier.push(at);
         }
-        earlier.push(at);
     }
 }
 
+/// Of two ops that do not clash, whether all that would clash with the second clashes with the first.
+fn stands_for(first: &Op, second: &Op) -> bool {
+    (first.versions, first.symint) == (second.versions, second.symint)
+        && shared_versions(first, second) == first.versions
+}
+
 /// An extension's C++ functions have their overloads in their names: `f.out` is `f_out`.
-pub(super) fn check_extension(ops: &[Op], report: &mut Diagnostics) {
+pub(super) fn check_extension(ops: &[Op], index: &Index, report: &mut Diagnostics) {
     let mut by_name: HashMap<String, Vec<&Op>> = HashMap::new();
-    for op in ops.iter().filter(|op| op.section == Section::Custom) {
+    for (_, op) in index.definitions(ops).filter(|(_, op)| op.section == Section::Custom) {
         let name = op.schema.name.replace('.', "_");
         let earlier = by_name.entry(name.clone()).or_default();
         let clashes = |first: &&&Op| first.schema.name != op.schema.name && first.versions.meets(op.versions);

@@ -9,6 +9,10 @@ use crate::{Op, Section, Timeline, VersionSet};
 pub(super) struct Index {
     /// The entries that define an op, by the name without its overload.
     by_base_name: HashMap<String, Vec<usize>>,
+    /// The same by the whole name.
+    by_name: HashMap<String, Vec<usize>>,
+    /// The entries that were reported as a second one.
+    repeats: HashSet<usize>,
     /// The names of entries that could not be read. Nothing more is said about them.
     broken: HashSet<String>,
     pub timeline: Timeline,
@@ -18,15 +22,18 @@ impl Index {
     pub fn new(ops: &[Op], broken: Vec<String>, timeline: &Timeline, report: &mut Diagnostics) -> Self {
         let mut index = Self {
             by_base_name: HashMap::new(),
+            by_name: HashMap::with_capacity(ops.len()),
+            repeats: HashSet::new(),
             broken: broken.into_iter().collect(),
             timeline: timeline.clone(),
         };
         let mut claims: HashMap<(Section, &str), Claims> = HashMap::with_capacity(ops.len());
         for (at, op) in ops.iter().enumerate() {
             let claim = claims.entry((op.section, &op.schema.name)).or_default();
-            if claim.add(&op.schema.name, op.schema.name_at.0, op.versions, timeline, report)
-                && op.section.defines_ops()
-            {
+            if !claim.add(&op.schema.name, op.schema.name_at.0, op.versions, timeline, report) {
+                index.repeats.insert(at);
+            } else if op.section.defines_ops() {
+                index.by_name.entry(op.schema.name.clone()).or_default().push(at);
                 index.by_base_name.entry(op.schema.base_name().to_owned()).or_default().push(at);
             }
         }
@@ -45,8 +52,13 @@ impl Index {
 
     /// The entries for `name`, with its overload, that exist in some of `versions`.
     pub fn find(&self, ops: &[Op], name: &str, versions: VersionSet) -> Vec<usize> {
-        let overloads = self.overloads(name.split('.').next().unwrap_or(name)).iter().copied();
-        overloads.filter(|&at| ops[at].schema.name == name && ops[at].versions.meets(versions)).collect()
+        let named = self.by_name.get(name).into_iter().flatten().copied();
+        named.filter(|&at| ops[at].versions.meets(versions)).collect()
+    }
+
+    /// The entries that define an op, and their places, without those that were reported as a second one.
+    pub fn definitions<'a>(&self, ops: &'a [Op]) -> impl Iterator<Item = (usize, &'a Op)> {
+        ops.iter().enumerate().filter(|(at, op)| op.section.defines_ops() && !self.repeats.contains(at))
     }
 
     /// An entry with no readable name could be any op.

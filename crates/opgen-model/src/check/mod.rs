@@ -83,8 +83,8 @@ pub(crate) fn spec(
     let index = Index::new(&ops, broken, &timeline, report);
     markers::apply(&mut ops, &index, report);
     match target {
-        Target::OpPlugin => collisions::check(&ops, &written, &timeline, report),
-        Target::Extension => collisions::check_extension(&ops, report),
+        Target::OpPlugin => collisions::check(&ops, &written, &index, report),
+        Target::Extension => collisions::check_extension(&ops, &index, report),
     }
     forwarded::check(&ops, &written, &index, report);
     // Without its rules, an expression's faults cannot be told from those of the rules.
@@ -115,7 +115,7 @@ pub(crate) fn spec(
         versions_span: listing.span,
         ops,
         derivatives: derivatives?,
-        rules: rules?,
+        rules: rules?.into_list(),
         atb_functions: atb_functions?,
     })
 }

@@ -1,42 +1,61 @@
 //! `rules.yaml`: each rule is a typed function that opgen understands in full.
 
-use std::sync::Arc;
+use std::collections::{HashMap, HashSet};
 
 use opgen_syntax::expr::{self, ExprKind};
 use opgen_syntax::schema::BaseType;
-use opgen_syntax::{Code, Diagnostic, Diagnostics};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, limits};
 
 use super::names::duplicate;
 use super::schema;
-use crate::shape::{Parameter, Place, Rule, Scope, Ty, is_built_in};
-use crate::spec::side_files::{RuleEntry, Rules};
+use crate::shape::{Parameter, Place, Rule, Rules, Scope, TermKind, Ty, is_built_in};
+use crate::spec::side_files::{self, RuleEntry};
 
 /// Only in a fork can a rule have a C++ helper.
-pub(super) fn read(file: &Rules, in_fork: bool, report: &mut Diagnostics) -> Option<Vec<Arc<Rule>>> {
+pub(super) fn read(file: &side_files::Rules, in_fork: bool, report: &mut Diagnostics) -> Option<Rules> {
     report.unless_errors(|report| {
-        let (mut rules, mut broken) = (Vec::new(), Vec::new());
+        let (mut rules, mut broken, mut depths) = (Rules::default(), HashSet::new(), HashMap::new());
         for entry in &file.rules {
-            match (!calls_any(entry, &broken)).then(|| read_rule(entry, &rules, report)).flatten() {
-                Some(rule) => rules.push(Arc::new(Rule { has_helper: rule.has_helper && in_fork, ..rule })),
-                None => broken.push(entry.rule.split('(').next().unwrap_or_default().trim()),
+            let rule = (!calls_any(entry, &broken)).then(|| read_rule(entry, &rules, report)).flatten();
+            match rule.and_then(|rule| Some((depth(&rule, &depths, report)?, rule))) {
+                Some((depth, rule)) => {
+                    depths.insert(rule.name.clone(), depth);
+                    rules.push(Rule { has_helper: rule.has_helper && in_fork, ..rule });
+                }
+                None => _ = broken.insert(entry.rule.split('(').next().unwrap_or_default().trim()),
             }
         }
         Some(rules)
     })
 }
 
-fn calls_any(entry: &RuleEntry, names: &[&str]) -> bool {
+/// The longest chain of rules that starts with this one, given that of the `earlier` ones.
+fn depth(rule: &Rule, earlier: &HashMap<String, usize>, report: &mut Diagnostics) -> Option<usize> {
+    let mut below = 0;
+    rule.body.walk(&mut |part| {
+        if let TermKind::Rule(called, _) = &part.kind {
+            below = below.max(earlier[&called.name]);
+        }
+    });
+    if below == limits::RULE_DEPTH {
+        let message = format!("`{}` nests rules deeper than the limit of {below} levels", rule.name);
+        return report.fail(Diagnostic::new(Code::LimitExceeded, rule.span, message));
+    }
+    Some(below + 1)
+}
+
+fn calls_any(entry: &RuleEntry, names: &HashSet<&str>) -> bool {
     let mut calls = false;
     if let (false, Ok(syntax)) = (names.is_empty(), expr::parse(&entry.is.0)) {
-        syntax.walk(&mut |part| calls |= matches!(&part.kind, ExprKind::Call(callee, _) if callee.as_name().is_some_and(|name| names.contains(&name))));
+        syntax.walk(&mut |part| calls |= matches!(&part.kind, ExprKind::Call(callee, _) if callee.as_name().is_some_and(|name| names.contains(name))));
     }
     calls
 }
 
-fn read_rule(entry: &RuleEntry, earlier: &[Arc<Rule>], report: &mut Diagnostics) -> Option<Rule> {
+fn read_rule(entry: &RuleEntry, earlier: &Rules, report: &mut Diagnostics) -> Option<Rule> {
     let schema = schema::read(&entry.rule, report)?;
     let (name, span) = (&schema.name, schema.name_at.0);
-    if let Some(first) = earlier.iter().find(|rule| rule.name == *name) {
+    if let Some(first) = earlier.get(name) {
         return report.fail(duplicate(name, span, first.span));
     }
     if is_built_in(name) {

@@ -1,5 +1,7 @@
 //! `new_params` and `checks`, put in the order in which they run.
 
+use std::collections::{HashMap, HashSet};
+
 use opgen_syntax::expr::{self, Expr, ExprKind};
 use opgen_syntax::schema::{Literal, Schema};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text};
@@ -35,17 +37,35 @@ pub(super) fn read(
     }
     let checks: Vec<_> = checks.iter().map(|check| read_check(check, scope, report)).collect();
     let mut lets = lets.into_iter().enumerate().peekable();
+    let places: HashMap<&str, usize> = params.iter().map(|(name, _)| name.as_str()).zip(0..).collect();
     let mut steps = Vec::new();
     for check in checks {
         let check = check?;
-        let read = check.expression().names();
-        let last_needed = params.iter().rposition(|(name, _)| read.contains(&name.as_str()));
+        let last_needed =
+            check.expression().names().into_iter().filter_map(|name| places.get(name)).max().copied();
         while let Some((_, step)) = lets.next_if(|(at, _)| Some(*at) <= last_needed) {
             steps.push(step?);
         }
         steps.push(check);
     }
     steps.into_iter().map(Some).chain(lets.map(|(_, step)| step)).collect()
+}
+
+/// `names`, and then the names that stand behind the parameters among them. `sources` gives those of one value.
+pub(super) fn traced<'a>(
+    mut names: Vec<&'a str>,
+    steps: &'a [Step],
+    sources: impl Fn(&'a Expression) -> Vec<&'a str>,
+) -> Vec<&'a str> {
+    let mut seen: HashSet<&str> = names.iter().copied().collect();
+    for step in steps.iter().rev() {
+        if let Step::Let { name, value } = step
+            && seen.contains(name.as_str())
+        {
+            names.extend(sources(value).into_iter().filter(|source| seen.insert(source)));
+        }
+    }
+    names
 }
 
 /// That a tensor has one of some dtypes. As a check, it holds for Meta and for empty tensors too.

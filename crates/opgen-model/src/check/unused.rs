@@ -3,8 +3,9 @@
 use opgen_syntax::schema::Schema;
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text};
 
+use super::steps;
 use crate::shape::{Expression, Ty};
-use crate::{Launch, Op, Operand, Recipe, Section, Step};
+use crate::{Launch, Op, Operand, Recipe, Section};
 
 pub(super) fn check_exec(launch: &Launch, op: &Op, recipe: &Recipe, exec: &Text, report: &mut Diagnostics) {
     let (mut passed, mut read) = (Vec::new(), Vec::new());
@@ -19,13 +20,7 @@ pub(super) fn check_exec(launch: &Launch, op: &Op, recipe: &Recipe, exec: &Text,
         }
     }
     // An out argument can also reach the kernel through `new_params`.
-    for step in recipe.steps.iter().rev() {
-        if let Step::Let { name, value } = step
-            && passed.contains(&name.as_str())
-        {
-            passed.extend(tensor_sources(value));
-        }
-    }
+    let passed = steps::traced(passed, &recipe.steps, tensor_sources);
     check_outputs(&passed, &launch.kernel, ("exec", exec), &op.schema, recipe, report);
     read.extend(passed);
     check_arguments(read, ("exec", exec.span()), op, recipe, report);

@@ -6,11 +6,11 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text};
 
 use super::outputs::{self, Described};
 use super::{Index, KernelSources, in_parallel, kernel, launch, operator, steps, unused};
-use crate::shape::Scope;
+use crate::shape::{Rules, Scope};
 use crate::spec::body::{GenOpapi, Meta};
 use crate::spec::functions::{Check, Entry};
 use crate::spec::operator::GenOperator;
-use crate::{Backend, Body, Op, Recipe, Rules, Target, Variant, VersionSet};
+use crate::{Backend, Body, Op, Recipe, Target, Variant, VersionSet};
 
 pub(super) fn resolve(
     ops: &mut [Op],

@@ -7,7 +7,7 @@ use opgen_syntax::expr::{Expr, ExprKind};
 use opgen_syntax::{Code, Diagnostic, is_one_slip, is_typo_of, plural};
 
 use super::lower::{Lowered, Lowering, Stop, is_of_torch, list_of, sizes_of, unqualified};
-use super::{Builtin, Form, Parameter, Rule, Term, TermKind, Ty, Width, casts};
+use super::{Builtin, Form, Parameter, Rule, Rules, Term, TermKind, Ty, Width, casts};
 
 /// Functions that exist in C++, with their parameters.
 const HELPERS: &[(&str, &str)] = &[
@@ -49,15 +49,14 @@ pub(crate) fn is_built_in(name: &str) -> bool {
     built_in(name).is_some()
 }
 
-pub(super) fn is_own(name: &str, rules: &[Arc<Rule>]) -> bool {
-    OWN.iter().any(|(own, _)| *own == name) || rules.iter().any(|rule| rule.name == name && !rule.has_helper)
+pub(super) fn is_own(name: &str, rules: &Rules) -> bool {
+    OWN.iter().any(|(own, _)| *own == name) || rules.get(name).is_some_and(|rule| !rule.has_helper)
 }
 
 /// The known function that an unknown name is a slip for.
-pub(super) fn misspelt<'a>(written: &str, rules: &'a [Arc<Rule>]) -> Option<&'a str> {
+pub(super) fn misspelt<'a>(written: &str, rules: &'a Rules) -> Option<&'a str> {
     let name = unqualified(written);
-    let rules = rules.iter().map(|rule| rule.name.as_str());
-    if is_built_in(name) || casts::is_type(written) || rules.clone().any(|rule| rule == name) {
+    if is_built_in(name) || casts::is_type(written) || rules.get(name).is_some() {
         return None;
     }
     // `pad1d` and `pad2d` are two helpers, and so are `size` and `size_v2`.
@@ -67,7 +66,7 @@ pub(super) fn misspelt<'a>(written: &str, rules: &'a [Arc<Rule>]) -> Option<&'a 
         // Short names are much alike, so one with a namespace is taken to be a library's.
         _ => name == written && is_one_slip(name, known),
     };
-    let known = HELPERS.iter().chain(OWN).map(|(known, _)| *known).chain(rules);
+    let known = HELPERS.iter().chain(OWN).map(|(known, _)| *known).chain(rules.names());
     known.filter(is_slip).find(|known| digits(name) == digits(known))
 }
 
@@ -86,7 +85,7 @@ fn is_declared(written: &str, short: &str, count: usize) -> bool {
 impl Lowering<'_> {
     pub fn function(&self, name: &str, callee: &Expr, arguments: &[Expr], syntax: &Expr) -> Lowered {
         let short = unqualified(name);
-        if let Some(rule) = self.scope.rules.iter().find(|rule| rule.name == short) {
+        if let Some(rule) = self.scope.rules.get(short) {
             return self.rule(rule, arguments, syntax);
         }
         if casts::is_type(name) {
@@ -105,7 +104,7 @@ impl Lowering<'_> {
         let Some((_, parameters)) = built_in(short).filter(|_| !is_another) else {
             return Err(self.outside(callee, "is not a function that opgen knows"));
         };
-        let term = match is_own(short, &[]) {
+        let term = match is_own(short, &Rules::default()) {
             true => self.own(short, arguments)?.map(|term| Term { compiles: false, ..term }),
             false if is_numeric => self.numeric(short, template, arguments, syntax)?,
             false => self.helper(short, arguments)?,

@@ -11,6 +11,7 @@ mod lower;
 mod methods;
 mod operators;
 mod promotion;
+mod rules;
 mod scope;
 mod term;
 #[cfg(test)]
@@ -19,6 +20,7 @@ mod tests;
 pub use dtype::Dtype;
 use form::Form;
 pub(crate) use functions::is_built_in;
+pub(crate) use rules::Rules;
 pub(crate) use scope::{Place, Scope, is_undeclared};
 pub use term::{Builtin, Operator, Term, TermKind, Ty, Width};
 

@@ -1,13 +1,13 @@
 //! The names that an expression can see, and the way in from a spec's text to an [`Expression`].
 
-use std::sync::Arc;
+use std::collections::HashMap;
 
 use opgen_syntax::expr::{self, Expr, ExprKind};
 use opgen_syntax::schema::{BaseType, Schema};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text};
 
 use super::lower::{Lowering, Stop};
-use super::{Builtin, Cpp, Dtype, Expression, Form, Outside, Rule, Term, TermKind, Ty, Width, functions};
+use super::{Builtin, Cpp, Dtype, Expression, Form, Outside, Rules, Term, TermKind, Ty, Width, functions};
 
 /// What an expression is for, which decides its type.
 #[derive(Clone, Debug)]
@@ -30,14 +30,22 @@ pub(super) struct Binding {
 pub(crate) struct Scope<'a> {
     pub schema: &'a Schema,
     bindings: Vec<Binding>,
-    pub(super) rules: &'a [Arc<Rule>],
+    /// The places in `bindings` of the names that are alike in lower case.
+    places: HashMap<String, Vec<usize>>,
+    pub(super) rules: &'a Rules,
     /// The code for a name that is not in scope.
     pub unknown_name: Code,
 }
 
 impl<'a> Scope<'a> {
-    pub fn of_arguments(schema: &'a Schema, rules: &'a [Arc<Rule>]) -> Self {
-        let mut scope = Self { schema, bindings: Vec::new(), rules, unknown_name: Code::UnknownName };
+    pub fn of_arguments(schema: &'a Schema, rules: &'a Rules) -> Self {
+        let mut scope = Self {
+            schema,
+            bindings: Vec::new(),
+            places: HashMap::new(),
+            rules,
+            unknown_name: Code::UnknownName,
+        };
         for argument in &schema.arguments {
             let (name, span) = (&argument.name, argument.name_at.0);
             let symbolic = argument.ty.base() == BaseType::SymInt;
@@ -50,11 +58,7 @@ impl<'a> Scope<'a> {
                 span,
                 reason: format!("`{name}` is a `{}`, which opgen does not compute with", argument.ty),
             };
-            scope.bindings.push(Binding {
-                name: name.clone(),
-                span,
-                value: Some(variable.ok_or_else(outside)),
-            });
+            scope.bind(Binding { name: name.clone(), span, value: Some(variable.ok_or_else(outside)) });
         }
         scope
     }
@@ -71,7 +75,7 @@ impl<'a> Scope<'a> {
             }
         };
         let value = value.map(|value| value.meaning().map(like).map_err(Outside::clone));
-        self.bindings.push(Binding { name: name.to_string(), span: name.span(), value });
+        self.bind(Binding { name: name.to_string(), span: name.span(), value });
     }
 
     pub fn define_tensor(&mut self, name: &Text) {
@@ -83,7 +87,17 @@ impl<'a> Scope<'a> {
     }
 
     pub(super) fn binding(&self, name: &str) -> Option<&Binding> {
-        self.bindings.iter().find(|binding| binding.name == name)
+        self.alike(name).find(|binding| binding.name == name)
+    }
+
+    fn bind(&mut self, binding: Binding) {
+        self.places.entry(binding.name.to_ascii_lowercase()).or_default().push(self.bindings.len());
+        self.bindings.push(binding);
+    }
+
+    /// The bindings of `name`, whatever its case.
+    fn alike(&self, name: &str) -> impl Iterator<Item = &Binding> + Clone + use<'_> {
+        self.places.get(&name.to_ascii_lowercase()).into_iter().flatten().map(|&place| &self.bindings[place])
     }
 
     /// Parses and checks an expression. `None` means that a fault was reported.
@@ -137,7 +151,7 @@ impl<'a> Scope<'a> {
             }
             match &part.kind {
                 ExprKind::Name(name)
-                    if is_undeclared(name, self.bindings.iter().map(|binding| binding.name.as_str())) =>
+                    if is_undeclared(name, self.alike(name).map(|binding| binding.name.as_str())) =>
                 {
                     report.push(self.unknown(name, span));
                 }

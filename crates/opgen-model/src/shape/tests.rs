@@ -12,7 +12,8 @@ fn read(written: &str) -> Result<Expression, (Code, String)> {
     let (mut sources, mut report) = (Sources::default(), Diagnostics::default());
     let mut text = |text: &str| Text::new(text, text, Span::new(sources.add("test", text), 0..text.len()));
     let schema = schema::parse(&text(SCHEMA)).expect("the schema is sound");
-    let expression = Scope::of_arguments(&schema, &[]).read(&text(written), &Place::Any, &mut report);
+    let expression =
+        Scope::of_arguments(&schema, &super::Rules::default()).read(&text(written), &Place::Any, &mut report);
     match &report.into_sorted()[..] {
         [] => Ok(expression.expect("only a fault leaves no expression")),
         [only] => Err((only.code, format!("{}; {}", only.message, only.help.as_deref().unwrap_or_default()))),

@@ -3,11 +3,10 @@
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, every, listed, plural};
 
 use super::signature::{Parameter, Signature, Takes};
+use crate::check::steps;
 use crate::shape::{Builtin, Expression, Place, Scope, Term, TermKind, Ty};
 use crate::spec::kernel::GenKernel;
-use crate::{
-    Access, KernelArgument, KernelValue, Memory, Number, NumberKind, NumberType, Recipe, Role, Step,
-};
+use crate::{Access, KernelArgument, KernelValue, Memory, Number, NumberKind, NumberType, Recipe, Role};
 
 pub(super) const TILING: &str = "tiling";
 pub(super) const WORKSPACE: &str = "workspace";
@@ -142,15 +141,7 @@ impl Matcher<'_> {
             }
             Err(_) => value.names().into_iter().take(1).collect(),
         };
-        let mut names = of(value);
-        for step in self.recipe.steps.iter().rev() {
-            if let Step::Let { name, value } = step
-                && names.contains(&name.as_str())
-            {
-                names.extend(of(value));
-            }
-        }
-        names
+        steps::traced(of(value), &self.recipe.steps, of)
     }
 
     fn access(&self, name: &str) -> Option<Access> {

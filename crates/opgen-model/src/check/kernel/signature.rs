@@ -74,7 +74,11 @@ pub(super) fn find(written: &Text, files: &[&Scanned], report: &mut Diagnostics)
     let is_named =
         |kernel: &Kernel| kernel.name == path || format!("{}::{}", kernel.namespace, kernel.name) == path;
     let place = |file: &Scanned, kernel: &Kernel| Span::new(file.id, kernel.range.clone());
-    let Some((file, kernel)) = all().find(|(_, kernel)| is_named(kernel)) else {
+    let name = path.rsplit("::").next().unwrap_or(path);
+    let mut named = files
+        .iter()
+        .flat_map(|file| file.declarations.kernels.named(name).map(move |kernel| (*file, kernel)));
+    let Some((file, kernel)) = named.find(|(_, kernel)| is_named(kernel)) else {
         let message = format!("`{KERNELS}/{}` has no `__global__` function `{path}`", files[0].file.path);
         let help = match all().next() {
             Some(_) => format!(
@@ -180,13 +184,13 @@ impl Types<'_> {
             || self.lookups.get() > limits::ARGUMENTS;
         let within = [within, &[short]].concat();
         for file in self.files.iter().filter(|_| !is_endless) {
-            if let Some(record) = file.declarations.structs.iter().find(|record| record.name == short) {
+            if let Some(record) = file.declarations.structs.named(short).next() {
                 return Takes::Struct {
                     ty: ty.to_owned(),
                     fields: self.parameters(file, &record.fields, &within),
                 };
             }
-            if let Some((_, meant)) = file.declarations.aliases.iter().find(|(name, _)| name == short) {
+            if let Some(meant) = file.declarations.aliases.named(short).next() {
                 return self.takes(meant, &within);
             }
         }
