@@ -48,13 +48,13 @@ pub fn parent(path: &Path) -> PathBuf {
 }
 
 pub fn features(root: &Path, dvm_switch: bool) -> Features {
-    Features::detect(|path| disk::read_lossy(&root.join(path)).ok().flatten(), dvm_switch)
+    Features::detect(|path| disk::read_text(&root.join(path)).ok().flatten(), dvm_switch)
 }
 
 /// The hand-written code under `root`, and the ATB sources beside `specs`.
 pub fn hand_written(root: &Path, specs: &Path) -> Result<HandWritten, Failure> {
     let metas = sources_in(&root.join("op_plugin/python/meta"), "py")?.unwrap_or_default();
-    let docs = disk::read_lossy(&root.join(DOCS))?.unwrap_or_default();
+    let docs = disk::read_text(&root.join(DOCS))?.unwrap_or_default();
     let atb = sources_in(&parent(specs).join("ops/atb"), "cpp")?.filter(|sources| !sources.is_empty());
     Ok(HandWritten {
         csrc: Vec::new(),
@@ -72,7 +72,7 @@ fn sources_in(folder: &Path, extension: &str) -> Result<Option<Vec<String>>, Fai
     for path in paths.iter().filter(|path| {
         path.extension().is_some_and(|found| found == extension) && !path.ends_with("AtbOpsInterface.cpp")
     }) {
-        sources.extend(disk::read_lossy(path)?.filter(|source| !has_banner(source)));
+        sources.extend(disk::read_text(path)?.filter(|source| !has_banner(source.as_bytes())));
     }
     Ok(Some(sources))
 }

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use opgen_syntax::limits;
+use opgen_syntax::{Saved, limits};
 
 use crate::failure::Failure;
 
@@ -19,17 +19,9 @@ pub fn read(path: &Path) -> Result<Option<Vec<u8>>, Failure> {
     unless_absent(bytes, path)
 }
 
-/// For hand-written code, of which only ASCII names matter.
-pub fn read_lossy(path: &Path) -> Result<Option<String>, Failure> {
-    Ok(read(path)?.map(|bytes| {
-        String::from_utf8(bytes)
-            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
-    }))
-}
-
-/// For a file that is to be edited, and so must be read whole and exactly.
+/// The whole text, with its own line breaks, so that it can be edited.
 pub fn read_text(path: &Path) -> Result<Option<String>, Failure> {
-    unless_absent(fs::read_to_string(path), path)
+    Ok(unless_absent(fs::read(path), path)?.map(|bytes| Saved::read(&bytes).text().to_owned()))
 }
 
 /// What a folder holds, in order; `None` if there is no such folder.

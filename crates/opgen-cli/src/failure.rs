@@ -36,7 +36,7 @@ impl Failure {
 impl From<output::Error> for Failure {
     fn from(error: output::Error) -> Self {
         match error {
-            output::Error::NotOurs(_) => Self::Fault(error.to_string()),
+            output::Error::NotOurs { .. } | output::Error::OverInput { .. } => Self::Fault(error.to_string()),
             output::Error::Io { .. } => Self::Trouble(error.to_string()),
         }
     }

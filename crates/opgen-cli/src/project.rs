@@ -3,7 +3,7 @@
 use std::env;
 use std::path::{Component, Path, PathBuf};
 
-use opgen_emit::{Features, Generator, HandWritten, Templates};
+use opgen_emit::{CsrcFile, Features, Generator, HandWritten, Templates};
 use opgen_model::{Flavor, Folder, KERNELS, Purpose, Spec, SpecFile, Version};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Severity, Sources};
 
@@ -13,12 +13,17 @@ use crate::failure::Failure;
 use crate::report::Report;
 use crate::source::{Disk, SpecSource};
 
+/// The folder of hand-written bodies, within a spec folder.
+const CSRC: &str = "csrc";
+
 pub struct Project {
     pub spec: Spec,
     pub torch: Version,
     /// `None` in a checkout that lies between two releases.
     pub flavor: Option<Flavor>,
     pub out: PathBuf,
+    /// The files and folders that are read as specs or sources, where no output may go.
+    pub inputs: Vec<PathBuf>,
     features: Features,
     hand_written: HandWritten,
     templates: Templates,
@@ -67,14 +72,17 @@ impl Project {
         let specs = &selection.specs;
         let only = selection.torch.filter(|_| usage == Use::Check);
         let purpose = Purpose { only, target: selection.target, standalone: usage == Use::Standalone };
-        let loaded = opgen_model::load(&read_folder(files, specs)?, purpose, &mut report.sources);
+        let names = SpecFile::ALL.map(SpecFile::name).into_iter().chain([KERNELS, CSRC]);
+        let mut inputs = names.map(|name| specs.join(name)).collect();
+        let loaded =
+            opgen_model::load(&read_folder(files, specs, &mut inputs)?, purpose, &mut report.sources);
         report.diagnostics = loaded.diagnostics;
         let Some(spec) = loaded.spec else { return Ok(None) };
         let Some(torch) = report.take(torch_version(selection.torch, &spec, usage)?) else {
             return Ok(None);
         };
-        let templates = templates(files, specs, &spec, &mut report.sources)?;
-        let Some(templates) = report.take(templates) else { return Ok(None) };
+        let mut faults = Diagnostics::default();
+        let templates = templates(files, specs, &spec, &mut report.sources, &mut faults)?;
 
         let settings = &spec.settings;
         let root = checkout::root_of(specs).filter(|_| looks_around && spec.package.is_none());
@@ -96,11 +104,16 @@ impl Project {
         };
         let out = chosen.or_else(|| root.clone()).unwrap_or_else(beside);
         let hand_written = match spec.package.is_some() || usage == Use::Standalone {
-            true => HandWritten { csrc: csrc(files, &specs.join("csrc"))?, ..HandWritten::default() },
+            true => {
+                let read = cpp_files(files, &specs.join(CSRC), &mut inputs)?;
+                HandWritten { csrc: csrc(read, &mut report.sources, &mut faults), ..HandWritten::default() }
+            }
             false if !looks_around => HandWritten::default(),
             false => checkout::hand_written(root.as_ref().unwrap_or(&out), specs)?,
         };
-        let project = Self { spec, torch, flavor, out, features, hand_written, templates };
+        report.diagnostics.extend(faults.into_sorted().into_iter().filter_map(|fault| settings.judge(fault)));
+        let Some(templates) = templates else { return Ok(None) };
+        let project = Self { spec, torch, flavor, out, inputs, features, hand_written, templates };
         let warnings = project.generator().warnings().into_iter();
         report.diagnostics.extend(warnings.filter_map(|warning| project.spec.settings.judge(warning)));
         Ok((report.count(Severity::Error) == 0).then_some(project))
@@ -117,7 +130,7 @@ impl Project {
     }
 }
 
-fn read_folder(files: &dyn SpecSource, specs: &Path) -> Result<Folder, Failure> {
+fn read_folder(files: &dyn SpecSource, specs: &Path, inputs: &mut Vec<PathBuf>) -> Result<Folder, Failure> {
     let mut folder = Folder::default();
     for file in SpecFile::ALL {
         let path = specs.join(file.name());
@@ -135,27 +148,43 @@ fn read_folder(files: &dyn SpecSource, specs: &Path) -> Result<Folder, Failure> 
             None => {}
         }
     }
-    let kernels = specs.join(KERNELS);
-    for name in files.files_in(&kernels)?.unwrap_or_default().into_iter().filter(|name| is_cpp(name)) {
-        let path = kernels.join(&name);
-        folder.insert_kernel(name, path.display().to_string(), files.read(&path)?.unwrap_or_default());
+    for CppFile { name, shown, bytes } in cpp_files(files, &specs.join(KERNELS), inputs)? {
+        folder.insert_kernel(name, shown, bytes);
     }
     Ok(folder)
 }
 
-fn is_cpp(name: &str) -> bool {
-    const ENDINGS: [&str; 9] = [".asc", ".cce", ".cpp", ".cc", ".cxx", ".h", ".hpp", ".inc", ".inl"];
-    ENDINGS.iter().any(|ending| name.ends_with(ending))
+struct CppFile {
+    /// From the folder that was listed.
+    name: String,
+    /// What diagnostics call it.
+    shown: String,
+    bytes: Vec<u8>,
 }
 
-/// The path from `csrc/`, and the text, of each C++ file in it.
-fn csrc(files: &dyn SpecSource, folder: &Path) -> Result<Vec<(String, String)>, Failure> {
-    let names = files.files_in(folder)?.unwrap_or_default();
+/// Each is noted among the `inputs`, since a link may lead it out of the folder.
+fn cpp_files(
+    files: &dyn SpecSource,
+    folder: &Path,
+    inputs: &mut Vec<PathBuf>,
+) -> Result<Vec<CppFile>, Failure> {
+    const ENDINGS: [&str; 9] = [".asc", ".cce", ".cpp", ".cc", ".cxx", ".h", ".hpp", ".inc", ".inl"];
     let read = |name: String| {
-        let bytes = files.read(&folder.join(&name))?.unwrap_or_default();
-        Ok((name, String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned()))
+        let path = folder.join(&name);
+        let file = CppFile { name, shown: path.display().to_string(), bytes: files.read_listed(&path)? };
+        inputs.push(path);
+        Ok(file)
     };
-    names.into_iter().filter(|name| is_cpp(name)).map(read).collect()
+    let names = files.files_in(folder)?.unwrap_or_default().into_iter();
+    names.filter(|name| ENDINGS.iter().any(|ending| name.ends_with(ending))).map(read).collect()
+}
+
+fn csrc(files: Vec<CppFile>, sources: &mut Sources, faults: &mut Diagnostics) -> Vec<CsrcFile> {
+    let decode = |CppFile { name, shown, bytes }| {
+        let file = sources.add_code(&shown, &bytes, faults)?;
+        Some(CsrcFile { path: name, text: sources.text(file).to_owned(), bytes })
+    };
+    files.into_iter().filter_map(decode).collect()
 }
 
 fn not_a_spec_folder(specs: &Path) -> Failure {
@@ -208,27 +237,20 @@ fn templates(
     specs: &Path,
     spec: &Spec,
     sources: &mut Sources,
-) -> Result<opgen_emit::Result<Templates>, Failure> {
+    faults: &mut Diagnostics,
+) -> Result<Option<Templates>, Failure> {
     let mut replaced = Vec::new();
     if let Some(setting) = &spec.settings.templates {
         let folder = specs.join(setting.as_str());
         let Some(names) = files.files_in(&folder)? else {
-            return Ok(Err(Box::new(Diagnostic::new(
-                Code::InvalidValue,
-                setting.span(),
-                format!("{} is not a folder", folder.display()),
-            ))));
+            let message = format!("{} is not a folder", folder.display());
+            return Ok(faults.fail(Diagnostic::new(Code::InvalidValue, setting.span(), message)));
         };
-        let mut faults = Diagnostics::default();
         for name in names.into_iter().filter(|name| name.ends_with(".j2")) {
             let path = folder.join(&name);
-            let bytes = files.read(&path)?.unwrap_or_default();
-            let file = sources.add_bytes(&path.display().to_string(), &bytes, &mut faults);
+            let file = sources.add_bytes(&path.display().to_string(), &files.read_listed(&path)?, faults);
             replaced.extend(file.map(|file| (name, file)));
         }
-        if let Some(fault) = faults.into_sorted().into_iter().next() {
-            return Ok(Err(Box::new(fault)));
-        }
     }
-    Ok(Templates::new(replaced, sources))
+    Ok(faults.take(Templates::new(replaced, sources).map_err(|fault| *fault)))
 }

@@ -13,6 +13,12 @@ pub trait SpecSource {
     /// The path from `folder`, with `/`, of each file at any depth beneath it, in order. `None` if
     /// there is no such folder.
     fn files_in(&self, folder: &Path) -> Result<Option<Vec<String>>, Failure>;
+
+    /// For a file that [`SpecSource::files_in`] gave.
+    fn read_listed(&self, path: &Path) -> Result<Vec<u8>, Failure> {
+        let lost = || format!("cannot read {}: it is gone, or its name is not UTF-8", path.display());
+        self.read(path)?.ok_or_else(|| Failure::Trouble(lost()))
+    }
 }
 
 pub struct Disk;
@@ -22,24 +28,34 @@ impl SpecSource for Disk {
         disk::read(path)
     }
 
-    /// Hidden files are editors' and tools'. A link to a folder is not followed, since it may be a loop.
     fn files_in(&self, folder: &Path) -> Result<Option<Vec<String>>, Failure> {
-        let Some(paths) = disk::list(folder)? else { return Ok(None) };
-        let mut files = Vec::new();
-        for path in paths {
-            let name = path.file_name().unwrap_or_default().to_string_lossy();
-            if name.starts_with('.') {
-                continue;
-            }
-            if path.is_file() {
-                files.push(name.into_owned());
-            } else if !path.is_symlink() {
-                files
-                    .extend(self.files_in(&path)?.into_iter().flatten().map(|file| format!("{name}/{file}")));
-            }
-        }
-        Ok(Some(files))
+        walk(folder, &mut Vec::new())
     }
+}
+
+/// Hidden files are editors' and tools'. Links are followed, except back to one of the `open` folders,
+/// which are being listed, or to above one.
+fn walk(folder: &Path, open: &mut Vec<PathBuf>) -> Result<Option<Vec<String>>, Failure> {
+    let Some(paths) = disk::list(folder)? else { return Ok(None) };
+    let real = folder.canonicalize().map_err(|error| Failure::unreadable(folder, &error))?;
+    if open.iter().any(|listed| listed.starts_with(&real)) {
+        return Ok(None);
+    }
+    open.push(real);
+    let mut files = Vec::new();
+    for path in paths {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        if name.starts_with('.') {
+            continue;
+        }
+        if path.is_file() {
+            files.push(name.into_owned());
+        } else if path.is_dir() {
+            files.extend(walk(&path, open)?.into_iter().flatten().map(|file| format!("{name}/{file}")));
+        }
+    }
+    open.pop();
+    Ok(Some(files))
 }
 
 /// The disk as it will be once these files have these texts. A new file is not listed in its folder.

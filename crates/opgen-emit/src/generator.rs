@@ -32,8 +32,17 @@ pub struct HandWritten {
     pub docstrings: HashSet<String>,
     /// The functions in a fork's `op_plugin/ops/atb`, if there are any.
     pub atb_definitions: Option<Vec<Definition>>,
-    /// The path and the text of each file in the spec folder's `csrc/`.
-    pub csrc: Vec<(String, String)>,
+    pub csrc: Vec<CsrcFile>,
+}
+
+/// A file of the spec folder's `csrc/`.
+#[derive(Debug)]
+pub struct CsrcFile {
+    /// From `csrc/`, with `/`.
+    pub path: String,
+    pub text: String,
+    /// As they are saved, which is how the build gets them.
+    pub bytes: Vec<u8>,
 }
 
 /// An op as it is in this run's torch version.

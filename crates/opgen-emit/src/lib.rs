@@ -23,8 +23,8 @@ pub use cann::{OPERATOR_BUILD, ROOT as OPERATORS};
 pub use extension::{HOST_PACKAGE, TESTS as EXTENSION_TESTS, wheel_project};
 pub use file::{File, Keeper, has_banner};
 use generator::Selected;
-pub use generator::{Generator, HandWritten};
-pub use op_plugin::{Features, KERNEL_BUILD, TESTS as FORK_TESTS, is_reference_output};
+pub use generator::{CsrcFile, Generator, HandWritten};
+pub use op_plugin::{Features, KERNEL_BUILD, TESTS as FORK_TESTS, is_reference_output, is_reference_path};
 pub use overview::{Excerpt, Origin, Overview, Part};
 pub use templates::Templates;
 

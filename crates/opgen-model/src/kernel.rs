@@ -10,6 +10,8 @@ pub struct KernelFile {
     /// From `kernels/`, with `/`.
     pub path: String,
     pub text: String,
+    /// As they are saved, which is how the build gets them.
+    pub bytes: Vec<u8>,
 }
 
 #[derive(Debug)]

@@ -53,8 +53,12 @@ impl Code {
 
 codes! {
     /// A file is not text in an encoding that opgen reads.
-    /// opgen reads UTF-8, UTF-16 and GBK, with any kind of line break. Save the file as UTF-8.
+    /// It has a control character, or bytes that its encoding does not allow. Save the file as UTF-8.
     Error InvalidEncoding = "invalid-encoding",
+    /// A file is not Unicode, so its encoding had to be detected.
+    /// Detection can be wrong, above all for a few words or a mix of encodings. Check the quoted line,
+    /// and save the file as UTF-8.
+    Warning LegacyEncoding = "legacy-encoding",
     /// Input is larger, or more deeply nested, than opgen accepts.
     /// The limits lie far above real use, so this usually means a wrong or damaged file.
     Error LimitExceeded = "limit-exceeded",

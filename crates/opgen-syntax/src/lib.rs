@@ -11,6 +11,7 @@ pub mod keywords;
 pub mod limits;
 mod lookalike;
 mod parsing;
+mod plain;
 mod render;
 pub mod schema;
 mod source;
@@ -20,6 +21,7 @@ pub mod yaml;
 
 pub use code::Code;
 pub use diagnostic::{Diagnostic, Diagnostics, Label, Severity, every};
+pub use encoding::Saved;
 pub use lookalike::lookalike;
 pub use source::{FileId, Position, Sources, Span};
 pub use suggest::{closest, is_one_slip, is_typo_of, listed, plural};

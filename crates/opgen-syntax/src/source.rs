@@ -3,7 +3,9 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use crate::{Code, Diagnostic, Diagnostics, encoding, limits};
+use crate::{Code, Diagnostic, Diagnostics, Saved, limits, plain};
+
+const ADVICE: &str = "save the file as UTF-8";
 
 /// One of the files in [`Sources`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -64,20 +66,42 @@ impl Sources {
 
     /// Adds a file as an editor saved it. Reports, and gives `None`, if it is too large or not text.
     pub fn add_bytes(&mut self, name: &str, bytes: &[u8], report: &mut Diagnostics) -> Option<FileId> {
+        let saved = self.read(name, bytes, report)?;
+        let (text, fault) = plain::text(&saved);
+        let file = self.add(name, text);
+        if let Some((range, message)) = fault {
+            let fault = Diagnostic::new(Code::InvalidEncoding, Span::new(file, range), message);
+            return report.fail(fault.help(ADVICE));
+        }
+        self.report_encoding(file, &saved, report);
+        Some(file)
+    }
+
+    /// As [`Sources::add_bytes`], for hand-written code. What it may hold is for its compiler to say.
+    pub fn add_code(&mut self, name: &str, bytes: &[u8], report: &mut Diagnostics) -> Option<FileId> {
+        let saved = self.read(name, bytes, report)?;
+        let file = self.add(name, saved.code());
+        self.report_encoding(file, &saved, report);
+        Some(file)
+    }
+
+    fn read<'a>(&mut self, name: &str, bytes: &'a [u8], report: &mut Diagnostics) -> Option<Saved<'a>> {
         if bytes.len() > limits::FILE_BYTES {
             let start = Span::new(self.add(name, ""), 0..0);
             let message = format!("this file is larger than the limit of {} MiB", limits::FILE_BYTES >> 20);
             return report.fail(Diagnostic::new(Code::LimitExceeded, start, message));
         }
-        let (text, fault) = encoding::decode(bytes);
-        let file = self.add(name, text);
-        match fault {
-            None => Some(file),
-            Some((range, message)) => report.fail(
-                Diagnostic::new(Code::InvalidEncoding, Span::new(file, range), message)
-                    .help("save the file as UTF-8"),
-            ),
-        }
+        Some(Saved::read(bytes))
+    }
+
+    fn report_encoding(&self, file: FileId, saved: &Saved<'_>, report: &mut Diagnostics) {
+        let Some(line) = saved.first_legacy_line() else { return };
+        let text = self.text(file);
+        let start: usize = text.split_inclusive('\n').take(line).map(str::len).sum();
+        let wide = text[start..].char_indices().find(|(_, c)| !c.is_ascii());
+        let range = wide.map_or(start..start, |(offset, c)| start + offset..start + offset + c.len_utf8());
+        let message = format!("this file is not Unicode, and was read as {}", saved.encoding());
+        report.push(Diagnostic::new(Code::LegacyEncoding, Span::new(file, range), message).help(ADVICE));
     }
 
     pub fn name(&self, file: FileId) -> &str {

@@ -8,7 +8,7 @@ use opgen_syntax::{Severity, plural};
 
 use crate::args::Selection;
 use crate::failure::Failure;
-use crate::output::{Mode, Plan};
+use crate::output::{self, LeftAlone, Mode, Plan};
 use crate::project::{Project, Use};
 use crate::report::Report;
 use crate::{checkout, terminal};
@@ -46,13 +46,15 @@ pub fn generate(selection: &Selection, out: Option<&Path>, mode: Mode) -> Result
 }
 
 fn scaffold(selection: &Selection) -> Result<(), Failure> {
+    output::finish_killed_run(&selection.specs)?;
     let mut report = Report::default();
     let project = Project::open(selection, None, Use::Generate, &mut report)?;
     let files = project.and_then(|project| report.take(project.generator().scaffold()));
-    let mut plan = Plan::empty(&selection.specs, Mode::Write)?;
+    let mut plan = Plan::new(&selection.specs, Mode::Write)?;
     for file in report.require(files)? {
-        terminal::say(&format!("writing {}", selection.specs.join(&file.path).display()));
-        plan.edit(file)?;
+        if plan.start(&file.path, file.bytes)? {
+            terminal::say(&format!("writing {}", selection.specs.join(&file.path).display()));
+        }
     }
     Ok(plan.apply()?)
 }
@@ -63,6 +65,9 @@ fn pipeline(
     mode: Mode,
     allow_breaking: bool,
 ) -> Result<Project, Failure> {
+    if mode == Mode::Write {
+        output::finish_killed_run(&selection.specs)?;
+    }
     let mut report = Report::default();
     // Text to syntax to the checked model.
     let project = Project::open(selection, out, Use::Generate, &mut report)?;
@@ -70,10 +75,12 @@ fn pipeline(
     // The model to views to templates: every file, in memory.
     let files = report.take(project.generator().files());
     let mut files = report.require(files)?;
+    report.draw_encodings();
     // The file set to disk. An adopted fork's JSON files are merged into, and not written whole.
+    let mut plan = Plan::new(&project.out, mode)?;
     let merges = project.spec.package.is_none() && checkout::is_adopted(&project.out);
     files.retain(|file| !(merges && file.keeper == Keeper::Fork));
-    let mut plan = Plan::new(&project.out, &files, mode)?;
+    plan.generate(&files, &project.inputs)?;
     if merges {
         merge_public_api(&project, &mut plan, allow_breaking)?;
     }
@@ -108,7 +115,7 @@ fn merge_public_api(project: &Project, plan: &mut Plan<'_>, allow_breaking: bool
     for change in &merged.breaks {
         terminal::say(&format!("note: breaking change to {change}"));
     }
-    Ok(merged.files.into_iter().try_for_each(|file| plan.edit(file))?)
+    Ok(merged.files.iter().try_for_each(|(path, text)| plan.edit(path, text))?)
 }
 
 fn summarize(project: &Project, plan: &Plan<'_>, report: &Report, only_checked: bool) {
@@ -132,10 +139,22 @@ fn summarize(project: &Project, plan: &Plan<'_>, report: &Report, only_checked: 
         project.torch,
         project.out.display()
     ));
-    for path in plan.left_alone() {
-        terminal::say(&format!(
-            "note: {path} is kept by hand, and was left alone; after `opgen adopt` it is merged into"
-        ));
+    for file in plan.left_alone() {
+        terminal::say(&match file {
+            LeftAlone::KeptByHand(path) => {
+                format!(
+                    "note: {path} is kept by hand, and was left alone; after `opgen adopt` it is merged into"
+                )
+            }
+            LeftAlone::Unrecorded(path) => format!(
+                "note: {path} was left alone, since .opgen-files.json is missing or damaged; if it is opgen's, delete it"
+            ),
+            LeftAlone::NamedLikeOutput(path) => {
+                format!(
+                    "note: {path} has the name of a generated file but not its content, and was left alone"
+                )
+            }
+        });
     }
     for (op, reason) in project.generator().operators_without_adapter() {
         terminal::say(&format!("note: {reason}, so `{op}` gets no adapter"));

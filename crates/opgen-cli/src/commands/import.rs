@@ -4,11 +4,10 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use opgen_emit::{File, Keeper};
 use opgen_import::{Destination, Entry, Import};
 use opgen_model::SpecFile;
 use opgen_model::cann::Language;
-use opgen_syntax::{Diagnostics, Severity, listed, plural};
+use opgen_syntax::{Diagnostics, Saved, Severity, listed, plural};
 
 use super::new::{self, TORCH_VERSIONS};
 use crate::args::{Selection, one_of};
@@ -35,7 +34,7 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let specs = &arguments.into;
     let import = read(&arguments.file)?;
     // The plan's lock keeps a second import from reading the file that this one is about to replace.
-    let mut plan = Plan::empty(specs, Mode::Write)?;
+    let mut plan = Plan::new(specs, Mode::Write)?;
     let mut edited = Edited(BTreeMap::new());
     let [functions, settings] = [SpecFile::Functions, SpecFile::Settings].map(|file| specs.join(file.name()));
     if edited.read(&functions)?.is_none() {
@@ -46,7 +45,8 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
             edited.0.insert(settings, format!("target: extension\nnamespace: {namespace}\n"));
         }
     }
-    let (before, _) = open(&edited, specs)?;
+    let (before, report) = open(&edited, specs)?;
+    report.draw_encodings();
     let namespace = before.spec.package.as_ref().map(|package| package.namespace.as_str());
     let entries =
         import.entries(&Destination { spec: &before.spec, namespace, language: arguments.language });
@@ -66,14 +66,14 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     edited.0.insert(functions, text);
     let (after, mut report) = open(&edited, specs)?;
     let starts = report.take(after.generator().scaffold());
-    let starts = report.require(starts)?;
-    let started = starts.len();
-    let edits = edited.0.into_iter().map(|(path, text)| File {
-        path: path.file_name().unwrap_or_default().display().to_string(),
-        text,
-        keeper: Keeper::User,
-    });
-    starts.into_iter().chain(edits).try_for_each(|file| plan.edit(file))?;
+    let mut started = 0;
+    for file in report.require(starts)? {
+        started += usize::from(plan.start(&file.path, file.bytes)?);
+    }
+    // The entries go last, so that at no moment do they lack their settings or their sources.
+    for (path, text) in edited.0.iter().rev() {
+        plan.edit(&path.file_name().unwrap_or_default().to_string_lossy(), text)?;
+    }
     plan.apply()?;
     terminal::say(&format!(
         "imported {} into {}: {}",
@@ -108,12 +108,10 @@ fn open(files: &Edited, specs: &Path) -> Result<(Project, Report), Failure> {
 
 fn append(files: &Edited, path: &Path, entries: &[&Entry]) -> Result<String, Failure> {
     let shown = path.display().to_string();
-    let text =
-        String::from_utf8(files.read(path)?.unwrap_or_default()).ok().filter(|text| !text.contains('\0'));
-    let text = text
-        .ok_or_else(|| Failure::Fault(format!("opgen adds only to a file in UTF-8; save {shown} as that")))?;
+    let bytes = files.read(path)?.unwrap_or_default();
     let (mut report, mut faults) = (Report::default(), Diagnostics::default());
-    let text = opgen_import::append(&text, &shown, entries, &mut report.sources, &mut faults);
+    let text =
+        opgen_import::append(Saved::read(&bytes).text(), &shown, entries, &mut report.sources, &mut faults);
     report.diagnostics = faults.into_sorted();
     report.require(text)
 }

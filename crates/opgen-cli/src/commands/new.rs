@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use opgen_emit::File;
 use opgen_model::{Folder, Purpose, SpecFile, Target};
 use opgen_syntax::Sources;
 
@@ -36,7 +35,7 @@ pub fn run(New { dir, target }: &New) -> Result<(), Failure> {
     if specs.symlink_metadata().is_ok() {
         return Err(Failure::Trouble(format!("{} already exists; choose another folder", specs.display())));
     }
-    let mut plan = Plan::empty(dir, Mode::Write)?;
+    let mut plan = Plan::new(dir, Mode::Write)?;
     let (prefix, settings) = match target {
         Target::Extension => ("", format!("target: extension\nnamespace: {}\n", namespace(dir))),
         Target::OpPlugin => {
@@ -45,10 +44,11 @@ pub fn run(New { dir, target }: &New) -> Result<(), Failure> {
     };
     let filled = FILES
         .map(|(path, text)| (path, text.replace("@PREFIX@", prefix).replace("@VERSIONS@", TORCH_VERSIONS)));
-    let gitignore =
-        dir.join(".gitignore").symlink_metadata().is_err().then(|| (".gitignore", GITIGNORE.to_owned()));
-    let files = filled.into_iter().chain([("specs/opgen.yaml", settings)]).chain(gitignore);
-    files.into_iter().try_for_each(|(path, text)| plan.edit(File::start(path.to_owned(), text)))?;
+    let files =
+        filled.into_iter().chain([("specs/opgen.yaml", settings), (".gitignore", GITIGNORE.to_owned())]);
+    for (path, text) in files {
+        plan.start(path, text.into())?;
+    }
     plan.apply()?;
     let specs = specs.display();
     terminal::say(&format!(

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use opgen_syntax::Saved;
 use similar::TextDiff;
 
 use super::survey::Changes;
@@ -10,7 +11,7 @@ use super::survey::Changes;
 const TIME_LIMIT: Duration = Duration::from_secs(1);
 
 pub fn unified(changes: &Changes<'_>) -> String {
-    let writes = changes.writes.iter().map(|w| (&w.file.path, w.old.as_deref(), Some(w.file.text.as_str())));
+    let writes = changes.writes.iter().map(|w| (&w.path, w.old.as_deref(), Some(&*w.bytes)));
     let removals = changes.removals.iter().map(|r| (&r.path, Some(r.old.as_slice()), None));
     let mut files: Vec<_> = writes.chain(removals).collect();
     files.sort_by_key(|&(path, ..)| path);
@@ -20,8 +21,8 @@ pub fn unified(changes: &Changes<'_>) -> String {
     for (path, old, new) in files {
         let label = |side, exists| if exists { format!("{side}/{path}") } else { "/dev/null".to_owned() };
         text += &format!("--- {}\n+++ {}\n", label("a", old.is_some()), label("b", new.is_some()));
-        let old = String::from_utf8_lossy(old.unwrap_or_default());
-        let diff = TextDiff::configure().deadline(deadline).diff_lines(&*old, new.unwrap_or_default());
+        let [old, new] = [old, new].map(|bytes| Saved::read(bytes.unwrap_or_default()));
+        let diff = TextDiff::configure().deadline(deadline).diff_lines(old.text(), new.text());
         text += &diff.unified_diff().to_string();
     }
     text

@@ -3,10 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
+use super::record;
+
 #[derive(Debug)]
 pub enum Error {
     /// Files that stand where output goes, and that opgen has no right to replace.
-    NotOurs(Vec<PathBuf>),
+    NotOurs { paths: Vec<PathBuf>, is_record_lost: bool },
+    /// An output would replace an input, or be read as one by the next run.
+    OverInput { output: PathBuf, input: PathBuf },
     /// `action` completes "cannot ... PATH".
     Io { action: &'static str, path: PathBuf, source: io::Error },
 }
@@ -21,14 +25,30 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Error::NotOurs(paths) => {
+            Error::NotOurs { paths, is_record_lost } => {
                 let (files, them) = if paths.len() == 1 { ("a file", "it") } else { ("files", "them") };
-                writeln!(f, "the output would replace {files} that opgen did not generate:")?;
+                writeln!(
+                    f,
+                    "the output would replace {files} that opgen did not generate, or that someone has changed:"
+                )?;
                 for path in paths {
                     writeln!(f, "  {}", path.display())?;
                 }
+                if *is_record_lost {
+                    writeln!(
+                        f,
+                        "{} is missing or damaged, and only it shows which files with no banner are opgen's",
+                        record::NAME
+                    )?;
+                }
                 write!(f, "nothing was written; move {them} away, or choose another folder with `--out`")
             }
+            Error::OverInput { output, input } => write!(
+                f,
+                "the output {} would land on the input {}\nnothing was written; choose another folder with `--out`",
+                output.display(),
+                input.display()
+            ),
             Error::Io { action, path, source } => write!(f, "cannot {action} {}: {source}", path.display()),
         }
     }

@@ -4,27 +4,30 @@
 mod apply;
 mod diff;
 mod error;
+mod journal;
 mod lock;
 mod record;
 mod survey;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod unhashed;
 
 use std::cell::Cell;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use opgen_emit::File;
 
 pub use error::Error;
 use lock::Lock;
 use survey::Changes;
-use tree::Tree;
+pub use survey::LeftAlone;
+use tree::{Inputs, Tree};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Mode {
     Write,
-    /// Creates and changes nothing, not even the output folder.
+    /// Creates and changes nothing, not even the output folder or what a killed run left.
     Check,
 }
 
@@ -43,30 +46,38 @@ pub struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    /// Waits for any other run that is writing to `out`. In write mode, other runs then wait in turn
-    /// until this plan is applied or dropped.
-    pub fn new(out: &Path, files: &'a [File], mode: Mode) -> Result<Self, Error> {
-        let mut plan = Self::empty(out, mode)?;
-        plan.changes = survey::compare(&plan.tree, files)?;
-        Ok(plan)
-    }
-
-    /// A plan that leaves generated files and their record as they are.
-    pub fn empty(out: &Path, mode: Mode) -> Result<Self, Error> {
+    /// Waits for any other run that is writing to `out`. In write mode, a killed run is then repaired, and
+    /// other runs wait in turn until this plan is applied or dropped.
+    pub fn new(out: &Path, mode: Mode) -> Result<Self, Error> {
         let out = if out.as_os_str().is_empty() { Path::new(".") } else { out };
         let lock = Lock::acquire(out, mode)?;
         let tree = Tree::new(out)?;
+        if mode == Mode::Write {
+            journal::recover(&tree)?;
+        }
         Ok(Plan { tree, changes: Changes::default(), lock: Cell::new((mode == Mode::Write).then_some(lock)) })
     }
 
-    /// Gives one of the fork's own files a new text. It keeps its mode, and is never recorded as opgen's.
-    pub fn edit(&mut self, file: File) -> Result<(), Error> {
-        survey::edit(&self.tree, file, &mut self.changes)
+    /// Makes `files` the folder's generated files. None may land on one of the `inputs`, or inside one.
+    pub fn generate(&mut self, files: &'a [File], inputs: &[PathBuf]) -> Result<(), Error> {
+        survey::compare(&self.tree, files, &Inputs::new(inputs), &mut self.changes)
+    }
+
+    /// Writes a file that is then the user's. Does nothing, and gives `false`, if anything has its path.
+    pub fn start(&mut self, path: &str, bytes: Vec<u8>) -> Result<bool, Error> {
+        survey::start(&self.tree, path, bytes, &mut self.changes)
+    }
+
+    /// Gives one of the user's files a new text. It keeps its mode and its encoding, and is never recorded.
+    pub fn edit(&mut self, path: &str, text: &str) -> Result<(), Error> {
+        survey::edit(&self.tree, path, text, &mut self.changes)
     }
 
     /// The record doesn't count: no build reads it, and a project may choose not to commit it.
     pub fn is_current(&self) -> bool {
-        self.changes.writes.is_empty() && self.changes.removals.is_empty()
+        self.changes.writes.is_empty()
+            && self.changes.removals.is_empty()
+            && !journal::is_unfinished(self.tree.root())
     }
 
     /// What applying the plan changes, as a unified diff with paths relative to the output folder.
@@ -88,8 +99,12 @@ impl<'a> Plan<'a> {
         Counts { written: writes.len(), unchanged: *unchanged, removed: removals.len() }
     }
 
-    /// The hand-kept files that exist and aren't opgen's.
-    pub fn left_alone(&self) -> Vec<&str> {
-        self.changes.left_alone.clone()
+    pub fn left_alone(&self) -> &[LeftAlone] {
+        &self.changes.left_alone
     }
+}
+
+/// Finishes a run that was killed halfway through its changes to `folder`, which is about to be read.
+pub fn finish_killed_run(folder: &Path) -> Result<(), Error> {
+    if journal::is_unfinished(folder) { Plan::new(folder, Mode::Write).map(drop) } else { Ok(()) }
 }

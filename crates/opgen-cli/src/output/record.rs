@@ -1,41 +1,107 @@
-//! The list of files that opgen wrote, by which it knows its stale files and its JSON files, which can
-//! carry no banner. It holds no hashes, so that editing an op never changes it or makes it conflict.
+//! The list of files that opgen wrote, by which it knows its stale files. A file that can carry no
+//! banner also has its hash here. Others have none, so that few edits change the record.
 
 use std::collections::BTreeSet;
 use std::io;
 
-use serde_json::{Value, json};
+use opgen_emit::has_banner;
+use opgen_syntax::Saved;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::unhashed;
 
 pub const NAME: &str = ".opgen-files.json";
 const FORMAT: u64 = 1;
 
-#[derive(Default)]
+#[derive(Serialize, Deserialize)]
 pub struct Record {
+    #[serde(default)]
+    format: u64,
     pub files: BTreeSet<String>,
-    pub is_damaged: bool,
+    /// Each is `HASH PATH`, so that both sides of a merge conflict can stand. opgen 0.1.0 wrote none.
+    hashes: Option<BTreeSet<String>>,
+    #[serde(skip)]
+    is_damaged: bool,
+}
+
+impl Default for Record {
+    fn default() -> Self {
+        Self { format: FORMAT, files: BTreeSet::new(), hashes: Some(BTreeSet::new()), is_damaged: false }
+    }
 }
 
 impl Record {
     /// Fails only on a later format, whose files this version would lose track of.
     pub fn parse(bytes: &[u8]) -> io::Result<Record> {
-        let mut json: Value = serde_json::from_slice(bytes).unwrap_or_default();
+        let text = Saved::read(bytes).code();
+        let json: Value = serde_json::from_str(&text).unwrap_or_default();
         if let Some(format) = json["format"].as_u64().filter(|&format| format > FORMAT) {
             return Err(io::Error::other(format!(
                 "it has format {format}, and this opgen reads only format {FORMAT}; upgrade opgen"
             )));
         }
-        match json.get_mut("files").map(|files| serde_json::from_value(files.take())) {
-            Some(Ok(files)) => Ok(Record { files, is_damaged: false }),
-            _ => Ok(Record { files: salvage(&String::from_utf8_lossy(bytes)), is_damaged: true }),
+        Ok(serde_json::from_value(json).unwrap_or_else(|_| Self::salvage(&text)))
+    }
+
+    /// Each path and each hash has a line to itself, so a record with a merge conflict can still be read.
+    fn salvage(text: &str) -> Self {
+        let strings =
+            text.lines().filter_map(|line| serde_json::from_str(line.trim_end().trim_end_matches(',')).ok());
+        let (hashes, files) = strings.partition(|line: &String| hashed_path(line).is_some());
+        Self {
+            format: FORMAT,
+            files,
+            hashes: text.contains("\"hashes\"").then_some(hashes),
+            is_damaged: true,
         }
+    }
+
+    pub fn add(&mut self, path: &str, bytes: &[u8]) {
+        self.files.insert(path.to_owned());
+        if !has_banner(bytes) {
+            self.hashes.get_or_insert_default().insert(hash_line(path, bytes));
+        }
+    }
+
+    /// Keeps what `old` says of a file that was edited, so that undoing the edit gives it back to opgen.
+    pub fn carry_over(&mut self, old: &Record, path: &str) {
+        for line in old.hashes.iter().flatten().filter(|line| hashed_path(line) == Some(path)) {
+            self.files.insert(path.to_owned());
+            self.hashes.get_or_insert_default().insert(line.clone());
+        }
+    }
+
+    /// Whether this file with no banner is as opgen wrote it.
+    pub fn vouches_for(&self, path: &str, bytes: &[u8]) -> bool {
+        match &self.hashes {
+            Some(hashes) => hashes.contains(&hash_line(path, bytes)),
+            None => self.files.contains(path) && unhashed::has_opgens_form(path, bytes),
+        }
+    }
+
+    /// Whether it is missing, or may have lost some of its lines.
+    pub fn is_lost(&self) -> bool {
+        self.is_damaged || self.files.is_empty()
+    }
+
+    pub fn text(&self) -> String {
+        format!("{:#}\n", serde_json::json!(self))
     }
 }
 
-/// Each path has a line to itself, so both sides of a merge conflict can still be read.
-fn salvage(text: &str) -> BTreeSet<String> {
-    text.lines().filter_map(|line| serde_json::from_str(line.trim_end().trim_end_matches(',')).ok()).collect()
+fn hash_line(path: &str, bytes: &[u8]) -> String {
+    format!("{} {path}", hash(bytes))
 }
 
-pub fn text(files: &BTreeSet<&str>) -> String {
-    format!("{:#}\n", json!({ "format": FORMAT, "files": files }))
+fn hashed_path(line: &str) -> Option<&str> {
+    let (hash, path) = line.split_once(' ')?;
+    (hash.len() == 16 && u64::from_str_radix(hash, 16).is_ok()).then_some(path)
+}
+
+/// XXH3, with no regard to `\r`, which git adds and removes on its own.
+pub fn hash(bytes: &[u8]) -> String {
+    let mut hasher = xxhash_rust::xxh3::Xxh3Default::new();
+    bytes.split(|&byte| byte == b'\r').for_each(|part| hasher.update(part));
+    format!("{:016x}", hasher.digest())
 }

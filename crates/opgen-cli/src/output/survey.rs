@@ -1,15 +1,17 @@
-//! Compares a file set with the disk, and decides which files opgen may replace or remove. Only reads.
+//! Compares a file set with the disk, and decides which files opgen may replace or remove: those whose
+//! content shows that it or the reference generator wrote them. Only reads.
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use opgen_emit::{Features, File, Keeper, OPERATORS, has_banner, is_reference_output};
+use opgen_emit::{Features, File, Keeper, OPERATORS, has_banner, is_reference_output, is_reference_path};
+use opgen_syntax::Saved;
 
+use super::Error;
 use super::record::{self, Record};
-use super::tree::{self, Entry, Tree};
-use super::{Error, apply};
+use super::tree::{self, Entry, Inputs, Tree};
 use crate::checkout;
 
 #[derive(Default)]
@@ -17,16 +19,15 @@ pub struct Changes<'a> {
     pub writes: Vec<Write<'a>>,
     pub removals: Vec<Removal>,
     pub unchanged: usize,
-    pub left_alone: Vec<&'a str>,
-    /// The record's new text, if it differs.
-    pub record: Option<String>,
-    /// What a killed run had staged.
-    pub leftovers: Vec<PathBuf>,
+    pub left_alone: Vec<LeftAlone>,
+    /// The record, if it differs.
+    pub record: Option<Write<'a>>,
 }
 
 pub struct Write<'a> {
-    pub file: Cow<'a, File>,
+    pub path: String,
     pub target: PathBuf,
+    pub bytes: Cow<'a, [u8]>,
     pub old: Option<Vec<u8>>,
     /// `None` for those of a new file.
     pub permissions: Option<fs::Permissions>,
@@ -38,132 +39,131 @@ pub struct Removal {
     pub old: Vec<u8>,
 }
 
-pub fn compare<'a>(tree: &Tree, files: &'a [File]) -> Result<Changes<'a>, Error> {
+/// A file that a user may expect opgen to replace or remove.
+#[derive(Debug, PartialEq)]
+pub enum LeftAlone {
+    /// A fork's own JSON file.
+    KeptByHand(String),
+    /// One that may be either, since the record that would tell is lost.
+    Unrecorded(String),
+    /// It has the name of a generated file that is not wanted, and other content.
+    NamedLikeOutput(String),
+}
+
+impl<'a> Changes<'a> {
+    pub fn all_writes(&self) -> impl Iterator<Item = &Write<'a>> {
+        self.writes.iter().chain(&self.record)
+    }
+}
+
+impl<'a> Write<'a> {
+    fn new(path: &str, target: PathBuf, bytes: impl Into<Cow<'a, [u8]>>, old: Option<Vec<u8>>) -> Self {
+        Self { path: path.to_owned(), target, bytes: bytes.into(), old, permissions: None }
+    }
+}
+
+pub fn compare<'a>(
+    tree: &Tree,
+    files: &'a [File],
+    inputs: &Inputs,
+    changes: &mut Changes<'a>,
+) -> Result<(), Error> {
     let record_path = tree.root().join(record::NAME);
     let (record, old_record) = match Entry::read(&record_path)? {
-        Entry::Missing => (Record::default(), Vec::new()),
-        Entry::File(bytes) => (Record::parse(&bytes).map_err(Error::io("use", &record_path))?, bytes),
-        Entry::Other => return Err(Error::NotOurs(vec![record_path])),
+        Entry::Missing => (Record::default(), None),
+        Entry::File(bytes) => (Record::parse(&bytes).map_err(Error::io("use", &record_path))?, Some(bytes)),
+        Entry::Other => return Err(Error::NotOurs { paths: vec![record_path], is_record_lost: false }),
     };
 
-    let mut changes = Changes::default();
-    let mut taken = BTreeSet::from([record_path]);
-    let mut owned = BTreeSet::new();
-    let mut in_the_way = Vec::new();
+    let mut taken = BTreeSet::from([record_path.clone()]);
+    let mut found = Vec::with_capacity(files.len());
     for file in files {
-        let path = file.path.as_str();
-        let target = tree.locate(path).map_err(Error::io("write", &tree.root().join(path)))?;
+        let target = tree.locate(&file.path).map_err(Error::io("write", &tree.root().join(&file.path)))?;
+        if let Some(input) = inputs.holding(&target) {
+            return Err(Error::OverInput { output: target, input: input.to_owned() });
+        }
         if !taken.insert(target.clone()) {
             return Err(Error::io("write", &target)(io::Error::other("two outputs have this path")));
         }
+        found.push((file, Entry::read(&target)?, target));
+    }
+    let was_generated =
+        || found.iter().any(|(_, entry, _)| matches!(entry, Entry::File(old) if has_banner(old)));
+    let is_record_lost = record.is_lost() && was_generated();
+    // A fork's own files are in no record, so there the lack of one says nothing.
+    let may_reclaim = is_record_lost && !checkout::is_root(tree.root());
+
+    let mut next = Record::default();
+    let mut in_the_way = Vec::new();
+    for (File { path, bytes, keeper }, entry, target) in found {
         let is_recorded = record.files.contains(path);
-        let write = |target, old| Write { file: Cow::Borrowed(file), target, old, permissions: None };
-        match Entry::read(&target)? {
-            found if file.keeper == Keeper::User => {
-                changes.writes.extend(matches!(found, Entry::Missing).then(|| write(target, None)));
-                continue;
+        let may_be_ours = *keeper == Keeper::Opgen || is_recorded || may_reclaim;
+        match entry {
+            Entry::Missing => changes.writes.push(Write::new(path, target, bytes, None)),
+            _ if *keeper == Keeper::User => {}
+            Entry::File(old) if may_be_ours && old == *bytes => changes.unchanged += 1,
+            // A crash of the machine can leave a file empty.
+            Entry::File(old) if is_generated(&record, path, &old) || (is_recorded && old.is_empty()) => {
+                changes.writes.push(Write::new(path, target, bytes, Some(old)));
             }
-            Entry::Missing => changes.writes.push(write(target, None)),
-            _ if file.keeper == Keeper::Fork && !is_recorded => {
-                changes.left_alone.push(path);
+            _ if *keeper == Keeper::Fork => {
+                let reason = if may_reclaim { LeftAlone::Unrecorded } else { LeftAlone::KeptByHand };
+                changes.left_alone.push(reason(path.clone()));
+                next.carry_over(&record, path);
                 continue;
-            }
-            Entry::File(old) if old == file.text.as_bytes() => changes.unchanged += 1,
-            Entry::File(old) if is_recorded || is_reference_output(path) || is_bannered(&old) => {
-                changes.writes.push(write(target, Some(old)));
             }
             Entry::File(_) | Entry::Other => in_the_way.push(target),
         }
-        owned.insert(path);
+        if *keeper != Keeper::User {
+            next.add(path, bytes);
+        }
     }
     if !in_the_way.is_empty() {
-        return Err(Error::NotOurs(in_the_way));
+        return Err(Error::NotOurs { paths: in_the_way, is_record_lost });
     }
 
-    changes.removals = stale(tree, &record, &owned, taken)?;
-    changes.leftovers = leftovers(tree, &record, &owned)?;
-    changes.record = Some(record::text(&owned)).filter(|text| text.as_bytes() != old_record);
-    Ok(changes)
-}
-
-pub fn edit(tree: &Tree, file: File, changes: &mut Changes<'_>) -> Result<(), Error> {
-    let target = tree.locate(&file.path).map_err(Error::io("edit", &tree.root().join(&file.path)))?;
-    let staged = apply::staged_path(&target);
-    if staged.is_file() {
-        changes.leftovers.insert(0, staged);
+    for path in unwanted(tree, &record, &next)? {
+        let Ok(target) = tree.locate(&path) else { continue };
+        // Through a link, another path may name a file that is still wanted.
+        if inputs.holding(&target).is_some() || !taken.insert(target.clone()) {
+            continue;
+        }
+        match Entry::read(&target)? {
+            Entry::File(old) if is_generated(&record, &path, &old) => {
+                changes.removals.push(Removal { path, target, old })
+            }
+            Entry::File(_) if is_reference_path(&path) => {
+                changes.left_alone.push(LeftAlone::NamedLikeOutput(path))
+            }
+            _ => {}
+        }
     }
-    let old = match Entry::read(&target)? {
-        Entry::Missing => None,
-        Entry::File(old) => Some(old),
-        _ if fs::read(&target).is_ok_and(|old| old == file.text.as_bytes()) => return Ok(()),
-        Entry::Other => return Err(Error::io("edit", &target)(io::Error::other("it is a link or a folder"))),
-    };
-    if old.as_deref() == Some(file.text.as_bytes()) {
-        changes.unchanged += 1;
-    } else {
-        let permissions = fs::metadata(&target).ok().map(|found| found.permissions());
-        changes.writes.push(Write { file: Cow::Owned(file), target, old, permissions });
-    }
+    let text = next.text().into_bytes();
+    changes.record =
+        (old_record.as_ref() != Some(&text)).then(|| Write::new(record::NAME, record_path, text, old_record));
     Ok(())
 }
 
-fn is_bannered(bytes: &[u8]) -> bool {
-    has_banner(&String::from_utf8_lossy(bytes))
+/// Deleting the banner, or editing a file that has none, is how someone takes a file over.
+fn is_generated(record: &Record, path: &str, bytes: &[u8]) -> bool {
+    has_banner(bytes) || record.vouches_for(path, bytes) || is_reference_output(path, bytes)
 }
 
-fn stale(
-    tree: &Tree,
-    record: &Record,
-    owned: &BTreeSet<&str>,
-    mut taken: BTreeSet<PathBuf>,
-) -> Result<Vec<Removal>, Error> {
-    // Left beside opgen's files, the reference generator's would be picked up by CMake's globs too.
-    let mut superseded = BTreeSet::new();
+/// The paths where an earlier run, of opgen or of the reference generator, may have left a stale file.
+fn unwanted(tree: &Tree, record: &Record, next: &Record) -> Result<BTreeSet<String>, Error> {
     let is_fork = checkout::is_root(tree.root());
-    let of_later_flavors = Features::ATB_OUTPUTS
-        .into_iter()
-        .filter(|_| is_fork && owned.iter().any(|path| is_reference_output(path)));
-    for (prefix, folder) in folders(tree, owned.iter().copied().chain(of_later_flavors)) {
-        let paths = tree::file_names(&folder)?.into_iter().map(|name| format!("{prefix}{name}"));
-        superseded.extend(paths.filter(|path| is_reference_output(path)));
+    // Once it is adopted, a fork keeps the JSON files that opgen started for it.
+    let is_forks = |path: &str| is_fork && path.ends_with(".json") && !path.starts_with(OPERATORS);
+    let mut paths: BTreeSet<String> = record.files.iter().filter(|path| !is_forks(path)).cloned().collect();
+    // Left beside opgen's files, the reference generator's would be picked up by CMake's globs too.
+    let wanted = next.files.iter().map(String::as_str);
+    let of_later_flavors =
+        Features::ATB_OUTPUTS.into_iter().filter(|_| is_fork && wanted.clone().any(is_reference_path));
+    for (prefix, folder) in folders(tree, wanted.clone().chain(of_later_flavors)) {
+        let found = tree::file_names(&folder)?.into_iter().map(|name| format!("{prefix}{name}"));
+        paths.extend(found.filter(|path| is_reference_path(path)));
     }
-
-    let mut removals = Vec::new();
-    for path in record.files.union(&superseded).filter(|path| !owned.contains(path.as_str())) {
-        let Ok(target) = tree.locate(path) else { continue };
-        // Through a link, another path may name a file that is still wanted.
-        if !taken.insert(target.clone()) {
-            continue;
-        }
-        let Entry::File(old) = Entry::read(&target)? else { continue };
-        // Deleting the banner is how someone takes a file over. For formats with no comments there is only the
-        // record's word, which isn't enough if it is damaged, or where a fork's own files have the same names.
-        let is_own_data = [".json", ".ini"].iter().any(|ending| path.ends_with(ending))
-            && !record.is_damaged
-            && (!is_fork || path.starts_with(OPERATORS));
-        if superseded.contains(path) || is_bannered(&old) || is_own_data {
-            removals.push(Removal { path: path.clone(), target, old });
-        }
-    }
-    Ok(removals)
-}
-
-/// A killed run may have staged files in folders that this one has no use for. Its staged record names
-/// them, and so comes last: it must outlive the files that it leads to.
-fn leftovers(tree: &Tree, record: &Record, owned: &BTreeSet<&str>) -> Result<Vec<PathBuf>, Error> {
-    let staged_record = apply::staged_path(&tree.root().join(record::NAME));
-    let intended = match Entry::read(&staged_record)? {
-        Entry::File(bytes) => Record::parse(&bytes).unwrap_or_default(),
-        Entry::Missing | Entry::Other => Record::default(),
-    };
-    let recorded = record.files.iter().chain(&intended.files).map(String::as_str);
-    let mut found = Vec::new();
-    for folder in folders(tree, recorded.chain(owned.iter().copied()).chain([record::NAME])).values() {
-        let names = tree::file_names(folder)?.into_iter().filter(|name| apply::is_staged_name(name));
-        found.extend(names.map(|name| folder.join(name)));
-    }
-    found.sort_by_key(|path| *path == staged_record);
-    Ok(found)
+    Ok(&paths - &next.files)
 }
 
 /// The folders that hold `paths`: each one's prefix, such as `op_plugin/`, and its place on disk.
@@ -171,4 +171,34 @@ fn folders<'a>(tree: &Tree, paths: impl Iterator<Item = &'a str>) -> BTreeMap<&'
     let examples: BTreeMap<_, _> = paths.map(|path| (path.trim_end_matches(|c| c != '/'), path)).collect();
     let folder_of = |path| tree.locate(path).ok()?.parent().map(Path::to_owned);
     examples.into_iter().filter_map(|(prefix, path)| Some((prefix, folder_of(path)?))).collect()
+}
+
+pub fn start(tree: &Tree, path: &str, bytes: Vec<u8>, changes: &mut Changes<'_>) -> Result<bool, Error> {
+    let target = tree.locate(path).map_err(Error::io("write", &tree.root().join(path)))?;
+    let is_free = matches!(Entry::read(&target)?, Entry::Missing);
+    changes.writes.extend(is_free.then(|| Write::new(path, target, bytes, None)));
+    Ok(is_free)
+}
+
+pub fn edit(tree: &Tree, path: &str, text: &str, changes: &mut Changes<'_>) -> Result<(), Error> {
+    let target = tree.locate(path).map_err(Error::io("edit", &tree.root().join(path)))?;
+    let refusal = |reason: String| Error::io("edit", &target)(io::Error::other(reason));
+    changes.removals.retain(|removal| removal.target != target);
+    let old = match Entry::read(&target)? {
+        Entry::Missing => None,
+        Entry::File(old) => Some(old),
+        _ if fs::read(&target).is_ok_and(|old| Saved::read(&old).text() == text) => return Ok(()),
+        Entry::Other => return Err(refusal("it is a link or a folder".to_owned())),
+    };
+    let saved = Saved::read(old.as_deref().unwrap_or_default());
+    let bytes = saved.with_text(text).ok_or_else(|| {
+        refusal(format!("the new text cannot be written in {}; save the file as UTF-8", saved.encoding()))
+    })?;
+    if old.as_ref() == Some(&bytes) {
+        changes.unchanged += 1;
+    } else {
+        let permissions = fs::metadata(&target).ok().map(|found| found.permissions());
+        changes.writes.push(Write { permissions, ..Write::new(path, target, bytes, old) });
+    }
+    Ok(())
 }

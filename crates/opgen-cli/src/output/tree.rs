@@ -17,7 +17,7 @@ pub struct Tree {
 
 impl Tree {
     pub fn new(out: &Path) -> Result<Tree, Error> {
-        let root = std::path::absolute(out).and_then(|out| resolve(&out)).map_err(Error::io("open", out))?;
+        let root = real(out).map_err(Error::io("open", out))?;
         Ok(Tree { root, folders: RefCell::default() })
     }
 
@@ -53,10 +53,35 @@ impl Tree {
     }
 }
 
+/// The files and folders that a run reads, by where they really are.
+pub struct Inputs<'a>(HashMap<PathBuf, &'a Path>);
+
+impl<'a> Inputs<'a> {
+    pub fn new(paths: &'a [PathBuf]) -> Self {
+        let placed = |path: &'a PathBuf| Some((real(path).ok()?, path.as_path()));
+        Self(paths.iter().filter_map(placed).collect())
+    }
+
+    /// The input that is, or holds, a path that [`Tree::locate`] gave.
+    pub fn holding(&self, target: &Path) -> Option<&'a Path> {
+        target.ancestors().find_map(|place| self.0.get(place).copied())
+    }
+}
+
+fn real(path: &Path) -> io::Result<PathBuf> {
+    resolve(&std::path::absolute(path)?)
+}
+
 /// Like `canonicalize`, for a path whose last parts may not exist yet.
 fn resolve(path: &Path) -> io::Result<PathBuf> {
     match (path.canonicalize(), path.parent(), path.components().next_back()) {
-        (Err(error), Some(parent), Some(last)) if is_absent(&error) => Ok(resolve(parent)?.join(last)),
+        (Err(error), Some(parent), Some(last)) if is_absent(&error) => {
+            let parent = resolve(parent)?;
+            Ok(match (last, parent.parent()) {
+                (Component::ParentDir, Some(above)) => above.to_owned(),
+                _ => parent.join(last),
+            })
+        }
         (resolved, ..) => resolved,
     }
 }

@@ -3,7 +3,7 @@
 mod json;
 mod sarif;
 
-use opgen_syntax::{Diagnostic, Severity, Sources, plural};
+use opgen_syntax::{Code, Diagnostic, Severity, Sources, plural};
 
 use crate::failure::Failure;
 use crate::terminal;
@@ -38,8 +38,17 @@ impl Report {
 
     /// Draws the diagnostics of these severities. If some have to be left out, errors are kept first.
     pub fn draw(&self, severities: &[Severity]) {
+        self.draw_those(|diagnostic| severities.contains(&diagnostic.severity));
+    }
+
+    /// Other warnings can wait for `check`, but a misread file may already have spoilt what is written.
+    pub fn draw_encodings(&self) {
+        self.draw_those(|diagnostic| diagnostic.code == Code::LegacyEncoding);
+    }
+
+    fn draw_those(&self, is_drawn: impl Fn(&Diagnostic) -> bool) {
         let mut drawn: Vec<&Diagnostic> =
-            self.diagnostics.iter().filter(|diagnostic| severities.contains(&diagnostic.severity)).collect();
+            self.diagnostics.iter().filter(|diagnostic| is_drawn(diagnostic)).collect();
         let left_out = drawn.len().saturating_sub(MOST_DRAWN);
         if left_out > 0 {
             drawn.sort_by_key(|diagnostic| diagnostic.severity != Severity::Error);
@@ -56,7 +65,7 @@ impl Report {
     /// For commands other than `check`: the value, or else the errors in full and the failure.
     pub fn require<T>(&self, value: Option<T>) -> Result<T, Failure> {
         value.ok_or_else(|| {
-            self.draw(&[Severity::Error]);
+            self.draw_those(|found| found.severity == Severity::Error || found.code == Code::LegacyEncoding);
             Failure::Fault(format!("{}; nothing was written", self.tally()))
         })
     }

@@ -2,7 +2,7 @@
 
 mod merging;
 
-use crate::support::{FUNCTIONS, Project};
+use crate::support::{FUNCTIONS, Project, from_the_reference};
 
 const SCRIPT: &str = "gencode.sh";
 const SCHEMAS: &str = "test/core_tests/torch_npu_OpApi_schema_all.json";
@@ -15,7 +15,7 @@ const BASE_LIST: &str = "test/unsupported_ops_info_base.yaml";
 const GENERATE: &str = "generate op_plugin/config";
 
 /// Its JSON files lag behind its specs, and are as untidy as hand-kept ones get.
-fn fork() -> Project {
+pub fn fork() -> Project {
     let fork = Project::base_in("op_plugin/config");
     fork.write(SCRIPT, include_str!("fork/gencode.sh"));
     fork.write(SCHEMAS, include_str!("fork/schemas.json"));
@@ -27,7 +27,7 @@ fn fork() -> Project {
     fork
 }
 
-fn adopted() -> Project {
+pub fn adopted() -> Project {
     let fork = fork();
     fork.run("adopt .").exits(0);
     fork
@@ -96,7 +96,6 @@ fn a_fault_anywhere_leaves_everything_as_it_was() {
         (ALLOWLIST, b"{\"torch_npu\": {\"v2.1\": [1]}}", 1, "publicAPI.json:1: expected a list of strings"),
         ("op_plugin/config/derivatives.yaml", b"backward: [", 1, "yaml-syntax"),
         ("op_plugin/config/opgen.yaml", b"out: elsewhere", 1, "take `target` and `out` out of"),
-        (DOCS, b"# \xb9\xa6", 2, "cannot read"),
         (".gitignore/folder", b"", 2, ".gitignore"),
     ] {
         let fork = fork();
@@ -109,6 +108,31 @@ fn a_fault_anywhere_leaves_everything_as_it_was() {
 }
 
 #[test]
+fn files_in_gbk_keep_their_bytes() {
+    const COMMENT: &[u8] = b"# \xb9\xa6\xc4\xdc\xcb\xb5\xc3\xf7\n";
+    let (clean, fork) = (adopted(), fork());
+    let paths = [SCRIPT, METAS, LIST, BASE_LIST];
+    paths.iter().for_each(|path| fork.write(path, [COMMENT, &fork.bytes(path)].concat()));
+    let note = b"{\"\xcb\xb5\xc3\xf7\": [],";
+    fork.write(ALLOWLIST, [note, &fork.bytes(ALLOWLIST)[1..]].concat());
+    fork.run("adopt .").exits(0).says("read as GBK").says("gencode.sh:1:3");
+    for project in [&clean, &fork] {
+        project.edit(
+            FUNCTIONS,
+            "\nsymint:",
+            "  - {func: npu_new(Tensor x) -> Tensor, op_api: v2.7, exposed: v2.7}\n\nsymint:",
+        );
+        project.run(GENERATE).exits(0);
+    }
+    paths
+        .iter()
+        .for_each(|path| assert!(fork.bytes(path) == [COMMENT, &clean.bytes(path)].concat(), "{path}"));
+    assert!(clean.read(ALLOWLIST).contains("npu_new"));
+    assert!(fork.bytes(ALLOWLIST) == [note, &clean.bytes(ALLOWLIST)[1..]].concat());
+    fork.run("check op_plugin/config").says("_meta_registrations.py:1:3");
+}
+
+#[test]
 fn output_of_the_reference_or_of_another_flavor_is_removed() {
     let fork = adopted();
     let stale = [
@@ -118,7 +142,7 @@ fn output_of_the_reference_or_of_another_flavor_is_removed() {
         "op_plugin/ops/atb/AtbOpsInterface.cpp",
         "op_plugin/include/AtbOpsInterface.h",
     ];
-    stale.iter().for_each(|path| fork.write(path, "// from the reference"));
+    stale.iter().for_each(|path| fork.write(path, from_the_reference(path)));
     fork.run(GENERATE).exits(0).says("5 removed");
     assert!(stale.iter().all(|path| !fork.path(path).exists()));
 }
@@ -164,6 +188,14 @@ mod script {
     }
 
     #[test]
+    fn a_failure_spares_a_hand_written_header() {
+        let fork = adopted();
+        fork.write("op_plugin/OpInterface.h", "// mine\n");
+        gencode(&fork, OPGEN).exits(1).says("did not generate");
+        assert_eq!(fork.read("op_plugin/OpInterface.h"), "// mine\n");
+    }
+
+    #[test]
     fn each_run_replaces_the_splice_of_the_last() {
         let fork = fork();
         fork.write(BASE_LIST, "sin: [float64]\n");
@@ -189,6 +221,7 @@ mod script {
             git("init");
             let before = git("status --porcelain -uall");
             fork.run(&format!("{GENERATE} --flavor {flavor}")).exits(0);
+            fork.write(".opgen-host/CMakeLists.txt", "");
             assert_eq!(git("status --porcelain -uall"), before);
         }
     }

@@ -6,6 +6,7 @@ mod lists;
 mod metas;
 
 use crate::codes::unpack;
+use crate::support::from_the_reference;
 
 const META: &str =
     "#> /op_plugin/python/meta/_meta_registrations.py\nimport torch\nfrom torch.library import impl\n";
@@ -72,8 +73,11 @@ fn generated_files_are_not_hand_written() {
     let fixture = spec("npu_f(Tensor x) -> Tensor", keys) + META + "#> /op_plugin/ops/opapi/Other.cpp\n";
     let (project, check) = unpack(fixture.as_bytes());
     project.run("generate op_plugin/config").exits(0);
-    project.write("op_plugin/ops/opapi/StructKernelNpuOpApi_7.cpp", body);
+    let shard = "op_plugin/ops/opapi/StructKernelNpuOpApi_7.cpp";
+    project.write(shard, [body, from_the_reference(shard)].concat());
     project.run(&format!("{check} --deny-warnings")).exits(0);
+    project.write(shard, body);
+    project.run(&check).says("duplicate-body");
 }
 
 #[test]

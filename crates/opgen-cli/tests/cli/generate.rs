@@ -5,7 +5,7 @@ use std::time::SystemTime;
 
 use similar::{ChangeTag, TextDiff};
 
-use crate::support::{ADAPTERS, FUNCTIONS, Project, joined};
+use crate::support::{ADAPTERS, FUNCTIONS, Project, from_the_reference, joined};
 
 #[test]
 fn a_second_run_touches_nothing() {
@@ -70,7 +70,8 @@ fn an_error_writes_nothing() {
 #[test]
 fn stale_and_reference_files_go_and_foreign_files_stay() {
     let project = Project::base();
-    project.write("generated/op_plugin/OpInterfaceEverything.cpp", "// from the Python generator\n");
+    let superseded = "op_plugin/OpInterfaceEverything.cpp";
+    project.write(&format!("generated/{superseded}"), from_the_reference(superseded));
     project.write("generated/op_plugin/ops/opapi/Mine.cpp", "// mine\n");
     project.spec("opgen.yaml", "shards: 5");
     assert_eq!(project.generate("").keys().filter(|path| path.starts_with(ADAPTERS)).count(), 5);

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::support::{FUNCTIONS, Project};
 
 const EVERY_KIND: &str = include_str!("../../../../tests/operators/every_kind.json");
-const TWICE: &str = r#"{
+pub const TWICE: &str = r#"{
   "op": "Twice",
   "input_desc": [{"name": "x", "param_type": "required", "type": ["half"], "format": ["ND"]}],
   "output_desc": [{"name": "y", "type": "half", "format": "ND"}],
@@ -148,6 +148,47 @@ fn entries_are_added_after_the_last_custom_op() {
     assert!(
         project.read("specs/op_plugin_functions.yaml").contains("\ncustom:  # none yet\n  - func: twice(")
     );
+}
+
+#[test]
+fn the_file_keeps_its_encoding() {
+    const TEXT: &str = "# 算子\nall_version: [v2.7]\ncustom: []  # 算子\n";
+    let ways: [fn(&str) -> Vec<u8>; 2] = [
+        |text| text.split("算子").map(str::as_bytes).collect::<Vec<_>>().join(&b"\xcb\xe3\xd7\xd3"[..]),
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+    ];
+    let imported = |bytes: Vec<u8>| {
+        let project = Project::empty();
+        project.spec(FUNCTIONS, bytes);
+        import(&project, "op.json", TWICE).exits(0);
+        project.bytes("specs/op_plugin_functions.yaml")
+    };
+    let clean = String::from_utf8(imported(TEXT.into())).unwrap();
+    ways.iter().for_each(|save| assert!(imported(save(TEXT)) == save(&clean)));
+}
+
+#[cfg(unix)]
+#[test]
+fn sources_behind_a_link_are_seen_and_kept() {
+    let project = Project::empty();
+    import(&project, "op.json", TWICE).exits(0);
+    std::fs::rename(project.path("specs/kernels/twice"), project.path("shared")).unwrap();
+    project.link("specs/kernels/twice", "../../shared");
+    project.link("specs/kernels/loop", "../..");
+    project.write("shared/twice.cpp", project.read("shared/twice.cpp") + "// mine\n");
+    let before = project.files("shared");
+    import(&project, "op.json", TWICE.replace("Twice", "Other")).exits(0).says("wrote 3 files");
+    project.run("generate specs --scaffold").exits(0);
+    assert!(project.files("shared") == before);
+
+    // A revision is read in the same way.
+    project.write("shared/tiling.cpp", "");
+    for line in ["init", "add specs shared", "-c user.name=t -c user.email=t commit -m t"] {
+        crate::support::Run::of(project.program("git").args(line.split(' '))).exits(0);
+    }
+    for command in ["check specs", "diff HEAD:specs HEAD:specs"] {
+        project.run(command).exits(1).says("`kernels/twice` has no tiling function");
+    }
 }
 
 #[test]

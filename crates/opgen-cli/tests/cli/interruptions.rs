@@ -72,3 +72,77 @@ fn runs_at_once_leave_the_output_of_one_of_them() {
     let together = project.files("generated");
     assert!(flags.iter().any(|flags| project.generate(flags) == together));
 }
+
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod at_every_step {
+    use super::*;
+    use crate::{adopt, import};
+
+    /// Kills `command` at each of its steps in turn. What is run `then` must end as if it had not been killed.
+    fn assert_repaired(start: impl Fn() -> Project, command: &str, then: impl Fn(&Project)) {
+        let tools = Project::empty();
+        tools.write("kill_at.c", include_str!("kill_at.c"));
+        Run::of(tools.program("cc").args(["-shared", "-fPIC", "-o", "kill_at.so", "kill_at.c", "-ldl"]))
+            .exits(0);
+        let mut ends = Vec::new();
+        for step in 1.. {
+            let project = start();
+            let mut doomed = project.command(command);
+            let run =
+                Run::of(doomed.env("LD_PRELOAD", tools.path("kill_at.so")).env("KILL_AT", step.to_string()));
+            then(&project);
+            ends.push(project.files(""));
+            if run.status.is_some() {
+                run.exits(0);
+                break;
+            }
+        }
+        assert!(ends.len() > 4, "it was killed only {} times", ends.len() - 1);
+        assert_eq!(ends.iter().position(|end| Some(end) != ends.last()), None);
+    }
+
+    #[test]
+    fn a_forks_json_files_and_ledger_stay_in_step() {
+        const GENERATE: &str = "generate op_plugin/config";
+        const ENTRY: &str = "  - {func: npu_new(Tensor x) -> Tensor, op_api: v2.7, exposed: v2.7}\n";
+        let start = || {
+            let fork = adopt::adopted();
+            fork.run(GENERATE).exits(0);
+            fork.edit(FUNCTIONS, "\nsymint:", &format!("{ENTRY}\nsymint:"));
+            fork
+        };
+        assert_repaired(start, GENERATE, |fork| {
+            fork.edit(FUNCTIONS, ENTRY, "");
+            fork.run(GENERATE).exits(0);
+            assert!(fork.files("").values().all(|text| !text.contains("npu_new")));
+        });
+    }
+
+    #[test]
+    fn files_with_no_banner_stay_opgens() {
+        let start = || {
+            let project = Project::empty();
+            project.write("op.json", import::TWICE);
+            project.run("import op.json --into specs").exits(0);
+            project.generate("");
+            project.edit(FUNCTIONS, "twice(", "again(");
+            project.edit(FUNCTIONS, "[1,2]", "[3]");
+            project
+        };
+        assert_repaired(start, "generate specs", |project| {
+            project.edit(FUNCTIONS, "[3]", "[4]");
+            project.generate("");
+        });
+    }
+
+    #[test]
+    fn an_import_is_finished() {
+        const IMPORT: &str = "import op.json --into specs";
+        let start = || {
+            let project = Project::empty();
+            project.write("op.json", import::TWICE);
+            project
+        };
+        assert_repaired(start, IMPORT, |project| _ = project.run(IMPORT).exits(0));
+    }
+}

@@ -28,6 +28,59 @@ fn encodings_and_line_breaks_change_nothing() {
 }
 
 #[test]
+fn a_file_that_is_not_unicode_gets_a_warning_at_the_line_that_shows_it() {
+    const GBK: &[u8] = b"// \xcb\xe3\xd7\xd3\n";
+    let project = Project::empty();
+    project.run("new .").exits(0);
+    project.spec("opgen.yaml", project.read("specs/opgen.yaml") + "templates: patched\n");
+    project.spec("kernels/square.asc", [GBK, &project.bytes("specs/kernels/square.asc")].concat());
+    for path in ["csrc/mine.cpp", "patched/common/redirect.cpp.j2", "kernels/unused.h"] {
+        project.spec(path, GBK);
+    }
+    project.spec("rules.yaml", ["# 规则\n#".as_bytes(), GBK].concat());
+    let run = project.run("generate specs").exits(0);
+    let places: Vec<_> =
+        run.stderr.lines().filter_map(|line| line.trim().strip_prefix("--> specs/")).collect();
+    assert_eq!(
+        places,
+        [
+            "rules.yaml:2:5",
+            "kernels/square.asc:1:4",
+            "patched/common/redirect.cpp.j2:1:4",
+            "csrc/mine.cpp:1:4"
+        ]
+    );
+    assert_eq!(run.stderr.matches("was read as GBK").count(), 4, "{}", run.stderr);
+    project.spec("opgen.yaml", project.read("specs/opgen.yaml") + "allow: [legacy-encoding]\n");
+    project.run("check specs --deny-warnings").exits(0);
+}
+
+#[test]
+fn sources_are_copied_byte_for_byte() {
+    let project = Project::empty();
+    project.run("new .").exits(0);
+    let kernel = project.read("specs/kernels/square.asc");
+    let crlf = format!("// no\u{a0}break\n{kernel}").replace('\n', "\r\n").into_bytes();
+    let gbk = [b"// \xcb\xe3\xd7\xd3\n", kernel.as_bytes()].concat();
+    // No compiler reads a mark in the middle of a file, or UTF-16.
+    let (marked, wide) = (format!("\u{feff}{kernel}").into_bytes(), utf16(&kernel, u16::to_le_bytes));
+    for (saved, copied) in
+        [(&crlf, &crlf[..]), (&gbk, &gbk), (&marked, kernel.as_bytes()), (&wide, kernel.as_bytes())]
+    {
+        let copies = [
+            ("kernels/square.asc", "csrc/kernels/sources/square.asc"),
+            ("csrc/a.h", "csrc/hand_written/a.h"),
+        ];
+        copies.iter().for_each(|(source, _)| project.spec(source, saved));
+        project.generate("");
+        for (source, copy) in copies {
+            let end = [format!("\n#line 1 \"{source}\"\n").as_bytes(), copied].concat();
+            assert!(project.bytes(&format!("generated/{copy}")).ends_with(&end), "{copy}");
+        }
+    }
+}
+
+#[test]
 fn other_spellings_change_nothing() {
     let project = Project::base();
     let clean = project.generate("");

@@ -44,7 +44,7 @@ pub(crate) fn files(generator: &Generator<'_>, ops: &[&Selected<'_>]) -> Result<
     for declared in &all {
         files.extend(declared.files()?);
     }
-    let includes = |name: &str| files.iter().any(|file| file.text.contains(name));
+    let includes = |name: &str| files.iter().any(|file| file.mentions(name));
     let support = SUPPORT
         .iter()
         .filter(|(name, _)| includes(if name.ends_with("inference.h") { "opgen_rule" } else { name }));
@@ -57,7 +57,7 @@ pub(crate) fn excerpts(generator: &Generator<'_>, each: &Selected<'_>) -> Result
     let files = declared(generator, &[each]).first().map_or(Ok(Vec::new()), Declared::files)?;
     let generated = files.into_iter().filter(|file| file.keeper == Keeper::Opgen);
     Ok(generated
-        .map(|file| Excerpt { text: file.body().to_owned(), path: file.path, part: Some(Part::CannOperator) })
+        .map(|file| Excerpt { text: file.body(), path: file.path, part: Some(Part::CannOperator) })
         .collect())
 }
 

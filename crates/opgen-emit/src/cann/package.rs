@@ -67,10 +67,10 @@ pub(super) fn files(generator: &Generator<'_>, all: &[Declared<'_, '_>]) -> Resu
     let sources: BTreeMap<_, _> = packaged
         .iter()
         .flat_map(|(_, sources)| &sources.files)
-        .map(|file| (&file.path, &file.text))
+        .map(|file| (&file.path, &file.bytes))
         .collect();
-    let copy = |(name, text): (&String, &String)| {
-        File::copy(path(&format!("op_kernel/{name}")), &format!("{KERNELS}/{name}"), text)
+    let copy = |(name, bytes): (&String, &Vec<u8>)| {
+        File::copy(path(&format!("op_kernel/{name}")), &format!("{KERNELS}/{name}"), bytes)
     };
     files.extend(sources.into_iter().map(copy));
     Ok(files)

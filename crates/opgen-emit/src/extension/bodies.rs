@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::Project;
 use crate::cpp::Signature;
 use crate::fold::{Language, fold};
-use crate::{File, Generator, Result, Selected, adapter};
+use crate::{CsrcFile, File, Generator, Result, Selected, adapter};
 
 pub(super) const HEADER: &str = "csrc/ops.h";
 pub(super) const ADAPTERS: &str = "csrc/adapters.cpp";
@@ -56,8 +56,8 @@ pub(super) fn files(project: &Project<'_, '_>) -> Result<Vec<File>> {
             )?,
         ),
     ];
-    let copy = |(path, text): &&(String, String)| {
-        File::copy(format!("csrc/hand_written/{path}"), &format!("csrc/{path}"), text)
+    let copy = |CsrcFile { path, bytes, .. }: &&CsrcFile| {
+        File::copy(format!("csrc/hand_written/{path}"), &format!("csrc/{path}"), bytes)
     };
     files.extend(project.csrc.iter().map(copy));
     files.extend(
@@ -85,7 +85,7 @@ pub(super) fn defined_in(text: &str) -> impl Iterator<Item = String> {
 
 pub(crate) fn missing(generator: &Generator<'_>, ops: &[Selected<'_>]) -> Vec<Diagnostic> {
     let defined: HashSet<String> =
-        generator.hand_written.csrc.iter().flat_map(|(_, text)| defined_in(text)).collect();
+        generator.hand_written.csrc.iter().flat_map(|file| defined_in(&file.text)).collect();
     let warn = |each: &Selected<'_>| {
         let (schema, Signature { returns, parameters, .. }) = (&each.op.schema, &each.signature);
         let why = each.operator().and_then(Operator::lacks_aclnn);

@@ -17,7 +17,9 @@ pub(crate) use bodies::missing as missing_bodies;
 pub use build::wheel_project;
 
 use crate::cpp::{Signature, Style};
-use crate::{Excerpt, File, Generator, Part, Result, Selected, adapter, cann, docstring, kernel, testing};
+use crate::{
+    CsrcFile, Excerpt, File, Generator, Part, Result, Selected, adapter, cann, docstring, kernel, testing,
+};
 
 /// The Python package that holds a fork's ops on the host.
 pub const HOST_PACKAGE: &str = "opgen_host_ops";
@@ -38,8 +40,8 @@ pub(crate) struct Project<'s, 'a> {
     ops: Vec<&'s Selected<'a>>,
     /// Those and the others, which hand-written code may name.
     declared: &'s [Selected<'a>],
-    /// The path and the text of the hand-written files that are built.
-    csrc: Vec<&'a (String, String)>,
+    /// The hand-written files that are built.
+    csrc: Vec<&'a CsrcFile>,
 }
 
 impl<'s, 'a> Project<'s, 'a> {

@@ -20,7 +20,8 @@ impl<'a> Project<'_, 'a> {
                 .map(base)
                 .collect()
         };
-        let files: Vec<(_, Vec<&str>)> = self.csrc.iter().map(|file| (*file, bodies_in(&file.1))).collect();
+        let files: Vec<(_, Vec<&str>)> =
+            self.csrc.iter().map(|file| (*file, bodies_in(&file.text))).collect();
         let mut wanted: HashSet<&str> = self.ops.iter().filter(|each| chosen(each.op)).map(base).collect();
         loop {
             let before = wanted.len();
@@ -37,7 +38,7 @@ impl<'a> Project<'_, 'a> {
             }
             let words: HashSet<&str> = csrc
                 .iter()
-                .flat_map(|(_, text)| text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_'))
+                .flat_map(|file| file.text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_'))
                 .collect();
             wanted.extend(self.ops.iter().filter(|each| words.contains(bodies::name(each))).map(base));
             if wanted.len() == before {

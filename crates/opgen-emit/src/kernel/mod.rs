@@ -98,7 +98,7 @@ pub(crate) fn files(generator: &Generator<'_>, ops: &[&Selected<'_>], root: &str
             launcher_path(root, launch),
             &generator.templates.render("kernel/launchers.asc.j2", &view)?,
         ));
-        copies.extend(launch.files.iter().map(|file| (&file.path, &file.text)));
+        copies.extend(launch.files.iter().map(|file| (&file.path, &file.bytes)));
         let is_narrow = ops.iter().all(|(each, _)| !each.op.socs.is_empty());
         kernels.push(Library {
             stem,
@@ -106,8 +106,8 @@ pub(crate) fn files(generator: &Generator<'_>, ops: &[&Selected<'_>], root: &str
             files: launch.files.iter().map(|file| cmake::quoted(&format!("sources/{}", file.path))).collect(),
         });
     }
-    files.extend(copies.into_iter().map(|(path, text)| {
-        File::copy(format!("{root}/{KERNELS}/sources/{path}"), &format!("{KERNELS}/{path}"), text)
+    files.extend(copies.into_iter().map(|(path, bytes)| {
+        File::copy(format!("{root}/{KERNELS}/sources/{path}"), &format!("{KERNELS}/{path}"), bytes)
     }));
     let socs = generator.socs();
     let view = BuildView {

@@ -21,7 +21,7 @@ pub(crate) use docs::is_wanted as wants_docstring;
 pub(crate) use excerpts::excerpts;
 pub use features::Features;
 pub(crate) use meta::module as meta_module;
-pub use reference::is_reference_output;
+pub use reference::{is_reference_output, is_reference_path};
 
 use crate::{File, Generator, Result, Selected, cann, kernel, testing};
 

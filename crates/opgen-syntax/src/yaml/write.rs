@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt::Write;
 
 use super::{Node, Value, boolean};
-use crate::encoding::NO_BREAK_SPACES;
+use crate::plain::NO_BREAK_SPACES;
 
 /// A string as a scalar on one line, in quotes only where it would otherwise be misread.
 pub fn scalar(text: &str) -> Cow<'_, str> {

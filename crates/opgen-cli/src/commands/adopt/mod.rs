@@ -6,8 +6,8 @@ mod splice;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use opgen_emit::{File, Generator, Keeper};
-use opgen_syntax::plural;
+use opgen_emit::Generator;
+use opgen_syntax::{Diagnostics, plural};
 
 use crate::args::Selection;
 use crate::failure::Failure;
@@ -33,7 +33,7 @@ struct Appendix {
     sign: &'static str,
 }
 
-const APPENDICES: [Appendix; 4] = [
+const APPENDICES: [Appendix; 5] = [
     Appendix {
         path: "op_plugin/python/meta/_meta_registrations.py",
         text: include_str!("../../../../../templates/adopt/meta_hook.txt"),
@@ -54,15 +54,30 @@ const APPENDICES: [Appendix; 4] = [
         text: include_str!("../../../../../templates/adopt/gitignore.txt"),
         sign: ".opgen-files.json",
     },
+    Appendix {
+        path: ".gitignore",
+        text: include_str!("../../../../../templates/adopt/gitignore_host.txt"),
+        sign: ".opgen-host",
+    },
 ];
 
 pub fn run(arguments: &Adopt) -> Result<(), Failure> {
     let root = &arguments.fork;
-    let project = open(root)?;
-    let mut plan = Plan::empty(root, if arguments.dry_run { Mode::Check } else { Mode::Write })?;
+    let mut report = Report::default();
+    let project = open(root, &mut report)?;
+    let mut plan = Plan::new(root, if arguments.dry_run { Mode::Check } else { Mode::Write })?;
     let edits = edits(root, &project)?;
-    let paths: Vec<String> = edits.iter().map(|file| file.path.clone()).collect();
-    edits.into_iter().try_for_each(|file| plan.edit(file))?;
+    let mut faults = Diagnostics::default();
+    for (path, text) in &edits {
+        let old = disk::read(&root.join(path))?.unwrap_or_default();
+        report.sources.add_code(&root.join(path).display().to_string(), &old, &mut faults);
+        plan.edit(path, text)?;
+    }
+    report
+        .diagnostics
+        .extend(faults.into_sorted().into_iter().filter_map(|fault| project.spec.settings.judge(fault)));
+    report.draw_encodings();
+    let paths: Vec<&str> = edits.iter().map(|(path, _)| path.as_str()).collect();
     if arguments.dry_run {
         terminal::print(&plan.diff())?;
     }
@@ -87,7 +102,7 @@ pub fn run(arguments: &Adopt) -> Result<(), Failure> {
     Ok(())
 }
 
-fn open(root: &Path) -> Result<Project, Failure> {
+fn open(root: &Path, report: &mut Report) -> Result<Project, Failure> {
     let specs = root.join(checkout::SPECS);
     if !specs.is_dir() || !root.join(checkout::SCRIPT).exists() {
         let hint = checkout::root_of(root).map(|root| format!("; did you mean {}?", root.display()));
@@ -99,9 +114,8 @@ fn open(root: &Path) -> Result<Project, Failure> {
             hint.unwrap_or_default()
         )));
     }
-    let mut report = Report::default();
     let selection = Selection { specs, torch: None, target: None, flavor: None };
-    let project = Project::open(&selection, None, Use::Check, &mut report)?;
+    let project = Project::open(&selection, None, Use::Check, report)?;
     let project = report.require(project)?;
     if project.spec.package.is_some() || project.out.canonicalize().ok() != root.canonicalize().ok() {
         return Err(Failure::Fault(format!(
@@ -112,32 +126,34 @@ fn open(root: &Path) -> Result<Project, Failure> {
     Ok(project)
 }
 
-/// The new text of each file that changes. The script is last: a killed run has not yet switched the build.
-fn edits(root: &Path, project: &Project) -> Result<Vec<File>, Failure> {
-    let file = |path: &str, text| File { path: path.to_owned(), text, keeper: Keeper::Fork };
+/// The path and the new text of each file that changes.
+/// The script is last: a killed run has not yet switched the build.
+fn edits(root: &Path, project: &Project) -> Result<Vec<(String, String)>, Failure> {
     let old_script = disk::read_text(&root.join(checkout::SCRIPT))?.unwrap_or_default();
     let script =
         script::adopt(&old_script).map_err(|refusal| refusal.explain(&root.join(checkout::SCRIPT)))?;
 
     let mut edits = Vec::new();
-    for appendix in APPENDICES {
-        let old = disk::read_text(&root.join(appendix.path))?.unwrap_or_default();
-        edits.extend(appendix.after(&old).map(|text| file(appendix.path, text)));
+    for appendices in APPENDICES.chunk_by(|one, next| one.path == next.path) {
+        let path = appendices[0].path;
+        let old = disk::read_text(&root.join(path))?.unwrap_or_default();
+        let new = appendices.iter().fold(old.clone(), |text, appendix| appendix.after(&text).unwrap_or(text));
+        edits.extend((new != old).then(|| (path.to_owned(), new)));
     }
     let texts = checkout::public_api(root)?;
     if !texts.contains_key(Generator::LEDGER) {
         let ledger =
             project.generator().first_ledger(&texts).map_err(|fault| Failure::within(root, &fault))?;
-        edits.push(file(Generator::LEDGER, ledger));
+        edits.push((Generator::LEDGER.to_owned(), ledger));
     }
     let script = match splice::make_repeatable(&script) {
         Some(script) => {
-            edits.extend(splice::undo_earlier_runs(root)?.into_iter().map(|(path, text)| file(&path, text)));
+            edits.extend(splice::undo_earlier_runs(root)?);
             script
         }
         None => script,
     };
-    edits.extend((script != old_script).then(|| file(checkout::SCRIPT, script)));
+    edits.extend((script != old_script).then(|| (checkout::SCRIPT.to_owned(), script)));
     Ok(edits)
 }
 

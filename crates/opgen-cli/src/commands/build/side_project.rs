@@ -53,7 +53,10 @@ pub fn source(arguments: &Build, generated: &Project) -> Result<PathBuf, Failure
         (CHOSEN_PROJECT, project.generator().files_of(is_chosen))
     };
     let (folder, files) = (project.out.join(folder), report.take(files));
-    Plan::new(&folder, &report.require(files)?, Mode::Write)?.apply()?;
+    let files = report.require(files)?;
+    let mut plan = Plan::new(&folder, Mode::Write)?;
+    plan.generate(&files, &project.inputs)?;
+    plan.apply()?;
     Ok(folder)
 }
 

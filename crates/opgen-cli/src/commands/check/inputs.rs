@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use opgen_drift::{Fork, List};
 use opgen_emit::{Generator, has_banner, is_reference_output};
-use opgen_syntax::{FileId, Sources, limits};
+use opgen_syntax::{Diagnostics, FileId, Saved, Sources};
 
 use crate::failure::Failure;
 use crate::source::{Disk, SpecSource};
@@ -14,23 +14,24 @@ const METAS: &str = "op_plugin/python/meta";
 const ALLOWLIST: &str = "test/allowlist_for_publicAPI.json";
 const SCHEMAS: &str = "test/core_tests/torch_npu_OpApi_schema_all.json";
 
-pub fn fork(root: &Path, generator: &Generator<'_>, sources: &mut Sources) -> Result<Fork, Failure> {
+pub fn fork(
+    root: &Path,
+    generator: &Generator<'_>,
+    sources: &mut Sources,
+    faults: &mut Diagnostics,
+) -> Result<Fork, Failure> {
     let mut fork = Fork::default();
     for file in Disk.files_in(&root.join("op_plugin"))?.unwrap_or_default() {
         let path = format!("op_plugin/{file}");
         let files = match path.rsplit_once('/') {
             Some((METAS, name)) if name.ends_with(".py") => &mut fork.metas,
-            _ if path.ends_with(".cpp")
-                && !file.starts_with("third_party/")
-                && !is_reference_output(&path) =>
-            {
-                &mut fork.cpp
-            }
+            _ if path.ends_with(".cpp") && !file.starts_with("third_party/") => &mut fork.cpp,
             _ => continue,
         };
-        files.extend(add(&root.join(path), |text| !has_banner(text), sources)?);
+        let is_hand_written = |bytes: &[u8]| !has_banner(bytes) && !is_reference_output(&path, bytes);
+        files.extend(add(&root.join(&path), is_hand_written, sources, faults)?);
     }
-    fork.docs = add(&root.join(checkout::DOCS), |_| true, sources)?;
+    fork.docs = add(&root.join(checkout::DOCS), |_| true, sources, faults)?;
     // What cannot be merged is for `generate` to report.
     let merged = match checkout::is_adopted(root) {
         true => generator
@@ -40,15 +41,22 @@ pub fn fork(root: &Path, generator: &Generator<'_>, sources: &mut Sources) -> Re
         false => Vec::new(),
     };
     for (path, list) in [(ALLOWLIST, &mut fork.allowlist), (SCHEMAS, &mut fork.schemas)] {
-        let merged =
-            merged.iter().find(|file| file.path == path).map(|file| sources.add(path, plain(&file.text)));
-        *list = add(&root.join(path), |_| true, sources)?.map(|file| List { file, merged });
+        let merged = merged
+            .iter()
+            .find(|(merged, _)| *merged == path)
+            .map(|(_, text)| sources.add(path, Saved::read(text.as_bytes()).code()));
+        *list = add(&root.join(path), |_| true, sources, faults)?.map(|file| List { file, merged });
     }
     Ok(fork)
 }
 
 /// The headers, at any depth, that may declare a kernel.
-pub fn headers(folders: &[PathBuf], sources: &mut Sources) -> Result<Vec<FileId>, Failure> {
+pub fn headers(
+    folders: &[PathBuf],
+    sources: &mut Sources,
+    faults: &mut Diagnostics,
+) -> Result<Vec<FileId>, Failure> {
+    let declares_kernel = |bytes: &[u8]| Saved::read(bytes).text().contains("GetWorkspaceSize");
     let mut headers = Vec::new();
     for folder in folders {
         let files = Disk
@@ -56,7 +64,7 @@ pub fn headers(folders: &[PathBuf], sources: &mut Sources) -> Result<Vec<FileId>
             .ok_or_else(|| Failure::Trouble(format!("{} is not a folder", folder.display())))?;
         let before = headers.len();
         for file in files.iter().filter(|file| file.ends_with(".h") || file.ends_with(".hpp")) {
-            headers.extend(add(&folder.join(file), |text| text.contains("GetWorkspaceSize"), sources)?);
+            headers.extend(add(&folder.join(file), declares_kernel, sources, faults)?);
         }
         if headers.len() == before {
             return Err(Failure::Trouble(format!(
@@ -70,20 +78,11 @@ pub fn headers(folders: &[PathBuf], sources: &mut Sources) -> Result<Vec<FileId>
 
 fn add(
     path: &Path,
-    is_wanted: impl Fn(&str) -> bool,
+    is_wanted: impl Fn(&[u8]) -> bool,
     sources: &mut Sources,
+    faults: &mut Diagnostics,
 ) -> Result<Option<FileId>, Failure> {
-    let Some(text) = disk::read_lossy(path)?.filter(|text| is_wanted(text)) else { return Ok(None) };
     let name = path.strip_prefix(".").unwrap_or(path).display().to_string();
-    if text.len() > limits::FILE_BYTES {
-        return Err(Failure::Trouble(format!(
-            "{name} is larger than the limit of {} MiB",
-            limits::FILE_BYTES >> 20
-        )));
-    }
-    Ok(Some(sources.add(name, plain(&text))))
-}
-
-fn plain(text: &str) -> String {
-    text.trim_start_matches('\u{feff}').replace("\r\n", "\n")
+    let bytes = disk::read(path)?.filter(|bytes| is_wanted(bytes));
+    Ok(bytes.and_then(|bytes| sources.add_code(&name, &bytes, faults)))
 }

@@ -5,7 +5,7 @@ mod inputs;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use opgen_syntax::{Severity, plural};
+use opgen_syntax::{Diagnostics, Severity, plural};
 
 use crate::args::Selection;
 use crate::failure::Failure;
@@ -39,14 +39,15 @@ pub enum ReportFormat {
 pub fn run(arguments: &Check) -> Result<(), Failure> {
     let mut report = Report::default();
     let project = Project::open(&arguments.selection, None, Use::Check, &mut report)?;
-    let headers = inputs::headers(&arguments.cann_include, &mut report.sources)?;
+    let mut faults = Diagnostics::default();
+    let headers = inputs::headers(&arguments.cann_include, &mut report.sources, &mut faults)?;
     let mut coverage = String::new();
     if let Some(project) = &project {
         // A fork's templates and ATB sources show their faults only when they are used.
         report.take(project.generator().files());
         let (spec, mut drift) = (&project.spec, Vec::new());
         if let Some(root) = checkout::root_of(&arguments.selection.specs).filter(|_| spec.package.is_none()) {
-            let fork = inputs::fork(&root, &project.generator(), &mut report.sources)?;
+            let fork = inputs::fork(&root, &project.generator(), &mut report.sources, &mut faults)?;
             drift = opgen_drift::check_fork(&project.generator(), &fork, &report.sources);
         }
         if !headers.is_empty() {
@@ -58,7 +59,9 @@ pub fn run(arguments: &Check) -> Result<(), Failure> {
             );
             drift.extend(kernels.diagnostics);
         }
-        report.diagnostics.extend(drift.into_iter().filter_map(|found| spec.settings.judge(found)));
+        report.diagnostics.extend(
+            faults.into_sorted().into_iter().chain(drift).filter_map(|found| spec.settings.judge(found)),
+        );
     }
     let is_denied = arguments.deny_warnings && report.count(Severity::Warning) > 0;
     match arguments.format {

@@ -9,6 +9,8 @@ use opgen_model::SpecFile;
 use crate::failure::Failure;
 use crate::source::SpecSource;
 
+const LINK_MODE: &str = "120000";
+
 pub struct Revision {
     /// `REV:path`. The paths that are asked for start with it, so that diagnostics name the revision.
     written: PathBuf,
@@ -70,6 +72,32 @@ impl Revision {
         }
     }
 
+    /// Links are followed, except back to one of the `open` trees, which are being listed.
+    fn walk(&self, folder: &str, open: &mut Vec<String>) -> Result<Option<Vec<String>>, Failure> {
+        let Some((tree, _)) = self.object(folder, "tree")?.filter(|(tree, _)| !open.contains(tree)) else {
+            return Ok(None);
+        };
+        let listing =
+            git(&["ls-tree", "-r", "-z", "--full-tree", &tree], "").map_err(|why| self.failure(why))?;
+        let listing = String::from_utf8_lossy(&listing);
+        let entries = listing.split_terminator('\0').filter_map(|entry| entry.split_once('\t'));
+        open.push(tree);
+        let mut files = Vec::new();
+        for (mode, file) in entries.filter(|(_, file)| !file.split('/').any(|name| name.starts_with('.'))) {
+            let path = format!("{folder}/{file}");
+            if !mode.starts_with(LINK_MODE) {
+                files.push(file.to_owned());
+            } else if let Ok(Some(linked)) = self.walk(&path, open) {
+                files.extend(linked.into_iter().map(|inner| format!("{file}/{inner}")));
+            } else if !matches!(self.object(&path, "blob"), Ok(None)) {
+                // A link out of the repository is at fault only if it is read.
+                files.push(file.to_owned());
+            }
+        }
+        open.pop();
+        Ok(Some(files))
+    }
+
     fn failure(&self, why: String) -> Failure {
         Failure::Trouble(format!("cannot read {}: {why}", self.written.display()))
     }
@@ -82,13 +110,7 @@ impl SpecSource for Revision {
     }
 
     fn files_in(&self, folder: &Path) -> Result<Option<Vec<String>>, Failure> {
-        let Some(path) = self.path_of(folder) else { return Ok(None) };
-        let Some((tree, _)) = self.object(&path, "tree")? else { return Ok(None) };
-        let listing = git(&["ls-tree", "-r", "-z", "--name-only", "--full-tree", &tree], "")
-            .map_err(|why| self.failure(why))?;
-        let is_visible = |file: &&str| !file.split('/').any(|name| name.starts_with('.'));
-        let listing = String::from_utf8_lossy(&listing);
-        Ok(Some(listing.split_terminator('\0').filter(is_visible).map(str::to_owned).collect()))
+        self.path_of(folder).map_or(Ok(None), |folder| self.walk(&folder, &mut Vec::new()))
     }
 }
 

@@ -8,7 +8,7 @@ use super::json::Malformed;
 use super::ledger::Ledger;
 use super::schemas::{self, Schemas};
 use super::{ALLOWLIST, SCHEMAS};
-use crate::{File, Generator, Keeper};
+use crate::Generator;
 
 const LEDGER: &str = "op_plugin/config/opgen_public_api.txt";
 /// It reads the JSON files, and in 7.1 knows neither `op_api` entries nor `newest`.
@@ -18,8 +18,8 @@ const TEST: &str = "test/core_tests/test_compatibility.py";
 type Texts = BTreeMap<&'static str, String>;
 
 pub struct Merged {
-    /// Those that the fork has, changed or not.
-    pub files: Vec<File>,
+    /// The path and the text of those that the fork has, changed or not.
+    pub files: Vec<(&'static str, String)>,
     /// How these files break signatures that were recorded, a line for each way.
     pub breaks: Vec<String>,
 }
@@ -46,21 +46,19 @@ impl Generator<'_> {
         let old_text = texts.get(LEDGER).map_or("", String::as_str);
         let old = Ledger::read(old_text).map_err(in_file(LEDGER))?;
         let mut ledger = old.clone();
-        let file = |path: &str, text| File { path: path.to_owned(), text, keeper: Keeper::Fork };
         let mut merged = Merged { files: Vec::new(), breaks: Vec::new() };
         if let Some(mut schemas) = self.schemas(texts)? {
             let wanted = schemas::wanted(self.spec, test_knows(texts, "op_api:"));
             merged.breaks = schemas.merge(&wanted, &mut ledger);
-            merged.files.push(file(SCHEMAS, schemas.text()));
+            merged.files.push((SCHEMAS, schemas.text()));
         }
         if let Some(mut allowlist) = self.allowlist(texts)? {
             allowlist.merge(self.spec, &mut ledger);
-            merged.files.push(file(ALLOWLIST, allowlist.text()));
+            merged.files.push((ALLOWLIST, allowlist.text()));
         }
         let ending = if old_text.contains("\r\n") { "\r\n" } else { "\n" };
         let text = if ledger == old { old_text.to_owned() } else { ledger.text().replace('\n', ending) };
-        // Last, so that a killed run can leave an entry unclaimed, but never claim one that is not there.
-        merged.files.push(file(LEDGER, text));
+        merged.files.push((LEDGER, text));
         Ok(merged)
     }
 

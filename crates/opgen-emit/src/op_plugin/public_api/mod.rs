@@ -43,7 +43,7 @@ pub(super) fn files(generator: &Generator<'_>, _: &[Selected<'_>]) -> Result<Vec
         .collect();
     let schemas =
         if entries.is_empty() { "{}\n".to_owned() } else { format!("{{\n{}\n}}\n", entries.join(",\n")) };
-    let file = |path: &str, text| File { path: path.to_owned(), text, keeper: Keeper::Fork };
+    let file = |path: &str, text| File { keeper: Keeper::Fork, ..File::bare(path.to_owned(), text) };
     Ok(vec![file(ALLOWLIST, allowlist(&public, &spec.timeline)), file(SCHEMAS, schemas)])
 }
 

@@ -8,7 +8,13 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics, FileId, Sources, Text};
 
 use crate::{KERNELS, KernelFile};
 
-pub(crate) struct KernelSources(BTreeMap<String, Result<Scanned, Diagnostic>>);
+pub(crate) struct KernelSources(BTreeMap<String, Read>);
+
+/// A file that is not text, or not Unicode, is reported only once something uses it.
+struct Read {
+    scanned: Option<Scanned>,
+    faults: Vec<Diagnostic>,
+}
 
 pub(crate) struct Scanned {
     pub file: Arc<KernelFile>,
@@ -17,18 +23,18 @@ pub(crate) struct Scanned {
 }
 
 impl KernelSources {
-    /// A file that is not text is at fault only once something uses it.
     pub fn read(files: &[(String, String, Vec<u8>)], sources: &mut Sources) -> Self {
         let scan = |(name, path, bytes): &(String, String, Vec<u8>)| {
             let mut faults = Diagnostics::default();
             let scanned = sources.add_bytes(path, bytes, &mut faults).map(|id| {
                 let text = sources.text(id);
-                let file = Arc::new(KernelFile { path: name.clone(), text: text.to_owned() });
-                Ok(Scanned { file, id, declarations: kernel::declarations(text) })
+                let file =
+                    Arc::new(KernelFile { path: name.clone(), text: text.to_owned(), bytes: bytes.clone() });
+                Scanned { file, id, declarations: kernel::declarations(text) }
             });
-            Some((name.clone(), scanned.or_else(|| faults.into_sorted().pop().map(Err))?))
+            (name.clone(), Read { scanned, faults: faults.into_sorted() })
         };
-        Self(files.iter().filter_map(scan).collect())
+        Self(files.iter().map(scan).collect())
     }
 
     /// The file that `source` names, and then those that it includes.
@@ -47,7 +53,9 @@ impl KernelSources {
     fn and_included(&self, mut paths: Vec<String>, report: &mut Diagnostics) -> Option<Vec<&Scanned>> {
         let mut files = Vec::new();
         while let Some(path) = paths.get(files.len()).cloned() {
-            let scanned = report.take(self.0.get(&path)?.as_ref().map_err(Clone::clone))?;
+            let Read { scanned, faults } = self.0.get(&path)?;
+            faults.iter().for_each(|fault| report.push(fault.clone()));
+            let scanned = scanned.as_ref()?;
             for included in &scanned.declarations.includes {
                 // What is in neither place is CANN's.
                 let places = [format!("{KERNELS}/{path}/../{included}"), format!("{KERNELS}/{included}")];

@@ -1,0 +1,119 @@
+//! What a run is about to change, kept on disk until it is done, so that the next run can undo or finish a
+//! killed one. Files that belong together, such as a fork's JSON files and their ledger, then stay in step.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::survey::Changes;
+use super::tree::{Entry, Tree};
+use super::{Error, record};
+
+/// Matches no glob of a build.
+const SUFFIX: &str = ".opgen-tmp";
+/// The journal's name while files are being staged, and the run can only be undone.
+const BEGUN: &str = ".opgen-begun.opgen-tmp";
+/// Its name once all are staged, and the run can only be finished.
+const COMMITTED: &str = ".opgen-committed.opgen-tmp";
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Journal {
+    removals: Vec<String>,
+    /// Each path, with the hash of the file that is replaced, if there is one.
+    writes: Vec<(String, Option<String>)>,
+}
+
+/// Where a file's next bytes wait, or a stale file is set aside.
+pub fn staged_path(target: &Path) -> PathBuf {
+    target.with_file_name(format!(".{}{SUFFIX}", target.file_name().unwrap_or_default().display()))
+}
+
+impl Journal {
+    pub fn begin(tree: &Tree, changes: &Changes<'_>) -> Result<Self, Error> {
+        let journal = Self {
+            removals: changes.removals.iter().map(|removal| removal.path.clone()).collect(),
+            writes: changes
+                .all_writes()
+                .map(|write| (write.path.clone(), write.old.as_deref().map(record::hash)))
+                .collect(),
+        };
+        let path = tree.root().join(BEGUN);
+        fs::write(&path, serde_json::json!(journal).to_string())
+            .inspect_err(|_| _ = fs::remove_file(&path))
+            .map_err(Error::io("write", &path))?;
+        Ok(journal)
+    }
+
+    /// Puts the staged files in place. If that fails, the next run goes on with it.
+    pub fn commit(&self, tree: &Tree) -> Result<(), Error> {
+        let path = tree.root().join(COMMITTED);
+        fs::rename(tree.root().join(BEGUN), &path).map_err(Error::io("write", &path))?;
+        self.settle(tree, COMMITTED, |_, _| Ok(true))
+    }
+
+    pub fn abandon(&self, tree: &Tree) -> Result<(), Error> {
+        self.settle(tree, BEGUN, |_, _| Ok(false))
+    }
+
+    /// Renames each staged file that `is_due`, and removes the others. The journal goes last.
+    fn settle(
+        &self,
+        tree: &Tree,
+        name: &str,
+        is_due: impl Fn(&Path, Option<&str>) -> Result<bool, Error>,
+    ) -> Result<(), Error> {
+        for target in self.removals.iter().flat_map(|path| tree.locate(path)) {
+            remove(tree, &staged_path(&target))?;
+        }
+        for (path, old_hash) in &self.writes {
+            let Ok(target) = tree.locate(path) else { continue };
+            let staged = staged_path(&target);
+            match staged.is_file() && is_due(&target, old_hash.as_deref())? {
+                true => fs::rename(staged, &target).map_err(Error::io("replace", &target))?,
+                false => remove(tree, &staged)?,
+            }
+        }
+        remove(tree, &tree.root().join(name))
+    }
+
+    /// One that was cut short lists nothing, and nothing had been staged yet.
+    fn read(tree: &Tree, name: &str) -> Result<Option<Self>, Error> {
+        Ok(match Entry::read(&tree.root().join(name))? {
+            Entry::File(bytes) => Some(serde_json::from_slice(&bytes).unwrap_or_default()),
+            Entry::Missing | Entry::Other => None,
+        })
+    }
+}
+
+/// Whether a run was killed when some of its files may have been in place, and others not.
+pub fn is_unfinished(folder: &Path) -> bool {
+    folder.join(COMMITTED).is_file()
+}
+
+/// Undoes or finishes a killed run. A file that someone has changed since then stays as it is.
+pub fn recover(tree: &Tree) -> Result<(), Error> {
+    if let Some(journal) = Journal::read(tree, BEGUN)? {
+        journal.abandon(tree)?;
+    }
+    let is_untouched = |target: &Path, old_hash: Option<&str>| {
+        Ok(match Entry::read(target)? {
+            Entry::Missing => true,
+            Entry::File(bytes) => Some(record::hash(&bytes).as_str()) == old_hash,
+            Entry::Other => false,
+        })
+    };
+    Journal::read(tree, COMMITTED)?.map_or(Ok(()), |journal| journal.settle(tree, COMMITTED, is_untouched))
+}
+
+fn remove(tree: &Tree, path: &Path) -> Result<(), Error> {
+    if path.symlink_metadata().is_ok()
+        && let Err(error) = fs::remove_file(path)
+        && error.kind() != ErrorKind::NotFound
+    {
+        return Err(Error::io("remove", path)(error));
+    }
+    tree.prune(path);
+    Ok(())
+}
