@@ -5,7 +5,7 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics, Sources};
 
 use crate::Entry;
 
-/// `text` is the file as it is saved, and `path` what diagnostics call it.
+/// `text` has the line breaks that the file was saved with, and `path` is what diagnostics call it.
 pub fn append(
     text: &str,
     path: &str,
@@ -16,9 +16,10 @@ pub fn append(
     let file = sources.add_bytes(path, text.as_bytes(), report)?;
     let root = yaml::read(sources, file, report)?;
     let sections = root.as_map().unwrap_or_default();
-    let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
-    let mut lines: Vec<String> = text.split_inclusive('\n').map(str::to_owned).collect();
-    if let Some(last) = lines.last_mut().filter(|last| !last.ends_with('\n')) {
+    let newline = ["\r\n", "\n", "\r"].into_iter().find(|newline| text.contains(newline)).unwrap_or("\n");
+    let line_end = &newline[newline.len() - 1..];
+    let mut lines: Vec<String> = text.split_inclusive(line_end).map(str::to_owned).collect();
+    if let Some(last) = lines.last_mut().filter(|last| !last.ends_with(line_end)) {
         last.push_str(newline);
     }
     let line_of = |span| (sources.position(span).line - 1).min(lines.len());

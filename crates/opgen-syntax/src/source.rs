@@ -69,11 +69,11 @@ impl Sources {
         let saved = self.read(name, bytes, report)?;
         let (text, fault) = plain::text(&saved);
         let file = self.add(name, text);
+        self.report_encoding(file, &saved, report);
         if let Some((range, message)) = fault {
             let fault = Diagnostic::new(Code::InvalidEncoding, Span::new(file, range), message);
             return report.fail(fault.help(ADVICE));
         }
-        self.report_encoding(file, &saved, report);
         Some(file)
     }
 

@@ -151,9 +151,10 @@ fn entries_are_added_after_the_last_custom_op() {
 }
 
 #[test]
-fn the_file_keeps_its_encoding() {
+fn the_file_keeps_its_encoding_and_line_breaks() {
     const TEXT: &str = "# 算子\nall_version: [v2.7]\ncustom: []  # 算子\n";
-    let ways: [fn(&str) -> Vec<u8>; 2] = [
+    let ways: [fn(&str) -> Vec<u8>; 3] = [
+        |text| text.replace('\n', "\r").into(),
         |text| text.split("算子").map(str::as_bytes).collect::<Vec<_>>().join(&b"\xcb\xe3\xd7\xd3"[..]),
         |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
     ];

@@ -37,7 +37,7 @@ fn project() -> Project {
     project.spec("opgen.yaml", "allow: unused-argument\n");
     project.spec("kernels/scale.asc", SOURCE);
     project.spec("kernels/shared/tiling.h", HEADER);
-    project.spec("kernels/unused.asc", b"\xff\x00\xfe");
+    project.spec("kernels/unused.asc", b"\xef\xbb\xbf\xff\x00\xfe");
     project
 }
 
@@ -69,7 +69,7 @@ fn each_mistake_gives_one_diagnostic() {
         (FUNCTIONS, "scale.asc", "scael.asc", "there is no file `kernels/scael.asc`"),
         (FUNCTIONS, "kernels/scale.asc", "kernels/../../scale.asc", "is not in `kernels/`"),
         (FUNCTIONS, "kernels/scale.asc", "/kernels/scale.asc", "is not in `kernels/`"),
-        (FUNCTIONS, "scale.asc", "unused.asc", "control character U+0000"),
+        (FUNCTIONS, "scale.asc", "unused.asc", "not valid UTF-8"),
         (FUNCTIONS, "scale<half>", "scale", "takes 1 template argument"),
         (FUNCTIONS, "scale<half>", "scale<half, 2>", "takes 1 template argument"),
         (FUNCTIONS, ", factor, tiling", ", tiling", "takes 6 arguments, and is given 5"),

@@ -56,6 +56,18 @@ fn a_file_that_is_not_unicode_gets_a_warning_at_the_line_that_shows_it() {
 }
 
 #[test]
+fn an_error_from_a_misreading_comes_with_the_encoding() {
+    let project = Project::base();
+    project.spec("rules.yaml", ["# 自定义算子的规则，请勿修改\n# ".as_bytes(), b"\xff\x1b\n"].concat());
+    project
+        .run("generate specs")
+        .exits(1)
+        .says("error[invalid-encoding]")
+        .says("was read as")
+        .says("rules.yaml:2:3");
+}
+
+#[test]
 fn sources_are_copied_byte_for_byte() {
     let project = Project::empty();
     project.run("new .").exits(0);
