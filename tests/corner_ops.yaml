@@ -44,3 +44,36 @@
     dvm: all_version
     checks:
       - that: x.sizes() == at::IntArrayRef{a, b} || broadcast_ops_npu_output_size(x.sizes(), size).size() > 1
+
+  - func: pass_locals(Tensor x, bool flag, str mode, str? label, int[] dims) -> ()
+    op_api: all_version
+    gen_opapi:
+      new_params:
+        dim: 'flag ? -1 : 0'
+        unknown: 'x.is_signed() ? -2 : 0'
+        narrow: static_cast<int32_t>(dim)
+        word: mode
+        maybe_word: label
+        sizes: dims.vec()
+        pair: '{x, x}'
+        kind: x.dtype()
+      exec: aclnnRecord, dim, unknown, narrow, word, maybe_word, sizes, pair, kind
+
+  - func: pass_lists(Tensor x, bool[] flags, Tensor?[] maybe, Tensor[]? more, MemoryFormat format) -> ()
+    op_api: all_version
+    gen_opapi:
+      exec: aclnnRecord
+
+  - func: increment_aliases(Tensor(a!) x, Tensor(b!) y) -> Tensor
+    op_api: all_version
+    gen_opapi:
+      contiguous: [x, y]
+      new_params: {same: x, step: x.stride(0)}
+      out: {size: '{step}', dtype: x, fill: 0}
+      exec: aclnnIncrement, same, y, step, x.is_contiguous(), concat_dims({step}, {y.stride(1)})
+
+  - func: shard(Tensor x, int parts, int[] dims) -> Tensor
+    op_api: all_version
+    gen_opapi:
+      out: {size: 'c10::DimVector{x.size(0) / parts, x.size(0) % x.size(1), dims[1], dims.back()}', dtype: x, fill: 0}
+      exec: aclnnRecord, out

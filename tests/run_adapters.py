@@ -124,6 +124,32 @@ def test_written_tensors_are_copied_back():
     assert whole.tolist() == [[2, 1, 1, 0]] * 3
 
 
+def test_locals_reach_the_kernel_as_arguments_do(calls):
+    x = torch.ones(1)
+    call(npu.pass_locals, x, True, "sum", None, [2, -3])
+    assert calls == [(-1, -2, ("int32_t", -1), "sum", None, [2, -3], [x, x], "Float")]
+
+
+def test_lists_that_op_plugin_does_not_know_become_ones_that_it_does(calls):
+    x = torch.ones(1)
+    call(npu.pass_lists, x, [True, False], [None, x], None, torch.channels_last)
+    assert calls == [(x, [True, False], [None, x], [], 2)]
+
+
+def test_one_copy_serves_every_name_and_is_what_strides_describe(calls):
+    x = torch.zeros(3, 4).t()
+    # A size is the caller's business, as it is in Meta.
+    assert call(npu.increment_aliases, x, x).shape == (1,)
+    assert (x.unique().tolist(), calls[0][2:]) == ([2], (3, True, [3, 1]))
+
+
+def test_what_would_crash_raises_alike():
+    x = torch.ones(4, 3)
+    assert call(npu.shard, x, 2, [5, 6, 7]).shape == (2, 1, 6, 7)
+    assert refusal(npu.shard, x, 0, [5, 6]) == refusal(npu.shard, x[:, :0], 1, [5, 6]) == "division by zero"
+    assert refusal(npu.shard, x, 2, [5]) == "index 1 is out of range for 1 items"
+
+
 def test_scratch_filled_and_absent_outputs(calls):
     x = torch.ones(3, 5)
     filled, grad_bias, placeholder = call(npu.with_extras, x)

@@ -114,7 +114,12 @@ def python(generated, module):
 
 def test_much_of_the_text_reaches_the_compiler_as_written(generated):
     """Otherwise the tests below would compare opgen with nothing but itself."""
-    kept = sum(generated.values[f"v{at}"].split() == text.split() for at, text in enumerate(EXPRESSIONS))
+
+    def without_guards(text):
+        return re.sub(r"opgen::(divide|modulo|element|nonempty|present)|\.at\b|[\s()\[\],/%]", "", text)
+
+    values = generated.values
+    kept = sum(without_guards(values[f"v{at}"]) == without_guards(text) for at, text in enumerate(EXPRESSIONS))
     print(f"{len(EXPRESSIONS)} expressions, {kept} as written")
     assert kept >= 250 and len(EXPRESSIONS) - kept >= 100
 

@@ -74,12 +74,12 @@ def corners(opgen, tmp_path_factory):
 
 @pytest.mark.parametrize("queue", "012")
 def test_corners(corners, queue):
-    assert passed(corners(CORNERS / "corner_cases.py", queue)) == 15
+    assert passed(corners(CORNERS / "corner_cases.py", queue)) == 26
 
 
 @pytest.mark.parametrize("queue", "012")
 def test_launches(corners, queue):
-    assert passed(corners(CORNERS / "launch_cases.py", queue)) == 13
+    assert passed(corners(CORNERS / "launch_cases.py", queue)) == 17
 
 
 def test_the_generated_tests_catch_mistakes(corners):

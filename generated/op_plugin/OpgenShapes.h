@@ -10,6 +10,7 @@
 #include <array>
 #include <cmath>
 #include <initializer_list>
+#include <iterator>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -20,6 +21,8 @@
 #include <ATen/ExpandUtils.h>
 #include <ATen/native/TypeProperties.h>
 #include <c10/core/SymFloat.h>
+
+#include "opgen/copies.h"
 
 namespace opgen {
 
@@ -48,6 +51,8 @@ inline int64_t concrete(int64_t size) { return size; }
 inline int64_t concrete(int size) { return size; }
 inline double concrete(const c10::SymFloat& number) { return number.expect_float(); }
 inline double concrete(double number) { return number; }
+inline bool concrete(const c10::SymBool& flag) { return flag.guard_bool(__FILE__, __LINE__); }
+inline bool concrete(bool flag) { return flag; }
 
 inline c10::SmallVector<int64_t, 8> concrete(const Shape& shape)
 {
@@ -105,11 +110,22 @@ Number max(const Number& a, const Number& b)
     }
 }
 
+// On a symbolic number, this adds no guard, and is checked when the graph runs.
+template <class Number>
+Number divisor(const Number& number)
+{
+    if constexpr (std::is_arithmetic_v<Number>) {
+        TORCH_CHECK(number != 0, "division by zero");
+    } else {
+        TORCH_CHECK(number.sym_ne(Number(0)).expect_true(__FILE__, __LINE__), "division by zero");
+    }
+    return number;
+}
+
 // Division that rounds toward zero, as it does on int64_t. On a symbolic size, / rounds down.
 inline c10::SymInt quotient(const c10::SymInt& a, const c10::SymInt& b)
 {
-    TORCH_CHECK(b != 0, "a size is divided by zero");
-    const c10::SymInt magnitude = abs(a) / abs(b);
+    const c10::SymInt magnitude = abs(a) / abs(divisor(b));
     return (a < 0) == (b < 0) ? magnitude : -magnitude;
 }
 
@@ -142,10 +158,15 @@ int64_t length(const List& list)
     return static_cast<int64_t>(list.size());
 }
 
+inline void check_index(int64_t index, int64_t length)
+{
+    TORCH_CHECK(0 <= index && index < length, "index ", index, " is out of range for ", length, " items");
+}
+
 template <class List>
 typename List::value_type item(const List& list, int64_t index)
 {
-    TORCH_CHECK_INDEX(0 <= index && index < length(list), "index ", index, " is out of range for ", length(list), " items");
+    check_index(index, length(list));
     return *std::next(list.begin(), index);
 }
 
@@ -254,44 +275,102 @@ inline int64_t lookup(
     return found->second;
 }
 
-inline at::Tensor contiguous(const at::Tensor& tensor) { return tensor.defined() ? tensor.contiguous() : tensor; }
-inline at::Tensor contiguous(const c10::optional<at::Tensor>& tensor) { return contiguous(tensor.value_or(at::Tensor())); }
+// The guards around an author's text. Each keeps the type of what it stands for, and checks only the types that it knows.
 
-inline std::vector<at::Tensor> contiguous(at::TensorList tensors)
+template <class Value, class = void>
+constexpr bool is_list = false;
+
+template <class Value>
+constexpr bool is_list<Value, std::void_t<decltype(std::declval<Value>().begin() + std::declval<Value>().size())>> = true;
+
+template <class Value, class = void>
+constexpr bool is_optional = false;
+
+template <class Value>
+constexpr bool is_optional<Value, std::void_t<decltype(std::declval<Value>().has_value())>> = true;
+
+template <class Value>
+constexpr bool is_number = std::is_arithmetic_v<Value> || std::is_same_v<Value, c10::SymInt>;
+
+template <class A, class B>
+auto divide(const A& a, const B& b)
 {
-    std::vector<at::Tensor> copies;
-    for (const auto& tensor : tensors) {
-        copies.push_back(contiguous(tensor));
+    if constexpr (is_number<A> && is_number<B>) {
+        divisor(b);
     }
-    return copies;
+    return a / b;
 }
 
-inline std::vector<at::Tensor> contiguous(const c10::optional<at::TensorList>& tensors)
+template <class A, class B>
+auto modulo(const A& a, const B& b)
 {
-    return contiguous(tensors.value_or(at::TensorList()));
-}
-
-inline std::vector<at::Tensor> contiguous(const c10::List<c10::optional<at::Tensor>>& tensors)
-{
-    std::vector<at::Tensor> copies;
-    for (const c10::optional<at::Tensor>& tensor : tensors.vec()) {
-        copies.push_back(contiguous(tensor));
+    if constexpr (is_number<A> && is_number<B>) {
+        divisor(b);
     }
-    return copies;
+    return a % b;
 }
 
-// Gives a tensor what a kernel wrote to its contiguous copy, if it needed one.
-inline void copy_back(const c10::optional<at::Tensor>& tensor, const at::Tensor& copy)
+template <class List, class Index>
+decltype(auto) element(List&& list, const Index& index)
 {
-    if (copy.defined() && !copy.is_same(*tensor)) {
-        tensor->copy_(copy);
+    if constexpr (is_list<List>) {
+        check_index(static_cast<int64_t>(index), length(list));
+    }
+    return list[index];
+}
+
+template <class List>
+List&& nonempty(List&& list)
+{
+    if constexpr (is_list<List>) {
+        check_index(0, length(list));
+    }
+    return std::forward<List>(list);
+}
+
+template <class Optional>
+Optional&& present(Optional&& optional)
+{
+    if constexpr (is_optional<Optional>) {
+        TORCH_CHECK(optional.has_value(), "the value of an optional argument is needed, but it is None");
+    }
+    return std::forward<Optional>(optional);
+}
+
+// What stands for a list of tensors where only a device or an overlap is asked about.
+inline at::Tensor first_tensor(at::TensorList tensors)
+{
+    return tensors.empty() ? at::empty({0}, at::device(at::kPrivateUse1)) : tensors.front();
+}
+
+// A kernel is called through an untyped pointer, so nothing else would extend a narrow integer to its int64_t.
+template <class Value>
+auto widened(Value value)
+{
+    if constexpr (std::is_integral_v<Value> && !std::is_same_v<Value, bool> && sizeof(Value) < sizeof(int64_t)) {
+        return static_cast<int64_t>(value);
+    } else {
+        return value;
     }
 }
 
-inline void copy_back(const c10::optional<at::TensorList>& tensors, const std::vector<at::Tensor>& copies)
+// Any list in the one layout that an ArrayRef can view. An absent list is empty, and an absent tensor undefined.
+template <class Item, class List>
+c10::SmallVector<Item, 8> items(const List& list)
 {
-    for (size_t at = 0; at < copies.size(); ++at) {
-        copy_back((*tensors)[at], copies[at]);
+    if constexpr (is_optional<List>) {
+        return list.has_value() ? items<Item>(*list) : c10::SmallVector<Item, 8>();
+    } else {
+        c10::SmallVector<Item, 8> all;
+        for (auto place = list.begin(); place != list.end(); ++place) {
+            const typename List::value_type item = *place;
+            if constexpr (is_optional<decltype(item)>) {
+                all.push_back(item.value_or(Item()));
+            } else {
+                all.push_back(item);
+            }
+        }
+        return all;
     }
 }
 

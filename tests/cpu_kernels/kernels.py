@@ -43,9 +43,10 @@ def aclnnRecord(*arguments):
 
 
 def aclnnIncrement(*operands):
+    calls.append(operands)
     for operand in operands:
         for tensor in operand if isinstance(operand, list) else [operand]:
-            if tensor is not None:
+            if isinstance(tensor, torch.Tensor):
                 assert tensor.is_contiguous()
                 tensor.add_(1)
 

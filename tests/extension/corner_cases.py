@@ -60,6 +60,43 @@ def test_a_kernel_beside_the_package_is_found():
         ops.bundled(torch.ones(1).npu(), "12345")
 
 
+def test_negative_integers_arrive_whole():
+    with pytest.raises(RuntimeError, match="aclnnIntegers refused the call with status 11234570:"):
+        ops.integers(torch.ones(1).npu(), True, -7, torch.strided)
+
+
+def test_lists_arrive_and_absent_ones_are_null():
+    x = torch.ones(2, 2).npu().t()
+    with pytest.raises(RuntimeError, match="aclnnPresent refused the call with status 1111001:"):
+        ops.lists(x, [0.5], [True], [x, None], [1], None, None)
+    with pytest.raises(RuntimeError, match="aclnnPresent refused the call with status 1111111:"):
+        ops.lists(x, [0.5], [True], [x], [1], [x], [1.5])
+
+
+@pytest.mark.parametrize(
+    ("change", "message", "devices"),
+    [
+        ({"parts": 0}, "division by zero", ["npu", "meta"]),
+        ({"parts": 1}, "division by zero", ["npu", "meta"]),
+        ({"scale": 0.0}, "division by zero", ["npu", "meta"]),
+        ({"dims": [1]}, "index 1 is out of range for 1 items", ["npu", "meta"]),
+        ({"dims": [1, 1]}, "index 2 is out of range for 2 items", ["npu", "meta"]),
+        ({"limit": None}, "optional", ["npu", "meta"]),
+        ({"like": None}, "optional", ["npu", "meta"]),
+        # Only the kernel's argument, which opgen does not understand, goes wrong.
+        ({"parts": 3}, "division by zero", ["npu"]),
+        ({"dims": [1, 1, 1]}, "index 1 is out of range for 1 items", ["npu"]),
+    ],
+)
+def test_what_would_crash_raises(change, message, devices):
+    for device in devices:
+        x = torch.ones(4, device=device)
+        sound = {"xs": [], "x": x, "parts": 2, "dims": [1, 3, 5, 0], "limit": 7, "like": x}
+        assert ops.faulty(**sound).shape == (2, 3, 5, 7, 1, 2)
+        with pytest.raises(RuntimeError, match=message):
+            ops.faulty(**sound | change)
+
+
 def test_a_missing_kernel_lists_the_paths_tried(monkeypatch):
     monkeypatch.setenv("ASCEND_CUSTOM_OPP_PATH", "/set/after/import")
     with pytest.raises(RuntimeError, match="cannot find the kernel aclnnSoftplus") as raised:

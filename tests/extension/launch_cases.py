@@ -1,5 +1,6 @@
 """The corner ops' kernel, from a device build whose bisheng was the stand-in. It runs under `opgen host`."""
 
+import faulthandler
 import os
 
 import corner_ops  # noqa: F401
@@ -41,6 +42,50 @@ def test_strided_tensors_are_copied_in_and_back():
     ops.shift(x, None, whole[:, ::2], 5)
     assert torch.equal(whole[:, ::2].cpu(), x.cpu() + 5) and not whole[:, 1::2].cpu().any()
     assert ops.shifted(x, x, 1).is_contiguous()
+
+
+def test_a_tensor_is_copied_once_under_all_its_names():
+    for add in (ops.add_twice_, lambda a: ops.add_to_both(a, a), lambda a: ops.add_to_both(a, a.detach())):
+        strided = torch.zeros(3, 4).npu().t()
+        add(strided)
+        assert strided.cpu().unique().tolist() == [11]
+    whole = torch.zeros(2, 2).npu()
+    ops.add_to_first(whole[:, 0], whole[:, 1], 1)
+    assert whole.tolist() == [[1, 10], [0, 0]]
+
+
+def test_strides_describe_what_the_kernel_is_given():
+    x = numbers(3, 4)
+    assert ops.first_column([x.t()]).tolist() == [0, 1, 2, 3, 1, True, 1]
+    # Here the transpose is passed, and x is not.
+    assert ops.first_row(x).tolist() == [0, 1, 2, 3, 4, True, 1]
+    with pytest.raises(RuntimeError, match="index 0 is out of range for 0 items"):
+        ops.first_column.default.redispatch(torch._C.DispatchKeySet(torch._C.DispatchKey.PrivateUse1), [])
+
+
+def test_the_queue_holds_no_tensor():
+    x = numbers(64) * 1
+    torch.npu.synchronize()
+    before = torch.npu.memory_allocated()
+    if HAS_QUEUE:
+        torch.ops.hazard.hold_queue()
+    try:
+        ops.shifted(ops.shifted(x, None, 1), None, 1)
+        ops.with_workspace(x)
+        during = torch.npu.memory_allocated()
+    finally:
+        torch.ops.hazard.release_queue()
+    assert during == before
+
+
+def test_waiting_for_the_queue_with_the_gil_held_does_not_hang():
+    x = numbers(60000)
+    faulthandler.dump_traceback_later(60, exit=True)
+    for _ in range(10):
+        result = ops.shifted(ops.shifted(x, None, 1), None, 1)
+        torch.npu.empty_cache()
+    faulthandler.cancel_dump_traceback_later()
+    assert torch.equal(result.cpu(), x.cpu() + 2)
 
 
 def test_the_second_device_is_made_current():

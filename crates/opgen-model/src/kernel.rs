@@ -114,13 +114,27 @@ impl KernelLaunch {
     }
 
     pub fn expressions(&self) -> impl Iterator<Item = &Expression> {
-        let arguments = self.calls.iter().flat_map(|call| &call.arguments);
-        let of_arguments = arguments.flat_map(|argument| match &argument.value {
-            KernelValue::Pointer { memory: Memory::Tensor { value, .. }, .. } => vec![&**value],
+        self.numbers().chain(self.tensors())
+    }
+
+    /// The counts of blocks and bytes, and the numbers that the kernel is given.
+    pub fn numbers(&self) -> impl Iterator<Item = &Expression> {
+        let of_arguments = self.values().flat_map(|value| match value {
             KernelValue::Pointer { .. } => Vec::new(),
             KernelValue::Number(number) => vec![&number.value],
             KernelValue::Struct { fields, .. } => fields.iter().map(|(_, number)| &number.value).collect(),
         });
         [&self.blocks].into_iter().chain(&self.workspace).chain(of_arguments)
+    }
+
+    pub fn tensors(&self) -> impl Iterator<Item = &Expression> {
+        self.values().filter_map(|value| match value {
+            KernelValue::Pointer { memory: Memory::Tensor { value, .. }, .. } => Some(&**value),
+            _ => None,
+        })
+    }
+
+    fn values(&self) -> impl Iterator<Item = &KernelValue> {
+        self.calls.iter().flat_map(|call| &call.arguments).map(|argument| &argument.value)
     }
 }

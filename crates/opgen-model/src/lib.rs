@@ -24,7 +24,9 @@ pub use kernel::{
 pub use op::{
     AtbFunction, Backend, Binding, Deprecation, Derivative, Formula, Op, Package, Section, Spec, Variant,
 };
-pub use recipe::{Absent, Allocation, Body, Launch, Operand, Output, Presence, Recipe, Role, Step};
+pub use recipe::{
+    Absent, Allocation, Body, Conversion, Launch, Operand, Output, Presence, Recipe, Role, Step,
+};
 pub use sample::{Call, Sample, SampleValue};
 pub use soc::Soc;
 pub use spec::settings::{Flavor, Settings, Target};

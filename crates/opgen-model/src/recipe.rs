@@ -1,8 +1,9 @@
 //! What an op does, step by step. The adapter and the Meta function are two readings of one recipe.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use opgen_syntax::Text;
+use opgen_syntax::schema::BaseType;
 
 use crate::KernelLaunch;
 use crate::shape::{Expression, Outside, Term, TermKind};
@@ -74,6 +75,10 @@ pub enum Body {
 pub struct Launch {
     pub kernel: String,
     pub operands: Vec<Operand>,
+    /// One for each operand; `None` where it is passed as it is.
+    pub conversions: Vec<Option<Conversion>>,
+    /// op-plugin's own generator could write this adapter, so its text has to be the same.
+    pub has_parity: bool,
     pub contiguous: Vec<usize>,
     /// Tensors that are copied to the device if they are CPU scalars.
     pub copied_to_device: Vec<usize>,
@@ -89,6 +94,25 @@ pub enum Operand {
     /// One of `new_params`, or an output.
     Local(String),
     Value(Box<Expression>),
+}
+
+/// What makes an operand a value that the kernel can read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Conversion {
+    /// To `int64_t`.
+    Integer,
+    /// The same, if the compiler finds that it is a narrower integer.
+    Widened,
+    /// From an enumeration to `int64_t`.
+    Code,
+    /// From a symbolic number.
+    Concrete,
+    /// From what `Tensor::dtype()` returns.
+    Dtype,
+    /// To a C string, or to null.
+    Text { is_optional: bool },
+    /// To an `ArrayRef` of these.
+    List(BaseType),
 }
 
 impl Step {
@@ -136,10 +160,21 @@ impl Recipe {
         self.outputs.iter().find(|output| *output.name == *name)
     }
 
+    /// Each of `new_params`, by name.
+    pub fn locals(&self) -> HashMap<&str, &Expression> {
+        let locals = self.steps.iter().filter_map(|step| match step {
+            Step::Let { name, value } => Some((name.as_str(), value)),
+            Step::Check { .. } => None,
+        });
+        locals.collect()
+    }
+
     pub fn expressions(&self) -> impl Iterator<Item = &Expression> {
-        let of_outputs =
-            self.outputs.iter().flat_map(|output| output.shape_expressions().into_iter().chain(&output.fill));
-        self.steps.iter().map(Step::expression).chain(of_outputs)
+        self.steps.iter().map(Step::expression).chain(self.output_expressions())
+    }
+
+    pub fn output_expressions(&self) -> impl Iterator<Item = &Expression> {
+        self.outputs.iter().flat_map(|output| output.shape_expressions().into_iter().chain(&output.fill))
     }
 
     /// The outputs that a caller can see.

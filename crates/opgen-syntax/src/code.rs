@@ -161,8 +161,9 @@ codes! {
     /// `structured_inherit` does not lead to an op that this one can be made from.
     /// It names the `.out` overload, which needs `op_api` in every version that this op has.
     Error InvalidInherit = "invalid-inherit",
-    /// `exec` does not start with a kernel.
-    /// It is the aclnn function's name, and then its arguments: `aclnnAdd, x, y, alpha, out`.
+    /// `exec` does not start with a kernel, or passes what no kernel can take.
+    /// It is the aclnn function's name, and then its arguments: `aclnnAdd, x, y, alpha, out`. An optional
+    /// number needs `value_or`.
     Error InvalidExec = "invalid-exec",
     /// `exec` passes a name that the op does not have.
     /// It can pass arguments, `new_params`, outputs, and expressions over them.

@@ -37,6 +37,12 @@ Value unknown(const Operands&...)
     throw Unknown{};
 }
 
+inline double divisor(double number)
+{
+    require(number != 0, "division by zero");
+    return number;
+}
+
 class Size {
 public:
     Size(int64_t value) : value_(value), is_known_(true) {}
@@ -70,7 +76,7 @@ private:
 
     int64_t divisor() const
     {
-        require(value_ != 0, "a size is divided by zero");
+        require(value_ != 0, "division by zero");
         return value_;
     }
 

@@ -155,11 +155,13 @@ void enqueue(const Kernel& kernel, aclOpExecutor* executor, uint64_t workspace_s
     // Asking for the stream in any other way would first drain the queue.
     const aclrtStream stream = c10_npu::getCurrentNPUStream().stream(false);
     const auto run = reinterpret_cast<int (*)(void*, uint64_t, aclOpExecutor*, aclrtStream)>(kernel.run);
-    // The queue keeps a task for some time after it has run, so the task itself lets go of what it held.
-    auto held = std::make_shared<std::pair<at::Tensor, std::shared_ptr<Descriptors>>>(std::move(workspace), std::move(descriptors));
+    // The task holds no tensor, since dropping one may need the GIL, which torch_npu keeps while it waits for the
+    // queue. The workspace is freed here, and handed out again only to later work on the same stream.
+    // The queue keeps copies of a task for some time after it has run, so the task itself destroys the descriptors.
+    auto held = std::make_shared<std::shared_ptr<Descriptors>>(std::move(descriptors));
     at_npu::native::OpCommand::RunOpApiV2(kernel.name, [run, memory, workspace_size, executor, stream, held]() -> int {
         const int status = run(memory, workspace_size, executor, stream);
-        *held = {};
+        held->reset();
         return status;
     });
 }

@@ -47,6 +47,8 @@ public:
     void* of(const c10::List<c10::optional<at::Tensor>>& tensors);
     void* of(const c10::List<bool>& flags) { return of(at::ArrayRef<bool>(c10::SmallVector<bool, 8>(flags.begin(), flags.end()))); }
     void* of(const at::OptionalIntArrayRef& numbers) { return numbers ? of(*numbers) : nullptr; }
+    void* of(c10::SymIntArrayRef numbers) { return of(C10_AS_INTARRAYREF_SLOW(numbers)); }
+    void* of(const at::OptionalSymIntArrayRef& numbers) { return numbers ? of(*numbers) : nullptr; }
     int of(at::ScalarType dtype);
 
     template <size_t Count>

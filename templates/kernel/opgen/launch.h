@@ -7,16 +7,14 @@
 
 #include <cmath>
 #include <limits>
-#include <memory>
 #include <string>
 #include <type_traits>
 #include <unordered_map>
-#include <utility>
 #include <vector>
 
 #include <ATen/ATen.h>
-#include <ATen/MemoryOverlap.h>
 
+#include "copies.h"
 #include "memory.h"
 #include "soc.h"
 #include "torch_npu/csrc/core/npu/NPUFormat.h"
@@ -51,6 +49,13 @@ public:
         return hold(name, tensor, dtype, true);
     }
 
+    // A tensor, an optional or a list as the kernel is given it, for numbers that describe its layout.
+    template <class Tensors>
+    auto contiguous(const Tensors& tensors)
+    {
+        return copies_.of(tensors);
+    }
+
     Memory workspace(int64_t bytes)
     {
         TORCH_CHECK(bytes >= 0, op_, ": the workspace would have ", bytes, " bytes");
@@ -63,6 +68,12 @@ public:
     {
         if constexpr (std::is_same_v<Value, at::Scalar>) {
             return value.isIntegral(/*includeBool=*/true) ? number<Number>(name, value.toLong()) : number<Number>(name, value.toDouble());
+        } else if constexpr (std::is_same_v<Value, c10::SymInt>) {
+            return number<Number>(name, value.expect_int());
+        } else if constexpr (std::is_same_v<Value, c10::SymBool>) {
+            return number<Number>(name, value.guard_bool(__FILE__, __LINE__));
+        } else if constexpr (std::is_enum_v<Value> || std::is_same_v<Value, int8_t>) {
+            return number<Number>(name, static_cast<int64_t>(value));
         } else {
             using Limits = std::numeric_limits<Number>;
             const auto wide = static_cast<long double>(value);
@@ -82,17 +93,13 @@ public:
         const auto run = reinterpret_cast<int (*)(uint32_t, void*, Arguments...)>(find(launcher));
         // Asking for the stream in any other way would first drain the queue.
         void* const stream = stream_.stream(false);
-        // The task runs later, on another thread, so it owns all that it reads. The queue keeps it for
-        // some time after that, so it lets go of the tensors itself.
-        auto held = std::make_shared<std::vector<at::Tensor>>(std::move(held_));
-        at_npu::native::OpCommand::RunOpApiV2(op_, [run, blocks, stream, held, arguments...]() -> int {
-            const int status = run(static_cast<uint32_t>(blocks), stream, arguments...);
-            held->clear();
-            return status;
+        // The task runs later, on another thread, and holds no tensor: dropping one may need the GIL, which
+        // torch_npu keeps while it waits for the queue. Memory that is freed after this call is handed out
+        // again only to later work on the same stream.
+        at_npu::native::OpCommand::RunOpApiV2(op_, [run, blocks, stream, arguments...]() -> int {
+            return run(static_cast<uint32_t>(blocks), stream, arguments...);
         });
-        for (const auto& [tensor, copy] : copies_) {
-            tensor.copy_(copy);
-        }
+        copies_.write_back();
     }
 
 private:
@@ -107,11 +114,7 @@ private:
         const int64_t format = at_npu::native::get_npu_format(tensor);
         const bool is_plain = format == ACL_FORMAT_ND || format == ACL_FORMAT_NCHW || format == ACL_FORMAT_NHWC || format == ACL_FORMAT_NCDHW;
         TORCH_CHECK(is_plain, op_, ": ", name, " is in the internal format ", format, "; convert it with torch_npu.npu_format_cast");
-        const at::Tensor& dense = held_.emplace_back(tensor.contiguous());
-        if (is_written && !dense.is_same(tensor)) {
-            at::assert_no_internal_overlap(tensor);
-            copies_.emplace_back(tensor, dense);
-        }
+        const at::Tensor& dense = held_.emplace_back(copies_.of(tensor, is_written));
         return {name, dense.data_ptr(), dense.nbytes(), is_written};
     }
 
@@ -136,7 +139,7 @@ private:
     c10_npu::NPUStream stream_;
     bool has_to_run_ = false;
     std::vector<at::Tensor> held_;
-    std::vector<std::pair<at::Tensor, at::Tensor>> copies_;
+    Copies copies_;
 };
 
 }  // namespace opgen

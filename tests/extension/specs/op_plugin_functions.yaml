@@ -131,3 +131,68 @@ custom:
     gen_opapi:
       y: {size: x, dtype: x}
       exec: aclnnNeg
+
+  - func: first_column(Tensor[] xs) -> Tensor
+    op_api: all_version
+    gen_kernel:
+      new_params: {x: 'xs[0]', step: x.stride(0), column: 'xs[0].strides()[1]'}
+      out: {size: '{x.size(0) + 3}', dtype: x}
+      source: kernels/strides.asc
+      blocks: 1 + x.stride(1) / 2
+      tiling: {row: step, column: column}
+      launch: first_column, x, out, x.size(0), tiling, x.is_contiguous()
+
+  - func: first_row(Tensor x) -> Tensor
+    op_api: all_version
+    gen_kernel:
+      out: {size: '{x.size(1) + 3}', dtype: x}
+      source: kernels/strides.asc
+      blocks: 1
+      tiling: {row: x.t().stride(0), column: x.stride(0)}
+      launch: first_column, x.t(), out, x.size(1), tiling, x.t().is_contiguous()
+
+  - func: add_to_both(Tensor(a!) a, Tensor(b!) b) -> ()
+    op_api: all_version
+    gen_kernel: {source: kernels/strides.asc, blocks: 1, launch: 'add_to_both, a, b, a.numel()'}
+
+  - func: add_twice_(Tensor(a!) a) -> ()
+    op_api: all_version
+    gen_kernel:
+      new_params: {same: a}
+      source: kernels/strides.asc
+      blocks: 1
+      launch: add_to_both, a, same, a.numel()
+
+  - func: add_to_first(Tensor(a!) a, Tensor(b!) b, DeviceIndex length) -> ()
+    op_api: all_version
+    gen_kernel: {source: kernels/strides.asc, blocks: 1, launch: 'add_to_both, a, b, length'}
+
+  - func: integers(Tensor x, bool flag, DeviceIndex index, Layout layout) -> ()
+    op_api: all_version
+    gen_opapi:
+      new_params:
+        chosen: 'flag ? -1 : 0'
+        alias: chosen
+        unknown: 'x.is_signed() ? -2 : 0'
+        narrow: x.device().index() - 3
+      exec: aclnnIntegers, chosen, alias, unknown, narrow, -flag * 4, x.is_signed() - 6, index, layout
+
+  - func: with_workspace(Tensor x) -> ()
+    op_api: all_version
+    gen_opapi: {exec: aclnnWithWorkspace}
+
+  - func: lists(Tensor x, float[] reals, bool[] flags, Tensor?[] maybe, Scalar[] scalars, Tensor[]? more, float[]? rest) -> ()
+    op_api: all_version
+    gen_opapi:
+      contiguous: [maybe]
+      exec: aclnnPresent, reals, flags, maybe, scalars, more, rest, reals.vec()
+
+  - func: faulty(Tensor[] xs, Tensor x, int parts, int[] dims, int? limit, Tensor? like, float scale=1.0) -> Tensor
+    op_api: all_version
+    checks:
+      - that: x.numel() % (parts - 1) >= 0
+    gen_opapi:
+      out:
+        size: c10::SmallVector<int64_t, 8>{x.size(0) / parts, dims[1], dims.vec().at(2), *limit, like->dim(), int64_t(2 / scale)}
+        dtype: x
+      exec: aclnnInplaceFillScalar, out, at::Scalar(x.storage_offset() / (parts - 3) + x.strides()[dims.back()])

@@ -14,6 +14,7 @@ mod interruptions;
 mod kernels;
 mod mutations;
 mod newcomers;
+mod operands;
 mod operators;
 mod ownership;
 mod reference_bugs;

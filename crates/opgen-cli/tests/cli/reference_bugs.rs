@@ -57,7 +57,11 @@ fn a_list_of_optional_tensors_is_passed_on() {
     let entry = entry("f(Tensor x, Tensor?[] indices) -> Tensor", LIKE_X);
     adapters_with(
         &entry,
-        &["const c10::List<c10::optional<at::Tensor>>& indices", "(aclnnF, x, indices, y)"],
+        &[
+            "const c10::List<c10::optional<at::Tensor>>& indices",
+            "opgen::items<at::Tensor>(indices)",
+            "(aclnnF, x, indices_list, y)",
+        ],
     );
 }
 

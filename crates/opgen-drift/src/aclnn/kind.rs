@@ -8,7 +8,8 @@ pub enum Kind {
     Tensors,
     Scalar,
     Scalars,
-    Integer,
+    /// With its bits, where they are known.
+    Integer(Option<u8>),
     Integers,
     Bool,
     Bools,
@@ -20,16 +21,16 @@ pub enum Kind {
 }
 
 /// Each kind, the words by which a header names it, and the words for a message.
-const KINDS: [(Kind, &str, &str); 13] = [
+const KINDS: [(Kind, &str, &str); 17] = [
     (Kind::Tensor, "aclTensor", "a tensor"),
     (Kind::Tensors, "aclTensorList", "a list of tensors"),
     (Kind::Scalar, "aclScalar", "a `Scalar`"),
     (Kind::Scalars, "aclScalarList", "a list of scalars"),
-    (
-        Kind::Integer,
-        "int long short size_t int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t",
-        "an integer",
-    ),
+    (Kind::Integer(None), "", "an integer"),
+    (Kind::Integer(Some(8)), "int8_t uint8_t", "an integer of 8 bits"),
+    (Kind::Integer(Some(16)), "short int16_t uint16_t", "an integer of 16 bits"),
+    (Kind::Integer(Some(32)), "int int32_t uint32_t", "an integer of 32 bits"),
+    (Kind::INT64, "long size_t int64_t uint64_t", "an integer of 64 bits"),
     (Kind::Integers, "aclIntArray", "a list of integers"),
     (Kind::Bool, "bool", "a `bool`"),
     (Kind::Bools, "aclBoolArray", "a list of booleans"),
@@ -41,12 +42,16 @@ const KINDS: [(Kind, &str, &str); 13] = [
 ];
 
 impl Kind {
+    pub const INT64: Self = Self::Integer(Some(64));
+
     /// Of a C declaration or a C++ type; `None` for one such as `void*`, which may be given anything.
     pub fn of_parameter(declaration: &str) -> Option<Self> {
         let mut words = declaration.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
-        let (kind, ..) = words
-            .find_map(|word| KINDS.iter().find(|(_, names, _)| names.split(' ').any(|name| name == word)))?;
-        let is_value = matches!(kind, Self::Integer | Self::Bool | Self::Float | Self::Double | Self::Dtype);
+        let (kind, ..) = words.find_map(|word| {
+            KINDS.iter().find(|(_, names, _)| names.split_whitespace().any(|name| name == word))
+        })?;
+        let is_value =
+            matches!(kind, Self::Integer(_) | Self::Bool | Self::Float | Self::Double | Self::Dtype);
         (is_value != declaration.contains(['*', '['])).then_some(*kind)
     }
 
@@ -61,7 +66,7 @@ impl Kind {
             (BaseType::Bool, true) => Self::Bools,
             (BaseType::Float, true) => Self::Floats,
             (BaseType::Str, false) => Self::Text,
-            (BaseType::Int | BaseType::SymInt, false) => Self::Integer,
+            (BaseType::Int | BaseType::SymInt, false) => Self::INT64,
             (BaseType::Bool, false) => Self::Bool,
             (BaseType::Float, false) => Self::Double,
             (BaseType::ScalarType, false) => Self::Dtype,
@@ -71,16 +76,19 @@ impl Kind {
 
     /// Many kernels declare a dtype as an integer.
     pub fn serves_as(self, taken: Self) -> bool {
-        self == taken || (self, taken) == (Self::Dtype, Self::Integer)
+        self == taken || matches!((self, taken), (Self::Dtype | Self::Integer(None), Self::Integer(_)))
     }
 
     /// The type to cast to, where a cast is all that it takes.
     pub fn cast_to(self, taken: Self) -> Option<&'static str> {
-        let is_number = matches!(self, Self::Integer | Self::Bool | Self::Float | Self::Double);
+        let is_number = matches!(self, Self::Integer(_) | Self::Bool | Self::Float | Self::Double);
         match taken {
             Self::Float => Some("float"),
             Self::Double => Some("double"),
-            Self::Integer => Some("int64_t"),
+            Self::Integer(Some(8)) => Some("int8_t"),
+            Self::Integer(Some(16)) => Some("int16_t"),
+            Self::Integer(Some(32)) => Some("int32_t"),
+            Self::Integer(_) => Some("int64_t"),
             Self::Bool => Some("bool"),
             _ => None,
         }

@@ -35,25 +35,35 @@ struct Call<'a> {
     passed: Vec<Passed>,
 }
 
-/// Where several headers declare a kernel, the first counts, as on an include path.
+/// Where several headers declare a kernel, a call has to suit one of them, since which is loaded cannot be
+/// seen here. CANN's repositories keep drafts under `experimental/`, which count only if there is no other.
 pub fn check_kernels(spec: &Spec, headers: &[FileId], sources: &Sources) -> Kernels {
     let found = headers.par_iter().flat_map_iter(|&file| {
         cpp::declared(sources.text(file)).into_iter().map(move |function| (file, function))
     });
-    let mut declarations: BTreeMap<&str, (FileId, Function<'_>)> = BTreeMap::new();
+    let mut declarations: BTreeMap<&str, Vec<(FileId, Function<'_>)>> = BTreeMap::new();
     for (file, function) in found.collect::<Vec<_>>() {
         if let Some(kernel) =
             function.name.strip_suffix(SUFFIX).filter(|_| function.parameters.len() >= ADDED)
         {
-            declarations.entry(kernel).or_insert((file, function));
+            declarations.entry(kernel).or_default().push((file, function));
         }
+    }
+    let is_draft =
+        |file: FileId| sources.name(file).split(['/', '\\']).any(|folder| folder == "experimental");
+    for candidates in declarations.values_mut().filter(|all| !all.iter().all(|(file, _)| is_draft(*file))) {
+        candidates.retain(|(file, _)| !is_draft(*file));
     }
     let calls = calls(spec, sources);
     let launched: HashSet<&str> = calls.iter().map(|call| call.kernel.as_str()).collect();
     let mut report = Diagnostics::default();
     for call in &calls {
         let faults = match declarations.get(call.kernel.as_str()) {
-            Some((file, function)) => mismatches(call, *file, function, sources),
+            Some(candidates) => {
+                let faults =
+                    candidates.iter().map(|(file, function)| mismatches(call, *file, function, sources));
+                faults.min_by_key(|faults| !faults.is_empty()).unwrap_or_default()
+            }
             None => {
                 misspelt(&call.kernel, declarations.keys().copied().filter(|known| !launched.contains(known)))
                     .into_iter()
@@ -127,7 +137,10 @@ fn mismatches(
     let kinds = passed.iter().zip(parameters).enumerate();
     let mut wrong = kinds.filter_map(|(at, (passed, parameter))| {
         let (given, taken) = (passed.kind?, Kind::of_parameter(&parameter.declaration)?);
-        (!given.serves_as(taken)).then_some((at, given, taken))
+        // A narrower parameter reads the low bits, which are all of a number that fits.
+        let fits = matches!((given, taken), (Kind::Integer(Some(from)), Kind::Integer(Some(to)))
+            if to < from && passed.bound.is_some_and(|bound| bound < 1 << (to - 1)));
+        (!given.serves_as(taken) && !fits).then_some((at, given, taken))
     });
     if passed.len() != parameters.len() {
         let message = format!(

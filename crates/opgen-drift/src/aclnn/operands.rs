@@ -1,7 +1,7 @@
 //! The kind of each thing that `exec` passes.
 
-use opgen_model::shape::{Expression, Ty};
-use opgen_model::{Launch, Operand, Recipe, Step};
+use opgen_model::shape::{Expression, Term, TermKind, Ty, Width};
+use opgen_model::{Conversion, Launch, Operand, Recipe, Step};
 use opgen_syntax::expr::{Expr, ExprKind};
 use opgen_syntax::schema::Schema;
 use opgen_syntax::{Span, Text};
@@ -13,6 +13,8 @@ pub struct Passed {
     /// In `exec`; or where it is declared, if `exec` leaves its arguments to be implied.
     pub span: Span,
     pub kind: Option<Kind>,
+    /// The largest magnitude that it can have, if it is one of some integers that the spec spells out.
+    pub bound: Option<u64>,
 }
 
 struct Scope<'a> {
@@ -29,6 +31,7 @@ pub fn passed(
     scalar: Option<usize>,
 ) -> Vec<Passed> {
     let scope = Scope { schema, steps: &recipe.steps };
+    let locals = recipe.locals();
     let each = launch.operands.iter().enumerate().map(|(position, operand)| {
         let (name, declared, kind) = match operand {
             Operand::Argument(at) => {
@@ -45,9 +48,33 @@ pub fn passed(
         };
         let (text, span) =
             written.get(position).map_or((name, declared), |text| (text.as_str(), text.span()));
-        Passed { text: text.to_owned(), span, kind }
+        let kind = match launch.conversions[position] {
+            Some(Conversion::Integer | Conversion::Code) => Some(Kind::INT64),
+            Some(Conversion::Widened) if matches!(kind, Some(Kind::Integer(_))) => Some(Kind::INT64),
+            _ => kind,
+        };
+        let value = match operand {
+            Operand::Argument(_) => None,
+            Operand::Local(name) => locals.get(name.as_str()).copied(),
+            Operand::Value(value) => Some(&**value),
+        };
+        Passed {
+            text: text.to_owned(),
+            span,
+            kind,
+            bound: value.and_then(|value| bound(value.meaning().ok()?)),
+        }
     });
     each.collect()
+}
+
+fn bound(term: &Term) -> Option<u64> {
+    match &term.kind {
+        TermKind::Int(value) => Some(value.unsigned_abs()),
+        TermKind::If(parts) => Some(bound(&parts[1])?.max(bound(&parts[2])?)),
+        TermKind::Lookup { table, .. } => table.iter().map(|(_, number)| number.unsigned_abs()).max(),
+        _ => (term.width == Width::Int32).then_some(i32::MAX.unsigned_abs().into()),
+    }
 }
 
 impl Scope<'_> {
@@ -66,6 +93,12 @@ impl Scope<'_> {
         match expression {
             // The typed tree has one floating type, so only the text can tell `float` from `double`.
             Expression::Understood(cpp, term) if term.ty == Ty::Float => self.of_syntax(&cpp.syntax),
+            Expression::Understood(_, Term { ty: Ty::Int, kind: TermKind::Rule(..), .. }) => {
+                Some(Kind::Integer(None))
+            }
+            Expression::Understood(_, Term { ty: Ty::Int, width: Width::Int32, .. }) => {
+                Some(Kind::Integer(Some(32)))
+            }
             Expression::Understood(_, term) | Expression::Own(term) => Kind::of_schema(&term.ty.to_schema()),
             Expression::Foreign(cpp, _) => self.of_syntax(&cpp.syntax),
         }
@@ -77,7 +110,7 @@ impl Scope<'_> {
                 Kind::of_parameter(ty)
             }
             ExprKind::Number(number) if number.starts_with("0x") || !number.contains(['.', 'e', 'E']) => {
-                Some(Kind::Integer)
+                Some(Kind::Integer(None))
             }
             ExprKind::Number(number) => {
                 Some(if number.ends_with(['f', 'F']) { Kind::Float } else { Kind::Double })
@@ -99,7 +132,7 @@ impl Scope<'_> {
                     "value" | "value_or" => self.of_syntax(object),
                     "toDouble" => Some(Kind::Double),
                     "toFloat" => Some(Kind::Float),
-                    "size" | "dim" | "numel" => Some(Kind::Integer),
+                    "size" | "dim" | "numel" => Some(Kind::INT64),
                     _ => None,
                 },
                 _ => None,

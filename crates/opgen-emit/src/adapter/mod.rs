@@ -1,12 +1,13 @@
 //! The function that `gen_opapi` or `gen_kernel` stands for. It is the same for both targets.
 
 mod operands;
+mod passed;
 mod view;
 
 use opgen_model::{Backend, Body};
 use serde::Serialize;
 
-pub(crate) use operands::needs_helpers;
+pub(crate) use passed::{Passed, Reads};
 
 use crate::fold::{Language, fold};
 use crate::{Generator, Result, Selected, cpp, kernel};
@@ -37,9 +38,11 @@ pub(crate) fn render(
             &view::view(each, launch, in_fork && generator.runs_on(op, Backend::AclOp)),
         )?,
         Body::Kernel(launch) => {
-            let statements =
-                kernel::launch(generator, op, launch, &view::names_in_scope(&op.schema, &variant.recipe))?;
-            generator.templates.render("common/adapter.cpp.j2", &view::of_kernel(each, statements))?
+            let names = view::names_in_scope(&op.schema, &variant.recipe);
+            let (statements, deferred) = kernel::launch(generator, each, launch, &names)?;
+            generator
+                .templates
+                .render("common/adapter.cpp.j2", &view::of_kernel(each, statements, &deferred))?
         }
         Body::Redirect(at) => {
             let view = RedirectView {
@@ -51,7 +54,11 @@ pub(crate) fn render(
                     .recipe
                     .steps
                     .iter()
-                    .map(|step| cpp::statement(step, &op.schema.name, |value| cpp::concrete(value, &[])))
+                    .map(|step| {
+                        cpp::statement(step, &op.schema.name, |value| {
+                            cpp::concrete(value, &cpp::Spelling::guarded())
+                        })
+                    })
                     .collect(),
                 callee: format!(
                     "{}::{}",

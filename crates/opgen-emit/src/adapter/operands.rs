@@ -1,13 +1,14 @@
-//! What the kernel is given. `EXEC_NPU_CMD` takes only named values, and passes each with the type
+//! What an aclnn kernel is given. `EXEC_NPU_CMD` takes only named values, and passes each with the type
 //! that it has, so anything else gets a local of the type that aclnn declares.
 
-use opgen_model::shape::{Expression, Ty};
-use opgen_model::{Launch, Operand};
-use opgen_syntax::expr::ExprKind;
-use opgen_syntax::schema::{Argument, BaseType, Schema, Type};
+use std::collections::HashSet;
+
+use opgen_model::{Conversion, Launch, Operand, Recipe};
+use opgen_syntax::schema::{BaseType, Schema};
 use serde::Serialize;
 
-use crate::cpp::{self, Names};
+use super::{Passed, Reads};
+use crate::cpp::{Names, Spelling};
 use crate::printing::joined;
 
 #[derive(Serialize)]
@@ -19,6 +20,9 @@ pub(super) struct Operands<'a> {
     launch: String,
     /// Statements after it.
     copies_back: Vec<String>,
+    /// The `new_params` that are among the preparations, and nowhere else.
+    #[serde(skip)]
+    pub deferred: HashSet<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -29,121 +33,169 @@ struct ScalarLaunch<'a> {
 }
 
 impl<'a> Operands<'a> {
-    pub fn new(schema: &'a Schema, launch: &Launch, copies: &[(&str, String)], names: &Names<'_>) -> Self {
-        let mut preparer = Preparer { names, preparations: Vec::new(), copies_back: Vec::new() };
-        let mut stand_ins: Vec<Option<String>> = vec![None; schema.arguments.len()];
-        let mut passed = Vec::new();
-        for (position, operand) in launch.operands.iter().enumerate() {
-            passed.push(match operand {
-                Operand::Argument(at) => {
-                    let argument = &schema.arguments[*at];
-                    let source = copies
-                        .iter()
-                        .find(|(name, _)| *name == argument.name)
-                        .map_or(&argument.name, |(_, copy)| copy);
-                    stand_ins[*at]
-                        .get_or_insert_with(|| {
-                            preparer.argument(argument, source, launch.contiguous.contains(at))
-                        })
-                        .clone()
+    /// `on_device` has the stand-ins of tensors that may be CPU scalars.
+    pub fn new(
+        schema: &'a Schema,
+        recipe: &'a Recipe,
+        launch: &'a Launch,
+        on_device: &Spelling,
+        names: &Names<'_>,
+    ) -> Self {
+        let copy_name = |at: &usize| {
+            let name = &schema.arguments[*at].name;
+            (name.clone(), names.fresh(format!("{name}_contiguous")))
+        };
+        let spelling = Spelling {
+            renamed: launch.contiguous.iter().map(copy_name).collect(),
+            is_guarded: !launch.has_parity,
+        };
+        let passed = Passed::new(recipe, &reads(launch), spelling, names);
+        let source = |name: &'a String| on_device.renamed.get(name).unwrap_or(name);
+
+        let copies = names.fresh("copies");
+        let is_named = |at: usize| {
+            launch.operands.iter().any(|operand| matches!(operand, Operand::Argument(named) if *named == at))
+        };
+        let copied: Vec<_> = (launch.contiguous.iter().map(|&at| (at, &schema.arguments[at])))
+            .filter(|(at, argument)| is_named(*at) || passed.copies_read.contains(&argument.name))
+            .map(|(_, argument)| argument)
+            .collect();
+        let mut preparer = Preparer { names, preparations: Vec::new() };
+        preparer.preparations.extend((!copied.is_empty()).then(|| format!("opgen::Copies {copies};")));
+        preparer.preparations.extend(copied.iter().map(|argument| {
+            let written = if argument.is_written() { ", /*is_written=*/true" } else { "" };
+            format!(
+                "auto {} = {copies}.of({}{written});",
+                passed.name(&argument.name),
+                source(&argument.name)
+            )
+        }));
+        preparer.preparations.extend(passed.statements.iter().cloned());
+
+        let operand = |(position, (operand, conversion)): (usize, (&'a Operand, &Option<Conversion>))| {
+            let (stem, name) = match operand {
+                Operand::Argument(at) if !launch.contiguous.contains(at) => {
+                    (&schema.arguments[*at].name, source(&schema.arguments[*at].name).as_str())
                 }
-                Operand::Local(name) => name.clone(),
-                Operand::Value(value) => preparer.value(&format!("operand_{position}"), value),
-            });
-        }
-        let call = |kernel: &String, passed: &[String]| {
-            joined([kernel].into_iter().chain(passed), |part| part.clone())
+                Operand::Argument(at) => {
+                    (&schema.arguments[*at].name, passed.name(&schema.arguments[*at].name))
+                }
+                Operand::Local(name) => (name, passed.name(name)),
+                Operand::Value(value) => {
+                    return preparer.value(&format!("operand_{position}"), &passed.value(value), *conversion);
+                }
+            };
+            conversion.map_or_else(|| name.to_owned(), |conversion| preparer.named(stem, name, conversion))
+        };
+        let operands: Vec<String> =
+            launch.operands.iter().zip(&launch.conversions).enumerate().map(operand).collect();
+        let call = |kernel: &'_ String, operands: Vec<&String>| {
+            joined([kernel].into_iter().chain(operands), |part| part.clone())
         };
         let scalar_launch = |(at, kernel): &(usize, String)| {
             let tensor = schema.arguments[*at].name.as_str();
             let scalar = names.fresh(format!("{tensor}_scalar"));
-            let passed: Vec<_> = passed
-                .iter()
-                .map(|name| if Some(name) == stand_ins[*at].as_ref() { &scalar } else { name }.clone())
-                .collect();
-            ScalarLaunch { tensor, launch: call(kernel, &passed), scalar }
+            let operands = launch.operands.iter().zip(&operands).map(|(operand, name)| match operand {
+                Operand::Argument(named) if named == at => &scalar,
+                _ => name,
+            });
+            ScalarLaunch { tensor, launch: call(kernel, operands.collect()), scalar }
         };
-        let scalar_launches = launch.scalar_kernels.iter().map(scalar_launch).collect();
+        let writes_a_copy = copied.iter().any(|argument| argument.is_written());
         Self {
             preparations: preparer.preparations,
-            scalar_launches,
-            launch: call(&launch.kernel, &passed),
-            copies_back: preparer.copies_back,
+            scalar_launches: launch.scalar_kernels.iter().map(scalar_launch).collect(),
+            launch: call(&launch.kernel, operands.iter().collect()),
+            copies_back: writes_a_copy.then(|| format!("{copies}.write_back();")).into_iter().collect(),
+            deferred: passed.deferred,
         }
     }
 }
 
-/// Whether making this argument contiguous takes the helpers of `shapes.h`.
-pub(crate) fn needs_helpers(argument: &Argument) -> bool {
-    argument.ty != Type::TENSOR || argument.is_written()
+fn reads(launch: &Launch) -> Reads<'_> {
+    let mut reads = Reads { values: Vec::new(), locals: Vec::new(), originals: Vec::new() };
+    for operand in &launch.operands {
+        match operand {
+            Operand::Argument(_) => {}
+            Operand::Local(name) => reads.locals.push(name),
+            Operand::Value(value) => reads.values.push(value),
+        }
+    }
+    reads
 }
 
 struct Preparer<'a> {
     names: &'a Names<'a>,
     preparations: Vec<String>,
-    copies_back: Vec<String>,
 }
 
 impl Preparer<'_> {
-    /// The name under which an argument is passed.
-    fn argument(&mut self, argument: &Argument, source: &str, contiguous: bool) -> String {
-        let name = &argument.name;
-        if *argument.ty.required() == Type::Base(BaseType::Str) {
-            return match argument.ty.is_optional() {
-                true => self.characters(
-                    name,
-                    &format!("{name}.value_or(\"\")"),
-                    Some(format!("{name}.has_value()")),
-                ),
-                false => self.characters(name, name, None),
-            };
-        }
-        if !contiguous {
-            return source.to_owned();
-        }
-        let copy = self.names.fresh(format!("{name}_contiguous"));
-        self.preparations.push(match needs_helpers(argument) {
-            true => format!("auto {copy} = opgen::contiguous({source});"),
-            false => format!("at::Tensor {copy} = {source}.contiguous();"),
-        });
-        self.copies_back.extend(argument.is_written().then(|| format!("opgen::copy_back({name}, {copy});")));
-        if argument.ty.required().element().is_none() {
-            return copy;
-        }
-        let list = self.names.fresh(format!("{name}_list"));
-        self.preparations.push(format!("at::TensorList {list} = {copy};"));
-        list
+    /// The local that passes the argument or the parameter `stem`, which the variable `name` holds.
+    fn named(&mut self, stem: &str, name: &str, conversion: Conversion) -> String {
+        let suffix = match conversion {
+            Conversion::Text { .. } => "chars",
+            Conversion::List(_) => "list",
+            _ => "operand",
+        };
+        self.convert(stem, self.names.fresh(format!("{stem}_{suffix}")), name, conversion)
     }
 
-    fn value(&mut self, stem: &str, value: &Expression) -> String {
-        let text = cpp::concrete(value, &[]);
-        let is_cast = matches!(value, Expression::Understood(cpp, _) if matches!(cpp.syntax.kind, ExprKind::Cast(..) | ExprKind::Braces(Some(_), _))
-            || matches!(&cpp.syntax.kind, ExprKind::Call(callee, _) if matches!(callee.as_name(), Some("int" | "int32_t"))));
-        let name = self.names.fresh(stem);
-        match value.meaning().map(|term| &term.ty) {
-            Ok(Ty::Str) => return self.characters(stem, &text, None),
-            Ok(Ty::Int) if !is_cast => self.preparations.push(format!("int64_t {name} = {text};")),
-            Ok(ty) if ty.is_shape() => {
-                let sizes = self.names.fresh(format!("{stem}_sizes"));
-                self.preparations.extend([
-                    format!("auto {sizes} = {text};"),
-                    format!("at::IntArrayRef {name} = {sizes};"),
-                ]);
+    fn value(&mut self, stem: &str, text: &str, conversion: Option<Conversion>) -> String {
+        let local = self.names.fresh(stem);
+        match conversion {
+            Some(conversion @ (Conversion::Text { is_optional: true } | Conversion::List(_))) => {
+                self.declare(format!("auto {local} = {text};"));
+                self.named(stem, &local, conversion)
             }
-            _ => self.preparations.push(format!("auto {name} = {text};")),
+            Some(conversion) => self.convert(stem, local, text, conversion),
+            None => {
+                self.declare(format!("auto {local} = {text};"));
+                local
+            }
         }
-        name
     }
 
-    /// A `c10::string_view` need not end in a zero, so the kernel gets a copy that does.
-    fn characters(&mut self, stem: &str, text: &str, present: Option<String>) -> String {
-        let [owner, pointer] = ["text", "chars"].map(|suffix| self.names.fresh(format!("{stem}_{suffix}")));
-        let data = present.map_or_else(
-            || format!("{owner}.data()"),
-            |present| format!("{present} ? {owner}.data() : nullptr"),
-        );
-        self.preparations
-            .extend([format!("std::string {owner}({text});"), format!("char* {pointer} = {data};")]);
-        pointer
+    fn convert(&mut self, stem: &str, local: String, text: &str, conversion: Conversion) -> String {
+        let declaration = match conversion {
+            Conversion::Integer => format!("int64_t {local} = {text};"),
+            Conversion::Code => format!("auto {local} = static_cast<int64_t>({text});"),
+            Conversion::Widened => format!("auto {local} = opgen::widened({text});"),
+            Conversion::Concrete => format!("auto {local} = opgen::concrete({text});"),
+            Conversion::Dtype => format!("auto {local} = opgen::plain({text});"),
+            // A `c10::string_view` need not end in a zero, so the kernel gets a copy that does.
+            Conversion::Text { is_optional } => {
+                let owner = self.names.fresh(format!("{stem}_text"));
+                let (characters, pointer) = match is_optional {
+                    true => (
+                        format!("{text}.value_or(\"\")"),
+                        format!("{text}.has_value() ? {owner}.data() : nullptr"),
+                    ),
+                    false => (text.to_owned(), format!("{owner}.data()")),
+                };
+                self.declare(format!("std::string {owner}({characters});"));
+                format!("char* {local} = {pointer};")
+            }
+            Conversion::List(BaseType::Int) => format!("at::IntArrayRef {local} = {text};"),
+            Conversion::List(item) => {
+                let item = match item {
+                    BaseType::Tensor => "at::Tensor",
+                    BaseType::Scalar => "at::Scalar",
+                    BaseType::Bool => "bool",
+                    _ => "double",
+                };
+                let owner = self.names.fresh(format!("{stem}_items"));
+                self.declare(format!("auto {owner} = opgen::items<{item}>({text});"));
+                format!("at::ArrayRef<{item}> {local} = {owner};")
+            }
+        };
+        self.declare(declaration);
+        local
+    }
+
+    /// What `exec` names twice is prepared once.
+    fn declare(&mut self, statement: String) {
+        if !self.preparations.contains(&statement) {
+            self.preparations.push(statement);
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! The view of one adapter: what it checks, allocates, launches and returns.
 
+use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use opgen_model::shape::Expression;
@@ -9,7 +10,7 @@ use serde::Serialize;
 
 use super::operands::Operands;
 use crate::Selected;
-use crate::cpp::{self, Names};
+use crate::cpp::{self, Names, Spelling};
 use crate::printing::joined;
 
 #[derive(Serialize)]
@@ -71,6 +72,16 @@ struct OutputView<'a> {
 }
 
 pub(super) fn view<'a>(each: &'a Selected<'_>, launch: &'a Launch, falls_back: bool) -> View<'a> {
+    without_params(each, launch, falls_back, &HashSet::new())
+}
+
+/// `deferred` are the `new_params` that a kernel's launch defines.
+fn without_params<'a>(
+    each: &'a Selected<'_>,
+    launch: &'a Launch,
+    falls_back: bool,
+    deferred: &HashSet<&str>,
+) -> View<'a> {
     let Selected { op, variant, signature } = each;
     let (schema, recipe) = (&op.schema, &variant.recipe);
     let names = names_in_scope(schema, recipe);
@@ -80,21 +91,25 @@ pub(super) fn view<'a>(each: &'a Selected<'_>, launch: &'a Launch, falls_back: b
         .iter()
         .map(|&at| (argument(at), names.fresh(format!("{}_cp", argument(at)))))
         .collect();
-    let tensor = |argument: &Argument| match &argument.ty {
-        Type::List(item, _) if **item == Type::TENSOR => Some(format!("{}[0]", argument.name)),
-        ty => (*ty == Type::TENSOR).then(|| {
-            copies
-                .iter()
-                .find(|(name, _)| *name == argument.name)
-                .map_or(&argument.name, |(_, copy)| copy)
-                .clone()
-        }),
+    let is_guarded = !launch.has_parity;
+    let renamed = copies.iter().map(|(name, copy)| (name.to_string(), copy.clone())).collect();
+    let (as_given, on_device) =
+        (Spelling { is_guarded, ..Spelling::default() }, Spelling { renamed, is_guarded });
+    let tensor = |Argument { name, ty, .. }: &Argument| match ty {
+        Type::List(item, _) if **item == Type::TENSOR && is_guarded => {
+            Some(format!("opgen::first_tensor({name})"))
+        }
+        Type::List(item, _) if **item == Type::TENSOR => Some(format!("{name}[0]")),
+        _ => (*ty == Type::TENSOR).then(|| on_device.renamed.get(name).unwrap_or(name).clone()),
     };
 
+    let call = Operands::new(schema, recipe, launch, &on_device, &names);
+    let is_deferred = |name: &str| deferred.contains(name) || call.deferred.contains(name);
     let statements = |steps: &[Step]| {
         steps
             .iter()
-            .map(|step| cpp::statement(step, &schema.name, |value| cpp::concrete(value, &[])))
+            .filter(|step| !matches!(step, Step::Let { name, .. } if is_deferred(name)))
+            .map(|step| cpp::statement(step, &schema.name, |value| cpp::concrete(value, &as_given)))
             .collect()
     };
     let checked =
@@ -107,7 +122,7 @@ pub(super) fn view<'a>(each: &'a Selected<'_>, launch: &'a Launch, falls_back: b
     }
     let mut outputs = Outputs {
         names: &names,
-        copies: &copies,
+        spelling: &on_device,
         sizes: Vec::new(),
         dtypes: Vec::new(),
         name_groups: Vec::new(),
@@ -138,16 +153,20 @@ pub(super) fn view<'a>(each: &'a Selected<'_>, launch: &'a Launch, falls_back: b
             || "at::TensorOptions(c10::DeviceType::PrivateUse1)".to_owned(),
             |anchor| format!("{anchor}.options()"),
         ),
-        call: Operands::new(schema, launch, &copies, &names),
+        call,
         kernel_launch: None,
         result: result(schema, recipe),
     }
 }
 
 /// An Ascend C kernel's adapter is one whose aclnn call passes nothing, and is replaced.
-pub(super) fn of_kernel<'a>(each: &'a Selected<'_>, statements: String) -> View<'a> {
+pub(super) fn of_kernel<'a>(
+    each: &'a Selected<'_>,
+    statements: String,
+    deferred: &HashSet<&str>,
+) -> View<'a> {
     static NO_CALL: LazyLock<Launch> = LazyLock::new(Launch::default);
-    View { kernel_launch: Some(statements), ..view(each, &NO_CALL, false) }
+    View { kernel_launch: Some(statements), ..without_params(each, &NO_CALL, false, deferred) }
 }
 
 pub(super) fn names_in_scope<'a>(schema: &'a Schema, recipe: &'a Recipe) -> Names<'a> {
@@ -187,7 +206,7 @@ fn device_copy<'a>(
 /// Gathers the locals that outputs share.
 struct Outputs<'a> {
     names: &'a Names<'a>,
-    copies: &'a [(&'a str, String)],
+    spelling: &'a Spelling,
     sizes: Vec<(String, String)>,
     dtypes: Vec<(String, String)>,
     name_groups: Vec<NameGroup>,
@@ -195,7 +214,7 @@ struct Outputs<'a> {
 
 impl Outputs<'_> {
     fn view<'o>(&mut self, output: &'o Output) -> OutputView<'o> {
-        let print = |expression: &Expression| cpp::concrete(expression, self.copies);
+        let print = |expression: &Expression| cpp::concrete(expression, self.spelling);
         let mut view =
             OutputView { name: &output.name, fill: output.fill.as_ref().map(print), ..OutputView::default() };
         let (size, dtype);

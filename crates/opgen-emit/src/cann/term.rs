@@ -103,7 +103,13 @@ impl Printer<'_> {
                 let [left, right] = &**operands;
                 let is_arithmetic = !matches!(operator, Operator::And | Operator::Or) && is_literal(right);
                 let left = if is_arithmetic { self.exact(left) } else { self.print(left) };
-                Printed::infix(left, *operator, operator_symbol(*operator), self.print(right))
+                let right = match operator {
+                    Operator::Divide if term.ty == Ty::Float && !right.is_nonzero_constant() => {
+                        call("opgen::divisor", self.text(right))
+                    }
+                    _ => self.print(right),
+                };
+                Printed::infix(left, *operator, operator_symbol(*operator), right)
             }
             TermKind::If(parts) => {
                 let [condition, then, otherwise] =

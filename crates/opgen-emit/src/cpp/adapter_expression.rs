@@ -1,23 +1,53 @@
 //! An expression in code that runs on real tensors: its author's text where that is C++, and
 //! otherwise the printed tree.
 
+use std::collections::HashMap;
+
 use opgen_model::Step;
 use opgen_model::shape::{Cpp, Expression, Term, TermKind, Ty};
-use opgen_syntax::expr::ExprKind;
+use opgen_syntax::expr::{Expr, ExprKind};
 
-use super::{string, symbolic};
+use super::{guards, string, symbolic};
 
-/// `renamed` pairs arguments with copies that stand in for them.
-pub(crate) fn concrete(expression: &Expression, renamed: &[(&str, String)]) -> String {
+/// How an author's text is changed on its way into an adapter.
+#[derive(Default)]
+pub(crate) struct Spelling {
+    /// The locals that stand in for names, or for other parts with exactly this text.
+    pub renamed: HashMap<String, String>,
+    /// It raises where it would crash. Otherwise it is as op-plugin's generator leaves it.
+    pub is_guarded: bool,
+}
+
+impl Spelling {
+    pub fn guarded() -> Self {
+        Self { is_guarded: true, ..Self::default() }
+    }
+
+    /// The keys of `renamed` that an expression has in it.
+    pub fn renamed_in(&self, expression: &Expression) -> Vec<String> {
+        let mut parts = expression.names();
+        if let Some(cpp) = expression.cpp() {
+            cpp.syntax.walk(&mut |part| parts.push(&cpp.text[part.range.clone()]));
+        }
+        parts.into_iter().filter(|part| self.renamed.contains_key(*part)).map(str::to_owned).collect()
+    }
+}
+
+pub(crate) fn concrete(expression: &Expression, spelling: &Spelling) -> String {
     match expression {
-        Expression::Understood(cpp, _) | Expression::Foreign(cpp, _) => as_written(cpp, renamed),
-        Expression::Own(term) => settled(term),
+        Expression::Understood(cpp, _) => as_written(cpp, spelling, true),
+        Expression::Foreign(cpp, _) => as_written(cpp, spelling, false),
+        Expression::Own(term) => {
+            let mut term = term.clone();
+            term.rename(&|name| spelling.renamed.get(name));
+            settled(&term)
+        }
     }
 }
 
 /// As [`concrete`], for a file in which op-plugin's helpers are not in scope.
 pub(crate) fn printed(expression: &Expression) -> String {
-    expression.meaning().map_or_else(|_| concrete(expression, &[]), settled)
+    expression.meaning().map_or_else(|_| concrete(expression, &Spelling::guarded()), settled)
 }
 
 fn settled(term: &Term) -> String {
@@ -47,26 +77,26 @@ pub(crate) fn statement(step: &Step, op: &str, print: impl Fn(&Expression) -> St
     }
 }
 
-fn as_written(cpp: &Cpp, renamed: &[(&str, String)]) -> String {
-    let (mut text, mut copied) = (String::new(), 0);
-    let mut left_alone = Vec::new();
-    cpp.syntax.walk(&mut |part| match &part.kind {
-        // A copy has its original's sizes, so other methods may as well be asked of the original.
-        ExprKind::Member { object, name, .. }
-            if !matches!(name.as_str(), "sizes" | "scalar_type" | "device" | "options") =>
+fn as_written(cpp: &Cpp, spelling: &Spelling, is_understood: bool) -> String {
+    let (mut edits, mut left_alone, mut renamed_until) = (Vec::new(), Vec::new(), 0);
+    cpp.syntax.walk(&mut |part: &Expr| {
+        if part.range.start < renamed_until || left_alone.contains(&part.range) {
+            return;
+        }
+        if let Some(local) = spelling.renamed.get(&cpp.text[part.range.clone()]) {
+            edits.push((part.range.clone(), local.as_str()));
+            renamed_until = part.range.end;
+        } else if spelling.is_guarded {
+            edits.extend(guards::edits(&cpp.text, part, is_understood));
+        } else if let ExprKind::Member { object, name, .. } = &part.kind
+            && object.as_name().is_some()
+            // op-plugin's generator asks only these of a tensor's stand-in.
+            && !matches!(name.as_str(), "sizes" | "scalar_type" | "device" | "options")
         {
-            left_alone.push(object.range.clone())
+            left_alone.push(object.range.clone());
         }
-        ExprKind::Name(name) if !left_alone.contains(&part.range) => {
-            if let Some((_, copy)) = renamed.iter().find(|(original, _)| original == name) {
-                text.extend([&cpp.text[copied..part.range.start], copy]);
-                copied = part.range.end;
-            }
-        }
-        _ => {}
     });
-    text.push_str(&cpp.text[copied..]);
-    let text = super::on_one_line(&text);
+    let text = super::on_one_line(&guards::apply(&cpp.text, edits));
     match (cpp.implied_method, &cpp.syntax.kind) {
         (None, _) => text,
         (Some(method), ExprKind::Ternary(..) | ExprKind::Unary(..)) => format!("({text}).{method}()"),

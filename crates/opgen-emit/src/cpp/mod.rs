@@ -1,11 +1,12 @@
 //! Everything that is spelt in C++: types, signatures, strings and expressions.
 
 mod adapter_expression;
+mod guards;
 mod signature;
 mod term;
 mod types;
 
-pub(crate) use adapter_expression::{concrete, printed, statement};
+pub(crate) use adapter_expression::{Spelling, concrete, printed, statement};
 pub(crate) use signature::{Signature, Style};
 pub(crate) use term::{operator_symbol, symbolic};
 
@@ -15,7 +16,7 @@ use opgen_model::Deprecation;
 use opgen_syntax::schema::Schema;
 
 use crate::fold::{Language, fold};
-use crate::{Generator, Result};
+use crate::{File, Generator, Result};
 
 /// The header whose functions printed expressions call, with the spec's rules.
 pub(crate) fn shapes_header(generator: &Generator<'_>) -> Result<String> {
@@ -25,6 +26,11 @@ pub(crate) fn shapes_header(generator: &Generator<'_>) -> Result<String> {
     }
     let rules = generator.spec.rules.iter().map(|each| fold(&term::rule(each), Language::Cpp)).collect();
     generator.templates.render("common/shapes.h.j2", &View { rules })
+}
+
+/// The header that it includes, as `launch.h` does. `root` is the folder of the target's C++.
+pub(crate) fn copies_header(root: &str) -> File {
+    File::new(format!("{root}/opgen/copies.h"), include_str!("../../../../templates/common/copies.h"))
 }
 
 /// The warning of a deprecated op, as a string literal.

@@ -150,7 +150,13 @@ fn binary(operator: Operator, [left, right]: &[Term; 2]) -> Printed {
         }
         _ => print(left),
     };
-    Printed::infix(first, operator, operator_symbol(operator), print(right))
+    let second = match operator {
+        Operator::Divide | Operator::Remainder if !right.is_nonzero_constant() => {
+            call("opgen::divisor", [text(right)])
+        }
+        _ => print(right),
+    };
+    Printed::infix(first, operator, operator_symbol(operator), second)
 }
 
 pub fn operator_symbol(operator: Operator) -> &'static str {

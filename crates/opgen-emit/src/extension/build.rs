@@ -28,6 +28,7 @@ pub(super) fn files(project: &Project<'_, '_>, code: &[File]) -> Result<Vec<File
     let mut files: Vec<File> =
         SUPPORT.iter().map(|(name, text)| File::new(format!("csrc/opgen/{name}"), text)).collect();
     files.push(File::new("csrc/opgen/shapes.h", &cpp::shapes_header(generator)?));
+    files.push(cpp::copies_header("csrc"));
     files.extend(PYTHON_SUPPORT.iter().map(|(name, text)| File::new(format!("cmake/{name}"), text)));
     files.push(File::new(
         format!("cmake/{}", testing::REFERENCES),

@@ -1,11 +1,16 @@
 //! The statements with which an adapter hands its arguments to a launcher.
 
-use opgen_model::{Access, KernelCall, KernelLaunch, KernelValue, Memory, Number, Op};
+use std::collections::{BTreeSet, HashSet};
+
+use opgen_model::shape::Expression;
+use opgen_model::{Access, KernelCall, KernelLaunch, KernelValue, Memory, Number, Op, Recipe};
+use opgen_syntax::expr::ExprKind;
 use serde::Serialize;
 
 use super::launcher;
-use crate::cpp::{self, Names};
-use crate::{Generator, Result};
+use crate::adapter::{Passed, Reads};
+use crate::cpp::{self, Names, Spelling};
+use crate::{Generator, Result, Selected};
 
 #[derive(Serialize)]
 struct View<'a> {
@@ -14,6 +19,8 @@ struct View<'a> {
     /// The tensors that the kernel writes. If they are all empty, not even its arguments are worked out.
     written: String,
     local: &'a str,
+    /// Defines what the arguments read of the tensors as they are passed.
+    preparations: Vec<String>,
     calls: Vec<Call>,
 }
 
@@ -23,48 +30,94 @@ struct Call {
     arguments: String,
 }
 
-pub(crate) fn render(
+/// The statements, and the `new_params` that they define in the adapter's place.
+pub(crate) fn render<'a>(
     generator: &Generator<'_>,
-    op: &Op,
-    launch: &KernelLaunch,
+    Selected { op, variant, .. }: &Selected<'a>,
+    launch: &'a KernelLaunch,
     names: &Names<'_>,
-) -> Result<String> {
+) -> Result<(String, HashSet<&'a str>)> {
     let mut written = Vec::new();
     for argument in launch.calls.iter().flat_map(|call| &call.arguments) {
         if let KernelValue::Pointer { memory: Memory::Tensor { value, access, .. }, .. } = &argument.value {
             written.extend(
-                Some(cpp::concrete(value, &[]))
+                Some(cpp::concrete(value, &Spelling::guarded()))
                     .filter(|tensor| *access != Access::Reads && !written.contains(tensor)),
             );
         }
     }
     let local = &names.fresh("launch");
+    let reads = Reads {
+        values: launch.numbers().collect(),
+        locals: Vec::new(),
+        originals: launch.tensors().collect(),
+    };
+    let tensors = sources(launch, &variant.recipe);
+    let copy_name = |(position, text): (usize, &&str)| {
+        let stem =
+            if opgen_syntax::is_identifier(text) { text.to_string() } else { format!("tensor_{position}") };
+        (text.to_string(), names.fresh(format!("{stem}_contiguous")))
+    };
+    let spelling =
+        Spelling { renamed: tensors.iter().enumerate().map(copy_name).collect(), is_guarded: true };
+    let passed = Passed::new(&variant.recipe, &reads, spelling, names);
+    let copies = tensors.iter().filter(|text| passed.copies_read.contains(**text));
+    let copies = copies
+        .map(|text| format!("auto {} = {local}.contiguous({});", passed.name(text), cpp::on_one_line(text)));
     let call = |call: &KernelCall| Call {
         condition: launch
             .selector
             .as_ref()
             .zip(call.dtype)
             .map(|(tensor, dtype)| format!("{tensor}.scalar_type() == at::k{}", dtype.scalar_type)),
-        arguments: arguments(op, launch, call, local).join(", "),
+        arguments: arguments(op, launch, call, local, &passed).join(", "),
     };
     let view = View {
         op: &op.schema.name,
         source: launch.source().stem(),
         written: written.join(", "),
         local,
+        preparations: copies.chain(passed.statements.iter().cloned()).collect(),
         calls: launch.calls.iter().map(call).collect(),
     };
-    generator.templates.render("kernel/launch.cpp.j2", &view)
+    Ok((generator.templates.render("kernel/launch.cpp.j2", &view)?, passed.deferred))
 }
 
-fn arguments(op: &Op, launch: &KernelLaunch, call: &KernelCall, local: &str) -> Vec<String> {
-    let print = |value| cpp::concrete(value, &[]);
+/// The names, and the texts that opgen does not understand, which stand for a tensor that is passed.
+fn sources<'a>(launch: &'a KernelLaunch, recipe: &'a Recipe) -> BTreeSet<&'a str> {
+    let (locals, mut found) = (recipe.locals(), BTreeSet::new());
+    let mut pending: Vec<&Expression> = launch.tensors().collect();
+    while let Some(value) = pending.pop() {
+        let mut heads = value.meaning().map(|term| term.heads()).unwrap_or_default();
+        if let Expression::Foreign(cpp, _) = value {
+            let mut branches = vec![&cpp.syntax];
+            while let Some(part) = branches.pop() {
+                match &part.kind {
+                    ExprKind::Ternary(_, then, otherwise) => branches.extend([&**then, &**otherwise]),
+                    _ => heads.push(&cpp.text[part.range.clone()]),
+                }
+            }
+        }
+        pending
+            .extend(heads.into_iter().filter(|head| found.insert(*head)).filter_map(|head| locals.get(head)));
+    }
+    found
+}
+
+fn arguments(
+    op: &Op,
+    launch: &KernelLaunch,
+    call: &KernelCall,
+    local: &str,
+    described: &Passed<'_>,
+) -> Vec<String> {
+    let print = |value| described.value(value);
     let number = |name: &str, Number { ty, value }: &Number| {
         format!(
             "{local}.number<{}>({}, {})",
             launcher::passed_as(*ty),
             cpp::string(name),
-            cpp::concrete(value, &[])
+            described.value(value)
         )
     };
     let mut passed =
@@ -78,7 +131,8 @@ fn arguments(op: &Op, launch: &KernelLaunch, call: &KernelCall, local: &str) -> 
                     Access::Writes => "writes",
                 };
                 let dtype = dtype.map(|dtype| format!(", at::k{}", dtype.scalar_type)).unwrap_or_default();
-                passed.push(format!("{local}.{method}({}, {}{dtype})", cpp::string(label), print(value)));
+                let tensor = cpp::concrete(value, &Spelling::guarded());
+                passed.push(format!("{local}.{method}({}, {tensor}{dtype})", cpp::string(label)));
             }
             KernelValue::Pointer { memory: Memory::Workspace, .. } => {
                 passed.extend(

@@ -17,14 +17,14 @@ struct FileView {
 pub(super) fn files(generator: &Generator<'_>, ops: &[Selected<'_>]) -> Result<Vec<File>> {
     let generated = ops.iter().filter(|each| each.has_adapter());
     shards::files(STEM, generator.features.shards, generated, |ops| {
-        let adapters = ops
+        let adapters: Vec<String> = ops
             .iter()
             .filter_map(|each| adapter::render(generator, each, true).transpose())
             .collect::<Result<_>>()?;
         let launches_kernels = ops.iter().any(|each| each.kernel().is_some());
         let view = FileView {
             launches_kernels,
-            uses_shapes: ops.iter().any(|each| shapes::in_adapter(each)),
+            uses_shapes: adapters.iter().any(|text| shapes::in_adapter(text)),
             adapters,
         };
         generator.templates.render("op-plugin/adapters.cpp.j2", &view)

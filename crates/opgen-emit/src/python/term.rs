@@ -78,12 +78,18 @@ fn binary(operator: Operator, operands: &[Term; 2]) -> Printed {
         _ if term.ty.is_shape() => call("list", std::slice::from_ref(term)),
         _ => print(term),
     };
+    let divisor = || {
+        if right.is_nonzero_constant() { print(right) } else { call("_divisor", std::slice::from_ref(right)) }
+    };
     match operator {
         Operator::Divide if left.ty == Ty::Int && rounds_alike => {
-            Printed::infix(print(left), operator, "//", print(right))
+            Printed::infix(print(left), operator, "//", divisor())
         }
         Operator::Divide if left.ty == Ty::Int => call("_quotient", operands),
         Operator::Remainder if !rounds_alike => call("_remainder", operands),
+        Operator::Divide | Operator::Remainder => {
+            Printed::infix(print(left), operator, symbol(operator), divisor())
+        }
         _ => Printed::infix(operand(left), operator, symbol(operator), operand(right)),
     }
 }
@@ -131,9 +137,8 @@ fn apply(builtin: Builtin, arguments: &[Term]) -> Printed {
         }
         Builtin::Value => function("_value"),
         Builtin::Length => function("len"),
-        Builtin::Item if !arguments.iter().skip(1).all(|index| index.non_negative) => function("_item"),
-        Builtin::Item => suffixed(&format!("[{}]", rest(""))),
-        Builtin::LastItem => suffixed("[-1]"),
+        Builtin::Item => function("_item"),
+        Builtin::LastItem => function("_last_item"),
         Builtin::Broadcast => function("_broadcast"),
         Builtin::Reduce => function("_reduce"),
         Builtin::AllDims => Printed::atom(format!("list(range({}.dim()))", first(Strength::Atom))),

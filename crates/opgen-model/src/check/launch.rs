@@ -69,6 +69,7 @@ pub(super) fn read(
         copied_to_device: copied_to_device?,
         scalar_kernels: scalar_kernels.into_iter().collect::<Option<_>>()?,
         integral_identity,
+        ..Launch::default()
     })
 }
 

@@ -19,6 +19,7 @@ mod names;
 pub(crate) mod old_layout;
 mod operator;
 mod outputs;
+mod passing;
 mod rules;
 mod samples;
 mod schema;

@@ -2,10 +2,10 @@
 
 use opgen_syntax::decode::Entries;
 use opgen_syntax::schema::{Kind, Schema};
-use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, expr};
 
 use super::outputs::{self, Described};
-use super::{Index, KernelSources, in_parallel, kernel, launch, operator, steps, unused};
+use super::{Index, KernelSources, in_parallel, kernel, launch, operator, passing, steps, unused};
 use crate::shape::{Rules, Scope};
 use crate::spec::body::{GenOpapi, Meta};
 use crate::spec::functions::{Check, Entry};
@@ -121,8 +121,14 @@ impl Resolver<'_> {
         let variant = |versions: VersionSet| {
             let (recipe, body, operator) =
                 operator::read(&described, keys, checks_of(self.entry), self.kernels, self.scope(), report)?;
-            let body =
-                if versions != with_api && matches!(body, Body::Launch(_)) { Body::Described } else { body };
+            let body = match body {
+                Body::Launch(_) if versions != with_api => Body::Described,
+                Body::Launch(mut launch) => {
+                    passing::decide(&mut launch, &[], (self.op, &recipe), self.target, true, report)?;
+                    Body::Launch(launch)
+                }
+                other => other,
+            };
             Some(Variant { versions, recipe, body, operator: Some(Box::new(operator)) })
         };
         [with_api, self.op.versions - with_api]
@@ -161,8 +167,18 @@ impl Resolver<'_> {
             report,
         );
         let (outputs, returns) = outputs?;
-        let (recipe, launch) = (Recipe { steps: steps?, outputs, returns }, launch?);
-        unused::check_exec(&launch, self.op, &recipe, keys.exec.as_ref()?, report);
+        let (recipe, mut launch) = (Recipe { steps: steps?, outputs, returns }, launch?);
+        let exec = keys.exec.as_ref()?;
+        let written = &expr::parse_list(exec).ok()?[1..];
+        passing::decide(
+            &mut launch,
+            written,
+            (self.op, &recipe),
+            self.target,
+            self.entry.has_own_keys(),
+            report,
+        )?;
+        unused::check_exec(&launch, self.op, &recipe, exec, report);
         Some(Variant { versions, recipe, body: Body::Launch(launch), operator: None })
     }
 

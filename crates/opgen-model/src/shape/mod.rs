@@ -81,6 +81,23 @@ impl Expression {
         }
     }
 
+    /// Its author's text, where that is what an adapter gets.
+    pub fn cpp(&self) -> Option<&Cpp> {
+        match self {
+            Self::Understood(cpp, _) | Self::Foreign(cpp, _) => Some(cpp),
+            Self::Own(_) => None,
+        }
+    }
+
+    /// The name, if it is nothing else.
+    pub fn as_name(&self) -> Option<&str> {
+        match self {
+            Self::Understood(cpp, _) | Self::Foreign(cpp, _) => cpp.syntax.as_name(),
+            Self::Own(Term { kind: TermKind::Variable(name), .. }) => Some(name),
+            Self::Own(_) => None,
+        }
+    }
+
     /// The arguments and `new_params` that it may read.
     pub fn names(&self) -> Vec<&str> {
         match self {

@@ -238,6 +238,51 @@ impl Term {
         self.kind.children().iter().for_each(|child| child.walk(visit));
     }
 
+    /// Whether its text has the C++ type that an argument of its type has.
+    pub(crate) fn has_usual_type(&self) -> bool {
+        self.form == Form::Usual
+    }
+
+    /// Puts other variables in the place of those for which `renamed` has a name.
+    pub fn rename<'n>(&mut self, renamed: &impl Fn(&str) -> Option<&'n String>) {
+        let children: &mut [Term] = match &mut self.kind {
+            TermKind::Variable(name) => {
+                return renamed(name).into_iter().for_each(|new| name.clone_from(new));
+            }
+            TermKind::Bool(_)
+            | TermKind::Int(_)
+            | TermKind::Float(_)
+            | TermKind::Str(_)
+            | TermKind::Dtype(_) => return,
+            TermKind::List(terms) | TermKind::Apply(_, terms) | TermKind::Rule(_, terms) => terms,
+            TermKind::Binary(_, operands) => &mut operands[..],
+            TermKind::If(parts) => &mut parts[..],
+            TermKind::Lookup { key, .. } => std::slice::from_mut(key),
+        };
+        children.iter_mut().for_each(|child| child.rename(renamed));
+    }
+
+    /// Whether it is a number other than zero, as written.
+    pub fn is_nonzero_constant(&self) -> bool {
+        match &self.kind {
+            TermKind::Int(value) => *value != 0,
+            TermKind::Float(value) => *value != 0.0,
+            _ => false,
+        }
+    }
+
+    /// The variables that a tensor may be, or be an item of.
+    pub fn heads(&self) -> Vec<&str> {
+        match &self.kind {
+            TermKind::Variable(name) => vec![name],
+            TermKind::If(parts) => parts[1..].iter().flat_map(Self::heads).collect(),
+            TermKind::Apply(Builtin::Item | Builtin::LastItem | Builtin::Value, parts) => {
+                parts.iter().take(1).flat_map(Self::heads).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
     /// The names that it reads.
     pub fn variables(&self) -> Vec<&str> {
         let mut names = Vec::new();

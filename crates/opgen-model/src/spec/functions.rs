@@ -134,6 +134,11 @@ pub struct Entry {
 }
 
 impl Entry {
+    /// Whether it has a key, beside its body, that op-plugin's generator does not know.
+    pub(crate) fn has_own_keys(&self) -> bool {
+        self.soc.is_some() || self.doc.is_some() || self.reference.is_some() || !self.samples.is_empty()
+    }
+
     pub(crate) fn has_adapter(&self) -> bool {
         self.gen_opapi.is_some() || self.gen_kernel.is_some() || self.gen_operator.is_some()
     }

@@ -140,12 +140,13 @@ at::Tensor npu_scale(const at::Tensor& x, const at::Scalar& factor)
         rstd = npu_preparation::apply_tensor_without_format(
             opgen::concrete(opgen::rules::one_per_row(x)), x.options().dtype(x.scalar_type()));
     }
-    at::Tensor x_contiguous = x.contiguous();
-    auto operand_1_sizes = {x.size(-1)};
-    at::IntArrayRef operand_1 = operand_1_sizes;
-    auto weight_contiguous = opgen::contiguous(weight);
-    auto bias_contiguous = opgen::contiguous(bias);
-    EXEC_NPU_CMD(aclnnLayerNorm, x_contiguous, operand_1, weight_contiguous, bias_contiguous, eps, y, mean, rstd);
+    opgen::Copies copies;
+    auto x_contiguous = copies.of(x);
+    auto weight_contiguous = copies.of(weight);
+    auto bias_contiguous = copies.of(bias);
+    auto operand_1 = {x.size(-1)};
+    at::IntArrayRef operand_1_list = operand_1;
+    EXEC_NPU_CMD(aclnnLayerNorm, x_contiguous, operand_1_list, weight_contiguous, bias_contiguous, eps, y, mean, rstd);
     return std::make_tuple(std::move(y), std::move(mean), std::move(rstd));
 }
 

@@ -44,9 +44,18 @@ def _item(items: "torch.types.Any", index: int) -> "torch.types.Any":
     return items[index]
 
 
+def _last_item(items: "torch.types.Any") -> "torch.types.Any":
+    return _item(items, len(items) - 1)
+
+
+def _divisor(number: "torch.types.Any") -> "torch.types.Any":
+    _check(number != 0, "division by zero")
+    return number
+
+
 def _quotient(a: int, b: int) -> int:
     """C++'s integer division, which rounds toward zero."""
-    magnitude = abs(a) // abs(b)
+    magnitude = abs(a) // abs(_divisor(b))
     return magnitude if bool(a < 0) == bool(b < 0) else -magnitude
 
 

@@ -53,6 +53,8 @@ inline py::object convert(const at::Tensor& tensor) { return py::cast(tensor); }
 inline py::object convert(const c10::optional<at::Tensor>& tensor) { return py::cast(tensor.value_or(at::Tensor())); }
 inline py::object convert(const at::TensorList& tensors) { return py::cast(tensors.vec()); }
 inline py::object convert(const at::IntArrayRef& sizes) { return py::cast(sizes.vec()); }
+inline py::object convert(const at::ArrayRef<bool>& flags) { return py::cast(std::vector<bool>(flags.begin(), flags.end())); }
+inline py::object convert(const at::ScalarType& dtype) { return py::str(c10::toString(dtype)); }
 inline py::object convert(const at::Scalar& scalar) { return py::cast(scalar.toDouble()); }
 inline py::object convert(char* const& text) { return text ? py::object(py::str(text)) : py::none(); }
 inline py::object convert(const bool& flag) { return py::cast(flag); }

@@ -28,7 +28,14 @@ fn each_operand_has_the_declared_kind() {
         ("y", "const aclTensor *y", ""),
         ("dims", "const aclIntArray* dims", ""),
         ("mode", "char *mode", ""),
-        ("k", "int32_t k", ""),
+        ("k", "int64_t k", ""),
+        ("k", "int32_t k", "`k` is an integer of 64 bits, and `aclnnF` takes `int32_t k`"),
+        ("(int32_t)k", "int32_t k", ""),
+        ("(int32_t)k", "int64_t k", "is an integer of 32 bits"),
+        ("static_cast<int8_t>(k)", "int k", "is an integer of 8 bits"),
+        ("-1", "int64_t k", ""),
+        ("-1", "int8_t k", ""),
+        ("300", "int8_t k", "is an integer of 64 bits"),
         ("p * 2", "double p", ""),
         ("same", "const float p", ""),
         ("0.5f * k", "float p", ""),
@@ -59,6 +66,17 @@ fn implied_operands_and_scalar_kernels_are_checked_for_either_target() {
         &(launch(pair, "aclnnF", "") + extension + &header("aclnnF", "aclTensor* x")),
         "takes 1 argument, and is given 3",
     );
+}
+
+#[test]
+fn of_several_declarations_any_but_a_draft_will_do() {
+    let spec = launch("npu_f(Tensor x) -> Tensor", "aclnnF", "");
+    let declared = |folder: &str, parameters| header("aclnnF", parameters).replace("aclnnop", folder);
+    let (right, wrong) = ("aclTensor* x, aclTensor* out", "aclTensor* x");
+    expect(&(spec.clone() + &declared("a", wrong) + &declared("b", right)), "");
+    expect(&(spec.clone() + &declared("experimental", wrong) + &declared("math", right)), "");
+    expect(&(spec.clone() + &declared("experimental", right) + &declared("math", wrong)), "takes 1 argument");
+    expect(&(spec + &declared("experimental", wrong)), "takes 1 argument");
 }
 
 #[test]

@@ -1,12 +1,15 @@
 //! Matches what `launch` passes with what the kernel takes.
 
+use opgen_syntax::schema::{BaseType, Type};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, every, listed, plural};
 
 use super::signature::{Parameter, Signature, Takes};
 use crate::check::steps;
-use crate::shape::{Builtin, Expression, Place, Scope, Term, TermKind, Ty};
+use crate::shape::{Builtin, Expression, Place, Scope, Term, TermKind};
 use crate::spec::kernel::GenKernel;
-use crate::{Access, KernelArgument, KernelValue, Memory, Number, NumberKind, NumberType, Recipe, Role};
+use crate::{
+    Access, KernelArgument, KernelValue, Memory, Number, NumberKind, NumberType, Recipe, Role, Step,
+};
 
 pub(super) const TILING: &str = "tiling";
 pub(super) const WORKSPACE: &str = "workspace";
@@ -99,17 +102,12 @@ impl Matcher<'_> {
 
     fn tensor(&self, text: &Text, parameter: &Parameter, report: &mut Diagnostics) -> Option<Memory> {
         let value = self.read(text, report)?;
-        let help = match value.meaning().map(|term| &term.ty) {
-            Err(_) | Ok(Ty::Tensor) => None,
-            Ok(Ty::Optional(inner)) if **inner == Ty::Tensor => None,
-            Ok(Ty::List(item)) if **item == Ty::Tensor => {
-                Some(format!("pass its tensors one by one, as in `{text}[0]`"))
-            }
-            Ok(_) => Some("check the order of the arguments".to_owned()),
-        };
-        if let Some(help) = help {
-            let message =
-                format!("`{}` takes a tensor, but `{text}` is {}", parameter.name, described(&value));
+        if let Some(ty) = self.type_of(&value).filter(|ty| *ty.required() != Type::TENSOR) {
+            let help = match ty.holds_tensors() {
+                true => format!("pass its tensors one by one, as in `{text}[0]`"),
+                false => "check the order of the arguments".to_owned(),
+            };
+            let message = format!("`{}` takes a tensor, but `{text}` is {}", parameter.name, described(&ty));
             return report.fail(mismatch(text.span(), parameter, message).help(help));
         }
         let access = self
@@ -121,24 +119,24 @@ impl Matcher<'_> {
         Some(Memory::Tensor { label: text.to_string(), value: Box::new(value), access })
     }
 
-    /// The arguments and outputs that a tensor may be, or be a view of.
-    pub fn origins<'e>(&'e self, value: &'e Expression) -> Vec<&'e str> {
-        fn heads<'t>(term: &'t Term, names: &mut Vec<&'t str>) {
-            match &term.kind {
-                TermKind::Variable(name) => names.push(name),
-                TermKind::If(parts) => parts[1..].iter().for_each(|part| heads(part, names)),
-                TermKind::Apply(Builtin::Item | Builtin::LastItem | Builtin::Value, parts) => {
-                    parts.iter().take(1).for_each(|part| heads(part, names))
-                }
-                _ => {}
+    /// It is also known of an argument that opgen does not compute with, and of another name for one.
+    fn type_of(&self, value: &Expression) -> Option<Type> {
+        if let Ok(term) = value.meaning() {
+            return Some(term.ty.to_schema());
+        }
+        let mut name = value.as_name()?;
+        for step in self.recipe.steps.iter().rev() {
+            if matches!(step, Step::Let { name: local, .. } if local == name) {
+                name = step.expression().as_name()?;
             }
         }
+        Some(self.scope.schema.argument(name)?.ty.clone())
+    }
+
+    /// The arguments and outputs that a tensor may be, or be a view of.
+    pub fn origins<'e>(&'e self, value: &'e Expression) -> Vec<&'e str> {
         let of = |value: &'e Expression| match value.meaning() {
-            Ok(term) => {
-                let mut names = Vec::new();
-                heads(term, &mut names);
-                names
-            }
+            Ok(term) => term.heads(),
             Err(_) => value.names().into_iter().take(1).collect(),
         };
         steps::traced(of(value), &self.recipe.steps, of)
@@ -167,9 +165,11 @@ impl Matcher<'_> {
         report: &mut Diagnostics,
     ) -> Option<Number> {
         let value = self.read(text, report)?;
-        let Ok(term) = value.meaning() else { return Some(Number { ty, value }) };
+        let Some(given) = self.type_of(&value) else { return Some(Number { ty, value }) };
         let takes = format!("`{}` takes a `{}`", parameter.name, ty.name);
-        if let (Some(constant), NumberKind::Integer { bits, signed }) = (constant(term), ty.kind) {
+        if let (Some(constant), NumberKind::Integer { bits, signed }) =
+            (value.meaning().ok().and_then(constant), ty.kind)
+        {
             let (low, high) = if signed { (-1_i128 << (bits - 1), 1 << (bits - 1)) } else { (0, 1 << bits) };
             if !(low..high).contains(&constant) {
                 return report.fail(mismatch(
@@ -179,23 +179,27 @@ impl Matcher<'_> {
                 ));
             }
         }
-        let help = match (&term.ty, ty.kind) {
-            (Ty::Bool, _) | (Ty::Int | Ty::Scalar, NumberKind::Integer { .. }) => {
+        use BaseType::*;
+        let help = match (&given, ty.kind) {
+            (Type::Base(Bool | SymBool), _)
+            | (
+                Type::Base(Int | Scalar | DeviceIndex | Layout | MemoryFormat | QScheme),
+                NumberKind::Integer { .. },
+            )
+            | (Type::Base(Int | Float | Scalar), NumberKind::Real | NumberKind::ShortReal) => {
                 return Some(Number { ty, value });
             }
-            (Ty::Int | Ty::Float | Ty::Scalar, NumberKind::Real | NumberKind::ShortReal) => {
-                return Some(Number { ty, value });
-            }
-            (Ty::Int | Ty::Float, NumberKind::Bool) => format!("compare it, as in `{text} != 0`"),
-            (Ty::Float, _) => format!("to drop its fraction, write `static_cast<int64_t>({text})`"),
-            (Ty::Optional(inner), _) if **inner != Ty::Tensor => {
+            (Type::Base(Int | Float), NumberKind::Bool) => format!("compare it, as in `{text} != 0`"),
+            (Type::Base(Float), _) => format!("to drop its fraction, write `static_cast<int64_t>({text})`"),
+            (Type::Optional(inner), _) if matches!(**inner, Type::Base(Int | Float | Bool | Scalar)) => {
                 format!("say what stands for `None`, as in `{text}.value_or(0)`")
             }
-            (Ty::Str, _) => "turn it into a number with a `lookup` in `new_params`".to_owned(),
+            (Type::Base(Str), _) => "turn it into a number with a `lookup` in `new_params`".to_owned(),
+            (Type::Base(ScalarType), _) => format!("pass its code, as `static_cast<int64_t>({text})`"),
             _ => "check the order of the arguments".to_owned(),
         };
         report.fail(
-            mismatch(text.span(), parameter, format!("{takes}, but `{text}` is {}", described(&value)))
+            mismatch(text.span(), parameter, format!("{takes}, but `{text}` is {}", described(&given)))
                 .help(help),
         )
     }
@@ -275,11 +279,8 @@ pub(super) fn constant(term: &Term) -> Option<i128> {
     }
 }
 
-fn described(value: &Expression) -> String {
-    match value.meaning().map(|term| term.ty.to_string()).unwrap_or_default() {
-        ty if ty.starts_with('i') => format!("an `{ty}`"),
-        ty => format!("a `{ty}`"),
-    }
+fn described(ty: &Type) -> String {
+    format!("{} `{ty}`", if ty.base() == BaseType::Int { "an" } else { "a" })
 }
 
 fn mismatch(span: Span, parameter: &Parameter, message: String) -> Diagnostic {
