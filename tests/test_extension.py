@@ -74,7 +74,7 @@ def corners(opgen, tmp_path_factory):
 
 @pytest.mark.parametrize("queue", "012")
 def test_corners(corners, queue):
-    assert passed(corners(CORNERS / "corner_cases.py", queue)) == 26
+    assert passed(corners(CORNERS / "corner_cases.py", queue)) == 27
 
 
 @pytest.mark.parametrize("queue", "012")

@@ -129,6 +129,14 @@ def test_backward_without_a_formula_raises():
     assert x.grad.tolist() == [1, 1]
 
 
+def test_a_formula_raises_where_it_would_crash():
+    x = leaf(2)
+    assert torch.autograd.grad(ops.faulty_formula(x, 1, [0, 5]).sum(), x)[0].tolist() == [30, 30]
+    for parts, factors, message in ((0, [0, 5], "division by zero"), (1, [0], "index 1 is out of range")):
+        with pytest.raises(RuntimeError, match=message):
+            ops.faulty_formula(x, parts, factors).sum().backward()
+
+
 def test_double_backward():
     x = leaf(5)
     for op, second in ((ops.square, torch.full([5], 2.0)), (ops.exponential, x.exp())):

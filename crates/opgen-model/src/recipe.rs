@@ -113,6 +113,8 @@ pub enum Conversion {
     Text { is_optional: bool },
     /// To an `ArrayRef` of these.
     List(BaseType),
+    /// There is none, so the adapter raises.
+    Impossible,
 }
 
 impl Step {

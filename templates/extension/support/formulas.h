@@ -10,6 +10,17 @@
 
 namespace opgen {
 
+// A formula's `/`. Only integers raise, since 1.0 / n may well be infinite for an empty tensor.
+template <class A, class B>
+auto ratio(const A& a, const B& b)
+{
+    if constexpr (std::is_floating_point_v<A> || std::is_floating_point_v<B>) {
+        return a / b;
+    } else {
+        return divide(a, b);
+    }
+}
+
 // A list of integers, or none, made from any kind of list and passed on as any kind. Sizes stay
 // symbolic unless a plain list is asked for.
 class Sizes {

@@ -24,3 +24,7 @@ backward:
   - name: total(Tensor x, int[] dims, ScalarType dtype=float) -> Tensor
     x: grad.expand_symint(x.sym_sizes()).to(x.scalar_type())
     version: all_version
+
+  - name: faulty_formula(Tensor x, int parts, int[] factors) -> Tensor
+    x: grad * (x.size(0) / parts) * factors[1] * std::min(1.0 / (parts - 1), 3.0)
+    version: all_version

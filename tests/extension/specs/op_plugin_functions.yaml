@@ -196,3 +196,9 @@ custom:
         size: c10::SmallVector<int64_t, 8>{x.size(0) / parts, dims[1], dims.vec().at(2), *limit, like->dim(), int64_t(2 / scale)}
         dtype: x
       exec: aclnnInplaceFillScalar, out, at::Scalar(x.storage_offset() / (parts - 3) + x.strides()[dims.back()])
+
+  - func: faulty_formula(Tensor x, int parts, int[] factors) -> Tensor
+    op_api: all_version
+    gen_opapi:
+      y: {size: x, dtype: x}
+      exec: aclnnNeg, x, y

@@ -60,6 +60,16 @@ fn only_a_package_converts_lists_of_floats() {
 }
 
 #[test]
+fn a_forks_operator_with_a_list_of_floats_is_generated_and_its_adapter_raises() {
+    let body = "gen_operator: {type: F, supports: {x: float32, y: float32}, y: {size: x, dtype: x}}";
+    let (project, _) = unpack(specs(&["float[]"], body).replace("-> ()", "-> Tensor").as_bytes());
+    project.run("check specs --format json").exits(0).prints("in a fork the op raises");
+    project.run("generate specs --flavor 26.0 --out out").exits(0);
+    let adapter = project.read("out/op_plugin/ops/opapi/StructKernelNpuOpApi.cpp");
+    assert!(adapter.contains("op-plugin cannot pass v"), "{adapter}");
+}
+
+#[test]
 fn a_launch_refuses_types_that_opgen_does_not_compute_with() {
     let body =
         "gen_kernel: {source: kernels/k.asc, blocks: 1, new_params: {alias: v}, launch: 'k, x, alias'}";
@@ -91,6 +101,7 @@ fn a_forks_entry_keeps_its_text_until_it_needs_opgen() {
     }
     for (dim, more, passed) in [
         ("v ? -1 : 0", "", "int64_t dim_operand = dim;"),
+        ("std::vector<int64_t>{helper(v)}", "", "at::IntArrayRef dim_list = dim;"),
         ("helper(v) ? -1 : 0", "", "opgen::widened(dim)"),
         ("helper(v)", "\n    checks: [{that: v < 9}]", "opgen::widened(dim)"),
     ] {

@@ -8,7 +8,7 @@ use opgen_syntax::schema::{BaseType, Schema};
 use serde::Serialize;
 
 use super::{Passed, Reads};
-use crate::cpp::{Names, Spelling};
+use crate::cpp::{self, Names, Spelling};
 use crate::printing::joined;
 
 #[derive(Serialize)]
@@ -174,6 +174,11 @@ impl Preparer<'_> {
                 };
                 self.declare(format!("std::string {owner}({characters});"));
                 format!("char* {local} = {pointer};")
+            }
+            Conversion::Impossible => {
+                let message = cpp::string(&format!("op-plugin cannot pass {stem} to an aclnn kernel"));
+                self.declare(format!("TORCH_CHECK_NOT_IMPLEMENTED(false, {message});"));
+                format!("auto {local} = nullptr;")
             }
             Conversion::List(BaseType::Int) => format!("at::IntArrayRef {local} = {text};"),
             Conversion::List(item) => {

@@ -7,7 +7,8 @@ use opgen_model::Step;
 use opgen_model::shape::{Cpp, Expression, Term, TermKind, Ty};
 use opgen_syntax::expr::{Expr, ExprKind};
 
-use super::{guards, string, symbolic};
+use super::guards::{self, Origin};
+use super::{string, symbolic};
 
 /// How an author's text is changed on its way into an adapter.
 #[derive(Default)]
@@ -35,8 +36,8 @@ impl Spelling {
 
 pub(crate) fn concrete(expression: &Expression, spelling: &Spelling) -> String {
     match expression {
-        Expression::Understood(cpp, _) => as_written(cpp, spelling, true),
-        Expression::Foreign(cpp, _) => as_written(cpp, spelling, false),
+        Expression::Understood(cpp, _) => as_written(cpp, spelling, Origin::Understood),
+        Expression::Foreign(cpp, _) => as_written(cpp, spelling, Origin::Foreign),
         Expression::Own(term) => {
             let mut term = term.clone();
             term.rename(&|name| spelling.renamed.get(name));
@@ -77,7 +78,7 @@ pub(crate) fn statement(step: &Step, op: &str, print: impl Fn(&Expression) -> St
     }
 }
 
-fn as_written(cpp: &Cpp, spelling: &Spelling, is_understood: bool) -> String {
+fn as_written(cpp: &Cpp, spelling: &Spelling, origin: Origin) -> String {
     let (mut edits, mut left_alone, mut renamed_until) = (Vec::new(), Vec::new(), 0);
     cpp.syntax.walk(&mut |part: &Expr| {
         if part.range.start < renamed_until || left_alone.contains(&part.range) {
@@ -87,7 +88,7 @@ fn as_written(cpp: &Cpp, spelling: &Spelling, is_understood: bool) -> String {
             edits.push((part.range.clone(), local.as_str()));
             renamed_until = part.range.end;
         } else if spelling.is_guarded {
-            edits.extend(guards::edits(&cpp.text, part, is_understood));
+            edits.extend(guards::edits(&cpp.text, part, origin));
         } else if let ExprKind::Member { object, name, .. } = &part.kind
             && object.as_name().is_some()
             // op-plugin's generator asks only these of a tensor's stand-in.

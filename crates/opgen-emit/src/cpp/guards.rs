@@ -7,10 +7,18 @@ use std::ops::Range;
 use opgen_syntax::expr::{Expr, ExprKind};
 
 /// What takes the place of a part of a text.
-pub(super) type Edit<'a> = (Range<usize>, &'a str);
+pub(crate) type Edit<'a> = (Range<usize>, &'a str);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Origin {
+    Understood,
+    Foreign,
+    /// A derivative, in which `1.0 / n` may well be infinite for an empty tensor.
+    Formula,
+}
 
 /// The edits for `part` alone, and not for what is within it.
-pub(super) fn edits(text: &str, part: &Expr, is_understood: bool) -> Vec<Edit<'static>> {
+pub(crate) fn edits(text: &str, part: &Expr, origin: Origin) -> Vec<Edit<'static>> {
     let Range { start, end } = part.range;
     // Only white space and brackets stand between an operand and its operator.
     let after = |operand: usize, symbol: &str| operand + text[operand..].find(symbol).unwrap_or_default();
@@ -22,7 +30,12 @@ pub(super) fn edits(text: &str, part: &Expr, is_understood: bool) -> Vec<Edit<'s
             let operator = after(left.range.end, symbol);
             let spaced =
                 text[..operator].trim_end().len()..text.len() - text[operator + 1..].trim_start().len();
-            call(if *symbol == "/" { "opgen::divide(" } else { "opgen::modulo(" }, spaced, end..end)
+            let guard = match (*symbol, origin) {
+                ("%", _) => "opgen::modulo(",
+                (_, Origin::Formula) => "opgen::ratio(",
+                _ => "opgen::divide(",
+            };
+            call(guard, spaced, end..end)
         }
         ExprKind::Index(list, index)
             if !matches!(index.kind, ExprKind::Braces(..) | ExprKind::Binary(",", ..)) =>
@@ -31,7 +44,9 @@ pub(super) fn edits(text: &str, part: &Expr, is_understood: bool) -> Vec<Edit<'s
             call("opgen::element(", bracket..bracket + 1, end - 1..end)
         }
         ExprKind::Call(callee, _) => match &callee.kind {
-            ExprKind::Member { object, name, range, arrow: false } if name == "at" && is_understood => {
+            ExprKind::Member { object, name, range, arrow: false }
+                if name == "at" && origin == Origin::Understood =>
+            {
                 call("opgen::element(", after(object.range.end, ".")..after(range.end, "(") + 1, end - 1..end)
             }
             _ => Vec::new(),
@@ -57,7 +72,7 @@ fn is_nonzero(syntax: &Expr) -> bool {
 }
 
 /// Of edits that start at one place, insertions go first, in the order given.
-pub(super) fn apply(text: &str, mut edits: Vec<Edit<'_>>) -> String {
+pub(crate) fn apply(text: &str, mut edits: Vec<Edit<'_>>) -> String {
     edits.sort_by_key(|(range, _)| (range.start, range.end));
     let (mut edited, mut copied) = (String::new(), 0);
     for (range, replacement) in edits {

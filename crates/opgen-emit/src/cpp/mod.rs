@@ -1,7 +1,7 @@
 //! Everything that is spelt in C++: types, signatures, strings and expressions.
 
 mod adapter_expression;
-mod guards;
+pub(crate) mod guards;
 mod signature;
 mod term;
 mod types;

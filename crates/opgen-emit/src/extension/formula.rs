@@ -4,6 +4,8 @@ use opgen_model::Derivative;
 use opgen_model::shape::Cpp;
 use opgen_syntax::expr::{Expr, ExprKind};
 
+use crate::cpp::guards::{self, Origin};
+
 /// The methods that `opgen::Geometry` answers without the tensor.
 const GEOMETRY: [&str; 12] = [
     "sizes",
@@ -77,16 +79,11 @@ fn callee(part: &Expr) -> Option<&Expr> {
 /// The formula on one line. Calls of the spec's ops are qualified, so that an ATen function of the
 /// same name is not found in their place.
 pub(super) fn text(cpp: &Cpp, is_op: impl Fn(&str) -> bool) -> String {
-    let mut starts = Vec::new();
+    let mut edits = Vec::new();
     cpp.syntax.walk(&mut |part| {
-        starts.extend(
-            callee(part)
-                .filter(|callee| callee.as_name().is_some_and(&is_op))
-                .map(|callee| callee.range.start),
-        )
+        edits.extend(guards::edits(&cpp.text, part, Origin::Formula));
+        let op = callee(part).filter(|callee| callee.as_name().is_some_and(&is_op));
+        edits.extend(op.map(|op| (op.range.start..op.range.start, "dispatch::")));
     });
-    starts.sort_unstable();
-    let mut text = cpp.text.to_string();
-    starts.into_iter().rev().for_each(|start| text.insert_str(start, "dispatch::"));
-    crate::cpp::on_one_line(&text)
+    crate::cpp::on_one_line(&guards::apply(&cpp.text, edits))
 }

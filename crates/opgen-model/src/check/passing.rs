@@ -10,40 +10,46 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics, Text};
 use crate::shape::{Expression, Term, TermKind, Ty, Width};
 use crate::{Conversion, Launch, Op, Operand, Recipe, Role, Step, Target};
 
-/// Sets the launch's `conversions` and `has_parity`. `written` are the operands in `exec`, if it lists
-/// them, and `has_own_keys` says whether the entry has keys, beside its body, that only opgen knows.
+/// Where a launch comes from.
+pub(super) enum Source<'a> {
+    /// `written` are the operands in `exec`, if it lists them.
+    Exec { written: &'a [Text], has_own_keys: bool },
+    /// Its author cannot change what is passed, and its project is of use without the adapter.
+    Operator,
+}
+
+/// Sets the launch's `conversions` and `has_parity`.
 pub(super) fn decide(
     launch: &mut Launch,
-    written: &[Text],
-    (op, recipe): (&Op, &Recipe),
+    source: &Source<'_>,
+    op: &Op,
+    recipe: &Recipe,
     target: Target,
-    has_own_keys: bool,
     report: &mut Diagnostics,
-) -> Option<()> {
+) {
     let in_fork = target == Target::OpPlugin;
     let mut passing =
         Passing { op, locals: recipe.locals(), in_fork, has_parity: true, contiguous: &launch.contiguous };
     // An entry that needs a conversion has other text than the reference's in any case.
     passing.has_parity = in_fork
-        && !has_own_keys
+        && matches!(source, Source::Exec { has_own_keys: false, .. })
         && suits_the_reference(launch, recipe)
         && launch.operands.iter().all(|operand| matches!(passing.operand(operand), Ok(None)));
     let conversion = |(position, operand): (usize, &Operand)| {
-        passing.operand(operand).map_or_else(
-            |ty| {
-                let implied = match operand {
-                    Operand::Argument(at) => Some(&op.schema.arguments[*at]),
-                    _ => None,
-                };
-                let implied = implied.map(|argument| Text::standing_for(&argument.name, argument.name_at.0));
-                report.fail(refusal(written.get(position).or(implied.as_ref())?, &ty, written.is_empty()))
-            },
-            Some,
-        )
+        passing.operand(operand).unwrap_or_else(|ty| {
+            let text = match (source, operand) {
+                (Source::Exec { written: written @ [_, ..], .. }, _) => written[position].clone(),
+                (_, Operand::Argument(at)) => {
+                    Text::standing_for(&op.schema.arguments[*at].name, op.schema.arguments[*at].name_at.0)
+                }
+                _ => Text::standing_for(&launch.kernel, op.schema.name_at.0),
+            };
+            report.push(refusal(&text, &ty, source));
+            Some(Conversion::Impossible)
+        })
     };
-    launch.conversions = opgen_syntax::every(launch.operands.iter().enumerate().map(conversion))?;
+    launch.conversions = launch.operands.iter().enumerate().map(conversion).collect();
     launch.has_parity = passing.has_parity;
-    Some(())
 }
 
 /// Whether op-plugin's generator knows every key and every expression of the body.
@@ -95,6 +101,9 @@ impl Passing<'_> {
             Expression::Understood(cpp, term) if term.ty == Ty::Int && is_cast(&cpp.syntax) => Ok(None),
             Expression::Understood(_, term) => self.term(term, term.has_usual_type()),
             Expression::Own(term) => self.term(term, !matches!(term.ty, Ty::List(_))),
+            Expression::Foreign(cpp, _) if makes_sizes(&cpp.syntax) => {
+                Ok(Some(Conversion::List(BaseType::Int)))
+            }
             Expression::Foreign(cpp, _)
                 if is_cast(&cpp.syntax) || cpp.syntax.as_name() == Some("nullptr") =>
             {
@@ -183,6 +192,18 @@ fn is_optional_list(ty: &Type) -> bool {
     ty.is_optional() && ty.required().element().is_some()
 }
 
+/// Whether it constructs a list of integers that holds its own items.
+fn makes_sizes(syntax: &Expr) -> bool {
+    let ty = match &syntax.kind {
+        ExprKind::Braces(ty, _) => ty.as_deref(),
+        ExprKind::Call(callee, _) => callee.as_name(),
+        _ => None,
+    };
+    ty.is_some_and(|ty| {
+        ["SmallVector<int64_t", "vector<int64_t>", "DimVector"].iter().any(|owner| ty.contains(owner))
+    })
+}
+
 /// Whether the author has said which type the kernel takes.
 fn is_cast(syntax: &Expr) -> bool {
     let is_integer_type = |name: &str| {
@@ -198,7 +219,7 @@ fn is_cast(syntax: &Expr) -> bool {
     }
 }
 
-fn refusal(text: &Text, ty: &Type, is_implied: bool) -> Diagnostic {
+fn refusal(text: &Text, ty: &Type, source: &Source<'_>) -> Diagnostic {
     let is_list = ty.required().element().is_some();
     let advice = match ty.base() {
         BaseType::Float if is_list => {
@@ -217,7 +238,16 @@ fn refusal(text: &Text, ty: &Type, is_implied: bool) -> Diagnostic {
         BaseType::ScalarType => format!("say what stands for `None`, as in `{text}.value_or(at::kFloat)`"),
         _ => "pass the numbers that the kernel needs from it, or leave it out".to_owned(),
     };
-    let help = if is_implied { format!("list the kernel's arguments in `exec`; {advice}") } else { advice };
     let message = format!("`{text}` has the type `{ty}`, which cannot be passed to an aclnn kernel");
-    Diagnostic::new(Code::InvalidExec, text.span(), message).help(help)
+    let (code, help) = match source {
+        Source::Exec { written: [], .. } => {
+            (Code::InvalidExec, format!("list the kernel's arguments in `exec`; {advice}"))
+        }
+        Source::Exec { .. } => (Code::InvalidExec, advice),
+        Source::Operator => (
+            Code::Unfinished,
+            "op-plugin cannot convert it, so in a fork the op raises; in a package it works".to_owned(),
+        ),
+    };
+    Diagnostic::new(code, text.span(), message).help(help)
 }

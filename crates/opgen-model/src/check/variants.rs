@@ -5,7 +5,8 @@ use opgen_syntax::schema::{Kind, Schema};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, expr};
 
 use super::outputs::{self, Described};
-use super::{Index, KernelSources, in_parallel, kernel, launch, operator, passing, steps, unused};
+use super::passing::{self, Source};
+use super::{Index, KernelSources, in_parallel, kernel, launch, operator, steps, unused};
 use crate::shape::{Rules, Scope};
 use crate::spec::body::{GenOpapi, Meta};
 use crate::spec::functions::{Check, Entry};
@@ -124,7 +125,7 @@ impl Resolver<'_> {
             let body = match body {
                 Body::Launch(_) if versions != with_api => Body::Described,
                 Body::Launch(mut launch) => {
-                    passing::decide(&mut launch, &[], (self.op, &recipe), self.target, true, report)?;
+                    passing::decide(&mut launch, &Source::Operator, self.op, &recipe, self.target, report);
                     Body::Launch(launch)
                 }
                 other => other,
@@ -169,15 +170,9 @@ impl Resolver<'_> {
         let (outputs, returns) = outputs?;
         let (recipe, mut launch) = (Recipe { steps: steps?, outputs, returns }, launch?);
         let exec = keys.exec.as_ref()?;
-        let written = &expr::parse_list(exec).ok()?[1..];
-        passing::decide(
-            &mut launch,
-            written,
-            (self.op, &recipe),
-            self.target,
-            self.entry.has_own_keys(),
-            report,
-        )?;
+        let parts = expr::parse_list(exec).ok()?;
+        let source = Source::Exec { written: &parts[1..], has_own_keys: self.entry.has_own_keys() };
+        passing::decide(&mut launch, &source, self.op, &recipe, self.target, report);
         unused::check_exec(&launch, self.op, &recipe, exec, report);
         Some(Variant { versions, recipe, body: Body::Launch(launch), operator: None })
     }
