@@ -1,5 +1,7 @@
 //! The kind of each thing that `exec` passes.
 
+use std::collections::HashMap;
+
 use opgen_model::shape::{Expression, Term, TermKind, Ty, Width};
 use opgen_model::{Conversion, Launch, Operand, Recipe, Step};
 use opgen_syntax::expr::{Expr, ExprKind};
@@ -19,7 +21,8 @@ pub struct Passed {
 
 struct Scope<'a> {
     schema: &'a Schema,
-    steps: &'a [Step],
+    /// The kind of each of `new_params`.
+    locals: HashMap<&'a str, Option<Kind>>,
 }
 
 /// `scalar` is the tensor argument, if any, that this launch passes as a scalar.
@@ -30,7 +33,7 @@ pub fn passed(
     written: &[Text],
     scalar: Option<usize>,
 ) -> Vec<Passed> {
-    let scope = Scope { schema, steps: &recipe.steps };
+    let scope = Scope::new(schema, &recipe.steps);
     let locals = recipe.locals();
     let each = launch.operands.iter().enumerate().map(|(position, operand)| {
         let (name, declared, kind) = match operand {
@@ -77,14 +80,20 @@ fn bound(term: &Term) -> Option<u64> {
     }
 }
 
-impl Scope<'_> {
-    fn of_name(&self, name: &str) -> Option<Kind> {
-        let local =
-            self.steps.iter().position(|step| matches!(step, Step::Let { name: local, .. } if local == name));
-        match local {
-            Some(at) => {
-                Scope { steps: &self.steps[..at], ..*self }.of_expression(self.steps[at].expression())
+impl<'a> Scope<'a> {
+    fn new(schema: &'a Schema, steps: &'a [Step]) -> Self {
+        let mut scope = Self { schema, locals: HashMap::new() };
+        for step in steps {
+            if let Step::Let { name, value } = step {
+                scope.locals.insert(name, scope.of_expression(value));
             }
+        }
+        scope
+    }
+
+    fn of_name(&self, name: &str) -> Option<Kind> {
+        match self.locals.get(name) {
+            Some(kind) => *kind,
             None => Kind::of_schema(&self.schema.argument(name)?.ty),
         }
     }

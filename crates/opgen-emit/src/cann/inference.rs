@@ -1,6 +1,6 @@
 //! An entry's shape rule as one function, which serves an operator's inference and its verifier.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use opgen_model::cann::{GAP, Operator};
 use opgen_model::shape::{Expression, Term, TermKind};
@@ -27,7 +27,7 @@ pub(super) fn render(declared: Declared<'_, '_>) -> crate::Result<Result<String,
     }
 }
 
-fn view(Declared { generator, each, operator }: Declared<'_, '_>) -> Result<View, String> {
+fn view(Declared { each, operator, .. }: Declared<'_, '_>) -> Result<View, String> {
     if operator.has_gaps {
         return Err(format!("the entry still has a {GAP}"));
     }
@@ -65,15 +65,14 @@ fn view(Declared { generator, each, operator }: Declared<'_, '_>) -> Result<View
         ));
     }
 
-    let mut called = HashSet::new();
+    let mut called = BTreeMap::new();
     for term in &function.terms {
         read.extend(term.variables());
         term::add_called_rules(term, &mut called);
     }
     read.retain(|name| !function.printer.lazy.contains(name));
-    let rules = generator.spec.rules.iter().filter(|rule| called.contains(rule.name.as_str()));
     Ok(View {
-        rules: rules.map(|rule| term::rule(rule)).collect(),
+        rules: called.into_values().map(term::rule).collect(),
         statements: [bindings(operator, read, &function.node)?, function.statements].concat(),
         node: function.node,
     })

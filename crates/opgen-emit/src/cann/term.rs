@@ -1,9 +1,10 @@
 //! Prints the typed tree as C++11 with no torch in it. It calls the functions of `inference.h`.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use opgen_model::cann::DataType;
 use opgen_model::shape::{Builtin, Operator, Rule, Term, TermKind, Ty};
+use opgen_syntax::Span;
 
 use crate::cpp::{operator_symbol, string};
 use crate::printing::{Printed, Strength, joined};
@@ -11,7 +12,7 @@ use crate::printing::{Printed, Strength, joined};
 #[derive(Default)]
 pub(super) struct Printer<'a> {
     /// The variables that are functions, to be called for their values.
-    pub lazy: Vec<&'a str>,
+    pub lazy: HashSet<&'a str>,
 }
 
 pub(super) fn rule(rule: &Rule) -> String {
@@ -33,10 +34,11 @@ pub(super) fn rule(rule: &Rule) -> String {
     )
 }
 
-pub(super) fn add_called_rules<'a>(term: &'a Term, called: &mut HashSet<&'a str>) {
+/// By their places, which puts each rule after those that it calls.
+pub(super) fn add_called_rules<'a>(term: &'a Term, called: &mut BTreeMap<Span, &'a Rule>) {
     term.walk(&mut |part| {
         if let TermKind::Rule(rule, _) = &part.kind
-            && called.insert(&rule.name)
+            && called.insert(rule.span, rule).is_none()
         {
             add_called_rules(&rule.body, called);
         }
@@ -94,7 +96,7 @@ impl Printer<'_> {
             TermKind::Dtype(dtype) => {
                 Printed::atom(format!("ge::{}", DataType::of(*dtype).map_or("DT_UNDEFINED", |ty| ty.ge)))
             }
-            TermKind::Variable(name) if self.lazy.contains(&name.as_str()) => call(name, String::new()),
+            TermKind::Variable(name) if self.lazy.contains(name.as_str()) => call(name, String::new()),
             TermKind::Variable(name) => Printed::atom(name.clone()),
             TermKind::List(items) => {
                 Printed::atom(format!("{}{{{}}}", type_name(&term.ty), joined(items, |item| self.text(item))))
