@@ -10,6 +10,7 @@ pub(crate) use adapter_expression::{Spelling, concrete, printed, statement};
 pub(crate) use signature::{Signature, Style};
 pub(crate) use term::{operator_symbol, symbolic};
 
+use std::collections::HashSet;
 use std::fmt::Write;
 
 use opgen_model::Deprecation;
@@ -68,12 +69,12 @@ pub(crate) fn string(text: &str) -> String {
 }
 
 /// Hands out names for locals that differ from those already in a function's scope.
-pub(crate) struct Names<'a>(pub Vec<&'a str>);
+pub(crate) struct Names<'a>(pub HashSet<&'a str>);
 
 impl Names<'_> {
     pub fn fresh(&self, wanted: impl Into<String>) -> String {
         let mut name = wanted.into();
-        while self.0.contains(&name.as_str()) {
+        while self.0.contains(name.as_str()) {
             name.push('_');
         }
         name
