@@ -1,6 +1,9 @@
 //! pytest files from `samples` and `reference`. The same files run on the host and on an NPU.
 
+use std::collections::HashSet;
+
 use opgen_model::{Op, Sample, SampleValue, Section};
+use opgen_syntax::schema::Schema;
 use serde::Serialize;
 
 use crate::fold::{Language, fold};
@@ -52,7 +55,14 @@ pub(crate) fn files(
     namespace: &str,
 ) -> Result<Vec<File>> {
     let sampled = ops.iter().filter(|each| each.op.section == Section::Custom && !each.op.samples.is_empty());
-    let tests: Vec<Test> = sampled.map(|each| test(generator, each, namespace)).collect();
+    let mut tests: Vec<Test> = sampled.map(|each| test(generator, each, namespace)).collect();
+    // In a fork, `a.b` and `a_b` can both be ops, and pytest would see only the later test.
+    let mut names = HashSet::new();
+    for test in &mut tests {
+        while !names.insert(test.name.clone()) {
+            test.name.push('_');
+        }
+    }
     if tests.is_empty() {
         return Ok(Vec::new());
     }
@@ -70,15 +80,38 @@ pub(crate) fn references(generator: &Generator<'_>, ops: &[&Selected<'_>]) -> Re
 }
 
 pub(crate) fn reference(op: &Op) -> Option<Reference<'_>> {
-    let text = op.reference.as_ref()?.trim();
-    let is_statements = text.lines().any(|line| line.trim_start().starts_with("return "));
-    let body = match (is_statements, text.contains('\n')) {
-        (true, _) => text.to_owned(),
-        (false, true) => format!("return (\n    {}\n)", text.replace('\n', "\n    ")),
-        (false, false) => format!("return {text}"),
+    let opgen_model::Reference { text, is_expression } = op.reference.as_ref()?;
+    let body = match (is_expression, text.contains('\n')) {
+        (false, _) => text.to_string(),
+        (true, true) => format!("return (\n    {}\n)", text.replace('\n', "\n    ")),
+        (true, false) => format!("return {text}"),
     };
-    let parameters = joined(&op.schema.arguments, |argument| python::variable(&argument.name));
+    let parameters = joined(&op.schema.arguments, |argument| parameter(&argument.name, text, &op.schema));
     Some(Reference { op: &op.schema.name, name: op.schema.name.replace('.', "_"), parameters, body })
+}
+
+/// The name by which a reference knows an argument. It is the argument's own, unless Python reserves
+/// that, or the text needs the module or the function of that name; then it ends in `_`.
+fn parameter(name: &str, text: &str, schema: &Schema) -> String {
+    let renamed = python::parameter(name, schema);
+    let is_word = |c: char| c.is_alphanumeric() || c == '_';
+    let reads = |word: &str, followed_by: &dyn Fn(&str) -> bool| {
+        text.match_indices(word).any(|(start, _)| {
+            let after = &text[start + word.len()..];
+            !text[..start].ends_with(|c| is_word(c) || c == '.')
+                && !after.starts_with(is_word)
+                && followed_by(after)
+        })
+    };
+    let suffixed = format!("{name}_");
+    let is_free = schema.declared().all(|(other, _)| python::parameter(other, schema) != suffixed);
+    let needs_other =
+        reads(name, &|after| after.starts_with('(') || (name == "torch" && after.starts_with('.')));
+    let is_hiding = python::variable(name) != name || ["F", "math"].contains(&name);
+    match renamed == name && is_free && (needs_other || (is_hiding && reads(&suffixed, &|_| true))) {
+        true => suffixed,
+        false => renamed,
+    }
 }
 
 fn test(generator: &Generator<'_>, each: &Selected<'_>, namespace: &str) -> Test {

@@ -8,6 +8,7 @@ mod folder;
 mod kernel;
 mod op;
 mod recipe;
+pub mod reserved;
 mod sample;
 pub mod shape;
 mod soc;
@@ -22,7 +23,8 @@ pub use kernel::{
     NumberType,
 };
 pub use op::{
-    AtbFunction, Backend, Binding, Deprecation, Derivative, Formula, Op, Package, Section, Spec, Variant,
+    AtbFunction, Backend, Binding, Deprecation, Derivative, Formula, Op, Package, Reference, Section, Spec,
+    Variant,
 };
 pub use recipe::{
     Absent, Allocation, Body, Conversion, Launch, Operand, Output, Presence, Recipe, Role, Step,

@@ -110,8 +110,7 @@ pub struct Op {
     /// The keys that torch_npu's build reads.
     pub forwarded: Vec<(Text, Node)>,
     pub doc: Option<Doc>,
-    /// Python that computes the op on CPU tensors.
-    pub reference: Option<Text>,
+    pub reference: Option<Reference>,
     pub samples: Vec<Sample>,
     pub bindings: Vec<Binding>,
     /// The only SoCs on which it runs; none, if it runs on all.
@@ -141,6 +140,14 @@ impl Op {
     }
 }
 
+/// Python that computes an op on CPU tensors.
+#[derive(Debug)]
+pub struct Reference {
+    pub text: Text,
+    /// Otherwise it is the statements of a function.
+    pub is_expression: bool,
+}
+
 #[derive(Clone, Debug)]
 pub struct Deprecation {
     pub replacement: Option<Text>,
@@ -163,6 +170,18 @@ pub struct Formula {
     pub arguments: Vec<String>,
     /// One gradient, or a tuple of them; `None` for `non_differentiable`.
     pub gradient: Option<Cpp>,
+}
+
+impl Formula {
+    /// These mean the same in every formula, whatever the op's arguments and results are called.
+    pub fn is_autograds(name: &str) -> bool {
+        matches!(name, "grad" | "grads" | "grad_input_mask")
+    }
+
+    /// Whether `name` means an argument in a formula.
+    pub fn reads_argument(schema: &Schema, name: &str) -> bool {
+        !Self::is_autograds(name) && schema.argument(name).is_some()
+    }
 }
 
 /// One entry of `atb_ops.yaml`: a public name for a function in `namespace atb`.

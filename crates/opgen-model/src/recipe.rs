@@ -117,6 +117,16 @@ pub enum Conversion {
     Impossible,
 }
 
+impl Launch {
+    /// The operands that are worked out for the launch.
+    pub fn values(&self) -> impl Iterator<Item = &Expression> {
+        self.operands.iter().filter_map(|operand| match operand {
+            Operand::Value(value) => Some(&**value),
+            Operand::Argument(_) | Operand::Local(_) => None,
+        })
+    }
+}
+
 impl Step {
     pub fn expression(&self) -> &Expression {
         let (Self::Let { value: expression, .. } | Self::Check { condition: expression, .. }) = self;

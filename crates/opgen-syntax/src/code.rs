@@ -109,8 +109,19 @@ codes! {
     /// Arguments, `new_params`, outputs and opgen's own locals share one C++ scope.
     Error DuplicateName = "duplicate-name",
     /// A name cannot be used in C++.
-    /// It is a keyword, or not an identifier. Choose another.
+    /// It is a keyword, a macro, a name that torch or generated code needs, or not an identifier.
+    /// Choose another.
     Error InvalidName = "invalid-name",
+    /// A name has two meanings, and one hides the other.
+    /// A formula reads an argument that is named like a result or a gradient, or a package is named
+    /// like a module of Python's standard library. Choose another name.
+    Warning AmbiguousName = "ambiguous-name",
+    /// torch cannot register an op that takes or returns this type.
+    /// The schema grammar allows more types than torch's dispatcher can pass to C++.
+    Error UnsupportedType = "unsupported-type",
+    /// A `reference` is not valid Python.
+    /// It is one expression, or the statements of a function that end in `return`.
+    Error PythonSyntax = "python-syntax",
     /// A default is not a value of its argument's type.
     /// `None` needs an optional type, a string needs quotes, and booleans are `True` and `False`.
     Error InvalidDefault = "invalid-default",

@@ -10,7 +10,7 @@ macro_rules! keywords {
 }
 
 keywords! {
-    /// With `NULL` and `int64_t`, which generated code cannot do without.
+    /// With GNU's `typeof`, and the names that generated code cannot do without.
     is_cpp:
     NULL alignas alignof and and_eq asm auto bitand bitor bool break case catch char char16_t char32_t
     char8_t class co_await co_return co_yield compl concept const const_cast consteval constexpr constinit
@@ -19,6 +19,7 @@ keywords! {
     or or_eq private protected public register reinterpret_cast requires return short signed sizeof static
     static_assert static_cast struct switch template this thread_local throw true try typedef typeid
     typename union unsigned using virtual void volatile wchar_t while xor xor_eq
+    typeof size_t int8_t int16_t int32_t uint8_t uint16_t uint32_t uint64_t
 }
 
 keywords! {

@@ -13,6 +13,7 @@ mod import;
 mod interruptions;
 mod kernels;
 mod mutations;
+mod names;
 mod newcomers;
 mod operands;
 mod operators;

@@ -38,7 +38,7 @@ pub(crate) fn render(
             &view::view(each, launch, in_fork && generator.runs_on(op, Backend::AclOp)),
         )?,
         Body::Kernel(launch) => {
-            let names = view::names_in_scope(&op.schema, &variant.recipe);
+            let names = cpp::Names::in_adapter(&op.schema, &variant.recipe);
             let (statements, deferred) = kernel::launch(generator, each, launch, &names)?;
             generator
                 .templates

@@ -82,7 +82,11 @@ impl<'a> Operands<'a> {
                 }
                 Operand::Local(name) => (name, passed.name(name)),
                 Operand::Value(value) => {
-                    return preparer.value(&format!("operand_{position}"), &passed.value(value), *conversion);
+                    return preparer.value(
+                        &names.fresh(format!("operand_{position}")),
+                        &passed.value(value),
+                        *conversion,
+                    );
                 }
             };
             conversion.map_or_else(|| name.to_owned(), |conversion| preparer.named(stem, name, conversion))
@@ -141,7 +145,7 @@ impl Preparer<'_> {
     }
 
     fn value(&mut self, stem: &str, text: &str, conversion: Option<Conversion>) -> String {
-        let local = self.names.fresh(stem);
+        let local = stem.to_owned();
         match conversion {
             Some(conversion @ (Conversion::Text { is_optional: true } | Conversion::List(_))) => {
                 self.declare(format!("auto {local} = {text};"));

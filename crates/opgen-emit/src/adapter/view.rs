@@ -84,7 +84,7 @@ fn without_params<'a>(
 ) -> View<'a> {
     let Selected { op, variant, signature } = each;
     let (schema, recipe) = (&op.schema, &variant.recipe);
-    let names = names_in_scope(schema, recipe);
+    let names = Names::in_adapter(schema, recipe);
     let argument = |at: usize| schema.arguments[at].name.as_str();
     let copies: Vec<(&str, String)> = launch
         .copied_to_device
@@ -167,15 +167,6 @@ pub(super) fn of_kernel<'a>(
 ) -> View<'a> {
     static NO_CALL: LazyLock<Launch> = LazyLock::new(Launch::default);
     View { kernel_launch: Some(statements), ..without_params(each, &NO_CALL, false, deferred) }
-}
-
-pub(super) fn names_in_scope<'a>(schema: &'a Schema, recipe: &'a Recipe) -> Names<'a> {
-    let params = recipe.steps.iter().filter_map(|step| match step {
-        Step::Let { name, .. } => Some(name.as_str()),
-        Step::Check { .. } => None,
-    });
-    let arguments = schema.arguments.iter().map(|argument| argument.name.as_str());
-    Names(arguments.chain(params).chain(recipe.outputs.iter().map(|output| output.name.as_str())).collect())
 }
 
 /// A CPU scalar goes to the device of a tensor that cannot be one, or else of one that may not be.

@@ -38,7 +38,7 @@ fn view(Declared { each, operator, .. }: Declared<'_, '_>) -> Result<View, Strin
         .filter_map(|step| if let Step::Let { name, .. } = step { Some(name.as_str()) } else { None });
     let printer = Printer { lazy: lets.collect() };
     let declared = each.op.schema.declared().map(|(name, _)| name);
-    let node = Names(declared.chain(printer.lazy.iter().copied()).collect()).fresh("node");
+    let node = Names::new(declared.chain(printer.lazy.iter().copied())).fresh("node");
     let mut function = Function { printer, node, terms: Vec::new(), statements: Vec::new() };
     steps.iter().try_for_each(|step| function.step(step))?;
     let mut read = HashSet::new();

@@ -66,7 +66,7 @@ impl<'a> View<'a> {
         let mut taken =
             ["workspace", "tiling", "plan", "kernel_name", "dsl", "tvm", "tik"].map(str::to_owned).to_vec();
         let mut parameter = |name: String| {
-            let name = cpp::Names(taken.iter().map(String::as_str).collect())
+            let name = cpp::Names::new(taken.iter().map(String::as_str))
                 .fresh(if keywords::is_cpp(&name) || keywords::is_python(&name) { name + "_" } else { name });
             taken.push(name.clone());
             name

@@ -2,15 +2,16 @@
 
 mod adapter_expression;
 pub(crate) mod guards;
+mod names;
 mod signature;
 mod term;
 mod types;
 
 pub(crate) use adapter_expression::{Spelling, concrete, printed, statement};
+pub(crate) use names::Names;
 pub(crate) use signature::{Signature, Style};
 pub(crate) use term::{operator_symbol, symbolic};
 
-use std::collections::HashSet;
 use std::fmt::Write;
 
 use opgen_model::Deprecation;
@@ -66,17 +67,4 @@ pub(crate) fn string(text: &str) -> String {
         }
     }
     out + "\""
-}
-
-/// Hands out names for locals that differ from those already in a function's scope.
-pub(crate) struct Names<'a>(pub HashSet<&'a str>);
-
-impl Names<'_> {
-    pub fn fresh(&self, wanted: impl Into<String>) -> String {
-        let mut name = wanted.into();
-        while self.0.contains(name.as_str()) {
-            name.push('_');
-        }
-        name
-    }
 }

@@ -123,6 +123,11 @@ pub(super) fn default(literal: &Literal, ty: &Type, style: Style) -> String {
                 {
                     format!("c10::SymInt({written})")
                 }
+                // As an integer, C++ would wrap it or refuse to round it.
+                (BaseType::Float, ..) if written.len() > 15 && !written.contains(['.', 'e', 'E']) => {
+                    format!("{written}.0")
+                }
+                (_, "-9223372036854775808", _) => "INT64_MIN".to_owned(),
                 _ => written.clone(),
             }
         }

@@ -35,6 +35,9 @@ struct Stub<'a> {
     parameters: String,
     types: String,
     arguments: String,
+    /// The stub's own locals.
+    signature: String,
+    handle: String,
 }
 
 #[derive(Serialize)]
@@ -134,7 +137,10 @@ fn stub(schema: &Schema) -> Stub<'_> {
     });
     let parameters =
         Signature::new(schema, Style { any_sizes: true, ..Style::DISPATCHER }).parameters_with_defaults;
+    let names = Names::of_arguments(schema);
     Stub {
+        signature: names.fresh("Signature"),
+        handle: names.fresh("opgen_op"),
         name: schema.base_name(),
         overload: schema.overload().unwrap_or_default(),
         returns,
@@ -149,12 +155,11 @@ pub(super) fn render(project: &Project<'_, '_>, each: &Selected<'_>) -> Result<O
         return Ok(None);
     };
     let (schema, signature) = (&each.op.schema, signature(each));
-    let names = Names(
+    let names = Names::new(
         schema
             .declared()
             .map(|(name, _)| name)
-            .chain(schema.returns.iter().filter_map(|result| result.name.as_deref()))
-            .collect(),
+            .chain(schema.returns.iter().filter_map(|result| result.name.as_deref())),
     );
     let is_excluded = |name: &String| {
         derivative
@@ -209,13 +214,15 @@ fn formula_view(formula: &Formula, is_op: impl Fn(&str) -> bool) -> Option<Formu
 
 impl View<'_> {
     fn save_arguments(&mut self, schema: &Schema, derivative: &Derivative, names: &Names<'_>) {
-        for argument in &schema.arguments {
+        for argument in
+            schema.arguments.iter().filter(|argument| Formula::reads_argument(schema, &argument.name))
+        {
             // The op is about to overwrite what the formula wants.
             let method = if argument.is_written() { "save_copy" } else { "save" };
             let saved = self.save(&argument.name, &argument.name, &argument.ty, method, derivative, names);
             self.saved_before.extend(saved);
         }
-        if let Some(this) = schema.argument("self") {
+        if let Some(this) = schema.argument("self").filter(|_| schema.argument("original_self").is_none()) {
             let saved = self.save("original_self", "self", &this.ty, "save_copy", derivative, names);
             self.saved_before.extend(saved);
         }
@@ -223,17 +230,20 @@ impl View<'_> {
 
     fn save_results(&mut self, schema: &Schema, derivative: &Derivative, names: &Names<'_>) {
         let is_single = schema.returns.len() == 1;
-        // In a formula, an argument's name means the argument.
-        let is_read =
-            |name: &str| schema.argument(name).is_none() && formula::use_of(name, derivative) != Use::None;
+        let is_read = |name: &str| {
+            !Formula::reads_argument(schema, name) && formula::use_of(name, derivative) != Use::None
+        };
         for (at, result) in schema.returns.iter().enumerate() {
             let value =
                 if is_single { self.results.clone() } else { format!("std::get<{at}>({})", self.results) };
             let numbered = if is_single { "result".to_owned() } else { format!("result{at}") };
-            for name in [Some(&numbered), result.name.as_ref().filter(|name| **name != numbered)]
-                .into_iter()
-                .flatten()
-                .filter(|name| is_read(name))
+            for name in [
+                Some(&numbered),
+                result.name.as_ref().filter(|name| **name != numbered && !Formula::is_autograds(name)),
+            ]
+            .into_iter()
+            .flatten()
+            .filter(|name| is_read(name))
             {
                 let saved = self.save(name, &value, &result.ty, "save", derivative, names);
                 self.saved_after.extend(saved);
@@ -253,10 +263,15 @@ impl View<'_> {
                 self.outputs.push((value, condition.filter(|condition| condition != "true")));
             }
         }
-        let gradients =
-            [("grad", "grads().at(0)"), ("grads", "grads()")].into_iter().filter(|(name, _)| is_read(name));
-        self.bindings
-            .extend(gradients.map(|(name, value)| (name.to_owned(), format!("{}.{value}", self.step))));
+        let given = [
+            ("grad", format!("{}.grads().at(0)", self.step)),
+            ("grads", format!("{}.grads()", self.step)),
+            // Nothing saved is overwritten, so a formula may always take it that it is still needed.
+            ("retain_variables", "true".to_owned()),
+        ];
+        self.bindings.extend(
+            given.into_iter().filter(|(name, _)| is_read(name)).map(|(name, value)| (name.to_owned(), value)),
+        );
     }
 
     /// If the formulas read `name`: the local that keeps as much of `value` as they need.

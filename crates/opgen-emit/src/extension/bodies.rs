@@ -36,7 +36,11 @@ struct AdaptersView<'a> {
 
 pub(super) fn files(project: &Project<'_, '_>) -> Result<Vec<File>> {
     let Project { generator, cpp_namespace: namespace, .. } = project;
-    let declared = generator.with_interface(project.declared);
+    // Ops can share a function through `impl_name`, and C++ takes its defaults only once.
+    let mut seen = HashSet::new();
+    let mut declared: Vec<&Selected<'_>> =
+        project.declared.iter().filter(|each| generator.has_interface(each.op)).collect();
+    declared.retain(|each| seen.insert((name(each), &each.signature.types)));
     let declarations = |generated| {
         declared.iter().filter(|each| each.has_adapter() == generated).map(|each| declaration(each)).collect()
     };

@@ -63,7 +63,7 @@ pub(super) fn render(project: &Project<'_, '_>, each: &Selected<'_>) -> Result<S
         name: &signature.name,
         parameters: &signature.parameters,
         arguments: &signature.arguments,
-        guard: cpp::Names(schema.declared().map(|(name, _)| name).collect()).fresh("guard"),
+        guard: cpp::Names::of_arguments(schema).fresh("guard"),
         tensors: joined(tensors, |(at, tensor)| {
             format!(
                 "{{\"{0}\", {0}{1}}}",

@@ -16,7 +16,7 @@ use opgen_model::{Package, Section};
 pub(crate) use bodies::missing as missing_bodies;
 pub use build::wheel_project;
 
-use crate::cpp::{Signature, Style};
+use crate::cpp::{Names, Signature, Style};
 use crate::{
     CsrcFile, Excerpt, File, Generator, Part, Result, Selected, adapter, cann, docstring, kernel, testing,
 };
@@ -137,8 +137,11 @@ impl<'s, 'a> Project<'s, 'a> {
 
 /// The signature of a kernel of `each`, whose name ends in `suffix`.
 fn kernel_signature(each: &Selected<'_>, suffix: &str, style: Style) -> Signature {
-    Signature {
-        name: format!("{}_{suffix}", each.op.schema.name.replace('.', "_")),
-        ..Signature::new(&each.op.schema, style)
+    let schema = &each.op.schema;
+    let taken = Names::new(schema.declared().map(|(name, _)| name).chain(["at_npu", "c10_npu", "torch_npu"]));
+    let mut name = format!("{}_{suffix}", schema.name.replace('.', "_"));
+    while taken.declared().any(|other| other == name) {
+        name.push('_');
     }
+    Signature { name, ..Signature::new(schema, style) }
 }

@@ -49,8 +49,7 @@ pub(crate) fn render(
 
 fn view<'a>(op: &Op, call: &'a KernelCall) -> View<'a> {
     let function = call.kernel.split('<').next().unwrap_or_default();
-    let names =
-        Names(call.arguments.iter().map(|argument| argument.name.as_str()).chain([function]).collect());
+    let names = Names::new(call.arguments.iter().map(|argument| argument.name.as_str()).chain([function]));
     let [blocks, stream, closure] = ["blocks", "stream", "call"].map(|name| names.fresh(name));
     let mut parameters = vec![format!("uint32_t {blocks}"), format!("void* {stream}")];
     let (mut structs, mut arguments, mut memory) = (Vec::new(), Vec::new(), Vec::new());

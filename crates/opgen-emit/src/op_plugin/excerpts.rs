@@ -3,7 +3,7 @@
 use opgen_model::Backend;
 
 use super::{adapters, config, docs, interface, meta, public_api, shards, wrappers};
-use crate::{Excerpt, Generator, Part, Result, Selected, adapter, docstring, kernel};
+use crate::{Excerpt, Generator, Part, Result, Selected, docstring, kernel};
 
 pub(crate) fn excerpts(generator: &Generator<'_>, each: &Selected<'_>) -> Result<Vec<Excerpt>> {
     let (op, shards) = (each.op, generator.features.shards);
@@ -23,7 +23,7 @@ pub(crate) fn excerpts(generator: &Generator<'_>, each: &Selected<'_>) -> Result
             wrappers::render(generator, each)?,
         );
     }
-    if let Some(text) = adapter::render(generator, each, true)? {
+    if let Some(text) = adapters::render(generator, each)? {
         add(Some(Part::Adapter), &shards::path_of(adapters::STEM, shards, each), text);
     }
     if let Some(launch) = each.kernel() {

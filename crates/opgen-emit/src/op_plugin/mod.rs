@@ -6,6 +6,7 @@ mod config;
 mod docs;
 mod excerpts;
 mod features;
+mod hygiene;
 mod interface;
 mod meta;
 mod public_api;

@@ -3,7 +3,7 @@
 use opgen_model::Backend;
 use serde::Serialize;
 
-use super::{Generator, Selected, shapes, shards};
+use super::{Generator, Selected, hygiene, shapes, shards};
 use crate::cpp::{self, Names};
 use crate::fold::{Language, fold};
 use crate::{File, Result};
@@ -78,7 +78,7 @@ pub(super) fn render(generator: &Generator<'_>, each: &Selected<'_>) -> Result<S
         (false, true) => "acl_op",
         (false, false) => "sparse",
     };
-    let names = Names(schema.arguments.iter().map(|argument| argument.name.as_str()).collect());
+    let names = Names::of_arguments(schema);
     let minds_formats = runs_on(Backend::OpApi) && !op.internal_format.meets(generator.version());
     let tensors = schema.arguments.iter().filter(|argument| minds_formats && argument.ty.holds_tensors());
     let deprecation = op
@@ -119,7 +119,12 @@ pub(super) fn render(generator: &Generator<'_>, each: &Selected<'_>) -> Result<S
         ..view.clone()
     });
     let views = [(route != "sparse").then_some(view), sparse].into_iter().flatten();
-    let mut texts = views.map(|view| generator.templates.render("op-plugin/wrapper.cpp.j2", &view));
+    let mut texts = views.map(|view| {
+        generator
+            .templates
+            .render("op-plugin/wrapper.cpp.j2", &view)
+            .map(|text| hygiene::clear_of_macros(text, each))
+    });
     let first = texts.next().transpose()?.unwrap_or_default();
     Ok(fold(&texts.try_fold(first, |text, next| next.map(|next| text + "\n" + &next))?, Language::Cpp))
 }

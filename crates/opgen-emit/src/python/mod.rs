@@ -9,6 +9,7 @@ pub(crate) use term::{expression, rule};
 use std::fmt::Write;
 
 use opgen_syntax::keywords;
+use opgen_syntax::schema::Schema;
 
 /// What generated functions use besides their helpers.
 const GLOBALS: &[&str] = &["abs", "float", "kwargs", "len", "list", "range", "torch"];
@@ -19,6 +20,15 @@ pub(crate) fn variable(name: &str) -> String {
     let stem = name.trim_end_matches('_');
     let is_taken = name.starts_with('_') || keywords::is_python(stem) || GLOBALS.contains(&stem);
     if is_taken { format!("{name}_") } else { name.to_owned() }
+}
+
+/// An argument's own name, unless Python reserves it.
+pub(crate) fn parameter(name: &str, schema: &Schema) -> String {
+    let mut parameter = name.to_owned();
+    while keywords::is_python(&parameter) || (parameter != name && schema.argument(&parameter).is_some()) {
+        parameter.push('_');
+    }
+    parameter
 }
 
 /// The function for an op, in a module whose own names start with `_opgen`.

@@ -21,10 +21,14 @@ impl Parameters {
 
     /// A stub is never run, so it needs no quotes, and its names hide nothing.
     pub fn for_stub(schema: &Schema) -> String {
-        Self::spelt(schema, super::function, |annotation| annotation).list
+        Self::spelt(schema, |name| super::parameter(name, schema), |annotation| annotation).list
     }
 
-    fn spelt(schema: &Schema, variable: fn(&str) -> String, quoted_annotation: fn(String) -> String) -> Self {
+    fn spelt(
+        schema: &Schema,
+        variable: impl Fn(&str) -> String,
+        quoted_annotation: fn(String) -> String,
+    ) -> Self {
         let (mut parameters, mut fetches) = (Vec::new(), Vec::new());
         let (mut after_default, mut after_star) = (false, false);
         for argument in &schema.arguments {
@@ -47,7 +51,9 @@ impl Parameters {
             let default = default.map(|default| format!(" = {default}")).unwrap_or_default();
             parameters.push(format!("{name}: {}{default}", quoted_annotation(annotation(&argument.ty))));
         }
-        parameters.extend((!fetches.is_empty()).then(|| "**kwargs: \"torch.types.Any\"".to_owned()));
+        let rest =
+            if schema.declared().any(|(name, _)| variable(name) == "kwargs") { "others" } else { "kwargs" };
+        parameters.extend((!fetches.is_empty()).then(|| format!("**{rest}: \"torch.types.Any\"")));
         Self { list: parameters.join(", "), fetches }
     }
 }
@@ -136,7 +142,7 @@ fn default(literal: &Literal, ty: &Type) -> String {
     }
 }
 
-/// Python has no leading zeros, and a `float` argument is one however its default is spelt.
+/// A `float` argument is one however its default is spelt.
 fn number(written: &str, base: BaseType) -> String {
     match (written.parse::<i64>(), written.parse::<f64>()) {
         (Ok(int), _) if base != BaseType::Float => int.to_string(),

@@ -83,7 +83,7 @@ fn shared_versions(one: &Op, other: &Op) -> VersionSet {
 }
 
 /// A type without the distinctions that only schemas make.
-fn erased(ty: &Type, symbolic: bool) -> Type {
+pub(super) fn erased(ty: &Type, symbolic: bool) -> Type {
     match ty {
         Type::Base(BaseType::SymInt) if !symbolic => Type::Base(BaseType::Int),
         Type::Base(_) => ty.clone(),

@@ -13,13 +13,14 @@ use super::{Entries, Index};
 use crate::shape::Cpp;
 use crate::spec::CppText;
 use crate::spec::side_files::{DerivativeEntry, Derivatives};
-use crate::{Derivative, Formula, Op, Section, VersionSet};
+use crate::{Derivative, Formula, Op, Section, Target, VersionSet};
 
 pub(super) fn read(
     file: &Derivatives,
     ops: &mut [Op],
     index: &Index,
     ops_listing: &Listing,
+    target: Target,
     entries: &mut Entries,
     report: &mut Diagnostics,
 ) -> Option<Vec<Derivative>> {
@@ -56,7 +57,7 @@ pub(super) fn read(
             report,
         );
         attach(&schema, versions, ops, index, report);
-        check_against_ops(entry, &schema, versions, ops, index, report);
+        check_against_ops(entry, &schema, versions, target, ops, index, report);
         let keys = attempt.node.as_map().unwrap_or_default();
         let forwarded =
             keys.iter().filter(|(key, _)| !matches!(key.as_str(), "name" | "version")).cloned().collect();
@@ -104,13 +105,14 @@ fn check_against_ops(
     entry: &DerivativeEntry,
     schema: &Schema,
     versions: VersionSet,
+    target: Target,
     ops: &[Op],
     index: &Index,
     report: &mut Diagnostics,
 ) {
     let faults = |schema| {
         let mut faults = Diagnostics::default();
-        check_keys(entry, &Formulas::new(schema, entry, versions, ops, index), &mut faults);
+        check_keys(entry, &Formulas::new(schema, entry, versions, target, ops, index), &mut faults);
         faults.into_sorted()
     };
     let is_error = |fault: &Diagnostic| fault.severity == Severity::Error;

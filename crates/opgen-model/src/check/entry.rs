@@ -4,9 +4,9 @@ use opgen_syntax::schema::{Kind, Schema};
 use opgen_syntax::yaml::Node;
 use opgen_syntax::{Code, Diagnostic, Diagnostics};
 
-use super::names::check_cpp_name;
+use super::names::check_function_name;
 use super::versions::Listing;
-use super::{extension, samples, schema, torchgen};
+use super::{extension, reference, samples, schema, torchgen, types};
 use crate::spec::Versions;
 use crate::spec::functions::Entry;
 use crate::{Backend, Op, Section, Soc, Target, Timeline, Version, VersionSet};
@@ -88,7 +88,7 @@ pub(super) fn read(
             .cloned()
             .collect(),
         doc: entry.doc.clone(),
-        reference: entry.reference.clone(),
+        reference: entry.reference.as_ref().and_then(|text| reference::read(text, &schema, report)),
         samples: samples::read(entry, &schema, report),
         bindings: extension::bindings(entry, &schema, report),
         socs: socs(entry, report),
@@ -97,13 +97,14 @@ pub(super) fn read(
         schema,
     };
     if !versions.is_empty() {
-        entry.impl_name.iter().for_each(|name| check_cpp_name(name, name.span(), report));
+        entry.impl_name.iter().for_each(|name| check_function_name(name, name.span(), report));
         check_doc(entry, &op.schema, report);
         let sets = [("exposed", exposed), ("dvm", dvm), ("internal_format_opapi", internal_format)];
         check_effects(&op, entry, node, &sets, &listing.timeline, report);
         extension::check_keys(&op, node, target, report);
         if section == Section::Custom {
             torchgen::check(&op.schema, target, report);
+            types::check(&op, target, report);
         }
     }
     Some(op)

@@ -4,9 +4,10 @@ use std::collections::HashMap;
 
 use opgen_syntax::schema::Schema;
 use opgen_syntax::yaml::Node;
-use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, is_identifier};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, is_identifier, keywords};
 
-use super::names::{check_cpp_name, check_op_name, check_schema_name};
+use super::names::{check_cpp_name, check_function_name, check_op_name, check_schema_name};
+use crate::reserved;
 use crate::spec::functions::Entry;
 use crate::{Binding, Op, Package, Section, Settings, Target};
 
@@ -26,6 +27,9 @@ const TAKEN_NAMESPACES: [&str; 13] = [
     "opgen",
     "op_infer",
 ];
+/// Attributes of `torch.ops`, and names that adapters use.
+const UNUSABLE_NAMESPACES: [&str; 6] =
+    ["load_library", "loaded_libraries", "import_module", "higher_order", "_dir", "npu_preparation"];
 /// Packages that an extension imports, and the other folders of its project.
 const TAKEN_PACKAGES: [&str; 6] = ["torch", "torch_npu", "csrc", "tests", "build", "dist"];
 
@@ -52,18 +56,28 @@ pub(super) fn package(
             invalid(namespace, "is another library's namespace")
                 .help("choose one of your own; `bind` adds a name in another"),
         );
+    } else if reserved::is_global(namespace) || UNUSABLE_NAMESPACES.contains(&namespace.as_str()) {
+        let taken = invalid(namespace, "already means something in C's library or in torch");
+        report.push(taken.help(format!("choose another, such as `{namespace}_ops`")));
+    } else if keywords::is_python(namespace) {
+        report.push(invalid(namespace, "is reserved in Python").help("choose another name"));
     }
     if !is_identifier(name)
         || name.starts_with('_')
         || name.ends_with('_')
-        || opgen_syntax::keywords::is_python(name)
+        || keywords::is_python(name)
         || TAKEN_PACKAGES.contains(&name.as_str())
     {
         report.push(
             invalid(name, "cannot name the Python package")
                 .help("use letters, digits and inner underscores, and a name that is free"),
         );
+    } else if reserved::is_standard_module(name) && !reserved::is_global(namespace) {
+        let message = format!("`import {name}` finds Python's own module, and not this package");
+        let hidden = Diagnostic::new(Code::AmbiguousName, name.span(), message);
+        report.push(hidden.help(format!("name it differently, as in `package: {name}_ops`")));
     }
+    check_function_names(ops, report);
     let is_version = |text: &&Text| {
         text.starts_with(|c: char| c.is_ascii_digit())
             && text.chars().all(|c| c.is_ascii_alphanumeric() || ".+".contains(c))
@@ -78,6 +92,28 @@ pub(super) fn package(
     check_bound_once(ops, namespace, report);
     let version = settings.version.as_deref().unwrap_or("0.1.0").to_owned();
     Some(Package { namespace: namespace.to_string(), name: name.to_string(), version })
+}
+
+/// Each op is a C++ function with its overload in the name, and a function of the Python package.
+fn check_function_names(ops: &[Op], report: &mut Diagnostics) {
+    let schemas = || ops.iter().filter(|op| op.section == Section::Custom).map(|op| &op.schema);
+    for schema in schemas() {
+        let (name, span) = (schema.base_name(), schema.name_at.0);
+        if schema.overload().is_some() {
+            check_function_name(&schema.name.replace('.', "_"), span, report);
+        }
+        if name.starts_with("_opgen") || ["__all__", "__name__", "__file__", "__path__"].contains(&name) {
+            let message = format!("the Python package needs the name `{name}` for itself");
+            report.push(Diagnostic::new(Code::InvalidName, span, message).help("choose another name"));
+        }
+        let keyword = name.strip_suffix('_').filter(|stem| keywords::is_python(stem));
+        if let Some(other) = keyword.and_then(|stem| schemas().find(|other| other.base_name() == stem)) {
+            let message = format!("`{name}` and `{}` are both `{name}` in Python", other.base_name());
+            report.push(
+                Diagnostic::new(Code::DuplicateEntry, span, message).label(other.name_at.0, "the other op"),
+            );
+        }
+    }
 }
 
 fn check_bound_once(ops: &[Op], own: &str, report: &mut Diagnostics) {

@@ -5,9 +5,10 @@ use opgen_syntax::schema::Schema;
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, is_typo_of, plural};
 
 use super::Index;
+use super::names::check_cpp_name;
 use crate::shape::is_undeclared;
 use crate::spec::side_files::DerivativeEntry;
-use crate::{Op, Section, VersionSet};
+use crate::{Formula, Op, Section, Target, VersionSet};
 
 pub(super) struct Formulas<'a> {
     pub schema: &'a Schema,
@@ -18,6 +19,7 @@ pub(super) struct Formulas<'a> {
     /// The place of `output_differentiability`, if it leaves no result a gradient.
     all_false: Option<Span>,
     versions: VersionSet,
+    target: Target,
     ops: &'a [Op],
     index: &'a Index,
 }
@@ -27,6 +29,7 @@ impl<'a> Formulas<'a> {
         schema: &'a Schema,
         entry: &DerivativeEntry,
         versions: VersionSet,
+        target: Target,
         ops: &'a [Op],
         index: &'a Index,
     ) -> Self {
@@ -50,7 +53,7 @@ impl<'a> Formulas<'a> {
         let all_false = flags
             .filter(|flags| flags.value.iter().all(|flag| flag.0.as_str() == "false"))
             .map(|flags| flags.span);
-        Self { schema, results, gradients, all_false, versions, ops, index }
+        Self { schema, results, gradients, all_false, versions, target, ops, index }
     }
 
     pub fn is_result(&self, name: &str) -> bool {
@@ -95,7 +98,10 @@ impl<'a> Formulas<'a> {
                             .suggest(name, known.iter().map(String::as_str)),
                     );
                 }
-                ExprKind::Name(name) => self.check_gradient_exists(name, span, report),
+                ExprKind::Name(name) => {
+                    self.check_gradient_exists(name, span, report);
+                    self.check_meaning(name, span, report);
+                }
                 ExprKind::Index(list, index) => self.check_index(text, list, index, targets, report),
                 ExprKind::Call(callee, arguments) => {
                     self.check_call(
@@ -131,7 +137,8 @@ impl<'a> Formulas<'a> {
                     .iter()
                     .filter_map(|result| Some(format!("grad_{}", result.name.as_ref()?))),
             );
-            &["grad", "grads", "grad_input_mask", "retain_variables", "non_differentiable", "original_self"]
+            names.extend(self.schema.argument("self").map(|_| "original_self".to_owned()));
+            &["grad", "grads", "grad_input_mask", "retain_variables", "non_differentiable"]
         };
         names.extend(fixed.iter().map(|name| (*name).to_owned()));
         names
@@ -140,12 +147,47 @@ impl<'a> Formulas<'a> {
     fn check_gradient_exists(&self, name: &str, span: Span, report: &mut Diagnostics) {
         let is_gradient = matches!(name, "grad" | "grads")
             || name.strip_prefix("grad_").is_some_and(|result| self.is_result(result));
-        if let Some(flags) = self.all_false.filter(|_| is_gradient && self.schema.argument(name).is_none()) {
+        if let Some(flags) =
+            self.all_false.filter(|_| is_gradient && !Formula::reads_argument(self.schema, name))
+        {
             let message =
                 format!("no result of `{}` is differentiable, so there is no `{name}`", self.schema.name);
             let absent = Diagnostic::new(Code::GradientCount, flags, message).label(span, "used here");
             report.push(absent.help("mark a result `true`, or write `non_differentiable` for the formula"));
         }
+    }
+
+    /// A name that a formula reads has one meaning, and is fit for C++.
+    fn check_meaning(&self, name: &str, span: Span, report: &mut Diagnostics) {
+        let Some(argument) = self.schema.argument(name) else {
+            return if self.is_result(name) {
+                check_cpp_name(name, span, report)
+            };
+        };
+        let is_named_result =
+            |name: &str| self.schema.returns.iter().any(|result| result.name.as_deref() == Some(name));
+        let (code, message) = if !Formula::reads_argument(self.schema, name) {
+            if self.target == Target::Extension {
+                return;
+            }
+            (
+                Code::DuplicateName,
+                format!("`{name}` is autograd's here, and torch_npu's build also declares the argument"),
+            )
+        } else if (self.is_result(name) && !is_named_result(name))
+            || name.strip_prefix("grad_").is_some_and(is_named_result)
+        {
+            (
+                Code::AmbiguousName,
+                format!(
+                    "`{name}` is the argument here, and not autograd's name for a result or its gradient"
+                ),
+            )
+        } else {
+            return;
+        };
+        let twice = Diagnostic::new(code, span, message).label(argument.name_at.0, "the argument");
+        report.push(twice.help("rename the argument"));
     }
 
     fn check_index(&self, text: &Text, list: &Expr, index: &Expr, targets: usize, report: &mut Diagnostics) {
@@ -154,9 +196,7 @@ impl<'a> Formulas<'a> {
             Some("grad_input_mask") => (targets, "name in the formula's key"),
             _ => return,
         };
-        if self.schema.argument(&text[list.range.clone()]).is_none()
-            && text[index.range.clone()].parse().is_ok_and(|at: usize| at >= length)
-        {
+        if text[index.range.clone()].parse().is_ok_and(|at: usize| at >= length) {
             let message = format!(
                 "`{}` has {}, one for each {each}",
                 &text[list.range.clone()],

@@ -4,12 +4,15 @@
 mod atb;
 mod collisions;
 mod dangling;
+mod defaults;
 mod deprecated;
 mod derivatives;
 mod entry;
 mod extension;
 mod formula;
 mod forwarded;
+mod hidden;
+mod implementation;
 mod index;
 mod kernel;
 mod launch;
@@ -20,11 +23,13 @@ pub(crate) mod old_layout;
 mod operator;
 mod outputs;
 mod passing;
+mod reference;
 mod rules;
 mod samples;
 mod schema;
 mod steps;
 mod torchgen;
+mod types;
 mod unused;
 mod variants;
 mod versions;
@@ -91,6 +96,8 @@ pub(crate) fn spec(
     // Without its rules, an expression's faults cannot be told from those of the rules.
     if let Some(rules) = &rules {
         variants::resolve(&mut ops, &written, &index, rules, &files.kernels, target, report);
+        hidden::check(&ops, &index, report);
+        implementation::check(&ops, target, &index, report);
         kernel::check_builds(&ops, &written, report);
         operator::check_types(&ops, &written, report);
     }
@@ -100,7 +107,7 @@ pub(crate) fn spec(
     let derivatives = files
         .derivatives
         .as_ref()
-        .and_then(|file| derivatives::read(file, &mut ops, &index, &listing, entries, report));
+        .and_then(|file| derivatives::read(file, &mut ops, &index, &listing, target, entries, report));
     let settings = files.settings.clone()?;
     if let Some(torch) = &settings.torch {
         listing.require(torch.value, torch.span, report);

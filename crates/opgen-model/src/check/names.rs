@@ -3,6 +3,8 @@
 use opgen_syntax::schema::{Schema, Type};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, is_identifier, keywords, listed, lookalike};
 
+use crate::reserved;
+
 /// For any name that stands in a schema. torch would refuse it only once the library is loaded.
 pub(super) fn check_schema_name(name: &str, span: Span, report: &mut Diagnostics) {
     if keywords::is_schema(name) {
@@ -14,12 +16,34 @@ pub(super) fn check_schema_name(name: &str, span: Span, report: &mut Diagnostics
 /// An op's name, with its overload if it has one.
 pub(super) fn check_op_name(name: &str, span: Span, report: &mut Diagnostics) {
     name.split('.').for_each(|part| check_schema_name(part, span, report));
-    if let Some((_, overload)) = name.split_once('.')
-        && (overload == "default" || overload.starts_with("__"))
+    // `torch.ops.NAMESPACE.OP.OVERLOAD` finds an attribute of these names in place of the op.
+    let (base, overload) = name.split_once('.').unwrap_or((name, ""));
+    if matches!(base, "name" | "_dir") {
+        report.push(Diagnostic::new(Code::InvalidName, span, format!("torch reserves the op name `{base}`")));
+    }
+    if matches!(overload, "default" | "op" | "overloads" | "_op" | "_dir" | "_schemas")
+        || overload.starts_with("__")
     {
         let message = format!("torch reserves the overload name `{overload}`");
         report.push(Diagnostic::new(Code::InvalidName, span, message));
     }
+}
+
+/// The name of a function that opgen declares.
+pub(super) fn check_function_name(name: &str, span: Span, report: &mut Diagnostics) {
+    check_cpp_name(name, span, report);
+    if reserved::is_function_macro(name) {
+        report.push(taken_by_macro(name, span));
+    } else if name == "npu_preparation" {
+        let message = format!("every adapter needs `{name}`, which this would hide");
+        report.push(Diagnostic::new(Code::InvalidName, span, message).help("choose another name"));
+    }
+}
+
+fn taken_by_macro(name: &str, span: Span) -> Diagnostic {
+    let message =
+        format!("`{name}` is reserved by the C++ compiler, or a macro of a header that torch needs");
+    Diagnostic::new(Code::InvalidName, span, message).help("choose another name")
 }
 
 pub(super) fn check_cpp_name(name: &str, span: Span, report: &mut Diagnostics) {
@@ -35,6 +59,8 @@ pub(super) fn check_cpp_name(name: &str, span: Span, report: &mut Diagnostics) {
             Diagnostic::new(Code::InvalidName, span, format!("`{name}` is reserved in C++"))
                 .help("choose another name"),
         );
+    } else if reserved::is_macro(name) {
+        report.push(taken_by_macro(name, span));
     }
 }
 

@@ -3,7 +3,7 @@
 use opgen_syntax::schema::{Alias, Kind, Literal, Schema};
 use opgen_syntax::{Code, Diagnostic, Diagnostics};
 
-use crate::Target;
+use crate::{Target, reserved};
 
 pub(super) fn check(schema: &Schema, target: Target, report: &mut Diagnostics) {
     match target {
@@ -37,6 +37,11 @@ fn check_returns(schema: &Schema, report: &mut Diagnostics) {
 }
 
 fn check_grammar(schema: &Schema, report: &mut Diagnostics) {
+    if reserved::is_needed_by_fork(schema.base_name()) {
+        let message = format!("op-plugin's headers need `{}`, which this op would hide", schema.base_name());
+        report
+            .push(Diagnostic::new(Code::InvalidName, schema.name_at.0, message).help("choose another name"));
+    }
     let mut reject = |span, what: &str, help: &str| {
         report.push(
             Diagnostic::new(Code::TorchgenRejects, span, format!("torch_npu's build does not accept {what}"))

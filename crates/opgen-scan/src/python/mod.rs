@@ -1,12 +1,14 @@
 //! Finds the ops that hand-written Python already gives a Meta kernel or a docstring, so that opgen
 //! doesn't generate a second one.
 
+mod body;
 mod calls;
 mod meta;
 #[cfg(test)]
 mod tests;
 mod tokens;
 
+pub use body::{Body, Slip, body};
 pub use meta::{meta_mentions, meta_registrations};
 use tokens::Token;
 

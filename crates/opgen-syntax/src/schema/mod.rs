@@ -59,7 +59,7 @@ pub struct Alias {
     pub position: usize,
 }
 
-/// A default value. Numbers and strings keep their spelling.
+/// A default value. Numbers and strings keep their spelling, but for leading zeros.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Literal {
     None,

@@ -169,7 +169,7 @@ impl<'a> SchemaParser<'a> {
         // nom commits to an exponent once it sees `e`, and then has no words for what is missing.
         let number = |rest: &'a str| match recognize_float::<_, crate::parsing::Fault<'a>>(rest) {
             Ok((after, written)) if !written.starts_with('+') => {
-                Ok((after, Literal::Number(written.to_owned())))
+                Ok((after, Literal::Number(without_leading_zeros(written))))
             }
             _ => nom::combinator::fail().parse(rest),
         };
@@ -186,6 +186,13 @@ impl<'a> SchemaParser<'a> {
         let message = format!("this schema is past the limit of {limit} {what}");
         explained(Diagnostic::new(Code::LimitExceeded, self.0.span(before, after), message))
     }
+}
+
+/// To torch `010` is ten, and to C++, which gets the same text, it is eight.
+fn without_leading_zeros(number: &str) -> String {
+    let (sign, digits) = number.split_at(usize::from(number.starts_with('-')));
+    let extra = digits.as_bytes().windows(2).take_while(|pair| pair[0] == b'0' && pair[1].is_ascii_digit());
+    [sign, &digits[extra.count()..]].concat()
 }
 
 fn annotation(input: &str, position: usize) -> Parsed<'_, Alias> {

@@ -42,8 +42,9 @@ pub fn changes(old: &Entry<'_>, new: &Entry<'_>) -> Vec<Change> {
     changes.extend(soc_change(&old.op.socs, &new.op.socs));
     changes.extend(bindings(old.op, new.op));
     changes.extend(forwarded_keys(old.op, new.op));
-    let tests =
-        |op: &Op| (op.reference.as_ref().map(|text| text.trim().to_owned()), format!("{:?}", op.samples));
+    let tests = |op: &Op| {
+        (op.reference.as_ref().map(|reference| reference.text.to_string()), format!("{:?}", op.samples))
+    };
     if tests(old.op) != tests(new.op) {
         changes.push(Change::new(false, "its `reference` or `samples` changed"));
     }

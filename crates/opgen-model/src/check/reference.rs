@@ -1,0 +1,24 @@
+//! `reference` is Python. Every op's stands in one module, so a slip in one would stop all the tests.
+
+use opgen_scan::python::{Body, body};
+use opgen_syntax::schema::Schema;
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Text, lookalike};
+
+use crate::Reference;
+
+pub(super) fn read(written: &Text, schema: &Schema, report: &mut Diagnostics) -> Option<Reference> {
+    let text = written.slice(0..written.len());
+    let gives_results = schema.returns.iter().any(|result| !result.is_written());
+    match body(&text) {
+        Ok(Body::Statements { returns: false }) if gives_results => {
+            let message = format!("this never returns the results of `{}`", schema.name);
+            report
+                .fail(Diagnostic::new(Code::PythonSyntax, text.span(), message).help("end it with `return`"))
+        }
+        Ok(body) => Some(Reference { text, is_expression: body == Body::Expression }),
+        Err(slip) => {
+            let invalid = Diagnostic::new(Code::PythonSyntax, text.span_of(slip.range.clone()), slip.message);
+            report.fail(lookalike(&text.slice(slip.range)).unwrap_or(invalid))
+        }
+    }
+}
