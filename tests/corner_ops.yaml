@@ -77,3 +77,15 @@
     gen_opapi:
       out: {size: 'c10::DimVector{x.size(0) / parts, x.size(0) % x.size(1), dims[1], dims.back()}', dtype: x, fill: 0}
       exec: aclnnRecord, out
+
+  - func: takes_symbols(Tensor x, SymInt n, SymInt[] size, SymInt? limit) -> (Tensor, Tensor)
+    op_api: all_version
+    gen_opapi:
+      new_params: {same: size}
+      a: {size: size, dtype: x}
+      b: {size: '{n, size[0] / n, limit.value_or(2)}', dtype: x}
+      exec: aclnnRecord, n, n - 1, same, a, b
+
+symint:
+  - func: takes_symbols(Tensor x, SymInt n, SymInt[] size, SymInt? limit) -> (Tensor, Tensor)
+    op_api: all_version

@@ -150,6 +150,11 @@ def test_what_would_crash_raises_alike():
     assert refusal(npu.shard, x, 2, [5]) == "index 1 is out of range for 1 items"
 
 
+def test_a_symint_op_computes_with_and_passes_plain_numbers(calls):
+    a, b = call(npu.takes_symbols, torch.ones(1), 3, [7, 2], None)
+    assert (a.shape, b.shape, calls[0][:3]) == ((7, 2), (3, 2, 2), (3, 2, [7, 2]))
+
+
 def test_scratch_filled_and_absent_outputs(calls):
     x = torch.ones(3, 5)
     filled, grad_bias, placeholder = call(npu.with_extras, x)

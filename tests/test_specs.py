@@ -49,7 +49,8 @@ def registrations(ops):
             base, _, overload = op["name"].partition(".")
             lines.append(f"library.def({json.dumps(op['schema'])});")
             if base not in COMPILED_ONLY:
-                function = f"op_api::{base}{'_out' if overload == 'out' else ''}"
+                suffix = "_out" if overload == "out" else "_symint" if "SymInt" in op["schema"] else ""
+                function = f"op_api::{base}{suffix}"
                 lines.append(f'library.impl("{op["name"]}", c10::DispatchKey::CPU, unwrapped({function}));')
     return "\n".join(lines)
 

@@ -140,7 +140,12 @@ impl Resolver<'_> {
     }
 
     fn scope(&self) -> Scope<'_> {
-        Scope::of_arguments(&self.op.schema, self.rules)
+        let scope = Scope::of_arguments(&self.op.schema, self.rules);
+        if self.target == Target::OpPlugin && !self.op.symint.is_empty() {
+            scope.taking_symbols()
+        } else {
+            scope
+        }
     }
 
     fn launched(

@@ -63,6 +63,22 @@ impl<'a> Scope<'a> {
         scope
     }
 
+    /// For a function that takes `c10::SymInt`. An author's text is written for `int64_t`, so what reads
+    /// such an argument is printed, and not as a bare name, which would keep its type.
+    pub fn taking_symbols(mut self) -> Self {
+        for binding in &mut self.bindings {
+            if let Some(Ok(argument @ Term { symbolic: true, .. })) = &mut binding.value {
+                let (ty, variable) = (argument.ty.clone(), [argument.clone().compiling_if(false)]);
+                *argument = match ty {
+                    Ty::Int => Term::apply(Builtin::Plain, variable, ty),
+                    _ if ty.is_shape() => Term::apply(Builtin::Concat, variable, ty),
+                    _ => argument.clone().compiling_if(false),
+                };
+            }
+        }
+        self
+    }
+
     /// Makes `name` stand for an expression, or for one that had an error.
     pub fn define(&mut self, name: &Text, value: Option<&Expression>) {
         // A local that had to be printed has other C++ types than its text says, and so what reads
