@@ -5,11 +5,16 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+# Ten times the input may cost twelve times as much.
+FACTOR = 10
+RATIO_LIMIT = 12
+
 
 @dataclass(frozen=True)
 class Cost:
     seconds: float
     megabytes: float
+    cpu_seconds: float = 0.0
 
 
 class Meter:
@@ -18,11 +23,11 @@ class Meter:
         self.program = folder / "meter"
         subprocess.run(["g++", "-O1", "-o", self.program, Path(__file__).with_name("meter.cpp")], check=True)
 
-    def measure(self, command: list[str]) -> Cost:
-        """Exits with status 2 if the command fails."""
+    def measure(self, command: list[str], status: int = 0) -> Cost:
+        """Exits with status 2 unless the command exits with `status`."""
         done = subprocess.run([self.program, *command], capture_output=True, text=True)
-        if done.returncode != 0:
+        if done.returncode != status:
             print(f"{done.stderr[-4000:]}\n{command[0]} exited with {done.returncode}", file=sys.stderr)
             sys.exit(2)
-        seconds, kibibytes = done.stdout.split()
-        return Cost(float(seconds), int(kibibytes) * 1024 / 1e6)
+        seconds, cpu_seconds, kibibytes = done.stdout.split()
+        return Cost(float(seconds), int(kibibytes) * 1024 / 1e6, float(cpu_seconds))

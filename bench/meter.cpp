@@ -1,4 +1,4 @@
-// Runs a command, and prints its wall time in seconds and its peak resident memory in KiB.
+// Runs a command, and prints its wall time and CPU time in seconds, and its peak resident memory in KiB.
 // A child's peak starts at the size of the process that forked it, so the parent has to be this small.
 
 #include <stdio.h>
@@ -12,6 +12,11 @@ static double now()
     timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
     return time.tv_sec + time.tv_nsec * 1e-9;
+}
+
+static double seconds(timeval time)
+{
+    return time.tv_sec + time.tv_usec * 1e-6;
 }
 
 int main(int, char** argv)
@@ -30,6 +35,6 @@ int main(int, char** argv)
         perror("meter");
         return 2;
     }
-    printf("%f %ld\n", now() - start, usage.ru_maxrss);
+    printf("%f %f %ld\n", now() - start, seconds(usage.ru_utime) + seconds(usage.ru_stime), usage.ru_maxrss);
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }

@@ -14,11 +14,9 @@ from pathlib import Path
 
 import reference
 from enlarge import enlarge
-from measure import Cost, Meter
+from measure import FACTOR, RATIO_LIMIT, Cost, Meter
 
-FACTOR = 10
 MEMORY_LIMIT_MB = 64
-RATIO_LIMIT = 12
 
 
 def parse_arguments() -> argparse.Namespace:
