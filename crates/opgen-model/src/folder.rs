@@ -4,7 +4,8 @@ use opgen_syntax::decode::{Decode, Record};
 use opgen_syntax::{Code, Diagnostics, Sources, yaml};
 
 use crate::Settings;
-use crate::check::{KernelSources, old_layout};
+use crate::lower::KernelSources;
+use crate::old_layout;
 use crate::spec::functions::Functions;
 use crate::spec::side_files::{AtbOps, Deprecated, Derivatives, Rules};
 

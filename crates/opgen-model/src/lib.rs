@@ -6,6 +6,10 @@ mod check;
 pub mod compat;
 mod folder;
 mod kernel;
+mod levels;
+mod lower;
+mod names;
+mod old_layout;
 mod op;
 mod recipe;
 pub mod reserved;
@@ -56,9 +60,9 @@ pub struct Purpose {
 pub fn load(folder: &Folder, purpose: Purpose, sources: &mut Sources) -> Loaded {
     let mut report = Diagnostics::default();
     let files = folder.decode(sources, &mut report);
-    let mut entries = check::Entries::default();
-    let spec = check::spec(&files, purpose, &mut entries, &mut report);
-    let diagnostics = check::levels::apply(files.settings.as_ref(), &entries, report);
+    let mut entries = lower::Entries::default();
+    let spec = lower::spec(&files, purpose, &mut entries, &mut report);
+    let diagnostics = levels::apply(files.settings.as_ref(), &entries, report);
     // Freeing the syntax trees takes a while, and nothing has to wait for it.
     rayon::spawn(move || drop(files));
     let is_sound = diagnostics.iter().all(|diagnostic| diagnostic.severity != opgen_syntax::Severity::Error);

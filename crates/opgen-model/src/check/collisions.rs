@@ -6,11 +6,11 @@ use std::collections::HashMap;
 use opgen_syntax::schema::{BaseType, Kind, Type};
 use opgen_syntax::{Code, Diagnostic, Diagnostics};
 
-use super::Index;
+use crate::lower::Index;
 use crate::spec::functions::Entry;
 use crate::{Backend, Op, Section, VersionSet};
 
-pub(super) fn check(ops: &[Op], entries: &[&Entry], index: &Index, report: &mut Diagnostics) {
+pub(crate) fn check(ops: &[Op], entries: &[&Entry], index: &Index, report: &mut Diagnostics) {
     let mut by_function: HashMap<(String, Vec<Type>), Vec<usize>> = HashMap::with_capacity(ops.len());
     for (at, op) in index.definitions(ops) {
         let name = [op.schema.base_name(), if op.schema.kind() == Kind::Out { "_out" } else { "" }].concat();
@@ -47,7 +47,7 @@ fn stands_for(first: &Op, second: &Op) -> bool {
 }
 
 /// An extension's C++ functions have their overloads in their names: `f.out` is `f_out`.
-pub(super) fn check_extension(ops: &[Op], index: &Index, report: &mut Diagnostics) {
+pub(crate) fn check_extension(ops: &[Op], index: &Index, report: &mut Diagnostics) {
     let mut by_name: HashMap<String, Vec<&Op>> = HashMap::new();
     for (_, op) in index.definitions(ops).filter(|(_, op)| op.section == Section::Custom) {
         let name = op.schema.name.replace('.', "_");
@@ -83,7 +83,7 @@ fn shared_versions(one: &Op, other: &Op) -> VersionSet {
 }
 
 /// A type without the distinctions that only schemas make.
-pub(super) fn erased(ty: &Type, symbolic: bool) -> Type {
+pub(crate) fn erased(ty: &Type, symbolic: bool) -> Type {
     match ty {
         Type::Base(BaseType::SymInt) if !symbolic => Type::Base(BaseType::Int),
         Type::Base(_) => ty.clone(),

@@ -3,7 +3,7 @@
 use opgen_syntax::schema::Kind;
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Text, is_typo_of};
 
-use super::Index;
+use crate::lower::Index;
 use crate::spec::functions::Entry;
 use crate::{Op, Section};
 
@@ -24,7 +24,7 @@ const DISPATCH_KEYS: [&str; 5] = [
     "PrivateUse1",
 ];
 
-pub(super) fn check(ops: &[Op], entries: &[&Entry], index: &Index, report: &mut Diagnostics) {
+pub(crate) fn check(ops: &[Op], entries: &[&Entry], index: &Index, report: &mut Diagnostics) {
     for (op, entry) in ops.iter().zip(entries).filter(|(op, _)| op.section.defines_ops()) {
         for tag in entry.tags.iter().flat_map(|tags| &tags.0) {
             check_spelling(tag, "tag", &TAGS, report);

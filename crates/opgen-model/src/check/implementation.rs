@@ -5,11 +5,11 @@ use std::collections::HashMap;
 use opgen_syntax::schema::{Kind, Schema};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Text};
 
-use super::Index;
 use super::collisions::erased;
+use crate::lower::Index;
 use crate::{Body, Op, Target, VersionSet};
 
-pub(super) fn check(ops: &[Op], target: Target, index: &Index, report: &mut Diagnostics) {
+pub(crate) fn check(ops: &[Op], target: Target, index: &Index, report: &mut Diagnostics) {
     let defined = || ops.iter().filter(|op| op.section.defines_ops());
     if defined().all(|op| op.impl_name.is_none()) {
         return;

@@ -5,7 +5,7 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics};
 
 use crate::{Target, reserved};
 
-pub(super) fn check(schema: &Schema, target: Target, report: &mut Diagnostics) {
+pub(crate) fn check(schema: &Schema, target: Target, report: &mut Diagnostics) {
     match target {
         Target::OpPlugin => check_grammar(schema, report),
         Target::Extension => check_returns(schema, report),

@@ -12,7 +12,7 @@ enum Position {
     Result,
 }
 
-pub(super) fn check(op: &Op, target: Target, report: &mut Diagnostics) {
+pub(crate) fn check(op: &Op, target: Target, report: &mut Diagnostics) {
     let schema = &op.schema;
     let asks_formats =
         target == Target::OpPlugin && !(op.backend(Backend::OpApi) - op.internal_format).is_empty();

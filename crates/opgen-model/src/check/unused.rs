@@ -3,11 +3,11 @@
 use opgen_syntax::schema::Schema;
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text};
 
-use super::steps;
+use crate::lower::steps;
 use crate::shape::{Expression, Ty};
 use crate::{Launch, Op, Operand, Recipe, Section};
 
-pub(super) fn check_exec(launch: &Launch, op: &Op, recipe: &Recipe, exec: &Text, report: &mut Diagnostics) {
+pub(crate) fn check_exec(launch: &Launch, op: &Op, recipe: &Recipe, exec: &Text, report: &mut Diagnostics) {
     let (mut passed, mut read) = (Vec::new(), Vec::new());
     for operand in &launch.operands {
         match operand {
@@ -27,7 +27,7 @@ pub(super) fn check_exec(launch: &Launch, op: &Op, recipe: &Recipe, exec: &Text,
 }
 
 /// `passed` are the tensors that `key` gives to `kernel`.
-pub(super) fn check_outputs(
+pub(crate) fn check_outputs(
     passed: &[&str],
     kernel: &str,
     (key, call): (&str, &Text),
@@ -55,7 +55,7 @@ pub(super) fn check_outputs(
 }
 
 /// `read` are the names that the launch under `key` reads.
-pub(super) fn check_arguments<'a>(
+pub(crate) fn check_arguments<'a>(
     mut read: Vec<&'a str>,
     (key, call): (&str, Span),
     op: &Op,

@@ -4,7 +4,7 @@
 use opgen_syntax::{Diagnostics, Severity, Sources};
 
 use crate::folder::Decoded;
-use crate::{Folder, Purpose, Spec, check};
+use crate::{Folder, Purpose, Spec, levels, lower};
 
 /// The entries of `op_plugin_functions.yaml`, as far as they can be read.
 pub struct Outline {
@@ -20,9 +20,9 @@ pub fn outline(folder: &Folder, purpose: Purpose) -> Option<Outline> {
     let Decoded { functions, settings, .. } = folder.decode(&mut sources, &mut report);
     let blank = Folder::default().decode(&mut sources, &mut Diagnostics::default());
     let files = Decoded { functions, settings, ..blank };
-    let mut entries = check::Entries::default();
-    let spec = check::spec(&files, purpose, &mut entries, &mut report)?;
-    let faulty = check::levels::apply(None, &entries, report)
+    let mut entries = lower::Entries::default();
+    let spec = lower::spec(&files, purpose, &mut entries, &mut report)?;
+    let faulty = levels::apply(None, &entries, report)
         .into_iter()
         .filter(|diagnostic| diagnostic.severity == Severity::Error)
         .filter_map(|diagnostic| diagnostic.op.map(String::from));

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Text};
 
-use super::names::{check_cpp_name, duplicate};
 use crate::AtbFunction;
+use crate::names::{check_cpp_name, duplicate};
 use crate::spec::side_files::AtbOps;
 
 pub(super) fn read(file: &AtbOps, report: &mut Diagnostics) -> Vec<AtbFunction> {

@@ -10,10 +10,10 @@ use opgen_syntax::decode::Entries;
 use opgen_syntax::schema::{BaseType, Schema, Type};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Text};
 
-use super::names::{check_cpp_name, is_tensor};
 use super::outputs::{self, Described};
 use super::{KernelSources, steps};
 use crate::cann::{Count, GAP, Language, Operator, snake_case};
+use crate::names::{check_cpp_name, is_tensor};
 use crate::shape::{Dtype, Place, Scope};
 use crate::spec::functions::{Check, Entry};
 use crate::spec::operator::GenOperator;

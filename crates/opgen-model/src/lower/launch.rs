@@ -4,8 +4,8 @@ use opgen_syntax::decode::OneOrMany;
 use opgen_syntax::schema::{Schema, Type};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, every, expr, is_identifier};
 
-use super::dangling;
-use super::names::{is_tensor, tensor_argument};
+use crate::check::dangling;
+use crate::names::{is_tensor, tensor_argument};
 use crate::shape::{Place, Scope};
 use crate::spec::body::GenOpapi;
 use crate::{Backend, Launch, Op, Operand, Output, Role, Target};

@@ -7,9 +7,9 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics, Severity, Span, Text, plural};
 
 use super::formula::Formulas;
 use super::index::Claims;
-use super::names::tensor_argument;
 use super::versions::Listing;
 use super::{Entries, Index};
+use crate::names::tensor_argument;
 use crate::shape::Cpp;
 use crate::spec::CppText;
 use crate::spec::side_files::{DerivativeEntry, Derivatives};

@@ -5,7 +5,7 @@ use opgen_syntax::schema::Schema;
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, is_typo_of, plural};
 
 use super::Index;
-use super::names::check_cpp_name;
+use crate::names::check_cpp_name;
 use crate::shape::is_undeclared;
 use crate::spec::side_files::DerivativeEntry;
 use crate::{Formula, Op, Section, Target, VersionSet};

@@ -6,7 +6,7 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics, Span};
 
 use crate::{Op, Section, Timeline, VersionSet};
 
-pub(super) struct Index {
+pub(crate) struct Index {
     /// The entries that define an op, by the name without its overload.
     by_base_name: HashMap<String, Vec<usize>>,
     /// The same by the whole name.

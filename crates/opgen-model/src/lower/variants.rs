@@ -6,7 +6,8 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, expr};
 
 use super::outputs::{self, Described};
 use super::passing::{self, Source};
-use super::{Index, KernelSources, in_parallel, kernel, launch, operator, steps, unused};
+use super::{Index, KernelSources, in_parallel, kernel, launch, operator, steps};
+use crate::check::unused;
 use crate::shape::{Rules, Scope};
 use crate::spec::body::{GenOpapi, Meta};
 use crate::spec::functions::{Check, Entry};

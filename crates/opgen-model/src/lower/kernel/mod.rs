@@ -9,9 +9,10 @@ use std::collections::HashMap;
 use opgen_syntax::schema::Type;
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, every, expr, listed};
 
-use super::names::{duplicate, is_tensor, tensor_argument};
 use super::outputs::{self, Described};
-use super::{steps, unused};
+use super::steps;
+use crate::check::unused;
+use crate::names::{duplicate, is_tensor, tensor_argument};
 use crate::shape::{Dtype, Expression, Place, Scope, Ty};
 use crate::spec::functions::{Check, Entry};
 use crate::spec::kernel::{GenKernel, Launches};

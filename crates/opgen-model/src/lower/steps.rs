@@ -6,9 +6,9 @@ use opgen_syntax::expr::{self, Expr, ExprKind};
 use opgen_syntax::schema::{Literal, Schema};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text};
 
-use super::dangling;
-use super::names::{check_cpp_name, duplicate};
 use crate::Step;
+use crate::check::dangling;
+use crate::names::{check_cpp_name, duplicate};
 use crate::shape::{Dtype, Expression, Place, Scope, Term, TermKind, Ty};
 use crate::spec::body::{Lookup, Param};
 use crate::spec::functions::Check;
@@ -52,7 +52,7 @@ pub(super) fn read(
 }
 
 /// `names`, and then the names that stand behind the parameters among them. `sources` gives those of one value.
-pub(super) fn traced<'a>(
+pub(crate) fn traced<'a>(
     mut names: Vec<&'a str>,
     steps: &'a [Step],
     sources: impl Fn(&'a Expression) -> Vec<&'a str>,

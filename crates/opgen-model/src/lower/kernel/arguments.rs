@@ -4,7 +4,7 @@ use opgen_syntax::schema::{BaseType, Type};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, every, listed, plural};
 
 use super::signature::{Parameter, Signature, Takes};
-use crate::check::steps;
+use crate::lower::steps;
 use crate::shape::{Builtin, Expression, Place, Scope, Term, TermKind};
 use crate::spec::kernel::GenKernel;
 use crate::{

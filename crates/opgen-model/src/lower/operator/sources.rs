@@ -6,7 +6,7 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, listed, plural};
 
 use crate::KERNELS;
 use crate::cann::{GAP, Operator, Sources, snake_case};
-use crate::check::kernel::{KernelSources, Scanned, within_kernels};
+use crate::lower::kernel::{KernelSources, Scanned, within_kernels};
 use crate::spec::operator::GenOperator;
 
 pub(super) fn folder(keys: &GenOperator, report: &mut Diagnostics) -> Option<String> {

@@ -4,7 +4,7 @@ use opgen_syntax::schema::{Argument, Schema, Type};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, every, is_identifier, listed};
 
 use crate::cann::{Count, Operand, Operator, Support};
-use crate::check::names::duplicate;
+use crate::names::duplicate;
 use crate::spec::operator::{GenOperator, OperandKeys, Supported};
 
 /// The inputs and the outputs. A written argument is an output, and before `*` an input too.

@@ -4,7 +4,7 @@ use opgen_syntax::schema::{self, Alias, Schema};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text};
 
 use super::defaults;
-use super::names::{check_cpp_name, check_function_name, check_op_name, check_schema_name, duplicate};
+use crate::names::{check_cpp_name, check_function_name, check_op_name, check_schema_name, duplicate};
 
 /// `None` only if it does not parse: the other faults leave a schema that later checks can use.
 pub(super) fn read(text: &Text, report: &mut Diagnostics) -> Option<Schema> {

@@ -6,8 +6,8 @@ use opgen_syntax::expr::{self, ExprKind};
 use opgen_syntax::schema::BaseType;
 use opgen_syntax::{Code, Diagnostic, Diagnostics, limits};
 
-use super::names::duplicate;
 use super::schema;
+use crate::names::duplicate;
 use crate::shape::{Parameter, Place, Rule, Rules, Scope, TermKind, Ty, is_built_in};
 use crate::spec::side_files::{self, RuleEntry};
 

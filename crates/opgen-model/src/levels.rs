@@ -5,8 +5,8 @@ use std::collections::HashSet;
 
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Severity};
 
-use super::Entries;
 use crate::Settings;
+use crate::lower::Entries;
 use crate::spec::settings::Selectors;
 
 pub(crate) fn apply(

@@ -4,9 +4,10 @@ use opgen_syntax::schema::{Kind, Schema};
 use opgen_syntax::yaml::Node;
 use opgen_syntax::{Code, Diagnostic, Diagnostics};
 
-use super::names::check_function_name;
 use super::versions::Listing;
-use super::{extension, reference, samples, schema, torchgen, types};
+use super::{extension, reference, samples, schema};
+use crate::check::{torchgen, types};
+use crate::names::check_function_name;
 use crate::spec::Versions;
 use crate::spec::functions::Entry;
 use crate::{Backend, Op, Section, Soc, Target, Timeline, Version, VersionSet};

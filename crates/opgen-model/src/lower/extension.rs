@@ -6,7 +6,7 @@ use opgen_syntax::schema::Schema;
 use opgen_syntax::yaml::Node;
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, is_identifier, keywords};
 
-use super::names::{check_cpp_name, check_function_name, check_op_name, check_schema_name};
+use crate::names::{check_cpp_name, check_function_name, check_op_name, check_schema_name};
 use crate::reserved;
 use crate::spec::functions::Entry;
 use crate::{Binding, Op, Package, Section, Settings, Target};

@@ -4,8 +4,8 @@ use opgen_syntax::decode::Entries;
 use opgen_syntax::schema::{Argument, Kind, Return, Type};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, listed, plural};
 
-use super::dangling;
-use super::names::{check_cpp_name, duplicate, is_tensor, tensor_argument};
+use crate::check::dangling;
+use crate::names::{check_cpp_name, duplicate, is_tensor, tensor_argument};
 use crate::shape::{Place, Scope, Ty};
 use crate::spec::CppText;
 use crate::spec::body::OutputKeys;

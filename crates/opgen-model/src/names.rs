@@ -6,7 +6,7 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, is_identifier, key
 use crate::reserved;
 
 /// For any name that stands in a schema. torch would refuse it only once the library is loaded.
-pub(super) fn check_schema_name(name: &str, span: Span, report: &mut Diagnostics) {
+pub(crate) fn check_schema_name(name: &str, span: Span, report: &mut Diagnostics) {
     if keywords::is_schema(name) {
         let message = format!("`{name}` is a keyword in torch's schemas, and cannot be a name");
         report.push(Diagnostic::new(Code::InvalidName, span, message).help("choose another name"));
@@ -14,7 +14,7 @@ pub(super) fn check_schema_name(name: &str, span: Span, report: &mut Diagnostics
 }
 
 /// An op's name, with its overload if it has one.
-pub(super) fn check_op_name(name: &str, span: Span, report: &mut Diagnostics) {
+pub(crate) fn check_op_name(name: &str, span: Span, report: &mut Diagnostics) {
     name.split('.').for_each(|part| check_schema_name(part, span, report));
     // `torch.ops.NAMESPACE.OP.OVERLOAD` finds an attribute of these names in place of the op.
     let (base, overload) = name.split_once('.').unwrap_or((name, ""));
@@ -30,7 +30,7 @@ pub(super) fn check_op_name(name: &str, span: Span, report: &mut Diagnostics) {
 }
 
 /// The name of a function that opgen declares.
-pub(super) fn check_function_name(name: &str, span: Span, report: &mut Diagnostics) {
+pub(crate) fn check_function_name(name: &str, span: Span, report: &mut Diagnostics) {
     check_cpp_name(name, span, report);
     if reserved::is_function_macro(name) {
         report.push(taken_by_macro(name, span));
@@ -46,7 +46,7 @@ fn taken_by_macro(name: &str, span: Span) -> Diagnostic {
     Diagnostic::new(Code::InvalidName, span, message).help("choose another name")
 }
 
-pub(super) fn check_cpp_name(name: &str, span: Span, report: &mut Diagnostics) {
+pub(crate) fn check_cpp_name(name: &str, span: Span, report: &mut Diagnostics) {
     if !is_identifier(name) {
         let invalid = Diagnostic::new(Code::InvalidName, span, format!("`{name}` is not a C++ identifier"));
         report.push(lookalike(&Text::standing_for(name, span)).unwrap_or(invalid));
@@ -64,13 +64,13 @@ pub(super) fn check_cpp_name(name: &str, span: Span, report: &mut Diagnostics) {
     }
 }
 
-pub(super) fn duplicate(name: &str, span: Span, first: Span) -> Diagnostic {
+pub(crate) fn duplicate(name: &str, span: Span, first: Span) -> Diagnostic {
     Diagnostic::new(Code::DuplicateName, span, format!("`{name}` is declared twice"))
         .label(first, "first declared here")
 }
 
 /// The index of the argument `name`, whose type has to be one that `fits`.
-pub(super) fn tensor_argument(
+pub(crate) fn tensor_argument(
     schema: &Schema,
     name: &Text,
     fits: fn(&Type) -> bool,
@@ -93,6 +93,6 @@ pub(super) fn tensor_argument(
     }
 }
 
-pub(super) fn is_tensor(ty: &Type) -> bool {
+pub(crate) fn is_tensor(ty: &Type) -> bool {
     *ty == Type::TENSOR
 }
