@@ -1,10 +1,9 @@
-//! The ways in which a command can fail, and the exit status of each.
+//! The ways in which a command can fail.
 
 use std::io;
 use std::path::Path;
-use std::process::ExitCode;
 
-use crate::{output, terminal};
+use opgen_project::{Error, output};
 
 pub enum Failure {
     /// The specs or the outputs are at fault, and the user has been told how.
@@ -13,31 +12,27 @@ pub enum Failure {
     Fault(String),
     /// Usage or I/O.
     Trouble(String),
+    Project(Error),
 }
 
 impl Failure {
     pub fn unreadable(path: &Path, error: &io::Error) -> Self {
-        Self::Trouble(format!("cannot read {}: {error}", path.display()))
+        Error::unreadable(path, error).into()
     }
 
-    /// For a message that starts with a path from `root`.
-    pub fn within(root: &Path, message: &str) -> Self {
-        Self::Fault(root.join(message).display().to_string())
+    pub fn exit_status(&self) -> u8 {
+        if matches!(self, Self::Trouble(_) | Self::Project(Error::Trouble(_))) { 2 } else { 1 }
     }
+}
 
-    pub fn exit(self) -> ExitCode {
-        if let Self::Fault(message) | Self::Trouble(message) = &self {
-            terminal::error(message);
-        }
-        ExitCode::from(if matches!(self, Self::Trouble(_)) { 2 } else { 1 })
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::Project(error)
     }
 }
 
 impl From<output::Error> for Failure {
     fn from(error: output::Error) -> Self {
-        match error {
-            output::Error::NotOurs { .. } | output::Error::OverInput { .. } => Self::Fault(error.to_string()),
-            output::Error::Io { .. } => Self::Trouble(error.to_string()),
-        }
+        Self::Project(error.into())
     }
 }

@@ -1,22 +1,19 @@
-//! The `opgen` command. This crate alone touches the disk, the environment and the terminal.
+//! The `opgen` command. Flags, reports, the terminal and child processes are here; the work is `opgen-project`'s.
 
 mod args;
-mod checkout;
 mod commands;
-mod disk;
 mod failure;
 mod host;
-mod output;
-mod project;
 mod report;
-mod source;
 mod terminal;
 
 use std::process::ExitCode;
 
 use clap::Parser;
+use opgen_project::Error;
+use opgen_syntax::Severity;
 
-use args::{Arguments, Command};
+use commands::Arguments;
 use failure::Failure;
 
 /// A run makes many small allocations, on which the system allocator spends a fifth of its time.
@@ -29,21 +26,22 @@ fn main() -> ExitCode {
     // rayon makes the default one.
     let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(4));
     _ = rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global();
-    let outcome = match &arguments.command {
-        Command::New(arguments) => commands::new::run(arguments),
-        Command::Import(arguments) => commands::import::run(arguments),
-        Command::Generate(arguments) => commands::generate::run(arguments),
-        Command::Check(arguments) => commands::check::run(arguments),
-        Command::Show(arguments) => commands::show::run(arguments),
-        Command::Adopt(arguments) => commands::adopt::run(arguments),
-        Command::Diff(arguments) => commands::diff::run(arguments),
-        Command::Build(arguments) => commands::build::run(arguments),
-        Command::Test(arguments) => commands::test::run(arguments),
-        Command::Host(arguments) => commands::host::run(arguments),
-        Command::Explain { code } => commands::explain::run(code.as_deref()),
-        Command::JsonSchema { file } => commands::json_schema::run(*file),
-        Command::Completions { shell } => commands::completions::run(*shell),
-        Command::Reference { page } => commands::reference::run(*page),
-    };
-    outcome.map_or_else(Failure::exit, |()| ExitCode::SUCCESS)
+    let Err(failure) = commands::run(&arguments) else { return ExitCode::SUCCESS };
+    explain(&failure);
+    ExitCode::from(failure.exit_status())
+}
+
+fn explain(failure: &Failure) {
+    match failure {
+        Failure::Reported => {}
+        Failure::Fault(message) | Failure::Trouble(message) => terminal::error(message),
+        Failure::Project(error) => {
+            match error {
+                Error::Refused(faults) => report::draw_refusal(faults),
+                Error::Incomparable { report: faults, .. } => report::draw(faults, &[Severity::Error]),
+                Error::Fault(_) | Error::Trouble(_) => {}
+            }
+            terminal::error(&error.to_string());
+        }
+    }
 }

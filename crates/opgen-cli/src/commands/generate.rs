@@ -1,17 +1,16 @@
-//! `opgen generate`: the whole pipeline, from text to disk.
+//! `opgen generate`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
-use opgen_emit::Keeper;
+use opgen_project::output::{LeftAlone, Mode};
+use opgen_project::source::Disk;
+use opgen_project::{Generated, Notice, Options, Project, Use, Writing};
 use opgen_syntax::{Severity, plural};
 
 use crate::args::Selection;
 use crate::failure::Failure;
-use crate::output::{self, LeftAlone, Mode, Plan};
-use crate::project::{Project, Use};
-use crate::report::Report;
-use crate::{checkout, terminal};
+use crate::{report, terminal};
 
 #[derive(Args)]
 pub struct Generate {
@@ -32,97 +31,40 @@ pub struct Generate {
 }
 
 pub fn run(arguments: &Generate) -> Result<(), Failure> {
+    let options = Options { out: arguments.out.clone(), ..arguments.selection.options(Use::Generate) };
     if arguments.scaffold {
-        scaffold(&arguments.selection)?;
+        opgen_project::scaffold(&Disk, &arguments.selection.options(Use::Generate), &mut announce)?;
     }
     let mode = if arguments.check { Mode::Check } else { Mode::Write };
-    // The process is about to end, which frees the project far sooner than its destructors would.
-    pipeline(&arguments.selection, arguments.out.as_deref(), mode, arguments.allow_breaking)
-        .map(std::mem::forget)
+    generate(&options, Writing { mode, allow_breaking: arguments.allow_breaking }).map(drop)
 }
 
-pub fn generate(selection: &Selection, out: Option<&Path>, mode: Mode) -> Result<Project, Failure> {
-    pipeline(selection, out, mode, false)
-}
-
-fn scaffold(selection: &Selection) -> Result<(), Failure> {
-    output::finish_killed_run(&selection.specs)?;
-    let mut report = Report::default();
-    let project = Project::open(selection, None, Use::Generate, &mut report)?;
-    let files = project.and_then(|project| report.take(project.generator().scaffold()));
-    let mut plan = Plan::new(&selection.specs, Mode::Write)?;
-    for file in report.require(files)? {
-        if plan.start(&file.path, file.bytes)? {
-            terminal::say(&format!("writing {}", selection.specs.join(&file.path).display()));
-        }
-    }
-    Ok(plan.apply()?)
-}
-
-fn pipeline(
-    selection: &Selection,
-    out: Option<&Path>,
-    mode: Mode,
-    allow_breaking: bool,
-) -> Result<Project, Failure> {
-    if mode == Mode::Write {
-        output::finish_killed_run(&selection.specs)?;
-    }
-    let mut report = Report::default();
-    // Text to syntax to the checked model.
-    let project = Project::open(selection, out, Use::Generate, &mut report)?;
-    let project = report.require(project)?;
-    // The model to views to templates: every file, in memory.
-    let files = report.take(project.generator().files());
-    let mut files = report.require(files)?;
-    report.draw_encodings();
-    // The file set to disk. An adopted fork's JSON files are merged into, and not written whole.
-    let mut plan = Plan::new(&project.out, mode)?;
-    let merges = project.spec.package.is_none() && checkout::is_adopted(&project.out);
-    files.retain(|file| !(merges && file.keeper == Keeper::Fork));
-    plan.generate(&files, &project.inputs)?;
-    if merges {
-        merge_public_api(&project, &mut plan, allow_breaking)?;
-    }
-    let only_checks = matches!(mode, Mode::Check);
-    if only_checks && !plan.is_current() {
-        terminal::print(&plan.diff())?;
+pub fn generate(options: &Options, writing: Writing) -> Result<Project, Failure> {
+    let generated = opgen_project::generate(&Disk, options, writing, &mut announce)?;
+    if let Some(diff) = &generated.stale {
+        terminal::print(diff)?;
+        let Project { out, torch, .. } = &generated.project;
         return Err(Failure::Fault(format!(
-            "{} is stale for torch {}; run `opgen generate`",
-            project.out.display(),
-            project.torch
+            "{} is stale for torch {torch}; run `opgen generate`",
+            out.display()
         )));
     }
-    plan.apply()?;
-    summarize(&project, &plan, &report, only_checks);
-    Ok(project)
+    summarize(&generated, writing.mode);
+    Ok(generated.project)
 }
 
-/// The files are read once there is a plan, whose lock keeps other runs from them.
-fn merge_public_api(project: &Project, plan: &mut Plan<'_>, allow_breaking: bool) -> Result<(), Failure> {
-    let texts = checkout::public_api(&project.out)?;
-    let merged = project
-        .generator()
-        .merge_public_api(&texts)
-        .map_err(|fault| Failure::within(&project.out, &fault))?;
-    if !merged.breaks.is_empty() && !allow_breaking {
-        return Err(Failure::Fault(format!(
-            "the specs break signatures that the fork has recorded:\n  {}\nnothing was written; if this is \
-             intended, run `opgen generate` once with `--allow-breaking`",
-            merged.breaks.join("\n  ")
-        )));
+fn announce(notice: Notice<'_>) {
+    match notice {
+        Notice::Rendered(warnings) => report::draw_encodings(warnings),
+        Notice::Breaking(change) => terminal::say(&format!("note: breaking change to {change}")),
+        Notice::Starting(path) => terminal::say(&format!("writing {}", path.display())),
     }
-    for change in &merged.breaks {
-        terminal::say(&format!("note: breaking change to {change}"));
-    }
-    Ok(merged.files.iter().try_for_each(|(path, text)| plan.edit(path, text))?)
 }
 
-fn summarize(project: &Project, plan: &Plan<'_>, report: &Report, only_checked: bool) {
-    let counts = plan.counts();
-    let files = match only_checked {
-        true => format!("{} up to date", plural(counts.unchanged, "file")),
-        false => format!(
+fn summarize(Generated { project, report, counts, left_alone, .. }: &Generated, mode: Mode) {
+    let files = match mode {
+        Mode::Check => format!("{} up to date", plural(counts.unchanged, "file")),
+        Mode::Write => format!(
             "{} written, {} unchanged, {} removed",
             plural(counts.written, "file"),
             counts.unchanged,
@@ -131,7 +73,7 @@ fn summarize(project: &Project, plan: &Plan<'_>, report: &Report, only_checked: 
     };
     let target = match &project.spec.package {
         Some(package) => format!("extension {}", package.name),
-        None => format!("flavor {}", project.flavor.map_or("between releases", |flavor| flavor.name())),
+        None => format!("flavor {}", project.flavor_name()),
     };
     let ops = plural(project.generator().op_count(), "op");
     terminal::say(&format!(
@@ -139,7 +81,7 @@ fn summarize(project: &Project, plan: &Plan<'_>, report: &Report, only_checked: 
         project.torch,
         project.out.display()
     ));
-    for file in plan.left_alone() {
+    for file in left_alone {
         terminal::say(&match file {
             LeftAlone::KeptByHand(path) => {
                 format!(

@@ -1,22 +1,16 @@
-//! `opgen import`: spec entries from a prototype or from C++. They are checked before they are written.
+//! `opgen import`.
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
-use opgen_import::{Destination, Entry, Import};
-use opgen_model::SpecFile;
 use opgen_model::cann::Language;
-use opgen_syntax::{Diagnostics, Saved, Severity, listed, plural};
+use opgen_project::import::{self, Draft};
+use opgen_project::source::Disk;
+use opgen_syntax::{Severity, listed, plural};
 
-use super::new::{self, TORCH_VERSIONS};
-use crate::args::{Selection, one_of};
+use crate::args::{environment, one_of};
 use crate::failure::Failure;
-use crate::output::{Mode, Plan};
-use crate::project::{Project, Use};
-use crate::report::Report;
-use crate::source::{Edited, SpecSource};
-use crate::{disk, terminal};
+use crate::{report, terminal};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -32,86 +26,24 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let specs = &arguments.into;
-    let import = read(&arguments.file)?;
-    // The plan's lock keeps a second import from reading the file that this one is about to replace.
-    let mut plan = Plan::new(specs, Mode::Write)?;
-    let mut edited = Edited(BTreeMap::new());
-    let [functions, settings] = [SpecFile::Functions, SpecFile::Settings].map(|file| specs.join(file.name()));
-    if edited.read(&functions)?.is_none() {
-        edited.0.insert(functions.clone(), format!("all_version: {TORCH_VERSIONS}\n"));
-        if edited.read(&settings)?.is_none() {
-            let namespace =
-                import.namespaces().into_iter().find(|name| new::is_free(name)).unwrap_or("custom_ops");
-            edited.0.insert(settings, format!("target: extension\nnamespace: {namespace}\n"));
-        }
+    let (import, mut findings) = import::read(&Disk, &arguments.file)?;
+    report::draw(&findings, &[Severity::Warning]);
+    let draft = Draft::new(&Disk, specs, &findings.require(import)?, arguments.language, environment())?;
+    report::draw_encodings(&draft.report);
+    let [known, new] = [&draft.known, &draft.new].map(|ops| listed(ops.iter().map(|op| &op.name)));
+    if !draft.known.is_empty() {
+        terminal::say(&format!("note: the specs already have {known}"));
     }
-    let (before, report) = open(&edited, specs)?;
-    report.draw_encodings();
-    let namespace = before.spec.package.as_ref().map(|package| package.namespace.as_str());
-    let entries =
-        import.entries(&Destination { spec: &before.spec, namespace, language: arguments.language });
-    let (known, new): (Vec<&Entry>, Vec<&Entry>) = entries.iter().partition(|entry| entry.is_known);
-    if !known.is_empty() {
-        terminal::say(&format!(
-            "note: the specs already have {}",
-            listed(known.iter().map(|entry| &entry.name))
-        ));
-    }
-    if new.is_empty() {
+    if draft.new.is_empty() {
         terminal::say("nothing was imported");
         return Ok(());
     }
-
-    let text = append(&edited, &functions, &new)?;
-    edited.0.insert(functions, text);
-    let (after, mut report) = open(&edited, specs)?;
-    let starts = report.take(after.generator().scaffold());
-    let mut started = 0;
-    for file in report.require(starts)? {
-        started += usize::from(plan.start(&file.path, file.bytes)?);
-    }
-    // The entries go last, so that at no moment do they lack their settings or their sources.
-    for (path, text) in edited.0.iter().rev() {
-        plan.edit(&path.file_name().unwrap_or_default().to_string_lossy(), text)?;
-    }
-    plan.apply()?;
-    terminal::say(&format!(
-        "imported {} into {}: {}",
-        plural(new.len(), "op"),
-        specs.display(),
-        listed(new.iter().map(|entry| &entry.name))
-    ));
+    let ops = plural(draft.new.len(), "op");
+    let started = draft.write()?;
+    terminal::say(&format!("imported {ops} into {}: {new}", specs.display()));
     if started > 0 {
         terminal::say(&format!("wrote {} in kernels/ to start from", plural(started, "file")));
     }
     terminal::say(&format!("`opgen check {}` shows what is left to write", specs.display()));
     Ok(())
-}
-
-fn read(path: &Path) -> Result<Import, Failure> {
-    let bytes =
-        disk::read(path)?.ok_or_else(|| Failure::Trouble(format!("there is no file {}", path.display())))?;
-    let (mut report, mut faults) = (Report::default(), Diagnostics::default());
-    let file = report.sources.add_bytes(&path.display().to_string(), &bytes, &mut faults);
-    let import = file.and_then(|file| Import::read(&report.sources, file, &mut faults));
-    report.diagnostics = faults.into_sorted();
-    report.draw(&[Severity::Warning]);
-    report.require(import)
-}
-
-fn open(files: &Edited, specs: &Path) -> Result<(Project, Report), Failure> {
-    let mut report = Report::default();
-    let selection = Selection { specs: specs.to_owned(), torch: None, target: None, flavor: None };
-    let project = Project::open_from(files, &selection, None, Use::Check, &mut report)?;
-    Ok((report.require(project)?, report))
-}
-
-fn append(files: &Edited, path: &Path, entries: &[&Entry]) -> Result<String, Failure> {
-    let shown = path.display().to_string();
-    let bytes = files.read(path)?.unwrap_or_default();
-    let (mut report, mut faults) = (Report::default(), Diagnostics::default());
-    let text =
-        opgen_import::append(Saved::read(&bytes).text(), &shown, entries, &mut report.sources, &mut faults);
-    report.diagnostics = faults.into_sorted();
-    report.require(text)
 }

@@ -3,16 +3,13 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use opgen_model::{Folder, Purpose, SpecFile, Target};
-use opgen_syntax::Sources;
+use opgen_model::Target;
+use opgen_project::output::{Mode, Plan};
+use opgen_project::starter::{TORCH_VERSIONS, extension_settings, is_free};
 
 use crate::args::one_of;
 use crate::failure::Failure;
-use crate::output::{Mode, Plan};
 use crate::terminal;
-
-/// Those for which torch-npu has what an extension needs.
-pub const TORCH_VERSIONS: &str = "[v2.7, v2.8, v2.9, v2.10]";
 
 const FILES: [(&str, &str); 3] = [
     ("specs/op_plugin_functions.yaml", include_str!("../../../../templates/new/functions.yaml")),
@@ -37,7 +34,7 @@ pub fn run(New { dir, target }: &New) -> Result<(), Failure> {
     }
     let mut plan = Plan::new(dir, Mode::Write)?;
     let (prefix, settings) = match target {
-        Target::Extension => ("", format!("target: extension\nnamespace: {}\n", namespace(dir))),
+        Target::Extension => ("", extension_settings(&namespace(dir))),
         Target::OpPlugin => {
             ("npu_", "target: op-plugin\n# How many files the C++ is spread over.\nshards: 1\n".to_owned())
         }
@@ -70,15 +67,4 @@ fn namespace(dir: &std::path::Path) -> String {
         [&words[..], &["ops"]].concat().join("_")
     };
     if !words.is_empty() && is_free(&name) { name } else { "my_ops".to_owned() }
-}
-
-/// Whether the checks accept this as an extension's namespace.
-pub fn is_free(namespace: &str) -> bool {
-    let mut folder = Folder::default();
-    let texts = [
-        (SpecFile::Functions, format!("all_version: {TORCH_VERSIONS}")),
-        (SpecFile::Settings, format!("target: extension\nnamespace: {namespace}")),
-    ];
-    texts.into_iter().for_each(|(file, text)| folder.insert(file, String::new(), text.into_bytes()));
-    opgen_model::load(&folder, Purpose::default(), &mut Sources::default()).spec.is_some()
 }

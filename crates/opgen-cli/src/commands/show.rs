@@ -4,13 +4,13 @@ use std::fmt::Write;
 
 use clap::{Args, ValueEnum};
 use opgen_emit::{Excerpt, Origin, Overview};
+use opgen_project::source::Disk;
+use opgen_project::{Project, Use};
 use opgen_syntax::{Sources, closest, plural};
 use serde_json::json;
 
 use crate::args::Selection;
 use crate::failure::Failure;
-use crate::project::{Project, Use};
-use crate::report::Report;
 use crate::terminal;
 
 #[derive(Args)]
@@ -31,14 +31,11 @@ pub enum ShowFormat {
 }
 
 pub fn run(arguments: &Show) -> Result<(), Failure> {
-    let mut report = Report::default();
-    let project = Project::open(&arguments.selection, None, Use::Generate, &mut report)?;
-    let project = report.require(project)?;
+    let (project, mut report) = Project::open(&Disk, &arguments.selection.options(Use::Generate))?;
     let name = arguments.op.as_deref();
-    let ops = report.take(
+    let ops = report.require_ok(
         project.generator().overview(|op| name.is_none_or(|name| op.schema.is_called(name)), name.is_some()),
-    );
-    let ops = report.require(ops)?;
+    )?;
     if let (Some(name), true) = (name, ops.is_empty()) {
         return Err(absent(name, &project));
     }
@@ -123,7 +120,7 @@ fn details(op: &Overview, excerpts: &[Excerpt], sources: &Sources) -> String {
     }
     if let Some(reason) = &op.no_meta_reason {
         let place = op.no_meta_span.map(|span| (sources.name(span.file), sources.position(span)));
-        let place = place.map(|(file, at)| format!(" ({file}:{}:{})", at.line, at.column));
+        let place = place.map(|(file, start)| format!(" ({file}:{}:{})", start.line, start.column));
         _ = writeln!(out, "no Meta: {reason}{}", place.unwrap_or_default());
     }
     for Excerpt { path, text, .. } in excerpts {

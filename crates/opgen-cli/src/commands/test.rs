@@ -8,10 +8,8 @@ use clap::Args;
 use opgen_emit::{EXTENSION_TESTS, FORK_TESTS, HOST_PACKAGE};
 
 use super::build::{self, Build, Wheel, succeed};
-use super::generate;
 use crate::failure::Failure;
 use crate::host::{Python, Runtime};
-use crate::output::Mode;
 
 #[derive(Args)]
 #[command(mut_arg("soc", |soc| soc.help("The SoC to build for, and with --host to stand in for [default: build for all, stand in for the first]")))]
@@ -24,7 +22,7 @@ pub struct Test {
 }
 
 pub fn run(Test { build: arguments, pytest_arguments }: &Test) -> Result<(), Failure> {
-    let project = generate::generate(&arguments.selection, arguments.out.as_deref(), Mode::Write)?;
+    let project = arguments.generate()?;
     let is_fork = project.spec.package.is_none();
     // On an NPU, a fork's ops are those of the installed torch_npu.
     let source = (!is_fork || arguments.host).then(|| build::source(arguments, &project)).transpose()?;

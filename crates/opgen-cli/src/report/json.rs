@@ -1,42 +1,39 @@
 //! `--format json`.
 
-use opgen_syntax::{Diagnostic, Span};
+use opgen_project::Report;
+use opgen_syntax::{Diagnostic, Sources, Span};
 use serde_json::{Map, Value, json};
 
-use super::Report;
+pub fn json(Report { sources, diagnostics }: &Report) -> Value {
+    json!({ "diagnostics": diagnostics.iter().map(|diagnostic| described(sources, diagnostic)).collect::<Vec<_>>() })
+}
 
-impl Report {
-    pub fn to_json(&self) -> Value {
-        json!({ "diagnostics": self.diagnostics.iter().map(|diagnostic| self.diagnostic(diagnostic)).collect::<Vec<_>>() })
-    }
+fn described(sources: &Sources, diagnostic: &Diagnostic) -> Value {
+    let labels = diagnostic
+        .labels
+        .iter()
+        .map(|label| placed(sources, json!({ "message": label.message }), label.span));
+    let fields = json!({
+        "severity": diagnostic.severity.name(),
+        "code": diagnostic.code.name(),
+        "message": diagnostic.message,
+        "help": diagnostic.help,
+        "labels": labels.collect::<Vec<_>>(),
+        "op": diagnostic.op,
+    });
+    placed(sources, fields, diagnostic.span)
+}
 
-    fn diagnostic(&self, diagnostic: &Diagnostic) -> Value {
-        let labels = diagnostic
-            .labels
-            .iter()
-            .map(|label| self.placed(json!({ "message": label.message }), label.span));
-        let fields = json!({
-            "severity": diagnostic.severity.name(),
-            "code": diagnostic.code.name(),
-            "message": diagnostic.message,
-            "help": diagnostic.help,
-            "labels": labels.collect::<Vec<_>>(),
-            "op": diagnostic.op,
-        });
-        self.placed(fields, diagnostic.span)
-    }
-
-    fn placed(&self, mut fields: Value, span: Span) -> Value {
-        let start = self.sources.position(span);
-        let place = [
-            ("file", json!(self.sources.name(span.file))),
-            ("line", json!(start.line)),
-            ("column", json!(start.column)),
-        ];
-        fields
-            .as_object_mut()
-            .unwrap_or(&mut Map::new())
-            .extend(place.map(|(key, value)| (key.to_owned(), value)));
-        fields
-    }
+fn placed(sources: &Sources, mut fields: Value, span: Span) -> Value {
+    let start = sources.position(span);
+    let place = [
+        ("file", json!(sources.name(span.file))),
+        ("line", json!(start.line)),
+        ("column", json!(start.column)),
+    ];
+    fields
+        .as_object_mut()
+        .unwrap_or(&mut Map::new())
+        .extend(place.map(|(key, value)| (key.to_owned(), value)));
+    fields
 }

@@ -1,51 +1,48 @@
 //! `--format sarif`: SARIF 2.1.0, which code hosts show beside the lines of a review.
 
-use opgen_syntax::{Code, Diagnostic, Span};
+use opgen_project::Report;
+use opgen_syntax::{Code, Diagnostic, Sources, Span};
 use serde_json::{Value, json};
 
-use super::Report;
-
-impl Report {
-    pub fn to_sarif(&self) -> Value {
-        let rule = |code: &Code| {
-            json!({
-                "id": code.name(),
-                "shortDescription": { "text": code.summary() },
-                "fullDescription": { "text": code.explanation().replace('\n', " ") },
-                "defaultConfiguration": { "level": code.severity().name() },
-            })
-        };
-        let driver = json!({ "name": "opgen", "version": env!("CARGO_PKG_VERSION"), "rules": Code::ALL.iter().map(rule).collect::<Vec<_>>() });
-        let results: Vec<Value> = self.diagnostics.iter().map(|diagnostic| self.result(diagnostic)).collect();
+pub fn sarif(Report { sources, diagnostics }: &Report) -> Value {
+    let rule = |code: &Code| {
         json!({
-            "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
-            "version": "2.1.0",
-            "runs": [{ "tool": { "driver": driver }, "columnKind": "unicodeCodePoints", "results": results }],
+            "id": code.name(),
+            "shortDescription": { "text": code.summary() },
+            "fullDescription": { "text": code.explanation().replace('\n', " ") },
+            "defaultConfiguration": { "level": code.severity().name() },
         })
-    }
+    };
+    let driver = json!({ "name": "opgen", "version": env!("CARGO_PKG_VERSION"), "rules": Code::ALL.iter().map(rule).collect::<Vec<_>>() });
+    let results: Vec<Value> = diagnostics.iter().map(|diagnostic| result(sources, diagnostic)).collect();
+    json!({
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{ "tool": { "driver": driver }, "columnKind": "unicodeCodePoints", "results": results }],
+    })
+}
 
-    fn result(&self, diagnostic: &Diagnostic) -> Value {
-        let text = diagnostic.help.as_ref().map_or_else(
-            || diagnostic.message.clone(),
-            |help| format!("{}\nhelp: {help}", diagnostic.message),
-        );
-        let related = diagnostic.labels.iter().map(|label| json!({ "physicalLocation": self.location(label.span), "message": { "text": label.message } }));
-        json!({
-            "ruleId": diagnostic.code.name(),
-            "level": diagnostic.severity.name(),
-            "message": { "text": text },
-            "locations": [{ "physicalLocation": self.location(diagnostic.span) }],
-            "relatedLocations": related.collect::<Vec<_>>(),
-        })
-    }
+fn result(sources: &Sources, diagnostic: &Diagnostic) -> Value {
+    let text = diagnostic
+        .help
+        .as_ref()
+        .map_or_else(|| diagnostic.message.clone(), |help| format!("{}\nhelp: {help}", diagnostic.message));
+    let related = diagnostic.labels.iter().map(|label| json!({ "physicalLocation": location(sources, label.span), "message": { "text": label.message } }));
+    json!({
+        "ruleId": diagnostic.code.name(),
+        "level": diagnostic.severity.name(),
+        "message": { "text": text },
+        "locations": [{ "physicalLocation": location(sources, diagnostic.span) }],
+        "relatedLocations": related.collect::<Vec<_>>(),
+    })
+}
 
-    fn location(&self, span: Span) -> Value {
-        let (start, end) = (self.sources.position(span), self.sources.end_position(span));
-        json!({
-            "artifactLocation": { "uri": uri(self.sources.name(span.file)) },
-            "region": { "startLine": start.line, "startColumn": start.column, "endLine": end.line, "endColumn": end.column },
-        })
-    }
+fn location(sources: &Sources, span: Span) -> Value {
+    let (start, end) = (sources.position(span), sources.end_position(span));
+    json!({
+        "artifactLocation": { "uri": uri(sources.name(span.file)) },
+        "region": { "startLine": start.line, "startColumn": start.column, "endLine": end.line, "endColumn": end.column },
+    })
 }
 
 fn uri(path: &str) -> String {

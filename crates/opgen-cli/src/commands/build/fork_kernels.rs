@@ -6,10 +6,10 @@ use std::process::Command;
 
 use opgen_emit::{KERNEL_BUILD, OPERATOR_BUILD};
 use opgen_model::Soc;
+use opgen_project::Project;
 
 use super::succeed;
 use crate::failure::Failure;
-use crate::project::Project;
 use crate::terminal;
 
 /// Each CMake project, what it builds, and what to do with that.

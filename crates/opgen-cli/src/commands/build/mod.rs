@@ -10,6 +10,8 @@ use std::process::Command;
 
 use clap::Args;
 use opgen_model::Soc;
+use opgen_project::output::Mode;
+use opgen_project::{Options, Project, Use, Writing};
 
 pub use side_project::source;
 pub use wheel::{Wheel, wheel};
@@ -18,7 +20,6 @@ use super::generate;
 use crate::args::{Selection, one_of};
 use crate::failure::Failure;
 use crate::host::Python;
-use crate::output::Mode;
 
 #[derive(Args)]
 pub struct Build {
@@ -41,8 +42,18 @@ pub struct Build {
     pub python: Option<PathBuf>,
 }
 
+impl Build {
+    fn options(&self, usage: Use) -> Options {
+        Options { out: self.out.clone(), ..self.selection.options(usage) }
+    }
+
+    pub fn generate(&self) -> Result<Project, Failure> {
+        generate::generate(&self.options(Use::Generate), Writing { mode: Mode::Write, allow_breaking: false })
+    }
+}
+
 pub fn run(arguments: &Build) -> Result<(), Failure> {
-    let project = generate::generate(&arguments.selection, arguments.out.as_deref(), Mode::Write)?;
+    let project = arguments.generate()?;
     let is_fork = project.spec.package.is_none();
     if is_fork && !arguments.host {
         return fork_kernels::build(&project, arguments.soc);

@@ -4,13 +4,13 @@
 use std::path::PathBuf;
 
 use opgen_model::{Op, Section};
+use opgen_project::output::{Mode, Plan};
+use opgen_project::source::Disk;
+use opgen_project::{Project, Use};
 use opgen_syntax::closest;
 
 use super::Build;
 use crate::failure::Failure;
-use crate::output::{Mode, Plan};
-use crate::project::{Project, Use};
-use crate::report::Report;
 
 /// Where, under the output folder, a fork's ops are built on their own.
 const FORK_PROJECT: &str = ".opgen-host";
@@ -28,10 +28,7 @@ pub fn source(arguments: &Build, generated: &Project) -> Result<PathBuf, Failure
     if !is_fork && is_listed && arguments.ops.is_empty() {
         return Ok(generated.out.clone());
     }
-    let mut report = Report::default();
-    let project =
-        Project::open(&arguments.selection, arguments.out.as_deref(), Use::Standalone, &mut report)?;
-    let mut project = report.require(project)?;
+    let (mut project, mut report) = Project::open(&Disk, &arguments.options(Use::Standalone))?;
     arguments.soc.into_iter().for_each(|soc| project.spec.settings.add_soc(soc));
     let version = project.spec.timeline.only(project.torch);
     let ops: Vec<&Op> = project
@@ -52,8 +49,7 @@ pub fn source(arguments: &Build, generated: &Project) -> Result<PathBuf, Failure
             |op: &Op| arguments.ops.is_empty() || arguments.ops.iter().any(|name| op.schema.is_called(name));
         (CHOSEN_PROJECT, project.generator().files_of(is_chosen))
     };
-    let (folder, files) = (project.out.join(folder), report.take(files));
-    let files = report.require(files)?;
+    let (folder, files) = (project.out.join(folder), report.require_ok(files)?);
     let mut plan = Plan::new(&folder, Mode::Write)?;
     plan.generate(&files, &project.inputs)?;
     plan.apply()?;

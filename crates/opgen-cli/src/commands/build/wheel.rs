@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 
 use opgen_emit::wheel_project;
 use opgen_model::Soc;
+use opgen_project::source::Disk;
+use opgen_project::{Project, SpecSource};
 
 use super::{remove, succeed};
 use crate::failure::Failure;
 use crate::host::Python;
-use crate::project::Project;
-use crate::{disk, terminal};
+use crate::terminal;
 
 pub struct Wheel {
     pub path: PathBuf,
@@ -57,7 +58,7 @@ pub fn wheel(
     terminal::say(&format!("building for the {kind}{chip}; C++ against torch takes half a minute or more"));
     succeed(&mut pip, "the build failed; the compiler's messages are above")?;
 
-    let built = disk::list(&wheels)?.unwrap_or_default().pop();
+    let built = Disk.list(&wheels)?.unwrap_or_default().pop();
     let built =
         built.ok_or_else(|| Failure::Trouble(format!("pip left no wheel in {}", wheels.display())))?;
     let dist = project.out.join("dist");

@@ -2,9 +2,8 @@
 
 use std::fmt::Write;
 
+use opgen_project::diff::{Review, Subject};
 use opgen_syntax::plural;
-
-use super::change::{Review, Subject};
 
 /// GitHub refuses a comment of more than 65,536 characters. The rest is for the closing lines, and
 /// for what its sender adds.
@@ -72,8 +71,10 @@ fn fold(review: &Review, subject: &Subject) -> String {
 fn inline(message: &str) -> String {
     let (mut out, mut rest) = (String::new(), message);
     while let Some((prose, quoted)) = rest.split_once('`') {
-        let ends_word = |&at: &usize| at + 1 == quoted.len() || quoted[at + 1..].starts_with([' ', ',', ':']);
-        let Some(end) = quoted.match_indices('`').map(|(at, _)| at).filter(|&at| at > 0).find(ends_word)
+        let ends_word =
+            |&tick: &usize| tick + 1 == quoted.len() || quoted[tick + 1..].starts_with([' ', ',', ':']);
+        let Some(end) =
+            quoted.match_indices('`').map(|(tick, _)| tick).filter(|&tick| tick > 0).find(ends_word)
         else {
             break;
         };

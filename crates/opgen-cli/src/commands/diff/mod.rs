@@ -1,25 +1,21 @@
-//! `opgen diff`. Two spec folders are compared as checked data, one torch version at a time, so how
-//! they are written down makes no difference.
+//! `opgen diff`.
 
-mod change;
-mod code;
-mod compare;
-mod entry;
 mod markdown;
-mod package;
 mod plain;
 mod revision;
-mod side;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 use opgen_model::{Flavor, Target};
+use opgen_project::diff::{self, Side};
+use opgen_project::source::Disk;
+use opgen_project::{Options, Use};
 
-use crate::args::{Selection, one_of};
+use crate::args::{environment, one_of};
 use crate::failure::Failure;
 use crate::terminal;
-use side::Side;
+use revision::Revision;
 
 #[derive(Args)]
 pub struct Diff {
@@ -46,16 +42,19 @@ pub enum DiffFormat {
 }
 
 pub fn run(arguments: &Diff) -> Result<(), Failure> {
-    let open = |specs: &PathBuf| {
-        let Diff { target, flavor, .. } = *arguments;
-        Side::open(Selection { specs: specs.clone(), torch: None, target, flavor })
-    };
-    let (old, new) = (open(&arguments.old)?, open(&arguments.new)?);
-    let review = compare::review(old.into_baseline()?, new)?;
+    let review = diff::review(open(&arguments.old, arguments)?, open(&arguments.new, arguments)?)?;
     terminal::print(&match arguments.format {
         DiffFormat::Human => plain::human(&review),
         DiffFormat::Markdown => markdown::render(&review),
         DiffFormat::Json => plain::json(&review),
     })?;
     if review.breaking() > 0 { Err(Failure::Reported) } else { Ok(()) }
+}
+
+fn open(specs: &Path, &Diff { target, flavor, .. }: &Diff) -> opgen_project::Result<Side<'static>> {
+    let options = Options { target, flavor, environment: environment(), ..Options::new(specs, Use::Check) };
+    match Revision::named_by(specs)? {
+        Some(revision) => Side::open(revision, Options { looks_around: false, ..options }),
+        None => Side::open(Disk, options),
+    }
 }

@@ -2,9 +2,8 @@
 
 use std::fmt::Write;
 
+use opgen_project::diff::Review;
 use serde_json::json;
-
-use super::change::Review;
 
 pub fn human(review: &Review) -> String {
     let mut out: String = review.notes.iter().map(|note| format!("{note}\n\n")).collect();

@@ -5,9 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use opgen_model::SpecFile;
-
-use crate::failure::Failure;
-use crate::source::SpecSource;
+use opgen_project::{Error, Result, SpecSource};
 
 const LINK_MODE: &str = "120000";
 
@@ -22,10 +20,10 @@ pub struct Revision {
 
 impl Revision {
     /// `None` if `specs` is a path on disk, which wins where it could be either.
-    pub fn named_by(specs: &Path) -> Result<Option<Self>, Failure> {
+    pub fn named_by(specs: &Path) -> Result<Option<Self>> {
         let is_path = specs.is_absolute() || specs.exists();
         let Some((name, path)) = specs.to_str().filter(|_| !is_path).and_then(split) else { return Ok(None) };
-        let trouble = |why: String| Failure::Trouble(format!("cannot read {}: {why}", specs.display()));
+        let trouble = |why: String| Error::Trouble(format!("cannot read {}: {why}", specs.display()));
         if name.is_empty() || name.starts_with('-') {
             return Err(trouble(format!("put a revision before the colon, as in HEAD:{path}")));
         }
@@ -49,7 +47,7 @@ impl Revision {
         };
         let meant = nearby.iter().filter_map(|folder| resolve("", folder)).find(holds_specs);
         let hint = meant.map(|folder| format!("; did you mean {name}:{folder}?")).unwrap_or_default();
-        Err(Failure::Trouble(format!("{} has no {functions}{hint}", specs.display())))
+        Err(Error::Trouble(format!("{} has no {functions}{hint}", specs.display())))
     }
 
     /// `None` for a path outside the repository.
@@ -58,7 +56,7 @@ impl Revision {
     }
 
     /// The id and the contents of what is at `path`, if it is of that kind.
-    fn object(&self, path: &str, kind: &str) -> Result<Option<(String, Vec<u8>)>, Failure> {
+    fn object(&self, path: &str, kind: &str) -> Result<Option<(String, Vec<u8>)>> {
         let request = format!("{}:{path}\n", self.tree);
         let answer =
             git(&["cat-file", "--batch", "--follow-symlinks"], &request).map_err(|why| self.failure(why))?;
@@ -73,7 +71,7 @@ impl Revision {
     }
 
     /// Links are followed, except back to one of the `open` trees, which are being listed.
-    fn walk(&self, folder: &str, open: &mut Vec<String>) -> Result<Option<Vec<String>>, Failure> {
+    fn walk(&self, folder: &str, open: &mut Vec<String>) -> Result<Option<Vec<String>>> {
         let Some((tree, _)) = self.object(folder, "tree")?.filter(|(tree, _)| !open.contains(tree)) else {
             return Ok(None);
         };
@@ -98,27 +96,27 @@ impl Revision {
         Ok(Some(files))
     }
 
-    fn failure(&self, why: String) -> Failure {
-        Failure::Trouble(format!("cannot read {}: {why}", self.written.display()))
+    fn failure(&self, why: String) -> Error {
+        Error::Trouble(format!("cannot read {}: {why}", self.written.display()))
     }
 }
 
 impl SpecSource for Revision {
-    fn read(&self, path: &Path) -> Result<Option<Vec<u8>>, Failure> {
+    fn read_up_to(&self, path: &Path, _most: u64) -> Result<Option<Vec<u8>>> {
         let Some(path) = self.path_of(path) else { return Ok(None) };
         Ok(self.object(&path, "blob")?.map(|(_, contents)| contents))
     }
 
-    fn files_in(&self, folder: &Path) -> Result<Option<Vec<String>>, Failure> {
+    fn files_in(&self, folder: &Path) -> Result<Option<Vec<String>>> {
         self.path_of(folder).map_or(Ok(None), |folder| self.walk(&folder, &mut Vec::new()))
     }
 }
 
 /// At the first colon outside braces, since `main@{2026-01-29 16:56}` is a revision.
 fn split(text: &str) -> Option<(&str, &str)> {
-    let is_outside = |at: usize| text[..at].matches('{').count() <= text[..at].matches('}').count();
-    let (at, _) = text.match_indices(':').find(|&(at, _)| is_outside(at))?;
-    Some((&text[..at], &text[at + 1..]))
+    let is_outside = |colon: usize| text[..colon].matches('{').count() <= text[..colon].matches('}').count();
+    let (colon, _) = text.match_indices(':').find(|&(colon, _)| is_outside(colon))?;
+    Some((&text[..colon], &text[colon + 1..]))
 }
 
 /// `path` from `base`, without the `.` and `..` that git does not follow inside a tree.

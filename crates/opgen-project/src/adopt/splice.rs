@@ -4,11 +4,11 @@
 use std::path::Path;
 
 use super::{code, with_endings_of};
-use crate::disk;
-use crate::failure::Failure;
+use crate::error::Result;
+use crate::source::SpecSource;
 
 /// `SPLICE` stands for the script's own line, and `TARGET` for the file that it edits.
-const AROUND: &str = include_str!("../../../../../templates/adopt/splice.sh");
+const AROUND: &str = include_str!("../../../../templates/adopt/splice.sh");
 const MARK: &str = "# BEGIN the base list";
 
 const BASE: &str = "test/unsupported_ops_info_base.yaml";
@@ -19,9 +19,9 @@ pub fn make_repeatable(script: &str) -> Option<String> {
     let marked = |line: &str| {
         let target = code(line).strip_prefix(&format!("sed -i \"1r {BASE}\" "))?.trim();
         let indent = &line[..line.len() - line.trim_start().len()];
-        let lines = AROUND.lines().map(|each| match each {
+        let lines = AROUND.lines().map(|pattern| match pattern {
             "SPLICE" => format!("{}\n", line.trim_end()),
-            _ => format!("{indent}{}\n", each.replace("TARGET", target)),
+            _ => format!("{indent}{}\n", pattern.replace("TARGET", target)),
         });
         (!target.contains(char::is_whitespace)).then(|| with_endings_of(script, &lines.collect::<String>()))
     };
@@ -32,14 +32,14 @@ pub fn make_repeatable(script: &str) -> Option<String> {
 
 /// The path and the text of each list that holds unmarked copies of the base list, without them. Left
 /// in, they would override every later edit of the base list.
-pub fn undo_earlier_runs(root: &Path) -> Result<Vec<(String, String)>, Failure> {
-    let Some(base) = disk::read_text(&root.join(BASE))?.filter(|base| !base.trim().is_empty()) else {
+pub fn undo_earlier_runs(source: &dyn SpecSource, root: &Path) -> Result<Vec<(String, String)>> {
+    let Some(base) = source.read_text(&root.join(BASE))?.filter(|base| !base.trim().is_empty()) else {
         return Ok(Vec::new());
     };
     let mut lists = Vec::new();
-    for folder in disk::list(&root.join("test"))?.unwrap_or_default() {
+    for folder in source.list(&root.join("test"))?.unwrap_or_default() {
         let path = format!("test/{}/{LIST}", folder.file_name().unwrap_or_default().display());
-        let text = disk::read_text(&root.join(&path))?.unwrap_or_default();
+        let text = source.read_text(&root.join(&path))?.unwrap_or_default();
         if let Some((first, rest)) = text.split_once('\n').filter(|(_, rest)| rest.starts_with(&base)) {
             lists.push((path, format!("{first}\n{}", rest.trim_start_matches(&base))));
         }

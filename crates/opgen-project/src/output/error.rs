@@ -55,3 +55,12 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+impl From<Error> for crate::error::Error {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::NotOurs { .. } | Error::OverInput { .. } => Self::Fault(error.to_string()),
+            Error::Io { .. } => Self::Trouble(error.to_string()),
+        }
+    }
+}

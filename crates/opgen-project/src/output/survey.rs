@@ -11,8 +11,9 @@ use opgen_syntax::Saved;
 
 use super::Error;
 use super::record::{self, Record};
-use super::tree::{self, Entry, Inputs, Tree};
+use super::tree::{self, Inputs, Occupant, Tree};
 use crate::checkout;
+use crate::source::Disk;
 
 #[derive(Default)]
 pub struct Changes<'a> {
@@ -40,7 +41,7 @@ pub struct Removal {
 }
 
 /// A file that a user may expect opgen to replace or remove.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum LeftAlone {
     /// A fork's own JSON file.
     KeptByHand(String),
@@ -69,10 +70,12 @@ pub fn compare<'a>(
     changes: &mut Changes<'a>,
 ) -> Result<(), Error> {
     let record_path = tree.root().join(record::NAME);
-    let (record, old_record) = match Entry::read(&record_path)? {
-        Entry::Missing => (Record::default(), None),
-        Entry::File(bytes) => (Record::parse(&bytes).map_err(Error::io("use", &record_path))?, Some(bytes)),
-        Entry::Other => return Err(Error::NotOurs { paths: vec![record_path], is_record_lost: false }),
+    let (record, old_record) = match Occupant::read(&record_path)? {
+        Occupant::Missing => (Record::default(), None),
+        Occupant::File(bytes) => {
+            (Record::parse(&bytes).map_err(Error::io("use", &record_path))?, Some(bytes))
+        }
+        Occupant::Other => return Err(Error::NotOurs { paths: vec![record_path], is_record_lost: false }),
     };
 
     let mut taken = BTreeSet::from([record_path.clone()]);
@@ -85,25 +88,25 @@ pub fn compare<'a>(
         if !taken.insert(target.clone()) {
             return Err(Error::io("write", &target)(io::Error::other("two outputs have this path")));
         }
-        found.push((file, Entry::read(&target)?, target));
+        found.push((file, Occupant::read(&target)?, target));
     }
     let was_generated =
-        || found.iter().any(|(_, entry, _)| matches!(entry, Entry::File(old) if has_banner(old)));
+        || found.iter().any(|(_, occupant, _)| matches!(occupant, Occupant::File(old) if has_banner(old)));
     let is_record_lost = record.is_lost() && was_generated();
     // A fork's own files are in no record, so there the lack of one says nothing.
-    let may_reclaim = is_record_lost && !checkout::is_root(tree.root());
+    let may_reclaim = is_record_lost && !checkout::is_root(&Disk, tree.root());
 
     let mut next = Record::default();
     let mut in_the_way = Vec::new();
-    for (File { path, bytes, keeper }, entry, target) in found {
+    for (File { path, bytes, keeper }, occupant, target) in found {
         let is_recorded = record.files.contains(path);
         let may_be_ours = *keeper == Keeper::Opgen || is_recorded || may_reclaim;
-        match entry {
-            Entry::Missing => changes.writes.push(Write::new(path, target, bytes, None)),
+        match occupant {
+            Occupant::Missing => changes.writes.push(Write::new(path, target, bytes, None)),
             _ if *keeper == Keeper::User => {}
-            Entry::File(old) if may_be_ours && old == *bytes => changes.unchanged += 1,
+            Occupant::File(old) if may_be_ours && old == *bytes => changes.unchanged += 1,
             // A crash of the machine can leave a file empty.
-            Entry::File(old) if is_generated(&record, path, &old) || (is_recorded && old.is_empty()) => {
+            Occupant::File(old) if is_generated(&record, path, &old) || (is_recorded && old.is_empty()) => {
                 changes.writes.push(Write::new(path, target, bytes, Some(old)));
             }
             _ if *keeper == Keeper::Fork => {
@@ -112,7 +115,7 @@ pub fn compare<'a>(
                 next.carry_over(&record, path);
                 continue;
             }
-            Entry::File(_) | Entry::Other => in_the_way.push(target),
+            Occupant::File(_) | Occupant::Other => in_the_way.push(target),
         }
         if *keeper != Keeper::User {
             next.add(path, bytes);
@@ -128,11 +131,11 @@ pub fn compare<'a>(
         if inputs.holding(&target).is_some() || !taken.insert(target.clone()) {
             continue;
         }
-        match Entry::read(&target)? {
-            Entry::File(old) if is_generated(&record, &path, &old) => {
+        match Occupant::read(&target)? {
+            Occupant::File(old) if is_generated(&record, &path, &old) => {
                 changes.removals.push(Removal { path, target, old })
             }
-            Entry::File(_) if is_reference_path(&path) => {
+            Occupant::File(_) if is_reference_path(&path) => {
                 changes.left_alone.push(LeftAlone::NamedLikeOutput(path))
             }
             _ => {}
@@ -151,7 +154,7 @@ fn is_generated(record: &Record, path: &str, bytes: &[u8]) -> bool {
 
 /// The paths where an earlier run, of opgen or of the reference generator, may have left a stale file.
 fn unwanted(tree: &Tree, record: &Record, next: &Record) -> Result<BTreeSet<String>, Error> {
-    let is_fork = checkout::is_root(tree.root());
+    let is_fork = checkout::is_root(&Disk, tree.root());
     // Once it is adopted, a fork keeps the JSON files that opgen started for it.
     let is_forks = |path: &str| is_fork && path.ends_with(".json") && !path.starts_with(OPERATORS);
     let mut paths: BTreeSet<String> = record.files.iter().filter(|path| !is_forks(path)).cloned().collect();
@@ -175,7 +178,7 @@ fn folders<'a>(tree: &Tree, paths: impl Iterator<Item = &'a str>) -> BTreeMap<&'
 
 pub fn start(tree: &Tree, path: &str, bytes: Vec<u8>, changes: &mut Changes<'_>) -> Result<bool, Error> {
     let target = tree.locate(path).map_err(Error::io("write", &tree.root().join(path)))?;
-    let is_free = matches!(Entry::read(&target)?, Entry::Missing);
+    let is_free = matches!(Occupant::read(&target)?, Occupant::Missing);
     changes.writes.extend(is_free.then(|| Write::new(path, target, bytes, None)));
     Ok(is_free)
 }
@@ -184,11 +187,11 @@ pub fn edit(tree: &Tree, path: &str, text: &str, changes: &mut Changes<'_>) -> R
     let target = tree.locate(path).map_err(Error::io("edit", &tree.root().join(path)))?;
     let refusal = |reason: String| Error::io("edit", &target)(io::Error::other(reason));
     changes.removals.retain(|removal| removal.target != target);
-    let old = match Entry::read(&target)? {
-        Entry::Missing => None,
-        Entry::File(old) => Some(old),
+    let old = match Occupant::read(&target)? {
+        Occupant::Missing => None,
+        Occupant::File(old) => Some(old),
         _ if fs::read(&target).is_ok_and(|old| Saved::read(&old).text() == text) => return Ok(()),
-        Entry::Other => return Err(refusal("it is a link or a folder".to_owned())),
+        Occupant::Other => return Err(refusal("it is a link or a folder".to_owned())),
     };
     let saved = Saved::read(old.as_deref().unwrap_or_default());
     let bytes = saved.with_text(text).ok_or_else(|| {

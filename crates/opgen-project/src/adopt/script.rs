@@ -5,9 +5,9 @@ use std::ops::Range;
 use std::path::Path;
 
 use super::{code, with_endings_of};
-use crate::failure::Failure;
+use crate::error::Error;
 
-const CALL: &str = include_str!("../../../../../templates/adopt/generate.sh");
+const CALL: &str = include_str!("../../../../templates/adopt/generate.sh");
 
 const PACKAGES: [&str; 2] = ["torchnpugen.", "codegen."];
 
@@ -46,10 +46,10 @@ pub struct Refusal {
 }
 
 impl Refusal {
-    pub fn explain(&self, script: &Path) -> Failure {
+    pub fn explain(&self, script: &Path) -> Error {
         let place = self.line.map(|line| format!(":{line}")).unwrap_or_default();
         let call: String = CALL.lines().map(|line| format!("    {line}\n")).collect();
-        Failure::Fault(format!(
+        Error::Fault(format!(
             "{}{place}: this script is not recognised: {}\n\
              Nothing was written. Replace the generator's Python steps by hand with:\n\n{call}\n\
              Then run `opgen adopt` again for the other edits.",
@@ -71,12 +71,12 @@ pub fn adopt(script: &str) -> Result<String, Refusal> {
     let lines: Vec<&str> = script.split_inclusive('\n').collect();
     let commands = commands(&lines);
     let steps: Vec<(usize, &Command)> =
-        commands.iter().filter_map(|each| Some((each.step()?, each))).collect();
+        commands.iter().filter_map(|command| Some((command.step()?, command))).collect();
     if steps.is_empty() && commands.iter().any(Command::calls_opgen) {
         return Ok(script.to_owned());
     }
-    for (at, (step, command)) in steps.iter().enumerate() {
-        let is_repeated = steps[..at].iter().any(|(earlier, _)| earlier == step);
+    for (index, (step, command)) in steps.iter().enumerate() {
+        let is_repeated = steps[..index].iter().any(|(earlier, _)| earlier == step);
         if let Some(reason) = command.oddity().or(is_repeated.then(|| "this step runs twice".to_owned())) {
             return Err(Refusal { line: Some(command.lines.start + 1), reason });
         }
@@ -87,9 +87,9 @@ pub fn adopt(script: &str) -> Result<String, Refusal> {
 
     let mut text = String::new();
     let mut done = 0;
-    for (at, (_, command)) in steps.iter().enumerate() {
+    for (index, (_, command)) in steps.iter().enumerate() {
         let between = lines[done..command.lines.start].concat();
-        if at == 0 {
+        if index == 0 {
             text.extend([between, with_endings_of(script, CALL)]);
         } else if !between.trim().is_empty() {
             text += &between;

@@ -13,20 +13,20 @@ use super::package::soc_change;
 type Versions = fn(&Op) -> VersionSet;
 
 /// An op in one version of one side.
-pub struct Entry<'a> {
+pub struct VersionedOp<'a> {
     pub op: &'a Op,
     pub version: VersionSet,
     /// Its name is exposed, by this overload or by another.
     pub is_public: bool,
 }
 
-impl Entry<'_> {
+impl VersionedOp<'_> {
     fn has(&self, versions: Versions) -> bool {
         versions(self.op).meets(self.version)
     }
 }
 
-pub fn changes(old: &Entry<'_>, new: &Entry<'_>) -> Vec<Change> {
+pub fn changes(old: &VersionedOp<'_>, new: &VersionedOp<'_>) -> Vec<Change> {
     // Callers of torch's own ops meet torch's schema, whatever a spec says.
     let has_callers = new.op.section == Section::Custom;
     let of_schema = schema_changes(&old.op.schema, &new.op.schema).into_iter();
@@ -51,7 +51,7 @@ pub fn changes(old: &Entry<'_>, new: &Entry<'_>) -> Vec<Change> {
     changes
 }
 
-fn backends(old: &Entry<'_>, new: &Entry<'_>) -> Vec<Change> {
+fn backends(old: &VersionedOp<'_>, new: &VersionedOp<'_>) -> Vec<Change> {
     let is_dense = new.has(|op| op.backend(Backend::AclOp) | op.backend(Backend::OpApi));
     // Whether the op still takes the same tensors without the key.
     let keys: [(&str, Versions, bool); 5] = [
@@ -71,7 +71,7 @@ fn backends(old: &Entry<'_>, new: &Entry<'_>) -> Vec<Change> {
 
 fn bindings(old: &Op, new: &Op) -> Vec<Change> {
     let by_name = |op: &Op| -> BTreeMap<String, bool> {
-        let item = |each: &Binding| (format!("{}::{}", each.namespace, each.name), each.defines);
+        let item = |binding: &Binding| (format!("{}::{}", binding.namespace, binding.name), binding.defines);
         op.bindings.iter().map(item).collect()
     };
     differing(&by_name(old), &by_name(new), |name, was, is| match (was, is) {

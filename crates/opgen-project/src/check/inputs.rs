@@ -6,22 +6,22 @@ use opgen_drift::{Fork, List};
 use opgen_emit::{Generator, has_banner, is_reference_output};
 use opgen_syntax::{Diagnostics, FileId, Saved, Sources};
 
-use crate::failure::Failure;
-use crate::source::{Disk, SpecSource};
-use crate::{checkout, disk};
+use crate::checkout::{self, METAS};
+use crate::error::{Error, Result};
+use crate::source::SpecSource;
 
-const METAS: &str = "op_plugin/python/meta";
 const ALLOWLIST: &str = "test/allowlist_for_publicAPI.json";
 const SCHEMAS: &str = "test/core_tests/torch_npu_OpApi_schema_all.json";
 
 pub fn fork(
+    source: &dyn SpecSource,
     root: &Path,
     generator: &Generator<'_>,
     sources: &mut Sources,
     faults: &mut Diagnostics,
-) -> Result<Fork, Failure> {
+) -> Result<Fork> {
     let mut fork = Fork::default();
-    for file in Disk.files_in(&root.join("op_plugin"))?.unwrap_or_default() {
+    for file in source.files_in(&root.join("op_plugin"))?.unwrap_or_default() {
         let path = format!("op_plugin/{file}");
         let files = match path.rsplit_once('/') {
             Some((METAS, name)) if name.ends_with(".py") => &mut fork.metas,
@@ -29,13 +29,13 @@ pub fn fork(
             _ => continue,
         };
         let is_hand_written = |bytes: &[u8]| !has_banner(bytes) && !is_reference_output(&path, bytes);
-        files.extend(add(&root.join(&path), is_hand_written, sources, faults)?);
+        files.extend(add(source, &root.join(&path), is_hand_written, sources, faults)?);
     }
-    fork.docs = add(&root.join(checkout::DOCS), |_| true, sources, faults)?;
+    fork.docs = add(source, &root.join(checkout::DOCS), |_| true, sources, faults)?;
     // What cannot be merged is for `generate` to report.
-    let merged = match checkout::is_adopted(root) {
+    let merged = match checkout::is_adopted(source, root) {
         true => generator
-            .merge_public_api(&checkout::public_api(root)?)
+            .merge_public_api(&checkout::public_api(source, root)?)
             .map(|merged| merged.files)
             .unwrap_or_default(),
         false => Vec::new(),
@@ -45,29 +45,30 @@ pub fn fork(
             .iter()
             .find(|(merged, _)| *merged == path)
             .map(|(_, text)| sources.add(path, Saved::read(text.as_bytes()).code()));
-        *list = add(&root.join(path), |_| true, sources, faults)?.map(|file| List { file, merged });
+        *list = add(source, &root.join(path), |_| true, sources, faults)?.map(|file| List { file, merged });
     }
     Ok(fork)
 }
 
 /// The headers, at any depth, that may declare a kernel.
 pub fn headers(
+    source: &dyn SpecSource,
     folders: &[PathBuf],
     sources: &mut Sources,
     faults: &mut Diagnostics,
-) -> Result<Vec<FileId>, Failure> {
+) -> Result<Vec<FileId>> {
     let declares_kernel = |bytes: &[u8]| Saved::read(bytes).text().contains("GetWorkspaceSize");
     let mut headers = Vec::new();
     for folder in folders {
-        let files = Disk
+        let files = source
             .files_in(folder)?
-            .ok_or_else(|| Failure::Trouble(format!("{} is not a folder", folder.display())))?;
+            .ok_or_else(|| Error::Trouble(format!("{} is not a folder", folder.display())))?;
         let before = headers.len();
         for file in files.iter().filter(|file| file.ends_with(".h") || file.ends_with(".hpp")) {
-            headers.extend(add(&folder.join(file), declares_kernel, sources, faults)?);
+            headers.extend(add(source, &folder.join(file), declares_kernel, sources, faults)?);
         }
         if headers.len() == before {
-            return Err(Failure::Trouble(format!(
+            return Err(Error::Trouble(format!(
                 "no header under {} declares an `aclnn*GetWorkspaceSize`",
                 folder.display()
             )));
@@ -77,12 +78,13 @@ pub fn headers(
 }
 
 fn add(
+    source: &dyn SpecSource,
     path: &Path,
     is_wanted: impl Fn(&[u8]) -> bool,
     sources: &mut Sources,
     faults: &mut Diagnostics,
-) -> Result<Option<FileId>, Failure> {
+) -> Result<Option<FileId>> {
     let name = path.strip_prefix(".").unwrap_or(path).display().to_string();
-    let bytes = disk::read(path)?.filter(|bytes| is_wanted(bytes));
+    let bytes = source.read(path)?.filter(|bytes| is_wanted(bytes));
     Ok(bytes.and_then(|bytes| sources.add_code(&name, &bytes, faults)))
 }

@@ -11,8 +11,8 @@ use super::survey::Changes;
 const TIME_LIMIT: Duration = Duration::from_secs(1);
 
 pub fn unified(changes: &Changes<'_>) -> String {
-    let writes = changes.writes.iter().map(|w| (&w.path, w.old.as_deref(), Some(&*w.bytes)));
-    let removals = changes.removals.iter().map(|r| (&r.path, Some(r.old.as_slice()), None));
+    let writes = changes.writes.iter().map(|write| (&write.path, write.old.as_deref(), Some(&*write.bytes)));
+    let removals = changes.removals.iter().map(|removal| (&removal.path, Some(removal.old.as_slice()), None));
     let mut files: Vec<_> = writes.chain(removals).collect();
     files.sort_by_key(|&(path, ..)| path);
 

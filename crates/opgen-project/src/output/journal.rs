@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::survey::Changes;
-use super::tree::{Entry, Tree};
+use super::tree::{Occupant, Tree};
 use super::{Error, record};
 
 /// Matches no glob of a build.
@@ -80,9 +80,9 @@ impl Journal {
 
     /// One that was cut short lists nothing, and nothing had been staged yet.
     fn read(tree: &Tree, name: &str) -> Result<Option<Self>, Error> {
-        Ok(match Entry::read(&tree.root().join(name))? {
-            Entry::File(bytes) => Some(serde_json::from_slice(&bytes).unwrap_or_default()),
-            Entry::Missing | Entry::Other => None,
+        Ok(match Occupant::read(&tree.root().join(name))? {
+            Occupant::File(bytes) => Some(serde_json::from_slice(&bytes).unwrap_or_default()),
+            Occupant::Missing | Occupant::Other => None,
         })
     }
 }
@@ -98,10 +98,10 @@ pub fn recover(tree: &Tree) -> Result<(), Error> {
         journal.abandon(tree)?;
     }
     let is_untouched = |target: &Path, old_hash: Option<&str>| {
-        Ok(match Entry::read(target)? {
-            Entry::Missing => true,
-            Entry::File(bytes) => Some(record::hash(&bytes).as_str()) == old_hash,
-            Entry::Other => false,
+        Ok(match Occupant::read(target)? {
+            Occupant::Missing => true,
+            Occupant::File(bytes) => Some(record::hash(&bytes).as_str()) == old_hash,
+            Occupant::Other => false,
         })
     };
     Journal::read(tree, COMMITTED)?.map_or(Ok(()), |journal| journal.settle(tree, COMMITTED, is_untouched))

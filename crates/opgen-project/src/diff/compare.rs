@@ -8,17 +8,18 @@ use opgen_syntax::plural;
 use rayon::prelude::*;
 
 use super::change::{Change, Review, Subject};
-use super::entry::{self, Entry};
+use super::op::{self, VersionedOp};
 use super::side::{Baseline, Side};
 use super::{code, package};
-use crate::failure::Failure;
+use crate::error::Result;
 use crate::project::Project;
 
 /// An op's name and section. One name can be both an official and a custom op.
 type Key = (String, &'static str);
 type Code = HashMap<Key, Vec<Excerpt>>;
 
-pub fn review(mut old: Baseline, mut new: Side) -> Result<Review, Failure> {
+pub fn review(old: Side<'_>, mut new: Side<'_>) -> Result<Review> {
+    let mut old = old.into_baseline()?;
     let Some(project) = &new.project else { return Err(new.refusal()) };
     let mut whole = Subject { changes: package::changes(old.spec(), &project.spec), ..Subject::default() };
     let (timeline, mut notes) = (project.spec.timeline.clone(), Vec::new());
@@ -48,7 +49,7 @@ pub fn review(mut old: Baseline, mut new: Side) -> Result<Review, Failure> {
 
     let ops = ops.into_iter().map(|(name, subject)| Subject { op: Some(name), ..subject });
     let mut subjects: Vec<_> =
-        [whole].into_iter().chain(ops).filter(|each| !each.changes.is_empty()).collect();
+        [whole].into_iter().chain(ops).filter(|subject| !subject.changes.is_empty()).collect();
     subjects.iter_mut().for_each(|subject| subject.changes.sort_by_key(|change| !change.breaking));
     subjects.sort_by_key(|subject| !subject.is_breaking());
     Ok(Review { timeline, notes, subjects })
@@ -60,7 +61,7 @@ fn in_version(old: &Baseline, new: &Project, torch: Version) -> opgen_emit::Resu
     let Some(&old_torch) = old.spec().timeline.versions().iter().rfind(|&&version| version <= torch) else {
         return Ok(Vec::new());
     };
-    let (before, after) = (entries(old.spec(), old_torch), entries(&new.spec, torch));
+    let (before, after) = (ops_in(old.spec(), old_torch), ops_in(&new.spec, torch));
     let is_sound = matches!(old, Baseline::Sound(_));
     // Both sides are generated as the new one is, so that only what the specs say can differ.
     let generated = |spec, torch| match is_sound {
@@ -75,8 +76,8 @@ fn in_version(old: &Baseline, new: &Project, torch: Version) -> opgen_emit::Resu
         let (patches, of_code) = code::compare(was, is);
         let mut changes = match (before.get(key), after.get(key)) {
             (Some(was), Some(is)) => {
-                let deprecation = entry::deprecation(was.op, is.op).filter(|_| is_sound);
-                entry::changes(was, is).into_iter().chain(deprecation).chain(of_code).collect()
+                let deprecation = op::deprecation(was.op, is.op).filter(|_| is_sound);
+                op::changes(was, is).into_iter().chain(deprecation).chain(of_code).collect()
             }
             (None, _) if old.may_lack(name) => {
                 vec![Change::new(false, "not compared, since its old entry cannot be read")]
@@ -94,7 +95,7 @@ fn in_version(old: &Baseline, new: &Project, torch: Version) -> opgen_emit::Resu
     Ok(found)
 }
 
-fn entries(spec: &Spec, torch: Version) -> HashMap<Key, Entry<'_>> {
+fn ops_in(spec: &Spec, torch: Version) -> HashMap<Key, VersionedOp<'_>> {
     let version = spec.timeline.only(torch);
     let is_built =
         |section: Section| section == Section::Custom || spec.package.is_none() && section.defines_ops();
@@ -106,7 +107,7 @@ fn entries(spec: &Spec, torch: Version) -> HashMap<Key, Entry<'_>> {
     ops()
         .map(|op| {
             let is_public = op.section == Section::Custom && public.contains(op.schema.base_name());
-            ((op.schema.name.clone(), op.section.name()), Entry { op, version, is_public })
+            ((op.schema.name.clone(), op.section.name()), VersionedOp { op, version, is_public })
         })
         .collect()
 }

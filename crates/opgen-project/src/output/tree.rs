@@ -91,19 +91,19 @@ fn is_absent(error: &io::Error) -> bool {
 }
 
 /// What stands at a path.
-pub enum Entry {
+pub enum Occupant {
     Missing,
     File(Vec<u8>),
     /// A folder, a link or the like, none of which opgen makes in a file's place.
     Other,
 }
 
-impl Entry {
-    pub fn read(path: &Path) -> Result<Entry, Error> {
+impl Occupant {
+    pub fn read(path: &Path) -> Result<Occupant, Error> {
         match fs::symlink_metadata(path) {
-            Ok(found) if found.is_file() => fs::read(path).map(Entry::File),
-            Ok(_) => Ok(Entry::Other),
-            Err(error) if is_absent(&error) => Ok(Entry::Missing),
+            Ok(found) if found.is_file() => fs::read(path).map(Occupant::File),
+            Ok(_) => Ok(Occupant::Other),
+            Err(error) if is_absent(&error) => Ok(Occupant::Missing),
             Err(error) => Err(error),
         }
         .map_err(Error::io("read", path))

@@ -53,7 +53,7 @@ fn only_in(timeline: &Timeline, other: &Timeline) -> Option<String> {
 pub fn checked_changes(old: &Project, new: &Project) -> Vec<Change> {
     let atb = |project: &Project| {
         let functions = project.spec.atb_functions.iter();
-        functions.map(|each| (each.public_name.clone(), each.implementation.clone())).collect()
+        functions.map(|function| (function.public_name.clone(), function.implementation.clone())).collect()
     };
     let rules = |project: &Project| project.generator().printed_rules();
     let mut changes = differing(&atb(old), &atb(new), |name, was, is| {

@@ -41,21 +41,21 @@ impl Out {
         Out(TempDir::new().unwrap())
     }
 
-    fn at(&self, path: &str) -> PathBuf {
+    fn path(&self, path: &str) -> PathBuf {
         self.0.path().join("out").join(path)
     }
 
     fn put(&self, path: &str, text: &str) {
-        fs::create_dir_all(self.at(path).parent().unwrap()).unwrap();
-        fs::write(self.at(path), text).unwrap();
+        fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
+        fs::write(self.path(path), text).unwrap();
     }
 
     fn read(&self, path: &str) -> String {
-        fs::read_to_string(self.at(path)).unwrap()
+        fs::read_to_string(self.path(path)).unwrap()
     }
 
     fn plan<'a>(&self, files: &'a [File], mode: Mode) -> Result<Plan<'a>, Error> {
-        let mut plan = Plan::new(&self.at(""), mode)?;
+        let mut plan = Plan::new(&self.path(""), mode)?;
         plan.generate(files, &[]).map(|()| plan)
     }
 
@@ -99,7 +99,7 @@ fn an_edit_touches_neither_other_files_nor_the_record() {
         "{\n  \"format\": 1,\n  \"files\": [\n    \"a/b.h\",\n    \"z.h\"\n  ],\n  \"hashes\": []\n}\n"
     );
     let long_ago = SystemTime::UNIX_EPOCH + Duration::from_secs(1_000_000_000);
-    let kept = [out.at("z.h"), out.at(record::NAME)];
+    let kept = [out.path("z.h"), out.path(record::NAME)];
     for path in &kept {
         fs::File::options().write(true).open(path).unwrap().set_modified(long_ago).unwrap();
     }
@@ -112,10 +112,10 @@ fn checking_changes_nothing_and_ignores_the_record() {
     let (out, files) = (Out::new(), [cpp("a.h", "1")]);
     assert!(!out.check(&files).is_current());
     out.check(&files).apply().unwrap();
-    assert!(!out.at("").exists());
+    assert!(!out.path("").exists());
     out.put("a.h", str::from_utf8(&files[0].bytes).unwrap());
     assert!(out.check(&files).is_current());
-    assert!(!out.at(record::NAME).exists());
+    assert!(!out.path(record::NAME).exists());
 }
 
 #[test]
@@ -168,13 +168,13 @@ fn reference_outputs_give_way_where_this_run_writes() {
             path,
             if path.ends_with(".cpp") { "\nnamespace op_plugin {\n}  // namespace acl_op\n" } else { "[]\n" },
         );
-        let mut permissions = fs::metadata(out.at(path)).unwrap().permissions();
+        let mut permissions = fs::metadata(out.path(path)).unwrap().permissions();
         permissions.set_readonly(true);
-        fs::set_permissions(out.at(path), permissions).unwrap();
+        fs::set_permissions(out.path(path), permissions).unwrap();
     }
     assert_eq!(out.write(&[cpp(replaced, "")]).unwrap(), counts(1, 0, 1));
-    assert!(!fs::metadata(out.at(replaced)).unwrap().permissions().readonly());
-    assert!(!out.at(superseded).exists() && kept.iter().all(|path| out.at(path).exists()));
+    assert!(!fs::metadata(out.path(replaced)).unwrap().permissions().readonly());
+    assert!(!out.path(superseded).exists() && kept.iter().all(|path| out.path(path).exists()));
 }
 
 #[test]
@@ -193,7 +193,7 @@ fn a_lost_record_is_made_again_or_named() {
     let out = Out::new();
     let files = |fork, own| [cpp("a.h", ""), json("a.json", fork), data("b.json", own)];
     out.write(&files("1", "1")).unwrap();
-    fs::remove_file(out.at(record::NAME)).unwrap();
+    fs::remove_file(out.path(record::NAME)).unwrap();
     assert!(out.write(&files("1", "2")).unwrap_err().to_string().contains(".opgen-files.json is missing"));
     assert_eq!(out.check(&files("2", "1")).left_alone(), [LeftAlone::Unrecorded("a.json".into())]);
     out.write(&files("1", "1")).unwrap();
@@ -220,7 +220,7 @@ fn stale_files_go_unless_taken_over() {
     out.put("c/taken.h", "mine now");
     out.put("c/copy.h", BANNER);
     assert_eq!(out.write(&[]).unwrap(), counts(0, 0, 2));
-    assert!(!out.at("a").exists() && out.at("c/taken.h").exists() && out.at("c/copy.h").exists());
+    assert!(!out.path("a").exists() && out.path("c/taken.h").exists() && out.path("c/copy.h").exists());
 }
 
 #[test]
@@ -242,11 +242,11 @@ fn a_damaged_record_loses_nothing() {
     );
     out.put("b.json", "mine");
     assert_eq!(out.write(&[json("a.json", "3")]).unwrap(), counts(1, 0, 1));
-    assert!(out.at("b.json").exists());
+    assert!(out.path("b.json").exists());
     for damage in ["", "[1]", "7", r#"{"files": 3}"#] {
         out.put(record::NAME, damage);
         out.write(&[cpp("a.h", "")]).unwrap();
-        assert!(out.at("a.json").exists());
+        assert!(out.path("a.json").exists());
     }
 }
 
@@ -256,8 +256,8 @@ fn nothing_outside_the_folder_is_touched() {
     let out = Out::new();
     out.write(&[cpp("real/a.h", "")]).unwrap();
     out.put("../beside/x.json", "1");
-    std::os::unix::fs::symlink("../beside", out.at("link")).unwrap();
-    std::os::unix::fs::symlink("real", out.at("alias")).unwrap();
+    std::os::unix::fs::symlink("../beside", out.path("link")).unwrap();
+    std::os::unix::fs::symlink("real", out.path("alias")).unwrap();
     let before = out.snapshot();
     let absolute = out.0.path().join("beside/x.json");
     let outside = ["../beside/x.json", "link/x.json", "link/new/x.json", absolute.to_str().unwrap(), ""];
@@ -276,7 +276,7 @@ fn a_failure_leaves_no_trace() {
     let failing = [cpp("a.h", "2"), cpp("new/deep/b.h", ""), cpp(&long, "")];
     let out = Out::new();
     out.write(&failing).unwrap_err();
-    assert!(!out.at("").exists());
+    assert!(!out.path("").exists());
 
     out.write(&[cpp("a.h", "1"), cpp("gone.h", "")]).unwrap();
     out.put(&long, BANNER);
@@ -300,10 +300,10 @@ fn a_staged_file_with_no_journal_is_replaced() {
 fn json_written_before_an_interruption_stays_ours() {
     let (out, first) = (Out::new(), [json("a.json", "1"), cpp("b.h", "")]);
     let plan = out.plan(&first, Mode::Write).unwrap();
-    fs::create_dir(out.at("b.h")).unwrap();
+    fs::create_dir(out.path("b.h")).unwrap();
     plan.apply().unwrap_err();
     assert_eq!(out.read("a.json"), "1");
-    fs::remove_dir(out.at("b.h")).unwrap();
+    fs::remove_dir(out.path("b.h")).unwrap();
     let second = [json("a.json", "2"), cpp("b.h", "")];
     out.write(&second).unwrap();
     out.assert_fresh(&second);
@@ -314,16 +314,16 @@ fn finishing_a_run_spares_a_file_that_was_edited_since() {
     let out = Out::new();
     out.put("second", "old");
     out.put("third", "old");
-    let mut plan = Plan::new(&out.at(""), Mode::Write).unwrap();
+    let mut plan = Plan::new(&out.path(""), Mode::Write).unwrap();
     ["first", "second", "third"].iter().for_each(|path| plan.edit(path, "new").unwrap());
-    fs::create_dir(out.at("first")).unwrap();
+    fs::create_dir(out.path("first")).unwrap();
     plan.apply().unwrap_err();
-    fs::remove_dir(out.at("first")).unwrap();
+    fs::remove_dir(out.path("first")).unwrap();
     out.put("second", "mine");
     assert!(!out.check(&[]).is_current());
-    super::finish_killed_run(&out.at("")).unwrap();
+    super::finish_killed_run(&out.path("")).unwrap();
     assert_eq!(["first", "second", "third"].map(|path| out.read(path)), ["new", "mine", "new"]);
-    assert_eq!(fs::read_dir(out.at("")).unwrap().count(), 3);
+    assert_eq!(fs::read_dir(out.path("")).unwrap().count(), 3);
 }
 
 #[test]
@@ -337,7 +337,7 @@ fn runs_at_once_take_turns() {
             scope.spawn(move || (0..10).for_each(|_| assert!(out.write(&files(run)).is_ok())));
         }
         std::thread::sleep(Duration::from_millis(20));
-        assert!(!out.at(record::NAME).exists());
+        assert!(!out.path(record::NAME).exists());
         drop(abandoned);
     });
     out.assert_fresh(&files(&out.read("last.json")));

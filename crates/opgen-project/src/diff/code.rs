@@ -16,7 +16,11 @@ pub fn compare(old: &[Excerpt], new: &[Excerpt]) -> (Vec<Patch>, Vec<Change>) {
     let (mut patches, mut gained, mut lost, mut changed) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for (part, path) in parts {
         let [was, is] = [old, new].map(|excerpts| -> String {
-            excerpts.iter().filter(|each| each.part == Some(part)).map(|each| each.text.as_str()).collect()
+            excerpts
+                .iter()
+                .filter(|excerpt| excerpt.part == Some(part))
+                .map(|excerpt| excerpt.text.as_str())
+                .collect()
         });
         if was == is || essence(path, &was) == essence(path, &is) {
             continue;

@@ -1,0 +1,78 @@
+//! What surrounds a spec folder that is a fork's `op_plugin/config`.
+
+use std::collections::BTreeMap;
+use std::path::{Component, Path, PathBuf};
+
+use opgen_emit::{Features, Generator, HandWritten, has_banner};
+use opgen_scan::{cpp, python};
+
+use crate::error::Result;
+use crate::source::SpecSource;
+
+pub const SPECS: &str = "op_plugin/config";
+pub const SCRIPT: &str = "gencode.sh";
+pub const METAS: &str = "op_plugin/python/meta";
+pub const DOCS: &str = "codegen/templates/_op_plugin_docs.py";
+
+/// The root of the checkout whose `op_plugin/config` this is.
+pub fn root_of(source: &dyn SpecSource, specs: &Path) -> Option<PathBuf> {
+    let root = parent(&parent(specs));
+    let is_config = source.real_path(specs).is_some_and(|path| path.ends_with(SPECS));
+    (is_config && is_root(source, &root)).then_some(root)
+}
+
+pub fn is_root(source: &dyn SpecSource, folder: &Path) -> bool {
+    [SCRIPT, "op_plugin/CMakeLists.txt"].iter().any(|sign| source.is_file(&folder.join(sign)))
+}
+
+pub fn is_adopted(source: &dyn SpecSource, root: &Path) -> bool {
+    source.exists(&root.join(Generator::LEDGER))
+}
+
+/// The text of each file that merging into the fork's JSON files reads.
+pub fn public_api(source: &dyn SpecSource, root: &Path) -> Result<BTreeMap<&'static str, String>> {
+    let mut texts = BTreeMap::new();
+    for path in Generator::PUBLIC_API_INPUTS {
+        texts.extend(source.read_text(&root.join(path))?.map(|text| (path, text)));
+    }
+    Ok(texts)
+}
+
+/// The folder above, in as few words as the user gave, since it appears in messages.
+pub fn parent(path: &Path) -> PathBuf {
+    match (path.components().next_back(), path.parent()) {
+        (Some(Component::Normal(_)), Some(parent)) if parent.as_os_str().is_empty() => PathBuf::from("."),
+        (Some(Component::Normal(_)), Some(parent)) => parent.to_owned(),
+        (Some(Component::CurDir), _) => PathBuf::from(".."),
+        _ => path.join(".."),
+    }
+}
+
+pub fn features(source: &dyn SpecSource, root: &Path, dvm_switch: bool) -> Features {
+    Features::detect(|path| source.read_text(&root.join(path)).ok().flatten(), dvm_switch)
+}
+
+/// The hand-written code under `root`, and the ATB sources beside `specs`.
+pub fn hand_written(source: &dyn SpecSource, root: &Path, specs: &Path) -> Result<HandWritten> {
+    let metas = sources_in(source, &root.join(METAS), "py")?.unwrap_or_default();
+    let docs = source.read_text(&root.join(DOCS))?.unwrap_or_default();
+    let atb = sources_in(source, &parent(specs).join("ops/atb"), "cpp")?.filter(|texts| !texts.is_empty());
+    Ok(HandWritten {
+        csrc: Vec::new(),
+        metas: metas.iter().flat_map(|text| python::meta_registrations(text)).collect(),
+        docstrings: python::docstrings(&docs).into_iter().collect(),
+        atb_definitions: atb.map(|texts| texts.iter().flat_map(|text| cpp::definitions(text)).collect()),
+    })
+}
+
+/// The text of each file in `folder` that no generator wrote.
+fn sources_in(source: &dyn SpecSource, folder: &Path, extension: &str) -> Result<Option<Vec<String>>> {
+    let Some(paths) = source.list(folder)? else { return Ok(None) };
+    let mut texts = Vec::new();
+    for path in paths.iter().filter(|path| {
+        path.extension().is_some_and(|found| found == extension) && !path.ends_with("AtbOpsInterface.cpp")
+    }) {
+        texts.extend(source.read_text(path)?.filter(|text| !has_banner(text.as_bytes())));
+    }
+    Ok(Some(texts))
+}

@@ -1,0 +1,68 @@
+//! One side of a comparison, from a folder or from a revision.
+
+use opgen_model::compat::{self, Outline};
+use opgen_model::{Folder, Purpose, Spec, SpecFile};
+use opgen_syntax::{Severity, plural};
+
+use crate::error::{Error, Result};
+use crate::project::{Options, Project};
+use crate::report::Report;
+use crate::source::SpecSource;
+
+pub struct Side<'a> {
+    /// `None` if the checks refuse it.
+    pub(super) project: Option<Project>,
+    pub(super) report: Report,
+    options: Options,
+    source: Box<dyn SpecSource + 'a>,
+}
+
+/// The old side. It is past mending, so as much of it is used as can be read.
+pub enum Baseline {
+    Sound(Box<Project>),
+    Refused { outline: Box<Outline>, note: String },
+}
+
+impl<'a> Side<'a> {
+    pub fn open(source: impl SpecSource + 'a, options: Options) -> Result<Self> {
+        let mut report = Report::default();
+        let project = Project::load(&source, &options, &mut report)?;
+        Ok(Self { project, report, options, source: Box::new(source) })
+    }
+
+    pub(super) fn into_baseline(self) -> Result<Baseline> {
+        if let Some(project) = self.project {
+            return Ok(Baseline::Sound(Box::new(project)));
+        }
+        let mut folder = Folder::default();
+        for file in [SpecFile::Functions, SpecFile::Settings] {
+            let bytes = self.source.read(&self.options.specs.join(file.name()))?;
+            folder.insert(file, file.name().to_owned(), bytes.unwrap_or_default());
+        }
+        let purpose = Purpose { target: self.options.target, ..Purpose::default() };
+        let Some(outline) = compat::outline(&folder, purpose) else { return Err(self.refusal()) };
+        let note = format!(
+            "The old specs have {}, so only the ops' own entries are compared, and no generated code.",
+            plural(self.report.count(Severity::Error), "error")
+        );
+        Ok(Baseline::Refused { outline: Box::new(outline), note })
+    }
+
+    pub(super) fn refusal(self) -> Error {
+        Error::Incomparable { specs: self.options.specs, report: Box::new(self.report) }
+    }
+}
+
+impl Baseline {
+    pub fn spec(&self) -> &Spec {
+        match self {
+            Self::Sound(project) => &project.spec,
+            Self::Refused { outline, .. } => &outline.spec,
+        }
+    }
+
+    /// Whether an entry for the op may have been lost to an error.
+    pub fn may_lack(&self, name: &str) -> bool {
+        matches!(self, Self::Refused { outline, .. } if outline.faulty.iter().any(|op| op == name))
+    }
+}

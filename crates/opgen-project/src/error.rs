@@ -1,0 +1,61 @@
+//! What ends a run early. A fault with a place in a file is a diagnostic, and travels in a [`Report`].
+
+use std::path::{Path, PathBuf};
+use std::{fmt, io, mem};
+
+use opgen_syntax::{Severity, plural};
+
+use crate::report::Report;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug)]
+pub enum Error {
+    /// The report has errors, so nothing was written.
+    Refused(Box<Report>),
+    /// The errors of one side of a comparison leave nothing to compare.
+    Incomparable { specs: PathBuf, report: Box<Report> },
+    /// The specs or the outputs are at fault in some other way.
+    Fault(String),
+    /// Usage or I/O.
+    Trouble(String),
+}
+
+impl Error {
+    pub fn unreadable(path: &Path, error: &io::Error) -> Self {
+        Self::Trouble(format!("cannot read {}: {error}", path.display()))
+    }
+
+    /// For a message that starts with a path from `root`.
+    pub(crate) fn within(root: &Path, message: &str) -> Self {
+        Self::Fault(root.join(message).display().to_string())
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Refused(report) => write!(f, "{}; nothing was written", report.tally()),
+            Self::Incomparable { specs, report } => {
+                let errors = plural(report.count(Severity::Error), "error");
+                write!(f, "{} has {errors}; nothing was compared", specs.display())
+            }
+            Self::Fault(message) | Self::Trouble(message) => f.write_str(message),
+        }
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl Report {
+    /// The value, or else a refusal, into which the whole report moves.
+    pub fn require<T>(&mut self, value: Option<T>) -> Result<T> {
+        value.ok_or_else(|| Error::Refused(Box::new(mem::take(self))))
+    }
+
+    /// As [`Report::require`], for a result whose error is not in the report yet.
+    pub fn require_ok<T>(&mut self, result: opgen_emit::Result<T>) -> Result<T> {
+        let value = self.take(result);
+        self.require(value)
+    }
+}

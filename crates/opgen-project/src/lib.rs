@@ -1,0 +1,25 @@
+//! All that opgen does with a project, for the command line and for editors alike. [`generate`] takes
+//! specs from text to disk, and [`check()`] is the analysis alone.
+//!
+//! Inputs are read only through a [`SpecSource`], so text that is not saved gets every check. Nothing here
+//! prints, reads the environment or starts a process.
+
+pub mod adopt;
+mod check;
+mod checkout;
+pub mod diff;
+mod error;
+pub mod import;
+pub mod output;
+mod pipeline;
+mod project;
+mod report;
+pub mod source;
+pub mod starter;
+
+pub use check::{Analysis, Coverage, check};
+pub use error::{Error, Result};
+pub use pipeline::{Generated, Notice, Writing, generate, scaffold};
+pub use project::{Environment, Options, Project, Use};
+pub use report::Report;
+pub use source::SpecSource;

@@ -1,0 +1,123 @@
+//! Reads the files of a spec folder: the specs, the C++ beside them, and replaced templates.
+
+use std::path::{Path, PathBuf};
+
+use opgen_emit::{CsrcFile, Templates};
+use opgen_model::{Folder, KERNELS, Spec, SpecFile};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Sources};
+
+use crate::checkout;
+use crate::error::{Error, Result};
+use crate::source::{Kind, SpecSource};
+
+/// The folder of hand-written bodies, within a spec folder.
+const CSRC: &str = "csrc";
+
+/// Where a spec folder's inputs are, or may one day be.
+pub fn input_places(specs: &Path) -> Vec<PathBuf> {
+    let names = SpecFile::ALL.map(SpecFile::name).into_iter().chain([KERNELS, CSRC]);
+    names.map(|name| specs.join(name)).collect()
+}
+
+pub fn spec_folder(source: &dyn SpecSource, specs: &Path, inputs: &mut Vec<PathBuf>) -> Result<Folder> {
+    let mut folder = Folder::default();
+    for file in SpecFile::ALL {
+        let path = specs.join(file.name());
+        let misnamed = path.with_extension("yml");
+        match source.read(&path)? {
+            Some(bytes) => folder.insert(file, path.display().to_string(), bytes),
+            None if source.read(&misnamed)?.is_some() => {
+                return Err(Error::Fault(format!(
+                    "{} would be ignored; rename it to {}",
+                    misnamed.display(),
+                    file.name()
+                )));
+            }
+            None if file == SpecFile::Functions => return Err(not_a_spec_folder(source, specs)),
+            None => {}
+        }
+    }
+    for CppFile { name, shown, bytes } in cpp_files(source, &specs.join(KERNELS), inputs)? {
+        folder.insert_kernel(name, shown, bytes);
+    }
+    Ok(folder)
+}
+
+struct CppFile {
+    /// From the folder that was listed.
+    name: String,
+    /// What diagnostics call it.
+    shown: String,
+    bytes: Vec<u8>,
+}
+
+/// Each is noted among the `inputs`, since a link may lead it out of the folder.
+fn cpp_files(source: &dyn SpecSource, folder: &Path, inputs: &mut Vec<PathBuf>) -> Result<Vec<CppFile>> {
+    const ENDINGS: [&str; 9] = [".asc", ".cce", ".cpp", ".cc", ".cxx", ".h", ".hpp", ".inc", ".inl"];
+    let read = |name: String| {
+        let path = folder.join(&name);
+        let file = CppFile { name, shown: path.display().to_string(), bytes: source.read_listed(&path)? };
+        inputs.push(path);
+        Ok(file)
+    };
+    let names = source.files_in(folder)?.unwrap_or_default().into_iter();
+    names.filter(|name| ENDINGS.iter().any(|ending| name.ends_with(ending))).map(read).collect()
+}
+
+pub fn csrc(
+    source: &dyn SpecSource,
+    specs: &Path,
+    inputs: &mut Vec<PathBuf>,
+    sources: &mut Sources,
+    faults: &mut Diagnostics,
+) -> Result<Vec<CsrcFile>> {
+    let decode = |CppFile { name, shown, bytes }| {
+        let file = sources.add_code(&shown, &bytes, faults)?;
+        Some(CsrcFile { path: name, text: sources.text(file).to_owned(), bytes })
+    };
+    Ok(cpp_files(source, &specs.join(CSRC), inputs)?.into_iter().filter_map(decode).collect())
+}
+
+fn not_a_spec_folder(source: &dyn SpecSource, specs: &Path) -> Error {
+    let (shown, name) = (specs.display(), SpecFile::Functions.name());
+    let config = specs.join(checkout::SPECS);
+    Error::Trouble(match source.kind(specs) {
+        Err(error) => return error,
+        Ok(Kind::File) => format!("{shown} is a file; give the folder that holds {name}"),
+        Ok(Kind::Folder) if source.is_file(&config.join(name)) => {
+            format!("{shown} has no {name}; did you mean {}?", config.display())
+        }
+        Ok(Kind::Folder)
+            if [specs, &config].iter().any(|folder| source.is_file(&folder.join("v2r1").join(name))) =>
+        {
+            format!(
+                "{shown} has no {name}, but one for each torch version, as before op-plugin 7.1; opgen needs 7.1 or later"
+            )
+        }
+        Ok(Kind::Folder) => format!("{shown} has no {name}"),
+    })
+}
+
+/// `None` once a fault is reported.
+pub fn templates(
+    source: &dyn SpecSource,
+    specs: &Path,
+    spec: &Spec,
+    sources: &mut Sources,
+    faults: &mut Diagnostics,
+) -> Result<Option<Templates>> {
+    let mut replaced = Vec::new();
+    if let Some(setting) = &spec.settings.templates {
+        let folder = specs.join(setting.as_str());
+        let Some(names) = source.files_in(&folder)? else {
+            let message = format!("{} is not a folder", folder.display());
+            return Ok(faults.fail(Diagnostic::new(Code::InvalidValue, setting.span(), message)));
+        };
+        for name in names.into_iter().filter(|name| name.ends_with(".j2")) {
+            let path = folder.join(&name);
+            let file = sources.add_bytes(&path.display().to_string(), &source.read_listed(&path)?, faults);
+            replaced.extend(file.map(|file| (name, file)));
+        }
+    }
+    Ok(faults.take(Templates::new(replaced, sources).map_err(|fault| *fault)))
+}

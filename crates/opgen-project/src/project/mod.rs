@@ -1,0 +1,147 @@
+//! A spec folder, with options and settings resolved into one run.
+
+mod files;
+mod options;
+
+use std::path::{Component, Path, PathBuf};
+
+use opgen_emit::{Features, Generator, HandWritten, Templates};
+use opgen_model::{Flavor, Purpose, Spec, SpecFile, Version};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Severity};
+pub use options::{Environment, Options, Use};
+
+use crate::checkout;
+use crate::error::{Error, Result};
+use crate::report::Report;
+use crate::source::SpecSource;
+
+pub struct Project {
+    pub spec: Spec,
+    pub torch: Version,
+    /// `None` in a checkout that lies between two releases.
+    pub flavor: Option<Flavor>,
+    pub out: PathBuf,
+    /// The files and folders that are read as specs or sources, where no output may go.
+    pub inputs: Vec<PathBuf>,
+    /// The root of the fork whose `op_plugin/config` the spec folder is.
+    pub checkout: Option<PathBuf>,
+    features: Features,
+    hand_written: HandWritten,
+    templates: Templates,
+}
+
+impl Project {
+    /// A project with no errors, and its warnings.
+    pub fn open(source: &dyn SpecSource, options: &Options) -> Result<(Self, Report)> {
+        let mut report = Report::default();
+        let project = Self::load(source, options, &mut report)?;
+        Ok((report.require(project)?, report))
+    }
+
+    /// Reads and checks the specs, and then what they name. `None` if the report has an error.
+    pub(crate) fn load(
+        source: &dyn SpecSource,
+        options: &Options,
+        report: &mut Report,
+    ) -> Result<Option<Self>> {
+        let Options { specs, usage, looks_around, .. } = options;
+        let mut inputs = files::input_places(specs);
+        let folder = files::spec_folder(source, specs, &mut inputs)?;
+        let loaded = opgen_model::load(&folder, purpose(options), &mut report.sources);
+        report.diagnostics = loaded.diagnostics;
+        let Some(spec) = loaded.spec else { return Ok(None) };
+        let Some(torch) = report.take(torch_version(options, &spec)?) else { return Ok(None) };
+
+        let mut faults = Diagnostics::default();
+        let templates = files::templates(source, specs, &spec, &mut report.sources, &mut faults)?;
+        let checkout = checkout::root_of(source, specs).filter(|_| *looks_around && spec.package.is_none());
+        let (flavor, features) = flavor_and_features(source, options, &spec, checkout.as_deref());
+        let out = output_folder(options, &spec, checkout.as_deref());
+        let hand_written = if spec.package.is_some() || *usage == Use::Standalone {
+            let csrc = files::csrc(source, specs, &mut inputs, &mut report.sources, &mut faults)?;
+            HandWritten { csrc, ..HandWritten::default() }
+        } else if *looks_around {
+            checkout::hand_written(source, checkout.as_ref().unwrap_or(&out), specs)?
+        } else {
+            HandWritten::default()
+        };
+        report.add_judged(faults.into_sorted(), &spec.settings);
+        let Some(templates) = templates else { return Ok(None) };
+
+        let project = Self { spec, torch, flavor, out, inputs, checkout, features, hand_written, templates };
+        report.add_judged(project.generator().warnings(), &project.spec.settings);
+        Ok((report.count(Severity::Error) == 0).then_some(project))
+    }
+
+    pub fn flavor_name(&self) -> &'static str {
+        self.flavor.map_or("between releases", |flavor| flavor.name())
+    }
+
+    pub fn generator(&self) -> Generator<'_> {
+        Generator {
+            spec: &self.spec,
+            torch: self.torch,
+            features: &self.features,
+            hand_written: &self.hand_written,
+            templates: &self.templates,
+        }
+    }
+}
+
+fn purpose(options: &Options) -> Purpose {
+    Purpose {
+        only: options.torch.filter(|_| options.usage == Use::Check),
+        target: options.target,
+        standalone: options.usage == Use::Standalone,
+    }
+}
+
+fn flavor_and_features(
+    source: &dyn SpecSource,
+    options: &Options,
+    spec: &Spec,
+    root: Option<&Path>,
+) -> (Option<Flavor>, Features) {
+    let (chosen, dvm_switch) = (options.flavor.or(spec.settings.flavor), options.environment.dvm_switch);
+    let mut features = match (chosen, root) {
+        (None, Some(root)) => checkout::features(source, root, dvm_switch),
+        _ => Features::of(chosen.unwrap_or(Flavor::Master), dvm_switch),
+    };
+    let flavor = chosen.or_else(|| features.flavor());
+    features.shards = spec.settings.shards.map_or(features.shards, |shards| shards.0);
+    (flavor, features)
+}
+
+fn output_folder(Options { specs, out, .. }: &Options, spec: &Spec, root: Option<&Path>) -> PathBuf {
+    let setting = || spec.settings.out.as_ref().map(|out| specs.join(out.as_str()));
+    let beside = || {
+        let folder = checkout::parent(specs).join("generated");
+        folder.components().skip_while(|part| *part == Component::CurDir).collect()
+    };
+    out.clone().or_else(setting).or_else(|| root.map(Path::to_owned)).unwrap_or_else(beside)
+}
+
+fn torch_version(options: &Options, spec: &Spec) -> Result<opgen_emit::Result<Version>> {
+    const VARIABLE: &str = Environment::TORCH;
+    let variable = options.environment.torch.as_deref().filter(|_| options.usage != Use::Check);
+    let (version, origin) = match (options.torch, &spec.settings.torch, variable) {
+        (Some(version), ..) => (version, "--torch"),
+        (_, Some(setting), _) => (setting.value, SpecFile::Settings.name()),
+        (.., Some(text)) => (
+            Version::parse(text).ok_or_else(|| {
+                Error::Trouble(format!("{VARIABLE} is `{text}`, which is not a torch version"))
+            })?,
+            VARIABLE,
+        ),
+        _ => return Ok(Ok(spec.timeline.newest())),
+    };
+    if spec.timeline.versions().contains(&version) {
+        return Ok(Ok(version));
+    }
+    let unknown = Diagnostic::new(
+        Code::UnknownVersion,
+        spec.versions_span,
+        format!("{origin} asks for torch {version}, which these specs do not serve"),
+    );
+    Ok(Err(Box::new(unknown.help(format!("they serve {}", spec.timeline.describe(spec.timeline.all()))))))
+}

@@ -1,0 +1,65 @@
+//! What a caller may choose about a run. Each choice that is left open falls to the settings.
+
+use std::path::PathBuf;
+
+use opgen_emit::Features;
+use opgen_model::{Flavor, Target, Version};
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// The spec folder.
+    pub specs: PathBuf,
+    pub usage: Use,
+    pub torch: Option<Version>,
+    pub target: Option<Target>,
+    pub flavor: Option<Flavor>,
+    /// The output folder.
+    pub out: Option<PathBuf>,
+    /// Whether a checkout around the spec folder, and its hand-written code, are looked at.
+    pub looks_around: bool,
+    pub environment: Environment,
+}
+
+impl Options {
+    pub fn new(specs: impl Into<PathBuf>, usage: Use) -> Self {
+        Self {
+            specs: specs.into(),
+            usage,
+            torch: None,
+            target: None,
+            flavor: None,
+            out: None,
+            looks_around: true,
+            environment: Environment::default(),
+        }
+    }
+}
+
+/// What a project is opened for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Use {
+    Generate,
+    /// Only `--torch` narrows the checks to one version; the environment has no say.
+    Check,
+    /// Its ops are built on their own, without a fork's helpers or its hand-written Meta functions.
+    Standalone,
+}
+
+/// What op-plugin's build tells its generator through environment variables.
+#[derive(Clone, Debug, Default)]
+pub struct Environment {
+    /// As it is written, since it is at fault only if nothing else chooses the version.
+    pub(super) torch: Option<String>,
+    pub(super) dvm_switch: bool,
+}
+
+impl Environment {
+    pub(super) const TORCH: &str = "PYTORCH_VERSION";
+
+    pub fn from_variables(value_of: impl Fn(&str) -> Option<String>) -> Self {
+        Self {
+            torch: value_of(Self::TORCH).filter(|text| !text.is_empty()),
+            dvm_switch: value_of(Features::DVM_SWITCH).is_some_and(|value| value == "1"),
+        }
+    }
+}

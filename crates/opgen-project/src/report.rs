@@ -1,0 +1,35 @@
+//! The diagnostics of a run, with the texts that they point into.
+
+use opgen_model::Settings;
+use opgen_syntax::{Diagnostic, Severity, Sources, plural};
+
+#[derive(Debug, Default)]
+pub struct Report {
+    pub sources: Sources,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Report {
+    /// The value, or `None` once its error is in the report.
+    pub fn take<T>(&mut self, result: opgen_emit::Result<T>) -> Option<T> {
+        result.map_err(|diagnostic| self.diagnostics.push(*diagnostic)).ok()
+    }
+
+    pub fn count(&self, severity: Severity) -> usize {
+        self.diagnostics.iter().filter(|diagnostic| diagnostic.severity == severity).count()
+    }
+
+    /// `2 errors, 1 warning`.
+    pub fn tally(&self) -> String {
+        format!(
+            "{}, {}",
+            plural(self.count(Severity::Error), "error"),
+            plural(self.count(Severity::Warning), "warning")
+        )
+    }
+
+    /// Adds what the settings do not allow, with the severity that they give it.
+    pub(crate) fn add_judged(&mut self, found: impl IntoIterator<Item = Diagnostic>, settings: &Settings) {
+        self.diagnostics.extend(found.into_iter().filter_map(|diagnostic| settings.judge(diagnostic)));
+    }
+}

@@ -1,0 +1,96 @@
+//! Where a project's files are read from: the disk, memory, or unsaved text laid over either.
+
+mod disk;
+mod memory;
+mod overlay;
+
+use std::io;
+use std::path::{Component, Path, PathBuf};
+
+pub use disk::Disk;
+pub use memory::Memory;
+use opgen_syntax::{Saved, limits};
+pub use overlay::Overlay;
+
+use crate::error::{Error, Result};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    File,
+    Folder,
+}
+
+/// A tree of files. The first two methods are enough; a source that has links or hidden files, or that
+/// knows a quicker way, also replaces the next three.
+pub trait SpecSource {
+    /// `None` if there is no such file. Reading may stop after `most` bytes.
+    fn read_up_to(&self, path: &Path, most: u64) -> Result<Option<Vec<u8>>>;
+
+    /// The path from `folder`, with `/`, of each file at any depth beneath it, in order. Hidden files are
+    /// editors' and tools', and are left out. `None` if there is no such folder.
+    fn files_in(&self, folder: &Path) -> Result<Option<Vec<String>>>;
+
+    /// The files and folders directly in `folder`, in order. `None` if there is no such folder.
+    fn list(&self, folder: &Path) -> Result<Option<Vec<PathBuf>>> {
+        let Some(files) = self.files_in(folder)? else { return Ok(None) };
+        let names = files.iter().filter_map(|file| file.split('/').next());
+        let mut paths: Vec<PathBuf> = names.map(|name| folder.join(name)).collect();
+        paths.dedup();
+        Ok(Some(paths))
+    }
+
+    /// Fails if nothing is there.
+    fn kind(&self, path: &Path) -> Result<Kind> {
+        if self.read_up_to(path, 0)?.is_some() {
+            return Ok(Kind::File);
+        }
+        let absent = || Error::unreadable(path, &io::ErrorKind::NotFound.into());
+        self.files_in(path)?.map(|_| Kind::Folder).ok_or_else(absent)
+    }
+
+    /// The one spelling that all paths to a file or folder share. `None` if it cannot be told.
+    fn real_path(&self, path: &Path) -> Option<PathBuf> {
+        Some(without_dots(path))
+    }
+
+    /// Reading may stop just past the size limit, which the reader of the bytes then reports.
+    fn read(&self, path: &Path) -> Result<Option<Vec<u8>>> {
+        self.read_up_to(path, limits::FILE_BYTES as u64 + 1)
+    }
+
+    /// For a file that [`SpecSource::files_in`] gave.
+    fn read_listed(&self, path: &Path) -> Result<Vec<u8>> {
+        let lost = || format!("cannot read {}: it is gone, or its name is not UTF-8", path.display());
+        self.read(path)?.ok_or_else(|| Error::Trouble(lost()))
+    }
+
+    /// The whole text, with its own line breaks, so that it can be edited.
+    fn read_text(&self, path: &Path) -> Result<Option<String>> {
+        Ok(self.read_up_to(path, u64::MAX)?.map(|bytes| Saved::read(&bytes).text().to_owned()))
+    }
+
+    fn exists(&self, path: &Path) -> bool {
+        self.kind(path).is_ok()
+    }
+
+    fn is_file(&self, path: &Path) -> bool {
+        matches!(self.kind(path), Ok(Kind::File))
+    }
+
+    fn is_folder(&self, path: &Path) -> bool {
+        matches!(self.kind(path), Ok(Kind::Folder))
+    }
+}
+
+/// Where `path` leads if no part of it is a link.
+fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir if plain.file_name().is_some() => _ = plain.pop(),
+            part => plain.push(part),
+        }
+    }
+    plain
+}
