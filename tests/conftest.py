@@ -58,10 +58,14 @@ def repo() -> Path:
 
 @pytest.fixture(scope="session")
 def opgen() -> Opgen:
-    path = Path(os.environ.get("OPGEN") or REPO / "target/release/opgen").resolve()
-    if not path.is_file():
-        pytest.fail(f"{path} does not exist; run `cargo build --release`, or set OPGEN")
-    return Opgen(path)
+    """The binary that OPGEN names, or else the one that cargo built last."""
+    target = Path(os.environ.get("CARGO_TARGET_DIR") or REPO / "target")
+    named = os.environ.get("OPGEN")
+    paths = [Path(named)] if named else [target / "debug/opgen", target / "release/opgen"]
+    built = [path.resolve() for path in paths if path.is_file()]
+    if not built:
+        pytest.fail(f"{paths[0]} does not exist; run `cargo build`, or set OPGEN")
+    return Opgen(max(built, key=lambda path: path.stat().st_mtime))
 
 
 @pytest.fixture(scope="session")
