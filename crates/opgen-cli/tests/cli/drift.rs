@@ -5,8 +5,7 @@ mod kernels;
 mod lists;
 mod metas;
 
-use crate::codes::unpack;
-use crate::support::from_the_reference;
+use crate::support::{from_the_reference, unpack};
 
 const META: &str =
     "#> /op_plugin/python/meta/_meta_registrations.py\nimport torch\nfrom torch.library import impl\n";

@@ -104,7 +104,8 @@ fn each_mistake_gives_one_diagnostic() {
     for (file, old, new, message) in mistakes {
         let project = project();
         project.edit(file, old, new);
-        let found: Vec<_> = project.diagnostics("").iter().map(|each| each["message"].to_string()).collect();
+        let found: Vec<_> =
+            project.diagnostics("").iter().map(|found| found["message"].to_string()).collect();
         assert!(matches!(&found[..], [only] if only.contains(message)), "{new:?} gives {found:?}");
     }
 }
@@ -114,7 +115,7 @@ fn arguments_that_no_part_of_a_launch_reads_are_reported() {
     let project = project();
     project.spec("opgen.yaml", "deny: unused-argument\n");
     project.edit(FUNCTIONS, "blocks: 8", "blocks: limit.value_or(8)");
-    let found: Vec<_> = project.diagnostics("").iter().map(|each| each["message"].clone()).collect();
+    let found: Vec<_> = project.diagnostics("").iter().map(|found| found["message"].clone()).collect();
     assert_eq!(found, ["`more` is never used", "`mode` is never used"]);
 }
 

@@ -2,7 +2,6 @@
 
 mod adopt;
 mod checkout;
-mod codes;
 mod diff;
 mod drift;
 mod extension;
@@ -12,6 +11,7 @@ mod import;
 #[cfg(unix)]
 mod interruptions;
 mod kernels;
+mod layers;
 mod mutations;
 mod names;
 mod newcomers;

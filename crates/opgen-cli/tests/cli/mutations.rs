@@ -14,26 +14,26 @@ const SCRAPS: &str =
     "||\n|\t|- |: |, |?|[]|(a!)|*|!|&a |'|\"|{|}|(|)|，|算|-1|9999999999999999999|None|Tensor|int|self|out|_";
 
 /// A word is replaced by a scrap or by another word, or a line is dropped or copied.
-fn mutate(text: &str, (kind, at, other, scrap): (u8, Index, Index, &str)) -> String {
+fn mutate(text: &str, (kind, place, other, scrap): (u8, Index, Index, &str)) -> String {
     let mut parts: Vec<&str> = match kind {
         0 | 1 => text.split_inclusive('\n').collect(),
         _ => text
             .split_inclusive(|c: char| !c.is_alphanumeric() && c != '_')
             .flat_map(|part| {
-                <[&str; 2]>::from(part.split_at(part.char_indices().last().map_or(0, |(at, _)| at)))
+                <[&str; 2]>::from(part.split_at(part.char_indices().last().map_or(0, |(offset, _)| offset)))
             })
             .filter(|part| !part.is_empty())
             .collect(),
     };
     let words: Vec<usize> =
-        (0..parts.len()).filter(|&at| kind == 4 || parts[at].contains(char::is_alphanumeric)).collect();
+        (0..parts.len()).filter(|&index| kind == 4 || parts[index].contains(char::is_alphanumeric)).collect();
     if !words.is_empty() {
-        let (at, other) = (*at.get(&words), parts[*other.get(&words)]);
+        let (place, other) = (*place.get(&words), parts[*other.get(&words)]);
         match kind {
-            0 => parts[at] = "",
-            1 => parts.insert(at, other),
-            2 => parts[at] = other,
-            _ => parts[at] = scrap,
+            0 => parts[place] = "",
+            1 => parts.insert(place, other),
+            2 => parts[place] = other,
+            _ => parts[place] = scrap,
         }
     }
     parts.concat()
@@ -49,8 +49,8 @@ proptest! {
         edits in prop::collection::vec((0..5u8, any::<Index>(), any::<Index>(), select(SCRAPS.split('|').collect::<Vec<_>>())), 1..3),
     ) {
         let mut folder = Folder::default();
-        for (at, (name, text)) in files.iter().copied().enumerate() {
-            let text = edits.iter().filter(|_| at == target % files.len()).fold(text.to_owned(), |text, &edit| mutate(&text, edit));
+        for (index, (name, text)) in files.iter().copied().enumerate() {
+            let text = edits.iter().filter(|_| index == target % files.len()).fold(text.to_owned(), |text, &edit| mutate(&text, edit));
             let file = SpecFile::ALL.into_iter().find(|file| file.name() == name).unwrap();
             folder.insert(file, name.to_owned(), text.into());
         }

@@ -1,6 +1,6 @@
 //! Which types a kernel can be given, and which entries keep op-plugin's text.
 
-use crate::codes::unpack;
+use crate::support::unpack;
 
 const EXTENSION: &str = "#> opgen.yaml\ntarget: extension\nnamespace: my_ops\n";
 

@@ -1,32 +1,10 @@
-//! Ordinary slips, each one edit of the base spec, give exactly one diagnostic, which names the fix.
-
-use std::collections::BTreeMap;
+//! Slips in the base spec that take more than a row of `slips.yaml` to test, and sound entries like them.
 
 use crate::support::{FUNCTIONS, Project};
 
 #[test]
 fn the_base_is_clean() {
     Project::base().run("check specs --deny-warnings").exits(0);
-}
-
-#[test]
-fn one_slip_gives_one_diagnostic() {
-    let table: BTreeMap<String, Vec<[String; 4]>> = serde_yaml::from_str(include_str!("slips.yaml")).unwrap();
-    let mut failures = Vec::new();
-    for (file, slips) in &table {
-        for [old, new, code, says] in slips {
-            let project = Project::base();
-            project.edit(file, old, new);
-            match &project.diagnostics("")[..] {
-                [only]
-                    if only["code"] == *code
-                        && only["file"] == format!("specs/{file}")
-                        && only.to_string().contains(says) => {}
-                found => failures.push(format!("{new:?} should give {code} and say {says:?}: {found:?}")),
-            }
-        }
-    }
-    assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
 
 #[test]

@@ -131,17 +131,45 @@ impl Project {
     }
 
     pub fn files(&self, folder: &str) -> Files {
-        let (root, mut files) = (self.path(folder), Files::new());
-        let mut pending = vec![root.clone()];
-        while let Some(path) = pending.pop() {
-            if path.is_dir() {
-                pending.extend(fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()));
-            } else if let Ok(text) = fs::read_to_string(&path) {
-                files.insert(path.strip_prefix(&root).unwrap().to_str().unwrap().replace('\\', "/"), text);
-            }
-        }
-        files
+        files_under(&self.path(folder))
     }
+}
+
+/// Each text file, by its path from `root`.
+pub fn files_under(root: &Path) -> Files {
+    let mut files = Files::new();
+    let mut pending = vec![root.to_owned()];
+    while let Some(path) = pending.pop() {
+        if path.is_dir() {
+            pending.extend(fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()));
+        } else if let Ok(text) = fs::read_to_string(&path) {
+            files.insert(path.strip_prefix(root).unwrap().to_str().unwrap().replace('\\', "/"), text);
+        }
+    }
+    files
+}
+
+/// A fixture is the functions file, and then any others, each after a line `#> PATH`. A path starts from the
+/// spec folder, or with `/` from the root of a fork. Headers go in `cann/`. Gives the command that checks it.
+pub fn unpack(fixture: &[u8]) -> (Project, String) {
+    let project = Project::empty();
+    let mut files = vec![(FUNCTIONS, Vec::new())];
+    for line in fixture.split_inclusive(|&byte| byte == b'\n') {
+        match line.strip_prefix(b"#> ") {
+            Some(path) => files.push((str::from_utf8(path).unwrap().trim(), Vec::new())),
+            None => files.last_mut().unwrap().1.extend(line),
+        }
+    }
+    let has = |start: &str| files.iter().any(|(path, _)| path.starts_with(start));
+    let specs = if has("/") { "op_plugin/config" } else { "specs" };
+    let headers = if has("cann/") { format!(" --cann-include {specs}/cann") } else { String::new() };
+    if has("/") {
+        project.write("op_plugin/CMakeLists.txt", "");
+    }
+    for (path, bytes) in files {
+        project.write(&path.strip_prefix('/').map_or(format!("{specs}/{path}"), str::to_owned), bytes);
+    }
+    (project, format!("check {specs}{headers}"))
 }
 
 /// The text of all files whose paths start with `stem`, such as the shards of one output.

@@ -39,7 +39,7 @@ fn a_large_review_fits_in_one_comment_and_keeps_what_breaks() {
     let project = Project::empty();
     project.write(&format!("old/{FUNCTIONS}"), specs(&mut ["npu_zeta".to_owned()].into_iter()));
     let review_of = |count| {
-        project.spec(FUNCTIONS, specs(&mut (0..count).map(|at| format!("npu_added_{at}"))));
+        project.spec(FUNCTIONS, specs(&mut (0..count).map(|number| format!("npu_added_{number}"))));
         let run = project.run("diff old specs --format markdown").exits(1);
         assert!(run.stdout.len() < 65_536, "{}", run.stdout.len());
         assert_eq!(run.stdout.matches("<details>").count(), run.stdout.matches("</details>").count());

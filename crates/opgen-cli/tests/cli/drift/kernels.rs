@@ -1,7 +1,7 @@
 //! `exec` against aclnn headers.
 
 use super::{expect, spec};
-use crate::codes::unpack;
+use crate::support::unpack;
 
 const FUNC: &str = "npu_f(Tensor x, Tensor? y, float p, int k, int[] dims, str mode) -> Tensor";
 

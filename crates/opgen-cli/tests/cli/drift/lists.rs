@@ -1,7 +1,7 @@
 //! Docstrings, and the two JSON files.
 
 use super::{expect, spec};
-use crate::codes::unpack;
+use crate::support::unpack;
 
 const FUNC: &str = "npu_f(Tensor self, int[2] k=1, *, str mode='a') -> (Tensor, Tensor)";
 const EXPOSED: &str = "all_version\n    exposed: all_version";
