@@ -70,15 +70,17 @@ class Entries:
             star = self.random.choice(["", "*, "])
             yield self.entry(f"Tensor x, {star}{ty} {name}", **self.adapter(f'"mode", {name}'), reference="x"), None
             entry = self.entry(f"Tensor x, Tensor {name}, int {other}", "Tensor out", **self.adapter(contiguous="x"))
-            call = f"{entry['func'].split('(')[0]}(grad, {name}, 1)"
-            yield entry, {"name": entry["func"], "x": f"{call} * x * {name}"}
+            # Whatever the op calls so, these are lists in a formula.
+            tensor = "grad" if name in ("grads", "grad_input_mask") else name
+            call = f"{entry['func'].split('(')[0]}(grad, {tensor}, 1)"
+            yield entry, {"name": entry["func"], "x": f"{call} * x * {tensor}"}
             size = f"replace_dim(input_same_output_size(x), 0, {name})"
             checks = [{"that": f"{name} > 0"}]
             adapter = self.adapter(name, size=size, new_params={name: "x.size(0) + 1"})
             yield self.entry("Tensor x", checks=checks, **adapter), None
             yield self.entry("Tensor x", **self.adapter("1", out=name, size="c10::SmallVector<int64_t, SIZE>{2}")), None
             entry = self.entry("Tensor x", f"Tensor {name}", **self.adapter())
-            yield entry, {"name": entry["func"], "x": f"grad * {name}"}
+            yield entry, {"name": entry["func"], "x": f"grad * {tensor}"}
 
     def of_ops(self):
         for name in NAMES:

@@ -22,7 +22,7 @@
 #include <ATen/native/TypeProperties.h>
 #include <c10/core/SymFloat.h>
 
-#include "opgen/copies.h"
+#include "opgen/operands.h"
 
 namespace opgen {
 
@@ -51,8 +51,6 @@ inline int64_t concrete(int64_t size) { return size; }
 inline int64_t concrete(int size) { return size; }
 inline double concrete(const c10::SymFloat& number) { return number.expect_float(); }
 inline double concrete(double number) { return number; }
-inline bool concrete(const c10::SymBool& flag) { return flag.guard_bool(__FILE__, __LINE__); }
-inline bool concrete(bool flag) { return flag; }
 
 inline c10::SmallVector<int64_t, 8> concrete(const Shape& shape)
 {
@@ -110,18 +108,6 @@ Number max(const Number& a, const Number& b)
     }
 }
 
-// On a symbolic number, this adds no guard, and is checked when the graph runs.
-template <class Number>
-Number divisor(const Number& number)
-{
-    if constexpr (std::is_arithmetic_v<Number>) {
-        TORCH_CHECK(number != 0, "division by zero");
-    } else {
-        TORCH_CHECK(number.sym_ne(Number(0)).expect_true(__FILE__, __LINE__), "division by zero");
-    }
-    return number;
-}
-
 // Division that rounds toward zero, as it does on int64_t. On a symbolic size, / rounds down.
 inline c10::SymInt quotient(const c10::SymInt& a, const c10::SymInt& b)
 {
@@ -156,11 +142,6 @@ template <class List>
 int64_t length(const List& list)
 {
     return static_cast<int64_t>(list.size());
-}
-
-inline void check_index(int64_t index, int64_t length)
-{
-    TORCH_CHECK(0 <= index && index < length, "index ", index, " is out of range for ", length, " items");
 }
 
 template <class List>
@@ -273,105 +254,6 @@ inline int64_t lookup(
     const auto found = std::find_if(table.begin(), table.end(), [&](const auto& row) { return row.first == key; });
     TORCH_CHECK(found != table.end(), what, " has to be one of ", choices(), ", but is ", std::string(key));
     return found->second;
-}
-
-// The guards around an author's text. Each keeps the type of what it stands for, and checks only the types that it knows.
-
-template <class Value, class = void>
-constexpr bool is_list = false;
-
-template <class Value>
-constexpr bool is_list<Value, std::void_t<decltype(std::declval<Value>().begin() + std::declval<Value>().size())>> = true;
-
-template <class Value, class = void>
-constexpr bool is_optional = false;
-
-template <class Value>
-constexpr bool is_optional<Value, std::void_t<decltype(std::declval<Value>().has_value())>> = true;
-
-template <class Value>
-constexpr bool is_number = std::is_arithmetic_v<Value> || std::is_same_v<Value, c10::SymInt>;
-
-template <class A, class B>
-auto divide(const A& a, const B& b)
-{
-    if constexpr (is_number<A> && is_number<B>) {
-        divisor(b);
-    }
-    return a / b;
-}
-
-template <class A, class B>
-auto modulo(const A& a, const B& b)
-{
-    if constexpr (is_number<A> && is_number<B>) {
-        divisor(b);
-    }
-    return a % b;
-}
-
-template <class List, class Index>
-decltype(auto) element(List&& list, const Index& index)
-{
-    if constexpr (is_list<List>) {
-        check_index(static_cast<int64_t>(index), length(list));
-    }
-    return list[index];
-}
-
-template <class List>
-List&& nonempty(List&& list)
-{
-    if constexpr (is_list<List>) {
-        check_index(0, length(list));
-    }
-    return std::forward<List>(list);
-}
-
-template <class Optional>
-Optional&& present(Optional&& optional)
-{
-    if constexpr (is_optional<Optional>) {
-        TORCH_CHECK(optional.has_value(), "the value of an optional argument is needed, but it is None");
-    }
-    return std::forward<Optional>(optional);
-}
-
-// What stands for a list of tensors where only a device or an overlap is asked about.
-inline at::Tensor first_tensor(at::TensorList tensors)
-{
-    return tensors.empty() ? at::empty({0}, at::device(at::kPrivateUse1)) : tensors.front();
-}
-
-// A kernel is called through an untyped pointer, so nothing else would extend a narrow integer to its int64_t.
-template <class Value>
-auto widened(Value value)
-{
-    if constexpr (std::is_integral_v<Value> && !std::is_same_v<Value, bool> && sizeof(Value) < sizeof(int64_t)) {
-        return static_cast<int64_t>(value);
-    } else {
-        return value;
-    }
-}
-
-// Any list in the one layout that an ArrayRef can view. An absent list is empty, and an absent tensor undefined.
-template <class Item, class List>
-c10::SmallVector<Item, 8> items(const List& list)
-{
-    if constexpr (is_optional<List>) {
-        return list.has_value() ? items<Item>(*list) : c10::SmallVector<Item, 8>();
-    } else {
-        c10::SmallVector<Item, 8> all;
-        for (auto place = list.begin(); place != list.end(); ++place) {
-            const typename List::value_type item = *place;
-            if constexpr (is_optional<decltype(item)>) {
-                all.push_back(item.value_or(Item()));
-            } else {
-                all.push_back(item);
-            }
-        }
-        return all;
-    }
 }
 
 namespace rules {

@@ -12,7 +12,7 @@ mod meta;
 mod ops;
 mod python;
 
-use opgen_emit::Generator;
+use opgen_model::Supply;
 use opgen_syntax::{Diagnostic, Diagnostics, FileId, Sources};
 
 pub use aclnn::{Kernels, check_kernels};
@@ -29,15 +29,16 @@ pub struct Fork {
     pub cpp: Vec<FileId>,
 }
 
-/// Checks every version of the generator's spec at once. `allow` and `deny` are the caller's to apply.
-pub fn check_fork(generator: &Generator<'_>, fork: &Fork, sources: &Sources) -> Vec<Diagnostic> {
-    let ops = Ops::new(generator);
+/// Checks every version of the spec at once. `allow` and `deny` are the caller's to apply.
+pub fn check_fork(supply: Supply<'_>, fork: &Fork, sources: &Sources) -> Vec<Diagnostic> {
+    let ops = Ops::new(supply);
     let (of_cpp, mut report) = rayon::join(
         || bodies::check(&ops, &fork.cpp, sources),
         || {
             let mut report = Diagnostics::default();
-            let allowlist =
-                fork.allowlist.and_then(|file| lists::Allowlist::read(file, sources, &mut report));
+            let allowlist = fork
+                .allowlist
+                .and_then(|file| lists::Allowlist::read(file, ops.timeline, sources, &mut report));
             allowlist.iter().for_each(|allowlist| allowlist.check(&ops, &mut report));
             fork.schemas.into_iter().for_each(|file| lists::check_schemas(&ops, file, sources, &mut report));
             fork.docs.into_iter().for_each(|file| docs::check(&ops, file, sources, &mut report));

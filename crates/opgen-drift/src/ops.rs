@@ -2,9 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use opgen_emit::{Generator, Origin};
-use opgen_model::{Op, Section, Timeline, VersionSet};
-use rayon::prelude::*;
+use opgen_model::{Op, Section, Supply, Timeline, VersionSet};
 
 /// The `npu` ops that torch_npu defines in its own `npu_native_functions.yaml`, which no checkout of
 /// op-plugin holds. A fork with more of them allows the codes that they raise.
@@ -26,7 +24,7 @@ pub struct Ops<'a> {
     pub has_dvm: bool,
     /// By the name without its overload. An entry that is in none of the checked versions is here too.
     functions: BTreeMap<&'a str, Vec<&'a Op>>,
-    supplied: HashMap<String, Supplied>,
+    supplied: HashMap<&'a str, Supplied>,
 }
 
 /// The versions in which opgen writes each part of an op.
@@ -39,32 +37,27 @@ pub struct Supplied {
 }
 
 impl<'a> Ops<'a> {
-    pub fn new(generator: &Generator<'a>) -> Self {
-        let spec = generator.spec;
+    pub fn new(supply: Supply<'a>) -> Self {
+        let spec = supply.spec;
         let mut functions: BTreeMap<&str, Vec<&Op>> = BTreeMap::new();
         for op in spec.ops.iter().filter(|op| op.section.defines_ops()) {
             functions.entry(op.schema.base_name()).or_default().push(op);
         }
-        let overviews = spec.timeline.versions().par_iter().map(|&torch| {
-            // Only excerpts can fail.
-            let overview = Generator { torch, ..*generator }.overview(|op| op.section.defines_ops(), false);
-            (spec.timeline.only(torch), overview.unwrap_or_default())
-        });
-        let mut supplied: HashMap<String, Supplied> = HashMap::new();
-        for (version, overview) in overviews.collect::<Vec<_>>() {
-            let with = |set: VersionSet, holds: bool| if holds { set | version } else { set };
-            for (op, _) in overview {
-                let parts = supplied.entry(op.name).or_default();
-                parts.interface = with(parts.interface, op.adapter.is_some());
-                parts.adapter = with(parts.adapter, op.adapter == Some(Origin::Generated));
-                parts.meta = with(parts.meta, op.meta == Some(Origin::Generated));
-            }
+        let mut supplied: HashMap<&str, Supplied> = HashMap::new();
+        for (op, variant) in
+            functions.values().flatten().flat_map(|op| op.variants.iter().map(move |variant| (op, variant)))
+        {
+            let with = |set: VersionSet, holds: bool| if holds { set | variant.versions } else { set };
+            let parts = supplied.entry(&op.schema.name).or_default();
+            parts.interface = with(parts.interface, variant.has_adapter() || supply.has_interface(op));
+            parts.adapter = with(parts.adapter, variant.has_adapter());
+            parts.meta = with(parts.meta, supply.no_meta(op, variant).is_none());
         }
-        Self { timeline: &spec.timeline, has_dvm: generator.features.dvm, functions, supplied }
+        Self { timeline: &spec.timeline, has_dvm: supply.features.dvm, functions, supplied }
     }
 
     pub fn supplied(&self, op: &Op) -> Supplied {
-        self.supplied.get(&op.schema.name).copied().unwrap_or_default()
+        self.supplied.get(&*op.schema.name).copied().unwrap_or_default()
     }
 
     /// The entries of one function, whatever their overloads and sections.

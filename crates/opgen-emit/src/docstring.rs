@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use crate::{Generator, Result, Selected, python};
+use crate::context::{Context, Selected};
+use crate::{Result, python};
 
 #[derive(Serialize)]
 struct View<'a> {
@@ -20,21 +21,21 @@ struct View<'a> {
 /// Python has one function for all of an op's overloads. Gives each function's overloads, and its
 /// docstring ready to go between triple quotes, in the order of their names.
 pub(crate) fn by_function<'s, 'a>(
-    generator: &Generator<'_>,
+    context: &Context<'_>,
     module: &str,
     mut ops: Vec<&'s Selected<'a>>,
 ) -> Result<Vec<(Vec<&'s Selected<'a>>, String)>> {
-    ops.sort_by_key(|each| each.op.schema.base_name());
+    ops.sort_by_key(|selected| selected.op.schema.base_name());
     let function = |overloads: &[&'s Selected<'a>]| {
         let texts =
-            overloads.iter().map(|each| render(generator, module, each)).collect::<Result<Vec<_>>>()?;
+            overloads.iter().map(|selected| render(context, module, selected)).collect::<Result<Vec<_>>>()?;
         Ok((overloads.to_vec(), python::long_string_body(texts.join("\n").trim_end())))
     };
     ops.chunk_by(|a, b| a.op.schema.base_name() == b.op.schema.base_name()).map(function).collect()
 }
 
 pub(crate) fn render(
-    generator: &Generator<'_>,
+    context: &Context<'_>,
     module: &str,
     Selected { op, .. }: &Selected<'_>,
 ) -> Result<String> {
@@ -62,5 +63,5 @@ pub(crate) fn render(
         returns: doc.and_then(|doc| doc.returns.as_deref()).map(str::trim),
         example: doc.and_then(|doc| doc.example.as_deref()).map(str::trim),
     };
-    generator.templates.render("common/docstring.txt.j2", &view)
+    context.templates.render("common/docstring.txt.j2", &view)
 }

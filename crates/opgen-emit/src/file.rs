@@ -49,8 +49,12 @@ impl File {
         saved.text().split_once(BANNER).map_or(saved.text(), |(_, body)| body.trim_start()).to_owned()
     }
 
-    pub(crate) fn mentions(&self, word: &str) -> bool {
-        memchr::memmem::find(&self.bytes, word.as_bytes()).is_some()
+    /// What its `#include "..."` lines name.
+    pub(crate) fn includes(&self) -> impl Iterator<Item = &str> {
+        const DIRECTIVE: &[u8] = b"#include \"";
+        memchr::memmem::find_iter(&self.bytes, DIRECTIVE).filter_map(|start| {
+            str::from_utf8(self.bytes[start + DIRECTIVE.len()..].split(|&byte| byte == b'"').next()?).ok()
+        })
     }
 
     /// A copy of C++ from the spec folder, which makes the output whole without the specs. The
@@ -61,14 +65,6 @@ impl File {
         copy
     }
 }
-
-/// The name and the text of some files in a folder of `templates/`.
-macro_rules! embed {
-    ($folder:literal: $($name:literal,)*) => {
-        &[$(($name, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/../../templates/", $folder, "/", $name))),)*]
-    };
-}
-pub(crate) use embed;
 
 pub fn has_banner(bytes: &[u8]) -> bool {
     let first_line = Saved::read(bytes.split(|&byte| byte == b'\n').next().unwrap_or_default()).code();

@@ -11,13 +11,13 @@ const INDENT: usize = 4;
 /// stops at fewer is quicker still.
 struct Stops([bool; 256]);
 
-const BRACKETS: Stops = Stops::at(b"");
-const COMMAS: Stops = Stops::at(b"<>,");
-const SPACES: Stops = Stops::at(b"<> ");
+const BRACKETS: Stops = Stops::of(b"");
+const COMMAS: Stops = Stops::of(b"<>,");
+const SPACES: Stops = Stops::of(b"<> ");
 
 impl Stops {
     /// Every scan stops at brackets, and where a string or a comment may start.
-    const fn at(more: &[u8]) -> Self {
+    const fn of(more: &[u8]) -> Self {
         Self([false; 256]).with(b"()[]{}\"'#/").with(more)
     }
 
@@ -102,8 +102,8 @@ impl Folder {
                 .all(|item| item.starts_with('"') || !item.trim_end_matches([' ', '&', '|']).contains(' '));
         let mut start = 0;
         let mut end = 0;
-        for (at, item) in items.iter().enumerate() {
-            let last_suffix = if at + 1 == items.len() { suffix.len() } else { 0 };
+        for (offset, item) in items.iter().enumerate() {
+            let last_suffix = if offset + 1 == items.len() { suffix.len() } else { 0 };
             if end > start && (!fills || indent + end - start + item.trim_end().len() + last_suffix > WIDTH) {
                 self.fold(indent, contents[start..end].trim_end(), "");
                 start = end;
@@ -123,9 +123,9 @@ impl Folder {
     /// What the longest outermost pair of brackets holds.
     fn widest_brackets(&self, text: &str) -> Option<Range<usize>> {
         let (mut open, mut widest) = (0, 0..0);
-        self.scan(text, &BRACKETS, |at, byte| match byte {
-            b'(' | b'[' | b'{' => open = at + 1,
-            b')' | b']' | b'}' if open > 0 && at - open > widest.len() => widest = open..at,
+        self.scan(text, &BRACKETS, |offset, byte| match byte {
+            b'(' | b'[' | b'{' => open = offset + 1,
+            b')' | b']' | b'}' if open > 0 && offset - open > widest.len() => widest = open..offset,
             _ => {}
         });
         (!widest.is_empty()).then_some(widest)
@@ -135,15 +135,15 @@ impl Folder {
     fn split<'a>(&self, text: &'a str, stops: &Stops, separators: &[&str]) -> Vec<&'a str> {
         let (mut parts, mut start, mut angles) = (Vec::with_capacity(16), 0, 0_usize);
         let bytes = text.as_bytes();
-        self.scan(text, stops, |at, byte| match byte {
-            b'<' if at > 0 && bytes[at - 1] != b' ' => angles += 1,
+        self.scan(text, stops, |offset, byte| match byte {
+            b'<' if offset > 0 && bytes[offset - 1] != b' ' => angles += 1,
             b'>' => angles = angles.saturating_sub(1),
-            b',' | b' ' if angles == 0 && at >= start => {
+            b',' | b' ' if angles == 0 && offset >= start => {
                 if let Some(separator) =
-                    separators.iter().find(|separator| bytes[at..].starts_with(separator.as_bytes()))
+                    separators.iter().find(|separator| bytes[offset..].starts_with(separator.as_bytes()))
                 {
-                    parts.push(&text[start..at + separator.len()]);
-                    start = at + separator.len();
+                    parts.push(&text[start..offset + separator.len()]);
+                    start = offset + separator.len();
                 }
             }
             _ => {}
@@ -155,32 +155,32 @@ impl Folder {
     /// Visits the outermost brackets, and the punctuation outside them that is in no string or comment.
     fn scan(&self, text: &str, stops: &Stops, mut visit: impl FnMut(usize, u8)) {
         let bytes = text.as_bytes();
-        let (mut at, mut depth) = (0, 0_usize);
+        let (mut offset, mut depth) = (0, 0_usize);
         let next = |from: usize| bytes.get(from..)?.iter().position(|&byte| stops.0[usize::from(byte)]);
-        while let Some(skipped) = next(at) {
-            at += skipped;
-            let byte = bytes[at];
+        while let Some(skipped) = next(offset) {
+            offset += skipped;
+            let byte = bytes[offset];
             match byte {
                 b'"' | b'\'' => {
-                    at += 1;
-                    while bytes.get(at).is_some_and(|&inner| inner != byte) {
-                        at += if bytes[at] == b'\\' { 2 } else { 1 };
+                    offset += 1;
+                    while bytes.get(offset).is_some_and(|&inner| inner != byte) {
+                        offset += if bytes[offset] == b'\\' { 2 } else { 1 };
                     }
                 }
                 b'#' if self.language == Language::Python => return,
-                b'/' if self.language == Language::Cpp && bytes.get(at + 1) == Some(&b'/') => return,
-                b'/' if self.language == Language::Cpp && bytes.get(at + 1) == Some(&b'*') => {
-                    at += text[at + 2..].find("*/").map_or(text.len(), |end| end + 3);
+                b'/' if self.language == Language::Cpp && bytes.get(offset + 1) == Some(&b'/') => return,
+                b'/' if self.language == Language::Cpp && bytes.get(offset + 1) == Some(&b'*') => {
+                    offset += text[offset + 2..].find("*/").map_or(text.len(), |end| end + 3);
                 }
                 _ => {
                     depth = depth.saturating_sub(usize::from(matches!(byte, b')' | b']' | b'}')));
                     if depth == 0 {
-                        visit(at, byte);
+                        visit(offset, byte);
                     }
                     depth += usize::from(matches!(byte, b'(' | b'[' | b'{'));
                 }
             }
-            at += 1;
+            offset += 1;
         }
     }
 }

@@ -1,31 +1,49 @@
 //! From a checked [`Spec`](opgen_model::Spec) to the files that it stands for. Decisions are made
 //! here, in view structs; the wording and the look of each file are in `templates/`.
+//!
+//! The modules are in layers, and each uses only those before it.
 
-mod adapter;
-mod cann;
+// Text.
 mod cmake;
 mod cpp;
-mod docstring;
-mod extension;
+mod embedded;
 mod file;
 mod fold;
-mod generator;
+mod printing;
+mod support;
+mod templates;
+
+// What a run is given, and what an output is.
+mod context;
+mod output;
+
+// What both targets are made of.
+mod adapter;
+mod cann;
+mod docstring;
 mod kernel;
 mod meta_view;
-mod op_plugin;
-mod overview;
-mod printing;
 mod python;
-mod templates;
+mod shapes;
 mod testing;
 
-pub use cann::{OPERATOR_BUILD, ROOT as OPERATORS};
-pub use extension::{HOST_PACKAGE, TESTS as EXTENSION_TESTS, wheel_project};
+// The two targets, and the way to them.
+mod extension;
+mod op_plugin;
+mod overview;
+mod targets;
+
+pub use cann::{
+    OPERATOR_BUILD, ROOT as OPERATORS, operators_without_adapter, samples_without_case, scaffold,
+};
+pub use context::Context;
+pub use embedded::{Embedded, runtime_file, runtime_folder};
+pub use extension::wheel_project;
 pub use file::{File, Keeper, has_banner};
-use generator::Selected;
-pub use generator::{CsrcFile, Generator, HandWritten};
-pub use op_plugin::{Features, KERNEL_BUILD, TESTS as FORK_TESTS, is_reference_output, is_reference_path};
-pub use overview::{Excerpt, Origin, Overview, Part};
+pub use op_plugin::{ATB_OUTPUTS, KERNEL_BUILD, is_reference_output, is_reference_path};
+pub use output::{EXTENSION_TESTS, Excerpt, FORK_TESTS, HOST_PACKAGE};
+pub use overview::{Origin, Overview, overview, printed_rules};
+pub use targets::{files, files_of, warnings};
 pub use templates::Templates;
 
 /// Rendering fails only on a user's template or on a fork's sources, and then it has a place.

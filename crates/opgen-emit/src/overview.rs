@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use opgen_model::Op;
 use opgen_model::cann::{GAP, Operator};
+use opgen_model::{NoMeta, Op};
 use opgen_syntax::Span;
 use serde::Serialize;
 
-use crate::generator::NoMeta;
-use crate::{Generator, Result, Selected, cann, extension, op_plugin, python};
+use crate::context::{Context, Selected};
+use crate::output::{Build, Excerpt};
+use crate::{Result, python, targets};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -37,109 +38,56 @@ pub struct Overview {
     pub no_meta_span: Option<Span>,
 }
 
-/// One op's share of one generated file.
-#[derive(Debug, Serialize)]
-pub struct Excerpt {
-    pub path: String,
-    pub text: String,
-    /// `None` for a list that only repeats the op's entry.
-    #[serde(skip)]
-    pub part: Option<Part>,
+/// The ops that are `wanted`, each with all that is generated for it if `with_excerpts`.
+pub fn overview(
+    context: &Context<'_>,
+    wanted: impl Fn(&Op) -> bool,
+    with_excerpts: bool,
+) -> Result<Vec<(Overview, Vec<Excerpt>)>> {
+    let ops = context.select();
+    let build = Build::new(context, &ops);
+    let excerpts =
+        |selected| if with_excerpts { targets::excerpts(&build, selected) } else { Ok(Vec::new()) };
+    let wanted = ops.iter().filter(|selected| wanted(selected.op));
+    wanted.map(|selected| Ok((describe(context, selected), excerpts(selected)?))).collect()
 }
 
-/// What an excerpt is for. Its path cannot tell, since users name packages and kernels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Part {
-    Adapter,
-    Backward,
-    CannOperator,
-    Declaration,
-    Docstring,
-    KernelLauncher,
-    Meta,
-    MetaOrDispatch,
-    Wrapper,
+/// Each shape rule by name, printed from its tree. An op's excerpts only call these.
+pub fn printed_rules(context: &Context<'_>) -> BTreeMap<String, String> {
+    context.spec.rules.iter().map(|rule| (rule.name.clone(), python::rule(rule))).collect()
 }
 
-impl Part {
-    /// What a reviewer calls it.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Adapter => "adapter",
-            Self::Backward => "backward",
-            Self::CannOperator => "CANN operator",
-            Self::Declaration => "declaration",
-            Self::Docstring => "docstring",
-            Self::KernelLauncher => "kernel launcher",
-            Self::Meta => "Meta",
-            Self::MetaOrDispatch => "Meta or dispatch",
-            Self::Wrapper => "wrapper",
+fn describe(context: &Context<'_>, selected: &Selected<'_>) -> Overview {
+    let (op, version) = (selected.op, context.version());
+    let obstacle = context.no_meta(selected);
+    let origin = |generated: bool, hand_written: bool| {
+        generated.then_some(Origin::Generated).or(hand_written.then_some(Origin::HandWritten))
+    };
+    let (no_meta_reason, no_meta_span) = match obstacle {
+        Some(NoMeta::Undescribed) if selected.operator().is_some() => {
+            (Some(format!("its entry still has a `{GAP}`")), None)
         }
-    }
-}
-
-impl Generator<'_> {
-    /// The ops that are `wanted`, each with all that is generated for it if `with_excerpts`.
-    pub fn overview(
-        &self,
-        wanted: impl Fn(&Op) -> bool,
-        with_excerpts: bool,
-    ) -> Result<Vec<(Overview, Vec<Excerpt>)>> {
-        let ops = self.select();
-        let project =
-            self.spec.package.as_ref().map(|package| extension::Project::extension(self, package, &ops));
-        let excerpts = |each| -> Result<Vec<Excerpt>> {
-            let mut excerpts = match &project {
-                _ if !with_excerpts => return Ok(Vec::new()),
-                Some(project) => project.excerpts(each)?,
-                None => op_plugin::excerpts(self, each)?,
-            };
-            excerpts.extend(cann::excerpts(self, each)?);
-            Ok(excerpts)
-        };
-        ops.iter()
-            .filter(|each| wanted(each.op))
-            .map(|each| Ok((self.describe(each), excerpts(each)?)))
-            .collect()
-    }
-
-    /// Each shape rule by name, printed from its tree. An op's excerpts only call these.
-    pub fn printed_rules(&self) -> BTreeMap<String, String> {
-        self.spec.rules.iter().map(|rule| (rule.name.clone(), python::rule(rule))).collect()
-    }
-
-    fn describe(&self, each: &Selected<'_>) -> Overview {
-        let (op, version) = (each.op, self.version());
-        let obstacle = self.no_meta(each);
-        let origin = |generated: bool, hand_written: bool| {
-            generated.then_some(Origin::Generated).or(hand_written.then_some(Origin::HandWritten))
-        };
-        let (no_meta_reason, no_meta_span) = match obstacle {
-            Some(NoMeta::Undescribed) if each.operator().is_some() => {
-                (Some(format!("its entry still has a `{GAP}`")), None)
-            }
-            Some(NoMeta::Undescribed) => {
-                (Some("its body is hand-written, and it has no `meta`".to_owned()), None)
-            }
-            Some(NoMeta::Outside(outside)) => (Some(outside.reason.clone()), Some(outside.span)),
-            _ => (None, None),
-        };
-        Overview {
-            name: op.schema.name.clone(),
-            section: op.section.name(),
-            schema: op.func.clone(),
-            adapter: origin(each.has_adapter(), self.has_interface(op)),
-            meta: origin(obstacle.is_none(), matches!(obstacle, Some(NoMeta::HandWritten))),
-            backward: origin(op.derivative.meets(version), op.own_autograd.meets(version)),
-            doc: origin(
-                self.spec.package.is_some() || op_plugin::wants_docstring(self, each),
-                self.hand_written.docstrings.contains(op.schema.base_name()),
-            ),
-            exposed: op.exposed.meets(version),
-            deprecated: op.deprecation.is_some(),
-            no_adapter_reason: each.operator().and_then(Operator::lacks_aclnn),
-            no_meta_reason,
-            no_meta_span,
+        Some(NoMeta::Undescribed) => {
+            (Some("its body is hand-written, and it has no `meta`".to_owned()), None)
         }
+        Some(NoMeta::Outside(outside)) => (Some(outside.reason.clone()), Some(outside.span)),
+        _ => (None, None),
+    };
+    Overview {
+        name: op.schema.name.clone(),
+        section: op.section.name(),
+        schema: op.func.clone(),
+        adapter: origin(selected.has_adapter(), context.supply().has_interface(op)),
+        meta: origin(obstacle.is_none(), matches!(obstacle, Some(NoMeta::HandWritten))),
+        backward: origin(op.derivative.meets(version), op.own_autograd.meets(version)),
+        doc: origin(
+            context.supply().has_docstring(op, version),
+            context.hand_written.docstrings.contains(op.schema.base_name()),
+        ),
+        exposed: op.exposed.meets(version),
+        deprecated: op.deprecation.is_some(),
+        no_adapter_reason: selected.operator().and_then(Operator::lacks_aclnn),
+        no_meta_reason,
+        no_meta_span,
     }
 }

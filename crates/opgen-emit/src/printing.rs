@@ -79,8 +79,8 @@ pub(crate) fn joined<T, S: AsRef<str>>(
     print: impl FnMut(T) -> S,
 ) -> String {
     let mut out = String::new();
-    for (at, item) in items.into_iter().map(print).enumerate() {
-        out.extend([if at == 0 { "" } else { ", " }, item.as_ref()]);
+    for (index, item) in items.into_iter().map(print).enumerate() {
+        out.extend([if index == 0 { "" } else { ", " }, item.as_ref()]);
     }
     out
 }

@@ -2,16 +2,19 @@
 
 use std::collections::HashSet;
 
-use opgen_model::{Op, Sample, SampleValue, Section};
+use opgen_model::{NoMeta, Op, Sample, SampleValue, Section};
 use opgen_syntax::schema::Schema;
 use serde::Serialize;
 
+use crate::context::{Context, Selected};
+use crate::embedded::runtime_file;
 use crate::fold::{Language, fold};
-use crate::generator::NoMeta;
+use crate::output::{Build, Layout, Output};
 use crate::printing::joined;
-use crate::{File, Generator, Result, Selected, python};
+use crate::{File, Result, python};
 
-const CHECKS: &str = include_str!("../../../templates/testing/opgen_checks.py");
+pub(crate) const OUTPUT: Output = Output::of_files(files);
+
 pub(crate) const REFERENCES: &str = "opgen_references.py";
 
 #[derive(Serialize)]
@@ -47,15 +50,13 @@ pub(crate) struct Reference<'a> {
 }
 
 /// None, if no op has a sample.
-pub(crate) fn files(
-    generator: &Generator<'_>,
-    ops: &[&Selected<'_>],
-    folder: &str,
-    module: &str,
-    namespace: &str,
-) -> Result<Vec<File>> {
-    let sampled = ops.iter().filter(|each| each.op.section == Section::Custom && !each.op.samples.is_empty());
-    let mut tests: Vec<Test> = sampled.map(|each| test(generator, each, namespace)).collect();
+fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
+    let Build { context, ops, layout, .. } = build;
+    let (folder, module, namespace) = (layout.tests(), layout.module(), layout.namespace());
+    let sampled = ops
+        .iter()
+        .filter(|selected| selected.op.section == Section::Custom && !selected.op.samples.is_empty());
+    let mut tests: Vec<Test> = sampled.map(|selected| test(context, selected, namespace)).collect();
     // In a fork, `a.b` and `a_b` can both be ops, and pytest would see only the later test.
     let mut names = HashSet::new();
     for test in &mut tests {
@@ -63,20 +64,21 @@ pub(crate) fn files(
             test.name.push('_');
         }
     }
-    if tests.is_empty() {
+    // A stand-in is tested by the fork's own files.
+    if tests.is_empty() || matches!(layout, Layout::StandIn) {
         return Ok(Vec::new());
     }
-    let text = generator.templates.render("testing/test_ops.py.j2", &TestsView { module, tests })?;
+    let text = context.templates.render("testing/test_ops.py.j2", &TestsView { module, tests })?;
     Ok(vec![
         File::new(format!("{folder}/test_generated_ops.py"), &fold(&text, Language::Python)),
-        File::new(format!("{folder}/opgen_checks.py"), CHECKS),
-        File::new(format!("{folder}/{REFERENCES}"), &references(generator, ops)?),
+        File::new(format!("{folder}/opgen_checks.py"), runtime_file("testing/opgen_checks.py")),
+        File::new(format!("{folder}/{REFERENCES}"), &references(context, ops)?),
     ])
 }
 
-pub(crate) fn references(generator: &Generator<'_>, ops: &[&Selected<'_>]) -> Result<String> {
-    let references = ops.iter().filter_map(|each| reference(each.op)).collect();
-    generator.templates.render("testing/references.py.j2", &ReferencesView { references })
+pub(crate) fn references(context: &Context<'_>, ops: &[&Selected<'_>]) -> Result<String> {
+    let references = ops.iter().filter_map(|selected| reference(selected.op)).collect();
+    context.templates.render("testing/references.py.j2", &ReferencesView { references })
 }
 
 pub(crate) fn reference(op: &Op) -> Option<Reference<'_>> {
@@ -87,7 +89,7 @@ pub(crate) fn reference(op: &Op) -> Option<Reference<'_>> {
         (true, false) => format!("return {text}"),
     };
     let parameters = joined(&op.schema.arguments, |argument| parameter(&argument.name, text, &op.schema));
-    Some(Reference { op: &op.schema.name, name: op.schema.name.replace('.', "_"), parameters, body })
+    Some(Reference { op: &op.schema.name, name: op.schema.flat_name(), parameters, body })
 }
 
 /// The name by which a reference knows an argument. It is the argument's own, unless Python reserves
@@ -114,16 +116,16 @@ fn parameter(name: &str, text: &str, schema: &Schema) -> String {
     }
 }
 
-fn test(generator: &Generator<'_>, each: &Selected<'_>, namespace: &str) -> Test {
-    let (op, schema) = (each.op, &each.op.schema);
-    let formulas = generator.derivative(op).into_iter().flat_map(|derivative| &derivative.formulas);
+fn test(context: &Context<'_>, selected: &Selected<'_>, namespace: &str) -> Test {
+    let (op, schema) = (selected.op, &selected.op.schema);
+    let formulas = selected.derivative.into_iter().flat_map(|derivative| &derivative.formulas);
     let differentiable: Vec<&String> = formulas
         .filter(|formula| formula.gradient.is_some())
         .flat_map(|formula| &formula.arguments)
         .collect();
-    let has_meta = matches!(generator.no_meta(each), None | Some(NoMeta::HandWritten));
+    let has_meta = matches!(context.no_meta(selected), None | Some(NoMeta::HandWritten));
     // torch cannot functionalize a custom op that returns one of its arguments.
-    let returns_argument = each.variant.recipe.returns.iter().any(|name| schema.argument(name).is_some())
+    let returns_argument = selected.variant.recipe.returns.iter().any(|name| schema.argument(name).is_some())
         || schema.returns.iter().any(|result| result.alias.is_some());
     let checks = [
         ("values", op.reference.is_some()),
@@ -135,10 +137,13 @@ fn test(generator: &Generator<'_>, each: &Selected<'_>, namespace: &str) -> Test
         ("graph_replay", true),
     ];
     let sample = |Sample(values): &Sample| {
-        format!("{{{}}}", joined(values, |(name, each)| format!("{}: {}", python::string(name), value(each))))
+        format!(
+            "{{{}}}",
+            joined(values, |(name, given)| format!("{}: {}", python::string(name), value(given)))
+        )
     };
     Test {
-        name: schema.name.replace('.', "_"),
+        name: schema.flat_name(),
         op: python::string(&format!("{namespace}::{}", schema.name)),
         samples: op.samples.iter().map(sample).collect(),
         checks: joined(checks.into_iter().filter(|(_, applies)| *applies), |(name, _)| {

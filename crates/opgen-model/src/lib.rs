@@ -4,31 +4,36 @@
 pub mod cann;
 mod check;
 pub mod compat;
+mod features;
 mod folder;
 mod kernel;
 mod levels;
 mod lower;
 mod names;
+mod naming;
 mod old_layout;
 mod op;
+pub mod public_api;
 mod recipe;
 pub mod reserved;
 mod sample;
 pub mod shape;
 mod soc;
 pub mod spec;
+mod supply;
+mod target;
 mod version;
 
 use opgen_syntax::{Diagnostic, Diagnostics, Sources};
 
+pub use features::Features;
 pub use folder::{Folder, KERNELS, SpecFile};
 pub use kernel::{
     Access, KernelArgument, KernelCall, KernelFile, KernelLaunch, KernelValue, Memory, Number, NumberKind,
     NumberType,
 };
 pub use op::{
-    AtbFunction, Backend, Binding, Deprecation, Derivative, Formula, Op, Package, Reference, Section, Spec,
-    Variant,
+    AtbFunction, Backend, Binding, Deprecation, Derivative, Formula, Op, Reference, Section, Spec, Variant,
 };
 pub use recipe::{
     Absent, Allocation, Body, Conversion, Launch, Operand, Output, Presence, Recipe, Role, Step,
@@ -36,6 +41,8 @@ pub use recipe::{
 pub use sample::{Call, Sample, SampleValue};
 pub use soc::Soc;
 pub use spec::settings::{Flavor, Settings, Target};
+pub use supply::{CsrcFile, HandWritten, NoMeta, Supply};
+pub use target::{Home, Package};
 pub use version::{Timeline, Version, VersionSet};
 
 /// What came of reading a folder.

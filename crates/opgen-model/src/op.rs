@@ -9,13 +9,12 @@ use opgen_syntax::{Span, Text};
 use crate::cann::Operator;
 use crate::shape::{Cpp, Rule};
 use crate::spec::functions::Doc;
-use crate::{Body, Recipe, Sample, Settings, Soc, Timeline, VersionSet};
+use crate::{Body, Home, Recipe, Sample, Settings, Soc, Timeline, VersionSet};
 
 #[derive(Debug)]
 pub struct Spec {
     pub settings: Settings,
-    /// The package, if the target is an extension.
-    pub package: Option<Package>,
+    pub target: Home,
     pub timeline: Timeline,
     /// Where `all_version` stands.
     pub versions_span: Span,
@@ -24,15 +23,6 @@ pub struct Spec {
     pub derivatives: Vec<Derivative>,
     pub rules: Vec<Arc<Rule>>,
     pub atb_functions: Vec<AtbFunction>,
-}
-
-/// The names of an extension.
-#[derive(Clone, Debug)]
-pub struct Package {
-    /// In `torch.ops`, and in C++.
-    pub namespace: String,
-    pub name: String,
-    pub version: String,
 }
 
 /// A second name for an op, in another library.
@@ -128,6 +118,16 @@ pub struct Variant {
     pub recipe: Recipe,
     pub body: Body,
     pub operator: Option<Box<Operator>>,
+}
+
+impl Variant {
+    /// Whether opgen writes the op's body.
+    pub fn has_adapter(&self) -> bool {
+        match self.body {
+            Body::Launch(_) | Body::Kernel(_) | Body::Redirect(_) => true,
+            Body::HandWritten | Body::Described => false,
+        }
+    }
 }
 
 impl Op {

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
-use opgen_emit::{Features, Generator, HandWritten, has_banner};
+use opgen_emit::has_banner;
+use opgen_model::{Features, HandWritten, public_api};
 use opgen_scan::{cpp, python};
 
 use crate::error::Result;
@@ -26,13 +27,13 @@ pub fn is_root(source: &dyn SpecSource, folder: &Path) -> bool {
 }
 
 pub fn is_adopted(source: &dyn SpecSource, root: &Path) -> bool {
-    source.exists(&root.join(Generator::LEDGER))
+    source.exists(&root.join(public_api::LEDGER))
 }
 
 /// The text of each file that merging into the fork's JSON files reads.
 pub fn public_api(source: &dyn SpecSource, root: &Path) -> Result<BTreeMap<&'static str, String>> {
     let mut texts = BTreeMap::new();
-    for path in Generator::PUBLIC_API_INPUTS {
+    for path in public_api::INPUTS {
         texts.extend(source.read_text(&root.join(path))?.map(|text| (path, text)));
     }
     Ok(texts)

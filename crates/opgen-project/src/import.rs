@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use opgen_import::{Destination, Entry, Import};
-use opgen_model::SpecFile;
 use opgen_model::cann::Language;
+use opgen_model::{Home, SpecFile};
 use opgen_syntax::{Diagnostics, Saved};
 
 use crate::error::{Error, Result};
@@ -63,7 +63,10 @@ impl<'a> Draft<'a> {
         }
         let options = Options { looks_around: false, environment, ..Options::new(specs, Use::Check) };
         let (Project { spec, .. }, report) = Project::open(&edited, &options)?;
-        let namespace = spec.package.as_ref().map(|package| package.namespace.as_str());
+        let namespace = match &spec.target {
+            Home::Fork => None,
+            Home::Package(package) => Some(package.namespace.as_str()),
+        };
         let entries = import.entries(&Destination { spec: &spec, namespace, language });
         let (known, new) = entries.into_iter().partition(|entry| entry.is_known);
         Ok(Self { report, known, new, options, edited, settings, plan })
@@ -76,7 +79,7 @@ impl<'a> Draft<'a> {
         self.edited.insert(path, functions.as_str());
         let (project, mut report) = Project::open(&self.edited, &self.options)?;
         let mut started = 0;
-        for file in report.require_ok(project.generator().scaffold())? {
+        for file in report.require_ok(opgen_emit::scaffold(&project.context()))? {
             started += usize::from(self.plan.start(&file.path, file.bytes)?);
         }
         if let Some(settings) = &self.settings {

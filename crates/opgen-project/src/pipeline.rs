@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use opgen_emit::Keeper;
+use opgen_model::public_api;
 
 use crate::checkout;
 use crate::error::{Error, Result};
@@ -49,11 +50,11 @@ pub fn generate(
     // Text to syntax to the checked model.
     let (project, mut report) = Project::open(source, options)?;
     // The model to views to templates: every file, in memory.
-    let mut files = report.require_ok(project.generator().files())?;
+    let mut files = report.require_ok(opgen_emit::files(&project.context()))?;
     notify(Notice::Rendered(&report));
     // The file set to a plan. An adopted fork's JSON files are merged into, and not written whole.
     let mut plan = Plan::new(&project.out, mode)?;
-    let merges = project.spec.package.is_none() && checkout::is_adopted(source, &project.out);
+    let merges = project.spec.target.is_fork() && checkout::is_adopted(source, &project.out);
     files.retain(|file| !(merges && file.keeper == Keeper::Fork));
     plan.generate(&files, &project.inputs)?;
     if merges {
@@ -74,7 +75,7 @@ pub fn scaffold(
     output::finish_killed_run(&options.specs)?;
     let mut report = Report::default();
     let project = Project::load(source, options, &mut report)?;
-    let files = project.and_then(|project| report.take(project.generator().scaffold()));
+    let files = project.and_then(|project| report.take(opgen_emit::scaffold(&project.context())));
     let mut plan = Plan::new(&options.specs, Mode::Write)?;
     for file in report.require(files)? {
         if plan.start(&file.path, file.bytes)? {
@@ -94,7 +95,7 @@ fn merge_public_api(
 ) -> Result<()> {
     let texts = checkout::public_api(source, &project.out)?;
     let merged =
-        project.generator().merge_public_api(&texts).map_err(|fault| Error::within(&project.out, &fault))?;
+        public_api::merge(&project.spec, &texts).map_err(|fault| Error::within(&project.out, &fault))?;
     if !merged.breaks.is_empty() && !allow_breaking {
         return Err(Error::Fault(format!(
             "the specs break signatures that the fork has recorded:\n  {}\nnothing was written; if this is \

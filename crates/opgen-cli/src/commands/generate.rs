@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use opgen_model::Home;
 use opgen_project::output::{LeftAlone, Mode};
 use opgen_project::source::Disk;
 use opgen_project::{Generated, Notice, Options, Project, Use, Writing};
@@ -71,11 +72,11 @@ fn summarize(Generated { project, report, counts, left_alone, .. }: &Generated, 
             counts.removed
         ),
     };
-    let target = match &project.spec.package {
-        Some(package) => format!("extension {}", package.name),
-        None => format!("flavor {}", project.flavor_name()),
+    let target = match &project.spec.target {
+        Home::Package(package) => format!("extension {}", package.name),
+        Home::Fork => format!("flavor {}", project.flavor_name()),
     };
-    let ops = plural(project.generator().op_count(), "op");
+    let ops = plural(project.context().op_count(), "op");
     terminal::say(&format!(
         "{ops} for torch {} ({target}) in {}: {files}",
         project.torch,
@@ -98,10 +99,10 @@ fn summarize(Generated { project, report, counts, left_alone, .. }: &Generated, 
             }
         });
     }
-    for (op, reason) in project.generator().operators_without_adapter() {
+    for (op, reason) in opgen_emit::operators_without_adapter(&project.context()) {
         terminal::say(&format!("note: {reason}, so `{op}` gets no adapter"));
     }
-    for omission in project.generator().samples_without_case() {
+    for omission in opgen_emit::samples_without_case(&project.context()) {
         terminal::say(&format!("note: {omission}"));
     }
     let warnings = report.count(Severity::Warning);

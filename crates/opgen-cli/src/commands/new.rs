@@ -12,11 +12,11 @@ use crate::failure::Failure;
 use crate::terminal;
 
 const FILES: [(&str, &str); 3] = [
-    ("specs/op_plugin_functions.yaml", include_str!("../../../../templates/new/functions.yaml")),
-    ("specs/derivatives.yaml", include_str!("../../../../templates/new/derivatives.yaml")),
-    ("specs/kernels/square.asc", include_str!("../../../../templates/new/square.asc")),
+    ("specs/op_plugin_functions.yaml", include_str!("../../../../runtime/new/functions.yaml")),
+    ("specs/derivatives.yaml", include_str!("../../../../runtime/new/derivatives.yaml")),
+    ("specs/kernels/square.asc", include_str!("../../../../runtime/new/square.asc")),
 ];
-const GITIGNORE: &str = include_str!("../../../../templates/new/gitignore.txt");
+const GITIGNORE: &str = include_str!("../../../../runtime/new/gitignore.txt");
 
 #[derive(Args)]
 pub struct New {

@@ -33,9 +33,11 @@ pub enum ShowFormat {
 pub fn run(arguments: &Show) -> Result<(), Failure> {
     let (project, mut report) = Project::open(&Disk, &arguments.selection.options(Use::Generate))?;
     let name = arguments.op.as_deref();
-    let ops = report.require_ok(
-        project.generator().overview(|op| name.is_none_or(|name| op.schema.is_called(name)), name.is_some()),
-    )?;
+    let ops = report.require_ok(opgen_emit::overview(
+        &project.context(),
+        |op| name.is_none_or(|name| op.schema.is_called(name)),
+        name.is_some(),
+    ))?;
     if let (Some(name), true) = (name, ops.is_empty()) {
         return Err(absent(name, &project));
     }

@@ -23,7 +23,7 @@ pub struct Test {
 
 pub fn run(Test { build: arguments, pytest_arguments }: &Test) -> Result<(), Failure> {
     let project = arguments.generate()?;
-    let is_fork = project.spec.package.is_none();
+    let is_fork = project.spec.target.is_fork();
     // On an NPU, a fork's ops are those of the installed torch_npu.
     let source = (!is_fork || arguments.host).then(|| build::source(arguments, &project)).transpose()?;
     let generated = match &source {
@@ -64,7 +64,7 @@ pub fn run(Test { build: arguments, pytest_arguments }: &Test) -> Result<(), Fai
         .args(&folders);
     if arguments.host {
         Runtime::ensure(&python)?.apply(&mut pytest);
-        let soc = arguments.soc.or_else(|| project.generator().socs().first().copied());
+        let soc = arguments.soc.or_else(|| project.context().socs().first().copied());
         pytest.envs(soc.map(|soc| ("OPGEN_HOST_SOC", soc.chip)));
     }
     if let Some(source) = source {

@@ -1,11 +1,10 @@
 //! The host runtime: stand-ins for the CANN libraries, on which the real torch-npu wheel runs with no NPU.
-//! Its sources are in `templates/host`, and are compiled against the user's torch on first use.
+//! Its sources are in `runtime/host`, and are compiled against the user's torch on first use.
 
 mod compiler;
 mod environment;
 mod python;
 mod runtime;
-mod sources;
 
 pub use python::Python;
 pub use runtime::Runtime;

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use serde::Deserialize;
 
-use super::{compiler, sources};
+use super::compiler;
 use crate::failure::Failure;
 
 /// The pair to suggest to someone who has neither.
@@ -114,9 +114,14 @@ impl Package {
 
 fn probe(python: &Path) -> Result<Probe, Failure> {
     let name = python.display();
-    let done = Command::new(python).args(["-c", sources::PROBE]).output().map_err(|error| {
-        Failure::Trouble(format!("cannot run {name}: {error}; install Python 3, or name one with --python"))
-    })?;
+    let done = Command::new(python)
+        .args(["-c", opgen_emit::runtime_file("host/probe.py")])
+        .output()
+        .map_err(|error| {
+            Failure::Trouble(format!(
+                "cannot run {name}: {error}; install Python 3, or name one with --python"
+            ))
+        })?;
     // A site's start-up hooks may print before the probe does.
     let output = String::from_utf8_lossy(&done.stdout);
     output.lines().rev().find_map(|line| serde_json::from_str(line).ok()).ok_or_else(|| {

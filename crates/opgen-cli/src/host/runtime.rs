@@ -7,7 +7,7 @@ use std::process::{self, Command, Stdio};
 use std::time::Instant;
 use std::{env, fs, io};
 
-use super::{Python, environment, sources};
+use super::{Python, environment};
 use crate::failure::Failure;
 use crate::terminal;
 
@@ -19,7 +19,7 @@ impl Runtime {
     /// Returns the cached runtime for `python`'s torch, building it first if there is none.
     pub fn ensure(python: &Python) -> Result<Runtime, Failure> {
         let mut hasher = DefaultHasher::new();
-        (sources::FILES, &python.torch, &python.torch_npu).hash(&mut hasher);
+        (opgen_emit::runtime_folder("host"), &python.torch, &python.torch_npu).hash(&mut hasher);
         let key = format!("{:016x}", hasher.finish());
         let cache = cache()?;
         let runtime = Runtime { folder: cache.join(&key) };
@@ -97,7 +97,7 @@ fn build(python: &Python, folder: &Path) -> Result<(), Failure> {
     let version = &python.torch.version;
     terminal::say(&format!("Building the host runtime for torch {version}, once; this can take a minute"));
     let start = Instant::now();
-    for (name, text) in sources::FILES {
+    for (name, text) in opgen_emit::runtime_folder("host") {
         let path = folder.join(name);
         fs::create_dir_all(path.parent().unwrap_or(folder))
             .and_then(|()| fs::write(&path, text))

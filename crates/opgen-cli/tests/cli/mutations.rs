@@ -1,7 +1,7 @@
 //! Whatever is done to a spec, it is either refused with an error or generated, and nothing panics.
 
-use opgen_emit::Templates;
-use opgen_emit::{Features, Generator, HandWritten};
+use opgen_emit::{Context, Templates};
+use opgen_model::{Features, HandWritten};
 use opgen_model::{Flavor, Folder, SpecFile};
 use opgen_syntax::{Severity, Sources};
 use proptest::prelude::*;
@@ -64,8 +64,8 @@ proptest! {
         if let Some(spec) = &loaded.spec {
             let features = &Features { shards: 1, ..Features::of(Flavor::Master, false) };
             let templates = &Templates::new(Vec::new(), &sources).unwrap();
-            let generator = Generator { spec, torch: spec.timeline.newest(), features, hand_written: &HandWritten::default(), templates };
-            prop_assert_eq!(generator.files().err().map(|fault| fault.message), None);
+            let context = Context { spec, torch: spec.timeline.newest(), features, hand_written: &HandWritten::default(), templates };
+            prop_assert_eq!(opgen_emit::files(&context).err().map(|fault| fault.message), None);
         }
     }
 }

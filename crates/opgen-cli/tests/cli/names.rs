@@ -97,6 +97,7 @@ fn a_wrapper_calls_only_what_is_declared() {
     for other in ["func: 'g(Tensor x) -> Tensor', impl_name: h", "func: 'g(int n) -> Tensor', impl_name: f"] {
         assert_eq!(errors(&project("", &[own, other])), ["invalid-value"], "{other}");
     }
+    assert_eq!(errors(&project("", &[own, "func: 'f.short(Tensor x) -> Tensor'"])), ["duplicate-entry"]);
     let conflicting = "func: 'g(Tensor x, int n) -> int', impl_name: f";
     assert_eq!(errors(&project(PACKAGE, &[own, conflicting])), ["duplicate-entry"]);
 }

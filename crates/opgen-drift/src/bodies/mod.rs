@@ -5,9 +5,8 @@ mod overload;
 
 use std::collections::HashMap;
 
-use opgen_model::{Backend, Op, VersionSet};
+use opgen_model::{Backend, Op, Target, VersionSet};
 use opgen_scan::cpp::{self, Function};
-use opgen_syntax::schema::Kind;
 use opgen_syntax::{Code, Diagnostic, FileId, Sources, Span};
 use rayon::prelude::*;
 
@@ -59,14 +58,11 @@ fn callees(
     namespace: &str,
     versions: VersionSet,
 ) -> impl Iterator<Item = (String, VersionSet)> {
-    let out = if op.schema.kind() == Kind::Out { "_out" } else { "" };
     let sparse = if backend == Backend::Sparse { "_sparse" } else { "" };
-    let name = move |symint| match &op.impl_name {
-        Some(name) => format!("{namespace}::{name}{sparse}"),
-        None => format!("{namespace}::{}{out}{symint}{sparse}", op.schema.base_name()),
-    };
-    [(name(""), versions - op.symint), (name("_symint"), versions & op.symint)]
-        .into_iter()
+    op.functions(Target::OpPlugin)
+        .map(move |(function, own)| {
+            (format!("{namespace}::{}{sparse}", op.callee(&function)), own & versions)
+        })
         .filter(|(_, versions)| !versions.is_empty())
 }
 

@@ -2,48 +2,49 @@
 
 use std::collections::HashSet;
 
+use opgen_model::public_api::{self, Listed, Name};
 use opgen_model::{Timeline, Version, VersionSet};
-use opgen_syntax::{Code, Diagnostic, Diagnostics, FileId, Sources, listed};
-use serde::Deserialize;
-use serde_json::value::RawValue;
+use opgen_syntax::{Code, Diagnostic, Diagnostics, FileId, Sources, Span, listed};
 
-use super::json::{self, Members, Placed};
-use super::{List, versions};
+use super::{List, unreadable};
 use crate::About;
 use crate::ops::Ops;
 
-#[derive(Deserialize)]
-struct File<'a> {
-    #[serde(borrow)]
-    torch_npu: Members<'a, Vec<&'a RawValue>>,
-}
-
-struct Section {
-    tag: Placed,
-    names: Vec<Placed>,
-}
-
 pub struct Allowlist {
-    sections: Vec<Section>,
-    merged: Vec<Section>,
+    file: FileId,
+    sections: Vec<Listed>,
+    merged: Vec<Listed>,
 }
 
 impl Allowlist {
-    pub fn read(list: List, sources: &Sources, report: &mut Diagnostics) -> Option<Self> {
-        let sections = report.take(sections(list.file, sources).map_err(|unreadable| *unreadable))?;
+    pub fn read(
+        list: List,
+        timeline: &Timeline,
+        sources: &Sources,
+        report: &mut Diagnostics,
+    ) -> Option<Self> {
+        let read = |file| {
+            public_api::Allowlist::read(sources.text(file), timeline).map(|allowlist| allowlist.sections())
+        };
+        let sections = report.take(read(list.file).map_err(|fault| unreadable(list.file, fault)))?;
         Some(Self {
+            file: list.file,
             sections,
-            merged: list.merged.and_then(|file| self::sections(file, sources).ok()).unwrap_or_default(),
+            merged: list.merged.and_then(|file| read(file).ok()).unwrap_or_default(),
         })
     }
 
-    pub fn versions_of(&self, function: &str, timeline: &Timeline) -> VersionSet {
+    fn span(&self, name: &Name) -> Span {
+        Span::new(self.file, name.range.clone())
+    }
+
+    pub fn versions_of(&self, function: &str) -> VersionSet {
         let holding = self
             .sections
             .iter()
             .chain(&self.merged)
             .filter(|section| section.names.iter().any(|name| name.text == function));
-        holding.map(|section| section.versions(timeline)).collect()
+        holding.map(|section| section.versions).collect()
     }
 
     pub fn check(&self, ops: &Ops<'_>, report: &mut Diagnostics) {
@@ -51,7 +52,7 @@ impl Allowlist {
         for name in self.sections.iter().flat_map(|section| &section.names) {
             if ops.lacks(&name.text) && seen.insert(&name.text) {
                 let message = format!("the allowlist has `{}`, which is not an op", name.text);
-                let stale = Diagnostic::new(Code::StaleListEntry, name.span, message);
+                let stale = Diagnostic::new(Code::StaleListEntry, self.span(name), message);
                 report.push(stale.suggest(&name.text, ops.functions()).about(&name.text));
             }
         }
@@ -59,8 +60,8 @@ impl Allowlist {
             .sections
             .iter()
             .chain(&self.merged)
-            .filter(|section| section.version().is_some())
-            .map(|section| section.versions(ops.timeline))
+            .filter(|section| version(section).is_some())
+            .map(|section| section.versions)
             .collect();
         let bare = ops.timeline.all() - sectioned;
         self.sections
@@ -70,7 +71,7 @@ impl Allowlist {
         for function in ops.functions() {
             let overloads = ops.custom(function);
             let exposed: VersionSet = overloads.iter().map(|op| op.exposed & op.versions).collect();
-            let listed = self.versions_of(function, ops.timeline);
+            let listed = self.versions_of(function);
             let is_listed_somewhere =
                 self.sections.iter().flat_map(|section| &section.names).any(|name| name.text == function);
             // A section that is missing is one fault, and not one for each name that it would hold.
@@ -86,14 +87,14 @@ impl Allowlist {
     }
 
     /// The versions right after a section that have none, though they still have its ops.
-    fn unfollowed(&self, section: &Section, bare: VersionSet, ops: &Ops<'_>) -> Option<Diagnostic> {
-        let own = section.version()?;
-        let next = self.sections.iter().filter_map(Section::version).filter(|&other| other > own).min();
+    fn unfollowed(&self, section: &Listed, bare: VersionSet, ops: &Ops<'_>) -> Option<Diagnostic> {
+        let own = version(section)?;
+        let next = self.sections.iter().filter_map(version).filter(|&other| other > own).min();
         let gap =
             bare & ops.timeline.select(|version| version > own && next.is_none_or(|next| version < next));
         let lacking = |name: &str| {
             let present: VersionSet = ops.custom(name).iter().map(|op| op.versions).collect();
-            (present & gap) - self.versions_of(name, ops.timeline)
+            (present & gap) - self.versions_of(name)
         };
         let names: Vec<&str> = section
             .names
@@ -105,27 +106,13 @@ impl Allowlist {
         let versions = ops.timeline.describe(names.iter().map(|name| lacking(name)).collect());
         let missing = Diagnostic::new(
             Code::MissingListEntry,
-            section.tag.span,
+            self.span(&section.tag),
             format!("the allowlist has no section for {versions}"),
         );
         Some(missing.help(format!("copy this one, which has {}", listed(&names))).about(first))
     }
 }
 
-impl Section {
-    fn version(&self) -> Option<Version> {
-        Version::parse(&self.tag.text)
-    }
-
-    fn versions(&self, timeline: &Timeline) -> VersionSet {
-        versions(std::slice::from_ref(&self.tag.text), timeline)
-    }
-}
-
-fn sections(file: FileId, sources: &Sources) -> Result<Vec<Section>, Box<Diagnostic>> {
-    let placed = |raw| json::placed(raw, file, sources);
-    let sections = json::read::<File<'_>>(file, sources)?.torch_npu.0.into_iter();
-    Ok(sections
-        .map(|(tag, names)| Section { tag: placed(tag), names: names.into_iter().map(placed).collect() })
-        .collect())
+fn version(section: &Listed) -> Option<Version> {
+    Version::parse(&section.tag.text)
 }

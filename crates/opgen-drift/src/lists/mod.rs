@@ -1,11 +1,10 @@
 //! The two JSON files that op-plugin's compatibility test reads.
 
 mod allowlist;
-mod json;
 mod schemas;
 
-use opgen_model::{Timeline, Version, VersionSet};
-use opgen_syntax::FileId;
+use opgen_model::public_api::Malformed;
+use opgen_syntax::{Code, Diagnostic, FileId, Span};
 
 pub use allowlist::Allowlist;
 pub use schemas::check as check_schemas;
@@ -18,14 +17,9 @@ pub struct List {
     pub merged: Option<FileId>,
 }
 
-/// `all_version`, or tags such as `v2.7`, where a `newest` continues the one before it.
-fn versions(tags: &[String], timeline: &Timeline) -> VersionSet {
-    let names = |at: usize, version| match tags[at].as_str() {
-        "all_version" => true,
-        "newest" => {
-            tags[..at].last().and_then(|tag| Version::parse(tag)).is_some_and(|first| version >= first)
-        }
-        tag => Version::parse(tag) == Some(version),
-    };
-    timeline.select(|version| (0..tags.len()).any(|at| names(at, version)))
+fn unreadable(file: FileId, Malformed { offset, message, .. }: Malformed) -> Diagnostic {
+    let reason = message.trim_start_matches("this is not JSON: ");
+    let reason = reason.rsplit_once(" at line ").map_or(reason, |(reason, _)| reason);
+    let message = format!("this file cannot be read, and is not checked: {reason}");
+    Diagnostic::new(Code::UnreadableSource, Span::new(file, offset..offset), message)
 }

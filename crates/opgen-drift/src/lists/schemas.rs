@@ -1,26 +1,21 @@
 //! `torch_npu_OpApi_schema_all.json`, which records each op's schema and each public function.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use opgen_model::compat::schema_changes;
+use opgen_model::public_api::{Malformed, Schemas};
 use opgen_model::{Op, Version, VersionSet};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, FileId, Sources, Span, Text, schema};
-use serde::Deserialize;
 
-use super::json::{self, Members};
-use super::{List, versions};
+use super::{List, unreadable};
 use crate::About;
 use crate::ops::{Ops, function_of, is_of_torch_npu};
 
 /// The compatibility test skips this version.
 const UNTESTED: Version = Version { major: 2, minor: 2 };
 
-#[derive(Deserialize)]
-struct Value {
-    version: Vec<String>,
-}
-
-struct Entry {
+/// One key of the file.
+struct Recorded {
     /// With its overload, if it records a schema.
     name: String,
     /// `None` for an `op_api:` key, which only says that a function is public.
@@ -30,7 +25,9 @@ struct Entry {
 }
 
 pub fn check(ops: &Ops<'_>, list: List, sources: &Sources, report: &mut Diagnostics) {
-    let Some(own) = report.take(entries(ops, list.file, sources).map_err(|unreadable| *unreadable)) else {
+    let Some(own) =
+        report.take(entries(ops, list.file, sources).map_err(|fault| unreadable(list.file, fault)))
+    else {
         return;
     };
     for entry in own.iter().filter(|entry| !entry.versions.is_empty() && !is_of_torch_npu(&entry.name)) {
@@ -64,29 +61,23 @@ pub fn check(ops: &Ops<'_>, list: List, sources: &Sources, report: &mut Diagnost
     }
 }
 
-fn entries(ops: &Ops<'_>, file: FileId, sources: &Sources) -> Result<Vec<Entry>, Box<Diagnostic>> {
-    let members = json::read::<Members<'_, Value>>(file, sources)?.0;
-    // Of repeated keys, Python reads the last.
-    let last: HashMap<&str, usize> =
-        members.iter().enumerate().map(|(at, (key, _))| (key.get(), at)).collect();
-    let entries = members.iter().enumerate().filter(|(at, (key, _))| last[key.get()] == *at).filter_map(
-        |(_, (key, value))| {
-            let key = json::placed(key, file, sources);
-            let schema = key.text.strip_prefix("func: ");
-            let signature = schema.or(key.text.strip_prefix("op_api: torch_npu."))?;
-            let start = key.span.range().start;
-            Some(Entry {
-                name: signature.split('(').next()?.to_owned(),
-                schema: schema.map(str::to_owned),
-                span: Span::new(file, start..start + key.text.find('(').unwrap_or(key.text.len())),
-                versions: versions(&value.version, ops.timeline),
-            })
-        },
-    );
+fn entries(ops: &Ops<'_>, file: FileId, sources: &Sources) -> Result<Vec<Recorded>, Malformed> {
+    let schemas = Schemas::read(sources.text(file), ops.timeline, true)?;
+    let entries = schemas.keys().filter_map(|(key, versions)| {
+        let schema = key.text.strip_prefix("func: ");
+        let signature = schema.or(key.text.strip_prefix("op_api: torch_npu."))?;
+        let start = key.range.start;
+        Some(Recorded {
+            name: signature.split('(').next()?.to_owned(),
+            schema: schema.map(str::to_owned),
+            span: Span::new(file, start..start + key.text.find('(').unwrap_or(key.text.len())),
+            versions,
+        })
+    });
     Ok(entries.collect())
 }
 
-fn stale(ops: &Ops<'_>, entry: &Entry) -> Option<Diagnostic> {
+fn stale(ops: &Ops<'_>, entry: &Recorded) -> Option<Diagnostic> {
     let name = &entry.name;
     let stale = |message: String| Diagnostic::new(Code::StaleListEntry, entry.span, message);
     let entries: Vec<&Op> = if entry.schema.is_some() { ops.named(name).collect() } else { ops.custom(name) };

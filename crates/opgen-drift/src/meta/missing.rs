@@ -17,8 +17,7 @@ pub(super) fn check(
 ) {
     for function in ops.functions() {
         let overloads = ops.custom(function);
-        let listed =
-            allowlist.map(|allowlist| allowlist.versions_of(function, ops.timeline)).unwrap_or_default();
+        let listed = allowlist.map(|allowlist| allowlist.versions_of(function)).unwrap_or_default();
         let has_plain_form = overloads.iter().any(|op| is_traceable(op));
         for op in overloads.iter().filter(|op| (is_traceable(op) || !has_plain_form) && needs_meta(op)) {
             let name = &op.schema.name;

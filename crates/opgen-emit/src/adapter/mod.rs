@@ -1,5 +1,6 @@
 //! The function that `gen_opapi` or `gen_kernel` stands for. It is the same for both targets.
 
+mod kernel_call;
 mod operands;
 mod passed;
 mod view;
@@ -7,10 +8,12 @@ mod view;
 use opgen_model::{Backend, Body};
 use serde::Serialize;
 
-pub(crate) use passed::{Passed, Reads};
+use passed::{Passed, Reads};
 
+use crate::context::Selected;
 use crate::fold::{Language, fold};
-use crate::{Generator, Result, Selected, cpp, kernel};
+use crate::output::{Build, Layout};
+use crate::{Result, cpp};
 
 #[derive(Serialize)]
 struct RedirectView<'a> {
@@ -24,27 +27,25 @@ struct RedirectView<'a> {
     out: &'a str,
 }
 
-/// `None` for a hand-written body. Only `in_fork` is there an `acl_op` to fall back to.
-pub(crate) fn render(
-    generator: &Generator<'_>,
-    each: &Selected<'_>,
-    in_fork: bool,
-) -> Result<Option<String>> {
-    let Selected { op, variant, signature } = each;
+/// `None` for a hand-written body.
+pub(crate) fn render(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result<Option<String>> {
+    let context = build.context;
+    let Selected { op, variant, signature, .. } = selected;
+    // Only in a fork is there an `acl_op` to fall back to.
+    let falls_back = matches!(build.layout, Layout::Fork) && context.runs_on(op, Backend::AclOp);
     let text = match &variant.body {
         Body::HandWritten | Body::Described => return Ok(None),
-        Body::Launch(launch) => generator.templates.render(
-            "common/adapter.cpp.j2",
-            &view::view(each, launch, in_fork && generator.runs_on(op, Backend::AclOp)),
-        )?,
+        Body::Launch(launch) => {
+            context.templates.render("common/adapter.cpp.j2", &view::view(selected, launch, falls_back))?
+        }
         Body::Kernel(launch) => {
             let names = cpp::Names::in_adapter(&op.schema, &variant.recipe);
-            let (statements, deferred) = kernel::launch(generator, each, launch, &names)?;
-            generator
+            let (statements, deferred) = kernel_call::render(context, selected, launch, &names)?;
+            context
                 .templates
-                .render("common/adapter.cpp.j2", &view::of_kernel(each, statements, &deferred))?
+                .render("common/adapter.cpp.j2", &view::of_kernel(selected, statements, &deferred))?
         }
-        Body::Redirect(at) => {
+        Body::Redirect(index) => {
             let view = RedirectView {
                 returns: &signature.returns,
                 name: &signature.name,
@@ -62,12 +63,12 @@ pub(crate) fn render(
                     .collect(),
                 callee: format!(
                     "{}::{}",
-                    generator.spec.package.as_ref().map_or("op_api", |package| &package.namespace),
-                    generator.signature(&generator.spec.ops[*at]).name
+                    context.spec.target.cpp_namespace(),
+                    context.signature(&context.spec.ops[*index]).name
                 ),
                 out: op.schema.arguments.first().map_or("", |first| &first.name),
             };
-            generator.templates.render("common/redirect.cpp.j2", &view)?
+            context.templates.render("common/redirect.cpp.j2", &view)?
         }
     };
     Ok(Some(fold(&text, Language::Cpp)))

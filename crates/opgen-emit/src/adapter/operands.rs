@@ -41,8 +41,8 @@ impl<'a> Operands<'a> {
         on_device: &Spelling,
         names: &Names<'_>,
     ) -> Self {
-        let copy_name = |at: &usize| {
-            let name = &schema.arguments[*at].name;
+        let copy_name = |index: &usize| {
+            let name = &schema.arguments[*index].name;
             (name.clone(), names.fresh(format!("{name}_contiguous")))
         };
         let spelling = Spelling {
@@ -53,11 +53,14 @@ impl<'a> Operands<'a> {
         let source = |name: &'a String| on_device.renamed.get(name).unwrap_or(name);
 
         let copies = names.fresh("copies");
-        let is_named = |at: usize| {
-            launch.operands.iter().any(|operand| matches!(operand, Operand::Argument(named) if *named == at))
+        let is_named = |index: usize| {
+            launch
+                .operands
+                .iter()
+                .any(|operand| matches!(operand, Operand::Argument(named) if *named == index))
         };
-        let copied: Vec<_> = (launch.contiguous.iter().map(|&at| (at, &schema.arguments[at])))
-            .filter(|(at, argument)| is_named(*at) || passed.copies_read.contains(&argument.name))
+        let copied: Vec<_> = (launch.contiguous.iter().map(|&index| (index, &schema.arguments[index])))
+            .filter(|(index, argument)| is_named(*index) || passed.copies_read.contains(&argument.name))
             .map(|(_, argument)| argument)
             .collect();
         let mut preparer = Preparer { names, preparations: Vec::new() };
@@ -74,11 +77,11 @@ impl<'a> Operands<'a> {
 
         let operand = |(position, (operand, conversion)): (usize, (&'a Operand, &Option<Conversion>))| {
             let (stem, name) = match operand {
-                Operand::Argument(at) if !launch.contiguous.contains(at) => {
-                    (&schema.arguments[*at].name, source(&schema.arguments[*at].name).as_str())
+                Operand::Argument(index) if !launch.contiguous.contains(index) => {
+                    (&schema.arguments[*index].name, source(&schema.arguments[*index].name).as_str())
                 }
-                Operand::Argument(at) => {
-                    (&schema.arguments[*at].name, passed.name(&schema.arguments[*at].name))
+                Operand::Argument(index) => {
+                    (&schema.arguments[*index].name, passed.name(&schema.arguments[*index].name))
                 }
                 Operand::Local(name) => (name, passed.name(name)),
                 Operand::Value(value) => {
@@ -96,11 +99,11 @@ impl<'a> Operands<'a> {
         let call = |kernel: &'_ String, operands: Vec<&String>| {
             joined([kernel].into_iter().chain(operands), |part| part.clone())
         };
-        let scalar_launch = |(at, kernel): &(usize, String)| {
-            let tensor = schema.arguments[*at].name.as_str();
+        let scalar_launch = |(index, kernel): &(usize, String)| {
+            let tensor = schema.arguments[*index].name.as_str();
             let scalar = names.fresh(format!("{tensor}_scalar"));
             let operands = launch.operands.iter().zip(&operands).map(|(operand, name)| match operand {
-                Operand::Argument(named) if named == at => &scalar,
+                Operand::Argument(named) if named == index => &scalar,
                 _ => name,
             });
             ScalarLaunch { tensor, launch: call(kernel, operands.collect()), scalar }

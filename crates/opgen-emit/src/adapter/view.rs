@@ -9,7 +9,7 @@ use opgen_syntax::schema::{Argument, Schema, Type};
 use serde::Serialize;
 
 use super::operands::Operands;
-use crate::Selected;
+use crate::context::Selected;
 use crate::cpp::{self, Names, Spelling};
 use crate::printing::joined;
 
@@ -71,25 +71,25 @@ struct OutputView<'a> {
     name_group: Option<String>,
 }
 
-pub(super) fn view<'a>(each: &'a Selected<'_>, launch: &'a Launch, falls_back: bool) -> View<'a> {
-    without_params(each, launch, falls_back, &HashSet::new())
+pub(super) fn view<'a>(selected: &'a Selected<'_>, launch: &'a Launch, falls_back: bool) -> View<'a> {
+    without_params(selected, launch, falls_back, &HashSet::new())
 }
 
 /// `deferred` are the `new_params` that a kernel's launch defines.
 fn without_params<'a>(
-    each: &'a Selected<'_>,
+    selected: &'a Selected<'_>,
     launch: &'a Launch,
     falls_back: bool,
     deferred: &HashSet<&str>,
 ) -> View<'a> {
-    let Selected { op, variant, signature } = each;
+    let Selected { op, variant, signature, .. } = selected;
     let (schema, recipe) = (&op.schema, &variant.recipe);
     let names = Names::in_adapter(schema, recipe);
-    let argument = |at: usize| schema.arguments[at].name.as_str();
+    let argument = |index: usize| schema.arguments[index].name.as_str();
     let copies: Vec<(&str, String)> = launch
         .copied_to_device
         .iter()
-        .map(|&at| (argument(at), names.fresh(format!("{}_cp", argument(at)))))
+        .map(|&index| (argument(index), names.fresh(format!("{}_cp", argument(index)))))
         .collect();
     let is_guarded = !launch.has_parity;
     let renamed = copies.iter().map(|(name, copy)| (name.to_string(), copy.clone())).collect();
@@ -113,7 +113,7 @@ fn without_params<'a>(
             .collect()
     };
     let checked =
-        recipe.steps.iter().rposition(|step| matches!(step, Step::Check { .. })).map_or(0, |at| at + 1);
+        recipe.steps.iter().rposition(|step| matches!(step, Step::Check { .. })).map_or(0, |index| index + 1);
     let mut required_kernels = Vec::new();
     if falls_back {
         let others =
@@ -161,12 +161,12 @@ fn without_params<'a>(
 
 /// An Ascend C kernel's adapter is one whose aclnn call passes nothing, and is replaced.
 pub(super) fn of_kernel<'a>(
-    each: &'a Selected<'_>,
+    selected: &'a Selected<'_>,
     statements: String,
     deferred: &HashSet<&str>,
 ) -> View<'a> {
     static NO_CALL: LazyLock<Launch> = LazyLock::new(Launch::default);
-    View { kernel_launch: Some(statements), ..without_params(each, &NO_CALL, false, deferred) }
+    View { kernel_launch: Some(statements), ..without_params(selected, &NO_CALL, false, deferred) }
 }
 
 /// A CPU scalar goes to the device of a tensor that cannot be one, or else of one that may not be.
@@ -247,11 +247,11 @@ impl Outputs<'_> {
 
 /// The local that holds `value`, which is added if there is none yet.
 fn local(locals: &mut Vec<(String, String)>, stem: &str, value: String, names: &Names<'_>) -> String {
-    let at = locals.iter().position(|(_, held)| *held == value).unwrap_or_else(|| {
+    let index = locals.iter().position(|(_, held)| *held == value).unwrap_or_else(|| {
         locals.push((names.fresh(format!("{stem}_{}", locals.len())), value));
         locals.len() - 1
     });
-    locals[at].0.clone()
+    locals[index].0.clone()
 }
 
 fn result(schema: &Schema, recipe: &Recipe) -> Option<String> {

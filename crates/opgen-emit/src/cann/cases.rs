@@ -31,7 +31,8 @@ pub(super) fn files(declared: Declared<'_, '_>) -> Result<Vec<File>> {
         }
         case
     };
-    let cases: Vec<Value> = cases(declared.each.op, declared.each.variant).flatten().map(case).collect();
+    let cases: Vec<Value> =
+        cases(declared.selected.op, declared.selected.variant).flatten().map(case).collect();
     if cases.is_empty() {
         return Ok(Vec::new());
     }
@@ -39,7 +40,7 @@ pub(super) fn files(declared: Declared<'_, '_>) -> Result<Vec<File>> {
         vec![File::bare(path(&format!("testcases/{op_type}_case.json")), format!("{:#}\n", json!(cases)))];
     if let Some(view) = expect {
         // A reference is any Python, which is not safe to fold.
-        let text = declared.generator.templates.render("cann/expect.py.j2", &view)?;
+        let text = declared.context.templates.render("cann/expect.py.j2", &view)?;
         files.push(File::new(path(&format!("testcases/{op_type}_expect.py")), &text));
     }
     Ok(files)
@@ -58,12 +59,13 @@ pub(super) fn omissions(op: &Op, variant: &Variant) -> impl Iterator<Item = Stri
 type Case = std::result::Result<Value, String>;
 
 fn cases(op: &Op, Variant { operator, recipe, .. }: &Variant) -> impl Iterator<Item = Case> {
-    let case =
-        |(at, sample)| Some(case(operator.as_ref()?, recipe, &Call::new(sample, &op.schema, recipe), at));
+    let case = |(index, sample)| {
+        Some(case(operator.as_ref()?, recipe, &Call::new(sample, &op.schema, recipe), index))
+    };
     op.samples.iter().enumerate().filter_map(case)
 }
 
-fn case(operator: &Operator, recipe: &Recipe, call: &Call<'_>, at: usize) -> Case {
+fn case(operator: &Operator, recipe: &Recipe, call: &Call<'_>, index: usize) -> Case {
     let unknown = |name: &str| match recipe.obstacle() {
         Some(outside) => outside.reason.clone(),
         None => format!("`{name}` cannot be worked out from its arguments"),
@@ -97,7 +99,7 @@ fn case(operator: &Operator, recipe: &Recipe, call: &Call<'_>, at: usize) -> Cas
         Ok(json!({ "name": name, "type": kind, "value": value }))
     };
     let mut case = json!({
-        "case_name": format!("Test_{}_{:03}", operator.op_type, at + 1),
+        "case_name": format!("Test_{}_{:03}", operator.op_type, index + 1),
         "op": operator.op_type,
         "input_desc": described(0..operator.inputs.len(), true),
         "output_desc": described(operator.inputs.len()..values.len(), false),
@@ -132,9 +134,9 @@ fn tensors(value: &SampleValue) -> Vec<&SampleValue> {
 /// msopst numbers the tensors of a dynamic operand, and has `UNDEFINED` for an absent one.
 fn descriptions(operand: &Operand, value: &SampleValue, combination: usize, is_input: bool) -> Vec<Value> {
     let (ty, format) = operand.support.combinations[combination];
-    let describe = |(at, tensor): (usize, &SampleValue)| {
+    let describe = |(index, tensor): (usize, &SampleValue)| {
         let name = if operand.count == Count::Dynamic {
-            format!("{}{at}", operand.name)
+            format!("{}{index}", operand.name)
         } else {
             operand.name.clone()
         };
@@ -153,19 +155,21 @@ fn descriptions(operand: &Operand, value: &SampleValue, combination: usize, is_i
 }
 
 /// msopst hands over tensors one by one and by name, so a list or a written argument cannot reach the function.
-fn expectation<'a>(Declared { each, operator, .. }: Declared<'_, 'a>) -> Option<ExpectView<'a>> {
-    let (reference, recipe) = (testing::reference(each.op)?, &each.variant.recipe);
+fn expectation<'a>(Declared { selected, operator, .. }: Declared<'_, 'a>) -> Option<ExpectView<'a>> {
+    let (reference, recipe) = (testing::reference(selected.op)?, &selected.variant.recipe);
     let inputs = operator
         .inputs
         .iter()
         .filter(|input| input.count != Count::Dynamic)
         .map(|input| (&input.variable, &input.name));
-    let names: Vec<_> =
-        inputs.chain(operator.attributes.iter().map(|each| (&each.variable, &each.name))).collect();
+    let names: Vec<_> = inputs
+        .chain(operator.attributes.iter().map(|attribute| (&attribute.variable, &attribute.name)))
+        .collect();
     let argument = |name: &str| Some(names.iter().find(|(variable, _)| *variable == name)?.1.as_str());
     let output = |output: &'a Operand| {
-        let is_new = recipe.outputs.iter().any(|each| {
-            *each.name == *output.variable && matches!(&each.role, Role::New(new) if new.when.is_none())
+        let is_new = recipe.outputs.iter().any(|described| {
+            *described.name == *output.variable
+                && matches!(&described.role, Role::New(new) if new.when.is_none())
         });
         Some((
             output.name.as_str(),
@@ -176,7 +180,7 @@ fn expectation<'a>(Declared { each, operator, .. }: Declared<'_, 'a>) -> Option<
         op_type: &operator.op_type,
         parameters: reference.parameters,
         body: reference.body,
-        arguments: each.op.schema.declared().map(|(name, _)| argument(name)).collect::<Option<_>>()?,
+        arguments: selected.op.schema.declared().map(|(name, _)| argument(name)).collect::<Option<_>>()?,
         outputs: operator.outputs.iter().map(output).collect::<Option<_>>()?,
     })
 }

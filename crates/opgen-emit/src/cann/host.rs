@@ -6,30 +6,19 @@ use serde::Serialize;
 
 use super::package::{self, Packaged};
 use super::{declared, path};
-use crate::file::embed;
-use crate::{File, Generator, Result, Selected};
-
-const SUPPORT: &[(&str, &str)] = embed!("cann/host":
-    "aclnn.cpp",
-    "aclnn.h",
-    "kernel_call.h",
-    "kernel_operator_list_tensor_intf.h",
-    "register/contexts.h",
-    "register/op_def_registry.h",
-    "run_kernel.cpp",
-    "tiling/platform/platform_ascendc.h",
-);
-const HANDLES: &str = include_str!("../../../../templates/host/nnopbase/handles.h");
+use crate::context::{Context, Selected};
+use crate::embedded::{runtime_file, runtime_folder};
+use crate::{File, Result};
 
 #[derive(Serialize)]
 struct BuildView<'a> {
     vendor: &'a str,
     archs: Vec<(&'static str, u16)>,
-    operators: Vec<Entry<'a>>,
+    operators: Vec<EntryPoint<'a>>,
 }
 
 #[derive(Serialize)]
-struct Entry<'a> {
+struct EntryPoint<'a> {
     #[serde(flatten)]
     operator: Packaged<'a>,
     /// The C types that `GetWorkspaceSize` takes, before its last two.
@@ -39,14 +28,17 @@ struct Entry<'a> {
     build_of: Vec<usize>,
 }
 
-pub(crate) fn files(generator: &Generator<'_>, ops: &[&Selected<'_>]) -> Result<Vec<File>> {
+pub(crate) fn files(context: &Context<'_>, ops: &[&Selected<'_>]) -> Result<Vec<File>> {
     let in_host = |name: &str, text: &str| File::new(path(&format!("host/{name}")), text);
-    let mut files: Vec<File> =
-        SUPPORT.iter().chain(&[("handles.h", HANDLES)]).map(|(name, text)| in_host(name, text)).collect();
+    let mut files: Vec<File> = runtime_folder("cann/host")
+        .into_iter()
+        .chain([("handles.h", runtime_file("host/nnopbase/handles.h"))])
+        .map(|(name, text)| in_host(name, text))
+        .collect();
     let mut operators = Vec::new();
-    for (declared, sources) in package::packaged(&declared(generator, ops)) {
+    for (declared, sources) in package::packaged(&declared(context, ops)) {
         let (builds, build_of) = builds(declared.operator, sources);
-        let entry = Entry {
+        let entry = EntryPoint {
             operator: Packaged::new(declared, sources),
             parameters: parameters(declared.operator),
             builds,
@@ -61,8 +53,8 @@ pub(crate) fn files(generator: &Generator<'_>, ops: &[&Selected<'_>]) -> Result<
     // The host's Ascend C knows the chips that bisheng does, and runs the kernels of others as for an A2.
     let archs =
         Soc::NAMED.iter().filter_map(|(name, soc)| Some((*name, soc.arch.or(Soc::DEFAULT.arch)?))).collect();
-    let view = BuildView { vendor: package::vendor(generator), archs, operators };
-    files.push(in_host("CMakeLists.txt", &generator.templates.render("cann/host/CMakeLists.txt.j2", &view)?));
+    let view = BuildView { vendor: package::vendor(context), archs, operators };
+    files.push(in_host("CMakeLists.txt", &context.templates.render("cann/host/CMakeLists.txt.j2", &view)?));
     Ok(files)
 }
 
@@ -98,9 +90,9 @@ fn builds(operator: &Operator, sources: &Sources) -> (Vec<Vec<String>>, Vec<usiz
     let named: Vec<_> =
         macros.filter(|(name, _)| sources.files.iter().any(|file| file.text.contains(name))).collect();
     let mut builds: Vec<Vec<String>> = Vec::new();
-    let build_of = (0..operator.combinations()).map(|at| {
+    let build_of = (0..operator.combinations()).map(|index| {
         let definitions = named.iter().flat_map(|(name, operand)| {
-            let ty = operand.support.combinations[at].0;
+            let ty = operand.support.combinations[index].0;
             [format!("{name}={}", element_type(ty)), format!("ORIG_{name}={}", ty.ge)]
         });
         let definitions: Vec<String> = definitions.collect();

@@ -22,32 +22,32 @@ struct View {
 /// The function, or why there is none.
 pub(super) fn render(declared: Declared<'_, '_>) -> crate::Result<Result<String, String>> {
     match view(declared) {
-        Ok(view) => declared.generator.templates.render("cann/rule.cpp.j2", &view).map(Ok),
+        Ok(view) => declared.context.templates.render("cann/rule.cpp.j2", &view).map(Ok),
         Err(reason) => Ok(Err(reason)),
     }
 }
 
-fn view(Declared { each, operator, .. }: Declared<'_, '_>) -> Result<View, String> {
+fn view(Declared { selected, operator, .. }: Declared<'_, '_>) -> Result<View, String> {
     if operator.has_gaps {
         return Err(format!("the entry still has a {GAP}"));
     }
-    let recipe = &each.variant.recipe;
+    let recipe = &selected.variant.recipe;
     let steps = recipe.inference_steps();
     let lets = steps
         .iter()
         .filter_map(|step| if let Step::Let { name, .. } = step { Some(name.as_str()) } else { None });
     let printer = Printer { lazy: lets.collect() };
-    let declared = each.op.schema.declared().map(|(name, _)| name);
+    let declared = selected.op.schema.declared().map(|(name, _)| name);
     let node = Names::new(declared.chain(printer.lazy.iter().copied())).fresh("node");
     let mut function = Function { printer, node, terms: Vec::new(), statements: Vec::new() };
     steps.iter().try_for_each(|step| function.step(step))?;
     let mut read = HashSet::new();
-    for (at, operand) in operator.outputs.iter().enumerate() {
+    for (index, operand) in operator.outputs.iter().enumerate() {
         let output = recipe.output(&operand.variable);
         let (shape, dtype) = match output.filter(|output| output.role.shape().is_some()) {
             Some(output) => function.output(output)?,
             None if operator.is_in_place(operand)
-                && each
+                && selected
                     .op
                     .schema
                     .argument(&operand.variable)
@@ -60,7 +60,7 @@ fn view(Declared { each, operator, .. }: Declared<'_, '_>) -> Result<View, Strin
         };
         let Function { node, statements, .. } = &mut function;
         statements.push(format!(
-            "{node}.output({at}, \"{}\", [&] {{ return {shape}; }}, [&] {{ return {dtype}; }});",
+            "{node}.output({index}, \"{}\", [&] {{ return {shape}; }}, [&] {{ return {dtype}; }});",
             operand.name
         ));
     }
@@ -84,18 +84,20 @@ fn bindings(operator: &Operator, mut read: HashSet<&str>, node: &str) -> Result<
         .inputs
         .iter()
         .enumerate()
-        .map(|(at, input)| (at, &input.variable, &input.name, input.count.name().to_owned()));
+        .map(|(index, input)| (index, &input.variable, &input.name, input.count.name().to_owned()));
     let is_readable = |kind: opgen_model::cann::AttributeKind| {
         kind.suits_aclnn() || (kind.base, kind.depth) == (BaseType::ScalarType, 0)
     };
-    let attributes = operator.attributes.iter().enumerate().filter(|(_, each)| is_readable(each.kind));
-    let attributes = attributes
-        .map(|(at, each)| (at, &each.variable, &each.name, format!("{}_attribute", each.kind.name)));
+    let attributes =
+        operator.attributes.iter().enumerate().filter(|(_, attribute)| is_readable(attribute.kind));
+    let attributes = attributes.map(|(index, attribute)| {
+        (index, &attribute.variable, &attribute.name, format!("{}_attribute", attribute.kind.name))
+    });
     let bindings = inputs
         .chain(attributes)
         .filter(|(_, variable, ..)| read.remove(variable.as_str()))
-        .map(|(at, variable, name, method)| {
-            format!("const auto {variable} = {node}.{method}({at}, \"{name}\");")
+        .map(|(index, variable, name, method)| {
+            format!("const auto {variable} = {node}.{method}({index}, \"{name}\");")
         })
         .collect();
     read.into_iter()

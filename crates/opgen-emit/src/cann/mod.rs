@@ -13,87 +13,79 @@ use opgen_model::{KERNELS, Soc};
 
 pub(crate) use host::files as host_files;
 
-use crate::file::{Keeper, embed};
+use crate::context::{Context, Selected};
+use crate::file::Keeper;
 use crate::fold::{self, fold};
-use crate::{Excerpt, File, Generator, Part, Result, Selected};
+use crate::output::{Build, Output, Shares};
+use crate::{File, Result, support};
 use view::View;
+
+pub(crate) const OUTPUT: Output = Output { part: Some("CANN operator"), files, excerpts };
 
 pub const ROOT: &str = "cann";
 /// The CMake project that builds a `.run` package for each SoC.
 pub const OPERATOR_BUILD: &str = "cann/packages";
 
-const SUPPORT: &[(&str, &str)] =
-    embed!("cann": "opgen/context_nodes.h", "opgen/graph_node.h", "opgen/inference.h",);
-
 /// An op with its operator.
 #[derive(Clone, Copy)]
 pub(crate) struct Declared<'s, 'a> {
-    generator: &'s Generator<'a>,
-    each: &'s Selected<'a>,
+    context: &'s Context<'a>,
+    selected: &'s Selected<'a>,
     operator: &'a Operator,
 }
 
-fn declared<'s, 'a>(generator: &'s Generator<'a>, ops: &[&'s Selected<'a>]) -> Vec<Declared<'s, 'a>> {
-    ops.iter().filter_map(|each| Some(Declared { generator, each, operator: each.operator()? })).collect()
+fn declared<'s, 'a>(context: &'s Context<'a>, ops: &[&'s Selected<'a>]) -> Vec<Declared<'s, 'a>> {
+    ops.iter()
+        .filter_map(|selected| Some(Declared { context, selected, operator: selected.operator()? }))
+        .collect()
 }
 
 /// None, if no op declares an operator.
-pub(crate) fn files(generator: &Generator<'_>, ops: &[&Selected<'_>]) -> Result<Vec<File>> {
-    let all = declared(generator, ops);
-    let mut files = package::files(generator, &all)?;
+fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
+    let Build { context, ops, .. } = build;
+    let all = declared(context, ops);
+    let mut files = package::files(context, &all)?;
     for declared in &all {
         files.extend(declared.files()?);
     }
-    let includes = |name: &str| files.iter().any(|file| file.mentions(name));
-    let support = SUPPORT
-        .iter()
-        .filter(|(name, _)| includes(if name.ends_with("inference.h") { "opgen_rule" } else { name }));
-    let support: Vec<File> = support.map(|(name, text)| File::new(path(name), text)).collect();
-    Ok([files, support].concat())
+    files.extend(support::included_by(&files, "cann/opgen", ROOT));
+    Ok(files)
 }
 
-/// For `opgen show` and `opgen diff`.
-pub(crate) fn excerpts(generator: &Generator<'_>, each: &Selected<'_>) -> Result<Vec<Excerpt>> {
-    let files = declared(generator, &[each]).first().map_or(Ok(Vec::new()), Declared::files)?;
+fn excerpts(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result<Shares> {
+    let files = declared(build.context, &[selected]).first().map_or(Ok(Vec::new()), Declared::files)?;
     let generated = files.into_iter().filter(|file| file.keeper == Keeper::Opgen);
-    Ok(generated
-        .map(|file| Excerpt { text: file.body(), path: file.path, part: Some(Part::CannOperator) })
-        .collect())
+    Ok(generated.map(|file| (file.path.clone(), file.body())).collect())
 }
 
-impl Generator<'_> {
-    /// Each op's name, with the reason.
-    pub fn operators_without_adapter(&self) -> impl Iterator<Item = (&str, String)> {
-        let version = self.version();
-        let ops = self.spec.ops.iter();
-        ops.filter_map(move |op| {
-            Some((op.schema.name.as_str(), op.variant(version)?.operator.as_ref()?.lacks_aclnn()?))
-        })
-    }
+/// Each op's name, with the reason.
+pub fn operators_without_adapter<'a>(context: &Context<'a>) -> impl Iterator<Item = (&'a str, String)> {
+    context.variants().filter_map(|(op, variant)| {
+        Some((op.schema.name.as_str(), variant.operator.as_ref()?.lacks_aclnn()?))
+    })
+}
 
-    /// A line for each sample of an operator that makes no case for msopst, with the reason.
-    pub fn samples_without_case(&self) -> impl Iterator<Item = String> {
-        let version = self.version();
-        self.spec.ops.iter().filter_map(move |op| Some(cases::omissions(op, op.variant(version)?))).flatten()
-    }
+/// A line for each sample of an operator that makes no case for msopst, with the reason.
+pub fn samples_without_case(context: &Context<'_>) -> impl Iterator<Item = String> {
+    context.variants().flat_map(|(op, variant)| cases::omissions(op, variant))
+}
 
-    /// A start for each Ascend C operator whose folder is empty, with paths from the spec folder.
-    pub fn scaffold(&self) -> Result<Vec<File>> {
-        let (ops, mut files) = (self.select(), Vec::new());
-        for declared in declared(self, &ops.iter().collect::<Vec<_>>()) {
-            let operator = declared.operator;
-            if operator.sources.is_none() && operator.lacks_aclnn().is_none() {
-                let (view, kernel) = (View::new(declared)?, format!("{}.cpp", operator.stem()));
-                for (template, name) in
-                    [("kernel.cpp", &*kernel), ("tiling.h", "tiling.h"), ("tiling.cpp", "tiling.cpp")]
-                {
-                    let text = declared.render(&format!("start/{template}"), &view)?;
-                    files.push(File::start(format!("{KERNELS}/{}/{name}", operator.folder), text));
-                }
+/// A start for each Ascend C operator whose folder is empty, with paths from the spec folder.
+pub fn scaffold(context: &Context<'_>) -> Result<Vec<File>> {
+    let (ops, mut files) = (context.select(), Vec::new());
+    for declared in declared(context, &ops.iter().collect::<Vec<_>>()) {
+        let operator = declared.operator;
+        if operator.sources.is_none() && operator.lacks_aclnn().is_none() {
+            let (view, kernel) = (View::new(declared)?, format!("{}.cpp", operator.stem()));
+            for (template, name) in
+                [("kernel.cpp", &*kernel), ("tiling.h", "tiling.h"), ("tiling.cpp", "tiling.cpp")]
+            {
+                let text = declared.render(&format!("start/{template}"), &view)?;
+                files.push(File::start(format!("{KERNELS}/{}/{name}", operator.folder), text));
             }
         }
-        Ok(files)
     }
+    Ok(files)
 }
 
 impl Declared<'_, '_> {
@@ -140,7 +132,7 @@ impl Declared<'_, '_> {
     }
 
     fn render(&self, template: &str, view: &impl serde::Serialize) -> Result<String> {
-        let text = self.generator.templates.render(&format!("cann/{template}.j2"), view)?;
+        let text = self.context.templates.render(&format!("cann/{template}.j2"), view)?;
         Ok(match template.rsplit('.').next() {
             Some("ini") => text,
             Some("py") => fold(&text, fold::Language::Python),
@@ -149,8 +141,8 @@ impl Declared<'_, '_> {
     }
 
     fn socs(&self) -> Vec<Soc> {
-        let own = &self.each.op.socs;
-        self.generator.socs().into_iter().filter(|soc| own.is_empty() || own.contains(soc)).collect()
+        let own = &self.selected.op.socs;
+        self.context.socs().into_iter().filter(|soc| own.is_empty() || own.contains(soc)).collect()
     }
 }
 

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use opgen_model::KERNELS;
 use opgen_model::cann::{Framework, Sources};
+use opgen_model::{Home, KERNELS};
 use serde::Serialize;
 
 use super::{Declared, OPERATOR_BUILD, path};
-use crate::{File, Generator, Result};
-
-const BUILD_PACKAGE: &str = include_str!("../../../../templates/cann/build_package.cmake");
+use crate::context::Context;
+use crate::embedded::runtime_file;
+use crate::{File, Result};
 
 #[derive(Serialize)]
 pub(super) struct View<'a> {
@@ -35,34 +35,41 @@ pub(super) fn packaged<'s, 'a>(all: &[Declared<'s, 'a>]) -> Vec<(Declared<'s, 'a
     with_sources.filter(|(declared, _)| declared.operator.is_packaged()).collect()
 }
 
-pub(super) fn vendor<'a>(generator: &Generator<'a>) -> &'a str {
-    generator.spec.package.as_ref().map_or("customize", |package| &package.name)
+pub(super) fn vendor<'a>(context: &Context<'a>) -> &'a str {
+    match &context.spec.target {
+        Home::Fork => "customize",
+        Home::Package(package) => &package.name,
+    }
 }
 
-pub(super) fn files(generator: &Generator<'_>, all: &[Declared<'_, '_>]) -> Result<Vec<File>> {
+pub(super) fn files(context: &Context<'_>, all: &[Declared<'_, '_>]) -> Result<Vec<File>> {
     let packaged = packaged(all);
     if packaged.is_empty() {
         return Ok(Vec::new());
     }
     let has_plugins = |wanted| {
-        packaged.iter().any(|(each, _)| each.operator.origin.as_ref().is_some_and(|(of, _)| *of == wanted))
+        packaged
+            .iter()
+            .any(|(declared, _)| declared.operator.origin.as_ref().is_some_and(|(of, _)| *of == wanted))
     };
-    let socs =
-        generator.socs().into_iter().filter(|soc| packaged.iter().any(|(each, _)| each.socs().contains(soc)));
+    let socs = context
+        .socs()
+        .into_iter()
+        .filter(|soc| packaged.iter().any(|(declared, _)| declared.socs().contains(soc)));
     let view = View {
-        vendor: vendor(generator),
+        vendor: vendor(context),
         socs: socs.map(|soc| soc.name).collect(),
         operators: packaged.iter().map(|(declared, sources)| Packaged::new(*declared, sources)).collect(),
         has_tensorflow_plugins: has_plugins(Framework::TensorFlow),
         has_onnx_plugins: has_plugins(Framework::Onnx),
     };
     let mut files = vec![
-        File::new(path("CMakeLists.txt"), &generator.templates.render("cann/CMakeLists.txt.j2", &view)?),
+        File::new(path("CMakeLists.txt"), &context.templates.render("cann/CMakeLists.txt.j2", &view)?),
         File::new(
             format!("{OPERATOR_BUILD}/CMakeLists.txt"),
-            &generator.templates.render("cann/packages.txt.j2", &view)?,
+            &context.templates.render("cann/packages.txt.j2", &view)?,
         ),
-        File::new(format!("{OPERATOR_BUILD}/build_package.cmake"), BUILD_PACKAGE),
+        File::new(format!("{OPERATOR_BUILD}/build_package.cmake"), runtime_file("cann/build_package.cmake")),
     ];
     let sources: BTreeMap<_, _> = packaged
         .iter()

@@ -17,11 +17,11 @@ pub(super) struct Printer<'a> {
 
 pub(super) fn rule(rule: &Rule) -> String {
     let read = rule.body.variables();
-    let parameter = |each: &opgen_model::shape::Parameter| {
+    let parameter = |parameter: &opgen_model::shape::Parameter| {
         format!(
             "const {}& {}",
-            type_name(&each.ty),
-            if read.contains(&each.name.as_str()) { &each.name } else { "" }
+            type_name(&parameter.ty),
+            if read.contains(&parameter.name.as_str()) { &parameter.name } else { "" }
         )
         .trim_end()
         .to_owned()
@@ -34,7 +34,7 @@ pub(super) fn rule(rule: &Rule) -> String {
     )
 }
 
-/// By their places, which puts each rule after those that it calls.
+/// By their places, which puts parameter rule after those that it calls.
 pub(super) fn add_called_rules<'a>(term: &'a Term, called: &mut BTreeMap<Span, &'a Rule>) {
     term.walk(&mut |part| {
         if let TermKind::Rule(rule, _) = &part.kind
@@ -151,7 +151,7 @@ impl Printer<'_> {
         match builtin {
             Builtin::Not => Printed::new(format!("!{}", first()), Strength::Prefix),
             Builtin::Negate => Printed::new(
-                format!("-{}", joined(arguments, |each| self.print(each).at_least(Strength::Atom))),
+                format!("-{}", joined(arguments, |parameter| self.print(parameter).at_least(Strength::Atom))),
                 Strength::Prefix,
             ),
             Builtin::Abs => numeric("abs"),
@@ -162,7 +162,7 @@ impl Printer<'_> {
             Builtin::IntToFloat => call("static_cast<double>", method("get").text),
             Builtin::FloatToInt => call("opgen::Size", function("static_cast<int64_t>").text),
             Builtin::ScalarToFloat | Builtin::Plain => {
-                Printed::atom(joined(arguments, |each| self.print(each).at_least(Strength::Atom)))
+                Printed::atom(joined(arguments, |parameter| self.print(parameter).at_least(Strength::Atom)))
             }
             Builtin::Sizes => method("sizes"),
             Builtin::Size => method("size"),
@@ -189,7 +189,7 @@ impl Printer<'_> {
             Builtin::IsComplex => function("opgen::is_complex"),
             Builtin::ElementSize => function("opgen::element_size"),
             Builtin::PromoteTypes => function("opgen::promote_types"),
-            Builtin::ResultType if arguments.iter().all(|each| each.ty == Ty::Tensor) => {
+            Builtin::ResultType if arguments.iter().all(|argument| argument.ty == Ty::Tensor) => {
                 function("opgen::result_type")
             }
             // A graph has no strides, and no dtype codes or scalars of torch's.

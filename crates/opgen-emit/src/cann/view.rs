@@ -71,11 +71,14 @@ impl<'a> View<'a> {
             taken.push(name.clone());
             name
         };
-        let inputs =
-            operator.inputs.iter().map(|each| operand(each, parameter(each.name.clone()), "INPUT")).collect();
-        let output = |each: &'a Operand| {
-            let suffix = if operator.is_in_place(each) { "_ref" } else { "" };
-            operand(each, parameter(format!("{}{suffix}", each.name)), "OUTPUT")
+        let inputs = operator
+            .inputs
+            .iter()
+            .map(|selected| operand(selected, parameter(selected.name.clone()), "INPUT"))
+            .collect();
+        let output = |selected: &'a Operand| {
+            let suffix = if operator.is_in_place(selected) { "_ref" } else { "" };
+            operand(selected, parameter(format!("{}{suffix}", selected.name)), "OUTPUT")
         };
         let outputs = operator.outputs.iter().map(output).collect();
         let rule = inference::render(declared)?;
@@ -90,7 +93,7 @@ impl<'a> View<'a> {
             attributes: operator
                 .attributes
                 .iter()
-                .map(|each| attribute(each, parameter(each.name.clone())))
+                .map(|selected| attribute(selected, parameter(selected.name.clone())))
                 .collect(),
             no_rule: rule.as_ref().err().map(|reason| cpp::on_one_line(reason)),
             rule: rule.ok(),

@@ -10,30 +10,12 @@ mod types;
 pub(crate) use adapter_expression::{Spelling, concrete, printed, statement};
 pub(crate) use names::Names;
 pub(crate) use signature::{Signature, Style};
-pub(crate) use term::{operator_symbol, symbolic};
+pub(crate) use term::{operator_symbol, rule, symbolic};
 
 use std::fmt::Write;
 
 use opgen_model::Deprecation;
 use opgen_syntax::schema::Schema;
-
-use crate::fold::{Language, fold};
-use crate::{File, Generator, Result};
-
-/// The header whose functions printed expressions call, with the spec's rules.
-pub(crate) fn shapes_header(generator: &Generator<'_>) -> Result<String> {
-    #[derive(serde::Serialize)]
-    struct View {
-        rules: Vec<String>,
-    }
-    let rules = generator.spec.rules.iter().map(|each| fold(&term::rule(each), Language::Cpp)).collect();
-    generator.templates.render("common/shapes.h.j2", &View { rules })
-}
-
-/// The header that it includes, as `launch.h` does. `root` is the folder of the target's C++.
-pub(crate) fn copies_header(root: &str) -> File {
-    File::new(format!("{root}/opgen/copies.h"), include_str!("../../../../templates/common/copies.h"))
-}
 
 /// The warning of a deprecated op, as a string literal.
 pub(crate) fn deprecation(module: &str, schema: &Schema, deprecation: &Deprecation) -> String {

@@ -32,6 +32,26 @@ impl<'a> Names<'a> {
         Self::new(schema.declared().map(|(name, _)| name).chain(params).chain(outputs))
     }
 
+    /// What the functions of one op are named after: `mul_inplace` for `mul_`.
+    pub fn stem(&self, schema: &Schema) -> String {
+        let base = schema.base_name();
+        let in_place = if base.ends_with('_') { "inplace" } else { "" };
+        let words = base.split('_').chain([in_place]).chain(schema.overload().unwrap_or_default().split('_'));
+        let wanted = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_");
+        // An underscore keeps a digit from coming first.
+        let wanted = if base.starts_with('_') { format!("_{wanted}") } else { wanted };
+        let mut given = self.given.borrow_mut();
+        let mut stem = wanted.clone();
+        for number in 2.. {
+            if !given.contains_key(&stem) {
+                break;
+            }
+            stem = format!("{wanted}{number}");
+        }
+        given.insert(stem.clone(), wanted);
+        stem
+    }
+
     pub fn declared(&self) -> impl Iterator<Item = &'a str> {
         self.declared.iter().copied()
     }

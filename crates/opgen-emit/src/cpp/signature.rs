@@ -31,6 +31,7 @@ pub(crate) struct Style {
     pub any_sizes: bool,
 }
 
+#[derive(Default)]
 pub(crate) struct Signature {
     pub name: String,
     pub returns: String,
@@ -45,11 +46,8 @@ pub(crate) struct Signature {
 }
 
 impl Signature {
-    pub fn new(schema: &Schema, style: Style) -> Self {
+    pub fn new(name: String, schema: &Schema, style: Style) -> Self {
         let is_out = schema.kind() == Kind::Out;
-        let name =
-            [schema.base_name(), if is_out { "_out" } else { "" }, if style.symint { "_symint" } else { "" }]
-                .concat();
         let results: Vec<String> = schema
             .returns
             .iter()
@@ -60,29 +58,22 @@ impl Signature {
             [only] => only.clone(),
             several => format!("::std::tuple<{}>", several.join(", ")),
         };
-        let room = |per_argument: usize| String::with_capacity(per_argument * schema.arguments.len());
-        let mut signature = Self {
-            name,
-            returns,
-            parameters: room(36),
-            parameters_with_defaults: room(44),
-            arguments: room(14),
-            types: room(24),
-        };
+        let mut signature = Self { name, returns, ..Self::default() };
         let options = if style.registered { 0..0 } else { tensor_options(&schema.arguments) };
-        let has_default = |at: usize| {
-            let argument = &schema.arguments[at];
+        let has_default = |index: usize| {
+            let argument = &schema.arguments[index];
             // No default binds to a mutable reference.
             let is_mutable = argument.is_written()
                 && *argument.ty.required() == Type::TENSOR
                 && !style.const_mutable_tensors
                 && !style.by_value;
-            !is_out && !is_mutable && (options.contains(&at) || argument.default.is_some())
+            !is_out && !is_mutable && (options.contains(&index) || argument.default.is_some())
         };
         // C++ allows defaults only at the end, where a schema can have a required keyword after one.
-        let first_default = (0..schema.arguments.len()).rfind(|&at| !has_default(at)).map_or(0, |at| at + 1);
-        for (at, argument) in schema.arguments.iter().enumerate() {
-            let is_option = options.contains(&at);
+        let first_default =
+            (0..schema.arguments.len()).rfind(|&index| !has_default(index)).map_or(0, |index| index + 1);
+        for (index, argument) in schema.arguments.iter().enumerate() {
+            let is_option = options.contains(&index);
             let ty = match is_option {
                 true => {
                     types::parameter(&Type::Optional(Box::new(argument.ty.required().clone())), false, style)
@@ -90,13 +81,13 @@ impl Signature {
                 false => types::parameter(&argument.ty, argument.is_written(), style),
             };
             let default = match &argument.default {
-                _ if at < first_default => String::new(),
+                _ if index < first_default => String::new(),
                 Some((literal, _)) if !is_option => {
                     [" = ", &types::default(literal, &argument.ty, style)].concat()
                 }
                 _ => " = {}".to_owned(),
             };
-            let comma = if at == 0 { "" } else { ", " };
+            let comma = if index == 0 { "" } else { ", " };
             signature.parameters.extend([comma, &ty, " ", &argument.name]);
             signature.parameters_with_defaults.extend([comma, &ty, " ", &argument.name, &default]);
             signature.arguments.extend([comma, &argument.name]);
@@ -120,5 +111,5 @@ fn tensor_options(arguments: &[Argument]) -> std::ops::Range<usize> {
     arguments
         .windows(OPTIONS.len())
         .position(|four| four.iter().zip(OPTIONS).all(is_option))
-        .map_or(0..0, |at| at..at + OPTIONS.len())
+        .map_or(0..0, |index| index..index + OPTIONS.len())
 }

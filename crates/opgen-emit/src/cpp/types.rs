@@ -104,9 +104,15 @@ pub(super) fn default(literal: &Literal, ty: &Type, style: Style) -> String {
         Literal::Str { value, .. } => string(value),
         Literal::List(items) => {
             let item = ty.required().element().unwrap_or(ty);
+            // Its constructors are explicit.
+            let list = if *ty == Type::List(Box::new(Type::Base(BaseType::Bool)), None) {
+                "c10::List<bool>"
+            } else {
+                ""
+            };
             format!(
-                "{{{}}}",
-                items.iter().map(|each| default(each, item, style)).collect::<Vec<_>>().join(", ")
+                "{list}{{{}}}",
+                items.iter().map(|literal| default(literal, item, style)).collect::<Vec<_>>().join(", ")
             )
         }
         Literal::Number(written) | Literal::Constant(written) => {

@@ -8,13 +8,17 @@ use opgen_syntax::schema::{BaseType, Schema, Type};
 use serde::Serialize;
 
 use super::formula::{self, Use};
-use super::{Project, kernel_signature, library};
+use super::{kernel_signature, library};
+use crate::context::Selected;
 use crate::cpp::{self, Names, Signature, Style};
 use crate::fold::{Language, fold};
+use crate::output::{Build, Output, Shares};
 use crate::printing::joined;
-use crate::{File, Result, Selected};
+use crate::{File, Result};
 
-pub(super) const PATH: &str = "csrc/autograd.cpp";
+pub(super) const OUTPUT: Output = Output { part: Some("backward"), files, excerpts };
+
+const PATH: &str = "csrc/autograd.cpp";
 
 #[derive(Serialize)]
 struct FileView<'a> {
@@ -76,57 +80,55 @@ struct FormulaView {
     uses_mask: bool,
 }
 
-pub(super) fn has_kernel(project: &Project<'_, '_>, each: &Selected<'_>) -> bool {
-    project.generator.derivative(each.op).is_some() && !each.op.schema.returns.is_empty()
+pub(super) fn has_kernel(selected: &Selected<'_>) -> bool {
+    selected.derivative.is_some() && !selected.op.schema.returns.is_empty()
 }
 
-pub(super) fn files(project: &Project<'_, '_>) -> Result<Vec<File>> {
+fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
     let differentiable: Vec<&Selected<'_>> =
-        project.ops.iter().copied().filter(|each| has_kernel(project, each)).collect();
+        build.ops.iter().copied().filter(|selected| has_kernel(selected)).collect();
     if differentiable.is_empty() {
         return Ok(Vec::new());
     }
-    let called: HashSet<&str> = differentiable
-        .iter()
-        .filter_map(|each| project.generator.derivative(each.op))
-        .flat_map(formula::called)
-        .collect();
+    let called: HashSet<&str> =
+        differentiable.iter().filter_map(|selected| selected.derivative).flat_map(formula::called).collect();
     let mut seen = HashSet::new();
-    let stubs = project
+    let stubs = build
         .ops
         .iter()
-        .map(|each| &each.op.schema)
+        .map(|selected| &selected.op.schema)
         .filter(|schema| called.contains(schema.base_name()))
         .map(stub);
     let mut libraries: BTreeMap<&str, Vec<_>> = BTreeMap::new();
-    for each in &differentiable {
-        for (namespace, name, defines) in library::names(project, each) {
+    for selected in &differentiable {
+        for (namespace, name, defines) in library::names(build, selected) {
             let key = if defines { "Autograd" } else { "AutogradPrivateUse1" };
-            libraries.entry(namespace).or_default().push((name, key, signature(each).name));
+            libraries.entry(namespace).or_default().push((name, key, signature(selected).name));
         }
     }
     let view = FileView {
-        namespace: &project.package.namespace,
-        cpp_namespace: &project.cpp_namespace,
+        namespace: build.layout.namespace(),
+        cpp_namespace: build.context.spec.target.cpp_namespace(),
         stubs: stubs.filter(|stub| seen.insert((stub.name, stub.types.clone()))).collect(),
         kernels: differentiable
             .iter()
-            .filter_map(|each| render(project, each).transpose())
+            .filter_map(|selected| render(build, selected).transpose())
             .collect::<Result<_>>()?,
         libraries,
     };
-    Ok(vec![File::new(
-        PATH,
-        &fold(&project.generator.templates.render("extension/autograd.cpp.j2", &view)?, Language::Cpp),
-    )])
+    Ok(vec![File::new(PATH, &fold(&build.render("extension/autograd.cpp.j2", &view)?, Language::Cpp))])
 }
 
-fn signature(each: &Selected<'_>) -> Signature {
-    kernel_signature(each, "autograd", Style::DISPATCHER)
+fn excerpts(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result<Shares> {
+    Ok(render(build, selected)?.map(|text| (PATH.to_owned(), text)).into_iter().collect())
+}
+
+fn signature(selected: &Selected<'_>) -> Signature {
+    kernel_signature(selected, "autograd", Style::DISPATCHER)
 }
 
 fn stub(schema: &Schema) -> Stub<'_> {
-    let Signature { returns, types, .. } = Signature::new(schema, Style::DISPATCHER);
+    let Signature { returns, types, .. } = Signature::new(String::new(), schema, Style::DISPATCHER);
     let arguments = joined(&schema.arguments, |argument| {
         let item = argument.ty.required().element().filter(|_| argument.ty.is_optional());
         match item {
@@ -135,8 +137,8 @@ fn stub(schema: &Schema) -> Stub<'_> {
             _ => argument.name.clone(),
         }
     });
-    let parameters =
-        Signature::new(schema, Style { any_sizes: true, ..Style::DISPATCHER }).parameters_with_defaults;
+    let parameters = Signature::new(String::new(), schema, Style { any_sizes: true, ..Style::DISPATCHER })
+        .parameters_with_defaults;
     let names = Names::of_arguments(schema);
     Stub {
         signature: names.fresh("Signature"),
@@ -150,11 +152,11 @@ fn stub(schema: &Schema) -> Stub<'_> {
     }
 }
 
-pub(super) fn render(project: &Project<'_, '_>, each: &Selected<'_>) -> Result<Option<String>> {
-    let Some(derivative) = project.generator.derivative(each.op).filter(|_| has_kernel(project, each)) else {
+fn render(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result<Option<String>> {
+    let Some(derivative) = selected.derivative.filter(|_| has_kernel(selected)) else {
         return Ok(None);
     };
-    let (schema, signature) = (&each.op.schema, signature(each));
+    let (schema, signature) = (&selected.op.schema, signature(selected));
     let names = Names::new(
         schema
             .declared()
@@ -170,9 +172,9 @@ pub(super) fn render(project: &Project<'_, '_>, each: &Selected<'_>) -> Result<O
     let inputs = schema.arguments.iter().filter(|argument| {
         argument.ty.holds_tensors() && (argument.is_written() || !is_excluded(&argument.name))
     });
-    let is_op = |name: &str| project.ops.iter().any(|other| other.op.schema.base_name() == name);
+    let is_op = |name: &str| build.ops.iter().any(|other| other.op.schema.base_name() == name);
     let mut view = View {
-        op: format!("{}::{}", project.package.namespace, schema.base_name()),
+        op: format!("{}::{}", build.layout.namespace(), schema.base_name()),
         overload: schema.overload().unwrap_or_default(),
         returns: &signature.returns,
         name: &signature.name,
@@ -197,10 +199,7 @@ pub(super) fn render(project: &Project<'_, '_>, each: &Selected<'_>) -> Result<O
     };
     view.save_arguments(schema, derivative, &names);
     view.save_results(schema, derivative, &names);
-    Ok(Some(fold(
-        &project.generator.templates.render("extension/autograd_kernel.cpp.j2", &view)?,
-        Language::Cpp,
-    )))
+    Ok(Some(fold(&build.render("extension/autograd_kernel.cpp.j2", &view)?, Language::Cpp)))
 }
 
 fn formula_view(formula: &Formula, is_op: impl Fn(&str) -> bool) -> Option<FormulaView> {
@@ -233,10 +232,10 @@ impl View<'_> {
         let is_read = |name: &str| {
             !Formula::reads_argument(schema, name) && formula::use_of(name, derivative) != Use::None
         };
-        for (at, result) in schema.returns.iter().enumerate() {
+        for (index, result) in schema.returns.iter().enumerate() {
             let value =
-                if is_single { self.results.clone() } else { format!("std::get<{at}>({})", self.results) };
-            let numbered = if is_single { "result".to_owned() } else { format!("result{at}") };
+                if is_single { self.results.clone() } else { format!("std::get<{index}>({})", self.results) };
+            let numbered = if is_single { "result".to_owned() } else { format!("result{index}") };
             for name in [
                 Some(&numbered),
                 result.name.as_ref().filter(|name| **name != numbered && !Formula::is_autograds(name)),
@@ -251,7 +250,7 @@ impl View<'_> {
             let condition = derivative
                 .differentiable
                 .as_ref()
-                .and_then(|flags| flags.get(at))
+                .and_then(|flags| flags.get(index))
                 .map(|flag| formula::text(flag, |_| false));
             if result.ty.holds_tensors() && condition.as_deref() != Some("false") {
                 let gradient =
@@ -270,7 +269,14 @@ impl View<'_> {
             ("retain_variables", "true".to_owned()),
         ];
         self.bindings.extend(
-            given.into_iter().filter(|(name, _)| is_read(name)).map(|(name, value)| (name.to_owned(), value)),
+            given
+                .into_iter()
+                .filter(|(name, _)| {
+                    is_read(name)
+                        && (Formula::is_autograds(name)
+                            || schema.returns.iter().all(|result| result.name.as_deref() != Some(name)))
+                })
+                .map(|(name, value)| (name.to_owned(), value)),
         );
     }
 

@@ -1,4 +1,4 @@
-//! The functions that do the work: generated adapters, and the hand-written bodies of `csrc/`.
+//! The header that declares each op's body, and the warning for a body that nothing defines.
 
 use std::collections::HashSet;
 
@@ -6,13 +6,15 @@ use opgen_model::cann::{Language as Written, Operator};
 use opgen_syntax::{Code, Diagnostic};
 use serde::Serialize;
 
-use super::Project;
+use crate::context::{Context, Selected};
 use crate::cpp::Signature;
 use crate::fold::{Language, fold};
-use crate::{CsrcFile, File, Generator, Result, Selected, adapter};
+use crate::output::{Build, Layout, Output, Shares};
+use crate::{File, Result};
 
-pub(super) const HEADER: &str = "csrc/ops.h";
-pub(super) const ADAPTERS: &str = "csrc/adapters.cpp";
+pub(super) const OUTPUT: Output = Output { part: Some("declaration"), files, excerpts };
+
+const HEADER: &str = "csrc/ops.h";
 
 /// The headers that a fork's hand-written bodies include. Outside the fork, `ops.h` serves for all.
 const FORK_HEADERS: [&str; 3] =
@@ -27,59 +29,35 @@ struct HeaderView<'a> {
     hand_written: Vec<String>,
 }
 
-#[derive(Serialize)]
-struct AdaptersView<'a> {
-    namespace: &'a str,
-    launches_kernels: bool,
-    adapters: Vec<String>,
-}
-
-pub(super) fn files(project: &Project<'_, '_>) -> Result<Vec<File>> {
-    let Project { generator, cpp_namespace: namespace, .. } = project;
+fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
+    let (context, namespace) = (build.context, build.context.spec.target.cpp_namespace());
     // Ops can share a function through `impl_name`, and C++ takes its defaults only once.
     let mut seen = HashSet::new();
     let mut declared: Vec<&Selected<'_>> =
-        project.declared.iter().filter(|each| generator.has_interface(each.op)).collect();
-    declared.retain(|each| seen.insert((name(each), &each.signature.types)));
+        build.declared.iter().filter(|selected| context.supply().has_interface(selected.op)).collect();
+    declared.retain(|selected| seen.insert((selected.body_function(), &selected.signature.types)));
     let declarations = |generated| {
-        declared.iter().filter(|each| each.has_adapter() == generated).map(|each| declaration(each)).collect()
+        declared
+            .iter()
+            .filter(|selected| selected.has_adapter() == generated)
+            .map(|selected| declaration(selected))
+            .collect()
     };
     let header = HeaderView { namespace, generated: declarations(true), hand_written: declarations(false) };
-    let adapters = project
-        .ops
-        .iter()
-        .filter_map(|each| adapter::render(generator, each, false).transpose())
-        .collect::<Result<_>>()?;
-    let mut files = vec![
-        File::new(HEADER, &generator.templates.render("extension/ops.h.j2", &header)?),
-        File::new(
-            ADAPTERS,
-            &generator.templates.render(
-                "extension/adapters.cpp.j2",
-                &AdaptersView { namespace, launches_kernels: project.has_kernels(), adapters },
-            )?,
-        ),
-    ];
-    let copy = |CsrcFile { path, bytes, .. }: &&CsrcFile| {
-        File::copy(format!("csrc/hand_written/{path}"), &format!("csrc/{path}"), bytes)
-    };
-    files.extend(project.csrc.iter().map(copy));
-    files.extend(
-        FORK_HEADERS
-            .iter()
-            .filter(|_| project.for_fork)
-            .map(|path| File::new(format!("csrc/{path}"), FORK_HEADER)),
-    );
+    let mut files = vec![File::new(HEADER, &build.render("extension/ops.h.j2", &header)?)];
+    if let Layout::StandIn = build.layout {
+        files.extend(FORK_HEADERS.map(|path| File::new(format!("csrc/{path}"), FORK_HEADER)));
+    }
     Ok(files)
 }
 
-pub(super) fn declaration(each: &Selected<'_>) -> String {
-    let Signature { returns, parameters_with_defaults, .. } = &each.signature;
-    fold(&format!("{returns} {}({parameters_with_defaults});", name(each)), Language::Cpp)
+fn excerpts(_: &Build<'_, '_>, selected: &Selected<'_>) -> Result<Shares> {
+    Ok(vec![(HEADER.to_owned(), declaration(selected))])
 }
 
-pub(super) fn name<'a>(each: &'a Selected<'_>) -> &'a str {
-    each.op.impl_name.as_deref().filter(|_| !each.has_adapter()).unwrap_or(&each.signature.name)
+fn declaration(selected: &Selected<'_>) -> String {
+    let Signature { returns, parameters_with_defaults, .. } = &selected.signature;
+    fold(&format!("{returns} {}({parameters_with_defaults});", selected.body_function()), Language::Cpp)
 }
 
 pub(super) fn defined_in(text: &str) -> impl Iterator<Item = String> {
@@ -87,18 +65,18 @@ pub(super) fn defined_in(text: &str) -> impl Iterator<Item = String> {
     definitions.filter_map(|definition| definition.name.rsplit("::").next().map(str::to_owned))
 }
 
-pub(crate) fn missing(generator: &Generator<'_>, ops: &[Selected<'_>]) -> Vec<Diagnostic> {
+pub(crate) fn missing(context: &Context<'_>, ops: &[Selected<'_>]) -> Vec<Diagnostic> {
     let defined: HashSet<String> =
-        generator.hand_written.csrc.iter().flat_map(|file| defined_in(&file.text)).collect();
-    let warn = |each: &Selected<'_>| {
-        let (schema, Signature { returns, parameters, .. }) = (&each.op.schema, &each.signature);
-        let why = each.operator().and_then(Operator::lacks_aclnn);
+        context.hand_written.csrc.iter().flat_map(|file| defined_in(&file.text)).collect();
+    let warn = |selected: &Selected<'_>| {
+        let (schema, Signature { returns, parameters, .. }) = (&selected.op.schema, &selected.signature);
+        let why = selected.operator().and_then(Operator::lacks_aclnn);
         let why = why.unwrap_or_else(|| format!("`{}` has no `gen_opapi`", schema.name));
-        let message = format!("{why}, and no file in `csrc/` defines `{}`", name(each));
-        let namespace = generator.spec.package.as_ref().map_or("", |package| &package.namespace);
+        let message = format!("{why}, and no file in `csrc/` defines `{}`", selected.body_function());
+        let namespace = context.spec.target.cpp_namespace();
         let help = format!(
             "include \"ops.h\", and in `namespace {namespace}` define `{returns} {}({parameters})`",
-            name(each)
+            selected.body_function()
         );
         let mut missing = Diagnostic::new(Code::MissingBody, schema.name_at.0, message).help(help);
         missing.op = Some(schema.name.as_str().into());
@@ -106,7 +84,8 @@ pub(crate) fn missing(generator: &Generator<'_>, ops: &[Selected<'_>]) -> Vec<Di
     };
     // An Ascend C operator that is unfinished has been reported as that.
     let awaits_adapter =
-        |each: &Selected<'_>| each.operator().is_some_and(|it| it.language == Written::AscendC);
-    let bodiless = ops.iter().filter(|each| !each.has_adapter() && !defined.contains(name(each)));
-    bodiless.filter(|each| !awaits_adapter(each)).map(warn).collect()
+        |selected: &Selected<'_>| selected.operator().is_some_and(|it| it.language == Written::AscendC);
+    let bodiless =
+        ops.iter().filter(|selected| !selected.has_adapter() && !defined.contains(selected.body_function()));
+    bodiless.filter(|selected| !awaits_adapter(selected)).map(warn).collect()
 }

@@ -1,14 +1,11 @@
-//! The build files, and the support code that they compile.
+//! The files that build a package's wheel.
 
 use opgen_model::Soc;
 use serde::Serialize;
 
-use super::Project;
-use crate::file::embed;
-use crate::{File, Result, cmake, cpp, testing};
-
-const SUPPORT: &[(&str, &str)] = embed!["extension/support": "aclnn.cpp", "aclnn.h", "backward.h", "formulas.h", "helpers.h", "library.h", "tensors.h",];
-const PYTHON_SUPPORT: &[(&str, &str)] = embed!["extension/support": "_host.py", "find_torch.py",];
+use crate::embedded::runtime_file;
+use crate::output::{Build, Layout};
+use crate::{File, Result, cmake};
 
 #[derive(Serialize)]
 struct View<'a> {
@@ -22,35 +19,33 @@ struct View<'a> {
     soc: Option<&'static str>,
 }
 
-/// `code` is the project's other C++.
-pub(super) fn files(project: &Project<'_, '_>, code: &[File]) -> Result<Vec<File>> {
-    let Project { generator, package, .. } = project;
-    let mut files: Vec<File> =
-        SUPPORT.iter().map(|(name, text)| File::new(format!("csrc/opgen/{name}"), text)).collect();
-    files.push(File::new("csrc/opgen/shapes.h", &cpp::shapes_header(generator)?));
-    files.push(cpp::copies_header("csrc"));
-    files.extend(PYTHON_SUPPORT.iter().map(|(name, text)| File::new(format!("cmake/{name}"), text)));
-    files.push(File::new(
-        format!("cmake/{}", testing::REFERENCES),
-        &testing::references(generator, &project.ops)?,
-    ));
-
+/// `code` is the project's other files.
+pub(super) fn files(build: &Build<'_, '_>, code: &[File]) -> Result<Vec<File>> {
+    let Build { context, layout, .. } = *build;
+    let mut files = vec![File::new("cmake/find_torch.py", runtime_file("extension/find_torch.py"))];
+    let (version, socs) = match layout {
+        Layout::Package(package) => (package.version.as_str(), context.spec.settings.socs()),
+        Layout::Fork | Layout::StandIn => ("0", Vec::new()),
+    };
+    // Kernels and operators have builds of their own.
+    let in_library = |file: &&File| file.path.starts_with("csrc/") && !file.path.starts_with("csrc/kernels/");
     let is_source = |file: &&File| [".cpp", ".cc", ".cxx"].iter().any(|ending| file.path.ends_with(ending));
-    let sources = code.iter().chain(&files).filter(is_source).map(|file| cmake::quoted(&file.path)).collect();
+    let sources =
+        code.iter().filter(in_library).filter(is_source).map(|file| cmake::quoted(&file.path)).collect();
     let mut view = View {
-        package: &package.name,
-        version: &package.version,
+        package: layout.module(),
+        version,
         sources,
-        has_kernels: project.has_kernels(),
-        has_operators: project.has_operators(),
+        has_kernels: build.has_kernels(),
+        has_operators: build.has_operators(),
         soc: None,
     };
     for name in ["CMakeLists.txt", "pyproject.toml"] {
-        files.push(File::new(name, &generator.templates.render(&format!("extension/{name}.j2"), &view)?));
+        files.push(File::new(name, &context.templates.render(&format!("extension/{name}.j2"), &view)?));
     }
-    for soc in generator.spec.settings.socs().into_iter().filter(|_| !project.for_fork) {
+    for soc in socs {
         view.soc = Some(soc.name);
-        let text = generator.templates.render("extension/pyproject.toml.j2", &view)?;
+        let text = context.templates.render("extension/pyproject.toml.j2", &view)?;
         files.push(File::new(format!("{}/pyproject.toml", wheel_project(soc)), &text));
     }
     Ok(files)

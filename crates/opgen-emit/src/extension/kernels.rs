@@ -3,12 +3,14 @@
 use opgen_model::Step;
 use serde::Serialize;
 
-use super::{Project, bodies, kernel_signature};
+use super::kernel_signature;
+use crate::Result;
+use crate::context::Selected;
 use crate::cpp::{self, Signature, Style};
 use crate::fold::{Language, fold};
 use crate::meta_view::{MetaOutput, meta_outputs, understood};
+use crate::output::{Build, Layout};
 use crate::printing::joined;
-use crate::{Result, Selected};
 
 #[derive(Serialize)]
 struct View<'a> {
@@ -36,25 +38,25 @@ struct Meta {
 }
 
 /// The NPU kernel takes sizes as its body does; the dispatcher converts them.
-pub(super) fn npu_signature(project: &Project<'_, '_>, each: &Selected<'_>) -> Signature {
-    let symint = project.for_fork && each.op.symint.meets(project.generator.version());
-    kernel_signature(each, "npu", Style { symint, ..Style::DISPATCHER })
+pub(super) fn npu_signature(build: &Build<'_, '_>, selected: &Selected<'_>) -> Signature {
+    let symint = matches!(build.layout, Layout::StandIn) && selected.op.symint.meets(build.context.version());
+    kernel_signature(selected, "npu", Style { symint, ..Style::DISPATCHER })
 }
 
 /// A fork's Meta is in Python.
-pub(super) fn meta_signature(project: &Project<'_, '_>, each: &Selected<'_>) -> Option<Signature> {
-    (!project.for_fork && project.generator.no_meta(each).is_none())
-        .then(|| kernel_signature(each, "meta", Style::DISPATCHER))
+pub(super) fn meta_signature(build: &Build<'_, '_>, selected: &Selected<'_>) -> Option<Signature> {
+    (matches!(build.layout, Layout::Package(_)) && build.context.no_meta(selected).is_none())
+        .then(|| kernel_signature(selected, "meta", Style::DISPATCHER))
 }
 
-pub(super) fn render(project: &Project<'_, '_>, each: &Selected<'_>) -> Result<String> {
-    let (schema, signature) = (&each.op.schema, npu_signature(project, each));
-    let may_be_cpu_scalar = |at: usize| match &each.variant.body {
+pub(super) fn render(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result<String> {
+    let (schema, signature) = (&selected.op.schema, npu_signature(build, selected));
+    let may_be_cpu_scalar = |index: usize| match &selected.variant.body {
         opgen_model::Body::Launch(launch) => {
-            launch.copied_to_device.contains(&at)
-                || launch.scalar_kernels.iter().any(|(tensor, _)| *tensor == at)
+            launch.copied_to_device.contains(&index)
+                || launch.scalar_kernels.iter().any(|(tensor, _)| *tensor == index)
         }
-        _ => !each.has_adapter(),
+        _ => !selected.has_adapter(),
     };
     let tensors = schema.arguments.iter().enumerate().filter(|(_, argument)| argument.ty.holds_tensors());
     let view = View {
@@ -64,23 +66,23 @@ pub(super) fn render(project: &Project<'_, '_>, each: &Selected<'_>) -> Result<S
         parameters: &signature.parameters,
         arguments: &signature.arguments,
         guard: cpp::Names::of_arguments(schema).fresh("guard"),
-        tensors: joined(tensors, |(at, tensor)| {
+        tensors: joined(tensors, |(index, tensor)| {
             format!(
                 "{{\"{0}\", {0}{1}}}",
                 tensor.name,
-                if may_be_cpu_scalar(at) { ", opgen::kOrCpuScalar" } else { "" }
+                if may_be_cpu_scalar(index) { ", opgen::kOrCpuScalar" } else { "" }
             )
         }),
-        deprecation: each
+        deprecation: selected
             .op
             .deprecation
             .as_ref()
-            .map(|deprecation| cpp::deprecation(&project.package.name, schema, deprecation)),
-        checks: each.caller_statements(),
-        body: format!("{}::{}", project.cpp_namespace, bodies::name(each)),
-        meta: meta_signature(project, each).map(|signature| meta(each, signature)),
+            .map(|deprecation| cpp::deprecation(build.layout.module(), schema, deprecation)),
+        checks: selected.caller_statements(),
+        body: format!("{}::{}", build.context.spec.target.cpp_namespace(), selected.body_function()),
+        meta: meta_signature(build, selected).map(|signature| meta(selected, signature)),
     };
-    Ok(fold(&project.generator.templates.render("extension/kernels.cpp.j2", &view)?, Language::Cpp))
+    Ok(fold(&build.render("extension/kernels.cpp.j2", &view)?, Language::Cpp))
 }
 
 fn meta(Selected { op, variant, .. }: &Selected<'_>, signature: Signature) -> Meta {

@@ -6,11 +6,15 @@ use std::collections::BTreeMap;
 use opgen_syntax::schema::{Schema, Type};
 use serde::Serialize;
 
-use super::{Project, autograd, kernels};
+use super::{autograd, kernels};
+use crate::context::Selected;
 use crate::fold::{Language, fold};
-use crate::{File, Result, Selected, cpp};
+use crate::output::{Build, Layout, Output, Shares};
+use crate::{File, Result, cpp};
 
-pub(super) const PATH: &str = "csrc/library.cpp";
+pub(super) const OUTPUT: Output = Output { part: Some("Meta or dispatch"), files, excerpts };
+
+const PATH: &str = "csrc/library.cpp";
 
 #[derive(Serialize)]
 struct View<'a> {
@@ -34,42 +38,43 @@ struct Registration<'a> {
     writes: bool,
 }
 
-pub(super) fn files(project: &Project<'_, '_>) -> Result<Vec<File>> {
+fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
     let mut libraries: BTreeMap<&str, Vec<Registration<'_>>> = BTreeMap::new();
-    for each in &project.ops {
-        for (namespace, name, defines) in names(project, each) {
-            libraries.entry(namespace).or_default().push(registration(project, each, name, defines));
+    for selected in &build.ops {
+        for (namespace, name, defines) in names(build, selected) {
+            libraries.entry(namespace).or_default().push(registration(build, selected, name, defines));
         }
     }
-    let kernels = project.ops.iter().map(|each| kernels::render(project, each)).collect::<Result<_>>()?;
-    let view = View { own_namespace: &project.package.namespace, kernels, libraries };
-    Ok(vec![File::new(
-        PATH,
-        &fold(&project.generator.templates.render("extension/library.cpp.j2", &view)?, Language::Cpp),
-    )])
+    let kernels = build.ops.iter().map(|selected| kernels::render(build, selected)).collect::<Result<_>>()?;
+    let view = View { own_namespace: build.layout.namespace(), kernels, libraries };
+    Ok(vec![File::new(PATH, &fold(&build.render("extension/library.cpp.j2", &view)?, Language::Cpp))])
+}
+
+fn excerpts(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result<Shares> {
+    Ok(vec![(PATH.to_owned(), kernels::render(build, selected)?)])
 }
 
 /// Each namespace and name under which an op is registered, and whether it is defined there.
 pub(super) fn names<'s>(
-    project: &'s Project<'_, '_>,
-    each: &'s Selected<'_>,
+    build: &'s Build<'_, '_>,
+    selected: &'s Selected<'_>,
 ) -> impl Iterator<Item = (&'s str, &'s str, bool)> {
-    let bound = each
+    let bound = selected
         .op
         .bindings
         .iter()
-        .filter(|_| !project.for_fork)
+        .filter(|_| matches!(build.layout, Layout::Package(_)))
         .map(|binding| (&*binding.namespace, &*binding.name, binding.defines));
-    [(&*project.package.namespace, &*each.op.schema.name, true)].into_iter().chain(bound)
+    [(build.layout.namespace(), &*selected.op.schema.name, true)].into_iter().chain(bound)
 }
 
 fn registration<'a>(
-    project: &Project<'_, '_>,
-    each: &'a Selected<'_>,
+    build: &Build<'_, '_>,
+    selected: &'a Selected<'_>,
     name: &'a str,
     defines: bool,
 ) -> Registration<'a> {
-    let schema = &each.op.schema;
+    let schema = &selected.op.schema;
     // A call with no tensor in it has no device to be dispatched on.
     let has_device = schema
         .arguments
@@ -82,9 +87,9 @@ fn registration<'a>(
             cpp::string(&Schema { namespace: None, name: name.to_owned(), ..schema.clone() }.to_string())
         }),
         npu_key: if has_device || !defines { "PrivateUse1" } else { "CompositeExplicitAutograd" },
-        npu: kernels::npu_signature(project, each).name,
-        meta: kernels::meta_signature(project, each).filter(|_| defines).map(|signature| signature.name),
-        has_derivative: autograd::has_kernel(project, each),
+        npu: kernels::npu_signature(build, selected).name,
+        meta: kernels::meta_signature(build, selected).filter(|_| defines).map(|signature| signature.name),
+        has_derivative: autograd::has_kernel(selected),
         writes: schema.arguments.iter().any(|argument| argument.is_written()),
     }
 }

@@ -3,10 +3,13 @@
 use serde::Serialize;
 use serde_json::json;
 
-use super::Project;
+use crate::context::Selected;
 use crate::fold::{Language, fold};
+use crate::output::{Build, Layout, Output, Shares};
 use crate::python::{self, Parameters};
-use crate::{File, Result, Selected, docstring, op_plugin};
+use crate::{File, Result, docstring};
+
+pub(super) const OUTPUT: Output = Output { part: Some("docstring"), files, excerpts };
 
 #[derive(Serialize)]
 struct View<'a> {
@@ -25,52 +28,68 @@ struct Function<'a> {
     op: &'a str,
     name: &'a str,
     docstring: String,
+    /// What the function takes, and what it passes on to the op.
+    parameters: String,
+    arguments: String,
     /// The parameters and the result of each overload.
     overloads: Vec<(String, String)>,
 }
 
-pub(super) fn files(project: &Project<'_, '_>) -> Result<Vec<File>> {
-    let Project { generator, package, .. } = project;
-    let grouped = docstring::by_function(generator, &package.name, project.ops.clone())?;
+fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
+    let Build { context, layout, .. } = *build;
+    let for_fork = matches!(layout, Layout::StandIn);
+    let grouped = docstring::by_function(context, layout.module(), build.ops.clone())?;
     let names: Vec<String> =
         grouped.iter().map(|(overloads, _)| python::function(overloads[0].op.schema.base_name())).collect();
-    let is_public =
-        |overloads: &[&Selected<'_>]| overloads.iter().any(|each| each.op.exposed.meets(generator.version()));
+    let is_public = |overloads: &[&Selected<'_>]| {
+        overloads.iter().any(|selected| selected.op.exposed.meets(context.version()))
+    };
     let public: Vec<&str> = grouped
         .iter()
         .zip(&names)
         .filter(|((overloads, _), _)| is_public(overloads))
         .map(|(_, name)| name.as_str())
         .collect();
-    let allowlist = format!("{:#}\n", json!({ &package.name: public }));
-    let overload =
-        |each: &&Selected<'_>| (Parameters::for_stub(&each.op.schema), python::results(&each.op.schema));
-    let functions = grouped.iter().zip(&names).map(|((overloads, docstring), name)| Function {
-        op: overloads[0].op.schema.base_name(),
-        name,
-        docstring: docstring.clone(),
-        overloads: overloads.iter().map(overload).collect(),
+    let allowlist = format!("{:#}\n", json!({ (layout.module()): public }));
+    let overload = |selected: &&Selected<'_>| {
+        (Parameters::for_stub(&selected.op.schema), python::results(&selected.op.schema))
+    };
+    let functions = grouped.iter().zip(&names).map(|((overloads, docstring), name)| {
+        let (parameters, arguments) =
+            python::forwarding(overloads.iter().map(|selected| &selected.op.schema));
+        Function {
+            op: overloads[0].op.schema.base_name(),
+            name,
+            docstring: docstring.clone(),
+            overloads: overloads.iter().map(overload).collect(),
+            parameters,
+            arguments,
+        }
     });
     let view = View {
-        package: &package.name,
-        namespace: &package.namespace,
-        for_fork: project.for_fork,
-        has_operators: project.has_operators(),
+        package: layout.module(),
+        namespace: layout.namespace(),
+        for_fork,
+        has_operators: build.has_operators(),
         public,
         functions: functions.collect(),
     };
-    let file = |name: &str, text: &str| File::new(format!("{}/{name}", package.name), text);
-    let mut files =
-        vec![file("__init__.py", &generator.templates.render("extension/__init__.py.j2", &view)?)];
-    if project.for_fork {
-        files.push(file("_meta.py", &op_plugin::meta_module(generator, &project.ops, &package.namespace)?));
+    let file = |name: &str, text: &str| File::new(format!("{}/{name}", layout.module()), text);
+    let mut files = vec![file("__init__.py", &context.templates.render("extension/__init__.py.j2", &view)?)];
+    if for_fork {
+        files.push(file("_meta.py", &python::meta::module(build)?));
     } else {
         files.push(file(
             "__init__.pyi",
-            &fold(&generator.templates.render("extension/__init__.pyi.j2", &view)?, Language::Python),
+            &fold(&context.templates.render("extension/__init__.pyi.j2", &view)?, Language::Python),
         ));
         files.push(file("py.typed", "# This package has type annotations.\n"));
         files.push(File::bare("allowlist_for_publicAPI.json".to_owned(), allowlist));
     }
     Ok(files)
+}
+
+fn excerpts(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result<Shares> {
+    let module = build.layout.module();
+    Ok(vec![(format!("{module}/__init__.py"), docstring::render(build.context, module, selected)?)])
 }

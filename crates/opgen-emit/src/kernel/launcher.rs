@@ -1,12 +1,13 @@
 //! The C function around a `<<<>>>` launch. It takes only memory and numbers, so that the adapter
 //! needs none of the kernel's types and the kernel none of torch's.
 
-use opgen_model::{KernelArgument, KernelCall, KernelLaunch, KernelValue, NumberKind, NumberType, Op};
+use opgen_model::{KernelArgument, KernelCall, KernelLaunch, KernelValue, NumberKind, NumberType};
 use serde::Serialize;
 
+use crate::Result;
+use crate::context::{Context, Selected};
 use crate::cpp::Names;
 use crate::fold::{Language, fold};
-use crate::{Generator, Result, Selected};
 
 #[derive(Serialize)]
 struct View<'a> {
@@ -24,30 +25,30 @@ struct View<'a> {
     call: String,
 }
 
-pub(super) fn name(op: &Op, call: &KernelCall) -> String {
+pub(crate) fn name(stem: &str, call: &KernelCall) -> String {
     let dtype = call.dtype.map(|dtype| format!("_{}", dtype.torch)).unwrap_or_default();
-    format!("opgen_launch_{}{dtype}", op.schema.name.replace('.', "_"))
+    format!("opgen_launch{}{stem}{dtype}", if stem.starts_with('_') { "_0" } else { "_" })
 }
 
 /// The type in which a number goes from the adapter to the launcher.
-pub(super) fn passed_as(ty: NumberType) -> &'static str {
+pub(crate) fn passed_as(ty: NumberType) -> &'static str {
     if ty.kind == NumberKind::ShortReal { "float" } else { ty.name }
 }
 
 /// An op's launchers: one, or one for each dtype.
-pub(crate) fn render(
-    generator: &Generator<'_>,
-    each: &Selected<'_>,
+pub(super) fn render(
+    context: &Context<'_>,
+    selected: &Selected<'_>,
     launch: &KernelLaunch,
 ) -> Result<String> {
     let texts = launch
         .calls
         .iter()
-        .map(|call| generator.templates.render("kernel/launcher.asc.j2", &view(each.op, call)));
+        .map(|call| context.templates.render("kernel/launcher.asc.j2", &view(&selected.stem, call)));
     Ok(fold(&texts.collect::<Result<Vec<_>>>()?.join("\n"), Language::Cpp))
 }
 
-fn view<'a>(op: &Op, call: &'a KernelCall) -> View<'a> {
+fn view<'a>(stem: &str, call: &'a KernelCall) -> View<'a> {
     let function = call.kernel.split('<').next().unwrap_or_default();
     let names = Names::new(call.arguments.iter().map(|argument| argument.name.as_str()).chain([function]));
     let [blocks, stream, closure] = ["blocks", "stream", "call"].map(|name| names.fresh(name));
@@ -83,7 +84,7 @@ fn view<'a>(op: &Op, call: &'a KernelCall) -> View<'a> {
     }
     View {
         namespace: &call.namespace,
-        name: name(op, call),
+        name: name(stem, call),
         parameters: parameters.join(", "),
         structs,
         kernel: &call.kernel,

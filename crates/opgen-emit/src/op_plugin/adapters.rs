@@ -2,8 +2,12 @@
 
 use serde::Serialize;
 
-use super::{Generator, Selected, hygiene, shapes, shards};
+use super::{hygiene, shards};
+use crate::context::Selected;
+use crate::output::{Build, Output, Shares};
 use crate::{File, Result, adapter};
+
+pub(super) const OUTPUT: Output = Output { part: Some("adapter"), files, excerpts };
 
 pub(super) const STEM: &str = "op_plugin/ops/opapi/StructKernelNpuOpApi";
 
@@ -14,22 +18,28 @@ struct FileView {
     adapters: Vec<String>,
 }
 
-pub(super) fn files(generator: &Generator<'_>, ops: &[Selected<'_>]) -> Result<Vec<File>> {
-    let generated = ops.iter().filter(|each| each.has_adapter());
-    shards::files(STEM, generator.features.shards, generated, |ops| {
+fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
+    let Build { context, ops, .. } = build;
+    let generated = ops.iter().copied().filter(|selected| selected.has_adapter());
+    shards::files(STEM, context.features.shards, generated, |ops| {
         let adapters: Vec<String> =
-            ops.iter().filter_map(|each| render(generator, each).transpose()).collect::<Result<_>>()?;
-        let launches_kernels = ops.iter().any(|each| each.kernel().is_some());
+            ops.iter().filter_map(|selected| render(build, selected).transpose()).collect::<Result<_>>()?;
+        let launches_kernels = ops.iter().any(|selected| selected.kernel().is_some());
         let view = FileView {
             launches_kernels,
-            uses_shapes: adapters.iter().any(|text| shapes::in_adapter(text)),
+            uses_shapes: adapters.iter().any(|text| text.contains("opgen::")),
             adapters,
         };
-        generator.templates.render("op-plugin/adapters.cpp.j2", &view)
+        context.templates.render("op-plugin/adapters.cpp.j2", &view)
     })
 }
 
+fn excerpts(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result<Shares> {
+    let path = shards::path_of(STEM, build.context.features.shards, selected);
+    Ok(render(build, selected)?.map(|text| (path, text)).into_iter().collect())
+}
+
 /// `None` for a hand-written body.
-pub(super) fn render(generator: &Generator<'_>, selected: &Selected<'_>) -> Result<Option<String>> {
-    Ok(adapter::render(generator, selected, true)?.map(|adapter| hygiene::clear_of_macros(adapter, selected)))
+fn render(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result<Option<String>> {
+    Ok(adapter::render(build, selected)?.map(|adapter| hygiene::clear_of_macros(adapter, selected)))
 }

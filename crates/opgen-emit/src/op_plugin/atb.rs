@@ -5,13 +5,17 @@ use opgen_scan::cpp::{Definition, Parameter};
 use opgen_syntax::{Code, Diagnostic};
 use serde::Serialize;
 
-use super::{Generator, Selected};
 use crate::fold::{Language, fold};
+use crate::output::{Build, Output};
 use crate::printing::joined;
 use crate::{File, Result};
 
-pub(super) const HEADER: &str = "op_plugin/include/AtbOpsInterface.h";
-pub(super) const SOURCE: &str = "op_plugin/ops/atb/AtbOpsInterface.cpp";
+pub(super) const OUTPUT: Output = Output::of_files(files);
+
+const HEADER: &str = "op_plugin/include/AtbOpsInterface.h";
+const SOURCE: &str = "op_plugin/ops/atb/AtbOpsInterface.cpp";
+/// They lie in folders where earlier flavors write nothing.
+pub const PATHS: [&str; 2] = [HEADER, SOURCE];
 
 #[derive(Serialize)]
 struct View<'a> {
@@ -28,16 +32,17 @@ struct Function<'a> {
     arguments: String,
 }
 
-pub(super) fn files(generator: &Generator<'_>, _: &[Selected<'_>]) -> Result<Vec<File>> {
-    let wanted = &generator.spec.atb_functions;
-    let Some(definitions) = generator.hand_written.atb_definitions.as_ref().filter(|_| !wanted.is_empty())
+fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
+    let Build { context, .. } = build;
+    let wanted = &context.spec.atb_functions;
+    let Some(definitions) = context.hand_written.atb_definitions.as_ref().filter(|_| !wanted.is_empty())
     else {
         return Ok(Vec::new());
     };
     let view =
         View { functions: wanted.iter().map(|wanted| function(wanted, definitions)).collect::<Result<_>>()? };
     let file = |(path, template)| {
-        Ok(File::new(path, &fold(&generator.templates.render(template, &view)?, Language::Cpp)))
+        Ok(File::new(path, &fold(&context.templates.render(template, &view)?, Language::Cpp)))
     };
     [(HEADER, "op-plugin/atb.h.j2"), (SOURCE, "op-plugin/atb.cpp.j2")].into_iter().map(file).collect()
 }

@@ -6,23 +6,44 @@ use std::fmt::Write;
 use opgen_model::{Backend, Derivative, Op, Section, Version};
 use opgen_syntax::yaml;
 
-use super::{Generator, Selected};
+use crate::context::Context;
+use crate::output::{Build, Output};
 use crate::{File, Result};
 
 pub(super) const FUNCTIONS: &str = "op_plugin_functions.yaml";
 pub(super) const DERIVATIVES: &str = "derivatives.yaml";
 
-pub(super) fn files(generator: &Generator<'_>, _: &[Selected<'_>]) -> Result<Vec<File>> {
-    let version = generator.version();
+pub(super) const FUNCTIONS_OUTPUT: Output = Output {
+    part: None,
+    files: functions,
+    excerpts: |build, selected| {
+        Ok(vec![(path(build.context, FUNCTIONS), function(build.context, selected.op))])
+    },
+};
+
+pub(super) const DERIVATIVES_OUTPUT: Output = Output {
+    part: Some("backward"),
+    files: derivatives,
+    excerpts: |build, selected| {
+        Ok(selected
+            .derivative
+            .map(|own| (path(build.context, DERIVATIVES), derivative(own)))
+            .into_iter()
+            .collect())
+    },
+};
+
+fn functions(&Build { context, .. }: &Build<'_, '_>) -> Result<Vec<File>> {
+    let version = context.version();
     let mut functions = String::new();
     let is_read = |section: &Section| match section {
-        Section::Quant => generator.torch > Version::OLDEST,
-        Section::Autograd => generator.features.autograd_section,
+        Section::Quant => context.torch > Version::OLDEST,
+        Section::Autograd => context.features.autograd_section,
         _ => true,
     };
     for section in Section::ALL.into_iter().filter(is_read) {
-        let ops = generator.spec.ops.iter().filter(|op| op.section == section && op.versions.meets(version));
-        let entries: String = ops.map(|op| function(generator, op)).collect();
+        let ops = context.spec.ops.iter().filter(|op| op.section == section && op.versions.meets(version));
+        let entries: String = ops.map(|op| function(context, op)).collect();
         _ = write!(
             functions,
             "{}:{}\n{entries}",
@@ -30,33 +51,29 @@ pub(super) fn files(generator: &Generator<'_>, _: &[Selected<'_>]) -> Result<Vec
             if entries.is_empty() { " []" } else { "" }
         );
     }
-    let derivatives: String = generator
-        .spec
-        .derivatives
-        .iter()
-        .filter(|each| each.versions.meets(version))
-        .map(derivative)
-        .collect();
-    let derivatives = if derivatives.is_empty() { "[]\n" } else { &derivatives };
-    Ok(vec![
-        File::new(path(generator, FUNCTIONS), &functions),
-        File::new(path(generator, DERIVATIVES), derivatives),
-    ])
+    Ok(vec![File::new(path(context, FUNCTIONS), &functions)])
 }
 
-pub(super) fn path(generator: &Generator<'_>, name: &str) -> String {
-    format!("op_plugin/config/v{}r{}/{name}", generator.torch.major, generator.torch.minor)
+fn derivatives(&Build { context, .. }: &Build<'_, '_>) -> Result<Vec<File>> {
+    let selected =
+        context.spec.derivatives.iter().filter(|derivative| derivative.versions.meets(context.version()));
+    let text: String = selected.map(derivative).collect();
+    Ok(vec![File::new(path(context, DERIVATIVES), if text.is_empty() { "[]\n" } else { &text })])
 }
 
-pub(super) fn function(generator: &Generator<'_>, op: &Op) -> String {
-    let version = generator.version();
-    let mut out = String::with_capacity(op.func.len() + 80);
+fn path(context: &Context<'_>, name: &str) -> String {
+    format!("op_plugin/config/v{}r{}/{name}", context.torch.major, context.torch.minor)
+}
+
+fn function(context: &Context<'_>, op: &Op) -> String {
+    let version = context.version();
+    let mut out = String::new();
     out.extend(["- func: ", &yaml::scalar(&op.func), "\n"]);
     op.forwarded.iter().for_each(|(key, value)| yaml::write_entry(&mut out, 2, key, value));
     if op.has_dense_backend {
         let named = [(Backend::AclOp, "acl_op"), (Backend::OpApi, "op_api"), (Backend::Dvm, "dvm")];
         let is_listed = |backend| {
-            op.backend(backend).meets(version) && (backend != Backend::Dvm || generator.features.knows_dvm)
+            op.backend(backend).meets(version) && (backend != Backend::Dvm || context.features.knows_dvm)
         };
         let namespaces: Vec<&str> =
             named.into_iter().filter(|&(backend, _)| is_listed(backend)).map(|(_, name)| name).collect();
@@ -71,7 +88,7 @@ pub(super) fn function(generator: &Generator<'_>, op: &Op) -> String {
     out
 }
 
-pub(super) fn derivative(derivative: &Derivative) -> String {
+fn derivative(derivative: &Derivative) -> String {
     let mut out = format!("- name: {}\n", yaml::scalar(&derivative.schema.to_string()));
     derivative.forwarded.iter().for_each(|(key, value)| yaml::write_entry(&mut out, 2, key, value));
     out

@@ -5,10 +5,13 @@ use std::collections::HashSet;
 use opgen_model::Section;
 use serde::Serialize;
 
-use super::{Generator, Selected};
+use crate::context::{Context, Selected};
+use crate::output::{Build, Output, Shares};
 use crate::{File, Result, docstring};
 
-pub(super) const PATH: &str = "op_plugin/python/_generated_docs.py";
+pub(super) const OUTPUT: Output = Output { part: Some("docstring"), files, excerpts };
+
+const PATH: &str = "op_plugin/python/_generated_docs.py";
 
 #[derive(Serialize)]
 struct FileView<'a> {
@@ -16,24 +19,27 @@ struct FileView<'a> {
     docstrings: Vec<(&'a str, String)>,
 }
 
-pub(super) fn files(generator: &Generator<'_>, ops: &[Selected<'_>]) -> Result<Vec<File>> {
+fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
+    let Build { context, ops, .. } = build;
     let mut custom: Vec<&Selected<'_>> =
-        ops.iter().filter(|each| each.op.section == Section::Custom).collect();
+        ops.iter().copied().filter(|selected| selected.op.section == Section::Custom).collect();
     let wanted: HashSet<&str> = custom
         .iter()
-        .filter(|each| is_wanted(generator, each))
-        .map(|each| each.op.schema.base_name())
+        .filter(|selected| is_wanted(context, selected))
+        .map(|selected| selected.op.schema.base_name())
         .collect();
-    custom.retain(|each| wanted.contains(each.op.schema.base_name()));
-    let functions = docstring::by_function(generator, "torch_npu", custom)?;
+    custom.retain(|selected| wanted.contains(selected.op.schema.base_name()));
+    let functions = docstring::by_function(context, build.layout.module(), custom)?;
     let docstrings =
         functions.into_iter().map(|(overloads, text)| (overloads[0].op.schema.base_name(), text)).collect();
-    Ok(vec![File::new(PATH, &generator.templates.render("op-plugin/docs.py.j2", &FileView { docstrings })?)])
+    Ok(vec![File::new(PATH, &context.templates.render("op-plugin/docs.py.j2", &FileView { docstrings })?)])
 }
 
-pub(crate) fn is_wanted(generator: &Generator<'_>, Selected { op, .. }: &Selected<'_>) -> bool {
-    let is_public = op.doc.is_some() || op.exposed.meets(generator.version());
-    op.section == Section::Custom
-        && is_public
-        && !generator.hand_written.docstrings.contains(op.schema.base_name())
+fn excerpts(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result<Shares> {
+    let share = || Ok((PATH.to_owned(), docstring::render(build.context, build.layout.module(), selected)?));
+    is_wanted(build.context, selected).then(share).into_iter().collect()
+}
+
+fn is_wanted(context: &Context<'_>, selected: &Selected<'_>) -> bool {
+    context.supply().has_docstring(selected.op, context.version())
 }

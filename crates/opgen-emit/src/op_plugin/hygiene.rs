@@ -6,7 +6,7 @@ use opgen_model::reserved::is_used_by_fork_macros;
 use opgen_scan::cpp::tokens;
 use opgen_scan::range_in;
 
-use super::Selected;
+use crate::context::Selected;
 use crate::cpp::Names;
 
 /// `function` is the definition of an adapter or a wrapper of this op.

@@ -1,13 +1,18 @@
 //! The headers that declare each op's function in each backend's namespace.
 
+use std::collections::HashSet;
+
 use opgen_model::Backend;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::{Generator, Selected};
+use crate::context::Selected;
 use crate::cpp::Signature;
 use crate::fold::{Language, fold};
+use crate::output::{Build, Output, Shares};
 use crate::{File, Result};
+
+pub(super) const OUTPUT: Output = Output { part: Some("declaration"), files, excerpts };
 
 pub(super) struct Header {
     pub path: &'static str,
@@ -59,33 +64,52 @@ struct View<'a> {
     declarations: String,
 }
 
-pub(super) fn files(generator: &Generator<'_>, ops: &[Selected<'_>]) -> Result<Vec<File>> {
+fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
+    let Build { context, .. } = build;
     // Three headers declare every op, so each declaration is laid out once.
-    let declare = |each: &&Selected<'_>| {
-        let sparse = generator.runs_on(each.op, Backend::Sparse).then(|| declaration(each, "_sparse"));
-        (declaration(each, ""), sparse)
+    let declare = |selected: &&Selected<'_>| {
+        let sparse = context.runs_on(selected.op, Backend::Sparse).then(|| declaration(selected, "_sparse"));
+        (declaration(selected, ""), sparse)
     };
-    let ops = generator.with_interface(ops);
+    let ops = with_functions(build);
     let texts: Vec<(String, Option<String>)> = ops.par_iter().map(declare).collect();
     let file = |header: &Header| {
         let mut declarations = Vec::with_capacity(texts.len());
-        for (each, (dense, sparse)) in ops.iter().zip(&texts) {
-            if header.only.is_none_or(|backend| generator.runs_on(each.op, backend)) {
+        for (selected, (dense, sparse)) in ops.iter().zip(&texts) {
+            if header.only.is_none_or(|backend| context.runs_on(selected.op, backend)) {
                 declarations.extend(header.dense.then_some(dense.as_str()));
                 declarations.extend(sparse.as_deref().filter(|_| header.sparse));
             }
         }
         let guard = format!("OP_PLUGIN_{}_INTERFACE_H", header.namespace.to_uppercase());
         let view = View { namespace: header.namespace, guard, declarations: declarations.concat() };
-        Ok(File::new(header.path, &generator.templates.render("op-plugin/interface.h.j2", &view)?))
+        Ok(File::new(header.path, &context.templates.render("op-plugin/interface.h.j2", &view)?))
     };
     let headers =
-        HEADERS.par_iter().filter(|header| header.only != Some(Backend::Dvm) || generator.features.dvm);
+        HEADERS.par_iter().filter(|header| header.only != Some(Backend::Dvm) || context.features.dvm);
     headers.map(file).collect::<Vec<_>>().into_iter().collect()
 }
 
-pub(super) fn declaration(Selected { signature, .. }: &Selected<'_>, suffix: &str) -> String {
+fn excerpts(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result<Shares> {
+    let (context, op) = (build.context, selected.op);
+    let is_dense = context.runs_on(op, Backend::OpApi) || context.runs_on(op, Backend::AclOp);
+    let share = (HEADERS[0].path.to_owned(), declaration(selected, if is_dense { "" } else { "_sparse" }));
+    Ok(context.supply().has_interface(op).then_some(share).into_iter().collect())
+}
+
+fn declaration(Selected { signature, .. }: &Selected<'_>, suffix: &str) -> String {
     let Signature { returns, name, parameters_with_defaults, .. } = signature;
     let parts = ["OP_PLUGIN_HIDDEN ", returns, " ", name, suffix, "(", parameters_with_defaults, ");"];
     fold(&parts.concat(), Language::Cpp)
+}
+
+/// The ops that have C++ functions. Overloads that differ only where C++ does not, as `int` and
+/// `SymInt` may, share one.
+pub(super) fn with_functions<'s, 'a>(build: &Build<'s, 'a>) -> Vec<&'s Selected<'a>> {
+    let (supply, mut seen) = (build.context.supply(), HashSet::new());
+    let mut ops = build.ops.clone();
+    ops.retain(|&Selected { op, signature, .. }| {
+        supply.has_interface(op) && seen.insert((&signature.name, &signature.types))
+    });
+    ops
 }

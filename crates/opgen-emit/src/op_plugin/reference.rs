@@ -69,7 +69,7 @@ fn kind(path: &str) -> Option<Kind> {
         (Kind::Header, super::interface::HEADERS.iter().any(|header| header.path == path)),
         (Kind::Wrappers, is_shard_of(super::wrappers::STEM)),
         (Kind::Adapters, is_shard_of(super::adapters::STEM)),
-        (Kind::Atb, [super::atb::HEADER, super::atb::SOURCE].contains(&path)),
+        (Kind::Atb, super::atb::PATHS.contains(&path)),
         (Kind::Config, is_config),
     ];
     kinds.into_iter().find_map(|(kind, is_it)| is_it.then_some(kind))

@@ -3,7 +3,7 @@
 
 use rayon::prelude::*;
 
-use super::Selected;
+use crate::context::Selected;
 use crate::{File, Result};
 
 /// `render` is given the ops of one file.
@@ -17,19 +17,19 @@ where
     'b: 'a,
 {
     let mut shards = vec![Vec::new(); count.max(1)];
-    for each in ops {
-        shards[shard(each.op.schema.base_name(), count)].push(each);
+    for selected in ops {
+        shards[shard(selected.op.schema.base_name(), count)].push(selected);
     }
-    let file = |(at, ops): (usize, &Vec<_>)| Ok(File::new(path(stem, at, count), &render(ops)?));
+    let file = |(index, ops): (usize, &Vec<_>)| Ok(File::new(path(stem, index, count), &render(ops)?));
     shards.par_iter().enumerate().map(file).collect::<Vec<_>>().into_iter().collect()
 }
 
-pub(super) fn path_of(stem: &str, count: usize, each: &Selected<'_>) -> String {
-    path(stem, shard(each.op.schema.base_name(), count), count)
+pub(super) fn path_of(stem: &str, count: usize, selected: &Selected<'_>) -> String {
+    path(stem, shard(selected.op.schema.base_name(), count), count)
 }
 
-fn path(stem: &str, at: usize, count: usize) -> String {
-    if count > 1 { format!("{stem}_{at}.cpp") } else { format!("{stem}.cpp") }
+fn path(stem: &str, index: usize, count: usize) -> String {
+    if count > 1 { format!("{stem}_{index}.cpp") } else { format!("{stem}.cpp") }
 }
 
 /// FNV-1a, which unlike the standard library's hash is the same in every release.

@@ -3,10 +3,14 @@
 use opgen_model::Backend;
 use serde::Serialize;
 
-use super::{Generator, Selected, hygiene, shapes, shards};
+use super::{hygiene, interface, shards};
+use crate::context::{Context, Selected};
 use crate::cpp::{self, Names};
 use crate::fold::{Language, fold};
+use crate::output::{Build, Output, Shares};
 use crate::{File, Result};
+
+pub(super) const OUTPUT: Output = Output { part: Some("wrapper"), files, excerpts };
 
 pub(super) const STEM: &str = "op_plugin/OpInterface";
 
@@ -38,7 +42,7 @@ struct View<'a> {
     /// Each tensor argument that has to be in a base format, and the local that says if it is.
     formats: Vec<(&'a str, String)>,
     /// The same locals, joined for the log's format string and for its values, and as the conditions
-    /// that all are true and that one is not. Loops in the template are several times slower.
+    /// that all are true and that one is not.
     log_fields: String,
     log_values: String,
     all_base: String,
@@ -50,28 +54,35 @@ struct View<'a> {
     dvm: bool,
 }
 
-pub(super) fn files(generator: &Generator<'_>, ops: &[Selected<'_>]) -> Result<Vec<File>> {
-    let features = generator.features;
-    shards::files(STEM, features.shards, generator.with_interface(ops), |ops| {
-        let wrappers = ops.iter().map(|each| render(generator, each)).collect::<Result<_>>()?;
-        let uses_shapes = ops.iter().any(|each| shapes::in_wrapper(each));
+fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
+    let Build { context, .. } = build;
+    let features = context.features;
+    shards::files(STEM, features.shards, interface::with_functions(build), |ops| {
+        let wrappers = ops.iter().map(|selected| render(context, selected)).collect::<Result<_>>()?;
+        let uses_shapes = ops.iter().any(|selected| !selected.caller_checks().is_empty());
         let view = FileView {
             aclnn_only: features.aclnn_only,
             exec_log: features.exec_log,
             dvm: features.dvm,
             uses_shapes,
-            checks_socs: ops.iter().any(|each| !each.op.socs.is_empty()),
+            checks_socs: ops.iter().any(|selected| !selected.op.socs.is_empty()),
             wrappers,
         };
-        generator.templates.render("op-plugin/wrappers.cpp.j2", &view)
+        context.templates.render("op-plugin/wrappers.cpp.j2", &view)
     })
 }
 
+fn excerpts(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result<Shares> {
+    let context = build.context;
+    let share = || Ok((shards::path_of(STEM, context.features.shards, selected), render(context, selected)?));
+    context.supply().has_interface(selected.op).then(share).into_iter().collect()
+}
+
 /// The op's wrapper, and its sparse one.
-pub(super) fn render(generator: &Generator<'_>, each: &Selected<'_>) -> Result<String> {
-    let Selected { op, signature, .. } = each;
-    let (schema, features) = (&op.schema, generator.features);
-    let runs_on = |backend| generator.runs_on(op, backend);
+fn render(context: &Context<'_>, selected: &Selected<'_>) -> Result<String> {
+    let Selected { op, signature, .. } = selected;
+    let (schema, features) = (&op.schema, context.features);
+    let runs_on = |backend| context.runs_on(op, backend);
     let route = match (runs_on(Backend::OpApi), runs_on(Backend::AclOp)) {
         (true, true) => "both",
         (true, false) => "op_api",
@@ -79,7 +90,7 @@ pub(super) fn render(generator: &Generator<'_>, each: &Selected<'_>) -> Result<S
         (false, false) => "sparse",
     };
     let names = Names::of_arguments(schema);
-    let minds_formats = runs_on(Backend::OpApi) && !op.internal_format.meets(generator.version());
+    let minds_formats = runs_on(Backend::OpApi) && !op.internal_format.meets(context.version());
     let tensors = schema.arguments.iter().filter(|argument| minds_formats && argument.ty.holds_tensors());
     let deprecation = op
         .deprecation
@@ -96,10 +107,10 @@ pub(super) fn render(generator: &Generator<'_>, each: &Selected<'_>) -> Result<S
         name: signature.name.clone(),
         parameters: &signature.parameters,
         arguments: &signature.arguments,
-        callee: op.impl_name.as_deref().unwrap_or(&signature.name),
+        callee: op.callee(&signature.name),
         route,
         deprecation,
-        checks: each.caller_statements(),
+        checks: selected.caller_statements(),
         log_fields: formats.iter().flat_map(|(tensor, _)| [", ", tensor, ".internal=%d"]).collect(),
         log_values: locals(", !"),
         all_base: locals(" && "),
@@ -120,10 +131,10 @@ pub(super) fn render(generator: &Generator<'_>, each: &Selected<'_>) -> Result<S
     });
     let views = [(route != "sparse").then_some(view), sparse].into_iter().flatten();
     let mut texts = views.map(|view| {
-        generator
+        context
             .templates
             .render("op-plugin/wrapper.cpp.j2", &view)
-            .map(|text| hygiene::clear_of_macros(text, each))
+            .map(|text| hygiene::clear_of_macros(text, selected))
     });
     let first = texts.next().transpose()?.unwrap_or_default();
     Ok(fold(&texts.try_fold(first, |text, next| next.map(|next| text + "\n" + &next))?, Language::Cpp))

@@ -1,9 +1,10 @@
 //! Everything that is spelt in Python: names, strings, signatures and expressions.
 
+pub(crate) mod meta;
 mod signature;
 mod term;
 
-pub(crate) use signature::{Parameters, annotation, plain_signature, quoted_annotation, results};
+pub(crate) use signature::{Parameters, annotation, forwarding, plain_signature, quoted_annotation, results};
 pub(crate) use term::{expression, rule};
 
 use std::fmt::Write;

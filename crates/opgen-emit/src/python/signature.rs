@@ -1,6 +1,7 @@
 //! The Python function that a schema stands for.
 
 use opgen_model::shape::Dtype;
+use opgen_syntax::keywords;
 use opgen_syntax::schema::{Argument, BaseType, Literal, Schema, Type};
 
 use super::{string, variable};
@@ -58,13 +59,36 @@ impl Parameters {
     }
 }
 
+/// The parameters of a function that calls an op, and the arguments of that call. torch chooses among
+/// overloads, and takes calls that no Python signature describes; those are passed on as they come.
+pub(crate) fn forwarding<'a>(mut overloads: impl Iterator<Item = &'a Schema>) -> (String, String) {
+    let is_spellable = |schema: &&Schema| {
+        let positional = schema.arguments.iter().filter(|argument| !argument.keyword_only);
+        let is_free =
+            |name: &str| !keywords::is_python(name) && !name.starts_with("_opgen") && name != "getattr";
+        schema.declared().all(|(name, _)| is_free(name))
+            && positional.is_sorted_by_key(|argument| argument.default.is_some())
+    };
+    let Some(schema) = overloads.next().filter(is_spellable).filter(|_| overloads.next().is_none()) else {
+        return ("*args, **kwargs".to_owned(), "*args, **kwargs".to_owned());
+    };
+    let passed = |Argument { name, keyword_only, .. }: &Argument| {
+        if *keyword_only { format!("{name}={name}") } else { name.clone() }
+    };
+    (plain_parameters(schema), joined(&schema.arguments, passed))
+}
+
+fn plain_parameters(schema: &Schema) -> String {
+    let first_keyword = schema.arguments.iter().position(|argument| argument.keyword_only);
+    joined(schema.arguments.iter().enumerate(), |(index, argument)| {
+        let default = default_of(argument).map(|default| format!("={default}")).unwrap_or_default();
+        format!("{}{}{default}", if Some(index) == first_keyword { "*, " } else { "" }, argument.name)
+    })
+}
+
 /// `npu_add(x, y, *, alpha=1) -> Tensor`, for the first line of a docstring.
 pub(crate) fn plain_signature(schema: &Schema) -> String {
-    let first_keyword = schema.arguments.iter().position(|argument| argument.keyword_only);
-    let parameters = joined(schema.arguments.iter().enumerate(), |(at, argument)| {
-        let default = default_of(argument).map(|default| format!("={default}")).unwrap_or_default();
-        format!("{}{}{default}", if Some(at) == first_keyword { "*, " } else { "" }, argument.name)
-    });
+    let parameters = plain_parameters(schema);
     let results = match &schema.returns[..] {
         [] => "None".to_owned(),
         [only] => only.ty.to_string(),

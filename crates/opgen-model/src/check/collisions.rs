@@ -3,17 +3,17 @@
 
 use std::collections::HashMap;
 
-use opgen_syntax::schema::{BaseType, Kind, Type};
+use opgen_syntax::schema::{BaseType, Type};
 use opgen_syntax::{Code, Diagnostic, Diagnostics};
 
 use crate::lower::Index;
 use crate::spec::functions::Entry;
-use crate::{Backend, Op, Section, VersionSet};
+use crate::{Backend, Op, Section, Target, VersionSet};
 
 pub(crate) fn check(ops: &[Op], entries: &[&Entry], index: &Index, report: &mut Diagnostics) {
     let mut by_function: HashMap<(String, Vec<Type>), Vec<usize>> = HashMap::with_capacity(ops.len());
     for (at, op) in index.definitions(ops) {
-        let name = [op.schema.base_name(), if op.schema.kind() == Kind::Out { "_out" } else { "" }].concat();
+        let name = op.function(Target::OpPlugin, VersionSet::default());
         let types = op.schema.arguments.iter().map(|argument| erased(&argument.ty, false)).collect();
         let earlier = by_function.entry((name, types)).or_default();
         let clash = earlier.iter().find_map(|&other| {
@@ -50,7 +50,7 @@ fn stands_for(first: &Op, second: &Op) -> bool {
 pub(crate) fn check_extension(ops: &[Op], index: &Index, report: &mut Diagnostics) {
     let mut by_name: HashMap<String, Vec<&Op>> = HashMap::new();
     for (_, op) in index.definitions(ops).filter(|(_, op)| op.section == Section::Custom) {
-        let name = op.schema.name.replace('.', "_");
+        let name = op.function(Target::Extension, op.versions);
         let earlier = by_name.entry(name.clone()).or_default();
         let clashes = |first: &&&Op| first.schema.name != op.schema.name && first.versions.meets(op.versions);
         if let Some(first) = earlier.iter().find(clashes) {

@@ -1,23 +1,24 @@
-//! `impl_name` has an op call a function of another name, which has to be there and to fit.
+//! Each call that opgen writes finds exactly one function. `impl_name` has an op call one of another
+//! name, which has to be there and to fit.
 
 use std::collections::HashMap;
 
-use opgen_syntax::schema::{Kind, Schema};
+use opgen_syntax::schema::{Kind, Schema, Type};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Text};
 
 use super::collisions::erased;
 use crate::lower::Index;
-use crate::{Body, Op, Target, VersionSet};
+use crate::{Op, Target, Variant, VersionSet};
 
 pub(crate) fn check(ops: &[Op], target: Target, index: &Index, report: &mut Diagnostics) {
-    let defined = || ops.iter().filter(|op| op.section.defines_ops());
-    if defined().all(|op| op.impl_name.is_none()) {
-        return;
-    }
+    let defined = || index.definitions(ops).map(|(_, op)| op);
     let mut declared: HashMap<String, Vec<(&Op, VersionSet)>> = HashMap::new();
     for op in defined() {
         functions(op, target)
             .for_each(|(name, versions)| declared.entry(name).or_default().push((op, versions)));
+    }
+    for (name, overloads) in declared.iter().filter(|(_, overloads)| overloads.len() > 1) {
+        check_calls_differ(name, overloads, report);
     }
     for (op, name) in defined().filter_map(|op| Some((op, op.impl_name.as_ref()?))) {
         let others = declared.get(name.as_str()).map_or(&[][..], Vec::as_slice);
@@ -40,23 +41,14 @@ pub(crate) fn check(ops: &[Op], target: Target, index: &Index, report: &mut Diag
 }
 
 fn has_adapter(op: &Op) -> bool {
-    op.variants.iter().any(|variant| !matches!(variant.body, Body::HandWritten | Body::Described))
+    op.variants.iter().any(Variant::has_adapter)
 }
 
 /// The functions that opgen declares for an op, each with its versions.
 fn functions(op: &Op, target: Target) -> impl Iterator<Item = (String, VersionSet)> {
-    let functions = match target {
-        Target::Extension => {
-            let renamed = op.impl_name.as_deref().filter(|_| !has_adapter(op));
-            vec![(renamed.map_or_else(|| op.schema.name.replace('.', "_"), str::to_owned), op.versions)]
-        }
-        Target::OpPlugin => {
-            let name =
-                [op.schema.base_name(), if op.schema.kind() == Kind::Out { "_out" } else { "" }].concat();
-            vec![(format!("{name}_symint"), op.versions & op.symint), (name, op.versions - op.symint)]
-        }
-    };
-    functions.into_iter().filter(|(_, versions)| !versions.is_empty())
+    let is_renamed = target == Target::Extension && !has_adapter(op);
+    op.functions(target)
+        .map(move |(own, versions)| (if is_renamed { op.callee(&own).to_owned() } else { own }, versions))
 }
 
 /// A fork's headers declare each op's own function and nothing else, so a wrapper can call only those.
@@ -93,15 +85,40 @@ fn can_call(caller: &Schema, callee: &Schema) -> bool {
         && caller.returns.len() == callee.returns.len()
 }
 
+/// A call of `f(x)` cannot be told from one of `f(x, n = 1)`.
+fn check_calls_differ(name: &str, overloads: &[(&Op, VersionSet)], report: &mut Diagnostics) {
+    let mut shortened: HashMap<Vec<(Type, bool)>, Vec<(&Op, VersionSet)>> = HashMap::new();
+    for &(op, versions) in overloads.iter().filter(|(op, _)| op.schema.kind() != Kind::Out) {
+        let (all, arguments) = (parameters(op), &op.schema.arguments);
+        let required =
+            arguments.iter().rposition(|argument| argument.default.is_none()).map_or(0, |last| last + 1);
+        (required..all.len())
+            .for_each(|count| shortened.entry(all[..count].to_vec()).or_default().push((op, versions)));
+    }
+    for (op, versions) in overloads {
+        let mut longer = shortened.get(&parameters(op)).into_iter().flatten();
+        if let Some((longer, _)) = longer.find(|(_, its)| its.meets(*versions)) {
+            let message = format!(
+                "in C++, a call of `{}` is also one of `{}` with its defaults",
+                op.schema.name, longer.schema.name
+            );
+            let ambiguous = Diagnostic::new(Code::DuplicateEntry, op.schema.name_at.0, message);
+            report.push(
+                ambiguous
+                    .label(longer.schema.name_at.0, format!("this is `{name}` too"))
+                    .help("rename one op, or drop a default"),
+            );
+        }
+    }
+}
+
+/// What C++ sees of an op's arguments.
+fn parameters(op: &Op) -> Vec<(Type, bool)> {
+    op.schema.arguments.iter().map(|argument| (erased(&argument.ty, false), argument.is_written())).collect()
+}
+
 /// A package declares the function for each op that names it, and C++ cannot overload on results.
 fn conflict(op: &Op, name: &Text, others: &[(&Op, VersionSet)]) -> Option<Diagnostic> {
-    let parameters = |op: &Op| {
-        op.schema
-            .arguments
-            .iter()
-            .map(|argument| (erased(&argument.ty, false), argument.is_written()))
-            .collect::<Vec<_>>()
-    };
     let results = |op: &Op| {
         op.schema.returns.iter().map(|result| (result.ty.clone(), result.is_written())).collect::<Vec<_>>()
     };

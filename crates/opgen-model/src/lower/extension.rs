@@ -100,7 +100,7 @@ fn check_function_names(ops: &[Op], report: &mut Diagnostics) {
     for schema in schemas() {
         let (name, span) = (schema.base_name(), schema.name_at.0);
         if schema.overload().is_some() {
-            check_function_name(&schema.name.replace('.', "_"), span, report);
+            check_function_name(&schema.flat_name(), span, report);
         }
         if name.starts_with("_opgen") || ["__all__", "__name__", "__file__", "__path__"].contains(&name) {
             let message = format!("the Python package needs the name `{name}` for itself");

@@ -29,7 +29,7 @@ use rayon::prelude::*;
 
 use crate::check::{collisions, forwarded, hidden, implementation};
 use crate::folder::Decoded;
-use crate::{Purpose, Section, Spec, Target, Timeline};
+use crate::{Home, Purpose, Section, Spec, Target, Timeline};
 pub(crate) use index::Index;
 pub(crate) use kernel::KernelSources;
 
@@ -102,13 +102,13 @@ pub(crate) fn spec(
     if let Some(torch) = &settings.torch {
         listing.require(torch.value, torch.span, report);
     }
-    let package = match target {
-        Target::OpPlugin => None,
-        Target::Extension => Some(extension::package(&settings, &ops, listing.span, report)?),
+    let target = match target {
+        Target::OpPlugin => Home::Fork,
+        Target::Extension => Home::Package(extension::package(&settings, &ops, listing.span, report)?),
     };
     Some(Spec {
         settings,
-        package,
+        target,
         timeline,
         versions_span: listing.span,
         ops,

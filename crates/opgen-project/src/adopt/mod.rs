@@ -5,7 +5,7 @@ mod splice;
 
 use std::path::{Path, PathBuf};
 
-use opgen_emit::Generator;
+use opgen_model::public_api;
 use opgen_syntax::Diagnostics;
 
 use crate::checkout;
@@ -26,27 +26,27 @@ struct Appendix {
 const APPENDICES: [Appendix; 5] = [
     Appendix {
         path: "op_plugin/python/meta/_meta_registrations.py",
-        text: include_str!("../../../../templates/adopt/meta_hook.txt"),
+        text: include_str!("../../../../runtime/adopt/meta_hook.txt"),
         sign: "_generated_meta_registrations",
     },
     Appendix {
         path: checkout::DOCS,
-        text: include_str!("../../../../templates/adopt/docs_hook.txt"),
+        text: include_str!("../../../../runtime/adopt/docs_hook.txt"),
         sign: "_generated_docs",
     },
     Appendix {
         path: "op_plugin/CMakeLists.txt",
-        text: include_str!("../../../../templates/adopt/kernels_hook.txt"),
+        text: include_str!("../../../../runtime/adopt/kernels_hook.txt"),
         sign: "add_subdirectory(kernels)",
     },
     Appendix {
         path: ".gitignore",
-        text: include_str!("../../../../templates/adopt/gitignore.txt"),
+        text: include_str!("../../../../runtime/adopt/gitignore.txt"),
         sign: ".opgen-files.json",
     },
     Appendix {
         path: ".gitignore",
-        text: include_str!("../../../../templates/adopt/gitignore_host.txt"),
+        text: include_str!("../../../../runtime/adopt/gitignore_host.txt"),
         sign: ".opgen-host",
     },
 ];
@@ -89,7 +89,7 @@ fn open(source: &dyn SpecSource, root: &Path, options: &Options) -> Result<(Proj
         )));
     }
     let (project, report) = Project::open(source, options)?;
-    if project.spec.package.is_some() || source.real_path(&project.out) != source.real_path(root) {
+    if !project.spec.target.is_fork() || source.real_path(&project.out) != source.real_path(root) {
         return Err(Error::Fault(format!(
             "the fork's build would not find the output; take `target` and `out` out of {}",
             options.specs.join("opgen.yaml").display()
@@ -113,9 +113,10 @@ fn edits(source: &dyn SpecSource, root: &Path, project: &Project) -> Result<Vec<
         edits.extend((new != old).then(|| (path.to_owned(), new)));
     }
     let texts = checkout::public_api(source, root)?;
-    if !texts.contains_key(Generator::LEDGER) {
-        let ledger = project.generator().first_ledger(&texts).map_err(|fault| Error::within(root, &fault))?;
-        edits.push((Generator::LEDGER.to_owned(), ledger));
+    if !texts.contains_key(public_api::LEDGER) {
+        let ledger =
+            public_api::first_ledger(&project.spec, &texts).map_err(|fault| Error::within(root, &fault))?;
+        edits.push((public_api::LEDGER.to_owned(), ledger));
     }
     let script = match splice::make_repeatable(&script) {
         Some(script) => {

@@ -7,7 +7,7 @@ use std::path::Path;
 use super::{code, with_endings_of};
 use crate::error::Error;
 
-const CALL: &str = include_str!("../../../../templates/adopt/generate.sh");
+const CALL: &str = include_str!("../../../../runtime/adopt/generate.sh");
 
 const PACKAGES: [&str; 2] = ["torchnpugen.", "codegen."];
 

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use opgen_drift::{Fork, List};
-use opgen_emit::{Generator, has_banner, is_reference_output};
+use opgen_emit::{has_banner, is_reference_output};
+use opgen_model::{Spec, public_api};
 use opgen_syntax::{Diagnostics, FileId, Saved, Sources};
 
 use crate::checkout::{self, METAS};
@@ -16,7 +17,7 @@ const SCHEMAS: &str = "test/core_tests/torch_npu_OpApi_schema_all.json";
 pub fn fork(
     source: &dyn SpecSource,
     root: &Path,
-    generator: &Generator<'_>,
+    spec: &Spec,
     sources: &mut Sources,
     faults: &mut Diagnostics,
 ) -> Result<Fork> {
@@ -34,8 +35,7 @@ pub fn fork(
     fork.docs = add(source, &root.join(checkout::DOCS), |_| true, sources, faults)?;
     // What cannot be merged is for `generate` to report.
     let merged = match checkout::is_adopted(source, root) {
-        true => generator
-            .merge_public_api(&checkout::public_api(source, root)?)
+        true => public_api::merge(spec, &checkout::public_api(source, root)?)
             .map(|merged| merged.files)
             .unwrap_or_default(),
         false => Vec::new(),

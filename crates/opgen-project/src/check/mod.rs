@@ -34,11 +34,11 @@ pub fn check(source: &dyn SpecSource, options: &Options, cann_include: &[PathBuf
     let Some(project) = project else { return Ok(Analysis { report, project: None, coverage: None }) };
 
     // A fork's templates and ATB sources show their faults only when they are used.
-    report.take(project.generator().files());
+    report.take(opgen_emit::files(&project.context()));
     let (mut drift, mut coverage) = (Vec::new(), None);
     if let Some(root) = &project.checkout {
-        let fork = inputs::fork(source, root, &project.generator(), &mut report.sources, &mut faults)?;
-        drift = opgen_drift::check_fork(&project.generator(), &fork, &report.sources);
+        let fork = inputs::fork(source, root, &project.spec, &mut report.sources, &mut faults)?;
+        drift = opgen_drift::check_fork(project.context().supply(), &fork, &report.sources);
     }
     if !headers.is_empty() {
         let kernels = opgen_drift::check_kernels(&project.spec, &headers, &report.sources);

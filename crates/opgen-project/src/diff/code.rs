@@ -1,6 +1,6 @@
 //! How one op's generated code differs between the two sides.
 
-use opgen_emit::{Excerpt, Part};
+use opgen_emit::Excerpt;
 use opgen_model::VersionSet;
 use similar::TextDiff;
 
@@ -8,7 +8,7 @@ use super::change::{Change, Patch};
 
 /// The patches, and a change for each of the parts that came, that went and that differ.
 pub fn compare(old: &[Excerpt], new: &[Excerpt]) -> (Vec<Patch>, Vec<Change>) {
-    let mut parts: Vec<(Part, &str)> = Vec::new();
+    let mut parts: Vec<(&'static str, &str)> = Vec::new();
     for excerpt in new.iter().chain(old) {
         let unseen = excerpt.part.filter(|part| parts.iter().all(|(seen, _)| seen != part));
         parts.extend(unseen.map(|part| (part, excerpt.path.as_str())));
@@ -25,7 +25,6 @@ pub fn compare(old: &[Excerpt], new: &[Excerpt]) -> (Vec<Patch>, Vec<Change>) {
         if was == is || essence(path, &was) == essence(path, &is) {
             continue;
         }
-        let part = part.name();
         match (was.is_empty(), is.is_empty()) {
             (true, _) => gained.push(part),
             (_, true) => lost.push(part),

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use opgen_emit::{Excerpt, Generator};
+use opgen_emit::{Context, Excerpt};
 use opgen_model::{Section, Spec, Version};
 use opgen_syntax::plural;
 use rayon::prelude::*;
@@ -23,14 +23,14 @@ pub fn review(old: Side<'_>, mut new: Side<'_>) -> Result<Review> {
     let Some(project) = &new.project else { return Err(new.refusal()) };
     let mut whole = Subject { changes: package::changes(old.spec(), &project.spec), ..Subject::default() };
     let (timeline, mut notes) = (project.spec.timeline.clone(), Vec::new());
-    if old.spec().package.is_some() != project.spec.package.is_some() {
+    if old.spec().target.kind() != project.spec.target.kind() {
         notes.push("Two targets have no op in common, so none is compared.".to_owned());
         return Ok(Review { timeline, notes, subjects: vec![whole] });
     }
     match &mut old {
         Baseline::Sound(old) => {
             // With the new names, a renamed package does not show in every op's code.
-            old.spec.package.clone_from(&project.spec.package);
+            old.spec.target.clone_from(&project.spec.target);
             whole.changes.extend(package::checked_changes(old, project));
             whole.changes.extend(template_change(old, project));
         }
@@ -65,7 +65,7 @@ fn in_version(old: &Baseline, new: &Project, torch: Version) -> opgen_emit::Resu
     let is_sound = matches!(old, Baseline::Sound(_));
     // Both sides are generated as the new one is, so that only what the specs say can differ.
     let generated = |spec, torch| match is_sound {
-        true => generate(&Generator { spec, torch, ..new.generator() }),
+        true => generate(&Context { spec, torch, ..new.context() }),
         false => Ok(Code::new()),
     };
     let (old_code, new_code) = (generated(old.spec(), old_torch)?, generated(&new.spec, torch)?);
@@ -97,8 +97,7 @@ fn in_version(old: &Baseline, new: &Project, torch: Version) -> opgen_emit::Resu
 
 fn ops_in(spec: &Spec, torch: Version) -> HashMap<Key, VersionedOp<'_>> {
     let version = spec.timeline.only(torch);
-    let is_built =
-        |section: Section| section == Section::Custom || spec.package.is_none() && section.defines_ops();
+    let is_built = |section: Section| spec.target.takes(section) && section.defines_ops();
     let ops = || spec.ops.iter().filter(|op| op.versions.meets(version) && is_built(op.section));
     let public: HashSet<&str> = ops()
         .filter(|op| op.section == Section::Custom && op.exposed.meets(version))
@@ -112,16 +111,16 @@ fn ops_in(spec: &Spec, torch: Version) -> HashMap<Key, VersionedOp<'_>> {
         .collect()
 }
 
-fn generate(generator: &Generator<'_>) -> opgen_emit::Result<Code> {
-    let ops = generator.overview(|_| true, true)?.into_iter();
+fn generate(context: &Context<'_>) -> opgen_emit::Result<Code> {
+    let ops = opgen_emit::overview(context, |_| true, true)?.into_iter();
     Ok(ops.map(|(op, excerpts)| ((op.name, op.section), excerpts)).collect())
 }
 
 /// Templates touch every op alike, so a change to them is counted and not listed.
 fn template_change(old: &Project, new: &Project) -> Option<Change> {
     old.spec.settings.templates.as_ref().or(new.spec.settings.templates.as_ref())?;
-    let after = generate(&new.generator()).ok()?;
-    let before = generate(&Generator { templates: old.generator().templates, ..new.generator() }).ok()?;
+    let after = generate(&new.context()).ok()?;
+    let before = generate(&Context { templates: old.context().templates, ..new.context() }).ok()?;
     let differs = |key: &&Key| !code::compare(&before[*key], &after[*key]).0.is_empty();
     let count = after.keys().filter(differs).count();
     (count > 0).then(|| Change::new(false, format!("the templates changed, for {}", plural(count, "op"))))

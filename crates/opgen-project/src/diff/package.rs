@@ -1,6 +1,6 @@
 //! Changes to the specs as a whole. Each is said once, however many ops it touches.
 
-use opgen_model::{Soc, Spec, Timeline};
+use opgen_model::{Home, Soc, Spec, Timeline};
 use opgen_syntax::listed;
 
 use super::change::{Change, differing};
@@ -19,9 +19,9 @@ pub fn changes(old: &Spec, new: &Spec) -> Vec<Change> {
             changes.push(Change::new(breaking, format!("the {name} changed from `{was}` to `{is}`")));
         }
     };
-    let target = |spec: &Spec| if spec.package.is_some() { "extension" } else { "op-plugin" };
+    let target = |spec: &Spec| if spec.target.is_fork() { "op-plugin" } else { "extension" };
     setting(true, "target", target(old), target(new));
-    if let (Some(was), Some(is)) = (&old.package, &new.package) {
+    if let (Home::Package(was), Home::Package(is)) = (&old.target, &new.target) {
         setting(true, "namespace", &was.namespace, &is.namespace);
         setting(true, "Python package", &was.name, &is.name);
         setting(false, "package's version", &was.version, &is.version);
@@ -55,7 +55,7 @@ pub fn checked_changes(old: &Project, new: &Project) -> Vec<Change> {
         let functions = project.spec.atb_functions.iter();
         functions.map(|function| (function.public_name.clone(), function.implementation.clone())).collect()
     };
-    let rules = |project: &Project| project.generator().printed_rules();
+    let rules = |project: &Project| opgen_emit::printed_rules(&project.context());
     let mut changes = differing(&atb(old), &atb(new), |name, was, is| {
         Change::new(is.is_none(), format!("ATB function `{name}` {}", fate(was, is)))
     });
@@ -64,7 +64,7 @@ pub fn checked_changes(old: &Project, new: &Project) -> Vec<Change> {
     }));
     // Without the setting, kernels are still built for some SoCs.
     if old.spec.settings.socs() != new.spec.settings.socs() {
-        changes.extend(soc_change(&old.generator().socs(), &new.generator().socs()));
+        changes.extend(soc_change(&old.context().socs(), &new.context().socs()));
     }
     changes
 }

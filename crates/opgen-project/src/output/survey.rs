@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use opgen_emit::{Features, File, Keeper, OPERATORS, has_banner, is_reference_output, is_reference_path};
+use opgen_emit::{File, Keeper, OPERATORS, has_banner, is_reference_output, is_reference_path};
 use opgen_syntax::Saved;
 
 use super::Error;
@@ -161,7 +161,7 @@ fn unwanted(tree: &Tree, record: &Record, next: &Record) -> Result<BTreeSet<Stri
     // Left beside opgen's files, the reference generator's would be picked up by CMake's globs too.
     let wanted = next.files.iter().map(String::as_str);
     let of_later_flavors =
-        Features::ATB_OUTPUTS.into_iter().filter(|_| is_fork && wanted.clone().any(is_reference_path));
+        opgen_emit::ATB_OUTPUTS.into_iter().filter(|_| is_fork && wanted.clone().any(is_reference_path));
     for (prefix, folder) in folders(tree, wanted.clone().chain(of_later_flavors)) {
         let found = tree::file_names(&folder)?.into_iter().map(|name| format!("{prefix}{name}"));
         paths.extend(found.filter(|path| is_reference_path(path)));

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use opgen_emit::{CsrcFile, Templates};
-use opgen_model::{Folder, KERNELS, Spec, SpecFile};
+use opgen_emit::Templates;
+use opgen_model::{CsrcFile, Folder, KERNELS, Spec, SpecFile};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Sources};
 
 use crate::checkout;

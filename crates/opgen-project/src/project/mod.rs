@@ -5,8 +5,8 @@ mod options;
 
 use std::path::{Component, Path, PathBuf};
 
-use opgen_emit::{Features, Generator, HandWritten, Templates};
-use opgen_model::{Flavor, Purpose, Spec, SpecFile, Version};
+use opgen_emit::{Context, Templates};
+use opgen_model::{Features, Flavor, HandWritten, Purpose, Spec, SpecFile, Version};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Severity};
 pub use options::{Environment, Options, Use};
 
@@ -54,10 +54,10 @@ impl Project {
 
         let mut faults = Diagnostics::default();
         let templates = files::templates(source, specs, &spec, &mut report.sources, &mut faults)?;
-        let checkout = checkout::root_of(source, specs).filter(|_| *looks_around && spec.package.is_none());
+        let checkout = checkout::root_of(source, specs).filter(|_| *looks_around && spec.target.is_fork());
         let (flavor, features) = flavor_and_features(source, options, &spec, checkout.as_deref());
         let out = output_folder(options, &spec, checkout.as_deref());
-        let hand_written = if spec.package.is_some() || *usage == Use::Standalone {
+        let hand_written = if !spec.target.is_fork() || *usage == Use::Standalone {
             let csrc = files::csrc(source, specs, &mut inputs, &mut report.sources, &mut faults)?;
             HandWritten { csrc, ..HandWritten::default() }
         } else if *looks_around {
@@ -69,7 +69,7 @@ impl Project {
         let Some(templates) = templates else { return Ok(None) };
 
         let project = Self { spec, torch, flavor, out, inputs, checkout, features, hand_written, templates };
-        report.add_judged(project.generator().warnings(), &project.spec.settings);
+        report.add_judged(opgen_emit::warnings(&project.context()), &project.spec.settings);
         Ok((report.count(Severity::Error) == 0).then_some(project))
     }
 
@@ -77,8 +77,8 @@ impl Project {
         self.flavor.map_or("between releases", |flavor| flavor.name())
     }
 
-    pub fn generator(&self) -> Generator<'_> {
-        Generator {
+    pub fn context(&self) -> Context<'_> {
+        Context {
             spec: &self.spec,
             torch: self.torch,
             features: &self.features,

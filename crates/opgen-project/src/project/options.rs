@@ -2,8 +2,7 @@
 
 use std::path::PathBuf;
 
-use opgen_emit::Features;
-use opgen_model::{Flavor, Target, Version};
+use opgen_model::{Features, Flavor, Target, Version};
 
 #[derive(Clone, Debug)]
 pub struct Options {

@@ -90,6 +90,11 @@ impl Schema {
         &self.name[..self.name.bytes().position(|byte| byte == b'.').unwrap_or(self.name.len())]
     }
 
+    /// The name as an identifier: `add_out`.
+    pub fn flat_name(&self) -> String {
+        self.name.replace('.', "_")
+    }
+
     /// A name without an overload stands for all of them.
     pub fn is_called(&self, name: &str) -> bool {
         self.name == name || self.base_name() == name

@@ -116,7 +116,7 @@ fn literal() -> impl Strategy<Value = Literal> {
     let leaf = prop_oneof![
         Just(Literal::None),
         any::<bool>().prop_map(Literal::Bool),
-        r"-?[0-9]{1,4}(\.[0-9]{0,2})?(e-?[0-9]{1,2})?".prop_map(Literal::Number),
+        r"-?(0|[1-9][0-9]{0,3})(\.[0-9]{0,2})?(e-?[0-9]{1,2})?".prop_map(Literal::Number),
         NAME.prop_map(Literal::Constant),
         r#"[a ,)/*'"\\\n算]{0,6}"#.prop_map(|value| Literal::Str { written: format!("{value:?}"), value }),
     ];

@@ -33,44 +33,6 @@ def _resize(op: str, out: torch.Tensor, size: "_Shape", dtype: torch.dtype) -> N
         out.resize_(size)
 
 
-def _value(optional: "torch.types.Any") -> "torch.types.Any":
-    _check(optional is not None, "the value of an optional argument is needed, but it is None")
-    return optional
-
-
-def _item(items: "torch.types.Any", index: int) -> "torch.types.Any":
-    """C++ has no negative indices."""
-    _check(0 <= index < len(items), f"index {index} is out of range for {len(items)} items")
-    return items[index]
-
-
-def _last_item(items: "torch.types.Any") -> "torch.types.Any":
-    return _item(items, len(items) - 1)
-
-
-def _divisor(number: "torch.types.Any") -> "torch.types.Any":
-    _check(number != 0, "division by zero")
-    return number
-
-
-def _quotient(a: int, b: int) -> int:
-    """C++'s integer division, which rounds toward zero."""
-    magnitude = abs(a) // abs(_divisor(b))
-    return magnitude if bool(a < 0) == bool(b < 0) else -magnitude
-
-
-def _remainder(a: int, b: int) -> int:
-    return a - _quotient(a, b) * b
-
-
-def _floor(number: float) -> float:
-    return number // 1.0
-
-
-def _ceil(number: float) -> float:
-    return -_floor(-number)
-
-
 def _wrap_dim(dim: int, rank: int) -> int:
     _check(-rank <= dim < rank, f"dimension {dim} is out of range for {rank} dimensions")
     return dim % rank
@@ -80,65 +42,9 @@ def _broadcast(a: "_Shape", b: "_Shape") -> "_Shape":
     return list(torch.broadcast_shapes(tuple(a), tuple(b)))
 
 
-def _reduce(shape: "_Shape", dims: "_Shape", keepdim: bool) -> "_Shape":
-    """No dimensions stand for all of them."""
-    reduced = {_wrap_dim(dim, max(len(shape), 1)) for dim in dims} or set(range(len(shape)))
-    return [1 if dim in reduced else size for dim, size in enumerate(shape) if keepdim or dim not in reduced]
-
-
-def _drop_dim(shape: "_Shape", dim: int) -> "_Shape":
-    dim = _wrap_dim(dim, len(shape))
-    return [*shape[:dim], *shape[dim + 1 :]]
-
-
 def _replace_dim(shape: "_Shape", dim: int, size: int) -> "_Shape":
     dim = _wrap_dim(dim, len(shape))
     return [*shape[:dim], size, *shape[dim + 1 :]]
-
-
-def _insert_dim(shape: "_Shape", dim: int, size: int) -> "_Shape":
-    dim = _wrap_dim(dim, len(shape) + 1)
-    return [*shape[:dim], size, *shape[dim:]]
-
-
-def _is_integral(dtype: torch.dtype, include_bool: bool) -> bool:
-    return str(dtype).startswith(("torch.int", "torch.uint")) or (include_bool and dtype == torch.bool)
-
-
-def _result_type(tensors: "list[torch.Tensor]") -> torch.dtype:
-    """Tensors with no dimensions count for less than the others, as they do in torch.result_type."""
-    dtypes: dict[bool, torch.dtype] = {}
-    for tensor in tensors:
-        has_dims = tensor.dim() > 0
-        dtypes[has_dims] = torch.promote_types(dtypes.get(has_dims, tensor.dtype), tensor.dtype)
-    stand_ins = [_empty([1] if has_dims else [], dtype) for has_dims, dtype in dtypes.items()]
-    return torch.result_type(stand_ins[0], stand_ins[-1])
-
-
-def _dtype_of_code(code: int) -> torch.dtype:
-    dtypes = {
-        0: torch.uint8,
-        1: torch.int8,
-        2: torch.int16,
-        3: torch.int32,
-        4: torch.int64,
-        5: torch.float16,
-        6: torch.float32,
-        7: torch.float64,
-        8: torch.complex32,
-        9: torch.complex64,
-        10: torch.complex128,
-        11: torch.bool,
-        12: torch.qint8,
-        13: torch.quint8,
-        14: torch.qint32,
-        15: torch.bfloat16,
-        16: torch.quint4x2,
-        23: torch.float8_e5m2,
-        24: torch.float8_e4m3fn,
-    }
-    _check(code in dtypes, f"{code} is not the code of a dtype")
-    return dtypes[code]
 
 
 def _lookup(what: str, key: str, table: "dict[str, int]") -> int:

@@ -54,7 +54,7 @@ impl Build {
 
 pub fn run(arguments: &Build) -> Result<(), Failure> {
     let project = arguments.generate()?;
-    let is_fork = project.spec.package.is_none();
+    let is_fork = project.spec.target.is_fork();
     if is_fork && !arguments.host {
         return fork_kernels::build(&project, arguments.soc);
     }

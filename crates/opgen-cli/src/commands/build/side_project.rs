@@ -18,7 +18,7 @@ const FORK_PROJECT: &str = ".opgen-host";
 const CHOSEN_PROJECT: &str = "build/chosen";
 
 pub fn source(arguments: &Build, generated: &Project) -> Result<PathBuf, Failure> {
-    let is_fork = generated.spec.package.is_none();
+    let is_fork = generated.spec.target.is_fork();
     if is_fork && !arguments.ops.is_empty() {
         return Err(Failure::Trouble(
             "--ops is for an extension; a fork's ops are all part of torch_npu".to_owned(),
@@ -42,12 +42,12 @@ pub fn source(arguments: &Build, generated: &Project) -> Result<PathBuf, Failure
             let message = "of a fork's ops, those with `samples` are built for the host, and none has any";
             return Err(Failure::Fault(message.to_owned()));
         }
-        (FORK_PROJECT, project.generator().host_files())
+        (FORK_PROJECT, opgen_emit::files_of(&project.context(), |op| !op.samples.is_empty()))
     } else {
         arguments.ops.iter().try_for_each(|name| require_op(name, &ops))?;
         let is_chosen =
             |op: &Op| arguments.ops.is_empty() || arguments.ops.iter().any(|name| op.schema.is_called(name));
-        (CHOSEN_PROJECT, project.generator().files_of(is_chosen))
+        (CHOSEN_PROJECT, opgen_emit::files_of(&project.context(), is_chosen))
     };
     let (folder, files) = (project.out.join(folder), report.require_ok(files)?);
     let mut plan = Plan::new(&folder, Mode::Write)?;

@@ -34,7 +34,7 @@ pub fn wheel(
     remove(&wheels)?;
 
     // All of a project's wheels share one build folder, so the adapters are compiled once.
-    let (folder, back) = match soc.filter(|_| project.spec.package.is_some()) {
+    let (folder, back) = match soc.filter(|_| !project.spec.target.is_fork()) {
         Some(soc) => (source.join(wheel_project(soc)), "../../"),
         None => (source, ""),
     };

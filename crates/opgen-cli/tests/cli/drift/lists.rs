@@ -77,6 +77,6 @@ fn what_generate_will_merge_is_not_missing() {
         format!("{}{ALLOWLIST}{{\"torch_npu\": {{}}}}\n{SCHEMAS}{{}}\n{script}", spec(FUNC, EXPOSED));
     let (project, check) = unpack(fixture.as_bytes());
     project.run(&check).says("missing-list-entry").says("unrecorded-signature");
-    project.write(opgen_emit::Generator::LEDGER, "");
+    project.write(opgen_model::public_api::LEDGER, "");
     project.run(&format!("{check} --deny-warnings")).exits(0);
 }

@@ -1,7 +1,7 @@
 //! What a fork's own generator does. Forks branch between releases, so a flavor is only a name for
 //! one set of these.
 
-use opgen_model::Flavor;
+use crate::Flavor;
 
 const LIST_REF_OPS: [&str; 2] = ["_scaled_mm_v2", "_scaled_grouped_mm_v2"];
 const SHARDS: usize = 32;
@@ -31,8 +31,6 @@ pub struct Features {
 impl Features {
     /// The environment variable with which 26.1 turns DVM on.
     pub const DVM_SWITCH: &str = "_TORCH_NPU_ENABLE_DVM";
-    /// The outputs that lie in folders where earlier flavors write nothing.
-    pub const ATB_OUTPUTS: [&str; 2] = [super::atb::HEADER, super::atb::SOURCE];
 
     pub fn of(flavor: Flavor, dvm_switch: bool) -> Self {
         let is_master = flavor == Flavor::Master;

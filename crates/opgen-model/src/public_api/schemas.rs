@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 
-use opgen_model::compat::schema_changes;
-use opgen_model::{Spec, Timeline, VersionSet};
+use crate::compat::schema_changes;
+use crate::{Spec, Timeline, VersionSet};
 use opgen_syntax::schema::{self, Schema};
 use opgen_syntax::{Span, Text};
 
 use super::container::{Container, ItemId, Strings};
-use super::json::{self, Malformed, Outline};
+use super::json::{self, Malformed, Name, Outline};
 use super::ledger::Kind::{Added, Unrecorded};
 use super::ledger::Ledger;
 use super::{allowlist, api_keys, entry_tags, function_key, public_ops, tags};
@@ -101,19 +101,25 @@ impl<'a> Schemas<'a> {
         Ok(Self { timeline, open_ended, root, by_subject, usual, indent: json::indent(text) })
     }
 
-    pub fn text(&self) -> String {
+    /// Each key that counts, with its versions.
+    pub fn keys(&self) -> impl Iterator<Item = (Name, VersionSet)> {
+        let counting = self.root.ids().filter(|&id| self.root.find(&self.root[id].name) == Some(id));
+        counting.map(|id| (self.root[id].placed(), self.versions(id)))
+    }
+
+    pub(super) fn text(&self) -> String {
         self.root.to_string()
     }
 
     /// Notes what the file lacks today, so that merging leaves it so.
-    pub fn note_drift(&self, wanted: &[Wanted<'_>], ledger: &mut Ledger) {
-        for each in wanted {
-            ledger.set_versions(Unrecorded, &each.key, each.versions - self.recorded(each), self.timeline);
+    pub(super) fn note_drift(&self, wanted: &[Wanted<'_>], ledger: &mut Ledger) {
+        for entry in wanted {
+            ledger.set_versions(Unrecorded, &entry.key, entry.versions - self.recorded(entry), self.timeline);
         }
     }
 
     /// Returns a line for each change that breaks a recorded signature.
-    pub fn merge(&mut self, wanted: &[Wanted<'_>], ledger: &mut Ledger) -> Vec<String> {
+    pub(super) fn merge(&mut self, wanted: &[Wanted<'_>], ledger: &mut Ledger) -> Vec<String> {
         let (timeline, ops) = (self.timeline, signatures(wanted, ledger));
         let mut breaks = Vec::new();
         for (position, entry) in wanted.iter().enumerate() {

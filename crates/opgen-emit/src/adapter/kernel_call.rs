@@ -3,14 +3,15 @@
 use std::collections::{BTreeSet, HashSet};
 
 use opgen_model::shape::Expression;
-use opgen_model::{Access, KernelCall, KernelLaunch, KernelValue, Memory, Number, Op, Recipe};
+use opgen_model::{Access, KernelCall, KernelLaunch, KernelValue, Memory, Number, Recipe};
 use opgen_syntax::expr::ExprKind;
 use serde::Serialize;
 
-use super::launcher;
-use crate::adapter::{Passed, Reads};
+use super::{Passed, Reads};
+use crate::Result;
+use crate::context::{Context, Selected};
 use crate::cpp::{self, Names, Spelling};
-use crate::{Generator, Result, Selected};
+use crate::kernel::launcher;
 
 #[derive(Serialize)]
 struct View<'a> {
@@ -31,9 +32,9 @@ struct Call {
 }
 
 /// The statements, and the `new_params` that they define in the adapter's place.
-pub(crate) fn render<'a>(
-    generator: &Generator<'_>,
-    Selected { op, variant, .. }: &Selected<'a>,
+pub(super) fn render<'a>(
+    context: &Context<'_>,
+    Selected { op, variant, stem, .. }: &Selected<'a>,
     launch: &'a KernelLaunch,
     names: &Names<'_>,
 ) -> Result<(String, HashSet<&'a str>)> {
@@ -70,7 +71,7 @@ pub(crate) fn render<'a>(
             .as_ref()
             .zip(call.dtype)
             .map(|(tensor, dtype)| format!("{tensor}.scalar_type() == at::k{}", dtype.scalar_type)),
-        arguments: arguments(op, launch, call, local, &passed).join(", "),
+        arguments: arguments(stem, launch, call, local, &passed).join(", "),
     };
     let view = View {
         op: &op.schema.name,
@@ -80,7 +81,7 @@ pub(crate) fn render<'a>(
         preparations: copies.chain(passed.statements.iter().cloned()).collect(),
         calls: launch.calls.iter().map(call).collect(),
     };
-    Ok((generator.templates.render("kernel/launch.cpp.j2", &view)?, passed.deferred))
+    Ok((context.templates.render("kernel/launch.cpp.j2", &view)?, passed.deferred))
 }
 
 /// The names, and the texts that opgen does not understand, which stand for a tensor that is passed.
@@ -105,7 +106,7 @@ fn sources<'a>(launch: &'a KernelLaunch, recipe: &'a Recipe) -> BTreeSet<&'a str
 }
 
 fn arguments(
-    op: &Op,
+    stem: &str,
     launch: &KernelLaunch,
     call: &KernelCall,
     local: &str,
@@ -121,7 +122,7 @@ fn arguments(
         )
     };
     let mut passed =
-        vec![cpp::string(&launcher::name(op, call)), format!("/*blocks=*/{}", print(&launch.blocks))];
+        vec![cpp::string(&launcher::name(stem, call)), format!("/*blocks=*/{}", print(&launch.blocks))];
     for argument in &call.arguments {
         match &argument.value {
             KernelValue::Pointer { memory: Memory::Tensor { label, value, access }, dtype, .. } => {

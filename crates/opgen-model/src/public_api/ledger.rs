@@ -3,12 +3,12 @@
 
 use std::collections::BTreeMap;
 
-use opgen_model::{Timeline, VersionSet};
+use crate::{Timeline, VersionSet};
 
 use super::json::Malformed;
 use super::tags;
 
-const HEADER: &str = include_str!("../../../../../templates/adopt/ledger.txt");
+const HEADER: &str = include_str!("ledger_header.txt");
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
@@ -47,6 +47,7 @@ impl Ledger {
             }
             let (key, tags) = read_line(line).ok_or_else(|| Malformed {
                 line: index + 1,
+                offset: opgen_scan::range_in(text, line).start,
                 message: "expected `added [VERSIONS] ENTRY` or `unrecorded [VERSIONS] ENTRY`".to_owned(),
             })?;
             ledger.lines.insert(key, tags);

@@ -1,7 +1,7 @@
 //! Sets of versions as the compatibility test spells them: `all_version`, or tags such as `v2.7`, of
 //! which the last may be followed by `newest` for every later version.
 
-use opgen_model::{Timeline, Version, VersionSet};
+use crate::{Timeline, Version, VersionSet};
 
 pub const ALL: &str = "all_version";
 const NEWEST: &str = "newest";

@@ -6,7 +6,7 @@ use std::fmt::{self, Display};
 use std::mem;
 use std::ops::{Index, IndexMut, Range};
 
-use super::json::{self, Malformed, Outline, quoted};
+use super::json::{self, Malformed, Name, Outline, quoted};
 
 /// Stands for one item, whatever is inserted or removed around it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,10 +38,18 @@ pub struct Item<V> {
     pub name: String,
     /// The name as the file spells it.
     written: String,
+    /// Where it was read from, between its quotes.
+    range: Range<usize>,
     /// All that follows the name.
     pub value: V,
     previous: Option<ItemId>,
     next: Option<ItemId>,
+}
+
+impl<V> Item<V> {
+    pub fn placed(&self) -> Name {
+        Name { text: self.name.clone(), range: self.range.clone() }
+    }
 }
 
 /// What follows a string in a list.
@@ -62,7 +70,8 @@ impl<V> Container<V> {
         let mut container = Self::empty(&text[extent.start..start], &text[end..extent.end]);
         for item in &outline.items {
             let (lead, written) = (&text[start..item.name_at.start], &text[item.name_at.clone()]);
-            container.link(None, lead.to_owned(), &item.name, written.to_owned(), value(item)?);
+            let id = container.link(None, lead.to_owned(), &item.name, written.to_owned(), value(item)?);
+            container[id].range = item.name_at.start + 1..item.name_at.end - 1;
             start = item.value.end;
         }
         container.pad(&text[start..end]);
@@ -171,7 +180,7 @@ impl<V> Container<V> {
 
     fn link(&mut self, next: Option<ItemId>, lead: String, name: &str, written: String, value: V) -> ItemId {
         let (id, previous) = (ItemId(self.items.len()), self.in_front_of(next));
-        self.items.push(Item { lead, name: name.to_owned(), written, value, previous, next });
+        self.items.push(Item { lead, name: name.to_owned(), written, range: 0..0, value, previous, next });
         self.attach(id);
         id
     }

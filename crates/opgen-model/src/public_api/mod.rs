@@ -1,5 +1,5 @@
 //! The two JSON files that op-plugin's compatibility test reads. Both cover every torch version.
-//! This module writes them whole; [`merge`] edits those that a fork keeps.
+//! This module reads them, writes them whole, and [`merge`]s into those that a fork keeps.
 
 mod allowlist;
 mod container;
@@ -11,22 +11,24 @@ mod tags;
 
 use std::collections::BTreeMap;
 
-use opgen_model::{Op, Section, Spec, Timeline, Version, VersionSet};
+use crate::{Op, Section, Spec, Timeline, Version, VersionSet};
 use serde_json::json;
 
-use super::{Generator, Selected};
-use crate::{File, Keeper, Result};
+pub use allowlist::{Allowlist, Listed};
+pub use json::{Malformed, Name};
+pub use merge::{INPUTS, LEDGER, Merged, first_ledger, merge};
+pub use schemas::Schemas;
 
-pub(super) const ALLOWLIST: &str = "test/allowlist_for_publicAPI.json";
-pub(super) const SCHEMAS: &str = "test/core_tests/torch_npu_OpApi_schema_all.json";
+pub const ALLOWLIST: &str = "test/allowlist_for_publicAPI.json";
+pub const SCHEMAS: &str = "test/core_tests/torch_npu_OpApi_schema_all.json";
 
 /// From this version on, `inspect.signature` describes every op in other words.
 const NEW_SIGNATURES: Version = Version { major: 2, minor: 8 };
 const OLD_SIGNATURE: &str = "(*args, **kwargs)";
 const NEW_SIGNATURE: &str = "(*args: _P.args, **kwargs: _P.kwargs) -> ~_T";
 
-pub(super) fn files(generator: &Generator<'_>, _: &[Selected<'_>]) -> Result<Vec<File>> {
-    let spec = generator.spec;
+/// The file of recorded signatures, for a fork that keeps none.
+pub fn whole_schemas(spec: &Spec) -> String {
     let public = public_names(spec);
     let mut keys: BTreeMap<String, VersionSet> = BTreeMap::new();
     let functions = spec.ops.iter().map(|op| (function_key(op), op.versions));
@@ -41,10 +43,7 @@ pub(super) fn files(generator: &Generator<'_>, _: &[Selected<'_>]) -> Result<Vec
         .filter(|(_, versions)| !versions.is_empty())
         .map(|(key, &versions)| entry(key, versions, &spec.timeline))
         .collect();
-    let schemas =
-        if entries.is_empty() { "{}\n".to_owned() } else { format!("{{\n{}\n}}\n", entries.join(",\n")) };
-    let file = |path: &str, text| File { keeper: Keeper::Fork, ..File::bare(path.to_owned(), text) };
-    Ok(vec![file(ALLOWLIST, allowlist(&public, &spec.timeline)), file(SCHEMAS, schemas)])
+    if entries.is_empty() { "{}\n".to_owned() } else { format!("{{\n{}\n}}\n", entries.join(",\n")) }
 }
 
 fn public_ops(spec: &Spec) -> impl Iterator<Item = &Op> {
@@ -60,8 +59,9 @@ fn public_names(spec: &Spec) -> BTreeMap<&str, VersionSet> {
     names
 }
 
-/// The test knows `all_version` and exact versions, but no ranges.
-fn allowlist(public: &BTreeMap<&str, VersionSet>, timeline: &Timeline) -> String {
+/// The allowlist, for a fork that keeps none. The test knows `all_version` and exact versions, but no ranges.
+pub fn whole_allowlist(spec: &Spec) -> String {
+    let (public, timeline) = (public_names(spec), &spec.timeline);
     let all = timeline.all();
     let names = |holds: &dyn Fn(VersionSet) -> bool| {
         json!(
@@ -81,11 +81,11 @@ fn allowlist(public: &BTreeMap<&str, VersionSet>, timeline: &Timeline) -> String
 
 /// The test cuts a schema where the op's name next occurs in it, as it does in `repeat(..., repeats)`,
 /// and accepts only a key that is cut there too.
-pub(super) fn function_key(op: &Op) -> String {
+fn function_key(op: &Op) -> String {
     let (name, schema) = (&op.schema.name, op.func.as_str());
     let start = schema.find('(').unwrap_or_default();
-    let again = memchr::memmem::find(&schema.as_bytes()[start..], name.as_bytes());
-    ["func: ", &schema[..again.map_or(schema.len(), |at| start + at)]].concat()
+    let again = schema[start..].find(name);
+    ["func: ", &schema[..again.map_or(schema.len(), |offset| start + offset)]].concat()
 }
 
 fn api_keys(name: &str, versions: VersionSet, timeline: &Timeline) -> [(String, VersionSet); 2] {
@@ -96,7 +96,12 @@ fn api_keys(name: &str, versions: VersionSet, timeline: &Timeline) -> [(String, 
     ]
 }
 
-pub(super) fn entry(key: &str, versions: VersionSet, timeline: &Timeline) -> String {
+/// An op's member of the file of recorded signatures.
+pub fn recorded_signature(op: &Op, timeline: &Timeline) -> String {
+    entry(&function_key(op), op.versions, timeline)
+}
+
+fn entry(key: &str, versions: VersionSet, timeline: &Timeline) -> String {
     let tags = entry_tags(key, versions, timeline, true);
     ["  ", &json!(key).to_string(), ": {\n    \"version\": [\"", &tags.join("\", \""), "\"]\n  }"].concat()
 }

@@ -21,15 +21,23 @@ pub struct Item {
     pub value: Range<usize>,
 }
 
+/// A key or a string, and where it stands in the text that was read, without its quotes.
+pub struct Name {
+    pub text: String,
+    pub range: Range<usize>,
+}
+
 /// What is wrong with a file, and on which line.
 pub struct Malformed {
     pub line: usize,
+    /// In bytes, from the start of the file.
+    pub offset: usize,
     pub message: String,
 }
 
 impl Malformed {
     pub fn at(text: &str, offset: usize, message: impl Into<String>) -> Self {
-        Self { line: text[..offset].matches('\n').count() + 1, message: message.into() }
+        Self { line: text[..offset].matches('\n').count() + 1, offset, message: message.into() }
     }
 }
 
@@ -40,9 +48,11 @@ pub fn quoted(name: &str) -> String {
 impl Outline {
     pub fn root(text: &str) -> Result<Self, Malformed> {
         let body = text.trim_start_matches('\u{feff}');
-        serde_json::from_str::<IgnoredAny>(body).map_err(|error| Malformed {
-            line: error.line(),
-            message: format!("this is not JSON: {error}"),
+        serde_json::from_str::<serde_json::Value>(body).map_err(|error| {
+            let lines_before: usize =
+                text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+            let offset = (lines_before + error.column().saturating_sub(1)).min(text.len());
+            Malformed { line: error.line(), offset, message: format!("this is not JSON: {error}") }
         })?;
         Self::object(text, text.len() - body.trim_start().len())
     }

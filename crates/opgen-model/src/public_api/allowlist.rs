@@ -3,10 +3,10 @@
 
 use std::collections::BTreeSet;
 
-use opgen_model::{Spec, Timeline, Version, VersionSet};
+use crate::{Spec, Timeline, Version, VersionSet};
 
 use super::container::{Container, ItemId, Nothing, Strings};
-use super::json::{self, Malformed, Outline};
+use super::json::{self, Malformed, Name, Outline};
 use super::ledger::Kind::{Added, Unrecorded};
 use super::ledger::Ledger;
 use super::{public_names, public_ops, tags};
@@ -20,6 +20,13 @@ const SPREAD_SECTIONS: &str = "allowlist line break";
 
 fn key(name: &str) -> String {
     format!("{PREFIX}: {name}")
+}
+
+/// One section of the allowlist.
+pub struct Listed {
+    pub tag: Name,
+    pub versions: VersionSet,
+    pub names: Vec<Name>,
 }
 
 pub struct Allowlist<'a> {
@@ -41,18 +48,28 @@ impl<'a> Allowlist<'a> {
         Ok(Self { timeline, sections, indent: json::indent(text) })
     }
 
-    pub fn text(&self) -> String {
+    pub fn sections(&self) -> Vec<Listed> {
+        let sections = self.sections.ids().map(|id| &self.sections[id]);
+        let listed = sections.map(|section| Listed {
+            tag: section.placed(),
+            versions: tags::read(&[&section.name], self.timeline),
+            names: section.value.ids().map(|id| section.value[id].placed()).collect(),
+        });
+        listed.collect()
+    }
+
+    pub(super) fn text(&self) -> String {
         self.sections.to_string()
     }
 
     /// Notes what the file lacks today, so that merging leaves it so.
-    pub fn note_drift(&self, spec: &Spec, ledger: &mut Ledger) {
+    pub(super) fn note_drift(&self, spec: &Spec, ledger: &mut Ledger) {
         for (name, versions) in public_names(spec) {
             ledger.set_versions(Unrecorded, &key(name), versions - self.listed(name, &[]), self.timeline);
         }
     }
 
-    pub fn merge(&mut self, spec: &Spec, ledger: &mut Ledger) {
+    pub(super) fn merge(&mut self, spec: &Spec, ledger: &mut Ledger) {
         let mut public = public_names(spec);
         for added in ledger.keys(Added) {
             if let Some(name) = added.strip_prefix(&key("")).filter(|name| !public.contains_key(name)) {

@@ -1,0 +1,142 @@
+//! What one run of the generator is given, and the ops as that run sees them.
+
+use std::collections::HashMap;
+
+use opgen_model::cann::Operator;
+use opgen_model::{
+    Backend, Body, Derivative, Features, HandWritten, Home, KernelLaunch, NoMeta, Op, Soc, Spec, Step,
+    Supply, Variant, Version, VersionSet,
+};
+
+use crate::cpp::{self, Names, Signature, Style};
+use crate::printing::joined;
+use crate::templates::Templates;
+
+/// A spec, for one torch version and the hand-written code around it.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub spec: &'a Spec,
+    pub torch: Version,
+    pub features: &'a Features,
+    pub hand_written: &'a HandWritten,
+    pub templates: &'a Templates,
+}
+
+/// An op as it is in this run's torch version.
+pub(crate) struct Selected<'a> {
+    pub op: &'a Op,
+    pub variant: &'a Variant,
+    pub derivative: Option<&'a Derivative>,
+    /// That of its adapter, or of its hand-written body.
+    pub signature: Signature,
+    /// What opgen names its own C++ for the op after. No other op has it, and any suffix can follow it.
+    pub stem: String,
+}
+
+impl<'a> Context<'a> {
+    pub fn supply(&self) -> Supply<'a> {
+        Supply { spec: self.spec, features: self.features, hand_written: self.hand_written }
+    }
+
+    /// How many ops this torch version has.
+    pub fn op_count(&self) -> usize {
+        self.variants().count()
+    }
+
+    /// The SoCs that kernels are built for: the setting, or else those that the ops name.
+    pub fn socs(&self) -> Vec<Soc> {
+        let listed = self.spec.settings.socs();
+        if !listed.is_empty() {
+            return listed;
+        }
+        let named: Vec<Soc> = self
+            .variants()
+            .filter(|(_, variant)| matches!(variant.body, Body::Kernel(_)) || variant.operator.is_some())
+            .flat_map(|(op, _)| if op.socs.is_empty() { &[Soc::DEFAULT] } else { &op.socs[..] })
+            .copied()
+            .collect();
+        Soc::NAMED.iter().map(|(_, soc)| *soc).filter(|soc| named.contains(soc)).collect()
+    }
+
+    pub(crate) fn version(&self) -> VersionSet {
+        self.spec.timeline.only(self.torch)
+    }
+
+    pub(crate) fn variants(&self) -> impl Iterator<Item = (&'a Op, &'a Variant)> {
+        let (supply, version) = (self.supply(), self.version());
+        self.spec.ops.iter().filter_map(move |op| Some((op, supply.variant(op, version)?)))
+    }
+
+    pub(crate) fn select(&self) -> Vec<Selected<'a>> {
+        let derivatives =
+            self.spec.derivatives.iter().filter(|derivative| derivative.versions.meets(self.version()));
+        let derivatives: HashMap<&str, &Derivative> =
+            derivatives.map(|derivative| (&*derivative.schema.name, derivative)).collect();
+        let stems = Names::new([]);
+        let select = |(op, variant): (&'a Op, _)| Selected {
+            op,
+            variant,
+            derivative: derivatives.get(&*op.schema.name).copied(),
+            signature: self.signature(op),
+            stem: stems.stem(&op.schema),
+        };
+        self.variants().map(select).collect()
+    }
+
+    pub(crate) fn signature(&self, op: &Op) -> Signature {
+        let style = Style { const_mutable_tensors: op.const_mutable_tensors, ..Style::default() };
+        let style = match self.spec.target {
+            Home::Package(_) => Style { registered: true, ..style },
+            Home::Fork => Style {
+                symint: op.symint.meets(self.version()),
+                list_refs: op.structured
+                    || op.structured_delegate
+                    || self.features.list_ref_ops.contains(&op.schema.base_name()),
+                ..style
+            },
+        };
+        Signature::new(op.function(self.spec.target.kind(), self.version()), &op.schema, style)
+    }
+
+    pub(crate) fn runs_on(&self, op: &Op, backend: Backend) -> bool {
+        self.supply().runs_on(op, backend, self.version())
+    }
+
+    pub(crate) fn no_meta<'o>(&self, selected: &Selected<'o>) -> Option<NoMeta<'o>> {
+        self.supply().no_meta(selected.op, selected.variant)
+    }
+}
+
+impl<'a> Selected<'a> {
+    pub fn has_adapter(&self) -> bool {
+        self.variant.has_adapter()
+    }
+
+    pub fn body_function(&self) -> &str {
+        self.op.body_function(self.variant, &self.signature.name)
+    }
+
+    /// A generated adapter runs an op's checks; for any other body, what calls it does.
+    pub fn caller_checks(&self) -> Vec<&'a Step> {
+        if self.has_adapter() { Vec::new() } else { self.variant.recipe.check_steps() }
+    }
+
+    /// Those checks in C++, after the one that refuses a chip which the op is not for.
+    pub fn caller_statements(&self) -> Vec<String> {
+        let (name, socs) = (&self.op.schema.name, joined(&self.op.socs, |soc| cpp::string(soc.name)));
+        let soc = (!socs.is_empty()).then(|| format!("opgen::require_soc(\"{name}\", {{{socs}}});"));
+        let checks = self.caller_checks().into_iter().map(|step| cpp::statement(step, name, cpp::printed));
+        soc.into_iter().chain(checks).collect()
+    }
+
+    pub fn operator(&self) -> Option<&'a Operator> {
+        self.variant.operator.as_deref()
+    }
+
+    pub fn kernel(&self) -> Option<&'a KernelLaunch> {
+        match &self.variant.body {
+            Body::Kernel(launch) => Some(launch),
+            _ => None,
+        }
+    }
+}

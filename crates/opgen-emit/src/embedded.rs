@@ -1,0 +1,37 @@
+//! `templates/` and `runtime/`, which are part of the binary so that it is all that a user installs.
+
+use include_dir::{Dir, DirEntry, include_dir};
+
+static TEMPLATES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../../templates");
+static RUNTIME: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../../runtime");
+
+/// A file's path, and its text.
+pub type Embedded = (&'static str, &'static str);
+
+pub(crate) fn templates() -> Vec<Embedded> {
+    files_under(&TEMPLATES)
+}
+
+/// The files at any depth under a folder of `runtime/`, in order, with paths from that folder.
+pub fn runtime_folder(folder: &str) -> Vec<Embedded> {
+    let files = files_under(RUNTIME.get_dir(folder).expect("a folder of runtime/"));
+    files.into_iter().map(|(path, text)| (&path[folder.len() + 1..], text)).collect()
+}
+
+pub fn runtime_file(path: &str) -> &'static str {
+    RUNTIME.get_file(path).and_then(|file| file.contents_utf8()).expect("a file of runtime/")
+}
+
+/// Leaves out what tools leave behind in a checkout, which is hidden or is not text.
+fn files_under(folder: &'static Dir<'static>) -> Vec<Embedded> {
+    let is_shown = |entry: &&DirEntry<'_>| {
+        !entry.path().file_name().unwrap_or_default().as_encoded_bytes().starts_with(b".")
+    };
+    let files = folder.entries().iter().filter(is_shown).flat_map(|entry| match entry {
+        DirEntry::Dir(inner) => files_under(inner),
+        DirEntry::File(file) => file.path().to_str().zip(file.contents_utf8()).into_iter().collect(),
+    });
+    let mut files: Vec<Embedded> = files.collect();
+    files.sort_unstable();
+    files
+}

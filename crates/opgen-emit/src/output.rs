@@ -1,0 +1,142 @@
+//! An output is one kind of generated thing. A target is a list of them, run on a [`Build`].
+
+use opgen_model::{CsrcFile, Home, Package};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::Result;
+use crate::context::{Context, Selected};
+use crate::file::File;
+
+pub(crate) struct Output {
+    /// What a reviewer calls it. `None` for what only repeats the op's entry, or has no excerpts.
+    pub part: Option<&'static str>,
+    pub files: fn(&Build<'_, '_>) -> Result<Vec<File>>,
+    /// One op's share of those files, for `opgen show` and `opgen diff`.
+    pub excerpts: fn(&Build<'_, '_>, &Selected<'_>) -> Result<Shares>,
+}
+
+/// Each path, and the text in it.
+pub(crate) type Shares = Vec<(String, String)>;
+
+/// One op's share of one generated file.
+#[derive(Debug, Serialize)]
+pub struct Excerpt {
+    pub path: String,
+    pub text: String,
+    /// That of its output.
+    #[serde(skip)]
+    pub part: Option<&'static str>,
+}
+
+/// Some ops, and where they are to be compiled.
+pub(crate) struct Build<'s, 'a> {
+    pub context: &'s Context<'a>,
+    pub layout: Layout<'a>,
+    pub ops: Vec<&'s Selected<'a>>,
+    /// Those and the others, which hand-written code may name.
+    pub declared: &'s [Selected<'a>],
+    /// The hand-written files that are built with them.
+    pub csrc: Vec<&'a CsrcFile>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Layout<'a> {
+    /// In a fork, as part of torch_npu.
+    Fork,
+    Package(&'a Package),
+    /// A fork's ops as a package of their own, which stands in for the fork's torch_npu.
+    StandIn,
+}
+
+/// The Python package of [`Layout::StandIn`].
+pub const HOST_PACKAGE: &str = "opgen_host_ops";
+/// Where the generated tests go.
+pub const FORK_TESTS: &str = "test/test_generated_ops";
+pub const EXTENSION_TESTS: &str = "tests";
+
+impl Output {
+    /// For files in which no op has a share of its own.
+    pub const fn of_files(files: fn(&Build<'_, '_>) -> Result<Vec<File>>) -> Self {
+        Self { part: None, files, excerpts: |_, _| Ok(Vec::new()) }
+    }
+}
+
+impl<'s, 'a> Build<'s, 'a> {
+    /// All the ops, where the specs' target has them.
+    pub fn new(context: &'s Context<'a>, ops: &'s [Selected<'a>]) -> Self {
+        let layout = match &context.spec.target {
+            Home::Fork => Layout::Fork,
+            Home::Package(package) => Layout::Package(package),
+        };
+        Self {
+            context,
+            layout,
+            ops: ops.iter().collect(),
+            declared: ops,
+            csrc: context.hand_written.csrc.iter().collect(),
+        }
+    }
+
+    pub fn files(&self, outputs: &[Output]) -> Result<Vec<File>> {
+        let files: Vec<_> = outputs.par_iter().map(|output| (output.files)(self)).collect();
+        Ok(files.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+    }
+
+    pub fn excerpts(&self, outputs: &[Output], selected: &Selected<'_>) -> Result<Vec<Excerpt>> {
+        let mut excerpts = Vec::new();
+        for output in outputs {
+            let shares = (output.excerpts)(self, selected)?.into_iter();
+            excerpts.extend(shares.map(|(path, text)| Excerpt { path, text, part: output.part }));
+        }
+        Ok(excerpts)
+    }
+
+    pub fn render(&self, template: &str, view: &impl Serialize) -> Result<String> {
+        self.context.templates.render(template, view)
+    }
+
+    pub fn has_kernels(&self) -> bool {
+        self.ops.iter().any(|selected| selected.kernel().is_some())
+    }
+
+    /// Those that a package builds.
+    pub fn has_operators(&self) -> bool {
+        self.ops.iter().filter_map(|selected| selected.operator()).any(|operator| operator.is_packaged())
+    }
+}
+
+impl<'a> Layout<'a> {
+    /// The folder of the C++.
+    pub fn root(self) -> &'static str {
+        match self {
+            Self::Fork => "op_plugin",
+            Self::Package(_) | Self::StandIn => "csrc",
+        }
+    }
+
+    /// In `torch.ops`.
+    pub fn namespace(self) -> &'a str {
+        match self {
+            Self::Fork => "npu",
+            Self::Package(package) => &package.namespace,
+            Self::StandIn => "opgen_host",
+        }
+    }
+
+    /// What Python imports to get the ops.
+    pub fn module(self) -> &'a str {
+        match self {
+            Self::Fork => "torch_npu",
+            Self::Package(package) => &package.name,
+            Self::StandIn => HOST_PACKAGE,
+        }
+    }
+
+    pub fn tests(self) -> &'static str {
+        match self {
+            Self::Fork | Self::StandIn => FORK_TESTS,
+            Self::Package(_) => EXTENSION_TESTS,
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! Python Meta functions, for the custom ops whose recipes opgen understands.
+
+use std::collections::{HashMap, HashSet};
+
+use opgen_model::Step;
+use opgen_model::shape::Dtype;
+use serde::Serialize;
+
+use crate::Result;
+use crate::context::{Context, Selected};
+use crate::embedded::runtime_file;
+use crate::fold::{Language, fold};
+use crate::meta_view::{MetaOutput, meta_outputs, understood};
+use crate::output::Build;
+use crate::printing::joined;
+use crate::python::{self, Parameters};
+
+#[derive(Serialize)]
+struct FileView<'a> {
+    namespace: &'a str,
+    dtypes: Vec<(u8, &'static str)>,
+    helpers: Vec<&'a str>,
+    reads_dtype_codes: bool,
+    names_shapes: bool,
+    rules: Vec<&'a str>,
+    functions: &'a [String],
+}
+
+#[derive(Serialize)]
+struct View<'a> {
+    op: &'a str,
+    name: String,
+    parameters: String,
+    returns: String,
+    statements: Vec<String>,
+    outputs: Vec<MetaOutput>,
+    result: Option<String>,
+}
+
+/// The module has only the rules and the helpers that its functions call.
+pub(crate) fn module(build: &Build<'_, '_>) -> Result<String> {
+    let Build { context, ops, .. } = build;
+    let with_meta = ops.iter().filter(|selected| context.no_meta(selected).is_none());
+    let functions: Vec<String> =
+        with_meta.map(|selected| function(context, selected)).collect::<Result<_>>()?;
+    let rules: Vec<String> =
+        context.spec.rules.iter().map(|rule| fold(&python::rule(rule), Language::Python)).collect();
+    let helpers: Vec<&str> = runtime_file("python/meta_helpers.py").split("\n\n\n").skip(1).collect();
+    let called = called_by(
+        &functions,
+        helpers.iter().copied().chain(rules.iter().map(String::as_str)).chain([DTYPE_OF_CODE]),
+    );
+    let is_called = |definition: &&str| called.contains(defined_name(definition));
+    let view = FileView {
+        namespace: build.layout.namespace(),
+        dtypes: Dtype::ALL.iter().map(|dtype| (dtype.code, dtype.torch)).collect(),
+        helpers: helpers.iter().copied().filter(is_called).collect(),
+        reads_dtype_codes: is_called(&DTYPE_OF_CODE),
+        names_shapes: called.contains("_Shape"),
+        rules: rules.iter().map(String::as_str).filter(is_called).collect(),
+        functions: &functions,
+    };
+    build.render("op-plugin/meta.py.j2", &view)
+}
+
+/// The one helper that the template holds, as far as it matters here.
+const DTYPE_OF_CODE: &str = "def _dtype_of_code(): _check()";
+
+fn defined_name(definition: &str) -> &str {
+    definition.trim_start_matches("def ").split('(').next().unwrap_or_default()
+}
+
+/// Every word of `functions`, and of the `definitions` that they name, directly or not.
+fn called_by<'a>(functions: &'a [String], definitions: impl Iterator<Item = &'a str>) -> HashSet<&'a str> {
+    let definitions: HashMap<&str, &str> = definitions.map(|text| (defined_name(text), text)).collect();
+    let (mut words, mut pending) = (HashSet::new(), functions.iter().map(String::as_str).collect::<Vec<_>>());
+    while let Some(text) = pending.pop() {
+        let new = text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| words.insert(*word));
+        pending.extend(new.filter_map(|word| definitions.get(word)));
+    }
+    words
+}
+
+/// For an op that gets a Meta function, so that every expression has a meaning.
+pub(crate) fn function(context: &Context<'_>, Selected { op, variant, .. }: &Selected<'_>) -> Result<String> {
+    let (schema, recipe) = (&op.schema, &variant.recipe);
+    let Parameters { list: parameters, fetches: mut statements } = Parameters::new(schema);
+    statements.extend(recipe.shape_steps().into_iter().map(|step| match step {
+        Step::Let { name, value } => {
+            format!("{} = {}", python::variable(name), understood(value, python::expression))
+        }
+        Step::Check { condition, message } => format!(
+            "_check({}, {})",
+            understood(condition, python::expression),
+            python::string(&format!("{}: {message}", schema.name))
+        ),
+    }));
+    let outputs = meta_outputs(recipe, python::variable, python::expression);
+    let annotation = |name: &String| {
+        let may_be_absent = outputs.iter().any(|output| {
+            output.name == python::variable(name) && output.when.is_some() && !output.empty_if_absent
+        });
+        if may_be_absent { "torch.Tensor | None" } else { "torch.Tensor" }
+    };
+    let returns = match &recipe.returns[..] {
+        [] => "None".to_owned(),
+        [only] => annotation(only).to_owned(),
+        several => format!("tuple[{}]", joined(several, annotation)),
+    };
+    let view = View {
+        op: &schema.name,
+        name: format!("{}_meta", schema.flat_name()),
+        parameters,
+        returns: python::quoted_annotation(returns),
+        statements,
+        result: (!recipe.returns.is_empty()).then(|| joined(&recipe.returns, |name| python::variable(name))),
+        outputs,
+    };
+    Ok(fold(&context.templates.render("op-plugin/meta_function.py.j2", &view)?, Language::Python))
+}

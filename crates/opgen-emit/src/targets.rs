@@ -1,0 +1,41 @@
+//! Hands a run to its target.
+
+use opgen_model::{Home, Op};
+use opgen_syntax::Diagnostic;
+
+use crate::context::{Context, Selected};
+use crate::file::File;
+use crate::output::{Build, Excerpt, Layout};
+use crate::{Result, extension, op_plugin};
+
+/// All that the specs stand for.
+pub fn files(context: &Context<'_>) -> Result<Vec<File>> {
+    let ops = context.select();
+    let build = Build::new(context, &ops);
+    match build.layout {
+        Layout::Fork => op_plugin::files(&build),
+        Layout::Package(_) | Layout::StandIn => extension::files(&build),
+    }
+}
+
+/// A package of only the ops that are `chosen`, and those that they need. That of a fork's ops is
+/// called [`HOST_PACKAGE`](crate::HOST_PACKAGE).
+pub fn files_of(context: &Context<'_>, chosen: impl Fn(&Op) -> bool) -> Result<Vec<File>> {
+    let ops = context.select();
+    extension::files(&extension::narrowed(Build::new(context, &ops), chosen))
+}
+
+pub(crate) fn excerpts(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result<Vec<Excerpt>> {
+    match build.layout {
+        Layout::Fork => build.excerpts(op_plugin::OUTPUTS, selected),
+        Layout::Package(_) | Layout::StandIn => build.excerpts(extension::OUTPUTS, selected),
+    }
+}
+
+/// What can only be seen with the hand-written code at hand.
+pub fn warnings(context: &Context<'_>) -> Vec<Diagnostic> {
+    match context.spec.target {
+        Home::Fork => Vec::new(),
+        Home::Package(_) => extension::missing_bodies(context, &context.select()),
+    }
+}

@@ -1,0 +1,84 @@
+//! Which parts of an op opgen writes, and which are left to people. The generator and the checks of
+//! hand-written code both ask here, so they cannot disagree.
+
+use std::collections::HashSet;
+
+use opgen_scan::cpp::Definition;
+
+use crate::shape::Outside;
+use crate::{Backend, Body, Features, Home, Op, Section, Spec, Variant, VersionSet};
+
+#[derive(Clone, Copy)]
+pub struct Supply<'a> {
+    pub spec: &'a Spec,
+    pub features: &'a Features,
+    pub hand_written: &'a HandWritten,
+}
+
+/// What people have written already, which wins over what opgen would.
+#[derive(Debug, Default)]
+pub struct HandWritten {
+    /// A fork's ops with a Meta function, with their overloads.
+    pub metas: HashSet<String>,
+    /// A fork's names with a docstring.
+    pub docstrings: HashSet<String>,
+    /// The functions in a fork's `op_plugin/ops/atb`, if there are any.
+    pub atb_definitions: Option<Vec<Definition>>,
+    pub csrc: Vec<CsrcFile>,
+}
+
+/// A file of the spec folder's `csrc/`.
+#[derive(Debug)]
+pub struct CsrcFile {
+    /// From `csrc/`, with `/`.
+    pub path: String,
+    pub text: String,
+    /// As they are saved, which is how the build gets them.
+    pub bytes: Vec<u8>,
+}
+
+/// Why an op gets no Meta function from opgen.
+pub enum NoMeta<'a> {
+    /// torch has its own.
+    Official,
+    HandWritten,
+    Undescribed,
+    Outside(&'a Outside),
+}
+
+impl Supply<'_> {
+    /// How the op is carried out in one version, if opgen generates anything for it there.
+    pub fn variant<'o>(&self, op: &'o Op, version: VersionSet) -> Option<&'o Variant> {
+        op.variant(version).filter(|_| self.spec.target.takes(op.section))
+    }
+
+    pub fn runs_on(&self, op: &Op, backend: Backend, version: VersionSet) -> bool {
+        op.backend(backend).meets(version) && (backend != Backend::Dvm || self.features.dvm)
+    }
+
+    /// Whether the op has C++ functions at all.
+    pub fn has_interface(&self, op: &Op) -> bool {
+        !(op.structured_delegate && self.features.bare_delegates)
+            || (self.features.cat_interface && op.schema.base_name() == "cat")
+    }
+
+    pub fn no_meta<'v>(&self, op: &Op, variant: &'v Variant) -> Option<NoMeta<'v>> {
+        match variant.body {
+            _ if op.section != Section::Custom => Some(NoMeta::Official),
+            _ if self.hand_written.metas.contains(&op.schema.name) => Some(NoMeta::HandWritten),
+            Body::HandWritten => Some(NoMeta::Undescribed),
+            _ => variant.recipe.obstacle().map(NoMeta::Outside),
+        }
+    }
+
+    pub fn has_docstring(&self, op: &Op, version: VersionSet) -> bool {
+        match self.spec.target {
+            Home::Package(_) => true,
+            Home::Fork => {
+                op.section == Section::Custom
+                    && (op.doc.is_some() || op.exposed.meets(version))
+                    && !self.hand_written.docstrings.contains(op.schema.base_name())
+            }
+        }
+    }
+}

@@ -1,0 +1,133 @@
+// What stands around an author's text in an adapter: guards that raise where the text would crash, and
+// conversions to what a kernel reads. Each keeps the type of what it stands for, and checks only the
+// types that it knows.
+
+#pragma once
+
+#include <type_traits>
+#include <utility>
+
+#include <ATen/ATen.h>
+
+#include "copies.h"
+
+namespace opgen {
+
+inline bool concrete(const c10::SymBool& flag) { return flag.guard_bool(__FILE__, __LINE__); }
+inline bool concrete(bool flag) { return flag; }
+
+// On a symbolic number, this adds no guard, and is checked when the graph runs.
+template <class Number>
+Number divisor(const Number& number)
+{
+    if constexpr (std::is_arithmetic_v<Number>) {
+        TORCH_CHECK(number != 0, "division by zero");
+    } else {
+        TORCH_CHECK(number.sym_ne(Number(0)).expect_true(__FILE__, __LINE__), "division by zero");
+    }
+    return number;
+}
+
+inline void check_index(int64_t index, int64_t length)
+{
+    TORCH_CHECK(0 <= index && index < length, "index ", index, " is out of range for ", length, " items");
+}
+
+template <class Value, class = void>
+constexpr bool is_list = false;
+
+template <class Value>
+constexpr bool is_list<Value, std::void_t<decltype(std::declval<Value>().begin() + std::declval<Value>().size())>> = true;
+
+template <class Value, class = void>
+constexpr bool is_optional = false;
+
+template <class Value>
+constexpr bool is_optional<Value, std::void_t<decltype(std::declval<Value>().has_value())>> = true;
+
+template <class Value>
+constexpr bool is_number = std::is_arithmetic_v<Value> || std::is_same_v<Value, c10::SymInt>;
+
+template <class A, class B>
+auto divide(const A& a, const B& b)
+{
+    if constexpr (is_number<A> && is_number<B>) {
+        divisor(b);
+    }
+    return a / b;
+}
+
+template <class A, class B>
+auto modulo(const A& a, const B& b)
+{
+    if constexpr (is_number<A> && is_number<B>) {
+        divisor(b);
+    }
+    return a % b;
+}
+
+template <class List, class Index>
+decltype(auto) element(List&& list, const Index& index)
+{
+    if constexpr (is_list<List>) {
+        check_index(static_cast<int64_t>(index), static_cast<int64_t>(list.size()));
+    }
+    return list[index];
+}
+
+template <class List>
+List&& nonempty(List&& list)
+{
+    if constexpr (is_list<List>) {
+        check_index(0, static_cast<int64_t>(list.size()));
+    }
+    return std::forward<List>(list);
+}
+
+template <class Optional>
+Optional&& present(Optional&& optional)
+{
+    if constexpr (is_optional<Optional>) {
+        TORCH_CHECK(optional.has_value(), "the value of an optional argument is needed, but it is None");
+    }
+    return std::forward<Optional>(optional);
+}
+
+// What stands for a list of tensors where only a device or an overlap is asked about.
+inline at::Tensor first_tensor(at::TensorList tensors)
+{
+    return tensors.empty() ? at::empty({0}, at::device(at::kPrivateUse1)) : tensors.front();
+}
+
+// A kernel is called through an untyped pointer, so nothing else would extend a narrow integer to its int64_t.
+template <class Value>
+auto widened(Value value)
+{
+    if constexpr (std::is_integral_v<Value> && !std::is_same_v<Value, bool> && sizeof(Value) < sizeof(int64_t)) {
+        return static_cast<int64_t>(value);
+    } else {
+        return value;
+    }
+}
+
+// Any list in the one layout that an ArrayRef can view. An absent list is empty, and an absent tensor undefined.
+template <class Item, class List>
+c10::SmallVector<Item, 8> items(const List& list)
+{
+    if constexpr (is_optional<List>) {
+        return list.has_value() ? items<Item>(*list) : c10::SmallVector<Item, 8>();
+    } else {
+        c10::SmallVector<Item, 8> all;
+        for (auto place = list.begin(); place != list.end(); ++place) {
+            const typename List::value_type item = *place;
+            if constexpr (is_optional<decltype(item)>) {
+                all.push_back(item.value_or(Item()));
+            } else {
+                all.push_back(item);
+            }
+        }
+        return all;
+    }
+}
+
+}  // namespace opgen
