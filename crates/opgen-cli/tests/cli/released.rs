@@ -1,5 +1,5 @@
 //! What opgen 0.1.0 generated is regenerated with no error and no manual step. `released/` has its records,
-//! and its files with no banner, for the one op there.
+//! and its files with no banner, for the one op there; and its templates, which users may have copied.
 
 use std::fs;
 use std::path::Path;
@@ -101,4 +101,20 @@ fn an_adopted_fork_regenerates_and_gets_only_the_new_ignore_line() {
         fork.files("")
     });
     assert!(old == fresh);
+}
+
+#[test]
+fn released_templates_still_render_every_example() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let (repository, templates) = (Project::empty(), "crates/opgen-cli/tests/cli/released/templates");
+    let read = |folder: &Path| repository.files(root.join(folder).to_str().unwrap());
+    let examples = fs::read_dir(root.join("examples")).unwrap().map(|example| example.unwrap().path().join("specs"));
+    for specs in examples.filter(|specs| specs.is_dir()).chain([root.join("specs")]) {
+        let project = Project::empty();
+        read(&specs).iter().for_each(|(path, text)| project.spec(path, text));
+        let own: Vec<String> = project.generate("").into_keys().collect();
+        read(Path::new(templates)).iter().for_each(|(path, text)| project.spec(&format!("old/{path}"), text));
+        project.spec("opgen.yaml", project.read("specs/opgen.yaml") + "\ntemplates: old\n");
+        assert_eq!(project.generate("").into_keys().collect::<Vec<_>>(), own, "{}", specs.display());
+    }
 }
