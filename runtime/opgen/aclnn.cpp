@@ -83,7 +83,8 @@ Kernel find_kernel(const char* name)
 #ifdef OPGEN_HOST
     return {name, nullptr, nullptr};
 #else
-    TORCH_CHECK(false, "cannot find the kernel ", name, ". These were tried:", tried, "\n  CANN's vendors and its libopapi.so");
+    TORCH_CHECK(
+        false, "cannot find the kernel ", name, ". These were tried:", tried, "\n  CANN's vendors and its libopapi.so");
 #endif
 }
 
@@ -124,7 +125,8 @@ int Descriptors::of(at::ScalarType dtype) { return ConvertType(dtype); }
 
 void* Descriptors::of(at::ArrayRef<double> numbers)
 {
-    static const auto create = reinterpret_cast<void* (*)(const float*, uint64_t)>(GetOpApiFuncAddr("aclCreateFloatArray"));
+    static const auto create =
+        reinterpret_cast<void* (*)(const float*, uint64_t)>(GetOpApiFuncAddr("aclCreateFloatArray"));
     TORCH_CHECK(create != nullptr, "cannot find aclCreateFloatArray in CANN");
     const std::vector<float> narrowed(numbers.begin(), numbers.end());
     return keep(create(narrowed.data(), narrowed.size()), "aclDestroyFloatArray");
@@ -142,10 +144,12 @@ void* Descriptors::of(const c10::List<c10::optional<at::Tensor>>& tensors)
 void fail_to_plan(const Kernel& kernel, int status)
 {
     const std::string reason = c10_npu::c10_npu_get_error_message();
-    throw c10::Error({__func__, __FILE__, __LINE__}, c10::str(kernel.name, " refused the call with status ", status, ": ", reason));
+    throw c10::Error(
+        {__func__, __FILE__, __LINE__}, c10::str(kernel.name, " refused the call with status ", status, ": ", reason));
 }
 
-void enqueue(const Kernel& kernel, aclOpExecutor* executor, uint64_t workspace_size, std::shared_ptr<Descriptors> descriptors)
+void enqueue(
+    const Kernel& kernel, aclOpExecutor* executor, uint64_t workspace_size, std::shared_ptr<Descriptors> descriptors)
 {
     at::Tensor workspace;
     if (workspace_size > 0) {

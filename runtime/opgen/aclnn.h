@@ -45,33 +45,49 @@ public:
     void* of(at::ArrayRef<bool> flags);
     void* of(at::ArrayRef<at::Scalar> scalars);
     void* of(const c10::List<c10::optional<at::Tensor>>& tensors);
-    void* of(const c10::List<bool>& flags) { return of(at::ArrayRef<bool>(c10::SmallVector<bool, 8>(flags.begin(), flags.end()))); }
+    void* of(const c10::List<bool>& flags)
+    {
+        return of(at::ArrayRef<bool>(c10::SmallVector<bool, 8>(flags.begin(), flags.end())));
+    }
     void* of(const at::OptionalIntArrayRef& numbers) { return numbers ? of(*numbers) : nullptr; }
     void* of(c10::SymIntArrayRef numbers) { return of(C10_AS_INTARRAYREF_SLOW(numbers)); }
     void* of(const at::OptionalSymIntArrayRef& numbers) { return numbers ? of(*numbers) : nullptr; }
     int of(at::ScalarType dtype);
 
     template <size_t Count>
-    void* of(const std::array<bool, Count>& flags) { return of(at::ArrayRef<bool>(flags)); }
+    void* of(const std::array<bool, Count>& flags)
+    {
+        return of(at::ArrayRef<bool>(flags));
+    }
 
     template <class Item>
-    void* of(const std::vector<Item>& items) { return of(at::ArrayRef<Item>(items)); }
+    void* of(const std::vector<Item>& items)
+    {
+        return of(at::ArrayRef<Item>(items));
+    }
 
     template <unsigned Capacity>
-    void* of(const c10::SmallVector<int64_t, Capacity>& numbers) { return of(at::IntArrayRef(numbers)); }
+    void* of(const c10::SmallVector<int64_t, Capacity>& numbers)
+    {
+        return of(at::IntArrayRef(numbers));
+    }
 
     void* of(const std::initializer_list<int64_t>& numbers) { return of(at::IntArrayRef(numbers)); }
 
     template <class Value>
     void* of(const c10::optional<Value>& value)
     {
-        static_assert(std::is_class_v<Value>, "a kernel cannot take an optional number; pass x.value_or(...) in `exec`");
+        static_assert(
+            std::is_class_v<Value>, "a kernel cannot take an optional number; pass x.value_or(...) in `exec`");
         return value ? of(*value) : nullptr;
     }
 
     // Numbers and C strings are passed with the types that they have.
     template <class Plain, std::enable_if_t<std::is_scalar_v<Plain>, int> = 0>
-    Plain of(Plain value) { return value; }
+    Plain of(Plain value)
+    {
+        return value;
+    }
 
 private:
     void* keep(void* descriptor, const char* destroyer);
@@ -82,7 +98,8 @@ private:
 [[noreturn]] void fail_to_plan(const Kernel& kernel, int status);
 
 // Hands a planned launch to the task queue, which keeps it in order with torch_npu's own.
-void enqueue(const Kernel& kernel, aclOpExecutor* executor, uint64_t workspace_size, std::shared_ptr<Descriptors> descriptors);
+void enqueue(
+    const Kernel& kernel, aclOpExecutor* executor, uint64_t workspace_size, std::shared_ptr<Descriptors> descriptors);
 
 template <class... Arguments>
 void launch(const Kernel& kernel, const Arguments&... arguments)
@@ -105,10 +122,10 @@ void launch(const Kernel& kernel, const Arguments&... arguments)
 }  // namespace opgen
 
 // The arguments are evaluated in the caller's scope, which gains no name that could hide one of them.
-#define EXEC_NPU_CMD(kernel, ...)                                              \
-    ::opgen::launch(                                                           \
-        []() -> const ::opgen::Kernel& {                                       \
+#define EXEC_NPU_CMD(kernel, ...)                                               \
+    ::opgen::launch(                                                            \
+        []() -> const ::opgen::Kernel& {                                        \
             static const ::opgen::Kernel found = ::opgen::find_kernel(#kernel); \
-            return found;                                                      \
-        }(),                                                                   \
+            return found;                                                       \
+        }(),                                                                    \
         ##__VA_ARGS__)

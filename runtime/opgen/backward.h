@@ -49,8 +49,12 @@ struct Record : torch::CustomClassHolder {
 class Step {
 public:
     Step(const Record& record, torch::autograd::AutogradContext& context, std::vector<at::Tensor> incoming)
-        : record_(record), context_(context), incoming_(std::move(incoming)), saved_(context.get_saved_variables()),
-          outgoing_(record.input_count), answered_(record.inputs.size())
+        : record_(record),
+          context_(context),
+          incoming_(std::move(incoming)),
+          saved_(context.get_saved_variables()),
+          outgoing_(record.input_count),
+          answered_(record.inputs.size())
     {
     }
 
@@ -77,10 +81,16 @@ public:
     }
 
     template <class... Names>
-    bool needs_any(Names... names) const { return (needs(place_of(names)) || ...); }
+    bool needs_any(Names... names) const
+    {
+        return (needs(place_of(names)) || ...);
+    }
 
     template <class... Names>
-    std::array<bool, sizeof...(Names)> mask(Names... names) const { return {needs(place_of(names))...}; }
+    std::array<bool, sizeof...(Names)> mask(Names... names) const
+    {
+        return {needs(place_of(names))...};
+    }
 
     void give(const at::Tensor& gradient, const char* name) { set(name, {gradient}); }
     void give(const std::vector<at::Tensor>& gradients, const char* name) { set(name, tensors_in(gradients)); }
@@ -112,7 +122,9 @@ private:
     bool needs(size_t place) const
     {
         const Edges& edges = record_.inputs.at(place).second;
-        return std::any_of(edges.begin(), edges.end(), [&](int64_t edge) { return edge != kNoEdge && context_.needs_input_grad(edge); });
+        return std::any_of(edges.begin(), edges.end(), [&](int64_t edge) {
+            return edge != kNoEdge && context_.needs_input_grad(edge);
+        });
     }
 
     void set(const char* name, const Tensors& gradients)
@@ -122,7 +134,9 @@ private:
         if (!needs(place)) {
             return;
         }
-        TORCH_CHECK(gradients.size() == edges.size(), record_.op, ": ", name, " has ", edges.size(), " tensors, but its formula gave ", gradients.size());
+        TORCH_CHECK(
+            gradients.size() == edges.size(), record_.op, ": ", name, " has ", edges.size(),
+            " tensors, but its formula gave ", gradients.size());
         for (size_t at = 0; at < edges.size(); ++at) {
             if (edges[at] != kNoEdge && context_.needs_input_grad(edges[at])) {
                 outgoing_[edges[at]] = gradients[at];
@@ -153,7 +167,8 @@ public:
         for (const Argument& input : inputs) {
             for (const at::Tensor& tensor : input.tensors) {
                 // A forward-mode tangent has to reach the Function, which refuses it.
-                is_needed_ |= tensor.defined() && ((tensor.requires_grad() && at::GradMode::is_enabled()) || tensor._fw_grad(0).defined());
+                is_needed_ |= tensor.defined() &&
+                              ((tensor.requires_grad() && at::GradMode::is_enabled()) || tensor._fw_grad(0).defined());
             }
         }
         if (is_needed_) {
@@ -173,7 +188,9 @@ public:
     {
         for (const at::Tensor& tensor : tensors_in(value)) {
             if (tensor.defined()) {
-                TORCH_CHECK(!(tensor.is_leaf() && tensor.requires_grad()), record_->op, " would overwrite a leaf tensor that requires grad");
+                TORCH_CHECK(
+                    !(tensor.is_leaf() && tensor.requires_grad()), record_->op,
+                    " would overwrite a leaf tensor that requires grad");
                 written_.push_back(tensor);
             }
         }
@@ -257,7 +274,9 @@ public:
     auto save_copy(at::TensorList tensors)
     {
         std::vector<at::Tensor> copies;
-        std::transform(tensors.begin(), tensors.end(), std::back_inserter(copies), [](const at::Tensor& tensor) { return tensor.clone(); });
+        std::transform(tensors.begin(), tensors.end(), std::back_inserter(copies), [](const at::Tensor& tensor) {
+            return tensor.clone();
+        });
         return save(copies);
     }
 
@@ -265,7 +284,8 @@ public:
     void add_output(const Value& value, bool is_differentiable = true)
     {
         Tensors tensors = tensors_in(value);
-        record_->outputs.push_back(is_differentiable ? add_edges(tensors, outputs_, true) : Edges(tensors.size(), kNoEdge));
+        record_->outputs.push_back(
+            is_differentiable ? add_edges(tensors, outputs_, true) : Edges(tensors.size(), kNoEdge));
     }
 
     void attach(std::function<void(Step&)> formulas)
@@ -278,19 +298,24 @@ public:
 
 private:
     struct Op : torch::autograd::Function<Op> {
-        static std::vector<at::Tensor> forward(torch::autograd::AutogradContext* context, at::TensorList, Backward* call)
+        static std::vector<at::Tensor> forward(
+            torch::autograd::AutogradContext* context, at::TensorList, Backward* call)
         {
             std::vector<at::Tensor> dirty;
-            std::copy_if(call->written_.begin(), call->written_.end(), std::back_inserter(dirty), [&](const at::Tensor& tensor) {
-                return std::any_of(call->outputs_.begin(), call->outputs_.end(), [&](const at::Tensor& output) { return output.is_same(tensor); });
-            });
+            std::copy_if(
+                call->written_.begin(), call->written_.end(), std::back_inserter(dirty), [&](const at::Tensor& tensor) {
+                    return std::any_of(call->outputs_.begin(), call->outputs_.end(), [&](const at::Tensor& output) {
+                        return output.is_same(tensor);
+                    });
+                });
             context->mark_dirty(dirty);
             context->save_for_backward(call->saved_);
             context->saved_data["record"] = c10::IValue::make_capsule(call->record_);
             return call->outputs_;
         }
 
-        static std::vector<at::Tensor> backward(torch::autograd::AutogradContext* context, std::vector<at::Tensor> grads)
+        static std::vector<at::Tensor> backward(
+            torch::autograd::AutogradContext* context, std::vector<at::Tensor> grads)
         {
             const auto capsule = context->saved_data["record"].toCapsule();
             const auto& record = static_cast<const Record&>(*capsule);
@@ -307,7 +332,8 @@ private:
     {
         Edges edges;
         for (const at::Tensor& tensor : tensors) {
-            const bool has_edge = tensor.defined() && (!are_outputs || tensor.is_floating_point() || tensor.is_complex());
+            const bool has_edge =
+                tensor.defined() && (!are_outputs || tensor.is_floating_point() || tensor.is_complex());
             // A tensor that is written and also returned is one output.
             const auto is_it = [&](const at::Tensor& other) { return are_outputs && other.is_same(tensor); };
             const auto place = std::find_if(all.begin(), all.end(), is_it);

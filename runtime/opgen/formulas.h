@@ -37,7 +37,8 @@ public:
     }
 
     template <class Item>
-    Sizes(const c10::OptionalArrayRef<Item>& sizes) : symbolic_(sizes.value_or(at::ArrayRef<Item>())), present_(sizes.has_value())
+    Sizes(const c10::OptionalArrayRef<Item>& sizes)
+        : symbolic_(sizes.value_or(at::ArrayRef<Item>())), present_(sizes.has_value())
     {
     }
 

@@ -24,14 +24,18 @@ namespace opgen {
 struct Preparation {
     static at::Tensor apply_tensor_without_format(at::IntArrayRef size, const at::TensorOptions& options)
     {
-        return at::empty(size, options.device(options.device().is_cpu() ? at::Device(at::kPrivateUse1) : options.device()));
+        return at::empty(
+            size, options.device(options.device().is_cpu() ? at::Device(at::kPrivateUse1) : options.device()));
     }
 
     static void check_tensor(at::TensorList inputs, at::Tensor& out, at::ScalarType dtype, at::IntArrayRef size)
     {
-        TORCH_CHECK(out.scalar_type() == dtype, "expected an out tensor of dtype ", dtype, ", but got ", out.scalar_type());
+        TORCH_CHECK(
+            out.scalar_type() == dtype, "expected an out tensor of dtype ", dtype, ", but got ", out.scalar_type());
         for (const at::Tensor& input : inputs) {
-            TORCH_CHECK(!input.is_same(out) || out.sizes() == size, "a tensor of size ", out.sizes(), " cannot hold a result of size ", size);
+            TORCH_CHECK(
+                !input.is_same(out) || out.sizes() == size, "a tensor of size ", out.sizes(),
+                " cannot hold a result of size ", size);
         }
         if (at::native::resize_output_check(out, size)) {
             out.resize_(size);
@@ -53,7 +57,10 @@ namespace op_infer {
 constexpr unsigned SIZE = 8;
 constexpr unsigned N = 32;
 
-inline c10::SmallVector<int64_t, SIZE> array_to_small_vector(at::IntArrayRef sizes) { return {sizes.begin(), sizes.end()}; }
+inline c10::SmallVector<int64_t, SIZE> array_to_small_vector(at::IntArrayRef sizes)
+{
+    return {sizes.begin(), sizes.end()};
+}
 
 inline at::IntArrayRef input_same_output_size(const at::Tensor& input) { return input.sizes(); }
 
@@ -67,7 +74,8 @@ inline c10::SmallVector<int64_t, SIZE> broadcast_ops_npu_output_size(const at::T
     return broadcast_ops_npu_output_size(a.sizes(), b.sizes());
 }
 
-inline c10::SmallVector<int64_t, SIZE> reduce_ops_npu_output_size(const at::Tensor& input, at::IntArrayRef dims, bool keepdim)
+inline c10::SmallVector<int64_t, SIZE> reduce_ops_npu_output_size(
+    const at::Tensor& input, at::IntArrayRef dims, bool keepdim)
 {
     return opgen::concrete(opgen::reduce(input.sizes(), dims, keepdim));
 }

@@ -29,7 +29,9 @@ using MaybeTensor = c10::optional<at::Tensor>;
 // Whether a kernel that writes these tensors has anything to do.
 inline bool has_elements(std::initializer_list<MaybeTensor> tensors)
 {
-    return std::any_of(tensors.begin(), tensors.end(), [](const MaybeTensor& each) { return each && each->defined() && each->numel() > 0; });
+    return std::any_of(tensors.begin(), tensors.end(), [](const MaybeTensor& each) {
+        return each && each->defined() && each->numel() > 0;
+    });
 }
 
 // Gathers the arguments of one launch. A `dtype` is what the kernel's pointer type demands.
@@ -38,10 +40,16 @@ public:
     // `source` names the library that was compiled from the kernel's file.
     Launch(const char* op, const char* source) : op_(op), source_(source), stream_(c10_npu::getCurrentNPUStream()) {}
 
-    Memory reads(const char* name, const MaybeTensor& tensor, c10::optional<at::ScalarType> dtype = {}) { return hold(name, tensor, dtype, false); }
+    Memory reads(const char* name, const MaybeTensor& tensor, c10::optional<at::ScalarType> dtype = {})
+    {
+        return hold(name, tensor, dtype, false);
+    }
 
     // For a tensor that holds a valid result even if the kernel never runs.
-    Memory updates(const char* name, const MaybeTensor& tensor, c10::optional<at::ScalarType> dtype = {}) { return hold(name, tensor, dtype, true); }
+    Memory updates(const char* name, const MaybeTensor& tensor, c10::optional<at::ScalarType> dtype = {})
+    {
+        return hold(name, tensor, dtype, true);
+    }
 
     Memory writes(const char* name, const MaybeTensor& tensor, c10::optional<at::ScalarType> dtype = {})
     {
@@ -67,7 +75,8 @@ public:
     Number number(const char* name, const Value& value) const
     {
         if constexpr (std::is_same_v<Value, at::Scalar>) {
-            return value.isIntegral(/*includeBool=*/true) ? number<Number>(name, value.toLong()) : number<Number>(name, value.toDouble());
+            return value.isIntegral(/*includeBool=*/true) ? number<Number>(name, value.toLong())
+                                                          : number<Number>(name, value.toDouble());
         } else if constexpr (std::is_same_v<Value, c10::SymInt>) {
             return number<Number>(name, value.expect_int());
         } else if constexpr (std::is_same_v<Value, c10::SymBool>) {
@@ -77,8 +86,11 @@ public:
         } else {
             using Limits = std::numeric_limits<Number>;
             const auto wide = static_cast<long double>(value);
-            const bool fits = (wide >= Limits::lowest() && wide <= Limits::max()) || (!Limits::is_integer && !std::isfinite(wide));
-            TORCH_CHECK(fits && (!Limits::is_integer || wide == std::trunc(wide)), op_, ": the kernel's ", name, " cannot hold ", value);
+            const bool fits =
+                (wide >= Limits::lowest() && wide <= Limits::max()) || (!Limits::is_integer && !std::isfinite(wide));
+            TORCH_CHECK(
+                fits && (!Limits::is_integer || wide == std::trunc(wide)), op_, ": the kernel's ", name,
+                " cannot hold ", value);
             return static_cast<Number>(value);
         }
     }
@@ -109,11 +121,18 @@ private:
             return {name, nullptr, 0, is_written};
         }
         const at::Tensor& tensor = *given;
-        TORCH_CHECK(tensor.device() == stream_.device(), op_, ": expected ", name, " on ", stream_.device(), ", but it is on ", tensor.device());
-        TORCH_CHECK(!dtype || tensor.scalar_type() == *dtype, op_, ": expected ", name, " of dtype ", *dtype, ", but got ", tensor.scalar_type());
+        TORCH_CHECK(
+            tensor.device() == stream_.device(), op_, ": expected ", name, " on ", stream_.device(), ", but it is on ",
+            tensor.device());
+        TORCH_CHECK(
+            !dtype || tensor.scalar_type() == *dtype, op_, ": expected ", name, " of dtype ", *dtype, ", but got ",
+            tensor.scalar_type());
         const int64_t format = at_npu::native::get_npu_format(tensor);
-        const bool is_plain = format == ACL_FORMAT_ND || format == ACL_FORMAT_NCHW || format == ACL_FORMAT_NHWC || format == ACL_FORMAT_NCDHW;
-        TORCH_CHECK(is_plain, op_, ": ", name, " is in the internal format ", format, "; convert it with torch_npu.npu_format_cast");
+        const bool is_plain = format == ACL_FORMAT_ND || format == ACL_FORMAT_NCHW || format == ACL_FORMAT_NHWC ||
+                              format == ACL_FORMAT_NCDHW;
+        TORCH_CHECK(
+            is_plain, op_, ": ", name, " is in the internal format ", format,
+            "; convert it with torch_npu.npu_format_cast");
         const at::Tensor& dense = held_.emplace_back(copies_.of(tensor, is_written));
         return {name, dense.data_ptr(), dense.nbytes(), is_written};
     }
@@ -125,8 +144,9 @@ private:
         void*& function = found[launcher];
         if (function == nullptr) {
             const std::string path = c10::str(own_folder(), "/libkernel_", source_, ".", soc(), ".so");
-            TORCH_CHECK_NOT_IMPLEMENTED(access(path.c_str(), F_OK) == 0, op_, " has no kernel for this chip, ", chip(), ": there is no ", path,
-                                        ". Install the build for ", soc(), ", which `opgen build --soc ", soc(), "` makes.");
+            TORCH_CHECK_NOT_IMPLEMENTED(
+                access(path.c_str(), F_OK) == 0, op_, " has no kernel for this chip, ", chip(), ": there is no ", path,
+                ". Install the build for ", soc(), ", which `opgen build --soc ", soc(), "` makes.");
             void* const library = dlopen(path.c_str(), RTLD_NOW);
             function = library == nullptr ? nullptr : dlsym(library, launcher);
             TORCH_CHECK(function != nullptr, op_, ": cannot load its kernel: ", dlerror());

@@ -22,12 +22,16 @@ inline c10::optional<at::Device> common_device(const char* op, std::initializer_
             if (!tensor.defined() || (argument.may_be_cpu_scalar && tensor.is_cpu() && tensor.dim() == 0)) {
                 continue;
             }
-            TORCH_CHECK(tensor.device().is_privateuseone(), op, ": expected ", argument.name, " on an NPU, but it is on ", tensor.device());
+            TORCH_CHECK(
+                tensor.device().is_privateuseone(), op, ": expected ", argument.name, " on an NPU, but it is on ",
+                tensor.device());
             if (!device) {
                 device = tensor.device();
                 first = argument.name;
             }
-            TORCH_CHECK(tensor.device() == *device, op, ": ", first, " is on ", *device, ", but ", argument.name, " is on ", tensor.device());
+            TORCH_CHECK(
+                tensor.device() == *device, op, ": ", first, " is on ", *device, ", but ", argument.name, " is on ",
+                tensor.device());
         }
     }
     return device;
@@ -59,7 +63,8 @@ inline void add_tensors(const c10::IValue& value, std::vector<at::Tensor>& tenso
 }
 
 // The tensors among the arguments of a boxed call: all of them, or those that the op writes.
-inline std::vector<at::Tensor> argument_tensors(const c10::OperatorHandle& op, torch::jit::Stack& stack, bool only_written)
+inline std::vector<at::Tensor> argument_tensors(
+    const c10::OperatorHandle& op, torch::jit::Stack& stack, bool only_written)
 {
     const auto& formals = op.schema().arguments();
     std::vector<at::Tensor> tensors;
@@ -67,7 +72,8 @@ inline std::vector<at::Tensor> argument_tensors(const c10::OperatorHandle& op, t
         const c10::AliasInfo* const alias = formals[place].alias_info();
         const auto writes = [](const c10::AliasInfo& info) { return info.isWrite(); };
         const bool is_written =
-            alias != nullptr && (writes(*alias) || std::any_of(alias->containedTypes().begin(), alias->containedTypes().end(), writes));
+            alias != nullptr &&
+            (writes(*alias) || std::any_of(alias->containedTypes().begin(), alias->containedTypes().end(), writes));
         if (is_written || !only_written) {
             add_tensors(torch::jit::peek(stack, place, formals.size()), tensors);
         }
@@ -95,13 +101,17 @@ inline void run_without_derivative(const c10::OperatorHandle& op, c10::DispatchK
         }
         backward.add_output(outputs);
         backward.attach([name](Step&) {
-            TORCH_CHECK(false, "the derivative for ", name, " is not implemented: derivatives.yaml has no entry for it");
+            TORCH_CHECK(
+                false, "the derivative for ", name, " is not implemented: derivatives.yaml has no entry for it");
         });
     }
 }
 
 // Backward through the op raises an error that names it.
-inline torch::CppFunction no_derivative() { return torch::CppFunction::makeFromBoxedFunction<run_without_derivative>(); }
+inline torch::CppFunction no_derivative()
+{
+    return torch::CppFunction::makeFromBoxedFunction<run_without_derivative>();
+}
 
 inline void bump_versions(const c10::OperatorHandle& op, c10::DispatchKeySet keys, torch::jit::Stack* stack)
 {
@@ -131,7 +141,8 @@ struct ServedKernel : c10::OperatorKernel {
     {
         const auto top = [&](size_t count) {
             c10::impl::GenericList values(c10::AnyType::get());
-            std::for_each(stack->end() - count, stack->end(), [&](const c10::IValue& value) { values.push_back(value); });
+            std::for_each(
+                stack->end() - count, stack->end(), [&](const c10::IValue& value) { values.push_back(value); });
             return values;
         };
         const auto arguments = top(op.schema().arguments().size());
@@ -153,7 +164,8 @@ template <class Function>
 torch::CppFunction npu_kernel(const std::string& library, const char* name, Function function)
 {
     auto adapter = c10::KernelFunction::makeFromUnboxedFunction(function);
-    return torch::CppFunction::makeFromBoxedFunctor(std::make_unique<ServedKernel>(library + "_host::serve", name, adapter));
+    return torch::CppFunction::makeFromBoxedFunctor(
+        std::make_unique<ServedKernel>(library + "_host::serve", name, adapter));
 }
 
 #else

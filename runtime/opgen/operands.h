@@ -37,7 +37,8 @@ template <class Value, class = void>
 constexpr bool is_list = false;
 
 template <class Value>
-constexpr bool is_list<Value, std::void_t<decltype(std::declval<Value>().begin() + std::declval<Value>().size())>> = true;
+constexpr bool is_list<Value, std::void_t<decltype(std::declval<Value>().begin() + std::declval<Value>().size())>> =
+    true;
 
 template <class Value, class = void>
 constexpr bool is_optional = false;

@@ -14,7 +14,10 @@ using Tensors = c10::SmallVector<at::Tensor, 1>;
 inline Tensors tensors_in(const at::Tensor& tensor) { return {tensor}; }
 inline Tensors tensors_in(const c10::optional<at::Tensor>& tensor) { return {tensor.value_or(at::Tensor())}; }
 inline Tensors tensors_in(at::TensorList list) { return {list.begin(), list.end()}; }
-inline Tensors tensors_in(const c10::optional<at::TensorList>& list) { return tensors_in(list.value_or(at::TensorList())); }
+inline Tensors tensors_in(const c10::optional<at::TensorList>& list)
+{
+    return tensors_in(list.value_or(at::TensorList()));
+}
 
 template <class Item>
 Tensors tensors_in(const std::vector<Item>& list)

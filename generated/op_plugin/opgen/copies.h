@@ -79,7 +79,8 @@ private:
     static bool is_same_view(const at::Tensor& a, const at::Tensor& b)
     {
         return a.is_alias_of(b) && a.storage_offset() == b.storage_offset() && a.sizes() == b.sizes() &&
-               a.strides() == b.strides() && a.dtype() == b.dtype() && a.is_conj() == b.is_conj() && a.is_neg() == b.is_neg();
+               a.strides() == b.strides() && a.dtype() == b.dtype() && a.is_conj() == b.is_conj() &&
+               a.is_neg() == b.is_neg();
     }
 
     std::vector<Copy> copies_;

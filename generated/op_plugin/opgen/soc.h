@@ -32,7 +32,8 @@ inline const std::string& chip()
 {
     static const std::string name = [] {
         void* const cann = dlopen("libascendcl.so", RTLD_LAZY);
-        const auto ask = cann == nullptr ? nullptr : reinterpret_cast<const char* (*)()>(dlsym(cann, "aclrtGetSocName"));
+        const auto ask =
+            cann == nullptr ? nullptr : reinterpret_cast<const char* (*)()>(dlsym(cann, "aclrtGetSocName"));
         const char* const answer = ask == nullptr ? nullptr : ask();
         TORCH_CHECK(answer != nullptr, "CANN does not say which chip this is");
         return std::string(answer);
@@ -59,8 +60,9 @@ inline std::string_view soc()
 
 inline void require_soc(const char* op, std::initializer_list<std::string_view> socs)
 {
-    TORCH_CHECK_NOT_IMPLEMENTED(std::find(socs.begin(), socs.end(), soc()) != socs.end(), op, " does not run on this chip, ", chip(),
-                                " (", soc(), "); it is only for ", c10::Join(", ", socs));
+    TORCH_CHECK_NOT_IMPLEMENTED(
+        std::find(socs.begin(), socs.end(), soc()) != socs.end(), op, " does not run on this chip, ", chip(), " (",
+        soc(), "); it is only for ", c10::Join(", ", socs));
 }
 
 }  // namespace opgen

@@ -12,10 +12,10 @@
 namespace opgen::host {
 
 struct Executor {
-  // Null if there is nothing to write.
-  RunKernel kernel = nullptr;
-  std::shared_ptr<KernelCall> call = std::make_shared<KernelCall>();
-  uint64_t workspace_size = 0;
+    // Null if there is nothing to write.
+    RunKernel kernel = nullptr;
+    std::shared_ptr<KernelCall> call = std::make_shared<KernelCall>();
+    uint64_t workspace_size = 0;
 };
 
 namespace {
@@ -23,190 +23,220 @@ namespace {
 using std::runtime_error;
 
 struct Operand {
-  const ops::OpParamDef& definition;
-  std::vector<const aclTensor*> tensors;
+    const ops::OpParamDef& definition;
+    std::vector<const aclTensor*> tensors;
 };
 
 struct Call {
-  std::vector<Operand> inputs, outputs;
-  gert::ExtendedKernelContext context;
+    std::vector<Operand> inputs, outputs;
+    gert::ExtendedKernelContext context;
 
-  std::vector<Operand> operands() const {
-    std::vector<Operand> all = inputs;
-    for (const Operand& output : outputs) all.push_back(output);
-    return all;
-  }
+    std::vector<Operand> operands() const
+    {
+        std::vector<Operand> all = inputs;
+        for (const Operand& output : outputs) all.push_back(output);
+        return all;
+    }
 
-  bool writes(const Operand& operand) const {
-    return std::any_of(outputs.begin(), outputs.end(), [&](const Operand& each) { return each.definition.name == operand.definition.name; });
-  }
+    bool writes(const Operand& operand) const
+    {
+        return std::any_of(outputs.begin(), outputs.end(), [&](const Operand& each) {
+            return each.definition.name == operand.definition.name;
+        });
+    }
 };
 
 gert::Tensor describe(const aclTensor& tensor) { return {{tensor.sizes}, static_cast<ge::DataType>(tensor.type)}; }
 
-Operand operand(const ops::OpParamDef& definition, const Argument& argument) {
-  Operand operand{definition, {}};
-  if (definition.count == ops::DYNAMIC) {
-    if (const aclTensorList* list = std::get<const aclTensorList*>(argument)) {
-      for (const auto& tensor : *list) operand.tensors.push_back(tensor.get());
+Operand operand(const ops::OpParamDef& definition, const Argument& argument)
+{
+    Operand operand{definition, {}};
+    if (definition.count == ops::DYNAMIC) {
+        if (const aclTensorList* list = std::get<const aclTensorList*>(argument)) {
+            for (const auto& tensor : *list) operand.tensors.push_back(tensor.get());
+        }
+    } else if (
+        const aclTensor* tensor = std::get<const aclTensor*>(argument); tensor || definition.count == ops::REQUIRED) {
+        operand.tensors.push_back(tensor);
     }
-  } else if (const aclTensor* tensor = std::get<const aclTensor*>(argument); tensor || definition.count == ops::REQUIRED) {
-    operand.tensors.push_back(tensor);
-  }
-  if (std::count(operand.tensors.begin(), operand.tensors.end(), nullptr)) throw runtime_error(definition.name + " is null");
-  return operand;
+    if (std::count(operand.tensors.begin(), operand.tensors.end(), nullptr))
+        throw runtime_error(definition.name + " is null");
+    return operand;
 }
 
 // As a context holds an attribute.
 struct Store {
-  using Stored = std::shared_ptr<const void>;
+    using Stored = std::shared_ptr<const void>;
 
-  Stored operator()(int64_t number) { return std::make_shared<int64_t>(number); }
-  Stored operator()(double number) { return std::make_shared<float>(number); }
-  Stored operator()(bool flag) { return std::make_shared<bool>(flag); }
-  Stored operator()(char* text) { return copy<char>(text, std::strlen(text) + 1); }
-  Stored operator()(const aclTensor*) { throw runtime_error("a tensor is passed for an attribute"); }
-  Stored operator()(const aclTensorList*) { throw runtime_error("a list of tensors is passed for an attribute"); }
+    Stored operator()(int64_t number) { return std::make_shared<int64_t>(number); }
+    Stored operator()(double number) { return std::make_shared<float>(number); }
+    Stored operator()(bool flag) { return std::make_shared<bool>(flag); }
+    Stored operator()(char* text) { return copy<char>(text, std::strlen(text) + 1); }
+    Stored operator()(const aclTensor*) { throw runtime_error("a tensor is passed for an attribute"); }
+    Stored operator()(const aclTensorList*) { throw runtime_error("a list of tensors is passed for an attribute"); }
 
-  template <class Item>
-  Stored operator()(const std::vector<Item>* items) {
-    return std::make_shared<gert::ContinuousVector>(gert::ContinuousVector{copy<Item>(items->begin(), items->size()), items->size()});
-  }
+    template <class Item>
+    Stored operator()(const std::vector<Item>* items)
+    {
+        return std::make_shared<gert::ContinuousVector>(
+            gert::ContinuousVector{copy<Item>(items->begin(), items->size()), items->size()});
+    }
 
-  template <class Item, class Iterator>
-  static Stored copy(Iterator first, size_t count) {
-    std::shared_ptr<Item[]> items(new Item[count]);
-    std::copy_n(first, count, items.get());
-    return items;
-  }
+    template <class Item, class Iterator>
+    static Stored copy(Iterator first, size_t count)
+    {
+        std::shared_ptr<Item[]> items(new Item[count]);
+        std::copy_n(first, count, items.get());
+        return items;
+    }
 };
 
 // Inputs, attributes and then outputs; an output that has the name of an input is not passed again.
-Call read(const ops::OpDef& definition, const std::vector<Argument>& arguments) {
-  Call call{{}, {}, {definition.op_type, {}, {}, {}}};
-  size_t next = 0;
-  for (const auto& input : definition.inputs) call.inputs.push_back(operand(input, arguments.at(next++)));
-  for (size_t at = 0; at < definition.attributes.size(); ++at) {
-    call.context.attributes.values.push_back(std::visit(Store(), arguments.at(next++)));
-  }
-  for (const auto& output : definition.outputs) {
-    const auto is_same = [&](const Operand& input) { return input.definition.name == output.name; };
-    const auto input = std::find_if(call.inputs.begin(), call.inputs.end(), is_same);
-    call.outputs.push_back(input == call.inputs.end() ? operand(output, arguments.at(next++)) : Operand{output, input->tensors});
-  }
-  for (auto [operands, described] : {std::pair(&call.inputs, &call.context.inputs), std::pair(&call.outputs, &call.context.outputs)}) {
-    for (const Operand& operand : *operands) {
-      described->emplace_back();
-      for (const aclTensor* tensor : operand.tensors) described->back().push_back(describe(*tensor));
+Call read(const ops::OpDef& definition, const std::vector<Argument>& arguments)
+{
+    Call call{{}, {}, {definition.op_type, {}, {}, {}}};
+    size_t next = 0;
+    for (const auto& input : definition.inputs) call.inputs.push_back(operand(input, arguments.at(next++)));
+    for (size_t at = 0; at < definition.attributes.size(); ++at) {
+        call.context.attributes.values.push_back(std::visit(Store(), arguments.at(next++)));
     }
-  }
-  return call;
-}
-
-size_t combination(const Call& call, size_t count) {
-  const std::vector<Operand> operands = call.operands();
-  for (size_t at = 0; at < count; ++at) {
-    const auto fits = [&](const Operand& operand) {
-      const bool is_plain = operand.definition.formats[at] == ge::FORMAT_ND || operand.definition.formats[at] == ge::FORMAT_NCHW;
-      const auto has_type = [&](const aclTensor* tensor) { return is_plain && describe(*tensor).type == operand.definition.types[at]; };
-      return std::all_of(operand.tensors.begin(), operand.tensors.end(), has_type);
-    };
-    if (std::all_of(operands.begin(), operands.end(), fits)) return at;
-  }
-  throw runtime_error("no combination in `supports` has these dtypes in the format ND or NCHW");
-}
-
-void check_inference(const ops::OpDef& definition, const Call& call) {
-  if (!definition.infer_shape) return;
-  gert::InferShapeContext shapes{call.context};
-  gert::InferDataTypeContext types{call.context};
-  if (definition.infer_shape(&shapes) != ge::GRAPH_SUCCESS || definition.infer_type(&types) != ge::GRAPH_SUCCESS) {
-    throw runtime_error("its inference refuses the call");
-  }
-  for (size_t at = 0; at < call.outputs.size(); ++at) {
-    for (const gert::Tensor& given : call.context.outputs[at]) {
-      if (given.shape != shapes.outputs[at][0].shape || given.type != types.outputs[at][0].type) {
-        throw runtime_error(call.outputs[at].definition.name + " has another shape or dtype than its inference gives");
-      }
+    for (const auto& output : definition.outputs) {
+        const auto is_same = [&](const Operand& input) { return input.definition.name == output.name; };
+        const auto input = std::find_if(call.inputs.begin(), call.inputs.end(), is_same);
+        call.outputs.push_back(
+            input == call.inputs.end() ? operand(output, arguments.at(next++)) : Operand{output, input->tensors});
     }
-  }
-}
-
-void* add_memory(KernelCall& kernel, const std::string& name, const aclTensor& tensor, bool is_written) {
-  const gert::Tensor described = describe(tensor);
-  int64_t stride = 1;
-  for (size_t axis = tensor.sizes.size(); axis-- > 0; stride *= tensor.sizes[axis]) {
-    if (tensor.sizes[axis] > 1 && tensor.strides[axis] != stride && described.GetShapeSize() > 0) {
-      throw runtime_error(name + " is not contiguous");
+    for (auto [operands, described] :
+         {std::pair(&call.inputs, &call.context.inputs), std::pair(&call.outputs, &call.context.outputs)}) {
+        for (const Operand& operand : *operands) {
+            described->emplace_back();
+            for (const aclTensor* tensor : operand.tensors) described->back().push_back(describe(*tensor));
+        }
     }
-  }
-  const int64_t item = ge::GetSizeByDataType(described.type);
-  void* data = static_cast<char*>(tensor.storage) + tensor.offset * item;
-  const char* kept = kernel.names.emplace_back(std::make_unique<std::string>(name))->c_str();
-  kernel.memory.push_back({kept, data, static_cast<uint64_t>(described.GetShapeSize() * item), is_written});
-  return data;
+    return call;
 }
 
-void add_operands(KernelCall& kernel, const Call& call) {
-  for (const Operand& operand : call.operands()) {
-    auto& addresses = *kernel.lists.emplace_back(std::make_unique<std::vector<void*>>());
-    for (const aclTensor* tensor : operand.tensors) {
-      addresses.push_back(add_memory(kernel, operand.definition.name, *tensor, call.writes(operand)));
+size_t combination(const Call& call, size_t count)
+{
+    const std::vector<Operand> operands = call.operands();
+    for (size_t at = 0; at < count; ++at) {
+        const auto fits = [&](const Operand& operand) {
+            const bool is_plain =
+                operand.definition.formats[at] == ge::FORMAT_ND || operand.definition.formats[at] == ge::FORMAT_NCHW;
+            const auto has_type = [&](const aclTensor* tensor) {
+                return is_plain && describe(*tensor).type == operand.definition.types[at];
+            };
+            return std::all_of(operand.tensors.begin(), operand.tensors.end(), has_type);
+        };
+        if (std::all_of(operands.begin(), operands.end(), fits)) return at;
     }
-    const bool is_list = operand.definition.count == ops::DYNAMIC;
-    kernel.addresses.push_back(is_list ? &addresses : addresses.empty() ? nullptr : addresses[0]);
-  }
+    throw runtime_error("no combination in `supports` has these dtypes in the format ND or NCHW");
 }
 
-RunKernel load(const Builds& builds, size_t combination) {
-  Dl_info own{};
-  dladdr(reinterpret_cast<void*>(&load), &own);
-  const std::string beside = own.dli_fname;
-  const std::string path = beside.substr(0, beside.rfind('/')) + "/libkernel_" + builds.kernel + "_" +
-                           std::to_string(builds.of_combination[combination]) + ".so";
-  void* library = dlopen(path.c_str(), RTLD_NOW);
-  if (!library) throw runtime_error(dlerror());
-  return reinterpret_cast<RunKernel>(dlsym(library, "opgen_run_kernel"));
+void check_inference(const ops::OpDef& definition, const Call& call)
+{
+    if (!definition.infer_shape) return;
+    gert::InferShapeContext shapes{call.context};
+    gert::InferDataTypeContext types{call.context};
+    if (definition.infer_shape(&shapes) != ge::GRAPH_SUCCESS || definition.infer_type(&types) != ge::GRAPH_SUCCESS) {
+        throw runtime_error("its inference refuses the call");
+    }
+    for (size_t at = 0; at < call.outputs.size(); ++at) {
+        for (const gert::Tensor& given : call.context.outputs[at]) {
+            if (given.shape != shapes.outputs[at][0].shape || given.type != types.outputs[at][0].type) {
+                throw runtime_error(
+                    call.outputs[at].definition.name + " has another shape or dtype than its inference gives");
+            }
+        }
+    }
 }
 
-bool writes_nothing(const gert::ExtendedKernelContext& context) {
-  for (size_t at = 0; const gert::Tensor* output = context.GetOutputDesc(at); ++at) {
-    if (output->GetShapeSize() > 0) return false;
-  }
-  return context.GetOutputDesc(0) != nullptr;
+void* add_memory(KernelCall& kernel, const std::string& name, const aclTensor& tensor, bool is_written)
+{
+    const gert::Tensor described = describe(tensor);
+    int64_t stride = 1;
+    for (size_t axis = tensor.sizes.size(); axis-- > 0; stride *= tensor.sizes[axis]) {
+        if (tensor.sizes[axis] > 1 && tensor.strides[axis] != stride && described.GetShapeSize() > 0) {
+            throw runtime_error(name + " is not contiguous");
+        }
+    }
+    const int64_t item = ge::GetSizeByDataType(described.type);
+    void* data = static_cast<char*>(tensor.storage) + tensor.offset * item;
+    const char* kept = kernel.names.emplace_back(std::make_unique<std::string>(name))->c_str();
+    kernel.memory.push_back({kept, data, static_cast<uint64_t>(described.GetShapeSize() * item), is_written});
+    return data;
+}
+
+void add_operands(KernelCall& kernel, const Call& call)
+{
+    for (const Operand& operand : call.operands()) {
+        auto& addresses = *kernel.lists.emplace_back(std::make_unique<std::vector<void*>>());
+        for (const aclTensor* tensor : operand.tensors) {
+            addresses.push_back(add_memory(kernel, operand.definition.name, *tensor, call.writes(operand)));
+        }
+        const bool is_list = operand.definition.count == ops::DYNAMIC;
+        kernel.addresses.push_back(is_list ? &addresses : addresses.empty() ? nullptr : addresses[0]);
+    }
+}
+
+RunKernel load(const Builds& builds, size_t combination)
+{
+    Dl_info own{};
+    dladdr(reinterpret_cast<void*>(&load), &own);
+    const std::string beside = own.dli_fname;
+    const std::string path = beside.substr(0, beside.rfind('/')) + "/libkernel_" + builds.kernel + "_" +
+                             std::to_string(builds.of_combination[combination]) + ".so";
+    void* library = dlopen(path.c_str(), RTLD_NOW);
+    if (!library) throw runtime_error(dlerror());
+    return reinterpret_cast<RunKernel>(dlsym(library, "opgen_run_kernel"));
+}
+
+bool writes_nothing(const gert::ExtendedKernelContext& context)
+{
+    for (size_t at = 0; const gert::Tensor* output = context.GetOutputDesc(at); ++at) {
+        if (output->GetShapeSize() > 0) return false;
+    }
+    return context.GetOutputDesc(0) != nullptr;
 }
 
 }  // namespace
 
-int plan(const ops::OpDef& definition, const Builds& builds, std::vector<Argument> arguments, uint64_t* workspace_size,
-         Executor** executor) try {
-  const Call call = read(definition, arguments);
-  const size_t chosen = combination(call, builds.of_combination.size());
-  check_inference(definition, call);
-  auto planned = std::make_unique<Executor>();
-  if (!writes_nothing(call.context)) {
-    gert::TilingContext tiling{call.context};
-    if (definition.core.tile(&tiling) != ge::GRAPH_SUCCESS) throw runtime_error("its tiling function refuses the call");
-    planned->kernel = load(builds, chosen);
-    planned->workspace_size = tiling.workspaces.empty() ? 0 : tiling.workspaces[0];
-    planned->call->blocks = tiling.blocks;
-    planned->call->tiling_key = tiling.key;
-    planned->call->tiling = tiling.data;
-    add_operands(*planned->call, call);
-  }
-  *workspace_size = planned->workspace_size;
-  *executor = planned.release();
-  return 0;
+int plan(
+    const ops::OpDef& definition,
+    const Builds& builds,
+    std::vector<Argument> arguments,
+    uint64_t* workspace_size,
+    Executor** executor)
+try {
+    const Call call = read(definition, arguments);
+    const size_t chosen = combination(call, builds.of_combination.size());
+    check_inference(definition, call);
+    auto planned = std::make_unique<Executor>();
+    if (!writes_nothing(call.context)) {
+        gert::TilingContext tiling{call.context};
+        if (definition.core.tile(&tiling) != ge::GRAPH_SUCCESS)
+            throw runtime_error("its tiling function refuses the call");
+        planned->kernel = load(builds, chosen);
+        planned->workspace_size = tiling.workspaces.empty() ? 0 : tiling.workspaces[0];
+        planned->call->blocks = tiling.blocks;
+        planned->call->tiling_key = tiling.key;
+        planned->call->tiling = tiling.data;
+        add_operands(*planned->call, call);
+    }
+    *workspace_size = planned->workspace_size;
+    *executor = planned.release();
+    return 0;
 } catch (const std::exception& error) {
-  return Runtime::find().report(std::string(definition.op_type) + ": " + error.what());
+    return Runtime::find().report(std::string(definition.op_type) + ": " + error.what());
 }
 
-int run(Executor* executor, void* workspace, uint64_t size, void* stream) {
-  const std::unique_ptr<Executor> owned(executor);
-  if (!owned->kernel) return 0;
-  owned->call->addresses.push_back(workspace);
-  owned->call->memory.push_back({"workspace", workspace, size, true});
-  return owned->kernel(owned->call, stream);
+int run(Executor* executor, void* workspace, uint64_t size, void* stream)
+{
+    const std::unique_ptr<Executor> owned(executor);
+    if (!owned->kernel) return 0;
+    owned->call->addresses.push_back(workspace);
+    owned->call->memory.push_back({"workspace", workspace, size, true});
+    return owned->kernel(owned->call, stream);
 }
 
 }  // namespace opgen::host

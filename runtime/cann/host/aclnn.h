@@ -18,19 +18,31 @@ using aclBoolArray = std::vector<bool>;
 
 namespace opgen::host {
 
-using Argument = std::variant<const aclTensor*, const aclTensorList*, int64_t, double, bool, char*, const aclIntArray*,
-                              const aclFloatArray*, const aclBoolArray*>;
+using Argument = std::variant<
+    const aclTensor*,
+    const aclTensorList*,
+    int64_t,
+    double,
+    bool,
+    char*,
+    const aclIntArray*,
+    const aclFloatArray*,
+    const aclBoolArray*>;
 
 // For each supported combination, which build of the kernel serves it.
 struct Builds {
-  const char* kernel;
-  std::vector<int> of_combination;
+    const char* kernel;
+    std::vector<int> of_combination;
 };
 
 struct Executor;
 
-int plan(const ops::OpDef& definition, const Builds& builds, std::vector<Argument> arguments, uint64_t* workspace_size,
-         Executor** executor);
+int plan(
+    const ops::OpDef& definition,
+    const Builds& builds,
+    std::vector<Argument> arguments,
+    uint64_t* workspace_size,
+    Executor** executor);
 
 // Takes over `executor`.
 int run(Executor* executor, void* workspace, uint64_t size, void* stream);

@@ -11,15 +11,15 @@
 namespace opgen::host {
 
 struct KernelCall {
-  uint32_t blocks = 0;
-  uint64_t tiling_key = 0;
-  std::vector<uint8_t> tiling;
-  // What the kernel is given for each operand and for the workspace, and the memory behind those.
-  std::vector<void*> addresses;
-  std::vector<Memory> memory;
-  // A dynamic operand's address is one of these.
-  std::vector<std::unique_ptr<std::vector<void*>>> lists;
-  std::vector<std::unique_ptr<std::string>> names;
+    uint32_t blocks = 0;
+    uint64_t tiling_key = 0;
+    std::vector<uint8_t> tiling;
+    // What the kernel is given for each operand and for the workspace, and the memory behind those.
+    std::vector<void*> addresses;
+    std::vector<Memory> memory;
+    // A dynamic operand's address is one of these.
+    std::vector<std::unique_ptr<std::vector<void*>>> lists;
+    std::vector<std::unique_ptr<std::string>> names;
 };
 
 using RunKernel = int (*)(const std::shared_ptr<KernelCall>& call, void* stream);

@@ -13,24 +13,28 @@ namespace opgen::host {
 thread_local const KernelCall* current_call = nullptr;
 
 template <class Tiling>
-Tiling tiling_data(const void* address, OPGEN_SITE) {
-  enter("GET_TILING_DATA", site);
-  const std::vector<uint8_t>& bytes = current_call->tiling;
-  if (address != bytes.data()) fault("is not given the kernel's last argument");
-  if (bytes.size() != sizeof(Tiling)) fault("reads {} bytes, but the tiling function wrote {}", sizeof(Tiling), bytes.size());
-  Tiling tiling;
-  std::memcpy(&tiling, address, sizeof(Tiling));
-  return tiling;
+Tiling tiling_data(const void* address, OPGEN_SITE)
+{
+    enter("GET_TILING_DATA", site);
+    const std::vector<uint8_t>& bytes = current_call->tiling;
+    if (address != bytes.data()) fault("is not given the kernel's last argument");
+    if (bytes.size() != sizeof(Tiling))
+        fault("reads {} bytes, but the tiling function wrote {}", sizeof(Tiling), bytes.size());
+    Tiling tiling;
+    std::memcpy(&tiling, address, sizeof(Tiling));
+    return tiling;
 }
 
 template <class... Addresses, size_t... kAt>
-void call_with(void (*kernel)(Addresses...), const std::vector<void*>& addresses, std::index_sequence<kAt...>) {
-  kernel(static_cast<Addresses>(addresses.at(kAt))...);
+void call_with(void (*kernel)(Addresses...), const std::vector<void*>& addresses, std::index_sequence<kAt...>)
+{
+    kernel(static_cast<Addresses>(addresses.at(kAt))...);
 }
 
 template <class... Addresses>
-void call_with(void (*kernel)(Addresses...), const std::vector<void*>& addresses) {
-  call_with(kernel, addresses, std::index_sequence_for<Addresses...>());
+void call_with(void (*kernel)(Addresses...), const std::vector<void*>& addresses)
+{
+    call_with(kernel, addresses, std::index_sequence_for<Addresses...>());
 }
 
 }  // namespace opgen::host
@@ -46,11 +50,12 @@ void call_with(void (*kernel)(Addresses...), const std::vector<void*>& addresses
 #define OPGEN_NAME(kernel) OPGEN_QUOTE(kernel)
 
 extern "C" __attribute__((visibility("default"))) int opgen_run_kernel(
-    const std::shared_ptr<opgen::host::KernelCall>& call, void* stream) {
-  return opgen::host::launch(OPGEN_NAME(OPGEN_KERNEL), call->blocks, stream, call->memory, [call] {
-    opgen::host::current_call = call.get();
-    std::vector<void*> addresses = call->addresses;
-    addresses.push_back(call->tiling.data());
-    opgen::host::call_with(OPGEN_KERNEL, addresses);
-  });
+    const std::shared_ptr<opgen::host::KernelCall>& call, void* stream)
+{
+    return opgen::host::launch(OPGEN_NAME(OPGEN_KERNEL), call->blocks, stream, call->memory, [call] {
+        opgen::host::current_call = call.get();
+        std::vector<void*> addresses = call->addresses;
+        addresses.push_back(call->tiling.data());
+        opgen::host::call_with(OPGEN_KERNEL, addresses);
+    });
 }

@@ -33,7 +33,10 @@ public:
     Size int_attribute(size_t, const char* name) const { return attribute<int64_t>(name); }
     double float_attribute(size_t, const char* name) const { return attribute<float>(name); }
     bool bool_attribute(size_t, const char* name) const { return attribute<bool>(name); }
-    std::string string_attribute(size_t, const char* name) const { return attribute<ge::AscendString>(name).GetString(); }
+    std::string string_attribute(size_t, const char* name) const
+    {
+        return attribute<ge::AscendString>(name).GetString();
+    }
     ge::DataType type_attribute(size_t, const char* name) const { return attribute<ge::DataType>(name); }
     Shape list_int_attribute(size_t, const char* name) const { return list<Size, int64_t>(name); }
     std::vector<double> list_float_attribute(size_t, const char* name) const { return list<double, float>(name); }
@@ -51,7 +54,10 @@ public:
     }
 
 private:
-    static Tensor tensor(const ge::TensorDesc& description) { return {description.GetShape().GetDims(), description.GetDataType()}; }
+    static Tensor tensor(const ge::TensorDesc& description)
+    {
+        return {description.GetShape().GetDims(), description.GetDataType()};
+    }
 
     template <class Stored>
     Stored attribute(const char* name) const

@@ -217,7 +217,9 @@ Shape concat_dims(Shape first, const Shape& second, const Shapes&... rest)
 
 inline Shape slice_dims(const Shape& shape, Size from, Size to)
 {
-    const auto place = [&](Size end) { return Size::min(Size::max(end < 0 ? end + length(shape) : end, 0), length(shape)).get(); };
+    const auto place = [&](Size end) {
+        return Size::min(Size::max(end < 0 ? end + length(shape) : end, 0), length(shape)).get();
+    };
     return Shape(shape.begin() + place(from), shape.begin() + std::max(place(from), place(to)));
 }
 
@@ -241,7 +243,8 @@ inline Shape insert_dim(Shape shape, Size dim, Size size)
 
 inline Shape repeat_dim(Size size, Size count) { return Shape(static_cast<size_t>(Size::max(count, 0).get()), size); }
 
-inline Size lookup(const std::string& what, const std::string& key, const std::vector<std::pair<std::string, int64_t>>& table)
+inline Size lookup(
+    const std::string& what, const std::string& key, const std::vector<std::pair<std::string, int64_t>>& table)
 {
     for (const auto& row : table) {
         if (row.first == key) {
@@ -256,15 +259,22 @@ inline bool is_among(ge::DataType type, std::initializer_list<ge::DataType> type
     return std::find(types.begin(), types.end(), type) != types.end();
 }
 
-inline bool is_floating(ge::DataType type) { return is_among(type, {ge::DT_FLOAT16, ge::DT_BF16, ge::DT_FLOAT, ge::DT_DOUBLE}); }
-inline bool is_complex(ge::DataType type) { return is_among(type, {ge::DT_COMPLEX32, ge::DT_COMPLEX64, ge::DT_COMPLEX128}); }
+inline bool is_floating(ge::DataType type)
+{
+    return is_among(type, {ge::DT_FLOAT16, ge::DT_BF16, ge::DT_FLOAT, ge::DT_DOUBLE});
+}
+inline bool is_complex(ge::DataType type)
+{
+    return is_among(type, {ge::DT_COMPLEX32, ge::DT_COMPLEX64, ge::DT_COMPLEX128});
+}
 inline Size element_size(ge::DataType type) { return ge::GetSizeByDataType(type); }
 
 inline bool is_integral(ge::DataType type, bool include_bool)
 {
     return type == ge::DT_BOOL ? include_bool
-                               : is_among(type, {ge::DT_INT8, ge::DT_INT16, ge::DT_INT32, ge::DT_INT64, ge::DT_UINT8,
-                                                 ge::DT_UINT16, ge::DT_UINT32, ge::DT_UINT64});
+                               : is_among(
+                                     type, {ge::DT_INT8, ge::DT_INT16, ge::DT_INT32, ge::DT_INT64, ge::DT_UINT8,
+                                            ge::DT_UINT16, ge::DT_UINT32, ge::DT_UINT64});
 }
 
 // As torch does, for the real dtypes that it promotes.
@@ -279,7 +289,8 @@ inline ge::DataType promote_types(ge::DataType a, ge::DataType b)
     if (a == b || high == order.end()) {
         return a == b ? a : unknown<ge::DataType>();
     }
-    const bool holds_the_other = !(*low == ge::DT_UINT8 && *high == ge::DT_INT8) && !(*low == ge::DT_FLOAT16 && *high == ge::DT_BF16);
+    const bool holds_the_other =
+        !(*low == ge::DT_UINT8 && *high == ge::DT_INT8) && !(*low == ge::DT_FLOAT16 && *high == ge::DT_BF16);
     return holds_the_other ? *high : *(high + 1);
 }
 

@@ -7,9 +7,11 @@ namespace {
 
 char placeholder;
 
-Status refuse(const char* op) {
-  return fail(kOpNotFound, std::string("there is no kernel for the operator ") + op +
-                               ". Compute it on the CPU, or run on an NPU.");
+Status refuse(const char* op)
+{
+    return fail(
+        kOpNotFound,
+        std::string("there is no kernel for the operator ") + op + ". Compute it on the CPU, or run on an NPU.");
 }
 
 }  // namespace
@@ -19,9 +21,9 @@ EXPORT Status aclopCompileAndExecute(const char* op) { return refuse(op); }
 EXPORT Status aclopCompileAndExecuteV2(const char* op) { return refuse(op); }
 
 #define CREATE(name) \
-  EXPORT void* name() { return &placeholder; }
+    EXPORT void* name() { return &placeholder; }
 #define IGNORE(name) \
-  EXPORT Status name() { return kOk; }
+    EXPORT Status name() { return kOk; }
 
 CREATE(aclCreateTensorDesc)
 CREATE(aclCreateDataBuffer)

@@ -15,7 +15,7 @@ constexpr uint32_t kCubeCores = 24, kVectorCores = 48;
 
 // The layout of aclCANNPackageVersion.
 struct PackageVersion {
-  char full[128], major[64], minor[64], release[64], patch[64], reserved[128];
+    char full[128], major[64], minor[64], release[64], patch[64], reserved[128];
 };
 
 thread_local int device = -1;
@@ -29,133 +29,152 @@ auto& parameters = *new std::map<int, int64_t>;
 // ACL_OP_JIT_COMPILE is off, or torch_npu would not call aclnn kernels.
 auto& compile_options = *new std::map<int, std::string>{{10, "disable"}};
 
-std::string choose_soc() {
-  const char* chosen = std::getenv("OPGEN_HOST_SOC");
-  const std::string name = chosen && *chosen ? chosen : "Ascend910B1";
-  // On a 310P, torch_npu otherwise applies the option above to its first thread only, and not to autograd's.
-  if (name.rfind("Ascend310P", 0) == 0) setenv("ACL_OP_INIT_MODE", "0", /*overwrite=*/0);
-  return name;
+std::string choose_soc()
+{
+    const char* chosen = std::getenv("OPGEN_HOST_SOC");
+    const std::string name = chosen && *chosen ? chosen : "Ascend910B1";
+    // On a 310P, torch_npu otherwise applies the option above to its first thread only, and not to autograd's.
+    if (name.rfind("Ascend310P", 0) == 0) setenv("ACL_OP_INIT_MODE", "0", /*overwrite=*/0);
+    return name;
 }
 
 auto& soc = *new std::string(choose_soc());
 
 bool exists(int id) { return id >= 0 && id < kDeviceCount; }
 
-Status no_such_device(int id) {
-  return fail(kInvalidDevice, "there is no device " + std::to_string(id) + "; there are " +
-                                  std::to_string(kDeviceCount));
+Status no_such_device(int id)
+{
+    return fail(
+        kInvalidDevice, "there is no device " + std::to_string(id) + "; there are " + std::to_string(kDeviceCount));
 }
 
 // No limit can be set here, so every device and stream has all the cores.
-Status core_limit(int kind, uint32_t* cores) {
-  if (kind != 0 && kind != 1) return fail(kInvalidParameter, "unknown kind of core");
-  *cores = kind == 0 ? kCubeCores : kVectorCores;
-  return kOk;
+Status core_limit(int kind, uint32_t* cores)
+{
+    if (kind != 0 && kind != 1) return fail(kInvalidParameter, "unknown kind of core");
+    *cores = kind == 0 ? kCubeCores : kVectorCores;
+    return kOk;
 }
 
 }  // namespace
 
 int current_device() { return device; }
 
-EXPORT Status aclsysGetCANNVersion(int, PackageVersion* version) {
-  *version = {"", "8", "5", "0", "", ""};
-  std::strcpy(version->full, kVersion);
-  return kOk;
+EXPORT Status aclsysGetCANNVersion(int, PackageVersion* version)
+{
+    *version = {"", "8", "5", "0", "", ""};
+    std::strcpy(version->full, kVersion);
+    return kOk;
 }
 
-EXPORT Status aclsysGetVersionStr(char*, char* version) {
-  std::strcpy(version, kVersion);
-  return kOk;
+EXPORT Status aclsysGetVersionStr(char*, char* version)
+{
+    std::strcpy(version, kVersion);
+    return kOk;
 }
 
 EXPORT const char* aclrtGetSocName() { return soc.c_str(); }
 
-EXPORT Status aclrtGetDeviceCount(uint32_t* count) {
-  *count = kDeviceCount;
-  return kOk;
+EXPORT Status aclrtGetDeviceCount(uint32_t* count)
+{
+    *count = kDeviceCount;
+    return kOk;
 }
 
-EXPORT Status aclrtSetDevice(int32_t id) {
-  if (!exists(id)) return no_such_device(id);
-  device = id;
-  in_use[id] = true;
-  return kOk;
+EXPORT Status aclrtSetDevice(int32_t id)
+{
+    if (!exists(id)) return no_such_device(id);
+    device = id;
+    in_use[id] = true;
+    return kOk;
 }
 
-EXPORT Status aclrtGetDevice(int32_t* id) {
-  if (device < 0) return kNoContext;
-  *id = device;
-  return kOk;
+EXPORT Status aclrtGetDevice(int32_t* id)
+{
+    if (device < 0) return kNoContext;
+    *id = device;
+    return kOk;
 }
 
-EXPORT Status aclrtGetCurrentContext(std::atomic<bool>** context) {
-  if (device < 0) return kNoContext;
-  *context = &in_use[device];
-  return kOk;
+EXPORT Status aclrtGetCurrentContext(std::atomic<bool>** context)
+{
+    if (device < 0) return kNoContext;
+    *context = &in_use[device];
+    return kOk;
 }
 
-EXPORT Status aclrtSetCurrentContext(std::atomic<bool>* context) {
-  return context ? aclrtSetDevice(context - in_use) : fail(kNoContext, "the context is null");
+EXPORT Status aclrtSetCurrentContext(std::atomic<bool>* context)
+{
+    return context ? aclrtSetDevice(context - in_use) : fail(kNoContext, "the context is null");
 }
 
-EXPORT Status aclrtGetPrimaryCtxState(int32_t id, uint32_t*, int32_t* active) {
-  if (!exists(id)) return no_such_device(id);
-  *active = in_use[id];
-  return kOk;
+EXPORT Status aclrtGetPrimaryCtxState(int32_t id, uint32_t*, int32_t* active)
+{
+    if (!exists(id)) return no_such_device(id);
+    *active = in_use[id];
+    return kOk;
 }
 
-EXPORT Status aclrtDeviceCanAccessPeer(int32_t* can, int32_t id, int32_t peer) {
-  *can = exists(id) && exists(peer) && id != peer;
-  return kOk;
+EXPORT Status aclrtDeviceCanAccessPeer(int32_t* can, int32_t id, int32_t peer)
+{
+    *can = exists(id) && exists(peer) && id != peer;
+    return kOk;
 }
 
-EXPORT Status aclGetDeviceCapability(uint32_t, int capability, int64_t* value) {
-  // The third is bytes of L2 cache.
-  constexpr int64_t values[] = {kCubeCores, kVectorCores, 192 << 20};
-  if (capability < 0 || capability > 2) return fail(kInvalidParameter, "unknown device capability");
-  *value = values[capability];
-  return kOk;
+EXPORT Status aclGetDeviceCapability(uint32_t, int capability, int64_t* value)
+{
+    // The third is bytes of L2 cache.
+    constexpr int64_t values[] = {kCubeCores, kVectorCores, 192 << 20};
+    if (capability < 0 || capability > 2) return fail(kInvalidParameter, "unknown device capability");
+    *value = values[capability];
+    return kOk;
 }
 
-EXPORT Status aclrtGetDeviceResLimit(int32_t id, int kind, uint32_t* cores) {
-  return exists(id) ? core_limit(kind, cores) : no_such_device(id);
+EXPORT Status aclrtGetDeviceResLimit(int32_t id, int kind, uint32_t* cores)
+{
+    return exists(id) ? core_limit(kind, cores) : no_such_device(id);
 }
 
 EXPORT Status aclrtGetStreamResLimit(Stream*, int kind, uint32_t* cores) { return core_limit(kind, cores); }
 
-EXPORT Status aclrtSetSysParamOpt(int option, int64_t value) {
-  std::lock_guard lock(settings_mutex);
-  parameters[option] = value;
-  return kOk;
+EXPORT Status aclrtSetSysParamOpt(int option, int64_t value)
+{
+    std::lock_guard lock(settings_mutex);
+    parameters[option] = value;
+    return kOk;
 }
 
-EXPORT Status aclrtGetSysParamOpt(int option, int64_t* value) {
-  std::lock_guard lock(settings_mutex);
-  *value = parameters[option];
-  return kOk;
+EXPORT Status aclrtGetSysParamOpt(int option, int64_t* value)
+{
+    std::lock_guard lock(settings_mutex);
+    *value = parameters[option];
+    return kOk;
 }
 
-EXPORT Status aclSetCompileopt(int option, const char* value) {
-  std::lock_guard lock(settings_mutex);
-  compile_options[option] = value;
-  return kOk;
+EXPORT Status aclSetCompileopt(int option, const char* value)
+{
+    std::lock_guard lock(settings_mutex);
+    compile_options[option] = value;
+    return kOk;
 }
 
-EXPORT size_t aclGetCompileoptSize(int option) {
-  std::lock_guard lock(settings_mutex);
-  return compile_options[option].size() + 1;
+EXPORT size_t aclGetCompileoptSize(int option)
+{
+    std::lock_guard lock(settings_mutex);
+    return compile_options[option].size() + 1;
 }
 
-EXPORT Status aclGetCompileopt(int option, char* value, size_t room) {
-  std::lock_guard lock(settings_mutex);
-  if (compile_options[option].size() >= room) return fail(kInvalidParameter, "no room for the option");
-  std::strcpy(value, compile_options[option].c_str());
-  return kOk;
+EXPORT Status aclGetCompileopt(int option, char* value, size_t room)
+{
+    std::lock_guard lock(settings_mutex);
+    if (compile_options[option].size() >= room) return fail(kInvalidParameter, "no room for the option");
+    std::strcpy(value, compile_options[option].c_str());
+    return kOk;
 }
 
 // These have no effect that a host could show. Their arguments are ignored.
 #define ACCEPT(name) \
-  EXPORT Status name() { return kOk; }
+    EXPORT Status name() { return kOk; }
 
 ACCEPT(aclInit)
 ACCEPT(aclFinalize)

@@ -20,40 +20,47 @@ auto& mutex = *new std::mutex;
 // For each device, why its queue stopped; empty while it runs.
 auto* const stopped_by = new std::string[kDeviceCount];
 
-bool is_queue_thread() {
-  char name[16] = {};
-  return prctl(PR_GET_NAME, name) == 0 && std::strcmp(name, "acl_thread") == 0;
+bool is_queue_thread()
+{
+    char name[16] = {};
+    return prctl(PR_GET_NAME, name) == 0 && std::strcmp(name, "acl_thread") == 0;
 }
 
 }  // namespace
 
-Status fail(Status status, const std::string& message) {
-  recent_error = message;
-  return recent_status = status;
+Status fail(Status status, const std::string& message)
+{
+    recent_error = message;
+    return recent_status = status;
 }
 
-Status check_queue() {
-  const int device = current_device();
-  std::lock_guard lock(mutex);
-  if (device < 0 || stopped_by[device].empty()) return kOk;
-  return fail(kKernelFailed, "torch_npu has dropped every op on this device since an earlier error in its "
-                             "task queue. With TASK_QUEUE_ENABLE=0 a process can go on after an error. "
-                             "The error was: " + stopped_by[device]);
+Status check_queue()
+{
+    const int device = current_device();
+    std::lock_guard lock(mutex);
+    if (device < 0 || stopped_by[device].empty()) return kOk;
+    return fail(
+        kKernelFailed,
+        "torch_npu has dropped every op on this device since an earlier error in its "
+        "task queue. With TASK_QUEUE_ENABLE=0 a process can go on after an error. "
+        "The error was: " +
+            stopped_by[device]);
 }
 
 // Reading the message clears it.
-EXPORT const char* aclGetRecentErrMsg() {
-  const std::string message = std::exchange(recent_error, {});
-  const Status status = std::exchange(recent_status, kOk);
-  // The queue's thread asks whenever a task has failed, even in an extension's own code. Only a failed
-  // allocation is tried again.
-  if (const int device = current_device(); device >= 0 && status != kOutOfMemory && is_queue_thread()) {
-    std::lock_guard lock(mutex);
-    if (stopped_by[device].empty()) stopped_by[device] = message.empty() ? "raised earlier" : message;
-  }
-  thread_local std::string handed_out;
-  handed_out = "opgen host runtime: " + message;
-  return message.empty() ? nullptr : handed_out.c_str();
+EXPORT const char* aclGetRecentErrMsg()
+{
+    const std::string message = std::exchange(recent_error, {});
+    const Status status = std::exchange(recent_status, kOk);
+    // The queue's thread asks whenever a task has failed, even in an extension's own code. Only a failed
+    // allocation is tried again.
+    if (const int device = current_device(); device >= 0 && status != kOutOfMemory && is_queue_thread()) {
+        std::lock_guard lock(mutex);
+        if (stopped_by[device].empty()) stopped_by[device] = message.empty() ? "raised earlier" : message;
+    }
+    thread_local std::string handed_out;
+    handed_out = "opgen host runtime: " + message;
+    return message.empty() ? nullptr : handed_out.c_str();
 }
 
 }  // namespace opgen_host

@@ -7,8 +7,9 @@
 namespace opgen_host {
 
 // Takes over `task`, and calls `release` on it once no graph can run it again.
-EXPORT Status opgenHostSubmit(Stream* stream, void* task, Status (*run)(void*), void (*release)(void*)) {
-  return submit(stream, [run, owned = std::shared_ptr<void>(task, release)] { return run(owned.get()); });
+EXPORT Status opgenHostSubmit(Stream* stream, void* task, Status (*run)(void*), void (*release)(void*))
+{
+    return submit(stream, [run, owned = std::shared_ptr<void>(task, release)] { return run(owned.get()); });
 }
 
 EXPORT Status opgenHostFail(const char* message) { return fail(kKernelFailed, message); }

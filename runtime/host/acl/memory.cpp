@@ -16,8 +16,8 @@ constexpr int kPoison = 0xFF;
 constexpr size_t kAlignment = 512;
 
 struct Block {
-  size_t bytes;
-  int device;
+    size_t bytes;
+    int device;
 };
 
 auto& mutex = *new std::mutex;
@@ -27,95 +27,101 @@ size_t used[kDeviceCount];
 // Poisoning touches every page, so a request beyond this has to be refused before the system kills us.
 size_t capacity() { return size_t(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE) / kDeviceCount; }
 
-Status check_room(size_t bytes, size_t room) {
-  if (bytes <= room) return kOk;
-  return fail(kInvalidParameter,
-              "cannot write " + std::to_string(bytes) + " bytes into " + std::to_string(room));
+Status check_room(size_t bytes, size_t room)
+{
+    if (bytes <= room) return kOk;
+    return fail(kInvalidParameter, "cannot write " + std::to_string(bytes) + " bytes into " + std::to_string(room));
 }
 
 }  // namespace
 
-bool is_device_memory(const void* start, size_t bytes) {
-  const auto address = reinterpret_cast<uintptr_t>(start);
-  std::lock_guard lock(mutex);
-  auto after = blocks.upper_bound(address);
-  if (after == blocks.begin()) return false;
-  const auto& [base, block] = *std::prev(after);
-  return bytes <= block.bytes && address - base <= block.bytes - bytes;
+bool is_device_memory(const void* start, size_t bytes)
+{
+    const auto address = reinterpret_cast<uintptr_t>(start);
+    std::lock_guard lock(mutex);
+    auto after = blocks.upper_bound(address);
+    if (after == blocks.begin()) return false;
+    const auto& [base, block] = *std::prev(after);
+    return bytes <= block.bytes && address - base <= block.bytes - bytes;
 }
 
-EXPORT Status aclrtMalloc(void** memory, size_t bytes, int) {
-  const int device = current_device();
-  if (device < 0) return fail(kNoContext, "this thread has set no device");
-  std::lock_guard lock(mutex);
-  if (bytes > capacity() - used[device] || posix_memalign(memory, kAlignment, bytes) != 0) {
-    return fail(kOutOfMemory, "no room for " + std::to_string(bytes) + " more bytes");
-  }
-  std::memset(*memory, kPoison, bytes);
-  blocks[reinterpret_cast<uintptr_t>(*memory)] = {bytes, device};
-  used[device] += bytes;
-  return kOk;
-}
-
-EXPORT Status aclrtMallocAlign32(void** memory, size_t bytes, int policy) {
-  return aclrtMalloc(memory, bytes, policy);
-}
-
-EXPORT Status aclrtFree(void* memory) {
-  std::lock_guard lock(mutex);
-  auto found = blocks.find(reinterpret_cast<uintptr_t>(memory));
-  if (found == blocks.end()) return fail(kInvalidParameter, "aclrtFree was not given a device allocation");
-  used[found->second.device] -= found->second.bytes;
-  blocks.erase(found);
-  std::free(memory);
-  return kOk;
-}
-
-EXPORT Status aclrtGetMemInfo(int, size_t* available, size_t* total) {
-  const int device = current_device();
-  if (device < 0) return fail(kNoContext, "this thread has set no device");
-  std::lock_guard lock(mutex);
-  *total = capacity();
-  *available = *total - used[device];
-  return kOk;
-}
-
-EXPORT Status aclrtMallocHost(void** memory, size_t bytes) {
-  return posix_memalign(memory, kAlignment, bytes) == 0 ? kOk : fail(kOutOfMemory, "no host memory");
-}
-
-EXPORT Status aclrtMallocHostWithCfg(void** memory, uint64_t bytes, void*) {
-  return aclrtMallocHost(memory, bytes);
-}
-
-EXPORT Status aclrtFreeHost(void* memory) {
-  std::free(memory);
-  return kOk;
-}
-
-EXPORT Status aclrtMemcpyAsync(void* to, size_t room, const void* from, size_t bytes, int, Stream* stream) {
-  if (Status status = check_room(bytes, room)) return status;
-  return submit(stream, [=] {
-    if (bytes != 0) std::memmove(to, from, bytes);
+EXPORT Status aclrtMalloc(void** memory, size_t bytes, int)
+{
+    const int device = current_device();
+    if (device < 0) return fail(kNoContext, "this thread has set no device");
+    std::lock_guard lock(mutex);
+    if (bytes > capacity() - used[device] || posix_memalign(memory, kAlignment, bytes) != 0) {
+        return fail(kOutOfMemory, "no room for " + std::to_string(bytes) + " more bytes");
+    }
+    std::memset(*memory, kPoison, bytes);
+    blocks[reinterpret_cast<uintptr_t>(*memory)] = {bytes, device};
+    used[device] += bytes;
     return kOk;
-  });
 }
 
-EXPORT Status aclrtMemcpy(void* to, size_t room, const void* from, size_t bytes, int kind) {
-  if (Status status = check_queue()) return status;
-  return aclrtMemcpyAsync(to, room, from, bytes, kind, nullptr);
-}
+EXPORT Status aclrtMallocAlign32(void** memory, size_t bytes, int policy) { return aclrtMalloc(memory, bytes, policy); }
 
-EXPORT Status aclrtMemsetAsync(void* to, size_t room, int32_t value, size_t bytes, Stream* stream) {
-  if (Status status = check_room(bytes, room)) return status;
-  return submit(stream, [=] {
-    if (bytes != 0) std::memset(to, value, bytes);
+EXPORT Status aclrtFree(void* memory)
+{
+    std::lock_guard lock(mutex);
+    auto found = blocks.find(reinterpret_cast<uintptr_t>(memory));
+    if (found == blocks.end()) return fail(kInvalidParameter, "aclrtFree was not given a device allocation");
+    used[found->second.device] -= found->second.bytes;
+    blocks.erase(found);
+    std::free(memory);
     return kOk;
-  });
 }
 
-EXPORT Status aclrtMemset(void* to, size_t room, int32_t value, size_t bytes) {
-  return aclrtMemsetAsync(to, room, value, bytes, nullptr);
+EXPORT Status aclrtGetMemInfo(int, size_t* available, size_t* total)
+{
+    const int device = current_device();
+    if (device < 0) return fail(kNoContext, "this thread has set no device");
+    std::lock_guard lock(mutex);
+    *total = capacity();
+    *available = *total - used[device];
+    return kOk;
+}
+
+EXPORT Status aclrtMallocHost(void** memory, size_t bytes)
+{
+    return posix_memalign(memory, kAlignment, bytes) == 0 ? kOk : fail(kOutOfMemory, "no host memory");
+}
+
+EXPORT Status aclrtMallocHostWithCfg(void** memory, uint64_t bytes, void*) { return aclrtMallocHost(memory, bytes); }
+
+EXPORT Status aclrtFreeHost(void* memory)
+{
+    std::free(memory);
+    return kOk;
+}
+
+EXPORT Status aclrtMemcpyAsync(void* to, size_t room, const void* from, size_t bytes, int, Stream* stream)
+{
+    if (Status status = check_room(bytes, room)) return status;
+    return submit(stream, [=] {
+        if (bytes != 0) std::memmove(to, from, bytes);
+        return kOk;
+    });
+}
+
+EXPORT Status aclrtMemcpy(void* to, size_t room, const void* from, size_t bytes, int kind)
+{
+    if (Status status = check_queue()) return status;
+    return aclrtMemcpyAsync(to, room, from, bytes, kind, nullptr);
+}
+
+EXPORT Status aclrtMemsetAsync(void* to, size_t room, int32_t value, size_t bytes, Stream* stream)
+{
+    if (Status status = check_room(bytes, room)) return status;
+    return submit(stream, [=] {
+        if (bytes != 0) std::memset(to, value, bytes);
+        return kOk;
+    });
+}
+
+EXPORT Status aclrtMemset(void* to, size_t room, int32_t value, size_t bytes)
+{
+    return aclrtMemsetAsync(to, room, value, bytes, nullptr);
 }
 
 }  // namespace opgen_host

@@ -14,17 +14,17 @@ namespace opgen_host {
 
 // CANN's status codes. torch_npu acts on some of them, and explains the others.
 enum Status : int {
-  kOk = 0,
-  kInvalidParameter = 100000,
-  kOpNotFound = 100024,
-  kInvalidDevice = 107001,
-  kNoContext = 107002,
-  kStreamCaptured = 107027,
-  kNullArgument = 161001,
-  kInvalidArgument = 161002,
-  kUnsupported = 200006,
-  kOutOfMemory = 207001,
-  kKernelFailed = 561000,
+    kOk = 0,
+    kInvalidParameter = 100000,
+    kOpNotFound = 100024,
+    kInvalidDevice = 107001,
+    kNoContext = 107002,
+    kStreamCaptured = 107027,
+    kNullArgument = 161001,
+    kInvalidArgument = 161002,
+    kUnsupported = 200006,
+    kOutOfMemory = 207001,
+    kKernelFailed = 561000,
 };
 
 constexpr int kDeviceCount = 2;

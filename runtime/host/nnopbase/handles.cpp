@@ -10,60 +10,87 @@ namespace opgen_host {
 namespace {
 
 // Zero for a type that the kernels do not know, which they then refuse.
-size_t size_of(DataType type) {
-  using T = DataType;
-  switch (type) {
-    case T::Int8: case T::UInt8: case T::Bool: return 1;
-    case T::Half: case T::BFloat16: case T::Int16: case T::UInt16: return 2;
-    case T::Float: case T::Int32: case T::UInt32: return 4;
-    case T::Double: case T::Int64: case T::UInt64: case T::Complex64: return 8;
-    case T::Complex128: return 16;
-  }
-  return 0;
+size_t size_of(DataType type)
+{
+    using T = DataType;
+    switch (type) {
+        case T::Int8:
+        case T::UInt8:
+        case T::Bool:
+            return 1;
+        case T::Half:
+        case T::BFloat16:
+        case T::Int16:
+        case T::UInt16:
+            return 2;
+        case T::Float:
+        case T::Int32:
+        case T::UInt32:
+            return 4;
+        case T::Double:
+        case T::Int64:
+        case T::UInt64:
+        case T::Complex64:
+            return 8;
+        case T::Complex128:
+            return 16;
+    }
+    return 0;
 }
 
 }  // namespace
 
-EXPORT TensorHandle* aclCreateTensor(const int64_t* sizes, uint64_t rank, DataType type,
-                                     const int64_t* strides, int64_t offset, int format, const int64_t*,
-                                     uint64_t, void* storage) {
-  if (rank != 0 && !sizes) return nullptr;
-  std::vector<int64_t> shape(sizes, sizes + rank), steps(rank, 1);
-  if (strides) {
-    steps.assign(strides, strides + rank);
-  } else {
-    for (size_t axis = rank; axis-- > 1;) steps[axis - 1] = steps[axis] * shape[axis];
-  }
-  return new TensorHandle{shape, steps, offset, type, format, storage,
-                          std::make_shared<std::vector<int64_t>>(shape)};
+EXPORT TensorHandle* aclCreateTensor(
+    const int64_t* sizes,
+    uint64_t rank,
+    DataType type,
+    const int64_t* strides,
+    int64_t offset,
+    int format,
+    const int64_t*,
+    uint64_t,
+    void* storage)
+{
+    if (rank != 0 && !sizes) return nullptr;
+    std::vector<int64_t> shape(sizes, sizes + rank), steps(rank, 1);
+    if (strides) {
+        steps.assign(strides, strides + rank);
+    } else {
+        for (size_t axis = rank; axis-- > 1;) steps[axis - 1] = steps[axis] * shape[axis];
+    }
+    return new TensorHandle{shape, steps, offset, type, format, storage, std::make_shared<std::vector<int64_t>>(shape)};
 }
 
 // The caller frees `sizes` with delete[].
-EXPORT Status aclGetViewShape(const TensorHandle* tensor, int64_t** sizes, uint64_t* rank) {
-  if (!tensor || !sizes || !rank) return fail(kNullArgument, "aclGetViewShape was given a null pointer");
-  *rank = tensor->result_sizes->size();
-  *sizes = new int64_t[*rank];
-  std::copy_n(tensor->result_sizes->begin(), *rank, *sizes);
-  return kOk;
+EXPORT Status aclGetViewShape(const TensorHandle* tensor, int64_t** sizes, uint64_t* rank)
+{
+    if (!tensor || !sizes || !rank) return fail(kNullArgument, "aclGetViewShape was given a null pointer");
+    *rank = tensor->result_sizes->size();
+    *sizes = new int64_t[*rank];
+    std::copy_n(tensor->result_sizes->begin(), *rank, *sizes);
+    return kOk;
 }
 
-EXPORT ScalarHandle* aclCreateScalar(const void* value, DataType type) {
-  if (!value) return nullptr;
-  auto* scalar = new ScalarHandle{type, {}};
-  std::memcpy(scalar->bytes, value, size_of(type));
-  return scalar;
+EXPORT ScalarHandle* aclCreateScalar(const void* value, DataType type)
+{
+    if (!value) return nullptr;
+    auto* scalar = new ScalarHandle{type, {}};
+    std::memcpy(scalar->bytes, value, size_of(type));
+    return scalar;
 }
 
 #define DESTROY(name, Handle)                            \
-  EXPORT Status aclDestroy##name(const Handle* handle) { \
-    delete handle;                                       \
-    return kOk;                                          \
-  }
-#define SEQUENCE(name, Handle, Element)                                  \
-  EXPORT Handle* aclCreate##name(Element const* values, uint64_t size) { \
-    return values || size == 0 ? new Handle(values, values + size) : nullptr; \
-  }                                                                      \
-  DESTROY(name, Handle)
+    EXPORT Status aclDestroy##name(const Handle* handle) \
+    {                                                    \
+        delete handle;                                   \
+        return kOk;                                      \
+    }
+#define SEQUENCE(name, Handle, Element)                                           \
+    EXPORT Handle* aclCreate##name(Element const* values, uint64_t size)          \
+    {                                                                             \
+        return values || size == 0 ? new Handle(values, values + size) : nullptr; \
+    }                                                                             \
+    DESTROY(name, Handle)
 
 DESTROY(Tensor, TensorHandle)
 DESTROY(Scalar, ScalarHandle)

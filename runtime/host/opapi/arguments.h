@@ -29,139 +29,163 @@ using Indices = std::vector<Index>;
 
 // A tensor that the kernel writes, and may read first.
 struct Out : Tensor {
-  // Null in a rehearsal.
-  std::shared_ptr<Ints> result_sizes;
+    // Null in a rehearsal.
+    std::shared_ptr<Ints> result_sizes;
 };
 
 struct NullArgument : std::runtime_error {
-  NullArgument() : std::runtime_error("is null") {}
+    NullArgument() : std::runtime_error("is null") {}
 };
 
 template <class T>
-const T& required(const T* handle) {
-  if (!handle) throw NullArgument();
-  return *handle;
+const T& required(const T* handle)
+{
+    if (!handle) throw NullArgument();
+    return *handle;
 }
 
-inline ScalarType scalar_type(DataType type) {
-  switch (type) {
-    case DataType::Float: return at::kFloat;
-    case DataType::Half: return at::kHalf;
-    case DataType::Int8: return at::kChar;
-    case DataType::Int32: return at::kInt;
-    case DataType::UInt8: return at::kByte;
-    case DataType::Int16: return at::kShort;
-    case DataType::UInt16: return at::kUInt16;
-    case DataType::UInt32: return at::kUInt32;
-    case DataType::Int64: return at::kLong;
-    case DataType::UInt64: return at::kUInt64;
-    case DataType::Double: return at::kDouble;
-    case DataType::Bool: return at::kBool;
-    case DataType::Complex64: return at::kComplexFloat;
-    case DataType::Complex128: return at::kComplexDouble;
-    case DataType::BFloat16: return at::kBFloat16;
-  }
-  TORCH_CHECK(false, "has the unsupported aclDataType ", static_cast<int>(type));
+inline ScalarType scalar_type(DataType type)
+{
+    switch (type) {
+        case DataType::Float:
+            return at::kFloat;
+        case DataType::Half:
+            return at::kHalf;
+        case DataType::Int8:
+            return at::kChar;
+        case DataType::Int32:
+            return at::kInt;
+        case DataType::UInt8:
+            return at::kByte;
+        case DataType::Int16:
+            return at::kShort;
+        case DataType::UInt16:
+            return at::kUInt16;
+        case DataType::UInt32:
+            return at::kUInt32;
+        case DataType::Int64:
+            return at::kLong;
+        case DataType::UInt64:
+            return at::kUInt64;
+        case DataType::Double:
+            return at::kDouble;
+        case DataType::Bool:
+            return at::kBool;
+        case DataType::Complex64:
+            return at::kComplexFloat;
+        case DataType::Complex128:
+            return at::kComplexDouble;
+        case DataType::BFloat16:
+            return at::kBFloat16;
+    }
+    TORCH_CHECK(false, "has the unsupported aclDataType ", static_cast<int>(type));
 }
 
 // Numbers and flags.
 template <class T>
 struct Argument {
-  using Raw = T;
-  static T keep(Raw value) { return value; }
-  static T open(T value, bool) { return value; }
+    using Raw = T;
+    static T keep(Raw value) { return value; }
+    static T open(T value, bool) { return value; }
 };
 
 // For the types that are kept as the kernel takes them.
 template <class T, class From>
 struct Value {
-  using Raw = From;
-  static T open(const T& value, bool) { return value; }
+    using Raw = From;
+    static T open(const T& value, bool) { return value; }
 };
 
 template <class T>
 struct Argument<std::vector<T>> : Value<std::vector<T>, const std::vector<T>*> {
-  static std::vector<T> keep(const std::vector<T>* values) { return required(values); }
+    static std::vector<T> keep(const std::vector<T>* values) { return required(values); }
 };
 
 template <>
 struct Argument<std::string> : Value<std::string, const char*> {
-  static std::string keep(Raw text) { return &required(text); }
+    static std::string keep(Raw text) { return &required(text); }
 };
 
 template <>
 struct Argument<ScalarType> : Value<ScalarType, DataType> {
-  static ScalarType keep(Raw type) { return scalar_type(type); }
+    static ScalarType keep(Raw type) { return scalar_type(type); }
 };
 
 template <>
 struct Argument<Scalar> : Value<Scalar, const ScalarHandle*> {
-  static Scalar keep(Raw handle) {
-    ScalarHandle scalar = required(handle);
-    return at::from_blob(scalar.bytes, {}, scalar_type(scalar.type)).item();
-  }
+    static Scalar keep(Raw handle)
+    {
+        ScalarHandle scalar = required(handle);
+        return at::from_blob(scalar.bytes, {}, scalar_type(scalar.type)).item();
+    }
 };
 
 template <>
 struct Argument<Tensor> {
-  using Raw = const TensorHandle*;
+    using Raw = const TensorHandle*;
 
-  static TensorHandle keep(Raw handle) {
-    const TensorHandle& tensor = required(handle);
-    const size_t item_size = c10::elementSize(scalar_type(tensor.type));
-    // NCHW, NHWC, ND, NCDHW and NCL: the formats that sizes and strides describe.
-    constexpr int plain[] = {0, 1, 2, 30, 47};
-    TORCH_CHECK(std::count(std::begin(plain), std::end(plain), tensor.format), "has the private format ",
-                tensor.format);
-    int64_t last = tensor.offset;
-    for (size_t axis = 0; axis < tensor.sizes.size(); ++axis) {
-      if (tensor.sizes[axis] == 0) return tensor;
-      TORCH_CHECK(tensor.sizes[axis] > 0 && tensor.strides[axis] >= 0, "has a negative size or stride");
-      last += (tensor.sizes[axis] - 1) * tensor.strides[axis];
+    static TensorHandle keep(Raw handle)
+    {
+        const TensorHandle& tensor = required(handle);
+        const size_t item_size = c10::elementSize(scalar_type(tensor.type));
+        // NCHW, NHWC, ND, NCDHW and NCL: the formats that sizes and strides describe.
+        constexpr int plain[] = {0, 1, 2, 30, 47};
+        TORCH_CHECK(
+            std::count(std::begin(plain), std::end(plain), tensor.format), "has the private format ", tensor.format);
+        int64_t last = tensor.offset;
+        for (size_t axis = 0; axis < tensor.sizes.size(); ++axis) {
+            if (tensor.sizes[axis] == 0) return tensor;
+            TORCH_CHECK(tensor.sizes[axis] > 0 && tensor.strides[axis] >= 0, "has a negative size or stride");
+            last += (tensor.sizes[axis] - 1) * tensor.strides[axis];
+        }
+        TORCH_CHECK(
+            tensor.offset >= 0 && is_device_memory(tensor.storage, (last + 1) * item_size), "is not in device memory");
+        return tensor;
     }
-    TORCH_CHECK(tensor.offset >= 0 && is_device_memory(tensor.storage, (last + 1) * item_size),
-                "is not in device memory");
-    return tensor;
-  }
 
-  static Tensor open(const TensorHandle& tensor, bool rehearsal) {
-    const ScalarType type = scalar_type(tensor.type);
-    if (rehearsal || c10::multiply_integers(tensor.sizes) == 0) return at::ones(tensor.sizes, type);
-    void* first = static_cast<char*>(tensor.storage) + tensor.offset * c10::elementSize(type);
-    return at::from_blob(first, tensor.sizes, tensor.strides, type);
-  }
+    static Tensor open(const TensorHandle& tensor, bool rehearsal)
+    {
+        const ScalarType type = scalar_type(tensor.type);
+        if (rehearsal || c10::multiply_integers(tensor.sizes) == 0) return at::ones(tensor.sizes, type);
+        void* first = static_cast<char*>(tensor.storage) + tensor.offset * c10::elementSize(type);
+        return at::from_blob(first, tensor.sizes, tensor.strides, type);
+    }
 };
 
 template <>
 struct Argument<Index> : Argument<Tensor> {
-  static Index open(const TensorHandle& tensor, bool rehearsal) {
-    Tensor index = Argument<Tensor>::open(tensor, rehearsal);
-    return {rehearsal ? index.zero_() : index};
-  }
+    static Index open(const TensorHandle& tensor, bool rehearsal)
+    {
+        Tensor index = Argument<Tensor>::open(tensor, rehearsal);
+        return {rehearsal ? index.zero_() : index};
+    }
 };
 
 template <>
 struct Argument<Out> : Argument<Tensor> {
-  static Out open(const TensorHandle& tensor, bool rehearsal) {
-    return {Argument<Tensor>::open(tensor, rehearsal), rehearsal ? nullptr : tensor.result_sizes};
-  }
+    static Out open(const TensorHandle& tensor, bool rehearsal)
+    {
+        return {Argument<Tensor>::open(tensor, rehearsal), rehearsal ? nullptr : tensor.result_sizes};
+    }
 };
 
 template <class T>
 struct TensorList {
-  using Raw = const TensorListHandle*;
+    using Raw = const TensorListHandle*;
 
-  static std::vector<TensorHandle> keep(Raw list) {
-    std::vector<TensorHandle> kept;
-    for (const auto& tensor : required(list)) kept.push_back(Argument<T>::keep(tensor.get()));
-    return kept;
-  }
+    static std::vector<TensorHandle> keep(Raw list)
+    {
+        std::vector<TensorHandle> kept;
+        for (const auto& tensor : required(list)) kept.push_back(Argument<T>::keep(tensor.get()));
+        return kept;
+    }
 
-  static std::vector<T> open(const std::vector<TensorHandle>& kept, bool rehearsal) {
-    std::vector<T> tensors;
-    for (const auto& tensor : kept) tensors.push_back(Argument<T>::open(tensor, rehearsal));
-    return tensors;
-  }
+    static std::vector<T> open(const std::vector<TensorHandle>& kept, bool rehearsal)
+    {
+        std::vector<T> tensors;
+        for (const auto& tensor : kept) tensors.push_back(Argument<T>::open(tensor, rehearsal));
+        return tensors;
+    }
 };
 
 template <>
@@ -172,14 +196,15 @@ struct Argument<Indices> : TensorList<Index> {};
 
 template <class T>
 struct Argument<Maybe<T>> {
-  using Raw = typename Argument<T>::Raw;
-  using Kept = Maybe<decltype(Argument<T>::keep(nullptr))>;
+    using Raw = typename Argument<T>::Raw;
+    using Kept = Maybe<decltype(Argument<T>::keep(nullptr))>;
 
-  static Kept keep(Raw handle) { return handle ? Kept(Argument<T>::keep(handle)) : std::nullopt; }
+    static Kept keep(Raw handle) { return handle ? Kept(Argument<T>::keep(handle)) : std::nullopt; }
 
-  static Maybe<T> open(const Kept& kept, bool rehearsal) {
-    return kept ? Maybe<T>(Argument<T>::open(*kept, rehearsal)) : std::nullopt;
-  }
+    static Maybe<T> open(const Kept& kept, bool rehearsal)
+    {
+        return kept ? Maybe<T>(Argument<T>::open(*kept, rehearsal)) : std::nullopt;
+    }
 };
 
 }  // namespace opgen_host

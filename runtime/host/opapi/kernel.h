@@ -15,78 +15,88 @@
 namespace opgen_host {
 
 struct Executor {
-  const char* name;
-  uint64_t workspace_size;
-  std::function<void(bool rehearsal)> run;
+    const char* name;
+    uint64_t workspace_size;
+    std::function<void(bool rehearsal)> run;
 };
 
 // Stores a result. ATen's out= forms would resize a wrong output, and copy_ would broadcast into it.
-inline void put(const Out& out, const Tensor& result) {
-  TORCH_CHECK(out.sizes() == result.sizes(), "an output has the shape ", out.sizes(), ", but its result has ",
-              result.sizes());
-  TORCH_CHECK(c10::canCast(result.scalar_type(), out.scalar_type()), "an output of dtype ", out.scalar_type(),
-              " cannot hold a result of dtype ", result.scalar_type());
-  out.copy_(result.is_alias_of(out) ? result.clone() : result);
+inline void put(const Out& out, const Tensor& result)
+{
+    TORCH_CHECK(
+        out.sizes() == result.sizes(), "an output has the shape ", out.sizes(), ", but its result has ",
+        result.sizes());
+    TORCH_CHECK(
+        c10::canCast(result.scalar_type(), out.scalar_type()), "an output of dtype ", out.scalar_type(),
+        " cannot hold a result of dtype ", result.scalar_type());
+    out.copy_(result.is_alias_of(out) ? result.clone() : result);
 }
 
-inline void put(const Maybe<Out>& out, const Tensor& result) {
-  if (out) put(*out, result);
+inline void put(const Maybe<Out>& out, const Tensor& result)
+{
+    if (out) put(*out, result);
 }
 
-inline void put(const Out& first, const Out& second, const std::tuple<Tensor, Tensor>& results) {
-  put(first, std::get<0>(results));
-  put(second, std::get<1>(results));
+inline void put(const Out& first, const Out& second, const std::tuple<Tensor, Tensor>& results)
+{
+    put(first, std::get<0>(results));
+    put(second, std::get<1>(results));
 }
 
 // Stores a result whose shape depends on the data, at the start of an output with room for the largest.
-inline void put_found(const Out& out, const Tensor& result) {
-  TORCH_CHECK(out.numel() >= result.numel(), "an output of shape ", out.sizes(), " has no room for ",
-              result.sizes());
-  put(Out{out.view(-1).narrow(0, 0, result.numel()), nullptr}, result.flatten());
-  if (out.result_sizes) *out.result_sizes = result.sizes().vec();
+inline void put_found(const Out& out, const Tensor& result)
+{
+    TORCH_CHECK(out.numel() >= result.numel(), "an output of shape ", out.sizes(), " has no room for ", result.sizes());
+    put(Out{out.view(-1).narrow(0, 0, result.numel()), nullptr}, result.flatten());
+    if (out.result_sizes) *out.result_sizes = result.sizes().vec();
 }
 
 // Runs `work` on plain CPU tensors, whatever autograd, autocast or tracing the calling thread is inside.
-inline Status guarded(const char* name, Status on_error, const std::function<void(std::string&)>& work) {
-  const c10::DispatchKeySet hidden({c10::DispatchKey::Python, c10::DispatchKey::PythonTLSSnapshot});
-  c10::impl::ForceDispatchKeyGuard keys(c10::default_included_set,
-                                        c10::default_excluded_set | c10::autograd_dispatch_keyset | hidden);
-  std::string subject;
-  const auto report = [&](Status status, const char* what) {
-    return fail(status, name + (": " + subject) + what);
-  };
-  try {
-    work(subject);
-    return kOk;
-  } catch (const NullArgument& error) {
-    return report(kNullArgument, error.what());
-  } catch (const c10::Error& error) {
-    return report(on_error, error.what_without_backtrace());
-  } catch (const std::exception& error) {
-    return report(on_error, error.what());
-  }
+inline Status guarded(const char* name, Status on_error, const std::function<void(std::string&)>& work)
+{
+    const c10::DispatchKeySet hidden({c10::DispatchKey::Python, c10::DispatchKey::PythonTLSSnapshot});
+    c10::impl::ForceDispatchKeyGuard keys(
+        c10::default_included_set, c10::default_excluded_set | c10::autograd_dispatch_keyset | hidden);
+    std::string subject;
+    const auto report = [&](Status status, const char* what) { return fail(status, name + (": " + subject) + what); };
+    try {
+        work(subject);
+        return kOk;
+    } catch (const NullArgument& error) {
+        return report(kNullArgument, error.what());
+    } catch (const c10::Error& error) {
+        return report(on_error, error.what_without_backtrace());
+    } catch (const std::exception& error) {
+        return report(on_error, error.what());
+    }
 }
 
 // Instantiated once for each signature rather than for each kernel, which keeps the build short.
 template <class... Parameters>
-Status plan(const char* name, uint64_t workspace, void (*body)(Parameters...),
-            typename Argument<Parameters>::Raw... raw, uint64_t* workspace_size, Executor** executor) {
-  if (!workspace_size || !executor) {
-    return fail(kNullArgument, std::string(name) + ": workspaceSize or executor is null");
-  }
-  return guarded(name, kInvalidArgument, [&](std::string& subject) {
-    int position = 0;
-    const auto next = [&] { subject = "argument " + std::to_string(++position) + " "; };
-    // Braces evaluate from left to right.
-    std::tuple<decltype(Argument<Parameters>::keep(raw))...> kept{(next(), Argument<Parameters>::keep(raw))...};
-    subject.clear();
-    const auto run = [body, kept](bool rehearsal) {
-      std::apply([&](const auto&... each) { body(Argument<Parameters>::open(each, rehearsal)...); }, kept);
-    };
-    run(true);
-    *workspace_size = workspace;
-    *executor = new Executor{name, workspace, run};
-  });
+Status plan(
+    const char* name,
+    uint64_t workspace,
+    void (*body)(Parameters...),
+    typename Argument<Parameters>::Raw... raw,
+    uint64_t* workspace_size,
+    Executor** executor)
+{
+    if (!workspace_size || !executor) {
+        return fail(kNullArgument, std::string(name) + ": workspaceSize or executor is null");
+    }
+    return guarded(name, kInvalidArgument, [&](std::string& subject) {
+        int position = 0;
+        const auto next = [&] { subject = "argument " + std::to_string(++position) + " "; };
+        // Braces evaluate from left to right.
+        std::tuple<decltype(Argument<Parameters>::keep(raw))...> kept{(next(), Argument<Parameters>::keep(raw))...};
+        subject.clear();
+        const auto run = [body, kept](bool rehearsal) {
+            std::apply([&](const auto&... each) { body(Argument<Parameters>::open(each, rehearsal)...); }, kept);
+        };
+        run(true);
+        *workspace_size = workspace;
+        *executor = new Executor{name, workspace, run};
+    });
 }
 
 template <class Kernel, class Body = decltype(Kernel::body)>
@@ -94,42 +104,44 @@ struct Planner;
 
 template <class Kernel, class... Parameters>
 struct Planner<Kernel, void(Parameters...)> {
-  static Status call(typename Argument<Parameters>::Raw... raw, uint64_t* size, Executor** executor) {
-    return plan<Parameters...>(Kernel::kName, Kernel::kWorkspace, Kernel::body, raw..., size, executor);
-  }
+    static Status call(typename Argument<Parameters>::Raw... raw, uint64_t* size, Executor** executor)
+    {
+        return plan<Parameters...>(Kernel::kName, Kernel::kWorkspace, Kernel::body, raw..., size, executor);
+    }
 };
 
 // An executor serves one launch, which frees it.
-inline Status launch(const std::string& name, void* workspace, uint64_t size, Executor* planned,
-                     Stream* stream) {
-  if (!planned) return fail(kNullArgument, name + ": the executor is null");
-  const std::shared_ptr<Executor> executor(planned);
-  if (name != executor->name) return fail(kInvalidArgument, name + ": the executor is for " + executor->name);
-  const uint64_t needed = executor->workspace_size;
-  if (needed != 0 && (size < needed || !is_device_memory(workspace, needed))) {
-    return fail(kInvalidArgument, name + ": needs a workspace of " + std::to_string(needed) + " device bytes");
-  }
-  return submit(stream, [=] {
-    // Scribbling shows up a workspace that was freed early and now belongs to a tensor.
-    if (needed != 0) std::memset(workspace, 0xFF, needed);
-    return guarded(executor->name, kKernelFailed, [&](std::string&) { executor->run(false); });
-  });
+inline Status launch(const std::string& name, void* workspace, uint64_t size, Executor* planned, Stream* stream)
+{
+    if (!planned) return fail(kNullArgument, name + ": the executor is null");
+    const std::shared_ptr<Executor> executor(planned);
+    if (name != executor->name) return fail(kInvalidArgument, name + ": the executor is for " + executor->name);
+    const uint64_t needed = executor->workspace_size;
+    if (needed != 0 && (size < needed || !is_device_memory(workspace, needed))) {
+        return fail(kInvalidArgument, name + ": needs a workspace of " + std::to_string(needed) + " device bytes");
+    }
+    return submit(stream, [=] {
+        // Scribbling shows up a workspace that was freed early and now belongs to a tensor.
+        if (needed != 0) std::memset(workspace, 0xFF, needed);
+        return guarded(executor->name, kKernelFailed, [&](std::string&) { executor->run(false); });
+    });
 }
 
 }  // namespace opgen_host
 
 // A template cannot have C linkage, so the first function is an ifunc: the loader asks for its address.
-#define KERNEL_WITH_WORKSPACE(name, bytes, parameters, ...)                                       \
-  struct name##Kernel {                                                                           \
-    static constexpr const char* kName = "aclnn" #name;                                           \
-    static constexpr uint64_t kWorkspace = bytes;                                                 \
-    static void body parameters { __VA_ARGS__; }                                                  \
-  };                                                                                              \
-  extern "C" void* find##name() { return reinterpret_cast<void*>(Planner<name##Kernel>::call); }  \
-  EXPORT void aclnn##name##GetWorkspaceSize() __attribute__((ifunc("find" #name)));               \
-  EXPORT Status aclnn##name(void* workspace, uint64_t size, Executor* executor, Stream* stream) { \
-    return launch("aclnn" #name, workspace, size, executor, stream);                              \
-  }
+#define KERNEL_WITH_WORKSPACE(name, bytes, parameters, ...)                                        \
+    struct name##Kernel {                                                                          \
+        static constexpr const char* kName = "aclnn" #name;                                        \
+        static constexpr uint64_t kWorkspace = bytes;                                              \
+        static void body parameters { __VA_ARGS__; }                                               \
+    };                                                                                             \
+    extern "C" void* find##name() { return reinterpret_cast<void*>(Planner<name##Kernel>::call); } \
+    EXPORT void aclnn##name##GetWorkspaceSize() __attribute__((ifunc("find" #name)));              \
+    EXPORT Status aclnn##name(void* workspace, uint64_t size, Executor* executor, Stream* stream)  \
+    {                                                                                              \
+        return launch("aclnn" #name, workspace, size, executor, stream);                           \
+    }
 
 #define KERNEL(name, parameters, ...) KERNEL_WITH_WORKSPACE(name, 0, parameters, __VA_ARGS__)
 
@@ -139,6 +151,6 @@ inline Status launch(const std::string& name, void* workspace, uint64_t size, Ex
 #define FUNCTION(name, inputs, ...) KERNEL(name, (UNPACK inputs, Out out), put(out, __VA_ARGS__))
 
 // The same, and its aclnnInplace form. `others` is the parameters after `self`, each behind a comma.
-#define WITH_INPLACE(name, others, ...)                     \
-  FUNCTION(name, (Tensor self UNPACK others), __VA_ARGS__) \
-  KERNEL(Inplace##name, (Out self UNPACK others), put(self, __VA_ARGS__))
+#define WITH_INPLACE(name, others, ...)                      \
+    FUNCTION(name, (Tensor self UNPACK others), __VA_ARGS__) \
+    KERNEL(Inplace##name, (Out self UNPACK others), put(self, __VA_ARGS__))

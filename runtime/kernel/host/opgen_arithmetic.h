@@ -10,25 +10,29 @@ namespace opgen::host {
 
 // Unlike fmax and fmin, these keep a NaN.
 template <typename T>
-T larger(T a, T b) {
-  return a > b || a != a ? a : b;
+T larger(T a, T b)
+{
+    return a > b || a != a ? a : b;
 }
 
 template <typename T>
-T smaller(T a, T b) {
-  return a < b || a != a ? a : b;
+T smaller(T a, T b)
+{
+    return a < b || a != a ? a : b;
 }
 
 template <typename T>
-T quotient(T a, T b) {
-  if (!std::is_floating_point_v<T> && b == 0) fault("divides an integer by zero");
-  return a / b;
+T quotient(T a, T b)
+{
+    if (!std::is_floating_point_v<T> && b == 0) fault("divides an integer by zero");
+    return a / b;
 }
 
 template <typename T>
-T shifted(T a, T left) {
-  if (left <= -64 || left >= 64) return left < 0 && a < 0 ? -1 : 0;
-  return left < 0 ? a >> -left : T(__uint128_t(a) << left);
+T shifted(T a, T left)
+{
+    if (left <= -64 || left >= 64) return left < 0 && a < 0 ? -1 : 0;
+    return left < 0 ? a >> -left : T(__uint128_t(a) << left);
 }
 
 template <typename T>
@@ -42,70 +46,87 @@ constexpr bool is_movable = sizeof(T) == 2 || sizeof(T) == 4 || kIs950;
 
 // Gives `function` the destination's old value, then the sources'.
 template <typename T, typename Function, typename... Sources>
-void update(const AscendC::LocalTensor<T>& dst, const Lanes& lanes, Strides strides, Function function,
-            const Operand<Sources>&... sources) {
-  elementwise(dst, lanes, strides, function, Operand<T>("destination", Access::kWrite, dst, lanes, strides),
-              sources...);
+void update(
+    const AscendC::LocalTensor<T>& dst,
+    const Lanes& lanes,
+    Strides strides,
+    Function function,
+    const Operand<Sources>&... sources)
+{
+    elementwise(
+        dst, lanes, strides, function, Operand<T>("destination", Access::kWrite, dst, lanes, strides), sources...);
 }
 
 }  // namespace opgen::host
 
 namespace AscendC {
 
-#define OPGEN_UNARY(name, dtypes, value)                                                                 \
-  template <typename T>                                                                                  \
-  void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count, OPGEN_SITE) {           \
-    OPGEN_REQUIRE_DTYPE(name, dtypes);                                                                   \
-    const auto lanes = emu::counted<T>(#name, site, count);                                              \
-    emu::elementwise(dst, lanes, {1, 8}, [](emu::Wide<T> a) { return value; }, emu::source(src, lanes)); \
-  }                                                                                                      \
-  template <typename T, bool kSetsMask = true>                                                           \
-  void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, emu::Mask mask, int64_t repeats,       \
-            const UnaryRepeatParams& by, OPGEN_SITE) {                                                   \
-    OPGEN_REQUIRE_DTYPE(name, dtypes);                                                                   \
-    const auto lanes = emu::masked<kSetsMask, T>(#name, site, mask, repeats);                            \
-    emu::elementwise(                                                                                    \
-        dst, lanes, {by.dstBlkStride, by.dstRepStride}, [](emu::Wide<T> a) { return value; },            \
-        emu::source(src, lanes, {by.srcBlkStride, by.srcRepStride}));                                    \
-  }
+#define OPGEN_UNARY(name, dtypes, value)                                                                     \
+    template <typename T>                                                                                    \
+    void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count, OPGEN_SITE)               \
+    {                                                                                                        \
+        OPGEN_REQUIRE_DTYPE(name, dtypes);                                                                   \
+        const auto lanes = emu::counted<T>(#name, site, count);                                              \
+        emu::elementwise(dst, lanes, {1, 8}, [](emu::Wide<T> a) { return value; }, emu::source(src, lanes)); \
+    }                                                                                                        \
+    template <typename T, bool kSetsMask = true>                                                             \
+    void name(                                                                                               \
+        const LocalTensor<T>& dst, const LocalTensor<T>& src, emu::Mask mask, int64_t repeats,               \
+        const UnaryRepeatParams& by, OPGEN_SITE)                                                             \
+    {                                                                                                        \
+        OPGEN_REQUIRE_DTYPE(name, dtypes);                                                                   \
+        const auto lanes = emu::masked<kSetsMask, T>(#name, site, mask, repeats);                            \
+        emu::elementwise(                                                                                    \
+            dst, lanes, {by.dstBlkStride, by.dstRepStride}, [](emu::Wide<T> a) { return value; },            \
+            emu::source(src, lanes, {by.srcBlkStride, by.srcRepStride}));                                    \
+    }
 
 #define OPGEN_WITH_SCALAR(name, dtypes, value)                                                                        \
-  template <typename T, bool kSetsMask = true>                                                                        \
-  void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, emu::Scalar<T> scalar, int32_t count, OPGEN_SITE) { \
-    OPGEN_REQUIRE_DTYPE(name, dtypes);                                                                                \
-    const auto lanes = emu::counted<T>(#name, site, count);                                                           \
-    emu::elementwise(                                                                                                 \
-        dst, lanes, {1, 8}, [b = emu::Wide<T>(scalar)](emu::Wide<T> a) { return value; }, emu::source(src, lanes));   \
-  }                                                                                                                   \
-  template <typename T, bool kSetsMask = true>                                                                        \
-  void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, emu::Scalar<T> scalar, emu::Mask mask,              \
-            int64_t repeats, const UnaryRepeatParams& by, OPGEN_SITE) {                                               \
-    OPGEN_REQUIRE_DTYPE(name, dtypes);                                                                                \
-    const auto lanes = emu::masked<kSetsMask, T>(#name, site, mask, repeats);                                         \
-    emu::elementwise(                                                                                                 \
-        dst, lanes, {by.dstBlkStride, by.dstRepStride}, [b = emu::Wide<T>(scalar)](emu::Wide<T> a) { return value; }, \
-        emu::source(src, lanes, {by.srcBlkStride, by.srcRepStride}));                                                 \
-  }
+    template <typename T, bool kSetsMask = true>                                                                      \
+    void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, emu::Scalar<T> scalar, int32_t count, OPGEN_SITE) \
+    {                                                                                                                 \
+        OPGEN_REQUIRE_DTYPE(name, dtypes);                                                                            \
+        const auto lanes = emu::counted<T>(#name, site, count);                                                       \
+        emu::elementwise(                                                                                             \
+            dst, lanes, {1, 8}, [b = emu::Wide<T>(scalar)](emu::Wide<T> a) { return value; },                         \
+            emu::source(src, lanes));                                                                                 \
+    }                                                                                                                 \
+    template <typename T, bool kSetsMask = true>                                                                      \
+    void name(                                                                                                        \
+        const LocalTensor<T>& dst, const LocalTensor<T>& src, emu::Scalar<T> scalar, emu::Mask mask, int64_t repeats, \
+        const UnaryRepeatParams& by, OPGEN_SITE)                                                                      \
+    {                                                                                                                 \
+        OPGEN_REQUIRE_DTYPE(name, dtypes);                                                                            \
+        const auto lanes = emu::masked<kSetsMask, T>(#name, site, mask, repeats);                                     \
+        emu::elementwise(                                                                                             \
+            dst, lanes, {by.dstBlkStride, by.dstRepStride},                                                           \
+            [b = emu::Wide<T>(scalar)](emu::Wide<T> a) { return value; },                                             \
+            emu::source(src, lanes, {by.srcBlkStride, by.srcRepStride}));                                             \
+    }
 
 #define OPGEN_OF_TWO(value) []([[maybe_unused]] emu::Wide<T> d, emu::Wide<T> a, emu::Wide<T> b) { return value; }
 
-#define OPGEN_BINARY(name, dtypes, value)                                                                      \
-  template <typename T>                                                                                        \
-  void name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, int32_t count,  \
-            OPGEN_SITE) {                                                                                      \
-    OPGEN_REQUIRE_DTYPE(name, dtypes);                                                                         \
-    const auto lanes = emu::counted<T>(#name, site, count);                                                    \
-    emu::update(dst, lanes, {1, 8}, OPGEN_OF_TWO(value), emu::source(src0, lanes), emu::source(src1, lanes));  \
-  }                                                                                                            \
-  template <typename T, bool kSetsMask = true>                                                                 \
-  void name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, emu::Mask mask, \
-            int64_t repeats, const BinaryRepeatParams& by, OPGEN_SITE) {                                       \
-    OPGEN_REQUIRE_DTYPE(name, dtypes);                                                                         \
-    const auto lanes = emu::masked<kSetsMask, T>(#name, site, mask, repeats);                                  \
-    emu::update(dst, lanes, {by.dstBlkStride, by.dstRepStride}, OPGEN_OF_TWO(value),                           \
-                emu::source(src0, lanes, {by.src0BlkStride, by.src0RepStride}),                                \
-                emu::source(src1, lanes, {by.src1BlkStride, by.src1RepStride}));                               \
-  }
+#define OPGEN_BINARY(name, dtypes, value)                                                                             \
+    template <typename T>                                                                                             \
+    void name(                                                                                                        \
+        const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, int32_t count, OPGEN_SITE) \
+    {                                                                                                                 \
+        OPGEN_REQUIRE_DTYPE(name, dtypes);                                                                            \
+        const auto lanes = emu::counted<T>(#name, site, count);                                                       \
+        emu::update(dst, lanes, {1, 8}, OPGEN_OF_TWO(value), emu::source(src0, lanes), emu::source(src1, lanes));     \
+    }                                                                                                                 \
+    template <typename T, bool kSetsMask = true>                                                                      \
+    void name(                                                                                                        \
+        const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, emu::Mask mask,            \
+        int64_t repeats, const BinaryRepeatParams& by, OPGEN_SITE)                                                    \
+    {                                                                                                                 \
+        OPGEN_REQUIRE_DTYPE(name, dtypes);                                                                            \
+        const auto lanes = emu::masked<kSetsMask, T>(#name, site, mask, repeats);                                     \
+        emu::update(                                                                                                  \
+            dst, lanes, {by.dstBlkStride, by.dstRepStride}, OPGEN_OF_TWO(value),                                      \
+            emu::source(src0, lanes, {by.src0BlkStride, by.src0RepStride}),                                           \
+            emu::source(src1, lanes, {by.src1BlkStride, by.src1RepStride}));                                          \
+    }
 
 OPGEN_UNARY(Abs, emu::is_signed_real<T>, a <= 0 ? 0 - a : a)
 OPGEN_UNARY(Relu, (emu::is_signed_real<T> || std::is_same_v<T, int32_t>), emu::larger<decltype(a)>(a, 0))
@@ -146,47 +167,66 @@ OPGEN_BINARY(FusedMulAddRelu, emu::is_real<T>, emu::larger<decltype(a)>(a* d + b
 #undef OPGEN_BINARY
 
 template <typename T, typename U>
-void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, emu::Scalar<U> scalar, int32_t count, OPGEN_SITE) {
-  OPGEN_REQUIRE_DTYPE(Axpy, emu::is_real<T> && emu::is_real<U> && sizeof(T) >= sizeof(U));
-  const auto lanes = emu::counted<T>("Axpy", site, count);
-  emu::update(dst, lanes, {1, 8}, [=](double d, double a) { return a * scalar + d; }, emu::source(src, lanes));
+void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, emu::Scalar<U> scalar, int32_t count, OPGEN_SITE)
+{
+    OPGEN_REQUIRE_DTYPE(Axpy, emu::is_real<T> && emu::is_real<U> && sizeof(T) >= sizeof(U));
+    const auto lanes = emu::counted<T>("Axpy", site, count);
+    emu::update(dst, lanes, {1, 8}, [=](double d, double a) { return a * scalar + d; }, emu::source(src, lanes));
 }
 
 template <typename T, typename U, bool kSetsMask = true>
-void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, emu::Scalar<U> scalar, emu::Mask mask, int64_t repeats,
-          const UnaryRepeatParams& by, OPGEN_SITE) {
-  OPGEN_REQUIRE_DTYPE(Axpy, emu::is_real<T> && emu::is_real<U> && sizeof(T) >= sizeof(U));
-  const auto lanes = emu::masked<kSetsMask, T>("Axpy", site, mask, repeats);
-  emu::update(
-      dst, lanes, {by.dstBlkStride, by.dstRepStride}, [=](double d, double a) { return a * scalar + d; },
-      emu::source(src, lanes, {by.srcBlkStride, by.srcRepStride}));
+void Axpy(
+    const LocalTensor<T>& dst,
+    const LocalTensor<U>& src,
+    emu::Scalar<U> scalar,
+    emu::Mask mask,
+    int64_t repeats,
+    const UnaryRepeatParams& by,
+    OPGEN_SITE)
+{
+    OPGEN_REQUIRE_DTYPE(Axpy, emu::is_real<T> && emu::is_real<U> && sizeof(T) >= sizeof(U));
+    const auto lanes = emu::masked<kSetsMask, T>("Axpy", site, mask, repeats);
+    emu::update(
+        dst, lanes, {by.dstBlkStride, by.dstRepStride}, [=](double d, double a) { return a * scalar + d; },
+        emu::source(src, lanes, {by.srcBlkStride, by.srcRepStride}));
 }
 
 template <typename T>
-void Duplicate(const LocalTensor<T>& dst, emu::Scalar<T> scalar, int32_t count, OPGEN_SITE) {
-  OPGEN_REQUIRE_DTYPE(Duplicate, emu::is_movable<T>);
-  emu::fill(dst, emu::counted<T>("Duplicate", site, count), {1, 8}, [=](auto...) { return scalar; });
+void Duplicate(const LocalTensor<T>& dst, emu::Scalar<T> scalar, int32_t count, OPGEN_SITE)
+{
+    OPGEN_REQUIRE_DTYPE(Duplicate, emu::is_movable<T>);
+    emu::fill(dst, emu::counted<T>("Duplicate", site, count), {1, 8}, [=](auto...) { return scalar; });
 }
 
 template <typename T, bool kSetsMask = true>
-void Duplicate(const LocalTensor<T>& dst, emu::Scalar<T> scalar, emu::Mask mask, int64_t repeats, uint16_t block_stride,
-               uint8_t repeat_stride, OPGEN_SITE) {
-  OPGEN_REQUIRE_DTYPE(Duplicate, emu::is_movable<T>);
-  const auto lanes = emu::masked<kSetsMask, T>("Duplicate", site, mask, repeats);
-  emu::fill(dst, lanes, {block_stride, repeat_stride}, [=](auto...) { return scalar; });
+void Duplicate(
+    const LocalTensor<T>& dst,
+    emu::Scalar<T> scalar,
+    emu::Mask mask,
+    int64_t repeats,
+    uint16_t block_stride,
+    uint8_t repeat_stride,
+    OPGEN_SITE)
+{
+    OPGEN_REQUIRE_DTYPE(Duplicate, emu::is_movable<T>);
+    const auto lanes = emu::masked<kSetsMask, T>("Duplicate", site, mask, repeats);
+    emu::fill(dst, lanes, {block_stride, repeat_stride}, [=](auto...) { return scalar; });
 }
 
 template <typename T>
-void ArithProgression(const LocalTensor<T>& dst, emu::Scalar<T> first, emu::Scalar<T> step, int32_t count, OPGEN_SITE) {
-  OPGEN_REQUIRE_DTYPE(ArithProgression, emu::is_number<T>);
-  const auto lanes = emu::counted<T>("ArithProgression", site, count);
-  emu::fill(dst, lanes, {1, 8},
-            [&](uint64_t repeat, uint32_t lane) { return first + emu::Wide<T>(repeat * lanes.width + lane) * step; });
+void ArithProgression(const LocalTensor<T>& dst, emu::Scalar<T> first, emu::Scalar<T> step, int32_t count, OPGEN_SITE)
+{
+    OPGEN_REQUIRE_DTYPE(ArithProgression, emu::is_number<T>);
+    const auto lanes = emu::counted<T>("ArithProgression", site, count);
+    emu::fill(dst, lanes, {1, 8}, [&](uint64_t repeat, uint32_t lane) {
+        return first + emu::Wide<T>(repeat * lanes.width + lane) * step;
+    });
 }
 
 template <typename T>
-void CreateVecIndex(const LocalTensor<T>& dst, emu::Scalar<T> first, uint32_t count, OPGEN_SITE) {
-  ArithProgression(dst, first, 1, count, site);
+void CreateVecIndex(const LocalTensor<T>& dst, emu::Scalar<T> first, uint32_t count, OPGEN_SITE)
+{
+    ArithProgression(dst, first, 1, count, site);
 }
 
 }  // namespace AscendC

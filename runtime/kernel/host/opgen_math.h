@@ -15,27 +15,32 @@ inline double gelu(double x) { return x * logistic(1.5957691216057308 * (x + 0.0
 
 namespace AscendC {
 
-#define OPGEN_MATH(name, value)                                                                                        \
-  template <typename T, bool = false, bool = false>                                                                    \
-  void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count, OPGEN_SITE) {                        \
-    OPGEN_REQUIRE_DTYPE(name, emu::is_real<T>);                                                                        \
-    const auto lanes = emu::counted<T>(#name, site, count);                                                            \
-    emu::elementwise(dst, lanes, {1, 8}, [](double a) { return value; }, emu::source(src, lanes));                     \
-  }                                                                                                                    \
-  template <typename T, bool = false, bool = false>                                                                    \
-  void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, OPGEN_SITE) {                                        \
-    name(dst, src, src.GetSize(), site);                                                                               \
-  }                                                                                                                    \
-  template <typename T, bool = false, bool = false>                                                                    \
-  void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& scratch, uint32_t count, \
-            OPGEN_SITE) {                                                                                              \
-    name(dst, src, count, site);                                                                                       \
-    emu::check_scratch(scratch);                                                                                       \
-  }                                                                                                                    \
-  template <typename T, bool = false, bool = false>                                                                    \
-  void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& scratch, OPGEN_SITE) {   \
-    name(dst, src, scratch, src.GetSize(), site);                                                                      \
-  }
+#define OPGEN_MATH(name, value)                                                                                      \
+    template <typename T, bool = false, bool = false>                                                                \
+    void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count, OPGEN_SITE)                      \
+    {                                                                                                                \
+        OPGEN_REQUIRE_DTYPE(name, emu::is_real<T>);                                                                  \
+        const auto lanes = emu::counted<T>(#name, site, count);                                                      \
+        emu::elementwise(dst, lanes, {1, 8}, [](double a) { return value; }, emu::source(src, lanes));               \
+    }                                                                                                                \
+    template <typename T, bool = false, bool = false>                                                                \
+    void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, OPGEN_SITE)                                      \
+    {                                                                                                                \
+        name(dst, src, src.GetSize(), site);                                                                         \
+    }                                                                                                                \
+    template <typename T, bool = false, bool = false>                                                                \
+    void name(                                                                                                       \
+        const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& scratch, uint32_t count,   \
+        OPGEN_SITE)                                                                                                  \
+    {                                                                                                                \
+        name(dst, src, count, site);                                                                                 \
+        emu::check_scratch(scratch);                                                                                 \
+    }                                                                                                                \
+    template <typename T, bool = false, bool = false>                                                                \
+    void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& scratch, OPGEN_SITE) \
+    {                                                                                                                \
+        name(dst, src, scratch, src.GetSize(), site);                                                                \
+    }
 
 OPGEN_MATH(Sin, std::sin(a))
 OPGEN_MATH(Cos, std::cos(a))
@@ -70,33 +75,39 @@ OPGEN_MATH(FasterGelu, a* emu::logistic(1.702 * a))
 
 // `First` and `Second` are each a tensor or a scalar.
 #define OPGEN_MATH_OF_TWO(name, First, Second, dtypes, value)                                                        \
-  template <typename T, bool = false>                                                                                \
-  void name(const LocalTensor<T>& dst, const First<T>& first, const Second<T>& second, uint32_t count, OPGEN_SITE) { \
-    OPGEN_REQUIRE_DTYPE(name, dtypes);                                                                               \
-    const auto lanes = emu::counted<T>(#name, site, count);                                                          \
-    emu::elementwise(                                                                                                \
-        dst, lanes, {1, 8}, [](emu::Wide<T> a, emu::Wide<T> b) { return value; }, emu::source(first, lanes),         \
-        emu::source(second, lanes));                                                                                 \
-  }                                                                                                                  \
-  template <typename T, bool = false>                                                                                \
-  void name(const LocalTensor<T>& dst, const First<T>& first, const Second<T>& second, OPGEN_SITE) {                 \
-    name(dst, first, second, dst.GetSize(), site);                                                                   \
-  }                                                                                                                  \
-  template <typename T, bool = false>                                                                                \
-  void name(const LocalTensor<T>& dst, const First<T>& first, const Second<T>& second,                               \
-            const LocalTensor<uint8_t>& scratch, uint32_t count, OPGEN_SITE) {                                       \
-    name(dst, first, second, count, site);                                                                           \
-    emu::check_scratch(scratch);                                                                                     \
-  }                                                                                                                  \
-  template <typename T, bool = false>                                                                                \
-  void name(const LocalTensor<T>& dst, const First<T>& first, const Second<T>& second,                               \
-            const LocalTensor<uint8_t>& scratch, OPGEN_SITE) {                                                       \
-    name(dst, first, second, scratch, dst.GetSize(), site);                                                          \
-  }
+    template <typename T, bool = false>                                                                              \
+    void name(const LocalTensor<T>& dst, const First<T>& first, const Second<T>& second, uint32_t count, OPGEN_SITE) \
+    {                                                                                                                \
+        OPGEN_REQUIRE_DTYPE(name, dtypes);                                                                           \
+        const auto lanes = emu::counted<T>(#name, site, count);                                                      \
+        emu::elementwise(                                                                                            \
+            dst, lanes, {1, 8}, [](emu::Wide<T> a, emu::Wide<T> b) { return value; }, emu::source(first, lanes),     \
+            emu::source(second, lanes));                                                                             \
+    }                                                                                                                \
+    template <typename T, bool = false>                                                                              \
+    void name(const LocalTensor<T>& dst, const First<T>& first, const Second<T>& second, OPGEN_SITE)                 \
+    {                                                                                                                \
+        name(dst, first, second, dst.GetSize(), site);                                                               \
+    }                                                                                                                \
+    template <typename T, bool = false>                                                                              \
+    void name(                                                                                                       \
+        const LocalTensor<T>& dst, const First<T>& first, const Second<T>& second,                                   \
+        const LocalTensor<uint8_t>& scratch, uint32_t count, OPGEN_SITE)                                             \
+    {                                                                                                                \
+        name(dst, first, second, count, site);                                                                       \
+        emu::check_scratch(scratch);                                                                                 \
+    }                                                                                                                \
+    template <typename T, bool = false>                                                                              \
+    void name(                                                                                                       \
+        const LocalTensor<T>& dst, const First<T>& first, const Second<T>& second,                                   \
+        const LocalTensor<uint8_t>& scratch, OPGEN_SITE)                                                             \
+    {                                                                                                                \
+        name(dst, first, second, scratch, dst.GetSize(), site);                                                      \
+    }
 
-#define OPGEN_POWER(First, Second)                                                   \
-  OPGEN_MATH_OF_TWO(Power, First, Second, (emu::is_one_of<T, half, float, int32_t>), \
-                    emu::Wide<T>(std::pow(double(a), double(b))))
+#define OPGEN_POWER(First, Second) \
+    OPGEN_MATH_OF_TWO(             \
+        Power, First, Second, (emu::is_one_of<T, half, float, int32_t>), emu::Wide<T>(std::pow(double(a), double(b))))
 
 OPGEN_POWER(LocalTensor, LocalTensor)
 OPGEN_POWER(LocalTensor, emu::Scalar)
@@ -107,26 +118,31 @@ OPGEN_MATH_OF_TWO(Xor, LocalTensor, LocalTensor, emu::is_bits<T>, a ^ b)
 #undef OPGEN_MATH_OF_TWO
 
 #define OPGEN_CLAMP(name, instruction)                                                                                \
-  template <typename T, bool = false>                                                                                 \
-  void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, emu::Scalar<T> bound, uint32_t count, OPGEN_SITE) { \
-    instruction(dst, src, bound, count, site);                                                                        \
-  }                                                                                                                   \
-  template <typename T, bool = false>                                                                                 \
-  void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& scratch,                \
-            emu::Scalar<T> bound, uint32_t count, OPGEN_SITE) {                                                       \
-    instruction(dst, src, bound, count, site);                                                                        \
-    emu::check_scratch(scratch);                                                                                      \
-  }
+    template <typename T, bool = false>                                                                               \
+    void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, emu::Scalar<T> bound, uint32_t count, OPGEN_SITE) \
+    {                                                                                                                 \
+        instruction(dst, src, bound, count, site);                                                                    \
+    }                                                                                                                 \
+    template <typename T, bool = false>                                                                               \
+    void name(                                                                                                        \
+        const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& scratch,                    \
+        emu::Scalar<T> bound, uint32_t count, OPGEN_SITE)                                                             \
+    {                                                                                                                 \
+        instruction(dst, src, bound, count, site);                                                                    \
+        emu::check_scratch(scratch);                                                                                  \
+    }
 
 OPGEN_CLAMP(ClampMax, Mins)
 OPGEN_CLAMP(ClampMin, Maxs)
 #undef OPGEN_CLAMP
 
 template <typename T, bool = false>
-void Swish(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count, emu::Scalar<T> beta, OPGEN_SITE) {
-  OPGEN_REQUIRE_DTYPE(Swish, emu::is_real<T>);
-  const auto lanes = emu::counted<T>("Swish", site, count);
-  emu::elementwise(dst, lanes, {1, 8}, [=](double a) { return a * emu::logistic(beta * a); }, emu::source(src, lanes));
+void Swish(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count, emu::Scalar<T> beta, OPGEN_SITE)
+{
+    OPGEN_REQUIRE_DTYPE(Swish, emu::is_real<T>);
+    const auto lanes = emu::counted<T>("Swish", site, count);
+    emu::elementwise(
+        dst, lanes, {1, 8}, [=](double a) { return a * emu::logistic(beta * a); }, emu::source(src, lanes));
 }
 
 }  // namespace AscendC

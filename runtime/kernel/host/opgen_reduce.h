@@ -15,102 +15,126 @@ enum class Fold { kSum, kMax, kMin };
 
 template <typename T>
 struct Folded {
-  T value;
-  uint64_t index;
-  bool is_empty;
+    T value;
+    uint64_t index;
+    bool is_empty;
 };
 
 // Folds `count` lanes from the `first`, counting through the repeats. It goes by halves and rounds each sum to
 // T, as the device does. Of equal extremes the first wins.
 template <typename T>
-Folded<T> fold(Fold kind, const Lanes& lanes, const Operand<T>& src, uint64_t first, uint64_t count) {
-  OPGEN_REQUIRE_DTYPE(A reduction, is_real<T> || is_950_integer<T>);
-  if (count == 1) {
-    const uint64_t repeat = first / lanes.width, lane = first % lanes.width;
-    return lanes.has(repeat, lane) ? Folded<T>{src.get(repeat, lane), first, false} : Folded<T>{0, first, true};
-  }
-  uint64_t left = 1;
-  while (left * 2 < count) left *= 2;
-  const Folded<T> a = fold(kind, lanes, src, first, left), b = fold(kind, lanes, src, first + left, count - left);
-  if (a.is_empty || b.is_empty) return a.is_empty ? b : a;
-  const Wide<T> x = a.value, y = b.value;
-  if (kind == Fold::kSum) return {T(x + y), first, false};
-  return x != x || (kind == Fold::kMax ? x >= y : x <= y) ? a : b;
+Folded<T> fold(Fold kind, const Lanes& lanes, const Operand<T>& src, uint64_t first, uint64_t count)
+{
+    OPGEN_REQUIRE_DTYPE(A reduction, is_real<T> || is_950_integer<T>);
+    if (count == 1) {
+        const uint64_t repeat = first / lanes.width, lane = first % lanes.width;
+        return lanes.has(repeat, lane) ? Folded<T>{src.get(repeat, lane), first, false} : Folded<T>{0, first, true};
+    }
+    uint64_t left = 1;
+    while (left * 2 < count) left *= 2;
+    const Folded<T> a = fold(kind, lanes, src, first, left), b = fold(kind, lanes, src, first + left, count - left);
+    if (a.is_empty || b.is_empty) return a.is_empty ? b : a;
+    const Wide<T> x = a.value, y = b.value;
+    if (kind == Fold::kSum) return {T(x + y), first, false};
+    return x != x || (kind == Fold::kMax ? x >= y : x <= y) ? a : b;
 }
 
 // An index is stored as an integer's bits in an element's place.
 template <typename T>
-void put_result(LocalView dst, uint64_t skip_bytes, const Folded<T>& result, ReduceOrder order) {
-  const bool both = order == ReduceOrder::ORDER_VALUE_INDEX || order == ReduceOrder::ORDER_INDEX_VALUE;
-  const uint32_t bytes = (1 + both) * sizeof(T);
-  dst.offset += skip_bytes;
-  uint8_t* to = dst.reach("destination", bytes, Access::kWrite, sizeof(T));
-  if (order != ReduceOrder::ORDER_ONLY_INDEX)
-    store(to + (order == ReduceOrder::ORDER_INDEX_VALUE) * sizeof(T), result.value);
-  if (order != ReduceOrder::ORDER_ONLY_VALUE)
-    std::memcpy(to + (order == ReduceOrder::ORDER_VALUE_INDEX) * sizeof(T), &result.index, sizeof(T));
+void put_result(LocalView dst, uint64_t skip_bytes, const Folded<T>& result, ReduceOrder order)
+{
+    const bool both = order == ReduceOrder::ORDER_VALUE_INDEX || order == ReduceOrder::ORDER_INDEX_VALUE;
+    const uint32_t bytes = (1 + both) * sizeof(T);
+    dst.offset += skip_bytes;
+    uint8_t* to = dst.reach("destination", bytes, Access::kWrite, sizeof(T));
+    if (order != ReduceOrder::ORDER_ONLY_INDEX)
+        store(to + (order == ReduceOrder::ORDER_INDEX_VALUE) * sizeof(T), result.value);
+    if (order != ReduceOrder::ORDER_ONLY_VALUE)
+        std::memcpy(to + (order == ReduceOrder::ORDER_VALUE_INDEX) * sizeof(T), &result.index, sizeof(T));
 }
 
 template <typename T>
-void reduce_all(Fold kind, const AscendC::LocalTensor<T>& dst, const Lanes& lanes, const Operand<T>& src,
-                const AscendC::LocalTensor<T>& scratch, bool with_index) {
-  check_scratch(scratch);
-  if (lanes.count == 0) return;
-  const auto order = with_index ? ReduceOrder::ORDER_VALUE_INDEX : ReduceOrder::ORDER_ONLY_VALUE;
-  put_result(dst.view, 0, fold(kind, lanes, src, 0, lanes.count), order);
+void reduce_all(
+    Fold kind,
+    const AscendC::LocalTensor<T>& dst,
+    const Lanes& lanes,
+    const Operand<T>& src,
+    const AscendC::LocalTensor<T>& scratch,
+    bool with_index)
+{
+    check_scratch(scratch);
+    if (lanes.count == 0) return;
+    const auto order = with_index ? ReduceOrder::ORDER_VALUE_INDEX : ReduceOrder::ORDER_ONLY_VALUE;
+    put_result(dst.view, 0, fold(kind, lanes, src, 0, lanes.count), order);
 }
 
 // Folds each `group` lanes into a result. `dst_stride` counts the results of whole repeats.
 template <typename T>
-void reduce_groups(Fold kind, const AscendC::LocalTensor<T>& dst, const Lanes& lanes, const Operand<T>& src,
-                   uint32_t group, uint64_t dst_stride, ReduceOrder order = ReduceOrder::ORDER_ONLY_VALUE) {
-  const uint64_t groups = lanes.width / group, bytes = (order < ReduceOrder::ORDER_ONLY_VALUE ? 2 : 1) * sizeof(T);
-  for (uint64_t repeat = 0; repeat < lanes.repeats(); ++repeat) {
-    Folded<T> results[kWidth<T>];
-    for (uint64_t i = 0; i < groups; ++i) results[i] = fold(kind, lanes, src, repeat * lanes.width + i * group, group);
-    for (uint64_t i = 0; i < groups; ++i) {
-      results[i].index %= lanes.width;
-      if (!results[i].is_empty) put_result(dst.view, (repeat * dst_stride * groups + i) * bytes, results[i], order);
+void reduce_groups(
+    Fold kind,
+    const AscendC::LocalTensor<T>& dst,
+    const Lanes& lanes,
+    const Operand<T>& src,
+    uint32_t group,
+    uint64_t dst_stride,
+    ReduceOrder order = ReduceOrder::ORDER_ONLY_VALUE)
+{
+    const uint64_t groups = lanes.width / group, bytes = (order < ReduceOrder::ORDER_ONLY_VALUE ? 2 : 1) * sizeof(T);
+    for (uint64_t repeat = 0; repeat < lanes.repeats(); ++repeat) {
+        Folded<T> results[kWidth<T>];
+        for (uint64_t i = 0; i < groups; ++i)
+            results[i] = fold(kind, lanes, src, repeat * lanes.width + i * group, group);
+        for (uint64_t i = 0; i < groups; ++i) {
+            results[i].index %= lanes.width;
+            if (!results[i].is_empty)
+                put_result(dst.view, (repeat * dst_stride * groups + i) * bytes, results[i], order);
+        }
     }
-  }
 }
 
 }  // namespace opgen::host
 
 namespace AscendC {
 
-#define OPGEN_REDUCE(name, kind)                                                                                 \
-  template <typename T, bool = true>                                                                             \
-  void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& scratch, int32_t count,  \
-            bool with_index = false, OPGEN_SITE) {                                                               \
-    const auto lanes = emu::counted<T>(#name, site, count);                                                      \
-    emu::reduce_all(kind, dst, lanes, emu::source(src, lanes), scratch, with_index);                             \
-  }                                                                                                              \
-  template <typename T>                                                                                          \
-  void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& scratch, emu::Mask mask, \
-            int32_t repeats, uint16_t src_repeat, bool with_index = false, OPGEN_SITE) {                         \
-    const auto lanes = emu::masked<true, T>(#name, site, mask, repeats, INT32_MAX);                              \
-    emu::reduce_all(kind, dst, lanes, emu::source(src, lanes, {1, src_repeat}), scratch, with_index);            \
-  }
+#define OPGEN_REDUCE(name, kind)                                                                             \
+    template <typename T, bool = true>                                                                       \
+    void name(                                                                                               \
+        const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& scratch, int32_t count,  \
+        bool with_index = false, OPGEN_SITE)                                                                 \
+    {                                                                                                        \
+        const auto lanes = emu::counted<T>(#name, site, count);                                              \
+        emu::reduce_all(kind, dst, lanes, emu::source(src, lanes), scratch, with_index);                     \
+    }                                                                                                        \
+    template <typename T>                                                                                    \
+    void name(                                                                                               \
+        const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& scratch, emu::Mask mask, \
+        int32_t repeats, uint16_t src_repeat, bool with_index = false, OPGEN_SITE)                           \
+    {                                                                                                        \
+        const auto lanes = emu::masked<true, T>(#name, site, mask, repeats, INT32_MAX);                      \
+        emu::reduce_all(kind, dst, lanes, emu::source(src, lanes, {1, src_repeat}), scratch, with_index);    \
+    }
 
 #define OPGEN_WHOLE_REDUCE(name, kind, usual_order)                                                                 \
-  template <typename T, bool kSetsMask = true>                                                                      \
-  void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, emu::Mask mask, int32_t repeats,                  \
-            uint16_t dst_repeat, uint16_t src_block, uint16_t src_repeat,                                           \
-            ReduceOrder order = ReduceOrder::usual_order, OPGEN_SITE) {                                             \
-    const auto lanes = emu::masked<kSetsMask, T>(#name, site, mask, repeats);                                       \
-    emu::reduce_groups(kind, dst, lanes, emu::source(src, lanes, {src_block, src_repeat}), lanes.width, dst_repeat, \
-                       order);                                                                                      \
-  }
+    template <typename T, bool kSetsMask = true>                                                                    \
+    void name(                                                                                                      \
+        const LocalTensor<T>& dst, const LocalTensor<T>& src, emu::Mask mask, int32_t repeats, uint16_t dst_repeat, \
+        uint16_t src_block, uint16_t src_repeat, ReduceOrder order = ReduceOrder::usual_order, OPGEN_SITE)          \
+    {                                                                                                               \
+        const auto lanes = emu::masked<kSetsMask, T>(#name, site, mask, repeats);                                   \
+        emu::reduce_groups(                                                                                         \
+            kind, dst, lanes, emu::source(src, lanes, {src_block, src_repeat}), lanes.width, dst_repeat, order);    \
+    }
 
 // These take their repeats before their mask.
-#define OPGEN_GROUP_REDUCE(name, kind, group)                                                                  \
-  template <typename T, bool kSetsMask = true>                                                                 \
-  void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t repeats, emu::Mask mask,             \
-            uint16_t dst_repeat, uint16_t src_block, uint16_t src_repeat, OPGEN_SITE) {                        \
-    const auto lanes = emu::masked<kSetsMask, T>(#name, site, mask, repeats);                                  \
-    emu::reduce_groups(kind, dst, lanes, emu::source(src, lanes, {src_block, src_repeat}), group, dst_repeat); \
-  }
+#define OPGEN_GROUP_REDUCE(name, kind, group)                                                                       \
+    template <typename T, bool kSetsMask = true>                                                                    \
+    void name(                                                                                                      \
+        const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t repeats, emu::Mask mask, uint16_t dst_repeat, \
+        uint16_t src_block, uint16_t src_repeat, OPGEN_SITE)                                                        \
+    {                                                                                                               \
+        const auto lanes = emu::masked<kSetsMask, T>(#name, site, mask, repeats);                                   \
+        emu::reduce_groups(kind, dst, lanes, emu::source(src, lanes, {src_block, src_repeat}), group, dst_repeat);  \
+    }
 
 OPGEN_REDUCE(ReduceSum, emu::Fold::kSum)
 OPGEN_REDUCE(ReduceMax, emu::Fold::kMax)

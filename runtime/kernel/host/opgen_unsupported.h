@@ -11,21 +11,23 @@ constexpr bool kNever = false;
 #define OPGEN_NO_CUBE " needs a cube core, and the host runs vector kernels only"
 #define OPGEN_NO_WAITING " waits for other blocks, and the host runs them one after another"
 
-#define OPGEN_REFUSE_CALL(name, why)                           \
-  template <typename... Types, typename... Arguments>          \
-  void name(Arguments&&...) {                                  \
-    static_assert(emu::kNever<Arguments...>, #name why);       \
-  }                                                            \
-  template <auto kFirst, auto... kRest, typename... Arguments> \
-  void name(Arguments&&...) {                                  \
-    static_assert(emu::kNever<Arguments...>, #name why);       \
-  }
+#define OPGEN_REFUSE_CALL(name, why)                             \
+    template <typename... Types, typename... Arguments>          \
+    void name(Arguments&&...)                                    \
+    {                                                            \
+        static_assert(emu::kNever<Arguments...>, #name why);     \
+    }                                                            \
+    template <auto kFirst, auto... kRest, typename... Arguments> \
+    void name(Arguments&&...)                                    \
+    {                                                            \
+        static_assert(emu::kNever<Arguments...>, #name why);     \
+    }
 
-#define OPGEN_REFUSE_TYPE(name, why)                 \
-  template <typename... Types>                       \
-  struct name {                                      \
-    static_assert(emu::kNever<Types...>, #name why); \
-  };
+#define OPGEN_REFUSE_TYPE(name, why)                     \
+    template <typename... Types>                         \
+    struct name {                                        \
+        static_assert(emu::kNever<Types...>, #name why); \
+    };
 
 #define __cube__ _Pragma("GCC error \"a __cube__ kernel cannot run on the host, which has vector cores only\"")
 #define __mix__(...) _Pragma("GCC error \"a __mix__ kernel cannot run on the host, which has vector cores only\"")
