@@ -2,7 +2,7 @@
 
 use opgen_project::Report;
 use opgen_syntax::{Diagnostic, Sources, Span};
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 pub fn json(Report { sources, diagnostics }: &Report) -> Value {
     json!({ "diagnostics": diagnostics.iter().map(|diagnostic| described(sources, diagnostic)).collect::<Vec<_>>() })
@@ -26,14 +26,8 @@ fn described(sources: &Sources, diagnostic: &Diagnostic) -> Value {
 
 fn placed(sources: &Sources, mut fields: Value, span: Span) -> Value {
     let start = sources.position(span);
-    let place = [
-        ("file", json!(sources.name(span.file))),
-        ("line", json!(start.line)),
-        ("column", json!(start.column)),
-    ];
-    fields
-        .as_object_mut()
-        .unwrap_or(&mut Map::new())
-        .extend(place.map(|(key, value)| (key.to_owned(), value)));
+    fields["file"] = json!(sources.name(span.file));
+    fields["line"] = json!(start.line);
+    fields["column"] = json!(start.column);
     fields
 }

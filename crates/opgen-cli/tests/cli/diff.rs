@@ -90,8 +90,7 @@ fn only_a_custom_schema_is_the_specs_to_break() {
 fn a_name_is_exposed_while_any_overload_is() {
     let narrowed = (FUNCTIONS, "exposed: [v2.7, newest]", "exposed: [v2.8, newest]");
     assert_eq!(after(&BASE, &[narrowed])[0], "!npu_blend: no longer exposed (v2.7)");
-    let overload =
-        "custom:\n  - func: npu_blend.twice(Tensor image, int times) -> Tensor\n    op_api: v2.7\n    exposed: v2.7\n";
+    let overload = "custom:\n  - func: npu_blend.twice(Tensor image, int times) -> Tensor\n    op_api: v2.7\n    exposed: v2.7\n";
     let said = after(&BASE, &[narrowed, (FUNCTIONS, "custom:\n", overload)]);
     assert!(said.iter().all(|line| !line.starts_with('!')), "{said:?}");
 }

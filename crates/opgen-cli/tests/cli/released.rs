@@ -108,7 +108,8 @@ fn released_templates_still_render_every_example() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
     let (repository, templates) = (Project::empty(), "crates/opgen-cli/tests/cli/released/templates");
     let read = |folder: &Path| repository.files(root.join(folder).to_str().unwrap());
-    let examples = fs::read_dir(root.join("examples")).unwrap().map(|example| example.unwrap().path().join("specs"));
+    let examples =
+        fs::read_dir(root.join("examples")).unwrap().map(|example| example.unwrap().path().join("specs"));
     for specs in examples.filter(|specs| specs.is_dir()).chain([root.join("specs")]) {
         let project = Project::empty();
         read(&specs).iter().for_each(|(path, text)| project.spec(path, text));

@@ -8,8 +8,6 @@ use std::fs;
 use std::io::{self, Write as _};
 use std::path::Path;
 
-use rayon::prelude::*;
-
 use super::Error;
 use super::journal::{Journal, staged_path};
 use super::survey::{Changes, Removal, Write};
@@ -32,13 +30,10 @@ pub fn run(tree: &Tree, changes: &Changes<'_>) -> Result<(), Error> {
     }
 }
 
-/// Every file is tried, so that the error is that of the first to fail, whichever thread is faster.
 fn stage_all(writes: &[&Write<'_>], created: &mut NewFolders) -> Result<(), Error> {
     let folders: BTreeSet<&Path> = writes.iter().filter_map(|write| write.target.parent()).collect();
     folders.into_iter().try_for_each(|folder| created.ensure(folder))?;
-    let outcomes: Vec<_> =
-        writes.par_iter().map(|write| stage(write).map_err(Error::io("write", &write.target))).collect();
-    outcomes.into_iter().collect()
+    writes.iter().try_for_each(|write| stage(write).map_err(Error::io("write", &write.target)))
 }
 
 fn stage(write: &Write<'_>) -> io::Result<()> {

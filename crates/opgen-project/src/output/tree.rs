@@ -1,6 +1,5 @@
 //! The output folder as a boundary: every relative path passes through here before it is acted on.
 
-use std::cell::RefCell;
 use std::collections::HashMap;
 use std::io::ErrorKind::{AlreadyExists, NotADirectory, NotFound};
 use std::path::{Component, Path, PathBuf};
@@ -11,14 +10,12 @@ use super::Error;
 pub struct Tree {
     /// Free of symbolic links, like every path that `locate` returns, so that paths can be compared.
     root: PathBuf,
-    /// The folders that `locate` has resolved. Dozens of files share one.
-    folders: RefCell<HashMap<PathBuf, PathBuf>>,
 }
 
 impl Tree {
     pub fn new(out: &Path) -> Result<Tree, Error> {
         let root = real(out).map_err(Error::io("open", out))?;
-        Ok(Tree { root, folders: RefCell::default() })
+        Ok(Tree { root })
     }
 
     pub fn root(&self) -> &Path {
@@ -30,11 +27,7 @@ impl Tree {
         let relative = Path::new(path);
         let is_plain = relative.components().all(|part| matches!(part, Component::Normal(_)));
         if is_plain && let (Some(folder), Some(name)) = (relative.parent(), relative.file_name()) {
-            let mut folders = self.folders.borrow_mut();
-            if !folders.contains_key(folder) {
-                folders.insert(folder.to_owned(), resolve(&self.root.join(folder))?);
-            }
-            let folder = &folders[folder];
+            let folder = resolve(&self.root.join(folder))?;
             if folder.starts_with(&self.root) {
                 return Ok(folder.join(name));
             }
