@@ -13,6 +13,8 @@
 
 #include <ATen/ATen.h>
 
+#include "opgen/dry.h"
+
 struct aclOpExecutor;
 
 namespace opgen {
@@ -104,6 +106,10 @@ void enqueue(
 template <class... Arguments>
 void launch(const Kernel& kernel, const Arguments&... arguments)
 {
+    if (dry::tracer() != nullptr) {
+        Descriptors traced;
+        return dry::launch(kernel.name, traced.of(arguments)...);
+    }
     if (kernel.plan == nullptr) {
         missing_kernel() = kernel.name;
         return;

@@ -21,6 +21,10 @@
 #include "torch_npu/csrc/core/npu/NPUStream.h"
 #include "torch_npu/csrc/framework/OpCommand.h"
 
+#ifdef OPGEN_HOST
+#include <opgen/aclnn.h>
+#endif
+
 #pragma GCC visibility push(hidden)
 namespace opgen {
 
@@ -102,6 +106,13 @@ public:
             return;
         }
         TORCH_CHECK(blocks >= 1 && blocks <= 65535, op_, ": a kernel runs on 1 to 65535 blocks, and not on ", blocks);
+#ifdef OPGEN_HOST
+        if (dry::tracer() != nullptr) {
+            Descriptors descriptors;
+            dry::launch(launcher, static_cast<uint32_t>(blocks), traced(arguments, descriptors)...);
+            return copies_.write_back();
+        }
+#endif
         const auto run = reinterpret_cast<int (*)(uint32_t, void*, Arguments...)>(find(launcher));
         // Asking for the stream in any other way would first drain the queue.
         void* const stream = stream_.stream(false);
@@ -115,6 +126,22 @@ public:
     }
 
 private:
+#ifdef OPGEN_HOST
+    template <class Number>
+    Number traced(Number number, Descriptors&) const
+    {
+        return number;
+    }
+
+    void* traced(const Memory& memory, Descriptors& descriptors) const
+    {
+        const auto found = std::find_if(held_.begin(), held_.end(), [&](const at::Tensor& tensor) {
+            return tensor.data_ptr() == memory.data && tensor.nbytes() == memory.bytes;
+        });
+        return found == held_.end() ? nullptr : descriptors.of(*found);
+    }
+#endif
+
     Memory hold(const char* name, const MaybeTensor& given, c10::optional<at::ScalarType> dtype, bool is_written)
     {
         if (!given || !given->defined()) {
