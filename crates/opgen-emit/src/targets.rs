@@ -25,6 +25,15 @@ pub fn files_of(context: &Context<'_>, chosen: impl Fn(&Op) -> bool) -> Result<V
     extension::files(&extension::narrowed(Build::new(context, &ops), chosen))
 }
 
+/// What Python imports to get the ops of [`files_of`], and their namespace in `torch.ops`.
+pub fn python_names<'a>(context: &Context<'a>) -> (&'a str, &'a str) {
+    let layout = match &context.spec.target {
+        Home::Fork => Layout::StandIn,
+        Home::Package(package) => Layout::Package(package),
+    };
+    (layout.module(), layout.namespace())
+}
+
 pub(crate) fn excerpts(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result<Vec<Excerpt>> {
     match build.layout {
         Layout::Fork => build.excerpts(op_plugin::OUTPUTS, selected),

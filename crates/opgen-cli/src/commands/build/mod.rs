@@ -1,6 +1,7 @@
 //! `opgen build`: generates, and runs the generated build as a user without opgen would.
 
 mod fork_kernels;
+mod importable;
 mod side_project;
 mod wheel;
 
@@ -11,10 +12,12 @@ use std::process::Command;
 use clap::Args;
 use opgen_model::Soc;
 use opgen_project::output::Mode;
+use opgen_project::source::Disk;
 use opgen_project::{Options, Project, Use, Writing};
 
-pub use side_project::source;
-pub use wheel::{Wheel, wheel};
+pub use importable::importable;
+use side_project::source;
+use wheel::{Wheel, wheel};
 
 use super::generate;
 use crate::args::{Selection, one_of};
@@ -47,7 +50,13 @@ impl Build {
         Options { out: self.out.clone(), ..self.selection.options(usage) }
     }
 
-    pub fn generate(&self) -> Result<Project, Failure> {
+    /// The project, with its output up to date. A checkout's is left to the fork's own build.
+    pub fn project(&self) -> Result<Project, Failure> {
+        let (project, _) = Project::open(&Disk, &self.options(Use::Generate))?;
+        if project.checkout.is_some() && self.host { Ok(project) } else { self.generate() }
+    }
+
+    fn generate(&self) -> Result<Project, Failure> {
         generate::generate(&self.options(Use::Generate), Writing { mode: Mode::Write, allow_breaking: false })
     }
 }

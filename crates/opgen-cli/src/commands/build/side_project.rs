@@ -19,11 +19,6 @@ const CHOSEN_PROJECT: &str = "build/chosen";
 
 pub fn source(arguments: &Build, generated: &Project) -> Result<PathBuf, Failure> {
     let is_fork = generated.spec.target.is_fork();
-    if is_fork && !arguments.ops.is_empty() {
-        return Err(Failure::Trouble(
-            "--ops is for an extension; a fork's ops are all part of torch_npu".to_owned(),
-        ));
-    }
     let is_listed = arguments.soc.is_none_or(|soc| generated.spec.settings.socs().contains(&soc));
     if !is_fork && is_listed && arguments.ops.is_empty() {
         return Ok(generated.out.clone());
@@ -37,7 +32,7 @@ pub fn source(arguments: &Build, generated: &Project) -> Result<PathBuf, Failure
         .iter()
         .filter(|op| op.section == Section::Custom && op.versions.meets(version))
         .collect();
-    let (folder, files) = if is_fork {
+    let (folder, files) = if is_fork && arguments.ops.is_empty() {
         if ops.iter().all(|op| op.samples.is_empty()) {
             let message = "of a fork's ops, those with `samples` are built for the host, and none has any";
             return Err(Failure::Fault(message.to_owned()));
@@ -47,7 +42,10 @@ pub fn source(arguments: &Build, generated: &Project) -> Result<PathBuf, Failure
         arguments.ops.iter().try_for_each(|name| require_op(name, &ops))?;
         let is_chosen =
             |op: &Op| arguments.ops.is_empty() || arguments.ops.iter().any(|name| op.schema.is_called(name));
-        (CHOSEN_PROJECT, opgen_emit::files_of(&project.context(), is_chosen))
+        (
+            if is_fork { FORK_PROJECT } else { CHOSEN_PROJECT },
+            opgen_emit::files_of(&project.context(), is_chosen),
+        )
     };
     let (folder, files) = (project.out.join(folder), report.require_ok(files)?);
     let mut plan = Plan::new(&folder, Mode::Write)?;

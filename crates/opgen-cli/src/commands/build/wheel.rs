@@ -1,7 +1,7 @@
 //! One wheel, built by pip.
 
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use opgen_emit::wheel_project;
 use opgen_model::Soc;
@@ -56,7 +56,7 @@ pub fn wheel(
     pip.args(python.has_module("scikit_build_core").then_some("--no-build-isolation"));
     let chip = soc.map(|soc| format!(" ({soc})")).unwrap_or_default();
     terminal::say(&format!("building for the {kind}{chip}; C++ against torch takes half a minute or more"));
-    succeed(&mut pip, "the build failed; the compiler's messages are above")?;
+    succeed(pip.stdout(io::stderr()), "the build failed; the compiler's messages are above")?;
 
     let built = Disk.list(&wheels)?.unwrap_or_default().pop();
     let built =

@@ -1,0 +1,72 @@
+//! Builds ops so that a Python can import them, for the commands that go on to run them.
+
+use std::path::PathBuf;
+use std::process::Command;
+use std::{env, io};
+
+use opgen_emit::{EXTENSION_TESTS, FORK_TESTS, HOST_PACKAGE};
+use opgen_project::Project;
+
+use super::{Build, Wheel, remove, source, succeed, wheel};
+use crate::failure::Failure;
+use crate::host::Python;
+
+pub struct Built {
+    /// The folder to put on `PYTHONPATH`.
+    pub site: PathBuf,
+    /// Importing it registers the ops.
+    pub module: String,
+    /// `torch.ops.<namespace>.<op>` is the op that was built.
+    #[allow(dead_code)]
+    pub namespace: String,
+    /// The folder of the generated tests of those ops, if they have any.
+    pub tests: PathBuf,
+    /// Each op that was asked for and could not be built, with the reason.
+    #[allow(dead_code)]
+    pub unbuilt: Vec<(String, String)>,
+}
+
+/// Builds the ops of `project`, which [`Build::project`] gives. Progress goes to standard error.
+pub fn importable(arguments: &Build, project: &Project, python: &Python) -> Result<Built, Failure> {
+    let source = source(arguments, project)?;
+    let site = install(&wheel(&source, arguments.soc, arguments.host, project, python)?, python)?;
+    let (module, namespace) = opgen_emit::python_names(&project.context());
+    let tests =
+        if module == HOST_PACKAGE { project.out.join(FORK_TESTS) } else { source.join(EXTENSION_TESTS) };
+    Ok(Built { site, module: module.to_owned(), namespace: namespace.to_owned(), tests, unbuilt: Vec::new() })
+}
+
+impl Built {
+    /// Lets `command` import the ops.
+    pub fn apply(&self, command: &mut Command) -> Result<(), Failure> {
+        let set = command.get_envs().find(|(name, _)| *name == "PYTHONPATH");
+        let inherited = set.map_or_else(|| env::var_os("PYTHONPATH"), |(_, paths)| paths.map(Into::into));
+        let inherited = inherited.iter().filter(|paths| !paths.is_empty()).flat_map(env::split_paths);
+        let paths = env::join_paths([self.site.clone()].into_iter().chain(inherited))
+            .map_err(|error| Failure::Trouble(format!("cannot put the build on PYTHONPATH: {error}")))?;
+        command.env("PYTHONPATH", paths);
+        Ok(())
+    }
+}
+
+/// Into a folder of the build's, so that the user's environment stays as it is.
+fn install(wheel: &Wheel, python: &Python) -> Result<PathBuf, Failure> {
+    let site = wheel.scratch.join("site");
+    remove(&site)?;
+    let mut pip = python.command();
+    pip.args([
+        "-m",
+        "pip",
+        "install",
+        "--quiet",
+        "--no-deps",
+        "--no-index",
+        "--disable-pip-version-check",
+        "--target",
+    ]);
+    succeed(
+        pip.arg(&site).arg(&wheel.path).env("PIP_ROOT_USER_ACTION", "ignore").stdout(io::stderr()),
+        "the wheel could not be installed",
+    )?;
+    Ok(site)
+}
