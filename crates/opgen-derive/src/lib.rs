@@ -4,6 +4,7 @@
 //! field is a key, documented by its doc comment, and required unless it is an `Option` or says:
 //!
 //! - `#[key(default)]`: an absent key gives the type's default;
+//! - `#[key(required)]`: an `Option` that is `None` only in a record recovered from a fault;
 //! - `#[key(rest)]`: the field, an `Entries`, takes all keys that the user names.
 //!
 //! `#[key(name = "else")]` spells a key that cannot be a field, and `#[key(forwarded)]` marks one
@@ -27,34 +28,41 @@ fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     let Some(record) = Options::parse(&input.attrs)?.record else {
         return Err(syn::Error::new_spanned(input, "missing `#[key(record = \"...\")]`"));
     };
-    let (mut keys, mut rest, mut reads) = (Vec::new(), quote!(None), Vec::new());
+    let (mut keys, mut rest, mut reads, mut values) = (Vec::new(), quote!(None), Vec::new(), Vec::new());
     for field in &data.fields {
         let options = Options::parse(&field.attrs)?;
-        let (key, read) = expand_field(field, &options);
+        let (key, read, value) = expand_field(field, &options);
         if options.rest {
             rest = quote!(Some(#key));
         } else {
             keys.push(key);
         }
         reads.push(read);
+        values.push(value);
     }
     let (name, doc) = (&input.ident, doc_of(&input.attrs));
     let fields: Vec<_> = data.fields.iter().map(|field| &field.ident).collect();
     Ok(quote! {
         const _: () = {
-            use ::opgen_syntax::decode::{Decode, Fields, Key, Record, Shape};
+            use ::opgen_syntax::decode::{Decode, Fields, Key, Record, Recover, Recovered, Shape};
 
             impl #name {
                 pub const RECORD: &'static Record = &Record { name: #record, doc: #doc, keys: &[#(#keys),*], rest: #rest };
             }
 
-            impl Decode for #name {
-                fn decode(node: &::opgen_syntax::yaml::Node, report: &mut ::opgen_syntax::Diagnostics) -> Option<Self> {
+            impl Recover for #name {
+                fn recover(node: &::opgen_syntax::yaml::Node, report: &mut ::opgen_syntax::Diagnostics) -> Option<Recovered<Self>> {
                     let fields = Fields::new(Self::RECORD, node, report)?;
                     // Every field is read before any failure returns, so that all faults are reported.
                     #(let #fields = #reads;)*
-                    fields.complete()?;
-                    Some(Self { #(#fields: #fields?),* })
+                    let mut lost = fields.lost();
+                    Some(Recovered { value: Self { #(#fields: #values),* }, lost })
+                }
+            }
+
+            impl Decode for #name {
+                fn decode(node: &::opgen_syntax::yaml::Node, report: &mut ::opgen_syntax::Diagnostics) -> Option<Self> {
+                    Self::recover(node, report)?.whole()
                 }
 
                 fn shape() -> Shape {
@@ -65,25 +73,31 @@ fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     })
 }
 
-/// The field's row in the key table, and the expression that reads it.
-fn expand_field(field: &Field, options: &Options) -> (TokenStream, TokenStream) {
+/// The field's row in the key table, the expression that reads it, and its value once it is read.
+fn expand_field(field: &Field, options: &Options) -> (TokenStream, TokenStream, TokenStream) {
     let ident = field.ident.as_ref().map(ToString::to_string).unwrap_or_default();
     let name = options.name.clone().unwrap_or(ident);
     let optional = inside_option(&field.ty);
-    let required = optional.is_none() && !options.default && !options.rest;
+    let is_essential = optional.is_none() && !options.default && !options.rest;
+    let required = is_essential || options.required;
     let read = if options.rest {
         quote!(fields.rest(report))
     } else if options.default {
         quote!(fields.optional(#name, report).map(Option::unwrap_or_default))
+    } else if options.required {
+        quote!(fields.required(#name, report).map(Some))
     } else if required {
         quote!(fields.required(#name, report))
     } else {
         quote!(fields.optional(#name, report))
     };
+    let variable = &field.ident;
+    let value = if is_essential { quote!(#variable?) } else { quote!(lost.or_default(#name, #variable)) };
     let (ty, doc, forwarded) = (optional.unwrap_or(&field.ty), doc_of(&field.attrs), options.forwarded);
     (
         quote!(Key { name: #name, doc: #doc, required: #required, forwarded: #forwarded, shape: <#ty as Decode>::shape }),
         read,
+        value,
     )
 }
 
@@ -92,6 +106,7 @@ struct Options {
     record: Option<String>,
     name: Option<String>,
     default: bool,
+    required: bool,
     rest: bool,
     forwarded: bool,
 }
@@ -105,6 +120,7 @@ impl Options {
                     "record" => options.record = Some(meta.value()?.parse::<LitStr>()?.value()),
                     "name" => options.name = Some(meta.value()?.parse::<LitStr>()?.value()),
                     "default" => options.default = true,
+                    "required" => options.required = true,
                     "rest" => options.rest = true,
                     "forwarded" => options.forwarded = true,
                     _ => return Err(meta.error("unknown option")),

@@ -29,7 +29,8 @@ pub struct Fork {
     pub cpp: Vec<FileId>,
 }
 
-/// Checks every version of the spec at once. `allow` and `deny` are the caller's to apply.
+/// Checks every version of the spec at once. Nothing is said of an op that has an error in the specs.
+/// `allow` and `deny` are the caller's to apply.
 pub fn check_fork(supply: Supply<'_>, fork: &Fork, sources: &Sources) -> Vec<Diagnostic> {
     let ops = Ops::new(supply);
     let (of_cpp, mut report) = rayon::join(
@@ -46,8 +47,10 @@ pub fn check_fork(supply: Supply<'_>, fork: &Fork, sources: &Sources) -> Vec<Dia
             report
         },
     );
-    of_cpp.into_iter().for_each(|diagnostic| report.push(diagnostic));
-    report.into_sorted()
+    report.extend(of_cpp);
+    let mut found = report.into_sorted();
+    found.retain(|found| !found.op.as_ref().is_some_and(|op| supply.spec.may_lack(op)));
+    found
 }
 
 /// Says which op a diagnostic concerns. Only in a spec does its place tell.

@@ -70,7 +70,7 @@ impl<'a> Object<'a> {
             None => Some(Self { node, what }),
             Some((key, meant)) => report.fail(
                 Diagnostic::new(Code::UnknownKey, key.span(), format!("`{key}` is not a key of {what}"))
-                    .help(format!("did you mean `{meant}`?")),
+                    .did_you_mean(key, meant),
             ),
         }
     }

@@ -1,29 +1,13 @@
 //! Ops, and what the other spec files say about them.
 
-use std::sync::Arc;
-
 use opgen_syntax::schema::Schema;
 use opgen_syntax::yaml::Node;
 use opgen_syntax::{Span, Text};
 
 use crate::cann::Operator;
-use crate::shape::{Cpp, Rule};
+use crate::shape::Cpp;
 use crate::spec::functions::Doc;
-use crate::{Body, Home, Recipe, Sample, Settings, Soc, Timeline, VersionSet};
-
-#[derive(Debug)]
-pub struct Spec {
-    pub settings: Settings,
-    pub target: Home,
-    pub timeline: Timeline,
-    /// Where `all_version` stands.
-    pub versions_span: Span,
-    /// Every entry, section by section, in the order written.
-    pub ops: Vec<Op>,
-    pub derivatives: Vec<Derivative>,
-    pub rules: Vec<Arc<Rule>>,
-    pub atb_functions: Vec<AtbFunction>,
-}
+use crate::{Body, Recipe, Sample, Soc, VersionSet};
 
 /// A second name for an op, in another library.
 #[derive(Debug)]

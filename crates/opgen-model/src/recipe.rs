@@ -64,17 +64,21 @@ pub enum Body {
     HandWritten,
     /// Hand-written too, but `meta` describes its outputs.
     Described,
-    Launch(Launch),
+    Launch(Box<Launch>),
     Kernel(Box<KernelLaunch>),
-    /// An in-place op that calls the out op at this index of [`Spec::ops`](crate::Spec::ops).
+    /// An in-place op that calls the out op at this index of [`Model::ops`](crate::Model::ops).
     Redirect(usize),
 }
 
 /// A call of an aclnn kernel. Each `usize` is an index into the schema's arguments.
 #[derive(Debug, Default)]
 pub struct Launch {
-    pub kernel: String,
+    pub kernel: Text,
     pub operands: Vec<Operand>,
+    /// One for each operand: its text in `exec`, or else its name, where that is declared.
+    pub written: Vec<Text>,
+    /// Its text is another op's, through `structured_inherit`.
+    pub is_inherited: bool,
     /// One for each operand; `None` where it is passed as it is.
     pub conversions: Vec<Option<Conversion>>,
     /// op-plugin's own generator could write this adapter, so its text has to be the same.
@@ -83,7 +87,7 @@ pub struct Launch {
     /// Tensors that are copied to the device if they are CPU scalars.
     pub copied_to_device: Vec<usize>,
     /// Tensors that, if they are CPU scalars, are passed as scalars to another kernel.
-    pub scalar_kernels: Vec<(usize, String)>,
+    pub scalar_kernels: Vec<(usize, Text)>,
     /// A tensor for whose integer dtypes the op falls back to `acl_op`.
     pub integral_identity: Option<usize>,
 }

@@ -36,4 +36,4 @@ impl fmt::Display for Soc {
     }
 }
 
-crate::spec::decode_choice!(Soc, Soc::NAMED);
+opgen_syntax::decode_choice!(Soc, Soc::NAMED);

@@ -6,11 +6,11 @@ use std::collections::HashSet;
 use opgen_scan::cpp::Definition;
 
 use crate::shape::Outside;
-use crate::{Backend, Body, Features, Home, Op, Section, Spec, Variant, VersionSet};
+use crate::{Backend, Body, Features, Home, Model, Op, Section, Variant, VersionSet};
 
 #[derive(Clone, Copy)]
 pub struct Supply<'a> {
-    pub spec: &'a Spec,
+    pub spec: &'a Model,
     pub features: &'a Features,
     pub hand_written: &'a HandWritten,
 }

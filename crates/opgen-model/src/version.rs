@@ -88,6 +88,10 @@ impl Timeline {
         (1..=u128::BITS as usize).contains(&served.len()).then_some(Self(served))
     }
 
+    pub(crate) fn oldest() -> Self {
+        Self(vec![Version::OLDEST])
+    }
+
     pub fn versions(&self) -> &[Version] {
         &self.0
     }

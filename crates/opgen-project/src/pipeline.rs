@@ -74,7 +74,7 @@ pub fn scaffold(
 ) -> Result<()> {
     output::finish_killed_run(&options.specs)?;
     let mut report = Report::default();
-    let project = Project::load(source, options, &mut report)?;
+    let project = Project::load(source, options, &mut report)?.into_project();
     let files = project.and_then(|project| report.take(opgen_emit::scaffold(&project.context())));
     let mut plan = Plan::new(&options.specs, Mode::Write)?;
     for file in report.require(files)? {

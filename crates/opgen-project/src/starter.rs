@@ -21,5 +21,5 @@ pub fn is_free(namespace: &str) -> bool {
     let mut folder = Folder::default();
     let texts = [(SpecFile::Functions, no_functions()), (SpecFile::Settings, extension_settings(namespace))];
     texts.into_iter().for_each(|(file, text)| folder.insert(file, String::new(), text.into_bytes()));
-    opgen_model::load(&folder, Purpose::default(), &mut Sources::default()).spec.is_some()
+    opgen_model::load(&folder, Purpose::default(), &mut Sources::default()).spec.is_ok()
 }

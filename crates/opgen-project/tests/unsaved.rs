@@ -104,6 +104,63 @@ fn a_fork_in_memory_gets_every_check() {
 }
 
 #[test]
+fn an_op_with_an_error_hides_no_drift_of_another_and_has_none_itself() {
+    let root = Path::new("fork");
+    let (of_shift, of_gain) = (&SLIPS[1..3], &SLIPS[3..]);
+    let cases = [
+        ("x, gain, out", "x, gian, out", of_shift),
+        ("float gain", "flaot gain", of_shift),
+        ("int by", "itn by", of_gain),
+        ("npu_shift(", "Tensor npu_shift(", of_gain),
+        ("func: npu_shift(Tensor x, int by) -> Tensor\n    ", "", of_gain),
+        ("by) -> Tensor\n    op_api: all_version", "by) -> Tensor\n    op_api: v9", of_gain),
+        ("[v2.7]", "[2.7]", &SLIPS[1..]),
+    ];
+    for (old, new, slips) in cases {
+        let mut memory = in_memory(root);
+        memory.insert(root.join(FUNCTIONS), edited(FUNCTIONS, old, new));
+        let mut expected = codes(&memory, root);
+        assert_eq!(expected.len(), 1, "{new} gives {expected:?}");
+        for (path, old, new, code) in slips {
+            memory.insert(root.join(path), edited(path, old, new));
+            expected.push(code);
+        }
+        let mut found = codes(&memory, root);
+        found.sort_unstable();
+        expected.sort_unstable();
+        assert_eq!(found, expected, "{new}");
+    }
+}
+
+#[test]
+fn a_misspelt_name_in_hand_written_text_has_a_fix() {
+    const DOCS: &str = "codegen/templates/_op_plugin_docs.py";
+    const SCHEMAS: &str = "test/core_tests/torch_npu_OpApi_schema_all.json";
+    let root = Path::new("fork");
+    let docs = "_add_torch_npu_docstr(\"npu_gain\", \"\"\"torch_npu.npu_gain(gain, x) -> Tensor\"\"\")\n";
+    let schemas = r#"{"func: npu_gain(Tensor x, float gain) -> Tensor": {"version": ["all_version"]}}"#;
+    let text = |path| edited(path, "", "");
+    let slips = [
+        (METAS, text(METAS), "npu_shift", "npu_shfit"),
+        (METAS, text(METAS), "torch.empty", "troch.empty"),
+        (ALLOWLIST, text(ALLOWLIST), "npu_gain", "npu_gian"),
+        (FUNCTIONS, text(FUNCTIONS), "aclnnGain", "aclnnGian"),
+        (DOCS, docs.to_owned(), "npu_gain", "npu_gian"),
+        (DOCS, docs.to_owned(), "(gain", "(gian"),
+        (SCHEMAS, schemas.to_owned(), "npu_gain", "npu_gian"),
+    ];
+    for (path, sound, old, new) in slips {
+        let (mut memory, mut text) = (in_memory(root), sound.replacen(old, new, 1));
+        memory.insert(root.join(path), text.clone());
+        let found = analyse(&memory, root).report.diagnostics;
+        let fix =
+            found.iter().find_map(|found| found.fix.as_ref()).unwrap_or_else(|| panic!("{path}: {found:#?}"));
+        text.replace_range(fix.span.range(), &fix.replacement);
+        assert_eq!(text, sound);
+    }
+}
+
+#[test]
 fn what_generate_will_merge_is_no_drift_in_an_adopted_fork() {
     let root = Path::new("fork");
     let mut memory = in_memory(root);

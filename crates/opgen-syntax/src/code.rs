@@ -1,7 +1,20 @@
 //! The kinds of fault that opgen reports. This one table gives the codes in messages, `opgen explain`,
 //! the names that `allow` and `deny` take, and the list in the docs. A code keeps its name for good.
 
-use crate::Severity;
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+        }
+    }
+}
 
 macro_rules! codes {
     ($($(#[doc = $doc:literal])+ $severity:ident $variant:ident = $name:literal,)*) => {

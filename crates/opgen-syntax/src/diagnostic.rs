@@ -2,28 +2,22 @@
 
 use std::collections::HashSet;
 
-use crate::{Code, Span, closest};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Severity {
-    Error,
-    Warning,
-}
-
-impl Severity {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Error => "error",
-            Self::Warning => "warning",
-        }
-    }
-}
+use crate::{Code, Severity, Span, closest};
 
 /// A second place that explains a diagnostic.
 #[derive(Clone, Debug)]
 pub struct Label {
     pub span: Span,
     pub message: String,
+}
+
+/// An edit that mends what a diagnostic reports.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fix {
+    pub span: Span,
+    pub replacement: String,
+    /// Nothing else can have been meant, so it may be applied unseen.
+    pub is_certain: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -34,6 +28,7 @@ pub struct Diagnostic {
     pub message: String,
     pub labels: Vec<Label>,
     pub help: Option<Box<str>>,
+    pub fix: Option<Box<Fix>>,
     /// The op whose entry holds `span`.
     pub op: Option<Box<str>>,
 }
@@ -41,7 +36,7 @@ pub struct Diagnostic {
 impl Diagnostic {
     pub fn new(code: Code, span: Span, message: impl Into<String>) -> Self {
         let (severity, message) = (code.severity(), message.into());
-        Self { code, severity, span, message, labels: Vec::new(), help: None, op: None }
+        Self { code, severity, span, message, labels: Vec::new(), help: None, fix: None, op: None }
     }
 
     pub fn label(mut self, span: Span, message: impl Into<String>) -> Self {
@@ -54,10 +49,39 @@ impl Diagnostic {
         self
     }
 
-    /// Helps with the candidate that `written` is a likely slip for. Earlier help stays if none is.
+    pub fn fix(self, fix: Fix) -> Self {
+        Self { fix: Some(Box::new(fix)), ..self }
+    }
+
+    /// Offers `meant` in place of `written`, which is the text at this diagnostic's place.
+    pub fn did_you_mean(self, written: &str, meant: &str) -> Self {
+        let span = self.span;
+        self.did_you_mean_at(span, written, meant)
+    }
+
+    /// As [`Diagnostic::did_you_mean`], where `written` stands at `span`. A span of another length
+    /// holds more than `written`, or only stands for it, and then there is no edit to offer.
+    pub fn did_you_mean_at(self, span: Span, written: &str, meant: &str) -> Self {
+        let fix = Fix { span, replacement: meant.to_owned(), is_certain: false };
+        let fix = (span.range().len() == written.len()).then(|| Box::new(fix));
+        Self { fix, ..self.help(format!("did you mean `{meant}`?")) }
+    }
+
+    /// Offers the candidate that `written` is a likely slip for. Earlier help stays if none is.
     pub fn suggest<'a>(self, written: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
+        let span = self.span;
+        self.suggest_at(span, written, candidates)
+    }
+
+    /// As [`Diagnostic::suggest`], where `written` stands at `span`.
+    pub fn suggest_at<'a>(
+        self,
+        span: Span,
+        written: &str,
+        candidates: impl IntoIterator<Item = &'a str>,
+    ) -> Self {
         match closest(written, candidates) {
-            Some(meant) => self.help(format!("did you mean `{meant}`?")),
+            Some(meant) => self.did_you_mean_at(span, written, meant),
             None => self,
         }
     }
@@ -70,9 +94,7 @@ impl Diagnostic {
     ) -> Self {
         let meant = closest(written, declared.clone().map(|(name, _)| name));
         match declared.into_iter().find(|&(name, _)| Some(name) == meant) {
-            Some((name, span)) => {
-                self.label(span, "similar name here").help(format!("did you mean `{name}`?"))
-            }
+            Some((name, span)) => self.label(span, "similar name here").did_you_mean(written, name),
             None => self,
         }
     }
@@ -113,6 +135,11 @@ impl Diagnostics {
         step(self).filter(|_| self.errors == before)
     }
 
+    /// Whether a diagnostic with the same code and place was reported.
+    pub fn has_like(&self, diagnostic: &Diagnostic) -> bool {
+        self.seen.contains(&(diagnostic.code, diagnostic.span))
+    }
+
     pub fn has_errors(&self) -> bool {
         self.errors > 0
     }
@@ -125,6 +152,12 @@ impl Diagnostics {
     pub fn into_sorted(mut self) -> Vec<Diagnostic> {
         self.list.sort_by_key(|diagnostic| diagnostic.span);
         self.list
+    }
+}
+
+impl Extend<Diagnostic> for Diagnostics {
+    fn extend<I: IntoIterator<Item = Diagnostic>>(&mut self, diagnostics: I) {
+        diagnostics.into_iter().for_each(|diagnostic| self.push(diagnostic));
     }
 }
 

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use crate::{Code, Diagnostic, Span, Text};
+use crate::{Code, Diagnostic, Fix, Span, Text, is_identifier};
 
 /// A diagnostic for the first such character in `text`.
 pub fn lookalike(text: &Text) -> Option<Diagnostic> {
@@ -11,14 +11,36 @@ pub fn lookalike(text: &Text) -> Option<Diagnostic> {
 }
 
 pub(crate) fn lookalike_in(text: &str, span_of: impl Fn(Range<usize>) -> Span) -> Option<Diagnostic> {
-    let (at, found, (kind, meant)) = text.char_indices().find_map(|(at, c)| Some((at, c, describe(c)?)))?;
+    let (start, found, (kind, meant)) =
+        text.char_indices().find_map(|(start, c)| Some((start, c, describe(c)?)))?;
     let message = format!("{kind} `{found}` (U+{:04X}) cannot stand here", found as u32);
     let help = match meant {
         None => "delete it".to_owned(),
         Some(' ') => "write an ordinary space".to_owned(),
         Some(meant) => format!("write the ASCII `{meant}`"),
     };
-    Some(Diagnostic::new(Code::LookalikeCharacter, span_of(at..at + found.len_utf8()), message).help(help))
+    let range = start..start + found.len_utf8();
+    let span = span_of(range.clone());
+    let diagnostic = Diagnostic::new(Code::LookalikeCharacter, span, message).help(help);
+    let edited = match span.range() {
+        exact if exact.len() == range.len() => span,
+        whole if whole.len() == text.len() => {
+            Span::new(span.file, whole.start + range.start..whole.start + range.end)
+        }
+        _ => return Some(diagnostic),
+    };
+    let replacement = match meant {
+        Some(':') if ends_key(&text[..range.start], &text[range.end..]) => ": ".to_owned(),
+        meant => meant.map(String::from).unwrap_or_default(),
+    };
+    // One quote leaves its partner open, and YAML may read a quote or a `#` as its own.
+    let is_certain = !matches!(meant, Some('\'' | '"' | '#'));
+    Some(diagnostic.fix(Fix { span: edited, replacement, is_certain }))
+}
+
+/// A full-width colon brings its own space, and the ASCII one after a key needs one.
+fn ends_key(before: &str, after: &str) -> bool {
+    is_identifier(before.trim_start_matches([' ', '-'])) && after.starts_with(|c| !" :：".contains(c))
 }
 
 fn describe(c: char) -> Option<(&'static str, Option<char>)> {

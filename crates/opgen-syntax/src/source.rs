@@ -1,43 +1,11 @@
-//! The files of a run, and places within them.
+//! The files of a run, and the lines and columns of places within them.
 
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use crate::{Code, Diagnostic, Diagnostics, Saved, limits, plain};
+use crate::{Code, Diagnostic, Diagnostics, FileId, Saved, Span, limits, plain};
 
 const ADVICE: &str = "save the file as UTF-8";
-
-/// One of the files in [`Sources`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct FileId(u32);
-
-/// A range of bytes in a file's decoded text.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Span {
-    pub file: FileId,
-    start: u32,
-    end: u32,
-}
-
-impl Span {
-    /// Offsets fit 32 bits because [`limits::FILE_BYTES`] is enforced before any span is made.
-    pub fn new(file: FileId, range: Range<usize>) -> Self {
-        Self { file, start: range.start as u32, end: range.end.max(range.start) as u32 }
-    }
-
-    pub fn range(self) -> Range<usize> {
-        self.start as usize..self.end as usize
-    }
-
-    /// From the start of this span to the end of `other`, if that lies further on.
-    pub fn to(self, other: Span) -> Self {
-        Self { end: self.end.max(other.end), ..self }
-    }
-
-    pub fn contains(self, other: Span) -> bool {
-        self.file == other.file && self.start <= other.start && other.start <= self.end
-    }
-}
 
 /// A line and a column, both counted from one. Columns count characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

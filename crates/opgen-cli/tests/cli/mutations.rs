@@ -60,8 +60,8 @@ proptest! {
             prop_assert!(diagnostic.render(&sources, false).contains(diagnostic.code.name()));
         }
         let has_error = loaded.diagnostics.iter().any(|found| found.severity == Severity::Error);
-        prop_assert_eq!(loaded.spec.is_none(), has_error);
-        if let Some(spec) = &loaded.spec {
+        prop_assert_eq!(loaded.spec.is_err(), has_error);
+        if let Ok(spec) = &loaded.spec {
             let features = &Features { shards: 1, ..Features::of(Flavor::Master, false) };
             let templates = &Templates::new(Vec::new(), &sources).unwrap();
             let context = Context { spec, torch: spec.timeline.newest(), features, hand_written: &HandWritten::default(), templates };

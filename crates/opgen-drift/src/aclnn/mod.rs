@@ -4,12 +4,12 @@
 mod kind;
 mod operands;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
-use opgen_model::{Body, Launch, Op, Recipe, Spec};
+use opgen_model::{Body, Model, Op};
 use opgen_scan::cpp::{self, Function};
-use opgen_syntax::yaml::{self, Node};
-use opgen_syntax::{Code, Diagnostic, Diagnostics, FileId, Sources, Text, expr, is_typo_of, plural};
+
+use opgen_syntax::{Code, Diagnostic, Diagnostics, FileId, Sources, Text, is_typo_of, plural};
 use rayon::prelude::*;
 
 use crate::{About, span_of};
@@ -31,13 +31,13 @@ pub struct Kernels {
 /// A kernel's name as the spec has it, and what it is given.
 struct Call<'a> {
     op: &'a Op,
-    kernel: Text,
+    kernel: &'a Text,
     passed: Vec<Passed>,
 }
 
 /// Where several headers declare a kernel, a call has to suit one of them, since which is loaded cannot be
 /// seen here. CANN's repositories keep drafts under `experimental/`, which count only if there is no other.
-pub fn check_kernels(spec: &Spec, headers: &[FileId], sources: &Sources) -> Kernels {
+pub fn check_kernels(model: &Model, headers: &[FileId], sources: &Sources) -> Kernels {
     let found = headers.par_iter().flat_map_iter(|&file| {
         cpp::declared(sources.text(file)).into_iter().map(move |function| (file, function))
     });
@@ -54,7 +54,7 @@ pub fn check_kernels(spec: &Spec, headers: &[FileId], sources: &Sources) -> Kern
     for candidates in declarations.values_mut().filter(|all| !all.iter().all(|(file, _)| is_draft(*file))) {
         candidates.retain(|(file, _)| !is_draft(*file));
     }
-    let calls = calls(spec, sources);
+    let calls = calls(model);
     let launched: HashSet<&str> = calls.iter().map(|call| call.kernel.as_str()).collect();
     let mut report = Diagnostics::default();
     for call in &calls {
@@ -65,7 +65,7 @@ pub fn check_kernels(spec: &Spec, headers: &[FileId], sources: &Sources) -> Kern
                 faults.min_by_key(|faults| !faults.is_empty()).unwrap_or_default()
             }
             None => {
-                misspelt(&call.kernel, declarations.keys().copied().filter(|known| !launched.contains(known)))
+                misspelt(call.kernel, declarations.keys().copied().filter(|known| !launched.contains(known)))
                     .into_iter()
                     .collect()
             }
@@ -80,49 +80,27 @@ pub fn check_kernels(spec: &Spec, headers: &[FileId], sources: &Sources) -> Kern
 }
 
 /// The launches that entries write out. An op that inherits one repeats only its faults.
-fn calls<'a>(spec: &'a Spec, sources: &Sources) -> Vec<Call<'a>> {
-    // The model keeps no places within `exec`, so the entries are read again.
-    let file = yaml::read(sources, spec.versions_span.file, &mut Diagnostics::default());
-    let sections = file.as_ref().and_then(Node::as_map).unwrap_or_default();
-    let mut entries: HashMap<usize, &Node> = HashMap::new();
-    for entry in sections.iter().filter_map(|(_, section)| section.as_list()).flatten() {
-        entries.extend(
-            entry
-                .get("func")
-                .and_then(Node::as_text)
-                .map(|func| func.span_of(0..0).range().start)
-                .zip(entry.get("gen_opapi")),
-        );
-    }
+fn calls(model: &Model) -> Vec<Call<'_>> {
     let mut calls = Vec::new();
-    for op in &spec.ops {
-        let Some(keys) = entries.get(&op.schema.name_at.0.range().start) else { continue };
-        for variant in &op.variants {
-            if let Body::Launch(launch) = &variant.body {
-                calls.extend(calls_of(op, launch, &variant.recipe, keys).into_iter().flatten());
+    for op in &model.ops {
+        // An operator's header is generated from the same entry.
+        for variant in op.variants.iter().filter(|variant| variant.operator.is_none()) {
+            if let Body::Launch(launch) = &variant.body
+                && !launch.is_inherited
+            {
+                let with_scalars =
+                    launch.scalar_kernels.iter().map(|(scalar, kernel)| (kernel, Some(*scalar)));
+                calls.extend([(&launch.kernel, None)].into_iter().chain(with_scalars).map(
+                    |(kernel, scalar)| Call {
+                        op,
+                        kernel,
+                        passed: operands::passed(&op.schema, launch, &variant.recipe, scalar),
+                    },
+                ));
             }
         }
     }
     calls
-}
-
-fn calls_of<'a>(op: &'a Op, launch: &Launch, recipe: &Recipe, keys: &Node) -> Option<Vec<Call<'a>>> {
-    let written = expr::parse_list(keys.get("exec")?.as_text()?).ok()?;
-    let (kernel, operands) = written.split_first()?;
-    let call = |kernel: &Text, scalar| Call {
-        op,
-        kernel: kernel.clone(),
-        passed: operands::passed(&op.schema, launch, recipe, operands, scalar),
-    };
-    let others = keys
-        .get("cpu_scalar_op")
-        .and_then(Node::as_list)
-        .unwrap_or_default()
-        .iter()
-        .zip(&launch.scalar_kernels);
-    let others =
-        others.filter_map(|(item, (scalar, _))| Some(call(item.get("exec")?.as_text()?, Some(*scalar))));
-    Some([call(kernel, None)].into_iter().chain(others).collect())
 }
 
 fn mismatches(
@@ -154,20 +132,24 @@ fn mismatches(
         let fault =
             if at < parameters.len() { fault.label(place(at), "the two differ by here") } else { fault };
         return vec![match passed.get(at) {
-            Some(passed) => fault.label(passed.span, "the two differ by here"),
+            Some(passed) => fault.label(passed.text.span(), "the two differ by here"),
             None => fault,
         }];
     }
     let fault = |(at, given, taken): (usize, Kind, Kind)| {
-        let Passed { text, span, .. } = &passed[at];
+        let text = &passed[at].text;
         let message = format!(
             "`{text}` is {}, and `{kernel}` takes `{}` there",
             given.describe(),
             parameters[at].declaration
         );
-        let fault = Diagnostic::new(Code::KernelMismatch, *span, message).label(place(at), "declared here");
         let fault =
-            if kernel.span().contains(*span) { fault } else { fault.label(kernel.span(), "the kernel") };
+            Diagnostic::new(Code::KernelMismatch, text.span(), message).label(place(at), "declared here");
+        let fault = if kernel.span().contains(text.span()) {
+            fault
+        } else {
+            fault.label(kernel.span(), "the kernel")
+        };
         match given.cast_to(taken) {
             Some(cast) => fault.help(format!(
                 "nothing converts it on the way; pass `static_cast<{cast}>({text})` in `exec`"
@@ -188,5 +170,5 @@ fn misspelt<'a>(kernel: &Text, mut unused: impl Iterator<Item = &'a str>) -> Opt
     let meant = unused.find(|known| is_typo_of(stem(kernel), stem(known)))?;
     let unknown =
         Diagnostic::new(Code::UnknownKernel, kernel.span(), format!("no header declares `{kernel}`"));
-    Some(unknown.help(format!("did you mean `{meant}`?")))
+    Some(unknown.did_you_mean(kernel, meant))
 }

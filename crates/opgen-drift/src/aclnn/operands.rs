@@ -4,16 +4,15 @@ use std::collections::HashMap;
 
 use opgen_model::shape::{Expression, Term, TermKind, Ty, Width};
 use opgen_model::{Conversion, Launch, Operand, Recipe, Step};
+use opgen_syntax::Text;
 use opgen_syntax::expr::{Expr, ExprKind};
 use opgen_syntax::schema::Schema;
-use opgen_syntax::{Span, Text};
 
 use super::kind::Kind;
 
 pub struct Passed {
-    pub text: String,
     /// In `exec`; or where it is declared, if `exec` leaves its arguments to be implied.
-    pub span: Span,
+    pub text: Text,
     pub kind: Option<Kind>,
     /// The largest magnitude that it can have, if it is one of some integers that the spec spells out.
     pub bound: Option<u64>,
@@ -26,31 +25,17 @@ struct Scope<'a> {
 }
 
 /// `scalar` is the tensor argument, if any, that this launch passes as a scalar.
-pub fn passed(
-    schema: &Schema,
-    launch: &Launch,
-    recipe: &Recipe,
-    written: &[Text],
-    scalar: Option<usize>,
-) -> Vec<Passed> {
+pub fn passed(schema: &Schema, launch: &Launch, recipe: &Recipe, scalar: Option<usize>) -> Vec<Passed> {
     let scope = Scope::new(schema, &recipe.steps);
     let locals = recipe.locals();
-    let each = launch.operands.iter().enumerate().map(|(position, operand)| {
-        let (name, declared, kind) = match operand {
-            Operand::Argument(at) => {
-                let argument = &schema.arguments[*at];
-                let kind =
-                    if scalar == Some(*at) { Some(Kind::Scalar) } else { Kind::of_schema(&argument.ty) };
-                (argument.name.as_str(), argument.name_at.0, kind)
-            }
-            Operand::Local(name) => match recipe.output(name) {
-                Some(output) => (name.as_str(), output.name.span(), Some(Kind::Tensor)),
-                None => (name.as_str(), schema.name_at.0, scope.of_name(name)),
-            },
-            Operand::Value(value) => ("", schema.name_at.0, scope.of_expression(value)),
+    let passed = launch.operands.iter().enumerate().map(|(position, operand)| {
+        let kind = match operand {
+            Operand::Argument(index) if scalar == Some(*index) => Some(Kind::Scalar),
+            Operand::Argument(index) => Kind::of_schema(&schema.arguments[*index].ty),
+            Operand::Local(name) if recipe.output(name).is_some() => Some(Kind::Tensor),
+            Operand::Local(name) => scope.of_name(name),
+            Operand::Value(value) => scope.of_expression(value),
         };
-        let (text, span) =
-            written.get(position).map_or((name, declared), |text| (text.as_str(), text.span()));
         let kind = match launch.conversions[position] {
             Some(Conversion::Integer | Conversion::Code) => Some(Kind::INT64),
             Some(Conversion::Widened) if matches!(kind, Some(Kind::Integer(_))) => Some(Kind::INT64),
@@ -62,13 +47,12 @@ pub fn passed(
             Operand::Value(value) => Some(&**value),
         };
         Passed {
-            text: text.to_owned(),
-            span,
+            text: launch.written[position].clone(),
             kind,
             bound: value.and_then(|value| bound(value.meaning().ok()?)),
         }
     });
-    each.collect()
+    passed.collect()
 }
 
 fn bound(term: &Term) -> Option<u64> {

@@ -82,10 +82,13 @@ fn stale(ops: &Ops<'_>, entry: &Recorded) -> Option<Diagnostic> {
     let stale = |message: String| Diagnostic::new(Code::StaleListEntry, entry.span, message);
     let entries: Vec<&Op> = if entry.schema.is_some() { ops.named(name).collect() } else { ops.custom(name) };
     let Some(first) = entries.first() else {
-        return Some(
-            stale(format!("a signature is recorded for `{name}`, which is not an op"))
-                .suggest(function_of(name), ops.functions()),
-        );
+        let start = entry.span.range().end - name.len();
+        let function_span = Span::new(entry.span.file, start..start + function_of(name).len());
+        return Some(stale(format!("a signature is recorded for `{name}`, which is not an op")).suggest_at(
+            function_span,
+            function_of(name),
+            ops.functions(),
+        ));
     };
     let lacking = entry.versions - entries.iter().map(|op| op.versions).collect();
     if !lacking.is_empty() {

@@ -29,6 +29,8 @@ use call::Call;
 struct Registration {
     op: String,
     span: Span,
+    /// The whole name, where it is written in one piece.
+    name_span: Span,
     active: Active,
 }
 
@@ -53,6 +55,7 @@ pub fn check(
         let module = report.take(Module::parse(file, sources).map_err(|unreadable| *unreadable));
         let found = meta_mentions(sources.text(file)).into_iter().map(|mention| Registration {
             span: span_of(sources, file, mention.written),
+            name_span: span_of(sources, file, mention.whole(sources.text(file))),
             op: mention.name,
             active: Active::when(ops.timeline, |_| None),
         });

@@ -19,7 +19,8 @@ pub(super) fn check(ops: &Ops<'_>, registrations: &[Registration], report: &mut 
     }
 }
 
-fn without_op(ops: &Ops<'_>, Registration { op: name, span, active }: &Registration) -> Option<Diagnostic> {
+fn without_op(ops: &Ops<'_>, registration: &Registration) -> Option<Diagnostic> {
+    let Registration { op: name, span, name_span, active } = registration;
     let is_custom = |op: &&Op| op.section == Section::Custom;
     let entries: Vec<_> = ops.named(name).filter(is_custom).collect();
     let present: VersionSet = entries.iter().map(|op| op.versions).collect();
@@ -31,8 +32,8 @@ fn without_op(ops: &Ops<'_>, Registration { op: name, span, active }: &Registrat
         let message = format!("a Meta function is registered for `{name}`, which is not a custom op");
         let unknown = Diagnostic::new(Code::MetaWithoutOp, *span, message);
         return Some(match ops.custom(function_of(name)).first() {
-            Some(other) => unknown.help(format!("did you mean `{}`?", other.schema.name)),
-            None => unknown.suggest(name, ops.functions()),
+            Some(other) => unknown.did_you_mean_at(*name_span, name, &other.schema.name),
+            None => unknown.suggest_at(*name_span, name, ops.functions()),
         });
     };
     let message = format!(

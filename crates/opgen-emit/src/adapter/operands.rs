@@ -96,10 +96,10 @@ impl<'a> Operands<'a> {
         };
         let operands: Vec<String> =
             launch.operands.iter().zip(&launch.conversions).enumerate().map(operand).collect();
-        let call = |kernel: &'_ String, operands: Vec<&String>| {
-            joined([kernel].into_iter().chain(operands), |part| part.clone())
+        let call = |kernel: &str, operands: Vec<&String>| {
+            joined([&kernel.to_owned()].into_iter().chain(operands), |part| part.clone())
         };
-        let scalar_launch = |(index, kernel): &(usize, String)| {
+        let scalar_launch = |(index, kernel): &(usize, opgen_syntax::Text)| {
             let tensor = schema.arguments[*index].name.as_str();
             let scalar = names.fresh(format!("{tensor}_scalar"));
             let operands = launch.operands.iter().zip(&operands).map(|(operand, name)| match operand {

@@ -118,7 +118,7 @@ fn without_params<'a>(
     if falls_back {
         let others =
             launch.scalar_kernels.iter().map(|(_, kernel)| kernel).filter(|kernel| **kernel != launch.kernel);
-        required_kernels.extend([&launch.kernel].into_iter().chain(others).map(String::as_str));
+        required_kernels.extend([&launch.kernel].into_iter().chain(others).map(|kernel| kernel.as_str()));
     }
     let mut outputs = Outputs {
         names: &names,

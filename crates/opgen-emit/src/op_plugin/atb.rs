@@ -58,7 +58,9 @@ fn function<'a>(wanted: &'a AtbFunction, definitions: &'a [Definition]) -> Resul
     };
     let mut found = definitions.iter().filter(|definition| definition.name == *name);
     let definition = found.next().ok_or_else(|| {
-        fault("is not defined").suggest(name, definitions.iter().map(|other| other.name.as_str()))
+        let end = wanted.span.range().end;
+        let span = opgen_syntax::Span::new(wanted.span.file, end.saturating_sub(name.len())..end);
+        fault("is not defined").suggest_at(span, name, definitions.iter().map(|other| other.name.as_str()))
     })?;
     if found.any(|other| other != definition) {
         return Err(fault("has several definitions").into());

@@ -96,8 +96,8 @@ impl Language {
     }
 }
 
-crate::spec::decode_choice!(Language, Language::NAMED);
-crate::spec::decode_choice!(
+opgen_syntax::decode_choice!(Language, Language::NAMED);
+opgen_syntax::decode_choice!(
     Framework,
     &[("tensorflow", Framework::TensorFlow), ("onnx", Framework::Onnx), ("caffe", Framework::Caffe)]
 );

@@ -6,11 +6,19 @@ use std::collections::HashMap;
 use opgen_syntax::schema::{BaseType, Type};
 use opgen_syntax::{Code, Diagnostic, Diagnostics};
 
-use crate::lower::Index;
+use crate::lower::{Index, Lowered};
 use crate::spec::functions::Entry;
 use crate::{Backend, Op, Section, Target, VersionSet};
 
-pub(crate) fn check(ops: &[Op], entries: &[&Entry], index: &Index, report: &mut Diagnostics) {
+pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
+    let Lowered { ops, entries, index, .. } = lowered;
+    match lowered.target {
+        Target::OpPlugin => check_fork(ops, entries, index, report),
+        Target::Extension => check_extension(ops, index, report),
+    }
+}
+
+fn check_fork(ops: &[Op], entries: &[&Entry], index: &Index, report: &mut Diagnostics) {
     let mut by_function: HashMap<(String, Vec<Type>), Vec<usize>> = HashMap::with_capacity(ops.len());
     for (at, op) in index.definitions(ops) {
         let name = op.function(Target::OpPlugin, VersionSet::default());
@@ -47,7 +55,7 @@ fn stands_for(first: &Op, second: &Op) -> bool {
 }
 
 /// An extension's C++ functions have their overloads in their names: `f.out` is `f_out`.
-pub(crate) fn check_extension(ops: &[Op], index: &Index, report: &mut Diagnostics) {
+fn check_extension(ops: &[Op], index: &Index, report: &mut Diagnostics) {
     let mut by_name: HashMap<String, Vec<&Op>> = HashMap::new();
     for (_, op) in index.definitions(ops).filter(|(_, op)| op.section == Section::Custom) {
         let name = op.function(Target::Extension, op.versions);
@@ -83,7 +91,7 @@ fn shared_versions(one: &Op, other: &Op) -> VersionSet {
 }
 
 /// A type without the distinctions that only schemas make.
-pub(crate) fn erased(ty: &Type, symbolic: bool) -> Type {
+pub(super) fn erased(ty: &Type, symbolic: bool) -> Type {
     match ty {
         Type::Base(BaseType::SymInt) if !symbolic => Type::Base(BaseType::Int),
         Type::Base(_) => ty.clone(),

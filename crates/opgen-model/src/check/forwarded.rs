@@ -3,8 +3,7 @@
 use opgen_syntax::schema::Kind;
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Text, is_typo_of};
 
-use crate::lower::Index;
-use crate::spec::functions::Entry;
+use crate::lower::{Index, Lowered, Written};
 use crate::{Op, Section};
 
 /// torch adds to both lists, so only a near miss of one of these is reported.
@@ -24,16 +23,18 @@ const DISPATCH_KEYS: [&str; 5] = [
     "PrivateUse1",
 ];
 
-pub(crate) fn check(ops: &[Op], entries: &[&Entry], index: &Index, report: &mut Diagnostics) {
-    for (op, entry) in ops.iter().zip(entries).filter(|(op, _)| op.section.defines_ops()) {
+pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
+    for Written { entry, .. } in lowered.written.iter().filter(|written| written.section.defines_ops()) {
         for tag in entry.tags.iter().flat_map(|tags| &tags.0) {
             check_spelling(tag, "tag", &TAGS, report);
         }
         for (key, _) in entry.dispatch.iter().flat_map(|keys| keys.iter()) {
             check_spelling(key, "dispatch key", &DISPATCH_KEYS, report);
         }
+    }
+    for (op, entry) in lowered.with_entries().filter(|(op, _)| op.section.defines_ops()) {
         if let Some(name) = &entry.structured_delegate {
-            check_delegate(op, name, ops, index, report);
+            check_delegate(op, name, &lowered.ops, &lowered.index, report);
         }
     }
 }

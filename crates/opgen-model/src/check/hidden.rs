@@ -5,11 +5,12 @@ use std::collections::HashMap;
 use opgen_syntax::expr::ExprKind;
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span};
 
-use crate::lower::Index;
+use crate::lower::Lowered;
 use crate::shape::{Cpp, Expression, is_built_in};
-use crate::{Body, Op, Section, Step, Variant};
+use crate::{Body, Section, Step, Variant};
 
-pub(crate) fn check(ops: &[Op], index: &Index, report: &mut Diagnostics) {
+pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
+    let Lowered { ops, index, .. } = lowered;
     for (op, variant) in ops.iter().flat_map(|op| op.variants.iter().map(move |variant| (op, variant))) {
         let mut variables: HashMap<&str, Option<Span>> =
             op.schema.declared().map(|(name, span)| (name, Some(span))).collect();

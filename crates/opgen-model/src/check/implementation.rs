@@ -7,10 +7,11 @@ use opgen_syntax::schema::{Kind, Schema, Type};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Text};
 
 use super::collisions::erased;
-use crate::lower::Index;
+use crate::lower::{Index, Lowered};
 use crate::{Op, Target, Variant, VersionSet};
 
-pub(crate) fn check(ops: &[Op], target: Target, index: &Index, report: &mut Diagnostics) {
+pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
+    let (ops, target, index) = (&lowered.ops, lowered.target, &lowered.index);
     let defined = || index.definitions(ops).map(|(_, op)| op);
     let mut declared: HashMap<String, Vec<(&Op, VersionSet)>> = HashMap::new();
     for op in defined() {
@@ -87,7 +88,7 @@ fn can_call(caller: &Schema, callee: &Schema) -> bool {
 
 /// A call of `f(x)` cannot be told from one of `f(x, n = 1)`.
 fn check_calls_differ(name: &str, overloads: &[(&Op, VersionSet)], report: &mut Diagnostics) {
-    let mut shortened: HashMap<Vec<(Type, bool)>, Vec<(&Op, VersionSet)>> = HashMap::new();
+    let mut shortened: HashMap<_, Vec<(&Op, VersionSet)>> = HashMap::new();
     for &(op, versions) in overloads.iter().filter(|(op, _)| op.schema.kind() != Kind::Out) {
         let (all, arguments) = (parameters(op), &op.schema.arguments);
         let required =

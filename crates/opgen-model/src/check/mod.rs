@@ -1,10 +1,47 @@
-//! Judges ops. Each check has a file.
+//! Judges the ops that lowering has built. A check is a file with one function, `check`. It changes
+//! nothing, and runs whatever the others found.
 
-pub(crate) mod collisions;
-pub(crate) mod dangling;
-pub(crate) mod forwarded;
-pub(crate) mod hidden;
-pub(crate) mod implementation;
-pub(crate) mod torchgen;
-pub(crate) mod types;
-pub(crate) mod unused;
+mod bound_once;
+mod collisions;
+mod conflicting_keys;
+mod documented_arguments;
+mod forwarded;
+mod function_names;
+mod hidden;
+mod idle_keys;
+mod impl_names;
+mod implementation;
+mod kernel_builds;
+mod operator_types;
+mod package_names;
+mod target_keys;
+mod torchgen;
+mod types;
+
+use opgen_syntax::Diagnostics;
+
+use crate::lower::Lowered;
+
+/// Where two report the same code at the same place, the earlier one is heard.
+const PASSES: &[fn(&Lowered<'_>, &mut Diagnostics)] = &[
+    impl_names::check,
+    documented_arguments::check,
+    idle_keys::check,
+    conflicting_keys::check,
+    target_keys::check,
+    torchgen::check,
+    types::check,
+    collisions::check,
+    forwarded::check,
+    hidden::check,
+    implementation::check,
+    kernel_builds::check,
+    operator_types::check,
+    package_names::check,
+    function_names::check,
+    bound_once::check,
+];
+
+pub(crate) fn run(lowered: &Lowered<'_>, report: &mut Diagnostics) {
+    PASSES.iter().for_each(|pass| pass(lowered, report));
+}

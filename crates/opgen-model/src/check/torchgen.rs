@@ -3,14 +3,17 @@
 use opgen_syntax::schema::{Alias, Kind, Literal, Schema};
 use opgen_syntax::{Code, Diagnostic, Diagnostics};
 
+use crate::lower::Lowered;
 use crate::{Target, reserved};
 
-pub(crate) fn check(schema: &Schema, target: Target, report: &mut Diagnostics) {
-    match target {
-        Target::OpPlugin => check_grammar(schema, report),
-        Target::Extension => check_returns(schema, report),
+pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
+    for op in lowered.custom() {
+        match lowered.target {
+            Target::OpPlugin => check_grammar(&op.schema, report),
+            Target::Extension => check_returns(&op.schema, report),
+        }
+        check_mutation(&op.schema, report);
     }
-    check_mutation(schema, report);
 }
 
 fn check_returns(schema: &Schema, report: &mut Diagnostics) {

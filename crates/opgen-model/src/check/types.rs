@@ -4,6 +4,7 @@
 use opgen_syntax::schema::{BaseType, Type};
 use opgen_syntax::{Code, Diagnostic, Diagnostics};
 
+use crate::lower::Lowered;
 use crate::{Backend, Op, Target};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -12,7 +13,11 @@ enum Position {
     Result,
 }
 
-pub(crate) fn check(op: &Op, target: Target, report: &mut Diagnostics) {
+pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
+    lowered.custom().for_each(|op| check_op(op, lowered.target, report));
+}
+
+fn check_op(op: &Op, target: Target, report: &mut Diagnostics) {
     let schema = &op.schema;
     let asks_formats =
         target == Target::OpPlugin && !(op.backend(Backend::OpApi) - op.internal_format).is_empty();

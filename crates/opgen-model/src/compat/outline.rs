@@ -1,15 +1,18 @@
 //! What can still be said of a folder that the checks refuse, so that the change which mends it can
 //! be reviewed.
 
-use opgen_syntax::{Diagnostics, Severity, Sources};
+use opgen_syntax::{Diagnostics, Sources};
 
 use crate::folder::Decoded;
-use crate::{Folder, Purpose, Spec, levels, lower};
+use crate::load::{analyze, faulty_ops};
+use crate::lower::KernelSources;
+use crate::places::Places;
+use crate::{Folder, Model, Purpose};
 
 /// The entries of `op_plugin_functions.yaml`, as far as they can be read.
 pub struct Outline {
-    /// Only each op's own keys can be trusted. Nothing may be generated from it.
-    pub spec: Spec,
+    /// Unlike the one that `load` gives, it keeps ops with errors. Only each op's own keys can be trusted.
+    pub spec: Model,
     /// The names of ops with an error, some of whose entries `spec` may lack.
     pub faulty: Vec<String>,
 }
@@ -20,11 +23,10 @@ pub fn outline(folder: &Folder, purpose: Purpose) -> Option<Outline> {
     let Decoded { functions, settings, .. } = folder.decode(&mut sources, &mut report);
     let blank = Folder::default().decode(&mut sources, &mut Diagnostics::default());
     let files = Decoded { functions, settings, ..blank };
-    let mut entries = lower::Entries::default();
-    let spec = lower::spec(&files, purpose, &mut entries, &mut report)?;
-    let faulty = levels::apply(None, &entries, report)
-        .into_iter()
-        .filter(|diagnostic| diagnostic.severity == Severity::Error)
-        .filter_map(|diagnostic| diagnostic.op.map(String::from));
-    Some(Outline { spec, faulty: faulty.collect() })
+    let draft = analyze(&files, &KernelSources::read(&[], &mut sources), purpose, &mut report);
+    let is_read =
+        files.functions.lost.is_nothing() && files.settings.lost.is_nothing() && !draft.has_guessed_versions;
+    let spec = draft.into_model();
+    let is_named = spec.target.is_fork() || spec.settings.namespace.is_some();
+    (is_read && is_named).then(|| Outline { spec, faulty: faulty_ops(&Places::of(&files).attribute(report)) })
 }

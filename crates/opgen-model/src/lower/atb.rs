@@ -11,7 +11,7 @@ use crate::spec::side_files::AtbOps;
 pub(super) fn read(file: &AtbOps, report: &mut Diagnostics) -> Vec<AtbFunction> {
     let mut seen = HashMap::new();
     let mut functions = Vec::new();
-    for entry in &file.functions {
+    for entry in file.functions.iter().filter_map(|attempt| attempt.value.as_deref()) {
         if let Some(first) = seen.insert(entry.cpp_name.as_str(), entry.cpp_name.span()) {
             report.push(duplicate(&entry.cpp_name, entry.cpp_name.span(), first));
         }

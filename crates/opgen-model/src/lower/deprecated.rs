@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use opgen_syntax::{Code, Diagnostic, Diagnostics};
 
-use super::{Entries, Index};
+use super::Index;
 use crate::spec::side_files::Deprecated;
 use crate::{Deprecation, Op};
 
@@ -14,12 +14,11 @@ pub(super) fn apply(
     ops: &mut [Op],
     index: &Index,
     in_other_versions: &[String],
-    entries: &mut Entries,
+
     report: &mut Diagnostics,
 ) {
     let mut seen = HashMap::new();
     for attempt in &file.deprecated {
-        entries.note(attempt, "name");
         let Some(entry) = &attempt.value else { continue };
         let (name, span, all) = (&entry.name, entry.name.span(), index.timeline.all());
         if let Some(first) = seen.insert(name.as_str(), span) {

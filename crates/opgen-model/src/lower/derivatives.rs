@@ -8,7 +8,7 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics, Severity, Span, Text, plural};
 use super::formula::Formulas;
 use super::index::Claims;
 use super::versions::Listing;
-use super::{Entries, Index};
+use super::{Index, schemaless};
 use crate::names::tensor_argument;
 use crate::shape::Cpp;
 use crate::spec::CppText;
@@ -21,16 +21,13 @@ pub(super) fn read(
     index: &Index,
     ops_listing: &Listing,
     target: Target,
-    entries: &mut Entries,
     report: &mut Diagnostics,
-) -> Option<Vec<Derivative>> {
-    let own_listing = match &file.all_version {
-        Some(all_version) => Some(Listing::read(all_version, Some(&index.timeline), report)?),
-        None => None,
-    };
+) -> Vec<Derivative> {
+    let own_listing = (file.all_version.as_ref())
+        .map(|list| Listing::read(Some(list), std::iter::empty(), Some(&index.timeline), report));
     let listing = own_listing.as_ref().unwrap_or(ops_listing);
     let unlisted = ops_listing.all() - listing.all();
-    if !unlisted.is_empty() && !file.backward.is_empty() {
+    if !unlisted.is_empty() && !file.backward.is_empty() && !ops_listing.is_guessed {
         let message =
             format!("no op has a backward in {}, which this list lacks", index.timeline.describe(unlisted));
         report.push(
@@ -41,14 +38,17 @@ pub(super) fn read(
     let mut claims: HashMap<String, Claims> = HashMap::new();
     let mut derivatives = Vec::new();
     for attempt in &file.backward {
-        entries.note(attempt, "name");
         let Some(entry) = attempt.value.as_deref() else { continue };
-        let (versions, schema) =
-            (listing.resolve(&entry.version, report), report.take(schema::parse(&entry.name)));
-        let Some((versions, schema)) = versions.zip(schema).filter(|(versions, _)| !versions.is_empty())
-        else {
+        let resolved = listing.resolve(&entry.version, report);
+        let Some(schema) = report.take(schema::parse(&entry.name)) else {
+            schemaless::parse_expressions::<DerivativeEntry>(&attempt.node, report);
             continue;
         };
+        // In no version it meets no op, and is checked against its own schema alone.
+        let versions = resolved.unwrap_or_default();
+        if versions.is_empty() && resolved.is_some() && !ops_listing.is_guessed {
+            continue;
+        }
         claims.entry(schema.name.clone()).or_default().add(
             &schema.name,
             schema.name_at.0,
@@ -68,7 +68,7 @@ pub(super) fn read(
         let formulas = backward_formulas(entry, &schema);
         derivatives.push(Derivative { schema, versions, formulas, differentiable, forwarded });
     }
-    Some(derivatives)
+    derivatives
 }
 
 /// A formula that does not parse has been reported, so the spec will not be used.

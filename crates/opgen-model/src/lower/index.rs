@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span};
 
-use crate::{Op, Section, Timeline, VersionSet};
+use crate::{Broken, Op, Section, Timeline, VersionSet};
 
 pub(crate) struct Index {
     /// The entries that define an op, by the name without its overload.
@@ -13,18 +13,18 @@ pub(crate) struct Index {
     by_name: HashMap<String, Vec<usize>>,
     /// The entries that were reported as a second one.
     repeats: HashSet<usize>,
-    /// The names of entries that could not be read. Nothing more is said about them.
-    broken: HashSet<String>,
+    /// The entries that could not be read.
+    pub broken: Broken,
     pub timeline: Timeline,
 }
 
 impl Index {
-    pub fn new(ops: &[Op], broken: Vec<String>, timeline: &Timeline, report: &mut Diagnostics) -> Self {
+    pub fn new(ops: &[Op], broken: Broken, timeline: &Timeline, report: &mut Diagnostics) -> Self {
         let mut index = Self {
             by_base_name: HashMap::new(),
             by_name: HashMap::with_capacity(ops.len()),
             repeats: HashSet::new(),
-            broken: broken.into_iter().collect(),
+            broken,
             timeline: timeline.clone(),
         };
         let mut claims: HashMap<(Section, &str), Claims> = HashMap::with_capacity(ops.len());
@@ -63,7 +63,7 @@ impl Index {
 
     /// An entry with no readable name could be any op.
     pub fn is_broken(&self, name: &str) -> bool {
-        self.broken.contains(name) || self.broken.contains("")
+        self.broken.may_have(name)
     }
 
     /// Says in which of `versions` there is no op called `name`, if there are any.

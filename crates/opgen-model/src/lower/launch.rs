@@ -4,7 +4,7 @@ use opgen_syntax::decode::OneOrMany;
 use opgen_syntax::schema::{Schema, Type};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, every, expr, is_identifier};
 
-use crate::check::dangling;
+use super::dangling;
 use crate::names::{is_tensor, tensor_argument};
 use crate::shape::{Place, Scope};
 use crate::spec::body::GenOpapi;
@@ -28,7 +28,7 @@ pub(super) fn read(
     }
     let parts = report.take(expr::parse_list(exec))?;
     let (kernel, passed) = parts.split_first()?;
-    let kernel = kernel_name(kernel, &scope, report);
+    let kernel = kernel_name(kernel, scope.place_of(kernel), report);
     let operands = match passed {
         [] => Some(implied_operands(schema, outputs?)),
         // An output with a misspelt name is probably passed under the right one.
@@ -47,7 +47,11 @@ pub(super) fn read(
     let contiguous = arguments(&keys.contiguous, Type::holds_tensors);
     let copied_to_device = arguments(&keys.cpu_scalar_h2d, is_tensor);
     let scalar_kernel = |item: &crate::spec::body::ScalarKernel| {
-        tensor_argument(schema, &item.param, is_tensor, report).zip(kernel_name(&item.exec, &scope, report))
+        tensor_argument(schema, &item.param, is_tensor, report).zip(kernel_name(
+            &item.exec,
+            scope.place_of(&item.exec),
+            report,
+        ))
     };
     let scalar_kernels: Vec<_> = keys.cpu_scalar_op.iter().map(scalar_kernel).collect();
     let integral_identity = match &keys.integral_identity_tensor {
@@ -65,6 +69,7 @@ pub(super) fn read(
     Some(Launch {
         kernel: kernel?,
         operands: operands?,
+        written: if passed.is_empty() { implied_names(schema, outputs?) } else { passed.to_vec() },
         contiguous: contiguous?,
         copied_to_device: copied_to_device?,
         scalar_kernels: scalar_kernels.into_iter().collect::<Option<_>>()?,
@@ -91,14 +96,15 @@ fn without_repeats(mut indices: Vec<usize>) -> Vec<usize> {
     indices
 }
 
-fn kernel_name(text: &Text, scope: &Scope<'_>, report: &mut Diagnostics) -> Option<String> {
+/// `declared` is where the op declares that name for something else.
+pub(super) fn kernel_name(text: &Text, declared: Option<Span>, report: &mut Diagnostics) -> Option<Text> {
     // The kernel is looked up by name at run time, so nothing later would catch a wrong one.
     if is_identifier(text)
         && text.starts_with("aclnn")
-        && scope.place_of(text).is_none()
+        && declared.is_none()
         && !text.ends_with("GetWorkspaceSize")
     {
-        return Some(text.to_string());
+        return Some(text.clone());
     }
     let invalid = Diagnostic::new(
         Code::InvalidExec,
@@ -108,6 +114,12 @@ fn kernel_name(text: &Text, scope: &Scope<'_>, report: &mut Diagnostics) -> Opti
     report.fail(opgen_syntax::lookalike(text).unwrap_or_else(|| {
         invalid.help("write the kernel and then its arguments, as in `exec: aclnnAdd, x, y, alpha, out`")
     }))
+}
+
+fn implied_names(schema: &Schema, outputs: &[Output]) -> Vec<Text> {
+    let new = outputs.iter().filter(|output| matches!(output.role, Role::New(_)));
+    let arguments = schema.declared().map(|(name, span)| Text::standing_for(name, span));
+    arguments.chain(new.map(|output| output.name.clone())).collect()
 }
 
 fn implied_operands(schema: &Schema, outputs: &[Output]) -> Vec<Operand> {

@@ -1,12 +1,13 @@
-//! From decoded files to a [`Spec`]. Each check has a file; all of them run, whatever the others
-//! found, and none reports what another already has.
+//! Builds ops from the decoded files. It reports what keeps an op from being built, and goes on with
+//! the others. What is wrong with an op that can be built is for `check/` to say.
 
 mod atb;
+mod bindings;
+mod dangling;
 mod defaults;
 mod deprecated;
 mod derivatives;
 mod entry;
-mod extension;
 mod formula;
 mod index;
 mod kernel;
@@ -14,146 +15,146 @@ mod launch;
 mod markers;
 mod operator;
 mod outputs;
+mod package;
 mod passing;
 mod reference;
 mod rules;
 mod samples;
 mod schema;
-pub(crate) mod steps;
+mod schemaless;
+mod sections;
+mod steps;
+mod unused;
 mod variants;
 mod versions;
 
-use opgen_syntax::decode::Attempt;
+use std::sync::Arc;
+
 use opgen_syntax::{Diagnostics, Span};
 use rayon::prelude::*;
 
-use crate::check::{collisions, forwarded, hidden, implementation};
 use crate::folder::Decoded;
-use crate::{Home, Purpose, Section, Spec, Target, Timeline};
+use crate::shape::Rule;
+use crate::spec::functions::Entry;
+use crate::{AtbFunction, Broken, Derivative, Home, Model, Op, Purpose, Section, Settings, Target};
+pub(crate) use entry::Written;
 pub(crate) use index::Index;
 pub(crate) use kernel::KernelSources;
 
-pub(crate) fn spec(
-    files: &Decoded,
+/// Finished ops, and what they were made from. This is what a check is given.
+pub(crate) struct Lowered<'a> {
+    /// One whose body had a fault has no variants.
+    pub ops: Vec<Op>,
+    /// One for each op.
+    pub entries: Vec<&'a Entry>,
+    /// Those too whose schemas cannot be read, for the checks that need none.
+    pub written: Vec<Written<'a>>,
+    pub index: Index,
+    pub target: Target,
+    pub settings: &'a Settings,
+}
+
+/// A folder that is lowered, and not yet judged.
+pub(crate) struct Draft<'a> {
+    pub lowered: Lowered<'a>,
+    /// Each op whose versions had a fault, alone, since which others it meets cannot be told.
+    pub apart: Vec<Lowered<'a>>,
+    pub has_guessed_versions: bool,
+    target: Home,
+    versions_span: Span,
+    derivatives: Vec<Derivative>,
+    rules: Vec<Arc<Rule>>,
+    atb_functions: Vec<AtbFunction>,
+}
+
+pub(crate) fn folder<'a>(
+    files: &'a Decoded,
+    kernels: &KernelSources,
     purpose: Purpose,
-    entries: &mut Entries,
+    target: Target,
     report: &mut Diagnostics,
-) -> Option<Spec> {
-    let setting = files.settings.as_ref().and_then(|settings| settings.target.as_ref());
-    let target = purpose.target.or(setting.map(|target| target.value)).unwrap_or(Target::OpPlugin);
-    let in_fork = target == Target::OpPlugin && !purpose.standalone;
-    let rules = files.rules.as_ref().and_then(|file| rules::read(file, in_fork, report));
-    let atb_functions = files.atb_ops.as_ref().map(|file| atb::read(file, report));
-    let functions = files.functions.as_ref()?;
-    let mut listing = versions::Listing::read(&functions.all_version, None, report)?;
-    if let Some(narrowed) = purpose
-        .only
-        .filter(|version| listing.timeline.versions().contains(version))
-        .and_then(|version| Timeline::new(&[version]))
-    {
-        listing.timeline = narrowed;
-    }
+) -> Draft<'a> {
+    let settings = &files.settings.value;
+    let rules = rules::read(&files.rules, target == Target::OpPlugin && !purpose.standalone, report);
+    let listing = sections::listing(files, purpose.only, report);
+    let sections = sections::read(&files.functions, &listing, report);
+    let build = |read: Vec<(Written<'a>, Op)>, broken, report: &mut Diagnostics| {
+        let (written, mut ops): (Vec<_>, Vec<_>) = read.into_iter().unzip();
+        let entries: Vec<&Entry> = written.iter().map(|written| written.entry).collect();
+        let index = Index::new(&ops, broken, &listing.timeline, report);
+        markers::apply(&mut ops, &index, report);
+        variants::resolve(&mut ops, &entries, &index, &rules, kernels, target, report);
+        Lowered { ops, entries, written, index, target, settings }
+    };
+    let mut lowered = build(sections.ops, sections.broken, report);
+    let apart =
+        sections.bad_versions.into_iter().map(|op| build(vec![op], Broken::anything(), report)).collect();
+    sections.bad_schemas.iter().for_each(|written| schemaless::read(written, kernels, report));
+    lowered.written.extend(sections.bad_schemas);
 
-    let (mut ops, mut written, mut broken) = (Vec::new(), Vec::new(), Vec::new());
-    let mut in_other_versions = Vec::new();
-    let sections =
-        [&functions.official, &functions.custom, &functions.symint, &functions.quant, &functions.autograd];
-    for (section, attempts) in Section::ALL.into_iter().zip(sections) {
-        let read = in_parallel(attempts, report, |attempt, report| {
-            entry::read(attempt.value.as_deref()?, &attempt.node, section, target, &listing, report)
-        });
-        for (attempt, op) in attempts.iter().zip(read) {
-            let name = entries.note(attempt, "func");
-            match attempt.value.as_deref().zip(op) {
-                Some((_, op)) if op.versions.is_empty() => in_other_versions.push(name),
-                Some((entry, op)) => {
-                    ops.push(op);
-                    written.push(entry);
-                }
-                None => broken.push(name),
-            }
-        }
-    }
-
-    let timeline = listing.timeline.clone();
-    let index = Index::new(&ops, broken, &timeline, report);
-    markers::apply(&mut ops, &index, report);
-    match target {
-        Target::OpPlugin => collisions::check(&ops, &written, &index, report),
-        Target::Extension => collisions::check_extension(&ops, &index, report),
-    }
-    forwarded::check(&ops, &written, &index, report);
-    // Without its rules, an expression's faults cannot be told from those of the rules.
-    if let Some(rules) = &rules {
-        variants::resolve(&mut ops, &written, &index, rules, &files.kernels, target, report);
-        hidden::check(&ops, &index, report);
-        implementation::check(&ops, target, &index, report);
-        kernel::check_builds(&ops, &written, report);
-        operator::check_types(&ops, &written, report);
-    }
-    if let Some(file) = &files.deprecated {
-        deprecated::apply(file, &mut ops, &index, &in_other_versions, entries, report);
-    }
-    let derivatives = files
-        .derivatives
-        .as_ref()
-        .and_then(|file| derivatives::read(file, &mut ops, &index, &listing, target, entries, report));
-    let settings = files.settings.clone()?;
+    let Lowered { ops, index, .. } = &mut lowered;
+    deprecated::apply(&files.deprecated.value, ops, index, &sections.elsewhere, report);
+    let derivatives = derivatives::read(&files.derivatives.value, ops, index, &listing, target, report);
     if let Some(torch) = &settings.torch {
         listing.require(torch.value, torch.span, report);
     }
-    let target = match target {
-        Target::OpPlugin => Home::Fork,
-        Target::Extension => Home::Package(extension::package(&settings, &ops, listing.span, report)?),
-    };
-    Some(Spec {
-        settings,
-        target,
-        timeline,
+    Draft {
+        lowered,
+        apart,
+        has_guessed_versions: listing.is_guessed,
+        target: match target {
+            Target::OpPlugin => Home::Fork,
+            Target::Extension => Home::Package(package::read(&files.settings, listing.span, report)),
+        },
         versions_span: listing.span,
-        ops,
-        derivatives: derivatives?,
-        rules: rules?.into_list(),
-        atb_functions: atb_functions?,
-    })
+        derivatives,
+        rules: rules.into_list(),
+        atb_functions: atb::read(&files.atb_ops.value, report),
+    }
+}
+
+impl Lowered<'_> {
+    pub fn with_entries(&self) -> impl Iterator<Item = (&Op, &Entry)> {
+        self.ops.iter().zip(self.entries.iter().copied())
+    }
+
+    pub fn custom(&self) -> impl Iterator<Item = &Op> {
+        self.ops.iter().filter(|op| op.section == Section::Custom)
+    }
+}
+
+impl Draft<'_> {
+    pub fn into_model(self) -> Model {
+        let Self { lowered, target, versions_span, derivatives, rules, atb_functions, .. } = self;
+        let Lowered { ops, index: Index { timeline, broken, .. }, settings, .. } = lowered;
+        Model {
+            settings: settings.clone(),
+            target,
+            timeline,
+            versions_span,
+            ops,
+            derivatives,
+            rules,
+            atb_functions,
+            broken,
+        }
+    }
 }
 
 /// Runs `step` on each item, and reports as if they had been taken in order.
-fn in_parallel<T: Sync, U: Send>(
-    items: &[T],
+fn in_parallel<'a, T: Sync, U: Send>(
+    items: &'a [T],
     report: &mut Diagnostics,
-    step: impl Fn(&T, &mut Diagnostics) -> U + Sync,
+    step: impl Fn(&'a T, &mut Diagnostics) -> U + Sync,
 ) -> Vec<U> {
-    let of_chunk = |chunk: &[T]| {
+    let of_chunk = |chunk: &'a [T]| {
         let mut own = Diagnostics::default();
         (chunk.iter().map(|item| step(item, &mut own)).collect::<Vec<_>>(), own)
     };
     let mut results = Vec::with_capacity(items.len());
     for (values, own) in items.par_chunks(32).map(of_chunk).collect::<Vec<_>>() {
         results.extend(values);
-        own.into_sorted().into_iter().for_each(|diagnostic| report.push(diagnostic));
+        report.extend(own.into_sorted());
     }
     results
-}
-
-/// Where each op's entries stand, so that a diagnostic can be put down to an op by its place.
-#[derive(Default)]
-pub(crate) struct Entries(pub Vec<(Span, String)>);
-
-impl Entries {
-    /// Returns the op's name, which is found even in an entry that could not be read.
-    fn note<T>(&mut self, attempt: &Attempt<T>, key: &str) -> String {
-        let first = || attempt.node.as_map().and_then(|keys| Some(&keys.first()?.1));
-        let text = attempt
-            .node
-            .get(key)
-            .or_else(first)
-            .unwrap_or(&attempt.node)
-            .as_text()
-            .map_or("", |text| text.as_str());
-        let head = text.split(['(', '（']).next().unwrap_or_default();
-        let name = head.rsplit([':', '：']).next().unwrap_or_default().trim().replace(['-', ' '], "_");
-        self.0.push((attempt.node.span, name.clone()));
-        name
-    }
 }

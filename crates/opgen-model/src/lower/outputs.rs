@@ -4,7 +4,7 @@ use opgen_syntax::decode::Entries;
 use opgen_syntax::schema::{Argument, Kind, Return, Type};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, listed, plural};
 
-use crate::check::dangling;
+use super::dangling;
 use crate::names::{check_cpp_name, duplicate, is_tensor, tensor_argument};
 use crate::shape::{Place, Scope, Ty};
 use crate::spec::CppText;

@@ -11,9 +11,11 @@ use crate::shape::{Expression, Term, TermKind, Ty, Width};
 use crate::{Conversion, Launch, Op, Operand, Recipe, Role, Step, Target};
 
 /// Where a launch comes from.
-pub(super) enum Source<'a> {
-    /// `written` are the operands in `exec`, if it lists them.
-    Exec { written: &'a [Text], has_own_keys: bool },
+pub(super) enum Source {
+    Exec {
+        lists_operands: bool,
+        has_own_keys: bool,
+    },
     /// Its author cannot change what is passed, and its project is of use without the adapter.
     Operator,
 }
@@ -21,7 +23,7 @@ pub(super) enum Source<'a> {
 /// Sets the launch's `conversions` and `has_parity`.
 pub(super) fn decide(
     launch: &mut Launch,
-    source: &Source<'_>,
+    source: &Source,
     op: &Op,
     recipe: &Recipe,
     target: Target,
@@ -37,14 +39,7 @@ pub(super) fn decide(
         && launch.operands.iter().all(|operand| matches!(passing.operand(operand), Ok(None)));
     let conversion = |(position, operand): (usize, &Operand)| {
         passing.operand(operand).unwrap_or_else(|ty| {
-            let text = match (source, operand) {
-                (Source::Exec { written: written @ [_, ..], .. }, _) => written[position].clone(),
-                (_, Operand::Argument(at)) => {
-                    Text::standing_for(&op.schema.arguments[*at].name, op.schema.arguments[*at].name_at.0)
-                }
-                _ => Text::standing_for(&launch.kernel, op.schema.name_at.0),
-            };
-            report.push(refusal(&text, &ty, source));
+            report.push(refusal(&launch.written[position], &ty, source));
             Some(Conversion::Impossible)
         })
     };
@@ -219,7 +214,7 @@ fn is_cast(syntax: &Expr) -> bool {
     }
 }
 
-fn refusal(text: &Text, ty: &Type, source: &Source<'_>) -> Diagnostic {
+fn refusal(text: &Text, ty: &Type, source: &Source) -> Diagnostic {
     let is_list = ty.required().element().is_some();
     let advice = match ty.base() {
         BaseType::Float if is_list => {
@@ -240,7 +235,7 @@ fn refusal(text: &Text, ty: &Type, source: &Source<'_>) -> Diagnostic {
     };
     let message = format!("`{text}` has the type `{ty}`, which cannot be passed to an aclnn kernel");
     let (code, help) = match source {
-        Source::Exec { written: [], .. } => {
+        Source::Exec { lists_operands: false, .. } => {
             (Code::InvalidExec, format!("list the kernel's arguments in `exec`; {advice}"))
         }
         Source::Exec { .. } => (Code::InvalidExec, advice),

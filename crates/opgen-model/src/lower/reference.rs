@@ -6,17 +6,18 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics, Text, lookalike};
 
 use crate::Reference;
 
-pub(super) fn read(written: &Text, schema: &Schema, report: &mut Diagnostics) -> Option<Reference> {
+/// `schema` is `None` if it could not be read.
+pub(super) fn read(written: &Text, schema: Option<&Schema>, report: &mut Diagnostics) -> Option<Reference> {
     let text = written.slice(0..written.len());
-    let gives_results = schema.returns.iter().any(|result| !result.is_written());
-    match body(&text) {
-        Ok(Body::Statements { returns: false }) if gives_results => {
+    let with_results = schema.filter(|schema| schema.returns.iter().any(|result| !result.is_written()));
+    match (body(&text), with_results) {
+        (Ok(Body::Statements { returns: false }), Some(schema)) => {
             let message = format!("this never returns the results of `{}`", schema.name);
             report
                 .fail(Diagnostic::new(Code::PythonSyntax, text.span(), message).help("end it with `return`"))
         }
-        Ok(body) => Some(Reference { text, is_expression: body == Body::Expression }),
-        Err(slip) => {
+        (Ok(body), _) => Some(Reference { text, is_expression: body == Body::Expression }),
+        (Err(slip), _) => {
             let invalid = Diagnostic::new(Code::PythonSyntax, text.span_of(slip.range.clone()), slip.message);
             report.fail(lookalike(&text.slice(slip.range)).unwrap_or(invalid))
         }

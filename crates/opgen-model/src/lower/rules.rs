@@ -1,32 +1,40 @@
 //! `rules.yaml`: each rule is a typed function that opgen understands in full.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
-use opgen_syntax::expr::{self, ExprKind};
+use opgen_syntax::decode::Recovered;
 use opgen_syntax::schema::BaseType;
 use opgen_syntax::{Code, Diagnostic, Diagnostics, limits};
 
-use super::schema;
+use super::{schema, schemaless};
+use crate::Broken;
 use crate::names::duplicate;
 use crate::shape::{Parameter, Place, Rule, Rules, Scope, TermKind, Ty, is_built_in};
 use crate::spec::side_files::{self, RuleEntry};
 
 /// Only in a fork can a rule have a C++ helper.
-pub(super) fn read(file: &side_files::Rules, in_fork: bool, report: &mut Diagnostics) -> Option<Rules> {
-    report.unless_errors(|report| {
-        let (mut rules, mut broken, mut depths) = (Rules::default(), HashSet::new(), HashMap::new());
-        for entry in &file.rules {
-            let rule = (!calls_any(entry, &broken)).then(|| read_rule(entry, &rules, report)).flatten();
-            match rule.and_then(|rule| Some((depth(&rule, &depths, report)?, rule))) {
-                Some((depth, rule)) => {
-                    depths.insert(rule.name.clone(), depth);
-                    rules.push(Rule { has_helper: rule.has_helper && in_fork, ..rule });
-                }
-                None => _ = broken.insert(entry.rule.split('(').next().unwrap_or_default().trim()),
+pub(super) fn read(file: &Recovered<side_files::Rules>, in_fork: bool, report: &mut Diagnostics) -> Rules {
+    let (mut rules, mut depths) = (Rules::default(), HashMap::new());
+    if !file.lost.is_nothing() {
+        rules.broken = Broken::anything();
+    }
+    for attempt in &file.value.rules {
+        let read = report.unless_errors(|report| {
+            let rule = read_rule(attempt.value.as_deref()?, &rules, report)?;
+            Some((depth(&rule, &depths, report)?, rule))
+        });
+        match read {
+            Some((depth, rule)) => {
+                depths.insert(rule.name.clone(), depth);
+                rules.push(Rule { has_helper: rule.has_helper && in_fork, ..rule });
+            }
+            None => {
+                schemaless::parse_expressions::<RuleEntry>(&attempt.node, report);
+                rules.broken.add_entry(&attempt.node, "rule");
             }
         }
-        Some(rules)
-    })
+    }
+    rules
 }
 
 /// The longest chain of rules that starts with this one, given that of the `earlier` ones.
@@ -42,14 +50,6 @@ fn depth(rule: &Rule, earlier: &HashMap<String, usize>, report: &mut Diagnostics
         return report.fail(Diagnostic::new(Code::LimitExceeded, rule.span, message));
     }
     Some(below + 1)
-}
-
-fn calls_any(entry: &RuleEntry, names: &HashSet<&str>) -> bool {
-    let mut calls = false;
-    if let (false, Ok(syntax)) = (names.is_empty(), expr::parse(&entry.is.0)) {
-        syntax.walk(&mut |part| calls |= matches!(&part.kind, ExprKind::Call(callee, _) if callee.as_name().is_some_and(|name| names.contains(name))));
-    }
-    calls
 }
 
 fn read_rule(entry: &RuleEntry, earlier: &Rules, report: &mut Diagnostics) -> Option<Rule> {

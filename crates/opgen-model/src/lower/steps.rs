@@ -6,8 +6,8 @@ use opgen_syntax::expr::{self, Expr, ExprKind};
 use opgen_syntax::schema::{Literal, Schema};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text};
 
+use super::dangling;
 use crate::Step;
-use crate::check::dangling;
 use crate::names::{check_cpp_name, duplicate};
 use crate::shape::{Dtype, Expression, Place, Scope, Term, TermKind, Ty};
 use crate::spec::body::{Lookup, Param};
@@ -52,7 +52,7 @@ pub(super) fn read(
 }
 
 /// `names`, and then the names that stand behind the parameters among them. `sources` gives those of one value.
-pub(crate) fn traced<'a>(
+pub(super) fn traced<'a>(
     mut names: Vec<&'a str>,
     steps: &'a [Step],
     sources: impl Fn(&'a Expression) -> Vec<&'a str>,
@@ -120,7 +120,7 @@ fn read_lookup(lookup: &Lookup, scope: &Scope<'_>, report: &mut Diagnostics) -> 
     syntax.walk(&mut |part| what = what.take().or_else(|| part.as_name().map(str::to_owned)));
     let table = lookup.table.value.iter().map(|(word, number)| (word.to_string(), *number)).collect();
     let kind = TermKind::Lookup { key: Box::new(key), what: what.unwrap_or_else(|| text.to_string()), table };
-    Some(Expression::Own(Term::new(kind, Ty::Int)))
+    Some(Expression::Own(Term::new(kind, Ty::Int).placed(text.span())))
 }
 
 /// The strings that a lookup's key can be when the caller gives none.

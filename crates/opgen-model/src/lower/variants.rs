@@ -2,12 +2,11 @@
 
 use opgen_syntax::decode::Entries;
 use opgen_syntax::schema::{Kind, Schema};
-use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, expr};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text};
 
 use super::outputs::{self, Described};
 use super::passing::{self, Source};
-use super::{Index, KernelSources, in_parallel, kernel, launch, operator, steps};
-use crate::check::unused;
+use super::{Index, KernelSources, in_parallel, kernel, launch, operator, steps, unused};
 use crate::shape::{Rules, Scope};
 use crate::spec::body::{GenOpapi, Meta};
 use crate::spec::functions::{Check, Entry};
@@ -176,11 +175,11 @@ impl Resolver<'_> {
         let (outputs, returns) = outputs?;
         let (recipe, mut launch) = (Recipe { steps: steps?, outputs, returns }, launch?);
         let exec = keys.exec.as_ref()?;
-        let parts = expr::parse_list(exec).ok()?;
-        let source = Source::Exec { written: &parts[1..], has_own_keys: self.entry.has_own_keys() };
+        let source =
+            Source::Exec { lists_operands: exec.contains(','), has_own_keys: self.entry.has_own_keys() };
         passing::decide(&mut launch, &source, self.op, &recipe, self.target, report);
         unused::check_exec(&launch, self.op, &recipe, exec, report);
-        Some(Variant { versions, recipe, body: Body::Launch(launch), operator: None })
+        Some(Variant { versions, recipe, body: Body::Launch(Box::new(launch)), operator: None })
     }
 
     fn described(
@@ -282,7 +281,10 @@ impl Resolver<'_> {
         let checks = checks_of(if self.entry.checks.is_some() { self.entry } else { self.entries[at] });
         // The parent's text is sound for the parent, so a fault in it now is the heir's to answer for.
         let mut own = Diagnostics::default();
-        let variant = self.launched(keys, name.span(), checks, versions, &mut own);
+        let mut variant = self.launched(keys, name.span(), checks, versions, &mut own);
+        if let Some(Variant { body: Body::Launch(launch), .. }) = &mut variant {
+            launch.is_inherited = true;
+        }
         match own.into_sorted().into_iter().find(|fault| fault.severity == opgen_syntax::Severity::Error) {
             None => variant.inspect(|_| check_inputs_are_shared(schema, &parent.schema, keys, report)),
             Some(fault) => report.fail(

@@ -1,11 +1,12 @@
 //! The one reading of a version field.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use opgen_syntax::decode::{Given, mismatch};
-use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, closest, limits, lookalike};
+use opgen_syntax::yaml::Node;
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Fix, Span, Text, closest, limits, lookalike};
 
-use crate::spec::Versions;
+use crate::spec::{AllVersion, Versions};
 use crate::{Timeline, Version, VersionSet};
 
 /// A file's `all_version`, against which its version fields are read.
@@ -14,11 +15,34 @@ pub(super) struct Listing {
     pub span: Span,
     /// The versions of the ops, in whose terms every set is given.
     pub timeline: Timeline,
+    /// The list had a fault, so nothing is said of what it lacks.
+    pub is_guessed: bool,
 }
 
 impl Listing {
-    /// `timeline` is given for a file other than the ops' own.
-    pub fn read(
+    /// `timeline` is given for a file other than the ops' own. If the list has a fault, the versions
+    /// are taken to be those that can be made out in it, and in the `fields`.
+    pub fn read<'a>(
+        all_version: Option<&'a AllVersion>,
+        fields: impl Iterator<Item = &'a Node>,
+        timeline: Option<&Timeline>,
+        report: &mut Diagnostics,
+    ) -> Self {
+        let sound = all_version.and_then(|list| Self::as_listed(list.value.as_deref()?, timeline, report));
+        sound.unwrap_or_else(|| {
+            let list = all_version.map(|list| &list.node);
+            let mut found: BTreeSet<Version> = list.into_iter().chain(fields).flat_map(mentioned).collect();
+            found.extend(timeline.into_iter().flat_map(Timeline::versions));
+            let served = found.into_iter().filter(|&version| version >= Version::OLDEST);
+            let listed: Vec<Version> = served.take(limits::VERSIONS).collect();
+            let timeline =
+                timeline.cloned().or_else(|| Timeline::new(&listed)).unwrap_or_else(Timeline::oldest);
+            let listed = if listed.is_empty() { timeline.versions().to_vec() } else { listed };
+            Self { listed, span: list.map(|list| list.span).unwrap_or_default(), timeline, is_guessed: true }
+        })
+    }
+
+    fn as_listed(
         all_version: &Given<Vec<Text>>,
         timeline: Option<&Timeline>,
         report: &mut Diagnostics,
@@ -54,7 +78,7 @@ impl Listing {
                 format!("`all_version` needs a version from {} on", Version::OLDEST.tag()),
             ))
         })?;
-        Some(Self { listed, span, timeline })
+        Some(Self { listed, span, timeline, is_guessed: false })
     }
 
     pub fn all(&self) -> VersionSet {
@@ -91,7 +115,7 @@ impl Listing {
             let repeated =
                 Diagnostic::new(Code::NoEffect, again.span(), format!("`{again}` is listed twice"));
             report.push(repeated.help("remove it, or write the version that was meant"));
-        } else if !versions.iter().any(|version| self.listed.contains(version)) {
+        } else if !self.is_guessed && !versions.iter().any(|version| self.listed.contains(version)) {
             let message = format!("`all_version` does not have `{text}`, so this holds for no version");
             report.push(
                 Diagnostic::new(Code::NoEffect, text.span(), message)
@@ -120,8 +144,11 @@ impl Listing {
             return report.fail(ends.iter().find_map(|end| lookalike(end)).unwrap_or(wrong));
         };
         let from = self.member(first, report);
-        let to =
-            if last.as_str() == "newest" { self.listed.last().copied() } else { self.member(last, report) };
+        let to = match last.as_str() {
+            "newest" if self.is_guessed => self.listed.last().copied().max(from),
+            "newest" => self.listed.last().copied(),
+            _ => self.member(last, report),
+        };
         let (from, to) = (from?, to?);
         if from > to {
             return report.fail(
@@ -143,7 +170,7 @@ impl Listing {
     }
 
     pub fn require(&self, version: Version, span: Span, report: &mut Diagnostics) -> Option<()> {
-        if self.listed.contains(&version) && version >= Version::OLDEST {
+        if self.is_guessed || (self.listed.contains(&version) && version >= Version::OLDEST) {
             return Some(());
         }
         let unknown = Diagnostic::new(
@@ -155,24 +182,37 @@ impl Listing {
     }
 }
 
+/// The versions that a field names, however it spells them.
+fn mentioned(field: &Node) -> impl Iterator<Item = Version> {
+    let texts = field.as_list().unwrap_or(std::slice::from_ref(field)).iter().filter_map(Node::as_text);
+    texts
+        .flat_map(|text| text.split(|c: char| !c.is_ascii_alphanumeric() && c != '.'))
+        .filter_map(Version::parse)
+}
+
 /// A version in its one accepted spelling.
 fn tag(text: &Text) -> Result<Version, Diagnostic> {
     let parsed = Version::parse(text);
     parsed.filter(|version| version.tag() == text.as_str()).ok_or_else(|| {
-        let help = match (parsed, closest(text, ["all_version", "newest"]), text.as_str()) {
-            (Some(version), ..) if !text.contains(' ') => format!("write `{}`", version.tag()),
-            (_, Some("all_version"), _) | (.., "all") => "did you mean `all_version`?".to_owned(),
-            (.., "newest") => "`newest` can only end a range, as in `[v2.1, newest]`".to_owned(),
-            (.., "all_version") => "`all_version` stands alone, with no brackets".to_owned(),
-            _ => "the forms are `all_version`, `v2.7`, `v2.5, v2.6`, `[v2.1, v2.4]` and `[v2.1, newest]`"
-                .to_owned(),
-        };
         let message = if text.is_empty() {
             "a version is missing here".to_owned()
         } else {
             format!("`{text}` is not a version")
         };
-        lookalike(text)
-            .unwrap_or_else(|| Diagnostic::new(Code::InvalidVersion, text.span(), message).help(help))
+        let invalid = Diagnostic::new(Code::InvalidVersion, text.span(), message);
+        lookalike(text).unwrap_or_else(|| {
+            match (parsed, closest(text, ["all_version", "newest"]), text.as_str()) {
+                (Some(version), ..) if !text.contains(' ') => {
+                    let fix = Fix { span: text.span(), replacement: version.tag(), is_certain: true };
+                    invalid.help(format!("write `{}`", version.tag())).fix(fix)
+                }
+                (_, Some("all_version"), _) | (.., "all") => invalid.did_you_mean(text, "all_version"),
+                (.., "newest") => invalid.help("`newest` can only end a range, as in `[v2.1, newest]`"),
+                (.., "all_version") => invalid.help("`all_version` stands alone, with no brackets"),
+                _ => invalid.help(
+                    "the forms are `all_version`, `v2.7`, `v2.5, v2.6`, `[v2.1, v2.4]` and `[v2.1, newest]`",
+                ),
+            }
+        })
     })
 }

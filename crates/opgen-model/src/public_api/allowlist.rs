@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::{Spec, Timeline, Version, VersionSet};
+use crate::{Model, Timeline, Version, VersionSet};
 
 use super::container::{Container, ItemId, Nothing, Strings};
 use super::json::{self, Malformed, Name, Outline};
@@ -63,13 +63,13 @@ impl<'a> Allowlist<'a> {
     }
 
     /// Notes what the file lacks today, so that merging leaves it so.
-    pub(super) fn note_drift(&self, spec: &Spec, ledger: &mut Ledger) {
+    pub(super) fn note_drift(&self, spec: &Model, ledger: &mut Ledger) {
         for (name, versions) in public_names(spec) {
             ledger.set_versions(Unrecorded, &key(name), versions - self.listed(name, &[]), self.timeline);
         }
     }
 
-    pub(super) fn merge(&mut self, spec: &Spec, ledger: &mut Ledger) {
+    pub(super) fn merge(&mut self, spec: &Model, ledger: &mut Ledger) {
         let mut public = public_names(spec);
         for added in ledger.keys(Added) {
             if let Some(name) = added.strip_prefix(&key("")).filter(|name| !public.contains_key(name)) {

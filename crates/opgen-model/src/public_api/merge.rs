@@ -8,7 +8,7 @@ use super::json::Malformed;
 use super::ledger::Ledger;
 use super::schemas::{self, Schemas};
 use super::{ALLOWLIST, SCHEMAS};
-use crate::Spec;
+use crate::Model;
 
 /// A fork that has this file has been adopted.
 pub const LEDGER: &str = "op_plugin/config/opgen_public_api.txt";
@@ -28,7 +28,7 @@ pub struct Merged {
 }
 
 /// The ledger with which merging today's specs changes nothing. An error starts with its place.
-pub fn first_ledger(spec: &Spec, texts: &Texts) -> Result<String, String> {
+pub fn first_ledger(spec: &Model, texts: &Texts) -> Result<String, String> {
     let mut ledger = Ledger::new();
     if let Some(schemas) = read_schemas(spec, texts)? {
         schemas.note_drift(&schemas::wanted(spec, test_knows(texts, "op_api:")), &mut ledger);
@@ -40,7 +40,7 @@ pub fn first_ledger(spec: &Spec, texts: &Texts) -> Result<String, String> {
 }
 
 /// An error starts with its place.
-pub fn merge(spec: &Spec, texts: &Texts) -> Result<Merged, String> {
+pub fn merge(spec: &Model, texts: &Texts) -> Result<Merged, String> {
     let old_text = texts.get(LEDGER).map_or("", String::as_str);
     let old = Ledger::read(old_text).map_err(in_file(LEDGER))?;
     let mut ledger = old.clone();
@@ -60,12 +60,12 @@ pub fn merge(spec: &Spec, texts: &Texts) -> Result<Merged, String> {
     Ok(merged)
 }
 
-fn read_schemas<'a>(spec: &'a Spec, texts: &'a Texts) -> Result<Option<Schemas<'a>>, String> {
+fn read_schemas<'a>(spec: &'a Model, texts: &'a Texts) -> Result<Option<Schemas<'a>>, String> {
     let read = |text: &'a String| Schemas::read(text, &spec.timeline, test_knows(texts, "newest"));
     texts.get(SCHEMAS).map(read).transpose().map_err(in_file(SCHEMAS))
 }
 
-fn read_allowlist<'a>(spec: &'a Spec, texts: &'a Texts) -> Result<Option<Allowlist<'a>>, String> {
+fn read_allowlist<'a>(spec: &'a Model, texts: &'a Texts) -> Result<Option<Allowlist<'a>>, String> {
     let read = |text: &'a String| Allowlist::read(text, &spec.timeline);
     texts.get(ALLOWLIST).map(read).transpose().map_err(in_file(ALLOWLIST))
 }

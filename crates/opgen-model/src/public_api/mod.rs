@@ -11,7 +11,7 @@ mod tags;
 
 use std::collections::BTreeMap;
 
-use crate::{Op, Section, Spec, Timeline, Version, VersionSet};
+use crate::{Model, Op, Section, Timeline, Version, VersionSet};
 use serde_json::json;
 
 pub use allowlist::{Allowlist, Listed};
@@ -28,7 +28,7 @@ const OLD_SIGNATURE: &str = "(*args, **kwargs)";
 const NEW_SIGNATURE: &str = "(*args: _P.args, **kwargs: _P.kwargs) -> ~_T";
 
 /// The file of recorded signatures, for a fork that keeps none.
-pub fn whole_schemas(spec: &Spec) -> String {
+pub fn whole_schemas(spec: &Model) -> String {
     let public = public_names(spec);
     let mut keys: BTreeMap<String, VersionSet> = BTreeMap::new();
     let functions = spec.ops.iter().map(|op| (function_key(op), op.versions));
@@ -46,11 +46,11 @@ pub fn whole_schemas(spec: &Spec) -> String {
     if entries.is_empty() { "{}\n".to_owned() } else { format!("{{\n{}\n}}\n", entries.join(",\n")) }
 }
 
-fn public_ops(spec: &Spec) -> impl Iterator<Item = &Op> {
+fn public_ops(spec: &Model) -> impl Iterator<Item = &Op> {
     spec.ops.iter().filter(|op| op.section == Section::Custom && !op.exposed.is_empty())
 }
 
-fn public_names(spec: &Spec) -> BTreeMap<&str, VersionSet> {
+fn public_names(spec: &Model) -> BTreeMap<&str, VersionSet> {
     let mut names: BTreeMap<&str, VersionSet> = BTreeMap::new();
     for op in public_ops(spec) {
         let versions = names.entry(op.schema.base_name()).or_default();
@@ -60,7 +60,7 @@ fn public_names(spec: &Spec) -> BTreeMap<&str, VersionSet> {
 }
 
 /// The allowlist, for a fork that keeps none. The test knows `all_version` and exact versions, but no ranges.
-pub fn whole_allowlist(spec: &Spec) -> String {
+pub fn whole_allowlist(spec: &Model) -> String {
     let (public, timeline) = (public_names(spec), &spec.timeline);
     let all = timeline.all();
     let names = |holds: &dyn Fn(VersionSet) -> bool| {

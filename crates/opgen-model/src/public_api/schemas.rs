@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::compat::schema_changes;
-use crate::{Spec, Timeline, VersionSet};
+use crate::{Model, Timeline, VersionSet};
 use opgen_syntax::schema::{self, Schema};
 use opgen_syntax::{Span, Text};
 
@@ -22,7 +22,7 @@ pub struct Wanted<'a> {
 }
 
 /// In the order of the specs.
-pub fn wanted(spec: &Spec, with_api: bool) -> Vec<Wanted<'_>> {
+pub fn wanted(spec: &Model, with_api: bool) -> Vec<Wanted<'_>> {
     let api = public_ops(spec)
         .filter(|_| with_api)
         .flat_map(|op| api_keys(op.schema.base_name(), op.exposed, &spec.timeline))

@@ -53,10 +53,25 @@ pub(super) fn is_own(name: &str, rules: &Rules) -> bool {
     OWN.iter().any(|(own, _)| *own == name) || rules.get(name).is_some_and(|rule| !rule.has_helper)
 }
 
+/// Whether a name may be that of a rule which had a fault.
+pub(super) fn may_be_broken(written: &str, rules: &Rules) -> bool {
+    let name = unqualified(written);
+    let is_known = || {
+        is_built_in(name.split('<').next().unwrap_or(name))
+            || casts::is_type(written)
+            || rules.get(name).is_some()
+    };
+    rules.broken.has(name) || (rules.broken.may_have(name) && !is_known())
+}
+
 /// The known function that an unknown name is a slip for.
 pub(super) fn misspelt<'a>(written: &str, rules: &'a Rules) -> Option<&'a str> {
     let name = unqualified(written);
-    if is_built_in(name) || casts::is_type(written) || rules.get(name).is_some() {
+    if is_built_in(name)
+        || casts::is_type(written)
+        || rules.get(name).is_some()
+        || may_be_broken(written, rules)
+    {
         return None;
     }
     // `pad1d` and `pad2d` are two helpers, and so are `size` and `size_v2`.

@@ -45,6 +45,10 @@ impl Lowering<'_> {
     }
 
     pub fn lower(&self, syntax: &Expr) -> Lowered {
+        self.meaning(syntax).map(|term| term.placed(self.span(syntax)))
+    }
+
+    fn meaning(&self, syntax: &Expr) -> Lowered {
         match &syntax.kind {
             ExprKind::Number(written) => number(written)
                 .ok_or_else(|| self.outside(syntax, "is a kind of number that opgen does not compute with")),
@@ -72,7 +76,9 @@ impl Lowering<'_> {
     /// An operand that has to have the type `ty`, as a function's argument does.
     pub fn typed(&self, syntax: &Expr, ty: &Ty) -> Lowered {
         match (&syntax.kind, ty) {
-            (ExprKind::Braces(None, items), Ty::List(item)) => self.list(items, item),
+            (ExprKind::Braces(None, items), Ty::List(item)) => {
+                Ok(self.list(items, item)?.placed(self.span(syntax)))
+            }
             _ => self.convert(self.lower(syntax)?, ty, syntax),
         }
     }
@@ -157,7 +163,7 @@ impl Lowering<'_> {
                     self.span(syntax),
                     format!("`{name}` is not a dtype"),
                 )
-                .help(format!("did you mean `at::k{meant}`?"))
+                .did_you_mean(self.written(syntax), &format!("at::k{meant}"))
                 .into()),
                 (None, None) => Err(self.outside(syntax, "is not a constant that opgen knows")),
             },

@@ -1,7 +1,7 @@
 //! The methods of tensors, lists, optionals and scalars.
 
 use opgen_syntax::expr::{Expr, ExprKind};
-use opgen_syntax::{Code, Diagnostic, Span, is_typo_of};
+use opgen_syntax::{Code, Diagnostic, Fix, Span, is_typo_of};
 
 use super::lower::{Lowered, Lowering, Stop, sizes_of};
 use super::{Builtin, Form, Operator, Outside, Term, TermKind, Ty, Width};
@@ -64,9 +64,9 @@ impl Lowering<'_> {
             Ty::List(_) => form.has(name),
             _ => form != Form::Literal,
         };
-        known?
-            .map(|term| term.compiling_if(compiles))
-            .ok_or_else(|| self.unknown_method(&ty, syntax, name, self.text.span_of(range.clone())))
+        known?.map(|term| term.compiling_if(compiles)).ok_or_else(|| {
+            self.unknown_method(&ty, syntax, name, self.text.span_of(range.clone()), arguments.is_some())
+        })
     }
 
     fn of_tensor(&self, tensor: Term, name: &str, arguments: &[Expr]) -> Result<Option<Term>, Stop> {
@@ -160,7 +160,7 @@ impl Lowering<'_> {
     }
 
     /// A slip where it can only be one; otherwise a part of torch that the subset leaves out.
-    fn unknown_method(&self, ty: &Ty, object: &Expr, name: &str, span: Span) -> Stop {
+    fn unknown_method(&self, ty: &Ty, object: &Expr, name: &str, span: Span, is_called: bool) -> Stop {
         let methods = match ty {
             Ty::Tensor => OF_TENSORS,
             Ty::List(_) => OF_LISTS,
@@ -191,8 +191,12 @@ impl Lowering<'_> {
                 format!("`{name}` is not called this way"),
                 format!("write {}{all}", call(method)),
             )
-        } else if let Some(method) = slip {
-            fault(Code::UnknownName, absent, format!("did you mean {}?", call(method)))
+        } else if let Some(method @ (meant, _)) = slip {
+            let replacement = [*meant, if is_called { "" } else { "()" }].concat();
+            Diagnostic::new(Code::UnknownName, span, absent)
+                .help(format!("did you mean {}?", call(method)))
+                .fix(Fix { span, replacement, is_certain: false })
+                .into()
         } else if matches!(ty, Ty::Optional(_)) {
             fault(
                 Code::TypeMismatch,

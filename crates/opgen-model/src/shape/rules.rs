@@ -4,12 +4,14 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::Rule;
+use crate::Broken;
 
 #[derive(Default)]
 pub(crate) struct Rules {
     /// As they are written, so each comes after those that it calls.
     in_order: Vec<Arc<Rule>>,
     by_name: HashMap<String, Arc<Rule>>,
+    pub broken: Broken,
 }
 
 impl Rules {

@@ -6,7 +6,7 @@ use opgen_syntax::expr::{self, Expr, ExprKind};
 use opgen_syntax::schema::{BaseType, Schema};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text};
 
-use super::lower::{Lowering, Stop};
+use super::lower::{Lowering, Stop, unqualified};
 use super::{Builtin, Cpp, Dtype, Expression, Form, Outside, Rules, Term, TermKind, Ty, Width, functions};
 
 /// What an expression is for, which decides its type.
@@ -84,7 +84,8 @@ impl<'a> Scope<'a> {
         // A local that had to be printed has other C++ types than its text says, and so what reads
         // it is printed too.
         let like = |term: &Term| {
-            let local = Term { kind: TermKind::Variable(name.to_string()), ..term.clone() };
+            let local =
+                Term { kind: TermKind::Variable(name.to_string()), span: Span::default(), ..term.clone() };
             match (term.ty == Ty::Int && term.width != Width::Int64) || term.form == Form::TypeMeta {
                 true => Term { kind: TermKind::Apply(Builtin::Plain, vec![local.clone()]), ..local },
                 false => local,
@@ -123,11 +124,15 @@ impl<'a> Scope<'a> {
             self.check_names(text, &syntax, report);
             Some(())
         })?;
+        if self.calls_broken_rule(&syntax) {
+            return None;
+        }
         let lowering = Lowering { scope: self, text };
         if let Some(comma) = lowering.stray_comma(&syntax, place) {
             return report.fail(comma);
         }
-        match lowering.in_place(&syntax, place) {
+        let whole = lowering.span(&syntax);
+        match lowering.in_place(&syntax, place).map(|(term, method)| (term.within(whole), method)) {
             Ok((term, _)) if !term.compiles => Some(Expression::Own(term)),
             Ok((term, implied_method)) => {
                 Some(Expression::Understood(Cpp { text: text.clone(), syntax, implied_method }, term))
@@ -175,13 +180,14 @@ impl<'a> Scope<'a> {
                     if let Some((name, meant)) =
                         callee.as_name().and_then(|name| Some((name, functions::misspelt(name, self.rules)?)))
                     {
+                        let short = callee.range.end - unqualified(name).len()..callee.range.end;
                         let message = format!("opgen does not know the helper `{name}`");
                         let misspelt = Diagnostic::new(
                             Code::MisspeltHelper,
                             text.span_of(callee.range.clone()),
                             message,
                         );
-                        report.push(misspelt.help(format!("did you mean `{meant}`?")));
+                        report.push(misspelt.did_you_mean_at(text.span_of(short), unqualified(name), meant));
                     }
                 }
                 _ => {}
@@ -208,6 +214,17 @@ impl<'a> Scope<'a> {
                 ))
                 .suggest_declared(name, declared),
         }
+    }
+
+    /// What such an expression means cannot be told, and the rule's fault has been reported.
+    fn calls_broken_rule(&self, syntax: &Expr) -> bool {
+        let mut calls = false;
+        syntax.walk(&mut |part| {
+            if let ExprKind::Call(callee, _) = &part.kind {
+                calls |= callee.as_name().is_some_and(|name| functions::may_be_broken(name, self.rules));
+            }
+        });
+        calls
     }
 
     /// A call that does not exist in C++ until opgen has printed it.

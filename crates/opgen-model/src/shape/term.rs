@@ -4,6 +4,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use opgen_syntax::Span;
 use opgen_syntax::schema::{BaseType, Type};
 
 use super::{Dtype, Form, Rule};
@@ -36,6 +37,8 @@ pub enum Width {
 pub struct Term {
     pub kind: TermKind,
     pub ty: Ty,
+    /// The text that it came from. A silent conversion has the place of what it converts.
+    pub span: Span,
     /// It may be a symbolic size, or a list of them, under `torch.compile`.
     pub symbolic: bool,
     /// It, or each item of it, is known to be zero or more, so every kind of division agrees on it.
@@ -192,7 +195,37 @@ impl Term {
         let is_numeric = matches!(ty, Ty::Int | Ty::Float | Ty::List(_));
         let symbolic = is_numeric && kind.children().iter().any(|child| child.symbolic);
         let compiles = kind.children().iter().all(|child| child.compiles);
-        Self { kind, ty, symbolic, non_negative: false, width: Width::Int64, compiles, form: Form::Usual }
+        Self {
+            kind,
+            ty,
+            span: Span::default(),
+            symbolic,
+            non_negative: false,
+            width: Width::Int64,
+            compiles,
+            form: Form::Usual,
+        }
+    }
+
+    /// For the term that the text at `span` stands for.
+    pub(crate) fn placed(mut self, span: Span) -> Self {
+        self.span = span;
+        self.kind.children_mut().iter_mut().for_each(|child| child.fill_place(span));
+        self
+    }
+
+    /// For a term that may be a silent conversion of the text at `span`.
+    pub(super) fn within(mut self, span: Span) -> Self {
+        self.fill_place(span);
+        self
+    }
+
+    /// Gives a place to the terms that no text of their own stands for.
+    fn fill_place(&mut self, around: Span) {
+        if self.span == Span::default() {
+            self.kind.children_mut().iter_mut().for_each(|child| child.fill_place(around));
+            self.span = if let [only] = self.kind.children() { only.span } else { around };
+        }
     }
 
     /// Notes that its text compiles only if `condition` holds too.
@@ -245,21 +278,12 @@ impl Term {
 
     /// Puts other variables in the place of those for which `renamed` has a name.
     pub fn rename<'n>(&mut self, renamed: &impl Fn(&str) -> Option<&'n String>) {
-        let children: &mut [Term] = match &mut self.kind {
-            TermKind::Variable(name) => {
-                return renamed(name).into_iter().for_each(|new| name.clone_from(new));
-            }
-            TermKind::Bool(_)
-            | TermKind::Int(_)
-            | TermKind::Float(_)
-            | TermKind::Str(_)
-            | TermKind::Dtype(_) => return,
-            TermKind::List(terms) | TermKind::Apply(_, terms) | TermKind::Rule(_, terms) => terms,
-            TermKind::Binary(_, operands) => &mut operands[..],
-            TermKind::If(parts) => &mut parts[..],
-            TermKind::Lookup { key, .. } => std::slice::from_mut(key),
-        };
-        children.iter_mut().for_each(|child| child.rename(renamed));
+        if let TermKind::Variable(name) = &mut self.kind
+            && let Some(new) = renamed(name)
+        {
+            name.clone_from(new);
+        }
+        self.kind.children_mut().iter_mut().for_each(|child| child.rename(renamed));
     }
 
     /// Whether it is a number other than zero, as written.
@@ -296,6 +320,21 @@ impl Term {
 }
 
 impl TermKind {
+    fn children_mut(&mut self) -> &mut [Term] {
+        match self {
+            Self::Bool(_)
+            | Self::Int(_)
+            | Self::Float(_)
+            | Self::Str(_)
+            | Self::Dtype(_)
+            | Self::Variable(_) => &mut [],
+            Self::List(terms) | Self::Apply(_, terms) | Self::Rule(_, terms) => terms,
+            Self::Binary(_, operands) => &mut operands[..],
+            Self::If(parts) => &mut parts[..],
+            Self::Lookup { key, .. } => std::slice::from_mut(key),
+        }
+    }
+
     fn children(&self) -> &[Term] {
         match self {
             Self::Bool(_)

@@ -93,3 +93,17 @@ fn keeps_the_text_only_where_it_compiles() {
         assert!(matches!(read(printed), Ok(Expression::Own(_))), "{printed}");
     }
 }
+
+#[test]
+fn every_term_has_the_place_of_its_text() {
+    let written = "bias->size(0) + k * f";
+    let expression = read(written).expect("the expression is sound");
+    let mut texts = Vec::new();
+    expression
+        .meaning()
+        .expect("it is in the subset")
+        .walk(&mut |term| texts.push(&written[term.span.range()]));
+    // A silent conversion repeats the text that it converts.
+    texts.dedup();
+    assert_eq!(texts, [written, "bias->size(0)", "bias", "0", "k * f", "k", "f"]);
+}

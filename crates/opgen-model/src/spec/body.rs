@@ -68,7 +68,7 @@ pub struct OutputKeys {
     pub scratch: bool,
 }
 
-super::decode_choice!(Absent, &[("undefined", Absent::Undefined), ("empty", Absent::Empty)]);
+opgen_syntax::decode_choice!(Absent, &[("undefined", Absent::Undefined), ("empty", Absent::Empty)]);
 
 /// The kernel to call when a tensor is a CPU scalar, which it gets as an `aclScalar`.
 #[derive(Debug, Decode)]

@@ -8,15 +8,16 @@ use opgen_syntax::yaml::Node;
 use super::body::{GenOpapi, Meta};
 use super::kernel::GenKernel;
 use super::operator::GenOperator;
-use super::{CppText, Versions};
+use super::{AllVersion, CppText, Versions};
 use crate::Soc;
 
 /// The ops. This is the only file that a spec folder needs.
-#[derive(Debug, Decode)]
+#[derive(Debug, Decode, Default)]
 #[key(record = "`op_plugin_functions.yaml`")]
 pub struct Functions {
     /// The torch versions that the specs serve, oldest first, as in `[v2.6, v2.7]`.
-    pub all_version: Given<Vec<Text>>,
+    #[key(required)]
+    pub all_version: Option<AllVersion>,
     /// NPU implementations of PyTorch's own ops.
     #[key(default)]
     pub official: Vec<Attempt<Entry>>,
@@ -36,6 +37,13 @@ pub struct Functions {
     pub tocpu: Option<Node>,
     /// For torch before 2.1; ignored.
     pub unsupported: Option<Node>,
+}
+
+impl Functions {
+    /// In the order of their fields.
+    pub(crate) fn sections(&self) -> [&[Attempt<Entry>]; 5] {
+        [&self.official, &self.custom, &self.symint, &self.quant, &self.autograd]
+    }
 }
 
 /// One op, in some versions. Keys that are passed on go to the per-version YAML as they are.
@@ -134,6 +142,11 @@ pub struct Entry {
 }
 
 impl Entry {
+    pub(crate) fn version_fields(&self) -> [Option<&Versions>; 6] {
+        [&self.acl_op, &self.op_api, &self.sparse, &self.dvm, &self.internal_format_opapi, &self.exposed]
+            .map(Option::as_ref)
+    }
+
     /// Whether it has a key, beside its body, that op-plugin's generator does not know.
     pub(crate) fn has_own_keys(&self) -> bool {
         self.soc.is_some() || self.doc.is_some() || self.reference.is_some() || !self.samples.is_empty()
@@ -161,7 +174,7 @@ pub enum DeviceCheck {
     ExactSame,
 }
 
-super::decode_choice!(
+opgen_syntax::decode_choice!(
     DeviceCheck,
     &[("NoCheck", DeviceCheck::NoCheck), ("ExactSame", DeviceCheck::ExactSame)]
 );

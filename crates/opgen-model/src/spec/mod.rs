@@ -8,9 +8,12 @@ pub mod operator;
 pub mod settings;
 pub mod side_files;
 
-use opgen_syntax::decode::{Decode, Shape, mismatch};
+use opgen_syntax::decode::{Attempt, Decode, Given, Shape, mismatch};
 use opgen_syntax::yaml::Node;
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Text};
+
+/// A file's list of versions. One with a fault still tells which were meant.
+pub type AllVersion = Attempt<Given<Vec<Text>>>;
 
 /// Versions in any of their forms. They mean nothing until `all_version` is known.
 #[derive(Clone, Debug)]
@@ -29,6 +32,11 @@ impl Decode for Versions {
 /// The text of a C++ expression.
 #[derive(Clone, Debug)]
 pub struct CppText(pub Text);
+
+impl CppText {
+    /// What its [`Shape`] is called.
+    pub(crate) const NAME: &str = "expression";
+}
 
 impl Decode for CppText {
     fn decode(node: &Node, report: &mut Diagnostics) -> Option<Self> {
@@ -49,25 +57,6 @@ impl Decode for CppText {
     }
 
     fn shape() -> Shape {
-        Shape::Text("expression")
+        Shape::Text(Self::NAME)
     }
 }
-
-/// Implements `Decode` for an enum that is written as one of a few words.
-macro_rules! decode_choice {
-    ($ty:ty, $choices:expr) => {
-        impl opgen_syntax::decode::Decode for $ty {
-            fn decode(
-                node: &opgen_syntax::yaml::Node,
-                report: &mut opgen_syntax::Diagnostics,
-            ) -> Option<Self> {
-                opgen_syntax::decode::choice(node, report, $choices)
-            }
-
-            fn shape() -> opgen_syntax::decode::Shape {
-                opgen_syntax::decode::Shape::Choice($choices.iter().map(|(name, _)| *name).collect())
-            }
-        }
-    };
-}
-pub(crate) use decode_choice;

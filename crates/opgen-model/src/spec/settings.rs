@@ -8,7 +8,7 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text};
 use crate::{Soc, Version};
 
 /// Settings. A flag beats a setting, and paths start at the spec folder.
-#[derive(Clone, Debug, Decode)]
+#[derive(Clone, Debug, Decode, Default)]
 #[key(record = "`opgen.yaml`")]
 pub struct Settings {
     /// What to generate for.
@@ -66,7 +66,7 @@ impl Target {
     pub const NAMED: &[(&str, Self)] = &[("op-plugin", Self::OpPlugin), ("extension", Self::Extension)];
 }
 
-super::decode_choice!(Target, Target::NAMED);
+opgen_syntax::decode_choice!(Target, Target::NAMED);
 
 /// A release line of op-plugin.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -94,7 +94,7 @@ impl Flavor {
     }
 }
 
-super::decode_choice!(Flavor, Flavor::NAMED);
+opgen_syntax::decode_choice!(Flavor, Flavor::NAMED);
 
 impl Decode for Version {
     fn decode(node: &Node, report: &mut Diagnostics) -> Option<Self> {

@@ -5,14 +5,14 @@ use opgen_syntax::Text;
 use opgen_syntax::decode::{Attempt, Entries, Given};
 use opgen_syntax::yaml::Node;
 
-use super::{CppText, Versions};
+use super::{AllVersion, CppText, Versions};
 
 /// Backward formulas, which torch_npu's build turns into autograd functions.
-#[derive(Debug, Decode)]
+#[derive(Debug, Decode, Default)]
 #[key(record = "`derivatives.yaml`")]
 pub struct Derivatives {
     /// The torch versions, if not those of `op_plugin_functions.yaml`.
-    pub all_version: Option<Given<Vec<Text>>>,
+    pub all_version: Option<AllVersion>,
     /// The derivatives.
     #[key(default)]
     pub backward: Vec<Attempt<DerivativeEntry>>,
@@ -37,7 +37,7 @@ pub struct DerivativeEntry {
 }
 
 /// Ops that warn, once, when they are called.
-#[derive(Debug, Decode)]
+#[derive(Debug, Decode, Default)]
 #[key(record = "`deprecated.yaml`")]
 pub struct Deprecated {
     /// The ops.
@@ -56,12 +56,12 @@ pub struct DeprecatedEntry {
 }
 
 /// Public C++ names for the functions in a checkout's `op_plugin/ops/atb`.
-#[derive(Debug, Decode)]
+#[derive(Debug, Decode, Default)]
 #[key(record = "`atb_ops.yaml`")]
 pub struct AtbOps {
     /// The functions.
     #[key(default)]
-    pub functions: Vec<AtbEntry>,
+    pub functions: Vec<Attempt<AtbEntry>>,
 }
 
 /// One ATB function.
@@ -75,12 +75,12 @@ pub struct AtbEntry {
 }
 
 /// Named shape rules, which any expression can call.
-#[derive(Debug, Decode)]
+#[derive(Debug, Decode, Default)]
 #[key(record = "`rules.yaml`")]
 pub struct Rules {
     /// The rules. Each can call those above it.
     #[key(default)]
-    pub rules: Vec<RuleEntry>,
+    pub rules: Vec<Attempt<RuleEntry>>,
 }
 
 /// A function that opgen can translate.

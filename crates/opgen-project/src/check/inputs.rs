@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use opgen_drift::{Fork, List};
 use opgen_emit::{has_banner, is_reference_output};
-use opgen_model::{Spec, public_api};
+use opgen_model::{Model, public_api};
 use opgen_syntax::{Diagnostics, FileId, Saved, Sources};
 
 use crate::checkout::{self, METAS};
@@ -17,7 +17,7 @@ const SCHEMAS: &str = "test/core_tests/torch_npu_OpApi_schema_all.json";
 pub fn fork(
     source: &dyn SpecSource,
     root: &Path,
-    spec: &Spec,
+    spec: &Model,
     sources: &mut Sources,
     faults: &mut Diagnostics,
 ) -> Result<Fork> {

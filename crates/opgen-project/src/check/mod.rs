@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use opgen_syntax::Diagnostics;
 
 use crate::error::Result;
-use crate::project::{Options, Project};
+use crate::project::{Opened, Options, Project};
 use crate::report::Report;
 use crate::source::SpecSource;
 
@@ -15,7 +15,7 @@ pub struct Analysis {
     pub report: Report,
     /// `None` if the specs themselves have an error.
     pub project: Option<Project>,
-    /// `None` unless the specs were held against CANN's headers.
+    /// `None` unless all the specs were held against CANN's headers.
     pub coverage: Option<Coverage>,
 }
 
@@ -27,24 +27,28 @@ pub struct Coverage {
 }
 
 /// Checks the specs, then a fork's hand-written code, then the aclnn headers under `cann_include`.
+/// Where the specs have errors, the rest is held against the ops that have none.
 pub fn check(source: &dyn SpecSource, options: &Options, cann_include: &[PathBuf]) -> Result<Analysis> {
     let (mut report, mut faults) = (Report::default(), Diagnostics::default());
-    let project = Project::load(source, options, &mut report)?;
+    let opened = Project::load(source, options, &mut report)?;
     let headers = inputs::headers(source, cann_include, &mut report.sources, &mut faults)?;
-    let Some(project) = project else { return Ok(Analysis { report, project: None, coverage: None }) };
+    if let Opened::Sound(project) = &opened {
+        // A fork's templates and ATB sources show their faults only when they are used.
+        report.take(opgen_emit::files(&project.context()));
+    }
 
-    // A fork's templates and ATB sources show their faults only when they are used.
-    report.take(opgen_emit::files(&project.context()));
+    let supply = opened.supply();
     let (mut drift, mut coverage) = (Vec::new(), None);
-    if let Some(root) = &project.checkout {
-        let fork = inputs::fork(source, root, &project.spec, &mut report.sources, &mut faults)?;
-        drift = opgen_drift::check_fork(project.context().supply(), &fork, &report.sources);
+    if let Some(root) = opened.checkout() {
+        let fork = inputs::fork(source, root, supply.spec, &mut report.sources, &mut faults)?;
+        drift = opgen_drift::check_fork(supply, &fork, &report.sources);
     }
     if !headers.is_empty() {
-        let kernels = opgen_drift::check_kernels(&project.spec, &headers, &report.sources);
+        let kernels = opgen_drift::check_kernels(supply.spec, &headers, &report.sources);
         coverage = Some(Coverage { declared: kernels.checked, launched: kernels.launched });
         drift.extend(kernels.diagnostics);
     }
-    report.add_judged(faults.into_sorted().into_iter().chain(drift), &project.spec.settings);
-    Ok(Analysis { report, project: Some(project), coverage })
+    report.add_judged(faults.into_sorted().into_iter().chain(drift), &supply.spec.settings);
+    let project = opened.into_project();
+    Ok(Analysis { report, coverage: coverage.filter(|_| project.is_some()), project })
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use opgen_emit::{Context, Excerpt};
-use opgen_model::{Section, Spec, Version};
+use opgen_model::{Model, Section, Version};
 use opgen_syntax::plural;
 use rayon::prelude::*;
 
@@ -30,7 +30,7 @@ pub fn review(old: Side<'_>, mut new: Side<'_>) -> Result<Review> {
     match &mut old {
         Baseline::Sound(old) => {
             // With the new names, a renamed package does not show in every op's code.
-            old.spec.target.clone_from(&project.spec.target);
+            old.spec.rename_as(&project.spec);
             whole.changes.extend(package::checked_changes(old, project));
             whole.changes.extend(template_change(old, project));
         }
@@ -64,11 +64,11 @@ fn in_version(old: &Baseline, new: &Project, torch: Version) -> opgen_emit::Resu
     let (before, after) = (ops_in(old.spec(), old_torch), ops_in(&new.spec, torch));
     let is_sound = matches!(old, Baseline::Sound(_));
     // Both sides are generated as the new one is, so that only what the specs say can differ.
-    let generated = |spec, torch| match is_sound {
-        true => generate(&Context { spec, torch, ..new.context() }),
-        false => Ok(Code::new()),
+    let generated = |spec, torch| generate(&Context { spec, torch, ..new.context() });
+    let (old_code, new_code) = match old {
+        Baseline::Sound(old) => (generated(&old.spec, old_torch)?, generated(&new.spec, torch)?),
+        Baseline::Refused { .. } => (Code::new(), Code::new()),
     };
-    let (old_code, new_code) = (generated(old.spec(), old_torch)?, generated(&new.spec, torch)?);
 
     let mut found = Vec::new();
     for key @ (name, section) in before.keys().chain(after.keys()).collect::<BTreeSet<_>>() {
@@ -95,7 +95,7 @@ fn in_version(old: &Baseline, new: &Project, torch: Version) -> opgen_emit::Resu
     Ok(found)
 }
 
-fn ops_in(spec: &Spec, torch: Version) -> HashMap<Key, VersionedOp<'_>> {
+fn ops_in(spec: &Model, torch: Version) -> HashMap<Key, VersionedOp<'_>> {
     let version = spec.timeline.only(torch);
     let is_built = |section: Section| spec.target.takes(section) && section.defines_ops();
     let ops = || spec.ops.iter().filter(|op| op.versions.meets(version) && is_built(op.section));

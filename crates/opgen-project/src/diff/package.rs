@@ -1,12 +1,12 @@
 //! Changes to the specs as a whole. Each is said once, however many ops it touches.
 
-use opgen_model::{Home, Soc, Spec, Timeline};
+use opgen_model::{Home, Model, Soc, Timeline};
 use opgen_syntax::listed;
 
 use super::change::{Change, differing};
 use crate::project::Project;
 
-pub fn changes(old: &Spec, new: &Spec) -> Vec<Change> {
+pub fn changes(old: &Model, new: &Model) -> Vec<Change> {
     let mut changes = Vec::new();
     if let Some(dropped) = only_in(&old.timeline, &new.timeline) {
         changes.push(Change::new(true, format!("torch {dropped} was dropped from `all_version`")));
@@ -19,14 +19,14 @@ pub fn changes(old: &Spec, new: &Spec) -> Vec<Change> {
             changes.push(Change::new(breaking, format!("the {name} changed from `{was}` to `{is}`")));
         }
     };
-    let target = |spec: &Spec| if spec.target.is_fork() { "op-plugin" } else { "extension" };
+    let target = |spec: &Model| if spec.target.is_fork() { "op-plugin" } else { "extension" };
     setting(true, "target", target(old), target(new));
     if let (Home::Package(was), Home::Package(is)) = (&old.target, &new.target) {
         setting(true, "namespace", &was.namespace, &is.namespace);
         setting(true, "Python package", &was.name, &is.name);
         setting(false, "package's version", &was.version, &is.version);
     }
-    let flavor = |spec: &Spec| spec.settings.flavor.map_or("detected", |flavor| flavor.name());
+    let flavor = |spec: &Model| spec.settings.flavor.map_or("detected", |flavor| flavor.name());
     setting(false, "flavor", flavor(old), flavor(new));
     changes
 }

@@ -1,7 +1,7 @@
 //! One side of a comparison, from a folder or from a revision.
 
 use opgen_model::compat::{self, Outline};
-use opgen_model::{Folder, Purpose, Spec, SpecFile};
+use opgen_model::{Folder, Model, Purpose, SpecFile};
 use opgen_syntax::{Severity, plural};
 
 use crate::error::{Error, Result};
@@ -26,7 +26,7 @@ pub enum Baseline {
 impl<'a> Side<'a> {
     pub fn open(source: impl SpecSource + 'a, options: Options) -> Result<Self> {
         let mut report = Report::default();
-        let project = Project::load(&source, &options, &mut report)?;
+        let project = Project::load(&source, &options, &mut report)?.into_project();
         Ok(Self { project, report, options, source: Box::new(source) })
     }
 
@@ -54,7 +54,7 @@ impl<'a> Side<'a> {
 }
 
 impl Baseline {
-    pub fn spec(&self) -> &Spec {
+    pub fn spec(&self) -> &Model {
         match self {
             Self::Sound(project) => &project.spec,
             Self::Refused { outline, .. } => &outline.spec,

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use opgen_emit::Templates;
-use opgen_model::{CsrcFile, Folder, KERNELS, Spec, SpecFile};
+use opgen_model::{CsrcFile, Folder, KERNELS, Model, SpecFile};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Sources};
 
 use crate::checkout;
@@ -102,7 +102,7 @@ fn not_a_spec_folder(source: &dyn SpecSource, specs: &Path) -> Error {
 pub fn templates(
     source: &dyn SpecSource,
     specs: &Path,
-    spec: &Spec,
+    spec: &Model,
     sources: &mut Sources,
     faults: &mut Diagnostics,
 ) -> Result<Option<Templates>> {

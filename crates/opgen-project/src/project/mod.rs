@@ -6,7 +6,7 @@ mod options;
 use std::path::{Component, Path, PathBuf};
 
 use opgen_emit::{Context, Templates};
-use opgen_model::{Features, Flavor, HandWritten, Purpose, Spec, SpecFile, Version};
+use opgen_model::{Features, Flavor, HandWritten, Model, Purpose, Spec, SpecFile, Supply, Version};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Severity};
 pub use options::{Environment, Options, Use};
 
@@ -30,33 +30,62 @@ pub struct Project {
     templates: Templates,
 }
 
+/// What there is to read of a project, whether or not it has errors.
+pub(crate) enum Opened {
+    Sound(Box<Project>),
+    Faulty { model: Box<Model>, checkout: Option<PathBuf>, features: Features, hand_written: HandWritten },
+}
+
+impl Opened {
+    pub fn supply(&self) -> Supply<'_> {
+        match self {
+            Self::Sound(project) => project.context().supply(),
+            Self::Faulty { model, features, hand_written, .. } => {
+                Supply { spec: model, features, hand_written }
+            }
+        }
+    }
+
+    pub fn checkout(&self) -> Option<&Path> {
+        match self {
+Self::Sound(project) => project.checkout.as_deref(),
+Self::Faulty { checkout, .. } => checkout.as_deref(),
+}
+    }
+
+    pub fn into_project(self) -> Option<Project> {
+        match self {
+            Self::Sound(project) => Some(*project),
+            Self::Faulty { .. } => None,
+        }
+    }
+}
+
 impl Project {
     /// A project with no errors, and its warnings.
     pub fn open(source: &dyn SpecSource, options: &Options) -> Result<(Self, Report)> {
         let mut report = Report::default();
-        let project = Self::load(source, options, &mut report)?;
+        let project = Self::load(source, options, &mut report)?.into_project();
         Ok((report.require(project)?, report))
     }
 
-    /// Reads and checks the specs, and then what they name. `None` if the report has an error.
-    pub(crate) fn load(
-        source: &dyn SpecSource,
-        options: &Options,
-        report: &mut Report,
-    ) -> Result<Option<Self>> {
+    /// Reads and checks the specs, and then what they name. It is sound unless the report has an error.
+    pub(crate) fn load(source: &dyn SpecSource, options: &Options, report: &mut Report) -> Result<Opened> {
         let Options { specs, usage, looks_around, .. } = options;
         let mut inputs = files::input_places(specs);
         let folder = files::spec_folder(source, specs, &mut inputs)?;
         let loaded = opgen_model::load(&folder, purpose(options), &mut report.sources);
         report.diagnostics = loaded.diagnostics;
-        let Some(spec) = loaded.spec else { return Ok(None) };
-        let Some(torch) = report.take(torch_version(options, &spec)?) else { return Ok(None) };
+        let (spec, torch): (&Model, _) = match &loaded.spec {
+            Ok(spec) => (spec, report.take(torch_version(options, spec)?)),
+            Err(partial) => (partial, None),
+        };
 
         let mut faults = Diagnostics::default();
-        let templates = files::templates(source, specs, &spec, &mut report.sources, &mut faults)?;
+        let templates = files::templates(source, specs, spec, &mut report.sources, &mut faults)?;
         let checkout = checkout::root_of(source, specs).filter(|_| *looks_around && spec.target.is_fork());
-        let (flavor, features) = flavor_and_features(source, options, &spec, checkout.as_deref());
-        let out = output_folder(options, &spec, checkout.as_deref());
+        let (flavor, features) = flavor_and_features(source, options, spec, checkout.as_deref());
+        let out = output_folder(options, spec, checkout.as_deref());
         let hand_written = if !spec.target.is_fork() || *usage == Use::Standalone {
             let csrc = files::csrc(source, specs, &mut inputs, &mut report.sources, &mut faults)?;
             HandWritten { csrc, ..HandWritten::default() }
@@ -66,11 +95,24 @@ impl Project {
             HandWritten::default()
         };
         report.add_judged(faults.into_sorted(), &spec.settings);
-        let Some(templates) = templates else { return Ok(None) };
 
+        let faulty = |model, checkout, features, hand_written| Opened::Faulty { model: Box::new(model), checkout,
+            features,
+            hand_written,
+        };
+        let (spec, torch, templates) = match (loaded.spec, torch, templates) {
+            (Ok(spec), Some(torch), Some(templates)) => (spec, torch, templates),
+            (spec, ..) => {
+                let model = spec.map_or_else(|partial| partial, Spec::into_model);
+                return Ok(faulty(model, checkout, features, hand_written));
+            }
+        };
         let project = Self { spec, torch, flavor, out, inputs, checkout, features, hand_written, templates };
         report.add_judged(opgen_emit::warnings(&project.context()), &project.spec.settings);
-        Ok((report.count(Severity::Error) == 0).then_some(project))
+        Ok(match report.count(Severity::Error) {
+            0 => Opened::Sound(Box::new(project)),
+            _ => faulty(project.spec.into_model(), project.checkout, project.features, project.hand_written),
+        })
     }
 
     pub fn flavor_name(&self) -> &'static str {
@@ -99,7 +141,7 @@ fn purpose(options: &Options) -> Purpose {
 fn flavor_and_features(
     source: &dyn SpecSource,
     options: &Options,
-    spec: &Spec,
+    spec: &Model,
     root: Option<&Path>,
 ) -> (Option<Flavor>, Features) {
     let (chosen, dvm_switch) = (options.flavor.or(spec.settings.flavor), options.environment.dvm_switch);
@@ -112,7 +154,7 @@ fn flavor_and_features(
     (flavor, features)
 }
 
-fn output_folder(Options { specs, out, .. }: &Options, spec: &Spec, root: Option<&Path>) -> PathBuf {
+fn output_folder(Options { specs, out, .. }: &Options, spec: &Model, root: Option<&Path>) -> PathBuf {
     let setting = || spec.settings.out.as_ref().map(|out| specs.join(out.as_str()));
     let beside = || {
         let folder = checkout::parent(specs).join("generated");
@@ -121,7 +163,7 @@ fn output_folder(Options { specs, out, .. }: &Options, spec: &Spec, root: Option
     out.clone().or_else(setting).or_else(|| root.map(Path::to_owned)).unwrap_or_else(beside)
 }
 
-fn torch_version(options: &Options, spec: &Spec) -> Result<opgen_emit::Result<Version>> {
+fn torch_version(options: &Options, spec: &Model) -> Result<opgen_emit::Result<Version>> {
     const VARIABLE: &str = Environment::TORCH;
     let variable = options.environment.torch.as_deref().filter(|_| options.usage != Use::Check);
     let (version, origin) = match (options.torch, &spec.settings.torch, variable) {

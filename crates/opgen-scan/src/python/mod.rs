@@ -21,6 +21,12 @@ pub struct Mention<'a> {
 }
 
 impl<'a> Mention<'a> {
+    /// The slice of `source` that spells the name, or `written` if none does.
+    pub fn whole(&self, source: &'a str) -> &'a str {
+        let before = source[..crate::range_in(source, self.written).end].trim_end_matches(".default");
+        before.strip_suffix(&self.name).map_or(self.written, |rest| &before[rest.len()..])
+    }
+
     fn at_end_of(tokens: &[Token<'a>], name: &str) -> Option<Self> {
         let (Token::Word(written) | Token::String(written)) = tokens.last()? else { return None };
         Some(Self { name: name.to_owned(), written })

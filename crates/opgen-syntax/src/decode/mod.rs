@@ -2,13 +2,15 @@
 //! which come "did you mean", the JSON Schema and the key reference.
 
 mod record;
+mod recover;
 mod values;
 
 pub use record::Fields;
+pub use recover::{Lost, Recover, Recovered};
 pub use values::{Attempt, Entries, Given, OneOrMany};
 
 use crate::yaml::Node;
-use crate::{Code, Diagnostic, Diagnostics, lookalike};
+use crate::{Code, Diagnostic, Diagnostics, Text, lookalike};
 
 pub trait Decode: Sized {
     /// `None` means that a fault was reported.
@@ -54,6 +56,31 @@ pub struct Key {
     pub shape: fn() -> Shape,
 }
 
+impl Shape {
+    /// The scalars within `node` that stand for `what`, whether or not the rest of it can be decoded.
+    pub fn texts<'n>(&self, what: &str, node: &'n Node) -> Vec<&'n Text> {
+        let (items, pairs) = (node.as_list().unwrap_or_default(), node.as_map().unwrap_or_default());
+        match self {
+            Self::Text(name) if *name == what => node.as_text().into_iter().collect(),
+            Self::Any | Self::Bool | Self::Integer | Self::Text(_) | Self::Choice(_) => Vec::new(),
+            Self::List(shape) => items.iter().flat_map(|item| shape.texts(what, item)).collect(),
+            Self::Map(shape) => pairs.iter().flat_map(|(_, value)| shape.texts(what, value)).collect(),
+            Self::OneOf(shapes) => shapes.iter().flat_map(|shape| shape.texts(what, node)).collect(),
+            Self::Record(record) => {
+                let of_pair = |(name, value): &'n (Text, Node)| match (record.key(name), &record.rest) {
+                    (Some(key), _) => (key.shape)().texts(what, value),
+                    (None, Some(rest)) => match (rest.shape)() {
+                        Self::Map(shape) => shape.texts(what, value),
+                        _ => Vec::new(),
+                    },
+                    (None, None) => Vec::new(),
+                };
+                pairs.iter().flat_map(of_pair).collect()
+            }
+        }
+    }
+}
+
 impl Record {
     pub fn key(&self, name: &str) -> Option<&Key> {
         self.keys.iter().find(|key| key.name == name)
@@ -81,6 +108,27 @@ pub fn choice<T: Copy>(node: &Node, report: &mut Diagnostics, choices: &[(&'stat
     let written = node.as_text().map_or("", |text| text.as_str());
     choices.iter().find(|(name, _)| *name == written).map(|(_, value)| *value).or_else(|| {
         let message = format!("expected one of {}, found {}", crate::listed(names()), node.describe());
-        report.fail(Diagnostic::new(Code::InvalidValue, node.span, message).suggest(written, names()))
+        let span = node.as_text().map_or(node.span, Text::span);
+        report.fail(Diagnostic::new(Code::InvalidValue, node.span, message).suggest_at(
+            span,
+            written,
+            names(),
+        ))
     })
+}
+
+/// Implements [`Decode`] for an enum that is written as one of a few words.
+#[macro_export]
+macro_rules! decode_choice {
+    ($ty:ty, $choices:expr) => {
+        impl $crate::decode::Decode for $ty {
+            fn decode(node: &$crate::yaml::Node, report: &mut $crate::Diagnostics) -> Option<Self> {
+                $crate::decode::choice(node, report, $choices)
+            }
+
+            fn shape() -> $crate::decode::Shape {
+                $crate::decode::Shape::Choice($choices.iter().map(|(name, _)| *name).collect())
+            }
+        }
+    };
 }

@@ -1,6 +1,6 @@
 //! Matches a mapping's keys against a key table. This is all that derived decoders call.
 
-use super::{Decode, Entries, Record, Shape, mismatch};
+use super::{Decode, Entries, Lost, Record, Shape, mismatch};
 use crate::yaml::Node;
 use crate::{Code, Diagnostic, Diagnostics, Span, Text, closest, is_typo_of, listed, lookalike};
 
@@ -94,9 +94,9 @@ impl<'a> Fields<'a> {
         Entries::from_pairs(self.rest.iter().copied(), report)
     }
 
-    /// `None` if the mapping had a key that could not be placed, since what it lacks is then unknown.
-    pub fn complete(&self) -> Option<()> {
-        (!self.has_stray).then_some(())
+    /// What is lost before any value is read.
+    pub fn lost(&self) -> Lost {
+        Lost { keys: Vec::new(), has_stray: self.has_stray }
     }
 }
 
@@ -139,7 +139,7 @@ fn unknown(record: &Record, key: &Text, meant: Option<&str>) -> Diagnostic {
         Diagnostic::new(Code::UnknownKey, key.span(), format!("`{key}` is not a key of {}", record.name));
     let names = || record.keys.iter().map(|key| key.name);
     match (meant, parent_of(record, key), &record.rest) {
-        (Some(meant), ..) => unknown.help(format!("did you mean `{meant}`?")),
+        (Some(meant), ..) => unknown.did_you_mean(key, meant),
         (_, Some(parent), _) if record.key(parent).is_some() => {
             unknown.help(format!("it belongs under `{parent}`; check its indentation"))
         }

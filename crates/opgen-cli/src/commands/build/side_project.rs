@@ -24,7 +24,7 @@ pub fn source(arguments: &Build, generated: &Project) -> Result<PathBuf, Failure
         return Ok(generated.out.clone());
     }
     let (mut project, mut report) = Project::open(&Disk, &arguments.options(Use::Standalone))?;
-    arguments.soc.into_iter().for_each(|soc| project.spec.settings.add_soc(soc));
+    arguments.soc.into_iter().for_each(|soc| project.spec.add_soc(soc));
     let version = project.spec.timeline.only(project.torch);
     let ops: Vec<&Op> = project
         .spec

@@ -4,19 +4,16 @@ mod arguments;
 mod signature;
 mod sources;
 
-use std::collections::HashMap;
-
 use opgen_syntax::schema::Type;
-use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, every, expr, listed};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, every, expr};
 
 use super::outputs::{self, Described};
-use super::steps;
-use crate::check::unused;
+use super::{steps, unused};
 use crate::names::{duplicate, is_tensor, tensor_argument};
 use crate::shape::{Dtype, Expression, Place, Scope, Ty};
-use crate::spec::functions::{Check, Entry};
+use crate::spec::functions::Check;
 use crate::spec::kernel::{GenKernel, Launches};
-use crate::{Body, KERNELS, KernelCall, KernelLaunch, KernelValue, Memory, Op, Recipe};
+use crate::{Body, KernelCall, KernelLaunch, KernelValue, Memory, Recipe};
 use arguments::{Matcher, TILING, WORKSPACE};
 pub(crate) use sources::KernelSources;
 pub(super) use sources::{Scanned, within_kernels};
@@ -182,39 +179,5 @@ fn check_keys_are_used(keys: &GenKernel, calls: &[KernelCall], scope: &Scope<'_>
             name.span(),
             "`dtype_of` has no effect unless `launch` is a mapping of dtypes",
         ));
-    }
-}
-
-/// What concerns the build: each source has a library named after it, for SoCs that bisheng serves.
-pub(super) fn check_builds(ops: &[Op], entries: &[&Entry], report: &mut Diagnostics) {
-    let mut libraries: HashMap<String, (&str, Span)> = HashMap::new();
-    for (op, entry) in ops.iter().zip(entries) {
-        let launch = op.variants.iter().find_map(|variant| match &variant.body {
-            Body::Kernel(launch) => Some(launch),
-            _ => None,
-        });
-        let Some((launch, keys)) = launch.zip(entry.gen_kernel.as_ref().and_then(|keys| keys.value.as_ref()))
-        else {
-            continue;
-        };
-        let source = launch.source();
-        let (other, first) = *libraries.entry(source.stem()).or_insert((&source.path, keys.source.span()));
-        if other != source.path {
-            let message =
-                format!("this source and `{KERNELS}/{other}` would both be built as `{}`", source.stem());
-            report.push(
-                Diagnostic::new(Code::KernelSource, keys.source.span(), message)
-                    .label(first, "the other")
-                    .help("rename one of them"),
-            );
-        }
-        let unserved: Vec<_> = op.socs.iter().filter(|soc| soc.arch.is_none()).map(|soc| soc.name).collect();
-        if let Some(given) = entry.soc.as_ref().filter(|_| !unserved.is_empty()) {
-            report.push(Diagnostic::new(
-                Code::InvalidValue,
-                given.span,
-                format!("bisheng does not compile kernels for {}", listed(unserved)),
-            ));
-        }
     }
 }

@@ -91,9 +91,15 @@ pub(super) fn find(written: &Text, files: &[&Scanned], report: &mut Diagnostics)
         };
         let declared = all().map(|(file, kernel)| (kernel.name.as_str(), place(file, kernel)));
         let absent = Diagnostic::new(Code::KernelSource, written.span(), message).help(help);
-        return report.fail(
-            opgen_syntax::lookalike(written).unwrap_or_else(|| absent.suggest_declared(path, declared)),
-        );
+        // The edit leaves the template arguments as they are.
+        let suggested = || {
+            absent.suggest_declared(path, declared.clone()).suggest_at(
+                written.span_of(0..path.len()),
+                path,
+                declared.map(|(name, _)| name),
+            )
+        };
+        return report.fail(opgen_syntax::lookalike(written).unwrap_or_else(suggested));
     };
     let formals = &kernel.template_parameters;
     let required = formals.iter().filter(|formal| !formal.has_default).count();

@@ -38,7 +38,7 @@ impl KernelSources {
     }
 
     /// The file that `source` names, and then those that it includes.
-    pub(super) fn with_includes(&self, source: &Text, report: &mut Diagnostics) -> Option<Vec<&Scanned>> {
+    pub fn with_includes(&self, source: &Text, report: &mut Diagnostics) -> Option<Vec<&Scanned>> {
         let path = within_kernels(source).filter(|path| self.0.contains_key(path));
         let Some(path) = path else { return report.fail(self.absent(source)) };
         self.and_included(vec![path], report)

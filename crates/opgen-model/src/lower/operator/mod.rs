@@ -4,8 +4,6 @@ mod attributes;
 mod operands;
 mod sources;
 
-use std::collections::HashMap;
-
 use opgen_syntax::decode::Entries;
 use opgen_syntax::schema::{BaseType, Schema, Type};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Text};
@@ -15,9 +13,9 @@ use super::{KernelSources, steps};
 use crate::cann::{Count, GAP, Language, Operator, snake_case};
 use crate::names::{check_cpp_name, is_tensor};
 use crate::shape::{Dtype, Place, Scope};
-use crate::spec::functions::{Check, Entry};
+use crate::spec::functions::Check;
 use crate::spec::operator::GenOperator;
-use crate::{Body, Launch, Op, Operand, Recipe, Step};
+use crate::{Body, Launch, Operand, Recipe, Step};
 
 /// `keys` stand at `described.span`. The body is a launch if the operator has an aclnn entry.
 pub(super) fn read(
@@ -65,7 +63,7 @@ pub(super) fn read(
     steps.splice(0..0, dtype_checks(&operator, schema, &scope, report));
     let recipe = Recipe { steps, outputs, returns };
     let body = match operator.lacks_aclnn() {
-        None => Body::Launch(launch(&operator, schema, &scope, report)?),
+        None => Body::Launch(Box::new(launch(&operator, schema, &scope, report)?)),
         Some(_) => Body::Described,
     };
     Some((recipe, body, operator))
@@ -166,30 +164,20 @@ fn launch(
             Some((at, _)) => Some(Operand::Argument(at)),
             None => Some(Operand::Local(name.clone())),
         };
+    let names: Vec<&String> = inputs.chain(attributes).chain(outputs).collect();
+    let declared = |name: &&String| {
+        Text::standing_for(
+            name,
+            schema.argument(name).map_or(schema.name_at.0, |argument| argument.name_at.0),
+        )
+    };
     Some(Launch {
-        kernel: format!("aclnn{}", operator.op_type),
-        operands: inputs.chain(attributes).chain(outputs).map(operand).collect::<Option<_>>()?,
+        kernel: Text::standing_for(&format!("aclnn{}", operator.op_type), schema.name_at.0),
+        written: names.iter().map(declared).collect(),
+        operands: names.into_iter().map(operand).collect::<Option<_>>()?,
         contiguous: (0..schema.arguments.len())
             .filter(|&at| schema.arguments[at].ty.holds_tensors())
             .collect(),
         ..Launch::default()
     })
-}
-
-/// Each operator has files and a kernel that are named after its type.
-pub(super) fn check_types(ops: &[Op], entries: &[&Entry], report: &mut Diagnostics) {
-    let mut by_stem: HashMap<String, Vec<(&Op, &Text)>> = HashMap::new();
-    for (op, entry) in ops.iter().zip(entries) {
-        let Some(keys) = entry.gen_operator.as_ref().and_then(|keys| keys.value.as_ref()) else { continue };
-        let earlier = by_stem.entry(snake_case(&keys.op_type)).or_default();
-        if let Some((other, first)) = earlier.iter().find(|(other, _)| other.versions.meets(op.versions)) {
-            let message = format!("`{}` already declares the operator `{first}`", other.schema.name);
-            report.push(
-                Diagnostic::new(Code::DuplicateEntry, keys.op_type.span(), message)
-                    .label(first.span(), "first here")
-                    .help(format!("to call it from a second op, use `gen_opapi` with `exec: aclnn{first}`")),
-            );
-        }
-        earlier.push((op, &keys.op_type));
-    }
 }

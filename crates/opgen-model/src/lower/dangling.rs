@@ -5,7 +5,7 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics};
 
 use crate::shape::Expression;
 
-pub(crate) fn check(expression: &Expression, name: &str, report: &mut Diagnostics) {
+pub(super) fn check(expression: &Expression, name: &str, report: &mut Diagnostics) {
     let (Expression::Understood(cpp, _) | Expression::Foreign(cpp, _)) = expression else { return };
     if let Some(temporary) = viewed_temporary(&cpp.syntax) {
         let message = format!("`{name}` views this temporary, which is gone by the next statement");

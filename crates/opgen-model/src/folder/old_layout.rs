@@ -3,12 +3,12 @@
 use opgen_syntax::yaml::Node;
 use opgen_syntax::{Code, Diagnostic, Span};
 
-use crate::SpecFile;
+use super::SpecFile;
 
 const REMEDY: &str = "opgen needs op-plugin 7.1 or later; update the fork, or convert the file";
 
 /// The one diagnostic for a file in an old layout.
-pub(crate) fn check(file: SpecFile, root: &Node) -> Option<Diagnostic> {
+pub(super) fn check(file: SpecFile, root: &Node) -> Option<Diagnostic> {
     let (span, sign, conversion) = match file {
         SpecFile::Functions => (
             impl_ns(root)?,

@@ -1,11 +1,12 @@
 //! The files of a spec folder, from bytes to decoded structs.
 
-use opgen_syntax::decode::{Decode, Record};
+mod old_layout;
+
+use opgen_syntax::decode::{Record, Recover, Recovered};
 use opgen_syntax::{Code, Diagnostics, Sources, yaml};
 
 use crate::Settings;
-use crate::lower::KernelSources;
-use crate::old_layout;
+
 use crate::spec::functions::Functions;
 use crate::spec::side_files::{AtbOps, Deprecated, Derivatives, Rules};
 
@@ -47,18 +48,17 @@ impl SpecFile {
 #[derive(Default)]
 pub struct Folder {
     files: Vec<(SpecFile, String, Vec<u8>)>,
-    kernels: Vec<(String, String, Vec<u8>)>,
+    pub(crate) kernels: Vec<(String, String, Vec<u8>)>,
 }
 
-/// Each file is `None` if it could not be decoded.
+/// Each file, without what had a fault.
 pub(crate) struct Decoded {
-    pub functions: Option<Functions>,
-    pub derivatives: Option<Derivatives>,
-    pub deprecated: Option<Deprecated>,
-    pub atb_ops: Option<AtbOps>,
-    pub rules: Option<Rules>,
-    pub settings: Option<Settings>,
-    pub kernels: KernelSources,
+    pub functions: Recovered<Functions>,
+    pub derivatives: Recovered<Derivatives>,
+    pub deprecated: Recovered<Deprecated>,
+    pub atb_ops: Recovered<AtbOps>,
+    pub rules: Recovered<Rules>,
+    pub settings: Recovered<Settings>,
 }
 
 impl Folder {
@@ -74,22 +74,30 @@ impl Folder {
 
     pub(crate) fn decode(&self, sources: &mut Sources, report: &mut Diagnostics) -> Decoded {
         Decoded {
-            functions: self.decode_file(SpecFile::Functions, sources, report),
-            derivatives: self.decode_file(SpecFile::Derivatives, sources, report),
-            deprecated: self.decode_file(SpecFile::Deprecated, sources, report),
-            atb_ops: self.decode_file(SpecFile::AtbOps, sources, report),
-            rules: self.decode_file(SpecFile::Rules, sources, report),
-            settings: self.decode_file(SpecFile::Settings, sources, report),
-            kernels: KernelSources::read(&self.kernels, sources),
+            functions: self.file(SpecFile::Functions, sources, report),
+            derivatives: self.file(SpecFile::Derivatives, sources, report),
+            deprecated: self.file(SpecFile::Deprecated, sources, report),
+            atb_ops: self.file(SpecFile::AtbOps, sources, report),
+            rules: self.file(SpecFile::Rules, sources, report),
+            settings: self.file(SpecFile::Settings, sources, report),
         }
     }
 
-    fn decode_file<T: Decode>(
+    fn file<T: Recover + Default>(
         &self,
         which: SpecFile,
         sources: &mut Sources,
         report: &mut Diagnostics,
-    ) -> Option<T> {
+    ) -> Recovered<T> {
+        self.recover(which, sources, report).unwrap_or_else(|| Recovered::nothing(which.record()))
+    }
+
+    fn recover<T: Recover>(
+        &self,
+        which: SpecFile,
+        sources: &mut Sources,
+        report: &mut Diagnostics,
+    ) -> Option<Recovered<T>> {
         let file = match self.files.iter().find(|(file, ..)| *file == which) {
             Some((_, path, bytes)) => sources.add_bytes(path, bytes, report)?,
             None => sources.add(which.name(), ""),
@@ -99,7 +107,7 @@ impl Folder {
             // One file tells the age of the folder.
             Some(_) if report.has(Code::OldLayout) => None,
             Some(old) => report.fail(old),
-            None => T::decode(&root, report),
+            None => T::recover(&root, report),
         }
     }
 }

@@ -1,13 +1,14 @@
-//! Outputs that a kernel is never given, and arguments that nothing reads.
+//! Outputs that a kernel is never given, and arguments that nothing reads. They are looked for
+//! while a launch is lowered, so that they are found in an entry that has other faults too.
 
 use opgen_syntax::schema::Schema;
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text};
 
-use crate::lower::steps;
+use super::steps;
 use crate::shape::{Expression, Ty};
 use crate::{Launch, Op, Operand, Recipe, Section};
 
-pub(crate) fn check_exec(launch: &Launch, op: &Op, recipe: &Recipe, exec: &Text, report: &mut Diagnostics) {
+pub(super) fn check_exec(launch: &Launch, op: &Op, recipe: &Recipe, exec: &Text, report: &mut Diagnostics) {
     let (mut passed, mut read) = (Vec::new(), Vec::new());
     for operand in &launch.operands {
         match operand {
@@ -27,7 +28,7 @@ pub(crate) fn check_exec(launch: &Launch, op: &Op, recipe: &Recipe, exec: &Text,
 }
 
 /// `passed` are the tensors that `key` gives to `kernel`.
-pub(crate) fn check_outputs(
+pub(super) fn check_outputs(
     passed: &[&str],
     kernel: &str,
     (key, call): (&str, &Text),
@@ -55,7 +56,7 @@ pub(crate) fn check_outputs(
 }
 
 /// `read` are the names that the launch under `key` reads.
-pub(crate) fn check_arguments<'a>(
+pub(super) fn check_arguments<'a>(
     mut read: Vec<&'a str>,
     (key, call): (&str, Span),
     op: &Op,

@@ -1,0 +1,80 @@
+//! The names of entries that had a fault, about which nothing more is to be said.
+
+use std::collections::{BTreeSet, HashSet};
+
+use opgen_syntax::is_identifier;
+use opgen_syntax::yaml::Node;
+
+#[derive(Clone, Debug, Default)]
+pub struct Broken {
+    names: BTreeSet<String>,
+    /// The words that stand where a name should, as in `Tensor scale(`. Any of them may be the name.
+    words: HashSet<String>,
+    /// An entry has no name that can be read, or a part of the file is lost.
+    has_nameless: bool,
+}
+
+impl Broken {
+    /// Where nothing is known, so that any name may be that of an entry.
+    pub(crate) fn anything() -> Self {
+        Self { has_nameless: true, ..Self::default() }
+    }
+
+    pub(crate) fn add(&mut self, name: &str) {
+        match name {
+            "" => self.has_nameless = true,
+            _ => _ = self.names.insert(name.to_owned()),
+        }
+    }
+
+    /// `key` is the one that holds the entry's name.
+    pub(crate) fn add_entry(&mut self, entry: &Node, key: &str) {
+        self.add(&name_of(entry, key));
+        // Without its key, only a schema is known to hold the name.
+        self.has_nameless |= entry.get(key).is_none() && !text_of(entry, key).contains('(');
+        let head = head_of(entry, key);
+        if !head.split('.').all(is_identifier) {
+            let words = head.split(|c: char| !c.is_ascii_alphanumeric() && !"_.".contains(c));
+            self.words.extend(words.map(str::to_owned));
+        }
+    }
+
+    /// With their overloads, in order.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.names.iter().map(String::as_str)
+    }
+
+    pub(crate) fn has(&self, name: &str) -> bool {
+        self.names.contains(name) || self.words.contains(name)
+    }
+
+    pub(crate) fn may_have(&self, name: &str) -> bool {
+        self.has_nameless || self.has(name)
+    }
+
+    /// Whether it has any overload of the function that `name` is, or is an overload of.
+    pub(crate) fn has_function(&self, name: &str) -> bool {
+        self.names.iter().chain(&self.words).any(|broken| base_name(broken) == base_name(name))
+    }
+}
+
+/// The name of an entry, which is found even in one that cannot be decoded. It is empty if there is none.
+pub(crate) fn name_of(entry: &Node, key: &str) -> String {
+    head_of(entry, key).replace(['-', ' '], "_")
+}
+
+pub(crate) fn base_name(name: &str) -> &str {
+    name.split_once('.').map_or(name, |(base, _)| base)
+}
+
+/// What stands between the namespace and the arguments.
+fn head_of<'a>(entry: &'a Node, key: &str) -> &'a str {
+    let head = text_of(entry, key).split(['(', '（']).next().unwrap_or_default();
+    head.rsplit([':', '：']).next().unwrap_or_default().trim()
+}
+
+/// The value of `key`, or else of the first key, which may be a slip for it.
+fn text_of<'a>(entry: &'a Node, key: &str) -> &'a str {
+    let first = || entry.as_map().and_then(|keys| Some(&keys.first()?.1));
+    entry.get(key).or_else(first).unwrap_or(entry).as_text().map_or("", |text| text.as_str())
+}

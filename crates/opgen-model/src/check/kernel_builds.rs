@@ -1,0 +1,41 @@
+//! Each kernel source has a library named after it, for SoCs that bisheng serves.
+
+use std::collections::HashMap;
+
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, listed};
+
+use crate::lower::Lowered;
+use crate::{Body, KERNELS};
+
+pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
+    let mut libraries: HashMap<String, (&str, Span)> = HashMap::new();
+    for (op, entry) in lowered.with_entries() {
+        let launch = op.variants.iter().find_map(|variant| match &variant.body {
+            Body::Kernel(launch) => Some(launch),
+            _ => None,
+        });
+        let Some((launch, keys)) = launch.zip(entry.gen_kernel.as_ref().and_then(|keys| keys.value.as_ref()))
+        else {
+            continue;
+        };
+        let source = launch.source();
+        let (other, first) = *libraries.entry(source.stem()).or_insert((&source.path, keys.source.span()));
+        if other != source.path {
+            let message =
+                format!("this source and `{KERNELS}/{other}` would both be built as `{}`", source.stem());
+            report.push(
+                Diagnostic::new(Code::KernelSource, keys.source.span(), message)
+                    .label(first, "the other")
+                    .help("rename one of them"),
+            );
+        }
+        let unserved: Vec<_> = op.socs.iter().filter(|soc| soc.arch.is_none()).map(|soc| soc.name).collect();
+        if let Some(given) = entry.soc.as_ref().filter(|_| !unserved.is_empty()) {
+            report.push(Diagnostic::new(
+                Code::InvalidValue,
+                given.span,
+                format!("bisheng does not compile kernels for {}", listed(unserved)),
+            ));
+        }
+    }
+}

@@ -1,0 +1,36 @@
+//! What can be read of an entry whose schema cannot: all that needs no argument and no result.
+
+use opgen_syntax::decode::{Attempt, Decode};
+use opgen_syntax::yaml::Node;
+use opgen_syntax::{Diagnostics, expr};
+
+use super::{KernelSources, Written, bindings, entry, launch, reference};
+use crate::spec::CppText;
+use crate::spec::functions::Entry;
+
+pub(super) fn read(written: &Written<'_>, kernels: &KernelSources, report: &mut Diagnostics) {
+    fn decoded<T>(key: &Option<Attempt<T>>) -> Option<&T> {
+        key.as_ref()?.value.as_deref()
+    }
+    let keys = written.entry;
+    parse_expressions::<Entry>(written.node, report);
+    entry::socs(keys, report);
+    bindings::read(keys, "op", report);
+    if let Some(text) = &keys.reference {
+        reference::read(text, None, report);
+    }
+    if let Some(exec) = decoded(&keys.gen_opapi).and_then(|adapter| adapter.exec.as_ref())
+        && let Some([kernel, ..]) = report.take(expr::parse_list(exec)).as_deref()
+    {
+        launch::kernel_name(kernel, None, report);
+    }
+    if let Some(kernel) = decoded(&keys.gen_kernel) {
+        kernels.with_includes(&kernel.source, report);
+    }
+}
+
+/// Reports the expressions that do not parse, among the keys of a `T`.
+pub(super) fn parse_expressions<T: Decode>(node: &Node, report: &mut Diagnostics) {
+    report
+        .extend(T::shape().texts(CppText::NAME, node).into_iter().filter_map(|text| expr::parse(text).err()));
+}

@@ -1,0 +1,64 @@
+//! The sections of `op_plugin_functions.yaml`, with their entries sorted by what could be made of them.
+
+use opgen_syntax::Diagnostics;
+use opgen_syntax::decode::Recovered;
+
+use super::entry::{self, Outcome, Written};
+use super::in_parallel;
+use super::versions::Listing;
+use crate::broken::name_of;
+use crate::folder::Decoded;
+use crate::spec::functions::Functions;
+use crate::{Broken, Op, Section, Timeline, Version};
+
+#[derive(Default)]
+pub(super) struct Sections<'a> {
+    pub ops: Vec<(Written<'a>, Op)>,
+    /// The names of entries for versions that this run leaves out.
+    pub elsewhere: Vec<String>,
+    pub bad_versions: Vec<(Written<'a>, Op)>,
+    pub bad_schemas: Vec<Written<'a>>,
+    /// The names of those two kinds, and of entries that could not be read at all.
+    pub broken: Broken,
+}
+
+/// The versions of the ops, narrowed to `only` if that is one of them.
+pub(super) fn listing(files: &Decoded, only: Option<Version>, report: &mut Diagnostics) -> Listing {
+    let functions = &files.functions.value;
+    let entries = functions.sections().into_iter().flatten().filter_map(|attempt| attempt.value.as_deref());
+    let fields = entries.flat_map(|entry| entry.version_fields()).flatten().map(|versions| &versions.0);
+    let mut listing = Listing::read(functions.all_version.as_ref(), fields, None, report);
+    let only = only.filter(|version| listing.timeline.versions().contains(version));
+    if let Some(narrowed) = only.and_then(|version| Timeline::new(&[version])) {
+        listing.timeline = narrowed;
+    }
+    listing
+}
+
+pub(super) fn read<'a>(
+    file: &'a Recovered<Functions>,
+    listing: &Listing,
+    report: &mut Diagnostics,
+) -> Sections<'a> {
+    let mut sections = Sections::default();
+    if Section::ALL.iter().any(|section| file.lost.may_have(section.name())) {
+        sections.broken = Broken::anything();
+    }
+    for (section, attempts) in Section::ALL.into_iter().zip(file.value.sections()) {
+        let outcomes =
+            in_parallel(attempts, report, |attempt, report| entry::read(attempt, section, listing, report));
+        for (attempt, outcome) in attempts.iter().zip(outcomes) {
+            if !matches!(outcome, Some(Outcome::Op(..) | Outcome::Elsewhere)) {
+                sections.broken.add_entry(&attempt.node, "func");
+            }
+            match outcome {
+                Some(Outcome::Op(written, op)) => sections.ops.push((written, op)),
+                Some(Outcome::Elsewhere) => sections.elsewhere.push(name_of(&attempt.node, "func")),
+                Some(Outcome::BadVersions(written, op)) => sections.bad_versions.push((written, op)),
+                Some(Outcome::BadSchema(written)) => sections.bad_schemas.push(written),
+                None => {}
+            }
+        }
+    }
+    sections
+}

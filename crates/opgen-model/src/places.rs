@@ -1,0 +1,49 @@
+//! Where each op's entries stand, so that a diagnostic can be put down to an op by its place.
+
+use std::collections::HashSet;
+
+use opgen_syntax::yaml::Node;
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Severity, Span};
+
+use crate::broken::name_of;
+use crate::folder::Decoded;
+
+/// Sorted by place.
+pub(crate) struct Places(Vec<(Span, String)>);
+
+impl Places {
+    pub fn of(files: &Decoded) -> Self {
+        let ops = files.functions.value.sections().into_iter().flatten().map(|entry| (&entry.node, "func"));
+        let derivatives = files.derivatives.value.backward.iter().map(|entry| (&entry.node, "name"));
+        let deprecations = files.deprecated.value.deprecated.iter().map(|entry| (&entry.node, "name"));
+        let place = |(node, key): (&Node, &str)| (node.span, name_of(node, key));
+        let mut places: Vec<_> = ops.chain(derivatives).chain(deprecations).map(place).collect();
+        places.retain(|(_, name)| !name.is_empty());
+        places.sort();
+        Self(places)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|(_, name)| name.as_str())
+    }
+
+    /// The diagnostics in the order of their places, each with the name of its op.
+    pub fn attribute(&self, report: Diagnostics) -> Vec<Diagnostic> {
+        let mut diagnostics = report.into_sorted();
+        for diagnostic in &mut diagnostics {
+            let start = (diagnostic.span.file, diagnostic.span.range().start);
+            let before = self.0.partition_point(|(span, _)| (span.file, span.range().start) <= start);
+            let entry = self.0[..before].last().filter(|(span, _)| span.contains(diagnostic.span));
+            diagnostic.op = entry.map(|(_, name)| name.as_str().into());
+        }
+        drop_echoes(&mut diagnostics);
+        diagnostics
+    }
+}
+
+/// In an op with a worse fault, an unused argument is likely to be that fault again.
+fn drop_echoes(diagnostics: &mut Vec<Diagnostic>) {
+    let errors = diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error);
+    let broken: HashSet<_> = errors.map(|error| error.op.clone()).collect();
+    diagnostics.retain(|each| each.code != Code::UnusedArgument || !broken.contains(&each.op));
+}

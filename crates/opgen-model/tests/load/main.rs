@@ -1,0 +1,5 @@
+//! What `load` gives beside its messages, which the command's tests do not see.
+
+mod fixes;
+mod recovery;
+mod support;
