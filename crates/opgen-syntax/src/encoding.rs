@@ -45,7 +45,7 @@ impl<'a> Saved<'a> {
     /// For a file that is not Unicode: the first line that shows it, counted from zero.
     pub(crate) fn first_legacy_line(&self) -> Option<usize> {
         let sound = (!self.is_unicode()).then(|| Encoding::utf8_valid_up_to(self.bytes))?;
-        Some(memchr::memchr_iter(b'\n', &self.bytes[..sound]).count())
+        Some(self.bytes[..sound].iter().filter(|&&byte| byte == b'\n').count())
     }
 
     /// The bytes, to stand after lines of ASCII in another file. A byte-order mark cannot stand there,
@@ -179,7 +179,7 @@ mod tests {
         ];
         for bytes in files {
             let saved = Saved::read(bytes);
-            let start = memchr::memmem::find(bytes, b"old").unwrap();
+            let start = bytes.windows(3).position(|window| window == b"old").unwrap();
             let expected = [&bytes[..start], b"new\nlines", &bytes[start + 3..], b"\nend"].concat();
             assert_eq!(
                 saved.with_text(&(saved.text().replace("old", "new\nlines") + "\nend")),

@@ -7,20 +7,9 @@ use crate::Saved;
 
 pub(crate) const NO_BREAK_SPACES: [char; 3] = ['\u{a0}', '\u{2007}', '\u{202f}'];
 
-const CHUNK: usize = 64;
-
 /// The text, with plain line breaks and spaces, and the first place where it is damaged, if any.
 pub(crate) fn text(saved: &Saved<'_>) -> (String, Option<(Range<usize>, String)>) {
-    let (text, damaged) = (Cow::Borrowed(saved.text()), saved.is_damaged());
-    let is_special =
-        |c: char| (c.is_control() && c != '\n') || c == '\u{feff}' || NO_BREAK_SPACES.contains(&c);
-    let suspects = text.as_bytes().chunks(CHUNK).enumerate().filter(|(_, chunk)| !is_ordinary(chunk));
-    let mut starts =
-        suspects.flat_map(|(at, _)| at * CHUNK..(at + 1) * CHUNK).filter_map(|at| text.get(at..));
-    if !damaged && !starts.any(|rest| rest.starts_with(is_special)) {
-        return (text.into_owned(), None);
-    }
-    let mut text = normalize(text);
+    let (mut text, damaged) = (normalize(saved.text().into()), saved.is_damaged());
     let is_control = |c: char| c.is_control() && c != '\n' && c != '\t';
     let first_bad =
         text.char_indices().find(|&(_, c)| is_control(c) || (damaged && c == char::REPLACEMENT_CHARACTER));
@@ -37,13 +26,6 @@ pub(crate) fn text(saved: &Saved<'_>) -> (String, Option<(Range<usize>, String)>
         text = text.replace(is_control, "\u{fffd}");
     }
     (text, fault)
-}
-
-/// Whether these bytes of UTF-8 start no character that has to be replaced or refused. Most of a file is
-/// like that, and a test with no early exit reads them many bytes at a time.
-fn is_ordinary(bytes: &[u8]) -> bool {
-    let starts_special = |byte: u8| matches!(byte, 0x00..=0x09 | 0x0b..=0x1f | 0x7f | 0xc2 | 0xe2 | 0xef);
-    !bytes.iter().fold(false, |found, &byte| found | starts_special(byte))
 }
 
 fn normalize(mut text: Cow<'_, str>) -> String {

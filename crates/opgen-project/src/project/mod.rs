@@ -48,9 +48,9 @@ impl Opened {
 
     pub fn checkout(&self) -> Option<&Path> {
         match self {
-Self::Sound(project) => project.checkout.as_deref(),
-Self::Faulty { checkout, .. } => checkout.as_deref(),
-}
+            Self::Sound(project) => project.checkout.as_deref(),
+            Self::Faulty { checkout, .. } => checkout.as_deref(),
+        }
     }
 
     pub fn into_project(self) -> Option<Project> {
@@ -96,7 +96,9 @@ impl Project {
         };
         report.add_judged(faults.into_sorted(), &spec.settings);
 
-        let faulty = |model, checkout, features, hand_written| Opened::Faulty { model: Box::new(model), checkout,
+        let faulty = |model, checkout, features, hand_written| Opened::Faulty {
+            model: Box::new(model),
+            checkout,
             features,
             hand_written,
         };

@@ -1,123 +1,92 @@
-//! The canonical spelling of a schema and of its parts. It is built in a string, which is several
-//! times quicker than handing each small piece to a formatter.
+//! The canonical spelling of a schema and of its parts.
 
 use std::fmt::{self, Display, Formatter};
 
 use super::{Alias, Argument, Literal, Return, Schema, Type};
 
-trait Spell {
-    fn spell(&self, out: &mut String);
-}
-
-macro_rules! display {
-    ($($ty:ty),*) => {$(
-        impl Display for $ty {
-            fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-                let mut out = String::with_capacity(256);
-                self.spell(&mut out);
-                f.write_str(&out)
-            }
-        }
-    )*};
-}
-
-display!(Schema, Argument, Return, Type, Alias, Literal);
-
-impl Spell for Schema {
-    fn spell(&self, out: &mut String) {
+impl Display for Schema {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         if let Some(namespace) = &self.namespace {
-            out.extend([namespace, "::"]);
+            write!(f, "{namespace}::")?;
         }
-        out.extend([&self.name, "("]);
+        write!(f, "{}(", self.name)?;
         let first_keyword = self.arguments.iter().position(|argument| argument.keyword_only);
-        for (at, argument) in self.arguments.iter().enumerate() {
-            out.push_str(if at > 0 { ", " } else { "" });
-            out.push_str(if Some(at) == first_keyword { "*, " } else { "" });
-            argument.spell(out);
+        for (index, argument) in self.arguments.iter().enumerate() {
+            let comma = if index > 0 { ", " } else { "" };
+            let star = if Some(index) == first_keyword { "*, " } else { "" };
+            write!(f, "{comma}{star}{argument}")?;
         }
-        out.push_str(") -> ");
         match &self.returns[..] {
-            [only] => only.spell(out),
-            several => enclosed(out, "(", several, ", ", ")"),
+            [only] => write!(f, ") -> {only}"),
+            several => write!(f, ") -> ({})", joined(several, ", ")),
         }
     }
 }
 
-impl Spell for Argument {
-    fn spell(&self, out: &mut String) {
-        annotated(out, &self.ty, self.alias.as_ref());
-        out.extend([" ", &self.name]);
-        if let Some((default, _)) = &self.default {
-            out.push('=');
-            default.spell(out);
-        }
+impl Display for Argument {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        annotated(f, &self.ty, self.alias.as_ref())?;
+        write!(f, " {}", self.name)?;
+        self.default.iter().try_for_each(|(default, _)| write!(f, "={default}"))
     }
 }
 
-impl Spell for Return {
-    fn spell(&self, out: &mut String) {
-        annotated(out, &self.ty, self.alias.as_ref());
-        out.extend(self.name.iter().flat_map(|name| [" ", name]));
+impl Display for Return {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        annotated(f, &self.ty, self.alias.as_ref())?;
+        self.name.iter().try_for_each(|name| write!(f, " {name}"))
     }
 }
 
-impl Spell for Type {
-    fn spell(&self, out: &mut String) {
-        annotated(out, self, None);
+impl Display for Type {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        annotated(f, self, None).map(drop)
     }
 }
 
 /// Returns how many suffixes it wrote.
-fn annotated(out: &mut String, ty: &Type, alias: Option<&Alias>) -> usize {
+fn annotated(f: &mut Formatter<'_>, ty: &Type, alias: Option<&Alias>) -> Result<usize, fmt::Error> {
     let suffixes = match ty {
         Type::Base(_) => 0,
-        Type::Optional(inner) | Type::List(inner, _) => annotated(out, inner, alias) + 1,
+        Type::Optional(inner) | Type::List(inner, _) => annotated(f, inner, alias)? + 1,
     };
     match ty {
-        Type::Base(base) => out.push_str(base.name()),
-        Type::Optional(_) => out.push('?'),
-        Type::List(_, None) => out.push_str("[]"),
-        Type::List(_, Some(size)) => out.extend(["[", &size.to_string(), "]"]),
+        Type::Base(base) => f.write_str(base.name())?,
+        Type::Optional(_) => f.write_str("?")?,
+        Type::List(_, None) => f.write_str("[]")?,
+        Type::List(_, Some(size)) => write!(f, "[{size}]")?,
     }
-    alias.iter().filter(|alias| alias.position == suffixes).for_each(|alias| alias.spell(out));
-    suffixes
+    if let Some(alias) = alias.filter(|alias| alias.position == suffixes) {
+        alias.fmt(f)?;
+    }
+    Ok(suffixes)
 }
 
-impl Spell for Alias {
-    fn spell(&self, out: &mut String) {
+impl Display for Alias {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         if self.sets.is_empty() {
-            return out.push('!');
+            return f.write_str("!");
         }
-        enclosed(out, "(", &self.sets, "|", if self.writes { "!" } else { "" });
-        enclosed(out, if self.sets_after.is_empty() { "" } else { " -> " }, &self.sets_after, "|", ")");
+        let writes = if self.writes { "!" } else { "" };
+        let arrow = if self.sets_after.is_empty() { "" } else { " -> " };
+        write!(f, "({}{writes}{arrow}{})", self.sets.join("|"), self.sets_after.join("|"))
     }
 }
 
-impl Spell for String {
-    fn spell(&self, out: &mut String) {
-        out.push_str(self);
-    }
-}
-
-impl Spell for Literal {
-    fn spell(&self, out: &mut String) {
+impl Display for Literal {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
-            Self::None => out.push_str("None"),
-            Self::Bool(value) => out.push_str(if *value { "True" } else { "False" }),
+            Self::None => f.write_str("None"),
+            Self::Bool(value) => f.write_str(if *value { "True" } else { "False" }),
             Self::Number(written) | Self::Str { written, .. } | Self::Constant(written) => {
-                out.push_str(written)
+                f.write_str(written)
             }
             // torchgen splits arguments at ", ", so a list must have no spaces.
-            Self::List(items) => enclosed(out, "[", items, ",", "]"),
+            Self::List(items) => write!(f, "[{}]", joined(items, ",")),
         }
     }
 }
 
-fn enclosed(out: &mut String, open: &str, items: &[impl Spell], separator: &str, close: &str) {
-    out.push_str(open);
-    for (at, item) in items.iter().enumerate() {
-        out.push_str(if at > 0 { separator } else { "" });
-        item.spell(out);
-    }
-    out.push_str(close);
+fn joined(items: &[impl Display], separator: &str) -> String {
+    items.iter().map(ToString::to_string).collect::<Vec<_>>().join(separator)
 }

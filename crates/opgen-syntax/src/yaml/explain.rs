@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use granit_parser::{ErrorKind, ScanError};
-use memchr::memmem;
 
 use super::layout::{self, Line};
 use crate::lookalike::lookalike_in;
@@ -12,9 +11,6 @@ use crate::{Code, Diagnostic, Diagnostics, FileId, Span, limits};
 /// Reports each unresolved conflict once, at its first marker.
 pub(super) fn merge_conflicts(source: &str, file: FileId, report: &mut Diagnostics) {
     const MARKERS: [&str; 4] = ["<<<<<<<", "|||||||", "=======", ">>>>>>>"];
-    if !MARKERS.iter().any(|marker| memmem::find(source.as_bytes(), marker.as_bytes()).is_some()) {
-        return;
-    }
     let mut inside = false;
     for (range, line) in lines(source) {
         if MARKERS.iter().any(|marker| line.starts_with(marker)) {

@@ -2,7 +2,6 @@
 //! aliases and merge keys are already resolved.
 
 mod explain;
-mod halves;
 mod layout;
 mod read;
 mod write;

@@ -2,11 +2,10 @@
 //! aliases are handled here, since the parser leaves them to its user.
 
 use std::collections::{HashMap, HashSet};
-use std::ops::Range;
 
 use granit_parser::{Event, Parser, ScalarStyle};
 
-use super::{Node, Value, explain, halves, layout};
+use super::{Node, Value, explain, layout};
 use crate::align::Quotes;
 use crate::{Code, Diagnostic, Diagnostics, FileId, Sources, Span, Text, limits};
 
@@ -22,26 +21,12 @@ pub fn read_text(source: &str, file: FileId, report: &mut Diagnostics) -> Option
         explain::merge_conflicts(source, file, report);
         Some(())
     })?;
-    halves::read(source, file).or_else(|| read_part(source, 0..source.len(), file, report))
-}
-
-/// Reads a part of `source` as a document of its own.
-pub(super) fn read_part(
-    source: &str,
-    part: Range<usize>,
-    file: FileId,
-    report: &mut Diagnostics,
-) -> Option<Node> {
     let mut builder =
         Builder { source, report, open: Vec::new(), anchors: HashMap::new(), aliased: 0, root: None };
-    let text = &source[part.clone()];
-    for event in Parser::new_from_str(text) {
+    for event in Parser::new_from_str(source) {
         let step = match event {
-            Ok((event, span)) => {
-                let range = span.byte_range().unwrap_or_default();
-                builder.event(event, Span::new(file, part.start + range.start..part.start + range.end))
-            }
-            Err(error) => Err(explain::syntax_error(text, file, &error)),
+            Ok((event, span)) => builder.event(event, Span::new(file, span.byte_range().unwrap_or_default())),
+            Err(error) => Err(explain::syntax_error(source, file, &error)),
         };
         builder.report.take(step)?;
     }
@@ -104,13 +89,7 @@ impl Builder<'_> {
     fn open(&mut self, is_map: bool, anchor: usize, span: Span) -> Result<(), Diagnostic> {
         self.check_depth(1, span)?;
         let extent = Extent { bytes: size_of::<Node>(), depth: 1 };
-        self.open.push(Open {
-            is_map,
-            span,
-            anchor,
-            children: Vec::with_capacity(if is_map { 12 } else { 2 }),
-            extent,
-        });
+        self.open.push(Open { is_map, span, anchor, children: Vec::new(), extent });
         Ok(())
     }
 
