@@ -7,8 +7,8 @@ use opgen_syntax::yaml::{self, Node, Value};
 use opgen_syntax::{Diagnostics, Sources, Text};
 
 fn check_text(text: &Text, sources: &Sources) {
-    for (at, c) in text.char_indices() {
-        let span = text.span_of(at..at + c.len_utf8());
+    for (offset, c) in text.char_indices() {
+        let span = text.span_of(offset..offset + c.len_utf8());
         assert!(sources.text(span.file).get(span.range()).is_some(), "{c:?} of {text:?} has no place");
     }
     check_span(text.span_of(text.len()..text.len()), sources);

@@ -79,7 +79,7 @@ fn describe(context: &Context<'_>, selected: &Selected<'_>) -> Overview {
         schema: op.func.clone(),
         adapter: origin(selected.has_adapter(), context.supply().has_interface(op)),
         meta: origin(obstacle.is_none(), matches!(obstacle, Some(NoMeta::HandWritten))),
-        backward: origin(op.derivative.meets(version), op.own_autograd.meets(version)),
+        backward: origin(op.derivative_versions.meets(version), op.own_autograd.meets(version)),
         doc: origin(
             context.supply().has_docstring(op, version),
             context.hand_written.docstrings.contains(op.schema.base_name()),

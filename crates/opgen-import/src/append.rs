@@ -3,13 +3,13 @@
 use opgen_syntax::yaml::{self, Node};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Sources};
 
-use crate::Entry;
+use crate::ImportedOp;
 
 /// `text` has the line breaks that the file was saved with, and `path` is what diagnostics call it.
 pub fn append(
     text: &str,
     path: &str,
-    entries: &[&Entry],
+    entries: &[&ImportedOp],
     sources: &mut Sources,
     report: &mut Diagnostics,
 ) -> Option<String> {
@@ -23,16 +23,18 @@ pub fn append(
         last.push_str(newline);
     }
     let line_of = |span| (sources.position(span).line - 1).min(lines.len());
-    let (mut at, mut indent, mut follows_entry) = (lines.len(), 2, false);
+    let (mut new_line, mut indent, mut follows_entry) = (lines.len(), 2, false);
     match sections.iter().position(|(key, _)| key.as_str() == "custom") {
         None => {
             lines.extend([newline.to_owned(), format!("custom:{newline}")]);
-            at = lines.len();
+            new_line = lines.len();
         }
         Some(found) => {
             let (key, value) = &sections[found];
-            let (start, next) =
-                (line_of(key.span()), sections.get(found + 1).map_or(at, |(next, _)| line_of(next.span())));
+            let (start, next) = (
+                line_of(key.span()),
+                sections.get(found + 1).map_or(new_line, |(next, _)| line_of(next.span())),
+            );
             let first_dash = lines
                 .get(start + 1..next)
                 .unwrap_or_default()
@@ -41,7 +43,7 @@ pub fn append(
             match (value.as_list(), first_dash) {
                 (Some([_, ..]), Some(line)) => {
                     (indent, follows_entry) = (depth(line), true);
-                    at = start + 1 + own_lines(&lines[start + 1..next], indent);
+                    new_line = start + 1 + own_lines(&lines[start + 1..next], indent);
                 }
                 (Some([_, ..]), None) => return report.fail(in_brackets(value)),
                 _ => {
@@ -49,7 +51,7 @@ pub fn append(
                     if let Some(line) = lines.get_mut(start).filter(|_| value.span != key.span()) {
                         *line = line.replacen(&format!(" {written}"), "", 1);
                     }
-                    at = (start + 1).min(lines.len());
+                    new_line = (start + 1).min(lines.len());
                 }
             }
         }
@@ -61,7 +63,7 @@ pub fn append(
             entry.text.lines().flat_map(|line| [&" ".repeat(indent), line, newline].map(str::to_owned)),
         );
     }
-    lines.insert(at, added);
+    lines.insert(new_line, added);
     Some(lines.concat())
 }
 

@@ -42,8 +42,11 @@ pub(crate) fn of_prototype(prototype: &Prototype, to: &Destination<'_>) -> Strin
     for (operand, variable) in named.inputs.iter().chain(separate) {
         _ = writeln!(out, "      {variable}: {}", named.support(operand, variable));
     }
-    let attributes: String =
-        named.attributes.iter().filter_map(|(each, variable)| attribute_keys(each, variable)).collect();
+    let attributes: String = named
+        .attributes
+        .iter()
+        .filter_map(|(attribute, variable)| attribute_keys(attribute, variable))
+        .collect();
     out + if attributes.is_empty() { "" } else { "    attributes:\n" } + &attributes
 }
 
@@ -66,15 +69,16 @@ impl<'a> Named<'a> {
             taken.push(name.clone());
             name
         };
-        let inputs: Vec<_> = prototype.inputs.iter().map(|each| (each, variable(&each.name))).collect();
+        let inputs: Vec<_> = prototype.inputs.iter().map(|input| (input, variable(&input.name))).collect();
         let in_place =
             |output: &Operand| Some(inputs.iter().find(|(input, _)| input.name == output.name)?.1.clone());
         let outputs = prototype
             .outputs
             .iter()
-            .map(|each| (each, in_place(each).unwrap_or_else(|| variable(&each.name))))
+            .map(|output| (output, in_place(output).unwrap_or_else(|| variable(&output.name))))
             .collect();
-        let attributes = prototype.attributes.iter().map(|each| (each, variable(&each.name))).collect();
+        let attributes =
+            prototype.attributes.iter().map(|attribute| (attribute, variable(&attribute.name))).collect();
         Self { inputs, outputs, attributes }
     }
 
@@ -89,12 +93,13 @@ impl<'a> Named<'a> {
 
     fn arguments(&self) -> Vec<String> {
         let tensor = |operand: &Operand, variable: &str| {
-            let set =
-                |at: usize| if at < 26 { char::from(b'a' + at as u8).to_string() } else { format!("a{at}") };
+            let set = |index: usize| {
+                if index < 26 { char::from(b'a' + index as u8).to_string() } else { format!("a{index}") }
+            };
             let mut written = self.outputs.iter().filter(|(output, _)| !self.is_new(output));
             let alias = written
                 .position(|(output, _)| output.name == operand.name)
-                .map(|at| format!("({}!)", set(at)));
+                .map(|index| format!("({}!)", set(index)));
             format!(
                 "Tensor{}{} {variable}",
                 alias.unwrap_or_default(),
@@ -104,10 +109,9 @@ impl<'a> Named<'a> {
         let inputs = self.inputs.iter().map(|(input, variable)| {
             (tensor(input, variable), (input.count == Count::Optional).then(|| "None".to_owned()))
         });
-        let attributes = self
-            .attributes
-            .iter()
-            .map(|(each, variable)| (format!("{} {variable}", each.kind.schema_type()), literal(each)));
+        let attributes = self.attributes.iter().map(|(attribute, variable)| {
+            (format!("{} {variable}", attribute.kind.schema_type()), literal(attribute))
+        });
         let mut arguments: Vec<(String, Option<String>)> = inputs.chain(attributes).collect();
 
         // Before `*`, nothing that lacks a default may follow something that has one.
@@ -116,8 +120,10 @@ impl<'a> Named<'a> {
             .iter_mut()
             .take(last_required.min(self.inputs.len()))
             .for_each(|(_, default)| *default = None);
-        let star =
-            arguments.iter().position(|(_, default)| default.is_some()).filter(|&at| at < last_required);
+        let star = arguments
+            .iter()
+            .position(|(_, default)| default.is_some())
+            .filter(|&index| index < last_required);
         let mut spelt: Vec<String> = arguments
             .into_iter()
             .map(|(text, default)| default.map_or(text.clone(), |value| format!("{text}={value}")))
@@ -125,8 +131,8 @@ impl<'a> Named<'a> {
         let lists =
             self.outputs.iter().filter(|(output, _)| !self.is_new(output) && self.input_of(output).is_none());
         let lists: Vec<String> = lists.map(|(output, variable)| tensor(output, variable)).collect();
-        if let Some(at) = star.or((!lists.is_empty()).then_some(spelt.len())) {
-            spelt.insert(at, "*".to_owned());
+        if let Some(index) = star.or((!lists.is_empty()).then_some(spelt.len())) {
+            spelt.insert(index, "*".to_owned());
         }
         [spelt, lists].concat()
     }

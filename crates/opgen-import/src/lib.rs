@@ -20,7 +20,7 @@ enum Contents {
 }
 
 /// One op's lines, with no indent.
-pub struct Entry {
+pub struct ImportedOp {
     /// What the file calls it.
     pub name: String,
     pub text: String,
@@ -53,14 +53,14 @@ impl Import {
         match &self.0 {
             Contents::Prototypes(_) => Vec::new(),
             Contents::Schemas(all) => {
-                all.iter().flat_map(|each| &each.libraries).map(String::as_str).collect()
+                all.iter().flat_map(|registered| &registered.libraries).map(String::as_str).collect()
             }
         }
     }
 
-    pub fn entries(&self, to: &Destination<'_>) -> Vec<Entry> {
+    pub fn entries(&self, to: &Destination<'_>) -> Vec<ImportedOp> {
         let has = |is_it: &dyn Fn(&Op) -> bool| to.spec.ops.iter().any(is_it);
-        let of_prototype = |prototype: &prototype::Prototype| Entry {
+        let of_prototype = |prototype: &prototype::Prototype| ImportedOp {
             name: prototype.op_type.to_string(),
             text: entry::of_prototype(prototype, to),
             is_known: has(&|op| {
@@ -70,7 +70,7 @@ impl Import {
                     .any(|it| it.op_type == *prototype.op_type)
             }),
         };
-        let of_schema = |registered: &registrations::Registered| Entry {
+        let of_schema = |registered: &registrations::Registered| ImportedOp {
             name: registered.schema.name.clone(),
             text: registered.entry(to.namespace),
             is_known: has(&|op| op.schema == registered.schema),

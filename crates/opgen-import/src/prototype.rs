@@ -40,17 +40,17 @@ pub(crate) fn read(sources: &Sources, file: FileId, report: &mut Diagnostics) ->
         return report.fail(Diagnostic::new(Code::InvalidPrototype, root.span, "this file has no operator"));
     }
     let prototypes = every(ops.iter().map(|op| prototype(op, report)))?;
-    check_distinct(prototypes.iter().map(|each| &each.op_type), report);
+    check_distinct(prototypes.iter().map(|prototype| &prototype.op_type), report);
     Some(prototypes)
 }
 
 fn check_syntax(text: &str, file: FileId) -> Result<(), Diagnostic> {
     serde_json::from_str::<serde_json::Value>(text).map(drop).map_err(|error| {
         let line: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
-        let at = (line + error.column().saturating_sub(1)).min(text.trim_end().len());
+        let offset = (line + error.column().saturating_sub(1)).min(text.trim_end().len());
         let message = error.to_string();
         let message = format!("this is not JSON: {}", message.split(" at line ").next().unwrap_or_default());
-        Diagnostic::new(Code::InvalidPrototype, Span::new(file, at..at + 1), message)
+        Diagnostic::new(Code::InvalidPrototype, Span::new(file, offset..offset + 1), message)
     })
 }
 
@@ -145,10 +145,10 @@ fn prototype(node: &Node, report: &mut Diagnostics) -> Option<Prototype> {
             format!("`{op_type}` has no `input_desc` and no `output_desc`"),
         ));
     }
-    check_distinct(inputs.iter().map(|each| &each.name), report);
-    check_distinct(outputs.iter().map(|each| &each.name), report);
-    check_distinct(attributes.iter().map(|each| &each.name), report);
-    let operands = inputs.iter_mut().chain(&mut outputs).map(|each| (&each.name, &mut each.support));
+    check_distinct(inputs.iter().map(|operand| &operand.name), report);
+    check_distinct(outputs.iter().map(|operand| &operand.name), report);
+    check_distinct(attributes.iter().map(|attribute| &attribute.name), report);
+    let operands = inputs.iter_mut().chain(&mut outputs).map(|operand| (&operand.name, &mut operand.support));
     Support::align(&mut operands.collect::<Vec<_>>(), report)?;
     for output in &outputs {
         let differs = |input: &&Operand| {

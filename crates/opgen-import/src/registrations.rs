@@ -57,11 +57,11 @@ impl Registered {
     pub fn entry(&self, namespace: Option<&str>) -> String {
         let mut out = format!("- func: {}\n  op_api: all_version\n", yaml::scalar(&self.schema.to_string()));
         let others = self.libraries.iter().filter(|library| namespace.is_some_and(|own| own != *library));
-        for (at, library) in others.enumerate() {
+        for (index, library) in others.enumerate() {
             _ = writeln!(
                 out,
                 "{}    - {{name: {}, define: true}}",
-                if at == 0 { "  bind:\n" } else { "" },
+                if index == 0 { "  bind:\n" } else { "" },
                 yaml::scalar(library)
             );
         }

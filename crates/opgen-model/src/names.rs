@@ -78,7 +78,7 @@ pub(crate) fn tensor_argument(
 ) -> Option<usize> {
     let wrong = |message: String| Diagnostic::new(Code::UnknownArgument, name.span(), message);
     match schema.arguments.iter().enumerate().find(|(_, argument)| argument.name == **name) {
-        Some((at, argument)) if fits(&argument.ty) => Some(at),
+        Some((index, argument)) if fits(&argument.ty) => Some(index),
         Some((_, argument)) => report.fail(
             wrong(format!("expected a `Tensor`, but `{name}` has the type `{}`", argument.ty))
                 .label(argument.name_at.0, "declared here"),

@@ -74,7 +74,7 @@ pub struct Op {
     /// Where a `symint` entry marks it, so that its C++ takes `c10::SymInt`.
     pub symint: VersionSet,
     /// Where it has a formula in `derivatives.yaml`.
-    pub derivative: VersionSet,
+    pub derivative_versions: VersionSet,
     /// Where hand-written C++ takes care of its autograd.
     pub own_autograd: VersionSet,
     pub impl_name: Option<Text>,

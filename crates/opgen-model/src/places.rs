@@ -45,5 +45,5 @@ impl Places {
 fn drop_echoes(diagnostics: &mut Vec<Diagnostic>) {
     let errors = diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error);
     let broken: HashSet<_> = errors.map(|error| error.op.clone()).collect();
-    diagnostics.retain(|each| each.code != Code::UnusedArgument || !broken.contains(&each.op));
+    diagnostics.retain(|found| found.code != Code::UnusedArgument || !broken.contains(&found.op));
 }

@@ -18,7 +18,7 @@ impl<'a> Call<'a> {
         let defaults = schema
             .arguments
             .iter()
-            .filter_map(|each| Some((each.name.as_str(), SampleValue::default_of(each)?)));
+            .filter_map(|argument| Some((argument.name.as_str(), SampleValue::default_of(argument)?)));
         let mut call = Self(
             defaults.chain(sample.0.iter().map(|(name, value)| (name.as_str(), value.clone()))).collect(),
         );

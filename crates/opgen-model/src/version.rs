@@ -106,7 +106,7 @@ impl Timeline {
 
     /// The set of one version, which is empty if the version is not served.
     pub fn only(&self, version: Version) -> VersionSet {
-        VersionSet(self.0.iter().position(|&other| other == version).map_or(0, |at| 1 << at))
+        VersionSet(self.0.iter().position(|&other| other == version).map_or(0, |bit| 1 << bit))
     }
 
     pub fn select(&self, holds: impl Fn(Version) -> bool) -> VersionSet {
@@ -114,12 +114,12 @@ impl Timeline {
             .iter()
             .enumerate()
             .filter(|&(_, &version)| holds(version))
-            .map(|(at, _)| VersionSet(1 << at))
+            .map(|(bit, _)| VersionSet(1 << bit))
             .collect()
     }
 
     pub fn members(&self, set: VersionSet) -> impl Iterator<Item = Version> {
-        self.0.iter().enumerate().filter(move |(at, _)| set.0 >> at & 1 == 1).map(|(_, &version)| version)
+        self.0.iter().enumerate().filter(move |(bit, _)| set.0 >> bit & 1 == 1).map(|(_, &version)| version)
     }
 
     /// For a message: `v2.1 to v2.4, v2.7`.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use opgen_import::{Destination, Entry, Import};
+use opgen_import::{Destination, Import, ImportedOp};
 use opgen_model::cann::Language;
 use opgen_model::{Home, SpecFile};
 use opgen_syntax::{Diagnostics, Saved};
@@ -30,8 +30,8 @@ pub struct Draft<'a> {
     /// The warnings of the specs as they were.
     pub report: Report,
     /// The ops that the specs have already.
-    pub known: Vec<Entry>,
-    pub new: Vec<Entry>,
+    pub known: Vec<ImportedOp>,
+    pub new: Vec<ImportedOp>,
     options: Options,
     edited: Overlay<'a>,
     /// The text of the settings, if they are to be started.
@@ -93,7 +93,7 @@ impl<'a> Draft<'a> {
 
     fn appended(&self, path: &Path) -> Result<String> {
         let (shown, bytes) = (path.display().to_string(), self.edited.read(path)?.unwrap_or_default());
-        let entries: Vec<&Entry> = self.new.iter().collect();
+        let entries: Vec<&ImportedOp> = self.new.iter().collect();
         let (mut report, mut faults) = (Report::default(), Diagnostics::default());
         let text = opgen_import::append(
             Saved::read(&bytes).text(),

@@ -46,17 +46,17 @@ pub fn declarations(source: &str) -> Declarations {
     let mut found = Declarations { includes: includes(source), ..Declarations::default() };
     // What each open brace adds to the namespace. `extern "C" {` and `namespace {` add nothing.
     let mut scopes: Vec<String> = Vec::new();
-    let (mut start, mut at) = (0, 0);
-    while let Some(&token) = tokens.get(at) {
-        let head = &tokens[start..at];
-        let next = after_group(&tokens, at);
+    let (mut start, mut index) = (0, 0);
+    while let Some(&token) = tokens.get(index) {
+        let head = &tokens[start..index];
+        let next = after_group(&tokens, index);
         match (token, head) {
             ("{", [.., "extern", _]) => scopes.push(String::new()),
             ("{", _) if head.contains(&"namespace") => {
                 scopes.push(head.rsplit(|&word| word == "namespace").next().unwrap_or_default().concat());
             }
             ("{", _) => {
-                let body = tokens.get(at + 1..next - 1).unwrap_or_default();
+                let body = tokens.get(index + 1..next - 1).unwrap_or_default();
                 let named: Vec<&str> =
                     scopes.iter().map(String::as_str).filter(|name| !name.is_empty()).collect();
                 if let Some(kernel) = kernel(source, head, named.join("::")) {
@@ -65,7 +65,7 @@ pub fn declarations(source: &str) -> Declarations {
                 if let Some(record) = record(source, head, body, &tokens[next..]) {
                     found.structs.push(record.name.clone(), record);
                 }
-                (start, at) = (next, next);
+                (start, index) = (next, next);
                 continue;
             }
             ("}", _) => _ = scopes.pop(),
@@ -76,11 +76,11 @@ pub fn declarations(source: &str) -> Declarations {
             (";", ["typedef", ty @ .., name]) => found.aliases.push((*name).to_owned(), owned(ty)),
             (";", _) => {}
             _ => {
-                at = next;
+                index = next;
                 continue;
             }
         }
-        (start, at) = (at + 1, at + 1);
+        (start, index) = (index + 1, index + 1);
     }
     found
 }
@@ -96,10 +96,10 @@ fn includes(source: &str) -> Vec<String> {
 fn kernel(source: &str, head: &[&str], namespace: String) -> Option<Kernel> {
     head.contains(&"__global__").then_some(())?;
     // Attributes such as `__mix__(1, 2)` have brackets too, and the parameters' come last.
-    let open = outermost(head).filter(|&at| head[at] == "(").last()?;
+    let open = outermost(head).filter(|&index| head[index] == "(").last()?;
     let name = head[..open].last().filter(|name| is_word(name))?;
     let template = head.windows(2).position(|pair| pair == ["template", "<"]);
-    let template = template.and_then(|at| head.get(at + 2..after_angles(head, at + 1)? - 1));
+    let template = template.and_then(|index| head.get(index + 2..after_angles(head, index + 1)? - 1));
     Some(Kernel {
         name: (*name).to_owned(),
         range: range(source, &[name]),
@@ -117,10 +117,10 @@ fn record(source: &str, head: &[&str], body: &[&str], after: &[&str]) -> Option<
     };
     let mut fields = Vec::new();
     let mut start = 0;
-    for at in outermost(body) {
-        let member = &body[start.min(at)..at];
+    for index in outermost(body) {
+        let member = &body[start.min(index)..index];
         let is_function = member.iter().take_while(|&&word| word != "=").any(|&word| word == "(");
-        match body[at] {
+        match body[index] {
             ";" if !is_function && !matches!(member, [] | ["static" | "using" | "typedef" | "enum", ..]) => {
                 fields.extend(declarators(source, member));
             }
@@ -129,7 +129,7 @@ fn record(source: &str, head: &[&str], body: &[&str], after: &[&str]) -> Option<
             ";" => {}
             _ => continue,
         }
-        start = after_group(body, at);
+        start = after_group(body, index);
     }
     Some(Struct { name: (*name).to_owned(), fields })
 }
@@ -137,13 +137,13 @@ fn record(source: &str, head: &[&str], body: &[&str], after: &[&str]) -> Option<
 /// In `uint32_t rows, columns`, the second has the type of the first.
 fn declarators(source: &str, member: &[&str]) -> Vec<Variable> {
     let mut all = variables(source, member);
-    for at in 1..all.len() {
+    for index in 1..all.len() {
         let shared = all[0].ty.iter().filter(|word| !matches!(word.as_str(), "*" | "[")).cloned();
         let (mut own, name): (Vec<String>, Vec<String>) =
-            all[at].ty.iter().cloned().partition(|word| !is_word(word));
+            all[index].ty.iter().cloned().partition(|word| !is_word(word));
         own.splice(..0, shared);
-        all[at].ty = own;
-        all[at].name = all[at].name.take().or(name.into_iter().next());
+        all[index].ty = own;
+        all[index].name = all[index].name.take().or(name.into_iter().next());
     }
     all
 }
@@ -153,12 +153,13 @@ fn variables(source: &str, list: &[&str]) -> Vec<Variable> {
         return Vec::new();
     }
     let mut start = 0;
-    let ends = outermost(list).filter(|&at| list[at] == ",").chain([list.len()]);
+    let ends = outermost(list).filter(|&index| list[index] == ",").chain([list.len()]);
     ends.map(|end| variable(source, &list[std::mem::replace(&mut start, end + 1)..end])).collect()
 }
 
 fn variable(source: &str, tokens: &[&str]) -> Variable {
-    let end = |of: &[&str]| outermost(tokens).find(|&at| of.contains(&tokens[at])).unwrap_or(tokens.len());
+    let end =
+        |of: &[&str]| outermost(tokens).find(|&index| of.contains(&tokens[index])).unwrap_or(tokens.len());
     let (declared, default) = (end(&["=", "{", "["]), end(&["=", "{"]));
     let is_type = |word: &&str| !word.starts_with("__") && !matches!(*word, "const" | "volatile" | "struct");
     let (name, ty) = match &tokens[..declared] {
@@ -208,9 +209,9 @@ mod tests {
     "#;
 
     fn spelt(variables: &[Variable]) -> Vec<String> {
-        let spell = |each: &Variable| {
-            let default = if each.has_default { "=" } else { "" };
-            format!("{}|{}{default}", each.ty.join(" "), each.name.as_deref().unwrap_or_default())
+        let spell = |variable: &Variable| {
+            let default = if variable.has_default { "=" } else { "" };
+            format!("{}|{}{default}", variable.ty.join(" "), variable.name.as_deref().unwrap_or_default())
         };
         variables.iter().map(spell).collect()
     }

@@ -27,7 +27,7 @@ pub(crate) fn align(value: &str, written: &str, start: usize, quotes: Quotes) ->
         let Range { start: first, end: past } = place.clone().unwrap_or(end..end + 1);
         end = place.map_or(end, |place| place.end);
         let bytes = (first..first + c.len_utf8() - 1).chain([past - 1]);
-        offsets.extend(bytes.map(|at| (start + at) as u32));
+        offsets.extend(bytes.map(|offset| (start + offset) as u32));
     }
     offsets
 }
@@ -37,18 +37,18 @@ fn is_space(c: char) -> bool {
 }
 
 /// The next character or escape, from `at` on, that does not stand for white space.
-fn next_visible(written: &str, mut at: usize, quotes: Quotes) -> Option<Range<usize>> {
+fn next_visible(written: &str, mut offset: usize, quotes: Quotes) -> Option<Range<usize>> {
     loop {
-        let rest = written.get(at..)?;
+        let rest = written.get(offset..)?;
         let (length, is_blank) = match (rest.chars().next()?, quotes) {
             ('\'', Quotes::Single) => (2, false),
             ('\\', Quotes::Double) => escape(rest)?,
             (c, _) => (c.len_utf8(), is_space(c)),
         };
         if !is_blank {
-            return Some(at..at + length);
+            return Some(offset..offset + length);
         }
-        at += length;
+        offset += length;
     }
 }
 

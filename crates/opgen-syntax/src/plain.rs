@@ -13,13 +13,13 @@ pub(crate) fn text(saved: &Saved<'_>) -> (String, Option<(Range<usize>, String)>
     let is_control = |c: char| c.is_control() && c != '\n' && c != '\t';
     let first_bad =
         text.char_indices().find(|&(_, c)| is_control(c) || (damaged && c == char::REPLACEMENT_CHARACTER));
-    let fault = first_bad.map(|(at, c)| {
+    let fault = first_bad.map(|(offset, c)| {
         let message = if c.is_control() {
             format!("the control character U+{:04X} cannot stand in a spec", c as u32)
         } else {
             format!("this is not valid {}", saved.encoding())
         };
-        (at..at + char::REPLACEMENT_CHARACTER.len_utf8(), message)
+        (offset..offset + char::REPLACEMENT_CHARACTER.len_utf8(), message)
     });
     if fault.is_some() {
         // The text is now only quoted in a message, where control characters would drive the terminal.

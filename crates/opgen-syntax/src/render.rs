@@ -54,13 +54,13 @@ fn snippet<'a>(sources: &'a Sources, marks: Vec<Mark<'a>>) -> Snippet<'a, Annota
     let annotations = marks.into_iter().map(|(span, label)| {
         // A mark stays on its first line; underlining a whole entry would hide what matters.
         let line_end = sources.line_at(file, span.range().start).1.end;
-        let at = |offset: usize| {
+        let in_excerpt = |offset: usize| {
             (offset.min(line_end) - first.start..text.len())
-                .find(|&at| text.is_char_boundary(at))
+                .find(|&boundary| text.is_char_boundary(boundary))
                 .unwrap_or(text.len())
         };
         let kind = if label.is_some() { AnnotationKind::Context } else { AnnotationKind::Primary };
-        kind.span(at(span.range().start)..at(span.range().end)).label(label)
+        kind.span(in_excerpt(span.range().start)..in_excerpt(span.range().end)).label(label)
     });
     Snippet::source(text).path(sources.name(file)).line_start(first_line).annotations(annotations)
 }

@@ -93,15 +93,16 @@ impl Sources {
     fn position_of(&self, file: FileId, offset: usize) -> Position {
         let (line, range) = self.line_at(file, offset);
         let text = self.text(file);
-        let end = (offset..range.end).find(|&at| text.is_char_boundary(at)).unwrap_or(range.end);
+        let end = (offset..range.end).find(|&boundary| text.is_char_boundary(boundary)).unwrap_or(range.end);
         Position { line, column: text[range.start..end].chars().count() + 1 }
     }
 
     /// The number and the extent, without its line break, of the line that holds `offset`.
     pub(crate) fn line_at(&self, file: FileId, offset: usize) -> (usize, Range<usize>) {
         let Source { text, line_starts, .. } = &self.0[file.0 as usize];
-        let starts = line_starts
-            .get_or_init(|| [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect());
+        let starts = line_starts.get_or_init(|| {
+            [0].into_iter().chain(text.match_indices('\n').map(|(newline, _)| newline + 1)).collect()
+        });
         let line = starts.partition_point(|&start| start <= offset);
         (line, starts[line - 1]..starts.get(line).map_or(text.len(), |next| next - 1))
     }

@@ -25,8 +25,8 @@ impl Text {
     /// As [`Text::new`], where `written` begins and ends with `quotes`.
     pub(crate) fn in_quotes(value: &str, written: &str, span: Span, quotes: Quotes) -> Self {
         let start = span.range().start;
-        let is_at = |at: &usize| written.as_bytes()[*at..].starts_with(value.as_bytes());
-        if let Some(at) = written
+        let is_at = |skipped: &usize| written.as_bytes()[*skipped..].starts_with(value.as_bytes());
+        if let Some(skipped) = written
             .len()
             .checked_sub(value.len())
             .filter(|&spare| spare <= 2)
@@ -35,7 +35,7 @@ impl Text {
             let span = if value.is_empty() {
                 span
             } else {
-                Span::new(span.file, start + at..start + at + value.len())
+                Span::new(span.file, start + skipped..start + skipped + value.len())
             };
             return Self { value: value.into(), span, offsets: None };
         }

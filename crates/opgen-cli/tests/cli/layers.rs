@@ -10,7 +10,6 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use crate::support::{Files, files_under};
 
 #[test]
-#[ignore = "opgen-syntax and opgen-model still have circles"]
 fn no_crate_has_an_import_circle() {
     let mut found = Vec::new();
     for folder in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("..")).unwrap() {

@@ -111,14 +111,15 @@ fn mismatches(
 ) -> Vec<Diagnostic> {
     let parameters =
         &function.signature.parameters[..function.signature.parameters.len().saturating_sub(ADDED)];
-    let place = |at: usize| span_of(sources, file, function.parameters.get(at).unwrap_or(&function.name));
+    let place =
+        |position: usize| span_of(sources, file, function.parameters.get(position).unwrap_or(&function.name));
     let kinds = passed.iter().zip(parameters).enumerate();
-    let mut wrong = kinds.filter_map(|(at, (passed, parameter))| {
+    let mut wrong = kinds.filter_map(|(position, (passed, parameter))| {
         let (given, taken) = (passed.kind?, Kind::of_parameter(&parameter.declaration)?);
         // A narrower parameter reads the low bits, which are all of a number that fits.
         let fits = matches!((given, taken), (Kind::Integer(Some(from)), Kind::Integer(Some(to)))
             if to < from && passed.bound.is_some_and(|bound| bound < 1 << (to - 1)));
-        (!given.serves_as(taken) && !fits).then_some((at, given, taken))
+        (!given.serves_as(taken) && !fits).then_some((position, given, taken))
     });
     if passed.len() != parameters.len() {
         let message = format!(
@@ -128,23 +129,26 @@ fn mismatches(
         );
         let fault = Diagnostic::new(Code::KernelMismatch, kernel.span(), message)
             .label(span_of(sources, file, function.name), "declared here");
-        let at = wrong.next().map_or(passed.len().min(parameters.len()), |(at, ..)| at);
-        let fault =
-            if at < parameters.len() { fault.label(place(at), "the two differ by here") } else { fault };
-        return vec![match passed.get(at) {
+        let position = wrong.next().map_or(passed.len().min(parameters.len()), |(position, ..)| position);
+        let fault = if position < parameters.len() {
+            fault.label(place(position), "the two differ by here")
+        } else {
+            fault
+        };
+        return vec![match passed.get(position) {
             Some(passed) => fault.label(passed.text.span(), "the two differ by here"),
             None => fault,
         }];
     }
-    let fault = |(at, given, taken): (usize, Kind, Kind)| {
-        let text = &passed[at].text;
+    let fault = |(position, given, taken): (usize, Kind, Kind)| {
+        let text = &passed[position].text;
         let message = format!(
             "`{text}` is {}, and `{kernel}` takes `{}` there",
             given.describe(),
-            parameters[at].declaration
+            parameters[position].declaration
         );
-        let fault =
-            Diagnostic::new(Code::KernelMismatch, text.span(), message).label(place(at), "declared here");
+        let fault = Diagnostic::new(Code::KernelMismatch, text.span(), message)
+            .label(place(position), "declared here");
         let fault = if kernel.span().contains(text.span()) {
             fault
         } else {

@@ -45,24 +45,24 @@ const WORDS: &[(&str, Family, bool)] = &[
 /// `None` if a parameter has a type that is not known here, such as an alias.
 pub(super) fn fits(function: &Function<'_>, schema: &Schema) -> Option<bool> {
     let parameters = &function.signature.parameters;
-    let each = parameters
+    let verdicts = parameters
         .iter()
         .zip(&schema.arguments)
         .map(|(parameter, argument)| Some(of_cpp(&parameter.declaration)? == of_schema(&argument.ty)));
-    each.fold(Some(parameters.len() == schema.arguments.len()), and)
+    verdicts.fold(Some(parameters.len() == schema.arguments.len()), and)
 }
 
 /// The family, whether it is a list, and whether it is optional.
 fn of_cpp(declaration: &str) -> Option<(Family, bool, bool)> {
     let words: Vec<&str> = declaration.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').collect();
-    let (at, &(word, family, is_list)) = words
+    let (index, &(word, family, is_list)) = words
         .iter()
         .enumerate()
-        .find_map(|(at, word)| Some((at, WORDS.iter().find(|(known, ..)| known == word)?)))?;
-    let list = words[..at]
+        .find_map(|(index, word)| Some((index, WORDS.iter().find(|(known, ..)| known == word)?)))?;
+    let list = words[..index]
         .iter()
         .position(|outer| matches!(*outer, "ArrayRef" | "OptionalArrayRef" | "List" | "array" | "vector"));
-    let outermost = list.map_or(at, |list| list + 1);
+    let outermost = list.map_or(index, |list| list + 1);
     let is_optional = words[..outermost]
         .iter()
         .chain([&word])

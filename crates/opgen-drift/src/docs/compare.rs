@@ -43,7 +43,7 @@ fn differences(signature: &Signature<'_>, schema: &Schema, place: Place<'_>) -> 
         .parameters
         .iter()
         .enumerate()
-        .map(|(at, parameter)| (parameter, meant(signature, at, schema)))
+        .map(|(position, parameter)| (parameter, meant(signature, position, schema)))
         .collect();
     let mut faults = Vec::new();
 
@@ -70,9 +70,9 @@ fn differences(signature: &Signature<'_>, schema: &Schema, place: Place<'_>) -> 
         pairs.iter().filter_map(|&(parameter, argument)| Some((parameter, argument?)))
     {
         faults.extend(match (default, &argument.default) {
-            (Some(shown), Some((default, at))) if defaults::differs(shown, argument) => Some(
+            (Some(shown), Some((default, declared))) if defaults::differs(shown, argument) => Some(
                 fault(shown, format!("gives `{name}` the default `{shown}`, and the schema `{default}`"))
-                    .label(at.0, "the schema's default"),
+                    .label(declared.0, "the schema's default"),
             ),
             (Some(shown), None) if !argument.is_out() => Some(
                 fault(shown, format!("gives `{name}` a default, and the schema requires it"))
@@ -86,20 +86,18 @@ fn differences(signature: &Signature<'_>, schema: &Schema, place: Place<'_>) -> 
         signature.results.filter(|&(_, count)| count != schema.returns.len() && !has_list)
     {
         let what = format!("shows {}, and the schema has {}", plural(count, "result"), schema.returns.len());
-        faults.push(
-            fault(text, what).label(
-                schema.returns.first().map_or(schema.name_at.0, |result| result.at.0),
-                "declared here",
-            ),
-        );
+        faults.push(fault(text, what).label(
+            schema.returns.first().map_or(schema.name_at.0, |result| result.place.0),
+            "declared here",
+        ));
     }
     faults
 }
 
 /// The argument that a parameter stands for. One that is passed by position may go by another name.
-fn meant<'a>(signature: &Signature<'_>, at: usize, schema: &'a Schema) -> Option<&'a Argument> {
+fn meant<'a>(signature: &Signature<'_>, position: usize, schema: &'a Schema) -> Option<&'a Argument> {
     let is_free = |argument: &&Argument| {
         !argument.keyword_only && signature.parameters.iter().all(|other| other.name != argument.name)
     };
-    schema.argument(signature.parameters[at].name).or(schema.arguments.get(at).filter(is_free))
+    schema.argument(signature.parameters[position].name).or(schema.arguments.get(position).filter(is_free))
 }

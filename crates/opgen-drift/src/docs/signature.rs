@@ -67,14 +67,14 @@ fn results(after: &str) -> Option<(&str, usize)> {
 fn bracketed(text: &str) -> Option<(Vec<&str>, &str)> {
     let inside = text.strip_prefix('(')?;
     let (mut items, mut start, mut depth) = (Vec::new(), 0, 0);
-    for (at, character) in inside.char_indices() {
+    for (offset, character) in inside.char_indices() {
         match character {
             '(' | '[' | '{' => depth += 1,
             ')' | ']' | '}' if depth > 0 => depth -= 1,
             ',' | ')' if depth == 0 => {
-                let item = inside[start..at].trim_matches(|c: char| c.is_whitespace() || c == '\\');
+                let item = inside[start..offset].trim_matches(|c: char| c.is_whitespace() || c == '\\');
                 items.extend(Some(item).filter(|item| !item.is_empty()));
-                start = at + 1;
+                start = offset + 1;
                 if character == ')' {
                     return Some((items, &inside[start..]));
                 }

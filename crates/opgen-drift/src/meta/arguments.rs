@@ -94,10 +94,10 @@ fn not_always_given(meta: &Meta<'_>) -> Option<Diagnostic> {
     let required = meta.call.pairs().filter(|(parameter, _)| parameter.default.is_none());
     let pairs: Vec<_> =
         required.filter_map(|(parameter, argument)| Some((parameter, argument?.default.as_ref()?))).collect();
-    let (first, (default, at)) = pairs.first()?;
+    let (first, (default, place)) = pairs.first()?;
     let names = listed(pairs.iter().map(|(parameter, _)| parameter.name));
     let message = format!("the Meta function of `{}` has no default for {names}", meta.name());
-    Some(mismatch(meta, first, message).label(at.0, "a call with this value raises `TypeError`").help(
+    Some(mismatch(meta, first, message).label(place.0, "a call with this value raises `TypeError`").help(
         format!("torch leaves out arguments that have their defaults; write `{}={default}`", first.name),
     ))
 }
@@ -105,7 +105,7 @@ fn not_always_given(meta: &Meta<'_>) -> Option<Diagnostic> {
 fn other_defaults(meta: &Meta<'_>) -> Vec<Diagnostic> {
     let differing = meta.call.pairs().filter_map(|(parameter, argument)| {
         let (argument, node) = (argument?, parameter.default?);
-        let (default, at) = argument.default.as_ref()?;
+        let (default, place) = argument.default.as_ref()?;
         let written = meta.module.text(node);
         let value = meta.globals.get(written).map_or(written, |&constant| meta.module.text(constant));
         defaults::differs(value, argument).then(|| {
@@ -115,7 +115,7 @@ fn other_defaults(meta: &Meta<'_>) -> Vec<Diagnostic> {
                 meta.name()
             );
             Diagnostic::new(Code::MetaDefault, meta.module.span(node), message)
-                .label(at.0, "the schema's default")
+                .label(place.0, "the schema's default")
                 .help(format!("the function sees `{written}` even when a caller passes `{default}`"))
         })
     });

@@ -34,7 +34,7 @@ impl<'a> Call<'a> {
                 ),
             };
             match place {
-                Some(at) if received[at].is_none() => received[at] = Some(argument),
+                Some(slot) if received[slot].is_none() => received[slot] = Some(argument),
                 None if overflow.is_some() => {}
                 _ => refused.push(argument),
             }

@@ -11,12 +11,12 @@ use crate::About;
 
 pub(super) fn check(meta: &Meta<'_>, flow: &Flow<'_>, report: &mut Diagnostics) {
     for recipe in meta.op.variants.iter().map(|variant| &variant.recipe) {
-        for (at, name) in recipe.returns.iter().enumerate() {
+        for (position, name) in recipe.returns.iter().enumerate() {
             let Some(output) = recipe.output(name) else { continue };
             let Role::New(new) = &output.role else { continue };
             let returned = flow.returns.iter().filter_map(|(_, value)| match (value, recipe.returns.len()) {
                 (Value::Tensor(tensor), 1) => Some(&**tensor),
-                (Value::List(items), count) if items.len() == count => match &items[at] {
+                (Value::List(items), count) if items.len() == count => match &items[position] {
                     Value::Tensor(tensor) => Some(&**tensor),
                     _ => None,
                 },
@@ -93,7 +93,7 @@ fn other_size(found: &Value<'_>, expected: &Value<'_>) -> Option<(String, String
     if found.len() != expected.len() {
         return Some((opgen_syntax::plural(found.len(), "dimension"), expected.len().to_string()));
     }
-    found.iter().zip(expected).enumerate().find_map(|(at, pair)| {
+    found.iter().zip(expected).enumerate().find_map(|(axis, pair)| {
         let (found, expected) = match pair {
             (Value::Int(found), Value::Int(expected)) if found != expected => {
                 (found.to_string(), expected.to_string())
@@ -105,7 +105,7 @@ fn other_size(found: &Value<'_>, expected: &Value<'_>) -> Option<(String, String
             }
             _ => return None,
         };
-        Some((format!("`{found}` in dimension {at}"), format!("`{expected}`")))
+        Some((format!("`{found}` in dimension {axis}"), format!("`{expected}`")))
     })
 }
 

@@ -29,7 +29,7 @@ pub(super) fn check(meta: &Meta<'_>, flow: &Flow<'_>, report: &mut Diagnostics) 
         plural(count, "value"),
         plural(expected, "result")
     );
-    let results = schema.returns.iter().map(|result| result.at.0).reduce(|first, last| first.to(last));
+    let results = schema.returns.iter().map(|result| result.place.0).reduce(|first, last| first.to(last));
     let fault = Diagnostic::new(Code::MetaResults, span, message)
         .label(results.unwrap_or(schema.name_at.0), "declared here");
     report.push(

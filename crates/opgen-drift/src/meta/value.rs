@@ -105,7 +105,7 @@ impl<'a> Value<'a> {
         match (self, index) {
             (Self::Sizes(tensor), &Self::Int(index)) => Self::Size(tensor, index),
             (Self::List(mut items), &Self::Int(index)) => {
-                position(index, items.len()).map_or(Self::Unknown, |at| items.swap_remove(at))
+                position(index, items.len()).map_or(Self::Unknown, |slot| items.swap_remove(slot))
             }
             _ => Self::Unknown,
         }
@@ -114,5 +114,5 @@ impl<'a> Value<'a> {
 
 /// Where a Python index points in a list.
 pub fn position(index: i64, length: usize) -> Option<usize> {
-    usize::try_from(if index < 0 { index + length as i64 } else { index }).ok().filter(|&at| at < length)
+    usize::try_from(if index < 0 { index + length as i64 } else { index }).ok().filter(|&slot| slot < length)
 }

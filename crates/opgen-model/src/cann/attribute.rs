@@ -69,7 +69,9 @@ impl AttributeKind {
         let value = match (self.base, node.as_list()) {
             (_, Some(items)) if self.depth > 0 => {
                 let item = Self { depth: self.depth - 1, ..self };
-                Some(SampleValue::List(items.iter().map(|each| item.value(each)).collect::<Result<_, _>>()?))
+                Some(SampleValue::List(
+                    items.iter().map(|element| item.value(element)).collect::<Result<_, _>>()?,
+                ))
             }
             _ if self.depth > 0 => None,
             (BaseType::Int, _) => text.and_then(|text| text.trim().parse().ok()).map(SampleValue::Int),

@@ -140,7 +140,8 @@ impl Operator {
         if self.language != Language::AscendC {
             return Some(format!("CANN makes no aclnn entry for a `{}` operator", self.language.name()));
         }
-        let Attribute { name, kind, .. } = self.attributes.iter().find(|each| !each.kind.suits_aclnn())?;
+        let Attribute { name, kind, .. } =
+            self.attributes.iter().find(|attribute| !attribute.kind.suits_aclnn())?;
         Some(format!("aclnn cannot pass `{name}`, an attribute of the type `{}`", kind.name))
     }
 
@@ -153,12 +154,12 @@ impl Operator {
 /// By CANN's rule, under which `Conv2DCustom` is `conv2_d_custom` and `GRUCell` is `gru_cell`.
 pub fn snake_case(op_type: &str) -> String {
     let (letters, mut out) = (op_type.as_bytes(), String::new());
-    for (at, letter) in letters.iter().enumerate() {
-        let starts_word = at > 0
+    for (index, letter) in letters.iter().enumerate() {
+        let starts_word = index > 0
             && letter.is_ascii_uppercase()
-            && letters[at - 1] != b'_'
-            && (!letters[at - 1].is_ascii_uppercase()
-                || letters.get(at + 1).is_some_and(u8::is_ascii_lowercase));
+            && letters[index - 1] != b'_'
+            && (!letters[index - 1].is_ascii_uppercase()
+                || letters.get(index + 1).is_some_and(u8::is_ascii_lowercase));
         out.extend(starts_word.then_some('_'));
         out.push(letter.to_ascii_lowercase().into());
     }

@@ -103,7 +103,7 @@ impl Support {
         let count: usize = columns.iter().map(|(_, types)| types.len()).sum();
         if formats.len() == count && columns.len() < count {
             let types = columns.into_iter().flat_map(|(_, types)| types);
-            columns = types.map(|each| (each.name.to_owned(), vec![each])).collect();
+            columns = types.map(|dtype| (dtype.name.to_owned(), vec![dtype])).collect();
         }
         let invalid = |message| Diagnostic::new(Code::InvalidOperator, span, message);
         let length = columns.len().max(formats.len());
@@ -116,7 +116,7 @@ impl Support {
         }
         let pairs = columns.iter().cycle().zip(formats.iter().cycle()).take(length);
         let combinations =
-            pairs.clone().flat_map(|((_, types), format)| types.iter().map(|each| (*each, *format)));
+            pairs.clone().flat_map(|((_, types), format)| types.iter().map(|dtype| (*dtype, *format)));
         let combinations: Vec<_> = combinations.take(MOST_COMBINATIONS + 1).collect();
         if combinations.len() > MOST_COMBINATIONS {
             let message = format!("this operand has more than the limit of {MOST_COMBINATIONS} dtypes");
@@ -157,8 +157,8 @@ impl Support {
     /// In order, without repeats.
     pub fn distinct_types(&self) -> Vec<DataType> {
         let mut types: Vec<DataType> = Vec::new();
-        for (each, _) in &self.combinations {
-            types.extend((!types.contains(each)).then_some(*each));
+        for (dtype, _) in &self.combinations {
+            types.extend((!types.contains(dtype)).then_some(*dtype));
         }
         types
     }

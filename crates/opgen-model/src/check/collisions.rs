@@ -7,7 +7,7 @@ use opgen_syntax::schema::{BaseType, Type};
 use opgen_syntax::{Code, Diagnostic, Diagnostics};
 
 use crate::lower::{Index, Lowered};
-use crate::spec::functions::Entry;
+use crate::spec::functions::OpEntry;
 use crate::{Backend, Op, Section, Target, VersionSet};
 
 pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
@@ -18,16 +18,16 @@ pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
     }
 }
 
-fn check_fork(ops: &[Op], entries: &[&Entry], index: &Index, report: &mut Diagnostics) {
+fn check_fork(ops: &[Op], entries: &[&OpEntry], index: &Index, report: &mut Diagnostics) {
     let mut by_function: HashMap<(String, Vec<Type>), Vec<usize>> = HashMap::with_capacity(ops.len());
-    for (at, op) in index.definitions(ops) {
+    for (op_index, op) in index.definitions(ops) {
         let name = op.function(Target::OpPlugin, VersionSet::default());
         let types = op.schema.arguments.iter().map(|argument| erased(&argument.ty, false)).collect();
         let earlier = by_function.entry((name, types)).or_default();
         let clash = earlier.iter().find_map(|&other| {
             let first = &ops[other];
             let shared = shared_versions(first, op);
-            let is_generated = [at, other].iter().any(|&each| entries[each].has_adapter());
+            let is_generated = [op_index, other].iter().any(|&either| entries[either].has_adapter());
             (!shared.is_empty()).then(|| Some((first, shared, loss(first, op, shared, is_generated)?)))?
         });
         if let Some((first, shared, loss)) = clash {
@@ -43,7 +43,7 @@ fn check_fork(ops: &[Op], entries: &[&Entry], index: &Index, report: &mut Diagno
                     .help("C++ sees neither overload names nor argument names; rename one op, or change its argument types"),
             );
         } else if !earlier.iter().any(|&other| stands_for(&ops[other], op)) {
-            earlier.push(at);
+            earlier.push(op_index);
         }
     }
 }

@@ -53,10 +53,11 @@ fn check_delegate(op: &Op, name: &Text, ops: &[Op], index: &Index, report: &mut 
     let targets = index.find(ops, name, op.versions);
     if let Some(absent) = index.absence(ops, name, name.span(), op.versions, code) {
         report.push(absent);
-    } else if let Some(&at) = targets.iter().find(|&&at| ops[at].schema.kind() != Kind::Out) {
+    } else if let Some(&op_index) = targets.iter().find(|&&op_index| ops[op_index].schema.kind() != Kind::Out)
+    {
         report.push(
             Diagnostic::new(Code::InvalidValue, name.span(), format!("`{name}` is not an out op"))
-                .label(ops[at].schema.name_at.0, "it is defined here")
+                .label(ops[op_index].schema.name_at.0, "it is defined here")
                 .help("`structured_delegate` names the `.out` overload that has `structured: true`"),
         );
     }

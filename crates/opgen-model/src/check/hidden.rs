@@ -19,8 +19,11 @@ pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
             variables.extend(defined.filter(|_| expression.meaning().is_ok()).map(|name| (name, None)));
             let (Expression::Understood(cpp, _) | Expression::Foreign(cpp, _)) = expression else { continue };
             for (name, span) in helpers(cpp) {
-                let custom =
-                    index.overloads(name).iter().map(|&at| &ops[at]).find(|op| op.section == Section::Custom);
+                let custom = index
+                    .overloads(name)
+                    .iter()
+                    .map(|&op_index| &ops[op_index])
+                    .find(|op| op.section == Section::Custom);
                 let as_op = custom.filter(|_| is_built_in(name) || name == "SIZE");
                 let Some(declared) =
                     variables.get(name).copied().or(as_op.map(|op| Some(op.schema.name_at.0)))

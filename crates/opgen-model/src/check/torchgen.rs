@@ -32,7 +32,7 @@ fn check_returns(schema: &Schema, report: &mut Diagnostics) {
             schema.name, argument.name
         );
         report.push(
-            Diagnostic::new(Code::ReturnsArgument, result.at.0, message)
+            Diagnostic::new(Code::ReturnsArgument, result.place.0, message)
                 .label(argument.name_at.0, "written here")
                 .help("return `()`, or only new tensors; the caller already has the argument"),
         );
@@ -102,7 +102,8 @@ fn check_mutation(schema: &Schema, report: &mut Diagnostics) {
         };
         if let Some(result) = schema.returns.iter().find(is_stray) {
             report.push(
-                undeclared(result.at.0, format!("no argument is annotated as this `{result}` is")).help(help),
+                undeclared(result.place.0, format!("no argument is annotated as this `{result}` is"))
+                    .help(help),
             );
         }
     }

@@ -23,7 +23,7 @@ fn check_op(op: &Op, target: Target, report: &mut Diagnostics) {
         target == Target::OpPlugin && !(op.backend(Backend::OpApi) - op.internal_format).is_empty();
     let arguments =
         schema.arguments.iter().map(|argument| (&argument.ty, argument.name_at.0, Position::Argument));
-    let results = schema.returns.iter().map(|result| (&result.ty, result.at.0, Position::Result));
+    let results = schema.returns.iter().map(|result| (&result.ty, result.place.0, Position::Result));
     for (ty, span, position) in arguments.chain(results) {
         let what = if position == Position::Argument { "takes" } else { "returns" };
         let by_torch =

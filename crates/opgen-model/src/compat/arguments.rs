@@ -101,7 +101,7 @@ fn reordering(new: &Schema, kept: &[Pair<'_>], keyword_only: bool) -> Option<Sch
         .collect();
     let mut is = was.clone();
     is.sort_by_key(|argument| place(argument, new));
-    let differs = |&at: &usize| was[at].name != is[at].name;
+    let differs = |&index: &usize| was[index].name != is[index].name;
     let moved = (0..was.len()).find(differs)?..=(0..was.len()).rfind(differs)?;
     let names = |arguments: &[&Argument]| {
         arguments[moved.clone()].iter().map(|argument| argument.name.as_str()).collect::<Vec<_>>().join(", ")

@@ -4,9 +4,9 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics, is_identifier};
 
 use crate::Binding;
 use crate::names::{check_op_name, check_schema_name};
-use crate::spec::functions::Entry;
+use crate::spec::functions::OpEntry;
 
-pub(super) fn read(entry: &Entry, op_name: &str, report: &mut Diagnostics) -> Vec<Binding> {
+pub(super) fn read(entry: &OpEntry, op_name: &str, report: &mut Diagnostics) -> Vec<Binding> {
     let binding = |bind: &crate::spec::functions::Bind| {
         let (namespace, name) = bind.name.split_once("::").unwrap_or((&bind.name, op_name));
         if !is_identifier(namespace) || !name.splitn(2, '.').all(is_identifier) {

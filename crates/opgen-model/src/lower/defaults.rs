@@ -17,14 +17,14 @@ enum Fit {
 }
 
 pub(super) fn check(argument: &Argument, report: &mut Diagnostics) {
-    let Some((default, at)) = &argument.default else { return };
+    let Some((default, place)) = &argument.default else { return };
     let code = match fit(default, &argument.ty) {
         Fit::Exact => return,
         Fit::Loose => Code::LooseDefault,
         Fit::Wrong => Code::InvalidDefault,
     };
     let wrong =
-        Diagnostic::new(code, at.0, format!("`{default}` is not a value of the type `{}`", argument.ty));
+        Diagnostic::new(code, place.0, format!("`{default}` is not a value of the type `{}`", argument.ty));
     report.push(match (default, argument.ty.base()) {
         (_, BaseType::Complex | BaseType::SymBool) => wrong.help("torch takes no such default for this type"),
         (Literal::Str { .. }, BaseType::Str) if argument.ty.required().element().is_none() => {
@@ -69,7 +69,7 @@ fn fit(default: &Literal, ty: &Type) -> Fit {
         (Literal::List(items), Type::List(item, _)) => {
             // torch converts a lone default to the argument's type, but not the items of a list.
             let is_exact = matches!(**item, Type::Base(Int | SymInt | Float | Bool | ScalarType))
-                && items.iter().all(|each| fit(each, item) == Fit::Exact);
+                && items.iter().all(|element| fit(element, item) == Fit::Exact);
             return if is_exact { Fit::Exact } else { Fit::Wrong };
         }
         (Literal::Number(_), Type::List(item, Some(_))) => {

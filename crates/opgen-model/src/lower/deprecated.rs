@@ -34,8 +34,8 @@ pub(super) fn apply(
                 .into_iter()
                 .for_each(|absent| report.push(absent));
         }
-        for at in found {
-            ops[at].deprecation = Some(Deprecation { replacement: entry.replace.clone() });
+        for op_index in found {
+            ops[op_index].deprecation = Some(Deprecation { replacement: entry.replace.clone() });
         }
     }
 }

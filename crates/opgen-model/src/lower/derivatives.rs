@@ -94,9 +94,9 @@ fn attach(schema: &Schema, versions: VersionSet, ops: &mut [Op], index: &Index, 
         .absence(ops, &schema.name, schema.name_at.0, versions, Code::UnknownOp)
         .into_iter()
         .for_each(|absent| report.push(absent));
-    for at in index.find(ops, &schema.name, versions) {
-        let op = &mut ops[at];
-        op.derivative = op.derivative | (versions & op.versions);
+    for op_index in index.find(ops, &schema.name, versions) {
+        let op = &mut ops[op_index];
+        op.derivative_versions = op.derivative_versions | (versions & op.versions);
     }
 }
 
@@ -117,7 +117,7 @@ fn check_against_ops(
     };
     let is_error = |fault: &Diagnostic| fault.severity == Severity::Error;
     let mut own = faults(schema);
-    for op in index.find(ops, &schema.name, versions).into_iter().map(|at| &ops[at]) {
+    for op in index.find(ops, &schema.name, versions).into_iter().map(|op_index| &ops[op_index]) {
         let Some([(here, ours), (there, theirs)]) = first_difference(schema, &op.schema) else { continue };
         // The fault in the op's schema is probably the difference, and is not to be copied.
         if super::schema::is_faulty(&op.schema) {
@@ -154,7 +154,7 @@ fn first_difference(one: &Schema, other: &Schema) -> Option<[(Span, String); 2]>
                 format!("{}`{argument}`", if argument.keyword_only { "the keyword-only " } else { "" }),
             )
         });
-        let results = schema.returns.iter().map(|result| (result.at.0, format!("the result `{result}`")));
+        let results = schema.returns.iter().map(|result| (result.place.0, format!("the result `{result}`")));
         let end = |what| [(schema.name_at.0, format!("no more {what}"))];
         arguments.chain(end("arguments")).chain(results).chain(end("results")).collect::<Vec<_>>()
     };

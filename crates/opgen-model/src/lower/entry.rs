@@ -8,13 +8,13 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics, Span};
 use super::versions::Listing;
 use super::{bindings, reference, samples, schema};
 use crate::spec::Versions;
-use crate::spec::functions::Entry;
+use crate::spec::functions::OpEntry;
 use crate::{Op, Section, Soc, Version, VersionSet};
 
 /// What is known of an entry even where its schema cannot be read.
 #[derive(Clone, Copy)]
 pub(crate) struct Written<'a> {
-    pub entry: &'a Entry,
+    pub entry: &'a OpEntry,
     pub node: &'a Node,
     pub section: Section,
     /// The op's name, or all of `func` if that does not parse.
@@ -44,7 +44,7 @@ pub(super) enum Outcome<'a> {
 }
 
 impl KeyVersions {
-    fn of(entry: &Entry, mut resolve: impl FnMut(&Versions) -> Option<VersionSet>) -> Option<Self> {
+    fn of(entry: &OpEntry, mut resolve: impl FnMut(&Versions) -> Option<VersionSet>) -> Option<Self> {
         let [acl_op, op_api, sparse, dvm, internal_format, exposed] =
             entry.version_fields().map(|field| field.map_or(Some(VersionSet::default()), &mut resolve));
         Some(Self {
@@ -65,7 +65,7 @@ impl KeyVersions {
 
 /// `None` after a fault of which anything more would be an echo.
 pub(super) fn read<'a>(
-    attempt: &'a Attempt<Entry>,
+    attempt: &'a Attempt<OpEntry>,
     section: Section,
     listing: &Listing,
     report: &mut Diagnostics,
@@ -107,7 +107,7 @@ fn op(written: &Written<'_>, schema: Schema, report: &mut Diagnostics) -> Option
         let help = "move the key to the `.out` overload, and name that here in `structured_delegate`";
         return report.fail(Diagnostic::new(Code::InvalidValue, span, message).help(help));
     }
-    let is_forwarded = |key: &str| Entry::RECORD.key(key).is_some_and(|key| key.forwarded);
+    let is_forwarded = |key: &str| OpEntry::RECORD.key(key).is_some_and(|key| key.forwarded);
     let sets_autograd = entry
         .dispatch
         .iter()
@@ -122,7 +122,7 @@ fn op(written: &Written<'_>, schema: Schema, report: &mut Diagnostics) -> Option
         internal_format: sets.internal_format & versions,
         exposed: sets.exposed & versions,
         symint: VersionSet::default(),
-        derivative: VersionSet::default(),
+        derivative_versions: VersionSet::default(),
         own_autograd: if sets_autograd { versions } else { VersionSet::default() },
         impl_name: entry.impl_name.clone(),
         const_mutable_tensors: entry.use_const_ref_for_mutable_tensors,
@@ -146,7 +146,7 @@ fn op(written: &Written<'_>, schema: Schema, report: &mut Diagnostics) -> Option
     })
 }
 
-pub(super) fn socs(entry: &Entry, report: &mut Diagnostics) -> Vec<Soc> {
+pub(super) fn socs(entry: &OpEntry, report: &mut Diagnostics) -> Vec<Soc> {
     let Some(given) = &entry.soc else { return Vec::new() };
     if given.value.0.is_empty() {
         let nowhere = Diagnostic::new(Code::InvalidValue, given.span, "this op would run on no SoC");

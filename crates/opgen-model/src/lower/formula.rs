@@ -33,13 +33,14 @@ impl<'a> Formulas<'a> {
         ops: &'a [Op],
         index: &'a Index,
     ) -> Self {
-        let numbered =
-            |at: usize| if schema.returns.len() == 1 { "result".to_owned() } else { format!("result{at}") };
+        let numbered = |position: usize| {
+            if schema.returns.len() == 1 { "result".to_owned() } else { format!("result{position}") }
+        };
         let results = schema
             .returns
             .iter()
             .enumerate()
-            .flat_map(|(at, result)| [Some(numbered(at)), result.name.clone()])
+            .flat_map(|(position, result)| [Some(numbered(position)), result.name.clone()])
             .flatten()
             .collect();
         let flags =
@@ -191,14 +192,14 @@ impl<'a> Formulas<'a> {
     }
 
     fn check_index(&self, text: &Text, list: &Expr, index: &Expr, targets: usize, report: &mut Diagnostics) {
-        let (length, each) = match list.as_name() {
+        let (length, counted) = match list.as_name() {
             Some("grads") if self.all_false.is_none() => (self.gradients, "differentiable result"),
             Some("grad_input_mask") => (targets, "name in the formula's key"),
             _ => return,
         };
-        if text[index.range.clone()].parse().is_ok_and(|at: usize| at >= length) {
+        if text[index.range.clone()].parse().is_ok_and(|position: usize| position >= length) {
             let message = format!(
-                "`{}` has {}, one for each {each}",
+                "`{}` has {}, one for each {counted}",
                 &text[list.range.clone()],
                 plural(length, "item")
             );
@@ -220,14 +221,17 @@ impl<'a> Formulas<'a> {
             return;
         };
         let span = text.span_of(callee.range.clone());
-        let all: Vec<&Op> = self.index.overloads(name).iter().map(|&at| &self.ops[at]).collect();
+        let all: Vec<&Op> = self.index.overloads(name).iter().map(|&op_index| &self.ops[op_index]).collect();
         let overloads: Vec<&Op> = all.iter().copied().filter(|op| op.versions.meets(self.versions)).collect();
         let Some(first) = overloads.first() else {
             return self.check_absent_callee(name, span, all.first().copied(), report);
         };
         let counts = |op: &Op| {
-            op.schema.arguments.iter().rposition(|argument| argument.default.is_none()).map_or(0, |at| at + 1)
-                ..=op.schema.arguments.len()
+            op.schema
+                .arguments
+                .iter()
+                .rposition(|argument| argument.default.is_none())
+                .map_or(0, |last| last + 1)..=op.schema.arguments.len()
         };
         let accepting: Vec<&Op> =
             overloads.iter().copied().filter(|op| counts(op).contains(&given)).collect();
@@ -270,7 +274,11 @@ impl<'a> Formulas<'a> {
         let digits = |name: &str| name.matches(|c: char| c.is_ascii_digit()).collect::<String>();
         let is_slip = |known: &str| {
             is_typo_of(name, known)
-                && self.index.overloads(known).iter().any(|&at| self.ops[at].section == Section::Custom)
+                && self
+                    .index
+                    .overloads(known)
+                    .iter()
+                    .any(|&op_index| self.ops[op_index].section == Section::Custom)
                 && digits(name) == digits(known)
                 && name.trim_matches('_') != known.trim_matches('_')
         };

@@ -28,13 +28,13 @@ impl Index {
             timeline: timeline.clone(),
         };
         let mut claims: HashMap<(Section, &str), Claims> = HashMap::with_capacity(ops.len());
-        for (at, op) in ops.iter().enumerate() {
+        for (op_index, op) in ops.iter().enumerate() {
             let claim = claims.entry((op.section, &op.schema.name)).or_default();
             if !claim.add(&op.schema.name, op.schema.name_at.0, op.versions, timeline, report) {
-                index.repeats.insert(at);
+                index.repeats.insert(op_index);
             } else if op.section.defines_ops() {
-                index.by_name.entry(op.schema.name.clone()).or_default().push(at);
-                index.by_base_name.entry(op.schema.base_name().to_owned()).or_default().push(at);
+                index.by_name.entry(op.schema.name.clone()).or_default().push(op_index);
+                index.by_base_name.entry(op.schema.base_name().to_owned()).or_default().push(op_index);
             }
         }
         index
@@ -53,12 +53,14 @@ impl Index {
     /// The entries for `name`, with its overload, that exist in some of `versions`.
     pub fn find(&self, ops: &[Op], name: &str, versions: VersionSet) -> Vec<usize> {
         let named = self.by_name.get(name).into_iter().flatten().copied();
-        named.filter(|&at| ops[at].versions.meets(versions)).collect()
+        named.filter(|&op_index| ops[op_index].versions.meets(versions)).collect()
     }
 
     /// The entries that define an op, and their places, without those that were reported as a second one.
     pub fn definitions<'a>(&self, ops: &'a [Op]) -> impl Iterator<Item = (usize, &'a Op)> {
-        ops.iter().enumerate().filter(|(at, op)| op.section.defines_ops() && !self.repeats.contains(at))
+        ops.iter()
+            .enumerate()
+            .filter(|(op_index, op)| op.section.defines_ops() && !self.repeats.contains(op_index))
     }
 
     /// An entry with no readable name could be any op.
@@ -76,19 +78,19 @@ impl Index {
         code: Code,
     ) -> Option<Diagnostic> {
         let found = self.find(ops, name, self.timeline.all());
-        let missing = versions - found.iter().map(|&at| ops[at].versions).collect();
+        let missing = versions - found.iter().map(|&op_index| ops[op_index].versions).collect();
         if missing.is_empty() || self.is_broken(name) {
             return None;
         }
         Some(match found.first() {
-            Some(&at) => Diagnostic::new(
+            Some(&op_index) => Diagnostic::new(
                 code,
                 span,
                 format!("`{name}` does not exist in {}", self.timeline.describe(missing)),
             )
             .label(
-                ops[at].schema.name_at.0,
-                format!("this entry is for {}", self.timeline.describe(ops[at].versions)),
+                ops[op_index].schema.name_at.0,
+                format!("this entry is for {}", self.timeline.describe(ops[op_index].versions)),
             ),
             None => {
                 let defined = ops.iter().filter(|op| op.section.defines_ops());

@@ -92,7 +92,7 @@ fn is_misnamed(op: &Op, keys: &GenOpapi, passed: &[Text]) -> bool {
 
 fn without_repeats(mut indices: Vec<usize>) -> Vec<usize> {
     let mut seen = std::collections::HashSet::new();
-    indices.retain(|&at| seen.insert(at));
+    indices.retain(|&index| seen.insert(index));
     indices
 }
 
@@ -131,8 +131,8 @@ fn implied_operands(schema: &Schema, outputs: &[Output]) -> Vec<Operand> {
 }
 
 fn operand(text: &Text, schema: &Schema, scope: &Scope<'_>, report: &mut Diagnostics) -> Option<Operand> {
-    if let Some(at) = schema.arguments.iter().position(|argument| argument.name == **text) {
-        return Some(Operand::Argument(at));
+    if let Some(index) = schema.arguments.iter().position(|argument| argument.name == **text) {
+        return Some(Operand::Argument(index));
     }
     if scope.place_of(text).is_some() {
         return Some(Operand::Local(text.to_string()));

@@ -6,8 +6,8 @@ use super::Index;
 use crate::{Op, Section};
 
 pub(super) fn apply(ops: &mut [Op], index: &Index, report: &mut Diagnostics) {
-    for at in 0..ops.len() {
-        let Op { section, versions, ref schema, .. } = ops[at];
+    for op_index in 0..ops.len() {
+        let Op { section, versions, ref schema, .. } = ops[op_index];
         if section.defines_ops() {
             continue;
         }
@@ -21,7 +21,7 @@ pub(super) fn apply(ops: &mut [Op], index: &Index, report: &mut Diagnostics) {
         let types =
             |op: &Op| op.schema.arguments.iter().map(|argument| argument.ty.clone()).collect::<Vec<_>>();
         if let Some(&other) =
-            marked.first().filter(|_| marked.iter().all(|&other| types(&ops[other]) != types(&ops[at])))
+            marked.first().filter(|_| marked.iter().all(|&other| types(&ops[other]) != types(&ops[op_index])))
         {
             let message = format!("these argument types are not those of `{}`", schema.name);
             report.push(
@@ -30,8 +30,8 @@ pub(super) fn apply(ops: &mut [Op], index: &Index, report: &mut Diagnostics) {
                     .help("copy the op's schema"),
             );
         }
-        for at in marked {
-            let op = &mut ops[at];
+        for op_index in marked {
+            let op = &mut ops[op_index];
             let mark = if section == Section::Symint { &mut op.symint } else { &mut op.own_autograd };
             *mark = *mark | (versions & op.versions);
         }

@@ -35,7 +35,7 @@ use rayon::prelude::*;
 
 use crate::folder::Decoded;
 use crate::shape::Rule;
-use crate::spec::functions::Entry;
+use crate::spec::functions::OpEntry;
 use crate::{AtbFunction, Broken, Derivative, Home, Model, Op, Purpose, Section, Settings, Target};
 pub(crate) use entry::Written;
 pub(crate) use index::Index;
@@ -46,7 +46,7 @@ pub(crate) struct Lowered<'a> {
     /// One whose body had a fault has no variants.
     pub ops: Vec<Op>,
     /// One for each op.
-    pub entries: Vec<&'a Entry>,
+    pub entries: Vec<&'a OpEntry>,
     /// Those too whose schemas cannot be read, for the checks that need none.
     pub written: Vec<Written<'a>>,
     pub index: Index,
@@ -80,7 +80,7 @@ pub(crate) fn folder<'a>(
     let sections = sections::read(&files.functions, &listing, report);
     let build = |read: Vec<(Written<'a>, Op)>, broken, report: &mut Diagnostics| {
         let (written, mut ops): (Vec<_>, Vec<_>) = read.into_iter().unzip();
-        let entries: Vec<&Entry> = written.iter().map(|written| written.entry).collect();
+        let entries: Vec<&OpEntry> = written.iter().map(|written| written.entry).collect();
         let index = Index::new(&ops, broken, &listing.timeline, report);
         markers::apply(&mut ops, &index, report);
         variants::resolve(&mut ops, &entries, &index, &rules, kernels, target, report);
@@ -114,7 +114,7 @@ pub(crate) fn folder<'a>(
 }
 
 impl Lowered<'_> {
-    pub fn with_entries(&self) -> impl Iterator<Item = (&Op, &Entry)> {
+    pub fn with_entries(&self) -> impl Iterator<Item = (&Op, &OpEntry)> {
         self.ops.iter().zip(self.entries.iter().copied())
     }
 

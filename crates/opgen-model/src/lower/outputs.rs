@@ -178,7 +178,7 @@ fn returns(&Described { op, keys, span }: &Described<'_>, report: &mut Diagnosti
             span,
             format!("only tensors can be returned from here, but `{}` returns `{}`", schema.name, result.ty),
         );
-        return report.fail(other.label(result.at.0, "this result").help("write this op's body by hand"));
+        return report.fail(other.label(result.place.0, "this result").help("write this op's body by hand"));
     }
     let mut new: Vec<&Text> = keys
         .iter()
@@ -207,12 +207,12 @@ fn returns(&Described { op, keys, span }: &Described<'_>, report: &mut Diagnosti
             .collect(),
     };
     let has_new = !new.is_empty();
-    let mut settled = |(at, result): (usize, &Return)| match schema
+    let mut settled = |(position, result): (usize, &Return)| match schema
         .aliased_by(result)
         .filter(|argument| result.is_written() && is_tensor(&argument.ty))
     {
         Some(argument) => Some(argument.name.clone()),
-        None if result.is_written() || !has_new => conventional.get(at).map(|name| (*name).to_owned()),
+        None if result.is_written() || !has_new => conventional.get(position).map(|name| (*name).to_owned()),
         None => new
             .iter()
             .position(|name| result.name.as_deref() == Some(name))
@@ -227,7 +227,7 @@ fn returns(&Described { op, keys, span }: &Described<'_>, report: &mut Diagnosti
                 schema.name,
                 plural(schema.returns.len(), "tensor")
             );
-            return report.fail(mismatch(span, message).label(result.at.0, "this result"));
+            return report.fail(mismatch(span, message).label(result.place.0, "this result"));
         };
         *name = Some(next.to_string());
     }

@@ -73,12 +73,13 @@ impl Passing<'_> {
     fn operand(&self, operand: &Operand) -> Decided {
         let mut value = match operand {
             // A CANN operator takes an empty list, and not null, for a dynamic input with no tensors.
-            Operand::Argument(at)
-                if self.contiguous.contains(at) && is_optional_list(&self.op.schema.arguments[*at].ty) =>
+            Operand::Argument(index)
+                if self.contiguous.contains(index)
+                    && is_optional_list(&self.op.schema.arguments[*index].ty) =>
             {
                 return Ok(Some(Conversion::List(BaseType::Tensor)));
             }
-            Operand::Argument(at) => return self.argument(&self.op.schema.arguments[*at]),
+            Operand::Argument(index) => return self.argument(&self.op.schema.arguments[*index]),
             Operand::Local(name) => match self.locals.get(name.as_str()) {
                 Some(value) => *value,
                 None => return Ok(None),

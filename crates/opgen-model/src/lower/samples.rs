@@ -6,10 +6,10 @@ use opgen_syntax::yaml::Node;
 use opgen_syntax::{Code, Diagnostic, Diagnostics, listed, lookalike};
 
 use crate::shape::Dtype;
-use crate::spec::functions::Entry;
+use crate::spec::functions::OpEntry;
 use crate::{Sample, SampleValue};
 
-pub(super) fn read(entry: &Entry, schema: &Schema, report: &mut Diagnostics) -> Vec<Sample> {
+pub(super) fn read(entry: &OpEntry, schema: &Schema, report: &mut Diagnostics) -> Vec<Sample> {
     entry
         .samples
         .iter()
@@ -56,7 +56,7 @@ fn value(node: &Node, ty: &Type) -> Result<SampleValue, Diagnostic> {
         (Type::List(item, _), Some(items)) => {
             return items
                 .iter()
-                .map(|each| value(each, item))
+                .map(|element| value(element, item))
                 .collect::<Result<_, _>>()
                 .map(SampleValue::List);
         }

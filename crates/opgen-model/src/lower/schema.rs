@@ -25,12 +25,13 @@ fn check(schema: &Schema, report: &mut Diagnostics) {
     check_op_name(&schema.name, schema.name_at.0, report);
     schema.namespace.iter().for_each(|namespace| check_schema_name(namespace, schema.name_at.0, report));
     let mut first_default = None;
-    for (at, argument) in schema.arguments.iter().enumerate() {
+    for (position, argument) in schema.arguments.iter().enumerate() {
         let span = argument.name_at.0;
         check_cpp_name(&argument.name, span, report);
         check_words(Some(&argument.name), argument.alias.as_ref(), span, report);
         defaults::check(argument, report);
-        if let Some(first) = schema.arguments[..at].iter().find(|earlier| earlier.name == argument.name) {
+        if let Some(first) = schema.arguments[..position].iter().find(|earlier| earlier.name == argument.name)
+        {
             report.push(duplicate(&argument.name, span, first.name_at.0));
         }
         match (&argument.default, first_default) {
@@ -49,12 +50,14 @@ fn check(schema: &Schema, report: &mut Diagnostics) {
             _ => {}
         }
     }
-    for (at, result) in schema.returns.iter().enumerate() {
-        check_words(result.name.as_ref(), result.alias.as_ref(), result.at.0, report);
-        if let Some((name, first)) =
-            result.name.as_ref().zip(schema.returns[..at].iter().find(|earlier| earlier.name == result.name))
+    for (position, result) in schema.returns.iter().enumerate() {
+        check_words(result.name.as_ref(), result.alias.as_ref(), result.place.0, report);
+        if let Some((name, first)) = result
+            .name
+            .as_ref()
+            .zip(schema.returns[..position].iter().find(|earlier| earlier.name == result.name))
         {
-            report.push(duplicate(name, result.at.0, first.at.0));
+            report.push(duplicate(name, result.place.0, first.place.0));
         }
     }
 }

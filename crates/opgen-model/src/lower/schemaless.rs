@@ -6,14 +6,14 @@ use opgen_syntax::{Diagnostics, expr};
 
 use super::{KernelSources, Written, bindings, entry, launch, reference};
 use crate::spec::CppText;
-use crate::spec::functions::Entry;
+use crate::spec::functions::OpEntry;
 
 pub(super) fn read(written: &Written<'_>, kernels: &KernelSources, report: &mut Diagnostics) {
     fn decoded<T>(key: &Option<Attempt<T>>) -> Option<&T> {
         key.as_ref()?.value.as_deref()
     }
     let keys = written.entry;
-    parse_expressions::<Entry>(written.node, report);
+    parse_expressions::<OpEntry>(written.node, report);
     entry::socs(keys, report);
     bindings::read(keys, "op", report);
     if let Some(text) = &keys.reference {

@@ -43,7 +43,7 @@ pub(super) fn read(
         let check = check?;
         let last_needed =
             check.expression().names().into_iter().filter_map(|name| places.get(name)).max().copied();
-        while let Some((_, step)) = lets.next_if(|(at, _)| Some(*at) <= last_needed) {
+        while let Some((_, step)) = lets.next_if(|(position, _)| Some(*position) <= last_needed) {
             steps.push(step?);
         }
         steps.push(check);
@@ -128,7 +128,7 @@ fn default_keys<'a>(key: &'a Expr, text: &Text, schema: &'a Schema) -> Vec<(&'a 
     match &key.kind {
         ExprKind::Str(Some(word)) => vec![(word, text.span_of(key.range.clone()))],
         ExprKind::Name(name) => match schema.argument(name).and_then(|argument| argument.default.as_ref()) {
-            Some((Literal::Str { value, .. }, at)) => vec![(value, at.0)],
+            Some((Literal::Str { value, .. }, place)) => vec![(value, place.0)],
             _ => Vec::new(),
         },
         ExprKind::Call(callee, fallback) => match &callee.kind {

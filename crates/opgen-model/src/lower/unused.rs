@@ -12,7 +12,7 @@ pub(super) fn check_exec(launch: &Launch, op: &Op, recipe: &Recipe, exec: &Text,
     let (mut passed, mut read) = (Vec::new(), Vec::new());
     for operand in &launch.operands {
         match operand {
-            Operand::Argument(at) => passed.push(op.schema.arguments[*at].name.as_str()),
+            Operand::Argument(index) => passed.push(op.schema.arguments[*index].name.as_str()),
             Operand::Local(local) => passed.push(local),
             Operand::Value(value) => {
                 passed.extend(tensor_sources(value));

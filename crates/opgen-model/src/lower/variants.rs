@@ -9,56 +9,65 @@ use super::passing::{self, Source};
 use super::{Index, KernelSources, in_parallel, kernel, launch, operator, steps, unused};
 use crate::shape::{Rules, Scope};
 use crate::spec::body::{GenOpapi, Meta};
-use crate::spec::functions::{Check, Entry};
+use crate::spec::functions::{Check, OpEntry};
 use crate::spec::operator::GenOperator;
 use crate::{Backend, Body, Op, Recipe, Target, Variant, VersionSet};
 
 pub(super) fn resolve(
     ops: &mut [Op],
-    entries: &[&Entry],
+    entries: &[&OpEntry],
     index: &Index,
     rules: &Rules,
     kernels: &KernelSources,
     target: Target,
     report: &mut Diagnostics,
 ) {
-    let inherits =
-        |at: usize| adapter_keys(entries[at]).is_some_and(|keys| keys.structured_inherit.is_some());
+    let inherits = |op_index: usize| {
+        adapter_keys(entries[op_index]).is_some_and(|keys| keys.structured_inherit.is_some())
+    };
     // Heirs go last, so that a fault is reported for the entry that holds it, and not again for them.
-    let defining = (0..ops.len()).filter(|&at| ops[at].section.defines_ops());
-    let (heirs, others): (Vec<usize>, Vec<usize>) = defining.partition(|&at| inherits(at));
+    let defining = (0..ops.len()).filter(|&op_index| ops[op_index].section.defines_ops());
+    let (heirs, others): (Vec<usize>, Vec<usize>) = defining.partition(|&op_index| inherits(op_index));
     for group in [others, heirs] {
-        let resolved = in_parallel(&group, report, |&at, report| {
-            let resolver =
-                Resolver { ops, entries, index, rules, kernels, target, op: &ops[at], entry: entries[at] };
+        let resolved = in_parallel(&group, report, |&op_index, report| {
+            let resolver = Resolver {
+                ops,
+                entries,
+                index,
+                rules,
+                kernels,
+                target,
+                op: &ops[op_index],
+                entry: entries[op_index],
+            };
             report.unless_errors(|report| resolver.variants(report)).unwrap_or_default()
         });
-        group.into_iter().zip(resolved).for_each(|(at, variants)| ops[at].variants = variants);
+        group.into_iter().zip(resolved).for_each(|(op_index, variants)| ops[op_index].variants = variants);
     }
 }
 
-fn adapter_keys(entry: &Entry) -> Option<&GenOpapi> {
+fn adapter_keys(entry: &OpEntry) -> Option<&GenOpapi> {
     entry.gen_opapi.as_ref()?.value.as_deref()
 }
 
-fn checks_of(entry: &Entry) -> &[Check] {
+fn checks_of(entry: &OpEntry) -> &[Check] {
     entry.checks.as_ref().map_or(&[], |checks| &checks.value)
 }
 
 struct Resolver<'a> {
     ops: &'a [Op],
-    entries: &'a [&'a Entry],
+    entries: &'a [&'a OpEntry],
     index: &'a Index,
     rules: &'a Rules,
     kernels: &'a KernelSources,
     target: Target,
     op: &'a Op,
-    entry: &'a Entry,
+    entry: &'a OpEntry,
 }
 
 impl Resolver<'_> {
     fn variants(&self, report: &mut Diagnostics) -> Option<Vec<Variant>> {
-        let Entry { gen_opapi, gen_kernel, .. } = self.entry;
+        let OpEntry { gen_opapi, gen_kernel, .. } = self.entry;
         if let (None, None, Some(attempt)) = (gen_opapi, gen_kernel, &self.entry.gen_operator) {
             return self.of_operator(attempt.value.as_deref()?, attempt.node.span, report);
         }
@@ -224,25 +233,25 @@ impl Resolver<'_> {
             return report.fail(absent);
         }
         let mut parents = self.index.find(self.ops, name, versions);
-        parents.retain(|&at| self.ops[at].section == self.op.section);
+        parents.retain(|&op_index| self.ops[op_index].section == self.op.section);
         if parents.is_empty() && !self.index.is_broken(name) {
             let message = format!("`{name}` is not under `{}`, as this op is", self.op.section.name());
             return report.fail(Diagnostic::new(Code::InvalidInherit, name.span(), message));
         }
         parents
             .into_iter()
-            .map(|at| self.heir_of(at, name, versions & self.ops[at].versions, report))
+            .map(|op_index| self.heir_of(op_index, name, versions & self.ops[op_index].versions, report))
             .collect()
     }
 
     fn heir_of(
         &self,
-        at: usize,
+        op_index: usize,
         name: &Text,
         versions: VersionSet,
         report: &mut Diagnostics,
     ) -> Option<Variant> {
-        let (parent, schema) = (&self.ops[at], &self.op.schema);
+        let (parent, schema) = (&self.ops[op_index], &self.op.schema);
         let invalid = |message: String| {
             Diagnostic::new(Code::InvalidInherit, name.span(), message)
                 .label(parent.schema.name_at.0, "it is defined here")
@@ -267,18 +276,18 @@ impl Resolver<'_> {
             return Some(Variant {
                 versions,
                 recipe: Recipe { steps, outputs, returns },
-                body: Body::Redirect(at),
+                body: Body::Redirect(op_index),
                 operator: None,
             });
         }
-        let keys = match (&self.entries[at].gen_opapi, adapter_keys(self.entries[at])) {
+        let keys = match (&self.entries[op_index].gen_opapi, adapter_keys(self.entries[op_index])) {
             (None, _) => return report.fail(invalid(format!("`{name}` has no `gen_opapi` to inherit"))),
             (_, Some(keys)) if keys.structured_inherit.is_some() => {
                 return report.fail(invalid(format!("`{name}` only inherits its own `gen_opapi`")));
             }
             (_, keys) => keys.filter(|_| !parent.variants.is_empty())?,
         };
-        let checks = checks_of(if self.entry.checks.is_some() { self.entry } else { self.entries[at] });
+        let checks = checks_of(if self.entry.checks.is_some() { self.entry } else { self.entries[op_index] });
         // The parent's text is sound for the parent, so a fault in it now is the heir's to answer for.
         let mut own = Diagnostics::default();
         let mut variant = self.launched(keys, name.span(), checks, versions, &mut own);

@@ -68,20 +68,21 @@ impl Outline {
     /// The text is known to be JSON, so punctuation need only be stepped over.
     fn read(text: &str, start: usize, bracket: char) -> Option<Self> {
         text[start..].starts_with(bracket).then_some(())?;
-        let next =
-            |at: usize| text.len() - text[at..].trim_start_matches([' ', '\t', '\r', '\n', ',', ':']).len();
+        let next = |from: usize| {
+            text.len() - text[from..].trim_start_matches([' ', '\t', '\r', '\n', ',', ':']).len()
+        };
         let mut items = Vec::new();
-        let mut at = next(start + 1);
-        while !text[at..].starts_with(['}', ']']) {
-            let (name, name_at) = value_at::<String>(text, at)?;
+        let mut cursor = next(start + 1);
+        while !text[cursor..].starts_with(['}', ']']) {
+            let (name, name_at) = value_at::<String>(text, cursor)?;
             let value = match bracket {
                 '{' => value_at::<IgnoredAny>(text, next(name_at.end))?.1,
                 _ => name_at.clone(),
             };
-            at = next(value.end);
+            cursor = next(value.end);
             items.push(Item { name, name_at, value });
         }
-        Some(Self { inside: start + 1..at, items })
+        Some(Self { inside: start + 1..cursor, items })
     }
 
     /// Of repeated keys, Python reads the last.

@@ -137,7 +137,7 @@ fn on_values(builtin: Builtin, arguments: &[SampleValue]) -> Option<SampleValue>
         (Plain | Value | ScalarToFloat, [same]) if *same != SampleValue::None => same.clone(),
         (IsContiguous, _) => Bool(true),
         (Length, [List(items)]) => Int(items.len() as i64),
-        (Item, [List(items), Int(at)]) => items.get(usize::try_from(*at).ok()?)?.clone(),
+        (Item, [List(items), Int(index)]) => items.get(usize::try_from(*index).ok()?)?.clone(),
         (LastItem, [List(items)]) => items.last()?.clone(),
         _ => return None,
     })
@@ -178,7 +178,7 @@ fn on_shapes(builtin: Builtin, arguments: &[SampleValue]) -> Option<SampleValue>
     use Builtin::*;
     let list = |sizes: Vec<i64>| Some(List(sizes.into_iter().map(Int).collect()));
     let place = |dim: i64, rank: usize| {
-        usize::try_from(if dim < 0 { dim + rank as i64 } else { dim }).ok().filter(|&at| at < rank)
+        usize::try_from(if dim < 0 { dim + rank as i64 } else { dim }).ok().filter(|&axis| axis < rank)
     };
     if let (RepeatDim, [Int(size), Int(count)]) = (builtin, arguments) {
         return list(vec![
@@ -211,8 +211,8 @@ fn on_shapes(builtin: Builtin, arguments: &[SampleValue]) -> Option<SampleValue>
         }
         (Broadcast, [other]) => {
             let mut other = sizes(other)?;
-            for each in [&mut shape, &mut other] {
-                each.splice(0..0, vec![1; rank.max(sizes(&rest[0])?.len()) - each.len()]);
+            for padded in [&mut shape, &mut other] {
+                padded.splice(0..0, vec![1; rank.max(sizes(&rest[0])?.len()) - padded.len()]);
             }
             let wider = |(a, b): (i64, i64)| if a == 1 { Some(b) } else { (b == 1 || a == b).then_some(a) };
             shape = shape.into_iter().zip(other).map(wider).collect::<Option<_>>()?;
@@ -220,8 +220,8 @@ fn on_shapes(builtin: Builtin, arguments: &[SampleValue]) -> Option<SampleValue>
         (Reduce, [dims, Bool(keeps)]) => {
             let dims: Vec<usize> =
                 sizes(dims)?.into_iter().map(|dim| place(dim, rank.max(1))).collect::<Option<_>>()?;
-            let size = |(at, size): (usize, i64)| {
-                if dims.is_empty() || dims.contains(&at) { keeps.then_some(1) } else { Some(size) }
+            let size = |(axis, size): (usize, i64)| {
+                if dims.is_empty() || dims.contains(&axis) { keeps.then_some(1) } else { Some(size) }
             };
             shape = shape.into_iter().enumerate().filter_map(size).collect();
         }

@@ -252,7 +252,9 @@ impl Lowering<'_> {
             ("insert_dim", [of, dim, new]) => {
                 (Builtin::InsertDim, vec![shape(of)?, self.index(dim)?, size(new)?])
             }
-            ("repeat_dim", [each, count]) => (Builtin::RepeatDim, vec![size(each)?, self.index(count)?]),
+            ("repeat_dim", [repeated, count]) => {
+                (Builtin::RepeatDim, vec![size(repeated)?, self.index(count)?])
+            }
             _ => return Ok(None),
         };
         Ok(Some(Term::new(TermKind::Apply(builtin, arguments), Ty::shape())))

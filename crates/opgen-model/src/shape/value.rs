@@ -29,9 +29,9 @@ impl SampleValue {
     fn of_literal(literal: &Literal, ty: &Type) -> Option<Self> {
         Some(match (literal, ty.required()) {
             (Literal::None, _) => Self::None,
-            (Literal::List(items), Type::List(item, _)) => {
-                Self::List(items.iter().map(|each| Self::of_literal(each, item)).collect::<Option<_>>()?)
-            }
+            (Literal::List(items), Type::List(item, _)) => Self::List(
+                items.iter().map(|element| Self::of_literal(element, item)).collect::<Option<_>>()?,
+            ),
             (_, Type::List(item, Some(count @ ..=64))) => {
                 Self::List(vec![Self::of_literal(literal, item)?; *count as usize])
             }

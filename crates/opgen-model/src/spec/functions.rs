@@ -20,19 +20,19 @@ pub struct Functions {
     pub all_version: Option<AllVersion>,
     /// NPU implementations of PyTorch's own ops.
     #[key(default)]
-    pub official: Vec<Attempt<Entry>>,
+    pub official: Vec<Attempt<OpEntry>>,
     /// New ops, in `torch.ops.npu`.
     #[key(default)]
-    pub custom: Vec<Attempt<Entry>>,
+    pub custom: Vec<Attempt<OpEntry>>,
     /// Ops of the other sections whose C++ takes `c10::SymInt` where the schema has `SymInt`.
     #[key(default)]
-    pub symint: Vec<Attempt<Entry>>,
+    pub symint: Vec<Attempt<OpEntry>>,
     /// Implementations for quantized tensors, from torch 2.2.
     #[key(default)]
-    pub quant: Vec<Attempt<Entry>>,
+    pub quant: Vec<Attempt<OpEntry>>,
     /// Official ops whose NPU implementation takes care of autograd itself.
     #[key(default)]
-    pub autograd: Vec<Attempt<Entry>>,
+    pub autograd: Vec<Attempt<OpEntry>>,
     /// For torch before 2.1; ignored.
     pub tocpu: Option<Node>,
     /// For torch before 2.1; ignored.
@@ -41,7 +41,7 @@ pub struct Functions {
 
 impl Functions {
     /// In the order of their fields.
-    pub(crate) fn sections(&self) -> [&[Attempt<Entry>]; 5] {
+    pub(crate) fn sections(&self) -> [&[Attempt<OpEntry>]; 5] {
         [&self.official, &self.custom, &self.symint, &self.quant, &self.autograd]
     }
 }
@@ -49,7 +49,7 @@ impl Functions {
 /// One op, in some versions. Keys that are passed on go to the per-version YAML as they are.
 #[derive(Debug, Decode)]
 #[key(record = "an op's entry")]
-pub struct Entry {
+pub struct OpEntry {
     /// The schema, as in `npu_scale(Tensor x, float factor=1.0) -> Tensor`.
     pub func: Text,
     /// Where the op has an aclnn implementation, in `namespace op_api`.
@@ -141,7 +141,7 @@ pub struct Entry {
     pub ufunc_inner_loop: Option<Entries<Text>>,
 }
 
-impl Entry {
+impl OpEntry {
     pub(crate) fn version_fields(&self) -> [Option<&Versions>; 6] {
         [&self.acl_op, &self.op_api, &self.sparse, &self.dvm, &self.internal_format_opapi, &self.exposed]
             .map(Option::as_ref)

@@ -46,7 +46,7 @@ impl Settings {
         listed
             .iter()
             .enumerate()
-            .filter(|(at, soc)| !listed[..*at].contains(soc))
+            .filter(|(index, soc)| !listed[..*index].contains(soc))
             .map(|(_, soc)| *soc)
             .collect()
     }

@@ -73,9 +73,9 @@ fn functions<'a>(source: &'a str, ending: &str) -> Vec<Function<'a>> {
     let (tokens, regions) = tokens::read_with_regions(source);
     let mut found = Vec::new();
     let mut scopes: Vec<&[&str]> = Vec::new();
-    let (mut start, mut at) = (0, 0);
-    while let Some(&token) = tokens.get(at) {
-        let head = &tokens[start..at];
+    let (mut start, mut index) = (0, 0);
+    while let Some(&token) = tokens.get(index) {
+        let head = &tokens[start..index];
         let opened = if token == "{" { visible_scope(head) } else { None };
         if token == ending
             && opened.is_none()
@@ -90,11 +90,11 @@ fn functions<'a>(source: &'a str, ending: &str) -> Vec<Function<'a>> {
             scopes.pop();
         }
         scopes.extend(opened);
-        at = if opened.is_some() { at + 1 } else { after_group(&tokens, at) };
+        index = if opened.is_some() { index + 1 } else { after_group(&tokens, index) };
         // A call with no type before it is a macro, which need not end in a semicolon.
         let is_macro = token == "(" && matches!(head, [name] if *name != "decltype");
         if is_macro || matches!(token, "{" | "}" | ";") {
-            start = at;
+            start = index;
         }
     }
     found
@@ -105,7 +105,7 @@ fn visible_scope<'t, 'a>(head: &'t [&'a str]) -> Option<&'t [&'a str]> {
     match head {
         [.., "extern", language] => language.starts_with('"').then_some(&[]),
         [.., last] if *last != "namespace" && is_word(last) => {
-            head.iter().rposition(|&token| token == "namespace").map(|at| &head[at + 1..])
+            head.iter().rposition(|&token| token == "namespace").map(|index| &head[index + 1..])
         }
         _ => None,
     }
@@ -116,12 +116,18 @@ fn place<'a>(source: &'a str, head: &[&'a str], scopes: &[&[&str]]) -> Option<Fu
     let mut path: Vec<&str> = scopes.concat().into_iter().filter(|part| is_word(part)).collect();
     path.extend(signature.name.split("::"));
     let name = path.pop()?;
-    let at = head.windows(2).position(|pair| pair == [name, "("])?;
-    let list = head.get(at + 2..after_group(head, at + 1) - 1)?;
+    let index = head.windows(2).position(|pair| pair == [name, "("])?;
+    let list = head.get(index + 2..after_group(head, index + 1) - 1)?;
     let text = |tokens: &[&str]| match tokens {
-        [] => head[at + 1],
+        [] => head[index + 1],
         [first, ..] => &source[range_in(source, first).start..range_in(source, tokens[tokens.len() - 1]).end],
     };
     let parameters = signature::split(list).into_iter().map(text).collect();
-    Some(Function { name: head[at], scope: path.join("::"), parameters, signature, conditions: Vec::new() })
+    Some(Function {
+        name: head[index],
+        scope: path.join("::"),
+        parameters,
+        signature,
+        conditions: Vec::new(),
+    })
 }

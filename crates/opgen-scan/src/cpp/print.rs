@@ -32,16 +32,16 @@ fn join(tokens: &[&str], is_declaration: bool) -> String {
     let mut text = String::new();
     let mut previous = Role::Open;
     let mut template_ends = Vec::new();
-    for (at, &token) in tokens.iter().enumerate() {
-        let before = tokens[..at].last().copied().unwrap_or_default();
+    for (index, &token) in tokens.iter().enumerate() {
+        let before = tokens[..index].last().copied().unwrap_or_default();
         let follows_value = matches!(previous, Role::Operand | Role::Close);
         let in_type = is_declaration || !template_ends.is_empty();
         let role = match token {
-            "<" => after_angles(tokens, at).map_or(Role::Binary, |end| {
+            "<" => after_angles(tokens, index).map_or(Role::Binary, |end| {
                 template_ends.push(end - 1);
                 Role::Open
             }),
-            ">" if template_ends.pop_if(|end| *end == at).is_some() => Role::Close,
+            ">" if template_ends.pop_if(|end| *end == index).is_some() => Role::Close,
             "(" | "[" | "{" => Role::Open,
             ")" | "]" | "}" => Role::Close,
             "::" if !follows_value || before == "const" => Role::Prefix,

@@ -15,8 +15,8 @@ pub struct Registration<'a> {
 pub fn registrations(source: &str) -> Vec<Registration<'_>> {
     let tokens = tokens::read(source);
     let (mut found, mut library, mut is_pybind) = (Vec::new(), None, false);
-    for at in 0..tokens.len() {
-        let argument = match &tokens[at..] {
+    for index in 0..tokens.len() {
+        let argument = match &tokens[index..] {
             [block, "(", name, next, ..]
                 if block.contains("TORCH_LIBRARY") || *block == "PYBIND11_MODULE" =>
             {

@@ -12,11 +12,11 @@ const BUILT_IN_TYPES: &[&str] =
 pub fn parse(head: &[&str]) -> Option<Definition> {
     let head = without_decoration(head);
     let open = outermost(&head)
-        .take_while(|&at| !matches!(head[at], "=" | ":" | "," | "operator"))
-        .find(|&at| head[at] == "(" && head[..at].last() != Some(&"decltype"))?;
+        .take_while(|&index| !matches!(head[index], "=" | ":" | "," | "operator"))
+        .find(|&index| head[index] == "(" && head[..index].last() != Some(&"decltype"))?;
     let close = after_group(&head, open);
 
-    let mut name = open.checked_sub(1).filter(|&at| is_word(head[at]))?;
+    let mut name = open.checked_sub(1).filter(|&index| is_word(head[index]))?;
     while matches!(head[..name], [.., scope, "::"] if is_word(scope)) {
         name -= 2;
     }
@@ -36,20 +36,20 @@ pub fn parse(head: &[&str]) -> Option<Definition> {
 /// Drops what comes with a return type but is no part of it.
 fn without_decoration<'a>(head: &[&'a str]) -> Vec<&'a str> {
     let mut kept = Vec::new();
-    let mut at = 0;
+    let mut index = 0;
     loop {
-        at = match head[at..] {
-            [] | ["(", ..] => return [&kept, &head[at..]].concat(),
-            ["template", "<", ..] => after_angles(head, at + 1).unwrap_or(head.len()),
-            ["[", "[", ..] => after_group(head, at),
-            ["__attribute__" | "__declspec" | "alignas", "(", ..] => after_group(head, at + 1),
-            ["extern", "\"C\"" | "\"C++\"", ..] => at + 2,
+        index = match head[index..] {
+            [] | ["(", ..] => return [&kept, &head[index..]].concat(),
+            ["template", "<", ..] => after_angles(head, index + 1).unwrap_or(head.len()),
+            ["[", "[", ..] => after_group(head, index),
+            ["__attribute__" | "__declspec" | "alignas", "(", ..] => after_group(head, index + 1),
+            ["extern", "\"C\"" | "\"C++\"", ..] => index + 2,
             [word, next, ..] if next != "(" && (SPECIFIERS.contains(&word) || is_export_macro(word)) => {
-                at + 1
+                index + 1
             }
             [token, ..] => {
                 kept.push(token);
-                at + 1
+                index + 1
             }
         };
     }
@@ -69,17 +69,17 @@ pub fn split<'t, 'a>(list: &'t [&'a str]) -> Vec<&'t [&'a str]> {
         return Vec::new();
     }
     let mut start = 0;
-    let ends = outermost(list).filter(|&at| list[at] == ",").chain([list.len()]);
+    let ends = outermost(list).filter(|&index| list[index] == ",").chain([list.len()]);
     ends.map(|end| &list[std::mem::replace(&mut start, end + 1)..end]).collect()
 }
 
 fn parameter(tokens: &[&str]) -> Parameter {
-    let equals = outermost(tokens).find(|&at| tokens[at] == "=");
+    let equals = outermost(tokens).find(|&index| tokens[index] == "=");
     let declaration = &tokens[..equals.unwrap_or(tokens.len())];
     Parameter {
         declaration: print::declaration(declaration),
         name: declared_name(declaration).map(str::to_owned),
-        default: equals.map(|at| print::expression(&tokens[at + 1..])),
+        default: equals.map(|index| print::expression(&tokens[index + 1..])),
     }
 }
 
@@ -87,8 +87,8 @@ fn parameter(tokens: &[&str]) -> Parameter {
 fn declared_name<'a>(tokens: &[&'a str]) -> Option<&'a str> {
     let mut has_type = false;
     let mut name = None;
-    for at in outermost(tokens) {
-        match tokens[at..] {
+    for index in outermost(tokens) {
+        match tokens[index..] {
             ["(", "*" | "&", word, ")", ..] => return Some(word),
             [word, ..] if !is_word(word) || QUALIFIERS.contains(&word) => {}
             [_, "::", ..] => {}

@@ -37,9 +37,9 @@ fn only_definitions_at_namespace_scope_are_found() {
 
 #[test]
 fn text_cut_anywhere_is_accepted() {
-    for (at, _) in SCOPES.char_indices() {
-        definitions(&SCOPES[..at]);
-        definitions(&SCOPES[at..]);
+    for (cut, _) in SCOPES.char_indices() {
+        definitions(&SCOPES[..cut]);
+        definitions(&SCOPES[cut..]);
     }
 }
 

@@ -27,7 +27,7 @@ enum Token {
 
 fn skip_past(lexer: &mut Lexer<'_, Token>, end: &str) {
     let rest = lexer.remainder();
-    lexer.bump(rest.find(end).map_or(rest.len(), |at| at + end.len()));
+    lexer.bump(rest.find(end).map_or(rest.len(), |offset| offset + end.len()));
 }
 
 fn raw_string(lexer: &mut Lexer<'_, Token>) {
@@ -129,10 +129,10 @@ pub fn after_group(tokens: &[&str], open: usize) -> usize {
         _ => return tokens.len().min(open + 1),
     };
     let mut depth = 0;
-    for (at, &token) in tokens.iter().enumerate().skip(open) {
+    for (index, &token) in tokens.iter().enumerate().skip(open) {
         depth += isize::from(token == opener) - isize::from(token == closer);
         if depth == 0 {
-            return at + 1;
+            return index + 1;
         }
     }
     tokens.len()
@@ -140,25 +140,25 @@ pub fn after_group(tokens: &[&str], open: usize) -> usize {
 
 /// The index after the `>` that closes the `<` at `open`. There is none if that `<` is a comparison.
 pub fn after_angles(tokens: &[&str], open: usize) -> Option<usize> {
-    let (mut depth, mut at) = (0, open);
+    let (mut depth, mut index) = (0, open);
     loop {
-        match *tokens.get(at)? {
+        match *tokens.get(index)? {
             "<" => depth += 1,
-            ">" if depth <= 1 => return (depth == 1).then_some(at + 1),
+            ">" if depth <= 1 => return (depth == 1).then_some(index + 1),
             ">" => depth -= 1,
             "?" | ")" => return None,
             "=" if tokens[..open].last() != Some(&"template") => return None,
             _ => {}
         }
-        at = after_group(tokens, at);
+        index = after_group(tokens, index);
     }
 }
 
 /// The indexes of the tokens that are inside no brackets or template arguments, openers included.
 pub fn outermost<'a>(tokens: &'a [&str]) -> impl Iterator<Item = usize> + 'a {
-    let next = |&at: &usize| match tokens.get(at) {
-        Some(&"<") => after_angles(tokens, at).or(Some(at + 1)),
-        _ => Some(after_group(tokens, at)),
+    let next = |&index: &usize| match tokens.get(index) {
+        Some(&"<") => after_angles(tokens, index).or(Some(index + 1)),
+        _ => Some(after_group(tokens, index)),
     };
-    std::iter::successors(Some(0), next).take_while(|&at| at < tokens.len())
+    std::iter::successors(Some(0), next).take_while(|&index| index < tokens.len())
 }

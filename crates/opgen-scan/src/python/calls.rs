@@ -10,9 +10,9 @@ pub struct Call<'t, 'a> {
 }
 
 pub fn named<'t, 'a>(tokens: &'t [Token<'a>], functions: &'t [&str]) -> impl Iterator<Item = Call<'t, 'a>> {
-    (0..tokens.len()).filter_map(move |at| match &tokens[at..] {
+    (0..tokens.len()).filter_map(move |index| match &tokens[index..] {
         [Word(function), Mark('('), rest @ ..] if functions.contains(function) => {
-            Some(Call { function, before: &tokens[..at], arguments: arguments(rest) })
+            Some(Call { function, before: &tokens[..index], arguments: arguments(rest) })
         }
         _ => None,
     })
@@ -21,13 +21,13 @@ pub fn named<'t, 'a>(tokens: &'t [Token<'a>], functions: &'t [&str]) -> impl Ite
 fn arguments<'t, 'a>(tokens: &'t [Token<'a>]) -> Vec<&'t [Token<'a>]> {
     let mut arguments = Vec::new();
     let (mut start, mut depth) = (0, 0);
-    for (at, token) in tokens.iter().enumerate() {
+    for (index, token) in tokens.iter().enumerate() {
         match token {
             Mark('(' | '[' | '{') => depth += 1,
             Mark(')' | ']' | '}') if depth > 0 => depth -= 1,
             Mark(mark @ (',' | ')')) if depth == 0 => {
-                arguments.push(&tokens[start..at]);
-                start = at + 1;
+                arguments.push(&tokens[start..index]);
+                start = index + 1;
                 if *mark == ')' {
                     break;
                 }
@@ -58,9 +58,9 @@ impl<'t, 'a> Call<'t, 'a> {
 
     /// The argument passed under one of `keywords`, or else at `position`.
     pub fn argument(&self, position: usize, keywords: &[&str]) -> Option<&'t [Token<'a>]> {
-        self.arguments.iter().enumerate().find_map(|(at, argument)| match argument {
+        self.arguments.iter().enumerate().find_map(|(index, argument)| match argument {
             [Word(keyword), Mark('='), value @ ..] => keywords.contains(keyword).then_some(value),
-            _ => (at == position).then_some(*argument),
+            _ => (index == position).then_some(*argument),
         })
     }
 

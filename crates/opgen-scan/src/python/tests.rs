@@ -56,9 +56,9 @@ fn lookalikes_are_not_registrations() {
 #[test]
 fn text_cut_anywhere_is_accepted() {
     for source in [FORMS, LOOKALIKES] {
-        for (at, _) in source.char_indices() {
-            meta_registrations(&source[..at]);
-            meta_registrations(&source[at..]);
+        for (cut, _) in source.char_indices() {
+            meta_registrations(&source[..cut]);
+            meta_registrations(&source[cut..]);
         }
     }
 }

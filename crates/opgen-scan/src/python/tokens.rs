@@ -23,22 +23,22 @@ fn string<'a>(lexer: &mut Lexer<'a, Token<'a>>) -> Option<&'a str> {
     let rest = lexer.remainder();
     let bytes = rest.as_bytes();
     let is_special = |&byte: &u8| byte == quote || byte == b'\\' || (byte == b'\n' && !is_long);
-    let mut at = 0;
-    while let Some(offset) = bytes.get(at..).and_then(|tail| tail.iter().position(is_special)) {
-        at += offset;
-        match bytes[at..] {
-            [b'\\', b'\r', b'\n', ..] => at += 3,
-            [b'\\', ..] => at += 2,
+    let mut cursor = 0;
+    while let Some(offset) = bytes.get(cursor..).and_then(|tail| tail.iter().position(is_special)) {
+        cursor += offset;
+        match bytes[cursor..] {
+            [b'\\', b'\r', b'\n', ..] => cursor += 3,
+            [b'\\', ..] => cursor += 2,
             // An unclosed quote costs its own line, not the rest of the file.
             [b'\n', ..] => {
-                lexer.bump(at);
+                lexer.bump(cursor);
                 return None;
             }
-            _ if bytes[at..].starts_with(closer) => {
-                lexer.bump(at + closer.len());
-                return Some(&rest[..at]);
+            _ if bytes[cursor..].starts_with(closer) => {
+                lexer.bump(cursor + closer.len());
+                return Some(&rest[..cursor]);
             }
-            _ => at += 1,
+            _ => cursor += 1,
         }
     }
     lexer.bump(rest.len());

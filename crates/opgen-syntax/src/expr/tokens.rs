@@ -71,13 +71,13 @@ fn template_arguments(input: &str) -> Parsed<'_, &str> {
     const LONGEST: usize = 256;
     let input = skip(input);
     let mut depth = 0;
-    for (at, c) in input.char_indices().take(LONGEST) {
+    for (offset, c) in input.char_indices().take(LONGEST) {
         match c {
-            '<' if !input[at..].starts_with("<<") => depth += 1,
-            _ if depth == 0 || input[at..].starts_with("&&") => break,
-            '>' if depth == 1 => return Ok((&input[at + 1..], &input[..=at])),
+            '<' if !input[offset..].starts_with("<<") => depth += 1,
+            _ if depth == 0 || input[offset..].starts_with("&&") => break,
+            '>' if depth == 1 => return Ok((&input[offset + 1..], &input[..=offset])),
             '>' => depth -= 1,
-            ' ' if matches!(identifier(&input[at..]), Ok((_, "and" | "or"))) => break,
+            ' ' if matches!(identifier(&input[offset..]), Ok((_, "and" | "or"))) => break,
             _ if is_word_character(c) || " :,*&".contains(c) => {}
             _ => break,
         }

@@ -44,7 +44,7 @@ pub struct Argument {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Return {
     pub name: Option<String>,
-    pub at: At,
+    pub place: At,
     pub ty: Type,
     pub alias: Option<Alias>,
 }

@@ -81,7 +81,7 @@ impl<'a> SchemaParser<'a> {
     fn result(self, input: &'a str) -> Parsed<'a, Return> {
         let (rest, (ty, alias)) = self.annotated_type(input)?;
         let (rest, name) = opt(identifier.map(str::to_owned)).parse(rest)?;
-        Ok((rest, Return { name, at: At(self.0.span(input, rest)), ty, alias }))
+        Ok((rest, Return { name, place: At(self.0.span(input, rest)), ty, alias }))
     }
 
     fn annotated_type(self, input: &'a str) -> Parsed<'a, (Type, Option<Alias>)> {

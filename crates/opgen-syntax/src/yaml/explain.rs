@@ -31,15 +31,15 @@ pub(super) fn too_deep(span: Span) -> Diagnostic {
 
 pub(super) fn syntax_error(source: &str, file: FileId, error: &ScanError) -> Diagnostic {
     let marker = error.marker();
-    let by_count = || source.char_indices().nth(marker.index()).map_or(source.len(), |(at, _)| at);
-    let at = marker.byte_offset().unwrap_or_else(by_count).min(source.trim_end().len());
-    let span = Span::new(file, at..at);
+    let by_count = || source.char_indices().nth(marker.index()).map_or(source.len(), |(offset, _)| offset);
+    let offset = marker.byte_offset().unwrap_or_else(by_count).min(source.trim_end().len());
+    let span = Span::new(file, offset..offset);
     if matches!(error.kind(), ErrorKind::RecursionLimitExceeded) {
         return too_deep(span);
     }
     let is_content = |line: &str| !line.trim().is_empty() && !line.trim_start().starts_with('#');
-    let mut suspects: Vec<_> = lines(source).take_while(|(range, _)| range.start <= at).collect();
-    suspects.retain(|(range, line)| is_content(line) || range.end >= at);
+    let mut suspects: Vec<_> = lines(source).take_while(|(range, _)| range.start <= offset).collect();
+    suspects.retain(|(range, line)| is_content(line) || range.end >= offset);
     let content = suspects.iter().filter(|(_, line)| is_content(line));
     let content: Vec<_> = content.map(|(range, line)| Line::new(range.start, line)).collect();
     let suspects = || suspects.iter().rev().take(2);
@@ -47,7 +47,7 @@ pub(super) fn syntax_error(source: &str, file: FileId, error: &ScanError) -> Dia
         return cause;
     }
     // After an unquoted value the parser blames that value for a tab on the next line.
-    let next = lines(source).find(|(range, line)| range.start > at && !line.trim_matches(' ').is_empty());
+    let next = lines(source).find(|(range, line)| range.start > offset && !line.trim_matches(' ').is_empty());
     if let Some(tab) = next
         .filter(|_| error.info().contains("tab"))
         .and_then(|(range, line)| hidden_character(line, range.start, file))
@@ -78,11 +78,11 @@ pub(super) fn syntax_error(source: &str, file: FileId, error: &ScanError) -> Dia
 /// YAML takes the `!` of `!x.defined()` for a tag, and would drop it. `!!str` is a real one.
 pub(super) fn negation(source: &str, value: Span) -> Option<Diagnostic> {
     let before = source.get(..value.range().start)?.trim_end();
-    let start = before.rfind('\n').map_or(0, |at| at + 1);
+    let start = before.rfind('\n').map_or(0, |newline| newline + 1);
     let line = source[start..].lines().next()?;
-    let at = start + line.find('!').filter(|&at| !line[at..].starts_with("!!"))?;
+    let bang = start + line.find('!').filter(|&bang| !line[bang..].starts_with("!!"))?;
     let message = "YAML reads a leading `!` as a tag, and not as part of an expression";
-    let tagged = Diagnostic::new(Code::UnquotedExpression, Span::new(value.file, at..at + 1), message);
+    let tagged = Diagnostic::new(Code::UnquotedExpression, Span::new(value.file, bang..bang + 1), message);
     Some(tagged.help("put the value in quotes, as in `'!x.defined()'`"))
 }
 
@@ -90,10 +90,10 @@ pub(super) fn negation(source: &str, value: Span) -> Option<Diagnostic> {
 fn hidden_character(line: &str, start: usize, file: FileId) -> Option<Diagnostic> {
     let span_of = |range: Range<usize>| Span::new(file, start + range.start..start + range.end);
     let indentation = &line[..line.len() - line.trim_start_matches([' ', '\t', '-']).len()];
-    if let Some(at) = indentation.find('\t') {
+    if let Some(tab) = indentation.find('\t') {
         let message = "this line is indented with a tab";
         return Some(
-            Diagnostic::new(Code::TabIndentation, span_of(at..at + 1), message)
+            Diagnostic::new(Code::TabIndentation, span_of(tab..tab + 1), message)
                 .help("YAML indents with spaces only"),
         );
     }

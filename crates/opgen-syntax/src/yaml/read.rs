@@ -131,8 +131,8 @@ impl Builder<'_> {
     }
 
     fn map(&mut self, written: Vec<(Text, Node)>, span: Span) -> Node {
-        let suspect = |(at, (key, _)): (usize, &(Text, Node))| {
-            key.as_str() == "<<" || written[..at].iter().any(|(earlier, _)| earlier == key)
+        let suspect = |(index, (key, _)): (usize, &(Text, Node))| {
+            key.as_str() == "<<" || written[..index].iter().any(|(earlier, _)| earlier == key)
         };
         let is_ordinary = written.len() <= 16 && !written.iter().enumerate().any(suspect);
         let entries = if is_ordinary { written } else { self.resolve_keys(&written) };

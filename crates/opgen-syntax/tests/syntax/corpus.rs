@@ -31,12 +31,12 @@ fn spec_files(corpus: &Path) -> impl Iterator<Item = PathBuf> {
 /// Tries `read` on each scalar of every spec, with the keys that lead to it. Returns how many of them
 /// it took up, all of which must be sound.
 fn count_sound(corpus: &Path, read: impl Fn(&[&str], &Text) -> Option<Result<(), Diagnostic>>) -> usize {
-    fn visit<'a>(node: &'a Node, keys: &mut Vec<&'a str>, each: &mut impl FnMut(&[&str], &Text)) {
-        node.as_text().into_iter().for_each(|text| each(keys, text));
-        node.as_list().unwrap_or_default().iter().for_each(|item| visit(item, keys, each));
+    fn visit<'a>(node: &'a Node, keys: &mut Vec<&'a str>, on_text: &mut impl FnMut(&[&str], &Text)) {
+        node.as_text().into_iter().for_each(|text| on_text(keys, text));
+        node.as_list().unwrap_or_default().iter().for_each(|item| visit(item, keys, on_text));
         for (key, value) in node.as_map().unwrap_or_default() {
             keys.push(key);
-            visit(value, keys, each);
+            visit(value, keys, on_text);
             keys.pop();
         }
     }

@@ -172,11 +172,12 @@ const LEVELS: [&[&str]; 10] = [
 
 /// The tree of `x0 op x1 op ...`, found by splitting at the last of the weakest operators.
 fn expected_tree(first: usize, operators: &[&str]) -> String {
-    let Some(at) = LEVELS.iter().find_map(|level| operators.iter().rposition(|op| level.contains(op))) else {
+    let Some(split) = LEVELS.iter().find_map(|level| operators.iter().rposition(|op| level.contains(op)))
+    else {
         return format!("x{first}");
     };
-    let left = expected_tree(first, &operators[..at]);
-    format!("({left} {} {})", operators[at], expected_tree(first + at + 1, &operators[at + 1..]))
+    let left = expected_tree(first, &operators[..split]);
+    format!("({left} {} {})", operators[split], expected_tree(first + split + 1, &operators[split + 1..]))
 }
 
 proptest! {
@@ -184,7 +185,7 @@ proptest! {
 
     #[test]
     fn chains_of_operators_group_as_in_cpp(operators in vec(select(LEVELS.concat()), 1..8), gap in " ?") {
-        let links = operators.iter().enumerate().map(|(at, op)| format!("{gap}{op}{gap}x{}", at + 1));
+        let links = operators.iter().enumerate().map(|(index, op)| format!("{gap}{op}{gap}x{}", index + 1));
         let tree = expected_tree(0, &operators);
         prop_assert_eq!(&show(&parse(&format!("x0{}", links.collect::<String>()))), &tree);
         prop_assert_eq!(&show(&parse(&tree)), &tree);

@@ -79,8 +79,8 @@ fn edits() -> impl Strategy<Value = Vec<Edit>> {
 fn mutate(text: &str, edits: &[Edit]) -> String {
     let mut characters: Vec<char> = text.chars().collect();
     for (place, length, piece) in edits {
-        let at = place.index(characters.len() + 1);
-        characters.splice(at..(at + length).min(characters.len()), piece.chars());
+        let offset = place.index(characters.len() + 1);
+        characters.splice(offset..(offset + length).min(characters.len()), piece.chars());
     }
     characters.into_iter().collect()
 }

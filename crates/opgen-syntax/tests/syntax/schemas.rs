@@ -124,11 +124,11 @@ fn literal() -> impl Strategy<Value = Literal> {
 }
 
 pub fn any_schema() -> impl Strategy<Value = Schema> {
-    let at = At::default();
+    let place = At::default();
     let arguments = vec((NAME, annotated_type(), option::of(literal())), 0..5);
     let result = (option::of(NAME), annotated_type()).prop_map(move |(name, (ty, alias))| Return {
         name,
-        at,
+        place,
         ty,
         alias,
     });
@@ -136,10 +136,10 @@ pub fn any_schema() -> impl Strategy<Value = Schema> {
     (option::of(NAME), name, arguments, 0..6_usize, vec(result, 0..3)).prop_map(
         move |(namespace, name, arguments, positional, returns)| {
             let arguments = arguments.into_iter().enumerate().map(|(index, (name, (ty, alias), default))| {
-                let default = default.map(|default| (default, at));
-                Argument { name, name_at: at, ty, alias, default, keyword_only: index >= positional }
+                let default = default.map(|default| (default, place));
+                Argument { name, name_at: place, ty, alias, default, keyword_only: index >= positional }
             });
-            Schema { namespace, name, name_at: at, arguments: arguments.collect(), returns }
+            Schema { namespace, name, name_at: place, arguments: arguments.collect(), returns }
         },
     )
 }

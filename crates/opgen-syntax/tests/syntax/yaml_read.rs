@@ -108,9 +108,13 @@ fn places_survive_quotes_escapes_and_folding() {
     ] {
         let document = Document::read(text);
         let value = document.clean().get("key").unwrap().as_text().unwrap();
-        let (at, in_file) = (value.find("bais").unwrap(), text.rfind("bais").unwrap());
-        assert_eq!(value.span_of(at..at + 4).range(), in_file..in_file + 4, "{text}");
-        assert_eq!(value.slice(at..value.len()).span_of(1..3).range(), in_file + 1..in_file + 3, "{text}");
+        let (offset, in_file) = (value.find("bais").unwrap(), text.rfind("bais").unwrap());
+        assert_eq!(value.span_of(offset..offset + 4).range(), in_file..in_file + 4, "{text}");
+        assert_eq!(
+            value.slice(offset..value.len()).span_of(1..3).range(),
+            in_file + 1..in_file + 3,
+            "{text}"
+        );
     }
 }
 
@@ -172,8 +176,8 @@ proptest! {
         let document = Document::read(serde_yaml::to_string(&[&value]).unwrap());
         let text = document.clean().as_list().unwrap()[0].as_text().unwrap();
         prop_assert_eq!(text.as_str(), &value);
-        for (at, letter) in value.match_indices(char::is_alphabetic) {
-            prop_assert_eq!(document.written(text.span_of(at..at + letter.len())), letter);
+        for (offset, letter) in value.match_indices(char::is_alphabetic) {
+            prop_assert_eq!(document.written(text.span_of(offset..offset + letter.len())), letter);
         }
     }
 }

@@ -123,10 +123,10 @@ impl<'a> Reader<'_, 'a> {
             "pattern_list" | "tuple_pattern" | "list_pattern" => {
                 let parts = children(target);
                 let is_plain = parts.iter().all(|part| part.kind() != "list_splat_pattern");
-                for (at, part) in (0..).zip(parts) {
+                for (slot, part) in (0..).zip(parts) {
                     self.assign(
                         part,
-                        if is_plain { value.clone().item(&Value::Int(at)) } else { Value::Unknown },
+                        if is_plain { value.clone().item(&Value::Int(slot)) } else { Value::Unknown },
                     );
                 }
             }
@@ -135,7 +135,7 @@ impl<'a> Reader<'_, 'a> {
                 let Some(list) = self.variables.get_mut(module.field(target, "value")) else { return };
                 *list = match (list.clone(), index) {
                     (Value::List(mut items), Value::Int(index)) => {
-                        position(index, items.len()).into_iter().for_each(|at| items[at] = value.clone());
+                        position(index, items.len()).into_iter().for_each(|slot| items[slot] = value.clone());
                         Value::list(items)
                     }
                     _ => value.fraction().map_or(Value::Unknown, Value::Fraction),

@@ -36,7 +36,8 @@ impl Matcher<'_> {
                 passed.len()
             );
             let span = passed.get(parameters.len()).unwrap_or(launch).span();
-            let help = format!("its parameters are {}", listed(parameters.iter().map(|each| &each.name)));
+            let help =
+                format!("its parameters are {}", listed(parameters.iter().map(|parameter| &parameter.name)));
             return report.fail(
                 Diagnostic::new(Code::LaunchMismatch, span, message)
                     .label(signature.span, "declared here")

@@ -89,7 +89,7 @@ fn launches<'k>(keys: &'k GenKernel, report: &mut Diagnostics) -> Option<Vec<(Op
         }
         Launches::ByDtype(given) => &given.value,
     };
-    let launch = |(at, (name, text)): (usize, &'k (Text, Text))| {
+    let launch = |(index, (name, text)): (usize, &'k (Text, Text))| {
         let Some(dtype) = Dtype::from_torch(name) else {
             let unknown =
                 Diagnostic::new(Code::InvalidValue, name.span(), format!("`{name}` is not a dtype"));
@@ -99,7 +99,7 @@ fn launches<'k>(keys: &'k GenKernel, report: &mut Diagnostics) -> Option<Vec<(Op
                     .suggest(name, Dtype::ALL.iter().map(|dtype| dtype.torch)),
             );
         };
-        match given[..at].iter().find(|(earlier, _)| Dtype::from_torch(earlier) == Some(dtype)) {
+        match given[..index].iter().find(|(earlier, _)| Dtype::from_torch(earlier) == Some(dtype)) {
             Some((earlier, _)) => report.fail(duplicate(dtype.torch, name.span(), earlier.span())),
             None => Some((Some(dtype), text)),
         }
@@ -121,7 +121,7 @@ fn selector(keys: &GenKernel, span: Span, scope: &Scope<'_>, report: &mut Diagno
 
 /// The kernel, whose template arguments may have commas, and what it is passed.
 fn split(launch: &Text, report: &mut Diagnostics) -> Option<(Text, Vec<Text>)> {
-    let comma = |from: usize| launch[from..].find(',').map_or(launch.len(), |at| from + at);
+    let comma = |from: usize| launch[from..].find(',').map_or(launch.len(), |offset| from + offset);
     let end = match launch.find('<').filter(|&open| open < comma(0)) {
         Some(_) => comma(launch.find('>').unwrap_or(0)),
         None => comma(0),

@@ -144,8 +144,8 @@ struct Types<'a> {
 impl Types<'_> {
     /// `within` are the aliases and structs that are being resolved, so that a cycle ends.
     fn parameters(&self, file: &Scanned, variables: &[Variable], within: &[&str]) -> Vec<Parameter> {
-        let parameter = |(at, variable): (usize, &Variable)| Parameter {
-            name: variable.name.clone().unwrap_or_else(|| format!("argument_{at}")),
+        let parameter = |(index, variable): (usize, &Variable)| Parameter {
+            name: variable.name.clone().unwrap_or_else(|| format!("argument_{index}")),
             span: Span::new(file.id, variable.range.clone()),
             has_default: variable.has_default,
             takes: self.takes(&variable.ty, within),

@@ -120,9 +120,9 @@ fn check_effects(operator: &Operator, schema: &Schema, keys: &GenOperator, repor
             report.push(Diagnostic::new(Code::NoEffect, text.span(), format!("`{key}` has no effect {why}")));
         }
     }
-    let unpassable = operator.attributes.iter().find(|each| is_ascendc && !each.kind.suits_aclnn());
+    let unpassable = operator.attributes.iter().find(|attribute| is_ascendc && !attribute.kind.suits_aclnn());
     if let Some((argument, why)) =
-        unpassable.and_then(|each| schema.argument(&each.variable)).zip(operator.lacks_aclnn())
+        unpassable.and_then(|attribute| schema.argument(&attribute.variable)).zip(operator.lacks_aclnn())
     {
         let help = "the op gets no `OpDef` and no adapter; aclnn takes an `int`, `float` or `bool`, a list of those, or a `str`";
         report.push(Diagnostic::new(Code::Unfinished, argument.name_at.0, why).help(help));
@@ -138,7 +138,7 @@ fn dtype_checks(
 ) -> Vec<Step> {
     let check = |input: &crate::cann::Operand| {
         let dtypes: Vec<Dtype> =
-            input.support.distinct_types().into_iter().map(|each| each.torch()).collect::<Option<_>>()?;
+            input.support.distinct_types().into_iter().map(|dtype| dtype.torch()).collect::<Option<_>>()?;
         let name = Text::standing_for(&input.variable, schema.argument(&input.variable)?.name_at.0);
         steps::dtype_check(&name, dtypes.into_iter(), scope, report)
     };
@@ -155,15 +155,19 @@ fn launch(
     let inputs = operator.inputs.iter().map(|input| &input.variable);
     let attributes = operator.attributes.iter().map(|attribute| &attribute.variable);
     let outputs = operator.separate_outputs().map(|output| &output.variable);
-    let operand =
-        |name: &String| match schema.arguments.iter().enumerate().find(|(_, each)| each.name == *name) {
-            Some((_, argument)) if argument.ty == Type::Base(BaseType::Scalar) => {
-                let value = Text::standing_for(&format!("{name}.toDouble()"), argument.name_at.0);
-                scope.read(&value, &Place::Any, report).map(|value| Operand::Value(Box::new(value)))
-            }
-            Some((at, _)) => Some(Operand::Argument(at)),
-            None => Some(Operand::Local(name.clone())),
-        };
+    let operand = |name: &String| match schema
+        .arguments
+        .iter()
+        .enumerate()
+        .find(|(_, argument)| argument.name == *name)
+    {
+        Some((_, argument)) if argument.ty == Type::Base(BaseType::Scalar) => {
+            let value = Text::standing_for(&format!("{name}.toDouble()"), argument.name_at.0);
+            scope.read(&value, &Place::Any, report).map(|value| Operand::Value(Box::new(value)))
+        }
+        Some((index, _)) => Some(Operand::Argument(index)),
+        None => Some(Operand::Local(name.clone())),
+    };
     let names: Vec<&String> = inputs.chain(attributes).chain(outputs).collect();
     let declared = |name: &&String| {
         Text::standing_for(
@@ -176,7 +180,7 @@ fn launch(
         written: names.iter().map(declared).collect(),
         operands: names.into_iter().map(operand).collect::<Option<_>>()?,
         contiguous: (0..schema.arguments.len())
-            .filter(|&at| schema.arguments[at].ty.holds_tensors())
+            .filter(|&index| schema.arguments[index].ty.holds_tensors())
             .collect(),
         ..Launch::default()
     })

@@ -16,9 +16,10 @@ pub(super) fn read(
     let is_attribute = |argument: &Argument| keys.attributes.iter().any(|(name, _)| **name == argument.name);
     let tensors =
         || schema.arguments.iter().filter(|argument| argument.ty.holds_tensors() && !is_attribute(argument));
-    let inputs: Vec<&str> = tensors().filter(|each| !each.is_out()).map(|each| each.name.as_str()).collect();
+    let inputs: Vec<&str> =
+        tensors().filter(|tensor| !tensor.is_out()).map(|tensor| tensor.name.as_str()).collect();
     let mut outputs: Vec<&str> = keys.outputs.iter().map(|(name, _)| name.as_str()).collect();
-    for written in tensors().filter(|each| each.is_written()) {
+    for written in tensors().filter(|tensor| tensor.is_written()) {
         outputs.extend((!outputs.contains(&written.name.as_str())).then_some(written.name.as_str()));
     }
     let mut all = inputs.clone();
@@ -121,14 +122,14 @@ pub(super) fn check_names(
         Some((attribute.name.as_str(), span.or(Some(schema.argument(&attribute.variable)?.name_at.0))?))
     });
     for names in [operands, attributes.collect()] {
-        for (at, &(name, span)) in names.iter().enumerate() {
+        for (index, &(name, span)) in names.iter().enumerate() {
             if !is_identifier(name) {
                 report.push(Diagnostic::new(
                     Code::InvalidName,
                     span,
                     format!("`{name}` is not an identifier"),
                 ));
-            } else if let Some(&(_, first)) = names[..at].iter().find(|(earlier, _)| *earlier == name) {
+            } else if let Some(&(_, first)) = names[..index].iter().find(|(earlier, _)| *earlier == name) {
                 report.push(duplicate(name, span, first));
             }
         }

@@ -42,17 +42,22 @@ pub(super) fn read(
     let own: Vec<&Scanned> = files
         .iter()
         .copied()
-        .filter(|each| each.file.path.starts_with(&format!("{}/", operator.folder)))
+        .filter(|scanned| scanned.file.path.starts_with(&format!("{}/", operator.folder)))
         .collect();
     let marker = format!("{GAP}(opgen)");
-    if let Some((file, at)) = own.iter().find_map(|each| Some((each.id, each.file.text.find(&marker)?))) {
+    if let Some((file, offset)) =
+        own.iter().find_map(|scanned| Some((scanned.id, scanned.file.text.find(&marker)?)))
+    {
         let start = Diagnostic::new(
             Code::Unfinished,
             span,
             format!("`{folder}` is still the start that opgen wrote"),
         );
         report.push(
-            start.label(Span::new(file, at..at + marker.len()), "write this part, and remove the mark"),
+            start.label(
+                Span::new(file, offset..offset + marker.len()),
+                "write this part, and remove the mark",
+            ),
         );
     }
     let absent =
@@ -61,7 +66,7 @@ pub(super) fn read(
     let tiling = report.take(tiling(keys, &own, absent));
     let (kernel_path, (tiling_path, tiling_function)) = (kernel?, tiling?);
     Some(Sources {
-        files: files.iter().map(|each| each.file.clone()).collect(),
+        files: files.iter().map(|scanned| scanned.file.clone()).collect(),
         kernel_path,
         tiling_path,
         tiling_function,
@@ -121,7 +126,7 @@ fn tiling(
     absent: impl Fn(String) -> Diagnostic,
 ) -> Result<(String, String), Diagnostic> {
     let mut found = Vec::new();
-    for file in files.iter().filter(|each| each.file.text.contains("TilingContext")) {
+    for file in files.iter().filter(|scanned| scanned.file.text.contains("TilingContext")) {
         for function in cpp::defined(&file.file.text) {
             let path = [function.scope.as_str(), function.name].join("::").trim_start_matches(':').to_owned();
             let is_chosen = keys.tiling.as_deref().is_none_or(|name| name == path || name == function.name);
@@ -145,9 +150,9 @@ fn tiling(
         return Err(several.label(*other, "and so could this").help("name one in `tiling`"));
     }
     match file.file.text.find("OP_ADD(") {
-        Some(at) => Err(Diagnostic::new(
+        Some(offset) => Err(Diagnostic::new(
             Code::KernelSource,
-            Span::new(file.id, at..at + "OP_ADD".len()),
+            Span::new(file.id, offset..offset + "OP_ADD".len()),
             "this registers the operator a second time",
         )
         .help("opgen writes the `OpDef` and the inference; keep only the tiling function")),
