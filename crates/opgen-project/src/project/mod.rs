@@ -33,30 +33,40 @@ pub struct Project {
 /// What there is to read of a project, whether or not it has errors.
 pub(crate) enum Opened {
     Sound(Box<Project>),
-    Faulty { model: Box<Model>, checkout: Option<PathBuf>, features: Features, hand_written: HandWritten },
+    Faulty(Box<Partial>),
+}
+
+/// What drift is looked for in, where nothing can be generated.
+pub(crate) struct Partial {
+    model: Model,
+    checkout: Option<PathBuf>,
+    features: Features,
+    hand_written: HandWritten,
 }
 
 impl Opened {
     pub fn supply(&self) -> Supply<'_> {
         match self {
             Self::Sound(project) => project.context().supply(),
-            Self::Faulty { model, features, hand_written, .. } => {
-                Supply { spec: model, features, hand_written }
-            }
+            Self::Faulty(partial) => Supply {
+                spec: &partial.model,
+                features: &partial.features,
+                hand_written: &partial.hand_written,
+            },
         }
     }
 
     pub fn checkout(&self) -> Option<&Path> {
         match self {
             Self::Sound(project) => project.checkout.as_deref(),
-            Self::Faulty { checkout, .. } => checkout.as_deref(),
+            Self::Faulty(partial) => partial.checkout.as_deref(),
         }
     }
 
     pub fn into_project(self) -> Option<Project> {
         match self {
             Self::Sound(project) => Some(*project),
-            Self::Faulty { .. } => None,
+            Self::Faulty(_) => None,
         }
     }
 }
@@ -96,11 +106,8 @@ impl Project {
         };
         report.add_judged(faults.into_sorted(), &spec.settings);
 
-        let faulty = |model, checkout, features, hand_written| Opened::Faulty {
-            model: Box::new(model),
-            checkout,
-            features,
-            hand_written,
+        let faulty = |model, checkout, features, hand_written| {
+            Opened::Faulty(Box::new(Partial { model, checkout, features, hand_written }))
         };
         let (spec, torch, templates) = match (loaded.spec, torch, templates) {
             (Ok(spec), Some(torch), Some(templates)) => (spec, torch, templates),
