@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use opgen_model::{Flavor, Target, Version};
+use opgen_model::{Flavor, TargetKind, Version};
 use opgen_project::{Environment, Options, Use};
 
 /// What every command that reads specs takes.
@@ -17,8 +17,8 @@ pub struct Selection {
     #[arg(long, value_name = "VERSION", value_parser = |text: &str| Version::parse(text).ok_or("expected a version such as 2.7 or 2.7.1"))]
     pub torch: Option<Version>,
     /// What to generate for [default: the setting, else op-plugin]
-    #[arg(long, value_parser = one_of(Target::NAMED.into()))]
-    pub target: Option<Target>,
+    #[arg(long, value_parser = one_of(TargetKind::NAMED.into()))]
+    pub target: Option<TargetKind>,
     /// The op-plugin release line [default: the setting, else detected in a checkout, else master]
     #[arg(long, value_parser = one_of(Flavor::NAMED.into()))]
     pub flavor: Option<Flavor>,

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use opgen_model::cann::Operator;
 use opgen_model::{
-    Backend, Body, Derivative, Features, HandWritten, Home, KernelLaunch, NoMeta, Op, Soc, Spec, Step,
-    Supply, Variant, Version, VersionSet,
+    Backend, Body, Derivative, Features, HandWritten, KernelLaunch, NoMeta, Op, Soc, Spec, Step, Supply,
+    Target, Variant, Version, VersionSet,
 };
 
 use crate::cpp::{self, Names, Signature, Style};
@@ -86,8 +86,8 @@ impl<'a> Context<'a> {
     pub(crate) fn signature(&self, op: &Op) -> Signature {
         let style = Style { const_mutable_tensors: op.const_mutable_tensors, ..Style::default() };
         let style = match self.spec.target {
-            Home::Package(_) => Style { registered: true, ..style },
-            Home::Fork => Style {
+            Target::Package(_) => Style { registered: true, ..style },
+            Target::Fork => Style {
                 symint: op.symint.meets(self.version()),
                 list_refs: op.structured
                     || op.structured_delegate

@@ -1,6 +1,6 @@
 //! An output is one kind of generated thing. A target is a list of them, run on a [`Build`].
 
-use opgen_model::{CsrcFile, Home, Package};
+use opgen_model::{CsrcFile, Package, Target};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -66,8 +66,8 @@ impl<'s, 'a> Build<'s, 'a> {
     /// All the ops, where the specs' target has them.
     pub fn new(context: &'s Context<'a>, ops: &'s [Selected<'a>]) -> Self {
         let layout = match &context.spec.target {
-            Home::Fork => Layout::Fork,
-            Home::Package(package) => Layout::Package(package),
+            Target::Fork => Layout::Fork,
+            Target::Package(package) => Layout::Package(package),
         };
         Self {
             context,

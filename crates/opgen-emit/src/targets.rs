@@ -1,6 +1,6 @@
 //! Hands a run to its target.
 
-use opgen_model::{Home, Op};
+use opgen_model::{Op, Target};
 use opgen_syntax::Diagnostic;
 
 use crate::context::{Context, Selected};
@@ -28,8 +28,8 @@ pub fn files_of(context: &Context<'_>, chosen: impl Fn(&Op) -> bool) -> Result<V
 /// What Python imports to get the ops of [`files_of`], and their namespace in `torch.ops`.
 pub fn python_names<'a>(context: &Context<'a>) -> (&'a str, &'a str) {
     let layout = match &context.spec.target {
-        Home::Fork => Layout::StandIn,
-        Home::Package(package) => Layout::Package(package),
+        Target::Fork => Layout::StandIn,
+        Target::Package(package) => Layout::Package(package),
     };
     (layout.module(), layout.namespace())
 }
@@ -44,7 +44,7 @@ pub(crate) fn excerpts(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result
 /// What can only be seen with the hand-written code at hand.
 pub fn warnings(context: &Context<'_>) -> Vec<Diagnostic> {
     match context.spec.target {
-        Home::Fork => Vec::new(),
-        Home::Package(_) => extension::missing_bodies(context, &context.select()),
+        Target::Fork => Vec::new(),
+        Target::Package(_) => extension::missing_bodies(context, &context.select()),
     }
 }

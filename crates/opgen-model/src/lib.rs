@@ -47,7 +47,7 @@ pub use recipe::{
 pub use sample::{Call, Sample};
 pub use shape::SampleValue;
 pub use soc::Soc;
-pub use spec::settings::{Flavor, Settings, Target};
+pub use spec::settings::{Flavor, Settings, TargetKind};
 pub use supply::{CsrcFile, HandWritten, NoMeta, Supply};
-pub use target::{Home, Package};
+pub use target::{Package, Target};
 pub use version::{Timeline, Version, VersionSet};

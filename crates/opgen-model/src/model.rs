@@ -5,14 +5,14 @@ use std::sync::Arc;
 use opgen_syntax::Span;
 
 use crate::shape::Rule;
-use crate::{AtbFunction, Broken, Derivative, Home, Op, Settings, Timeline};
+use crate::{AtbFunction, Broken, Derivative, Op, Settings, Target, Timeline};
 
 /// Where the folder has errors, this is the part that has none. Tools that only read take a model;
 /// whatever generates takes a [`Spec`](crate::Spec).
 #[derive(Debug)]
 pub struct Model {
     pub settings: Settings,
-    pub target: Home,
+    pub target: Target,
     pub timeline: Timeline,
     /// Where `all_version` stands.
     pub versions_span: Span,

@@ -2,15 +2,15 @@
 
 use opgen_syntax::schema::Kind;
 
-use crate::{Op, Target, Variant, VersionSet};
+use crate::{Op, TargetKind, Variant, VersionSet};
 
 impl Op {
     /// The function that is named after the op, in one version. A fork follows torchgen, whose overloads
     /// share a name; in a package, each has its own.
-    pub fn function(&self, target: Target, version: VersionSet) -> String {
+    pub fn function(&self, target: TargetKind, version: VersionSet) -> String {
         match target {
-            Target::Extension => self.schema.flat_name(),
-            Target::OpPlugin => {
+            TargetKind::Extension => self.schema.flat_name(),
+            TargetKind::OpPlugin => {
                 let out = if self.schema.kind() == Kind::Out { "_out" } else { "" };
                 let symint = if self.symint.meets(version) { "_symint" } else { "" };
                 [self.schema.base_name(), out, symint].concat()
@@ -19,9 +19,9 @@ impl Op {
     }
 
     /// The same for all of the op's versions, each name with those in which it holds.
-    pub fn functions(&self, target: Target) -> impl Iterator<Item = (String, VersionSet)> {
+    pub fn functions(&self, target: TargetKind) -> impl Iterator<Item = (String, VersionSet)> {
         let with_symint =
-            if target == Target::OpPlugin { self.versions & self.symint } else { VersionSet::default() };
+            if target == TargetKind::OpPlugin { self.versions & self.symint } else { VersionSet::default() };
         let sets = [self.versions - with_symint, with_symint].into_iter().filter(|set| !set.is_empty());
         sets.map(move |versions| (self.function(target, versions), versions))
     }

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use opgen_scan::cpp::Definition;
 
 use crate::shape::Outside;
-use crate::{Backend, Body, Features, Home, Model, Op, Section, Variant, VersionSet};
+use crate::{Backend, Body, Features, Model, Op, Section, Target, Variant, VersionSet};
 
 #[derive(Clone, Copy)]
 pub struct Supply<'a> {
@@ -73,8 +73,8 @@ impl Supply<'_> {
 
     pub fn has_docstring(&self, op: &Op, version: VersionSet) -> bool {
         match self.spec.target {
-            Home::Package(_) => true,
-            Home::Fork => {
+            Target::Package(_) => true,
+            Target::Fork => {
                 op.section == Section::Custom
                     && (op.doc.is_some() || op.exposed.meets(version))
                     && !self.hand_written.docstrings.contains(op.schema.base_name())

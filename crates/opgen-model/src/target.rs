@@ -1,9 +1,9 @@
 //! What the specs are for, which decides where their ops live and what they are called.
 
-use crate::{Section, Target};
+use crate::{Section, TargetKind};
 
 #[derive(Clone, Debug)]
-pub enum Home {
+pub enum Target {
     /// A fork of op-plugin, which becomes part of torch_npu.
     Fork,
     /// A wheel of its own.
@@ -19,11 +19,11 @@ pub struct Package {
     pub version: String,
 }
 
-impl Home {
-    pub fn kind(&self) -> Target {
+impl Target {
+    pub fn kind(&self) -> TargetKind {
         match self {
-            Self::Fork => Target::OpPlugin,
-            Self::Package(_) => Target::Extension,
+            Self::Fork => TargetKind::OpPlugin,
+            Self::Package(_) => TargetKind::Extension,
         }
     }
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use opgen_import::{Destination, Import, ImportedOp};
 use opgen_model::cann::Language;
-use opgen_model::{Home, SpecFile};
+use opgen_model::{SpecFile, Target};
 use opgen_syntax::{Diagnostics, Saved};
 
 use crate::error::{Error, Result};
@@ -64,8 +64,8 @@ impl<'a> Draft<'a> {
         let options = Options { looks_around: false, environment, ..Options::new(specs, Use::Check) };
         let (Project { spec, .. }, report) = Project::open(&edited, &options)?;
         let namespace = match &spec.target {
-            Home::Fork => None,
-            Home::Package(package) => Some(package.namespace.as_str()),
+            Target::Fork => None,
+            Target::Package(package) => Some(package.namespace.as_str()),
         };
         let entries = import.entries(&Destination { spec: &spec, namespace, language });
         let (known, new) = entries.into_iter().partition(|entry| entry.is_known);

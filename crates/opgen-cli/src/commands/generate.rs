@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use opgen_model::Home;
+use opgen_model::Target;
 use opgen_project::output::{LeftAlone, Mode};
 use opgen_project::source::Disk;
 use opgen_project::{Generated, Notice, Options, Project, Use, Writing};
@@ -73,8 +73,8 @@ fn summarize(Generated { project, report, counts, left_alone, .. }: &Generated, 
         ),
     };
     let target = match &project.spec.target {
-        Home::Package(package) => format!("extension {}", package.name),
-        Home::Fork => format!("flavor {}", project.flavor_name()),
+        Target::Package(package) => format!("extension {}", package.name),
+        Target::Fork => format!("flavor {}", project.flavor_name()),
     };
     let ops = plural(project.context().op_count(), "op");
     terminal::say(&format!(

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use opgen_model::Target;
+use opgen_model::TargetKind;
 use opgen_project::output::{Mode, Plan};
 use opgen_project::starter::{TORCH_VERSIONS, extension_settings, is_free};
 
@@ -23,8 +23,8 @@ pub struct New {
     /// The project's folder; an extension is named after it
     pub dir: PathBuf,
     /// What the project is for
-    #[arg(long, default_value = "extension", value_parser = one_of(Target::NAMED.into()))]
-    pub target: Target,
+    #[arg(long, default_value = "extension", value_parser = one_of(TargetKind::NAMED.into()))]
+    pub target: TargetKind,
 }
 
 pub fn run(New { dir, target }: &New) -> Result<(), Failure> {
@@ -34,8 +34,8 @@ pub fn run(New { dir, target }: &New) -> Result<(), Failure> {
     }
     let mut plan = Plan::new(dir, Mode::Write)?;
     let (prefix, settings) = match target {
-        Target::Extension => ("", extension_settings(&namespace(dir))),
-        Target::OpPlugin => {
+        TargetKind::Extension => ("", extension_settings(&namespace(dir))),
+        TargetKind::OpPlugin => {
             ("npu_", "target: op-plugin\n# How many files the C++ is spread over.\nshards: 1\n".to_owned())
         }
     };

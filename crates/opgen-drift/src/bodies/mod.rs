@@ -5,7 +5,7 @@ mod overload;
 
 use std::collections::HashMap;
 
-use opgen_model::{Backend, Op, Target, VersionSet};
+use opgen_model::{Backend, Op, TargetKind, VersionSet};
 use opgen_scan::cpp::{self, Function};
 use opgen_syntax::{Code, Diagnostic, FileId, Sources, Span};
 use rayon::prelude::*;
@@ -59,7 +59,7 @@ fn callees(
     versions: VersionSet,
 ) -> impl Iterator<Item = (String, VersionSet)> {
     let sparse = if backend == Backend::Sparse { "_sparse" } else { "" };
-    op.functions(Target::OpPlugin)
+    op.functions(TargetKind::OpPlugin)
         .map(move |(function, own)| {
             (format!("{namespace}::{}{sparse}", op.callee(&function)), own & versions)
         })

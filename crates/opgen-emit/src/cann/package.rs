@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use opgen_model::cann::{Framework, Sources};
-use opgen_model::{Home, KERNELS};
+use opgen_model::{KERNELS, Target};
 use serde::Serialize;
 
 use super::{Declared, OPERATOR_BUILD, path};
@@ -37,8 +37,8 @@ pub(super) fn packaged<'s, 'a>(all: &[Declared<'s, 'a>]) -> Vec<(Declared<'s, 'a
 
 pub(super) fn vendor<'a>(context: &Context<'a>) -> &'a str {
     match &context.spec.target {
-        Home::Fork => "customize",
-        Home::Package(package) => &package.name,
+        Target::Fork => "customize",
+        Target::Package(package) => &package.name,
     }
 }
 

@@ -5,10 +5,10 @@ use std::collections::HashMap;
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span};
 
 use crate::lower::Lowered;
-use crate::{Op, Target};
+use crate::{Op, TargetKind};
 
 pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
-    if lowered.target != Target::Extension {
+    if lowered.target != TargetKind::Extension {
         return;
     }
     let (ops, own) = (&lowered.ops, lowered.settings.namespace.as_deref().unwrap_or_default());

@@ -8,20 +8,20 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics};
 
 use crate::lower::{Index, Lowered};
 use crate::spec::functions::OpEntry;
-use crate::{Backend, Op, Section, Target, VersionSet};
+use crate::{Backend, Op, Section, TargetKind, VersionSet};
 
 pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
     let Lowered { ops, entries, index, .. } = lowered;
     match lowered.target {
-        Target::OpPlugin => check_fork(ops, entries, index, report),
-        Target::Extension => check_extension(ops, index, report),
+        TargetKind::OpPlugin => check_fork(ops, entries, index, report),
+        TargetKind::Extension => check_extension(ops, index, report),
     }
 }
 
 fn check_fork(ops: &[Op], entries: &[&OpEntry], index: &Index, report: &mut Diagnostics) {
     let mut by_function: HashMap<(String, Vec<Type>), Vec<usize>> = HashMap::with_capacity(ops.len());
     for (op_index, op) in index.definitions(ops) {
-        let name = op.function(Target::OpPlugin, VersionSet::default());
+        let name = op.function(TargetKind::OpPlugin, VersionSet::default());
         let types = op.schema.arguments.iter().map(|argument| erased(&argument.ty, false)).collect();
         let earlier = by_function.entry((name, types)).or_default();
         let clash = earlier.iter().find_map(|&other| {
@@ -58,7 +58,7 @@ fn stands_for(first: &Op, second: &Op) -> bool {
 fn check_extension(ops: &[Op], index: &Index, report: &mut Diagnostics) {
     let mut by_name: HashMap<String, Vec<&Op>> = HashMap::new();
     for (_, op) in index.definitions(ops).filter(|(_, op)| op.section == Section::Custom) {
-        let name = op.function(Target::Extension, op.versions);
+        let name = op.function(TargetKind::Extension, op.versions);
         let earlier = by_name.entry(name.clone()).or_default();
         let clashes = |first: &&&Op| first.schema.name != op.schema.name && first.versions.meets(op.versions);
         if let Some(first) = earlier.iter().find(clashes) {

@@ -5,10 +5,10 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics, keywords};
 
 use crate::lower::Lowered;
 use crate::names::check_function_name;
-use crate::{Section, Target};
+use crate::{Section, TargetKind};
 
 pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
-    if lowered.target != Target::Extension {
+    if lowered.target != TargetKind::Extension {
         return;
     }
     let schemas = || lowered.ops.iter().filter(|op| op.section == Section::Custom).map(|op| &op.schema);

@@ -8,7 +8,7 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics, Text};
 
 use super::collisions::erased;
 use crate::lower::{Index, Lowered};
-use crate::{Op, Target, Variant, VersionSet};
+use crate::{Op, TargetKind, Variant, VersionSet};
 
 pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
     let (ops, target, index) = (&lowered.ops, lowered.target, &lowered.index);
@@ -24,18 +24,18 @@ pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
     for (op, name) in defined().filter_map(|op| Some((op, op.impl_name.as_ref()?))) {
         let others = declared.get(name.as_str()).map_or(&[][..], Vec::as_slice);
         let is_own = functions(op, target).any(|(own, _)| own == **name);
-        if has_adapter(op) && (target == Target::Extension || !is_own) {
+        if has_adapter(op) && (target == TargetKind::Extension || !is_own) {
             let message = match target {
-                Target::Extension => "`impl_name` has no effect beside a generated adapter".to_owned(),
-                Target::OpPlugin => {
+                TargetKind::Extension => "`impl_name` has no effect beside a generated adapter".to_owned(),
+                TargetKind::OpPlugin => {
                     format!("the generated adapter is never called, since the op calls `{name}`")
                 }
             };
             report.push(Diagnostic::new(Code::NoEffect, name.span(), message).help("remove `impl_name`"));
         }
         let fault = match target {
-            Target::OpPlugin => undeclared(op, name, others, index),
-            Target::Extension => conflict(op, name, others).filter(|_| !has_adapter(op)),
+            TargetKind::OpPlugin => undeclared(op, name, others, index),
+            TargetKind::Extension => conflict(op, name, others).filter(|_| !has_adapter(op)),
         };
         fault.into_iter().for_each(|fault| report.push(fault));
     }
@@ -46,8 +46,8 @@ fn has_adapter(op: &Op) -> bool {
 }
 
 /// The functions that opgen declares for an op, each with its versions.
-fn functions(op: &Op, target: Target) -> impl Iterator<Item = (String, VersionSet)> {
-    let is_renamed = target == Target::Extension && !has_adapter(op);
+fn functions(op: &Op, target: TargetKind) -> impl Iterator<Item = (String, VersionSet)> {
+    let is_renamed = target == TargetKind::Extension && !has_adapter(op);
     op.functions(target)
         .map(move |(own, versions)| (if is_renamed { op.callee(&own).to_owned() } else { own }, versions))
 }

@@ -4,7 +4,7 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics, Text, is_identifier, keywords}
 
 use crate::lower::Lowered;
 use crate::names::{check_cpp_name, check_schema_name};
-use crate::{Target, reserved};
+use crate::{TargetKind, reserved};
 
 /// Namespaces that others own, in `torch.ops` or in C++. Sharing one lets two libraries define one op.
 const TAKEN_NAMESPACES: [&str; 13] = [
@@ -30,7 +30,7 @@ const TAKEN_PACKAGES: [&str; 6] = ["torch", "torch_npu", "csrc", "tests", "build
 
 pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
     let settings = lowered.settings;
-    let (Target::Extension, Some(namespace)) = (lowered.target, &settings.namespace) else { return };
+    let (TargetKind::Extension, Some(namespace)) = (lowered.target, &settings.namespace) else { return };
     let name = settings.package.as_ref().unwrap_or(namespace);
     let invalid =
         |text: &Text, why: &str| Diagnostic::new(Code::InvalidName, text.span(), format!("`{text}` {why}"));

@@ -3,16 +3,16 @@
 use opgen_syntax::{Code, Diagnostic, Diagnostics};
 
 use crate::lower::{Lowered, Written};
-use crate::{Section, Target};
+use crate::{Section, TargetKind};
 
 pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
     lowered.written.iter().for_each(|written| check_entry(written, lowered.target, report));
 }
 
-fn check_entry(written: &Written<'_>, target: Target, report: &mut Diagnostics) {
+fn check_entry(written: &Written<'_>, target: TargetKind, report: &mut Diagnostics) {
     const OP_PLUGIN_ONLY: [&str; 8] =
         ["acl_op", "sparse", "dvm", "dispatch", "structured", "structured_delegate", "device_check", "tags"];
-    if target == Target::Extension && written.section != Section::Custom {
+    if target == TargetKind::Extension && written.section != Section::Custom {
         let message = format!(
             "an extension has only `custom` ops, so this entry under `{}` has no effect",
             written.section.name()
@@ -22,8 +22,8 @@ fn check_entry(written: &Written<'_>, target: Target, report: &mut Diagnostics) 
     }
     for (key, _) in written.node.as_map().unwrap_or_default() {
         let only_for = match target {
-            Target::OpPlugin if key.as_str() == "bind" => "extension",
-            Target::Extension if OP_PLUGIN_ONLY.contains(&key.as_str()) => "op-plugin",
+            TargetKind::OpPlugin if key.as_str() == "bind" => "extension",
+            TargetKind::Extension if OP_PLUGIN_ONLY.contains(&key.as_str()) => "op-plugin",
             _ => continue,
         };
         report.push(Diagnostic::new(

@@ -4,13 +4,13 @@ use opgen_syntax::schema::{Alias, Kind, Literal, Schema};
 use opgen_syntax::{Code, Diagnostic, Diagnostics};
 
 use crate::lower::Lowered;
-use crate::{Target, reserved};
+use crate::{TargetKind, reserved};
 
 pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
     for op in lowered.custom() {
         match lowered.target {
-            Target::OpPlugin => check_grammar(&op.schema, report),
-            Target::Extension => check_returns(&op.schema, report),
+            TargetKind::OpPlugin => check_grammar(&op.schema, report),
+            TargetKind::Extension => check_returns(&op.schema, report),
         }
         check_mutation(&op.schema, report);
     }

@@ -5,7 +5,7 @@ use opgen_syntax::schema::{BaseType, Type};
 use opgen_syntax::{Code, Diagnostic, Diagnostics};
 
 use crate::lower::Lowered;
-use crate::{Backend, Op, Target};
+use crate::{Backend, Op, TargetKind};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Position {
@@ -17,17 +17,17 @@ pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
     lowered.custom().for_each(|op| check_op(op, lowered.target, report));
 }
 
-fn check_op(op: &Op, target: Target, report: &mut Diagnostics) {
+fn check_op(op: &Op, target: TargetKind, report: &mut Diagnostics) {
     let schema = &op.schema;
     let asks_formats =
-        target == Target::OpPlugin && !(op.backend(Backend::OpApi) - op.internal_format).is_empty();
+        target == TargetKind::OpPlugin && !(op.backend(Backend::OpApi) - op.internal_format).is_empty();
     let arguments =
         schema.arguments.iter().map(|argument| (&argument.ty, argument.name_at.0, Position::Argument));
     let results = schema.returns.iter().map(|result| (&result.ty, result.place.0, Position::Result));
     for (ty, span, position) in arguments.chain(results) {
         let what = if position == Position::Argument { "takes" } else { "returns" };
-        let by_torch =
-            unreadable(ty).or_else(|| unregistrable(ty, position).filter(|_| target == Target::Extension));
+        let by_torch = unreadable(ty)
+            .or_else(|| unregistrable(ty, position).filter(|_| target == TargetKind::Extension));
         if let Some(help) = by_torch {
             let message = format!("torch cannot register an op that {what} a `{ty}`");
             report.push(Diagnostic::new(Code::UnsupportedType, span, message).help(help));
@@ -37,7 +37,7 @@ fn check_op(op: &Op, target: Target, report: &mut Diagnostics) {
             report.push(
                 Diagnostic::new(Code::UnsupportedType, span, message).help("write `Tensor[]` or `Tensor?[]`"),
             );
-        } else if target == Target::OpPlugin
+        } else if target == TargetKind::OpPlugin
             && let Some(help) = beyond_torchgen(ty, position)
         {
             let message = format!("torch_npu's build does not accept an op that {what} a `{ty}`");

@@ -9,7 +9,7 @@ use opgen_syntax::{Diagnostic, Diagnostics, Severity, Sources};
 use crate::folder::Decoded;
 use crate::lower::{self, Draft, KernelSources};
 use crate::places::Places;
-use crate::{Folder, Model, Purpose, Soc, Target, check, levels};
+use crate::{Folder, Model, Purpose, Soc, TargetKind, check, levels};
 
 /// The model of a folder with no error. Only [`load`] makes one, and only from one is anything generated.
 #[derive(Debug)]
@@ -52,12 +52,12 @@ pub(crate) fn analyze<'a>(
     let setting = files.settings.value.target.as_ref().map(|target| target.value);
     match purpose.target.or(setting) {
         Some(target) => for_target(target, report),
-        None if !files.settings.lost.has("target") => for_target(Target::OpPlugin, report),
+        None if !files.settings.lost.has("target") => for_target(TargetKind::OpPlugin, report),
         // Where the target cannot be read, a fault is what is one for both.
         None => {
             let (mut in_fork, mut in_extension) = (Diagnostics::default(), Diagnostics::default());
-            let draft = for_target(Target::OpPlugin, &mut in_fork);
-            for_target(Target::Extension, &mut in_extension);
+            let draft = for_target(TargetKind::OpPlugin, &mut in_fork);
+            for_target(TargetKind::Extension, &mut in_extension);
             report.extend(in_fork.into_sorted().into_iter().filter(|found| in_extension.has_like(found)));
             draft
         }

@@ -13,14 +13,14 @@ use crate::names::tensor_argument;
 use crate::shape::Cpp;
 use crate::spec::CppText;
 use crate::spec::side_files::{DerivativeEntry, Derivatives};
-use crate::{Derivative, Formula, Op, Section, Target, VersionSet};
+use crate::{Derivative, Formula, Op, Section, TargetKind, VersionSet};
 
 pub(super) fn read(
     file: &Derivatives,
     ops: &mut [Op],
     index: &Index,
     ops_listing: &Listing,
-    target: Target,
+    target: TargetKind,
     report: &mut Diagnostics,
 ) -> Vec<Derivative> {
     let own_listing = (file.all_version.as_ref())
@@ -105,7 +105,7 @@ fn check_against_ops(
     entry: &DerivativeEntry,
     schema: &Schema,
     versions: VersionSet,
-    target: Target,
+    target: TargetKind,
     ops: &[Op],
     index: &Index,
     report: &mut Diagnostics,

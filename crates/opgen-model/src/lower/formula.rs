@@ -8,7 +8,7 @@ use super::Index;
 use crate::names::check_cpp_name;
 use crate::shape::is_undeclared;
 use crate::spec::side_files::DerivativeEntry;
-use crate::{Formula, Op, Section, Target, VersionSet};
+use crate::{Formula, Op, Section, TargetKind, VersionSet};
 
 pub(super) struct Formulas<'a> {
     pub schema: &'a Schema,
@@ -19,7 +19,7 @@ pub(super) struct Formulas<'a> {
     /// The place of `output_differentiability`, if it leaves no result a gradient.
     all_false: Option<Span>,
     versions: VersionSet,
-    target: Target,
+    target: TargetKind,
     ops: &'a [Op],
     index: &'a Index,
 }
@@ -29,7 +29,7 @@ impl<'a> Formulas<'a> {
         schema: &'a Schema,
         entry: &DerivativeEntry,
         versions: VersionSet,
-        target: Target,
+        target: TargetKind,
         ops: &'a [Op],
         index: &'a Index,
     ) -> Self {
@@ -168,7 +168,7 @@ impl<'a> Formulas<'a> {
         let is_named_result =
             |name: &str| self.schema.returns.iter().any(|result| result.name.as_deref() == Some(name));
         let (code, message) = if !Formula::reads_argument(self.schema, name) {
-            if self.target == Target::Extension {
+            if self.target == TargetKind::Extension {
                 return;
             }
             (

@@ -8,11 +8,11 @@ use super::dangling;
 use crate::names::{is_tensor, tensor_argument};
 use crate::shape::{Place, Scope};
 use crate::spec::body::GenOpapi;
-use crate::{Backend, Launch, Op, Operand, Output, Role, Target};
+use crate::{Backend, Launch, Op, Operand, Output, Role, TargetKind};
 
 /// `outputs` is `None` if they had a fault, and then only their names are relied on.
 pub(super) fn read(
-    target: Target,
+    target: TargetKind,
     op: &Op,
     keys: &GenOpapi,
     span: Span,
@@ -55,7 +55,7 @@ pub(super) fn read(
     };
     let scalar_kernels: Vec<_> = keys.cpu_scalar_op.iter().map(scalar_kernel).collect();
     let integral_identity = match &keys.integral_identity_tensor {
-        Some(name) if target == Target::Extension => {
+        Some(name) if target == TargetKind::Extension => {
             let message = "`integral_identity_tensor` has an effect only with the `op-plugin` target";
             report.fail(Diagnostic::new(Code::NoEffect, name.span(), message))
         }

@@ -36,7 +36,7 @@ use rayon::prelude::*;
 use crate::folder::Decoded;
 use crate::shape::Rule;
 use crate::spec::functions::OpEntry;
-use crate::{AtbFunction, Broken, Derivative, Home, Model, Op, Purpose, Section, Settings, Target};
+use crate::{AtbFunction, Broken, Derivative, Model, Op, Purpose, Section, Settings, Target, TargetKind};
 pub(crate) use entry::Written;
 pub(crate) use index::Index;
 pub(crate) use kernel::KernelSources;
@@ -50,7 +50,7 @@ pub(crate) struct Lowered<'a> {
     /// Those too whose schemas cannot be read, for the checks that need none.
     pub written: Vec<Written<'a>>,
     pub index: Index,
-    pub target: Target,
+    pub target: TargetKind,
     pub settings: &'a Settings,
 }
 
@@ -60,7 +60,7 @@ pub(crate) struct Draft<'a> {
     /// Each op whose versions had a fault, alone, since which others it meets cannot be told.
     pub apart: Vec<Lowered<'a>>,
     pub has_guessed_versions: bool,
-    target: Home,
+    target: Target,
     versions_span: Span,
     derivatives: Vec<Derivative>,
     rules: Vec<Arc<Rule>>,
@@ -71,11 +71,11 @@ pub(crate) fn folder<'a>(
     files: &'a Decoded,
     kernels: &KernelSources,
     purpose: Purpose,
-    target: Target,
+    target: TargetKind,
     report: &mut Diagnostics,
 ) -> Draft<'a> {
     let settings = &files.settings.value;
-    let rules = rules::read(&files.rules, target == Target::OpPlugin && !purpose.standalone, report);
+    let rules = rules::read(&files.rules, target == TargetKind::OpPlugin && !purpose.standalone, report);
     let listing = sections::listing(files, purpose.only, report);
     let sections = sections::read(&files.functions, &listing, report);
     let build = |read: Vec<(Written<'a>, Op)>, broken, report: &mut Diagnostics| {
@@ -103,8 +103,8 @@ pub(crate) fn folder<'a>(
         apart,
         has_guessed_versions: listing.is_guessed,
         target: match target {
-            Target::OpPlugin => Home::Fork,
-            Target::Extension => Home::Package(package::read(&files.settings, listing.span, report)),
+            TargetKind::OpPlugin => Target::Fork,
+            TargetKind::Extension => Target::Package(package::read(&files.settings, listing.span, report)),
         },
         versions_span: listing.span,
         derivatives,

@@ -8,7 +8,7 @@ use opgen_syntax::schema::{Argument, BaseType, Type};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Text};
 
 use crate::shape::{Expression, Term, TermKind, Ty, Width};
-use crate::{Conversion, Launch, Op, Operand, Recipe, Role, Step, Target};
+use crate::{Conversion, Launch, Op, Operand, Recipe, Role, Step, TargetKind};
 
 /// Where a launch comes from.
 pub(super) enum Source {
@@ -26,10 +26,10 @@ pub(super) fn decide(
     source: &Source,
     op: &Op,
     recipe: &Recipe,
-    target: Target,
+    target: TargetKind,
     report: &mut Diagnostics,
 ) {
-    let in_fork = target == Target::OpPlugin;
+    let in_fork = target == TargetKind::OpPlugin;
     let mut passing =
         Passing { op, locals: recipe.locals(), in_fork, has_parity: true, contiguous: &launch.contiguous };
     // An entry that needs a conversion has other text than the reference's in any case.

@@ -11,7 +11,7 @@ use crate::shape::{Rules, Scope};
 use crate::spec::body::{GenOpapi, Meta};
 use crate::spec::functions::{Check, OpEntry};
 use crate::spec::operator::GenOperator;
-use crate::{Backend, Body, Op, Recipe, Target, Variant, VersionSet};
+use crate::{Backend, Body, Op, Recipe, TargetKind, Variant, VersionSet};
 
 pub(super) fn resolve(
     ops: &mut [Op],
@@ -19,7 +19,7 @@ pub(super) fn resolve(
     index: &Index,
     rules: &Rules,
     kernels: &KernelSources,
-    target: Target,
+    target: TargetKind,
     report: &mut Diagnostics,
 ) {
     let inherits = |op_index: usize| {
@@ -60,7 +60,7 @@ struct Resolver<'a> {
     index: &'a Index,
     rules: &'a Rules,
     kernels: &'a KernelSources,
-    target: Target,
+    target: TargetKind,
     op: &'a Op,
     entry: &'a OpEntry,
 }
@@ -150,7 +150,7 @@ impl Resolver<'_> {
 
     fn scope(&self) -> Scope<'_> {
         let scope = Scope::of_arguments(&self.op.schema, self.rules);
-        if self.target == Target::OpPlugin && !self.op.symint.is_empty() {
+        if self.target == TargetKind::OpPlugin && !self.op.symint.is_empty() {
             scope.taking_symbols()
         } else {
             scope

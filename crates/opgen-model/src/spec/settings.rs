@@ -12,7 +12,7 @@ use crate::{Soc, Version};
 #[key(record = "`opgen.yaml`")]
 pub struct Settings {
     /// What to generate for.
-    pub target: Option<Given<Target>>,
+    pub target: Option<Given<TargetKind>>,
     /// An extension's own namespace in `torch.ops` and in C++. An extension needs it.
     pub namespace: Option<Text>,
     /// An extension's Python package, if it is not named after the namespace.
@@ -57,16 +57,16 @@ impl Settings {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Target {
+pub enum TargetKind {
     OpPlugin,
     Extension,
 }
 
-impl Target {
+impl TargetKind {
     pub const NAMED: &[(&str, Self)] = &[("op-plugin", Self::OpPlugin), ("extension", Self::Extension)];
 }
 
-opgen_syntax::decode_choice!(Target, Target::NAMED);
+opgen_syntax::decode_choice!(TargetKind, TargetKind::NAMED);
 
 /// A release line of op-plugin.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

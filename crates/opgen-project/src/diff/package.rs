@@ -1,6 +1,6 @@
 //! Changes to the specs as a whole. Each is said once, however many ops it touches.
 
-use opgen_model::{Home, Model, Soc, Timeline};
+use opgen_model::{Model, Soc, Target, Timeline};
 use opgen_syntax::listed;
 
 use super::change::{Change, differing};
@@ -21,7 +21,7 @@ pub fn changes(old: &Model, new: &Model) -> Vec<Change> {
     };
     let target = |spec: &Model| if spec.target.is_fork() { "op-plugin" } else { "extension" };
     setting(true, "target", target(old), target(new));
-    if let (Home::Package(was), Home::Package(is)) = (&old.target, &new.target) {
+    if let (Target::Package(was), Target::Package(is)) = (&old.target, &new.target) {
         setting(true, "namespace", &was.namespace, &is.namespace);
         setting(true, "Python package", &was.name, &is.name);
         setting(false, "package's version", &was.version, &is.version);

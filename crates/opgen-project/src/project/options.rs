@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use opgen_model::{Features, Flavor, Target, Version};
+use opgen_model::{Features, Flavor, TargetKind, Version};
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -10,7 +10,7 @@ pub struct Options {
     pub specs: PathBuf,
     pub usage: Use,
     pub torch: Option<Version>,
-    pub target: Option<Target>,
+    pub target: Option<TargetKind>,
     pub flavor: Option<Flavor>,
     /// The output folder.
     pub out: Option<PathBuf>,

@@ -7,7 +7,7 @@ mod revision;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use opgen_model::{Flavor, Target};
+use opgen_model::{Flavor, TargetKind};
 use opgen_project::diff::{self, Side};
 use opgen_project::source::Disk;
 use opgen_project::{Options, Use};
@@ -27,8 +27,8 @@ pub struct Diff {
     #[arg(long, default_value = "human")]
     pub format: DiffFormat,
     /// What both sides generate for [default: each one's setting, else op-plugin]
-    #[arg(long, value_parser = one_of(Target::NAMED.into()))]
-    pub target: Option<Target>,
+    #[arg(long, value_parser = one_of(TargetKind::NAMED.into()))]
+    pub target: Option<TargetKind>,
     /// The op-plugin release line [default: NEW's setting, else detected around NEW, else master]
     #[arg(long, value_parser = one_of(Flavor::NAMED.into()))]
     pub flavor: Option<Flavor>,
