@@ -39,6 +39,13 @@ def refusals(torch_npu: Path) -> str:
     )
 
 
+def kernel_names(torch_npu: Path) -> str:
+    """C++ that names each aclnn kernel which the wheel may look for."""
+    found = set(re.findall(rb"(aclnn[A-Za-z0-9_]+)\0", (torch_npu / "lib/libtorch_npu.so").read_bytes()))
+    names = {name.decode().replace("GetWorkspaceSize", "") for name in found}
+    return "".join(f"KERNEL({name})\n" for name in sorted(names))
+
+
 def torch_flags() -> tuple[list[str], list[str]]:
     """The flags for compiling against ATen, and those for linking."""
     folder = Path(torch.__file__).parent
@@ -58,9 +65,9 @@ def main(torch_npu: Path, compiler: list[str]) -> None:
     abi = f"-D_GLIBCXX_USE_CXX11_ABI={int(torch.compiled_with_cxx11_abi())}"
     common = [*compiler, "-std=c++17", "-O0", "-fPIC", "-fvisibility=hidden", "-pthread", "-I.", abi]
 
-    def link(name: str, *inputs: str) -> None:
+    def link(name: str, *inputs: str, folder: str = "lib") -> None:
         linking = [f"-Wl,-soname,lib{name}.so", "-Wl,-rpath,$ORIGIN", "-Wl,--no-as-needed", "-Llib"]
-        run(*common, "-shared", "-o", f"lib/lib{name}.so", *linking, *inputs)
+        run(*common, "-shared", "-o", f"{folder}/lib{name}.so", *linking, *inputs)
 
     # torch_npu checks that a CANN installation has the last three.
     for folder in ("lib", "runtime", "compiler", "opp"):
@@ -74,6 +81,8 @@ def main(torch_npu: Path, compiler: list[str]) -> None:
         link("nnopbase", "nnopbase/handles.cpp", "-lascendcl")
         for name in EMPTY_LIBRARIES:
             link(name, "-lascendcl")
+        (ROOT / "dry/names.inc").write_text(kernel_names(torch_npu), "utf-8")
+        link("opapi", *sorted(f"dry/{source.name}" for source in ROOT.glob("dry/*.cpp")), "-ldl", folder="dry")
         print("  compiling kernels", file=sys.stderr)
         kernels.result()
     link("opapi", "opapi.o", "-lnnopbase", "-lascendcl", *libraries)

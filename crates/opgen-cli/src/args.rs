@@ -14,7 +14,7 @@ pub struct Selection {
     /// The spec folder, which holds op_plugin_functions.yaml
     pub specs: PathBuf,
     /// The torch version, such as 2.7 or 2.7.1 [default: the setting, else PYTORCH_VERSION, else the newest listed]
-    #[arg(long, value_name = "VERSION", value_parser = |text: &str| Version::parse(text).ok_or("expected a version such as 2.7 or 2.7.1"))]
+    #[arg(long, value_name = "VERSION", value_parser = version)]
     pub torch: Option<Version>,
     /// What to generate for [default: the setting, else op-plugin]
     #[arg(long, value_parser = one_of(TargetKind::NAMED.into()))]
@@ -29,6 +29,10 @@ impl Selection {
         let Self { torch, target, flavor, .. } = *self;
         Options { torch, target, flavor, environment: environment(), ..Options::new(&self.specs, usage) }
     }
+}
+
+pub fn version(text: &str) -> Result<Version, &'static str> {
+    Version::parse(text).ok_or("expected a version such as 2.7 or 2.7.1")
 }
 
 pub fn environment() -> Environment {

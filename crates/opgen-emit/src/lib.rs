@@ -40,6 +40,7 @@ pub use context::Context;
 pub use embedded::{Embedded, runtime_file, runtime_folder};
 pub use extension::wheel_project;
 pub use file::{File, Keeper, has_banner};
+pub use kernel::kernels_by_launcher;
 pub use op_plugin::{ATB_OUTPUTS, KERNEL_BUILD, is_reference_output, is_reference_path};
 pub use output::{EXTENSION_TESTS, Excerpt, FORK_TESTS, HOST_PACKAGE};
 pub use overview::{Origin, Overview, overview, printed_rules};

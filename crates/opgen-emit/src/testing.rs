@@ -164,9 +164,20 @@ fn value(of: &SampleValue) -> String {
         SampleValue::Str(text) => python::string(text),
         SampleValue::Dtype(dtype) => format!("torch.{}", dtype.torch),
         SampleValue::List(items) => format!("[{}]", joined(items, value)),
-        SampleValue::Tensor { dtype, shape, range } => {
+        SampleValue::Tensor { dtype, shape, range, placement } => {
             let range = range.map(|(low, high)| format!(", ({low}, {high})")).unwrap_or_default();
-            format!("Random(torch.{}, [{}]{range})", dtype.torch, joined(shape, u32::to_string))
+            let strides = placement
+                .strides
+                .as_ref()
+                .map(|strides| format!(", strides={strides:?}"))
+                .unwrap_or_default();
+            let flags = [
+                (placement.on_cpu, ", on_cpu=True"),
+                (placement.is_nz, ", nz=True"),
+                (placement.requires_grad, ", requires_grad=True"),
+            ];
+            let flags: String = flags.into_iter().filter_map(|(holds, flag)| holds.then_some(flag)).collect();
+            format!("Random(torch.{}, {shape:?}{range}{strides}{flags})", dtype.torch)
         }
     }
 }

@@ -2,6 +2,7 @@
 //! after it has to doubt what it reads; or else the diagnostics, and a [`Model`] of the sound ops.
 
 mod broken;
+pub mod calls;
 pub mod cann;
 mod check;
 pub mod compat;
@@ -45,7 +46,7 @@ pub use recipe::{
     Absent, Allocation, Body, Conversion, Launch, Operand, Output, Presence, Recipe, Role, Step,
 };
 pub use sample::{Call, Sample};
-pub use shape::SampleValue;
+pub use shape::{Placement, SampleValue};
 pub use soc::Soc;
 pub use spec::settings::{Flavor, Settings, TargetKind};
 pub use supply::{CsrcFile, HandWritten, NoMeta, Supply};

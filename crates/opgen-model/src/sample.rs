@@ -7,7 +7,7 @@ use crate::shape::{Expression, SampleValue};
 use crate::{Recipe, Step};
 
 /// Arguments by name, in the schema's order.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Sample(pub Vec<(String, SampleValue)>);
 
 /// A sample with its defaults filled in, and the op's `new_params` worked out.

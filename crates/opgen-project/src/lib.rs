@@ -16,6 +16,7 @@ mod project;
 mod report;
 pub mod source;
 pub mod starter;
+pub mod trace;
 
 pub use check::{Analysis, Coverage, check};
 pub use error::{Error, Result};

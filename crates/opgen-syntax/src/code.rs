@@ -343,4 +343,11 @@ codes! {
     /// No header declares a kernel, and one declares a kernel of nearly that name.
     /// Kernels are looked up by name, so a slip shows only when the op runs.
     Warning UnknownKernel = "unknown-kernel",
+    /// An op's Meta function and its adapter gave different results for one call.
+    /// `opgen trace` ran both. `torch.compile` plans memory from Meta's answer, so a graph with this call
+    /// fails, or reads the wrong elements. The adapter decides what a kernel gets, so mend the Meta.
+    Error MetaDiffers = "meta-differs",
+    /// An op from the specs and the installed op of its name did different things for one call.
+    /// `opgen trace --compare` ran both, and compared their kernels, arguments and results.
+    Error AdapterDiffers = "adapter-differs",
 }

@@ -16,9 +16,22 @@ Status refuse(const char* op)
 
 }  // namespace
 
-EXPORT Status aclopCompileAndExecute(const char* op) { return refuse(op); }
+EXPORT Status aclopCompileAndExecute(const char* op, int, void*, void*, int, void*, void*, void*) { return refuse(op); }
 
-EXPORT Status aclopCompileAndExecuteV2(const char* op) { return refuse(op); }
+// torch_npu looks this one up here, so it goes through the other, which a trace replaces.
+EXPORT Status aclopCompileAndExecuteV2(
+    const char* op,
+    int inputs,
+    void* input_descriptions,
+    void* input_data,
+    int outputs,
+    void* output_descriptions,
+    void* output_data,
+    void* attributes)
+{
+    return aclopCompileAndExecute(
+        op, inputs, input_descriptions, input_data, outputs, output_descriptions, output_data, attributes);
+}
 
 #define CREATE(name) \
     EXPORT void* name() { return &placeholder; }

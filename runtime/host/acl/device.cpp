@@ -1,5 +1,6 @@
 // Devices, versions and settings: what torch_npu asks for as it starts.
 #include <atomic>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <map>
@@ -10,7 +11,6 @@
 namespace opgen_host {
 namespace {
 
-constexpr char kVersion[] = "8.5.0";
 constexpr uint32_t kCubeCores = 24, kVectorCores = 48;
 
 // The layout of aclCANNPackageVersion.
@@ -40,6 +40,12 @@ std::string choose_soc()
 
 auto& soc = *new std::string(choose_soc());
 
+const char* cann_version()
+{
+    const char* chosen = std::getenv("OPGEN_HOST_CANN");
+    return chosen && *chosen && std::strlen(chosen) < 64 ? chosen : "8.5.0";
+}
+
 bool exists(int id) { return id >= 0 && id < kDeviceCount; }
 
 Status no_such_device(int id)
@@ -62,14 +68,15 @@ int current_device() { return device; }
 
 EXPORT Status aclsysGetCANNVersion(int, PackageVersion* version)
 {
-    *version = {"", "8", "5", "0", "", ""};
-    std::strcpy(version->full, kVersion);
+    *version = {};
+    std::strcpy(version->full, cann_version());
+    std::sscanf(version->full, "%[^.].%[^.].%[^.]", version->major, version->minor, version->release);
     return kOk;
 }
 
 EXPORT Status aclsysGetVersionStr(char*, char* version)
 {
-    std::strcpy(version, kVersion);
+    std::strcpy(version, cann_version());
     return kOk;
 }
 
@@ -136,6 +143,8 @@ EXPORT Status aclrtGetDeviceResLimit(int32_t id, int kind, uint32_t* cores)
 }
 
 EXPORT Status aclrtGetStreamResLimit(Stream*, int kind, uint32_t* cores) { return core_limit(kind, cores); }
+
+EXPORT Status aclrtGetResInCurrentThread(int kind, uint32_t* cores) { return core_limit(kind, cores); }
 
 EXPORT Status aclrtSetSysParamOpt(int option, int64_t value)
 {

@@ -1,6 +1,5 @@
 //! `opgen host`: runs any command with the host runtime standing in for the NPU.
 
-use std::env;
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -9,7 +8,7 @@ use std::process::Command;
 use clap::Args;
 
 use crate::failure::Failure;
-use crate::host::{Python, Runtime};
+use crate::host::{Python, Runtime, prepend_path};
 
 #[derive(Args)]
 pub struct Host {
@@ -22,21 +21,27 @@ pub struct Host {
 }
 
 pub fn run(arguments: &Host) -> Result<(), Failure> {
-    let Some((program, rest)) = arguments.command.split_first() else {
+    let mut command = command(&arguments.command, arguments.python.as_deref(), true)?;
+    let error = hand_over(&mut command);
+    Err(Failure::Trouble(format!("cannot run {}: {error}", command.get_program().display())))
+}
+
+/// A user's command, in which `python` and `pytest` are those of the Python that has torch.
+pub fn command(words: &[OsString], python: Option<&Path>, on_host: bool) -> Result<Command, Failure> {
+    let Some((program, rest)) = words.split_first() else {
         return Err(Failure::Trouble("name a command to run after `--`".to_owned()));
     };
-    let python = Python::find(arguments.python.as_deref())?;
     let mut command = Command::new(program);
     command.args(rest);
-    Runtime::ensure(&python)?.apply(&mut command);
-    // So that `python` and `pytest` are the ones that the runtime was built for.
-    let inherited = env::var_os("PATH");
-    let folders = python.folder().map(Path::to_owned).into_iter();
-    if let Ok(path) = env::join_paths(folders.chain(inherited.iter().flat_map(env::split_paths))) {
-        command.env("PATH", path);
+    if on_host || python.is_some() {
+        let python = Python::find(python)?;
+        if on_host {
+            Runtime::ensure(&python)?.apply(&mut command);
+        }
+        // A folder with a colon in its name cannot be on PATH, and the command may not need it there.
+        _ = python.folder().map(|folder| prepend_path(&mut command, "PATH", folder));
     }
-    let error = hand_over(&mut command);
-    Err(Failure::Trouble(format!("cannot run {}: {error}", program.display())))
+    Ok(command)
 }
 
 /// Becomes the command, so that its exit status and its signals need no forwarding.

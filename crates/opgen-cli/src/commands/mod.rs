@@ -11,9 +11,11 @@ mod host;
 mod import;
 mod json_schema;
 mod new;
+mod record;
 mod reference;
 mod show;
 mod test;
+mod trace;
 
 use clap::{Parser, Subcommand};
 use opgen_model::SpecFile;
@@ -64,6 +66,14 @@ enum Command {
     /// Build, and run the generated tests and those in SPECS/tests
     #[command(after_help = "Example:\n  opgen test specs --host -- -k gradients")]
     Test(test::Test),
+    /// Run real adapters with kernels that do nothing, and hold their results against Meta's
+    #[command(after_help = "Example:\n  opgen trace op_plugin/config --ops npu_gelu --calls calls.yaml")]
+    Trace(trace::Trace),
+    /// Run a Python program, and write the calls of custom ops that it makes
+    #[command(
+        after_help = "Example:\n  opgen record --out calls.yaml --host -- pytest test/core_tests/test_fake_tensor.py"
+    )]
+    Record(record::Record),
     /// Run a command with the host runtime standing in for the NPU
     #[command(after_help = "Example:\n  opgen host --python .venv/bin/python -- pytest tests")]
     Host(host::Host),
@@ -104,6 +114,8 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         Command::Diff(arguments) => diff::run(arguments),
         Command::Build(arguments) => build::run(arguments),
         Command::Test(arguments) => test::run(arguments),
+        Command::Trace(arguments) => trace::run(arguments),
+        Command::Record(arguments) => record::run(arguments),
         Command::Host(arguments) => host::run(arguments),
         Command::Explain { code } => explain::run(code.as_deref()),
         Command::JsonSchema { file } => json_schema::run(*file),

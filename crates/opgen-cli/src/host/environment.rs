@@ -6,6 +6,8 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use crate::failure::Failure;
+
 /// These name a CANN installation.
 const HOMES: [&str; 3] = ["ASCEND_HOME_PATH", "ASCEND_TOOLKIT_HOME", "ASCEND_AICPU_PATH"];
 
@@ -42,6 +44,17 @@ pub fn apply(runtime: &Path, command: &mut Command) {
         .env("ASCEND_HOME_PATH", runtime)
         .env("ASCEND_OPP_PATH", runtime.join("opp"))
         .env("OPGEN_HOST_RUNTIME", "1");
+}
+
+/// Puts `folder` first in one of `command`'s lists of folders.
+pub fn prepend_path(command: &mut Command, name: &str, folder: &Path) -> Result<(), Failure> {
+    let old = value(command, name);
+    let new = env::join_paths([folder.to_owned()].into_iter().chain(old.iter().flat_map(env::split_paths)));
+    command.env(
+        name,
+        new.map_err(|error| Failure::Trouble(format!("cannot put {} on {name}: {error}", folder.display())))?,
+    );
+    Ok(())
 }
 
 /// What `command` would see, unless that is empty.

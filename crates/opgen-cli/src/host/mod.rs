@@ -6,5 +6,6 @@ mod environment;
 mod python;
 mod runtime;
 
+pub use environment::prepend_path;
 pub use python::Python;
-pub use runtime::Runtime;
+pub use runtime::{Runtime, unpack};

@@ -7,6 +7,8 @@ use std::process::{self, Command, Stdio};
 use std::time::Instant;
 use std::{env, fs, io};
 
+use tempfile::TempDir;
+
 use super::{Python, environment};
 use crate::failure::Failure;
 use crate::terminal;
@@ -49,6 +51,11 @@ impl Runtime {
     /// Makes `command` load this runtime, and no real CANN.
     pub fn apply(&self, command: &mut Command) {
         environment::apply(&self.folder, command);
+    }
+
+    /// The library whose kernels do nothing. It is on no search path, so only what names it gets it.
+    pub fn dry_kernels(&self) -> PathBuf {
+        self.folder.join("dry/libopapi.so")
     }
 
     fn is_built(&self) -> bool {
@@ -97,12 +104,7 @@ fn build(python: &Python, folder: &Path) -> Result<(), Failure> {
     let version = &python.torch.version;
     terminal::say(&format!("Building the host runtime for torch {version}, once; this can take a minute"));
     let start = Instant::now();
-    for (name, text) in opgen_emit::runtime_folder("host") {
-        let path = folder.join(name);
-        fs::create_dir_all(path.parent().unwrap_or(folder))
-            .and_then(|()| fs::write(&path, text))
-            .map_err(unwritable(&path))?;
-    }
+    write_folder("host", folder)?;
     // Standard input and output belong to the command that the user is about to run.
     let status = python
         .command()
@@ -123,6 +125,22 @@ fn build(python: &Python, folder: &Path) -> Result<(), Failure> {
         ))),
         Err(error) => Err(Failure::Trouble(format!("cannot start the host runtime's build: {error}"))),
     }
+}
+
+/// A folder of `runtime/`, on disk for as long as the result lives.
+pub fn unpack(name: &str) -> Result<TempDir, Failure> {
+    let folder = tempfile::tempdir().map_err(unwritable(&env::temp_dir()))?;
+    write_folder(name, folder.path()).map(|()| folder)
+}
+
+fn write_folder(name: &str, folder: &Path) -> Result<(), Failure> {
+    for (name, text) in opgen_emit::runtime_folder(name) {
+        let path = folder.join(name);
+        fs::create_dir_all(path.parent().unwrap_or(folder))
+            .and_then(|()| fs::write(&path, text))
+            .map_err(unwritable(&path))?;
+    }
+    Ok(())
 }
 
 fn unwritable(path: &Path) -> impl Fn(io::Error) -> Failure {

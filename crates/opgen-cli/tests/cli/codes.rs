@@ -11,6 +11,8 @@ use opgen_syntax::Code;
 use crate::support::unpack;
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/codes");
+/// Only running an op raises these, so `tests/test_trace.py` has their cases.
+const TRACED: [Code; 2] = [Code::MetaDiffers, Code::AdapterDiffers];
 
 pub fn trials() -> Vec<Trial> {
     let fixtures = names_ending(".yaml").into_iter();
@@ -54,7 +56,8 @@ fn raises_its_code(name: &str) -> Result<(), Failed> {
 fn every_code_has_a_fixture() -> Result<(), Failed> {
     let fixtures = names_ending(".yaml");
     let lacks_one = |code: &&str| !fixtures.iter().any(|name| code_of(name) == *code);
-    let lacking: Vec<&str> = Code::ALL.iter().map(|code| code.name()).filter(lacks_one).collect();
+    let checked = Code::ALL.iter().filter(|code| !TRACED.contains(code));
+    let lacking: Vec<&str> = checked.map(|code| code.name()).filter(lacks_one).collect();
     if lacking.is_empty() { Ok(()) } else { Err(format!("no fixture for {lacking:?}").into()) }
 }
 

@@ -121,7 +121,7 @@ fn value(operand: &Operand, recipe: &Recipe, call: &Call<'_>) -> Option<SampleVa
         return Some(SampleValue::None);
     }
     let SampleValue::Dtype(dtype) = call.evaluate(dtype)? else { return None };
-    Some(SampleValue::Tensor { dtype, shape: call.shape(size)?, range: None })
+    Some(SampleValue::Tensor { dtype, shape: call.shape(size)?, range: None, placement: Default::default() })
 }
 
 fn tensors(value: &SampleValue) -> Vec<&SampleValue> {
@@ -140,7 +140,7 @@ fn descriptions(operand: &Operand, value: &SampleValue, combination: usize, is_i
         } else {
             operand.name.clone()
         };
-        let SampleValue::Tensor { dtype, shape, range } = tensor else {
+        let SampleValue::Tensor { dtype, shape, range, .. } = tensor else {
             return json!({ "name": name, "format": ["UNDEFINED"], "type": ["UNDEFINED"], "shape": [] });
         };
         let mut description = json!({ "name": name, "format": [format], "type": [ty.name], "shape": shape });

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use opgen_model::{KERNELS, KernelLaunch, Soc};
 use serde::Serialize;
 
-use crate::context::Selected;
+use crate::context::{Context, Selected};
 use crate::embedded::runtime_file;
 use crate::output::{Build, Output, Shares};
 use crate::{File, Result, cmake, cpp};
@@ -100,4 +100,13 @@ fn excerpts(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result<Shares> {
 
 fn among(is_wanted: impl Fn(&Soc) -> bool) -> Vec<&'static str> {
     Soc::NAMED.iter().filter(|(_, soc)| soc.arch.is_some() && is_wanted(soc)).map(|(name, _)| *name).collect()
+}
+
+/// The Ascend C kernel that each launcher starts.
+pub fn kernels_by_launcher(context: &Context<'_>) -> BTreeMap<String, String> {
+    let ops = context.select();
+    let calls = ops.iter().flat_map(|selected| {
+        selected.kernel().into_iter().flat_map(|launch| &launch.calls).map(move |call| (selected, call))
+    });
+    calls.map(|(selected, call)| (launcher::name(&selected.stem, call), call.kernel.clone())).collect()
 }

@@ -19,7 +19,7 @@ mod package;
 mod passing;
 mod reference;
 mod rules;
-mod samples;
+pub(crate) mod samples;
 mod schema;
 mod schemaless;
 mod sections;

@@ -7,7 +7,7 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics, listed, lookalike};
 
 use crate::shape::Dtype;
 use crate::spec::functions::OpEntry;
-use crate::{Sample, SampleValue};
+use crate::{Placement, Sample, SampleValue};
 
 pub(super) fn read(entry: &OpEntry, schema: &Schema, report: &mut Diagnostics) -> Vec<Sample> {
     entry
@@ -17,7 +17,11 @@ pub(super) fn read(entry: &OpEntry, schema: &Schema, report: &mut Diagnostics) -
         .collect()
 }
 
-fn read_sample(sample: &Given<Entries<Node>>, schema: &Schema, report: &mut Diagnostics) -> Option<Sample> {
+pub(crate) fn read_sample(
+    sample: &Given<Entries<Node>>,
+    schema: &Schema,
+    report: &mut Diagnostics,
+) -> Option<Sample> {
     let mut has_stray = false;
     for (name, _) in sample.value.iter().filter(|(name, _)| schema.argument(name).is_none()) {
         let unknown = Diagnostic::new(
@@ -61,7 +65,11 @@ fn value(node: &Node, ty: &Type) -> Result<SampleValue, Diagnostic> {
                 .map(SampleValue::List);
         }
         (Type::Base(BaseType::Tensor), _) => tensor(text),
-        (Type::Base(BaseType::Int | BaseType::SymInt), _) => int(),
+        // Many of op-plugin's ops take a dtype as an `int`.
+        (Type::Base(BaseType::Int | BaseType::SymInt), _) => {
+            int().or_else(|| Some(SampleValue::Int(dtype(text)?.code.into())))
+        }
+        (Type::Base(BaseType::Layout | BaseType::MemoryFormat | BaseType::DeviceIndex), _) => int(),
         (Type::Base(BaseType::Float), _) => float(),
         (Type::Base(BaseType::Scalar), _) => {
             int().or_else(float).or_else(|| node.as_bool().map(SampleValue::Bool))
@@ -70,7 +78,7 @@ fn value(node: &Node, ty: &Type) -> Result<SampleValue, Diagnostic> {
         (Type::Base(BaseType::Str | BaseType::Device), _) => {
             node.as_text().map(|text| SampleValue::Str(text.to_string()))
         }
-        (Type::Base(BaseType::ScalarType), _) => dtype(text).map(SampleValue::Dtype),
+        (Type::Base(BaseType::ScalarType), _) => dtype(text).map(SampleValue::Dtype).or_else(int),
         _ => None,
     };
     value.ok_or_else(|| {
@@ -81,24 +89,45 @@ fn value(node: &Node, ty: &Type) -> Result<SampleValue, Diagnostic> {
 }
 
 fn dtype(name: &str) -> Option<Dtype> {
-    Dtype::from_torch(name.trim().trim_start_matches("torch."))
+    let name = name.trim().trim_start_matches("torch.");
+    Dtype::from_torch(name).or_else(|| Dtype::NEWER.iter().find(|dtype| dtype.torch == name).copied())
 }
 
+/// `float16[8, 4]`, and then any of `in 0..4`, `strides [1, 8]`, `on cpu`, `nz` and `requires_grad`.
 fn tensor(text: &str) -> Option<SampleValue> {
-    let (name, rest) = text.split_once('[')?;
-    let (sizes, rest) = rest.split_once(']')?;
-    let shape = if sizes.trim().is_empty() {
-        Vec::new()
-    } else {
-        sizes.split(',').map(|size| size.trim().parse().ok()).collect::<Option<_>>()?
-    };
-    let range = match rest.trim() {
-        "" => None,
-        range => {
-            let (low, high) = range.strip_prefix("in ")?.split_once("..")?;
-            let bounds: (f64, f64) = (low.trim().parse().ok()?, high.trim().parse().ok()?);
-            Some(Some(bounds).filter(|(low, high)| low < high && (high - low).is_finite())?)
+    let (dtype, (shape, mut rest)) = (dtype(text.split_once('[')?.0)?, numbers(&text[text.find('[')?..])?);
+    let (mut range, mut placement) = (None, Placement::default());
+    while !rest.is_empty() {
+        let (word, after) = rest.split_at(rest.find([' ', '[']).unwrap_or(rest.len()));
+        rest = after.trim_start();
+        match word {
+            "in" => {
+                let (low, after) = rest.split_once("..")?;
+                let (high, after) = after.trim_start().split_once(' ').unwrap_or((after, ""));
+                let (low, high): (f64, f64) = (low.trim().parse().ok()?, high.trim().parse().ok()?);
+                (range, rest) =
+                    (Some((low < high && (high - low).is_finite()).then_some((low, high))?), after);
+            }
+            "strides" => {
+                let (strides, after) = numbers(rest).filter(|(strides, _)| strides.len() == shape.len())?;
+                (placement.strides, rest) = (Some(strides), after);
+            }
+            "on" => (placement.on_cpu, rest) = (true, rest.strip_prefix("cpu")?),
+            "nz" => placement.is_nz = true,
+            "requires_grad" if dtype.torch.contains("float") || dtype.torch.starts_with("complex") => {
+                placement.requires_grad = true
+            }
+            _ => return None,
         }
-    };
-    Some(SampleValue::Tensor { dtype: dtype(name)?, shape, range })
+        rest = rest.trim_start();
+    }
+    let is_possible = !placement.is_nz || (!placement.on_cpu && placement.strides.is_none());
+    is_possible.then_some(SampleValue::Tensor { dtype, shape, range, placement })
+}
+
+/// A list in brackets, and what follows it.
+fn numbers(text: &str) -> Option<(Vec<u32>, &str)> {
+    let (items, rest) = text.strip_prefix('[')?.split_once(']')?;
+    let items = items.split(',').filter(|_| !items.trim().is_empty());
+    Some((items.map(|item| item.trim().parse().ok()).collect::<Option<_>>()?, rest.trim()))
 }

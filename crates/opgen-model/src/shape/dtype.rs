@@ -40,6 +40,20 @@ impl Dtype {
         dtype(24, "Float8_e4m3fn", "float8_e4m3fn"),
     ];
 
+    /// Those that only later releases of torch have. A sample can name them.
+    pub const NEWER: &[Dtype] = &[
+        dtype(21, "Bits8", "bits8"),
+        dtype(25, "Float8_e5m2fnuz", "float8_e5m2fnuz"),
+        dtype(26, "Float8_e4m3fnuz", "float8_e4m3fnuz"),
+        dtype(27, "UInt16", "uint16"),
+        dtype(28, "UInt32", "uint32"),
+        dtype(29, "UInt64", "uint64"),
+        dtype(33, "UInt4", "uint4"),
+        dtype(40, "Int4", "int4"),
+        dtype(44, "Float8_e8m0fnu", "float8_e8m0fnu"),
+        dtype(45, "Float4_e2m1fn_x2", "float4_e2m1fn_x2"),
+    ];
+
     /// Reads `kFloat`, `ScalarType::Float` or `kFloat32`, given without its namespace.
     pub(super) fn from_cpp(name: &str) -> Option<Self> {
         let short = Self::without_prefix(name)?;

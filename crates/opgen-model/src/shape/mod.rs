@@ -24,7 +24,7 @@ pub(crate) use functions::is_built_in;
 pub(crate) use rules::Rules;
 pub(crate) use scope::{Place, Scope, is_undeclared};
 pub use term::{Builtin, Operator, Term, TermKind, Ty, Width};
-pub use value::SampleValue;
+pub use value::{Placement, SampleValue};
 
 use opgen_syntax::expr::Expr;
 use opgen_syntax::{Span, Text};

@@ -17,8 +17,46 @@ pub enum SampleValue {
         dtype: Dtype,
         shape: Vec<u32>,
         range: Option<(f64, f64)>,
+        placement: Placement,
     },
     List(Vec<SampleValue>),
+}
+
+/// What else a call can say of a tensor. By default it is contiguous, on the NPU, and in a base format.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Placement {
+    pub strides: Option<Vec<u32>>,
+    pub on_cpu: bool,
+    pub is_nz: bool,
+    pub requires_grad: bool,
+}
+
+/// As a sample spells it.
+impl std::fmt::Display for SampleValue {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::None => f.write_str("None"),
+            Self::Bool(flag) => write!(f, "{flag}"),
+            Self::Int(number) => write!(f, "{number}"),
+            Self::Float(number) => write!(f, "{number:?}"),
+            Self::Str(text) => write!(f, "{text:?}"),
+            Self::Dtype(dtype) => f.write_str(dtype.torch),
+            Self::List(items) => {
+                write!(f, "[{}]", items.iter().map(Self::to_string).collect::<Vec<_>>().join(", "))
+            }
+            Self::Tensor { dtype, shape, range, placement } => {
+                write!(f, "{}{shape:?}", dtype.torch)?;
+                range.iter().try_for_each(|(low, high)| write!(f, " in {low}..{high}"))?;
+                placement.strides.iter().try_for_each(|strides| write!(f, " strides {strides:?}"))?;
+                let words = [
+                    (placement.on_cpu, " on cpu"),
+                    (placement.is_nz, " nz"),
+                    (placement.requires_grad, " requires_grad"),
+                ];
+                words.into_iter().filter(|(holds, _)| *holds).try_for_each(|(_, word)| f.write_str(word))
+            }
+        }
+    }
 }
 
 impl SampleValue {

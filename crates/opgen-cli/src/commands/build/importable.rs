@@ -17,12 +17,10 @@ pub struct Built {
     /// Importing it registers the ops.
     pub module: String,
     /// `torch.ops.<namespace>.<op>` is the op that was built.
-    #[allow(dead_code)]
     pub namespace: String,
     /// The folder of the generated tests of those ops, if they have any.
     pub tests: PathBuf,
     /// Each op that was asked for and could not be built, with the reason.
-    #[allow(dead_code)]
     pub unbuilt: Vec<(String, String)>,
 }
 

@@ -15,7 +15,7 @@ use opgen_project::output::Mode;
 use opgen_project::source::Disk;
 use opgen_project::{Options, Project, Use, Writing};
 
-pub use importable::importable;
+pub use importable::{Built, importable};
 use side_project::source;
 use wheel::{Wheel, wheel};
 

@@ -1,0 +1,223 @@
+//! `opgen trace`: runs real adapters on the host with kernels that do nothing, and holds what they do against
+//! their Meta functions, or against the installed ops.
+
+mod report;
+mod tracer;
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+use opgen_model::calls::ListedCall;
+use opgen_model::{Flavor, Op, Section, Soc, Target, Version};
+use opgen_project::source::Disk;
+use opgen_project::trace::{self, Machine, Outcome, Request, Traced};
+use opgen_project::{Project, Report, Use};
+use opgen_syntax::schema::{self, Schema};
+use opgen_syntax::{Span, Text, closest};
+
+use super::build::{self, Build};
+use crate::args::{Selection, one_of, version};
+use crate::failure::Failure;
+use crate::host::Python;
+use tracer::{Ops, Tracer};
+
+#[derive(Args)]
+pub struct Trace {
+    /// The spec folder, which holds op_plugin_functions.yaml
+    #[arg(required_unless_present = "installed")]
+    specs: Option<PathBuf>,
+    /// Trace the ops that are compiled into the installed torch_npu, with no specs
+    #[arg(long, requires = "calls", conflicts_with_all = ["specs", "compare", "out", "torch", "target", "flavor"])]
+    installed: bool,
+    /// Also run the installed op of each name, and compare kernels, arguments and results
+    #[arg(long)]
+    compare: bool,
+    /// Only these ops [default: all that have calls]
+    #[arg(long, value_name = "OP,...", value_delimiter = ',')]
+    ops: Vec<String>,
+    /// A file of calls, as `opgen record` writes [default: the entries' samples]
+    #[arg(long)]
+    calls: Option<PathBuf>,
+    /// The SoC to stand in for [default: the first that the specs build for, else ascend910b]
+    #[arg(long, ignore_case = true, value_parser = one_of(Soc::NAMED.into()))]
+    soc: Option<Soc>,
+    /// The version of CANN to stand in for [default: 8.5.0, and 9.0.0 on ascend950]
+    #[arg(long, value_name = "VERSION")]
+    cann: Option<String>,
+    /// How long one call may take before it counts as a hang
+    #[arg(long, value_name = "SECONDS", default_value_t = 30, value_parser = clap::value_parser!(u32).range(1..))]
+    timeout: u32,
+    /// The Python that has torch and torch-npu [default: python3]
+    #[arg(long, value_name = "PY")]
+    python: Option<PathBuf>,
+    /// The output folder, under which the ops are built [default: as for generate]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// The torch version of the specs to use [default: as for generate]
+    #[arg(long, value_name = "VERSION", value_parser = version)]
+    torch: Option<Version>,
+    /// What the specs are for [default: the setting, else op-plugin]
+    #[arg(long, value_parser = one_of(Target::NAMED.into()))]
+    target: Option<Target>,
+    /// The op-plugin release line [default: as for generate]
+    #[arg(long, value_parser = one_of(Flavor::NAMED.into()))]
+    flavor: Option<Flavor>,
+    /// Who the output is for
+    #[arg(long, value_enum, default_value_t = Format::Human)]
+    format: Format,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Human,
+    Json,
+}
+
+pub fn run(arguments: &Trace) -> Result<(), Failure> {
+    let (traced, mut found) = match &arguments.specs {
+        Some(specs) => arguments.of_specs(specs.clone())?,
+        None => arguments.of_installed()?,
+    };
+    found.diagnostics = trace::diagnostics(&traced, &Disk, &mut found.sources);
+    match arguments.format {
+        Format::Human => report::human(&traced, &found)?,
+        Format::Json => report::json(&traced, &found)?,
+    }
+    if found.diagnostics.is_empty() { Ok(()) } else { Err(Failure::Reported) }
+}
+
+impl Trace {
+    fn of_installed(&self) -> Result<(Vec<Traced>, Report), Failure> {
+        let mut report = Report::default();
+        let calls = self.listed_calls(&mut report)?.unwrap_or_default();
+        let python = Python::find(self.python.as_deref())?;
+        let (soc, cann) = (self.soc.unwrap_or(Soc::DEFAULT), self.cann.as_deref());
+        let tracer = Tracer::new(&python, self.timeout)?;
+        let names: Vec<&str> = calls.iter().map(|call| call.op.as_str()).collect();
+        let texts = tracer.schemas(&Ops::installed(), &Machine::new(soc, cann), &names)?;
+        let parse = |text: Option<String>| schema::parse(&Text::standing_for(&text?, Span::default())).ok();
+        let schemas: HashMap<&str, Schema> =
+            names.into_iter().zip(texts).filter_map(|(name, text)| Some((name, parse(text)?))).collect();
+        let requests = trace::of_calls(
+            &calls,
+            |name| Some((schemas.get(name.as_str())?, None)),
+            soc,
+            cann,
+            &mut report,
+        )?;
+        let outcomes = tracer.outcomes(&Ops::installed(), &requests, |request| {
+            request.sample.is_none().then(|| "the installed torch_npu has no such op".to_owned())
+        })?;
+        let traced = requests
+            .into_iter()
+            .zip(outcomes)
+            .map(|(request, outcome)| Traced::judge(request, outcome, None));
+        Ok((traced.collect(), report))
+    }
+
+    fn of_specs(&self, specs: PathBuf) -> Result<(Vec<Traced>, Report), Failure> {
+        let selection = Selection { specs, torch: self.torch, target: self.target, flavor: self.flavor };
+        let (project, mut report) = Project::open(&Disk, &selection.options(Use::Generate))?;
+        let requests = self.requests(&project, &mut report)?;
+        let mut names: Vec<String> = requests
+            .iter()
+            .filter(|request| request.sample.is_some())
+            .map(|request| request.op.clone())
+            .collect();
+        names.sort_unstable();
+        names.dedup();
+        if names.is_empty() {
+            return Err(Failure::Fault(
+                "there is nothing to trace; give an op `samples`, or name a file of its calls with --calls"
+                    .to_owned(),
+            ));
+        }
+        let python = Python::find(self.python.as_deref())?;
+        let build =
+            Build { selection, out: self.out.clone(), soc: None, ops: names, host: true, python: None };
+        let built = build::importable(&build, &build.project()?, &python)?;
+        let tracer = Tracer::new(&python, self.timeout)?;
+        let unknown =
+            |request: &Request| request.sample.is_none().then(|| "the specs have no such op".to_owned());
+        let unbuilt = |request: &Request| {
+            let is_it = |name: &str| request.op == name || request.op.split('.').next() == Some(name);
+            let reason = built.unbuilt.iter().find(|(name, _)| is_it(name));
+            reason.map(|(_, reason)| format!("it cannot be built: {reason}")).or_else(|| unknown(request))
+        };
+        let (own, installed) = rayon::join(
+            || tracer.outcomes(&Ops::of(&built), &requests, unbuilt),
+            || self.compare.then(|| tracer.outcomes(&Ops::installed(), &requests, unknown)).transpose(),
+        );
+        let mut installed = installed?.map(Vec::into_iter);
+        let judge = |(request, mut outcome): (Request, Outcome)| {
+            name_kernels(&project, &request, &mut outcome);
+            Traced::judge(request, outcome, installed.as_mut().and_then(Iterator::next))
+        };
+        Ok((requests.into_iter().zip(own?).map(judge).collect(), report))
+    }
+
+    fn requests(&self, project: &Project, report: &mut Report) -> Result<Vec<Request>, Failure> {
+        let version = project.spec.timeline.only(project.torch);
+        let ops = || {
+            project.spec.ops.iter().filter(|op| op.section == Section::Custom && op.versions.meets(version))
+        };
+        let default = project.context().socs().first().copied().unwrap_or(Soc::DEFAULT);
+        let Some(calls) = self.listed_calls(report)? else {
+            self.require_ops(ops().map(|op| op.schema.name.as_str()), "the specs")?;
+            return Ok(trace::of_samples(
+                ops().filter(|op| self.is_chosen(&op.schema.name)),
+                self.soc,
+                default,
+                self.cann.as_deref(),
+            ));
+        };
+        let by_name: HashMap<&str, &Op> = ops().map(|op| (op.schema.name.as_str(), op)).collect();
+        let own_prefix = format!("{}::", project.spec.target.cpp_namespace());
+        let find = |name: &Text| {
+            let op = by_name.get(name.strip_prefix(&own_prefix).unwrap_or(name))?;
+            Some((&op.schema, Some(op.schema.name_at.0)))
+        };
+        Ok(trace::of_calls(&calls, find, self.soc.unwrap_or(default), self.cann.as_deref(), report)?)
+    }
+
+    fn listed_calls(&self, report: &mut Report) -> Result<Option<Vec<ListedCall>>, Failure> {
+        let Some(path) = &self.calls else { return Ok(None) };
+        let mut calls = trace::listed_calls(&Disk, path, report)?;
+        self.require_ops(calls.iter().map(|call| call.op.as_str()), &path.display().to_string())?;
+        calls.retain(|call| self.is_chosen(&call.op));
+        Ok(Some(calls))
+    }
+
+    fn is_chosen(&self, op: &str) -> bool {
+        self.ops.is_empty() || self.ops.iter().any(|name| is_called(op, name))
+    }
+
+    fn require_ops<'a>(
+        &self,
+        known: impl Iterator<Item = &'a str> + Clone,
+        place: &str,
+    ) -> Result<(), Failure> {
+        let Some(name) = self.ops.iter().find(|name| !known.clone().any(|op| is_called(op, name))) else {
+            return Ok(());
+        };
+        let hint = closest(name, known).map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();
+        Err(Failure::Trouble(format!("--ops names `{name}`, which is not in {place}{hint}")))
+    }
+}
+
+/// A name with no overload stands for all of them, and one with no namespace for any.
+fn is_called(op: &str, name: &str) -> bool {
+    let bare = op.rsplit("::").next().unwrap_or(op);
+    op == name || bare == name || bare.split('.').next() == Some(name)
+}
+
+/// An adapter knows an Ascend C kernel only by the function that launches it.
+fn name_kernels(project: &Project, request: &Request, outcome: &mut Outcome) {
+    let launched = outcome.kernels.iter_mut().filter(|kernel| kernel.name.starts_with("opgen_launch"));
+    let mut launched = launched.peekable();
+    if launched.peek().is_some() {
+        let kernels = opgen_emit::kernels_by_launcher(&project.context());
+        launched.for_each(|kernel| kernel.name = kernels.get(&kernel.name).unwrap_or(&request.op).clone());
+    }
+}

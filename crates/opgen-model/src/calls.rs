@@ -1,0 +1,49 @@
+//! A file of calls, as `opgen record` writes and `opgen trace` reads. Its values are spelt as `samples` are.
+
+use opgen_derive::Decode;
+use opgen_syntax::decode::{Decode, Entries, Given, OneOrMany};
+use opgen_syntax::schema::Schema;
+use opgen_syntax::yaml::{self, Node};
+use opgen_syntax::{Diagnostics, FileId, Sources, Text};
+
+use crate::lower::samples::read_sample;
+use crate::{Sample, Soc};
+
+/// Calls of ops, for `opgen trace`.
+#[derive(Debug, Decode)]
+#[key(record = "a file of calls")]
+pub struct Calls {
+    /// The calls.
+    #[key(default)]
+    pub calls: Vec<ListedCall>,
+}
+
+/// One call of one op.
+#[derive(Debug, Decode)]
+#[key(record = "a call")]
+pub struct ListedCall {
+    /// The op's name, with its overload.
+    pub op: Text,
+    /// Its arguments by name, as in `samples`.
+    pub with: Option<Given<Entries<Node>>>,
+    /// The SoC to make this call on, in place of `--soc`.
+    pub soc: Option<Soc>,
+    /// The version of CANN to make it with, as in `8.5.0`.
+    pub cann: Option<Text>,
+    /// aclnn kernels that the machine is to lack.
+    pub without: Option<OneOrMany<Text>>,
+}
+
+impl Calls {
+    pub fn read(file: FileId, sources: &Sources, report: &mut Diagnostics) -> Option<Self> {
+        Self::decode(&yaml::read(sources, file, report)?, report)
+    }
+}
+
+impl ListedCall {
+    /// Its arguments, if they suit the op.
+    pub fn sample(&self, schema: &Schema, report: &mut Diagnostics) -> Option<Sample> {
+        let none = Given { value: Entries::default(), span: self.op.span() };
+        report.unless_errors(|report| read_sample(self.with.as_ref().unwrap_or(&none), schema, report))
+    }
+}

@@ -1,0 +1,167 @@
+//! Where two runs of one call differ, in words.
+
+use opgen_syntax::plural;
+use serde_json::json;
+
+use super::outcome::{Argument, Content, Kernel, Outcome, Tensor, Value};
+
+const SIDES: [&str; 2] = ["this op", "the installed op"];
+
+/// Numbers that are no tensors are not compared: a seed, say, is for Meta to make up.
+pub(super) fn results(
+    [one, other]: [&str; 2],
+    ours: &[Option<Value>],
+    theirs: &[Option<Value>],
+) -> Vec<String> {
+    if ours.len() != theirs.len() {
+        return vec![format!("{one} gives {}, and {other} {}", plural(ours.len(), "result"), theirs.len())];
+    }
+    let differs = |pair: &(usize, (&Option<Value>, &Option<Value>))| match pair.1 {
+        (Some(Value::Tensor(ours)), Some(Value::Tensor(theirs))) => !are_alike(ours, theirs),
+        (Some(Value::Tensor(_)), _) | (_, Some(Value::Tensor(_))) => true,
+        _ => false,
+    };
+    let describe = |(index, (ours, theirs))| {
+        format!(
+            "result {index} is {} from {one}, and {} from {other}",
+            Value::describe(ours),
+            Value::describe(theirs)
+        )
+    };
+    ours.iter().zip(theirs).enumerate().filter(differs).map(describe).collect()
+}
+
+/// `None` if both refuse the call, or one could not be run at all.
+pub(super) fn adapters(ours: &Outcome, theirs: &Outcome) -> Option<Vec<String>> {
+    let (own_results, their_results) = match (&ours.results, &theirs.results) {
+        (Some(own), Some(installed)) => (own, installed),
+        (None, None) => return None,
+        (own, _) => {
+            let (side, failed) = if own.is_none() { (SIDES[0], ours) } else { (SIDES[1], theirs) };
+            return failed.was_run.then(|| {
+                vec![format!("only {side} fails, with {}", failed.error.as_deref().unwrap_or_default())]
+            });
+        }
+    };
+    let names = |outcome: &Outcome| {
+        outcome.kernels.iter().map(|kernel| kernel.name.as_str()).collect::<Vec<_>>().join(", ")
+    };
+    let mut differences = match names(ours) == names(theirs) {
+        true => {
+            ours.kernels.iter().zip(&theirs.kernels).flat_map(|(own, other)| launches(own, other)).collect()
+        }
+        false => {
+            vec![format!("{} launches [{}], and {} [{}]", SIDES[0], names(ours), SIDES[1], names(theirs))]
+        }
+    };
+    differences.extend(results(SIDES, own_results, their_results));
+    Some(differences)
+}
+
+fn launches(ours: &Kernel, theirs: &Kernel) -> Vec<String> {
+    // Where no type is known, real numbers cannot be found either.
+    let is_blind = theirs.arguments.iter().all(|argument| argument.name.is_none())
+        && theirs.arguments.iter().any(|argument| argument.ty.is_none());
+    let is_seen =
+        |argument: &&Argument| !is_blind || !matches!(argument.ty.as_deref(), Some("float" | "double"));
+    let own: Vec<&Argument> = ours.arguments.iter().filter(is_seen).collect();
+    if own.len() != theirs.arguments.len() {
+        let counts = (plural(own.len(), "argument"), theirs.arguments.len());
+        return vec![format!(
+            "{} gets {} from {}, and {} from {}",
+            ours.name, counts.0, SIDES[0], counts.1, SIDES[1]
+        )];
+    }
+    let differing =
+        own.into_iter().zip(&theirs.arguments).enumerate().filter(|(_, (own, other))| !is_same(own, other));
+    let describe = |(index, (own, other)): (usize, (&Argument, &Argument))| {
+        let name = other.name.as_ref().map(|name| format!(" (`{name}`)")).unwrap_or_default();
+        format!(
+            "argument {index}{name} of {} is {own} from {}, and {other} from {}",
+            ours.name, SIDES[0], SIDES[1]
+        )
+    };
+    differing.map(describe).collect()
+}
+
+fn is_same(ours: &Argument, theirs: &Argument) -> bool {
+    use Content::{List, Null, Plain, Scalar, Tensor};
+    let is_untyped = ours.ty.is_none() || theirs.ty.is_none();
+    match (&ours.content, &theirs.content) {
+        (
+            Tensor { tensor, offset, format, of },
+            Tensor { tensor: other, offset: its_offset, format: its_format, of: its_owner },
+        ) => are_alike(tensor, other) && (offset, format, of) == (its_offset, its_format, its_owner),
+        (Scalar { dtype, value }, Scalar { dtype: its_dtype, value: other }) => {
+            (dtype, value) == (its_dtype, other)
+        }
+        (List { value }, List { value: other }) => {
+            value.len() == other.len() && value.iter().zip(other).all(|(own, other)| is_same(own, other))
+        }
+        (Plain { value }, Plain { value: other }) => match integer(value).zip(integer(other)) {
+            Some((own, other)) if is_untyped => own as i32 == other as i32,
+            Some((own, other)) => own == other,
+            // A kernel reads a `float` and a `double` of one value differently.
+            None => value == other && (!value.is_f64() || ours.ty == theirs.ty),
+        },
+        (Null {}, Plain { value }) | (Plain { value }, Null {}) => is_untyped && *value == json!(0),
+        (Null {}, Null {}) => true,
+        _ => false,
+    }
+}
+
+fn integer(value: &serde_json::Value) -> Option<i64> {
+    value.as_i64().or(value.as_u64().map(u64::cast_signed)).or(value.as_bool().map(i64::from))
+}
+
+fn are_alike(ours: &Tensor, theirs: &Tensor) -> bool {
+    let fit = |ours: &[Option<i64>], theirs: &[Option<i64>]| {
+        ours.len() == theirs.len()
+            && ours
+                .iter()
+                .zip(theirs)
+                .all(|(ours, theirs)| ours.zip(*theirs).is_none_or(|(one, other)| one == other))
+    };
+    let depends_on_data = ours.size.contains(&None) || theirs.size.contains(&None);
+    ours.dtype == theirs.dtype
+        && fit(&ours.size, &theirs.size)
+        && (depends_on_data || fit(&ours.steps(), &theirs.steps()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn outcome(kernel: &str, arguments: serde_json::Value) -> Outcome {
+        serde_json::from_value(
+            json!({ "kernels": [{ "name": kernel, "arguments": arguments }], "results": [] }),
+        )
+        .unwrap()
+    }
+
+    fn tensor(owner: &str, stride: [i64; 3]) -> serde_json::Value {
+        json!({ "type": "tensor", "size": [2, 1, 3], "dtype": "float16", "stride": stride, "offset": 0, "format": "ND", "of": owner })
+    }
+
+    #[test]
+    fn launches_differ_by_what_a_kernel_could_notice() {
+        let number =
+            |ty: Option<&str>, value: serde_json::Value| json!({ "name": "n", "type": ty, "value": value });
+        for (ours, theirs, differ) in [
+            (tensor("x", [3, 3, 1]), tensor("x", [3, 9, 1]), false),
+            (tensor("x", [3, 3, 1]), tensor("x", [1, 1, 2]), true),
+            (tensor("x", [3, 3, 1]), tensor("y", [3, 3, 1]), true),
+            (number(Some("int64_t"), json!(1)), number(Some("bool"), json!(true)), false),
+            (number(Some("int64_t"), json!(-1)), number(None, json!(4294967295_u32)), false),
+            (number(Some("int64_t"), json!(-1)), number(Some("int64_t"), json!(4294967295_u32)), true),
+            (number(Some("float"), json!(0.5)), number(Some("double"), json!(0.5)), true),
+            (json!({ "type": "null" }), number(None, json!(0)), false),
+            (json!({ "type": "null" }), tensor("x", [3, 3, 1]), true),
+        ] {
+            let found =
+                adapters(&outcome("aclnnA", json!([ours])), &outcome("aclnnA", json!([theirs]))).unwrap();
+            assert_eq!(!found.is_empty(), differ, "{ours} and {theirs}: {found:?}");
+        }
+        assert_eq!(adapters(&outcome("aclnnA", json!([])), &outcome("aclnnB", json!([]))).unwrap().len(), 1);
+    }
+}

@@ -1,0 +1,172 @@
+//! The calls to make: the entries' `samples`, or those of a file.
+
+use std::fmt;
+use std::path::Path;
+
+use opgen_model::calls::{Calls, ListedCall};
+use opgen_model::{Op, Sample, SampleValue, Soc};
+use opgen_syntax::schema::Schema;
+use opgen_syntax::{Diagnostics, Span, Text};
+use serde::{Serialize, Serializer};
+use serde_json::json;
+
+use crate::error::{Error, Result};
+use crate::report::Report;
+use crate::source::SpecSource;
+
+#[derive(Serialize)]
+pub struct Request {
+    pub op: String,
+    /// `None` if there is no such op.
+    #[serde(rename = "with", serialize_with = "as_spelt")]
+    pub sample: Option<Sample>,
+    #[serde(flatten)]
+    pub machine: Machine,
+    /// Where the call is written, and the op's entry if there are specs.
+    #[serde(skip)]
+    pub span: Span,
+    #[serde(skip)]
+    pub entry: Option<Span>,
+}
+
+/// What an adapter can ask about the machine. One process stands in for one of these.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Machine {
+    #[serde(serialize_with = "as_text")]
+    pub soc: Soc,
+    pub cann: String,
+    /// The kernels that it lacks.
+    pub without: Vec<String>,
+}
+
+impl Machine {
+    /// With all kernels, and by default the first CANN for the SoC that torch_npu takes.
+    pub fn new(soc: Soc, cann: Option<&str>) -> Self {
+        let default = if soc.name == "ascend950" { "9.0.0" } else { "8.5.0" };
+        Self { soc, cann: cann.unwrap_or(default).to_owned(), without: Vec::new() }
+    }
+}
+
+impl fmt::Display for Machine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} with CANN {}", self.soc, self.cann)?;
+        if self.without.is_empty() { Ok(()) } else { write!(f, " without {}", self.without.join(", ")) }
+    }
+}
+
+impl Request {
+    /// `npu_gelu(input=float32[2, 3])`.
+    pub fn call(&self) -> String {
+        let arguments: Vec<String> = self.values().map(|(name, value)| format!("{name}={value}")).collect();
+        format!("{}({})", self.op, arguments.join(", "))
+    }
+
+    /// As the tracer reads it.
+    pub fn for_tracer(&self) -> serde_json::Value {
+        let values: serde_json::Map<_, _> =
+            self.values().map(|(name, value)| (name.clone(), to_json(value))).collect();
+        json!({ "op": self.op, "with": values })
+    }
+
+    fn values(&self) -> impl Iterator<Item = &(String, SampleValue)> {
+        self.sample.iter().flat_map(|sample| &sample.0)
+    }
+}
+
+/// An op that is only for other SoCs is called on the first of them, unless one was `chosen`.
+pub fn of_samples<'a>(
+    ops: impl Iterator<Item = &'a Op>,
+    chosen: Option<Soc>,
+    default: Soc,
+    cann: Option<&str>,
+) -> Vec<Request> {
+    let mut requests = Vec::new();
+    for op in ops {
+        let own = op.socs.first().copied().filter(|_| !op.socs.contains(&default));
+        let (machine, span) = (Machine::new(chosen.or(own).unwrap_or(default), cann), op.schema.name_at.0);
+        requests.extend(op.samples.iter().map(|sample| Request {
+            op: op.schema.name.clone(),
+            sample: Some(sample.clone()),
+            machine: machine.clone(),
+            span,
+            entry: Some(span),
+        }));
+    }
+    requests
+}
+
+pub fn listed_calls(source: &dyn SpecSource, path: &Path, report: &mut Report) -> Result<Vec<ListedCall>> {
+    let bytes =
+        source.read(path)?.ok_or_else(|| Error::Trouble(format!("there is no {}", path.display())))?;
+    let mut faults = Diagnostics::default();
+    let file = report.sources.add_bytes(&path.display().to_string(), &bytes, &mut faults);
+    let calls = file
+        .and_then(|file| Calls::read(file, &report.sources, &mut faults))
+        .filter(|_| !faults.has_errors());
+    report.diagnostics.extend(faults.into_sorted());
+    Ok(report.require(calls)?.calls)
+}
+
+/// `find` gives an op's schema, and its entry if it has one.
+pub fn of_calls<'a>(
+    calls: &[ListedCall],
+    find: impl Fn(&Text) -> Option<(&'a Schema, Option<Span>)>,
+    soc: Soc,
+    cann: Option<&str>,
+    report: &mut Report,
+) -> Result<Vec<Request>> {
+    let mut faults = Diagnostics::default();
+    let request = |call: &ListedCall| {
+        let found = find(&call.op);
+        let without = call.without.iter().flat_map(|kernels| &kernels.0).map(Text::to_string).collect();
+        let entry = found.and_then(|(_, entry)| entry);
+        Request {
+            op: found
+                .filter(|_| entry.is_some())
+                .map_or(call.op.to_string(), |(schema, _)| schema.name.clone()),
+            sample: found.and_then(|(schema, _)| call.sample(schema, &mut faults)),
+            machine: Machine {
+                without,
+                ..Machine::new(call.soc.unwrap_or(soc), call.cann.as_deref().or(cann))
+            },
+            span: call.op.span(),
+            entry,
+        }
+    };
+    let requests: Vec<Request> = calls.iter().map(request).collect();
+    let requests = (!faults.has_errors()).then_some(requests);
+    report.diagnostics.extend(faults.into_sorted());
+    report.require(requests)
+}
+
+fn to_json(value: &SampleValue) -> serde_json::Value {
+    match value {
+        SampleValue::None => json!(null),
+        SampleValue::Bool(flag) => json!(flag),
+        SampleValue::Int(number) => json!(number),
+        // JSON has no infinity.
+        SampleValue::Float(number) => json!({ "float": format!("{number:?}") }),
+        SampleValue::Str(text) => json!(text),
+        SampleValue::Dtype(dtype) => json!({ "dtype": dtype.torch }),
+        SampleValue::List(items) => items.iter().map(to_json).collect(),
+        SampleValue::Tensor { dtype, shape, range, placement } => json!({
+            "dtype": dtype.torch,
+            "size": shape,
+            "range": range,
+            "strides": placement.strides,
+            "on_cpu": placement.on_cpu,
+            "nz": placement.is_nz,
+            "requires_grad": placement.requires_grad,
+        }),
+    }
+}
+
+fn as_text<S: Serializer>(value: &impl fmt::Display, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(value)
+}
+
+fn as_spelt<S: Serializer>(sample: &Option<Sample>, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(
+        sample.iter().flat_map(|sample| &sample.0).map(|(name, value)| (name, value.to_string())),
+    )
+}

@@ -1,0 +1,134 @@
+// aclnn kernels. A compiled adapter calls one through an untyped pointer, so all that can be noted here is
+// what is in the registers and on the stack. The tracer works out which of that is which argument.
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <cstring>
+
+#include "dry/record.h"
+
+namespace opgen_host::dry {
+namespace {
+
+#if defined(__x86_64__)
+constexpr size_t kRegisters = 6;
+#else
+constexpr size_t kRegisters = 8;
+#endif
+// The longest aclnn signatures have about seventy parameters.
+constexpr size_t kMostWords = 160;
+
+// OPGEN_TRACE_WITHOUT lists the kernels that this machine is to lack, each between commas.
+bool is_present(const std::string& function)
+{
+    const char* const absent = std::getenv("OPGEN_TRACE_WITHOUT");
+    const std::string kernel = function.substr(0, function.rfind("GetWorkspaceSize"));
+    return !absent || !std::strstr(absent, (',' + kernel + ',').c_str());
+}
+
+// Reads through a pipe, which fails where reading the memory itself would crash.
+bool read_text(uint64_t word, std::string& text)
+{
+    int ends[2];
+    if (word < 4096 || pipe(ends) != 0) return false;
+    char byte = 1;
+    while (text.size() < 4096 && write(ends[1], reinterpret_cast<const char*>(word) + text.size(), 1) == 1 &&
+           read(ends[0], &byte, 1) == 1 && byte != 0) {
+        text += byte;
+    }
+    close(ends[0]);
+    close(ends[1]);
+    return byte == 0;
+}
+
+std::string describe(uint64_t word)
+{
+    std::string json = "{\"bytes\":" + hex(&word, sizeof word), text;
+    if (const Handle* handle = find_handle(reinterpret_cast<const void*>(word))) {
+        json += ",\"handle\":" + handle->json;
+    } else if (read_text(word, text)) {
+        json += ",\"text\":" + quoted(text);
+    }
+    return json + "}";
+}
+
+// A call ends in the addresses of two locals of the caller's, a size and an executor, which are still zero.
+size_t count_arguments(const std::vector<uint64_t>& words, const uint64_t* stack)
+{
+    const auto is_blank_local = [&](uint64_t word) {
+        const auto* local = reinterpret_cast<const uint64_t*>(word);
+        return word % 8 == 0 && local >= stack && local < stack + 4096 && *local == 0;
+    };
+    size_t count = 0;
+    while (count + 2 < words.size() && !(is_blank_local(words[count]) && is_blank_local(words[count + 1]))) ++count;
+    return count;
+}
+
+Status plan(const char* kernel, std::vector<uint64_t> words, const std::vector<double>& reals, const void* frame)
+{
+    const auto* stack = static_cast<const uint64_t*>(frame);
+    words.resize(kRegisters);
+    words.insert(words.end(), stack, stack + kMostWords);
+    const size_t count = count_arguments(words, stack);
+    // Two empty strings can pass for the end, so some more is noted in case the tracer knows better.
+    const size_t noted = std::min(words.size(), count + 24);
+    note_launch(
+        "{\"name\":" + quoted(kernel) + ",\"registers\":" + std::to_string(kRegisters) +
+        ",\"count\":" + std::to_string(count) + ",\"words\":" + list(words.data(), noted, describe) +
+        ",\"reals\":" + list(reals.data(), reals.size(), [](double real) { return hex(&real, sizeof real); }) + "}");
+    return kOk;
+}
+
+Status do_nothing() { return kOk; }
+
+// As runtime/opgen/dry.h passes it.
+struct Argument {
+    const char* type;
+    int64_t integer;
+    double real;
+    const void* pointer;
+};
+
+std::string describe_typed(const Argument& argument)
+{
+    const bool is_real = !std::strcmp(argument.type, "float") || !std::strcmp(argument.type, "double");
+    uint64_t word = argument.pointer ? reinterpret_cast<uint64_t>(argument.pointer) : argument.integer;
+    if (is_real) std::memcpy(&word, &argument.real, sizeof word);
+    return "[" + quoted(argument.type) + "," + describe(word) + "]";
+}
+
+}  // namespace
+
+// An adapter that opgen built says what its arguments are, whatever the kernel is called.
+EXPORT void opgenTraceLaunch(const char* kernel, const Argument* arguments, size_t count)
+{
+    note_launch("{\"name\":" + quoted(kernel) + ",\"typed\":" + list(arguments, count, describe_typed) + "}");
+}
+
+// The loader asks an ifunc for its address, and takes null for a function that is not there.
+#define KERNEL(name)                                                                                                   \
+    static Status plan_##name(                                                                                         \
+        uint64_t a, uint64_t b, uint64_t c, uint64_t d, uint64_t e, uint64_t f, uint64_t g, uint64_t h, double s,      \
+        double t, double u, double v, double w, double x, double y, double z)                                          \
+    {                                                                                                                  \
+        return plan(#name, {a, b, c, d, e, f, g, h}, {s, t, u, v, w, x, y, z}, __builtin_dwarf_cfa());                 \
+    }                                                                                                                  \
+    extern "C" void* find_plan_##name() { return is_present(#name) ? reinterpret_cast<void*>(plan_##name) : nullptr; } \
+    extern "C" void* find_##name() { return is_present(#name) ? reinterpret_cast<void*>(do_nothing) : nullptr; }       \
+    EXPORT void name##GetWorkspaceSize() __attribute__((ifunc("find_plan_" #name)));                                   \
+    EXPORT void name() __attribute__((ifunc("find_" #name)));
+
+// Every kernel that the installed torch_npu names.
+#include "dry/names.inc"
+
+}  // namespace opgen_host::dry
+
+// A library that was built outside torch_npu finds this before torch_npu's own, and so has any kernel at all.
+SHARED void* GetOpApiFuncAddr(const char* name)
+{
+    using namespace opgen_host::dry;
+    if (!std::strncmp(name, "aclnn", 5)) return is_present(name) ? reinterpret_cast<void*>(do_nothing) : nullptr;
+    static void* const own = dlopen("libopapi.so", RTLD_LAZY | RTLD_NOLOAD);
+    return dlsym(own, name);
+}

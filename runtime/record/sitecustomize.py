@@ -1,0 +1,166 @@
+"""What `opgen record` puts first on PYTHONPATH. Once torch is imported, each call of a custom op is noted.
+
+A call is one line of a file of calls. Each process appends to a file of its own in OPGEN_RECORD_FOLDER, at once, so
+that a crash loses nothing. Nothing here may change what the program does.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import importlib.machinery
+import importlib.util
+import json
+import math
+import os
+import sys
+from types import ModuleType
+from typing import Any
+
+# The namespaces of torch itself.
+NOT_CUSTOM = (
+    "aten",
+    "prim",
+    "prims",
+    "c10d",
+    "_c10d_functional",
+    "c10d_functional",
+    "profiler",
+    "quantized",
+    "inductor",
+)
+FRACTAL_NZ = 29
+seen: set[str] = set()
+
+
+class UnspellableError(Exception):
+    """A value that a file of calls has no spelling for."""
+
+
+def number(value: Any) -> Any:
+    """A symbolic number stands for the value that it was traced with. Asking in any other way would add a guard."""
+    value = value.node.hint if hasattr(value, "node") else value
+    if not isinstance(value, (int, float)):
+        raise UnspellableError
+    return value
+
+
+def dtype_name(dtype: Any) -> str:
+    return str(dtype)[len("torch.") :]
+
+
+def tensor(value: Any) -> str:
+    torch = sys.modules["torch"]
+    sizes, strides = ([number(item) for item in items] for items in (value.shape, value.stride()))
+    words = [f"{dtype_name(value.dtype)}{sizes}"]
+    dense = [math.prod(sizes[index + 1 :]) for index in range(len(sizes))]
+    if 0 not in sizes and any(size > 1 and own != other for size, own, other in zip(sizes, strides, dense)):
+        words.append(f"strides {strides}")
+    if value.device.type == "cpu":
+        words.append("on cpu")
+    elif (
+        type(value) is torch.Tensor and value.device.type == "npu" and torch.ops.npu.get_npu_format(value) == FRACTAL_NZ
+    ):
+        words.append("nz")
+    return "'" + " ".join(words + ["requires_grad"] * value.requires_grad) + "'"
+
+
+def spell(value: Any, ty: Any, length: int | None = None) -> str:
+    torch = sys.modules["torch"]
+    kind = ty.kind()
+    if value is None:
+        return "null"
+    if kind == "OptionalType":
+        return spell(value, ty.getElementType(), length)
+    if kind == "ListType":
+        items = value if isinstance(value, (list, tuple)) else [value] * (length or 1)
+        return "[" + ", ".join(spell(item, ty.getElementType()) for item in items) + "]"
+    if kind == "TensorType":
+        return tensor(value)
+    if isinstance(value, torch.dtype):
+        return dtype_name(value)
+    if kind in ("StringType", "DeviceObjType"):
+        return json.dumps(str(value), ensure_ascii=False)
+    value = number(value)
+    if kind == "BoolType" or (kind == "NumberType" and isinstance(value, bool)):
+        return "true" if value else "false"
+    return repr(float(value) if kind == "FloatType" or isinstance(value, float) else int(value))
+
+
+def note(op: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+    torch = sys.modules["torch"]
+    if isinstance(op, torch._ops.OpOverloadPacket):
+        op = getattr(
+            op,
+            torch._C._jit_resolve_packet(op._qualified_op_name, *args, **kwargs)
+            if len(op.overloads()) > 1
+            else op.overloads()[0],
+        )
+    formals = op._schema.arguments
+    given = {**dict(zip((formal.name for formal in formals), args)), **kwargs}
+    if len(given) != len(args) + len(kwargs) or not set(given) <= {formal.name for formal in formals}:
+        return
+    values = []
+    for formal in formals:
+        text = spell(given[formal.name], formal.type, formal.N) if formal.name in given else None
+        default = spell(formal.default_value, formal.type, formal.N) if formal.has_default_value() else None
+        if (
+            text is None
+            and default is None
+            or text == "null"
+            and formal.type.kind() != "OptionalType"
+            and default != "null"
+        ):
+            return
+        if text not in (None, default):
+            values.append(f"{formal.name}: {text}")
+    name = op.name().partition("::")[2] if op.namespace in ("npu", "opgen_host") else op.name()
+    line = json.dumps([name, "{" + ", ".join(values) + "}"])
+    if line not in seen:
+        seen.add(line)
+        with open(os.path.join(os.environ["OPGEN_RECORD_FOLDER"], f"{os.getpid():010}.calls"), "a") as file:
+            file.write(line + "\n")
+
+
+def watch(kind: Any) -> None:
+    original = kind.__call__
+
+    def call(op: Any, /, *args: Any, **kwargs: Any) -> Any:
+        qualified = op._qualified_op_name if hasattr(op, "_qualified_op_name") else op._name
+        if qualified.partition("::")[0] not in NOT_CUSTOM and qualified != "npu::get_npu_format":
+            # A call that does not fit its schema is the op's to refuse.
+            with contextlib.suppress(Exception):
+                note(op, args, kwargs)
+        return original(op, *args, **kwargs)
+
+    kind.__call__ = call
+
+
+class Watcher:
+    """Runs `torch._ops` as Python would have, and then watches its two kinds of op."""
+
+    def find_spec(self, name: str, path: Any, target: Any = None) -> Any:
+        spec = importlib.machinery.PathFinder.find_spec(name, path) if name == "torch._ops" else None
+        if spec is not None:
+            loader: Any = spec.loader
+            run = loader.exec_module
+
+            def run_and_watch(module: ModuleType) -> None:
+                run(module)
+                watch(module.OpOverload)
+                watch(module.OpOverloadPacket)
+
+            loader.exec_module = run_and_watch
+        return spec
+
+
+def run_hidden_sitecustomize() -> None:
+    here = os.path.dirname(os.path.abspath(__file__))
+    spec = importlib.machinery.PathFinder.find_spec(
+        "sitecustomize", [path for path in sys.path if os.path.abspath(path) != here]
+    )
+    if spec is not None and spec.loader is not None:
+        spec.loader.exec_module(importlib.util.module_from_spec(spec))
+
+
+sys.meta_path.insert(0, Watcher())
+run_hidden_sitecustomize()
