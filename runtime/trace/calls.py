@@ -21,6 +21,7 @@ from torch.utils._pytree import tree_flatten
 # Adapters read only small tensors, such as lengths and indices. The rest are left as they are allocated.
 MOST_VALUES = 1 << 16
 FRACTAL_NZ = 29
+SEED = 12345
 
 
 def find_op(namespace: str, name: str) -> Any:
@@ -111,6 +112,8 @@ class Call:
         results, error, arguments = None, None, {}
         try:
             arguments = self.arguments()
+            # A kernel that is given a seed gets the same one on every run.
+            torch_npu.npu.manual_seed(SEED)
             self.take_launches()
             results = self.results(arguments)
         except Exception as raised:

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use opgen_model::calls::ListedCall;
-use opgen_model::{Flavor, Op, Section, Soc, Target, Version};
+use opgen_model::{Flavor, Op, Section, Soc, TargetKind, Version};
 use opgen_project::source::Disk;
 use opgen_project::trace::{self, Machine, Outcome, Request, Traced};
 use opgen_project::{Project, Report, Use};
@@ -58,8 +58,8 @@ pub struct Trace {
     #[arg(long, value_name = "VERSION", value_parser = version)]
     torch: Option<Version>,
     /// What the specs are for [default: the setting, else op-plugin]
-    #[arg(long, value_parser = one_of(Target::NAMED.into()))]
-    target: Option<Target>,
+    #[arg(long, value_parser = one_of(TargetKind::NAMED.into()))]
+    target: Option<TargetKind>,
     /// The op-plugin release line [default: as for generate]
     #[arg(long, value_parser = one_of(Flavor::NAMED.into()))]
     flavor: Option<Flavor>,
