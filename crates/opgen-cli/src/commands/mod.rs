@@ -43,7 +43,7 @@ enum Command {
     /// Check the specs, then write everything that comes from them
     #[command(after_help = "Example:\n  opgen generate op_plugin/config --torch 2.7.1")]
     Generate(generate::Generate),
-    /// Report every mistake in the specs, and write nothing
+    /// Report the mistakes in the specs, and write nothing
     #[command(after_help = "Example:\n  opgen check specs --deny-warnings")]
     Check(check::Check),
     /// List the ops and what each has, or print all that is generated for one
