@@ -14,6 +14,7 @@ from torch.fx.experimental.symbolic_shapes import ShapeEnv
 EXPRESSIONS = expressions(seed=int(os.environ.get("OPGEN_SEED", "1")))
 NAMES = [parameter.split()[-1] for parameter in PARAMETERS.split(",")]
 SCHEMA = f"npu_all({PARAMETERS}) -> Tensor"
+CALLER = f"npu_caller({PARAMETERS}) -> Tensor"
 
 
 def inputs():
@@ -55,9 +56,15 @@ def generated(opgen, tmp_path_factory):
         for at, (text, ty) in enumerate(EXPRESSIONS.items())
     ]
     values = {name: value for name, (_, value) in LOCALS.items()}
-    values |= {f"v{at}": text for at, text in enumerate(EXPRESSIONS)}
     body = {"new_params": values, "out": {"size": "{code + 1}", "dtype": "x"}, "exec": "aclnnAll, x, out"}
-    specs = metas.write_specs(folder / "specs", [{"func": SCHEMA, "gen_opapi": body}], RULES + rules)
+    written = {**body, "new_params": values | {f"v{at}": text for at, text in enumerate(EXPRESSIONS)}}
+    # A Meta module has only the rules that it calls, so a second op calls them all.
+    calls = [
+        f"e{at}({', '.join(reads[at])})" + ".size()" * (ty == "int[]") for at, ty in enumerate(EXPRESSIONS.values())
+    ]
+    checks = [{"that": f"{call} == {call}"} for call in calls]
+    entries = [{"func": SCHEMA, "gen_opapi": written}, {"func": CALLER, "checks": checks, "gen_opapi": body}]
+    specs = metas.write_specs(folder / "specs", entries, RULES + rules)
     out = metas.generate(opgen, specs, folder / "out")
     adapter = "".join(path.read_text() for path in (out / "op_plugin/ops/opapi").glob("*.cpp"))
     return SimpleNamespace(out=out, reads=reads, values=dict(re.findall(r"auto (\w+) =\s+([^;]+);", adapter)))
@@ -90,12 +97,14 @@ def compiled(generated, cxx, repo):
 
 @pytest.fixture(scope="module")
 def module(generated):
-    return metas.load(generated.out, "expression_metas", [SCHEMA])
+    return metas.load(generated.out, "expression_metas", [SCHEMA, CALLER])
 
 
 @pytest.fixture(scope="module")
 def python(generated, module):
-    codes = {module._dtype_of_code(code): code for code in range(16)}
+    # An op returns a dtype as its code in C++.
+    dtypes = [value for value in vars(torch).values() if isinstance(value, torch.dtype)]
+    codes = {dtype: torch.ops.aten.promote_types(dtype, dtype) for dtype in dtypes}
 
     def run(at, *arguments):
         names = dict(zip(NAMES, arguments, strict=True))
