@@ -78,7 +78,8 @@ class Entries:
             checks = [{"that": f"{name} > 0"}]
             adapter = self.adapter(name, size=size, new_params={name: "x.size(0) + 1"})
             yield self.entry("Tensor x", checks=checks, **adapter), None
-            yield self.entry("Tensor x", **self.adapter("1", out=name, size="c10::SmallVector<int64_t, SIZE>{2}")), None
+            size = f"c10::SmallVector<int64_t, {'SIZE' if len(name) % 2 else 'N'}>{{2}}"
+            yield self.entry("Tensor x", **self.adapter("1", out=name, size=size)), None
             entry = self.entry("Tensor x", f"Tensor {name}", **self.adapter())
             yield entry, {"name": entry["func"], "x": f"grad * {tensor}"}
 

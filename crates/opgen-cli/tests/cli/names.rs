@@ -34,6 +34,34 @@ fn a_variable_is_kept_clear_of_the_launch_macro() {
 }
 
 #[test]
+fn a_constant_that_a_fork_defines_twice_is_settled_only_where_it_is_named() {
+    for (arguments, size, expected) in [
+        ("Tensor x", "c10::SmallVector<int64_t, SIZE>{2}", &["using op_infer::SIZE;"][..]),
+        ("Tensor x", "c10::SmallVector<int64_t, N>{2}", &["using op_infer::N;"]),
+        ("Tensor x, int N", "c10::SmallVector<int64_t, op_infer::SIZE>{N}", &[]),
+    ] {
+        let entry = format!(
+            "func: 'f({arguments}) -> Tensor', gen_opapi: {{out: {{size: '{size}', dtype: x}}, exec: aclnnF}}"
+        );
+        let adapters = joined(&project("", &[&entry]).generate(""), ADAPTERS);
+        let settled: Vec<&str> =
+            adapters.lines().filter(|line| line.starts_with("using op_infer::")).collect();
+        assert_eq!(settled, expected, "{adapters}");
+    }
+}
+
+#[test]
+fn a_wrappers_defaults_use_the_packages_name_for_torch() {
+    let entry = "func: 'f(Tensor x, ScalarType dtype=float, Layout layout=strided) -> Tensor'";
+    let files = project(PACKAGE, &[entry]).generate("");
+    let module = &files["odd/__init__.py"];
+    assert!(
+        module.contains("def f(x, dtype=_opgen_torch.float32, layout=_opgen_torch.strided):"),
+        "{module}"
+    );
+}
+
+#[test]
 fn what_cannot_be_renamed_is_reported() {
     let hiding = "func: 'f(Tensor x, int SIZE) -> Tensor', gen_opapi: \
         {out: {size: 'c10::SmallVector<int64_t, SIZE>{2}', dtype: x}, exec: aclnnF}";

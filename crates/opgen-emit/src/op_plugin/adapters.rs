@@ -1,5 +1,7 @@
 //! The files of generated functions in `namespace op_api`.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
 use super::{hygiene, shards};
@@ -15,6 +17,8 @@ pub(super) const STEM: &str = "op_plugin/ops/opapi/StructKernelNpuOpApi";
 struct FileView {
     uses_shapes: bool,
     launches_kernels: bool,
+    /// Names of `op_infer` that `using namespace` does not settle.
+    constants: BTreeSet<&'static str>,
     adapters: Vec<String>,
 }
 
@@ -22,12 +26,17 @@ fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
     let Build { context, ops, .. } = build;
     let generated = ops.iter().copied().filter(|selected| selected.has_adapter());
     shards::files(STEM, context.features.shards, generated, |ops| {
-        let adapters: Vec<String> =
-            ops.iter().filter_map(|selected| render(build, selected).transpose()).collect::<Result<_>>()?;
+        let (mut adapters, mut constants) = (Vec::new(), BTreeSet::new());
+        for selected in ops.iter() {
+            let Some(adapter) = render(build, selected)? else { continue };
+            constants.extend(hygiene::ambiguous_constants(&adapter, selected));
+            adapters.push(adapter);
+        }
         let launches_kernels = ops.iter().any(|selected| selected.kernel().is_some());
         let view = FileView {
             launches_kernels,
             uses_shapes: adapters.iter().any(|text| text.contains("opgen::")),
+            constants,
             adapters,
         };
         context.templates.render("op-plugin/adapters.cpp.j2", &view)

@@ -9,9 +9,20 @@ use opgen_scan::range_in;
 use crate::context::Selected;
 use crate::cpp::Names;
 
+/// op-plugin defines these both globally and in `op_infer`, so `using namespace` leaves them ambiguous.
+const DEFINED_TWICE: [&str; 2] = ["N", "SIZE"];
+
+/// The constants that an adapter of this op names with no namespace, and that need a `using` of their own.
+pub(super) fn ambiguous_constants(adapter: &str, selected: &Selected<'_>) -> Vec<&'static str> {
+    let (tokens, variables) = (tokens(adapter), variables(selected));
+    let is_named = |name| tokens.windows(2).any(|pair| pair[1] == name && !is_qualifier(pair[0]));
+    let is_variable = |name| variables.declared().any(|variable| variable == name);
+    DEFINED_TWICE.into_iter().filter(|&name| is_named(name) && !is_variable(name)).collect()
+}
+
 /// `function` is the definition of an adapter or a wrapper of this op.
 pub(super) fn clear_of_macros(function: String, selected: &Selected<'_>) -> String {
-    let variables = Names::in_adapter(&selected.op.schema, &selected.variant.recipe);
+    let variables = variables(selected);
     let captured: Vec<&str> = variables.declared().filter(|name| is_used_by_fork_macros(name)).collect();
     if captured.is_empty() {
         return function;
@@ -19,7 +30,7 @@ pub(super) fn clear_of_macros(function: String, selected: &Selected<'_>) -> Stri
     let tokens = tokens(&function);
     let (mut renamed, mut copied) = (String::new(), 0);
     for (index, &token) in tokens.iter().enumerate().filter(|(_, token)| captured.contains(token)) {
-        let is_member = tokens[..index].last().is_some_and(|before| matches!(*before, "." | "->" | "::"));
+        let is_member = tokens[..index].last().is_some_and(|before| is_qualifier(before));
         let is_own_name = !tokens[..index].contains(&"(") && token == selected.signature.name;
         if !is_member && !is_own_name {
             let range = range_in(&function, token);
@@ -28,4 +39,12 @@ pub(super) fn clear_of_macros(function: String, selected: &Selected<'_>) -> Stri
         }
     }
     renamed + &function[copied..]
+}
+
+fn variables<'a>(selected: &Selected<'a>) -> Names<'a> {
+    Names::in_adapter(&selected.op.schema, &selected.variant.recipe)
+}
+
+fn is_qualifier(token: &str) -> bool {
+    matches!(token, "." | "->" | "::")
 }

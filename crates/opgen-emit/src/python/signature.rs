@@ -7,6 +7,9 @@ use opgen_syntax::schema::{Argument, BaseType, Literal, Schema, Type};
 use super::{string, variable};
 use crate::printing::joined;
 
+/// What a package's `__init__.py` calls torch, since an op may take the plain name.
+const TORCH_IN_PACKAGE: &str = "_opgen_torch";
+
 /// Parameters that accept every call that the schema does. torch leaves out arguments that have
 /// their defaults, so those have to be the schema's.
 pub(crate) struct Parameters {
@@ -33,7 +36,7 @@ impl Parameters {
         let (mut parameters, mut fetches) = (Vec::new(), Vec::new());
         let (mut after_default, mut after_star) = (false, false);
         for argument in &schema.arguments {
-            let (name, default) = (variable(&argument.name), default_of(argument));
+            let (name, default) = (variable(&argument.name), default_of(argument, "torch"));
             if argument.keyword_only && name != argument.name {
                 let key = string(&argument.name);
                 fetches.push(default.map_or_else(
@@ -75,20 +78,20 @@ pub(crate) fn forwarding<'a>(mut overloads: impl Iterator<Item = &'a Schema>) ->
     let passed = |Argument { name, keyword_only, .. }: &Argument| {
         if *keyword_only { format!("{name}={name}") } else { name.clone() }
     };
-    (plain_parameters(schema), joined(&schema.arguments, passed))
+    (plain_parameters(schema, TORCH_IN_PACKAGE), joined(&schema.arguments, passed))
 }
 
-fn plain_parameters(schema: &Schema) -> String {
+fn plain_parameters(schema: &Schema, torch: &str) -> String {
     let first_keyword = schema.arguments.iter().position(|argument| argument.keyword_only);
     joined(schema.arguments.iter().enumerate(), |(index, argument)| {
-        let default = default_of(argument).map(|default| format!("={default}")).unwrap_or_default();
+        let default = default_of(argument, torch).map(|default| format!("={default}")).unwrap_or_default();
         format!("{}{}{default}", if Some(index) == first_keyword { "*, " } else { "" }, argument.name)
     })
 }
 
 /// `npu_add(x, y, *, alpha=1) -> Tensor`, for the first line of a docstring.
 pub(crate) fn plain_signature(schema: &Schema) -> String {
-    let parameters = plain_parameters(schema);
+    let parameters = plain_parameters(schema, "torch");
     let results = match &schema.returns[..] {
         [] => "None".to_owned(),
         [only] => only.ty.to_string(),
@@ -140,26 +143,29 @@ pub(crate) fn quoted_annotation(annotation: String) -> String {
     }
 }
 
-fn default_of(argument: &Argument) -> Option<String> {
-    argument.default.as_ref().map(|(literal, _)| default(literal, argument.ty.required()))
+/// `torch` is that module's name where the default is evaluated.
+fn default_of(argument: &Argument, torch: &str) -> Option<String> {
+    argument.default.as_ref().map(|(literal, _)| default(literal, argument.ty.required(), torch))
 }
 
-fn default(literal: &Literal, ty: &Type) -> String {
+fn default(literal: &Literal, ty: &Type, torch: &str) -> String {
     let tuple =
         |items: Vec<String>| format!("({}{})", items.join(", "), if items.len() == 1 { "," } else { "" });
     match (literal, ty) {
         (Literal::None | Literal::Bool(_), _) => literal.to_string(),
         (Literal::Str { value, .. }, _) => string(value),
         (Literal::List(items), _) => {
-            tuple(items.iter().map(|item| default(item, ty.element().unwrap_or(ty))).collect())
+            tuple(items.iter().map(|item| default(item, ty.element().unwrap_or(ty), torch)).collect())
         }
-        (_, Type::List(item, Some(size @ ..=8))) => tuple(vec![default(literal, item); *size as usize]),
-        (_, Type::List(item, Some(size))) => format!("({},) * {size}", default(literal, item)),
+        (_, Type::List(item, Some(size @ ..=8))) => {
+            tuple(vec![default(literal, item, torch); *size as usize])
+        }
+        (_, Type::List(item, Some(size))) => format!("({},) * {size}", default(literal, item, torch)),
         (Literal::Number(written) | Literal::Constant(written), _) => {
             match (ty.base(), written.as_str(), Dtype::of_default(written)) {
-                (BaseType::ScalarType, _, Some(dtype)) => format!("torch.{}", dtype.torch),
+                (BaseType::ScalarType, _, Some(dtype)) => format!("{torch}.{}", dtype.torch),
                 (_, "Mean", _) => "1".to_owned(),
-                (_, "contiguous_format" | "strided", _) => format!("torch.{written}"),
+                (_, "contiguous_format" | "strided", _) => format!("{torch}.{written}"),
                 (base, ..) => number(written, base),
             }
         }
