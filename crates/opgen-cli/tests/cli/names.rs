@@ -65,11 +65,14 @@ fn a_wrappers_defaults_use_the_packages_name_for_torch() {
 fn what_cannot_be_renamed_is_reported() {
     let hiding = "func: 'f(Tensor x, int SIZE) -> Tensor', gen_opapi: \
         {out: {size: 'c10::SmallVector<int64_t, SIZE>{2}', dtype: x}, exec: aclnnF}";
+    let hiding_op = "func: 'N(Tensor x) -> Tensor', gen_opapi: \
+        {out: {size: 'c10::SmallVector<int64_t, N>{2}', dtype: x}, exec: aclnnF}";
     for (settings, entry, code) in [
         ("", "func: 'f(Tensor x, int errno) -> Tensor'", "invalid-name"),
         ("", "func: 'alloca(Tensor x) -> Tensor'", "invalid-name"),
         ("", "func: 'utils(Tensor x) -> Tensor'", "invalid-name"),
         ("", hiding, "duplicate-name"),
+        (PACKAGE, hiding_op, "duplicate-name"),
         (PACKAGE, "func: 'name(Tensor x) -> Tensor'", "invalid-name"),
         (PACKAGE, "func: 'f.overloads(Tensor x) -> Tensor'", "invalid-name"),
         (PACKAGE, "func: 'f(Tensor x, int linux) -> Tensor'", "invalid-name"),

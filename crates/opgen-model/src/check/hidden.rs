@@ -24,7 +24,7 @@ pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
                     .iter()
                     .map(|&op_index| &ops[op_index])
                     .find(|op| op.section == Section::Custom);
-                let as_op = custom.filter(|_| is_built_in(name) || name == "SIZE");
+                let as_op = custom.filter(|_| is_built_in(name) || matches!(name, "SIZE" | "N"));
                 let Some(declared) =
                     variables.get(name).copied().or(as_op.map(|op| Some(op.schema.name_at.0)))
                 else {

@@ -1,6 +1,6 @@
 //! What torch accepts in a schema, but what then goes wrong in torch_npu's build or under `torch.compile`.
 
-use opgen_syntax::schema::{Alias, Kind, Literal, Schema};
+use opgen_syntax::schema::{Alias, Argument, BaseType, Kind, Literal, Schema};
 use opgen_syntax::{Code, Diagnostic, Diagnostics};
 
 use crate::lower::Lowered;
@@ -67,11 +67,22 @@ fn check_grammar(schema: &Schema, report: &mut Diagnostics) {
         } else if matches!(&argument.default, Some((Literal::Str { written, .. }, _)) if written.contains(", "))
         {
             reject(span, "a default with `, ` in it", "leave out the space");
+        } else if defaults_to_npu(argument) {
+            reject(
+                span,
+                "an NPU as a default, since its ops are defined before torch knows the name `npu`",
+                "write `Device? device=None`, or `\"privateuseone\"` in the place of `\"npu\"`",
+            );
         } else if after_out && !argument.is_out() {
             reject(span, "an argument after the out arguments", "move it before them");
         }
         after_out |= argument.is_out();
     }
+}
+
+fn defaults_to_npu(argument: &Argument) -> bool {
+    argument.ty.base() == BaseType::Device
+        && matches!(&argument.default, Some((Literal::Str { value, .. }, _)) if value.starts_with("npu"))
 }
 
 fn check_mutation(schema: &Schema, report: &mut Diagnostics) {
