@@ -43,6 +43,7 @@ def kernel_names(torch_npu: Path) -> str:
     """C++ that names each aclnn kernel which the wheel may look for."""
     found = set(re.findall(rb"(aclnn[A-Za-z0-9_]+)\0", (torch_npu / "lib/libtorch_npu.so").read_bytes()))
     names = {name.decode().replace("GetWorkspaceSize", "") for name in found}
+    names.discard("aclnnNpuFormatCastCalculateSizeAndFormat")  # dry/formats.cpp has it.
     return "".join(f"KERNEL({name})\n" for name in sorted(names))
 
 

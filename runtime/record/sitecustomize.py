@@ -14,20 +14,10 @@ import math
 import os
 import sys
 from types import ModuleType
-from typing import Any
+from typing import Any, Iterator
 
 # The namespaces of torch itself.
-NOT_CUSTOM = (
-    "aten",
-    "prim",
-    "prims",
-    "c10d",
-    "_c10d_functional",
-    "c10d_functional",
-    "profiler",
-    "quantized",
-    "inductor",
-)
+NOT_CUSTOM = "aten prim prims c10d c10d_functional _c10d_functional profiler quantized inductor _torch_testing".split()
 FRACTAL_NZ = 29
 seen: set[str] = set()
 
@@ -48,34 +38,38 @@ def dtype_name(dtype: Any) -> str:
     return str(dtype)[len("torch.") :]
 
 
-def tensor(value: Any) -> str:
+def is_fake(value: Any) -> bool:
+    """Whether a tensor has no memory of its own, as while torch traces a program. A parameter has."""
+    torch = sys.modules["torch"]
+    return type(value) not in (torch.Tensor, torch.nn.Parameter)
+
+
+def tensor(value: Any, notes_cpu: bool) -> str:
     torch = sys.modules["torch"]
     sizes, strides = ([number(item) for item in items] for items in (value.shape, value.stride()))
     words = [f"{dtype_name(value.dtype)}{sizes}"]
     dense = [math.prod(sizes[index + 1 :]) for index in range(len(sizes))]
     if 0 not in sizes and any(size > 1 and own != other for size, own, other in zip(sizes, strides, dense)):
         words.append(f"strides {strides}")
-    if value.device.type == "cpu":
+    if value.device.type == "cpu" and notes_cpu:
         words.append("on cpu")
-    elif (
-        type(value) is torch.Tensor and value.device.type == "npu" and torch.ops.npu.get_npu_format(value) == FRACTAL_NZ
-    ):
+    if value.device.type == "npu" and not is_fake(value) and torch.ops.npu.get_npu_format(value) == FRACTAL_NZ:
         words.append("nz")
     return "'" + " ".join(words + ["requires_grad"] * value.requires_grad) + "'"
 
 
-def spell(value: Any, ty: Any, length: int | None = None) -> str:
+def spell(value: Any, ty: Any, length: int | None, notes_cpu: bool) -> str:
     torch = sys.modules["torch"]
     kind = ty.kind()
     if value is None:
         return "null"
     if kind == "OptionalType":
-        return spell(value, ty.getElementType(), length)
+        return spell(value, ty.getElementType(), length, notes_cpu)
     if kind == "ListType":
         items = value if isinstance(value, (list, tuple)) else [value] * (length or 1)
-        return "[" + ", ".join(spell(item, ty.getElementType()) for item in items) + "]"
+        return "[" + ", ".join(spell(item, ty.getElementType(), None, notes_cpu) for item in items) + "]"
     if kind == "TensorType":
-        return tensor(value)
+        return tensor(value, notes_cpu)
     if isinstance(value, torch.dtype):
         return dtype_name(value)
     if kind in ("StringType", "DeviceObjType"):
@@ -86,33 +80,34 @@ def spell(value: Any, ty: Any, length: int | None = None) -> str:
     return repr(float(value) if kind == "FloatType" or isinstance(value, float) else int(value))
 
 
-def note(op: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+def overload(op: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     torch = sys.modules["torch"]
-    if isinstance(op, torch._ops.OpOverloadPacket):
-        op = getattr(
-            op,
-            torch._C._jit_resolve_packet(op._qualified_op_name, *args, **kwargs)
-            if len(op.overloads()) > 1
-            else op.overloads()[0],
-        )
-    formals = op._schema.arguments
+    if not isinstance(op, torch._ops.OpOverloadPacket):
+        return op
+    names = op.overloads()
+    return getattr(op, torch._C._jit_resolve_packet(op._qualified_op_name, *args, **kwargs) if names[1:] else names[0])
+
+
+def arguments(formals: list[Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Iterator[str]:
+    """Those that are not their defaults, as `name: value`."""
+    torch = sys.modules["torch"]
     given = {**dict(zip((formal.name for formal in formals), args)), **kwargs}
     if len(given) != len(args) + len(kwargs) or not set(given) <= {formal.name for formal in formals}:
-        return
-    values = []
+        raise UnspellableError
+    # A test of a Meta often leaves all its fake tensors on the CPU, where no adapter would be reached.
+    tensors = [leaf for leaf in torch.utils._pytree.tree_flatten(given)[0] if isinstance(leaf, torch.Tensor)]
+    notes_cpu = any(leaf.device.type == "npu" for leaf in tensors) or not any(map(is_fake, tensors))
     for formal in formals:
-        text = spell(given[formal.name], formal.type, formal.N) if formal.name in given else None
-        default = spell(formal.default_value, formal.type, formal.N) if formal.has_default_value() else None
-        if (
-            text is None
-            and default is None
-            or text == "null"
-            and formal.type.kind() != "OptionalType"
-            and default != "null"
-        ):
-            return
-        if text not in (None, default):
-            values.append(f"{formal.name}: {text}")
+        default = spell(formal.default_value, formal.type, formal.N, notes_cpu) if formal.has_default_value() else None
+        text = spell(given[formal.name], formal.type, formal.N, notes_cpu) if formal.name in given else default
+        if text is None or (text == "null" != default and formal.type.kind() != "OptionalType"):
+            raise UnspellableError
+        if text != default:
+            yield f"{formal.name}: {text}"
+
+
+def note(op: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+    values = arguments(op._schema.arguments, args, kwargs)
     name = op.name().partition("::")[2] if op.namespace in ("npu", "opgen_host") else op.name()
     line = json.dumps([name, "{" + ", ".join(values) + "}"])
     if line not in seen:
@@ -129,7 +124,7 @@ def watch(kind: Any) -> None:
         if qualified.partition("::")[0] not in NOT_CUSTOM and qualified != "npu::get_npu_format":
             # A call that does not fit its schema is the op's to refuse.
             with contextlib.suppress(Exception):
-                note(op, args, kwargs)
+                note(overload(op, args, kwargs), args, kwargs)
         return original(op, *args, **kwargs)
 
     kind.__call__ = call

@@ -11,10 +11,10 @@ namespace {
 auto& mutex = *new std::mutex;
 auto& alive = *new std::unordered_set<const void*>;
 
-const Handle* make(
+Handle* make(
     const char* type, const std::string& fields, std::vector<int64_t> sizes = {}, std::vector<const Handle*> items = {})
 {
-    const auto* handle =
+    auto* handle =
         new Handle{std::string("{\"type\":\"") + type + "\"," + fields + "}", std::move(sizes), std::move(items)};
     std::lock_guard lock(mutex);
     alive.insert(handle);
@@ -64,7 +64,9 @@ EXPORT const Handle* aclCreateTensor(
                                ",\"stride\":" + (strides || rank == 0 ? integers(strides, rank) : "null") +
                                ",\"offset\":" + std::to_string(offset) + ",\"format\":" + std::to_string(format) +
                                ",\"storage\":" + address(storage);
-    return make("tensor", fields, {sizes, sizes + rank});
+    Handle* tensor = make("tensor", fields, {sizes, sizes + rank});
+    tensor->dtype = dtype;
+    return tensor;
 }
 
 // The caller frees `sizes` with delete[]. No kernel has run, so an output keeps the size that it was given.

@@ -128,7 +128,8 @@ EXPORT void opgenTraceLaunch(const char* kernel, const Argument* arguments, size
 SHARED void* GetOpApiFuncAddr(const char* name)
 {
     using namespace opgen_host::dry;
-    if (!std::strncmp(name, "aclnn", 5)) return is_present(name) ? reinterpret_cast<void*>(do_nothing) : nullptr;
+    const bool is_kernel = !std::strncmp(name, "aclnn", 5) && !std::strstr(name, "CalculateSizeAndFormat");
+    if (is_kernel) return is_present(name) ? reinterpret_cast<void*>(do_nothing) : nullptr;
     static void* const own = dlopen("libopapi.so", RTLD_LAZY | RTLD_NOLOAD);
     return dlsym(own, name);
 }

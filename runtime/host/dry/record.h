@@ -15,6 +15,7 @@ struct Handle {
     std::string json;
     std::vector<int64_t> sizes;
     std::vector<const Handle*> items;
+    int dtype = 0;
 };
 
 // Null if `pointer` is no handle that is alive.
