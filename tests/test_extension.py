@@ -1,11 +1,11 @@
 """Extensions, built through their generated build files and run on real torch-npu."""
 
 import os
-import re
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 from conftest import package_folder
@@ -65,9 +65,10 @@ def corners(opgen, tmp_path_factory):
         ["g++", "-shared", "-fPIC", CORNERS / "bundled_kernel.cpp", "-o", vendor / "libcust_opapi.so"], check=True
     )
 
-    def run(path, queue):
-        environment = {"PYTHONPATH": str(out / "site"), "TASK_QUEUE_ENABLE": queue}
-        return opgen("host", "--python", sys.executable, "--", *PYTEST, out / path, env=environment)
+    def run(path, queue, *arguments, **variables):
+        environment = {"PYTHONPATH": str(out / "site"), "TASK_QUEUE_ENABLE": queue, **variables}
+        command = [*PYTEST, out / path, *arguments]
+        return opgen("host", "--python", sys.executable, "--", *command, env=environment, timeout=900)
 
     return run
 
@@ -82,12 +83,68 @@ def test_launches(corners, queue):
     assert passed(corners(CORNERS / "launch_cases.py", queue)) == 17
 
 
-def test_the_generated_tests_catch_mistakes(corners):
-    failed = {}
-    for op, check in re.findall(r"^FAILED .*::test_(\w+)\[sample0-(\w+)\]", corners("tests", "0").stdout, re.M):
-        failed.setdefault(op, set()).add(check)
-    assert set(failed) == {"swapped_exec", "wrong_size", "wrong_formula", "wrong_meta"}
-    assert failed["swapped_exec"] == {"values", "strided_values"}
-    assert failed["wrong_size"] >= {"values", "strided_values"}
-    assert failed["wrong_formula"] == {"gradients"}
-    assert failed["wrong_meta"] >= {"meta", "opcheck"}
+def judged(corners, folder, *arguments, **variables):
+    """Runs generated tests with the task queue on. Gives each one's failure or skip, or None, by its name."""
+    report = folder / "report.xml"
+    done = corners("tests", "1", f"--junitxml={report}", *arguments, **variables)
+    assert done.returncode == 1, done.stdout + done.stderr
+    cases = ElementTree.parse(report).iter("testcase")
+    return {case.get("name").removeprefix("test_"): case[0].text if len(case) else None for case in cases}
+
+
+@pytest.fixture(scope="module")
+def verdicts(corners, tmp_path_factory):
+    # Each failure costs a new process, which is slow to start compiling.
+    slow = "(opcheck or compile) and (idle or cleared or accumulated or overruns or crashes)"
+    return judged(corners, tmp_path_factory.mktemp("verdicts"), "-k", f"not hangs and not ({slow})")
+
+
+def failed_checks(verdicts, op):
+    failed = [name for name, verdict in verdicts.items() if verdict and name.startswith(f"{op}[")]
+    return {name.rstrip("]").partition("-")[2] for name in failed}
+
+
+def test_the_generated_tests_catch_mistakes(verdicts):
+    assert failed_checks(verdicts, "swapped_exec") == {"values", "strided_values"}
+    assert failed_checks(verdicts, "wrong_size") >= {"values", "strided_values"}
+    assert failed_checks(verdicts, "wrong_formula") == {"gradients"}
+    assert failed_checks(verdicts, "wrong_meta") >= {"meta", "opcheck"}
+    assert failed_checks(verdicts, "keeps_strides") == {"meta"}
+
+
+@pytest.mark.parametrize(
+    ("test", "message"),
+    [
+        ("idle_aclnn[sample0-written]", "result 0: 6 of 6 elements were never written"),
+        ("cleared[sample0-values]", "result 0: 6 of 6 elements were never written"),
+        ("cleared[sample1-values]", "1 of 6 elements were never written; the first is at [1, 2]"),
+        ("cleared[sample2-values]", "2 of 6 elements were never written; the first is at [1, 1]"),
+        ("cleared[sample3-strided_values]", "2 of 6 elements were never written"),
+        ("cleared_out[sample0-values]", "1 of 6 elements were never written"),
+        ("cleared_out[sample0-strided_values]", "1 of 6 elements were never written"),
+        ("accumulated[sample0-values]", "4 of 4 elements come from memory that was never written"),
+        ("idle_backward[sample0-gradients]", "gradient 0: 6 of 6 elements were never written"),
+        ("keeps_strides[sample0-meta]", "strides [3, 1], but the op gives torch.float32[2, 3] with strides [1, 2]"),
+        ("overruns[sample0-written]", "overruns: opgen host runtime: kernel clear_bytes, block 0 of 1: SetValue"),
+        ("crashes[sample0-written]", "crashes crashed with SIGSEGV"),
+        ("crashes[sample1-written]", "crashes crashed with SIGABRT"),
+    ],
+)
+def test_a_generated_test_says_what_is_wrong(verdicts, test, message):
+    assert message in verdicts[test]
+
+
+def test_sound_ops_pass_whatever_went_wrong_before(verdicts):
+    sound = {"sound", "copied", "added_to_", "as_sampled", "format_of"}
+    theirs = {name: verdict for name, verdict in verdicts.items() if name.partition("[")[0] in sound}
+    assert {name.partition("[")[0] for name in theirs} == sound
+    assert "4-bit" in theirs.pop("copied[sample0-opcheck]")
+    assert "does not take int4" in theirs.pop("copied[sample0-dynamic_compile]")
+    assert {name: verdict for name, verdict in theirs.items() if verdict} == {}
+
+
+def test_a_hang_fails_only_its_op(corners, tmp_path):
+    verdicts = judged(corners, tmp_path, "-k", "hangs or (added_to_ and values)", OPGEN_TEST_TIMEOUT="5")
+    assert "hangs hung: its test did not end in 5 s" in verdicts["hangs[sample0-written]"]
+    assert "hung in an earlier test" in verdicts["hangs[sample0-meta]"]
+    assert verdicts["added_to_[sample0-values]"] is None

@@ -7,7 +7,7 @@ use opgen_syntax::schema::Schema;
 use serde::Serialize;
 
 use crate::context::{Context, Selected};
-use crate::embedded::runtime_file;
+use crate::embedded::runtime_folder;
 use crate::fold::{Language, fold};
 use crate::output::{Build, Layout, Output};
 use crate::printing::joined;
@@ -69,11 +69,13 @@ fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
         return Ok(Vec::new());
     }
     let text = context.templates.render("testing/test_ops.py.j2", &TestsView { module, tests })?;
-    Ok(vec![
+    let mut files = vec![
         File::new(format!("{folder}/test_generated_ops.py"), &fold(&text, Language::Python)),
-        File::new(format!("{folder}/opgen_checks.py"), runtime_file("testing/opgen_checks.py")),
         File::new(format!("{folder}/{REFERENCES}"), &references(context, ops)?),
-    ])
+    ];
+    let helpers = runtime_folder("testing").into_iter();
+    files.extend(helpers.map(|(name, text)| File::new(format!("{folder}/{name}"), text)));
+    Ok(files)
 }
 
 pub(crate) fn references(context: &Context<'_>, ops: &[&Selected<'_>]) -> Result<String> {
@@ -128,6 +130,7 @@ fn test(context: &Context<'_>, selected: &Selected<'_>, namespace: &str) -> Test
     let returns_argument = selected.variant.recipe.returns.iter().any(|name| schema.argument(name).is_some())
         || schema.returns.iter().any(|result| result.alias.is_some());
     let checks = [
+        ("written", op.reference.is_none()),
         ("values", op.reference.is_some()),
         ("strided_values", op.reference.is_some()),
         ("gradients", op.reference.is_some() && !differentiable.is_empty()),

@@ -3,31 +3,29 @@
 """What the generated tests check about one call of one op."""
 
 import os
-from dataclasses import dataclass
+from contextlib import contextmanager
 
 import pytest
 import torch
-from opgen_references import expected_values, reference_values, written_tensors
+from opgen_poison import ONES, ZEROS, Poisoned, fully_written
+from opgen_references import REFERENCES, expected_values, reference_values, written_tensors
+from opgen_samples import Layout, Random, bytes_of, copyable, fetch, is_four_bit, is_on_host, storage_of
 from torch.utils._pytree import tree_flatten, tree_map, tree_map_only
 
 # An NPU rounds otherwise than the CPU does, so these are wider than torch's own.
 TOLERANCES = {torch.float16: 4e-3, torch.bfloat16: 3e-2, torch.float32: 1e-4}
 
 
-@dataclass(frozen=True)
-class Random:
-    """A tensor of random values, from the first bound to below the second."""
+class Writable(torch.autograd.Function):
+    """The same tensor, as one that is no leaf: autograd lets no op write a leaf. A clone would lose its strides."""
 
-    dtype: torch.dtype
-    shape: list
-    bounds: tuple = ()
+    @staticmethod
+    def forward(context, tensor):
+        return tensor.data
 
-    def make(self, generator):
-        is_fraction = self.dtype.is_floating_point or self.dtype.is_complex
-        low, high = self.bounds or ((-2, 2) if is_fraction else (0, 2 if self.dtype == torch.bool else 10))
-        wide = torch.complex128 if self.dtype.is_complex else torch.float64
-        values = low + (high - low) * torch.rand(self.shape, dtype=wide, generator=generator)
-        return (values if is_fraction else values.floor()).to(self.dtype)
+    @staticmethod
+    def backward(context, gradient):
+        return gradient
 
 
 class Call:
@@ -39,11 +37,41 @@ class Call:
         self.sample = sample
         self.differentiable = differentiable
 
-    def arguments(self, device, seed=0):
-        """All of the op's arguments, in order. A seed gives the same values on every device."""
-        generator = torch.Generator().manual_seed(seed)
-        given = [self.sample.get(formal.name, formal.default_value) for formal in self.formals]
-        return tree_map_only(Random, lambda random: random.make(generator).to(device), given)
+    def __reduce__(self):
+        return Call, (f"{self.op.namespace}::{self.name}", self.sample, self.differentiable)
+
+    def arguments(self, device, seed=0, layout=Layout.PLAIN, filled=None):
+        """All of the op's arguments, in order. A seed gives the same values on every device, in every layout.
+
+        `filled` gives, for some of their names, the byte that those tensors hold instead.
+        """
+        # A graph keeps what it read from a CPU tensor when it was captured, so those ignore the seed.
+        generator, cpu_generator = torch.Generator().manual_seed(seed), torch.Generator().manual_seed(2)
+
+        def argument(formal):
+            def tensor(random):
+                elements = random.make(cpu_generator if random.on_cpu else generator)
+                if formal.name in (filled or {}):
+                    bytes_of(elements).fill_(filled[formal.name])
+                placed = random.place(elements, device, layout)
+                return Writable.apply(placed) if placed.requires_grad and is_written(formal) else placed
+
+            return tree_map_only(Random, tensor, self.sample.get(formal.name, formal.default_value))
+
+        return [argument(formal) for formal in self.formals]
+
+    def randoms(self):
+        """Each tensor of the sample, with the name of its argument."""
+        leaves = [(name, leaf) for name, value in self.sample.items() for leaf in tree_flatten(value)[0]]
+        return [(name, leaf) for name, leaf in leaves if isinstance(leaf, Random)]
+
+    def has_nz_on_host(self):
+        return is_on_host() and any(random.nz for _, random in self.randoms())
+
+    def grad_mode(self):
+        """Off if the sample requires a gradient that has no formula, since tracing would ask for it."""
+        names = {name for name, random in self.randoms() if random.requires_grad}
+        return torch.set_grad_enabled(names <= set(self.differentiable))
 
     def split(self, arguments):
         pairs = list(zip(self.formals, arguments))
@@ -59,15 +87,46 @@ class Call:
         return written_tensors(self.op, arguments, self.run(arguments))
 
     def require_grads(self, arguments):
-        """Makes leaves of the differentiable arguments, and returns those. One that the op writes is
-        replaced by a copy of its leaf."""
+        """Makes the differentiable arguments require grad, and returns their tensors."""
         leaves = []
         for at, formal in enumerate(self.formals):
             if formal.name in self.differentiable:
                 leaves += [tensor.requires_grad_() for tensor in tensors_in(arguments[at]) if has_gradient(tensor)]
                 if formal.alias_info:
-                    arguments[at] = tree_map_only(torch.Tensor, torch.clone, arguments[at])
+                    arguments[at] = tree_map_only(torch.Tensor, Writable.apply, arguments[at])
         return leaves
+
+    def expected(self, arguments, results, filled=None):
+        """What the `reference` gives for the call that these are from. It gets the arguments as they were before."""
+        before = self.arguments("cpu", filled=filled)
+        earlier = {id(now): then for now, then in zip(tensors_in(arguments), tensors_in(before))}
+        return expected_values(self.op, before, tree_map(lambda result: earlier.get(id(result), result), results))
+
+    def outputs(self):
+        """The names of the arguments that the op has to write in full, and may not read."""
+        written = [formal for formal in self.formals if is_written(formal)]
+        if self.name not in REFERENCES:
+            is_out_form = "out" in self.op._schema.overload_name.lower()
+            returned = [result.alias_info.before_set for result in self.op._schema.returns if result.alias_info]
+            return [
+                formal.name
+                for formal in written
+                if formal.name == "out"
+                or (formal.kwarg_only and (is_out_form or formal.alias_info.before_set in returned))
+            ]
+        return [formal.name for formal in written if self.reference_ignores(formal.name)]
+
+    def reference_ignores(self, name):
+        arguments = self.arguments("npu")
+        results = self.run(arguments)
+        usual = tensors_in(self.expected(arguments, results))
+        try:
+            poisoned = [tensors_in(self.expected(arguments, results, {name: byte})) for byte in (ONES, ZEROS)]
+        except Exception:
+            # It refuses the poison, so it has read it.
+            return False
+        pairs = [(fetch(ours), fetch(theirs)) for values in poisoned for ours, theirs in zip(values, usual)]
+        return all(torch.equal(bytes_of(ours), bytes_of(theirs)) for ours, theirs in pairs)
 
     def is_served_by_reference(self):
         host = getattr(torch.ops, f"{self.op.namespace}_host")
@@ -78,18 +137,108 @@ def tensors_in(value):
     return [leaf for leaf in tree_flatten(value)[0] if isinstance(leaf, torch.Tensor)]
 
 
+def is_written(formal):
+    return formal.alias_info is not None and formal.alias_info.is_write
+
+
 def has_gradient(tensor):
-    return tensor.is_floating_point() or tensor.is_complex()
+    return (tensor.is_floating_point() or tensor.is_complex()) and not is_narrow(tensor.dtype)
+
+
+def is_narrow(dtype):
+    return is_four_bit(dtype) or (dtype.is_floating_point and dtype.itemsize == 1)
+
+
+def comparable(tensor):
+    """A CPU tensor in a dtype that torch can compare, and its relative and absolute tolerance."""
+    if is_narrow(tensor.dtype) and not is_four_bit(tensor.dtype):
+        # Rounding may give the next 8-bit float. One that is all exponent has none near enough.
+        limits = torch.finfo(tensor.dtype)
+        step = limits.eps if limits.eps < 1 else 0
+        return tensor.float(), step, step * limits.smallest_normal
+    tolerance = TOLERANCES.get(tensor.dtype)
+    return copyable(tensor), tolerance, tolerance
+
+
+def differing(first, second):
+    """Marks the elements that differ by more than rounding."""
+    if first.shape != second.shape:
+        return torch.ones(first.shape, dtype=torch.bool)
+    (first, rtol, atol), (second, _, _) = comparable(first), comparable(second)
+    if not (first.is_floating_point() or first.is_complex()):
+        return first != second
+    return ~torch.isclose(first, second, 1e-7 if rtol is None else rtol, 1e-7 if atol is None else atol, equal_nan=True)
 
 
 def assert_same(actual, expected, what):
     assert len(actual) == len(expected), f"{len(actual)} {what}s, where {len(expected)} were expected"
     for at, pair in enumerate(zip(actual, expected)):
-        ours, theirs = tree_map_only(torch.Tensor, lambda tensor: tensor.detach().cpu(), pair)
-        tolerance = TOLERANCES.get(getattr(theirs, "dtype", None))
+        ours, theirs = tree_map(fetch, pair)
+        rtol = atol = None
+        if isinstance(ours, torch.Tensor) and isinstance(theirs, torch.Tensor):
+            assert ours.dtype == theirs.dtype, f"{what} {at}: the dtype is {ours.dtype}, and not {theirs.dtype}"
+            (ours, _, _), (theirs, rtol, atol) = comparable(ours), comparable(theirs)
         torch.testing.assert_close(
-            ours, theirs, rtol=tolerance, atol=tolerance, equal_nan=True, msg=lambda text, at=at: f"{what} {at}: {text}"
+            ours, theirs, rtol=rtol, atol=atol, equal_nan=True, msg=lambda text, at=at: f"{what} {at}: {text}"
         )
+
+
+@contextmanager
+def naming(layout):
+    try:
+        yield
+    except AssertionError as error:
+        if layout is Layout.PLAIN:
+            raise
+        raise AssertionError(f"{error}\nThe tensors were passed {layout.value}.") from None
+
+
+def accepted_layouts(call):
+    """All of them, unless the op itself says that it takes only contiguous tensors."""
+    yield Layout.PLAIN
+    for layout in (Layout.GAPS, Layout.TRANSPOSED):
+        try:
+            call.run(call.arguments("npu", layout=layout))
+        except (RuntimeError, ValueError) as error:
+            if "contiguous" not in str(error).partition("\n")[0].lower():
+                raise
+        else:
+            yield layout
+
+
+def poisoned_results(call, layout):
+    outputs = call.outputs()
+
+    def run(byte):
+        arguments = call.arguments("npu", layout=layout, filled=dict.fromkeys(outputs, byte))
+        with Poisoned(byte):
+            return call.outcome(arguments)
+
+    return fully_written(run, "result", differing)
+
+
+def gradients_of(outputs, leaves):
+    """Of a sum of the outputs, with weights that are the same on every device."""
+    generator = torch.Generator().manual_seed(1)
+    weights = [Random(output.dtype, list(output.shape)).make(generator).to(output.device) for output in outputs]
+    found = torch.autograd.grad(outputs, leaves, weights, allow_unused=True)
+    return [torch.zeros_like(leaf) if gradient is None else gradient for gradient, leaf in zip(found, leaves)]
+
+
+def requires_grad(result):
+    return isinstance(result, torch.Tensor) and result.requires_grad
+
+
+def poisoned_gradients(call):
+    def run(byte):
+        arguments = call.arguments("npu")
+        leaves = call.require_grads(arguments)
+        with Poisoned(byte):
+            outputs = list(filter(requires_grad, call.outcome(arguments)))
+            assert outputs, "no result requires grad"
+            return gradients_of(outputs, leaves)
+
+    return fully_written(run, "gradient", differing)
 
 
 def skip_on_other_chips(call):
@@ -102,20 +251,31 @@ def skip_on_other_chips(call):
         pytest.skip(str(error).splitlines()[0])
 
 
-def values(call, lay_out=lambda tensor: tensor):
+def written(call):
+    """Every element of every result and gradient is written. With a `reference`, its checks see to that."""
+    for layout in accepted_layouts(call):
+        with naming(layout):
+            poisoned_results(call, layout)
+    arguments = call.arguments("npu")
+    if call.require_grads(arguments) and any(map(requires_grad, call.outcome(arguments))):
+        poisoned_gradients(call)
+
+
+def values(call, layout=Layout.PLAIN):
     """The op computes what its `reference` does."""
-    arguments = tree_map_only(torch.Tensor, lay_out, call.arguments("npu"))
-    results = call.run(arguments)
-    # The reference has to see the arguments as they were before the call.
-    before = call.arguments("cpu")
-    earlier = {id(now): then for now, then in zip(tensors_in(arguments), tensors_in(before))}
-    expected = expected_values(call.op, before, tree_map(lambda result: earlier.get(id(result), result), results))
-    assert_same(written_tensors(call.op, arguments, results), expected, "result")
+    with naming(layout):
+        arguments = call.arguments("npu", layout=layout)
+        results = call.run(arguments)
+        expected = call.expected(arguments, results)
+        assert_same(poisoned_results(call, layout), expected, "result")
+        assert_same(written_tensors(call.op, arguments, results), expected, "result")
 
 
 def strided_values(call):
-    """The same, with gaps between the elements of every tensor."""
-    values(call, lambda tensor: tensor.new_zeros((*tensor.shape, 2))[..., 1].copy_(tensor))
+    """The same, on tensors that are not contiguous."""
+    values(call, Layout.GAPS)
+    if Layout.TRANSPOSED in accepted_layouts(call):
+        values(call, Layout.TRANSPOSED)
 
 
 def gradients(call):
@@ -124,54 +284,60 @@ def gradients(call):
     npu_leaves, cpu_leaves = call.require_grads(on_npu), call.require_grads(on_cpu)
     if not npu_leaves:
         pytest.skip("this sample has no floating-point argument with a formula")
+    actual = poisoned_gradients(call)
     results = zip(call.outcome(on_npu), reference_values(call.op, on_cpu))
-    pairs = [(ours, theirs) for ours, theirs in results if isinstance(ours, torch.Tensor) and ours.requires_grad]
-    assert pairs, "no result requires grad"
-    generator = torch.Generator().manual_seed(1)
-    weights = [Random(ours.dtype, list(ours.shape)).make(generator) for ours, _ in pairs]
-
-    def gradients_of(outputs, leaves):
-        moved = [weight.to(output.device) for weight, output in zip(weights, outputs)]
-        found = torch.autograd.grad(outputs, leaves, moved, allow_unused=True)
-        return [torch.zeros_like(leaf) if gradient is None else gradient for gradient, leaf in zip(found, leaves)]
-
-    npu_outputs, cpu_outputs = zip(*pairs)
-    assert_same(gradients_of(npu_outputs, npu_leaves), gradients_of(cpu_outputs, cpu_leaves), "gradient")
+    cpu_outputs = [theirs for ours, theirs in results if requires_grad(ours)]
+    assert_same(actual, gradients_of(cpu_outputs, cpu_leaves), "gradient")
 
 
 def meta(call):
-    """The Meta function predicts the sizes, dtypes and strides of the real results."""
+    """The Meta function predicts the sizes, dtypes and strides of the real results, whatever the inputs' strides."""
 
-    def layouts(device):
-        outcome = call.outcome(call.arguments(device))
-        return [
-            (
-                each.shape,
-                each.dtype,
-                [step for size, step in zip(each.shape, each.stride()) if size > 1 and each.numel()],
-            )
-            for each in tensors_in(outcome)
-        ]
+    def results(device, layout):
+        return tensors_in(call.outcome(call.arguments(device, layout=layout)))
 
-    assert layouts("meta") == layouts("npu")
+    def essence(tensor):
+        strides = [stride for size, stride in zip(tensor.shape, tensor.stride()) if size > 1 and tensor.numel()]
+        return tensor.shape, tensor.dtype, strides
+
+    def spelled(tensor):
+        return f"{tensor.dtype}{list(tensor.shape)} with strides {list(tensor.stride())}"
+
+    for layout in accepted_layouts(call):
+        predicted, real = results("meta", layout), results("npu", layout)
+        with naming(layout):
+            assert len(predicted) == len(real), f"Meta gives {len(predicted)} tensors, but the op gives {len(real)}"
+            for index, (ours, theirs) in enumerate(zip(predicted, real)):
+                assert essence(ours) == essence(theirs), (
+                    f"result {index}: Meta gives {spelled(ours)}, but the op gives {spelled(theirs)}"
+                )
 
 
 def opcheck(call):
     """torch's own checks of a custom op, less the one that refuses the `npu` device."""
     arguments = call.arguments("npu")
+    if any(is_four_bit(tensor.dtype) for tensor in tensors_in(arguments)):
+        pytest.skip("opcheck copies its arguments, which torch cannot do for a 4-bit dtype")
     call.require_grads(arguments)
     utilities = ("test_schema", "test_faketensor", "test_aot_dispatch_dynamic")
-    torch.library.opcheck(call.op, *call.split(arguments), test_utils=utilities)
+    if any(is_narrow(tensor.dtype) for tensor in tensors_in([arguments, call.outcome(call.arguments("npu"))])):
+        # The other two compare tensors on the device, which has no kernel for that.
+        utilities = ("test_faketensor",)
+    with call.grad_mode():
+        torch.library.opcheck(call.op, *call.split(arguments), test_utils=utilities)
 
 
 def dynamic_compile(call):
     """The op goes through torch.compile in one graph, with symbolic sizes."""
     arguments = call.arguments("npu")
     positional, keywords = call.split(arguments)
+    if any(str(tensor.dtype) == "torch.int4" for tensor in tensors_in(arguments)):
+        pytest.skip("torch.compile does not take int4 tensors")
     op = call.op
     torch.compiler.reset()
     compiled = torch.compile(lambda: op(*positional, **keywords), backend="aot_eager", dynamic=True, fullgraph=True)
-    results = compiled()
+    with call.grad_mode():
+        results = compiled()
     actual = written_tensors(op, arguments, [results] if op._schema.returns else [])
     assert_same(actual, call.outcome(call.arguments("npu")), "result")
 
@@ -188,8 +354,9 @@ def graph_replay(call):
     with torch.npu.graph(graph):
         actual = call.outcome(arguments)
     for tensor, fresh in zip(tensors_in(arguments), tensors_in(call.arguments("npu", seed=1))):
-        if tensor.shape == fresh.shape:
-            tensor.copy_(fresh)
+        # Whole storages, since a tensor whose elements overlap cannot be copied into.
+        if tensor.shape == fresh.shape and tensor.stride() == fresh.stride():
+            storage_of(tensor).copy_(storage_of(fresh))
     graph.replay()
     torch.npu.synchronize()
     assert_same(actual, expected, "result")

@@ -34,10 +34,17 @@ def reference_values(op, arguments):
     return [] if values is None and not op._schema.returns else tree_flatten(values)[0]
 
 
+def cpu_copy(tensor):
+    """A sample in a format that the host runtime cannot read brings its own values. Few kernels copy 8 bits or 4."""
+    tensor = getattr(tensor, "opgen_on_cpu", tensor).detach()
+    bits = tensor.view(torch.uint8) if tensor.element_size() == 1 and tensor.dtype != torch.bool else tensor
+    return bits.cpu().clone().view(tensor.dtype)
+
+
 def expected_values(op, arguments, results):
     """What `written_tensors` should hold. A reference gives a written argument's new value, or writes its copy."""
     copies = {}
-    on_cpu = tree_map_only(torch.Tensor, lambda tensor: copies.setdefault(id(tensor), tensor.detach().cpu().clone()), arguments)
+    on_cpu = tree_map_only(torch.Tensor, lambda tensor: copies.setdefault(id(tensor), cpu_copy(tensor)), arguments)
     values = reference_values(op, on_cpu)
     targets = written_tensors(op, arguments, results)
     if len(values) > len(targets) or any(id(target) not in copies for target in targets[len(values) :]):

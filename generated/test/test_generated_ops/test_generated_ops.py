@@ -2,8 +2,8 @@
 
 """Each op on each of its `samples`. These tests run on an NPU, and under `opgen host`."""
 
-# The ops are registered by the import.
-# ruff: noqa: F401, I001
+# The ops are registered by the import, and `isolated` is a fixture.
+# ruff: noqa: F401, F811, I001
 
 import pytest
 import torch
@@ -11,6 +11,7 @@ import torch_npu
 
 import opgen_checks as checks
 from opgen_checks import Call, Random
+from opgen_isolation import isolated
 
 
 @pytest.mark.parametrize(
@@ -32,8 +33,8 @@ from opgen_checks import Call, Random
         {"x": Random(torch.float32, [3, 1]), "y": Random(torch.float32, [2, 1, 4]), "alpha": 0.5},
     ],
 )
-def test_npu_add_custom(sample, check):
-    check(Call("npu::npu_add_custom", sample, differentiable=["x", "y"]))
+def test_npu_add_custom(sample, check, isolated):
+    isolated(check, Call("npu::npu_add_custom", sample, differentiable=["x", "y"]))
 
 
 @pytest.mark.parametrize(
@@ -46,8 +47,8 @@ def test_npu_add_custom(sample, check):
         {"grad": Random(torch.float32, [3, 4]), "alpha": 2},
     ],
 )
-def test_npu_add_custom_backward(sample, check):
-    check(Call("npu::npu_add_custom_backward", sample))
+def test_npu_add_custom_backward(sample, check, isolated):
+    isolated(check, Call("npu::npu_add_custom_backward", sample))
 
 
 @pytest.mark.parametrize("check", [checks.values, checks.strided_values, checks.meta, checks.graph_replay])
@@ -57,8 +58,8 @@ def test_npu_add_custom_backward(sample, check):
         {"self": Random(torch.float32, [3, 4]), "y": Random(torch.float32, [4])},
     ],
 )
-def test_npu_add_custom_(sample, check):
-    check(Call("npu::npu_add_custom_", sample))
+def test_npu_add_custom_(sample, check, isolated):
+    isolated(check, Call("npu::npu_add_custom_", sample))
 
 
 @pytest.mark.parametrize(
@@ -79,8 +80,8 @@ def test_npu_add_custom_(sample, check):
         {"x": Random(torch.float32, [5]), "factor": 3},
     ],
 )
-def test_npu_scale(sample, check):
-    check(Call("npu::npu_scale", sample, differentiable=["x"]))
+def test_npu_scale(sample, check, isolated):
+    isolated(check, Call("npu::npu_scale", sample, differentiable=["x"]))
 
 
 @pytest.mark.parametrize(
@@ -93,8 +94,8 @@ def test_npu_scale(sample, check):
         {"scores": Random(torch.float32, [2, 3, 7]), "k": 2},
     ],
 )
-def test_npu_top_last(sample, check):
-    check(Call("npu::npu_top_last", sample))
+def test_npu_top_last(sample, check, isolated):
+    isolated(check, Call("npu::npu_top_last", sample))
 
 
 @pytest.mark.parametrize(
@@ -108,8 +109,8 @@ def test_npu_top_last(sample, check):
         {"x": Random(torch.float32, [4, 6]), "weight": Random(torch.float32, [6]), "with_statistics": True},
     ],
 )
-def test_npu_layer_norm_last(sample, check):
-    check(Call("npu::npu_layer_norm_last", sample))
+def test_npu_layer_norm_last(sample, check, isolated):
+    isolated(check, Call("npu::npu_layer_norm_last", sample))
 
 
 @pytest.mark.parametrize(
@@ -122,8 +123,8 @@ def test_npu_layer_norm_last(sample, check):
         {"x": Random(torch.float32, [2, 3]), "target": Random(torch.float32, [2, 3]), "reduction": "none"},
     ],
 )
-def test_npu_squared_error(sample, check):
-    check(Call("npu::npu_squared_error", sample))
+def test_npu_squared_error(sample, check, isolated):
+    isolated(check, Call("npu::npu_squared_error", sample))
 
 
 @pytest.mark.parametrize(
@@ -136,8 +137,8 @@ def test_npu_squared_error(sample, check):
         {"values": Random(torch.int64, [20], (0, 5)), "bins": 6},
     ],
 )
-def test_npu_count_values(sample, check):
-    check(Call("npu::npu_count_values", sample))
+def test_npu_count_values(sample, check, isolated):
+    isolated(check, Call("npu::npu_count_values", sample))
 
 
 @pytest.mark.parametrize(
@@ -151,6 +152,6 @@ def test_npu_count_values(sample, check):
         {"x": Random(torch.float32, [3, 1001])},
     ],
 )
-def test_npu_squared_relu(sample, check):
-    checks.skip_on_other_chips(Call("npu::npu_squared_relu", sample))
-    check(Call("npu::npu_squared_relu", sample))
+def test_npu_squared_relu(sample, check, isolated):
+    isolated(checks.skip_on_other_chips, Call("npu::npu_squared_relu", sample))
+    isolated(check, Call("npu::npu_squared_relu", sample))

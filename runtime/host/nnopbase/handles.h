@@ -25,6 +25,9 @@ enum class DataType : int {
     Complex64 = 16,
     Complex128 = 17,
     BFloat16 = 27,
+    Float8E5M2 = 35,
+    Float8E4M3FN = 36,
+    Float8E8M0 = 37,
 };
 
 struct TensorHandle {

@@ -77,6 +77,12 @@ inline ScalarType scalar_type(DataType type)
             return at::kComplexDouble;
         case DataType::BFloat16:
             return at::kBFloat16;
+        case DataType::Float8E5M2:
+            return at::kFloat8_e5m2;
+        case DataType::Float8E4M3FN:
+            return at::kFloat8_e4m3fn;
+        case DataType::Float8E8M0:
+            return at::kFloat8_e8m0fnu;
     }
     TORCH_CHECK(false, "has the unsupported aclDataType ", static_cast<int>(type));
 }

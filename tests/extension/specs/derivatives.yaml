@@ -28,3 +28,7 @@ backward:
   - name: faulty_formula(Tensor x, int parts, int[] factors) -> Tensor
     x: grad * (x.size(0) / parts) * factors[1] * std::min(1.0 / (parts - 1), 3.0)
     version: all_version
+
+  - name: idle_backward(Tensor x) -> Tensor
+    x: idle_aclnn(grad)
+    version: all_version

@@ -202,3 +202,124 @@ custom:
     gen_opapi:
       y: {size: x, dtype: x}
       exec: aclnnNeg, x, y
+
+  # From here on, ops for the generated tests to judge. Those that pass come after those that end badly.
+  - func: idle_aclnn(Tensor x) -> Tensor
+    op_api: all_version
+    gen_opapi:
+      y: {size: x, dtype: x}
+      exec: aclnnWithWorkspace, y
+    samples:
+      - x: float32[2, 3]
+
+  - func: cleared(Tensor x, int spared=0) -> Tensor
+    op_api: all_version
+    gen_kernel: &clearing
+      out: {size: x, dtype: x}
+      source: kernels/careless.asc
+      blocks: 1
+      launch: clear_bytes, out, (x.numel() - spared) * x.element_size()
+    reference: torch.zeros_like(x)
+    samples:
+      - {x: 'float32[2, 3]', spared: 6}
+      - {x: 'int64[2, 3]', spared: 1}
+      - {x: 'bool[2, 3]', spared: 2}
+      - {x: 'uint8[2, 3]', spared: 2}
+
+  - func: cleared.out(Tensor x, int spared=0, *, Tensor(a!) out) -> Tensor(a!)
+    op_api: all_version
+    gen_kernel: *clearing
+    reference: torch.zeros_like(x)
+    samples:
+      - {x: 'int32[2, 3]', spared: 1, out: 'int32[2, 3] in 0..1'}
+
+  - func: accumulated(Tensor x) -> Tensor
+    op_api: all_version
+    gen_kernel:
+      out: {size: x, dtype: x}
+      source: kernels/careless.asc
+      blocks: 1
+      launch: accumulate, x, out, x.numel()
+    reference: x
+    samples:
+      - x: int32[4] in 1..9
+
+  - func: idle_backward(Tensor x) -> Tensor
+    op_api: all_version
+    gen_opapi:
+      y: {size: x, dtype: x}
+      exec: aclnnMuls, x, at::Scalar(0), y
+    reference: x * 0
+    samples:
+      - x: float32[2, 3]
+
+  - func: keeps_strides(Tensor x) -> Tensor
+    op_api: all_version
+    meta:
+      y: {size: x, dtype: x}
+    samples:
+      - x: float32[2, 3]
+
+  - func: overruns(Tensor x, int spared=-1) -> Tensor
+    op_api: all_version
+    gen_kernel: *clearing
+    samples:
+      - x: float32[4]
+
+  - func: crashes(Tensor x, int how) -> Tensor
+    op_api: all_version
+    gen_kernel: &ending_badly
+      out: {size: x, dtype: x}
+      source: kernels/careless.asc
+      blocks: 1
+      launch: end_badly, out, how
+    samples:
+      - {x: 'float32[4]', how: 0}
+      - {x: 'float32[4]', how: 1}
+
+  - func: hangs(Tensor x, int how=2) -> Tensor
+    op_api: all_version
+    gen_kernel: *ending_badly
+    samples:
+      - x: float32[4]
+
+  - func: copied(Tensor x) -> Tensor
+    op_api: all_version
+    gen_kernel:
+      out: {size: x, dtype: x}
+      source: kernels/careless.asc
+      blocks: 1
+      launch: copy_bytes, x, out, x.numel() * x.element_size()
+    reference: x
+    samples:
+      - x: int4[2, 3]
+      - x: int8[2, 3] in -1..1
+      - x: float8_e4m3fn[2, 3]
+      - x: float8_e5m2[2, 3]
+      - x: float8_e8m0fnu[2, 3]
+      - x: uint16[2, 3]
+      - x: uint32[2, 3]
+      - x: uint64[2, 3]
+
+  - func: added_to_(Tensor(a!) out, Tensor x) -> ()
+    op_api: all_version
+    gen_kernel: {source: kernels/careless.asc, blocks: 1, launch: 'accumulate, x, out, x.numel()'}
+    reference: out + x
+    samples:
+      - {out: 'int32[2, 3]', x: 'int32[2, 3]'}
+
+  - func: as_sampled(Tensor x, Tensor repeated, Tensor factor) -> Tensor
+    op_api: all_version
+    meta:
+      y: {size: x, dtype: x}
+    reference: x * repeated[0] * factor
+    samples:
+      - x: float32[8, 4] strides [1, 8] requires_grad
+        repeated: float32[8, 4] strides [0, 2]
+        factor: int64[] in 1..9 on cpu
+
+  - func: format_of(Tensor weight) -> Tensor
+    op_api: all_version
+    reference: torch.full([1], 30, dtype=weight.dtype)
+    samples:
+      - weight: float16[20, 40] nz requires_grad
