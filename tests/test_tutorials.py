@@ -20,7 +20,7 @@ def follow(opgen, tmp_path):
     environment = {**os.environ, **AUTHOR, "PATH": path, "GIT_CONFIG_GLOBAL": os.devnull}
 
     def run(text):
-        for name, content in re.findall(r"```\w+\n(?:#|//) (specs/\S+)\n(.*?)```", text, re.S):
+        for name, content in re.findall(r"```\w+\n(?:#|//) ((?:specs|op_plugin)/\S+)\n(.*?)```", text, re.S):
             (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / name).write_text(content, encoding="utf-8")
         script = "".join(re.findall(r"```sh\n(.*?)```", text, re.S))
@@ -42,6 +42,13 @@ def assert_ends_as_promised(text, printed):
 def test_tutorial(follow, repo, page):
     package_folder("torch_npu")
     text = (repo / f"docs/{page}.md").read_text(encoding="utf-8").split(TUTORIAL)[1].split("\n## ")[0]
+    assert_ends_as_promised(text, follow(text))
+
+
+def test_a_hand_written_op_of_a_checkout(follow, repo):
+    package_folder("torch_npu")
+    page = (repo / "docs/forks.md").read_text(encoding="utf-8")
+    text = page.split("\n## Running hand-written ops with no NPU\n")[1].split("\n### ")[0]
     assert_ends_as_promised(text, follow(text))
 
 

@@ -84,6 +84,19 @@ public:
         return value ? of(*value) : nullptr;
     }
 
+    // A fork's TensorWrapper and TensorListWrapper: tensors whose bytes the kernel is to read as another dtype.
+    template <class Wrapper>
+    auto of(const Wrapper& wrapper) -> decltype(void(wrapper.tensor_), static_cast<void*>(nullptr))
+    {
+        return keep(ConvertType(wrapper), "aclDestroyTensor");
+    }
+
+    template <class Wrapper>
+    auto of(const Wrapper& wrapper) -> decltype(void(wrapper.tensor_list_), static_cast<void*>(nullptr))
+    {
+        return keep(ConvertType(wrapper), "aclDestroyTensorList");
+    }
+
     // Numbers and C strings are passed with the types that they have.
     template <class Plain, std::enable_if_t<std::is_scalar_v<Plain>, int> = 0>
     Plain of(Plain value)
@@ -127,11 +140,12 @@ void launch(const Kernel& kernel, const Arguments&... arguments)
 
 }  // namespace opgen
 
+// Looked for once in each place that launches it.
+#define OPGEN_KERNEL_NAMED(kernel)                                          \
+    []() -> const ::opgen::Kernel& {                                        \
+        static const ::opgen::Kernel found = ::opgen::find_kernel(#kernel); \
+        return found;                                                       \
+    }()
+
 // The arguments are evaluated in the caller's scope, which gains no name that could hide one of them.
-#define EXEC_NPU_CMD(kernel, ...)                                               \
-    ::opgen::launch(                                                            \
-        []() -> const ::opgen::Kernel& {                                        \
-            static const ::opgen::Kernel found = ::opgen::find_kernel(#kernel); \
-            return found;                                                       \
-        }(),                                                                    \
-        ##__VA_ARGS__)
+#define EXEC_NPU_CMD(kernel, ...) ::opgen::launch(OPGEN_KERNEL_NAMED(kernel), ##__VA_ARGS__)

@@ -6,6 +6,7 @@
 
 #include "opgen/aclnn.h"
 #include "opgen/backward.h"
+#include "opgen/served.h"
 #include "opgen/shapes.h"
 #include "opgen/soc.h"
 #include "opgen/tensors.h"
@@ -128,37 +129,6 @@ inline void bump_versions(const c10::OperatorHandle& op, c10::DispatchKeySet key
 inline torch::CppFunction count_writes() { return torch::CppFunction::makeFromBoxedFunction<bump_versions>(); }
 
 #ifdef OPGEN_HOST
-
-// Runs an op's real adapter. If that wanted a kernel which the host runtime lacks, the op's
-// `reference` then fills the outputs that the adapter allocated.
-struct ServedKernel : c10::OperatorKernel {
-    ServedKernel(std::string server, std::string name, c10::KernelFunction adapter)
-        : server(std::move(server)), name(std::move(name)), adapter(std::move(adapter))
-    {
-    }
-
-    void operator()(const c10::OperatorHandle& op, c10::DispatchKeySet keys, torch::jit::Stack* stack)
-    {
-        const auto top = [&](size_t count) {
-            c10::impl::GenericList values(c10::AnyType::get());
-            std::for_each(
-                stack->end() - count, stack->end(), [&](const c10::IValue& value) { values.push_back(value); });
-            return values;
-        };
-        const auto arguments = top(op.schema().arguments().size());
-        // A hand-written body may call another op after it has missed a kernel of its own.
-        const char* const outer = std::exchange(missing_kernel(), nullptr);
-        adapter.callBoxed(op, keys, stack);
-        if (const char* const kernel = std::exchange(missing_kernel(), outer)) {
-            torch::jit::Stack call{name, std::string(kernel), arguments, top(op.schema().returns().size())};
-            c10::Dispatcher::singleton().findSchemaOrThrow(server.c_str(), "").callBoxed(call);
-        }
-    }
-
-    std::string server;
-    std::string name;
-    c10::KernelFunction adapter;
-};
 
 template <class Function>
 torch::CppFunction npu_kernel(const std::string& library, const char* name, Function function)

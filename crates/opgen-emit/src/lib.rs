@@ -33,9 +33,13 @@ mod op_plugin;
 mod overview;
 mod targets;
 
+// A build that is made of both.
+mod checkout;
+
 pub use cann::{
     OPERATOR_BUILD, ROOT as OPERATORS, operators_without_adapter, samples_without_case, scaffold,
 };
+pub use checkout::{CHECKOUT_BUILDER, CHECKOUT_PACKER, ForkSource, checkout_files};
 pub use context::Context;
 pub use embedded::{Embedded, runtime_file, runtime_folder};
 pub use extension::wheel_project;

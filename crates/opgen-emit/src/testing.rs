@@ -9,7 +9,7 @@ use serde::Serialize;
 use crate::context::{Context, Selected};
 use crate::embedded::runtime_folder;
 use crate::fold::{Language, fold};
-use crate::output::{Build, Layout, Output};
+use crate::output::{Build, Output};
 use crate::printing::joined;
 use crate::{File, Result, python};
 
@@ -64,8 +64,7 @@ fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
             test.name.push('_');
         }
     }
-    // A stand-in is tested by the fork's own files.
-    if tests.is_empty() || matches!(layout, Layout::StandIn) {
+    if tests.is_empty() {
         return Ok(Vec::new());
     }
     let text = context.templates.render("testing/test_ops.py.j2", &TestsView { module, tests })?;

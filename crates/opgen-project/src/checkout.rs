@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
-use opgen_emit::has_banner;
+use opgen_emit::{ForkSource, has_banner, is_reference_path};
 use opgen_model::{Features, HandWritten, public_api};
 use opgen_scan::{cpp, python};
 
@@ -64,6 +64,27 @@ pub fn hand_written(source: &dyn SpecSource, root: &Path, specs: &Path) -> Resul
         docstrings: python::docstrings(&docs).into_iter().collect(),
         atb_definitions: atb.map(|texts| texts.iter().flat_map(|text| cpp::definitions(text)).collect()),
     })
+}
+
+/// The hand-written C++ that torch_npu's build compiles into its own library. The bodies in the spec
+/// folder's `csrc/` come last, so that they count only where the fork has no other.
+pub fn fork_sources(source: &dyn SpecSource, root: &Path) -> Result<Vec<ForkSource>> {
+    const ELSEWHERE: [&str; 4] = ["atb", "dvm", "kernels", "third_party"];
+    let is_source = |path: &String| {
+        [".cpp", ".cc", ".cxx"].iter().any(|ending| path.ends_with(ending))
+            && !path.split('/').any(|part| ELSEWHERE.contains(&part))
+            && !is_reference_path(path)
+    };
+    let paths = source.files_in(&root.join("op_plugin"))?.unwrap_or_default();
+    let mut paths: Vec<String> =
+        paths.iter().map(|path| format!("op_plugin/{path}")).filter(is_source).collect();
+    paths.sort_by_key(|path| path.starts_with(SPECS));
+    let mut sources = Vec::new();
+    for path in paths {
+        let text = source.read_text(&root.join(&path))?.filter(|text| !has_banner(text.as_bytes()));
+        sources.extend(text.map(|text| ForkSource { path, text }));
+    }
+    Ok(sources)
 }
 
 /// The text of each file in `folder` that no generator wrote.

@@ -19,6 +19,7 @@ pub mod starter;
 pub mod trace;
 
 pub use check::{Analysis, Coverage, check};
+pub use checkout::fork_sources;
 pub use error::{Error, Result};
 pub use pipeline::{Generated, Notice, Writing, generate, scaffold};
 pub use project::{Environment, Options, Project, Use};

@@ -35,6 +35,10 @@ class Call:
         self.op = getattr(getattr(getattr(torch.ops, namespace), base), overload or "default")
         self.formals = self.op._schema.arguments
         self.sample = sample
+        # torch_npu registers a custom op's `self` as `input`.
+        if "self" in sample and all(formal.name != "self" for formal in self.formals):
+            self.sample = {"input" if name == "self" else name: value for name, value in sample.items()}
+            differentiable = ["input" if name == "self" else name for name in differentiable]
         self.differentiable = differentiable
 
     def __reduce__(self):

@@ -1,12 +1,12 @@
 //! `opgen test`: builds, and runs the generated tests and those in the spec folder's `tests/`.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use opgen_emit::FORK_TESTS;
 
-use super::build::{self, Build, succeed};
+use super::build::{self, Build, Built, Passes, succeed};
 use crate::failure::Failure;
 use crate::host::{Python, Runtime};
 
@@ -25,7 +25,12 @@ pub fn run(Test { build: arguments, pytest_arguments }: &Test) -> Result<(), Fai
     let is_fork = project.spec.target.is_fork();
     let hand_written = arguments.selection.specs.join("tests");
     let hand_written = (arguments.ops.is_empty() && hand_written.is_dir()).then_some(hand_written);
-    if hand_written.is_none() && project.spec.ops.iter().all(|op| op.samples.is_empty()) {
+    // As in `test/test_npu_gelu.py::TestGelu`.
+    let is_path = |word: &OsString| {
+        word.to_string_lossy().split("::").next().is_some_and(|path| Path::new(path).exists())
+    };
+    let names_tests = pytest_arguments.iter().any(is_path);
+    if hand_written.is_none() && !names_tests && project.spec.ops.iter().all(|op| op.samples.is_empty()) {
         return Err(nothing_to_test());
     }
     let python = Python::find(arguments.python.as_deref())?;
@@ -54,21 +59,21 @@ pub fn run(Test { build: arguments, pytest_arguments }: &Test) -> Result<(), Fai
         let soc = arguments.soc.or_else(|| project.context().socs().first().copied());
         pytest.envs(soc.map(|soc| ("OPGEN_HOST_SOC", soc.chip)));
     }
-    // On an NPU, a fork's ops are those of the installed torch_npu.
-    let generated = if !is_fork || arguments.host {
-        let built = build::importable(arguments, &project, &python)?;
+    let built =
+        arguments.builds_ops(&project).then(|| build::importable(arguments, &project, &python, Passes::Both));
+    let built = built.transpose()?;
+    if let Some(built) = &built {
         built.apply(&mut pytest)?;
         pytest.args(is_fork.then_some(["-p", &built.module]).into_iter().flatten());
-        built.tests
-    } else {
-        project.out.join(FORK_TESTS)
-    };
+    }
+    let generated = built.as_ref().map_or_else(|| project.out.join(FORK_TESTS), |built| built.tests.clone());
     let folders: Vec<PathBuf> =
         generated.is_dir().then_some(generated).into_iter().chain(hand_written).collect();
-    if folders.is_empty() {
-        return Err(nothing_to_test());
-    }
-    succeed(pytest.args(folders).args(pytest_arguments), "the tests failed")
+    let tested = match folders.is_empty() && !names_tests {
+        true => Err(nothing_to_test()),
+        false => succeed(pytest.args(folders).args(pytest_arguments), "the tests failed"),
+    };
+    built.as_ref().map_or(Ok(()), Built::require_all).and(tested)
 }
 
 fn nothing_to_test() -> Failure {

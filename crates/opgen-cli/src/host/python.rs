@@ -4,6 +4,7 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use opgen_model::Version;
 use serde::Deserialize;
 
 use super::compiler;
@@ -90,6 +91,15 @@ impl Python {
 
     pub fn command(&self) -> Command {
         Command::new(&self.executable)
+    }
+
+    pub fn torch_version(&self) -> Option<Version> {
+        Version::parse(self.torch.release())
+    }
+
+    /// The words of the command that runs the C++ compiler.
+    pub fn compiler(&self) -> &[String] {
+        &self.compiler
     }
 
     /// Whether the top-level module `name` is installed. It is not imported.

@@ -85,10 +85,15 @@ pub(super) fn has_kernel(selected: &Selected<'_>) -> bool {
 }
 
 fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
+    Ok(code(build, &build.ops)?.map(|code| File::new(PATH, &code)).into_iter().collect())
+}
+
+/// The source with the autograd kernels of `ops`, if they have any.
+pub(crate) fn code(build: &Build<'_, '_>, ops: &[&Selected<'_>]) -> Result<Option<String>> {
     let differentiable: Vec<&Selected<'_>> =
-        build.ops.iter().copied().filter(|selected| has_kernel(selected)).collect();
+        ops.iter().copied().filter(|selected| has_kernel(selected)).collect();
     if differentiable.is_empty() {
-        return Ok(Vec::new());
+        return Ok(None);
     }
     let called: HashSet<&str> =
         differentiable.iter().filter_map(|selected| selected.derivative).flat_map(formula::called).collect();
@@ -116,7 +121,7 @@ fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
             .collect::<Result<_>>()?,
         libraries,
     };
-    Ok(vec![File::new(PATH, &fold(&build.render("extension/autograd.cpp.j2", &view)?, Language::Cpp))])
+    Ok(Some(fold(&build.render("extension/autograd.cpp.j2", &view)?, Language::Cpp)))
 }
 
 fn excerpts(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result<Shares> {

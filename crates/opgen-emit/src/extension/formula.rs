@@ -65,7 +65,7 @@ fn mentions_in_lambda(cpp: &Cpp, name: &str) -> bool {
     mentions
 }
 
-pub(super) fn called(derivative: &Derivative) -> Vec<&str> {
+pub(crate) fn called(derivative: &Derivative) -> Vec<&str> {
     parts(derivative).into_iter().filter_map(callee).filter_map(Expr::as_name).collect()
 }
 

@@ -6,7 +6,7 @@ use crate::embedded::{runtime_file, runtime_folder};
 use crate::output::{Build, Output};
 use crate::{File, Result, cann, testing};
 
-pub(super) const OUTPUT: Output = Output::of_files(files);
+pub(crate) const OUTPUT: Output = Output::of_files(files);
 
 fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
     let Build { context, ops, layout, .. } = build;

@@ -38,7 +38,7 @@ struct Meta {
 }
 
 /// The NPU kernel takes sizes as its body does; the dispatcher converts them.
-pub(super) fn npu_signature(build: &Build<'_, '_>, selected: &Selected<'_>) -> Signature {
+pub(crate) fn npu_signature(build: &Build<'_, '_>, selected: &Selected<'_>) -> Signature {
     let symint = matches!(build.layout, Layout::StandIn) && selected.op.symint.meets(build.context.version());
     kernel_signature(selected, "npu", Style { symint, ..Style::DISPATCHER })
 }

@@ -75,21 +75,21 @@ fn registration<'a>(
     defines: bool,
 ) -> Registration<'a> {
     let schema = &selected.op.schema;
-    // A call with no tensor in it has no device to be dispatched on.
-    let has_device = schema
-        .arguments
-        .iter()
-        .any(|argument| *argument.ty.element().unwrap_or(&argument.ty) == Type::TENSOR);
     Registration {
         name,
         op: &schema.name,
         schema: defines.then(|| {
             cpp::string(&Schema { namespace: None, name: name.to_owned(), ..schema.clone() }.to_string())
         }),
-        npu_key: if has_device || !defines { "PrivateUse1" } else { "CompositeExplicitAutograd" },
+        npu_key: if has_device(schema) || !defines { "PrivateUse1" } else { "CompositeExplicitAutograd" },
         npu: kernels::npu_signature(build, selected).name,
         meta: kernels::meta_signature(build, selected).filter(|_| defines).map(|signature| signature.name),
         has_derivative: autograd::has_kernel(selected),
         writes: schema.arguments.iter().any(|argument| argument.is_written()),
     }
+}
+
+/// A call with no tensor in it has no device to be dispatched on.
+pub(crate) fn has_device(schema: &Schema) -> bool {
+    schema.arguments.iter().any(|argument| *argument.ty.element().unwrap_or(&argument.ty) == Type::TENSOR)
 }

@@ -12,8 +12,13 @@ mod library;
 mod narrow;
 mod package;
 
+pub(crate) use autograd::code as autograd_code;
 pub(crate) use bodies::missing as missing_bodies;
 pub use build::wheel_project;
+pub(crate) use formula::called as called_by_formulas;
+pub(crate) use host::OUTPUT as HOST_OUTPUT;
+pub(crate) use kernels::npu_signature;
+pub(crate) use library::has_device;
 pub(crate) use narrow::narrowed;
 
 use crate::context::Selected;

@@ -25,22 +25,24 @@ struct FileView {
 fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
     let Build { context, ops, .. } = build;
     let generated = ops.iter().copied().filter(|selected| selected.has_adapter());
-    shards::files(STEM, context.features.shards, generated, |ops| {
-        let (mut adapters, mut constants) = (Vec::new(), BTreeSet::new());
-        for selected in ops.iter() {
-            let Some(adapter) = render(build, selected)? else { continue };
-            constants.extend(hygiene::ambiguous_constants(&adapter, selected));
-            adapters.push(adapter);
-        }
-        let launches_kernels = ops.iter().any(|selected| selected.kernel().is_some());
-        let view = FileView {
-            launches_kernels,
-            uses_shapes: adapters.iter().any(|text| text.contains("opgen::")),
-            constants,
-            adapters,
-        };
-        context.templates.render("op-plugin/adapters.cpp.j2", &view)
-    })
+    shards::files(STEM, context.features.shards, generated, |ops| source(build, ops))
+}
+
+pub(super) fn source(build: &Build<'_, '_>, ops: &[&Selected<'_>]) -> Result<String> {
+    let (mut adapters, mut constants) = (Vec::new(), BTreeSet::new());
+    for selected in ops {
+        let Some(adapter) = render(build, selected)? else { continue };
+        constants.extend(hygiene::ambiguous_constants(&adapter, selected));
+        adapters.push(adapter);
+    }
+    let launches_kernels = ops.iter().any(|selected| selected.kernel().is_some());
+    let view = FileView {
+        launches_kernels,
+        uses_shapes: adapters.iter().any(|text| text.contains("opgen::")),
+        constants,
+        adapters,
+    };
+    build.render("op-plugin/adapters.cpp.j2", &view)
 }
 
 fn excerpts(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result<Shares> {

@@ -33,9 +33,12 @@ pub(crate) const OUTPUTS: &[Output] = &[
     testing::OUTPUT,
 ];
 
+/// What hand-written files need of those.
+pub(crate) const DECLARATIONS_AND_METAS: &[Output] = &[interface::OUTPUT, meta::OUTPUT];
+
 /// The CMake project that compiles a fork's Ascend C kernels.
 pub const KERNEL_BUILD: &str = "op_plugin/kernels";
-const SHAPES: &str = "op_plugin/OpgenShapes.h";
+pub(crate) const SHAPES: &str = "op_plugin/OpgenShapes.h";
 
 /// Specs that use none of opgen's own keys get no C++ of opgen's own.
 pub(crate) fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
@@ -45,4 +48,10 @@ pub(crate) fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
     }
     files.extend(support::included_by(&files, "opgen", build.layout.root()));
     Ok(files)
+}
+
+/// The functions of these ops, as one source.
+pub(crate) fn adapters_and_wrappers(build: &Build<'_, '_>) -> Result<String> {
+    let wrappers = wrappers::source(build.context, &interface::with_functions(build))?;
+    Ok([adapters::source(build, &build.ops)?, wrappers].join("\n"))
 }

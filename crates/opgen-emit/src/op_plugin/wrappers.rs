@@ -56,20 +56,22 @@ struct View<'a> {
 
 fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
     let Build { context, .. } = build;
+    shards::files(STEM, context.features.shards, interface::with_functions(build), |ops| source(context, ops))
+}
+
+pub(super) fn source(context: &Context<'_>, ops: &[&Selected<'_>]) -> Result<String> {
     let features = context.features;
-    shards::files(STEM, features.shards, interface::with_functions(build), |ops| {
-        let wrappers = ops.iter().map(|selected| render(context, selected)).collect::<Result<_>>()?;
-        let uses_shapes = ops.iter().any(|selected| !selected.caller_checks().is_empty());
-        let view = FileView {
-            aclnn_only: features.aclnn_only,
-            exec_log: features.exec_log,
-            dvm: features.dvm,
-            uses_shapes,
-            checks_socs: ops.iter().any(|selected| !selected.op.socs.is_empty()),
-            wrappers,
-        };
-        context.templates.render("op-plugin/wrappers.cpp.j2", &view)
-    })
+    let wrappers = ops.iter().map(|selected| render(context, selected)).collect::<Result<_>>()?;
+    let uses_shapes = ops.iter().any(|selected| !selected.caller_checks().is_empty());
+    let view = FileView {
+        aclnn_only: features.aclnn_only,
+        exec_log: features.exec_log,
+        dvm: features.dvm,
+        uses_shapes,
+        checks_socs: ops.iter().any(|selected| !selected.op.socs.is_empty()),
+        wrappers,
+    };
+    context.templates.render("op-plugin/wrappers.cpp.j2", &view)
 }
 
 fn excerpts(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result<Shares> {

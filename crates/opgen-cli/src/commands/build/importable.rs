@@ -4,12 +4,13 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::{env, io};
 
-use opgen_emit::{EXTENSION_TESTS, FORK_TESTS, HOST_PACKAGE};
+use opgen_emit::{EXTENSION_TESTS, FORK_TESTS};
 use opgen_project::Project;
 
-use super::{Build, Wheel, remove, source, succeed, wheel};
+use super::{Build, Wheel, checkout, remove, source, succeed, wheel};
 use crate::failure::Failure;
 use crate::host::Python;
+use crate::terminal;
 
 pub struct Built {
     /// The folder to put on `PYTHONPATH`.
@@ -24,17 +25,43 @@ pub struct Built {
     pub unbuilt: Vec<(String, String)>,
 }
 
+/// How much of an op is going to be run. In a checkout, each derivative is one more file to compile.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Passes {
+    Forward,
+    Both,
+}
+
 /// Builds the ops of `project`, which [`Build::project`] gives. Progress goes to standard error.
-pub fn importable(arguments: &Build, project: &Project, python: &Python) -> Result<Built, Failure> {
+pub fn importable(
+    arguments: &Build,
+    project: &Project,
+    python: &Python,
+    passes: Passes,
+) -> Result<Built, Failure> {
+    if let Some(root) = &project.checkout {
+        return checkout::build(arguments, project, root, python, passes);
+    }
     let source = source(arguments, project)?;
     let site = install(&wheel(&source, arguments.soc, arguments.host, project, python)?, python)?;
     let (module, namespace) = opgen_emit::python_names(&project.context());
-    let tests =
-        if module == HOST_PACKAGE { project.out.join(FORK_TESTS) } else { source.join(EXTENSION_TESTS) };
+    let tests = match project.spec.target.is_fork() {
+        true if arguments.ops.is_empty() => project.out.join(FORK_TESTS),
+        true => source.join(FORK_TESTS),
+        false => source.join(EXTENSION_TESTS),
+    };
     Ok(Built { site, module: module.to_owned(), namespace: namespace.to_owned(), tests, unbuilt: Vec::new() })
 }
 
 impl Built {
+    /// Names each op that was not built, and fails if there is one.
+    pub fn require_all(&self) -> Result<(), Failure> {
+        for (op, reason) in &self.unbuilt {
+            terminal::error(&format!("`{op}` was not built: {reason}"));
+        }
+        if self.unbuilt.is_empty() { Ok(()) } else { Err(Failure::Reported) }
+    }
+
     /// Lets `command` import the ops.
     pub fn apply(&self, command: &mut Command) -> Result<(), Failure> {
         let set = command.get_envs().find(|(name, _)| *name == "PYTHONPATH");

@@ -1,5 +1,6 @@
 //! `opgen build`: generates, and runs the generated build as a user without opgen would.
 
+mod checkout;
 mod fork_kernels;
 mod importable;
 mod side_project;
@@ -15,7 +16,7 @@ use opgen_project::output::Mode;
 use opgen_project::source::Disk;
 use opgen_project::{Options, Project, Use, Writing};
 
-pub use importable::{Built, importable};
+pub use importable::{Built, Passes, importable};
 use side_project::source;
 use wheel::{Wheel, wheel};
 
@@ -34,7 +35,7 @@ pub struct Build {
     /// The SoC to build for [default: each that the `soc` setting lists]
     #[arg(long, ignore_case = true, value_parser = one_of(Soc::NAMED.into()))]
     pub soc: Option<Soc>,
-    /// Only these ops of an extension, and those that they need [default: all]
+    /// Only these ops, and those that they need [default: all of a package's, and those of a fork's that have samples]
     #[arg(long, value_name = "OP,...", value_delimiter = ',')]
     pub ops: Vec<String>,
     /// For the host runtime, and not for an NPU
@@ -53,7 +54,12 @@ impl Build {
     /// The project, with its output up to date. A checkout's is left to the fork's own build.
     pub fn project(&self) -> Result<Project, Failure> {
         let (project, _) = Project::open(&Disk, &self.options(Use::Generate))?;
-        if project.checkout.is_some() && self.host { Ok(project) } else { self.generate() }
+        if project.checkout.is_some() && self.builds_ops(&project) { Ok(project) } else { self.generate() }
+    }
+
+    /// For an NPU, a fork's ops are compiled by torch_npu's build, unless some are named.
+    pub fn builds_ops(&self, project: &Project) -> bool {
+        !project.spec.target.is_fork() || self.host || !self.ops.is_empty()
     }
 
     fn generate(&self) -> Result<Project, Failure> {
@@ -62,12 +68,17 @@ impl Build {
 }
 
 pub fn run(arguments: &Build) -> Result<(), Failure> {
-    let project = arguments.generate()?;
+    let project = arguments.project()?;
     let is_fork = project.spec.target.is_fork();
-    if is_fork && !arguments.host {
+    if !arguments.builds_ops(&project) {
         return fork_kernels::build(&project, arguments.soc);
     }
     let python = Python::find(arguments.python.as_deref())?;
+    if project.checkout.is_some() {
+        let built = importable(arguments, &project, &python, Passes::Both)?;
+        checkout::pack(&built, &project, &python)?;
+        return built.require_all();
+    }
     let source = source(arguments, &project)?;
     let listed = project.spec.settings.socs();
     let socs = match arguments.soc {

@@ -1,8 +1,9 @@
 //! The project that is built. It is the output itself where it can be; what a flag asks for is
 //! written beside that, so that no flag of a build makes the committed output stale.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use opgen_emit::File;
 use opgen_model::{Op, Section};
 use opgen_project::output::{Mode, Plan};
 use opgen_project::source::Disk;
@@ -25,33 +26,36 @@ pub fn source(arguments: &Build, generated: &Project) -> Result<PathBuf, Failure
     }
     let (mut project, mut report) = Project::open(&Disk, &arguments.options(Use::Standalone))?;
     arguments.soc.into_iter().for_each(|soc| project.spec.add_soc(soc));
-    let version = project.spec.timeline.only(project.torch);
-    let ops: Vec<&Op> = project
-        .spec
-        .ops
-        .iter()
-        .filter(|op| op.section == Section::Custom && op.versions.meets(version))
-        .collect();
-    let (folder, files) = if is_fork && arguments.ops.is_empty() {
-        if ops.iter().all(|op| op.samples.is_empty()) {
-            let message = "of a fork's ops, those with `samples` are built for the host, and none has any";
-            return Err(Failure::Fault(message.to_owned()));
-        }
-        (FORK_PROJECT, opgen_emit::files_of(&project.context(), |op| !op.samples.is_empty()))
-    } else {
-        arguments.ops.iter().try_for_each(|name| require_op(name, &ops))?;
-        let is_chosen =
-            |op: &Op| arguments.ops.is_empty() || arguments.ops.iter().any(|name| op.schema.is_called(name));
-        (
-            if is_fork { FORK_PROJECT } else { CHOSEN_PROJECT },
-            opgen_emit::files_of(&project.context(), is_chosen),
-        )
-    };
-    let (folder, files) = (project.out.join(folder), report.require_ok(files)?);
-    let mut plan = Plan::new(&folder, Mode::Write)?;
-    plan.generate(&files, &project.inputs)?;
-    plan.apply()?;
+    let files = opgen_emit::files_of(&project.context(), choice(arguments, &project)?);
+    let folder = project.out.join(if is_fork { FORK_PROJECT } else { CHOSEN_PROJECT });
+    write(&folder, &report.require_ok(files)?, &project)?;
     Ok(folder)
+}
+
+/// Whether an op is among those to build.
+pub fn choice<'a>(
+    arguments: &'a Build,
+    project: &Project,
+) -> Result<impl Fn(&Op) -> bool + use<'a>, Failure> {
+    let version = project.spec.timeline.only(project.torch);
+    let is_custom = |op: &&Op| op.section == Section::Custom && op.versions.meets(version);
+    let ops: Vec<&Op> = project.spec.ops.iter().filter(is_custom).collect();
+    arguments.ops.iter().try_for_each(|name| require_op(name, &ops))?;
+    let is_fork = project.spec.target.is_fork();
+    if is_fork && arguments.ops.is_empty() && ops.iter().all(|op| op.samples.is_empty()) {
+        let message = "of a fork's ops, those with `samples` are built for the host, and none has any; name others with --ops";
+        return Err(Failure::Fault(message.to_owned()));
+    }
+    Ok(move |op: &Op| match &arguments.ops[..] {
+        [] => !is_fork || !op.samples.is_empty(),
+        names => names.iter().any(|name| op.schema.is_called(name)),
+    })
+}
+
+pub fn write(folder: &Path, files: &[File], project: &Project) -> Result<(), Failure> {
+    let mut plan = Plan::new(folder, Mode::Write)?;
+    plan.generate(files, &project.inputs)?;
+    Ok(plan.apply()?)
 }
 
 fn require_op(name: &str, ops: &[&Op]) -> Result<(), Failure> {

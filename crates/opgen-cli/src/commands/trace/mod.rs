@@ -136,7 +136,7 @@ impl Trace {
         let python = Python::find(self.python.as_deref())?;
         let build =
             Build { selection, out: self.out.clone(), soc: None, ops: names, host: true, python: None };
-        let built = build::importable(&build, &build.project()?, &python)?;
+        let built = build::importable(&build, &build.project()?, &python, build::Passes::Forward)?;
         let tracer = Tracer::new(&python, self.timeout)?;
         let unknown =
             |request: &Request| request.sample.is_none().then(|| "the specs have no such op".to_owned());

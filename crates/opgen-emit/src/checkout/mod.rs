@@ -1,0 +1,101 @@
+//! What builds some of a checkout's ops from the fork's own files, against an installed torch_npu. No
+//! file of the fork is copied. The script in `runtime/fork/builder` finds those that the ops need.
+
+mod plan;
+mod registration;
+mod unit;
+
+use std::collections::BTreeMap;
+
+use opgen_model::{Features, Op, Section};
+use rayon::prelude::*;
+use serde::Serialize;
+
+pub use plan::ForkSource;
+
+use crate::context::{Context, Selected};
+use crate::embedded::{runtime_file, runtime_folder};
+use crate::output::{Build, HOST_PACKAGE, Layout};
+use crate::{File, Result, cann, extension, kernel, op_plugin, shapes, support, testing};
+use unit::Unit;
+
+/// The script that runs the build.
+pub const CHECKOUT_BUILDER: &str = "builder/build_ops.py";
+/// The script that makes a wheel of what that one built.
+pub const CHECKOUT_PACKER: &str = "builder/pack_wheel.py";
+
+#[derive(Serialize)]
+struct KernelsView {
+    package: &'static str,
+    has_kernels: bool,
+    has_operators: bool,
+}
+
+/// Only the plan, the tests and the kernels depend on what is `chosen`, so that one cache serves all choices.
+pub fn checkout_files(
+    context: &Context<'_>,
+    sources: &[ForkSource],
+    chosen: impl Fn(&Op) -> bool,
+) -> Result<Vec<File>> {
+    // Both need parts of torch_npu that it does not export.
+    let features = Features { dvm: false, exec_log: false, ..context.features.clone() };
+    let context = &Context { features: &features, ..*context };
+    let ops = context.select();
+    let build = Build::new(context, &ops);
+    let custom = Build { layout: Layout::StandIn, ops: among(&ops, |_| true), ..Build::new(context, &ops) };
+    let tested = Build { ops: among(&ops, &chosen), ..Build::new(context, &ops) };
+
+    let mut overloads: BTreeMap<&str, Vec<&Selected<'_>>> = BTreeMap::new();
+    for selected in &ops {
+        overloads.entry(selected.op.schema.base_name()).or_default().push(selected);
+    }
+    let dispatched = plan::dispatched_in(sources);
+    let units = overloads.par_iter().map(|(name, ops)| Unit::new(&build, &custom, name, ops, &dispatched));
+    let units = units.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()?;
+
+    let mut files = build.files(op_plugin::DECLARATIONS_AND_METAS)?;
+    files.extend(tested.files(&[testing::OUTPUT])?);
+    files.extend([plan::file(&tested, &units, sources), registration::custom_ops(&build, &units)?]);
+    files.extend(units.into_iter().flat_map(|unit| unit.files));
+    files.extend(runtime(&build)?);
+    files.extend(kernels(&custom)?);
+    Ok(files)
+}
+
+fn among<'s, 'a>(ops: &'s [Selected<'a>], is_wanted: impl Fn(&Op) -> bool) -> Vec<&'s Selected<'a>> {
+    ops.iter().filter(|selected| selected.op.section == Section::Custom && is_wanted(selected.op)).collect()
+}
+
+fn runtime(build: &Build<'_, '_>) -> Result<Vec<File>> {
+    let folders = [
+        ("opgen", "op_plugin/opgen"),
+        ("fork/cpp", "fork"),
+        ("fork/builder", "builder"),
+        ("fork/package", "package"),
+    ];
+    let copies = folders.into_iter().flat_map(|(folder, place)| {
+        runtime_folder(folder).into_iter().map(move |(name, text)| File::new(format!("{place}/{name}"), text))
+    });
+    let others = [
+        File::new("builder/find_torch.py", runtime_file("extension/find_torch.py")),
+        shapes::header(build, op_plugin::SHAPES)?,
+        // What the bodies in the spec folder's `csrc/` include.
+        File::new("ops.h", "#include \"op_plugin/OpApiInterface.h\"\n"),
+        // The name under which derivatives look for it.
+        File::new("op_plugin/opgen/shapes.h", &format!("#include \"{}\"\n", op_plugin::SHAPES)),
+    ];
+    Ok(copies.chain(others).collect())
+}
+
+/// Kernels, operators and references are laid out as in a package, whose CMake files then serve.
+fn kernels(build: &Build<'_, '_>) -> Result<Vec<File>> {
+    let mut files = build.files(&[kernel::OUTPUT, cann::OUTPUT, extension::HOST_OUTPUT])?;
+    files.extend(support::included_by(&files, "opgen", build.layout.root()));
+    let view = KernelsView {
+        package: HOST_PACKAGE,
+        has_kernels: build.has_kernels(),
+        has_operators: build.has_operators(),
+    };
+    files.push(File::new("CMakeLists.txt", &build.render("checkout/CMakeLists.txt.j2", &view)?));
+    Ok(files)
+}

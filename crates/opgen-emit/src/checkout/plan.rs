@@ -1,0 +1,55 @@
+//! What the builder is told: which file may define each function, how each op is registered, and which
+//! ops are wanted.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use opgen_scan::cpp;
+use rayon::prelude::*;
+use serde_json::json;
+
+use super::unit::Unit;
+use crate::embedded::runtime_folder;
+use crate::file::File;
+use crate::output::{Build, HOST_PACKAGE, Layout};
+
+/// A hand-written C++ source.
+pub struct ForkSource {
+    /// From the checkout's root, with `/`.
+    pub path: String,
+    pub text: String,
+}
+
+/// The names that follow `custom_ops::`.
+pub(super) fn dispatched_in(sources: &[ForkSource]) -> HashSet<&str> {
+    let after = sources.iter().flat_map(|source| source.text.split("custom_ops::").skip(1));
+    after
+        .filter_map(|rest| rest.trim_start().split(|c: char| !c.is_alphanumeric() && c != '_').next())
+        .collect()
+}
+
+pub(super) fn file(chosen: &Build<'_, '_>, units: &[Unit<'_>], sources: &[ForkSource]) -> File {
+    let own = runtime_folder("fork/cpp").into_iter().filter(|(name, _)| name.ends_with(".cpp"));
+    let runtime = own.map(|(name, _)| format!("fork/{name}")).chain(["op_plugin/opgen/aclnn.cpp".to_owned()]);
+    let ops = units.iter().filter_map(|unit| Some((unit.name, unit.registered.as_ref()?)));
+    let torch = chosen.context.torch;
+    let plan = json!({
+        "package": HOST_PACKAGE,
+        "namespace": Layout::StandIn.namespace(),
+        "version": format!("V{}R{}", torch.major, torch.minor),
+        "metas": "op_plugin/python/meta",
+        "chosen": chosen.ops.iter().map(|selected| selected.op.schema.base_name()).collect::<BTreeSet<_>>(),
+        "ops": ops.collect::<BTreeMap<_, _>>(),
+        "runtime": runtime.collect::<Vec<_>>(),
+        "units": units.iter().map(|unit| (&unit.path, &unit.defines)).collect::<Vec<_>>(),
+        "hand_written": sources.par_iter().map(|source| (&source.path, defined_in(&source.text))).collect::<Vec<_>>(),
+    });
+    File::bare("plan.json".to_owned(), format!("{plan}\n"))
+}
+
+fn defined_in(text: &str) -> BTreeSet<String> {
+    let qualified = |function: cpp::Function<'_>| match function.scope.as_str() {
+        "" => function.name.to_owned(),
+        scope => format!("{scope}::{}", function.name),
+    };
+    cpp::defined(text).into_iter().map(qualified).collect()
+}

@@ -1,0 +1,16 @@
+// Read before every source of a checkout, and precompiled. It holds the headers that nearly all of them include, and
+// none that an edit of the specs changes.
+
+#include <ATen/ATen.h>
+#include <ATen/core/boxing/KernelFunction.h>
+#include <ATen/native/TypeProperties.h>
+
+#include "op_plugin/utils/OpAdapter.h"
+#include "op_plugin/utils/op_api_common.h"
+#if __has_include("op_plugin/utils/custom_functions/opapi/update_op_api_common.h")
+#include "op_plugin/utils/custom_functions/opapi/update_op_api_common.h"
+#endif
+
+// Include guards keep the fork's headers from defining their macros again.
+#include "fork/launches.h"
+#include "fork/ops.h"

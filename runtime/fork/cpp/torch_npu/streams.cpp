@@ -1,0 +1,50 @@
+// What torch_npu does not export of its errors and its streams.
+
+#include "torch_npu/csrc/core/npu/NPUEvent.h"
+#include "torch_npu/csrc/core/npu/SecondaryStreamGuard.h"
+
+// torch_npu ends a message with the time, the process and a code.
+std::string formatErrorCode(SubModule, ErrCode) { return ""; }
+
+void warn_(const c10::Warning& warning) { c10::warn(warning); }
+
+namespace c10_npu {
+
+// An op is only ever called with its device current.
+bool IsContextInitialized() { return true; }
+bool isDeviceCtxActive(int32_t) { return true; }
+
+NPUStream getCurrentSecondaryStream(c10::DeviceIndex device)
+{
+    thread_local std::unordered_map<c10::DeviceIndex, NPUStream> streams;
+    device = device < 0 ? current_device() : device;
+    if (streams.count(device) == 0) {
+        streams.emplace(device, getNPUStreamFromPool(device));
+    }
+    return streams.at(device);
+}
+
+SecondaryStreamGuard::~SecondaryStreamGuard()
+{
+    NPUEvent done;
+    done.record(guard_.current_stream());
+    done.block(guard_.original_stream());
+}
+
+aclError acl::AclrtSynchronizeStreamWithTimeout(aclrtStream stream) { return aclrtSynchronizeStream(stream); }
+
+}  // namespace c10_npu
+
+namespace at_npu::native {
+
+// Kernels keep the setting that torch_npu's own last launch gave them.
+void SetDeterministic(bool) {}
+
+aclError AclDestroyAclOpExecutor(aclOpExecutor* executor)
+{
+    static const auto destroy =
+        reinterpret_cast<aclError (*)(aclOpExecutor*)>(GetOpApiFuncAddr("aclDestroyAclOpExecutor"));
+    return destroy == nullptr ? ACL_ERROR_NONE : destroy(executor);
+}
+
+}  // namespace at_npu::native

@@ -1,0 +1,56 @@
+"""What a fork's own tests would see of its ops. test_checkout.py runs this through `opgen test`."""
+
+import pytest
+import torch
+import torch_npu
+from torch._subclasses.fake_tensor import FakeTensorMode
+
+X = torch.arange(6.0).reshape(2, 3)
+
+
+@pytest.mark.parametrize("home", [torch_npu, torch.ops.npu])
+def test_the_forks_op_and_meta_replace_the_installed_ones(home):
+    torch.testing.assert_close(home.npu_fast_gelu(input=X.npu()).cpu(), (X * 2).half())
+    with FakeTensorMode():
+        assert home.npu_fast_gelu(torch.empty(3, device="npu")).dtype == torch.float16
+
+
+def test_an_op_calls_the_forks_other_ops():
+    torch.testing.assert_close(torch_npu.npu_twice_the_sums(X.npu()).cpu(), (X.sum(-1) * 2).half())
+
+
+def test_an_adapters_check_raises():
+    with pytest.raises(RuntimeError, match="a scalar has no rows"):
+        torch_npu.npu_row_sums(torch.ones(()).npu())
+
+
+def test_several_outs_are_one_list_on_one_device():
+    low, high = torch.empty(0).npu(), torch.empty(0).npu()
+    torch_npu.npu_bounds(X.npu(), out=[low, high])
+    torch.testing.assert_close([low.cpu(), high.cpu()], [X - 1, X + 1])
+    with pytest.raises(RuntimeError, match="same device"):
+        torch_npu.npu_bounds(X, out=[low, high])
+
+
+def test_a_function_that_torch_npu_hides_raises_only_when_it_is_called():
+    torch.testing.assert_close(torch_npu.npu_hidden(X.npu(), False).cpu(), X)
+    with pytest.raises(NotImplementedError, match="IsGteDriverVersion"):
+        torch_npu.npu_hidden(X.npu(), True)
+
+
+@pytest.mark.parametrize(
+    "op, arguments, error", [("npu_hidden", [True], "AttributeError"), ("npu_twice_the_sums", [], "SyntaxError")]
+)
+def test_a_meta_that_does_not_load_says_why(op, arguments, error):
+    with pytest.raises(RuntimeError, match=rf"_meta_registrations.py:\d+: {error}"):
+        getattr(torch_npu, op)(X.to("meta"), *arguments)
+
+
+def test_a_derivative_that_does_not_compile_costs_only_the_backward():
+    with pytest.raises(RuntimeError, match="derivative.*was not built.*no_such_method"):
+        torch_npu.npu_hidden(X.npu().requires_grad_(), False)
+
+
+def test_an_op_that_was_not_built_says_why():
+    with pytest.raises(RuntimeError, match="npu_misspelt was not built.*clnoe"):
+        torch_npu.npu_misspelt(X.npu())

@@ -1,0 +1,60 @@
+all_version: [v2.7, v2.10, v2.11]
+custom:
+  # By hand, with a helper of op_plugin/utils and a Meta function.
+  - func: npu_row_sums(Tensor self) -> Tensor
+    op_api: all_version
+    reference: self.sum(-1)
+    samples:
+      - self: float32[4, 5, 6]
+
+  # Generated, with the same helper.
+  - func: npu_row_means(Tensor x) -> Tensor
+    op_api: all_version
+    gen_opapi:
+      means:
+        size: one_per_row(x)
+        dtype: x
+      exec: aclnnRowMeans, x, means
+    reference: x.mean(-1)
+    samples:
+      - x: float32[3, 4]
+
+  # It calls one op's function, and another op through the dispatcher.
+  - func: npu_twice_the_sums(Tensor x) -> Tensor
+    op_api: all_version
+
+  # The installed torch_npu has an op of this name, which is no doubling and keeps the dtype.
+  - func: npu_fast_gelu(Tensor self) -> Tensor
+    op_api: all_version
+
+  - func: npu_pack(Tensor x, int dst_type=290) -> Tensor
+    op_api: all_version
+
+  - func: npu_bounds.out(Tensor x, *, Tensor(a!) low, Tensor(b!) high) -> (Tensor(a!), Tensor(b!))
+    op_api: all_version
+
+  - func: npu_old_softsign(Tensor x) -> Tensor
+    acl_op: all_version
+
+  - func: npu_square(Tensor x) -> Tensor
+    op_api: all_version
+    gen_kernel:
+      y: {size: x, dtype: x}
+      source: kernels/square.asc
+      blocks: 8
+      launch: square, x, y, x.numel()
+    reference: x * x
+    samples:
+      - x: float32[3, 100]
+
+  - func: npu_hidden(Tensor x, bool asks) -> Tensor
+    op_api: all_version
+
+  - func: npu_misspelt(Tensor x) -> Tensor
+    op_api: all_version
+
+  - func: npu_unlinked(Tensor x) -> Tensor
+    op_api: all_version
+
+  - func: npu_unwanted(Tensor x) -> Tensor
+    op_api: all_version

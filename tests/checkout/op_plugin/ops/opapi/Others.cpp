@@ -1,0 +1,40 @@
+#include "op_plugin/ops/opapi/Factor.h"
+#include "op_plugin/OpApiInterface.h"
+#include "op_plugin/utils/op_api_common.h"
+#include "torch_npu/csrc/core/npu/GetCANNInfo.h"
+
+namespace op_api {
+
+using npu_preparation = at_npu::native::OpPreparation;
+
+at::Tensor npu_fast_gelu(const at::Tensor& self) { return (self * FACTOR).to(at::kHalf); }
+
+at::Tensor npu_twice_the_sums(const at::Tensor& x)
+{
+    return at_npu::native::custom_ops::npu_fast_gelu(op_api::npu_row_sums(x));
+}
+
+at::Tensor npu_pack(const at::Tensor& x, int64_t dst_type)
+{
+    aclDataType code = c10_npu::GetAclDataType(dst_type);
+    at::Tensor y = npu_preparation::apply_tensor(x, x.options().dtype(npu_preparation::convert_to_scalar_type(code)));
+    TensorWrapper packed = {y, code};
+    if (c10_npu::GetSocVersion() >= c10_npu::SocVersion::Ascend950 && check_aclnn_kernel_available("aclnnPackV2")) {
+        EXEC_NPU_NO_FORMAT_CHECK_CMD(aclnnPackV2, x, packed);
+    } else {
+        bool is_recent = IsGteCANNVersion("8.3.RC1") && !IsGteCANNVersion("99.0.0");
+        EXEC_NPU_CMD(aclnnPack, x, is_recent, packed);
+    }
+    return y;
+}
+
+std::tuple<at::Tensor&, at::Tensor&> npu_bounds_out(const at::Tensor& x, at::Tensor& low, at::Tensor& high)
+{
+    npu_preparation::check_tensor({x}, low, x);
+    npu_preparation::check_tensor({x}, high, x);
+    return {low.copy_(x - 1), high.copy_(x + 1)};
+}
+
+at::Tensor npu_hidden(const at::Tensor& x, bool asks) { return asks && IsGteDriverVersion("25.0") ? -x : x.clone(); }
+
+}  // namespace op_api

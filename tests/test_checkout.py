@@ -1,0 +1,133 @@
+"""The ops of a small fork, built from its own files. The tests share one copy of it, and so one cache."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from conftest import package_folder
+from extensions import ON_HOST, passed
+
+FORK = Path(__file__).parent / "checkout"
+BUILT = "npu_row_sums,npu_row_means,npu_twice_the_sums,npu_pack,npu_bounds,npu_old_softsign,npu_hidden"
+UNPARSABLE_META = '\n\n@impl(m, "npu_twice_the_sums")\ndef twice(x):\n    return x +\n\n\nm = m\n'
+
+
+def files_of(folder):
+    paths = (path for path in folder.rglob("*") if path.is_file() and ".opgen-host" not in path.parts)
+    return {path: path.read_bytes() for path in paths}
+
+
+def compiled(done):
+    return re.findall(r"^  compiling (\S+)", done.stderr, re.M)
+
+
+@pytest.fixture(scope="module")
+def fork(repo, tmp_path_factory):
+    package_folder("torch_npu")
+    root = shutil.copytree(FORK, tmp_path_factory.mktemp("checkout") / "a fork")
+    (root / "op_plugin/config/kernels").mkdir()
+    shutil.copy(repo / "runtime/new/square.asc", root / "op_plugin/config/kernels")
+    with (root / "op_plugin/python/meta/_meta_registrations.py").open("a") as metas:
+        metas.write(UNPARSABLE_META)
+    yield root
+    # The precompiled header is large.
+    shutil.rmtree(root)
+
+
+@pytest.fixture(scope="module")
+def first_run(opgen, fork):
+    before = files_of(fork)
+    ops = f"{BUILT},npu_misspelt,npu_unlinked"
+    done = opgen(
+        "test", "op_plugin/config", *ON_HOST, "--ops", ops, "--", "cases.py", "-k", "cases", cwd=fork, timeout=900
+    )
+    assert files_of(fork) == before
+    return done
+
+
+@pytest.fixture
+def trace(opgen, fork, first_run, tmp_path):
+    def run(op, sample, *flags):
+        (tmp_path / "calls.yaml").write_text(json.dumps({"calls": [{"op": op, "with": sample}]}))
+        arguments = ["--calls", tmp_path / "calls.yaml", "--python", sys.executable, "--format", "json", *flags]
+        done = opgen("trace", "op_plugin/config", *arguments, cwd=fork)
+        assert done.stdout, done.stderr
+        return done, json.loads(done.stdout)["calls"][0]
+
+    return run
+
+
+@contextmanager
+def edited(path, old, new):
+    text = path.read_text()
+    assert old in text
+    path.write_text(text.replace(old, new))
+    try:
+        yield
+    finally:
+        path.write_text(text)
+
+
+def test_the_forks_own_tests_get_its_ops(first_run):
+    assert re.search(r"^10 passed", first_run.stdout, re.M), first_run.stdout + first_run.stderr
+
+
+def test_each_op_that_cannot_be_built_is_named(first_run, fork):
+    unbuilt = dict(re.findall(r"`(\w+)` was not built: (.*)", first_run.stderr))
+    assert first_run.returncode == 1 and set(unbuilt) == {"npu_misspelt", "npu_unlinked"}
+    assert f"{fork}/op_plugin/ops/opapi/Misspelt.cpp:6:" in unbuilt["npu_misspelt"]
+    assert "op_infer::row_count" in unbuilt["npu_unlinked"]
+    assert "Unwanted.cpp" not in first_run.stderr
+
+
+def test_the_ops_with_samples_pass_their_generated_tests(opgen, fork, first_run):
+    done = opgen(
+        "test", "op_plugin/config", *ON_HOST, "--", "-k", "not (graph_replay and means)", cwd=fork, timeout=900
+    )
+    assert passed(done) >= 18
+
+
+@pytest.mark.parametrize("soc, kernel, count", [("ascend910b", "aclnnPack", 3), ("ascend950", "aclnnPackV2", 2)])
+def test_an_adapter_sees_the_chip_and_passes_a_dtype_that_torch_lacks(trace, soc, kernel, count):
+    _, call = trace("npu_pack", {"x": "float16[2, 8]"}, "--soc", soc)
+    (launch,) = call["kernels"]
+    assert (launch["name"], len(launch["arguments"]), call["agrees"]) == (kernel, count, True)
+    assert launch["arguments"][-1]["dtype"] == "hifloat8"
+    assert all(argument["value"] is True for argument in launch["arguments"][1:-1])
+
+
+def test_an_op_with_only_acl_op(trace):
+    _, call = trace("npu_old_softsign", {"x": "float32[2, 3]"})
+    assert [kernel["name"] for kernel in call["kernels"]] == ["Softsign"]
+
+
+def test_an_edit_compiles_one_file_and_is_traced(trace, fork):
+    source, sample = fork / "op_plugin/ops/opapi/RowSums.cpp", {"self": "float32[4, 5]"}
+    source.touch()
+    done, call = trace("npu_row_sums", sample)
+    assert (compiled(done), call["agrees"]) == ([], True)
+    with edited(source, "op_infer::one_per_row(self)", "self.sizes()"):
+        done, call = trace("npu_row_sums", sample)
+    assert (compiled(done), done.returncode) == (["op_plugin/ops/opapi/RowSums.cpp"], 1)
+    assert (call["results"][0]["size"], call["meta"][0]["size"]) == ([4, 5], [4])
+
+
+def test_an_edit_of_a_header_is_noticed(trace, fork):
+    with edited(fork / "op_plugin/ops/opapi/Factor.h", "= 2", "= 7"):
+        done, call = trace("npu_fast_gelu", {"self": "float32[3]"})
+    assert "op_plugin/ops/opapi/Others.cpp" in compiled(done)
+    assert any(argument.get("value") == 7 for argument in call["kernels"][0]["arguments"])
+
+
+def test_build_makes_a_wheel(opgen, fork, first_run, tmp_path):
+    assert opgen("build", "op_plugin/config", *ON_HOST, "--ops", "npu_row_means", cwd=fork).returncode == 0
+    (wheel,) = (fork / "dist").iterdir()
+    subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", "--target", tmp_path, wheel], check=True)
+    script = "import torch, opgen_host_ops; print(torch.ops.npu.npu_row_means(torch.ones(2, 3).npu()).tolist())"
+    done = opgen("host", "--python", sys.executable, "--", "python", "-c", script, env={"PYTHONPATH": str(tmp_path)})
+    assert done.stdout == "[1.0, 1.0]\n", done.stderr
