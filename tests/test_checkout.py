@@ -119,7 +119,7 @@ def test_an_edit_compiles_one_file_and_is_traced(trace, fork):
 
 def test_an_edit_of_a_header_is_noticed(trace, fork):
     with edited(fork / "op_plugin/ops/opapi/Factor.h", "= 2", "= 7"):
-        done, call = trace("npu_fast_gelu", {"self": "float32[3]"})
+        done, call = trace("npu_fast_gelu", {"input": "float32[3]"})
     assert "op_plugin/ops/opapi/Others.cpp" in compiled(done)
     assert any(argument.get("value") == 7 for argument in call["kernels"][0]["arguments"])
 

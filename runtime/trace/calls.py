@@ -90,6 +90,9 @@ def first_line(error: BaseException) -> str:
 
 class Call:
     def __init__(self, op: Any, values: Json, kernels: ctypes.CDLL) -> None:
+        # torch_npu registers a custom op's `self` as `input`.
+        if all(formal.name != "self" for formal in op._schema.arguments):
+            values = {"input" if name == "self" else name: value for name, value in values.items()}
         self.op, self.values, self.kernels = op, values, kernels
 
     def arguments(self, is_fake: bool = False) -> Json:

@@ -43,7 +43,17 @@ impl Calls {
 impl ListedCall {
     /// Its arguments, if they suit the op.
     pub fn sample(&self, schema: &Schema, report: &mut Diagnostics) -> Option<Sample> {
-        let none = Given { value: Entries::default(), span: self.op.span() };
-        report.unless_errors(|report| read_sample(self.with.as_ref().unwrap_or(&none), schema, report))
+        let span = self.with.as_ref().map_or(self.op.span(), |with| with.span);
+        let mut values = self.with.as_ref().map(|with| with.value.to_vec()).unwrap_or_default();
+        // torch_npu registers a custom op's `self` as `input`, and one file serves for both.
+        for (given, meant) in [("input", "self"), ("self", "input")] {
+            let is_meant = schema.argument(given).is_none() && schema.argument(meant).is_some();
+            if is_meant && values.iter().all(|(name, _)| name.as_str() != meant) {
+                for (name, _) in values.iter_mut().filter(|(name, _)| name.as_str() == given) {
+                    *name = Text::standing_for(meant, name.span());
+                }
+            }
+        }
+        report.unless_errors(|report| read_sample(&Given { value: Entries(values), span }, schema, report))
     }
 }
