@@ -31,12 +31,10 @@ class _Unbuilt:
         raise (AttributeError if overload.startswith("_") else RuntimeError)(self._message)
 
 
-@ctypes.CFUNCTYPE(ctypes.c_bool, ctypes.c_char_p, ctypes.c_void_p, ctypes.c_size_t)  # type: ignore[untyped-decorator]
-def _read_option(name: bytes, buffer: int, capacity: int) -> bool:
-    value = importlib.import_module("torch_npu")._C._npu_getOption(name.decode())
-    if value is not None:
-        ctypes.memmove(buffer, value, min(len(value), capacity - 1))
-    return value is not None
+@ctypes.CFUNCTYPE(None, ctypes.c_char_p, ctypes.c_void_p, ctypes.c_size_t)  # type: ignore[untyped-decorator]
+def _read_option(name: bytes, buffer: int, capacity: int) -> None:
+    value = importlib.import_module("torch_npu")._C._npu_getOption(name.decode()) or b""
+    ctypes.memmove(buffer, value, min(len(value), capacity - 1))
 
 
 def _without_backward(op: Any, reason: str) -> Callable[..., Any]:

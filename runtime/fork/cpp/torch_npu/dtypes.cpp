@@ -1,5 +1,7 @@
 // The conversions between torch's dtypes and CANN's that torch_npu does not export.
 
+#include "torch_npu/csrc/framework/utils/CalcuOpUtil.h"
+
 namespace opgen::fork {
 namespace {
 
@@ -69,6 +71,8 @@ std::unordered_map<int, at::ScalarType> torch_dtypes()
 namespace at_npu::native {
 
 aclDataType OpPreparation::convert_to_acl_data_type(const at::ScalarType& dtype) { return ConvertType(dtype); }
+
+aclDataType CalcuOpUtil::ConvertToAclDataType(const at::ScalarType& dtype) { return ConvertType(dtype); }
 
 at::ScalarType OpPreparation::convert_to_scalar_type(const aclDataType code)
 {

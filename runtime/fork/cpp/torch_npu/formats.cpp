@@ -105,6 +105,33 @@ bool StorageDescHelper::MetaDataAreMatch(const at::Tensor* tensor)
     return tensor->sizes().equals(stored.base_sizes_) && tensor->strides().equals(stored.base_strides_);
 }
 
+void StorageDescHelper::SetDesc(
+    at::Tensor& tensor,
+    const c10::IntArrayRef& size,
+    const c10::IntArrayRef& storage_size,
+    const c10::IntArrayRef& strides,
+    aclFormat format)
+{
+    const bool is_3d = FormatHelper::GetBaseFormat(format) == ACL_FORMAT_NCDHW;
+    if (size.size() == 4 && (format == ACL_FORMAT_ND || is_3d)) {
+        format = ACL_FORMAT_NCHW;
+    }
+    // The arguments may be views of the description that is replaced.
+    torch_npu::NPUStorageDesc stored;
+    stored.data_type_ = tensor.dtype();
+    stored.base_sizes_ = size;
+    stored.base_strides_ = strides;
+    stored.storage_sizes_ = storage_size;
+    stored.origin_format_ = FormatHelper::GetBaseFormat(format);
+    stored.npu_format_ = format;
+    NPUBridge::GetNpuStorageImplDesc(tensor) = stored;
+}
+
+void StorageDescHelper::SetDesc(at::Tensor& tensor, const c10::IntArrayRef& size, const c10::IntArrayRef& strides)
+{
+    SetDesc(tensor, size, size, strides, size.size() == 5 ? ACL_FORMAT_NCDHW : ACL_FORMAT_ND);
+}
+
 // Whether the tensor is its storage as that was allocated, which is all that an `acl_op` kernel can take.
 bool NpuUtils::check_match(const at::Tensor* tensor)
 {

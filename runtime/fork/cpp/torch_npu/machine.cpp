@@ -9,14 +9,17 @@
 namespace opgen::fork {
 namespace {
 
-// Only Python can read torch_npu's options. This writes one's value, and says whether it is set.
-using OptionReader = bool (*)(const char* name, char* value, size_t capacity);
+// Only Python can read torch_npu's options. This writes one's value, which is empty if it is not set.
+using OptionReader = void (*)(const char* name, char* value, size_t capacity);
 OptionReader option_reader = nullptr;
 
 std::string option(const char* name, const char* otherwise)
 {
     char value[64] = {};
-    return option_reader != nullptr && option_reader(name, value, sizeof(value)) ? value : otherwise;
+    if (option_reader != nullptr) {
+        option_reader(name, value, sizeof(value));
+    }
+    return value[0] == '\0' ? otherwise : value;
 }
 
 // Orders versions such as 8.3.RC1, 8.5.0.alpha003 and 8.5.0: a candidate or a preview comes before its release.

@@ -24,7 +24,9 @@ custom:
     op_api: all_version
 
   # The installed torch_npu has an op of this name, which is no doubling and keeps the dtype.
+  # Its `acl_op` function is defined nowhere, and is not the one that a 910B takes.
   - func: npu_fast_gelu(Tensor self) -> Tensor
+    acl_op: all_version
     op_api: all_version
 
   - func: npu_pack(Tensor x, int dst_type=290) -> Tensor
