@@ -101,6 +101,12 @@ def test_an_adapter_sees_the_chip_and_passes_a_dtype_that_torch_lacks(trace, soc
     assert all(argument["value"] is True for argument in launch["arguments"][1:-1])
 
 
+@pytest.mark.parametrize("outs", [{"out": ["float32[3]", "float32[3]"]}, {"low": "float32[3]", "high": "float32[3]"}])
+def test_outs_are_traced_as_the_specs_or_torch_npu_name_them(trace, outs):
+    _, call = trace("npu_bounds.out", {"x": "float32[3]", **outs})
+    assert (call["error"], [result["size"] for result in call["results"]]) == (None, [[3], [3]])
+
+
 def test_an_op_with_only_acl_op(trace):
     _, call = trace("npu_old_softsign", {"x": "float32[2, 3]"})
     assert [kernel["name"] for kernel in call["kernels"]] == ["Softsign"]

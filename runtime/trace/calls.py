@@ -88,12 +88,20 @@ def first_line(error: BaseException) -> str:
     return f"{type(error).__name__}: {lines[0]}" if lines else type(error).__name__
 
 
+def as_registered(op: Any, values: Json) -> Json:
+    """torch_npu registers a custom op's `self` as `input`, and several out arguments as one list, `out`."""
+    names = [formal.name for formal in op._schema.arguments]
+    if "self" not in names:
+        values = {"input" if name == "self" else name: value for name, value in values.items()}
+    outs = [name for name in values if name not in names[:-1]]
+    if names[-1:] == ["out"] and len(outs) > 1:
+        values = {**{name: values[name] for name in values if name not in outs}, "out": [values[name] for name in outs]}
+    return values
+
+
 class Call:
     def __init__(self, op: Any, values: Json, kernels: ctypes.CDLL) -> None:
-        # torch_npu registers a custom op's `self` as `input`.
-        if all(formal.name != "self" for formal in op._schema.arguments):
-            values = {"input" if name == "self" else name: value for name, value in values.items()}
-        self.op, self.values, self.kernels = op, values, kernels
+        self.op, self.values, self.kernels = op, as_registered(op, values), kernels
 
     def arguments(self, is_fake: bool = False) -> Json:
         return {name: make(value, is_fake) for name, value in self.values.items()}

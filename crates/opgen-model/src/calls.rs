@@ -54,6 +54,18 @@ impl ListedCall {
                 }
             }
         }
+        // It also takes several out arguments as one list.
+        let outs: Vec<_> = schema.arguments.iter().filter(|argument| argument.is_out()).collect();
+        let is_list_of_outs = |(name, node): &(Text, Node)| {
+            name.as_str() == "out"
+                && outs.len() > 1
+                && node.as_list().is_some_and(|list| list.len() == outs.len())
+        };
+        if let Some(place) = values.iter().position(is_list_of_outs) {
+            let (name, list) = values.remove(place);
+            let names = outs.iter().map(|out| Text::standing_for(&out.name, name.span()));
+            values.extend(names.zip(list.as_list().unwrap_or_default().iter().cloned()));
+        }
         report.unless_errors(|report| read_sample(&Given { value: Entries(values), span }, schema, report))
     }
 }
