@@ -25,7 +25,9 @@ fn main() -> ExitCode {
     // More threads than this cost a build server memory, and save no time. Without a pool of its own,
     // rayon makes the default one.
     let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(4));
-    _ = rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global();
+    // The limits on nesting are set for the main thread's stack, and any thread may get the deepest spec.
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(8 << 20);
+    _ = pool.use_current_thread().build_global();
     let Err(failure) = commands::run(&arguments) else { return ExitCode::SUCCESS };
     explain(&failure);
     ExitCode::from(failure.exit_status())
