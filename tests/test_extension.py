@@ -83,6 +83,10 @@ def test_launches(corners, queue):
     assert passed(corners(CORNERS / "launch_cases.py", queue)) == 17
 
 
+def test_autograd_composes(corners):
+    assert passed(corners(CORNERS / "autograd_cases.py", "1")) == 8
+
+
 def judged(corners, folder, *arguments, **variables):
     """Runs generated tests with the task queue on. Gives each one's failure or skip, or None, by its name."""
     report = folder / "report.xml"

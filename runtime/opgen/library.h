@@ -1,12 +1,10 @@
-// What the registrations of library.cpp are made of.
+// What the ops' registrations are made of. The definitions are in library.cpp, which an edit to an op leaves as it is.
 
 #pragma once
 
 #include <torch/library.h>
 
 #include "opgen/aclnn.h"
-#include "opgen/backward.h"
-#include "opgen/served.h"
 #include "opgen/shapes.h"
 #include "opgen/soc.h"
 #include "opgen/tensors.h"
@@ -14,138 +12,29 @@
 namespace opgen {
 
 // The NPU that all of an op's tensors are on, if it was given any.
-inline c10::optional<at::Device> common_device(const char* op, std::initializer_list<Argument> arguments)
-{
-    c10::optional<at::Device> device;
-    const char* first = nullptr;
-    for (const Argument& argument : arguments) {
-        for (const at::Tensor& tensor : argument.tensors) {
-            if (!tensor.defined() || (argument.may_be_cpu_scalar && tensor.is_cpu() && tensor.dim() == 0)) {
-                continue;
-            }
-            TORCH_CHECK(
-                tensor.device().is_privateuseone(), op, ": expected ", argument.name, " on an NPU, but it is on ",
-                tensor.device());
-            if (!device) {
-                device = tensor.device();
-                first = argument.name;
-            }
-            TORCH_CHECK(
-                tensor.device() == *device, op, ": ", first, " is on ", *device, ", but ", argument.name, " is on ",
-                tensor.device());
-        }
-    }
-    return device;
-}
+c10::optional<at::Device> common_device(const char* op, std::initializer_list<Argument> arguments);
 
 // A contiguous tensor, as the adapter allocates, whatever the strides of the inputs.
-inline at::Tensor empty_meta(const Shape& size, at::ScalarType dtype)
-{
-    return at::empty_symint(size, at::device(at::kMeta).dtype(dtype));
-}
-
-inline void resize_meta(const at::Tensor& out, const Shape& size, at::ScalarType dtype)
-{
-    TORCH_CHECK(out.scalar_type() == dtype, "expected an out tensor of dtype ", dtype, ", but got ", out.scalar_type());
-    if (Shape(out.sym_sizes()) != size) {
-        out.resize__symint(size);
-    }
-}
-
-inline void add_tensors(const c10::IValue& value, std::vector<at::Tensor>& tensors)
-{
-    if (value.isTensor() && value.toTensor().defined()) {
-        tensors.push_back(value.toTensor());
-    } else if (value.isList()) {
-        for (const c10::IValue& item : value.toListRef()) {
-            add_tensors(item, tensors);
-        }
-    }
-}
-
-// The tensors among the arguments of a boxed call: all of them, or those that the op writes.
-inline std::vector<at::Tensor> argument_tensors(
-    const c10::OperatorHandle& op, torch::jit::Stack& stack, bool only_written)
-{
-    const auto& formals = op.schema().arguments();
-    std::vector<at::Tensor> tensors;
-    for (size_t place = 0; place < formals.size(); ++place) {
-        const c10::AliasInfo* const alias = formals[place].alias_info();
-        const auto writes = [](const c10::AliasInfo& info) { return info.isWrite(); };
-        const bool is_written =
-            alias != nullptr &&
-            (writes(*alias) || std::any_of(alias->containedTypes().begin(), alias->containedTypes().end(), writes));
-        if (is_written || !only_written) {
-            add_tensors(torch::jit::peek(stack, place, formals.size()), tensors);
-        }
-    }
-    return tensors;
-}
-
-// torch has a fallback for this, but it overlooks an op that writes a tensor and does not return it.
-inline void run_without_derivative(const c10::OperatorHandle& op, c10::DispatchKeySet keys, torch::jit::Stack* stack)
-{
-    const char* const name = op.schema().name().c_str();
-    Backward backward(name, {{"inputs", argument_tensors(op, *stack, false)}});
-    std::vector<at::Tensor> outputs;
-    if (backward.is_needed()) {
-        outputs = argument_tensors(op, *stack, true);
-        backward.will_write(outputs);
-    }
-    {
-        const at::AutoDispatchBelowAutograd below;
-        op.redispatchBoxed(keys & c10::after_autograd_keyset, stack);
-    }
-    if (backward.is_needed()) {
-        for (const c10::IValue& result : torch::jit::last(*stack, op.schema().returns().size())) {
-            add_tensors(result, outputs);
-        }
-        backward.add_output(outputs);
-        backward.attach([name](Step&) {
-            TORCH_CHECK(
-                false, "the derivative for ", name, " is not implemented: derivatives.yaml has no entry for it");
-        });
-    }
-}
+at::Tensor empty_meta(const Shape& size, at::ScalarType dtype);
+void resize_meta(const at::Tensor& out, const Shape& size, at::ScalarType dtype);
 
 // Backward through the op raises an error that names it.
-inline torch::CppFunction no_derivative()
-{
-    return torch::CppFunction::makeFromBoxedFunction<run_without_derivative>();
-}
-
-inline void bump_versions(const c10::OperatorHandle& op, c10::DispatchKeySet keys, torch::jit::Stack* stack)
-{
-    for (const at::Tensor& tensor : argument_tensors(op, *stack, true)) {
-        if (!tensor.is_inference()) {
-            tensor.unsafeGetTensorImpl()->bump_version();
-        }
-    }
-    const at::AutoDispatchBelowADInplaceOrView below;
-    op.redispatchBoxed(keys & c10::after_ADInplaceOrView_keyset, stack);
-}
+torch::CppFunction no_derivative();
 
 // Lets autograd notice that a tensor which it has saved was overwritten.
-inline torch::CppFunction count_writes() { return torch::CppFunction::makeFromBoxedFunction<bump_versions>(); }
+torch::CppFunction count_writes();
 
+// The op's `reference` stands in for a kernel that the host runtime lacks.
+torch::CppFunction served(const char* library, const char* name, c10::KernelFunction adapter);
+
+template <class Function>
+auto npu_kernel([[maybe_unused]] const char* library, [[maybe_unused]] const char* name, Function function)
+{
 #ifdef OPGEN_HOST
-
-template <class Function>
-torch::CppFunction npu_kernel(const std::string& library, const char* name, Function function)
-{
-    auto adapter = c10::KernelFunction::makeFromUnboxedFunction(function);
-    return torch::CppFunction::makeFromBoxedFunctor(
-        std::make_unique<ServedKernel>(library + "_host::serve", name, adapter));
-}
-
+    return served(library, name, c10::KernelFunction::makeFromUnboxedFunction(function));
 #else
-
-template <class Function>
-Function npu_kernel(const char*, const char*, Function function)
-{
     return function;
-}
-
 #endif
+}
 
 }  // namespace opgen

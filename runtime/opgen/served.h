@@ -18,18 +18,18 @@ struct ServedKernel : c10::OperatorKernel {
 
     void operator()(const c10::OperatorHandle& op, c10::DispatchKeySet keys, torch::jit::Stack* stack)
     {
-        const auto top = [&](size_t count) {
-            c10::impl::GenericList values(c10::AnyType::get());
-            std::for_each(
-                stack->end() - count, stack->end(), [&](const c10::IValue& value) { values.push_back(value); });
-            return values;
+        const auto as_list = [](at::ArrayRef<c10::IValue> values) {
+            c10::impl::GenericList list(c10::AnyType::get());
+            std::for_each(values.begin(), values.end(), [&](const c10::IValue& value) { list.push_back(value); });
+            return list;
         };
-        const auto arguments = top(op.schema().arguments().size());
+        const auto arguments = torch::jit::last(*stack, op.schema().arguments().size()).vec();
         // A hand-written body may call another op after it has missed a kernel of its own.
         const char* const outer = std::exchange(missing_kernel(), nullptr);
         adapter.callBoxed(op, keys, stack);
         if (const char* const kernel = std::exchange(missing_kernel(), outer)) {
-            torch::jit::Stack call{name, std::string(kernel), arguments, top(op.schema().returns().size())};
+            const auto results = torch::jit::last(*stack, op.schema().returns().size());
+            torch::jit::Stack call{name, std::string(kernel), as_list(arguments), as_list(results)};
             c10::Dispatcher::singleton().findSchemaOrThrow(server.c_str(), "").callBoxed(call);
         }
     }

@@ -32,3 +32,12 @@ backward:
   - name: idle_backward(Tensor x) -> Tensor
     x: idle_aclnn(grad)
     version: all_version
+
+  - name: multiply_into_(Tensor factor, Tensor(a!) x) -> Tensor(a!)
+    factor: grad * x
+    x: grad * factor
+    version: all_version
+
+  - name: both_signs(Tensor x, float? scale=None) -> (Tensor, Tensor)
+    x: (grads[0] - grads[1]) * scale.value_or(1)
+    version: all_version

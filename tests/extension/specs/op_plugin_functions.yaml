@@ -62,6 +62,18 @@ custom:
       y: {size: x, dtype: x}
       exec: aclnnMul, x, x, y
 
+  # The tensor that it writes is not its first.
+  - func: multiply_into_(Tensor factor, Tensor(a!) x) -> Tensor(a!)
+    op_api: all_version
+    gen_opapi:
+      exec: aclnnInplaceMul, x, factor
+
+  - func: both_signs(Tensor x, float? scale=None) -> (Tensor, Tensor)
+    op_api: all_version
+    meta:
+      same: {size: x, dtype: x}
+      negated: {size: x, dtype: x}
+
   - func: exponential(Tensor x) -> Tensor
     op_api: all_version
     gen_opapi:
