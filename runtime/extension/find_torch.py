@@ -1,5 +1,6 @@
 """Writes, as CMake variables, how to compile and link against the installed torch and torch-npu."""
 
+import hashlib
 import importlib.util
 import os
 import subprocess
@@ -13,6 +14,12 @@ def folder_of(name: str) -> Path:
     if spec is None or spec.origin is None:
         sys.exit(f"{sys.executable} has no {name}. Install torch, and the torch-npu of the same version, first.")
     return Path(spec.origin).parent
+
+
+def identity() -> str:
+    """Changes when torch or torch-npu is installed again, or elsewhere."""
+    files = [folder_of("torch") / "lib/libc10.so", folder_of("torch_npu") / "lib/libtorch_npu.so"]
+    return hashlib.sha256(ascii([(str(file), file.stat().st_mtime_ns) for file in files]).encode()).hexdigest()[:16]
 
 
 def variables() -> "dict[str, list[object]]":
@@ -47,8 +54,16 @@ def main(target: str) -> None:
         # pip isolates a build through these two variables.
         outside = {name: value for name, value in os.environ.items() if name not in ("PYTHONPATH", "PYTHONNOUSERSITE")}
         sys.exit(subprocess.run([sys.executable, *sys.argv], env=outside, check=False).returncode)
+    path, first = Path(target), f"set(TORCH_IDENTITY {identity()})\n"
+    # Importing torch takes seconds.
+    if (
+        path.exists()
+        and path.stat().st_mtime > os.path.getmtime(__file__)
+        and path.read_bytes().startswith(first.encode())
+    ):
+        return
     lines = [f"set({name} [==[{';'.join(map(str, values))}]==])\n" for name, values in variables().items()]
-    Path(target).write_text("".join(lines), encoding="utf-8")
+    path.write_text("".join([first, *lines]), encoding="utf-8")
 
 
 if __name__ == "__main__":

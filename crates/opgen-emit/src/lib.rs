@@ -25,6 +25,7 @@ mod kernel;
 mod meta_view;
 mod python;
 mod shapes;
+mod shards;
 mod testing;
 
 // The two targets, and the way to them.

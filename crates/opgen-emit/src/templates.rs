@@ -58,6 +58,10 @@ impl Templates {
         Ok(())
     }
 
+    pub(crate) fn is_replaced(&self, name: &str) -> bool {
+        self.replaced.iter().any(|(replaced, _)| replaced == name)
+    }
+
     pub(crate) fn render(&self, name: &str, view: &impl Serialize) -> Result<String> {
         self.environment
             .get_template(name)

@@ -8,4 +8,4 @@ mod runtime;
 
 pub use environment::prepend_path;
 pub use python::Python;
-pub use runtime::{Runtime, unpack};
+pub use runtime::{Runtime, cache, unpack};

@@ -1,6 +1,7 @@
 //! Finds a Python whose torch and torch-npu work together, or says what to install. A bad pair would
 //! otherwise show up as a missing symbol or a crash on import.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -91,6 +92,13 @@ impl Python {
 
     pub fn command(&self) -> Command {
         Command::new(&self.executable)
+    }
+
+    /// Changes when torch or torch-npu is installed again, or elsewhere.
+    pub fn identity(&self) -> String {
+        let mut hasher = DefaultHasher::new();
+        (&self.torch, &self.torch_npu).hash(&mut hasher);
+        format!("{:016x}", hasher.finish())
     }
 
     pub fn torch_version(&self) -> Option<Version> {

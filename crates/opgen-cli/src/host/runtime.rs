@@ -21,9 +21,9 @@ impl Runtime {
     /// Returns the cached runtime for `python`'s torch, building it first if there is none.
     pub fn ensure(python: &Python) -> Result<Runtime, Failure> {
         let mut hasher = DefaultHasher::new();
-        (opgen_emit::runtime_folder("host"), &python.torch, &python.torch_npu).hash(&mut hasher);
+        (opgen_emit::runtime_folder("host"), python.identity()).hash(&mut hasher);
         let key = format!("{:016x}", hasher.finish());
-        let cache = cache()?;
+        let cache = cache("host")?;
         let runtime = Runtime { folder: cache.join(&key) };
         if runtime.is_built() {
             return Ok(runtime);
@@ -63,7 +63,8 @@ impl Runtime {
     }
 }
 
-fn cache() -> Result<PathBuf, Failure> {
+/// A folder of what all projects share.
+pub fn cache(name: &str) -> Result<PathBuf, Failure> {
     let absolute = |name| env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
     let root =
         absolute("XDG_CACHE_HOME").or_else(|| Some(absolute("HOME")?.join(".cache"))).ok_or_else(|| {
@@ -75,7 +76,7 @@ fn cache() -> Result<PathBuf, Failure> {
             root.display()
         )));
     }
-    Ok(root.join("opgen/host"))
+    Ok(root.join("opgen").join(name))
 }
 
 /// Waits for any other run that is building the same runtime. Where files cannot be locked, each run builds

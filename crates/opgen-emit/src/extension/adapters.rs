@@ -3,13 +3,14 @@
 use opgen_model::CsrcFile;
 use serde::Serialize;
 
+use super::parts;
 use crate::context::Selected;
 use crate::output::{Build, Output, Shares};
 use crate::{File, Result, adapter};
 
 pub(super) const OUTPUT: Output = Output { part: Some("adapter"), files, excerpts };
 
-const PATH: &str = "csrc/adapters.cpp";
+const NAME: &str = "adapters.cpp";
 
 #[derive(Serialize)]
 struct View<'a> {
@@ -19,19 +20,26 @@ struct View<'a> {
 }
 
 fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
-    let adapters = build.ops.iter().filter_map(|selected| adapter::render(build, selected).transpose());
-    let view = View {
-        namespace: build.context.spec.target.cpp_namespace(),
-        launches_kernels: build.has_kernels(),
-        adapters: adapters.collect::<Result<_>>()?,
-    };
-    let generated = File::new(PATH, &build.render("extension/adapters.cpp.j2", &view)?);
+    let generated = parts::files(build, NAME, |ops| code(build, ops).map(Some))?;
     let copy = |CsrcFile { path, bytes, .. }: &&CsrcFile| {
         File::copy(format!("csrc/hand_written/{path}"), &format!("csrc/{path}"), bytes)
     };
-    Ok([generated].into_iter().chain(build.csrc.iter().map(copy)).collect())
+    Ok(generated.into_iter().chain(build.csrc.iter().map(copy)).collect())
+}
+
+fn code(build: &Build<'_, '_>, ops: &[&Selected<'_>]) -> Result<String> {
+    let adapters = ops.iter().filter_map(|selected| adapter::render(build, selected).transpose());
+    let view = View {
+        namespace: build.context.spec.target.cpp_namespace(),
+        launches_kernels: ops.iter().any(|selected| selected.kernel().is_some()),
+        adapters: adapters.collect::<Result<_>>()?,
+    };
+    build.render("extension/adapters.cpp.j2", &view)
 }
 
 fn excerpts(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result<Shares> {
-    Ok(adapter::render(build, selected)?.map(|text| (PATH.to_owned(), text)).into_iter().collect())
+    Ok(adapter::render(build, selected)?
+        .map(|text| (parts::path_of(build, selected, NAME), text))
+        .into_iter()
+        .collect())
 }

@@ -8,7 +8,7 @@ use opgen_syntax::schema::{BaseType, Schema, Type};
 use serde::Serialize;
 
 use super::formula::{self, Use};
-use super::{kernel_signature, library};
+use super::{kernel_signature, library, parts};
 use crate::context::Selected;
 use crate::cpp::{self, Names, Signature, Style};
 use crate::fold::{Language, fold};
@@ -18,7 +18,7 @@ use crate::{File, Result};
 
 pub(super) const OUTPUT: Output = Output { part: Some("backward"), files, excerpts };
 
-const PATH: &str = "csrc/autograd.cpp";
+const NAME: &str = "autograd.cpp";
 
 #[derive(Serialize)]
 struct FileView<'a> {
@@ -85,7 +85,7 @@ pub(super) fn has_kernel(selected: &Selected<'_>) -> bool {
 }
 
 fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
-    Ok(code(build, &build.ops)?.map(|code| File::new(PATH, &code)).into_iter().collect())
+    parts::files(build, NAME, |ops| code(build, ops))
 }
 
 /// The source with the autograd kernels of `ops`, if they have any.
@@ -125,7 +125,10 @@ pub(crate) fn code(build: &Build<'_, '_>, ops: &[&Selected<'_>]) -> Result<Optio
 }
 
 fn excerpts(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result<Shares> {
-    Ok(render(build, selected)?.map(|text| (PATH.to_owned(), text)).into_iter().collect())
+    Ok(render(build, selected)?
+        .map(|text| (parts::path_of(build, selected, NAME), text))
+        .into_iter()
+        .collect())
 }
 
 fn signature(selected: &Selected<'_>) -> Signature {
@@ -298,7 +301,9 @@ impl View<'_> {
         let local = names.fresh(format!("saved_{name}"));
         let (kept, restored) = match formula::use_of(name, derivative) {
             Use::None => return None,
-            Use::Geometry if *ty == Type::TENSOR => (format!("opgen::Geometry({value})"), local.clone()),
+            Use::Geometry if *ty == Type::TENSOR => {
+                (format!("{}.measure({value})", self.backward), local.clone())
+            }
             _ => (format!("{}.{method}({value})", self.backward), format!("{local}({})", self.step)),
         };
         self.bindings.push((name.to_owned(), restored));

@@ -1,11 +1,12 @@
 //! The header that declares each op's body, and the warning for a body that nothing defines.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use opgen_model::cann::{Language as Written, Operator};
 use opgen_syntax::{Code, Diagnostic};
 use serde::Serialize;
 
+use super::parts;
 use crate::context::{Context, Selected};
 use crate::cpp::Signature;
 use crate::fold::{Language, fold};
@@ -30,25 +31,50 @@ struct HeaderView<'a> {
 }
 
 fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
-    let (context, namespace) = (build.context, build.context.spec.target.cpp_namespace());
-    // Ops can share a function through `impl_name`, and C++ takes its defaults only once.
-    let mut seen = HashSet::new();
-    let mut declared: Vec<&Selected<'_>> =
-        build.declared.iter().filter(|selected| context.supply().has_interface(selected.op)).collect();
-    declared.retain(|selected| seen.insert((selected.body_function(), &selected.signature.types)));
-    let declarations = |generated| {
-        declared
-            .iter()
-            .filter(|selected| selected.has_adapter() == generated)
-            .map(|selected| declaration(selected))
-            .collect()
-    };
-    let header = HeaderView { namespace, generated: declarations(true), hand_written: declarations(false) };
-    let mut files = vec![File::new(HEADER, &build.render("extension/ops.h.j2", &header)?)];
+    let mut files = vec![File::new(HEADER, &header(build, build.declared.iter())?)];
     if let Layout::StandIn = build.layout {
         files.extend(FORK_HEADERS.map(|path| File::new(format!("csrc/{path}"), FORK_HEADER)));
     }
     Ok(files)
+}
+
+/// Each part has an `ops.h` of its own, with only the functions that its `code` names. So a new op, or a new
+/// signature, leaves the other parts compiled.
+pub(super) fn headers_of_parts(build: &Build<'_, '_>, code: &[File]) -> Result<Vec<File>> {
+    let mut by_function: HashMap<&[u8], Vec<usize>> = HashMap::new();
+    for (place, selected) in build.declared.iter().enumerate() {
+        by_function.entry(selected.body_function().as_bytes()).or_default().push(place);
+    }
+    let mut named: BTreeMap<&str, BTreeSet<usize>> = BTreeMap::new();
+    for file in code.iter().filter(|file| file.path.starts_with(parts::PREFIX)) {
+        let words =
+            file.bytes.split(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric() && *byte != b'_');
+        let folder = file.path.rsplit_once('/').map_or("", |(folder, _)| folder);
+        named.entry(folder).or_default().extend(words.filter_map(|word| by_function.get(word)).flatten());
+    }
+    let file = |(folder, places): (&str, BTreeSet<usize>)| {
+        Ok(File::new(
+            format!("{folder}/ops.h"),
+            &header(build, places.into_iter().map(|place| &build.declared[place]))?,
+        ))
+    };
+    named.into_iter().map(file).collect()
+}
+
+fn header<'s, 'a: 's>(build: &Build<'_, '_>, ops: impl Iterator<Item = &'s Selected<'a>>) -> Result<String> {
+    let context = build.context;
+    // Ops can share a function through `impl_name`, and C++ takes its defaults only once.
+    let mut seen = HashSet::new();
+    let (generated, hand_written): (Vec<_>, Vec<_>) = ops
+        .filter(|selected| context.supply().has_interface(selected.op))
+        .filter(|selected| seen.insert((selected.body_function(), &selected.signature.types)))
+        .partition(|selected| selected.has_adapter());
+    let [generated, hand_written] =
+        [generated, hand_written].map(|ops| ops.into_iter().map(declaration).collect());
+    build.render(
+        "extension/ops.h.j2",
+        &HeaderView { namespace: context.spec.target.cpp_namespace(), generated, hand_written },
+    )
 }
 
 fn excerpts(_: &Build<'_, '_>, selected: &Selected<'_>) -> Result<Shares> {

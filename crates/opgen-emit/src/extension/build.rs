@@ -1,5 +1,7 @@
 //! The files that build a package's wheel.
 
+use std::collections::BTreeMap;
+
 use opgen_model::Soc;
 use serde::Serialize;
 
@@ -13,6 +15,8 @@ struct View<'a> {
     version: &'a str,
     /// CMake's quoted arguments.
     sources: Vec<String>,
+    /// Those of them that are compiled as one, by a name for that.
+    groups: BTreeMap<&'a str, Vec<String>>,
     has_kernels: bool,
     has_operators: bool,
     /// In the project of one SoC's wheel.
@@ -22,7 +26,8 @@ struct View<'a> {
 /// `code` is the project's other files.
 pub(super) fn files(build: &Build<'_, '_>, code: &[File]) -> Result<Vec<File>> {
     let Build { context, layout, .. } = *build;
-    let mut files = vec![File::new("cmake/find_torch.py", runtime_file("extension/find_torch.py"))];
+    let script = |name| File::new(format!("cmake/{name}"), runtime_file(&format!("extension/{name}")));
+    let mut files = vec![script("find_torch.py"), script("precompile.py")];
     let (version, socs) = match layout {
         Layout::Package(package) => (package.version.as_str(), context.spec.settings.socs()),
         Layout::Fork | Layout::StandIn => ("0", Vec::new()),
@@ -30,12 +35,17 @@ pub(super) fn files(build: &Build<'_, '_>, code: &[File]) -> Result<Vec<File>> {
     // Kernels and operators have builds of their own.
     let in_library = |file: &&File| file.path.starts_with("csrc/") && !file.path.starts_with("csrc/kernels/");
     let is_source = |file: &&File| [".cpp", ".cc", ".cxx"].iter().any(|ending| file.path.ends_with(ending));
-    let sources =
-        code.iter().filter(in_library).filter(is_source).map(|file| cmake::quoted(&file.path)).collect();
+    let paths = || code.iter().filter(in_library).filter(is_source).map(|file| file.path.as_str());
+    let mut groups: BTreeMap<&str, Vec<String>> = BTreeMap::new();
+    // Hand-written files were not written to share their names.
+    for path in paths().filter(|path| !path.starts_with("csrc/hand_written/")) {
+        groups.entry(path.rsplit('/').nth(1).unwrap_or_default()).or_default().push(cmake::quoted(path));
+    }
     let mut view = View {
         package: layout.module(),
         version,
-        sources,
+        sources: paths().map(cmake::quoted).collect(),
+        groups,
         has_kernels: build.has_kernels(),
         has_operators: build.has_operators(),
         soc: None,

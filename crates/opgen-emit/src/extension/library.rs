@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use opgen_syntax::schema::{Schema, Type};
 use serde::Serialize;
 
-use super::{autograd, kernels};
+use super::{autograd, kernels, parts};
 use crate::context::Selected;
 use crate::fold::{Language, fold};
 use crate::output::{Build, Layout, Output, Shares};
@@ -14,7 +14,7 @@ use crate::{File, Result, cpp};
 
 pub(super) const OUTPUT: Output = Output { part: Some("Meta or dispatch"), files, excerpts };
 
-const PATH: &str = "csrc/library.cpp";
+const NAME: &str = "library.cpp";
 
 #[derive(Serialize)]
 struct View<'a> {
@@ -39,19 +39,23 @@ struct Registration<'a> {
 }
 
 fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
+    parts::files(build, NAME, |ops| code(build, ops).map(Some))
+}
+
+fn code(build: &Build<'_, '_>, ops: &[&Selected<'_>]) -> Result<String> {
     let mut libraries: BTreeMap<&str, Vec<Registration<'_>>> = BTreeMap::new();
-    for selected in &build.ops {
+    for selected in ops {
         for (namespace, name, defines) in names(build, selected) {
             libraries.entry(namespace).or_default().push(registration(build, selected, name, defines));
         }
     }
-    let kernels = build.ops.iter().map(|selected| kernels::render(build, selected)).collect::<Result<_>>()?;
+    let kernels = ops.iter().map(|selected| kernels::render(build, selected)).collect::<Result<_>>()?;
     let view = View { own_namespace: build.layout.namespace(), kernels, libraries };
-    Ok(vec![File::new(PATH, &fold(&build.render("extension/library.cpp.j2", &view)?, Language::Cpp))])
+    Ok(fold(&build.render("extension/library.cpp.j2", &view)?, Language::Cpp))
 }
 
 fn excerpts(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result<Shares> {
-    Ok(vec![(PATH.to_owned(), kernels::render(build, selected)?)])
+    Ok(vec![(parts::path_of(build, selected, NAME), kernels::render(build, selected)?)])
 }
 
 /// Each namespace and name under which an op is registered, and whether it is defined there.

@@ -11,6 +11,7 @@ mod kernels;
 mod library;
 mod narrow;
 mod package;
+mod parts;
 
 pub(crate) use autograd::code as autograd_code;
 pub(crate) use bodies::missing as missing_bodies;
@@ -38,9 +39,10 @@ pub(crate) const OUTPUTS: &[Output] = &[
     testing::OUTPUT,
 ];
 
-/// The support code follows from what the outputs include, and the build from all the sources.
+/// The headers follow from what the outputs name and include, and the build from all the sources.
 pub(crate) fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
     let mut files = build.files(OUTPUTS)?;
+    files.extend(bodies::headers_of_parts(build, &files)?);
     files.push(shapes::header(build, "csrc/opgen/shapes.h")?);
     files.extend(support::included_by(&files, "opgen", build.layout.root()));
     files.extend(build::files(build, &files)?);

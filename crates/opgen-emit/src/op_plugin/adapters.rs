@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::{hygiene, shards};
+use super::hygiene;
 use crate::context::Selected;
 use crate::output::{Build, Output, Shares};
+use crate::shards;
 use crate::{File, Result, adapter};
 
 pub(super) const OUTPUT: Output = Output { part: Some("adapter"), files, excerpts };

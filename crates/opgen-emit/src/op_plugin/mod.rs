@@ -9,7 +9,6 @@ mod interface;
 mod meta;
 mod public_api;
 mod reference;
-mod shards;
 mod wrappers;
 
 pub use atb::PATHS as ATB_OUTPUTS;

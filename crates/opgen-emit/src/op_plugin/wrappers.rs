@@ -3,11 +3,12 @@
 use opgen_model::Backend;
 use serde::Serialize;
 
-use super::{hygiene, interface, shards};
+use super::{hygiene, interface};
 use crate::context::{Context, Selected};
 use crate::cpp::{self, Names};
 use crate::fold::{Language, fold};
 use crate::output::{Build, Output, Shares};
+use crate::shards;
 use crate::{File, Result};
 
 pub(super) const OUTPUT: Output = Output { part: Some("wrapper"), files, excerpts };

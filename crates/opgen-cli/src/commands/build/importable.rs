@@ -1,13 +1,13 @@
 //! Builds ops so that a Python can import them, for the commands that go on to run them.
 
+use std::env;
 use std::path::PathBuf;
 use std::process::Command;
-use std::{env, io};
 
 use opgen_emit::{EXTENSION_TESTS, FORK_TESTS};
 use opgen_project::Project;
 
-use super::{Build, Wheel, checkout, remove, source, succeed, wheel};
+use super::{Build, checkout, source, wheel};
 use crate::failure::Failure;
 use crate::host::Python;
 use crate::terminal;
@@ -43,7 +43,7 @@ pub fn importable(
         return checkout::build(arguments, project, root, python, passes);
     }
     let source = source(arguments, project)?;
-    let site = install(&wheel(&source, arguments.soc, arguments.host, project, python)?, python)?;
+    let site = wheel(&source, arguments.soc, arguments.host, project, python)?;
     let (module, namespace) = opgen_emit::python_names(&project.context());
     let tests = match project.spec.target.is_fork() {
         true if arguments.ops.is_empty() => project.out.join(FORK_TESTS),
@@ -72,26 +72,4 @@ impl Built {
         command.env("PYTHONPATH", paths);
         Ok(())
     }
-}
-
-/// Into a folder of the build's, so that the user's environment stays as it is.
-fn install(wheel: &Wheel, python: &Python) -> Result<PathBuf, Failure> {
-    let site = wheel.scratch.join("site");
-    remove(&site)?;
-    let mut pip = python.command();
-    pip.args([
-        "-m",
-        "pip",
-        "install",
-        "--quiet",
-        "--no-deps",
-        "--no-index",
-        "--disable-pip-version-check",
-        "--target",
-    ]);
-    succeed(
-        pip.arg(&site).arg(&wheel.path).env("PIP_ROOT_USER_ACTION", "ignore").stdout(io::stderr()),
-        "the wheel could not be installed",
-    )?;
-    Ok(site)
 }

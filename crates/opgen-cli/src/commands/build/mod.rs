@@ -6,8 +6,7 @@ mod importable;
 mod side_project;
 mod wheel;
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
 use clap::Args;
@@ -18,7 +17,7 @@ use opgen_project::{Options, Project, Use, Writing};
 
 pub use importable::{Built, Passes, importable};
 use side_project::source;
-use wheel::{Wheel, wheel};
+use wheel::wheel;
 
 use super::generate;
 use crate::args::{Selection, one_of};
@@ -96,15 +95,5 @@ pub fn succeed(command: &mut Command, failure: &str) -> Result<(), Failure> {
         Err(error) => {
             Err(Failure::Trouble(format!("cannot run {}: {error}", command.get_program().display())))
         }
-    }
-}
-
-/// Removes a folder of the build's own, if it is there.
-pub fn remove(folder: &Path) -> Result<(), Failure> {
-    match fs::remove_dir_all(folder) {
-        Err(error) if error.kind() != std::io::ErrorKind::NotFound => {
-            Err(Failure::Trouble(format!("cannot remove {}: {error}", folder.display())))
-        }
-        _ => Ok(()),
     }
 }

@@ -134,8 +134,9 @@ impl Trace {
             ));
         }
         let python = Python::find(self.python.as_deref())?;
-        let build =
-            Build { selection, out: self.out.clone(), soc: None, ops: names, host: true, python: None };
+        // With all of a package's ops, this is the build that `opgen test` makes.
+        let ops = if project.spec.target.is_fork() || !self.ops.is_empty() { names } else { Vec::new() };
+        let build = Build { selection, out: self.out.clone(), soc: None, ops, host: true, python: None };
         let built = build::importable(&build, &build.project()?, &python, build::Passes::Forward)?;
         let tracer = Tracer::new(&python, self.timeout)?;
         let unknown =

@@ -7,7 +7,7 @@ use crate::context::Selected;
 use crate::{File, Result};
 
 /// `render` is given the ops of one file.
-pub(super) fn files<'a, 'b>(
+pub(crate) fn files<'a, 'b>(
     stem: &str,
     count: usize,
     ops: impl IntoIterator<Item = &'a Selected<'b>>,
@@ -24,7 +24,7 @@ where
     shards.par_iter().enumerate().map(file).collect::<Vec<_>>().into_iter().collect()
 }
 
-pub(super) fn path_of(stem: &str, count: usize, selected: &Selected<'_>) -> String {
+pub(crate) fn path_of(stem: &str, count: usize, selected: &Selected<'_>) -> String {
     path(stem, shard(selected.op.schema.base_name(), count), count)
 }
 
@@ -33,7 +33,7 @@ fn path(stem: &str, index: usize, count: usize) -> String {
 }
 
 /// FNV-1a, which unlike the standard library's hash is the same in every release.
-fn shard(name: &str, count: usize) -> usize {
+pub(crate) fn shard(name: &str, count: usize) -> usize {
     let hash =
         name.bytes().fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
     (hash ^ hash >> 16) as usize % count.max(1)

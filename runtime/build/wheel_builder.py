@@ -1,0 +1,132 @@
+"""Makes a generated project's wheel, and unpacks it, doing only the work that has to be done again.
+
+Usage: wheel_builder.py PROJECT SCRATCH DIST IDENTITY SETTING...
+
+The first wheel is pip's. After that, and until something changes that pip or CMake read only once, the files that CMake
+installs take the place of the old ones in that wheel. It prints the wheel's path.
+"""
+
+from __future__ import annotations
+
+import base64
+import csv
+import hashlib
+import importlib.util
+import io
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+READ_ONCE = re.compile(r"(CMAKE|SKBUILD|ASCEND)_.*|CXX|CXXFLAGS|LDFLAGS|PATH")
+PROGRESS = re.compile(r"\s*(\[\d+/\d+\] .*)")
+
+
+def digest(content: bytes) -> str:
+    return base64.urlsafe_b64encode(hashlib.sha256(content).digest()).rstrip(b"=").decode()
+
+
+def is_metadata(name: str) -> bool:
+    return name.partition("/")[0].endswith(".dist-info")
+
+
+def files_in(folder: Path) -> dict[str, str]:
+    files = {str(path.relative_to(folder)): path for path in folder.rglob("*") if path.is_file()}
+    return {name: digest(path.read_bytes()) for name, path in files.items() if not is_metadata(name)}
+
+
+def files_of(wheel: Path) -> dict[str, str]:
+    with zipfile.ZipFile(wheel) as archive:
+        return {name: digest(archive.read(name)) for name in archive.namelist() if not is_metadata(name)}
+
+
+def pip_wheel(project: Path, folder: Path, settings: list[str]) -> Path:
+    """Shows ninja's progress, and the rest only if the build fails."""
+    shutil.rmtree(folder, ignore_errors=True)
+    command = [sys.executable, "-m", "pip", "wheel", "--verbose", "--no-deps", "--disable-pip-version-check"]
+    command += ["--wheel-dir", str(folder), str(project), *(f"--config-settings={setting}" for setting in settings)]
+    # An isolated build starts from nothing each time, and needs a package index.
+    command += ["--no-build-isolation"] if importlib.util.find_spec("scikit_build_core") else []
+    said = []
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace") as pip:
+        for line in pip.stdout or []:
+            if step := PROGRESS.match(line):
+                print(step[1], file=sys.stderr)
+            else:
+                said.append(line)
+    if pip.returncode != 0:
+        sys.exit("".join(said).rstrip())
+    return next(folder.iterdir())
+
+
+def install(tree: Path, site: Path, is_built: bool = False) -> bool:
+    """Builds what is out of date. False if the CMake that configured `tree` is gone, as after an isolated build."""
+    cache = tree / "CMakeCache.txt"
+    variables = dict(re.findall(r"^(\w+):\w+=(.*)", cache.read_text("utf-8"), re.M)) if cache.exists() else {}
+    if not all(os.path.exists(variables.get(tool, "")) for tool in ("CMAKE_COMMAND", "CMAKE_MAKE_PROGRAM")):
+        return False
+    cmake = variables["CMAKE_COMMAND"]
+    if not is_built and subprocess.run([cmake, "--build", tree], stdout=sys.stderr).returncode != 0:
+        sys.exit(1)
+    shutil.rmtree(site, ignore_errors=True)
+    strip = ["--strip"] if variables.get("CMAKE_BUILD_TYPE") == "Release" else []
+    subprocess.run(
+        [cmake, "--install", str(tree), "--prefix", str(site), *strip], stdout=subprocess.DEVNULL, check=True
+    )
+    return True
+
+
+def repack(wheel: Path, site: Path) -> None:
+    with zipfile.ZipFile(wheel) as old:
+        metadata = {name: old.read(name) for name in old.namelist() if is_metadata(name)}
+    record = next(name for name in metadata if name.endswith(".dist-info/RECORD"))
+    del metadata[record]
+    unfinished, rows = wheel.with_suffix(".unfinished"), io.StringIO()
+    with zipfile.ZipFile(unfinished, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as new:
+        for path in sorted(filter(Path.is_file, site.rglob("*"))):
+            new.write(path, path.relative_to(site))
+        for name, content in metadata.items():
+            new.writestr(name, content)
+        listed = [(item.filename, f"sha256={digest(new.read(item))}", item.file_size) for item in new.infolist()]
+        csv.writer(rows).writerows([*listed, (record, "", "")])
+        new.writestr(record, rows.getvalue())
+    unfinished.replace(wheel)
+
+
+def build(project: Path, scratch: Path, dist: Path, identity: str, settings: list[str]) -> Path:
+    tree, site, note = scratch / "cmake", scratch / "site", scratch / "configured.json"
+    environment = {name: value for name, value in os.environ.items() if READ_ONCE.fullmatch(name)}
+    configuration = [
+        str(project),
+        str(dist),
+        identity,
+        settings,
+        environment,
+        (project / "pyproject.toml").read_text("utf-8"),
+    ]
+    earlier, name = json.loads(note.read_text()) if note.exists() else (None, "")
+    if earlier == configuration and (dist / name).is_file() and install(tree, site):
+        if files_in(site) != files_of(dist / name):
+            repack(dist / name, site)
+        return dist / name
+
+    note.unlink(missing_ok=True)
+    built = pip_wheel(project, scratch / "wheel", settings)
+    dist.mkdir(parents=True, exist_ok=True)
+    wheel = built.replace(dist / built.name)
+    # A pyproject.toml of the user's own can put more in the wheel than CMake installs.
+    if install(tree, site, is_built=True) and files_in(site) == files_of(wheel):
+        note.write_text(json.dumps([configuration, wheel.name]))
+    else:
+        shutil.rmtree(site, ignore_errors=True)
+        shutil.unpack_archive(wheel, site, "zip")
+    return wheel
+
+
+if __name__ == "__main__":
+    project, scratch, dist, identity, *settings = sys.argv[1:]
+    print(build(Path(project), Path(scratch), Path(dist), identity, settings))
