@@ -191,7 +191,7 @@ def test_faults_of_a_whole_launch(launch, capfd, kernel, blocks, message):
 
 
 def compile_errors(source, *flags):
-    command = ["g++", *FLAGS, *flags, "-fsyntax-only", "-"]
+    command = ["env", "LC_ALL=C", "g++", *FLAGS, *flags, "-fsyntax-only", "-"]
     return "\n".join(
         re.findall("error: .*", subprocess.run(command, input=source, capture_output=True, text=True).stderr)
     )

@@ -1,4 +1,6 @@
 // Every test kernel in one library, with a way to launch each directly or through torch_npu's task queue.
+#include <functional>
+
 #include "pipelined.asc"
 // After the above, which must do without their using-directive.
 #include "faults.asc"

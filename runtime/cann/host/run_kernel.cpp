@@ -10,21 +10,6 @@ using ge::DT_BF16, ge::DT_BOOL, ge::DT_DOUBLE, ge::DT_FLOAT, ge::DT_FLOAT16, ge:
 
 namespace opgen::host {
 
-thread_local const KernelCall* current_call = nullptr;
-
-template <class Tiling>
-Tiling tiling_data(const void* address, OPGEN_SITE)
-{
-    enter("GET_TILING_DATA", site);
-    const std::vector<uint8_t>& bytes = current_call->tiling;
-    if (address != bytes.data()) fault("is not given the kernel's last argument");
-    if (bytes.size() != sizeof(Tiling))
-        fault("reads {} bytes, but the tiling function wrote {}", sizeof(Tiling), bytes.size());
-    Tiling tiling;
-    std::memcpy(&tiling, address, sizeof(Tiling));
-    return tiling;
-}
-
 template <class... Addresses, size_t... kAt>
 void call_with(void (*kernel)(Addresses...), const std::vector<void*>& addresses, std::index_sequence<kAt...>)
 {
@@ -39,11 +24,6 @@ void call_with(void (*kernel)(Addresses...), const std::vector<void*>& addresses
 
 }  // namespace opgen::host
 
-#define REGISTER_TILING_DEFAULT(type) using OpgenTiling = type
-#define GET_TILING_DATA_WITH_STRUCT(type, name, address) type name = ::opgen::host::tiling_data<type>(address)
-#define GET_TILING_DATA(name, address) GET_TILING_DATA_WITH_STRUCT(OpgenTiling, name, address)
-#define TILING_KEY_IS(key) (::opgen::host::current_call->tiling_key == (key))
-
 #include OPGEN_KERNEL_SOURCE
 
 #define OPGEN_QUOTE(text) #text
@@ -53,7 +33,10 @@ extern "C" __attribute__((visibility("default"))) int opgen_run_kernel(
     const std::shared_ptr<opgen::host::KernelCall>& call, void* stream)
 {
     return opgen::host::launch(OPGEN_NAME(OPGEN_KERNEL), call->blocks, stream, call->memory, [call] {
-        opgen::host::current_call = call.get();
+        opgen::host::Core& core = opgen::host::core();
+        core.tiling_key = call->tiling_key;
+        core.tiling = call->tiling.data();
+        core.tiling_bytes = call->tiling.size();
         std::vector<void*> addresses = call->addresses;
         addresses.push_back(call->tiling.data());
         opgen::host::call_with(OPGEN_KERNEL, addresses);

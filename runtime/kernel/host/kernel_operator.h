@@ -1,17 +1,21 @@
-// The vector subset of Ascend C, for an ordinary C++17 compiler. A kernel includes this in place of CANN's
+// The vector API of Ascend C, for an ordinary C++17 compiler. A kernel includes this in place of CANN's
 // header of the same name, runs on the CPU, and stops at mistakes that a device would pass over.
 #pragma once
 
-#ifndef __NPU_ARCH__
-#define __NPU_ARCH__ 2201
-#endif
+#include "opgen_core.h"
 
 #if __NPU_ARCH__ == 2201
 #define __CCE_AICORE__ 220
+#define __DAV_C220_VEC__ 1
+#define __DAV_VEC__ 1
 #elif __NPU_ARCH__ == 2002
 #define __CCE_AICORE__ 200
+#define __DAV_M200__ 1
 #elif __NPU_ARCH__ == 3510
 #define __CCE_AICORE__ 310
+#define __DAV_C310__ 1
+#define __DAV_C310_VEC__ 1
+#define __DAV_VEC__ 1
 #else
 #error "on the host, __NPU_ARCH__ is 2201 (A2, A3), 2002 (310P) or 3510 (950)"
 #endif
@@ -21,18 +25,41 @@
 #define __aicore__
 #define __vector__
 #define __host__
+#define __host_aicore__
 #define __gm__
 #define __ubuf__
+#define __local_mem__
 #define __kfc_workspace__
+#define __schedmode__(mode)
 #define __forceinline__ inline
 #define GM_ADDR __gm__ uint8_t*
 
 #include "opgen_arithmetic.h"
 #include "opgen_cast.h"
 #include "opgen_copies.h"
+#include "opgen_gather.h"
 #include "opgen_math.h"
+#include "opgen_operators.h"
 #include "opgen_pipes.h"
 #include "opgen_reduce.h"
+#include "opgen_scalars.h"
 #include "opgen_select.h"
+#include "opgen_sort.h"
 #include "opgen_system.h"
-#include "opgen_unsupported.h"
+#include "opgen_transpose.h"
+
+#if __cplusplus < 202002L
+// The device's compiler finds `ReduceSum<float>(a, ...)` through its arguments, with no namespace. Before C++20,
+// g++ does so only if it knows some template of that name. Kernels give names such as `Add` to their own classes.
+#define OPGEN_KNOWN(name)         \
+    template <opgen::host::Site*> \
+    void name();
+// clang-format off
+OPGEN_KNOWN(Adds) OPGEN_KNOWN(Muls) OPGEN_KNOWN(Maxs) OPGEN_KNOWN(Mins) OPGEN_KNOWN(Duplicate)
+OPGEN_KNOWN(CompareScalar) OPGEN_KNOWN(Brcb) OPGEN_KNOWN(DataCopy) OPGEN_KNOWN(DataCopyPad)
+OPGEN_KNOWN(DataCacheCleanAndInvalid) OPGEN_KNOWN(ReduceSum) OPGEN_KNOWN(ReduceMax) OPGEN_KNOWN(ReduceMin)
+OPGEN_KNOWN(WholeReduceSum) OPGEN_KNOWN(WholeReduceMax) OPGEN_KNOWN(WholeReduceMin) OPGEN_KNOWN(BlockReduceSum)
+OPGEN_KNOWN(BlockReduceMax) OPGEN_KNOWN(BlockReduceMin) OPGEN_KNOWN(PairReduceSum)
+// clang-format on
+#undef OPGEN_KNOWN
+#endif

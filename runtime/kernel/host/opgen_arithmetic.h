@@ -41,8 +41,6 @@ template <typename T>
 constexpr bool is_shiftable = is_bits<T> || is_one_of<T, int32_t, uint32_t>;
 template <typename T>
 constexpr bool is_signed_real = is_real<T> || (is_950_integer<T> && std::is_signed_v<T>);
-template <typename T>
-constexpr bool is_movable = sizeof(T) == 2 || sizeof(T) == 4 || kIs950;
 
 // Gives `function` the destination's old value, then the sources'.
 template <typename T, typename Function, typename... Sources>
@@ -81,12 +79,31 @@ namespace AscendC {
             emu::source(src, lanes, {by.srcBlkStride, by.srcRepStride}));                                    \
     }
 
-#define OPGEN_WITH_SCALAR(name, dtypes, value)                                                                        \
+#if __NPU_ARCH__ == 3510
+#define OPGEN_WITH_EITHER_SCALAR(name, dtypes, value)                                                                 \
+    template <                                                                                                        \
+        typename = BinaryDefaultType, bool = true, const BinaryConfig& kConfig = DEFAULT_BINARY_CONFIG, typename T,   \
+        typename First>                                                                                               \
+    void name(const LocalTensor<T>& dst, const First& first, const LocalTensor<T>& second, int32_t count, OPGEN_SITE) \
+    {                                                                                                                 \
+        OPGEN_REQUIRE_DTYPE(name, dtypes);                                                                            \
+        const auto lanes = emu::counted<T>(#name, site, count);                                                       \
+        emu::with_scalar_at(kConfig.scalarIndex, first, second, lanes, [&](const auto&... sources) {                  \
+            emu::elementwise(dst, lanes, {1, 8}, [](emu::Wide<T> a, emu::Wide<T> b) { return value; }, sources...);   \
+        });                                                                                                           \
+    }
+#else
+#define OPGEN_WITH_EITHER_SCALAR(name, dtypes, value)
+#endif
+
+#define OPGEN_WITH_SCALAR(...) OPGEN_WITH_LAST_SCALAR(__VA_ARGS__) OPGEN_WITH_EITHER_SCALAR(__VA_ARGS__)
+
+#define OPGEN_WITH_LAST_SCALAR(name, dtypes, value)                                                                   \
     template <typename T, bool kSetsMask = true>                                                                      \
     void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, emu::Scalar<T> scalar, int32_t count, OPGEN_SITE) \
     {                                                                                                                 \
         OPGEN_REQUIRE_DTYPE(name, dtypes);                                                                            \
-        const auto lanes = emu::counted<T>(#name, site, count);                                                       \
+        const auto lanes = emu::counted<T, T, kSetsMask>(#name, site, count);                                         \
         emu::elementwise(                                                                                             \
             dst, lanes, {1, 8}, [b = emu::Wide<T>(scalar)](emu::Wide<T> a) { return value; },                         \
             emu::source(src, lanes));                                                                                 \
@@ -141,11 +158,9 @@ OPGEN_WITH_SCALAR(Adds, emu::is_number<T>, a + b)
 OPGEN_WITH_SCALAR(Muls, emu::is_number<T>, a* b)
 OPGEN_WITH_SCALAR(Maxs, emu::is_number<T>, emu::larger(a, b))
 OPGEN_WITH_SCALAR(Mins, emu::is_number<T>, emu::smaller(a, b))
-OPGEN_WITH_SCALAR(Subs, emu::kIs950&& emu::is_number<T>, a - b)
-OPGEN_WITH_SCALAR(Divs, emu::kIs950&& emu::is_number<T>, emu::quotient(a, b))
 OPGEN_WITH_SCALAR(LeakyRelu, emu::is_real<T>, a < 0 ? a * b : a)
-OPGEN_WITH_SCALAR(ShiftLeft, emu::is_shiftable<T>, emu::shifted(a, b))
-OPGEN_WITH_SCALAR(ShiftRight, emu::is_shiftable<T>, emu::shifted(a, -b))
+OPGEN_WITH_LAST_SCALAR(ShiftLeft, emu::is_shiftable<T>, emu::shifted(a, b))
+OPGEN_WITH_LAST_SCALAR(ShiftRight, emu::is_shiftable<T>, emu::shifted(a, -b))
 
 OPGEN_BINARY(Add, emu::is_number<T>, a + b)
 OPGEN_BINARY(Sub, emu::is_number<T>, a - b)
@@ -157,17 +172,84 @@ OPGEN_BINARY(And, emu::is_bits<T>, a& b)
 OPGEN_BINARY(Or, emu::is_bits<T>, a | b)
 OPGEN_BINARY(AddRelu, (emu::is_one_of<T, half, float, int16_t>), emu::larger<decltype(a)>(a + b, 0))
 OPGEN_BINARY(SubRelu, (emu::is_one_of<T, half, float, int16_t>), emu::larger<decltype(a)>(a - b, 0))
-OPGEN_BINARY(MulAddDst, emu::is_real<T>, a* b + d)
 OPGEN_BINARY(FusedMulAdd, emu::is_real<T>, a* d + b)
 OPGEN_BINARY(FusedMulAddRelu, emu::is_real<T>, emu::larger<decltype(a)>(a* d + b, 0))
+OPGEN_BINARY(MulAddRelu, emu::is_real<T>, emu::larger<decltype(a)>(a* d + b, 0))
+
+#if __NPU_ARCH__ == 3510
+OPGEN_UNARY(Neg, emu::is_signed_real<T>, -a)
+OPGEN_WITH_SCALAR(Subs, emu::is_number<T>, a - b)
+OPGEN_WITH_SCALAR(Divs, emu::is_number<T>, emu::quotient(a, b))
+OPGEN_WITH_SCALAR(Ands, emu::is_bits<T>, a& b)
+OPGEN_WITH_SCALAR(Ors, emu::is_bits<T>, a | b)
+OPGEN_BINARY(Prelu, emu::is_real<T>, a < 0 ? a * b : a)
+OPGEN_BINARY(AbsSub, emu::is_real<T>, std::fabs(a - b))
+OPGEN_BINARY(ExpSub, emu::is_real<T>, std::exp(a - b))
+
+#define OPGEN_SHIFT_BY_TENSOR(name, sign)                                                                          \
+    template <typename T, typename U>                                                                              \
+    void name(                                                                                                     \
+        const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<U>& by, int32_t count, OPGEN_SITE) \
+    {                                                                                                              \
+        const auto lanes = emu::counted<T>(#name, site, count);                                                    \
+        emu::elementwise(                                                                                          \
+            dst, lanes, {1, 8}, [](emu::Wide<T> a, emu::Wide<U> b) { return emu::shifted(a, sign b); },            \
+            emu::source(src, lanes), emu::source(by, lanes));                                                      \
+    }
+
+OPGEN_SHIFT_BY_TENSOR(ShiftLeft, +)
+OPGEN_SHIFT_BY_TENSOR(ShiftRight, -)
+#undef OPGEN_SHIFT_BY_TENSOR
+#else
+// For 32 bits these chips still count in 16, so that a count covers half as many elements.
+#define OPGEN_ON_HALVES(name, T)                                                                                      \
+    template <typename = T>                                                                                           \
+    void name(                                                                                                        \
+        const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, int32_t count, OPGEN_SITE) \
+    {                                                                                                                 \
+        name(                                                                                                         \
+            dst.ReinterpretCast<int16_t>(), src0.ReinterpretCast<int16_t>(), src1.ReinterpretCast<int16_t>(), count,  \
+            site);                                                                                                    \
+    }
+
+OPGEN_ON_HALVES(And, int32_t)
+OPGEN_ON_HALVES(And, uint32_t)
+OPGEN_ON_HALVES(Or, int32_t)
+OPGEN_ON_HALVES(Or, uint32_t)
+#undef OPGEN_ON_HALVES
+#endif
+
+// With `rounds`, the last bit shifted out of a signed number is added to it.
+template <typename T, bool kSetsMask = true>
+void ShiftRight(
+    const LocalTensor<T>& dst,
+    const LocalTensor<T>& src,
+    emu::Scalar<T> bits,
+    emu::Mask mask,
+    int64_t repeats,
+    const UnaryRepeatParams& by,
+    bool rounds,
+    OPGEN_SITE)
+{
+    OPGEN_REQUIRE_DTYPE(ShiftRight, emu::is_shiftable<T>);
+    const auto lanes = emu::masked<kSetsMask, T>("ShiftRight", site, mask, repeats);
+    const auto shift = [=, b = emu::Wide<T>(bits)](emu::Wide<T> a) {
+        return emu::shifted(a, -b) + (rounds && std::is_signed_v<T> && (emu::shifted(a, 1 - b) & 1));
+    };
+    emu::elementwise(
+        dst, lanes, {by.dstBlkStride, by.dstRepStride}, shift,
+        emu::source(src, lanes, {by.srcBlkStride, by.srcRepStride}));
+}
 
 #undef OPGEN_UNARY
+#undef OPGEN_WITH_EITHER_SCALAR
+#undef OPGEN_WITH_LAST_SCALAR
 #undef OPGEN_WITH_SCALAR
 #undef OPGEN_OF_TWO
 #undef OPGEN_BINARY
 
 template <typename T, typename U>
-void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, emu::Scalar<U> scalar, int32_t count, OPGEN_SITE)
+void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, U scalar, int32_t count, OPGEN_SITE)
 {
     OPGEN_REQUIRE_DTYPE(Axpy, emu::is_real<T> && emu::is_real<U> && sizeof(T) >= sizeof(U));
     const auto lanes = emu::counted<T>("Axpy", site, count);
@@ -178,7 +260,7 @@ template <typename T, typename U, bool kSetsMask = true>
 void Axpy(
     const LocalTensor<T>& dst,
     const LocalTensor<U>& src,
-    emu::Scalar<U> scalar,
+    U scalar,
     emu::Mask mask,
     int64_t repeats,
     const UnaryRepeatParams& by,
@@ -192,7 +274,7 @@ void Axpy(
 }
 
 template <typename T>
-void Duplicate(const LocalTensor<T>& dst, emu::Scalar<T> scalar, int32_t count, OPGEN_SITE)
+void Duplicate(const LocalTensor<T>& dst, T scalar, int32_t count, OPGEN_SITE)
 {
     OPGEN_REQUIRE_DTYPE(Duplicate, emu::is_movable<T>);
     emu::fill(dst, emu::counted<T>("Duplicate", site, count), {1, 8}, [=](auto...) { return scalar; });
@@ -201,7 +283,7 @@ void Duplicate(const LocalTensor<T>& dst, emu::Scalar<T> scalar, int32_t count, 
 template <typename T, bool kSetsMask = true>
 void Duplicate(
     const LocalTensor<T>& dst,
-    emu::Scalar<T> scalar,
+    T scalar,
     emu::Mask mask,
     int64_t repeats,
     uint16_t block_stride,
@@ -214,19 +296,42 @@ void Duplicate(
 }
 
 template <typename T>
-void ArithProgression(const LocalTensor<T>& dst, emu::Scalar<T> first, emu::Scalar<T> step, int32_t count, OPGEN_SITE)
+void Arange(const LocalTensor<T>& dst, T first, T step, int32_t count, OPGEN_SITE)
 {
-    OPGEN_REQUIRE_DTYPE(ArithProgression, emu::is_number<T>);
-    const auto lanes = emu::counted<T>("ArithProgression", site, count);
+    OPGEN_REQUIRE_DTYPE(Arange, emu::is_number<T>);
+    const auto lanes = emu::counted<T>("Arange", site, count);
     emu::fill(dst, lanes, {1, 8}, [&](uint64_t repeat, uint32_t lane) {
         return first + emu::Wide<T>(repeat * lanes.width + lane) * step;
     });
 }
 
 template <typename T>
-void CreateVecIndex(const LocalTensor<T>& dst, emu::Scalar<T> first, uint32_t count, OPGEN_SITE)
+void ArithProgression(const LocalTensor<T>& dst, T first, T step, int32_t count, OPGEN_SITE)
 {
-    ArithProgression(dst, first, 1, count, site);
+    Arange(dst, first, step, count, site);
+}
+
+template <typename T>
+void CreateVecIndex(const LocalTensor<T>& dst, T first, uint32_t count, OPGEN_SITE)
+{
+    Arange<T>(dst, first, 1, count, site);
+}
+
+template <typename T>
+void CreateVecIndex(
+    const LocalTensor<T>& dst,
+    T first,
+    emu::Mask mask,
+    int64_t repeats,
+    uint16_t block_stride,
+    uint8_t repeat_stride,
+    OPGEN_SITE)
+{
+    OPGEN_REQUIRE_DTYPE(CreateVecIndex, emu::is_number<T>);
+    const auto lanes = emu::masked<true, T>("CreateVecIndex", site, mask, repeats);
+    emu::fill(dst, lanes, {block_stride, repeat_stride}, [&](uint64_t repeat, uint32_t lane) {
+        return first + emu::Wide<T>(repeat * lanes.width + lane);
+    });
 }
 
 }  // namespace AscendC

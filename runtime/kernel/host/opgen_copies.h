@@ -13,7 +13,13 @@ struct DataCopyParams {
     {
     }
 
-    uint16_t blockCount = 1, blockLen = 0, srcStride = 0, dstStride = 0;
+    uint16_t blockCount = 1, blockLen = 0;
+    union {
+        uint16_t srcStride = 0, srcGap;
+    };
+    union {
+        uint16_t dstStride = 0, dstGap;
+    };
 };
 
 struct DataCopyExtParams {
@@ -45,6 +51,11 @@ struct DataCopyPadParams : DataCopyPadExtParams<uint64_t> {
     using DataCopyPadExtParams::DataCopyPadExtParams;
 };
 
+// The 950 can put rows end to end, and repeat a copy in two loops whose strides are in bytes.
+enum class PaddingMode : uint8_t { Normal, Compact };
+enum class DataCopyMVType : uint8_t { UB_TO_OUT, OUT_TO_UB };
+using LoopModeParams = emu::CopyLoops;
+
 }  // namespace AscendC
 
 namespace opgen::host {
@@ -63,9 +74,8 @@ inline Rows checked(Rows rows)
     return rows;
 }
 
-inline Rows one_row(uint32_t count, uint64_t element_bytes)
+inline Rows one_row(uint32_t count, uint64_t bytes)
 {
-    const uint64_t bytes = count * element_bytes;
     if (bytes % kBlockBytes) {
         fault(
             "is misaligned: {} elements are {} bytes, not a multiple of 32, so a device drops the last {} bytes; "
@@ -94,6 +104,30 @@ uint8_t* reach(const AscendC::LocalTensor<T>& tensor, uint64_t bytes, Access acc
     return tensor.view.reach(access == Access::kRead ? "source" : "destination", bytes, access);
 }
 
+OPGEN_SHARED void move_rows(uint8_t* to, const uint8_t* from, const Rows& rows, bool goes_out)
+{
+    const auto atomic = goes_out ? core().atomic : nullptr;
+    for (uint64_t row = 0; row < rows.count && rows.bytes; ++row, from += rows.src_pitch, to += rows.dst_pitch) {
+        atomic ? atomic(to, from, rows.bytes) : void(std::memmove(to, from, rows.bytes));
+    }
+}
+
+// Calls `copy` with each pair of starts that SetLoopModePara asks for.
+template <typename To, typename From, typename Copy>
+void in_loops(const To& dst, const From& src, Copy copy)
+{
+    constexpr bool comes_in = std::is_same_v<From, AscendC::GlobalTensor<typename From::PrimType>>;
+    constexpr uint32_t size = sizeof(typename From::PrimType);
+    const CopyLoops loops = kIs950 ? core().copy_loops[comes_in] : CopyLoops();
+    for (uint32_t outer = 0; outer < loops.loop2Size; ++outer) {
+        for (uint32_t inner = 0; inner < loops.loop1Size; ++inner) {
+            copy(
+                dst[(outer * loops.loop2DstStride + inner * loops.loop1DstStride) / size],
+                src[(outer * loops.loop2SrcStride + inner * loops.loop1SrcStride) / size]);
+        }
+    }
+}
+
 template <template <typename> class To, template <typename> class From, typename T>
 void copy_rows(const To<T>& dst, const From<T>& src, const Rows& rows)
 {
@@ -102,14 +136,7 @@ void copy_rows(const To<T>& dst, const From<T>& src, const Rows& rows)
         !goes_out || !std::is_same_v<To<T>, From<T>>,
         "there is no copy from global to global memory; go through a LocalTensor");
     const uint8_t* from = reach(src, rows.span(rows.src_pitch, rows.bytes), Access::kRead);
-    uint8_t* to = reach(dst, rows.span(rows.dst_pitch, rows.bytes), Access::kWrite);
-    for (uint64_t row = 0; row < rows.count && rows.bytes; ++row, from += rows.src_pitch, to += rows.dst_pitch) {
-        if (goes_out && core().atomic) {
-            core().atomic(to, from, rows.bytes);
-        } else {
-            std::memmove(to, from, rows.bytes);
-        }
-    }
+    move_rows(reach(dst, rows.span(rows.dst_pitch, rows.bytes), Access::kWrite), from, rows, goes_out);
 }
 
 template <typename T>
@@ -118,49 +145,67 @@ void check_whole_elements(uint64_t bytes)
     if (bytes % sizeof(T)) fault("is misaligned: blockLen is in bytes, and {} is no multiple of {}", bytes, sizeof(T));
 }
 
-template <typename T, typename Params, typename Pad>
+template <typename T>
+void set_pad_value(T value)
+{
+    std::memcpy(&core().pad_value, &value, sizeof(T));
+}
+
+// With no padding asked for, the device fills a row's last block with its first element, whatever isPad is.
+OPGEN_SHARED void pad_rows(
+    uint8_t* to, const uint8_t* from, const Rows& rows, uint64_t left, uint64_t right, uint32_t size)
+{
+    for (uint64_t row = 0; row < rows.count && rows.bytes; ++row, from += rows.src_pitch, to += rows.dst_pitch) {
+        const void* filler = left + right ? static_cast<const void*>(&core().pad_value) : from;
+        for (uint64_t byte = 0; byte < whole_blocks(left + rows.bytes + right); byte += size)
+            std::memcpy(to + byte, filler, size);
+        std::memcpy(to + left, from, rows.bytes);
+    }
+}
+
+template <AscendC::PaddingMode kMode, typename T, typename Params, typename Pad>
 void copy_in_padded(
     const AscendC::LocalTensor<T>& dst, const AscendC::GlobalTensor<T>& src, const Params& params, const Pad& pad)
 {
     const uint64_t bytes = params.blockLen, left = pad.leftPadding * sizeof(T), right = pad.rightPadding * sizeof(T);
     check_whole_elements<T>(bytes);
     if (left > kBlockBytes || right > kBlockBytes) fault("pads by {} and {} bytes; the most is 32", left, right);
+    if (pad.isPad) set_pad_value(pad.paddingValue);
+    if constexpr (kMode == AscendC::PaddingMode::Compact) {
+        const uint64_t end = params.blockCount * bytes;
+        uint8_t* to = reach(dst, whole_blocks(end), Access::kWrite);
+        for (uint64_t byte = end; byte % kBlockBytes; byte += sizeof(T))
+            std::memcpy(to + byte, &core().pad_value, sizeof(T));
+        return copy_rows(dst, src, checked({params.blockCount, bytes, bytes + params.srcStride, bytes}));
+    }
     const uint64_t padded = whole_blocks(left + bytes + right);
     const Rows rows = checked(
         {params.blockCount, bytes, bytes + params.srcStride, padded + uint64_t(params.dstStride) * kBlockBytes});
     const uint8_t* from = reach(src, rows.span(rows.src_pitch, bytes), Access::kRead);
-    uint8_t* to = reach(dst, rows.span(rows.dst_pitch, padded), Access::kWrite);
-    for (uint64_t row = 0; row < rows.count && bytes; ++row, from += rows.src_pitch, to += rows.dst_pitch) {
-        // With no padding asked for, the device fills the last block with the row's first element, whatever isPad is.
-        const void* filler = left + right == 0 ? from
-                             : pad.isPad       ? static_cast<const void*>(&pad.paddingValue)
-                                               : nullptr;
-        std::memset(to, kPoison, padded);
-        for (uint64_t at = 0; filler && at < padded; at += sizeof(T)) std::memcpy(to + at, filler, sizeof(T));
-        std::memcpy(to + left, from, bytes);
-    }
+    pad_rows(reach(dst, rows.span(rows.dst_pitch, padded), Access::kWrite), from, rows, left, right, sizeof(T));
 }
 
-template <typename T, typename Params>
+template <AscendC::PaddingMode kMode, typename T, typename Params>
 void copy_out_padded(const AscendC::GlobalTensor<T>& dst, const AscendC::LocalTensor<T>& src, const Params& params)
 {
     const uint64_t bytes = params.blockLen;
     check_whole_elements<T>(bytes);
-    const uint64_t src_pitch = whole_blocks(bytes) + uint64_t(params.srcStride) * kBlockBytes;
+    const uint64_t src_pitch =
+        kMode == AscendC::PaddingMode::Compact ? bytes : whole_blocks(bytes) + uint64_t(params.srcStride) * kBlockBytes;
     copy_rows(dst, src, checked({params.blockCount, bytes, src_pitch, bytes + params.dstStride}));
 }
 
-enum class Atomic { kAdd, kMax, kMin };
-
-template <typename T, Atomic kKind>
-void set_atomic()
+template <typename T>
+void set_atomic(Fold kind)
 {
     static_assert(
         is_one_of<T, int8_t, int16_t, int32_t, half, bfloat16_t, float>, "there are no atomics on this dtype");
+    core().atomic_kind = kind;
     core().atomic = [](uint8_t* to, const uint8_t* from, uint64_t bytes) {
+        const Fold kind = core().atomic_kind;
         for (uint64_t at = 0; at + sizeof(T) <= bytes; at += sizeof(T)) {
             const Wide<T> a = load<T>(to + at), b = load<T>(from + at);
-            store(to + at, T(kKind == Atomic::kAdd ? a + b : (kKind == Atomic::kMax) == (a > b) ? a : b));
+            store(to + at, T(kind == Fold::kSum ? a + b : (kind == Fold::kMax) == (a > b) ? a : b));
         }
     };
 }
@@ -174,7 +219,7 @@ namespace AscendC {
     void DataCopy(const To<T>& dst, const From<T>& src, uint32_t count, OPGEN_SITE)               \
     {                                                                                             \
         emu::enter("DataCopy", site);                                                             \
-        emu::copy_rows(dst, src, emu::one_row(count, sizeof(T)));                                 \
+        emu::copy_rows(dst, src, emu::one_row(count, emu::bytes_of<T>(count)));                   \
     }                                                                                             \
     template <typename T>                                                                         \
     void DataCopy(const To<T>& dst, const From<T>& src, const DataCopyParams& params, OPGEN_SITE) \
@@ -195,46 +240,90 @@ OPGEN_DATA_COPY(GlobalTensor, GlobalTensor)
 #define OPGEN_NOT_ON_310P
 #endif
 
+#if __NPU_ARCH__ == 3510
+#define OPGEN_PADDED_COPY(copy, ...) \
+    emu::in_loops(dst, src, [&](const auto& dst, const auto& src) { emu::copy<kMode>(dst, src, __VA_ARGS__); })
+
+inline void SetLoopModePara(const LoopModeParams& loops, DataCopyMVType way)
+{
+    emu::core().copy_loops[int(way)] = loops;
+}
+inline void ResetLoopModePara(DataCopyMVType way) { SetLoopModePara({}, way); }
+#else
+#define OPGEN_PADDED_COPY(copy, ...)                                                    \
+    static_assert(kMode == PaddingMode::Normal, "only a 950 has PaddingMode::Compact"); \
+    emu::copy<kMode>(dst, src, __VA_ARGS__)
+#endif
+
 #define OPGEN_DATA_COPY_PAD(Params, Pad)                                                                         \
-    template <typename T>                                                                                        \
+    template <typename T, PaddingMode kMode = PaddingMode::Normal>                                               \
     OPGEN_NOT_ON_310P void DataCopyPad(                                                                          \
         const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Params& params, const Pad& pad, OPGEN_SITE) \
     {                                                                                                            \
         emu::enter("DataCopyPad", site);                                                                         \
-        emu::copy_in_padded(dst, src, params, pad);                                                              \
+        OPGEN_PADDED_COPY(copy_in_padded, params, pad);                                                          \
     }                                                                                                            \
-    template <typename T>                                                                                        \
+    template <typename T, PaddingMode kMode = PaddingMode::Normal>                                               \
     OPGEN_NOT_ON_310P void DataCopyPad(                                                                          \
         const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Params& params, OPGEN_SITE)                 \
     {                                                                                                            \
         emu::enter("DataCopyPad", site);                                                                         \
-        emu::copy_out_padded(dst, src, params);                                                                  \
+        OPGEN_PADDED_COPY(copy_out_padded, params);                                                              \
     }
 
 OPGEN_DATA_COPY_PAD(DataCopyParams, DataCopyPadParams)
 OPGEN_DATA_COPY_PAD(DataCopyExtParams, DataCopyPadExtParams<T>)
 #undef OPGEN_DATA_COPY_PAD
+#undef OPGEN_PADDED_COPY
 #undef OPGEN_NOT_ON_310P
+
+template <typename T, TPosition = TPosition::MAX>
+void SetPadValue(T value)
+{
+    emu::set_pad_value(value);
+}
+
+#define OPGEN_FILL(name, ...)                                                              \
+    template <typename T>                                                                  \
+    void name(const GlobalTensor<T>& dst, uint64_t count, T value __VA_ARGS__, OPGEN_SITE) \
+    {                                                                                      \
+        emu::enter(#name, site);                                                           \
+        uint8_t* to = dst.reach(count * sizeof(T), emu::Access::kWrite);                   \
+        for (uint64_t i = 0; i < count; ++i) emu::store(to + i * sizeof(T), value);        \
+    }
+
+OPGEN_FILL(Fill, )
+OPGEN_FILL(InitGlobalMemory, )
+OPGEN_FILL(InitOutput, = 0)
+#undef OPGEN_FILL
 
 template <typename T>
 void SetAtomicAdd()
 {
-    emu::set_atomic<T, emu::Atomic::kAdd>();
+    emu::set_atomic<T>(emu::Fold::kSum);
 }
 
 template <typename T>
 void SetAtomicMax()
 {
-    emu::set_atomic<T, emu::Atomic::kMax>();
+    emu::set_atomic<T>(emu::Fold::kMax);
 }
 
 template <typename T>
 void SetAtomicMin()
 {
-    emu::set_atomic<T, emu::Atomic::kMin>();
+    emu::set_atomic<T>(emu::Fold::kMin);
 }
 
 inline void SetAtomicNone() { emu::core().atomic = nullptr; }
 inline void DisableDmaAtomic() { SetAtomicNone(); }
 
+template <typename T>
+void SetAtomicType()
+{
+    if (emu::core().atomic) emu::set_atomic<T>(emu::core().atomic_kind);
+}
+
 }  // namespace AscendC
+
+inline void set_atomic_none() { AscendC::SetAtomicNone(); }

@@ -4,10 +4,7 @@
 
 #include <dlfcn.h>
 
-#include <exception>
-#include <functional>
-
-#include "opgen_core.h"
+#include "opgen_blocks.h"
 
 namespace opgen::host {
 
@@ -33,108 +30,131 @@ struct Runtime {
         return runtime;
     }
 
-    int report(const std::string& message) const
+    int report(const char* message) const
     {
-        if (fail) return fail(message.c_str());
-        std::fprintf(stderr, "%s\n", message.c_str());
+        if (fail) return fail(message);
+        std::fprintf(stderr, "%s\n", message);
         return 1;
     }
+};
+
+// A copy of some bytes. The standard containers would take as long to compile as a small kernel does.
+class Kept {
+public:
+    Kept() = default;
+    Kept(const Kept&) = delete;
+    ~Kept() { delete[] bytes_; }
+
+    const char* keep(const void* from, size_t size)
+    {
+        return static_cast<char*>(std::memcpy(bytes_ = new char[size], from, size_ = size));
+    }
+
+    const char* keep(const char* text) { return keep(text, std::strlen(text) + 1); }
+    bool differs_from(const void* other) const { return size_ && std::memcmp(bytes_, other, size_); }
+
+private:
+    char* bytes_ = nullptr;
+    size_t size_ = 0;
 };
 
 // One launch. It owns all that it needs, because a graph runs it again long after.
 class Launch {
 public:
-    Launch(const char* kernel, uint32_t blocks, std::vector<Memory> buffers, std::function<void()> call)
-        : kernel_(kernel), blocks_(blocks), buffers_(std::move(buffers)), call_(std::move(call))
+    Launch(const char* kernel, uint32_t blocks, std::vector<Memory>&& buffers)
+        : blocks_(blocks), buffers_(std::move(buffers)), names_(new Kept[buffers_.size() + 1])
     {
-        for (const Memory& buffer : buffers_) names_.emplace_back(buffer.name);
-        for (size_t i = 0; i < names_.size(); ++i) buffers_[i].name = names_[i].c_str();
+        Kept* name = names_;
+        kernel_ = name->keep(kernel);
+        for (Memory& buffer : buffers_) buffer.name = (++name)->keep(buffer.name);
     }
 
     Launch(const Launch&) = delete;
+    virtual ~Launch() { delete[] names_; }
 
-    int run(const Runtime& runtime) const noexcept
+    int run() noexcept
     {
-        std::string place = "kernel " + kernel_;
+        const Runtime runtime = Runtime::find();
+        Kept* before = new Kept[buffers_.size()];
+        int status = 0;
         try {
             check_arguments(runtime);
-            std::vector<std::string> before;
-            for (const Memory& buffer : buffers_) before.push_back(protected_bytes(buffer));
-            for (uint32_t block = 0; block < blocks_; ++block) {
-                place = "kernel " + kernel_ + ", block " + std::to_string(block) + " of " + std::to_string(blocks_);
-                run_block(block);
-            }
-            // This catches what went through a bare pointer or a reference, which no tensor saw.
-            place = "kernel " + kernel_;
             for (size_t i = 0; i < buffers_.size(); ++i) {
-                if (before[i] != protected_bytes(buffers_[i]))
-                    throw Fault{"it writes to `" + names_[i] + "`, which the op only reads"};
+                if (is_protected(buffers_[i])) before[i].keep(buffers_[i].data, buffers_[i].bytes);
             }
-            return 0;
+            Blocks(buffers_, blocks_, [](void* launch) { static_cast<Launch*>(launch)->call_kernel(); }, this).run();
+            // This catches what went through a bare pointer or a reference, which no tensor saw.
+            for (size_t i = 0; i < buffers_.size(); ++i) {
+                if (before[i].differs_from(buffers_[i].data))
+                    refuse(": it writes to `{}`, which the op only reads", buffers_[i].name);
+            }
         } catch (const Fault& fault) {
-            return runtime.report(place + ": " + fault.message);
+            status = runtime.report(Fault().say("kernel {}{}", {kernel_, fault.message}).message);
         } catch (const std::exception& error) {
-            return runtime.report(place + ": " + error.what());
-        } catch (...) {
-            return runtime.report(place + ": it threw an exception");
+            status = runtime.report(Fault().say("kernel {}: {}", {kernel_, error.what()}).message);
         }
+        delete[] before;
+        return status;
     }
 
 private:
+    virtual void call_kernel() = 0;
+
+    [[noreturn]] OPGEN_SHARED static void refuse(const char* why, Piece piece) { throw Fault().say(why, {piece}); }
+
     void check_arguments(const Runtime& runtime) const
     {
         constexpr uint32_t kMaxBlocks = 65535;
-        if (runtime.is_cann) throw Fault{"it was built for the host, so it runs only under `opgen host`"};
+        if (runtime.is_cann) refuse(": it was built for the host, so it runs only under `{}`", "opgen host");
         if (blocks_ == 0 || blocks_ > kMaxBlocks)
-            throw Fault{"it is launched on " + std::to_string(blocks_) + " blocks; a device takes 1 to 65535"};
+            refuse(": it is launched on {} blocks; a device takes 1 to 65535", blocks_);
         for (const Memory& buffer : buffers_) {
             if (runtime.is_device_memory && buffer.data && buffer.bytes &&
                 !runtime.is_device_memory(buffer.data, buffer.bytes)) {
-                throw Fault{std::string("`") + buffer.name + "` is not in device memory"};
+                refuse(": `{}` is not in device memory", buffer.name);
             }
         }
     }
 
-    // A copy of a buffer that must not change; empty if it, or another name for its memory, is written.
-    std::string protected_bytes(const Memory& buffer) const
+    // Whether neither it nor another name for its memory is written.
+    bool is_protected(const Memory& buffer) const
     {
-        if (!buffer.data) return {};
-        const auto start = reinterpret_cast<uintptr_t>(buffer.data);
         for (const Memory& other : buffers_) {
-            const auto other_start = reinterpret_cast<uintptr_t>(other.data);
-            if (other.is_written && other_start < start + buffer.bytes && start < other_start + other.bytes) return {};
+            if (other.is_written && start_of(other) < start_of(buffer) + buffer.bytes &&
+                start_of(buffer) < start_of(other) + other.bytes) {
+                return false;
+            }
         }
-        return {static_cast<const char*>(buffer.data), buffer.bytes};
+        return buffer.data;
     }
 
-    void run_block(uint32_t block) const
-    {
-        Core state(buffers_, block, blocks_);
-        struct Running {
-            ~Running() { running = nullptr; }
-        } until_the_end;
-        running = &state;
-        call_();
-        check_finished();
-    }
-
-    std::string kernel_;
+    const char* kernel_;
     uint32_t blocks_;
     std::vector<Memory> buffers_;
-    std::vector<std::string> names_;
-    std::function<void()> call_;
+    Kept* names_;
 };
 
 // Runs `call`, which calls the kernel once, for each block. Returns 0, or a status after reporting why not.
-inline int launch(
-    const char* kernel, uint32_t blocks, void* stream, std::vector<Memory> buffers, std::function<void()> call) noexcept
+template <typename Call>
+int launch(const char* kernel, uint32_t blocks, void* stream, std::vector<Memory> buffers, Call call) noexcept
 {
-    const Runtime runtime = Runtime::find();
-    if (!runtime.submit) return Launch(kernel, blocks, std::move(buffers), std::move(call)).run(runtime);
-    return runtime.submit(
-        stream, new Launch(kernel, blocks, std::move(buffers), std::move(call)),
-        [](void* task) { return static_cast<Launch*>(task)->run(Runtime::find()); },
-        [](void* task) { delete static_cast<Launch*>(task); });
+    struct Calling final : Launch {
+        Calling(const char* kernel, uint32_t blocks, std::vector<Memory>&& buffers, Call& call)
+            : Launch(kernel, blocks, std::move(buffers)), call(std::move(call))
+        {
+        }
+
+        void call_kernel() override { call(); }
+        Call call;
+    };
+
+    Launch* task = new Calling(kernel, blocks, std::move(buffers), call);
+    const auto run = [](void* task) { return static_cast<Launch*>(task)->run(); };
+    const auto release = [](void* task) { delete static_cast<Launch*>(task); };
+    if (const auto submit = Runtime::find().submit) return submit(stream, task, run, release);
+    const int status = run(task);
+    release(task);
+    return status;
 }
 
 }  // namespace opgen::host

@@ -6,23 +6,35 @@
 
 namespace AscendC {
 
-constexpr uint8_t DEFAULT_BLK_STRIDE = 1, DEFAULT_REPEAT_STRIDE = 8;
-constexpr int32_t DEFAULT_BLK_NUM = 8;
-constexpr uint16_t ONE_BLK_SIZE = emu::kBlockBytes, ONE_REPEAT_BYTE_SIZE = emu::kRepeatBytes;
-constexpr uint8_t MAX_REPEAT_TIMES = 255;
-constexpr uint64_t MASK_PLACEHOLDER = 0;
+constexpr int32_t DEFAULT_BLK_STRIDE = 1, DEFAULT_BLK_NUM = 8, DEFAULT_C0_SIZE = 32, BLOCK_CUBE = 16;
+constexpr uint8_t DEFAULT_REPEAT_STRIDE = 8, HALF_DEFAULT_REPEAT_STRIDE = 4, ONE_FOURTH_DEFAULT_REPEAT_STRIDE = 2;
+constexpr uint16_t ONE_BLK_SIZE = emu::kBlockBytes;
+constexpr int32_t ONE_REPEAT_BYTE_SIZE = emu::kRepeatBytes, MAX_REPEAT_TIMES = 255, ONE_BYTE_BIT_SIZE = 8;
+constexpr uint8_t B8_BYTE_SIZE = 1, B16_BYTE_SIZE = 2, B32_BYTE_SIZE = 4, B64_BYTE_SIZE = 8;
+constexpr uint8_t B16_DATA_NUM_PER_BLOCK = 16, B32_DATA_NUM_PER_BLOCK = 8;
+constexpr int32_t B16_DATA_NUM_PER_REPEAT = 128, B32_DATA_NUM_PER_REPEAT = 64, HALF_FACTOR = 2;
+constexpr uint32_t ONE_BLK_HALF_NUM = 16, ONE_BLK_FLOAT_NUM = 8, ONE_REPEAT_HALF_SIZE = 128, ONE_REPEAT_FLOAT_SIZE = 64;
+constexpr uint32_t HALF_REPEAT_SIZE = 128, FLOAT_REPEAT_SIZE = 64, BRCB_BROADCAST_NUMBER = 8;
+constexpr uint32_t F32_INF = 0x7F800000, F32_NEG_INF = 0xFF800000, F32_NAN = 0x7FC00000;
+constexpr uint64_t FULL_MASK = ~0ull, MASK_PLACEHOLDER = 0, MASK_PLACEHOLDER_LIST[2] = {};
 
 enum class MaskMode : uint8_t { NORMAL, COUNTER };
 
 struct UnaryRepeatParams {
     UnaryRepeatParams() = default;
-    UnaryRepeatParams(uint16_t dst_block, uint16_t src_block, uint8_t dst_repeat, uint8_t src_repeat)
-        : dstBlkStride(dst_block), srcBlkStride(src_block), dstRepStride(dst_repeat), srcRepStride(src_repeat)
+    UnaryRepeatParams(uint16_t dst_block, uint16_t src_block, uint8_t dst_repeat, uint8_t src_repeat, bool high = false)
+        : dstBlkStride(dst_block),
+          srcBlkStride(src_block),
+          dstRepStride(dst_repeat),
+          srcRepStride(src_repeat),
+          halfBlock(high)
     {
     }
 
     uint16_t dstBlkStride = 1, srcBlkStride = 1;
     uint8_t dstRepStride = 8, srcRepStride = 8;
+    uint32_t blockNumber = 8;
+    bool halfBlock = false;
 };
 
 struct BinaryRepeatParams {
@@ -45,14 +57,21 @@ struct BinaryRepeatParams {
 
     uint8_t dstBlkStride = 1, src0BlkStride = 1, src1BlkStride = 1;
     uint8_t dstRepStride = 8, src0RepStride = 8, src1RepStride = 8;
+    uint32_t blockNumber = 8;
 };
+
+// On the 950 a scalar may come first, or be a tensor's first element. This says which source it is.
+struct BinaryConfig {
+    int8_t scalarIndex = 1;
+};
+struct BinaryDefaultType {};
+inline constexpr BinaryConfig DEFAULT_BINARY_CONFIG;
 
 }  // namespace AscendC
 
 namespace opgen::host {
 
 constexpr uint32_t kMaskBits = 128;
-constexpr bool kIs950 = __NPU_ARCH__ == 3510;
 
 // The dtypes that instructions take. The 950 has more of them.
 template <typename T>
@@ -62,6 +81,9 @@ constexpr bool is_950_integer = kIs950 && std::is_integral_v<T>;
 template <typename T>
 constexpr bool is_number =
     is_one_of<T, half, float, int16_t, int32_t> || is_950_integer<T> || (kIs950 && std::is_same_v<T, bfloat16_t>);
+
+template <typename T>
+constexpr bool is_movable = sizeof(T) == 2 || sizeof(T) == 4 || kIs950;
 
 #define OPGEN_REQUIRE_DTYPE(name, condition) \
     static_assert(condition, #name " does not take this dtype on this chip; Cast to one that it takes, such as float")
@@ -78,7 +100,7 @@ struct Mask {
     bool is_bits;
 };
 
-inline void set_mask(Mask mask, uint32_t width)
+OPGEN_SHARED void set_mask(Mask mask, uint32_t width)
 {
     uint64_t (&words)[2] = core().mask;
     words[0] = mask.words[0], words[1] = mask.words[1];
@@ -114,65 +136,130 @@ struct Lanes {
 template <typename T, typename U = T>
 constexpr uint32_t kWidth = kRepeatBytes / (sizeof(T) > sizeof(U) ? sizeof(T) : sizeof(U));
 
-template <typename T, typename U = T>
-Lanes counted(const char* call, Site site, int64_t count)
+// Most instructions keep the number of repeats in a byte, where 256 silently becomes 0.
+inline uint64_t checked_repeats(int64_t repeats, int64_t most = AscendC::MAX_REPEAT_TIMES)
 {
-    enter(call, site);
-    if (count < 0) fault("is given a count of {}", count);
-    return {kWidth<T, U>, uint64_t(count)};
+    if (repeats < 0 || repeats > most) fault("is given {} repeats; it takes 0 to {}", repeats, most);
+    return repeats;
 }
 
-// Most instructions keep the number of repeats in a byte, where 256 silently becomes 0.
+OPGEN_SHARED Lanes lanes_in_mask(uint32_t width, int64_t repeats, int64_t most = AscendC::MAX_REPEAT_TIMES)
+{
+    const Core& state = core();
+    if (state.mask_is_count) return {width, uint32_t(state.mask[0])};
+    return {width, checked_repeats(repeats, most) * width, {state.mask[0], state.mask[1]}};
+}
+
+// A count goes through the mask register, which is reset afterwards. The 950 has another way.
+OPGEN_SHARED Lanes lanes_in_count(const char* call, Site site, uint32_t width, int64_t count)
+{
+    Core& state = enter(call, site);
+    if (count < 0) fault("is given a count of {}", count);
+    if (!kIs950) state.mask[0] = state.mask[1] = ~0ull, state.mask_is_count = false;
+    return {width, uint64_t(count)};
+}
+
+// A call that sets no mask has no use for its count: it runs once, on the mask that it finds.
+template <typename T, typename U = T, bool kSetsMask = true>
+Lanes counted(const char* call, Site site, int64_t count)
+{
+    if (kSetsMask || kIs950) return lanes_in_count(call, site, kWidth<T, U>, count);
+    enter(call, site);
+    return lanes_in_mask(kWidth<T, U>, 1);
+}
+
 template <bool kSetsMask, typename T, typename U = T>
 Lanes masked(const char* call, Site site, Mask mask, int64_t repeats, int64_t most = AscendC::MAX_REPEAT_TIMES)
 {
-    const Core& state = enter(call, site);
+    enter(call, site);
     if (kSetsMask) set_mask(mask, kWidth<T, U>);
-    if (state.mask_is_count) return {kWidth<T, U>, uint32_t(state.mask[0])};
-    if (repeats < 0 || repeats > most) fault("is given {} repeats; it takes 0 to {}", repeats, most);
-    return {kWidth<T, U>, uint64_t(repeats) * kWidth<T, U>, {state.mask[0], state.mask[1]}};
+    return lanes_in_mask(kWidth<T, U>, repeats, most);
 }
 
 // In blocks.
 struct Strides {
     uint64_t block, repeat;
+
+    // Where the element starts that would be `bit` bits into a dense repeat.
+    uint64_t place(uint64_t in_repeat, uint64_t bit) const
+    {
+        constexpr int kBlockBits = kBlockBytes * 8;
+        return (in_repeat * repeat + bit / kBlockBits * block) * kBlockBits + bit % kBlockBits;
+    }
 };
+
+// How many bytes of an operand the lanes span.
+OPGEN_SHARED uint64_t extent(const Lanes& lanes, Strides strides, uint32_t bits)
+{
+    uint64_t end = 0;
+    // Only the last repeat can be short, so the furthest element is in one of the last two.
+    for (uint64_t last = lanes.repeats(), repeat = last < 2 ? 0 : last - 2; repeat < last; ++repeat) {
+        for (uint32_t lane = 0; lane < lanes.width; ++lane) {
+            const uint64_t start = strides.place(repeat, lane * bits);
+            if (lanes.has(repeat, lane) && start >= end) end = start + bits;
+        }
+    }
+    return (end + 7) / 8;
+}
 
 // An operand, checked for all of its lanes at once.
 template <typename T>
 class Operand {
 public:
     Operand(const char* role, Access access, const AscendC::LocalTensor<T>& tensor, const Lanes& lanes, Strides strides)
-        : strides_(strides)
+        : strides_(strides), data_(tensor.view.reach(role, extent(lanes, strides, kBits<T>), access))
     {
-        uint64_t end = 0;
-        // Only the last repeat can be short, so the furthest element is in one of the last two.
-        for (uint64_t last = lanes.repeats(), repeat = last < 2 ? 0 : last - 2; repeat < last; ++repeat) {
-            lanes.each(repeat, [&](uint32_t lane) {
-                if (offset(repeat, lane) >= end) end = offset(repeat, lane) + sizeof(T);
-            });
-        }
-        data_ = tensor.view.reach(role, end, access);
     }
 
-    T get(uint64_t repeat, uint32_t lane) const { return load<T>(data_ + offset(repeat, lane)); }
-    void set(uint64_t repeat, uint32_t lane, T value) const { store(data_ + offset(repeat, lane), value); }
+    T get(uint64_t repeat, uint32_t lane) const
+    {
+        return load_element<T>(data_, strides_.place(repeat, lane * kBits<T>));
+    }
+    void set(uint64_t repeat, uint32_t lane, T value) const
+    {
+        store_element(data_, strides_.place(repeat, lane * kBits<T>), value);
+    }
 
 private:
-    uint64_t offset(uint64_t repeat, uint32_t lane) const
-    {
-        const uint64_t byte = lane * sizeof(T);
-        return (repeat * strides_.repeat + byte / kBlockBytes * strides_.block) * kBlockBytes + byte % kBlockBytes;
-    }
-
     Strides strides_;
     uint8_t* data_;
 };
 
+// The first elements of a tensor, checked, for calls that have no lanes.
+template <typename T>
+struct Array {
+    uint8_t* data;
+    uint64_t count;
+
+    T operator[](uint64_t index) const { return load_element<T>(data, index * kBits<T>); }
+    void set(uint64_t index, T value) const { store_element(data, index * kBits<T>, value); }
+};
+
+template <typename T>
+Array<T> reads(const AscendC::LocalTensor<T>& tensor, uint64_t count, const char* role = "source")
+{
+    return {tensor.view.reach(role, bytes_of<T>(count), Access::kRead), count};
+}
+
+template <typename T>
+Array<T> writes(const AscendC::LocalTensor<T>& tensor, uint64_t count, const char* role = "destination")
+{
+    return {tensor.view.reach(role, bytes_of<T>(count), Access::kWrite), count};
+}
+
+// For calls that keep their own work in the destination, and so lose a source that is there too.
+template <typename T, typename U>
+void check_apart(const Array<T>& dst, const Array<U>& src)
+{
+    if (dst.count && src.count && dst.data < src.data + bytes_of<U>(src.count) &&
+        src.data < dst.data + bytes_of<T>(dst.count))
+        fault("is given a destination that overlaps its source, which a device does not allow");
+}
+
 template <typename T>
 Strides dense(const Lanes& lanes)
 {
-    return {1, lanes.width * sizeof(T) / kBlockBytes};
+    return {1, bytes_of<T>(lanes.width) / kBlockBytes};
 }
 
 template <typename T>
@@ -198,6 +285,21 @@ template <typename T, typename = std::enable_if_t<std::is_convertible_v<T, doubl
 Uniform<T> source(T scalar, const Lanes&, Strides = {})
 {
     return {scalar};
+}
+
+// Gives `function` the two sources of a 950 call in which either may be the scalar.
+template <typename T, typename First, typename Function>
+void with_scalar_at(
+    int index, const First& first, const AscendC::LocalTensor<T>& second, const Lanes& lanes, Function function)
+{
+    const auto head = [](const AscendC::LocalTensor<T>& tensor) {
+        return Uniform<T>{load<T>(tensor.view.reach("scalar", sizeof(T), Access::kRead, sizeof(T)))};
+    };
+    if constexpr (std::is_convertible_v<First, double>) {
+        function(Uniform<T>{T(first)}, source(second, lanes));
+    } else {
+        index == 0 ? function(head(first), source(second, lanes)) : function(source(first, lanes), head(second));
+    }
 }
 
 // Sets each lane to `compute(repeat, lane)`. A repeat reads all that it needs before it writes.
@@ -227,7 +329,7 @@ void elementwise(
 template <typename T>
 void check_scratch(const AscendC::LocalTensor<T>& scratch)
 {
-    scratch.view.reach("temporary buffer", 1, Access::kWrite);
+    scratch.view.reach("temporary buffer", scratch.view.bytes > 0, Access::kWrite);
 }
 
 }  // namespace opgen::host
@@ -254,3 +356,7 @@ void SetVectorMask(int32_t lanes, OPGEN_SITE)
 inline void ResetMask() { SetVectorMask<half>(~0ull, ~0ull); }
 
 }  // namespace AscendC
+
+inline void set_mask_count() { AscendC::SetMaskCount(); }
+inline void set_mask_norm() { AscendC::SetMaskNorm(); }
+inline void set_vector_mask(uint64_t high, uint64_t low) { AscendC::SetVectorMask<half>(high, low); }

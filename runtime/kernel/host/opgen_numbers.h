@@ -138,27 +138,57 @@ using bfloat16_t = opgen::host::Float16<8>;
 using float16_t = half;
 using float32_t = float;
 
+namespace AscendC {
+
+// In a tensor two of these share a byte, the first in its low half.
+struct int4b_t {
+    int4b_t() = default;
+    constexpr int4b_t(int value) : storage(value & 15) {}
+    constexpr operator int8_t() const { return (storage ^ 8) - 8; }
+
+    uint8_t storage;
+};
+
+}  // namespace AscendC
+
 namespace opgen::host {
 
 template <typename T, typename... Choices>
 constexpr bool is_one_of = (std::is_same_v<T, Choices> || ...);
 
+using AscendC::int4b_t;
+
+template <typename T>
+constexpr uint32_t kBits = std::is_same_v<T, int4b_t> ? 4 : sizeof(T) * 8;
+
 // What arithmetic on a T is done in. Integers wrap round, as on the device.
 template <typename T>
 using Wide = std::conditional_t<std::is_integral_v<T>, __int128_t, double>;
 
-// Keeps an argument from deciding a template's type, so that any number can be given for a scalar.
+// Keeps an argument from deciding a template's type, so that any number can be given for it.
 template <typename T>
-using Scalar = typename std::enable_if<true, T>::type;
+using AnyNumber = typename std::enable_if<true, T>::type;
+
+// An instruction's scalar has the type of its tensors, or the call does not compile. The 950 converts it.
+#if __NPU_ARCH__ == 3510
+template <typename T>
+using Scalar = AnyNumber<T>;
+#else
+template <typename T>
+using Scalar = T;
+#endif
 
 // What Cast does to one element. Integers saturate, and NaN becomes 0.
 template <typename To, typename From>
 To convert_number(From from, RoundMode mode)
 {
     // A long double holds any 64-bit integer.
-    using Real = std::conditional_t<sizeof(From) == 8, long double, double>;
+    using Real = std::conditional_t<sizeof(From) == 8 && std::is_integral_v<From>, long double, double>;
     const Real value = from;
-    if constexpr (std::is_integral_v<To>) {
+    if constexpr (std::is_same_v<To, int4b_t>) {
+        const int whole = convert_number<int8_t>(from, mode);
+        return whole < -8 ? -8 : whole > 7 ? 7 : whole;
+    } else if constexpr (std::is_integral_v<To>) {
         using Limits = std::numeric_limits<To>;
         const Real whole = round_to_whole(value, mode);
         if (whole != whole) return 0;

@@ -2,17 +2,19 @@
 // is to hand out the unified buffer, and to notice a queue on which a device would hang.
 #pragma once
 
-#include "opgen_system.h"
+#include "opgen_sync.h"
 
 namespace opgen::host {
 
 constexpr int kMaxBuffers = 64;
 
+inline bool is_live(const Slot& slot) { return slot.state == Slot::kHeld || slot.state == Slot::kQueued; }
+
 // The slots that InitBuffer gave to a queue or a TBuf.
 struct Slots {
     int first = 0, count = 0;
 
-    Slot& operator[](int index) const
+    OPGEN_SHARED Slot& operator[](int index) const
     {
         if (count == 0) fault("comes before InitBuffer");
         Slot& slot = core().slots[first + index];
@@ -23,7 +25,7 @@ struct Slots {
     LocalView view(int index) const
     {
         const Slot& slot = (*this)[index];
-        return {slot.start, slot.bytes, 0, first + index, slot.lease};
+        return {slot.start, slot.bytes, 0, first + index, slot.lease, AscendC::TPosition(slot.position)};
     }
 };
 
@@ -44,18 +46,19 @@ struct Queue {
         return index;
     }
 
-    LocalView allocate()
+    OPGEN_SHARED LocalView allocate()
     {
         const int index = idle();
         if (index < 0)
             fault("finds the queue unbalanced: all {} of its buffers are in use, with no FreeTensor", slots.count);
+        // Each takes one of the position's events.
+        if (++core().live_tensors[slots[index].position] > kEventIds)
+            fault("would hang: the queues of one position can have at most {} tensors in use", kEventIds);
         next = (index + 1) % slots.count;
-        slots[index].state = Slot::kHeld;
-        slots[index].last_use = core().site;
-        return slots.view(index);
+        return hand_out(index);
     }
 
-    void push(const LocalView& view, int depth)
+    OPGEN_SHARED void push(const LocalView& view, int depth)
     {
         Slot& slot = held(view);
         if (depth > 0 && length == depth) fault("finds the queue unbalanced: it is full, at its depth of {}", depth);
@@ -64,25 +67,30 @@ struct Queue {
         waiting[length++] = view.slot - slots.first;
     }
 
-    LocalView pop()
+    OPGEN_SHARED LocalView pop()
     {
         if (length == 0) fault("finds the queue unbalanced: it is empty, with no EnQue to match");
         const int index = waiting[0];
         std::memmove(waiting, waiting + 1, --length);
-        slots[index].state = Slot::kHeld;
-        slots[index].last_use = core().site;
-        return slots.view(index);
+        return hand_out(index);
     }
 
-    void release(const LocalView& view)
+    OPGEN_SHARED void release(const LocalView& view)
     {
         Slot& slot = held(view);
         slot.state = Slot::kFree;
         ++slot.lease;
+        --core().live_tensors[slot.position];
     }
 
 private:
-    Slot& held(const LocalView& view) const
+    LocalView hand_out(int index) const
+    {
+        slots[index].state = Slot::kHeld;
+        return slots.view(index);
+    }
+
+    OPGEN_SHARED Slot& held(const LocalView& view) const
     {
         const int index = view.slot - slots.first;
         if (index < 0 || index >= slots.count) fault("is given a tensor that is not from this queue");
@@ -97,12 +105,22 @@ private:
 
 namespace AscendC {
 
+// A queue's last template argument may point to one. It only tunes the device's code.
+struct TQueConfig {
+    bool nd2nz = false, nz2nd = false, scmBlockGroup = false;
+    uint32_t bufferLen = 0, bufferNumber = 0, consumerSize = 0;
+    TPosition consumer[8] = {};
+    bool enableStaticEvtId = false, enableLoopQueue = false;
+};
+
+class BufferArena;
+
 template <TPosition kFrom, TPosition kTo, int32_t kDepth, auto kMask = 0>
 class TQueBind {
     static_assert(
         (emu::is_vector_position(kFrom) || kFrom == TPosition::GM) &&
             (emu::is_vector_position(kTo) || kTo == TPosition::GM),
-        "the host runs vector kernels only: a queue is at VECIN, VECOUT or VECCALC");
+        OPGEN_NOT_ON_HOST "a queue that is not at VECIN, VECOUT or VECCALC needs a cube core");
 
 public:
     template <typename T>
@@ -172,7 +190,7 @@ public:
     void FreeAllEvent() {}
 
 private:
-    friend class TPipe;
+    friend class BufferArena;
     emu::Queue queue_;
 };
 
@@ -182,7 +200,8 @@ class TQue : public TQueBind<kPosition, kPosition, kDepth, kMask> {};
 template <TPosition kPosition = TPosition::VECCALC>
 class TBuf {
     static_assert(
-        emu::is_vector_position(kPosition), "the host runs vector kernels only: a TBuf is at VECIN, VECOUT or VECCALC");
+        emu::is_vector_position(kPosition),
+        OPGEN_NOT_ON_HOST "a TBuf that is not at VECIN, VECOUT or VECCALC needs a cube core");
 
 public:
     template <typename T>
@@ -204,8 +223,8 @@ public:
         emu::enter("TBuf::Get", site);
         emu::LocalView view = slots_.view(0);
         view.offset = offset_bytes;
-        view.reach("tensor", size * sizeof(T), emu::Access::kRead);
-        return {view, size * sizeof(T)};
+        view.reach("tensor", emu::bytes_of<T>(size), emu::Access::kRead);
+        return {view, emu::bytes_of<T>(size)};
     }
 
     template <typename T>
@@ -215,18 +234,125 @@ public:
     }
 
     template <typename T>
+    LocalTensor<T> DeQue(OPGEN_SITE) const
+    {
+        return Get<T>(site);
+    }
+
+    template <typename T>
+    void EnQue(const LocalTensor<T>&) const
+    {
+    }
+
+    template <typename T>
     void FreeTensor(const LocalTensor<T>&) const
     {
     }
 
 private:
-    friend class TPipe;
+    friend class BufferArena;
     emu::Slots slots_;
 };
 
-class TPipe {
+// What a TPipe and a TBufPool have in common: a stretch of the unified buffer, handed out from its start.
+class BufferArena {
 public:
-    TPipe(OPGEN_SITE) { Init(site); }
+    template <TPosition kFrom, TPosition kTo, int32_t kDepth, auto kMask>
+    bool InitBuffer(TQueBind<kFrom, kTo, kDepth, kMask>& queue, uint8_t count, uint32_t bytes, OPGEN_SITE)
+    {
+        queue.queue_ = {take(count, bytes, emu::Slot::kFree, kFrom == TPosition::GM ? kTo : kFrom, site)};
+        return true;
+    }
+
+    template <TPosition kPosition>
+    bool InitBuffer(TBuf<kPosition>& buffer, uint32_t bytes, OPGEN_SITE)
+    {
+        buffer.slots_ = take(1, bytes, emu::Slot::kPermanent, kPosition, site);
+        return true;
+    }
+
+    bool InitBufPool(BufferArena& pool, uint32_t bytes, OPGEN_SITE)
+    {
+        emu::enter("InitBufPool", site);
+        pool.cover(reserve(emu::whole_blocks(bytes)), bytes);
+        return true;
+    }
+
+    // The pool takes turns with `shared` at the same memory.
+    bool InitBufPool(BufferArena& pool, uint32_t bytes, const BufferArena& shared, OPGEN_SITE)
+    {
+        emu::enter("InitBufPool", site);
+        if (bytes > shared.bytes_) emu::fault("is asked for {} bytes of a pool that has {}", bytes, shared.bytes_);
+        pool.cover(shared.start_, bytes);
+        return true;
+    }
+
+    void Reset()
+    {
+        emu::Core& core = emu::core();
+        for (; first_slot_ < core.slots.size(); ++first_slot_) {
+            emu::Slot& slot = core.slots[first_slot_];
+            if (slot.arena != this && !is_pipe_) continue;
+            core.live_tensors[slot.position] -= emu::is_live(slot);
+            slot.state = emu::Slot::kDropped;
+        }
+        used_ = buffers_ = 0;
+    }
+
+protected:
+    BufferArena(bool is_pipe, int most_buffers)
+        : bytes_(is_pipe ? emu::kLocalBytes : 0), is_pipe_(is_pipe), most_buffers_(most_buffers)
+    {
+    }
+
+    uint32_t start_ = 0, bytes_, used_ = 0;
+
+private:
+    void cover(uint32_t start, uint32_t bytes)
+    {
+        start_ = start, bytes_ = emu::whole_blocks(bytes), used_ = buffers_ = 0;
+    }
+
+    uint32_t reserve(uint64_t bytes)
+    {
+        if (is_pipe_) emu::check_local_room(used_ + bytes);
+        if (used_ + bytes > bytes_)
+            emu::fault("overfills its TBufPool: {} bytes are needed and it has {}", used_ + bytes, bytes_);
+        used_ += bytes;
+        return start_ + used_ - bytes;
+    }
+
+    OPGEN_SHARED emu::Slots take(int count, uint32_t bytes, emu::Slot::State state, TPosition position, emu::Site site)
+    {
+        std::vector<emu::Slot>& slots = emu::enter("InitBuffer", site).slots;
+        if (count == 0) emu::fault("is asked for no buffers");
+        buffers_ += count;
+        if (buffers_ > most_buffers_)
+            emu::fault("makes {} buffers; {} has {}", buffers_, is_pipe_ ? "a TPipe" : "this TBufPool", most_buffers_);
+        const uint64_t size = emu::whole_blocks(bytes), start = reserve(count * size);
+        for (int i = 0; i < count; ++i)
+            slots.push_back({uint32_t(start + i * size), uint32_t(size), state, uint8_t(position), this});
+        return {int(slots.size()) - count, count};
+    }
+
+    bool is_pipe_;
+    int most_buffers_, buffers_ = 0;
+    size_t first_slot_ = 0;
+};
+
+template <TPosition kPosition, uint32_t kBuffers = 4>
+class TBufPool : public BufferArena {
+    static_assert(
+        emu::is_vector_position(kPosition),
+        OPGEN_NOT_ON_HOST "a TBufPool that is not at VECIN, VECOUT or VECCALC needs a cube core");
+
+public:
+    TBufPool() : BufferArena(false, kBuffers) {}
+};
+
+class TPipe : public BufferArena {
+public:
+    TPipe(OPGEN_SITE) : BufferArena(true, emu::kMaxBuffers) { Init(site); }
     TPipe(const TPipe&) = delete;
     ~TPipe() { Destroy(); }
 
@@ -235,33 +361,22 @@ public:
         emu::Core& core = emu::enter("TPipe", site);
         if (core.pipe && core.pipe != this)
             emu::fault("is made while another exists, and both would use the same memory");
+        if (!core.pipe) Reset();
         core.pipe = this;
     }
 
     void Destroy()
     {
         if (emu::core().pipe == this) emu::core().pipe = nullptr;
-        used_ = buffers_ = 0;
     }
 
-    void Reset()
-    {
-        for (emu::Slot& slot : emu::core().slots) slot.state = emu::Slot::kDropped;
-        used_ = buffers_ = 0;
-    }
+    void DestroyWithoutPipeAll() { Destroy(); }
 
-    template <TPosition kFrom, TPosition kTo, int32_t kDepth, auto kMask>
-    bool InitBuffer(TQueBind<kFrom, kTo, kDepth, kMask>& queue, uint8_t count, uint32_t bytes, OPGEN_SITE)
+    // All that InitBuffer has left. Not Ascend C.
+    template <typename T>
+    LocalTensor<T> rest(emu::Site site) const
     {
-        queue.queue_ = {take(count, bytes, emu::Slot::kFree, site)};
-        return true;
-    }
-
-    template <TPosition kPosition>
-    bool InitBuffer(TBuf<kPosition>& buffer, uint32_t bytes, OPGEN_SITE)
-    {
-        buffer.slots_ = take(1, bytes, emu::Slot::kPermanent, site);
-        return true;
+        return {TPosition::VECCALC, used_, uint32_t((bytes_ - used_) / sizeof(T)), site};
     }
 
     TEventID FetchEventID(HardEvent event) const { return __builtin_ctz(~uint32_t(events_[int(event)])); }
@@ -273,9 +388,11 @@ public:
     }
 
     template <HardEvent kEvent>
-    TEventID AllocEventID()
+    TEventID AllocEventID(OPGEN_SITE)
     {
         const TEventID id = FetchEventID(kEvent);
+        emu::enter("AllocEventID", site);
+        if (id == emu::kEventIds) emu::fault("finds all {} events taken, with no ReleaseEventID", emu::kEventIds);
         events_[int(kEvent)] |= 1 << id;
         return id;
     }
@@ -287,22 +404,8 @@ public:
     }
 
 private:
-    emu::Slots take(int count, uint32_t bytes, emu::Slot::State state, emu::Site site)
-    {
-        std::vector<emu::Slot>& slots = emu::enter("InitBuffer", site).slots;
-        if (count == 0) emu::fault("is asked for no buffers");
-        buffers_ += count;
-        if (buffers_ > emu::kMaxBuffers) emu::fault("makes {} buffers; a TPipe has {}", buffers_, emu::kMaxBuffers);
-        const uint64_t each = emu::whole_blocks(bytes);
-        emu::check_local_room(used_ + count * each);
-        for (int i = 0; i < count; ++i, used_ += each) slots.push_back({used_, uint32_t(each), state});
-        return {int(slots.size()) - count, count};
-    }
-
-    uint32_t used_ = 0;
-    int buffers_ = 0;
     // For each kind of event, a bit for each id that is taken.
-    uint8_t events_[256] = {};
+    uint8_t events_[emu::kPipes * emu::kPipes] = {};
 };
 
 }  // namespace AscendC
@@ -315,5 +418,14 @@ inline AscendC::TPipe* GetTPipePtr(OPGEN_SITE)
 }
 
 namespace AscendC {
+
 using ::GetTPipePtr;
+
+template <typename T, TPosition>
+bool PopStackBuffer(LocalTensor<T>& tensor, OPGEN_SITE)
+{
+    tensor = GetTPipePtr(site)->rest<T>(site);
+    return true;
 }
+
+}  // namespace AscendC

@@ -5,13 +5,12 @@
 
 namespace AscendC {
 enum class ReduceOrder : uint8_t { ORDER_VALUE_INDEX, ORDER_INDEX_VALUE, ORDER_ONLY_VALUE, ORDER_ONLY_INDEX };
-}
+enum class ReduceType : uint8_t { SUM, MAX, MIN };
+}  // namespace AscendC
 
 namespace opgen::host {
 
 using AscendC::ReduceOrder;
-
-enum class Fold { kSum, kMax, kMin };
 
 template <typename T>
 struct Folded {
@@ -53,6 +52,14 @@ void put_result(LocalView dst, uint64_t skip_bytes, const Folded<T>& result, Red
         std::memcpy(to + (order == ReduceOrder::ORDER_VALUE_INDEX) * sizeof(T), &result.index, sizeof(T));
 }
 
+// A reduction also leaves its result in a register.
+template <typename T>
+void remember(Fold kind, const Folded<T>& result)
+{
+    (kind == Fold::kSum ? core().total : core().extreme) = result.value;
+    if (kind != Fold::kSum) core().extreme_index = result.index;
+}
+
 template <typename T>
 void reduce_all(
     Fold kind,
@@ -65,7 +72,9 @@ void reduce_all(
     check_scratch(scratch);
     if (lanes.count == 0) return;
     const auto order = with_index ? ReduceOrder::ORDER_VALUE_INDEX : ReduceOrder::ORDER_ONLY_VALUE;
-    put_result(dst.view, 0, fold(kind, lanes, src, 0, lanes.count), order);
+    const Folded<T> result = fold(kind, lanes, src, 0, lanes.count);
+    remember(kind, result);
+    put_result(dst.view, 0, result, order);
 }
 
 // Folds each `group` lanes into a result. `dst_stride` counts the results of whole repeats.
@@ -80,6 +89,7 @@ void reduce_groups(
     ReduceOrder order = ReduceOrder::ORDER_ONLY_VALUE)
 {
     const uint64_t groups = lanes.width / group, bytes = (order < ReduceOrder::ORDER_ONLY_VALUE ? 2 : 1) * sizeof(T);
+    if (groups == 1 && lanes.count) remember(kind, fold(kind, lanes, src, 0, lanes.count));
     for (uint64_t repeat = 0; repeat < lanes.repeats(); ++repeat) {
         Folded<T> results[kWidth<T>];
         for (uint64_t i = 0; i < groups; ++i)
@@ -97,12 +107,12 @@ void reduce_groups(
 namespace AscendC {
 
 #define OPGEN_REDUCE(name, kind)                                                                             \
-    template <typename T, bool = true>                                                                       \
+    template <typename T, bool kSetsMask = true>                                                             \
     void name(                                                                                               \
         const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& scratch, int32_t count,  \
         bool with_index = false, OPGEN_SITE)                                                                 \
     {                                                                                                        \
-        const auto lanes = emu::counted<T>(#name, site, count);                                              \
+        const auto lanes = emu::counted<T, T, kSetsMask>(#name, site, count);                                \
         emu::reduce_all(kind, dst, lanes, emu::source(src, lanes), scratch, with_index);                     \
     }                                                                                                        \
     template <typename T>                                                                                    \
@@ -149,5 +159,61 @@ OPGEN_GROUP_REDUCE(PairReduceSum, emu::Fold::kSum, 2)
 #undef OPGEN_REDUCE
 #undef OPGEN_WHOLE_REDUCE
 #undef OPGEN_GROUP_REDUCE
+
+// The newer names of the same instructions.
+#define OPGEN_TYPED_REDUCE(name, group, usual_order)                                                                \
+    template <ReduceType kType, typename T, typename U, bool kSetsMask = true>                                      \
+    void name(                                                                                                      \
+        const LocalTensor<T>& dst, const LocalTensor<U>& src, emu::Mask mask, int32_t repeats, uint16_t dst_repeat, \
+        uint16_t src_block, uint16_t src_repeat, ReduceOrder order = ReduceOrder::usual_order, OPGEN_SITE)          \
+    {                                                                                                               \
+        const auto lanes = emu::masked<kSetsMask, T>(#name, site, mask, repeats);                                   \
+        emu::reduce_groups(                                                                                         \
+            emu::Fold(kType), dst, lanes, emu::source(src, lanes, {src_block, src_repeat}), group, dst_repeat,      \
+            kType == ReduceType::SUM ? ReduceOrder::ORDER_ONLY_VALUE : order);                                      \
+    }
+
+OPGEN_TYPED_REDUCE(ReduceRepeat, lanes.width, ORDER_VALUE_INDEX)
+OPGEN_TYPED_REDUCE(ReduceDataBlock, ONE_BLK_SIZE / sizeof(T), ORDER_ONLY_VALUE)
+OPGEN_TYPED_REDUCE(ReducePairElem, 2, ORDER_ONLY_VALUE)
+#undef OPGEN_TYPED_REDUCE
+
+template <typename T, bool kSetsMask = true>
+void RepeatReduceSum(
+    const LocalTensor<T>& dst,
+    const LocalTensor<T>& src,
+    int32_t repeats,
+    int32_t mask,
+    int32_t,
+    uint16_t src_block,
+    uint16_t dst_repeat,
+    uint16_t src_repeat,
+    OPGEN_SITE)
+{
+    WholeReduceSum<T, kSetsMask>(
+        dst, src, mask, repeats, dst_repeat, src_block, src_repeat, ReduceOrder::ORDER_ONLY_VALUE, site);
+}
+
+#define OPGEN_REGISTERS_OF_REDUCTIONS(sum, extreme_of)                                      \
+    template <typename T>                                                                   \
+    T sum()                                                                                 \
+    {                                                                                       \
+        return emu::core().total;                                                           \
+    }                                                                                       \
+    template <typename T>                                                                   \
+    void extreme_of(T& value)                                                               \
+    {                                                                                       \
+        value = emu::core().extreme;                                                        \
+    }                                                                                       \
+    template <typename T>                                                                   \
+    void extreme_of(T& value, T& index)                                                     \
+    {                                                                                       \
+        extreme_of(value);                                                                  \
+        index = emu::load<T>(reinterpret_cast<const uint8_t*>(&emu::core().extreme_index)); \
+    }
+
+OPGEN_REGISTERS_OF_REDUCTIONS(GetReduceRepeatSumSpr, GetReduceRepeatMaxMinSpr)
+OPGEN_REGISTERS_OF_REDUCTIONS(GetAccVal, GetReduceMaxMinCount)
+#undef OPGEN_REGISTERS_OF_REDUCTIONS
 
 }  // namespace AscendC

@@ -1,35 +1,11 @@
-// What a kernel asks of its surroundings: its block and workspace, flags, printing, assertions and helpers.
+// What a kernel asks of its surroundings: its block, workspace and tiling, printing and assertions.
 #pragma once
 
 #include <cassert>
-#include <cmath>
 
 #include "opgen_tensors.h"
 
-enum pipe_t { PIPE_S, PIPE_V, PIPE_M, PIPE_MTE1, PIPE_MTE2, PIPE_MTE3, PIPE_ALL, PIPE_FIX = 10 };
-enum event_t { EVENT_ID0, EVENT_ID1, EVENT_ID2, EVENT_ID3, EVENT_ID4, EVENT_ID5, EVENT_ID6, EVENT_ID7 };
-
 namespace opgen::host {
-
-constexpr int kEventIds = 8;
-
-constexpr uint8_t event_between(pipe_t from, pipe_t to) { return from * 16 + to; }
-
-inline void set_flag(int event, int id, Site site)
-{
-    Core& state = enter("SetFlag", site);
-    if (id < 0 || id >= kEventIds) fault("is given event {}; there are {}", id, kEventIds);
-    state.flags.push_back({event, id, site});
-}
-
-inline void wait_flag(int event, int id, Site site)
-{
-    std::vector<Flag>& flags = enter("WaitFlag", site).flags;
-    for (auto flag = flags.begin(); flag != flags.end(); ++flag) {
-        if (flag->event == event && flag->id == id) return void(flags.erase(flag));
-    }
-    fault("would wait for ever: no SetFlag has set event {}", id);
-}
 
 template <typename T>
 auto printable(T value)
@@ -50,19 +26,40 @@ std::string formatted(const char* format = "", Values... values)
     return text;
 }
 
+// An operator's tiling is checked against what its tiling function wrote, and any other against its tensor.
+template <typename Tiling>
+Tiling tiling_data(const void* address, uint64_t offset = 0, OPGEN_SITE)
+{
+    const Core& state = enter("GET_TILING_DATA", site);
+    const auto start = reinterpret_cast<uintptr_t>(address);
+    if (address != state.tiling || !address) {
+        check_global(start, start + offset, sizeof(Tiling), Access::kRead);
+    } else if (offset + sizeof(Tiling) > state.tiling_bytes) {
+        fault("reads {} bytes, but the tiling function wrote {}", offset + sizeof(Tiling), state.tiling_bytes);
+    }
+    Tiling tiling;
+    std::memcpy(static_cast<void*>(&tiling), static_cast<const uint8_t*>(address) + offset, sizeof(Tiling));
+    return tiling;
+}
+
 }  // namespace opgen::host
 
-inline void pipe_barrier(pipe_t) {}
-
-inline void set_flag(pipe_t from, pipe_t to, int id, OPGEN_SITE)
-{
-    opgen::host::set_flag(opgen::host::event_between(from, to), id, site);
-}
-
-inline void wait_flag(pipe_t from, pipe_t to, int id, OPGEN_SITE)
-{
-    opgen::host::wait_flag(opgen::host::event_between(from, to), id, site);
-}
+// CANN's build looks for this line before it compiles, so that GET_TILING_DATA also works above it. A build that
+// has done the same defines OPGEN_TILING_TYPE.
+#define REGISTER_TILING_DEFAULT(...) using OpgenTiling [[maybe_unused]] = __VA_ARGS__
+#ifndef OPGEN_TILING_TYPE
+#define OPGEN_TILING_TYPE OpgenTiling
+#endif
+#define REGISTER_TILING_FOR_TILINGKEY(...)
+#define REGISTER_NONE_TILING
+#define GET_TILING_DATA_WITH_STRUCT(type, name, address) type name = ::opgen::host::tiling_data<type>(address);
+#define GET_TILING_DATA(name, address) GET_TILING_DATA_WITH_STRUCT(OPGEN_TILING_TYPE, name, address)
+#define GET_TILING_DATA_MEMBER(type, member, name, address) \
+    auto name = ::opgen::host::tiling_data<decltype(type::member)>(address, __builtin_offsetof(type, member));
+#define GET_TILING_DATA_PTR_WITH_STRUCT(type, name, address) \
+    GET_TILING_DATA_WITH_STRUCT(type, name##_copy, address) const type* name = &name##_copy;
+#define TILING_KEY_VAR (::opgen::host::core().tiling_key)
+#define TILING_KEY_IS(key) (TILING_KEY_VAR == (key))
 
 // Those before KERNEL_TYPE_AIC_ONLY use no cube core.
 enum KernelMetaType {
@@ -70,6 +67,7 @@ enum KernelMetaType {
     KERNEL_TYPE_MIX_AIV_1_0,
     KERNEL_TYPE_AICORE,
     KERNEL_TYPE_VECTORCORE,
+    KERNEL_TYPE_MIX_VECTOR_CORE,
     KERNEL_TYPE_AIC_ONLY,
     KERNEL_TYPE_MIX_AIC_1_0,
     KERNEL_TYPE_MIX_AIC_1_1,
@@ -77,7 +75,8 @@ enum KernelMetaType {
 };
 
 #define KERNEL_TASK_TYPE_DEFAULT(type) \
-    static_assert(type < KERNEL_TYPE_AIC_ONLY, "the host runs vector kernels only, such as KERNEL_TYPE_AIV_ONLY")
+    static_assert(type < KERNEL_TYPE_AIC_ONLY, OPGEN_NOT_ON_HOST #type " needs a cube core");
+#define KERNEL_TASK_TYPE(key, type) KERNEL_TASK_TYPE_DEFAULT(type)
 
 #define ASCEND_IS_AIV constexpr(true)
 #define ASCEND_IS_AIC constexpr(false)
@@ -87,8 +86,10 @@ enum KernelMetaType {
 #undef assert
 #define assert(...) opgen_assert(::opgen::host::Site(), #__VA_ARGS__, __VA_ARGS__)
 #define ascendc_assert(...) assert(__VA_ARGS__)
-#define ASSERT(condition) assert(condition)
-#define ASCENDC_ASSERT(condition, ...) assert(condition)
+#define ASSERT(...) assert(bool(__VA_ARGS__))
+#define ASCENDC_ASSERT(condition, ...) ASSERT(condition)
+#define ASCENDC_DEBUG_ASSERT(condition, ...) ASSERT(condition)
+#define KERNEL_LOG(...)
 
 #ifndef likely
 #define likely(condition) (condition)
@@ -97,80 +98,68 @@ enum KernelMetaType {
 
 namespace AscendC {
 
-using TEventID = int8_t;
-
-#define OPGEN_EVENT(from, to) from##_##to = emu::event_between(PIPE_##from, PIPE_##to)
-enum class HardEvent : uint8_t {
-    OPGEN_EVENT(MTE2, V),
-    OPGEN_EVENT(V, MTE2),
-    OPGEN_EVENT(MTE3, V),
-    OPGEN_EVENT(V, MTE3),
-    OPGEN_EVENT(MTE2, S),
-    OPGEN_EVENT(S, MTE2),
-    OPGEN_EVENT(MTE3, S),
-    OPGEN_EVENT(S, MTE3),
-    OPGEN_EVENT(MTE2, MTE3),
-    OPGEN_EVENT(MTE3, MTE2),
-    OPGEN_EVENT(S, V),
-    OPGEN_EVENT(V, S),
-    OPGEN_EVENT(V, V),
-};
-#undef OPGEN_EVENT
-
-template <HardEvent kEvent>
-void SetFlag(int32_t id, OPGEN_SITE)
-{
-    emu::set_flag(int(kEvent), id, site);
-}
-
-template <HardEvent kEvent>
-void WaitFlag(int32_t id, OPGEN_SITE)
-{
-    emu::wait_flag(int(kEvent), id, site);
-}
-
-template <pipe_t>
-void PipeBarrier()
-{
-}
-
-template <pipe_t kFrom, pipe_t kTo>
-struct TQueSync {
-    void SetFlag(TEventID id, OPGEN_SITE) { ::set_flag(kFrom, kTo, id, site); }
-    void WaitFlag(TEventID id, OPGEN_SITE) { ::wait_flag(kFrom, kTo, id, site); }
-};
-
 constexpr int32_t MIX = 0, AIC = 1, AIV = 2;
 constexpr uint32_t TOTAL_UB_SIZE = emu::kLocalBytes;
+constexpr size_t RESERVED_WORKSPACE = emu::kSystemWorkspaceBytes;
 
 inline int64_t GetBlockIdx() { return emu::core().block; }
-inline int64_t GetBlockNum() { return emu::core().blocks; }
+inline int64_t GetBlockNum() { return emu::core().grid.blocks; }
 inline int64_t GetSubBlockIdx() { return 0; }
 inline int64_t GetSubBlockNum() { return 1; }
 inline int64_t GetTaskRation() { return 1; }
 inline int64_t GetTaskRatio() { return 1; }
 constexpr int16_t GetDataBlockSizeInBytes() { return emu::kBlockBytes; }
 constexpr uint32_t GetUBSizeInBytes() { return TOTAL_UB_SIZE; }
-inline void InitSocState() {}
+inline uint32_t GetRuntimeUBSize() { return TOTAL_UB_SIZE; }
+constexpr uint32_t GetVecLen() { return emu::kRepeatBytes; }
 
-// Only calls outside the subset use the system's part of a workspace, so the host sets none aside.
-inline uint8_t* GetUserWorkspace(uint8_t* workspace) { return workspace; }
-inline void SetSysWorkspace(uint8_t*) {}
+// The host counts no cycles; this only goes forward.
+inline int64_t GetSystemCycle() { return ++emu::core().cycles; }
 
-enum class CacheLine : uint8_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
-enum class DcciDst : uint8_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
+inline void InitSocState()
+{
+    emu::Core& core = emu::core();
+    core.mask[0] = core.mask[1] = ~0ull;
+    core.mask_is_count = false;
+    core.atomic = nullptr;
+}
 
-template <typename T, CacheLine, DcciDst = DcciDst::CACHELINE_OUT>
-void DataCacheCleanAndInvalid(const GlobalTensor<T>&)
+inline uint8_t* GetSysWorkSpacePtr() { return emu::core().system_workspace; }
+inline void SetSysWorkspaceForce(uint8_t* workspace) { emu::core().system_workspace = workspace; }
+inline void SetSysWorkSpacePtr(uint8_t* workspace) { SetSysWorkspaceForce(workspace); }
+
+inline void SetSysWorkspace(uint8_t* workspace)
+{
+    if (!GetSysWorkSpacePtr()) SetSysWorkspaceForce(workspace);
+}
+
+// A device ignores the argument. Here it stands for the system's workspace when nothing has set that.
+inline uint8_t* GetUserWorkspace(uint8_t* workspace)
+{
+    SetSysWorkspace(workspace);
+    return reinterpret_cast<uint8_t*>(reinterpret_cast<uintptr_t>(GetSysWorkSpacePtr()) + RESERVED_WORKSPACE);
+}
+
+// Hints and probes, which change no value.
+inline void ICachePreLoad(int64_t) {}
+inline int64_t GetICachePreloadStatus() { return 0; }
+inline void MetricsProfStart() {}
+inline void MetricsProfStop() {}
+inline void PrintTimeStamp(uint32_t) {}
+
+template <typename T>
+void DataCachePreload(const GlobalTensor<uint64_t>&, T)
 {
 }
 
 template <typename T>
-void InitGlobalMemory(const GlobalTensor<T>& dst, uint64_t count, emu::Scalar<T> value, OPGEN_SITE)
+void OOMCheckAddrRange(T*, uint64_t)
 {
-    emu::enter("InitGlobalMemory", site);
-    uint8_t* to = dst.reach(count * sizeof(T), emu::Access::kWrite);
-    for (uint64_t i = 0; i < count; ++i) emu::store(to + i * sizeof(T), value);
+}
+
+template <int = 1>
+void Nop()
+{
 }
 
 // What `assert` expands to, since kernels also write `AscendC::assert`.
@@ -179,7 +168,8 @@ void opgen_assert(emu::Site site, const char* source, bool condition, Message...
 {
     if (condition) return;
     emu::enter("assert", site);
-    emu::fault("failed: " + (sizeof...(message) ? emu::formatted(message...) : source));
+    if constexpr (sizeof...(message)) emu::fault("failed: {}", emu::formatted(message...).c_str());
+    emu::fault("failed: {}", source);
 }
 
 [[noreturn]] inline void Trap(OPGEN_SITE)
@@ -210,63 +200,29 @@ void DumpTensor(const Tensor<T>& tensor, uint32_t label, uint32_t count, OPGEN_S
     PRINTF("DumpTensor: desc=%u [%s]\n", label, values.c_str());
 }
 
-// With a type for each argument, these give way to a kernel's own functions of the same names.
-template <typename A, typename B, typename = std::enable_if_t<std::is_integral_v<A>>>
-constexpr auto Ceil(A a, B b)
+template <template <typename> class Tensor, typename T>
+void DumpTensor(const Tensor<T>& tensor, uint32_t label, uint32_t count, const ShapeInfo&, OPGEN_SITE)
 {
-    return b == 0 ? 0 : (a + b - 1) / b;
+    DumpTensor(tensor, label, count, site);
 }
 
-template <typename A, typename B>
-constexpr auto DivCeil(A a, B b)
+template <template <typename> class Tensor, typename T>
+void DumpAccChkPoint(const Tensor<T>& tensor, uint32_t label, uint32_t offset, uint32_t count, OPGEN_SITE)
 {
-    return Ceil(a, b);
+    DumpTensor(tensor[offset], label, count, site);
 }
-
-template <typename A, typename B>
-constexpr auto CeilDivision(A a, B b)
-{
-    return Ceil(a, b);
-}
-
-template <typename A, typename B>
-constexpr auto AlignUp(A a, B b)
-{
-    return Ceil(a, b) * b;
-}
-
-template <typename A, typename B>
-using IsSameType = std::is_same<A, B>;
-
-template <bool kCondition, typename A, typename B>
-using Conditional = std::conditional<kCondition, A, B>;
-
-using ::bfloat16_t, ::half;
-
-namespace Std {
-using std::conditional, std::conditional_t, std::enable_if, std::enable_if_t, std::is_same, std::is_same_v;
-
-template <typename A, typename B>
-constexpr std::common_type_t<A, B> min(A a, B b)
-{
-    return b < a ? b : a;
-}
-
-template <typename A, typename B>
-constexpr std::common_type_t<A, B> max(A a, B b)
-{
-    return a < b ? b : a;
-}
-}  // namespace Std
 
 }  // namespace AscendC
 
 // The device's compiler has these built in.
-using AscendC::Std::max, AscendC::Std::min, AscendC::printf, AscendC::PRINTF, AscendC::opgen_assert;
-using std::abs, std::sqrt;
+using AscendC::GetSysWorkSpacePtr, AscendC::SetSysWorkSpacePtr;
+using AscendC::printf, AscendC::PRINTF, AscendC::opgen_assert;
 constexpr int32_t g_coreType = AscendC::AIV;
 inline int64_t get_block_idx() { return AscendC::GetBlockIdx(); }
 inline int64_t get_block_num() { return AscendC::GetBlockNum(); }
+inline int64_t get_subblockid() { return AscendC::GetSubBlockIdx(); }
+inline int64_t get_subblockdim() { return AscendC::GetSubBlockNum(); }
+inline void trap(OPGEN_SITE) { AscendC::Trap(site); }
 
 // Objects and not macros, so that a kernel's own variables can have these names.
 constexpr struct {

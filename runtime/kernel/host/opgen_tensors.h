@@ -3,14 +3,66 @@
 
 #include "opgen_core.h"
 #include "opgen_numbers.h"
+#include "opgen_unsupported.h"
 
 namespace AscendC {
 
-enum class TPosition : uint8_t { GM, A1, A2, B1, B2, C1, C2, CO1, CO2, VECIN, VECOUT, VECCALC, LCM = VECCALC, TSCM };
+enum class TPosition : uint8_t {
+    GM,
+    A1,
+    A2,
+    B1,
+    B2,
+    C1,
+    C2,
+    CO1,
+    CO2,
+    VECIN,
+    VECOUT,
+    VECCALC,
+    LCM = VECCALC,
+    SPM,
+    TSCM,
+    C2PIPE2GM,
+    C2PIPE2LOCAL,
+    MAX
+};
 using QuePosition = TPosition;
 enum class Hardware : uint8_t { GM, UB, L1, L0A, L0B, L0C };
-enum class CacheMode : uint8_t { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL };
+enum class CacheMode : uint8_t { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL, CACHE_MODE_LAST, CACHE_MODE_PERSISTENT = 4 };
 enum class CacheRwMode : uint8_t { READ = 1, WRITE, RW };
+enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC, NCDHW, NDC1HWC0, FRACTAL_Z_3D };
+
+constexpr int32_t K_MAX_DIM = 8;
+using TTagType = int32_t;
+
+struct ShapeInfo {
+    ShapeInfo() = default;
+    ShapeInfo(uint8_t rank, const uint32_t sizes[], DataFormat format = DataFormat::ND)
+        : ShapeInfo(rank, sizes, rank, sizes, format)
+    {
+    }
+    ShapeInfo(uint8_t rank, const uint32_t sizes[], uint8_t original_rank, const uint32_t original[], DataFormat format)
+        : shapeDim(rank), originalShapeDim(original_rank), dataFormat(format)
+    {
+        for (int i = 0; i < rank && i < K_MAX_DIM; ++i) shape[i] = sizes[i];
+        for (int i = 0; i < original_rank && i < K_MAX_DIM; ++i) originalShape[i] = original[i];
+    }
+
+    uint8_t shapeDim = 0, originalShapeDim = 0;
+    uint32_t shape[K_MAX_DIM], originalShape[K_MAX_DIM];
+    DataFormat dataFormat = DataFormat::ND;
+};
+
+inline uint64_t GetShapeSize(const ShapeInfo& info)
+{
+    uint64_t size = 1;
+    for (int i = 0; i < info.shapeDim; ++i) size *= info.shape[i];
+    return size;
+}
+
+template <typename T>
+using PrimT = T;
 
 }  // namespace AscendC
 
@@ -31,29 +83,56 @@ struct LocalView {
     int slot = kUnset;
     uint32_t lease = 0;
 
+    AscendC::TPosition position = AscendC::TPosition::VECCALC;
+
     // Checks the first `length` bytes, and returns them. `role` names the operand.
-    uint8_t* reach(const char* role, uint64_t length, Access access, uint32_t alignment = kBlockBytes) const
+    OPGEN_SHARED uint8_t* reach(
+        const char* role, uint64_t length, Access access, uint32_t alignment = kBlockBytes) const
     {
-        const auto refuse = [&](const char* why, auto... numbers) {
-            fault(std::string(verb(access)) + " its " + role + why, numbers...);
-        };
-        if (slot == kUnset) refuse(", a LocalTensor that was never given memory");
-        if (slot >= 0 && core().slots[slot].state == Slot::kDropped) refuse(" after its TPipe was reset");
-        if (slot >= 0 && core().slots[slot].lease != lease) refuse(" after FreeTensor");
-        if (length == 0) return core().local.data();
+        const Core& state = core();
+        const char* const does = verb(access);
+        if (slot == kUnset) fault("{} its {}, a LocalTensor that was never given memory", does, role);
+        if (slot >= 0 && state.slots[slot].state == Slot::kDropped)
+            fault("{} its {} after its TPipe was reset", does, role);
+        if (slot >= 0 && state.slots[slot].lease != lease) fault("{} its {} after FreeTensor", does, role);
+        if (length == 0) return state.local;
         if ((start + offset) % alignment) {
-            refuse(
-                " misaligned: it starts at byte {} of the unified buffer, not a multiple of {}", start + offset,
-                alignment);
+            fault(
+                "{} its {} misaligned: it starts at byte {} of the unified buffer, not a multiple of {}", does, role,
+                start + offset, alignment);
         }
-        if (offset < 0) refuse(" out of bounds: it starts {} bytes before its local buffer", -offset);
+        if (offset < 0)
+            fault("{} its {} out of bounds: it starts {} bytes before its local buffer", does, role, -offset);
         if (length > bytes || uint64_t(offset) > bytes - length) {
-            refuse(
-                " out of bounds: {} bytes at byte {} of a local buffer of {}; that is {} past its end", length, offset,
-                bytes, offset + length - bytes);
+            fault(
+                "{} its {} out of bounds: {} bytes at byte {} of a local buffer of {}; that is {} past its end", does,
+                role, length, offset, bytes, offset + length - bytes);
         }
-        return core().local.data() + start + offset;
+        return state.local + start + offset;
     }
+
+    LocalView after(int64_t skipped) const
+    {
+        LocalView rest = *this;
+        rest.offset += skipped;
+        return rest;
+    }
+};
+
+// The unified buffer from an address that GetPhyAddr gave, of which kernels may keep only the low 32 bits.
+inline LocalView view_at(uint32_t address)
+{
+    return {0, kLocalBytes, uint32_t(address - reinterpret_cast<uintptr_t>(core().local)), LocalView::kNoSlot};
+}
+
+// The base of both kinds of tensor.
+class Shaped {
+public:
+    void SetShapeInfo(const AscendC::ShapeInfo& shape) { shape_ = shape; }
+    AscendC::ShapeInfo GetShapeInfo() const { return shape_; }
+
+private:
+    AscendC::ShapeInfo shape_;
 };
 
 // The same bytes are seen as several types, which only memcpy may do.
@@ -71,6 +150,27 @@ void store(uint8_t* to, T value)
     std::memcpy(to, &value, sizeof(T));
 }
 
+// The element that starts `bit` bits after `data`.
+template <typename T>
+T load_element(const uint8_t* data, uint64_t bit)
+{
+    if constexpr (kBits<T> == 4) return data[bit / 8] >> bit % 8;
+    return load<T>(data + bit / 8);
+}
+
+template <typename T>
+void store_element(uint8_t* data, uint64_t bit, T value)
+{
+    if constexpr (kBits<T> == 4) value.storage = (data[bit / 8] & 0xF0 >> bit % 8) | value.storage << bit % 8;
+    store(data + bit / 8, value);
+}
+
+template <typename T>
+constexpr uint64_t bytes_of(uint64_t count)
+{
+    return (count * kBits<T> + 7) / 8;
+}
+
 inline void check_local_room(uint64_t end)
 {
     if (end <= kLocalBytes) return;
@@ -82,7 +182,7 @@ inline void check_local_room(uint64_t end)
 namespace AscendC {
 
 template <typename T>
-class GlobalTensor {
+class GlobalTensor : public emu::Shaped {
 public:
     using PrimType = T;
 
@@ -96,7 +196,7 @@ public:
     GlobalTensor operator[](uint64_t offset) const
     {
         GlobalTensor rest = *this;
-        rest.address_ += offset * sizeof(T);
+        rest.address_ += emu::kBits<T> == 4 ? offset / 2 : offset * sizeof(T);
         rest.size_ -= offset < size_ ? offset : size_;
         return rest;
     }
@@ -122,6 +222,14 @@ public:
     T* GetPhyAddr(uint64_t offset = 0) const { return reinterpret_cast<T*>((*this)[offset].address_); }
     uint64_t GetSize() const { return size_; }
 
+    template <typename U>
+    GlobalTensor<U> ReinterpretCast() const
+    {
+        GlobalTensor<U> other;
+        other.origin_ = origin_, other.address_ = address_, other.size_ = size_ * emu::kBits<T> / emu::kBits<U>;
+        return other;
+    }
+
     template <CacheRwMode = CacheRwMode::RW>
     void SetL2CacheHint(CacheMode)
     {
@@ -137,12 +245,15 @@ public:
     }
 
 private:
+    template <typename>
+    friend class GlobalTensor;
+
     uintptr_t origin_ = 0, address_ = 0;
     uint64_t size_ = 0;
 };
 
 template <typename T>
-class LocalTensor {
+class LocalTensor : public emu::Shaped {
 public:
     using PrimType = T;
 
@@ -150,18 +261,26 @@ public:
     LocalTensor(const emu::LocalView& view, uint64_t bytes) : view(view), bytes_(bytes) {}
 
     // For a kernel that lays out the unified buffer itself.
-    LocalTensor(TPosition position, uint32_t address, uint32_t size, OPGEN_SITE) : bytes_(size * sizeof(T))
+    LocalTensor(TPosition position, uint32_t address, uint32_t size, OPGEN_SITE) : bytes_(emu::bytes_of<T>(size))
     {
         emu::enter("LocalTensor", site);
         if (!emu::is_vector_position(position)) emu::fault("is at a cube position, which the host does not have");
         emu::check_local_room(address + bytes_);
-        view = {address, uint32_t(emu::whole_blocks(address + bytes_) - address), 0, emu::LocalView::kNoSlot};
+        view = {address, uint32_t(emu::whole_blocks(address + bytes_) - address), 0, emu::LocalView::kNoSlot, 0,
+                position};
+    }
+
+    // As in `c = a + b`.
+    template <typename Operation, typename = typename Operation::IsOperation>
+    void operator=(const Operation& operation) const
+    {
+        operation.write_to(*this);
     }
 
     LocalTensor operator[](uint32_t offset) const
     {
         LocalTensor rest = *this;
-        const int64_t step = int32_t(offset) * int64_t(sizeof(T));
+        const int64_t step = int32_t(offset) * int64_t(emu::kBits<T>) / 8;
         rest.view.offset += step;
         rest.bytes_ = step < int64_t(bytes_) ? bytes_ - step : 0;
         return rest;
@@ -170,14 +289,14 @@ public:
     T GetValue(uint32_t index, OPGEN_SITE) const
     {
         emu::enter("GetValue", site);
-        return emu::load<T>(element(index, emu::Access::kRead));
+        return emu::load_element<T>(element(index, emu::Access::kRead), index * emu::kBits<T> % 8);
     }
 
     template <typename S>
     void SetValue(uint32_t index, S value, OPGEN_SITE) const
     {
         emu::enter("SetValue", site);
-        emu::store(element(index, emu::Access::kWrite), static_cast<T>(value));
+        emu::store_element(element(index, emu::Access::kWrite), index * emu::kBits<T> % 8, static_cast<T>(value));
     }
 
     T& operator()(uint32_t index) const
@@ -194,13 +313,22 @@ public:
 
     uint64_t GetPhyAddr(uint32_t offset = 0) const
     {
-        return reinterpret_cast<uintptr_t>(emu::core().local.data()) + view.start + (*this)[offset].view.offset;
+        return reinterpret_cast<uintptr_t>(emu::core().local) + view.start + (*this)[offset].view.offset;
     }
 
-    uint32_t GetSize() const { return bytes_ / sizeof(T); }
+    uint32_t GetSize() const { return bytes_ * 8 / emu::kBits<T>; }
     uint32_t GetLength() const { return bytes_; }
-    void SetSize(uint32_t size) { bytes_ = size * sizeof(T); }
+    void SetSize(uint32_t size) { bytes_ = emu::bytes_of<T>(size); }
     void SetBufferLen(uint32_t bytes) { bytes_ = bytes; }
+    int32_t GetPosition() const { return int32_t(view.position); }
+    void SetUserTag(TTagType tag) const { slot().tag = tag; }
+    TTagType GetUserTag() const { return slot().tag; }
+
+    template <typename U>
+    void SetAddrWithOffset(const LocalTensor<U>& other, uint32_t offset)
+    {
+        *this = other[offset].template ReinterpretCast<T>();
+    }
 
     // Not Ascend C.
     emu::LocalView view;
@@ -208,7 +336,14 @@ public:
 private:
     uint8_t* element(uint32_t index, emu::Access access) const
     {
-        return (*this)[index].view.reach("element", sizeof(T), access, alignof(T));
+        return view.after(int32_t(index) * int64_t(emu::kBits<T>) / 8).reach("element", sizeof(T), access, alignof(T));
+    }
+
+    emu::Slot& slot() const
+    {
+        emu::Core& core = emu::enter("A user tag", emu::Site(nullptr, 0));
+        if (view.slot < 0) emu::fault("needs a tensor from a queue or a TBuf");
+        return core.slots[view.slot];
     }
 
     uint64_t bytes_ = 0;
@@ -216,7 +351,7 @@ private:
 
 template <Hardware kHardware = Hardware::UB>
 class LocalMemAllocator {
-    static_assert(kHardware == Hardware::UB, "the host runs vector kernels only, so it has no memory but UB");
+    static_assert(kHardware == Hardware::UB, OPGEN_NOT_ON_HOST "memory other than UB needs a cube core");
 
 public:
     template <TPosition kPosition, typename T>

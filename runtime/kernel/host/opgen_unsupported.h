@@ -1,61 +1,72 @@
-// The best-known calls outside the subset, declared so that using one says why it cannot run on the host.
+// What only a device can run. A build knows such a kernel by the words that start the compiler's message.
 #pragma once
 
-#include "opgen_tensors.h"
+#define OPGEN_NOT_ON_HOST "opgen: not on the host: "
 
-namespace opgen::host {
-template <typename...>
-constexpr bool kNever = false;
-}
+// Says why, and stops the compiler at once: a missing file is the only error that it does not go on from, and each
+// line of such a kernel would bring another.
+#define OPGEN_PRAGMA(words) _Pragma(#words)
+#define OPGEN_QUOTED(words) #words
+#define OPGEN_ERROR(text) OPGEN_PRAGMA(GCC error text)
+#define OPGEN_REFUSE(why) \
+    OPGEN_ERROR(OPGEN_QUOTED(opgen : not on the host : why)) OPGEN_PRAGMA(GCC dependency "the rest of this kernel")
 
-#define OPGEN_NO_CUBE " needs a cube core, and the host runs vector kernels only"
-#define OPGEN_NO_WAITING " waits for other blocks, and the host runs them one after another"
+#define OPGEN_CUBE OPGEN_REFUSE(this kernel needs a cube core)
+#define OPGEN_SIMT OPGEN_REFUSE(this kernel uses SIMT threads)
+#define OPGEN_HCCL OPGEN_REFUSE(this kernel talks to other devices through HCCL)
+#define OPGEN_REGISTERS OPGEN_REFUSE(this kernel uses the register API)
+#define OPGEN_INTRINSICS OPGEN_REFUSE(this kernel uses the C API or the intrinsics of the device compiler)
 
-#define OPGEN_REFUSE_CALL(name, why)                             \
-    template <typename... Types, typename... Arguments>          \
-    void name(Arguments&&...)                                    \
-    {                                                            \
-        static_assert(emu::kNever<Arguments...>, #name why);     \
-    }                                                            \
-    template <auto kFirst, auto... kRest, typename... Arguments> \
-    void name(Arguments&&...)                                    \
-    {                                                            \
-        static_assert(emu::kNever<Arguments...>, #name why);     \
-    }
+// Only names that no vector kernel would give to something of its own are here.
+#define __cube__ OPGEN_CUBE
+#define Mmad OPGEN_CUBE
+#define MmadParams OPGEN_CUBE
+#define MatmulType OPGEN_CUBE
+#define MatmulImpl OPGEN_CUBE
+#define REGIST_MATMUL_OBJ OPGEN_CUBE
+#define Fixpipe OPGEN_CUBE
+#define FixpipeParamsV220 OPGEN_CUBE
+#define LoadData2DParams OPGEN_CUBE
+#define LoadData2dParams OPGEN_CUBE
+#define LoadData2DParamsV2 OPGEN_CUBE
+#define LoadData3DParamsV2 OPGEN_CUBE
+#define BroadCastVecToMM OPGEN_CUBE
+#define __cbuf__ OPGEN_CUBE
+#define __ca__ OPGEN_CUBE
+#define __cb__ OPGEN_CUBE
+#define __cc__ OPGEN_CUBE
+#define ffts_cross_core_sync OPGEN_CUBE
+#define wait_flag_dev OPGEN_CUBE
 
-#define OPGEN_REFUSE_TYPE(name, why)                     \
-    template <typename... Types>                         \
-    struct name {                                        \
-        static_assert(emu::kNever<Types...>, #name why); \
-    };
+// `__mix__(0, 1)` asks for vector cores alone.
+#define __mix__(cubes, vectors) OPGEN_MIX_##cubes
+#define OPGEN_MIX_0
+#define OPGEN_MIX_1 OPGEN_CUBE
 
-#define __cube__ _Pragma("GCC error \"a __cube__ kernel cannot run on the host, which has vector cores only\"")
-#define __mix__(...) _Pragma("GCC error \"a __mix__ kernel cannot run on the host, which has vector cores only\"")
+#define __simt_vf__ OPGEN_SIMT
+#define __simt_callee__ OPGEN_SIMT
+#define __launch_bounds__ OPGEN_SIMT
+#define LAUNCH_BOUND OPGEN_SIMT
+#define Simt OPGEN_SIMT
+#define threadIdx OPGEN_SIMT
+
+#define Hccl OPGEN_HCCL
+#define HcclHandle OPGEN_HCCL
+#define GetHcclContext OPGEN_HCCL
+#define Mc2InitTiling OPGEN_HCCL
+
+#define __simd_vf__ OPGEN_REGISTERS
+#define __simd_callee__ OPGEN_REGISTERS
+#define __VEC_SCOPE__ OPGEN_REGISTERS
+#define MicroAPI OPGEN_REGISTERS
+#define RegTensor OPGEN_REGISTERS
+
+#define copy_gm_to_ubuf(...) OPGEN_INTRINSICS
+#define copy_ubuf_to_gm(...) OPGEN_INTRINSICS
+#define vector_dup(...) OPGEN_INTRINSICS
 
 enum class CubeFormat { ND, NZ };
 
-namespace AscendC {
-
-OPGEN_REFUSE_CALL(Mmad, OPGEN_NO_CUBE)
-OPGEN_REFUSE_CALL(LoadData, OPGEN_NO_CUBE)
-OPGEN_REFUSE_CALL(Fixpipe, OPGEN_NO_CUBE)
-OPGEN_REFUSE_CALL(SyncAll, OPGEN_NO_WAITING)
-OPGEN_REFUSE_CALL(IBSet, OPGEN_NO_WAITING)
-OPGEN_REFUSE_CALL(IBWait, OPGEN_NO_WAITING)
-OPGEN_REFUSE_CALL(CrossCoreSetFlag, OPGEN_NO_WAITING)
-OPGEN_REFUSE_CALL(CrossCoreWaitFlag, OPGEN_NO_WAITING)
-OPGEN_REFUSE_TYPE(Matmul, OPGEN_NO_CUBE)
-
-template <TPosition, CubeFormat, typename T, auto...>
-struct MatmulType {};
-
-}  // namespace AscendC
-
+// Vector kernels include its header and say `using namespace matmul`, from habit.
 namespace matmul {
-using AscendC::Matmul, AscendC::MatmulType;
 }
-
-#undef OPGEN_REFUSE_CALL
-#undef OPGEN_REFUSE_TYPE
-#undef OPGEN_NO_CUBE
-#undef OPGEN_NO_WAITING

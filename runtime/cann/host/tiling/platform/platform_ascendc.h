@@ -16,8 +16,7 @@ public:
     uint32_t GetCoreNum() const { return __NPU_ARCH__ == 2002 ? 8 : 48; }
     uint32_t GetCoreNumAiv() const { return GetCoreNum(); }
     void GetCoreMemSize(CoreMemType, uint64_t& bytes) const { bytes = opgen::host::kLocalBytes; }
-    // GetUserWorkspace sets nothing aside on the host.
-    uint32_t GetLibApiWorkSpaceSize() const { return 0; }
+    uint32_t GetLibApiWorkSpaceSize() const { return opgen::host::kSystemWorkspaceBytes; }
 };
 
 }  // namespace platform_ascendc

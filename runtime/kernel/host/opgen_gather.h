@@ -1,0 +1,313 @@
+// Instructions that move elements within the unified buffer: by offsets, by a pattern of bits, or by strides.
+#pragma once
+
+#include "opgen_lanes.h"
+
+namespace AscendC {
+
+struct BrcbRepeatParams {
+    BrcbRepeatParams() = default;
+    BrcbRepeatParams(uint16_t block, uint16_t repeat) : dstBlkStride(block), dstRepStride(repeat) {}
+
+    uint16_t dstBlkStride = 1, dstRepStride = 8;
+};
+
+struct CopyRepeatParams {
+    CopyRepeatParams() = default;
+    CopyRepeatParams(uint16_t dst_block, uint16_t src_block, uint16_t dst_repeat, uint16_t src_repeat)
+        : dstStride(dst_block), srcStride(src_block), dstRepeatSize(dst_repeat), srcRepeatSize(src_repeat)
+    {
+    }
+
+    uint16_t dstStride = 1, srcStride = 1, dstRepeatSize = 8, srcRepeatSize = 8;
+};
+
+struct GatherRepeatParams : BrcbRepeatParams {
+    using BrcbRepeatParams::BrcbRepeatParams;
+};
+
+enum class GatherMaskMode : uint8_t { VERSION_V1, VERSION_V2 };
+
+struct GatherMaskParams {
+    GatherMaskParams() = default;
+    GatherMaskParams(uint8_t block, uint16_t repeats, uint16_t repeat, uint8_t pattern_repeat)
+        : src0BlockStride(block), repeatTimes(repeats), src0RepeatStride(repeat), src1RepeatStride(pattern_repeat)
+    {
+    }
+
+    uint8_t src0BlockStride = 1;
+    uint16_t repeatTimes = 0, src0RepeatStride = 8;
+    uint8_t src1RepeatStride = 8;
+};
+
+}  // namespace AscendC
+
+namespace opgen::host {
+
+template <typename T>
+uint8_t* element_at(const AscendC::LocalTensor<T>& tensor, int64_t byte, Access access)
+{
+    return tensor.view.after(byte).reach(
+        access == Access::kRead ? "source" : "destination", sizeof(T), access, sizeof(T));
+}
+
+// The offsets are dense, and with `base` they are in bytes.
+template <typename T>
+void gather(
+    const AscendC::LocalTensor<T>& dst,
+    const Lanes& lanes,
+    Strides strides,
+    const AscendC::LocalTensor<T>& src,
+    const AscendC::LocalTensor<uint32_t>& offsets,
+    uint32_t base)
+{
+    OPGEN_REQUIRE_DTYPE(Gather, is_movable<T>);
+    const auto pick = [&](uint32_t offset) { return load<T>(element_at(src, int32_t(base + offset), Access::kRead)); };
+    elementwise(dst, lanes, strides, pick, source(offsets, lanes));
+}
+
+template <typename T>
+void scatter(
+    const AscendC::LocalTensor<T>& dst,
+    const Lanes& lanes,
+    const Operand<T>& src,
+    const AscendC::LocalTensor<uint32_t>& offsets,
+    uint32_t base)
+{
+    static_assert(
+        (kIs310P || kIs950) && is_movable<T>, "A2 and A3 have no Scatter, and a 310P only for 16 and 32 bits");
+    const auto places = source(offsets, lanes);
+    for (uint64_t repeat = 0; repeat < lanes.repeats(); ++repeat) {
+        lanes.each(repeat, [&](uint32_t lane) {
+            store(element_at(dst, int32_t(base + places.get(repeat, lane)), Access::kWrite), src.get(repeat, lane));
+        });
+    }
+}
+
+// Packs the elements that `keeps(repeat, lane)`, and returns their number. With `counts`, a repeat has `mask` of them.
+template <typename T, typename Keeps>
+uint64_t gather_kept(
+    const AscendC::LocalTensor<T>& dst,
+    const AscendC::LocalTensor<T>& src,
+    bool counts,
+    uint32_t mask,
+    const AscendC::GatherMaskParams& by,
+    Keeps keeps)
+{
+    OPGEN_REQUIRE_DTYPE(GatherMask, is_movable<T>);
+    // On a 310P `mask` is the total.
+    const uint32_t width = counts && !kIs310P ? mask : kWidth<T>;
+    const Lanes lanes{width, counts && kIs310P ? mask : uint64_t(width) * by.repeatTimes};
+    if (!kIs950) core().mask_is_count = false, core().mask[0] = mask, core().mask[1] = 0;
+    if (lanes.count == 0) return 0;
+    // The last lanes may lie outside the buffer if they are not kept.
+    writes(dst, 1), reads(src, 1);
+    const Strides strides{by.src0BlockStride, by.src0RepeatStride};
+    uint64_t kept = 0;
+    for (uint64_t repeat = 0; repeat < lanes.repeats(); ++repeat) {
+        lanes.each(repeat, [&](uint32_t lane) {
+            if (!keeps(repeat, lane)) return;
+            const T value = load<T>(element_at(src, strides.place(repeat, lane * kBits<T>) / 8, Access::kRead));
+            store(element_at(dst, kept++ * sizeof(T), Access::kWrite), value);
+        });
+    }
+    return kept;
+}
+
+}  // namespace opgen::host
+
+namespace AscendC {
+
+template <typename T>
+void Gather(
+    const LocalTensor<T>& dst,
+    const LocalTensor<T>& src,
+    const LocalTensor<uint32_t>& offsets,
+    uint32_t base,
+    uint32_t count,
+    OPGEN_SITE)
+{
+    emu::gather(dst, emu::counted<T>("Gather", site, count), {1, 8}, src, offsets, base);
+}
+
+template <typename T>
+void Gather(
+    const LocalTensor<T>& dst,
+    const LocalTensor<T>& src,
+    const LocalTensor<uint32_t>& offsets,
+    uint32_t base,
+    emu::Mask mask,
+    int64_t repeats,
+    uint16_t dst_repeat,
+    OPGEN_SITE)
+{
+    emu::gather(dst, emu::masked<true, T>("Gather", site, mask, repeats), {1, dst_repeat}, src, offsets, base);
+}
+
+template <typename T>
+void Scatter(
+    const LocalTensor<T>& dst,
+    const LocalTensor<T>& src,
+    const LocalTensor<uint32_t>& offsets,
+    uint32_t base,
+    uint32_t count,
+    OPGEN_SITE)
+{
+    const auto lanes = emu::counted<T>("Scatter", site, count);
+    emu::scatter(dst, lanes, emu::source(src, lanes), offsets, base);
+}
+
+template <typename T>
+void Scatter(
+    const LocalTensor<T>& dst,
+    const LocalTensor<T>& src,
+    const LocalTensor<uint32_t>& offsets,
+    uint32_t base,
+    emu::Mask mask,
+    int64_t repeats,
+    uint8_t src_repeat,
+    OPGEN_SITE)
+{
+    const auto lanes = emu::masked<true, T>("Scatter", site, mask, repeats);
+    emu::scatter(dst, lanes, emu::source(src, lanes, {1, src_repeat}), offsets, base);
+}
+
+// Each offset is that of a whole block.
+template <typename T>
+void Gatherb(
+    const LocalTensor<T>& dst,
+    const LocalTensor<T>& src,
+    const LocalTensor<uint32_t>& offsets,
+    uint8_t repeats,
+    const GatherRepeatParams& by,
+    OPGEN_SITE)
+{
+    const auto lanes = emu::counted<T>("Gatherb", site, repeats * emu::kWidth<T>);
+    const auto starts = emu::reads(offsets, repeats * DEFAULT_BLK_NUM, "offsets");
+    emu::fill(
+        dst, lanes, {by.dstBlkStride ? by.dstBlkStride : 1u, by.dstRepStride}, [&](uint64_t repeat, uint32_t lane) {
+            const emu::LocalView block =
+                src.view.after(starts[repeat * DEFAULT_BLK_NUM + lane * sizeof(T) / ONE_BLK_SIZE]);
+            return emu::load<T>(
+                block.reach("source", ONE_BLK_SIZE, emu::Access::kRead) + lane * sizeof(T) % ONE_BLK_SIZE);
+        });
+}
+
+template <typename T, typename U, GatherMaskMode = GatherMaskMode::VERSION_V2>
+void GatherMask(
+    const LocalTensor<T>& dst,
+    const LocalTensor<T>& src,
+    const LocalTensor<U>& pattern,
+    bool counts,
+    uint32_t mask,
+    const GatherMaskParams& by,
+    uint64_t& kept,
+    OPGEN_SITE)
+{
+    OPGEN_REQUIRE_DTYPE(GatherMask, sizeof(T) == sizeof(U) && std::is_unsigned_v<U>);
+    emu::enter("GatherMask", site);
+    kept = emu::gather_kept(dst, src, counts, mask, by, [&](uint64_t repeat, uint32_t lane) {
+        const emu::LocalView bits = pattern.view.after(repeat * by.src1RepeatStride * ONE_BLK_SIZE);
+        return bits.reach("pattern", lane / 8 + 1, emu::Access::kRead)[lane / 8] >> lane % 8 & 1;
+    });
+}
+
+// Patterns 1 and 2 keep one element of each two, 3 to 6 one of each four, and 7 all.
+template <typename T, GatherMaskMode = GatherMaskMode::VERSION_V2>
+void GatherMask(
+    const LocalTensor<T>& dst,
+    const LocalTensor<T>& src,
+    uint8_t pattern,
+    bool counts,
+    uint32_t mask,
+    const GatherMaskParams& by,
+    uint64_t& kept,
+    OPGEN_SITE)
+{
+    emu::enter("GatherMask", site);
+    if (pattern < 1 || pattern > 7) emu::fault("is given pattern {}; it has 1 to 7", pattern);
+    kept = emu::gather_kept(dst, src, counts, mask, by, [=](uint64_t, uint32_t lane) {
+        return pattern == 7 || (pattern < 3 ? lane % 2 + 1 : lane % 4 + 3) == pattern;
+    });
+}
+
+// Each repeat spreads eight elements over a block each.
+template <typename T>
+void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t repeats, const BrcbRepeatParams& by, OPGEN_SITE)
+{
+    OPGEN_REQUIRE_DTYPE(Brcb, emu::is_movable<T>);
+    const auto lanes = emu::counted<T>("Brcb", site, repeats * emu::kWidth<T>);
+    const uint8_t* from = src.view.reach("source", repeats * DEFAULT_BLK_NUM * sizeof(T), emu::Access::kRead);
+    emu::fill(dst, lanes, {by.dstBlkStride, by.dstRepStride}, [&](uint64_t repeat, uint32_t lane) {
+        return emu::load<T>(from + (repeat * DEFAULT_BLK_NUM + lane * sizeof(T) / ONE_BLK_SIZE) * sizeof(T));
+    });
+}
+
+template <typename T, bool kSetsMask = true>
+void Copy(
+    const LocalTensor<T>& dst,
+    const LocalTensor<T>& src,
+    emu::Mask mask,
+    int64_t repeats,
+    const CopyRepeatParams& by,
+    OPGEN_SITE)
+{
+    OPGEN_REQUIRE_DTYPE(Copy, emu::is_movable<T>);
+    const auto lanes = emu::masked<kSetsMask, T>("Copy", site, mask, repeats);
+    emu::elementwise(
+        dst, lanes, {by.dstStride, by.dstRepeatSize}, [](T a) { return a; },
+        emu::source(src, lanes, {by.srcStride, by.srcRepeatSize}));
+}
+
+#if __NPU_ARCH__ == 3510
+template <typename T>
+void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count, OPGEN_SITE)
+{
+    const auto lanes = emu::counted<T>("Copy", site, count);
+    emu::elementwise(dst, lanes, {1, 8}, [](T a) { return a; }, emu::source(src, lanes));
+}
+
+template <typename T>
+void Interleave(
+    const LocalTensor<T>& dst0,
+    const LocalTensor<T>& dst1,
+    const LocalTensor<T>& src0,
+    const LocalTensor<T>& src1,
+    int32_t count,
+    OPGEN_SITE)
+{
+    emu::counted<T>("Interleave", site, count);
+    const emu::Array<T> to[] = {emu::writes(dst0, count), emu::writes(dst1, count)},
+                        from[] = {emu::reads(src0, count), emu::reads(src1, count)};
+    for (int i = 0; i < 4; ++i) emu::check_apart(to[i / 2], from[i % 2]);
+    for (int32_t i = 0; i < 2 * count; ++i) to[i / count].set(i % count, from[i % 2][i / 2]);
+}
+
+template <typename T>
+void DeInterleave(
+    const LocalTensor<T>& dst0,
+    const LocalTensor<T>& dst1,
+    const LocalTensor<T>& src0,
+    const LocalTensor<T>& src1,
+    int32_t count,
+    OPGEN_SITE)
+{
+    emu::counted<T>("DeInterleave", site, count);
+    const emu::Array<T> to[] = {emu::writes(dst0, count), emu::writes(dst1, count)},
+                        from[] = {emu::reads(src0, count), emu::reads(src1, count)};
+    for (int i = 0; i < 4; ++i) emu::check_apart(to[i / 2], from[i % 2]);
+    for (int32_t i = 0; i < 2 * count; ++i) to[i % 2].set(i / 2, from[i / count][i % count]);
+}
+
+template <typename T>
+void DeInterleave(
+    const LocalTensor<T>& dst0, const LocalTensor<T>& dst1, const LocalTensor<T>& src, int32_t count, OPGEN_SITE)
+{
+    emu::counted<T>("DeInterleave", site, count);
+    const emu::Array<T> to[] = {emu::writes(dst0, count / 2), emu::writes(dst1, count / 2)},
+                        from = emu::reads(src, count);
+    for (int32_t i = 0; i < count / 2 * 2; ++i) to[i % 2].set(i / 2, from[i]);
+}
+#endif
+
+}  // namespace AscendC
