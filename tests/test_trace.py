@@ -116,13 +116,15 @@ def test_installed_ops_on_several_machines(opgen, cxx, tmp_path):
     assert "only support aclnn" in refused["error"]
     assert [kernel["name"] for kernel in fallback["kernels"]] == ["FastGelu"]
     assert cast["results"][0]["size"] == [20, 40]
-    assert (unknown["agrees"], unknown["error"]) == (None, "the installed torch_npu has no such op")
+    assert (unknown["agrees"], unknown["error"]) == (None, "there is no such op in the installed torch_npu")
 
 
-def test_a_call_that_does_not_fit_its_op_has_its_place(opgen, cxx, tmp_path):
-    done = trace_installed(opgen, tmp_path, "calls:\n  - op: npu_fast_gelu\n    with: {inptu: 'float16[2]'}\n")
+def test_a_call_that_does_not_fit_its_op_has_its_place_and_stops_no_other(opgen, cxx, tmp_path):
+    call = "  - op: npu_fast_gelu\n    with: {{{}: 'float16[2]'}}\n"
+    done = trace_installed(opgen, tmp_path, "calls:\n" + call.format("inptu") + call.format("input"))
     assert done.returncode == 1
     assert "calls.yaml:3:12" in done.stderr and "did you mean `input`?" in done.stderr
+    assert "1 agree, 0 differ, 1 failed" in done.stderr
 
 
 def test_the_manual_shows_a_real_trace(opgen, cxx, repo, tmp_path):

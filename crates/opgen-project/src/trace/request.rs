@@ -17,9 +17,11 @@ use crate::source::SpecSource;
 #[derive(Serialize)]
 pub struct Request {
     pub op: String,
-    /// `None` if there is no such op.
     #[serde(rename = "with", serialize_with = "as_spelt")]
-    pub sample: Option<Sample>,
+    pub sample: Sample,
+    /// Why the call cannot be made, if it cannot.
+    #[serde(skip)]
+    pub obstacle: Option<String>,
     #[serde(flatten)]
     pub machine: Machine,
     /// Where the call is written, and the op's entry if there are specs.
@@ -69,7 +71,7 @@ impl Request {
     }
 
     fn values(&self) -> impl Iterator<Item = &(String, SampleValue)> {
-        self.sample.iter().flat_map(|sample| &sample.0)
+        self.sample.0.iter()
     }
 }
 
@@ -86,7 +88,8 @@ pub fn of_samples<'a>(
         let (machine, span) = (Machine::new(chosen.or(own).unwrap_or(default), cann), op.schema.name_at.0);
         requests.extend(op.samples.iter().map(|sample| Request {
             op: op.schema.name.clone(),
-            sample: Some(sample.clone()),
+            sample: sample.clone(),
+            obstacle: None,
             machine: machine.clone(),
             span,
             entry: Some(span),
@@ -107,24 +110,33 @@ pub fn listed_calls(source: &dyn SpecSource, path: &Path, report: &mut Report) -
     Ok(report.require(calls)?.calls)
 }
 
-/// `find` gives an op's schema, and its entry if it has one.
+/// `find` gives an op's schema, and its entry if it has one; `place` is where it looks. A call that does not
+/// suit its op is reported, and stops no other.
 pub fn of_calls<'a>(
     calls: &[ListedCall],
-    find: impl Fn(&Text) -> Option<(&'a Schema, Option<Span>)>,
+    (find, place): (impl Fn(&Text) -> Option<(&'a Schema, Option<Span>)>, &str),
     soc: Soc,
     cann: Option<&str>,
     report: &mut Report,
-) -> Result<Vec<Request>> {
-    let mut faults = Diagnostics::default();
+) -> Vec<Request> {
     let request = |call: &ListedCall| {
-        let found = find(&call.op);
+        let (found, mut faults) = (find(&call.op), Diagnostics::default());
+        let sample = found.and_then(|(schema, _)| call.sample(schema, &mut faults));
+        let faults = faults.into_sorted();
+        let obstacle = match (found, &sample) {
+            (None, _) => Some(format!("there is no such op in {place}")),
+            (_, None) => faults.first().map(|fault| fault.message.clone()),
+            _ => None,
+        };
+        report.diagnostics.extend(faults);
         let without = call.without.iter().flat_map(|kernels| &kernels.0).map(Text::to_string).collect();
         let entry = found.and_then(|(_, entry)| entry);
         Request {
             op: found
                 .filter(|_| entry.is_some())
                 .map_or(call.op.to_string(), |(schema, _)| schema.name.clone()),
-            sample: found.and_then(|(schema, _)| call.sample(schema, &mut faults)),
+            sample: sample.unwrap_or(Sample(Vec::new())),
+            obstacle,
             machine: Machine {
                 without,
                 ..Machine::new(call.soc.unwrap_or(soc), call.cann.as_deref().or(cann))
@@ -133,10 +145,7 @@ pub fn of_calls<'a>(
             entry,
         }
     };
-    let requests: Vec<Request> = calls.iter().map(request).collect();
-    let requests = (!faults.has_errors()).then_some(requests);
-    report.diagnostics.extend(faults.into_sorted());
-    report.require(requests)
+    calls.iter().map(request).collect()
 }
 
 fn to_json(value: &SampleValue) -> serde_json::Value {
@@ -165,8 +174,6 @@ fn as_text<S: Serializer>(value: &impl fmt::Display, serializer: S) -> Result<S:
     serializer.collect_str(value)
 }
 
-fn as_spelt<S: Serializer>(sample: &Option<Sample>, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_map(
-        sample.iter().flat_map(|sample| &sample.0).map(|(name, value)| (name, value.to_string())),
-    )
+fn as_spelt<S: Serializer>(sample: &Sample, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(sample.0.iter().map(|(name, value)| (name, value.to_string())))
 }

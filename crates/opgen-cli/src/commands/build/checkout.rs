@@ -6,6 +6,7 @@ use std::path::Path;
 use std::process::Stdio;
 
 use opgen_emit::{CHECKOUT_BUILDER, CHECKOUT_PACKER, FORK_TESTS};
+use opgen_model::Version;
 use opgen_project::source::Disk;
 use opgen_project::{Options, Project, Use, fork_sources};
 
@@ -27,9 +28,7 @@ pub fn build(
     python: &Python,
     passes: Passes,
 ) -> Result<Built, Failure> {
-    // The fork's sources choose by the torch version, so it is that of the headers that they get.
-    let installed =
-        python.torch_version().filter(|version| project.spec.timeline.versions().contains(version));
+    let installed = installed_version(project, python);
     let options =
         Options { torch: arguments.selection.torch.or(installed), ..arguments.options(Use::Generate) };
     let (project, mut report) = Project::open(&Disk, &options)?;
@@ -68,6 +67,12 @@ pub fn build(
         tests: generated.join(FORK_TESTS),
         unbuilt: unbuilt.into_iter().collect(),
     })
+}
+
+/// A fork's sources choose by the torch version, so in a checkout it is that of the headers that they get.
+pub fn installed_version(project: &Project, python: &Python) -> Option<Version> {
+    let is_listed = |version: &Version| project.spec.timeline.versions().contains(version);
+    python.torch_version().filter(is_listed).filter(|_| project.checkout.is_some())
 }
 
 /// Makes a wheel of what [`build`] made.

@@ -15,6 +15,7 @@ use opgen_project::output::Mode;
 use opgen_project::source::Disk;
 use opgen_project::{Options, Project, Use, Writing};
 
+pub use checkout::installed_version;
 pub use importable::{Built, Passes, importable};
 use side_project::source;
 use wheel::wheel;

@@ -14,7 +14,7 @@ use opgen_project::source::Disk;
 use opgen_project::trace::{self, Machine, Outcome, Request, Traced};
 use opgen_project::{Project, Report, Use};
 use opgen_syntax::schema::{self, Schema};
-use opgen_syntax::{Span, Text, closest};
+use opgen_syntax::{Severity, Span, Text, closest};
 
 use super::build::{self, Build};
 use crate::args::{Selection, one_of, version};
@@ -79,12 +79,12 @@ pub fn run(arguments: &Trace) -> Result<(), Failure> {
         Some(specs) => arguments.of_specs(specs.clone())?,
         None => arguments.of_installed()?,
     };
-    found.diagnostics = trace::diagnostics(&traced, &Disk, &mut found.sources);
+    found.diagnostics.extend(trace::diagnostics(&traced, &Disk, &mut found.sources));
     match arguments.format {
         Format::Human => report::human(&traced, &found)?,
         Format::Json => report::json(&traced, &found)?,
     }
-    if found.diagnostics.is_empty() { Ok(()) } else { Err(Failure::Reported) }
+    if found.count(Severity::Error) == 0 { Ok(()) } else { Err(Failure::Reported) }
 }
 
 impl Trace {
@@ -99,16 +99,9 @@ impl Trace {
         let parse = |text: Option<String>| schema::parse(&Text::standing_for(&text?, Span::default())).ok();
         let schemas: HashMap<&str, Schema> =
             names.into_iter().zip(texts).filter_map(|(name, text)| Some((name, parse(text)?))).collect();
-        let requests = trace::of_calls(
-            &calls,
-            |name| Some((schemas.get(name.as_str())?, None)),
-            soc,
-            cann,
-            &mut report,
-        )?;
-        let outcomes = tracer.outcomes(&Ops::installed(), &requests, |request| {
-            request.sample.is_none().then(|| "the installed torch_npu has no such op".to_owned())
-        })?;
+        let find = |name: &Text| Some((schemas.get(name.as_str())?, None));
+        let requests = trace::of_calls(&calls, (find, "the installed torch_npu"), soc, cann, &mut report);
+        let outcomes = tracer.outcomes(&Ops::installed(), &requests, |_| None)?;
         let traced = requests
             .into_iter()
             .zip(outcomes)
@@ -119,36 +112,35 @@ impl Trace {
     fn of_specs(&self, specs: PathBuf) -> Result<(Vec<Traced>, Report), Failure> {
         let selection = Selection { specs, torch: self.torch, target: self.target, flavor: self.flavor };
         let (project, mut report) = Project::open(&Disk, &selection.options(Use::Generate))?;
-        let requests = self.requests(&project, &mut report)?;
-        let mut names: Vec<String> = requests
-            .iter()
-            .filter(|request| request.sample.is_some())
-            .map(|request| request.op.clone())
-            .collect();
+        // The specs' warnings are for `check` to show.
+        report.diagnostics.clear();
+        let python = Python::find(self.python.as_deref())?;
+        let torch = self.torch.or(build::installed_version(&project, &python)).unwrap_or(project.torch);
+        let requests = self.requests(&project, torch, &mut report)?;
+        let possible = requests.iter().filter(|request| request.obstacle.is_none());
+        let mut names: Vec<String> = possible.map(|request| request.op.clone()).collect();
         names.sort_unstable();
         names.dedup();
         if names.is_empty() {
+            crate::report::draw(&report, &[Severity::Error]);
             return Err(Failure::Fault(
                 "there is nothing to trace; give an op `samples`, or name a file of its calls with --calls"
                     .to_owned(),
             ));
         }
-        let python = Python::find(self.python.as_deref())?;
         // With all of a package's ops, this is the build that `opgen test` makes.
         let ops = if project.spec.target.is_fork() || !self.ops.is_empty() { names } else { Vec::new() };
         let build = Build { selection, out: self.out.clone(), soc: None, ops, host: true, python: None };
         let built = build::importable(&build, &build.project()?, &python, build::Passes::Forward)?;
         let tracer = Tracer::new(&python, self.timeout)?;
-        let unknown =
-            |request: &Request| request.sample.is_none().then(|| "the specs have no such op".to_owned());
         let unbuilt = |request: &Request| {
             let is_it = |name: &str| request.op == name || request.op.split('.').next() == Some(name);
             let reason = built.unbuilt.iter().find(|(name, _)| is_it(name));
-            reason.map(|(_, reason)| format!("it cannot be built: {reason}")).or_else(|| unknown(request))
+            reason.map(|(_, reason)| format!("it cannot be built: {reason}"))
         };
         let (own, installed) = rayon::join(
             || tracer.outcomes(&Ops::of(&built), &requests, unbuilt),
-            || self.compare.then(|| tracer.outcomes(&Ops::installed(), &requests, unknown)).transpose(),
+            || self.compare.then(|| tracer.outcomes(&Ops::installed(), &requests, |_| None)).transpose(),
         );
         let mut installed = installed?.map(Vec::into_iter);
         let judge = |(request, mut outcome): (Request, Outcome)| {
@@ -158,8 +150,13 @@ impl Trace {
         Ok((requests.into_iter().zip(own?).map(judge).collect(), report))
     }
 
-    fn requests(&self, project: &Project, report: &mut Report) -> Result<Vec<Request>, Failure> {
-        let version = project.spec.timeline.only(project.torch);
+    fn requests(
+        &self,
+        project: &Project,
+        torch: Version,
+        report: &mut Report,
+    ) -> Result<Vec<Request>, Failure> {
+        let version = project.spec.timeline.only(torch);
         let ops = || {
             project.spec.ops.iter().filter(|op| op.section == Section::Custom && op.versions.meets(version))
         };
@@ -179,7 +176,13 @@ impl Trace {
             let op = by_name.get(name.strip_prefix(&own_prefix).unwrap_or(name))?;
             Some((&op.schema, Some(op.schema.name_at.0)))
         };
-        Ok(trace::of_calls(&calls, find, self.soc.unwrap_or(default), self.cann.as_deref(), report)?)
+        Ok(trace::of_calls(
+            &calls,
+            (find, "the specs"),
+            self.soc.unwrap_or(default),
+            self.cann.as_deref(),
+            report,
+        ))
     }
 
     fn listed_calls(&self, report: &mut Report) -> Result<Option<Vec<ListedCall>>, Failure> {

@@ -27,7 +27,7 @@ pub fn human(traced: &[Traced], found: &Report) -> Result<(), Failure> {
         text.push('\n');
     }
     terminal::print(&text)?;
-    report::draw(found, &[Severity::Error]);
+    report::draw(found, &[Severity::Error, Severity::Warning]);
     let count = |holds: &dyn Fn(&Traced) -> bool| traced.iter().filter(|call| holds(call)).count();
     let ops: HashSet<&str> = traced.iter().map(|call| call.request.op.as_str()).collect();
     let machine =

@@ -54,7 +54,7 @@ impl<'a> Tracer<'a> {
         self.ask(ops, machine, &json!({ "schemas": names }))
     }
 
-    /// One for each request. `obstacle` says why a call cannot be made, if it cannot.
+    /// One for each request. `obstacle` says why these `ops` cannot make a call, if they cannot.
     pub fn outcomes(
         &self,
         ops: &Ops<'_>,
@@ -63,7 +63,14 @@ impl<'a> Tracer<'a> {
     ) -> Result<Vec<Outcome>, Failure> {
         let mut outcomes: Vec<Outcome> = requests
             .iter()
-            .map(|request| obstacle(request).map(Outcome::failed).unwrap_or_default())
+            .map(|request| {
+                request
+                    .obstacle
+                    .clone()
+                    .or_else(|| obstacle(request))
+                    .map(Outcome::failed)
+                    .unwrap_or_default()
+            })
             .collect();
         let mut by_machine: BTreeMap<&Machine, Vec<(&Request, &mut Outcome)>> = BTreeMap::new();
         for (request, outcome) in
