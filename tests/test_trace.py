@@ -127,6 +127,11 @@ def test_a_call_that_does_not_fit_its_op_has_its_place_and_stops_no_other(opgen,
     assert "1 agree, 0 differ, 1 failed" in done.stderr
 
 
+def test_an_empty_file_of_calls_does_not_pass(opgen, tmp_path):
+    done = trace_installed(opgen, tmp_path, "")
+    assert done.returncode == 1 and "calls.yaml lists no calls" in done.stderr
+
+
 def test_the_manual_shows_a_real_trace(opgen, cxx, repo, tmp_path):
     page = (repo / "docs/trace.md").read_text("utf-8")
     calls, shown = re.search(r"```yaml\n(.*?)```.*?```console\n.*?\n(.*?)```", page, re.S).groups()

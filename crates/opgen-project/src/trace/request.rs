@@ -107,7 +107,8 @@ pub fn listed_calls(source: &dyn SpecSource, path: &Path, report: &mut Report) -
         .and_then(|file| Calls::read(file, &report.sources, &mut faults))
         .filter(|_| !faults.has_errors());
     report.diagnostics.extend(faults.into_sorted());
-    Ok(report.require(calls)?.calls)
+    let calls = report.require(calls)?.calls;
+    if calls.is_empty() { Err(Error::Fault(format!("{} lists no calls", path.display()))) } else { Ok(calls) }
 }
 
 /// `find` gives an op's schema, and its entry if it has one; `place` is where it looks. A call that does not
