@@ -222,3 +222,30 @@ custom:
     samples:
       - x: float16[8, 2048]
       - x: float32[3, 1001]
+
+  # A quantized op: an integer names the dtype, and chooses between two kernels.
+  - func: npu_row_quant(Tensor x, Tensor? smooth=None, *, int dst_type=1) -> (Tensor y, Tensor scale)
+    op_api: all_version
+    exposed: all_version
+    doc:
+      summary: Quantizes each row of x with a scale of its own.
+      args:
+        dst_type: torch.int8, a float8 dtype, or torch_npu.hifloat8.
+    checks:
+      - that: x.dim() >= 2
+    gen_opapi:
+      new_params:
+        code: c10_npu::GetAclDataType(dst_type)
+      y: {size: x, dtype: npu_preparation::convert_to_scalar_type(code)}
+      scale: {size: 'drop_dim(x, -1)', dtype: at::kFloat}
+      exec:
+        - when: code == ACL_INT8
+          call: aclnnDynamicQuant, x, smooth, y, scale
+        - call: aclnnDynamicQuantV2, x, smooth, nullptr, int64_t(code), TensorWrapper{y, code}, scale, nullptr
+    reference: |
+      assert dst_type == 1, "the reference computes only int8"
+      smoothed = x.float() if smooth is None else x.float() * smooth
+      scale = smoothed.abs().amax(-1) / 127
+      return (smoothed / scale.unsqueeze(-1)).round().to(torch.int8), scale
+    samples:
+      - x: float16[4, 32]

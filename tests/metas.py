@@ -1,6 +1,7 @@
 """Generates a Meta file from spec entries, and loads it so that nothing is registered under `npu::`."""
 
 import ast
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -48,6 +49,44 @@ def described(result) -> list[tuple[list[int], torch.dtype] | None]:
     """The shape and dtype of each tensor that an op returned."""
     tensors = result if isinstance(result, tuple) else () if result is None else (result,)
     return [None if tensor is None else (list(tensor.shape), tensor.dtype) for tensor in tensors]
+
+
+TENSOR = re.compile(
+    r"(\w+)(\[[\d, ]*\])(?: in \S+?(?=[ ,\]]|$))?(?: strides (\[[\d, ]*\]))?( on cpu)?( nz)?( requires_grad)?"
+)
+
+
+def _meta_tensor(dtype: str, size: list[int], strides: list[int] | None, requires_grad: bool) -> torch.Tensor:
+    tensor = torch.empty(size, dtype=getattr(torch, dtype), device="meta")
+    tensor = tensor if strides is None else torch.empty_strided(size, strides, dtype=tensor.dtype, device="meta")
+    return tensor.requires_grad_(requires_grad)
+
+
+def replay(namespace: str, call: dict) -> list[dict | None]:
+    """Makes a call of a trace on meta tensors, and describes its results as the trace does."""
+    op = overload(namespace, call["op"])
+    formals = [formal.name for formal in op._schema.arguments]
+    names = {**vars(torch), "true": True, "false": False, "_tensor": _meta_tensor}
+    given = {}
+    for name, text in call["with"].items():
+        code = TENSOR.sub(lambda found: f"_tensor({found[1]!r}, {found[2]}, {found[3]}, {bool(found[6])})", text)
+        value = eval(code, names)
+        # torch_npu calls `self` `input`, and takes several out arguments as one list.
+        if name == "out" and name not in formals:
+            given.update(zip(formals[-len(value) :], value, strict=True))
+        else:
+            given[name if name in formals else "self"] = value
+    # Python cannot pass `self` by keyword.
+    first = [given.pop(name) for name in formals[: formals.index("self") + 1]] if "self" in formals else []
+    with torch.no_grad():
+        result = op(*first, **given)
+    results = torch.utils._pytree.tree_leaves(result) if op._schema.returns else []
+    return [
+        None
+        if tensor is None
+        else {"size": [*tensor.shape], "dtype": str(tensor.dtype).removeprefix("torch."), "stride": [*tensor.stride()]}
+        for tensor in results
+    ]
 
 
 def lint(repo: Path, out: Path) -> None:

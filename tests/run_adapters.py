@@ -72,10 +72,21 @@ def test_strided_inputs_give_contiguous_outputs():
 
 def test_checks_refuse_alike():
     x = torch.ones(2, 3)
-    assert refusal(npu.npu_add_custom, x, x.half()) == "npu_add_custom: x and y need the same dtype"
-    assert refusal(npu.npu_add_custom_, x[0], x) == "npu_add_custom_: y has to broadcast to the shape of self"
-    assert refusal(npu.npu_top_last, x[0, 0], 1) == "npu_top_last: expected scores.dim() > 0"
+    assert refusal(npu.npu_add_custom, x, x.half()) == (
+        "npu_add_custom: x and y need the same dtype (x.scalar_type() is float32, y.scalar_type() is float16)"
+    )
+    assert refusal(npu.npu_add_custom_, x[0], x).startswith(
+        "npu_add_custom_: y has to broadcast to the shape of self ("
+    )
+    assert refusal(npu.npu_top_last, x[0, 0], 1) == "npu_top_last: expected scores.dim() > 0 (scores.dim() is 0)"
     assert refusal(npu.npu_squared_error, x, x, "avg") == "reduction has to be one of none, mean, sum, but is avg"
+
+
+def test_a_dtype_code_chooses_the_kernel_and_the_dtype(calls):
+    x = torch.randn(3, 8)
+    assert call(npu.npu_row_quant, x)[0].dtype == torch.int8 and len(calls.pop()) == 4
+    y, scale = call(npu.npu_row_quant, x, dst_type=290)
+    assert (y.dtype, scale.shape, calls.pop()[3]) == (torch.uint8, (3,), 34)
 
 
 def test_in_place_and_out_ops_return_their_argument():
@@ -169,7 +180,7 @@ def test_text_stays_text(calls, monkeypatch):
     assert call(npu.awkward, x).shape == (2, 3)
     assert call(npu.awkward, x, 4, **{"from": 5}).shape == (4, 5)
     assert calls[0][0] == 'a"b\\c%d'
-    assert refusal(npu.awkward, x, 9) == 'awkward: a "quote", a \\, */ ${x} %s ??/ 算子'
+    assert refusal(npu.awkward, x, 9).startswith('awkward: a "quote", a \\, */ ${x} %s ??/ 算子 (')
 
     module = types.SimpleNamespace(awkward=lambda: None)
     monkeypatch.setitem(sys.modules, "torch_npu", module)

@@ -16,33 +16,69 @@ import yaml
 from conftest import package_folder
 from torch.fx.experimental import sym_node
 
-RMS_NORM_TWIN = {
-    "rule": "rms_norm_npu_output_size(Tensor x, Tensor gamma) -> int[][]",
-    "is": "{x.sizes(), concat_dims(slice_dims(x, 0, x.dim() - gamma.dim()), repeat_dim(1, gamma.dim()))}",
-    "has_helper": True,
-}
+TWINS = [
+    # opgen knows this helper already, and the spec's own rule takes its place.
+    {
+        "rule": "rms_norm_npu_output_size(Tensor x, Tensor gamma) -> int[][]",
+        "is": "{x.sizes(), concat_dims(slice_dims(x, 0, x.dim() - gamma.dim()), repeat_dim(1, gamma.dim()))}",
+        "has_helper": True,
+    },
+    {
+        "rule": "npu_group_norm_silu_dst_type(Tensor x, Tensor? weight, Tensor? bias) -> ScalarType",
+        "is": "x",
+        "has_helper": True,
+    },
+]
 # Where a hand-written Meta says something other than the spec, and so than the adapter: what differs, and why.
 HAND_WRITTEN_DIFFERS = {
     ("l1_loss_backward", "shape"): "the spec broadcasts its three inputs; the Meta copies one",
     ("l1_loss_backward", "dtype"): "the spec promotes its three inputs; the Meta copies one",
     ("npu_gelu_backward", "shape"): "the spec broadcasts its two inputs; the Meta copies one",
     ("npu_gelu_backward", "dtype"): "the spec promotes its two inputs; the Meta copies one",
+    ("npu_cross_entropy_loss", "shape"): "the adapter leaves the z-loss results empty unless they are asked for",
     ("npu_cross_entropy_loss_backward", "dtype"): "the spec follows grad_loss; the Meta follows log_prob",
     ("npu_group_norm_swish", "dtype"): "for mean and rstd, the spec follows weight; the Meta follows input",
     ("npu_moe_compute_expert_tokens", "dtype"): "the spec follows the input; the Meta always says int32",
     ("npu_moe_update_expert", "shape"): "the spec copies expert_ids; the Meta keeps its first two dimensions",
 }
+NOT_IN_THE_WHEEL = {"npu_moe_distribute_combine_teardown"}
+RANK_3, RANK_5, ORDER = {"*": "float16[6, 4, 8]"}, {"*": "float16[2, 3, 4, 6, 8]"}, {"sorted_indices": "int32[4]"}
+# Each op's calls, by the arguments that are not the usual ones. `*` stands for all of its tensors.
+TRACED = {
+    "npu_gelu_mul": [{"input": "float16[3, 4, 10]"}],
+    "npu_add_rms_norm": [{"gamma": "float16[8]"}, {**RANK_3, "gamma": "float16[4, 8]"}],
+    "npu_add_rms_norm_cast": [{"gamma": "float16[8]"}],
+    "npu_fused_floyd_attention": [RANK_5],
+    "npu_fused_floyd_attention_backward": [RANK_5],
+    "npu_group_quant": [{}, {"dst_dtype": "quint4x2"}, {"dst_dtype": "qint8"}],
+    "npu_swiglu": [{}, {**RANK_3, "dim": 0}],
+    "npu_clipped_swiglu": [{"dim": -2}],
+    "npu_cross_entropy_loss": [
+        {},
+        {"reduction": "none", "return_zloss": True, "lse_square_scale_for_zloss": 0.5},
+        {"return_zloss": True},
+    ],
+    "npu_gather_sparse_index": [{"index": "int64[3, 5]"}, {"input": "float16[]"}],
+    "npu_moe_distribute_combine_teardown": [{"expert_ids": "int32[3, 2]"}],
+    "npu_nsa_compress_attention": [RANK_3],
+    "npu_nsa_compress_attention_infer": [RANK_3, {**RANK_3, "query": "float16[3, 5, 4, 8]", "layout": "BSND"}],
+    "npu_nsa_select_attention": [RANK_3],
+    "npu_moe_token_permute": [{"indices": "int32[4, 3]", "num_out_tokens": kept} for kept in (None, 5, 50, -2)],
+    "npu_moe_token_permute_grad": [{"grad_permuted_tokens": "float16[12, 6]"}],
+    "npu_moe_token_unpermute_grad": [ORDER, {**ORDER, "probs": "float32[2, 3]"}],
+    "npu_moe_token_unpermute_grad_v2": [ORDER, {**ORDER, "probs": "float32[2, 3]"}],
+}
 
 
 @pytest.fixture(scope="module")
 def master(opgen, corpus, tmp_path_factory):
-    """Master's specs as they are, and with a rule beside them."""
+    """Master's specs as they are, and with rules beside them."""
     folder, specs = tmp_path_factory.mktemp("custom"), corpus / "op-plugin/master/op_plugin/config"
     twinned = folder / "specs"
     twinned.mkdir()
     for path in specs.iterdir():
         shutil.copyfile(path, twinned / path.name)
-    (twinned / "rules.yaml").write_text(yaml.safe_dump({"rules": [RMS_NORM_TWIN]}))
+    (twinned / "rules.yaml").write_text(yaml.safe_dump({"rules": TWINS}))
 
     def read(specs, name):
         ops = json.loads(opgen("show", specs, "--torch", metas.TORCH, "--format", "json").stdout)["ops"]
@@ -93,7 +129,15 @@ def calls(op, count=60):
             elif argument.has_default_value():
                 value = argument.default_value
             else:
-                value = {"int": 2, "float": 1.0, "str": "a", "List[int]": [2, 2], "List[bool]": [True] * 3}[ty]
+                ty = ty if str(argument.real_type) != "ScalarType" else "dtype"
+                value = {
+                    "dtype": torch.half,
+                    "int": 2,
+                    "float": 1.0,
+                    "str": "a",
+                    "List[int]": [2, 2],
+                    "List[bool]": [True] * 3,
+                }[ty]
             if argument.kwarg_only:
                 keywords[argument.name] = value
             else:
@@ -102,7 +146,7 @@ def calls(op, count=60):
 
 
 def test_most_custom_ops_get_a_meta_that_runs(master, repo):
-    assert len(master.plain.ops) == 58 and len(master.plain.derived) >= 37
+    assert len(master.plain.ops) == 58 and len(master.plain.derived) >= 52
     metas.lint(repo, master.twinned.out)
     for name in master.plain.derived:
         op, results = metas.overload("master_metas", name), []
@@ -119,8 +163,8 @@ def test_most_custom_ops_get_a_meta_that_runs(master, repo):
 
 def test_derived_metas_agree_with_the_hand_written(master, hand_written):
     compared, found = set(), {}
-    for name in master.twinned.derived.keys() & hand_written.keys():
-        op = metas.overload("twinned_metas", name)
+    for name in master.plain.derived.keys() & hand_written.keys():
+        op = metas.overload("master_metas", name)
         for positional, keywords in calls(op):
             try:
                 expected = metas.described(hand_written[name](*positional, **keywords))
@@ -135,14 +179,56 @@ def test_derived_metas_agree_with_the_hand_written(master, hand_written):
     unlisted = [f"{key}: {found[key]}" for key in sorted(found.keys() - HAND_WRITTEN_DIFFERS.keys())]
     assert not unlisted, "\n".join(unlisted)
     assert not HAND_WRITTEN_DIFFERS.keys() - found.keys(), "these now agree, and have to leave the list"
-    assert len(compared) >= 24 and "npu_add_rms_norm" in compared
+    assert len(compared) >= 31 and "npu_add_rms_norm" in compared
+
+
+def traced_calls(name, schema):
+    """Calls that the real adapter accepts: every required argument has its usual value, unless `TRACED` has one."""
+    usual = {
+        "Tensor": "float16[4, 8]",
+        "int": 2,
+        "float": 1.0,
+        "str": "a",
+        "List[int]": [2, 2],
+        "List[bool]": [True] * 3,
+    }
+    required = [argument for argument in torch._C.parse_schema(schema).arguments if not argument.has_default_value()]
+    values = {
+        argument.name: "float16" if str(argument.real_type) == "ScalarType" else usual.get(str(argument.type))
+        for argument in required
+    }
+    # torch_npu registers several out arguments as one list.
+    if len(outs := [argument.name for argument in required if argument.is_out]) > 1:
+        values["out"] = [values.pop(name) for name in outs]
+    for own in TRACED.get(name, [{}]):
+        tensors = {key: own["*"] for key, value in values.items() if value == usual["Tensor"] and "*" in own}
+        yield {"op": name, "with": {**values, **tensors, **{key: own[key] for key in own.keys() - {"*"}}}}
+
+
+def test_every_derived_meta_agrees_with_the_real_adapter(master, opgen, cxx, tmp_path):
+    listed = [call for name, schema in master.plain.derived.items() for call in traced_calls(name, schema)]
+    (tmp_path / "calls.yaml").write_text(yaml.safe_dump({"calls": listed}))
+    flags = ["--calls", tmp_path / "calls.yaml", "--python", sys.executable, "--format", "json"]
+    done = opgen("trace", "--installed", *flags, timeout=900)
+    assert done.stdout.startswith("{"), done.stderr
+    confirmed, wrong = set(), []
+    for given, call in zip(listed, json.loads(done.stdout)["calls"], strict=True):
+        if call["op"] in NOT_IN_THE_WHEEL:
+            assert "no such op" in call["error"]
+        elif call["error"] or metas.replay("master_metas", call) != call["results"]:
+            wrong.append(f"{given}: {call['error'] or call['results']}")
+        else:
+            confirmed.add(call["op"])
+    print(f"{len(confirmed)} confirmed in {len(listed)} calls")
+    assert not wrong, "\n".join(wrong)
+    assert len(confirmed) >= 51
 
 
 def test_a_twin_gives_a_meta_and_changes_no_cpp(master):
     def cpp(out):
         return {path.relative_to(out): path.read_bytes() for path in out.rglob("*") if path.suffix in (".h", ".cpp")}
 
-    assert master.twinned.derived.keys() - master.plain.derived.keys() == {"npu_add_rms_norm", "npu_add_rms_norm_cast"}
+    assert master.twinned.derived.keys() - master.plain.derived.keys() == {"npu_group_norm_silu"}
     assert cpp(master.twinned.out) == cpp(master.plain.out) != {}
 
 

@@ -31,6 +31,8 @@ OP_PLUGIN_HIDDEN at::Tensor npu_squared_error(
     const at::Tensor& x, const at::Tensor& target, c10::string_view reduction = "mean");
 OP_PLUGIN_HIDDEN at::Tensor npu_count_values(const at::Tensor& values, int64_t bins);
 OP_PLUGIN_HIDDEN at::Tensor npu_squared_relu(const at::Tensor& x);
+OP_PLUGIN_HIDDEN ::std::tuple<at::Tensor, at::Tensor> npu_row_quant(
+    const at::Tensor& x, const c10::optional<at::Tensor>& smooth = {}, int64_t dst_type = 1);
 
 }  // namespace op_api
 

@@ -177,4 +177,16 @@ at::Tensor npu_squared_relu(const at::Tensor& x)
     return op_api::npu_squared_relu(x);
 }
 
+::std::tuple<at::Tensor, at::Tensor> npu_row_quant(
+    const at::Tensor& x, const c10::optional<at::Tensor>& smooth, int64_t dst_type)
+{
+    bool x_base_format = at_npu::native::FormatHelper::IsOpInputBaseFormat(x);
+    bool smooth_base_format = at_npu::native::FormatHelper::IsOpInputBaseFormat(smooth);
+    OP_EXEC_LOG(npu_row_quant, "exec aten", x, smooth, dst_type);
+    if (!x_base_format || !smooth_base_format) {
+        TORCH_CHECK(false, "npu_row_quant: inputs cannot be in an internal format.", PTA_ERROR(ErrCode::NOT_SUPPORT));
+    }
+    return op_api::npu_row_quant(x, smooth, dst_type);
+}
+
 }  // namespace op_plugin

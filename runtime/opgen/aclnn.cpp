@@ -58,12 +58,10 @@ std::vector<std::string> custom_libraries()
     return paths;
 }
 
-}  // namespace
-
-Kernel find_kernel(const char* name)
+// Its functions are null if there is no such kernel. `tried` gets a line for each library that lacks it.
+Kernel search(const char* name, std::string& tried)
 {
     const std::string plan = std::string(name) + "GetWorkspaceSize";
-    std::string tried;
     for (const std::string& path : custom_libraries()) {
         void* const library = dlopen(path.c_str(), RTLD_LAZY);
         if (library == nullptr) {
@@ -77,15 +75,32 @@ Kernel find_kernel(const char* name)
         tried += "\n  " + path + ": it has no such kernel";
     }
     const Kernel kernel{name, GetOpApiFuncAddr(plan.c_str()), GetOpApiFuncAddr(name)};
-    if (kernel.plan != nullptr && kernel.run != nullptr) {
-        return kernel;
-    }
-#ifdef OPGEN_HOST
-    return {name, nullptr, nullptr};
-#else
+    return kernel.plan != nullptr && kernel.run != nullptr ? kernel : Kernel{name, nullptr, nullptr};
+}
+
+}  // namespace
+
+Kernel find_kernel(const char* name)
+{
+    std::string tried;
+    const Kernel kernel = search(name, tried);
+#ifndef OPGEN_HOST
     TORCH_CHECK(
-        false, "cannot find the kernel ", name, ". These were tried:", tried, "\n  CANN's vendors and its libopapi.so");
+        kernel.plan != nullptr, "cannot find the kernel ", name, ". These were tried:", tried,
+        "\n  CANN's vendors and its libopapi.so");
 #endif
+    return kernel;
+}
+
+bool has_kernel(const std::string& name)
+{
+    thread_local std::unordered_map<std::string, bool> answers;
+    const auto [answer, is_new] = answers.try_emplace(name);
+    if (is_new) {
+        std::string tried;
+        answer->second = search(name.c_str(), tried).plan != nullptr;
+    }
+    return answer->second;
 }
 
 const char*& missing_kernel()

@@ -29,6 +29,9 @@ struct Kernel {
 // Raises, with the paths that it tried, if there is no such kernel. A host build gets null functions.
 Kernel find_kernel(const char* name);
 
+// Whether `find_kernel` would find it. The answer is kept.
+bool has_kernel(const std::string& name);
+
 // In a host build: the last kernel that this thread wanted to launch and did not find.
 const char*& missing_kernel();
 
@@ -149,3 +152,4 @@ void launch(const Kernel& kernel, const Arguments&... arguments)
 
 // The arguments are evaluated in the caller's scope, which gains no name that could hide one of them.
 #define EXEC_NPU_CMD(kernel, ...) ::opgen::launch(OPGEN_KERNEL_NAMED(kernel), ##__VA_ARGS__)
+#define EXEC_NPU_NO_FORMAT_CHECK_CMD EXEC_NPU_CMD

@@ -21,11 +21,15 @@
 
 namespace opgen {
 
+inline at::TensorOptions on_npu(const at::TensorOptions& options)
+{
+    return options.device().is_cpu() ? options.device(at::kPrivateUse1) : options;
+}
+
 struct Preparation {
     static at::Tensor apply_tensor_without_format(at::IntArrayRef size, const at::TensorOptions& options)
     {
-        return at::empty(
-            size, options.device(options.device().is_cpu() ? at::Device(at::kPrivateUse1) : options.device()));
+        return at::empty(size, on_npu(options));
     }
 
     static void check_tensor(at::TensorList inputs, at::Tensor& out, at::ScalarType dtype, at::IntArrayRef size)
@@ -48,6 +52,22 @@ struct Preparation {
     {
         return apply_tensor_without_format({}, at::device(device).dtype(dtype)).fill_(value);
     }
+
+#ifdef OPGEN_NPU
+    static at::Tensor apply_tensor_with_format(
+        at::IntArrayRef size, const at::TensorOptions& options, int64_t format, bool keep_format = false)
+    {
+        return at_npu::native::empty_with_format(size, on_npu(options), format, keep_format);
+    }
+
+    static aclDataType convert_to_acl_data_type(at::ScalarType dtype)
+    {
+        return at_npu::native::OpPreparation::convert_to_acl_data_type(dtype);
+    }
+
+    static constexpr auto& convert_to_scalar_type = at_npu::native::OpPreparation::convert_to_scalar_type;
+    static constexpr auto& get_tensor_npu_format = at_npu::native::get_npu_format;
+#endif
 };
 
 }  // namespace opgen

@@ -9,6 +9,21 @@ def _check(condition: bool, message: str) -> None:
     torch._check(condition, lambda: message)
 
 
+def _require(condition: bool, message: str, values: "torch.types.Any") -> None:
+    """`values` gives what the condition read, by name. It is called only if that fails."""
+    torch._check(condition, lambda: f"{message} ({', '.join(f'{k} is {_shown(v)}' for k, v in values().items())})")
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, torch.Tensor):
+        return f"{_shown(value.dtype)}{list(value.shape)}"
+    if isinstance(value, torch.dtype):
+        return str(value)[len("torch.") :]
+    if isinstance(value, float):
+        return f"{value:g}"
+    return repr(list(value) if isinstance(value, tuple) else value)
+
+
 def _empty(size: "_Shape", dtype: torch.dtype) -> torch.Tensor:
     """A contiguous tensor, as the adapter allocates, whatever the strides of the inputs."""
     return torch.empty(size, dtype=dtype, device="meta")
@@ -86,6 +101,26 @@ def _replace_dim(shape: "_Shape", dim: int, size: int) -> "_Shape":
 def _insert_dim(shape: "_Shape", dim: int, size: int) -> "_Shape":
     dim = _wrap_dim(dim, len(shape) + 1)
     return [*shape[:dim], size, *shape[dim:]]
+
+
+def _divide_dim(shape: "_Shape", dim: int, divisor: int) -> "_Shape":
+    size = shape[_wrap_dim(dim, len(shape))]
+    _require(size % _divisor(divisor) == 0, f"expected a multiple of {divisor}", lambda: {f"dimension {dim}": size})
+    return _replace_dim(shape, dim, size // divisor)
+
+
+def _product(sizes: "_Shape") -> int:
+    product = 1
+    for size in sizes:
+        product *= size
+    return product
+
+
+def _sum(sizes: "_Shape") -> int:
+    total = 0
+    for size in sizes:
+        total += size
+    return total
 
 
 def _is_integral(dtype: torch.dtype, include_bool: bool) -> bool:

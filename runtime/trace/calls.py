@@ -102,6 +102,8 @@ def as_registered(op: Any, values: Json) -> Json:
 class Call:
     def __init__(self, op: Any, values: Json, kernels: ctypes.CDLL) -> None:
         self.op, self.values, self.kernels = op, as_registered(op, values), kernels
+        # A tensor is shown under the name that the call gave it.
+        self.shown_as = {"input": "self"} if "self" in values and "self" not in self.values else {}
 
     def arguments(self, is_fake: bool = False) -> Json:
         return {name: make(value, is_fake) for name, value in self.values.items()}
@@ -130,7 +132,8 @@ class Call:
         except Exception as raised:
             error = first_line(raised)
         noted, owners = self.take_launches(), {}
-        named = [*arguments.items(), *((f"result {index}", result) for index, result in enumerate(results or []))]
+        named = [(self.shown_as.get(name, name), value) for name, value in arguments.items()]
+        named += [(f"result {index}", result) for index, result in enumerate(results or [])]
         for name, value in reversed(named):
             for index, tensor in enumerate(leaves(value)):
                 if isinstance(tensor, torch.Tensor) and tensor.numel() > 0:

@@ -42,6 +42,9 @@ def aclnnRecord(*arguments):
     calls.append(arguments)
 
 
+aclnnDynamicQuant = aclnnDynamicQuantV2 = aclnnRecord
+
+
 def aclnnIncrement(*operands):
     calls.append(operands)
     for operand in operands:

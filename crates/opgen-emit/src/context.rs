@@ -102,7 +102,7 @@ impl<'a> Context<'a> {
         self.supply().runs_on(op, backend, self.version())
     }
 
-    pub(crate) fn no_meta<'o>(&self, selected: &Selected<'o>) -> Option<NoMeta<'o>> {
+    pub(crate) fn no_meta<'o>(&self, selected: &Selected<'o>) -> Option<NoMeta> {
         self.supply().no_meta(selected.op, selected.variant)
     }
 }

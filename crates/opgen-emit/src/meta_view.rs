@@ -6,13 +6,13 @@ use serde::Serialize;
 
 #[derive(Serialize)]
 pub(crate) struct MetaOutput {
-    pub name: String,
+    name: String,
     /// Otherwise it is an out argument, to be checked and resized.
     is_new: bool,
     size: String,
     dtype: String,
-    pub when: Option<String>,
-    pub empty_if_absent: bool,
+    when: Option<String>,
+    empty_if_absent: bool,
 }
 
 /// For an op that gets a Meta function, whose every expression has a meaning.
@@ -20,11 +20,12 @@ pub(crate) fn understood(expression: &Expression, print: fn(&Term) -> String) ->
     expression.meaning().map(print).unwrap_or_default()
 }
 
+/// The outputs that one expression defines, each as its name and that expression; and then the plain ones.
 pub(crate) fn meta_outputs(
     recipe: &Recipe,
     variable: fn(&str) -> String,
     print: fn(&Term) -> String,
-) -> Vec<MetaOutput> {
+) -> (Vec<(String, String)>, Vec<MetaOutput>) {
     let view = |output: &Output| {
         let (size, dtype, when) = output.role.shape()?;
         let is_itself = |expression: &Expression| matches!(expression, Expression::Understood(cpp, _) if cpp.text == output.name);
@@ -37,5 +38,11 @@ pub(crate) fn meta_outputs(
             empty_if_absent: when.is_some_and(|(_, absent)| *absent == Absent::Empty),
         })
     };
-    recipe.visible_outputs().filter_map(view).collect()
+    let sources: Vec<&Output> = recipe.sources().into_iter().filter(|source| source.role.is_new()).collect();
+    let others =
+        recipe.visible_outputs().filter(|output| !sources.iter().any(|source| source.name == output.name));
+    let (plain, rich): (Vec<&Output>, Vec<&Output>) =
+        others.partition(|output| output.each.is_none() && output.role.shape().is_some());
+    let define = |output: &&Output| Some((variable(&output.name), print(&output.term()?)));
+    (sources.iter().chain(&rich).filter_map(define).collect(), plain.into_iter().filter_map(view).collect())
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use opgen_model::cann::{GAP, Operator};
-use opgen_model::{NoMeta, Op};
+use opgen_model::{Body, NoMeta, Op};
 use opgen_syntax::Span;
 use serde::Serialize;
 
@@ -63,8 +63,10 @@ fn describe(context: &Context<'_>, selected: &Selected<'_>) -> Overview {
     let origin = |generated: bool, hand_written: bool| {
         generated.then_some(Origin::Generated).or(hand_written.then_some(Origin::HandWritten))
     };
-    let (no_meta_reason, no_meta_span) = match obstacle {
-        Some(NoMeta::Undescribed) if selected.operator().is_some() => {
+    let (no_meta_reason, no_meta_span) = match &obstacle {
+        Some(NoMeta::Undescribed)
+            if selected.operator().is_some() || matches!(selected.variant.body, Body::Unfinished) =>
+        {
             (Some(format!("its entry still has a `{GAP}`")), None)
         }
         Some(NoMeta::Undescribed) => {

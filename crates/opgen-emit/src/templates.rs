@@ -3,6 +3,7 @@
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
 use minijinja::{AutoEscape, Environment, UndefinedBehavior};
+use opgen_syntax::schema::Schema;
 use opgen_syntax::{Code, Diagnostic, FileId, Sources, Span};
 use serde::Serialize;
 
@@ -67,6 +68,25 @@ impl Templates {
             .get_template(name)
             .and_then(|template| template.render(Serde(view)))
             .map_err(|error| self.explain(&error))
+    }
+
+    /// Fails if a replacement of the template `name` never reads `variable`, which alone holds `what` the op has.
+    pub(crate) fn require(&self, name: &str, variable: &str, op: &Schema, what: &str) -> Result<()> {
+        let Some((_, file)) = self.replaced.iter().find(|(replaced, _)| replaced == name) else {
+            return Ok(());
+        };
+        let template = self.environment.get_template(name).map_err(|error| self.explain(&error))?;
+        if template.undeclared_variables(false).contains(variable) {
+            return Ok(());
+        }
+        let message = format!("`{}` has {what}, which your `{name}` cannot express", op.name);
+        let unread = Diagnostic::new(Code::InvalidTemplate, op.name_at.0, message)
+            .label(Span::new(*file, 0..0), format!("this template never reads `{variable}`"));
+        Err(Box::new(
+            unread.help(
+                "make your changes again in today's built-in template, or write this op's body by hand",
+            ),
+        ))
     }
 
     fn explain(&self, error: &minijinja::Error) -> Box<Diagnostic> {

@@ -50,7 +50,7 @@ pub(crate) fn of_prototype(prototype: &Prototype, to: &Destination<'_>) -> Strin
     out + if attributes.is_empty() { "" } else { "    attributes:\n" } + &attributes
 }
 
-fn is_reserved(name: &str) -> bool {
+pub(crate) fn is_reserved(name: &str) -> bool {
     keywords::is_cpp(name) || keywords::is_schema(name) || name.eq_ignore_ascii_case(GAP)
 }
 

@@ -1,8 +1,9 @@
-//! Spec entries from what people already have: an msopgen prototype, or a package's `m.def` schemas.
-//! What those do not say is marked as a gap, and never guessed.
+//! Spec entries from what people already have: an msopgen prototype, a package's `m.def` schemas, or the
+//! declaration of an aclnn kernel. What those do not say is marked as a gap, and never guessed.
 
 mod append;
 mod entry;
+mod kernel;
 mod prototype;
 mod registrations;
 
@@ -17,6 +18,7 @@ pub struct Import(Contents);
 enum Contents {
     Prototypes(Vec<prototype::Prototype>),
     Schemas(Vec<registrations::Registered>),
+    Kernel(kernel::Kernel),
 }
 
 /// One op's lines, with no indent.
@@ -48,10 +50,20 @@ impl Import {
         })
     }
 
+    /// The aclnn kernel `name`, as one of the `headers` declares it. The error is a name that may have been meant.
+    pub fn of_kernel(name: &str, headers: &[FileId], sources: &Sources) -> Result<Self, Option<String>> {
+        kernel::find(name, headers, sources).map(Contents::Kernel).map(Self)
+    }
+
+    /// A kernel's entry as a fork would have it, which needs no specs.
+    pub fn kernel_entry(&self) -> Option<String> {
+        if let Contents::Kernel(kernel) = &self.0 { Some(kernel.entry(true)) } else { None }
+    }
+
     /// The libraries that the file registers its ops in.
     pub fn namespaces(&self) -> Vec<&str> {
         match &self.0 {
-            Contents::Prototypes(_) => Vec::new(),
+            Contents::Prototypes(_) | Contents::Kernel(_) => Vec::new(),
             Contents::Schemas(all) => {
                 all.iter().flat_map(|registered| &registered.libraries).map(String::as_str).collect()
             }
@@ -78,6 +90,11 @@ impl Import {
         match &self.0 {
             Contents::Prototypes(all) => all.iter().map(of_prototype).collect(),
             Contents::Schemas(all) => all.iter().map(of_schema).collect(),
+            Contents::Kernel(kernel) => {
+                let (name, text) =
+                    (kernel.op_name(to.namespace.is_none()), kernel.entry(to.namespace.is_none()));
+                vec![ImportedOp { is_known: has(&|op| op.schema.name == name), name, text }]
+            }
         }
     }
 }

@@ -1,6 +1,7 @@
 //! A spec folder as checked data. [`load`] gives a [`Spec`], in which every op is valid, so that nothing
 //! after it has to doubt what it reads; or else the diagnostics, and a [`Model`] of the sound ops.
 
+pub mod aclnn;
 mod broken;
 pub mod calls;
 pub mod cann;
@@ -43,7 +44,8 @@ pub use op::{
 };
 pub use purpose::Purpose;
 pub use recipe::{
-    Absent, Allocation, Body, Conversion, Launch, Operand, Output, Presence, Recipe, Role, Step,
+    Absent, AclnnCall, Action, Allocation, Alternative, Body, Conversion, Derived, Launch, Operand, Output,
+    Presence, Recipe, Role, Step, Wrapped,
 };
 pub use sample::{Call, Sample};
 pub use shape::{Placement, SampleValue};

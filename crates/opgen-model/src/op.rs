@@ -100,16 +100,26 @@ pub struct Op {
 pub struct Variant {
     pub versions: VersionSet,
     pub recipe: Recipe,
+    /// What Meta reads in its place, where `meta` stands beside `gen_opapi`.
+    pub meta: Option<Box<Recipe>>,
     pub body: Body,
     pub operator: Option<Box<Operator>>,
 }
 
 impl Variant {
+    pub(crate) fn new(versions: VersionSet, recipe: Recipe, body: Body) -> Self {
+        Self { versions, recipe, meta: None, body, operator: None }
+    }
+
+    pub fn meta_recipe(&self) -> &Recipe {
+        self.meta.as_deref().unwrap_or(&self.recipe)
+    }
+
     /// Whether opgen writes the op's body.
     pub fn has_adapter(&self) -> bool {
         match self.body {
             Body::Launch(_) | Body::Kernel(_) | Body::Redirect(_) => true,
-            Body::HandWritten | Body::Described => false,
+            Body::HandWritten | Body::Described | Body::Unfinished => false,
         }
     }
 }

@@ -38,12 +38,12 @@ pub struct CsrcFile {
 }
 
 /// Why an op gets no Meta function from opgen.
-pub enum NoMeta<'a> {
+pub enum NoMeta {
     /// torch has its own.
     Official,
     HandWritten,
     Undescribed,
-    Outside(&'a Outside),
+    Outside(Outside),
 }
 
 impl Supply<'_> {
@@ -62,12 +62,12 @@ impl Supply<'_> {
             || (self.features.cat_interface && op.schema.base_name() == "cat")
     }
 
-    pub fn no_meta<'v>(&self, op: &Op, variant: &'v Variant) -> Option<NoMeta<'v>> {
+    pub fn no_meta(&self, op: &Op, variant: &Variant) -> Option<NoMeta> {
         match variant.body {
             _ if op.section != Section::Custom => Some(NoMeta::Official),
             _ if self.hand_written.metas.contains(&op.schema.name) => Some(NoMeta::HandWritten),
-            Body::HandWritten => Some(NoMeta::Undescribed),
-            _ => variant.recipe.obstacle().map(NoMeta::Outside),
+            Body::HandWritten | Body::Unfinished => Some(NoMeta::Undescribed),
+            _ => variant.meta_recipe().obstacle().map(NoMeta::Outside),
         }
     }
 

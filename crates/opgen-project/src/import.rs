@@ -1,12 +1,13 @@
-//! Adds entries from a prototype or from C++ to a spec folder. They are checked before they are written.
+//! Adds entries from a prototype, from C++ or from a kernel's header to a spec folder. They are checked before they are written.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use opgen_import::{Destination, Import, ImportedOp};
 use opgen_model::cann::Language;
 use opgen_model::{SpecFile, Target};
 use opgen_syntax::{Diagnostics, Saved};
 
+use crate::check::inputs;
 use crate::error::{Error, Result};
 use crate::output::{Mode, Plan};
 use crate::project::{Environment, Options, Project, Use};
@@ -23,6 +24,22 @@ pub fn read(source: &dyn SpecSource, path: &Path) -> Result<(Option<Import>, Rep
     let import = file.and_then(|file| Import::read(&report.sources, file, &mut faults));
     report.diagnostics = faults.into_sorted();
     Ok((import, report))
+}
+
+/// The aclnn kernel `name`, as a header under one of the `folders` declares it.
+pub fn read_kernel(
+    source: &dyn SpecSource,
+    name: &str,
+    folders: &[PathBuf],
+) -> Result<(Option<Import>, Report)> {
+    let (mut report, mut faults) = (Report::default(), Diagnostics::default());
+    let headers = inputs::headers(source, folders, &mut report.sources, &mut faults)?;
+    let import = Import::of_kernel(name, &headers, &report.sources).map_err(|meant| {
+        let hint = meant.map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();
+        Error::Trouble(format!("no header declares the kernel `{name}`{hint}"))
+    })?;
+    report.diagnostics = faults.into_sorted();
+    Ok((Some(import), report))
 }
 
 /// An import that is worked out and not yet written.

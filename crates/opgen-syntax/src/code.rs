@@ -105,7 +105,7 @@ codes! {
     /// The message says what the key takes.
     Error InvalidValue = "invalid-value",
     /// Two keys cannot both hold.
-    /// For example, `gen_opapi` already gives an op its Meta, so the op cannot have `meta` too.
+    /// For example, an output that is a `copy_of` a tensor has that one's size, so it cannot have `size` too.
     Error ConflictingKeys = "conflicting-keys",
     /// A key, or a whole entry, has no effect.
     /// Something else is probably missing, such as the `op_api` versions of an op with `gen_opapi`.
@@ -187,7 +187,7 @@ codes! {
     Error InvalidInherit = "invalid-inherit",
     /// `exec` does not start with a kernel, or passes what no kernel can take.
     /// It is the aclnn function's name, and then its arguments: `aclnnAdd, x, y, alpha, out`. An optional
-    /// number needs `value_or`.
+    /// number needs `value_or`. In a list of alternatives, one with no `when` goes last.
     Error InvalidExec = "invalid-exec",
     /// `exec` passes a name that the op does not have.
     /// It can pass arguments, `new_params`, outputs, and expressions over them.
@@ -256,8 +256,8 @@ codes! {
     /// A file given to `opgen import` is not one that it can read.
     /// It takes msopgen's prototype JSON, or C++ with `m.def("...")` schemas.
     Error InvalidPrototype = "invalid-prototype",
-    /// An operator has a gap that only its author can fill.
-    /// A prototype does not say everything, such as the sizes of its outputs. Replace each `TODO`, and
+    /// An imported entry has a gap that only its author can fill.
+    /// A prototype or a header does not say everything, such as the sizes of its outputs. Replace each `TODO`, and
     /// write the kernel and the tiling function. Until then, what depends on them is not generated.
     Warning Unfinished = "unfinished",
     /// An op has neither `gen_opapi` nor a hand-written body.
@@ -275,7 +275,7 @@ codes! {
     Error AtbDefinition = "atb-definition",
     /// A template that overrides a built-in one cannot be used.
     /// Its name matches no built-in template, its syntax is wrong, or it reads a variable that does
-    /// not exist.
+    /// not exist. Or it never reads `steps`, and an entry has something that only those can say.
     Error InvalidTemplate = "invalid-template",
     /// An op has both `gen_opapi` and a hand-written body.
     /// The linker will find two definitions. Delete one, or keep them to different versions.
@@ -340,7 +340,7 @@ codes! {
     /// The call goes through an untyped pointer, so nothing is converted: a `double` for a `float` is
     /// read as another number. Pass the declared arguments, with a cast where one is needed.
     Warning KernelMismatch = "kernel-mismatch",
-    /// No header declares a kernel, and one declares a kernel of nearly that name.
+    /// A kernel has nearly the name of one that a header declares, or that the op launches.
     /// Kernels are looked up by name, so a slip shows only when the op runs.
     Warning UnknownKernel = "unknown-kernel",
     /// An op's Meta function and its adapter gave different results for one call.

@@ -6,12 +6,14 @@
 
 #pragma once
 
+#include <sstream>
 #include <type_traits>
 #include <utility>
 
 #include <ATen/ATen.h>
 
 #include "copies.h"
+#include "lists.h"
 
 namespace opgen {
 
@@ -100,6 +102,62 @@ Optional&& present(Optional&& optional)
 inline at::Tensor first_tensor(at::TensorList tensors)
 {
     return tensors.empty() ? at::empty({0}, at::device(at::kPrivateUse1)) : tensors.front();
+}
+
+// A wrapper refers to a tensor, which an optional may not hold.
+inline at::Tensor or_undefined(const c10::optional<at::Tensor>& tensor) { return tensor.value_or(at::Tensor()); }
+
+template <class Code, std::enable_if_t<std::is_enum_v<Code>, int> = 0>
+int64_t plain(Code code)
+{
+    return static_cast<int64_t>(code);
+}
+
+// As Python's `torch` calls it.
+inline std::string python_name(at::ScalarType dtype)
+{
+    constexpr const char* kOldest[] = {"uint8",   "int8",    "int16",     "int32",     "int64",     "float16",
+                                       "float32", "float64", "complex32", "complex64", "complex128"};
+    const auto code = static_cast<size_t>(dtype);
+    std::string name = code < std::size(kOldest) ? kOldest[code] : c10::toString(dtype);
+    std::transform(name.begin(), name.end(), name.begin(), [](unsigned char letter) { return std::tolower(letter); });
+    return name;
+}
+
+// Meta in Python shows a value in the same words.
+template <class Value>
+void show(std::ostream& out, const Value& value)
+{
+    if constexpr (std::is_same_v<Value, at::Tensor>) {
+        value.defined() ? out << python_name(value.scalar_type()) << value.sym_sizes() : out << "None";
+    } else if constexpr (std::is_same_v<Value, at::ScalarType>) {
+        out << python_name(value);
+    } else if constexpr (std::is_same_v<Value, bool>) {
+        out << (value ? "True" : "False");
+    } else if constexpr (is_optional<Value>) {
+        value.has_value() ? show(out, *value) : void(out << "None");
+    } else if constexpr (std::is_same_v<Value, std::string_view> || std::is_same_v<Value, c10::string_view>) {
+        out << '\'' << value << '\'';
+    } else if constexpr (is_list<Value>) {
+        out << '[' << c10::Join(", ", value) << ']';
+    } else {
+        out << value;
+    }
+}
+
+// For a failed check: what it read, given as each text and then its value.
+template <class... Parts>
+std::string shown(const Parts&... parts)
+{
+    std::ostringstream out;
+    int position = 0;
+    const auto add = [&](const auto& part) {
+        out << (position == 0 ? " (" : position % 2 == 0 ? ", " : " is ");
+        ++position;
+        show(out, part);
+    };
+    (add(parts), ...);
+    return out.str() + ")";
 }
 
 // A kernel is called through an untyped pointer, so nothing else would extend a narrow integer to its int64_t.

@@ -80,6 +80,18 @@ Returns:
 )
 
 _add_torch_npu_docstr(
+    "npu_row_quant",
+    """
+torch_npu.npu_row_quant(x, smooth=None, *, dst_type=1) -> (Tensor, Tensor)
+
+Quantizes each row of x with a scale of its own.
+
+Args:
+    dst_type (int): torch.int8, a float8 dtype, or torch_npu.hifloat8.
+""",
+)
+
+_add_torch_npu_docstr(
     "npu_scale",
     """
 torch_npu.npu_scale(x, factor, *, out) -> Tensor

@@ -114,3 +114,13 @@ def npu_squared_relu_reference(x):
 
 
 REFERENCES["npu_squared_relu"] = npu_squared_relu_reference
+
+
+def npu_row_quant_reference(x, smooth, dst_type):
+    assert dst_type == 1, "the reference computes only int8"
+    smoothed = x.float() if smooth is None else x.float() * smooth
+    scale = smoothed.abs().amax(-1) / 127
+    return (smoothed / scale.unsqueeze(-1)).round().to(torch.int8), scale
+
+
+REFERENCES["npu_row_quant"] = npu_row_quant_reference

@@ -155,3 +155,17 @@ def test_npu_count_values(sample, check, isolated):
 def test_npu_squared_relu(sample, check, isolated):
     isolated(checks.skip_on_other_chips, Call("npu::npu_squared_relu", sample))
     isolated(check, Call("npu::npu_squared_relu", sample))
+
+
+@pytest.mark.parametrize(
+    "check",
+    [checks.values, checks.strided_values, checks.meta, checks.opcheck, checks.dynamic_compile, checks.graph_replay],
+)
+@pytest.mark.parametrize(
+    "sample",
+    [
+        {"x": Random(torch.float16, [4, 32])},
+    ],
+)
+def test_npu_row_quant(sample, check, isolated):
+    isolated(check, Call("npu::npu_row_quant", sample))

@@ -6,6 +6,8 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
+#include <numeric>
 #include <cmath>
 #include <cstdint>
 #include <cstdio>
@@ -252,6 +254,49 @@ inline Size lookup(
         }
     }
     throw Refusal{what + " cannot be " + key};
+}
+
+inline Size lookup_or(
+    const std::string& key, const std::vector<std::pair<std::string, int64_t>>& table, int64_t otherwise)
+{
+    for (const auto& row : table) {
+        if (row.first == key) {
+            return row.second;
+        }
+    }
+    return otherwise;
+}
+
+template <class List, class Function>
+Shape mapped(const List& list, Function function)
+{
+    Shape sizes;
+    for (const auto& item : list) {
+        sizes.push_back(function(item));
+    }
+    return sizes;
+}
+
+inline Shape irange(Size count)
+{
+    Shape numbers;
+    for (int64_t number = 0; number < count.get(); ++number) {
+        numbers.push_back(number);
+    }
+    return numbers;
+}
+
+inline Size product(const Shape& sizes)
+{
+    return std::accumulate(sizes.begin(), sizes.end(), Size(1), std::multiplies<Size>());
+}
+inline Size sum(const Shape& sizes) { return std::accumulate(sizes.begin(), sizes.end(), Size(0)); }
+
+inline Shape divide_dim(Shape sizes, Size dim, Size divisor)
+{
+    Size& size = sizes[wrap_dim(dim, length(sizes))];
+    size = size / divisor;
+    return sizes;
 }
 
 inline bool is_among(ge::DataType type, std::initializer_list<ge::DataType> types)

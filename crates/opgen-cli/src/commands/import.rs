@@ -15,20 +15,37 @@ use crate::{report, terminal};
 #[derive(Args)]
 pub struct Arguments {
     /// An msopgen prototype (JSON), or C++ with m.def("...") schemas
-    pub file: PathBuf,
-    /// The spec folder; if it has no specs yet, it becomes an extension
-    #[arg(long, value_name = "SPECS")]
-    pub into: PathBuf,
+    #[arg(required_unless_present = "aclnn")]
+    pub file: Option<PathBuf>,
+    /// In place of a file, an aclnn kernel to start an entry for, such as aclnnGeluV2
+    #[arg(long, value_name = "NAME", requires = "cann_include", conflicts_with_all = ["file", "language"])]
+    pub aclnn: Option<String>,
+    /// A folder with that kernel's header, at any depth; may be repeated
+    #[arg(long, value_name = "DIR", requires = "aclnn", conflicts_with = "file")]
+    pub cann_include: Vec<PathBuf>,
+    /// The spec folder; if it has no specs yet, it becomes an extension. Without it, --aclnn prints the entry
+    #[arg(long, value_name = "SPECS", required_unless_present = "aclnn")]
+    pub into: Option<PathBuf>,
     /// What a prototype's operators are written in [default: ascendc, or tbe-dsl where it says "py"]
     #[arg(long, value_parser = one_of(Language::NAMED.into()))]
     pub language: Option<Language>,
 }
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
-    let specs = &arguments.into;
-    let (import, mut findings) = import::read(&Disk, &arguments.file)?;
+    let (import, mut findings) = match &arguments.file {
+        Some(file) => import::read(&Disk, file)?,
+        None => import::read_kernel(
+            &Disk,
+            arguments.aclnn.as_deref().unwrap_or_default(),
+            &arguments.cann_include,
+        )?,
+    };
     report::draw(&findings, &[Severity::Warning]);
-    let draft = Draft::new(&Disk, specs, &findings.require(import)?, arguments.language, environment())?;
+    let import = findings.require(import)?;
+    let Some(specs) = &arguments.into else {
+        return terminal::print(&import.kernel_entry().unwrap_or_default());
+    };
+    let draft = Draft::new(&Disk, specs, &import, arguments.language, environment())?;
     report::draw_encodings(&draft.report);
     let [known, new] = [&draft.known, &draft.new].map(|ops| listed(ops.iter().map(|op| &op.name)));
     if !draft.known.is_empty() {

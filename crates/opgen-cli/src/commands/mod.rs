@@ -57,8 +57,10 @@ enum Command {
     /// Make the one-time edits that switch a fork of op-plugin to opgen
     #[command(after_help = "Example:\n  opgen adopt path/to/op-plugin --dry-run")]
     Adopt(adopt::Adopt),
-    /// Add entries from an msopgen prototype, or from the m.def schemas of a C++ file
-    #[command(after_help = "Example:\n  opgen import AddCustom.json --into specs")]
+    /// Add entries from an msopgen prototype, the m.def schemas of a C++ file, or an aclnn header
+    #[command(
+        after_help = "Example:\n  opgen import AddCustom.json --into specs\n  opgen import --aclnn aclnnGeluV2 --cann-include $ASCEND_HOME_PATH/include --into specs"
+    )]
     Import(import::Arguments),
     /// Generate, and build an extension's wheels, or a fork's kernels and operators, into DIR/dist
     #[command(after_help = "Example:\n  opgen build specs --host")]

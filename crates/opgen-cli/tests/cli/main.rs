@@ -1,6 +1,7 @@
 //! The `opgen` binary as users meet it: files in a folder, a command, and what comes back.
 
 mod adopt;
+mod alternatives;
 mod checkout;
 mod diff;
 mod drift;
@@ -8,6 +9,7 @@ mod extension;
 mod generate;
 mod growth;
 mod import;
+mod import_kernel;
 #[cfg(unix)]
 mod interruptions;
 mod kernels;

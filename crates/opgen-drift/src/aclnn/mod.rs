@@ -1,11 +1,11 @@
 //! `exec` against CANN's headers. An adapter calls its kernel through an untyped pointer, so no
 //! compiler ever sees that the two disagree.
 
-mod kind;
 mod operands;
 
 use std::collections::{BTreeMap, HashSet};
 
+use opgen_model::aclnn::{self, ADDED, Kind, PLANNER};
 use opgen_model::{Body, Model, Op};
 use opgen_scan::cpp::{self, Function};
 
@@ -13,12 +13,7 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics, FileId, Sources, Text, is_typo
 use rayon::prelude::*;
 
 use crate::{About, span_of};
-use kind::Kind;
 use operands::Passed;
-
-const SUFFIX: &str = "GetWorkspaceSize";
-/// The launch adds these itself: where to put the workspace's size, and the executor.
-const ADDED: usize = 2;
 
 /// What came of checking the kernels.
 pub struct Kernels {
@@ -36,7 +31,7 @@ struct Call<'a> {
 }
 
 /// Where several headers declare a kernel, a call has to suit one of them, since which is loaded cannot be
-/// seen here. CANN's repositories keep drafts under `experimental/`, which count only if there is no other.
+/// seen here.
 pub fn check_kernels(model: &Model, headers: &[FileId], sources: &Sources) -> Kernels {
     let found = headers.par_iter().flat_map_iter(|&file| {
         cpp::declared(sources.text(file)).into_iter().map(move |function| (file, function))
@@ -44,13 +39,12 @@ pub fn check_kernels(model: &Model, headers: &[FileId], sources: &Sources) -> Ke
     let mut declarations: BTreeMap<&str, Vec<(FileId, Function<'_>)>> = BTreeMap::new();
     for (file, function) in found.collect::<Vec<_>>() {
         if let Some(kernel) =
-            function.name.strip_suffix(SUFFIX).filter(|_| function.parameters.len() >= ADDED)
+            function.name.strip_suffix(PLANNER).filter(|_| function.parameters.len() >= ADDED)
         {
             declarations.entry(kernel).or_default().push((file, function));
         }
     }
-    let is_draft =
-        |file: FileId| sources.name(file).split(['/', '\\']).any(|folder| folder == "experimental");
+    let is_draft = |file: FileId| aclnn::is_draft(sources.name(file));
     for candidates in declarations.values_mut().filter(|all| !all.iter().all(|(file, _)| is_draft(*file))) {
         candidates.retain(|(file, _)| !is_draft(*file));
     }
@@ -88,15 +82,17 @@ fn calls(model: &Model) -> Vec<Call<'_>> {
             if let Body::Launch(launch) = &variant.body
                 && !launch.is_inherited
             {
-                let with_scalars =
-                    launch.scalar_kernels.iter().map(|(scalar, kernel)| (kernel, Some(*scalar)));
-                calls.extend([(&launch.kernel, None)].into_iter().chain(with_scalars).map(
-                    |(kernel, scalar)| Call {
-                        op,
-                        kernel,
-                        passed: operands::passed(&op.schema, launch, &variant.recipe, scalar),
-                    },
-                ));
+                for call in launch.calls() {
+                    let with_scalars =
+                        launch.scalar_kernels.iter().map(|(scalar, kernel)| (kernel, Some(*scalar)));
+                    calls.extend([(&call.kernel, None)].into_iter().chain(with_scalars).map(
+                        |(kernel, scalar)| Call {
+                            op,
+                            kernel,
+                            passed: operands::passed(&op.schema, call, &variant.recipe, scalar),
+                        },
+                    ));
+                }
             }
         }
     }

@@ -2,13 +2,12 @@
 
 use std::collections::HashMap;
 
+use opgen_model::aclnn::Kind;
 use opgen_model::shape::{Expression, Term, TermKind, Ty, Width};
-use opgen_model::{Conversion, Launch, Operand, Recipe, Step};
+use opgen_model::{AclnnCall, Conversion, Operand, Recipe, Step};
 use opgen_syntax::Text;
 use opgen_syntax::expr::{Expr, ExprKind};
 use opgen_syntax::schema::Schema;
-
-use super::kind::Kind;
 
 pub struct Passed {
     /// In `exec`; or where it is declared, if `exec` leaves its arguments to be implied.
@@ -25,29 +24,33 @@ struct Scope<'a> {
 }
 
 /// `scalar` is the tensor argument, if any, that this launch passes as a scalar.
-pub fn passed(schema: &Schema, launch: &Launch, recipe: &Recipe, scalar: Option<usize>) -> Vec<Passed> {
+pub fn passed(schema: &Schema, call: &AclnnCall, recipe: &Recipe, scalar: Option<usize>) -> Vec<Passed> {
     let scope = Scope::new(schema, &recipe.steps);
     let locals = recipe.locals();
-    let passed = launch.operands.iter().enumerate().map(|(position, operand)| {
+    let tensors = |is_list| if is_list { Kind::Tensors } else { Kind::Tensor };
+    let passed = call.operands.iter().enumerate().map(|(position, operand)| {
         let kind = match operand {
             Operand::Argument(index) if scalar == Some(*index) => Some(Kind::Scalar),
             Operand::Argument(index) => Kind::of_schema(&schema.arguments[*index].ty),
-            Operand::Local(name) if recipe.output(name).is_some() => Some(Kind::Tensor),
-            Operand::Local(name) => scope.of_name(name),
+            Operand::Local(name) => match recipe.output(name) {
+                Some(output) => Some(tensors(output.each.is_some())),
+                None => scope.of_name(name),
+            },
+            Operand::Wrapped(wrapped) => Some(tensors(wrapped.is_list)),
             Operand::Value(value) => scope.of_expression(value),
         };
-        let kind = match launch.conversions[position] {
+        let kind = match call.conversions[position] {
             Some(Conversion::Integer | Conversion::Code) => Some(Kind::INT64),
             Some(Conversion::Widened) if matches!(kind, Some(Kind::Integer(_))) => Some(Kind::INT64),
             _ => kind,
         };
         let value = match operand {
-            Operand::Argument(_) => None,
+            Operand::Argument(_) | Operand::Wrapped(_) => None,
             Operand::Local(name) => locals.get(name.as_str()).copied(),
             Operand::Value(value) => Some(&**value),
         };
         Passed {
-            text: launch.written[position].clone(),
+            text: call.written[position].clone(),
             kind,
             bound: value.and_then(|value| bound(value.meaning().ok()?)),
         }
@@ -57,9 +60,11 @@ pub fn passed(schema: &Schema, launch: &Launch, recipe: &Recipe, scalar: Option<
 
 fn bound(term: &Term) -> Option<u64> {
     match &term.kind {
-        TermKind::Int(value) => Some(value.unsigned_abs()),
+        TermKind::Int(value) | TermKind::Constant(value, _) => Some(value.unsigned_abs()),
         TermKind::If(parts) => Some(bound(&parts[1])?.max(bound(&parts[2])?)),
-        TermKind::Lookup { table, .. } => table.iter().map(|(_, number)| number.unsigned_abs()).max(),
+        TermKind::Lookup { table, default, .. } => {
+            table.iter().map(|(_, number)| number).chain(default).map(|number| number.unsigned_abs()).max()
+        }
         _ => (term.width == Width::Int32).then_some(i32::MAX.unsigned_abs().into()),
     }
 }
@@ -86,6 +91,9 @@ impl<'a> Scope<'a> {
         match expression {
             // The typed tree has one floating type, so only the text can tell `float` from `double`.
             Expression::Understood(cpp, term) if term.ty == Ty::Float => self.of_syntax(&cpp.syntax),
+            Expression::Understood(_, term) | Expression::Own(term) if term.ty == Ty::AclDtype => {
+                Some(Kind::Dtype)
+            }
             Expression::Understood(_, Term { ty: Ty::Int, kind: TermKind::Rule(..), .. }) => {
                 Some(Kind::Integer(None))
             }

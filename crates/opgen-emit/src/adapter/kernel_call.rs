@@ -89,8 +89,10 @@ fn sources<'a>(launch: &'a KernelLaunch, recipe: &'a Recipe) -> BTreeSet<&'a str
     let (locals, mut found) = (recipe.locals(), BTreeSet::new());
     let mut pending: Vec<&Expression> = launch.tensors().collect();
     while let Some(value) = pending.pop() {
-        let mut heads = value.meaning().map(|term| term.heads()).unwrap_or_default();
-        if let Expression::Foreign(cpp, _) = value {
+        // A view has a layout of its own, so it is its text that stands for it.
+        let term = value.meaning().ok().filter(|term| !term.calls_aten());
+        let mut heads = term.map(|term| term.heads()).unwrap_or_default();
+        if let (None, Some(cpp)) = (term, value.cpp()) {
             let mut branches = vec![&cpp.syntax];
             while let Some(part) = branches.pop() {
                 match &part.kind {

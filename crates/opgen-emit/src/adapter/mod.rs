@@ -1,19 +1,25 @@
 //! The function that `gen_opapi` or `gen_kernel` stands for. It is the same for both targets.
 
+mod alternatives;
 mod kernel_call;
 mod operands;
+mod outputs;
 mod passed;
+mod steps;
 mod view;
 
 use opgen_model::{Backend, Body};
 use serde::Serialize;
 
 use passed::{Passed, Reads};
+use view::Work;
 
 use crate::context::Selected;
 use crate::fold::{Language, fold};
 use crate::output::{Build, Layout};
 use crate::{Result, cpp};
+
+const TEMPLATE: &str = "common/adapter.cpp.j2";
 
 #[derive(Serialize)]
 struct RedirectView<'a> {
@@ -31,19 +37,27 @@ struct RedirectView<'a> {
 pub(crate) fn render(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result<Option<String>> {
     let context = build.context;
     let Selected { op, variant, signature, .. } = selected;
-    // Only in a fork is there an `acl_op` to fall back to.
-    let falls_back = matches!(build.layout, Layout::Fork) && context.runs_on(op, Backend::AclOp);
+    let of_work = |work| {
+        let view = view::view(selected, work);
+        if let Some(what) = view.needs_steps_for {
+            context.templates.require(TEMPLATE, "steps", &op.schema, what)?;
+        }
+        context.templates.render(TEMPLATE, &view)
+    };
     let text = match &variant.body {
-        Body::HandWritten | Body::Described => return Ok(None),
+        Body::HandWritten | Body::Described | Body::Unfinished => return Ok(None),
         Body::Launch(launch) => {
-            context.templates.render("common/adapter.cpp.j2", &view::view(selected, launch, falls_back))?
+            let in_fork = matches!(build.layout, Layout::Fork);
+            of_work(Work::Aclnn {
+                launch,
+                in_fork,
+                falls_back: in_fork && context.runs_on(op, Backend::AclOp),
+            })?
         }
         Body::Kernel(launch) => {
             let names = cpp::Names::in_adapter(&op.schema, &variant.recipe);
             let (statements, deferred) = kernel_call::render(context, selected, launch, &names)?;
-            context
-                .templates
-                .render("common/adapter.cpp.j2", &view::of_kernel(selected, statements, &deferred))?
+            of_work(Work::Kernel(statements, deferred))?
         }
         Body::Redirect(index) => {
             let view = RedirectView {

@@ -3,7 +3,8 @@
 
 use std::collections::HashSet;
 
-use opgen_model::{Conversion, Launch, Operand, Recipe};
+use opgen_model::shape::Ty;
+use opgen_model::{AclnnCall, Conversion, Launch, Operand, Recipe, Wrapped};
 use opgen_syntax::schema::{BaseType, Schema};
 use serde::Serialize;
 
@@ -11,25 +12,25 @@ use super::{Passed, Reads};
 use crate::cpp::{self, Names, Spelling};
 use crate::printing::joined;
 
-#[derive(Serialize)]
+#[derive(Clone, Default, Serialize)]
 pub(super) struct Operands<'a> {
     /// Statements before the launch.
-    preparations: Vec<String>,
-    scalar_launches: Vec<ScalarLaunch<'a>>,
+    pub preparations: Vec<String>,
+    pub scalar_launches: Vec<ScalarLaunch<'a>>,
     /// The kernel and its arguments.
-    launch: String,
+    pub launch: String,
     /// Statements after it.
-    copies_back: Vec<String>,
+    pub copies_back: Vec<String>,
     /// The `new_params` that are among the preparations, and nowhere else.
     #[serde(skip)]
     pub deferred: HashSet<&'a str>,
 }
 
-#[derive(Serialize)]
-struct ScalarLaunch<'a> {
-    tensor: &'a str,
-    scalar: String,
-    launch: String,
+#[derive(Clone, Serialize)]
+pub(super) struct ScalarLaunch<'a> {
+    pub tensor: &'a str,
+    pub scalar: String,
+    pub launch: String,
 }
 
 impl<'a> Operands<'a> {
@@ -37,7 +38,7 @@ impl<'a> Operands<'a> {
     pub fn new(
         schema: &'a Schema,
         recipe: &'a Recipe,
-        launch: &'a Launch,
+        (launch, call): (&'a Launch, &'a AclnnCall),
         on_device: &Spelling,
         names: &Names<'_>,
     ) -> Self {
@@ -49,15 +50,12 @@ impl<'a> Operands<'a> {
             renamed: launch.contiguous.iter().map(copy_name).collect(),
             is_guarded: !launch.has_parity,
         };
-        let passed = Passed::new(recipe, &reads(launch), spelling, names);
+        let passed = Passed::new(recipe, &reads(launch, call), spelling, names);
         let source = |name: &'a String| on_device.renamed.get(name).unwrap_or(name);
 
         let copies = names.fresh("copies");
         let is_named = |index: usize| {
-            launch
-                .operands
-                .iter()
-                .any(|operand| matches!(operand, Operand::Argument(named) if *named == index))
+            call.operands.iter().any(|operand| matches!(operand, Operand::Argument(named) if *named == index))
         };
         let copied: Vec<_> = (launch.contiguous.iter().map(|&index| (index, &schema.arguments[index])))
             .filter(|(index, argument)| is_named(*index) || passed.copies_read.contains(&argument.name))
@@ -84,6 +82,7 @@ impl<'a> Operands<'a> {
                     (&schema.arguments[*index].name, passed.name(&schema.arguments[*index].name))
                 }
                 Operand::Local(name) => (name, passed.name(name)),
+                Operand::Wrapped(wrapped) => return preparer.wrapped(position, wrapped, &passed),
                 Operand::Value(value) => {
                     return preparer.value(
                         &names.fresh(format!("operand_{position}")),
@@ -95,40 +94,42 @@ impl<'a> Operands<'a> {
             conversion.map_or_else(|| name.to_owned(), |conversion| preparer.named(stem, name, conversion))
         };
         let operands: Vec<String> =
-            launch.operands.iter().zip(&launch.conversions).enumerate().map(operand).collect();
-        let call = |kernel: &str, operands: Vec<&String>| {
+            call.operands.iter().zip(&call.conversions).enumerate().map(operand).collect();
+        let with = |kernel: &str, operands: Vec<&String>| {
             joined([&kernel.to_owned()].into_iter().chain(operands), |part| part.clone())
         };
         let scalar_launch = |(index, kernel): &(usize, opgen_syntax::Text)| {
             let tensor = schema.arguments[*index].name.as_str();
             let scalar = names.fresh(format!("{tensor}_scalar"));
-            let operands = launch.operands.iter().zip(&operands).map(|(operand, name)| match operand {
+            let operands = call.operands.iter().zip(&operands).map(|(operand, name)| match operand {
                 Operand::Argument(named) if named == index => &scalar,
                 _ => name,
             });
-            ScalarLaunch { tensor, launch: call(kernel, operands.collect()), scalar }
+            ScalarLaunch { tensor, launch: with(kernel, operands.collect()), scalar }
         };
         let writes_a_copy = copied.iter().any(|argument| argument.is_written());
         Self {
             preparations: preparer.preparations,
             scalar_launches: launch.scalar_kernels.iter().map(scalar_launch).collect(),
-            launch: call(&launch.kernel, operands.iter().collect()),
+            launch: with(&call.kernel, operands.iter().collect()),
             copies_back: writes_a_copy.then(|| format!("{copies}.write_back();")).into_iter().collect(),
             deferred: passed.deferred,
         }
     }
 }
 
-fn reads(launch: &Launch) -> Reads<'_> {
-    let mut reads = Reads { values: Vec::new(), locals: Vec::new(), originals: Vec::new() };
-    for operand in &launch.operands {
-        match operand {
-            Operand::Argument(_) => {}
-            Operand::Local(name) => reads.locals.push(name),
-            Operand::Value(value) => reads.values.push(value),
-        }
+fn reads<'a>(launch: &'a Launch, call: &'a AclnnCall) -> Reads<'a> {
+    let local =
+        |operand: &'a Operand| if let Operand::Local(name) = operand { Some(name.as_str()) } else { None };
+    Reads {
+        values: call.values().collect(),
+        locals: call.operands.iter().filter_map(local).collect(),
+        originals: launch
+            .alternatives
+            .iter()
+            .flat_map(|alternative| alternative.other_expressions())
+            .collect(),
     }
-    reads
 }
 
 struct Preparer<'a> {
@@ -160,6 +161,36 @@ impl Preparer<'_> {
                 local
             }
         }
+    }
+
+    /// A wrapper only refers to its tensors, so they are held in a local unless they have a name and its type.
+    fn wrapped(&mut self, position: usize, wrapped: &Wrapped, passed: &Passed<'_>) -> String {
+        let Wrapped { tensors, is_list, dtype, is_code } = wrapped;
+        let (mut held, dtype) = (passed.value(tensors), passed.value(dtype));
+        let is_free = |name: &&str| {
+            let local = format!("Wrapper {} =", self.names.fresh(format!("{name}_wrapper")));
+            !self.preparations.iter().any(|statement| statement.contains(&local))
+        };
+        let stem =
+            tensors.as_name().filter(is_free).map_or_else(|| format!("operand_{position}"), str::to_owned);
+        let is_tensor = tensors.meaning().is_ok_and(|term| term.ty == Ty::Tensor);
+        if *is_list {
+            held = self.named(&stem, &held, Conversion::List(BaseType::Tensor));
+        } else if !is_tensor || tensors.as_name().is_none() {
+            let (local, value) =
+                (self.names.fresh(format!("{stem}_tensor")), format!("opgen::or_undefined({held})"));
+            self.declare(format!("at::Tensor {local} = {};", if is_tensor { &held } else { &value }));
+            held = local;
+        }
+        let (ty, local) = (
+            if *is_list { "TensorListWrapper" } else { "TensorWrapper" },
+            self.names.fresh(format!("{stem}_wrapper")),
+        );
+        self.declare(match is_code {
+            true => format!("{ty} {local} = make_wrapper({held}, {dtype});"),
+            false => format!("{ty} {local} = {{{held}, {dtype}}};"),
+        });
+        local
     }
 
     fn convert(&mut self, stem: &str, local: String, text: &str, conversion: Conversion) -> String {

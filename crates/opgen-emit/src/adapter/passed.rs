@@ -116,7 +116,7 @@ fn shows_layout(value: &Expression) -> bool {
     let mut shows = term.ty.to_schema().holds_tensors();
     term.walk(&mut |part| {
         shows |= match &part.kind {
-            TermKind::Apply(Builtin::Stride | Builtin::IsContiguous, _) => true,
+            TermKind::Apply(Builtin::Stride | Builtin::IsContiguous | Builtin::Method(_), _) => true,
             TermKind::Rule(_, arguments) => {
                 arguments.iter().any(|given| given.ty.to_schema().holds_tensors())
             }

@@ -4,11 +4,14 @@ use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use opgen_model::shape::Expression;
-use opgen_model::{Absent, Launch, Output, Recipe, Role, Step};
+use opgen_model::{Alternative, Launch, Recipe};
 use opgen_syntax::schema::{Argument, Schema, Type};
 use serde::Serialize;
 
+use super::alternatives::{Exec, fallback};
 use super::operands::Operands;
+use super::outputs::{OutputView, Outputs};
+use super::steps::{DeviceCopy, NameGroup, Step};
 use crate::context::Selected;
 use crate::cpp::{self, Names, Spelling};
 use crate::printing::joined;
@@ -19,6 +22,21 @@ pub(super) struct View<'a> {
     name: &'a str,
     parameters: &'a str,
     arguments: &'a str,
+    /// The input tensors, against which an out argument is checked for overlap.
+    inputs: String,
+    /// The options that a new output starts from.
+    options: String,
+    steps: Vec<Step<'a>>,
+    #[serde(flatten)]
+    stages: Stages<'a>,
+    /// What the entry has that only `steps` can say.
+    #[serde(skip)]
+    pub needs_steps_for: Option<&'static str>,
+}
+
+/// The same adapter by stage, as a template that does not read `steps` has it. This suits one kernel and plain outputs.
+#[derive(Serialize)]
+struct Stages<'a> {
     /// The checks, and the `new_params` before the last of them. They come before any fallback.
     checks: Vec<String>,
     integral_identity: Option<&'a str>,
@@ -30,143 +48,171 @@ pub(super) struct View<'a> {
     /// Each distinct size and dtype, as a local's name and its value.
     locals: Vec<(String, String)>,
     outputs: Vec<OutputView<'a>>,
-    /// The input tensors, against which an out argument is checked for overlap.
-    inputs: String,
-    /// The options that a new output starts from.
-    options: String,
     call: Operands<'a>,
     /// The statements that launch an Ascend C kernel, in place of `EXEC_NPU_CMD`.
     kernel_launch: Option<String>,
     result: Option<String>,
 }
 
-#[derive(Serialize)]
-struct DeviceCopy<'a> {
-    tensor: &'a str,
-    copy: String,
-    scalar: String,
-    device: String,
+/// What does the adapter's work.
+pub(super) enum Work<'a> {
+    /// Only in a fork is there an `acl_op`, and the op `falls_back` if it has one itself.
+    Aclnn { launch: &'a Launch, in_fork: bool, falls_back: bool },
+    /// The statements that launch an Ascend C kernel, and the `new_params` that they define.
+    Kernel(String, HashSet<&'a str>),
 }
 
-/// The dimension names that several tensors have between them.
-#[derive(Serialize)]
-struct NameGroup {
-    list: String,
-    tensors: String,
-    names: String,
-}
-
-#[derive(Default, Serialize)]
-struct OutputView<'a> {
-    name: &'a str,
-    /// `new`, `resized` or `written`.
-    role: &'static str,
-    size: String,
-    dtype: String,
-    when: Option<String>,
-    empty_if_absent: bool,
-    fill: Option<String>,
-    /// The one tensor whose dimension names it takes, or the `names` of a group.
-    names_from: Option<&'a str>,
-    name_group: Option<String>,
-}
-
-pub(super) fn view<'a>(selected: &'a Selected<'_>, launch: &'a Launch, falls_back: bool) -> View<'a> {
-    without_params(selected, launch, falls_back, &HashSet::new())
-}
-
-/// `deferred` are the `new_params` that a kernel's launch defines.
-fn without_params<'a>(
-    selected: &'a Selected<'_>,
-    launch: &'a Launch,
-    falls_back: bool,
-    deferred: &HashSet<&str>,
-) -> View<'a> {
+pub(super) fn view<'a>(selected: &'a Selected<'a>, work: Work<'a>) -> View<'a> {
+    static NO_LAUNCH: LazyLock<Launch> = LazyLock::new(Launch::default);
     let Selected { op, variant, signature, .. } = selected;
     let (schema, recipe) = (&op.schema, &variant.recipe);
+    let (launch, in_fork, falls_back, kernel_launch, deferred) = match work {
+        Work::Aclnn { launch, in_fork, falls_back } => (launch, in_fork, falls_back, None, HashSet::new()),
+        Work::Kernel(statements, deferred) => (&*NO_LAUNCH, false, false, Some(statements), deferred),
+    };
     let names = Names::in_adapter(schema, recipe);
     let argument = |index: usize| schema.arguments[index].name.as_str();
-    let copies: Vec<(&str, String)> = launch
-        .copied_to_device
-        .iter()
-        .map(|&index| (argument(index), names.fresh(format!("{}_cp", argument(index)))))
-        .collect();
-    let is_guarded = !launch.has_parity;
+    let copy = |&index: &usize| (argument(index), names.fresh(format!("{}_cp", argument(index))));
+    let copies: Vec<(&str, String)> = launch.copied_to_device.iter().map(copy).collect();
     let renamed = copies.iter().map(|(name, copy)| (name.to_string(), copy.clone())).collect();
-    let (as_given, on_device) =
-        (Spelling { is_guarded, ..Spelling::default() }, Spelling { renamed, is_guarded });
-    let tensor = |Argument { name, ty, .. }: &Argument| match ty {
-        Type::List(item, _) if **item == Type::TENSOR && is_guarded => {
-            Some(format!("opgen::first_tensor({name})"))
-        }
-        Type::List(item, _) if **item == Type::TENSOR => Some(format!("{name}[0]")),
-        _ => (*ty == Type::TENSOR).then(|| on_device.renamed.get(name).unwrap_or(name).clone()),
-    };
+    let on_device = Spelling { renamed, is_guarded: !launch.has_parity };
 
-    let call = Operands::new(schema, recipe, launch, &on_device, &names);
-    let is_deferred = |name: &str| deferred.contains(name) || call.deferred.contains(name);
-    let statements = |steps: &[Step]| {
-        steps
-            .iter()
-            .filter(|step| !matches!(step, Step::Let { name, .. } if is_deferred(name)))
-            .map(|step| cpp::statement(step, &schema.name, |value| cpp::concrete(value, &as_given)))
-            .collect()
-    };
-    let checked =
-        recipe.steps.iter().rposition(|step| matches!(step, Step::Check { .. })).map_or(0, |index| index + 1);
-    let mut required_kernels = Vec::new();
-    if falls_back {
-        let others =
-            launch.scalar_kernels.iter().map(|(_, kernel)| kernel).filter(|kernel| **kernel != launch.kernel);
-        required_kernels.extend([&launch.kernel].into_iter().chain(others).map(|kernel| kernel.as_str()));
-    }
-    let mut outputs = Outputs {
+    let result = result(schema, recipe);
+    let mut exec = Exec {
+        selected,
+        launch,
+        in_fork,
+        falls_back,
+        on_device: &on_device,
         names: &names,
-        spelling: &on_device,
-        sizes: Vec::new(),
-        dtypes: Vec::new(),
-        name_groups: Vec::new(),
+        result: result.clone(),
+        deferred,
     };
-    let output_views = recipe.outputs.iter().map(|output| outputs.view(output)).collect();
-    let anchor = schema.arguments.iter().find_map(tensor);
-    View {
-        returns: &signature.returns,
-        name: &signature.name,
-        parameters: &signature.parameters,
-        arguments: &signature.arguments,
-        checks: statements(&recipe.steps[..checked]),
+    let (exits, rest) = exec.split();
+    // One call's kernels are asked for before anything is allocated.
+    let sole = if let [Alternative { when: None, .. }] = rest { rest.first() } else { None };
+    let work = match &kernel_launch {
+        Some(text) => vec![Step::KernelLaunch { text: text.clone() }],
+        None => exec.choice(rest, sole.is_none()),
+    };
+    let kernels = sole.into_iter().flat_map(Alternative::calls).map(|call| &call.kernel);
+    let kernels =
+        kernels.chain(launch.scalar_kernels.iter().map(|(_, kernel)| kernel)).filter(|_| falls_back);
+    let mut seen = HashSet::new();
+    let [checks, new_params] = prologue(selected, exits, &exec.deferred, on_device.is_guarded);
+    let outputs = Outputs::new(&recipe.outputs, &on_device, &names);
+    let stages = Stages {
+        checks,
         integral_identity: launch.integral_identity.filter(|_| falls_back).map(argument),
-        required_kernels,
-        new_params: statements(&recipe.steps[checked..]),
+        required_kernels: kernels
+            .map(|kernel| kernel.as_str())
+            .filter(|kernel| seen.insert(*kernel))
+            .collect(),
+        new_params,
         device_copies: copies
             .iter()
             .map(|(tensor, copy)| device_copy(tensor, copy, schema, &copies, &names))
             .collect(),
         name_groups: outputs.name_groups,
         locals: [outputs.sizes, outputs.dtypes].concat(),
-        outputs: output_views,
+        outputs: outputs.views,
+        call: launch.only_call().map(|call| exec.operands(call)).unwrap_or_default(),
+        kernel_launch,
+        result,
+    };
+    let steps = stages.steps(
+        fallback(selected),
+        exec.exits(exits),
+        [outputs.before_kernel, work, outputs.after_kernel],
+    );
+    let tensor = |argument| first_tensor(argument, &on_device);
+    View {
+        returns: &signature.returns,
+        name: &signature.name,
+        parameters: &signature.parameters,
+        arguments: &signature.arguments,
         inputs: joined(
             schema.arguments.iter().filter(|argument| !argument.is_out()).filter_map(tensor),
             |input| input,
         ),
-        options: anchor.map_or_else(
+        options: schema.arguments.iter().find_map(tensor).map_or_else(
             || "at::TensorOptions(c10::DeviceType::PrivateUse1)".to_owned(),
             |anchor| format!("{anchor}.options()"),
         ),
-        call,
-        kernel_launch: None,
-        result: result(schema, recipe),
+        steps,
+        needs_steps_for: beyond_stages(launch, recipe),
+        stages,
     }
 }
 
-/// An Ascend C kernel's adapter is one whose aclnn call passes nothing, and is replaced.
-pub(super) fn of_kernel<'a>(
-    selected: &'a Selected<'_>,
-    statements: String,
+impl<'a> Stages<'a> {
+    /// Everything in order. `main` makes the outputs, launches, and finishes the outputs.
+    fn steps(&self, fallback: String, exits: Vec<Step<'a>>, main: [Vec<Step<'a>>; 3]) -> Vec<Step<'a>> {
+        let mut steps: Vec<Step<'a>> = Step::statements(&self.checks).chain(exits).collect();
+        steps.extend(self.integral_identity.map(|tensor| {
+            let head = format!("if (at::isIntegralType({tensor}.scalar_type(), /*includeBool=*/false)) {{");
+            Step::block(head, vec![Step::Return { value: Some(fallback) }])
+        }));
+        steps.extend(self.required_kernels.iter().map(|kernel| Step::RequireKernel { kernel }));
+        steps.extend(Step::statements(&self.new_params));
+        steps.extend(self.device_copies.iter().cloned().map(Step::DeviceCopy));
+        steps.extend(self.name_groups.iter().cloned().map(Step::NameGroup));
+        steps.extend(
+            self.locals.iter().map(|(local, value)| Step::statement(format!("auto {local} = {value};"))),
+        );
+        steps.extend(main.into_iter().flatten());
+        if !matches!(steps.last(), Some(Step::Return { .. })) {
+            steps.push(Step::Return { value: self.result.clone() });
+        }
+        steps
+    }
+}
+
+fn beyond_stages(launch: &Launch, recipe: &Recipe) -> Option<&'static str> {
+    let needs = [
+        (!launch.alternatives.is_empty() && launch.only_call().is_none(), "alternatives in `exec`"),
+        (launch.skips_format_check, "`format_check: false`"),
+        (
+            !recipe.outputs.iter().all(|output| output.is_plain()),
+            "an output with `copy_of`, `value`, `format` or `for`",
+        ),
+    ];
+    needs.into_iter().find_map(|(has, what)| has.then_some(what))
+}
+
+/// The checks and `new_params`: those up to the last that a check or one of the `exits` needs, and the rest.
+fn prologue(
+    Selected { op, variant, .. }: &Selected<'_>,
+    exits: &[Alternative],
     deferred: &HashSet<&str>,
-) -> View<'a> {
-    static NO_CALL: LazyLock<Launch> = LazyLock::new(Launch::default);
-    View { kernel_launch: Some(statements), ..without_params(selected, &NO_CALL, false, deferred) }
+    is_guarded: bool,
+) -> [Vec<String>; 2] {
+    use opgen_model::Step::{Check, Let};
+    let read: HashSet<&str> =
+        exits.iter().flat_map(Alternative::other_expressions).flat_map(Expression::names).collect();
+    let is_early = |step: &opgen_model::Step| match step {
+        Check { .. } => true,
+        Let { name, .. } => read.contains(name.as_str()),
+    };
+    let steps = &variant.recipe.steps;
+    let spelling = Spelling { is_guarded, ..Spelling::default() };
+    <[_; 2]>::from(steps.split_at(steps.iter().rposition(is_early).map_or(0, |last| last + 1))).map(|steps| {
+        let kept =
+            steps.iter().filter(|step| !matches!(step, Let { name, .. } if deferred.contains(name.as_str())));
+        kept.map(|step| cpp::statement(step, &op.schema.name, |value| cpp::concrete(value, &spelling)))
+            .collect()
+    })
+}
+
+/// The tensor that stands for an argument, if it always has one.
+fn first_tensor(Argument { name, ty, .. }: &Argument, on_device: &Spelling) -> Option<String> {
+    match ty {
+        Type::List(item, _) if **item == Type::TENSOR && on_device.is_guarded => {
+            Some(format!("opgen::first_tensor({name})"))
+        }
+        Type::List(item, _) if **item == Type::TENSOR => Some(format!("{name}[0]")),
+        _ => (*ty == Type::TENSOR).then(|| on_device.renamed.get(name).unwrap_or(name).clone()),
+    }
 }
 
 /// A CPU scalar goes to the device of a tensor that cannot be one, or else of one that may not be.
@@ -192,66 +238,6 @@ fn device_copy<'a>(
         |witness| format!("{witness}.device()"),
     );
     DeviceCopy { tensor, copy: copy.to_owned(), scalar: names.fresh(format!("{tensor}_scalar")), device }
-}
-
-/// Gathers the locals that outputs share.
-struct Outputs<'a> {
-    names: &'a Names<'a>,
-    spelling: &'a Spelling,
-    sizes: Vec<(String, String)>,
-    dtypes: Vec<(String, String)>,
-    name_groups: Vec<NameGroup>,
-}
-
-impl Outputs<'_> {
-    fn view<'o>(&mut self, output: &'o Output) -> OutputView<'o> {
-        let print = |expression: &Expression| cpp::concrete(expression, self.spelling);
-        let mut view =
-            OutputView { name: &output.name, fill: output.fill.as_ref().map(print), ..OutputView::default() };
-        let (size, dtype);
-        (view.role, size, dtype) = match &output.role {
-            Role::New(new) => ("new", Some(print(&new.size)), Some(print(&new.dtype))),
-            Role::Resized { size, dtype } => ("resized", Some(print(size)), Some(print(dtype))),
-            Role::Written => ("written", None, None),
-        };
-        if let Role::New(new) = &output.role
-            && let Some((when, absent)) = &new.when
-        {
-            // Its size may only make sense when it exists, so it is not worked out before.
-            (view.when, view.empty_if_absent) = (Some(print(when)), *absent == Absent::Empty);
-            (view.size, view.dtype) = (size.unwrap_or_default(), dtype.unwrap_or_default());
-        } else if let Some((size, dtype)) = size.zip(dtype) {
-            view.size = local(&mut self.sizes, "output_size", size, self.names);
-            view.dtype = local(&mut self.dtypes, "output_dtype", dtype, self.names);
-        }
-        match &output.names_from[..] {
-            [] => {}
-            [only] => view.names_from = Some(only),
-            several => view.name_group = Some(self.name_group(several.join(", "))),
-        }
-        view
-    }
-
-    fn name_group(&mut self, tensors: String) -> String {
-        if let Some(group) = self.name_groups.iter().find(|group| group.tensors == tensors) {
-            return group.names.clone();
-        }
-        let suffix =
-            if self.name_groups.is_empty() { String::new() } else { format!("_{}", self.name_groups.len()) };
-        let [list, names] =
-            ["tensor_list", "maybe_names"].map(|stem| self.names.fresh(format!("{stem}{suffix}")));
-        self.name_groups.push(NameGroup { list, tensors, names: names.clone() });
-        names
-    }
-}
-
-/// The local that holds `value`, which is added if there is none yet.
-fn local(locals: &mut Vec<(String, String)>, stem: &str, value: String, names: &Names<'_>) -> String {
-    let index = locals.iter().position(|(_, held)| *held == value).unwrap_or_else(|| {
-        locals.push((names.fresh(format!("{stem}_{}", locals.len())), value));
-        locals.len() - 1
-    });
-    locals[index].0.clone()
 }
 
 fn result(schema: &Schema, recipe: &Recipe) -> Option<String> {

@@ -130,7 +130,8 @@ impl<'a> Function<'a> {
             }
             Step::Let { name, value } => {
                 self.statements.push(format!("const auto {name} = [&] {{ return {text}; }};"));
-                if matches!(value, Expression::Own(Term { kind: TermKind::Lookup { .. }, .. })) {
+                if matches!(value, Expression::Own(Term { kind: TermKind::Lookup { default: None, .. }, .. }))
+                {
                     self.statements.push(format!("{name}();"));
                 }
             }

@@ -34,11 +34,11 @@ pub(super) fn rule(rule: &Rule) -> String {
     )
 }
 
-/// By their places, which puts parameter rule after those that it calls.
-pub(super) fn add_called_rules<'a>(term: &'a Term, called: &mut BTreeMap<Span, &'a Rule>) {
+/// By their places, which puts each rule after those that it calls.
+pub(super) fn add_called_rules<'a>(term: &'a Term, called: &mut BTreeMap<(Span, &'a str), &'a Rule>) {
     term.walk(&mut |part| {
         if let TermKind::Rule(rule, _) = &part.kind
-            && called.insert(rule.span, rule).is_none()
+            && called.insert((rule.span, &rule.name), rule).is_none()
         {
             add_called_rules(&rule.body, called);
         }
@@ -48,7 +48,7 @@ pub(super) fn add_called_rules<'a>(term: &'a Term, called: &mut BTreeMap<Span, &
 fn type_name(ty: &Ty) -> String {
     match ty {
         Ty::Bool => "bool".to_owned(),
-        Ty::Int => "opgen::Size".to_owned(),
+        Ty::Int | Ty::AclDtype => "opgen::Size".to_owned(),
         Ty::Float | Ty::Scalar => "double".to_owned(),
         Ty::Str => "std::string".to_owned(),
         Ty::Dtype => "ge::DataType".to_owned(),
@@ -62,7 +62,7 @@ fn type_name(ty: &Ty) -> String {
 /// Whether it is printed as a built-in integer, and not as a `Size`.
 fn is_literal(term: &Term) -> bool {
     match &term.kind {
-        TermKind::Int(_) => true,
+        TermKind::Int(_) | TermKind::Constant(..) => true,
         TermKind::If(parts) => parts[1..].iter().all(is_literal),
         TermKind::Apply(Builtin::Negate | Builtin::Plain, operand) => operand.iter().all(is_literal),
         _ => false,
@@ -90,7 +90,7 @@ impl Printer<'_> {
     fn print(&self, term: &Term) -> Printed {
         match &term.kind {
             TermKind::Bool(value) => Printed::atom(value.to_string()),
-            TermKind::Int(value) => Printed::number(value.to_string()),
+            TermKind::Int(value) | TermKind::Constant(value, _) => Printed::number(value.to_string()),
             TermKind::Float(value) => Printed::number(format!("{value:?}")),
             TermKind::Str(value) => call("std::string", string(value)),
             TermKind::Dtype(dtype) => {
@@ -131,9 +131,29 @@ impl Printer<'_> {
                 };
                 call(&format!("{}_rule", rule.name), joined(arguments.iter().zip(&rule.parameters), argument))
             }
-            TermKind::Lookup { key, what, table } => {
+            TermKind::Lookup { key, what, table, default } => {
                 let rows = joined(table, |(word, number)| format!("{{{}, {number}}}", string(word)));
-                call("opgen::lookup", format!("{}, {}, {{{rows}}}", string(what), self.text(key)))
+                match default {
+                    Some(number) => {
+                        call("opgen::lookup_or", format!("{}, {{{rows}}}, {number}", self.text(key)))
+                    }
+                    None => {
+                        call("opgen::lookup", format!("{}, {}, {{{rows}}}", string(what), self.text(key)))
+                    }
+                }
+            }
+            TermKind::Map(name, parts) => {
+                let [list, body] = &**parts;
+                let item = type_name(if list.ty.is_shape() { &Ty::Int } else { &Ty::Tensor });
+                let name = if body.variables().contains(&name.as_str()) { name } else { "" };
+                call(
+                    "opgen::mapped",
+                    format!(
+                        "{}, [&](const {item}& {name}) {{ return {}; }}",
+                        self.text(list),
+                        self.typed(body)
+                    ),
+                )
             }
         }
     }
@@ -161,7 +181,7 @@ impl Printer<'_> {
             Builtin::Floor => function("std::floor"),
             Builtin::IntToFloat => call("static_cast<double>", method("get").text),
             Builtin::FloatToInt => call("opgen::Size", function("static_cast<int64_t>").text),
-            Builtin::ScalarToFloat | Builtin::Plain => {
+            Builtin::ScalarToFloat | Builtin::Plain | Builtin::IntToAcl => {
                 Printed::atom(joined(arguments, |parameter| self.print(parameter).at_least(Strength::Atom)))
             }
             Builtin::Sizes => method("sizes"),
@@ -184,6 +204,10 @@ impl Printer<'_> {
             Builtin::ReplaceDim => function("opgen::replace_dim"),
             Builtin::InsertDim => function("opgen::insert_dim"),
             Builtin::RepeatDim => function("opgen::repeat_dim"),
+            Builtin::DivideDim => function("opgen::divide_dim"),
+            Builtin::Range => function("opgen::irange"),
+            Builtin::Product => function("opgen::product"),
+            Builtin::Sum => function("opgen::sum"),
             Builtin::IsIntegral => function("opgen::is_integral"),
             Builtin::IsFloating => function("opgen::is_floating"),
             Builtin::IsComplex => function("opgen::is_complex"),
@@ -192,9 +216,19 @@ impl Printer<'_> {
             Builtin::ResultType if arguments.iter().all(|argument| argument.ty == Ty::Tensor) => {
                 function("opgen::result_type")
             }
-            // A graph has no strides, and no dtype codes or scalars of torch's.
+            // A graph has no strides, no ATen, and no dtype codes or scalars of torch's.
             Builtin::Stride
             | Builtin::IsContiguous
+            | Builtin::RequiresGrad
+            | Builtin::Method(_)
+            | Builtin::Function(_)
+            | Builtin::Empty
+            | Builtin::Undefined
+            | Builtin::DtypeToInt
+            | Builtin::AclOfCode
+            | Builtin::AclOfDtype
+            | Builtin::DtypeOfAcl
+            | Builtin::Ask(_)
             | Builtin::IntToDtype
             | Builtin::ResultType
             | Builtin::ResultTypeOfList => {

@@ -57,7 +57,8 @@ pub fn checkout_files(
     files.extend(tested.files(&[testing::OUTPUT])?);
     files.extend([plan::file(&tested, &units, sources), registration::custom_ops(&build, &units)?]);
     files.extend(units.into_iter().flat_map(|unit| unit.files));
-    files.extend(runtime(&build)?);
+    files.push(shapes::header(&build, op_plugin::SHAPES, &files)?);
+    files.extend(runtime());
     files.extend(kernels(&custom)?);
     Ok(files)
 }
@@ -66,7 +67,7 @@ fn among<'s, 'a>(ops: &'s [Selected<'a>], is_wanted: impl Fn(&Op) -> bool) -> Ve
     ops.iter().filter(|selected| selected.op.section == Section::Custom && is_wanted(selected.op)).collect()
 }
 
-fn runtime(build: &Build<'_, '_>) -> Result<Vec<File>> {
+fn runtime() -> Vec<File> {
     let folders = [
         ("opgen", "op_plugin/opgen"),
         ("fork/cpp", "fork"),
@@ -78,13 +79,12 @@ fn runtime(build: &Build<'_, '_>) -> Result<Vec<File>> {
     });
     let others = [
         File::new("builder/find_torch.py", runtime_file("extension/find_torch.py")),
-        shapes::header(build, op_plugin::SHAPES)?,
         // What the bodies in the spec folder's `csrc/` include.
         File::new("ops.h", "#include \"op_plugin/OpApiInterface.h\"\n"),
         // The name under which derivatives look for it.
         File::new("op_plugin/opgen/shapes.h", &format!("#include \"{}\"\n", op_plugin::SHAPES)),
     ];
-    Ok(copies.chain(others).collect())
+    copies.chain(others).collect()
 }
 
 /// Kernels, operators and references are laid out as in a package, whose CMake files then serve.

@@ -29,9 +29,9 @@ pub(super) fn dispatched_in(sources: &[ForkSource]) -> HashSet<&str> {
 
 pub(super) fn file(chosen: &Build<'_, '_>, units: &[Unit<'_>], sources: &[ForkSource]) -> File {
     let own = runtime_folder("fork/cpp").into_iter().filter(|(name, _)| name.ends_with(".cpp"));
-    let runtime = own
-        .map(|(name, _)| format!("fork/{name}"))
-        .chain(["aclnn", "backward"].map(|name| format!("op_plugin/opgen/{name}.cpp")));
+    let shared =
+        ["aclnn", "backward", "npu_dtypes", "npu_machine"].map(|name| format!("op_plugin/opgen/{name}.cpp"));
+    let runtime = own.map(|(name, _)| format!("fork/{name}")).chain(shared);
     let ops = units.iter().filter_map(|unit| Some((unit.name, unit.registered.as_ref()?)));
     let torch = chosen.context.torch;
     let plan = json!({

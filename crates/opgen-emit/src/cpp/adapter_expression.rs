@@ -4,11 +4,12 @@
 use std::collections::HashMap;
 
 use opgen_model::Step;
-use opgen_model::shape::{Cpp, Expression, Term, TermKind, Ty};
+use opgen_model::shape::{Cpp, Expression, Reading, Term, TermKind, Ty};
 use opgen_syntax::expr::{Expr, ExprKind};
 
 use super::guards::{self, Origin};
 use super::{string, symbolic};
+use crate::printing::joined;
 
 /// How an author's text is changed on its way into an adapter.
 #[derive(Default)]
@@ -52,8 +53,10 @@ pub(crate) fn printed(expression: &Expression) -> String {
 }
 
 fn settled(term: &Term) -> String {
-    let may_hold_symbols =
-        term.symbolic || matches!(&term.ty, Ty::List(item) if **item == Ty::Int || item.is_shape());
+    let may_hold_symbols = match &term.ty {
+        Ty::List(item) => **item == Ty::Int || item.is_shape(),
+        _ => term.symbolic,
+    };
     match symbolic(term) {
         text if may_hold_symbols && !matches!(term.kind, TermKind::Variable(_)) => {
             format!("opgen::concrete({text})")
@@ -65,13 +68,16 @@ fn settled(term: &Term) -> String {
 pub(crate) fn statement(step: &Step, op: &str, print: impl Fn(&Expression) -> String) -> String {
     match step {
         Step::Let { name, value } => format!("auto {name} = {};", print(value)),
-        Step::Check { condition, message } => {
+        Step::Check { condition, message, readings } => {
             let condition = print(condition);
             // The preprocessor splits a macro's arguments at commas in braces and angle brackets.
             let is_fragile = condition.contains(',') && condition.contains(['{', '<']);
             let condition = if is_fragile { format!("({condition})") } else { condition };
+            let shown =
+                joined(readings, |Reading { text, term }| format!("{}, {}", string(text), symbolic(term)));
+            let shown = if shown.is_empty() { shown } else { format!("opgen::shown({shown}), ") };
             format!(
-                "TORCH_CHECK({condition}, {}, OPS_ERROR(ErrCode::PARAM));",
+                "TORCH_CHECK({condition}, {}, {shown}OPS_ERROR(ErrCode::PARAM));",
                 string(&format!("{op}: {message}"))
             )
         }

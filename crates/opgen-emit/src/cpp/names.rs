@@ -29,7 +29,8 @@ impl<'a> Names<'a> {
             Step::Check { .. } => None,
         });
         let outputs = recipe.outputs.iter().map(|output| output.name.as_str());
-        Self::new(schema.declared().map(|(name, _)| name).chain(params).chain(outputs))
+        let items = recipe.outputs.iter().filter_map(|output| Some(output.each.as_ref()?.0.as_str()));
+        Self::new(schema.declared().map(|(name, _)| name).chain(params).chain(outputs).chain(items))
     }
 
     /// What the functions of one op are named after: `mul_inplace` for `mul_`.

@@ -38,6 +38,7 @@ fn item_type(ty: &Ty) -> String {
         Ty::Float => "double".to_owned(),
         Ty::Str => "std::string_view".to_owned(),
         Ty::Dtype => "at::ScalarType".to_owned(),
+        Ty::AclDtype => "aclDataType".to_owned(),
         Ty::Tensor => "at::Tensor".to_owned(),
         Ty::Scalar => "at::Scalar".to_owned(),
         Ty::List(_) if ty.is_shape() => "opgen::Shape".to_owned(),
@@ -72,6 +73,7 @@ fn print(term: &Term) -> Printed {
         TermKind::Float(value) => Printed::number(format!("{value:?}")),
         TermKind::Str(value) => call("opgen::text", [string(value)]),
         TermKind::Dtype(dtype) => Printed::atom(format!("at::ScalarType::{}", dtype.scalar_type)),
+        TermKind::Constant(_, name) => Printed::atom(name.clone()),
         TermKind::Variable(name) if term.ty == Ty::Str => call("opgen::text", [name.clone()]),
         TermKind::Variable(name) => Printed::atom(name.clone()),
         TermKind::List(items) => {
@@ -111,9 +113,20 @@ fn print(term: &Term) -> Printed {
                 });
             call(&format!("opgen::rules::{}", rule.name), arguments)
         }
-        TermKind::Lookup { key, what, table } => {
+        TermKind::Lookup { key, what, table, default } => {
             let rows = joined(table, |(word, number)| format!("{{{}, {number}}}", string(word)));
-            call("opgen::lookup", [string(what), text(key), format!("{{{rows}}}")])
+            match default {
+                Some(number) => {
+                    call("opgen::lookup_or", [text(key), format!("{{{rows}}}"), number.to_string()])
+                }
+                None => call("opgen::lookup", [string(what), text(key), format!("{{{rows}}}")]),
+            }
+        }
+        TermKind::Map(name, parts) => {
+            let [list, body] = &**parts;
+            let list = if list.ty.is_shape() && !list.symbolic { numbers(list) } else { text(list) };
+            let each = format!("[&]([[maybe_unused]] const auto& {name}) {{ return {}; }}", text(body));
+            call(&format!("opgen::mapped<{}>", item_type(&term.ty)), [list, each])
         }
     }
 }
@@ -126,6 +139,11 @@ fn owned(term: &Term) -> String {
         (Ty::List(item), _) => format!("opgen::copy_of<{}>({})", item_type(item), text(term)),
         _ => text(term),
     }
+}
+
+/// A list of integers as `int64_t`s.
+fn numbers(list: &Term) -> String {
+    format!("opgen::concrete({})", owned(list))
 }
 
 fn call(function: &str, arguments: impl IntoIterator<Item = String>) -> Printed {
@@ -185,6 +203,10 @@ fn apply(builtin: Builtin, arguments: &[Term], term: &Term) -> Printed {
         (Ty::Str, _) => call("opgen::text", [function(name).text]),
         _ => function(name),
     };
+    let on_shape = |name: &str| call(name, arguments.iter().map(owned));
+    let folded = |name: &str| {
+        if term.symbolic { on_shape(name) } else { call("opgen::concrete", [on_shape(name).text]) }
+    };
     match builtin {
         Builtin::Not => Printed::new(format!("!{}", first()), Strength::Prefix),
         Builtin::Negate if term.ty == Ty::Float && term.symbolic => {
@@ -209,6 +231,17 @@ fn apply(builtin: Builtin, arguments: &[Term], term: &Term) -> Printed {
         Builtin::ScalarType => method("scalar_type"),
         Builtin::Defined => method("defined"),
         Builtin::IsContiguous => method("is_contiguous"),
+        Builtin::RequiresGrad => method("requires_grad"),
+        Builtin::Method(name) => match arguments {
+            [_, dims] if name == "permute" => Printed::atom(format!("{}.{name}({})", first(), numbers(dims))),
+            [_, size] if size.ty.is_shape() => {
+                Printed::atom(format!("{}.{name}_symint({})", first(), owned(size)))
+            }
+            _ => method(name),
+        },
+        Builtin::Function(name) => function(&format!("at::{name}")),
+        Builtin::Empty => function("opgen::empty_meta"),
+        Builtin::Undefined => function("at::Tensor"),
         Builtin::HasValue => method("has_value"),
         Builtin::Value if term.ty == Ty::Str => call("opgen::text", [method("value").text]),
         Builtin::Value => method("value"),
@@ -224,6 +257,10 @@ fn apply(builtin: Builtin, arguments: &[Term], term: &Term) -> Printed {
         Builtin::ReplaceDim => function("opgen::replace_dim"),
         Builtin::InsertDim => function("opgen::insert_dim"),
         Builtin::RepeatDim => function("opgen::repeat_dim"),
+        Builtin::DivideDim => on_shape("opgen::divide_dim"),
+        Builtin::Range => function("opgen::irange<opgen::Shape>"),
+        Builtin::Product => folded("opgen::product"),
+        Builtin::Sum => folded("opgen::sum"),
         Builtin::IsIntegral => function("c10::isIntegralType"),
         Builtin::IsFloating => function("c10::isFloatingType"),
         Builtin::IsComplex => function("c10::isComplexType"),
@@ -231,5 +268,19 @@ fn apply(builtin: Builtin, arguments: &[Term], term: &Term) -> Printed {
         Builtin::PromoteTypes => function("c10::promoteTypes"),
         Builtin::ResultType => function("at::result_type"),
         Builtin::ResultTypeOfList => function("at::native::result_type"),
+        Builtin::DtypeToInt => function("static_cast<int64_t>"),
+        Builtin::IntToAcl => function("static_cast<aclDataType>"),
+        Builtin::AclOfCode => function("c10_npu::GetAclDataType"),
+        Builtin::AclOfDtype => function("at_npu::native::OpPreparation::convert_to_acl_data_type"),
+        Builtin::DtypeOfAcl => function("at_npu::native::OpPreparation::convert_to_scalar_type"),
+        Builtin::Ask(name) => {
+            let argument = |given: &Term| match (&given.kind, &given.ty) {
+                (TermKind::Str(word), _) => string(word),
+                (_, Ty::Str) => format!("std::string({})", text(given)),
+                _ => text(given),
+            };
+            let answer = call(name, arguments.iter().map(argument));
+            if term.ty == Ty::Int { call("static_cast<int64_t>", [answer.text]) } else { answer }
+        }
     }
 }

@@ -108,9 +108,11 @@ pub(crate) fn missing(context: &Context<'_>, ops: &[Selected<'_>]) -> Vec<Diagno
         missing.op = Some(schema.name.as_str().into());
         missing
     };
-    // An Ascend C operator that is unfinished has been reported as that.
-    let awaits_adapter =
-        |selected: &Selected<'_>| selected.operator().is_some_and(|it| it.language == Written::AscendC);
+    // An entry or an Ascend C operator that is unfinished has been reported as that.
+    let awaits_adapter = |selected: &Selected<'_>| {
+        matches!(selected.variant.body, opgen_model::Body::Unfinished)
+            || selected.operator().is_some_and(|it| it.language == Written::AscendC)
+    };
     let bodiless =
         ops.iter().filter(|selected| !selected.has_adapter() && !defined.contains(selected.body_function()));
     bodiless.filter(|selected| !awaits_adapter(selected)).map(warn).collect()

@@ -86,14 +86,16 @@ pub(super) fn render(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result<S
 }
 
 fn meta(Selected { op, variant, .. }: &Selected<'_>, signature: Signature) -> Meta {
-    let recipe = &variant.recipe;
+    let recipe = variant.meta_recipe();
     let statement =
         |step: &Step| cpp::statement(step, &op.schema.name, |value| understood(value, cpp::symbolic));
+    let (defined, outputs) = meta_outputs(recipe, str::to_owned, cpp::symbolic);
+    let defined = defined.iter().map(|(name, value)| format!("auto {name} = {value};"));
     Meta {
         name: signature.name,
         parameters: signature.parameters,
-        statements: recipe.shape_steps().into_iter().map(statement).collect(),
-        outputs: meta_outputs(recipe, str::to_owned, cpp::symbolic),
+        statements: recipe.shape_steps().into_iter().map(statement).chain(defined).collect(),
+        outputs,
         result: match &recipe.returns[..] {
             [] => None,
             [only] => Some(only.clone()),

@@ -39,7 +39,7 @@ pub(super) fn source(build: &Build<'_, '_>, ops: &[&Selected<'_>]) -> Result<Str
     let launches_kernels = ops.iter().any(|selected| selected.kernel().is_some());
     let view = FileView {
         launches_kernels,
-        uses_shapes: adapters.iter().any(|text| text.contains("opgen::")),
+        uses_shapes: adapters.iter().any(|text| crate::shapes::is_needed_by(text)),
         constants,
         adapters,
     };

@@ -43,7 +43,7 @@ pub(crate) const SHAPES: &str = "op_plugin/OpgenShapes.h";
 pub(crate) fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
     let mut files = build.files(OUTPUTS)?;
     if files.iter().flat_map(File::includes).any(|path| path == SHAPES) {
-        files.push(shapes::header(build, SHAPES)?);
+        files.push(shapes::header(build, SHAPES, &files)?);
     }
     files.extend(support::included_by(&files, "opgen", build.layout.root()));
     Ok(files)

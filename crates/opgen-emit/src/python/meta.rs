@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use opgen_model::Step;
-use opgen_model::shape::Dtype;
+use opgen_model::shape::{Dtype, Reading};
+use opgen_model::{Absent, Output, Step};
 use serde::Serialize;
 
 use crate::Result;
@@ -45,7 +45,9 @@ pub(crate) fn module(build: &Build<'_, '_>) -> Result<String> {
         with_meta.map(|selected| function(context, selected)).collect::<Result<_>>()?;
     let rules: Vec<String> =
         context.spec.rules.iter().map(|rule| fold(&python::rule(rule), Language::Python)).collect();
-    let helpers: Vec<&str> = runtime_file("python/meta_helpers.py").split("\n\n\n").skip(1).collect();
+    let tables = super::dtypes::helpers();
+    let helpers = runtime_file("python/meta_helpers.py").split("\n\n\n").skip(1);
+    let helpers: Vec<&str> = helpers.chain(tables.iter().map(String::as_str)).collect();
     let called = called_by(
         &functions,
         helpers.iter().copied().chain(rules.iter().map(String::as_str)).chain([DTYPE_OF_CODE]),
@@ -83,24 +85,37 @@ fn called_by<'a>(functions: &'a [String], definitions: impl Iterator<Item = &'a 
 
 /// For an op that gets a Meta function, so that every expression has a meaning.
 pub(crate) fn function(context: &Context<'_>, Selected { op, variant, .. }: &Selected<'_>) -> Result<String> {
-    let (schema, recipe) = (&op.schema, &variant.recipe);
+    let (schema, recipe) = (&op.schema, variant.meta_recipe());
     let Parameters { list: parameters, fetches: mut statements } = Parameters::new(schema);
     statements.extend(recipe.shape_steps().into_iter().map(|step| match step {
         Step::Let { name, value } => {
             format!("{} = {}", python::variable(name), understood(value, python::expression))
         }
-        Step::Check { condition, message } => format!(
-            "_check({}, {})",
-            understood(condition, python::expression),
-            python::string(&format!("{}: {message}", schema.name))
-        ),
+        Step::Check { condition, message, readings } => {
+            let condition = understood(condition, python::expression);
+            let message = python::string(&format!("{}: {message}", schema.name));
+            let value = |Reading { text, term }: &Reading| {
+                format!("{}: {}", python::string(text), python::expression(term))
+            };
+            match readings.is_empty() {
+                true => format!("_check({condition}, {message})"),
+                false => format!("_require({condition}, {message}, lambda: {{{}}})", joined(readings, value)),
+            }
+        }
     }));
-    let outputs = meta_outputs(recipe, python::variable, python::expression);
+    let (defined, outputs) = meta_outputs(recipe, python::variable, python::expression);
+    statements.extend(defined.iter().map(|(name, value)| format!("{name} = {value}")));
     let annotation = |name: &String| {
-        let may_be_absent = outputs.iter().any(|output| {
-            output.name == python::variable(name) && output.when.is_some() && !output.empty_if_absent
-        });
-        if may_be_absent { "torch.Tensor | None" } else { "torch.Tensor" }
+        let output = recipe.output(name);
+        let is_never_none = |output: &Output| {
+            output.role.when().is_none()
+                || matches!(output.role.shape(), Some((.., Some((_, Absent::Empty)))))
+        };
+        match output {
+            Some(output) if output.is_list() == Some(true) => "list[torch.Tensor]",
+            Some(output) if !is_never_none(output) => "torch.Tensor | None",
+            _ => "torch.Tensor",
+        }
     };
     let returns = match &recipe.returns[..] {
         [] => "None".to_owned(),

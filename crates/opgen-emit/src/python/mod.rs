@@ -1,5 +1,6 @@
 //! Everything that is spelt in Python: names, strings, signatures and expressions.
 
+mod dtypes;
 pub(crate) mod meta;
 mod signature;
 mod term;

@@ -35,7 +35,7 @@ fn annotation(ty: &Ty) -> String {
 fn print(term: &Term) -> Printed {
     match &term.kind {
         TermKind::Bool(value) => Printed::atom(if *value { "True" } else { "False" }.to_owned()),
-        TermKind::Int(value) => Printed::number(value.to_string()),
+        TermKind::Int(value) | TermKind::Constant(value, _) => Printed::number(value.to_string()),
         TermKind::Float(value) => Printed::number(format!("{value:?}")),
         TermKind::Str(value) => Printed::atom(string(value)),
         TermKind::Dtype(dtype) => Printed::atom(format!("torch.{}", dtype.torch)),
@@ -54,10 +54,19 @@ fn print(term: &Term) -> Printed {
         }
         TermKind::Apply(builtin, arguments) => apply(*builtin, arguments),
         TermKind::Rule(rule, arguments) => call(&format!("_{}_rule", rule.name), arguments),
-        TermKind::Lookup { key, what, table } => {
+        TermKind::Lookup { key, what, table, default } => {
             let rows = joined(table, |(word, number)| format!("{}: {number}", string(word)));
-            Printed::atom(format!("_lookup({}, {}, {{{rows}}})", string(what), expression(key)))
+            Printed::atom(match default {
+                Some(number) => format!("{{{rows}}}.get({}, {number})", expression(key)),
+                None => format!("_lookup({}, {}, {{{rows}}})", string(what), expression(key)),
+            })
         }
+        TermKind::Map(name, parts) => Printed::atom(format!(
+            "[{} for {} in {}]",
+            expression(&parts[1]),
+            variable(name),
+            operand(&parts[0])
+        )),
     }
 }
 
@@ -123,7 +132,7 @@ fn apply(builtin: Builtin, arguments: &[Term]) -> Printed {
         Builtin::FloatToInt => function("torch.sym_int"),
         Builtin::IntToDtype => function("_dtype_of_code"),
         Builtin::ScalarToFloat => function("torch.sym_float"),
-        Builtin::Plain => suffixed(""),
+        Builtin::Plain | Builtin::IntToAcl => suffixed(""),
         Builtin::Sizes => suffixed(".shape"),
         Builtin::Size => suffixed(&format!(".size({})", rest(""))),
         Builtin::Stride => suffixed(&format!(".stride({})", rest(""))),
@@ -131,6 +140,14 @@ fn apply(builtin: Builtin, arguments: &[Term]) -> Printed {
         Builtin::Numel => suffixed(".numel()"),
         Builtin::ScalarType => suffixed(".dtype"),
         Builtin::IsContiguous => suffixed(".is_contiguous()"),
+        Builtin::RequiresGrad => suffixed(".requires_grad"),
+        Builtin::Method(name @ ("unbind" | "chunk")) => {
+            Printed::atom(format!("list({}.{name}({}))", first(Strength::Atom), rest(", ")))
+        }
+        Builtin::Method(name) => suffixed(&format!(".{name}({})", rest(", "))),
+        Builtin::Function(name) => function(&format!("torch.{name}")),
+        Builtin::Empty => function("_empty"),
+        Builtin::Undefined => Printed::atom("None".to_owned()),
         Builtin::Defined => function("torch.is_tensor"),
         Builtin::HasValue => {
             Printed::new(format!("{} is not None", first(Strength::Atom)), Strength::Comparison)
@@ -153,6 +170,10 @@ fn apply(builtin: Builtin, arguments: &[Term]) -> Printed {
         Builtin::RepeatDim => {
             Printed::atom(format!("[{} for _ in range({})]", first(Strength::Or), rest("")))
         }
+        Builtin::DivideDim => function("_divide_dim"),
+        Builtin::Range => Printed::atom(format!("list(range({}))", first(Strength::Conditional))),
+        Builtin::Product => function("_product"),
+        Builtin::Sum => function("_sum"),
         Builtin::IsIntegral => function("_is_integral"),
         Builtin::IsFloating => suffixed(".is_floating_point"),
         Builtin::IsComplex => suffixed(".is_complex"),
@@ -160,5 +181,11 @@ fn apply(builtin: Builtin, arguments: &[Term]) -> Printed {
         Builtin::PromoteTypes => function("torch.promote_types"),
         Builtin::ResultType => function("torch.result_type"),
         Builtin::ResultTypeOfList => function("_result_type"),
+        Builtin::DtypeToInt => function("_code_of_dtype"),
+        Builtin::AclOfCode => function("_acl_of_code"),
+        Builtin::AclOfDtype => function("_acl_of_dtype"),
+        Builtin::DtypeOfAcl => function("_dtype_of_acl"),
+        // No Meta function asks. `diff` still compares the rules that do by this text.
+        Builtin::Ask(name) => function(&format!("_ask[{}]", string(name))),
     }
 }

@@ -25,7 +25,8 @@ fn check_entry(written: &Written<'_>, report: &mut Diagnostics) {
         ("meta", format!("the Meta function already comes from `{adapter}`")),
         ("structured_delegate", "the op that it delegates to has the adapter".to_owned()),
     ];
-    for (other, why) in conflicts.into_iter().chain(others) {
+    let conflicts = conflicts.into_iter().filter(|(key, _)| (*key, adapter) != ("meta", "gen_opapi"));
+    for (other, why) in conflicts.chain(others) {
         if let Some(span) =
             place(other).filter(|_| !written.sets.op_api.is_empty() || adapter == "gen_operator")
         {

@@ -47,11 +47,11 @@ pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
 fn in_order(variant: &Variant) -> Vec<(&Expression, Option<&str>)> {
     let Variant { recipe, body, .. } = variant;
     let launched: Vec<&Expression> = match body {
-        Body::Launch(launch) => launch.values().collect(),
+        Body::Launch(launch) => launch.expressions().collect(),
         Body::Kernel(launch) => launch.expressions().collect(),
         Body::Redirect(_) => Vec::new(),
         // Their checks are printed, with no helper.
-        Body::HandWritten | Body::Described => return Vec::new(),
+        Body::HandWritten | Body::Described | Body::Unfinished => return Vec::new(),
     };
     let steps = recipe.steps.iter().map(|step| match step {
         Step::Let { name, value } => (value, Some(name.as_str())),

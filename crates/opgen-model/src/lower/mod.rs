@@ -1,6 +1,8 @@
 //! Builds ops from the decoded files. It reports what keeps an op from being built, and goes on with
 //! the others. What is wrong with an op that can be built is for `check/` to say.
 
+mod aclnn_call;
+mod alternatives;
 mod atb;
 mod bindings;
 mod dangling;
@@ -9,10 +11,13 @@ mod deprecated;
 mod derivatives;
 mod entry;
 mod formula;
+mod gaps;
 mod index;
 mod kernel;
 mod launch;
 mod markers;
+mod meta;
+mod new_output;
 mod operator;
 mod outputs;
 mod package;

@@ -4,12 +4,12 @@ use opgen_syntax::decode::Entries;
 use opgen_syntax::schema::{Argument, Kind, Return, Type};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, listed, plural};
 
-use super::dangling;
-use crate::names::{check_cpp_name, duplicate, is_tensor, tensor_argument};
+use super::{dangling, new_output};
+use crate::names::{duplicate, is_tensor, tensor_argument};
 use crate::shape::{Place, Scope, Ty};
 use crate::spec::CppText;
 use crate::spec::body::OutputKeys;
-use crate::{Absent, Allocation, Op, Output, Role};
+use crate::{Op, Output, Role};
 
 pub(super) struct Described<'a> {
     pub op: &'a Op,
@@ -19,6 +19,7 @@ pub(super) struct Described<'a> {
 }
 
 /// The outputs, with the returned ones first and in the schema's order, and the name of each result.
+/// Each `value` is worked out after all others, in the order written.
 pub(super) fn read(
     described: &Described<'_>,
     scope: &Scope<'_>,
@@ -35,12 +36,23 @@ pub(super) fn read(
         );
         return report.fail(conflict.help(format!("remove `{name}`")));
     }
-    let outputs: Vec<_> = keys.iter().map(|(name, keys)| output(op, name, keys, scope, report)).collect();
+    let mut after_kernel = None;
+    let read_output = |(name, own): &(Text, OutputKeys)| {
+        let with_outputs = || {
+            let mut scope = scope.clone();
+            define(keys, &mut scope);
+            scope
+        };
+        let scope = if own.value.is_some() { &*after_kernel.get_or_insert_with(with_outputs) } else { scope };
+        output(op, name, own, scope, report)
+    };
+    let outputs: Vec<_> = keys.iter().map(read_output).collect();
     let is_named_soundly = |(name, _): &(Text, _)| {
         scope.place_of(name).is_none() || op.schema.argument(name).is_some_and(Argument::is_written)
     };
     let returns = keys.iter().all(is_named_soundly).then(|| returns(described, report)).flatten();
     let (mut outputs, returns) = (outputs.into_iter().collect::<Option<Vec<_>>>()?, returns?);
+    check_lists(op, &outputs, &returns, report)?;
     for name in &returns {
         let is_out =
             op.schema.argument(name).is_some_and(|argument| argument.is_out() && is_tensor(&argument.ty));
@@ -51,11 +63,25 @@ pub(super) fn read(
                 name,
                 names_from: Vec::new(),
                 fill: None,
+                each: None,
             });
         }
     }
-    outputs.sort_by_key(|output| returns.iter().position(|name| *name == *output.name).unwrap_or(usize::MAX));
+    outputs.sort_by_key(|output| match output.role {
+        Role::Value(_) => (true, 0),
+        _ => (false, returns.iter().position(|name| *name == *output.name).unwrap_or(usize::MAX)),
+    });
     Some((outputs, returns))
+}
+
+/// Puts the outputs that exist when the kernel runs into `scope`.
+pub(super) fn define(keys: &Entries<OutputKeys>, scope: &mut Scope<'_>) {
+    for (name, keys) in keys.iter().filter(|(_, keys)| keys.value.is_none()) {
+        scope.define_output(
+            name,
+            if keys.each.is_some() { Ty::List(Box::new(Ty::Tensor)) } else { Ty::Tensor },
+        );
+    }
 }
 
 fn output(
@@ -65,6 +91,7 @@ fn output(
     scope: &Scope<'_>,
     report: &mut Diagnostics,
 ) -> Option<Output> {
+    let mut each = None;
     let role = match (op.schema.argument(name).filter(|argument| argument.is_written()), scope.place_of(name))
     {
         (Some(argument), _) => existing(argument, name, keys, scope, report),
@@ -72,7 +99,10 @@ fn output(
             duplicate(name, name.span(), first)
                 .help("name the output differently; to write an argument, mark it `Tensor(a!)`"),
         ),
-        (None, None) => allocation(name, keys, scope, report).map(|new| Role::New(Box::new(new))),
+        (None, None) => new_output::read(name, keys, scope, report).map(|(role, list)| {
+            each = list;
+            role
+        }),
     };
     let sources = keys.name.iter().flat_map(Text::split_commas);
     let names_from: Vec<_> = sources
@@ -87,6 +117,7 @@ fn output(
         role: role?,
         names_from: names_from.into_iter().collect::<Option<_>>()?,
         fill,
+        each,
     })
 }
 
@@ -105,6 +136,9 @@ fn existing(
         return report.fail(conflict(format!(
             "`{name}` is an argument, and `when`, `otherwise` and `scratch` are for new outputs"
         )));
+    }
+    if let Some((key, _)) = new_output::rich_keys(keys).next() {
+        return report.fail(conflict(format!("`{name}` is an argument, and `{key}` is for new outputs")));
     }
     if !is_tensor(&argument.ty) {
         return report
@@ -140,40 +174,33 @@ fn resized(
     Some(Role::Resized { size: Box::new(size?), dtype: Box::new(dtype?) })
 }
 
-fn allocation(
-    name: &Text,
-    keys: &OutputKeys,
-    scope: &Scope<'_>,
-    report: &mut Diagnostics,
-) -> Option<Allocation> {
-    check_cpp_name(name, name.span(), report);
-    let mut required = |key: &str, text: &Option<CppText>, place| match text {
-        Some(CppText(text)) => scope.read(text, &place, report),
-        None => report.fail(
-            Diagnostic::new(Code::MissingKey, name.span(), format!("the output `{name}` needs `{key}`"))
-                .help("a new tensor needs `size` and `dtype`; each can name an argument to copy it from"),
-        ),
-    };
-    let (size, dtype) =
-        (required("size", &keys.size, Place::Size), required("dtype", &keys.dtype, Place::Dtype));
-    size.iter().for_each(|size| dangling::check(size, "size", report));
-    let when = match (&keys.when, &keys.otherwise) {
-        (Some(CppText(text)), absent) => Some((
-            scope.read(text, &Place::Typed(Ty::Bool), report)?,
-            absent.as_ref().map_or(Absent::Undefined, |absent| absent.value),
-        )),
-        (None, Some(absent)) => {
-            return report.fail(Diagnostic::new(Code::MissingKey, absent.span, "`otherwise` needs a `when`"));
+/// A list of tensors needs an output with `for`, and one tensor an output without.
+fn check_lists(op: &Op, outputs: &[Output], returns: &[String], report: &mut Diagnostics) -> Option<()> {
+    for (result, name) in op.schema.returns.iter().zip(returns) {
+        let wants_list = result.ty.element().is_some();
+        let Some(output) = outputs.iter().find(|output| *output.name == *name) else { continue };
+        if output.is_list() == Some(!wants_list) {
+            let (is, help) = match wants_list {
+                true => ("one tensor", "make it a list with `for`, as in `for: t in tensors`"),
+                false => ("a list", "return `Tensor[]`, or join the list in a `value`, as with `at::stack`"),
+            };
+            let message = format!("`{name}` is {is}, but `{}` returns `{}`", op.schema.name, result.ty);
+            let other = Diagnostic::new(Code::OutputMismatch, output.name.span(), message);
+            return report.fail(other.label(result.place.0, "this result").help(help));
         }
-        (None, None) => None,
-    };
-    Some(Allocation { size: size?, dtype: dtype?, when })
+    }
+    Some(())
 }
 
 fn returns(&Described { op, keys, span }: &Described<'_>, report: &mut Diagnostics) -> Option<Vec<String>> {
     let schema = &op.schema;
     let mismatch = |span, message: String| Diagnostic::new(Code::OutputMismatch, span, message);
-    if let Some(result) = schema.returns.iter().find(|result| *result.ty.required() != Type::TENSOR) {
+    let is_new_list = |result: &Return| {
+        matches!(&result.ty, Type::List(item, _) if is_tensor(item)) && result.alias.is_none()
+    };
+    if let Some(result) =
+        schema.returns.iter().find(|result| !is_tensor(result.ty.required()) && !is_new_list(result))
+    {
         let other = mismatch(
             span,
             format!("only tensors can be returned from here, but `{}` returns `{}`", schema.name, result.ty),

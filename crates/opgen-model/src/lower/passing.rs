@@ -8,12 +8,11 @@ use opgen_syntax::schema::{Argument, BaseType, Type};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Text};
 
 use crate::shape::{Expression, Term, TermKind, Ty, Width};
-use crate::{Conversion, Launch, Op, Operand, Recipe, Role, Step, TargetKind};
+use crate::{AclnnCall, Action, Conversion, Launch, Op, Operand, Recipe, Step, TargetKind};
 
 /// Where a launch comes from.
 pub(super) enum Source {
     Exec {
-        lists_operands: bool,
         has_own_keys: bool,
     },
     /// Its author cannot change what is passed, and its project is of use without the adapter.
@@ -30,36 +29,52 @@ pub(super) fn decide(
     report: &mut Diagnostics,
 ) {
     let in_fork = target == TargetKind::OpPlugin;
-    let mut passing =
-        Passing { op, locals: recipe.locals(), in_fork, has_parity: true, contiguous: &launch.contiguous };
+    let mut passing = Passing {
+        op,
+        recipe,
+        locals: recipe.locals(),
+        in_fork,
+        has_parity: true,
+        contiguous: &launch.contiguous,
+    };
     // An entry that needs a conversion has other text than the reference's in any case.
     passing.has_parity = in_fork
-        && matches!(source, Source::Exec { has_own_keys: false, .. })
+        && matches!(source, Source::Exec { has_own_keys: false })
         && suits_the_reference(launch, recipe)
-        && launch.operands.iter().all(|operand| matches!(passing.operand(operand), Ok(None)));
-    let conversion = |(position, operand): (usize, &Operand)| {
-        passing.operand(operand).unwrap_or_else(|ty| {
-            report.push(refusal(&launch.written[position], &ty, source));
-            Some(Conversion::Impossible)
-        })
-    };
-    launch.conversions = launch.operands.iter().enumerate().map(conversion).collect();
+        && launch
+            .calls()
+            .flat_map(|call| &call.operands)
+            .all(|operand| matches!(passing.operand(operand), Ok(None)));
+    for action in launch.alternatives.iter_mut().flat_map(|alternative| &mut alternative.actions) {
+        let Action::Call(call) = action else { continue };
+        let conversion = |(operand, text): (&Operand, &Text)| {
+            passing.operand(operand).unwrap_or_else(|ty| {
+                report.push(refusal(call, text, &ty, source));
+                Some(Conversion::Impossible)
+            })
+        };
+        call.conversions = call.operands.iter().zip(&call.written).map(conversion).collect();
+    }
     launch.has_parity = passing.has_parity;
 }
 
 /// Whether op-plugin's generator knows every key and every expression of the body.
 fn suits_the_reference(launch: &Launch, recipe: &Recipe) -> bool {
-    let is_conditional = |role: &Role| matches!(role, Role::New(new) if new.when.is_some());
     launch.contiguous.is_empty()
-        && !launch.operands.iter().any(|operand| matches!(operand, Operand::Value(_)))
+        && !launch.skips_format_check
+        && launch.only_call().is_some_and(|call| call.values().next().is_none())
         && !recipe.steps.iter().any(|step| matches!(step, Step::Check { .. }))
         && !recipe.expressions().any(|expression| matches!(expression, Expression::Own(_)))
-        && !recipe.outputs.iter().any(|output| output.fill.is_some() || is_conditional(&output.role))
+        && recipe
+            .outputs
+            .iter()
+            .all(|output| output.is_plain() && output.fill.is_none() && output.role.when().is_none())
         && recipe.visible_outputs().count() == recipe.outputs.len()
 }
 
 struct Passing<'a> {
     op: &'a Op,
+    recipe: &'a Recipe,
     locals: HashMap<&'a str, &'a Expression>,
     in_fork: bool,
     has_parity: bool,
@@ -82,8 +97,12 @@ impl Passing<'_> {
             Operand::Argument(index) => return self.argument(&self.op.schema.arguments[*index]),
             Operand::Local(name) => match self.locals.get(name.as_str()) {
                 Some(value) => *value,
-                None => return Ok(None),
+                None => {
+                    let is_list = self.recipe.output(name).is_some_and(|output| output.each.is_some());
+                    return Ok(is_list.then_some(Conversion::List(BaseType::Tensor)));
+                }
             },
+            Operand::Wrapped(_) => return Ok(None),
             Operand::Value(value) => value,
         };
         while let Some(name) = value.as_name() {
@@ -124,6 +143,8 @@ impl Passing<'_> {
     fn term(&self, term: &Term, has_usual_type: bool) -> Decided {
         let ty = term.ty.to_schema();
         match &term.ty {
+            Ty::AclDtype => Ok(None),
+            Ty::Int if term.is_scoped() => Ok((!self.has_parity).then_some(Conversion::Code)),
             Ty::Int => {
                 let is_helpers = matches!(&term.kind, TermKind::Rule(rule, _) if rule.has_helper);
                 let is_wrong = term.width == Width::Int32 && !term.non_negative;
@@ -215,7 +236,7 @@ fn is_cast(syntax: &Expr) -> bool {
     }
 }
 
-fn refusal(text: &Text, ty: &Type, source: &Source) -> Diagnostic {
+fn refusal(call: &AclnnCall, text: &Text, ty: &Type, source: &Source) -> Diagnostic {
     let is_list = ty.required().element().is_some();
     let advice = match ty.base() {
         BaseType::Float if is_list => {
@@ -236,7 +257,7 @@ fn refusal(text: &Text, ty: &Type, source: &Source) -> Diagnostic {
     };
     let message = format!("`{text}` has the type `{ty}`, which cannot be passed to an aclnn kernel");
     let (code, help) = match source {
-        Source::Exec { lists_operands: false, .. } => {
+        Source::Exec { .. } if !call.text.contains(',') => {
             (Code::InvalidExec, format!("list the kernel's arguments in `exec`; {advice}"))
         }
         Source::Exec { .. } => (Code::InvalidExec, advice),

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 
 use opgen_syntax::decode::Recovered;
-use opgen_syntax::schema::BaseType;
 use opgen_syntax::{Code, Diagnostic, Diagnostics, limits};
 
 use super::{schema, schemaless};
@@ -12,9 +11,10 @@ use crate::names::duplicate;
 use crate::shape::{Parameter, Place, Rule, Rules, Scope, TermKind, Ty, is_built_in};
 use crate::spec::side_files::{self, RuleEntry};
 
-/// Only in a fork can a rule have a C++ helper.
 pub(super) fn read(file: &Recovered<side_files::Rules>, in_fork: bool, report: &mut Diagnostics) -> Rules {
-    let (mut rules, mut depths) = (Rules::default(), HashMap::new());
+    let signatures = file.value.rules.iter().filter_map(|attempt| attempt.node.get("rule")?.as_text());
+    let taken = signatures.filter_map(|signature| Some(signature.split('(').next()?.trim())).collect();
+    let (mut rules, mut depths) = (Rules::new(&taken, in_fork), HashMap::new());
     if !file.lost.is_nothing() {
         rules.broken = Broken::anything();
     }
@@ -26,7 +26,7 @@ pub(super) fn read(file: &Recovered<side_files::Rules>, in_fork: bool, report: &
         match read {
             Some((depth, rule)) => {
                 depths.insert(rule.name.clone(), depth);
-                rules.push(Rule { has_helper: rule.has_helper && in_fork, ..rule });
+                rules.push(rule);
             }
             None => {
                 schemaless::parse_expressions::<RuleEntry>(&attempt.node, report);
@@ -42,7 +42,7 @@ fn depth(rule: &Rule, earlier: &HashMap<String, usize>, report: &mut Diagnostics
     let mut below = 0;
     rule.body.walk(&mut |part| {
         if let TermKind::Rule(called, _) = &part.kind {
-            below = below.max(earlier[&called.name]);
+            below = below.max(earlier.get(&called.name).copied().unwrap_or(1));
         }
     });
     if below == limits::RULE_DEPTH {
@@ -66,13 +66,8 @@ fn read_rule(entry: &RuleEntry, earlier: &Rules, report: &mut Diagnostics) -> Op
         ));
     }
     let parameter = |argument: &opgen_syntax::schema::Argument| {
-        let symbolic = argument.ty.base() == BaseType::SymInt;
         let is_plain = argument.default.is_none() && argument.alias.is_none() && !argument.keyword_only;
-        Ty::of(&argument.ty).filter(|_| is_plain).map(|ty| Parameter {
-            name: argument.name.clone(),
-            ty,
-            symbolic,
-        })
+        Parameter::of(argument).filter(|_| is_plain)
     };
     let parameters: Option<Vec<_>> = schema.arguments.iter().map(parameter).collect();
     let result = match &schema.returns[..] {
@@ -92,13 +87,7 @@ fn read_rule(entry: &RuleEntry, earlier: &Rules, report: &mut Diagnostics) -> Op
             .help(help),
         );
     };
-    let place = if result.is_shape() {
-        Place::Size
-    } else if result == Ty::Dtype {
-        Place::Dtype
-    } else {
-        Place::Typed(result)
-    };
+    let place = Place::of_result(result);
     let body = Scope::of_arguments(&schema, earlier).understand(&entry.is.0, &place, report)?;
     Some(Rule { name: name.clone(), span, parameters, body, has_helper: entry.has_helper })
 }

@@ -4,8 +4,9 @@ use opgen_syntax::decode::{Attempt, Decode};
 use opgen_syntax::yaml::Node;
 use opgen_syntax::{Diagnostics, expr};
 
-use super::{KernelSources, Written, bindings, entry, launch, reference};
+use super::{KernelSources, Written, aclnn_call, bindings, entry, reference};
 use crate::spec::CppText;
+use crate::spec::body::Exec;
 use crate::spec::functions::OpEntry;
 
 pub(super) fn read(written: &Written<'_>, kernels: &KernelSources, report: &mut Diagnostics) {
@@ -19,10 +20,10 @@ pub(super) fn read(written: &Written<'_>, kernels: &KernelSources, report: &mut 
     if let Some(text) = &keys.reference {
         reference::read(text, None, report);
     }
-    if let Some(exec) = decoded(&keys.gen_opapi).and_then(|adapter| adapter.exec.as_ref())
+    if let Some(Exec::Call(exec)) = decoded(&keys.gen_opapi).and_then(|adapter| adapter.exec.as_ref())
         && let Some([kernel, ..]) = report.take(expr::parse_list(exec)).as_deref()
     {
-        launch::kernel_name(kernel, None, report);
+        aclnn_call::kernel_name(kernel, None, report);
     }
     if let Some(kernel) = decoded(&keys.gen_kernel) {
         kernels.with_includes(&kernel.source, report);

@@ -78,27 +78,25 @@ pub(super) fn dtype_check(
     let (tests, names): (Vec<_>, Vec<_>) = dtypes
         .map(|dtype| (format!("{selector}.scalar_type() == at::k{}", dtype.scalar_type), dtype.torch))
         .unzip();
-    let condition = scope.read(
-        &Text::standing_for(&tests.join(" || "), selector.span()),
-        &Place::Typed(Ty::Bool),
-        report,
-    )?;
-    Some(Step::Check { condition, message: format!("{selector} has to be {}", names.join(" or ")) })
+    let condition = Text::standing_for(&tests.join(" || "), selector.span());
+    check(&condition, format!("{selector} has to be {}", names.join(" or ")), scope, report)
 }
 
-fn read_check(check: &Check, scope: &Scope<'_>, report: &mut Diagnostics) -> Option<Step> {
-    let condition = scope.read(&check.that.0, &Place::Typed(Ty::Bool), report)?;
-    let message = check
-        .otherwise
-        .as_ref()
-        .map_or_else(|| format!("expected {}", check.that.0.trim()), |text| text.trim().to_owned());
-    Some(Step::Check { condition, message })
+pub(super) fn read_check(keys: &Check, scope: &Scope<'_>, report: &mut Diagnostics) -> Option<Step> {
+    let quoted = || format!("expected {}", keys.that.0.trim());
+    let message = keys.otherwise.as_ref().map_or_else(quoted, |text| text.trim().to_owned());
+    check(&keys.that.0, message, scope, report)
+}
+
+fn check(text: &Text, message: String, scope: &Scope<'_>, report: &mut Diagnostics) -> Option<Step> {
+    let condition = scope.read(text, &Place::Typed(Ty::Bool), report)?;
+    Some(Step::Check { condition, message, readings: scope.readings(text) })
 }
 
 fn read_lookup(lookup: &Lookup, scope: &Scope<'_>, report: &mut Diagnostics) -> Option<Expression> {
     let text = &lookup.lookup.0;
     let key = scope.understand(text, &Place::Typed(Ty::Str), report)?;
-    if lookup.table.value.is_empty() {
+    if lookup.table.value.is_empty() && lookup.default.is_none() {
         return report.fail(Diagnostic::new(
             Code::InvalidValue,
             lookup.table.span,
@@ -108,7 +106,7 @@ fn read_lookup(lookup: &Lookup, scope: &Scope<'_>, report: &mut Diagnostics) -> 
     let syntax = expr::parse(text).ok()?;
     for (word, span) in default_keys(&syntax, text, scope.schema) {
         let words = || lookup.table.value.iter().map(|(word, _)| word.as_str());
-        if !words().any(|listed| listed == word) {
+        if lookup.default.is_none() && !words().any(|listed| listed == word) {
             let message =
                 format!("this table lacks `{word}`, so a call that relies on the default would fail");
             let lacking = Diagnostic::new(Code::InvalidValue, lookup.table.span, message);
@@ -119,7 +117,12 @@ fn read_lookup(lookup: &Lookup, scope: &Scope<'_>, report: &mut Diagnostics) -> 
     let mut what = None;
     syntax.walk(&mut |part| what = what.take().or_else(|| part.as_name().map(str::to_owned)));
     let table = lookup.table.value.iter().map(|(word, number)| (word.to_string(), *number)).collect();
-    let kind = TermKind::Lookup { key: Box::new(key), what: what.unwrap_or_else(|| text.to_string()), table };
+    let kind = TermKind::Lookup {
+        key: Box::new(key),
+        what: what.unwrap_or_else(|| text.to_string()),
+        table,
+        default: lookup.default,
+    };
     Some(Expression::Own(Term::new(kind, Ty::Int).placed(text.span())))
 }
 

@@ -6,25 +6,48 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text};
 
 use super::steps;
 use crate::shape::{Expression, Ty};
-use crate::{Launch, Op, Operand, Recipe, Section};
+use crate::{Action, Alternative, Launch, Op, Operand, Recipe, Role, Section};
 
-pub(super) fn check_exec(launch: &Launch, op: &Op, recipe: &Recipe, exec: &Text, report: &mut Diagnostics) {
-    let (mut passed, mut read) = (Vec::new(), Vec::new());
-    for operand in &launch.operands {
-        match operand {
-            Operand::Argument(index) => passed.push(op.schema.arguments[*index].name.as_str()),
-            Operand::Local(local) => passed.push(local),
-            Operand::Value(value) => {
-                passed.extend(tensor_sources(value));
-                read.extend(value.names());
-            }
-        }
+pub(super) fn check_exec(launch: &Launch, op: &Op, recipe: &Recipe, exec: Span, report: &mut Diagnostics) {
+    let written_by = |alternative| written_by(alternative, op, recipe);
+    let anywhere: Vec<&str> = launch.alternatives.iter().flat_map(written_by).collect();
+    // Only some alternatives may need an output that can be absent, or that is not returned.
+    let is_always_returned = |name: &str| {
+        let output = recipe.visible_outputs().find(|output| *output.name == *name);
+        output.map_or(recipe.output(name).is_none(), |output| output.role.when().is_none())
+    };
+    let mut excused: Vec<&str> = anywhere.iter().copied().filter(|name| !is_always_returned(name)).collect();
+    for alternative in launch.alternatives.iter().filter(|alternative| !alternative.returns()) {
+        let Some(call) = alternative.calls().last() else { continue };
+        let passed = [written_by(alternative), excused.clone()].concat();
+        check_outputs(&passed, &call.kernel, ("exec", &call.text), &op.schema, recipe, report);
+        // One that no alternative writes is reported once.
+        excused.extend(
+            recipe.outputs.iter().map(|output| output.name.as_str()).filter(|name| !anywhere.contains(name)),
+        );
     }
+    let mut actions = launch.alternatives.iter().flat_map(|alternative| &alternative.actions);
+    if !actions.any(|action| matches!(action, Action::FallBack(None))) {
+        let read = launch.expressions().flat_map(Expression::names).chain(anywhere).collect();
+        check_arguments(read, ("exec", exec), op, recipe, report);
+    }
+}
+
+/// The names whose tensors an alternative hands to a kernel or to ATen, and the other names that it passes.
+fn written_by<'a>(alternative: &'a Alternative, op: &'a Op, recipe: &'a Recipe) -> Vec<&'a str> {
+    let of_operand = |operand: &'a Operand| match operand {
+        Operand::Argument(index) => vec![op.schema.arguments[*index].name.as_str()],
+        Operand::Local(local) => vec![local.as_str()],
+        Operand::Value(value) => tensor_sources(value),
+        Operand::Wrapped(wrapped) => wrapped.tensors.names(),
+    };
+    let passed = alternative.actions.iter().flat_map(|action| match action {
+        Action::Call(call) => call.operands.iter().flat_map(of_operand).collect(),
+        Action::Run(effect) => effect.names(),
+        Action::Check(_) | Action::Return(_) | Action::FallBack(_) => Vec::new(),
+    });
     // An out argument can also reach the kernel through `new_params`.
-    let passed = steps::traced(passed, &recipe.steps, tensor_sources);
-    check_outputs(&passed, &launch.kernel, ("exec", exec), &op.schema, recipe, report);
-    read.extend(passed);
-    check_arguments(read, ("exec", exec.span()), op, recipe, report);
+    steps::traced(passed.collect(), &recipe.steps, tensor_sources)
 }
 
 /// `passed` are the tensors that `key` gives to `kernel`.
@@ -36,8 +59,11 @@ pub(super) fn check_outputs(
     recipe: &Recipe,
     report: &mut Diagnostics,
 ) {
-    let described =
-        recipe.outputs.iter().map(|output| (output.name.as_str(), output.name.span(), output.fill.is_some()));
+    let described = recipe
+        .outputs
+        .iter()
+        .filter(|output| !matches!(output.role, Role::Value(_)))
+        .map(|output| (output.name.as_str(), output.name.span(), output.fill.is_some()));
     let outs = schema
         .arguments
         .iter()
@@ -83,7 +109,7 @@ pub(super) fn check_arguments<'a>(
 fn tensor_sources(value: &Expression) -> Vec<&str> {
     match value {
         Expression::Understood(_, term)
-            if matches!(term.ty, Ty::Int | Ty::Bool | Ty::Dtype) || term.ty.is_shape() =>
+            if matches!(term.ty, Ty::Int | Ty::Bool | Ty::Dtype | Ty::AclDtype) || term.ty.is_shape() =>
         {
             Vec::new()
         }

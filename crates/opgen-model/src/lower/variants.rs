@@ -6,9 +6,9 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text};
 
 use super::outputs::{self, Described};
 use super::passing::{self, Source};
-use super::{Index, KernelSources, in_parallel, kernel, launch, operator, steps, unused};
+use super::{Index, KernelSources, gaps, in_parallel, kernel, launch, meta, operator, steps, unused};
 use crate::shape::{Rules, Scope};
-use crate::spec::body::{GenOpapi, Meta};
+use crate::spec::body::{Exec, GenOpapi};
 use crate::spec::functions::{Check, OpEntry};
 use crate::spec::operator::GenOperator;
 use crate::{Backend, Body, Op, Recipe, TargetKind, Variant, VersionSet};
@@ -98,26 +98,26 @@ impl Resolver<'_> {
                     self.scope(),
                     report,
                 )?;
-                vec![Variant { versions: generated, recipe, body, operator: None }]
+                vec![Variant::new(generated, recipe, body)]
             }
             _ => Vec::new(),
         };
+        if gen_opapi.is_some() && self.entry.meta.is_some() {
+            for variant in &mut variants {
+                variant.meta = Some(Box::new(self.described(report)?));
+            }
+        }
         let versions = self.op.versions - generated;
         if !versions.is_empty() {
             variants.push(match &self.entry.meta {
-                Some(meta) => self.described(meta.value.as_deref()?, meta.node.span, versions, report)?,
+                Some(_) => Variant::new(versions, self.described(report)?, Body::Described),
                 None => {
                     let of_kernel =
                         gen_kernel.as_ref().and_then(|keys| Some(&keys.value.as_ref()?.new_params));
                     let params = adapter_keys(self.entry).map(|keys| &keys.new_params).or(of_kernel);
                     let params = params.map_or(&[][..], |params| params);
                     let steps = steps::read(params, checks_of(self.entry), &mut self.scope(), report)?;
-                    Variant {
-                        versions,
-                        recipe: Recipe { steps, ..Recipe::default() },
-                        body: Body::HandWritten,
-                        operator: None,
-                    }
+                    Variant::new(versions, Recipe { steps, ..Recipe::default() }, Body::HandWritten)
                 }
             });
         }
@@ -139,7 +139,7 @@ impl Resolver<'_> {
                 }
                 other => other,
             };
-            Some(Variant { versions, recipe, body, operator: Some(Box::new(operator)) })
+            Some(Variant { operator: Some(Box::new(operator)), ..Variant::new(versions, recipe, body) })
         };
         [with_api, self.op.versions - with_api]
             .into_iter()
@@ -170,6 +170,13 @@ impl Resolver<'_> {
         }
         let mut scope = self.scope();
         let steps = steps::read(&keys.new_params, checks, &mut scope, report);
+        if gaps::in_adapter(keys, report) {
+            return Some(Variant::new(
+                versions,
+                Recipe { steps: steps?, ..Recipe::default() },
+                Body::Unfinished,
+            ));
+        }
         let described = Described { op: self.op, keys: &keys.outputs, span };
         let outputs = outputs::read(&described, &scope, report);
         let launch = launch::read(
@@ -183,30 +190,17 @@ impl Resolver<'_> {
         );
         let (outputs, returns) = outputs?;
         let (recipe, mut launch) = (Recipe { steps: steps?, outputs, returns }, launch?);
-        let exec = keys.exec.as_ref()?;
-        let source =
-            Source::Exec { lists_operands: exec.contains(','), has_own_keys: self.entry.has_own_keys() };
+        let source = Source::Exec { has_own_keys: self.entry.has_own_keys() };
         passing::decide(&mut launch, &source, self.op, &recipe, self.target, report);
-        unused::check_exec(&launch, self.op, &recipe, exec, report);
-        Some(Variant { versions, recipe, body: Body::Launch(Box::new(launch)), operator: None })
+        unused::check_exec(&launch, self.op, &recipe, keys.exec.as_ref()?.span(), report);
+        Some(Variant::new(versions, recipe, Body::Launch(Box::new(launch))))
     }
 
-    fn described(
-        &self,
-        keys: &Meta,
-        span: Span,
-        versions: VersionSet,
-        report: &mut Diagnostics,
-    ) -> Option<Variant> {
-        let mut scope = self.scope();
-        let steps = steps::read(&keys.new_params, checks_of(self.entry), &mut scope, report);
-        let (outputs, returns) =
-            outputs::read(&Described { op: self.op, keys: &keys.outputs, span }, &scope, report)?;
-        let recipe = Recipe { steps: steps?, outputs, returns };
-        match recipe.obstacle() {
-            Some(outside) => report.fail(outside.refusal()),
-            None => Some(Variant { versions, recipe, body: Body::Described, operator: None }),
-        }
+    /// What `meta` says, with what it shares of `gen_opapi`.
+    fn described(&self, report: &mut Diagnostics) -> Option<Recipe> {
+        let keys = self.entry.meta.as_ref()?;
+        let keys = (keys.value.as_deref()?, keys.node.span);
+        meta::read(self.op, keys, adapter_keys(self.entry), checks_of(self.entry), self.scope(), report)
     }
 
     fn inherited(
@@ -273,12 +267,11 @@ impl Resolver<'_> {
             let steps = steps::read(&[], checks_of(self.entry), &mut self.scope(), report)?;
             let described = Described { op: self.op, keys: &Entries::default(), span: name.span() };
             let (outputs, returns) = outputs::read(&described, &self.scope(), report)?;
-            return Some(Variant {
+            return Some(Variant::new(
                 versions,
-                recipe: Recipe { steps, outputs, returns },
-                body: Body::Redirect(op_index),
-                operator: None,
-            });
+                Recipe { steps, outputs, returns },
+                Body::Redirect(op_index),
+            ));
         }
         let keys = match (&self.entries[op_index].gen_opapi, adapter_keys(self.entries[op_index])) {
             (None, _) => return report.fail(invalid(format!("`{name}` has no `gen_opapi` to inherit"))),
@@ -310,7 +303,7 @@ impl Resolver<'_> {
 
 /// An `exec` that lists its arguments was written for the parent, and passes none that only the heir has.
 fn check_inputs_are_shared(heir: &Schema, parent: &Schema, keys: &GenOpapi, report: &mut Diagnostics) {
-    if keys.exec.as_ref().is_some_and(|exec| exec.contains(','))
+    if keys.exec.as_ref().is_some_and(|exec| !matches!(exec, Exec::Call(kernel) if !kernel.contains(',')))
         && let Some(own) = heir.arguments.iter().find(|argument| parent.argument(&argument.name).is_none())
     {
         let message = format!("`{}` never reaches the kernel, since `{}` lacks it", own.name, parent.name);

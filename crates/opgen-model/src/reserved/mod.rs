@@ -12,7 +12,7 @@ static GLOBALS: LazyLock<Words> = LazyLock::new(|| Words::read(include_str!("glo
 static MODULES: LazyLock<Words> = LazyLock::new(|| Words::read(include_str!("modules.txt")));
 
 /// The preprocessor replaces this word wherever it stands.
-pub(crate) fn is_macro(name: &str) -> bool {
+pub fn is_macro(name: &str) -> bool {
     // Compilers keep `_Upper` and `__lower` for themselves. torch has ops such as `__and__`.
     let is_operator = name.ends_with("__") && !name.contains(|c: char| c.is_ascii_uppercase());
     let is_compilers = |rest: &str| rest.starts_with(|c: char| c == '_' || c.is_ascii_uppercase());

@@ -8,11 +8,16 @@ use super::{Builtin, Form, Operator, Term, TermKind, Ty, Width};
 impl Lowering<'_> {
     /// The conversions that C++ makes without being asked, less the one that loses a fraction.
     pub fn convert(&self, term: Term, to: &Ty, syntax: &Expr) -> Lowered {
+        let term = term.unscoped();
         Ok(match (&term.ty, to) {
             (Ty::Dtype, Ty::Dtype) if term.form == Form::TypeMeta => {
                 term.in_form(Form::Usual).compiling_if(false)
             }
             (from, to) if from == to => term,
+            (Ty::AclDtype, Ty::Int | Ty::Float | Ty::Bool | Ty::Scalar) => {
+                let number = Term { width: Width::Int32, ..Term::apply(Builtin::Plain, [term], Ty::Int) };
+                self.convert(number, to, syntax)?
+            }
             (Ty::Bool, Ty::Int) => {
                 Term { width: Width::Int32, ..Term::choose(term, Term::int(1), Term::int(0)) }
             }
@@ -42,7 +47,16 @@ impl Lowering<'_> {
                     (Ty::Tensor, Ty::Dtype) => mismatch.help(format!("write `{written}.scalar_type()`")),
                     (Ty::Float, Ty::Int) => mismatch.help(format!("write `static_cast<int64_t>({written})`")),
                     (Ty::Int, Ty::Dtype) => {
-                        mismatch.help(format!("write `static_cast<at::ScalarType>({written})`"))
+                        mismatch.help(format!("write `c10_npu::GetATenDType({written})`"))
+                    }
+                    (Ty::Int, Ty::AclDtype) => {
+                        mismatch.help(format!("write `c10_npu::GetAclDataType({written})`"))
+                    }
+                    (Ty::AclDtype, Ty::Dtype) => {
+                        mismatch.help(format!("write `npu_preparation::convert_to_scalar_type({written})`"))
+                    }
+                    (Ty::Dtype, Ty::AclDtype) => {
+                        mismatch.help(format!("write `npu_preparation::convert_to_acl_data_type({written})`"))
                     }
                     _ => mismatch,
                 }
@@ -80,12 +94,21 @@ impl Lowering<'_> {
     fn cast_term(&self, ty: &str, term: Term, operand: &Expr, syntax: &Expr) -> Lowered {
         let (to, width) = cast_target(ty)
             .ok_or_else(|| self.outside(syntax, "casts to a type that opgen does not compute with"))?;
+        let term = if term.is_scoped() { term.in_form(Form::Usual) } else { term };
         let term = match (&term.ty, &to) {
             (Ty::Float, Ty::Int) => Term::apply(Builtin::FloatToInt, [term], Ty::Int),
             (Ty::Int, Ty::Dtype) => {
                 Term::apply(Builtin::IntToDtype, [self.concrete(term, operand)?], Ty::Dtype)
             }
-            (Ty::Dtype, Ty::Int) => return Err(self.unsupported(syntax)),
+            (Ty::Int, Ty::AclDtype) => {
+                Term::apply(Builtin::IntToAcl, [self.concrete(term, operand)?], to.clone())
+            }
+            (Ty::Dtype, Ty::Int) => {
+                let dtype = self.convert(term, &Ty::Dtype, operand)?;
+                Term::apply(Builtin::DtypeToInt, [dtype], Ty::Int).counting()
+            }
+            // C++ allows these, though the two number their dtypes differently.
+            (Ty::Dtype, Ty::AclDtype) | (Ty::AclDtype, Ty::Dtype) => return Err(self.unsupported(syntax)),
             (_, Ty::Bool) => self.truth(term, operand)?,
             _ => self.convert(term, &to, operand)?,
         };
@@ -101,6 +124,7 @@ impl Lowering<'_> {
                 TermKind::Int(0..=0xffff) => matches!(to, Ty::Int | Ty::Float),
                 _ => {
                     term.ty == to
+                        && !term.is_scoped()
                         && (term.width == width || (width == Width::Int64 && term.width != Width::Unsigned))
                 }
             };
@@ -136,6 +160,7 @@ fn cast_target(ty: &str) -> Option<(Ty, Width)> {
         "double" => (Ty::Float, Width::Int64),
         "bool" => (Ty::Bool, Width::Int64),
         "ScalarType" => (Ty::Dtype, Width::Int64),
+        "aclDataType" => (Ty::AclDtype, Width::Int64),
         _ => return None,
     })
 }

@@ -20,7 +20,9 @@ impl Lowering<'_> {
         });
         let help = match place {
             Place::Size | Place::Any => "a list has braces, and quotes for YAML: `'{2, 3}'`",
-            Place::Dtype | Place::Typed(_) => "write one value; conditions are joined with `&&`",
+            Place::Dtype | Place::Format | Place::Typed(_) => {
+                "write one value; conditions are joined with `&&`"
+            }
         };
         let message = "C++ has no tuples in parentheses: this is only its last item";
         Some(Diagnostic::new(Code::TypeMismatch, self.span(first?), message).help(help))

@@ -40,7 +40,7 @@ impl Dtype {
         dtype(24, "Float8_e4m3fn", "float8_e4m3fn"),
     ];
 
-    /// Those that only later releases of torch have. A sample can name them.
+    /// Those that only later releases of torch have.
     pub const NEWER: &[Dtype] = &[
         dtype(21, "Bits8", "bits8"),
         dtype(25, "Float8_e5m2fnuz", "float8_e5m2fnuz"),
@@ -63,7 +63,7 @@ impl Dtype {
                     && short.ends_with(|c: char| c.is_ascii_digit())
                     && dtype.torch == short.to_lowercase())
         };
-        Self::ALL.iter().find(is_named).copied()
+        Self::ALL.iter().chain(Self::NEWER).find(is_named).copied()
     }
 
     /// Whether `name`, which stands for this dtype, exists in C++. Only `torch::` has `kFloat32`.
@@ -89,9 +89,9 @@ impl Dtype {
     pub(super) fn bytes(self) -> i64 {
         match self.torch {
             "complex128" => 16,
-            "int64" | "float64" | "complex64" => 8,
-            "int32" | "qint32" | "float32" | "complex32" => 4,
-            "int16" | "float16" | "bfloat16" => 2,
+            "int64" | "uint64" | "float64" | "complex64" => 8,
+            "int32" | "uint32" | "qint32" | "float32" | "complex32" => 4,
+            "int16" | "uint16" | "float16" | "bfloat16" => 2,
             _ => 1,
         }
     }

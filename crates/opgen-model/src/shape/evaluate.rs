@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use opgen_syntax::limits;
 
-use super::{Builtin, Operator, Term, TermKind, promotion};
+use super::{AclDtype, Builtin, Operator, Term, TermKind, promotion};
 use crate::SampleValue::{self, Bool, Dtype, Float, Int, List, Str, Tensor};
 
 pub(crate) type Values<'a> = HashMap<&'a str, SampleValue>;
@@ -41,6 +41,7 @@ impl Evaluation {
             TermKind::Float(number) => Float(*number),
             TermKind::Str(text) => Str(text.clone()),
             TermKind::Dtype(dtype) => Dtype(*dtype),
+            TermKind::Constant(number, _) => Int(*number),
             TermKind::Variable(name) => values.get(name.as_str())?.clone(),
             TermKind::List(items) => List(self.all(items, values, level)?),
             TermKind::Binary(Operator::And, operands) => Bool(holds(&operands[0])? && holds(&operands[1])?),
@@ -58,9 +59,18 @@ impl Evaluation {
                 let arguments = names.zip(self.all(arguments, values, level)?).collect();
                 self.value(&rule.body, &arguments, level + 1)?
             }
-            TermKind::Lookup { key, table, .. } => {
+            TermKind::Lookup { key, table, default, .. } => {
                 let key = value(key)?;
-                Int(table.iter().find(|(word, _)| key == Str(word.clone()))?.1)
+                Int(table.iter().find(|(word, _)| key == Str(word.clone())).map(|row| row.1).or(*default)?)
+            }
+            TermKind::Map(name, parts) => {
+                let List(items) = value(&parts[0])? else { return None };
+                let mut values = values.clone();
+                let mapped = |item| {
+                    values.insert(name, item);
+                    self.value(&parts[1], &values, level + 1)
+                };
+                List(items.into_iter().map(mapped).collect::<Option<_>>()?)
             }
         })
     }
@@ -106,13 +116,19 @@ fn apply(builtin: Builtin, arguments: &[SampleValue]) -> Option<SampleValue> {
     use Builtin::*;
     match builtin {
         Not | Negate | Abs | Min | Max | Ceil | Floor | IntToFloat | FloatToInt | ScalarToFloat | Plain
-        | Defined | IsContiguous | HasValue | Value | Length | Item | LastItem => {
+        | Defined | IsContiguous | RequiresGrad | IntToAcl | HasValue | Value | Length | Item | LastItem => {
             on_values(builtin, arguments)
         }
         IntToDtype | ScalarType | IsIntegral | IsFloating | IsComplex | ElementSize | PromoteTypes
-        | ResultType | ResultTypeOfList => on_dtypes(builtin, arguments),
+        | ResultType | ResultTypeOfList | DtypeToInt | AclOfCode | AclOfDtype | DtypeOfAcl => {
+            on_dtypes(builtin, arguments)
+        }
         Sizes | Size | Stride | Dim | Numel | Broadcast | Reduce | AllDims | Concat | SliceDims | DropDim
-        | ReplaceDim | InsertDim | RepeatDim => on_shapes(builtin, arguments),
+        | ReplaceDim | InsertDim | RepeatDim | DivideDim | Range | Product | Sum => {
+            on_shapes(builtin, arguments)
+        }
+        // A sample has no machine, and nothing here models ATen.
+        Ask(_) | Method(_) | Function(_) | Empty | Undefined => None,
     }
 }
 
@@ -134,7 +150,8 @@ fn on_values(builtin: Builtin, arguments: &[SampleValue]) -> Option<SampleValue>
         (ScalarToFloat, [Bool(flag)]) => Float(u8::from(*flag).into()),
         (FloatToInt, [Float(number)]) if number.is_finite() => Int(*number as i64),
         (HasValue | Defined, [optional]) => Bool(*optional != SampleValue::None),
-        (Plain | Value | ScalarToFloat, [same]) if *same != SampleValue::None => same.clone(),
+        (Plain | IntToAcl | Value | ScalarToFloat, [same]) if *same != SampleValue::None => same.clone(),
+        (RequiresGrad, [Tensor { placement, .. }]) => Bool(placement.requires_grad),
         (IsContiguous, _) => Bool(true),
         (Length, [List(items)]) => Int(items.len() as i64),
         (Item, [List(items), Int(index)]) => items.get(usize::try_from(*index).ok()?)?.clone(),
@@ -150,6 +167,11 @@ fn on_dtypes(builtin: Builtin, arguments: &[SampleValue]) -> Option<SampleValue>
         (IntToDtype, [Int(code)]) => {
             Dtype(*super::Dtype::ALL.iter().find(|dtype| i64::from(dtype.code) == *code)?)
         }
+        (DtypeToInt, [Dtype(dtype)]) => Int(dtype.code.into()),
+        (AclOfCode, [Int(code @ AclDtype::CODE_OFFSET..)]) => Int(code - AclDtype::CODE_OFFSET),
+        (AclOfCode, [Int(code)]) => acl_value(|dtype| i64::from(dtype.code) == *code)?,
+        (AclOfDtype, [Dtype(given)]) => acl_value(|dtype| dtype == *given)?,
+        (DtypeOfAcl, [Int(value)]) => Dtype(AclDtype::ALL.iter().find(|acl| acl.value == *value)?.storage()?),
         (IsFloating, [Dtype(dtype)]) => Bool(dtype.torch.contains("float")),
         (IsComplex, [Dtype(dtype)]) => Bool(dtype.torch.starts_with("complex")),
         (IsIntegral, [Dtype(dtype), Bool(with_bool)]) => Bool(
@@ -161,6 +183,10 @@ fn on_dtypes(builtin: Builtin, arguments: &[SampleValue]) -> Option<SampleValue>
         (ResultTypeOfList, [List(tensors)]) => Dtype(promotion::result_type(tensors)?),
         _ => return None,
     })
+}
+
+fn acl_value(is_it: impl Fn(super::Dtype) -> bool) -> Option<SampleValue> {
+    AclDtype::ALL.iter().find(|acl| acl.dtype().is_some_and(&is_it)).map(|acl| Int(acl.value))
 }
 
 /// The sizes of a tensor, or the numbers of a list.
@@ -186,13 +212,17 @@ fn on_shapes(builtin: Builtin, arguments: &[SampleValue]) -> Option<SampleValue>
             usize::try_from(*count.max(&0)).ok().filter(|&count| count <= MOST_DIMENSIONS)?
         ]);
     }
+    if let (Range, [Int(count)]) = (builtin, arguments) {
+        return list((0..*count).take(MOST_ITEMS + 1).collect()).filter(|_| *count <= MOST_ITEMS as i64);
+    }
     let (first, rest) = arguments.split_first()?;
     let mut shape = sizes(first)?;
     let rank = shape.len();
     match (builtin, rest) {
         (Sizes, []) => {}
         (Dim, []) => return Some(Int(rank as i64)),
-        (Numel, []) => return shape.into_iter().try_fold(1, i64::checked_mul).map(Int),
+        (Sum, []) => return shape.into_iter().try_fold(0, i64::checked_add).map(Int),
+        (Numel | Product, []) => return shape.into_iter().try_fold(1, i64::checked_mul).map(Int),
         (Size, [Int(dim)]) => return Some(Int(shape[place(*dim, rank)?])),
         // A sample's tensors are contiguous, and torch strides over an empty dimension as over one item.
         (Stride, [Int(dim)]) => {
@@ -202,6 +232,10 @@ fn on_shapes(builtin: Builtin, arguments: &[SampleValue]) -> Option<SampleValue>
         (AllDims, []) => shape = (0..rank as i64).collect(),
         (DropDim, [Int(dim)]) => _ = shape.remove(place(*dim, rank)?),
         (ReplaceDim, [Int(dim), Int(size)]) => shape[place(*dim, rank)?] = *size,
+        (DivideDim, [Int(dim), Int(divisor)]) => {
+            let size = &mut shape[place(*dim, rank)?];
+            *size = size.checked_div(*divisor).filter(|quotient| quotient * divisor == *size)?;
+        }
         (InsertDim, [Int(dim), Int(size)]) => shape.insert(place(*dim, rank + 1)?, *size),
         (Concat, _) => shape.extend(rest.iter().map(sizes).collect::<Option<Vec<_>>>()?.concat()),
         (SliceDims, [Int(from), Int(to)]) => {

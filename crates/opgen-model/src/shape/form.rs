@@ -1,4 +1,4 @@
-//! Which C++ type a list, a string or a dtype has as written. It changes no value. It only decides
+//! Which C++ type a list, a string, a dtype or a code has as written. It changes no value. It only decides
 //! whether the author's text compiles, or has to be printed from the tree.
 
 use opgen_syntax::schema::{BaseType, Type};
@@ -18,6 +18,8 @@ pub(super) enum Form {
     Literal,
     /// What `Tensor::dtype()` returns.
     TypeMeta,
+    /// An `enum class`, which is a number only to a cast.
+    Scoped,
     /// The result of a fork's helper, which its callers are trusted to know.
     Unknown,
 }
@@ -67,7 +69,7 @@ impl Form {
         match (self, other) {
             (Self::Bare, _) | (_, Self::Bare) => None,
             _ if self == other => Some(self),
-            (Self::TypeMeta, _) | (_, Self::TypeMeta) => None,
+            (Self::TypeMeta | Self::Scoped, _) | (_, Self::TypeMeta | Self::Scoped) => None,
             (Self::Unknown, _) | (_, Self::Unknown) => Some(Self::Unknown),
             (Self::Usual, _) | (_, Self::Usual) => Some(Self::Usual),
             _ => None,

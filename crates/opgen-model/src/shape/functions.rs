@@ -7,7 +7,7 @@ use opgen_syntax::expr::{Expr, ExprKind};
 use opgen_syntax::{Code, Diagnostic, is_one_slip, is_typo_of, plural};
 
 use super::lower::{Lowered, Lowering, Stop, is_of_torch, list_of, sizes_of, unqualified};
-use super::{Builtin, Form, Parameter, Rule, Rules, Term, TermKind, Ty, Width, casts};
+use super::{Builtin, Form, Parameter, Rule, Rules, Term, TermKind, Ty, Width, acl, casts, lists, machine};
 
 /// Functions that exist in C++, with their parameters.
 const HELPERS: &[(&str, &str)] = &[
@@ -50,7 +50,14 @@ pub(crate) fn is_built_in(name: &str) -> bool {
 }
 
 pub(super) fn is_own(name: &str, rules: &Rules) -> bool {
-    OWN.iter().any(|(own, _)| *own == name) || rules.get(name).is_some_and(|rule| !rule.has_helper)
+    match rules.get(name) {
+        Some(rule) => !rule.has_helper,
+        None => {
+            OWN.iter().any(|(own, _)| *own == name)
+                || lists::is_own(name)
+                || rules.own_known_names().any(|own| own == name)
+        }
+    }
 }
 
 /// Whether a name may be that of a rule which had a fault.
@@ -81,8 +88,14 @@ pub(super) fn misspelt<'a>(written: &str, rules: &'a Rules) -> Option<&'a str> {
         // Short names are much alike, so one with a namespace is taken to be a library's.
         _ => name == written && is_one_slip(name, known),
     };
-    let known = HELPERS.iter().chain(OWN).map(|(known, _)| *known).chain(rules.names());
-    known.filter(is_slip).find(|known| digits(name) == digits(known))
+    let tabled =
+        HELPERS.iter().chain(OWN).chain(acl::CONVERSIONS).chain(lists::FUNCTIONS).map(|(known, _)| *known);
+    let mut known: Vec<&str> = tabled.chain(machine::names()).chain(rules.own_known_names()).collect();
+    known.extend(rules.names());
+    if known.contains(&name) {
+        return None;
+    }
+    known.into_iter().filter(is_slip).find(|known| digits(name) == digits(known))
 }
 
 /// Whether an adapter finds the function `short` under the name `written`.
@@ -102,6 +115,22 @@ impl Lowering<'_> {
         let short = unqualified(name);
         if let Some(rule) = self.scope.rules.get(short) {
             return self.rule(rule, arguments, syntax);
+        }
+        if let Some((rule, is_twin)) = self.scope.rules.known(short) {
+            return match self.rule(rule, arguments, syntax) {
+                // Another release's helper may take other arguments.
+                Err(Stop::Fault(_)) if is_twin => {
+                    Err(self.outside(callee, "is not called as opgen knows it"))
+                }
+                call => call,
+            };
+        }
+        let of_other_tables = (self.acl_function(name, arguments, syntax))
+            .or_else(|| self.question(name, arguments, syntax))
+            .or_else(|| self.list_function(name, arguments, syntax))
+            .or_else(|| self.aten_function(name, arguments));
+        if let Some(call) = of_other_tables {
+            return call;
         }
         if casts::is_type(name) {
             return self.construct(name, arguments, false, syntax);
@@ -267,18 +296,22 @@ impl Lowering<'_> {
             return Err(self.wrong_count(&rule.name, &parameters.join(", "), arguments, syntax));
         }
         let argument = |(syntax, parameter): (&Expr, &Parameter)| {
-            let term = self.typed(syntax, &parameter.ty)?;
+            let term = match parameter.ty.is_shape() && !rule.has_helper {
+                true => self.shape(syntax)?.0,
+                false => self.typed(syntax, &parameter.ty)?,
+            };
             if parameter.symbolic { Ok(term) } else { self.concrete(term, syntax) }
         };
         let arguments = arguments.iter().zip(&rule.parameters).map(argument).collect::<Result<_, _>>()?;
         let call = Term::new(TermKind::Rule(rule.clone(), arguments), rule.body.ty.clone());
         let form = if matches!(call.ty, Ty::List(_)) { Form::Unknown } else { Form::Usual };
         let (symbolic, non_negative) = (rule.body.symbolic, rule.body.non_negative);
-        Ok(Term { symbolic, non_negative, form, ..call }.compiling_if(rule.has_helper))
+        let question = call.question.or(rule.body.question.map(|_| self.span(syntax)));
+        Ok(Term { symbolic, non_negative, form, question, ..call }.compiling_if(rule.has_helper))
     }
 
     /// A list of sizes, and whether it was given as a tensor.
-    fn shape(&self, syntax: &Expr) -> Result<(Term, bool), Stop> {
+    pub fn shape(&self, syntax: &Expr) -> Result<(Term, bool), Stop> {
         if matches!(syntax.kind, ExprKind::Braces(None, _)) {
             return Ok((self.typed(syntax, &Ty::shape())?, false));
         }
@@ -288,7 +321,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn wrong_count(&self, name: &str, parameters: &str, arguments: &[Expr], syntax: &Expr) -> Stop {
+    pub fn wrong_count(&self, name: &str, parameters: &str, arguments: &[Expr], syntax: &Expr) -> Stop {
         let message = format!("`{name}` does not take {}", plural(arguments.len(), "argument"));
         Diagnostic::new(Code::TypeMismatch, self.span(syntax), message)
             .help(format!("it is called as `{name}({parameters})`"))

@@ -36,6 +36,8 @@ impl Lowering<'_> {
             (Place::Dtype, Ty::Tensor) => {
                 (Term::apply(Builtin::ScalarType, [term], Ty::Dtype), Some("scalar_type"))
             }
+            (Place::Format, Ty::Tensor) => (self.format_of(term, syntax), None),
+            (Place::Format, _) => (self.convert(term, &Ty::Int, syntax)?, None),
             (Place::Dtype, Ty::Dtype) => (term, None),
             (Place::Typed(Ty::Bool), _) => (self.truth(term, syntax)?, None),
             (Place::Size, _) => (self.convert(term, &Ty::shape(), syntax)?, None),
@@ -144,6 +146,9 @@ impl Lowering<'_> {
     fn name(&self, name: &str, syntax: &Expr) -> Lowered {
         if let Some(binding) = self.scope.binding(name) {
             return binding.value.clone().ok_or(Stop::AlreadyReported)?.map_err(Stop::Outside);
+        }
+        if let Some(constant) = self.acl_name(name, syntax).or_else(|| self.chip(name, syntax)) {
+            return constant;
         }
         let short = unqualified(name);
         let constant = |value| Ok(Term { width: Width::Int32, ..Term::int(value) });

@@ -14,6 +14,7 @@ const OF_TENSORS: Methods = &[
     ("size", "dim"), ("sym_size", "dim"), ("sizes", ""), ("sym_sizes", ""), ("stride", "dim"), ("dim", ""),
     ("ndimension", ""), ("numel", ""), ("sym_numel", ""), ("scalar_type", ""), ("dtype", ""), ("element_size", ""),
     ("is_floating_point", ""), ("is_complex", ""), ("is_contiguous", ""), ("defined", ""),
+    ("requires_grad", ""),
 ];
 const OF_LISTS: Methods = &[
     ("size", ""),
@@ -27,7 +28,7 @@ const OF_LISTS: Methods = &[
 const OF_OPTIONALS: Methods = &[("has_value", ""), ("value", ""), ("value_or", "fallback")];
 
 /// Real tensor methods that are one slip away from those above.
-const NOT_SLIPS: [&str; 2] = ["strides", "type"];
+const NOT_SLIPS: [&str; 3] = ["strides", "type", "requires_grad_"];
 
 impl Lowering<'_> {
     /// `arguments` is `None` for a member that is not called.
@@ -86,7 +87,8 @@ impl Lowering<'_> {
             ("is_complex", []) => Term::apply(Builtin::IsComplex, [dtype(tensor)], Ty::Bool),
             ("is_contiguous", []) => Term::apply(Builtin::IsContiguous, [tensor], Ty::Bool),
             ("defined", []) => Term::apply(Builtin::Defined, [tensor], Ty::Bool),
-            _ => return Ok(None),
+            ("requires_grad", []) => Term::apply(Builtin::RequiresGrad, [tensor], Ty::Bool),
+            _ => return self.aten_method(&tensor, name, arguments),
         }))
     }
 
@@ -203,7 +205,7 @@ impl Lowering<'_> {
                 absent,
                 format!("test `{object}.has_value()`, and then use `{object}->{name}`"),
             )
-        } else if matches!(ty, Ty::Int | Ty::Float | Ty::Bool | Ty::Dtype)
+        } else if matches!(ty, Ty::Int | Ty::Float | Ty::Bool | Ty::Dtype | Ty::AclDtype)
             && !name.ends_with("_int")
             && name != "toScalarType"
             || OF_OPTIONALS.iter().any(|(known, _)| *known == name)

@@ -1,16 +1,22 @@
 //! The subset of C++ that opgen understands, as one typed tree. An adapter and its Meta are both
 //! made from that tree, so they cannot differ. What lies outside the subset is kept as text.
 
+mod acl;
+mod aten;
 mod casts;
 mod commas;
 mod dtype;
 pub(crate) mod evaluate;
 mod form;
 mod functions;
+mod known_rules;
+mod lists;
 mod lower;
+mod machine;
 mod methods;
 mod operators;
 mod promotion;
+mod readings;
 mod rules;
 mod scope;
 mod term;
@@ -18,9 +24,11 @@ mod term;
 mod tests;
 mod value;
 
+pub use acl::AclDtype;
 pub use dtype::Dtype;
 use form::Form;
 pub(crate) use functions::is_built_in;
+pub use readings::Reading;
 pub(crate) use rules::Rules;
 pub(crate) use scope::{Place, Scope, is_undeclared};
 pub use term::{Builtin, Operator, Term, TermKind, Ty, Width};
@@ -76,6 +84,18 @@ pub struct Parameter {
 }
 
 impl Expression {
+    /// Where it asks about the machine, which Meta cannot.
+    pub fn question(&self) -> Option<Span> {
+        self.meaning().ok()?.question
+    }
+
+    /// Why Meta cannot work it out, if it cannot.
+    pub fn obstacle(&self) -> Option<Outside> {
+        let reason = "an output depends on the machine or on a tensor's format, which Meta cannot ask about";
+        let asked = self.question().map(|span| Outside { span, reason: reason.to_owned() });
+        self.meaning().err().cloned().or(asked)
+    }
+
     pub fn meaning(&self) -> Result<&Term, &Outside> {
         match self {
             Self::Understood(_, term) | Self::Own(term) => Ok(term),

@@ -47,7 +47,13 @@ impl Lowering<'_> {
         if matches!(operator, And | Or) {
             return Ok(Term::test(operator, self.condition(left)?, self.condition(right)?));
         }
-        let terms = [self.lower(left)?, self.lower(right)?];
+        let mut terms = [self.lower(left)?, self.lower(right)?];
+        // Two values of an `enum class` can be compared, and that is all.
+        let compares = !matches!(operator, Add | Subtract | Multiply | Divide | Remainder);
+        if compares && terms.iter().all(Term::is_scoped) {
+            terms = terms.map(|term| term.in_form(Form::Usual));
+        }
+        let terms = terms.map(Term::unscoped);
         match operator {
             Equal | NotEqual => self.equality(operator, terms, operands, syntax),
             Less | LessOrEqual | Greater | GreaterOrEqual => {
@@ -123,7 +129,7 @@ impl Lowering<'_> {
         let [left, right] = &terms;
         if left.ty == right.ty {
             Ok(terms)
-        } else if terms.iter().all(|term| matches!(term.ty, Ty::Bool | Ty::Int | Ty::Float)) {
+        } else if terms.iter().all(|term| matches!(term.ty, Ty::Bool | Ty::Int | Ty::Float | Ty::AclDtype)) {
             self.numbers(terms, operands)
         } else {
             let mismatch = self.mismatch(operands[1], &right.ty, &format!("`{}`", left.ty));
@@ -140,8 +146,8 @@ impl Lowering<'_> {
 
     pub fn number(&self, term: Term, syntax: &Expr) -> Lowered {
         match term.ty {
-            Ty::Int | Ty::Float => Ok(term),
-            Ty::Bool => self.convert(term, &Ty::Int, syntax),
+            Ty::Int | Ty::Float => Ok(term.unscoped()),
+            Ty::Bool | Ty::AclDtype => self.convert(term, &Ty::Int, syntax),
             // These have operators of their own in C++, which compute no shape.
             Ty::Tensor | Ty::Scalar | Ty::Str => {
                 Err(self.outside(syntax, "is computed with, and is not a plain number"))

@@ -7,7 +7,9 @@ use opgen_syntax::schema::{BaseType, Schema};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text};
 
 use super::lower::{Lowering, Stop, unqualified};
-use super::{Builtin, Cpp, Dtype, Expression, Form, Outside, Rules, Term, TermKind, Ty, Width, functions};
+use super::{
+    Builtin, Cpp, Dtype, Expression, Form, Outside, Rules, Term, TermKind, Ty, Width, functions, lists,
+};
 
 /// What an expression is for, which decides its type.
 #[derive(Clone, Debug)]
@@ -15,6 +17,7 @@ pub(crate) enum Place {
     Any,
     Size,
     Dtype,
+    Format,
     Typed(Ty),
 }
 
@@ -95,8 +98,19 @@ impl<'a> Scope<'a> {
         self.bind(Binding { name: name.to_string(), span: name.span(), value });
     }
 
-    pub fn define_tensor(&mut self, name: &Text) {
-        self.define(name, Some(&Expression::Own(variable(name, Ty::Tensor))));
+    /// `ty` is that of a tensor, or of a list of them.
+    pub fn define_output(&mut self, name: &Text, ty: Ty) {
+        let form = if ty == Ty::Tensor { Form::Usual } else { Form::Vector };
+        self.define(name, Some(&Expression::Own(variable(name, ty).in_form(form))));
+    }
+
+    /// Makes `name` stand for any one item of `list`.
+    pub fn define_item(&mut self, name: &Text, list: &Term) {
+        let ty = if let Ty::List(item) = &list.ty { (**item).clone() } else { Ty::Int };
+        let symbolic = list.symbolic && ty != Ty::Tensor;
+        let form = if ty.is_shape() { Form::Bare } else { Form::Usual };
+        let item = Term { symbolic, non_negative: list.non_negative, form, ..variable(name, ty) };
+        self.define(name, Some(&Expression::Own(item)));
     }
 
     pub fn place_of(&self, name: &str) -> Option<Span> {
@@ -164,13 +178,16 @@ impl<'a> Scope<'a> {
 
     /// These checks need no types, so they hold outside the subset too.
     fn check_names(&self, text: &Text, syntax: &Expr, report: &mut Diagnostics) {
+        let mut items = Vec::new();
         syntax.walk(&mut |part| {
+            items.extend(lists::bound_name(part));
             let span = text.span_of(part.range.clone());
             if let Some(target) = part.assigned() {
                 let message = format!("this assigns to `{}`", &text[target.range.clone()]);
                 report.push(Diagnostic::new(Code::Assignment, span, message).help("to compare, write `==`"));
             }
             match &part.kind {
+                ExprKind::Name(name) if items.contains(&name.as_str()) => {}
                 ExprKind::Name(name)
                     if is_undeclared(name, self.alike(name).map(|binding| binding.name.as_str())) =>
                 {

@@ -16,6 +16,8 @@ pub enum Ty {
     Float,
     Str,
     Dtype,
+    /// CANN's `aclDataType`, which also names the dtypes that torch lacks.
+    AclDtype,
     Tensor,
     Scalar,
     List(Box<Ty>),
@@ -44,6 +46,8 @@ pub struct Term {
     /// It, or each item of it, is known to be zero or more, so every kind of division agrees on it.
     pub non_negative: bool,
     pub width: Width,
+    /// Where it asks about the machine or a tensor's format, also through a local or a rule.
+    pub question: Option<Span>,
     /// The text that it came from compiles as it stands, given op-plugin's helpers.
     pub(super) compiles: bool,
     pub(super) form: Form,
@@ -56,6 +60,8 @@ pub enum TermKind {
     Float(f64),
     Str(String),
     Dtype(Dtype),
+    /// A number of CANN's or torch_npu's, and the C++ that names it.
+    Constant(i64, String),
     Variable(String),
     List(Vec<Term>),
     Binary(Operator, Box<[Term; 2]>),
@@ -63,12 +69,15 @@ pub enum TermKind {
     If(Box<[Term; 3]>),
     Apply(Builtin, Vec<Term>),
     Rule(Arc<Rule>, Vec<Term>),
-    /// The number that `table` has for a string; any other string raises an error that names `what`.
+    /// The number that `table` has for a string; for any other, `default`, or else an error that names `what`.
     Lookup {
         key: Box<Term>,
         what: String,
         table: Vec<(String, i64)>,
+        default: Option<i64>,
     },
+    /// The list of a term's values, for each item of a list under this name. The list comes first.
+    Map(String, Box<[Term; 2]>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -115,6 +124,14 @@ pub enum Builtin {
     ScalarType,
     Defined,
     IsContiguous,
+    RequiresGrad,
+    /// An ATen method, which has this name in C++ and in Python.
+    Method(&'static str),
+    /// The same for a function.
+    Function(&'static str),
+    /// A tensor of a size and a dtype, as Meta allocates one.
+    Empty,
+    Undefined,
 
     HasValue,
     Value,
@@ -132,6 +149,10 @@ pub enum Builtin {
     ReplaceDim,
     InsertDim,
     RepeatDim,
+    DivideDim,
+    Range,
+    Product,
+    Sum,
 
     IsIntegral,
     IsFloating,
@@ -140,6 +161,16 @@ pub enum Builtin {
     PromoteTypes,
     ResultType,
     ResultTypeOfList,
+
+    DtypeToInt,
+    IntToAcl,
+    /// From an integer as ops take it: a `ScalarType`'s value, or an `aclDataType`'s plus 256.
+    AclOfCode,
+    AclOfDtype,
+    DtypeOfAcl,
+
+    /// A question that this C++ function answers. Only an adapter can ask it.
+    Ask(&'static str),
 }
 
 impl Ty {
@@ -172,7 +203,7 @@ impl Ty {
             Self::Optional(inner) => return Type::Optional(Box::new(inner.to_schema())),
             Self::List(item) => return Type::List(Box::new(item.to_schema()), None),
             Self::Tensor => BaseType::Tensor,
-            Self::Int => BaseType::Int,
+            Self::Int | Self::AclDtype => BaseType::Int,
             Self::Float => BaseType::Float,
             Self::Bool => BaseType::Bool,
             Self::Str => BaseType::Str,
@@ -185,7 +216,7 @@ impl Ty {
 /// As a schema would spell it, which is how users know it.
 impl fmt::Display for Ty {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.to_schema().fmt(f)
+        if *self == Self::AclDtype { f.write_str("aclDataType") } else { self.to_schema().fmt(f) }
     }
 }
 
@@ -195,7 +226,9 @@ impl Term {
         let is_numeric = matches!(ty, Ty::Int | Ty::Float | Ty::List(_));
         let symbolic = is_numeric && kind.children().iter().any(|child| child.symbolic);
         let compiles = kind.children().iter().all(|child| child.compiles);
+        let question = kind.children().iter().find_map(|child| child.question);
         Self {
+            question,
             kind,
             ty,
             span: Span::default(),
@@ -241,7 +274,7 @@ impl Term {
         Self { non_negative: value >= 0, ..Self::new(TermKind::Int(value), Ty::Int) }
     }
 
-    pub(super) fn apply<const N: usize>(builtin: Builtin, arguments: [Term; N], ty: Ty) -> Self {
+    pub(crate) fn apply<const N: usize>(builtin: Builtin, arguments: [Term; N], ty: Ty) -> Self {
         Self::new(TermKind::Apply(builtin, arguments.into()), ty)
     }
 
@@ -249,10 +282,17 @@ impl Term {
         Self::new(TermKind::Binary(operator, Box::new([left, right])), Ty::Bool)
     }
 
-    pub(super) fn choose(condition: Term, then: Term, otherwise: Term) -> Self {
+    pub(crate) fn choose(condition: Term, then: Term, otherwise: Term) -> Self {
         let (ty, width) = (then.ty.clone(), then.width.max(otherwise.width));
         let non_negative = then.non_negative && otherwise.non_negative;
         Self { non_negative, width, ..Self::new(TermKind::If(Box::new([condition, then, otherwise])), ty) }
+    }
+
+    /// The values of `body`, for each item of `list` under `name`.
+    pub(crate) fn map(name: &str, list: Term, body: Term) -> Self {
+        let (ty, non_negative) = (Ty::List(Box::new(body.ty.clone())), body.non_negative);
+        let map = Self::new(TermKind::Map(name.to_owned(), Box::new([list, body])), ty);
+        Self { non_negative, ..map }.compiling_if(false)
     }
 
     /// Marks a count: of dimensions, items or bytes.
@@ -276,6 +316,25 @@ impl Term {
         self.form == Form::Usual
     }
 
+    /// Whether its text has an enumeration's type, which only a cast makes a number.
+    pub(crate) fn is_scoped(&self) -> bool {
+        self.form == Form::Scoped
+    }
+
+    /// For a place that takes a number with no cast.
+    pub(super) fn unscoped(self) -> Self {
+        if self.is_scoped() { self.in_form(Form::Usual).compiling_if(false) } else { self }
+    }
+
+    /// Whether it makes a tensor from others.
+    pub fn calls_aten(&self) -> bool {
+        let mut calls = false;
+        self.walk(&mut |part| {
+            calls |= matches!(part.kind, TermKind::Apply(Builtin::Method(_) | Builtin::Function(_), _));
+        });
+        calls
+    }
+
     /// Puts other variables in the place of those for which `renamed` has a name.
     pub fn rename<'n>(&mut self, renamed: &impl Fn(&str) -> Option<&'n String>) {
         if let TermKind::Variable(name) = &mut self.kind
@@ -290,19 +349,21 @@ impl Term {
     pub fn is_nonzero_constant(&self) -> bool {
         match &self.kind {
             TermKind::Int(value) => *value != 0,
+            TermKind::Constant(value, _) => *value != 0,
             TermKind::Float(value) => *value != 0.0,
             _ => false,
         }
     }
 
-    /// The variables that a tensor may be, or be an item of.
+    /// The variables that a tensor may be, or be an item or a view of.
     pub fn heads(&self) -> Vec<&str> {
         match &self.kind {
             TermKind::Variable(name) => vec![name],
             TermKind::If(parts) => parts[1..].iter().flat_map(Self::heads).collect(),
-            TermKind::Apply(Builtin::Item | Builtin::LastItem | Builtin::Value, parts) => {
-                parts.iter().take(1).flat_map(Self::heads).collect()
-            }
+            TermKind::Apply(
+                Builtin::Item | Builtin::LastItem | Builtin::Value | Builtin::Method(_),
+                parts,
+            ) => parts.iter().take(1).flat_map(Self::heads).collect(),
             _ => Vec::new(),
         }
     }
@@ -327,9 +388,10 @@ impl TermKind {
             | Self::Float(_)
             | Self::Str(_)
             | Self::Dtype(_)
+            | Self::Constant(..)
             | Self::Variable(_) => &mut [],
             Self::List(terms) | Self::Apply(_, terms) | Self::Rule(_, terms) => terms,
-            Self::Binary(_, operands) => &mut operands[..],
+            Self::Binary(_, operands) | Self::Map(_, operands) => &mut operands[..],
             Self::If(parts) => &mut parts[..],
             Self::Lookup { key, .. } => std::slice::from_mut(key),
         }
@@ -342,9 +404,10 @@ impl TermKind {
             | Self::Float(_)
             | Self::Str(_)
             | Self::Dtype(_)
+            | Self::Constant(..)
             | Self::Variable(_) => &[],
             Self::List(terms) | Self::Apply(_, terms) | Self::Rule(_, terms) => terms,
-            Self::Binary(_, operands) => &operands[..],
+            Self::Binary(_, operands) | Self::Map(_, operands) => &operands[..],
             Self::If(parts) => &parts[..],
             Self::Lookup { key, .. } => std::slice::from_ref(key),
         }

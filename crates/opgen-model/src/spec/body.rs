@@ -3,18 +3,21 @@
 use opgen_derive::Decode;
 use opgen_syntax::decode::{Decode, Entries, Given, OneOrMany, Shape};
 use opgen_syntax::yaml::Node;
-use opgen_syntax::{Diagnostics, Text};
+use opgen_syntax::{Diagnostics, Span, Text};
 
 use super::CppText;
+use super::functions::Check;
 use crate::Absent;
 
-/// An adapter that allocates its outputs and calls one aclnn kernel.
+/// An adapter that allocates its outputs and calls aclnn kernels.
 #[derive(Debug, Decode)]
 #[key(record = "`gen_opapi`")]
 pub struct GenOpapi {
     /// The kernel and its arguments: names, literals or expressions. A kernel alone is passed the op's
-    /// arguments, and then its new outputs.
-    pub exec: Option<Text>,
+    /// arguments, and then its new outputs. Or a list of alternatives, of which the first whose `when` holds is taken.
+    pub exec: Option<Exec>,
+    /// `false` launches with `EXEC_NPU_NO_FORMAT_CHECK_CMD`, for a kernel that takes formats such as NZ.
+    pub format_check: Option<bool>,
     /// In place of all other keys, the out op whose `gen_opapi` and `checks` this op shares. An in-place
     /// op calls it, with `self` as the out argument.
     pub structured_inherit: Option<Text>,
@@ -35,7 +38,55 @@ pub struct GenOpapi {
     pub outputs: Entries<OutputKeys>,
 }
 
-/// The outputs of a hand-written body. `meta: {}` suits an op that only writes its arguments.
+#[derive(Debug)]
+pub enum Exec {
+    Call(Text),
+    Alternatives(Given<Vec<Given<AlternativeKeys>>>),
+}
+
+impl Exec {
+    pub(crate) fn span(&self) -> Span {
+        match self {
+            Self::Call(text) => text.span(),
+            Self::Alternatives(list) => list.span,
+        }
+    }
+}
+
+impl Decode for Exec {
+    fn decode(node: &Node, report: &mut Diagnostics) -> Option<Self> {
+        // A list of nothing but words is one call in brackets.
+        match node.as_list().is_some_and(|items| items.iter().any(|item| item.as_map().is_some())) {
+            true => Decode::decode(node, report).map(Self::Alternatives),
+            false => Text::decode(node, report).map(Self::Call),
+        }
+    }
+
+    fn shape() -> Shape {
+        Shape::OneOf(vec![Text::shape(), Vec::<AlternativeKeys>::shape()])
+    }
+}
+
+/// One way to carry out the op. Its keys run in this order.
+#[derive(Debug, Decode)]
+#[key(record = "an alternative")]
+pub struct AlternativeKeys {
+    /// The condition under which it is taken. The last alternative may have none.
+    pub when: Option<CppText>,
+    /// Conditions that only this alternative needs. Meta does not enforce them.
+    #[key(default)]
+    pub checks: Vec<Check>,
+    /// A kernel and its arguments, or an ATen call such as `out.zero_()`; or a list of those, in order. `[]`
+    /// launches nothing.
+    pub call: Option<OneOrMany<Text>>,
+    /// What the op returns in place of its outputs, with their sizes and dtypes. `acl_op` falls back to that
+    /// implementation.
+    #[key(name = "return")]
+    pub result: Option<CppText>,
+}
+
+/// The outputs of a hand-written body; `meta: {}` suits an op that only writes its arguments. Beside `gen_opapi`,
+/// the outputs, keys and `new_params` that Meta is to read in place of the adapter's.
 #[derive(Debug, Decode)]
 #[key(record = "`meta`")]
 pub struct Meta {
@@ -47,7 +98,7 @@ pub struct Meta {
     pub outputs: Entries<OutputKeys>,
 }
 
-/// A tensor that the op writes. A new one needs `size` and `dtype`; an out argument keeps what is not given.
+/// A tensor that the op writes. A new one needs `size` and `dtype`, or `copy_of`, or `value`; an out argument keeps what is not given.
 #[derive(Clone, Debug, Decode)]
 #[key(record = "an output")]
 pub struct OutputKeys {
@@ -55,6 +106,15 @@ pub struct OutputKeys {
     pub size: Option<CppText>,
     /// Its dtype, or a tensor whose dtype it has.
     pub dtype: Option<CppText>,
+    /// The NPU format to allocate it in, such as `ACL_FORMAT_FRACTAL_NZ`, or a tensor whose format it has.
+    pub format: Option<CppText>,
+    /// The tensor of which it starts as a clone, for a kernel that writes in place.
+    pub copy_of: Option<CppText>,
+    /// The tensor that it is, worked out after the kernel from the arguments and the other outputs.
+    pub value: Option<CppText>,
+    /// `NAME in LIST` makes it a list, with a tensor for each item. Its other keys can read `NAME`.
+    #[key(name = "for")]
+    pub each: Option<Text>,
     /// The tensors, separated by commas, whose dimension names it takes.
     pub name: Option<Text>,
     /// The number that it holds before the kernel runs.
@@ -80,17 +140,19 @@ pub struct ScalarKernel {
     pub exec: Text,
 }
 
-/// The number that a string stands for. Any other string raises an error that lists the choices.
-#[derive(Debug, Decode)]
+/// The number that a string stands for. Without `default`, any other string raises an error that lists the choices.
+#[derive(Clone, Debug, Decode)]
 #[key(record = "a lookup")]
 pub struct Lookup {
     /// The string.
     pub lookup: CppText,
     /// The number for each string.
     pub table: Given<Entries<i64>>,
+    /// The number for any other string.
+    pub default: Option<i64>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Param {
     Value(CppText),
     Lookup(Lookup),

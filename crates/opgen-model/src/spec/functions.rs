@@ -72,7 +72,7 @@ pub struct OpEntry {
     pub gen_operator: Option<Attempt<GenOperator>>,
     /// The only SoCs on which the op runs. On any other chip it raises an error.
     pub soc: Option<Given<OneOrMany<Soc>>>,
-    /// Generates the Meta function of an op whose body is hand-written.
+    /// Generates the Meta function of an op whose body is hand-written, or whose outputs opgen cannot derive.
     pub meta: Option<Attempt<Meta>>,
     /// Conditions on the arguments, which the C++ and the Meta function both enforce.
     pub checks: Option<Given<Vec<Check>>>,
@@ -185,7 +185,7 @@ opgen_syntax::decode_choice!(
 pub struct Check {
     /// The condition.
     pub that: CppText,
-    /// The message of the `RuntimeError`, which otherwise quotes the condition.
+    /// The message of the `RuntimeError`, which otherwise quotes the condition. The values that it read follow.
     #[key(name = "else")]
     pub otherwise: Option<Text>,
 }

@@ -59,7 +59,7 @@ fn a_bad_schema_leaves_the_keys_that_need_none() {
         ("[v2.6, newest]", "[v2.5, newest]"),
         ("self.sizes()", "self.sizes("),
         ("aclnnShift", "Shift"),
-        ("    tags:", "    meta: {}\n    tags:"),
+        ("    tags:", "    gen_kernel: {source: kernels/fill.asc, launch: k, blocks: 1}\n    tags:"),
         ("    tags:", "    bind: {name: other}\n    tags:"),
         IN_A_DERIVATIVE,
     ];

@@ -1,6 +1,6 @@
 //! Analysis alone: every check that opgen has, with nothing written.
 
-mod inputs;
+pub(crate) mod inputs;
 
 use std::path::PathBuf;
 

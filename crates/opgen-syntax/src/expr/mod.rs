@@ -75,7 +75,7 @@ impl Expr {
 }
 
 impl ExprKind {
-    fn children(&self) -> impl Iterator<Item = &Expr> {
+    pub fn children(&self) -> impl Iterator<Item = &Expr> {
         let (operands, list): ([Option<&Expr>; 3], &[Expr]) = match self {
             Self::Number(_) | Self::Str(_) | Self::Name(_) | Self::Opaque => ([None; 3], &[]),
             Self::Braces(_, items) => ([None; 3], items),

@@ -39,6 +39,9 @@ custom:
 - func: npu_squared_relu(Tensor x) -> Tensor
   impl_ns: op_api
   exposed: true
+- func: npu_row_quant(Tensor x, Tensor? smooth=None, *, int dst_type=1) -> (Tensor y, Tensor scale)
+  impl_ns: op_api
+  exposed: true
 symint: []
 quant: []
 autograd: []

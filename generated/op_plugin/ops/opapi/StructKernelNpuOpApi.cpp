@@ -62,7 +62,10 @@ at::Tensor rsub(const at::Tensor& self, const at::Tensor& other, const at::Scala
 at::Tensor npu_add_custom(const at::Tensor& x, const at::Tensor& y, const at::Scalar& alpha)
 {
     TORCH_CHECK(
-        x.scalar_type() == y.scalar_type(), "npu_add_custom: x and y need the same dtype", OPS_ERROR(ErrCode::PARAM));
+        x.scalar_type() == y.scalar_type(),
+        "npu_add_custom: x and y need the same dtype",
+        opgen::shown("x.scalar_type()", x.scalar_type(), "y.scalar_type()", y.scalar_type()),
+        OPS_ERROR(ErrCode::PARAM));
     auto output_size_0 = broadcast_ops_npu_output_size(x, y);
     auto output_dtype_0 = x.scalar_type();
     at::Tensor out = npu_preparation::apply_tensor_without_format(output_size_0, x.options().dtype(output_dtype_0));
@@ -75,6 +78,7 @@ at::Tensor& npu_add_custom_(at::Tensor& self, const at::Tensor& y, const at::Sca
     TORCH_CHECK(
         self.sizes().equals(broadcast_ops_npu_output_size(self, y)),
         "npu_add_custom_: y has to broadcast to the shape of self",
+        opgen::shown("self.sizes()", self.sym_sizes(), "self", self, "y", y),
         OPS_ERROR(ErrCode::PARAM));
     EXEC_NPU_CMD(aclnnInplaceAdd, self, y, alpha);
     return self;
@@ -100,10 +104,15 @@ at::Tensor npu_scale(const at::Tensor& x, const at::Scalar& factor)
 
 ::std::tuple<at::Tensor, at::Tensor> npu_top_last(const at::Tensor& scores, int64_t k)
 {
-    TORCH_CHECK(scores.dim() > 0, "npu_top_last: expected scores.dim() > 0", OPS_ERROR(ErrCode::PARAM));
+    TORCH_CHECK(
+        scores.dim() > 0,
+        "npu_top_last: expected scores.dim() > 0",
+        opgen::shown("scores.dim()", scores.dim()),
+        OPS_ERROR(ErrCode::PARAM));
     TORCH_CHECK(
         0 <= k && k <= scores.size(-1),
         "npu_top_last: k has to lie between 0 and the size of the last dimension",
+        opgen::shown("k", k, "scores", scores),
         OPS_ERROR(ErrCode::PARAM));
     auto shape = opgen::concrete(opgen::replace_dim(scores.sym_sizes(), -1, k));
     auto output_size_0 = shape;
@@ -178,6 +187,7 @@ at::Tensor npu_squared_relu(const at::Tensor& x)
     TORCH_CHECK(
         x.scalar_type() == at::kHalf || x.scalar_type() == at::kFloat,
         "npu_squared_relu: x has to be float16 or float32",
+        opgen::shown("x.scalar_type()", x.scalar_type()),
         OPS_ERROR(ErrCode::PARAM));
     auto output_size_0 = x.sizes();
     auto output_dtype_0 = x.scalar_type();
@@ -201,6 +211,33 @@ at::Tensor npu_squared_relu(const at::Tensor& x)
         }
     }
     return y;
+}
+
+::std::tuple<at::Tensor, at::Tensor> npu_row_quant(
+    const at::Tensor& x, const c10::optional<at::Tensor>& smooth, int64_t dst_type)
+{
+    TORCH_CHECK(
+        x.dim() >= 2,
+        "npu_row_quant: expected x.dim() >= 2",
+        opgen::shown("x.dim()", x.dim()),
+        OPS_ERROR(ErrCode::PARAM));
+    auto code = c10_npu::GetAclDataType(dst_type);
+    auto output_size_0 = x.sizes();
+    auto output_size_1 = opgen::concrete(opgen::drop_dim(x.sym_sizes(), -1));
+    auto output_dtype_0 = npu_preparation::convert_to_scalar_type(code);
+    auto output_dtype_1 = at::kFloat;
+    at::Tensor y = npu_preparation::apply_tensor_without_format(output_size_0, x.options().dtype(output_dtype_0));
+    at::Tensor scale = npu_preparation::apply_tensor_without_format(output_size_1, x.options().dtype(output_dtype_1));
+    if (code == ACL_INT8) {
+        EXEC_NPU_CMD(aclnnDynamicQuant, x, smooth, y, scale);
+    } else {
+        auto operand_2 = nullptr;
+        auto operand_3 = int64_t(code);
+        TensorWrapper y_wrapper = {y, code};
+        auto operand_6 = nullptr;
+        EXEC_NPU_CMD(aclnnDynamicQuantV2, x, smooth, operand_2, operand_3, y_wrapper, scale, operand_6);
+    }
+    return std::make_tuple(std::move(y), std::move(scale));
 }
 
 }  // namespace op_api

@@ -22,6 +22,21 @@ def _check(condition: bool, message: str) -> None:
     torch._check(condition, lambda: message)
 
 
+def _require(condition: bool, message: str, values: "torch.types.Any") -> None:
+    """`values` gives what the condition read, by name. It is called only if that fails."""
+    torch._check(condition, lambda: f"{message} ({', '.join(f'{k} is {_shown(v)}' for k, v in values().items())})")
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, torch.Tensor):
+        return f"{_shown(value.dtype)}{list(value.shape)}"
+    if isinstance(value, torch.dtype):
+        return str(value)[len("torch.") :]
+    if isinstance(value, float):
+        return f"{value:g}"
+    return repr(list(value) if isinstance(value, tuple) else value)
+
+
 def _empty(size: "_Shape", dtype: torch.dtype) -> torch.Tensor:
     """A contiguous tensor, as the adapter allocates, whatever the strides of the inputs."""
     return torch.empty(size, dtype=dtype, device="meta")
@@ -42,6 +57,11 @@ def _broadcast(a: "_Shape", b: "_Shape") -> "_Shape":
     return list(torch.broadcast_shapes(tuple(a), tuple(b)))
 
 
+def _drop_dim(shape: "_Shape", dim: int) -> "_Shape":
+    dim = _wrap_dim(dim, len(shape))
+    return [*shape[:dim], *shape[dim + 1 :]]
+
+
 def _replace_dim(shape: "_Shape", dim: int, size: int) -> "_Shape":
     dim = _wrap_dim(dim, len(shape))
     return [*shape[:dim], size, *shape[dim + 1 :]]
@@ -52,13 +72,75 @@ def _lookup(what: str, key: str, table: "dict[str, int]") -> int:
     return table[key]
 
 
+def _acl_of_code(code: int) -> int:
+    values = {
+        6: 0,
+        5: 1,
+        1: 2,
+        3: 3,
+        0: 4,
+        2: 6,
+        27: 7,
+        28: 8,
+        4: 9,
+        29: 10,
+        7: 11,
+        11: 12,
+        9: 16,
+        10: 17,
+        15: 27,
+        8: 33,
+        23: 35,
+        24: 36,
+        44: 37,
+        45: 40,
+    }
+    _check(code >= 256 or code in values, f"CANN has no dtype for the code {code}")
+    return values.get(code, code - 256)
+
+
+def _dtype_of_acl(acl: int) -> torch.dtype:
+    names = {
+        0: "float32",
+        1: "float16",
+        2: "int8",
+        3: "int32",
+        4: "uint8",
+        6: "int16",
+        7: "uint16",
+        8: "uint32",
+        9: "int64",
+        10: "uint64",
+        11: "float64",
+        12: "bool",
+        16: "complex64",
+        17: "complex128",
+        27: "bfloat16",
+        33: "complex32",
+        34: "uint8",
+        35: "float8_e5m2",
+        36: "float8_e4m3fn",
+        37: "float8_e8m0fnu",
+        38: "uint8",
+        39: "uint8",
+        40: "float4_e2m1fn_x2",
+        41: "uint8",
+    }
+    _check(acl in names, f"torch has no dtype for the aclDataType {acl}")
+    return getattr(torch, names[acl], torch.uint8)
+
+
 def _one_per_row_rule(x: torch.Tensor) -> "_Shape":
     return _replace_dim(x.shape, -1, 1)
 
 
 @torch.library.impl(_LIBRARY, "npu_add_custom")
 def npu_add_custom_meta(x: torch.Tensor, y: torch.Tensor, *, alpha: float = 1) -> torch.Tensor:
-    _check(x.dtype == y.dtype, "npu_add_custom: x and y need the same dtype")
+    _require(
+        x.dtype == y.dtype,
+        "npu_add_custom: x and y need the same dtype",
+        lambda: {"x.scalar_type()": x.dtype, "y.scalar_type()": y.dtype},
+    )
     out = _empty(_broadcast(x.shape, y.shape), x.dtype)
     return out
 
@@ -72,9 +154,10 @@ def npu_add_custom_backward_meta(grad: torch.Tensor, *, alpha: float = 1) -> "tu
 
 @torch.library.impl(_LIBRARY, "npu_add_custom_")
 def npu_add_custom__meta(self: torch.Tensor, y: torch.Tensor, *, alpha: float = 1) -> torch.Tensor:
-    _check(
+    _require(
         list(self.shape) == list(_broadcast(self.shape, y.shape)),
         "npu_add_custom_: y has to broadcast to the shape of self",
+        lambda: {"self.sizes()": self.shape, "self": self, "y": y},
     )
     return self
 
@@ -93,8 +176,12 @@ def npu_scale_meta(x: torch.Tensor, factor: float) -> torch.Tensor:
 
 @torch.library.impl(_LIBRARY, "npu_top_last")
 def npu_top_last_meta(scores: torch.Tensor, k: int) -> "tuple[torch.Tensor, torch.Tensor]":
-    _check(scores.dim() > 0, "npu_top_last: expected scores.dim() > 0")
-    _check(0 <= k and k <= scores.size(-1), "npu_top_last: k has to lie between 0 and the size of the last dimension")
+    _require(scores.dim() > 0, "npu_top_last: expected scores.dim() > 0", lambda: {"scores.dim()": scores.dim()})
+    _require(
+        0 <= k and k <= scores.size(-1),
+        "npu_top_last: k has to lie between 0 and the size of the last dimension",
+        lambda: {"k": k, "scores": scores},
+    )
     shape = _replace_dim(scores.shape, -1, k)
     values = _empty(shape, scores.dtype)
     indices = _empty(shape, torch.int64)
@@ -135,6 +222,21 @@ def npu_count_values_meta(values: torch.Tensor, bins: int) -> torch.Tensor:
 
 @torch.library.impl(_LIBRARY, "npu_squared_relu")
 def npu_squared_relu_meta(x: torch.Tensor) -> torch.Tensor:
-    _check(x.dtype == torch.float16 or x.dtype == torch.float32, "npu_squared_relu: x has to be float16 or float32")
+    _require(
+        x.dtype == torch.float16 or x.dtype == torch.float32,
+        "npu_squared_relu: x has to be float16 or float32",
+        lambda: {"x.scalar_type()": x.dtype},
+    )
     y = _empty(x.shape, x.dtype)
     return y
+
+
+@torch.library.impl(_LIBRARY, "npu_row_quant")
+def npu_row_quant_meta(
+    x: torch.Tensor, smooth: "torch.Tensor | None" = None, *, dst_type: int = 1
+) -> "tuple[torch.Tensor, torch.Tensor]":
+    _require(x.dim() >= 2, "npu_row_quant: expected x.dim() >= 2", lambda: {"x.dim()": x.dim()})
+    code = _acl_of_code(dst_type)
+    y = _empty(x.shape, _dtype_of_acl(code))
+    scale = _empty(_drop_dim(x.shape, -1), torch.float32)
+    return y, scale

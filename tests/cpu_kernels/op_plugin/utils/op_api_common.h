@@ -8,7 +8,18 @@
 #include <ATen/ATen.h>
 #include <ATen/ExpandUtils.h>
 #include <ATen/NamedTensorUtils.h>
+#include <acl/acl_base.h>
 #include <pybind11/stl.h>
+
+struct TensorWrapper {
+    const at::Tensor& tensor_;
+    aclDataType dtype;
+};
+
+// Enough dtype codes for the calls that the tests make.
+namespace c10_npu {
+inline aclDataType GetAclDataType(int64_t code) { return code == 1 ? ACL_INT8 : static_cast<aclDataType>(code - 256); }
+}  // namespace c10_npu
 
 namespace op_infer {
 inline at::DimVector broadcast_ops_npu_output_size(const at::Tensor& a, const at::Tensor& b)
@@ -33,6 +44,8 @@ struct OpPreparation {
         out.resize_(size);
     }
 
+    static at::ScalarType convert_to_scalar_type(aclDataType dtype) { return dtype == ACL_INT8 ? at::kChar : at::kByte; }
+
     static bool IsCPUScalar(const at::Tensor& tensor) { return tensor.dim() == 0; }
 
     static at::Tensor copy_scalar_to_device(const at::Scalar& value, at::ScalarType dtype, at::Device)
@@ -51,6 +64,7 @@ py::object convert(const T&) = delete;
 
 inline py::object convert(const at::Tensor& tensor) { return py::cast(tensor); }
 inline py::object convert(const c10::optional<at::Tensor>& tensor) { return py::cast(tensor.value_or(at::Tensor())); }
+inline py::object convert(const TensorWrapper& wrapper) { return py::cast(wrapper.tensor_); }
 inline py::object convert(const at::TensorList& tensors) { return py::cast(tensors.vec()); }
 inline py::object convert(const at::IntArrayRef& sizes) { return py::cast(sizes.vec()); }
 inline py::object convert(const at::ArrayRef<bool>& flags) { return py::cast(std::vector<bool>(flags.begin(), flags.end())); }

@@ -5,7 +5,5 @@ custom:
     gen_opapi:
       y:
         size: x
-        dtype: x
-      exec: aclnnGain, x, gain, y
-    meta:
-      y: {size: x, dtype: x}
+        value: x.clone()
+      exec: aclnnGain, x, gain

@@ -36,6 +36,11 @@ fn each_operand_has_the_declared_kind() {
         ("-1", "int64_t k", ""),
         ("-1", "int8_t k", ""),
         ("300", "int8_t k", "is an integer of 64 bits"),
+        ("TensorWrapper{x, ACL_HIFLOAT8}", "const aclTensor *x", ""),
+        ("make_wrapper(y, k)", "int64_t k", "is a tensor"),
+        ("c10_npu::GetAclDataType(k)", "aclDataType type", ""),
+        ("c10_npu::GetAclDataType(k)", "double type", "is a dtype"),
+        ("x.unbind(0)", "const aclTensor *x", "is a list of tensors"),
         ("p * 2", "double p", ""),
         ("same", "const float p", ""),
         ("0.5f * k", "float p", ""),
@@ -87,4 +92,12 @@ fn kernels_without_a_header_are_counted_and_a_wrong_folder_is_refused() {
     project.write("other/acl.h", "int aclInit();");
     project.run(&format!("{check} --cann-include other")).exits(2).says("no header under other");
     project.run(&format!("{check} --cann-include absent")).exits(2).says("absent is not a folder");
+}
+
+#[test]
+fn every_call_of_every_alternative_is_checked() {
+    let exec = "\n        - when: k > 0\n          call: aclnnG, x, y, p, dims, mode, out\n        - call: ['aclnnG, x, out', 'aclnnF, x, k, out']";
+    let headers = header("aclnnF", "const aclTensor *x, double k, aclTensor *out");
+    let (project, check) = unpack((launch(FUNC, exec, "") + &headers).as_bytes());
+    project.run(&check).says("`k` is an integer of 64 bits, and `aclnnF` takes `double k`");
 }

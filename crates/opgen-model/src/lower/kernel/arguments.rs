@@ -145,7 +145,9 @@ impl Matcher<'_> {
 
     fn access(&self, name: &str) -> Option<Access> {
         match self.recipe.output(name) {
-            Some(output) if output.fill.is_none() && !matches!(output.role, Role::Written) => {
+            Some(output)
+                if output.fill.is_none() && !matches!(output.role, Role::Written | Role::Copy(_)) =>
+            {
                 Some(Access::Writes)
             }
             Some(_) => Some(Access::Updates),

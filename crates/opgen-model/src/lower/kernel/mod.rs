@@ -30,7 +30,7 @@ pub(super) fn read(
     let launches = launches(keys, report);
     let steps = steps::read(&keys.new_params, checks, &mut scope, report);
     let outputs = outputs::read(described, &scope, report);
-    keys.outputs.iter().for_each(|(name, _)| scope.define_tensor(name));
+    outputs::define(&keys.outputs, &mut scope);
     let blocks = scope.read(&keys.blocks.0, &Place::Typed(Ty::Int), report);
     if blocks
         .as_ref()

@@ -10,12 +10,13 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics, Text};
 
 use super::outputs::{self, Described};
 use super::{KernelSources, steps};
-use crate::cann::{Count, GAP, Language, Operator, snake_case};
+use super::{gaps, new_output};
+use crate::cann::{Count, Language, Operator, snake_case};
 use crate::names::{check_cpp_name, is_tensor};
 use crate::shape::{Dtype, Place, Scope};
 use crate::spec::functions::Check;
 use crate::spec::operator::GenOperator;
-use crate::{Body, Launch, Operand, Recipe, Step};
+use crate::{AclnnCall, Alternative, Body, Launch, Operand, Recipe, Step};
 
 /// `keys` stand at `described.span`. The body is a launch if the operator has an aclnn entry.
 pub(super) fn read(
@@ -31,7 +32,12 @@ pub(super) fn read(
     let operands = operands::read(schema, keys, report);
     let attributes = attributes::read(schema, keys, report);
     let steps = steps::read(&keys.new_params, checks, &mut scope, report);
-    let has_gaps = report_gaps(keys, report);
+    if let Some((key, span)) = keys.outputs.iter().find_map(|(_, keys)| new_output::rich_keys(keys).next()) {
+        let message =
+            format!("CANN infers an operator's outputs from `size` and `dtype`, and has no use for `{key}`");
+        return report.fail(Diagnostic::new(Code::ConflictingKeys, span, message));
+    }
+    let has_gaps = gaps::in_outputs(&keys.outputs, report);
     // A list or an optional that the op writes is only named, to give it its place.
     let is_one_tensor =
         |name: &Text| schema.argument(name).is_none_or(|given| is_tensor(&given.ty) || !given.is_written());
@@ -76,32 +82,6 @@ fn check_type(op_type: &Text, report: &mut Diagnostics) -> Option<()> {
             Some(())
         })
     })
-}
-
-fn report_gaps(keys: &GenOperator, report: &mut Diagnostics) -> bool {
-    let mut found = false;
-    for (name, output) in keys.outputs.iter() {
-        let keys = [("size", &output.size), ("dtype", &output.dtype), ("when", &output.when)];
-        let gaps: Vec<_> = keys
-            .into_iter()
-            .filter_map(|(key, text)| Some((key, &text.as_ref().filter(|text| *text.0 == *GAP)?.0)))
-            .collect();
-        if let Some((_, first)) = gaps.first() {
-            let what = gaps.iter().map(|(key, _)| format!("`{key}`")).collect::<Vec<_>>().join(" and ");
-            let gap = Diagnostic::new(
-                Code::Unfinished,
-                first.span(),
-                format!("the output `{name}` still needs its {what}"),
-            );
-            report.push(
-                gap.help(
-                    "until then the op has no adapter, Meta or inference; `size: x` is the shape of `x`",
-                ),
-            );
-            found = true;
-        }
-    }
-    found
 }
 
 fn check_effects(operator: &Operator, schema: &Schema, keys: &GenOperator, report: &mut Diagnostics) {
@@ -175,10 +155,14 @@ fn launch(
             schema.argument(name).map_or(schema.name_at.0, |argument| argument.name_at.0),
         )
     };
-    Some(Launch {
+    let call = AclnnCall {
         kernel: Text::standing_for(&format!("aclnn{}", operator.op_type), schema.name_at.0),
         written: names.iter().map(declared).collect(),
         operands: names.into_iter().map(operand).collect::<Option<_>>()?,
+        ..AclnnCall::default()
+    };
+    Some(Launch {
+        alternatives: vec![Alternative::only(call)],
         contiguous: (0..schema.arguments.len())
             .filter(|&index| schema.arguments[index].ty.holds_tensors())
             .collect(),

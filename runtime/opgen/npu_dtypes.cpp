@@ -1,8 +1,12 @@
-// The conversions between torch's dtypes and CANN's that torch_npu does not export.
+#include "opgen/npu_dtypes.h"
 
 #include "torch_npu/csrc/framework/utils/CalcuOpUtil.h"
 
-namespace opgen::fork {
+#pragma GCC visibility push(default)
+aclDataType ConvertType(at::ScalarType dtype);
+#pragma GCC visibility pop
+
+namespace opgen {
 namespace {
 
 struct AclDtype {
@@ -66,7 +70,7 @@ std::unordered_map<int, at::ScalarType> torch_dtypes()
 }
 
 }  // namespace
-}  // namespace opgen::fork
+}  // namespace opgen
 
 namespace at_npu::native {
 
@@ -76,26 +80,25 @@ aclDataType CalcuOpUtil::ConvertToAclDataType(const at::ScalarType& dtype) { ret
 
 at::ScalarType OpPreparation::convert_to_scalar_type(const aclDataType code)
 {
-    static const auto dtypes = opgen::fork::torch_dtypes();
+    static const auto dtypes = opgen::torch_dtypes();
     if (dtypes.count(code) != 0) {
         return dtypes.at(code);
     }
-    TORCH_CHECK(
-        code == ACL_DT_UNDEFINED || opgen::fork::acl_dtype(code), "aclDataType:", code, " has not been supported");
+    TORCH_CHECK(code == ACL_DT_UNDEFINED || opgen::acl_dtype(code), "aclDataType:", code, " has not been supported");
     // A float that torch has no dtype for is kept in bytes.
-    return code >= opgen::fork::kFirstNarrowFloat ? at::kByte : at::ScalarType::Undefined;
+    return code >= opgen::kFirstNarrowFloat ? at::kByte : at::ScalarType::Undefined;
 }
 
 int OpPreparation::GetAclDataTypeItemSize(aclDataType code)
 {
-    const auto* const dtype = opgen::fork::acl_dtype(code);
+    const auto* const dtype = opgen::acl_dtype(code);
     TORCH_CHECK(dtype != nullptr && dtype->item_size > 0, "Unsupported acl_type:", code);
     return dtype->item_size;
 }
 
 const std::string AclDataTypeToString(aclDataType code)
 {
-    const auto* const dtype = opgen::fork::acl_dtype(code);
+    const auto* const dtype = opgen::acl_dtype(code);
     return c10::str("ACL_", dtype == nullptr ? "DT_UNDEFINED" : dtype->acl_name);
 }
 
@@ -103,6 +106,6 @@ const std::string AclDataTypeToString(aclDataType code)
 
 const std::string c10_npu::CustomDataTypeToString(int64_t code)
 {
-    const auto* const dtype = opgen::fork::acl_dtype(code - g_toAclOffset);
+    const auto* const dtype = opgen::acl_dtype(code - g_toAclOffset);
     return dtype == nullptr ? "Unknown dtype" : c10::str("torch_npu.", dtype->python_name);
 }

@@ -2,6 +2,16 @@
 
 use opgen_syntax::schema::{BaseType, Type};
 
+/// What follows a kernel's name in that of the function which takes its arguments.
+pub const PLANNER: &str = "GetWorkspaceSize";
+/// A launch adds these to them itself: where to put the workspace's size, and the executor.
+pub const ADDED: usize = 2;
+
+/// CANN's repositories keep drafts under `experimental/`, which count only if there is no other declaration.
+pub fn is_draft(header: &str) -> bool {
+    header.split(['/', '\\']).any(|folder| folder == "experimental")
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
     Tensor,

@@ -1,0 +1,7 @@
+all_version: [v2.7, v2.8]
+custom:
+  - func: npu_pack(Tensor x, int dst_type=291) -> Tensor
+    op_api: all_version
+    gen_opapi:
+      y: {copy_of: x, dtype: at::kFloat}
+      exec: aclnnPack, x, dst_type, y

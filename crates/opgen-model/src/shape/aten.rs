@@ -1,0 +1,79 @@
+//! The casts, views and joins that adapters make around a kernel. Meta makes the same calls on its own tensors.
+
+use opgen_syntax::expr::Expr;
+
+use super::lower::{Lowered, Lowering, Stop};
+use super::{Builtin, Form, Term, TermKind, Ty};
+
+/// Each method, and what it takes: a `d` for a dimension, a `s` for a shape, a `p` for a list of dimensions, and
+/// a `t` for a dtype.
+const METHODS: &[(&str, &str)] = &[
+    ("to", "t"),
+    ("clone", ""),
+    ("contiguous", ""),
+    ("view", "s"),
+    ("view", "t"),
+    ("reshape", "s"),
+    ("expand", "s"),
+    ("permute", "p"),
+    ("transpose", "dd"),
+    ("t", ""),
+    ("unsqueeze", "d"),
+    ("squeeze", "d"),
+    ("flatten", ""),
+    ("flatten", "d"),
+    ("flatten", "dd"),
+    ("select", "dd"),
+    ("unbind", "d"),
+    ("chunk", "dd"),
+];
+
+const GIVE_LISTS: [&str; 2] = ["unbind", "chunk"];
+
+impl Lowering<'_> {
+    /// `None` for any other method, and for an overload that takes other arguments.
+    pub fn aten_method(&self, tensor: &Term, name: &str, arguments: &[Expr]) -> Result<Option<Term>, Stop> {
+        for (method, kinds) in
+            METHODS.iter().filter(|(known, kinds)| *known == name && kinds.len() == arguments.len())
+        {
+            let given = kinds.chars().zip(arguments).map(|(kind, syntax)| self.aten_argument(kind, syntax));
+            match [Ok(tensor.clone())].into_iter().chain(given).collect() {
+                Ok(all) => {
+                    let call = TermKind::Apply(Builtin::Method(method), all);
+                    return Ok(Some(match GIVE_LISTS.contains(method) {
+                        true => Term::new(call, Ty::List(Box::new(Ty::Tensor))).in_form(Form::Vector),
+                        false => Term::new(call, Ty::Tensor),
+                    }));
+                }
+                Err(Stop::Fault(_)) => {}
+                Err(other) => return Err(other),
+            }
+        }
+        Ok(None)
+    }
+
+    fn aten_argument(&self, kind: char, syntax: &Expr) -> Lowered {
+        match kind {
+            'd' => self.index(syntax),
+            's' => self.typed(syntax, &Ty::shape()),
+            'p' => self.concrete(self.typed(syntax, &Ty::shape())?, syntax),
+            _ => {
+                let dtype = self.lower(syntax)?;
+                // `to` also takes what `dtype()` returns.
+                if dtype.ty == Ty::Dtype { Ok(dtype) } else { self.convert(dtype, &Ty::Dtype, syntax) }
+            }
+        }
+    }
+
+    /// `None` unless it is `at::stack` or `at::cat`.
+    pub fn aten_function(&self, written: &str, arguments: &[Expr]) -> Option<Lowered> {
+        let name = ["stack", "cat"].into_iter().find(|name| written.strip_prefix("at::") == Some(name))?;
+        let ([tensors] | [tensors, _]) = arguments else { return None };
+        let joined = || {
+            let tensors = self.typed(tensors, &Ty::List(Box::new(Ty::Tensor)))?;
+            let dim = arguments.get(1).map_or(Ok(Term::int(0)), |dim| self.index(dim))?;
+            Ok(Term::apply(Builtin::Function(name), [tensors, dim], Ty::Tensor))
+        };
+        Some(joined()).filter(|term| !matches!(term, Err(Stop::Fault(_))))
+    }
+}

@@ -1,0 +1,144 @@
+//! Questions that only an adapter can ask: about the chip, CANN and its kernels, and a tensor's format.
+
+use opgen_syntax::expr::Expr;
+use opgen_syntax::{Code, Diagnostic};
+
+use super::lower::{Lowered, Lowering};
+use super::{Builtin, Form, Term, TermKind, Ty, Width};
+
+/// The function that says whether CANN has a kernel.
+const HAS_KERNEL: &str = "check_aclnn_kernel_available";
+const SOC: &str = "c10_npu::GetSocVersion";
+const FORMAT: &str = "at_npu::native::OpPreparation::get_tensor_npu_format";
+
+/// Each function, with its namespace and its parameters.
+const QUESTIONS: &[(&str, &str)] = &[
+    (HAS_KERNEL, "kernel"),
+    (SOC, ""),
+    ("c10_npu::IsAclnnOnly", ""),
+    ("IsGteCANNVersion", "version, module"),
+    ("op_plugin::utils::is_gte_cann_version_810rc1", ""),
+    ("op_plugin::utils::is_gte_cann_version_820rc1", ""),
+    ("op_plugin::utils::is_gte_cann_version_830rc1", ""),
+    ("op_plugin::utils::is_gte_cann_version_850alpha003", ""),
+    ("op_plugin::utils::is_gte_cann_version_850", ""),
+    ("op_plugin::utils::is_gte_cann_version_851", ""),
+    ("op_plugin::utils::is_gte_cann_version_900", ""),
+    ("op_plugin::utils::is_gte_cann_version_910", ""),
+    ("op_plugin::utils::is_gte_cann_version_920", ""),
+    (FORMAT, "tensor"),
+    ("op_plugin::utils::is_nz_format", "tensor"),
+    ("op_plugin::utils::is_nd_nz_format", "tensor, other"),
+];
+
+/// The other names under which adapters ask for a format.
+const FORMAT_ALIASES: [&str; 4] = [
+    "get_npu_format",
+    "npu_preparation::get_tensor_npu_format",
+    "at_npu::native::get_npu_format",
+    "at_npu::native::custom_ops::get_npu_format",
+];
+
+/// The values of `c10_npu::SocVersion`, without `Ascend`.
+#[rustfmt::skip]
+const CHIPS: &[&str] = &[
+    "910PremiumA", "910ProA", "910A", "910ProB", "910B", "310P1", "310P2", "310P3", "310P4", "310P5", "310P7",
+    "910B1", "910B2", "910B2C", "910B3", "910B4", "910B4_1", "310B1", "310B2", "310B3", "310B4", "910_9391",
+    "910_9392", "910_9381", "910_9382", "910_9372", "910_9362", "910_9363", "910_95", "950",
+];
+
+fn short(name: &str) -> &str {
+    name.rsplit("::").next().unwrap_or(name)
+}
+
+/// Without their namespaces.
+pub(super) fn names() -> impl Iterator<Item = &'static str> {
+    QUESTIONS.iter().map(|(name, _)| short(name))
+}
+
+impl Term {
+    /// The strings that name the kernels which it asks for.
+    pub fn kernels_asked(&self) -> Vec<(&str, opgen_syntax::Span)> {
+        let mut kernels = Vec::new();
+        self.walk(&mut |part| {
+            if let TermKind::Apply(Builtin::Ask(HAS_KERNEL), arguments) = &part.kind
+                && let [Term { kind: TermKind::Str(kernel), span, .. }] = &arguments[..]
+            {
+                kernels.push((kernel.as_str(), *span));
+            }
+        });
+        kernels
+    }
+}
+
+impl Lowering<'_> {
+    /// `None` if `written` is not a chip. A chip has no number here, since only an adapter compares one.
+    pub fn chip(&self, written: &str, syntax: &Expr) -> Option<Lowered> {
+        let name = written.trim_start_matches("c10_npu::").strip_prefix("SocVersion::")?;
+        let chip = CHIPS.iter().find(|chip| name.eq_ignore_ascii_case(&format!("Ascend{chip}")))?;
+        let meant = format!("c10_npu::SocVersion::Ascend{chip}");
+        if short(&meant) != name {
+            let unknown =
+                Diagnostic::new(Code::UnknownName, self.span(syntax), format!("`{name}` is not a chip"));
+            return Some(Err(unknown.did_you_mean(self.written(syntax), &meant).into()));
+        }
+        let constant = Term::new(TermKind::Constant(0, format!("static_cast<int64_t>({meant})")), Ty::Int);
+        Some(Ok(self.asking(constant, syntax).in_form(Form::Scoped).compiling_if(written == meant)))
+    }
+
+    /// `None` if `written` is not one of the questions.
+    pub fn question(&self, written: &str, arguments: &[Expr], syntax: &Expr) -> Option<Lowered> {
+        let written = written.trim_start_matches("::");
+        let is_alias = FORMAT_ALIASES.contains(&written);
+        let &(function, parameters) = QUESTIONS.iter().find(|(known, _)| {
+            *known == written || short(known) == written || (is_alias && *known == FORMAT)
+        })?;
+        // An adapter uses the namespace `op_plugin::utils`.
+        let is_declared =
+            written == function || written.contains("::") || function.starts_with("op_plugin::");
+        Some(self.asked(function, parameters, arguments, syntax).map(|term| term.compiling_if(is_declared)))
+    }
+
+    fn asked(&self, function: &'static str, parameters: &str, arguments: &[Expr], syntax: &Expr) -> Lowered {
+        let count = parameters.split_terminator(',').count();
+        if arguments.len() != count && !(parameters.ends_with("module") && arguments.len() == 1) {
+            return Err(self.wrong_count(short(function), parameters, arguments, syntax));
+        }
+        let argument = |syntax| match parameters.starts_with("tensor") {
+            true => self.typed(syntax, &Ty::Tensor),
+            // These take a `std::string`, which a view does not become by itself.
+            false => self.typed(syntax, &Ty::Str).map(|text| {
+                let is_literal = text.form == Form::Literal;
+                text.compiling_if(is_literal)
+            }),
+        };
+        let arguments = arguments.iter().map(argument).collect::<Result<_, _>>()?;
+        let ty = if matches!(function, SOC | FORMAT) { Ty::Int } else { Ty::Bool };
+        let term = self.asking(Term::new(TermKind::Apply(Builtin::Ask(function), arguments), ty), syntax);
+        if let Some((kernel, span)) = term
+            .kernels_asked()
+            .pop()
+            .filter(|(name, _)| !name.starts_with("acl") || name.ends_with("GetWorkspaceSize"))
+        {
+            let message = format!("`{kernel}` is not the name of a kernel, so this is never true");
+            return Err(Diagnostic::new(Code::InvalidValue, span, message)
+                .help("write it as in `\"aclnnAdd\"`")
+                .into());
+        }
+        Ok(match function {
+            SOC => term.in_form(Form::Scoped),
+            FORMAT => Term { width: Width::Int64, ..term },
+            _ => term,
+        })
+    }
+
+    /// What a bare tensor means under `format`.
+    pub fn format_of(&self, tensor: Term, syntax: &Expr) -> Term {
+        self.asking(Term::apply(Builtin::Ask(FORMAT), [tensor], Ty::Int), syntax).compiling_if(false)
+    }
+
+    fn asking(&self, term: Term, syntax: &Expr) -> Term {
+        let width = if term.ty == Ty::Int { Width::Int32 } else { term.width };
+        Term { question: Some(self.span(syntax)), non_negative: true, width, ..term }
+    }
+}
