@@ -1,0 +1,6 @@
+target: extension
+namespace: recent_ops
+allow:
+  # These schemas are torch_npu's.
+  - returns-argument: [npu_add_quant_matmul_, npu_sim_exponential_]
+  - unused-argument: [npu_all_to_all_quant_matmul, _gru_npu_backward]
