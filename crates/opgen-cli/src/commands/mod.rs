@@ -6,6 +6,8 @@ mod check;
 mod completions;
 mod diff;
 mod explain;
+#[cfg(unix)]
+mod fast_rebuild;
 mod generate;
 mod host;
 mod import;
@@ -103,6 +105,10 @@ enum Command {
     /// Print a page of the manual that is made from opgen's own tables
     #[command(hide = true)]
     Reference { page: reference::Page },
+    /// What the hooks of `adopt --fast-rebuild` run
+    #[cfg(unix)]
+    #[command(hide = true, subcommand)]
+    FastRebuild(fast_rebuild::Hook),
 }
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
@@ -123,5 +129,7 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         Command::JsonSchema { file } => json_schema::run(*file),
         Command::Completions { shell } => completions::run(*shell),
         Command::Reference { page } => reference::run(*page),
+        #[cfg(unix)]
+        Command::FastRebuild(hook) => fast_rebuild::run(hook),
     }
 }

@@ -1,5 +1,6 @@
 //! `opgen adopt`: the edits to a fork, and its build script after them.
 
+mod fast_rebuild;
 mod merging;
 
 use crate::support::{FUNCTIONS, Project, from_the_reference};

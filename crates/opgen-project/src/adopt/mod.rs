@@ -1,5 +1,6 @@
 //! The one-time edits that switch a fork to opgen. Each is skipped if it is already made.
 
+mod fast_rebuild;
 mod script;
 mod splice;
 
@@ -14,6 +15,10 @@ use crate::output::{Mode, Plan};
 use crate::project::{Environment, Options, Project, Use};
 use crate::report::Report;
 use crate::source::SpecSource;
+
+use fast_rebuild::Hooks;
+
+const CMAKE: &str = "op_plugin/CMakeLists.txt";
 
 /// Lines for the end of a hand-written file.
 struct Appendix {
@@ -35,7 +40,7 @@ const APPENDICES: [Appendix; 5] = [
         sign: "_generated_docs",
     },
     Appendix {
-        path: "op_plugin/CMakeLists.txt",
+        path: CMAKE,
         text: include_str!("../../../../runtime/adopt/kernels_hook.txt"),
         sign: "add_subdirectory(kernels)",
     },
@@ -57,28 +62,79 @@ pub struct Adoption {
     pub report: Report,
     /// The fork's spec folder.
     pub specs: PathBuf,
-    /// The files that change, from the fork's root. There are none if it is already adopted.
+    pub fork: Edits,
+    /// For a fast rebuild, if the fork is inside a checkout of torch_npu.
+    pub torch_npu: Option<Edits>,
+}
+
+/// Those in one checkout.
+pub struct Edits {
+    pub root: PathBuf,
+    /// The files that change, from the root.
     pub paths: Vec<String>,
     pub plan: Plan<'static>,
 }
 
-pub fn plan(source: &dyn SpecSource, root: &Path, environment: Environment, mode: Mode) -> Result<Adoption> {
+pub fn plan(
+    source: &dyn SpecSource,
+    root: &Path,
+    environment: Environment,
+    mode: Mode,
+    is_fast_rebuild: bool,
+) -> Result<Adoption> {
     let options = Options { environment, ..Options::new(root.join(checkout::SPECS), Use::Check) };
     let (project, mut report) = open(source, root, &options)?;
-    let mut plan = Plan::new(root, mode)?;
-    let (mut paths, mut faults) = (Vec::new(), Diagnostics::default());
-    for (path, text) in edits(source, root, &project)? {
+    let (mut fork, mut faults) = (Edits::new(root, mode)?, Diagnostics::default());
+    for (path, text) in edits(source, root, &project, is_fast_rebuild)? {
         let old = source.read(&root.join(&path))?.unwrap_or_default();
         report.sources.add_code(&root.join(&path).display().to_string(), &old, &mut faults);
-        plan.edit(&path, &text)?;
-        paths.push(path);
+        fork.add(path, &text)?;
     }
     report.add_judged(faults.into_sorted(), &project.spec.settings);
-    Ok(Adoption { project, report, specs: options.specs, paths, plan })
+    let torch_npu = if is_fast_rebuild { edit_torch_npu(source, root, Hooks::Add, mode)? } else { None };
+    Ok(Adoption { project, report, specs: options.specs, fork, torch_npu })
 }
 
-fn open(source: &dyn SpecSource, root: &Path, options: &Options) -> Result<(Project, Report)> {
-    if !source.is_folder(&options.specs) || !source.exists(&root.join(checkout::SCRIPT)) {
+/// Takes out the hooks of a fast rebuild. The fork stays adopted, and its specs are not read.
+pub fn plan_undoing_fast_rebuild(source: &dyn SpecSource, root: &Path, mode: Mode) -> Result<Vec<Edits>> {
+    require_checkout(source, root)?;
+    let mut fork = Edits::new(root, mode)?;
+    fork.change(source, CMAKE, |old| Hooks::Remove.in_cmake(root, old))?;
+    Ok([Some(fork), edit_torch_npu(source, root, Hooks::Remove, mode)?].into_iter().flatten().collect())
+}
+
+fn edit_torch_npu(source: &dyn SpecSource, fork: &Path, hooks: Hooks, mode: Mode) -> Result<Option<Edits>> {
+    let Some(root) = fast_rebuild::torch_npu_around(source, fork) else { return Ok(None) };
+    let mut edits = Edits::new(&root, mode)?;
+    edits.change(source, fast_rebuild::SCRIPT, |old| hooks.in_script(&root, old))?;
+    Ok(Some(edits))
+}
+
+impl Edits {
+    fn new(root: &Path, mode: Mode) -> Result<Self> {
+        Ok(Self { root: root.to_owned(), paths: Vec::new(), plan: Plan::new(root, mode)? })
+    }
+
+    fn add(&mut self, path: String, text: &str) -> Result<()> {
+        self.plan.edit(&path, text)?;
+        self.paths.push(path);
+        Ok(())
+    }
+
+    fn change(
+        &mut self,
+        source: &dyn SpecSource,
+        path: &str,
+        edit: impl Fn(&str) -> Result<String>,
+    ) -> Result<()> {
+        let old = source.read_text(&self.root.join(path))?.unwrap_or_default();
+        let new = edit(&old)?;
+        if new == old { Ok(()) } else { self.add(path.to_owned(), &new) }
+    }
+}
+
+fn require_checkout(source: &dyn SpecSource, root: &Path) -> Result<()> {
+    if !source.is_folder(&root.join(checkout::SPECS)) || !source.exists(&root.join(checkout::SCRIPT)) {
         let hint = checkout::root_of(source, root).map(|root| format!("; did you mean {}?", root.display()));
         return Err(Error::Trouble(format!(
             "{} is not a checkout of op-plugin, which has {} and {}{}",
@@ -88,6 +144,11 @@ fn open(source: &dyn SpecSource, root: &Path, options: &Options) -> Result<(Proj
             hint.unwrap_or_default()
         )));
     }
+    Ok(())
+}
+
+fn open(source: &dyn SpecSource, root: &Path, options: &Options) -> Result<(Project, Report)> {
+    require_checkout(source, root)?;
     let (project, report) = Project::open(source, options)?;
     if !project.spec.target.is_fork() || source.real_path(&project.out) != source.real_path(root) {
         return Err(Error::Fault(format!(
@@ -100,7 +161,12 @@ fn open(source: &dyn SpecSource, root: &Path, options: &Options) -> Result<(Proj
 
 /// The path and the new text of each file that changes.
 /// The script is last: a killed run has not yet switched the build.
-fn edits(source: &dyn SpecSource, root: &Path, project: &Project) -> Result<Vec<(String, String)>> {
+fn edits(
+    source: &dyn SpecSource,
+    root: &Path,
+    project: &Project,
+    is_fast_rebuild: bool,
+) -> Result<Vec<(String, String)>> {
     let old_script = source.read_text(&root.join(checkout::SCRIPT))?.unwrap_or_default();
     let script =
         script::adopt(&old_script).map_err(|refusal| refusal.explain(&root.join(checkout::SCRIPT)))?;
@@ -109,7 +175,11 @@ fn edits(source: &dyn SpecSource, root: &Path, project: &Project) -> Result<Vec<
     for appendices in APPENDICES.chunk_by(|one, next| one.path == next.path) {
         let path = appendices[0].path;
         let old = source.read_text(&root.join(path))?.unwrap_or_default();
-        let new = appendices.iter().fold(old.clone(), |text, appendix| appendix.after(&text).unwrap_or(text));
+        let mut new =
+            appendices.iter().fold(old.clone(), |text, appendix| appendix.after(&text).unwrap_or(text));
+        if is_fast_rebuild && path == CMAKE {
+            new = Hooks::Add.in_cmake(root, &new)?;
+        }
         edits.extend((new != old).then(|| (path.to_owned(), new)));
     }
     let texts = checkout::public_api(source, root)?;

@@ -9,8 +9,7 @@ mod tests;
 pub(crate) mod tokens;
 
 pub use registrations::{Registration, registrations};
-pub use tokens::read as tokens;
-use tokens::{after_group, is_word};
+pub use tokens::{after_group, is_word, lexemes, read as tokens};
 
 use crate::range_in;
 

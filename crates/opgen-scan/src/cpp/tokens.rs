@@ -54,6 +54,14 @@ fn directive(lexer: &mut Lexer<'_, Token>) {
     }
 }
 
+/// The tokens in every arm of every `#if`, with each directive as one token that starts with `#`.
+pub fn lexemes(source: &str) -> impl Iterator<Item = &str> {
+    let kept = Token::lexer(source)
+        .spanned()
+        .filter(|(token, _)| matches!(token, Ok(Token::Code | Token::Directive)));
+    kept.filter_map(|(_, span)| source.get(span))
+}
+
 /// Where the current arm of an `#if` began.
 struct Arm<'a> {
     start: usize,

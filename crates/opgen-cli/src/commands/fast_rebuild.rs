@@ -1,0 +1,81 @@
+//! `opgen fast-rebuild`, which only the hooks of `opgen adopt --fast-rebuild` run. Forks commit those hooks,
+//! so `cmake` and `step` must keep their arguments.
+
+use std::env;
+use std::ffi::OsString;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use clap::Subcommand;
+use opgen_emit::runtime_file;
+use opgen_syntax::plural;
+
+use crate::failure::Failure;
+use crate::terminal;
+
+/// A build's log has room for this many of the sources that get whole headers.
+const DOUBTS_SHOWN: usize = 5;
+
+#[derive(Subcommand)]
+pub enum Hook {
+    /// Print the CMake code that gives each source its slices
+    Cmake,
+    /// Bring the slices up to date, and then run a compiler, if one is given
+    Slice {
+        folder: PathBuf,
+        #[arg(last = true)]
+        compiler: Vec<OsString>,
+    },
+    /// Run `PYTHON -m MODULE ...`, unless all that it read and wrote is unchanged
+    Step {
+        #[arg(long)]
+        python: PathBuf,
+        records: PathBuf,
+        #[arg(last = true, required = true)]
+        arguments: Vec<OsString>,
+    },
+}
+
+pub fn run(hook: &Hook) -> Result<(), Failure> {
+    match hook {
+        Hook::Cmake => {
+            let program = env::current_exe()
+                .map_err(|error| Failure::Trouble(format!("cannot find opgen: {error}")))?;
+            let script = runtime_file("rebuild/slices.cmake");
+            terminal::print(&format!("set(opgen_program [==[{}]==])\n{script}", program.display()))
+        }
+        Hook::Slice { folder, compiler } => {
+            slice(folder)?;
+            compiler
+                .split_first()
+                .map_or(Ok(()), |(program, flags)| Err(hand_over_to(Command::new(program).args(flags))))
+        }
+        Hook::Step { python, records, arguments } => {
+            let script = runtime_file("rebuild/step.py");
+            Err(hand_over_to(Command::new(python).args(["-c", script]).arg(records).args(arguments)))
+        }
+    }
+}
+
+fn slice(folder: &Path) -> Result<(), Failure> {
+    let updated = opgen_slice::update(folder)
+        .map_err(|error| Failure::Trouble(format!("cannot slice headers: {error}")));
+    let Some(outcome) = updated? else { return Ok(()) };
+    terminal::say(&format!(
+        "opgen: the slices of {} of {} changed",
+        outcome.changed,
+        plural(outcome.sources, "source")
+    ));
+    if !outcome.doubts.is_empty() {
+        terminal::say(&format!("opgen: whole headers go to {}:", plural(outcome.doubts.len(), "source")));
+        outcome.doubts.iter().take(DOUBTS_SHOWN).for_each(|doubt| terminal::say(&format!("  {doubt}")));
+    }
+    Ok(())
+}
+
+/// Returns only if the command cannot be started.
+fn hand_over_to(command: &mut Command) -> Failure {
+    let error = command.exec();
+    Failure::Trouble(format!("cannot run {}: {error}", command.get_program().display()))
+}

@@ -1,0 +1,17 @@
+//! Writing files, and errors that name them.
+
+use std::path::Path;
+use std::{fs, io};
+
+/// A compiler, or a run after a killed one, sees the old text or the new.
+pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let unfinished = path.with_extension("tmp");
+    fs::create_dir_all(path.parent().unwrap_or(path))
+        .and_then(|()| fs::write(&unfinished, bytes))
+        .and_then(|()| fs::rename(&unfinished, path))
+        .map_err(about(path))
+}
+
+pub fn about<E: std::fmt::Display>(path: &Path) -> impl Fn(E) -> io::Error {
+    move |error| io::Error::other(format!("{}: {error}", path.display()))
+}

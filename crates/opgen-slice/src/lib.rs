@@ -1,0 +1,75 @@
+//! Every source of torch_npu includes generated headers that declare every op, so a new op recompiles them
+//! all. This gives each source a folder, first on its include path, of *slices*: copies of those headers with
+//! only the names that the source can spell. C++ finds a function by its name alone, so a declaration whose
+//! name is never spelt cannot change what is compiled.
+//!
+//! No `#if` is evaluated, and every guess errs towards keeping more.
+
+#![cfg(unix)]
+
+mod build;
+mod disk;
+mod graph;
+mod interface;
+mod macros;
+mod mentions;
+mod record;
+mod slicer;
+mod text;
+
+use std::fs::{self, File};
+use std::io;
+use std::path::Path;
+
+use build::Build;
+use disk::{about, replace};
+use graph::Graph;
+use record::Record;
+use slicer::Slicer;
+
+#[derive(Default)]
+pub struct Outcome {
+    pub sources: usize,
+    /// The sources with a slice that changed.
+    pub changed: usize,
+    /// Why a source gets a whole header, for each source that does.
+    pub doubts: Vec<String>,
+}
+
+/// Brings the slices in `folder`, which the CMake hook has prepared, up to date. Gives `None` if nothing that
+/// they depend on has changed. A slice that stays the same keeps its time.
+pub fn update(folder: &Path) -> io::Result<Option<Outcome>> {
+    if Record::is_current(folder) {
+        return Ok(None);
+    }
+    let lock = File::create(folder.join("lock")).map_err(about(folder))?;
+    lock.lock().map_err(about(folder))?;
+    if Record::is_current(folder) {
+        return Ok(None);
+    }
+
+    let mut record = Record::start(folder)?;
+    let build = Build::read(folder, &mut record)?;
+    let graph = Graph::explore(&build, &mut record)?;
+    let slicer = Slicer::new(&graph);
+    let mut outcome = Outcome { sources: build.units.len(), ..Outcome::default() };
+    for (unit, start) in build.units.iter().zip(&graph.starts) {
+        let (mut is_changed, mut doubt) = (false, None);
+        for (name, slice) in build.headers.iter().zip(slicer.slices(start)) {
+            let text = slice.unwrap_or_else(|reason| {
+                doubt = doubt.take().or(reason);
+                format!("#include_next <{name}>\n")
+            });
+            let path = unit.slices.join(name);
+            if fs::read(&path).ok().as_deref() != Some(text.as_bytes()) {
+                replace(&path, text.as_bytes())?;
+                is_changed = true;
+            }
+            record.watch(&path);
+        }
+        outcome.changed += usize::from(is_changed);
+        outcome.doubts.extend(doubt.map(|reason| format!("{}: {reason}", unit.source.display())));
+    }
+    replace(&Record::path(folder), &record.bytes()?)?;
+    Ok(Some(outcome))
+}

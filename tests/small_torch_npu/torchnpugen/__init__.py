@@ -1,0 +1,1 @@
+"""Shadows the installed package of this name."""
