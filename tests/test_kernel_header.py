@@ -12,20 +12,34 @@ from conftest import REPO
 from kernel_header.launcher import Launcher
 
 CASES = Path(__file__).parent / "kernel_header"
-FLAGS = ["-std=c++17", f"-I{REPO / 'runtime/kernel/host'}", f"-I{REPO / 'runtime'}", "-x", "c++"]
+HOST = REPO / "runtime/kernel/host"
+FLAGS = ["-std=c++17", f"-I{HOST}", f"-I{REPO / 'runtime'}", "-x", "c++"]
 NONE, RINT, FLOOR, CEIL, ROUND, TRUNC, ODD = range(7)
 X, Y, Z = torch.randn(3, 256, generator=torch.Generator().manual_seed(0)) * 2
 INDEX = torch.arange(256)
 
 
 @pytest.fixture(scope="module")
-def launch(cxx, tmp_path_factory):
-    library = tmp_path_factory.mktemp("kernels") / "kernels.so"
-    abi = [flag for flag in cxx.flags if "CXX11_ABI" in flag]
-    warnings = ["-Wall", "-Wextra", "-Werror", "-Wno-unused-parameter", "-Wno-unused-but-set-variable"]
-    linking = ["-shared", "-fPIC", "-Wl,--no-undefined", "-ldl"]
-    cxx.run(*FLAGS, *abi, *warnings, CASES / "library.cpp", "-o", library, *linking)
-    return Launcher(str(library))
+def build(cxx, tmp_path_factory):
+    def library_of(source, *flags):
+        library = tmp_path_factory.mktemp("kernels") / "kernels.so"
+        abi = [flag for flag in cxx.flags if "CXX11_ABI" in flag]
+        warnings = ["-Wall", "-Wextra", "-Werror", "-Wno-unused-parameter", "-Wno-unused-but-set-variable"]
+        linking = ["-shared", "-fPIC", "-fvisibility=hidden", "-Wl,--no-undefined", "-ldl"]
+        cxx.run(*FLAGS, *flags, *abi, *warnings, CASES / source, "-o", library, *linking)
+        return Launcher(str(library))
+
+    return library_of
+
+
+@pytest.fixture(scope="module")
+def launch(build):
+    return build("library.cpp")
+
+
+@pytest.fixture(scope="module")
+def launch_on_950(build):
+    return build("ascend950.cpp", "-D__NPU_ARCH__=3510")
 
 
 @pytest.fixture
@@ -48,7 +62,7 @@ def put(*pieces):
 
 
 SAME_NAME = """Abs Relu Exp Sqrt Rsqrt Reciprocal Sin Cos Tan Asin Acos Atan Sinh Cosh Tanh Asinh Acosh Atanh
-    Log Log2 Log10 Erf Erfc Lgamma Floor Ceil Trunc Round Frac Sign Sigmoid"""
+    Log Log2 Log10 Erf Erfc Lgamma Floor Ceil Trunc Round Frac Sign Sigmoid Digamma"""
 VALUES = {
     **{name: getattr(torch, name.lower())(X) for name in SAME_NAME.split()},
     **{name: getattr(torch, name.lower())(X, Y) for name in ("Add", "Sub", "Mul", "Div", "Max", "Min", "Fmod")},
@@ -98,12 +112,115 @@ VALUES = {
     "rows_out": put((1, X[:3]), (5, X[16:19])),
     "atomic_add": put((0, Z + X), (0, Y[:8])),
     "flags": put((0, 10)),
+    "Hypot": X.hypot(Y),
+    "GeGLU": X * F.gelu(Y, approximate="tanh"),
+    "ReGlu": X * Y.relu(),
+    "SwiGLU": X * Y * (2 * Y).sigmoid(),
+    "without_a_namespace": put((0, X.sum())),
+    "count_resets_the_mask": put((0, X[:64] + 1)),
+    "count_without_a_mask": put((0, X[:3] + 1)),
+    "compare_ignores_its_mask": X.minimum(Y),
+    "compare_register": put((0, X.maximum(Y)[:64])),
+    "operators": X * Y - X,
+    "half_products": X.half().float() ** 2 + Z,
+    "nibbles": put((0, (X[128:].half() * 4).floor().clamp(-8, 7))),
+    "CastDeq": put((0, [13, 127, -1])),
+    "scalars": put((0, [5, 3, 63, 65504, X[1]])),
+    "left_held": Z,
+    "shared_pools": put((0, X.abs()), (0, 187 * 256)),
+}
+
+ROWS, OTHER_ROWS = X.view(8, 32), Y.view(8, 32)
+VALUES |= {
+    "GatherMask": put((0, X[1::2]), (255, 128)),
+    "gather_by_bits": put((0, X[:200][X[:200] > 0])),
+    "Gatherb": put((0, X[:64].view(8, 8).flip(0))),
+    "counted_copy": put((0, X.view(32, 8)[0:18:2]), (72, X.view(32, 8)[1:19:2])),
+    "channels_last": X.view(2, 4, 32).mT.flatten(),
+    "TransDataTo5HD": X.view(16, 16).T.flatten(),
+    "sliced_copy": put((0, X.view(4, 64)[1::2, [*range(3, 11), *range(13, 21)]])),
+    "to_nz": F.pad(X.view(16, 16)[:, :14], (0, 2)).view(16, 2, 8).transpose(0, 1).flatten(),
+    "from_nz": X.view(2, 8, 16).transpose(0, 1).flatten(),
+    "pad_value": put((0, F.pad(X[:3], (0, 5), value=5))),
+    "InitOutput": put((0, 4), (3, [0, 0])),
+    "Sort": X.sort(descending=True).values,
+    "sorted_indices": X.argsort(descending=True).float(),
+    "MrgSort": X.view(2, 128).sort(descending=True).values.flatten(),
+    "TopK": put(*((8 * index, row[:30].topk(3).values) for index, row in enumerate(ROWS))),
+    "ReduceRepeat": put((0, X.view(4, 64).sum(1)), (4, X.sum())),
+    "ReduceDataBlock": put((0, X.view(32, 8).amax(1))),
+    "sum_of_rows": put((0, ROWS[:, :30].sum(1))),
+    "max_of_columns": put((0, ROWS[:, :30].amax(0))),
+    "Mean": put((0, ROWS[:, :30].mean(1)), (8, ROWS[:, :30].sum(1))),
+    "CumSum": ROWS.cumsum(1).flatten(),
+    "last_row": put((0, ROWS.sum(0))),
+    "Broadcast": (X[:32, None] + X[:8]).flatten(),
+    "DropOut": torch.where(Y > 0, 2 * X, 0),
+    "select_by_bytes": torch.where(INDEX % 2 == 1, 3, X),
+    "SoftMax": put(*((32 * index, row[:30].softmax(0)) for index, row in enumerate(ROWS))),
+    "SimpleSoftMax": ROWS.softmax(1).flatten(),
+    "SoftmaxFlashV2": torch.cat([OTHER_ROWS, ROWS], 1).softmax(1)[:, 32:].flatten(),
+    "SoftmaxGrad": torch._softmax_backward_data(OTHER_ROWS, ROWS, 1, torch.float32).flatten(),
+    "RmsNorm": F.rms_norm(ROWS, [32], Y[:32], 0.5).flatten(),
+    "LayerNorm": F.layer_norm(ROWS, [32], Y[:32], Y[32:64], 0.5).flatten(),
+    "quantized": ((X.half() * 4).round().float() + 1) / 4,
+    "AscendDequant": (INDEX.view(8, 32) * Y[:32]).flatten(),
+}
+
+VALUES_ON_950 = {
+    "any_scalar": Y[3] / (1 - 2 * X),
+    "Interleave": torch.stack([X[:128], Y[:128]], 1).flatten(),
+    "DeInterleave": X.view(128, 2).T.flatten(),
+    "Scatter": X.flip(0),
+    "Clamp": X.clamp(min=-1).minimum(Y),
+    "AtomicAdd": put((0, [Z[0] + 2, 7])),
+    "padded_with_a_value": put((0, F.pad(X[:3], (0, 5), value=7))),
+    "looped_copy": put((0, X[:4]), (4, X[5:9]), (8, X[16:20]), (12, X[21:25])),
+    "strided_copy": F.pad(X.view(16, 16)[:15].T, (1, 0), value=9).flatten(),
 }
 
 
 @pytest.mark.parametrize("kernel", VALUES)
 def test_values(result, kernel):
     torch.testing.assert_close(result(kernel), VALUES[kernel], equal_nan=True)
+
+
+@pytest.mark.parametrize("kernel", VALUES_ON_950)
+def test_values_on_950(launch_on_950, kernel):
+    z = Z.clone()
+    assert launch_on_950(kernel, X, Y, z) == 0
+    torch.testing.assert_close(z, VALUES_ON_950[kernel])
+
+
+@pytest.mark.parametrize(
+    ("kernel", "blocks", "expected"),
+    [
+        ("hardware_barrier", 48, [*range(3, 48), 0, 1, 2]),
+        *((kernel, 5, [3, 4, 0, 1, 2]) for kernel in ("software_barrier", "cross_core_flags")),
+        *((kernel, 4, [4, 3, 2, 1]) for kernel in ("signals", "polls_an_element", "polls_a_copy", "polls_a_pointer")),
+        ("in_order", 5, [12345]),
+        ("groups", 4, [6, 6, 2, 3]),
+        ("user_workspace", 1, [16 << 20, 16 << 20]),
+        ("tiling", 1, [12]),
+    ],
+)
+def test_blocks_and_their_launch(result, kernel, blocks, expected):
+    z = result(kernel, x=torch.tensor([1, 2]).int(), z=torch.zeros(512).int(), blocks=blocks)
+    assert z[: len(expected)].tolist() == expected
+
+
+@pytest.mark.parametrize(
+    ("kernel", "blocks", "message"),
+    [
+        ("leaves_early", 3, " of 3: SyncAll would wait for ever for every block to get here ("),
+        ("hardware_barrier", 49, "to get here: a chip runs at most 48 blocks at once"),
+        ("polls_in_vain", 2, "GetValue would wait for ever for another block to change the global memory"),
+        ("faults_while_others_wait", 3, "block 2 of 3: GetValue reads out of bounds"),
+    ],
+)
+def test_a_wait_that_would_not_end_is_a_fault(launch, capfd, kernel, blocks, message):
+    assert launch(kernel, X, Y, torch.zeros(512), blocks) != 0
+    assert message in capfd.readouterr().err
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float16", "int32"])
@@ -117,6 +234,9 @@ def test_integers(result):
     x, y, z = ((tensor * 4000).to(torch.int16) for tensor in (X, Y, Z))
     assert torch.equal(result("bitwise", x, y, z), ~(x & y) ^ (x >> 2) | y)
     assert torch.equal(result("wrapping", x, y, z), x * y * 2)
+    assert torch.equal(result("Transpose", x, y, z), x.view(16, 16).T.flatten())
+    x, y, z = x.int(), y.int(), z.int()
+    assert torch.equal(result("wide_bitwise", x, y, z), torch.where(INDEX < 128, x & y, z))
 
 
 def test_printing(result, capfd):
@@ -202,6 +322,32 @@ def test_what_is_outside_the_subset_does_not_compile():
     errors = compile_errors(source)
     expected = re.findall(r"  // (.*)", source)
     assert len(expected) > 10 and [words for words in expected if words not in errors] == []
+
+
+@pytest.mark.parametrize(
+    ("source", "why"),
+    [
+        ("__global__ __cube__ void kernel() { Unknown(); }", "needs a cube core"),
+        ("__global__ __mix__(1, 2) void kernel() { Unknown(); }", "needs a cube core"),
+        ("Unknown a; matmul::Matmul<MatmulType<TPosition::GM, CubeFormat::ND, half>> b;", "needs a cube core"),
+        ("__simt_vf__ void threads() { Unknown(); }", "uses SIMT threads"),
+        ('#include "lib/hccl/hccl.h"\nUnknown a;', "talks to other devices through HCCL"),
+        ("void kernel() { __VEC_SCOPE__ { Unknown(); } }", "uses the register API"),
+    ],
+)
+def test_a_kernel_that_needs_a_device_gets_one_message(source, why):
+    message, stop = compile_errors(f'#include "kernel_operator.h"\n{source}').splitlines()
+    assert message == f"error: opgen: not on the host: this kernel {why}"
+    assert "the rest of this kernel" in stop
+
+
+def test_the_other_headers_of_a_vector_kernel_are_there():
+    headers = [path for path in HOST.rglob("*.h") if not path.name.startswith("opgen_")]
+    usable = [path for path in headers if "only a device has" not in path.read_text()]
+    assert len(usable) > 15
+    source = "".join(f'#include "{path.relative_to(HOST)}"\n' for path in usable)
+    # Kernels call their own classes after instructions.
+    assert compile_errors(source + "template <class> struct Add {}; Add<half> add;", "-D__NPU_ARCH__=2002") == ""
 
 
 @pytest.mark.parametrize(("arch", "kibibytes", "has_bfloat16"), [(2002, 256, False), (3510, 248, True)])

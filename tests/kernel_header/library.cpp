@@ -1,27 +1,8 @@
-// Every test kernel in one library, with a way to launch each directly or through torch_npu's task queue.
-#include <functional>
-
+// Every test kernel for A2 and A3, in one library.
 #include "pipelined.asc"
 // After the above, which must do without their using-directive.
+#include "blocks.asc"
+#include "entry.h"
 #include "faults.asc"
-#include "opgen_host_launch.h"
+#include "layouts.asc"
 #include "values.asc"
-
-namespace at_npu::native {
-// torch_npu's own header takes 20 seconds to compile.
-struct OpCommand {
-  __attribute__((weak)) static void RunOpApiV2(const std::string&, const std::function<int()>&, bool);
-};
-}  // namespace at_npu::native
-
-extern "C" int launch(const char* name, uint32_t blocks, void* stream, bool is_queued, GM_ADDR x, uint64_t x_bytes,
-                      GM_ADDR y, uint64_t y_bytes, GM_ADDR z, uint64_t z_bytes, uint32_t n) {
-  const std::function<int()> start = [=, name = std::string(name), kernel = kernels.at(name)] {
-    return opgen::host::launch(name.c_str(), blocks, stream,
-                               {{"x", x, x_bytes, false}, {"y", y, y_bytes, false}, {"z", z, z_bytes, true}},
-                               [=] { kernel(x, y, z, n); });
-  };
-  if (!is_queued) return start();
-  at_npu::native::OpCommand::RunOpApiV2(name, start, false);
-  return 0;
-}

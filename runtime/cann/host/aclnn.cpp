@@ -3,6 +3,7 @@
 
 #include "aclnn.h"
 
+#include <algorithm>
 #include <cstring>
 #include <stdexcept>
 
@@ -167,15 +168,34 @@ void* add_memory(KernelCall& kernel, const std::string& name, const aclTensor& t
     return data;
 }
 
+// In the form that kernel_operator_list_tensor_intf.h reads, which has one rank for all.
+void* add_list(KernelCall& kernel, const Operand& operand, const std::vector<void*>& addresses)
+{
+    size_t rank = 1;
+    for (const aclTensor* tensor : operand.tensors) rank = std::max(rank, tensor->sizes.size());
+    std::vector<uint64_t>& words = kernel.lists.emplace_back(1, (1 + addresses.size() * (1 + rank)) * sizeof(uint64_t));
+    for (uint64_t index = 0; index < addresses.size(); ++index) {
+        const auto& sizes = operand.tensors[index]->sizes;
+        words.push_back(index << 32 | rank);
+        words.insert(words.end(), sizes.begin(), sizes.end());
+        words.insert(words.end(), rank - sizes.size(), 1);
+    }
+    for (void* address : addresses) words.push_back(reinterpret_cast<uintptr_t>(address));
+    return words.data();
+}
+
 void add_operands(KernelCall& kernel, const Call& call)
 {
     for (const Operand& operand : call.operands()) {
-        auto& addresses = *kernel.lists.emplace_back(std::make_unique<std::vector<void*>>());
+        std::vector<void*> addresses;
         for (const aclTensor* tensor : operand.tensors) {
             addresses.push_back(add_memory(kernel, operand.definition.name, *tensor, call.writes(operand)));
         }
         const bool is_list = operand.definition.count == ops::DYNAMIC;
-        kernel.addresses.push_back(is_list ? &addresses : addresses.empty() ? nullptr : addresses[0]);
+        kernel.addresses.push_back(
+            is_list             ? add_list(kernel, operand, addresses)
+            : addresses.empty() ? nullptr
+                                : addresses[0]);
     }
 }
 

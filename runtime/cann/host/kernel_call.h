@@ -18,7 +18,7 @@ struct KernelCall {
     std::vector<void*> addresses;
     std::vector<Memory> memory;
     // A dynamic operand's address is one of these.
-    std::vector<std::unique_ptr<std::vector<void*>>> lists;
+    std::vector<std::vector<uint64_t>> lists;
     std::vector<std::unique_ptr<std::string>> names;
 };
 

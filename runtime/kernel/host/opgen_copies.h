@@ -151,12 +151,13 @@ void set_pad_value(T value)
     std::memcpy(&core().pad_value, &value, sizeof(T));
 }
 
-// With no padding asked for, the device fills a row's last block with its first element, whatever isPad is.
+// With no padding asked for, the device fills a row's last block with its first element, whatever isPad is;
+// but a 950 heeds isPad.
 OPGEN_SHARED void pad_rows(
-    uint8_t* to, const uint8_t* from, const Rows& rows, uint64_t left, uint64_t right, uint32_t size)
+    uint8_t* to, const uint8_t* from, const Rows& rows, uint64_t left, uint64_t right, uint32_t size, bool is_pad)
 {
     for (uint64_t row = 0; row < rows.count && rows.bytes; ++row, from += rows.src_pitch, to += rows.dst_pitch) {
-        const void* filler = left + right ? static_cast<const void*>(&core().pad_value) : from;
+        const void* filler = left + right || (kIs950 && is_pad) ? static_cast<const void*>(&core().pad_value) : from;
         for (uint64_t byte = 0; byte < whole_blocks(left + rows.bytes + right); byte += size)
             std::memcpy(to + byte, filler, size);
         std::memcpy(to + left, from, rows.bytes);
@@ -182,7 +183,8 @@ void copy_in_padded(
     const Rows rows = checked(
         {params.blockCount, bytes, bytes + params.srcStride, padded + uint64_t(params.dstStride) * kBlockBytes});
     const uint8_t* from = reach(src, rows.span(rows.src_pitch, bytes), Access::kRead);
-    pad_rows(reach(dst, rows.span(rows.dst_pitch, padded), Access::kWrite), from, rows, left, right, sizeof(T));
+    pad_rows(
+        reach(dst, rows.span(rows.dst_pitch, padded), Access::kWrite), from, rows, left, right, sizeof(T), pad.isPad);
 }
 
 template <AscendC::PaddingMode kMode, typename T, typename Params>

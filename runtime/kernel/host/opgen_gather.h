@@ -253,10 +253,14 @@ void Copy(
     OPGEN_SITE)
 {
     OPGEN_REQUIRE_DTYPE(Copy, emu::is_movable<T>);
-    const auto lanes = emu::masked<kSetsMask, T>("Copy", site, mask, repeats);
-    emu::elementwise(
-        dst, lanes, {by.dstStride, by.dstRepeatSize}, [](T a) { return a; },
-        emu::source(src, lanes, {by.srcStride, by.srcRepeatSize}));
+    auto lanes = emu::masked<kSetsMask, T>("Copy", site, mask, repeats);
+    // Here a mask that is a count gives the width of a repeat.
+    if (emu::core().mask_is_count && lanes.count)
+        lanes = {uint32_t(lanes.count), lanes.count * emu::checked_repeats(repeats)};
+    const auto from = emu::source(src, lanes, {by.srcStride, by.srcRepeatSize});
+    const emu::Operand<T> to("destination", emu::Access::kWrite, dst, lanes, {by.dstStride, by.dstRepeatSize});
+    for (uint64_t repeat = 0; repeat < lanes.repeats(); ++repeat)
+        lanes.each(repeat, [&](uint32_t lane) { to.set(repeat, lane, from.get(repeat, lane)); });
 }
 
 #if __NPU_ARCH__ == 3510

@@ -215,14 +215,15 @@ void Axpy(
 }
 
 #if __NPU_ARCH__ == 3510
-// `parameters` are those between the destination and the count, and `sources` names them.
+// Any source may be a scalar.
 #define OPGEN_UNWRAP(...) __VA_ARGS__
-#define OPGEN_MATH(name, parameters, sources, ...)                                                      \
-    template <typename T, typename A, typename B = void, typename C = void>                             \
-    void name(const LocalTensor<T>& dst, OPGEN_UNWRAP parameters, uint32_t count, OPGEN_SITE)           \
-    {                                                                                                   \
-        emu::map(#name, site, emu::Overlap::kForbidden, dst, count, __VA_ARGS__, OPGEN_UNWRAP sources); \
+#define OPGEN_MATH_FORM(name, parameters, sources, function, ...)                                         \
+    template <const auto&..., typename T, typename A, typename B = void, typename C = void>               \
+    void name(const LocalTensor<T>& dst, OPGEN_UNWRAP parameters, __VA_ARGS__ uint32_t count, OPGEN_SITE) \
+    {                                                                                                     \
+        emu::map(#name, site, emu::Overlap::kForbidden, dst, count, function, OPGEN_UNWRAP sources);      \
     }
+#define OPGEN_MATH(...) OPGEN_SCRATCH_OR_NOT(OPGEN_MATH_FORM, __VA_ARGS__)
 #define OPGEN_OF_ONE(name, value) OPGEN_MATH(name, (const A& a), (a), [](auto a) { return value; })
 #define OPGEN_OF_TWO(name, value) \
     OPGEN_MATH(name, (const A& a, const B& b), (a, b), [](auto a, auto b) { return value; })
@@ -249,6 +250,7 @@ OPGEN_OF_THREE(Where, c ? a : b)
 #undef OPGEN_OF_TWO
 #undef OPGEN_OF_ONE
 #undef OPGEN_MATH
+#undef OPGEN_MATH_FORM
 #undef OPGEN_UNWRAP
 #endif
 

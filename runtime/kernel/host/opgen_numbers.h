@@ -87,18 +87,30 @@ constexpr Real round_to_format(Real value, RoundMode mode)
     return (value < 0 ? -1 : 1) * (stays_finite ? largest : kInfinity);
 }
 
+template <typename To, typename From>
+To same_bits(From from)
+{
+    To to;
+    __builtin_memcpy(&to, &from, sizeof to);
+    return to;
+}
+
 template <int kExponentBits>
 class Float16 {
 public:
     Float16() = default;
     constexpr Float16(double value) : Float16(value, RoundMode::CAST_RINT) {}
     constexpr Float16(double value, RoundMode mode)
-        : bits_(encode(round_to_format<kExponentBits, kFractionBits>(value, mode)))
+        : bits_(
+              mode == RoundMode::CAST_RINT && !__builtin_is_constant_evaluated()
+                  ? nearest(value)
+                  : encode(round_to_format<kExponentBits, kFractionBits>(value, mode)))
     {
     }
 
     constexpr operator float() const
     {
+        if (!__builtin_is_constant_evaluated() && (bits_ & kTop) != kTop) return finite_value();
         const int field = (bits_ & kTop) >> kFractionBits, fraction = bits_ % kOne;
         if ((bits_ & kTop) == kTop && fraction) return std::numeric_limits<float>::quiet_NaN();
         const double magnitude = (bits_ & kTop) == kTop ? kInfinity
@@ -126,6 +138,25 @@ private:
         // A normal number's leading one carries into the exponent's field.
         const int exponent = exponent_of(magnitude, 1 - kBias);
         return sign | ((exponent + kBias - 1) * kOne + int(magnitude * power_of_two(kFractionBits - exponent)));
+    }
+
+    // These two are several times as quick, and cannot be constexpr. Adding a power of two whose last bit is worth
+    // this format's rounds a number, and leaves its digits at the end of the sum.
+    static uint16_t nearest(double value)
+    {
+        const uint64_t magnitude = same_bits<uint64_t>(__builtin_fabs(value));
+        const int exponent = int(magnitude >> 52) - 1023, kept = exponent < 1 - kBias ? 1 - kBias : exponent;
+        const int sign = same_bits<int64_t>(value) < 0 ? kSign : 0;
+        if (exponent > kBias) return value != value ? kSign - 1 : sign | kTop;
+        const uint64_t shifter = uint64_t(kept - kFractionBits + 52 + 1023) << 52;
+        const uint64_t digits = same_bits<uint64_t>(__builtin_fabs(value) + same_bits<double>(shifter)) - shifter;
+        return sign | ((kept + kBias - 1) * kOne + digits);
+    }
+
+    float finite_value() const
+    {
+        constexpr float kRebias = power_of_two(127 - kBias);
+        return same_bits<float>(uint32_t(bits_ & kSign) << 16 | (bits_ % kSign) << (23 - kFractionBits)) * kRebias;
     }
 
     uint16_t bits_;

@@ -27,6 +27,20 @@ struct Slots {
         const Slot& slot = (*this)[index];
         return {slot.start, slot.bytes, 0, first + index, slot.lease, AscendC::TPosition(slot.position)};
     }
+
+    // A pool of the kernel's own counts a queue's buffers first, and then places each.
+    void add(int more, Slot::State state, AscendC::TPosition position)
+    {
+        first = core().slots.size(), count = more;
+        core().slots.resize(first + more, {0, 0, state, uint8_t(position), nullptr});
+    }
+
+    void place(int index, const void* arena, uint32_t start, uint32_t bytes) const
+    {
+        Slot& slot = (*this)[index];
+        check_local_room(uint64_t(start) + bytes);
+        slot.start = start, slot.bytes = bytes, slot.arena = arena;
+    }
 };
 
 // A TQue without its template arguments.
@@ -114,6 +128,7 @@ struct TQueConfig {
 };
 
 class BufferArena;
+using TBufHandle = uint8_t*;
 
 template <TPosition kFrom, TPosition kTo, int32_t kDepth, auto kMask = 0>
 class TQueBind {
@@ -189,13 +204,25 @@ public:
     int32_t GetTensorCountInQue() const { return queue_.length; }
     void FreeAllEvent() {}
 
+    void InitStartBufHandle(TBufHandle, uint8_t count, uint32_t)
+    {
+        (queue_ = {}).slots.add(count, emu::Slot::kFree, kPosition);
+    }
+
+    template <typename Pool>
+    void InitBufHandle(Pool* pool, uint32_t index, TBufHandle, uint32_t start, uint32_t bytes)
+    {
+        queue_.slots.place(index, &pool->opgen_arena, start, bytes);
+    }
+
 private:
     friend class BufferArena;
+    static constexpr TPosition kPosition = kFrom == TPosition::GM ? kTo : kFrom;
     emu::Queue queue_;
 };
 
-template <TPosition kPosition, int32_t kDepth, auto kMask = 0>
-class TQue : public TQueBind<kPosition, kPosition, kDepth, kMask> {};
+template <TPosition kAt, int32_t kDepth, auto kMask = 0>
+class TQue : public TQueBind<kAt, kAt, kDepth, kMask> {};
 
 template <TPosition kPosition = TPosition::VECCALC>
 class TBuf {
@@ -249,6 +276,14 @@ public:
     {
     }
 
+    void InitStartBufHandle(TBufHandle, uint8_t, uint32_t) { slots_.add(1, emu::Slot::kPermanent, kPosition); }
+
+    template <typename Pool>
+    void InitBufHandle(Pool* pool, uint32_t, TBufHandle, uint32_t start, uint32_t bytes)
+    {
+        slots_.place(0, &pool->opgen_arena, start, bytes);
+    }
+
 private:
     friend class BufferArena;
     emu::Slots slots_;
@@ -260,7 +295,7 @@ public:
     template <TPosition kFrom, TPosition kTo, int32_t kDepth, auto kMask>
     bool InitBuffer(TQueBind<kFrom, kTo, kDepth, kMask>& queue, uint8_t count, uint32_t bytes, OPGEN_SITE)
     {
-        queue.queue_ = {take(count, bytes, emu::Slot::kFree, kFrom == TPosition::GM ? kTo : kFrom, site)};
+        queue.queue_ = {take(count, bytes, emu::Slot::kFree, queue.kPosition, site)};
         return true;
     }
 
@@ -286,6 +321,11 @@ public:
         pool.cover(shared.start_, bytes);
         return true;
     }
+
+    uint32_t GetCurAddr() const { return start_ + used_; }
+    void SetCurAddr(uint32_t address) { used_ = address - start_; }
+    uint8_t GetCurBufSize() const { return buffers_; }
+    void SetCurBufSize(uint8_t count) { buffers_ = count; }
 
     void Reset()
     {
@@ -349,6 +389,19 @@ class TBufPool : public BufferArena {
 public:
     TBufPool() : BufferArena(false, kBuffers) {}
 };
+
+// Makes a class a pool that lays out its own buffers.
+#define EXTERN_IMPL_BUFPOOL(Pool, position, buffers)                        \
+public:                                                                     \
+    void Init() {}                                                          \
+    void Reset() { opgen_arena.Reset(); }                                   \
+    ::AscendC::TBufHandle GetBufHandle(uint8_t) { return nullptr; }         \
+    uint32_t GetCurAddr() { return opgen_arena.GetCurAddr(); }              \
+    void SetCurAddr(uint32_t address) { opgen_arena.SetCurAddr(address); }  \
+    uint8_t GetCurBufSize() { return opgen_arena.GetCurBufSize(); }         \
+    void SetCurBufSize(uint8_t count) { opgen_arena.SetCurBufSize(count); } \
+    operator ::AscendC::BufferArena&() { return opgen_arena; }              \
+    ::AscendC::TBufPool<position, buffers> opgen_arena
 
 class TPipe : public BufferArena {
 public:

@@ -167,6 +167,14 @@ constexpr auto AlignUp(A a, B b)
     return Ceil(a, b) * b;
 }
 
+#if __NPU_ARCH__ == 3510
+template <typename T>
+constexpr int AlignTo32(T bytes)
+{
+    return emu::whole_blocks(bytes);
+}
+#endif
+
 template <typename A, typename B>
 using IsSameType = std::is_same<A, B>;
 

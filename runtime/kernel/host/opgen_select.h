@@ -53,8 +53,8 @@ inline const uint8_t* choices(const LocalView& bits, const Lanes& lanes, SELMODE
     return bits.reach("mask", ((reuses ? lanes.width : lanes.count) + 7) / 8, Access::kRead);
 }
 
-template <typename T, typename Second>
-void compare(uint8_t* bits, const Lanes& lanes, const Operand<T>& first, const Second& second, CMPMODE mode)
+template <typename T, template <typename> class First, typename Second>
+void compare(uint8_t* bits, const Lanes& lanes, const First<T>& first, const Second& second, CMPMODE mode)
 {
     OPGEN_REQUIRE_DTYPE(Compare, (is_one_of<T, half, float, int32_t> || (kIs950 && is_number<T>)));
     if (std::is_integral_v<T> && mode != CMPMODE::EQ && !kIs950) fault("has only CMPMODE::EQ for int32_t on this chip");
@@ -242,6 +242,28 @@ void Select(
 }
 
 #if __NPU_ARCH__ == 3510
+template <
+    typename = BinaryDefaultType,
+    typename = BinaryDefaultType,
+    bool = true,
+    const BinaryConfig& kConfig = DEFAULT_BINARY_CONFIG,
+    typename T,
+    typename U,
+    typename First>
+void Compares(
+    const LocalTensor<U>& dst,
+    const First& first,
+    const LocalTensor<T>& second,
+    CMPMODE mode,
+    uint32_t count,
+    OPGEN_SITE)
+{
+    const auto lanes = emu::whole_repeats<T>("Compares", site, count);
+    emu::with_scalar_at(kConfig.scalarIndex, first, second, lanes, [&](const auto&... sources) {
+        emu::compare(emu::results(dst.view, lanes), lanes, sources..., mode);
+    });
+}
+
 template <typename, typename U, const BinaryConfig& kConfig, typename T, typename First>
 void Select(
     const LocalTensor<T>& dst,

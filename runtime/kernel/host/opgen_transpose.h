@@ -100,6 +100,29 @@ struct Nz2NdParamsFull {
              dstNdMatrixStride = 1;
 };
 
+// The 950's copy with strides, in elements, and padding for each of up to five loops, the innermost first.
+template <uint8_t kRank>
+struct NdDmaLoopInfo {
+    uint64_t loopSrcStride[kRank] = {};
+    uint32_t loopDstStride[kRank] = {}, loopSize[kRank] = {};
+    uint8_t loopLpSize[kRank] = {}, loopRpSize[kRank] = {};
+};
+
+template <typename T, uint8_t kRank>
+struct NdDmaParams {
+    NdDmaLoopInfo<kRank> loopInfo;
+    T constantValue;
+};
+
+// Padding that is set here holds for every loop.
+struct NdDmaConfig {
+    static constexpr uint16_t unsetPad = 0xFFFF;
+    bool isNearestValueMode = false;
+    uint16_t loopLpSize = unsetPad, loopRpSize = unsetPad;
+    bool ascOptimize = false;
+};
+inline constexpr NdDmaConfig kDefaultNdDmaConfig;
+
 }  // namespace AscendC
 
 namespace opgen::host {
@@ -271,5 +294,35 @@ void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Nz2Nd
         }
     }
 }
+
+#if __NPU_ARCH__ == 3510
+inline void NdDmaDci() {}
+
+template <typename T, uint8_t kRank, const NdDmaConfig& kConfig = kDefaultNdDmaConfig>
+void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const NdDmaParams<T, kRank>& by, OPGEN_SITE)
+{
+    emu::enter("DataCopy", site);
+    const NdDmaLoopInfo<kRank>& loops = by.loopInfo;
+    int64_t before[kRank], sizes[kRank], total = 1;
+    for (int axis = 0; axis < kRank; ++axis) {
+        before[axis] = kConfig.loopLpSize == kConfig.unsetPad ? loops.loopLpSize[axis] : kConfig.loopLpSize;
+        sizes[axis] = before[axis] + loops.loopSize[axis] +
+                      (kConfig.loopRpSize == kConfig.unsetPad ? loops.loopRpSize[axis] : kConfig.loopRpSize);
+        total *= loops.loopSize[axis] ? sizes[axis] : 0;
+    }
+    for (int64_t element = 0; element < total; ++element) {
+        uint64_t from = 0, to = 0;
+        bool is_padding = false;
+        for (int64_t axis = 0, rest = element; axis < kRank; rest /= sizes[axis++]) {
+            const int64_t index = rest % sizes[axis] - before[axis], last = loops.loopSize[axis] - 1;
+            is_padding |= !kConfig.isNearestValueMode && (index < 0 || index > last);
+            from += (index < 0 ? 0 : index > last ? last : index) * loops.loopSrcStride[axis];
+            to += rest % sizes[axis] * loops.loopDstStride[axis];
+        }
+        const T value = is_padding ? by.constantValue : emu::load<T>(src[from].reach(sizeof(T), emu::Access::kRead));
+        emu::writes(dst, to + 1).set(to, value);
+    }
+}
+#endif
 
 }  // namespace AscendC

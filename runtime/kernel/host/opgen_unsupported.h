@@ -6,16 +6,14 @@
 // Says why, and stops the compiler at once: a missing file is the only error that it does not go on from, and each
 // line of such a kernel would bring another.
 #define OPGEN_PRAGMA(words) _Pragma(#words)
-#define OPGEN_QUOTED(words) #words
-#define OPGEN_ERROR(text) OPGEN_PRAGMA(GCC error text)
-#define OPGEN_REFUSE(why) \
-    OPGEN_ERROR(OPGEN_QUOTED(opgen : not on the host : why)) OPGEN_PRAGMA(GCC dependency "the rest of this kernel")
+#define OPGEN_REFUSE(why) OPGEN_PRAGMA(GCC error why) OPGEN_PRAGMA(GCC dependency "the rest of this kernel")
 
-#define OPGEN_CUBE OPGEN_REFUSE(this kernel needs a cube core)
-#define OPGEN_SIMT OPGEN_REFUSE(this kernel uses SIMT threads)
-#define OPGEN_HCCL OPGEN_REFUSE(this kernel talks to other devices through HCCL)
-#define OPGEN_REGISTERS OPGEN_REFUSE(this kernel uses the register API)
-#define OPGEN_INTRINSICS OPGEN_REFUSE(this kernel uses the C API or the intrinsics of the device compiler)
+#define OPGEN_CUBE OPGEN_REFUSE("opgen: not on the host: this kernel needs a cube core")
+#define OPGEN_SIMT OPGEN_REFUSE("opgen: not on the host: this kernel uses SIMT threads")
+#define OPGEN_HCCL OPGEN_REFUSE("opgen: not on the host: this kernel talks to other devices through HCCL")
+#define OPGEN_REGISTERS OPGEN_REFUSE("opgen: not on the host: this kernel uses the register API")
+#define OPGEN_PROPOSALS OPGEN_REFUSE("opgen: not on the host: this kernel sorts region proposals")
+#define OPGEN_INTRINSICS OPGEN_REFUSE("opgen: not on the host: this kernel uses the C API, or intrinsics")
 
 // Only names that no vector kernel would give to something of its own are here.
 #define __cube__ OPGEN_CUBE
@@ -60,6 +58,10 @@
 #define __VEC_SCOPE__ OPGEN_REGISTERS
 #define MicroAPI OPGEN_REGISTERS
 #define RegTensor OPGEN_REGISTERS
+
+#define ProposalConcat OPGEN_PROPOSALS
+#define RpSort16 OPGEN_PROPOSALS
+#define MrgSort4 OPGEN_PROPOSALS
 
 #define copy_gm_to_ubuf(...) OPGEN_INTRINSICS
 #define copy_ubuf_to_gm(...) OPGEN_INTRINSICS

@@ -1,0 +1,26 @@
+// Launches a test kernel by its name, directly or through torch_npu's task queue.
+#pragma once
+
+#include <functional>
+
+#include "cases.h"
+#include "opgen_host_launch.h"
+
+namespace at_npu::native {
+// torch_npu's own header takes 20 seconds to compile.
+struct OpCommand {
+  __attribute__((weak, visibility("default"))) static void RunOpApiV2(const std::string&, const std::function<int()>&, bool);
+};
+}  // namespace at_npu::native
+
+extern "C" __attribute__((visibility("default"))) int launch(const char* name, uint32_t blocks, void* stream, bool is_queued, GM_ADDR x, uint64_t x_bytes,
+                      GM_ADDR y, uint64_t y_bytes, GM_ADDR z, uint64_t z_bytes, uint32_t n) {
+  const std::function<int()> start = [=, name = std::string(name), kernel = kernels.at(name)] {
+    return opgen::host::launch(name.c_str(), blocks, stream,
+                               {{"x", x, x_bytes, false}, {"y", y, y_bytes, false}, {"z", z, z_bytes, true}},
+                               [=] { kernel(x, y, z, n); });
+  };
+  if (!is_queued) return start();
+  at_npu::native::OpCommand::RunOpApiV2(name, start, false);
+  return 0;
+}
