@@ -30,6 +30,8 @@ struct Runtime {
         return runtime;
     }
 
+    int report(const std::string& message) const { return report(message.c_str()); }
+
     int report(const char* message) const
     {
         if (fail) return fail(message);
