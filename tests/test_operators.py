@@ -65,6 +65,8 @@ SIZES = {
     "{int64_t(std::ceil(x.size(1) * f)), int64_t(std::floor(f)), 100000 * 100000L / 5000000000}": [5, 1, 2],
     "{b.has_value() ? b->size(0) : 5, int64_t(ts.size()), dims.back() + 3, code, halve(x.size(2))}": [5, 2, 2, 6, 2],
     '{mode == "sum" && x.is_floating_point() && !isIntegralType(y.scalar_type(), true) ? 1 : 2}': [1],
+    "concat_dims(map_dims(x, d, d * 2), map_dims(ts, t, t.dim()), map_dims(irange(2), i, 7))": [-1, 6, 8, 2, 2, 7, 7],
+    "{multiply_integers(x), sum_integers(y), CeilDiv(x.size(1), 2), divide_dim(x, -1, 2)[2], other}": [-1, 4, 2, 2, 9],
     "x.size(0) > 1 ? x.sizes() : y.sizes()": [-2],
 }
 DTYPES = ["x", "y", "keep ? at::kHalf : x.scalar_type()", "at::promoteTypes(y.scalar_type(), at::kFloat)"]
@@ -76,6 +78,7 @@ def test_inference_and_test_cases_agree_with_meta(opgen, repo, cxx, tmp_path):
         outputs = {"out": {"size": size, "dtype": DTYPES[at % len(DTYPES)]}}
         supports = {"x": "float32", "y": "float16", "b": "float32", "ts": "float16", "out": ["float16", "float32"]}
         code = {"code": {"lookup": "mode", "table": {"mean": 5, "sum": 6}}}
+        code["other"] = {"lookup": "mode", "table": {"mean": 5}, "default": 9}
         entries.append(
             {
                 "func": f"infer{at}({ARGUMENTS}) -> Tensor",

@@ -32,14 +32,14 @@ fn shown(size: &str, more: &str) -> (Value, String) {
 
 #[test]
 fn only_an_output_that_asks_about_the_machine_costs_the_meta() {
-    let checks = "    checks: [that: is_new || k > 0, that: k < 9]\n";
+    let checks = "    checks: [that: is_new || k > 0, that: is_new && k < 9]\n";
     let (op, text) = shown("x", checks);
     assert_eq!(op["meta"], "generated");
     let (adapter, meta) = text.split_once("def npu_f_meta").unwrap();
     assert!(
         ["aclnnFV2, x, k, y", "aclnnF, x, k, y", "is_new || k > 0"].iter().all(|part| adapter.contains(part))
     );
-    assert!(meta.contains("k < 9") && !meta.contains("k > 0"), "{meta}");
+    assert!(meta.contains("_require(k < 9") && !meta.contains("k > 0"), "{meta}");
 
     let (op, _) = shown("{is_new ? k : 1}", checks);
     assert!(op["no_meta_reason"].as_str().unwrap().contains("depends on the machine"), "{op}");

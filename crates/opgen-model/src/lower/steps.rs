@@ -35,7 +35,7 @@ pub(super) fn read(
         }
         lets.push(value.map(|value| Step::Let { name: name.to_string(), value }));
     }
-    let checks: Vec<_> = checks.iter().map(|check| read_check(check, scope, report)).collect();
+    let checks: Vec<_> = checks.iter().flat_map(|check| read_in_parts(check, scope, report)).collect();
     let mut lets = lets.into_iter().enumerate().peekable();
     let places: HashMap<&str, usize> = params.iter().map(|(name, _)| name.as_str()).zip(0..).collect();
     let mut steps = Vec::new();
@@ -86,6 +86,27 @@ pub(super) fn read_check(keys: &Check, scope: &Scope<'_>, report: &mut Diagnosti
     let quoted = || format!("expected {}", keys.that.0.trim());
     let message = keys.otherwise.as_ref().map_or_else(quoted, |text| text.trim().to_owned());
     check(&keys.that.0, message, scope, report)
+}
+
+/// Meta leaves out a check that asks about the machine, so what `&&` joins to the question is a check of its own.
+fn read_in_parts(keys: &Check, scope: &Scope<'_>, report: &mut Diagnostics) -> Vec<Option<Step>> {
+    let (whole, text) = (read_check(keys, scope, report), &keys.that.0);
+    let Some(Step::Check { condition, message, .. }) = &whole else { return vec![whole] };
+    let Some(syntax) = condition.question().and_then(|_| expr::parse(text).ok()) else { return vec![whole] };
+    let (mut parts, mut pending) = (Vec::new(), vec![&syntax]);
+    while let Some(part) = pending.pop() {
+        match &part.kind {
+            ExprKind::Binary("&&", left, right) => pending.extend([&**right, &**left]),
+            // The whole has been reported on.
+            _ => parts.push(check(
+                &text.slice(part.range.clone()),
+                message.clone(),
+                scope,
+                &mut Diagnostics::default(),
+            )),
+        }
+    }
+    parts
 }
 
 fn check(text: &Text, message: String, scope: &Scope<'_>, report: &mut Diagnostics) -> Option<Step> {

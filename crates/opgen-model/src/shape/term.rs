@@ -368,13 +368,13 @@ impl Term {
         }
     }
 
-    /// The names that it reads.
+    /// The names that it reads, less those that it gives to a list's items itself.
     pub fn variables(&self) -> Vec<&str> {
-        let mut names = Vec::new();
-        self.walk(&mut |part| {
-            if let TermKind::Variable(name) = &part.kind {
-                names.push(name.as_str());
-            }
+        let (mut names, mut items) = (Vec::new(), Vec::new());
+        self.walk(&mut |part| match &part.kind {
+            TermKind::Variable(name) if !items.contains(&name) => names.push(name.as_str()),
+            TermKind::Map(item, _) => items.push(item),
+            _ => {}
         });
         names
     }
