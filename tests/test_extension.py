@@ -80,7 +80,7 @@ def test_corners(corners, queue):
 
 @pytest.mark.parametrize("queue", "012")
 def test_launches(corners, queue):
-    assert passed(corners(CORNERS / "launch_cases.py", queue)) == 17
+    assert passed(corners(CORNERS / "launch_cases.py", queue)) == 23
 
 
 def test_autograd_composes(corners):

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <new>
 
 namespace opgen {
 
@@ -12,6 +13,13 @@ struct Memory {
     void* data;
     uint64_t bytes;
     bool is_written;
+};
+
+// The first items of an array in a tiling struct.
+template <class Number>
+struct Numbers {
+    const Number* items;
+    uint64_t count;
 };
 
 }  // namespace opgen

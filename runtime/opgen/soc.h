@@ -25,13 +25,19 @@ inline std::string own_folder()
     return path.substr(0, path.rfind('/'));
 }
 
-// As in "Ascend910B3". torch_npu has loaded CANN, so nothing has to link against it.
+// One of CANN's functions, or null if this release lacks it. torch_npu has loaded CANN, so nothing links against it.
+template <class Function>
+Function* cann_function(const char* name)
+{
+    void* const cann = dlopen("libascendcl.so", RTLD_LAZY);
+    return cann == nullptr ? nullptr : reinterpret_cast<Function*>(dlsym(cann, name));
+}
+
+// As in "Ascend910B3".
 inline const std::string& chip()
 {
     static const std::string name = [] {
-        void* const cann = dlopen("libascendcl.so", RTLD_LAZY);
-        const auto ask =
-            cann == nullptr ? nullptr : reinterpret_cast<const char* (*)()>(dlsym(cann, "aclrtGetSocName"));
+        const auto ask = cann_function<const char*()>("aclrtGetSocName");
         const char* const answer = ask == nullptr ? nullptr : ask();
         TORCH_CHECK(answer != nullptr, "CANN does not say which chip this is");
         return std::string(answer);
@@ -55,6 +61,9 @@ inline std::string_view soc()
     }
     return chip();
 }
+
+// The bytes that CANN keeps for itself at the start of a kernel's workspace.
+inline int64_t system_workspace_size() { return int64_t{soc() == "ascend310p" ? 2 : 16} << 20; }
 
 inline void require_soc(const char* op, std::initializer_list<std::string_view> socs)
 {

@@ -63,6 +63,34 @@ def test_strides_describe_what_the_kernel_is_given():
         ops.first_column.default.redispatch(torch._C.DispatchKeySet(torch._C.DispatchKey.PrivateUse1), [])
 
 
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float16])
+def test_a_kernel_as_written_gets_its_tiling_and_its_strides(dtype):
+    whole = torch.arange(24, dtype=dtype).view(4, 6)
+    x, expected = whole.npu().t()[1::2], whole.t()[1::2].float()
+    # The third weight is left out, and so is zero.
+    assert torch.equal(ops.weigh(x, [2, 0.5], True).cpu(), 100 - expected * torch.tensor([[2], [0.5], [0]]))
+
+
+def test_a_graph_keeps_the_tiling_that_it_captured():
+    if os.environ["TASK_QUEUE_ENABLE"] == "2":
+        return  # torch_npu has no graphs in that mode.
+    x, graph = numbers(2, 3), torch.npu.NPUGraph()
+    with torch.npu.graph(graph):
+        y = ops.weigh(x, [1, 2])
+    for weight in range(8):
+        ops.weigh(numbers(3, 2), [weight] * 3)
+    x += 1
+    graph.replay()
+    assert y.tolist() == [[101, 102, 103], [108, 110, 112]]
+
+
+def test_a_launch_knows_the_chip_and_reserves_the_systems_workspace():
+    import torch_npu
+
+    matrix = torch_npu.empty_with_format([16, 16], dtype=torch.float16, device="npu", acl_format=29)
+    assert ops.resources(matrix).tolist() == [48, 24, 192 << 10, 7]
+
+
 def test_the_queue_holds_no_tensor():
     x = numbers(64) * 1
     torch.npu.synchronize()
@@ -111,6 +139,8 @@ def test_an_empty_launch_is_skipped():
         (lambda: ops.shifted(numbers(2).half(), None, 0), "expected (x|out) of dtype Float, but got Half"),
         (lambda: ops.shifted(numbers(2), torch.ones(2), 0), "expected y on an NPU"),
         (lambda: ops.shift(numbers(2), None, numbers(1).expand(2), 0), "single memory location"),
+        (lambda: ops.weigh(numbers(2, 2), [1] * 5), "tiling.weights holds 4 items, and is given 5"),
+        (lambda: ops.resources(numbers(16, 16)), "expected matrix in the format NZ"),
         (lambda: ops.only_on_310p(numbers(2)), r"does not run on this chip, Ascend910B1 .* only for ascend310p"),
     ],
 )

@@ -60,7 +60,11 @@ impl File {
     /// A copy of C++ from the spec folder, which makes the output whole without the specs. The
     /// compiler's messages name the `original`.
     pub(crate) fn copy(path: String, original: &str, bytes: &[u8]) -> Self {
-        let mut copy = Self::new(path, &format!("#line 1 {}\n", crate::cpp::string(original)));
+        Self::copy_after("", path, original, bytes)
+    }
+
+    pub(crate) fn copy_after(directives: &str, path: String, original: &str, bytes: &[u8]) -> Self {
+        let mut copy = Self::new(path, &format!("{directives}#line 1 {}\n", crate::cpp::string(original)));
         copy.bytes.extend(Saved::read(bytes).embedded());
         copy
     }

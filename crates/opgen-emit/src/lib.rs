@@ -5,6 +5,7 @@
 
 // Text.
 mod cmake;
+mod copies;
 mod cpp;
 mod embedded;
 mod file;

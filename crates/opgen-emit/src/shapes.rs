@@ -17,6 +17,7 @@ const NPU_WORDS: &[&str] = &[
     "IsAclnnOnly", "check_aclnn_kernel_available", "IsGteCANNVersion", "is_gte_cann_version", "_npu_format",
     "nz_format(", "apply_tensor_with_format", "check_and_get_group_size",
 ];
+const RESOURCE_WORDS: &[&str] = &["_core_count(", "ub_size("];
 const RANDOM_WORDS: &[&str] = &["opgen::philox", "NPUGeneratorImpl"];
 
 #[derive(Serialize)]
@@ -26,7 +27,10 @@ struct View {
 
 /// Whether a fork's adapter needs the header. op-plugin's own leave out the last two.
 pub(crate) fn is_needed_by(adapter: &str) -> bool {
-    ["opgen::", "IsGteCANNVersion", "native::get_npu_format"].iter().any(|word| adapter.contains(word))
+    ["opgen::", "IsGteCANNVersion", "native::get_npu_format"]
+        .iter()
+        .chain(RESOURCE_WORDS)
+        .any(|word| adapter.contains(word))
 }
 
 /// `files` are the project's others. The header also brings in what they turn out to need.
@@ -49,6 +53,7 @@ pub(crate) fn header(build: &Build<'_, '_>, path: &str, files: &[File]) -> Resul
     let needed = [
         (OPERANDS, true),
         (if in_fork { "opgen/fork_npu.h" } else { "opgen/npu.h" }, mentions(NPU_WORDS)),
+        ("opgen/resources.h", mentions(RESOURCE_WORDS)),
         ("opgen/random.h", mentions(RANDOM_WORDS)),
     ];
     // They are included here, whatever template a user has put in the place of this one.

@@ -3,24 +3,19 @@
 use std::sync::Arc;
 
 use crate::shape::{Dtype, Expression};
-
-/// A file of the spec folder's `kernels/`.
-#[derive(Debug)]
-pub struct KernelFile {
-    /// From `kernels/`, with `/`.
-    pub path: String,
-    pub text: String,
-    /// As they are saved, which is how the build gets them.
-    pub bytes: Vec<u8>,
-}
+use crate::{Compilation, KernelFile, within_kernels};
 
 #[derive(Debug)]
 pub struct KernelLaunch {
-    /// The source, and then the files of `kernels/` that it includes, directly or not.
-    pub files: Vec<Arc<KernelFile>>,
+    /// Its first file is the source.
+    pub compilation: Arc<Compilation>,
+    /// The header that defines the tiling struct, if the source does not include it.
+    pub tiling_header: Option<String>,
     pub blocks: Expression,
     /// In bytes.
     pub workspace: Option<Expression>,
+    /// Whether CANN's own part comes before those bytes.
+    pub has_system_workspace: bool,
     /// The tensor argument whose dtype chooses among the calls. A check refuses any other dtype.
     pub selector: Option<String>,
     pub calls: Vec<KernelCall>,
@@ -52,16 +47,37 @@ pub enum KernelValue {
         memory: Memory,
     },
     Number(Box<Number>),
-    /// Each field has its path from the struct, as in `tail.length`.
-    Struct {
-        ty: String,
-        fields: Vec<(String, Number)>,
-    },
+    Struct(Tiling),
+}
+
+#[derive(Debug)]
+pub struct Tiling {
+    pub ty: String,
+    pub fields: Vec<Field>,
+}
+
+#[derive(Debug)]
+pub struct Field {
+    /// From the struct, as in `tail.length` or `shape[1]`.
+    pub path: String,
+    pub number: Number,
+    /// For an array that is filled from a list, its length. The number's value is then that list.
+    pub capacity: Option<u64>,
+}
+
+/// How the items of a tensor lie in the memory that a kernel gets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Layout {
+    /// One after another, in a copy if need be.
+    Contiguous,
+    Strided,
+    Nz,
 }
 
 #[derive(Debug)]
 pub enum Memory {
-    Tensor { label: String, value: Box<Expression>, access: Access },
+    Tensor { label: String, value: Box<Expression>, access: Access, layout: Layout },
+    Tiling(Tiling),
     Workspace,
     Null,
 }
@@ -78,6 +94,8 @@ pub enum Access {
 #[derive(Debug)]
 pub struct Number {
     pub ty: NumberType,
+    /// The enum that the kernel takes it as.
+    pub enumeration: Option<String>,
     pub value: Expression,
 }
 
@@ -100,17 +118,34 @@ pub enum NumberKind {
     ShortReal,
 }
 
-impl KernelFile {
-    /// What the file's library and launcher are named after.
-    pub fn stem(&self) -> String {
-        let stem = self.path.rsplit_once('.').map_or(&*self.path, |(stem, _)| stem);
-        stem.replace(|c: char| !c.is_ascii_alphanumeric(), "_")
+impl KernelValue {
+    pub fn tensor(&self) -> Option<&Expression> {
+        match self {
+            Self::Pointer { memory: Memory::Tensor { value, .. }, .. } => Some(value),
+            _ => None,
+        }
+    }
+
+    /// Whether it is passed by value or through device memory.
+    pub fn tiling(&self) -> Option<&Tiling> {
+        match self {
+            Self::Struct(tiling) | Self::Pointer { memory: Memory::Tiling(tiling), .. } => Some(tiling),
+            _ => None,
+        }
     }
 }
 
 impl KernelLaunch {
     pub fn source(&self) -> &KernelFile {
-        &self.files[0]
+        &self.compilation.files[0]
+    }
+
+    /// What the source's library and launchers are named after.
+    pub fn library(&self) -> String {
+        let path = within_kernels(&self.source().path).unwrap_or_default();
+        let stem = path.rsplit_once('.').map_or(path, |(stem, _)| stem);
+        let mark = self.compilation.mark.as_ref().map(|mark| format!("_{mark}")).unwrap_or_default();
+        stem.replace(|c: char| !c.is_ascii_alphanumeric(), "_") + &mark
     }
 
     pub fn expressions(&self) -> impl Iterator<Item = &Expression> {
@@ -120,21 +155,22 @@ impl KernelLaunch {
     /// The counts of blocks and bytes, and the numbers that the kernel is given.
     pub fn numbers(&self) -> impl Iterator<Item = &Expression> {
         let of_arguments = self.values().flat_map(|value| match value {
-            KernelValue::Pointer { .. } => Vec::new(),
             KernelValue::Number(number) => vec![&number.value],
-            KernelValue::Struct { fields, .. } => fields.iter().map(|(_, number)| &number.value).collect(),
+            _ => value
+                .tiling()
+                .iter()
+                .flat_map(|tiling| &tiling.fields)
+                .map(|field| &field.number.value)
+                .collect(),
         });
         [&self.blocks].into_iter().chain(&self.workspace).chain(of_arguments)
     }
 
     pub fn tensors(&self) -> impl Iterator<Item = &Expression> {
-        self.values().filter_map(|value| match value {
-            KernelValue::Pointer { memory: Memory::Tensor { value, .. }, .. } => Some(&**value),
-            _ => None,
-        })
+        self.values().filter_map(KernelValue::tensor)
     }
 
-    fn values(&self) -> impl Iterator<Item = &KernelValue> {
+    pub fn values(&self) -> impl Iterator<Item = &KernelValue> {
         self.calls.iter().flat_map(|call| &call.arguments).map(|argument| &argument.value)
     }
 }

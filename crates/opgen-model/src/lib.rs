@@ -7,6 +7,7 @@ pub mod calls;
 pub mod cann;
 mod check;
 pub mod compat;
+mod compilation;
 mod features;
 mod folder;
 mod kernel;
@@ -31,11 +32,12 @@ mod target;
 mod version;
 
 pub use broken::Broken;
+pub use compilation::{Compilation, CompilerOptions, Define, KERNELS, KernelFile, within_kernels};
 pub use features::Features;
-pub use folder::{Folder, KERNELS, SpecFile};
+pub use folder::{Folder, SpecFile, Surroundings};
 pub use kernel::{
-    Access, KernelArgument, KernelCall, KernelFile, KernelLaunch, KernelValue, Memory, Number, NumberKind,
-    NumberType,
+    Access, Field, KernelArgument, KernelCall, KernelLaunch, KernelValue, Layout, Memory, Number, NumberKind,
+    NumberType, Tiling,
 };
 pub use load::{Loaded, Spec, load};
 pub use model::Model;

@@ -24,3 +24,6 @@ pub const RULE_DEPTH: usize = 256;
 
 /// Entries in `all_version`.
 pub const VERSIONS: usize = 128;
+
+/// Places at which the includes of one kernel source are looked for. A template library takes a few thousand.
+pub const INCLUDES: usize = 1 << 15;

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstdint>
+#include <new>
 
 namespace opgen {
 
@@ -14,6 +15,13 @@ struct Memory {
     void* data;
     uint64_t bytes;
     bool is_written;
+};
+
+// The first items of an array in a tiling struct.
+template <class Number>
+struct Numbers {
+    const Number* items;
+    uint64_t count;
 };
 
 }  // namespace opgen

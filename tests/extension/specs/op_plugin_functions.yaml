@@ -137,6 +137,31 @@ custom:
       blocks: blocks
       launch: shift, x, y, out, by, x.numel()
 
+  - func: weigh(Tensor x, float[] weights, bool negate=False) -> Tensor
+    op_api: all_version
+    gen_kernel:
+      y: {size: x, dtype: at::kFloat}
+      source: kernels/as_written.cpp
+      defines: BIAS=100
+      blocks: 2
+      strided: x
+      tiling_type: Plan
+      tiling: {sign: negate, sizes: x.sizes(), strides: [x.stride(0), x.stride(1)], weights: weights}
+      launch: {float32: weigh_float, float16: weigh_half}
+      arguments: x, y, tiling
+
+  - func: resources(Tensor matrix) -> Tensor
+    op_api: all_version
+    gen_kernel:
+      out: {size: '{4}', dtype: at::kLong}
+      source: kernels/as_written.cpp
+      defines: BIAS=100
+      blocks: vector_core_count()
+      nz: matrix
+      workspace: 8
+      tiling: {sizes: '{cube_core_count(), ub_size()}', 'strides[1]': 7}
+      launch: report, out, matrix, workspace, tiling
+
   - func: only_on_310p(Tensor x) -> Tensor
     op_api: all_version
     soc: ascend310p

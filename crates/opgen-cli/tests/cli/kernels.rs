@@ -24,10 +24,11 @@ __global__ __vector__ void scale(const __gm__ T* x, GM_ADDR bias, __gm__ T* y, G
 }
 "#;
 
-const HEADER: &str = "#include \"../scale.asc\"
+const HEADER: &str = "#pragma once
 using Length = uint32_t;
+constexpr int kRank = 2;
 struct Tail { uint8_t length; };
-struct Tiling { Length length; Tail tail; int unroll = 2; };
+struct Tiling { Length length; Tail tail; int unroll = 2; int steps[kRank * 2] = {}; };
 ";
 
 fn project() -> Project {
@@ -69,7 +70,7 @@ fn each_mistake_gives_one_diagnostic() {
         (FUNCTIONS, "scale.asc", "scael.asc", "there is no file `kernels/scael.asc`"),
         (FUNCTIONS, "kernels/scale.asc", "kernels/../../scale.asc", "is not in `kernels/`"),
         (FUNCTIONS, "kernels/scale.asc", "/kernels/scale.asc", "is not in `kernels/`"),
-        (FUNCTIONS, "scale.asc", "unused.asc", "not valid UTF-8"),
+        (FUNCTIONS, "scale.asc", "unused.asc", "has no `__global__` function"),
         (FUNCTIONS, "scale<half>", "scale", "takes 1 template argument"),
         (FUNCTIONS, "scale<half>", "scale<half, 2>", "takes 1 template argument"),
         (FUNCTIONS, ", factor, tiling", ", tiling", "takes 6 arguments, and is given 5"),
@@ -96,9 +97,25 @@ fn each_mistake_gives_one_diagnostic() {
         (FUNCTIONS, "    gen_kernel", "    soc: [ascend310b]\n    gen_kernel", "bisheng does not compile"),
         (FUNCTIONS, "    gen_kernel", "    soc: [ascend910c]\n    gen_kernel", "ascend910c"),
         (FUNCTIONS, "    gen_kernel", "    meta: {}\n    gen_kernel", "both `meta` and `gen_kernel`"),
+        (FUNCTIONS, "workspace, factor, tiling", "tiling, factor, tiling", "`scratch` takes a tensor"),
+        (FUNCTIONS, "blocks: 8", "blocks: 8\n      strided: [x, biass]", "passes no tensor `biass`"),
+        (FUNCTIONS, "blocks: 8", "blocks: 8\n      strided: x\n      nz: x", "`x` is"),
+        (FUNCTIONS, "blocks: 8", "blocks: 8\n      includes: include", "there is no folder `include`"),
+        (FUNCTIONS, "blocks: 8", "blocks: 8\n      defines: [-DWIDE]", "`-DWIDE` is not a macro's name"),
+        (FUNCTIONS, "blocks: 8", "blocks: 8\n      defines: {A: \"1\\n2\"}", "does not end with its line"),
+        (FUNCTIONS, "blocks: 8", "blocks: 8\n      flags: -O2;ls", "cannot hold ';'"),
+        (FUNCTIONS, "tail.length: 3", "tail.length: [3]", "is not an array"),
+        (
+            FUNCTIONS,
+            "tail.length: 3",
+            "tail.length: 3, steps: [1, 2, 3, 4, 5]",
+            "holds 4 items, and is given 5",
+        ),
+        (FUNCTIONS, "tail.length: 3", "tail.length: 3, 'steps[4]': 1", "has no field `steps[4]`"),
+        (FUNCTIONS, "tail.length: 3", "tail.length: 3, steps: more", "but `more` is a `Tensor[]`"),
         (source, "__global__ ", "", "has no `__global__` function"),
         (source, "T scale", "Mode scale", "cannot make a `Mode`"),
-        (header, "uint8_t length", "uint8_t length[2]", "is not a number"),
+        (header, "uint8_t length", "uint8_t length[2]", "takes a list of `uint8_t`"),
         (header, "using Length = uint32_t", "using Length = Length", "is not a number"),
     ];
     for (file, old, new, message) in mistakes {

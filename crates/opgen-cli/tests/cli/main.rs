@@ -12,6 +12,7 @@ mod import;
 mod import_kernel;
 #[cfg(unix)]
 mod interruptions;
+mod kernel_sources;
 mod kernels;
 mod layers;
 mod mutations;

@@ -3,7 +3,9 @@
 use std::collections::{BTreeSet, HashSet};
 
 use opgen_model::shape::Expression;
-use opgen_model::{Access, KernelCall, KernelLaunch, KernelValue, Memory, Number, Recipe};
+use opgen_model::{
+    Access, Field, KernelCall, KernelLaunch, KernelValue, Layout, Memory, Number, Recipe, Tiling,
+};
 use opgen_syntax::expr::ExprKind;
 use serde::Serialize;
 
@@ -75,7 +77,7 @@ pub(super) fn render<'a>(
     };
     let view = View {
         op: &op.schema.name,
-        source: launch.source().stem(),
+        source: launch.library(),
         written: written.join(", "),
         local,
         preparations: copies.chain(passed.statements.iter().cloned()).collect(),
@@ -84,10 +86,16 @@ pub(super) fn render<'a>(
     Ok((context.templates.render("kernel/launch.cpp.j2", &view)?, passed.deferred))
 }
 
-/// The names, and the texts that opgen does not understand, which stand for a tensor that is passed.
+/// The names, and the texts that opgen does not understand, which stand for a tensor that may be copied.
 fn sources<'a>(launch: &'a KernelLaunch, recipe: &'a Recipe) -> BTreeSet<&'a str> {
     let (locals, mut found) = (recipe.locals(), BTreeSet::new());
-    let mut pending: Vec<&Expression> = launch.tensors().collect();
+    let copied = launch.values().filter_map(|value| match value {
+        KernelValue::Pointer { memory: Memory::Tensor { value, layout: Layout::Contiguous, .. }, .. } => {
+            Some(&**value)
+        }
+        _ => None,
+    });
+    let mut pending: Vec<&Expression> = copied.collect();
     while let Some(value) = pending.pop() {
         // A view has a layout of its own, so it is its text that stands for it.
         let term = value.meaning().ok().filter(|term| !term.calls_aten());
@@ -115,7 +123,7 @@ fn arguments(
     described: &Passed<'_>,
 ) -> Vec<String> {
     let print = |value| described.value(value);
-    let number = |name: &str, Number { ty, value }: &Number| {
+    let number = |name: &str, Number { ty, value, .. }: &Number| {
         format!(
             "{local}.number<{}>({}, {})",
             launcher::passed_as(*ty),
@@ -123,32 +131,65 @@ fn arguments(
             described.value(value)
         )
     };
+    let fields = |name: &str, tiling: &Tiling| {
+        let field =
+            |Field { path, number: given, capacity }: &Field| match (format!("{name}.{path}"), capacity) {
+                (name, None) => number(&name, given),
+                (name, Some(capacity)) => {
+                    let (ty, name) = (launcher::items_passed_as(given.ty), cpp::string(&name));
+                    format!(
+                        "{local}.numbers<{ty}>({name}, {}, /*capacity=*/{capacity})",
+                        described.value(&given.value)
+                    )
+                }
+            };
+        tiling.fields.iter().map(field).collect::<Vec<_>>()
+    };
     let mut passed =
         vec![cpp::string(&launcher::name(stem, call)), format!("/*blocks=*/{}", print(&launch.blocks))];
     for argument in &call.arguments {
         match &argument.value {
-            KernelValue::Pointer { memory: Memory::Tensor { label, value, access }, dtype, .. } => {
+            KernelValue::Pointer {
+                memory: Memory::Tensor { label, value, access, layout }, dtype, ..
+            } => {
                 let method = match access {
                     Access::Reads => "reads",
                     Access::Updates => "updates",
                     Access::Writes => "writes",
                 };
-                let dtype = dtype.map(|dtype| format!(", at::k{}", dtype.scalar_type)).unwrap_or_default();
+                let dtype = dtype.map(|dtype| format!(", at::k{}", dtype.scalar_type));
+                let demands = match layout {
+                    Layout::Contiguous => dtype.unwrap_or_default(),
+                    Layout::Strided | Layout::Nz => {
+                        format!(
+                            "{}, opgen::Layout::k{layout:?}",
+                            dtype.as_deref().unwrap_or(", c10::nullopt")
+                        )
+                    }
+                };
                 let tensor = cpp::concrete(value, &Spelling::guarded());
-                passed.push(format!("{local}.{method}({}, {tensor}{dtype})", cpp::string(label)));
+                passed.push(format!("{local}.{method}({}, {tensor}{demands})", cpp::string(label)));
+            }
+            KernelValue::Pointer { memory: Memory::Tiling(tiling), .. } => {
+                let arguments =
+                    [vec![cpp::string(&launcher::packer_name(stem, call))], fields("tiling", tiling)];
+                passed.push(format!("{local}.tiling({})", arguments.concat().join(", ")));
             }
             KernelValue::Pointer { memory: Memory::Workspace, .. } => {
+                let system =
+                    if launch.has_system_workspace { ", opgen::system_workspace_size()" } else { "" };
                 passed.extend(
-                    launch.workspace.iter().map(|bytes| format!("{local}.workspace({})", print(bytes))),
+                    launch
+                        .workspace
+                        .iter()
+                        .map(|bytes| format!("{local}.workspace({}{system})", print(bytes))),
                 );
             }
             KernelValue::Pointer { memory: Memory::Null, .. } => {
                 passed.push(format!("{local}.reads({}, c10::nullopt)", cpp::string(&argument.name)))
             }
             KernelValue::Number(value) => passed.push(number(&argument.name, value)),
-            KernelValue::Struct { fields, .. } => passed.extend(
-                fields.iter().map(|(path, value)| number(&format!("{}.{path}", argument.name), value)),
-            ),
+            KernelValue::Struct(tiling) => passed.extend(fields(&argument.name, tiling)),
         }
     }
     passed

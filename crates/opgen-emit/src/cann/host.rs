@@ -87,8 +87,9 @@ fn builds(operator: &Operator, sources: &Sources) -> (Vec<Vec<String>>, Vec<usiz
         .iter()
         .chain(operator.separate_outputs())
         .map(|operand| (format!("DTYPE_{}", operand.name.to_uppercase()), operand));
-    let named: Vec<_> =
-        macros.filter(|(name, _)| sources.files.iter().any(|file| file.text.contains(name))).collect();
+    let named: Vec<_> = macros
+        .filter(|(name, _)| sources.compilation.files.iter().any(|file| file.text.contains(name)))
+        .collect();
     let mut builds: Vec<Vec<String>> = Vec::new();
     let build_of = (0..operator.combinations()).map(|index| {
         let definitions = named.iter().flat_map(|(name, operand)| {

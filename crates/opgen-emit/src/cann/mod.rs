@@ -8,8 +8,8 @@ mod prototype;
 mod term;
 mod view;
 
+use opgen_model::Soc;
 use opgen_model::cann::{Framework, Language, Operator};
-use opgen_model::{KERNELS, Soc};
 
 pub(crate) use host::files as host_files;
 
@@ -81,7 +81,7 @@ pub fn scaffold(context: &Context<'_>) -> Result<Vec<File>> {
                 [("kernel.cpp", &*kernel), ("tiling.h", "tiling.h"), ("tiling.cpp", "tiling.cpp")]
             {
                 let text = declared.render(&format!("start/{template}"), &view)?;
-                files.push(File::start(format!("{KERNELS}/{}/{name}", operator.folder), text));
+                files.push(File::start(format!("{}/{name}", operator.folder), text));
             }
         }
     }

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use opgen_model::cann::{Framework, Sources};
-use opgen_model::{KERNELS, Target};
+use opgen_model::cann::{Framework, Operator, Sources};
+use opgen_model::{Target, within_kernels};
 use serde::Serialize;
 
 use super::{Declared, OPERATOR_BUILD, path};
 use crate::context::Context;
+use crate::copies::Copies;
 use crate::embedded::runtime_file;
 use crate::{File, Result};
 
@@ -24,9 +25,10 @@ pub(super) struct View<'a> {
 pub(super) struct Packaged<'a> {
     op_type: &'a str,
     stem: String,
-    folder: &'a str,
+    folder: String,
     /// From the folder.
     kernel_file: &'a str,
+    flags: &'a [String],
 }
 
 pub(super) fn packaged<'s, 'a>(all: &[Declared<'s, 'a>]) -> Vec<(Declared<'s, 'a>, &'a Sources)> {
@@ -71,21 +73,36 @@ pub(super) fn files(context: &Context<'_>, all: &[Declared<'_, '_>]) -> Result<V
         ),
         File::new(format!("{OPERATOR_BUILD}/build_package.cmake"), runtime_file("cann/build_package.cmake")),
     ];
-    let sources: BTreeMap<_, _> = packaged
-        .iter()
-        .flat_map(|(_, sources)| &sources.files)
-        .map(|file| (&file.path, &file.bytes))
-        .collect();
-    let copy = |(name, bytes): (&String, &Vec<u8>)| {
-        File::copy(path(&format!("op_kernel/{name}")), &format!("{KERNELS}/{name}"), bytes)
-    };
-    files.extend(sources.into_iter().map(copy));
+    let mut copied = BTreeMap::new();
+    for (declared, sources) in &packaged {
+        let (tree, defines) = (copies(declared.operator, sources), sources.compilation.options.directives());
+        for file in &sources.compilation.files {
+            let is_compiled = [&sources.kernel_path, &sources.tiling_path].contains(&&file.path);
+            let copy = || tree.file(&path("op_kernel"), file, if is_compiled { &defines } else { "" });
+            copied.entry(tree.place(&file.path)).or_insert_with(copy);
+        }
+    }
+    files.extend(copied.into_values());
     Ok(files)
+}
+
+/// CANN packages a kernel's folder and nothing else, so each has its own copies of the headers that it shares.
+pub(super) fn copies<'a>(operator: &'a Operator, sources: &'a Sources) -> Copies<'a> {
+    let compilation = &*sources.compilation;
+    let mark = compilation.mark.as_ref().map(|mark| format!("_{mark}")).unwrap_or_default();
+    let root = format!("{}{mark}", within_kernels(&operator.folder).unwrap_or_default());
+    Copies { compilation, home: &operator.folder, root }
 }
 
 impl<'a> Packaged<'a> {
     pub fn new(Declared { operator, .. }: Declared<'_, 'a>, sources: &'a Sources) -> Self {
         let kernel_file = &sources.kernel_path[operator.folder.len() + 1..];
-        Self { op_type: &operator.op_type, stem: operator.stem(), folder: &operator.folder, kernel_file }
+        Self {
+            op_type: &operator.op_type,
+            stem: operator.stem(),
+            folder: copies(operator, sources).root,
+            kernel_file,
+            flags: &sources.compilation.options.flags,
+        }
     }
 }

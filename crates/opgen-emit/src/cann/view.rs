@@ -97,7 +97,12 @@ impl<'a> View<'a> {
                 .collect(),
             no_rule: rule.as_ref().err().map(|reason| cpp::on_one_line(reason)),
             rule: rule.ok(),
-            tiling_path: sources.map(|sources| cpp::string(&format!("../op_kernel/{}", sources.tiling_path))),
+            tiling_path: sources.map(|sources| {
+                cpp::string(&format!(
+                    "../op_kernel/{}",
+                    super::package::copies(operator, sources).place(&sources.tiling_path)
+                ))
+            }),
             tiling_function: sources.map(|sources| sources.tiling_function.as_str()),
             framework: operator.origin.as_ref().map(|(framework, _)| match framework {
                 Framework::TensorFlow => "TENSORFLOW",

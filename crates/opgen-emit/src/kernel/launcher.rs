@@ -1,7 +1,10 @@
 //! The C function around a `<<<>>>` launch. It takes only memory and numbers, so that the adapter
 //! needs none of the kernel's types and the kernel none of torch's.
 
-use opgen_model::{KernelArgument, KernelCall, KernelLaunch, KernelValue, NumberKind, NumberType};
+use opgen_model::{
+    Field, KernelArgument, KernelCall, KernelLaunch, KernelValue, Memory, Number, NumberKind, NumberType,
+    Tiling,
+};
 use serde::Serialize;
 
 use crate::Result;
@@ -25,14 +28,32 @@ struct View<'a> {
     call: String,
 }
 
+#[derive(Serialize)]
+struct PackerView<'a> {
+    name: String,
+    parameters: String,
+    ty: &'a str,
+    statements: Vec<String>,
+}
+
 pub(crate) fn name(stem: &str, call: &KernelCall) -> String {
     let dtype = call.dtype.map(|dtype| format!("_{}", dtype.torch)).unwrap_or_default();
     format!("opgen_launch{}{stem}{dtype}", if stem.starts_with('_') { "_0" } else { "_" })
 }
 
+/// The function that lays out a tiling struct for device memory, which only the kernel's compiler can.
+pub(crate) fn packer_name(stem: &str, call: &KernelCall) -> String {
+    name(stem, call).replacen("launch", "tiling", 1)
+}
+
 /// The type in which a number goes from the adapter to the launcher.
 pub(crate) fn passed_as(ty: NumberType) -> &'static str {
     if ty.kind == NumberKind::ShortReal { "float" } else { ty.name }
+}
+
+/// The same for an array's items, which go in a `std::vector`.
+pub(crate) fn items_passed_as(ty: NumberType) -> &'static str {
+    if ty.kind == NumberKind::Bool { "uint8_t" } else { passed_as(ty) }
 }
 
 /// An op's launchers: one, or one for each dtype.
@@ -41,43 +62,53 @@ pub(super) fn render(
     selected: &Selected<'_>,
     launch: &KernelLaunch,
 ) -> Result<String> {
-    let texts = launch
-        .calls
-        .iter()
-        .map(|call| context.templates.render("kernel/launcher.asc.j2", &view(&selected.stem, call)));
-    Ok(fold(&texts.collect::<Result<Vec<_>>>()?.join("\n"), Language::Cpp))
+    let mut texts = Vec::new();
+    for call in &launch.calls {
+        let in_memory = call.arguments.iter().find_map(|argument| match &argument.value {
+            KernelValue::Pointer { memory: Memory::Tiling(tiling), .. } => Some(tiling),
+            _ => None,
+        });
+        if let Some(tiling) = in_memory {
+            texts.push(
+                context.templates.render("kernel/packer.asc.j2", &packer(&selected.stem, call, tiling))?,
+            );
+        }
+        texts.push(context.templates.render("kernel/launcher.asc.j2", &view(&selected.stem, call))?);
+    }
+    Ok(fold(&texts.join("\n"), Language::Cpp))
+}
+
+fn packer<'a>(stem: &str, call: &KernelCall, tiling: &'a Tiling) -> PackerView<'a> {
+    let mut function = Function { names: Names::new([]), parameters: vec!["void* bytes".to_owned()] };
+    let statements = function.fill("tiling", tiling);
+    PackerView {
+        name: packer_name(stem, call),
+        parameters: function.parameters.join(", "),
+        ty: &tiling.ty,
+        statements,
+    }
 }
 
 fn view<'a>(stem: &str, call: &'a KernelCall) -> View<'a> {
-    let function = call.kernel.split('<').next().unwrap_or_default();
-    let names = Names::new(call.arguments.iter().map(|argument| argument.name.as_str()).chain([function]));
+    let kernel = call.kernel.split('<').next().unwrap_or_default();
+    let names = Names::new(call.arguments.iter().map(|argument| argument.name.as_str()).chain([kernel]));
     let [blocks, stream, closure] = ["blocks", "stream", "call"].map(|name| names.fresh(name));
-    let mut parameters = vec![format!("uint32_t {blocks}"), format!("void* {stream}")];
+    let mut function =
+        Function { names, parameters: vec![format!("uint32_t {blocks}"), format!("void* {stream}")] };
     let (mut structs, mut arguments, mut memory) = (Vec::new(), Vec::new(), Vec::new());
-    let number = |parameters: &mut Vec<String>, ty: NumberType, name: &str| {
-        parameters.push(format!("{} {name}", passed_as(ty)));
-        if passed_as(ty) == ty.name { name.to_owned() } else { format!("static_cast<{}>({name})", ty.name) }
-    };
     for KernelArgument { name, value } in &call.arguments {
         // A parameter may have its kernel's name, which here it would hide.
-        let name = &if name == function { names.fresh(name) } else { name.clone() };
+        let name = &if name == kernel { function.names.fresh(name) } else { name.clone() };
         arguments.push(match value {
             KernelValue::Pointer { pointee, .. } => {
-                parameters.push(format!("opgen::Memory {name}"));
+                function.parameters.push(format!("opgen::Memory {name}"));
                 memory.push(name.clone());
                 format!("static_cast<{pointee}*>({name}.data)")
             }
-            KernelValue::Number(value) => number(&mut parameters, value.ty, name),
-            KernelValue::Struct { ty, fields } => {
-                structs.push(format!("{ty} {name}{{}};"));
-                for (path, value) in fields {
-                    let passed = number(
-                        &mut parameters,
-                        value.ty,
-                        &names.fresh(format!("{name}_{}", path.replace('.', "_"))),
-                    );
-                    structs.push(format!("{name}.{path} = {passed};"));
-                }
+            KernelValue::Number(number) => function.number(name, number),
+            KernelValue::Struct(tiling) => {
+                structs.push(format!("{} {name}{{}};", tiling.ty));
+                structs.extend(function.fill(name, tiling));
                 name.clone()
             }
         });
@@ -85,7 +116,7 @@ fn view<'a>(stem: &str, call: &'a KernelCall) -> View<'a> {
     View {
         namespace: &call.namespace,
         name: name(stem, call),
-        parameters: parameters.join(", "),
+        parameters: function.parameters.join(", "),
         structs,
         kernel: &call.kernel,
         arguments: arguments.join(", "),
@@ -93,5 +124,43 @@ fn view<'a>(stem: &str, call: &'a KernelCall) -> View<'a> {
         blocks,
         stream,
         call: closure,
+    }
+}
+
+/// A function that gains a parameter for each value that its body needs.
+struct Function<'a> {
+    names: Names<'a>,
+    parameters: Vec<String>,
+}
+
+impl Function<'_> {
+    fn number(&mut self, name: &str, number: &Number) -> String {
+        self.parameters.push(format!("{} {name}", passed_as(number.ty)));
+        converted(name, passed_as(number.ty), number)
+    }
+
+    /// The statements that give the fields of `variable` their values.
+    fn fill(&mut self, variable: &str, tiling: &Tiling) -> Vec<String> {
+        let statement = |Field { path, number, capacity }: &Field| {
+            let name =
+                self.names.fresh(format!("{variable}_{}", path.replace(['.', '['], "_").replace(']', "")));
+            if capacity.is_none() {
+                return format!("{variable}.{path} = {};", self.number(&name, number));
+            }
+            let (item, index) = (items_passed_as(number.ty), self.names.fresh("index"));
+            self.parameters.push(format!("opgen::Numbers<{item}> {name}"));
+            let value = converted(&format!("{name}.items[{index}]"), item, number);
+            format!(
+                "for (uint64_t {index} = 0; {index} < {name}.count; ++{index}) {variable}.{path}[{index}] = {value};"
+            )
+        };
+        tiling.fields.iter().map(statement).collect()
+    }
+}
+
+fn converted(value: &str, from: &str, to: &Number) -> String {
+    match to.enumeration.as_deref().unwrap_or(to.ty.name) {
+        ty if ty == from => value.to_owned(),
+        ty => format!("static_cast<{ty}>({value})"),
     }
 }

@@ -3,17 +3,20 @@
 
 pub(crate) mod launcher;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use opgen_model::{KERNELS, KernelLaunch, Soc};
 use serde::Serialize;
 
 use crate::context::{Context, Selected};
+use crate::copies::Copies;
 use crate::embedded::runtime_file;
 use crate::output::{Build, Output, Shares};
 use crate::{File, Result, cmake, cpp};
 
 pub(crate) const OUTPUT: Output = Output { part: Some("kernel launcher"), files, excerpts };
+
+const SOURCES: &str = "sources";
 
 #[derive(Serialize)]
 struct BuildView {
@@ -29,16 +32,32 @@ struct Library {
     socs: Vec<&'static str>,
     /// CMake's quoted arguments.
     files: Vec<String>,
+    includes: Vec<String>,
+    flags: Vec<String>,
 }
 
 #[derive(Serialize)]
 struct LaunchersView {
+    defines: String,
     source: String,
+    /// Of tiling structs that the source does not include.
+    headers: BTreeSet<String>,
     launchers: Vec<String>,
 }
 
 fn launcher_path(root: &str, launch: &KernelLaunch) -> String {
-    format!("{root}/{KERNELS}/launchers/{}.asc", launch.source().stem())
+    format!("{root}/{KERNELS}/launchers/{}.asc", launch.library())
+}
+
+/// With options of its own, an entry may find other headers under the same names, so it gets its own copies.
+fn copies(launch: &KernelLaunch) -> Copies<'_> {
+    let compilation = &*launch.compilation;
+    let root = if compilation.mark.is_some() {
+        format!("{SOURCES}/{}", launch.library())
+    } else {
+        SOURCES.to_owned()
+    };
+    Copies { compilation, home: KERNELS, root }
 }
 
 /// None, if no op has a kernel.
@@ -47,19 +66,23 @@ fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
     let root = build.layout.root();
     let mut by_source: BTreeMap<String, Vec<(&Selected<'_>, &KernelLaunch)>> = BTreeMap::new();
     for (selected, launch) in ops.iter().filter_map(|selected| Some((*selected, selected.kernel()?))) {
-        by_source.entry(launch.source().stem()).or_default().push((selected, launch));
+        by_source.entry(launch.library()).or_default().push((selected, launch));
     }
     if by_source.is_empty() {
         return Ok(Vec::new());
     }
     let in_kernels = |name: &str, text: &str| File::new(format!("{root}/{KERNELS}/{name}"), text);
     let mut files = Vec::new();
-    let (mut copies, mut kernels) = (BTreeMap::new(), Vec::new());
+    let (folder, mut copied, mut kernels) = (format!("{root}/{KERNELS}"), BTreeMap::new(), Vec::new());
     for (stem, ops) in by_source {
-        // The ops of one source share its files.
+        // The ops of one library have the same source and options.
         let launch = ops[0].1;
+        let (tree, options) = (copies(launch), &launch.compilation.options);
+        let include = |path: &str| cpp::string(&format!("../{}", tree.place(path)));
         let view = LaunchersView {
-            source: cpp::string(&format!("../sources/{}", launch.source().path)),
+            defines: options.directives(),
+            source: include(&launch.source().path),
+            headers: ops.iter().filter_map(|(_, own)| own.tiling_header.as_deref()).map(include).collect(),
             launchers: ops
                 .iter()
                 .map(|(selected, own)| launcher::render(context, selected, own))
@@ -69,17 +92,26 @@ fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
             launcher_path(root, launch),
             &context.templates.render("kernel/launchers.asc.j2", &view)?,
         ));
-        copies.extend(launch.files.iter().map(|file| (&file.path, &file.bytes)));
+        let mut needed = Vec::new();
+        for (own, file) in
+            ops.iter().flat_map(|(_, own)| own.compilation.files.iter().map(move |file| (own, file)))
+        {
+            let place = tree.place(&file.path);
+            needed.extend(Some(cmake::quoted(&place)).filter(|place| !needed.contains(place)));
+            copied.entry(place).or_insert_with(|| copies(own).file(&folder, file, ""));
+        }
+        let folders =
+            options.include_folders.iter().map(|path| tree.place(path)).filter(|place| place != SOURCES);
         let is_narrow = ops.iter().all(|(selected, _)| !selected.op.socs.is_empty());
         kernels.push(Library {
             stem,
             socs: among(|soc| is_narrow && ops.iter().any(|(selected, _)| selected.op.socs.contains(soc))),
-            files: launch.files.iter().map(|file| cmake::quoted(&format!("sources/{}", file.path))).collect(),
+            files: needed,
+            includes: folders.map(|place| cmake::quoted(&place)).collect(),
+            flags: options.flags.iter().map(|flag| cmake::quoted(flag)).collect(),
         });
     }
-    files.extend(copies.into_iter().map(|(path, bytes)| {
-        File::copy(format!("{root}/{KERNELS}/sources/{path}"), &format!("{KERNELS}/{path}"), bytes)
-    }));
+    files.extend(copied.into_values());
     let socs = context.socs();
     let view = BuildView {
         socs: among(|soc| socs.contains(soc)),

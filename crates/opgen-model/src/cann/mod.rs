@@ -8,7 +8,7 @@ use std::sync::Arc;
 pub use attribute::AttributeKind;
 pub use support::{DataType, Support};
 
-use crate::{KernelFile, SampleValue};
+use crate::{Compilation, SampleValue};
 
 /// Marks what a prototype could not say, in an entry and in a starting file.
 pub const GAP: &str = "TODO";
@@ -24,7 +24,7 @@ pub struct Operator {
     pub attributes: Vec<Attribute>,
     /// One that is written in place has the name of its input.
     pub outputs: Vec<Operand>,
-    /// An Ascend C operator's folder, from `kernels/`.
+    /// An Ascend C operator's folder, from the spec folder.
     pub folder: String,
     /// `None` until that folder has the kernel and the tiling function.
     pub sources: Option<Sources>,
@@ -78,9 +78,9 @@ pub struct Attribute {
 
 #[derive(Debug)]
 pub struct Sources {
-    /// Those of the folder, and those that they include.
-    pub files: Vec<Arc<KernelFile>>,
-    /// Paths from `kernels/`.
+    /// The files of the folder, and those that they include.
+    pub compilation: Arc<Compilation>,
+    /// Paths from the spec folder.
     pub kernel_path: String,
     pub tiling_path: String,
     /// With its namespace.

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, listed};
 
+use crate::Body;
 use crate::lower::Lowered;
-use crate::{Body, KERNELS};
 
 pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
     let mut libraries: HashMap<String, (&str, Span)> = HashMap::new();
@@ -19,10 +19,9 @@ pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
             continue;
         };
         let source = launch.source();
-        let (other, first) = *libraries.entry(source.stem()).or_insert((&source.path, keys.source.span()));
+        let (other, first) = *libraries.entry(launch.library()).or_insert((&source.path, keys.source.span()));
         if other != source.path {
-            let message =
-                format!("this source and `{KERNELS}/{other}` would both be built as `{}`", source.stem());
+            let message = format!("this source and `{other}` would both be built as `{}`", launch.library());
             report.push(
                 Diagnostic::new(Code::KernelSource, keys.source.span(), message)
                     .label(first, "the other")

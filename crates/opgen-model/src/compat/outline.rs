@@ -23,7 +23,7 @@ pub fn outline(folder: &Folder, purpose: Purpose) -> Option<Outline> {
     let Decoded { functions, settings, .. } = folder.decode(&mut sources, &mut report);
     let blank = Folder::default().decode(&mut sources, &mut Diagnostics::default());
     let files = Decoded { functions, settings, ..blank };
-    let draft = analyze(&files, &KernelSources::read(&[], &mut sources), purpose, &mut report);
+    let draft = analyze(&files, &KernelSources::default(), purpose, &mut report);
     let is_read =
         files.functions.lost.is_nothing() && files.settings.lost.is_nothing() && !draft.has_guessed_versions;
     let spec = draft.into_model();

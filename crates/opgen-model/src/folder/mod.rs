@@ -2,16 +2,15 @@
 
 mod old_layout;
 
+use std::collections::BTreeMap;
+
 use opgen_syntax::decode::{Record, Recover, Recovered};
 use opgen_syntax::{Code, Diagnostics, Sources, yaml};
 
-use crate::Settings;
+use crate::{KERNELS, Settings};
 
 use crate::spec::functions::Functions;
 use crate::spec::side_files::{AtbOps, Deprecated, Derivatives, Rules};
-
-/// The folder of Ascend C sources, within a spec folder.
-pub const KERNELS: &str = "kernels";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SpecFile {
@@ -46,9 +45,19 @@ impl SpecFile {
 
 /// The contents of a spec folder. A file that is absent is read as an empty one.
 #[derive(Default)]
-pub struct Folder {
+pub struct Folder<'a> {
     files: Vec<(SpecFile, String, Vec<u8>)>,
-    pub(crate) kernels: Vec<(String, String, Vec<u8>)>,
+    /// By their paths from the spec folder: what diagnostics call each, and its bytes.
+    pub(crate) kernels: BTreeMap<String, (String, Vec<u8>)>,
+    pub surroundings: Option<&'a dyn Surroundings>,
+}
+
+/// The other files that a kernel may include. Which they are shows only as it is read. Paths start at
+/// the spec folder.
+pub trait Surroundings {
+    /// What diagnostics call the file, and its bytes.
+    fn read(&self, path: &str) -> Option<(String, Vec<u8>)>;
+    fn is_folder(&self, path: &str) -> bool;
 }
 
 /// Each file, without what had a fault.
@@ -61,7 +70,7 @@ pub(crate) struct Decoded {
     pub settings: Recovered<Settings>,
 }
 
-impl Folder {
+impl Folder<'_> {
     /// `path` is what diagnostics call the file.
     pub fn insert(&mut self, file: SpecFile, path: String, bytes: Vec<u8>) {
         self.files.push((file, path, bytes));
@@ -69,7 +78,7 @@ impl Folder {
 
     /// `name` is the file's path from [`KERNELS`].
     pub fn insert_kernel(&mut self, name: String, path: String, bytes: Vec<u8>) {
-        self.kernels.push((name, path, bytes));
+        self.kernels.insert(format!("{KERNELS}/{name}"), (path, bytes));
     }
 
     pub(crate) fn decode(&self, sources: &mut Sources, report: &mut Diagnostics) -> Decoded {

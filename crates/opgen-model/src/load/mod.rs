@@ -26,7 +26,7 @@ pub struct Loaded {
 pub fn load(folder: &Folder, purpose: Purpose, sources: &mut Sources) -> Loaded {
     let mut report = Diagnostics::default();
     let files = folder.decode(sources, &mut report);
-    let kernels = KernelSources::read(&folder.kernels, sources);
+    let kernels = KernelSources::read(folder, &files, sources, &mut report);
     let model = analyze(&files, &kernels, purpose, &mut report).into_model();
     let places = Places::of(&files);
     levels::check(&model.settings, &places, &model.broken, &mut report);

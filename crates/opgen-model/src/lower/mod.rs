@@ -28,6 +28,7 @@ pub(crate) mod samples;
 mod schema;
 mod schemaless;
 mod sections;
+mod sources;
 mod steps;
 mod unused;
 mod variants;
@@ -44,7 +45,7 @@ use crate::spec::functions::OpEntry;
 use crate::{AtbFunction, Broken, Derivative, Model, Op, Purpose, Section, Settings, Target, TargetKind};
 pub(crate) use entry::Written;
 pub(crate) use index::Index;
-pub(crate) use kernel::KernelSources;
+pub(crate) use sources::KernelSources;
 
 /// Finished ops, and what they were made from. This is what a check is given.
 pub(crate) struct Lowered<'a> {

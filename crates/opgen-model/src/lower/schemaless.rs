@@ -15,7 +15,7 @@ pub(super) fn read(written: &Written<'_>, kernels: &KernelSources, report: &mut 
     }
     let keys = written.entry;
     parse_expressions::<OpEntry>(written.node, report);
-    entry::socs(keys, report);
+    let socs = entry::socs(keys, report);
     bindings::read(keys, "op", report);
     if let Some(text) = &keys.reference {
         reference::read(text, None, report);
@@ -26,7 +26,7 @@ pub(super) fn read(written: &Written<'_>, kernels: &KernelSources, report: &mut 
         aclnn_call::kernel_name(kernel, None, report);
     }
     if let Some(kernel) = decoded(&keys.gen_kernel) {
-        kernels.with_includes(&kernel.source, report);
+        kernels.of_kernel(kernel, &socs, report);
     }
 }
 

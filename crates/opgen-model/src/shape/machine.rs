@@ -26,6 +26,9 @@ const QUESTIONS: &[(&str, &str)] = &[
     ("op_plugin::utils::is_gte_cann_version_900", ""),
     ("op_plugin::utils::is_gte_cann_version_910", ""),
     ("op_plugin::utils::is_gte_cann_version_920", ""),
+    ("opgen::vector_core_count", ""),
+    ("opgen::cube_core_count", ""),
+    ("opgen::ub_size", ""),
     (FORMAT, "tensor"),
     ("op_plugin::utils::is_nz_format", "tensor"),
     ("op_plugin::utils::is_nd_nz_format", "tensor, other"),
@@ -93,9 +96,10 @@ impl Lowering<'_> {
         let &(function, parameters) = QUESTIONS.iter().find(|(known, _)| {
             *known == written || short(known) == written || (is_alias && *known == FORMAT)
         })?;
-        // An adapter uses the namespace `op_plugin::utils`.
-        let is_declared =
-            written == function || written.contains("::") || function.starts_with("op_plugin::");
+        // An adapter uses the namespace `op_plugin::utils`, which also has opgen's own.
+        let is_declared = written == function
+            || written.contains("::")
+            || ["op_plugin::", "opgen::"].iter().any(|used| function.starts_with(used));
         Some(self.asked(function, parameters, arguments, syntax).map(|term| term.compiling_if(is_declared)))
     }
 
@@ -113,7 +117,8 @@ impl Lowering<'_> {
             }),
         };
         let arguments = arguments.iter().map(argument).collect::<Result<_, _>>()?;
-        let ty = if matches!(function, SOC | FORMAT) { Ty::Int } else { Ty::Bool };
+        let is_number = matches!(function, SOC | FORMAT) || function.starts_with("opgen::");
+        let ty = if is_number { Ty::Int } else { Ty::Bool };
         let term = self.asking(Term::new(TermKind::Apply(Builtin::Ask(function), arguments), ty), syntax);
         if let Some((kernel, span)) = term
             .kernels_asked()
@@ -127,7 +132,7 @@ impl Lowering<'_> {
         }
         Ok(match function {
             SOC => term.in_form(Form::Scoped),
-            FORMAT => Term { width: Width::Int64, ..term },
+            _ if is_number => Term { width: Width::Int64, ..term },
             _ => term,
         })
     }

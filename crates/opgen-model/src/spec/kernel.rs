@@ -1,12 +1,13 @@
 //! `gen_kernel`: the keys that launch an Ascend C kernel.
 
 use opgen_derive::Decode;
-use opgen_syntax::decode::{Decode, Entries, Given, Shape};
+use opgen_syntax::decode::{Decode, Entries, Given, OneOrMany, Shape};
 use opgen_syntax::yaml::Node;
 use opgen_syntax::{Diagnostics, Text};
 
 use super::CppText;
 use super::body::{OutputKeys, Param};
+use super::compiler::{Defines, Flags};
 
 /// An adapter that allocates its outputs and launches an Ascend C kernel from `kernels/`.
 #[derive(Debug, Decode)]
@@ -16,14 +17,30 @@ pub struct GenKernel {
     pub source: Text,
     /// The kernel and its arguments; or a mapping from dtypes, such as `float16`, to one of those each.
     pub launch: Launches,
+    /// Arguments that follow each launch's own, so that the kernels for several dtypes share one list.
+    pub arguments: Option<Text>,
     /// The tensor argument whose dtype chooses the launch, if it is not the first.
     pub dtype_of: Option<Text>,
     /// How many blocks run the kernel.
     pub blocks: CppText,
     /// A value for each field of a struct, which `launch` passes as `tiling`.
-    pub tiling: Option<Given<Entries<CppText>>>,
+    pub tiling: Option<Given<Entries<FieldValue>>>,
+    /// That struct's name, if the kernel takes it through device memory, as a `GM_ADDR`.
+    pub tiling_type: Option<Text>,
     /// The size in bytes of scratch memory, which `launch` passes as `workspace`.
     pub workspace: Option<CppText>,
+    /// Tensors to pass with their own strides, and not as contiguous copies.
+    pub strided: Option<OneOrMany<Text>>,
+    /// Tensors that the kernel takes in the internal format NZ. Any other format raises an error.
+    pub nz: Option<OneOrMany<Text>>,
+    /// Folders to look for headers in, before those of `kernel_includes`.
+    pub includes: Option<OneOrMany<Text>>,
+    /// Macros, each `NAME` or `NAME=VALUE`, beside those of `kernel_defines`.
+    #[key(default)]
+    pub defines: Defines,
+    /// Flags for the kernel's compiler, after those of `kernel_flags`.
+    #[key(default)]
+    pub flags: Flags,
     /// Named values, in order, for the other keys and for `checks`.
     #[key(default)]
     pub new_params: Entries<Param>,
@@ -48,5 +65,25 @@ impl Decode for Launches {
 
     fn shape() -> Shape {
         Shape::OneOf(vec![Text::shape(), Entries::<Text>::shape()])
+    }
+}
+
+/// An expression, or one for each of an array's first items.
+#[derive(Debug)]
+pub enum FieldValue {
+    One(CppText),
+    Items(Vec<CppText>),
+}
+
+impl Decode for FieldValue {
+    fn decode(node: &Node, report: &mut Diagnostics) -> Option<Self> {
+        match node.as_list() {
+            Some(_) => Decode::decode(node, report).map(Self::Items),
+            None => CppText::decode(node, report).map(Self::One),
+        }
+    }
+
+    fn shape() -> Shape {
+        Shape::OneOf(vec![CppText::shape(), Vec::<CppText>::shape()])
     }
 }

@@ -2,6 +2,7 @@
 //! in the reference and in the JSON Schema.
 
 pub mod body;
+pub mod compiler;
 pub mod functions;
 pub mod kernel;
 pub mod operator;

@@ -6,6 +6,7 @@ use opgen_syntax::yaml::Node;
 use opgen_syntax::{Diagnostics, Text};
 
 use super::body::{OutputKeys, Param};
+use super::compiler::{Defines, Flags};
 use crate::cann::{Framework, Language};
 
 /// A CANN operator, and an adapter that calls it. Its inputs are the op's tensors and its attributes the
@@ -29,6 +30,14 @@ pub struct GenOperator {
     pub source: Option<Text>,
     /// The tiling function's name, if several in that folder could be it.
     pub tiling: Option<Text>,
+    /// Folders to look for headers in, before those of `kernel_includes`.
+    pub includes: Option<OneOrMany<Text>>,
+    /// Macros, each `NAME` or `NAME=VALUE`, beside those of `kernel_defines`.
+    #[key(default)]
+    pub defines: Defines,
+    /// Flags for the kernel's compiler, after those of `kernel_flags`.
+    #[key(default)]
+    pub flags: Flags,
     /// The framework for whose graphs a plugin is made.
     pub framework: Option<Framework>,
     /// That framework's name for the op, if it is not `type`.

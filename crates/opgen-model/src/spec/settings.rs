@@ -5,6 +5,7 @@ use opgen_syntax::decode::{Decode, Entries, Given, OneOrMany, Shape, mismatch};
 use opgen_syntax::yaml::Node;
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text};
 
+use super::compiler::{Defines, Flags};
 use crate::{Soc, Version};
 
 /// Settings. A flag beats a setting, and paths start at the spec folder.
@@ -21,6 +22,14 @@ pub struct Settings {
     pub version: Option<Text>,
     /// The SoCs to build kernels for. An extension gets a wheel for each.
     pub soc: Option<OneOrMany<Soc>>,
+    /// Folders in which every kernel's headers are looked for, before `kernels/`.
+    pub kernel_includes: Option<OneOrMany<Text>>,
+    /// Macros for every kernel, each `NAME` or `NAME=VALUE`.
+    #[key(default)]
+    pub kernel_defines: Defines,
+    /// Flags for the compiler of every kernel.
+    #[key(default)]
+    pub kernel_flags: Flags,
     /// The torch version to generate for, as in `"2.7"`.
     pub torch: Option<Given<Version>>,
     /// The op-plugin release line whose generator opgen stands in for.

@@ -1,9 +1,10 @@
 //! Reads the files of a spec folder: the specs, the C++ beside them, and replaced templates.
 
+use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
 use opgen_emit::Templates;
-use opgen_model::{CsrcFile, Folder, KERNELS, Model, SpecFile};
+use opgen_model::{CsrcFile, Folder, KERNELS, Model, SpecFile, Surroundings};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Sources};
 
 use crate::checkout;
@@ -19,7 +20,38 @@ pub fn input_places(specs: &Path) -> Vec<PathBuf> {
     names.map(|name| specs.join(name)).collect()
 }
 
-pub fn spec_folder(source: &dyn SpecSource, specs: &Path, inputs: &mut Vec<PathBuf>) -> Result<Folder> {
+/// Serves the headers that kernels include from outside `kernels/`, and notes which they were.
+pub struct Headers<'a> {
+    source: &'a dyn SpecSource,
+    specs: &'a Path,
+    pub read: RefCell<Vec<PathBuf>>,
+}
+
+impl<'a> Headers<'a> {
+    pub fn new(source: &'a dyn SpecSource, specs: &'a Path) -> Self {
+        Self { source, specs, read: RefCell::default() }
+    }
+}
+
+impl Surroundings for Headers<'_> {
+    /// A compiler too passes over what is not a file that it can open.
+    fn read(&self, path: &str) -> Option<(String, Vec<u8>)> {
+        let path = self.specs.join(path);
+        let file = (path.display().to_string(), self.source.read(&path).ok()??);
+        self.read.borrow_mut().push(path);
+        Some(file)
+    }
+
+    fn is_folder(&self, path: &str) -> bool {
+        self.source.is_folder(&self.specs.join(path))
+    }
+}
+
+pub fn spec_folder<'a>(
+    source: &dyn SpecSource,
+    specs: &Path,
+    inputs: &mut Vec<PathBuf>,
+) -> Result<Folder<'a>> {
     let mut folder = Folder::default();
     for file in SpecFile::ALL {
         let path = specs.join(file.name());

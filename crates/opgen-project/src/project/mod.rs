@@ -83,8 +83,11 @@ impl Project {
     pub(crate) fn load(source: &dyn SpecSource, options: &Options, report: &mut Report) -> Result<Opened> {
         let Options { specs, usage, looks_around, .. } = options;
         let mut inputs = files::input_places(specs);
-        let folder = files::spec_folder(source, specs, &mut inputs)?;
+        let headers = files::Headers::new(source, specs);
+        let mut folder = files::spec_folder(source, specs, &mut inputs)?;
+        folder.surroundings = Some(&headers);
         let loaded = opgen_model::load(&folder, purpose(options), &mut report.sources);
+        inputs.extend(headers.read.take());
         report.diagnostics = loaded.diagnostics;
         let (spec, torch): (&Model, _) = match &loaded.spec {
             Ok(spec) => (spec, report.take(torch_version(options, spec)?)),

@@ -1,6 +1,6 @@
 //! Matches a mapping's keys against a key table. This is all that derived decoders call.
 
-use super::{Decode, Entries, Lost, Record, Shape, mismatch};
+use super::{Decode, Entries, Key, Lost, Record, Shape, mismatch};
 use crate::yaml::Node;
 use crate::{Code, Diagnostic, Diagnostics, Span, Text, closest, is_typo_of, listed, lookalike};
 
@@ -33,7 +33,7 @@ impl<'a> Fields<'a> {
         };
         let mut last_parent = None;
         for entry @ (key, value) in entries {
-            if let Some(known) = record.key(key) {
+            if let Some(known) = record.key(key).filter(|known| !fields.only_shares_name(known, value)) {
                 fields.known.push((known.name, value));
                 continue;
             }
@@ -55,6 +55,21 @@ impl<'a> Fields<'a> {
             }
         }
         Some(fields)
+    }
+
+    /// An output may be called `flags`. The fixed key of that name takes no mapping, so the value tells.
+    fn only_shares_name(&self, known: &Key, value: &Node) -> bool {
+        fn takes_mapping(shape: &Shape) -> bool {
+            match shape {
+                Shape::OneOf(choices) => choices.iter().any(takes_mapping),
+                _ => matches!(shape, Shape::Map(_) | Shape::Record(_) | Shape::Any),
+            }
+        }
+        self.record.rest.is_some()
+            && value.as_map().is_some_and(|entries| {
+                !takes_mapping(&(known.shape)())
+                    && self.belongs_to_rest(known.name, value, (!entries.is_empty()).then_some(known.name))
+            })
     }
 
     /// Where the user names keys too, the value tells such a name from a slip for a fixed key.

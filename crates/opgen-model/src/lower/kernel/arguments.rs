@@ -1,14 +1,16 @@
 //! Matches what `launch` passes with what the kernel takes.
 
+use opgen_syntax::decode::OneOrMany;
 use opgen_syntax::schema::{BaseType, Type};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, every, listed, plural};
 
-use super::signature::{Parameter, Signature, Takes};
+use super::signature::Signature;
+use super::types::{Parameter, Takes};
 use crate::lower::steps;
 use crate::shape::{Builtin, Expression, Place, Scope, Term, TermKind};
 use crate::spec::kernel::GenKernel;
 use crate::{
-    Access, KernelArgument, KernelValue, Memory, Number, NumberKind, NumberType, Recipe, Role, Step,
+    Access, KernelArgument, KernelValue, Layout, Memory, Number, NumberKind, NumberType, Recipe, Role, Step,
 };
 
 pub(super) const TILING: &str = "tiling";
@@ -25,7 +27,7 @@ impl Matcher<'_> {
         &self,
         launch: &Text,
         passed: &[Text],
-        signature: &Signature,
+        signature: &Signature<'_>,
         report: &mut Diagnostics,
     ) -> Option<Vec<KernelArgument>> {
         let Signature { name, parameters, .. } = signature;
@@ -45,12 +47,21 @@ impl Matcher<'_> {
             );
         }
         let argument = |(text, parameter): (&Text, &Parameter)| {
-            Some(KernelArgument { name: parameter.name.clone(), value: self.value(text, parameter, report)? })
+            Some(KernelArgument {
+                name: parameter.name.clone(),
+                value: self.value(text, parameter, signature, report)?,
+            })
         };
         every(passed.iter().zip(parameters).map(argument))
     }
 
-    fn value(&self, text: &Text, parameter: &Parameter, report: &mut Diagnostics) -> Option<KernelValue> {
+    fn value(
+        &self,
+        text: &Text,
+        parameter: &Parameter,
+        signature: &Signature<'_>,
+        report: &mut Diagnostics,
+    ) -> Option<KernelValue> {
         let is_tiling = text.as_str() == TILING && self.keys.tiling.is_some();
         let is_workspace = text.as_str() == WORKSPACE && self.keys.workspace.is_some();
         let unfit = |takes: &str| {
@@ -61,23 +72,21 @@ impl Matcher<'_> {
             )
         };
         match &parameter.takes {
-            Takes::Other(ty) => report.fail(unknown_type(text.span(), parameter, ty)),
+            Takes::Other(ty) => report.fail(signature.unit.explain(unknown_type(text.span(), parameter, ty))),
+            Takes::Array(..) => report.fail(unknown_type(text.span(), parameter, "[]")),
             Takes::Struct { ty, fields } if is_tiling => {
-                Some(KernelValue::Struct { ty: ty.clone(), fields: self.fields(ty, fields, report)? })
+                Some(KernelValue::Struct(self.tiling(ty, fields, report)?))
             }
             Takes::Struct { ty, .. } => report
                 .fail(unfit(&format!("a `{ty}`")).help("give its fields under `tiling`, and pass `tiling`")),
-            Takes::Pointer { .. } if is_tiling => report.fail(
-                unfit("a tensor")
-                    .help("declare the parameter as the struct itself, which is passed by value"),
-            ),
-            Takes::Number(_) if is_tiling || is_workspace => report.fail(unfit("a number")),
-            Takes::Number(ty) => {
-                Some(KernelValue::Number(Box::new(self.number(text, parameter, *ty, report)?)))
+            Takes::Number(..) if is_tiling || is_workspace => report.fail(unfit("a number")),
+            Takes::Number(ty, enumeration) => {
+                Some(KernelValue::Number(Box::new(self.number(text, parameter, *ty, enumeration, report)?)))
             }
             Takes::Pointer { pointee, dtype, is_const } => {
                 let memory = match text.as_str() {
                     _ if is_workspace => Memory::Workspace,
+                    _ if is_tiling => self.tiling_in_memory(text, pointee, parameter, signature, report)?,
                     "nullptr" => Memory::Null,
                     _ => self.tensor(text, parameter, report)?,
                 };
@@ -93,7 +102,36 @@ impl Matcher<'_> {
         }
     }
 
-    fn read(&self, text: &Text, report: &mut Diagnostics) -> Option<Expression> {
+    fn tiling_in_memory(
+        &self,
+        text: &Text,
+        pointee: &str,
+        parameter: &Parameter,
+        signature: &Signature<'_>,
+        report: &mut Diagnostics,
+    ) -> Option<Memory> {
+        match (
+            signature.type_named(self.keys.tiling_type.as_deref().unwrap_or(pointee)),
+            &self.keys.tiling_type,
+        ) {
+            (Takes::Struct { ty, fields }, _) => Some(Memory::Tiling(self.tiling(&ty, &fields, report)?)),
+            (_, Some(name)) => {
+                let message = format!("`{}` has no struct `{name}`", signature.unit.path);
+                let types = signature.unit.declarations.types.iter().map(|ty| (ty.name.as_str(), ty.span));
+                let absent = Diagnostic::new(Code::KernelSource, name.span(), message).help(
+                    "the source defines it or includes it, or else just one header in `kernels/` has it",
+                );
+                report.fail(signature.unit.explain(absent).suggest_declared(name, types))
+            }
+            (_, None) => {
+                let message = format!("`{}` takes a tensor, and `{text}` is not one", parameter.name);
+                let help = "to pass a struct through device memory, name it in `tiling_type`";
+                report.fail(mismatch(text.span(), parameter, message).help(help))
+            }
+        }
+    }
+
+    pub fn read(&self, text: &Text, report: &mut Diagnostics) -> Option<Expression> {
         if [TILING, WORKSPACE].contains(&text.as_str()) && self.scope.place_of(text).is_none() {
             let message = format!("`launch` passes `{text}`, and `gen_kernel` has no such key");
             return report.fail(Diagnostic::new(Code::MissingKey, text.span(), message));
@@ -111,17 +149,21 @@ impl Matcher<'_> {
             let message = format!("`{}` takes a tensor, but `{text}` is {}", parameter.name, described(&ty));
             return report.fail(mismatch(text.span(), parameter, message).help(help));
         }
-        let access = self
-            .origins(&value)
-            .into_iter()
-            .filter_map(|name| self.access(name))
-            .next()
-            .unwrap_or(Access::Reads);
-        Some(Memory::Tensor { label: text.to_string(), value: Box::new(value), access })
+        let origins = self.origins(&value);
+        let access = origins.iter().find_map(|name| self.access(name)).unwrap_or(Access::Reads);
+        let lists = |names: &Option<OneOrMany<Text>>| {
+            names.iter().flat_map(|listed| &listed.0).any(|name| origins.contains(&name.as_str()))
+        };
+        let layout = match (lists(&self.keys.nz), lists(&self.keys.strided)) {
+            (true, _) => Layout::Nz,
+            (false, true) => Layout::Strided,
+            (false, false) => Layout::Contiguous,
+        };
+        Some(Memory::Tensor { label: text.to_string(), value: Box::new(value), access, layout })
     }
 
     /// It is also known of an argument that opgen does not compute with, and of another name for one.
-    fn type_of(&self, value: &Expression) -> Option<Type> {
+    pub fn type_of(&self, value: &Expression) -> Option<Type> {
         if let Ok(term) = value.meaning() {
             return Some(term.ty.to_schema());
         }
@@ -160,15 +202,18 @@ impl Matcher<'_> {
         }
     }
 
-    fn number(
+    pub fn number(
         &self,
         text: &Text,
         parameter: &Parameter,
         ty: NumberType,
+        enumeration: &Option<String>,
         report: &mut Diagnostics,
     ) -> Option<Number> {
         let value = self.read(text, report)?;
-        let Some(given) = self.type_of(&value) else { return Some(Number { ty, value }) };
+        let Some(given) = self.type_of(&value) else {
+            return Some(Number { ty, enumeration: enumeration.clone(), value });
+        };
         let takes = format!("`{}` takes a `{}`", parameter.name, ty.name);
         if let (Some(constant), NumberKind::Integer { bits, signed }) =
             (value.meaning().ok().and_then(constant), ty.kind)
@@ -190,7 +235,7 @@ impl Matcher<'_> {
                 NumberKind::Integer { .. },
             )
             | (Type::Base(Int | Float | Scalar), NumberKind::Real | NumberKind::ShortReal) => {
-                return Some(Number { ty, value });
+                return Some(Number { ty, enumeration: enumeration.clone(), value });
             }
             (Type::Base(Int | Float), NumberKind::Bool) => format!("compare it, as in `{text} != 0`"),
             (Type::Base(Float), _) => format!("to drop its fraction, write `static_cast<int64_t>({text})`"),
@@ -206,72 +251,6 @@ impl Matcher<'_> {
                 .help(help),
         )
     }
-
-    fn fields(
-        &self,
-        ty: &str,
-        declared: &[Parameter],
-        report: &mut Diagnostics,
-    ) -> Option<Vec<(String, Number)>> {
-        let given = self.keys.tiling.as_ref()?;
-        let leaves = leaves(declared, "", false);
-        let field = |(name, text): &(Text, crate::spec::CppText)| match leaves
-            .iter()
-            .find(|(path, ..)| **path == **name)
-        {
-            Some((_, field @ Parameter { takes: Takes::Number(ty), .. }, _)) => {
-                Some((name.to_string(), self.number(&text.0, field, *ty, report)?))
-            }
-            Some((_, field, _)) => report.fail(mismatch(
-                name.span(),
-                field,
-                format!("`{name}` is not a number, and `tiling` gives only numbers"),
-            )),
-            None => {
-                let unknown = Diagnostic::new(
-                    Code::LaunchMismatch,
-                    name.span(),
-                    format!("`{ty}` has no field `{name}`"),
-                );
-                let known = leaves.iter().map(|(path, field, _)| (path.as_str(), field.span));
-                report.fail(
-                    unknown
-                        .help(format!("its fields are {}", listed(known.clone().map(|(path, _)| path))))
-                        .suggest_declared(name, known),
-                )
-            }
-        };
-        let fields = every(given.value.iter().map(field))?;
-        let absent: Vec<_> = leaves
-            .iter()
-            .filter(|(path, _, has_default)| !has_default && !fields.iter().any(|(name, _)| name == path))
-            .collect();
-        if let Some((_, first, _)) = absent.first() {
-            let message =
-                format!("`tiling` gives no value for {}", listed(absent.iter().map(|(path, ..)| path)));
-            return report.fail(
-                mismatch(given.span, first, message)
-                    .help("give each field a value here, or a default in the struct"),
-            );
-        }
-        Some(fields)
-    }
-}
-
-/// The fields of a struct and of those within it, each with its path and whether it may be left out.
-fn leaves<'p>(
-    fields: &'p [Parameter],
-    prefix: &str,
-    has_default: bool,
-) -> Vec<(String, &'p Parameter, bool)> {
-    let of = |field: &'p Parameter| {
-        let (path, has_default) = (format!("{prefix}{}", field.name), has_default || field.has_default);
-        match &field.takes {
-            Takes::Struct { fields, .. } => leaves(fields, &format!("{path}."), has_default),
-            _ => vec![(path, field, has_default)],
-        }
-    };
-    fields.iter().flat_map(of).collect()
 }
 
 pub(super) fn constant(term: &Term) -> Option<i128> {
@@ -282,15 +261,15 @@ pub(super) fn constant(term: &Term) -> Option<i128> {
     }
 }
 
-fn described(ty: &Type) -> String {
+pub(super) fn described(ty: &Type) -> String {
     format!("{} `{ty}`", if ty.base() == BaseType::Int { "an" } else { "a" })
 }
 
-fn mismatch(span: Span, parameter: &Parameter, message: String) -> Diagnostic {
+pub(super) fn mismatch(span: Span, parameter: &Parameter, message: String) -> Diagnostic {
     Diagnostic::new(Code::LaunchMismatch, span, message).label(parameter.span, "declared here")
 }
 
 fn unknown_type(span: Span, parameter: &Parameter, ty: &str) -> Diagnostic {
     mismatch(span, parameter, format!("opgen cannot make a `{ty}` for `{}`", parameter.name))
-        .help("a parameter is a pointer, a number, or a struct of numbers that is defined in `kernels/`")
+        .help("a parameter is a pointer, a number, an enum, or a struct that the source defines or includes")
 }

@@ -2,21 +2,31 @@
 
 mod arguments;
 mod signature;
-mod sources;
+mod tiling;
+mod types;
 
 use opgen_syntax::schema::Type;
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, every, expr};
 
 use super::outputs::{self, Described};
-use super::{steps, unused};
+use super::sources::Unit;
+use super::{KernelSources, steps, unused};
 use crate::names::{duplicate, is_tensor, tensor_argument};
 use crate::shape::{Dtype, Expression, Place, Scope, Ty};
 use crate::spec::functions::Check;
 use crate::spec::kernel::{GenKernel, Launches};
 use crate::{Body, KernelCall, KernelLaunch, KernelValue, Memory, Recipe};
 use arguments::{Matcher, TILING, WORKSPACE};
-pub(crate) use sources::KernelSources;
-pub(super) use sources::{Scanned, within_kernels};
+
+/// A source that names one of these counts on CANN's part at the start of the workspace.
+const USES_SYSTEM_WORKSPACE: [&str; 6] = [
+    "GetUserWorkspace",
+    "GetSysWorkSpacePtr",
+    "SetSysWorkspace",
+    "SetSysWorkspaceForce",
+    "REGIST_MATMUL_OBJ",
+    "__kfc_workspace__",
+];
 
 pub(super) fn read(
     described: &Described<'_>,
@@ -26,7 +36,8 @@ pub(super) fn read(
     mut scope: Scope<'_>,
     report: &mut Diagnostics,
 ) -> Option<(Recipe, Body)> {
-    let files = sources.with_includes(&keys.source, report);
+    let reading = sources.of_kernel(keys, &described.op.socs, report);
+    let reading = reading.filter(|reading| reading.refuse_torch(&reading.units[0], report).is_some());
     let launches = launches(keys, report);
     let steps = steps::read(&keys.new_params, checks, &mut scope, report);
     let outputs = outputs::read(described, &scope, report);
@@ -44,7 +55,7 @@ pub(super) fn read(
         ));
     }
     let workspace = keys.workspace.as_ref().map(|bytes| scope.read(&bytes.0, &Place::Typed(Ty::Int), report));
-    let (files, launches, (outputs, returns)) = (files?, launches?, outputs?);
+    let (reading, launches, (outputs, returns)) = (reading?, launches?, outputs?);
     let mut recipe = Recipe { steps: steps?, outputs, returns };
     let selector = match &keys.launch {
         Launches::ByDtype(given) => Some(selector(keys, given.span, &scope, report)?),
@@ -58,19 +69,34 @@ pub(super) fn read(
     }
 
     let matcher = Matcher { keys, recipe: &recipe, scope: &scope };
-    let call = |(dtype, text): &(Option<Dtype>, &Text)| {
-        let (kernel, passed) = split(text, report)?;
-        let signature = signature::find(&kernel, &files, report)?;
-        let arguments = matcher.arguments(text, &passed, &signature, report)?;
-        let call =
-            KernelCall { dtype: *dtype, namespace: signature.namespace, kernel: signature.name, arguments };
-        check_all_is_passed(&call, text, &matcher, report);
-        Some(call)
+    let shared =
+        keys.arguments.as_ref().map_or(Some(Vec::new()), |text| report.take(expr::parse_list(text)))?;
+    let call = |dtype: Option<Dtype>, text: &Text, unit: &Unit, report: &mut Diagnostics| {
+        let (kernel, own) = split(text, report)?;
+        let signature = signature::find(&kernel, unit, report)?;
+        let arguments = matcher.arguments(text, &[own, shared.clone()].concat(), &signature, report)?;
+        Some(KernelCall {
+            dtype,
+            namespace: signature.namespace.to_owned(),
+            kernel: signature.name,
+            arguments,
+        })
     };
-    let calls = every(launches.iter().map(call))?;
+    let mut calls = Vec::new();
+    // One launcher is compiled for every SoC, so it has to fit what each of them sees.
+    for unit in reading.units.iter().rev() {
+        calls = every(launches.iter().map(|(dtype, text)| call(*dtype, text, unit, report)))?;
+    }
+    for (call, (_, text)) in calls.iter().zip(&launches) {
+        check_all_is_passed(call, keys.arguments.as_ref().unwrap_or(text), &matcher, report);
+    }
+    check_layouts(&calls, &matcher, report);
     check_keys_are_used(keys, &calls, &scope, report);
     let launch = KernelLaunch {
-        files: files.iter().map(|scanned| scanned.file.clone()).collect(),
+        compilation: reading.compilation.clone(),
+        tiling_header: reading.tiling_header.clone(),
+        has_system_workspace: (reading.units.iter().flat_map(|unit| unit.expanded.text.split_whitespace()))
+            .any(|word| USES_SYSTEM_WORKSPACE.contains(&word)),
         blocks: blocks?,
         workspace: workspace.map_or(Some(None), |bytes| bytes.map(Some))?,
         selector: selector.map(|name| name.to_string()),
@@ -89,7 +115,11 @@ fn launches<'k>(keys: &'k GenKernel, report: &mut Diagnostics) -> Option<Vec<(Op
         }
         Launches::ByDtype(given) => &given.value,
     };
-    let launch = |(index, (name, text)): (usize, &'k (Text, Text))| {
+    let given: Vec<(Text, &Text)> = given
+        .iter()
+        .flat_map(|(names, text)| names.split_commas().into_iter().map(move |name| (name, text)))
+        .collect();
+    let launch = |(index, (name, text)): (usize, &(Text, &'k Text))| {
         let Some(dtype) = Dtype::from_torch(name) else {
             let unknown =
                 Diagnostic::new(Code::InvalidValue, name.span(), format!("`{name}` is not a dtype"));
@@ -101,7 +131,7 @@ fn launches<'k>(keys: &'k GenKernel, report: &mut Diagnostics) -> Option<Vec<(Op
         };
         match given[..index].iter().find(|(earlier, _)| Dtype::from_torch(earlier) == Some(dtype)) {
             Some((earlier, _)) => report.fail(duplicate(dtype.torch, name.span(), earlier.span())),
-            None => Some((Some(dtype), text)),
+            None => Some((Some(dtype), *text)),
         }
     };
     every(given.iter().enumerate().map(launch))
@@ -134,10 +164,11 @@ fn split(launch: &Text, report: &mut Diagnostics) -> Option<(Text, Vec<Text>)> {
 }
 
 fn check_all_is_passed(call: &KernelCall, text: &Text, matcher: &Matcher<'_>, report: &mut Diagnostics) {
-    let passed = call.arguments.iter().flat_map(|argument| match &argument.value {
-        KernelValue::Pointer { memory: Memory::Tensor { value, .. }, .. } => matcher.origins(value),
-        _ => Vec::new(),
-    });
+    let passed = call
+        .arguments
+        .iter()
+        .filter_map(|argument| argument.value.tensor())
+        .flat_map(|value| matcher.origins(value));
     unused::check_outputs(
         &passed.collect::<Vec<_>>(),
         &call.kernel,
@@ -148,16 +179,34 @@ fn check_all_is_passed(call: &KernelCall, text: &Text, matcher: &Matcher<'_>, re
     );
 }
 
+/// `strided` and `nz` name tensors that the launch passes, each once.
+fn check_layouts(calls: &[KernelCall], matcher: &Matcher<'_>, report: &mut Diagnostics) {
+    let values = calls.iter().flat_map(|call| &call.arguments).map(|argument| &argument.value);
+    let passed: Vec<&str> =
+        values.filter_map(KernelValue::tensor).flat_map(|value| matcher.origins(value)).collect();
+    let named: Vec<&Text> = [&matcher.keys.strided, &matcher.keys.nz]
+        .into_iter()
+        .flatten()
+        .flat_map(|listed| &listed.0)
+        .collect();
+    for (index, name) in named.iter().enumerate() {
+        if let Some(first) = named[..index].iter().find(|earlier| earlier.as_str() == name.as_str()) {
+            report.push(duplicate(name, name.span(), first.span()));
+        } else if !passed.contains(&name.as_str()) {
+            let message = format!("`launch` passes no tensor `{name}`");
+            report.push(
+                Diagnostic::new(Code::UnknownArgument, name.span(), message).suggest(name, passed.clone()),
+            );
+        }
+    }
+}
+
 fn check_keys_are_used(keys: &GenKernel, calls: &[KernelCall], scope: &Scope<'_>, report: &mut Diagnostics) {
     let is_passed = |is: fn(&KernelValue) -> bool| {
         calls.iter().flat_map(|call| &call.arguments).any(|argument| is(&argument.value))
     };
     let uses = [
-        (
-            TILING,
-            keys.tiling.as_ref().map(|given| given.span),
-            is_passed(|value| matches!(value, KernelValue::Struct { .. })),
-        ),
+        (TILING, keys.tiling.as_ref().map(|given| given.span), is_passed(|value| value.tiling().is_some())),
         (
             WORKSPACE,
             keys.workspace.as_ref().map(|bytes| bytes.0.span()),
@@ -172,6 +221,13 @@ fn check_keys_are_used(keys: &GenKernel, calls: &[KernelCall], scope: &Scope<'_>
             }
             _ => {}
         }
+    }
+    if let (Some(name), None) = (&keys.tiling_type, &keys.tiling) {
+        report.push(Diagnostic::new(
+            Code::NoEffect,
+            name.span(),
+            "`tiling_type` has no effect without `tiling`",
+        ));
     }
     if let (Some(name), Launches::One(_)) = (&keys.dtype_of, &keys.launch) {
         report.push(Diagnostic::new(

@@ -60,7 +60,8 @@ pub(super) fn read(
     operands::check_names(&operator, schema, keys, report);
     check_effects(&operator, schema, keys, report);
     if keys.language == Language::AscendC {
-        operator.sources = sources::read(&operator, keys, kernels, report);
+        operator.sources =
+            sources::read(&operator, keys, kernels.of_operator(keys, &described.op.socs, report), report);
     }
     let mut steps = steps?;
     if has_gaps {

@@ -1,21 +1,20 @@
 //! An Ascend C operator's folder: its kernel, checked against the operands, and its tiling function.
 
-use opgen_scan::kernel::Kernel;
+use opgen_scan::kernel::{Kernel, qualified};
 use opgen_scan::{cpp, range_in};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, listed, plural};
 
-use crate::KERNELS;
-use crate::cann::{GAP, Operator, Sources, snake_case};
-use crate::lower::kernel::{KernelSources, Scanned, within_kernels};
+use crate::cann::{GAP, Operator, Sources};
+use crate::lower::sources::{Reading, Unit, operator_folder};
 use crate::spec::operator::GenOperator;
+use crate::{KERNELS, within_kernels};
 
 pub(super) fn folder(keys: &GenOperator, report: &mut Diagnostics) -> Option<String> {
-    let Some(source) = &keys.source else { return Some(snake_case(&keys.op_type)) };
+    let folder = operator_folder(keys);
+    let Some(source) = &keys.source else { return Some(folder) };
     // CANN's build passes the name through a shell.
-    let is_plain = |path: &String| {
-        !path.is_empty() && path.chars().all(|c| c.is_ascii_alphanumeric() || "_-./".contains(c))
-    };
-    within_kernels(source).filter(is_plain).or_else(|| {
+    let is_plain = |path: &str| path.chars().all(|c| c.is_ascii_alphanumeric() || "_-./".contains(c));
+    within_kernels(&folder).is_some_and(is_plain).then_some(folder).or_else(|| {
         let message = format!("`{source}` is not a plainly named folder in `{KERNELS}/`");
         report.fail(Diagnostic::new(Code::KernelSource, source.span(), message))
     })
@@ -25,13 +24,12 @@ pub(super) fn folder(keys: &GenOperator, report: &mut Diagnostics) -> Option<Str
 pub(super) fn read(
     operator: &Operator,
     keys: &GenOperator,
-    kernels: &KernelSources,
+    reading: Option<&Reading>,
     report: &mut Diagnostics,
 ) -> Option<Sources> {
     let span = keys.source.as_ref().unwrap_or(&keys.op_type).span();
-    let folder = format!("{KERNELS}/{}", operator.folder);
-    let files = kernels.of_folder(&operator.folder, report)?;
-    if files.is_empty() {
+    let (folder, Reading { compilation, units, .. }) = (&operator.folder, reading?);
+    if units.is_empty() {
         let empty = Diagnostic::new(
             Code::Unfinished,
             span,
@@ -39,14 +37,12 @@ pub(super) fn read(
         );
         return report.fail(empty.help("`opgen generate --scaffold` writes a start for each"));
     }
-    let own: Vec<&Scanned> = files
-        .iter()
-        .copied()
-        .filter(|scanned| scanned.file.path.starts_with(&format!("{}/", operator.folder)))
-        .collect();
     let marker = format!("{GAP}(opgen)");
-    if let Some((file, offset)) =
-        own.iter().find_map(|scanned| Some((scanned.id, scanned.file.text.find(&marker)?)))
+    if let Some((file, offset)) = compilation
+        .files
+        .iter()
+        .filter(|file| file.path.starts_with(&format!("{folder}/")))
+        .find_map(|file| Some((file.code.id, file.text.find(&marker)?)))
     {
         let start = Diagnostic::new(
             Code::Unfinished,
@@ -62,43 +58,36 @@ pub(super) fn read(
     }
     let absent =
         |what: String| Diagnostic::new(Code::KernelSource, span, format!("`{folder}` has no {what}"));
-    let kernel = report.take(kernel(operator, &own, span, absent));
-    let tiling = report.take(tiling(keys, &own, absent));
+    let kernel = report.take(kernel(operator, units, span, absent));
+    let tiling = report.take(tiling(keys, units, absent));
     let (kernel_path, (tiling_path, tiling_function)) = (kernel?, tiling?);
-    Some(Sources {
-        files: files.iter().map(|scanned| scanned.file.clone()).collect(),
-        kernel_path,
-        tiling_path,
-        tiling_function,
-    })
+    Some(Sources { compilation: compilation.clone(), kernel_path, tiling_path, tiling_function })
 }
 
 fn kernel(
     operator: &Operator,
-    files: &[&Scanned],
+    units: &[Unit],
     span: Span,
     absent: impl Fn(String) -> Diagnostic,
 ) -> Result<String, Diagnostic> {
     let name = operator.stem();
     let kernels =
-        || files.iter().flat_map(|file| file.declarations.kernels.iter().map(move |kernel| (*file, kernel)));
-    let Some((file, kernel)) = kernels().find(|(_, kernel)| kernel.name == name) else {
+        || units.iter().flat_map(|unit| unit.declarations.kernels.iter().map(move |kernel| (unit, kernel)));
+    let Some((unit, kernel)) = kernels().find(|(_, kernel)| kernel.name == name) else {
         let missing =
             absent(format!("`__global__` function `{name}`")).help("CANN names a kernel after its op type");
         return Err(match kernels().next() {
-            Some((file, other)) => {
-                missing.label(Span::new(file.id, other.range.clone()), "this has another name")
-            }
+            Some((_, other)) => missing.label(other.span, "this has another name"),
             None => missing,
         });
     };
     match misfit(operator, kernel) {
-        None => Ok(file.file.path.clone()),
+        None => Ok(unit.path.clone()),
         Some(message) => {
             let expected =
                 operator.operands().map(|operand| operand.name.as_str()).chain(["workspace", "tiling"]);
             Err(Diagnostic::new(Code::LaunchMismatch, span, message)
-                .label(Span::new(file.id, kernel.range.clone()), "declared here")
+                .label(kernel.span, "declared here")
                 .help(format!("it gets the inputs and then the outputs: {}", listed(expected))))
         }
     }
@@ -122,21 +111,21 @@ fn misfit(operator: &Operator, kernel: &Kernel) -> Option<String> {
 
 fn tiling(
     keys: &GenOperator,
-    files: &[&Scanned],
+    units: &[Unit],
     absent: impl Fn(String) -> Diagnostic,
 ) -> Result<(String, String), Diagnostic> {
     let mut found = Vec::new();
-    for file in files.iter().filter(|scanned| scanned.file.text.contains("TilingContext")) {
-        for function in cpp::defined(&file.file.text) {
-            let path = [function.scope.as_str(), function.name].join("::").trim_start_matches(':').to_owned();
+    for unit in units.iter().filter(|unit| unit.expanded.text.contains("TilingContext")) {
+        for function in cpp::defined(&unit.expanded.text) {
+            let path = qualified(&function.scope, function.name);
             let is_chosen = keys.tiling.as_deref().is_none_or(|name| name == path || name == function.name);
             let takes_context = matches!(function.parameters[..], [only] if only.contains("TilingContext"));
             if is_chosen && takes_context && function.signature.returns.contains("graphStatus") {
-                found.push((*file, path, Span::new(file.id, range_in(&file.file.text, function.name))));
+                found.push((unit, path, unit.expanded.used_at(range_in(&unit.expanded.text, function.name))));
             }
         }
     }
-    let Some((file, function, span)) = found.first() else {
+    let Some((unit, function, span)) = found.first() else {
         let what = keys
             .tiling
             .as_ref()
@@ -149,13 +138,13 @@ fn tiling(
         let several = absent("single tiling function".to_owned()).label(*span, "this could be it");
         return Err(several.label(*other, "and so could this").help("name one in `tiling`"));
     }
-    match file.file.text.find("OP_ADD(") {
+    match unit.expanded.text.find("OP_ADD (") {
         Some(offset) => Err(Diagnostic::new(
             Code::KernelSource,
-            Span::new(file.id, offset..offset + "OP_ADD".len()),
+            unit.expanded.used_at(offset..offset + "OP_ADD".len()),
             "this registers the operator a second time",
         )
         .help("opgen writes the `OpDef` and the inference; keep only the tiling function")),
-        None => Ok((file.file.path.clone(), function.clone())),
+        None => Ok((unit.path.clone(), function.clone())),
     }
 }

@@ -1,0 +1,223 @@
+//! Finds what it takes to launch the Ascend C kernels of a source: their `__global__` signatures, and
+//! the structs, enums, aliases and constants that those may name.
+
+mod file;
+mod preprocess;
+#[cfg(test)]
+mod tests;
+mod variables;
+
+pub use file::{CodeFile, Include, plain_path};
+use opgen_syntax::Span;
+pub use preprocess::{Expanded, Invocation, preprocess};
+pub use variables::Variable;
+use variables::{declarators, variables};
+
+use crate::cpp::tokens::{self, after_angles, after_group, is_word, outermost};
+use crate::declared::Declared;
+
+#[derive(Debug, Default)]
+pub struct Declarations {
+    pub kernels: Declared<Kernel>,
+    pub types: Declared<NamedType>,
+    /// The text of each `const` or `constexpr` variable's value.
+    pub constants: Declared<String>,
+    /// The includes, declarations and definitions that need torch, in order within each kind.
+    pub torch_code: Vec<Span>,
+}
+
+#[derive(Debug)]
+pub struct Kernel {
+    pub name: String,
+    pub span: Span,
+    /// The named namespaces around it, joined with `::`.
+    pub namespace: String,
+    pub template_parameters: Vec<Variable>,
+    pub parameters: Vec<Variable>,
+}
+
+#[derive(Debug)]
+pub struct NamedType {
+    pub name: String,
+    pub span: Span,
+    pub namespace: String,
+    pub meaning: Meaning,
+}
+
+#[derive(Debug)]
+pub enum Meaning {
+    Struct {
+        bases: Vec<String>,
+        fields: Vec<Variable>,
+    },
+    /// With the tokens of its underlying type, if it names one.
+    Enum(Vec<String>),
+    /// From `using` or `typedef`.
+    Alias(Vec<String>),
+}
+
+const TORCH_FOLDERS: [&str; 5] = ["torch/", "torch_npu/", "ATen/", "c10/", "pybind11/"];
+const TORCH_NAMESPACES: [&str; 7] = ["at", "at_npu", "c10", "c10_npu", "torch", "torch_npu", "pybind11"];
+
+struct Reader<'a> {
+    source: &'a Expanded,
+    /// What each open brace adds to the namespace. `extern "C" {` and `namespace {` add nothing.
+    scopes: Vec<String>,
+    includes_torch: bool,
+    found: Declarations,
+}
+
+pub fn declarations(source: &Expanded) -> Declarations {
+    let is_torch = |name: &str| TORCH_FOLDERS.iter().any(|folder| name.starts_with(folder));
+    let torch_code: Vec<Span> =
+        source.absent.iter().filter(|(name, _)| is_torch(name)).map(|(_, span)| *span).collect();
+    let mut reader = Reader {
+        source,
+        scopes: Vec::new(),
+        includes_torch: !torch_code.is_empty(),
+        found: Declarations { torch_code, ..Declarations::default() },
+    };
+    let tokens = tokens::read(&source.text);
+    let (mut start, mut index) = (0, 0);
+    while let Some(&token) = tokens.get(index) {
+        let head = &tokens[start..index];
+        let next = after_group(&tokens, index);
+        match (token, head) {
+            ("{", [.., "extern", _]) => reader.scopes.push(String::new()),
+            ("{", _) if head.contains(&"namespace") => {
+                reader
+                    .scopes
+                    .push(head.rsplit(|&word| word == "namespace").next().unwrap_or_default().concat());
+            }
+            ("{", _) => {
+                reader.definition(head, tokens.get(index + 1..next - 1).unwrap_or_default(), &tokens[next..]);
+                reader.note_torch(&tokens[start..next]);
+                (start, index) = (next, next);
+                continue;
+            }
+            ("}", _) => _ = reader.scopes.pop(),
+            (";", _) => {
+                reader.statement(head);
+                reader.note_torch(head);
+            }
+            _ => {
+                index = next;
+                continue;
+            }
+        }
+        (start, index) = (index + 1, index + 1);
+    }
+    reader.found
+}
+
+impl NamedType {
+    /// With its namespaces.
+    pub fn path(&self) -> String {
+        qualified(&self.namespace, &self.name)
+    }
+}
+
+pub fn qualified(namespace: &str, name: &str) -> String {
+    if namespace.is_empty() { name.to_owned() } else { format!("{namespace}::{name}") }
+}
+
+impl Reader<'_> {
+    fn namespace(&self) -> String {
+        self.scopes.iter().map(String::as_str).filter(|name| !name.is_empty()).collect::<Vec<_>>().join("::")
+    }
+
+    fn add_type(&mut self, name: &str, meaning: Meaning) {
+        let span = self.source.used_at(self.source.range(&[name]));
+        let ty = NamedType { name: name.to_owned(), span, namespace: self.namespace(), meaning };
+        self.found.types.push(name.to_owned(), ty);
+    }
+
+    fn note_torch(&mut self, item: &[&str]) {
+        let needs_torch = |pair: &[&str]| match pair {
+            [block, "("] => block.starts_with("TORCH_LIBRARY") || *block == "PYBIND11_MODULE",
+            [name, "::"] | ["namespace", name] => self.includes_torch && TORCH_NAMESPACES.contains(name),
+            _ => false,
+        };
+        if item.windows(2).any(needs_torch) {
+            self.found.torch_code.push(self.source.used_at(self.source.range(item)));
+        }
+    }
+
+    fn statement(&mut self, words: &[&str]) {
+        let equals = words.iter().position(|&word| word == "=").unwrap_or(words.len());
+        match words.split_at(equals) {
+            ([.., "using", name], [_, ty @ ..]) => self.add_type(name, Meaning::Alias(owned(ty))),
+            (["typedef", ty @ .., name], []) => self.add_type(name, Meaning::Alias(owned(ty))),
+            ([ty @ .., name], [_, value @ ..]) if ty.iter().any(|word| word.starts_with("const")) => {
+                let text = &self.source.text[self.source.range(value)];
+                self.found.constants.push((*name).to_owned(), text.to_owned());
+            }
+            _ => {}
+        }
+    }
+
+    fn definition(&mut self, head: &[&str], body: &[&str], after: &[&str]) {
+        if let Some(kernel) = self.kernel(head) {
+            return self.found.kernels.push(kernel.name.clone(), kernel);
+        }
+        let is_keyword = |&index: &usize| matches!(head[index], "struct" | "class" | "enum");
+        let Some(keyword) = outermost(head).find(is_keyword) else { return };
+        let colon = head.iter().rposition(|&word| word == ":").filter(|&colon| colon > keyword);
+        let (named, bases) = head.split_at(colon.unwrap_or(head.len()));
+        let bases = bases.get(1..).unwrap_or_default();
+        let name = match (head[..keyword].last(), named) {
+            (Some(&"typedef"), _) => after.first(),
+            (_, [.., name, "final"] | [.., name]) => Some(name).filter(|_| named.len() > keyword + 1),
+            _ => None,
+        };
+        let Some(name) = name.filter(|name| is_word(name)) else { return };
+        let meaning = match head[keyword] {
+            "enum" => Meaning::Enum(owned(bases)),
+            _ => {
+                let base = |words: &[&str]| words.strip_prefix(&["public"]).unwrap_or(words).concat();
+                let bases = bases.split(|&word| word == ",").filter(|words| !words.is_empty()).map(base);
+                Meaning::Struct { bases: bases.collect(), fields: self.fields(body) }
+            }
+        };
+        self.add_type(name, meaning);
+    }
+
+    fn kernel(&self, head: &[&str]) -> Option<Kernel> {
+        head.contains(&"__global__").then_some(())?;
+        // Attributes such as `__mix__(1, 2)` have brackets too, and the parameters' come last.
+        let open = outermost(head).filter(|&index| head[index] == "(").last()?;
+        let name = head[..open].last().filter(|name| is_word(name))?;
+        let template = head.windows(2).position(|pair| pair == ["template", "<"]);
+        let template = template.and_then(|index| head.get(index + 2..after_angles(head, index + 1)? - 1));
+        Some(Kernel {
+            name: (*name).to_owned(),
+            span: self.source.used_at(self.source.range(&[name])),
+            namespace: self.namespace(),
+            template_parameters: variables(self.source, template.unwrap_or_default()),
+            parameters: variables(self.source, head.get(open + 1..after_group(head, open) - 1)?),
+        })
+    }
+
+    fn fields(&mut self, body: &[&str]) -> Vec<Variable> {
+        let (mut fields, mut start) = (Vec::new(), 0);
+        for index in outermost(body) {
+            let member = &body[start.min(index)..index];
+            let is_function =
+                member.iter().take_while(|&&word| !matches!(word, "=" | "[")).any(|&word| word == "(");
+            match (body[index], member) {
+                (";", ["static" | "constexpr", ..]) => self.statement(member),
+                (";", [] | ["using" | "typedef" | "enum", ..]) => {}
+                (";", _) if !is_function => fields.extend(declarators(self.source, member)),
+                (";", _) | (":", ["public" | "private" | "protected"]) => {}
+                ("{", _) if is_function => {}
+                _ => continue,
+            }
+            start = after_group(body, index);
+        }
+        fields
+    }
+}
+
+fn owned(tokens: &[&str]) -> Vec<String> {
+    tokens.iter().map(|&token| token.to_owned()).collect()
+}
