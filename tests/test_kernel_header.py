@@ -121,6 +121,7 @@ VALUES = {
     "count_without_a_mask": put((0, X[:3] + 1)),
     "compare_ignores_its_mask": X.minimum(Y),
     "compare_register": put((0, X.maximum(Y)[:64])),
+    "sum_register": put((0, X.sum())),
     "operators": X * Y - X,
     "half_products": X.half().float() ** 2 + Z,
     "nibbles": put((0, (X[128:].half() * 4).floor().clamp(-8, 7))),

@@ -1,12 +1,9 @@
 // One build of an operator's kernel, with the macros that CANN's build gives it.
 
-#include "graph/types.h"
 #include "kernel_call.h"
 #include "kernel_operator.h"
 #include "opgen_host_launch.h"
-
-using ge::DT_BF16, ge::DT_BOOL, ge::DT_DOUBLE, ge::DT_FLOAT, ge::DT_FLOAT16, ge::DT_INT16, ge::DT_INT32, ge::DT_INT64,
-    ge::DT_INT8, ge::DT_UINT16, ge::DT_UINT32, ge::DT_UINT64, ge::DT_UINT8;
+#include "opgen_operand_types.h"
 
 namespace opgen::host {
 

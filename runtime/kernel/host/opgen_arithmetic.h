@@ -201,7 +201,7 @@ OPGEN_SHIFT_BY_TENSOR(ShiftLeft, +)
 OPGEN_SHIFT_BY_TENSOR(ShiftRight, -)
 #undef OPGEN_SHIFT_BY_TENSOR
 #else
-// For 32 bits these chips still count in 16, so that a count covers half as many elements.
+// These chips count in 16 bits whatever the dtype, so a count covers half as many elements of 32.
 #define OPGEN_ON_HALVES(name, T)                                                                                      \
     template <typename = T>                                                                                           \
     void name(                                                                                                        \
@@ -212,10 +212,15 @@ OPGEN_SHIFT_BY_TENSOR(ShiftRight, -)
             site);                                                                                                    \
     }
 
-OPGEN_ON_HALVES(And, int32_t)
-OPGEN_ON_HALVES(And, uint32_t)
-OPGEN_ON_HALVES(Or, int32_t)
-OPGEN_ON_HALVES(Or, uint32_t)
+#define OPGEN_BITWISE(T) OPGEN_ON_HALVES(And, T) OPGEN_ON_HALVES(Or, T)
+
+OPGEN_BITWISE(int8_t)
+OPGEN_BITWISE(uint8_t)
+OPGEN_BITWISE(int32_t)
+OPGEN_BITWISE(uint32_t)
+OPGEN_BITWISE(half)
+OPGEN_BITWISE(float)
+#undef OPGEN_BITWISE
 #undef OPGEN_ON_HALVES
 #endif
 

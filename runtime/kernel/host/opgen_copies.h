@@ -198,10 +198,11 @@ void copy_out_padded(const AscendC::GlobalTensor<T>& dst, const AscendC::LocalTe
 }
 
 template <typename T>
-void set_atomic(Fold kind)
+void set_atomic(const char* call, Site site, Fold kind)
 {
-    static_assert(
-        is_one_of<T, int8_t, int16_t, int32_t, half, bfloat16_t, float>, "there are no atomics on this dtype");
+    // A device compiles this with any dtype, and kernels have it in branches that such a dtype never takes.
+    enter(call, site);
+    if (!is_one_of<T, int8_t, int16_t, int32_t, half, bfloat16_t, float>) fault("does not take this dtype");
     core().atomic_kind = kind;
     core().atomic = [](uint8_t* to, const uint8_t* from, uint64_t bytes) {
         const Fold kind = core().atomic_kind;
@@ -300,30 +301,30 @@ OPGEN_FILL(InitOutput, = 0)
 #undef OPGEN_FILL
 
 template <typename T>
-void SetAtomicAdd()
+void SetAtomicAdd(OPGEN_SITE)
 {
-    emu::set_atomic<T>(emu::Fold::kSum);
+    emu::set_atomic<T>("SetAtomicAdd", site, emu::Fold::kSum);
 }
 
 template <typename T>
-void SetAtomicMax()
+void SetAtomicMax(OPGEN_SITE)
 {
-    emu::set_atomic<T>(emu::Fold::kMax);
+    emu::set_atomic<T>("SetAtomicMax", site, emu::Fold::kMax);
 }
 
 template <typename T>
-void SetAtomicMin()
+void SetAtomicMin(OPGEN_SITE)
 {
-    emu::set_atomic<T>(emu::Fold::kMin);
+    emu::set_atomic<T>("SetAtomicMin", site, emu::Fold::kMin);
 }
 
 inline void SetAtomicNone() { emu::core().atomic = nullptr; }
 inline void DisableDmaAtomic() { SetAtomicNone(); }
 
 template <typename T>
-void SetAtomicType()
+void SetAtomicType(OPGEN_SITE)
 {
-    if (emu::core().atomic) emu::set_atomic<T>(emu::core().atomic_kind);
+    if (emu::core().atomic) emu::set_atomic<T>("SetAtomicType", site, emu::core().atomic_kind);
 }
 
 }  // namespace AscendC

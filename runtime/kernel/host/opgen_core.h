@@ -144,7 +144,8 @@ struct Core {
     float dequantize_scale = __builtin_nanf("");
     Quantizer quantizers[16] = {};
     // What the last reduction and the last merge left.
-    double total = 0, extreme = 0;
+    uint64_t total_bits = 0;
+    double extreme = 0;
     uint32_t extreme_index = 0;
     uint16_t merged[4] = {};
     // How a copy to global memory combines with what is there; null to replace it.

@@ -56,8 +56,8 @@ void put_result(LocalView dst, uint64_t skip_bytes, const Folded<T>& result, Red
 template <typename T>
 void remember(Fold kind, const Folded<T>& result)
 {
-    (kind == Fold::kSum ? core().total : core().extreme) = result.value;
-    if (kind != Fold::kSum) core().extreme_index = result.index;
+    if (kind == Fold::kSum) return void(std::memcpy(&(core().total_bits = 0), &result.value, sizeof(T)));
+    core().extreme = result.value, core().extreme_index = result.index;
 }
 
 template <typename T>
@@ -198,7 +198,7 @@ void RepeatReduceSum(
     template <typename T>                                                                   \
     T sum()                                                                                 \
     {                                                                                       \
-        return emu::core().total;                                                           \
+        return emu::load<T>(reinterpret_cast<const uint8_t*>(&emu::core().total_bits));     \
     }                                                                                       \
     template <typename T>                                                                   \
     void extreme_of(T& value)                                                               \
@@ -215,5 +215,8 @@ void RepeatReduceSum(
 OPGEN_REGISTERS_OF_REDUCTIONS(GetReduceRepeatSumSpr, GetReduceRepeatMaxMinSpr)
 OPGEN_REGISTERS_OF_REDUCTIONS(GetAccVal, GetReduceMaxMinCount)
 #undef OPGEN_REGISTERS_OF_REDUCTIONS
+
+// The register itself, which has the sum's bits.
+inline int64_t GetAccVal() { return emu::core().total_bits; }
 
 }  // namespace AscendC

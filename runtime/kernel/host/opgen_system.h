@@ -143,6 +143,7 @@ inline uint8_t* GetUserWorkspace(uint8_t* workspace)
 // Hints and probes, which change no value.
 inline void ICachePreLoad(int64_t) {}
 inline int64_t GetICachePreloadStatus() { return 0; }
+inline void PRELOAD(int64_t) {}
 inline void MetricsProfStart() {}
 inline void MetricsProfStop() {}
 inline void PrintTimeStamp(uint32_t) {}
