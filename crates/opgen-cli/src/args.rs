@@ -7,6 +7,7 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use opgen_model::{Flavor, TargetKind, Version};
 use opgen_project::{Environment, Options, Use};
+use opgen_syntax::{Code, closest};
 
 /// What every command that reads specs takes.
 #[derive(Args)]
@@ -33,6 +34,16 @@ impl Selection {
 
 pub fn version(text: &str) -> Result<Version, &'static str> {
     Version::parse(text).ok_or("expected a version such as 2.7 or 2.7.1")
+}
+
+pub fn code(name: &str) -> Result<Code, String> {
+    Code::from_name(name.trim()).ok_or_else(|| {
+        let hint = closest(name, Code::ALL.iter().map(|code| code.name())).map_or_else(
+            || "`opgen explain` lists them".to_owned(),
+            |meant| format!("did you mean `{meant}`?"),
+        );
+        format!("`{name}` is not a diagnostic code; {hint}")
+    })
 }
 
 pub fn environment() -> Environment {

@@ -33,8 +33,8 @@ pub struct Fork {
 /// `allow` and `deny` are the caller's to apply.
 pub fn check_fork(supply: Supply<'_>, fork: &Fork, sources: &Sources) -> Vec<Diagnostic> {
     let ops = Ops::new(supply);
-    let (of_cpp, mut report) = rayon::join(
-        || bodies::check(&ops, &fork.cpp, sources),
+    let (bodies, (mut report, kept_strides)) = rayon::join(
+        || bodies::read(&ops, &fork.cpp, sources),
         || {
             let mut report = Diagnostics::default();
             let allowlist = fork
@@ -43,11 +43,14 @@ pub fn check_fork(supply: Supply<'_>, fork: &Fork, sources: &Sources) -> Vec<Dia
             allowlist.iter().for_each(|allowlist| allowlist.check(&ops, &mut report));
             fork.schemas.into_iter().for_each(|file| lists::check_schemas(&ops, file, sources, &mut report));
             fork.docs.into_iter().for_each(|file| docs::check(&ops, file, sources, &mut report));
-            meta::check(&ops, &fork.metas, allowlist.as_ref(), sources, &mut report);
-            report
+            let kept_strides = meta::check(&ops, &fork.metas, allowlist.as_ref(), sources, &mut report);
+            (report, kept_strides)
         },
     );
-    report.extend(of_cpp);
+    if !fork.cpp.is_empty() {
+        report.extend(bodies::check(&ops, &bodies));
+    }
+    report.extend(kept_strides.iter().filter_map(|kept| kept.against_adapter(&ops, &bodies, sources)));
     let mut found = report.into_sorted();
     found.retain(|found| !found.op.as_ref().is_some_and(|op| supply.spec.may_lack(op)));
     found

@@ -2,22 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use opgen_model::{Op, Section, Supply, Timeline, VersionSet};
-
-/// The `npu` ops that torch_npu defines in its own `npu_native_functions.yaml`, which no checkout of
-/// op-plugin holds. A fork with more of them allows the codes that they raise.
-const OF_TORCH_NPU: [&str; 10] = [
-    "_npu_format_cast",
-    "copy_memory_",
-    "empty_with_format",
-    "empty_with_swapped_memory",
-    "get_npu_format",
-    "get_storage_size",
-    "npu_change_data_ptr",
-    "npu_format_cast",
-    "npu_format_cast_",
-    "unsafe_empty_with_format",
-];
+use opgen_model::{Op, Section, Supply, Timeline, VersionSet, is_of_torch_npu};
 
 pub struct Ops<'a> {
     pub timeline: &'a Timeline,
@@ -25,6 +10,7 @@ pub struct Ops<'a> {
     /// By the name without its overload. An entry that is in none of the checked versions is here too.
     functions: BTreeMap<&'a str, Vec<&'a Op>>,
     supplied: HashMap<&'a str, Supplied>,
+    elsewhere: &'a [String],
 }
 
 /// The versions in which opgen writes each part of an op.
@@ -53,7 +39,13 @@ impl<'a> Ops<'a> {
             parts.adapter = with(parts.adapter, variant.has_adapter());
             parts.meta = with(parts.meta, supply.no_meta(op, variant).is_none());
         }
-        Self { timeline: &spec.timeline, has_dvm: supply.features.dvm, functions, supplied }
+        Self {
+            timeline: &spec.timeline,
+            has_dvm: supply.features.dvm,
+            functions,
+            supplied,
+            elsewhere: &spec.elsewhere,
+        }
     }
 
     pub fn supplied(&self, op: &Op) -> Supplied {
@@ -79,14 +71,20 @@ impl<'a> Ops<'a> {
         self.functions.keys().copied()
     }
 
-    /// Whether a name stands for no op, here or in torch_npu.
+    /// Whether a name stands for no op, in any version or in torch_npu.
     pub fn lacks(&self, function: &str) -> bool {
-        self.overloads(function).is_empty() && !is_of_torch_npu(function)
+        let is_elsewhere = || self.elsewhere.iter().any(|name| function_of(name) == function);
+        self.overloads(function).is_empty() && !is_of_torch_npu(function) && !is_elsewhere()
+    }
+
+    /// Those of `versions` in which a warning is wanted.
+    pub fn watched(&self, versions: VersionSet) -> VersionSet {
+        self.timeline.watched(versions)
     }
 
     /// For the end of a message: the versions of a fault, unless it is in all that it could be in.
     pub fn during(&self, versions: VersionSet, possible: VersionSet) -> String {
-        if versions == possible {
+        if versions == self.watched(possible) {
             String::new()
         } else {
             format!(" for {}", self.timeline.describe(versions))
@@ -97,8 +95,4 @@ impl<'a> Ops<'a> {
 /// A name without its overload.
 pub fn function_of(name: &str) -> &str {
     name.split_once('.').map_or(name, |(function, _)| function)
-}
-
-pub fn is_of_torch_npu(name: &str) -> bool {
-    OF_TORCH_NPU.contains(&function_of(name))
 }

@@ -105,6 +105,13 @@ impl Kind {
         .filter(|_| is_number)
     }
 
+    pub fn differs_only_in_width(self, other: Self) -> bool {
+        matches!(
+            (self, other),
+            (Self::Integer(_), Self::Integer(_)) | (Self::Float | Self::Double, Self::Float | Self::Double)
+        )
+    }
+
     pub fn describe(self) -> &'static str {
         KINDS.iter().find(|(kind, ..)| *kind == self).map_or("", |(.., words)| words)
     }

@@ -44,6 +44,11 @@ impl Broken {
         self.names.iter().map(String::as_str)
     }
 
+    /// Whether every entry's name could be read.
+    pub fn has_all_names(&self) -> bool {
+        !self.has_nameless && self.words.is_empty()
+    }
+
     pub(crate) fn has(&self, name: &str) -> bool {
         self.names.contains(name) || self.words.contains(name)
     }

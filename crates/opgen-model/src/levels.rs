@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Severity};
 
 use crate::broken::base_name;
+use crate::naming::is_named;
 use crate::places::Places;
 use crate::spec::settings::Selectors;
 use crate::{Broken, Settings};
@@ -39,14 +40,14 @@ fn outlives_its_op(code: Code) -> bool {
     )
 }
 
-fn is_named(op: &str, name: &str) -> bool {
-    op == name || base_name(op) == name
-}
-
 impl Settings {
-    /// Applies `allow` and `deny` to a diagnostic. `None` if it is allowed.
-    pub fn judge(&self, mut diagnostic: Diagnostic) -> Option<Diagnostic> {
-        self.keeps(&mut diagnostic).then_some(diagnostic)
+    /// Applies `allow` and `deny`. Gives the diagnostics that are to be reported, and those that are allowed.
+    pub fn judge(&self, found: impl IntoIterator<Item = Diagnostic>) -> (Vec<Diagnostic>, Vec<Diagnostic>) {
+        let (mut kept, mut allowed) = (Vec::new(), Vec::new());
+        for mut diagnostic in found {
+            if self.keeps(&mut diagnostic) { &mut kept } else { &mut allowed }.push(diagnostic);
+        }
+        (kept, allowed)
     }
 
     fn keeps(&self, diagnostic: &mut Diagnostic) -> bool {

@@ -41,6 +41,7 @@ pub use kernel::{
 };
 pub use load::{Loaded, Spec, load};
 pub use model::Model;
+pub use naming::{is_named, is_of_torch_npu};
 pub use op::{
     AtbFunction, Backend, Binding, Deprecation, Derivative, Formula, Op, Reference, Section, Variant,
 };

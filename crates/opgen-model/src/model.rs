@@ -21,6 +21,8 @@ pub struct Model {
     pub derivatives: Vec<Derivative>,
     pub rules: Vec<Arc<Rule>>,
     pub atb_functions: Vec<AtbFunction>,
+    /// The names of the entries that are only for versions which this run leaves out.
+    pub elsewhere: Vec<String>,
     /// The ops that have errors, and are left out.
     pub broken: Broken,
 }

@@ -1,8 +1,33 @@
-//! What an op's C++ function is called. Users' code defines and calls these names.
+//! What an op is called, by a user and in C++. Users' code defines and calls these names.
 
 use opgen_syntax::schema::Kind;
 
+use crate::broken::base_name;
 use crate::{Op, TargetKind, Variant, VersionSet};
+
+/// The `npu` ops that torch_npu defines in its own `npu_native_functions.yaml`, which no checkout of
+/// op-plugin holds. A fork with more of them allows the codes that they raise.
+const OF_TORCH_NPU: [&str; 10] = [
+    "_npu_format_cast",
+    "copy_memory_",
+    "empty_with_format",
+    "empty_with_swapped_memory",
+    "get_npu_format",
+    "get_storage_size",
+    "npu_change_data_ptr",
+    "npu_format_cast",
+    "npu_format_cast_",
+    "unsafe_empty_with_format",
+];
+
+pub fn is_of_torch_npu(op: &str) -> bool {
+    OF_TORCH_NPU.contains(&base_name(op))
+}
+
+/// Whether a user who writes `name` means `op`. A name without an overload stands for all its overloads.
+pub fn is_named(op: &str, name: &str) -> bool {
+    op == name || base_name(op) == name
+}
 
 impl Op {
     /// The function that is named after the op, in one version. A fork follows torchgen, whose overloads

@@ -27,14 +27,18 @@ impl Places {
         self.0.iter().map(|(_, name)| name.as_str())
     }
 
+    /// The extent and the name of the entry that holds `place`.
+    pub fn entry_at(&self, place: Span) -> Option<&(Span, String)> {
+        let start = (place.file, place.range().start);
+        let before = self.0.partition_point(|(span, _)| (span.file, span.range().start) <= start);
+        self.0[..before].last().filter(|(span, _)| span.contains(place))
+    }
+
     /// The diagnostics in the order of their places, each with the name of its op.
     pub fn attribute(&self, report: Diagnostics) -> Vec<Diagnostic> {
         let mut diagnostics = report.into_sorted();
         for diagnostic in &mut diagnostics {
-            let start = (diagnostic.span.file, diagnostic.span.range().start);
-            let before = self.0.partition_point(|(span, _)| (span.file, span.range().start) <= start);
-            let entry = self.0[..before].last().filter(|(span, _)| span.contains(diagnostic.span));
-            diagnostic.op = entry.map(|(_, name)| name.as_str().into());
+            diagnostic.op = self.entry_at(diagnostic.span).map(|(_, name)| name.as_str().into());
         }
         drop_echoes(&mut diagnostics);
         diagnostics

@@ -78,39 +78,54 @@ impl FromIterator<VersionSet> for VersionSet {
 
 /// The versions of `all_version` that opgen serves, oldest first.
 #[derive(Clone, Debug)]
-pub struct Timeline(Vec<Version>);
+pub struct Timeline {
+    versions: Vec<Version>,
+    /// Those that `warn_for` leaves out.
+    ignored: VersionSet,
+}
 
 impl Timeline {
     /// `None` if there is no version to serve, or more than a [`VersionSet`] holds.
     pub(crate) fn new(listed: &[Version]) -> Option<Self> {
         let served: Vec<Version> =
             listed.iter().copied().filter(|&version| version >= Version::OLDEST).collect();
-        (1..=u128::BITS as usize).contains(&served.len()).then_some(Self(served))
+        (1..=u128::BITS as usize)
+            .contains(&served.len())
+            .then_some(Self { versions: served, ignored: VersionSet::default() })
     }
 
     pub(crate) fn oldest() -> Self {
-        Self(vec![Version::OLDEST])
+        Self { versions: vec![Version::OLDEST], ignored: VersionSet::default() }
+    }
+
+    pub(crate) fn warn_only_for(&mut self, versions: VersionSet) {
+        self.ignored = self.all() - versions;
+    }
+
+    /// Those of `versions` in which a warning is wanted.
+    pub fn watched(&self, versions: VersionSet) -> VersionSet {
+        versions - self.ignored
     }
 
     pub fn versions(&self) -> &[Version] {
-        &self.0
+        &self.versions
     }
 
     pub fn newest(&self) -> Version {
-        self.0[self.0.len() - 1]
+        self.versions[self.versions.len() - 1]
     }
 
     pub fn all(&self) -> VersionSet {
-        VersionSet(u128::MAX >> (u128::BITS as usize - self.0.len()))
+        VersionSet(u128::MAX >> (u128::BITS as usize - self.versions.len()))
     }
 
     /// The set of one version, which is empty if the version is not served.
     pub fn only(&self, version: Version) -> VersionSet {
-        VersionSet(self.0.iter().position(|&other| other == version).map_or(0, |bit| 1 << bit))
+        VersionSet(self.versions.iter().position(|&other| other == version).map_or(0, |bit| 1 << bit))
     }
 
     pub fn select(&self, holds: impl Fn(Version) -> bool) -> VersionSet {
-        self.0
+        self.versions
             .iter()
             .enumerate()
             .filter(|&(_, &version)| holds(version))
@@ -119,13 +134,17 @@ impl Timeline {
     }
 
     pub fn members(&self, set: VersionSet) -> impl Iterator<Item = Version> {
-        self.0.iter().enumerate().filter(move |(bit, _)| set.0 >> bit & 1 == 1).map(|(_, &version)| version)
+        self.versions
+            .iter()
+            .enumerate()
+            .filter(move |(bit, _)| set.0 >> bit & 1 == 1)
+            .map(|(_, &version)| version)
     }
 
     /// For a message: `v2.1 to v2.4, v2.7`.
     pub fn describe(&self, set: VersionSet) -> String {
         let marked: Vec<(Version, bool)> =
-            self.0.iter().map(|&version| (version, self.only(version).meets(set))).collect();
+            self.versions.iter().map(|&version| (version, self.only(version).meets(set))).collect();
         let run = |run: &[(Version, bool)]| match run {
             [(only, true)] => Some(only.tag()),
             [(first, true), .., (last, _)] => Some(format!("{} to {}", first.tag(), last.tag())),

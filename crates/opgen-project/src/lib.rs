@@ -5,10 +5,12 @@
 //! prints, reads the environment or starts a process.
 
 pub mod adopt;
+pub mod baseline;
 mod check;
 mod checkout;
 pub mod diff;
 mod error;
+mod fix;
 pub mod import;
 pub mod output;
 mod pipeline;
@@ -18,9 +20,10 @@ pub mod source;
 pub mod starter;
 pub mod trace;
 
-pub use check::{Analysis, Coverage, check};
+pub use check::{Analysis, Coverage, Filter, Recorded, check, write_baseline};
 pub use checkout::fork_sources;
 pub use error::{Error, Result};
+pub use fix::{Fixed, Mended, fix};
 pub use pipeline::{Generated, Notice, Writing, generate, scaffold};
 pub use project::{Environment, Options, Project, Use};
 pub use report::Report;

@@ -7,6 +7,10 @@ use opgen_syntax::{Diagnostic, Severity, Sources, plural};
 pub struct Report {
     pub sources: Sources,
     pub diagnostics: Vec<Diagnostic>,
+    /// The warnings that `allow` silences.
+    pub allowed: Vec<Diagnostic>,
+    /// The warnings that the baseline has.
+    pub known: Vec<Diagnostic>,
 }
 
 impl Report {
@@ -17,6 +21,11 @@ impl Report {
 
     pub fn count(&self, severity: Severity) -> usize {
         self.diagnostics.iter().filter(|diagnostic| diagnostic.severity == severity).count()
+    }
+
+    /// Every diagnostic, whether or not it is reported.
+    pub(crate) fn raised(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.diagnostics.iter().chain(&self.allowed).chain(&self.known)
     }
 
     /// `2 errors, 1 warning`.
@@ -30,6 +39,8 @@ impl Report {
 
     /// Adds what the settings do not allow, with the severity that they give it.
     pub(crate) fn add_judged(&mut self, found: impl IntoIterator<Item = Diagnostic>, settings: &Settings) {
-        self.diagnostics.extend(found.into_iter().filter_map(|diagnostic| settings.judge(diagnostic)));
+        let (kept, allowed) = settings.judge(found);
+        self.diagnostics.extend(kept);
+        self.allowed.extend(allowed);
     }
 }

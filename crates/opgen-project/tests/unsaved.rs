@@ -84,7 +84,7 @@ fn codes(source: &dyn SpecSource, root: &Path) -> Vec<&'static str> {
 #[test]
 fn a_fork_in_memory_is_recognised_and_clean() {
     for root in ["", ".", "fork", "/no/such/fork"].map(Path::new) {
-        let Analysis { report, project, coverage } = analyse(&in_memory(root), root);
+        let Analysis { report, project, coverage, .. } = analyse(&in_memory(root), root);
         assert!(report.diagnostics.is_empty(), "{:?}", report.diagnostics);
         assert_eq!(coverage, Some(Coverage { declared: 1, launched: 1 }));
         let project = project.unwrap();

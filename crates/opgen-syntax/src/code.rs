@@ -285,7 +285,8 @@ codes! {
     /// have their default values. So the function needs the schema's order, keywords and defaults.
     Warning MetaSignature = "meta-signature",
     /// A hand-written Meta function has another default than its schema.
-    /// torch leaves out an argument that has the schema's default, so the function sees its own.
+    /// torch leaves out an argument that has the schema's default, so the function sees its own. A
+    /// parameter that the function never reads is not reported.
     Warning MetaDefault = "meta-default",
     /// A hand-written Meta function returns another number of values than its schema.
     /// The call then raises on meta and fake tensors, and so under `torch.compile`.
@@ -294,6 +295,10 @@ codes! {
     /// A compiled graph then plans for a tensor that the op does not return. Mend the function, or
     /// delete it, so that opgen derives one.
     Warning MetaOutput = "meta-output",
+    /// A hand-written Meta function keeps an input's strides, and the adapter does not.
+    /// `empty_like` copies the layout of a transposed tensor, but the adapter's result is contiguous, so
+    /// a compiled graph reads the wrong elements. Pass `memory_format=torch.contiguous_format`.
+    Warning MetaStrides = "meta-strides",
     /// A hand-written Meta function divides a size with `/`.
     /// That gives a float, which is no size, and `int(...)` of a symbolic float either fails or fixes
     /// the size for good. Divide with `//`.
@@ -343,6 +348,13 @@ codes! {
     /// A kernel has nearly the name of one that a header declares, or that the op launches.
     /// Kernels are looked up by name, so a slip shows only when the op runs.
     Warning UnknownKernel = "unknown-kernel",
+    /// An item of `allow` silences nothing.
+    /// Remove it, or it will hide the warning when that comes back.
+    Warning StaleAllow = "stale-allow",
+    /// A line of the baseline stands for no warning.
+    /// The warning has been mended, or the line is damaged. `opgen check --fix` removes the lines of
+    /// mended warnings, and `--write-baseline` records all of today's.
+    Warning StaleBaseline = "stale-baseline",
     /// An op's Meta function and its adapter gave different results for one call.
     /// `opgen trace` ran both. `torch.compile` plans memory from Meta's answer, so a graph with this call
     /// fails, or reads the wrong elements. The adapter decides what a kernel gets, so mend the Meta.

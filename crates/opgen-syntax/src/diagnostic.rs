@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::{Code, Severity, Span, closest};
+use crate::{Code, Severity, Span, closest, is_clear_slip, is_one_slip};
 
 /// A second place that explains a diagnostic.
 #[derive(Clone, Debug)]
@@ -18,6 +18,12 @@ pub struct Fix {
     pub replacement: String,
     /// Nothing else can have been meant, so it may be applied unseen.
     pub is_certain: bool,
+}
+
+impl Fix {
+    pub fn certain(span: Span, replacement: impl Into<String>) -> Self {
+        Self { span, replacement: replacement.into(), is_certain: true }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -53,6 +59,16 @@ impl Diagnostic {
         Self { fix: Some(Box::new(fix)), ..self }
     }
 
+    /// Says whether the fix, if there is one, may be applied unseen.
+    pub fn certain_if(mut self, is_certain: bool) -> Self {
+        self.fix.iter_mut().for_each(|fix| fix.is_certain = is_certain);
+        self
+    }
+
+    pub fn certain_fix(&self) -> Option<&Fix> {
+        self.fix.as_deref().filter(|fix| fix.is_certain)
+    }
+
     /// Offers `meant` in place of `written`, which is the text at this diagnostic's place.
     pub fn did_you_mean(self, written: &str, meant: &str) -> Self {
         let span = self.span;
@@ -67,7 +83,8 @@ impl Diagnostic {
         Self { fix, ..self.help(format!("did you mean `{meant}`?")) }
     }
 
-    /// Offers the candidate that `written` is a likely slip for. Earlier help stays if none is.
+    /// Offers the candidate that `written` is a likely slip for. Earlier help stays if none is. The fix is
+    /// certain for a clear slip with no rival, unless this is a warning, where `written` may yet be right.
     pub fn suggest<'a>(self, written: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
         let span = self.span;
         self.suggest_at(span, written, candidates)
@@ -80,10 +97,11 @@ impl Diagnostic {
         written: &str,
         candidates: impl IntoIterator<Item = &'a str>,
     ) -> Self {
-        match closest(written, candidates) {
-            Some(meant) => self.did_you_mean_at(span, written, meant),
-            None => self,
-        }
+        let candidates: Vec<&str> = candidates.into_iter().collect();
+        let Some(meant) = closest(written, candidates.iter().copied()) else { return self };
+        let has_rival = candidates.iter().any(|&other| other != meant && is_one_slip(written, other));
+        let is_certain = self.severity == Severity::Error && is_clear_slip(written, meant) && !has_rival;
+        self.did_you_mean_at(span, written, meant).certain_if(is_certain)
     }
 
     /// As [`Diagnostic::suggest`], and points at where the candidate is declared.
@@ -92,9 +110,10 @@ impl Diagnostic {
         written: &str,
         declared: impl Iterator<Item = (&'a str, Span)> + Clone,
     ) -> Self {
-        let meant = closest(written, declared.clone().map(|(name, _)| name));
+        let names = declared.clone().map(|(name, _)| name);
+        let meant = closest(written, names.clone());
         match declared.into_iter().find(|&(name, _)| Some(name) == meant) {
-            Some((name, span)) => self.label(span, "similar name here").did_you_mean(written, name),
+            Some((_, span)) => self.label(span, "similar name here").suggest(written, names),
             None => self,
         }
     }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::{HashMap, VecDeque};
+use std::ops::Range;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
@@ -88,6 +89,23 @@ impl<'a> Saved<'a> {
         Some(bytes)
     }
 
+    /// The file once some ranges of `read` are replaced. That is its text as diagnostics see it, with
+    /// plain line breaks and spaces, and no mark. The ranges are in order, and apart.
+    pub fn with_edits(&self, read: &str, edits: &[(Range<usize>, &str)]) -> Option<Vec<u8>> {
+        let (mut rest, mut edited) = (self.text(), String::with_capacity(self.text.len()));
+        let mut done = 0;
+        for (range, replacement) in edits {
+            edited += take_like(&mut rest, read.get(done..range.start)?)?;
+            let unmarked = rest.trim_start_matches('\u{feff}');
+            edited += &rest[..rest.len() - unmarked.len()];
+            rest = unmarked;
+            take_like(&mut rest, read.get(range.clone())?)?;
+            edited += replacement;
+            done = range.end;
+        }
+        self.with_text(&(edited + rest))
+    }
+
     fn encode<'t>(&self, line: &'t str) -> Option<Cow<'t, [u8]>> {
         let (bytes, _, is_unmappable) = self.encoding.encode(line);
         (!is_unmappable && !line.contains(char::REPLACEMENT_CHARACTER)).then_some(bytes)
@@ -100,6 +118,20 @@ impl<'a> Saved<'a> {
     fn is_unicode(&self) -> bool {
         self.encoding.output_encoding() == UTF_8
     }
+}
+
+/// Takes from the start of `saved` the part that was read as `read`.
+fn take_like<'t>(saved: &mut &'t str, read: &str) -> Option<&'t str> {
+    let mut rest = *saved;
+    for character in read.chars() {
+        if character != '\u{feff}' {
+            rest = rest.trim_start_matches('\u{feff}');
+        }
+        rest = rest.strip_prefix("\r\n").or_else(|| rest.strip_prefix(|_: char| true))?;
+    }
+    let taken = &saved[..saved.len() - rest.len()];
+    *saved = rest;
+    Some(taken)
 }
 
 fn detect(bytes: &[u8]) -> &'static Encoding {

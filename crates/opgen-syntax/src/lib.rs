@@ -26,5 +26,5 @@ pub use encoding::Saved;
 pub use lookalike::lookalike;
 pub use source::{Position, Sources};
 pub use span::{FileId, Span};
-pub use suggest::{closest, is_one_slip, is_typo_of, listed, plural};
+pub use suggest::{closest, is_clear_slip, is_one_slip, is_typo_of, listed, plural};
 pub use text::{Text, is_identifier};

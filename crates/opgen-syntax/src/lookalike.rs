@@ -22,20 +22,33 @@ pub(crate) fn lookalike_in(text: &str, span_of: impl Fn(Range<usize>) -> Span) -
     let range = start..start + found.len_utf8();
     let span = span_of(range.clone());
     let diagnostic = Diagnostic::new(Code::LookalikeCharacter, span, message).help(help);
-    let edited = match span.range() {
-        exact if exact.len() == range.len() => span,
+    let quoted = quoted_by(found, &text[range.end..]);
+    let range = start..range.end + quoted.map_or(0, |inner| inner.len() + found.len_utf8());
+    let edited = match span_of(range.clone()).range() {
+        exact if exact.len() == range.len() => Span::new(span.file, exact),
         whole if whole.len() == text.len() => {
             Span::new(span.file, whole.start + range.start..whole.start + range.end)
         }
         _ => return Some(diagnostic),
     };
-    let replacement = match meant {
-        Some(':') if ends_key(&text[..range.start], &text[range.end..]) => ": ".to_owned(),
-        meant => meant.map(String::from).unwrap_or_default(),
+    let (before, after) = (&text[..range.start], &text[range.end..]);
+    let is_word = |c: char| c.is_alphabetic() && !c.is_ascii() && describe(c).is_none();
+    let is_in_prose = before.ends_with(is_word) || after.starts_with(is_word);
+    let (replacement, is_certain) = match (meant, quoted) {
+        (Some(quote), Some(inner)) => (format!("{quote}{inner}{quote}"), true),
+        (Some(':'), _) if ends_key(before, after) => (": ".to_owned(), true),
+        // One quote leaves its partner open, and YAML may read a quote or a `#` as its own.
+        (Some(mark @ ('\'' | '"' | '#')), _) => (mark.into(), false),
+        _ => (meant.map(String::from).unwrap_or_default(), !is_in_prose),
     };
-    // One quote leaves its partner open, and YAML may read a quote or a `#` as its own.
-    let is_certain = !matches!(meant, Some('\'' | '"' | '#'));
     Some(diagnostic.fix(Fix { span: edited, replacement, is_certain }))
+}
+
+/// The code between an opening curly quote and its partner.
+fn quoted_by(opening: char, after: &str) -> Option<&str> {
+    let (_, closing) = [('‘', '’'), ('“', '”')].into_iter().find(|(open, _)| *open == opening)?;
+    let (inner, _) = after.split_once(closing)?;
+    (inner.is_ascii() && !inner.contains(['\'', '"', '\\', '\n'])).then_some(inner)
 }
 
 /// A full-width colon brings its own space, and the ASCII one after a key needs one.

@@ -147,7 +147,9 @@ impl<'a> Input<'a> {
         let word = rest.find(|c| !is_word_character(c)).unwrap_or(rest.len());
         let found = &rest[..word.max(rest.chars().next().map_or(0, char::len_utf8))];
         let span = self.span(rest, &rest[found.len()..]);
-        Err(lookalike_in(found, |_| span).unwrap_or_else(|| {
+        // Its fix depends on what follows, such as a closing quote.
+        let in_context = |_| lookalike_in(rest, |range| self.span(&rest[range.start..], &rest[range.end..]));
+        Err(lookalike_in(found, |_| span).and_then(in_context).unwrap_or_else(|| {
             let found =
                 if found.is_empty() { "the end".to_owned() } else { format!("`{}`", found.escape_debug()) };
             Diagnostic::new(code, span, format!("expected {expected}, found {found}"))

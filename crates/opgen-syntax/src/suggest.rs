@@ -24,6 +24,27 @@ pub fn is_one_slip(written: &str, known: &str) -> bool {
     slips(written, known, 1).is_some()
 }
 
+/// Whether `written` can only be a slip for `meant`, and not a name of its own. Names in one op often
+/// differ by a digit, a one-letter word, a first letter or a last `_`: `x2`, `grad_y`, `dgamma`, `add_`.
+pub fn is_clear_slip(written: &str, meant: &str) -> bool {
+    const BETWEEN_WORDS: [char; 4] = ['_', '-', '.', ':'];
+    let [ours, theirs] = [written, meant].map(str::to_ascii_lowercase);
+    let outline = |name: &str| {
+        (name.starts_with('_'), name.ends_with('_'), name.replace(|c: char| !c.is_ascii_digit(), ""))
+    };
+    if !written.is_ascii() || !meant.is_ascii() || outline(written) != outline(meant) {
+        return false;
+    }
+    if ours.replace(BETWEEN_WORDS, "") == theirs.replace(BETWEEN_WORDS, "") {
+        return true;
+    }
+    let shared = ours.bytes().zip(theirs.bytes()).take_while(|(ours, theirs)| ours == theirs).count();
+    let start = theirs[..shared].rfind(BETWEEN_WORDS).map_or(0, |between| between + 1);
+    let word = theirs[start..].split(BETWEEN_WORDS).next().unwrap_or_default();
+    let is_swap = ours.len() == theirs.len() && ours.get(shared + 1..) != theirs.get(shared + 1..);
+    is_one_slip(written, meant) && word.len() >= 3 && (shared > start || is_swap)
+}
+
 /// The edits between two different names, if at most `most`. A change of case is free.
 fn slips(written: &str, candidate: &str, most: usize) -> Option<usize> {
     if written == candidate || written.len() > LONGEST_NAME || written.len().abs_diff(candidate.len()) > most
@@ -73,6 +94,28 @@ mod tests {
         assert_eq!(closest("TENSOR", ["Tensor", "int"]), Some("Tensor"));
         assert_eq!(closest("y", ["x"]), None);
         assert_eq!(closest("weight", ["x", "bias"]), None);
+    }
+
+    #[test]
+    fn a_name_of_its_own_is_no_clear_slip() {
+        for pair in ["bais bias", "grads grad", "ibas bias", "op-api op_api", "X x", "abs.ot abs.out"] {
+            let (written, meant) = pair.split_once(' ').unwrap();
+            assert!(is_clear_slip(written, meant), "{pair}");
+        }
+        for pair in [
+            "scale2 scale1",
+            "scale1 scale",
+            "grad_y grad_x",
+            "dgamma gamma",
+            "uint16 int16",
+            "seq_qlen seq_klen",
+            "dim_min dim_max",
+            "add_ add",
+            "xs x",
+        ] {
+            let (written, meant) = pair.split_once(' ').unwrap();
+            assert!(!is_clear_slip(written, meant), "{pair}");
+        }
     }
 
     #[test]

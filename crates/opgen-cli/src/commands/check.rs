@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
+use opgen_project::output::Mode;
 use opgen_project::source::Disk;
-use opgen_project::{Analysis, Coverage, Project, Use};
-use opgen_syntax::{Severity, plural};
+use opgen_project::{Analysis, Coverage, Filter, Fixed, Mended, Options, Project, Recorded, Use};
+use opgen_syntax::{Code, Severity, plural};
 
-use crate::args::Selection;
+use crate::args::{self, Selection};
 use crate::failure::Failure;
 use crate::{report, terminal};
 
@@ -25,9 +26,27 @@ pub struct Check {
     /// Check `exec` against the aclnn headers under this folder; may be repeated
     #[arg(long, value_name = "DIR")]
     pub cann_include: Vec<PathBuf>,
+    /// Report only these codes
+    #[arg(long, value_name = "CODE,...", value_delimiter = ',', value_parser = args::code)]
+    pub select: Vec<Code>,
+    /// Report only on these ops
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    pub ops: Vec<String>,
+    /// Record today's warnings in SPECS/opgen_baseline.txt, so that later runs report only others
+    #[arg(long)]
+    pub write_baseline: bool,
+    /// Report the baseline's warnings too
+    #[arg(long, conflicts_with = "write_baseline")]
+    pub no_baseline: bool,
+    /// Apply the fixes that are certain, and report what is left
+    #[arg(long)]
+    pub fix: bool,
+    /// With --fix: print the edits as a diff, and write nothing
+    #[arg(long, requires = "fix", conflicts_with = "write_baseline")]
+    pub dry_run: bool,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum ReportFormat {
     Human,
     Json,
@@ -35,25 +54,74 @@ pub enum ReportFormat {
 }
 
 pub fn run(arguments: &Check) -> Result<(), Failure> {
-    let options = arguments.selection.options(Use::Check);
-    let Analysis { report, project, coverage } =
-        opgen_project::check(&Disk, &options, &arguments.cann_include)?;
+    let Check { cann_include, .. } = arguments;
+    let options =
+        Options { uses_baseline: !arguments.no_baseline, ..arguments.selection.options(Use::Check) };
+    let filter = Filter { codes: arguments.select.clone(), ops: arguments.ops.clone() };
+    if arguments.fix {
+        let mode = if arguments.dry_run { Mode::Check } else { Mode::Write };
+        show_fixes(arguments, &opgen_project::fix(&Disk, &options, cann_include, &filter, mode)?)?;
+    }
+    if arguments.write_baseline {
+        let Recorded { path, warnings } =
+            opgen_project::write_baseline(&Disk, &options, cann_include, &filter)?;
+        terminal::say(&format!("recorded {} in {}", plural(warnings, "warning"), path.display()));
+    }
+    let mut analysis = opgen_project::check(&Disk, &options, cann_include)?;
+    let unselected_errors = filter.apply(&mut analysis)?;
+    let report = &analysis.report;
     let is_denied = arguments.deny_warnings && report.count(Severity::Warning) > 0;
     match arguments.format {
-        ReportFormat::Json => terminal::print(&format!("{:#}\n", report::json(&report)))?,
-        ReportFormat::Sarif => terminal::print(&format!("{:#}\n", report::sarif(&report)))?,
+        ReportFormat::Json => terminal::print(&format!("{:#}\n", report::json(report)))?,
+        ReportFormat::Sarif => terminal::print(&format!("{:#}\n", report::sarif(report)))?,
         ReportFormat::Human => {
-            report::draw(&report, &[Severity::Error, Severity::Warning]);
-            let scope = project.map(|Project { spec, .. }| {
-                let ops = spec.ops.iter().filter(|op| op.section.defines_ops()).count();
-                format!(" in {} for torch {}", plural(ops, "op"), spec.timeline.describe(spec.timeline.all()))
-            });
-            let coverage = coverage.map_or_else(String::new, |Coverage { declared, launched }| {
-                format!("; the headers declare {declared} of {}", plural(launched, "kernel"))
-            });
-            let denial = if is_denied { "; warnings are denied" } else { "" };
-            terminal::say(&format!("{}{}{coverage}{denial}", report.tally(), scope.unwrap_or_default()));
+            if !arguments.dry_run {
+                report::draw(report, &[Severity::Error, Severity::Warning]);
+                report::draw_counts(report);
+            }
+            terminal::say(&summary(arguments, &analysis, is_denied));
         }
     }
+    if unselected_errors > 0 {
+        let errors = plural(unselected_errors, "error");
+        return Err(Failure::Fault(format!("{errors} outside the selection may hide what is in it")));
+    }
     if is_denied || report.count(Severity::Error) > 0 { Err(Failure::Reported) } else { Ok(()) }
+}
+
+fn show_fixes(arguments: &Check, Fixed { mended, diff }: &Fixed) -> Result<(), Failure> {
+    match (arguments.dry_run, arguments.format) {
+        (true, ReportFormat::Human) => terminal::print(diff)?,
+        // Standard output is the report's, which has the edits too.
+        (true, _) => {}
+        (false, _) => mended.iter().for_each(|Mended { code, message, file, line }| {
+            let message = message.replace(char::is_control, " ");
+            terminal::say(&format!("fixed[{}]: {file}:{line}: {message}", code.name()));
+        }),
+    }
+    let done = if arguments.dry_run { "would fix" } else { "fixed" };
+    terminal::say(&format!("{done} {}", plural(mended.len(), "fault")));
+    Ok(())
+}
+
+fn summary(
+    arguments: &Check,
+    Analysis { report, project, coverage, .. }: &Analysis,
+    is_denied: bool,
+) -> String {
+    let scope = project.as_ref().map(|Project { spec, .. }| {
+        let ops = spec.ops.iter().filter(|op| op.section.defines_ops()).count();
+        format!(" in {} for torch {}", plural(ops, "op"), spec.timeline.describe(spec.timeline.all()))
+    });
+    let fixable = report.diagnostics.iter().filter(|found| found.certain_fix().is_some()).count();
+    let parts = [
+        Some(report.tally() + &scope.unwrap_or_default()),
+        (!report.known.is_empty()).then(|| format!("{} more in the baseline", report.known.len())),
+        (fixable > 0 && !arguments.fix).then(|| format!("`--fix` mends {fixable}")),
+        coverage.map(|Coverage { declared, launched }| {
+            format!("the headers declare {declared} of {}", plural(launched, "kernel"))
+        }),
+        is_denied.then(|| "warnings are denied".to_owned()),
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join("; ")
 }

@@ -3,12 +3,17 @@
 mod json;
 mod sarif;
 
+use std::cmp::Reverse;
+
 pub use json::json;
 use opgen_project::Report;
 use opgen_syntax::{Code, Diagnostic, Severity};
 pub use sarif::sarif;
 
 use crate::terminal;
+
+/// From this many on, a report no longer fits a screen.
+const LONG: usize = 6;
 
 /// More than anyone reads, and few enough to draw at once. The JSON forms have no limit.
 const MOST_DRAWN: usize = 200;
@@ -36,6 +41,19 @@ fn draw_those(report: &Report, is_drawn: impl Fn(&Diagnostic) -> bool) {
     }
     if left_out > 0 {
         terminal::say(&format!("and {left_out} more; `opgen check --format json` lists them all"));
+    }
+}
+
+/// Ends a long report with a count for each code, the commonest first.
+pub fn draw_counts(report: &Report) {
+    if report.diagnostics.len() < LONG {
+        return;
+    }
+    let count = |code: Code| report.diagnostics.iter().filter(|found| found.code == code).count();
+    let mut counts: Vec<_> = Code::ALL.iter().map(|&code| (count(code), code)).collect();
+    counts.sort_by_key(|&(count, code)| (Reverse(count), code.name()));
+    for (count, code) in counts.into_iter().filter(|&(count, _)| count > 0) {
+        terminal::say(&format!("{count:5}  {:22} {}", code.name(), code.summary()));
     }
 }
 

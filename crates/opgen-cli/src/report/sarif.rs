@@ -1,10 +1,10 @@
 //! `--format sarif`: SARIF 2.1.0, which code hosts show beside the lines of a review.
 
 use opgen_project::Report;
-use opgen_syntax::{Code, Diagnostic, Sources, Span};
+use opgen_syntax::{Code, Diagnostic, Fix, Sources, Span};
 use serde_json::{Value, json};
 
-pub fn sarif(Report { sources, diagnostics }: &Report) -> Value {
+pub fn sarif(Report { sources, diagnostics, .. }: &Report) -> Value {
     let rule = |code: &Code| {
         json!({
             "id": code.name(),
@@ -28,12 +28,26 @@ fn result(sources: &Sources, diagnostic: &Diagnostic) -> Value {
         .as_ref()
         .map_or_else(|| diagnostic.message.clone(), |help| format!("{}\nhelp: {help}", diagnostic.message));
     let related = diagnostic.labels.iter().map(|label| json!({ "physicalLocation": location(sources, label.span), "message": { "text": label.message } }));
-    json!({
+    let mut result = json!({
         "ruleId": diagnostic.code.name(),
         "level": diagnostic.severity.name(),
         "message": { "text": text },
         "locations": [{ "physicalLocation": location(sources, diagnostic.span) }],
         "relatedLocations": related.collect::<Vec<_>>(),
+    });
+    if let Some(fix) = diagnostic.certain_fix() {
+        let description = diagnostic.help.as_deref().unwrap_or(&diagnostic.message);
+        result["fixes"] =
+            json!([{ "description": { "text": description }, "artifactChanges": [change(sources, fix)] }]);
+    }
+    result
+}
+
+fn change(sources: &Sources, fix: &Fix) -> Value {
+    let place = location(sources, fix.span);
+    json!({
+        "artifactLocation": place["artifactLocation"],
+        "replacements": [{ "deletedRegion": place["region"], "insertedContent": { "text": fix.replacement } }],
     })
 }
 

@@ -108,8 +108,19 @@ fn code_that_has_outlived_its_op_can_be_allowed_by_name() {
         let fixture = spec("npu_f(Tensor x) -> Tensor", "all_version") + leftover + "#> opgen.yaml\nallow:\n";
         let allowing =
             |name: &str| -> String { codes.iter().map(|code| format!("  - {code}: [{name}]\n")).collect() };
-        assert_eq!(reports(&(fixture.clone() + &allowing("npu_f")), "").len(), codes.len());
+        let selection = format!("--select {}", codes.join(","));
+        assert_eq!(reports(&(fixture.clone() + &allowing("npu_f")), &selection).len(), codes.len());
         expect(&(fixture + &allowing("npu_gone")), "");
     }
     expect(&(drifted() + "#> opgen.yaml\nallow:\n  - meta-signature: [npu_f, npu_gone]\n"), "unknown-op");
+}
+
+#[test]
+fn an_op_of_torch_npu_or_of_another_version_is_no_stranger() {
+    let late = spec("npu_f(Tensor x) -> Tensor", "v2.10");
+    let derivative =
+        "- name: _npu_format_cast(Tensor self) -> Tensor\n  self: grad\n  version: all_version\n";
+    expect(&format!("{late}#> derivatives.yaml\nbackward:\n{derivative}"), "");
+    let docs = "#> /codegen/templates/_op_plugin_docs.py\n_add_torch_npu_docstr('npu_f', 'Late.')\n";
+    assert_eq!(reports(&(late + docs), "--torch 2.7"), [""; 0]);
 }

@@ -2,10 +2,12 @@
 
 mod adopt;
 mod alternatives;
+mod baseline;
 mod checkout;
 mod diff;
 mod drift;
 mod extension;
+mod fixes;
 mod generate;
 mod growth;
 mod import;

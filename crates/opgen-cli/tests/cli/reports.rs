@@ -28,6 +28,10 @@ fn json_has_the_documented_fields() {
         "help": "did you mean `mask`?",
         "labels": [{ "message": "similar name here", "file": file, "line": 27, "column": 43 }],
         "op": "npu_blend",
+        "fix": {
+            "replacement": "mask", "file": file, "line": 42, "column": 32, "end_line": 42, "end_column": 36,
+        },
+        "suggestion": null,
         "file": file,
         "line": 42,
         "column": 32,
@@ -83,9 +87,9 @@ fn settings_allow_and_deny_codes() {
     let project = with_a_warning();
     for (settings, severities) in [
         ("allow: [unused-output]", &[][..]),
-        ("allow: no-effect, unused-output", &[]),
+        ("allow: no-effect, unused-output, stale-allow", &[]),
         ("allow: [unused-output: [npu_blend]]", &[]),
-        ("allow: [unused-output: [npu_peaks]]", &["warning"]),
+        ("allow: [unused-output: [npu_peaks], stale-allow]", &["warning"]),
         ("deny: [unused-output]", &["error"]),
         ("deny: [unused-output]\nallow: [unused-output: npu_blend]", &[]),
         ("allow: [unused-output]\ndeny: [unused-output: npu_blend]", &["error"]),
@@ -94,6 +98,42 @@ fn settings_allow_and_deny_codes() {
         let found: Vec<_> = project.diagnostics("").iter().map(|found| found["severity"].clone()).collect();
         assert_eq!(found, severities, "{settings}");
     }
+}
+
+#[test]
+fn select_and_ops_choose_among_the_diagnostics() {
+    let project = with_a_warning();
+    project.edit(FUNCTIONS, "signal, count, kind", "signal, kind");
+    project.edit(FUNCTIONS, "'{rows, count}'", "'{rows, 2}'");
+    project.edit(FUNCTIONS, "self, other, out\n", "self, other\n");
+    for (flags, ops) in [
+        ("--select unused-argument", &["npu_peaks"][..]),
+        ("--ops npu_blend,npu_peaks", &["npu_blend", "npu_peaks"]),
+        ("--select unused-output,no-effect --ops hypot", &["hypot.out"]),
+        ("--ops npu_peaks --torch 2.6", &[]),
+    ] {
+        let found: Vec<_> = project.diagnostics(flags).iter().map(|found| found["op"].clone()).collect();
+        assert_eq!(found, ops, "{flags}");
+    }
+    project.run("check specs --select no-effect --deny-warnings").exits(0);
+    project.run("check specs --select unused-ouput").exits(2).says("did you mean `unused-output`");
+    project.run("check specs --ops npu_blnd").exits(2).says("did you mean `npu_blend`");
+}
+
+#[test]
+fn an_error_that_may_hide_the_selection_still_fails() {
+    let project = with_an_error();
+    project.run("check specs --select unused-output").exits(1).says("1 error outside the selection");
+    project.run("check specs --ops npu_peaks").exits(0);
+}
+
+#[test]
+fn a_long_report_ends_with_a_count_for_each_code() {
+    let project = Project::empty();
+    let ops = (0..7).map(|op| format!("  - func: f{op}(Tensor x) -> ()\n    op_api: all_version\n"));
+    project.spec(FUNCTIONS, format!("all_version: [v2.7]\ncustom:\n{}", ops.collect::<String>()));
+    let report = project.run("check specs").exits(0).stderr;
+    assert!(report.lines().nth_back(1).unwrap().starts_with("    7  undeclared-mutation "), "{report}");
 }
 
 #[test]

@@ -9,7 +9,7 @@ use opgen_model::aclnn::{self, ADDED, Kind, PLANNER};
 use opgen_model::{Body, Model, Op};
 use opgen_scan::cpp::{self, Function};
 
-use opgen_syntax::{Code, Diagnostic, Diagnostics, FileId, Sources, Text, is_typo_of, plural};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, FileId, Fix, Sources, Text, is_typo_of, plural};
 use rayon::prelude::*;
 
 use crate::{About, span_of};
@@ -21,6 +21,8 @@ pub struct Kernels {
     /// How many kernels the specs launch, and how many of those the headers declare.
     pub launched: usize,
     pub checked: usize,
+    /// The ops that launch one of the others.
+    pub unchecked_ops: Vec<String>,
 }
 
 /// A kernel's name as the spec has it, and what it is given.
@@ -70,6 +72,9 @@ pub fn check_kernels(model: &Model, headers: &[FileId], sources: &Sources) -> Ke
         diagnostics: report.into_sorted(),
         launched: launched.len(),
         checked: launched.iter().filter(|kernel| declarations.contains_key(*kernel)).count(),
+        unchecked_ops: (calls.iter().filter(|call| !declarations.contains_key(call.kernel.as_str())))
+            .map(|call| call.op.schema.name.clone())
+            .collect(),
     }
 }
 
@@ -78,7 +83,9 @@ fn calls(model: &Model) -> Vec<Call<'_>> {
     let mut calls = Vec::new();
     for op in &model.ops {
         // An operator's header is generated from the same entry.
-        for variant in op.variants.iter().filter(|variant| variant.operator.is_none()) {
+        let watched =
+            op.variants.iter().filter(|variant| !model.timeline.watched(variant.versions).is_empty());
+        for variant in watched.filter(|variant| variant.operator.is_none()) {
             if let Body::Launch(launch) = &variant.body
                 && !launch.is_inherited
             {
@@ -100,7 +107,7 @@ fn calls(model: &Model) -> Vec<Call<'_>> {
 }
 
 fn mismatches(
-    Call { kernel, passed, .. }: &Call<'_>,
+    call @ Call { kernel, passed, .. }: &Call<'_>,
     file: FileId,
     function: &Function<'_>,
     sources: &Sources,
@@ -151,13 +158,31 @@ fn mismatches(
             fault.label(kernel.span(), "the kernel")
         };
         match given.cast_to(taken) {
-            Some(cast) => fault.help(format!(
-                "nothing converts it on the way; pass `static_cast<{cast}>({text})` in `exec`"
-            )),
+            Some(ty) => {
+                let cast = format!("static_cast<{ty}>({text})");
+                let fault = fault.help(format!("nothing converts it on the way; pass `{cast}` in `exec`"));
+                // Between other kinds, the likelier slip is in the order of the arguments.
+                fault
+                    .fix(passing(call, position, cast, sources))
+                    .certain_if(given.differs_only_in_width(taken))
+            }
             None => fault,
         }
     };
     wrong.map(fault).collect()
+}
+
+/// The edit that passes `value` at `position`. Where `exec` leaves its arguments implied, it spells them out.
+fn passing(Call { kernel, passed, .. }: &Call<'_>, position: usize, value: String, sources: &Sources) -> Fix {
+    let span = passed[position].text.span();
+    let (source, range) = (sources.text(span.file), span.range());
+    // An implied argument stands where it is declared: after its type, or before a colon.
+    if source[..range.start].trim_end().ends_with(',') && !source[range.end..].starts_with(':') {
+        return Fix::certain(span, value);
+    }
+    let mut parts: Vec<&str> = passed.iter().map(|passed| passed.text.as_str()).collect();
+    parts[position] = &value;
+    Fix::certain(kernel.span(), format!("{kernel}, {}", parts.join(", ")))
 }
 
 /// The headers may be only some of CANN's, or an older release's, so a kernel that they lack is

@@ -1,5 +1,6 @@
 //! The C++ function that each backend of an op needs: there has to be one, and only one, in each version.
 
+mod contiguous;
 mod guard;
 mod overload;
 
@@ -22,16 +23,16 @@ const BACKENDS: [(Backend, &str, &str); 4] = [
     (Backend::Sparse, "sparse", "sparse"),
 ];
 
-struct Body<'a> {
+pub struct Body<'a> {
     function: Function<'a>,
     span: Span,
     active: Active,
 }
 
 /// The hand-written functions of each qualified name.
-type Bodies<'a> = HashMap<String, Vec<Body<'a>>>;
+pub type Bodies<'a> = HashMap<String, Vec<Body<'a>>>;
 
-pub fn check(ops: &Ops<'_>, files: &[FileId], sources: &Sources) -> Vec<Diagnostic> {
+pub fn read<'a>(ops: &Ops<'_>, files: &[FileId], sources: &'a Sources) -> Bodies<'a> {
     let read = |&file: &FileId| {
         cpp::defined(sources.text(file)).into_iter().map(move |function| Body {
             span: span_of(sources, file, function.name),
@@ -43,12 +44,37 @@ pub fn check(ops: &Ops<'_>, files: &[FileId], sources: &Sources) -> Vec<Diagnost
     for body in files.par_iter().flat_map_iter(read).collect::<Vec<_>>() {
         bodies.entry(format!("{}::{}", body.function.scope, body.function.name)).or_default().push(body);
     }
+    bodies
+}
+
+pub fn check(ops: &Ops<'_>, bodies: &Bodies<'_>) -> Vec<Diagnostic> {
     let mut faults = Vec::new();
-    for op in ops.functions().flat_map(|function| ops.overloads(function)).filter(|_| !files.is_empty()) {
-        faults.extend(missing(ops, op, &bodies));
-        faults.extend(duplicates(ops, op, &bodies));
+    for op in ops.functions().flat_map(|function| ops.overloads(function)) {
+        faults.extend(missing(ops, op, bodies));
+        faults.extend(duplicates(ops, op, bodies));
     }
     faults
+}
+
+/// Where the op's hand-written adapter allocates its result at `position` as a contiguous tensor, if it does.
+pub fn contiguous_result(
+    ops: &Ops<'_>,
+    op: &Op,
+    position: usize,
+    bodies: &Bodies<'_>,
+    sources: &Sources,
+) -> Option<Span> {
+    let (backend, _, namespace) =
+        if op.backend(Backend::OpApi).is_empty() { BACKENDS[0] } else { BACKENDS[1] };
+    callees(op, backend, namespace, ops.watched(op.backend(backend))).find_map(|(name, versions)| {
+        let mut called = bodies.get(&name)?.iter().filter(|body| {
+            body.active.surely.meets(versions) && overload::fits(&body.function, &op.schema) != Some(false)
+        });
+        called.find_map(|body| {
+            let factory = contiguous::result(body.function.body, position, op.schema.returns.len())?;
+            Some(span_of(sources, body.span.file, factory))
+        })
+    })
 }
 
 /// The names that an op's wrapper calls in a backend, each with the versions in which it does.
@@ -78,7 +104,7 @@ fn missing(ops: &Ops<'_>, op: &Op, bodies: &Bodies<'_>) -> Option<Diagnostic> {
             op,
             backend,
             namespace,
-            (op.backend(backend) & op.versions & supplied.interface) - generated,
+            ops.watched(op.backend(backend) & op.versions & supplied.interface) - generated,
         ) {
             let named = bodies.get(&name).map_or(&[][..], Vec::as_slice);
             // `impl_name` lets overloads share a function, through C++'s conversions.
@@ -117,7 +143,7 @@ fn duplicates(ops: &Ops<'_>, op: &Op, bodies: &Bodies<'_>) -> Vec<Diagnostic> {
     let mut faults = Vec::new();
     for (name, generated) in callees(op, Backend::OpApi, "op_api", ops.supplied(op).adapter & op.versions) {
         for body in bodies.get(&name).into_iter().flatten() {
-            let both = generated & body.active.surely;
+            let both = ops.watched(generated & body.active.surely);
             if !both.is_empty() && overload::fits(&body.function, &op.schema) == Some(true) {
                 let message =
                     format!("`{name}` is both written here and generated{}", ops.during(both, op.versions));

@@ -10,7 +10,8 @@ use crate::ops::Ops;
 type Place<'a> = &'a dyn Fn(&str) -> Span;
 
 pub(super) fn check(ops: &Ops<'_>, function: &str, docstring: &str, place: Place<'_>) -> Vec<Diagnostic> {
-    let overloads: Vec<_> = ops.custom(function).into_iter().filter(|op| !op.versions.is_empty()).collect();
+    let overloads: Vec<_> =
+        ops.custom(function).into_iter().filter(|op| !ops.watched(op.versions).is_empty()).collect();
     let Some(first) = overloads.first() else { return Vec::new() };
     let found = signatures(docstring, |name| !ops.custom(name).is_empty());
     match (found.iter().find(|signature| signature.name == function), found.first()) {

@@ -39,7 +39,7 @@ pub fn check(ops: &Ops<'_>, file: FileId, sources: &Sources, report: &mut Diagno
     }
     for function in ops.functions().filter(|function| !documented.contains(*function)) {
         let overloads = ops.custom(function);
-        let exposed = overloads.iter().find(|op| op.exposed.meets(op.versions));
+        let exposed = overloads.iter().find(|op| op.exposed.meets(ops.watched(op.versions)));
         if let Some(op) = exposed.filter(|_| overloads.iter().all(|op| op.doc.is_none())) {
             let message = format!("`{function}` is exposed, and has no docstring");
             let help = "give its entry a `doc`, or write one in `codegen/templates/_op_plugin_docs.py`";

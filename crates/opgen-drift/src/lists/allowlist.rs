@@ -63,14 +63,15 @@ impl Allowlist {
             .filter(|section| version(section).is_some())
             .map(|section| section.versions)
             .collect();
-        let bare = ops.timeline.all() - sectioned;
+        let bare = ops.watched(ops.timeline.all() - sectioned);
         self.sections
             .iter()
             .filter_map(|section| self.unfollowed(section, bare, ops))
             .for_each(|fault| report.push(fault));
         for function in ops.functions() {
             let overloads = ops.custom(function);
-            let exposed: VersionSet = overloads.iter().map(|op| op.exposed & op.versions).collect();
+            let exposed: VersionSet =
+                overloads.iter().map(|op| ops.watched(op.exposed & op.versions)).collect();
             let listed = self.versions_of(function);
             let is_listed_somewhere =
                 self.sections.iter().flat_map(|section| &section.names).any(|name| name.text == function);

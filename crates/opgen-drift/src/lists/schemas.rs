@@ -4,12 +4,12 @@ use std::collections::HashSet;
 
 use opgen_model::compat::schema_changes;
 use opgen_model::public_api::{Malformed, Schemas};
-use opgen_model::{Op, Version, VersionSet};
+use opgen_model::{Op, Version, VersionSet, is_of_torch_npu};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, FileId, Sources, Span, Text, schema};
 
 use super::{List, unreadable};
 use crate::About;
-use crate::ops::{Ops, function_of, is_of_torch_npu};
+use crate::ops::{Ops, function_of};
 
 /// The compatibility test skips this version.
 const UNTESTED: Version = Version { major: 2, minor: 2 };
@@ -40,7 +40,7 @@ pub fn check(ops: &Ops<'_>, list: List, sources: &Sources, report: &mut Diagnost
         .filter(|entry| entry.schema.is_some())
         .map(|entry| entry.name.as_str())
         .collect();
-    let tested = ops.timeline.select(|version| version != UNTESTED);
+    let tested = ops.watched(ops.timeline.select(|version| version != UNTESTED));
     let is_due = |op: &Op| op.versions.meets(tested);
     for function in ops.functions() {
         for op in ops
@@ -71,7 +71,7 @@ fn entries(ops: &Ops<'_>, file: FileId, sources: &Sources) -> Result<Vec<Recorde
             name: signature.split('(').next()?.to_owned(),
             schema: schema.map(str::to_owned),
             span: Span::new(file, start..start + key.text.find('(').unwrap_or(key.text.len())),
-            versions,
+            versions: ops.watched(versions),
         })
     });
     Ok(entries.collect())

@@ -3,7 +3,7 @@
 use opgen_syntax::schema::Argument;
 use opgen_syntax::{Code, Diagnostic, Diagnostics, listed};
 
-use super::Meta;
+use super::{Meta, idle};
 use crate::python::parameters::Parameter;
 use crate::{About, defaults};
 
@@ -108,7 +108,8 @@ fn other_defaults(meta: &Meta<'_>) -> Vec<Diagnostic> {
         let (default, place) = argument.default.as_ref()?;
         let written = meta.module.text(node);
         let value = meta.globals.get(written).map_or(written, |&constant| meta.module.text(constant));
-        defaults::differs(value, argument).then(|| {
+        let defaults = [value, &default.to_string()];
+        (defaults::differs(value, argument) && !idle::is_idle(meta, parameter.name, defaults)).then(|| {
             let message = format!(
                 "`{}` defaults to `{written}` in the Meta function of `{}`, and to `{default}` in the schema",
                 parameter.name,

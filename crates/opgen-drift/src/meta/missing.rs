@@ -21,7 +21,7 @@ pub(super) fn check(
         let has_plain_form = overloads.iter().any(|op| is_traceable(op));
         for op in overloads.iter().filter(|op| (is_traceable(op) || !has_plain_form) && needs_meta(op)) {
             let name = &op.schema.name;
-            let public = op.versions & (op.exposed | listed);
+            let public = ops.watched(op.versions & (op.exposed | listed));
             let own = registrations.iter().filter(|registration| registration.op == *name);
             let registered: VersionSet = own.map(|registration| registration.active.maybe).collect();
             let lacking = public - registered - ops.supplied(op).meta;

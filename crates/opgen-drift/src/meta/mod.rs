@@ -4,10 +4,12 @@ mod arguments;
 mod call;
 mod flow;
 mod fractions;
+mod idle;
 mod missing;
 mod names;
 mod outputs;
 mod results;
+mod strides;
 mod value;
 mod versions;
 
@@ -24,6 +26,7 @@ use crate::ops::Ops;
 use crate::python::{Module, ancestors, children, guard};
 use crate::span_of;
 use call::Call;
+use strides::KeptStrides;
 
 /// A place that gives an op a Meta function.
 struct Registration {
@@ -43,14 +46,15 @@ struct Meta<'a> {
     call: Call<'a>,
 }
 
-pub fn check(
-    ops: &Ops<'_>,
+/// Gives what is still to be held against the adapters.
+pub fn check<'a>(
+    ops: &Ops<'a>,
     files: &[FileId],
     allowlist: Option<&Allowlist>,
     sources: &Sources,
     report: &mut Diagnostics,
-) {
-    let mut registrations = Vec::new();
+) -> Vec<KeptStrides<'a>> {
+    let (mut registrations, mut kept_strides) = (Vec::new(), Vec::new());
     for &file in files {
         let module = report.take(Module::parse(file, sources).map_err(|unreadable| *unreadable));
         let found = meta_mentions(sources.text(file)).into_iter().map(|mention| Registration {
@@ -60,22 +64,24 @@ pub fn check(
             active: Active::when(ops.timeline, |_| None),
         });
         let mut found: Vec<_> = found.collect();
-        module.iter().for_each(|module| check_module(ops, module, &mut found, report));
+        kept_strides.extend(module.iter().flat_map(|module| check_module(ops, module, &mut found, report)));
         registrations.extend(found);
     }
     versions::check(ops, &registrations, report);
     if !files.is_empty() {
         missing::check(ops, &registrations, allowlist, report);
     }
+    kept_strides
 }
 
 /// Also narrows each registration to the versions in which it runs.
-fn check_module(
-    ops: &Ops<'_>,
+fn check_module<'a>(
+    ops: &Ops<'a>,
     module: &Module<'_>,
     registrations: &mut [Registration],
     report: &mut Diagnostics,
-) {
+) -> Vec<KeptStrides<'a>> {
+    let mut kept_strides = Vec::new();
     let globals = module.globals();
     let mut names = names::Names::new(module, &globals);
     for registration in registrations {
@@ -83,11 +89,12 @@ fn check_module(
         let Some(mention) = module.root().descendant_for_byte_range(range.start, range.end) else { continue };
         registration.active = guard::active(module, mention, ops.timeline);
         let Some(function) = registered_function(module, &globals, mention) else { continue };
-        if registration.active.maybe.is_empty() {
+        let versions = ops.watched(registration.active.maybe);
+        if versions.is_empty() {
             continue;
         }
         names.check(function, &registration.op, report);
-        let served = |op: &&Op| op.section == Section::Custom && op.versions.meets(registration.active.maybe);
+        let served = |op: &&Op| op.section == Section::Custom && op.versions.meets(versions);
         for op in ops.named(&registration.op).filter(served) {
             let meta = Meta {
                 module,
@@ -101,8 +108,10 @@ fn check_module(
             results::check(&meta, &flow, report);
             fractions::check(&meta, &flow, report);
             outputs::check(&meta, &flow, report);
+            kept_strides.push(KeptStrides::of(op, &meta, &flow));
         }
     }
+    kept_strides
 }
 
 /// The function under a decorator, or the one that a call passes on. Another decorator in between may

@@ -14,14 +14,8 @@ pub(super) fn check(meta: &Meta<'_>, flow: &Flow<'_>, report: &mut Diagnostics) 
         for (position, name) in recipe.returns.iter().enumerate() {
             let Some(output) = recipe.output(name) else { continue };
             let Role::New(new) = &output.role else { continue };
-            let returned = flow.returns.iter().filter_map(|(_, value)| match (value, recipe.returns.len()) {
-                (Value::Tensor(tensor), 1) => Some(&**tensor),
-                (Value::List(items), count) if items.len() == count => match &items[position] {
-                    Value::Tensor(tensor) => Some(&**tensor),
-                    _ => None,
-                },
-                _ => None,
-            });
+            let returned =
+                flow.returns.iter().filter_map(|(_, value)| value.result(position, recipe.returns.len()));
             // An output that may be absent is rightly an empty tensor on some paths.
             let returned: Vec<&Tensor<'_>> = returned.filter(|_| new.when.is_none()).collect();
             let (size, dtype) = (meaning(&new.size, recipe), meaning(&new.dtype, recipe));

@@ -32,6 +32,8 @@ pub enum Value<'a> {
 pub struct Tensor<'a> {
     pub size: Value<'a>,
     pub dtype: Value<'a>,
+    /// The argument whose strides it takes, if any.
+    pub strided_like: Option<&'a str>,
     /// The call that makes it.
     pub span: Span,
 }
@@ -42,9 +44,9 @@ impl<'a> Value<'a> {
         if list.weight() > LARGEST { Self::Unknown } else { list }
     }
 
-    pub fn tensor(size: Self, dtype: Self, span: Span) -> Self {
+    pub fn tensor(size: Self, dtype: Self, strided_like: Option<&'a str>, span: Span) -> Self {
         let flat = |part: Self| if part.weight() > LARGEST { Self::Unknown } else { part };
-        Self::Tensor(Box::new(Tensor { size: flat(size), dtype: flat(dtype), span }))
+        Self::Tensor(Box::new(Tensor { size: flat(size), dtype: flat(dtype), strided_like, span }))
     }
 
     fn weight(&self) -> usize {
@@ -75,7 +77,13 @@ impl<'a> Value<'a> {
                 Self::List(left.into_iter().zip(right).map(|(left, right)| left.either(right)).collect())
             }
             (Self::Tensor(left), Self::Tensor(right)) => {
-                Self::tensor(left.size.either(right.size), left.dtype.either(right.dtype), left.span)
+                let strided_like = right.strided_like.and(left.strided_like);
+                Self::tensor(
+                    left.size.either(right.size),
+                    left.dtype.either(right.dtype),
+                    strided_like,
+                    left.span,
+                )
             }
             (left, right) => match left.fraction().or(right.fraction()) {
                 Some(span) => Self::Fraction(span),
@@ -90,6 +98,26 @@ impl<'a> Value<'a> {
             Self::Argument(tensor) => Self::Sizes(tensor),
             Self::Tensor(tensor) => tensor.size,
             _ => Self::Unknown,
+        }
+    }
+
+    pub fn strided_like(&self) -> Option<&'a str> {
+        match self {
+            Self::Argument(tensor) => Some(tensor),
+            Self::Tensor(tensor) => tensor.strided_like,
+            _ => None,
+        }
+    }
+
+    /// The new tensor at `position`, where this is what a function of `count` results returns.
+    pub fn result(&self, position: usize, count: usize) -> Option<&Tensor<'a>> {
+        match self {
+            Self::Tensor(tensor) if count == 1 => Some(tensor),
+            Self::List(items) if items.len() == count => match &items[position] {
+                Self::Tensor(tensor) => Some(tensor),
+                _ => None,
+            },
+            _ => None,
         }
     }
 

@@ -2,18 +2,18 @@
 
 use std::collections::HashMap;
 
-use opgen_model::{Op, Section, VersionSet};
+use opgen_model::{Op, Section, VersionSet, is_of_torch_npu};
 use opgen_syntax::{Code, Diagnostic, Diagnostics};
 
 use super::Registration;
 use crate::About;
-use crate::ops::{Ops, function_of, is_of_torch_npu};
+use crate::ops::{Ops, function_of};
 
 pub(super) fn check(ops: &Ops<'_>, registrations: &[Registration], report: &mut Diagnostics) {
     let mut by_op: HashMap<&str, Vec<&Registration>> = HashMap::new();
     for registration in registrations {
         let earlier = by_op.entry(&registration.op).or_default();
-        let fault = without_op(ops, registration).or_else(|| repeated(registration, earlier));
+        let fault = without_op(ops, registration).or_else(|| repeated(ops, registration, earlier));
         fault.into_iter().for_each(|fault| report.push(fault.about(&registration.op)));
         earlier.push(registration);
     }
@@ -24,7 +24,7 @@ fn without_op(ops: &Ops<'_>, registration: &Registration) -> Option<Diagnostic> 
     let is_custom = |op: &&Op| op.section == Section::Custom;
     let entries: Vec<_> = ops.named(name).filter(is_custom).collect();
     let present: VersionSet = entries.iter().map(|op| op.versions).collect();
-    let lacking = active.surely - present;
+    let lacking = ops.watched(active.surely - present);
     if lacking.is_empty() || is_of_torch_npu(name) {
         return None;
     }
@@ -47,8 +47,9 @@ fn without_op(ops: &Ops<'_>, registration: &Registration) -> Option<Diagnostic> 
     )
 }
 
-fn repeated(registration: &Registration, earlier: &[&Registration]) -> Option<Diagnostic> {
-    let first = earlier.iter().find(|first| first.active.surely.meets(registration.active.surely))?;
+fn repeated(ops: &Ops<'_>, registration: &Registration, earlier: &[&Registration]) -> Option<Diagnostic> {
+    let first =
+        earlier.iter().find(|first| first.active.surely.meets(ops.watched(registration.active.surely)))?;
     let message = format!("`{}` is given a second Meta function", registration.op);
     Some(Diagnostic::new(Code::DuplicateMeta, registration.span, message).label(first.span, "the first"))
 }

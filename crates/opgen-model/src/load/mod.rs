@@ -1,6 +1,7 @@
 //! From a folder's text to its model: decode, lower, check.
 
 mod partial;
+mod relevance;
 
 use std::ops::Deref;
 
@@ -20,6 +21,8 @@ pub struct Loaded {
     /// If any diagnostic is an error, the part of the model that is sound.
     pub spec: Result<Spec, Model>,
     pub diagnostics: Vec<Diagnostic>,
+    /// The warnings that the settings silence.
+    pub allowed: Vec<Diagnostic>,
 }
 
 /// Reads and checks a folder, for every torch version at once.
@@ -31,11 +34,13 @@ pub fn load(folder: &Folder, purpose: Purpose, sources: &mut Sources) -> Loaded 
     let places = Places::of(&files);
     levels::check(&model.settings, &places, &model.broken, &mut report);
 
-    let found = places.attribute(report);
+    let mut found = places.attribute(report);
+    found.retain(|found| relevance::can_hurt(found, &model, &places));
     let faulty = faulty_ops(&found);
-    let diagnostics: Vec<_> = found.into_iter().filter_map(|found| model.settings.judge(found)).collect();
+    let (diagnostics, allowed) = model.settings.judge(found);
     let is_sound = diagnostics.iter().all(|diagnostic| diagnostic.severity != Severity::Error);
-    Loaded { spec: if is_sound { Ok(Spec(model)) } else { Err(partial::of(model, &faulty)) }, diagnostics }
+    let spec = if is_sound { Ok(Spec(model)) } else { Err(partial::of(model, &faulty)) };
+    Loaded { spec, diagnostics, allowed }
 }
 
 pub(crate) fn analyze<'a>(

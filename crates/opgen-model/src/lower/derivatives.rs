@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use opgen_syntax::schema::{self, Schema, Type};
-use opgen_syntax::{Code, Diagnostic, Diagnostics, Severity, Span, Text, plural};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Fix, Severity, Span, Text, plural, yaml};
 
 use super::formula::Formulas;
 use super::index::Claims;
@@ -26,7 +26,7 @@ pub(super) fn read(
     let own_listing = (file.all_version.as_ref())
         .map(|list| Listing::read(Some(list), std::iter::empty(), Some(&index.timeline), report));
     let listing = own_listing.as_ref().unwrap_or(ops_listing);
-    let unlisted = ops_listing.all() - listing.all();
+    let unlisted = index.timeline.watched(ops_listing.all() - listing.all());
     if !unlisted.is_empty() && !file.backward.is_empty() && !ops_listing.is_guessed {
         let message =
             format!("no op has a backward in {}, which this list lacks", index.timeline.describe(unlisted));
@@ -117,7 +117,8 @@ fn check_against_ops(
     };
     let is_error = |fault: &Diagnostic| fault.severity == Severity::Error;
     let mut own = faults(schema);
-    for op in index.find(ops, &schema.name, versions).into_iter().map(|op_index| &ops[op_index]) {
+    let matched = index.find(ops, &schema.name, versions);
+    for op in matched.iter().map(|&op_index| &ops[op_index]) {
         let Some([(here, ours), (there, theirs)]) = first_difference(schema, &op.schema) else { continue };
         // The fault in the op's schema is probably the difference, and is not to be copied.
         if super::schema::is_faulty(&op.schema) {
@@ -128,6 +129,9 @@ fn check_against_ops(
             .label(there, "the op's schema")
             .help("copy the op's schema");
         let real = faults(&op.schema);
+        if let Some(fix) = copy_of(&op.schema, &entry.name).filter(|_| matched.len() == 1) {
+            stale = stale.fix(fix).certain_if(op.section == Section::Custom && !real.iter().any(is_error));
+        }
         own.retain(|fault| real.iter().any(|other| other.span == fault.span));
         let is_new = |fault: &Diagnostic| !own.iter().any(|other| other.span == fault.span);
         if let Some(fault) = real.into_iter().find(|fault| is_error(fault) && is_new(fault)) {
@@ -140,6 +144,14 @@ fn check_against_ops(
         report.push(stale);
     }
     own.into_iter().for_each(|fault| report.push(fault));
+}
+
+/// Puts `schema` in the place of `written`, whose quotes stay if it stands on one line.
+fn copy_of(schema: &Schema, written: &Text) -> Option<Fix> {
+    let (text, span) = (schema.to_string(), written.span());
+    let is_verbatim = span.range().len() == written.len();
+    let replacement = if is_verbatim { text } else { yaml::scalar(&text).into_owned() };
+    (!written.contains('\n')).then(|| Fix::certain(span, replacement))
 }
 
 /// The place and the wording, in each schema, of the first part that differs.

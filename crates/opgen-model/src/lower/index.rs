@@ -2,8 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use opgen_syntax::{Code, Diagnostic, Diagnostics, Span};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Severity, Span, is_clear_slip, is_one_slip};
 
+use crate::broken::base_name;
 use crate::{Broken, Op, Section, Timeline, VersionSet};
 
 pub(crate) struct Index {
@@ -79,6 +80,8 @@ impl Index {
     ) -> Option<Diagnostic> {
         let found = self.find(ops, name, self.timeline.all());
         let missing = versions - found.iter().map(|&op_index| ops[op_index].versions).collect();
+        let is_warning = code.severity() == Severity::Warning;
+        let missing = if is_warning { self.timeline.watched(missing) } else { missing };
         if missing.is_empty() || self.is_broken(name) {
             return None;
         }
@@ -103,10 +106,23 @@ impl Index {
                     .find(|part| !self.find(ops, part, self.timeline.all()).is_empty())
                 {
                     Some(meant) => unknown.help(format!("write only the op's name: `{meant}`")),
-                    None => unknown.suggest_declared(name, declared),
+                    None => {
+                        let is_certain = self.is_misspelt(ops, name, is_warning);
+                        unknown.suggest_declared(name, declared).certain_if(is_certain)
+                    }
                 }
             }
         })
+    }
+
+    /// Whether `name` can only be a slip for one op. `sinh.out` is none for `sin.out` if the specs have a
+    /// `sinh`, and where `may_be_torchs`, nor is it if they do not.
+    fn is_misspelt(&self, ops: &[Op], name: &str, may_be_torchs: bool) -> bool {
+        let mut near = self.by_name.iter().filter(|(known, _)| is_one_slip(name, known));
+        let (Some((meant, entries)), None) = (near.next(), near.next()) else { return false };
+        let is_another = base_name(meant) != base_name(name) && !self.overloads(base_name(name)).is_empty();
+        let is_custom = entries.iter().all(|&op_index| ops[op_index].section == Section::Custom);
+        is_clear_slip(name, meant) && !is_another && (is_custom || !may_be_torchs)
     }
 }
 

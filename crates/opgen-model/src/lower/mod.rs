@@ -71,6 +71,7 @@ pub(crate) struct Draft<'a> {
     derivatives: Vec<Derivative>,
     rules: Vec<Arc<Rule>>,
     atb_functions: Vec<AtbFunction>,
+    elsewhere: Vec<String>,
 }
 
 pub(crate) fn folder<'a>(
@@ -116,6 +117,7 @@ pub(crate) fn folder<'a>(
         derivatives,
         rules: rules.into_list(),
         atb_functions: atb::read(&files.atb_ops.value, report),
+        elsewhere: sections.elsewhere,
     }
 }
 
@@ -131,7 +133,7 @@ impl Lowered<'_> {
 
 impl Draft<'_> {
     pub fn into_model(self) -> Model {
-        let Self { lowered, target, versions_span, derivatives, rules, atb_functions, .. } = self;
+        let Self { lowered, target, versions_span, derivatives, rules, atb_functions, elsewhere, .. } = self;
         let Lowered { ops, index: Index { timeline, broken, .. }, settings, .. } = lowered;
         Model {
             settings: settings.clone(),
@@ -142,6 +144,7 @@ impl Draft<'_> {
             derivatives,
             rules,
             atb_functions,
+            elsewhere,
             broken,
         }
     }

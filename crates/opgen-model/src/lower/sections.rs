@@ -22,12 +22,14 @@ pub(super) struct Sections<'a> {
     pub broken: Broken,
 }
 
-/// The versions of the ops, narrowed to `only` if that is one of them.
+/// The versions of the ops, narrowed to `only` if that is one of them. That beats `warn_for`.
 pub(super) fn listing(files: &Decoded, only: Option<Version>, report: &mut Diagnostics) -> Listing {
     let functions = &files.functions.value;
     let entries = functions.sections().into_iter().flatten().filter_map(|attempt| attempt.value.as_deref());
     let fields = entries.flat_map(|entry| entry.version_fields()).flatten().map(|versions| &versions.0);
     let mut listing = Listing::read(functions.all_version.as_ref(), fields, None, report);
+    let watched = files.settings.value.warn_for.as_ref().and_then(|field| listing.resolve(field, report));
+    watched.into_iter().for_each(|versions| listing.timeline.warn_only_for(versions));
     let only = only.filter(|version| listing.timeline.versions().contains(version));
     if let Some(narrowed) = only.and_then(|version| Timeline::new(&[version])) {
         listing.timeline = narrowed;

@@ -4,7 +4,9 @@ use std::collections::{BTreeSet, HashSet};
 
 use opgen_syntax::decode::{Given, mismatch};
 use opgen_syntax::yaml::Node;
-use opgen_syntax::{Code, Diagnostic, Diagnostics, Fix, Span, Text, closest, limits, lookalike};
+use opgen_syntax::{
+    Code, Diagnostic, Diagnostics, Fix, Span, Text, closest, is_clear_slip, limits, lookalike,
+};
 
 use crate::spec::{AllVersion, Versions};
 use crate::{Timeline, Version, VersionSet};
@@ -106,7 +108,13 @@ impl Listing {
             && last.as_str() == "newest"
         {
             let open = Diagnostic::new(Code::InvalidVersion, last.span(), "`newest` can only end a range");
-            return report.fail(open.help(format!("a range has brackets: `[{before}, newest]`")));
+            let range = format!("[{before}, newest]");
+            let open = open.help(format!("a range has brackets: `{range}`"));
+            return report.fail(if parts.len() == 2 {
+                open.fix(Fix::certain(text.span(), range))
+            } else {
+                open
+            });
         }
         // The first fault is enough: one habit, such as leaving out the `v`, spoils every item.
         let versions: Vec<_> = parts.iter().map(|part| self.member(part, report)).collect::<Option<_>>()?;
@@ -147,14 +155,20 @@ impl Listing {
         let to = match last.as_str() {
             "newest" if self.is_guessed => self.listed.last().copied().max(from),
             "newest" => self.listed.last().copied(),
+            word if word == "latest" || is_clear_slip(word, "newest") => {
+                let message = format!("`{word}` is not a version");
+                let misnamed = Diagnostic::new(Code::InvalidVersion, last.span(), message);
+                report.fail(misnamed.did_you_mean(word, "newest").certain_if(true))
+            }
             _ => self.member(last, report),
         };
         let (from, to) = (from?, to?);
         if from > to {
-            return report.fail(
-                invalid(&format!("this range runs backwards from `{first}`"))
-                    .help(format!("write `[{last}, {first}]`")),
-            );
+            let turned = format!("[{last}, {first}]");
+            let backwards = invalid(&format!("this range runs backwards from `{first}`"));
+            // Either end may be the slip, as `v2.1` is for `v2.10`.
+            let fix = Fix { span, replacement: turned.clone(), is_certain: false };
+            return report.fail(backwards.help(format!("write `{turned}`")).fix(fix));
         }
         Some(self.all() & self.timeline.select(|version| (from..=to).contains(&version)))
     }
@@ -203,10 +217,12 @@ fn tag(text: &Text) -> Result<Version, Diagnostic> {
         lookalike(text).unwrap_or_else(|| {
             match (parsed, closest(text, ["all_version", "newest"]), text.as_str()) {
                 (Some(version), ..) if !text.contains(' ') => {
-                    let fix = Fix { span: text.span(), replacement: version.tag(), is_certain: true };
+                    let fix = Fix::certain(text.span(), version.tag());
                     invalid.help(format!("write `{}`", version.tag())).fix(fix)
                 }
-                (_, Some("all_version"), _) | (.., "all") => invalid.did_you_mean(text, "all_version"),
+                (_, Some("all_version"), _) | (.., "all") => {
+                    invalid.did_you_mean(text, "all_version").certain_if(true)
+                }
                 (.., "newest") => invalid.help("`newest` can only end a range, as in `[v2.1, newest]`"),
                 (.., "all_version") => invalid.help("`all_version` stands alone, with no brackets"),
                 _ => invalid.help(

@@ -169,6 +169,7 @@ impl Lowering<'_> {
                     format!("`{name}` is not a dtype"),
                 )
                 .did_you_mean(self.written(syntax), &format!("at::k{meant}"))
+                .certain_if(opgen_syntax::is_clear_slip(short.trim_start_matches('k'), meant))
                 .into()),
                 (None, None) => Err(self.outside(syntax, "is not a constant that opgen knows")),
             },

@@ -197,7 +197,7 @@ impl Lowering<'_> {
             let replacement = [*meant, if is_called { "" } else { "()" }].concat();
             Diagnostic::new(Code::UnknownName, span, absent)
                 .help(format!("did you mean {}?", call(method)))
-                .fix(Fix { span, replacement, is_certain: false })
+                .fix(Fix { span, replacement, is_certain: opgen_syntax::is_clear_slip(name, meant) })
                 .into()
         } else if matches!(ty, Ty::Optional(_)) {
             fault(

@@ -11,7 +11,7 @@ pub mod side_files;
 
 use opgen_syntax::decode::{Attempt, Decode, Given, Shape, mismatch};
 use opgen_syntax::yaml::Node;
-use opgen_syntax::{Code, Diagnostic, Diagnostics, Text};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Fix, Text};
 
 /// A file's list of versions. One with a fault still tells which were meant.
 pub type AllVersion = Attempt<Given<Vec<Text>>>;
@@ -43,7 +43,8 @@ impl Decode for CppText {
     fn decode(node: &Node, report: &mut Diagnostics) -> Option<Self> {
         let unquoted = |help| {
             let message = format!("YAML reads this as {}, and not as an expression", node.describe());
-            Diagnostic::new(Code::UnquotedExpression, node.span, message).help(help)
+            let fix = brace_list(node).map(|list| Box::new(Fix::certain(node.span, list)));
+            Diagnostic { fix, ..Diagnostic::new(Code::UnquotedExpression, node.span, message).help(help) }
         };
         match (node.as_text(), node.as_list()) {
             // YAML's `True` is C++'s `true`.
@@ -60,4 +61,21 @@ impl Decode for CppText {
     fn shape() -> Shape {
         Shape::Text(Self::NAME)
     }
+}
+
+/// In quotes, the list that YAML took apart. `None` if more stands between its items than a comma and a
+/// space, such as a comment, or an item that YAML has dropped as a repeated key.
+fn brace_list(node: &Node) -> Option<String> {
+    let items: Vec<&Text> = match node.as_map() {
+        Some(entries) => {
+            entries.iter().map(|(key, value)| value.is_null().then_some(key)).collect::<Option<_>>()
+        }
+        None => node.as_list()?.iter().map(Node::as_text).collect(),
+    }?;
+    let (whole, places) = (node.span.range(), items.iter().map(|item| item.span().range()));
+    let ends = [whole.start].into_iter().chain(places.clone().map(|place| place.end));
+    let starts = places.map(|place| place.start).chain([whole.end]);
+    let is_tight = ends.zip(starts).all(|(end, start)| (end + 1..=end + 2).contains(&start));
+    let items: Vec<&str> = items.into_iter().map(Text::as_str).collect();
+    is_tight.then(|| format!("'{{{}}}'", items.join(", ").replace('\'', "''")))
 }

@@ -5,6 +5,7 @@ use opgen_syntax::decode::{Decode, Entries, Given, OneOrMany, Shape, mismatch};
 use opgen_syntax::yaml::Node;
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text};
 
+use super::Versions;
 use super::compiler::{Defines, Flags};
 use crate::{Soc, Version};
 
@@ -40,6 +41,8 @@ pub struct Settings {
     pub shards: Option<Shards>,
     /// A folder of templates that replace the built-in ones of the same names.
     pub templates: Option<Text>,
+    /// The torch versions that you build, as in `[v2.7, newest]`. A warning only about others is left out.
+    pub warn_for: Option<Versions>,
     /// Warnings to silence. Each item is a code, or a code with a list of ops.
     #[key(default)]
     pub allow: Selectors,

@@ -21,6 +21,19 @@ fn assert_undone(slips: &[(&str, &str)], is_certain: bool) {
 fn a_guess_restores_what_was_meant() {
     assert_undone(
         &[
+            ("self.sizes()", "self.shape"),
+            ("'halved(", "'halvde("),
+            ("op_infer::broadcast_ops", "op_infer::broadcast_op"),
+            ("[npu_halve]", "[npu_hlave]"),
+        ],
+        false,
+    );
+}
+
+#[test]
+fn a_clear_slip_has_a_certain_fix() {
+    assert_undone(
+        &[
             ("device_check", "device_chekc"),
             ("'NoCheck'", "'NoChek'"),
             ("pointwise", "pointwsie"),
@@ -30,11 +43,8 @@ fn a_guess_restores_what_was_meant() {
             ("{amount:", "{amuont:"),
             ("self, amount, exact", "self, amuont, exact"),
             ("(input, axis)'", "(input, axsi)'"),
-            ("'halved(", "'halvde("),
             ("self.sizes()", "self.szies()"),
-            ("self.sizes()", "self.shape"),
             ("at::kFloat", "at::kFlaot"),
-            ("op_infer::broadcast_ops", "op_infer::broadcast_op"),
             ("inherit: npu_clip.out", "inherit: npu_clpi.out"),
             ("kernels/fill.asc", "kernels/fil.asc"),
             ("fill_all<", "fill_al<"),
@@ -42,10 +52,9 @@ fn a_guess_restores_what_was_meant() {
             ("    self: grad", "    slef: grad"),
             ("name: npu_fill", "name: npu_flil"),
             ("no-effect", "no-efect"),
-            ("[npu_halve]", "[npu_hlave]"),
             ("op-plugin", "op-plugni"),
         ],
-        false,
+        true,
     );
 }
 
@@ -76,6 +85,6 @@ fn a_lookalike_within_a_name_is_all_that_is_replaced() {
 }
 
 #[test]
-fn a_curly_quote_is_not_certain_since_its_partner_stays() {
-    assert!(!mended(Specs::sound().with("Tensor source)", "Tensor source, str mode=“a”)")).1);
+fn a_curly_quote_without_its_partner_is_not_certain() {
+    assert!(!mended(Specs::sound().with("Tensor source)", "Tensor source, str mode=“a)")).1);
 }

@@ -1,11 +1,20 @@
-//! Analysis alone: every check that opgen has, with nothing written.
+//! Analysis alone: every check that opgen has, and what of their findings is new.
 
+mod accept;
+mod filter;
 pub(crate) mod inputs;
+mod sight;
+mod stale;
 
 use std::path::PathBuf;
 
-use opgen_syntax::Diagnostics;
+pub use accept::{Recorded, write_baseline};
+pub use filter::Filter;
+use opgen_model::{Model, Settings, TargetKind};
+use opgen_syntax::{Code, Diagnostics, Severity};
+use sight::{Evidence, Sight};
 
+use crate::baseline::Baseline;
 use crate::error::Result;
 use crate::project::{Opened, Options, Project};
 use crate::report::Report;
@@ -17,6 +26,8 @@ pub struct Analysis {
     pub project: Option<Project>,
     /// `None` unless all the specs were held against CANN's headers.
     pub coverage: Option<Coverage>,
+    /// `None` if an error has kept some from being read.
+    op_names: Option<Vec<String>>,
 }
 
 /// How many of the kernels that the specs launch are declared in the headers.
@@ -29,6 +40,21 @@ pub struct Coverage {
 /// Checks the specs, then a fork's hand-written code, then the aclnn headers under `cann_include`.
 /// Where the specs have errors, the rest is held against the ops that have none.
 pub fn check(source: &dyn SpecSource, options: &Options, cann_include: &[PathBuf]) -> Result<Analysis> {
+    let Examined { mut analysis, baseline, sight, settings } = examine(source, options, cann_include)?;
+    let stale = stale::in_baseline(&baseline, &analysis.report, &sight);
+    analysis.report.add_judged(stale, &settings);
+    Ok(analysis)
+}
+
+/// A run whose warnings have been held against the baseline.
+struct Examined {
+    analysis: Analysis,
+    baseline: Baseline,
+    sight: Sight,
+    settings: Settings,
+}
+
+fn examine(source: &dyn SpecSource, options: &Options, cann_include: &[PathBuf]) -> Result<Examined> {
     let (mut report, mut faults) = (Report::default(), Diagnostics::default());
     let opened = Project::load(source, options, &mut report)?;
     let headers = inputs::headers(source, cann_include, &mut report.sources, &mut faults)?;
@@ -39,16 +65,47 @@ pub fn check(source: &dyn SpecSource, options: &Options, cann_include: &[PathBuf
 
     let supply = opened.supply();
     let (mut drift, mut coverage) = (Vec::new(), None);
+    let mut sight = Sight::default();
+    sight.seen.insert(Evidence::Specs);
+    if !supply.spec.target.is_fork() {
+        sight.seen.extend([Evidence::Checkout, Evidence::Bodies]);
+    }
     if let Some(root) = opened.checkout() {
         let fork = inputs::fork(source, root, supply.spec, &mut report.sources, &mut faults)?;
         drift = opgen_drift::check_fork(supply, &fork, &report.sources);
+        let is_readable = drift.iter().all(|found| found.code != Code::UnreadableSource);
+        sight.seen.extend(Evidence::in_fork(&fork).filter(|_| is_readable));
     }
     if !headers.is_empty() {
         let kernels = opgen_drift::check_kernels(supply.spec, &headers, &report.sources);
         coverage = Some(Coverage { declared: kernels.checked, launched: kernels.launched });
         drift.extend(kernels.diagnostics);
+        sight.seen.insert(Evidence::Headers);
+        sight.unchecked_ops = kernels.unchecked_ops;
     }
-    report.add_judged(faults.into_sorted().into_iter().chain(drift), &supply.spec.settings);
+    let settings = supply.spec.settings.clone();
+    report.add_judged(faults.into_sorted().into_iter().chain(drift), &settings);
+
+    let Model { ops, elsewhere, broken, .. } = supply.spec;
+    let names = ops.iter().map(|op| op.schema.name.as_str()).chain(elsewhere.iter().map(String::as_str));
+    let op_names = broken.has_all_names().then(|| names.chain(broken.names()).map(str::to_owned).collect());
+    let is_whole = report.count(Severity::Error) == 0 && !overrides_specs(options, supply.spec);
+    sight.seen.retain(|_| is_whole);
+    report.add_judged(stale::in_allow(&settings, &report, &sight), &settings);
+    let mut baseline = match options.uses_baseline {
+        true => Baseline::read(source, &options.specs, &mut report.sources)?,
+        false => Baseline::default(),
+    };
+    baseline.take_known(&mut report);
     let project = opened.into_project();
-    Ok(Analysis { report, coverage: coverage.filter(|_| project.is_some()), project })
+    let analysis = Analysis { report, coverage: coverage.filter(|_| project.is_some()), project, op_names };
+    Ok(Examined { analysis, baseline, sight, settings })
+}
+
+/// Whether a flag makes this run see other warnings than a run with none.
+fn overrides_specs(options: &Options, Model { settings, .. }: &Model) -> bool {
+    let target = settings.target.as_ref().map_or(TargetKind::OpPlugin, |target| target.value);
+    options.torch.is_some()
+        || options.target.is_some_and(|chosen| chosen != target)
+        || options.flavor.is_some_and(|chosen| Some(chosen) != settings.flavor)
 }

@@ -82,7 +82,12 @@ impl<'a> Plan<'a> {
 
     /// What applying the plan changes, as a unified diff with paths relative to the output folder.
     pub fn diff(&self) -> String {
-        diff::unified(&self.changes)
+        self.diff_from(Path::new(""))
+    }
+
+    /// The same, with paths that start at `folder`.
+    pub fn diff_from(&self, folder: &Path) -> String {
+        diff::unified(&self.changes, folder)
     }
 
     /// Does nothing in check mode, or when called again.

@@ -10,6 +10,7 @@ use opgen_model::{Features, Flavor, HandWritten, Model, Purpose, Spec, SpecFile,
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Severity};
 pub use options::{Environment, Options, Use};
 
+use crate::baseline::Baseline;
 use crate::checkout;
 use crate::error::{Error, Result};
 use crate::report::Report;
@@ -72,10 +73,13 @@ impl Opened {
 }
 
 impl Project {
-    /// A project with no errors, and its warnings.
+    /// A project with no errors, and its warnings that are not in the baseline.
     pub fn open(source: &dyn SpecSource, options: &Options) -> Result<(Self, Report)> {
         let mut report = Report::default();
         let project = Self::load(source, options, &mut report)?.into_project();
+        if options.uses_baseline {
+            Baseline::read(source, &options.specs, &mut report.sources)?.take_known(&mut report);
+        }
         Ok((report.require(project)?, report))
     }
 
@@ -88,7 +92,7 @@ impl Project {
         folder.surroundings = Some(&headers);
         let loaded = opgen_model::load(&folder, purpose(options), &mut report.sources);
         inputs.extend(headers.read.take());
-        report.diagnostics = loaded.diagnostics;
+        (report.diagnostics, report.allowed) = (loaded.diagnostics, loaded.allowed);
         let (spec, torch): (&Model, _) = match &loaded.spec {
             Ok(spec) => (spec, report.take(torch_version(options, spec)?)),
             Err(partial) => (partial, None),

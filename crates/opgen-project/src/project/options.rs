@@ -16,6 +16,8 @@ pub struct Options {
     pub out: Option<PathBuf>,
     /// Whether a checkout around the spec folder, and its hand-written code, are looked at.
     pub looks_around: bool,
+    /// Whether the warnings that the baseline has are left out.
+    pub uses_baseline: bool,
     pub environment: Environment,
 }
 
@@ -29,6 +31,7 @@ impl Options {
             flavor: None,
             out: None,
             looks_around: true,
+            uses_baseline: true,
             environment: Environment::default(),
         }
     }

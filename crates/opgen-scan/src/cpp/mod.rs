@@ -40,6 +40,8 @@ pub struct Function<'a> {
     pub scope: String,
     /// Each parameter's text, as a slice of the source.
     pub parameters: Vec<&'a str>,
+    /// With its braces, as a slice of the source. A declaration has only its `;`.
+    pub body: &'a str,
     /// Those of the `#if` directives around it.
     pub conditions: Vec<Condition<'a>>,
 }
@@ -83,6 +85,8 @@ fn functions<'a>(source: &'a str, ending: &str) -> Vec<Function<'a>> {
             let offset = range_in(source, token).start;
             let around = regions.iter().filter(|(bytes, _)| bytes.contains(&offset));
             function.conditions = around.flat_map(|(_, conditions)| conditions).copied().collect();
+            let last = tokens[after_group(&tokens, index) - 1];
+            function.body = &source[offset..range_in(source, last).end];
             found.push(function);
         }
         if token == "}" {
@@ -127,6 +131,7 @@ fn place<'a>(source: &'a str, head: &[&'a str], scopes: &[&[&str]]) -> Option<Fu
         scope: path.join("::"),
         parameters,
         signature,
+        body: "",
         conditions: Vec::new(),
     })
 }

@@ -2,7 +2,9 @@
 
 use super::{Decode, Entries, Key, Lost, Record, Shape, mismatch};
 use crate::yaml::Node;
-use crate::{Code, Diagnostic, Diagnostics, Span, Text, closest, is_typo_of, listed, lookalike};
+use crate::{
+    Code, Diagnostic, Diagnostics, Span, Text, closest, is_clear_slip, is_typo_of, listed, lookalike,
+};
 
 /// The values of one mapping, sorted under the keys of its [`Record`].
 pub struct Fields<'a> {
@@ -149,12 +151,13 @@ fn parent_of(record: &Record, key: &str) -> Option<&'static str> {
         .map(|parent| parent.name)
 }
 
+/// A key that is like one which the mapping has already cannot simply be renamed.
 fn unknown(record: &Record, key: &Text, meant: Option<&str>) -> Diagnostic {
     let unknown =
         Diagnostic::new(Code::UnknownKey, key.span(), format!("`{key}` is not a key of {}", record.name));
     let names = || record.keys.iter().map(|key| key.name);
     match (meant, parent_of(record, key), &record.rest) {
-        (Some(meant), ..) => unknown.did_you_mean(key, meant),
+        (Some(meant), ..) => unknown.did_you_mean(key, meant).certain_if(is_clear_slip(key, meant)),
         (_, Some(parent), _) if record.key(parent).is_some() => {
             unknown.help(format!("it belongs under `{parent}`; check its indentation"))
         }
@@ -167,12 +170,14 @@ fn unknown(record: &Record, key: &Text, meant: Option<&str>) -> Diagnostic {
         }
         (.., Some(rest)) => unknown
             .help(format!("the keys are {}; any other is {}: {}", listed(names()), rest.name, rest.doc))
-            .suggest(key, names()),
+            .suggest(key, names())
+            .certain_if(false),
         _ => unknown
             .help(format!(
                 "the keys are {}; if it belongs further out, check its indentation",
                 listed(names())
             ))
-            .suggest(key, names()),
+            .suggest(key, names())
+            .certain_if(false),
     }
 }

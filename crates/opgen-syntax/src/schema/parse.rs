@@ -131,7 +131,15 @@ impl<'a> SchemaParser<'a> {
         );
         let unqualified = name.rsplit("::").next().unwrap_or(name);
         Err(explained(match schema_spelling(unqualified) {
-            Some(meant) => unknown.help(format!("a schema spells this `{meant}`")),
+            Some(meant) => {
+                // These leave more of the type to be rewritten.
+                let is_whole = !matches!(unqualified, "const" | "void" | "None" | "char")
+                    && !skip(rest).starts_with(['<', '&', '*'])
+                    && !(meant.ends_with([']', '?']) && skip(rest).starts_with('['))
+                    && !matches!(unqualified, "List" | "list" | "vector" | "Optional" | "optional");
+                let unknown = unknown.did_you_mean(name, meant).certain_if(is_whole);
+                unknown.help(format!("a schema spells this `{meant}`"))
+            }
             None if skip(rest).starts_with([',', ')', '=']) => unknown
                 .help("an argument is a type and then a name, as in `Tensor x`")
                 .suggest(name, BaseType::ALL.iter().map(|base| base.name())),

@@ -6,7 +6,7 @@ use granit_parser::{ErrorKind, ScanError};
 
 use super::layout::{self, Line};
 use crate::lookalike::lookalike_in;
-use crate::{Code, Diagnostic, Diagnostics, FileId, Span, limits};
+use crate::{Code, Diagnostic, Diagnostics, FileId, Fix, Span, limits};
 
 /// Reports each unresolved conflict once, at its first marker.
 pub(super) fn merge_conflicts(source: &str, file: FileId, report: &mut Diagnostics) {
@@ -37,20 +37,21 @@ pub(super) fn syntax_error(source: &str, file: FileId, error: &ScanError) -> Dia
     if matches!(error.kind(), ErrorKind::RecursionLimitExceeded) {
         return too_deep(span);
     }
-    let is_content = |line: &str| !line.trim().is_empty() && !line.trim_start().starts_with('#');
     let mut suspects: Vec<_> = lines(source).take_while(|(range, _)| range.start <= offset).collect();
     suspects.retain(|(range, line)| is_content(line) || range.end >= offset);
     let content = suspects.iter().filter(|(_, line)| is_content(line));
     let content: Vec<_> = content.map(|(range, line)| Line::new(range.start, line)).collect();
     let suspects = || suspects.iter().rev().take(2);
-    if let Some(cause) = suspects().find_map(|(range, line)| hidden_character(line, range.start, file)) {
+    if let Some(cause) =
+        suspects().find_map(|(range, line)| hidden_character(source, line, range.start, file))
+    {
         return cause;
     }
     // After an unquoted value the parser blames that value for a tab on the next line.
     let next = lines(source).find(|(range, line)| range.start > offset && !line.trim_matches(' ').is_empty());
     if let Some(tab) = next
         .filter(|_| error.info().contains("tab"))
-        .and_then(|(range, line)| hidden_character(line, range.start, file))
+        .and_then(|(range, line)| hidden_character(source, line, range.start, file))
     {
         return tab;
     }
@@ -87,23 +88,43 @@ pub(super) fn negation(source: &str, value: Span) -> Option<Diagnostic> {
 }
 
 /// A tab in the indentation, or a lookalike where YAML's own punctuation belongs.
-fn hidden_character(line: &str, start: usize, file: FileId) -> Option<Diagnostic> {
+fn hidden_character(source: &str, line: &str, start: usize, file: FileId) -> Option<Diagnostic> {
     let span_of = |range: Range<usize>| Span::new(file, start + range.start..start + range.end);
     let indentation = &line[..line.len() - line.trim_start_matches([' ', '\t', '-']).len()];
     if let Some(tab) = indentation.find('\t') {
         let message = "this line is indented with a tab";
-        return Some(
-            Diagnostic::new(Code::TabIndentation, span_of(tab..tab + 1), message)
-                .help("YAML indents with spaces only"),
-        );
+        let fix = column_of(source, start, line).map(|column| {
+            let indentation = span_of(0..line.len() - line.trim_start().len());
+            Box::new(Fix::certain(indentation, " ".repeat(column)))
+        });
+        let tabbed = Diagnostic::new(Code::TabIndentation, span_of(tab..tab + 1), message);
+        return Some(Diagnostic { fix, ..tabbed.help("YAML indents with spaces only") });
     }
     let line = line.split(" #").next().unwrap_or(line);
     // After a sound key, anything may be prose, unless it is in brackets or quotes that YAML reads.
+    let is_closed = |value: &str| {
+        ['\'', '"']
+            .into_iter()
+            .any(|quote| value.strip_prefix(quote).is_some_and(|rest| rest.ends_with(quote)))
+    };
     let structure = match line.split_once(": ") {
+        Some((key, value)) if is_closed(value.trim()) => key,
         Some((key, value)) if !value.trim_start().starts_with(['[', '{', '\'', '"', '“', '‘']) => key,
         _ => line,
     };
     lookalike_in(structure, span_of)
+}
+
+/// Where the line at `start` has to begin, if the lines around it leave no choice.
+fn column_of(source: &str, start: usize, line: &str) -> Option<usize> {
+    let above = source[..start].lines().rfind(|line| is_content(line))?;
+    let below = source[start..].lines().skip(1).find(|line| is_content(line))?;
+    let [above, line, below] = [above, line.trim_start(), below].map(|text| Line::new(0, text));
+    layout::only_column(&above, &line, &below)
+}
+
+fn is_content(line: &str) -> bool {
+    !line.trim().is_empty() && !line.trim_start().starts_with('#')
 }
 
 fn lines(source: &str) -> impl Iterator<Item = (Range<usize>, &str)> {

@@ -56,6 +56,16 @@ pub(super) fn slip<'l>(lines: &'l [Line<'l>]) -> Option<(&'l Line<'l>, String)> 
     within_a_line.or_else(|| undashed_first_item(lines)).or_else(|| indentation(lines))
 }
 
+/// The one indentation that a key with a value can have between two sound lines, if there is only one.
+pub(super) fn only_column(above: &Line<'_>, line: &Line<'_>, below: &Line<'_>) -> Option<usize> {
+    let is_key = |line: &Line<'_>| line.pair().is_some() && !line.is_item() && !line.text.starts_with('\t');
+    let fits = match above.pair()? {
+        (_, "") => below.indent > above.key_column(),
+        _ => !above.opens_block() && below.indent == above.key_column(),
+    };
+    (fits && is_key(line) && !line.opens_block() && is_key(below)).then_some(below.indent)
+}
+
 fn punctuation(line: &Line<'_>) -> Option<String> {
     let body = line.body();
     let (word, rest) =

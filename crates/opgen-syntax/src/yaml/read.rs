@@ -7,7 +7,7 @@ use granit_parser::{Event, Parser, ScalarStyle};
 
 use super::{Node, Value, explain, layout};
 use crate::align::Quotes;
-use crate::{Code, Diagnostic, Diagnostics, FileId, Sources, Span, Text, limits};
+use crate::{Code, Diagnostic, Diagnostics, FileId, Fix, Sources, Span, Text, limits};
 
 /// Reads a file's one document; an empty file is a null. `None` means that a fault was reported
 /// after which nothing more can be said about the file.
@@ -120,7 +120,10 @@ impl Builder<'_> {
                 && layout::FIRST_KEYS.contains(&&*key)
             {
                 let help = format!("if a new entry starts here, write `- {key}:`");
-                self.report.push(duplicate(&key, first).help(help));
+                let (file, start) = (key.span().file, key.span().range().start);
+                let fix = (self.source[..start].ends_with("  "))
+                    .then(|| Box::new(Fix::certain(Span::new(file, start - "  ".len()..start), "- ")));
+                self.report.push(Diagnostic { fix, ..duplicate(&key, first).help(help) });
                 let span = first.span().to(last.span);
                 let node = self.map(std::mem::take(&mut item), span);
                 self.add(node, 0, Extent { bytes: 0, depth: 0 })?;
@@ -159,7 +162,10 @@ impl Builder<'_> {
                 // `{n, n}` is an unquoted brace list, and is reported as that.
                 let after_key = self.source.get(key.span().range().end..).unwrap_or_default();
                 if !after_key.trim_start().starts_with([',', '}']) {
-                    self.report.push(duplicate(key, first).help("keep one of them, or join the two"));
+                    let fix =
+                        [key, first].into_iter().find_map(|key| without_empty_section(self.source, key));
+                    let repeated = duplicate(key, first).help("keep one of them, or join the two");
+                    self.report.push(Diagnostic { fix: fix.map(Box::new), ..repeated });
                 }
                 // The entries of a repeated section are still checked, and still known to the others.
                 if let (Some([]), Some(_)) = (kept.as_list(), value.as_list()) {
@@ -259,6 +265,13 @@ fn pairs(children: Vec<Node>) -> Result<Vec<(Text, Node)>, Diagnostic> {
         entries.push((text, value));
     }
     Ok(entries)
+}
+
+/// Deletes the line `key: []`, which holds nothing to lose.
+fn without_empty_section(source: &str, key: &Text) -> Option<Fix> {
+    let (start, line) = (key.span().range().start, format!("{key}: []\n"));
+    let is_whole_line = source[..start].ends_with('\n') && source[start..].starts_with(&line);
+    is_whole_line.then(|| Fix::certain(Span::new(key.span().file, start..start + line.len()), ""))
 }
 
 fn duplicate(key: &Text, first: &Text) -> Diagnostic {

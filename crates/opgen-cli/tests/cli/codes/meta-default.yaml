@@ -7,4 +7,4 @@ import torch
 from torch.library import impl
 @impl(m, "npu_gain")
 def gain_meta(x, gain=2.0):
-    return torch.empty_like(x)
+    return torch.empty_like(x) if gain else x

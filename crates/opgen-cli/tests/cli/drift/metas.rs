@@ -25,7 +25,7 @@ fn parameters_are_bound_as_the_dispatcher_binds_them() {
         ("self, y, k, *, mode='a', p=1e-3", "has no default for `k`"),
         ("self, y, k=None, *, mode='a', p=1e-3", "`k` defaults to `None`"),
     ] {
-        expect(&meta(func, "all_version", parameters, "return torch.empty(1)"), expected);
+        expect(&meta(func, "all_version", parameters, "return torch.empty(len(locals()))"), expected);
     }
 }
 
@@ -124,4 +124,57 @@ fn a_meta_is_missing_only_where_it_is_needed() {
     expect(&(spec(func, "all_version") + META + listed), "missing-meta");
     expect(&(spec(func, &format!("{exposed}\n    meta:\n      y: {{size: x, dtype: x}}")) + META), "");
     expect(&(spec("npu_f(Tensor(a!) x) -> ()", exposed) + META), "");
+}
+
+#[test]
+fn a_default_that_cannot_change_a_result_is_not_reported() {
+    for (declared, written, body, is_reported) in [
+        ("int k=1", "2", "return x.new_empty(1, k=3)", false),
+        ("int k=1", "None", "if k is None:\n    k = 1\nreturn x.new_empty(k)", false),
+        ("int? k=None", "1", "k = k if k is not None else 1\nreturn x.new_empty(k)", false),
+        ("int k=1", "None", "if k is None:\n    k = 2\nreturn x.new_empty(k)", true),
+        ("int k=1", "None", "n = k\nif k is None:\n    k = 1\nreturn x.new_empty(n)", true),
+        ("int? k=None", "1", "return x.new_empty(size=[k])", true),
+    ] {
+        let func = format!("npu_f(Tensor x, {declared}) -> Tensor");
+        let fixture = meta(&func, "all_version", &format!("x, k={written}"), body);
+        expect(&fixture, if is_reported { "meta-default" } else { "" });
+    }
+}
+
+#[test]
+fn kept_strides_are_held_against_a_generated_adapter() {
+    let keys = "all_version\n    gen_opapi:\n      out: {size: x, dtype: x}\n      exec: aclnnF";
+    for (body, expected) in [
+        ("return torch.empty_like(a)", "keeps the strides of `x`"),
+        ("y = torch.zeros_like(a)\nreturn torch.empty_like(y)", "keeps the strides of `x`"),
+        ("return torch.empty_like(a, memory_format=torch.contiguous_format)", ""),
+        ("return torch.empty_like(a).contiguous()", ""),
+        ("a = a.contiguous()\nreturn torch.empty_like(a)", ""),
+        ("return torch.empty_like(a.new_empty(a.shape))", ""),
+        ("assert a.is_contiguous()\nreturn torch.empty_like(a)", ""),
+    ] {
+        expect(&meta("npu_f(Tensor x) -> Tensor", keys, "a", body), expected);
+    }
+}
+
+#[test]
+fn kept_strides_are_held_against_a_hand_written_adapter() {
+    let python = "return x.new_empty(1), torch.empty_like(x)";
+    let fixture = meta("npu_f(Tensor x) -> (Tensor, Tensor)", "all_version", "x", python);
+    for (body, is_reported) in [
+        ("auto y = prep::apply_tensor(x); return std::make_tuple(std::move(n), std::move(y));", true),
+        ("at::Tensor y; if (c) { y = at::empty(s, o); } else { y = at::zeros(s, o); } return {n, y};", true),
+        ("auto y = prep::apply_tensor(x); return std::tuple<at::Tensor, at::Tensor>(y, n);", false),
+        ("auto y = at::empty_like(x); return std::tie(n, y);", false),
+        ("auto y = prep::apply_tensor(x).t(); return {n, y};", false),
+        ("auto y = prep::apply_tensor(x); y = restride(y); return {n, y};", false),
+        ("auto y = prep::apply_tensor(x); return finish(n, y);", false),
+        ("TORCH_CHECK(x.is_contiguous()); auto y = prep::apply_tensor(x); return {n, y};", false),
+    ] {
+        let cpp = format!(
+            "#> /op_plugin/F.cpp\nnamespace op_api {{ Pair npu_f(const at::Tensor& x) {{ {body} }} }}\n"
+        );
+        expect(&(fixture.clone() + &cpp), if is_reported { "meta-strides" } else { "" });
+    }
 }

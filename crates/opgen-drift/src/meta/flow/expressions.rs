@@ -104,7 +104,9 @@ impl<'a> Reader<'_, 'a> {
             },
             (_, "numel", []) => Value::Symbolic,
             ("torch", _, [like]) if is_factory(name.strip_suffix("_like")) => {
-                Value::tensor(like.clone().sizes(), keyword("dtype").unwrap_or(like.clone().dtype()), span)
+                let dtype = keyword("dtype").unwrap_or(like.clone().dtype());
+                let strided_like = like.strided_like().filter(|_| keyword("memory_format").is_none());
+                Value::tensor(like.clone().sizes(), dtype, strided_like, span)
             }
             _ if is_factory(if owner == "torch" { Some(name) } else { name.strip_prefix("new_") }) => {
                 let size = keyword("size").unwrap_or_else(|| match &passed[..] {
@@ -114,7 +116,7 @@ impl<'a> Reader<'_, 'a> {
                 });
                 self.flow.float_sizes.extend(size.fraction().map(|division| (division, span)));
                 let size = if size.fraction().is_some() { Value::Unknown } else { size };
-                Value::tensor(size, keyword("dtype").unwrap_or(receiver.dtype()), span)
+                Value::tensor(size, keyword("dtype").unwrap_or(receiver.dtype()), None, span)
             }
             _ => {
                 let handed_on =

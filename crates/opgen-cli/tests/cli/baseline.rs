@@ -1,0 +1,197 @@
+//! The baseline, and the lines in it or in `allow` that are no longer needed.
+
+use crate::support::{FUNCTIONS, Project, unpack};
+
+const BASELINE: &str = "op_plugin/config/opgen_baseline.txt";
+const SPEC: &str = "op_plugin/config/op_plugin_functions.yaml";
+const METAS: &str = "op_plugin/python/meta/_meta_registrations.py";
+const HEADERS: &str = "--cann-include op_plugin/config/cann";
+
+/// Its warnings are `unused-argument`, `meta-undefined-name`, `meta-without-op` for 2.7, and with the
+/// headers `kernel-mismatch`.
+const FORK: &str = "all_version: [v2.7, v2.8]
+custom:
+  - func: npu_norm(Tensor x, float eps, int spare) -> Tensor
+    op_api: all_version
+    gen_opapi:
+      y: {size: x, dtype: x}
+      exec: aclnnNorm, x, eps, y
+  - func: npu_late(Tensor x, int k=1) -> Tensor
+    op_api: v2.8
+#> /op_plugin/python/meta/_meta_registrations.py
+from torch.library import impl
+@impl(m, 'npu_late')
+def late(x, k=1):
+    return x.new_empty(rows)
+#> cann/norm.h
+int aclnnNormGetWorkspaceSize(const aclTensor* x, float eps, aclTensor* y, uint64_t* size, aclOpExecutor** run);
+";
+
+fn recorded() -> Project {
+    let (project, _) = unpack(FORK.as_bytes());
+    let line = format!("check op_plugin/config --write-baseline --deny-warnings {HEADERS}");
+    project.run(&line).exits(0).says("recorded 4 warnings").says("4 more in the baseline");
+    project
+}
+
+fn change(project: &Project, path: &str, old: &str, new: &str) {
+    let text = project.read(path);
+    assert!(text.contains(old), "{path} has no {old:?}");
+    project.write(path, text.replacen(old, new, 1));
+}
+
+fn codes(project: &Project, flags: &str) -> Vec<String> {
+    let report = project.run(&format!("check op_plugin/config --format json {flags}")).json();
+    let found = report["diagnostics"].as_array().unwrap().iter();
+    found.map(|found| found["code"].as_str().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn the_file_is_sorted_and_has_no_places() {
+    assert_eq!(
+        recorded()
+            .read(BASELINE)
+            .lines()
+            .skip(2)
+            .map(|line| line.split_once(':').unwrap().0)
+            .collect::<Vec<_>>(),
+        [
+            "npu_late meta-undefined-name",
+            "npu_late meta-without-op",
+            "npu_norm kernel-mismatch",
+            "npu_norm unused-argument"
+        ]
+    );
+}
+
+#[test]
+fn it_survives_moved_lines_other_wording_and_other_line_breaks() {
+    let project = recorded();
+    change(&project, SPEC, "custom:\n", "custom:\n\n\n");
+    change(&project, METAS, "@impl", "\n\n@impl");
+    change(&project, BASELINE, "is never used", "goes unread");
+    project.write(BASELINE, project.read(BASELINE).replace('\n', "\r\n"));
+    assert_eq!(codes(&project, HEADERS), [""; 0]);
+    assert_eq!(codes(&project, "--no-baseline").len(), 3);
+    assert!(!project.run("generate op_plugin/config").exits(0).stderr.contains("warning"));
+}
+
+#[test]
+fn one_slip_gives_one_warning() {
+    for (path, old, new, code) in [
+        (SPEC, "int spare", "int spare, int other", "unused-argument"),
+        (SPEC, "int spare", "int other", "unused-argument"),
+        (METAS, "(rows)", "(rows, columns)", "meta-undefined-name"),
+        (METAS, "x, k=1", "x", "meta-signature"),
+        (METAS, "x.new_empty(rows)", "x, x", "meta-results"),
+        (METAS, "(rows)", "(rows,,)", "unreadable-source"),
+        (SPEC, "x, eps, y", "x, esp, y", "unknown-exec-argument"),
+        (SPEC, "custom:", "custom", "yaml-syntax"),
+    ] {
+        let project = recorded();
+        change(&project, path, old, new);
+        assert_eq!(codes(&project, ""), [code], "{new}");
+    }
+}
+
+#[test]
+fn a_line_stands_for_one_warning() {
+    let project = recorded();
+    let entry = "  - func: npu_norm(Tensor x, float eps, int spare) -> Tensor\n    op_api: v2.7\n    gen_opapi:\n      y: {size: x, dtype: x}\n      exec: aclnnNorm, x, eps, y\n";
+    change(&project, SPEC, "op_api: all_version", "op_api: v2.8");
+    change(&project, SPEC, "custom:\n", &format!("custom:\n{entry}"));
+    assert_eq!(codes(&project, ""), ["unused-argument"]);
+}
+
+#[test]
+fn a_line_is_stale_only_where_its_warning_was_looked_for() {
+    let project = recorded();
+    let before = project.read(BASELINE);
+    for flags in
+        ["", "--torch 2.8", "--torch 2.7", "--ops npu_norm", "--select unused-argument", "--flavor 7.1"]
+    {
+        assert_eq!(codes(&project, flags), [""; 0], "{flags}");
+        project.run(&format!("check op_plugin/config --write-baseline {flags}")).exits(0);
+        assert_eq!(project.read(BASELINE), before, "{flags}");
+    }
+    change(&project, "op_plugin/config/cann/norm.h", "aclnnNorm", "aclnnUnrelated");
+    assert_eq!(codes(&project, HEADERS), [""; 0]);
+    std::fs::remove_file(project.path("op_plugin/CMakeLists.txt")).unwrap();
+    assert_eq!(codes(&project, ""), [""; 0]);
+}
+
+#[test]
+fn a_mended_warning_leaves_a_stale_line_which_fix_removes() {
+    let project = recorded();
+    let before = project.read(BASELINE);
+    change(&project, METAS, "(rows)", "(1)");
+    assert_eq!(codes(&project, ""), ["stale-baseline"]);
+    project.run("check op_plugin/config --fix --deny-warnings").exits(0);
+    let kept = before.split_inclusive('\n').filter(|line| !line.contains("`rows`"));
+    assert_eq!(project.read(BASELINE), kept.collect::<String>());
+}
+
+#[test]
+fn rewriting_keeps_comments_and_settles_a_conflict() {
+    let project = recorded();
+    change(&project, BASELINE, "npu_norm unused", "# Kept for old callers.\nnpu_norm unused");
+    let commented = project.read(BASELINE);
+    project.write(
+        BASELINE,
+        format!("{commented}<<<<<<< ours\n=======\nnpu_gone no-effect: this\n>>>>>>> theirs\n"),
+    );
+    assert_eq!(codes(&project, ""), ["stale-baseline"; 4]);
+    project.run("check op_plugin/config --write-baseline --deny-warnings").exits(0);
+    assert_eq!(project.read(BASELINE), commented);
+}
+
+#[test]
+fn nothing_is_written_over_other_text_or_with_errors() {
+    let project = recorded();
+    let ours = project.read(BASELINE);
+    for (text, reason) in
+        [("My notes.\n".to_owned(), "lacks the header"), (ours.clone() + "A note.\n", ":7 is not")]
+    {
+        project.write(BASELINE, &text);
+        project.run("check op_plugin/config --write-baseline").exits(1).says(reason);
+        assert_eq!(project.read(BASELINE), text);
+    }
+    project.write(BASELINE, &ours);
+    project.write("op_plugin/config/opgen.yaml", "deny: [unused-argument]\n");
+    assert_eq!(codes(&project, ""), ["unused-argument"]);
+    project.run("check op_plugin/config --write-baseline").exits(1).says("nothing was written");
+    assert_eq!(project.read(BASELINE), ours);
+}
+
+#[test]
+fn an_item_of_allow_is_stale_only_where_it_was_looked_for() {
+    let project = Project::base();
+    project.spec(
+        "opgen.yaml",
+        "allow:\n  - missing-meta\n  - kernel-mismatch\n  - unused-output: [npu_blend]\n",
+    );
+    let ops = |flags| project.diagnostics(flags).iter().map(|found| found["op"].clone()).collect::<Vec<_>>();
+    assert_eq!(ops(""), ["npu_blend"]);
+    assert!(ops("--torch 2.7").is_empty());
+    assert!(!project.run("generate specs").exits(0).stderr.contains("warning"));
+    project.run("check specs --write-baseline --deny-warnings").exits(0);
+    project.spec("opgen_baseline.txt", "");
+    project.edit(FUNCTIONS, "weight, blended", "weight");
+    assert!(ops("").is_empty());
+}
+
+#[test]
+fn warn_for_leaves_out_warnings_about_other_versions_and_no_error() {
+    let (project, _) = unpack(FORK.as_bytes());
+    let settings = |text: &str| project.write("op_plugin/config/opgen.yaml", text);
+    settings("warn_for: [v2.8, newest]\n");
+    assert_eq!(codes(&project, ""), ["unused-argument", "meta-undefined-name"]);
+    assert!(codes(&project, "--torch 2.7").contains(&"meta-without-op".to_owned()));
+    change(&project, SPEC, "op_api: all_version", "op_api: v2.7");
+    assert_eq!(codes(&project, HEADERS), ["meta-undefined-name"]);
+    project.run("generate op_plugin/config --torch 2.7").exits(0);
+    change(&project, SPEC, "x, eps, y", "x, esp, y");
+    assert_eq!(codes(&project, "")[0], "unknown-exec-argument");
+    settings("warn_for: v2.9\n");
+    assert!(codes(&project, "").contains(&"unknown-version".to_owned()));
+}

@@ -1,0 +1,201 @@
+//! `opgen check --fix`.
+
+use std::io::Write;
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use crate::support::{FUNCTIONS, Files, Project, unpack};
+
+const DERIVATIVES: &str = "derivatives.yaml";
+const PATH: &str = "specs/op_plugin_functions.yaml";
+
+/// Each is a file, its sound text, and the slip.
+const SLIPS: &[(&str, &str, &str)] = &[
+    (FUNCTIONS, "    acl_op: all", "    acl-op: all"),
+    (FUNCTIONS, "op_api: all_version", "op_api: all_versions"),
+    (FUNCTIONS, "inherit: hypot.out", "inherit: hypot.otu"),
+    (FUNCTIONS, "[v2.1, newest]", "[2.1, latest]"),
+    (FUNCTIONS, "    exposed: [v2.7, newest]", "\texposed: v2.7, newest"),
+    (FUNCTIONS, "image, mask, weight", "imgae，maks， weight"),
+    (FUNCTIONS, "  - func: npu_blend_b", "    func: npu_blend_b"),
+    (FUNCTIONS, "Tensor signal, int count", "tensor signal, int64_t count"),
+    (FUNCTIONS, "mode=\"max\")", "mode=“max”）"),
+    (FUNCTIONS, "signal.size(0)", "signal.szie(0)"),
+    (FUNCTIONS, "'{rows, count}'", "{rows, count}"),
+    (FUNCTIONS, "dtype: at::kInt", "dtype：at::kInt"),
+    (FUNCTIONS, "custom:\n", "custom: []\ncustom:\n"),
+    (DERIVATIVES, "name: npu_blend(", "name: npu_blned("),
+    (DERIVATIVES, "weight=0.5", "weight=0.25"),
+    (DERIVATIVES, "(grad, weight)", "(grad, wieght)"),
+    ("opgen.yaml", "shards", "shadrs"),
+];
+
+/// A full-width comma brings its own space, which the ASCII one does not.
+fn spaced(project: &Project) -> Files {
+    project
+        .files("specs")
+        .into_iter()
+        .map(|(path, text)| (path, text.replace("image,mask", "image, mask")))
+        .collect()
+}
+
+#[test]
+fn each_slip_is_undone() {
+    let sound = Project::base().files("specs");
+    for (file, old, new) in SLIPS {
+        let project = Project::base();
+        project.edit(file, old, new);
+        project.run("check specs --fix --deny-warnings").exits(0);
+        assert_eq!(spaced(&project), sound, "{new}");
+    }
+}
+
+#[test]
+fn all_slips_are_undone_in_one_run() {
+    let project = Project::base();
+    SLIPS.iter().for_each(|(file, old, new)| project.edit(file, old, new));
+    project.run("check specs --fix --deny-warnings").exits(0).says("fixed[unknown-key]: specs/opgen.yaml:1:");
+    assert_eq!(spaced(&project), Project::base().files("specs"));
+}
+
+#[test]
+fn what_is_in_doubt_or_does_harm_is_left() {
+    for (file, old, new) in [
+        // It is as near to another name, or may be a name of its own.
+        (FUNCTIONS, "image, mask, weight", "image, mask, dweight"),
+        (FUNCTIONS, "size: image", "shape: image"),
+        (DERIVATIVES, "name: npu_blend(", "name: hypott("),
+        // The name that was meant is at fault there too, or the key is there already.
+        (FUNCTIONS, "size: image", "size: maks"),
+        (FUNCTIONS, "    exposed:", "    op_apis: v2.7\n    exposed:"),
+        // The formula relies on the stale signature.
+        (DERIVATIVES, "0.5) -> Tensor\n", "0.5, Tensor? more=None) -> Tensor\n    more: grad\n"),
+        // The file still would not parse.
+        (FUNCTIONS, "summary: Blends an image.", "summary: \"Blends，as asked"),
+    ] {
+        let project = Project::base();
+        project.edit(file, old, new);
+        let before = project.files("specs");
+        project.run("check specs --fix --deny-warnings").exits(1).says("fixed 0 faults");
+        assert_eq!(project.files("specs"), before, "{new}");
+    }
+}
+
+#[test]
+fn a_harmful_fix_does_not_hold_back_the_others() {
+    let (project, expected) = (Project::base(), Project::base());
+    [&project, &expected].iter().for_each(|project| project.edit(FUNCTIONS, "size: image", "size: maks"));
+    project.edit(FUNCTIONS, "signal, count, kind", "signal, cuont, kind");
+    project.run("check specs --fix").exits(1).says("fixed 1 fault");
+    assert_eq!(project.files("specs"), expected.files("specs"));
+}
+
+#[test]
+fn a_file_keeps_its_encoding_line_breaks_and_comments() {
+    let sound = format!("# 算子，\u{a0}maks\n{}", Project::base().read(PATH))
+        .replace("blended\n", "blended  # 混合\n");
+    let slipped = sound.replace("image, mask, weight", "image， maks, weight").replace("custom:", "custom：");
+    let gbk = |text: &str| -> Vec<u8> {
+        let table =
+            [('算', 0xcbe3), ('子', 0xd7d3), ('，', 0xa3ac), ('：', 0xa3ba), ('混', 0xbbec), ('合', 0xbacf)];
+        let code =
+            |c: char| table.iter().find(|(known, _)| *known == c).map(|(_, code)| u16::to_be_bytes(*code));
+        text.replace('\u{a0}', "").chars().flat_map(|c| code(c).map_or(vec![c as u8], Vec::from)).collect()
+    };
+    let savers: [&dyn Fn(&str) -> Vec<u8>; 4] = [
+        &|text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
+        &|text| text.replacen('\n', "\r\n", 9).into(),
+        &|text| {
+            format!("\u{feff}{text}")
+                .replace('\n', "\r\n")
+                .encode_utf16()
+                .flat_map(u16::to_le_bytes)
+                .collect()
+        },
+        &gbk,
+    ];
+    for save in savers {
+        let project = Project::base();
+        project.write(PATH, save(&slipped));
+        project.run("check specs --fix").exits(0);
+        assert_eq!(project.bytes(PATH), save(&sound));
+    }
+}
+
+#[test]
+fn a_dry_run_prints_the_diff_and_reports_hold_the_same_edit() {
+    let project = Project::base();
+    project.edit(FUNCTIONS, "image, mask, weight", "image, maks, weight");
+    let before = project.files("specs");
+    let run = project.run("check specs --fix --dry-run").exits(1).says("would fix 1 fault");
+    run.prints(&format!("--- a/{PATH}\n"))
+        .prints("\n+      exec: aclnnBlend, image, mask, weight, blended\n");
+    let log = project.run("check specs --fix --dry-run --format sarif").json();
+    let region = json!({ "startLine": 42, "startColumn": 32, "endLine": 42, "endColumn": 36 });
+    assert_eq!(
+        log["runs"][0]["results"][0]["fixes"][0]["artifactChanges"],
+        json!([{
+            "artifactLocation": { "uri": PATH },
+            "replacements": [{ "deletedRegion": region, "insertedContent": { "text": "mask" } }],
+        }])
+    );
+    project.run("check specs --fix --ops npu_peaks").exits(0).says("fixed 0 faults");
+    project.run("check specs --dry-run").exits(2);
+    assert_eq!(project.files("specs"), before);
+}
+
+#[test]
+fn a_cast_is_added_only_between_widths_of_one_kind() {
+    for (exec, parameters, expected) in [
+        (
+            ", x, eps, k, y",
+            "float eps, int32_t k",
+            ", x, static_cast<float>(eps), static_cast<int32_t>(k), y",
+        ),
+        ("", "float eps, int32_t k", ", x, static_cast<float>(eps), static_cast<int32_t>(k), y"),
+        (", x, k, eps, y", "double eps, int64_t k", ", x, k, eps, y"),
+    ] {
+        let fixture = format!(
+            "all_version: [v2.7]\ncustom:\n  - func: npu_f(Tensor x, float eps, int k) -> Tensor\n    op_api: v2.7\n    \
+             gen_opapi:\n      y: {{size: x, dtype: x}}\n      exec: aclnnF{exec}\n#> cann/f.h\n\
+             int aclnnFGetWorkspaceSize(aclTensor* x, {parameters}, aclTensor* y, uint64_t* s, aclOpExecutor** e);\n"
+        );
+        let (project, check) = unpack(fixture.as_bytes());
+        project.run(&format!("{check} --fix")).exits(0);
+        assert_eq!(project.read(PATH).lines().last().unwrap(), format!("      exec: aclnnF{expected}"));
+    }
+}
+
+#[test]
+fn most_slips_of_the_corpus_are_mended_and_none_is_made_worse() {
+    let Some(corpus) = std::env::var_os("OPGEN_CORPUS").filter(|folder| !folder.is_empty()) else {
+        return writeln!(std::io::stderr(), "SKIPPED fixing the corpus's slips: OPGEN_CORPUS is not set")
+            .unwrap();
+    };
+    let suite = std::fs::read(Path::new(&corpus).join("mistakes.yaml")).unwrap();
+    let suite: Value = serde_yaml::from_slice(&suite).unwrap();
+    let text = |value: &Value| value.as_str().unwrap().to_owned();
+    let base = || {
+        let project = Project::empty();
+        project.spec(FUNCTIONS, text(&suite["base"]["functions"]));
+        project.spec(DERIVATIVES, text(&suite["base"]["derivatives"]));
+        project
+    };
+    let clean = base().generate("--torch 2.7");
+    let (mut restored, mut changed) = (Vec::new(), Vec::new());
+    for case in suite["cases"].as_array().unwrap() {
+        let (project, name) = (base(), text(&case["name"]));
+        let file = if case["in"] == "derivatives" { DERIVATIVES } else { FUNCTIONS };
+        project.edit(file, &text(&case["edit"][0]), &text(&case["edit"][1]));
+        let before = project.files("specs");
+        project.run("check specs --fix");
+        if project.files("specs") != before {
+            assert!(project.diagnostics("").is_empty(), "{name}");
+            if project.generate("--torch 2.7") == clean { &mut restored } else { &mut changed }.push(name);
+        }
+    }
+    // These slips also name other versions than the base has.
+    assert_eq!(changed, ["bare number", "latest for newest", "range without brackets"]);
+    assert!(restored.len() >= 18, "{restored:#?}");
+}

@@ -1,0 +1,22 @@
+//! Warnings that are true, and that no build of these specs can come to feel.
+
+use opgen_syntax::{Code, Diagnostic, Severity};
+
+use crate::places::Places;
+use crate::{Model, is_of_torch_npu};
+
+pub(super) fn can_hurt(found: &Diagnostic, model: &Model, places: &Places) -> bool {
+    let is_defined_elsewhere = found.code == Code::UnknownOp
+        && model.target.is_fork()
+        && found.op.as_deref().is_some_and(is_of_torch_npu);
+    found.severity == Severity::Error || !(is_defined_elsewhere || is_in_ignored_entry(found, model, places))
+}
+
+/// Whether it stands in an entry that is only for versions which `warn_for` leaves out.
+fn is_in_ignored_entry(found: &Diagnostic, model: &Model, places: &Places) -> bool {
+    let Some((entry, _)) = places.entry_at(found.span) else { return false };
+    let ops = model.ops.iter().map(|op| (&op.schema, op.versions));
+    let derivatives = model.derivatives.iter().map(|derivative| (&derivative.schema, derivative.versions));
+    let own = ops.chain(derivatives).find(|(schema, _)| entry.contains(schema.name_at.0));
+    own.is_some_and(|(_, versions)| !versions.is_empty() && model.timeline.watched(versions).is_empty())
+}

@@ -1,0 +1,118 @@
+//! The warnings that a project has put up with so far, a line each, so that it is told only of new ones.
+
+mod record;
+
+use std::collections::HashMap;
+use std::mem;
+use std::path::Path;
+
+use opgen_syntax::{Code, Saved, Severity, Sources, Span};
+pub(crate) use record::Record;
+
+use crate::error::Result;
+use crate::report::Report;
+use crate::source::SpecSource;
+
+/// In the spec folder.
+pub const NAME: &str = "opgen_baseline.txt";
+/// Shows that opgen wrote the file.
+const HEADER: &str =
+    "# Known warnings, which opgen leaves out. `opgen check --write-baseline` rewrites this file.";
+
+#[derive(Default)]
+pub(crate) struct Baseline {
+    pub lines: Vec<Line>,
+    /// It has text, and no header.
+    pub is_foreign: bool,
+    /// The comments that do not stand right above a line.
+    loose_comments: Vec<String>,
+    has_crlf: bool,
+}
+
+pub(crate) struct Line {
+    /// With its line break.
+    pub span: Span,
+    /// `None` if it cannot be read.
+    pub record: Option<Record>,
+    /// Today's warning that it stands for.
+    pub met_by: Option<Record>,
+    comments: Vec<String>,
+}
+
+impl Baseline {
+    /// An absent file is an empty one.
+    pub fn read(source: &dyn SpecSource, specs: &Path, sources: &mut Sources) -> Result<Self> {
+        let path = specs.join(NAME);
+        let Some(bytes) = source.read(&path)? else { return Ok(Self::default()) };
+        let saved = Saved::read(&bytes);
+        let file = sources.add(path.display().to_string(), saved.code());
+        let text = sources.text(file);
+        let mut baseline = Self {
+            is_foreign: !text.trim().is_empty() && !text.lines().any(|line| line.trim() == HEADER),
+            has_crlf: saved.text().contains("\r\n"),
+            ..Self::default()
+        };
+        let (mut comments, mut end) = (Vec::new(), 0);
+        for line in text.split_inclusive('\n') {
+            let span = Span::new(file, end..end + line.len());
+            end += line.len();
+            match line.trim() {
+                HEADER => {}
+                "" => baseline.loose_comments.append(&mut comments),
+                comment if comment.starts_with('#') => comments.push(comment.to_owned()),
+                line => baseline.lines.push(Line {
+                    span,
+                    record: Record::parse(line),
+                    met_by: None,
+                    comments: mem::take(&mut comments),
+                }),
+            }
+        }
+        baseline.loose_comments.append(&mut comments);
+        Ok(baseline)
+    }
+
+    /// Moves the warnings that it has to [`Report::known`]. A line stands for one warning, so a second like
+    /// it is new. A denied warning is an error, and stays.
+    pub fn take_known(&mut self, report: &mut Report) {
+        let mut free: HashMap<(String, Code), Vec<&mut Line>> = HashMap::new();
+        for line in self.lines.iter_mut().filter(|line| line.met_by.is_none()) {
+            let Some(Record { subject, code, .. }) = &line.record else { continue };
+            free.entry((subject.clone(), *code)).or_default().push(line);
+        }
+        // Exact matches go first, so that a loose one cannot take another warning's line.
+        for matches in [Record::eq, Record::covers] {
+            let known = report.diagnostics.extract_if(.., |found| {
+                let record = Record::of(found, &report.sources);
+                let lines = free.get_mut(&(record.subject.clone(), record.code)).into_iter().flatten();
+                let line = lines
+                    .filter(|line| line.met_by.is_none())
+                    .find(|line| line.record.as_ref().is_some_and(|recorded| matches(recorded, &record)));
+                line.map(|line| line.met_by = Some(record)).is_some() && found.severity == Severity::Warning
+            });
+            report.known.extend(known);
+        }
+    }
+
+    /// The file's next text, and how many records it has: what `keep` makes of each line, and the `new` ones.
+    /// A comment stays above its line, or moves to the top once that is gone.
+    pub fn rewritten(&self, keep: impl Fn(&Line) -> Option<&Record>, new: &[Record]) -> (String, usize) {
+        let mut text = vec![HEADER];
+        text.extend(self.loose_comments.iter().map(String::as_str));
+        let mut records: Vec<(String, &[String])> =
+            new.iter().map(|new| (new.to_string(), &[][..])).collect();
+        for line in &self.lines {
+            match keep(line) {
+                Some(record) => records.push((record.to_string(), &line.comments)),
+                None => text.extend(line.comments.iter().map(String::as_str)),
+            }
+        }
+        records.sort();
+        text.extend((!records.is_empty()).then_some(""));
+        for (record, comments) in &records {
+            text.extend(comments.iter().chain([record]).map(String::as_str));
+        }
+        let line_break = if self.has_crlf { "\r\n" } else { "\n" };
+        (text.join(line_break) + line_break, records.len())
+    }
+}

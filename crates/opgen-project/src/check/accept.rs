@@ -1,0 +1,61 @@
+//! `--write-baseline`.
+
+use std::path::PathBuf;
+
+use opgen_syntax::Severity;
+
+use super::{Examined, Filter, examine, stale};
+use crate::baseline::{Line, NAME, Record};
+use crate::error::{Error, Result};
+use crate::output::{self, Mode, Plan};
+use crate::project::Options;
+use crate::source::SpecSource;
+
+pub struct Recorded {
+    pub path: PathBuf,
+    pub warnings: usize,
+}
+
+/// Records today's warnings. A line stays as it is if this run, or the filter, does not reach its warning.
+pub fn write_baseline(
+    source: &dyn SpecSource,
+    options: &Options,
+    cann_include: &[PathBuf],
+    filter: &Filter,
+) -> Result<Recorded> {
+    output::finish_killed_run(&options.specs)?;
+    let Examined { analysis, baseline, sight, .. } = examine(source, options, cann_include)?;
+    filter.require_ops(&analysis)?;
+    let (report, path) = (analysis.report, options.specs.join(NAME));
+    // An error is never recorded, and may hide warnings that should be.
+    if report.count(Severity::Error) > 0 {
+        return Err(Error::Refused(Box::new(report)));
+    }
+    let refusal = |fault: String| Err(Error::Fault(format!("{fault}\nnothing was written")));
+    if baseline.is_foreign {
+        return refusal(format!("{} lacks the header that opgen writes; move it away", path.display()));
+    }
+    let is_marker = |line: &Line| {
+        let text = &report.sources.text(line.span.file)[line.span.range()];
+        ["<<<<<<<", "|||||||", "=======", ">>>>>>>"].iter().any(|marker| text.starts_with(marker))
+    };
+    if let Some(stray) = baseline.lines.iter().find(|line| line.record.is_none() && !is_marker(line)) {
+        let (path, line) = (path.display(), report.sources.position(stray.span).line);
+        return refusal(format!("{path}:{line} is not a warning; delete it, or start it with `#`"));
+    }
+
+    let new = report.diagnostics.iter().filter(|found| filter.takes(found));
+    let new: Vec<Record> = new.map(|found| Record::of(found, &report.sources)).collect();
+    let (text, warnings) = baseline.rewritten(
+        |line| {
+            let old = line.record.as_ref()?;
+            let is_reached = filter.takes_kind(old.code, &old.subject) && stale::is_in_sight(old, &sight);
+            if is_reached { line.met_by.as_ref() } else { Some(old) }
+        },
+        &new,
+    );
+    let mut plan = Plan::new(&options.specs, Mode::Write)?;
+    plan.edit(NAME, &text)?;
+    plan.apply()?;
+    Ok(Recorded { path, warnings })
+}

@@ -1,0 +1,70 @@
+//! Items of `allow`, and lines of the baseline, that silence nothing, and so would hide a warning's return.
+
+use opgen_model::{Settings, is_named};
+use opgen_syntax::{Code, Diagnostic, Fix, Span};
+
+use super::sight::{Evidence, Sight};
+use crate::baseline::{Baseline, Line, Record};
+use crate::report::Report;
+
+pub(super) fn in_allow(settings: &Settings, report: &Report, sight: &Sight) -> Vec<Diagnostic> {
+    let mut stale = Vec::new();
+    let items = settings.allow.0.iter();
+    for item in items.filter(|item| !matches!(item.code, Code::StaleAllow | Code::StaleBaseline)) {
+        let is_needless = |op: Option<&str>| {
+            let is_about = |found: &Diagnostic| {
+                op.is_none_or(|name| is_named(found.op.as_deref().unwrap_or_default(), name))
+            };
+            sight.covers(item.code, op)
+                && !report.raised().any(|found| found.code == item.code && is_about(found))
+        };
+        let code = item.code.name();
+        if item.ops.is_none() && is_needless(None) {
+            let message = format!("`{code}` is allowed, and nothing raises it");
+            stale.push(Diagnostic::new(Code::StaleAllow, item.span, message).help("remove it"));
+        }
+        // A misspelt name has been reported as that.
+        let names =
+            item.ops.iter().flatten().filter(|name| !report.raised().any(|found| found.span == name.span()));
+        for name in names.filter(|name| is_needless(Some(name))) {
+            let message = format!("`{code}` is allowed for `{name}`, which does not raise it");
+            let needless = Diagnostic::new(Code::StaleAllow, name.span(), message).help("remove it");
+            stale.push(Diagnostic { op: Some(name.as_str().into()), ..needless });
+        }
+    }
+    stale
+}
+
+pub(super) fn in_baseline(baseline: &Baseline, report: &Report, sight: &Sight) -> Vec<Diagnostic> {
+    // One slip gives one diagnostic: a new fault in a Meta function, say, may be hiding its old one.
+    let is_overshadowed = |record: &Record| {
+        report.diagnostics.iter().any(|found| {
+            Evidence::of(found.code) == Evidence::of(record.code)
+                && Record::of(found, &report.sources).subject == record.subject
+        })
+    };
+    let stale = |line: &Line| match &line.record {
+        None => Some(
+            Diagnostic::new(Code::StaleBaseline, line.span, "this line is not `OP CODE: MESSAGE`")
+                .help("delete it; after a merge conflict, keep the lines of both sides"),
+        ),
+        Some(record) if line.met_by.is_none() && is_in_sight(record, sight) && !is_overshadowed(record) => {
+            let Record { subject, code, .. } = record;
+            let start = line.span.range().start;
+            let span =
+                Span::new(line.span.file, start..start + subject.len() + " ".len() + code.name().len());
+            let message = format!("`{subject}` no longer raises this `{}`", code.name());
+            let gone = Diagnostic::new(Code::StaleBaseline, span, message).help("delete the line");
+            let gone = gone.fix(Fix::certain(line.span, "")).certain_if(!baseline.is_foreign);
+            Some(Diagnostic { op: Some(subject.as_str().into()), ..gone })
+        }
+        Some(_) => None,
+    };
+    baseline.lines.iter().filter_map(stale).collect()
+}
+
+/// Whether this run has looked for the record's warning.
+pub(super) fn is_in_sight(record: &Record, sight: &Sight) -> bool {
+    let allowed = record.quoted().find_map(Code::from_name).filter(|_| record.code == Code::StaleAllow);
+    sight.covers(allowed.unwrap_or(record.code), Some(&record.subject))
+}
