@@ -207,6 +207,17 @@ def test_the_second_stage_is_skipped_only_while_all_that_it_touched_is_unchanged
     assert all("told to fail" in checkout.generate(status=1) for _ in range(2))
 
 
+def test_a_generator_that_writes_a_set_keeps_its_order(checkout, monkeypatch):
+    monkeypatch.delenv("PYTHONHASHSEED", raising=False)
+    checkout.edit("torchnpugen/stubs.py", "sorted(names)", "names | {f'op{number}' for number in range(20)}")
+    texts = set()
+    for _ in range(2):
+        (checkout.root / STUBS).unlink()
+        checkout.generate()
+        texts.add((checkout.root / STUBS).read_text())
+    assert len(texts) == 1
+
+
 def test_a_generator_gets_torch_only_if_it_uses_it_and_is_never_skipped_if_it_starts_a_process(checkout):
     (checkout.root / "torch.py").write_text('print("torch loads")\nanswer = 42\n')
     checkout.edit("torchnpugen/stubs.py", "import yaml\n", "import torch\nimport yaml\n")

@@ -53,7 +53,11 @@ pub fn run(hook: &Hook) -> Result<(), Failure> {
         }
         Hook::Step { python, records, arguments } => {
             let script = runtime_file("rebuild/step.py");
-            Err(hand_over_to(Command::new(python).args(["-c", script]).arg(records).args(arguments)))
+            // Some branches write C++ in the order of a set, which would be compiled again after each run.
+            let seed = env::var_os("PYTHONHASHSEED").unwrap_or_else(|| "0".into());
+            let mut command = Command::new(python);
+            command.env("PYTHONHASHSEED", seed).args(["-c", script]).arg(records).args(arguments);
+            Err(hand_over_to(&mut command))
         }
     }
 }
