@@ -21,14 +21,14 @@ OP = """\
       out: {{size: '{size}', dtype: x}}
       exec: aclnnBenchmark, x, out
 """
-# These list a set, in an order that differs from run to run.
+# These list a set, whose order can differ from run to run even with one hash seed.
 UNORDERED = ("custom_ops.py", "exposed_api.py")
 SIZE_SHARE, NEW_OP_SHARE, NEW_OP_SOURCES = 1 / 20, 1 / 2, 10
 
 
-def generate(build: ForkBuild, switch: str) -> float:
+def generate(build: ForkBuild, **environment: str) -> float:
     version = (build.root / "version.txt").read_text().strip()
-    return cpu_seconds(["bash", "generate_code.sh", sys.executable, version], build.root, **{SWITCH: switch})
+    return cpu_seconds(["bash", "generate_code.sh", sys.executable, version], build.root, **environment)
 
 
 def generated(build: ForkBuild) -> dict[Path, bytes]:
@@ -87,7 +87,7 @@ def main() -> int:
         entries = "".join(OP.format(name=name, size=size) for name, size in sizes.items())
         start = original.index(b"\n", original.index(b"\ncustom:") + 1) + 1
         specs.write_bytes(original[:start] + entries.encode() + original[start:])
-        return generate(build, "1")
+        return generate(build, **{SWITCH: "1"})
 
     def measure(label: str, **sizes: str) -> tuple[float, int]:
         seconds, slicing, sources = generate_with(**sizes), tracker.configure(), tracker.recompiled()
@@ -101,7 +101,8 @@ def main() -> int:
         size_seconds, _ = measure("a changed size", npu_benchmark="{x.size(0)}")
         op_seconds, op_sources = measure("a new op", npu_benchmark="{x.size(0)}", npu_benchmark_new="x")
         fast = generated(build)
-        plain_seconds = generate(build, "0")
+        # With the seed that the hook sets.
+        plain_seconds = generate(build, **{SWITCH: "0", "PYTHONHASHSEED": "0"})
         different = sorted({path for path, _ in fast.items() ^ generated(build).items()})
     finally:
         specs.write_bytes(original)

@@ -9,9 +9,10 @@ import itertools
 import random
 import subprocess
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
-from fork_build import ForkBuild, Unit, cpu_seconds
+from fork_build import ForkBuild, Unit
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -33,13 +34,30 @@ def shuffled(units: list[Unit], repository: Path, seed: int) -> list[Unit]:
     return own
 
 
-def compiled(unit: Unit, flags: list[str], path: Path) -> bytes:
+def compiled(unit: Unit, command: list[str], path: Path) -> bytes:
+    """Is empty if the source does not compile."""
     if not path.exists():
         unfinished = path.with_suffix(".tmp")
-        seconds = cpu_seconds([*flags, "-o", str(unfinished)], unit.folder)
+        status = subprocess.run([*command, "-w", "-o", unfinished], cwd=unit.folder).returncode
+        if status < 0:
+            sys.exit("the compiler was killed")
+        if status != 0:
+            unfinished.write_bytes(b"")
         unfinished.rename(path)
-        print(f"{seconds:6.1f} s  {path.name}", file=sys.stderr, flush=True)
     return path.read_bytes()
+
+
+def comparisons(build: ForkBuild, units: list[Unit], folder: Path) -> Iterator[bool]:
+    # A source with only whole headers would prove nothing.
+    for unit in filter(Unit.has_a_slice, units):
+        source = unit.source.relative_to(build.root)
+        name = "-".join(source.parts)
+        if whole := compiled(unit, unit.without_slices(), folder / f"{name}.whole.o"):
+            is_same = whole == compiled(unit, unit.command, folder / f"{name}.sliced.o")
+            print(f"{'same' if is_same else 'DIFFERENT':<10}{source}", flush=True)
+            yield is_same
+        else:
+            print(f"{'skipped':<10}{source}, which does not compile with the whole headers", flush=True)
 
 
 def main() -> int:
@@ -47,19 +65,11 @@ def main() -> int:
     build, folder = ForkBuild(arguments.checkout), arguments.objects.resolve()
     build.slice()
     folder.mkdir(parents=True, exist_ok=True)
-    units, drawn = build.units(), list[Unit]()
+    units, results = build.units(), list[bool]()
     for repository, count in ((build.fork, arguments.op_plugin), (build.root, arguments.torch_npu)):
-        # A source with only whole headers would prove nothing.
-        drawn += itertools.islice(filter(Unit.has_a_slice, shuffled(units, repository, arguments.seed)), count)
-    same = 0
-    for unit in drawn:
-        name = "-".join(unit.source.relative_to(build.root).parts)
-        whole = compiled(unit, unit.without_slices(), folder / f"{name}.whole.o")
-        is_same = whole == compiled(unit, unit.command, folder / f"{name}.sliced.o")
-        same += is_same
-        print(f"{'same' if is_same else 'DIFFERENT':<10}{unit.source.relative_to(build.root)}", flush=True)
-    print(f"{same} of {len(drawn)} objects are the same")
-    return 0 if same == arguments.op_plugin + arguments.torch_npu else 1
+        results += itertools.islice(comparisons(build, shuffled(units, repository, arguments.seed), folder), count)
+    print(f"{sum(results)} of {len(results)} objects are the same")
+    return 0 if sum(results) == arguments.op_plugin + arguments.torch_npu else 1
 
 
 if __name__ == "__main__":
