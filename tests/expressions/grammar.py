@@ -75,7 +75,7 @@ GRAMMAR = {
         $str == $str; $str != $str; ($str).empty(); $dtype == $dtype; $dtype != $dtype; dims.size() > 2
         $shape == $shape; $shape != $shape; ($shape).equals($shape); ($shape).empty(); x.sizes() == {2, 3}
         at::isIntegralType($dtype, $bool); c10::isIntegralType($dtype); at::isFloatingType($dtype)
-        isComplexType($dtype)""",
+        isComplexType($dtype); limit == $sum; $sum != limit; gain != 0.5; layout == $str; $dtype == wanted""",
     ),
     "str": ('mode; word; "sum"; ""; "a\\"b\\\\"', "($or ? $str : $str); layout.value_or($str)"),
     "tensor": ("x; y; z; parts[0]", "($or ? $tensor : $tensor); bias.value_or($tensor)"),

@@ -7,6 +7,7 @@ op_plugin_functions.yaml:
   - ["dtype: signal", "dtype: (signal, at::kInt)", "type-mismatch", "one value"]
   - ["rows: signal.size(0)", "rows: (signal.size(0), 1)", "type-mismatch", "last item"]
   - ["image.dim() == 2", "(image.dim() == 2, weight > 0)", "type-mismatch", "`&&`"]
+  - ["that: image.dim() == 2\n        else: image needs two dimensions", "c10::isFloatingType(image.scalar_type())", "wrong-type", "needs `that:`"]
   - ["halved(signal)", "halfed(signal)", "misspelt-helper", "`halved`?"]
   - ["{max: 0,", "{most: 0,", "invalid-value", "lacks `max`"]
   - ["mode=\"max\"", "mode=\"max\", int in=1", "invalid-name", "`in` is a keyword"]

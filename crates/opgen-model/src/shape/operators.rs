@@ -96,7 +96,21 @@ impl Lowering<'_> {
         Ok(Term { non_negative, width, ..Term::new(TermKind::Binary(operator, Box::new(terms)), ty) })
     }
 
-    fn equality(&self, operator: Operator, terms: [Term; 2], operands: [&Expr; 2], syntax: &Expr) -> Lowered {
+    fn equality(
+        &self,
+        operator: Operator,
+        mut terms: [Term; 2],
+        operands: [&Expr; 2],
+        syntax: &Expr,
+    ) -> Lowered {
+        let holds = |optional: &Term, other: &Term| matches!(&optional.ty, Ty::Optional(held) if **held == other.ty && !held.is_shape());
+        // An absent optional equals no value.
+        if let Some(side) = (0..2).find(|&side| holds(&terms[side], &terms[1 - side])) {
+            let is_present = Term::apply(Builtin::HasValue, [terms[side].clone()], Ty::Bool);
+            terms[side] = self.value_of(terms[side].clone(), operands[side])?;
+            let absent = Term::new(TermKind::Bool(operator == Operator::NotEqual), Ty::Bool);
+            return Ok(Term::choose(is_present, self.equality(operator, terms, operands, syntax)?, absent));
+        }
         let is_opaque = |term: &Term| {
             matches!(term.ty, Ty::Tensor | Ty::Scalar | Ty::Optional(_))
                 || matches!(&term.ty, Ty::List(item) if **item != Ty::Int)

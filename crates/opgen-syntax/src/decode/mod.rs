@@ -96,7 +96,9 @@ pub fn mismatch(node: &Node, expected: &str) -> Diagnostic {
             format!("expected {expected}, found {}", node.describe()),
         );
         match node.as_text().and_then(|text| text.split_once(':')) {
-            Some((key, _)) if crate::is_identifier(key) => wrong.help("a key needs a space after its colon"),
+            Some((key, rest)) if crate::is_identifier(key) && !rest.starts_with(':') => {
+                wrong.help("a key needs a space after its colon")
+            }
             _ => wrong,
         }
     })

@@ -23,7 +23,7 @@ impl<'a> Fields<'a> {
         let entries = match node.as_map() {
             Some(entries) => entries,
             None if node.is_null() => &[],
-            None => return report.fail(mismatch(node, &format!("the keys of {}", record.name))),
+            None => return report.fail(not_a_mapping(record, node)),
         };
         let span = entries.first().map_or(node.span, |(key, _)| key.span());
         let mut fields = Self {
@@ -117,6 +117,14 @@ impl<'a> Fields<'a> {
     }
 }
 
+fn not_a_mapping(record: &Record, node: &Node) -> Diagnostic {
+    let wrong = mismatch(node, &format!("the keys of {}", record.name));
+    match record.keys.iter().find(|key| key.required) {
+        Some(key) if wrong.help.is_none() => wrong.help(format!("it needs `{}:`. {}", key.name, key.doc)),
+        _ => wrong,
+    }
+}
+
 /// The absent key that `written` is a slip, a longer form or another word for.
 fn meant(written: &str, mut absent: impl Iterator<Item = &'static str> + Clone) -> Option<&'static str> {
     const OTHER_WORDS: [(&str, &str); 7] = [
@@ -169,7 +177,12 @@ fn unknown(record: &Record, key: &Text, meant: Option<&str>) -> Diagnostic {
             unknown.help("in braces a comma ends a value, so put an expression that has one in quotes")
         }
         (.., Some(rest)) => unknown
-            .help(format!("the keys are {}; any other is {}: {}", listed(names()), rest.name, rest.doc))
+            .help(format!(
+                "if it belongs further out, check its indentation; the keys here are {}, and any other is {}: {}",
+                listed(names()),
+                rest.name,
+                rest.doc
+            ))
             .suggest(key, names())
             .certain_if(false),
         _ => unknown
