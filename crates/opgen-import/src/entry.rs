@@ -2,14 +2,14 @@
 
 use std::fmt::Write;
 
-use opgen_model::SampleValue;
+use opgen_model::cann::prototype::{Attribute, Operand, Prototype};
 use opgen_model::cann::{Count, GAP, Language, snake_case};
 use opgen_model::spec::operator::GenOperator;
+use opgen_model::{SampleValue, Soc, within_kernels};
 use opgen_syntax::schema::BaseType;
 use opgen_syntax::{closest, keywords, yaml};
 
 use crate::Destination;
-use crate::prototype::{Attribute, Operand, Prototype};
 
 /// A prototype's parts, each with the name that it has in the entry.
 struct Named<'a> {
@@ -18,20 +18,44 @@ struct Named<'a> {
     attributes: Vec<(&'a Attribute, String)>,
 }
 
-pub(crate) fn of_prototype(prototype: &Prototype, to: &Destination<'_>) -> String {
-    let (named, language) = (Named::new(prototype), to.language.unwrap_or(prototype.language));
+/// `folder` has the operator's sources, if it has any yet.
+pub(crate) fn of_prototype(prototype: &Prototype, folder: Option<&str>, to: &Destination<'_>) -> String {
+    let (named, language) =
+        (Named::new(prototype), to.language.filter(|_| folder.is_none()).unwrap_or(prototype.language));
     let name = snake_case(&prototype.op_type);
     let name = if is_reserved(&name) || name.ends_with('_') { name + "_op" } else { name };
     let backend = if language != Language::AscendC && to.namespace.is_none() { "acl_op" } else { "op_api" };
     let schema = format!("{name}({}) -> {}", named.arguments().join(", "), named.results());
-    let mut out = format!("- func: {}\n  {backend}: all_version\n  gen_operator:\n", yaml::scalar(&schema));
+    let mut out = format!("- func: {}\n  {backend}: all_version\n", yaml::scalar(&schema));
+    // With no `soc` setting, a list here would have the whole project built for each of them.
+    let is_built_for_default = to.spec.settings.socs().is_empty() && prototype.socs.contains(&Soc::DEFAULT);
+    if !prototype.socs.is_empty() && !is_built_for_default {
+        _ = writeln!(
+            out,
+            "  soc: [{}]",
+            prototype.socs.iter().map(|soc| soc.name).collect::<Vec<_>>().join(", ")
+        );
+    }
+    out.push_str("  gen_operator:\n");
     _ = writeln!(out, "    type: {}", yaml::scalar(&prototype.op_type));
+    if let Some(folder) =
+        folder.filter(|folder| within_kernels(folder) != Some(&snake_case(&prototype.op_type)))
+    {
+        _ = writeln!(out, "    source: {}", yaml::scalar(folder));
+    }
     if language != Language::AscendC {
         _ = writeln!(out, "    language: {}", language.name());
     }
     for (output, variable) in &named.outputs {
         let keys = if named.is_new(output) {
-            format!("size: {GAP}, dtype: {}", named.dtype(output))
+            let leader = named
+                .inputs
+                .iter()
+                .find(|(input, _)| Some(input.name.as_str()) == output.shape_of.as_deref());
+            let leader = leader.filter(|(input, _)| input.count == Count::Required);
+            let size = leader.map_or(GAP.into(), |(_, variable)| yaml::scalar(variable));
+            let fill = output.fill.as_ref().map(|number| format!(", fill: {number}")).unwrap_or_default();
+            format!("size: {size}, dtype: {}{fill}", named.dtype(output))
         } else {
             String::new()
         };
@@ -170,8 +194,9 @@ impl<'a> Named<'a> {
         };
         let (types, formats): (Vec<&str>, Vec<&str>) =
             operand.support.written.iter().map(|(ty, format)| (ty.as_str(), *format)).unzip();
-        let is_single = types.len() == 1;
-        let dtype = column(types, is_single);
+        // A short column shows its length, and a long one that never changes would only hide the others.
+        let may_be_one = !(2..=4).contains(&types.len());
+        let dtype = column(types, may_be_one);
         let format = column(formats, true);
         let as_output = self
             .outputs

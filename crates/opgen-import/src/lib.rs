@@ -1,5 +1,5 @@
-//! Spec entries from what people already have: an msopgen prototype, a package's `m.def` schemas, or the
-//! declaration of an aclnn kernel. What those do not say is marked as a gap, and never guessed.
+//! Spec entries from what people already have: an msopgen prototype, an operator project, a package's `m.def`
+//! schemas, or the declaration of an aclnn kernel. What those do not say is marked as a gap, and never guessed.
 
 mod append;
 mod entry;
@@ -9,6 +9,7 @@ mod registrations;
 
 pub use append::append;
 use opgen_model::cann::Language;
+use opgen_model::cann::prototype::Prototype;
 use opgen_model::{Op, Spec};
 use opgen_syntax::{Diagnostics, FileId, Sources};
 
@@ -16,7 +17,8 @@ use opgen_syntax::{Diagnostics, FileId, Sources};
 pub struct Import(Contents);
 
 enum Contents {
-    Prototypes(Vec<prototype::Prototype>),
+    /// With the folder of their sources, if they come from one.
+    Prototypes(Vec<Prototype>, Option<String>),
     Schemas(Vec<registrations::Registered>),
     Kernel(kernel::Kernel),
 }
@@ -45,7 +47,7 @@ impl Import {
         let is_json =
             sources.name(file).ends_with(".json") || sources.text(file).trim_start().starts_with(['[', '{']);
         report.unless_errors(|report| match is_json {
-            true => prototype::read(sources, file, report).map(Contents::Prototypes).map(Self),
+            true => prototype::read(sources, file, report).map(|all| Self(Contents::Prototypes(all, None))),
             false => registrations::read(sources, file, report).map(Contents::Schemas).map(Self),
         })
     }
@@ -60,10 +62,18 @@ impl Import {
         if let Contents::Kernel(kernel) = &self.0 { Some(kernel.entry(true)) } else { None }
     }
 
+    /// The operators that the sources in `folder`, a path from the spec folder, define.
+    pub fn of_project(prototypes: Vec<Prototype>, folder: String, report: &mut Diagnostics) -> Option<Self> {
+        report.unless_errors(|report| {
+            prototype::check_distinct(prototypes.iter().map(|prototype| &prototype.op_type), report);
+            Some(Self(Contents::Prototypes(prototypes, Some(folder))))
+        })
+    }
+
     /// The libraries that the file registers its ops in.
     pub fn namespaces(&self) -> Vec<&str> {
         match &self.0 {
-            Contents::Prototypes(_) | Contents::Kernel(_) => Vec::new(),
+            Contents::Prototypes(..) | Contents::Kernel(_) => Vec::new(),
             Contents::Schemas(all) => {
                 all.iter().flat_map(|registered| &registered.libraries).map(String::as_str).collect()
             }
@@ -72,9 +82,9 @@ impl Import {
 
     pub fn entries(&self, to: &Destination<'_>) -> Vec<ImportedOp> {
         let has = |is_it: &dyn Fn(&Op) -> bool| to.spec.ops.iter().any(is_it);
-        let of_prototype = |prototype: &prototype::Prototype| ImportedOp {
+        let of_prototype = |prototype: &Prototype, folder: Option<&str>| ImportedOp {
             name: prototype.op_type.to_string(),
-            text: entry::of_prototype(prototype, to),
+            text: entry::of_prototype(prototype, folder, to),
             is_known: has(&|op| {
                 op.variants
                     .iter()
@@ -88,7 +98,9 @@ impl Import {
             is_known: has(&|op| op.schema == registered.schema),
         };
         match &self.0 {
-            Contents::Prototypes(all) => all.iter().map(of_prototype).collect(),
+            Contents::Prototypes(all, folder) => {
+                all.iter().map(|prototype| of_prototype(prototype, folder.as_deref())).collect()
+            }
             Contents::Schemas(all) => all.iter().map(of_schema).collect(),
             Contents::Kernel(kernel) => {
                 let (name, text) =

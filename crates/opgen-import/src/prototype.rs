@@ -1,6 +1,7 @@
 //! Reads msopgen's prototype JSON. Where msopgen drops an operand with a warning, this is an error.
 
 use opgen_model::SampleValue;
+use opgen_model::cann::prototype::{Attribute, Choices, Operand, Prototype, combine};
 use opgen_model::cann::{AttributeKind, Count, Language, Support};
 use opgen_syntax::decode::{Decode, OneOrMany, choice, mismatch};
 use opgen_syntax::schema::BaseType;
@@ -8,27 +9,6 @@ use opgen_syntax::yaml::{self, Node};
 use opgen_syntax::{
     Code, Diagnostic, Diagnostics, FileId, Sources, Span, Text, every, is_identifier, is_typo_of, listed,
 };
-
-pub(crate) struct Prototype {
-    pub op_type: Text,
-    pub language: Language,
-    pub inputs: Vec<Operand>,
-    pub outputs: Vec<Operand>,
-    pub attributes: Vec<Attribute>,
-}
-
-pub(crate) struct Operand {
-    pub name: Text,
-    pub count: Count,
-    pub support: Support,
-}
-
-pub(crate) struct Attribute {
-    pub name: Text,
-    pub kind: AttributeKind,
-    pub is_required: bool,
-    pub default: Option<SampleValue>,
-}
 
 pub(crate) fn read(sources: &Sources, file: FileId, report: &mut Diagnostics) -> Option<Vec<Prototype>> {
     let text = sources.text(file);
@@ -137,7 +117,7 @@ fn prototype(node: &Node, report: &mut Diagnostics) -> Option<Prototype> {
     let op_type = op.name("op", report);
     let (inputs, outputs) = (op.list("input_desc", operand, report), op.list("output_desc", operand, report));
     let attributes = op.list("attr", attribute, report);
-    let (op_type, mut inputs, mut outputs, attributes) = (op_type?, inputs?, outputs?, attributes?);
+    let (op_type, inputs, outputs, attributes) = (op_type?, inputs?, outputs?, attributes?);
     if inputs.is_empty() && outputs.is_empty() {
         return report.fail(Diagnostic::new(
             Code::MissingKey,
@@ -148,8 +128,9 @@ fn prototype(node: &Node, report: &mut Diagnostics) -> Option<Prototype> {
     check_distinct(inputs.iter().map(|operand| &operand.name), report);
     check_distinct(outputs.iter().map(|operand| &operand.name), report);
     check_distinct(attributes.iter().map(|attribute| &attribute.name), report);
-    let operands = inputs.iter_mut().chain(&mut outputs).map(|operand| (&operand.name, &mut operand.support));
-    Support::align(&mut operands.collect::<Vec<_>>(), report)?;
+    let count = inputs.len();
+    let mut inputs = operands(inputs.into_iter().chain(outputs).collect(), report)?;
+    let outputs = inputs.split_off(count);
     for output in &outputs {
         let differs = |input: &&Operand| {
             input.support.combinations != output.support.combinations
@@ -171,10 +152,11 @@ fn prototype(node: &Node, report: &mut Diagnostics) -> Option<Prototype> {
         inputs,
         outputs,
         attributes,
+        socs: Vec::new(),
     })
 }
 
-fn check_distinct<'a>(names: impl Iterator<Item = &'a Text>, report: &mut Diagnostics) {
+pub(crate) fn check_distinct<'a>(names: impl Iterator<Item = &'a Text>, report: &mut Diagnostics) {
     let mut seen = std::collections::HashMap::new();
     for name in names {
         if let Some(first) = seen.insert(name.as_str(), name.span()) {
@@ -185,49 +167,97 @@ fn check_distinct<'a>(names: impl Iterator<Item = &'a Text>, report: &mut Diagno
     }
 }
 
-fn operand(node: &Node, report: &mut Diagnostics) -> Option<Operand> {
-    let operand = Object::new(node, "an input or output", &["name", "param_type", "type", "format"], report)?;
+/// An input or an output, with its dtypes and its formats.
+struct Declared {
+    name: Text,
+    count: Count,
+    choices: [Choices; 2],
+}
+
+fn operand(node: &Node, report: &mut Diagnostics) -> Option<Declared> {
+    const KEYS: [&str; 6] = ["name", "param_type", "type", "format", "data_type_list", "format_list"];
+    let operand = Object::new(node, "an input or output", &KEYS, report)?;
     let (name, count) = (operand.name("name", report)?, operand.count(Count::NAMED, report));
-    if let Some(crossed) = operand.get("data_type_list").filter(|_| operand.get("type").is_none()) {
-        let unread = Diagnostic::new(
-            Code::InvalidPrototype,
-            crossed.span,
-            "msopgen does not read `data_type_list`, and neither does opgen",
-        );
-        return report
-            .fail(unread.help("give `type` and `format`, with an item for each supported combination"));
-    }
-    let [dtypes, formats] = ["type", "format"].map(|key| {
+    let [dtypes, formats] = [["type", "data_type_list"], ["format", "format_list"]].map(|[column, any]| {
+        let key = if operand.get(column).is_none() && operand.get(any).is_some() { any } else { column };
         let words: Vec<Text> =
             operand.required::<OneOrMany<Text>>(key, report)?.0.iter().flat_map(Text::split_commas).collect();
-        let empty =
-            || Diagnostic::new(Code::InvalidOperator, name.span(), format!("`{name}` has an empty `{key}`"));
-        if words.is_empty() { report.fail(empty()) } else { Some(words) }
+        if words.is_empty() {
+            return report.fail(Diagnostic::new(
+                Code::InvalidOperator,
+                name.span(),
+                format!("`{name}` has an empty `{key}`"),
+            ));
+        }
+        Some(if key == any { Choices::Any(words) } else { Choices::Column(words) })
     });
-    let support = Support::read(&dtypes?, &formats?, name.span(), report)?;
-    Some(Operand { name, count: count?, support })
+    Some(Declared { name, count: count?, choices: [dtypes?, formats?] })
+}
+
+fn operands(declared: Vec<Declared>, report: &mut Diagnostics) -> Option<Vec<Operand>> {
+    let as_columns = |operand: &'_ Declared| match &operand.choices {
+        [Choices::Column(dtypes), Choices::Column(formats)] => Some((dtypes.clone(), formats.clone())),
+        _ => None,
+    };
+    // Only columns can hold a group of dtypes, such as `numbertype`.
+    let mut supports = match declared.iter().map(as_columns).collect::<Option<Vec<_>>>() {
+        Some(columns) => every(declared.iter().zip(&columns).map(|(operand, (dtypes, formats))| {
+            Support::read(dtypes, formats, operand.name.span(), report)
+        }))?,
+        None => combine(
+            &declared
+                .iter()
+                .map(|operand| (operand.name.clone(), operand.choices.clone()))
+                .collect::<Vec<_>>(),
+            report,
+        )?,
+    };
+    Support::align(
+        &mut declared.iter().map(|operand| &operand.name).zip(&mut supports).collect::<Vec<_>>(),
+        report,
+    )?;
+    let operand = |(Declared { name, count, .. }, support)| Operand {
+        name,
+        count,
+        support,
+        shape_of: None,
+        fill: None,
+    };
+    Some(declared.into_iter().zip(supports).map(operand).collect())
+}
+
+fn attribute_kind(written: &Text, report: &mut Diagnostics) -> Option<AttributeKind> {
+    // Op-info files spell these as in `listInt` and `str`, and some prototypes give a number its width.
+    let squeezed = |name: &str| {
+        let name = name.to_lowercase().replace('_', "").replace("string", "str");
+        name.strip_suffix("32").or(name.strip_suffix("64")).unwrap_or(&name).to_owned()
+    };
+    let names = || AttributeKind::ALL.iter().map(|kind| kind.name);
+    AttributeKind::ALL.iter().find(|kind| squeezed(kind.name) == squeezed(written)).copied().or_else(|| {
+        let unknown = Diagnostic::new(
+            Code::InvalidValue,
+            written.span(),
+            format!("`{written}` is not a type of attribute"),
+        );
+        report.fail(unknown.help(format!("the types are {}", listed(names()))).suggest(written, names()))
+    })
 }
 
 fn attribute(node: &Node, report: &mut Diagnostics) -> Option<Attribute> {
     let attribute =
         Object::new(node, "an attribute", &["name", "param_type", "type", "default_value"], report)?;
     let (name, count) = (attribute.name("name", report), attribute.count(&Count::NAMED[..2], report));
-    let written = trimmed(&attribute.required("type", report)?);
-    // Op-info files spell these as in `listInt` and `str`.
-    let squeezed = |name: &str| name.to_lowercase().replace('_', "").replace("string", "str");
-    let names = || AttributeKind::ALL.iter().map(|kind| kind.name);
-    let kind = AttributeKind::ALL
-        .iter()
-        .find(|kind| squeezed(kind.name) == squeezed(&written))
-        .copied()
-        .or_else(|| {
-            let unknown = Diagnostic::new(
-                Code::InvalidValue,
-                written.span(),
-                format!("`{written}` is not a type of attribute"),
-            );
-            report.fail(unknown.help(format!("the types are {}", listed(names()))).suggest(&written, names()))
-        })?;
+    let written = attribute.required::<OneOrMany<Text>>("type", report)?.0;
+    let mut kinds = every(written.iter().map(|name| attribute_kind(&trimmed(name), report)))?;
+    kinds.dedup();
+    let [kind] = kinds[..] else {
+        let span = attribute.get("type").map_or(node.span, |given| given.span);
+        return report.fail(Diagnostic::new(
+            Code::InvalidValue,
+            span,
+            "an attribute has one type, in whatever widths",
+        ));
+    };
     let is_string = (kind.base, kind.depth) == (BaseType::Str, 0);
     let given = attribute
         .get("default_value")

@@ -11,6 +11,8 @@ pub struct KernelLaunch {
     pub compilation: Arc<Compilation>,
     /// The header that defines the tiling struct, if the source does not include it.
     pub tiling_header: Option<String>,
+    /// What the source gives to `REGISTER_TILING_DEFAULT`.
+    pub default_tiling: Option<String>,
     pub blocks: Expression,
     /// In bytes.
     pub workspace: Option<Expression>,

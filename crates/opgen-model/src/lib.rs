@@ -40,6 +40,7 @@ pub use kernel::{
     NumberType, Tiling,
 };
 pub use load::{Loaded, Spec, load};
+pub use lower::prototypes_in;
 pub use model::Model;
 pub use naming::{is_named, is_of_torch_npu};
 pub use op::{

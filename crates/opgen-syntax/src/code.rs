@@ -253,8 +253,12 @@ codes! {
     /// Its operands are the op's tensors, and its attributes are the other arguments. Each operand has
     /// as many dtypes and formats as the others, or one.
     Error InvalidOperator = "invalid-operator",
+    /// An operator's entry differs from the `OpDef` in its folder.
+    /// CANN makes the aclnn entry from the `OpDef`, and opgen the adapter from the entry. So both need the same
+    /// inputs, outputs and attributes in the same order, and the same combinations of dtypes.
+    Error OpDefMismatch = "op-def-mismatch",
     /// A file given to `opgen import` is not one that it can read.
-    /// It takes msopgen's prototype JSON, or C++ with `m.def("...")` schemas.
+    /// It takes msopgen's prototype JSON, C++ with `m.def("...")` schemas, or an operator project's folder.
     Error InvalidPrototype = "invalid-prototype",
     /// An imported entry has a gap that only its author can fill.
     /// A prototype or a header does not say everything, such as the sizes of its outputs. Replace each `TODO`, and

@@ -49,3 +49,20 @@ custom:
       - total: float32[3, 1001]
         terms: ['float32[3, 1001]', 'float32[3, 1001]']
         weights: [0.5, -2.0]
+
+  # This one's folder has an OpDef of its own, and `check` holds the entry to it.
+  - func: column_sums(Tensor x, float scale=1.0) -> Tensor
+    op_api: all_version
+    checks:
+      - that: x.dim() == 2
+        else: x has to be a matrix
+    gen_operator:
+      type: ColumnSums
+      sums: {size: '{x.size(1)}', dtype: at::kFloat}
+      supports:
+        x: [float16, float32]
+        sums: float32
+    reference: x.float().sum(0) * scale
+    samples:
+      - x: float16[70, 5]
+        scale: 0.5

@@ -1,5 +1,5 @@
 // Does what CANN does with a call of a custom operator: finds the supported combination, tiles, and launches.
-// It also runs the inference, which CANN does only in a graph, and refuses outputs that differ from it.
+// It also runs an inference that opgen wrote, which CANN does only in a graph, and refuses outputs that differ from it.
 
 #include "aclnn.h"
 
@@ -7,6 +7,7 @@
 #include <cstring>
 #include <stdexcept>
 
+#include "base/err_msg.h"
 #include "kernel_call.h"
 #include "opgen_host_launch.h"
 
@@ -117,19 +118,15 @@ Call read(const ops::OpDef& definition, const std::vector<Argument>& arguments)
     return call;
 }
 
-size_t combination(const Call& call, size_t count)
+int build_for(const Call& call, const Builds& builds)
 {
     const std::vector<Operand> operands = call.operands();
-    for (size_t at = 0; at < count; ++at) {
-        const auto fits = [&](const Operand& operand) {
-            const bool is_plain =
-                operand.definition.formats[at] == ge::FORMAT_ND || operand.definition.formats[at] == ge::FORMAT_NCHW;
-            const auto has_type = [&](const aclTensor* tensor) {
-                return is_plain && describe(*tensor).type == operand.definition.types[at];
-            };
+    for (const Combination& combination : builds.combinations) {
+        const auto fits = [](const Operand& operand, ge::DataType type) {
+            const auto has_type = [&](const aclTensor* tensor) { return describe(*tensor).type == type; };
             return std::all_of(operand.tensors.begin(), operand.tensors.end(), has_type);
         };
-        if (std::all_of(operands.begin(), operands.end(), fits)) return at;
+        if (std::equal(operands.begin(), operands.end(), combination.types.begin(), fits)) return combination.build;
     }
     throw runtime_error("no combination in `supports` has these dtypes in the format ND or NCHW");
 }
@@ -199,16 +196,30 @@ void add_operands(KernelCall& kernel, const Call& call)
     }
 }
 
-RunKernel load(const Builds& builds, size_t combination)
+RunKernel load(const Builds& builds, int build)
 {
     Dl_info own{};
     dladdr(reinterpret_cast<void*>(&load), &own);
     const std::string beside = own.dli_fname;
-    const std::string path = beside.substr(0, beside.rfind('/')) + "/libkernel_" + builds.kernel + "_" +
-                             std::to_string(builds.of_combination[combination]) + ".so";
+    const std::string path =
+        beside.substr(0, beside.rfind('/')) + "/libkernel_" + builds.kernel + "_" + std::to_string(build) + ".so";
     void* library = dlopen(path.c_str(), RTLD_NOW);
     if (!library) throw runtime_error(dlerror());
     return reinterpret_cast<RunKernel>(dlsym(library, "opgen_run_kernel"));
+}
+
+gert::TilingContext tile(const ops::OpDef& definition, const gert::ExtendedKernelContext& call)
+{
+    const gert::OpImpl& apart = gert::OpImpl::of(definition.op_type);
+    const auto function = definition.core.tile ? definition.core.tile : apart.tile;
+    if (!function) throw runtime_error("it has no tiling function");
+    reported_error[0] = '\0';
+    gert::TilingContext tiling{call, apart.compile ? apart.compile(apart, call) : nullptr};
+    if ((apart.compile && !tiling.compile_info) || function(&tiling) != ge::GRAPH_SUCCESS) {
+        throw runtime_error(
+            std::string("its tiling function refuses the call") + (*reported_error ? ": " : "") + reported_error);
+    }
+    return tiling;
 }
 
 bool writes_nothing(const gert::ExtendedKernelContext& context)
@@ -222,32 +233,33 @@ bool writes_nothing(const gert::ExtendedKernelContext& context)
 }  // namespace
 
 int plan(
-    const ops::OpDef& definition,
+    const char* op_type,
     const Builds& builds,
+    bool checks_inference,
     std::vector<Argument> arguments,
     uint64_t* workspace_size,
     Executor** executor)
 try {
+    if (!ops::added().count(op_type)) throw runtime_error("no OP_ADD registers it");
+    const ops::OpDef definition = ops::added()[op_type]();
     const Call call = read(definition, arguments);
-    const size_t chosen = combination(call, builds.of_combination.size());
-    check_inference(definition, call);
+    const int chosen = build_for(call, builds);
+    if (checks_inference) check_inference(definition, call);
     auto planned = std::make_unique<Executor>();
     if (!writes_nothing(call.context)) {
-        gert::TilingContext tiling{call.context};
-        if (definition.core.tile(&tiling) != ge::GRAPH_SUCCESS)
-            throw runtime_error("its tiling function refuses the call");
+        const gert::TilingContext tiling = tile(definition, call.context);
         planned->kernel = load(builds, chosen);
         planned->workspace_size = tiling.workspaces.empty() ? 0 : tiling.workspaces[0];
         planned->call->blocks = tiling.blocks;
         planned->call->tiling_key = tiling.key;
-        planned->call->tiling = tiling.data;
+        planned->call->tiling.assign(tiling.data.bytes.begin(), tiling.data.bytes.begin() + tiling.data.size);
         add_operands(*planned->call, call);
     }
     *workspace_size = planned->workspace_size;
     *executor = planned.release();
     return 0;
 } catch (const std::exception& error) {
-    return Runtime::find().report(std::string(definition.op_type) + ": " + error.what());
+    return Runtime::find().report(std::string(op_type) + ": " + error.what());
 }
 
 int run(Executor* executor, void* workspace, uint64_t size, void* stream)

@@ -29,17 +29,23 @@ using Argument = std::variant<
     const aclFloatArray*,
     const aclBoolArray*>;
 
-// For each supported combination, which build of the kernel serves it.
+// The dtypes of the inputs and then the outputs, and which build of the kernel serves them.
+struct Combination {
+    std::vector<ge::DataType> types;
+    int build;
+};
+
 struct Builds {
     const char* kernel;
-    std::vector<int> of_combination;
+    std::vector<Combination> combinations;
 };
 
 struct Executor;
 
 int plan(
-    const ops::OpDef& definition,
+    const char* op_type,
     const Builds& builds,
+    bool checks_inference,
     std::vector<Argument> arguments,
     uint64_t* workspace_size,
     Executor** executor);

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use opgen_model::cann::Language;
-use opgen_project::import::{self, Draft};
+use opgen_project::import::{self, Draft, Written};
 use opgen_project::source::Disk;
 use opgen_syntax::{Severity, listed, plural};
 
@@ -14,7 +14,7 @@ use crate::{report, terminal};
 
 #[derive(Args)]
 pub struct Arguments {
-    /// An msopgen prototype (JSON), or C++ with m.def("...") schemas
+    /// An msopgen prototype (JSON), an operator project's folder, or C++ with m.def("...") schemas
     #[arg(required_unless_present = "aclnn")]
     pub file: Option<PathBuf>,
     /// In place of a file, an aclnn kernel to start an entry for, such as aclnnGeluV2
@@ -32,8 +32,8 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
-    let (import, mut findings) = match &arguments.file {
-        Some(file) => import::read(&Disk, file)?,
+    let (offer, mut findings) = match arguments.file.as_ref().zip(arguments.into.as_ref()) {
+        Some((file, specs)) => import::read(&Disk, file, specs)?,
         None => import::read_kernel(
             &Disk,
             arguments.aclnn.as_deref().unwrap_or_default(),
@@ -41,11 +41,11 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         )?,
     };
     report::draw(&findings, &[Severity::Warning]);
-    let import = findings.require(import)?;
+    let offer = findings.require(offer)?;
     let Some(specs) = &arguments.into else {
-        return terminal::print(&import.kernel_entry().unwrap_or_default());
+        return terminal::print(&offer.import.kernel_entry().unwrap_or_default());
     };
-    let draft = Draft::new(&Disk, specs, &import, arguments.language, environment())?;
+    let draft = Draft::new(&Disk, specs, offer, arguments.language, environment())?;
     report::draw_encodings(&draft.report);
     let [known, new] = [&draft.known, &draft.new].map(|ops| listed(ops.iter().map(|op| &op.name)));
     if !draft.known.is_empty() {
@@ -56,8 +56,11 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         return Ok(());
     }
     let ops = plural(draft.new.len(), "op");
-    let started = draft.write()?;
+    let Written { copied, started } = draft.write()?;
     terminal::say(&format!("imported {ops} into {}: {new}", specs.display()));
+    if copied > 0 {
+        terminal::say(&format!("copied {} into kernels/", plural(copied, "file")));
+    }
     if started > 0 {
         terminal::say(&format!("wrote {} in kernels/ to start from", plural(started, "file")));
     }

@@ -92,6 +92,12 @@ fn each_mistake_gives_one_diagnostic() {
         (FUNCTIONS, "{length", "{lenght", "has no field `lenght`"),
         (FUNCTIONS, ", tail.length: 3", "", "gives no value for `tail.length`"),
         (FUNCTIONS, "blocks: 8", "blocks: 0", "from 1 to 65535"),
+        (
+            FUNCTIONS,
+            "y: {size: x,",
+            "new_params: {n: ub_size()}\n      y: {size: '{n}',",
+            "cannot depend on `ub_size()`",
+        ),
         (FUNCTIONS, "blocks: 8", "blocks: x", "expected"),
         (FUNCTIONS, "launch: ", "launch:\n        flaot16: ", "`flaot16` is not a dtype"),
         (FUNCTIONS, "    gen_kernel", "    soc: [ascend310b]\n    gen_kernel", "bisheng does not compile"),

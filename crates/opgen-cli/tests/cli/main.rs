@@ -21,6 +21,7 @@ mod mutations;
 mod names;
 mod newcomers;
 mod operands;
+mod operator_projects;
 mod operators;
 mod ownership;
 mod reference_bugs;

@@ -70,7 +70,7 @@ fn each_mistake_gives_one_diagnostic() {
             "ge::graphStatus More(gert::TilingContext*) {}\n} //",
             "name one in `tiling`",
         ),
-        (TILING, "}  // namespace", "OP_ADD(Scale);\n} //", "a second time"),
+        (TILING, "}  // namespace", "class Other : public OpDef {};\n} //", "has no `OpDef` for `Scale`"),
     ];
     let project = finished();
     for (file, old, new, message) in mistakes {

@@ -1,14 +1,16 @@
 //! What stands in for CANN's build of the operators, so that they run on the host.
 
+use std::collections::BTreeSet;
+
 use opgen_model::Soc;
-use opgen_model::cann::{Count, DataType, Operand, Operator, Sources};
+use opgen_model::cann::{Count, DataType, Operand, Operator, Sources, TilingField};
 use serde::Serialize;
 
 use super::package::{self, Packaged};
-use super::{declared, path};
+use super::{Declared, declared, path};
 use crate::context::{Context, Selected};
 use crate::embedded::{runtime_file, runtime_folder};
-use crate::{File, Result};
+use crate::{File, Result, cpp};
 
 #[derive(Serialize)]
 struct BuildView<'a> {
@@ -23,9 +25,34 @@ struct EntryPoint<'a> {
     operator: Packaged<'a>,
     /// The C types that `GetWorkspaceSize` takes, before its last two.
     parameters: Vec<&'static str>,
-    /// The macros of each build of the kernel, and for each combination the build that serves it.
+    /// The macros of each build of the kernel.
     builds: Vec<Vec<String>>,
-    build_of: Vec<usize>,
+    /// The dtypes of each combination that the host can run, and the build that serves it.
+    combinations: Vec<(Vec<&'static str>, usize)>,
+    /// The `OpDef` that opgen wrote, as an include. Its inference is then held against the outputs.
+    definition: Option<String>,
+    checks_inference: bool,
+    /// The entry's own file, and one for each source of the operator's own host side.
+    sources: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct SourceView {
+    stem: String,
+    source: String,
+}
+
+#[derive(Serialize)]
+struct KernelView<'a> {
+    tiling_type: Option<&'a str>,
+    structs: Vec<StructView<'a>>,
+    source: String,
+}
+
+#[derive(Serialize)]
+struct StructView<'a> {
+    name: &'a str,
+    fields: Vec<String>,
 }
 
 pub(crate) fn files(context: &Context<'_>, ops: &[&Selected<'_>]) -> Result<Vec<File>> {
@@ -35,19 +62,33 @@ pub(crate) fn files(context: &Context<'_>, ops: &[&Selected<'_>]) -> Result<Vec<
         .chain([("handles.h", runtime_file("host/nnopbase/handles.h"))])
         .map(|(name, text)| in_host(name, text))
         .collect();
-    let mut operators = Vec::new();
+    let (mut operators, mut compiled) = (Vec::new(), BTreeSet::new());
     for (declared, sources) in package::packaged(&declared(context, ops)) {
-        let (builds, build_of) = builds(declared.operator, sources);
+        let (operator, stem) = (declared.operator, declared.operator.stem());
+        let mut definitions = package::definitions(operator, sources);
+        let definition = definitions.pop_if(|_| !operator.has_own_definition());
+        let mut names = vec![format!("aclnn_{stem}.cpp")];
+        // Operators of one folder may share a source.
+        for path in definitions.into_iter().filter(|path| compiled.insert(path.clone())) {
+            let (name, view) = (
+                format!("host_{stem}_{}.cpp", names.len()),
+                SourceView { stem: stem.clone(), source: include(&path) },
+            );
+            files.push(in_host(&name, &declared.render("host/source.cpp", &view)?));
+            names.push(name);
+        }
+        let (builds, combinations) = builds(operator, sources);
         let entry = EntryPoint {
             operator: Packaged::new(declared, sources),
-            parameters: parameters(declared.operator),
+            parameters: parameters(operator),
             builds,
-            build_of,
+            combinations,
+            checks_inference: definition.is_some(),
+            definition: definition.as_deref().map(include),
+            sources: names,
         };
-        files.push(in_host(
-            &format!("aclnn_{}.cpp", declared.operator.stem()),
-            &declared.render("host/entry.cpp", &entry)?,
-        ));
+        files.push(in_host(&entry.sources[0], &declared.render("host/entry.cpp", &entry)?));
+        files.push(in_host(&format!("kernel_{stem}.cpp"), &kernel(declared, sources)?));
         operators.push(entry);
     }
     // The host's Ascend C knows the chips that bisheng does, and runs the kernels of others as for an A2.
@@ -56,6 +97,29 @@ pub(crate) fn files(context: &Context<'_>, ops: &[&Selected<'_>]) -> Result<Vec<
     let view = BuildView { vendor: package::vendor(context), archs, operators };
     files.push(in_host("CMakeLists.txt", &context.templates.render("cann/host/CMakeLists.txt.j2", &view)?));
     Ok(files)
+}
+
+/// `path` is from the folder of the operators' project.
+fn include(path: &str) -> String {
+    cpp::string(&format!("../{path}"))
+}
+
+fn kernel(declared: Declared<'_, '_>, sources: &Sources) -> Result<String> {
+    let field = |TilingField { ty, name, length }: &TilingField| {
+        format!("{ty} {name}{}", length.map(|length| format!("[{length}]")).unwrap_or_default())
+    };
+    let structs = sources.tiling_structs.iter();
+    let view = KernelView {
+        tiling_type: sources.tiling_type.as_deref(),
+        structs: structs
+            .map(|data| StructView { name: &data.name, fields: data.fields.iter().map(field).collect() })
+            .collect(),
+        source: include(&format!(
+            "op_kernel/{}",
+            package::copies(declared.operator, sources).place(&sources.kernel_path)
+        )),
+    };
+    declared.render("host/kernel.cpp", &view)
 }
 
 fn parameters(operator: &Operator) -> Vec<&'static str> {
@@ -81,29 +145,36 @@ fn parameters(operator: &Operator) -> Vec<&'static str> {
 }
 
 /// Combinations that differ only in macros which the sources never name share a build.
-fn builds(operator: &Operator, sources: &Sources) -> (Vec<Vec<String>>, Vec<usize>) {
+fn builds(operator: &Operator, sources: &Sources) -> (Vec<Vec<String>>, Vec<(Vec<&'static str>, usize)>) {
     let macros = operator
         .inputs
         .iter()
         .chain(operator.separate_outputs())
-        .map(|operand| (format!("DTYPE_{}", operand.name.to_uppercase()), operand));
+        .map(|operand| (operand.name.to_uppercase(), operand));
+    let is_named = |name: &str| sources.compilation.files.iter().any(|file| file.text.contains(name));
+    // Only tensors in a plain format reach a kernel on the host.
+    let formats = macros.clone().map(|(name, _)| format!("FORMAT_{name}")).filter(|name| is_named(name));
+    let formats: Vec<String> = formats.map(|name| format!("{name}=FORMAT_ND")).collect();
     let named: Vec<_> = macros
-        .filter(|(name, _)| sources.compilation.files.iter().any(|file| file.text.contains(name)))
+        .map(|(name, operand)| (format!("DTYPE_{name}"), operand))
+        .filter(|(name, _)| is_named(name))
         .collect();
     let mut builds: Vec<Vec<String>> = Vec::new();
-    let build_of = (0..operator.combinations()).map(|index| {
+    let mut combinations = Vec::new();
+    for index in 0..operator.combinations() {
         let definitions = named.iter().flat_map(|(name, operand)| {
             let ty = operand.support.combinations[index].0;
             [format!("{name}={}", element_type(ty)), format!("ORIG_{name}={}", ty.ge)]
         });
-        let definitions: Vec<String> = definitions.collect();
-        builds.iter().position(|build| *build == definitions).unwrap_or_else(|| {
-            builds.push(definitions);
-            builds.len() - 1
-        })
-    });
-    let build_of = build_of.collect();
-    (builds, build_of)
+        let definitions: Vec<String> = definitions.chain(formats.iter().cloned()).collect();
+        let build = builds.iter().position(|build| *build == definitions).unwrap_or(builds.len());
+        builds.extend((build == builds.len()).then_some(definitions));
+        let cells = || operator.operands().map(|operand| operand.support.combinations[index]);
+        if cells().all(|(_, format)| matches!(format, "ND" | "NCHW")) {
+            combinations.push((cells().map(|(ty, _)| ty.ge).collect(), build));
+        }
+    }
+    (builds, combinations)
 }
 
 /// As Ascend C spells it.

@@ -101,7 +101,7 @@ impl Declared<'_, '_> {
         let mut files =
             vec![Ok(prototype::file(operator)), generated(format!("op_proto/{stem}.h"), "op_proto.h")];
         match operator.language {
-            Language::AscendC if operator.is_packaged() => {
+            Language::AscendC if operator.is_packaged() && !operator.has_own_definition() => {
                 files.push(generated(format!("op_host/{stem}.cpp"), "op_def.cpp"))
             }
             Language::AscendC => {}

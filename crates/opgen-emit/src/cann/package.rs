@@ -1,8 +1,8 @@
 //! The `npu_op_*` project that builds the Ascend C operators, with a copy of their sources.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use opgen_model::cann::{Framework, Operator, Sources};
+use opgen_model::cann::{Framework, HostCode, Operator, Sources};
 use opgen_model::{Target, within_kernels};
 use serde::Serialize;
 
@@ -16,7 +16,11 @@ use crate::{File, Result};
 pub(super) struct View<'a> {
     vendor: &'a str,
     socs: Vec<&'static str>,
+    /// The oldest that can build it.
+    cann_version: &'static str,
     operators: Vec<Packaged<'a>>,
+    /// The sources of the `OpDef`s, from the project's folder.
+    definitions: BTreeSet<String>,
     has_tensorflow_plugins: bool,
     has_onnx_plugins: bool,
 }
@@ -58,10 +62,20 @@ pub(super) fn files(context: &Context<'_>, all: &[Declared<'_, '_>]) -> Result<V
         .socs()
         .into_iter()
         .filter(|soc| packaged.iter().any(|(declared, _)| declared.socs().contains(soc)));
+    let socs: Vec<&str> = socs.map(|soc| soc.name).collect();
     let view = View {
+        cann_version: if socs.contains(&"ascend950") || has_plugins(Framework::Onnx) {
+            "9.0.0"
+        } else {
+            "8.5.0"
+        },
         vendor: vendor(context),
-        socs: socs.map(|soc| soc.name).collect(),
+        socs,
         operators: packaged.iter().map(|(declared, sources)| Packaged::new(*declared, sources)).collect(),
+        definitions: packaged
+            .iter()
+            .flat_map(|(declared, sources)| definitions(declared.operator, sources))
+            .collect(),
         has_tensorflow_plugins: has_plugins(Framework::TensorFlow),
         has_onnx_plugins: has_plugins(Framework::Onnx),
     };
@@ -77,7 +91,7 @@ pub(super) fn files(context: &Context<'_>, all: &[Declared<'_, '_>]) -> Result<V
     for (declared, sources) in &packaged {
         let (tree, defines) = (copies(declared.operator, sources), sources.compilation.options.directives());
         for file in &sources.compilation.files {
-            let is_compiled = [&sources.kernel_path, &sources.tiling_path].contains(&&file.path);
+            let is_compiled = file.path == sources.kernel_path || sources.host.paths().contains(&file.path);
             let copy = || tree.file(&path("op_kernel"), file, if is_compiled { &defines } else { "" });
             copied.entry(tree.place(&file.path)).or_insert_with(copy);
         }
@@ -92,6 +106,16 @@ pub(super) fn copies<'a>(operator: &'a Operator, sources: &'a Sources) -> Copies
     let mark = compilation.mark.as_ref().map(|mark| format!("_{mark}")).unwrap_or_default();
     let root = format!("{}{mark}", within_kernels(&operator.folder).unwrap_or_default());
     Copies { compilation, home: &operator.folder, root }
+}
+
+/// What is compiled for an operator's host side, from the project's folder.
+pub(super) fn definitions(operator: &Operator, sources: &Sources) -> Vec<String> {
+    match &sources.host {
+        HostCode::Tiling { .. } => vec![format!("op_host/{}.cpp", operator.stem())],
+        HostCode::Own(paths) => {
+            paths.iter().map(|path| format!("op_kernel/{}", copies(operator, sources).place(path))).collect()
+        }
+    }
 }
 
 impl<'a> Packaged<'a> {

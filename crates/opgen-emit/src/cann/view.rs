@@ -1,12 +1,12 @@
 //! An operator as each of its templates sees it.
 
 use opgen_model::SampleValue;
-use opgen_model::cann::{Attribute, Count, DataType, Framework, Operand};
+use opgen_model::cann::{Attribute, Count, DataType, Framework, HostCode, Operand};
 use opgen_syntax::keywords;
 use opgen_syntax::schema::BaseType;
 use serde::Serialize;
 
-use super::{Declared, inference, prototype};
+use super::{Declared, inference, package, prototype};
 use crate::printing::joined;
 use crate::{Result, cpp};
 
@@ -82,7 +82,12 @@ impl<'a> View<'a> {
         };
         let outputs = operator.outputs.iter().map(output).collect();
         let rule = inference::render(declared)?;
-        let sources = operator.sources.as_ref();
+        let tiling = operator.sources.as_ref().and_then(|sources| match &sources.host {
+            HostCode::Tiling { path, function } => {
+                Some((package::copies(operator, sources).place(path), function))
+            }
+            HostCode::Own(_) => None,
+        });
         Ok(Self {
             op_type: &operator.op_type,
             stem: operator.stem(),
@@ -97,13 +102,8 @@ impl<'a> View<'a> {
                 .collect(),
             no_rule: rule.as_ref().err().map(|reason| cpp::on_one_line(reason)),
             rule: rule.ok(),
-            tiling_path: sources.map(|sources| {
-                cpp::string(&format!(
-                    "../op_kernel/{}",
-                    super::package::copies(operator, sources).place(&sources.tiling_path)
-                ))
-            }),
-            tiling_function: sources.map(|sources| sources.tiling_function.as_str()),
+            tiling_path: tiling.as_ref().map(|(place, _)| cpp::string(&format!("../op_kernel/{place}"))),
+            tiling_function: tiling.map(|(_, function)| function.as_str()),
             framework: operator.origin.as_ref().map(|(framework, _)| match framework {
                 Framework::TensorFlow => "TENSORFLOW",
                 Framework::Onnx => "ONNX",

@@ -16,7 +16,12 @@ fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
     ];
     if build.has_kernels() || build.has_operators() {
         let in_project = |(name, text)| File::new(format!("{}/{KERNELS}/host/{name}", layout.root()), text);
-        files.extend(runtime_folder("kernel/host").into_iter().map(in_project));
+        files.extend(
+            runtime_folder("kernel/host")
+                .into_iter()
+                .chain([("build.cmake", runtime_file("kernel/host_build.cmake"))])
+                .map(in_project),
+        );
     }
     if build.has_operators() {
         files.extend(cann::host_files(context, ops)?);

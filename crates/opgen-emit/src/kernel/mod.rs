@@ -39,6 +39,7 @@ struct Library {
 #[derive(Serialize)]
 struct LaunchersView {
     defines: String,
+    default_tiling: Option<String>,
     source: String,
     /// Of tiling structs that the source does not include.
     headers: BTreeSet<String>,
@@ -81,6 +82,7 @@ fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
         let include = |path: &str| cpp::string(&format!("../{}", tree.place(path)));
         let view = LaunchersView {
             defines: options.directives(),
+            default_tiling: launch.default_tiling.clone(),
             source: include(&launch.source().path),
             headers: ops.iter().filter_map(|(_, own)| own.tiling_header.as_deref()).map(include).collect(),
             launchers: ops

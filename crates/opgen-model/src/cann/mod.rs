@@ -1,6 +1,8 @@
 //! A CANN operator: what msopgen's prototype says, and where its kernel and tiling function are.
 
 mod attribute;
+pub(crate) mod op_def;
+pub mod prototype;
 mod support;
 
 use std::sync::Arc;
@@ -80,11 +82,44 @@ pub struct Attribute {
 pub struct Sources {
     /// The files of the folder, and those that they include.
     pub compilation: Arc<Compilation>,
-    /// Paths from the spec folder.
+    /// From the spec folder, as the host's paths are.
     pub kernel_path: String,
-    pub tiling_path: String,
-    /// With its namespace.
-    pub tiling_function: String,
+    pub host: HostCode,
+    /// What CANN's build declares for the kernel, from the host's `BEGIN_TILING_DATA_DEF`.
+    pub tiling_structs: Vec<TilingStruct>,
+    /// The type of `GET_TILING_DATA`.
+    pub tiling_type: Option<String>,
+}
+
+#[derive(Debug)]
+pub enum HostCode {
+    /// opgen writes the `OpDef` around this function, which is named with its namespace.
+    Tiling { path: String, function: String },
+    /// The sources of an `OpDef` and all that it needs.
+    Own(Vec<String>),
+}
+
+#[derive(Debug)]
+pub struct TilingStruct {
+    pub name: String,
+    pub fields: Vec<TilingField>,
+}
+
+#[derive(Debug)]
+pub struct TilingField {
+    pub ty: String,
+    pub name: String,
+    /// Of an array.
+    pub length: Option<u64>,
+}
+
+impl HostCode {
+    pub fn paths(&self) -> &[String] {
+        match self {
+            Self::Tiling { path, .. } => std::slice::from_ref(path),
+            Self::Own(paths) => paths,
+        }
+    }
 }
 
 impl Language {
@@ -122,7 +157,7 @@ impl Operator {
     }
 
     /// The outputs that aclnn takes after the attributes. One that is written in place is passed once.
-    pub fn separate_outputs(&self) -> impl Iterator<Item = &Operand> {
+    pub fn separate_outputs(&self) -> impl Iterator<Item = &Operand> + Clone {
         self.outputs.iter().filter(|output| !self.is_in_place(output))
     }
 
@@ -143,6 +178,11 @@ impl Operator {
         let Attribute { name, kind, .. } =
             self.attributes.iter().find(|attribute| !attribute.kind.suits_aclnn())?;
         Some(format!("aclnn cannot pass `{name}`, an attribute of the type `{}`", kind.name))
+    }
+
+    /// Whether its folder has its `OpDef`, which opgen then does not write.
+    pub fn has_own_definition(&self) -> bool {
+        self.sources.as_ref().is_some_and(|sources| matches!(sources.host, HostCode::Own(_)))
     }
 
     /// Whether the `npu_op_*` project builds it.

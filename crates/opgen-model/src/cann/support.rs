@@ -58,7 +58,7 @@ const FORMATS: &str = "ND NCHW NHWC NCL NC CN MD CHWN HWCN NCDHW NDHWC DHWCN DHW
     HASHTABLE_LOOKUP_HITS NULL";
 
 /// Real operators have up to a few hundred.
-const MOST_COMBINATIONS: usize = 4096;
+pub(super) const MOST_COMBINATIONS: usize = 4096;
 
 impl PartialEq for DataType {
     fn eq(&self, other: &Self) -> bool {

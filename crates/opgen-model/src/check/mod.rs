@@ -2,6 +2,7 @@
 //! nothing, and runs whatever the others found.
 
 mod bound_once;
+mod chip_sizes;
 mod collisions;
 mod conflicting_keys;
 mod documented_arguments;
@@ -35,6 +36,7 @@ const PASSES: &[fn(&Lowered<'_>, &mut Diagnostics)] = &[
     forwarded::check,
     hidden::check,
     implementation::check,
+    chip_sizes::check,
     kernel_builds::check,
     operator_types::check,
     package_names::check,

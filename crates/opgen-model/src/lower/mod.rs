@@ -46,6 +46,7 @@ use crate::{AtbFunction, Broken, Derivative, Model, Op, Purpose, Section, Settin
 pub(crate) use entry::Written;
 pub(crate) use index::Index;
 pub(crate) use sources::KernelSources;
+pub use sources::prototypes_in;
 
 /// Finished ops, and what they were made from. This is what a check is given.
 pub(crate) struct Lowered<'a> {

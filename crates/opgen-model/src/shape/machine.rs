@@ -60,6 +60,17 @@ pub(super) fn names() -> impl Iterator<Item = &'static str> {
 }
 
 impl Term {
+    /// The function by which it asks for the chip's cores or buffer, if it does.
+    pub fn resource_asked(&self) -> Option<&'static str> {
+        let mut function = None;
+        self.walk(&mut |part| {
+            if let TermKind::Apply(Builtin::Ask(asked), _) = &part.kind {
+                function = function.or(asked.strip_prefix("opgen::"));
+            }
+        });
+        function
+    }
+
     /// The strings that name the kernels which it asks for.
     pub fn kernels_asked(&self) -> Vec<(&str, opgen_syntax::Span)> {
         let mut kernels = Vec::new();

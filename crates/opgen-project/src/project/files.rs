@@ -75,6 +75,12 @@ pub fn spec_folder<'a>(
     Ok(folder)
 }
 
+pub fn is_cpp(name: &str) -> bool {
+    [".asc", ".cce", ".cpp", ".cc", ".cxx", ".h", ".hpp", ".inc", ".inl"]
+        .iter()
+        .any(|ending| name.ends_with(ending))
+}
+
 struct CppFile {
     /// From the folder that was listed.
     name: String,
@@ -85,7 +91,6 @@ struct CppFile {
 
 /// Each is noted among the `inputs`, since a link may lead it out of the folder.
 fn cpp_files(source: &dyn SpecSource, folder: &Path, inputs: &mut Vec<PathBuf>) -> Result<Vec<CppFile>> {
-    const ENDINGS: [&str; 9] = [".asc", ".cce", ".cpp", ".cc", ".cxx", ".h", ".hpp", ".inc", ".inl"];
     let read = |name: String| {
         let path = folder.join(&name);
         let file = CppFile { name, shown: path.display().to_string(), bytes: source.read_listed(&path)? };
@@ -93,7 +98,7 @@ fn cpp_files(source: &dyn SpecSource, folder: &Path, inputs: &mut Vec<PathBuf>) 
         Ok(file)
     };
     let names = source.files_in(folder)?.unwrap_or_default().into_iter();
-    names.filter(|name| ENDINGS.iter().any(|ending| name.ends_with(ending))).map(read).collect()
+    names.filter(|name| is_cpp(name)).map(read).collect()
 }
 
 pub fn csrc(

@@ -5,6 +5,7 @@ mod options;
 
 use std::path::{Component, Path, PathBuf};
 
+pub(crate) use files::{Headers, is_cpp};
 use opgen_emit::{Context, Templates};
 use opgen_model::{Features, Flavor, HandWritten, Model, Purpose, Spec, SpecFile, Supply, Version};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Severity};

@@ -2,12 +2,14 @@
 //! the structs, enums, aliases and constants that those may name.
 
 mod file;
+mod operator;
 mod preprocess;
 #[cfg(test)]
 mod tests;
 mod variables;
 
 pub use file::{CodeFile, Include, plain_path};
+pub use operator::{Argument, Call, HostSide, OpDef, default_tiling, host_side};
 use opgen_syntax::Span;
 pub use preprocess::{Expanded, Invocation, preprocess};
 pub use variables::Variable;

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
+#include <limits>
 #include <memory>
 #include <vector>
 
@@ -11,8 +13,17 @@
 #include "graph/types.h"
 
 namespace fe {
-class PlatFormInfos;
-}
+
+// platform_ascendc has the answers. This only has to be there.
+struct PlatFormInfos {
+    static PlatFormInfos* host()
+    {
+        static PlatFormInfos only;
+        return &only;
+    }
+};
+
+}  // namespace fe
 
 namespace gert {
 
@@ -20,8 +31,12 @@ struct Shape {
     std::vector<int64_t> dims;
 
     size_t GetDimNum() const { return dims.size(); }
-    int64_t GetDim(size_t at) const { return dims.at(at); }
+    int64_t GetDim(size_t at) const { return at < dims.size() ? dims[at] : std::numeric_limits<int64_t>::min(); }
     int64_t operator[](size_t at) const { return dims.at(at); }
+    int64_t& operator[](size_t at) { return dims.at(at); }
+    void SetDimNum(size_t count) { dims.resize(count); }
+    void SetDim(size_t at, int64_t dim) { dims.resize(std::max(dims.size(), at + 1)), dims[at] = dim; }
+    void SetScalar() { dims.clear(); }
     bool IsScalar() const { return dims.empty(); }
     bool operator==(const Shape& other) const { return dims == other.dims; }
     bool operator!=(const Shape& other) const { return dims != other.dims; }
@@ -42,9 +57,11 @@ struct Tensor {
 
     const Shape& GetStorageShape() const { return shape; }
     const Shape& GetOriginShape() const { return shape; }
+    const Shape& GetShape() const { return shape; }
     int64_t GetShapeSize() const { return shape.GetShapeSize(); }
     ge::DataType GetDataType() const { return type; }
     ge::Format GetStorageFormat() const { return ge::FORMAT_ND; }
+    ge::Format GetOriginFormat() const { return ge::FORMAT_ND; }
 };
 using StorageShape = Tensor;
 using CompileTimeTensorDesc = Tensor;
@@ -95,6 +112,8 @@ struct ExtendedKernelContext {
 
     const char* GetNodeType() const { return op_type; }
     const char* GetNodeName() const { return op_type; }
+    size_t GetComputeNodeInputNum() const { return count(inputs); }
+    size_t GetComputeNodeOutputNum() const { return count(outputs); }
     const RuntimeAttrs* GetAttrs() const { return &attributes; }
     const Tensor* GetInputDesc(size_t at) const { return nth(inputs, at); }
     const Tensor* GetOutputDesc(size_t at) const { return nth(outputs, at); }
@@ -104,6 +123,13 @@ struct ExtendedKernelContext {
     const Tensor* GetDynamicInputDesc(size_t input, size_t at) const
     {
         return input < inputs.size() && at < inputs[input].size() ? &inputs[input][at] : nullptr;
+    }
+
+    static size_t count(const Operands& operands)
+    {
+        size_t total = 0;
+        for (const auto& tensors : operands) total += tensors.size();
+        return total;
     }
 
     template <class Lists>
@@ -118,33 +144,77 @@ struct ExtendedKernelContext {
 };
 
 struct InferShapeContext : ExtendedKernelContext {
+    static const Shape* shape_of(const Tensor* tensor) { return tensor ? &tensor->shape : nullptr; }
+
+    const Shape* GetInputShape(size_t at) const { return shape_of(GetInputDesc(at)); }
+    const Shape* GetRequiredInputShape(size_t input) const { return GetDynamicInputShape(input, 0); }
+    const Shape* GetOptionalInputShape(size_t input) const { return GetDynamicInputShape(input, 0); }
     const Shape* GetDynamicInputShape(size_t input, size_t at) const
     {
-        const Tensor* tensor = GetDynamicInputDesc(input, at);
-        return tensor ? &tensor->shape : nullptr;
+        return shape_of(GetDynamicInputDesc(input, at));
     }
-
+    const Tensor* GetInputTensor(size_t at) const { return GetInputDesc(at); }
+    const Tensor* GetOptionalInputTensor(size_t input) const { return GetDynamicInputDesc(input, 0); }
     Shape* GetOutputShape(size_t at) { return outputs.at(at).empty() ? nullptr : &outputs[at][0].shape; }
 };
 
 struct InferDataTypeContext : ExtendedKernelContext {
+    static ge::DataType type_of(const Tensor* tensor) { return tensor ? tensor->type : ge::DT_UNDEFINED; }
+
+    ge::DataType GetInputDataType(size_t at) const { return type_of(GetInputDesc(at)); }
+    ge::DataType GetOutputDataType(size_t at) const { return type_of(GetOutputDesc(at)); }
+    ge::DataType GetRequiredInputDataType(size_t input) const { return GetDynamicInputDataType(input, 0); }
+    ge::DataType GetOptionalInputDataType(size_t input) const { return GetDynamicInputDataType(input, 0); }
     ge::DataType GetDynamicInputDataType(size_t input, size_t at) const
     {
-        const Tensor* tensor = GetDynamicInputDesc(input, at);
-        return tensor ? tensor->type : ge::DT_UNDEFINED;
+        return type_of(GetDynamicInputDesc(input, at));
     }
 
-    void SetOutputDataType(size_t at, ge::DataType type)
+    ge::graphStatus SetOutputDataType(size_t at, ge::DataType type)
     {
         for (Tensor& tensor : outputs.at(at)) tensor.type = type;
+        return ge::GRAPH_SUCCESS;
+    }
+};
+
+struct TilingParseContext : ExtendedKernelContext {
+    std::shared_ptr<void> info;
+
+    fe::PlatFormInfos* GetPlatformInfo() const { return fe::PlatFormInfos::host(); }
+
+    template <class Info>
+    Info* GetCompiledInfo()
+    {
+        return static_cast<Info*>(info.get());
+    }
+};
+
+struct TilingData {
+    // A byte that the function leaves unset is not zero on a device either.
+    std::vector<uint8_t> bytes = std::vector<uint8_t>(64 << 10, 0xFF);
+    size_t size = 0;
+
+    void* GetData() { return bytes.data(); }
+    size_t GetCapacity() const { return bytes.size(); }
+    size_t GetDataSize() const { return size; }
+    void SetDataSize(size_t count) { size = std::min(count, bytes.size()); }
+
+    template <class Item>
+    ge::graphStatus Append(const Item& item)
+    {
+        if (size + sizeof(Item) > bytes.size()) return ge::GRAPH_FAILED;
+        std::memcpy(&bytes[size], &item, sizeof(Item));
+        return size += sizeof(Item), ge::GRAPH_SUCCESS;
     }
 };
 
 struct TilingContext : ExtendedKernelContext {
-    std::vector<uint8_t> data = {};
+    std::shared_ptr<void> compile_info = nullptr;
+    TilingData data = {};
     std::vector<size_t> workspaces = {};
     uint32_t blocks = 0;
     uint64_t key = 0;
+    uint32_t local_bytes = 0;
 
     const Tensor* GetInputShape(size_t at) const { return GetInputDesc(at); }
     const Tensor* GetInputTensor(size_t at) const { return GetInputDesc(at); }
@@ -153,20 +223,34 @@ struct TilingContext : ExtendedKernelContext {
     const Tensor* GetOptionalInputShape(size_t input) const { return GetDynamicInputDesc(input, 0); }
     const Tensor* GetOptionalInputTensor(size_t input) const { return GetDynamicInputDesc(input, 0); }
     const Tensor* GetDynamicInputShape(size_t input, size_t at) const { return GetDynamicInputDesc(input, at); }
-    fe::PlatFormInfos* GetPlatformInfo() const { return nullptr; }
+    const Tensor* GetRequiredInputTensor(size_t input) const { return GetDynamicInputDesc(input, 0); }
+    const Tensor* GetDynamicInputTensor(size_t input, size_t at) const { return GetDynamicInputDesc(input, at); }
+    fe::PlatFormInfos* GetPlatformInfo() const { return fe::PlatFormInfos::host(); }
+    TilingData* GetRawTilingData() { return &data; }
+    int32_t GetDeterministic() const { return 0; }
 
     ge::graphStatus SetBlockDim(uint32_t count) { return blocks = count, ge::GRAPH_SUCCESS; }
     ge::graphStatus SetSimdNumBlocks(uint32_t count) { return SetBlockDim(count); }
     ge::graphStatus SetTilingKey(uint64_t value) { return key = value, ge::GRAPH_SUCCESS; }
+    ge::graphStatus SetLocalMemorySize(uint32_t bytes) { return local_bytes = bytes, ge::GRAPH_SUCCESS; }
+    ge::graphStatus SetNeedAtomic(bool) { return ge::GRAPH_SUCCESS; }
+    ge::graphStatus SetScheduleMode(uint32_t) { return ge::GRAPH_SUCCESS; }
     uint32_t GetBlockDim() const { return blocks; }
+    uint64_t GetTilingKey() const { return key; }
+    uint32_t GetLocalMemorySize() const { return local_bytes; }
     size_t* GetWorkspaceSizes(size_t count) { return workspaces.resize(count), workspaces.data(); }
 
-    // A field that the function leaves unset is not zero on a device either.
+    template <class Info = void>
+    const Info* GetCompileInfo() const
+    {
+        return static_cast<const Info*>(compile_info.get());
+    }
+
     template <class Tiling>
     Tiling* GetTilingData()
     {
-        data.resize(sizeof(Tiling), 0xFF);
-        return reinterpret_cast<Tiling*>(data.data());
+        data.SetDataSize(sizeof(Tiling));
+        return sizeof(Tiling) > data.GetCapacity() ? nullptr : static_cast<Tiling*>(data.GetData());
     }
 };
 

@@ -185,6 +185,14 @@ impl Matcher<'_> {
         steps::traced(of(value), &self.recipe.steps, of)
     }
 
+    /// Whether it is a tensor that `new_params` allocates, such as the zeroed flags by which blocks wait for each other.
+    fn is_scratch(&self, name: &str) -> bool {
+        let allocates = |text: &str| {
+            ["at::zeros", "at::ones", "at::full", "at::empty"].iter().any(|start| text.starts_with(start))
+        };
+        self.recipe.locals().get(name).and_then(|value| value.cpp()).is_some_and(|cpp| allocates(&cpp.text))
+    }
+
     fn access(&self, name: &str) -> Option<Access> {
         match self.recipe.output(name) {
             Some(output)
@@ -193,6 +201,7 @@ impl Matcher<'_> {
                 Some(Access::Writes)
             }
             Some(_) => Some(Access::Updates),
+            None if self.is_scratch(name) => Some(Access::Updates),
             None => self
                 .scope
                 .schema

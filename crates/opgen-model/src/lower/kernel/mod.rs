@@ -17,6 +17,7 @@ use crate::spec::functions::Check;
 use crate::spec::kernel::{GenKernel, Launches};
 use crate::{Body, KernelCall, KernelLaunch, KernelValue, Memory, Recipe};
 use arguments::{Matcher, TILING, WORKSPACE};
+pub(super) use types::constant_in;
 
 /// A source that names one of these counts on CANN's part at the start of the workspace.
 const USES_SYSTEM_WORKSPACE: [&str; 6] = [
@@ -95,6 +96,7 @@ pub(super) fn read(
     let launch = KernelLaunch {
         compilation: reading.compilation.clone(),
         tiling_header: reading.tiling_header.clone(),
+        default_tiling: reading.units[0].default_tiling(),
         has_system_workspace: (reading.units.iter().flat_map(|unit| unit.expanded.text.split_whitespace()))
             .any(|word| USES_SYSTEM_WORKSPACE.contains(&word)),
         blocks: blocks?,

@@ -7,6 +7,7 @@ use opgen_scan::kernel::{Declarations, Meaning, NamedType, Variable};
 use opgen_syntax::expr::{self, Expr, ExprKind};
 use opgen_syntax::{Span, Text, limits};
 
+use crate::lower::sources::Unit;
 use crate::shape::Dtype;
 use crate::{NumberKind, NumberType};
 
@@ -71,6 +72,11 @@ pub(super) struct Site<'a> {
     pub namespace: &'a str,
     /// How many definitions led there, so that a cycle ends.
     pub depth: usize,
+}
+
+/// The value of an array's length.
+pub(crate) fn constant_in(unit: &Unit, text: &str) -> Option<u64> {
+    Types::new(&unit.declarations, HashMap::new()).constant(text, 0)
 }
 
 impl<'a> Types<'a> {

@@ -1,6 +1,8 @@
 //! `gen_operator`: the operator, and the aclnn call that CANN's rule gives it.
 
+mod agreement;
 mod attributes;
+mod host;
 mod operands;
 mod sources;
 
@@ -60,8 +62,7 @@ pub(super) fn read(
     operands::check_names(&operator, schema, keys, report);
     check_effects(&operator, schema, keys, report);
     if keys.language == Language::AscendC {
-        operator.sources =
-            sources::read(&operator, keys, kernels.of_operator(keys, &described.op.socs, report), report);
+        operator.sources = sources::read(&operator, keys, kernels, &described.op.socs, report);
     }
     let mut steps = steps?;
     if has_gaps {

@@ -1,13 +1,13 @@
-//! An Ascend C operator's folder: its kernel, checked against the operands, and its tiling function.
+//! An Ascend C operator's folder: its kernel and its host side, each checked against the entry.
 
-use opgen_scan::kernel::{Kernel, qualified};
-use opgen_scan::{cpp, range_in};
+use opgen_scan::kernel::Kernel;
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, listed, plural};
 
-use crate::cann::{GAP, Operator, Sources};
-use crate::lower::sources::{Reading, Unit, operator_folder};
+use super::{agreement, host};
+use crate::cann::{GAP, Operator, Sources, op_def};
+use crate::lower::sources::{KernelSources, Reading, Unit, operator_folder};
 use crate::spec::operator::GenOperator;
-use crate::{KERNELS, within_kernels};
+use crate::{KERNELS, Soc, within_kernels};
 
 pub(super) fn folder(keys: &GenOperator, report: &mut Diagnostics) -> Option<String> {
     let folder = operator_folder(keys);
@@ -24,11 +24,13 @@ pub(super) fn folder(keys: &GenOperator, report: &mut Diagnostics) -> Option<Str
 pub(super) fn read(
     operator: &Operator,
     keys: &GenOperator,
-    reading: Option<&Reading>,
+    kernels: &KernelSources,
+    socs: &[Soc],
     report: &mut Diagnostics,
 ) -> Option<Sources> {
     let span = keys.source.as_ref().unwrap_or(&keys.op_type).span();
-    let (folder, Reading { compilation, units, .. }) = (&operator.folder, reading?);
+    let (folder, Reading { compilation, units, .. }) =
+        (&operator.folder, kernels.of_operator(keys, socs, report)?);
     if units.is_empty() {
         let empty = Diagnostic::new(
             Code::Unfinished,
@@ -58,18 +60,47 @@ pub(super) fn read(
     }
     let absent =
         |what: String| Diagnostic::new(Code::KernelSource, span, format!("`{folder}` has no {what}"));
-    let kernel = report.take(kernel(operator, units, span, absent));
-    let tiling = report.take(tiling(keys, units, absent));
-    let (kernel_path, (tiling_path, tiling_function)) = (kernel?, tiling?);
-    Some(Sources { compilation: compilation.clone(), kernel_path, tiling_path, tiling_function })
+    let host = match host::definition(&operator.op_type, units) {
+        Some(definition) => {
+            let socs = if socs.is_empty() { std::slice::from_ref(&units[0].soc) } else { socs };
+            // Whatever is wrong here would be wrong with the kernel's signature too.
+            report.unless_errors(|report| {
+                agreement::check(operator, keys, socs, &op_def::read(definition, report)?, report);
+                Some(())
+            })?;
+            if let Some(name) = &keys.tiling {
+                report.push(Diagnostic::new(
+                    Code::NoEffect,
+                    name.span(),
+                    "`tiling` has no effect, since the `OpDef` names its own",
+                ));
+            }
+            Some(host::own_code(&operator.op_type, units))
+        }
+        None => report.take(host::tiling(keys, units, absent)),
+    };
+    let (kernel, host) = (report.take(kernel(operator, units, span, absent))?, host?);
+    let (tiling_structs, registered) = host::tiling_data(keys, &host, units, report)?;
+    // A kernel that registers a struct of its own gets none from CANN's build.
+    let (tiling_structs, tiling_type) = match kernel.default_tiling() {
+        Some(own) => (Vec::new(), Some(own)),
+        None => (tiling_structs, registered),
+    };
+    Some(Sources {
+        compilation: compilation.clone(),
+        kernel_path: kernel.path.clone(),
+        host,
+        tiling_structs,
+        tiling_type,
+    })
 }
 
-fn kernel(
+fn kernel<'u>(
     operator: &Operator,
-    units: &[Unit],
+    units: &'u [Unit],
     span: Span,
     absent: impl Fn(String) -> Diagnostic,
-) -> Result<String, Diagnostic> {
+) -> Result<&'u Unit, Diagnostic> {
     let name = operator.stem();
     let kernels =
         || units.iter().flat_map(|unit| unit.declarations.kernels.iter().map(move |kernel| (unit, kernel)));
@@ -82,7 +113,7 @@ fn kernel(
         });
     };
     match misfit(operator, kernel) {
-        None => Ok(unit.path.clone()),
+        None => Ok(unit),
         Some(message) => {
             let expected =
                 operator.operands().map(|operand| operand.name.as_str()).chain(["workspace", "tiling"]);
@@ -107,44 +138,4 @@ fn misfit(operator: &Operator, kernel: &Kernel) -> Option<String> {
         let is_another = operator.operands().any(|other| other.name == *taken);
         is_another.then(|| format!("`{name}` takes `{taken}` where CANN passes `{}`", operand.name))
     })
-}
-
-fn tiling(
-    keys: &GenOperator,
-    units: &[Unit],
-    absent: impl Fn(String) -> Diagnostic,
-) -> Result<(String, String), Diagnostic> {
-    let mut found = Vec::new();
-    for unit in units.iter().filter(|unit| unit.expanded.text.contains("TilingContext")) {
-        for function in cpp::defined(&unit.expanded.text) {
-            let path = qualified(&function.scope, function.name);
-            let is_chosen = keys.tiling.as_deref().is_none_or(|name| name == path || name == function.name);
-            let takes_context = matches!(function.parameters[..], [only] if only.contains("TilingContext"));
-            if is_chosen && takes_context && function.signature.returns.contains("graphStatus") {
-                found.push((unit, path, unit.expanded.used_at(range_in(&unit.expanded.text, function.name))));
-            }
-        }
-    }
-    let Some((unit, function, span)) = found.first() else {
-        let what = keys
-            .tiling
-            .as_ref()
-            .map_or("tiling function".to_owned(), |name| format!("tiling function `{name}`"));
-        return Err(absent(what).help(
-            "define `ge::graphStatus Tile(gert::TilingContext* context)`, outside any unnamed namespace",
-        ));
-    };
-    if let Some((.., other)) = found.get(1) {
-        let several = absent("single tiling function".to_owned()).label(*span, "this could be it");
-        return Err(several.label(*other, "and so could this").help("name one in `tiling`"));
-    }
-    match unit.expanded.text.find("OP_ADD (") {
-        Some(offset) => Err(Diagnostic::new(
-            Code::KernelSource,
-            unit.expanded.used_at(offset..offset + "OP_ADD".len()),
-            "this registers the operator a second time",
-        )
-        .help("opgen writes the `OpDef` and the inference; keep only the tiling function")),
-        None => Ok((unit.path.clone(), function.clone())),
-    }
 }

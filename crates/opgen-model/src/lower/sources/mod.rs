@@ -7,9 +7,11 @@ mod request;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use opgen_scan::kernel::{Declarations, Expanded, plain_path};
-use opgen_syntax::{Code, Diagnostic, Diagnostics, Sources, Text, listed};
+use opgen_scan::kernel::{self, Declarations, Expanded, HostSide, plain_path};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Sources, Span, Text, every, listed};
 
+use crate::cann::op_def;
+use crate::cann::prototype::Prototype;
 use crate::folder::Decoded;
 use crate::spec::kernel::GenKernel;
 use crate::spec::operator::GenOperator;
@@ -42,6 +44,7 @@ pub(crate) struct Unit {
     pub soc: Soc,
     pub expanded: Expanded,
     pub declarations: Declarations,
+    pub host: HostSide,
 }
 
 impl KernelSources {
@@ -110,17 +113,60 @@ impl KernelSources {
     }
 }
 
+/// The `OpDef`s in a folder of `kernels/`, as the folder's settings have them compiled.
+pub fn prototypes_in(
+    folder: &Folder<'_>,
+    path: &str,
+    sources: &mut Sources,
+    report: &mut Diagnostics,
+) -> Option<Vec<Prototype>> {
+    let settings = folder.decode(sources, &mut Diagnostics::default()).settings.value;
+    let reading = Reader::new(folder, sources).read(&Request::of_folder(path, &settings));
+    report.extend(reading.faults);
+    let mut absent: Vec<_> = reading.units.iter().flat_map(Unit::absent_headers).collect();
+    absent.sort();
+    absent.dedup_by_key(|(name, _)| name.clone());
+    for (name, span) in absent {
+        let lacking = Diagnostic::new(Code::Unfinished, *span, format!("`{name}` is not in this project"));
+        report.push(lacking.help("unless it is CANN's, add its folder to `kernel_includes` in `opgen.yaml`"));
+    }
+    let mut definitions: Vec<_> = reading.units.iter().flat_map(|unit| &unit.host.definitions).collect();
+    definitions.dedup_by_key(|definition| definition.op_type.span());
+    every(definitions.into_iter().map(|definition| op_def::read(definition, report)))
+}
+
 impl Unit {
+    /// As opposed to a header.
+    pub fn is_source(&self) -> bool {
+        reader::is_source(&self.path)
+    }
+
+    /// With its namespaces, where its name alone tells those.
+    pub fn default_tiling(&self) -> Option<String> {
+        let written = kernel::default_tiling(&self.expanded)?;
+        Some(match self.declarations.types.named(&written).collect::<Vec<_>>()[..] {
+            [only] => format!("::{}", only.path()),
+            _ => written,
+        })
+    }
+
+    /// Those that are found nowhere, and do not look like CANN's or the system's.
+    fn absent_headers(&self) -> impl Iterator<Item = &(String, Span)> {
+        #[rustfmt::skip]
+        const CANNS: [&str; 17] = [
+            "kernel_operator", "kernel_tiling/", "kernel_tensor", "kernel_tpipe", "kernel_type", "lib/", "adv_api/",
+            "basic_api/", "simt_api/", "register/", "tiling/", "graph/", "exe_graph/", "acl/", "base/", "toolchain/", "securec",
+        ];
+        let is_ours = |name: &str| !CANNS.iter().any(|start| name.starts_with(start));
+        self.expanded
+            .absent
+            .iter()
+            .filter(move |(name, _)| name.contains('.') && is_ours(name) && !is_systems(name))
+    }
+
     /// Adds to a diagnostic about something that was not found what may have hidden it.
     pub fn explain(&self, absent: Diagnostic) -> Diagnostic {
-        let is_canns = |name: &str| {
-            !name.contains('.')
-                || ["kernel_", "lib/", "register/", "tiling/", "acl/"]
-                    .iter()
-                    .any(|start| name.starts_with(start))
-        };
-        let header = self.expanded.absent.iter().find(|(name, _)| !is_canns(name));
-        match (self.expanded.faults.first(), header) {
+        match (self.expanded.faults.first(), self.absent_headers().next()) {
             (Some((message, span)), _) => absent.label(*span, format!("the preprocessor says: {message}")),
             (None, Some((_, span))) => {
                 absent.label(*span, "this is not found; if it is the project's, add its folder to `includes`")
@@ -128,6 +174,12 @@ impl Unit {
             (None, None) => absent,
         }
     }
+}
+
+fn is_systems(header: &str) -> bool {
+    ["std", "sys/", "unistd.", "string.", "math.", "limits.", "assert.", "inttypes."]
+        .iter()
+        .any(|start| header.starts_with(start))
 }
 
 impl Reading {

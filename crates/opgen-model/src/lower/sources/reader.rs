@@ -22,7 +22,7 @@ pub(super) struct Reader<'a> {
     faults: HashMap<String, Vec<Diagnostic>>,
 }
 
-fn is_source(path: &str) -> bool {
+pub(super) fn is_source(path: &str) -> bool {
     [".asc", ".cce", ".cpp", ".cc", ".cxx"].iter().any(|ending| path.ends_with(ending))
 }
 
@@ -129,6 +129,7 @@ impl<'a> Reader<'a> {
                     path: sources[0].clone(),
                     soc,
                     declarations: kernel::declarations(&expanded),
+                    host: kernel::host_side(&expanded),
                     expanded,
                 };
             }

@@ -43,6 +43,15 @@ impl Request {
         )
     }
 
+    pub fn of_folder(path: &str, settings: &Settings) -> Self {
+        Self::new(
+            Subject::Folder(path.to_owned()),
+            (&None, &Defines::default(), &Flags::default()),
+            &[],
+            settings,
+        )
+    }
+
     fn new(subject: Subject, own: Keys<'_>, socs: &[Soc], settings: &Settings) -> Self {
         let shared = (&settings.kernel_includes, &settings.kernel_defines, &settings.kernel_flags);
         let of_entry = options(&[own]);

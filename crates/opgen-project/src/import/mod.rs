@@ -1,29 +1,81 @@
-//! Adds entries from a prototype, from C++ or from a kernel's header to a spec folder. They are checked before they are written.
+//! Adds entries from a prototype, an operator project, C++ or a kernel's header to a spec folder. They are
+//! checked before they are written.
+
+mod operator_project;
 
 use std::path::{Path, PathBuf};
 
 use opgen_import::{Destination, Import, ImportedOp};
-use opgen_model::cann::Language;
-use opgen_model::{SpecFile, Target};
+use opgen_model::cann::{Language, snake_case};
+use opgen_model::{Folder, KERNELS, SpecFile, Target};
 use opgen_syntax::{Diagnostics, Saved};
 
 use crate::check::inputs;
 use crate::error::{Error, Result};
 use crate::output::{Mode, Plan};
-use crate::project::{Environment, Options, Project, Use};
+use crate::project::{Environment, Headers, Options, Project, Use};
 use crate::report::Report;
 use crate::source::{Overlay, SpecSource};
 use crate::starter;
+use operator_project::OperatorProject;
 
-/// What a file offers to import. `None` if the report has an error.
-pub fn read(source: &dyn SpecSource, path: &Path) -> Result<(Option<Import>, Report)> {
+/// What a file or a folder offers to import.
+pub struct Offer {
+    pub import: Import,
+    /// The sources that come with it, by their paths from the spec folder.
+    sources: Vec<(String, Vec<u8>)>,
+}
+
+/// `None` if the report has an error.
+pub fn read(source: &dyn SpecSource, path: &Path, specs: &Path) -> Result<(Option<Offer>, Report)> {
+    if source.is_folder(path) {
+        return read_project(source, path, specs);
+    }
     let bytes =
         source.read(path)?.ok_or_else(|| Error::Trouble(format!("there is no file {}", path.display())))?;
     let (mut report, mut faults) = (Report::default(), Diagnostics::default());
     let file = report.sources.add_bytes(&path.display().to_string(), &bytes, &mut faults);
     let import = file.and_then(|file| Import::read(&report.sources, file, &mut faults));
     report.diagnostics = faults.into_sorted();
-    Ok((import, report))
+    Ok((import.map(|import| Offer { import, sources: Vec::new() }), report))
+}
+
+fn read_project(source: &dyn SpecSource, path: &Path, specs: &Path) -> Result<(Option<Offer>, Report)> {
+    // Its folder is named after its operator, which is not known until it is read.
+    const UNNAMED: &str = "imported";
+    let (project, headers) = (OperatorProject::read(source, path, specs)?, Headers::new(source, specs));
+    let mut folder = Folder::default();
+    folder.surroundings = Some(&headers);
+    if let Some(bytes) = source.read(&specs.join(SpecFile::Settings.name()))? {
+        folder.insert(SpecFile::Settings, String::new(), bytes);
+    }
+    for (name, original, bytes) in project.files(UNNAMED) {
+        folder.insert_kernel(name, original.display().to_string(), bytes.to_vec());
+    }
+    let (mut report, mut faults) = (Report::default(), Diagnostics::default());
+    let prototypes =
+        opgen_model::prototypes_in(&folder, &project.folder(UNNAMED), &mut report.sources, &mut faults);
+    let name = match prototypes.as_deref() {
+        Some([]) => {
+            let shown = path.display();
+            return Err(Error::Fault(format!(
+                "{shown} has no `OpDef`; give the folder that holds op_host and op_kernel"
+            )));
+        }
+        all => all.into_iter().flatten().next().map(|first| snake_case(&first.op_type)).unwrap_or_default(),
+    };
+    let moved = project.files(&name).filter(|_| project.in_place.is_none());
+    let sources = moved.map(|(name, _, bytes)| (format!("{KERNELS}/{name}"), bytes.to_vec())).collect();
+    let home = project.in_place.clone().unwrap_or_else(|| project.folder(&name));
+    let import = prototypes.and_then(|all| Import::of_project(all, home, &mut faults));
+    report.diagnostics = faults.into_sorted();
+    Ok((import.map(|import| Offer { import, sources }), report))
+}
+
+/// How many files an import put in `kernels/`.
+pub struct Written {
+    pub copied: usize,
+    pub started: usize,
 }
 
 /// The aclnn kernel `name`, as a header under one of the `folders` declares it.
@@ -31,7 +83,7 @@ pub fn read_kernel(
     source: &dyn SpecSource,
     name: &str,
     folders: &[PathBuf],
-) -> Result<(Option<Import>, Report)> {
+) -> Result<(Option<Offer>, Report)> {
     let (mut report, mut faults) = (Report::default(), Diagnostics::default());
     let headers = inputs::headers(source, folders, &mut report.sources, &mut faults)?;
     let import = Import::of_kernel(name, &headers, &report.sources).map_err(|meant| {
@@ -39,7 +91,7 @@ pub fn read_kernel(
         Error::Trouble(format!("no header declares the kernel `{name}`{hint}"))
     })?;
     report.diagnostics = faults.into_sorted();
-    Ok((Some(import), report))
+    Ok((Some(Offer { import, sources: Vec::new() }), report))
 }
 
 /// An import that is worked out and not yet written.
@@ -49,6 +101,7 @@ pub struct Draft<'a> {
     /// The ops that the specs have already.
     pub known: Vec<ImportedOp>,
     pub new: Vec<ImportedOp>,
+    sources: Vec<(String, Vec<u8>)>,
     options: Options,
     edited: Overlay<'a>,
     /// The text of the settings, if they are to be started.
@@ -62,7 +115,7 @@ impl<'a> Draft<'a> {
     pub fn new(
         source: &'a dyn SpecSource,
         specs: &Path,
-        import: &Import,
+        Offer { import, sources }: Offer,
         language: Option<Language>,
         environment: Environment,
     ) -> Result<Self> {
@@ -86,11 +139,23 @@ impl<'a> Draft<'a> {
         };
         let entries = import.entries(&Destination { spec: &spec, namespace, language });
         let (known, new) = entries.into_iter().partition(|entry| entry.is_known);
-        Ok(Self { report, known, new, options, edited, settings, plan })
+        Ok(Self { report, known, new, sources, options, edited, settings, plan })
     }
 
-    /// Writes the new entries, and a start for each source that they lack. Gives the number of starts.
-    pub fn write(mut self) -> Result<usize> {
+    /// Writes the new entries, their sources, and a start for each source that they lack.
+    pub fn write(mut self) -> Result<Written> {
+        let mut copied = 0;
+        for (name, bytes) in std::mem::take(&mut self.sources) {
+            let path = self.options.specs.join(&name);
+            if self.edited.read(&path)?.is_some_and(|present| present != bytes) {
+                let shown = path.display();
+                return Err(Error::Fault(format!(
+                    "{shown} is there already, and differs; move it away, or import its folder"
+                )));
+            }
+            self.edited.insert(path, bytes.clone());
+            copied += usize::from(self.plan.start(&name, bytes)?);
+        }
         let path = self.options.specs.join(SpecFile::Functions.name());
         let functions = self.appended(&path)?;
         self.edited.insert(path, functions.as_str());
@@ -105,7 +170,7 @@ impl<'a> Draft<'a> {
         // The entries go last, so that at no moment do they lack their settings or their sources.
         self.plan.edit(SpecFile::Functions.name(), &functions)?;
         self.plan.apply()?;
-        Ok(started)
+        Ok(Written { copied, started })
     }
 
     fn appended(&self, path: &Path) -> Result<String> {

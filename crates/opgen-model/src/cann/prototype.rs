@@ -1,0 +1,99 @@
+//! An operator as CANN's own files declare it: msopgen's JSON, or an `OpDef`.
+
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Text, every, plural};
+
+use super::support::MOST_COMBINATIONS;
+use super::{AttributeKind, Count, Language, Support};
+use crate::{SampleValue, Soc};
+
+pub struct Prototype {
+    pub op_type: Text,
+    pub language: Language,
+    pub inputs: Vec<Operand>,
+    pub outputs: Vec<Operand>,
+    pub attributes: Vec<Attribute>,
+    /// None, if it does not say.
+    pub socs: Vec<Soc>,
+}
+
+pub struct Operand {
+    pub name: Text,
+    pub count: Count,
+    pub support: Support,
+    /// For an output: the input whose shape it has.
+    pub shape_of: Option<String>,
+    /// For an output: the number that it holds before the kernel runs.
+    pub fill: Option<String>,
+}
+
+pub struct Attribute {
+    pub name: Text,
+    pub kind: AttributeKind,
+    pub is_required: bool,
+    pub default: Option<SampleValue>,
+}
+
+/// An operand's dtypes, or its formats.
+#[derive(Clone)]
+pub enum Choices {
+    /// Each goes with the item at the same position in the other columns.
+    Column(Vec<Text>),
+    /// Each goes with all that the other operands have.
+    Any(Vec<Text>),
+    /// The same as those of this earlier operand.
+    Follows(Text),
+}
+
+/// Spells out every combination. Each operand is its name, its dtypes and its formats.
+pub fn combine(operands: &[(Text, [Choices; 2])], report: &mut Diagnostics) -> Option<Vec<Support>> {
+    let all = || operands.iter().flat_map(|(_, sides)| sides);
+    let lengths = |is_column: bool| {
+        all().filter_map(move |choices| match (choices, is_column) {
+            (Choices::Column(items), true) | (Choices::Any(items), false) => Some(items.len().max(1)),
+            _ => None,
+        })
+    };
+    let columns = lengths(true).max().unwrap_or(1);
+    let total = lengths(false).fold(columns, usize::saturating_mul);
+    if total > MOST_COMBINATIONS {
+        let message = format!("the operands make more than the limit of {MOST_COMBINATIONS} combinations");
+        return report.fail(Diagnostic::new(Code::LimitExceeded, operands.first()?.0.span(), message));
+    }
+    // As in counting, a later list turns faster than an earlier one, and the columns fastest.
+    let (mut spelt, mut period) = (Vec::<[Vec<Text>; 2]>::new(), total);
+    for (name, sides) in operands {
+        let invalid = |message: String| Diagnostic::new(Code::InvalidOperator, name.span(), message);
+        let mut spell = |side: usize| match &sides[side] {
+            Choices::Column(items) if ![0, 1, columns].contains(&items.len()) => Err(invalid(format!(
+                "`{name}` lists {}, and another operand {columns}",
+                plural(items.len(), "item")
+            ))),
+            Choices::Column(items) => Ok(items.iter().cycle().take(total).cloned().collect()),
+            Choices::Any(items) => {
+                period /= items.len().max(1);
+                Ok(items
+                    .iter()
+                    .flat_map(|item| std::iter::repeat_n(item, period))
+                    .cycle()
+                    .take(total)
+                    .cloned()
+                    .collect())
+            }
+            Choices::Follows(leader) => {
+                let earlier =
+                    operands.iter().zip(&spelt).find(|((other, _), _)| other.as_str() == leader.as_str());
+                let absent =
+                    || invalid(format!("`{name}` follows `{leader}`, which is not an earlier input"));
+                earlier.map(|(_, sides)| sides[side].clone()).ok_or_else(absent)
+            }
+        };
+        let sides = [report.take(spell(0))?, report.take(spell(1))?];
+        spelt.push(sides);
+    }
+    every(
+        operands
+            .iter()
+            .zip(&spelt)
+            .map(|((name, _), [dtypes, formats])| Support::read(dtypes, formats, name.span(), report)),
+    )
+}

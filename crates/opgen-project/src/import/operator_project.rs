@@ -1,0 +1,76 @@
+//! The files of an existing operator project, and where each goes under `kernels/`.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use opgen_model::KERNELS;
+use opgen_scan::kernel::{CodeFile, plain_path};
+use opgen_syntax::{FileId, Saved};
+
+use crate::error::{Error, Result};
+use crate::project::is_cpp;
+use crate::source::SpecSource;
+
+/// A project that has these has its build, its tests and its plugins in the others.
+const CODE_FOLDERS: [&str; 2] = ["op_host/", "op_kernel/"];
+
+pub struct OperatorProject {
+    /// Where the project's folder goes, from the folder that stands for the whole.
+    inner: String,
+    /// By their paths from that whole.
+    files: BTreeMap<String, (PathBuf, Vec<u8>)>,
+    /// Its path from the spec folder, if it is in `kernels/` already.
+    pub in_place: Option<String>,
+}
+
+impl OperatorProject {
+    /// The headers that it includes by a path of their own come too, and keep their places around it.
+    pub fn read(source: &dyn SpecSource, folder: &Path, specs: &Path) -> Result<Self> {
+        let real = source.real_path(folder).unwrap_or_else(|| folder.to_owned());
+        let mut pending: Vec<String> = source.files_in(folder)?.unwrap_or_default();
+        let is_code = |name: &String| CODE_FOLDERS.iter().any(|start| name.starts_with(start));
+        let has_layout = pending.iter().any(is_code);
+        pending.retain(|name| is_cpp(name) && (is_code(name) || !has_layout));
+        let mut found = BTreeMap::new();
+        while let Some(name) = pending.pop() {
+            let path = folder.join(&name);
+            if found.contains_key(&name) || !source.is_file(&path) {
+                continue;
+            }
+            let bytes = source.read_listed(&path)?;
+            let code = CodeFile::new(FileId::default(), &Saved::read(&bytes).code());
+            let beside = code.includes.iter().flat_map(|include| include.places(&name, &[]));
+            pending.extend(beside.filter(|place| !place.starts_with('/')));
+            found.insert(name, (path, bytes));
+        }
+        if found.is_empty() {
+            let shown = folder.display();
+            return Err(Error::Fault(format!(
+                "{shown} has no C++; give the folder that holds op_host and op_kernel"
+            )));
+        }
+
+        let levels = found.keys().map(|name| name.matches("../").count()).max().unwrap_or(0);
+        let parts: Vec<_> = real.iter().map(|part| part.to_string_lossy()).collect();
+        let inner = parts[parts.len().saturating_sub(levels)..].join("/");
+        let files =
+            found.into_iter().map(|(name, file)| (plain_path(&format!("./{inner}/{name}")), file)).collect();
+        let kernels = source.real_path(&specs.join(KERNELS));
+        let inside = kernels.and_then(|kernels| Some(real.strip_prefix(kernels).ok()?.to_str()?.to_owned()));
+        let in_place =
+            inside.filter(|path| !path.is_empty()).map(|path| plain_path(&format!("{KERNELS}/{path}")));
+        Ok(Self { inner, files, in_place })
+    }
+
+    /// The project's folder, from the spec folder, if the whole goes to `kernels/NAME`.
+    pub fn folder(&self, name: &str) -> String {
+        plain_path(&format!("{KERNELS}/{name}/{}", self.inner))
+    }
+
+    /// Each file's path from `kernels/`, its present path, and its bytes.
+    pub fn files(&self, name: &str) -> impl Iterator<Item = (String, &Path, &[u8])> {
+        self.files
+            .iter()
+            .map(move |(inner, (path, bytes))| (format!("{name}/{inner}"), path.as_path(), &bytes[..]))
+    }
+}

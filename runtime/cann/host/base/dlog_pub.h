@@ -1,0 +1,2 @@
+// The newer name of CANN's log.
+#include "toolchain/slog.h"

@@ -1,0 +1,43 @@
+// What CANN's build puts around an operator's kernel.
+
+#pragma once
+
+#include "kernel_call.h"
+#include "kernel_operator.h"
+#include "kernel_tiling/kernel_tiling.h"
+#include "opgen_host_launch.h"
+#include "opgen_operand_types.h"
+
+namespace opgen::host {
+
+template <class... Addresses, size_t... kAt>
+void call_with(void (*kernel)(Addresses...), const std::vector<void*>& addresses, std::index_sequence<kAt...>)
+{
+    kernel(static_cast<Addresses>(addresses.at(kAt))...);
+}
+
+template <class... Addresses>
+int run_kernel(const char* name, void (*kernel)(Addresses...), const std::shared_ptr<KernelCall>& call, void* stream)
+{
+    return launch(name, call->blocks, stream, call->memory, [kernel, call] {
+        core().tiling_key = call->tiling_key;
+        core().tiling = call->tiling.data();
+        core().tiling_bytes = call->tiling.size();
+        std::vector<void*> addresses = call->addresses;
+        // The kernel's own part of the workspace comes after the system's.
+        AscendC::SetSysWorkspaceForce(static_cast<uint8_t*>(addresses.back()));
+        addresses.back() = AscendC::GetUserWorkspace(nullptr);
+        addresses.push_back(call->tiling.data());
+        call_with(kernel, addresses, std::index_sequence_for<Addresses...>());
+    });
+}
+
+}  // namespace opgen::host
+
+#define OPGEN_KERNEL_NAME(kernel) #kernel
+#define OPGEN_EXPORT_KERNEL(kernel)                                                      \
+    extern "C" __attribute__((visibility("default"))) int opgen_run_kernel(              \
+        const std::shared_ptr<opgen::host::KernelCall>& call, void* stream)              \
+    {                                                                                    \
+        return opgen::host::run_kernel(OPGEN_KERNEL_NAME(kernel), kernel, call, stream); \
+    }
