@@ -8,6 +8,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+import yaml
 from conftest import package_folder
 from extensions import ON_HOST, PYTEST, WITH_BISHENG, passed
 
@@ -80,11 +81,27 @@ def test_corners(corners, queue):
 
 @pytest.mark.parametrize("queue", "012")
 def test_launches(corners, queue):
-    assert passed(corners(CORNERS / "launch_cases.py", queue)) == 23
+    assert passed(corners(CORNERS / "launch_cases.py", queue)) == 26
 
 
 def test_autograd_composes(corners):
     assert passed(corners(CORNERS / "autograd_cases.py", "1")) == 8
+
+
+def test_importing_never_aborts(corners):
+    assert passed(corners(CORNERS / "import_cases.py", "1")) == 11
+
+
+def test_tracing_composes(opgen, corners, tmp_path):
+    names = ["sound", "conditioned", "sevens", "weighted"]
+    specs = yaml.safe_load((CORNERS / "specs/op_plugin_functions.yaml").read_text(encoding="utf-8"))
+    specs["custom"] = [entry for entry in specs["custom"] if entry["func"].partition("(")[0] in names]
+    (tmp_path / "specs").mkdir()
+    (tmp_path / "specs/op_plugin_functions.yaml").write_text(yaml.safe_dump(specs, sort_keys=False))
+    done = opgen("generate", tmp_path / "specs")
+    assert done.returncode == 0, done.stderr
+    meta = tmp_path / "generated/op_plugin/python/meta/_generated_meta_registrations.py"
+    assert passed(corners(CORNERS / "tracing_cases.py", "1", FORK_OPS=" ".join(names), FORK_META=str(meta))) == 11
 
 
 def judged(corners, folder, *arguments, **variables):
@@ -139,7 +156,7 @@ def test_a_generated_test_says_what_is_wrong(verdicts, test, message):
 
 
 def test_sound_ops_pass_whatever_went_wrong_before(verdicts):
-    sound = {"sound", "copied", "added_to_", "as_sampled", "format_of"}
+    sound = {"sound", "copied", "added_to_", "as_sampled", "format_of", "sevens", "weighted", "conditioned"}
     theirs = {name: verdict for name, verdict in verdicts.items() if name.partition("[")[0] in sound}
     assert {name.partition("[")[0] for name in theirs} == sound
     assert "4-bit" in theirs.pop("copied[sample0-opcheck]")

@@ -86,6 +86,11 @@ inline at::ScalarType plain(caffe2::TypeMeta dtype) { return dtype.toScalarType(
 template <class Number>
 Number abs(const Number& number)
 {
+    if constexpr (!std::is_arithmetic_v<Number>) {
+        if (!number.has_hint()) {
+            return number.max(Number(0) - number);
+        }
+    }
     return number < Number(0) ? Number(0) - number : number;
 }
 
@@ -113,6 +118,11 @@ Number max(const Number& a, const Number& b)
 // Division that rounds toward zero, as it does on int64_t. On a symbolic size, / rounds down.
 inline c10::SymInt quotient(const c10::SymInt& a, const c10::SymInt& b)
 {
+    if (!a.has_hint()) {
+        const c10::SymInt by = abs(divisor(b));
+        const c10::SymInt rounded = a.max(0) / by - (-a).max(0) / by;
+        return b < 0 ? -rounded : rounded;
+    }
     const c10::SymInt magnitude = abs(a) / abs(divisor(b));
     return (a < 0) == (b < 0) ? magnitude : -magnitude;
 }
@@ -130,7 +140,15 @@ inline c10::SymInt floor_to_int(const c10::SymFloat& number)
 }
 
 inline c10::SymInt ceil_to_int(const c10::SymFloat& number) { return -floor_to_int(c10::SymFloat(0.0) - number); }
-inline c10::SymInt to_int(const c10::SymFloat& number) { return number < 0.0 ? ceil_to_int(number) : floor_to_int(number); }
+
+inline c10::SymInt to_int(const c10::SymFloat& number)
+{
+    if (!number.has_hint()) {
+        return floor_to_int(number).max(0) + ceil_to_int(number).min(0);
+    }
+    return number < 0.0 ? ceil_to_int(number) : floor_to_int(number);
+}
+
 inline c10::SymFloat floor(const c10::SymFloat& number) { return to_float(floor_to_int(number)); }
 inline c10::SymFloat ceil(const c10::SymFloat& number) { return to_float(ceil_to_int(number)); }
 
@@ -165,7 +183,21 @@ inline int64_t wrap_dim(int64_t dim, int64_t rank)
     return dim < 0 ? dim + rank : dim;
 }
 
-inline Shape broadcast(const Shape& a, const Shape& b) { return at::infer_size_symint(a, b); }
+// As in ATen's ops, a size that comes from data is taken not to be 1, and is checked when the graph runs.
+inline Shape broadcast(const Shape& a, const Shape& b)
+{
+    Shape result = a.size() < b.size() ? b : a;
+    for (size_t back = 1; back <= std::min(a.size(), b.size()); ++back) {
+        const c10::SymInt &first = a[a.size() - back], &second = b[b.size() - back];
+        const bool is_second = is_known(first.sym_eq(1));
+        TORCH_CHECK(
+            is_second || is_known(second.sym_eq(1)) || first.sym_eq(second).expect_true(__FILE__, __LINE__),
+            "The size of tensor a (", first, ") must match the size of tensor b (", second,
+            ") at non-singleton dimension ", result.size() - back);
+        result[result.size() - back] = is_second ? second : first;
+    }
+    return result;
+}
 
 // No dimensions stand for all of them.
 inline Shape reduce(const Shape& shape, const Shape& dims, bool keepdim)

@@ -21,6 +21,13 @@ def prepare(namespace: str) -> None:
             "Run it under `opgen host -- COMMAND`, or build it again without --host."
         )
 
+    # Packages that share a namespace share what the first of them registers.
+    shared = vars(getattr(torch.ops, f"{namespace}_host"))
+    if "references" in shared:
+        shared["references"].update({**REFERENCES, **shared["references"]})
+        return
+    shared["references"] = REFERENCES
+
     def serve(name: str, kernel: str, arguments: "list[Any]", results: "list[Any]") -> None:
         if name not in REFERENCES:
             raise RuntimeError(f"the host runtime has no {kernel}, and {name} has no `reference` to stand in for it")

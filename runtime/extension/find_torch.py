@@ -2,7 +2,9 @@
 
 import hashlib
 import importlib.util
+import json
 import os
+import runpy
 import subprocess
 import sys
 import sysconfig
@@ -39,7 +41,9 @@ def variables() -> "dict[str, list[object]]":
         torch_folder / "lib/libc10.so",
     ]
     release = tuple(int(part) for part in torch.__version__.split(".")[:2])
+    versions = {"torch": torch.__version__, "torch_npu": runpy.run_path(str(npu_folder / "version.py"))["__version__"]}
     return {
+        "TORCH_VERSIONS": [json.dumps(versions)],
         "TORCH_INCLUDE_DIRS": [folder for folder in headers if folder.is_dir()],
         "TORCH_COMPILE_OPTIONS": [*options],
         "TORCH_LIBRARIES": [*libraries],

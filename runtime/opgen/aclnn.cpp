@@ -8,6 +8,7 @@
 
 #include "opgen/soc.h"
 #include "torch_npu/csrc/core/npu/NPUException.h"
+#include "torch_npu/csrc/core/npu/NPUFunctions.h"
 #include "torch_npu/csrc/core/npu/NPUStream.h"
 #include "torch_npu/csrc/framework/OpCommand.h"
 
@@ -28,12 +29,41 @@ aclScalarList* ConvertType(const at::ArrayRef<at::Scalar>& scalars);
 aclIntArray* ConvertType(const at::IntArrayRef& numbers);
 aclBoolArray* ConvertType(const at::ArrayRef<bool>& flags);
 aclDataType ConvertType(at::ScalarType dtype);
+aclrtStream GetAclStream();
+void InitExecSubTheadCtx(aclrtStream stream);
+bool CheckAndInitFunc(const char* kernel);
+bool ExecuteCachedOp(aclrtStream stream, const char* kernel, void* run);
+
+// The 26.0 and 26.1 releases export the first of these, and later ones the other two.
+[[gnu::weak]] void SetExecConfig();
+namespace at_npu::native {
+[[gnu::weak]] void ApplyDeterministicLevel(int64_t level, bool is_deterministic, bool is_aclnn);
+}
+namespace c10_npu {
+[[gnu::weak]] uint32_t GetDeterministicLevel();
+}
 #pragma GCC visibility pop
 
 namespace opgen {
 namespace {
 
 const char* const kVendorLibrary = "/op_api/lib/libcust_opapi.so";
+
+// CANN reads ASCEND_CUSTOM_OPP_PATH once, at the first call of any custom operator, and keeps what it found in this
+// variable. A CANN that hides the variable may have read it.
+bool may_have_read_vendors()
+{
+    void* const cann = dlopen("libnnopbase.so", RTLD_LAZY | RTLD_NOLOAD);
+    const auto found = cann == nullptr ? nullptr : static_cast<void**>(dlsym(cann, "gBinCollector"));
+    return cann != nullptr && (found == nullptr || *found != nullptr);
+}
+
+const bool kMayBeImportedLate = may_have_read_vendors();
+
+uint32_t deterministic_level()
+{
+    return &c10_npu::GetDeterministicLevel == nullptr ? 0 : c10_npu::GetDeterministicLevel();
+}
 
 // The libraries of custom kernels, in order. torch_npu reads the variable once, as it loads, which is
 // too early for a package to set it.
@@ -68,7 +98,9 @@ Kernel search(const char* name, std::string& tried)
             tried += std::string("\n  ") + dlerror();
             continue;
         }
-        const Kernel kernel{name, dlsym(library, plan.c_str()), dlsym(library, name)};
+        const bool is_bundled = path.rfind(own_folder() + "/", 0) == 0;
+        const std::string vendor = is_bundled ? path.substr(0, path.rfind(kVendorLibrary)) : "";
+        const Kernel kernel{name, dlsym(library, plan.c_str()), dlsym(library, name), vendor};
         if (kernel.plan != nullptr && kernel.run != nullptr) {
             return kernel;
         }
@@ -156,29 +188,77 @@ void* Descriptors::of(const c10::List<c10::optional<at::Tensor>>& tensors)
     return of(all);
 }
 
-void fail_to_plan(const Kernel& kernel, int status)
+KernelCall::KernelCall(const Kernel& kernel) : kernel_(kernel), stream_(GetAclStream())
 {
-    const std::string reason = c10_npu::c10_npu_get_error_message();
-    throw c10::Error(
-        {__func__, __FILE__, __LINE__}, c10::str(kernel.name, " refused the call with status ", status, ": ", reason));
+    if (&at_npu::native::ApplyDeterministicLevel != nullptr) {
+        const bool is_deterministic = at::globalContext().deterministicAlgorithms();
+        at_npu::native::ApplyDeterministicLevel(deterministic_level(), is_deterministic, /*is_aclnn=*/true);
+    } else {
+        TORCH_CHECK(&SetExecConfig != nullptr, "this torch_npu has no way to pass deterministic mode on to CANN");
+        SetExecConfig();
+    }
 }
 
-void enqueue(
-    const Kernel& kernel, aclOpExecutor* executor, uint64_t workspace_size, std::shared_ptr<Descriptors> descriptors)
+// A key that is left behind would be taken for that of the thread's next plan.
+KernelCall::~KernelCall()
+{
+    if (has_key_) {
+        static const auto forget = reinterpret_cast<void (*)()>(GetOpApiFuncAddr("UnInitPTACacheThreadLocal"));
+        if (forget != nullptr) {
+            forget();
+        }
+    }
+}
+
+bool KernelCall::start_key()
+{
+    has_key_ = CheckAndInitFunc(kernel_.name);
+    if (has_key_) {
+        // Not by its name, which two packages' kernels may share.
+        cache_key::add(kernel_.plan);
+        cache_key::add(stream_);
+        cache_key::add(c10_npu::current_device());
+        cache_key::add(at::globalContext().deterministicAlgorithms());
+        cache_key::add(deterministic_level());
+        if (c10_npu::is_core_control_enabled()) {
+            cache_key::add(c10_npu::GetResInCurrentThread(c10_npu::acl::ACL_RT_DEV_RES_CUBE_CORE));
+            cache_key::add(c10_npu::GetResInCurrentThread(c10_npu::acl::ACL_RT_DEV_RES_VECTOR_CORE));
+        }
+    }
+    return has_key_;
+}
+
+bool KernelCall::enqueue_cached() const { return ExecuteCachedOp(stream_, kernel_.name, kernel_.run); }
+
+void KernelCall::fail_to_plan(int status) const
+{
+    std::string message =
+        c10::str(kernel_.name, " refused the call with status ", status, ": ", c10_npu::c10_npu_get_error_message());
+    if (kMayBeImportedLate && !kernel_.bundled_in.empty()) {
+        message += c10::str(
+            "\nIf CANN lacks the operator, its package was imported too late: CANN looks for operators only once, at "
+            "the first call of any custom one. Import the package before that, or start the process with ",
+            kernel_.bundled_in, " in ASCEND_CUSTOM_OPP_PATH.");
+    }
+    throw c10::Error({__func__, __FILE__, __LINE__}, message);
+}
+
+void KernelCall::enqueue(
+    aclOpExecutor* executor, uint64_t workspace_size, std::shared_ptr<Descriptors> descriptors) const
 {
     at::Tensor workspace;
     if (workspace_size > 0) {
         workspace = at::empty({static_cast<int64_t>(workspace_size)}, at::device(at::kPrivateUse1).dtype(at::kByte));
     }
     void* const memory = workspace.defined() ? workspace.data_ptr() : nullptr;
-    // Asking for the stream in any other way would first drain the queue.
-    const aclrtStream stream = c10_npu::getCurrentNPUStream().stream(false);
-    const auto run = reinterpret_cast<int (*)(void*, uint64_t, aclOpExecutor*, aclrtStream)>(kernel.run);
+    const aclrtStream stream = stream_;
+    const auto run = reinterpret_cast<int (*)(void*, uint64_t, aclOpExecutor*, aclrtStream)>(kernel_.run);
     // The task holds no tensor, since dropping one may need the GIL, which torch_npu keeps while it waits for the
     // queue. The workspace is freed here, and handed out again only to later work on the same stream.
     // The queue keeps copies of a task for some time after it has run, so the task itself destroys the descriptors.
     auto held = std::make_shared<std::shared_ptr<Descriptors>>(std::move(descriptors));
-    at_npu::native::OpCommand::RunOpApiV2(kernel.name, [run, memory, workspace_size, executor, stream, held]() -> int {
+    at_npu::native::OpCommand::RunOpApiV2(kernel_.name, [run, memory, workspace_size, executor, stream, held]() -> int {
+        InitExecSubTheadCtx(stream);
         const int status = run(memory, workspace_size, executor, stream);
         held->reset();
         return status;

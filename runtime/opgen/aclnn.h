@@ -13,6 +13,7 @@
 
 #include <ATen/ATen.h>
 
+#include "opgen/cache_key.h"
 #include "opgen/dry.h"
 
 struct aclOpExecutor;
@@ -24,6 +25,8 @@ struct Kernel {
     const char* name;
     void* plan;
     void* run;
+    // The vendor package that has it, if that came with this library.
+    std::string bundled_in = {};
 };
 
 // Raises, with the paths that it tried, if there is no such kernel. A host build gets null functions.
@@ -113,11 +116,27 @@ private:
     std::vector<std::pair<void*, const char*>> owned_;
 };
 
-[[noreturn]] void fail_to_plan(const Kernel& kernel, int status);
+// One launch on the current stream. It gives CANN that stream's core limits, and torch's deterministic mode.
+class KernelCall {
+public:
+    explicit KernelCall(const Kernel& kernel);
+    KernelCall(const KernelCall&) = delete;
+    ~KernelCall();
 
-// Hands a planned launch to the task queue, which keeps it in order with torch_npu's own.
-void enqueue(
-    const Kernel& kernel, aclOpExecutor* executor, uint64_t workspace_size, std::shared_ptr<Descriptors> descriptors);
+    // Whether CANN caches this kernel's plans. If so, the key now lacks only the arguments.
+    bool start_key();
+    // False if CANN has no plan for the key. It then keeps the next one that this thread makes.
+    bool enqueue_cached() const;
+
+    [[noreturn]] void fail_to_plan(int status) const;
+    // Hands a planned launch to the task queue, which keeps it in order with torch_npu's own.
+    void enqueue(aclOpExecutor* executor, uint64_t workspace_size, std::shared_ptr<Descriptors> descriptors) const;
+
+private:
+    const Kernel& kernel_;
+    void* stream_;
+    bool has_key_ = false;
+};
 
 template <class... Arguments>
 void launch(const Kernel& kernel, const Arguments&... arguments)
@@ -130,15 +149,22 @@ void launch(const Kernel& kernel, const Arguments&... arguments)
         missing_kernel() = kernel.name;
         return;
     }
+    KernelCall call(kernel);
+    if ((cache_key::can_hold<Arguments> && ...) && call.start_key()) {
+        (cache_key::add(arguments), ...);
+        if (call.enqueue_cached()) {
+            return;
+        }
+    }
     auto descriptors = std::make_shared<Descriptors>();
     using Plan = int (*)(decltype(descriptors->of(arguments))..., uint64_t*, aclOpExecutor**);
     uint64_t workspace_size = 0;
     aclOpExecutor* executor = nullptr;
     const int status = reinterpret_cast<Plan>(kernel.plan)(descriptors->of(arguments)..., &workspace_size, &executor);
     if (status != 0) {
-        fail_to_plan(kernel, status);
+        call.fail_to_plan(status);
     }
-    enqueue(kernel, executor, workspace_size, std::move(descriptors));
+    call.enqueue(executor, workspace_size, std::move(descriptors));
 }
 
 }  // namespace opgen

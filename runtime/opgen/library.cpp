@@ -80,7 +80,11 @@ c10::optional<at::Device> common_device(const char* op, std::initializer_list<Ar
     const char* first = nullptr;
     for (const Argument& argument : arguments) {
         for (const at::Tensor& tensor : argument.tensors) {
-            if (!tensor.defined() || (argument.may_be_cpu_scalar && tensor.is_cpu() && tensor.dim() == 0)) {
+            if (!tensor.defined() || (argument.place == kOrCpuScalar && tensor.is_cpu() && tensor.dim() == 0)) {
+                continue;
+            }
+            if (argument.place == kAnywhere) {
+                device = !device && tensor.device().is_privateuseone() ? tensor.device() : device;
                 continue;
             }
             TORCH_CHECK(
@@ -106,7 +110,7 @@ at::Tensor empty_meta(const Shape& size, at::ScalarType dtype)
 void resize_meta(const at::Tensor& out, const Shape& size, at::ScalarType dtype)
 {
     TORCH_CHECK(out.scalar_type() == dtype, "expected an out tensor of dtype ", dtype, ", but got ", out.scalar_type());
-    if (Shape(out.sym_sizes()) != size) {
+    if (!is_known(same_sizes(out.sym_sizes(), size).value())) {
         out.resize__symint(size);
     }
 }

@@ -5,13 +5,15 @@
 #include <torch/library.h>
 
 #include "opgen/aclnn.h"
+#include "opgen/registry.h"
 #include "opgen/shapes.h"
 #include "opgen/soc.h"
 #include "opgen/tensors.h"
+#include "opgen/truth.h"
 
 namespace opgen {
 
-// The NPU that all of an op's tensors are on, if it was given any.
+// The NPU that all of an op's tensors are on, if it was given any. Of tensors that may be anywhere, the first on one.
 c10::optional<at::Device> common_device(const char* op, std::initializer_list<Argument> arguments);
 
 // A contiguous tensor, as the adapter allocates, whatever the strides of the inputs.

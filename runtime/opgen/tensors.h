@@ -31,18 +31,19 @@ Tensors tensors_in(const std::vector<Item>& list)
 
 inline Tensors tensors_in(const c10::List<c10::optional<at::Tensor>>& list) { return tensors_in(list.vec()); }
 
-constexpr bool kOrCpuScalar = true;
+// Where an argument's tensors may be.
+enum Place { kOnNpu, kOrCpuScalar, kAnywhere };
 
 struct Argument {
     template <class Value>
-    Argument(const char* name, const Value& value, bool may_be_cpu_scalar = false)
-        : name(name), tensors(tensors_in(value)), may_be_cpu_scalar(may_be_cpu_scalar)
+    Argument(const char* name, const Value& value, Place place = kOnNpu)
+        : name(name), tensors(tensors_in(value)), place(place)
     {
     }
 
     const char* name;
     Tensors tensors;
-    bool may_be_cpu_scalar;
+    Place place;
 };
 
 }  // namespace opgen

@@ -24,6 +24,30 @@ def _shown(value: object) -> str:
     return repr(list(value) if isinstance(value, tuple) else value)
 
 
+def _is_decided(condition: "torch.types.Any") -> bool:
+    """A size that comes from data has no value while a graph is traced."""
+    return isinstance(condition, bool) or bool(condition.node.has_hint())
+
+
+def _is_known(condition: bool) -> bool:
+    return _is_decided(condition) and bool(condition)
+
+
+def _both(first: bool, second: "torch.types.Any") -> "torch.types.Any":
+    """As `first and second()`, but it leaves undecided what is so."""
+    return (bool(first) and second()) if _is_decided(first) else first & second()
+
+
+def _either(first: bool, second: "torch.types.Any") -> "torch.types.Any":
+    return (bool(first) or second()) if _is_decided(first) else first | second()
+
+
+def _same_sizes(a: "_Shape", b: "_Shape") -> "torch.types.Any":
+    if len(a) != len(b) or not a:
+        return len(a) == len(b)
+    return _both(a[0] == b[0], lambda: _same_sizes(a[1:], b[1:]))
+
+
 def _empty(size: "_Shape", dtype: torch.dtype) -> torch.Tensor:
     """A contiguous tensor, as the adapter allocates, whatever the strides of the inputs."""
     return torch.empty(size, dtype=dtype, device="meta")
@@ -31,7 +55,7 @@ def _empty(size: "_Shape", dtype: torch.dtype) -> torch.Tensor:
 
 def _resize(op: str, out: torch.Tensor, size: "_Shape", dtype: torch.dtype) -> None:
     _check(out.dtype == dtype, f"{op}: expected an out tensor of dtype {dtype}, but got {out.dtype}")
-    if list(out.shape) != list(size):
+    if not _is_known(_same_sizes(out.shape, size)):
         out.resize_(size)
 
 
@@ -57,6 +81,9 @@ def _divisor(number: "torch.types.Any") -> "torch.types.Any":
 
 def _quotient(a: int, b: int) -> int:
     """C++'s integer division, which rounds toward zero."""
+    if not _is_decided(a < 0):
+        rounded: int = torch.sym_max(a, 0) // abs(_divisor(b)) - torch.sym_max(-a, 0) // abs(b)
+        return -rounded if b < 0 else rounded
     magnitude = abs(a) // abs(_divisor(b))
     return magnitude if bool(a < 0) == bool(b < 0) else -magnitude
 
@@ -79,7 +106,14 @@ def _wrap_dim(dim: int, rank: int) -> int:
 
 
 def _broadcast(a: "_Shape", b: "_Shape") -> "_Shape":
-    return list(torch.broadcast_shapes(tuple(a), tuple(b)))
+    """As in ATen's ops, a size that comes from data is taken not to be 1, and is checked when the graph runs."""
+    result = list(b if len(a) < len(b) else a)
+    for dim in range(-min(len(a), len(b)), 0):
+        is_second = _is_known(a[dim] == 1)
+        if not is_second and not _is_known(b[dim] == 1):
+            _check(a[dim] == b[dim], f"the sizes {list(a)} and {list(b)} do not broadcast")
+        result[dim] = b[dim] if is_second else a[dim]
+    return result
 
 
 def _reduce(shape: "_Shape", dims: "_Shape", keepdim: bool) -> "_Shape":

@@ -8,8 +8,6 @@ from torch._dynamo.utils import counters
 from torch.autograd import forward_ad
 
 ops = torch.ops.corner
-THEIRS = torch.library.Library("theirs", "FRAGMENT")
-THEIRS.define("defined_by_them(Tensor x, Tensor y, Scalar alpha=2) -> Tensor")
 
 
 def ramp(*shape):

@@ -1,13 +1,22 @@
 // A vendor's kernel library. Each kernel refuses its call, with a status that tells what it was given.
 
+#include <dlfcn.h>
+
 #include <cstdint>
 #include <cstring>
 #include <initializer_list>
 
-// Answers with the length of the string.
+template <class Symbol>
+static Symbol* in_cann(const char* name)
+{
+    return reinterpret_cast<Symbol*>(dlsym(dlopen("libnnopbase.so", RTLD_LAZY), name));
+}
+
+// Answers with the length of the string, if CANN knows of this vendor.
 extern "C" int aclnnBundledGetWorkspaceSize(void*, char* mode, void*, uint64_t*, void**)
 {
-    return 1000 + std::strlen(mode);
+    in_cann<int()>("NnopbaseInit")();
+    return std::strstr(*in_cann<const char*>("gBinCollector"), "/vendors/ours") ? 1000 + std::strlen(mode) : 161002;
 }
 
 extern "C" int aclnnBundled(void*, uint64_t, void*, void*)
@@ -46,14 +55,23 @@ extern "C" int aclnnPresent(void*, uint64_t, void*, void*)
     return 0;
 }
 
+// What the last kernel saw of CANN's settings, for a test to read.
+int64_t deterministic_level;
+uint32_t cores_when_planned, cores_when_launched;
+
+static void read_vector_cores(uint32_t* cores) { in_cann<int(int, uint32_t*)>("aclrtGetResInCurrentThread")(1, cores); }
+
 // The one that accepts its call.
 extern "C" int aclnnWithWorkspaceGetWorkspaceSize(void*, uint64_t* bytes, void**)
 {
+    in_cann<int(int, int64_t*)>("aclrtGetSysParamOpt")(0, &deterministic_level);
+    read_vector_cores(&cores_when_planned);
     *bytes = 4096;
     return 0;
 }
 
 extern "C" int aclnnWithWorkspace(void*, uint64_t, void*, void*)
 {
+    read_vector_cores(&cores_when_launched);
     return 0;
 }

@@ -1,9 +1,11 @@
 """The corner ops' kernel, from a device build whose bisheng was the stand-in. It runs under `opgen host`."""
 
+import ctypes
 import faulthandler
 import os
+from pathlib import Path
 
-import corner_ops  # noqa: F401
+import corner_ops
 import pytest
 import torch
 
@@ -147,6 +149,62 @@ def test_an_empty_launch_is_skipped():
 def test_refusals(call, message):
     with pytest.raises(RuntimeError, match=message):
         call()
+
+
+def seen_by_the_kernel(name, kind=ctypes.c_uint32):
+    torch.npu.synchronize()
+    vendor = ctypes.CDLL(Path(corner_ops.__file__).parent / "vendors/ours/op_api/lib/libcust_opapi.so")
+    return kind.in_dll(vendor, name).value
+
+
+def test_deterministic_mode_reaches_cann():
+    x = numbers(2)
+    for is_on in (True, False):
+        torch.use_deterministic_algorithms(is_on)
+        ops.with_workspace(x)
+        assert seen_by_the_kernel("deterministic_level", ctypes.c_int64) == is_on
+
+
+def test_a_streams_core_limits_hold_for_plan_and_launch():
+    x, limited = numbers(2), torch.npu.Stream()
+    torch.npu.set_stream_limit(limited, 3, 6)
+    for stream, cores in [(limited, 6), (torch.npu.default_stream(), 48), (limited, 6)]:
+        with torch.npu.stream(stream):
+            ops.with_workspace(x)
+        assert (seen_by_the_kernel("cores_when_planned"), seen_by_the_kernel("cores_when_launched")) == (cores, cores)
+
+
+def test_a_plan_is_reused_until_something_that_it_depends_on_changes(monkeypatch):
+    count = ctypes.CDLL("libopapi.so").opgenHostCacheHits
+
+    def is_reused(op, *arguments, expected):
+        torch.npu.synchronize()
+        before = count()
+        with monkeypatch.context() as patch:
+            patch.setenv("OPGEN_HOST_CACHE", "1")
+            result = op(*arguments)
+            torch.npu.synchronize()
+        assert result.tolist() == expected
+        return count() > before
+
+    x, y, square = numbers(2), numbers(2) + 5, numbers(2, 2)
+    assert not is_reused(ops.sound, x, y, 2, expected=[-10, -11])
+    assert is_reused(ops.sound, y, x, 2, expected=[5, 4])
+    assert not is_reused(ops.sound, y, x, 3, expected=[5, 3])
+    assert not is_reused(ops.total, square, [0], expected=[[2, 4]])
+    assert not is_reused(ops.total, square.t(), [0], expected=[[1, 5]])
+    assert not is_reused(ops.total, square, [-2], expected=[[2, 4]])
+    assert is_reused(ops.total, square + 1, [0], expected=[[4, 6]])
+    torch.use_deterministic_algorithms(True)
+    try:
+        assert not is_reused(ops.sound, y, x, 2, expected=[5, 4])
+    finally:
+        torch.use_deterministic_algorithms(False)
+    stream = torch.npu.Stream()
+    for cores in (2, 4):
+        torch.npu.set_stream_limit(stream, 1, cores)
+        with torch.npu.stream(stream):
+            assert [is_reused(ops.sound, y, x, 2, expected=[5, 4]) for _ in range(2)] == [False, True]
 
 
 # Last, since torch_npu drops all work after an error in its queue.

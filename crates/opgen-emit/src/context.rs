@@ -86,16 +86,21 @@ impl<'a> Context<'a> {
     pub(crate) fn signature(&self, op: &Op) -> Signature {
         let style = Style { const_mutable_tensors: op.const_mutable_tensors, ..Style::default() };
         let style = match self.spec.target {
-            Target::Package(_) => Style { registered: true, ..style },
+            Target::Package(_) => Style { registered: true, symint: self.takes_symint(op), ..style },
             Target::Fork => Style {
-                symint: op.symint.meets(self.version()),
+                symint: self.takes_symint(op),
                 list_refs: op.structured
                     || op.structured_delegate
                     || self.features.list_ref_ops.contains(&op.schema.base_name()),
                 ..style
             },
         };
-        Signature::new(op.function(self.spec.target.kind(), self.version()), &op.schema, style)
+        Signature::new(op.function(self.spec.target.naming(), self.version()), &op.schema, style)
+    }
+
+    /// Whether the op's body takes a `c10::SymInt` where its schema has `SymInt`.
+    pub(crate) fn takes_symint(&self, op: &Op) -> bool {
+        self.spec.target.is_in_torch_npu() && op.symint.meets(self.version())
     }
 
     pub(crate) fn runs_on(&self, op: &Op, backend: Backend) -> bool {

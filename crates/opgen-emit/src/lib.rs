@@ -5,6 +5,7 @@
 
 // Text.
 mod cmake;
+mod condition;
 mod copies;
 mod cpp;
 mod embedded;

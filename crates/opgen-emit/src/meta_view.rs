@@ -1,8 +1,23 @@
-//! The outputs of a Meta function, which are the same in Python and in C++.
+//! The steps and the outputs of a Meta function, which are the same in Python and in C++.
 
-use opgen_model::shape::{Expression, Term};
-use opgen_model::{Absent, Output, Recipe, Role};
+use std::collections::HashSet;
+
+use opgen_model::shape::{Builtin, Expression, Reading, Term, TermKind};
+use opgen_model::{Absent, Output, Recipe, Role, Step};
 use serde::Serialize;
+
+use crate::condition::{self, Condition};
+
+pub(crate) enum MetaStep<'r> {
+    Let(&'r str, &'r Term),
+    /// A local that holds a symbolic truth.
+    LetTruth(&'r str, Condition<'r>),
+    Check {
+        condition: Condition<'r>,
+        message: &'r str,
+        readings: &'r [Reading],
+    },
+}
 
 #[derive(Serialize)]
 pub(crate) struct MetaOutput {
@@ -18,6 +33,63 @@ pub(crate) struct MetaOutput {
 /// For an op that gets a Meta function, whose every expression has a meaning.
 pub(crate) fn understood(expression: &Expression, print: fn(&Term) -> String) -> String {
     expression.meaning().map(print).unwrap_or_default()
+}
+
+pub(crate) fn meta_steps(recipe: &Recipe) -> Vec<MetaStep<'_>> {
+    let (mut steps, mut truths) = (Vec::new(), HashSet::new());
+    for step in recipe.shape_steps() {
+        let Ok(term) = step.expression().meaning() else { continue };
+        let is_truth = |name: &str| truths.contains(name);
+        match step {
+            Step::Let { name, .. } if condition::is_symbolic(term, &is_truth) => {
+                steps.push(MetaStep::LetTruth(name, Condition::of(term, &is_truth)));
+                truths.insert(name.as_str());
+            }
+            Step::Let { name, .. } => steps.push(MetaStep::Let(name, term)),
+            Step::Check { message, readings, .. } => {
+                let parts = Condition::of(term, &is_truth).parts().into_iter();
+                steps.extend(parts.map(|condition| MetaStep::Check { condition, message, readings }));
+            }
+        }
+    }
+    steps
+}
+
+/// Whether Meta is sure to need no size's value, so that it works on sizes that come from data. It needs one to choose
+/// by it, and may need one in a rule, for a stride, or in a call of ATen.
+pub(crate) fn takes_unknown_sizes(recipe: &Recipe) -> bool {
+    let (mut terms, mut truths) = (Vec::new(), HashSet::new());
+    for step in meta_steps(recipe) {
+        match step {
+            MetaStep::Let(_, term) => terms.push(term),
+            MetaStep::LetTruth(name, condition) => {
+                truths.insert(name);
+                terms.extend(condition.operands());
+            }
+            MetaStep::Check { condition, .. } => terms.extend(condition.operands()),
+        }
+    }
+    // A truth that stands alone in a check is asserted, and not asked.
+    terms.retain(|term| !matches!(term.kind, TermKind::Variable(_)));
+    terms.extend(recipe.output_expressions().filter_map(|expression| expression.meaning().ok()));
+    let mut asks = false;
+    for term in terms {
+        term.walk(&mut |part| {
+            asks |= condition::is_symbolic(part, &|name| truths.contains(name))
+                || matches!(
+                    part.kind,
+                    TermKind::Rule(..)
+                        | TermKind::Apply(
+                            Builtin::Stride
+                                | Builtin::IsContiguous
+                                | Builtin::Method(_)
+                                | Builtin::Function(_),
+                            _
+                        )
+                );
+        });
+    }
+    !asks
 }
 
 /// The outputs that one expression defines, each as its name and that expression; and then the plain ones.

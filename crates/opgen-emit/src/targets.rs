@@ -45,6 +45,9 @@ pub(crate) fn excerpts(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result
 pub fn warnings(context: &Context<'_>) -> Vec<Diagnostic> {
     match context.spec.target {
         Target::Fork => Vec::new(),
-        Target::Package(_) => extension::missing_bodies(context, &context.select()),
+        Target::Package(_) => {
+            let ops = context.select();
+            [extension::missing_bodies(context, &ops), extension::missing_metas(context, &ops)].concat()
+        }
     }
 }

@@ -11,7 +11,7 @@ use crate::embedded::runtime_folder;
 use crate::fold::{Language, fold};
 use crate::output::{Build, Output};
 use crate::printing::joined;
-use crate::{File, Result, python};
+use crate::{File, Result, meta_view, python};
 
 pub(crate) const OUTPUT: Output = Output::of_files(files);
 
@@ -34,6 +34,8 @@ struct Test {
     /// The arguments that have gradients.
     differentiable: String,
     has_socs: bool,
+    /// Its Meta is generated, and has to work on sizes that come from data.
+    takes_unknown_sizes: bool,
 }
 
 #[derive(Serialize)]
@@ -151,6 +153,8 @@ fn test(context: &Context<'_>, selected: &Selected<'_>, namespace: &str) -> Test
         checks: joined(checks.into_iter().filter(|(_, applies)| *applies), |(name, _)| {
             format!("checks.{name}")
         }),
+        takes_unknown_sizes: context.no_meta(selected).is_none()
+            && meta_view::takes_unknown_sizes(selected.variant.meta_recipe()),
         has_socs: !op.socs.is_empty(),
         differentiable: joined(differentiable, |name| python::string(name)),
     }

@@ -54,6 +54,7 @@ pub use recipe::{
 pub use sample::{Call, Sample};
 pub use shape::{Placement, SampleValue};
 pub use soc::Soc;
+pub use spec::functions::Autocast;
 pub use spec::settings::{Flavor, Settings, TargetKind};
 pub use supply::{CsrcFile, HandWritten, NoMeta, Supply};
 pub use target::{Package, Target};

@@ -1,12 +1,12 @@
 //! Ops, and what the other spec files say about them.
 
-use opgen_syntax::schema::Schema;
+use opgen_syntax::schema::{Argument, BaseType, Kind, Schema, Type};
 use opgen_syntax::yaml::Node;
 use opgen_syntax::{Span, Text};
 
 use crate::cann::Operator;
 use crate::shape::Cpp;
-use crate::spec::functions::Doc;
+use crate::spec::functions::{Autocast, Doc};
 use crate::{Body, Recipe, Sample, Soc, VersionSet};
 
 /// A second name for an op, in another library.
@@ -87,6 +87,9 @@ pub struct Op {
     pub reference: Option<Reference>,
     pub samples: Vec<Sample>,
     pub bindings: Vec<Binding>,
+    pub autocast: Option<Autocast>,
+    /// Whether its tensors have to be on one device.
+    pub checks_devices: bool,
     /// The only SoCs on which it runs; none, if it runs on all.
     pub socs: Vec<Soc>,
     pub deprecation: Option<Deprecation>,
@@ -131,6 +134,51 @@ impl Op {
 
     pub fn variant(&self, version: VersionSet) -> Option<&Variant> {
         self.variants.iter().find(|variant| variant.versions.meets(version))
+    }
+
+    /// Whether every call has a tensor, on whose device it is dispatched.
+    pub fn has_device(&self) -> bool {
+        self.schema
+            .arguments
+            .iter()
+            .any(|argument| *argument.ty.element().unwrap_or(&argument.ty) == Type::TENSOR)
+    }
+
+    /// Whether torch may be unable to tell from a call's tensors where its results are.
+    pub fn hides_its_device(&self) -> bool {
+        !self.has_device() || !self.checks_devices
+    }
+
+    /// Whether it is an overload of `other` with the same arguments and results, and then a dtype.
+    pub fn adds_dtype_to(&self, other: &Op) -> bool {
+        let (ours, theirs) = (&self.schema, &other.schema);
+        let Some((last, before)) = ours.arguments.split_last() else { return false };
+        let passed = |arguments: &[Argument]| -> Vec<_> {
+            arguments.iter().map(|argument| (argument.ty.clone(), argument.is_written())).collect()
+        };
+        ours.base_name() == theirs.base_name()
+            && *last.ty.required() == Type::Base(BaseType::ScalarType)
+            && passed(before) == passed(&theirs.arguments)
+            && ours.returns.iter().map(|result| &result.ty).eq(theirs.returns.iter().map(|result| &result.ty))
+    }
+
+    /// Whether tracing calls a Meta function for it. `overloads` are all the ops of its name.
+    pub fn needs_meta<'a>(&self, overloads: impl IntoIterator<Item = &'a Op>) -> bool {
+        let dispatch = self.forwarded.iter().find(|(key, _)| key.as_str() == "dispatch");
+        let keys = dispatch.and_then(|(_, keys)| keys.as_map()).unwrap_or_default();
+        // torch runs a composite kernel on fake tensors too, and needs nothing for an op that only mutates.
+        let is_composite = keys.iter().any(|(key, _)| key.contains("Composite") || key.contains("Meta"));
+        let only_mutates =
+            self.schema.returns.is_empty() && self.schema.arguments.iter().any(Argument::is_written);
+        !is_composite
+            && !only_mutates
+            && (self.is_traceable() || !overloads.into_iter().any(Op::is_traceable))
+    }
+
+    /// A graph holds neither the out form of a custom op nor named dimensions, with or without a Meta.
+    fn is_traceable(&self) -> bool {
+        self.schema.kind() != Kind::Out
+            && self.schema.arguments.iter().all(|argument| argument.ty.base() != BaseType::Dimname)
     }
 }
 

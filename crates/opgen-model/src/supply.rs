@@ -30,7 +30,9 @@ pub struct HandWritten {
 /// A file of the spec folder's `csrc/`.
 #[derive(Debug)]
 pub struct CsrcFile {
-    /// From `csrc/`, with `/`.
+    /// Where the spec folder has such files.
+    pub folder: &'static str,
+    /// From that folder, with `/`.
     pub path: String,
     pub text: String,
     /// As they are saved, which is how the build gets them.

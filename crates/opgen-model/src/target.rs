@@ -19,6 +19,11 @@ pub struct Package {
     pub version: String,
 }
 
+impl Package {
+    /// torch_npu's own namespace in `torch.ops`.
+    pub const TORCH_NPU: &str = "npu";
+}
+
 impl Target {
     pub fn kind(&self) -> TargetKind {
         match self {
@@ -39,8 +44,22 @@ impl Target {
     /// The C++ namespace of adapters and hand-written bodies.
     pub fn cpp_namespace(&self) -> &str {
         match self {
-            Self::Fork => "op_api",
-            Self::Package(package) => &package.namespace,
+            Self::Package(package) if !self.is_in_torch_npu() => &package.namespace,
+            Self::Package(_) | Self::Fork => "op_api",
         }
+    }
+
+    /// Whether the ops are in `torch.ops.npu`. They are then named as torch_npu's generator names them, in C++ and
+    /// in Python.
+    pub fn is_in_torch_npu(&self) -> bool {
+        match self {
+            Self::Fork => true,
+            Self::Package(package) => package.namespace == Package::TORCH_NPU,
+        }
+    }
+
+    /// The target whose names the C++ functions have.
+    pub fn naming(&self) -> TargetKind {
+        if self.is_in_torch_npu() { TargetKind::OpPlugin } else { TargetKind::Extension }
     }
 }

@@ -17,6 +17,7 @@ mod pipeline;
 mod project;
 mod report;
 pub mod source;
+mod spec_layout;
 pub mod starter;
 pub mod trace;
 
@@ -28,3 +29,4 @@ pub use pipeline::{Generated, Notice, Writing, generate, scaffold};
 pub use project::{Environment, Options, Project, Use};
 pub use report::Report;
 pub use source::SpecSource;
+pub use spec_layout::SpecLayout;

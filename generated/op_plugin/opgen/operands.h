@@ -20,6 +20,9 @@ namespace opgen {
 inline bool concrete(const c10::SymBool& flag) { return flag.guard_bool(__FILE__, __LINE__); }
 inline bool concrete(bool flag) { return flag; }
 
+// False also where it depends on a size that comes from data, which has no value while a graph is traced.
+inline bool is_known(const c10::SymBool& flag) { return flag.has_hint() && concrete(flag); }
+
 // On a symbolic number, this adds no guard, and is checked when the graph runs.
 template <class Number>
 Number divisor(const Number& number)

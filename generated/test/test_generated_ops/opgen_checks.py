@@ -10,6 +10,7 @@ import torch
 from opgen_poison import ONES, ZEROS, Poisoned, fully_written
 from opgen_references import REFERENCES, expected_values, reference_values, written_tensors
 from opgen_samples import Layout, Random, bytes_of, copyable, fetch, is_four_bit, is_on_host, storage_of
+from opgen_transforms import compiled_autograd, sizes_from_data, transformed_gradients
 from torch.utils._pytree import tree_flatten, tree_map, tree_map_only
 
 # An NPU rounds otherwise than the CPU does, so these are wider than torch's own.
@@ -29,7 +30,7 @@ class Writable(torch.autograd.Function):
 
 
 class Call:
-    def __init__(self, name, sample, differentiable=()):
+    def __init__(self, name, sample, differentiable=(), takes_unknown_sizes=False):
         namespace, _, self.name = name.partition("::")
         base, _, overload = self.name.partition(".")
         self.op = getattr(getattr(getattr(torch.ops, namespace), base), overload or "default")
@@ -40,9 +41,10 @@ class Call:
             self.sample = {"input" if name == "self" else name: value for name, value in sample.items()}
             differentiable = ["input" if name == "self" else name for name in differentiable]
         self.differentiable = differentiable
+        self.takes_unknown_sizes = takes_unknown_sizes
 
     def __reduce__(self):
-        return Call, (f"{self.op.namespace}::{self.name}", self.sample, self.differentiable)
+        return Call, (f"{self.op.namespace}::{self.name}", self.sample, self.differentiable, self.takes_unknown_sizes)
 
     def arguments(self, device, seed=0, layout=Layout.PLAIN, filled=None):
         """All of the op's arguments, in order. A seed gives the same values on every device, in every layout.
@@ -221,11 +223,15 @@ def poisoned_results(call, layout):
     return fully_written(run, "result", differing)
 
 
-def gradients_of(outputs, leaves):
-    """Of a sum of the outputs, with weights that are the same on every device."""
+def weights_of(outputs):
+    """They are the same on every device."""
     generator = torch.Generator().manual_seed(1)
-    weights = [Random(output.dtype, list(output.shape)).make(generator).to(output.device) for output in outputs]
-    found = torch.autograd.grad(outputs, leaves, weights, allow_unused=True)
+    return [Random(output.dtype, list(output.shape)).make(generator).to(output.device) for output in outputs]
+
+
+def gradients_of(outputs, leaves):
+    """Of a weighted sum of the outputs."""
+    found = torch.autograd.grad(outputs, leaves, weights_of(outputs), allow_unused=True)
     return [torch.zeros_like(leaf) if gradient is None else gradient for gradient, leaf in zip(found, leaves)]
 
 
@@ -245,6 +251,32 @@ def poisoned_gradients(call):
     return fully_written(run, "gradient", differing)
 
 
+def assert_autograd_composes(call, expected):
+    """Compiled autograd, torch.func.vjp, and vmap over that all give the gradients that plain autograd does."""
+    arguments = call.arguments("npu")
+    leaves = call.require_grads(arguments)
+    results = call.outcome(arguments)
+    outputs = list(filter(requires_grad, results))
+    with compiled_autograd():
+        found = gradients_of(outputs, leaves)
+    assert_same(found, expected, "compiled autograd's gradient")
+
+    arguments = call.arguments("npu")
+    named = [value for formal, value in zip(call.formals, arguments) if formal.name in call.differentiable]
+    primals = list(filter(has_gradient, tensors_in(named)))
+
+    def function(*inputs):
+        traced = dict(zip(map(id, primals), inputs))
+        values = tree_map_only(torch.Tensor, lambda tensor: traced.get(id(tensor), tensor), arguments)
+        # A transformed function may write only what it has made.
+        for at, formal in enumerate(call.formals):
+            values[at] = tree_map_only(torch.Tensor, torch.clone, values[at]) if is_written(formal) else values[at]
+        return [ours for ours, theirs in zip(call.outcome(values), results) if requires_grad(theirs)]
+
+    for name, found in transformed_gradients(function, primals, weights_of(outputs)):
+        assert_same(found, expected, f"{name}'s gradient")
+
+
 def skip_on_other_chips(call):
     """An op with a `soc` list says so when the chip is not on it."""
     try:
@@ -262,7 +294,7 @@ def written(call):
             poisoned_results(call, layout)
     arguments = call.arguments("npu")
     if call.require_grads(arguments) and any(map(requires_grad, call.outcome(arguments))):
-        poisoned_gradients(call)
+        assert_autograd_composes(call, poisoned_gradients(call))
 
 
 def values(call, layout=Layout.PLAIN):
@@ -292,6 +324,7 @@ def gradients(call):
     results = zip(call.outcome(on_npu), reference_values(call.op, on_cpu))
     cpu_outputs = [theirs for ours, theirs in results if requires_grad(ours)]
     assert_same(actual, gradients_of(cpu_outputs, cpu_leaves), "gradient")
+    assert_autograd_composes(call, actual)
 
 
 def meta(call):
@@ -315,6 +348,10 @@ def meta(call):
                 assert essence(ours) == essence(theirs), (
                     f"result {index}: Meta gives {spelled(ours)}, but the op gives {spelled(theirs)}"
                 )
+    if call.takes_unknown_sizes:
+        traced = sizes_from_data(lambda arguments: tensors_in(call.outcome(arguments)), call.arguments("meta"))
+        real = [list(tensor.shape) for tensor in results("meta", Layout.PLAIN)]
+        assert traced == real, f"on sizes that come from data, Meta gives {traced}, and not {real}"
 
 
 def opcheck(call):

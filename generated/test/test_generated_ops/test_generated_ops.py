@@ -34,7 +34,7 @@ from opgen_isolation import isolated
     ],
 )
 def test_npu_add_custom(sample, check, isolated):
-    isolated(check, Call("npu::npu_add_custom", sample, differentiable=["x", "y"]))
+    isolated(check, Call("npu::npu_add_custom", sample, differentiable=["x", "y"], takes_unknown_sizes=True))
 
 
 @pytest.mark.parametrize(
@@ -48,7 +48,7 @@ def test_npu_add_custom(sample, check, isolated):
     ],
 )
 def test_npu_add_custom_backward(sample, check, isolated):
-    isolated(check, Call("npu::npu_add_custom_backward", sample))
+    isolated(check, Call("npu::npu_add_custom_backward", sample, takes_unknown_sizes=True))
 
 
 @pytest.mark.parametrize("check", [checks.values, checks.strided_values, checks.meta, checks.graph_replay])
@@ -59,7 +59,7 @@ def test_npu_add_custom_backward(sample, check, isolated):
     ],
 )
 def test_npu_add_custom_(sample, check, isolated):
-    isolated(check, Call("npu::npu_add_custom_", sample))
+    isolated(check, Call("npu::npu_add_custom_", sample, takes_unknown_sizes=True))
 
 
 @pytest.mark.parametrize(
@@ -81,7 +81,7 @@ def test_npu_add_custom_(sample, check, isolated):
     ],
 )
 def test_npu_scale(sample, check, isolated):
-    isolated(check, Call("npu::npu_scale", sample, differentiable=["x"]))
+    isolated(check, Call("npu::npu_scale", sample, differentiable=["x"], takes_unknown_sizes=True))
 
 
 @pytest.mark.parametrize(
@@ -95,7 +95,7 @@ def test_npu_scale(sample, check, isolated):
     ],
 )
 def test_npu_top_last(sample, check, isolated):
-    isolated(check, Call("npu::npu_top_last", sample))
+    isolated(check, Call("npu::npu_top_last", sample, takes_unknown_sizes=True))
 
 
 @pytest.mark.parametrize(
@@ -124,7 +124,7 @@ def test_npu_layer_norm_last(sample, check, isolated):
     ],
 )
 def test_npu_squared_error(sample, check, isolated):
-    isolated(check, Call("npu::npu_squared_error", sample))
+    isolated(check, Call("npu::npu_squared_error", sample, takes_unknown_sizes=True))
 
 
 @pytest.mark.parametrize(
@@ -138,7 +138,7 @@ def test_npu_squared_error(sample, check, isolated):
     ],
 )
 def test_npu_count_values(sample, check, isolated):
-    isolated(check, Call("npu::npu_count_values", sample))
+    isolated(check, Call("npu::npu_count_values", sample, takes_unknown_sizes=True))
 
 
 @pytest.mark.parametrize(
@@ -154,7 +154,7 @@ def test_npu_count_values(sample, check, isolated):
 )
 def test_npu_squared_relu(sample, check, isolated):
     isolated(checks.skip_on_other_chips, Call("npu::npu_squared_relu", sample))
-    isolated(check, Call("npu::npu_squared_relu", sample))
+    isolated(check, Call("npu::npu_squared_relu", sample, takes_unknown_sizes=True))
 
 
 @pytest.mark.parametrize(
@@ -168,4 +168,4 @@ def test_npu_squared_relu(sample, check, isolated):
     ],
 )
 def test_npu_row_quant(sample, check, isolated):
-    isolated(check, Call("npu::npu_row_quant", sample))
+    isolated(check, Call("npu::npu_row_quant", sample, takes_unknown_sizes=True))

@@ -30,6 +30,7 @@ class Caught:
     def __init__(self) -> None:
         self.metas: dict[str, Callable[..., Any]] = {}
         self.fakes: dict[str, Callable[..., Any]] = {}
+        self.rules: dict[str, tuple[type, Callable[..., Any]]] = {}
         self.failures: dict[str, str] = {}
 
     def library_class(self) -> type:
@@ -57,6 +58,9 @@ class Caught:
             return function
 
         return register if function is None else register(function)
+
+    def register_torch_dispatch(self, op: Any, kind: type, rule: Callable[..., Any]) -> None:
+        self.rules[name_of(op)] = kind, rule
 
     def fail(self, text: str, place: str, error: BaseException) -> None:
         """`text` is the statement at `place`."""
@@ -111,12 +115,15 @@ def register(folders: list[Path], ops: dict[str, Any], library: Any) -> None:
     caught = Caught()
     catchers: dict[str, Any] = {
         "Library": caught.library_class(),
+        "register_torch_dispatch": caught.register_torch_dispatch,
         **dict.fromkeys(["register_fake", "impl_abstract"], caught.register_fake),
     }
     with mock.patch.multiple(torch.library, create=True, **catchers):
         for path in files.values():
             run(path, caught)
     for name, op in ops.items():
+        if name in caught.rules:
+            torch.library.register_torch_dispatch(op, *caught.rules[name], lib=library)
         if name in caught.fakes:
             REGISTER_FAKE(op, caught.fakes[name], lib=library)
         elif name in caught.metas:

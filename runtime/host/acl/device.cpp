@@ -19,6 +19,8 @@ struct PackageVersion {
 };
 
 thread_local int device = -1;
+// The stream whose core limits hold for what this thread plans and launches.
+thread_local Stream* limiting_stream = nullptr;
 
 // A device's context is the address of its flag.
 std::atomic<bool> in_use[kDeviceCount];
@@ -26,6 +28,7 @@ std::atomic<bool> in_use[kDeviceCount];
 // Never destroyed, here and in the other files, because torch_npu still calls in while the process exits.
 auto& settings_mutex = *new std::mutex;
 auto& parameters = *new std::map<int, int64_t>;
+auto& stream_limits = *new std::map<std::pair<Stream*, int>, uint32_t>;
 // ACL_OP_JIT_COMPILE is off, or torch_npu would not call aclnn kernels.
 auto& compile_options = *new std::map<int, std::string>{{10, "disable"}};
 
@@ -54,11 +57,13 @@ Status no_such_device(int id)
         kInvalidDevice, "there is no device " + std::to_string(id) + "; there are " + std::to_string(kDeviceCount));
 }
 
-// No limit can be set here, so every device and stream has all the cores.
-Status core_limit(int kind, uint32_t* cores)
+// Of a stream, or with none of a device, which has all its cores.
+Status core_limit(Stream* stream, int kind, uint32_t* cores)
 {
     if (kind != 0 && kind != 1) return fail(kInvalidParameter, "unknown kind of core");
-    *cores = kind == 0 ? kCubeCores : kVectorCores;
+    std::lock_guard lock(settings_mutex);
+    const auto limit = stream_limits.find({stream, kind});
+    *cores = limit != stream_limits.end() ? limit->second : kind == 0 ? kCubeCores : kVectorCores;
     return kOk;
 }
 
@@ -139,12 +144,40 @@ EXPORT Status aclGetDeviceCapability(uint32_t, int capability, int64_t* value)
 
 EXPORT Status aclrtGetDeviceResLimit(int32_t id, int kind, uint32_t* cores)
 {
-    return exists(id) ? core_limit(kind, cores) : no_such_device(id);
+    return exists(id) ? core_limit(nullptr, kind, cores) : no_such_device(id);
 }
 
-EXPORT Status aclrtGetStreamResLimit(Stream*, int kind, uint32_t* cores) { return core_limit(kind, cores); }
+EXPORT Status aclrtGetStreamResLimit(Stream* stream, int kind, uint32_t* cores)
+{
+    return core_limit(stream, kind, cores);
+}
 
-EXPORT Status aclrtGetResInCurrentThread(int kind, uint32_t* cores) { return core_limit(kind, cores); }
+EXPORT Status aclrtSetStreamResLimit(Stream* stream, int kind, uint32_t cores)
+{
+    uint32_t most = 0;
+    if (const Status status = core_limit(nullptr, kind, &most)) return status;
+    if (!stream || cores > most) return fail(kInvalidParameter, "a limit is a stream's, and within the chip's cores");
+    std::lock_guard lock(settings_mutex);
+    stream_limits[{stream, kind}] = cores;
+    return kOk;
+}
+
+EXPORT Status aclrtResetStreamResLimit(Stream* stream)
+{
+    std::lock_guard lock(settings_mutex);
+    for (const int kind : {0, 1}) stream_limits.erase({stream, kind});
+    return kOk;
+}
+
+EXPORT Status aclrtUseStreamResInCurrentThread(Stream* stream)
+{
+    limiting_stream = stream;
+    return kOk;
+}
+
+EXPORT Status aclrtUnuseStreamResInCurrentThread(Stream*) { return aclrtUseStreamResInCurrentThread(nullptr); }
+
+EXPORT Status aclrtGetResInCurrentThread(int kind, uint32_t* cores) { return core_limit(limiting_stream, kind, cores); }
 
 EXPORT Status aclrtSetSysParamOpt(int option, int64_t value)
 {

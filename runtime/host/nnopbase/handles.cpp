@@ -2,6 +2,7 @@
 #include "nnopbase/handles.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
 
 #include "acl/runtime.h"
@@ -39,6 +40,18 @@ size_t size_of(DataType type)
 }
 
 }  // namespace
+
+// As in CANN, the first custom operator to be planned has the vendors read, and this is null until then.
+extern "C" {
+SHARED const char* gBinCollector = nullptr;
+}
+
+EXPORT Status NnopbaseInit()
+{
+    const char* const vendors = std::getenv("ASCEND_CUSTOM_OPP_PATH");
+    if (!gBinCollector) gBinCollector = strdup(vendors ? vendors : "");
+    return kOk;
+}
 
 EXPORT TensorHandle* aclCreateTensor(
     const int64_t* sizes,

@@ -6,6 +6,7 @@
 
 #include <ATen/ATen.h>
 
+#include <map>
 #include <optional>
 #include <stdexcept>
 
@@ -35,6 +36,23 @@ struct Out : Tensor {
 
 struct NullArgument : std::runtime_error {
     NullArgument() : std::runtime_error("is null") {}
+};
+
+using Moves = std::map<void*, void*>;
+
+// While it lives, the tensors that this thread opens are at other addresses than they were planned with.
+class Moving {
+public:
+    explicit Moving(const Moves& moves) { current_ = &moves; }
+    ~Moving() { current_ = nullptr; }
+
+    static void* address_of(void* planned)
+    {
+        return current_ && current_->count(planned) ? current_->at(planned) : planned;
+    }
+
+private:
+    static inline thread_local const Moves* current_ = nullptr;
 };
 
 template <class T>
@@ -153,7 +171,7 @@ struct Argument<Tensor> {
     {
         const ScalarType type = scalar_type(tensor.type);
         if (rehearsal || c10::multiply_integers(tensor.sizes) == 0) return at::ones(tensor.sizes, type);
-        void* first = static_cast<char*>(tensor.storage) + tensor.offset * c10::elementSize(type);
+        void* first = static_cast<char*>(Moving::address_of(tensor.storage)) + tensor.offset * c10::elementSize(type);
         return at::from_blob(first, tensor.sizes, tensor.strides, type);
     }
 };

@@ -11,14 +11,9 @@
 #include <tuple>
 
 #include "opapi/arguments.h"
+#include "opapi/cache.h"
 
 namespace opgen_host {
-
-struct Executor {
-    const char* name;
-    uint64_t workspace_size;
-    std::function<void(bool rehearsal)> run;
-};
 
 // Stores a result. ATen's out= forms would resize a wrong output, and copy_ would broadcast into it.
 inline void put(const Out& out, const Tensor& result)
@@ -96,6 +91,7 @@ Status plan(
         run(true);
         *workspace_size = workspace;
         *executor = new Executor{name, workspace, run};
+        cache::keep(**executor);
     });
 }
 

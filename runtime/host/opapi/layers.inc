@@ -1,5 +1,8 @@
 // Activations, normalizations and losses, with their backwards.
 
+// FastGelu is x * sigmoid(kFastGeluSlope * x).
+constexpr double kFastGeluSlope = 1.702;
+
 inline const char* gelu_approximation(int64_t mode) {
   TORCH_CHECK(mode == 0 || mode == 1, "the approximation is ", mode, ", not 0 or 1");
   return mode == 0 ? "none" : "tanh";
@@ -35,6 +38,8 @@ WITH_INPLACE(Relu, (), at::relu(self))
 FUNCTION(ThresholdBackward, (Tensor grad, Tensor self, Scalar limit), at::threshold_backward(grad, self, limit))
 FUNCTION(Gelu, (Tensor self), at::gelu(self))
 FUNCTION(GeluBackward, (Tensor grad, Tensor self), at::gelu_backward(grad, self))
+FUNCTION(FastGelu, (Tensor self), at::silu(self * kFastGeluSlope) / kFastGeluSlope)
+FUNCTION(FastGeluBackward, (Tensor grad, Tensor self), at::silu_backward(grad, self * kFastGeluSlope))
 FUNCTION(GeluV2, (Tensor self, int64_t mode), at::gelu(self, gelu_approximation(mode)))
 FUNCTION(GeluBackwardV2, (Tensor grad, Tensor self, std::string mode), at::gelu_backward(grad, self, mode))
 FUNCTION(Silu, (Tensor self), at::silu(self))

@@ -5,6 +5,7 @@ custom:
   - func: sound(Tensor x, Tensor y, Scalar alpha=2) -> Tensor
     op_api: all_version
     exposed: all_version
+    autocast: promote
     doc: {summary: 'Says """so""" \n 算子"'}
     gen_opapi: &subtraction
       out:
@@ -58,6 +59,7 @@ custom:
 
   - func: square(Tensor x) -> Tensor
     op_api: all_version
+    autocast: lower_precision_fp
     gen_opapi:
       y: {size: x, dtype: x}
       exec: aclnnMul, x, x, y
@@ -65,6 +67,7 @@ custom:
   # The tensor that it writes is not its first.
   - func: multiply_into_(Tensor factor, Tensor(a!) x) -> Tensor(a!)
     op_api: all_version
+    autocast: lower_precision_fp
     gen_opapi:
       exec: aclnnInplaceMul, x, factor
 
@@ -76,6 +79,7 @@ custom:
 
   - func: exponential(Tensor x) -> Tensor
     op_api: all_version
+    autocast: fp32
     gen_opapi:
       y: {size: x, dtype: x}
       exec: aclnnExp
@@ -109,6 +113,8 @@ custom:
     gen_opapi:
       y: {size: '{n}', dtype: at::kFloat}
       exec: aclnnInplaceFillScalar, y, at::Scalar(7)
+    samples:
+      - n: 3
 
   - func: bundled(Tensor x, str mode) -> Tensor
     op_api: all_version
@@ -239,6 +245,47 @@ custom:
     gen_opapi:
       y: {size: x, dtype: x}
       exec: aclnnNeg, x, y
+
+  - func: summed(Tensor x) -> Tensor
+    op_api: all_version
+    autocast: fp32_append_dtype
+    gen_opapi:
+      new_params: {dims: get_dimlist_for_tensor(x)}
+      sum: {size: '{}', dtype: x}
+      exec: aclnnReduceSum, x, dims, false, x.scalar_type(), sum
+
+  - func: summed.to(Tensor x, ScalarType? dtype=None) -> Tensor
+    op_api: all_version
+    autocast: fp32_set_opt_dtype
+    gen_opapi:
+      new_params: {dims: get_dimlist_for_tensor(x), chosen: dtype.value_or(x.scalar_type())}
+      sum: {size: '{}', dtype: chosen}
+      exec: aclnnReduceSum, x, dims, false, chosen, sum
+
+  - func: weighted(Tensor weights, Tensor x) -> Tensor
+    op_api: all_version
+    device_check: NoCheck
+    meta:
+      y: {size: x, dtype: x}
+    reference: x * weights.sum()
+    samples:
+      - {weights: 'int64[3] on cpu', x: 'float32[2, 3]'}
+
+  # Each kind of condition, and of arithmetic that depends on a sign.
+  - func: conditioned(Tensor x, Tensor y, Tensor z) -> Tensor
+    op_api: all_version
+    checks:
+      - {that: x.dim() == 2 && x.size(0) == y.size(0) && x.size(0) > 1, else: rows}
+      - {that: is_short || !(x.size(0) % 2 != 0 && z.size(0) >= 3), else: odd}
+      - {that: x.sizes() == z.sizes() || x.size(0) * 0.5 < 1.5, else: unlike}
+    gen_opapi:
+      new_params: {is_short: x.size(0) < 4}
+      out:
+        size: '{(x.size(0) - 9) / 2 + 4, std::abs(y.size(0) - 5), static_cast<int64_t>(x.size(0) * 0.5 - 2.5) + 2}'
+        dtype: x
+      exec: aclnnInplaceFillScalar, out, at::Scalar(1)
+    samples:
+      - {x: 'float32[4, 3]', y: 'float32[4]', z: 'float32[4, 3]'}
 
   # From here on, ops for the generated tests to judge. Those that pass come after those that end badly.
   - func: idle_aclnn(Tensor x) -> Tensor

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use opgen_model::Target;
 use opgen_project::adopt::{self, Adoption, Edits};
 use opgen_project::output::Mode;
 use opgen_project::source::Disk;
@@ -14,7 +15,7 @@ use crate::{report, terminal};
 
 #[derive(Args)]
 pub struct Adopt {
-    /// The root of the checkout, which holds gencode.sh
+    /// The root of the checkout, which holds gencode.sh; or of a project that holds npu_custom.yaml
     pub fork: PathBuf,
     /// Write nothing; print the edits as a diff
     #[arg(long)]
@@ -54,7 +55,10 @@ pub fn run(arguments: &Adopt) -> Result<(), Failure> {
     let is_in_torch_npu = torch_npu.is_some();
     let paths = make([fork].into_iter().chain(torch_npu), root, mode)?;
 
-    let fork = format!("{} (flavor {})", root.display(), project.flavor_name());
+    let fork = match &project.spec.target {
+        Target::Fork => format!("{} (flavor {})", root.display(), project.flavor_name()),
+        Target::Package(package) => format!("{} (package {})", root.display(), package.name),
+    };
     let files = plural(paths.len(), "file");
     terminal::say(&match (paths.is_empty(), arguments.dry_run) {
         (true, _) => format!("{fork} is already adopted"),

@@ -178,3 +178,20 @@ fn show_gives_the_extensions_own_code() {
     let run = project.run("show specs gain").exits(0).prints("EXEC_NPU_CMD(aclnnGain").prints("sym_sizes");
     assert!(!run.stdout.contains("blend"));
 }
+
+#[test]
+fn a_public_op_needs_a_meta_function() {
+    let meta = "    meta:\n      y: {size: x, dtype: x}\n";
+    slip(FUNCTIONS, meta, "    exposed: all_version\n", "missing-meta", "`blend.plain` is public");
+}
+
+#[test]
+fn an_autocast_policy_needs_its_arguments() {
+    for (policy, says) in [
+        ("fp32_set_opt_dtype", "`ScalarType?`"),
+        ("fp32_append_dtype", "an overload with the same arguments"),
+        ("half", "lower_precision_fp"),
+    ] {
+        slip(FUNCTIONS, "    bind:", &format!("    autocast: {policy}\n    bind:"), "invalid-value", says);
+    }
+}

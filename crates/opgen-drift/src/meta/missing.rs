@@ -1,7 +1,6 @@
 //! Public ops with no Meta function, which `torch.compile` and graph capture cannot trace.
 
-use opgen_model::{Op, VersionSet};
-use opgen_syntax::schema::{Argument, BaseType, Kind};
+use opgen_model::VersionSet;
 use opgen_syntax::{Code, Diagnostic, Diagnostics};
 
 use super::Registration;
@@ -18,8 +17,7 @@ pub(super) fn check(
     for function in ops.functions() {
         let overloads = ops.custom(function);
         let listed = allowlist.map(|allowlist| allowlist.versions_of(function)).unwrap_or_default();
-        let has_plain_form = overloads.iter().any(|op| is_traceable(op));
-        for op in overloads.iter().filter(|op| (is_traceable(op) || !has_plain_form) && needs_meta(op)) {
+        for op in overloads.iter().filter(|op| op.needs_meta(overloads.iter().copied())) {
             let name = &op.schema.name;
             let public = ops.watched(op.versions & (op.exposed | listed));
             let own = registrations.iter().filter(|registration| registration.op == *name);
@@ -35,20 +33,4 @@ pub(super) fn check(
             }
         }
     }
-}
-
-/// A graph holds neither the out form of a custom op nor named dimensions, with or without a Meta.
-fn is_traceable(op: &Op) -> bool {
-    op.schema.kind() != Kind::Out
-        && op.schema.arguments.iter().all(|argument| argument.ty.base() != BaseType::Dimname)
-}
-
-/// torch runs a composite kernel on fake tensors too, and needs nothing for an op that only mutates.
-fn needs_meta(op: &Op) -> bool {
-    let dispatch =
-        op.forwarded.iter().find(|(key, _)| key.as_str() == "dispatch").and_then(|(_, keys)| keys.as_map());
-    let is_composite =
-        dispatch.unwrap_or_default().iter().any(|(key, _)| key.contains("Composite") || key.contains("Meta"));
-    let only_mutates = op.schema.returns.is_empty() && op.schema.arguments.iter().any(Argument::is_written);
-    !is_composite && !only_mutates
 }

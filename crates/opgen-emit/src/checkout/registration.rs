@@ -186,7 +186,7 @@ fn kernel<'s>(build: &Build<'_, '_>, selected: &'s Selected<'_>) -> Kernel<'s> {
         parameters,
         arguments,
         wrapper: &selected.signature.name,
-        key: if is_composite || !extension::has_device(schema) { ANY_DEVICE } else { "PrivateUse1" },
+        key: if is_composite || !selected.op.has_device() { ANY_DEVICE } else { "PrivateUse1" },
         checks_devices: device_check.is_none_or(|check| check.as_str() != "NoCheck"),
         listed_outs: listed_outs(schema),
     }

@@ -68,20 +68,20 @@ fn settled(term: &Term) -> String {
 pub(crate) fn statement(step: &Step, op: &str, print: impl Fn(&Expression) -> String) -> String {
     match step {
         Step::Let { name, value } => format!("auto {name} = {};", print(value)),
-        Step::Check { condition, message, readings } => {
-            let condition = print(condition);
-            // The preprocessor splits a macro's arguments at commas in braces and angle brackets.
-            let is_fragile = condition.contains(',') && condition.contains(['{', '<']);
-            let condition = if is_fragile { format!("({condition})") } else { condition };
-            let shown =
-                joined(readings, |Reading { text, term }| format!("{}, {}", string(text), symbolic(term)));
-            let shown = if shown.is_empty() { shown } else { format!("opgen::shown({shown}), ") };
-            format!(
-                "TORCH_CHECK({condition}, {}, {shown}OPS_ERROR(ErrCode::PARAM));",
-                string(&format!("{op}: {message}"))
-            )
-        }
+        Step::Check { condition, message, readings } => check(print(condition), op, message, readings),
     }
+}
+
+pub(crate) fn check(condition: String, op: &str, message: &str, readings: &[Reading]) -> String {
+    // The preprocessor splits a macro's arguments at commas in braces and angle brackets.
+    let is_fragile = condition.contains(',') && condition.contains(['{', '<']);
+    let condition = if is_fragile { format!("({condition})") } else { condition };
+    let shown = joined(readings, |Reading { text, term }| format!("{}, {}", string(text), symbolic(term)));
+    let shown = if shown.is_empty() { shown } else { format!("opgen::shown({shown}), ") };
+    format!(
+        "TORCH_CHECK({condition}, {}, {shown}OPS_ERROR(ErrCode::PARAM));",
+        string(&format!("{op}: {message}"))
+    )
 }
 
 fn as_written(cpp: &Cpp, spelling: &Spelling, origin: Origin) -> String {

@@ -5,12 +5,14 @@ pub(crate) mod guards;
 mod names;
 mod signature;
 mod term;
+mod truth;
 mod types;
 
-pub(crate) use adapter_expression::{Spelling, concrete, printed, statement};
+pub(crate) use adapter_expression::{Spelling, check, concrete, printed, statement};
 pub(crate) use names::Names;
 pub(crate) use signature::{Signature, Style};
 pub(crate) use term::{operator_symbol, rule, symbolic};
+pub(crate) use truth::{expected, truth};
 
 use std::fmt::Write;
 

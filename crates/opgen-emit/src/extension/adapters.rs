@@ -21,8 +21,8 @@ struct View<'a> {
 
 fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
     let generated = parts::files(build, NAME, |ops| code(build, ops).map(Some))?;
-    let copy = |CsrcFile { path, bytes, .. }: &&CsrcFile| {
-        File::copy(format!("csrc/hand_written/{path}"), &format!("csrc/{path}"), bytes)
+    let copy = |CsrcFile { folder, path, bytes, .. }: &&CsrcFile| {
+        File::copy(format!("csrc/hand_written/{path}"), &format!("{folder}/{path}"), bytes)
     };
     Ok(generated.into_iter().chain(build.csrc.iter().map(copy)).collect())
 }

@@ -12,7 +12,7 @@ use super::{kernel_signature, library, parts};
 use crate::context::Selected;
 use crate::cpp::{self, Names, Signature, Style};
 use crate::fold::{Language, fold};
-use crate::output::{Build, Output, Shares};
+use crate::output::{Build, Layout, Output, Shares};
 use crate::printing::joined;
 use crate::{File, Result};
 
@@ -24,6 +24,8 @@ const NAME: &str = "autograd.cpp";
 struct FileView<'a> {
     namespace: &'a str,
     cpp_namespace: &'a str,
+    /// A fork's ops that are built on their own have a namespace to themselves, and no `bind`.
+    is_package: bool,
     /// The ops that formulas call.
     stubs: Vec<Stub<'a>>,
     kernels: Vec<String>,
@@ -114,6 +116,7 @@ pub(crate) fn code(build: &Build<'_, '_>, ops: &[&Selected<'_>]) -> Result<Optio
     let view = FileView {
         namespace: build.layout.namespace(),
         cpp_namespace: build.context.spec.target.cpp_namespace(),
+        is_package: matches!(build.layout, Layout::Package(_)),
         stubs: stubs.filter(|stub| seen.insert((stub.name, stub.types.clone()))).collect(),
         kernels: differentiable
             .iter()

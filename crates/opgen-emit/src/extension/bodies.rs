@@ -23,17 +23,29 @@ const FORK_HEADERS: [&str; 3] =
 const FORK_HEADER: &str =
     "#pragma once\n\n#include \"ops.h\"\n#include \"torch_npu/csrc/framework/utils/OpPreparation.h\"\n";
 
+/// What the bodies of a package in torch_npu's namespace include, beside torch_npu's own helpers.
+const INTERFACE: &str = "csrc/op_plugin/OpApiInterface.h";
+
+#[derive(PartialEq)]
+enum Includes {
+    Helpers,
+    OnlyAten,
+}
+
 #[derive(Serialize)]
 struct HeaderView<'a> {
     namespace: &'a str,
+    has_helpers: bool,
     generated: Vec<String>,
     hand_written: Vec<String>,
 }
 
 fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
-    let mut files = vec![File::new(HEADER, &header(build, build.declared.iter())?)];
+    let mut files = vec![File::new(HEADER, &header(build, build.declared.iter(), Includes::Helpers)?)];
     if let Layout::StandIn = build.layout {
         files.extend(FORK_HEADERS.map(|path| File::new(format!("csrc/{path}"), FORK_HEADER)));
+    } else if build.context.spec.target.is_in_torch_npu() {
+        files.push(File::new(INTERFACE, &header(build, build.declared.iter(), Includes::OnlyAten)?));
     }
     Ok(files)
 }
@@ -55,13 +67,17 @@ pub(super) fn headers_of_parts(build: &Build<'_, '_>, code: &[File]) -> Result<V
     let file = |(folder, places): (&str, BTreeSet<usize>)| {
         Ok(File::new(
             format!("{folder}/ops.h"),
-            &header(build, places.into_iter().map(|place| &build.declared[place]))?,
+            &header(build, places.into_iter().map(|place| &build.declared[place]), Includes::Helpers)?,
         ))
     };
     named.into_iter().map(file).collect()
 }
 
-fn header<'s, 'a: 's>(build: &Build<'_, '_>, ops: impl Iterator<Item = &'s Selected<'a>>) -> Result<String> {
+fn header<'s, 'a: 's>(
+    build: &Build<'_, '_>,
+    ops: impl Iterator<Item = &'s Selected<'a>>,
+    includes: Includes,
+) -> Result<String> {
     let context = build.context;
     // Ops can share a function through `impl_name`, and C++ takes its defaults only once.
     let mut seen = HashSet::new();
@@ -73,7 +89,12 @@ fn header<'s, 'a: 's>(build: &Build<'_, '_>, ops: impl Iterator<Item = &'s Selec
         [generated, hand_written].map(|ops| ops.into_iter().map(declaration).collect());
     build.render(
         "extension/ops.h.j2",
-        &HeaderView { namespace: context.spec.target.cpp_namespace(), generated, hand_written },
+        &HeaderView {
+            namespace: context.spec.target.cpp_namespace(),
+            has_helpers: includes == Includes::Helpers,
+            generated,
+            hand_written,
+        },
     )
 }
 
@@ -98,10 +119,14 @@ pub(crate) fn missing(context: &Context<'_>, ops: &[Selected<'_>]) -> Vec<Diagno
         let (schema, Signature { returns, parameters, .. }) = (&selected.op.schema, &selected.signature);
         let why = selected.operator().and_then(Operator::lacks_aclnn);
         let why = why.unwrap_or_else(|| format!("`{}` has no `gen_opapi`", schema.name));
-        let message = format!("{why}, and no file in `csrc/` defines `{}`", selected.body_function());
+        let (folder, header) = match context.spec.target.is_in_torch_npu() {
+            true => ("op_plugin/ops", "op_plugin/OpApiInterface.h"),
+            false => ("csrc", "ops.h"),
+        };
+        let message = format!("{why}, and no file in `{folder}/` defines `{}`", selected.body_function());
         let namespace = context.spec.target.cpp_namespace();
         let help = format!(
-            "include \"ops.h\", and in `namespace {namespace}` define `{returns} {}({parameters})`",
+            "include \"{header}\", and in `namespace {namespace}` define `{returns} {}({parameters})`",
             selected.body_function()
         );
         let mut missing = Diagnostic::new(Code::MissingBody, schema.name_at.0, message).help(help);

@@ -1,14 +1,14 @@
 //! The two functions that the dispatcher calls for an op: the one for the NPU, and Meta.
 
-use opgen_model::Step;
+use opgen_syntax::{Code, Diagnostic};
 use serde::Serialize;
 
 use super::kernel_signature;
 use crate::Result;
-use crate::context::Selected;
+use crate::context::{Context, Selected};
 use crate::cpp::{self, Signature, Style};
 use crate::fold::{Language, fold};
-use crate::meta_view::{MetaOutput, meta_outputs, understood};
+use crate::meta_view::{MetaOutput, MetaStep, meta_outputs, meta_steps};
 use crate::output::{Build, Layout};
 use crate::printing::joined;
 
@@ -39,7 +39,7 @@ struct Meta {
 
 /// The NPU kernel takes sizes as its body does; the dispatcher converts them.
 pub(crate) fn npu_signature(build: &Build<'_, '_>, selected: &Selected<'_>) -> Signature {
-    let symint = matches!(build.layout, Layout::StandIn) && selected.op.symint.meets(build.context.version());
+    let symint = build.context.takes_symint(selected.op);
     kernel_signature(selected, "npu", Style { symint, ..Style::DISPATCHER })
 }
 
@@ -67,11 +67,12 @@ pub(super) fn render(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result<S
         arguments: &signature.arguments,
         guard: cpp::Names::of_arguments(schema).fresh("guard"),
         tensors: joined(tensors, |(index, tensor)| {
-            format!(
-                "{{\"{0}\", {0}{1}}}",
-                tensor.name,
-                if may_be_cpu_scalar(index) { ", opgen::kOrCpuScalar" } else { "" }
-            )
+            let place = match selected.op.checks_devices {
+                false => ", opgen::kAnywhere",
+                true if may_be_cpu_scalar(index) => ", opgen::kOrCpuScalar",
+                true => "",
+            };
+            format!("{{\"{0}\", {0}{place}}}", tensor.name)
         }),
         deprecation: selected
             .op
@@ -87,14 +88,19 @@ pub(super) fn render(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result<S
 
 fn meta(Selected { op, variant, .. }: &Selected<'_>, signature: Signature) -> Meta {
     let recipe = variant.meta_recipe();
-    let statement =
-        |step: &Step| cpp::statement(step, &op.schema.name, |value| understood(value, cpp::symbolic));
+    let statement = |step| match step {
+        MetaStep::Let(name, value) => format!("auto {name} = {};", cpp::symbolic(value)),
+        MetaStep::LetTruth(name, condition) => format!("auto {name} = {};", cpp::truth(&condition)),
+        MetaStep::Check { condition, message, readings } => {
+            cpp::check(cpp::expected(&condition), &op.schema.name, message, readings)
+        }
+    };
     let (defined, outputs) = meta_outputs(recipe, str::to_owned, cpp::symbolic);
     let defined = defined.iter().map(|(name, value)| format!("auto {name} = {value};"));
     Meta {
         name: signature.name,
         parameters: signature.parameters,
-        statements: recipe.shape_steps().into_iter().map(statement).chain(defined).collect(),
+        statements: meta_steps(recipe).into_iter().map(statement).chain(defined).collect(),
         outputs,
         result: match &recipe.returns[..] {
             [] => None,
@@ -102,4 +108,22 @@ fn meta(Selected { op, variant, .. }: &Selected<'_>, signature: Signature) -> Me
             several => Some(format!("{{{}}}", several.join(", "))),
         },
     }
+}
+
+/// A warning for each public op that cannot be traced.
+pub(crate) fn missing_metas(context: &Context<'_>, ops: &[Selected<'_>]) -> Vec<Diagnostic> {
+    let lacks_meta = |selected: &&Selected<'_>| {
+        let name = selected.op.schema.base_name();
+        let overloads = ops.iter().map(|other| other.op).filter(|other| other.schema.base_name() == name);
+        selected.op.exposed.meets(context.version())
+            && context.no_meta(selected).is_some()
+            && selected.op.needs_meta(overloads)
+    };
+    let warn = |Selected { op, .. }: &Selected<'_>| {
+        let message = format!("`{}` is public, and has no Meta function", op.schema.name);
+        let help = "describe its outputs in `meta`, so that `torch.compile` and `torch.export` can trace it";
+        let missing = Diagnostic::new(Code::MissingMeta, op.schema.name_at.0, message).help(help);
+        Diagnostic { op: Some(op.schema.name.as_str().into()), ..missing }
+    };
+    ops.iter().filter(lacks_meta).map(warn).collect()
 }

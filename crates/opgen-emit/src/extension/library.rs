@@ -3,7 +3,8 @@
 
 use std::collections::BTreeMap;
 
-use opgen_syntax::schema::{Schema, Type};
+use opgen_model::{Autocast, Package};
+use opgen_syntax::schema::{Argument, Schema};
 use serde::Serialize;
 
 use super::{autograd, kernels, parts};
@@ -19,6 +20,7 @@ const NAME: &str = "library.cpp";
 #[derive(Serialize)]
 struct View<'a> {
     own_namespace: &'a str,
+    has_autocast: bool,
     kernels: Vec<String>,
     /// The ops in each namespace.
     libraries: BTreeMap<&'a str, Vec<Registration<'a>>>,
@@ -36,6 +38,8 @@ struct Registration<'a> {
     meta: Option<String>,
     has_derivative: bool,
     writes: bool,
+    /// The kernel that casts.
+    autocast: Option<String>,
 }
 
 fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
@@ -50,7 +54,8 @@ fn code(build: &Build<'_, '_>, ops: &[&Selected<'_>]) -> Result<String> {
         }
     }
     let kernels = ops.iter().map(|selected| kernels::render(build, selected)).collect::<Result<_>>()?;
-    let view = View { own_namespace: build.layout.namespace(), kernels, libraries };
+    let has_autocast = libraries.values().flatten().any(|op| op.autocast.is_some());
+    let view = View { own_namespace: build.layout.namespace(), has_autocast, kernels, libraries };
     Ok(fold(&build.render("extension/library.cpp.j2", &view)?, Language::Cpp))
 }
 
@@ -82,18 +87,42 @@ fn registration<'a>(
     Registration {
         name,
         op: &schema.name,
-        schema: defines.then(|| {
-            cpp::string(&Schema { namespace: None, name: name.to_owned(), ..schema.clone() }.to_string())
-        }),
-        npu_key: if has_device(schema) || !defines { "PrivateUse1" } else { "CompositeExplicitAutograd" },
+        schema: defines.then(|| cpp::string(&registered(build, schema, name).to_string())),
+        npu_key: if selected.op.has_device() || !defines {
+            "PrivateUse1"
+        } else {
+            "CompositeExplicitAutograd"
+        },
         npu: kernels::npu_signature(build, selected).name,
         meta: kernels::meta_signature(build, selected).filter(|_| defines).map(|signature| signature.name),
         has_derivative: autograd::has_kernel(selected),
         writes: schema.arguments.iter().any(|argument| argument.is_written()),
+        autocast: autocast(build, selected),
     }
 }
 
-/// A call with no tensor in it has no device to be dispatched on.
-pub(crate) fn has_device(schema: &Schema) -> bool {
-    schema.arguments.iter().any(|argument| *argument.ty.element().unwrap_or(&argument.ty) == Type::TENSOR)
+/// In torch_npu's namespace, as for its own ops, Python calls the argument `self` by the name `input`.
+fn registered(build: &Build<'_, '_>, schema: &Schema, name: &str) -> Schema {
+    let mut registered = Schema { namespace: None, name: name.to_owned(), ..schema.clone() };
+    if build.layout.namespace() == Package::TORCH_NPU && schema.argument("input").is_none() {
+        let is_renamed = |argument: &&mut Argument| argument.name == "self" && argument.default.is_none();
+        registered
+            .arguments
+            .iter_mut()
+            .filter(is_renamed)
+            .for_each(|argument| argument.name = "input".to_owned());
+    }
+    registered
+}
+
+fn autocast(build: &Build<'_, '_>, Selected { op, .. }: &Selected<'_>) -> Option<String> {
+    let Layout::Package(package) = build.layout else { return None };
+    Some(match op.autocast? {
+        Autocast::Fp32AppendDtype => {
+            let target = &build.ops.iter().find(|other| other.op.adds_dtype_to(op))?.op.schema;
+            let (name, overload) = (target.base_name(), target.overload().unwrap_or_default());
+            format!("opgen::autocast_to(\"{}::{name}\", \"{overload}\")", package.namespace)
+        }
+        policy => format!("opgen::autocast(opgen::Autocast::{})", policy.name()),
+    })
 }

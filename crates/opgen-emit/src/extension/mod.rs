@@ -18,8 +18,7 @@ pub(crate) use bodies::missing as missing_bodies;
 pub use build::wheel_project;
 pub(crate) use formula::called as called_by_formulas;
 pub(crate) use host::OUTPUT as HOST_OUTPUT;
-pub(crate) use kernels::npu_signature;
-pub(crate) use library::has_device;
+pub(crate) use kernels::{missing_metas, npu_signature};
 pub(crate) use narrow::narrowed;
 
 use crate::context::Selected;

@@ -3,7 +3,9 @@
 use serde::Serialize;
 use serde_json::json;
 
+use super::{kernels, library};
 use crate::context::Selected;
+use crate::embedded::runtime_file;
 use crate::fold::{Language, fold};
 use crate::output::{Build, Layout, Output, Shares};
 use crate::python::{self, Parameters};
@@ -17,6 +19,8 @@ struct View<'a> {
     namespace: &'a str,
     for_fork: bool,
     has_operators: bool,
+    /// The full names of the ops whose fake results have to be given their device.
+    placed: Vec<String>,
     /// The names of the `exposed` ops.
     public: Vec<&'a str>,
     functions: Vec<Function<'a>>,
@@ -66,7 +70,13 @@ fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
             arguments,
         }
     });
+    let unplaced = build.ops.iter().filter(|selected| selected.op.hides_its_device());
+    let placed = unplaced
+        .filter(|selected| kernels::meta_signature(build, selected).is_some())
+        .flat_map(|selected| library::names(build, selected))
+        .filter_map(|(namespace, name, defines)| defines.then(|| format!("{namespace}::{name}")));
     let view = View {
+        placed: placed.collect(),
         package: layout.module(),
         namespace: layout.namespace(),
         for_fork,
@@ -75,7 +85,13 @@ fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
         functions: functions.collect(),
     };
     let file = |name: &str, text: &str| File::new(format!("{}/{name}", layout.module()), text);
-    let mut files = vec![file("__init__.py", &context.templates.render("extension/__init__.py.j2", &view)?)];
+    let mut files = vec![
+        file("__init__.py", &context.templates.render("extension/__init__.py.j2", &view)?),
+        file("_opgen_loader.py", runtime_file("extension/_opgen_loader.py")),
+    ];
+    if !view.placed.is_empty() {
+        files.push(file("_opgen_fakes.py", runtime_file("python/fake_devices.py")));
+    }
     if for_fork {
         files.push(file("_meta.py", &python::meta::module(build)?));
     } else {

@@ -3,14 +3,15 @@
 use std::collections::{HashMap, HashSet};
 
 use opgen_model::shape::{Dtype, Reading};
-use opgen_model::{Absent, Output, Step};
+use opgen_model::{Absent, Output};
 use serde::Serialize;
 
+use super::truth::truth;
 use crate::Result;
 use crate::context::{Context, Selected};
 use crate::embedded::runtime_file;
 use crate::fold::{Language, fold};
-use crate::meta_view::{MetaOutput, meta_outputs, understood};
+use crate::meta_view::{MetaOutput, MetaStep, meta_outputs, meta_steps};
 use crate::output::Build;
 use crate::printing::joined;
 use crate::python::{self, Parameters};
@@ -41,19 +42,24 @@ struct View<'a> {
 pub(crate) fn module(build: &Build<'_, '_>) -> Result<String> {
     let Build { context, ops, .. } = build;
     let with_meta = ops.iter().filter(|selected| context.no_meta(selected).is_none());
-    let functions: Vec<String> =
-        with_meta.map(|selected| function(context, selected)).collect::<Result<_>>()?;
+    let mut functions: Vec<String> =
+        with_meta.clone().map(|selected| function(context, selected)).collect::<Result<_>>()?;
+    let place = |selected: &&Selected<'_>| {
+        format!("_fake_on_npu(\"{}::{}\")", build.layout.namespace(), selected.op.schema.name)
+    };
+    functions.extend(with_meta.filter(|selected| selected.op.hides_its_device()).map(place));
     let rules: Vec<String> =
         context.spec.rules.iter().map(|rule| fold(&python::rule(rule), Language::Python)).collect();
     let tables = super::dtypes::helpers();
-    let helpers = runtime_file("python/meta_helpers.py").split("\n\n\n").skip(1);
+    let files = ["python/meta_helpers.py", "python/fake_devices.py"].into_iter();
+    let helpers = files.flat_map(|file| runtime_file(file).split("\n\n\n").skip(1));
     let helpers: Vec<&str> = helpers.chain(tables.iter().map(String::as_str)).collect();
     let called = called_by(
         &functions,
         helpers.iter().copied().chain(rules.iter().map(String::as_str)).chain([DTYPE_OF_CODE]),
     );
     let is_called = |definition: &&str| called.contains(defined_name(definition));
-    let view = FileView {
+    let mut view = FileView {
         namespace: build.layout.namespace(),
         dtypes: Dtype::ALL.iter().map(|dtype| (dtype.code, dtype.torch)).collect(),
         helpers: helpers.iter().copied().filter(is_called).collect(),
@@ -62,6 +68,14 @@ pub(crate) fn module(build: &Build<'_, '_>) -> Result<String> {
         rules: rules.iter().map(String::as_str).filter(is_called).collect(),
         functions: &functions,
     };
+    let text = build.render("op-plugin/meta.py.j2", &view)?;
+    // A user's template may have helpers of its own. It gets those that it lacks among the rules.
+    let is_lacking = |helper: &&str| !text.contains(&format!("def {}(", defined_name(helper)));
+    let lacking: Vec<&str> = view.helpers.iter().copied().filter(is_lacking).collect();
+    if lacking.is_empty() {
+        return Ok(text);
+    }
+    view.rules.splice(..0, lacking);
     build.render("op-plugin/meta.py.j2", &view)
 }
 
@@ -87,12 +101,11 @@ fn called_by<'a>(functions: &'a [String], definitions: impl Iterator<Item = &'a 
 pub(crate) fn function(context: &Context<'_>, Selected { op, variant, .. }: &Selected<'_>) -> Result<String> {
     let (schema, recipe) = (&op.schema, variant.meta_recipe());
     let Parameters { list: parameters, fetches: mut statements } = Parameters::new(schema);
-    statements.extend(recipe.shape_steps().into_iter().map(|step| match step {
-        Step::Let { name, value } => {
-            format!("{} = {}", python::variable(name), understood(value, python::expression))
-        }
-        Step::Check { condition, message, readings } => {
-            let condition = understood(condition, python::expression);
+    statements.extend(meta_steps(recipe).into_iter().map(|step| match step {
+        MetaStep::Let(name, value) => format!("{} = {}", python::variable(name), python::expression(value)),
+        MetaStep::LetTruth(name, condition) => format!("{} = {}", python::variable(name), truth(&condition)),
+        MetaStep::Check { condition, message, readings } => {
+            let condition = truth(&condition);
             let message = python::string(&format!("{}: {message}", schema.name));
             let value = |Reading { text, term }: &Reading| {
                 format!("{}: {}", python::string(text), python::expression(term))

@@ -4,6 +4,7 @@ mod dtypes;
 pub(crate) mod meta;
 mod signature;
 mod term;
+mod truth;
 
 pub(crate) use signature::{Parameters, annotation, forwarding, plain_signature, quoted_annotation, results};
 pub(crate) use term::{expression, rule};

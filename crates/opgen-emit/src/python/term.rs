@@ -10,6 +10,10 @@ pub(crate) fn expression(term: &Term) -> String {
     print(term).text
 }
 
+pub(super) fn comparison(operator: Operator, operands: &[Term; 2]) -> String {
+    binary(operator, operands).text
+}
+
 /// As [`expression`], for a place between `if` and `else`.
 fn operand(term: &Term) -> String {
     print(term).at_least(Strength::Or)

@@ -1,6 +1,7 @@
 //! Judges the ops that lowering has built. A check is a file with one function, `check`. It changes
 //! nothing, and runs whatever the others found.
 
+mod autocast;
 mod bound_once;
 mod chip_sizes;
 mod collisions;
@@ -42,6 +43,7 @@ const PASSES: &[fn(&Lowered<'_>, &mut Diagnostics)] = &[
     package_names::check,
     function_names::check,
     bound_once::check,
+    autocast::check,
 ];
 
 pub(crate) fn run(lowered: &Lowered<'_>, report: &mut Diagnostics) {

@@ -36,7 +36,7 @@ pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
         |text: &Text, why: &str| Diagnostic::new(Code::InvalidName, text.span(), format!("`{text}` {why}"));
     check_cpp_name(namespace, namespace.span(), report);
     check_schema_name(namespace, namespace.span(), report);
-    if TAKEN_NAMESPACES.contains(&namespace.as_str()) {
+    if TAKEN_NAMESPACES.contains(&namespace.as_str()) && !lowered.joins_torch_npu {
         report.push(
             invalid(namespace, "is another library's namespace")
                 .help("choose one of your own; `bind` adds a name in another"),

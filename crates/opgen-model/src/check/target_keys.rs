@@ -6,12 +6,17 @@ use crate::lower::{Lowered, Written};
 use crate::{Section, TargetKind};
 
 pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
-    lowered.written.iter().for_each(|written| check_entry(written, lowered.target, report));
+    let is_honored = |written: &&Written<'_>| lowered.joins_torch_npu && written.section == Section::Symint;
+    lowered
+        .written
+        .iter()
+        .filter(|written| !is_honored(written))
+        .for_each(|written| check_entry(written, lowered.target, report));
 }
 
 fn check_entry(written: &Written<'_>, target: TargetKind, report: &mut Diagnostics) {
-    const OP_PLUGIN_ONLY: [&str; 8] =
-        ["acl_op", "sparse", "dvm", "dispatch", "structured", "structured_delegate", "device_check", "tags"];
+    const OP_PLUGIN_ONLY: [&str; 7] =
+        ["acl_op", "sparse", "dvm", "dispatch", "structured", "structured_delegate", "tags"];
     if target == TargetKind::Extension && written.section != Section::Custom {
         let message = format!(
             "an extension has only `custom` ops, so this entry under `{}` has no effect",
@@ -22,7 +27,7 @@ fn check_entry(written: &Written<'_>, target: TargetKind, report: &mut Diagnosti
     }
     for (key, _) in written.node.as_map().unwrap_or_default() {
         let only_for = match target {
-            TargetKind::OpPlugin if key.as_str() == "bind" => "extension",
+            TargetKind::OpPlugin if matches!(key.as_str(), "bind" | "autocast") => "extension",
             TargetKind::Extension if OP_PLUGIN_ONLY.contains(&key.as_str()) => "op-plugin",
             _ => continue,
         };

@@ -20,9 +20,9 @@ pub struct Outline {
 /// `None` if the list of entries cannot be read, or the settings that say whose ops they are.
 pub fn outline(folder: &Folder, purpose: Purpose) -> Option<Outline> {
     let (mut sources, mut report) = (Sources::default(), Diagnostics::default());
-    let Decoded { functions, settings, .. } = folder.decode(&mut sources, &mut report);
+    let Decoded { functions, settings, may_join_torch_npu, .. } = folder.decode(&mut sources, &mut report);
     let blank = Folder::default().decode(&mut sources, &mut Diagnostics::default());
-    let files = Decoded { functions, settings, ..blank };
+    let files = Decoded { functions, settings, may_join_torch_npu, ..blank };
     let draft = analyze(&files, &KernelSources::default(), purpose, &mut report);
     let is_read =
         files.functions.lost.is_nothing() && files.settings.lost.is_nothing() && !draft.has_guessed_versions;

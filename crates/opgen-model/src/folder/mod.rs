@@ -49,6 +49,8 @@ pub struct Folder<'a> {
     files: Vec<(SpecFile, String, Vec<u8>)>,
     /// By their paths from the spec folder: what diagnostics call each, and its bytes.
     pub(crate) kernels: BTreeMap<String, (String, Vec<u8>)>,
+    /// In the layout of `npu_custom.yaml`, the text of the settings that hold unless `opgen.yaml` has others.
+    pub implied_settings: Option<String>,
     pub surroundings: Option<&'a dyn Surroundings>,
 }
 
@@ -68,6 +70,8 @@ pub(crate) struct Decoded {
     pub atb_ops: Recovered<AtbOps>,
     pub rules: Recovered<Rules>,
     pub settings: Recovered<Settings>,
+    /// Whether a package may put its ops in `torch.ops.npu`.
+    pub may_join_torch_npu: bool,
 }
 
 impl Folder<'_> {
@@ -88,8 +92,22 @@ impl Folder<'_> {
             deprecated: self.file(SpecFile::Deprecated, sources, report),
             atb_ops: self.file(SpecFile::AtbOps, sources, report),
             rules: self.file(SpecFile::Rules, sources, report),
-            settings: self.file(SpecFile::Settings, sources, report),
+            settings: self.settings(sources, report),
+            may_join_torch_npu: self.implied_settings.is_some(),
         }
+    }
+
+    fn settings(&self, sources: &mut Sources, report: &mut Diagnostics) -> Recovered<Settings> {
+        let mut given: Recovered<Settings> = self.file(SpecFile::Settings, sources, report);
+        if let Some(text) = &self.implied_settings {
+            let mut folder = Self::default();
+            folder.insert(SpecFile::Settings, "(implied settings)".to_owned(), text.clone().into_bytes());
+            let (implied, settings) = (folder.settings(sources, report).value, &mut given.value);
+            settings.target = settings.target.take().or(implied.target);
+            settings.namespace = settings.namespace.take().or(implied.namespace);
+            settings.package = settings.package.take().or(implied.package);
+        }
+        given
     }
 
     fn file<T: Recover + Default>(

@@ -8,7 +8,7 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics, Span};
 use super::versions::Listing;
 use super::{bindings, reference, samples, schema};
 use crate::spec::Versions;
-use crate::spec::functions::OpEntry;
+use crate::spec::functions::{DeviceCheck, OpEntry};
 use crate::{Op, Section, Soc, Version, VersionSet};
 
 /// What is known of an entry even where its schema cannot be read.
@@ -139,6 +139,8 @@ fn op(written: &Written<'_>, schema: Schema, report: &mut Diagnostics) -> Option
         reference: entry.reference.as_ref().and_then(|text| reference::read(text, Some(&schema), report)),
         samples: samples::read(entry, &schema, report),
         bindings: bindings::read(entry, &schema.name, report),
+        autocast: entry.autocast.as_ref().map(|policy| policy.value),
+        checks_devices: entry.device_check != Some(DeviceCheck::NoCheck),
         socs: socs(entry, report),
         deprecation: None,
         variants: Vec::new(),

@@ -42,7 +42,9 @@ use rayon::prelude::*;
 use crate::folder::Decoded;
 use crate::shape::Rule;
 use crate::spec::functions::OpEntry;
-use crate::{AtbFunction, Broken, Derivative, Model, Op, Purpose, Section, Settings, Target, TargetKind};
+use crate::{
+    AtbFunction, Broken, Derivative, Model, Op, Package, Purpose, Section, Settings, Target, TargetKind,
+};
 pub(crate) use entry::Written;
 pub(crate) use index::Index;
 pub(crate) use sources::KernelSources;
@@ -59,6 +61,8 @@ pub(crate) struct Lowered<'a> {
     pub index: Index,
     pub target: TargetKind,
     pub settings: &'a Settings,
+    /// It is a package whose ops are in `torch.ops.npu`.
+    pub joins_torch_npu: bool,
 }
 
 /// A folder that is lowered, and not yet judged.
@@ -83,6 +87,8 @@ pub(crate) fn folder<'a>(
     report: &mut Diagnostics,
 ) -> Draft<'a> {
     let settings = &files.settings.value;
+    let joins_torch_npu =
+        files.may_join_torch_npu && settings.namespace.as_deref() == Some(Package::TORCH_NPU);
     let rules = rules::read(&files.rules, target == TargetKind::OpPlugin && !purpose.standalone, report);
     let listing = sections::listing(files, purpose.only, report);
     let sections = sections::read(&files.functions, &listing, report);
@@ -92,7 +98,7 @@ pub(crate) fn folder<'a>(
         let index = Index::new(&ops, broken, &listing.timeline, report);
         markers::apply(&mut ops, &index, report);
         variants::resolve(&mut ops, &entries, &index, &rules, kernels, target, report);
-        Lowered { ops, entries, written, index, target, settings }
+        Lowered { ops, entries, written, index, target, settings, joins_torch_npu }
     };
     let mut lowered = build(sections.ops, sections.broken, report);
     let apart =

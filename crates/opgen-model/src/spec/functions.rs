@@ -85,6 +85,8 @@ pub struct OpEntry {
     pub samples: Vec<Given<Entries<Node>>>,
     /// In an extension, further names under which the op is registered.
     pub bind: Option<OneOrMany<Bind>>,
+    /// In an extension, how `torch.autocast` treats the op: one of PyTorch's policies.
+    pub autocast: Option<Given<Autocast>>,
     /// The C++ function that implements the op, if it is not named after it.
     #[key(forwarded)]
     pub impl_name: Option<Text>,
@@ -103,7 +105,7 @@ pub struct OpEntry {
     /// C++ functions for further dispatch keys.
     #[key(forwarded)]
     pub dispatch: Option<Entries<Text>>,
-    /// Whether torch_npu checks that all tensors are on one device.
+    /// `NoCheck` lets the op's tensors be on different devices, such as some on the CPU.
     #[key(forwarded)]
     pub device_check: Option<DeviceCheck>,
     /// As in torchgen.
@@ -168,7 +170,33 @@ pub struct Bind {
     pub define: bool,
 }
 
-#[derive(Clone, Copy, Debug)]
+/// torch's `at::autocast::CastPolicy`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Autocast {
+    LowerPrecisionFp,
+    Fp32,
+    Fp32SetOptDtype,
+    Fp32AppendDtype,
+    Promote,
+}
+
+impl Autocast {
+    const NAMED: &[(&str, Self)] = &[
+        ("lower_precision_fp", Self::LowerPrecisionFp),
+        ("fp32", Self::Fp32),
+        ("fp32_set_opt_dtype", Self::Fp32SetOptDtype),
+        ("fp32_append_dtype", Self::Fp32AppendDtype),
+        ("promote", Self::Promote),
+    ];
+
+    pub fn name(self) -> &'static str {
+        Self::NAMED[self as usize].0
+    }
+}
+
+opgen_syntax::decode_choice!(Autocast, Autocast::NAMED);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DeviceCheck {
     NoCheck,
     ExactSame,

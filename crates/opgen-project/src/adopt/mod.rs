@@ -1,6 +1,7 @@
 //! The one-time edits that switch a fork to opgen. Each is skipped if it is already made.
 
 mod fast_rebuild;
+mod npu_custom;
 mod script;
 mod splice;
 
@@ -15,6 +16,7 @@ use crate::output::{Mode, Plan};
 use crate::project::{Environment, Options, Project, Use};
 use crate::report::Report;
 use crate::source::SpecSource;
+use crate::spec_layout::SpecLayout;
 
 use fast_rebuild::Hooks;
 
@@ -82,10 +84,24 @@ pub fn plan(
     mode: Mode,
     is_fast_rebuild: bool,
 ) -> Result<Adoption> {
-    let options = Options { environment, ..Options::new(root.join(checkout::SPECS), Use::Check) };
-    let (project, mut report) = open(source, root, &options)?;
+    let is_package = SpecLayout::of(source, root) == SpecLayout::NpuCustom;
+    if is_package && is_fast_rebuild {
+        return Err(Error::Trouble(format!(
+            "{} is a package, and no part of torch_npu's build",
+            root.display()
+        )));
+    }
+    let specs = if is_package { root.to_owned() } else { root.join(checkout::SPECS) };
+    let options = Options { environment, ..Options::new(specs, Use::Check) };
+    let (project, mut report) =
+        if is_package { Project::open(source, &options)? } else { open(source, root, &options)? };
+    let edits = if is_package {
+        npu_custom::edits(source, root)?
+    } else {
+        edits(source, root, &project, is_fast_rebuild)?
+    };
     let (mut fork, mut faults) = (Edits::new(root, mode)?, Diagnostics::default());
-    for (path, text) in edits(source, root, &project, is_fast_rebuild)? {
+    for (path, text) in edits {
         let old = source.read(&root.join(&path))?.unwrap_or_default();
         report.sources.add_code(&root.join(&path).display().to_string(), &old, &mut faults);
         fork.add(path, &text)?;

@@ -41,6 +41,13 @@ pub fn changes(old: &VersionedOp<'_>, new: &VersionedOp<'_>) -> Vec<Change> {
     changes.extend(backends(old, new));
     changes.extend(soc_change(&old.op.socs, &new.op.socs));
     changes.extend(bindings(old.op, new.op));
+    if old.op.autocast != new.op.autocast {
+        let policy = |op: &Op| op.autocast.map_or("none".to_owned(), |policy| format!("`{}`", policy.name()));
+        changes.push(Change::new(
+            false,
+            format!("`autocast` was {}, and is {}", policy(old.op), policy(new.op)),
+        ));
+    }
     changes.extend(forwarded_keys(old.op, new.op));
     let tests = |op: &Op| {
         (op.reference.as_ref().map(|reference| reference.text.to_string()), format!("{:?}", op.samples))

@@ -8,6 +8,7 @@ use crate::error::{Error, Result};
 use crate::project::{Options, Project};
 use crate::report::Report;
 use crate::source::SpecSource;
+use crate::spec_layout::SpecLayout;
 
 pub struct Side<'a> {
     /// `None` if the checks refuse it.
@@ -34,9 +35,10 @@ impl<'a> Side<'a> {
         if let Some(project) = self.project {
             return Ok(Baseline::Sound(Box::new(project)));
         }
-        let mut folder = Folder::default();
+        let (mut folder, layout) = (Folder::default(), SpecLayout::of(&*self.source, &self.options.specs));
+        folder.implied_settings = layout.implied_settings(&*self.source, &self.options.specs)?;
         for file in [SpecFile::Functions, SpecFile::Settings] {
-            let bytes = self.source.read(&self.options.specs.join(file.name()))?;
+            let bytes = self.source.read(&layout.path(&self.options.specs, file))?;
             folder.insert(file, file.name().to_owned(), bytes.unwrap_or_default());
         }
         let purpose = Purpose { target: self.options.target, ..Purpose::default() };

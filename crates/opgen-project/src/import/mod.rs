@@ -16,6 +16,7 @@ use crate::output::{Mode, Plan};
 use crate::project::{Environment, Headers, Options, Project, Use};
 use crate::report::Report;
 use crate::source::{Overlay, SpecSource};
+use crate::spec_layout::SpecLayout;
 use crate::starter;
 use operator_project::OperatorProject;
 
@@ -121,7 +122,7 @@ impl<'a> Draft<'a> {
     ) -> Result<Self> {
         let plan = Plan::new(specs, Mode::Write)?;
         let (mut edited, mut settings) = (Overlay::new(source), None);
-        let path_of = |file: SpecFile| specs.join(file.name());
+        let path_of = |file: SpecFile| SpecLayout::of(source, specs).path(specs, file);
         if source.read(&path_of(SpecFile::Functions))?.is_none() {
             edited.insert(path_of(SpecFile::Functions), starter::no_functions());
             if source.read(&path_of(SpecFile::Settings))?.is_none() {
@@ -156,7 +157,8 @@ impl<'a> Draft<'a> {
             self.edited.insert(path, bytes.clone());
             copied += usize::from(self.plan.start(&name, bytes)?);
         }
-        let path = self.options.specs.join(SpecFile::Functions.name());
+        let name = SpecLayout::of(&self.edited, &self.options.specs).name(SpecFile::Functions);
+        let path = self.options.specs.join(name);
         let functions = self.appended(&path)?;
         self.edited.insert(path, functions.as_str());
         let (project, mut report) = Project::open(&self.edited, &self.options)?;
@@ -168,7 +170,7 @@ impl<'a> Draft<'a> {
             self.plan.edit(SpecFile::Settings.name(), settings)?;
         }
         // The entries go last, so that at no moment do they lack their settings or their sources.
-        self.plan.edit(SpecFile::Functions.name(), &functions)?;
+        self.plan.edit(name, &functions)?;
         self.plan.apply()?;
         Ok(Written { copied, started })
     }

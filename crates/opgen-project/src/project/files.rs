@@ -10,13 +10,11 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics, Sources};
 use crate::checkout;
 use crate::error::{Error, Result};
 use crate::source::{Kind, SpecSource};
-
-/// The folder of hand-written bodies, within a spec folder.
-const CSRC: &str = "csrc";
+use crate::spec_layout::SpecLayout;
 
 /// Where a spec folder's inputs are, or may one day be.
-pub fn input_places(specs: &Path) -> Vec<PathBuf> {
-    let names = SpecFile::ALL.map(SpecFile::name).into_iter().chain([KERNELS, CSRC]);
+pub fn input_places(specs: &Path, layout: SpecLayout) -> Vec<PathBuf> {
+    let names = SpecFile::ALL.map(|file| layout.name(file)).into_iter().chain([KERNELS, layout.bodies()]);
     names.map(|name| specs.join(name)).collect()
 }
 
@@ -52,9 +50,10 @@ pub fn spec_folder<'a>(
     specs: &Path,
     inputs: &mut Vec<PathBuf>,
 ) -> Result<Folder<'a>> {
-    let mut folder = Folder::default();
+    let (mut folder, layout) = (Folder::default(), SpecLayout::of(source, specs));
+    folder.implied_settings = layout.implied_settings(source, specs)?;
     for file in SpecFile::ALL {
-        let path = specs.join(file.name());
+        let path = layout.path(specs, file);
         let misnamed = path.with_extension("yml");
         match source.read(&path)? {
             Some(bytes) => folder.insert(file, path.display().to_string(), bytes),
@@ -62,7 +61,7 @@ pub fn spec_folder<'a>(
                 return Err(Error::Fault(format!(
                     "{} would be ignored; rename it to {}",
                     misnamed.display(),
-                    file.name()
+                    layout.name(file)
                 )));
             }
             None if file == SpecFile::Functions => return Err(not_a_spec_folder(source, specs)),
@@ -108,11 +107,13 @@ pub fn csrc(
     sources: &mut Sources,
     faults: &mut Diagnostics,
 ) -> Result<Vec<CsrcFile>> {
+    let layout = SpecLayout::of(source, specs);
     let decode = |CppFile { name, shown, bytes }| {
         let file = sources.add_code(&shown, &bytes, faults)?;
-        Some(CsrcFile { path: name, text: sources.text(file).to_owned(), bytes })
+        let text = sources.text(file).to_owned();
+        layout.is_body(&name, &text).then_some(CsrcFile { folder: layout.bodies(), path: name, text, bytes })
     };
-    Ok(cpp_files(source, &specs.join(CSRC), inputs)?.into_iter().filter_map(decode).collect())
+    Ok(cpp_files(source, &specs.join(layout.bodies()), inputs)?.into_iter().filter_map(decode).collect())
 }
 
 fn not_a_spec_folder(source: &dyn SpecSource, specs: &Path) -> Error {

@@ -16,6 +16,7 @@ use crate::checkout;
 use crate::error::{Error, Result};
 use crate::report::Report;
 use crate::source::SpecSource;
+use crate::spec_layout::SpecLayout;
 
 pub struct Project {
     pub spec: Spec,
@@ -87,7 +88,8 @@ impl Project {
     /// Reads and checks the specs, and then what they name. It is sound unless the report has an error.
     pub(crate) fn load(source: &dyn SpecSource, options: &Options, report: &mut Report) -> Result<Opened> {
         let Options { specs, usage, looks_around, .. } = options;
-        let mut inputs = files::input_places(specs);
+        let layout = SpecLayout::of(source, specs);
+        let mut inputs = files::input_places(specs, layout);
         let headers = files::Headers::new(source, specs);
         let mut folder = files::spec_folder(source, specs, &mut inputs)?;
         folder.surroundings = Some(&headers);
@@ -103,7 +105,7 @@ impl Project {
         let templates = files::templates(source, specs, spec, &mut report.sources, &mut faults)?;
         let checkout = checkout::root_of(source, specs).filter(|_| *looks_around && spec.target.is_fork());
         let (flavor, features) = flavor_and_features(source, options, spec, checkout.as_deref());
-        let out = output_folder(options, spec, checkout.as_deref());
+        let out = output_folder(options, layout, spec, checkout.as_deref());
         let hand_written = if !spec.target.is_fork() || *usage == Use::Standalone {
             let csrc = files::csrc(source, specs, &mut inputs, &mut report.sources, &mut faults)?;
             HandWritten { csrc, ..HandWritten::default() }
@@ -171,10 +173,18 @@ fn flavor_and_features(
     (flavor, features)
 }
 
-fn output_folder(Options { specs, out, .. }: &Options, spec: &Model, root: Option<&Path>) -> PathBuf {
+fn output_folder(
+    Options { specs, out, .. }: &Options,
+    layout: SpecLayout,
+    spec: &Model,
+    root: Option<&Path>,
+) -> PathBuf {
     let setting = || spec.settings.out.as_ref().map(|out| specs.join(out.as_str()));
     let beside = || {
-        let folder = checkout::parent(specs).join("generated");
+        let folder = match layout {
+            SpecLayout::OpPlugin => checkout::parent(specs).join("generated"),
+            SpecLayout::NpuCustom => specs.join("generated"),
+        };
         folder.components().skip_while(|part| *part == Component::CurDir).collect()
     };
     out.clone().or_else(setting).or_else(|| root.map(Path::to_owned)).unwrap_or_else(beside)

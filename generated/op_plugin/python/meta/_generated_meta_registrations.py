@@ -37,6 +37,26 @@ def _shown(value: object) -> str:
     return repr(list(value) if isinstance(value, tuple) else value)
 
 
+def _is_decided(condition: "torch.types.Any") -> bool:
+    """A size that comes from data has no value while a graph is traced."""
+    return isinstance(condition, bool) or bool(condition.node.has_hint())
+
+
+def _is_known(condition: bool) -> bool:
+    return _is_decided(condition) and bool(condition)
+
+
+def _both(first: bool, second: "torch.types.Any") -> "torch.types.Any":
+    """As `first and second()`, but it leaves undecided what is so."""
+    return (bool(first) and second()) if _is_decided(first) else first & second()
+
+
+def _same_sizes(a: "_Shape", b: "_Shape") -> "torch.types.Any":
+    if len(a) != len(b) or not a:
+        return len(a) == len(b)
+    return _both(a[0] == b[0], lambda: _same_sizes(a[1:], b[1:]))
+
+
 def _empty(size: "_Shape", dtype: torch.dtype) -> torch.Tensor:
     """A contiguous tensor, as the adapter allocates, whatever the strides of the inputs."""
     return torch.empty(size, dtype=dtype, device="meta")
@@ -44,7 +64,7 @@ def _empty(size: "_Shape", dtype: torch.dtype) -> torch.Tensor:
 
 def _resize(op: str, out: torch.Tensor, size: "_Shape", dtype: torch.dtype) -> None:
     _check(out.dtype == dtype, f"{op}: expected an out tensor of dtype {dtype}, but got {out.dtype}")
-    if list(out.shape) != list(size):
+    if not _is_known(_same_sizes(out.shape, size)):
         out.resize_(size)
 
 
@@ -54,7 +74,14 @@ def _wrap_dim(dim: int, rank: int) -> int:
 
 
 def _broadcast(a: "_Shape", b: "_Shape") -> "_Shape":
-    return list(torch.broadcast_shapes(tuple(a), tuple(b)))
+    """As in ATen's ops, a size that comes from data is taken not to be 1, and is checked when the graph runs."""
+    result = list(b if len(a) < len(b) else a)
+    for dim in range(-min(len(a), len(b)), 0):
+        is_second = _is_known(a[dim] == 1)
+        if not is_second and not _is_known(b[dim] == 1):
+            _check(a[dim] == b[dim], f"the sizes {list(a)} and {list(b)} do not broadcast")
+        result[dim] = b[dim] if is_second else a[dim]
+    return result
 
 
 def _drop_dim(shape: "_Shape", dim: int) -> "_Shape":
@@ -155,7 +182,7 @@ def npu_add_custom_backward_meta(grad: torch.Tensor, *, alpha: float = 1) -> "tu
 @torch.library.impl(_LIBRARY, "npu_add_custom_")
 def npu_add_custom__meta(self: torch.Tensor, y: torch.Tensor, *, alpha: float = 1) -> torch.Tensor:
     _require(
-        list(self.shape) == list(_broadcast(self.shape, y.shape)),
+        _same_sizes(self.shape, _broadcast(self.shape, y.shape)),
         "npu_add_custom_: y has to broadcast to the shape of self",
         lambda: {"self.sizes()": self.shape, "self": self, "y": y},
     )
@@ -178,7 +205,12 @@ def npu_scale_meta(x: torch.Tensor, factor: float) -> torch.Tensor:
 def npu_top_last_meta(scores: torch.Tensor, k: int) -> "tuple[torch.Tensor, torch.Tensor]":
     _require(scores.dim() > 0, "npu_top_last: expected scores.dim() > 0", lambda: {"scores.dim()": scores.dim()})
     _require(
-        0 <= k and k <= scores.size(-1),
+        0 <= k,
+        "npu_top_last: k has to lie between 0 and the size of the last dimension",
+        lambda: {"k": k, "scores": scores},
+    )
+    _require(
+        k <= scores.size(-1),
         "npu_top_last: k has to lie between 0 and the size of the last dimension",
         lambda: {"k": k, "scores": scores},
     )

@@ -22,3 +22,8 @@ at::Tensor corner::format_of(const at::Tensor& weight)
 {
     return at::empty({1}, weight.options()).fill_(at_npu::native::get_npu_format(weight) + weight.requires_grad());
 }
+
+at::Tensor corner::weighted(const at::Tensor& weights, const at::Tensor& x)
+{
+    return at::empty(x.sizes(), x.options()).copy_(x * weights.sum().item());
+}

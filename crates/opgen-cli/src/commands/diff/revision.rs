@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use opgen_model::SpecFile;
+use opgen_project::SpecLayout;
 use opgen_project::{Error, Result, SpecSource};
 
 const LINK_MODE: &str = "120000";
@@ -37,7 +38,7 @@ impl Revision {
             .ok_or_else(|| trouble("the path leaves the repository".to_owned()))?;
         let revision = Self { written: specs.to_owned(), tree: line(tree), folder };
 
-        let functions = SpecFile::Functions.name();
+        let functions = SpecLayout::of(&revision, specs).name(SpecFile::Functions);
         if revision.read(&specs.join(functions))?.is_some() {
             return Ok(Some(revision));
         }

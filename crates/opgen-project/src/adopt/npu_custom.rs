@@ -1,0 +1,113 @@
+//! Switches over a project that is laid out as op-plugin's `aclnn_extension` example. Its `gen.sh` calls opgen in
+//! place of torch_npu's generator, and its `setup.py` and Python package stay as they are.
+
+use std::path::Path;
+
+use opgen_model::SpecFile;
+
+use super::{code, with_endings_of};
+use crate::error::{Error, Result};
+use crate::source::SpecSource;
+use crate::spec_layout::SpecLayout;
+
+const SCRIPT: &str = "gen.sh";
+const CALL: &str = include_str!("../../../../runtime/adopt/gen_package.sh");
+
+/// The modules of `torchnpugen` whose work opgen does.
+const STEPS: [&str; 6] = [
+    "gen_op_plugin_functions",
+    "gen_derivatives",
+    "gen_op_backend",
+    "struct.gen_struct_opapi",
+    "gen_backend_stubs",
+    "autograd.gen_autograd",
+];
+/// Those that [`CALL`] reads.
+const VARIABLES: [&str; 3] = ["CDIR", "YAML_FILE", "PYTORCH_VERSION"];
+
+/// The path and the new text of each file that changes. The settings keep the package's name as it is found today.
+pub(super) fn edits(source: &dyn SpecSource, root: &Path) -> Result<Vec<(String, String)>> {
+    let mut edits = Vec::new();
+    if !source.exists(&root.join(SpecFile::Settings.name())) {
+        let settings = SpecLayout::NpuCustom.implied_settings(source, root)?;
+        edits.extend(settings.map(|text| (SpecFile::Settings.name().to_owned(), text)));
+    }
+    let path = root.join(SCRIPT);
+    if let Some(old) = source.read_text(&path)? {
+        let new = adopted(&old).map_err(|why| {
+            Error::Fault(format!(
+                "cannot adopt {}: {why}. Replace its calls of torchnpugen with:\n\n{CALL}",
+                path.display()
+            ))
+        })?;
+        edits.extend((new != old).then(|| (SCRIPT.to_owned(), new)));
+    }
+    Ok(edits)
+}
+
+fn adopted(script: &str) -> std::result::Result<String, String> {
+    let commands = commands(script);
+    let Some(last) = commands.iter().rposition(|command| step(command).is_some()) else {
+        let calls_opgen = commands.iter().any(|command| code(command).contains("opgen"));
+        return if calls_opgen { Ok(script.to_owned()) } else { Err("it calls no generator".to_owned()) };
+    };
+    if let Some(other) =
+        commands.iter().filter_map(|command| step(command)).find(|step| !STEPS.contains(step))
+    {
+        return Err(format!("opgen does not stand in for torchnpugen.{other}"));
+    }
+    let is_compound = |command: &&&str| step(command).is_some() && !is_plain(command);
+    if let Some(command) = commands.iter().find(is_compound) {
+        return Err(format!("`{}` does more than to call the generator", code(first_line(command))));
+    }
+    let is_set = |name: &&str| script.contains(&format!("{name}="));
+    if let Some(name) = VARIABLES.iter().find(|name| !is_set(name)) {
+        return Err(format!("it does not set {name}"));
+    }
+    let mut kept: Vec<&str> = Vec::new();
+    let mut rest = commands[..last].iter().copied().peekable();
+    while let Some(command) = rest.next() {
+        if step(command).is_none() {
+            kept.push(command);
+            continue;
+        }
+        // The shell takes no empty block.
+        let opener = kept.last().map_or("", |before| code(before));
+        if ["then", "else", "do", "{"].iter().any(|word| opener.ends_with(word)) {
+            if !opener.starts_with("if ") || rest.next_if(|next| code(next) == "fi").is_none() {
+                return Err(format!("it calls the generator after `{opener}`"));
+            }
+            kept.pop();
+        }
+        // Its comment goes with it, and so does the gap after it.
+        while kept.pop_if(|before| before.trim_start().starts_with("# ")).is_some() {}
+        rest.next_if(|next| next.trim().is_empty());
+    }
+    Ok([kept.concat(), with_endings_of(script, CALL), commands[last + 1..].concat()].concat())
+}
+
+/// The lines, each with those that continue it.
+fn commands(script: &str) -> Vec<&str> {
+    let (mut commands, mut start, mut end) = (Vec::new(), 0, 0);
+    for line in script.split_inclusive('\n') {
+        end += line.len();
+        if !code(line).ends_with('\\') || end == script.len() {
+            commands.push(&script[start..end]);
+            start = end;
+        }
+    }
+    commands
+}
+
+fn first_line(command: &str) -> &str {
+    command.lines().next().unwrap_or_default()
+}
+
+/// The module of `torchnpugen` that the command runs.
+fn step(command: &str) -> Option<&str> {
+    code(first_line(command)).split_whitespace().find_map(|word| word.strip_prefix("torchnpugen."))
+}
+
+fn is_plain(command: &str) -> bool {
+    command.split_whitespace().nth(1) == Some("-m") && !command.contains([';', '|', '&'])
+}

@@ -1,0 +1,56 @@
+"""Loads a package's library, or raises an ImportError that says why it cannot be loaded."""
+
+import ctypes
+import importlib
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+import torch
+
+FOLDER = Path(__file__).parent
+
+
+def _require_as_built(module: Any) -> None:
+    """Neither keeps its C++ interface from one release to the next. A local version, as in 2.7.1+cpu, does."""
+    record = FOLDER / "built_for.json"
+    if not record.exists():
+        return
+    name, built = module.__name__, json.loads(record.read_text())[module.__name__]
+    if str(module.__version__).partition("+")[0] != built.partition("+")[0]:
+        raise ImportError(
+            f"{__package__} was built for {name} {built}, but this is {name} {module.__version__}. "
+            f"Build it again, or install that {name}."
+        )
+
+
+def _announce_vendors() -> None:
+    """The library finds its operators' aclnn entries itself, but CANN looks here for their kernels."""
+    vendors = [
+        str(vendor) for pattern in ("cann/*/vendors/*/", "vendors/*/") for vendor in sorted(FOLDER.glob(pattern))
+    ]
+    if vendors:
+        os.environ["ASCEND_CUSTOM_OPP_PATH"] = ":".join(filter(None, [*vendors, os.getenv("ASCEND_CUSTOM_OPP_PATH")]))
+
+
+def load(file_name: str, namespace: str) -> None:
+    library = FOLDER / file_name
+    if not library.exists():
+        raise ImportError(
+            f"{library} does not exist; build the wheel with `pip wheel`, and import the installed package"
+        )
+    _require_as_built(torch)
+    if (FOLDER / "_host.py").exists():
+        importlib.import_module("._host", __package__).prepare(namespace)
+    _announce_vendors()
+    _require_as_built(importlib.import_module("torch_npu"))
+    try:
+        torch.ops.load_library(library)
+    except OSError as error:
+        raise ImportError(f"cannot load {library} with torch {torch.__version__}: {error.__cause__ or error}") from None
+    # A library whose registrations are the user's own may not have the function.
+    if ask := getattr(ctypes.CDLL(str(library)), "opgen_registration_fault", None):
+        ask.restype = ctypes.c_char_p
+        if fault := ask():
+            raise ImportError(f"{__package__}: {fault.decode(errors='replace')}")

@@ -1,0 +1,32 @@
+"""Tells tracing where an op's results are, if torch cannot tell that from the op's tensors."""
+
+import torch
+
+
+def _fake_on_npu(name: str) -> None:
+    """For an op that may be given no tensor, or some on the CPU. Its results are on the NPU that it runs on."""
+    from torch._subclasses import FakeTensorMode
+    from torch.utils._pytree import tree_flatten, tree_map_only
+
+    def rule(
+        mode: "torch.types.Any",
+        op: "torch.types.Any",
+        types: object,
+        args: "torch.types.Any",
+        kwargs: "torch.types.Any",
+    ) -> object:
+        given = [value for value in tree_flatten((args, kwargs))[0] if isinstance(value, torch.Tensor)]
+        device = next((tensor.device for tensor in given if tensor.device.type != "cpu"), "npu")
+
+        def placed(result: torch.Tensor) -> torch.Tensor:
+            if any(result is tensor for tensor in given):
+                return result
+            return torch.empty_strided(result.shape, result.stride(), dtype=result.dtype, device=device)
+
+        with mode:
+            results = op.redispatch(torch._C.DispatchKeySet(torch._C.DispatchKey.Meta), *args, **kwargs)
+            return tree_map_only(torch.Tensor, placed, results)
+
+    # It came with torch 2.5.
+    if hasattr(torch.library, "register_torch_dispatch"):
+        torch.library.register_torch_dispatch(name, FakeTensorMode, rule)

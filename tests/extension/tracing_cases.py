@@ -1,0 +1,106 @@
+"""The corner ops under autocast, and traced with the Meta of each target. test_extension.py runs this on the host."""
+
+import os
+import runpy
+
+import corner_ops  # noqa: F401
+import pytest
+import torch
+
+ops = torch.ops.corner
+FORK = torch.library.Library("npu", "FRAGMENT")
+
+
+@pytest.fixture(scope="module", params=["package", "fork"])
+def traced(request):
+    """Ops with their C++ Meta, or the same ones with the Python Meta that a fork gets for their entries."""
+    if request.param == "package":
+        return ops
+    for name in os.environ["FORK_OPS"].split():
+        op = getattr(ops, name).default
+        FORK.define(str(op._schema).partition("::")[2])
+        FORK.impl(name, op, "CompositeExplicitAutograd")
+    request.config.fork_meta = runpy.run_path(os.environ["FORK_META"])
+    return torch.ops.npu
+
+
+def ones(*shape, dtype=torch.float32):
+    return torch.ones(shape, dtype=dtype).npu()
+
+
+def exported(function, *counts):
+    """`function` gets a tensor to make others like, and sizes that come from data."""
+
+    class Model(torch.nn.Module):
+        def forward(self, like, counts):
+            sizes = counts.tolist()
+            for size in sizes:
+                torch._check(size >= 0)
+            return function(like, *sizes)
+
+    module = torch.export.export(Model(), (ones(3), torch.tensor(counts)), strict=False).module()
+    return lambda *counts: module(ones(3), torch.tensor(counts))
+
+
+def test_broadcasting_takes_sizes_from_data(traced):
+    run = exported(lambda x, a, b: traced.sound(traced.sound(x.new_ones(a, 3), x), x.new_ones(b, 1)), 4, 4)
+    assert [run(size, size).shape for size in (6, 1, 0)] == [(6, 3), (1, 3), (0, 3)]
+    with pytest.raises(RuntimeError, match="Runtime assertion failed"):
+        run(5, 6)
+
+
+def test_a_check_becomes_an_assertion_in_the_graph(traced):
+    def call(x, a, b, c):
+        result = traced.conditioned(x.new_ones(a, 3), x.new_ones(b), x.new_ones(c, 3))
+        # These are the sizes that Meta gave.
+        return x.new_ones(result.shape)
+
+    run = exported(call, 4, 4, 4)
+    for counts in [(2, 2, 7), (3, 3, 3), (4, 4, 4), (12, 12, 12)]:
+        assert run(*counts).shape == call(ones(3), *counts).shape
+    for counts in [(4, 6, 4), (1, 1, 1), (5, 5, 5)]:
+        with pytest.raises(RuntimeError, match="Runtime assertion failed"):
+            run(*counts)
+    # torch leaves this one, which has a float in it, to the op.
+    with pytest.raises(RuntimeError, match="Runtime assertion failed|unlike"):
+        run(4, 4, 6)
+
+
+def test_an_op_with_no_tensor_is_traced_on_the_npu(traced):
+    run = exported(lambda x, count: traced.sevens(2)[0] + x.new_ones(count), 2)
+    assert run(3).tolist() == [8, 8, 8]
+    compiled = torch.compile(lambda x: x + traced.sevens(3), backend="aot_eager", fullgraph=True)
+    assert compiled(ones(3)).tolist() == [8, 8, 8]
+
+
+def test_a_tensor_may_stay_on_the_cpu(traced):
+    x = ones(2).to("npu:1")
+    for function in (
+        traced.weighted,
+        torch.compile(lambda *given: traced.weighted(*given) + x - x, backend="aot_eager"),
+    ):
+        result = function(torch.tensor([1, 2]), x)
+        assert (result.device, result.tolist()) == (x.device, [3, 3])
+
+
+@pytest.mark.parametrize("low", [torch.float16, torch.bfloat16])
+def test_autocast_follows_each_policy(low):
+    single, half, whole = ones(2), ones(2, dtype=low), ones(2, dtype=torch.int32)
+    with torch.autocast("npu", dtype=low):
+        assert [ops.square(x).dtype for x in (single, half, whole)] == [low, low, torch.int32]
+        assert ops.exponential(half).dtype == torch.float32
+        for promoting in (ops.sound, torch.ops.theirs.defined_by_us.v1):
+            assert [promoting(half, y).dtype for y in (half, single)] == [low, torch.float32]
+        assert [ops.summed.to(half, dtype).dtype for dtype in (None, low)] == [torch.float32, low]
+        assert [ops.summed.default(x).dtype for x in (half, whole)] == [torch.float32, torch.int32]
+        assert ops.negate(single).dtype == torch.float32
+    assert [op(half).dtype for op in (ops.exponential, ops.summed.default)] == [low, low]
+
+
+def test_autocast_keeps_gradients_and_what_an_op_writes():
+    x, written = ones(2).requires_grad_(), ones(2)
+    with torch.autocast("npu", dtype=torch.bfloat16):
+        ops.square(x).sum().backward()
+        # The factor is rounded, and the product is not.
+        assert ops.multiply_into_(ones(2) + 2**-10, written.add_(2**-10)) is written
+    assert (x.grad.dtype, x.grad.tolist(), written.tolist()) == (torch.float32, [2, 2], [1 + 2**-10] * 2)

@@ -1,0 +1,1 @@
+"""The project's own package, whose name opgen's wheel takes."""
