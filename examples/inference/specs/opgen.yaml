@@ -2,6 +2,3 @@ target: extension
 namespace: infer_ops
 # `opgen build` makes infer_ops_ascend910b and infer_ops_ascend910_93. Install either, or both.
 soc: [ascend910b, ascend910_93]
-allow:
-  # The op hands back the buffer that its caller gave it, and so is for eager mode only.
-  - returns-argument: combine_experts

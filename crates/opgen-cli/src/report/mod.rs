@@ -49,6 +49,7 @@ pub fn draw_counts(report: &Report) {
     if report.diagnostics.len() < LONG {
         return;
     }
+    terminal::say("`--select CODE` shows one kind, and `--write-baseline` sets today's warnings aside:");
     let count = |code: Code| report.diagnostics.iter().filter(|found| found.code == code).count();
     let mut counts: Vec<_> = Code::ALL.iter().map(|&code| (count(code), code)).collect();
     counts.sort_by_key(|&(count, code)| (Reverse(count), code.name()));

@@ -92,6 +92,24 @@ fn a_harmful_fix_does_not_hold_back_the_others() {
 }
 
 #[test]
+fn a_fix_for_one_version_may_not_spoil_another() {
+    let entry = |default: u8, version: &str| {
+        format!("  - func: npu_f(Tensor x, int k={default}) -> Tensor\n    op_api: {version}\n")
+    };
+    let derivative =
+        "backward:\n- name: npu_f(Tensor x, int k=1) -> Tensor\n  x: grad\n  version: all_version\n";
+    let project = Project::empty();
+    project.spec(
+        FUNCTIONS,
+        format!("all_version: [v2.7, v2.8]\ncustom:\n{}{}", entry(1, "v2.7"), entry(2, "v2.8")),
+    );
+    project.spec(DERIVATIVES, derivative);
+    project.run("check specs --torch 2.8").says("`--fix` mends 1");
+    project.run("check specs --torch 2.8 --fix").says("fixed 0 faults");
+    assert_eq!(project.read("specs/derivatives.yaml"), derivative);
+}
+
+#[test]
 fn a_file_keeps_its_encoding_line_breaks_and_comments() {
     let sound = format!("# 算子，\u{a0}maks\n{}", Project::base().read(PATH))
         .replace("blended\n", "blended  # 混合\n");

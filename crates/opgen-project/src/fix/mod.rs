@@ -14,6 +14,7 @@ use crate::check::{Analysis, Filter, check};
 use crate::error::Result;
 use crate::output::{self, Mode, Plan};
 use crate::project::Options;
+use crate::report::Report;
 use crate::source::{Overlay, SpecSource};
 
 /// A file that does not parse shows one slip in each round.
@@ -75,16 +76,17 @@ struct Fixer<'a> {
 impl Fixer<'_> {
     /// Also says whether any fix was left out.
     fn harmless_draft(&self, files: &Files) -> Result<(Draft, bool)> {
-        // An edit is for every version, so `--torch` must not hide what it does to the others.
-        let whole = Options { torch: None, ..self.options.clone() };
+        let start = self.check(files, self.options)?;
+        self.filter.require_ops(&start)?;
+        let before = self.for_all_versions(files)?;
         let mut refused = HashSet::new();
         loop {
-            let draft = self.draft(files, &refused)?;
-            let mut harmful = Vec::new();
-            if !draft.edits.is_empty() {
-                let (before, after) = (self.check(files, &whole)?, self.check(&draft.files, &whole)?);
-                harmful = harm::done_by(&draft.edits, &before.report, &after.report);
-            }
+            let mut draft = Draft { files: files.clone(), edits: Vec::new() };
+            let Some(end) = self.exhaust(&mut draft, &start.report, &refused)? else {
+                return Ok((draft, !refused.is_empty()));
+            };
+            let after = self.for_all_versions(&draft.files)?.unwrap_or(end);
+            let harmful = harm::done_by(&draft.edits, before.as_ref().unwrap_or(&start.report), &after);
             if harmful.is_empty() {
                 return Ok((draft, !refused.is_empty()));
             }
@@ -92,20 +94,29 @@ impl Fixer<'_> {
         }
     }
 
-    fn draft(&self, files: &Files, refused: &HashSet<EditKey>) -> Result<Draft> {
-        let mut draft = Draft { files: files.clone(), edits: Vec::new() };
+    /// Applies fixes until there are none. Gives the report on the result, if anything was changed.
+    fn exhaust(
+        &self,
+        draft: &mut Draft,
+        start: &Report,
+        refused: &HashSet<EditKey>,
+    ) -> Result<Option<Report>> {
+        let mut latest = None;
         for _ in 0..MOST_ROUNDS {
-            let analysis = self.check(&draft.files, self.options)?;
-            if draft.files.is_empty() {
-                self.filter.require_ops(&analysis)?;
-            }
-            let report = analysis.report;
+            let report = latest.as_ref().unwrap_or(start);
             let chosen: Vec<_> = report.diagnostics.iter().filter(|found| self.filter.takes(found)).collect();
             if !draft.apply(self.source, &self.options.specs, &chosen, &report.sources, refused)? {
                 break;
             }
+            latest = Some(self.check(&draft.files, self.options)?.report);
         }
-        Ok(draft)
+        Ok(latest)
+    }
+
+    /// An edit is for every version, so `--torch` must not hide what it does to the others. `None` without it.
+    fn for_all_versions(&self, files: &Files) -> Result<Option<Report>> {
+        let whole = Options { torch: None, ..self.options.clone() };
+        self.options.torch.map(|_| Ok(self.check(files, &whole)?.report)).transpose()
     }
 
     fn check(&self, files: &Files, options: &Options) -> Result<Analysis> {

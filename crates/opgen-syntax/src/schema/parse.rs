@@ -132,12 +132,8 @@ impl<'a> SchemaParser<'a> {
         let unqualified = name.rsplit("::").next().unwrap_or(name);
         Err(explained(match schema_spelling(unqualified) {
             Some(meant) => {
-                // These leave more of the type to be rewritten.
-                let is_whole = !matches!(unqualified, "const" | "void" | "None" | "char")
-                    && !skip(rest).starts_with(['<', '&', '*'])
-                    && !(meant.ends_with([']', '?']) && skip(rest).starts_with('['))
-                    && !matches!(unqualified, "List" | "list" | "vector" | "Optional" | "optional");
-                let unknown = unknown.did_you_mean(name, meant).certain_if(is_whole);
+                let unknown =
+                    unknown.did_you_mean(name, meant).certain_if(is_whole_type(unqualified, skip(rest)));
                 unknown.help(format!("a schema spells this `{meant}`"))
             }
             None if skip(rest).starts_with([',', ')', '=']) => unknown
@@ -233,4 +229,12 @@ fn schema_spelling(name: &str) -> Option<&'static str> {
         "void" | "None" => "()",
         _ => return BaseType::from_name(name).map(BaseType::name),
     })
+}
+
+/// Whether respelling `name` leaves nothing else of its type to be rewritten.
+fn is_whole_type(name: &str, after: &str) -> bool {
+    const PARTS: [&str; 9] =
+        ["const", "void", "None", "char", "List", "list", "vector", "Optional", "optional"];
+    let is_list = matches!(name, "IntArrayRef" | "TensorList");
+    !(PARTS.contains(&name) || after.starts_with(['<', '&', '*']) || (is_list && after.starts_with('[')))
 }
