@@ -16,6 +16,7 @@ use opgen_model::Supply;
 use opgen_syntax::{Diagnostic, Diagnostics, FileId, Sources};
 
 pub use aclnn::{Kernels, check_kernels};
+pub use bodies::bodies_of;
 pub use lists::List;
 use ops::Ops;
 
@@ -34,7 +35,7 @@ pub struct Fork {
 pub fn check_fork(supply: Supply<'_>, fork: &Fork, sources: &Sources) -> Vec<Diagnostic> {
     let ops = Ops::new(supply);
     let (bodies, (mut report, kept_strides)) = rayon::join(
-        || bodies::read(&ops, &fork.cpp, sources),
+        || bodies::read(&fork.cpp, ops.timeline, sources),
         || {
             let mut report = Diagnostics::default();
             let allowlist = fork

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use opgen_syntax::Span;
+
 use crate::shape::{Dtype, Expression};
 use crate::{Compilation, KernelFile, within_kernels};
 
@@ -30,6 +32,7 @@ pub struct KernelCall {
     pub namespace: String,
     /// With its template arguments.
     pub kernel: String,
+    pub defined_at: Span,
     pub arguments: Vec<KernelArgument>,
 }
 

@@ -30,6 +30,7 @@ pub mod spec;
 mod supply;
 mod target;
 mod version;
+mod vocabulary;
 
 pub use broken::Broken;
 pub use compilation::{Compilation, CompilerOptions, Define, KERNELS, KernelFile, within_kernels};
@@ -59,3 +60,4 @@ pub use spec::settings::{Flavor, Settings, TargetKind};
 pub use supply::{CsrcFile, HandWritten, NoMeta, Supply};
 pub use target::{Package, Target};
 pub use version::{Timeline, Version, VersionSet};
+pub use vocabulary::{Typing, Vocabulary, launchable};

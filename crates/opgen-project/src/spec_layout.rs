@@ -16,6 +16,11 @@ pub enum SpecLayout {
 }
 
 impl SpecLayout {
+    /// What any layout calls the file, op-plugin's name first.
+    pub fn names(file: SpecFile) -> [&'static str; 2] {
+        [Self::OpPlugin, Self::NpuCustom].map(|layout| layout.name(file))
+    }
+
     pub fn of(source: &dyn SpecSource, specs: &Path) -> Self {
         let is_there = |layout: Self| source.is_file(&layout.path(specs, SpecFile::Functions));
         if !is_there(Self::OpPlugin) && is_there(Self::NpuCustom) { Self::NpuCustom } else { Self::OpPlugin }

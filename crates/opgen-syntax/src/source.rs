@@ -80,6 +80,11 @@ impl Sources {
         &self.0[file.0 as usize].text
     }
 
+    /// Each file's name and text.
+    pub fn all(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.iter().map(|source| (source.name.as_str(), source.text.as_str()))
+    }
+
     /// Where a span starts.
     pub fn position(&self, span: Span) -> Position {
         self.position_of(span.file, span.range().start)

@@ -12,6 +12,7 @@ mod generate;
 mod host;
 mod import;
 mod json_schema;
+mod lsp;
 mod new;
 mod record;
 mod reference;
@@ -48,7 +49,7 @@ enum Command {
     /// Report the mistakes in the specs, and write nothing
     #[command(after_help = "Example:\n  opgen check specs --deny-warnings")]
     Check(check::Check),
-    /// List the ops and what each has, or print all that is generated for one
+    /// List the ops and what each has, or for one, where its hand-written parts are and all that is generated
     #[command(after_help = "Example:\n  opgen show specs npu_add_custom")]
     Show(show::Show),
     /// List the changes to ops between two spec folders or revisions; exit 1 on a breaking one
@@ -81,6 +82,9 @@ enum Command {
     /// Run a command with the host runtime standing in for the NPU
     #[command(after_help = "Example:\n  opgen host --python .venv/bin/python -- pytest tests")]
     Host(host::Host),
+    /// Serve an editor, with the Language Server Protocol on standard input and output
+    #[command(after_help = "Example:\n  opgen lsp --cann-include \"$ASCEND_HOME_PATH/include\"")]
+    Lsp(lsp::Lsp),
     /// Explain a diagnostic code, or list them all
     #[command(after_help = "Example:\n  opgen explain dangling-list")]
     Explain {
@@ -125,6 +129,7 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         Command::Trace(arguments) => trace::run(arguments),
         Command::Record(arguments) => record::run(arguments),
         Command::Host(arguments) => host::run(arguments),
+        Command::Lsp(arguments) => lsp::run(arguments),
         Command::Explain { code } => explain::run(code.as_deref()),
         Command::JsonSchema { file } => json_schema::run(*file),
         Command::Completions { shell } => completions::run(*shell),

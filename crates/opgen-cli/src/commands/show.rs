@@ -5,9 +5,9 @@ use std::fmt::Write;
 use clap::{Args, ValueEnum};
 use opgen_emit::{Excerpt, Origin, Overview};
 use opgen_project::source::Disk;
-use opgen_project::{Project, Use};
-use opgen_syntax::{Sources, closest, plural};
-use serde_json::json;
+use opgen_project::{Part, Parts, Project, Use};
+use opgen_syntax::{Position, Sources, Span, closest, plural};
+use serde_json::{Value, json};
 
 use crate::args::Selection;
 use crate::failure::Failure;
@@ -41,12 +41,17 @@ pub fn run(arguments: &Show) -> Result<(), Failure> {
     if let (Some(name), true) = (name, ops.is_empty()) {
         return Err(absent(name, &project));
     }
+    let read = |_| Parts::read(&Disk, &arguments.selection.specs, &project, &mut report.sources);
+    let (parts, sources) = (name.map(read).transpose()?, &report.sources);
+    let parts_of = |op: &Overview| parts.as_ref().map(|parts| parts.of(op, sources)).unwrap_or_default();
     terminal::print(&match (arguments.format, name) {
         (ShowFormat::Json, _) => {
             let op = |(overview, excerpts): &(Overview, Vec<Excerpt>)| {
                 let mut op = json!(overview);
                 if name.is_some() {
                     op["generated"] = json!(excerpts);
+                    op["hand_written"] =
+                        parts_of(overview).iter().map(|part| placed(part, sources)).collect();
                 }
                 op
             };
@@ -60,7 +65,7 @@ pub fn run(arguments: &Show) -> Result<(), Failure> {
         }
         (ShowFormat::Human, Some(_)) => ops
             .iter()
-            .map(|(op, excerpts)| details(op, excerpts, &report.sources))
+            .map(|(op, excerpts)| details(op, &parts_of(op), excerpts, sources))
             .collect::<Vec<_>>()
             .join("\n"),
     })
@@ -111,7 +116,18 @@ fn table(ops: &[(Overview, Vec<Excerpt>)]) -> String {
     row("op", "section", ["adapter", "meta", "backward", "doc"], "") + &rows.collect::<String>()
 }
 
-fn details(op: &Overview, excerpts: &[Excerpt], sources: &Sources) -> String {
+fn placed(Part { kind, name, span }: &Part, sources: &Sources) -> Value {
+    let Position { line, column } = sources.position(*span);
+    json!({ "part": kind.name(), "name": name, "file": sources.name(span.file), "line": line, "column": column })
+}
+
+/// As terminals and editors recognise it.
+fn place(span: Span, sources: &Sources) -> String {
+    let Position { line, column } = sources.position(span);
+    format!("{}:{line}:{column}", sources.name(span.file))
+}
+
+fn details(op: &Overview, parts: &[Part], excerpts: &[Excerpt], sources: &Sources) -> String {
     let [adapter, meta, backward, doc] = origins(op);
     let mut out = format!(
         "{}\n{}; adapter: {adapter}; meta: {meta}; backward: {backward}; doc: {doc}\n",
@@ -121,9 +137,11 @@ fn details(op: &Overview, excerpts: &[Excerpt], sources: &Sources) -> String {
         _ = writeln!(out, "no generated adapter: {reason}");
     }
     if let Some(reason) = &op.no_meta_reason {
-        let place = op.no_meta_span.map(|span| (sources.name(span.file), sources.position(span)));
-        let place = place.map(|(file, start)| format!(" ({file}:{}:{})", start.line, start.column));
+        let place = op.no_meta_span.map(|span| format!(" ({})", place(span, sources)));
         _ = writeln!(out, "no Meta: {reason}{}", place.unwrap_or_default());
+    }
+    for Part { kind, name, span } in parts {
+        _ = writeln!(out, "hand-written {}: {name} ({})", kind.name(), place(*span, sources));
     }
     for Excerpt { path, text, .. } in excerpts {
         _ = write!(out, "\n--- {path}\n{text}");

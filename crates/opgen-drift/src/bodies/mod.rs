@@ -6,7 +6,7 @@ mod overload;
 
 use std::collections::HashMap;
 
-use opgen_model::{Backend, Op, TargetKind, VersionSet};
+use opgen_model::{Backend, Op, TargetKind, Timeline, VersionSet};
 use opgen_scan::cpp::{self, Function};
 use opgen_syntax::{Code, Diagnostic, FileId, Sources, Span};
 use rayon::prelude::*;
@@ -32,11 +32,11 @@ pub struct Body<'a> {
 /// The hand-written functions of each qualified name.
 pub type Bodies<'a> = HashMap<String, Vec<Body<'a>>>;
 
-pub fn read<'a>(ops: &Ops<'_>, files: &[FileId], sources: &'a Sources) -> Bodies<'a> {
+pub fn read<'a>(files: &[FileId], timeline: &Timeline, sources: &'a Sources) -> Bodies<'a> {
     let read = |&file: &FileId| {
         cpp::defined(sources.text(file)).into_iter().map(move |function| Body {
             span: span_of(sources, file, function.name),
-            active: guard::active(&function.conditions, ops.timeline),
+            active: guard::active(&function.conditions, timeline),
             function,
         })
     };
@@ -45,6 +45,32 @@ pub fn read<'a>(ops: &Ops<'_>, files: &[FileId], sources: &'a Sources) -> Bodies
         bodies.entry(format!("{}::{}", body.function.scope, body.function.name)).or_default().push(body);
     }
     bodies
+}
+
+impl Body<'_> {
+    /// `impl_name` lets overloads share a function, through C++'s conversions.
+    fn fits(&self, op: &Op) -> bool {
+        op.impl_name.is_some() || overload::fits(&self.function, &op.schema) != Some(false)
+    }
+}
+
+/// The qualified name and the place of each function that a fork's wrapper may call for an op.
+pub fn bodies_of(
+    op: &Op,
+    timeline: &Timeline,
+    version: VersionSet,
+    files: &[FileId],
+    sources: &Sources,
+) -> Vec<(String, Span)> {
+    let (bodies, mut found) = (read(files, timeline, sources), Vec::new());
+    for (backend, _, namespace) in BACKENDS {
+        for (name, versions) in callees(op, backend, namespace, op.backend(backend) & version) {
+            let named = bodies.get(&name).into_iter().flatten();
+            let own = named.filter(|body| body.fits(op) && body.active.maybe.meets(versions));
+            found.extend(own.map(|body| (name.clone(), body.span)));
+        }
+    }
+    found
 }
 
 pub fn check(ops: &Ops<'_>, bodies: &Bodies<'_>) -> Vec<Diagnostic> {
@@ -107,10 +133,7 @@ fn missing(ops: &Ops<'_>, op: &Op, bodies: &Bodies<'_>) -> Option<Diagnostic> {
             ops.watched(op.backend(backend) & op.versions & supplied.interface) - generated,
         ) {
             let named = bodies.get(&name).map_or(&[][..], Vec::as_slice);
-            // `impl_name` lets overloads share a function, through C++'s conversions.
-            let fits = |body: &Body<'_>| {
-                op.impl_name.is_some() || overload::fits(&body.function, &op.schema) != Some(false)
-            };
+            let fits = |body: &Body<'_>| body.fits(op);
             let lacking =
                 needed - named.iter().filter(|body| fits(body)).map(|body| body.active.maybe).collect();
             if !lacking.is_empty() {

@@ -7,6 +7,8 @@ mod support;
 
 use std::sync::Arc;
 
+use opgen_syntax::Span;
+
 pub use attribute::AttributeKind;
 pub use support::{DataType, Support};
 
@@ -85,6 +87,9 @@ pub struct Sources {
     /// From the spec folder, as the host's paths are.
     pub kernel_path: String,
     pub host: HostCode,
+    /// Where the kernel is defined, and where the tiling function or the `OpDef` is.
+    pub kernel_at: Span,
+    pub host_at: Span,
     /// What CANN's build declares for the kernel, from the host's `BEGIN_TILING_DATA_DEF`.
     pub tiling_structs: Vec<TilingStruct>,
     /// The type of `GET_TILING_DATA`.

@@ -110,7 +110,7 @@ impl Folder<'_> {
         given
     }
 
-    fn file<T: Recover + Default>(
+    pub(crate) fn file<T: Recover + Default>(
         &self,
         which: SpecFile,
         sources: &mut Sources,

@@ -23,7 +23,7 @@ mod outputs;
 mod package;
 mod passing;
 mod reference;
-mod rules;
+pub(crate) mod rules;
 pub(crate) mod samples;
 mod schema;
 mod schemaless;

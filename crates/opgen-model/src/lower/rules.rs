@@ -11,7 +11,7 @@ use crate::names::duplicate;
 use crate::shape::{Parameter, Place, Rule, Rules, Scope, TermKind, Ty, is_built_in};
 use crate::spec::side_files::{self, RuleEntry};
 
-pub(super) fn read(file: &Recovered<side_files::Rules>, in_fork: bool, report: &mut Diagnostics) -> Rules {
+pub(crate) fn read(file: &Recovered<side_files::Rules>, in_fork: bool, report: &mut Diagnostics) -> Rules {
     let signatures = file.value.rules.iter().filter_map(|attempt| attempt.node.get("rule")?.as_text());
     let taken = signatures.filter_map(|signature| Some(signature.split('(').next()?.trim())).collect();
     let (mut rules, mut depths) = (Rules::new(&taken, in_fork), HashMap::new());

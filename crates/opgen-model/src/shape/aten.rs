@@ -30,6 +30,19 @@ const METHODS: &[(&str, &str)] = &[
 
 const GIVE_LISTS: [&str; 2] = ["unbind", "chunk"];
 
+pub(super) const FUNCTIONS: &[(&str, &str)] = &[("at::stack", "tensors, dim"), ("at::cat", "tensors, dim")];
+
+/// Each method, with its parameters in words.
+pub(super) fn methods() -> impl Iterator<Item = (&'static str, String)> {
+    let word = |kind| match kind {
+        'd' => "int",
+        's' => "shape",
+        'p' => "dims",
+        _ => "dtype",
+    };
+    METHODS.iter().map(move |(name, kinds)| (*name, kinds.chars().map(word).collect::<Vec<_>>().join(", ")))
+}
+
 impl Lowering<'_> {
     /// `None` for any other method, and for an overload that takes other arguments.
     pub fn aten_method(&self, tensor: &Term, name: &str, arguments: &[Expr]) -> Result<Option<Term>, Stop> {
@@ -67,7 +80,7 @@ impl Lowering<'_> {
 
     /// `None` unless it is `at::stack` or `at::cat`.
     pub fn aten_function(&self, written: &str, arguments: &[Expr]) -> Option<Lowered> {
-        let name = ["stack", "cat"].into_iter().find(|name| written.strip_prefix("at::") == Some(name))?;
+        let name = FUNCTIONS.iter().find(|(known, _)| *known == written)?.0.strip_prefix("at::")?;
         let ([tensors] | [tensors, _]) = arguments else { return None };
         let joined = || {
             let tensors = self.typed(tensors, &Ty::List(Box::new(Ty::Tensor)))?;

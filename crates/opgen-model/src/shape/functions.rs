@@ -10,7 +10,7 @@ use super::lower::{Lowered, Lowering, Stop, is_of_torch, list_of, sizes_of, unqu
 use super::{Builtin, Form, Parameter, Rule, Rules, Term, TermKind, Ty, Width, acl, casts, lists, machine};
 
 /// Functions that exist in C++, with their parameters.
-const HELPERS: &[(&str, &str)] = &[
+pub(super) const HELPERS: &[(&str, &str)] = &[
     ("broadcast_ops_npu_output_size", "a, b"),
     ("infer_size", "a, b"),
     ("reduce_ops_npu_output_size", "tensor, dims, keepdim"),
@@ -28,11 +28,11 @@ const HELPERS: &[(&str, &str)] = &[
 ];
 
 /// The functions of `std` on numbers.
-const NUMERIC: &[(&str, &str)] =
+pub(super) const NUMERIC: &[(&str, &str)] =
     &[("min", "a, b"), ("max", "a, b"), ("abs", "number"), ("ceil", "number"), ("floor", "number")];
 
 /// Functions that exist only once opgen has printed them. Each `shape` may be given as a tensor.
-const OWN: &[(&str, &str)] = &[
+pub(super) const OWN: &[(&str, &str)] = &[
     ("concat_dims", "shape, shape, ..."),
     ("slice_dims", "shape, from, to"),
     ("drop_dim", "shape, dim"),

@@ -12,7 +12,7 @@ const SOC: &str = "c10_npu::GetSocVersion";
 const FORMAT: &str = "at_npu::native::OpPreparation::get_tensor_npu_format";
 
 /// Each function, with its namespace and its parameters.
-const QUESTIONS: &[(&str, &str)] = &[
+pub(super) const QUESTIONS: &[(&str, &str)] = &[
     (HAS_KERNEL, "kernel"),
     (SOC, ""),
     ("c10_npu::IsAclnnOnly", ""),
@@ -50,7 +50,7 @@ const CHIPS: &[&str] = &[
     "910_9392", "910_9381", "910_9382", "910_9372", "910_9362", "910_9363", "910_95", "950",
 ];
 
-fn short(name: &str) -> &str {
+pub(super) fn short(name: &str) -> &str {
     name.rsplit("::").next().unwrap_or(name)
 }
 

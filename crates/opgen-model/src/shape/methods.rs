@@ -30,6 +30,15 @@ const OF_OPTIONALS: Methods = &[("has_value", ""), ("value", ""), ("value_or", "
 /// Real tensor methods that are one slip away from those above.
 const NOT_SLIPS: [&str; 3] = ["strides", "type", "requires_grad_"];
 
+pub(super) fn of(ty: &Ty) -> Methods {
+    match ty {
+        Ty::Tensor => OF_TENSORS,
+        Ty::List(_) => OF_LISTS,
+        Ty::Optional(_) => OF_OPTIONALS,
+        _ => &[],
+    }
+}
+
 impl Lowering<'_> {
     /// `arguments` is `None` for a member that is not called.
     pub fn method(&self, member: &Expr, arguments: Option<&[Expr]>) -> Lowered {
@@ -163,12 +172,7 @@ impl Lowering<'_> {
 
     /// A slip where it can only be one; otherwise a part of torch that the subset leaves out.
     fn unknown_method(&self, ty: &Ty, object: &Expr, name: &str, span: Span, is_called: bool) -> Stop {
-        let methods = match ty {
-            Ty::Tensor => OF_TENSORS,
-            Ty::List(_) => OF_LISTS,
-            Ty::Optional(_) => OF_OPTIONALS,
-            _ => &[],
-        };
+        let methods = of(ty);
         let object = self.written(object);
         let fault =
             |code, message: String, help: String| Diagnostic::new(code, span, message).help(help).into();

@@ -3,6 +3,7 @@
 
 mod acl;
 mod aten;
+mod callables;
 mod casts;
 mod commas;
 mod dtype;
@@ -25,6 +26,8 @@ mod tests;
 mod value;
 
 pub use acl::AclDtype;
+pub(crate) use callables::functions_with;
+pub use callables::{Callable, methods_of};
 pub use dtype::Dtype;
 use form::Form;
 pub(crate) use functions::is_built_in;

@@ -50,6 +50,12 @@ impl Rules {
         self.known.iter().filter(|(known, _)| !known.has_helper).map(|(known, _)| known.name())
     }
 
+    /// The spec's own, and then those that every spec has.
+    pub(super) fn all(&self) -> impl Iterator<Item = &Arc<Rule>> {
+        let known = self.known.iter().filter_map(|(known, _)| Some(self.known(known.name())?.0));
+        self.in_order.iter().chain(known)
+    }
+
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.in_order.iter().map(|rule| rule.name.as_str())
     }

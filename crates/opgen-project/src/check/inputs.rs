@@ -1,4 +1,4 @@
-//! Reads the files that only `check` looks at: a fork's hand-written code, and CANN's headers.
+//! Reads the files that `generate` does not need: a fork's hand-written code, and CANN's headers.
 
 use std::path::{Path, PathBuf};
 
@@ -14,10 +14,10 @@ use crate::source::SpecSource;
 const ALLOWLIST: &str = "test/allowlist_for_publicAPI.json";
 const SCHEMAS: &str = "test/core_tests/torch_npu_OpApi_schema_all.json";
 
-pub fn fork(
+/// A fork's C++, Meta functions and docstrings.
+pub fn code(
     source: &dyn SpecSource,
     root: &Path,
-    spec: &Model,
     sources: &mut Sources,
     faults: &mut Diagnostics,
 ) -> Result<Fork> {
@@ -33,6 +33,18 @@ pub fn fork(
         files.extend(add(source, &root.join(&path), is_hand_written, sources, faults)?);
     }
     fork.docs = add(source, &root.join(checkout::DOCS), |_| true, sources, faults)?;
+    Ok(fork)
+}
+
+/// Those, and its two JSON files.
+pub fn fork(
+    source: &dyn SpecSource,
+    root: &Path,
+    spec: &Model,
+    sources: &mut Sources,
+    faults: &mut Diagnostics,
+) -> Result<Fork> {
+    let mut fork = code(source, root, sources, faults)?;
     // What cannot be merged is for `generate` to report.
     let merged = match checkout::is_adopted(source, root) {
         true => public_api::merge(spec, &checkout::public_api(source, root)?)
@@ -77,7 +89,7 @@ pub fn headers(
     Ok(headers)
 }
 
-fn add(
+pub fn add(
     source: &dyn SpecSource,
     path: &Path,
     is_wanted: impl Fn(&[u8]) -> bool,

@@ -7,6 +7,7 @@ use std::path::{Component, Path, PathBuf};
 
 pub(crate) use files::{Headers, is_cpp};
 use opgen_emit::{Context, Templates};
+use opgen_model::shape::Callable;
 use opgen_model::{Features, Flavor, HandWritten, Model, Purpose, Spec, SpecFile, Supply, Version};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Severity};
 pub use options::{Environment, Options, Use};
@@ -147,6 +148,14 @@ impl Project {
             templates: &self.templates,
         }
     }
+}
+
+/// [`opgen_model::launchable`], for a folder whose specs need not parse.
+pub fn launchable(source: &dyn SpecSource, specs: &Path, keys: &str) -> Option<Vec<Callable>> {
+    let headers = files::Headers::new(source, specs);
+    let mut folder = files::spec_folder(source, specs, &mut Vec::new()).ok()?;
+    folder.surroundings = Some(&headers);
+    opgen_model::launchable(&folder, keys)
 }
 
 fn purpose(options: &Options) -> Purpose {

@@ -80,6 +80,7 @@ pub(super) fn read(
             dtype,
             namespace: signature.namespace.to_owned(),
             kernel: signature.name,
+            defined_at: signature.span,
             arguments,
         })
     };

@@ -2,7 +2,7 @@
 
 use opgen_scan::kernel::{OpDef, qualified};
 use opgen_scan::{cpp, range_in};
-use opgen_syntax::{Code, Diagnostic, Diagnostics};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Span};
 
 use crate::cann::{HostCode, TilingField, TilingStruct};
 use crate::lower::kernel::constant_in;
@@ -31,7 +31,7 @@ pub(super) fn tiling(
     keys: &GenOperator,
     units: &[Unit],
     absent: impl Fn(String) -> Diagnostic,
-) -> Result<HostCode, Diagnostic> {
+) -> Result<(HostCode, Span), Diagnostic> {
     let mut found = Vec::new();
     for unit in units.iter().filter(|unit| unit.expanded.text.contains("TilingContext")) {
         for function in cpp::defined(&unit.expanded.text) {
@@ -59,7 +59,7 @@ pub(super) fn tiling(
     match unit.host.definitions.first() {
         Some(other) => Err(absent(format!("`OpDef` for `{}`", keys.op_type))
             .label(other.op_type.span(), "this is for another type")),
-        None => Ok(HostCode::Tiling { path: unit.path.clone(), function: function.clone() }),
+        None => Ok((HostCode::Tiling { path: unit.path.clone(), function: function.clone() }, *span)),
     }
 }
 

@@ -75,11 +75,11 @@ pub(super) fn read(
                     "`tiling` has no effect, since the `OpDef` names its own",
                 ));
             }
-            Some(host::own_code(&operator.op_type, units))
+            Some((host::own_code(&operator.op_type, units), definition.op_type.span()))
         }
         None => report.take(host::tiling(keys, units, absent)),
     };
-    let (kernel, host) = (report.take(kernel(operator, units, span, absent))?, host?);
+    let ((kernel, kernel_at), (host, host_at)) = (report.take(kernel(operator, units, span, absent))?, host?);
     let (tiling_structs, registered) = host::tiling_data(keys, &host, units, report)?;
     // A kernel that registers a struct of its own gets none from CANN's build.
     let (tiling_structs, tiling_type) = match kernel.default_tiling() {
@@ -90,6 +90,8 @@ pub(super) fn read(
         compilation: compilation.clone(),
         kernel_path: kernel.path.clone(),
         host,
+        kernel_at,
+        host_at,
         tiling_structs,
         tiling_type,
     })
@@ -100,7 +102,7 @@ fn kernel<'u>(
     units: &'u [Unit],
     span: Span,
     absent: impl Fn(String) -> Diagnostic,
-) -> Result<&'u Unit, Diagnostic> {
+) -> Result<(&'u Unit, Span), Diagnostic> {
     let name = operator.stem();
     let kernels =
         || units.iter().flat_map(|unit| unit.declarations.kernels.iter().map(move |kernel| (unit, kernel)));
@@ -113,7 +115,7 @@ fn kernel<'u>(
         });
     };
     match misfit(operator, kernel) {
-        None => Ok(unit),
+        None => Ok((unit, kernel.span)),
         Some(message) => {
             let expected =
                 operator.operands().map(|operand| operand.name.as_str()).chain(["workspace", "tiling"]);

@@ -74,6 +74,11 @@ impl KernelSources {
         Self { settings: settings.clone(), paths: reader.kernel_paths(), readings }
     }
 
+    /// One block's source, read apart from the specs.
+    pub fn read_alone(folder: &Folder<'_>, keys: &GenKernel, settings: &Settings) -> Reading {
+        Reader::new(folder, &mut Sources::default()).read(&Request::of_kernel(keys, &[], settings))
+    }
+
     /// Its first file is the source.
     pub fn of_kernel(&self, keys: &GenKernel, socs: &[Soc], report: &mut Diagnostics) -> Option<&Reading> {
         if !self.paths.contains(&plain_path(&keys.source)) {

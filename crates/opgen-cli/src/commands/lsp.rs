@@ -1,0 +1,30 @@
+//! `opgen lsp`.
+
+use std::io::{self, BufReader};
+use std::path::{self, PathBuf};
+
+use clap::Args;
+use opgen_lsp::Ending;
+
+use crate::failure::Failure;
+
+#[derive(Args)]
+pub struct Lsp {
+    /// Check `exec` against the aclnn headers under this folder, and complete their kernels; may be repeated
+    #[arg(long, value_name = "DIR")]
+    pub cann_include: Vec<PathBuf>,
+    /// Some editors pass this to every server
+    #[arg(long, hide = true)]
+    pub stdio: bool,
+}
+
+pub fn run(arguments: &Lsp) -> Result<(), Failure> {
+    let absolute =
+        |folder: &PathBuf| path::absolute(folder).map_err(|error| Failure::unreadable(folder, &error));
+    let cann_include = arguments.cann_include.iter().map(absolute).collect::<Result<_, _>>()?;
+    match opgen_lsp::serve(BufReader::new(io::stdin()), &mut io::stdout().lock(), cann_include) {
+        Ok(Ending::Orderly) => Ok(()),
+        Ok(Ending::Abrupt) => Err(Failure::Fault("the editor left without asking for `shutdown`".to_owned())),
+        Err(error) => Err(Failure::Trouble(format!("cannot serve the editor: {error}"))),
+    }
+}

@@ -1,0 +1,68 @@
+//! The keys that a mapping may still be given.
+
+use opgen_model::SpecFile;
+use opgen_model::shape::Dtype;
+use opgen_syntax::decode::{Key, Shape};
+use opgen_syntax::schema::BaseType;
+
+use super::{Cursor, Icon, Item};
+use crate::spec::{Kind, Name, Names, Node, keys_of};
+
+/// `colon` follows each, unless the key being typed has one already.
+pub(super) fn of(cursor: &Cursor<'_>, mapping: Node<'_>, colon: &'static str) -> Vec<Item> {
+    let tabled = |key: &Key, dash| Item {
+        affixes: [dash, colon],
+        documentation: key.doc,
+        ..Item::new(key.name, Icon::Key)
+    };
+    let mut items = Vec::new();
+    for shape in cursor.spec.shapes(mapping) {
+        let own = || {
+            chosen_by_author(cursor, mapping).into_iter().map(|item| Item { affixes: ["", colon], ..item })
+        };
+        match shape {
+            Shape::Record(record) => {
+                items.extend(record.keys.iter().map(|key| tabled(key, "")));
+                items.extend(record.rest.iter().flat_map(|_| own()));
+            }
+            Shape::Map(_) => items.extend(own()),
+            // Where an item's dash is still missing, its first key brings one.
+            Shape::List(item) if cursor.node.kind() == Kind::Bare => {
+                items.extend(
+                    keys_of(&item).and_then(|record| record.keys.first()).map(|key| tabled(key, "- ")),
+                );
+            }
+            _ => {}
+        }
+    }
+    items.retain(|item| mapping.get(&item.label).is_none_or(|present| present == cursor.node));
+    items
+}
+
+/// The keys that are in no table, where the op's schema or the dtypes suggest some.
+fn chosen_by_author(Cursor { spec, .. }: &Cursor<'_>, mapping: Node<'_>) -> Vec<Item> {
+    let Some(title) = mapping.entry().and_then(|entry| spec.title(entry)) else { return Vec::new() };
+    let Some(schema) = title.schema() else { return Vec::new() };
+    let arguments = Names::arguments(&title, &schema).into_iter().zip(&schema.arguments);
+    let item = |(name, _): (Name, _)| Item::new(name.name, Icon::Variable).detailed(name.detail);
+    let results = schema
+        .returns
+        .iter()
+        .filter_map(|result| result.name.as_ref())
+        .map(|name| Item::new(name, Icon::Variable));
+    match spec.governing(mapping) {
+        _ if spec.file == SpecFile::Derivatives => {
+            arguments.filter(|(_, argument)| argument.ty.base() == BaseType::Tensor).map(item).collect()
+        }
+        Some("args" | "samples" | "attributes") => arguments.map(item).collect(),
+        Some("supports") => arguments.map(item).chain(results).collect(),
+        Some("launch") => Dtype::ALL.iter().map(|dtype| Item::new(dtype.torch, Icon::Value)).collect(),
+        // Of a body, the outputs.
+        _ if !spec.records(mapping).is_empty() && mapping.parent() == mapping.entry() => {
+            let written =
+                arguments.filter(|(_, argument)| argument.alias.as_ref().is_some_and(|alias| alias.writes));
+            written.map(item).chain(results).collect()
+        }
+        _ => Vec::new(),
+    }
+}

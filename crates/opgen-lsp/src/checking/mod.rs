@@ -1,0 +1,214 @@
+//! When each spec folder is checked, and what the editor is told.
+//!
+//! The specs alone are checked as soon as the editor falls silent. The whole check, which reads a fork's
+//! hand-written code, waits for a pause and has a thread of its own. What it added last time stays in view meanwhile.
+
+mod finding;
+mod run;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+use std::{io, mem};
+
+pub use finding::Finding;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use run::Run;
+use serde_json::{Value, json};
+
+use crate::uri;
+use crate::workspace::Workspace;
+
+/// Messages that follow each other this closely are one burst.
+const SILENCE: Duration = Duration::from_millis(3);
+/// Longer than the gap between two keystrokes of a word.
+const PAUSE: Duration = Duration::from_millis(300);
+
+/// The result of a whole check.
+pub struct Finished {
+    specs: PathBuf,
+    rest: Run,
+}
+
+pub struct Checker {
+    /// Those to which an open file belongs.
+    folders: BTreeMap<PathBuf, Folder>,
+    /// The files that were edited since the last check.
+    edited: HashSet<PathBuf>,
+    doubts_disk: bool,
+    /// The editor hears of these even if their findings are the same, so that it knows them to be current.
+    awaited: HashSet<PathBuf>,
+    has_news: bool,
+    /// Each file's URI and findings, as the editor has them.
+    published: HashMap<PathBuf, (String, Vec<Finding>)>,
+    background: Background,
+}
+
+struct Folder {
+    specs_alone: Run,
+    rest: Option<Run>,
+    /// When the whole check is to run again.
+    due: Option<Instant>,
+}
+
+struct Background {
+    /// Apart from the global pool, where its work could be picked up in the middle of a keystroke's.
+    pool: ThreadPool,
+    is_busy: bool,
+    cann_include: Arc<[PathBuf]>,
+    deliver: Arc<dyn Fn(Finished) + Send + Sync>,
+}
+
+impl Checker {
+    /// `deliver` is called on another thread, with what is to be passed to [`Checker::accept`].
+    pub fn new(
+        cann_include: Vec<PathBuf>,
+        deliver: impl Fn(Finished) + Send + Sync + 'static,
+    ) -> io::Result<Self> {
+        // The limits on nesting are set for a stack of this size.
+        let pool =
+            ThreadPoolBuilder::new().num_threads(1).stack_size(8 << 20).build().map_err(io::Error::other)?;
+        Ok(Self {
+            folders: BTreeMap::new(),
+            edited: HashSet::new(),
+            doubts_disk: false,
+            awaited: HashSet::new(),
+            has_news: false,
+            published: HashMap::new(),
+            background: Background {
+                pool,
+                is_busy: false,
+                cann_include: cann_include.into(),
+                deliver: Arc::new(deliver),
+            },
+        })
+    }
+
+    pub fn touch(&mut self, path: PathBuf) {
+        self.edited.insert(path.clone());
+        self.awaited.insert(path);
+        self.has_news = true;
+    }
+
+    /// Any file may have changed.
+    pub fn doubt_disk(&mut self) {
+        (self.doubts_disk, self.has_news) = (true, true);
+    }
+
+    pub fn accept(&mut self, Finished { specs, rest }: Finished) {
+        (self.background.is_busy, self.has_news) = (false, true);
+        if let Some(folder) = self.folders.get_mut(&specs) {
+            folder.rest = Some(rest);
+        }
+    }
+
+    /// The aclnn kernels that a folder's last whole check came across.
+    pub fn kernels(&self, specs: &Path) -> Option<&BTreeSet<String>> {
+        Some(&self.folders.get(specs)?.rest.as_ref()?.kernels)
+    }
+
+    /// How long to wait for a message before [`Checker::catch_up`]. `None` if there is nothing to do.
+    pub fn patience(&self) -> Option<Duration> {
+        if self.has_news {
+            return Some(SILENCE);
+        }
+        let due = self.folders.values().filter_map(|folder| folder.due).min();
+        due.filter(|_| !self.background.is_busy).map(|due| due.saturating_duration_since(Instant::now()))
+    }
+
+    /// Gives the parameters of each `publishDiagnostics` that is owed.
+    pub fn catch_up(&mut self, workspace: &Workspace) -> Vec<Value> {
+        if !mem::take(&mut self.has_news) {
+            self.start_whole_check(workspace);
+            return Vec::new();
+        }
+        let mut current = self.current(workspace);
+        let awaited = mem::take(&mut self.awaited);
+        let known = current.keys().chain(self.published.keys()).chain(&awaited).cloned();
+        let mut paths: Vec<PathBuf> = known.collect::<BTreeSet<_>>().into_iter().collect();
+        paths.sort_by_key(|path| !awaited.contains(path));
+
+        let mut news = Vec::new();
+        for path in paths {
+            let (uri, findings) = (workspace.uri(&path), current.remove(&path).unwrap_or_default());
+            let mut is_owed = awaited.contains(&path) && workspace.documents.contains_key(&path);
+            match self.published.remove(&path) {
+                // The file was opened through a link, or closed again.
+                Some((other, _)) if uri::to_path(&other) != uri::to_path(&uri) => {
+                    news.push(json!({ "uri": other, "diagnostics": [] }));
+                    is_owed |= !findings.is_empty();
+                }
+                shown => is_owed |= shown.map(|(_, shown)| shown).unwrap_or_default() != findings,
+            }
+            if is_owed {
+                let diagnostics: Vec<_> = findings.iter().map(|finding| finding.to_json(workspace)).collect();
+                let mut parameters = json!({ "uri": uri, "diagnostics": diagnostics });
+                if let Some(version) = workspace.documents.get(&path).and_then(|document| document.version) {
+                    parameters["version"] = version.into();
+                }
+                news.push(parameters);
+            }
+            if !findings.is_empty() {
+                self.published.insert(path, (uri, findings));
+            }
+        }
+        news
+    }
+
+    /// The findings in each file, for the text as it is now.
+    pub fn current(&mut self, workspace: &Workspace) -> HashMap<PathBuf, Vec<Finding>> {
+        self.check_specs(workspace);
+        let mut files: HashMap<PathBuf, Vec<Finding>> = HashMap::new();
+        for Folder { specs_alone, rest, .. } in self.folders.values() {
+            let carried = rest.iter().flat_map(|rest| rest.carried_to(workspace));
+            for finding in specs_alone.findings.iter().cloned().chain(carried) {
+                files.entry(finding.location.path.clone()).or_default().push(finding);
+            }
+        }
+        files
+    }
+
+    fn check_specs(&mut self, workspace: &Workspace) {
+        let (edited, doubts_disk) = (mem::take(&mut self.edited), mem::take(&mut self.doubts_disk));
+        let mut are_stale: BTreeMap<PathBuf, bool> = BTreeMap::new();
+        for (path, document) in &workspace.documents {
+            if let Some(specs) = uri::to_path(&document.uri).and_then(|file| workspace.specs_of(&file)) {
+                *are_stale.entry(specs).or_default() |= doubts_disk || edited.contains(path);
+            }
+        }
+        let mut earlier = mem::take(&mut self.folders);
+        for (specs, is_stale) in are_stale {
+            let folder = match earlier.remove(&specs) {
+                Some(folder) if !is_stale => folder,
+                Some(Folder { rest, .. }) => {
+                    let specs_alone = Run::of_specs(workspace, &specs);
+                    // A syntax error hides all drift, which would then come and go as a line is typed.
+                    let is_worthwhile = rest.is_none() || !specs_alone.has_syntax_error();
+                    Folder { specs_alone, rest, due: is_worthwhile.then(|| Instant::now() + PAUSE) }
+                }
+                None => Folder {
+                    specs_alone: Run::of_specs(workspace, &specs),
+                    rest: None,
+                    due: Some(Instant::now()),
+                },
+            };
+            self.folders.insert(specs, folder);
+        }
+    }
+
+    fn start_whole_check(&mut self, workspace: &Workspace) {
+        let now = Instant::now();
+        let mut ready =
+            self.folders.iter_mut().filter(|(_, folder)| folder.due.is_some_and(|due| due <= now));
+        let Some((specs, folder)) = ready.next() else { return };
+        (folder.due, self.background.is_busy) = (None, true);
+        let (workspace, specs, known) =
+            (workspace.clone(), specs.clone(), folder.specs_alone.findings.clone());
+        let (cann_include, deliver) = (self.background.cann_include.clone(), self.background.deliver.clone());
+        self.background.pool.spawn(move || {
+            let rest = Run::of_the_rest(&workspace, &specs, &cann_include, &known);
+            deliver(Finished { specs, rest });
+        });
+    }
+}

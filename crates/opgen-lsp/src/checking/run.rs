@@ -1,0 +1,139 @@
+//! One run of `opgen check`, and its findings as they stand after later edits.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use opgen_model::SpecFile;
+use opgen_project::{Options, Report, SpecLayout, Use};
+use opgen_syntax::Code;
+use similar::{Algorithm, DiffOp, DiffTag};
+
+use super::finding::Finding;
+use crate::buffer::Buffer;
+use crate::protocol::Range;
+use crate::spec::aclnn_names;
+use crate::workspace::{Location, Locator, Workspace, real_path};
+
+/// After this, a comparison of two texts settles for a coarser answer.
+const DIFF_TIME: Duration = Duration::from_millis(10);
+
+#[derive(Default)]
+pub struct Run {
+    pub findings: Vec<Finding>,
+    /// The aclnn kernels that the hand-written code and the headers name.
+    pub kernels: BTreeSet<String>,
+    /// What the findings point into.
+    texts: HashMap<PathBuf, Arc<Buffer>>,
+}
+
+impl Run {
+    /// With no look at a checkout around them.
+    pub fn of_specs(workspace: &Workspace, specs: &Path) -> Self {
+        let options = Options { looks_around: false, ..Options::new(specs, Use::Check) };
+        Self::of(
+            workspace,
+            specs,
+            opgen_project::check(&workspace.source(), &options, &[]).map(|done| done.report),
+        )
+    }
+
+    /// All that `opgen check` finds beyond the `known` findings.
+    pub fn of_the_rest(
+        workspace: &Workspace,
+        specs: &Path,
+        cann_include: &[PathBuf],
+        known: &[Finding],
+    ) -> Self {
+        let options = Options::new(specs, Use::Check);
+        let report =
+            opgen_project::check(&workspace.source(), &options, cann_include).map(|done| done.report);
+        let code = report
+            .iter()
+            .flat_map(|report| report.sources.all())
+            .filter(|(name, _)| !name.ends_with(".yaml"));
+        let kernels = code.flat_map(|(_, text)| aclnn_names(text)).map(str::to_owned).collect();
+        let mut run = Self { kernels, ..Self::of(workspace, specs, report) };
+        run.findings.retain(|finding| !known.contains(finding));
+        run
+    }
+
+    fn of(workspace: &Workspace, specs: &Path, report: opgen_project::Result<Report>) -> Self {
+        match report {
+            Ok(Report { sources, diagnostics, .. }) => {
+                let mut locator = Locator::new(workspace, specs, &sources);
+                let findings =
+                    diagnostics.into_iter().map(|found| Finding::of(found, &mut locator)).collect();
+                Self { findings, texts: locator.into_texts(), ..Self::default() }
+            }
+            Err(error) => {
+                let path =
+                    real_path(&SpecLayout::of(&workspace.source(), specs).path(specs, SpecFile::Functions));
+                let failure =
+                    Finding::of_failure(Location { path, range: Range::default() }, error.to_string());
+                Self { findings: vec![failure], ..Self::default() }
+            }
+        }
+    }
+
+    pub fn has_syntax_error(&self) -> bool {
+        let hides_a_file =
+            |code| matches!(code, Code::YamlSyntax | Code::TabIndentation | Code::MergeConflict);
+        self.findings.iter().filter_map(|finding| finding.code).any(hides_a_file)
+    }
+
+    /// Each finding follows its lines, and goes with them. A fix holds only for lines that are as they were.
+    pub fn carried_to(&self, workspace: &Workspace) -> Vec<Finding> {
+        let mut edits = HashMap::new();
+        for (path, then) in &self.texts {
+            if let Some(now) = workspace.documents.get(path).filter(|now| !Arc::ptr_eq(&now.buffer, then)) {
+                edits.insert(path, Edits::between(then, &now.buffer));
+            }
+        }
+        let follow = |location: &mut Location| match edits.get(&location.path) {
+            Some(edits) => edits.follow(&mut location.range),
+            None => Fate::Kept,
+        };
+        let mut findings = self.findings.clone();
+        findings.retain_mut(|finding| {
+            finding.labels.retain_mut(|(location, _)| follow(location) != Fate::Deleted);
+            finding.fix.take_if(|fix| follow(&mut fix.location) != Fate::Kept);
+            follow(&mut finding.location) != Fate::Deleted
+        });
+        findings
+    }
+}
+
+#[derive(PartialEq)]
+enum Fate {
+    Kept,
+    Changed,
+    Deleted,
+}
+
+/// Between the lines of two texts.
+struct Edits(Vec<DiffOp>);
+
+impl Edits {
+    fn between(then: &Buffer, now: &Buffer) -> Self {
+        let [then, now] = [then, now].map(|buffer| buffer.text().split('\n').collect::<Vec<_>>());
+        let deadline = Some(Instant::now() + DIFF_TIME);
+        Self(similar::capture_diff_slices_deadline(Algorithm::Myers, &then, &now, deadline))
+    }
+
+    fn follow(&self, range: &mut Range) -> Fate {
+        let Some(edit) = self.0.iter().find(|edit| edit.old_range().contains(&range.start.line)) else {
+            return Fate::Deleted;
+        };
+        let (tag, then, now) = edit.as_tag_tuple();
+        let (line, height) = (now.start + range.start.line - then.start, range.end.line - range.start.line);
+        let is_kept = tag == DiffTag::Equal && then.contains(&range.end.line);
+        (range.start.line, range.end.line) = (line, line + height);
+        match now.contains(&line) {
+            true if is_kept => Fate::Kept,
+            true => Fate::Changed,
+            false => Fate::Deleted,
+        }
+    }
+}

@@ -1,0 +1,1 @@
+# Marks the folder above as a checkout of op-plugin.
