@@ -336,6 +336,15 @@ async def test_a_project_that_is_not_saved_yet_is_checked(editor, tmp_path):
     assert [found.code for found in await editor.diagnostics()] == ["unknown-key"]
 
 
+async def test_a_project_with_npu_custom_yaml_is_served(editor, repo, tmp_path):
+    project = shutil.copytree(repo / "tests/npu_custom", tmp_path.resolve() / "quick")
+    spec, derivatives = project / "npu_custom.yaml", project / "npu_custom_derivatives.yaml"
+    editor.open(spec, editor.text(spec).replace("op_api:", "op_apis:", 1))
+    assert [found.code for found in errors(await editor.diagnostics())] == ["unknown-key"]
+    editor.open(derivatives)
+    assert "grad" in await editor.complete(derivatives, "(grad", "(‸")
+
+
 async def test_a_message_that_is_no_json_does_not_end_the_session(opgen, spec):
     outline = {"method": "textDocument/documentSymbol", "params": {"textDocument": {"uri": spec.as_uri()}}}
     messages = [

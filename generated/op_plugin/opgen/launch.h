@@ -235,7 +235,8 @@ private:
     at::Tensor staging(int64_t size) const
     {
         constexpr int64_t kBlock = 32;
-        at::Tensor staged = at::empty({(size + kBlock - 1) / kBlock * kBlock}, at::dtype(at::kByte).pinned_memory(true));
+        at::Tensor staged =
+            at::empty({(size + kBlock - 1) / kBlock * kBlock}, at::dtype(at::kByte).pinned_memory(true));
         std::memset(staged.data_ptr(), 0, staged.nbytes());
         static const auto capture_of = cann_function<int(void*, int*, void**)>("aclmdlRICaptureGetInfo");
         int status = 0;
@@ -284,7 +285,8 @@ private:
         if (layout == Layout::kStrided && is_written) {
             at::assert_no_internal_overlap(tensor);
         }
-        const at::Tensor& held = held_.emplace_back(layout == Layout::kStrided ? tensor : copies_.of(tensor, is_written));
+        const at::Tensor& held =
+            held_.emplace_back(layout == Layout::kStrided ? tensor : copies_.of(tensor, is_written));
         return {name, held.data_ptr(), extent(held), is_written};
     }
 

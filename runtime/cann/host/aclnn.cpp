@@ -118,10 +118,27 @@ Call read(const ops::OpDef& definition, const std::vector<Argument>& arguments)
     return call;
 }
 
-int build_for(const Call& call, const Builds& builds)
+// Those that the host can run, which are the ones in plain formats.
+std::vector<Combination> plain_combinations(const Call& call, const Builds& builds)
 {
     const std::vector<Operand> operands = call.operands();
-    for (const Combination& combination : builds.combinations) {
+    std::vector<Combination> combinations;
+    for (size_t at = 0; at < builds.of_combination.size(); ++at) {
+        Combination combination{{}, builds.of_combination[at]};
+        for (const Operand& operand : operands) {
+            const ge::Format format = operand.definition.formats.at(at);
+            if (format != ge::FORMAT_ND && format != ge::FORMAT_NCHW) break;
+            combination.types.push_back(operand.definition.types.at(at));
+        }
+        if (combination.types.size() == operands.size()) combinations.push_back(combination);
+    }
+    return combinations;
+}
+
+int build_for(const Call& call, const std::vector<Combination>& combinations)
+{
+    const std::vector<Operand> operands = call.operands();
+    for (const Combination& combination : combinations) {
         const auto fits = [](const Operand& operand, ge::DataType type) {
             const auto has_type = [&](const aclTensor* tensor) { return describe(*tensor).type == type; };
             return std::all_of(operand.tensors.begin(), operand.tensors.end(), has_type);
@@ -196,13 +213,13 @@ void add_operands(KernelCall& kernel, const Call& call)
     }
 }
 
-RunKernel load(const Builds& builds, int build)
+RunKernel load(const char* kernel, int build)
 {
     Dl_info own{};
     dladdr(reinterpret_cast<void*>(&load), &own);
     const std::string beside = own.dli_fname;
     const std::string path =
-        beside.substr(0, beside.rfind('/')) + "/libkernel_" + builds.kernel + "_" + std::to_string(build) + ".so";
+        beside.substr(0, beside.rfind('/')) + "/libkernel_" + kernel + "_" + std::to_string(build) + ".so";
     void* library = dlopen(path.c_str(), RTLD_NOW);
     if (!library) throw runtime_error(dlerror());
     return reinterpret_cast<RunKernel>(dlsym(library, "opgen_run_kernel"));
@@ -230,12 +247,44 @@ bool writes_nothing(const gert::ExtendedKernelContext& context)
     return context.GetOutputDesc(0) != nullptr;
 }
 
+Executor* prepare(const ops::OpDef& definition, const Call& call, const char* kernel, int build)
+{
+    auto planned = std::make_unique<Executor>();
+    if (!writes_nothing(call.context)) {
+        const gert::TilingContext tiling = tile(definition, call.context);
+        planned->kernel = load(kernel, build);
+        planned->workspace_size = tiling.workspaces.empty() ? 0 : tiling.workspaces[0];
+        planned->call->blocks = tiling.blocks;
+        planned->call->tiling_key = tiling.key;
+        planned->call->tiling.assign(tiling.data.bytes.begin(), tiling.data.bytes.begin() + tiling.data.size);
+        add_operands(*planned->call, call);
+    }
+    return planned.release();
+}
+
 }  // namespace
 
 int plan(
-    const char* op_type,
+    const ops::OpDef& definition,
     const Builds& builds,
-    bool checks_inference,
+    std::vector<Argument> arguments,
+    uint64_t* workspace_size,
+    Executor** executor)
+try {
+    const Call call = read(definition, arguments);
+    const int build = build_for(call, plain_combinations(call, builds));
+    check_inference(definition, call);
+    *executor = prepare(definition, call, builds.kernel, build);
+    *workspace_size = (*executor)->workspace_size;
+    return 0;
+} catch (const std::exception& error) {
+    return Runtime::find().report(std::string(definition.op_type) + ": " + error.what());
+}
+
+int plan(
+    const char* op_type,
+    const char* kernel,
+    const std::vector<Combination>& combinations,
     std::vector<Argument> arguments,
     uint64_t* workspace_size,
     Executor** executor)
@@ -243,20 +292,8 @@ try {
     if (!ops::added().count(op_type)) throw runtime_error("no OP_ADD registers it");
     const ops::OpDef definition = ops::added()[op_type]();
     const Call call = read(definition, arguments);
-    const int chosen = build_for(call, builds);
-    if (checks_inference) check_inference(definition, call);
-    auto planned = std::make_unique<Executor>();
-    if (!writes_nothing(call.context)) {
-        const gert::TilingContext tiling = tile(definition, call.context);
-        planned->kernel = load(builds, chosen);
-        planned->workspace_size = tiling.workspaces.empty() ? 0 : tiling.workspaces[0];
-        planned->call->blocks = tiling.blocks;
-        planned->call->tiling_key = tiling.key;
-        planned->call->tiling.assign(tiling.data.bytes.begin(), tiling.data.bytes.begin() + tiling.data.size);
-        add_operands(*planned->call, call);
-    }
-    *workspace_size = planned->workspace_size;
-    *executor = planned.release();
+    *executor = prepare(definition, call, kernel, build_for(call, combinations));
+    *workspace_size = (*executor)->workspace_size;
     return 0;
 } catch (const std::exception& error) {
     return Runtime::find().report(std::string(op_type) + ": " + error.what());

@@ -43,7 +43,7 @@ fn every_command_has_an_example_that_parses() {
     let listed =
         help.split("Commands:\n").nth(1).unwrap().lines().map_while(|line| line.split_whitespace().next());
     let commands: Vec<&str> = listed.filter(|name| *name != "help").collect();
-    assert_eq!(commands.len(), 15);
+    assert_eq!(commands.len(), 16);
     for command in commands {
         let help = project.run(&format!("{command} --help")).exits(0).stdout;
         let example =

@@ -25,15 +25,21 @@ struct EntryPoint<'a> {
     operator: Packaged<'a>,
     /// The C types that `GetWorkspaceSize` takes, before its last two.
     parameters: Vec<&'static str>,
-    /// The macros of each build of the kernel.
-    builds: Vec<Vec<String>>,
-    /// The dtypes of each combination that the host can run, and the build that serves it.
-    combinations: Vec<(Vec<&'static str>, usize)>,
+    #[serde(flatten)]
+    builds: Builds,
     /// The `OpDef` that opgen wrote, as an include. Its inference is then held against the outputs.
     definition: Option<String>,
-    checks_inference: bool,
     /// The entry's own file, and one for each source of the operator's own host side.
     sources: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Builds {
+    /// The macros of each build of the kernel, and for each combination the build that serves it.
+    builds: Vec<Vec<String>>,
+    build_of: Vec<usize>,
+    /// The dtypes of each combination that the host can run, and its build.
+    combinations: Vec<(Vec<&'static str>, usize)>,
 }
 
 #[derive(Serialize)]
@@ -77,13 +83,10 @@ pub(crate) fn files(context: &Context<'_>, ops: &[&Selected<'_>]) -> Result<Vec<
             files.push(in_host(&name, &declared.render("host/source.cpp", &view)?));
             names.push(name);
         }
-        let (builds, combinations) = builds(operator, sources);
         let entry = EntryPoint {
             operator: Packaged::new(declared, sources),
             parameters: parameters(operator),
-            builds,
-            combinations,
-            checks_inference: definition.is_some(),
+            builds: builds(operator, sources),
             definition: definition.as_deref().map(include),
             sources: names,
         };
@@ -145,7 +148,7 @@ fn parameters(operator: &Operator) -> Vec<&'static str> {
 }
 
 /// Combinations that differ only in macros which the sources never name share a build.
-fn builds(operator: &Operator, sources: &Sources) -> (Vec<Vec<String>>, Vec<(Vec<&'static str>, usize)>) {
+fn builds(operator: &Operator, sources: &Sources) -> Builds {
     let macros = operator
         .inputs
         .iter()
@@ -160,7 +163,7 @@ fn builds(operator: &Operator, sources: &Sources) -> (Vec<Vec<String>>, Vec<(Vec
         .filter(|(name, _)| is_named(name))
         .collect();
     let mut builds: Vec<Vec<String>> = Vec::new();
-    let mut combinations = Vec::new();
+    let (mut build_of, mut combinations) = (Vec::new(), Vec::new());
     for index in 0..operator.combinations() {
         let definitions = named.iter().flat_map(|(name, operand)| {
             let ty = operand.support.combinations[index].0;
@@ -169,12 +172,13 @@ fn builds(operator: &Operator, sources: &Sources) -> (Vec<Vec<String>>, Vec<(Vec
         let definitions: Vec<String> = definitions.chain(formats.iter().cloned()).collect();
         let build = builds.iter().position(|build| *build == definitions).unwrap_or(builds.len());
         builds.extend((build == builds.len()).then_some(definitions));
+        build_of.push(build);
         let cells = || operator.operands().map(|operand| operand.support.combinations[index]);
         if cells().all(|(_, format)| matches!(format, "ND" | "NCHW")) {
             combinations.push((cells().map(|(ty, _)| ty.ge).collect(), build));
         }
     }
-    (builds, combinations)
+    Builds { builds, build_of, combinations }
 }
 
 /// As Ascend C spells it.

@@ -28,12 +28,14 @@ enum class CommentSection { CATEGORY, BRIEF, CONSTRAINTS, RESTRICTIONS, SEE, THI
 struct OpParamDef {
     std::string name;
     Option count = REQUIRED;
+    std::vector<ge::DataType> types = {};
+    std::vector<ge::Format> formats = {};
 
     OpParamDef& ParamType(Option given) { return count = given, *this; }
-    OpParamDef& DataType(const std::vector<ge::DataType>&) { return *this; }
+    OpParamDef& DataType(const std::vector<ge::DataType>& given) { return types = given, *this; }
     OpParamDef& DataTypeList(const std::vector<ge::DataType>&) { return *this; }
     OpParamDef& DataTypeForBinQuery(const std::vector<ge::DataType>&) { return *this; }
-    OpParamDef& Format(const std::vector<ge::Format>&) { return *this; }
+    OpParamDef& Format(const std::vector<ge::Format>& given) { return formats = given, *this; }
     OpParamDef& FormatList(const std::vector<ge::Format>&) { return *this; }
     OpParamDef& FormatForBinQuery(const std::vector<ge::Format>&) { return *this; }
     OpParamDef& UnknownShapeFormat(const std::vector<ge::Format>&) { return *this; }
