@@ -88,7 +88,9 @@ class Session:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("opgen", help="a release build")
-    parser.add_argument("specs", type=Path, help="a spec folder, best the op_plugin/config of a checkout; it is only read")
+    parser.add_argument(
+        "specs", type=Path, help="a spec folder, best the op_plugin/config of a checkout; it is only read"
+    )
     parser.add_argument("--rounds", type=int, default=9, help="(default: %(default)s)")
     arguments = parser.parse_args()
     if arguments.rounds < 1:
@@ -98,7 +100,10 @@ def main() -> int:
     most_checks = 0
     with tempfile.TemporaryDirectory() as scratch:
         meter, alone = Meter(Path(scratch)), shutil.copytree(arguments.specs, Path(scratch, "specs"))
-        sessions = {"specs alone": Session(arguments.opgen, alone), "in place": Session(arguments.opgen, arguments.specs)}
+        sessions = {
+            "specs alone": Session(arguments.opgen, alone),
+            "in place": Session(arguments.opgen, arguments.specs),
+        }
         # All take turns, so that a busy moment slows each.
         for _ in range(arguments.rounds):
             time.sleep(REST)

@@ -1,4 +1,4 @@
-"""An editor's session with `opgen lsp`, through pytest-lsp's client. Places are given as text with `‸` at the cursor."""
+"""A session with `opgen lsp`, through pytest-lsp's client. Places are given as text with `‸` at the cursor."""
 
 import asyncio
 from dataclasses import dataclass, field

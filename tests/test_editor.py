@@ -94,7 +94,9 @@ async def test_the_editor_shows_what_check_shows(editor, opgen, spec, fork):
         for path in (spec, meta)
         for found in editor.shown(path)
     ]
-    assert sorted(shown) == sorted((found["file"], found["line"], found["code"], found["severity"]) for found in checked)
+    assert sorted(shown) == sorted(
+        (found["file"], found["line"], found["code"], found["severity"]) for found in checked
+    )
 
     editor.open(meta)
     editor.replace(meta, "meta(x)", "meta(x, dim)")
@@ -140,7 +142,11 @@ async def test_drift_follows_its_line_and_does_not_flicker(editor, spec):
     editor.open(spec)
     await editor.drift(spec)
     start = len(editor.published)
-    for old, new in [("custom:\n", "custom:\n  # 新的\n\n"), ("    checks:", "    checks: {"), ("checks: {", "checks:")]:
+    for old, new in [
+        ("custom:\n", "custom:\n  # 新的\n\n"),
+        ("    checks:", "    checks: {"),
+        ("checks: {", "checks:"),
+    ]:
         editor.replace(spec, old, new)
         [drift] = [found for found in await editor.diagnostics() if found.code == "missing-body"]
         assert editor.covered(spec, drift.range) == "npu_bodiless"

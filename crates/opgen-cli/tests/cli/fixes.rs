@@ -121,7 +121,8 @@ fn a_file_keeps_its_encoding_line_breaks_and_comments() {
             |c: char| table.iter().find(|(known, _)| *known == c).map(|(_, code)| u16::to_be_bytes(*code));
         text.replace('\u{a0}', "").chars().flat_map(|c| code(c).map_or(vec![c as u8], Vec::from)).collect()
     };
-    let savers: [&dyn Fn(&str) -> Vec<u8>; 4] = [
+    type Saver<'a> = &'a dyn Fn(&str) -> Vec<u8>;
+    let savers: [Saver<'_>; 4] = [
         &|text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
         &|text| text.replacen('\n', "\r\n", 9).into(),
         &|text| {

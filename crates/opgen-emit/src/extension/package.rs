@@ -74,7 +74,8 @@ fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
     let placed = unplaced
         .filter(|selected| kernels::meta_signature(build, selected).is_some())
         .flat_map(|selected| library::names(build, selected))
-        .filter_map(|(namespace, name, defines)| defines.then(|| format!("{namespace}::{name}")));
+        .filter(|&(.., defines)| defines)
+        .map(|(namespace, name, _)| format!("{namespace}::{name}"));
     let view = View {
         placed: placed.collect(),
         package: layout.module(),
