@@ -8,7 +8,7 @@ import pytest
 import pytest_asyncio
 from editing import Editor
 from lsprotocol import types
-from pygls.exceptions import JsonRpcInvalidParams, JsonRpcMethodNotFound
+from pygls.exceptions import JsonRpcMethodNotFound
 from pytest_lsp import LanguageClient, client_capabilities
 
 pytestmark = [pytest.mark.asyncio, pytest.mark.filterwarnings("error::pytest_lsp.LspSpecificationWarning")]
@@ -331,8 +331,6 @@ async def test_files_outside_a_project_and_bad_requests_do_no_harm(editor, spec,
             assert not await client.text_document_definition_async(types.DefinitionParams(*place))
     with pytest.raises(JsonRpcMethodNotFound):
         await client.protocol.send_request_async("opgen/unheardOf", {})
-    with pytest.raises(JsonRpcInvalidParams):
-        await client.text_document_hover_async(types.DocumentSymbolParams(editor.document(spec)))
     assert len(await editor.outline(spec)) == 2
 
 
@@ -359,14 +357,16 @@ async def test_a_message_that_is_no_json_does_not_end_the_session(opgen, spec):
         "{",
         {"method": "textDocument/didChange", "params": 7},
         {"id": 3, **outline},
-        {"id": 4, "method": "shutdown"},
+        {"id": 4, **outline, "method": "textDocument/hover"},
+        {"id": 5, "method": "shutdown"},
         {"method": "exit"},
     ]
     bodies = [message if isinstance(message, str) else json.dumps(message) for message in messages]
     stream = "".join(f"Content-Length: {len(body)}\r\n\r\n{body}" for body in bodies).encode()
     done = subprocess.run([opgen.path, "lsp", "--stdio"], input=stream, capture_output=True, timeout=60)
     replies = [json.loads(part.split(b"\r\n\r\n")[1]) for part in done.stdout.split(b"Content-Length")[1:]]
-    early, started, *logs, flat, _ = replies
+    early, started, *logs, flat, without_position, _ = replies
     assert (done.returncode, early["error"]["code"], len(logs)) == (0, -32002, 2)
+    assert without_position["error"]["code"] == -32602
     assert started["result"]["capabilities"]["positionEncoding"] == "utf-16"
     assert (flat["result"][2]["name"], flat["result"][2]["containerName"]) == ("npu_scale", "custom")

@@ -123,7 +123,8 @@ pub fn parsable(text: &str) -> String {
             _ => parts.push(entry.extent()),
         }
     }
-    parts.extend(tree.root().children().filter(|top| top.kind() == Kind::Bare).map(Node::extent));
+    let without_entries = tree.root().children().filter(|top| top.items().next().is_none());
+    parts.extend(without_entries.filter(is_faulty).map(Node::extent));
     blanked(text, parts)
 }
 

@@ -105,6 +105,13 @@ impl<'t> Tree<'t> {
         let text = self.text;
         let column = |offset: usize| text[line_start..offset].chars().count();
         let is_item = |start: usize| text[start..end] == *"-" || text[start..end].starts_with("- ");
+        // A tab has no known width, so its line is a stray one of the entry above, and closes nothing.
+        if text[line_start..start].starts_with('\t')
+            && let Some(&(entry, _)) = open.get(1)
+        {
+            self.add(Kind::Bare, entry, line_start..end, start..start, start..end);
+            return;
+        }
         let indent = column(start);
         // A list may stand in the column of its key.
         while let Some(&(index, owner)) = open.last()
