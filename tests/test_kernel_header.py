@@ -168,7 +168,41 @@ VALUES |= {
     "AscendDequant": (INDEX.view(8, 32) * Y[:32]).flatten(),
 }
 
+
+def moments(values):
+    """What WelfordFinalize leaves: a block for the mean, and one for the variance."""
+    return put((0, [0] * 16), (0, values.mean()), (8, values.var(correction=0)))
+
+
+def layer_norm_gradients():
+    inputs = [tensor.clone().requires_grad_() for tensor in (ROWS[:4], Y[:32], Y[:32])]
+    gradients = torch.autograd.grad(F.layer_norm(inputs[0], [32], *inputs[1:], 0.5), inputs, ROWS[4:])
+    return put(*zip((0, 128, 160), gradients, strict=True))
+
+
+NORMED, MEANS, RSTDS = torch.native_layer_norm(ROWS[:7, :30], [30], Y[:30], Y[32:62], 0.5)
+GIVEN_RSTDS, SUMS = (Y[8:15, None].abs() + 0.5).rsqrt(), 3 * ROWS[:4] + ROWS[4:]
+VALUES |= {
+    "layer_norm_with_rstd": put(
+        *((32 * index, row) for index, row in enumerate(NORMED)), (224, Y[64:80]), (224, MEANS), (232, RSTDS)
+    ),
+    "Normalize": put((0, (ROWS[:7] - Y[:7, None].abs()) * GIVEN_RSTDS * Y[32:64]), (224, GIVEN_RSTDS)),
+    "DeepNorm": put(
+        (0, F.layer_norm(SUMS, [32], Y[:32], Y[32:64], 0.5)), (128, SUMS.mean(1)), (136, SUMS.var(1, correction=0))
+    ),
+    "LayerNormGrad": layer_norm_gradients(),
+    "welford": moments(X),
+    "welford_with_a_tail": moments(X[:200]),
+    "welford_with_counts": moments(X[:200]),
+    "Pad": put((0, F.pad(X[:104].view(8, 13), (1, 2), value=7))),
+    "pad_whole_rows": torch.where((INDEX % 32 == 29) | (INDEX % 32 == 30), 7, X),
+    "UnPad": put((0, ROWS[:, :29])),
+}
+
 VALUES_ON_950 = {
+    "chosen_algorithms": X.fmod(Y).sin().abs(),
+    "Where": torch.where(Y > 0, X, 9),
+    "corrected_variance": put((0, X.mean()), (8, X.var())),
     "any_scalar": Y[3] / (1 - 2 * X),
     "Interleave": torch.stack([X[:128], Y[:128]], 1).flatten(),
     "DeInterleave": X.view(128, 2).T.flatten(),
@@ -191,6 +225,14 @@ def test_values_on_950(launch_on_950, kernel):
     z = Z.clone()
     assert launch_on_950(kernel, X, Y, z) == 0
     torch.testing.assert_close(z, VALUES_ON_950[kernel])
+
+
+def test_philox_gives_the_known_answers_of_random123(launch_on_950):
+    z = torch.zeros(256, dtype=torch.uint32)
+    assert launch_on_950("PhiloxRandom", X, Y, z) == 0
+    assert z[:4].tolist() == [0xD16CFE09, 0x94FDCCEB, 0x5001E420, 0]
+    assert z[12:16].tolist() == [0x6627E8D5, 0xE169C58D, 0xBC57AC4C, 0x9B00DBD8]
+    assert z.view(torch.float32)[16] == 0x27E8D5 / 2**23
 
 
 @pytest.mark.parametrize(
@@ -333,6 +375,8 @@ def test_what_is_outside_the_subset_does_not_compile():
         ("Unknown a; matmul::Matmul<MatmulType<TPosition::GM, CubeFormat::ND, half>> b;", "needs a cube core"),
         ("__simt_vf__ void threads() { Unknown(); }", "uses SIMT threads"),
         ('#include "lib/hccl/hccl.h"\nUnknown a;', "talks to other devices through HCCL"),
+        ('#include "simt_api/asc_fp16.h"\nUnknown a;', "uses SIMT threads"),
+        ('#include "tensor_api/tensor.h"\nUnknown a;', "uses the tensor API"),
         ("void kernel() { __VEC_SCOPE__ { Unknown(); } }", "uses the register API"),
     ],
 )

@@ -4,6 +4,9 @@
 using namespace AscendC;
 
 constexpr BinaryConfig kScalarFirst{0};
+constexpr WelfordFinalizeConfig kUnbiased{true};
+constexpr SinConfig kReduced{SinAlgo::RADIAN_REDUCTION};
+constexpr FmodConfig kCompensated{FmodAlgo::ITERATION_COMPENSATION, FMOD_ITERATION_NUM_MAX};
 
 // clang-format off
 FLOATS(any_scalar, Muls(c, a, 2, n); Subs(c, 1, c, n); Divs<BinaryDefaultType, true, kScalarFirst>(c, b[3], c, n))
@@ -11,6 +14,18 @@ FLOATS(Interleave, Interleave(c, c[128], a, b, 128))
 FLOATS(DeInterleave, DeInterleave(c, c[128], a, n))
 FLOATS(Scatter, ArithProgression(tmp.ReinterpretCast<int32_t>(), 1020, -4, n); Scatter(c, a, tmp.ReinterpretCast<uint32_t>(), 0, n))
 FLOATS(Clamp, Clamp(c, a, -1, b, n))
+FLOATS(chosen_algorithms, Fmod<float, false, kCompensated>(c, a, b, n); Sin<float, false, kReduced>(a, c, tmp); Abs(c, a, n))
+FLOATS(Where,
+       const auto finite = tmp.ReinterpretCast<bool>();
+       Ln(b, b, n); IsFinite<float, bool>(finite, b, n); Where<float>(c, a, 9.0f, finite, n))
+FLOATS(corrected_variance,
+       Duplicate(b, 0.0f, n);
+       WelfordFinalize<false, kUnbiased>(c, c[8], a, b, {1, 256, 0, 0, 0, 0, 1 / 256.0f, 1 / 256.0f, 1 / 255.0f}))
+// The second row is two steps on, where the counter has wrapped around to zero.
+STAGED(PhiloxRandom, uint32_t, uint32_t,
+       PhiloxRandom<10>(c, {0xA4093822, 0x299F31D0}, {0x243F6A88, 0x85A308D3, 0x13198A2E, 0x03707344}, 3);
+       PhiloxRandom<10>(c[8], {0, 0}, {~1u, ~0u, ~0u, ~0u}, {8, 2, 4});
+       PhiloxRandom<10>(c[16].ReinterpretCast<float>(), {0, 0}, {0, 0, 0, 0}, 1))
 FLOATS(AtomicAdd, AtomicAdd((float*)z, 2.0f); AtomicExch((float*)z + 1, 7.0f); return)
 FLOATS(padded_with_a_value, DataCopyPad(c, gx, DataCopyExtParams{1, 12, 0, 0, 0}, {true, 0, 0, 7.0f}))
 FLOATS(looped_copy,

@@ -215,6 +215,29 @@ void Axpy(
 }
 
 #if __NPU_ARCH__ == 3510
+// Choices among the device's algorithms, all of which give one value here.
+#define OPGEN_ALGORITHMS(name, ...)     \
+    enum class name##Algo{__VA_ARGS__}; \
+    struct name##Config {               \
+        name##Algo algo = {};           \
+    };
+
+OPGEN_ALGORITHMS(Sin, POLYNOMIAL_APPROXIMATION, RADIAN_REDUCTION)
+OPGEN_ALGORITHMS(Cos, POLYNOMIAL_APPROXIMATION, RADIAN_REDUCTION)
+OPGEN_ALGORITHMS(Atan, TAYLOR_EXPANSION, POLYNOMIAL_APPROXIMATION)
+OPGEN_ALGORITHMS(Tanh, INTRINSIC, SUBSECTION_COMPENSATION)
+OPGEN_ALGORITHMS(Erf, PADE_APPROXIMATION, SUBSECTION_POLYNOMIAL_APPROXIMATION)
+OPGEN_ALGORITHMS(Power, INTRINSIC, DOUBLE_FLOAT_TECH)
+#undef OPGEN_ALGORITHMS
+
+constexpr uint32_t FMOD_ITERATION_NUM_MAX = 11;
+enum class FmodAlgo { NORMAL, ITERATION_COMPENSATION };
+
+struct FmodConfig {
+    FmodAlgo algo = FmodAlgo::NORMAL;
+    uint32_t iterationNum = FMOD_ITERATION_NUM_MAX;
+};
+
 // Any source may be a scalar.
 #define OPGEN_UNWRAP(...) __VA_ARGS__
 #define OPGEN_MATH_FORM(name, parameters, sources, function, ...)                                         \
@@ -232,7 +255,6 @@ void Axpy(
         name, (const A& a, const B& b, const C& c), (a, b, c), \
         [](emu::Wide<T> a, emu::Wide<T> b, emu::Wide<T> c) { return value; })
 
-OPGEN_OF_ONE(IsFinite, std::isfinite(float(a)))
 OPGEN_OF_ONE(IsInf, std::isinf(float(a)))
 OPGEN_OF_ONE(IsNan, std::isnan(float(a)))
 OPGEN_OF_ONE(BitwiseNot, ~a)
@@ -245,13 +267,27 @@ OPGEN_OF_TWO(LogicalOr, a || b)
 OPGEN_OF_TWO(LogicalXor, !a != !b)
 OPGEN_OF_THREE(Clamp, emu::smaller(emu::larger(a, b), c))
 OPGEN_OF_THREE(Fma, a* b + c)
-OPGEN_OF_THREE(Where, c ? a : b)
 #undef OPGEN_OF_THREE
 #undef OPGEN_OF_TWO
 #undef OPGEN_OF_ONE
 #undef OPGEN_MATH
 #undef OPGEN_MATH_FORM
 #undef OPGEN_UNWRAP
+
+// These two have no configuration, so their template arguments start with dtypes.
+template <typename T, typename U>
+void IsFinite(const LocalTensor<U>& dst, const LocalTensor<T>& src, uint32_t count, OPGEN_SITE)
+{
+    emu::map("IsFinite", site, emu::Overlap::kForbidden, dst, count, [](float a) { return std::isfinite(a); }, src);
+}
+
+template <typename T, typename A, typename B, typename C>
+void Where(
+    const LocalTensor<T>& dst, const A& a, const B& b, const LocalTensor<C>& condition, uint32_t count, OPGEN_SITE)
+{
+    const auto choose = [](T first, T second, bool takes_first) { return takes_first ? first : second; };
+    emu::map("Where", site, emu::Overlap::kForbidden, dst, count, choose, a, b, condition);
+}
 #endif
 
 }  // namespace AscendC

@@ -1,124 +1,69 @@
-// Softmax and the norms, which work on each row of a matrix. They compute in double precision and round once.
+// The norms of a matrix's rows, their gradients, and Welford's running moments. They compute in double precision and
+// round once, but for WelfordUpdate, which takes the device's steps in `float`.
 #pragma once
 
 #include "opgen_rows.h"
 
 namespace AscendC {
 
-enum class SoftmaxMode { SOFTMAX_NORMAL, SOFTMAX_OUTPUT_WITHOUT_BRC };
-
-struct SoftmaxConfig {
-    bool isCheckTiling = true;
-    uint32_t oriSrcM = 0, oriSrcK = 0;
-    SoftmaxMode mode = SoftmaxMode::SOFTMAX_NORMAL;
+struct LayerNormConfig {
+    bool isNoBeta = false, isNoGamma = false, isOnlyOutput = false, isOutputRstd = true;
 };
-inline constexpr SoftmaxConfig SOFTMAX_DEFAULT_CFG;
+inline constexpr LayerNormConfig LNCFG_NORM;
 
-// The second two are the size before padding.
-struct SoftMaxShapeInfo {
-    uint32_t srcM = 0, srcK = 0, oriSrcM = 0, oriSrcK = 0;
+enum class ReducePattern : uint32_t { AR, RA };
+
+struct NormalizeConfig {
+    ReducePattern reducePattern = ReducePattern::AR;
+    int32_t aLength = -1;
+    bool isNoBeta = false, isNoGamma = false, isOnlyOutput = false;
+};
+inline constexpr NormalizeConfig NLCFG_NORM, NLCFG_NOBETA{{}, -1, true}, NLCFG_NOGAMMA{{}, -1, false, true},
+    NLCFG_NOOPT{{}, -1, true, true};
+
+// `aLength` rows of `rLengthWithPadding` elements, of which `rLength` count.
+struct LayerNormPara {
+    uint32_t aLength, rLength, rLengthWithPadding;
+};
+using NormalizePara = LayerNormPara;
+
+struct LayerNormGradShapeInfo {
+    DataFormat dataFormat = DataFormat::ND;
+};
+
+// `isInplace` copies the moments past `abComputeLength` as they are.
+struct WelfordUpdateConfig {
+    bool isInplace = false;
+};
+inline constexpr WelfordUpdateConfig WFUPDATE_DEFAULT_CFG;
+
+// `nRec` is one over the number of updates, this one included.
+struct WelfordUpdateParam {
+    uint32_t rnLength, abLength, abComputeLength;
+    float nRec;
+};
+
+struct WelfordFinalizeConfig {
+    bool isCorrection = false;
+};
+inline constexpr WelfordFinalizeConfig WFFINALIZE_DEFAULT_CFG;
+
+// Each of `abLength` lanes has had `rnLength` updates; or the first `headCountLength` have had `headCount`, and the
+// others `tailCount`. `abRec` is one over the lanes, and `rRec` one over the updates of them all.
+struct WelfordFinalizePara {
+    uint32_t rnLength, abLength, headCount, headCountLength, tailCount, tailCountLength;
+    float abRec, rRec;
+#if __NPU_ARCH__ == 3510
+    float rRecWithCorrection = 0;
+#endif
 };
 
 }  // namespace AscendC
 
 namespace opgen::host {
 
-// A number for each row, which fills a block unless it `is_packed`.
 template <typename T>
-struct RowNumbers : Matrix<T> {
-    RowNumbers(const AscendC::LocalTensor<T>& tensor, Access access, uint64_t rows, bool is_packed = false)
-        : Matrix<T>(tensor, access, rows, is_packed ? 1 : padded<T>(1), is_packed ? 1 : padded<T>(1))
-    {
-    }
-
-    double operator[](uint64_t row) const { return (*this)(row, 0); }
-
-    void fill(uint64_t row, double value) const
-    {
-        for (uint64_t i = 0; i < this->columns; ++i) this->set(row, i, value);
-    }
-};
-
-// A call that is given no shape takes its source's.
-template <bool kIsNz, typename T>
-Matrix<T> softmax_source(
-    const char* call, Site site, const AscendC::LocalTensor<T>& src, AscendC::SoftMaxShapeInfo shape)
-{
-    static_assert(!kIsNz, OPGEN_NOT_ON_HOST "a softmax in NZ format serves a cube core");
-    OPGEN_REQUIRE_DTYPE(A softmax, is_real<T>);
-    counted<T>(call, site, 0);
-    if (shape.srcM == 0 || shape.srcK == 0) {
-        const AscendC::ShapeInfo own = src.GetShapeInfo();
-        if (!own.shapeDim || !own.originalShapeDim)
-            fault("has no shape: give it a SoftMaxShapeInfo, or call SetShapeInfo");
-        const uint32_t pitch = own.shape[own.shapeDim - 1];
-        shape = {
-            uint32_t(pitch ? GetShapeSize(own) / pitch : 0), pitch, 0, own.originalShape[own.originalShapeDim - 1]};
-    }
-    return {src, Access::kRead, shape.srcM, shape.oriSrcK, shape.srcK};
-}
-
-template <typename T>
-Matrix<T> shaped_like(const Matrix<T>& model, const AscendC::LocalTensor<T>& tensor, Access access = Access::kWrite)
-{
-    return {tensor, access, model.rows, model.columns, model.pitch};
-}
-
-// The largest of a row and `least`, and the sum of the exponentials once that is taken from each.
-struct Exponentials {
-    template <typename T>
-    Exponentials(const Matrix<T>& src, uint64_t row, double least = -kInfinity) : max(least)
-    {
-        for (uint64_t i = 0; i < src.columns; ++i) max = larger<double>(max, src(row, i));
-        for (uint64_t i = 0; i < src.columns; ++i) sum += std::exp(src(row, i) - max);
-    }
-
-    double max, sum = 0;
-};
-
-template <typename T>
-void softmax_row(
-    const Matrix<T>& dst, const Matrix<T>& src, uint64_t row, double max, double sum, bool takes_log = false)
-{
-    for (uint64_t i = 0; i < src.columns; ++i) {
-        const double share = std::exp(src(row, i) - max) / sum;
-        dst.set(row, i, takes_log ? std::log10(share) : share);
-    }
-}
-
-template <typename T, typename S>
-void softmax(
-    const AscendC::LocalTensor<T>& dst,
-    const AscendC::LocalTensor<S>& sum,
-    const AscendC::LocalTensor<S>& max,
-    const Matrix<T>& src,
-    bool takes_log)
-{
-    const RowNumbers<S> sums(sum, Access::kWrite, src.rows), maxes(max, Access::kWrite, src.rows);
-    for (uint64_t row = 0; row < src.rows; ++row) {
-        const Exponentials found(src, row);
-        softmax_row(shaped_like(src, dst), src, row, found.max, found.sum, takes_log);
-        sums.fill(row, found.sum), maxes.fill(row, found.max);
-    }
-}
-
-// With `only_sums`, the destination gets each row's sum of products.
-template <typename T>
-void softmax_gradient(
-    const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<T>& gradient, const Matrix<T>& src, bool only_sums)
-{
-    const Matrix<T> from = shaped_like(src, gradient, Access::kRead);
-    for (uint64_t row = 0; row < src.rows; ++row) {
-        double sum = 0;
-        for (uint64_t i = 0; i < src.columns; ++i) sum += double(from(row, i)) * src(row, i);
-        if (only_sums) {
-            RowNumbers<T>(dst, Access::kWrite, src.rows).fill(row, sum);
-            continue;
-        }
-        const Matrix<T> to = shaped_like(src, dst);
-        for (uint64_t i = 0; i < src.columns; ++i) to.set(row, i, (from(row, i) - sum) * src(row, i));
-    }
-}
+constexpr bool is_normable = is_real<T> || (kIs950 && std::is_same_v<T, bfloat16_t>);
 
 template <typename T, typename Tiling>
 Matrix<T> norm_source(const char* call, Site site, const AscendC::LocalTensor<T>& src, const Tiling& tiling)
@@ -128,164 +73,307 @@ Matrix<T> norm_source(const char* call, Site site, const AscendC::LocalTensor<T>
     return {src, Access::kRead, uint64_t(tiling.bLength) * tiling.sLength, tiling.originalHLength, tiling.hLength};
 }
 
+// The mean and the variance of `element(0)` to `element(count - 1)`.
+struct Moments {
+    Moments(double mean, double variance) : mean(mean), variance(variance) {}
+
+    template <typename Element, typename = decltype(std::declval<Element>()(0))>
+    Moments(uint64_t count, Element element)
+    {
+        for (uint64_t i = 0; i < count; ++i) mean += double(element(i)) / count;
+        for (uint64_t i = 0; i < count; ++i) variance += std::pow(element(i) - mean, 2) / count;
+    }
+
+    double rstd(double epsilon) const { return 1 / std::sqrt(variance + epsilon); }
+    double standardize(double x, double epsilon) const { return (x - mean) * rstd(epsilon); }
+
+    double mean = 0, variance = 0;
+};
+
+// Gamma and beta, either of which a call may go without.
+template <typename T>
+struct Affine {
+    Affine(
+        const AscendC::LocalTensor<T>& gamma,
+        const AscendC::LocalTensor<T>& beta,
+        uint64_t columns,
+        bool has_gamma = true,
+        bool has_beta = true)
+        : scales(has_gamma ? reads(gamma, columns, "gamma") : Array<T>()),
+          shifts(has_beta ? reads(beta, columns, "beta") : Array<T>())
+    {
+    }
+
+    double operator()(uint64_t column, double x) const
+    {
+        return x * (scales.count ? double(scales[column]) : 1) + (shifts.count ? double(shifts[column]) : 0);
+    }
+
+    Array<T> scales, shifts;
+};
+
+// Normalizes `element(row, column)` into `to`, and writes each row's moments.
+template <typename T, typename Element>
+void layer_norm(
+    const Matrix<T>& to,
+    const AscendC::LocalTensor<T>& dst_mean,
+    const AscendC::LocalTensor<T>& dst_variance,
+    const Affine<T>& affine,
+    double epsilon,
+    Element element)
+{
+    const auto means = writes(dst_mean, to.rows, "mean"), variances = writes(dst_variance, to.rows, "variance");
+    for (uint64_t row = 0; row < to.rows; ++row) {
+        const Moments found(to.columns, [&](uint64_t i) { return element(row, i); });
+        for (uint64_t i = 0; i < to.columns; ++i)
+            to.set(row, i, affine(i, found.standardize(element(row, i), epsilon)));
+        means.set(row, found.mean), variances.set(row, found.variance);
+    }
+}
+
+// The operands of the two calls that take a LayerNormPara.
+template <typename T, typename U, const auto& kConfig>
+struct Normalizer {
+    Normalizer(
+        const AscendC::LocalTensor<T>& dst,
+        const AscendC::LocalTensor<T>& src,
+        const AscendC::LocalTensor<U>& gamma,
+        const AscendC::LocalTensor<U>& beta,
+        AscendC::LayerNormPara shape)
+        : from(src, Access::kRead, shape.aLength, shape.rLength, shape.rLengthWithPadding),
+          to(shaped_like(from, dst)),
+          affine(gamma, beta, shape.rLength, !kConfig.isNoGamma, !kConfig.isNoBeta)
+    {
+        OPGEN_REQUIRE_DTYPE(A norm, (is_normable<T> && is_one_of<U, T, float>));
+        static_assert(!kConfig.isOnlyOutput, "no chip has a norm with isOnlyOutput");
+        check_apart(to.elements, from.elements);
+    }
+
+    void apply(uint64_t row, Moments moments, double epsilon) const
+    {
+        for (uint64_t i = 0; i < to.columns; ++i) to.set(row, i, affine(i, moments.standardize(from(row, i), epsilon)));
+    }
+
+    Matrix<T> from, to;
+    Affine<U> affine;
+};
+
+// The destination is the gradient of the source; `standardized` is what LayerNormGradBeta needs.
+template <typename T>
+void layer_norm_gradient(
+    const Matrix<T>& dst,
+    const Matrix<T>& standardized,
+    const Matrix<T>& gradient,
+    const Matrix<T>& src,
+    const Array<T>& variances,
+    const Array<T>& means,
+    const Array<T>& scales,
+    double epsilon)
+{
+    for (uint64_t row = 0; row < src.rows; ++row) {
+        const Moments moments{double(means[row]), double(variances[row])};
+        const auto scaled = [&](uint64_t i) { return double(gradient(row, i)) * scales[i]; };
+        double level = 0, slope = 0, offset = 0;
+        for (uint64_t i = 0; i < src.columns; ++i) {
+            const double x = moments.standardize(src(row, i), epsilon);
+            level += scaled(i) / src.columns, slope += scaled(i) * x / src.columns, offset += x / src.columns;
+        }
+        for (uint64_t i = 0; i < src.columns; ++i) {
+            const double x = moments.standardize(src(row, i), epsilon);
+            dst.set(row, i, (scaled(i) - level - slope * (x - offset)) * moments.rstd(epsilon));
+            standardized.set(row, i, x);
+        }
+    }
+}
+
+// Joins the lanes' moments. `updates(lane)` is how many a lane has had, and `share(lane)` its part of the mean.
+template <const AscendC::WelfordFinalizeConfig& kConfig, typename Updates, typename Share>
+void join_moments(
+    const AscendC::LocalTensor<float>& dst_mean,
+    const AscendC::LocalTensor<float>& dst_variance,
+    const AscendC::LocalTensor<float>& src_mean,
+    const AscendC::LocalTensor<float>& src_squares,
+    const AscendC::WelfordFinalizePara& lanes,
+    Updates updates,
+    Share share)
+{
+    static_assert(kIs950 || !kConfig.isCorrection, "WelfordFinalize with isCorrection needs a 950");
+    const auto means = reads(src_mean, lanes.abLength, "mean"),
+               squares = reads(src_squares, lanes.abLength, "variance");
+    double mean = 0, sum = 0, scale = lanes.rRec;
+#if __NPU_ARCH__ == 3510
+    if (kConfig.isCorrection) scale = lanes.rRecWithCorrection;
+#endif
+    for (uint64_t i = 0; i < means.count; ++i) mean += share(i) * means[i];
+    for (uint64_t i = 0; i < means.count; ++i) sum += squares[i] + updates(i) * std::pow(means[i] - mean, 2);
+    // A2 and A3 clear the rest of the block.
+    const auto put = [&](const Array<float>& to, double value) {
+        check_apart(to, means), check_apart(to, squares);
+        for (uint64_t i = 0; i < to.count; ++i) to.set(i, i ? 0 : value);
+    };
+    put(writes(dst_mean, kIs950 ? 1 : padded<float>(1), "mean"), mean);
+    put(writes(dst_variance, kIs950 ? 1 : padded<float>(1), "variance"), sum * scale);
+}
+
 }  // namespace opgen::host
 
 namespace AscendC {
 
-#define OPGEN_SOFTMAX_OPTIONS \
-    bool = false, bool = false, bool kIsNz = false, const SoftmaxConfig &kConfig = SOFTMAX_DEFAULT_CFG
-#define OPGEN_SOFTMAX_SHAPE const SoftMaxTiling &, const SoftMaxShapeInfo &shape = {}, OPGEN_SITE
-
-#define OPGEN_SOFTMAXES(unused, ...)                                                                                  \
-    template <typename T, bool = false, bool = false, const SoftmaxConfig& = SOFTMAX_DEFAULT_CFG>                     \
-    void SoftMax(const LocalTensor<T>& dst, const LocalTensor<T>& src, __VA_ARGS__ OPGEN_SOFTMAX_SHAPE)               \
-    {                                                                                                                 \
-        const auto from = emu::softmax_source<false>("SoftMax", site, src, shape), to = emu::shaped_like(from, dst);  \
-        for (uint64_t row = 0; row < from.rows; ++row) {                                                              \
-            const emu::Exponentials found(from, row);                                                                 \
-            emu::softmax_row(to, from, row, found.max, found.sum);                                                    \
-        }                                                                                                             \
-    }                                                                                                                 \
-    template <typename T, OPGEN_SOFTMAX_OPTIONS, typename S>                                                          \
-    void SoftMax(                                                                                                     \
-        const LocalTensor<T>& dst, const LocalTensor<S>& sum, const LocalTensor<S>& max, const LocalTensor<T>& src,   \
-        __VA_ARGS__ OPGEN_SOFTMAX_SHAPE)                                                                              \
-    {                                                                                                                 \
-        emu::softmax(dst, sum, max, emu::softmax_source<kIsNz>("SoftMax", site, src, shape), false);                  \
-    }                                                                                                                 \
-    template <typename T, OPGEN_SOFTMAX_OPTIONS, typename S>                                                          \
-    void SimpleSoftMax(                                                                                               \
-        const LocalTensor<T>& dst, const LocalTensor<S>& sum, const LocalTensor<S>& max, const LocalTensor<T>& src,   \
-        __VA_ARGS__ OPGEN_SOFTMAX_SHAPE)                                                                              \
-    {                                                                                                                 \
-        const auto from = emu::softmax_source<kIsNz>("SimpleSoftMax", site, src, shape),                              \
-                   to = emu::shaped_like(from, dst);                                                                  \
-        const emu::RowNumbers<S> sums(sum, emu::Access::kRead, from.rows), maxes(max, emu::Access::kRead, from.rows); \
-        for (uint64_t row = 0; row < from.rows; ++row) emu::softmax_row(to, from, row, maxes[row], sums[row]);        \
-    }                                                                                                                 \
-    template <typename T, bool kUpdates = false, OPGEN_SOFTMAX_OPTIONS, typename S>                                   \
-    void SoftmaxFlashV2(                                                                                              \
-        const LocalTensor<T>& dst, const LocalTensor<S>& sum, const LocalTensor<S>& max, const LocalTensor<T>& src,   \
-        const LocalTensor<T>& rescale, const LocalTensor<S>& old_sum, const LocalTensor<S>& old_max,                  \
-        __VA_ARGS__ OPGEN_SOFTMAX_SHAPE)                                                                              \
-    {                                                                                                                 \
-        const auto from = emu::softmax_source<kIsNz>("SoftmaxFlashV2", site, src, shape),                             \
-                   to = emu::shaped_like(from, dst);                                                                  \
-        const auto numbers = [&](const auto& tensor, emu::Access access) {                                            \
-            return emu::RowNumbers(                                                                                   \
-                tensor, access, from.rows, kConfig.mode == SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC);                  \
-        };                                                                                                            \
-        for (uint64_t row = 0; row < from.rows; ++row) {                                                              \
-            const double least = kUpdates ? numbers(old_max, emu::Access::kRead)[row] : -emu::kInfinity;              \
-            emu::Exponentials found(from, row, least);                                                                \
-            emu::softmax_row(to, from, row, found.max, 1);                                                            \
-            if (kUpdates) {                                                                                           \
-                found.sum += std::exp(least - found.max) * numbers(old_sum, emu::Access::kRead)[row];                 \
-                numbers(rescale, emu::Access::kWrite).fill(row, std::exp(least - found.max));                         \
-            }                                                                                                         \
-            numbers(sum, emu::Access::kWrite).fill(row, found.sum);                                                   \
-            numbers(max, emu::Access::kWrite).fill(row, found.max);                                                   \
-        }                                                                                                             \
-    }                                                                                                                 \
-    template <typename T, bool = false, bool kIsNz = false>                                                           \
-    void SoftmaxGrad(                                                                                                 \
-        const LocalTensor<T>& dst, const LocalTensor<T>& gradient, const LocalTensor<T>& src,                         \
-        __VA_ARGS__ const SoftMaxTiling&, bool only_sums = false, const SoftMaxShapeInfo& shape = {}, OPGEN_SITE)     \
-    {                                                                                                                 \
-        emu::softmax_gradient(dst, gradient, emu::softmax_source<kIsNz>("SoftmaxGrad", site, src, shape), only_sums); \
-    }                                                                                                                 \
-    template <typename T, bool = false, bool kIsNz = false>                                                           \
-    void SoftmaxGradFront(                                                                                            \
-        const LocalTensor<T>& dst, const LocalTensor<T>& gradient, const LocalTensor<T>& src,                         \
-        __VA_ARGS__ OPGEN_SOFTMAX_SHAPE)                                                                              \
-    {                                                                                                                 \
-        emu::softmax_gradient(dst, gradient, emu::softmax_source<kIsNz>("SoftmaxGradFront", site, src, shape), true); \
+#define OPGEN_NORMS(unused, ...)                                                                                     \
+    template <typename T, bool = false>                                                                              \
+    void RmsNorm(                                                                                                    \
+        const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& gamma, __VA_ARGS__ T epsilon,    \
+        const RmsNormTiling& tiling, OPGEN_SITE)                                                                     \
+    {                                                                                                                \
+        const auto from = emu::norm_source("RmsNorm", site, src, tiling), to = emu::shaped_like(from, dst);          \
+        const auto scales = emu::reads(gamma, from.columns, "gamma");                                                \
+        for (uint64_t row = 0; row < from.rows; ++row) {                                                             \
+            double squares = 0;                                                                                      \
+            for (uint64_t i = 0; i < from.columns; ++i) squares += double(from(row, i)) * from(row, i);              \
+            const double root = std::sqrt(squares * tiling.reciprocalOfHLength + epsilon);                           \
+            for (uint64_t i = 0; i < from.columns; ++i) to.set(row, i, from(row, i) / root * scales[i]);             \
+        }                                                                                                            \
+    }                                                                                                                \
+    template <typename T, bool = false>                                                                              \
+    void LayerNorm(                                                                                                  \
+        const LocalTensor<T>& dst, const LocalTensor<T>& dst_mean, const LocalTensor<T>& dst_variance,               \
+        const LocalTensor<T>& src, const LocalTensor<T>& gamma, const LocalTensor<T>& beta, __VA_ARGS__ T epsilon,   \
+        const LayerNormTiling& tiling, OPGEN_SITE)                                                                   \
+    {                                                                                                                \
+        const auto from = emu::norm_source("LayerNorm", site, src, tiling);                                          \
+        emu::layer_norm(                                                                                             \
+            emu::shaped_like(from, dst), dst_mean, dst_variance, {gamma, beta, from.columns}, epsilon, from);        \
+    }                                                                                                                \
+    template <typename U, typename T, bool = false, const LayerNormConfig& kConfig = LNCFG_NORM>                     \
+    void LayerNorm(                                                                                                  \
+        const LocalTensor<T>& dst, const LocalTensor<float>& dst_mean, const LocalTensor<float>& dst_rstd,           \
+        const LocalTensor<T>& src, const LocalTensor<U>& gamma, const LocalTensor<U>& beta, float epsilon,           \
+        __VA_ARGS__ const LayerNormPara& shape, const LayerNormSeparateTiling&, OPGEN_SITE)                          \
+    {                                                                                                                \
+        emu::counted<T>("LayerNorm", site, 0);                                                                       \
+        const emu::Normalizer<T, U, kConfig> rows(dst, src, gamma, beta, shape);                                     \
+        const auto means = emu::writes(dst_mean, shape.aLength, "mean"),                                             \
+                   rstds = emu::writes(dst_rstd, shape.aLength, "rstd");                                             \
+        for (uint64_t row = 0; row < shape.aLength; ++row) {                                                         \
+            const emu::Moments found(shape.rLength, [&](uint64_t i) { return rows.from(row, i); });                  \
+            rows.apply(row, found, epsilon);                                                                         \
+            means.set(row, found.mean);                                                                              \
+            rstds.set(row, kConfig.isOutputRstd || !emu::kIs950 ? found.rstd(epsilon) : found.variance);             \
+        }                                                                                                            \
+    }                                                                                                                \
+    template <typename U, typename T, bool = false, const NormalizeConfig& kConfig = NLCFG_NORM>                     \
+    void Normalize(                                                                                                  \
+        const LocalTensor<T>& dst, const LocalTensor<float>& dst_rstd, const LocalTensor<float>& mean,               \
+        const LocalTensor<float>& variance, const LocalTensor<T>& src, const LocalTensor<U>& gamma,                  \
+        const LocalTensor<U>& beta, __VA_ARGS__ float epsilon, const NormalizePara& shape, OPGEN_SITE)               \
+    {                                                                                                                \
+        static_assert(kConfig.reducePattern == ReducePattern::AR, "Normalize works only along rows");                \
+        emu::counted<T>("Normalize", site, 0);                                                                       \
+        const emu::Normalizer<T, U, kConfig> rows(dst, src, gamma, beta, shape);                                     \
+        const auto means = emu::reads(mean, shape.aLength, "mean"),                                                  \
+                   variances = emu::reads(variance, shape.aLength, "variance"),                                      \
+                   rstds = emu::writes(dst_rstd, shape.aLength, "rstd");                                             \
+        for (uint64_t row = 0; row < shape.aLength; ++row) {                                                         \
+            const emu::Moments given{double(means[row]), double(variances[row])};                                    \
+            rows.apply(row, given, epsilon);                                                                         \
+            rstds.set(row, given.rstd(epsilon));                                                                     \
+        }                                                                                                            \
+    }                                                                                                                \
+    template <typename T, bool kReusesSource = false, bool = false>                                                  \
+    void DeepNorm(                                                                                                   \
+        const LocalTensor<T>& dst, const LocalTensor<T>& dst_mean, const LocalTensor<T>& dst_variance,               \
+        const LocalTensor<T>& src, const LocalTensor<T>& residual, const LocalTensor<T>& beta,                       \
+        const LocalTensor<T>& gamma, __VA_ARGS__ T alpha, T epsilon, const DeepNormTiling& tiling, OPGEN_SITE)       \
+    {                                                                                                                \
+        const auto from = emu::norm_source("DeepNorm", site, src, tiling), to = emu::shaped_like(from, dst),         \
+                   added = emu::shaped_like(from, residual, emu::Access::kRead);                                     \
+        if (!kReusesSource) emu::check_apart(to.elements, from.elements);                                            \
+        const auto sum = [&](uint64_t row, uint64_t i) { return double(alpha) * from(row, i) + added(row, i); };     \
+        emu::layer_norm(to, dst_mean, dst_variance, {gamma, beta, from.columns}, epsilon, sum);                      \
+    }                                                                                                                \
+    template <typename T, bool = false>                                                                              \
+    void LayerNormGrad(                                                                                              \
+        const LocalTensor<T>& dst, const LocalTensor<T>& standardized, const LocalTensor<T>& gradient,               \
+        const LocalTensor<T>& src, const LocalTensor<T>& variance, const LocalTensor<T>& mean,                       \
+        const LocalTensor<T>& gamma, __VA_ARGS__ T epsilon, const LayerNormGradTiling& tiling,                       \
+        const LayerNormGradShapeInfo& = {}, OPGEN_SITE)                                                              \
+    {                                                                                                                \
+        const auto from = emu::norm_source("LayerNormGrad", site, src, tiling);                                      \
+        emu::layer_norm_gradient(                                                                                    \
+            emu::shaped_like(from, dst), emu::shaped_like(from, standardized),                                       \
+            emu::shaped_like(from, gradient, emu::Access::kRead), from, emu::reads(variance, from.rows, "variance"), \
+            emu::reads(mean, from.rows, "mean"), emu::reads(gamma, from.columns, "gamma"), epsilon);                 \
+    }                                                                                                                \
+    template <typename T, bool = false>                                                                              \
+    void LayerNormGradBeta(                                                                                          \
+        const LocalTensor<T>& dst_gamma, const LocalTensor<T>& dst_beta, const LocalTensor<T>& standardized,         \
+        const LocalTensor<T>& gradient, __VA_ARGS__ const LayerNormGradBetaTiling& tiling, OPGEN_SITE)               \
+    {                                                                                                                \
+        const auto from = emu::norm_source("LayerNormGradBeta", site, gradient, tiling),                             \
+                   factors = emu::shaped_like(from, standardized, emu::Access::kRead);                               \
+        const auto scales = emu::writes(dst_gamma, from.columns), shifts = emu::writes(dst_beta, from.columns);      \
+        for (uint64_t i = 0; i < from.columns; ++i) {                                                                \
+            double scale = 0, shift = 0;                                                                             \
+            for (uint64_t row = 0; row < from.rows; ++row)                                                           \
+                scale += double(from(row, i)) * factors(row, i), shift += from(row, i);                              \
+            scales.set(i, scale), shifts.set(i, shift);                                                              \
+        }                                                                                                            \
     }
 
-OPGEN_SCRATCH_OR_NOT(OPGEN_SOFTMAXES, )
-
-// CANN's is to base 10.
-template <typename T, bool = false, bool kIsNz = false>
-void LogSoftMax(
-    const LocalTensor<T>& dst,
-    const LocalTensor<T>& sum,
-    const LocalTensor<T>& max,
-    const LocalTensor<T>& src,
-    const LocalTensor<uint8_t>&,
-    OPGEN_SOFTMAX_SHAPE)
-{
-    emu::softmax(dst, sum, max, emu::softmax_source<kIsNz>("LogSoftMax", site, src, shape), true);
-}
-
-#undef OPGEN_SOFTMAXES
-#undef OPGEN_SOFTMAX_SHAPE
-#undef OPGEN_SOFTMAX_OPTIONS
-
-// Fills each row whose largest has the bits `marker`, and says whether there was one.
-template <typename T, typename S, bool kIsNz = false, uint8_t kIsPacked = 0>
-bool AdjustSoftMaxRes(
-    const LocalTensor<T>& result,
-    const LocalTensor<S>& max,
-    uint32_t marker,
-    T value,
-    const SoftMaxShapeInfo& shape,
-    OPGEN_SITE)
-{
-    const auto rows = emu::softmax_source<kIsNz>("AdjustSoftMaxRes", site, result, shape);
-    const emu::RowNumbers<S> maxes(max, emu::Access::kRead, rows.rows, kIsPacked);
-    bool found = false;
-    for (uint64_t row = 0; row < rows.rows; ++row) {
-        const S largest = maxes(row, 0);
-        if (std::memcmp(&largest, &marker, sizeof(S))) continue;
-        for (uint64_t i = 0; i < rows.columns; ++i) rows.set(row, i, value);
-        found = true;
-    }
-    return found;
-}
-
-// The host splits no work, so only the sizes are filled in.
-constexpr SoftMaxTiling SoftMaxFlashV2TilingFunc(
-    const SoftMaxShapeInfo& shape, uint32_t, uint32_t, uint32_t, bool = false, bool = false, bool = false, bool = false)
-{
-    return {shape.srcM, shape.srcK, shape.srcM * shape.srcK};
-}
-
-#define OPGEN_NORMS(unused, ...)                                                                                       \
-    template <typename T, bool = false>                                                                                \
-    void RmsNorm(                                                                                                      \
-        const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& gamma, __VA_ARGS__ T epsilon,      \
-        const RmsNormTiling& tiling, OPGEN_SITE)                                                                       \
-    {                                                                                                                  \
-        const auto from = emu::norm_source("RmsNorm", site, src, tiling), to = emu::shaped_like(from, dst);            \
-        const auto scales = emu::reads(gamma, from.columns, "gamma");                                                  \
-        for (uint64_t row = 0; row < from.rows; ++row) {                                                               \
-            double squares = 0;                                                                                        \
-            for (uint64_t i = 0; i < from.columns; ++i) squares += double(from(row, i)) * from(row, i);                \
-            const double root = std::sqrt(squares * tiling.reciprocalOfHLength + epsilon);                             \
-            for (uint64_t i = 0; i < from.columns; ++i) to.set(row, i, from(row, i) / root * scales[i]);               \
-        }                                                                                                              \
-    }                                                                                                                  \
-    template <typename T, bool = false>                                                                                \
-    void LayerNorm(                                                                                                    \
-        const LocalTensor<T>& dst, const LocalTensor<T>& dst_mean, const LocalTensor<T>& dst_variance,                 \
-        const LocalTensor<T>& src, const LocalTensor<T>& gamma, const LocalTensor<T>& beta, __VA_ARGS__ T epsilon,     \
-        const LayerNormTiling& tiling, OPGEN_SITE)                                                                     \
-    {                                                                                                                  \
-        const auto from = emu::norm_source("LayerNorm", site, src, tiling), to = emu::shaped_like(from, dst);          \
-        const auto scales = emu::reads(gamma, from.columns, "gamma"), shifts = emu::reads(beta, from.columns, "beta"); \
-        const auto means = emu::writes(dst_mean, from.rows, "mean"),                                                   \
-                   variances = emu::writes(dst_variance, from.rows, "variance");                                       \
-        for (uint64_t row = 0; row < from.rows; ++row) {                                                               \
-            double mean = 0, variance = 0;                                                                             \
-            for (uint64_t i = 0; i < from.columns; ++i) mean += double(from(row, i)) / from.columns;                   \
-            for (uint64_t i = 0; i < from.columns; ++i) variance += std::pow(from(row, i) - mean, 2) / from.columns;   \
-            for (uint64_t i = 0; i < from.columns; ++i)                                                                \
-                to.set(row, i, (from(row, i) - mean) / std::sqrt(variance + epsilon) * scales[i] + shifts[i]);         \
-            means.set(row, mean), variances.set(row, variance);                                                        \
-        }                                                                                                              \
-    }
-
+// DeepNorm's third result is the variance, though CANN's documentation calls it `rstd`.
 OPGEN_SCRATCH_OR_NOT(OPGEN_NORMS, )
 #undef OPGEN_NORMS
+
+// What these calls name a variance is a lane's sum of squared distances from its mean, until WelfordFinalize.
+#define OPGEN_WELFORD(unused, ...)                                                                                    \
+    template <typename T, typename U, bool = false, const WelfordUpdateConfig& kConfig = WFUPDATE_DEFAULT_CFG>        \
+    void WelfordUpdate(                                                                                               \
+        const LocalTensor<U>& dst_mean, const LocalTensor<U>& dst_squares, const LocalTensor<U>& src_mean,            \
+        const LocalTensor<U>& src_squares, const LocalTensor<T>& src, __VA_ARGS__ const WelfordUpdateParam& step,     \
+        OPGEN_SITE)                                                                                                   \
+    {                                                                                                                 \
+        OPGEN_REQUIRE_DTYPE(WelfordUpdate, (emu::is_normable<T> && std::is_same_v<U, float>));                        \
+        emu::counted<T>("WelfordUpdate", site, 0);                                                                    \
+        const uint64_t lanes = kConfig.isInplace ? step.abLength : step.abComputeLength;                              \
+        const auto from = emu::reads(src, step.abComputeLength);                                                      \
+        const auto means = emu::reads(src_mean, lanes, "mean"), squares = emu::reads(src_squares, lanes, "variance"); \
+        const auto new_means = emu::writes(dst_mean, lanes, "mean"),                                                  \
+                   new_squares = emu::writes(dst_squares, lanes, "variance");                                         \
+        for (uint64_t i = 0; i < lanes; ++i) {                                                                        \
+            const float x = i < from.count ? float(from[i]) : 0, distance = x - means[i];                             \
+            const float mean = i < from.count ? means[i] + distance * step.nRec : means[i];                           \
+            new_squares.set(i, i < from.count ? squares[i] + distance * (x - mean) : squares[i]);                     \
+            new_means.set(i, mean);                                                                                   \
+        }                                                                                                             \
+    }                                                                                                                 \
+    template <bool = false, const WelfordFinalizeConfig& kConfig = WFFINALIZE_DEFAULT_CFG>                            \
+    void WelfordFinalize(                                                                                             \
+        const LocalTensor<float>& dst_mean, const LocalTensor<float>& dst_variance,                                   \
+        const LocalTensor<float>& src_mean, const LocalTensor<float>& src_squares,                                    \
+        __VA_ARGS__ const WelfordFinalizePara& lanes, OPGEN_SITE)                                                     \
+    {                                                                                                                 \
+        emu::counted<float>("WelfordFinalize", site, 0);                                                              \
+        const bool is_even = !lanes.tailCount || !lanes.tailCountLength;                                              \
+        const auto updates = [&](uint64_t i) -> double {                                                              \
+            return is_even ? lanes.rnLength : i < lanes.headCountLength ? lanes.headCount : lanes.tailCount;          \
+        };                                                                                                            \
+        const auto share = [&](uint64_t i) { return is_even ? lanes.abRec : updates(i) * lanes.rRec; };               \
+        emu::join_moments<kConfig>(dst_mean, dst_variance, src_mean, src_squares, lanes, updates, share);             \
+    }                                                                                                                 \
+    template <bool = false, const WelfordFinalizeConfig& kConfig = WFFINALIZE_DEFAULT_CFG>                            \
+    void WelfordFinalize(                                                                                             \
+        const LocalTensor<float>& dst_mean, const LocalTensor<float>& dst_variance,                                   \
+        const LocalTensor<float>& src_mean, const LocalTensor<float>& src_squares,                                    \
+        const LocalTensor<int32_t>& src_counts, __VA_ARGS__ const WelfordFinalizePara& lanes, OPGEN_SITE)             \
+    {                                                                                                                 \
+        emu::counted<float>("WelfordFinalize", site, 0);                                                              \
+        const auto counts = emu::reads(src_counts, lanes.abLength, "counts");                                         \
+        const auto updates = [&](uint64_t i) -> double { return counts[i]; };                                         \
+        const auto share = [&](uint64_t i) { return updates(i) * lanes.rRec; };                                       \
+        emu::join_moments<kConfig>(dst_mean, dst_variance, src_mean, src_squares, lanes, updates, share);             \
+    }
+
+OPGEN_SCRATCH_OR_NOT(OPGEN_WELFORD, )
+#undef OPGEN_WELFORD
 
 }  // namespace AscendC

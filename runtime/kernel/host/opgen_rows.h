@@ -1,4 +1,4 @@
-// High-level calls that see a tensor as a matrix: reductions along an axis, scans, broadcasts, top-k and filters.
+// High-level calls that see a tensor as a matrix: reductions along an axis, scans, broadcasts, pads, top-k and filters.
 #pragma once
 
 #include "kernel_tiling/kernel_tiling.h"
@@ -34,6 +34,12 @@ struct Matrix {
     uint64_t rows, columns, pitch;
     Array<T> elements;
 };
+
+template <typename T>
+Matrix<T> shaped_like(const Matrix<T>& model, const AscendC::LocalTensor<T>& tensor, Access access = Access::kWrite)
+{
+    return {tensor, access, model.rows, model.columns, model.pitch};
+}
 
 // Makes one number of each row, or of each column, with `combine`, and then `finish(number, how_many)`.
 template <typename T, typename Combine, typename Finish>
@@ -175,6 +181,62 @@ void Broadcast(
 OPGEN_BROADCAST(Broadcast, const LocalTensor<uint8_t>&, )
 OPGEN_SCRATCH_OR_NOT(OPGEN_BROADCAST, BroadCast)
 #undef OPGEN_BROADCAST
+
+struct PadParams {
+    PadParams(uint16_t left = 0, uint16_t right = 0, int32_t value = 0)
+        : leftPad(left), rightPad(right), padValue(value)
+    {
+    }
+    uint16_t leftPad, rightPad;
+    int32_t padValue;
+};
+
+// No chip heeds `leftPad`.
+struct UnPadParams {
+    UnPadParams(uint16_t left = 0, uint16_t right = 0) : leftPad(left), rightPad(right) {}
+    uint16_t leftPad, rightPad;
+};
+
+// Pad widens rows to whole blocks. Rows that are whole already keep their width, and are filled from `srcOriWidth` on.
+#define OPGEN_PADS(unused, ...)                                                                                        \
+    template <typename T>                                                                                              \
+    void Pad(                                                                                                          \
+        const LocalTensor<T>& dst, const LocalTensor<T>& src, const PadParams& pad,                                    \
+        __VA_ARGS__ const PadTiling& tiling, OPGEN_SITE)                                                               \
+    {                                                                                                                  \
+        OPGEN_REQUIRE_DTYPE(Pad, sizeof(T) == 2 || sizeof(T) == 4);                                                    \
+        emu::counted<T>("Pad", site, 0);                                                                               \
+        const uint64_t width = tiling.srcWidth, whole = emu::padded<T>(width);                                         \
+        const uint64_t left = width == whole ? 0 : pad.leftPad,                                                        \
+                       end = left + (width == whole ? tiling.srcOriWidth : width);                                     \
+        if (width == whole ? end + pad.rightPad > whole : end + pad.rightPad != whole)                                 \
+            emu::fault("makes rows of {} elements, but their blocks hold {}", end + pad.rightPad, whole);              \
+        const emu::Matrix<T> from(src, emu::Access::kRead, tiling.srcHeight, width, width),                            \
+            to(dst, emu::Access::kWrite, from.rows, whole, whole);                                                     \
+        if (width != whole) emu::check_apart(to.elements, from.elements);                                              \
+        for (uint64_t row = 0; row < to.rows; ++row) {                                                                 \
+            for (uint64_t i = 0; i < whole; ++i)                                                                       \
+                to.set(                                                                                                \
+                    row, i, i < left || (i >= end && i < end + pad.rightPad) ? T(pad.padValue) : from(row, i - left)); \
+        }                                                                                                              \
+    }                                                                                                                  \
+    template <typename T>                                                                                              \
+    void UnPad(                                                                                                        \
+        const LocalTensor<T>& dst, const LocalTensor<T>& src, const UnPadParams& pad,                                  \
+        __VA_ARGS__ const UnPadTiling& tiling, OPGEN_SITE)                                                             \
+    {                                                                                                                  \
+        OPGEN_REQUIRE_DTYPE(UnPad, sizeof(T) == 2 || sizeof(T) == 4);                                                  \
+        emu::counted<T>("UnPad", site, 0);                                                                             \
+        const uint64_t width = tiling.srcWidth, kept = width - pad.rightPad;                                           \
+        if (width != emu::padded<T>(width) || pad.rightPad > width)                                                    \
+            emu::fault("cannot take {} from rows of {} elements, which have to be whole blocks", pad.rightPad, width); \
+        const emu::Matrix<T> from(src, emu::Access::kRead, tiling.srcHeight, kept, width);                             \
+        const auto to = emu::writes(dst, from.rows * kept);                                                            \
+        for (uint64_t i = 0; i < to.count; ++i) to.set(i, from(i / kept, i % kept));                                   \
+    }
+
+OPGEN_SCRATCH_OR_NOT(OPGEN_PADS, )
+#undef OPGEN_PADS
 
 enum class TopKMode { TOPK_NORMAL, TOPK_NSMALL };
 

@@ -12,6 +12,7 @@
 #define OPGEN_SIMT OPGEN_REFUSE("opgen: not on the host: this kernel uses SIMT threads")
 #define OPGEN_HCCL OPGEN_REFUSE("opgen: not on the host: this kernel talks to other devices through HCCL")
 #define OPGEN_REGISTERS OPGEN_REFUSE("opgen: not on the host: this kernel uses the register API")
+#define OPGEN_TENSOR_API OPGEN_REFUSE("opgen: not on the host: this kernel uses the tensor API")
 #define OPGEN_PROPOSALS OPGEN_REFUSE("opgen: not on the host: this kernel sorts region proposals")
 #define OPGEN_INTRINSICS OPGEN_REFUSE("opgen: not on the host: this kernel uses the C API, or intrinsics")
 

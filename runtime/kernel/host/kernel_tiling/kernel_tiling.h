@@ -27,6 +27,28 @@ struct LayerNormTiling {
     float lastDimValueBack = 0;
 };
 
+struct DeepNormTiling : LayerNormTiling {};
+
+struct LayerNormSeparateTiling {
+    uint32_t aLength = 0, rLength = 0, unused[24] = {};
+};
+
+struct LayerNormGradTiling {
+    uint32_t stackBufferSize = 0, bLength = 0, sLength = 0, hLength = 0, originalHLength = 0, unused[25] = {};
+};
+
+struct LayerNormGradBetaTiling {
+    uint32_t stackBufferSize = 0, bLength = 0, sLength = 0, hLength = 0, originalHLength = 0, unused[15] = {};
+};
+
+struct PadTiling {
+    uint32_t srcHeight = 0, srcWidth = 0, srcOriWidth = 0, unused[23] = {};
+};
+
+struct UnPadTiling {
+    uint32_t srcHeight = 0, srcWidth = 0, unused[6] = {};
+};
+
 struct TopkTiling {
     int32_t tmpLocalSize = 0, unused[27] = {};
 };
@@ -39,5 +61,7 @@ struct TCubeTiling {
 
 }  // namespace AscendC::tiling
 
+using AscendC::tiling::DeepNormTiling, AscendC::tiling::LayerNormSeparateTiling, AscendC::tiling::LayerNormGradTiling;
+using AscendC::tiling::LayerNormGradBetaTiling, AscendC::tiling::PadTiling, AscendC::tiling::UnPadTiling;
 using AscendC::tiling::LayerNormTiling, AscendC::tiling::LogSoftMaxTiling, AscendC::tiling::RmsNormTiling;
 using AscendC::tiling::SoftMaxTiling, AscendC::tiling::TCubeTiling, AscendC::tiling::TopkTiling;
