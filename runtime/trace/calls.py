@@ -54,18 +54,24 @@ def make_tensor(sample: Json, dtype: torch.dtype, is_fake: bool) -> torch.Tensor
     else:
         extent = 1 + sum((length - 1) * step for length, step in zip(size, strides))
         memory = torch.empty([extent], dtype=dtype, device=device)
-    if not is_fake and 0 < memory.numel() <= MOST_VALUES:
+    if not is_fake and sample["elements"]:
+        store(memory, torch.tensor(make(sample["elements"], is_fake), dtype=dtype))
+    elif not is_fake and 0 < memory.numel() <= MOST_VALUES:
         fill(memory, *(sample["range"] or (1, 2)))
     tensor: torch.Tensor = memory if strides is None else memory.as_strided(size, strides).detach()
     return tensor.requires_grad_(sample["requires_grad"])
 
 
 def fill(memory: torch.Tensor, low: float, high: float) -> None:
-    """With rising values that are the same on every run. No kernel could copy them, but this memory is the host's."""
+    """With rising values that are the same on every run."""
     values = torch.linspace(low, high, memory.numel() + 1, dtype=torch.float64)[:-1]
     with contextlib.suppress(RuntimeError):  # torch cannot convert to a packed dtype.
-        values = (values if memory.is_floating_point() else values.floor()).to(memory.dtype)
-        ctypes.memmove(memory.data_ptr(), values.data_ptr(), values.nbytes)
+        store(memory, (values if memory.is_floating_point() else values.floor()).to(memory.dtype))
+
+
+def store(memory: torch.Tensor, values: torch.Tensor) -> None:
+    """No kernel could copy them, but this memory is the host's."""
+    ctypes.memmove(memory.data_ptr(), values.data_ptr(), values.nbytes)
 
 
 def describe(value: Any) -> Any:

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use opgen_model::{NoMeta, Op, Sample, SampleValue, Section};
+use opgen_model::{Contents, NoMeta, Op, Sample, SampleValue, Section};
 use opgen_syntax::schema::Schema;
 use serde::Serialize;
 
@@ -170,8 +170,12 @@ fn value(of: &SampleValue) -> String {
         SampleValue::Str(text) => python::string(text),
         SampleValue::Dtype(dtype) => format!("torch.{}", dtype.torch),
         SampleValue::List(items) => format!("[{}]", joined(items, value)),
-        SampleValue::Tensor { dtype, shape, range, placement } => {
-            let range = range.map(|(low, high)| format!(", ({low}, {high})")).unwrap_or_default();
+        SampleValue::Tensor { dtype, shape, contents, placement } => {
+            let contents = match contents {
+                Contents::Random => String::new(),
+                Contents::Between(low, high) => format!(", ({low}, {high})"),
+                Contents::Listed(elements) => format!(", elements=[{}]", joined(elements, value)),
+            };
             let strides = placement
                 .strides
                 .as_ref()
@@ -183,7 +187,7 @@ fn value(of: &SampleValue) -> String {
                 (placement.requires_grad, ", requires_grad=True"),
             ];
             let flags: String = flags.into_iter().filter_map(|(holds, flag)| holds.then_some(flag)).collect();
-            format!("Random(torch.{}, {shape:?}{range}{strides}{flags})", dtype.torch)
+            format!("Random(torch.{}, {shape:?}{contents}{strides}{flags})", dtype.torch)
         }
     }
 }

@@ -53,7 +53,7 @@ pub use recipe::{
     Presence, Recipe, Role, Step, Wrapped,
 };
 pub use sample::{Call, Sample};
-pub use shape::{Placement, SampleValue};
+pub use shape::{Contents, Placement, SampleValue};
 pub use soc::Soc;
 pub use spec::functions::Autocast;
 pub use spec::settings::{Flavor, Settings, TargetKind};

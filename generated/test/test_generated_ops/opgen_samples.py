@@ -31,7 +31,7 @@ class Layout(enum.Enum):
 
 @dataclass(frozen=True)
 class Random:
-    """A tensor of random values, from the first bound to below the second."""
+    """A tensor of random values, from the first bound to below the second, unless `elements` lists them."""
 
     dtype: torch.dtype
     shape: list[int]
@@ -40,9 +40,12 @@ class Random:
     on_cpu: bool = False
     nz: bool = False
     requires_grad: bool = False
+    elements: list[float] | None = None
 
     def make(self, generator: torch.Generator) -> torch.Tensor:
         """The elements, on the CPU. With `strides`, they are all those of the storage, in one row."""
+        if self.elements is not None:
+            return torch.tensor(self.elements, dtype=self.dtype).reshape(self.shape)
         shape = self.shape if self.strides is None else [span(self.shape, self.strides)]
         is_fraction = self.dtype.is_floating_point or self.dtype.is_complex
         low, high = self.bounds or OWN_BOUNDS.get(str(self.dtype), (-2, 2) if is_fraction else (0, 10))

@@ -138,12 +138,18 @@ std::vector<Combination> plain_combinations(const Call& call, const Builds& buil
 int build_for(const Call& call, const std::vector<Combination>& combinations)
 {
     const std::vector<Operand> operands = call.operands();
+    bool is_supported = false;
     for (const Combination& combination : combinations) {
         const auto fits = [](const Operand& operand, ge::DataType type) {
             const auto has_type = [&](const aclTensor* tensor) { return describe(*tensor).type == type; };
             return std::all_of(operand.tensors.begin(), operand.tensors.end(), has_type);
         };
-        if (std::equal(operands.begin(), operands.end(), combination.types.begin(), fits)) return combination.build;
+        if (!std::equal(operands.begin(), operands.end(), combination.types.begin(), fits)) continue;
+        if (combination.build) return *combination.build;
+        is_supported = true;
+    }
+    if (is_supported) {
+        throw runtime_error("it has too many combinations for the host to build all; add a sample with these dtypes");
     }
     throw runtime_error("no combination in `supports` has these dtypes in the format ND or NCHW");
 }

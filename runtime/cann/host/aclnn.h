@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <optional>
 #include <variant>
 #include <vector>
 
@@ -29,10 +30,10 @@ using Argument = std::variant<
     const aclFloatArray*,
     const aclBoolArray*>;
 
-// The dtypes of the inputs and then the outputs, and which build of the kernel serves them.
+// The dtypes of the inputs and then the outputs, and which build of the kernel serves them, if it was made.
 struct Combination {
     std::vector<ge::DataType> types;
-    int build;
+    std::optional<int> build;
 };
 
 // For each combination that the definition lists, which build of the kernel serves it.

@@ -1,4 +1,4 @@
-# Entries to append to an example's. Only a device can run their kernels.
+# Entries to append to an example's. The host cannot run their kernels, or builds only some of them.
   - func: product(Tensor a, Tensor b) -> Tensor
     op_api: all_version
     gen_kernel:
@@ -25,3 +25,26 @@
       y: {size: x, dtype: x}
       supports: {x: float32, y: float32}
     reference: x @ x @ x
+
+  - func: for_another_chip(Tensor x) -> Tensor
+    op_api: all_version
+    soc: ascend950
+    gen_operator:
+      type: ForAnotherChip
+      y: {size: x, dtype: x}
+      supports: {x: int64, y: int64}
+
+  - func: picked(Tensor x, Tensor index) -> Tensor
+    op_api: all_version
+    gen_operator:
+      type: Picked
+      y: {size: index, dtype: x}
+      supports:
+        x: [int8, int8, int8, int16, int16, int16, int32, int32, int32, int64, int64, int64, float16, float16, float16, float32, float32, float32]
+        index: [int16, int32, int64, int16, int32, int64, int16, int32, int64, int16, int32, int64, int16, int32, int64, int16, int32, int64]
+        y: [int8, int8, int8, int16, int16, int16, int32, int32, int32, int64, int64, int64, float16, float16, float16, float32, float32, float32]
+    # Random indexes would be out of bounds, and any others would give other values.
+    reference: x[[2, 0, 2, 1]]
+    samples:
+      - x: float32[3]
+        index: int64[4] = [2, 0, 2, 1]

@@ -50,6 +50,7 @@ fn each_mistake_gives_one_diagnostic() {
         (FUNCTIONS, "Scalar factor=2", "str[] factor", "aclnn cannot pass `factor`"),
         (FUNCTIONS, "type: Scale", "type: ../Scale", "not a C++ identifier"),
         (FUNCTIONS, "type: Scale", "type: Scale\n      source: ../scale", "not a plainly named folder"),
+        (FUNCTIONS, "type: Scale", "type: Scale\n      flags: --oom -I/bloom", "refuses the flag `-I/bloom`"),
         (FUNCTIONS, "type: Scale", "type: Scale\n      tiling: Tile", "no tiling function `Tile`"),
         (FUNCTIONS, "type: Scale", "type: Scale\n      origin_type: Mul", "no effect without `framework`"),
         (FUNCTIONS, "type: Scale", "type: Scale\n      attributes: {factr: {}}", "did you mean `factor`"),
@@ -117,15 +118,33 @@ fn an_older_flows_implementation_is_written_once_and_its_settings_follow_the_spe
 
 #[test]
 fn a_sample_that_makes_no_case_is_named_with_the_reason() {
-    let samples =
-        "    samples:\n      - x: float16[4, 2]\n      - x: float16[4, 0]\n      - x: int32[4, 2]\n";
+    let samples = "    samples:\n      - x: float16[4, 2]\n      - x: float16[4, 0]\n      - x: int32[4, 2]\n      - x: float16[1, 2] = [1, 2]\n";
     let project = Project::empty();
     project.spec(FUNCTIONS, ENTRY.replace("size: x,", "size: '{8 / x.size(1)}',") + samples);
     let run = project
         .run("generate specs")
         .exits(0)
         .says("sample 2 of `scale` makes no ST case: `y` cannot be worked out")
-        .says("sample 3 of `scale` makes no ST case: `supports` has its dtypes in no plain format");
+        .says("sample 3 of `scale` makes no ST case: `supports` has its dtypes in no plain format")
+        .says("sample 4 of `scale` makes no ST case: it lists a tensor's elements");
     assert!(!run.stderr.contains("sample 1"));
     assert!(project.read("generated/cann/testcases/Scale_case.json").contains("Test_Scale_001"));
+}
+
+#[test]
+fn a_samples_listed_elements_have_to_fit_its_tensor() {
+    let project = finished();
+    for (tensor, message) in [
+        ("int64[2, 2] = [1, 2, 3]", "`int64[2, 2]` has 4 elements, and the list 3"),
+        ("int8[2] = [-128, 128]", "`128` is not a value of `int8`"),
+        ("uint8[2] = [255, -1]", "`-1` is not a value of `uint8`"),
+        ("int32[1] = [0.5]", "`0.5` is not a value of `int32`"),
+        ("bool[2] = [true, 2]", "`2` is not a value of `bool`"),
+        ("float32[1] = [1] in 0..2", "takes neither `in` nor `strides`"),
+        ("float32[1] = [1", "expected a value of the type `Tensor`"),
+    ] {
+        project.spec(FUNCTIONS, format!("{ENTRY}    samples:\n      - x: {tensor}\n"));
+        let found = project.diagnostics("");
+        assert!(found.len() == 1 && found[0].to_string().contains(message), "{tensor}: {found:#?}");
+    }
 }

@@ -1,7 +1,7 @@
 //! The samples as cases for msopst, and the `reference` as the function that it compares with.
 
 use opgen_model::cann::{Attribute, Count, DataType, Operand, Operator};
-use opgen_model::{Call, Op, Recipe, Role, SampleValue, Variant};
+use opgen_model::{Call, Contents, Op, Recipe, Role, SampleValue, Variant};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -65,6 +65,31 @@ fn cases(op: &Op, Variant { operator, recipe, .. }: &Variant) -> impl Iterator<I
     op.samples.iter().enumerate().filter_map(case)
 }
 
+/// The combinations that an op's samples call.
+pub(super) fn sampled(op: &Op, operator: &Operator, recipe: &Recipe) -> Vec<usize> {
+    let of_sample = |sample| {
+        let call = Call::new(sample, &op.schema, recipe);
+        let values =
+            operator.operands().map(|operand| value(operand, recipe, &call).unwrap_or(SampleValue::None));
+        combination(operator, &values.collect::<Vec<_>>())
+    };
+    op.samples.iter().filter_map(of_sample).collect()
+}
+
+/// The first that has the dtypes of `values`, one for each operand, in a plain format.
+fn combination(operator: &Operator, values: &[SampleValue]) -> Option<usize> {
+    (0..operator.combinations()).find(|combination| {
+        operator.operands().zip(values).all(|(operand, value)| {
+            let (ty, format) = operand.support.combinations[*combination];
+            let has_type = |tensor: &&SampleValue| match tensor {
+                SampleValue::Tensor { dtype, .. } => DataType::of(*dtype) == Some(ty),
+                _ => true,
+            };
+            PLAIN_FORMATS.contains(&format) && tensors(value).iter().all(has_type)
+        })
+    })
+}
+
 fn case(operator: &Operator, recipe: &Recipe, call: &Call<'_>, index: usize) -> Case {
     let unknown = |name: &str| match recipe.obstacle() {
         Some(outside) => outside.reason.clone(),
@@ -74,18 +99,12 @@ fn case(operator: &Operator, recipe: &Recipe, call: &Call<'_>, index: usize) -> 
     let values =
         operands().map(|operand| value(operand, recipe, call).ok_or_else(|| unknown(&operand.variable)));
     let values = values.collect::<std::result::Result<Vec<_>, _>>()?;
-    let fits = |combination: &usize| {
-        operands().zip(&values).all(|(operand, value)| {
-            let (ty, format) = operand.support.combinations[*combination];
-            let has_type = |tensor: &&SampleValue| match tensor {
-                SampleValue::Tensor { dtype, .. } => DataType::of(*dtype) == Some(ty),
-                _ => true,
-            };
-            PLAIN_FORMATS.contains(&format) && tensors(value).iter().all(has_type)
-        })
-    };
-    let combination =
-        (0..operator.combinations()).find(fits).ok_or("`supports` has its dtypes in no plain format")?;
+    let is_listed =
+        |tensor: &SampleValue| matches!(tensor, SampleValue::Tensor { contents: Contents::Listed(_), .. });
+    if values.iter().flat_map(tensors).any(is_listed) {
+        return Err("it lists a tensor's elements, and a case's are random".to_owned());
+    }
+    let combination = combination(operator, &values).ok_or("`supports` has its dtypes in no plain format")?;
     let described = |side: std::ops::Range<usize>, is_input: bool| -> Vec<Value> {
         let pairs = operands().zip(&values).take(side.end).skip(side.start);
         pairs.flat_map(|(operand, value)| descriptions(operand, value, combination, is_input)).collect()
@@ -121,7 +140,12 @@ fn value(operand: &Operand, recipe: &Recipe, call: &Call<'_>) -> Option<SampleVa
         return Some(SampleValue::None);
     }
     let SampleValue::Dtype(dtype) = call.evaluate(dtype)? else { return None };
-    Some(SampleValue::Tensor { dtype, shape: call.shape(size)?, range: None, placement: Default::default() })
+    Some(SampleValue::Tensor {
+        dtype,
+        shape: call.shape(size)?,
+        contents: Contents::Random,
+        placement: Default::default(),
+    })
 }
 
 fn tensors(value: &SampleValue) -> Vec<&SampleValue> {
@@ -140,14 +164,15 @@ fn descriptions(operand: &Operand, value: &SampleValue, combination: usize, is_i
         } else {
             operand.name.clone()
         };
-        let SampleValue::Tensor { dtype, shape, range, .. } = tensor else {
+        let SampleValue::Tensor { dtype, shape, contents, .. } = tensor else {
             return json!({ "name": name, "format": ["UNDEFINED"], "type": ["UNDEFINED"], "shape": [] });
         };
         let mut description = json!({ "name": name, "format": [format], "type": [ty.name], "shape": shape });
         if is_input {
             let usual = if dtype.torch.contains("int") { (0.0, 10.0) } else { (-2.0, 2.0) };
             description["data_distribute"] = json!(["uniform"]);
-            description["value_range"] = json!([range.unwrap_or(usual)]);
+            description["value_range"] =
+                json!([if let Contents::Between(low, high) = *contents { (low, high) } else { usual }]);
         }
         description
     };

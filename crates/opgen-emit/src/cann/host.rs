@@ -7,10 +7,13 @@ use opgen_model::cann::{Count, DataType, Operand, Operator, Sources, TilingField
 use serde::Serialize;
 
 use super::package::{self, Packaged};
-use super::{Declared, declared, path};
+use super::{Declared, cases, declared, path};
 use crate::context::{Context, Selected};
 use crate::embedded::{runtime_file, runtime_folder};
 use crate::{File, Result, cpp};
+
+/// Each takes seconds, and the lists in an `OpDef` may multiply to over a hundred.
+const MOST_BUILDS: usize = 16;
 
 #[derive(Serialize)]
 struct BuildView<'a> {
@@ -27,6 +30,7 @@ struct EntryPoint<'a> {
     parameters: Vec<&'static str>,
     #[serde(flatten)]
     builds: Builds,
+    socs: Vec<&'static str>,
     /// The `OpDef` that opgen wrote, as an include. Its inference is then held against the outputs.
     definition: Option<String>,
     /// The entry's own file, and one for each source of the operator's own host side.
@@ -37,9 +41,9 @@ struct EntryPoint<'a> {
 struct Builds {
     /// The macros of each build of the kernel, and for each combination the build that serves it.
     builds: Vec<Vec<String>>,
-    build_of: Vec<usize>,
-    /// The dtypes of each combination that the host can run, and its build.
-    combinations: Vec<(Vec<&'static str>, usize)>,
+    build_of: Vec<Option<usize>>,
+    /// The dtypes of each combination that the host can run, and its build, if that is made.
+    combinations: Vec<(Vec<&'static str>, Option<usize>)>,
 }
 
 #[derive(Serialize)]
@@ -86,7 +90,8 @@ pub(crate) fn files(context: &Context<'_>, ops: &[&Selected<'_>]) -> Result<Vec<
         let entry = EntryPoint {
             operator: Packaged::new(declared, sources),
             parameters: parameters(operator),
-            builds: builds(operator, sources),
+            builds: builds(declared, sources),
+            socs: declared.socs().iter().map(|soc| soc.name).collect(),
             definition: definition.as_deref().map(include),
             sources: names,
         };
@@ -148,7 +153,7 @@ fn parameters(operator: &Operator) -> Vec<&'static str> {
 }
 
 /// Combinations that differ only in macros which the sources never name share a build.
-fn builds(operator: &Operator, sources: &Sources) -> Builds {
+fn builds(Declared { operator, selected, .. }: Declared<'_, '_>, sources: &Sources) -> Builds {
     let macros = operator
         .inputs
         .iter()
@@ -162,23 +167,31 @@ fn builds(operator: &Operator, sources: &Sources) -> Builds {
         .map(|(name, operand)| (format!("DTYPE_{name}"), operand))
         .filter(|(name, _)| is_named(name))
         .collect();
-    let mut builds: Vec<Vec<String>> = Vec::new();
-    let (mut build_of, mut combinations) = (Vec::new(), Vec::new());
-    for index in 0..operator.combinations() {
-        let definitions = named.iter().flat_map(|(name, operand)| {
+    let definitions = |index: usize| -> Vec<String> {
+        let of_types = named.iter().flat_map(|(name, operand)| {
             let ty = operand.support.combinations[index].0;
             [format!("{name}={}", element_type(ty)), format!("ORIG_{name}={}", ty.ge)]
         });
-        let definitions: Vec<String> = definitions.chain(formats.iter().cloned()).collect();
-        let build = builds.iter().position(|build| *build == definitions).unwrap_or(builds.len());
-        builds.extend((build == builds.len()).then_some(definitions));
-        build_of.push(build);
-        let cells = || operator.operands().map(|operand| operand.support.combinations[index]);
-        if cells().all(|(_, format)| matches!(format, "ND" | "NCHW")) {
-            combinations.push((cells().map(|(ty, _)| ty.ge).collect(), build));
-        }
+        of_types.chain(formats.iter().cloned()).collect()
+    };
+    let distinct = |indexes: Vec<usize>| {
+        let mut seen = BTreeSet::new();
+        indexes.into_iter().map(definitions).filter(|build| seen.insert(build.clone())).collect::<Vec<_>>()
+    };
+    let all = || 0..operator.combinations();
+    let mut builds = distinct(all().collect());
+    if builds.len() > MOST_BUILDS && operator.has_own_definition() {
+        let sampled = cases::sampled(selected.op, operator, &selected.variant.recipe);
+        builds = distinct(if sampled.is_empty() { vec![0] } else { sampled });
     }
-    Builds { builds, build_of, combinations }
+    let build_of: Vec<_> =
+        all().map(definitions).map(|own| builds.iter().position(|build| *build == own)).collect();
+    let combination = |index: usize| {
+        let cells = || operator.operands().map(|operand| operand.support.combinations[index]);
+        let is_plain = cells().all(|(_, format)| matches!(format, "ND" | "NCHW"));
+        is_plain.then(|| (cells().map(|(ty, _)| ty.ge).collect(), build_of[index]))
+    };
+    Builds { combinations: all().filter_map(combination).collect(), builds, build_of }
 }
 
 /// As Ascend C spells it.

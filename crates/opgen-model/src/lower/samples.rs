@@ -3,11 +3,11 @@
 use opgen_syntax::decode::{Entries, Given};
 use opgen_syntax::schema::{BaseType, Schema, Type};
 use opgen_syntax::yaml::Node;
-use opgen_syntax::{Code, Diagnostic, Diagnostics, listed, lookalike};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, listed, lookalike, plural};
 
 use crate::shape::Dtype;
 use crate::spec::functions::OpEntry;
-use crate::{Placement, Sample, SampleValue};
+use crate::{Contents, Placement, Sample, SampleValue};
 
 pub(super) fn read(entry: &OpEntry, schema: &Schema, report: &mut Diagnostics) -> Vec<Sample> {
     entry
@@ -64,7 +64,9 @@ fn value(node: &Node, ty: &Type) -> Result<SampleValue, Diagnostic> {
                 .collect::<Result<_, _>>()
                 .map(SampleValue::List);
         }
-        (Type::Base(BaseType::Tensor), _) => tensor(text),
+        (Type::Base(BaseType::Tensor), _) => tensor(text)
+            .transpose()
+            .map_err(|message| Diagnostic::new(Code::InvalidSample, node.span, message))?,
         // Many of op-plugin's ops take a dtype as an `int`.
         (Type::Base(BaseType::Int | BaseType::SymInt), _) => {
             int().or_else(|| Some(SampleValue::Int(dtype(text)?.code.into())))
@@ -93,10 +95,10 @@ fn dtype(name: &str) -> Option<Dtype> {
     Dtype::from_torch(name).or_else(|| Dtype::NEWER.iter().find(|dtype| dtype.torch == name).copied())
 }
 
-/// `float16[8, 4]`, and then any of `in 0..4`, `strides [1, 8]`, `on cpu`, `nz` and `requires_grad`.
-fn tensor(text: &str) -> Option<SampleValue> {
+/// `float16[8, 4]`, and then any of `in 0..4`, `= [0, 2]`, `strides [1, 8]`, `on cpu`, `nz` and `requires_grad`.
+fn tensor(text: &str) -> Option<Result<SampleValue, String>> {
     let (dtype, (shape, mut rest)) = (dtype(text.split_once('[')?.0)?, numbers(&text[text.find('[')?..])?);
-    let (mut range, mut placement) = (None, Placement::default());
+    let (mut range, mut listed, mut placement) = (None, None, Placement::default());
     while !rest.is_empty() {
         let (word, after) = rest.split_at(rest.find([' ', '[']).unwrap_or(rest.len()));
         rest = after.trim_start();
@@ -107,6 +109,10 @@ fn tensor(text: &str) -> Option<SampleValue> {
                 let (low, high): (f64, f64) = (low.trim().parse().ok()?, high.trim().parse().ok()?);
                 (range, rest) =
                     (Some((low < high && (high - low).is_finite()).then_some((low, high))?), after);
+            }
+            "=" => {
+                let (items, after) = items(rest)?;
+                (listed, rest) = (Some(items), after);
             }
             "strides" => {
                 let (strides, after) = numbers(rest).filter(|(strides, _)| strides.len() == shape.len())?;
@@ -122,12 +128,48 @@ fn tensor(text: &str) -> Option<SampleValue> {
         rest = rest.trim_start();
     }
     let is_possible = !placement.is_nz || (!placement.on_cpu && placement.strides.is_none());
-    is_possible.then_some(SampleValue::Tensor { dtype, shape, range, placement })
+    let contents = match (listed, range) {
+        (None, None) => Ok(Contents::Random),
+        (None, Some((low, high))) => Ok(Contents::Between(low, high)),
+        (Some(items), None) if placement.strides.is_none() => elements(&items, dtype, &shape),
+        (Some(_), _) => Err("a tensor whose elements are listed takes neither `in` nor `strides`".to_owned()),
+    };
+    is_possible.then(|| Ok(SampleValue::Tensor { dtype, shape, contents: contents?, placement }))
+}
+
+fn elements(items: &[&str], dtype: Dtype, shape: &[u32]) -> Result<Contents, String> {
+    let name = dtype.torch;
+    let count = shape.iter().fold(1, |count: usize, size| count.saturating_mul(*size as usize));
+    if items.len() != count {
+        return Err(format!(
+            "`{name}{shape:?}` has {}, and the list {}",
+            plural(count, "element"),
+            items.len()
+        ));
+    } else if name.ends_with("int4") || name.starts_with("float4") {
+        return Err(format!("the elements of `{name}` are packed, and cannot be listed"));
+    }
+    let bits = name.split_once("int").and_then(|(sign, bits)| Some((sign, bits.parse::<u32>().ok()?)));
+    let read = |item: &str| match bits {
+        Some((sign, bits)) => {
+            let low = if sign.ends_with('u') { 0 } else { -(1 << (bits - 1)) };
+            let fits = |number: &i64| (low..low + (1 << bits)).contains(&i128::from(*number));
+            item.parse().ok().filter(fits).map(SampleValue::Int)
+        }
+        None if name == "bool" => item.to_lowercase().parse().ok().map(SampleValue::Bool),
+        None => item.parse().ok().map(SampleValue::Float),
+    };
+    let element = |item: &&str| read(item).ok_or_else(|| format!("`{item}` is not a value of `{name}`"));
+    items.iter().map(element).collect::<Result<_, _>>().map(Contents::Listed)
 }
 
 /// A list in brackets, and what follows it.
-fn numbers(text: &str) -> Option<(Vec<u32>, &str)> {
+fn items(text: &str) -> Option<(Vec<&str>, &str)> {
     let (items, rest) = text.strip_prefix('[')?.split_once(']')?;
-    let items = items.split(',').filter(|_| !items.trim().is_empty());
-    Some((items.map(|item| item.trim().parse().ok()).collect::<Option<_>>()?, rest.trim()))
+    Some((items.split(',').filter(|_| !items.trim().is_empty()).map(str::trim).collect(), rest.trim()))
+}
+
+fn numbers(text: &str) -> Option<(Vec<u32>, &str)> {
+    let (items, rest) = items(text)?;
+    Some((items.iter().map(|item| item.parse().ok()).collect::<Option<_>>()?, rest))
 }

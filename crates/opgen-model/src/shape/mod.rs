@@ -35,7 +35,7 @@ pub use readings::Reading;
 pub(crate) use rules::Rules;
 pub(crate) use scope::{Place, Scope, is_undeclared};
 pub use term::{Builtin, Operator, Term, TermKind, Ty, Width};
-pub use value::{Placement, SampleValue};
+pub use value::{Contents, Placement, SampleValue};
 
 use opgen_syntax::expr::Expr;
 use opgen_syntax::{Span, Text};

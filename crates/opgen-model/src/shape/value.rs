@@ -12,14 +12,20 @@ pub enum SampleValue {
     Float(f64),
     Str(String),
     Dtype(Dtype),
-    /// Random values, from the first bound of `range` to below the second.
-    Tensor {
-        dtype: Dtype,
-        shape: Vec<u32>,
-        range: Option<(f64, f64)>,
-        placement: Placement,
-    },
+    Tensor { dtype: Dtype, shape: Vec<u32>, contents: Contents, placement: Placement },
     List(Vec<SampleValue>),
+}
+
+/// What a sample's tensor holds.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Contents {
+    /// Random values, in the usual range for its dtype.
+    #[default]
+    Random,
+    /// Random values, from the first bound to below the second.
+    Between(f64, f64),
+    /// Each element, row by row.
+    Listed(Vec<SampleValue>),
 }
 
 /// What else a call can say of a tensor. By default it is contiguous, on the NPU, and in a base format.
@@ -44,9 +50,13 @@ impl std::fmt::Display for SampleValue {
             Self::List(items) => {
                 write!(f, "[{}]", items.iter().map(Self::to_string).collect::<Vec<_>>().join(", "))
             }
-            Self::Tensor { dtype, shape, range, placement } => {
+            Self::Tensor { dtype, shape, contents, placement } => {
                 write!(f, "{}{shape:?}", dtype.torch)?;
-                range.iter().try_for_each(|(low, high)| write!(f, " in {low}..{high}"))?;
+                match contents {
+                    Contents::Random => {}
+                    Contents::Between(low, high) => write!(f, " in {low}..{high}")?,
+                    Contents::Listed(elements) => write!(f, " = {}", Self::List(elements.clone()))?,
+                }
                 placement.strides.iter().try_for_each(|strides| write!(f, " strides {strides:?}"))?;
                 let words = [
                     (placement.on_cpu, " on cpu"),

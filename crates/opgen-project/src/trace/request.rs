@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 
 use opgen_model::calls::{Calls, ListedCall};
-use opgen_model::{Op, Sample, SampleValue, Soc};
+use opgen_model::{Contents, Op, Sample, SampleValue, Soc};
 use opgen_syntax::schema::Schema;
 use opgen_syntax::{Diagnostics, Span, Text};
 use serde::{Serialize, Serializer};
@@ -159,10 +159,11 @@ fn to_json(value: &SampleValue) -> serde_json::Value {
         SampleValue::Str(text) => json!(text),
         SampleValue::Dtype(dtype) => json!({ "dtype": dtype.torch }),
         SampleValue::List(items) => items.iter().map(to_json).collect(),
-        SampleValue::Tensor { dtype, shape, range, placement } => json!({
+        SampleValue::Tensor { dtype, shape, contents, placement } => json!({
             "dtype": dtype.torch,
             "size": shape,
-            "range": range,
+            "range": if let Contents::Between(low, high) = contents { json!([low, high]) } else { json!(null) },
+            "elements": if let Contents::Listed(all) = contents { all.iter().map(to_json).collect() } else { json!(null) },
             "strides": placement.strides,
             "on_cpu": placement.on_cpu,
             "nz": placement.is_nz,

@@ -39,6 +39,12 @@ pub(super) fn read(
         );
         return report.fail(empty.help("`opgen generate --scaffold` writes a start for each"));
     }
+    if let Some(flag) = compilation.options.flags.iter().find(|flag| flag.contains("oom") && *flag != "--oom")
+    {
+        let message = format!("CANN's build of an operator refuses the flag `{flag}`");
+        let help = "it takes any flag with `oom` in it for `--oom`; a folder of headers can go in `includes`";
+        report.push(Diagnostic::new(Code::InvalidOperator, span, message).help(help));
+    }
     let marker = format!("{GAP}(opgen)");
     if let Some((file, offset)) = compilation
         .files
