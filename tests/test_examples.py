@@ -28,7 +28,7 @@ def test_recommendation(example):
 
 
 def test_cann_operator(opgen, repo, tmp_path):
-    """With some kernels that only a device can run, which share this build."""
+    """With some operators as other projects write them, and kernels for a device alone, which share this build."""
     package_folder("torch_npu")
     specs, added = tmp_path / "specs", repo / "tests/operators/for_a_device"
     shutil.copytree(repo / "examples/cann-operator/specs", specs)
@@ -36,7 +36,7 @@ def test_cann_operator(opgen, repo, tmp_path):
     with (specs / "op_plugin_functions.yaml").open("a") as functions:
         functions.write((added / "entries.yaml").read_text())
     # None is skipped, so no reference has stood in for one of the example's kernels.
-    assert passed(opgen("test", specs, *ON_HOST, timeout=900)) == 38
+    assert passed(opgen("test", specs, *ON_HOST, timeout=900)) == 41
 
 
 def test_inference_has_a_wheel_for_each_chip(example, opgen, tmp_path):

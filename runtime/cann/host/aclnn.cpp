@@ -48,7 +48,12 @@ struct Call {
     }
 };
 
-gert::Tensor describe(const aclTensor& tensor) { return {{tensor.sizes}, static_cast<ge::DataType>(tensor.type)}; }
+gert::Tensor describe(const aclTensor& tensor)
+{
+    gert::Tensor described{{}, static_cast<ge::DataType>(tensor.type)};
+    described.shape.dims = tensor.sizes;
+    return described;
+}
 
 Operand operand(const ops::OpParamDef& definition, const Argument& argument)
 {

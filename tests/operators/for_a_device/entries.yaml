@@ -1,4 +1,4 @@
-# Entries to append to an example's. The host cannot run their kernels, or builds only some of them.
+# Entries to append to an example's. They are as other projects write them, or only a device can run their kernels.
   - func: product(Tensor a, Tensor b) -> Tensor
     op_api: all_version
     gen_kernel:
@@ -48,3 +48,10 @@
     samples:
       - x: float32[3]
         index: int64[4] = [2, 0, 2, 1]
+
+  - func: stepped(Tensor x, int step) -> Tensor
+    op_api: all_version
+    gen_operator:
+      type: Stepped
+      y: {size: x, dtype: x}
+      supports: {x: [float32, int32], y: [float32, int32]}

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use opgen_model::Soc;
-use opgen_model::cann::{Count, DataType, Operand, Operator, Sources, TilingField};
+use opgen_model::cann::{Count, DataType, Operand, Operator, Sources, TilingField, TilingKeys};
 use serde::Serialize;
 
 use super::package::{self, Packaged};
@@ -57,6 +57,22 @@ struct KernelView<'a> {
     tiling_type: Option<&'a str>,
     structs: Vec<StructView<'a>>,
     source: String,
+    stem: String,
+    keys: Option<KeysView<'a>>,
+}
+
+#[derive(Serialize)]
+struct KeysView<'a> {
+    parameters: Vec<&'a str>,
+    instances: Vec<InstanceView<'a>>,
+}
+
+#[derive(Serialize)]
+struct InstanceView<'a> {
+    /// What its key is made from.
+    words: &'a [String],
+    /// The same, as the template takes them.
+    arguments: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -77,6 +93,13 @@ pub(crate) fn files(context: &Context<'_>, ops: &[&Selected<'_>]) -> Result<Vec<
         let (operator, stem) = (declared.operator, declared.operator.stem());
         let mut definitions = package::definitions(operator, sources);
         let definition = definitions.pop_if(|_| !operator.has_own_definition());
+        let copies = package::copies(operator, sources);
+        definitions.retain(|path| {
+            !sources
+                .inference_paths
+                .iter()
+                .any(|unused| *path == format!("op_kernel/{}", copies.place(unused)))
+        });
         let mut names = vec![format!("aclnn_{stem}.cpp")];
         // Operators of one folder may share a source.
         for path in definitions.into_iter().filter(|path| compiled.insert(path.clone())) {
@@ -118,6 +141,8 @@ fn kernel(declared: Declared<'_, '_>, sources: &Sources) -> Result<String> {
     };
     let structs = sources.tiling_structs.iter();
     let view = KernelView {
+        stem: declared.operator.stem(),
+        keys: sources.keys.as_ref().map(keys),
         tiling_type: sources.tiling_type.as_deref(),
         structs: structs
             .map(|data| StructView { name: &data.name, fields: data.fields.iter().map(field).collect() })
@@ -128,6 +153,19 @@ fn kernel(declared: Declared<'_, '_>, sources: &Sources) -> Result<String> {
         )),
     };
     declared.render("host/kernel.cpp", &view)
+}
+
+fn keys(TilingKeys { parameters, instances }: &TilingKeys) -> KeysView<'_> {
+    let argument = |(word, (_, is_type)): (&String, &(String, bool))| {
+        if *is_type { format!("opgen::host::ElementType<({word})>::type") } else { format!("({word})") }
+    };
+    let instances = instances
+        .iter()
+        .map(|words| InstanceView { words, arguments: words.iter().zip(parameters).map(argument).collect() });
+    KeysView {
+        parameters: parameters.iter().map(|(declaration, _)| declaration.as_str()).collect(),
+        instances: instances.collect(),
+    }
 }
 
 fn parameters(operator: &Operator) -> Vec<&'static str> {

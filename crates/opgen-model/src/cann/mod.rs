@@ -94,6 +94,19 @@ pub struct Sources {
     pub tiling_structs: Vec<TilingStruct>,
     /// The type of `GET_TILING_DATA`.
     pub tiling_type: Option<String>,
+    /// If the kernel is a template.
+    pub keys: Option<TilingKeys>,
+    /// Those of the host's sources that only a graph has a use for.
+    pub inference_paths: Vec<String>,
+}
+
+/// The instances of a kernel that `ASCENDC_TPL_SEL` asks for. All the text is C++.
+#[derive(Debug)]
+pub struct TilingKeys {
+    /// Each parameter's `ASCENDC_TPL_..._DECL(...)`, and whether the kernel takes it as a type.
+    pub parameters: Vec<(String, bool)>,
+    /// A value for each parameter. There are none if opgen cannot list them, which only the host needs.
+    pub instances: Vec<Vec<String>>,
 }
 
 #[derive(Debug)]

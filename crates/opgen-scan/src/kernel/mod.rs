@@ -9,7 +9,7 @@ mod tests;
 mod variables;
 
 pub use file::{CodeFile, Include, plain_path};
-pub use operator::{Argument, Call, HostSide, OpDef, default_tiling, host_side};
+pub use operator::{Argument, Call, HostSide, KeyMacro, OpDef, default_tiling, host_side};
 use opgen_syntax::Span;
 pub use preprocess::{Expanded, Invocation, preprocess};
 pub use variables::Variable;

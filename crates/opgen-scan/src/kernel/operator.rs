@@ -12,6 +12,12 @@ pub struct HostSide {
     pub definitions: Vec<OpDef>,
     /// The op types whose tiling or inference is registered apart from their `OpDef`, by `IMPL_OP` and its kin.
     pub implemented: Vec<String>,
+    /// Whether one of those registrations may be of tiling.
+    pub implements_tiling: bool,
+    /// From `ASCENDC_TPL_ARGS_DECL`: the kernel's template parameters.
+    pub key_parameters: Vec<KeyMacro>,
+    /// From each `ASCENDC_TPL_ARGS_SEL`: values of those, of which all combinations are compiled.
+    pub key_selections: Vec<Vec<KeyMacro>>,
     /// From `BEGIN_TILING_DATA_DEF`.
     pub tiling_structs: Vec<TilingStruct>,
     /// From `REGISTER_TILING_DATA_CLASS`: an op type, and its struct.
@@ -46,6 +52,13 @@ pub struct TilingStruct {
     pub fields: Vec<(String, String, Option<String>)>,
 }
 
+/// As in `ASCENDC_TPL_BOOL_SEL(is_split, 0, 1)`.
+#[derive(Debug)]
+pub struct KeyMacro {
+    pub name: String,
+    pub arguments: Vec<String>,
+}
+
 struct Reader<'a> {
     source: &'a Expanded,
     tokens: &'a [&'a str],
@@ -63,12 +76,10 @@ pub fn host_side(source: &Expanded) -> HostSide {
                 found.definitions.push(reader.definition(index + 1, index + 5));
             }
             [name, "(", ..] if name.starts_with("IMPL_OP") || name.contains("TILING_DATA_") => {
-                let words: Vec<String> = reader
-                    .items(index + 1)
-                    .map(|item| source.text[source.range(&tokens[item])].to_owned())
-                    .collect();
-                found.add_macro(name, words);
+                found.add_macro(name, reader.words(index + 1));
             }
+            ["ASCENDC_TPL_ARGS_DECL", "(", ..] => found.key_parameters = reader.key_macros(index + 1),
+            ["ASCENDC_TPL_ARGS_SEL", "(", ..] => found.key_selections.push(reader.key_macros(index + 1)),
             _ => {}
         }
     }
@@ -99,7 +110,10 @@ impl HostSide {
             ("REGISTER_TILING_DATA_CLASS", [op_type, class]) => {
                 self.tiling_classes.push((op_type.clone(), class.clone()))
             }
-            (_, [op_type]) if name.starts_with("IMPL_OP") => self.implemented.push(op_type.clone()),
+            (_, [op_type]) if name.starts_with("IMPL_OP") => {
+                self.implemented.push(op_type.clone());
+                self.implements_tiling |= name != "IMPL_OP_INFERSHAPE";
+            }
             _ => {}
         }
     }
@@ -117,6 +131,21 @@ impl Reader<'_> {
         let mut start = open + 1;
         let items = ends.map(move |end| std::mem::replace(&mut start, open + end + 2)..open + end + 1);
         items.filter(|item| !item.is_empty())
+    }
+
+    fn words(&self, open: usize) -> Vec<String> {
+        self.items(open)
+            .map(|item| self.source.text[self.source.range(&self.tokens[item])].to_owned())
+            .collect()
+    }
+
+    fn key_macros(&self, open: usize) -> Vec<KeyMacro> {
+        let calls = self.items(open).filter(|item| matches!(self.tokens[item.clone()], [_, "(", ..]));
+        let call = |item: Range<usize>| KeyMacro {
+            name: self.tokens[item.start].to_owned(),
+            arguments: self.words(item.start + 1),
+        };
+        calls.map(call).collect()
     }
 
     fn definition(&self, name: usize, open: usize) -> OpDef {
@@ -151,14 +180,22 @@ impl Reader<'_> {
             }
             [name] | [.., "::", name] if is_word(name) => {
                 let start = |index: usize| match self.tokens[index..] {
-                    [word, "{", ..] if word == name => Some(index + 1),
-                    [word, "=" | "(", "{", ..] if word == name => Some(index + 2),
+                    [word, "{", ..] if word == name => Some(list(index + 1)),
+                    [word, "=" | "(", "{", ..] if word == name => Some(list(index + 2)),
+                    [word, "(", ..] if word == name => self.repeated(index + 1),
                     _ => None,
                 };
-                (0..item.start).rev().find_map(start).map_or_else(|| Argument::Other(self.value(item)), list)
+                (0..item.start).rev().find_map(start).unwrap_or_else(|| Argument::Other(self.value(item)))
             }
             _ => Argument::Other(self.value(item)),
         }
+    }
+
+    /// The dtype or format in `vector(count, value)`. One item stands for a whole column.
+    fn repeated(&self, open: usize) -> Option<Argument> {
+        let [_, item] = &self.items(open).collect::<Vec<_>>()[..] else { return None };
+        let value = self.value(item.clone());
+        (value.starts_with("DT_") || value.starts_with("FORMAT_")).then(|| Argument::List(vec![value]))
     }
 
     fn value(&self, item: Range<usize>) -> Text {

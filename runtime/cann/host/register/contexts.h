@@ -2,15 +2,27 @@
 
 #pragma once
 
+// CANN's headers bring these, and projects count on it.
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <cstdint>
 #include <cstring>
+#include <functional>
+#include <iostream>
 #include <limits>
+#include <map>
 #include <memory>
+#include <numeric>
+#include <set>
+#include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "graph/ge_error_codes.h"
 #include "graph/types.h"
+#include "graph/utils/type_utils.h"
+#include "securec.h"
 
 namespace fe {
 
@@ -29,6 +41,9 @@ namespace gert {
 
 struct Shape {
     std::vector<int64_t> dims;
+
+    Shape() = default;
+    Shape(std::initializer_list<int64_t> given) : dims(given) {}
 
     size_t GetDimNum() const { return dims.size(); }
     int64_t GetDim(size_t at) const { return at < dims.size() ? dims[at] : std::numeric_limits<int64_t>::min(); }
@@ -114,6 +129,10 @@ struct ExtendedKernelContext {
     const char* GetNodeName() const { return op_type; }
     size_t GetComputeNodeInputNum() const { return count(inputs); }
     size_t GetComputeNodeOutputNum() const { return count(outputs); }
+    // It is its own description of the node.
+    const ExtendedKernelContext* GetComputeNodeInfo() const { return this; }
+    size_t GetInputsNum() const { return count(inputs); }
+    size_t GetOutputsNum() const { return count(outputs); }
     const RuntimeAttrs* GetAttrs() const { return &attributes; }
     const Tensor* GetInputDesc(size_t at) const { return nth(inputs, at); }
     const Tensor* GetOutputDesc(size_t at) const { return nth(outputs, at); }

@@ -45,6 +45,7 @@ struct OpParamDef {
     OPGEN_IGNORED(IgnoreContiguous)
     OPGEN_IGNORED(InitValue)
     OPGEN_IGNORED(OutputShapeDependOnCompute)
+    OPGEN_IGNORED(Version)
 };
 
 // An adapter passes every attribute, so defaults are not kept.
@@ -58,6 +59,7 @@ struct OpAttrDef {
     OpAttrDef& ListBool(std::vector<bool> = {}) { return *this; }
     OPGEN_IGNORED(AttrType)
     OPGEN_IGNORED(Comment)
+    OPGEN_IGNORED(Version)
 };
 
 struct OpAICoreConfig {

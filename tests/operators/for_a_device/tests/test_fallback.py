@@ -15,13 +15,3 @@ def test_references_stand_in():
 def test_with_no_reference_the_error_says_why():
     with pytest.raises(RuntimeError, match=r"no way to run product \(this kernel needs a cube core\)"):
         ops.product_without_reference(x.npu(), x.npu())
-
-
-def test_an_operator_is_built_only_for_its_own_chips():
-    with pytest.raises(NotImplementedError, match="ascend950"):
-        ops.for_another_chip(x.long().npu())
-
-
-def test_of_many_combinations_only_those_of_the_samples_are_built():
-    with pytest.raises(RuntimeError, match="add a sample with these dtypes"):
-        ops.picked(x[0].half().npu(), torch.tensor([0]).npu())

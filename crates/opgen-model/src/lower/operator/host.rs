@@ -1,9 +1,12 @@
 //! The host side in an operator's folder: a tiling function, or a whole `OpDef`, and the structs of tiling data.
 
+use std::sync::Arc;
+
 use opgen_scan::kernel::{OpDef, qualified};
 use opgen_scan::{cpp, range_in};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span};
 
+use crate::KernelFile;
 use crate::cann::{HostCode, TilingField, TilingStruct};
 use crate::lower::kernel::constant_in;
 use crate::lower::sources::Unit;
@@ -25,6 +28,15 @@ pub(super) fn own_code(op_type: &str, units: &[Unit]) -> HostCode {
         op_types.contains(&op_type) || (op_types.is_empty() && is_helper)
     };
     HostCode::Own(units.iter().filter(is_needed).map(|unit| unit.path.clone()).collect())
+}
+
+/// The sources that register inference, and have no part in tiling.
+pub(super) fn inference_paths(units: &[Unit], files: &[Arc<KernelFile>]) -> Vec<String> {
+    let only_infers = |Unit { host, path, .. }: &&Unit| {
+        let may_tile = files.iter().any(|file| file.path == *path && file.text.contains("TilingContext"));
+        !host.implemented.is_empty() && !host.implements_tiling && host.definitions.is_empty() && !may_tile
+    };
+    units.iter().filter(only_infers).map(|unit| unit.path.clone()).collect()
 }
 
 pub(super) fn tiling(

@@ -3,6 +3,7 @@
 mod agreement;
 mod attributes;
 mod host;
+mod keys;
 mod operands;
 mod sources;
 

@@ -85,18 +85,20 @@ pub(super) fn read(
         }
         None => report.take(host::tiling(keys, units, absent)),
     };
-    let ((kernel, kernel_at), (host, host_at)) = (report.take(kernel(operator, units, span, absent))?, host?);
+    let ((unit, kernel), (host, host_at)) = (report.take(kernel(operator, units, span, absent))?, host?);
     let (tiling_structs, registered) = host::tiling_data(keys, &host, units, report)?;
     // A kernel that registers a struct of its own gets none from CANN's build.
-    let (tiling_structs, tiling_type) = match kernel.default_tiling() {
+    let (tiling_structs, tiling_type) = match unit.default_tiling() {
         Some(own) => (Vec::new(), Some(own)),
         None => (tiling_structs, registered),
     };
     Some(Sources {
         compilation: compilation.clone(),
-        kernel_path: kernel.path.clone(),
+        kernel_path: unit.path.clone(),
+        keys: super::keys::read(unit, kernel),
+        inference_paths: host::inference_paths(units, &compilation.files),
         host,
-        kernel_at,
+        kernel_at: kernel.span,
         host_at,
         tiling_structs,
         tiling_type,
@@ -108,7 +110,7 @@ fn kernel<'u>(
     units: &'u [Unit],
     span: Span,
     absent: impl Fn(String) -> Diagnostic,
-) -> Result<(&'u Unit, Span), Diagnostic> {
+) -> Result<(&'u Unit, &'u Kernel), Diagnostic> {
     let name = operator.stem();
     let kernels =
         || units.iter().flat_map(|unit| unit.declarations.kernels.iter().map(move |kernel| (unit, kernel)));
@@ -120,8 +122,10 @@ fn kernel<'u>(
             None => missing,
         });
     };
-    match misfit(operator, kernel) {
-        None => Ok((unit, kernel.span)),
+    // An `OpDef` that came with its kernel agrees with it, whatever each calls the operands.
+    let is_theirs = host::definition(&operator.op_type, units).is_some();
+    match miscount(operator, kernel).or_else(|| misorder(operator, kernel).filter(|_| !is_theirs)) {
+        None => Ok((unit, kernel)),
         Some(message) => {
             let expected =
                 operator.operands().map(|operand| operand.name.as_str()).chain(["workspace", "tiling"]);
@@ -132,15 +136,15 @@ fn kernel<'u>(
     }
 }
 
+fn miscount(operator: &Operator, kernel: &Kernel) -> Option<String> {
+    let (taken, passed) = (kernel.parameters.len(), operator.operands().count() + 2);
+    (taken != passed)
+        .then(|| format!("`{}` takes {}, and CANN passes {passed}", kernel.name, plural(taken, "argument")))
+}
+
 /// Every parameter is a bare address, so a wrong order shows only in the names.
-fn misfit(operator: &Operator, kernel: &Kernel) -> Option<String> {
-    let (name, expected) = (&kernel.name, operator.operands().count() + 2);
-    if kernel.parameters.len() != expected {
-        return Some(format!(
-            "`{name}` takes {}, and CANN passes {expected}",
-            plural(kernel.parameters.len(), "argument")
-        ));
-    }
+fn misorder(operator: &Operator, kernel: &Kernel) -> Option<String> {
+    let name = &kernel.name;
     kernel.parameters.iter().zip(operator.operands()).find_map(|(parameter, operand)| {
         let taken = parameter.name.as_ref().filter(|taken| **taken != operand.name)?;
         let is_another = operator.operands().any(|other| other.name == *taken);

@@ -67,7 +67,12 @@ impl Request {
             .collect();
         socs.dedup_by_key(|soc| soc.arch);
         socs.extend(socs.is_empty().then_some(Soc::DEFAULT));
-        Self { subject, options: options(&[shared, own]), mark, socs }
+        let mut options = options(&[shared, own]);
+        // The sources in its subfolders count on this, as CANN's operator repositories build them.
+        if let Subject::Folder(folder) = &subject {
+            options.include_folders.push(format!("{folder}/op_host"));
+        }
+        Self { subject, options, mark, socs }
     }
 }
 

@@ -1,4 +1,4 @@
-// Names of dtypes and formats, for a tiling function's messages. The host gives their numbers.
+// Sizes of dtypes, and names for a tiling function's messages. For a name the host gives a number.
 
 #pragma once
 
@@ -11,6 +11,13 @@ namespace ge {
 struct TypeUtils {
     static std::string DataTypeToSerialString(DataType type) { return "ge::DataType(" + std::to_string(type) + ")"; }
     static std::string FormatToSerialString(Format format) { return "ge::Format(" + std::to_string(format) + ")"; }
+
+    static bool GetDataTypeLength(DataType type, uint32_t& bytes)
+    {
+        const int size = GetSizeByDataType(type);
+        if (size > 0) bytes = size;
+        return size > 0;
+    }
 };
 
 }  // namespace ge

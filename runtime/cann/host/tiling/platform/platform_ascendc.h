@@ -3,12 +3,22 @@
 #pragma once
 
 #include "opgen_core.h"
+#include "platform/soc_spec.h"
 #include "register/op_def_registry.h"
 
 namespace platform_ascendc {
 
 enum class CoreMemType { L0_A, L0_B, L0_C, L1, L2, UB };
-enum class SocVersion { ASCEND910, ASCEND910B, ASCEND310P, ASCEND310B, ASCEND950, ASCEND910_93 };
+enum class SocVersion {
+    ASCEND910,
+    ASCEND910B,
+    ASCEND310P,
+    ASCEND310B,
+    ASCEND950,
+    ASCEND910_93,
+    ASCEND910_95 = ASCEND950,
+    RESERVED_VERSION = 99999
+};
 
 class PlatformAscendC {
 public:
@@ -18,6 +28,7 @@ public:
     uint32_t GetCoreNumAiv() const { return opgen::host::kIs310P ? 8 : 48; }
     uint32_t GetCoreNumAic() const { return opgen::host::kIs310P ? 8 : 24; }
     uint32_t GetLibApiWorkSpaceSize() const { return opgen::host::kSystemWorkspaceBytes; }
+    NpuArch GetCurNpuArch() const { return static_cast<NpuArch>(__NPU_ARCH__); }
 
     SocVersion GetSocVersion() const
     {

@@ -1,0 +1,39 @@
+"""What the host builds of an operator, and the layout that CANN's operator repositories have."""
+
+import subprocess
+import sys
+
+import cann_ops  # noqa: F401
+import pytest
+import torch
+
+ops, x = torch.ops.cann_ops, torch.tensor([[1.0, 2], [3, 4]])
+
+
+def test_an_operator_is_built_only_for_its_own_chips():
+    with pytest.raises(NotImplementedError, match="ascend950"):
+        ops.for_another_chip(x.long().npu())
+
+
+def test_of_many_combinations_only_those_of_the_samples_are_built():
+    with pytest.raises(RuntimeError, match="add a sample with these dtypes"):
+        ops.picked(x[0].half().npu(), torch.tensor([0]).npu())
+
+
+def test_the_tiling_key_chooses_the_templates_arguments():
+    for step in (2, 3, 4, 9, -2, -9):
+        assert torch.equal(ops.stepped(x.npu(), step).cpu(), x + step)
+    assert torch.equal(ops.stepped(x.int().npu(), 3).cpu(), x.int() + 3)
+    assert ops.stepped(torch.tensor(1.0).npu(), 2).cpu() == 3
+
+
+def test_a_tiling_function_says_why_it_refuses():
+    with pytest.raises(RuntimeError, match="it would take 2 rounds"):
+        ops.stepped(torch.ones(49).npu(), 2)
+
+
+def test_a_key_that_is_not_selected():
+    """A kernel's fault spoils its process."""
+    script = "import cann_ops, torch; torch.ops.cann_ops.stepped(torch.ones(1).int().npu(), 4).cpu()"
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
+    assert "gave the key 515, which ASCENDC_TPL_SEL does not select" in done.stderr
