@@ -133,6 +133,9 @@ def test_a_missing_op_fails_by_name_and_leaves_no_false_results():
     if QUEUE == "0":
         assert (x + 1).tolist() == [2, 2, 2]
         return
+    # If the runtime was first to refuse, torch_npu's own error is still to come.
+    with pytest.raises(RuntimeError, match="HardSwish"):
+        (x + 1).cpu()
     for read in (torch.Tensor.cpu, lambda result: result.sum().item()):
         with pytest.raises(RuntimeError, match="earlier error in its task queue.*HardSwish"):
             read(x + 1)

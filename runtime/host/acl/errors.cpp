@@ -26,10 +26,20 @@ bool is_queue_thread()
     return prctl(PR_GET_NAME, name) == 0 && std::strcmp(name, "acl_thread") == 0;
 }
 
+void note_stop(const std::string& message)
+{
+    if (const int device = current_device(); device >= 0 && is_queue_thread()) {
+        std::lock_guard lock(mutex);
+        if (stopped_by[device].empty()) stopped_by[device] = message.empty() ? "raised earlier" : message;
+    }
+}
+
 }  // namespace
 
 Status fail(Status status, const std::string& message)
 {
+    // torch_npu empties its queue before it asks for the message, and a reader may get through in between.
+    if (status == kOpNotFound || status == kKernelFailed) note_stop(message);
     recent_error = message;
     return recent_status = status;
 }
@@ -37,14 +47,17 @@ Status fail(Status status, const std::string& message)
 Status check_queue()
 {
     const int device = current_device();
-    std::lock_guard lock(mutex);
-    if (device < 0 || stopped_by[device].empty()) return kOk;
+    if (device < 0) return kOk;
+    std::unique_lock lock(mutex);
+    const std::string cause = stopped_by[device];
+    lock.unlock();
+    if (cause.empty()) return kOk;
     return fail(
         kKernelFailed,
         "torch_npu has dropped every op on this device since an earlier error in its "
         "task queue. With TASK_QUEUE_ENABLE=0 a process can go on after an error. "
         "The error was: " +
-            stopped_by[device]);
+            cause);
 }
 
 // Reading the message clears it.
@@ -54,10 +67,7 @@ EXPORT const char* aclGetRecentErrMsg()
     const Status status = std::exchange(recent_status, kOk);
     // The queue's thread asks whenever a task has failed, even in an extension's own code. Only a failed
     // allocation is tried again.
-    if (const int device = current_device(); device >= 0 && status != kOutOfMemory && is_queue_thread()) {
-        std::lock_guard lock(mutex);
-        if (stopped_by[device].empty()) stopped_by[device] = message.empty() ? "raised earlier" : message;
-    }
+    if (status != kOutOfMemory) note_stop(message);
     thread_local std::string handed_out;
     handed_out = "opgen host runtime: " + message;
     return message.empty() ? nullptr : handed_out.c_str();
