@@ -49,7 +49,7 @@ def load(file_name: str, namespace: str) -> None:
         torch.ops.load_library(library)
     except OSError as error:
         raise ImportError(f"cannot load {library} with torch {torch.__version__}: {error.__cause__ or error}") from None
-    # A library whose registrations are the user's own may not have the function.
+    # The library raises its fault only as it first loads. One whose registrations are the user's own may have none.
     if ask := getattr(ctypes.CDLL(str(library)), "opgen_registration_fault", None):
         ask.restype = ctypes.c_char_p
         if fault := ask():

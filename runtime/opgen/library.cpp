@@ -23,12 +23,7 @@ std::vector<at::Tensor> argument_tensors(const c10::OperatorHandle& op, torch::j
     const auto& formals = op.schema().arguments();
     std::vector<at::Tensor> tensors;
     for (size_t place = 0; place < formals.size(); ++place) {
-        const c10::AliasInfo* const alias = formals[place].alias_info();
-        const auto writes = [](const c10::AliasInfo& info) { return info.isWrite(); };
-        const bool is_written =
-            alias != nullptr &&
-            (writes(*alias) || std::any_of(alias->containedTypes().begin(), alias->containedTypes().end(), writes));
-        if (is_written || !only_written) {
+        if (is_written(formals[place]) || !only_written) {
             add_tensors(torch::jit::peek(stack, place, formals.size()), tensors);
         }
     }

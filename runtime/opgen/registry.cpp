@@ -8,10 +8,12 @@
 #include <mutex>
 #include <thread>
 #include <unordered_set>
+#include <variant>
 
 #include <ATen/core/dispatch/Dispatcher.h>
 
 #include "opgen/soc.h"
+#include "opgen/tensors.h"
 
 namespace opgen {
 namespace {
@@ -23,11 +25,72 @@ Symbol* in_python(const char* name)
     return reinterpret_cast<Symbol*>(dlsym(RTLD_DEFAULT, name));
 }
 
+// Has this thread call the function before its next Python instruction. Only Python's main thread can do that.
+bool call_from_python(int (*function)(void*))
+{
+    const auto call_soon = in_python<int(int (*)(void*), void*)>("Py_AddPendingCall");
+    return syscall(SYS_gettid) == getpid() && call_soon != nullptr && call_soon(function, nullptr) == 0;
+}
+
+// What such a function returns to raise an exception.
+int raise_in_python(const char* type, const std::string& message)
+{
+    in_python<void(void*, const char*)>("PyErr_SetString")(*in_python<void*>(type), message.c_str());
+    return -1;
+}
+
 std::string message_of(const std::exception& error)
 {
     const auto* const of_torch = dynamic_cast<const c10::Error*>(&error);
     return of_torch == nullptr ? error.what() : of_torch->msg();
 }
+
+c10::OperatorName operator_name(const std::string& full)
+{
+    const size_t dot = full.find('.');
+    return {full.substr(0, dot), dot == full.npos ? "" : full.substr(dot + 1)};
+}
+
+// Values are handed on by position, so names and defaults may differ, unless a name has moved.
+bool are_alike(const std::vector<c10::Argument>& ours, const std::vector<c10::Argument>& theirs)
+{
+    const auto is_alike = [&](const c10::Argument& our, const c10::Argument& their) {
+        const auto has_its_name = [&](const c10::Argument& other) { return other.name() == our.name(); };
+        const bool has_moved =
+            !our.name().empty() && !has_its_name(their) && std::any_of(theirs.begin(), theirs.end(), has_its_name);
+        return *our.type() == *their.type() && is_written(our) == is_written(their) && !has_moved;
+    };
+    return std::equal(ours.begin(), ours.end(), theirs.begin(), theirs.end(), is_alike);
+}
+
+// Runs the kernel that one of the package's ops has for the same key. As it has no C++ signature, it cannot clash with
+// the owner's kernels, which may take a std::vector where ours take a TensorList.
+struct BoundKernel : c10::OperatorKernel {
+    explicit BoundKernel(c10::OperatorHandle own) : own(own) {}
+
+    void operator()(const c10::OperatorHandle&, c10::DispatchKeySet keys, torch::jit::Stack* stack)
+    {
+        own.redispatchBoxed(keys, stack);
+    }
+
+    c10::OperatorHandle own;
+};
+
+torch::CppFunction bound_kernel(const c10::OperatorHandle& own, const c10::FunctionSchema& theirs, c10::DispatchKey key)
+{
+    TORCH_CHECK(
+        are_alike(own.schema().arguments(), theirs.arguments()) && are_alike(own.schema().returns(), theirs.returns()),
+        "It differs from the op that is bound to it, ", own.schema());
+    return torch::dispatch(key, torch::CppFunction::makeFromBoxedFunctor(std::make_unique<BoundKernel>(own)));
+}
+
+// A kernel that is made from the one that an op of the package has.
+struct Binding {
+    c10::OperatorName own;
+    c10::DispatchKey key;
+};
+
+using Source = std::variant<torch::CppFunction, Binding>;
 
 class Registry {
 public:
@@ -52,13 +115,10 @@ public:
         });
     }
 
-    void add_kernel(const std::string& space, const char* name, torch::CppFunction function)
+    void add_kernel(const std::string& space, const char* name, Source source)
     {
         while_loading([&] {
-            const std::string full = space + "::" + name;
-            const size_t dot = full.find('.');
-            const c10::OperatorName op(full.substr(0, dot), dot == full.npos ? "" : full.substr(dot + 1));
-            kernels_.push_back({space, name, op, std::move(function)});
+            kernels_.push_back({space, name, operator_name(space + "::" + name), std::move(source)});
             register_ready();
         });
     }
@@ -87,7 +147,7 @@ private:
         std::string space;
         std::string name;
         c10::OperatorName op;
-        torch::CppFunction function;
+        Source source;
     };
 
     // The dispatcher is locked while it calls this, so the kernels are registered just afterwards.
@@ -97,9 +157,7 @@ private:
             if (const std::lock_guard lock(mutex); awaited.erase(op.operator_name()) == 0 || is_own_turn) {
                 return;
             }
-            // Python's main thread makes such a call between two instructions.
-            const auto call_soon = in_python<int(int (*)(void*), void*)>("Py_AddPendingCall");
-            if (syscall(SYS_gettid) != getpid() || call_soon == nullptr || call_soon(catch_up_or_raise, nullptr) != 0) {
+            if (!call_from_python(catch_up_or_raise)) {
                 std::thread(catch_up_or_warn).detach();
             }
         }
@@ -120,12 +178,10 @@ private:
     static int catch_up_or_raise(void*)
     {
         const std::string fault = own().catch_up();
-        if (fault.empty()) {
-            return 0;
-        }
-        in_python<void(void*, const char*)>("PyErr_SetString")(*in_python<void*>("PyExc_RuntimeError"), fault.c_str());
-        return -1;
+        return fault.empty() ? 0 : raise_in_python("PyExc_RuntimeError", fault);
     }
+
+    static int raise_fault(void*) { return raise_in_python("PyExc_ImportError", own().fault_); }
 
     static void catch_up_or_warn()
     {
@@ -149,7 +205,9 @@ private:
             kernels_.clear();
             libraries_.clear();
             // A loader of the user's own does not ask for the fault.
-            TORCH_WARN("no op of ", own_folder(), " is registered: ", fault_);
+            if (!call_from_python(raise_fault)) {
+                TORCH_WARN("no op of ", own_folder(), " is registered: ", fault_);
+            }
         }
         is_own_turn = false;
     }
@@ -160,7 +218,7 @@ private:
         return libraries_.try_emplace(space, torch::Library::FRAGMENT, space, c10::nullopt, origin, 0).first->second;
     }
 
-    // A kernel that does not fit its op is dropped, and the reason thrown.
+    // If a kernel does not fit its op, all that wait for that op are dropped, and the reason is thrown.
     void register_ready()
     {
         for (auto place = kernels_.begin(); place != kernels_.end();) {
@@ -169,15 +227,20 @@ private:
                 listener_->awaited.insert(place->op);
             }
             const auto defined = c10::Dispatcher::singleton().findSchema(place->op);
-            if (!defined) {
+            const Binding* const binding = std::get_if<Binding>(&place->source);
+            const auto own = binding == nullptr ? defined : c10::Dispatcher::singleton().findSchema(binding->own);
+            if (!defined || !own) {
                 ++place;
                 continue;
             }
-            Waiting kernel = std::move(*place);
-            place = kernels_.erase(place);
             try {
-                library_of(kernel.space).impl(kernel.name.c_str(), std::move(kernel.function));
+                torch::CppFunction function = binding == nullptr
+                                                  ? std::get<torch::CppFunction>(std::move(place->source))
+                                                  : bound_kernel(*own, defined->schema(), binding->key);
+                library_of(place->space).impl(place->name.c_str(), std::move(function));
+                place = kernels_.erase(place);
             } catch (const c10::Error& error) {
+                kernels_.remove_if([&](const Waiting& kernel) { return kernel.op == defined->operator_name(); });
                 TORCH_CHECK(
                     false, "cannot give a kernel to ", defined->schema(), ", ", defined->debug(), ".\n", error.msg());
             }
@@ -203,6 +266,11 @@ private:
 Library::Library(const char* space, void (*fill)(Library&)) : space_(space) { fill(*this); }
 
 void Library::def(const char* schema) { Registry::own().define(space_, schema); }
+
+void Library::bind(const char* name, c10::DispatchKey key, const char* own)
+{
+    Registry::own().add_kernel(space_, name, Binding{operator_name(own), key});
+}
 
 void Library::add_kernel(const char* name, torch::CppFunction kernel)
 {

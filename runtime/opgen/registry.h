@@ -1,5 +1,5 @@
 // Registers ops as torch::Library does, but never throws: an exception while a library loads ends the process. After a
-// fault nothing stays registered, and the package's loader raises.
+// fault nothing stays registered, and Python raises once the library has loaded.
 //
 // A kernel for an op that is not defined yet waits until it is, since torch.compile fails on every function while some
 // op has a kernel and no schema.
@@ -25,6 +25,10 @@ public:
     {
         add_kernel(name, torch::dispatch(key, std::forward<Function>(function)));
     }
+
+    // Gives another library's op the kernel of the package's op `own`, which is a full name. Their schemas have to
+    // agree.
+    void bind(const char* name, c10::DispatchKey key, const char* own);
 
 private:
     void add_kernel(const char* name, torch::CppFunction kernel);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <ATen/ATen.h>
+#include <ATen/core/function_schema.h>
 
 namespace opgen {
 
@@ -30,6 +31,15 @@ Tensors tensors_in(const std::vector<Item>& list)
 }
 
 inline Tensors tensors_in(const c10::List<c10::optional<at::Tensor>>& list) { return tensors_in(list.vec()); }
+
+// Whether an op writes this argument of its schema, or the tensors in it.
+inline bool is_written(const c10::Argument& argument)
+{
+    const c10::AliasInfo* const alias = argument.alias_info();
+    const auto writes = [](const c10::AliasInfo& info) { return info.isWrite(); };
+    return alias != nullptr &&
+           (writes(*alias) || std::any_of(alias->containedTypes().begin(), alias->containedTypes().end(), writes));
+}
 
 // Where an argument's tensors may be.
 enum Place { kOnNpu, kOrCpuScalar, kAnywhere };

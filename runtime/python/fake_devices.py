@@ -29,4 +29,9 @@ def _fake_on_npu(name: str) -> None:
 
     # It came with torch 2.5.
     if hasattr(torch.library, "register_torch_dispatch"):
-        torch.library.register_torch_dispatch(name, FakeTensorMode, rule)
+        try:
+            torch.library.register_torch_dispatch(name, FakeTensorMode, rule)
+        except RuntimeError as error:
+            # The module may be imported a second time.
+            if "already has" not in str(error):
+                raise

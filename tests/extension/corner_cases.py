@@ -182,7 +182,7 @@ def test_out_overloads_and_ops_with_no_tensor():
 
 
 def test_bound_names():
-    for op in (torch.ops.theirs.defined_by_us.v1, torch.ops.theirs.defined_by_them):
+    for op in (torch.ops.theirs.defined_by_us.v1, torch.ops.theirs.defined_by_them, torch.ops.hazard.by_value):
         x, y = leaf(3), leaf(3)
         result = op(x, y)
         close(result, x - 2 * y)

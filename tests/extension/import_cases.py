@@ -2,7 +2,7 @@
 
 import ctypes
 import functools
-import importlib
+import importlib.util
 import multiprocessing
 import threading
 import time
@@ -50,7 +50,11 @@ def has_kernel(name):
             r"cannot define corner::square\(Tensor x\).* is taken by .*import_cases",
         ),
         ("theirs", "defined_by_us.v1() -> ()", r"theirs::defined_by_us.v1\(\) -> \(\)"),
-        ("theirs", UNFITTING, r"(?s)theirs::defined_by_them\(Tensor x\).*\(Tensor _0, Tensor _1, Scalar _2\)"),
+        ("theirs", UNFITTING, r"(?s)theirs::defined_by_them\(Tensor x\).*corner::sound\(Tensor x, Tensor y, "),
+        ("theirs", FITTING.replace("Scalar", "float"), "(?s)float alpha.*Scalar alpha"),
+        ("theirs", FITTING.replace("-> Tensor", "-> Tensor[]"), r"(?s)-> Tensor\[\].*corner::sound"),
+        ("theirs", FITTING.replace("Tensor y", "Tensor(a!) y"), r"(?s)Tensor\(a!\) y.*corner::sound"),
+        ("theirs", FITTING.replace("x, Tensor y", "y, Tensor x"), "(?s)Tensor y, Tensor x.*corner::sound"),
     ],
 )
 @in_a_fork
@@ -62,6 +66,19 @@ def test_a_clash_raises_and_leaves_nothing_registered(namespace, schema, message
             load()
     added = set(torch._C._dispatch_get_all_op_names()) - before
     assert {name.partition("::")[0] for name in added} <= {"hazard", "corner_host"}
+
+
+@in_a_fork
+def test_a_clash_raises_in_a_loader_of_the_users_own():
+    define("corner", "square(int n) -> int")
+    (folder,) = importlib.util.find_spec("corner_ops").submodule_search_locations
+    with pytest.raises(ImportError, match="cannot define corner::square"):
+        ctypes.CDLL(f"{folder}/libcorner_ops.so")
+
+
+@in_a_fork
+def test_it_can_be_imported_again():
+    assert importlib.reload(load()).sevens(1).tolist() == [7]
 
 
 @pytest.mark.parametrize("module", [torch, torch_npu], ids=["torch", "torch_npu"])
@@ -79,9 +96,9 @@ def test_another_release_is_refused(module):
 def test_a_bound_name_waits_for_its_owner():
     load()
     assert "theirs::defined_by_them" not in torch._C._dispatch_get_all_op_names()
-    define("theirs", FITTING)
+    define("theirs", "defined_by_them(Tensor a, Tensor b, *, Scalar times=3) -> Tensor")
     x = torch.ones(2).npu()
-    assert torch.ops.theirs.defined_by_them(x, x).tolist() == [-1, -1]
+    assert torch.ops.theirs.defined_by_them(x, b=x).tolist() == [-2, -2]
 
 
 @in_a_fork
@@ -100,6 +117,7 @@ def test_a_later_owner_whose_schema_differs_is_told():
     package = load()
     with pytest.raises(RuntimeError, match=r"corner_ops: cannot give a kernel to theirs::defined_by_them\(Tensor x\)"):
         define("theirs", UNFITTING)
+    assert not has_kernel("theirs::defined_by_them")
     x = torch.ones(2).npu()
     assert package.sound(x, x).tolist() == [-1, -1]
 

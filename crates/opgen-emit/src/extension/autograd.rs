@@ -31,6 +31,8 @@ struct FileView<'a> {
     kernels: Vec<String>,
     /// In each namespace: an op's name, the dispatch key, and the kernel.
     libraries: BTreeMap<&'a str, Vec<(&'a str, &'static str, String)>>,
+    /// The full name of each kernel's op.
+    op_of_kernel: BTreeMap<String, String>,
 }
 
 #[derive(Serialize)]
@@ -113,7 +115,11 @@ pub(crate) fn code(build: &Build<'_, '_>, ops: &[&Selected<'_>]) -> Result<Optio
             libraries.entry(namespace).or_default().push((name, key, signature(selected).name));
         }
     }
+    let full_name = |selected: &&Selected<'_>| {
+        (signature(selected).name, format!("{}::{}", build.layout.namespace(), selected.op.schema.name))
+    };
     let view = FileView {
+        op_of_kernel: differentiable.iter().map(full_name).collect(),
         namespace: build.layout.namespace(),
         cpp_namespace: build.context.spec.target.cpp_namespace(),
         is_package: matches!(build.layout, Layout::Package(_)),

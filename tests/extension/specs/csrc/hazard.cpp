@@ -41,4 +41,7 @@ at::Tensor unqueued(const at::Tensor& x, const at::Tensor& y, int64_t by)
 TORCH_LIBRARY(hazard, library)
 {
     library.def("hold_queue", hold_queue).def("release_queue", release_queue).def("unqueued", unqueued);
+    // `sound` is bound to this op, whose own kernel has another C++ signature.
+    library.def("by_value(Tensor x, Tensor y, Scalar alpha=2) -> Tensor");
+    library.impl("by_value", c10::kCPU, [](at::Tensor x, at::Tensor y, const at::Scalar& alpha) { return x - y * alpha; });
 }
