@@ -1,13 +1,13 @@
 """What a call of a generated op costs, beside torch_npu's own custom op that launches the same kernel.
 
-Both run in one process on the host runtime, in many short rounds that take turns. Run this with a Python that has torch
-and torch-npu. It exits 1 if the generated op costs over 1.1 times as much.
+The generated one is built as for an NPU. Both run in one process on the host runtime, in many short rounds that take
+turns. Run this with a Python that has torch and torch-npu. It exits 1 if the generated op costs over 1.1 times as much.
 """
 
 import argparse
 import importlib
-import math
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -17,8 +17,8 @@ from pathlib import Path
 from typing import Any
 
 LIMIT = 1.1
-ROUNDS = 400
-CALLS = 20
+ROUNDS = 200
+CALLS = 100
 SPECS = {
     "opgen.yaml": "target: extension\nnamespace: measured\n",
     "op_plugin_functions.yaml": """\
@@ -43,7 +43,7 @@ backward:
 def compare(ours: Callable[[], object], theirs: Callable[[], object], wait: Callable[[], None]) -> list[float]:
     """Microseconds of CPU for a call of each, on all threads, and the ratio.
 
-    Each is the least of its rounds, since other work on the machine can only add to a round.
+    Each is a median over the rounds. The least would mislead: the clock lags for a thread that is still running.
     """
 
     def cost(call: Callable[[], object]) -> float:
@@ -53,11 +53,12 @@ def compare(ours: Callable[[], object], theirs: Callable[[], object], wait: Call
         wait()
         return (time.process_time() - start) / CALLS * 1e6
 
-    least = {ours: math.inf, theirs: math.inf}
+    costs: dict[object, list[float]] = {ours: [], theirs: []}
     for number in range(ROUNDS):
         for call in (ours, theirs) if number % 2 else (theirs, ours):
-            least[call] = min(least[call], cost(call))
-    return [least[ours], least[theirs], least[ours] / least[theirs]]
+            costs[call].append(cost(call))
+    ratios = [our / their for our, their in zip(costs[ours], costs[theirs], strict=True)]
+    return [statistics.median(values) for values in (costs[ours], costs[theirs], ratios)]
 
 
 def measure() -> bool:
@@ -89,8 +90,8 @@ def measure() -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("opgen")
-    parser.add_argument("--device-build", action="store_true", help="measure the optimized build that an NPU gets")
-    parser.add_argument("--queue", choices="012", default="0", help="TASK_QUEUE_ENABLE")
+    parser.add_argument("--host-build", action="store_true", help="measure a --host build, which is not optimized")
+    parser.add_argument("--queue", choices="012", default="1", help="TASK_QUEUE_ENABLE; 1 is torch_npu's default")
     parser.add_argument("--folder", type=Path, help="build here, and keep the build")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
@@ -98,7 +99,7 @@ def main() -> int:
         (folder / "specs").mkdir(parents=True, exist_ok=True)
         for name, text in SPECS.items():
             (folder / "specs" / name).write_text(text)
-        kind, flags = ("device", []) if arguments.device_build else ("host", ["--host"])
+        kind, flags = ("host", ["--host"]) if arguments.host_build else ("device", [])
         python = ["--python", sys.executable]
         subprocess.run([arguments.opgen, "build", folder / "specs", *flags, *python], check=True)
         print("| call | executor cache | generated, µs | torch_npu's, µs | ratio |", flush=True)
