@@ -89,7 +89,7 @@ def test_autograd_composes(corners):
 
 
 def test_importing_never_aborts(corners):
-    assert passed(corners(CORNERS / "import_cases.py", "1")) == 11
+    assert passed(corners(CORNERS / "import_cases.py", "1")) == 17
 
 
 def test_tracing_composes(opgen, corners, tmp_path):
@@ -98,6 +98,7 @@ def test_tracing_composes(opgen, corners, tmp_path):
     specs["custom"] = [entry for entry in specs["custom"] if entry["func"].partition("(")[0] in names]
     (tmp_path / "specs").mkdir()
     (tmp_path / "specs/op_plugin_functions.yaml").write_text(yaml.safe_dump(specs, sort_keys=False))
+    shutil.copy(CORNERS / "specs/rules.yaml", tmp_path / "specs")
     done = opgen("generate", tmp_path / "specs")
     assert done.returncode == 0, done.stderr
     meta = tmp_path / "generated/op_plugin/python/meta/_generated_meta_registrations.py"

@@ -56,9 +56,9 @@ def test_a_check_becomes_an_assertion_in_the_graph(traced):
         return x.new_ones(result.shape)
 
     run = exported(call, 4, 4, 4)
-    for counts in [(2, 2, 7), (3, 3, 3), (4, 4, 4), (12, 12, 12)]:
+    for counts in [(2, 2, 7), (3, 3, 3), (4, 4, 4), (12, 12, 12), (14, 14, 14)]:
         assert run(*counts).shape == call(ones(3), *counts).shape
-    for counts in [(4, 6, 4), (1, 1, 1), (5, 5, 5)]:
+    for counts in [(4, 6, 4), (1, 1, 1), (5, 5, 5), (8, 8, 8), (2, 2, 13), (2, 2, 11)]:
         with pytest.raises(RuntimeError, match="Runtime assertion failed"):
             run(*counts)
     # torch leaves this one, which has a float in it, to the op.

@@ -1,7 +1,7 @@
 //! A condition in a Meta function, taken apart as far as it compares sizes. Those may come from data, and then no
 //! comparison can be decided while tracing: it has to stay a symbolic truth, for a check to assert at run time.
 
-use opgen_model::shape::{Builtin, Operator, Term, TermKind, Ty};
+use opgen_model::shape::{Builtin, Operator, Rule, Term, TermKind, Ty};
 
 pub(crate) enum Condition<'t> {
     /// It compares no sizes itself.
@@ -11,21 +11,23 @@ pub(crate) enum Condition<'t> {
     Not(Box<Self>),
     Both(Box<[Self; 2]>),
     Either(Box<[Self; 2]>),
+    /// A rule, its arguments, and its body, which is printed in place: the rule's own function decides its result.
+    Call(&'t Rule, &'t [Term], Box<Self>),
 }
+
+#[derive(Clone, Copy)]
+struct Scope<'s> {
+    is_truth: &'s dyn Fn(&str) -> bool,
+    /// Not within a rule, where the text could double with each level of calls.
+    opens_rules: bool,
+}
+
+const IN_RULE: Scope<'_> = Scope { is_truth: &|_| false, opens_rules: false };
 
 impl<'t> Condition<'t> {
     /// `is_truth` tells the locals that hold a symbolic truth.
     pub fn of(term: &'t Term, is_truth: &impl Fn(&str) -> bool) -> Self {
-        let pair =
-            |operands: &'t [Term; 2]| Box::new(operands.each_ref().map(|part| Self::of(part, is_truth)));
-        match &term.kind {
-            _ if !is_symbolic(term, is_truth) => Self::Plain(term),
-            TermKind::Binary(Operator::And, operands) => Self::Both(pair(operands)),
-            TermKind::Binary(Operator::Or, operands) => Self::Either(pair(operands)),
-            TermKind::Binary(operator, operands) => Self::Comparison(*operator, operands),
-            TermKind::Apply(Builtin::Not, operand) => Self::Not(Box::new(Self::of(&operand[0], is_truth))),
-            _ => Self::Plain(term),
-        }
+        Scope { is_truth, opens_rules: true }.condition(term)
     }
 
     /// The parts that all have to hold, in order. torch learns more from each on its own than from their `&&`.
@@ -42,6 +44,7 @@ impl<'t> Condition<'t> {
             Self::Plain(term) => vec![term],
             Self::Comparison(_, operands) => operands.iter().collect(),
             Self::Not(inner) => inner.operands(),
+            Self::Call(_, arguments, body) => arguments.iter().chain(body.operands()).collect(),
             Self::Both(parts) | Self::Either(parts) => parts.iter().flat_map(Self::operands).collect(),
         }
     }
@@ -49,17 +52,54 @@ impl<'t> Condition<'t> {
 
 /// Whether a term may give a symbolic truth.
 pub(crate) fn is_symbolic(term: &Term, is_truth: &impl Fn(&str) -> bool) -> bool {
-    term.ty == Ty::Bool
-        && match &term.kind {
-            TermKind::Binary(Operator::And | Operator::Or, parts) => {
-                parts.iter().any(|part| is_symbolic(part, is_truth))
+    Scope { is_truth, opens_rules: true }.is_symbolic(term)
+}
+
+impl Scope<'_> {
+    fn condition(self, term: &Term) -> Condition<'_> {
+        let of = |part| self.condition(part);
+        match &term.kind {
+            _ if !self.is_symbolic(term) => Condition::Plain(term),
+            TermKind::Binary(Operator::And, parts) => Condition::Both(Box::new(parts.each_ref().map(of))),
+            TermKind::Binary(Operator::Or, parts) => Condition::Either(Box::new(parts.each_ref().map(of))),
+            TermKind::Binary(operator, operands) => Condition::Comparison(*operator, operands),
+            TermKind::If(parts) => {
+                let [choice, then, otherwise] = &**parts;
+                let unless = |excuse, part| Condition::Either(Box::new([excuse, of(part)]));
+                let not_chosen = Condition::Not(Box::new(of(choice)));
+                Condition::Both(Box::new([unless(not_chosen, then), unless(of(choice), otherwise)]))
             }
-            TermKind::Binary(_, operands) => {
-                let is_of_sizes = |ty: &Ty| matches!(ty, Ty::Int | Ty::Float) || ty.is_shape();
-                is_of_sizes(&operands[0].ty) && operands.iter().any(|operand| operand.symbolic)
+            TermKind::Apply(Builtin::Not, operand) => Condition::Not(Box::new(of(&operand[0]))),
+            TermKind::Rule(rule, arguments) => {
+                Condition::Call(rule, arguments, Box::new(IN_RULE.condition(&rule.body)))
             }
-            TermKind::Apply(Builtin::Not, operand) => is_symbolic(&operand[0], is_truth),
-            TermKind::Variable(name) => is_truth(name),
-            _ => false,
+            _ => Condition::Plain(term),
         }
+    }
+
+    fn is_symbolic(self, term: &Term) -> bool {
+        let any = |parts: &[Term]| parts.iter().any(|part| self.is_symbolic(part));
+        term.ty == Ty::Bool
+            && match &term.kind {
+                TermKind::Binary(Operator::And | Operator::Or, parts) => any(&parts[..]),
+                TermKind::Binary(_, operands) => {
+                    let is_of_sizes = |ty: &Ty| matches!(ty, Ty::Int | Ty::Float) || ty.is_shape();
+                    is_of_sizes(&operands[0].ty) && operands.iter().any(|operand| operand.symbolic)
+                }
+                // What it chooses by is printed twice, so that may hold no choice of its own.
+                TermKind::If(parts) => !has_choice(&parts[0]) && any(&parts[..]),
+                TermKind::Apply(Builtin::Not, operand) => any(operand),
+                TermKind::Rule(rule, arguments) => {
+                    self.opens_rules && !any(arguments) && IN_RULE.is_symbolic(&rule.body)
+                }
+                TermKind::Variable(name) => (self.is_truth)(name),
+                _ => false,
+            }
+    }
+}
+
+fn has_choice(term: &Term) -> bool {
+    let mut found = false;
+    term.walk(&mut |part| found |= matches!(part.kind, TermKind::If(_)));
+    found
 }

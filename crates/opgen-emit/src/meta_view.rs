@@ -56,7 +56,7 @@ pub(crate) fn meta_steps(recipe: &Recipe) -> Vec<MetaStep<'_>> {
 }
 
 /// Whether Meta is sure to need no size's value, so that it works on sizes that come from data. It needs one to choose
-/// by it, and may need one in a rule, for a stride, or in a call of ATen.
+/// by it, and may need one for a stride, or in a call of ATen.
 pub(crate) fn takes_unknown_sizes(recipe: &Recipe) -> bool {
     let (mut terms, mut truths) = (Vec::new(), HashSet::new());
     for step in meta_steps(recipe) {
@@ -72,21 +72,18 @@ pub(crate) fn takes_unknown_sizes(recipe: &Recipe) -> bool {
     // A truth that stands alone in a check is asserted, and not asked.
     terms.retain(|term| !matches!(term.kind, TermKind::Variable(_)));
     terms.extend(recipe.output_expressions().filter_map(|expression| expression.meaning().ok()));
-    let mut asks = false;
-    for term in terms {
+    let (mut asks, mut rules) = (false, HashSet::new());
+    while let Some(term) = terms.pop() {
         term.walk(&mut |part| {
-            asks |= condition::is_symbolic(part, &|name| truths.contains(name))
-                || matches!(
-                    part.kind,
-                    TermKind::Rule(..)
-                        | TermKind::Apply(
-                            Builtin::Stride
-                                | Builtin::IsContiguous
-                                | Builtin::Method(_)
-                                | Builtin::Function(_),
-                            _
-                        )
-                );
+            asks |= condition::is_symbolic(part, &|name| truths.contains(name));
+            match &part.kind {
+                TermKind::Rule(rule, _) if rules.insert(&rule.name) => terms.push(&rule.body),
+                TermKind::Apply(
+                    Builtin::Stride | Builtin::IsContiguous | Builtin::Method(_) | Builtin::Function(_),
+                    _,
+                ) => asks = true,
+                _ => {}
+            }
         });
     }
     !asks

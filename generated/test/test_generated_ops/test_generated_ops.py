@@ -110,7 +110,7 @@ def test_npu_top_last(sample, check, isolated):
     ],
 )
 def test_npu_layer_norm_last(sample, check, isolated):
-    isolated(check, Call("npu::npu_layer_norm_last", sample))
+    isolated(check, Call("npu::npu_layer_norm_last", sample, takes_unknown_sizes=True))
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,7 @@ custom:
     bind:
       - {name: theirs::defined_by_us.v1, define: true}
       - {name: theirs::defined_by_them}
+      - {name: hazard::by_value}
     reference: &difference x - alpha * y
     samples: &broadcasting
       - x: float32[1, 4]
@@ -278,6 +279,8 @@ custom:
       - {that: x.dim() == 2 && x.size(0) == y.size(0) && x.size(0) > 1, else: rows}
       - {that: is_short || !(x.size(0) % 2 != 0 && z.size(0) >= 3), else: odd}
       - {that: x.sizes() == z.sizes() || x.size(0) * 0.5 < 1.5, else: unlike}
+      - {that: 'z.size(0) > 12 ? y.size(0) > 13 : y.size(0) != 8', else: chosen}
+      - {that: 'differs(z, x.size(0) + 9)', else: ruled}
     gen_opapi:
       new_params: {is_short: x.size(0) < 4}
       out:

@@ -1,7 +1,7 @@
 //! Prints the typed tree as C++ that never turns a symbolic size into a number. It calls the
 //! functions of `shapes.h`, and compiles whether a variable holds an `int64_t` or a `c10::SymInt`.
 
-use opgen_model::shape::{Builtin, Operator, Rule, Term, TermKind, Ty, Width};
+use opgen_model::shape::{Builtin, Operator, Parameter, Rule, Term, TermKind, Ty, Width};
 
 use super::string;
 use crate::printing::{Printed, Strength, joined};
@@ -49,8 +49,7 @@ fn item_type(ty: &Ty) -> String {
 
 /// The definition of a rule. It is generic, since a list or a string has several C++ types.
 pub fn rule(rule: &Rule) -> String {
-    let parameters =
-        joined(&rule.parameters, |parameter| format!("[[maybe_unused]] const auto& {}", parameter.name));
+    let parameters = rule_parameters(rule);
     let result = match (&rule.body.ty, rule.body.symbolic) {
         (Ty::Int, true) => "c10::SymInt",
         (Ty::Int, false) => "int64_t",
@@ -64,6 +63,19 @@ pub fn rule(rule: &Rule) -> String {
         rule.name,
         text(&rule.body)
     )
+}
+
+pub(super) fn rule_parameters(rule: &Rule) -> String {
+    joined(&rule.parameters, |parameter| format!("[[maybe_unused]] const auto& {}", parameter.name))
+}
+
+pub(super) fn rule_arguments(rule: &Rule, arguments: &[Term]) -> Vec<String> {
+    let passed = |(argument, parameter): (&Term, &Parameter)| match parameter.ty {
+        _ if argument.ty == parameter.ty => wide(argument).text,
+        Ty::Optional(_) => format!("c10::make_optional({})", wide(argument).text),
+        _ => format!("at::Scalar({})", text(argument)),
+    };
+    arguments.iter().zip(&rule.parameters).map(passed).collect()
 }
 
 fn print(term: &Term) -> Printed {
@@ -101,17 +113,7 @@ fn print(term: &Term) -> Printed {
         }
         TermKind::Apply(builtin, arguments) => apply(*builtin, arguments, term),
         TermKind::Rule(rule, arguments) => {
-            let arguments =
-                arguments.iter().zip(&rule.parameters).map(|(argument, parameter)| {
-                    match argument.ty == parameter.ty {
-                        true => wide(argument).text,
-                        false if matches!(parameter.ty, Ty::Optional(_)) => {
-                            format!("c10::make_optional({})", wide(argument).text)
-                        }
-                        false => format!("at::Scalar({})", text(argument)),
-                    }
-                });
-            call(&format!("opgen::rules::{}", rule.name), arguments)
+            call(&format!("opgen::rules::{}", rule.name), rule_arguments(rule, arguments))
         }
         TermKind::Lookup { key, what, table, default } => {
             let rows = joined(table, |(word, number)| format!("{{{}, {number}}}", string(word)));

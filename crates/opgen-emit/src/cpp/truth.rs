@@ -3,6 +3,7 @@
 use opgen_model::shape::{Builtin, Operator, Term, TermKind, Ty};
 
 use super::symbolic;
+use super::term::{rule_arguments, rule_parameters};
 use crate::condition::Condition;
 
 /// An `opgen::Truth`.
@@ -35,6 +36,10 @@ fn convertible(condition: &Condition<'_>) -> String {
         Condition::Not(inner) => format!("!{}", truth(inner)),
         Condition::Both(parts) => lazily("both", parts),
         Condition::Either(parts) => lazily("either", parts),
+        Condition::Call(rule, arguments, body) => {
+            let arguments = rule_arguments(rule, arguments).join(", ");
+            format!("opgen::Truth([]({}) {{ return {}; }}({arguments}))", rule_parameters(rule), truth(body))
+        }
     }
 }
 

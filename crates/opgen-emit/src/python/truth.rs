@@ -2,9 +2,10 @@
 
 use opgen_model::shape::Operator;
 
-use super::expression;
 use super::term::comparison;
+use super::{expression, variable};
 use crate::condition::Condition;
+use crate::printing::joined;
 
 pub(super) fn truth(condition: &Condition<'_>) -> String {
     let lazily = |function: &str, [first, second]: &[Condition<'_>; 2]| {
@@ -23,5 +24,9 @@ pub(super) fn truth(condition: &Condition<'_>) -> String {
         Condition::Not(inner) => format!("torch.sym_not({})", truth(inner)),
         Condition::Both(parts) => lazily("_both", parts),
         Condition::Either(parts) => lazily("_either", parts),
+        Condition::Call(rule, arguments, body) => {
+            let parameters = joined(&rule.parameters, |parameter| variable(&parameter.name));
+            format!("(lambda {parameters}: {})({})", truth(body), joined(*arguments, expression))
+        }
     }
 }
