@@ -51,11 +51,27 @@ function(keep_host_flags variable)
   set(${variable} ${known} PARENT_SCOPE)
 endfunction()
 
+# CANN has a header for each call, such as adv_api/math/sin.h, and the host has one for all. This writes into `folder`
+# those that some files include, each as another name for that one.
+function(name_host_headers folder)
+  set(pattern "#[ \t]*include[ \t]*[\"<]((adv_api|basic_api|lib)(/[a-z0-9_]+)+\\.h)[\">]")
+  foreach(file IN LISTS ARGN)
+    file(STRINGS "${file}" lines REGEX "${pattern}")
+    foreach(line IN LISTS lines)
+      if(line MATCHES "${pattern}")
+        file(CONFIGURE OUTPUT "${folder}/${CMAKE_MATCH_1}" CONTENT "#include \"kernel_operator.h\"\n")
+      endif()
+    endforeach()
+  endforeach()
+endfunction()
+
 function(add_host_kernel library name source)
   cmake_parse_arguments(PARSE_ARGV 3 kernel "" "" "FLAGS;ARGUMENTS;DEPENDS")
   keep_host_flags(kernel_FLAGS)
   # torch-npu has CANN's acl/ and graph/.
   list(TRANSFORM TORCH_INCLUDE_DIRS PREPEND -idirafter OUTPUT_VARIABLE cann_folders)
+  name_host_headers("${CMAKE_CURRENT_BINARY_DIR}/headers" ${kernel_DEPENDS})
+  list(APPEND cann_folders "-idirafter${CMAKE_CURRENT_BINARY_DIR}/headers")
   get_filename_component(folder "${library}" DIRECTORY)
   # A source's own launcher, or its `main`, may call CANN. Nothing calls those, so the linker drops them.
   add_custom_command(OUTPUT "${library}"

@@ -148,3 +148,17 @@ fn a_samples_listed_elements_have_to_fit_its_tensor() {
         assert!(found.len() == 1 && found[0].to_string().contains(message), "{tensor}: {found:#?}");
     }
 }
+
+#[test]
+fn the_build_asks_for_a_cann_that_can_do_it() {
+    let project = finished();
+    let asks_for = |version: &str| {
+        project.generate("")["cann/CMakeLists.txt"].contains(&format!("toolkit, {version} or"))
+    };
+    assert!(asks_for("8.5.0"));
+    project.spec("opgen.yaml", "soc: ascend950");
+    assert!(asks_for("9.0.0"));
+    project.spec("opgen.yaml", "soc: ascend910b");
+    project.edit(FUNCTIONS, "type: Scale", "type: Scale\n      framework: onnx");
+    assert!(asks_for("9.0.0"));
+}

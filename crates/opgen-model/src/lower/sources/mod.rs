@@ -158,11 +158,11 @@ impl Unit {
     /// Those that are found nowhere, and do not look like CANN's or the system's.
     fn absent_headers(&self) -> impl Iterator<Item = &(String, Span)> {
         #[rustfmt::skip]
-        const CANNS: [&str; 25] = [
+        const CANNS: [&str; 29] = [
             "kernel_operator", "kernel_tiling/", "kernel_tensor", "kernel_tpipe", "kernel_type", "lib/", "adv_api/",
             "basic_api/", "simt_api/", "register/", "tiling/", "graph/", "exe_graph/", "acl/", "base/", "toolchain/", "securec",
             "ascendc/", "platform/", "op_common/", "log/log.h", "util/math_util.h", "util/platform_util.h",
-            "util/shape_util.h", "op_host/tiling_base_",
+            "util/shape_util.h", "op_host/tiling_base_", "infershape_", "aclnn/", "aclnn_kernels/", "opdev/",
         ];
         let is_ours = |name: &str| !CANNS.iter().any(|start| name.starts_with(start));
         self.expanded

@@ -2,6 +2,7 @@
 
 static ge::graphStatus Tile(gert::TilingContext* context)
 {
+    *context->GetTilingData<int64_t>() = 0;
     return context->SetBlockDim(context->GetInputShape(1)->GetStorageShape().GetShapeSize());
 }
 

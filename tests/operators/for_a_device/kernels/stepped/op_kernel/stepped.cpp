@@ -1,3 +1,4 @@
+#include "adv_api/math/sin.h"
 #include "kernel_operator.h"
 #include "keys.h"
 
