@@ -82,7 +82,11 @@ def test_masters_custom_derivatives_compile(opgen, corpus, cxx, tmp_path):
     done = opgen("generate", tmp_path / "specs")
     assert done.returncode == 0, done.stderr
 
-    source = tmp_path / "generated/csrc/autograd.cpp"
-    text = source.read_text(encoding="utf-8")
-    assert len(re.findall(r"decltype\(\w+_autograd\)", text)) == len(backward) > 60
-    cxx.run("-fsyntax-only", f"-I{source.parent}", *cxx.flags, source)
+    folder, source = tmp_path / "generated/csrc", tmp_path / "parts.cpp"
+    parts = [path.read_text(encoding="utf-8") for path in sorted(folder.glob("part_*/autograd.cpp"))]
+    assert len(re.findall(r"decltype\(\w+_autograd\)", "".join(parts))) == len(backward) > 60
+    # One translation unit reads torch's headers once. The parts' private names may clash, hence the namespaces.
+    includes = dict.fromkeys(re.findall(r"^#include .*\n", "".join(parts), re.M))
+    bodies = [f"namespace part_{number} {{\n{part}}}\n" for number, part in enumerate(parts)]
+    source.write_text("".join([*includes, *bodies]), encoding="utf-8")
+    cxx.run("-fsyntax-only", f"-I{folder}", *cxx.flags, source)
