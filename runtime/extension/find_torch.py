@@ -33,8 +33,10 @@ def variables() -> "dict[str, list[object]]":
     headers += [npu_headers / "third_party/acl/inc", npu_headers / "third_party/op-plugin"]
     headers.append(Path(sysconfig.get_path("include")))
     options = [f"-D_GLIBCXX_USE_CXX11_ABI={int(torch.compiled_with_cxx11_abi())}"]
-    # conda keeps the headers of torch's own dependencies outside the package.
-    options += [f"-idirafter{root}/include" for root in torch_folder.parents if (root / "conda-meta").is_dir()][:1]
+    # conda keeps headers outside the package: those of torch's dependencies, and in later releases torch's own.
+    if root := next((root for root in torch_folder.parents if (root / "conda-meta").is_dir()), None):
+        options.append(f"-idirafter{root}/include")
+        headers.append(root / "include/torch/csrc/api/include")
     libraries = [
         npu_folder / "lib/libtorch_npu.so",
         torch_folder / "lib/libtorch_cpu.so",

@@ -1,5 +1,7 @@
 // A body as such projects write them, on torch_npu's own macro.
 
+#include <torch/types.h>
+
 #include "op_plugin/OpApiInterface.h"
 #include "op_plugin/include/npu_cpp_extension.h"
 
