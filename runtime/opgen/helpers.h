@@ -1,4 +1,4 @@
-// The general helpers that adapters call inside a fork. torch_npu does not export its own.
+// The general helpers that adapters call inside a fork. torch_npu exports few of its own.
 
 #pragma once
 
@@ -7,6 +7,7 @@
 
 #include "opgen/shapes.h"
 #include "torch_npu/csrc/core/npu/NPUException.h"
+#include "torch_npu/csrc/framework/utils/OpPreparation.h"
 
 #undef OPS_ERROR
 #define OPS_ERROR(code) ""
@@ -29,7 +30,11 @@ inline at::TensorOptions on_npu(const at::TensorOptions& options)
 struct Preparation {
     static at::Tensor apply_tensor_without_format(at::IntArrayRef size, const at::TensorOptions& options)
     {
-        return at::empty(size, on_npu(options));
+        // As torch_npu's adapters do: a pass through the dispatcher shows in the cost of a small op.
+        const at::TensorOptions placed = on_npu(options);
+        return placed.device().is_privateuseone()
+                   ? at_npu::native::OpPreparation::apply_tensor_without_format(size, placed)
+                   : at::empty(size, placed);
     }
 
     static void check_tensor(at::TensorList inputs, at::Tensor& out, at::ScalarType dtype, at::IntArrayRef size)
