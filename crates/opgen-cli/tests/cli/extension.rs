@@ -195,3 +195,13 @@ fn an_autocast_policy_needs_its_arguments() {
         slip(FUNCTIONS, "    bind:", &format!("    autocast: {policy}\n    bind:"), "invalid-value", says);
     }
 }
+
+#[test]
+fn a_sample_spells_infinity_as_yaml_or_python_does() {
+    for written in ["-.inf", "-inf"] {
+        let project = extension();
+        project.edit(FUNCTIONS, "int steps=1", "float floor=0");
+        project.edit(FUNCTIONS, "x: float16[8, 4]", &format!("x: float16[8, 4]\n        floor: {written}"));
+        assert!(project.generate("").values().any(|text| text.contains("float(\"-inf\")")), "{written}");
+    }
+}

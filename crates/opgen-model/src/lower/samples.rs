@@ -53,7 +53,8 @@ pub(crate) fn read_sample(
 fn value(node: &Node, ty: &Type) -> Result<SampleValue, Diagnostic> {
     let text = node.as_text().map_or("", |text| text.as_str());
     let int = || text.parse().ok().map(SampleValue::Int);
-    let float = || text.parse().ok().map(SampleValue::Float);
+    // YAML's `.inf` is Python's `inf`.
+    let float = || text.replace(".inf", "inf").replace(".nan", "nan").parse().ok().map(SampleValue::Float);
     let value = match (ty, node.as_list()) {
         (Type::Optional(_), _) if node.is_null() || text == "None" => Some(SampleValue::None),
         (Type::Optional(inner), _) => return value(node, inner),
