@@ -55,3 +55,10 @@
       type: Stepped
       y: {size: x, dtype: x}
       supports: {x: [float32, int32], y: [float32, int32]}
+
+  - func: normed_shares(Tensor x) -> Tensor
+    op_api: all_version
+    gen_operator:
+      type: NormedShares
+      y: {size: x, dtype: x}
+      supports: {x: float32, y: float32}

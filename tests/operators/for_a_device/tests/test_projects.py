@@ -37,3 +37,9 @@ def test_a_key_that_is_not_selected():
     script = "import cann_ops, torch; torch.ops.cann_ops.stepped(torch.ones(1).int().npu(), 4).cpu()"
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
     assert "gave the key 515, which ASCENDC_TPL_SEL does not select" in done.stderr
+
+
+def test_a_tiling_function_has_the_helpers_of_high_level_calls():
+    rows = torch.linspace(-3, 5, 48).view(3, 16)
+    expected = torch.rms_norm(rows, [16], eps=0.5).softmax(-1)
+    torch.testing.assert_close(ops.normed_shares(rows.npu()).cpu(), expected)
