@@ -19,9 +19,12 @@ def test_generated_page_is_current(opgen, repo, page):
 def test_a_readme_shows_real_output_and_lists_every_page(opgen, repo, tmp_path, readme):
     text = (repo / readme).read_text(encoding="utf-8")
     (tmp_path / "op_plugin_functions.yaml").write_text("all_version: [v2.7]\ncustom:\n" + blocks(text, "yaml")[0])
-    shown = opgen("show", tmp_path, "npu_sums").stdout
-    for excerpt in blocks(text, "cpp")[0].split("    ...\n") + blocks(text, "python"):
-        assert excerpt in shown
+    shown = opgen("show", tmp_path, "npu_row_quant").stdout
+    # The page's trace is held against a real one by test_trace.py.
+    traced = blocks((repo / "docs/trace.md").read_text(encoding="utf-8"), "console")[0]
+    for language, whole in [("cpp", shown), ("python", shown), ("console", traced)]:
+        for excerpt in re.split(r" +\.\.\.\n", blocks(text, language)[0]):
+            assert excerpt in whole
     listed = re.findall(r"^\| \[.*\(docs/(.*?)\)", text, re.M)
     assert sorted(listed) == sorted(page.name for page in (repo / "docs").iterdir())
 
