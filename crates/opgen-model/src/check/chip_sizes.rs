@@ -9,6 +9,7 @@ use crate::lower::Lowered;
 pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
     for recipe in lowered.ops.iter().flat_map(|op| &op.variants).map(|variant| &variant.recipe) {
         let shapes = recipe.visible_outputs().filter_map(|output| Some((&output.name, output.role.shape()?)));
+        let locals = recipe.locals();
         for (output, (size, dtype, _)) in shapes {
             let (mut pending, mut seen) = (vec![size, dtype], HashSet::new());
             while let Some(value) = pending.pop() {
@@ -19,7 +20,6 @@ pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
                         "Meta has no chip to ask; for memory that only the kernel uses, there is `workspace`";
                     report.push(Diagnostic::new(Code::InvalidValue, span, message).help(help));
                 }
-                let locals = recipe.locals();
                 pending.extend(
                     value
                         .names()

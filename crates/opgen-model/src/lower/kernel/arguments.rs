@@ -1,5 +1,7 @@
 //! Matches what `launch` passes with what the kernel takes.
 
+use std::collections::HashMap;
+
 use opgen_syntax::decode::OneOrMany;
 use opgen_syntax::schema::{BaseType, Type};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, every, listed, plural};
@@ -19,6 +21,7 @@ pub(super) const WORKSPACE: &str = "workspace";
 pub(super) struct Matcher<'a> {
     pub keys: &'a GenKernel,
     pub recipe: &'a Recipe,
+    pub locals: HashMap<&'a str, &'a Expression>,
     pub scope: &'a Scope<'a>,
 }
 
@@ -190,7 +193,7 @@ impl Matcher<'_> {
         let allocates = |text: &str| {
             ["at::zeros", "at::ones", "at::full", "at::empty"].iter().any(|start| text.starts_with(start))
         };
-        self.recipe.locals().get(name).and_then(|value| value.cpp()).is_some_and(|cpp| allocates(&cpp.text))
+        self.locals.get(name).and_then(|value| value.cpp()).is_some_and(|cpp| allocates(&cpp.text))
     }
 
     fn access(&self, name: &str) -> Option<Access> {

@@ -19,16 +19,6 @@ use crate::{Body, KernelCall, KernelLaunch, KernelValue, Memory, Recipe};
 use arguments::{Matcher, TILING, WORKSPACE};
 pub(super) use types::constant_in;
 
-/// A source that names one of these counts on CANN's part at the start of the workspace.
-const USES_SYSTEM_WORKSPACE: [&str; 6] = [
-    "GetUserWorkspace",
-    "GetSysWorkSpacePtr",
-    "SetSysWorkspace",
-    "SetSysWorkspaceForce",
-    "REGIST_MATMUL_OBJ",
-    "__kfc_workspace__",
-];
-
 pub(super) fn read(
     described: &Described<'_>,
     keys: &GenKernel,
@@ -69,7 +59,7 @@ pub(super) fn read(
         );
     }
 
-    let matcher = Matcher { keys, recipe: &recipe, scope: &scope };
+    let matcher = Matcher { keys, recipe: &recipe, locals: recipe.locals(), scope: &scope };
     let shared =
         keys.arguments.as_ref().map_or(Some(Vec::new()), |text| report.take(expr::parse_list(text)))?;
     let call = |dtype: Option<Dtype>, text: &Text, unit: &Unit, report: &mut Diagnostics| {
@@ -97,9 +87,8 @@ pub(super) fn read(
     let launch = KernelLaunch {
         compilation: reading.compilation.clone(),
         tiling_header: reading.tiling_header.clone(),
-        default_tiling: reading.units[0].default_tiling(),
-        has_system_workspace: (reading.units.iter().flat_map(|unit| unit.expanded.text.split_whitespace()))
-            .any(|word| USES_SYSTEM_WORKSPACE.contains(&word)),
+        default_tiling: reading.units[0].default_tiling.clone(),
+        has_system_workspace: reading.units.iter().any(|unit| unit.has_system_workspace),
         blocks: blocks?,
         workspace: workspace.map_or(Some(None), |bytes| bytes.map(Some))?,
         selector: selector.map(|name| name.to_string()),

@@ -88,7 +88,7 @@ pub(super) fn read(
     let ((unit, kernel), (host, host_at)) = (report.take(kernel(operator, units, span, absent))?, host?);
     let (tiling_structs, registered) = host::tiling_data(keys, &host, units, report)?;
     // A kernel that registers a struct of its own gets none from CANN's build.
-    let (tiling_structs, tiling_type) = match unit.default_tiling() {
+    let (tiling_structs, tiling_type) = match unit.default_tiling.clone() {
         Some(own) => (Vec::new(), Some(own)),
         None => (tiling_structs, registered),
     };

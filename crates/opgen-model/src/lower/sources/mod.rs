@@ -20,6 +20,16 @@ use reader::Reader;
 use request::Request;
 pub(super) use request::operator_folder;
 
+/// A source that names one of these counts on CANN's part at the start of the workspace.
+const USES_SYSTEM_WORKSPACE: [&str; 6] = [
+    "GetUserWorkspace",
+    "GetSysWorkSpacePtr",
+    "SetSysWorkspace",
+    "SetSysWorkspaceForce",
+    "REGIST_MATMUL_OBJ",
+    "__kfc_workspace__",
+];
+
 #[derive(Default)]
 pub(crate) struct KernelSources {
     settings: Settings,
@@ -45,6 +55,9 @@ pub(crate) struct Unit {
     pub expanded: Expanded,
     pub declarations: Declarations,
     pub host: HostSide,
+    /// With its namespaces, where its name alone tells those.
+    pub default_tiling: Option<String>,
+    pub has_system_workspace: bool,
 }
 
 impl KernelSources {
@@ -141,18 +154,23 @@ pub fn prototypes_in(
 }
 
 impl Unit {
+    /// All that takes a pass over the text is found here, since any number of entries may share a unit.
+    fn new(path: String, soc: Soc, expanded: Expanded) -> Self {
+        let declarations = kernel::declarations(&expanded);
+        let in_full = |written: String| match declarations.types.named(&written).collect::<Vec<_>>()[..] {
+            [only] => format!("::{}", only.path()),
+            _ => written,
+        };
+        let default_tiling = kernel::default_tiling(&expanded).map(in_full);
+        let has_system_workspace =
+            expanded.text.split_whitespace().any(|word| USES_SYSTEM_WORKSPACE.contains(&word));
+        let host = kernel::host_side(&expanded);
+        Self { path, soc, expanded, declarations, host, default_tiling, has_system_workspace }
+    }
+
     /// As opposed to a header.
     pub fn is_source(&self) -> bool {
         reader::is_source(&self.path)
-    }
-
-    /// With its namespaces, where its name alone tells those.
-    pub fn default_tiling(&self) -> Option<String> {
-        let written = kernel::default_tiling(&self.expanded)?;
-        Some(match self.declarations.types.named(&written).collect::<Vec<_>>()[..] {
-            [only] => format!("::{}", only.path()),
-            _ => written,
-        })
     }
 
     /// Those that are found nowhere, and do not look like CANN's or the system's.

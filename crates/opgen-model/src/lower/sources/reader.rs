@@ -125,13 +125,7 @@ impl<'a> Reader<'a> {
             let known = self.code.len();
             expanded.sought.iter().for_each(|path| _ = self.fetch(path));
             if self.code.len() == known {
-                return Unit {
-                    path: sources[0].clone(),
-                    soc,
-                    declarations: kernel::declarations(&expanded),
-                    host: kernel::host_side(&expanded),
-                    expanded,
-                };
+                return Unit::new(sources[0].clone(), soc, expanded);
             }
         }
     }
