@@ -102,6 +102,10 @@ fn hashed_path(line: &str) -> Option<&str> {
 /// XXH3, with no regard to `\r`, which git adds and removes on its own.
 pub fn hash(bytes: &[u8]) -> String {
     let mut hasher = xxhash_rust::xxh3::Xxh3Default::new();
-    bytes.split(|&byte| byte == b'\r').for_each(|part| hasher.update(part));
+    let mut start = 0;
+    for end in memchr::memchr_iter(b'\r', bytes).chain([bytes.len()]) {
+        hasher.update(&bytes[start..end]);
+        start = end + 1;
+    }
     format!("{:016x}", hasher.digest())
 }
