@@ -27,3 +27,10 @@ def test_nz_is_padded_strips_of_columns(samples, dtype, width):
     assert tiles.shape == (-(-40 // width), 32, width)
     assert tiles[1, 19, 3] == matrix[19, width + 3]
     assert tiles.count_nonzero() == matrix.numel()
+
+
+def test_a_dtype_that_torch_lacks_is_named(samples):
+    known, absent = samples["newer_dtype"]("uint16"), samples["newer_dtype"]("float3")
+    tensors = [samples["Random"](dtype, [2]) for dtype in (known, absent)]
+    assert samples["absent_dtypes"]({"x": tensors[0], "dtype": known}) == []
+    assert samples["absent_dtypes"]({"xs": tensors}) == samples["absent_dtypes"]({"dtype": absent}) == ["float3"]

@@ -7,7 +7,8 @@ import pytest
 import torch
 from opgen_poison import ONES, ZEROS, Poisoned, fully_written
 from opgen_references import REFERENCES, expected_values, reference_values, written_tensors
-from opgen_samples import Layout, Random, bytes_of, copyable, fetch, is_four_bit, is_on_host, storage_of
+from opgen_samples import Layout, Random, absent_dtypes, bytes_of, copyable, fetch, is_four_bit, is_on_host, storage_of
+from opgen_samples import newer_dtype as newer_dtype
 from opgen_transforms import compiled_autograd, sizes_from_data, transformed_gradients
 from torch.utils._pytree import tree_flatten, tree_map, tree_map_only
 
@@ -29,6 +30,8 @@ class Writable(torch.autograd.Function):
 
 class Call:
     def __init__(self, name, sample, differentiable=(), takes_unknown_sizes=False):
+        if absent := absent_dtypes(sample):
+            pytest.skip(f"torch {torch.__version__} has no dtype {' or '.join(absent)}")
         namespace, _, self.name = name.partition("::")
         base, _, overload = self.name.partition(".")
         self.op = getattr(getattr(getattr(torch.ops, namespace), base), overload or "default")

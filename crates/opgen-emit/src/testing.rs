@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use opgen_model::shape::Dtype;
 use opgen_model::{Contents, NoMeta, Op, Sample, SampleValue, Section};
 use opgen_syntax::schema::Schema;
 use serde::Serialize;
@@ -160,6 +161,14 @@ fn test(context: &Context<'_>, selected: &Selected<'_>, namespace: &str) -> Test
     }
 }
 
+/// A dtype that an older torch lacks must not stop the other tests from loading.
+fn spelt(dtype: Dtype) -> String {
+    match Dtype::NEWER.contains(&dtype) {
+        true => format!("checks.newer_dtype({})", python::string(dtype.torch)),
+        false => format!("torch.{}", dtype.torch),
+    }
+}
+
 fn value(of: &SampleValue) -> String {
     match of {
         SampleValue::None => "None".to_owned(),
@@ -168,7 +177,7 @@ fn value(of: &SampleValue) -> String {
         SampleValue::Float(number) if number.is_finite() => format!("{number:?}"),
         SampleValue::Float(number) => format!("float(\"{number}\")"),
         SampleValue::Str(text) => python::string(text),
-        SampleValue::Dtype(dtype) => format!("torch.{}", dtype.torch),
+        SampleValue::Dtype(dtype) => spelt(*dtype),
         SampleValue::List(items) => format!("[{}]", joined(items, value)),
         SampleValue::Tensor { dtype, shape, contents, placement } => {
             let contents = match contents {
@@ -187,7 +196,7 @@ fn value(of: &SampleValue) -> String {
                 (placement.requires_grad, ", requires_grad=True"),
             ];
             let flags: String = flags.into_iter().filter_map(|(holds, flag)| holds.then_some(flag)).collect();
-            format!("Random(torch.{}, {shape:?}{contents}{strides}{flags})", dtype.torch)
+            format!("Random({}, {shape:?}{contents}{strides}{flags})", spelt(*dtype))
         }
     }
 }

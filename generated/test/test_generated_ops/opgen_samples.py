@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import torch
+from torch.utils._pytree import tree_leaves
 
 FRACTAL_NZ = 29
 INTEGERS_BY_SIZE = {1: torch.uint8, 2: torch.int16, 4: torch.int32, 8: torch.int64}
@@ -74,6 +75,22 @@ class Random:
             # The host runtime cannot read this format back for a `reference` that stands in for a kernel.
             tensor.opgen_on_cpu = elements
         return tensor
+
+
+@dataclass(frozen=True)
+class AbsentDtype:
+    """Stands in a sample for a dtype that the installed torch lacks."""
+
+    name: str
+
+
+def newer_dtype(name: str) -> Any:
+    return getattr(torch, name, AbsentDtype(name))
+
+
+def absent_dtypes(sample: dict[str, Any]) -> list[str]:
+    named = [leaf.dtype if isinstance(leaf, Random) else leaf for leaf in tree_leaves(sample)]
+    return sorted({dtype.name for dtype in named if isinstance(dtype, AbsentDtype)})
 
 
 def is_on_host() -> bool:
