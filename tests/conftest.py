@@ -2,6 +2,7 @@
 
 import importlib.util
 import os
+import runpy
 import subprocess
 import sys
 import sysconfig
@@ -89,13 +90,14 @@ def cxx() -> Compiler:
         npu_folder / "include/third_party/acl/inc",
     ]
     # As system folders they are searched after a test's own -I, so generated headers win over the wheel's.
-    flags = ["-std=c++17", f"-D_GLIBCXX_USE_CXX11_ABI={int(torch.compiled_with_cxx11_abi())}"]
+    standard = runpy.run_path(REPO / "runtime/extension/find_torch.py")["cxx_standard"](torch_folder)
+    flags = [f"-std=c++{standard}", f"-D_GLIBCXX_USE_CXX11_ABI={int(torch.compiled_with_cxx11_abi())}"]
     flags += [f"-isystem{folder}" for folder in headers]
     libraries = [torch_folder / "lib"]
     prefix = Path(sys.base_prefix)
     if (prefix / "conda-meta").is_dir():
         # conda keeps torch's dependencies here, and its libraries find them only when loaded from here too.
-        flags.append(f"-idirafter{prefix / 'include'}")
+        flags += [f"-idirafter{prefix / 'include'}", f"-idirafter{prefix / 'include/torch/csrc/api/include'}"]
         libraries.insert(0, prefix / "lib")
     link_flags = [flag for folder in libraries for flag in (f"-L{folder}", f"-Wl,-rpath,{folder}")]
     return Compiler(flags, [*link_flags, "-ltorch_cpu", "-lc10"])

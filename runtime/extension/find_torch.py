@@ -4,6 +4,7 @@ import hashlib
 import importlib.util
 import json
 import os
+import re
 import runpy
 import subprocess
 import sys
@@ -24,6 +25,15 @@ def identity() -> str:
     return hashlib.sha256(ascii([(str(file), file.stat().st_mtime_ns) for file in files]).encode()).hexdigest()[:16]
 
 
+def cxx_standard(torch_folder: Path) -> int:
+    """The standard that torch asks of whatever is built against it."""
+    config = torch_folder / "share/cmake/Torch/TorchConfig.cmake"
+    stated = re.search(rb"\bCXX_STANDARD (\d+)", config.read_bytes()) if config.is_file() else None
+    if stated is None:
+        sys.exit(f"{config} is missing or names no C++ standard, so nothing can be built against this torch.")
+    return int(stated[1])
+
+
 def variables() -> "dict[str, list[object]]":
     torch_folder, npu_folder = folder_of("torch"), folder_of("torch_npu")
     import torch
@@ -42,14 +52,13 @@ def variables() -> "dict[str, list[object]]":
         torch_folder / "lib/libtorch_cpu.so",
         torch_folder / "lib/libc10.so",
     ]
-    release = tuple(int(part) for part in torch.__version__.split(".")[:2])
     versions = {"torch": torch.__version__, "torch_npu": runpy.run_path(str(npu_folder / "version.py"))["__version__"]}
     return {
         "TORCH_VERSIONS": [json.dumps(versions)],
         "TORCH_INCLUDE_DIRS": [folder for folder in headers if folder.is_dir()],
         "TORCH_COMPILE_OPTIONS": [*options],
         "TORCH_LIBRARIES": [*libraries],
-        "TORCH_CXX_STANDARD": [20 if release >= (2, 12) else 17],
+        "TORCH_CXX_STANDARD": [cxx_standard(torch_folder)],
     }
 
 

@@ -7,6 +7,7 @@
 #include <torch/csrc/autograd/function.h>
 #include <torch/csrc/autograd/saved_variable.h>
 #include <torch/csrc/dynamo/compiled_autograd.h>
+#include <torch/version.h>
 
 namespace opgen {
 
@@ -236,6 +237,16 @@ struct OpNode : torch::autograd::TraceableFunction {
     }
 };
 
+// Nodes count their own references from torch 2.13. Before that, a long graph needs torch's deleter to spare the stack.
+auto make_node()
+{
+#if TORCH_VERSION_MAJOR == 2 && TORCH_VERSION_MINOR < 13
+    return std::shared_ptr<OpNode>(new OpNode, torch::autograd::deleteNode);
+#else
+    return c10::make_intrusive<OpNode>();
+#endif
+}
+
 }  // namespace
 
 struct Backward::Call {
@@ -365,7 +376,7 @@ void Backward::attach(std::function<void(Step&)> formulas)
         call.put_first(*view);
     }
     call.record->formulas = std::move(formulas);
-    const std::shared_ptr<OpNode> node(new OpNode, torch::autograd::deleteNode);
+    const auto node = make_node();
     node->record = call.record;
     node->set_next_edges(std::move(call.edges));
     for (const at::Tensor& output : call.outputs) {

@@ -18,6 +18,12 @@
 #if __has_include(<ATen/NamedTensorUtils.h>)
 #include <ATen/NamedTensorUtils.h>
 #define OPGEN_NAMED_TENSORS
+#else
+// Dimensions have no names from torch 2.13, so an output's `name` has nothing to pass on.
+namespace at::namedinference {
+inline void propagate_names(const Tensor&, const Tensor&) {}
+inline void propagate_names_if_nonempty(const Tensor&, std::nullopt_t) {}
+}  // namespace at::namedinference
 #endif
 
 namespace opgen {
@@ -125,6 +131,8 @@ inline std::vector<at::Dimname> compute_names_npu(const std::vector<at::Tensor>&
     }
     return names;
 }
+#else
+inline std::nullopt_t compute_names_npu(const std::vector<at::Tensor>&) { return std::nullopt; }
 #endif
 
 }  // namespace op_plugin::utils
