@@ -90,6 +90,10 @@ def test_autograd_composes(corners):
     assert passed(corners(CORNERS / "autograd_cases.py", "1")) == 8
 
 
+def test_what_is_saved_and_what_gets_history(corners):
+    assert passed(corners(CORNERS / "history_cases.py", "1")) == 31
+
+
 def test_importing_never_aborts(corners):
     assert passed(corners(CORNERS / "import_cases.py", "1")) == 17
 
@@ -160,6 +164,7 @@ def test_a_generated_test_says_what_is_wrong(verdicts, test, message):
 
 def test_sound_ops_pass_whatever_went_wrong_before(verdicts):
     sound = {"sound", "copied", "added_to_", "as_sampled", "format_of", "sevens", "weighted", "conditioned"}
+    sound |= {"stepped", "stepped_in_secret", "scale_"}
     theirs = {name: verdict for name, verdict in verdicts.items() if name.partition("[")[0] in sound}
     assert {name.partition("[")[0] for name in theirs} == sound
     assert "4-bit" in theirs.pop("copied[sample0-opcheck]")

@@ -1,27 +1,16 @@
 #include "opgen/backward.h"
 
 #include <algorithm>
-#include <cstring>
 
+#include <ATen/TensorSubclassLikeUtils.h>
 #include <torch/csrc/autograd/VariableTypeUtils.h>
-#include <torch/csrc/autograd/function.h>
-#include <torch/csrc/autograd/saved_variable.h>
-#include <torch/csrc/dynamo/compiled_autograd.h>
-#include <torch/version.h>
+#include <torch/csrc/autograd/functions/tensor.h>
+#include <torch/library.h>
+
+#include "opgen/backward_node.h"
+#include "opgen/overlap.h"
 
 namespace opgen {
-
-// For each tensor of an argument or a result: its place among the node's edges, or kNoEdge.
-using Edges = c10::SmallVector<int64_t, 1>;
-constexpr int64_t kNoEdge = -1;
-
-struct Record {
-    const char* op = nullptr;
-    c10::SmallVector<std::pair<const char*, Edges>, 4> inputs;
-    c10::SmallVector<Edges, 2> outputs;
-    std::vector<c10::IValue> captured;
-    std::function<void(Step&)> formulas;
-};
 
 struct Step::State {
     const Record& record;
@@ -62,36 +51,21 @@ std::vector<at::Tensor> Step::saved(size_t first, size_t end) const
     return {state_.saved.begin() + first, state_.saved.begin() + end};
 }
 
-std::vector<at::Tensor> Step::grads_of(size_t result) const
+std::vector<at::Tensor> Step::grads(std::initializer_list<size_t> outputs) const
 {
     std::vector<at::Tensor> grads;
-    for (const int64_t edge : state_.record.outputs[result]) {
-        grads.push_back(edge == kNoEdge ? at::Tensor() : state_.incoming.at(edge));
+    for (const size_t output : outputs) {
+        for (const int64_t edge : state_.record.outputs[output]) {
+            grads.push_back(edge == kNoEdge ? at::Tensor() : state_.incoming.at(edge));
+        }
     }
     return grads;
-}
-
-std::vector<at::Tensor> Step::grads() const
-{
-    std::vector<at::Tensor> all;
-    for (size_t result = 0; result < state_.record.outputs.size(); ++result) {
-        const auto grads = grads_of(result);
-        all.insert(all.end(), grads.begin(), grads.end());
-    }
-    return all;
 }
 
 void Step::give(const at::Tensor& gradient, const char* name) { set(name, {gradient}); }
 void Step::give(const std::vector<at::Tensor>& gradients, const char* name) { set(name, tensors_in(gradients)); }
 
-size_t Step::place_of(const char* name) const
-{
-    const auto& inputs = state_.record.inputs;
-    const auto is_named = [&](const auto& input) { return std::strcmp(input.first, name) == 0; };
-    const auto found = std::find_if(inputs.begin(), inputs.end(), is_named);
-    TORCH_CHECK(found != inputs.end(), state_.record.op, " has no differentiable argument called ", name);
-    return found - inputs.begin();
-}
+size_t Step::place_of(const char* name) const { return state_.record.place_of(name); }
 
 bool Step::needs(size_t place) const
 {
@@ -120,203 +94,276 @@ void Step::set(const char* name, const Tensors& gradients)
 
 namespace {
 
-using torch::autograd::variable_list;
+using torch::autograd::Edge;
+using torch::autograd::edge_list;
+using torch::autograd::impl::gradient_edge;
 
-bool is_among(const at::Tensor& tensor, const Tensors& tensors)
+bool can_have_gradient(const at::Tensor& tensor)
 {
-    return std::any_of(tensors.begin(), tensors.end(), [&](const at::Tensor& other) { return other.is_same(tensor); });
+    return tensor.defined() && (tensor.is_floating_point() || tensor.is_complex());
 }
 
-// All that one run of a node's formulas takes, but for tensors. Compiled autograd keeps it after the node is gone.
-struct Run {
-    std::shared_ptr<const Record> record;
-    std::vector<bool> needed;
-    // Of an op with several results, any may have no gradient, and formulas get zeros for that.
-    std::vector<std::pair<std::vector<c10::SymInt>, at::TensorOptions>> results;
-
-    variable_list operator()(variable_list grads, const variable_list& saved) const
-    {
-        if (std::none_of(grads.begin(), grads.end(), std::mem_fn(&at::Tensor::defined))) {
-            return variable_list(needed.size());
-        }
-        for (size_t place = 0; place < grads.size(); ++place) {
-            if (!grads[place].defined()) {
-                grads[place] = at::zeros_symint(results[place].first, results[place].second);
-            }
-        }
-        return Step::run(*record, needed, grads, saved);
-    }
-};
-
-struct OpNode : torch::autograd::TraceableFunction {
-    std::shared_ptr<const Record> record;
-    std::vector<torch::autograd::SavedVariable> saved;
-    std::vector<bool> is_result;
-
-    std::string name() const override { return c10::str(record->op, "_backward"); }
-
-    variable_list apply(variable_list&& grads) override
-    {
-        const std::lock_guard<std::mutex> lock(mutex_);
-        return next_run()(std::move(grads), unpacked());
-    }
-
-    void release_variables() override
-    {
-        const std::lock_guard<std::mutex> lock(mutex_);
-        std::for_each(saved.begin(), saved.end(), std::mem_fn(&torch::autograd::SavedVariable::reset_data));
-    }
-
-    // What makes one compiled graph differ from another. Every op's node has this one type.
-    void compiled_args(torch::dynamo::autograd::CompiledNodeArgs& arguments) const override
-    {
-        const Run run = next_run();
-        std::ostringstream key;
-        key << record->op << record->formulas.target_type().name() << c10::Join("", run.needed);
-        for (const auto& [name, edges] : record->inputs) {
-            key << name << at::IntArrayRef(edges);
-        }
-        for (const Edges& edges : record->outputs) {
-            key << at::IntArrayRef(edges);
-        }
-        for (const auto& [size, options] : run.results) {
-            key << c10::SymIntArrayRef(size) << options;
-        }
-        for (const c10::IValue& value : record->captured) {
-            key << ' ' << value;
-        }
-        arguments.collect(key.str());
-        for (size_t place = 0; place < saved.size(); ++place) {
-            arguments.collect(saved[place], is_result[place]);
-        }
-    }
-
-    variable_list apply_with_saved(
-        const variable_list& grads, torch::dynamo::autograd::SwapSavedVariables& swap) override
-    {
-        using namespace torch::dynamo::autograd;
-        swap.before(saved);
-        PackedArgs packer;
-        packer.pack(unpacked());
-        const std::vector<c10::IValue> packed = std::move(packer).vec();
-        const auto function = [run = next_run()](const variable_list& grads, const std::vector<c10::IValue>& packed) {
-            return run(grads, PackedArgs(packed).unpack<variable_list>());
-        };
-        const auto& compiler = getPyCompilerInterface();
-        // As a custom function it is bound under a new name each time, which a closure needs.
-        const std::string bound = compiler->bind_function(
-            swap.get_py_compiler(), "OpgenBackward", function, {packed[0].type()}, /*is_custom_function=*/true);
-        const auto edges = IValuePacker<std::vector<std::optional<torch::autograd::InputMetadata>>>::pack(
-            get_input_metadata(next_edges()));
-        auto gradients =
-            compiler->call_function(swap.get_py_compiler(), "apply_functional", bound, grads, packed, edges);
-        swap.after(saved);
-        return gradients;
-    }
-
-    Run next_run() const
-    {
-        Run run{record, std::vector<bool>(num_outputs()), {}};
-        for (size_t edge = 0; edge < num_outputs(); ++edge) {
-            run.needed[edge] = task_should_compute_output(edge);
-        }
-        for (size_t place = 0; num_inputs() > 1 && place < num_inputs(); ++place) {
-            const auto& result = input_metadata(place);
-            run.results.emplace_back(result.shape_as_dim_vector().vec(), result.options());
-        }
-        return run;
-    }
-
-    variable_list unpacked()
-    {
-        variable_list tensors;
-        for (const torch::autograd::SavedVariable& variable : saved) {
-            tensors.push_back(variable.unpack(getptr()));
-        }
-        return tensors;
-    }
-};
-
-// Nodes count their own references from torch 2.13. Before that, a long graph needs torch's deleter to spare the stack.
-auto make_node()
+// The wrappers of torch.func have no storage, but do know what they are views of.
+bool share_memory(const at::Tensor& a, const at::Tensor& b)
 {
-#if TORCH_VERSION_MAJOR == 2 && TORCH_VERSION_MINOR < 13
-    return std::shared_ptr<OpNode>(new OpNode, torch::autograd::deleteNode);
-#else
-    return c10::make_intrusive<OpNode>();
-#endif
+    const auto base = [](const at::Tensor& tensor) -> const at::TensorBase& {
+        return tensor.is_view() ? tensor._base() : tensor;
+    };
+    const c10::Storage& storage = a.unsafeGetTensorImpl()->unsafe_storage();
+    return base(a).is_same(base(b)) || (storage && storage.is_alias_of(b.unsafeGetTensorImpl()->unsafe_storage()));
+}
+
+bool are_same_elements(const at::Tensor& a, const at::Tensor& b)
+{
+    const auto is_real = [](const at::Tensor& tensor) {
+        return !at::isTensorSubclassLike(tensor) && !tensor.is_meta() && tensor.numel() > 0;
+    };
+    return a.is_same(b) || (share_memory(a, b) && is_real(a) && is_real(b) && Footprint(a).is_same(Footprint(b)));
+}
+
+template <class Relation>
+bool relates_to_any(const at::Tensor& tensor, const Tensors& others, const Relation& relation)
+{
+    return tensor.defined() &&
+           std::any_of(others.begin(), others.end(), [&](const at::Tensor& other) { return relation(tensor, other); });
+}
+
+bool is_among(const at::Tensor& tensor, const Tensors& others)
+{
+    return relates_to_any(tensor, others, std::mem_fn(&at::Tensor::is_same));
+}
+
+// A node through which backward raises an error.
+OpNodePointer refusal(const char* op, edge_list edges, std::string message)
+{
+    const auto record = std::make_shared<Record>();
+    record->op = op;
+    record->formulas = [message = std::move(message)](Step&) { TORCH_CHECK(false, message); };
+    const auto node = make_node<OpNode>();
+    node->record = record;
+    node->set_next_edges(std::move(edges));
+    return node;
+}
+
+at::Tensor set_history(const at::Tensor& result, const OpNodePointer& node)
+{
+    torch::autograd::impl::set_gradient_edge(result, Edge(node, node->add_input_metadata(result)));
+    return result;
+}
+
+// Gives a written tensor its new history, and returns the tensor that is the node's output. torch lets the node that
+// writes a view have no other output, so the graph records that the op made a new tensor, and copied it into the view.
+at::Tensor rebase_history(const at::Tensor& written, const OpNodePointer& node)
+{
+    if (!written.is_view()) {
+        torch::autograd::impl::rebase_history(written, Edge(node, node->add_input_metadata(written)));
+        return written;
+    }
+    const at::Tensor made = set_history(written.tensor_data(), node);
+    const auto copy = make_node<torch::autograd::CopyBackwards>();
+    copy->src_options = made.options();
+    copy->set_next_edges({gradient_edge(written), gradient_edge(made)});
+    // A view works out its history anew only when the version changes, and it has just been asked for the old one.
+    torch::autograd::impl::bump_version(written);
+    torch::autograd::impl::rebase_history(written, Edge(copy, copy->add_input_metadata(written)));
+    return made;
+}
+
+std::string no_second_derivative(c10::string_view op)
+{
+    return c10::str(
+        "the second derivative of ", op, " is not implemented: a formula reads a result that has no gradient of its ",
+        "own. Make that result differentiable, or compute it again in the formula; if it is constant, detach() it "
+        "there");
+}
+
+using SavedResult = at::Tensor(const at::Tensor& result, const at::Tensor& input, c10::string_view op);
+
+const c10::TypedOperatorHandle<SavedResult>& saved_result();
+
+at::Tensor copy_saved_result(const at::Tensor& result, const at::Tensor&, c10::string_view) { return result.clone(); }
+
+at::Tensor guard_saved_result(const at::Tensor& result, const at::Tensor& input, c10::string_view op)
+{
+    const at::Tensor copy = below_autograd(saved_result(), result, input, op);
+    if (at::GradMode::is_enabled() && (result.requires_grad() || input.requires_grad())) {
+        const char* const name = saved_result().schema().name().c_str();
+        set_history(copy, refusal(name, {gradient_edge(result), gradient_edge(input)}, no_second_derivative(op)));
+    }
+    return copy;
+}
+
+// Under torch.func each transform has a graph of its own, and only a call of an op reaches them all. Every package
+// shares this op, so the first that needs it defines it.
+const c10::TypedOperatorHandle<SavedResult>& saved_result()
+{
+    static const auto op = [] {
+        if (!c10::Dispatcher::singleton().findSchema({"_opgen::saved_result", ""})) {
+            auto& library = *new torch::Library(torch::Library::FRAGMENT, "_opgen", c10::nullopt, __FILE__, __LINE__);
+            library.def("saved_result(Tensor result, Tensor input, str op) -> Tensor");
+            library.impl("saved_result", c10::DispatchKey::CompositeExplicitAutograd, TORCH_FN(copy_saved_result));
+            library.impl("saved_result", c10::DispatchKey::Autograd, TORCH_FN(guard_saved_result));
+        }
+        return find_op<SavedResult>("_opgen::saved_result", "");
+    }();
+    return op;
 }
 
 }  // namespace
 
 struct Backward::Call {
-    std::shared_ptr<Record> record = std::make_shared<Record>();
-    torch::autograd::edge_list edges;
-    Tensors inputs;
-    Tensors outputs;
-    Tensors written;
-    Tensors saved;
+    struct Written {
+        const char* name;
+        at::Tensor tensor;
+        Edge old_history;
+    };
 
-    // torch takes the first edge of a node that writes a view to be that view's.
-    void put_first(const at::Tensor& view)
+    const c10::FunctionSchema& schema;
+    std::shared_ptr<Record> record = std::make_shared<Record>();
+    OpNodePointer node = make_node<OpNode>();
+    // The tensors of all arguments, of the differentiable ones, and of those that the op writes.
+    Tensors arguments;
+    Tensors inputs;
+    Tensors overwritten;
+    std::vector<Written> written;
+    // What the op has given so far: all of it, and what has a gradient.
+    Tensors results;
+    Tensors outputs;
+    bool has_run = false;
+    // These can be saved only once they have their history. They come after the inputs among the node's saved tensors.
+    Tensors results_to_save;
+
+    void add_input(const Input& input)
     {
-        TORCH_CHECK(
-            outputs.size() == 1, record->op, " writes a view, so it can have no other result that needs a gradient");
-        const auto is_view = [&](const at::Tensor& input) { return input.is_same(view); };
-        const int64_t place = std::find_if(inputs.begin(), inputs.end(), is_view) - inputs.begin();
-        std::swap(edges.front(), edges.at(place));
-        for (auto& input : record->inputs) {
-            for (int64_t& edge : input.second) {
-                edge = edge == place ? 0 : edge == 0 ? place : edge;
+        Edges edges;
+        for (const at::Tensor& tensor : input.tensors) {
+            edges.push_back(tensor.defined() ? static_cast<int64_t>(inputs.size()) : kNoEdge);
+            if (!tensor.defined()) {
+                continue;
+            }
+            arguments.push_back(tensor);
+            if (input.is_differentiable()) {
+                inputs.push_back(tensor);
+                node->add_next_edge(gradient_edge(tensor));
+            }
+            if (input.is_written()) {
+                will_write(input.name, tensor);
             }
         }
+        if (input.is_differentiable()) {
+            record->inputs.emplace_back(input.name, std::move(edges));
+        }
+    }
+
+    void will_write(const char* name, const at::Tensor& tensor)
+    {
+        TORCH_CHECK(
+            !(tensor.is_leaf() && tensor.requires_grad()), record->op,
+            " would overwrite a leaf tensor that requires grad");
+        TORCH_CHECK(
+            !relates_to_any(tensor, overwritten, are_same_elements), record->op, " would write ", name,
+            " twice, under two names, so its formulas do not hold");
+        torch::autograd::check_inplace(tensor, /*requires_grad=*/true);
+        overwritten.push_back(tensor);
+        written.push_back({name, tensor, gradient_edge(tensor)});
+    }
+
+    // A result needs a history of its own, so a body that returned an argument, or one tensor twice, costs a copy.
+    at::Tensor separate(const at::Tensor& result, bool may_be_view) const
+    {
+        const bool is_taken = is_among(result, results);
+        if (!is_taken && is_among(result, overwritten)) {
+            return result;
+        }
+        const at::AutoDispatchBelowAutograd below;
+        if (may_be_view) {
+            return is_taken || is_among(result, arguments) ? result.alias() : result;
+        }
+        const bool is_shared =
+            relates_to_any(result, arguments, share_memory) || relates_to_any(result, results, share_memory);
+        return is_shared ? result.clone() : result;
+    }
+
+    // The result's values depend on the inputs, and no formula says how. A second derivative must not take it for a
+    // constant.
+    at::Tensor guarded(const at::Tensor& result) const
+    {
+        if (result.key_set().has(c10::DispatchKey::FuncTorchGradWrapper)) {
+            at::Tensor copy = result;
+            for (const at::Tensor& input : inputs) {
+                copy = can_have_gradient(input) ? saved_result().call(copy, input, record->op) : copy;
+            }
+            return copy;
+        }
+        return set_history(
+            result.tensor_data(), refusal(record->op, node->next_edges(), no_second_derivative(record->op)));
+    }
+
+    // No formula reads the gradient of this tensor's new value, and its old history no longer holds.
+    void refuse_backward(const Written& argument) const
+    {
+        edge_list edges = node->next_edges();
+        edges.push_back(argument.old_history);
+        const std::string advice = c10::str(
+            "Read grad_", argument.name, " in the formulas, or give it `false` in output_differentiability and pass a ",
+            "tensor that does not require grad");
+        const std::string message = c10::str(
+            "the derivative for ", record->op, " is not implemented for the new value of ", argument.name,
+            ", which it writes. ", advice);
+        rebase_history(argument.tensor, refusal(record->op, std::move(edges), message));
     }
 };
 
-Backward::Backward(const char* op, std::initializer_list<Argument> inputs)
+Backward::Backward(const c10::OperatorHandle& op, c10::ArrayRef<Input> inputs)
 {
+    const char* const name = op.schema().name().c_str();
     bool requires_grad = false;
-    for (const Argument& input : inputs) {
+    for (const Input& input : inputs) {
         for (const at::Tensor& tensor : input.tensors) {
-            TORCH_CHECK_NOT_IMPLEMENTED(
-                !tensor.defined() || !tensor._fw_grad(0).defined(), op, " does not support forward-mode autograd");
-            requires_grad |= tensor.defined() && tensor.requires_grad();
+            if (tensor.defined() && (input.is_differentiable() || input.is_written())) {
+                TORCH_CHECK_NOT_IMPLEMENTED(
+                    !tensor._fw_grad(0).defined(), name, " does not support forward-mode autograd");
+                requires_grad |= tensor.requires_grad();
+            }
         }
     }
     if (!requires_grad || !at::GradMode::is_enabled()) {
         return;
     }
-    call_ = std::make_unique<Call>();
-    call_->record->op = op;
+    call_.reset(new Call{op.schema()});
+    call_->record->op = name;
+    call_->node->record = call_->record;
     // The edges are taken now, before the op writes anything.
-    for (const Argument& input : inputs) {
-        Edges& edges = call_->record->inputs.emplace_back(input.name, Edges()).second;
-        for (const at::Tensor& tensor : input.tensors) {
-            edges.push_back(tensor.defined() ? static_cast<int64_t>(call_->edges.size()) : kNoEdge);
-            if (tensor.defined()) {
-                call_->inputs.push_back(tensor);
-                call_->edges.push_back(torch::autograd::impl::gradient_edge(tensor));
-            }
-        }
+    for (const Input& input : inputs) {
+        call_->add_input(input);
     }
 }
 
 Backward::~Backward() = default;
 
-std::vector<at::Tensor> Backward::copies_of(at::TensorList tensors)
+bool Backward::needs_any(std::initializer_list<const char*> names) const
 {
-    std::vector<at::Tensor> copies;
-    for (const at::Tensor& tensor : tensors) {
-        copies.push_back(tensor.clone());
-    }
-    return copies;
+    const auto is_needed = [&](int64_t edge) { return edge != kNoEdge && call_->node->should_compute_output(edge); };
+    return std::any_of(names.begin(), names.end(), [&](const char* name) {
+        const Edges& edges = call_->record->inputs[call_->record->place_of(name)].second;
+        return std::any_of(edges.begin(), edges.end(), is_needed);
+    });
 }
 
 size_t Backward::keep(at::TensorList tensors)
 {
+    Call& call = *call_;
     note(static_cast<int64_t>(tensors.size()));
-    call_->saved.append(tensors.begin(), tensors.end());
-    return call_->saved.size() - tensors.size();
+    const size_t first = call.node->saved.size() + call.results_to_save.size();
+    for (const at::Tensor& tensor : tensors) {
+        if (call.has_run) {
+            call.results_to_save.push_back(tensor);
+        } else {
+            const bool will_change = relates_to_any(tensor, call.overwritten, share_memory);
+            call.node->save(will_change ? tensor.clone() : tensor, /*is_output=*/false);
+        }
+    }
+    return first;
 }
 
 void Backward::note(c10::IValue value) { call_->record->captured.push_back(std::move(value)); }
@@ -330,67 +377,56 @@ Geometry Backward::measure(const at::Tensor& tensor)
     return geometry;
 }
 
-void Backward::add_written(const Tensors& tensors)
+Tensors Backward::add_outputs(Tensors tensors, bool is_differentiable, c10::optional<size_t> result)
 {
-    for (const at::Tensor& tensor : tensors) {
-        if (tensor.defined()) {
-            TORCH_CHECK(
-                !(tensor.is_leaf() && tensor.requires_grad()), call_->record->op,
-                " would overwrite a leaf tensor that requires grad");
-            torch::autograd::check_inplace(tensor, /*requires_grad=*/true);
-            call_->written.push_back(tensor);
+    Call& call = *call_;
+    call.has_run = true;
+    const bool may_be_view = result && call.schema.returns().at(*result).alias_info() != nullptr;
+    const edge_list& inputs = call.node->next_edges();
+    const bool has_source = std::any_of(inputs.begin(), inputs.end(), std::mem_fn(&Edge::is_valid));
+    Edges& edges = call.record->outputs.emplace_back();
+    for (at::Tensor& tensor : tensors) {
+        edges.push_back(kNoEdge);
+        if (!can_have_gradient(tensor)) {
+            continue;
+        }
+        tensor = call.separate(tensor, may_be_view);
+        call.results.push_back(tensor);
+        if (is_differentiable && (has_source || is_among(tensor, call.overwritten))) {
+            edges.back() = static_cast<int64_t>(call.outputs.size());
+            call.outputs.push_back(tensor);
         }
     }
-}
-
-void Backward::add_outputs(const Tensors& tensors, bool is_differentiable)
-{
-    Edges& edges = call_->record->outputs.emplace_back();
-    Tensors& outputs = call_->outputs;
-    for (const at::Tensor& tensor : tensors) {
-        // An argument that is returned as it came keeps the history that it has.
-        const bool has_edge = is_differentiable && tensor.defined() &&
-                              (tensor.is_floating_point() || tensor.is_complex()) &&
-                              (is_among(tensor, call_->written) || !is_among(tensor, call_->inputs));
-        // A tensor that is written and also returned is one output.
-        const auto is_it = [&](const at::Tensor& other) { return other.is_same(tensor); };
-        const auto place = std::find_if(outputs.begin(), outputs.end(), is_it);
-        edges.push_back(has_edge ? place - outputs.begin() : kNoEdge);
-        if (has_edge && place == outputs.end()) {
-            outputs.push_back(tensor);
-        }
-    }
+    return tensors;
 }
 
 void Backward::attach(std::function<void(Step&)> formulas)
 {
     Call& call = *call_;
-    if (call.outputs.empty()) {
-        return;
-    }
-    const auto is_written_view = [&](const at::Tensor& tensor) {
-        return tensor.is_view() && is_among(tensor, call.written);
-    };
-    if (const auto view = std::find_if(call.outputs.begin(), call.outputs.end(), is_written_view);
-        view != call.outputs.end()) {
-        call.put_first(*view);
-    }
     call.record->formulas = std::move(formulas);
-    const auto node = make_node();
-    node->record = call.record;
-    node->set_next_edges(std::move(call.edges));
-    for (const at::Tensor& output : call.outputs) {
-        torch::autograd::Edge edge(node, node->add_input_metadata(output));
-        if (is_among(output, call.written)) {
-            torch::autograd::impl::rebase_history(output, std::move(edge));
-        } else {
-            torch::autograd::impl::set_gradient_edge(output, std::move(edge));
+    for (at::Tensor& result : call.results_to_save) {
+        if (can_have_gradient(result) && !is_among(result, call.outputs)) {
+            result = call.guarded(result);
         }
     }
-    for (const at::Tensor& tensor : call.saved) {
-        const bool is_result = is_among(tensor, call.outputs);
-        node->is_result.push_back(is_result);
-        node->saved.emplace_back(tensor, is_result, is_result && is_written_view(tensor));
+    // These stand for the outputs in the node's eyes.
+    Tensors made;
+    for (const at::Tensor& output : call.outputs) {
+        const bool is_written = is_among(output, call.overwritten);
+        made.push_back(is_written ? rebase_history(output, call.node) : set_history(output, call.node));
+    }
+    for (const Call::Written& argument : call.written) {
+        // One that the entry calls non-differentiable stays outside the graph, unless it came with a history.
+        const bool is_buffer = is_among(argument.tensor, call.results) && !argument.old_history.is_valid();
+        if (can_have_gradient(argument.tensor) && !is_among(argument.tensor, call.outputs) && !is_buffer) {
+            call.refuse_backward(argument);
+        }
+    }
+    for (const at::Tensor& result : call.results_to_save) {
+        const auto is_it = [&](const at::Tensor& output) { return output.is_same(result); };
+        const size_t place = std::find_if(call.outputs.begin(), call.outputs.end(), is_it) - call.outputs.begin();
+        const bool is_output = place < made.size();
+        call.node->save(is_output ? made[place] : result, is_output);
     }
 }
 

@@ -49,9 +49,8 @@ public:
     const at::Tensor& saved(size_t place) const;
     std::vector<at::Tensor> saved(size_t first, size_t end) const;
 
-    // The gradients of one differentiable result, and of all of them.
-    std::vector<at::Tensor> grads_of(size_t result) const;
-    std::vector<at::Tensor> grads() const;
+    // The gradients of these outputs, which are numbered as they were added, in one list.
+    std::vector<at::Tensor> grads(std::initializer_list<size_t> outputs) const;
 
     template <class... Names>
     bool needs_any(Names... names) const
@@ -92,21 +91,47 @@ private:
     State& state_;
 };
 
-// Gathers, during one call, what its backward will need.
+// What autograd has to know about an argument, beside its tensors.
+enum Role { kRead = 0, kWritten = 1, kNonDifferentiable = 2 };
+
+struct Input {
+    template <class Value>
+    Input(const char* name, const Value& value, int roles = kRead)
+        : name(name), tensors(tensors_in(value)), roles(roles)
+    {
+    }
+
+    bool is_written() const { return (roles & kWritten) != 0; }
+    bool is_differentiable() const { return (roles & kNonDifferentiable) == 0; }
+
+    const char* name;
+    Tensors tensors;
+    int roles;
+};
+
+// Gathers, during one call, what its backward will need. The steps are those of PyTorch's generated kernels: take the
+// edges, save inputs, run the op, add its outputs, save results, and attach.
 class Backward {
 public:
-    Backward(const char* op, std::initializer_list<Argument> inputs);
+    // `inputs` are all the arguments that hold tensors.
+    Backward(const c10::OperatorHandle& op, c10::ArrayRef<Input> inputs);
+    Backward(const c10::OperatorHandle& op, std::initializer_list<Input> inputs)
+        : Backward(op, c10::ArrayRef<Input>(inputs))
+    {
+    }
     ~Backward();
 
     bool is_needed() const { return call_ != nullptr; }
 
-    template <class Value>
-    void will_write(const Value& value)
+    // The tensors if one of the named arguments needs its gradient, and otherwise none, so that none is saved.
+    template <class Value, class... Names>
+    Value if_needed(const Value& tensors, Names... names) const
     {
-        add_written(tensors_in(value));
+        return needs_any({names...}) ? tensors : Value();
     }
 
-    // Each `save` gives a function that takes the Step, and returns the value as formulas use it.
+    // Each `save` gives a function that takes the Step, and returns the value as formulas use it. An input that
+    // the op is about to overwrite, under any name, is saved as a copy.
     auto save(const at::Tensor& tensor)
     {
         return [place = keep(tensor)](const Step& step) { return step.saved(place); };
@@ -182,16 +207,20 @@ public:
     // For a tensor whose values no formula reads.
     Geometry measure(const at::Tensor& tensor);
 
-    // For what the op is about to overwrite.
-    auto save_copy(const at::Tensor& tensor) { return save(tensor.defined() ? tensor.clone() : tensor); }
-    auto save_copy(const c10::optional<at::Tensor>& tensor) { return save_copy(tensor.value_or(at::Tensor())); }
-
-    auto save_copy(at::TensorList tensors) { return save(copies_of(tensors)); }
-
+    // `place` is the result's in the schema. A result that is not a tensor of its own is replaced by one.
     template <class Value>
-    void add_output(const Value& value, bool is_differentiable = true)
+    void add_result(size_t place, Value& result, bool is_differentiable = true)
     {
-        add_outputs(tensors_in(value), is_differentiable);
+        const Tensors tensors = add_outputs(tensors_in(result), is_differentiable, place);
+        const at::Tensor* next = tensors.data();
+        refill(result, next);
+    }
+
+    // For an argument that the op writes and does not return. Backward raises through any that is left out.
+    template <class Value>
+    void add_written(const Value& argument, bool is_differentiable = true)
+    {
+        add_outputs(tensors_in(argument), is_differentiable, c10::nullopt);
     }
 
     void attach(std::function<void(Step&)> formulas);
@@ -199,14 +228,37 @@ public:
 private:
     struct Call;
 
-    static std::vector<at::Tensor> copies_of(at::TensorList tensors);
+    // Each is the reverse of `tensors_in`.
+    static void refill(at::Tensor& tensor, const at::Tensor*& next) { tensor = *next++; }
 
+    static void refill(c10::optional<at::Tensor>& tensor, const at::Tensor*& next)
+    {
+        const at::Tensor& given = *next++;
+        tensor = given.defined() ? given : tensor;
+    }
+
+    template <class Item>
+    static void refill(std::vector<Item>& list, const at::Tensor*& next)
+    {
+        for (Item& item : list) {
+            refill(item, next);
+        }
+    }
+
+    template <class Item>
+    static void refill(c10::optional<std::vector<Item>>& list, const at::Tensor*& next)
+    {
+        if (list) {
+            refill(*list, next);
+        }
+    }
+
+    bool needs_any(std::initializer_list<const char*> names) const;
     // Returns the place of the first.
     size_t keep(at::TensorList tensors);
     // Compiled autograd reuses a graph only where the formulas captured the same values.
     void note(c10::IValue value);
-    void add_written(const Tensors& tensors);
-    void add_outputs(const Tensors& tensors, bool is_differentiable);
+    Tensors add_outputs(Tensors tensors, bool is_differentiable, c10::optional<size_t> result);
 
     std::unique_ptr<Call> call_;
 };

@@ -6,7 +6,7 @@
 namespace opgen {
 namespace {
 
-void add_tensors(const c10::IValue& value, std::vector<at::Tensor>& tensors)
+void add_tensors(const c10::IValue& value, Tensors& tensors)
 {
     if (value.isTensor() && value.toTensor().defined()) {
         tensors.push_back(value.toTensor());
@@ -17,50 +17,70 @@ void add_tensors(const c10::IValue& value, std::vector<at::Tensor>& tensors)
     }
 }
 
-// The tensors among the arguments of a boxed call: all of them, or those that the op writes.
-std::vector<at::Tensor> argument_tensors(const c10::OperatorHandle& op, torch::jit::Stack& stack, bool only_written)
+// The arguments of a boxed call that hold tensors.
+c10::SmallVector<Input, 4> inputs_of(const c10::OperatorHandle& op, torch::jit::Stack& stack)
 {
     const auto& formals = op.schema().arguments();
-    std::vector<at::Tensor> tensors;
+    c10::SmallVector<Input, 4> inputs;
     for (size_t place = 0; place < formals.size(); ++place) {
-        if (is_written(formals[place]) || !only_written) {
-            add_tensors(torch::jit::peek(stack, place, formals.size()), tensors);
+        Tensors tensors;
+        add_tensors(torch::jit::peek(stack, place, formals.size()), tensors);
+        if (!tensors.empty()) {
+            const Role role = is_written(formals[place]) ? kWritten : kRead;
+            inputs.emplace_back(formals[place].name().c_str(), at::TensorList(tensors), role);
         }
     }
-    return tensors;
+    return inputs;
+}
+
+void add_result(Backward& backward, size_t place, c10::IValue& result)
+{
+    if (result.isTensor()) {
+        backward.add_result(place, result.toTensor());
+    } else if (result.isList()) {
+        const c10::impl::GenericList list = result.toList();
+        for (size_t index = 0; index < list.size(); ++index) {
+            c10::IValue item = list.get(index);
+            add_result(backward, place, item);
+            list.set(index, std::move(item));
+        }
+    }
 }
 
 // torch has a fallback for this, but it overlooks an op that writes a tensor and does not return it.
 void run_without_derivative(const c10::OperatorHandle& op, c10::DispatchKeySet keys, torch::jit::Stack* stack)
 {
-    const char* const name = op.schema().name().c_str();
-    Backward backward(name, {{"inputs", argument_tensors(op, *stack, false)}});
-    std::vector<at::Tensor> outputs;
-    if (backward.is_needed()) {
-        outputs = argument_tensors(op, *stack, true);
-        backward.will_write(outputs);
-    }
+    const c10::SmallVector<Input, 4> inputs = inputs_of(op, *stack);
+    Backward backward(op, inputs);
     {
         const at::AutoDispatchBelowAutograd below;
         op.redispatchBoxed(keys & c10::after_autograd_keyset, stack);
     }
-    if (backward.is_needed()) {
-        for (const c10::IValue& result : torch::jit::last(*stack, op.schema().returns().size())) {
-            add_tensors(result, outputs);
-        }
-        backward.add_output(outputs);
-        backward.attach([name](Step&) {
-            TORCH_CHECK(
-                false, "the derivative for ", name, " is not implemented: derivatives.yaml has no entry for it");
-        });
+    if (!backward.is_needed()) {
+        return;
     }
+    const size_t results = op.schema().returns().size();
+    for (size_t place = 0; place < results; ++place) {
+        add_result(backward, place, torch::jit::peek(*stack, place, results));
+    }
+    for (const Input& input : inputs) {
+        if (input.is_written()) {
+            backward.add_written(at::TensorList(input.tensors));
+        }
+    }
+    backward.attach([name = op.schema().name().c_str()](Step&) {
+        TORCH_CHECK(false, "the derivative for ", name, " is not implemented: derivatives.yaml has no entry for it");
+    });
 }
 
+// This comes before the op, so that an inference tensor is refused while it is still whole.
 void bump_versions(const c10::OperatorHandle& op, c10::DispatchKeySet keys, torch::jit::Stack* stack)
 {
-    for (const at::Tensor& tensor : argument_tensors(op, *stack, true)) {
-        if (!tensor.is_inference()) {
-            tensor.unsafeGetTensorImpl()->bump_version();
+    for (const Input& input : inputs_of(op, *stack)) {
+        for (const at::Tensor& tensor : input.tensors) {
+            if (input.is_written()) {
+                tensor.unsafeGetTensorImpl()->bump_version();
+            }
         }
     }
     const at::AutoDispatchBelowADInplaceOrView below;

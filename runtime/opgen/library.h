@@ -5,6 +5,7 @@
 #include <torch/library.h>
 
 #include "opgen/aclnn.h"
+#include "opgen/overlap.h"
 #include "opgen/registry.h"
 #include "opgen/shapes.h"
 #include "opgen/soc.h"

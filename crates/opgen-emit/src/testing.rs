@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use opgen_model::shape::Dtype;
-use opgen_model::{Contents, NoMeta, Op, Sample, SampleValue, Section};
+use opgen_model::{Contents, Flow, NoMeta, Op, Origin, Sample, SampleValue, Section};
 use opgen_syntax::schema::Schema;
 use serde::Serialize;
 
@@ -34,6 +34,8 @@ struct Test {
     checks: String,
     /// The arguments that have gradients.
     differentiable: String,
+    /// The arguments that it writes, through whose new values backward raises.
+    refused: String,
     has_socs: bool,
     /// Its Meta is generated, and has to work on sizes that come from data.
     takes_unknown_sizes: bool,
@@ -127,6 +129,11 @@ fn test(context: &Context<'_>, selected: &Selected<'_>, namespace: &str) -> Test
         .filter(|formula| formula.gradient.is_some())
         .flat_map(|formula| &formula.arguments)
         .collect();
+    let outcomes = selected.derivative.into_iter().flat_map(|derivative| derivative.outcomes(schema));
+    let refused = outcomes.filter_map(|outcome| match (outcome.origin, outcome.flow) {
+        (Origin::Written(argument), Flow::Refused | Flow::Constant) => Some(&argument.name),
+        _ => None,
+    });
     let has_meta = matches!(context.no_meta(selected), None | Some(NoMeta::HandWritten));
     // torch cannot functionalize a custom op that returns one of its arguments.
     let returns_argument = selected.variant.recipe.returns.iter().any(|name| schema.argument(name).is_some())
@@ -157,6 +164,7 @@ fn test(context: &Context<'_>, selected: &Selected<'_>, namespace: &str) -> Test
         takes_unknown_sizes: context.no_meta(selected).is_none()
             && meta_view::takes_unknown_sizes(selected.variant.meta_recipe()),
         has_socs: !op.socs.is_empty(),
+        refused: joined(refused, |name| python::string(name)),
         differentiable: joined(differentiable, |name| python::string(name)),
     }
 }

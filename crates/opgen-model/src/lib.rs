@@ -10,6 +10,7 @@ pub mod compat;
 mod compilation;
 mod features;
 mod folder;
+mod gradients;
 mod kernel;
 mod levels;
 mod load;
@@ -36,6 +37,7 @@ pub use broken::Broken;
 pub use compilation::{Compilation, CompilerOptions, Define, KERNELS, KernelFile, within_kernels};
 pub use features::Features;
 pub use folder::{Folder, SpecFile, Surroundings};
+pub use gradients::{Flow, Origin, Outcome};
 pub use kernel::{
     Access, Field, KernelArgument, KernelCall, KernelLaunch, KernelValue, Layout, Memory, Number, NumberKind,
     NumberType, Tiling,

@@ -201,7 +201,8 @@ pub struct Derivative {
     pub schema: Schema,
     pub versions: VersionSet,
     pub formulas: Vec<Formula>,
-    /// For each result, the condition under which it has a gradient, if the entry gives them.
+    /// The condition under which each result has a gradient, and then each argument that is only written, as far
+    /// as the entry gives them.
     pub differentiable: Option<Vec<Cpp>>,
     /// The keys as written, for torch_npu's build.
     pub forwarded: Vec<(Text, Node)>,

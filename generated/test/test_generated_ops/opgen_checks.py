@@ -31,7 +31,8 @@ class Writable(torch.autograd.Function):
 
 
 class Call:
-    def __init__(self, name, sample, differentiable=(), takes_unknown_sizes=False):
+    def __init__(self, name, sample, differentiable=(), refused=(), takes_unknown_sizes=False):
+        """`refused` names the written arguments through whose new values backward raises."""
         if absent := absent_dtypes(sample):
             pytest.skip(f"torch {torch.__version__} has no dtype {' or '.join(absent)}")
         namespace, _, self.name = name.partition("::")
@@ -43,11 +44,14 @@ class Call:
         if "self" in sample and all(formal.name != "self" for formal in self.formals):
             self.sample = {"input" if name == "self" else name: value for name, value in sample.items()}
             differentiable = ["input" if name == "self" else name for name in differentiable]
+            refused = ["input" if name == "self" else name for name in refused]
         self.differentiable = differentiable
+        self.refused = refused
         self.takes_unknown_sizes = takes_unknown_sizes
 
     def __reduce__(self):
-        return Call, (f"{self.op.namespace}::{self.name}", self.sample, self.differentiable, self.takes_unknown_sizes)
+        name = f"{self.op.namespace}::{self.name}"
+        return Call, (name, self.sample, self.differentiable, self.refused, self.takes_unknown_sizes)
 
     def arguments(self, device, seed=0, layout=Layout.PLAIN, filled=None):
         """All of the op's arguments, in order. A seed gives the same values on every device, in every layout.
@@ -78,9 +82,9 @@ class Call:
         return is_on_host() and any(random.nz for _, random in self.randoms())
 
     def grad_mode(self):
-        """Off if the sample requires a gradient that has no formula, since tracing would ask for it."""
+        """Off if the call would make a gradient that has no formula, since tracing would ask for it."""
         names = {name for name, random in self.randoms() if random.requires_grad}
-        return torch.set_grad_enabled(names <= set(self.differentiable))
+        return torch.set_grad_enabled(names <= set(self.differentiable) and not self.refused)
 
     def split(self, arguments):
         pairs = list(zip(self.formals, arguments))
@@ -93,7 +97,9 @@ class Call:
         return [results] if self.op._schema.returns else []
 
     def outcome(self, arguments):
-        return written_tensors(self.op, arguments, self.run(arguments))
+        values = written_tensors(self.op, arguments, self.run(arguments))
+        refused = tensors_in([value for formal, value in zip(self.formals, arguments) if formal.name in self.refused])
+        return [value.detach() if any(value is tensor for tensor in refused) else value for value in values]
 
     def require_grads(self, arguments):
         """Makes the differentiable arguments require grad, and returns their tensors."""

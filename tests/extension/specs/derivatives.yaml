@@ -41,3 +41,43 @@ backward:
   - name: both_signs(Tensor x, float? scale=None) -> (Tensor, Tensor)
     x: (grads[0] - grads[1]) * scale.value_or(1)
     version: all_version
+
+  - name: product(Tensor a, Tensor b) -> Tensor
+    a: (grad * b).reshape_symint(a.sym_sizes())
+    b: grad * a
+    version: all_version
+
+  - name: stepped(Tensor x, Tensor(a!) state) -> Tensor
+    x: grad + grad_state * state
+    state: grad_state * x - grad
+    version: all_version
+
+  - name: stepped_in_secret(Tensor x, Tensor(a!) state) -> Tensor
+    x: grad
+    state: -grad
+    version: all_version
+
+  - name: stepped_with_buffer(Tensor x, Tensor(a!) state) -> Tensor
+    output_differentiability: [true, false]
+    x: grad
+    state: non_differentiable
+    version: all_version
+
+  - name: scale_(Tensor(a!) x, Tensor factor) -> ()
+    x: grad * factor
+    factor: grad * x
+    version: all_version
+
+  - name: overwrite_(Tensor(a!) x, Tensor source) -> Tensor(a!)
+    x: non_differentiable
+    source: grad
+    version: all_version
+
+  - name: wave(Tensor x) -> (Tensor y, Tensor slope)
+    x: grad * slope
+    version: all_version
+
+  - name: handed_back(Tensor x, Tensor constant) -> (Tensor, Tensor, Tensor)
+    x: grads[0] * 2 + grads[1] * 3
+    constant: non_differentiable
+    version: all_version

@@ -410,3 +410,55 @@ custom:
     reference: torch.full([1], 30, dtype=weight.dtype)
     samples:
       - weight: float16[20, 40] nz requires_grad
+
+  # The ways in which an op can treat its arguments and results, for autograd.
+  - func: product(Tensor a, Tensor b) -> Tensor
+    op_api: all_version
+    gen_opapi:
+      out: {size: a, dtype: a}
+      exec: aclnnMul
+
+  - func: stepped(Tensor x, Tensor(a!) state) -> Tensor
+    op_api: all_version
+    gen_opapi: &stepping
+      y: {size: x, dtype: x}
+      exec:
+        - call: ['aclnnSub, x, state, at::Scalar(1), y', 'aclnnInplaceMul, state, x']
+    reference: (x - state, state * x)
+    samples: [{x: 'float32[2, 3]', state: 'float32[2, 3]'}]
+
+  - func: stepped_in_secret(Tensor x, Tensor(a!) state) -> Tensor
+    op_api: all_version
+    gen_opapi: *stepping
+    reference: (x - state, state * x)
+    samples: [{x: 'float32[2, 3]', state: 'float32[2, 3]'}]
+
+  - func: stepped_with_buffer(Tensor x, Tensor(a!) state) -> Tensor
+    op_api: all_version
+    gen_opapi: *stepping
+
+  - func: scale_(Tensor(a!) x, Tensor factor) -> ()
+    op_api: all_version
+    gen_opapi:
+      exec: aclnnInplaceMul
+    reference: x * factor
+    samples: [{x: 'float32[2, 3]', factor: 'float32[2, 3]'}]
+
+  - func: overwrite_(Tensor(a!) x, Tensor source) -> Tensor(a!)
+    op_api: all_version
+    gen_opapi:
+      exec: aclnnInplaceCopy
+
+  - func: wave(Tensor x) -> (Tensor y, Tensor slope)
+    op_api: all_version
+    gen_opapi:
+      y: {size: x, dtype: x}
+      slope: {size: x, dtype: x}
+      exec:
+        - call: ['aclnnSin, x, y', 'aclnnCos, x, slope']
+
+  - func: handed_back(Tensor x, Tensor constant) -> (Tensor, Tensor, Tensor)
+    op_api: all_version
+
+  - func: handed_back.bare(Tensor x) -> Tensor
+    op_api: all_version

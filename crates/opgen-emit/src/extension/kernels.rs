@@ -1,5 +1,6 @@
 //! The two functions that the dispatcher calls for an op: the one for the NPU, and Meta.
 
+use opgen_syntax::schema::Schema;
 use opgen_syntax::{Code, Diagnostic};
 use serde::Serialize;
 
@@ -79,11 +80,20 @@ pub(super) fn render(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result<S
             .deprecation
             .as_ref()
             .map(|deprecation| cpp::deprecation(build.layout.module(), schema, deprecation)),
-        checks: selected.caller_statements(),
+        checks: overlap_check(schema).into_iter().chain(selected.caller_statements()).collect(),
         body: format!("{}::{}", build.context.spec.target.cpp_namespace(), selected.body_function()),
         meta: meta_signature(build, selected).map(|signature| meta(selected, signature)),
     };
     Ok(fold(&build.render("extension/kernels.cpp.j2", &view)?, Language::Cpp))
+}
+
+fn overlap_check(schema: &Schema) -> Option<String> {
+    let tensors = schema.arguments.iter().filter(|argument| argument.ty.holds_tensors());
+    let (written, read): (Vec<_>, Vec<_>) = tensors.partition(|argument| argument.is_written());
+    let [written, read] = [written, read]
+        .map(|arguments| joined(arguments, |argument| format!("{{\"{0}\", {0}}}", argument.name)));
+    (!written.is_empty())
+        .then(|| format!("opgen::refuse_overlap(\"{}\", {{{written}}}, {{{read}}});", schema.name))
 }
 
 fn meta(Selected { op, variant, .. }: &Selected<'_>, signature: Signature) -> Meta {

@@ -7,7 +7,7 @@ use opgen_model::{Autocast, Package};
 use opgen_syntax::schema::{Argument, Schema};
 use serde::Serialize;
 
-use super::{autograd, kernels, parts};
+use super::{kernels, parts};
 use crate::context::Selected;
 use crate::fold::{Language, fold};
 use crate::output::{Build, Layout, Output, Shares};
@@ -95,7 +95,7 @@ fn registration<'a>(
         },
         npu: kernels::npu_signature(build, selected).name,
         meta: kernels::meta_signature(build, selected).filter(|_| defines).map(|signature| signature.name),
-        has_derivative: autograd::has_kernel(selected),
+        has_derivative: selected.derivative.is_some(),
         writes: schema.arguments.iter().any(|argument| argument.is_written()),
         autocast: autocast(build, selected),
     }

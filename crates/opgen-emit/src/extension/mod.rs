@@ -3,6 +3,7 @@
 
 mod adapters;
 mod autograd;
+mod autograd_kernel;
 mod bodies;
 mod build;
 mod formula;

@@ -57,7 +57,6 @@ pub(super) fn read(
             report,
         );
         attach(&schema, versions, ops, index, report);
-        check_against_ops(entry, &schema, versions, target, ops, index, report);
         let keys = attempt.node.as_map().unwrap_or_default();
         let forwarded =
             keys.iter().filter(|(key, _)| !matches!(key.as_str(), "name" | "version")).cloned().collect();
@@ -66,7 +65,9 @@ pub(super) fn read(
             .as_ref()
             .map(|flags| flags.value.iter().filter_map(|flag| parsed(&flag.0)).collect());
         let formulas = backward_formulas(entry, &schema);
-        derivatives.push(Derivative { schema, versions, formulas, differentiable, forwarded });
+        let derivative = Derivative { schema, versions, formulas, differentiable, forwarded };
+        check_against_ops(entry, &derivative, target, ops, index, report);
+        derivatives.push(derivative);
     }
     derivatives
 }
@@ -103,16 +104,16 @@ fn attach(schema: &Schema, versions: VersionSet, ops: &mut [Op], index: &Index, 
 /// Where the entry's schema is stale, its formulas have to suit the op as it really is.
 fn check_against_ops(
     entry: &DerivativeEntry,
-    schema: &Schema,
-    versions: VersionSet,
+    derivative: &Derivative,
     target: TargetKind,
     ops: &[Op],
     index: &Index,
     report: &mut Diagnostics,
 ) {
+    let (schema, versions) = (&derivative.schema, derivative.versions);
     let faults = |schema| {
         let mut faults = Diagnostics::default();
-        check_keys(entry, &Formulas::new(schema, entry, versions, target, ops, index), &mut faults);
+        check_keys(entry, &Formulas::new(schema, entry, derivative, target, ops, index), &mut faults);
         faults.into_sorted()
     };
     let is_error = |fault: &Diagnostic| fault.severity == Severity::Error;
@@ -175,9 +176,7 @@ fn first_difference(one: &Schema, other: &Schema) -> Option<[(Span, String); 2]>
 
 fn check_keys(entry: &DerivativeEntry, formulas: &Formulas<'_>, report: &mut Diagnostics) {
     let schema = formulas.schema;
-    if let Some(flags) =
-        entry.output_differentiability.as_ref().filter(|flags| flags.value.len() != schema.returns.len())
-    {
+    if let Some(flags) = entry.output_differentiability.as_ref().filter(|_| formulas.has_wrong_flags) {
         let (given, needed) = (plural(flags.value.len(), "item"), plural(schema.returns.len(), "result"));
         report.push(Diagnostic::new(
             Code::GradientCount,

@@ -5,15 +5,19 @@ use opgen_syntax::schema::Schema;
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, is_typo_of, plural};
 
 use super::Index;
+use crate::gradients::written_only;
 use crate::names::check_cpp_name;
 use crate::shape::is_undeclared;
 use crate::spec::side_files::DerivativeEntry;
-use crate::{Formula, Op, Section, TargetKind, VersionSet};
+use crate::{Derivative, Formula, Op, Origin, Outcome, Section, TargetKind, VersionSet};
 
 pub(super) struct Formulas<'a> {
     pub schema: &'a Schema,
     /// Every name by which a formula can refer to a result.
     results: Vec<String>,
+    outcomes: Vec<Outcome<'a>>,
+    /// `output_differentiability` has too many items, or too few.
+    pub has_wrong_flags: bool,
     /// How many results have a gradient, at most.
     gradients: usize,
     /// The place of `output_differentiability`, if it leaves no result a gradient.
@@ -28,7 +32,7 @@ impl<'a> Formulas<'a> {
     pub fn new(
         schema: &'a Schema,
         entry: &DerivativeEntry,
-        versions: VersionSet,
+        derivative: &'a Derivative,
         target: TargetKind,
         ops: &'a [Op],
         index: &'a Index,
@@ -43,18 +47,33 @@ impl<'a> Formulas<'a> {
             .flat_map(|(position, result)| [Some(numbered(position)), result.name.clone()])
             .flatten()
             .collect();
+        let mut outcomes = derivative.outcomes(schema);
+        // torch_npu's build gives no gradient to an argument that is only written.
+        outcomes
+            .retain(|outcome| target == TargetKind::Extension || matches!(outcome.origin, Origin::Result(_)));
+        let mut counts = vec![schema.returns.len()];
+        counts.extend((target == TargetKind::Extension).then(|| counts[0] + written_only(schema).count()));
         let flags =
-            entry.output_differentiability.as_ref().filter(|flags| flags.value.len() == schema.returns.len());
-        let gradients = match flags {
+            entry.output_differentiability.as_ref().filter(|flags| counts.contains(&flags.value.len()));
+        let has_wrong_flags = entry.output_differentiability.is_some() && flags.is_none();
+        let gradients = match has_wrong_flags || outcomes.iter().any(Outcome::is_list) {
             // A list of tensors has a gradient for each of them.
-            _ if schema.returns.iter().any(|result| result.ty.element().is_some()) => usize::MAX,
-            Some(flags) => flags.value.iter().filter(|flag| flag.0.as_str() != "false").count(),
-            None => schema.returns.iter().filter(|result| result.ty.holds_tensors()).count(),
+            true => usize::MAX,
+            false => outcomes.iter().filter(|outcome| outcome.is_taken()).count(),
         };
-        let all_false = flags
-            .filter(|flags| flags.value.iter().all(|flag| flag.0.as_str() == "false"))
-            .map(|flags| flags.span);
-        Self { schema, results, gradients, all_false, versions, target, ops, index }
+        let all_false = flags.filter(|_| !outcomes.iter().any(Outcome::is_taken)).map(|flags| flags.span);
+        Self {
+            schema,
+            results,
+            outcomes,
+            has_wrong_flags,
+            gradients,
+            all_false,
+            versions: derivative.versions,
+            target,
+            ops,
+            index,
+        }
     }
 
     pub fn is_result(&self, name: &str) -> bool {
@@ -132,12 +151,7 @@ impl<'a> Formulas<'a> {
             names.extend(tangents);
             &["auto_linear", "auto_element_wise", "original_self_t", "original_self_p"]
         } else {
-            names.extend(
-                self.schema
-                    .returns
-                    .iter()
-                    .filter_map(|result| Some(format!("grad_{}", result.name.as_ref()?))),
-            );
+            names.extend(self.outcomes.iter().filter_map(|outcome| outcome.gradient_name.clone()));
             names.extend(self.schema.argument("self").map(|_| "original_self".to_owned()));
             &["grad", "grads", "grad_input_mask", "retain_variables", "non_differentiable"]
         };
@@ -146,8 +160,16 @@ impl<'a> Formulas<'a> {
     }
 
     fn check_gradient_exists(&self, name: &str, span: Span, report: &mut Diagnostics) {
-        let is_gradient = matches!(name, "grad" | "grads")
-            || name.strip_prefix("grad_").is_some_and(|result| self.is_result(result));
+        let named = self.outcomes.iter().find(|outcome| outcome.gradient_name.as_deref() == Some(name));
+        if self.all_false.is_none()
+            && !self.has_wrong_flags
+            && named.is_some_and(|outcome| !outcome.is_taken())
+        {
+            let message =
+                format!("there is no `{name}`, since its item of `output_differentiability` is `false`");
+            return report.push(Diagnostic::new(Code::GradientCount, span, message));
+        }
+        let is_gradient = matches!(name, "grad" | "grads") || named.is_some();
         if let Some(flags) =
             self.all_false.filter(|_| is_gradient && !Formula::reads_argument(self.schema, name))
         {

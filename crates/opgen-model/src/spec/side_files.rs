@@ -26,7 +26,8 @@ pub struct DerivativeEntry {
     pub name: Text,
     /// The versions in which the formulas hold, as in `[v2.1, newest]`.
     pub version: Versions,
-    /// For each result, whether it has a gradient: a boolean, or a C++ condition.
+    /// For each result, whether it has a gradient: a boolean, or a C++ condition. In a package, one may follow for
+    /// each argument that the op writes and does not return.
     pub output_differentiability: Option<Given<Vec<CppText>>>,
     /// Formulas by autograd dispatch key, as in torchgen.
     pub dispatch: Option<Entries<Entries<Node>>>,
