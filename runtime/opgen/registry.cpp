@@ -101,7 +101,7 @@ public:
         return registry;
     }
 
-    void define(const std::string& space, const char* text)
+    void define(const std::string& space, const char* text, const std::vector<at::Tag>& tags)
     {
         while_loading([&] {
             const c10::FunctionSchema schema = torch::schema((space + "::" + text).c_str());
@@ -110,7 +110,7 @@ public:
                     false, "cannot define ", schema, ", since the name is taken by ", taken->schema(), ", ",
                     taken->debug());
             }
-            library_of(space).def(text);
+            library_of(space).def(text, tags);
             register_ready();
         });
     }
@@ -265,7 +265,10 @@ private:
 
 Library::Library(const char* space, void (*fill)(Library&)) : space_(space) { fill(*this); }
 
-void Library::def(const char* schema) { Registry::own().define(space_, schema); }
+void Library::def(const char* schema, const std::vector<at::Tag>& tags)
+{
+    Registry::own().define(space_, schema, tags);
+}
 
 void Library::bind(const char* name, c10::DispatchKey key, const char* own)
 {

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include <torch/library.h>
 
@@ -18,7 +19,7 @@ class Library {
 public:
     Library(const char* space, void (*fill)(Library&));
 
-    void def(const char* schema);
+    void def(const char* schema, const std::vector<at::Tag>& tags = {});
 
     template <class Function>
     void impl(const char* name, c10::DispatchKey key, Function&& function)

@@ -6,6 +6,7 @@ import runpy
 import corner_ops  # noqa: F401
 import pytest
 import torch
+from torch.utils.checkpoint import checkpoint
 
 ops = torch.ops.corner
 FORK = torch.library.Library("npu", "FRAGMENT")
@@ -104,3 +105,20 @@ def test_autocast_keeps_gradients_and_what_an_op_writes():
         # The factor is rounded, and the product is not.
         assert ops.multiply_into_(ones(2) + 2**-10, written.add_(2**-10)) is written
     assert (x.grad.dtype, x.grad.tolist(), written.tolist()) == (torch.float32, [2, 2], [1 + 2**-10] * 2)
+
+
+def test_ops_have_their_tags():
+    random = torch.Tag.nondeterministic_seeded
+    for op in (ops.noise, torch.ops.theirs.noise):
+        assert op.default.tags == [torch.Tag.pointwise, random]
+    assert [op.default.tags for op in (ops.shaken, ops.exponential, ops.both_signs)] == [[random], [], []]
+
+
+def test_a_compiled_checkpoint_draws_the_same_numbers_again():
+    def scaled(weight):
+        return checkpoint(lambda inner: inner * ops.noise(inner.detach()), weight, use_reentrant=False)
+
+    weight = ones(16).requires_grad_()
+    drawn = torch.compile(scaled, backend="aot_eager", fullgraph=True)(weight)
+    drawn.sum().backward()
+    assert weight.grad.tolist() == drawn.tolist() and len(set(drawn.tolist())) > 1

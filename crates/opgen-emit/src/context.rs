@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use opgen_model::cann::Operator;
 use opgen_model::{
-    Backend, Body, Derivative, Features, HandWritten, KernelLaunch, NoMeta, Op, Soc, Spec, Step, Supply,
-    Target, Variant, Version, VersionSet,
+    Backend, Body, Derivative, Features, HandWritten, KernelLaunch, NoMeta, Op, Randomness, Soc, Spec, Step,
+    Supply, Target, Variant, Version, VersionSet,
 };
 
 use crate::cpp::{self, Names, Signature, Style};
@@ -27,6 +27,7 @@ pub(crate) struct Selected<'a> {
     pub op: &'a Op,
     pub variant: &'a Variant,
     pub derivative: Option<&'a Derivative>,
+    pub tags: Vec<&'a str>,
     /// That of its adapter, or of its hand-written body.
     pub signature: Signature,
     /// What opgen names its own C++ for the op after. No other op has it, and any suffix can follow it.
@@ -72,11 +73,12 @@ impl<'a> Context<'a> {
             self.spec.derivatives.iter().filter(|derivative| derivative.versions.meets(self.version()));
         let derivatives: HashMap<&str, &Derivative> =
             derivatives.map(|derivative| (&*derivative.schema.name, derivative)).collect();
-        let stems = Names::new([]);
+        let (stems, randomness) = (Names::new([]), Randomness::new(self.supply(), self.version()));
         let select = |(op, variant): (&'a Op, _)| Selected {
             op,
             variant,
             derivative: derivatives.get(&*op.schema.name).copied(),
+            tags: randomness.tags(op),
             signature: self.signature(op),
             stem: stems.stem(&op.schema),
         };

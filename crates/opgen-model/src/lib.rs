@@ -22,6 +22,7 @@ mod op;
 mod places;
 pub mod public_api;
 mod purpose;
+mod randomness;
 mod recipe;
 pub mod reserved;
 mod sample;
@@ -50,6 +51,7 @@ pub use op::{
     AtbFunction, Backend, Binding, Deprecation, Derivative, Formula, Op, Reference, Section, Variant,
 };
 pub use purpose::Purpose;
+pub use randomness::Randomness;
 pub use recipe::{
     Absent, AclnnCall, Action, Allocation, Alternative, Body, Conversion, Derived, Launch, Operand, Output,
     Presence, Recipe, Role, Step, Wrapped,

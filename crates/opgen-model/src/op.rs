@@ -83,6 +83,8 @@ pub struct Op {
     pub structured_delegate: bool,
     /// The keys that torch_npu's build reads.
     pub forwarded: Vec<(Text, Node)>,
+    /// As its entry lists them. [`Randomness`](crate::Randomness) may add one.
+    pub tags: Vec<Text>,
     pub doc: Option<Doc>,
     pub reference: Option<Reference>,
     pub samples: Vec<Sample>,

@@ -272,6 +272,18 @@ custom:
     samples:
       - {weights: 'int64[3] on cpu', x: 'float32[2, 3]'}
 
+  - func: noise(Tensor x) -> Tensor
+    op_api: all_version
+    tags: pointwise
+    gen_opapi:
+      new_params: {random: opgen::philox(12)}
+      y: {size: x, dtype: x}
+      exec: aclnnInplaceUniform, y, 0.0, 1.0, random.seed, random.offset
+    bind: {name: theirs::noise, define: true}
+
+  - func: shaken(Tensor x) -> Tensor
+    op_api: all_version
+
   # Each kind of condition, and of arithmetic that depends on a sign.
   - func: conditioned(Tensor x, Tensor y, Tensor z) -> Tensor
     op_api: all_version

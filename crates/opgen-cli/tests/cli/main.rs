@@ -31,4 +31,5 @@ mod saved_files;
 mod show;
 mod slips;
 mod support;
+mod tags;
 mod versions;

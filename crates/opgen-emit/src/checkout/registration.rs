@@ -112,8 +112,9 @@ impl<'a> Registered<'a> {
         let has_kernel = |selected: &&Selected<'_>| {
             selected.kernel().is_some() || selected.operator().is_some_and(|operator| operator.is_packaged())
         };
-        let schema =
-            |selected: &&Selected<'a>| (registered_schema(&selected.op.schema).to_string(), tags(selected));
+        let schema = |selected: &&Selected<'a>| {
+            (registered_schema(&selected.op.schema).to_string(), selected.tags.clone())
+        };
         Ok(Self {
             schemas: ops.iter().map(schema).collect(),
             dispatched_by: stubs.iter().map(|stub| format!("{CUSTOM_OPS}::{}", stub.name)).collect(),
@@ -166,11 +167,6 @@ fn registered_schema(schema: &Schema) -> Schema {
 
 fn forwarded<'a>(selected: &Selected<'a>, key: &str) -> Option<&'a Node> {
     selected.op.forwarded.iter().find(|(name, _)| name.as_str() == key).map(|(_, value)| value)
-}
-
-fn tags<'a>(selected: &Selected<'a>) -> Vec<&'a str> {
-    let tags = forwarded(selected, "tags").map(|tags| tags.as_list().unwrap_or(std::slice::from_ref(tags)));
-    tags.unwrap_or_default().iter().filter_map(|tag| Some(tag.as_text()?.as_str())).collect()
 }
 
 fn kernel<'s>(build: &Build<'_, '_>, selected: &'s Selected<'_>) -> Kernel<'s> {

@@ -11,6 +11,7 @@ use super::{kernels, parts};
 use crate::context::Selected;
 use crate::fold::{Language, fold};
 use crate::output::{Build, Layout, Output, Shares};
+use crate::printing::joined;
 use crate::{File, Result, cpp};
 
 pub(super) const OUTPUT: Output = Output { part: Some("Meta or dispatch"), files, excerpts };
@@ -33,6 +34,8 @@ struct Registration<'a> {
     op: &'a str,
     /// A string literal, if the op is defined here.
     schema: Option<String>,
+    /// Each as C++ names it, with commas between.
+    tags: String,
     npu_key: &'static str,
     npu: String,
     meta: Option<String>,
@@ -88,6 +91,7 @@ fn registration<'a>(
         name,
         op: &schema.name,
         schema: defines.then(|| cpp::string(&registered(build, schema, name).to_string())),
+        tags: joined(&selected.tags, |tag| format!("at::Tag::{tag}")),
         npu_key: if selected.op.has_device() || !defines {
             "PrivateUse1"
         } else {

@@ -1,6 +1,7 @@
 //! The two YAML files for one torch version, from which torch_npu's own build makes the
 //! registrations and the autograd functions. None of opgen's own keys reach them.
 
+use std::collections::HashMap;
 use std::fmt::Write;
 
 use opgen_model::{Backend, Derivative, Op, Section, Version};
@@ -8,6 +9,7 @@ use opgen_syntax::yaml;
 
 use crate::context::Context;
 use crate::output::{Build, Output};
+use crate::printing::joined;
 use crate::{File, Result};
 
 pub(super) const FUNCTIONS: &str = "op_plugin_functions.yaml";
@@ -17,7 +19,7 @@ pub(super) const FUNCTIONS_OUTPUT: Output = Output {
     part: None,
     files: functions,
     excerpts: |build, selected| {
-        Ok(vec![(path(build.context, FUNCTIONS), function(build.context, selected.op))])
+        Ok(vec![(path(build.context, FUNCTIONS), function(build.context, selected.op, &selected.tags))])
     },
 };
 
@@ -33,8 +35,12 @@ pub(super) const DERIVATIVES_OUTPUT: Output = Output {
     },
 };
 
-fn functions(&Build { context, .. }: &Build<'_, '_>) -> Result<Vec<File>> {
+fn functions(Build { context, ops, .. }: &Build<'_, '_>) -> Result<Vec<File>> {
     let version = context.version();
+    let tags: HashMap<_, _> =
+        ops.iter().map(|selected| ((selected.op.section, &selected.op.func), &selected.tags[..])).collect();
+    let entry =
+        |op: &Op| function(context, op, tags.get(&(op.section, &op.func)).copied().unwrap_or_default());
     let mut functions = String::new();
     let is_read = |section: &Section| match section {
         Section::Quant => context.torch > Version::OLDEST,
@@ -43,7 +49,7 @@ fn functions(&Build { context, .. }: &Build<'_, '_>) -> Result<Vec<File>> {
     };
     for section in Section::ALL.into_iter().filter(is_read) {
         let ops = context.spec.ops.iter().filter(|op| op.section == section && op.versions.meets(version));
-        let entries: String = ops.map(|op| function(context, op)).collect();
+        let entries: String = ops.map(entry).collect();
         _ = write!(
             functions,
             "{}:{}\n{entries}",
@@ -65,11 +71,16 @@ fn path(context: &Context<'_>, name: &str) -> String {
     format!("op_plugin/config/v{}r{}/{name}", context.torch.major, context.torch.minor)
 }
 
-fn function(context: &Context<'_>, op: &Op) -> String {
+fn function(context: &Context<'_>, op: &Op, tags: &[&str]) -> String {
     let version = context.version();
     let mut out = String::new();
     out.extend(["- func: ", &yaml::scalar(&op.func), "\n"]);
-    op.forwarded.iter().for_each(|(key, value)| yaml::write_entry(&mut out, 2, key, value));
+    let gains_tag = tags.len() > op.tags.len();
+    let kept = op.forwarded.iter().filter(|(key, _)| !(gains_tag && key.as_str() == "tags"));
+    kept.for_each(|(key, value)| yaml::write_entry(&mut out, 2, key, value));
+    if gains_tag {
+        out.extend(["  tags: [", &joined(tags, |tag| yaml::scalar(tag).into_owned()), "]\n"]);
+    }
     if op.has_dense_backend {
         let named = [(Backend::AclOp, "acl_op"), (Backend::OpApi, "op_api"), (Backend::Dvm, "dvm")];
         let is_listed = |backend| {

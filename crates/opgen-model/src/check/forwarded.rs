@@ -6,15 +6,7 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics, Text, is_typo_of};
 use crate::lower::{Index, Lowered, Written};
 use crate::{Op, Section};
 
-/// torch adds to both lists, so only a near miss of one of these is reported.
-const TAGS: [&str; 6] = [
-    "nondeterministic_seeded",
-    "nondeterministic_bitwise",
-    "dynamic_output_shape",
-    "data_dependent_output",
-    "inplace_view",
-    "pointwise",
-];
+/// torch adds to this list, so only a near miss of one of these is reported.
 const DISPATCH_KEYS: [&str; 5] = [
     "CompositeExplicitAutograd",
     "CompositeImplicitAutograd",
@@ -25,11 +17,8 @@ const DISPATCH_KEYS: [&str; 5] = [
 
 pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
     for Written { entry, .. } in lowered.written.iter().filter(|written| written.section.defines_ops()) {
-        for tag in entry.tags.iter().flat_map(|tags| &tags.0) {
-            check_spelling(tag, "tag", &TAGS, report);
-        }
         for (key, _) in entry.dispatch.iter().flat_map(|keys| keys.iter()) {
-            check_spelling(key, "dispatch key", &DISPATCH_KEYS, report);
+            check_dispatch_key(key, report);
         }
     }
     for (op, entry) in lowered.with_entries().filter(|(op, _)| op.section.defines_ops()) {
@@ -39,11 +28,11 @@ pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
     }
 }
 
-fn check_spelling(written: &Text, what: &str, known: &[&str], report: &mut Diagnostics) {
-    if !known.contains(&written.as_str()) && known.iter().any(|known| is_typo_of(written, known)) {
+fn check_dispatch_key(key: &Text, report: &mut Diagnostics) {
+    if !DISPATCH_KEYS.contains(&key.as_str()) && DISPATCH_KEYS.iter().any(|known| is_typo_of(key, known)) {
         let unknown =
-            Diagnostic::new(Code::InvalidValue, written.span(), format!("`{written}` is not a {what}"));
-        report.push(unknown.suggest(written, known.iter().copied()));
+            Diagnostic::new(Code::InvalidValue, key.span(), format!("`{key}` is not a dispatch key"));
+        report.push(unknown.suggest(key, DISPATCH_KEYS));
     }
 }
 

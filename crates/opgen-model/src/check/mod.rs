@@ -16,6 +16,7 @@ mod implementation;
 mod kernel_builds;
 mod operator_types;
 mod package_names;
+mod tags;
 mod target_keys;
 mod torchgen;
 mod types;
@@ -35,6 +36,7 @@ const PASSES: &[fn(&Lowered<'_>, &mut Diagnostics)] = &[
     types::check,
     collisions::check,
     forwarded::check,
+    tags::check,
     hidden::check,
     implementation::check,
     chip_sizes::check,

@@ -15,8 +15,8 @@ pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
 }
 
 fn check_entry(written: &Written<'_>, target: TargetKind, report: &mut Diagnostics) {
-    const OP_PLUGIN_ONLY: [&str; 7] =
-        ["acl_op", "sparse", "dvm", "dispatch", "structured", "structured_delegate", "tags"];
+    const OP_PLUGIN_ONLY: [&str; 6] =
+        ["acl_op", "sparse", "dvm", "dispatch", "structured", "structured_delegate"];
     if target == TargetKind::Extension && written.section != Section::Custom {
         let message = format!(
             "an extension has only `custom` ops, so this entry under `{}` has no effect",

@@ -135,6 +135,7 @@ fn op(written: &Written<'_>, schema: Schema, report: &mut Diagnostics) -> Option
             .filter(|(key, _)| is_forwarded(key))
             .cloned()
             .collect(),
+        tags: entry.tags.iter().flat_map(|tags| &tags.0).cloned().collect(),
         doc: entry.doc.clone(),
         reference: entry.reference.as_ref().and_then(|text| reference::read(text, Some(&schema), report)),
         samples: samples::read(entry, &schema, report),

@@ -99,7 +99,7 @@ pub struct OpEntry {
     /// Written tensors are passed as `const at::Tensor&`.
     #[key(default, forwarded)]
     pub use_const_ref_for_mutable_tensors: bool,
-    /// torchgen's tags, such as `nondeterministic_seeded`.
+    /// torch's tags, such as `pointwise`. An op that draws random numbers gets `nondeterministic_seeded` by itself.
     #[key(forwarded)]
     pub tags: Option<OneOrMany<Text>>,
     /// C++ functions for further dispatch keys.
