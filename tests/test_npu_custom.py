@@ -26,6 +26,11 @@ def project(tmp_path):
     return root
 
 
+def run_script(opgen, project, argument="npu_custom.yaml"):
+    environment = {"OPGEN": str(opgen.path), "PATH": "/usr/bin:/bin"}
+    return subprocess.run(["bash", project / "gen.sh", argument], env=environment, capture_output=True, text=True)
+
+
 def test_it_is_read_as_it_is(opgen, project):
     done = opgen("check", project)
     assert done.returncode == 0 and "warning[" not in done.stdout + done.stderr
@@ -38,19 +43,52 @@ def test_its_script_gives_setup_py_the_sources(opgen, project):
     assert "torchnpugen" not in (project / "gen.sh").read_text()
     assert "already adopted" in opgen("adopt", project).stderr
 
-    def run_script(argument):
-        environment = {"OPGEN": str(opgen.path), "PATH": "/usr/bin:/bin"}
-        return subprocess.run(["bash", project / "gen.sh", argument], env=environment, capture_output=True, text=True)
-
-    assert "not from other.yaml" in run_script("other.yaml").stderr
+    assert "not from other.yaml" in run_script(opgen, project, "other.yaml").stderr
     (project / "torch_npu/csrc/aten").mkdir(parents=True)
     (project / "torch_npu/csrc/aten/Earlier.cpp").write_text("// kept\n")
     for _ in range(2):
-        assert run_script("npu_custom.yaml").stdout.endswith("ready for setup.py\n")
-    assert [path.read_text() for path in project.glob("torch_npu/before-opgen.*/*/*")] == ["// kept\n"]
+        assert run_script(opgen, project).stdout.endswith("ready for setup.py\n")
+    aside = sorted(path.name for path in project.glob("torch_npu/before-opgen.*/*"))
+    assert aside == ["Earlier.cpp", "StructKernelNpuOpApi_0.cpp"]
     compiled = [path.name for folder in ("op_plugin", "torch_npu/csrc") for path in (project / folder).rglob("*.cpp")]
     assert {"adapters.cpp", "autograd.cpp", "registry.cpp"} < set(compiled)
     assert [name for name in compiled if name[0].isupper()] == ["Opposite.cpp"]
+
+
+OWN = ["torch_npu/csrc/aten/Mine.cpp", "torch_npu/csrc/aten/hand_written/a.h", "op_plugin/OpInterfaceHelpers.cpp"]
+
+
+def add_own_files(project):
+    for path in OWN:
+        (project / path).parent.mkdir(exist_ok=True)
+        (project / path).write_text("// mine\n")
+
+
+def test_its_script_removes_and_overwrites_only_what_opgen_wrote(opgen, project):
+    assert opgen("adopt", project).returncode == 0 and run_script(opgen, project).returncode == 0
+    add_own_files(project)
+    aten = project / "torch_npu/csrc/aten"
+    shutil.copy(aten / "adapters.cpp", aten / "stale.cpp")
+    assert run_script(opgen, project).returncode == 0
+    assert all((project / path).exists() for path in OWN) and not (aten / "stale.cpp").exists()
+    (aten / "adapters.cpp").write_text("// taken over\n")
+    done = run_script(opgen, project)
+    assert done.returncode == 1 and "adapters.cpp" in done.stderr
+    assert (aten / "adapters.cpp").read_text() == "// taken over\n"
+
+
+def test_a_script_that_was_adopted_earlier_deletes_nothing_and_is_mended(opgen, repo, project):
+    assert opgen("adopt", project).returncode == 0
+    script = (project / "gen.sh").read_text()
+    earlier = (repo / "crates/opgen-cli/tests/cli/released/copy_package.sh").read_text()
+    (project / "gen.sh").write_text(script.replace((repo / "runtime/adopt/copy_package.sh").read_text(), earlier))
+    done = run_script(opgen, project)
+    assert done.returncode == 0 and "warning[stale-adoption]" in done.stderr
+    add_own_files(project)
+    done = run_script(opgen, project)
+    assert done.returncode == 1 and "would delete" in done.stderr
+    assert opgen("adopt", project).returncode == 0 and (project / "gen.sh").read_text() == script
+    assert run_script(opgen, project).returncode == 0 and all((project / path).exists() for path in OWN)
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,8 @@
 #include "opgen/npu_dtypes.h"
 
-#include "torch_npu/csrc/framework/utils/CalcuOpUtil.h"
+#include <dlfcn.h>
 
-#pragma GCC visibility push(default)
-aclDataType ConvertType(at::ScalarType dtype);
-#pragma GCC visibility pop
+#include "torch_npu/csrc/framework/utils/CalcuOpUtil.h"
 
 namespace opgen {
 namespace {
@@ -56,13 +54,22 @@ const AclDtype* acl_dtype(int64_t code)
     return found == std::end(kAclDtypes) ? nullptr : found;
 }
 
+// This is torch_npu's own ConvertType. A call by name could reach a fork's function of that name, which calls us.
+aclDataType acl_code(at::ScalarType dtype)
+{
+    static const auto convert = reinterpret_cast<aclDataType (*)(at::ScalarType)>(
+        dlsym(dlopen("libtorch_npu.so", RTLD_LAZY | RTLD_NOLOAD), "_Z11ConvertTypeN3c1010ScalarTypeE"));
+    TORCH_CHECK(convert != nullptr, "this torch_npu does not export ConvertType; it takes the 26.0 release or later");
+    return convert(dtype);
+}
+
 // torch_npu's table, read backwards. It raises for each dtype that CANN lacks.
 std::unordered_map<int, at::ScalarType> torch_dtypes()
 {
     std::unordered_map<int, at::ScalarType> dtypes;
     for (int code = 0; code < static_cast<int>(at::ScalarType::Undefined); ++code) {
         try {
-            dtypes.emplace(ConvertType(static_cast<at::ScalarType>(code)), static_cast<at::ScalarType>(code));
+            dtypes.emplace(acl_code(static_cast<at::ScalarType>(code)), static_cast<at::ScalarType>(code));
         } catch (const c10::Error&) {
         }
     }
@@ -74,9 +81,9 @@ std::unordered_map<int, at::ScalarType> torch_dtypes()
 
 namespace at_npu::native {
 
-aclDataType OpPreparation::convert_to_acl_data_type(const at::ScalarType& dtype) { return ConvertType(dtype); }
+aclDataType OpPreparation::convert_to_acl_data_type(const at::ScalarType& dtype) { return opgen::acl_code(dtype); }
 
-aclDataType CalcuOpUtil::ConvertToAclDataType(const at::ScalarType& dtype) { return ConvertType(dtype); }
+aclDataType CalcuOpUtil::ConvertToAclDataType(const at::ScalarType& dtype) { return opgen::acl_code(dtype); }
 
 at::ScalarType OpPreparation::convert_to_scalar_type(const aclDataType code)
 {

@@ -17,6 +17,7 @@ mod parts;
 mod pipeline;
 mod project;
 mod report;
+mod script;
 pub mod source;
 mod spec_layout;
 pub mod starter;

@@ -46,6 +46,7 @@ pub fn generate(
 ) -> Result<Generated> {
     if mode == Mode::Write {
         output::finish_killed_run(&options.specs)?;
+        crate::script::guard(source, &options.specs)?;
     }
     // Text to syntax to the checked model.
     let (project, mut report) = Project::open(source, options)?;

@@ -66,12 +66,15 @@ impl Code {
 
 codes! {
     /// A file is not text in an encoding that opgen reads.
-    /// It has a control character, or bytes that its encoding does not allow. Save the file as UTF-8.
+    /// It has a control character, or text outside comments that is neither Unicode nor clearly GBK.
+    /// Save the file as UTF-8.
     Error InvalidEncoding = "invalid-encoding",
-    /// A file is not Unicode, so its encoding had to be detected.
-    /// Detection can be wrong, above all for a few words or a mix of encodings. Check the quoted line,
-    /// and save the file as UTF-8.
+    /// A file's text is not Unicode, and was read as GBK.
+    /// Check the quoted line, and save the file as UTF-8.
     Warning LegacyEncoding = "legacy-encoding",
+    /// A project's `gen.sh` has the lines of an earlier `opgen adopt`, which can delete hand-written files.
+    /// Run `opgen adopt` again. Until then, `generate` stops the script if a file is at risk.
+    Warning StaleAdoption = "stale-adoption",
     /// Input is larger, or more deeply nested, than opgen accepts.
     /// The limits lie far above real use, so this usually means a wrong or damaged file.
     Error LimitExceeded = "limit-exceeded",

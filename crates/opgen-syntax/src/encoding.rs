@@ -1,18 +1,26 @@
 //! The one place where a file's bytes become text, and where edited text becomes that file's bytes again.
+//!
+//! A file is Unicode, or else GBK if the detector says so of its values. In any other, the bytes that are not UTF-8
+//! are carried along unread, so that they do no harm in a comment and survive an edit.
 
 use std::borrow::Cow;
-use std::collections::{HashMap, VecDeque};
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{Encoding, GB18030, GBK, UTF_8, UTF_16BE, UTF_16LE, X_USER_DEFINED};
 
-/// Where most files for Ascend are written. A comment of a few characters fits many encodings.
-const REGION: &[u8] = b"cn";
+use crate::values;
+
+/// Below this many characters, the detector often takes Big5, EUC-JP or EUC-KR for GBK.
+const FEWEST_CHARACTERS: usize = 4;
+
+/// The private characters that stand for unread bytes, one for each.
+const UNREAD: RangeInclusive<char> = '\u{f780}'..='\u{f7ff}';
 
 /// A file as an editor saved it.
 pub struct Saved<'a> {
     bytes: &'a [u8],
+    mark: &'a [u8],
     encoding: &'static Encoding,
     text: Cow<'a, str>,
     is_damaged: bool,
@@ -20,85 +28,84 @@ pub struct Saved<'a> {
 
 impl<'a> Saved<'a> {
     pub fn read(bytes: &'a [u8]) -> Self {
-        let encoding = detect(bytes);
-        let (text, is_damaged) = encoding.decode_without_bom_handling(bytes);
-        Self { bytes, encoding, text, is_damaged }
+        let (encoding, length) = Encoding::for_bom(bytes).unwrap_or((UTF_8, 0));
+        let (mark, body) = bytes.split_at(length);
+        let (text, is_damaged) = encoding.decode_without_bom_handling(body);
+        let mut saved = Self { bytes, mark, encoding, text, is_damaged };
+        if is_damaged && encoding == UTF_8 {
+            saved.text = with_unread_bytes(body).into();
+            if mark.is_empty() && saved.has_values_in_gbk() {
+                (saved.text, saved.is_damaged) = GB18030.decode_without_bom_handling(body);
+                saved.encoding = GB18030;
+            }
+        }
+        saved
     }
 
-    /// With its own line breaks, and its byte-order mark if it has one.
+    /// With its own line breaks, for an edit. A byte-order mark is no part of it, and so stays first.
     pub fn text(&self) -> &str {
         &self.text
     }
 
-    /// The text of code, which unlike a spec may hold any character: no mark, and `\n` for `\r\n`.
+    /// The text of code, which unlike a spec may hold any character. Lines end in `\n`.
     pub fn code(&self) -> String {
-        self.unmarked().replace("\r\n", "\n")
+        self.shown().replace("\r\n", "\n").replace('\r', "\n")
+    }
+
+    /// The text with a replacement character for each unread byte.
+    pub(crate) fn shown(&self) -> Cow<'_, str> {
+        match self.is_damaged {
+            true => self.text.replace(|c| UNREAD.contains(&c), "\u{fffd}").into(),
+            false => Cow::Borrowed(&self.text),
+        }
     }
 
     pub fn encoding(&self) -> &'static str {
-        self.encoding.name()
+        if self.is_gbk() { GBK.name() } else { self.encoding.name() }
+    }
+
+    pub(crate) fn is_gbk(&self) -> bool {
+        self.encoding == GB18030
     }
 
     pub(crate) fn is_damaged(&self) -> bool {
         self.is_damaged
     }
 
-    /// For a file that is not Unicode: the first line that shows it, counted from zero.
-    pub(crate) fn first_legacy_line(&self) -> Option<usize> {
-        let sound = (!self.is_unicode()).then(|| Encoding::utf8_valid_up_to(self.bytes))?;
-        Some(self.bytes[..sound].iter().filter(|&&byte| byte == b'\n').count())
+    /// A word of GBK can be valid UTF-8 too, in which it spells letters that take two bytes. Where the comments are in
+    /// GBK, nothing tells which was meant.
+    pub(crate) fn may_be_gbk(&self, value: &str) -> bool {
+        self.is_damaged
+            && !self.is_gbk()
+            && value.chars().map(char::len_utf8).max() == Some(2)
+            && guess(self.bytes) == GBK
     }
 
     /// The bytes, to stand after lines of ASCII in another file. A byte-order mark cannot stand there,
     /// and neither can UTF-16, which becomes UTF-8.
     pub fn embedded(&self) -> &[u8] {
-        match self.encoding.is_ascii_compatible() {
-            true => &self.bytes[Encoding::for_bom(self.bytes).map_or(0, |(_, length)| length)..],
-            false => self.unmarked().as_bytes(),
+        if self.encoding.is_ascii_compatible() {
+            &self.bytes[self.mark.len()..]
+        } else {
+            self.text.as_bytes()
         }
     }
 
-    /// The file once its text is `edited`. A line that stays keeps its bytes, even if they were misread.
-    /// `None` if a new line cannot be written in the file's encoding.
+    /// The file once its text is `edited`. `None` if that would change other bytes too.
     pub fn with_text(&self, edited: &str) -> Option<Vec<u8>> {
         if edited == self.text {
             return Some(self.bytes.to_vec());
         }
-        if !self.encoding.is_ascii_compatible() {
-            let unit = if self.encoding == UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes };
-            return (!self.is_damaged).then(|| edited.encode_utf16().flat_map(unit).collect());
-        }
-        if self.encoding == UTF_8 && !self.is_damaged {
-            return Some(edited.into());
-        }
-        // No such encoding has a line break's byte inside a character, so lines pair up.
-        let is_break = |byte: &u8| matches!(byte, b'\n' | b'\r');
-        let mut kept: HashMap<&str, VecDeque<&[u8]>> = HashMap::new();
-        for (line, bytes) in self.text.split(['\n', '\r']).zip(self.bytes.split(is_break)) {
-            kept.entry(line).or_default().push_back(bytes);
-        }
-        let mut breaks = edited.bytes().filter(is_break);
-        let mut bytes = Vec::with_capacity(edited.len());
-        for line in edited.split(['\n', '\r']) {
-            match kept.get_mut(line).and_then(VecDeque::pop_front) {
-                Some(old) => bytes.extend(old),
-                None => bytes.extend(self.encode(line)?.iter()),
-            }
-            bytes.extend(breaks.next());
-        }
-        Some(bytes)
+        (self.encode(&self.text) == self.bytes).then(|| self.encode(edited))
     }
 
     /// The file once some ranges of `read` are replaced. That is its text as diagnostics see it, with
-    /// plain line breaks and spaces, and no mark. The ranges are in order, and apart.
+    /// plain line breaks and spaces. The ranges are in order, and apart.
     pub fn with_edits(&self, read: &str, edits: &[(Range<usize>, &str)]) -> Option<Vec<u8>> {
         let (mut rest, mut edited) = (self.text(), String::with_capacity(self.text.len()));
         let mut done = 0;
         for (range, replacement) in edits {
             edited += take_like(&mut rest, read.get(done..range.start)?)?;
-            let unmarked = rest.trim_start_matches('\u{feff}');
-            edited += &rest[..rest.len() - unmarked.len()];
-            rest = unmarked;
             take_like(&mut rest, read.get(range.clone())?)?;
             edited += replacement;
             done = range.end;
@@ -106,18 +113,56 @@ impl<'a> Saved<'a> {
         self.with_text(&(edited + rest))
     }
 
-    fn encode<'t>(&self, line: &'t str) -> Option<Cow<'t, [u8]>> {
-        let (bytes, _, is_unmappable) = self.encoding.encode(line);
-        (!is_unmappable && !line.contains(char::REPLACEMENT_CHARACTER)).then_some(bytes)
+    fn encode(&self, text: &str) -> Vec<u8> {
+        let body = if self.encoding == UTF_16LE {
+            text.encode_utf16().flat_map(u16::to_le_bytes).collect()
+        } else if self.encoding == UTF_16BE {
+            text.encode_utf16().flat_map(u16::to_be_bytes).collect()
+        } else if self.encoding == UTF_8 && self.is_damaged {
+            original_bytes(text)
+        } else {
+            self.encoding.encode(text).0.into_owned()
+        };
+        [self.mark, &body].concat()
     }
 
-    fn unmarked(&self) -> &str {
-        self.text.trim_start_matches('\u{feff}')
+    /// Comments may have been pasted from anywhere, so they have a say only where the values are too short to judge.
+    fn has_values_in_gbk(&self) -> bool {
+        let values: Vec<&str> =
+            values::places(&self.text).into_iter().map(|range| &self.text[range]).collect();
+        let is_utf8 = |value: &&str| !value.contains(|c| UNREAD.contains(&c));
+        let is_chinese = |value: &str| value.chars().any(|c| c.len_utf8() > 2);
+        if values.iter().all(is_utf8) || values.iter().copied().filter(is_utf8).any(is_chinese) {
+            return false;
+        }
+        let is_enough = |bytes: &&[u8]| {
+            let text = GB18030.decode_without_bom_handling(bytes).0;
+            text.chars().filter(|c| !c.is_ascii()).count() >= FEWEST_CHARACTERS
+        };
+        let own = original_bytes(&(values.join("\n") + "\n"));
+        [&own, self.bytes].into_iter().find(is_enough).is_some_and(|evidence| guess(evidence) == GBK)
     }
+}
 
-    fn is_unicode(&self) -> bool {
-        self.encoding.output_encoding() == UTF_8
-    }
+fn guess(bytes: &[u8]) -> &'static Encoding {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    detector.guess(None, Utf8Detection::Allow)
+}
+
+fn with_unread_bytes(bytes: &[u8]) -> String {
+    let read = |chunk: std::str::Utf8Chunk<'_>| {
+        chunk.valid().to_owned() + &X_USER_DEFINED.decode_without_bom_handling(chunk.invalid()).0
+    };
+    bytes.utf8_chunks().map(read).collect()
+}
+
+fn original_bytes(text: &str) -> Vec<u8> {
+    let write = |c: char| {
+        let encoding = if UNREAD.contains(&c) { X_USER_DEFINED } else { UTF_8 };
+        encoding.encode(c.encode_utf8(&mut [0; 4])).0.into_owned()
+    };
+    text.chars().flat_map(write).collect()
 }
 
 /// Takes from the start of `saved` the part that was read as `read`.
@@ -134,80 +179,102 @@ fn take_like<'t>(saved: &mut &'t str, read: &str) -> Option<&'t str> {
     Some(taken)
 }
 
-fn detect(bytes: &[u8]) -> &'static Encoding {
-    match (Encoding::for_bom(bytes), bytes) {
-        (Some((marked, _)), _) => marked,
-        // UTF-16 with no mark, as section 5.2 of YAML 1.2 defines it.
-        (None, [1..=0x7f, 0, ..]) => UTF_16LE,
-        (None, [0, 1..=0x7f, ..]) => UTF_16BE,
-        _ if Encoding::utf8_valid_up_to(bytes) == bytes.len() => UTF_8,
-        _ => {
-            let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-            detector.feed(bytes, true);
-            detector.guess(Some(REGION), Utf8Detection::Deny)
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
-    use encoding_rs::{GB18030, WINDOWS_1251, WINDOWS_1252};
+    use encoding_rs::{BIG5, EUC_JP, EUC_KR, SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
 
     use super::*;
+    use crate::{Code, Diagnostics, Sources, yaml};
 
-    const CLEAN: &str = "# 自定义算子\ncustom: []\n";
+    const PROSE: &str = "返回输入张量的相反数。";
+    const OTHERS: [(&Encoding, &str); 6] = [
+        (BIG5, "將輸入張量的每個元素取相反數，並且返回一個新的張量。功能許可"),
+        (SHIFT_JIS, "入力テンソルの各要素の符号を反転し、表に出力します。"),
+        (EUC_JP, "入力テンソルの各要素の符号を反転します。"),
+        (EUC_KR, "입력 텐서의 각 요소의 부호를 바꿉니다."),
+        (WINDOWS_1251, "Оператор считает сумму каждой строки"),
+        (WINDOWS_1252, "écrit à Orléans"),
+    ];
 
     fn utf16(text: &str, unit: fn(u16) -> [u8; 2]) -> Vec<u8> {
         text.encode_utf16().flat_map(unit).collect()
     }
 
+    /// The value of the file's first key, or the error.
+    fn value_in(bytes: &[u8]) -> Result<String, Code> {
+        let (mut sources, mut report) = (Sources::default(), Diagnostics::default());
+        let root = sources
+            .add_bytes("a", bytes, &mut report)
+            .and_then(|file| yaml::read(&sources, file, &mut report));
+        let value = root
+            .map(|root| sources.text(root.span.file)[root.as_map().unwrap()[0].1.span.range()].to_owned());
+        value.ok_or_else(|| report.into_sorted().last().unwrap().code)
+    }
+
     #[test]
     fn every_way_of_saving_gives_the_same_text() {
-        let marked = format!("\u{feff}{CLEAN}");
-        let saved: [Vec<u8>; 9] = [
+        let clean = format!("# 自定义算子\nsummary: {PROSE}\n");
+        let marked = format!("\u{feff}{clean}");
+        let saved: [Vec<u8>; 7] = [
             marked.clone().into(),
-            CLEAN.replace('\n', "\r\n").into(),
-            CLEAN.replace('\n', "\r").into(),
-            CLEAN.replace(' ', "\u{a0}").into(),
-            GB18030.encode(CLEAN).0.into(),
+            clean.replace('\n', "\r\n").into(),
+            clean.replace('\n', "\r").into(),
+            clean.replace(' ', "\u{a0}").into(),
+            GB18030.encode(&clean).0.into(),
             utf16(&marked, u16::to_le_bytes),
             utf16(&marked, u16::to_be_bytes),
-            utf16(CLEAN, u16::to_le_bytes),
-            utf16(CLEAN, u16::to_be_bytes),
         ];
         for bytes in saved {
-            assert_eq!(crate::plain::text(&Saved::read(&bytes)), (CLEAN.to_owned(), None), "{bytes:?}");
+            assert_eq!(crate::plain::text(&Saved::read(&bytes)), (clean.clone(), None), "{bytes:?}");
         }
     }
 
     #[test]
-    fn a_word_of_gbk_is_enough() {
-        for word in ["和", "算子", "输入", "求和", "张量", "归一化", "激活函数", "（可选）", "矩阵乘𠀀"]
-        {
-            let text = format!("doc: {{summary: {word}}}\n");
-            assert_eq!(Saved::read(&GB18030.encode(&text).0).text(), text);
+    fn every_part_of_a_sentence_is_right_or_refused() {
+        for (encoding, sentence) in OTHERS.into_iter().chain([(GBK, PROSE)]) {
+            let characters: Vec<char> = sentence.chars().collect();
+            for part in (1..=characters.len()).flat_map(|length| characters.windows(length)) {
+                let value = format!("'{}'", String::from_iter(part));
+                let line = format!("summary: {value}\n");
+                let bytes = encoding.encode(&line).0;
+                // No reader can tell that valid UTF-8 was meant as something else.
+                if str::from_utf8(&bytes).is_err() {
+                    let read = value_in(&bytes);
+                    assert!(read == Ok(value) || read == Err(Code::InvalidEncoding), "{line}: {read:?}");
+                }
+            }
         }
     }
 
     #[test]
-    fn what_cannot_be_gbk_is_detected() {
-        for (encoding, text) in [
-            (WINDOWS_1251, "# Оператор считает сумму каждой строки\n"),
-            (WINDOWS_1252, "# écrit par René à Orléans\n"),
-        ] {
-            let bytes = encoding.encode(text).0;
-            let saved = Saved::read(&bytes);
-            assert_eq!((saved.encoding(), saved.text()), (encoding.name(), text));
+    fn a_comment_never_matters() {
+        for (encoding, sentence) in OTHERS.into_iter().chain([(GBK, PROSE)]) {
+            let comment = [b" # ", &*encoding.encode(sentence).0, b"\n"].concat();
+            for (own, value) in [(UTF_8, "plain"), (UTF_8, PROSE), (GBK, PROSE)] {
+                let line = own.encode(&format!("summary: {value}")).0.into_owned();
+                let file = [&comment[..], &line, &comment, &comment].concat();
+                assert_eq!(value_in(&file).as_deref(), Ok(value), "{}", encoding.name());
+            }
         }
     }
 
     #[test]
-    fn an_edit_keeps_the_bytes_of_other_lines() {
-        // The euro sign has two spellings in GBK, and the last file is damaged UTF-8.
-        let files: [&[u8]; 3] = [
-            b"# \xcb\xe3\xd7\xd3\xa2\xe3\r\nold\n# \xb9\xa6",
+    fn what_has_two_readings_is_refused() {
+        let word_in_gbk = GBK.encode(&format!("# {PROSE}\nsummary: 模式\n")).0.into_owned();
+        let mixed = [format!("a: {PROSE}{PROSE}\nb: ").as_bytes(), &GBK.encode(&PROSE.repeat(9)).0].concat();
+        for bytes in [word_in_gbk, mixed, utf16("a: b\n", u16::to_le_bytes)] {
+            assert_eq!(value_in(&bytes), Err(Code::InvalidEncoding));
+        }
+    }
+
+    #[test]
+    fn an_edit_keeps_all_other_bytes() {
+        let in_gbk = GBK.encode(&format!("old: {PROSE}\n")).0.into_owned();
+        let files: [&[u8]; 4] = [
+            b"# \xcb\xe3\xd7\xd3\xa2\xe3\r\nold # \xb9\xa6",
             b"# caf\xe9\nold\n",
-            b"\xef\xbb\xbf\xff\nold\n\xfe\n\xff",
+            b"\xef\xbb\xbfold\n\xfe\n\xff",
+            &in_gbk,
         ];
         for bytes in files {
             let saved = Saved::read(bytes);
@@ -218,11 +285,8 @@ mod tests {
                 Some(expected)
             );
         }
-        let wide = utf16("\u{feff}算\n", u16::to_be_bytes);
-        assert_eq!(
-            Saved::read(&wide).with_text("\u{feff}算\n子"),
-            Some(utf16("\u{feff}算\n子", u16::to_be_bytes))
-        );
-        assert_eq!(Saved::read(files[1]).with_text("算子"), None);
+        let wide = utf16("\u{feff}子\n", u16::to_be_bytes);
+        assert_eq!(Saved::read(&wide).with_text("算子\n"), Some(utf16("\u{feff}算子\n", u16::to_be_bytes)));
+        assert_eq!(Saved::read(&[&in_gbk[..], b"# \xff"].concat()).with_text("new"), None);
     }
 }

@@ -18,6 +18,7 @@ mod source;
 mod span;
 mod suggest;
 mod text;
+mod values;
 pub mod yaml;
 
 pub use code::{Code, Severity};

@@ -27,3 +27,6 @@ pub const VERSIONS: usize = 128;
 
 /// Places at which the includes of one kernel source are looked for. A template library takes a few thousand.
 pub const INCLUDES: usize = 1 << 15;
+
+/// Bytes that one header adds to a kernel source by being read again, as one with no include guard is.
+pub const REREAD_BYTES: usize = 1 << 20;

@@ -3,29 +3,44 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::Saved;
+use crate::{Saved, values};
 
 pub(crate) const NO_BREAK_SPACES: [char; 3] = ['\u{a0}', '\u{2007}', '\u{202f}'];
 
 /// The text, with plain line breaks and spaces, and the first place where it is damaged, if any.
 pub(crate) fn text(saved: &Saved<'_>) -> (String, Option<(Range<usize>, String)>) {
-    let (mut text, damaged) = (normalize(saved.text().into()), saved.is_damaged());
-    let is_control = |c: char| c.is_control() && c != '\n' && c != '\t';
-    let first_bad =
-        text.char_indices().find(|&(_, c)| is_control(c) || (damaged && c == char::REPLACEMENT_CHARACTER));
-    let fault = first_bad.map(|(offset, c)| {
-        let message = if c.is_control() {
-            format!("the control character U+{:04X} cannot stand in a spec", c as u32)
-        } else {
-            format!("this is not valid {}", saved.encoding())
-        };
-        (offset..offset + char::REPLACEMENT_CHARACTER.len_utf8(), message)
-    });
-    if fault.is_some() {
-        // The text is now only quoted in a message, where control characters would drive the terminal.
-        text = text.replace(is_control, "\u{fffd}");
+    let mut text = normalize(saved.shown());
+    if saved.is_damaged() {
+        // An unread comment can hold a control character by chance, which the parser would refuse.
+        text = text.replace(|c: char| c.is_control() && !c.is_ascii(), "\u{fffd}");
     }
-    (text, fault)
+    let is_control = |c: char| c.is_control() && c != '\n' && c != '\t';
+    let Some((offset, control)) = text.char_indices().find(|&(_, c)| is_control(c)) else {
+        let fault = saved.is_damaged().then(|| unread_value(saved, &text)).flatten();
+        return (text, fault);
+    };
+    let message = match control {
+        '\0' => "this file has zero bytes, as UTF-16 with no byte-order mark does".to_owned(),
+        _ => format!("the control character U+{:04X} cannot stand in a spec", control as u32),
+    };
+    // The text is now only quoted in a message, where control characters would drive the terminal.
+    let place = offset..offset + char::REPLACEMENT_CHARACTER.len_utf8();
+    (text.replace(is_control, "\u{fffd}"), Some((place, message)))
+}
+
+fn unread_value(saved: &Saved<'_>, text: &str) -> Option<(Range<usize>, String)> {
+    let values = values::places(text);
+    let unread = values.iter().find(|range| text[(*range).clone()].contains(char::REPLACEMENT_CHARACTER));
+    if let Some(range) = unread {
+        let message = match saved.encoding() {
+            "UTF-8" => "this text is not UTF-8, and its encoding cannot be told for certain".to_owned(),
+            encoding => format!("this text is not valid {encoding}"),
+        };
+        return Some((range.clone(), message));
+    }
+    let doubtful = saved.may_be_gbk(&values.iter().map(|range| &text[range.clone()]).collect::<String>());
+    let range = values.into_iter().find(|range| doubtful && !text[range.clone()].is_ascii())?;
+    Some((range, "this text may be UTF-8, or GBK as the file's comments are".to_owned()))
 }
 
 fn normalize(mut text: Cow<'_, str>) -> String {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use crate::{Code, Diagnostic, Diagnostics, FileId, Saved, Span, limits, plain};
+use crate::{Code, Diagnostic, Diagnostics, FileId, Saved, Span, limits, plain, values};
 
 const ADVICE: &str = "save the file as UTF-8";
 
@@ -37,7 +37,9 @@ impl Sources {
         let saved = self.read(name, bytes, report)?;
         let (text, fault) = plain::text(&saved);
         let file = self.add(name, text);
-        self.report_encoding(file, &saved, report);
+        if saved.is_gbk() {
+            self.warn_of_gbk(file, report);
+        }
         if let Some((range, message)) = fault {
             let fault = Diagnostic::new(Code::InvalidEncoding, Span::new(file, range), message);
             return report.fail(fault.help(ADVICE));
@@ -48,9 +50,7 @@ impl Sources {
     /// As [`Sources::add_bytes`], for hand-written code. What it may hold is for its compiler to say.
     pub fn add_code(&mut self, name: &str, bytes: &[u8], report: &mut Diagnostics) -> Option<FileId> {
         let saved = self.read(name, bytes, report)?;
-        let file = self.add(name, saved.code());
-        self.report_encoding(file, &saved, report);
-        Some(file)
+        Some(self.add(name, saved.code()))
     }
 
     fn read<'a>(&mut self, name: &str, bytes: &'a [u8], report: &mut Diagnostics) -> Option<Saved<'a>> {
@@ -62,14 +62,12 @@ impl Sources {
         Some(Saved::read(bytes))
     }
 
-    fn report_encoding(&self, file: FileId, saved: &Saved<'_>, report: &mut Diagnostics) {
-        let Some(line) = saved.first_legacy_line() else { return };
+    fn warn_of_gbk(&self, file: FileId, report: &mut Diagnostics) {
         let text = self.text(file);
-        let start: usize = text.split_inclusive('\n').take(line).map(str::len).sum();
-        let wide = text[start..].char_indices().find(|(_, c)| !c.is_ascii());
-        let range = wide.map_or(start..start, |(offset, c)| start + offset..start + offset + c.len_utf8());
-        let message = format!("this file is not Unicode, and was read as {}", saved.encoding());
-        report.push(Diagnostic::new(Code::LegacyEncoding, Span::new(file, range), message).help(ADVICE));
+        let first = values::places(text).into_iter().find(|range| !text[range.clone()].is_ascii());
+        let (span, message) =
+            (Span::new(file, first.unwrap_or_default()), "this file is not Unicode, and was read as GBK");
+        report.push(Diagnostic::new(Code::LegacyEncoding, span, message).help(ADVICE));
     }
 
     pub fn name(&self, file: FileId) -> &str {

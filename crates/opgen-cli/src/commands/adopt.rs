@@ -11,7 +11,7 @@ use opgen_syntax::plural;
 
 use crate::args::environment;
 use crate::failure::Failure;
-use crate::{report, terminal};
+use crate::terminal;
 
 #[derive(Args)]
 pub struct Adopt {
@@ -49,9 +49,8 @@ pub fn run(arguments: &Adopt) -> Result<(), Failure> {
     if arguments.undo_fast_rebuild {
         return undo_fast_rebuild(root, mode);
     }
-    let Adoption { project, report, specs, fork, torch_npu } =
+    let Adoption { project, specs, fork, torch_npu } =
         adopt::plan(&Disk, root, environment(), mode, arguments.fast_rebuild)?;
-    report::draw_encodings(&report);
     let is_in_torch_npu = torch_npu.is_some();
     let paths = make([fork].into_iter().chain(torch_npu), root, mode)?;
 

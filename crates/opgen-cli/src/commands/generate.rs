@@ -56,7 +56,7 @@ pub fn generate(options: &Options, writing: Writing) -> Result<Project, Failure>
 
 fn announce(notice: Notice<'_>) {
     match notice {
-        Notice::Rendered(warnings) => report::draw_encodings(warnings),
+        Notice::Rendered(warnings) => report::draw_urgent(warnings),
         Notice::Breaking(change) => terminal::say(&format!("note: breaking change to {change}")),
         Notice::Starting(path) => terminal::say(&format!("writing {}", path.display())),
     }

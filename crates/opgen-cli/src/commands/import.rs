@@ -46,7 +46,7 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         return terminal::print(&offer.import.kernel_entry().unwrap_or_default());
     };
     let draft = Draft::new(&Disk, specs, offer, arguments.language, environment())?;
-    report::draw_encodings(&draft.report);
+    report::draw_urgent(&draft.report);
     let [known, new] = [&draft.known, &draft.new].map(|ops| listed(ops.iter().map(|op| &op.name)));
     if !draft.known.is_empty() {
         terminal::say(&format!("note: the specs already have {known}"));

@@ -16,6 +16,9 @@ pub struct Lsp {
     /// Some editors pass this to every server
     #[arg(long, hide = true)]
     pub stdio: bool,
+    /// Some pass this too. The server ends when its input does, so it has no use for it
+    #[arg(long = "clientProcessId", hide = true)]
+    pub client_process_id: Option<u32>,
 }
 
 pub fn run(arguments: &Lsp) -> Result<(), Failure> {

@@ -110,6 +110,8 @@ fn diagnostics() -> String {
         ("Arguments, or results, of one schema", limits::ARGUMENTS),
         ("Levels in an expression, where each operator of a chain is one", limits::EXPRESSION_DEPTH),
         ("Levels of rules that call rules", limits::RULE_DEPTH),
+        ("Places where one kernel source's includes are looked for", limits::INCLUDES),
+        ("MiB that a header with no include guard adds by being read again", limits::REREAD_BYTES >> 20),
         ("Versions in `all_version`", limits::VERSIONS),
     ];
     for (what, most) in limits {

@@ -23,9 +23,9 @@ pub fn draw(report: &Report, severities: &[Severity]) {
     draw_those(report, |diagnostic| severities.contains(&diagnostic.severity));
 }
 
-/// Other warnings can wait for `check`, but a misread file may already have spoilt what is written.
-pub fn draw_encodings(report: &Report) {
-    draw_those(report, |diagnostic| diagnostic.code == Code::LegacyEncoding);
+/// Other warnings can wait for `check`, but these are about what is being written or deleted.
+pub fn draw_urgent(report: &Report) {
+    draw_those(report, |diagnostic| matches!(diagnostic.code, Code::LegacyEncoding | Code::StaleAdoption));
 }
 
 fn draw_those(report: &Report, is_drawn: impl Fn(&Diagnostic) -> bool) {

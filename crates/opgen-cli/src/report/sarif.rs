@@ -8,8 +8,8 @@ pub fn sarif(Report { sources, diagnostics, .. }: &Report) -> Value {
     let rule = |code: &Code| {
         json!({
             "id": code.name(),
-            "shortDescription": { "text": code.summary() },
-            "fullDescription": { "text": code.explanation().replace('\n', " ") },
+            "shortDescription": message(&code.summary()),
+            "fullDescription": message(&code.explanation().replace('\n', " ")),
             "defaultConfiguration": { "level": code.severity().name() },
         })
     };
@@ -27,20 +27,25 @@ fn result(sources: &Sources, diagnostic: &Diagnostic) -> Value {
         .help
         .as_ref()
         .map_or_else(|| diagnostic.message.clone(), |help| format!("{}\nhelp: {help}", diagnostic.message));
-    let related = diagnostic.labels.iter().map(|label| json!({ "physicalLocation": location(sources, label.span), "message": { "text": label.message } }));
+    let related = diagnostic.labels.iter().map(|label| json!({ "physicalLocation": location(sources, label.span), "message": message(&label.message) }));
     let mut result = json!({
         "ruleId": diagnostic.code.name(),
         "level": diagnostic.severity.name(),
-        "message": { "text": text },
+        "message": message(&text),
         "locations": [{ "physicalLocation": location(sources, diagnostic.span) }],
         "relatedLocations": related.collect::<Vec<_>>(),
     });
     if let Some(fix) = diagnostic.certain_fix() {
         let description = diagnostic.help.as_deref().unwrap_or(&diagnostic.message);
         result["fixes"] =
-            json!([{ "description": { "text": description }, "artifactChanges": [change(sources, fix)] }]);
+            json!([{ "description": message(description), "artifactChanges": [change(sources, fix)] }]);
     }
     result
+}
+
+/// Single braces mark placeholders in SARIF.
+fn message(text: &str) -> Value {
+    json!({ "text": text.replace('{', "{{").replace('}', "}}") })
 }
 
 fn change(sources: &Sources, fix: &Fix) -> Value {

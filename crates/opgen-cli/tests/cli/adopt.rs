@@ -116,7 +116,7 @@ fn files_in_gbk_keep_their_bytes() {
     paths.iter().for_each(|path| fork.write(path, [COMMENT, &fork.bytes(path)].concat()));
     let note = b"{\"\xcb\xb5\xc3\xf7\": [],";
     fork.write(ALLOWLIST, [note, &fork.bytes(ALLOWLIST)[1..]].concat());
-    fork.run("adopt .").exits(0).says("read as GBK").says("gencode.sh:1:3");
+    fork.run("adopt .").exits(0);
     for project in [&clean, &fork] {
         project.edit(
             FUNCTIONS,
@@ -130,7 +130,8 @@ fn files_in_gbk_keep_their_bytes() {
         .for_each(|path| assert!(fork.bytes(path) == [COMMENT, &clean.bytes(path)].concat(), "{path}"));
     assert!(clean.read(ALLOWLIST).contains("npu_new"));
     assert!(fork.bytes(ALLOWLIST) == [note, &clean.bytes(ALLOWLIST)[1..]].concat());
-    fork.run("check op_plugin/config").says("_meta_registrations.py:1:3");
+    fork.run("check op_plugin/config --select invalid-encoding --select legacy-encoding --deny-warnings")
+        .exits(0);
 }
 
 #[test]

@@ -36,21 +36,10 @@ fn released(target: (&str, &str)) -> Project {
 }
 
 #[test]
-fn a_project_regenerates_whether_or_not_its_specs_were_edited() {
-    let edits: [fn(&Project); 3] = [
-        |_| {},
-        |project| {
-            project.edit(FUNCTIONS, "npu_twice(Tensor x)", "npu_double(Tensor x, int axis=0)");
-            project.spec("csrc/mine.cpp", "int changed;\n");
-        },
-        |project| {
-            project.edit(FUNCTIONS, "type: Twice", "type: Again");
-            fs::remove_dir_all(project.path("specs/csrc")).unwrap();
-        },
-    ];
-    for (target, edit) in TARGETS.into_iter().flat_map(|target| edits.map(|edit| (target, edit))) {
+fn a_project_regenerates() {
+    for target in TARGETS {
         let [old, fresh] = [released(target), specs(target)].map(|project| {
-            edit(&project);
+            project.spec("csrc/mine.cpp", "int changed;\n");
             project.generate("")
         });
         assert!(
@@ -59,6 +48,18 @@ fn a_project_regenerates_whether_or_not_its_specs_were_edited() {
             old.iter().find(|(path, text)| fresh.get(*path) != Some(text))
         );
     }
+}
+
+#[test]
+fn with_no_hashes_a_file_that_differs_is_never_overwritten() {
+    const ALLOWLIST: &str = "generated/allowlist_for_publicAPI.json";
+    let project = released(TARGETS[0]);
+    let edited = project.read(ALLOWLIST).replace("npu_twice", "added_by_hand");
+    project.write(ALLOWLIST, &edited);
+    project.run("generate specs").exits(1).says("has no hashes yet").says(ALLOWLIST);
+    assert_eq!(project.read(ALLOWLIST), edited);
+    fs::remove_file(project.path(ALLOWLIST)).unwrap();
+    assert!(project.generate("") == specs(TARGETS[0]).generate(""));
 }
 
 #[test]
@@ -94,6 +95,7 @@ fn an_adopted_fork_regenerates_and_gets_only_the_new_ignore_line() {
             let record: Value = serde_json::from_str(&fork.read(RECORD)).unwrap();
             fork.write(RECORD, format!("{:#}\n", json!({ "format": 1, "files": record["files"] })));
             fork.write(".gitignore", ignored.rsplit_once("\n#").unwrap().0);
+            fork.run("generate op_plugin/config").exits(0);
         }
         fork.edit(FUNCTIONS, "npu_twice(Tensor x)", "npu_twice(Tensor x, int axis=0)");
         fork.run("generate op_plugin/config").exits(0);

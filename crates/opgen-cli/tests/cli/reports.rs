@@ -54,6 +54,15 @@ fn sarif_places_each_result() {
 }
 
 #[test]
+fn sarif_doubles_braces() {
+    let project = Project::base();
+    project.spec("rules.yaml", "'{0}': 1\n");
+    let log = project.run("check specs --format sarif").exits(1).json();
+    let text = log["runs"][0]["results"][0]["message"]["text"].as_str().unwrap();
+    assert!(text.contains("`{{0}}`"), "{text}");
+}
+
+#[test]
 fn colour_follows_the_environment() {
     let project = with_an_error();
     let is_coloured = |names: &[&str]| {

@@ -28,43 +28,45 @@ fn encodings_and_line_breaks_change_nothing() {
 }
 
 #[test]
-fn a_file_that_is_not_unicode_gets_a_warning_at_the_line_that_shows_it() {
+fn no_comment_gets_a_warning_for_its_encoding() {
     const GBK: &[u8] = b"// \xcb\xe3\xd7\xd3\n";
     let project = Project::empty();
     project.run("new .").exits(0);
-    project.spec("opgen.yaml", project.read("specs/opgen.yaml") + "templates: patched\n");
     project.spec("kernels/square.asc", [GBK, &project.bytes("specs/kernels/square.asc")].concat());
-    for path in ["csrc/mine.cpp", "patched/common/redirect.cpp.j2", "kernels/unused.h"] {
-        project.spec(path, GBK);
-    }
+    project.spec("csrc/mine.cpp", GBK);
     project.spec("rules.yaml", ["# 规则\n#".as_bytes(), GBK].concat());
-    let run = project.run("generate specs").exits(0);
-    let places: Vec<_> =
-        run.stderr.lines().filter_map(|line| line.trim().strip_prefix("--> specs/")).collect();
-    assert_eq!(
-        places,
-        [
-            "rules.yaml:2:5",
-            "kernels/square.asc:1:4",
-            "patched/common/redirect.cpp.j2:1:4",
-            "csrc/mine.cpp:1:4"
-        ]
-    );
-    assert_eq!(run.stderr.matches("was read as GBK").count(), 4, "{}", run.stderr);
-    project.spec("opgen.yaml", project.read("specs/opgen.yaml") + "allow: [legacy-encoding]\n");
     project.run("check specs --deny-warnings").exits(0);
 }
 
 #[test]
-fn an_error_from_a_misreading_comes_with_the_encoding() {
-    let project = Project::base();
-    project.spec("rules.yaml", ["# 自定义算子的规则，请勿修改\n# ".as_bytes(), b"\xff\x1b\n"].concat());
-    project
-        .run("generate specs")
-        .exits(1)
-        .says("error[invalid-encoding]")
-        .says("was read as")
-        .says("rules.yaml:2:3");
+fn a_docstring_is_right_or_refused() {
+    let project = Project::empty();
+    let with_summary = |summary: &[u8]| {
+        let entry =
+            "all_version: [v2.10]\ncustom:\n  - func: npu_a(Tensor x) -> Tensor\n    op_api: all_version\n";
+        project.spec(FUNCTIONS, [entry.as_bytes(), b"    doc:\n      summary: ", summary, b"\n"].concat());
+        project.run("generate specs")
+    };
+    with_summary(b"\xb7\xb5\xbb\xd8\xca\xe4\xc8\xeb\xb5\xc4\xcf\xe0\xb7\xb4\xca\xfd")
+        .exits(0)
+        .says("read as GBK");
+    assert!(project.files("generated").values().any(|text| text.contains("返回输入的相反数")));
+    // The same in Big5.
+    let big5 = b"\xaa\xf0\xa6\x5e\xbf\xe9\xa4\x4a\xaa\xba\xac\xdb\xa4\xcf\xbc\xc6";
+    with_summary(big5).exits(1).says("not UTF-8").says("op_plugin_functions.yaml:6:16");
+}
+
+#[test]
+fn a_header_that_is_read_again_and_again_is_refused_unless_it_has_a_guard() {
+    let project = Project::empty();
+    project.run("new .").exits(0);
+    let table = format!("/* {} */\n", "x".repeat(100_000));
+    let includes = "#include \"table.h\"\n".repeat(50);
+    project.spec("kernels/square.asc", includes + &project.read("specs/kernels/square.asc"));
+    project.spec("kernels/table.h", &table);
+    project.run("check specs").exits(1).says("error[limit-exceeded]").says("square.asc:13:");
+    project.spec("kernels/table.h", format!("#pragma once\n{table}"));
+    project.run("check specs").exits(0);
 }
 
 #[test]

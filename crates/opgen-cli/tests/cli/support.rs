@@ -160,6 +160,9 @@ pub fn unpack(fixture: &[u8]) -> (Project, String) {
             None => files.last_mut().unwrap().1.extend(line),
         }
     }
+    files.retain(|(path, bytes)| {
+        *path != FUNCTIONS || !bytes.is_empty() || !fixture.starts_with(b"#> npu_custom")
+    });
     let has = |start: &str| files.iter().any(|(path, _)| path.starts_with(start));
     let specs = if has("/") { "op_plugin/config" } else { "specs" };
     let headers = if has("cann/") { format!(" --cann-include {specs}/cann") } else { String::new() };

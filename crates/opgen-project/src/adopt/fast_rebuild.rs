@@ -11,6 +11,7 @@ const SLICES: &str = include_str!("../../../../runtime/adopt/slices_hook.txt");
 const STEPS: &str = include_str!("../../../../runtime/adopt/steps_hook.txt");
 const BEGIN: &str = "# BEGIN opgen adopt --fast-rebuild";
 const END: &str = "# END opgen adopt --fast-rebuild";
+const MARK: char = '\u{feff}';
 
 /// torch_npu's script that runs both stages of generation.
 pub const SCRIPT: &str = "generate_code.sh";
@@ -67,6 +68,10 @@ impl Hooks {
                 Ok([&text[..start], &text[end + last.len()..]].concat())
             }
             (Self::Remove, None, None) => Ok(text.to_owned()),
+            // An earlier release put the block before a byte-order mark.
+            (Self::Add, Some((0, _)), Some((end, last))) if text[end + last.len()..].starts_with(MARK) => {
+                Ok(format!("{MARK}{}", text.replacen(MARK, "", 1)))
+            }
             (Self::Add, Some((start, _)), Some((end, _))) if start < end => Ok(text.to_owned()),
             _ => Err(Error::Fault(format!(
                 "{}: `{BEGIN}` and `{END}` do not pair up; take out what is left of that block\nNothing was written.",

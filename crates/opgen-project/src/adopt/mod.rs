@@ -8,7 +8,6 @@ mod splice;
 use std::path::{Path, PathBuf};
 
 use opgen_model::public_api;
-use opgen_syntax::Diagnostics;
 
 use crate::checkout;
 use crate::error::{Error, Result};
@@ -61,7 +60,6 @@ const APPENDICES: [Appendix; 5] = [
 /// The edits, worked out and not yet made.
 pub struct Adoption {
     pub project: Project,
-    pub report: Report,
     /// The fork's spec folder.
     pub specs: PathBuf,
     pub fork: Edits,
@@ -93,22 +91,19 @@ pub fn plan(
     }
     let specs = if is_package { root.to_owned() } else { root.join(checkout::SPECS) };
     let options = Options { environment, ..Options::new(specs, Use::Check) };
-    let (project, mut report) =
+    let (project, _) =
         if is_package { Project::open(source, &options)? } else { open(source, root, &options)? };
     let edits = if is_package {
         npu_custom::edits(source, root)?
     } else {
         edits(source, root, &project, is_fast_rebuild)?
     };
-    let (mut fork, mut faults) = (Edits::new(root, mode)?, Diagnostics::default());
+    let mut fork = Edits::new(root, mode)?;
     for (path, text) in edits {
-        let old = source.read(&root.join(&path))?.unwrap_or_default();
-        report.sources.add_code(&root.join(&path).display().to_string(), &old, &mut faults);
         fork.add(path, &text)?;
     }
-    report.add_judged(faults.into_sorted(), &project.spec.settings);
     let torch_npu = if is_fast_rebuild { edit_torch_npu(source, root, Hooks::Add, mode)? } else { None };
-    Ok(Adoption { project, report, specs: options.specs, fork, torch_npu })
+    Ok(Adoption { project, specs: options.specs, fork, torch_npu })
 }
 
 /// Takes out the hooks of a fast rebuild. The fork stays adopted, and its specs are not read.

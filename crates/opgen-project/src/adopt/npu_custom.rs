@@ -1,17 +1,31 @@
 //! Switches over a project that is laid out as op-plugin's `aclnn_extension` example. Its `gen.sh` calls opgen in
 //! place of torch_npu's generator, and its `setup.py` and Python package stay as they are.
 
+use std::ops::Range;
 use std::path::Path;
 
 use opgen_model::SpecFile;
 
 use super::{code, with_endings_of};
 use crate::error::{Error, Result};
+use crate::script::{SCRIPT, UNSAFE};
 use crate::source::SpecSource;
 use crate::spec_layout::SpecLayout;
 
-const SCRIPT: &str = "gen.sh";
 const CALL: &str = include_str!("../../../../runtime/adopt/gen_package.sh");
+const COPY: &str = include_str!("../../../../runtime/adopt/copy_package.sh");
+
+/// An earlier release's lines in place of [`COPY`], which emptied a folder on every run. Comments are left out.
+const EARLIER_COPY: [&str; 8] = [
+    r#"ATEN="$CDIR/torch_npu/csrc/aten""#,
+    r#"if [ ! -d "$ATEN/opgen" ] && [ -n "$(ls -A "$ATEN" 2>/dev/null)" ]; then"#,
+    r#"mv "$ATEN" "$(mktemp -d "$CDIR/torch_npu/before-opgen.XXXX")" || exit 1"#,
+    "fi",
+    r#"rm -rf "$ATEN" "$CDIR"/op_plugin/OpInterface*.cpp "$CDIR"/op_plugin/ops/opapi/StructKernelNpuOpApi*.cpp"#,
+    r#"mkdir -p "$CDIR/torch_npu/csrc""#,
+    r#"cp -R "$CDIR/generated/csrc" "$ATEN" || exit 1"#,
+    r#"rm -rf "$ATEN/hand_written""#,
+];
 
 /// The modules of `torchnpugen` whose work opgen does.
 const STEPS: [&str; 6] = [
@@ -36,7 +50,7 @@ pub(super) fn edits(source: &dyn SpecSource, root: &Path) -> Result<Vec<(String,
     if let Some(old) = source.read_text(&path)? {
         let new = adopted(&old).map_err(|why| {
             Error::Fault(format!(
-                "cannot adopt {}: {why}. Replace its calls of torchnpugen with:\n\n{CALL}",
+                "cannot adopt {}: {why}. Replace the lines that generate code with:\n\n{CALL}{COPY}",
                 path.display()
             ))
         })?;
@@ -45,9 +59,28 @@ pub(super) fn edits(source: &dyn SpecSource, root: &Path) -> Result<Vec<(String,
     Ok(edits)
 }
 
+/// Where the script has [`EARLIER_COPY`], with the comment above it.
+fn unsafe_copying(script: &str) -> Option<Range<usize>> {
+    let lines: Vec<&str> = script.split_inclusive('\n').filter(|line| !code(line).is_empty()).collect();
+    let found =
+        lines.windows(EARLIER_COPY.len()).find(|run| run.iter().map(|line| code(line)).eq(EARLIER_COPY))?;
+    let [first, last] = [found.first()?, found.last()?].map(|line| opgen_scan::range_in(script, line));
+    let above = script[..first.start].split_inclusive('\n').next_back();
+    let comment = above.filter(|line| line.starts_with("# setup.py would also compile"));
+    Some(first.start - comment.map_or(0, str::len)..last.end)
+}
+
 fn adopted(script: &str) -> std::result::Result<String, String> {
     let commands = commands(script);
     let Some(last) = commands.iter().rposition(|command| step(command).is_some()) else {
+        if let Some(copying) = unsafe_copying(script) {
+            return Ok(
+                [&script[..copying.start], &with_endings_of(script, COPY), &script[copying.end..]].concat()
+            );
+        }
+        if script.contains(UNSAFE) {
+            return Err(format!("it has `{UNSAFE}` among lines that have been edited"));
+        }
         let calls_opgen = commands.iter().any(|command| code(command).contains("opgen"));
         return if calls_opgen { Ok(script.to_owned()) } else { Err("it calls no generator".to_owned()) };
     };
@@ -83,7 +116,8 @@ fn adopted(script: &str) -> std::result::Result<String, String> {
         while kept.pop_if(|before| before.trim_start().starts_with("# ")).is_some() {}
         rest.next_if(|next| next.trim().is_empty());
     }
-    Ok([kept.concat(), with_endings_of(script, CALL), commands[last + 1..].concat()].concat())
+    Ok([kept.concat(), with_endings_of(script, &[CALL, COPY].concat()), commands[last + 1..].concat()]
+        .concat())
 }
 
 /// The lines, each with those that continue it.

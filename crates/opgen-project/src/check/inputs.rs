@@ -56,7 +56,7 @@ pub fn fork(
         let merged = merged
             .iter()
             .find(|(merged, _)| *merged == path)
-            .map(|(_, text)| sources.add(path, Saved::read(text.as_bytes()).code()));
+            .map(|(_, text)| sources.add(path, text.replace("\r\n", "\n")));
         *list = add(source, &root.join(path), |_| true, sources, faults)?.map(|file| List { file, merged });
     }
     Ok(fork)

@@ -22,7 +22,7 @@ pub(super) enum Evidence {
 impl Evidence {
     pub fn of(code: Code) -> Self {
         match code {
-            Code::LegacyEncoding | Code::UnreadableSource => Self::Checkout,
+            Code::UnreadableSource => Self::Checkout,
             Code::MetaSignature
             | Code::MetaDefault
             | Code::MetaResults

@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use draft::{Draft, EditKey, Files};
-use opgen_syntax::{Code, Saved};
+use opgen_syntax::Code;
 
 use crate::check::{Analysis, Filter, check};
 use crate::error::Result;
@@ -60,7 +60,7 @@ pub fn fix(
     }
     let mut plan = Plan::new(&options.specs, mode)?;
     for (name, bytes) in &files {
-        plan.edit(name, Saved::read(bytes).text())?;
+        plan.edit_bytes(name, bytes)?;
     }
     plan.apply()?;
     Ok(Fixed { mended, diff: plan.diff_from(&options.specs) })

@@ -35,6 +35,9 @@ pub fn read(source: &dyn SpecSource, path: &Path, specs: &Path) -> Result<(Optio
     let bytes =
         source.read(path)?.ok_or_else(|| Error::Trouble(format!("there is no file {}", path.display())))?;
     let (mut report, mut faults) = (Report::default(), Diagnostics::default());
+    // Of C++ only declarations are read, so its comments may be in any encoding.
+    let is_json = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
+    let bytes = if is_json { bytes } else { Saved::read(&bytes).code().into_bytes() };
     let file = report.sources.add_bytes(&path.display().to_string(), &bytes, &mut faults);
     let import = file.and_then(|file| Import::read(&report.sources, file, &mut faults));
     report.diagnostics = faults.into_sorted();
@@ -178,6 +181,13 @@ impl<'a> Draft<'a> {
     fn appended(&self, path: &Path) -> Result<String> {
         let (shown, bytes) = (path.display().to_string(), self.edited.read(path)?.unwrap_or_default());
         let entries: Vec<&ImportedOp> = self.new.iter().collect();
+        let mut lines = entries.iter().flat_map(|entry| entry.text.lines());
+        if let Some(line) = lines.find(|line| line.contains(char::REPLACEMENT_CHARACTER)) {
+            let line = line.trim();
+            return Err(Error::Fault(format!(
+                "`{line}` comes from text that is not UTF-8; save its file as UTF-8"
+            )));
+        }
         let (mut report, mut faults) = (Report::default(), Diagnostics::default());
         let text = opgen_import::append(
             Saved::read(&bytes).text(),

@@ -7,8 +7,9 @@ use super::record;
 
 #[derive(Debug)]
 pub enum Error {
-    /// Files that stand where output goes, and that opgen has no right to replace.
-    NotOurs { paths: Vec<PathBuf>, is_record_lost: bool },
+    /// Files that stand where output goes, and that opgen has no right to replace. `doubt` says why the record
+    /// cannot tell whose they are.
+    NotOurs { paths: Vec<PathBuf>, doubt: Option<&'static str> },
     /// An output would replace an input, or be read as one by the next run.
     OverInput { output: PathBuf, input: PathBuf },
     /// `action` completes "cannot ... PATH".
@@ -25,7 +26,7 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Error::NotOurs { paths, is_record_lost } => {
+            Error::NotOurs { paths, doubt } => {
                 let (files, them) = if paths.len() == 1 { ("a file", "it") } else { ("files", "them") };
                 writeln!(
                     f,
@@ -34,10 +35,10 @@ impl fmt::Display for Error {
                 for path in paths {
                     writeln!(f, "  {}", path.display())?;
                 }
-                if *is_record_lost {
+                if let Some(doubt) = doubt {
                     writeln!(
                         f,
-                        "{} is missing or damaged, and only it shows which files with no banner are opgen's",
+                        "{} {doubt}, and only it shows which files with no banner are opgen's",
                         record::NAME
                     )?;
                 }

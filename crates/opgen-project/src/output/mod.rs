@@ -11,7 +11,6 @@ mod survey;
 #[cfg(test)]
 mod tests;
 mod tree;
-mod unhashed;
 
 use std::cell::Cell;
 use std::path::{Path, PathBuf};
@@ -70,7 +69,12 @@ impl<'a> Plan<'a> {
 
     /// Gives one of the user's files a new text. It keeps its mode and its encoding, and is never recorded.
     pub fn edit(&mut self, path: &str, text: &str) -> Result<(), Error> {
-        survey::edit(&self.tree, path, text, &mut self.changes)
+        survey::edit(&self.tree, path, |saved| saved.with_text(text), &mut self.changes)
+    }
+
+    /// As [`Plan::edit`], for a text that is already in the file's encoding.
+    pub fn edit_bytes(&mut self, path: &str, bytes: &[u8]) -> Result<(), Error> {
+        survey::edit(&self.tree, path, |_| Some(bytes.to_vec()), &mut self.changes)
     }
 
     /// The record doesn't count: no build reads it, and a project may choose not to commit it.

@@ -9,8 +9,6 @@ use opgen_syntax::Saved;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::unhashed;
-
 pub const NAME: &str = ".opgen-files.json";
 const FORMAT: u64 = 1;
 
@@ -19,7 +17,7 @@ pub struct Record {
     #[serde(default)]
     format: u64,
     pub files: BTreeSet<String>,
-    /// Each is `HASH PATH`, so that both sides of a merge conflict can stand. opgen 0.1.0 wrote none.
+    /// Each is `HASH PATH`, so that both sides of a merge conflict can stand. The earliest records have none.
     hashes: Option<BTreeSet<String>>,
     #[serde(skip)]
     is_damaged: bool,
@@ -74,10 +72,11 @@ impl Record {
 
     /// Whether this file with no banner is as opgen wrote it.
     pub fn vouches_for(&self, path: &str, bytes: &[u8]) -> bool {
-        match &self.hashes {
-            Some(hashes) => hashes.contains(&hash_line(path, bytes)),
-            None => self.files.contains(path) && unhashed::has_opgens_form(path, bytes),
-        }
+        self.hashes.as_ref().is_some_and(|hashes| hashes.contains(&hash_line(path, bytes)))
+    }
+
+    pub fn has_hashes(&self) -> bool {
+        self.hashes.is_some()
     }
 
     /// Whether it is missing, or may have lost some of its lines.

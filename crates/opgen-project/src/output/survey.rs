@@ -75,7 +75,7 @@ pub fn compare<'a>(
         Occupant::File(bytes) => {
             (Record::parse(&bytes).map_err(Error::io("use", &record_path))?, Some(bytes))
         }
-        Occupant::Other => return Err(Error::NotOurs { paths: vec![record_path], is_record_lost: false }),
+        Occupant::Other => return Err(Error::NotOurs { paths: vec![record_path], doubt: None }),
     };
 
     let mut taken = BTreeSet::from([record_path.clone()]);
@@ -122,7 +122,12 @@ pub fn compare<'a>(
         }
     }
     if !in_the_way.is_empty() {
-        return Err(Error::NotOurs { paths: in_the_way, is_record_lost });
+        let doubt = match (is_record_lost, record.has_hashes()) {
+            (true, _) => Some("is missing or damaged"),
+            (false, false) => Some("has no hashes yet"),
+            (false, true) => None,
+        };
+        return Err(Error::NotOurs { paths: in_the_way, doubt });
     }
 
     for path in unwanted(tree, &record, &next)? {
@@ -183,19 +188,30 @@ pub fn start(tree: &Tree, path: &str, bytes: Vec<u8>, changes: &mut Changes<'_>)
     Ok(is_free)
 }
 
-pub fn edit(tree: &Tree, path: &str, text: &str, changes: &mut Changes<'_>) -> Result<(), Error> {
+/// `rewrite` takes the file as it is saved, and gives its new bytes.
+pub fn edit(
+    tree: &Tree,
+    path: &str,
+    rewrite: impl Fn(&Saved<'_>) -> Option<Vec<u8>>,
+    changes: &mut Changes<'_>,
+) -> Result<(), Error> {
     let target = tree.locate(path).map_err(Error::io("edit", &tree.root().join(path)))?;
     let refusal = |reason: String| Error::io("edit", &target)(io::Error::other(reason));
     changes.removals.retain(|removal| removal.target != target);
     let old = match Occupant::read(&target)? {
         Occupant::Missing => None,
         Occupant::File(old) => Some(old),
-        _ if fs::read(&target).is_ok_and(|old| Saved::read(&old).text() == text) => return Ok(()),
+        _ if fs::read(&target).is_ok_and(|old| rewrite(&Saved::read(&old)).is_some_and(|new| new == old)) => {
+            return Ok(());
+        }
         Occupant::Other => return Err(refusal("it is a link or a folder".to_owned())),
     };
     let saved = Saved::read(old.as_deref().unwrap_or_default());
-    let bytes = saved.with_text(text).ok_or_else(|| {
-        refusal(format!("the new text cannot be written in {}; save the file as UTF-8", saved.encoding()))
+    let bytes = rewrite(&saved).ok_or_else(|| {
+        refusal(format!(
+            "an edit would change bytes that are not plain {}; save the file as UTF-8",
+            saved.encoding()
+        ))
     })?;
     if old.as_ref() == Some(&bytes) {
         changes.unchanged += 1;

@@ -104,6 +104,9 @@ impl Project {
 
         let mut faults = Diagnostics::default();
         let templates = files::templates(source, specs, spec, &mut report.sources, &mut faults)?;
+        if layout == SpecLayout::NpuCustom {
+            faults.extend(crate::script::check(source, specs, &mut report.sources)?);
+        }
         let checkout = checkout::root_of(source, specs).filter(|_| *looks_around && spec.target.is_fork());
         let (flavor, features) = flavor_and_features(source, options, spec, checkout.as_deref());
         let out = output_folder(options, layout, spec, checkout.as_deref());

@@ -1,7 +1,7 @@
 //! A source as its compiler sees it: with its headers, its macros expanded, and one arm of each `#if`.
 //! CANN's own headers are absent, so their macros stay as they are written.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -18,6 +18,8 @@ use super::file::{CodeFile, plain_path};
 
 /// The preprocessor's code for an include that it finds nowhere.
 const NOT_FOUND: &str = "E0341";
+/// Its code for includes that are nested more deeply than compilers allow.
+const TOO_DEEP: &str = "E0342";
 
 /// The preprocessor recurses on nested brackets. Only the pages that it touches cost memory.
 const STACK_BYTES: usize = 1 << 28;
@@ -40,6 +42,8 @@ pub struct Expanded {
     pub absent: Vec<(String, Span)>,
     /// What else the preprocessor refused. A fault may come only of CANN's headers being absent.
     pub faults: Vec<(String, Span)>,
+    /// The include at which a limit was passed. There is then no text.
+    pub past_limit: Option<Span>,
 }
 
 #[derive(Debug)]
@@ -54,16 +58,41 @@ struct Origin {
 #[derive(Debug)]
 struct Tree<'a> {
     files: &'a BTreeMap<String, Arc<CodeFile>>,
-    sought: Mutex<Vec<String>>,
+    reads: Mutex<Reads>,
+}
+
+#[derive(Debug, Default)]
+struct Reads {
+    sought: Vec<String>,
+    /// The preprocessor lets go at once of a header that its guard skips, so the holders count the real readings.
+    lent: HashMap<String, Arc<Arc<[u8]>>>,
+    /// The last part of the path at which a limit was passed. From then on no file is found.
+    refused: Option<String>,
+}
+
+struct Loan(Arc<Arc<[u8]>>);
+
+impl AsRef<[u8]> for Loan {
+    fn as_ref(&self) -> &[u8] {
+        &self.0
+    }
 }
 
 impl FileSystem for Tree<'_> {
     fn read(&self, path: &Path) -> io::Result<SourceBytes> {
         let path = plain_path(&path.to_string_lossy());
-        let mut sought = self.sought.lock().map_err(|_| io::ErrorKind::Other)?;
-        let file = self.files.get(&path).filter(|_| sought.len() < limits::INCLUDES);
-        sought.push(path);
-        Ok(SourceBytes::new(file.ok_or(io::ErrorKind::NotFound)?.bytes.clone()))
+        let reads = &mut *self.reads.lock().map_err(|_| io::ErrorKind::Other)?;
+        reads.sought.push(path.clone());
+        let file =
+            self.files.get(&path).filter(|_| reads.refused.is_none()).ok_or(io::ErrorKind::NotFound)?;
+        let lent = reads.lent.entry(path.clone()).or_insert_with(|| Arc::new(file.bytes.clone()));
+        // This table is one holder, and the first reading another.
+        let reread = Arc::strong_count(lent).saturating_sub(2) * lent.len();
+        if reread > limits::REREAD_BYTES || reads.sought.len() > limits::INCLUDES {
+            reads.refused = path.rsplit('/').next().map(str::to_owned);
+            return Err(io::ErrorKind::NotFound.into());
+        }
+        Ok(SourceBytes::new(Loan(lent.clone())))
     }
 
     fn identity(&self, path: &Path) -> PathBuf {
@@ -87,7 +116,7 @@ fn run(invocation: &Invocation<'_>, files: &BTreeMap<String, Arc<CodeFile>>) -> 
     for (name, builtin) in Builtin::ALL {
         preprocessor.macros_mut().define_builtin(interner.intern(name), builtin, rucc_diag::Span::DUMMY);
     }
-    let tree = Tree { files, sought: Mutex::default() };
+    let tree = Tree { files, reads: Mutex::default() };
     let mut context = Context::new(&mut interner, &mut map, &tree, &search);
     let prelude = ("<command line>", Arc::from(invocation.prelude.as_bytes()));
     let sources =
@@ -105,18 +134,23 @@ fn run(invocation: &Invocation<'_>, files: &BTreeMap<String, Arc<CodeFile>>) -> 
         let range = (span.lo - file.start) as usize..(span.hi.clamp(span.lo, file.end) - file.start) as usize;
         Some(Span::new(ids[file.id.index()]?, range))
     };
-    let mut expanded =
-        Expanded { sought: tree.sought.into_inner().unwrap_or_default(), ..Expanded::default() };
-    for token in tokens {
-        let used = place(token.report_span()).unwrap_or_default();
-        expanded.push(&token, &interner, place(token.span).unwrap_or(used), used);
-    }
+    let Reads { sought, refused, .. } = tree.reads.into_inner().unwrap_or_default();
+    let mut expanded = Expanded { sought, ..Expanded::default() };
     for fault in preprocessor.diagnostics().iter().filter(|fault| fault.severity.is_fatal()) {
         let Some(span) = place(fault.span) else { continue };
-        match fault.message.split('`').nth(1).filter(|_| fault.code == Some(NOT_FOUND)) {
+        let absent = fault.message.split('`').nth(1).filter(|_| fault.code == Some(NOT_FOUND));
+        let is_refused = absent.zip(refused.as_ref()).is_some_and(|(name, refused)| name.ends_with(refused));
+        if is_refused || fault.code == Some(TOO_DEEP) {
+            return Expanded { past_limit: Some(span), ..expanded };
+        }
+        match absent {
             Some(name) => expanded.absent.push((name.to_owned(), span)),
             None => expanded.faults.push((fault.message.clone(), span)),
         }
+    }
+    for token in tokens {
+        let used = place(token.report_span()).unwrap_or_default();
+        expanded.push(&token, &interner, place(token.span).unwrap_or(used), used);
     }
     expanded
 }

@@ -90,3 +90,17 @@ fn a_script_that_is_not_understood_stops_every_edit() {
         assert_eq!(checkout.files(""), before);
     }
 }
+
+#[test]
+fn a_byte_order_mark_stays_first_and_a_misplaced_one_is_put_back() {
+    let checkout = torch_npu();
+    checkout.write(CMAKE, "\u{feff}add_subdirectory(kernels)\n");
+    let adopt = || checkout.run(&format!("adopt {FORK} --fast-rebuild")).exits(0);
+    adopt();
+    let hooked = checkout.read(CMAKE);
+    assert_eq!(hooked.rfind('\u{feff}'), Some(0));
+    checkout
+        .write(CMAKE, hooked.replace('\u{feff}', "").replace("add_subdirectory", "\u{feff}add_subdirectory"));
+    adopt();
+    assert_eq!(checkout.read(CMAKE), hooked);
+}

@@ -1,5 +1,5 @@
-ï»¿all_version: [v2.7, v2.8]
+all_version: [v2.7, v2.8]
 custom:
   - func: npu_gain(Tensor x, float gain=1.0) -> Tensor
     op_api: all_version
-# ÿÿÿ
+    doc: {summary: Règle le gain.}

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use opgen_scan::kernel::{self, CodeFile, Invocation, plain_path};
 use opgen_syntax::decode::OneOrMany;
-use opgen_syntax::{Code, Diagnostic, Diagnostics, Sources, Text};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Saved, Sources, Text};
 
 use super::request::{Request, Subject};
 use super::{Reading, Unit};
@@ -58,6 +58,11 @@ impl<'a> Reader<'a> {
         paths.extend(sought.filter(|path| self.is_there(path)).cloned());
         let paths = self.with_included(paths, &request.options.include_folders);
         let files = paths.iter().filter_map(|path| self.files.get(path)?.clone()).collect();
+        let past_limit = units.iter().find_map(|unit| unit.expanded.past_limit).map(|include| {
+            Diagnostic::new(Code::LimitExceeded, include, "headers are included too deeply or too often here")
+                .help("if they include each other, start each with `#pragma once`")
+        });
+        let faults = paths.iter().filter_map(|path| self.faults.get(path)).flatten().cloned();
         Reading {
             compilation: Arc::new(Compilation {
                 files,
@@ -66,7 +71,7 @@ impl<'a> Reader<'a> {
             }),
             units,
             tiling_header,
-            faults: paths.iter().filter_map(|path| self.faults.get(path)).flatten().cloned().collect(),
+            faults: faults.chain(past_limit).collect(),
         }
     }
 
@@ -91,7 +96,7 @@ impl<'a> Reader<'a> {
     /// A kernel may read its tiling as bare words, and leave the struct to its launcher's header.
     fn only_header_with(&self, name: &str) -> Option<String> {
         let defines = |bytes: &[u8]| {
-            let text = String::from_utf8_lossy(bytes);
+            let text = Saved::read(bytes).code();
             opgen_scan::cpp::tokens(&text).windows(3).any(|words| words == ["struct", name, "{"])
         };
         let mut headers =

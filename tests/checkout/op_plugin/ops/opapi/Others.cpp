@@ -3,6 +3,12 @@
 #include "op_plugin/utils/op_api_common.h"
 #include "torch_npu/csrc/core/npu/GetCANNInfo.h"
 
+// The headers of op-plugin 7.1 to 7.3 define this, and later wheels export a function of the same name.
+__attribute__((weak)) aclDataType ConvertType(const at::ScalarType dtype)
+{
+    return at_npu::native::OpPreparation::convert_to_acl_data_type(dtype);
+}
+
 namespace op_api {
 
 using npu_preparation = at_npu::native::OpPreparation;
