@@ -3,7 +3,7 @@
 use nom::Parser;
 use nom::branch::alt;
 use nom::bytes::complete::{tag, tag_no_case, take_while, take_while1};
-use nom::character::complete::{char, digit0, digit1, hex_digit1, one_of};
+use nom::character::complete::{char, digit1, hex_digit1, one_of};
 use nom::combinator::{fail, not, opt, peek, recognize, verify};
 use nom::multi::{many0_count, many1_count, separated_list1};
 use nom::sequence::terminated;
@@ -53,7 +53,9 @@ pub(super) fn is_assignment(operator: &str) -> bool {
 
 pub(super) fn number(input: &str) -> Parsed<'_, &str> {
     let hexadecimal = recognize((tag_no_case("0x"), hex_digit1));
-    let digits = alt((recognize((digit1, opt((char('.'), digit0)))), recognize((char('.'), digit1))));
+    // This is not `digit0`, whose digits nom 8.0 leaves out of what it recognizes when they end the text.
+    let fraction = take_while(|c: char| c.is_ascii_digit());
+    let digits = alt((recognize((digit1, opt((char('.'), fraction)))), recognize((char('.'), digit1))));
     let decimal = recognize((digits, opt((one_of("eE"), opt(one_of("+-")), digit1))));
     recognize((alt((hexadecimal, decimal)), take_while(|c| "uUlLfF".contains(c)))).parse(skip(input))
 }

@@ -41,6 +41,13 @@ fn assert_trees(cases: &[(&str, &str)]) {
 }
 
 #[test]
+fn a_number_that_ends_the_text_keeps_all_its_digits() {
+    for number in ["15", "1.5", "0.25", ".75", "2.", "1e10", "1.5e-12", "0x1F", "1.5f", "15LL"] {
+        assert_trees(&[(number, number), (&format!("x < {number}"), &format!("(x < {number})"))]);
+    }
+}
+
+#[test]
 fn operators_bind_as_in_cpp() {
     assert_trees(&[
         ("a - b - c * d", "((a - b) - (c * d))"),
