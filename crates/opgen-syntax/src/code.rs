@@ -133,7 +133,7 @@ codes! {
     /// like a module of Python's standard library. Choose another name.
     Warning AmbiguousName = "ambiguous-name",
     /// torch cannot register an op that takes or returns this type.
-    /// The schema grammar allows more types than torch's dispatcher can pass to C++.
+    /// The schema grammar allows more types than torch's dispatcher can pass to C++, and some releases lack a type.
     Error UnsupportedType = "unsupported-type",
     /// A `reference` is not valid Python.
     /// It is one expression, or the statements of a function that end in `return`.

@@ -19,6 +19,7 @@ mod package_names;
 mod tags;
 mod target_keys;
 mod torchgen;
+mod type_versions;
 mod types;
 
 use opgen_syntax::Diagnostics;
@@ -34,6 +35,7 @@ const PASSES: &[fn(&Lowered<'_>, &mut Diagnostics)] = &[
     target_keys::check,
     torchgen::check,
     types::check,
+    type_versions::check,
     collisions::check,
     forwarded::check,
     tags::check,
