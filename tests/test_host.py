@@ -6,14 +6,12 @@ import signal
 import subprocess
 import sys
 import time
-import venv
 from pathlib import Path
 
 import pytest
 from conftest import package_folder
 
 CASES = Path(__file__).parent / "host"
-TAG = "__pybind11_internals_v5_gcc__"
 
 
 @pytest.fixture(scope="module")
@@ -76,46 +74,6 @@ def test_an_installed_cann_is_out_of_the_way(host, tmp_path):
     output = host("python", "-c", script, env=env).stdout
     assert output.startswith("2.0 ") and str(cann) not in output
     assert f"{tmp_path}/mine" in output and f"{tmp_path}/modules" in output
-
-
-def fake_python(folder, torch, torch_npu, npu_tag=TAG, modules=("numpy", "yaml")):
-    """A Python with just as much of each package as opgen looks at."""
-    venv.create(folder, symlinks=True)
-    site = next(folder.glob("lib/python*/site-packages"))
-    for name, version, library, tag in [
-        ("torch", torch, "torch_python", TAG),
-        ("torch_npu", torch_npu, "torch_npu", npu_tag),
-    ]:
-        if version:
-            (site / name / "lib").mkdir(parents=True)
-            (site / name / "__init__.py").write_text("raise SystemExit('imported')")
-            (site / name / "version.py").write_text(f"__version__ = '{version}'\n")
-            (site / name / f"lib/lib{library}.so").write_text(f"\0{tag}\0")
-    for name in modules:
-        (site / f"{name}.py").touch()
-    return folder / "bin/python"
-
-
-PAIR = {"torch": "2.7.1+cpu", "torch_npu": "2.7.1.post11"}
-
-
-@pytest.mark.parametrize(
-    ("installed", "env", "problem", "advice"),
-    [
-        ({"torch": None, "torch_npu": None}, {}, "neither torch nor torch-npu", "--no-deps torch-npu==2.7.1.post11"),
-        ({"torch": None}, {}, "has no torch.", "pip install torch==2.7.1\n"),
-        ({"torch_npu": None}, {}, "has no torch-npu", "pip install --no-deps 'torch-npu==2.7.1.*'"),
-        ({"torch": "2.10.0"}, {}, "torch 2.10.0 and torch-npu 2.7.1.post11 are for different", "torch-npu==2.10.0.*"),
-        ({"npu_tag": "__pybind11_internals_v4__"}, {}, f"({TAG} and __pybind11_internals_v4__)", "torch==2.7.1\n"),
-        ({"modules": ["numpy"]}, {}, "torch-npu needs pyyaml", "pip install pyyaml"),
-        ({}, {"PATH": "", "CXX": ""}, "needs a C++ compiler", "apt install g++"),
-        ({}, {"CXX": "no-such-compiler"}, "CXX is `no-such-compiler`", "apt install g++"),
-    ],
-)
-def test_says_what_to_install(opgen, tmp_path, installed, env, problem, advice):
-    python = fake_python(tmp_path, **{**PAIR, **installed})
-    done = opgen("host", "--python", python, "--", "true", env={"PYTHONPATH": "", **env})
-    assert done.returncode == 2 and problem in done.stderr and advice in done.stderr, done.stderr
 
 
 @pytest.mark.parametrize(

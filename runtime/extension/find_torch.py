@@ -25,6 +25,15 @@ def identity() -> str:
     return hashlib.sha256(ascii([(str(file), file.stat().st_mtime_ns) for file in files]).encode()).hexdigest()[:16]
 
 
+def minor_release() -> str:
+    """The installed torch's version as specs list it: 2.10 for 2.10.0."""
+    return ".".join(runpy.run_path(str(folder_of("torch") / "version.py"))["__version__"].split(".")[:2])
+
+
+def conda_root(folder: Path) -> "Path | None":
+    return next((root for root in folder.parents if (root / "conda-meta").is_dir()), None)
+
+
 def cxx_standard(torch_folder: Path) -> int:
     """The standard that torch asks of whatever is built against it."""
     config = torch_folder / "share/cmake/Torch/TorchConfig.cmake"
@@ -44,7 +53,7 @@ def variables() -> "dict[str, list[object]]":
     headers.append(Path(sysconfig.get_path("include")))
     options = [f"-D_GLIBCXX_USE_CXX11_ABI={int(torch.compiled_with_cxx11_abi())}"]
     # conda keeps headers outside the package: those of torch's dependencies, and in later releases torch's own.
-    if root := next((root for root in torch_folder.parents if (root / "conda-meta").is_dir()), None):
+    if root := conda_root(torch_folder):
         options.append(f"-idirafter{root}/include")
         headers.append(root / "include/torch/csrc/api/include")
     libraries = [
@@ -55,6 +64,7 @@ def variables() -> "dict[str, list[object]]":
     versions = {"torch": torch.__version__, "torch_npu": runpy.run_path(str(npu_folder / "version.py"))["__version__"]}
     return {
         "TORCH_VERSIONS": [json.dumps(versions)],
+        "TORCH_MINOR_RELEASE": [minor_release()],
         "TORCH_INCLUDE_DIRS": [folder for folder in headers if folder.is_dir()],
         "TORCH_COMPILE_OPTIONS": [*options],
         "TORCH_LIBRARIES": [*libraries],

@@ -1,6 +1,6 @@
 """Compiles the host runtime for this Python's torch, into `lib` beside this file.
 
-Usage: build.py TORCH_NPU_FOLDER COMPILER...
+Usage: build.py COMPILER...
 """
 
 from __future__ import annotations
@@ -11,7 +11,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import torch
+import find_torch
 
 ROOT = Path(__file__).resolve().parent
 # torch_npu links or opens these too. What it looks up in them it finds in their dependency, libascendcl.
@@ -47,24 +47,21 @@ def kernel_names(torch_npu: Path) -> str:
     return "".join(f"KERNEL({name})\n" for name in sorted(names))
 
 
-def torch_flags() -> tuple[list[str], list[str]]:
-    """The flags for compiling against ATen, and those for linking."""
-    folder = Path(torch.__file__).parent
-    headers = [f"-isystem{folder / 'include'}"]
+def torch_libraries() -> list[str]:
+    """The flags for linking against ATen."""
+    folder = find_torch.folder_of("torch")
     libraries = [folder / "lib"]
-    for prefix in folder.parents:
-        if (prefix / "conda-meta").is_dir():
-            # conda keeps torch's dependencies here, and its libraries find them only when loaded from here too.
-            headers.append(f"-idirafter{prefix / 'include'}")
-            libraries.insert(0, prefix / "lib")
-            break
+    if root := find_torch.conda_root(folder):
+        # conda keeps torch's dependencies here, and its libraries find them only when loaded from here too.
+        libraries.insert(0, root / "lib")
     search = [flag for path in libraries for flag in (f"-L{path}", "-Xlinker", f"-rpath={path}")]
-    return headers, [*search, "-ltorch_cpu", "-lc10"]
+    return [*search, "-ltorch_cpu", "-lc10"]
 
 
-def main(torch_npu: Path, compiler: list[str]) -> None:
-    abi = f"-D_GLIBCXX_USE_CXX11_ABI={int(torch.compiled_with_cxx11_abi())}"
-    common = [*compiler, "-std=c++17", "-O0", "-fPIC", "-fvisibility=hidden", "-pthread", "-I.", abi]
+def main(compiler: list[str]) -> None:
+    torch_npu, found = find_torch.folder_of("torch_npu"), find_torch.variables()
+    common = [*compiler, f"-std=c++{found['TORCH_CXX_STANDARD'][0]}", *map(str, found["TORCH_COMPILE_OPTIONS"])]
+    common += ["-O0", "-fPIC", "-fvisibility=hidden", "-pthread", "-I."]
 
     def link(name: str, *inputs: str, folder: str = "lib") -> None:
         linking = [f"-Wl,-soname,lib{name}.so", "-Wl,-rpath,$ORIGIN", "-Wl,--no-as-needed", "-Llib"]
@@ -74,7 +71,7 @@ def main(torch_npu: Path, compiler: list[str]) -> None:
     for folder in ("lib", "runtime", "compiler", "opp"):
         (ROOT / folder).mkdir()
     (ROOT / "acl/refusals.cpp").write_text(refusals(torch_npu), "utf-8")
-    headers, libraries = torch_flags()
+    headers = [f"-isystem{folder}" for folder in found["TORCH_INCLUDE_DIRS"]]
     with ThreadPoolExecutor() as pool:
         kernels = pool.submit(run, *common, *headers, "-c", "opapi/opapi.cpp", "-o", "opapi.o")
         print("  compiling devices, memory and streams", file=sys.stderr)
@@ -86,9 +83,9 @@ def main(torch_npu: Path, compiler: list[str]) -> None:
         link("opapi", *sorted(f"dry/{source.name}" for source in ROOT.glob("dry/*.cpp")), "-ldl", folder="dry")
         print("  compiling kernels", file=sys.stderr)
         kernels.result()
-    link("opapi", "opapi.o", "-lnnopbase", "-lascendcl", *libraries)
+    link("opapi", "opapi.o", "-lnnopbase", "-lascendcl", *torch_libraries())
     (ROOT / "opapi.o").unlink()
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2:])
+    main(sys.argv[1:])

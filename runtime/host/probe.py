@@ -12,6 +12,9 @@ import re
 import sys
 from pathlib import Path
 
+# The packages that torch_npu imports, each with its module.
+NEEDED = {"numpy": "numpy", "pyyaml": "yaml"}
+
 
 def pybind_tag(library: Path) -> str | None:
     """Two libraries can share pybind11 types only if they were built with the same tag."""
@@ -19,6 +22,14 @@ def pybind_tag(library: Path) -> str | None:
         start = data.find(b"__pybind11_internals_v")
         found = re.match(rb"\w+", data[start : start + 200]) if start >= 0 else None
     return found[0].decode() if found else None
+
+
+def claims_allocator_settings(folder: Path, library: Path) -> bool:
+    """torch's CUDA build claims some, and later releases of torch-npu do. torch refuses a second claim."""
+    if folder.name == "torch":
+        return (folder / "lib/libc10_cuda.so").exists()
+    with library.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        return data.find(b"configuration parser hook") >= 0
 
 
 def describe(name: str, library_name: str) -> dict[str, object] | None:
@@ -33,6 +44,7 @@ def describe(name: str, library_name: str) -> dict[str, object] | None:
         "folder": str(folder),
         "version": version[1] if version else "unknown",
         "pybind_tag": pybind_tag(library),
+        "claims_allocator_settings": claims_allocator_settings(folder, library),
         "build": f"{stat.st_size}-{stat.st_mtime_ns}",
     }
 
@@ -45,7 +57,7 @@ def main() -> None:
             "executable": sys.executable,
             "torch": describe("torch", "libtorch_python.so"),
             "torch_npu": describe("torch_npu", "libtorch_npu.so"),
-            "absent": [name for name in ("numpy", "yaml") if importlib.util.find_spec(name) is None],
+            "absent": [package for package, module in NEEDED.items() if importlib.util.find_spec(module) is None],
         }
     except (OSError, ValueError) as error:
         sys.exit(f"torch or torch-npu is damaged, so reinstall it: {error}")

@@ -14,7 +14,7 @@ use opgen_syntax::{Code, closest};
 pub struct Selection {
     /// The spec folder, which holds op_plugin_functions.yaml
     pub specs: PathBuf,
-    /// The torch version, such as 2.7 or 2.7.1 [default: the setting, else PYTORCH_VERSION, else the newest listed]
+    /// The torch version, such as 2.7 or 2.7.1 [default: the setting, else PYTORCH_VERSION, else the installed one for a build, else the newest listed]
     #[arg(long, value_name = "VERSION", value_parser = version)]
     pub torch: Option<Version>,
     /// What to generate for [default: the setting, else op-plugin]

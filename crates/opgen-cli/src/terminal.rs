@@ -26,6 +26,10 @@ pub fn error(message: &str) {
     say(&format!("{}: {message}", if has_colour() { "\x1b[1;91merror\x1b[0m" } else { "error" }));
 }
 
+pub fn warning(message: &str) {
+    say(&format!("{}: {message}", if has_colour() { "\x1b[1;93mwarning\x1b[0m" } else { "warning" }));
+}
+
 /// Follows the terminal, `NO_COLOR` and `CLICOLOR_FORCE`.
 pub fn has_colour() -> bool {
     AutoStream::choice(&io::stderr()) != ColorChoice::Never

@@ -51,7 +51,7 @@ pub use kernel::kernels_by_launcher;
 pub use op_plugin::{ATB_OUTPUTS, KERNEL_BUILD, is_reference_output, is_reference_path};
 pub use output::{EXTENSION_TESTS, Excerpt, FORK_TESTS, HOST_PACKAGE};
 pub use overview::{Origin, Overview, overview, printed_rules};
-pub use targets::{files, files_of, python_names, warnings};
+pub use targets::{files, files_of, has_same_package, python_names, warnings};
 pub use templates::Templates;
 
 /// Rendering fails only on a user's template or on a fork's sources, and then it has a place.

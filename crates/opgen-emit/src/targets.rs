@@ -1,6 +1,6 @@
 //! Hands a run to its target.
 
-use opgen_model::{Op, Target};
+use opgen_model::{Op, Target, Version};
 use opgen_syntax::Diagnostic;
 
 use crate::context::{Context, Selected};
@@ -23,6 +23,16 @@ pub fn files(context: &Context<'_>) -> Result<Vec<File>> {
 pub fn files_of(context: &Context<'_>, chosen: impl Fn(&Op) -> bool) -> Result<Vec<File>> {
     let ops = context.select();
     extension::files(&extension::narrowed(Build::new(context, &ops), chosen))
+}
+
+/// Whether a package's code would be the same if it were generated for `other`.
+pub fn has_same_package(context: &Context<'_>, other: Version) -> bool {
+    let code = |torch| {
+        let context = Context { torch, ..*context };
+        let files = Build::new(&context, &context.select()).files(extension::OUTPUTS).ok()?;
+        Some(files.into_iter().map(|file| (file.path, file.bytes)).collect::<Vec<_>>())
+    };
+    other == context.torch || code(other) == code(context.torch)
 }
 
 /// What Python imports to get the ops of [`files_of`], and their namespace in `torch.ops`.

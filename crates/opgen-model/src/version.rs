@@ -13,6 +13,8 @@ pub struct Version {
 impl Version {
     /// What a spec says of earlier versions is read and ignored.
     pub const OLDEST: Self = Self { major: 2, minor: 1 };
+    /// The last that opgen's C++ is known to compile against. Specs may list later ones.
+    pub const NEWEST: Self = Self { major: 2, minor: 14 };
 
     /// Reads a version as people give it: `2.7`, `v2.7`, `2.7.1` or `2.7.1.post4+git1a2b`.
     pub fn parse(text: &str) -> Option<Self> {
@@ -113,6 +115,11 @@ impl Timeline {
 
     pub fn newest(&self) -> Version {
         self.versions[self.versions.len() - 1]
+    }
+
+    /// The last version that is not after `version`, or else the first.
+    pub fn nearest(&self, version: Version) -> Version {
+        self.versions.iter().copied().rfind(|&listed| listed <= version).unwrap_or(self.versions[0])
     }
 
     pub fn all(&self) -> VersionSet {

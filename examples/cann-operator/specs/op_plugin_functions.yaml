@@ -1,5 +1,5 @@
 # CANN operators of our own. Each entry is the prototype, the OpDef, the inference and the PyTorch op.
-all_version: [v2.7, v2.8, v2.9, v2.10]
+all_version: [v2.7, v2.8, v2.9, v2.10, v2.11, v2.12, v2.13, v2.14]
 
 custom:
   - func: gated_halves(Tensor x, Tensor? bias=None, float scale=1.0) -> Tensor

@@ -1,5 +1,5 @@
 # Kernels that are launched directly. `opgen test examples/direct-launch/specs --host` runs them on the CPU.
-all_version: [v2.7, v2.8, v2.9, v2.10]
+all_version: [v2.7, v2.8, v2.9, v2.10, v2.11, v2.12, v2.13, v2.14]
 
 custom:
   - func: ascendc_add(Tensor x, Tensor y) -> Tensor

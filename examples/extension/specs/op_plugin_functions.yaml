@@ -1,5 +1,5 @@
 # A package of its own. `opgen test examples/extension/specs --host` builds it, and runs it with no NPU.
-all_version: [v2.7, v2.8, v2.9, v2.10]
+all_version: [v2.7, v2.8, v2.9, v2.10, v2.11, v2.12, v2.13, v2.14]
 
 custom:
   - func: add(Tensor x, Tensor y, *, Scalar alpha=1) -> Tensor

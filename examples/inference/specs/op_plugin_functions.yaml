@@ -1,5 +1,5 @@
 # A package for several chips, with tensor lists, strings and a caller's buffer.
-all_version: [v2.7, v2.8, v2.9, v2.10]
+all_version: [v2.7, v2.8, v2.9, v2.10, v2.11, v2.12, v2.13, v2.14]
 
 custom:
   # A kernel of CANN's, which every chip has.

@@ -1,6 +1,6 @@
 # Two ops of a recommendation model, each the other's backward. A jagged tensor is the rows of all its
 # sequences, one after another, with the offset at which each sequence starts and the last one ends.
-all_version: [v2.7, v2.8, v2.9, v2.10]
+all_version: [v2.7, v2.8, v2.9, v2.10, v2.11, v2.12, v2.13, v2.14]
 
 custom:
   - func: jagged_to_dense(Tensor values, Tensor offsets, SymInt max_length, float padding=0.0) -> Tensor

@@ -16,6 +16,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
+import find_torch
 from compiler import Compiler, Refused, digest_of, run, say
 from resolver import Resolver, Sources
 from toolchain import Toolchain
@@ -109,6 +110,13 @@ def link(toolchain: Toolchain, resolver: Resolver, library: Path, first: list[st
         record.write_text(digest)
 
 
+def version_macros() -> list[str]:
+    """For `prelude.h`, which makes op-plugin's CURRENT_VERSION of them."""
+    installed = "V" + find_torch.minor_release().replace(".", "R")
+    unlisted = [] if installed in PLAN["listed_versions"] else [f"OPGEN_UNLISTED_VERSION={installed}"]
+    return [f"OPGEN_SPECS_VERSION={PLAN['version']}", *unlisted]
+
+
 def build(
     checkout: Path, folder: Path, for_host: bool, with_backward: bool, soc: str, cxx: list[str]
 ) -> dict[str, str]:
@@ -120,7 +128,7 @@ def build(
         shutil.copy(GENERATED / "cmake" / name, package)
 
     includes = [GENERATED, GENERATED / "op_plugin", checkout]
-    toolchain = Toolchain(cxx, includes, [f"CURRENT_VERSION={PLAN['version']}"], for_host)
+    toolchain = Toolchain(cxx, includes, version_macros(), for_host)
     prelude, custom_ops = GENERATED / "fork/prelude.h", GENERATED / "custom_ops.h"
     compiler = Compiler(toolchain.command, toolchain.identity, prelude, custom_ops, cache, checkout)
     resolver = Resolver(compiler, sources_of(checkout), toolchain.is_installed)

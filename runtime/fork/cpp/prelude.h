@@ -5,6 +5,17 @@
 #include <ATen/core/boxing/KernelFunction.h>
 #include <ATen/native/TypeProperties.h>
 
+#if __has_include("op_plugin/utils/Version.h")
+#include "op_plugin/utils/Version.h"
+#endif
+// The sources suit themselves to torch's headers by this, so it is the installed version even if the specs of another
+// stand in. That takes a name for it in op-plugin's header; a name that is missing counts as 0 here.
+#if OPGEN_UNLISTED_VERSION > 0
+#define CURRENT_VERSION OPGEN_UNLISTED_VERSION
+#else
+#define CURRENT_VERSION OPGEN_SPECS_VERSION
+#endif
+
 #include "op_plugin/utils/OpAdapter.h"
 #include "op_plugin/utils/op_api_common.h"
 #if __has_include("op_plugin/utils/custom_functions/opapi/update_op_api_common.h")

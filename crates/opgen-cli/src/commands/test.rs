@@ -37,7 +37,8 @@ pub fn run(Test { build: arguments, pytest_arguments }: &Test) -> Result<(), Fai
     if !python.has_module("pytest") {
         let executable = python.command().get_program().display().to_string();
         return Err(Failure::Trouble(format!(
-            "{executable} has no pytest. Run this:\n  {executable} -m pip install pytest"
+            "{executable} has no pytest. Run this:\n  {}",
+            python.pip_install("pytest")
         )));
     }
 

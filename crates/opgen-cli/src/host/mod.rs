@@ -3,6 +3,8 @@
 
 mod compiler;
 mod environment;
+mod package;
+mod pairing;
 mod python;
 mod runtime;
 

@@ -1,5 +1,4 @@
-//! Finds a Python whose torch and torch-npu work together, or says what to install. A bad pair would
-//! otherwise show up as a missing symbol or a crash on import.
+//! Finds a Python whose torch and torch-npu work together, or says what to install.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
@@ -9,11 +8,10 @@ use opgen_model::Version;
 use serde::Deserialize;
 
 use super::compiler;
+use super::package::Package;
+use super::pairing::{self, Mismatch};
 use crate::failure::Failure;
-
-/// The pair to suggest to someone who has neither.
-const TORCH: &str = "torch==2.7.1";
-const TORCH_NPU: &str = "torch-npu==2.7.1.post11";
+use crate::terminal;
 
 pub struct Python {
     executable: PathBuf,
@@ -28,66 +26,36 @@ struct Probe {
     executable: PathBuf,
     torch: Option<Package>,
     torch_npu: Option<Package>,
-    /// The modules that torch_npu imports and that are not installed.
+    /// The packages that torch_npu needs and that are not installed, by pip's names.
     absent: Vec<String>,
-}
-
-#[derive(Deserialize, Hash)]
-pub(super) struct Package {
-    pub folder: PathBuf,
-    pub version: String,
-    pybind_tag: Option<String>,
-    /// Changes when the package is reinstalled.
-    build: String,
 }
 
 impl Python {
     /// Examines `given`, or else `python3` on PATH.
     pub fn find(given: Option<&Path>) -> Result<Python, Failure> {
         let Probe { executable, torch, torch_npu, absent } = probe(given.unwrap_or(Path::new("python3")))?;
-        let python = executable.display();
-        let pip = format!("{python} -m pip install");
-        let advise = |problem: String, commands: String| {
-            Failure::Trouble(format!(
-                "{problem}. Run this, or name another Python with --python:\n  {commands}"
-            ))
+        torch.iter().for_each(warn_if_newer);
+        let python = executable.display().to_string();
+        let lacking = absent.join(" ");
+        let Mismatch { problem, mut installs } = match pairing::pair(&python, torch, torch_npu) {
+            Ok((torch, torch_npu)) if absent.is_empty() => {
+                return Ok(Python { executable, torch, torch_npu, compiler: compiler::find()? });
+            }
+            Ok(_) => {
+                let problem = format!("torch-npu needs {}, which {python} lacks", absent.join(" and "));
+                Mismatch { problem, installs: Vec::new() }
+            }
+            Err(mismatch) => mismatch,
         };
-        // torch-npu pins a `+cpu` build of torch that PyPI lacks, hence --no-deps.
-        let (torch, torch_npu) = match (torch, torch_npu) {
-            (Some(torch), Some(torch_npu)) => (torch, torch_npu),
-            (None, None) => {
-                let commands = format!("{pip} {TORCH} numpy pyyaml\n  {pip} --no-deps {TORCH_NPU}");
-                return Err(advise(format!("{python} has neither torch nor torch-npu"), commands));
-            }
-            (None, Some(torch_npu)) => {
-                let command = format!("{pip} torch=={}", torch_npu.release());
-                return Err(advise(format!("{python} has no torch"), command));
-            }
-            (Some(torch), None) => {
-                let command = format!("{pip} --no-deps 'torch-npu=={}.*'", torch.release());
-                return Err(advise(format!("{python} has no torch-npu"), command));
-            }
-        };
-        let pair = format!("torch {} and torch-npu {}", torch.version, torch_npu.version);
-        if torch.release() != torch_npu.release() {
-            let command = format!("{pip} --no-deps 'torch-npu=={}.*'", torch.release());
-            return Err(advise(format!("{pair} are for different releases of torch"), command));
-        }
-        if let (Some(ours), Some(theirs)) = (&torch.pybind_tag, &torch_npu.pybind_tag)
-            && ours != theirs
-        {
-            let problem = format!(
-                "{pair} were built with different pybind11 ABIs ({ours} and {theirs}), and would crash on \
-                 import; torch-npu needs torch's official build"
-            );
-            return Err(advise(problem, format!("{pip} --force-reinstall torch=={}", torch.release())));
-        }
-        if !absent.is_empty() {
-            let packages = absent.join(" ").replace("yaml", "pyyaml");
-            let problem = format!("torch-npu needs {}, which {python} lacks", packages.replace(' ', " and "));
-            return Err(advise(problem, format!("{pip} {packages}")));
-        }
-        Ok(Python { executable, torch, torch_npu, compiler: compiler::find()? })
+        installs.extend((!lacking.is_empty()).then_some(lacking));
+        let commands: String =
+            installs.iter().map(|what| format!("\n  {}", pip_install(&executable, what))).collect();
+        Err(Failure::Trouble(format!("{problem}. Run this, or name another Python with --python:{commands}")))
+    }
+
+    /// The shell command that installs `what` for this Python.
+    pub fn pip_install(&self, what: &str) -> String {
+        pip_install(&self.executable, what)
     }
 
     pub fn command(&self) -> Command {
@@ -122,11 +90,17 @@ impl Python {
     }
 }
 
-impl Package {
-    /// `2.7.1` of `2.7.1.post11`, `2.7.1rc1` or `2.7.1+cpu`.
-    fn release(&self) -> &str {
-        let end = self.version.find(|c: char| !c.is_ascii_digit() && c != '.');
-        self.version[..end.unwrap_or(self.version.len())].trim_end_matches('.')
+fn pip_install(python: &Path, what: &str) -> String {
+    let python = python.to_string_lossy();
+    format!("{} -m pip install {what}", shlex::try_quote(&python).as_deref().unwrap_or(&python))
+}
+
+fn warn_if_newer(torch: &Package) {
+    if Version::parse(torch.release()) > Some(Version::NEWEST) {
+        let (version, newest) = (&torch.version, Version::NEWEST);
+        terminal::warning(&format!(
+            "torch {version} is newer than opgen knows ({newest}), so the build may fail"
+        ));
     }
 }
 

@@ -21,7 +21,7 @@ impl Runtime {
     /// Returns the cached runtime for `python`'s torch, building it first if there is none.
     pub fn ensure(python: &Python) -> Result<Runtime, Failure> {
         let mut hasher = DefaultHasher::new();
-        (opgen_emit::runtime_folder("host"), python.identity()).hash(&mut hasher);
+        (opgen_emit::runtime_folder("host"), find_torch(), python.identity()).hash(&mut hasher);
         let key = format!("{:016x}", hasher.finish());
         let cache = cache("host")?;
         let runtime = Runtime { folder: cache.join(&key) };
@@ -101,16 +101,21 @@ fn remove_leftovers(cache: &Path, prefix: &str) {
     }
 }
 
+/// The script that tells every build, the runtime's too, how to compile against torch.
+fn find_torch() -> &'static str {
+    opgen_emit::runtime_file("extension/find_torch.py")
+}
+
 fn build(python: &Python, folder: &Path) -> Result<(), Failure> {
     let version = &python.torch.version;
     terminal::say(&format!("Building the host runtime for torch {version}, once; this can take a minute"));
     let start = Instant::now();
     write_folder("host", folder)?;
+    fs::write(folder.join("find_torch.py"), find_torch()).map_err(unwritable(folder))?;
     // Standard input and output belong to the command that the user is about to run.
     let status = python
         .command()
         .arg(folder.join("build.py"))
-        .arg(&python.torch_npu.folder)
         .args(&python.compiler)
         .env("TORCH_DEVICE_BACKEND_AUTOLOAD", "0")
         .stdin(Stdio::null())
@@ -122,7 +127,8 @@ fn build(python: &Python, folder: &Path) -> Result<(), Failure> {
             Ok(())
         }
         Ok(status) => Err(Failure::Trouble(format!(
-            "the host runtime did not build ({status}); it needs a C++17 compiler, binutils and torch's headers"
+            "the host runtime did not build ({status}); it needs binutils, torch's headers, and a compiler \
+             for torch's C++ standard (C++20 from torch 2.12)"
         ))),
         Err(error) => Err(Failure::Trouble(format!("cannot start the host runtime's build: {error}"))),
     }

@@ -3,6 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
+use opgen_model::Version;
 use opgen_scan::cpp;
 use rayon::prelude::*;
 use serde_json::json;
@@ -33,11 +34,12 @@ pub(super) fn file(chosen: &Build<'_, '_>, units: &[Unit<'_>], sources: &[ForkSo
         ["aclnn", "backward", "npu_dtypes", "npu_machine"].map(|name| format!("op_plugin/opgen/{name}.cpp"));
     let runtime = own.map(|(name, _)| format!("fork/{name}")).chain(shared);
     let ops = units.iter().filter_map(|unit| Some((unit.name, unit.registered.as_ref()?)));
-    let torch = chosen.context.torch;
+    let name = |torch: &Version| format!("V{}R{}", torch.major, torch.minor);
     let plan = json!({
         "package": HOST_PACKAGE,
         "namespace": Layout::StandIn.namespace(),
-        "version": format!("V{}R{}", torch.major, torch.minor),
+        "version": name(&chosen.context.torch),
+        "listed_versions": chosen.context.spec.timeline.versions().iter().map(name).collect::<Vec<_>>(),
         "metas": "op_plugin/python/meta",
         "chosen": chosen.ops.iter().map(|selected| selected.op.schema.base_name()).collect::<BTreeSet<_>>(),
         "ops": ops.collect::<BTreeMap<_, _>>(),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use opgen_model::Soc;
+use opgen_model::{Soc, Version};
 use serde::Serialize;
 
 use crate::embedded::runtime_file;
@@ -13,6 +13,7 @@ use crate::{File, Result, cmake};
 struct View<'a> {
     package: &'a str,
     version: &'a str,
+    torch: TorchVersions,
     /// CMake's quoted arguments.
     sources: Vec<String>,
     /// Those of them that are compiled as one, by a name for that.
@@ -21,6 +22,13 @@ struct View<'a> {
     has_operators: bool,
     /// In the project of one SoC's wheel.
     soc: Option<&'static str>,
+}
+
+#[derive(Serialize)]
+struct TorchVersions {
+    generated_for: String,
+    listed: Vec<String>,
+    newest_known: String,
 }
 
 /// `code` is the project's other files.
@@ -44,6 +52,11 @@ pub(super) fn files(build: &Build<'_, '_>, code: &[File]) -> Result<Vec<File>> {
     let mut view = View {
         package: layout.module(),
         version,
+        torch: TorchVersions {
+            generated_for: context.torch.to_string(),
+            listed: context.spec.timeline.versions().iter().map(Version::to_string).collect(),
+            newest_known: Version::NEWEST.to_string(),
+        },
         sources: paths().map(cmake::quoted).collect(),
         groups,
         has_kernels: build.has_kernels(),

@@ -22,6 +22,8 @@ use crate::spec_layout::SpecLayout;
 pub struct Project {
     pub spec: Spec,
     pub torch: Version,
+    /// Whether a flag, a setting or a variable named `torch`. If none did, it is the newest listed.
+    pub is_torch_chosen: bool,
     /// `None` in a checkout that lies between two releases.
     pub flavor: Option<Flavor>,
     pub out: PathBuf,
@@ -98,7 +100,7 @@ impl Project {
         inputs.extend(headers.read.take());
         (report.diagnostics, report.allowed) = (loaded.diagnostics, loaded.allowed);
         let (spec, torch): (&Model, _) = match &loaded.spec {
-            Ok(spec) => (spec, report.take(torch_version(options, spec)?)),
+            Ok(spec) => (spec, report.take(chosen_torch(options, spec)?)),
             Err(partial) => (partial, None),
         };
 
@@ -130,7 +132,19 @@ impl Project {
                 return Ok(faulty(model, checkout, features, hand_written));
             }
         };
-        let project = Self { spec, torch, flavor, out, inputs, checkout, features, hand_written, templates };
+        let (is_torch_chosen, torch) = (torch.is_some(), torch.unwrap_or(spec.timeline.newest()));
+        let project = Self {
+            spec,
+            torch,
+            is_torch_chosen,
+            flavor,
+            out,
+            inputs,
+            checkout,
+            features,
+            hand_written,
+            templates,
+        };
         report.add_judged(opgen_emit::warnings(&project.context()), &project.spec.settings);
         Ok(match report.count(Severity::Error) {
             0 => Opened::Sound(Box::new(project)),
@@ -202,7 +216,7 @@ fn output_folder(
     out.clone().or_else(setting).or_else(|| root.map(Path::to_owned)).unwrap_or_else(beside)
 }
 
-fn torch_version(options: &Options, spec: &Model) -> Result<opgen_emit::Result<Version>> {
+fn chosen_torch(options: &Options, spec: &Model) -> Result<opgen_emit::Result<Option<Version>>> {
     const VARIABLE: &str = Environment::TORCH;
     let variable = options.environment.torch.as_deref().filter(|_| options.usage != Use::Check);
     let (version, origin) = match (options.torch, &spec.settings.torch, variable) {
@@ -214,10 +228,10 @@ fn torch_version(options: &Options, spec: &Model) -> Result<opgen_emit::Result<V
             })?,
             VARIABLE,
         ),
-        _ => return Ok(Ok(spec.timeline.newest())),
+        _ => return Ok(Ok(None)),
     };
     if spec.timeline.versions().contains(&version) {
-        return Ok(Ok(version));
+        return Ok(Ok(Some(version)));
     }
     let unknown = Diagnostic::new(
         Code::UnknownVersion,

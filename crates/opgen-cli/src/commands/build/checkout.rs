@@ -23,14 +23,12 @@ const GENERATED: &str = "generated";
 
 pub fn build(
     arguments: &Build,
-    project: &Project,
     root: &Path,
+    torch: Version,
     python: &Python,
     passes: Passes,
 ) -> Result<Built, Failure> {
-    let installed = installed_version(project, python);
-    let options =
-        Options { torch: arguments.selection.torch.or(installed), ..arguments.options(Use::Generate) };
+    let options = Options { torch: Some(torch), ..arguments.options(Use::Generate) };
     let (project, mut report) = Project::open(&Disk, &options)?;
     let is_chosen = side_project::choice(arguments, &project)?;
     let files = opgen_emit::checkout_files(&project.context(), &fork_sources(&Disk, root)?, is_chosen);
@@ -67,12 +65,6 @@ pub fn build(
         tests: generated.join(FORK_TESTS),
         unbuilt: unbuilt.into_iter().collect(),
     })
-}
-
-/// A fork's sources choose by the torch version, so in a checkout it is that of the headers that they get.
-pub fn installed_version(project: &Project, python: &Python) -> Option<Version> {
-    let is_listed = |version: &Version| project.spec.timeline.versions().contains(version);
-    python.torch_version().filter(is_listed).filter(|_| project.checkout.is_some())
 }
 
 /// Makes a wheel of what [`build`] made.

@@ -39,14 +39,15 @@ pub fn importable(
     python: &Python,
     passes: Passes,
 ) -> Result<Built, Failure> {
+    let torch = arguments.settle_version(project, python);
     if let Some(root) = &project.checkout {
-        return checkout::build(arguments, project, root, python, passes);
+        return checkout::build(arguments, root, torch, python, passes);
     }
-    let source = source(arguments, project)?;
+    let source = source(arguments, project, torch)?;
     let site = wheel(&source, arguments.soc, arguments.host, project, python)?;
     let (module, namespace) = opgen_emit::python_names(&project.context());
     let tests = match project.spec.target.is_fork() {
-        true if arguments.ops.is_empty() => project.out.join(FORK_TESTS),
+        true if arguments.ops.is_empty() && torch == project.torch => project.out.join(FORK_TESTS),
         true => source.join(FORK_TESTS),
         false => source.join(EXTENSION_TESTS),
     };

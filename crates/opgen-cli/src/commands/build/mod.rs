@@ -4,20 +4,21 @@ mod checkout;
 mod fork_kernels;
 mod importable;
 mod side_project;
+mod version;
 mod wheel;
 
 use std::path::PathBuf;
 use std::process::Command;
 
 use clap::Args;
-use opgen_model::Soc;
+use opgen_model::{Soc, Version};
 use opgen_project::output::Mode;
 use opgen_project::source::Disk;
 use opgen_project::{Options, Project, Use, Writing};
 
-pub use checkout::installed_version;
 pub use importable::{Built, Passes, importable};
 use side_project::source;
+pub use version::version_to_build;
 use wheel::wheel;
 
 use super::generate;
@@ -62,6 +63,13 @@ impl Build {
         !project.spec.target.is_fork() || self.host || !self.ops.is_empty()
     }
 
+    /// The version whose ops are built. The user is told if it stands in for the installed one.
+    fn settle_version(&self, project: &Project, python: &Python) -> Version {
+        let torch = version_to_build(self.selection.torch, project, python);
+        version::warn_of_stand_in(torch, project, python);
+        torch
+    }
+
     fn generate(&self) -> Result<Project, Failure> {
         generate::generate(&self.options(Use::Generate), Writing { mode: Mode::Write, allow_breaking: false })
     }
@@ -79,7 +87,7 @@ pub fn run(arguments: &Build) -> Result<(), Failure> {
         checkout::pack(&built, &project, &python)?;
         return built.require_all();
     }
-    let source = source(arguments, &project)?;
+    let source = source(arguments, &project, arguments.settle_version(&project, &python))?;
     let listed = project.spec.settings.socs();
     let socs = match arguments.soc {
         None if !is_fork && !listed.is_empty() => listed.into_iter().map(Some).collect(),

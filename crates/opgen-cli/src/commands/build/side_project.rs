@@ -3,11 +3,11 @@
 
 use std::path::{Path, PathBuf};
 
-use opgen_emit::File;
-use opgen_model::{Op, Section};
+use opgen_emit::{File, has_same_package};
+use opgen_model::{Op, Section, Version};
 use opgen_project::output::{Mode, Plan};
 use opgen_project::source::Disk;
-use opgen_project::{Project, Use};
+use opgen_project::{Options, Project, Use};
 use opgen_syntax::closest;
 
 use super::Build;
@@ -15,16 +15,18 @@ use crate::failure::Failure;
 
 /// Where, under the output folder, a fork's ops are built on their own.
 const FORK_PROJECT: &str = ".opgen-host";
-/// Where an extension is built with only some ops, or for a SoC that its settings do not list.
+/// Where an extension is built with only some ops, for a SoC that its settings do not list, or for a torch
+/// version in which its ops differ.
 const CHOSEN_PROJECT: &str = "build/chosen";
 
-pub fn source(arguments: &Build, generated: &Project) -> Result<PathBuf, Failure> {
+pub fn source(arguments: &Build, generated: &Project, torch: Version) -> Result<PathBuf, Failure> {
     let is_fork = generated.spec.target.is_fork();
     let is_listed = arguments.soc.is_none_or(|soc| generated.spec.settings.socs().contains(&soc));
-    if !is_fork && is_listed && arguments.ops.is_empty() {
+    if !is_fork && is_listed && arguments.ops.is_empty() && has_same_package(&generated.context(), torch) {
         return Ok(generated.out.clone());
     }
-    let (mut project, mut report) = Project::open(&Disk, &arguments.options(Use::Standalone))?;
+    let options = Options { torch: Some(torch), ..arguments.options(Use::Standalone) };
+    let (mut project, mut report) = Project::open(&Disk, &options)?;
     arguments.soc.into_iter().for_each(|soc| project.spec.add_soc(soc));
     let files = opgen_emit::files_of(&project.context(), choice(arguments, &project)?);
     let folder = project.out.join(if is_fork { FORK_PROJECT } else { CHOSEN_PROJECT });

@@ -29,6 +29,8 @@ pub fn wheel(
         None => (source, ""),
     };
     let mut settings = vec![format!("build-dir={back}build/{kind}/cmake")];
+    // opgen has given these already, where they are seen even if the build succeeds.
+    settings.push("cmake.define.OPGEN_TORCH_WARNINGS=OFF".to_owned());
     settings.extend(soc.map(|soc| format!("cmake.define.OPGEN_SOC={soc}")));
     let shared = cache("precompiled").ok();
     settings.extend(shared.map(|folder| format!("cmake.define.OPGEN_PRECOMPILED={}", folder.display())));

@@ -115,7 +115,7 @@ impl Trace {
         // The specs' warnings are for `check` to show.
         report.diagnostics.clear();
         let python = Python::find(self.python.as_deref())?;
-        let torch = self.torch.or(build::installed_version(&project, &python)).unwrap_or(project.torch);
+        let torch = build::version_to_build(self.torch, &project, &python);
         let requests = self.requests(&project, torch, &mut report)?;
         let possible = requests.iter().filter(|request| request.obstacle.is_none());
         let mut names: Vec<String> = possible.map(|request| request.op.clone()).collect();
