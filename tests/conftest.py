@@ -4,14 +4,13 @@ import importlib.util
 import os
 import runpy
 import subprocess
-import sys
-import sysconfig
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 
 REPO = Path(__file__).resolve().parent.parent
+FIND_TORCH = runpy.run_path(REPO / "runtime/extension/find_torch.py")
 NO_CORPUS = "OPGEN_CORPUS is not set"
 
 # Without this, `import torch` loads torch_npu, which fails where there is no CANN.
@@ -52,6 +51,11 @@ def package_folder(name: str) -> Path:
     return Path(spec.origin).parent
 
 
+def torch_version() -> str:
+    package_folder("torch")
+    return FIND_TORCH["minor_release"]()
+
+
 @pytest.fixture(scope="session")
 def repo() -> Path:
     return REPO
@@ -78,27 +82,16 @@ def corpus() -> Path:
 
 @pytest.fixture(scope="session")
 def cxx() -> Compiler:
-    torch_folder, npu_folder = package_folder("torch"), package_folder("torch_npu")
-    import torch
-
-    headers = [
-        Path(sysconfig.get_path("include")),
-        torch_folder / "include",
-        torch_folder / "include/torch/csrc/api/include",
-        npu_folder / "include",
-        npu_folder / "include/third_party/op-plugin",
-        npu_folder / "include/third_party/acl/inc",
-    ]
+    torch_folder, _ = package_folder("torch"), package_folder("torch_npu")
+    found = FIND_TORCH["variables"]()
+    flags = [f"-std=c++{found['TORCH_CXX_STANDARD'][0]}", *found["TORCH_COMPILE_OPTIONS"]]
+    flags.append(f"-DCURRENT_VERSION=V{torch_version().replace('.', 'R')}")
     # As system folders they are searched after a test's own -I, so generated headers win over the wheel's.
-    standard = runpy.run_path(REPO / "runtime/extension/find_torch.py")["cxx_standard"](torch_folder)
-    flags = [f"-std=c++{standard}", f"-D_GLIBCXX_USE_CXX11_ABI={int(torch.compiled_with_cxx11_abi())}"]
-    flags += [f"-isystem{folder}" for folder in headers]
+    flags += [f"-isystem{folder}" for folder in found["TORCH_INCLUDE_DIRS"]]
     libraries = [torch_folder / "lib"]
-    prefix = Path(sys.base_prefix)
-    if (prefix / "conda-meta").is_dir():
+    if root := FIND_TORCH["conda_root"](torch_folder):
         # conda keeps torch's dependencies here, and its libraries find them only when loaded from here too.
-        flags += [f"-idirafter{prefix / 'include'}", f"-idirafter{prefix / 'include/torch/csrc/api/include'}"]
-        libraries.insert(0, prefix / "lib")
+        libraries.insert(0, root / "lib")
     link_flags = [flag for folder in libraries for flag in (f"-L{folder}", f"-Wl,-rpath,{folder}")]
     return Compiler(flags, [*link_flags, "-ltorch_cpu", "-lc10"])
 

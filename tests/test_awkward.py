@@ -14,11 +14,16 @@ import sys
 import pytest
 import yaml
 from awkward import Entries
-from conftest import package_folder
+from conftest import package_folder, torch_version
 from extensions import ON_HOST
 
 SEED = int(os.environ.get("OPGEN_SEED", "1"))
 SHARE = float(os.environ.get("OPGEN_SHARE", "0.2"))
+
+
+def with_gnu_extensions(cxx):
+    """torch_npu's build has them on, and they add macros such as `linux`."""
+    return [flag.replace("-std=c++", "-std=gnu++") for flag in cxx.flags]
 
 
 def write(specs, target, pairs):
@@ -31,7 +36,8 @@ def write(specs, target, pairs):
     backward = [derivative and {**derivative, "version": "all_version"} for _, derivative in pairs]
     files = {
         "opgen.yaml": yaml.safe_dump({"target": target, **({"namespace": "odd"} if target == "extension" else {})}),
-        "op_plugin_functions.yaml": "all_version: [v2.10]\ncustom:\n" + lines(entry for entry, _ in pairs),
+        "op_plugin_functions.yaml": f"all_version: [v{torch_version()}]\ncustom:\n"
+        + lines(entry for entry, _ in pairs),
         "derivatives.yaml": "\nbackward:\n" + lines(backward),
     }
     for name, text in files.items():
@@ -106,7 +112,7 @@ def test_a_forks_files_compile_and_load(opgen, cxx, tmp_path):
     for stem in ["OpInterface", "StructKernelNpuOpApi"]:
         source = tmp_path / f"{stem}.cpp"
         source.write_text("".join(f'#include "{shard}"\n' for shard in sorted(out.rglob(f"{stem}*.cpp"))))
-        cxx.run("-fsyntax-only", "-fmax-errors=30", f"-I{out}", *cxx.flags, "-std=gnu++17", source)
+        cxx.run("-fsyntax-only", "-fmax-errors=30", f"-I{out}", *with_gnu_extensions(cxx), source)
     for module in out.rglob("*.py"):
         compile(ast.parse(module.read_text(encoding="utf-8")), module.name, "exec")
 
@@ -114,7 +120,7 @@ def test_a_forks_files_compile_and_load(opgen, cxx, tmp_path):
     from torchgen.model import FunctionSchema
 
     library = torch.library.Library("odd_fork", "DEF")
-    selected = yaml.safe_load((out / "op_plugin/config/v2r10/op_plugin_functions.yaml").read_bytes())
+    selected = yaml.safe_load(next(out.glob("op_plugin/config/v2r*/op_plugin_functions.yaml")).read_bytes())
     for entry in selected["custom"]:
         FunctionSchema.parse(entry["func"])
         library.define(entry["func"])
@@ -133,7 +139,7 @@ def expanded(cxx, tmp_path_factory):
     """The macros of a fork's headers, and the text that its launch expands to."""
     source = tmp_path_factory.mktemp("macros") / "probe.cpp"
     source.write_text('#include "op_plugin/utils/op_api_common.h"\nOPGEN_PROBE EXEC_NPU_CMD(aclnnOdd, OPGEN_PROBE)\n')
-    macros, text = (cxx.run(*cxx.flags, "-std=gnu++17", "-E", mode, source).stdout for mode in ["-dM", "-P"])
+    macros, text = (cxx.run(*with_gnu_extensions(cxx), "-E", mode, source).stdout for mode in ["-dM", "-P"])
     return macros, re.sub(r'"(\\.|[^"\\])*"', "", text.split("OPGEN_PROBE", 1)[1])
 
 

@@ -4,6 +4,7 @@ import ctypes
 import functools
 import importlib.util
 import multiprocessing
+import re
 import threading
 import time
 
@@ -43,11 +44,11 @@ def has_kernel(name):
 @pytest.mark.parametrize(
     ("namespace", "schema", "message"),
     [
-        ("corner", "square(int n) -> int", r"corner::square\(.*import_cases.py"),
+        ("corner", "square(int n) -> int", r"corner::square\(.*PLACE"),
         (
             "corner",
             "square(Tensor x) -> Tensor",
-            r"cannot define corner::square\(Tensor x\).* is taken by .*import_cases",
+            r"cannot define corner::square\(Tensor x\).* is taken by .*PLACE",
         ),
         ("theirs", "defined_by_us.v1() -> ()", r"theirs::defined_by_us.v1\(\) -> \(\)"),
         ("theirs", UNFITTING, r"(?s)theirs::defined_by_them\(Tensor x\).*corner::sound\(Tensor x, Tensor y, "),
@@ -60,9 +61,11 @@ def has_kernel(name):
 @in_a_fork
 def test_a_clash_raises_and_leaves_nothing_registered(namespace, schema, message):
     define(namespace, schema)
+    # This is the place in this file, though torch 2.7 keeps only its line.
+    place = re.search("registered at .*", torch._C._dispatch_dump(f"{namespace}::{schema.partition('(')[0]}"))[0]
     before = set(torch._C._dispatch_get_all_op_names())
     for _ in range(2):
-        with pytest.raises(ImportError, match=message):
+        with pytest.raises(ImportError, match=message.replace("PLACE", re.escape(place))):
             load()
     added = set(torch._C._dispatch_get_all_op_names()) - before
     assert {name.partition("::")[0] for name in added} <= {"hazard", "corner_host"}

@@ -54,11 +54,11 @@ def test_a_check_becomes_an_assertion_in_the_graph(traced):
     def call(x, a, b, c):
         result = traced.conditioned(x.new_ones(a, 3), x.new_ones(b), x.new_ones(c, 3))
         # These are the sizes that Meta gave.
-        return x.new_ones(result.shape)
+        return tuple(result.shape)
 
     run = exported(call, 4, 4, 4)
     for counts in [(2, 2, 7), (3, 3, 3), (4, 4, 4), (12, 12, 12), (14, 14, 14)]:
-        assert run(*counts).shape == call(ones(3), *counts).shape
+        assert run(*counts) == call(ones(3), *counts)
     for counts in [(4, 6, 4), (1, 1, 1), (5, 5, 5), (8, 8, 8), (2, 2, 13), (2, 2, 11)]:
         with pytest.raises(RuntimeError, match="Runtime assertion failed"):
             run(*counts)
