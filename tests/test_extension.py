@@ -99,7 +99,7 @@ def test_importing_never_aborts(corners):
 
 
 def test_tracing_composes(opgen, corners, tmp_path):
-    names = ["sound", "conditioned", "sevens", "weighted"]
+    names = ["sound", "conditioned", "sevens", "weighted", "left_early", "laid_out", "viewed"]
     specs = yaml.safe_load((CORNERS / "specs/op_plugin_functions.yaml").read_text(encoding="utf-8"))
     specs["custom"] = [entry for entry in specs["custom"] if entry["func"].partition("(")[0] in names]
     (tmp_path / "specs").mkdir()
@@ -108,7 +108,7 @@ def test_tracing_composes(opgen, corners, tmp_path):
     done = opgen("generate", tmp_path / "specs")
     assert done.returncode == 0, done.stderr
     meta = tmp_path / "generated/op_plugin/python/meta/_generated_meta_registrations.py"
-    assert passed(corners(CORNERS / "tracing_cases.py", "1", FORK_OPS=" ".join(names), FORK_META=str(meta))) == 13
+    assert passed(corners(CORNERS / "tracing_cases.py", "1", FORK_OPS=" ".join(names), FORK_META=str(meta))) == 17
 
 
 def judged(corners, folder, *arguments, **variables):

@@ -25,6 +25,7 @@
 #include <c10/core/SymFloat.h>
 
 #include "opgen/operands.h"
+#include "opgen/results.h"
 
 namespace opgen {
 

@@ -32,6 +32,13 @@ Tensors tensors_in(const std::vector<Item>& list)
 
 inline Tensors tensors_in(const c10::List<c10::optional<at::Tensor>>& list) { return tensors_in(list.vec()); }
 
+// Every kind of list converts to an ITensorListRef, so this takes only one that is given as such.
+template <class List, class = std::enable_if_t<std::is_same_v<List, at::ITensorListRef>>>
+Tensors tensors_in(const List& list)
+{
+    return {list.begin(), list.end()};
+}
+
 // Whether an op writes this argument of its schema, or the tensors in it.
 inline bool is_written(const c10::Argument& argument)
 {

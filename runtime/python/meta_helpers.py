@@ -53,6 +53,15 @@ def _empty(size: "_Shape", dtype: torch.dtype) -> torch.Tensor:
     return torch.empty(size, dtype=dtype, device="meta")
 
 
+def _settled(result: "torch.types.Any", keeps_strides: bool = False) -> "torch.types.Any":
+    """As the adapter leaves a `value`: in memory of its own, and contiguous unless it keeps its strides."""
+    if not torch.is_tensor(result):
+        return None if result is None else [_settled(item) for item in result]
+    if keeps_strides:
+        return torch.empty_strided(result.shape, result.stride(), dtype=result.dtype, device="meta")
+    return _empty(result.shape, result.dtype)
+
+
 def _resize(op: str, out: torch.Tensor, size: "_Shape", dtype: torch.dtype) -> None:
     _check(out.dtype == dtype, f"{op}: expected an out tensor of dtype {dtype}, but got {out.dtype}")
     if not _is_known(_same_sizes(out.shape, size)):

@@ -1,11 +1,14 @@
 """The corner ops under autocast, and traced with the Meta of each target. test_extension.py runs this on the host."""
 
 import os
+import random
 import runpy
 
 import corner_ops  # noqa: F401
 import pytest
 import torch
+from torch._subclasses.fake_tensor import FakeTensorMode
+from torch.utils._pytree import tree_leaves
 from torch.utils.checkpoint import checkpoint
 
 ops = torch.ops.corner
@@ -108,10 +111,10 @@ def test_autocast_keeps_gradients_and_what_an_op_writes():
 
 
 def test_ops_have_their_tags():
-    random = torch.Tag.nondeterministic_seeded
+    seeded = torch.Tag.nondeterministic_seeded
     for op in (ops.noise, torch.ops.theirs.noise):
-        assert op.default.tags == [torch.Tag.pointwise, random]
-    assert [op.default.tags for op in (ops.shaken, ops.exponential, ops.both_signs)] == [[random], [], []]
+        assert op.default.tags == [torch.Tag.pointwise, seeded]
+    assert [op.default.tags for op in (ops.shaken, ops.exponential, ops.both_signs)] == [[seeded], [], []]
 
 
 def test_a_compiled_checkpoint_draws_the_same_numbers_again():
@@ -122,3 +125,54 @@ def test_a_compiled_checkpoint_draws_the_same_numbers_again():
     drawn = torch.compile(scaled, backend="aot_eager", fullgraph=True)(weight)
     drawn.sum().backward()
     assert weight.grad.tolist() == drawn.tolist() and len(set(drawn.tolist())) > 1
+
+
+def layouts():
+    """Tensors in channels-last, and seeded ones that are permuted, sliced and expanded."""
+    yield torch.arange(48.0).npu().view(2, 3, 4, 2).permute(0, 3, 1, 2)
+    yield ones(0, 3).view(3, 0)
+    rng = random.Random(0)
+    for _ in range(40):
+        sizes = [rng.randint(1, 4) for _ in range(rng.randint(1, 4))]
+        x = torch.arange(float(torch.Size(sizes).numel())).npu().view(sizes)
+        x = x[tuple(slice(rng.randrange(min(size, 2)), None, rng.choice([1, 1, 2])) for size in sizes)]
+        x = x.permute(rng.sample(range(x.dim()), x.dim()))
+        yield x.expand([rng.choice([1, 3]) if size == 1 else size for size in x.shape])
+
+
+def layout_of(tensor):
+    """A stride means nothing along a dimension of one element, or in an empty tensor."""
+    strides = [stride for size, stride in zip(tensor.shape, tensor.stride(), strict=True) if size > 1]
+    return tensor.shape, tensor.storage_offset(), strides if tensor.numel() else None
+
+
+def are_apart(tensors):
+    return not any(torch._C._is_alias_of(a, b) for place, a in enumerate(tensors) for b in tensors[:place])
+
+
+def test_results_have_metas_strides_and_memory_of_their_own(traced):
+    calls = [(traced.left_early, how) for how in range(4)] + [(traced.laid_out, how) for how in range(2)]
+    for x in layouts():
+        meta = torch.empty(1024, device="meta").as_strided(x.shape, x.stride(), x.storage_offset())
+        mode = FakeTensorMode()
+        fake = mode.from_tensor(x)
+        for op, how in calls:
+            real, of_meta = tree_leaves(op(x, how)), tree_leaves(op(meta, how))
+            with mode:
+                of_fake = tree_leaves(op(fake, how))
+            for given, results in ((x, real), (meta, of_meta), (fake, of_fake)):
+                call = (op, how, x.shape, x.stride(), given.device)
+                assert list(map(layout_of, results)) == list(map(layout_of, real)), call
+                assert are_apart([given, *results]), call
+            expected = [x.cpu()] * 7 + list(x.cpu())
+            assert all(torch.equal(result.cpu(), values) for result, values in zip(real, expected, strict=False))
+
+
+def test_a_copy_a_reordered_output_and_a_declared_view_keep_their_strides(traced):
+    x = ones(2, 3, 4).transpose(0, 1)
+    for how in range(2):
+        plain, copy, turned = traced.laid_out(x, how)[:3]
+        assert (plain.stride(), copy.stride(), turned.stride()) == ((8, 4, 1), (4, 12, 1), (1, 3, 6))
+    for given in (x, x.to("meta")):
+        view = traced.viewed(given)
+        assert view.stride() == (1, 12, 4) and not are_apart([given, view])

@@ -582,10 +582,11 @@ custom:
       exec: aclnnFusedCrossEntropyLossWithMaxSum, logits_max, sum_exp_logits, predicted_logits,
         label_smoothing.value_or(0.0), input, weight, vocab_parallel_logits, loss, softmax
 
-  # Its second result depends on the machine, so it has no Meta.
-  - func: _npu_moe_token_unpermute(Tensor permuted_tokens, Tensor sorted_indices, Tensor? probs=None,
+  # Its second result depends on the machine, so it has no Meta. That result is an argument, which op-plugin's
+  # schema does not declare; without the annotation it would be copied.
+  - func: _npu_moe_token_unpermute(Tensor(a) permuted_tokens, Tensor sorted_indices, Tensor? probs=None,
       bool padded_mode=False, int[]? restore_shape=None) -> (Tensor unpermuted_tokens,
-      Tensor permuted_tokens_for_backward)
+      Tensor(a) permuted_tokens_for_backward)
     op_api: all_version
     gen_opapi:
       unpermuted_tokens:

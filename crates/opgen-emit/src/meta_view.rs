@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use opgen_model::shape::{Builtin, Expression, Reading, Term, TermKind};
-use opgen_model::{Absent, Output, Recipe, Role, Step};
+use opgen_model::{Absent, Op, Output, Recipe, Role, Step, Strides, Variant};
 use serde::Serialize;
 
 use crate::condition::{self, Condition};
@@ -90,11 +90,15 @@ pub(crate) fn takes_unknown_sizes(recipe: &Recipe) -> bool {
 }
 
 /// The outputs that one expression defines, each as its name and that expression; and then the plain ones.
+/// `settled` prints a new tensor like a given one, which has these strides.
 pub(crate) fn meta_outputs(
-    recipe: &Recipe,
+    op: &Op,
+    variant: &Variant,
     variable: fn(&str) -> String,
     print: fn(&Term) -> String,
+    settled: fn(String, Strides) -> String,
 ) -> (Vec<(String, String)>, Vec<MetaOutput>) {
+    let (recipe, strides) = (variant.meta_recipe(), variant.strides(op));
     let view = |output: &Output| {
         let (size, dtype, when) = output.role.shape()?;
         let is_itself = |expression: &Expression| matches!(expression, Expression::Understood(cpp, _) if cpp.text == output.name);
@@ -112,6 +116,14 @@ pub(crate) fn meta_outputs(
         recipe.visible_outputs().filter(|output| !sources.iter().any(|source| source.name == output.name));
     let (plain, rich): (Vec<&Output>, Vec<&Output>) =
         others.partition(|output| output.each.is_none() && output.role.shape().is_some());
-    let define = |output: &&Output| Some((variable(&output.name), print(&output.term()?)));
+    let define = |output: &&Output| {
+        let (value, place) =
+            (print(&output.term()?), recipe.returns.iter().position(|name| *name == *output.name));
+        let value = match place.and_then(|place| strides[place]) {
+            Some(strides) if output.needs_settling(strides) => settled(value, strides),
+            _ => value,
+        };
+        Some((variable(&output.name), value))
+    };
     (sources.iter().chain(&rich).filter_map(define).collect(), plain.into_iter().filter_map(view).collect())
 }

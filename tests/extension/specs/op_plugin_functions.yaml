@@ -284,6 +284,44 @@ custom:
   - func: shaken(Tensor x) -> Tensor
     op_api: all_version
 
+  - func: left_early(Tensor x, int how) -> Tensor
+    op_api: all_version
+    gen_opapi:
+      y: {size: x, dtype: x}
+      exec:
+        - {when: how == 0, return: x.clone()}
+        - {when: how == 1, return: x}
+        - {when: how == 2, return: at::abs(x)}
+        - call: aclnnAbs, x, y
+
+  # Every result holds the values of x.
+  - func: laid_out(Tensor x, int how) -> (Tensor plain, Tensor copy, Tensor turned, Tensor same, Tensor cast,
+      Tensor joined, Tensor twin, Tensor[] rows)
+    op_api: all_version
+    gen_opapi:
+      new_params: {flipped: 'x.transpose(0, -1)'}
+      plain: {size: x, dtype: x}
+      copy: {copy_of: x}
+      total: {size: flipped, dtype: x, scratch: true}
+      turned: {value: 'total.transpose(0, -1)'}
+      same: {value: x}
+      cast: {value: x.to(at::kHalf).to(at::kFloat)}
+      joined: {value: 'at::cat(x.chunk(2, 0), 0)', when: how >= 0}
+      twin: {value: plain.view(x.sizes())}
+      rows: {value: copy.unbind(0)}
+      exec:
+        - when: how == 0
+          return: std::make_tuple(x, x.contiguous(), x, x, x.clone(), x, x.alias(), x.unbind(0))
+        - call:
+            - plain.copy_(x)
+            - total.copy_(flipped)
+
+  - func: viewed(Tensor(a) x) -> Tensor(a)
+    op_api: all_version
+    gen_opapi:
+      y: {value: 'x.transpose(0, -1)'}
+      exec: [{call: []}]
+
   # Each kind of condition, and of arithmetic that depends on a sign.
   - func: conditioned(Tensor x, Tensor y, Tensor z) -> Tensor
     op_api: all_version

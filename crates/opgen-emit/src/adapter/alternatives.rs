@@ -6,6 +6,7 @@ use opgen_model::shape::Expression;
 use opgen_model::{AclnnCall, Action, Alternative, Launch};
 
 use super::operands::Operands;
+use super::results::Results;
 use super::steps::Step;
 use crate::context::Selected;
 use crate::cpp::{self, Names, Spelling};
@@ -18,6 +19,7 @@ pub(super) struct Exec<'a, 'n> {
     pub falls_back: bool,
     pub on_device: &'n Spelling,
     pub names: &'n Names<'n>,
+    pub results: &'n Results<'a, 'n>,
     /// What the adapter returns.
     pub result: Option<String>,
     /// The `new_params` that the calls so far define themselves.
@@ -31,6 +33,7 @@ impl<'a> Exec<'a, '_> {
         let is_made = |name: &str| recipe.output(name).is_some();
         let is_exit = |alternative: &&Alternative| {
             alternative.when.is_some()
+                && !self.results.need_outputs()
                 && alternative.returns()
                 && alternative.calls().next().is_none()
                 && !alternative.other_expressions().flat_map(Expression::names).any(is_made)
@@ -88,15 +91,15 @@ impl<'a> Exec<'a, '_> {
                     own => steps.extend(own),
                 },
                 Action::Run(effect) => steps.push(Step::statement(format!("{};", print(effect)))),
-                Action::Return(value) => steps.push(Step::Return { value: Some(print(value)) }),
+                Action::Return(value) => steps.extend(self.results.returning(print(value))),
                 Action::FallBack(_) if !self.in_fork => {
                     steps.push(
                         self.refusal("this call falls back to acl_op, which only torch_npu's own build has"),
                     );
                 }
-                Action::FallBack(call) => steps.push(Step::Return {
-                    value: Some(call.as_ref().map_or_else(|| fallback(self.selected), print)),
-                }),
+                Action::FallBack(call) => steps.extend(
+                    self.results.returning(call.as_ref().map_or_else(|| fallback(self.selected), print)),
+                ),
             }
         }
         if steps.is_empty() {

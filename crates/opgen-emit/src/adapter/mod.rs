@@ -5,6 +5,7 @@ mod kernel_call;
 mod operands;
 mod outputs;
 mod passed;
+mod results;
 mod steps;
 mod view;
 

@@ -4,6 +4,7 @@ use opgen_model::shape::Expression;
 use opgen_model::{Absent, Output, Role};
 use serde::Serialize;
 
+use super::results::Results;
 use super::steps::{NameGroup, Step};
 use crate::cpp::{self, Names, Spelling};
 
@@ -35,16 +36,22 @@ pub(super) struct OutputView<'a> {
 }
 
 impl<'a, 'n> Outputs<'a, 'n> {
-    pub fn new(outputs: &'a [Output], spelling: &'n Spelling, names: &'n Names<'n>) -> Self {
+    pub fn new(
+        outputs: &'a [Output],
+        results: &Results<'a, '_>,
+        spelling: &'n Spelling,
+        names: &'n Names<'n>,
+    ) -> Self {
         let (sizes, dtypes, name_groups, views, before_kernel, after_kernel) = Default::default();
         let mut all =
             Self { names, spelling, sizes, dtypes, name_groups, views, before_kernel, after_kernel };
+        all.after_kernel.extend(results.declaration());
         for output in outputs {
             let view = all.view(output);
             let steps = all.steps(output, &view);
             let is_late = matches!(output.role, Role::Value(_));
             if is_late { &mut all.after_kernel } else { &mut all.before_kernel }.extend(steps);
-            all.after_kernel.extend(view.naming());
+            all.after_kernel.extend(results.settle(output).into_iter().chain(view.naming()));
             all.views.push(view);
         }
         all
@@ -103,10 +110,9 @@ impl<'a, 'n> Outputs<'a, 'n> {
                 dtype,
                 format: new.format.as_ref().map(|format| self.print(format)),
             }),
-            Role::Copy(source) => Some(Step::statement(match source.from.as_name() {
-                Some(_) => format!("{target} = {}.clone();", self.print(&source.from)),
-                None => format!("{target} = at::clone({});", self.print(&source.from)),
-            })),
+            Role::Copy(source) => {
+                Some(Step::statement(format!("{target} = opgen::cloned({});", self.print(&source.from))))
+            }
             Role::Value(value) if output.each.is_none() && output.is_list() == Some(true) => {
                 Some(Step::statement(format!(
                     "{target} = opgen::copy_of<at::Tensor>({});",

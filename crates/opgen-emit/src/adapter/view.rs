@@ -11,6 +11,7 @@ use serde::Serialize;
 use super::alternatives::{Exec, fallback};
 use super::operands::Operands;
 use super::outputs::{OutputView, Outputs};
+use super::results::Results;
 use super::steps::{DeviceCopy, NameGroup, Step};
 use crate::context::Selected;
 use crate::cpp::{self, Names, Spelling};
@@ -78,6 +79,7 @@ pub(super) fn view<'a>(selected: &'a Selected<'a>, work: Work<'a>) -> View<'a> {
     let on_device = Spelling { renamed, is_guarded: !launch.has_parity };
 
     let result = result(schema, recipe);
+    let results = Results::new(selected, &names);
     let mut exec = Exec {
         selected,
         launch,
@@ -85,6 +87,7 @@ pub(super) fn view<'a>(selected: &'a Selected<'a>, work: Work<'a>) -> View<'a> {
         falls_back,
         on_device: &on_device,
         names: &names,
+        results: &results,
         result: result.clone(),
         deferred,
     };
@@ -100,7 +103,7 @@ pub(super) fn view<'a>(selected: &'a Selected<'a>, work: Work<'a>) -> View<'a> {
         kernels.chain(launch.scalar_kernels.iter().map(|(_, kernel)| kernel)).filter(|_| falls_back);
     let mut seen = HashSet::new();
     let [checks, new_params] = prologue(selected, exits, &exec.deferred, on_device.is_guarded);
-    let outputs = Outputs::new(&recipe.outputs, &on_device, &names);
+    let outputs = Outputs::new(&recipe.outputs, &results, &on_device, &names);
     let stages = Stages {
         checks,
         integral_identity: launch.integral_identity.filter(|_| falls_back).map(argument),

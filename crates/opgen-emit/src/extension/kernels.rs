@@ -1,5 +1,6 @@
 //! The two functions that the dispatcher calls for an op: the one for the NPU, and Meta.
 
+use opgen_model::Strides;
 use opgen_syntax::schema::Schema;
 use opgen_syntax::{Code, Diagnostic};
 use serde::Serialize;
@@ -105,7 +106,11 @@ fn meta(Selected { op, variant, .. }: &Selected<'_>, signature: Signature) -> Me
             cpp::check(cpp::expected(&condition), &op.schema.name, message, readings)
         }
     };
-    let (defined, outputs) = meta_outputs(recipe, str::to_owned, cpp::symbolic);
+    let settled = |value, strides| match strides {
+        Strides::Contiguous => format!("opgen::settled_meta({value})"),
+        Strides::Own => format!("opgen::settled_meta({value}, /*keeps_strides=*/true)"),
+    };
+    let (defined, outputs) = meta_outputs(op, variant, str::to_owned, cpp::symbolic, settled);
     let defined = defined.iter().map(|(name, value)| format!("auto {name} = {value};"));
     Meta {
         name: signature.name,

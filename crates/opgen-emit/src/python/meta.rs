@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use opgen_model::shape::{Dtype, Reading};
-use opgen_model::{Absent, Output};
+use opgen_model::{Absent, Output, Strides};
 use serde::Serialize;
 
 use super::truth::truth;
@@ -116,7 +116,11 @@ pub(crate) fn function(context: &Context<'_>, Selected { op, variant, .. }: &Sel
             }
         }
     }));
-    let (defined, outputs) = meta_outputs(recipe, python::variable, python::expression);
+    let settled = |value, strides| match strides {
+        Strides::Contiguous => format!("_settled({value})"),
+        Strides::Own => format!("_settled({value}, keeps_strides=True)"),
+    };
+    let (defined, outputs) = meta_outputs(op, variant, python::variable, python::expression, settled);
     statements.extend(defined.iter().map(|(name, value)| format!("{name} = {value}")));
     let annotation = |name: &String| {
         let output = recipe.output(name);
