@@ -10,6 +10,7 @@
 #include "op_plugin/DvmOpsInterface.h"
 #include "op_plugin/OpApiInterface.h"
 #include "op_plugin/OpInterface.h"
+#include "op_plugin/OpgenShapes.h"
 #include "op_plugin/SparseOpsInterface.h"
 #include "op_plugin/opgen/soc.h"
 #include "op_plugin/ops/dvm/lazy_fusion_kernel.h"
@@ -83,6 +84,8 @@ at::Tensor npu_add_custom(const at::Tensor& x, const at::Tensor& y, const at::Sc
 
 at::Tensor& npu_add_custom_(at::Tensor& self, const at::Tensor& y, const at::Scalar& alpha)
 {
+    opgen::refuse_overlap("npu_add_custom_", {{"self", self}}, {{"y", y}});
+    opgen::write_untracked("npu_add_custom_", {{"self", self}}, {}, {{"y", y}});
     bool self_base_format = at_npu::native::FormatHelper::IsOpInputBaseFormat(self);
     bool y_base_format = at_npu::native::FormatHelper::IsOpInputBaseFormat(y);
     OP_EXEC_LOG(npu_add_custom_, "exec aten", self, y, alpha);
@@ -131,6 +134,10 @@ at::Tensor npu_scale(const at::Tensor& x, const at::Scalar& factor)
     double eps,
     bool with_statistics)
 {
+    if (opgen::holds_undefined(weight) || opgen::holds_undefined(bias)) {
+        return op_plugin::npu_layer_norm_last(
+            x, opgen::if_defined(weight), opgen::if_defined(bias), eps, with_statistics);
+    }
     bool x_base_format = at_npu::native::FormatHelper::IsOpInputBaseFormat(x);
     bool weight_base_format = at_npu::native::FormatHelper::IsOpInputBaseFormat(weight);
     bool bias_base_format = at_npu::native::FormatHelper::IsOpInputBaseFormat(bias);
@@ -180,6 +187,9 @@ at::Tensor npu_squared_relu(const at::Tensor& x)
 ::std::tuple<at::Tensor, at::Tensor> npu_row_quant(
     const at::Tensor& x, const c10::optional<at::Tensor>& smooth, int64_t dst_type)
 {
+    if (opgen::holds_undefined(smooth)) {
+        return op_plugin::npu_row_quant(x, opgen::if_defined(smooth), dst_type);
+    }
     bool x_base_format = at_npu::native::FormatHelper::IsOpInputBaseFormat(x);
     bool smooth_base_format = at_npu::native::FormatHelper::IsOpInputBaseFormat(smooth);
     OP_EXEC_LOG(npu_row_quant, "exec aten", x, smooth, dst_type);

@@ -10,7 +10,7 @@
 
 #include <ATen/MemoryOverlap.h>
 
-#include "opgen/tensors.h"
+#include "tensors.h"
 
 #pragma GCC visibility push(hidden)
 namespace opgen {

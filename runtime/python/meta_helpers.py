@@ -68,6 +68,24 @@ def _resize(op: str, out: torch.Tensor, size: "_Shape", dtype: torch.dtype) -> N
         out.resize_(size)
 
 
+def _tensors_in(value: "torch.types.Any") -> "list[torch.Tensor]":
+    return [item for item in (value if isinstance(value, (list, tuple)) else [value]) if item is not None]
+
+
+def _write_untracked(
+    op: str, written: "dict[str, object]", buffers: "dict[str, object]", sources: "dict[str, object]"
+) -> None:
+    """Refuses a call after which backward would go through the old value of what the op writes."""
+    for target, value in {**written, **buffers}.items():
+        has_gradient = any(item.is_floating_point() or item.is_complex() for item in _tensors_in(value))
+        for source, given in {target: value, **(sources if target in written and has_gradient else {})}.items():
+            _check(
+                not (torch.is_grad_enabled() and any(item.requires_grad for item in _tensors_in(given))),
+                f"{op} writes {target}, to which torch_npu's autograd gives no new history, but {source} requires "
+                "grad. Call it under torch.no_grad(), or with detached tensors",
+            )
+
+
 def _value(optional: "torch.types.Any") -> "torch.types.Any":
     _check(optional is not None, "the value of an optional argument is needed, but it is None")
     return optional

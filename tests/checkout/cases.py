@@ -54,3 +54,51 @@ def test_a_derivative_that_does_not_compile_costs_only_the_backward():
 def test_an_op_that_was_not_built_says_why():
     with pytest.raises(RuntimeError, match="npu_misspelt was not built.*clnoe"):
         torch_npu.npu_misspelt(X.npu())
+
+
+def leaf():
+    return X.npu().requires_grad_()
+
+
+def test_a_write_that_would_keep_its_old_history_is_refused():
+    for term, total, culprit in [(X.npu(), leaf() * 1, "total"), (leaf(), X.npu(), "term")]:
+        with pytest.raises(RuntimeError, match=f"writes total, .* but {culprit} requires grad"):
+            torch_npu.npu_add_into(term, total)
+        with torch.no_grad():
+            torch_npu.npu_add_into(term, total)
+        assert torch.equal(total.detach().cpu(), X * 2)
+
+
+@pytest.mark.parametrize("compiles", [False, True])
+def test_a_buffer_stays_outside_the_graph(compiles):
+    def tally(x, total):
+        return torch.ops.npu.npu_tally(x, total)
+
+    tally = torch.compile(tally, backend="aot_eager", fullgraph=True) if compiles else tally
+    x, total = leaf(), X.npu()
+    (tally(x, total) + tally(x, total)).sum().backward()
+    assert torch.equal(x.grad.cpu(), torch.full_like(X, 2)) and torch.equal(total.cpu(), X * 3)
+    assert not total.requires_grad
+    with pytest.raises(RuntimeError, match="total requires grad"):
+        tally(x, leaf() * 1)
+
+
+def test_a_write_is_guarded_as_that_of_add_is():
+    memory = torch.ones(4).npu()
+    with pytest.raises(RuntimeError, match="partly overlaps"):
+        torch_npu.npu_add_into(memory[:3], memory[1:])
+    with torch.inference_mode():
+        frozen = X.npu()
+        torch_npu.npu_add_into(frozen, frozen)
+    with pytest.raises(RuntimeError, match="inference tensor"):
+        torch_npu.npu_add_into(X.npu(), frozen)
+    assert torch.equal(frozen.cpu(), X * 2)
+    factor = X.npu()
+    product = leaf() * factor
+    torch_npu.npu_add_into(X.npu(), factor)
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        product.sum().backward()
+
+
+def test_an_undefined_tensor_is_an_absent_one():
+    assert torch.equal(torch_npu.npu_tally_alone(X.npu(), X.npu()).cpu(), X)

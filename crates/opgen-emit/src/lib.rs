@@ -29,6 +29,7 @@ mod python;
 mod shapes;
 mod shards;
 mod testing;
+mod writes;
 
 // The two targets, and the way to them.
 mod extension;

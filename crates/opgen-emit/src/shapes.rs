@@ -54,6 +54,7 @@ pub(crate) fn header(build: &Build<'_, '_>, path: &str, files: &[File]) -> Resul
         (OPERANDS, true),
         ("opgen/results.h", true),
         (if in_fork { "opgen/fork_npu.h" } else { "opgen/npu.h" }, mentions(NPU_WORDS)),
+        ("opgen/fork_calls.h", !matches!(build.layout, Layout::Package(_))),
         ("opgen/resources.h", mentions(RESOURCE_WORDS)),
         ("opgen/random.h", mentions(RANDOM_WORDS)),
     ];

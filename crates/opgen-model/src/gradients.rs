@@ -87,6 +87,7 @@ impl Derivative {
                 (Some(flag), _) => Flow::Taken(Some(flag).filter(|flag| flag.text.as_str() != "true")),
                 (None, Origin::Result(_)) if only_first && place > 0 => Flow::Constant,
                 (None, Origin::Result(_)) => Flow::Taken(None),
+                (None, Origin::Written(argument)) if self.buffers.contains(&argument.name) => Flow::Constant,
                 (None, Origin::Written(_))
                     if is_named(&gradient_name) || (!has_results && in_grads(place)) =>
                 {

@@ -77,6 +77,8 @@ pub struct Op {
     pub derivative_versions: VersionSet,
     /// Where hand-written C++ takes care of its autograd.
     pub own_autograd: VersionSet,
+    /// Its entry has a key, beside `gen_opapi`, that op-plugin's generator does not know.
+    pub(crate) has_own_keys: bool,
     pub impl_name: Option<Text>,
     pub const_mutable_tensors: bool,
     pub structured: bool,
@@ -136,6 +138,20 @@ impl Op {
 
     pub fn variant(&self, version: VersionSet) -> Option<&Variant> {
         self.variants.iter().find(|variant| variant.versions.meets(version))
+    }
+
+    /// Whether op-plugin's own generator could write all of its C++, so that the text has to be the same.
+    pub fn has_parity(&self, variant: &Variant, ops: &[Op]) -> bool {
+        let suits = match &variant.body {
+            Body::Launch(launch) => launch.has_parity,
+            Body::Redirect(index) => {
+                let out = &ops[*index];
+                out.variant(variant.versions).is_none_or(|variant| out.has_parity(variant, ops))
+            }
+            Body::HandWritten => true,
+            Body::Kernel(_) | Body::Described | Body::Unfinished => false,
+        };
+        suits && !self.has_own_keys
     }
 
     /// Whether every call has a tensor, on whose device it is dispatched.
@@ -206,6 +222,8 @@ pub struct Derivative {
     /// The condition under which each result has a gradient, and then each argument that is only written, as far
     /// as the entry gives them.
     pub differentiable: Option<Vec<Cpp>>,
+    /// In a fork, the arguments that the op writes and that stay outside the graph.
+    pub buffers: Vec<String>,
     /// The keys as written, for torch_npu's build.
     pub forwarded: Vec<(Text, Node)>,
 }

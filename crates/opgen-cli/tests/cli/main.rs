@@ -8,6 +8,7 @@ mod diff;
 mod drift;
 mod extension;
 mod fixes;
+mod fork_writes;
 mod generate;
 mod growth;
 mod import;

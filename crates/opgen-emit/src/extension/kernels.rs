@@ -1,7 +1,6 @@
 //! The two functions that the dispatcher calls for an op: the one for the NPU, and Meta.
 
 use opgen_model::Strides;
-use opgen_syntax::schema::Schema;
 use opgen_syntax::{Code, Diagnostic};
 use serde::Serialize;
 
@@ -13,6 +12,7 @@ use crate::fold::{Language, fold};
 use crate::meta_view::{MetaOutput, MetaStep, meta_outputs, meta_steps};
 use crate::output::{Build, Layout};
 use crate::printing::joined;
+use crate::writes::{Autograd, Untracked, overlap_check};
 
 #[derive(Serialize)]
 struct View<'a> {
@@ -61,6 +61,11 @@ pub(super) fn render(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result<S
         _ => !selected.has_adapter(),
     };
     let tensors = schema.arguments.iter().enumerate().filter(|(_, argument)| argument.ty.holds_tensors());
+    // A fork's op must not pass here with a gradient that its own build gets wrong.
+    let untracked = matches!(build.layout, Layout::StandIn)
+        .then(|| Untracked::of(build.context, selected, Autograd::Opgens));
+    let writes =
+        overlap_check(schema).into_iter().chain(untracked.flatten().map(|writes| writes.statement(schema)));
     let view = View {
         op: &schema.name,
         returns: &signature.returns,
@@ -81,20 +86,11 @@ pub(super) fn render(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result<S
             .deprecation
             .as_ref()
             .map(|deprecation| cpp::deprecation(build.layout.module(), schema, deprecation)),
-        checks: overlap_check(schema).into_iter().chain(selected.caller_statements()).collect(),
+        checks: writes.chain(selected.caller_statements()).collect(),
         body: format!("{}::{}", build.context.spec.target.cpp_namespace(), selected.body_function()),
         meta: meta_signature(build, selected).map(|signature| meta(selected, signature)),
     };
     Ok(fold(&build.render("extension/kernels.cpp.j2", &view)?, Language::Cpp))
-}
-
-fn overlap_check(schema: &Schema) -> Option<String> {
-    let tensors = schema.arguments.iter().filter(|argument| argument.ty.holds_tensors());
-    let (written, read): (Vec<_>, Vec<_>) = tensors.partition(|argument| argument.is_written());
-    let [written, read] = [written, read]
-        .map(|arguments| joined(arguments, |argument| format!("{{\"{0}\", {0}}}", argument.name)));
-    (!written.is_empty())
-        .then(|| format!("opgen::refuse_overlap(\"{}\", {{{written}}}, {{{read}}});", schema.name))
 }
 
 fn meta(Selected { op, variant, .. }: &Selected<'_>, signature: Signature) -> Meta {

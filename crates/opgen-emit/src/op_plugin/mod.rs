@@ -15,6 +15,7 @@ pub use atb::PATHS as ATB_OUTPUTS;
 pub use reference::{is_reference_output, is_reference_path};
 
 use crate::output::{Build, Output};
+use crate::writes::Autograd;
 use crate::{File, Result, cann, kernel, shapes, support, testing};
 
 pub(crate) const OUTPUTS: &[Output] = &[
@@ -51,6 +52,6 @@ pub(crate) fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
 
 /// The functions of these ops, as one source.
 pub(crate) fn adapters_and_wrappers(build: &Build<'_, '_>) -> Result<String> {
-    let wrappers = wrappers::source(build.context, &interface::with_functions(build))?;
+    let wrappers = wrappers::source(build.context, &interface::with_functions(build), Autograd::Opgens)?;
     Ok([adapters::source(build, &build.ops)?, wrappers].join("\n"))
 }

@@ -1,6 +1,7 @@
 //! The functions in `namespace op_plugin`, which torch_npu calls and which choose a backend.
 
-use opgen_model::Backend;
+use opgen_model::{Backend, Section};
+use opgen_syntax::schema::{Argument, Type};
 use serde::Serialize;
 
 use super::{hygiene, interface};
@@ -8,7 +9,9 @@ use crate::context::{Context, Selected};
 use crate::cpp::{self, Names};
 use crate::fold::{Language, fold};
 use crate::output::{Build, Output, Shares};
+use crate::printing::joined;
 use crate::shards;
+use crate::writes::{Autograd, Untracked, overlap_check};
 use crate::{File, Result};
 
 pub(super) const OUTPUT: Output = Output { part: Some("wrapper"), files, excerpts };
@@ -39,6 +42,8 @@ struct View<'a> {
     route: &'static str,
     /// A string literal.
     deprecation: Option<String>,
+    /// The condition that an optional holds an undefined tensor, and the arguments with none that does.
+    undefined: Option<(String, String)>,
     checks: Vec<String>,
     /// Each tensor argument that has to be in a base format, and the local that says if it is.
     formats: Vec<(&'a str, String)>,
@@ -57,13 +62,19 @@ struct View<'a> {
 
 fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
     let Build { context, .. } = build;
-    shards::files(STEM, context.features.shards, interface::with_functions(build), |ops| source(context, ops))
+    shards::files(STEM, context.features.shards, interface::with_functions(build), |ops| {
+        source(context, ops, Autograd::TorchNpus)
+    })
 }
 
-pub(super) fn source(context: &Context<'_>, ops: &[&Selected<'_>]) -> Result<String> {
+pub(super) fn source(context: &Context<'_>, ops: &[&Selected<'_>], autograd: Autograd) -> Result<String> {
     let features = context.features;
-    let wrappers = ops.iter().map(|selected| render(context, selected)).collect::<Result<_>>()?;
-    let uses_shapes = ops.iter().any(|selected| !selected.caller_checks().is_empty());
+    let wrappers = ops.iter().map(|selected| render(context, selected, autograd)).collect::<Result<_>>()?;
+    let uses_shapes = ops.iter().any(|selected| {
+        !selected.caller_checks().is_empty()
+            || !write_checks(context, selected, autograd).is_empty()
+            || undefined(context, selected).is_some()
+    });
     let view = FileView {
         aclnn_only: features.aclnn_only,
         exec_log: features.exec_log,
@@ -77,12 +88,45 @@ pub(super) fn source(context: &Context<'_>, ops: &[&Selected<'_>]) -> Result<Str
 
 fn excerpts(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result<Shares> {
     let context = build.context;
-    let share = || Ok((shards::path_of(STEM, context.features.shards, selected), render(context, selected)?));
+    let path = shards::path_of(STEM, context.features.shards, selected);
+    let share = || Ok((path, render(context, selected, Autograd::TorchNpus)?));
     context.supply().has_interface(selected.op).then(share).into_iter().collect()
 }
 
+/// Whether the op's wrapper may differ from the one that op-plugin's generator writes.
+fn is_ours(context: &Context<'_>, Selected { op, variant, .. }: &Selected<'_>) -> bool {
+    op.section == Section::Custom && !op.has_parity(variant, &context.spec.ops)
+}
+
+/// An op that is built on its own always has them, so that it does not pass with what the fork's build gets wrong.
+fn write_checks(context: &Context<'_>, selected: &Selected<'_>, autograd: Autograd) -> Vec<String> {
+    let op = selected.op;
+    if !(is_ours(context, selected) || (autograd == Autograd::Opgens && op.section == Section::Custom)) {
+        return Vec::new();
+    }
+    // Under another dispatch key the wrapper can get fake tensors, which have no addresses.
+    let has_addresses = op.forwarded.iter().all(|(key, _)| key.as_str() != "dispatch");
+    let untracked = Untracked::of(context, selected, autograd).map(|writes| writes.statement(&op.schema));
+    overlap_check(&op.schema).filter(|_| has_addresses).into_iter().chain(untracked).collect()
+}
+
+fn undefined(context: &Context<'_>, selected: &Selected<'_>) -> Option<(String, String)> {
+    let arguments = &selected.op.schema.arguments;
+    let is_optional = |argument: &Argument| {
+        argument.ty.is_optional() && !argument.is_written() && *argument.ty.required() == Type::TENSOR
+    };
+    let optionals = arguments.iter().filter(|argument| is_optional(argument) && is_ours(context, selected));
+    let tests: Vec<_> =
+        optionals.map(|argument| format!("opgen::holds_undefined({})", argument.name)).collect();
+    let passed = |argument: &Argument| match is_optional(argument) {
+        true => format!("opgen::if_defined({})", argument.name),
+        false => argument.name.clone(),
+    };
+    (!tests.is_empty()).then(|| (tests.join(" || "), joined(arguments, passed)))
+}
+
 /// The op's wrapper, and its sparse one.
-fn render(context: &Context<'_>, selected: &Selected<'_>) -> Result<String> {
+fn render(context: &Context<'_>, selected: &Selected<'_>, autograd: Autograd) -> Result<String> {
     let Selected { op, signature, .. } = selected;
     let (schema, features) = (&op.schema, context.features);
     let runs_on = |backend| context.runs_on(op, backend);
@@ -113,7 +157,8 @@ fn render(context: &Context<'_>, selected: &Selected<'_>) -> Result<String> {
         callee: op.callee(&signature.name),
         route,
         deprecation,
-        checks: selected.caller_statements(),
+        undefined: undefined(context, selected),
+        checks: [write_checks(context, selected, autograd), selected.caller_statements()].concat(),
         log_fields: formats.iter().flat_map(|(tensor, _)| [", ", tensor, ".internal=%d"]).collect(),
         log_values: locals(", !"),
         all_base: locals(" && "),

@@ -3,7 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use opgen_model::shape::{Dtype, Reading};
-use opgen_model::{Absent, Output, Strides};
+use opgen_model::{Absent, Output, Strides, Target};
+use opgen_syntax::schema::Argument;
 use serde::Serialize;
 
 use super::truth::truth;
@@ -15,6 +16,7 @@ use crate::meta_view::{MetaOutput, MetaStep, meta_outputs, meta_steps};
 use crate::output::Build;
 use crate::printing::joined;
 use crate::python::{self, Parameters};
+use crate::writes::{Autograd, Untracked};
 
 #[derive(Serialize)]
 struct FileView<'a> {
@@ -97,10 +99,25 @@ fn called_by<'a>(functions: &'a [String], definitions: impl Iterator<Item = &'a 
     words
 }
 
+/// A traced call never reaches a fork's wrapper, so Meta refuses the same gradients.
+fn untracked(context: &Context<'_>, selected: &Selected<'_>) -> Option<String> {
+    let Selected { op, variant, .. } = selected;
+    let is_guarded =
+        matches!(context.spec.target, Target::Fork) && !op.has_parity(variant, &context.spec.ops);
+    let writes = Untracked::of(context, selected, Autograd::TorchNpus).filter(|_| is_guarded)?;
+    let named = |argument: &&Argument| format!("\"{}\": {}", argument.name, python::variable(&argument.name));
+    let lists = joined([&writes.written, &writes.buffers, &writes.sources], |list| {
+        format!("{{{}}}", joined(list, named))
+    });
+    Some(format!("_write_untracked(\"{}\", {lists})", op.schema.name))
+}
+
 /// For an op that gets a Meta function, so that every expression has a meaning.
-pub(crate) fn function(context: &Context<'_>, Selected { op, variant, .. }: &Selected<'_>) -> Result<String> {
+pub(crate) fn function(context: &Context<'_>, selected: &Selected<'_>) -> Result<String> {
+    let Selected { op, variant, .. } = selected;
     let (schema, recipe) = (&op.schema, variant.meta_recipe());
     let Parameters { list: parameters, fetches: mut statements } = Parameters::new(schema);
+    statements.extend(untracked(context, selected));
     statements.extend(meta_steps(recipe).into_iter().map(|step| match step {
         MetaStep::Let(name, value) => format!("{} = {}", python::variable(name), python::expression(value)),
         MetaStep::LetTruth(name, condition) => format!("{} = {}", python::variable(name), truth(&condition)),

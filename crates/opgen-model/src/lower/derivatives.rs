@@ -8,7 +8,7 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics, Fix, Severity, Span, Text, plu
 use super::formula::Formulas;
 use super::index::Claims;
 use super::versions::Listing;
-use super::{Index, schemaless};
+use super::{Index, fork_writes, schemaless};
 use crate::names::tensor_argument;
 use crate::shape::Cpp;
 use crate::spec::CppText;
@@ -65,7 +65,12 @@ pub(super) fn read(
             .as_ref()
             .map(|flags| flags.value.iter().filter_map(|flag| parsed(&flag.0)).collect());
         let formulas = backward_formulas(entry, &schema);
-        let derivative = Derivative { schema, versions, formulas, differentiable, forwarded };
+        let mut derivative =
+            Derivative { schema, versions, formulas, differentiable, forwarded, buffers: Vec::new() };
+        if target == TargetKind::OpPlugin {
+            derivative.buffers = fork_writes::buffers(&derivative);
+            fork_writes::check(&derivative, report);
+        }
         check_against_ops(entry, &derivative, target, ops, index, report);
         derivatives.push(derivative);
     }

@@ -10,6 +10,7 @@ mod defaults;
 mod deprecated;
 mod derivatives;
 mod entry;
+mod fork_writes;
 mod formula;
 mod gaps;
 mod index;

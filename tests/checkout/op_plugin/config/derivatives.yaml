@@ -7,3 +7,8 @@ backward:
   - name: npu_hidden(Tensor x, bool asks) -> Tensor
     x: grad.no_such_method()
     version: all_version
+
+  - name: npu_tally(Tensor x, Tensor(a!) total, Tensor? bias=None) -> Tensor
+    x: grad
+    total: non_differentiable
+    version: all_version

@@ -52,6 +52,27 @@ custom:
   - func: npu_hidden(Tensor x, bool asks) -> Tensor
     op_api: all_version
 
+  # It has none of opgen's keys, so only its host build guards it.
+  - func: npu_add_into(Tensor term, Tensor(a!) total) -> ()
+    op_api: all_version
+    gen_opapi:
+      new_params: {alpha: at::Scalar(1)}
+      exec: aclnnInplaceAdd, total, term, alpha
+
+  # It returns x + bias, and adds x to the total.
+  - func: npu_tally(Tensor x, Tensor(a!) total, Tensor? bias=None) -> Tensor
+    op_api: all_version
+    gen_opapi:
+      y: {copy_of: x}
+      exec:
+        - when: bias.has_value()
+          call: [total.add_(x), y.add_(*bias)]
+        - call: total.add_(x)
+
+  # It passes no bias, in the way that torch_npu's formulas do.
+  - func: npu_tally_alone(Tensor x, Tensor(a!) total) -> Tensor
+    op_api: all_version
+
   - func: npu_misspelt(Tensor x) -> Tensor
     op_api: all_version
 

@@ -1,5 +1,6 @@
 #include "op_plugin/ops/opapi/Factor.h"
 #include "op_plugin/OpApiInterface.h"
+#include "op_plugin/OpInterface.h"
 #include "op_plugin/utils/op_api_common.h"
 #include "torch_npu/csrc/core/npu/GetCANNInfo.h"
 
@@ -39,6 +40,11 @@ std::tuple<at::Tensor&, at::Tensor&> npu_bounds_out(const at::Tensor& x, at::Ten
     npu_preparation::check_tensor({x}, low, x);
     npu_preparation::check_tensor({x}, high, x);
     return {low.copy_(x - 1), high.copy_(x + 1)};
+}
+
+at::Tensor npu_tally_alone(const at::Tensor& x, at::Tensor& total)
+{
+    return op_plugin::npu_tally(x, total, at::Tensor());
 }
 
 at::Tensor npu_hidden(const at::Tensor& x, bool asks) { return asks && IsGteDriverVersion("25.0") ? -x : x.clone(); }
