@@ -94,6 +94,10 @@ def test_what_is_saved_and_what_gets_history(corners):
     assert passed(corners(CORNERS / "history_cases.py", "1")) == 31
 
 
+def test_formulas_mean_what_they_say(corners):
+    assert passed(corners(CORNERS / "formula_cases.py", "1")) == 31
+
+
 def test_importing_never_aborts(corners):
     assert passed(corners(CORNERS / "import_cases.py", "1")) == 17
 

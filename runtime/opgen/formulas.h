@@ -21,11 +21,42 @@ auto ratio(const A& a, const B& b)
     }
 }
 
+// A saved optional tensor is an undefined one if it was absent. This makes it an optional again.
+inline c10::optional<at::Tensor> if_defined(const c10::optional<at::Tensor>& tensor)
+{
+    return tensor && tensor->defined() ? tensor : c10::nullopt;
+}
+
+// A saved `Tensor[]?`. It is empty if it was absent, but it can also be given and empty.
+struct OptionalTensors : std::vector<at::Tensor> {
+    bool is_given;
+};
+
+// Joins the functions that restore the two parts of a `Tensor[]?`.
+template <class Tensors, class Flag>
+auto with_presence(Tensors tensors, Flag is_given)
+{
+    return [=](const auto& step) { return OptionalTensors{tensors(step), is_given(step)}; };
+}
+
+inline c10::optional<at::TensorList> if_given(const OptionalTensors& tensors)
+{
+    return tensors.is_given ? c10::optional<at::TensorList>(tensors) : c10::nullopt;
+}
+
+// OptionalArrayRef lacks some of what an optional can do, such as a comparison with nullopt.
+template <class Item>
+c10::optional<at::ArrayRef<Item>> optional_view(c10::OptionalArrayRef<Item> items)
+{
+    return items ? c10::make_optional(*items) : c10::nullopt;
+}
+
 // A list of integers, or none, made from any kind of list and passed on as any kind. Sizes stay
 // symbolic unless a plain list is asked for.
 class Sizes {
 public:
-    Sizes() = default;
+    // As for ATen's optional lists, `{}` is none.
+    Sizes() : present_(false) {}
     Sizes(c10::nullopt_t) : present_(false) {}
     Sizes(std::initializer_list<c10::SymInt> sizes) : symbolic_(sizes) {}
     Sizes(const c10::SymInt& only) : symbolic_{only} {}
@@ -39,6 +70,11 @@ public:
     template <class Item>
     Sizes(const c10::OptionalArrayRef<Item>& sizes)
         : symbolic_(sizes.value_or(at::ArrayRef<Item>())), present_(sizes.has_value())
+    {
+    }
+
+    template <class Item>
+    Sizes(const c10::optional<at::ArrayRef<Item>>& sizes) : Sizes(c10::OptionalArrayRef<Item>(sizes))
     {
     }
 

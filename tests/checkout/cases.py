@@ -47,7 +47,7 @@ def test_a_meta_that_does_not_load_says_why(op, arguments, error):
 
 
 def test_a_derivative_that_does_not_compile_costs_only_the_backward():
-    with pytest.raises(RuntimeError, match="derivative.*was not built.*no_such_method"):
+    with pytest.raises(RuntimeError, match="derivative.*was not built.*no_such_helper"):
         torch_npu.npu_hidden(X.npu().requires_grad_(), False)
 
 

@@ -5,7 +5,7 @@ use opgen_syntax::yaml::Node;
 use opgen_syntax::{Span, Text};
 
 use crate::cann::Operator;
-use crate::shape::Cpp;
+use crate::shape::{Cpp, TypedFormula};
 use crate::spec::functions::{Autocast, Doc};
 use crate::{Body, Recipe, Sample, Soc, VersionSet};
 
@@ -226,6 +226,15 @@ pub struct Derivative {
     pub buffers: Vec<String>,
     /// The keys as written, for torch_npu's build.
     pub forwarded: Vec<(Text, Node)>,
+    /// Each of its formulas and conditions that gets compiled.
+    pub(crate) typed: Vec<TypedFormula>,
+}
+
+impl Derivative {
+    /// The formula or condition that is written there.
+    pub fn typed(&self, text: &Text) -> Option<&TypedFormula> {
+        self.typed.iter().find(|typed| typed.cpp.text.span() == text.span())
+    }
 }
 
 #[derive(Debug)]

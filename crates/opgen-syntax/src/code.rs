@@ -158,7 +158,8 @@ codes! {
     /// `()`, or only new tensors. If eager mode is enough, allow this code for the op in `opgen.yaml`.
     Warning ReturnsArgument = "returns-argument",
     /// torch accepts a schema, but torch_npu's build will not.
-    /// That build reads schemas with torchgen, whose grammar is narrower than torch's own.
+    /// That build reads schemas with torchgen, whose grammar is narrower than torch's own. A derivative that
+    /// torchgen refuses is an error.
     Warning TorchgenRejects = "torchgen-rejects",
     /// Versions are not written in one of the accepted forms.
     /// The forms are `all_version`, `v2.7`, `v2.5, v2.6`, `[v2.1, v2.4]` and `[v2.1, newest]`. Square
@@ -238,7 +239,7 @@ codes! {
     /// values by position, and compare with `==`.
     Error Assignment = "assignment",
     /// A formula calls an op with a number of arguments that none of its overloads takes.
-    /// This is a warning because a hand-written helper may share the op's name.
+    /// In a fork this is a warning, because a hand-written helper may share the op's name.
     Warning ArgumentCount = "argument-count",
     /// A derivative does not have one gradient, or one flag, for each thing that needs one.
     /// `output_differentiability` has one item for each result. `grads` has one for each

@@ -81,3 +81,31 @@ backward:
     x: grads[0] * 2 + grads[1] * 3
     constant: non_differentiable
     version: all_version
+
+  - name: >-
+      optionals(Tensor a, Tensor b, Tensor c, Tensor d, Tensor e, Tensor f, Tensor g, Tensor h, Tensor i,
+      Tensor? w=None, int[]? dims=None, str? mode=None) -> Tensor
+    a: boost(grad, w)
+    b: 'w.has_value() ? grad * w.value() : grad'
+    c: 'w.defined() ? grad * w * w.dim() : grad'
+    d: grad * *w
+    e: 'w ? grad * w->sym_sizes()[0] : grad'
+    f: grad * w.value_or(grad * 7)
+    g: 'boost(grad, w == c10::nullopt ? grad : at::Tensor())'
+    h: 'dims.has_value() ? grad * dims->back() : grad * dims.value_or(at::IntArrayRef{9})[0]'
+    i: 'mode.has_value() && *mode == "twice" ? grad * 2 : grad'
+    w: non_differentiable
+    version: all_version
+
+  - name: quotients(Tensor a, Tensor b, Tensor c, Tensor d, Tensor e, int parts) -> Tensor
+    a: grad * (7 * grad.size(0) / parts)
+    b: grad * (7 * b.sym_size(0) % parts)
+    c: grad * (std::lround(7.0) / parts)
+    d: grad * (1.0 / parts)
+    e: grad / parts
+    version: all_version
+
+  - name: listed(Tensor a, Tensor[]? others=None) -> Tensor
+    a: 'others.has_value() ? grad * (2.0 + others->size()) : grad'
+    others: non_differentiable
+    version: all_version

@@ -512,3 +512,30 @@ custom:
 
   - func: handed_back.bare(Tensor x) -> Tensor
     op_api: all_version
+
+  - func: boost(Tensor x, Tensor? bias=None) -> Tensor
+    op_api: all_version
+    gen_opapi:
+      new_params:
+        factor: 'at::Scalar(bias.has_value() ? 5.0 : 2.0)'
+      out: {size: x, dtype: x}
+      exec: aclnnMuls, x, factor, out
+
+  # These copy `a`. Each other tensor is there to have a formula.
+  - func: >-
+      optionals(Tensor a, Tensor b, Tensor c, Tensor d, Tensor e, Tensor f, Tensor g, Tensor h, Tensor i,
+      Tensor? w=None, int[]? dims=None, str? mode=None) -> Tensor
+    op_api: all_version
+    gen_opapi: &copying_a
+      new_params:
+        one: at::Scalar(1.0)
+      out: {size: a, dtype: a}
+      exec: aclnnMuls, a, one, out
+
+  - func: quotients(Tensor a, Tensor b, Tensor c, Tensor d, Tensor e, int parts) -> Tensor
+    op_api: all_version
+    gen_opapi: *copying_a
+
+  - func: listed(Tensor a, Tensor[]? others=None) -> Tensor
+    op_api: all_version
+    gen_opapi: *copying_a

@@ -9,6 +9,7 @@ mod drift;
 mod extension;
 mod fixes;
 mod fork_writes;
+mod formulas;
 mod generate;
 mod growth;
 mod import;

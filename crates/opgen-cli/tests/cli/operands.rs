@@ -89,17 +89,22 @@ fn a_launch_refuses_types_that_opgen_does_not_compute_with() {
 fn a_forks_entry_keeps_its_text_until_it_needs_opgen() {
     let adapter = |dim: &str, more: &str| {
         let body = format!(
-            "gen_opapi: {{new_params: {{half: 8 / v, dim: '{dim}'}}, exec: 'aclnnF, x, half, dim'}}{more}"
+            "gen_opapi: {{new_params: {{half: 'x.sizes()[v] / 2', dim: '{dim}'}}, exec: 'aclnnF, x, half, dim'}}{more}"
         );
         let (project, check) = unpack(specs(&["int"], &body).as_bytes());
         project.run(&format!("{} --flavor 26.0 --out out", check.replacen("check", "generate", 1))).exits(0);
         project.read("out/op_plugin/ops/opapi/StructKernelNpuOpApi.cpp")
     };
-    for dim in ["0", "(int32_t)-1", "helper(v)"] {
+    for dim in ["0", "(int32_t)-1", "helper(v)", "1.0 / v"] {
         let text = adapter(dim, "");
-        assert!(text.contains("auto half = 8 / v;") && !text.to_lowercase().contains("opgen::"), "{text}");
+        assert!(
+            text.contains("auto half = x.sizes()[v] / 2;") && !text.to_lowercase().contains("opgen::"),
+            "{text}"
+        );
     }
     for (dim, more, passed) in [
+        ("8 / v", "", "opgen::divide(8, v)"),
+        ("helper(8 % v)", "", "opgen::modulo(8, v)"),
         ("v ? -1 : 0", "", "int64_t dim_operand = dim;"),
         ("std::vector<int64_t>{helper(v)}", "", "at::IntArrayRef dim_list = dim;"),
         ("helper(v) ? -1 : 0", "", "opgen::widened(dim)"),
@@ -107,7 +112,7 @@ fn a_forks_entry_keeps_its_text_until_it_needs_opgen() {
     ] {
         let text = adapter(dim, more);
         assert!(
-            [passed, "opgen::divide(8, v)", "OpgenShapes.h"].iter().all(|part| text.contains(part)),
+            [passed, "opgen::element(x.sizes(), v)", "OpgenShapes.h"].iter().all(|part| text.contains(part)),
             "{text}"
         );
     }

@@ -91,7 +91,7 @@ fn as_written(cpp: &Cpp, spelling: &Spelling, origin: Origin) -> String {
             return;
         }
         if let Some(local) = spelling.renamed.get(&cpp.text[part.range.clone()]) {
-            edits.push((part.range.clone(), local.as_str()));
+            edits.push((part.range.clone(), local.as_str().into()));
             renamed_until = part.range.end;
         } else if spelling.is_guarded {
             edits.extend(guards::edits(&cpp.text, part, origin));

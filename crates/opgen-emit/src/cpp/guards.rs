@@ -2,12 +2,13 @@
 //! `shapes.h` keep every type as it is, and do nothing to types that they do not know, so they also
 //! suit text that opgen does not understand.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use opgen_syntax::expr::{Expr, ExprKind};
 
 /// What takes the place of a part of a text.
-pub(crate) type Edit<'a> = (Range<usize>, &'a str);
+pub(crate) type Edit<'a> = (Range<usize>, Cow<'a, str>);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Origin {
@@ -20,55 +21,68 @@ pub(crate) enum Origin {
 /// The edits for `part` alone, and not for what is within it.
 pub(crate) fn edits(text: &str, part: &Expr, origin: Origin) -> Vec<Edit<'static>> {
     let Range { start, end } = part.range;
-    // Only white space and brackets stand between an operand and its operator.
-    let after = |operand: usize, symbol: &str| operand + text[operand..].find(symbol).unwrap_or_default();
-    let call = |function, between: Range<usize>, closer: Range<usize>| {
-        vec![(start..start, function), (between, ", "), (closer, ")")]
+    let call = |function: &'static str, between: Range<usize>, closer: Range<usize>| {
+        vec![(start..start, function.into()), (between, ", ".into()), (closer, ")".into())]
     };
     match &part.kind {
-        ExprKind::Binary(symbol @ ("/" | "%"), left, right) if !is_nonzero(right) => {
-            let operator = after(left.range.end, symbol);
-            let spaced =
-                text[..operator].trim_end().len()..text.len() - text[operator + 1..].trim_start().len();
+        ExprKind::Binary(symbol @ ("/" | "%"), _, right) if !right.is_nonzero_number() => {
             let guard = match (*symbol, origin) {
                 ("%", _) => "opgen::modulo(",
                 (_, Origin::Formula) => "opgen::ratio(",
                 _ => "opgen::divide(",
             };
-            call(guard, spaced, end..end)
+            call_on_operands(text, part, guard.into())
         }
         ExprKind::Index(list, index)
             if !matches!(index.kind, ExprKind::Braces(..) | ExprKind::Binary(",", ..)) =>
         {
-            let bracket = after(list.range.end, "[");
+            let bracket = after(text, list.range.end, "[");
             call("opgen::element(", bracket..bracket + 1, end - 1..end)
         }
         ExprKind::Call(callee, _) => match &callee.kind {
             ExprKind::Member { object, name, range, arrow: false }
                 if name == "at" && origin == Origin::Understood =>
             {
-                call("opgen::element(", after(object.range.end, ".")..after(range.end, "(") + 1, end - 1..end)
+                let between = after(text, object.range.end, ".")..after(text, range.end, "(") + 1;
+                call("opgen::element(", between, end - 1..end)
             }
             _ => Vec::new(),
         },
-        ExprKind::Unary("*", _) => vec![(start..start + 1, "*opgen::present("), (end..end, ")")],
+        ExprKind::Unary("*", _) => {
+            vec![(start..start + 1, "*opgen::present(".into()), (end..end, ")".into())]
+        }
         ExprKind::Member { object, name, arrow, .. } if *arrow || name == "front" || name == "back" => {
             let (guard, symbol) = if *arrow { ("opgen::present(", "->") } else { ("opgen::nonempty(", ".") };
-            let operator = after(object.range.end, symbol);
-            vec![(start..start, guard), (operator..operator, ")")]
+            let operator = after(text, object.range.end, symbol);
+            vec![(start..start, guard.into()), (operator..operator, ")".into())]
         }
         _ => Vec::new(),
     }
 }
 
-fn is_nonzero(syntax: &Expr) -> bool {
-    match &syntax.kind {
-        ExprKind::Number(written) => {
-            written.trim_start_matches(['0', '.', 'x']).starts_with(|digit: char| digit.is_ascii_digit())
-        }
-        ExprKind::Unary("-" | "+", operand) => is_nonzero(operand),
-        _ => false,
-    }
+/// Only white space and brackets stand between an operand and its operator.
+fn after(text: &str, operand: usize, symbol: &str) -> usize {
+    operand + text[operand..].find(symbol).unwrap_or_default()
+}
+
+/// Makes `part` the last argument of the call that `opener` starts.
+pub(crate) fn call_on<'a>(part: &Expr, opener: Cow<'a, str>) -> Vec<Edit<'a>> {
+    let Range { start, end } = part.range;
+    let (opener, closer) = match part.kind {
+        ExprKind::Binary(",", ..) => (opener + "(", "))"),
+        _ => (opener, ")"),
+    };
+    vec![(start..start, opener), (end..end, closer.into())]
+}
+
+/// Puts the call that `opener` starts in the place of an infix operator.
+pub(crate) fn call_on_operands<'a>(text: &str, part: &Expr, opener: Cow<'a, str>) -> Vec<Edit<'a>> {
+    let ExprKind::Binary(symbol, left, _) = &part.kind else { return Vec::new() };
+    let operator = after(text, left.range.end, symbol);
+    let rest = text[operator + symbol.len()..].trim_start();
+    let mut edits = call_on(part, opener);
+    edits.push((text[..operator].trim_end().len()..text.len() - rest.len(), ", ".into()));
+    edits
 }
 
 /// Of edits that start at one place, insertions go first, in the order given.
@@ -76,7 +90,7 @@ pub(crate) fn apply(text: &str, mut edits: Vec<Edit<'_>>) -> String {
     edits.sort_by_key(|(range, _)| (range.start, range.end));
     let (mut edited, mut copied) = (String::new(), 0);
     for (range, replacement) in edits {
-        edited.extend([&text[copied..range.start], replacement]);
+        edited.extend([&text[copied..range.start], &replacement]);
         copied = range.end;
     }
     edited + &text[copied..]

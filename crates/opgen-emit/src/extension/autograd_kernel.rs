@@ -92,7 +92,7 @@ pub(super) fn render(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result<O
     let formula = |formula: &'_ Formula, cpp| FormulaView {
         targets: quoted(&formula.arguments),
         bindings: Vec::new(),
-        text: formula::text(cpp, is_op),
+        text: formula::text(derivative, cpp, is_op),
     };
     let mut kernel = Kernel { schema, names: &names, locals: &locals, formulas: Vec::new() };
     kernel.formulas = (derivative.formulas.iter())
@@ -113,7 +113,7 @@ pub(super) fn render(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result<O
         tensors: joined(tensors, |argument| input(argument, derivative)),
         saved_inputs: kernel.arguments().iter().flat_map(|value| kernel.save(value)).collect(),
         saved_results: kernel.results().iter().flat_map(|value| kernel.save(value)).collect(),
-        outcomes: outcomes.iter().map(|outcome| kernel.announce(outcome)).collect(),
+        outcomes: outcomes.iter().map(|outcome| kernel.announce(derivative, outcome)).collect(),
         formulas: kernel.formulas.into_iter().map(|(.., view)| view).collect(),
     };
     Ok(Some(fold(&build.render("extension/autograd_kernel.cpp.j2", &view)?, Language::Cpp)))
@@ -210,7 +210,11 @@ impl<'a> Kernel<'a> {
             false => value.source.clone(),
         };
         let geometry = geometry.map(|local| (local, format!("{backward}.measure({})", value.source)));
-        geometry.into_iter().chain(whole.map(|local| (local, format!("{backward}.save({source})")))).collect()
+        let mut saved = format!("{backward}.save({source})");
+        if value.ty.is_optional() && value.ty.required().element() == Some(&Type::TENSOR) {
+            saved = format!("opgen::with_presence({saved}, {backward}.save({}.has_value()))", value.source);
+        }
+        geometry.into_iter().chain(whole.map(|local| (local, saved))).collect()
     }
 
     /// `outcomes` are those that `Backward` is told of, by whose places `Step` knows them.
@@ -235,10 +239,10 @@ impl<'a> Kernel<'a> {
         }
     }
 
-    fn announce(&self, outcome: &Outcome<'_>) -> String {
+    fn announce(&self, derivative: &Derivative, outcome: &Outcome<'_>) -> String {
         let condition = match outcome.flow {
             Flow::Taken(None) => String::new(),
-            Flow::Taken(Some(condition)) => format!(", {}", formula::text(condition, |_| false)),
+            Flow::Taken(Some(condition)) => format!(", {}", formula::text(derivative, condition, |_| false)),
             Flow::Constant | Flow::Refused => ", /*is_differentiable=*/false".to_owned(),
         };
         match outcome.origin {

@@ -1,7 +1,7 @@
 //! What a derivative's formulas call, and their text as it goes into a backward function.
 
 use opgen_model::Derivative;
-use opgen_model::shape::Cpp;
+use opgen_model::shape::{Adjustment, Cpp};
 use opgen_syntax::expr::{Expr, ExprKind};
 
 use crate::cpp::guards::{self, Origin};
@@ -27,12 +27,26 @@ fn callee(part: &Expr) -> Option<&Expr> {
 
 /// The formula on one line. Calls of the spec's ops are qualified, so that an ATen function of the
 /// same name is not found in their place.
-pub(super) fn text(cpp: &Cpp, is_op: impl Fn(&str) -> bool) -> String {
-    let mut edits = Vec::new();
+pub(super) fn text(derivative: &Derivative, cpp: &Cpp, is_op: impl Fn(&str) -> bool) -> String {
+    let (typed, mut edits) = (derivative.typed(&cpp.text), Vec::new());
     cpp.syntax.walk(&mut |part| {
+        let adjustments = typed.into_iter().flat_map(|typed| typed.adjustments(&part.range));
+        edits.extend(adjustments.filter_map(opener).flat_map(|opener| guards::call_on(part, opener.into())));
         edits.extend(guards::edits(&cpp.text, part, Origin::Formula));
         let op = callee(part).filter(|callee| callee.as_name().is_some_and(&is_op));
-        edits.extend(op.map(|op| (op.range.start..op.range.start, "dispatch::")));
+        edits.extend(op.map(|op| (op.range.start..op.range.start, "dispatch::".into())));
     });
     crate::cpp::on_one_line(&guards::apply(&cpp.text, edits))
+}
+
+fn opener(adjustment: Adjustment) -> Option<String> {
+    match adjustment {
+        Adjustment::IfDefined => Some("opgen::if_defined(".to_owned()),
+        Adjustment::IfGiven => Some("opgen::if_given(".to_owned()),
+        Adjustment::View(item) => Some(format!("at::ArrayRef<{item}>(")),
+        Adjustment::OptionalView(item) => Some(format!("opgen::optional_view<{item}>(")),
+        Adjustment::Copied => Some("opgen::copy_of<at::Tensor>(".to_owned()),
+        // The guards of every expression see to these.
+        Adjustment::Present | Adjustment::Divisor | Adjustment::UnknownDivision => None,
+    }
 }

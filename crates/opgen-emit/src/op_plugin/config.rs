@@ -5,8 +5,10 @@ use std::collections::HashMap;
 use std::fmt::Write;
 
 use opgen_model::{Backend, Derivative, Op, Section, Version};
-use opgen_syntax::yaml;
+use opgen_syntax::Text;
+use opgen_syntax::yaml::{self, Node, Value};
 
+use super::formula;
 use crate::context::Context;
 use crate::output::{Build, Output};
 use crate::printing::joined;
@@ -101,6 +103,27 @@ fn function(context: &Context<'_>, op: &Op, tags: &[&str]) -> String {
 
 fn derivative(derivative: &Derivative) -> String {
     let mut out = format!("- name: {}\n", yaml::scalar(&derivative.schema.to_string()));
-    derivative.forwarded.iter().for_each(|(key, value)| yaml::write_entry(&mut out, 2, key, value));
+    for (key, value) in &derivative.forwarded {
+        yaml::write_entry(&mut out, 2, key, &adjusted(derivative, value));
+    }
     out
+}
+
+/// `node`, with each formula in it as torch_npu's build needs it.
+fn adjusted(derivative: &Derivative, node: &Node) -> Node {
+    let value = match &node.value {
+        Value::Scalar { text, .. } => {
+            match derivative.typed(text).map(|typed| formula::text(typed, &derivative.schema)) {
+                Some(edited) if edited != text.as_str() => {
+                    Value::Scalar { text: Text::standing_for(&edited, node.span), plain: false }
+                }
+                _ => node.value.clone(),
+            }
+        }
+        Value::List(items) => Value::List(items.iter().map(|item| adjusted(derivative, item)).collect()),
+        Value::Map(entries) => Value::Map(
+            entries.iter().map(|(key, value)| (key.clone(), adjusted(derivative, value))).collect(),
+        ),
+    };
+    Node { span: node.span, value }
 }

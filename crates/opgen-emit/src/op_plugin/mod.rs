@@ -4,6 +4,7 @@ mod adapters;
 mod atb;
 mod config;
 mod docs;
+mod formula;
 mod hygiene;
 mod interface;
 mod meta;

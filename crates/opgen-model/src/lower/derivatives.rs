@@ -5,12 +5,12 @@ use std::collections::HashMap;
 use opgen_syntax::schema::{self, Schema, Type};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Fix, Severity, Span, Text, plural, yaml};
 
-use super::formula::Formulas;
+use super::formula::{Formulas, Purpose};
 use super::index::Claims;
 use super::versions::Listing;
-use super::{Index, fork_writes, schemaless};
+use super::{Index, fork_formulas, fork_writes, schemaless};
 use crate::names::tensor_argument;
-use crate::shape::Cpp;
+use crate::shape::{Cpp, TypedFormula};
 use crate::spec::CppText;
 use crate::spec::side_files::{DerivativeEntry, Derivatives};
 use crate::{Derivative, Formula, Op, Section, TargetKind, VersionSet};
@@ -65,13 +65,20 @@ pub(super) fn read(
             .as_ref()
             .map(|flags| flags.value.iter().filter_map(|flag| parsed(&flag.0)).collect());
         let formulas = backward_formulas(entry, &schema);
-        let mut derivative =
-            Derivative { schema, versions, formulas, differentiable, forwarded, buffers: Vec::new() };
+        let mut derivative = Derivative {
+            schema,
+            versions,
+            formulas,
+            differentiable,
+            forwarded,
+            buffers: Vec::new(),
+            typed: Vec::new(),
+        };
         if target == TargetKind::OpPlugin {
             derivative.buffers = fork_writes::buffers(&derivative);
             fork_writes::check(&derivative, report);
         }
-        check_against_ops(entry, &derivative, target, ops, index, report);
+        derivative.typed = check_against_ops(entry, &derivative, target, ops, index, report);
         derivatives.push(derivative);
     }
     derivatives
@@ -114,15 +121,22 @@ fn check_against_ops(
     ops: &[Op],
     index: &Index,
     report: &mut Diagnostics,
-) {
+) -> Vec<TypedFormula> {
     let (schema, versions) = (&derivative.schema, derivative.versions);
     let faults = |schema| {
         let mut faults = Diagnostics::default();
-        check_keys(entry, &Formulas::new(schema, entry, derivative, target, ops, index), &mut faults);
-        faults.into_sorted()
+        let typed =
+            check_keys(entry, &Formulas::new(schema, entry, derivative, target, ops, index), &mut faults);
+        (faults.into_sorted(), typed)
     };
     let is_error = |fault: &Diagnostic| fault.severity == Severity::Error;
-    let mut own = faults(schema);
+    let (mut own, mut typed) = faults(schema);
+    if target == TargetKind::OpPlugin {
+        let mut refusals = Diagnostics::default();
+        fork_formulas::check(derivative, &mut refusals);
+        let is_new = |refusal: &Diagnostic| !own.iter().any(|fault| fault.span == refusal.span);
+        refusals.into_sorted().into_iter().filter(is_new).for_each(|refusal| report.push(refusal));
+    }
     let matched = index.find(ops, &schema.name, versions);
     for op in matched.iter().map(|&op_index| &ops[op_index]) {
         let Some([(here, ours), (there, theirs)]) = first_difference(schema, &op.schema) else { continue };
@@ -134,7 +148,10 @@ fn check_against_ops(
         let mut stale = Diagnostic::new(Code::StaleSignature, here, message)
             .label(there, "the op's schema")
             .help("copy the op's schema");
-        let real = faults(&op.schema);
+        let (real, really_typed) = faults(&op.schema);
+        if !real.iter().any(is_error) {
+            typed = really_typed;
+        }
         if let Some(fix) = copy_of(&op.schema, &entry.name).filter(|_| matched.len() == 1) {
             stale = stale.fix(fix).certain_if(op.section == Section::Custom && !real.iter().any(is_error));
         }
@@ -150,6 +167,7 @@ fn check_against_ops(
         report.push(stale);
     }
     own.into_iter().for_each(|fault| report.push(fault));
+    typed
 }
 
 /// Puts `schema` in the place of `written`, whose quotes stay if it stands on one line.
@@ -179,8 +197,12 @@ fn first_difference(one: &Schema, other: &Schema) -> Option<[(Span, String); 2]>
     parts(one).into_iter().zip(parts(other)).find(|(ours, theirs)| ours.1 != theirs.1).map(Into::into)
 }
 
-fn check_keys(entry: &DerivativeEntry, formulas: &Formulas<'_>, report: &mut Diagnostics) {
-    let schema = formulas.schema;
+fn check_keys(
+    entry: &DerivativeEntry,
+    formulas: &Formulas<'_>,
+    report: &mut Diagnostics,
+) -> Vec<TypedFormula> {
+    let (schema, mut typed) = (formulas.schema, Vec::new());
     if let Some(flags) = entry.output_differentiability.as_ref().filter(|_| formulas.has_wrong_flags) {
         let (given, needed) = (plural(flags.value.len(), "item"), plural(schema.returns.len(), "result"));
         report.push(Diagnostic::new(
@@ -190,7 +212,7 @@ fn check_keys(entry: &DerivativeEntry, formulas: &Formulas<'_>, report: &mut Dia
         ));
     }
     for flag in entry.output_differentiability.iter().flat_map(|flags| &flags.value) {
-        formulas.check(&flag.0, 1, false, report);
+        typed.extend(formulas.check(&flag.0, Purpose::Condition, report));
     }
     if entry.formulas.is_empty() && entry.dispatch.is_none() && entry.output_differentiability.is_none() {
         let empty = Diagnostic::new(
@@ -200,8 +222,28 @@ fn check_keys(entry: &DerivativeEntry, formulas: &Formulas<'_>, report: &mut Dia
         );
         report.push(empty.help("give each differentiable argument one, as in `x: grad * 2`"));
     }
+    typed.extend(check_formulas(
+        entry.formulas.iter().map(|(key, formula)| (key, &formula.0)),
+        formulas,
+        report,
+    ));
+    // A package does not use these.
+    let blocks = entry.dispatch.iter().filter(|_| formulas.target == TargetKind::OpPlugin);
+    for (_, block) in blocks.flat_map(|blocks| blocks.iter()) {
+        let written = block.iter().filter_map(|(key, formula)| Some((key, formula.as_text()?)));
+        typed.extend(check_formulas(written, formulas, report));
+    }
+    typed
+}
+
+fn check_formulas<'a>(
+    written: impl Iterator<Item = (&'a Text, &'a Text)>,
+    formulas: &Formulas<'_>,
+    report: &mut Diagnostics,
+) -> Vec<TypedFormula> {
+    let (schema, mut typed) = (formulas.schema, Vec::new());
     let mut covered: Vec<Text> = Vec::new();
-    for (key, formula) in entry.formulas.iter() {
+    for (key, formula) in written {
         let names = key.split_commas();
         let is_forward = names.iter().all(|name| formulas.is_result(name) && schema.argument(name).is_none());
         let is_wrong = |name: &&Text| {
@@ -217,12 +259,14 @@ fn check_keys(entry: &DerivativeEntry, formulas: &Formulas<'_>, report: &mut Dia
                 None => covered.push(name.clone()),
             }
         }
-        if ["true", "false", "None", "nullptr", "0"].contains(&formula.0.as_str()) {
-            let message = format!("a gradient is a tensor, and `{}` is not one", formula.0);
-            let constant = Diagnostic::new(Code::TypeMismatch, formula.0.span(), message);
+        if ["true", "false", "None", "nullptr", "0"].contains(&formula.as_str()) {
+            let message = format!("a gradient is a tensor, and `{formula}` is not one");
+            let constant = Diagnostic::new(Code::TypeMismatch, formula.span(), message);
             report.push(constant.help("for an argument with no gradient, write `non_differentiable`"));
         } else if wrong == 0 || names.len() == 1 {
-            formulas.check(&formula.0, names.len(), is_forward, report);
+            let purpose = if is_forward { Purpose::Forward } else { Purpose::Backward(&names) };
+            typed.extend(formulas.check(formula, purpose, report));
         }
     }
+    typed
 }

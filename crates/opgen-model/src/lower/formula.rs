@@ -1,31 +1,42 @@
 //! A derivative's formulas: they read known names, assign to nothing, and call ops as those are declared.
 
 use opgen_syntax::expr::{self, Expr, ExprKind};
-use opgen_syntax::schema::Schema;
-use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, is_typo_of, plural};
+use opgen_syntax::schema::{Schema, Type};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Severity, Span, Text, is_typo_of, plural};
 
 use super::Index;
+use super::formula_scope::Scope;
 use crate::gradients::written_only;
 use crate::names::check_cpp_name;
-use crate::shape::is_undeclared;
+use crate::shape::{Cpp, TypedFormula, Wanted, is_undeclared, type_formula};
 use crate::spec::side_files::DerivativeEntry;
 use crate::{Derivative, Formula, Op, Origin, Outcome, Section, TargetKind, VersionSet};
+
+/// What an expression of a derivative gives.
+#[derive(Clone, Copy)]
+pub(super) enum Purpose<'a> {
+    /// The gradients of these arguments.
+    Backward(&'a [Text]),
+    Forward,
+    /// An item of `output_differentiability`.
+    Condition,
+}
 
 pub(super) struct Formulas<'a> {
     pub schema: &'a Schema,
     /// Every name by which a formula can refer to a result.
-    results: Vec<String>,
-    outcomes: Vec<Outcome<'a>>,
+    results: Vec<(String, &'a Type)>,
+    pub outcomes: Vec<Outcome<'a>>,
     /// `output_differentiability` has too many items, or too few.
     pub has_wrong_flags: bool,
     /// How many results have a gradient, at most.
     gradients: usize,
     /// The place of `output_differentiability`, if it leaves no result a gradient.
     all_false: Option<Span>,
-    versions: VersionSet,
-    target: TargetKind,
-    ops: &'a [Op],
-    index: &'a Index,
+    pub versions: VersionSet,
+    pub target: TargetKind,
+    pub ops: &'a [Op],
+    pub index: &'a Index,
 }
 
 impl<'a> Formulas<'a> {
@@ -44,8 +55,9 @@ impl<'a> Formulas<'a> {
             .returns
             .iter()
             .enumerate()
-            .flat_map(|(position, result)| [Some(numbered(position)), result.name.clone()])
-            .flatten()
+            .flat_map(|(position, result)| {
+                [numbered(position)].into_iter().chain(result.name.clone()).map(|name| (name, &result.ty))
+            })
             .collect();
         let mut outcomes = derivative.outcomes(schema);
         // torch_npu's build gives no gradient to an argument that is only written.
@@ -76,13 +88,47 @@ impl<'a> Formulas<'a> {
         }
     }
 
-    pub fn is_result(&self, name: &str) -> bool {
-        self.results.iter().any(|result| result == name)
+    pub fn result(&self, name: &str) -> Option<&'a Type> {
+        self.results.iter().find(|(result, _)| result == name).map(|(_, ty)| *ty)
     }
 
-    /// `targets` is how many gradients the formula has to give.
-    pub fn check(&self, text: &Text, targets: usize, is_forward: bool, report: &mut Diagnostics) {
-        let Some(syntax) = report.take(expr::parse(text)) else { return };
+    pub fn is_result(&self, name: &str) -> bool {
+        self.result(name).is_some()
+    }
+
+    fn result_names(&self) -> Vec<String> {
+        self.results.iter().map(|(name, _)| name.clone()).collect()
+    }
+
+    /// Gives the formula with its types, if it has no other error and gets compiled.
+    pub fn check(&self, text: &Text, purpose: Purpose<'_>, report: &mut Diagnostics) -> Option<TypedFormula> {
+        let syntax = report.take(expr::parse(text))?;
+        let mut faults = Diagnostics::default();
+        self.check_parts(text, &syntax, purpose, &mut faults);
+        let faults = faults.into_sorted();
+        let is_sound = faults.iter().all(|fault| fault.severity != Severity::Error);
+        faults.into_iter().for_each(|fault| report.push(fault));
+
+        let types: Vec<&Type>;
+        let wanted = match purpose {
+            Purpose::Backward(targets) => {
+                types = targets
+                    .iter()
+                    .map(|name| Some(&self.schema.argument(name)?.ty))
+                    .collect::<Option<_>>()?;
+                Wanted::Gradients(&types)
+            }
+            Purpose::Forward if self.target == TargetKind::Extension => return None,
+            Purpose::Forward => Wanted::Tangent,
+            Purpose::Condition => Wanted::Condition,
+        };
+        let cpp = Cpp { text: text.clone(), syntax, implied_method: None };
+        is_sound.then(|| type_formula(cpp, &wanted, &Scope { formulas: self, purpose }, report))
+    }
+
+    fn check_parts(&self, text: &Text, syntax: &Expr, purpose: Purpose<'_>, report: &mut Diagnostics) {
+        let targets = if let Purpose::Backward(targets) = purpose { targets.len() } else { 1 };
+        let is_forward = matches!(purpose, Purpose::Forward);
         if matches!(syntax.kind, ExprKind::Binary(",", ..)) {
             let message = "C++ has no tuples in parentheses: this is only its last item";
             let comma = Diagnostic::new(Code::TypeMismatch, text.span(), message);
@@ -111,12 +157,20 @@ impl<'a> Formulas<'a> {
                         "`{name}` is not an argument, a result or a gradient of `{}`",
                         self.schema.name
                     );
-                    let help = format!("its results are {}", opgen_syntax::listed(&self.results));
+                    let help = format!("its results are {}", opgen_syntax::listed(self.result_names()));
                     report.push(
                         Diagnostic::new(Code::UnknownName, span, message)
                             .help(help)
                             .suggest(name, known.iter().map(String::as_str)),
                     );
+                }
+                ExprKind::Name(name)
+                    if matches!(purpose, Purpose::Condition)
+                        && known.contains(name)
+                        && self.schema.argument(name).is_none() =>
+                {
+                    let message = format!("a condition can read only the arguments, and not `{name}`");
+                    report.push(Diagnostic::new(Code::UnknownName, span, message));
                 }
                 ExprKind::Name(name) => {
                     self.check_gradient_exists(name, span, report);
@@ -128,7 +182,7 @@ impl<'a> Formulas<'a> {
                         text,
                         callee,
                         arguments.len(),
-                        (std::ptr::eq(part, &syntax) && !is_forward).then_some(targets),
+                        (std::ptr::eq(part, syntax) && !is_forward).then_some(targets),
                         report,
                     );
                 }
@@ -143,7 +197,7 @@ impl<'a> Formulas<'a> {
             .arguments
             .iter()
             .map(|argument| argument.name.clone())
-            .chain(self.results.clone())
+            .chain(self.result_names())
             .collect();
         let fixed: &[&str] = if is_forward {
             let tangents: Vec<String> =
@@ -258,16 +312,21 @@ impl<'a> Formulas<'a> {
         let accepting: Vec<&Op> =
             overloads.iter().copied().filter(|op| counts(op).contains(&given)).collect();
         // The specs list only some overloads of torch's own ops.
-        let is_complete = first.section == Section::Custom;
+        let in_package = self.target == TargetKind::Extension;
+        let is_complete = first.section == Section::Custom || in_package;
         if accepting.is_empty() && is_complete {
             let (least, most) = counts(first).into_inner();
             let takes =
                 if least == most { plural(most, "argument") } else { format!("{least} to {most} arguments") };
-            let wrong = Diagnostic::new(
+            let mut wrong = Diagnostic::new(
                 Code::ArgumentCount,
                 span,
                 format!("`{name}` takes {takes}, but is given {given}"),
             );
+            // No helper can stand in for it there.
+            if in_package {
+                wrong.severity = Severity::Error;
+            }
             report.push(wrong.label(first.schema.name_at.0, "declared here"));
         } else if let (Some(targets), [only]) = (targets, &accepting[..])
             && is_complete

@@ -41,6 +41,8 @@ pub(super) fn decide(
     passing.has_parity = in_fork
         && matches!(source, Source::Exec { has_own_keys: false })
         && suits_the_reference(launch, recipe)
+        // The reference's text would end the process.
+        && !recipe.expressions().any(Expression::may_divide_by_zero)
         && launch
             .calls()
             .flat_map(|call| &call.operands)

@@ -231,7 +231,7 @@ pub(super) fn is_of_torch(name: &str) -> bool {
 
 /// The dtype meant by a name such as `at::kFlaot`. Names with digits or capitals throughout are
 /// left alone, since torch keeps adding such dtypes.
-fn misspelt_dtype(name: &str) -> Option<&'static str> {
+pub(super) fn misspelt_dtype(name: &str) -> Option<&'static str> {
     let short = Dtype::without_prefix(unqualified(name)).filter(|_| name.contains("::"))?;
     let could_be_real = short.starts_with("UInt")
         || short.starts_with("Bits")

@@ -9,6 +9,7 @@ mod commas;
 mod dtype;
 pub(crate) mod evaluate;
 mod form;
+mod formula;
 mod functions;
 mod known_rules;
 mod lists;
@@ -30,6 +31,8 @@ pub(crate) use callables::functions_with;
 pub use callables::{Callable, methods_of};
 pub use dtype::Dtype;
 use form::Form;
+pub use formula::{Adjustment, TypedFormula};
+pub(crate) use formula::{Callee, FormulaScope, Meaning, Wanted, type_formula};
 pub(crate) use functions::is_built_in;
 pub use readings::Reading;
 pub(crate) use rules::Rules;
@@ -37,7 +40,7 @@ pub(crate) use scope::{Place, Scope, is_undeclared};
 pub use term::{Builtin, Operator, Term, TermKind, Ty, Width};
 pub use value::{Contents, Placement, SampleValue};
 
-use opgen_syntax::expr::Expr;
+use opgen_syntax::expr::{Expr, ExprKind};
 use opgen_syntax::{Span, Text};
 
 /// An expression of a spec.
@@ -112,6 +115,22 @@ impl Expression {
             Self::Understood(cpp, _) | Self::Foreign(cpp, _) => Some(cpp),
             Self::Own(_) => None,
         }
+    }
+
+    /// Whether it may divide an integer by zero, or take such a remainder.
+    pub(crate) fn may_divide_by_zero(&self) -> bool {
+        let mut may = false;
+        match self {
+            Self::Understood(_, term) | Self::Own(term) => term.walk(&mut |part| {
+                if let TermKind::Binary(Operator::Divide | Operator::Remainder, operands) = &part.kind {
+                    may |= part.ty == Ty::Int && !operands[1].is_nonzero_constant();
+                }
+            }),
+            Self::Foreign(cpp, _) => cpp.syntax.walk(&mut |part| {
+                may |= matches!(&part.kind, ExprKind::Binary("/" | "%", _, divisor) if !divisor.is_nonzero_number());
+            }),
+        }
+        may
     }
 
     /// The name, if it is nothing else.

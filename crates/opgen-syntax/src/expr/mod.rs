@@ -55,6 +55,17 @@ impl Expr {
         }
     }
 
+    /// Whether it is a literal other than zero, with or without a sign.
+    pub fn is_nonzero_number(&self) -> bool {
+        match &self.kind {
+            ExprKind::Number(written) => {
+                written.trim_start_matches(['0', '.', 'x']).starts_with(|digit: char| digit.is_ascii_digit())
+            }
+            ExprKind::Unary("-" | "+", operand) => operand.is_nonzero_number(),
+            _ => false,
+        }
+    }
+
     /// What an assignment, `++` or `--` changes.
     pub fn assigned(&self) -> Option<&Expr> {
         match &self.kind {

@@ -5,7 +5,7 @@ backward:
     version: all_version
 
   - name: npu_hidden(Tensor x, bool asks) -> Tensor
-    x: grad.no_such_method()
+    x: no_such_helper(grad)
     version: all_version
 
   - name: npu_tally(Tensor x, Tensor(a!) total, Tensor? bias=None) -> Tensor

@@ -1,0 +1,120 @@
+//! A formula as torch_npu's build gets it. The file that it ends up in has no header of opgen's, so each guard is
+//! written out as a lambda. A formula that needs none keeps its text.
+
+use opgen_model::shape::{Adjustment, TypedFormula};
+use opgen_syntax::expr::{Expr, ExprKind};
+use opgen_syntax::schema::{BaseType, Schema, Type};
+
+use crate::cpp::guards::{self, Edit};
+
+/// The methods whose answers PyTorch's generator saves in the place of the tensor.
+const SAVED_ANSWERS: [&str; 10] = [
+    "sym_sizes",
+    "sym_size",
+    "sym_strides",
+    "sym_numel",
+    "numel",
+    "dim",
+    "scalar_type",
+    "options",
+    "layout",
+    "is_conj",
+];
+
+pub(super) fn text(formula: &TypedFormula, schema: &Schema) -> String {
+    let (text, mut edits, mut hidden) = (&formula.cpp.text, Vec::<Edit<'_>>::new(), Vec::new());
+    formula.cpp.syntax.walk(&mut |part| {
+        hidden.extend(misread_in(part, schema).into_iter().map(|within| within.range.clone()));
+        for adjustment in formula.adjustments(&part.range) {
+            let opener = opener(adjustment, part);
+            edits.extend(match adjustment {
+                Adjustment::UnknownDivision => guards::call_on_operands(text, part, opener.into()),
+                _ => guards::call_on(part, opener.into()),
+            });
+        }
+        if hidden.contains(&part.range) {
+            edits.extend(guards::call_on(part, "(".into()));
+        }
+    });
+    guards::apply(text, edits)
+}
+
+/// PyTorch's generator saves any argument whose name is a word of the formula, so the lambdas keep to words that no
+/// argument is likely to have.
+fn opener(adjustment: Adjustment, part: &Expr) -> String {
+    const NONZERO: &str = r#"TORCH_CHECK(opgen_x != 0, "division by zero");"#;
+    // A bare lambda would start an attribute in `list[[]...`, and a declarator in `double([]...`.
+    let lambda = |parameter: &str, body: &str| format!("std::invoke([]({parameter} opgen_x) {{ {body} }}, ");
+    match adjustment {
+        Adjustment::IfDefined => lambda(
+            "const std::optional<at::Tensor>&",
+            "return opgen_x && opgen_x->defined() ? opgen_x : std::nullopt;",
+        ),
+        Adjustment::IfGiven => "std::optional<at::TensorList>(".to_owned(),
+        Adjustment::View(item) => format!("at::ArrayRef<{item}>("),
+        Adjustment::OptionalView(item) => lambda(
+            &format!("c10::OptionalArrayRef<{item}>"),
+            "return opgen_x ? std::make_optional(*opgen_x) : std::nullopt;",
+        ),
+        // That build takes a view as well as a vector.
+        Adjustment::Copied => "(".to_owned(),
+        Adjustment::Present => lambda(
+            "auto",
+            r#"TORCH_CHECK(opgen_x.has_value(), "an optional argument is needed, but it is None"); return opgen_x;"#,
+        ),
+        Adjustment::Divisor => lambda("auto", &format!("{NONZERO} return opgen_x;")),
+        Adjustment::UnknownDivision => {
+            let operator = if matches!(part.kind, ExprKind::Binary("%", ..)) { '%' } else { '/' };
+            let [left, right] = ["opgen_y", "opgen_x"].map(|name| {
+                format!(
+                    "(std::is_integral_v<decltype({name})> || std::is_same_v<decltype({name}), c10::SymInt>)"
+                )
+            });
+            let body = format!(
+                "if constexpr ({left} && {right}) {{ {NONZERO} }} return opgen_y {operator} opgen_x;"
+            );
+            lambda("auto opgen_y, auto", &body)
+        }
+    }
+}
+
+/// PyTorch's generator rewrites formulas with regular expressions. These are the children of `part` that it would
+/// refuse or garble, and that parentheses hide from it.
+fn misread_in<'e>(part: &'e Expr, schema: &Schema) -> Vec<&'e Expr> {
+    let type_of = |syntax: &Expr| Some(&schema.argument(syntax.as_name()?)?.ty);
+    let ExprKind::Call(callee, arguments) = &part.kind else {
+        // It puts a conditional, with no parentheses, in the place of an optional string.
+        let is_string = |ty: &Type| ty.is_optional() && *ty.required() == Type::Base(BaseType::Str);
+        return part.kind.children().filter(|child| type_of(child).is_some_and(is_string)).collect();
+    };
+    match (&callee.kind, &arguments[..]) {
+        (ExprKind::Name(name), [tensor]) if name.ends_with("zeros_like") => {
+            let is_misread = |ty: &Type| name != "zeros_like" || *ty != Type::TENSOR;
+            let is_value = tensor.as_name().is_some_and(|name| !name.starts_with("grad"));
+            (is_value && is_misread(type_of(tensor).unwrap_or(&Type::TENSOR)))
+                .then_some(tensor)
+                .into_iter()
+                .collect()
+        }
+        (ExprKind::Member { object, name, .. }, _) => {
+            let is_number =
+                |index: &Expr| matches!(index.kind, ExprKind::Number(_)) || index.is_nonzero_number();
+            let is_refused = match name.as_str() {
+                "sizes" | "strides" | "sym_strides" => true,
+                "size" => arguments.first().is_some_and(is_number),
+                _ => false,
+            };
+            // It takes `raw.dim()` for a question to `w`, and asks an optional as if that were a tensor.
+            let is_garbled = |object: &str| {
+                let is_tensor = schema.argument(object).is_none_or(|argument| argument.ty == Type::TENSOR);
+                let results = schema.returns.iter().filter_map(|result| result.name.as_deref());
+                let mut names = schema.declared().map(|(name, _)| name).chain(results).chain(["result"]);
+                !is_tensor || names.any(|name| name != object && object.ends_with(name))
+            };
+            let is_saved = SAVED_ANSWERS.contains(&name.as_str());
+            let is_misread = is_refused || (is_saved && object.as_name().is_some_and(is_garbled));
+            is_misread.then_some(&**callee).into_iter().collect()
+        }
+        _ => Vec::new(),
+    }
+}

@@ -1,0 +1,44 @@
+//! What has to stand around a part of a formula, so that it means the same wherever it is compiled.
+
+use std::ops::Range;
+
+use crate::shape::Cpp;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Adjustment {
+    /// A tensor becomes an optional, which is absent if the tensor is undefined.
+    IfDefined,
+    /// A saved `Tensor[]?` becomes an optional.
+    IfGiven,
+    /// A list with items of this C++ type becomes an `ArrayRef`, whatever container it was saved in.
+    View(&'static str),
+    /// An optional list becomes an optional `ArrayRef`.
+    OptionalView(&'static str),
+    /// A list of tensors, which may be a view, becomes a vector.
+    Copied,
+    /// An optional raises if it is absent.
+    Present,
+    /// An integer raises if it is zero.
+    Divisor,
+    /// A division or remainder raises for a zero, if its operands turn out to be integers.
+    UnknownDivision,
+}
+
+/// A formula or a condition that is well typed.
+#[derive(Clone, Debug)]
+pub struct TypedFormula {
+    pub cpp: Cpp,
+    /// Each with the range of the part that it is for. Of those for one part, the outermost comes last.
+    pub(super) adjustments: Vec<(Range<usize>, Adjustment)>,
+}
+
+impl TypedFormula {
+    /// Those for the part with this range, the outermost first.
+    pub fn adjustments(&self, part: &Range<usize>) -> impl Iterator<Item = Adjustment> {
+        self.adjustments
+            .iter()
+            .rev()
+            .filter(move |(range, _)| range == part)
+            .map(|(_, adjustment)| *adjustment)
+    }
+}

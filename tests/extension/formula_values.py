@@ -1,0 +1,30 @@
+"""What the formulas of some corner ops have to give, in a package and in a fork."""
+
+import math
+
+import pytest
+import torch
+
+GIVEN = {"w": 3.0, "dims": [4, 6], "mode": "twice"}
+# An op, the tensor whose gradient is asked for, the other arguments, and that gradient or the error.
+CASES = [
+    *(("optionals", name, GIVEN, value) for name, value in zip("abcdefghi", [5, 3, 3, 3, 1, 3, 2, 6, 2], strict=True)),
+    *(("optionals", name, {}, value) for name, value in zip("abcefghi", [2, 1, 1, 1, 7, 5, 9, 1], strict=True)),
+    ("optionals", "d", {}, "is needed, but it is None"),
+    *(("quotients", name, {"parts": 2}, value) for name, value in zip("abcde", [3, 1, 3, 0.5, 0.5], strict=True)),
+    *(("quotients", name, {"parts": 0}, "division by zero") for name in "abc"),
+    *(("quotients", name, {"parts": 0}, math.inf) for name in "de"),
+]
+
+
+def check(ops, device, op, wanted, others, expected):
+    names = "abcdefghi" if op == "optionals" else "abcde"
+    tensors = {name: torch.ones(1).to(device).requires_grad_(name == wanted) for name in names}
+    others = {name: torch.tensor([value]).to(device) if name == "w" else value for name, value in others.items()}
+    result = getattr(ops, op)(**tensors, **others)
+    if isinstance(expected, str):
+        with pytest.raises(RuntimeError, match=expected):
+            result.sum().backward()
+    else:
+        result.sum().backward()
+        assert tensors[wanted].grad.tolist() == [expected]
