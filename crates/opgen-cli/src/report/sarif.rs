@@ -8,7 +8,7 @@ pub fn sarif(Report { sources, diagnostics, .. }: &Report) -> Value {
     let rule = |code: &Code| {
         json!({
             "id": code.name(),
-            "shortDescription": message(&code.summary()),
+            "shortDescription": message(code.summary()),
             "fullDescription": message(&code.explanation().replace('\n', " ")),
             "defaultConfiguration": { "level": code.severity().name() },
         })
