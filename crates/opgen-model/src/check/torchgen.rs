@@ -1,6 +1,6 @@
 //! What torch accepts in a schema, but what then goes wrong in torch_npu's build or under `torch.compile`.
 
-use opgen_syntax::schema::{Alias, Argument, BaseType, Kind, Literal, Schema};
+use opgen_syntax::schema::{Alias, Argument, BaseType, Kind, Literal, Schema, Type};
 use opgen_syntax::{Code, Diagnostic, Diagnostics};
 
 use crate::lower::Lowered;
@@ -54,6 +54,11 @@ fn check_grammar(schema: &Schema, report: &mut Diagnostics) {
     if schema.base_name().ends_with("_out") {
         reject(schema.name_at.0, "a name that ends in `_out`", "use an overload: `name.out`");
     }
+    if schema.kind() == Kind::InPlace && !has_in_place_form(schema) {
+        let help =
+            "write `(Tensor(a!) self, ...) -> Tensor(a!)` or `(Tensor(a!)[] self, ...) -> ()`, or rename it";
+        reject(schema.name_at.0, "an in-place name with this signature", help);
+    }
     let is_unusual = |alias: &Alias| alias.sets.is_empty() || alias.position > 0;
     let mut after_out = false;
     for argument in &schema.arguments {
@@ -78,6 +83,16 @@ fn check_grammar(schema: &Schema, report: &mut Diagnostics) {
         }
         after_out |= argument.is_out();
     }
+}
+
+/// It writes `self`, and returns that if it is one tensor, and otherwise nothing.
+fn has_in_place_form(schema: &Schema) -> bool {
+    let written = schema.arguments.iter().find(|argument| argument.name == "self" && argument.is_written());
+    written.is_some_and(|written| match schema.returns.as_slice() {
+        [] => written.ty != Type::TENSOR,
+        [only] => written.ty == Type::TENSOR && only.alias == written.alias,
+        _ => false,
+    })
 }
 
 fn defaults_to_npu(argument: &Argument) -> bool {
