@@ -19,6 +19,7 @@ from extensions import ON_HOST
 
 SEED = int(os.environ.get("OPGEN_SEED", "1"))
 SHARE = float(os.environ.get("OPGEN_SHARE", "0.2"))
+FATAL_TO_A_FORK = {"torchgen-rejects", "type-not-in-version"}
 
 
 def with_gnu_extensions(cxx):
@@ -51,9 +52,7 @@ def accepted(opgen, specs, target, pairs):
         done = opgen("check", specs, "--format", "json")
         assert done.returncode in (0, 1), done.stderr
         found = json.loads(done.stdout)["diagnostics"]
-        refused = {
-            each["line"] - 3 for each in found if each["severity"] == "error" or each["code"] == "torchgen-rejects"
-        }
+        refused = {each["line"] - 3 for each in found if each["severity"] == "error" or each["code"] in FATAL_TO_A_FORK}
         if not refused:
             return pairs
         assert refused <= set(range(len(pairs))), found

@@ -107,6 +107,7 @@ def test_check_refuses_the_types_that_a_listed_torch_cannot_read(opgen, tmp_path
     schemas = [f"op{index}{form}" for index, form in enumerate(forms)]
     entries = "".join(f"  - {json.dumps({'func': schema, 'op_api': 'all_version'})}\n" for schema in schemas)
     (tmp_path / "op_plugin_functions.yaml").write_text(f"all_version: [v{version}]\ncustom:\n{entries}")
+    (tmp_path / "opgen.yaml").write_text("target: extension\nnamespace: my_ops\n")
     found = json.loads(opgen("check", tmp_path, "--format", "json").stdout)["diagnostics"]
     refused = {schemas[each["line"] - 3]: each["message"] for each in found if each["code"] == "unsupported-type"}
     reads = json.loads(run(python, "-c", READS, input=json.dumps(schemas)))

@@ -135,6 +135,9 @@ codes! {
     /// torch cannot register an op that takes or returns this type.
     /// The schema grammar allows more types than torch's dispatcher can pass to C++, and some releases lack a type.
     Error UnsupportedType = "unsupported-type",
+    /// A fork's op is listed for a torch version that lacks one of its types.
+    /// torch_npu will not load on that version. Change the type, or leave the version out of the op's.
+    Warning TypeNotInVersion = "type-not-in-version",
     /// A `reference` is not valid Python.
     /// It is one expression, or the statements of a function that end in `return`.
     Error PythonSyntax = "python-syntax",
