@@ -1,35 +1,13 @@
 #include "opgen/npu_machine.h"
 
-#include <array>
-#include <cstdio>
 #include <vector>
 
+#include "opgen/cann_version.h"
 #include "opgen/soc.h"
-
-namespace opgen {
-namespace {
-
-// Orders versions such as 8.3.RC1, 8.5.0.alpha003 and 8.5.0: a candidate or a preview comes before its release.
-std::array<int, 5> version_order(const std::string& version)
-{
-    std::array<int, 5> order{};
-    auto& [major, minor, is_release, number, is_final] = order;
-    char rest[2] = {};
-    int read = std::sscanf(version.c_str(), "%d.%d.%d%1s", &major, &minor, &number, rest);
-    is_release = read >= 3;
-    if (!is_release) {
-        read = std::sscanf(version.c_str(), "%d.%d.RC%d%1s", &major, &minor, &number, rest);
-    }
-    is_final = read == 3;
-    return order;
-}
-
-}  // namespace
-}  // namespace opgen
 
 bool IsGteCANNVersion(const std::string version, const std::string module)
 {
-    return opgen::version_order(GetCANNVersion(module)) >= opgen::version_order(version);
+    return opgen::CannVersion(GetCANNVersion(module)).is_at_least(opgen::CannVersion(version));
 }
 
 namespace c10_npu {
