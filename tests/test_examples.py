@@ -36,7 +36,7 @@ def test_cann_operator(opgen, repo, tmp_path):
     with (specs / "op_plugin_functions.yaml").open("a") as functions:
         functions.write((added / "entries.yaml").read_text())
     # None is skipped, so no reference has stood in for one of the example's kernels.
-    assert passed(opgen("test", specs, *ON_HOST, timeout=900)) == 42
+    assert passed(opgen("test", specs, *ON_HOST, timeout=900)) == 43
 
 
 def test_inference_has_a_wheel_for_each_chip(example, opgen, tmp_path):

@@ -258,10 +258,13 @@ def test_blocks_and_their_launch(result, kernel, blocks, expected):
         ("leaves_early", 3, " of 3: SyncAll would wait for ever for every block to get here ("),
         ("hardware_barrier", 49, "to get here: a chip runs at most 48 blocks at once"),
         ("polls_in_vain", 2, "GetValue would wait for ever for another block to change the global memory"),
+        ("barrier_not_zeroed", 2, "block 1 of 2: SyncAll finds 7 in its workspace, which has to start as zeros"),
+        ("signal_not_zeroed", 1, "IBSet finds 1 in its workspace"),
+        ("workspace_not_set", 1, "GetUserWorkspace has no system workspace"),
         ("faults_while_others_wait", 3, "block 2 of 3: GetValue reads out of bounds"),
     ],
 )
-def test_a_wait_that_would_not_end_is_a_fault(launch, capfd, kernel, blocks, message):
+def test_an_endless_wait_or_an_unprepared_workspace_is_a_fault(launch, capfd, kernel, blocks, message):
     assert launch(kernel, X, Y, torch.zeros(512), blocks) != 0
     assert message in capfd.readouterr().err
 
@@ -409,3 +412,26 @@ def test_launches_under_the_host_runtime(opgen, launch):
     env = {"KERNEL_LIBRARY": launch.path, "TASK_QUEUE_ENABLE": "1"}
     done = opgen("host", "--python", sys.executable, "--", *command, env=env)
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_a_310p_has_no_padded_copy_and_a_launcher_rounds_as_a_kernel_does(tmp_path):
+    source = """
+#include "kernel_operator.h"
+#include "opgen_host_launch.h"
+int main()
+{
+    for (uint64_t wide = 0; wide >> 32 == 0; wide += 0x4000) {
+        const float value = opgen::host::same_bits<float>(uint32_t(wide));
+        const float ours = opgen::to_bfloat16<bfloat16_t>(value), expected = bfloat16_t(value);
+        if (ours != expected && !(ours != ours && value != value)) return 2;
+    }
+    return opgen::host::launch("padded", 1, nullptr, {}, [] {
+        using namespace AscendC;
+        DataCopyPad(GlobalTensor<float>(), LocalTensor<float>(), DataCopyExtParams{1, 4, 0, 0, 0});
+    });
+}
+"""
+    command = ["g++", *FLAGS, "-w", "-D__NPU_ARCH__=2002", "-", "-ldl", "-o", tmp_path / "padded"]
+    subprocess.run(command, input=source, text=True, check=True)
+    done = subprocess.run([tmp_path / "padded"], capture_output=True, text=True)
+    assert done.returncode == 1 and "DataCopyPad would copy nothing" in done.stderr

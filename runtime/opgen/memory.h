@@ -1,4 +1,4 @@
-// How device memory passes from an adapter, which g++ compiles, to a launcher, which bisheng does.
+// How device memory and numbers pass from an adapter, which g++ compiles, to a launcher, which bisheng does.
 
 #pragma once
 
@@ -21,5 +21,19 @@ struct Numbers {
     const Number* items;
     uint64_t count;
 };
+
+// To bisheng's host code, bfloat16_t is only a type to declare things with. So this rounds the bits itself.
+template <class BFloat16>
+BFloat16 to_bfloat16(float value)
+{
+    uint32_t wide;
+    __builtin_memcpy(&wide, &value, sizeof wide);
+    const bool is_nan = (wide & 0x7FFFFFFF) > 0x7F800000;
+    const uint16_t bits = is_nan ? 0x7FC0 : (wide + 0x7FFF + (wide >> 16 & 1)) >> 16;
+    BFloat16 result;
+    static_assert(sizeof result == sizeof bits);
+    __builtin_memcpy(static_cast<void*>(&result), &bits, sizeof bits);
+    return result;
+}
 
 }  // namespace opgen

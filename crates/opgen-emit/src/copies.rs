@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use opgen_model::{Compilation, KernelFile};
+use opgen_model::{Amendment, Compilation, KernelFile};
 use opgen_scan::kernel::Include;
 
 use crate::File;
@@ -23,6 +23,7 @@ pub(crate) struct Copies<'a> {
     pub home: &'a str,
     /// Where that folder's copy is.
     pub root: String,
+    pub amendments: &'a [Amendment],
 }
 
 impl Copies<'_> {
@@ -54,6 +55,8 @@ impl Copies<'_> {
         });
         let mut edits: Vec<_> = file.code.includes.iter().filter_map(redirected).collect();
         edits.extend(launches.map(|(range, text)| (range, text.to_owned())));
+        let amendments = self.amendments.iter().filter(|amendment| amendment.path == file.path);
+        edits.extend(amendments.map(|amendment| (amendment.range.clone(), amendment.text.clone())));
         let edited = (!edits.is_empty()).then(|| edited(&file.text, edits));
         let prelude = [directives, if file.code.launches.is_empty() { "" } else { LAUNCH_MACRO }].concat();
         let bytes = edited.as_ref().map_or(&file.bytes[..], String::as_bytes);
@@ -69,6 +72,7 @@ fn relative(from: &str, target: &str) -> String {
     "../".repeat(from.len() - shared) + &target[shared..].join("/")
 }
 
+/// Of edits that overlap, only the first is made.
 fn edited(text: &str, mut edits: Vec<(Range<usize>, String)>) -> String {
     edits.sort_by_key(|(range, _)| range.start);
     let (mut out, mut done) = (String::with_capacity(text.len()), 0);

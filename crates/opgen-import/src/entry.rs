@@ -46,6 +46,11 @@ pub(crate) fn of_prototype(prototype: &Prototype, folder: Option<&str>, to: &Des
     if language != Language::AscendC {
         _ = writeln!(out, "    language: {}", language.name());
     }
+    let strided = named.inputs.iter().filter(|(input, _)| input.is_strided);
+    let strided: Vec<_> = strided.map(|(_, variable)| yaml::scalar(variable)).collect();
+    if !strided.is_empty() {
+        _ = writeln!(out, "    strided: [{}]", strided.join(", "));
+    }
     for (output, variable) in &named.outputs {
         let keys = if named.is_new(output) {
             let leader = named

@@ -153,6 +153,8 @@ fn prototype(node: &Node, report: &mut Diagnostics) -> Option<Prototype> {
         outputs,
         attributes,
         socs: Vec::new(),
+        kernel_file: None,
+        version: 0,
     })
 }
 
@@ -222,6 +224,7 @@ fn operands(declared: Vec<Declared>, report: &mut Diagnostics) -> Option<Vec<Ope
         support,
         shape_of: None,
         fill: None,
+        is_strided: false,
     };
     Some(declared.into_iter().zip(supports).map(operand).collect())
 }

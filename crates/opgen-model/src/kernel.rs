@@ -1,5 +1,6 @@
 //! The launch of an Ascend C kernel, with each argument matched to the parameter that takes it.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use opgen_syntax::Span;
@@ -23,6 +24,18 @@ pub struct KernelLaunch {
     /// The tensor argument whose dtype chooses among the calls. A check refuses any other dtype.
     pub selector: Option<String>,
     pub calls: Vec<KernelCall>,
+    pub amendments: Vec<Amendment>,
+    /// A kernel names no type, and the source has code for a cube core, so a device may start one of those too.
+    pub has_open_type: bool,
+}
+
+/// An edit to the build's copy of a file, without which a device would run a kernel otherwise than the host does.
+#[derive(Clone, Debug)]
+pub struct Amendment {
+    /// From the spec folder.
+    pub path: String,
+    pub range: Range<usize>,
+    pub text: String,
 }
 
 #[derive(Debug)]

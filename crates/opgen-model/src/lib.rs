@@ -41,8 +41,8 @@ pub use features::Features;
 pub use folder::{Folder, SpecFile, Surroundings};
 pub use gradients::{Flow, Origin, Outcome};
 pub use kernel::{
-    Access, Field, KernelArgument, KernelCall, KernelLaunch, KernelValue, Layout, Memory, Number, NumberKind,
-    NumberType, Tiling,
+    Access, Amendment, Field, KernelArgument, KernelCall, KernelLaunch, KernelValue, Layout, Memory, Number,
+    NumberKind, NumberType, Tiling,
 };
 pub use load::{Loaded, Spec, load};
 pub use lower::prototypes_in;

@@ -265,8 +265,12 @@ codes! {
     Error InvalidOperator = "invalid-operator",
     /// An operator's entry differs from the `OpDef` in its folder.
     /// CANN makes the aclnn entry from the `OpDef`, and opgen the adapter from the entry. So both need the same
-    /// inputs, outputs and attributes in the same order, and the same combinations of dtypes.
+    /// inputs, outputs and attributes in the same order, the same combinations of dtypes, and the same `strided`.
     Error OpDefMismatch = "op-def-mismatch",
+    /// A part of an operator's own project has no counterpart in its entry, or in the build.
+    /// It is a statement or a call of the `OpDef` that opgen cannot read, or a file that is not built. See whether the
+    /// op needs it. If it does not, remove it, or `allow` this code in the entry.
+    Warning LeftOut = "left-out",
     /// A file given to `opgen import` is not one that it can read.
     /// It takes msopgen's prototype JSON, C++ with `m.def("...")` schemas, or an operator project's folder.
     Error InvalidPrototype = "invalid-prototype",

@@ -27,6 +27,7 @@ using std::runtime_error;
 struct Operand {
     const ops::OpParamDef& definition;
     std::vector<const aclTensor*> tensors;
+    bool is_strided = false;
 };
 
 struct Call {
@@ -103,7 +104,10 @@ Call read(const ops::OpDef& definition, const std::vector<Argument>& arguments)
 {
     Call call{{}, {}, {definition.op_type, {}, {}, {}}};
     size_t next = 0;
-    for (const auto& input : definition.inputs) call.inputs.push_back(operand(input, arguments.at(next++)));
+    for (const auto& input : definition.inputs) {
+        call.inputs.push_back(operand(input, arguments.at(next++)));
+        call.inputs.back().is_strided = input.is_strided || definition.core.strided.count(input.name);
+    }
     for (size_t at = 0; at < definition.attributes.size(); ++at) {
         call.context.attributes.values.push_back(std::visit(Store(), arguments.at(next++)));
     }
@@ -111,7 +115,8 @@ Call read(const ops::OpDef& definition, const std::vector<Argument>& arguments)
         const auto is_same = [&](const Operand& input) { return input.definition.name == output.name; };
         const auto input = std::find_if(call.inputs.begin(), call.inputs.end(), is_same);
         call.outputs.push_back(
-            input == call.inputs.end() ? operand(output, arguments.at(next++)) : Operand{output, input->tensors});
+            input == call.inputs.end() ? operand(output, arguments.at(next++))
+                                       : Operand{output, input->tensors, input->is_strided});
     }
     for (auto [operands, described] :
          {std::pair(&call.inputs, &call.context.inputs), std::pair(&call.outputs, &call.context.outputs)}) {
@@ -177,19 +182,23 @@ void check_inference(const ops::OpDef& definition, const Call& call)
     }
 }
 
-void* add_memory(KernelCall& kernel, const std::string& name, const aclTensor& tensor, bool is_written)
+void* add_memory(KernelCall& kernel, const Operand& operand, const aclTensor& tensor, bool is_written)
 {
+    const std::string& name = operand.definition.name;
     const gert::Tensor described = describe(tensor);
-    int64_t stride = 1;
+    int64_t stride = 1, last = 0;
     for (size_t axis = tensor.sizes.size(); axis-- > 0; stride *= tensor.sizes[axis]) {
-        if (tensor.sizes[axis] > 1 && tensor.strides[axis] != stride && described.GetShapeSize() > 0) {
+        last += (tensor.sizes[axis] - 1) * tensor.strides[axis];
+        if (!operand.is_strided && tensor.sizes[axis] > 1 && tensor.strides[axis] != stride &&
+            described.GetShapeSize() > 0) {
             throw runtime_error(name + " is not contiguous");
         }
     }
     const int64_t item = ge::GetSizeByDataType(described.type);
     void* data = static_cast<char*>(tensor.storage) + tensor.offset * item;
     const char* kept = kernel.names.emplace_back(std::make_unique<std::string>(name))->c_str();
-    kernel.memory.push_back({kept, data, static_cast<uint64_t>(described.GetShapeSize() * item), is_written});
+    const int64_t extent = described.GetShapeSize() > 0 ? last + 1 : 0;
+    kernel.memory.push_back({kept, data, static_cast<uint64_t>(extent * item), is_written});
     return data;
 }
 
@@ -214,7 +223,7 @@ void add_operands(KernelCall& kernel, const Call& call)
     for (const Operand& operand : call.operands()) {
         std::vector<void*> addresses;
         for (const aclTensor* tensor : operand.tensors) {
-            addresses.push_back(add_memory(kernel, operand.definition.name, *tensor, call.writes(operand)));
+            addresses.push_back(add_memory(kernel, operand, *tensor, call.writes(operand)));
         }
         const bool is_list = operand.definition.count == ops::DYNAMIC;
         kernel.addresses.push_back(
@@ -261,7 +270,7 @@ bool writes_nothing(const gert::ExtendedKernelContext& context)
 Executor* prepare(const ops::OpDef& definition, const Call& call, const char* kernel, int build)
 {
     auto planned = std::make_unique<Executor>();
-    if (!writes_nothing(call.context)) {
+    if (definition.core.launches_when_empty || !writes_nothing(call.context)) {
         const gert::TilingContext tiling = tile(definition, call.context);
         planned->kernel = load(kernel, build);
         planned->workspace_size = tiling.workspaces.empty() ? 0 : tiling.workspaces[0];

@@ -238,7 +238,7 @@ OPGEN_DATA_COPY(GlobalTensor, GlobalTensor)
 #undef OPGEN_DATA_COPY
 
 #if __NPU_ARCH__ == 2002
-#define OPGEN_NOT_ON_310P [[deprecated("a 310P has no DataCopyPad, so this runs on the host only")]]
+#define OPGEN_NOT_ON_310P [[deprecated("a 310P has no DataCopyPad, so this copies nothing there")]]
 #else
 #define OPGEN_NOT_ON_310P
 #endif
@@ -255,6 +255,7 @@ inline void ResetLoopModePara(DataCopyMVType way) { SetLoopModePara({}, way); }
 #else
 #define OPGEN_PADDED_COPY(copy, ...)                                                    \
     static_assert(kMode == PaddingMode::Normal, "only a 950 has PaddingMode::Compact"); \
+    if (emu::kIs310P) emu::fault("would copy nothing, since a 310P lacks it");          \
     emu::copy<kMode>(dst, src, __VA_ARGS__)
 #endif
 

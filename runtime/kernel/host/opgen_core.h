@@ -156,6 +156,8 @@ struct Core {
 
     // What CANN's wrapper around an operator's kernel sets.
     uint8_t* system_workspace = nullptr;
+    // An operator that asks for no workspace has a null one.
+    bool has_system_workspace = false;
     uint64_t tiling_key = 0;
     const void* tiling = nullptr;
     uint64_t tiling_bytes = 0;

@@ -64,12 +64,22 @@ inline int cross_core_flag(const char* call, Site site, uint16_t id)
     return id;
 }
 
+// A device counts in such a slot. The host counts elsewhere, so a slot that was prepared stays zero.
+inline void check_zeroed(const AscendC::GlobalTensor<int32_t>& slot)
+{
+    int32_t count;
+    std::memcpy(&count, slot.reach(kBlockBytes, Access::kWrite), sizeof count);
+    if (count != 0) fault("finds {} in its workspace, which has to start as zeros", count);
+}
+
 // Waits until a block's signal is `raised`, or is not, and turns it over. A device keeps it in `workspace`.
 inline void turn_signal(const AscendC::GlobalTensor<int32_t>& workspace, uint32_t block, uint32_t event, bool raised)
 {
     Grid& grid = core().grid;
     if (block >= kMostCores || event >= 64) fault("is given block {} and event {}, which no chip has", block, event);
-    workspace[(grid.blocks * event + block) * 8].reach(kBlockBytes, Access::kWrite);
+    const auto slot = workspace[(grid.blocks * event + block) * 8];
+    slot.reach(kBlockBytes, Access::kWrite);
+    if (!raised) check_zeroed(slot);
     wait_until(raised ? "an IBSet" : "an IBWait", [&] { return (grid.signals[block] >> event & 1) == raised; });
     grid.signals[block] ^= 1ull << event;
 }
@@ -213,7 +223,10 @@ void SyncAll(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>&
     const uint32_t blocks = used ? used : core.grid.blocks;
     workspace.reach(blocks * emu::kBlockBytes, emu::Access::kWrite);
     scratch.view.reach("local workspace", blocks * emu::kBlockBytes, emu::Access::kWrite);
-    if (core.block < blocks) emu::arrive(emu::kSoftwareBarrier);
+    if (core.block < blocks) {
+        emu::check_zeroed(workspace[core.block * 8]);
+        emu::arrive(emu::kSoftwareBarrier);
+    }
     emu::pass(emu::kSoftwareBarrier, blocks);
 }
 

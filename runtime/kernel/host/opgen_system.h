@@ -125,18 +125,26 @@ inline void InitSocState()
 }
 
 inline uint8_t* GetSysWorkSpacePtr() { return emu::core().system_workspace; }
-inline void SetSysWorkspaceForce(uint8_t* workspace) { emu::core().system_workspace = workspace; }
-inline void SetSysWorkSpacePtr(uint8_t* workspace) { SetSysWorkspaceForce(workspace); }
 
-inline void SetSysWorkspace(uint8_t* workspace)
+inline void SetSysWorkspaceForce(uint8_t* workspace)
 {
-    if (!GetSysWorkSpacePtr()) SetSysWorkspaceForce(workspace);
+    emu::core().system_workspace = workspace;
+    emu::core().has_system_workspace = true;
 }
 
-// A device ignores the argument. Here it stands for the system's workspace when nothing has set that.
-inline uint8_t* GetUserWorkspace(uint8_t* workspace)
+inline void SetSysWorkSpacePtr(uint8_t* workspace) { SetSysWorkspaceForce(workspace); }
+
+// From CANN 9.0 on, only a 310P's GetUserWorkspace sees what this sets.
+inline void SetSysWorkspace(uint8_t* workspace)
 {
-    SetSysWorkspace(workspace);
+    if (emu::kIs310P && !GetSysWorkSpacePtr()) SetSysWorkspaceForce(workspace);
+}
+
+// As on a device, the argument is ignored.
+inline uint8_t* GetUserWorkspace(uint8_t*, OPGEN_SITE)
+{
+    if (!emu::enter("GetUserWorkspace", site).has_system_workspace)
+        emu::fault("has no system workspace to start from; pass `workspace` in `launch`, or call SetSysWorkspaceForce");
     return reinterpret_cast<uint8_t*>(reinterpret_cast<uintptr_t>(GetSysWorkSpacePtr()) + RESERVED_WORKSPACE);
 }
 

@@ -62,3 +62,10 @@
       type: NormedShares
       y: {size: x, dtype: x}
       supports: {x: float32, y: float32}
+
+  - func: marked_rows(Tensor(a!) cache, int row_stride) -> ()
+    op_api: all_version
+    gen_operator:
+      type: MarkedRows
+      strided: [cache]
+      supports: {cache: float32}

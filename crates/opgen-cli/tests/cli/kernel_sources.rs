@@ -62,7 +62,10 @@ fn macros_and_headers_are_followed_and_the_copies_stand_alone() {
     }
     assert!(file("sources/fill.cpp").contains("#include \"_shared/_up/vendor/include/declare.h\"\n"));
     assert!(file("sources/fill.cpp").contains("fill_half OPGEN_LAUNCH(1, nullptr, stream)(0, 0, 0, 0);"));
-    assert!(file("sources/_shared/_up/vendor/include/declare.h").ends_with(DECLARE));
+    assert!(
+        file("sources/_shared/_up/vendor/include/declare.h")
+            .ends_with(&DECLARE.replace("void", "__vector__ void"))
+    );
     for part in ["INCLUDES \"sources/_shared/_up/vendor/include\"", "vendor/beside.h\"", "small.def\""] {
         assert!(file("CMakeLists.txt").contains(part), "no {part:?}");
     }

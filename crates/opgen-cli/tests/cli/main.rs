@@ -2,6 +2,7 @@
 
 mod adopt;
 mod alternatives;
+mod amendments;
 mod baseline;
 mod checkout;
 mod diff;

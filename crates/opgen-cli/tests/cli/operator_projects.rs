@@ -119,6 +119,34 @@ fn each_difference_gives_one_diagnostic() {
         (COPY, "DataType(kIndexes)", "DataType(Indexes())", "cannot tell what this `DataType` is given"),
         (COPY, "Follow(\"x\")", "Follow(\"z\")", "`y` follows `z`"),
         (COPY, ".ParamType(OPTIONAL)", ".ValueDepend(OPTIONAL)", "aclnn does not take `index` as a tensor"),
+        (COPY, "DataType(kIndexes)", "DataType(kIndexes).IgnoreContiguous()", "so `strided` has to name it"),
+        (
+            FUNCTIONS,
+            "      supports",
+            "      strided: x\n      supports",
+            "takes it without `IgnoreContiguous`",
+        ),
+        (FUNCTIONS, "      supports", "      strided: y\n      supports", "`y` is not an input of `Pick`"),
+        (FUNCTIONS, "fill: 0", "fill: 1", "filled with 1 in the entry, and with 0"),
+        (FUNCTIONS, ", fill: 0", "", "nothing does on the host"),
+        (COPY, "InitValue(0)", "InitValue({ScalarType::FLOAT32, 1})", "no one number that `y` starts as"),
+        (COPY, "InitValue(0)", "OutputShapeDependOnCompute()", "only the kernel knows the size of `y`"),
+        (COPY, "InitValue(0)", "Novel(0)", "does not know what this `Novel` does"),
+        (COPY, "ParamType(OPTIONAL)", "ParamType(VIRTUAL)", "cannot tell what this `ParamType` is given"),
+        (COPY, "0.1f", "1.0f / 10", "cannot work out the default of `scale`"),
+        (COPY, "this->Attr", "if (kScaled) this->Attr", "it may change the `OpDef`"),
+        (COPY, "this->Attr", "Extend(*this); this->Attr", "it may change the `OpDef`"),
+        (COPY, "this->Attr", "Log(); this->Attr", "cannot follow this statement"),
+        (COPY, "\"ascend310p\"", "SOC", "cannot tell which SoC this is"),
+        (COPY, "\"ascend910b\"", "\"ascend910b\", Shared()", "cannot tell what this `AddConfig` is given"),
+        (COPY, "OP_ADD(Pick);", "namespace a5 { struct Pick : OpDef {}; }", "`Pick`"),
+        (COPY, "public OpDef", "public Common", "no class `Pick` that derives straight from `OpDef`"),
+        (
+            COPY,
+            "OP_ADD(Pick);",
+            "REGISTER_OP_AICORE_CONFIG(Pick, ascend950, Make);",
+            "does not read `REGISTER_OP",
+        ),
         (FUNCTIONS, ", float scale=0.1", "", "attributes are none, and the `OpDef`'s are `scale`"),
         (FUNCTIONS, "      supports", "      defines: WITH_COUNT\n      supports", "are `y` and `count`"),
         (
@@ -157,4 +185,68 @@ fn a_prototypes_lists_go_with_everything_else() {
     {
         assert!(text.contains(part), "no {part:?} in:\n{text}");
     }
+}
+
+#[test]
+fn each_file_that_is_left_out_is_named() {
+    let project = imported();
+    let entry = "int aclnnPickGetWorkspaceSize(int strict) { return 0; }\n";
+    for (path, text) in [("op_api/aclnn_pick.cpp", entry), ("op_host/CMakeLists.txt", ""), ("README.md", "")]
+    {
+        project.write(&format!("theirs/ops/pick/{path}"), text);
+    }
+    project
+        .run("import theirs/ops/pick --into specs")
+        .exits(0)
+        .says("none of these: `op_api/aclnn_pick.cpp`, `op_host/CMakeLists.txt`\n");
+
+    for (path, text, message) in [
+        ("op_host/entry.cpp", entry, "has an aclnn entry of its own"),
+        ("op_host/op_api/level0.cpp", "", "has an aclnn entry of its own"),
+        ("op_kernel/a_variant.cpp", KERNEL, "is not built"),
+        ("op_kernel/part.cpp", "", "is not built"),
+    ] {
+        project.spec(&format!("kernels/pick/ops/pick/{path}"), text);
+        project.run("check specs").exits(0).says(&format!("{path}` {message}"));
+    }
+    let build = &project.generate("")["cann/CMakeLists.txt"];
+    assert!(build.contains("KERNEL_FILE op_kernel/pick.cpp") && !build.contains("entry.cpp"), "{build}");
+}
+
+#[test]
+fn the_config_of_the_soc_is_read() {
+    let config = r#"OpAICoreConfig other;
+        other.Input("x").DataTypeList({ge::DT_BF16}).IgnoreContiguous();
+        other.DynamicFormatFlag(true).ExtendCfgInfo("opFile.value", "pick_950");
+        this->Attr("mode").AttrType(OPTIONAL).Int(010).Version(2);
+        this->AICore().AddConfig("ascend950", other)"#;
+    let project = Project::empty();
+    project.write("pick/op_host/pick.cpp", DEFINITION.replace("this->AICore()", config));
+    project.write("pick/op_kernel/pick.cpp", KERNEL);
+    project.write("pick/op_kernel/pick_950.cpp", KERNEL);
+    project.spec("opgen.yaml", "target: extension\nnamespace: theirs\nsoc: [ascend950, ascend910b]\n");
+    project.run("import pick --into specs").exits(0).says("another kernel on `ascend910b` and `ascend310p`");
+    let text = project.read(&format!("specs/{FUNCTIONS}"));
+    for part in ["int mode=8", "soc: [ascend950]", "strided: [x]", "x: [bfloat16, bfloat16]"] {
+        assert!(text.contains(part), "no {part:?} in:\n{text}");
+    }
+    let files = project.generate("");
+    assert!(files["cann/CMakeLists.txt"].contains("KERNEL_FILE op_kernel/pick_950.cpp"));
+    // CANN's `aclnnPick` lacks `mode`.
+    assert!(files.values().any(|text| text.contains("aclnnPickV2, x, index_contiguous")));
+
+    project.edit(FUNCTIONS, "soc: [ascend950]", "soc: [ascend950, ascend910b]");
+    project.run("check specs").exits(1).says("on `ascend910b`, `x` is `strided`");
+}
+
+#[test]
+fn two_projects_cannot_differ_on_a_class() {
+    let project = imported();
+    let renamed = |text: &str| text.replace("Pick", "Take").replace("pick", "take");
+    project.write("take/op_host/take.cpp", renamed(DEFINITION));
+    project.write("take/op_host/tiling.cpp", renamed(TILING).replace("TakeTiling", "PickTiling"));
+    project.write("take/op_kernel/take.cpp", renamed(KERNEL));
+    project.run("import take --into specs").exits(0);
+    project.edit("kernels/take/op_host/tiling.cpp", "int64_t", "int32_t");
+    project.run("check specs").exits(1).says("`pick` has another `optiling::PickTiling`");
 }

@@ -26,6 +26,7 @@ struct BuildView<'a> {
 struct EntryPoint<'a> {
     #[serde(flatten)]
     operator: Packaged<'a>,
+    aclnn_name: String,
     /// The C types that `GetWorkspaceSize` takes, before its last two.
     parameters: Vec<&'static str>,
     #[serde(flatten)]
@@ -112,6 +113,7 @@ pub(crate) fn files(context: &Context<'_>, ops: &[&Selected<'_>]) -> Result<Vec<
         }
         let entry = EntryPoint {
             operator: Packaged::new(declared, sources),
+            aclnn_name: operator.aclnn_name(),
             parameters: parameters(operator),
             builds: builds(declared, sources),
             socs: declared.socs().iter().map(|soc| soc.name).collect(),

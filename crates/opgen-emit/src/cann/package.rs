@@ -105,7 +105,7 @@ pub(super) fn copies<'a>(operator: &'a Operator, sources: &'a Sources) -> Copies
     let compilation = &*sources.compilation;
     let mark = compilation.mark.as_ref().map(|mark| format!("_{mark}")).unwrap_or_default();
     let root = format!("{}{mark}", within_kernels(&operator.folder).unwrap_or_default());
-    Copies { compilation, home: &operator.folder, root }
+    Copies { compilation, home: &operator.folder, root, amendments: &[] }
 }
 
 /// What is compiled for an operator's host side, from the project's folder.

@@ -41,6 +41,7 @@ struct OperandView<'a> {
     type_names: Vec<&'static str>,
     distinct_types: Vec<&'static str>,
     formats: Vec<&'static str>,
+    is_strided: bool,
     /// Its constant in TBE's `para_check`.
     check: String,
 }
@@ -124,6 +125,7 @@ fn operand<'a>(operand: &'a Operand, parameter: String, side: &str) -> OperandVi
         type_names: combinations().map(|(ty, _)| ty.name).collect(),
         distinct_types: operand.support.distinct_types().iter().map(|ty| ty.ge).collect(),
         formats: combinations().map(|(_, format)| *format).collect(),
+        is_strided: operand.is_strided,
         check: format!("{}_{side}", checked(operand.count)),
     }
 }

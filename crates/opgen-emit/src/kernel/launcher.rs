@@ -161,6 +161,7 @@ impl Function<'_> {
 fn converted(value: &str, from: &str, to: &Number) -> String {
     match to.enumeration.as_deref().unwrap_or(to.ty.name) {
         ty if ty == from => value.to_owned(),
+        "bfloat16_t" => format!("opgen::to_bfloat16<bfloat16_t>({value})"),
         ty => format!("static_cast<{ty}>({value})"),
     }
 }

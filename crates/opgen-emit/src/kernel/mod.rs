@@ -5,7 +5,7 @@ pub(crate) mod launcher;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use opgen_model::{KERNELS, KernelLaunch, Soc};
+use opgen_model::{Amendment, KERNELS, KernelLaunch, Soc};
 use serde::Serialize;
 
 use crate::context::{Context, Selected};
@@ -43,6 +43,7 @@ struct LaunchersView {
     source: String,
     /// Of tiling structs that the source does not include.
     headers: BTreeSet<String>,
+    has_open_type: bool,
     launchers: Vec<String>,
 }
 
@@ -50,15 +51,18 @@ fn launcher_path(root: &str, launch: &KernelLaunch) -> String {
     format!("{root}/{KERNELS}/launchers/{}.asc", launch.library())
 }
 
-/// With options of its own, an entry may find other headers under the same names, so it gets its own copies.
-fn copies(launch: &KernelLaunch) -> Copies<'_> {
+/// A library gets its own copies if it may find other headers under the same names, through options of its own, or if
+/// it amends a file that `is_shared` with another.
+fn copies<'a>(
+    launch: &'a KernelLaunch,
+    amendments: &'a [Amendment],
+    is_shared: impl Fn(&str) -> bool,
+) -> Copies<'a> {
     let compilation = &*launch.compilation;
-    let root = if compilation.mark.is_some() {
-        format!("{SOURCES}/{}", launch.library())
-    } else {
-        SOURCES.to_owned()
-    };
-    Copies { compilation, home: KERNELS, root }
+    let is_apart =
+        compilation.mark.is_some() || amendments.iter().any(|amendment| is_shared(&amendment.path));
+    let root = if is_apart { format!("{SOURCES}/{}", launch.library()) } else { SOURCES.to_owned() };
+    Copies { compilation, home: KERNELS, root, amendments }
 }
 
 /// None, if no op has a kernel.
@@ -75,16 +79,25 @@ fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
     let in_kernels = |name: &str, text: &str| File::new(format!("{root}/{KERNELS}/{name}"), text);
     let mut files = Vec::new();
     let (folder, mut copied, mut kernels) = (format!("{root}/{KERNELS}"), BTreeMap::new(), Vec::new());
+    let mut users: BTreeMap<&str, BTreeSet<String>> = BTreeMap::new();
+    for (stem, ops) in &by_source {
+        for file in ops.iter().flat_map(|(_, own)| &own.compilation.files) {
+            users.entry(&file.path).or_default().insert(stem.clone());
+        }
+    }
+    let is_shared = |path: &str| users.get(path).is_some_and(|libraries| libraries.len() > 1);
     for (stem, ops) in by_source {
         // The ops of one library have the same source and options.
         let launch = ops[0].1;
-        let (tree, options) = (copies(launch), &launch.compilation.options);
+        let amendments: Vec<Amendment> = ops.iter().flat_map(|(_, own)| own.amendments.clone()).collect();
+        let (tree, options) = (copies(launch, &amendments, is_shared), &launch.compilation.options);
         let include = |path: &str| cpp::string(&format!("../{}", tree.place(path)));
         let view = LaunchersView {
             defines: options.directives(),
             default_tiling: launch.default_tiling.clone(),
             source: include(&launch.source().path),
             headers: ops.iter().filter_map(|(_, own)| own.tiling_header.as_deref()).map(include).collect(),
+            has_open_type: ops.iter().any(|(_, own)| own.has_open_type),
             launchers: ops
                 .iter()
                 .map(|(selected, own)| launcher::render(context, selected, own))
@@ -100,7 +113,9 @@ fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
         {
             let place = tree.place(&file.path);
             needed.extend(Some(cmake::quoted(&place)).filter(|place| !needed.contains(place)));
-            copied.entry(place).or_insert_with(|| copies(own).file(&folder, file, ""));
+            copied
+                .entry(place)
+                .or_insert_with(|| copies(own, &amendments, is_shared).file(&folder, file, ""));
         }
         let folders =
             options.include_folders.iter().map(|path| tree.place(path)).filter(|place| place != SOURCES);

@@ -7,6 +7,7 @@ mod support;
 
 use std::sync::Arc;
 
+use opgen_scan::kernel::Class;
 use opgen_syntax::Span;
 
 pub use attribute::AttributeKind;
@@ -60,6 +61,8 @@ pub struct Operand {
     pub variable: String,
     pub count: Count,
     pub support: Support,
+    /// For an input: the kernel takes it with its own strides.
+    pub is_strided: bool,
 }
 
 /// How many tensors an operand is.
@@ -98,6 +101,10 @@ pub struct Sources {
     pub keys: Option<TilingKeys>,
     /// Those of the host's sources that only a graph has a use for.
     pub inference_paths: Vec<String>,
+    /// What the host's sources define.
+    pub classes: Vec<Class>,
+    /// The highest `Version` in its own `OpDef`, or 0.
+    pub version: u32,
 }
 
 /// The instances of a kernel that `ASCENDC_TPL_SEL` asks for. All the text is C++.
@@ -168,6 +175,14 @@ impl Operator {
     /// What its files and its kernel are named after.
     pub fn stem(&self) -> String {
         snake_case(&self.op_type)
+    }
+
+    /// The entry that takes all its arguments. Those with a `Version` are missing from the entries before it.
+    pub fn aclnn_name(&self) -> String {
+        match self.sources.as_ref().map_or(0, |sources| sources.version) {
+            0 => format!("aclnn{}", self.op_type),
+            version => format!("aclnn{}V{version}", self.op_type),
+        }
     }
 
     pub fn is_in_place(&self, output: &Operand) -> bool {

@@ -3,7 +3,7 @@
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Text, every, plural};
 
 use super::support::MOST_COMBINATIONS;
-use super::{AttributeKind, Count, Language, Support};
+use super::{AttributeKind, Count, Language, Support, snake_case};
 use crate::{SampleValue, Soc};
 
 pub struct Prototype {
@@ -14,6 +14,27 @@ pub struct Prototype {
     pub attributes: Vec<Attribute>,
     /// None, if it does not say.
     pub socs: Vec<Soc>,
+    /// The name of the kernel's file without its ending, if that is not the op type's.
+    pub kernel_file: Option<Text>,
+    /// The highest `Version` of its inputs and attributes, or 0.
+    pub version: u32,
+}
+
+impl Prototype {
+    /// Whether one entry describes both.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let operands = |prototype: &Self| -> Vec<_> {
+            let all = prototype.inputs.iter().chain(&prototype.outputs);
+            all.map(|it| (it.count, it.is_strided, it.fill.clone(), it.support.combinations.clone()))
+                .collect()
+        };
+        operands(self) == operands(other) && self.kernel_stem() == other.kernel_stem()
+    }
+
+    /// The name of the kernel's file, without its ending.
+    pub fn kernel_stem(&self) -> String {
+        self.kernel_file.as_ref().map_or_else(|| snake_case(&self.op_type), |file| file.to_string())
+    }
 }
 
 pub struct Operand {
@@ -24,6 +45,8 @@ pub struct Operand {
     pub shape_of: Option<String>,
     /// For an output: the number that it holds before the kernel runs.
     pub fill: Option<String>,
+    /// For an input: the kernel takes it with its own strides.
+    pub is_strided: bool,
 }
 
 pub struct Attribute {

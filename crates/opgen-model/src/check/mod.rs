@@ -14,6 +14,7 @@ mod idle_keys;
 mod impl_names;
 mod implementation;
 mod kernel_builds;
+mod operator_classes;
 mod operator_types;
 mod package_names;
 mod tags;
@@ -44,6 +45,7 @@ const PASSES: &[fn(&Lowered<'_>, &mut Diagnostics)] = &[
     chip_sizes::check,
     kernel_builds::check,
     operator_types::check,
+    operator_classes::check,
     package_names::check,
     function_names::check,
     bound_once::check,

@@ -23,6 +23,8 @@ pub struct GenOperator {
     /// What the schema does not say about attributes, by argument. A tensor named here is an attribute.
     #[key(default)]
     pub attributes: Entries<AttributeKeys>,
+    /// Inputs to pass with their own strides, and not as contiguous copies: `IgnoreContiguous` in an `OpDef`.
+    pub strided: Option<OneOrMany<Text>>,
     /// What it is written in. Only `ascendc`, the default, has an aclnn entry and gets an adapter.
     #[key(default)]
     pub language: Language,

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use opgen_import::{Destination, Import, ImportedOp};
 use opgen_model::cann::{Language, snake_case};
 use opgen_model::{Folder, KERNELS, SpecFile, Target};
-use opgen_syntax::{Diagnostics, Saved};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Saved, Span};
 
 use crate::check::inputs;
 use crate::error::{Error, Result};
@@ -68,6 +68,13 @@ fn read_project(source: &dyn SpecSource, path: &Path, specs: &Path) -> Result<(O
         }
         all => all.into_iter().flatten().next().map(|first| snake_case(&first.op_type)).unwrap_or_default(),
     };
+    if let Some(first) = project.left_out.first() {
+        let file = report.sources.add(path.join(first).display().to_string(), "");
+        let message = format!("opgen reads and builds none of these: `{}`", project.left_out.join("`, `"));
+        let help = "put the macros, flags and include folders of a build script in `defines`, `flags` and `includes`, \
+                    and what an aclnn entry adds in the op's entry";
+        faults.push(Diagnostic::new(Code::LeftOut, Span::new(file, 0..0), message).help(help));
+    }
     let moved = project.files(&name).filter(|_| project.in_place.is_none());
     let sources = moved.map(|(name, _, bytes)| (format!("{KERNELS}/{name}"), bytes.to_vec())).collect();
     let home = project.in_place.clone().unwrap_or_else(|| project.folder(&name));

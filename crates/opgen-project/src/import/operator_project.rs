@@ -14,6 +14,9 @@ use crate::source::SpecSource;
 /// A project that has these has its build, its tests and its plugins in the others.
 const CODE_FOLDERS: [&str; 2] = ["op_host/", "op_kernel/"];
 
+/// What is in these is about an operator, and no part of it.
+const SIDE_FOLDERS: [&str; 6] = ["doc", "docs", "examples", "figures", "test", "tests"];
+
 pub struct OperatorProject {
     /// Where the project's folder goes, from the folder that stands for the whole.
     inner: String,
@@ -21,13 +24,16 @@ pub struct OperatorProject {
     files: BTreeMap<String, (PathBuf, Vec<u8>)>,
     /// Its path from the spec folder, if it is in `kernels/` already.
     pub in_place: Option<String>,
+    /// Its other files that may have a part in the operator, by their paths from its folder.
+    pub left_out: Vec<String>,
 }
 
 impl OperatorProject {
     /// The headers that it includes by a path of their own come too, and keep their places around it.
     pub fn read(source: &dyn SpecSource, folder: &Path, specs: &Path) -> Result<Self> {
         let real = source.real_path(folder).unwrap_or_else(|| folder.to_owned());
-        let mut pending: Vec<String> = source.files_in(folder)?.unwrap_or_default();
+        let mut left_out = source.files_in(folder)?.unwrap_or_default();
+        let mut pending = left_out.clone();
         let is_code = |name: &String| CODE_FOLDERS.iter().any(|start| name.starts_with(start));
         let has_layout = pending.iter().any(is_code);
         pending.retain(|name| is_cpp(name) && (is_code(name) || !has_layout));
@@ -50,6 +56,9 @@ impl OperatorProject {
             )));
         }
 
+        left_out.retain(|name| !found.contains_key(name) && !is_aside(name));
+        left_out.sort();
+
         let levels = found.keys().map(|name| name.matches("../").count()).max().unwrap_or(0);
         let parts: Vec<_> = real.iter().map(|part| part.to_string_lossy()).collect();
         let inner = parts[parts.len().saturating_sub(levels)..].join("/");
@@ -59,7 +68,7 @@ impl OperatorProject {
         let inside = kernels.and_then(|kernels| Some(real.strip_prefix(kernels).ok()?.to_str()?.to_owned()));
         let in_place =
             inside.filter(|path| !path.is_empty()).map(|path| plain_path(&format!("{KERNELS}/{path}")));
-        Ok(Self { inner, files, in_place })
+        Ok(Self { inner, files, in_place, left_out })
     }
 
     /// The project's folder, from the spec folder, if the whole goes to `kernels/NAME`.
@@ -73,4 +82,11 @@ impl OperatorProject {
             .iter()
             .map(move |(inner, (path, bytes))| (format!("{name}/{inner}"), path.as_path(), &bytes[..]))
     }
+}
+
+fn is_aside(path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    let is_prose = name.ends_with(".md") || name.starts_with("README") || name.starts_with("LICENSE");
+    let is_hidden = path.split('/').any(|part| part.starts_with('.'));
+    is_prose || is_hidden || path.split_once('/').is_some_and(|(top, _)| SIDE_FOLDERS.contains(&top))
 }

@@ -1,5 +1,6 @@
 //! One file as it is written: what it includes in any arm of an `#if`, and where it launches a kernel.
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
@@ -17,6 +18,8 @@ pub struct CodeFile {
     pub includes: Vec<Include>,
     /// From each `<<<` to the end of its `>>>`.
     pub launches: Vec<Range<usize>>,
+    /// Its identifiers, in any arm of an `#if`.
+    names: HashSet<String>,
     /// The text as the preprocessor gets it, with the same offsets.
     pub(super) bytes: Arc<[u8]>,
 }
@@ -42,7 +45,14 @@ impl CodeFile {
         };
         let includes = lexed.windows(3).filter_map(include).collect();
         let words: Vec<&str> = lexed.iter().map(spelt).collect();
-        Self { id, includes, launches: launches(text, &words), bytes: bytes.into() }
+        let names: HashSet<&str> = words.iter().copied().filter(|word| tokens::is_word(word)).collect();
+        let names = names.into_iter().map(str::to_owned).collect();
+        Self { id, includes, launches: launches(text, &words), names, bytes: bytes.into() }
+    }
+
+    /// Comments and strings do not count.
+    pub fn names_any(&self, names: &[&str]) -> bool {
+        names.iter().any(|name| self.names.contains(*name))
     }
 }
 

@@ -2,16 +2,20 @@
 //! the structs, enums, aliases and constants that those may name.
 
 mod file;
+mod op_def;
 mod operator;
 mod preprocess;
+mod setup;
 #[cfg(test)]
 mod tests;
 mod variables;
 
 pub use file::{CodeFile, Include, plain_path};
-pub use operator::{Argument, Call, HostSide, KeyMacro, OpDef, default_tiling, host_side};
+pub use op_def::{Argument, Call, Chain, Class, OpDef, Unread};
+pub use operator::{HostSide, KeyMacro, default_tiling, host_side};
 use opgen_syntax::Span;
 pub use preprocess::{Expanded, Invocation, preprocess};
+pub use setup::Setup;
 pub use variables::Variable;
 use variables::{declarators, variables};
 
@@ -26,6 +30,8 @@ pub struct Declarations {
     pub constants: Declared<String>,
     /// The includes, declarations and definitions that need torch, in order within each kind.
     pub torch_code: Vec<Span>,
+    /// Whether blocks wait for each other through the hardware anywhere in it.
+    pub has_hardware_barrier: bool,
 }
 
 #[derive(Debug)]
@@ -36,6 +42,7 @@ pub struct Kernel {
     pub namespace: String,
     pub template_parameters: Vec<Variable>,
     pub parameters: Vec<Variable>,
+    pub setup: Setup,
 }
 
 #[derive(Debug)]
@@ -80,6 +87,7 @@ pub fn declarations(source: &Expanded) -> Declarations {
         found: Declarations { torch_code, ..Declarations::default() },
     };
     let tokens = tokens::read(&source.text);
+    reader.found.has_hardware_barrier = setup::has_hardware_barrier(&tokens);
     let (mut start, mut index) = (0, 0);
     while let Some(&token) = tokens.get(index) {
         let head = &tokens[start..index];
@@ -92,7 +100,7 @@ pub fn declarations(source: &Expanded) -> Declarations {
                     .push(head.rsplit(|&word| word == "namespace").next().unwrap_or_default().concat());
             }
             ("{", _) => {
-                reader.definition(head, tokens.get(index + 1..next - 1).unwrap_or_default(), &tokens[next..]);
+                reader.definition(head, &tokens[index..next], &tokens[next..]);
                 reader.note_torch(&tokens[start..next]);
                 (start, index) = (next, next);
                 continue;
@@ -158,8 +166,8 @@ impl Reader<'_> {
         }
     }
 
-    fn definition(&mut self, head: &[&str], body: &[&str], after: &[&str]) {
-        if let Some(kernel) = self.kernel(head) {
+    fn definition(&mut self, head: &[&str], braces: &[&str], after: &[&str]) {
+        if let Some(kernel) = self.kernel(head, braces) {
             return self.found.kernels.push(kernel.name.clone(), kernel);
         }
         let is_keyword = |&index: &usize| matches!(head[index], "struct" | "class" | "enum");
@@ -178,13 +186,14 @@ impl Reader<'_> {
             _ => {
                 let base = |words: &[&str]| words.strip_prefix(&["public"]).unwrap_or(words).concat();
                 let bases = bases.split(|&word| word == ",").filter(|words| !words.is_empty()).map(base);
+                let body = braces.get(1..braces.len() - 1).unwrap_or_default();
                 Meaning::Struct { bases: bases.collect(), fields: self.fields(body) }
             }
         };
         self.add_type(name, meaning);
     }
 
-    fn kernel(&self, head: &[&str]) -> Option<Kernel> {
+    fn kernel(&self, head: &[&str], braces: &[&str]) -> Option<Kernel> {
         head.contains(&"__global__").then_some(())?;
         // Attributes such as `__mix__(1, 2)` have brackets too, and the parameters' come last.
         let open = outermost(head).filter(|&index| head[index] == "(").last()?;
@@ -197,6 +206,7 @@ impl Reader<'_> {
             namespace: self.namespace(),
             template_parameters: variables(self.source, template.unwrap_or_default()),
             parameters: variables(self.source, head.get(open + 1..after_group(head, open) - 1)?),
+            setup: setup::read(self.source, &head[..open - 1], braces)?,
         })
     }
 

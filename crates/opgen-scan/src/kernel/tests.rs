@@ -132,3 +132,19 @@ fn endless_includes_and_deep_brackets_end() {
         assert!(Read::new(&source, "").found.kernels.iter().all(|found| found.name == "last"));
     }
 }
+
+#[test]
+fn a_definition_that_is_cut_or_lacks_a_token_is_read() {
+    let source = "namespace ops { const auto kA = kB , kB = kA ; static const std :: vector < T > kC = { kC } ; \
+        struct Op final : OpDef { int size_ { 1 } ; Op ( const char * n ) : OpDef ( n ) , size_ { 2 } { \
+        auto & x = this -> Input ( \"x\" ) ; x . DataType ( kC ) ; Again ( ) ; OpAICoreConfig c = Made ( ) ; \
+        for ( ; ; ) { } AICore ( ) . AddConfig ( kA , c ) ; } void Again ( ) { Again ( ) ; } \
+        OpAICoreConfig Made ( ) { return Made ( ) ; } } ; }";
+    let words: Vec<&str> = source.split(' ').collect();
+    let definitions = |words: &[&str]| host_side(&Read::new(&words.join(" "), "").expanded).definitions;
+    assert!(matches!(&definitions(&words)[..], [only] if only.unread.iter().any(|it| it.reaches_definition)));
+    for index in 0..words.len() {
+        definitions(&words[..index]);
+        definitions(&[&words[..index], &words[index + 1..]].concat());
+    }
+}

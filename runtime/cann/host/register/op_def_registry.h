@@ -5,6 +5,7 @@
 
 #include <deque>
 #include <map>
+#include <set>
 #include <string>
 
 #include "register/contexts.h"
@@ -24,12 +25,32 @@ enum Option { IGNORE, OPTIONAL, REQUIRED, DYNAMIC, VIRTUAL };
 enum class FollowType { ALL, DTYPE, FORMAT, SHAPE };
 enum class FormatCheckOption { DEFAULT, STRICT };
 enum class CommentSection { CATEGORY, BRIEF, CONSTRAINTS, RESTRICTIONS, SEE, THIRDPARTYFWKCOMPAT };
+enum class ScalarType { UINT64, INT64, UINT32, INT32, UINT16, INT16, UINT8, INT8, FLOAT32, FLOAT16 };
+
+// The entry's `fill` does what this asks for.
+struct ScalarVar {
+    template <class Number>
+    ScalarVar(ScalarType, Number)
+    {
+    }
+};
+
+// Several statements may name one operand or attribute.
+template <class Part>
+Part& find_or_add(std::deque<Part>& parts, const char* name)
+{
+    for (Part& part : parts) {
+        if (part.name == name) return part;
+    }
+    return parts.emplace_back(Part{name});
+}
 
 struct OpParamDef {
     std::string name;
     Option count = REQUIRED;
     std::vector<ge::DataType> types = {};
     std::vector<ge::Format> formats = {};
+    bool is_strided = false;
 
     OpParamDef& ParamType(Option given) { return count = given, *this; }
     OpParamDef& DataType(const std::vector<ge::DataType>& given) { return types = given, *this; }
@@ -39,17 +60,21 @@ struct OpParamDef {
     OpParamDef& FormatList(const std::vector<ge::Format>&) { return *this; }
     OpParamDef& FormatForBinQuery(const std::vector<ge::Format>&) { return *this; }
     OpParamDef& UnknownShapeFormat(const std::vector<ge::Format>&) { return *this; }
+    OpParamDef& UnknownShapeFormatList(const std::vector<ge::Format>&) { return *this; }
+    OpParamDef& IgnoreContiguous() { return is_strided = true, *this; }
+    OpParamDef& InitValue(uint64_t) { return *this; }
+    OpParamDef& InitValue(const ScalarVar&) { return *this; }
+    OpParamDef& InitValue(const std::vector<ScalarVar>&) { return *this; }
     OPGEN_IGNORED(AutoContiguous)
     OPGEN_IGNORED(Comment)
     OPGEN_IGNORED(Follow)
-    OPGEN_IGNORED(IgnoreContiguous)
-    OPGEN_IGNORED(InitValue)
-    OPGEN_IGNORED(OutputShapeDependOnCompute)
     OPGEN_IGNORED(Version)
 };
 
 // An adapter passes every attribute, so defaults are not kept.
 struct OpAttrDef {
+    std::string name;
+
     OpAttrDef& Int(int64_t = 0) { return *this; }
     OpAttrDef& Float(float = 0) { return *this; }
     OpAttrDef& Bool(bool = false) { return *this; }
@@ -65,8 +90,8 @@ struct OpAttrDef {
 struct OpAICoreConfig {
     OpAICoreConfig(const char* = "") {}
 
-    OpParamDef& Input(const char*) { return operand; }
-    OpParamDef& Output(const char*) { return operand; }
+    OpParamDef& Input(const char* name) { return find_or_add(inputs, name); }
+    OpParamDef& Output(const char* name) { return find_or_add(outputs, name); }
     OPGEN_IGNORED(DynamicCompileStaticFlag)
     OPGEN_IGNORED(DynamicFormatFlag)
     OPGEN_IGNORED(DynamicRankSupportFlag)
@@ -75,14 +100,30 @@ struct OpAICoreConfig {
     OPGEN_IGNORED(NeedCheckSupportFlag)
     OPGEN_IGNORED(PrecisionReduceFlag)
 
-    OpParamDef operand;
+    std::deque<OpParamDef> inputs, outputs;
 };
 
 struct OpAICoreDef {
     ge::graphStatus (*tile)(gert::TilingContext*) = nullptr;
+    bool launches_when_empty = false;
+    // The inputs that are strided on some SoC. Where one is not, the adapter passes a copy.
+    std::set<std::string> strided;
 
     OpAICoreDef& SetTiling(decltype(tile) function) { return tile = function, *this; }
-    OPGEN_IGNORED(AddConfig)
+    OpAICoreDef& LaunchWithZeroEleOutputTensors(bool flag) { return launches_when_empty = flag, *this; }
+    OPGEN_IGNORED(SetCheckSupport)
+    OPGEN_IGNORED(SetOpSelectFormat)
+    OPGEN_IGNORED(SetOpSpecInfo)
+    OPGEN_IGNORED(SetOpSupportInfo)
+    OPGEN_IGNORED(SetParamGeneralize)
+
+    OpAICoreDef& AddConfig(const char*, const OpAICoreConfig& config = {})
+    {
+        for (const OpParamDef& input : config.inputs) {
+            if (input.is_strided) strided.insert(input.name);
+        }
+        return *this;
+    }
 };
 
 struct OpDef {
@@ -95,15 +136,16 @@ struct OpDef {
     ge::graphStatus (*infer_shape)(gert::InferShapeContext*) = nullptr;
     ge::graphStatus (*infer_type)(gert::InferDataTypeContext*) = nullptr;
 
-    OpParamDef& Input(const char* name) { return inputs.emplace_back(OpParamDef{name}); }
-    OpParamDef& Output(const char* name) { return outputs.emplace_back(OpParamDef{name}); }
-    OpAttrDef& Attr(const char*) { return attributes.emplace_back(); }
+    OpParamDef& Input(const char* name) { return find_or_add(inputs, name); }
+    OpParamDef& Output(const char* name) { return find_or_add(outputs, name); }
+    OpAttrDef& Attr(const char* name) { return find_or_add(attributes, name); }
     OpAICoreDef& AICore() { return core; }
     OpDef& SetInferShape(decltype(infer_shape) function) { return infer_shape = function, *this; }
     OpDef& SetInferDataType(decltype(infer_type) function) { return infer_type = function, *this; }
     OPGEN_IGNORED(Comment)
     OPGEN_IGNORED(EnableFallBack)
     OPGEN_IGNORED(FormatMatchMode)
+    OPGEN_IGNORED(SetInferShapeRange)
 };
 
 // By op type, what makes each definition that OP_ADD was given.

@@ -43,3 +43,9 @@ def test_a_tiling_function_has_the_helpers_of_high_level_calls():
     rows = torch.linspace(-3, 5, 48).view(3, 16)
     expected = torch.rms_norm(rows, [16], eps=0.5).softmax(-1)
     torch.testing.assert_close(ops.normed_shares(rows.npu()).cpu(), expected)
+
+
+def test_a_strided_input_reaches_the_kernel_as_it_is():
+    whole = torch.zeros(3, 8).npu()
+    ops.marked_rows(whole[:, 2:4], whole.stride(0))
+    assert whole.cpu().nonzero().tolist() == [[0, 2], [1, 2], [2, 2]]

@@ -1,5 +1,6 @@
 //! `gen_kernel`, checked against the `__global__` signature in its source.
 
+mod amendments;
 mod arguments;
 mod signature;
 mod tiling;
@@ -16,6 +17,7 @@ use crate::shape::{Dtype, Expression, Place, Scope, Ty};
 use crate::spec::functions::Check;
 use crate::spec::kernel::{GenKernel, Launches};
 use crate::{Body, KernelCall, KernelLaunch, KernelValue, Memory, Recipe};
+use amendments::Amended;
 use arguments::{Matcher, TILING, WORKSPACE};
 pub(super) use types::constant_in;
 
@@ -84,6 +86,7 @@ pub(super) fn read(
     }
     check_layouts(&calls, &matcher, report);
     check_keys_are_used(keys, &calls, &scope, report);
+    let Amended { amendments, has_open_type } = amendments::read(reading, &calls, report);
     let launch = KernelLaunch {
         compilation: reading.compilation.clone(),
         tiling_header: reading.tiling_header.clone(),
@@ -93,6 +96,8 @@ pub(super) fn read(
         workspace: workspace.map_or(Some(None), |bytes| bytes.map(Some))?,
         selector: selector.map(|name| name.to_string()),
         calls,
+        amendments,
+        has_open_type,
     };
     let read = launch.expressions().flat_map(Expression::names).collect();
     unused::check_arguments(read, ("launch", launches[0].1.span()), described.op, &recipe, report);

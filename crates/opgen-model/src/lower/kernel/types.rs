@@ -7,6 +7,7 @@ use opgen_scan::kernel::{Declarations, Meaning, NamedType, Variable};
 use opgen_syntax::expr::{self, Expr, ExprKind};
 use opgen_syntax::{Span, Text, limits};
 
+use crate::cann::op_def;
 use crate::lower::sources::Unit;
 use crate::shape::Dtype;
 use crate::{NumberKind, NumberType};
@@ -180,10 +181,7 @@ impl<'a> Types<'a> {
 
     fn value(&self, expression: &Expr, depth: usize) -> Option<u64> {
         match &expression.kind {
-            ExprKind::Number(digits) => {
-                let digits = digits.trim_end_matches(['u', 'U', 'l', 'L']);
-                digits.strip_prefix("0x").map_or(digits.parse(), |hex| u64::from_str_radix(hex, 16)).ok()
-            }
+            ExprKind::Number(digits) => op_def::integer(digits)?.try_into().ok(),
             ExprKind::Name(path) => {
                 let mut values = self.declarations.constants.named(path.rsplit("::").next()?);
                 let first = values.next()?;

@@ -1,36 +1,109 @@
 //! Holds an entry to the `OpDef` that its folder has. aclnn is made from that, and the adapter from the entry,
 //! so a difference would pass one argument for another.
 
+use opgen_scan::kernel::OpDef;
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, listed};
 
 use crate::cann::prototype::{self, Prototype};
-use crate::cann::{Attribute, Operand, Operator, Support};
+use crate::cann::{Attribute, Operand, Operator, Support, op_def};
 use crate::spec::operator::GenOperator;
 use crate::{SampleValue, Soc};
 
+/// Gives the definition as it is on the first of `socs`.
 pub(super) fn check(
     operator: &Operator,
     keys: &GenOperator,
     socs: &[Soc],
-    theirs: &Prototype,
+    definition: &OpDef,
     report: &mut Diagnostics,
-) {
-    let (entry, class) = (keys.op_type.span(), theirs.op_type.span());
-    let inputs = operands("input", &operator.inputs, &theirs.inputs, class);
-    let outputs = || operands("output", &operator.outputs, &theirs.outputs, class);
-    let found = (inputs
-        .or_else(outputs)
-        .or_else(|| attributes(&operator.attributes, &theirs.attributes, class)))
-    .map(|found| (entry, found))
-    .or_else(|| Some((keys.supports.span, (class, combinations(operator, theirs)?))))
-    .or_else(|| {
-        let soc = socs.iter().find(|soc| !theirs.socs.is_empty() && !theirs.socs.contains(soc))?;
-        let known = listed(theirs.socs.iter().map(|soc| soc.name));
-        Some((entry, (class, format!("the op is built for `{soc}`, and the `OpDef` is only for {known}"))))
-    });
+) -> Option<Prototype> {
+    let (entry, class) = (keys.op_type.span(), definition.op_type.span());
+    let mut all: Vec<Prototype> =
+        socs.iter().map(|soc| op_def::read(definition, *soc, report)).collect::<Option<_>>()?;
+    let on = |soc: &Soc, message: String| match all.iter().all(|other| other.is_like(&all[0])) {
+        true => message,
+        false => format!("on `{soc}`, {message}"),
+    };
+    let differs = |(soc, theirs): (&Soc, &Prototype)| {
+        let (declared, message) = operands("input", &operator.inputs, &theirs.inputs, class)
+            .or_else(|| operands("output", &operator.outputs, &theirs.outputs, class))
+            .or_else(|| attributes(&operator.attributes, &theirs.attributes, class))
+            .or_else(|| strides(&operator.inputs, &theirs.inputs))
+            .or_else(|| fills(operator, keys, &theirs.outputs))
+            .or_else(|| kernel_files(&all[0], theirs))?;
+        Some((entry, (declared, on(soc, message))))
+    };
+    let unsupported: Vec<String> = socs
+        .iter()
+        .zip(&all)
+        .filter_map(|(soc, theirs)| Some(on(soc, combinations(operator, theirs)?)))
+        .collect();
+    let found = (socs.iter().zip(&all).find_map(differs))
+        .or_else(|| {
+            let first = unsupported.first().filter(|_| unsupported.len() == socs.len())?;
+            Some((keys.supports.span, (class, first.clone())))
+        })
+        .or_else(|| {
+            let theirs = &all.first()?.socs;
+            let soc = socs.iter().find(|soc| !theirs.is_empty() && !theirs.contains(soc))?;
+            let known = listed(theirs.iter().map(|soc| soc.name));
+            Some((
+                entry,
+                (class, format!("the op is built for `{soc}`, and the `OpDef` is only for {known}")),
+            ))
+        });
     if let Some((span, (declared, message))) = found {
-        report.push(Diagnostic::new(Code::OpDefMismatch, span, message).label(declared, "the `OpDef`"));
+        return report
+            .fail(Diagnostic::new(Code::OpDefMismatch, span, message).label(declared, "the `OpDef`"));
     }
+    // An op has one entry for all its SoCs, and a device refuses a combination that it lacks.
+    report.extend(unsupported.first().map(|message| {
+        Diagnostic::new(Code::LeftOut, keys.supports.span, message).label(class, "the `OpDef`")
+    }));
+    let first = all.drain(..).next()?;
+    for (own, theirs) in operator.outputs.iter().zip(&first.outputs) {
+        if let Some(number) = theirs.fill.as_ref().filter(|_| fill(keys, own).is_none()) {
+            let message = format!(
+                "`InitValue` starts `{}` as {number} on a device, and nothing does on the host",
+                own.name
+            );
+            let unset =
+                Diagnostic::new(Code::LeftOut, entry, message).label(theirs.name.span(), "the `OpDef`");
+            report.push(unset.help(format!("give the output `fill: {number}`")));
+        }
+    }
+    Some(first)
+}
+
+fn strides(ours: &[Operand], theirs: &[prototype::Operand]) -> Option<Difference> {
+    let (own, other) = ours.iter().zip(theirs).find(|(own, other)| own.is_strided != other.is_strided)?;
+    let name = &own.variable;
+    let message = match other.is_strided {
+        true => format!("the `OpDef` takes `{name}` with `IgnoreContiguous`, so `strided` has to name it"),
+        false => format!("`{name}` is `strided`, and the `OpDef` takes it without `IgnoreContiguous`"),
+    };
+    Some((other.name.span(), message))
+}
+
+fn fill<'k>(keys: &'k GenOperator, output: &Operand) -> Option<&'k Text> {
+    let (_, given) = keys.outputs.iter().find(|(name, _)| **name == output.variable)?;
+    given.fill.as_ref().map(|number| &number.0)
+}
+
+/// A device would overwrite the entry's number with its own.
+fn fills(operator: &Operator, keys: &GenOperator, theirs: &[prototype::Operand]) -> Option<Difference> {
+    operator.outputs.iter().zip(theirs).find_map(|(own, other)| {
+        let (ours, theirs) = fill(keys, own).zip(other.fill.as_ref())?;
+        (op_def::real(ours) != op_def::real(theirs)).then_some(())?;
+        differing(&other.name, &format!("filled with {ours}"), &format!("with {theirs}"))
+    })
+}
+
+fn kernel_files(first: &Prototype, other: &Prototype) -> Option<Difference> {
+    let named = other.kernel_file.as_ref().or(first.kernel_file.as_ref())?;
+    let message =
+        "the kernel is in another file, and opgen builds one for all SoCs; give the op a shorter `soc` list";
+    (first.kernel_stem() != other.kernel_stem()).then(|| (named.span(), message.to_owned()))
 }
 
 /// Where in the `OpDef` a difference is, and what it is.

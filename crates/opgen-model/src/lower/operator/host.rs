@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use opgen_scan::kernel::{OpDef, qualified};
+use opgen_scan::kernel::{Class, OpDef, qualified};
 use opgen_scan::{cpp, range_in};
-use opgen_syntax::{Code, Diagnostic, Diagnostics, Span};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text};
 
 use crate::KernelFile;
 use crate::cann::{HostCode, TilingField, TilingStruct};
@@ -17,17 +17,42 @@ pub(super) fn definition<'u>(op_type: &str, units: &'u [Unit]) -> Option<&'u OpD
     units.iter().flat_map(|unit| &unit.host.definitions).find(|definition| *definition.op_type == *op_type)
 }
 
+/// The op types that a source defines or implements.
+pub(super) fn op_types(unit: &Unit) -> impl Iterator<Item = &str> {
+    let defined = unit.host.definitions.iter().map(|definition| definition.op_type.as_str());
+    defined.chain(unit.host.implemented.iter().map(String::as_str))
+}
+
+/// Whether a source is part of an aclnn entry. CANN writes one too, so this would be a second.
+pub(super) fn is_own_entry(unit: &Unit) -> bool {
+    let is_entry = |name: &str| name.starts_with("aclnn") && name.ends_with("GetWorkspaceSize");
+    let text = &unit.expanded.text;
+    let defines_one =
+        || text.contains("aclnn") && cpp::defined(text).iter().any(|function| is_entry(function.name));
+    unit.path.contains("/op_api/") || defines_one()
+}
+
 /// The sources that define or implement the operator, and those beside them that are no operator's.
 pub(super) fn own_code(op_type: &str, units: &[Unit]) -> HostCode {
-    let is_needed = |unit: &&Unit| {
-        let defined = unit.host.definitions.iter().map(|definition| definition.op_type.as_str());
-        let op_types: Vec<&str> = defined.chain(unit.host.implemented.iter().map(String::as_str)).collect();
-        // CANN writes the aclnn entry, so one under `op_api` would be a second.
-        let is_helper =
-            unit.is_source() && unit.path.contains("/op_host/") && !unit.path.contains("/op_api/");
-        op_types.contains(&op_type) || (op_types.is_empty() && is_helper)
+    let is_helper = |unit: &Unit| {
+        op_types(unit).next().is_none()
+            && unit.is_source()
+            && unit.path.contains("/op_host/")
+            && !is_own_entry(unit)
     };
+    let is_needed = |unit: &&Unit| op_types(unit).any(|own| own == op_type) || is_helper(unit);
     HostCode::Own(units.iter().filter(is_needed).map(|unit| unit.path.clone()).collect())
+}
+
+/// Those that the host's sources define, with the ones that `BEGIN_TILING_DATA_DEF` makes.
+pub(super) fn classes(code: &HostCode, units: &[Unit]) -> Vec<Class> {
+    let units = units.iter().filter(|unit| code.paths().contains(&unit.path));
+    let of_macros = units.clone().flat_map(|unit| &unit.host.tiling_structs).map(|data| Class {
+        // `REGISTER_TILING_DATA_CLASS` works only in this namespace.
+        path: Text::standing_for(&format!("optiling::{}", data.name), data.name.span()),
+        body: format!("{:?}", data.fields),
+    });
+    units.flat_map(|unit| unit.host.classes.clone()).chain(of_macros).collect()
 }
 
 /// The sources that register inference, and have no part in tiling.
@@ -105,8 +130,8 @@ pub(super) fn tiling_data(
             let ty = ty.rsplit("::").next().unwrap_or(ty).trim().to_owned();
             fields.push(TilingField { ty, name: name.clone(), length });
         }
-        if !structs.iter().any(|known| known.name == written.name) {
-            structs.push(TilingStruct { name: written.name.clone(), fields });
+        if !structs.iter().any(|known| known.name == *written.name) {
+            structs.push(TilingStruct { name: written.name.to_string(), fields });
         }
     }
     let registered =

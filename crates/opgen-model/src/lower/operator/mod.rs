@@ -6,6 +6,7 @@ mod host;
 mod keys;
 mod operands;
 mod sources;
+mod unbuilt;
 
 use opgen_syntax::decode::Entries;
 use opgen_syntax::schema::{BaseType, Schema, Type};
@@ -128,7 +129,7 @@ fn dtype_checks(
     operator.inputs.iter().filter(|input| input.count == Count::Required).filter_map(check).collect()
 }
 
-/// Inputs, attributes and outputs. CANN's generated entry reads every tensor as contiguous.
+/// Inputs, attributes and outputs. CANN's generated entry reads every tensor as contiguous, unless it is strided.
 fn launch(
     operator: &Operator,
     schema: &Schema,
@@ -159,15 +160,19 @@ fn launch(
         )
     };
     let call = AclnnCall {
-        kernel: Text::standing_for(&format!("aclnn{}", operator.op_type), schema.name_at.0),
+        kernel: Text::standing_for(&operator.aclnn_name(), schema.name_at.0),
         written: names.iter().map(declared).collect(),
         operands: names.into_iter().map(operand).collect::<Option<_>>()?,
         ..AclnnCall::default()
     };
+    let is_strided =
+        |name: &str| operator.inputs.iter().any(|input| input.is_strided && input.variable == name);
     Some(Launch {
         alternatives: vec![Alternative::only(call)],
         contiguous: (0..schema.arguments.len())
-            .filter(|&index| schema.arguments[index].ty.holds_tensors())
+            .filter(|&index| {
+                schema.arguments[index].ty.holds_tensors() && !is_strided(&schema.arguments[index].name)
+            })
             .collect(),
         ..Launch::default()
     })

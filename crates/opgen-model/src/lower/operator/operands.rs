@@ -25,6 +25,13 @@ pub(super) fn read(
     let mut all = inputs.clone();
     all.extend(outputs.iter().filter(|name| !inputs.contains(name)));
     let supports = supports(&all, keys, report)?;
+    let strided = keys.strided.as_ref().map_or(&[][..], |listed| &listed.0);
+    if let Some(name) = strided.iter().find(|name| !inputs.contains(&name.as_str())) {
+        let message = format!("`{name}` is not an input of `{}`", keys.op_type);
+        return report.fail(
+            Diagnostic::new(Code::UnknownArgument, name.span(), message).suggest(name, inputs.clone()),
+        );
+    }
 
     let mut operand = |variable: &str, is_output: bool| {
         let (_, given, support) = supports.iter().find(|(name, ..)| name.as_str() == variable)?;
@@ -41,7 +48,8 @@ pub(super) fn read(
             None => count,
         };
         let name = given.name.as_deref().unwrap_or(variable).to_owned();
-        Some(Operand { name, variable: variable.to_owned(), count, support: support.clone() })
+        let is_strided = !is_output && strided.iter().any(|name| name.as_str() == variable);
+        Some(Operand { name, variable: variable.to_owned(), count, support: support.clone(), is_strided })
     };
     let inputs: Vec<_> = inputs.iter().map(|name| operand(name, false)).collect();
     let outputs: Vec<_> = outputs.iter().map(|name| operand(name, true)).collect();

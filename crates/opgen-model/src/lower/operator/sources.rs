@@ -1,11 +1,15 @@
 //! An Ascend C operator's folder: its kernel and its host side, each checked against the entry.
 
-use opgen_scan::kernel::Kernel;
-use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, listed, plural};
+use std::path::Path;
 
-use super::{agreement, host};
-use crate::cann::{GAP, Operator, Sources, op_def};
-use crate::lower::sources::{KernelSources, Reading, Unit, operator_folder};
+use opgen_scan::kernel::Kernel;
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, listed, plural};
+
+use super::{agreement, host, unbuilt};
+use crate::cann::prototype::Prototype;
+use crate::cann::{GAP, Operator, Sources};
+use crate::lower::sources::{KernelSources, Reading, Unit, check_registrations, operator_folder};
+use crate::names::duplicate;
 use crate::spec::operator::GenOperator;
 use crate::{KERNELS, Soc, within_kernels};
 
@@ -66,14 +70,25 @@ pub(super) fn read(
     }
     let absent =
         |what: String| Diagnostic::new(Code::KernelSource, span, format!("`{folder}` has no {what}"));
-    let host = match host::definition(&operator.op_type, units) {
+    let definition = host::definition(&operator.op_type, units);
+    let is_own = |op_type: &Text| **op_type == *operator.op_type;
+    report.unless_errors(|report| {
+        check_registrations(units, is_own, report);
+        let all = units.iter().flat_map(|unit| &unit.host.definitions).map(|each| &each.op_type);
+        let places: Vec<Span> = all.filter(|op_type| is_own(op_type)).map(Text::span).collect();
+        let second = places.iter().find(|place| **place != places[0]);
+        report.extend(second.map(|second| duplicate(&operator.op_type, *second, places[0])));
+        Some(())
+    })?;
+    // Whatever is wrong here would be wrong with the kernel's signature too.
+    let theirs = match definition {
         Some(definition) => {
-            let socs = if socs.is_empty() { std::slice::from_ref(&units[0].soc) } else { socs };
-            // Whatever is wrong here would be wrong with the kernel's signature too.
-            report.unless_errors(|report| {
-                agreement::check(operator, keys, socs, &op_def::read(definition, report)?, report);
-                Some(())
-            })?;
+            Some(agreement::check(operator, keys, &kernels.socs_of(socs), definition, report)?)
+        }
+        None => None,
+    };
+    let host = match definition {
+        Some(definition) => {
             if let Some(name) = &keys.tiling {
                 report.push(Diagnostic::new(
                     Code::NoEffect,
@@ -85,36 +100,57 @@ pub(super) fn read(
         }
         None => report.take(host::tiling(keys, units, absent)),
     };
-    let ((unit, kernel), (host, host_at)) = (report.take(kernel(operator, units, span, absent))?, host?);
+    let file = theirs.as_ref().map_or_else(|| operator.stem(), Prototype::kernel_stem);
+    let ((unit, kernel), (host, host_at)) =
+        (report.take(kernel(operator, units, &file, span, absent))?, host?);
+    if let Some(named) =
+        theirs.as_ref().and_then(|it| it.kernel_file.as_ref()).filter(|_| !is_named(unit, &file))
+    {
+        let message = format!("no file `{named}` has the kernel, so opgen builds `{}`", unit.path);
+        report.push(Diagnostic::new(Code::LeftOut, named.span(), message));
+    }
     let (tiling_structs, registered) = host::tiling_data(keys, &host, units, report)?;
     // A kernel that registers a struct of its own gets none from CANN's build.
     let (tiling_structs, tiling_type) = match unit.default_tiling.clone() {
         Some(own) => (Vec::new(), Some(own)),
         None => (tiling_structs, registered),
     };
-    Some(Sources {
+    let sources = Sources {
         compilation: compilation.clone(),
         kernel_path: unit.path.clone(),
         keys: super::keys::read(unit, kernel),
         inference_paths: host::inference_paths(units, &compilation.files),
+        classes: host::classes(&host, units),
+        version: theirs.map_or(0, |theirs| theirs.version),
         host,
         kernel_at: kernel.span,
         host_at,
         tiling_structs,
         tiling_type,
-    })
+    };
+    unbuilt::check(operator, &sources, units, report);
+    Some(sources)
 }
 
+fn is_named(unit: &Unit, stem: &str) -> bool {
+    Path::new(&unit.path).file_stem().is_some_and(|own| own == stem)
+}
+
+/// Of several files that have it, the outermost that is named `file` is taken.
 fn kernel<'u>(
     operator: &Operator,
     units: &'u [Unit],
+    file: &str,
     span: Span,
     absent: impl Fn(String) -> Diagnostic,
 ) -> Result<(&'u Unit, &'u Kernel), Diagnostic> {
     let name = operator.stem();
     let kernels =
         || units.iter().flat_map(|unit| unit.declarations.kernels.iter().map(move |kernel| (unit, kernel)));
-    let Some((unit, kernel)) = kernels().find(|(_, kernel)| kernel.name == name) else {
+    let candidates = kernels().filter(|(_, kernel)| kernel.name == name);
+    let Some((unit, kernel)) =
+        candidates.min_by_key(|(unit, _)| (!is_named(unit, file), unit.path.matches('/').count()))
+    else {
         let missing =
             absent(format!("`__global__` function `{name}`")).help("CANN names a kernel after its op type");
         return Err(match kernels().next() {

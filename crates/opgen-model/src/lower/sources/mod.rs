@@ -7,7 +7,7 @@ mod request;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use opgen_scan::kernel::{self, Declarations, Expanded, HostSide, plain_path};
+use opgen_scan::kernel::{self, Declarations, Expanded, HostSide, OpDef, plain_path};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Sources, Span, Text, every, listed};
 
 use crate::cann::op_def;
@@ -109,6 +109,12 @@ impl KernelSources {
         self.reading(&Request::of_operator(keys, socs, &self.settings), report)
     }
 
+    /// Those that an op is built for, given its own list.
+    pub fn socs_of(&self, own: &[Soc]) -> Vec<Soc> {
+        let wanted = if own.is_empty() { self.settings.socs() } else { own.to_vec() };
+        if wanted.is_empty() { vec![Soc::DEFAULT] } else { wanted }
+    }
+
     fn reading(&self, request: &Request, report: &mut Diagnostics) -> Option<&Reading> {
         let reading = self.readings.get(request)?;
         report.unless_errors(|report| {
@@ -150,7 +156,52 @@ pub fn prototypes_in(
     }
     let mut definitions: Vec<_> = reading.units.iter().flat_map(|unit| &unit.host.definitions).collect();
     definitions.dedup_by_key(|definition| definition.op_type.span());
-    every(definitions.into_iter().map(|definition| op_def::read(definition, report)))
+    report.unless_errors(|report| {
+        check_registrations(&reading.units, |_| true, report);
+        every(definitions.into_iter().map(|definition| prototype(definition, &settings.socs(), report)))
+    })
+}
+
+/// The operator as it is on the first SoC that it has of those `wanted`, and the SoCs on which it is the same.
+fn prototype(definition: &OpDef, wanted: &[Soc], report: &mut Diagnostics) -> Option<Prototype> {
+    let quietly = |soc: Soc| op_def::read(definition, soc, &mut Diagnostics::default());
+    let socs = Soc::NAMED.iter().find_map(|(_, soc)| quietly(*soc)).map(|any| any.socs).unwrap_or_default();
+    let chosen = wanted.iter().chain(&socs).find(|soc| socs.contains(soc)).copied().unwrap_or(Soc::DEFAULT);
+    let mut prototype = op_def::read(definition, chosen, report)?;
+    let (alike, others): (Vec<Soc>, Vec<Soc>) =
+        socs.into_iter().partition(|soc| quietly(*soc).is_some_and(|other| other.is_like(&prototype)));
+    if !others.is_empty() {
+        let others = listed(others.iter().map(|soc| soc.name));
+        let message =
+            format!("the entry is for `{chosen}`, and this has other operands or another kernel on {others}");
+        let help = "for one of those, put it first in `soc` in `opgen.yaml` before you import";
+        report.push(Diagnostic::new(Code::LeftOut, prototype.op_type.span(), message).help(help));
+    }
+    prototype.socs = alike;
+    Some(prototype)
+}
+
+/// Reports what is registered for the chosen op types apart from an `OpDef` that opgen has read.
+pub(super) fn check_registrations(
+    units: &[Unit],
+    is_chosen: impl Fn(&Text) -> bool,
+    report: &mut Diagnostics,
+) {
+    for host in units.iter().map(|unit| &unit.host) {
+        let is_read = |op_type: &Text| host.definitions.iter().any(|it| *it.op_type == **op_type);
+        for op_type in host.added.iter().filter(|op_type| is_chosen(op_type) && !is_read(op_type)) {
+            let message = format!("opgen finds no class `{op_type}` that derives straight from `OpDef`");
+            report.push(Diagnostic::new(Code::InvalidOperator, op_type.span(), message));
+        }
+        for op_type in host.configured.iter().filter(|op_type| is_chosen(op_type)) {
+            let unread = Diagnostic::new(
+                Code::LeftOut,
+                op_type.span(),
+                "opgen does not read `REGISTER_OP_AICORE_CONFIG`",
+            );
+            report.push(unread.help("to build for this SoC, give the config to `AddConfig` in the `OpDef`"));
+        }
+    }
 }
 
 impl Unit {
@@ -174,7 +225,7 @@ impl Unit {
     }
 
     /// Those that are found nowhere, and do not look like CANN's or the system's.
-    fn absent_headers(&self) -> impl Iterator<Item = &(String, Span)> {
+    pub fn absent_headers(&self) -> impl Iterator<Item = &(String, Span)> {
         #[rustfmt::skip]
         const CANNS: [&str; 29] = [
             "kernel_operator", "kernel_tiling/", "kernel_tensor", "kernel_tpipe", "kernel_type", "lib/", "adv_api/",

@@ -10,7 +10,7 @@ public:
     {
         Input("x").DataType(kTypes).Format(kFormats);
         Output("y").DataType(kTypes).Format(kFormats);
-        Attr("step").Int().Version(1);
+        Attr("step").AttrType(OPTIONAL).Int().Version(1);
         AICore().AddConfig("ascend910b").AddConfig("ascend950");
     }
 };

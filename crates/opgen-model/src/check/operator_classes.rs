@@ -1,0 +1,41 @@
+//! The host sides of all operators are linked into one library. Of two classes of one name, the linker would keep
+//! the functions of either for both, and say nothing.
+
+use std::collections::HashMap;
+
+use opgen_scan::kernel::Class;
+use opgen_syntax::{Code, Diagnostic, Diagnostics};
+
+use crate::Op;
+use crate::lower::Lowered;
+
+pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
+    let mut by_path: HashMap<&str, Vec<(&Op, &Class)>> = HashMap::new();
+    for (op, _) in lowered.with_entries() {
+        let sources = op.variants.iter().find_map(|variant| variant.operator.as_ref()?.sources.as_ref());
+        for class in sources.iter().flat_map(|sources| &sources.classes) {
+            let earlier = by_path.entry(&class.path).or_default();
+            let clashes = |(other, first): &&(&Op, &Class)| {
+                let share_a_soc = op.socs.is_empty()
+                    || other.socs.is_empty()
+                    || op.socs.iter().any(|soc| other.socs.contains(soc));
+                !std::ptr::eq(op, *other)
+                    && first.body != class.body
+                    && other.versions.meets(op.versions)
+                    && share_a_soc
+            };
+            if let Some((other, first)) = earlier.iter().find(clashes) {
+                let message = format!(
+                    "`{}` has another `{}`, and both go in one library",
+                    other.schema.name, class.path
+                );
+                report.push(
+                    Diagnostic::new(Code::DuplicateName, class.path.span(), message)
+                        .label(first.path.span(), "the other")
+                        .help("rename one of them"),
+                );
+            }
+            earlier.push((op, class));
+        }
+    }
+}
