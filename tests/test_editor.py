@@ -138,6 +138,14 @@ async def test_the_preferred_fixes_are_the_edits_of_fix(editor, opgen, spec):
     assert editor.text(spec) == spec.read_text(encoding="utf-8") == clean
 
 
+async def test_an_edit_that_fix_would_drop_is_not_preferred(editor, spec):
+    entry = "- func: npu_m(Tensor x, Tensor? mask) -> Tensor\n  op_api: v2.7\n  meta: {y: {size: maks, dtype: x}}\n"
+    editor.open(spec, f"all_version: [v2.7]\ncustom:\n{entry}")
+    [error] = errors(await editor.diagnostics())
+    [fix] = await editor.fixes(spec, error.range)
+    assert (fix.title, fix.is_preferred) == ("Change `maks` to `mask`", False)
+
+
 async def test_drift_follows_its_line_and_does_not_flicker(editor, spec):
     editor.open(spec)
     await editor.drift(spec)

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use opgen_model::{Op, Section, Supply, Timeline, VersionSet, is_of_torch_npu};
+use opgen_syntax::Diagnostic;
 
 pub struct Ops<'a> {
     pub timeline: &'a Timeline,
@@ -77,6 +78,11 @@ impl<'a> Ops<'a> {
         self.overloads(function).is_empty() && !is_of_torch_npu(function) && !is_elsewhere()
     }
 
+    /// Whether the op has an entry for versions that this run leaves out.
+    pub fn is_elsewhere(&self, name: &str) -> bool {
+        self.elsewhere.iter().any(|other| other == name)
+    }
+
     /// Those of `versions` in which a warning is wanted.
     pub fn watched(&self, versions: VersionSet) -> VersionSet {
         self.timeline.watched(versions)
@@ -89,6 +95,14 @@ impl<'a> Ops<'a> {
         } else {
             format!(" for {}", self.timeline.describe(versions))
         }
+    }
+}
+
+/// Points at the op that some versions lack, unless this run has none of its `entries`.
+pub fn with_other_versions(fault: Diagnostic, entries: &[&Op]) -> Diagnostic {
+    match entries.first() {
+        Some(entry) => fault.label(entry.schema.name_at.0, "defined for other versions"),
+        None => fault,
     }
 }
 

@@ -11,6 +11,8 @@ pub struct File {
     pub path: String,
     pub bytes: Vec<u8>,
     pub keeper: Keeper,
+    /// For a copy of a hand-written file, that file's path from the spec folder.
+    pub original: Option<String>,
 }
 
 /// Whose a file is, once it exists.
@@ -36,11 +38,11 @@ impl File {
 
     /// For a format that has no comments.
     pub(crate) fn bare(path: String, text: String) -> Self {
-        Self { path, bytes: text.into(), keeper: Keeper::Opgen }
+        Self { path, bytes: text.into(), keeper: Keeper::Opgen, original: None }
     }
 
     pub(crate) fn start(path: String, text: String) -> Self {
-        Self { path, bytes: text.into(), keeper: Keeper::User }
+        Self { path, bytes: text.into(), keeper: Keeper::User, original: None }
     }
 
     /// The text without the banner.
@@ -66,7 +68,7 @@ impl File {
     pub(crate) fn copy_after(directives: &str, path: String, original: &str, bytes: &[u8]) -> Self {
         let mut copy = Self::new(path, &format!("{directives}#line 1 {}\n", crate::cpp::string(original)));
         copy.bytes.extend(Saved::read(bytes).embedded());
-        copy
+        Self { original: Some(original.to_owned()), ..copy }
     }
 }
 

@@ -212,8 +212,8 @@ impl Server {
                 let Parameters { range, context, .. } = parameters?;
                 let range = range.ok_or_else(|| invalid("missing field `range`".to_owned()))?;
                 path.map(|path| {
-                    let findings = checker.current(workspace).remove(&real_path(&path)).unwrap_or_default();
-                    answers::fixes(workspace, &findings, range, &context)
+                    let findings = checker.for_fixing(workspace, &path, range);
+                    answers::fixes(workspace, &findings, &context)
                 })
             }
             _ => return Err((ErrorCode::MethodNotFound, format!("opgen does not answer `{method}`"))),

@@ -1,7 +1,8 @@
 //! Torch versions, and the sets of them in which a part of a spec holds.
 
 use std::fmt;
-use std::ops::{BitAnd, BitOr, Sub};
+
+pub use opgen_syntax::VersionSet;
 
 /// A minor release of torch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,50 +32,6 @@ impl Version {
 impl fmt::Display for Version {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}.{}", self.major, self.minor)
-    }
-}
-
-/// Some of the versions of a [`Timeline`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct VersionSet(u128);
-
-impl VersionSet {
-    pub fn is_empty(self) -> bool {
-        self.0 == 0
-    }
-
-    pub fn meets(self, other: Self) -> bool {
-        !(self & other).is_empty()
-    }
-}
-
-impl BitAnd for VersionSet {
-    type Output = Self;
-
-    fn bitand(self, other: Self) -> Self {
-        Self(self.0 & other.0)
-    }
-}
-
-impl BitOr for VersionSet {
-    type Output = Self;
-
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-}
-
-impl Sub for VersionSet {
-    type Output = Self;
-
-    fn sub(self, other: Self) -> Self {
-        Self(self.0 & !other.0)
-    }
-}
-
-impl FromIterator<VersionSet> for VersionSet {
-    fn from_iter<I: IntoIterator<Item = Self>>(sets: I) -> Self {
-        sets.into_iter().fold(Self::default(), BitOr::bitor)
     }
 }
 

@@ -1,7 +1,7 @@
 //! What surrounds a spec folder that is a fork's `op_plugin/config`.
 
 use std::collections::BTreeMap;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use opgen_emit::{ForkSource, has_banner, is_reference_path};
 use opgen_model::{Features, HandWritten, public_api};
@@ -17,7 +17,7 @@ pub const DOCS: &str = "codegen/templates/_op_plugin_docs.py";
 
 /// The root of the checkout whose `op_plugin/config` this is.
 pub fn root_of(source: &dyn SpecSource, specs: &Path) -> Option<PathBuf> {
-    let root = parent(&parent(specs));
+    let root = source.parent(&source.parent(specs));
     let is_config = source.real_path(specs).is_some_and(|path| path.ends_with(SPECS));
     (is_config && is_root(source, &root)).then_some(root)
 }
@@ -39,16 +39,6 @@ pub fn public_api(source: &dyn SpecSource, root: &Path) -> Result<BTreeMap<&'sta
     Ok(texts)
 }
 
-/// The folder above, in as few words as the user gave, since it appears in messages.
-pub fn parent(path: &Path) -> PathBuf {
-    match (path.components().next_back(), path.parent()) {
-        (Some(Component::Normal(_)), Some(parent)) if parent.as_os_str().is_empty() => PathBuf::from("."),
-        (Some(Component::Normal(_)), Some(parent)) => parent.to_owned(),
-        (Some(Component::CurDir), _) => PathBuf::from(".."),
-        _ => path.join(".."),
-    }
-}
-
 pub fn features(source: &dyn SpecSource, root: &Path, dvm_switch: bool) -> Features {
     Features::detect(|path| source.read_text(&root.join(path)).ok().flatten(), dvm_switch)
 }
@@ -57,7 +47,8 @@ pub fn features(source: &dyn SpecSource, root: &Path, dvm_switch: bool) -> Featu
 pub fn hand_written(source: &dyn SpecSource, root: &Path, specs: &Path) -> Result<HandWritten> {
     let metas = sources_in(source, &root.join(METAS), "py")?.unwrap_or_default();
     let docs = source.read_text(&root.join(DOCS))?.unwrap_or_default();
-    let atb = sources_in(source, &parent(specs).join("ops/atb"), "cpp")?.filter(|texts| !texts.is_empty());
+    let atb =
+        sources_in(source, &source.parent(specs).join("ops/atb"), "cpp")?.filter(|texts| !texts.is_empty());
     Ok(HandWritten {
         csrc: Vec::new(),
         metas: metas.iter().flat_map(|text| python::meta_registrations(text)).collect(),

@@ -1,6 +1,6 @@
 //! The diagnostics of a run, with the texts that they point into.
 
-use opgen_model::Settings;
+use opgen_model::{Settings, Timeline};
 use opgen_syntax::{Diagnostic, Severity, Sources, plural};
 
 #[derive(Debug, Default)]
@@ -11,6 +11,8 @@ pub struct Report {
     pub allowed: Vec<Diagnostic>,
     /// The warnings that the baseline has.
     pub known: Vec<Diagnostic>,
+    /// What the diagnostics' versions stand for, once the specs are read.
+    pub timeline: Option<Timeline>,
 }
 
 impl Report {

@@ -49,8 +49,11 @@ impl SpecLayout {
     /// Whether a file of that folder belongs in the library of ops. torch_npu's generator leaves its adapters there,
     /// and a Python module needs the project's own build.
     pub(crate) fn is_body(self, name: &str, text: &str) -> bool {
-        self == Self::OpPlugin
-            || !(name.starts_with("opapi/StructKernelNpuOpApi") || text.contains("PYBIND11_MODULE("))
+        self == Self::OpPlugin || !(self.is_generators(name) || text.contains("PYBIND11_MODULE("))
+    }
+
+    pub(crate) fn is_generators(self, name: &str) -> bool {
+        self == Self::NpuCustom && name.starts_with("opapi/StructKernelNpuOpApi")
     }
 
     /// The text of the settings that the layout stands for.

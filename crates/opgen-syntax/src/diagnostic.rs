@@ -1,8 +1,8 @@
 //! What opgen has to say about a place in a file, and the list in which a run collects it.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
-use crate::{Code, Severity, Span, closest, is_clear_slip, is_one_slip};
+use crate::{Code, Severity, Span, VersionSet, closest, has_same_letters, is_clear_slip, is_one_slip};
 
 /// A second place that explains a diagnostic.
 #[derive(Clone, Debug)]
@@ -37,12 +37,24 @@ pub struct Diagnostic {
     pub fix: Option<Box<Fix>>,
     /// The op whose entry holds `span`.
     pub op: Option<Box<str>>,
+    /// The torch versions in which a warning holds, if it is a matter of versions.
+    pub versions: Option<Box<VersionSet>>,
 }
 
 impl Diagnostic {
     pub fn new(code: Code, span: Span, message: impl Into<String>) -> Self {
         let (severity, message) = (code.severity(), message.into());
-        Self { code, severity, span, message, labels: Vec::new(), help: None, fix: None, op: None }
+        Self {
+            code,
+            severity,
+            span,
+            message,
+            labels: Vec::new(),
+            help: None,
+            fix: None,
+            op: None,
+            versions: None,
+        }
     }
 
     pub fn label(mut self, span: Span, message: impl Into<String>) -> Self {
@@ -55,6 +67,10 @@ impl Diagnostic {
         self
     }
 
+    pub fn during(self, versions: VersionSet) -> Self {
+        Self { versions: Some(Box::new(versions)), ..self }
+    }
+
     pub fn fix(self, fix: Fix) -> Self {
         Self { fix: Some(Box::new(fix)), ..self }
     }
@@ -62,6 +78,12 @@ impl Diagnostic {
     /// Says whether the fix, if there is one, may be applied unseen.
     pub fn certain_if(mut self, is_certain: bool) -> Self {
         self.fix.iter_mut().for_each(|fix| fix.is_certain = is_certain);
+        self
+    }
+
+    /// For a name of something that may be gone, or not yet written, such as a file. Its neighbour would do other work.
+    pub fn certain_only_if_reordered(mut self, written: &str) -> Self {
+        self.fix.iter_mut().for_each(|fix| fix.is_certain &= has_same_letters(written, &fix.replacement));
         self
     }
 
@@ -124,15 +146,22 @@ impl Diagnostic {
 #[derive(Debug, Default)]
 pub struct Diagnostics {
     list: Vec<Diagnostic>,
-    seen: HashSet<(Code, Span)>,
+    /// The position of each in `list`.
+    seen: HashMap<(Code, Span), usize>,
     errors: usize,
 }
 
 impl Diagnostics {
     pub fn push(&mut self, diagnostic: Diagnostic) {
         self.errors += usize::from(diagnostic.severity == Severity::Error);
-        if self.seen.insert((diagnostic.code, diagnostic.span)) {
-            self.list.push(diagnostic);
+        let position = *self.seen.entry((diagnostic.code, diagnostic.span)).or_insert(self.list.len());
+        match self.list.get_mut(position) {
+            None => self.list.push(diagnostic),
+            Some(first) => {
+                if let (Some(versions), Some(more)) = (&mut first.versions, diagnostic.versions) {
+                    **versions = **versions | *more;
+                }
+            }
         }
     }
 
@@ -156,7 +185,7 @@ impl Diagnostics {
 
     /// Whether a diagnostic with the same code and place was reported.
     pub fn has_like(&self, diagnostic: &Diagnostic) -> bool {
-        self.seen.contains(&(diagnostic.code, diagnostic.span))
+        self.seen.contains_key(&(diagnostic.code, diagnostic.span))
     }
 
     pub fn has_errors(&self) -> bool {

@@ -19,6 +19,7 @@ mod span;
 mod suggest;
 mod text;
 mod values;
+mod version_set;
 pub mod yaml;
 
 pub use code::{Code, Severity};
@@ -27,5 +28,6 @@ pub use encoding::Saved;
 pub use lookalike::lookalike;
 pub use source::{Position, Sources};
 pub use span::{FileId, Span};
-pub use suggest::{closest, is_clear_slip, is_one_slip, is_typo_of, listed, plural};
+pub use suggest::{closest, has_same_letters, is_clear_slip, is_one_slip, is_typo_of, listed, plural};
 pub use text::{Text, is_identifier};
+pub use version_set::VersionSet;

@@ -41,7 +41,9 @@ pub(crate) fn lookalike_in(text: &str, span_of: impl Fn(Range<usize>) -> Span) -
         (Some(mark @ ('\'' | '"' | '#')), _) => (mark.into(), false),
         _ => (meant.map(String::from).unwrap_or_default(), !is_in_prose),
     };
-    Some(diagnostic.fix(Fix { span: edited, replacement, is_certain }))
+    // Within a string it is part of the value, and the fault lies elsewhere.
+    let is_in_string = ['"', '\''].into_iter().any(|quote| before.matches(quote).count() % 2 == 1);
+    Some(diagnostic.fix(Fix { span: edited, replacement, is_certain: is_certain && !is_in_string }))
 }
 
 /// The code between an opening curly quote and its partner.

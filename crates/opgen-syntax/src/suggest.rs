@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 /// No name is this long; comparing longer text would only cost time.
 const LONGEST_NAME: usize = 128;
+const BETWEEN_WORDS: [char; 4] = ['_', '-', '.', ':'];
 
 /// The candidate that `written` is most likely a slip for, if any is near enough.
 pub fn closest<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
@@ -25,9 +26,9 @@ pub fn is_one_slip(written: &str, known: &str) -> bool {
 }
 
 /// Whether `written` can only be a slip for `meant`, and not a name of its own. Names in one op often
-/// differ by a digit, a one-letter word, a first letter or a last `_`: `x2`, `grad_y`, `dgamma`, `add_`.
+/// differ by a digit, a one-letter word, a first letter or a last `_`: `x2`, `grad_y`, `dgamma`, `add_`. A digit
+/// ends a word and a capital may be one, as in `ascend310b` and `NHWC`.
 pub fn is_clear_slip(written: &str, meant: &str) -> bool {
-    const BETWEEN_WORDS: [char; 4] = ['_', '-', '.', ':'];
     let [ours, theirs] = [written, meant].map(str::to_ascii_lowercase);
     let outline = |name: &str| {
         (name.starts_with('_'), name.ends_with('_'), name.replace(|c: char| !c.is_ascii_digit(), ""))
@@ -39,10 +40,23 @@ pub fn is_clear_slip(written: &str, meant: &str) -> bool {
         return true;
     }
     let shared = ours.bytes().zip(theirs.bytes()).take_while(|(ours, theirs)| ours == theirs).count();
-    let start = theirs[..shared].rfind(BETWEEN_WORDS).map_or(0, |between| between + 1);
-    let word = theirs[start..].split(BETWEEN_WORDS).next().unwrap_or_default();
+    let ends_word = |c: char| BETWEEN_WORDS.contains(&c) || c.is_ascii_digit();
+    let start = theirs[..shared].rfind(ends_word).map_or(0, |between| between + 1);
+    let word = theirs[start..].split(ends_word).next().unwrap_or_default();
+    let is_at_capital = [written, meant].iter().all(|name| name[shared..].starts_with(char::is_uppercase));
     let is_swap = ours.len() == theirs.len() && ours.get(shared + 1..) != theirs.get(shared + 1..);
-    is_one_slip(written, meant) && word.len() >= 3 && (shared > start || is_swap)
+    is_one_slip(written, meant) && word.len() >= 3 && (shared > start || is_swap) && !is_at_capital
+}
+
+/// Whether the two differ only in the order of their letters, in case, or in what stands between words. A letter
+/// more, less or other can make a word of its own, as `cosh` is beside `cos`.
+pub fn has_same_letters(written: &str, meant: &str) -> bool {
+    let letters = |name: &str| {
+        let mut letters = name.to_ascii_lowercase().replace(BETWEEN_WORDS, "").into_bytes();
+        letters.sort_unstable();
+        letters
+    };
+    letters(written) == letters(meant)
 }
 
 /// The edits between two different names, if at most `most`. A change of case is free.
@@ -112,6 +126,9 @@ mod tests {
             "dim_min dim_max",
             "add_ add",
             "xs x",
+            "ascend310b ascend310p",
+            "ascend910 ascend910b",
+            "NHCW NHWC",
         ] {
             let (written, meant) = pair.split_once(' ').unwrap();
             assert!(!is_clear_slip(written, meant), "{pair}");

@@ -69,6 +69,9 @@ pub fn run(arguments: &Check) -> Result<(), Failure> {
     }
     let mut analysis = opgen_project::check(&Disk, &options, cann_include)?;
     let unselected_errors = filter.apply(&mut analysis)?;
+    if arguments.format != ReportFormat::Human {
+        opgen_project::vet_fixes(&Disk, &options, cann_include, &mut analysis.report)?;
+    }
     let report = &analysis.report;
     let is_denied = arguments.deny_warnings && report.count(Severity::Warning) > 0;
     match arguments.format {

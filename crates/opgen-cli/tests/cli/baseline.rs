@@ -103,6 +103,113 @@ fn a_line_stands_for_one_warning() {
     assert_eq!(codes(&project, ""), ["unused-argument"]);
 }
 
+const PEAKS: &str = "all_version: [v2.1, v2.7, v2.10]
+custom:
+  - func: npu_peaks(Tensor x, int k=1, int n=2) -> Tensor
+    op_api: all_version
+    acl_op: all_version
+    exposed: v2.10
+  - func: npu_idle(Tensor x) -> ()
+    op_api: v2.7
+#> /op_plugin/ops/Peaks.cpp
+#if VERSION_BETWEEN(V2R7, VERSION_NEWEST)
+namespace op_api { at::Tensor npu_peaks(const at::Tensor& x, int64_t k, int64_t n) {} }
+#endif
+namespace op_api { void npu_idle(const at::Tensor& x) {} }
+#> /op_plugin/python/meta/_meta_registrations.py
+if torch.__version__ >= '2.10':
+    @impl(m, 'npu_peaks')
+    def peaks(x):
+        return x
+#> /codegen/templates/_op_plugin_docs.py
+";
+const BODIES: &str = "op_plugin/ops/Peaks.cpp";
+
+/// What the first release recorded for those files.
+const WITHOUT_VERSIONS: &str = "\
+# Known warnings, which opgen leaves out. `opgen check --write-baseline` rewrites this file.
+
+npu_idle undeclared-mutation: `npu_idle` returns nothing and writes no argument
+npu_peaks meta-signature: the Meta function of `npu_peaks` does not take `k` and `n`
+npu_peaks missing-body: `npu_peaks` has no C++ body: nothing defines `acl_op::npu_peaks`, or `op_api::npu_peaks` for v2.1
+npu_peaks missing-docstring: `npu_peaks` is exposed, and has no docstring
+";
+
+fn peaks() -> Project {
+    let (project, _) = unpack(PEAKS.as_bytes());
+    project.run("check op_plugin/config --write-baseline --deny-warnings").exits(0);
+    project
+}
+
+#[test]
+fn a_line_hides_no_other_fault_and_no_other_version() {
+    for (path, old, new, code) in [
+        (BODIES, "op_api { at", "other { at", "missing-body"),
+        (BODIES, "V2R7", "V2R10", "missing-body"),
+        (METAS, "peaks(x)", "peaks(x, k, n)", "meta-signature"),
+        (METAS, "'2.10'", "'2.7'", "meta-signature"),
+        (SPEC, "op_api: v2.7", "op_api: v2.7, v2.10", "undeclared-mutation"),
+        (SPEC, "exposed: v2.10", "exposed: v2.7, v2.10", "missing-docstring"),
+    ] {
+        let project = peaks();
+        change(&project, path, old, new);
+        assert_eq!(codes(&project, &format!("--select {code}")), [code], "{new}");
+    }
+}
+
+#[test]
+fn a_line_covers_what_is_left_of_its_warning() {
+    let body = "namespace acl_op { at::Tensor npu_peaks(const at::Tensor& x, int64_t k, int64_t n) {} }\n";
+    for (path, old, new) in [
+        (BODIES, "#endif", format!("{body}#endif")),
+        (BODIES, "#endif\n", format!("#endif\n{body}")),
+        (BODIES, "V2R7", "V2R1".to_owned()),
+        (METAS, "peaks(x)", "peaks(x, k=1)".to_owned()),
+        (SPEC, "acl_op: all_version", "acl_op: v2.1, v2.10".to_owned()),
+    ] {
+        let project = peaks();
+        change(&project, path, old, &new);
+        for flags in ["", "--torch 2.1", "--torch 2.7", "--torch 2.10"] {
+            assert_eq!(codes(&project, flags), [""; 0], "{new} {flags}");
+        }
+    }
+}
+
+#[test]
+fn lines_without_versions_hold_until_a_rewrite_gives_them_some() {
+    let project = peaks();
+    let today = project.read(BASELINE);
+    assert!(today.contains("writes no argument [v2.7]\n"), "{today}");
+    project.write(BASELINE, WITHOUT_VERSIONS);
+    assert_eq!(codes(&project, ""), [""; 0]);
+    change(&project, BODIES, "op_api { at", "other { at");
+    assert_eq!(codes(&project, ""), ["missing-body"]);
+    change(&project, BODIES, "other { at", "op_api { at");
+    project.run("check op_plugin/config --write-baseline").exits(0);
+    assert_eq!(project.read(BASELINE), today);
+}
+
+#[test]
+fn a_run_for_one_version_words_its_warnings_as_a_whole_run_does() {
+    let derivative = "#> derivatives.yaml\nbackward:\n  - name: npu_late(Tensor x, int k=1) -> Tensor\n    x: grad\n    version: all_version\n";
+    let (project, _) = unpack(format!("{FORK}{derivative}").as_bytes());
+    project.run("check op_plugin/config --write-baseline").exits(0);
+    assert!(project.read(BASELINE).contains("npu_late unknown-op"));
+    assert_eq!(codes(&project, "--torch 2.7"), [""; 0]);
+}
+
+#[test]
+fn lone_carriage_returns_end_lines() {
+    let project = recorded();
+    let before = project.read(BASELINE).replace('\n', "\r");
+    project.write(BASELINE, &before);
+    assert_eq!(codes(&project, HEADERS), [""; 0]);
+    change(&project, METAS, "(rows)", "(1)");
+    project.run("check op_plugin/config --fix --deny-warnings").exits(0);
+    let kept = before.split_inclusive('\r').filter(|line| !line.contains("`rows`"));
+    assert_eq!(project.read(BASELINE), kept.collect::<String>());
+}
+
 #[test]
 fn a_line_is_stale_only_where_its_warning_was_looked_for() {
     let project = recorded();

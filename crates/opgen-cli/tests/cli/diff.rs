@@ -1,6 +1,7 @@
 //! `opgen diff`: what is said of each kind of change. The rules for schemas are tested in the model.
 
 mod forms;
+mod output;
 mod revisions;
 
 use crate::support::{BASE, EXTENSION, FUNCTIONS, Project};
@@ -50,7 +51,7 @@ fn how_specs_are_written_down_is_no_change() {
         (FUNCTIONS, "'{rows, count}'", "\"{ rows,count }\""),
         ("derivatives.yaml", formula, ""),
         ("derivatives.yaml", "    version:", &*format!("{formula}    version:")),
-        ("opgen.yaml", "shards: 2", "shards: 7"),
+        ("opgen.yaml", "shards: 2", "shards: 2  # Two."),
     ];
     assert_eq!(after(&BASE, &edits), [""; 0]);
 }

@@ -82,6 +82,121 @@ fn what_is_in_doubt_or_does_harm_is_left() {
     }
 }
 
+/// The report offers no edit as certain, and `--fix` makes none.
+#[track_caller]
+fn is_left_alone(fixture: &str) {
+    let (project, check) = unpack(fixture.as_bytes());
+    let before = project.files("");
+    let report = project.run(&format!("{check} --format json --deny-warnings")).exits(1).json();
+    assert!(
+        report["diagnostics"].as_array().unwrap().iter().all(|found| found["fix"].is_null()),
+        "{report:#}"
+    );
+    project.run(&format!("{check} --fix --deny-warnings")).exits(1);
+    assert_eq!(project.files(""), before);
+}
+
+const ATTEND: &str = "all_version: [v2.7, v2.10]
+custom:
+  - func: npu_cos(Tensor query, Tensor key, int k=1, str mode=\"a\") -> Tensor
+    op_api: all_version
+    gen_opapi:
+      new_params: {rows: query.size(0)}
+      out: {size: query, dtype: query}
+      exec: aclnnCos, query, key, k, mode, rows, out
+";
+
+#[test]
+fn an_edit_that_could_change_the_meaning_is_only_suggested() {
+    assert!(unpack(ATTEND.as_bytes()).0.diagnostics("").is_empty());
+    for (old, new) in [
+        // The name may be one of its own.
+        ("key, k,", "key, keys, k,"),
+        ("key, k,", "kye, key, k,"),
+        ("key, k,", "kye, keey, k,"),
+        ("query.size(0)", "keys.size(0)"),
+        ("query.size(0)}", "qeury.size(0), qeury: key}"),
+        ("      out:", "      contiguous: [key, keys]\n      out:"),
+        // The word may stand for something else than its neighbour.
+        ("Tensor key", "Tensors key"),
+        ("int k", "int32_t k"),
+        ("all_version\n", "v2.7+\n"),
+        ("all_version\n", "no_version\n"),
+        ("    gen_opapi", "    soc: ascend950d\n    gen_opapi"),
+        ("out\n", "out\n#> deprecated.yaml\ndeprecated:\n  - name: npu_cosh\n"),
+        ("out\n", "out\n#> opgen.yaml\nkernel_defines: [A]\nkernel_defines: []\n"),
+        // The character is part of a text.
+        (
+            "    gen_opapi",
+            "    reference: |\n      if k: key = query\n\tif k: query = key\n      if k: return key\n    gen_opapi",
+        ),
+    ] {
+        assert!(ATTEND.contains(old), "{old}");
+        is_left_alone(&ATTEND.replacen(old, new, 1));
+    }
+}
+
+#[test]
+fn prose_beside_a_slip_keeps_its_punctuation() {
+    for doc in ["    doc:\n      summary: |\n        [0，1]\n", "    doc: {summary: \"[0，1]\"}\n"] {
+        let sound = ATTEND.replace("    gen_opapi:", &format!("{doc}    gen_opapi:"));
+        let (project, check) = unpack(sound.replace("gen_opapi:", "gen_opapi：").as_bytes());
+        project.run(&format!("{check} --fix"));
+        assert!(project.read(PATH).contains(doc), "{}", project.read(PATH));
+    }
+}
+
+#[test]
+fn a_schema_is_not_copied_over_formulas_that_were_written_for_another() {
+    for stale in [
+        "(Tensor query, Tensor key, str mode=\"a\") -> Tensor",
+        "(Tensor query, Tensor key, int k=1, str mode=\"a\", Scalar alpha=1) -> Tensor",
+        "(Tensor key, Tensor query, int k=1, str mode=\"a\") -> Tensor",
+        "(Tensor query, Tensor key, float k=1, str mode=\"a\") -> Tensor",
+    ] {
+        is_left_alone(&format!(
+            "{ATTEND}#> derivatives.yaml\nbackward:\n  - name: npu_cos{stale}\n    query: grad\n    key: grad\n    version: all_version\n"
+        ));
+    }
+}
+
+#[test]
+fn a_cast_neither_hides_a_swap_nor_cuts_a_constant() {
+    for (exec, parameters) in [
+        ("eps, static_cast<float>(k)", "float k, double eps"),
+        ("eps, k, 300", "double eps, int64_t k, int8_t n"),
+    ] {
+        is_left_alone(&format!(
+            "all_version: [v2.7]\ncustom:\n  - func: npu_f(Tensor x, float eps, int k) -> Tensor\n    op_api: v2.7\n    \
+             gen_opapi:\n      y: {{size: x, dtype: x}}\n      exec: aclnnF, x, {exec}, y\n#> cann/f.h\n\
+             int aclnnFGetWorkspaceSize(aclTensor* x, {parameters}, aclTensor* y, uint64_t* s, aclOpExecutor** e);\n"
+        ));
+    }
+}
+
+#[test]
+fn reports_offer_no_edit_that_fix_would_drop() {
+    let project = Project::base();
+    project.edit(FUNCTIONS, "size: image", "size: maks");
+    let found = &project.diagnostics("")[0];
+    assert_eq!((&found["fix"], &found["suggestion"]["replacement"]), (&Value::Null, &json!("mask")));
+    assert!(project.run("check specs --format sarif").json()["runs"][0]["results"][0]["fixes"].is_null());
+}
+
+#[test]
+fn a_project_with_npu_custom_is_mended() {
+    let derivatives =
+        "backward:\n  - name: npu_neg(Tensor x) -> Tensor\n    x: -grad\n    version: all_version\n";
+    let functions = "all_version: [v2.10]\ncustom:\n  - func: npu_neg(Tensor x) -> Tensor\n    op_api: all_version\n    \
+                     gen_opapi: {out: {size: x, dtype: x}, exec: aclnnNeg}\n";
+    let project = Project::empty();
+    project.spec("npu_custom.yaml", functions.replace("op_api:", "op_apis:"));
+    project.spec("npu_custom_derivatives.yaml", derivatives.replace("-grad", "-gard"));
+    project.run("check specs --fix").exits(0).says("fixed 2 faults");
+    assert_eq!(project.read("specs/npu_custom.yaml"), functions);
+    assert_eq!(project.read("specs/npu_custom_derivatives.yaml"), derivatives);
+}
+
 #[test]
 fn a_harmful_fix_does_not_hold_back_the_others() {
     let (project, expected) = (Project::base(), Project::base());

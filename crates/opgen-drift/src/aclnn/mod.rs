@@ -6,7 +6,7 @@ mod operands;
 use std::collections::{BTreeMap, HashSet};
 
 use opgen_model::aclnn::{self, ADDED, Kind, PLANNER};
-use opgen_model::{Body, Model, Op};
+use opgen_model::{Body, Model, Op, VersionSet};
 use opgen_scan::cpp::{self, Function};
 
 use opgen_syntax::{Code, Diagnostic, Diagnostics, FileId, Fix, Sources, Text, is_typo_of, plural};
@@ -28,6 +28,7 @@ pub struct Kernels {
 /// A kernel's name as the spec has it, and what it is given.
 struct Call<'a> {
     op: &'a Op,
+    versions: VersionSet,
     kernel: &'a Text,
     passed: Vec<Passed>,
 }
@@ -66,7 +67,9 @@ pub fn check_kernels(model: &Model, headers: &[FileId], sources: &Sources) -> Ke
                     .collect()
             }
         };
-        faults.into_iter().for_each(|fault| report.push(fault.about(&call.op.schema.name)));
+        faults
+            .into_iter()
+            .for_each(|fault| report.push(fault.during(call.versions).about(&call.op.schema.name)));
     }
     Kernels {
         diagnostics: report.into_sorted(),
@@ -95,6 +98,7 @@ fn calls(model: &Model) -> Vec<Call<'_>> {
                     calls.extend([(&call.kernel, None)].into_iter().chain(with_scalars).map(
                         |(kernel, scalar)| Call {
                             op,
+                            versions: variant.versions,
                             kernel,
                             passed: operands::passed(&op.schema, call, &variant.recipe, scalar),
                         },
@@ -117,13 +121,14 @@ fn mismatches(
     let place =
         |position: usize| span_of(sources, file, function.parameters.get(position).unwrap_or(&function.name));
     let kinds = passed.iter().zip(parameters).enumerate();
-    let mut wrong = kinds.filter_map(|(position, (passed, parameter))| {
+    let wrong = kinds.filter_map(|(position, (passed, parameter))| {
         let (given, taken) = (passed.kind?, Kind::of_parameter(&parameter.declaration)?);
         // A narrower parameter reads the low bits, which are all of a number that fits.
         let fits = matches!((given, taken), (Kind::Integer(Some(from)), Kind::Integer(Some(to)))
             if to < from && passed.bound.is_some_and(|bound| bound < 1 << (to - 1)));
         (!given.serves_as(taken) && !fits).then_some((position, given, taken))
     });
+    let wrong: Vec<_> = wrong.collect();
     if passed.len() != parameters.len() {
         let message = format!(
             "`{kernel}` takes {}, and is given {}",
@@ -132,7 +137,7 @@ fn mismatches(
         );
         let fault = Diagnostic::new(Code::KernelMismatch, kernel.span(), message)
             .label(span_of(sources, file, function.name), "declared here");
-        let position = wrong.next().map_or(passed.len().min(parameters.len()), |(position, ..)| position);
+        let position = wrong.first().map_or(passed.len().min(parameters.len()), |&(position, ..)| position);
         let fault = if position < parameters.len() {
             fault.label(place(position), "the two differ by here")
         } else {
@@ -143,7 +148,11 @@ fn mismatches(
             None => fault,
         }];
     }
-    let fault = |(position, given, taken): (usize, Kind, Kind)| {
+    // Casts would hide arguments in the wrong order, which show as other kinds, or as two that suit each other's places.
+    let is_in_order = wrong.iter().all(|&(_, given, taken)| {
+        given.differs_only_in_width(taken) && wrong.iter().all(|&(_, other, _)| other != taken)
+    });
+    let fault = |&(position, given, taken): &(usize, Kind, Kind)| {
         let text = &passed[position].text;
         let message = format!(
             "`{text}` is {}, and `{kernel}` takes `{}` there",
@@ -161,15 +170,15 @@ fn mismatches(
             Some(ty) => {
                 let cast = format!("static_cast<{ty}>({text})");
                 let fault = fault.help(format!("nothing converts it on the way; pass `{cast}` in `exec`"));
-                // Between other kinds, the likelier slip is in the order of the arguments.
-                fault
-                    .fix(passing(call, position, cast, sources))
-                    .certain_if(given.differs_only_in_width(taken))
+                // A constant that is too large would be cut short.
+                let is_cut = matches!(taken, Kind::Integer(Some(bits))
+                    if passed[position].bound.is_some_and(|bound| bound >= 1 << (bits - 1)));
+                fault.fix(passing(call, position, cast, sources)).certain_if(is_in_order && !is_cut)
             }
             None => fault,
         }
     };
-    wrong.map(fault).collect()
+    wrong.iter().map(fault).collect()
 }
 
 /// The edit that passes `value` at `position`. Where `exec` leaves its arguments implied, it spells them out.

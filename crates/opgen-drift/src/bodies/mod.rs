@@ -122,6 +122,7 @@ fn callees(
 fn missing(ops: &Ops<'_>, op: &Op, bodies: &Bodies<'_>) -> Option<Diagnostic> {
     let supplied = ops.supplied(op);
     let (mut gaps, mut keys, mut near) = (Vec::new(), Vec::new(), Vec::new());
+    let mut versions = VersionSet::default();
     for (backend, key, namespace) in
         BACKENDS.into_iter().filter(|(backend, ..)| *backend != Backend::Dvm || ops.has_dvm)
     {
@@ -138,6 +139,7 @@ fn missing(ops: &Ops<'_>, op: &Op, bodies: &Bodies<'_>) -> Option<Diagnostic> {
                 needed - named.iter().filter(|body| fits(body)).map(|body| body.active.maybe).collect();
             if !lacking.is_empty() {
                 gaps.push(format!("`{name}`{}", ops.during(lacking, op.versions)));
+                versions = versions | lacking;
                 keys.push(format!("`{key}`"));
                 let why = |body| {
                     if fits(body) { "compiled only for other versions" } else { "this has other parameters" }
@@ -158,7 +160,8 @@ fn missing(ops: &Ops<'_>, op: &Op, bodies: &Bodies<'_>) -> Option<Diagnostic> {
         Some(gaps.join(", or ")).filter(|gaps| !gaps.is_empty())?
     );
     let fault = Diagnostic::new(Code::MissingBody, op.schema.name_at.0, message)
-        .help(format!("define it, or narrow the versions of {}", keys.join(" and ")));
+        .help(format!("define it, or narrow the versions of {}", keys.join(" and ")))
+        .during(versions);
     Some(near.into_iter().fold(fault, |fault, (span, why)| fault.label(span, why)).about(name))
 }
 
@@ -174,6 +177,7 @@ fn duplicates(ops: &Ops<'_>, op: &Op, bodies: &Bodies<'_>) -> Vec<Diagnostic> {
                     Diagnostic::new(Code::DuplicateBody, body.span, message)
                         .label(op.schema.name_at.0, "this entry has `gen_opapi`")
                         .help("delete one of the two")
+                        .during(both)
                         .about(&op.schema.name),
                 );
             }

@@ -14,7 +14,7 @@ pub(super) fn check(ops: &Ops<'_>, function: &str, docstring: &str, place: Place
         ops.custom(function).into_iter().filter(|op| !ops.watched(op.versions).is_empty()).collect();
     let Some(first) = overloads.first() else { return Vec::new() };
     let found = signatures(docstring, |name| !ops.custom(name).is_empty());
-    match (found.iter().find(|signature| signature.name == function), found.first()) {
+    let faults = match (found.iter().find(|signature| signature.name == function), found.first()) {
         (Some(own), _) => overloads
             .iter()
             .map(|op| differences(own, &op.schema, place))
@@ -28,7 +28,9 @@ pub(super) fn check(ops: &Ops<'_>, function: &str, docstring: &str, place: Place
             ]
         }
         _ => Vec::new(),
-    }
+    };
+    let versions = overloads.iter().map(|op| op.versions).collect();
+    faults.into_iter().map(|fault| fault.during(versions)).collect()
 }
 
 fn differences(signature: &Signature<'_>, schema: &Schema, place: Place<'_>) -> Vec<Diagnostic> {

@@ -46,6 +46,7 @@ pub fn check(ops: &Ops<'_>, file: FileId, sources: &Sources, report: &mut Diagno
             report.push(
                 Diagnostic::new(Code::MissingDocstring, op.schema.name_at.0, message)
                     .help(help)
+                    .during(overloads.iter().map(|op| op.exposed & op.versions).collect())
                     .about(&op.schema.name),
             );
         }

@@ -82,7 +82,8 @@ impl Allowlist {
                 "`{function}` is exposed, and is not in the allowlist{}",
                 ops.during(lacking, exposed)
             );
-            let missing = Diagnostic::new(Code::MissingListEntry, op.schema.name_at.0, message);
+            let missing =
+                Diagnostic::new(Code::MissingListEntry, op.schema.name_at.0, message).during(lacking);
             report.push(missing.help("add it to `test/allowlist_for_publicAPI.json`").about(&op.schema.name));
         }
     }
@@ -104,12 +105,13 @@ impl Allowlist {
             .filter(|name| !lacking(name).is_empty())
             .collect();
         let first = names.first()?;
-        let versions = ops.timeline.describe(names.iter().map(|name| lacking(name)).collect());
+        let versions = names.iter().map(|name| lacking(name)).collect();
         let missing = Diagnostic::new(
             Code::MissingListEntry,
             self.span(&section.tag),
-            format!("the allowlist has no section for {versions}"),
-        );
+            format!("the allowlist has no section for {}", ops.timeline.describe(versions)),
+        )
+        .during(versions);
         Some(missing.help(format!("copy this one, which has {}", listed(&names))).about(first))
     }
 }

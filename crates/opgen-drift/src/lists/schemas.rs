@@ -9,7 +9,7 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics, FileId, Sources, Span, Text, s
 
 use super::{List, unreadable};
 use crate::About;
-use crate::ops::{Ops, function_of};
+use crate::ops::{Ops, function_of, with_other_versions};
 
 /// The compatibility test skips this version.
 const UNTESTED: Version = Version { major: 2, minor: 2 };
@@ -53,7 +53,8 @@ pub fn check(ops: &Ops<'_>, list: List, sources: &Sources, report: &mut Diagnost
                 Code::UnrecordedSignature,
                 op.schema.name_at.0,
                 format!("no signature is recorded for `{name}`"),
-            );
+            )
+            .during(op.versions & tested);
             report.push(
                 missing.help("add it to `test/core_tests/torch_npu_OpApi_schema_all.json`").about(name),
             );
@@ -79,9 +80,10 @@ fn entries(ops: &Ops<'_>, file: FileId, sources: &Sources) -> Result<Vec<Recorde
 
 fn stale(ops: &Ops<'_>, entry: &Recorded) -> Option<Diagnostic> {
     let name = &entry.name;
-    let stale = |message: String| Diagnostic::new(Code::StaleListEntry, entry.span, message);
+    let stale =
+        |message: String| Diagnostic::new(Code::StaleListEntry, entry.span, message).during(entry.versions);
     let entries: Vec<&Op> = if entry.schema.is_some() { ops.named(name).collect() } else { ops.custom(name) };
-    let Some(first) = entries.first() else {
+    if entries.is_empty() && !ops.is_elsewhere(name) {
         let start = entry.span.range().end - name.len();
         let function_span = Span::new(entry.span.file, start..start + function_of(name).len());
         return Some(stale(format!("a signature is recorded for `{name}`, which is not an op")).suggest_at(
@@ -89,14 +91,14 @@ fn stale(ops: &Ops<'_>, entry: &Recorded) -> Option<Diagnostic> {
             function_of(name),
             ops.functions(),
         ));
-    };
+    }
     let lacking = entry.versions - entries.iter().map(|op| op.versions).collect();
     if !lacking.is_empty() {
         let message = format!(
             "a signature of `{name}` is recorded for {}, where there is no such op",
             ops.timeline.describe(lacking)
         );
-        return Some(stale(message).label(first.schema.name_at.0, "defined for other versions"));
+        return Some(with_other_versions(stale(message).during(lacking), &entries));
     }
     // The test cuts some schemas short, and those do not parse.
     let recorded =

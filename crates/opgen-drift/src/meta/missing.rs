@@ -28,7 +28,10 @@ pub(super) fn check(
                     format!("`{name}` is public, and has no Meta function{}", ops.during(lacking, public));
                 let help = "describe its outputs so that opgen can derive one, or write one by hand";
                 report.push(
-                    Diagnostic::new(Code::MissingMeta, op.schema.name_at.0, message).help(help).about(name),
+                    Diagnostic::new(Code::MissingMeta, op.schema.name_at.0, message)
+                        .help(help)
+                        .during(lacking)
+                        .about(name),
                 );
             }
         }

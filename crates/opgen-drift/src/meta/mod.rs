@@ -15,7 +15,7 @@ mod versions;
 
 use std::collections::HashMap;
 
-use opgen_model::{Op, Section};
+use opgen_model::{Op, Section, VersionSet};
 use opgen_scan::python::meta_mentions;
 use opgen_syntax::{Diagnostics, FileId, Sources, Span};
 use tree_sitter::Node;
@@ -93,7 +93,7 @@ fn check_module<'a>(
         if versions.is_empty() {
             continue;
         }
-        names.check(function, &registration.op, report);
+        during(versions, report, |report| names.check(function, &registration.op, report));
         let served = |op: &&Op| op.section == Section::Custom && op.versions.meets(versions);
         for op in ops.named(&registration.op).filter(served) {
             let meta = Meta {
@@ -104,14 +104,23 @@ fn check_module<'a>(
                 call: Call::new(module, function, &op.schema),
             };
             let flow = flow::Flow::of(&meta);
-            arguments::check(&meta, report);
-            results::check(&meta, &flow, report);
-            fractions::check(&meta, &flow, report);
-            outputs::check(&meta, &flow, report);
-            kept_strides.push(KeptStrides::of(op, &meta, &flow));
+            during(versions & op.versions, report, |report| {
+                arguments::check(&meta, report);
+                results::check(&meta, &flow, report);
+                fractions::check(&meta, &flow, report);
+                outputs::check(&meta, &flow, report);
+            });
+            kept_strides.push(KeptStrides::of(op, versions & op.versions, &meta, &flow));
         }
     }
     kept_strides
+}
+
+/// Runs checks whose findings all hold in `versions`.
+fn during(versions: VersionSet, report: &mut Diagnostics, checks: impl FnOnce(&mut Diagnostics)) {
+    let mut found = Diagnostics::default();
+    checks(&mut found);
+    report.extend(found.into_sorted().into_iter().map(|fault| fault.during(versions)));
 }
 
 /// The function under a decorator, or the one that a call passes on. Another decorator in between may

@@ -1,6 +1,6 @@
 //! Results that a Meta function lays out like an argument, where the adapter makes them contiguous.
 
-use opgen_model::{Op, Role};
+use opgen_model::{Op, Role, VersionSet};
 use opgen_syntax::{Code, Diagnostic, Fix, Sources, Span};
 
 use super::Meta;
@@ -13,6 +13,7 @@ use crate::ops::Ops;
 /// The results of one Meta function that have an argument's strides on every path.
 pub struct KeptStrides<'a> {
     op: &'a Op,
+    versions: VersionSet,
     results: Vec<Kept>,
 }
 
@@ -23,7 +24,7 @@ struct Kept {
 }
 
 impl<'a> KeptStrides<'a> {
-    pub(super) fn of(op: &'a Op, meta: &Meta<'_>, flow: &Flow<'_>) -> Self {
+    pub(super) fn of(op: &'a Op, versions: VersionSet, meta: &Meta<'_>, flow: &Flow<'_>) -> Self {
         let count = op.schema.returns.len();
         let kept = |position: usize| {
             let on_path = |(_, returned): &(Span, Value<'_>)| {
@@ -33,7 +34,7 @@ impl<'a> KeptStrides<'a> {
             flow.returns.iter().map(on_path).collect::<Option<Vec<_>>>()?.into_iter().next()
         };
         let minds_layout = meta.module.text(meta.function).contains("is_contiguous");
-        Self { op, results: (0..count).filter(|_| !minds_layout).filter_map(kept).collect() }
+        Self { op, versions, results: (0..count).filter(|_| !minds_layout).filter_map(kept).collect() }
     }
 
     /// One warning for the op, with the other results as labels.
@@ -56,6 +57,7 @@ impl<'a> KeptStrides<'a> {
         let fault = Diagnostic::new(Code::MetaStrides, *call, message)
             .label(allocated, "this is contiguous")
             .help(format!("pass `{CONTIGUOUS}`"))
+            .during(self.versions)
             .fix(made_contiguous(*call, sources));
         let others = faults.filter(|(other, _)| other.call != *call);
         Some(others.fold(fault, |fault, (other, _)| fault.label(other.call, "and so does this")).about(name))

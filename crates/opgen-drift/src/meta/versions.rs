@@ -7,7 +7,7 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics};
 
 use super::Registration;
 use crate::About;
-use crate::ops::{Ops, function_of};
+use crate::ops::{Ops, function_of, with_other_versions};
 
 pub(super) fn check(ops: &Ops<'_>, registrations: &[Registration], report: &mut Diagnostics) {
     let mut by_op: HashMap<&str, Vec<&Registration>> = HashMap::new();
@@ -28,28 +28,31 @@ fn without_op(ops: &Ops<'_>, registration: &Registration) -> Option<Diagnostic> 
     if lacking.is_empty() || is_of_torch_npu(name) {
         return None;
     }
-    let Some(entry) = entries.first() else {
+    if entries.is_empty() && !ops.is_elsewhere(name) {
         let message = format!("a Meta function is registered for `{name}`, which is not a custom op");
-        let unknown = Diagnostic::new(Code::MetaWithoutOp, *span, message);
+        let unknown = Diagnostic::new(Code::MetaWithoutOp, *span, message).during(lacking);
         return Some(match ops.custom(function_of(name)).first() {
             Some(other) => unknown.did_you_mean_at(*name_span, name, &other.schema.name),
             None => unknown.suggest_at(*name_span, name, ops.functions()),
         });
-    };
+    }
     let message = format!(
         "the Meta function of `{name}` is registered for {}, where there is no such op",
         ops.timeline.describe(lacking)
     );
-    Some(
-        Diagnostic::new(Code::MetaWithoutOp, *span, message)
-            .label(entry.schema.name_at.0, "defined for other versions")
-            .help("register it under a test of `torch.__version__`, or give the op those versions"),
-    )
+    let absent = Diagnostic::new(Code::MetaWithoutOp, *span, message)
+        .during(lacking)
+        .help("register it under a test of `torch.__version__`, or give the op those versions");
+    Some(with_other_versions(absent, &entries))
 }
 
 fn repeated(ops: &Ops<'_>, registration: &Registration, earlier: &[&Registration]) -> Option<Diagnostic> {
-    let first =
-        earlier.iter().find(|first| first.active.surely.meets(ops.watched(registration.active.surely)))?;
+    let shared = |other: &&Registration| other.active.surely & ops.watched(registration.active.surely);
+    let first = earlier.iter().find(|first| !shared(first).is_empty())?;
     let message = format!("`{}` is given a second Meta function", registration.op);
-    Some(Diagnostic::new(Code::DuplicateMeta, registration.span, message).label(first.span, "the first"))
+    Some(
+        Diagnostic::new(Code::DuplicateMeta, registration.span, message)
+            .label(first.span, "the first")
+            .during(earlier.iter().map(shared).collect()),
+    )
 }

@@ -129,7 +129,9 @@ pub(crate) fn missing(context: &Context<'_>, ops: &[Selected<'_>]) -> Vec<Diagno
             "include \"{header}\", and in `namespace {namespace}` define `{returns} {}({parameters})`",
             selected.body_function()
         );
-        let mut missing = Diagnostic::new(Code::MissingBody, schema.name_at.0, message).help(help);
+        let mut missing = Diagnostic::new(Code::MissingBody, schema.name_at.0, message)
+            .help(help)
+            .during(selected.op.versions);
         missing.op = Some(schema.name.as_str().into());
         missing
     };

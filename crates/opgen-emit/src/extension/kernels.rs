@@ -134,7 +134,7 @@ pub(crate) fn missing_metas(context: &Context<'_>, ops: &[Selected<'_>]) -> Vec<
         let message = format!("`{}` is public, and has no Meta function", op.schema.name);
         let help = "describe its outputs in `meta`, so that `torch.compile` and `torch.export` can trace it";
         let missing = Diagnostic::new(Code::MissingMeta, op.schema.name_at.0, message).help(help);
-        Diagnostic { op: Some(op.schema.name.as_str().into()), ..missing }
+        Diagnostic { op: Some(op.schema.name.as_str().into()), ..missing.during(op.exposed & op.versions) }
     };
     ops.iter().filter(lacks_meta).map(warn).collect()
 }

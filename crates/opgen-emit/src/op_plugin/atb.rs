@@ -60,7 +60,9 @@ fn function<'a>(wanted: &'a AtbFunction, definitions: &'a [Definition]) -> Resul
     let definition = found.next().ok_or_else(|| {
         let end = wanted.span.range().end;
         let span = opgen_syntax::Span::new(wanted.span.file, end.saturating_sub(name.len())..end);
-        fault("is not defined").suggest_at(span, name, definitions.iter().map(|other| other.name.as_str()))
+        fault("is not defined")
+            .suggest_at(span, name, definitions.iter().map(|other| other.name.as_str()))
+            .certain_only_if_reordered(name)
     })?;
     if found.any(|other| other != definition) {
         return Err(fault("has several definitions").into());

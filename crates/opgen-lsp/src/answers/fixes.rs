@@ -3,20 +3,15 @@
 use serde_json::{Value, json};
 
 use crate::checking::Finding;
-use crate::protocol::Range;
 use crate::workspace::Workspace;
 
 pub const QUICK_FIX: &str = "quickfix";
 
-/// Those for the lines of `range`, so that the cursor need not be on the very word.
-pub fn fixes(workspace: &Workspace, findings: &[Finding], range: Range, context: &Value) -> Value {
+/// The findings are those of whole lines, so that the cursor need not be on the very word.
+pub fn fixes(workspace: &Workspace, findings: &[Finding], context: &Value) -> Value {
     let kinds = context["only"].as_array().filter(|kinds| !kinds.is_empty());
     let is_wanted = kinds.is_none_or(|kinds| kinds.iter().any(|kind| kind == QUICK_FIX || kind == ""));
-    let is_near = |finding: &&Finding| {
-        let Range { start, end } = finding.location.range;
-        is_wanted && start.line <= range.end.line && range.start.line <= end.line
-    };
-    findings.iter().filter(is_near).filter_map(|finding| action(workspace, finding)).collect()
+    findings.iter().filter(|_| is_wanted).filter_map(|finding| action(workspace, finding)).collect()
 }
 
 fn action(workspace: &Workspace, finding: &Finding) -> Option<Value> {

@@ -17,8 +17,9 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use run::Run;
 use serde_json::{Value, json};
 
+use crate::protocol::Range;
 use crate::uri;
-use crate::workspace::Workspace;
+use crate::workspace::{Workspace, real_path};
 
 /// Messages that follow each other this closely are one burst.
 const SILENCE: Duration = Duration::from_millis(3);
@@ -154,6 +155,24 @@ impl Checker {
             }
         }
         news
+    }
+
+    /// The findings on some lines of a file, where a fix is certain only if `--fix` would make it.
+    pub fn for_fixing(&mut self, workspace: &Workspace, file: &Path, lines: Range) -> Vec<Finding> {
+        let mut findings = self.current(workspace).remove(&real_path(file)).unwrap_or_default();
+        findings.retain(|Finding { location, .. }| {
+            location.range.start.line <= lines.end.line && lines.start.line <= location.range.end.line
+        });
+        let certain =
+            findings.iter_mut().filter_map(|finding| finding.fix.as_mut()).filter(|fix| fix.is_certain);
+        let certain: Vec<_> = certain.collect();
+        if let Some(specs) = workspace.specs_of(file).filter(|_| !certain.is_empty()) {
+            let vetted = Run::vetted(workspace, &specs, &self.background.cann_include).findings;
+            for fix in certain {
+                fix.is_certain = vetted.iter().any(|finding| finding.fix.as_ref() == Some(fix));
+            }
+        }
+        findings
     }
 
     /// The findings in each file, for the text as it is now.

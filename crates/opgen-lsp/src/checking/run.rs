@@ -59,6 +59,16 @@ impl Run {
         run
     }
 
+    /// All that `opgen check` finds, with each certain fix tried out. That takes several checks.
+    pub fn vetted(workspace: &Workspace, specs: &Path, cann_include: &[PathBuf]) -> Self {
+        let (source, options) = (workspace.source(), Options::new(specs, Use::Check));
+        let report = opgen_project::check(&source, &options, cann_include).and_then(|mut done| {
+            opgen_project::vet_fixes(&source, &options, cann_include, &mut done.report)?;
+            Ok(done.report)
+        });
+        Self::of(workspace, specs, report)
+    }
+
     fn of(workspace: &Workspace, specs: &Path, report: opgen_project::Result<Report>) -> Self {
         match report {
             Ok(Report { sources, diagnostics, .. }) => {

@@ -1,8 +1,11 @@
 //! From a folder's text to its model: decode, lower, check.
 
+mod doubt;
 mod partial;
 mod relevance;
 
+use std::collections::{HashMap, HashSet};
+use std::mem;
 use std::ops::Deref;
 
 use opgen_syntax::{Diagnostic, Diagnostics, Severity, Sources};
@@ -10,7 +13,7 @@ use opgen_syntax::{Diagnostic, Diagnostics, Severity, Sources};
 use crate::folder::Decoded;
 use crate::lower::{self, Draft, KernelSources};
 use crate::places::Places;
-use crate::{Folder, Model, Purpose, Soc, TargetKind, check, levels};
+use crate::{Body, Folder, Model, Op, Purpose, Section, Soc, TargetKind, check, levels};
 
 /// The model of a folder with no error. Only [`load`] makes one, and only from one is anything generated.
 #[derive(Debug)]
@@ -36,6 +39,10 @@ pub fn load(folder: &Folder, purpose: Purpose, sources: &mut Sources) -> Loaded 
 
     let mut found = places.attribute(report);
     found.retain(|found| relevance::can_hurt(found, &model, &places));
+    for warning in found.iter_mut().filter(|it| it.severity == Severity::Warning && it.versions.is_none()) {
+        warning.versions = relevance::of_entry(warning, &model, &places).map(Box::new);
+    }
+    doubt::weigh_fixes(&mut found, &files, sources);
     let faulty = faulty_ops(&found);
     let (diagnostics, allowed) = model.settings.judge(found);
     let is_sound = diagnostics.iter().all(|diagnostic| diagnostic.severity != Severity::Error);
@@ -76,9 +83,36 @@ pub(crate) fn faulty_ops(diagnostics: &[Diagnostic]) -> Vec<String> {
 }
 
 impl Spec {
-    /// For the old side of a comparison, which is generated under the names of the new one.
+    /// For the old side of a comparison, which is generated under the names of the new one, and with its spacing
+    /// of the schemas that they share.
     pub fn rename_as(&mut self, other: &Spec) {
         self.0.target.clone_from(&other.target);
+        let written: HashSet<&str> = other.ops.iter().map(|op| op.func.as_str()).collect();
+        let spelt: HashMap<_, _> = other.ops.iter().map(|op| (op.schema.to_string(), &op.func)).collect();
+        for op in self.0.ops.iter_mut().filter(|op| !written.contains(op.func.as_str())) {
+            if let Some(func) = spelt.get(&op.schema.to_string()) {
+                op.func.clone_from(func);
+            }
+        }
+    }
+
+    /// For both sides of a comparison, so that moving an entry changes no file. A custom op's overloads keep their
+    /// order, since torch tries them in it.
+    pub fn sort(&mut self) {
+        let Model { ops, derivatives, .. } = &mut self.0;
+        derivatives.sort_by(|one, other| one.schema.name.cmp(&other.schema.name));
+        let mut numbered: Vec<_> = mem::take(ops).into_iter().enumerate().collect();
+        numbered.sort_by_cached_key(|(_, Op { section, schema, .. })| {
+            let name = if *section == Section::Custom { schema.base_name() } else { &schema.name };
+            (*section as usize, name.to_owned())
+        });
+        let moved: HashMap<usize, usize> = numbered.iter().map(|(old, _)| *old).zip(0..).collect();
+        ops.extend(numbered.into_iter().map(|(_, op)| op));
+        for variant in ops.iter_mut().flat_map(|op| &mut op.variants) {
+            if let Body::Redirect(callee) = &mut variant.body {
+                *callee = moved[callee];
+            }
+        }
     }
 
     pub fn into_model(self) -> Model {

@@ -1,9 +1,9 @@
-//! Warnings that are true, and that no build of these specs can come to feel.
+//! Which builds a warning concerns. Some are true, and yet no build of these specs can come to feel them.
 
 use opgen_syntax::{Code, Diagnostic, Severity};
 
 use crate::places::Places;
-use crate::{Model, is_of_torch_npu};
+use crate::{Model, VersionSet, is_of_torch_npu};
 
 pub(super) fn can_hurt(found: &Diagnostic, model: &Model, places: &Places) -> bool {
     let is_defined_elsewhere = found.code == Code::UnknownOp
@@ -14,9 +14,14 @@ pub(super) fn can_hurt(found: &Diagnostic, model: &Model, places: &Places) -> bo
 
 /// Whether it stands in an entry that is only for versions which `warn_for` leaves out.
 fn is_in_ignored_entry(found: &Diagnostic, model: &Model, places: &Places) -> bool {
-    let Some((entry, _)) = places.entry_at(found.span) else { return false };
+    of_entry(found, model, places)
+        .is_some_and(|versions| !versions.is_empty() && model.timeline.watched(versions).is_empty())
+}
+
+/// The versions of the entry in which it stands.
+pub(super) fn of_entry(found: &Diagnostic, model: &Model, places: &Places) -> Option<VersionSet> {
+    let (entry, _) = places.entry_at(found.span)?;
     let ops = model.ops.iter().map(|op| (&op.schema, op.versions));
     let derivatives = model.derivatives.iter().map(|derivative| (&derivative.schema, derivative.versions));
-    let own = ops.chain(derivatives).find(|(schema, _)| entry.contains(schema.name_at.0));
-    own.is_some_and(|(_, versions)| !versions.is_empty() && model.timeline.watched(versions).is_empty())
+    ops.chain(derivatives).find(|(schema, _)| entry.contains(schema.name_at.0)).map(|(_, versions)| versions)
 }

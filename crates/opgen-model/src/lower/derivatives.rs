@@ -32,7 +32,8 @@ pub(super) fn read(
             format!("no op has a backward in {}, which this list lacks", index.timeline.describe(unlisted));
         report.push(
             Diagnostic::new(Code::VersionListsDiffer, listing.span, message)
-                .label(ops_listing.span, "the versions of the ops"),
+                .label(ops_listing.span, "the versions of the ops")
+                .during(unlisted),
         );
     }
     let mut claims: HashMap<String, Claims> = HashMap::new();
@@ -147,13 +148,15 @@ fn check_against_ops(
         let message = format!("this has {ours}, where `{}` has {theirs}", schema.name);
         let mut stale = Diagnostic::new(Code::StaleSignature, here, message)
             .label(there, "the op's schema")
-            .help("copy the op's schema");
+            .help("copy the op's schema")
+            .during(versions & op.versions);
         let (real, really_typed) = faults(&op.schema);
         if !real.iter().any(is_error) {
             typed = really_typed;
         }
         if let Some(fix) = copy_of(&op.schema, &entry.name).filter(|_| matched.len() == 1) {
-            stale = stale.fix(fix).certain_if(op.section == Section::Custom && !real.iter().any(is_error));
+            let formulas_hold = differs_only_for_callers(schema, &op.schema) && !real.iter().any(is_error);
+            stale = stale.fix(fix).certain_if(op.section == Section::Custom && formulas_hold);
         }
         own.retain(|fault| real.iter().any(|other| other.span == fault.span));
         let is_new = |fault: &Diagnostic| !own.iter().any(|other| other.span == fault.span);
@@ -168,6 +171,17 @@ fn check_against_ops(
     }
     own.into_iter().for_each(|fault| report.push(fault));
     typed
+}
+
+/// Whether only defaults and the place of `*` differ. After any other change, the op may compute something else
+/// than what the formulas were written for.
+fn differs_only_for_callers(one: &Schema, other: &Schema) -> bool {
+    let mut pairs = one.arguments.iter().zip(&other.arguments);
+    one.returns == other.returns
+        && one.arguments.len() == other.arguments.len()
+        && pairs.all(|(ours, theirs)| {
+            (&ours.name, &ours.ty, &ours.alias) == (&theirs.name, &theirs.ty, &theirs.alias)
+        })
 }
 
 /// Puts `schema` in the place of `written`, whose quotes stay if it stands on one line.

@@ -2,7 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use opgen_syntax::{Code, Diagnostic, Diagnostics, Severity, Span, is_clear_slip, is_one_slip};
+use opgen_syntax::{
+    Code, Diagnostic, Diagnostics, Severity, Span, has_same_letters, is_clear_slip, is_one_slip,
+};
 
 use crate::broken::base_name;
 use crate::{Broken, Op, Section, Timeline, VersionSet};
@@ -17,6 +19,8 @@ pub(crate) struct Index {
     /// The entries that could not be read.
     pub broken: Broken,
     pub timeline: Timeline,
+    /// The names of the entries that are only for versions which this run leaves out.
+    pub elsewhere: Vec<String>,
 }
 
 impl Index {
@@ -27,6 +31,7 @@ impl Index {
             repeats: HashSet::new(),
             broken,
             timeline: timeline.clone(),
+            elsewhere: Vec::new(),
         };
         let mut claims: HashMap<(Section, &str), Claims> = HashMap::with_capacity(ops.len());
         for (op_index, op) in ops.iter().enumerate() {
@@ -85,13 +90,16 @@ impl Index {
         if missing.is_empty() || self.is_broken(name) {
             return None;
         }
-        Some(match found.first() {
-            Some(&op_index) => Diagnostic::new(
+        let in_others = || {
+            Diagnostic::new(
                 code,
                 span,
                 format!("`{name}` does not exist in {}", self.timeline.describe(missing)),
             )
-            .label(
+        };
+        let absent = match found.first() {
+            None if self.elsewhere.iter().any(|other| other == name) => in_others(),
+            Some(&op_index) => in_others().label(
                 ops[op_index].schema.name_at.0,
                 format!("this entry is for {}", self.timeline.describe(ops[op_index].versions)),
             ),
@@ -112,15 +120,17 @@ impl Index {
                     }
                 }
             }
-        })
+        };
+        Some(absent.during(missing))
     }
 
-    /// Whether `name` can only be a slip for one op. `sinh.out` is none for `sin.out` if the specs have a
-    /// `sinh`, and where `may_be_torchs`, nor is it if they do not.
+    /// Whether `name` can only be a slip for one op. `sinh.out` is none for `sin.out`, since there may be or
+    /// have been a `sinh`. Where `may_be_torchs`, only a custom op can have been meant for certain.
     fn is_misspelt(&self, ops: &[Op], name: &str, may_be_torchs: bool) -> bool {
         let mut near = self.by_name.iter().filter(|(known, _)| is_one_slip(name, known));
         let (Some((meant, entries)), None) = (near.next(), near.next()) else { return false };
-        let is_another = base_name(meant) != base_name(name) && !self.overloads(base_name(name)).is_empty();
+        let is_another = base_name(meant) != base_name(name)
+            && !(self.overloads(base_name(name)).is_empty() && has_same_letters(name, meant));
         let is_custom = entries.iter().all(|&op_index| ops[op_index].section == Section::Custom);
         is_clear_slip(name, meant) && !is_another && (is_custom || !may_be_torchs)
     }

@@ -110,6 +110,7 @@ pub(crate) fn folder<'a>(
     lowered.written.extend(sections.bad_schemas);
 
     let Lowered { ops, index, .. } = &mut lowered;
+    index.elsewhere.clone_from(&sections.elsewhere);
     deprecated::apply(&files.deprecated.value, ops, index, &sections.elsewhere, report);
     let derivatives = derivatives::read(&files.derivatives.value, ops, index, &listing, target, report);
     if let Some(torch) = &settings.torch {

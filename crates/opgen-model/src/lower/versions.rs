@@ -217,11 +217,16 @@ fn tag(text: &Text) -> Result<Version, Diagnostic> {
         lookalike(text).unwrap_or_else(|| {
             match (parsed, closest(text, ["all_version", "newest"]), text.as_str()) {
                 (Some(version), ..) if !text.contains(' ') => {
-                    let fix = Fix::certain(text.span(), version.tag());
+                    // More than a patch number, as in `v2.7+`, may stand for further versions.
+                    let mut numbers = text.trim_start_matches(['v', 'V']).split('.');
+                    let is_one = numbers.clone().count() <= 3
+                        && numbers.all(|number| number.bytes().all(|byte| byte.is_ascii_digit()));
+                    let fix = Fix { span: text.span(), replacement: version.tag(), is_certain: is_one };
                     invalid.help(format!("write `{}`", version.tag())).fix(fix)
                 }
                 (_, Some("all_version"), _) | (.., "all") => {
-                    invalid.did_you_mean(text, "all_version").certain_if(true)
+                    let is_certain = text.as_str() == "all" || is_clear_slip(text, "all_version");
+                    invalid.did_you_mean(text, "all_version").certain_if(is_certain)
                 }
                 (.., "newest") => invalid.help("`newest` can only end a range, as in `[v2.1, newest]`"),
                 (.., "all_version") => invalid.help("`all_version` stands alone, with no brackets"),

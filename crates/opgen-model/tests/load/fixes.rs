@@ -46,8 +46,8 @@ fn a_clear_slip_has_a_certain_fix() {
             ("self.sizes()", "self.szies()"),
             ("at::kFloat", "at::kFlaot"),
             ("inherit: npu_clip.out", "inherit: npu_clpi.out"),
-            ("kernels/fill.asc", "kernels/fil.asc"),
-            ("fill_all<", "fill_al<"),
+            ("kernels/fill.asc", "kernels/flil.asc"),
+            ("fill_all<", "flil_all<"),
             ("grad * amount", "grad * amuont"),
             ("    self: grad", "    slef: grad"),
             ("name: npu_fill", "name: npu_flil"),
@@ -56,6 +56,11 @@ fn a_clear_slip_has_a_certain_fix() {
         ],
         true,
     );
+}
+
+#[test]
+fn a_file_or_a_kernel_that_may_be_yet_to_write_has_only_a_suggestion() {
+    assert_undone(&[("kernels/fill.asc", "kernels/fil.asc"), ("fill_all<", "fill_al<")], false);
 }
 
 #[test]

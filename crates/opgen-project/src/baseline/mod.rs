@@ -1,6 +1,8 @@
 //! The warnings that a project has put up with so far, a line each, so that it is told only of new ones.
 
+mod claim;
 mod record;
+mod versions;
 
 use std::collections::HashMap;
 use std::mem;
@@ -83,7 +85,7 @@ impl Baseline {
         // Exact matches go first, so that a loose one cannot take another warning's line.
         for matches in [Record::eq, Record::covers] {
             let known = report.diagnostics.extract_if(.., |found| {
-                let record = Record::of(found, &report.sources);
+                let record = Record::of(found, &report.sources, report.timeline.as_ref());
                 let lines = free.get_mut(&(record.subject.clone(), record.code)).into_iter().flatten();
                 let line = lines
                     .filter(|line| line.met_by.is_none())

@@ -45,7 +45,8 @@ pub fn write_baseline(
     }
 
     let new = report.diagnostics.iter().filter(|found| filter.takes(found));
-    let new: Vec<Record> = new.map(|found| Record::of(found, &report.sources)).collect();
+    let new: Vec<Record> =
+        new.map(|found| Record::of(found, &report.sources, report.timeline.as_ref())).collect();
     let (text, warnings) = baseline.rewritten(
         |line| {
             let old = line.record.as_ref()?;

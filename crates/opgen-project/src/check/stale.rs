@@ -40,7 +40,7 @@ pub(super) fn in_baseline(baseline: &Baseline, report: &Report, sight: &Sight) -
     let is_overshadowed = |record: &Record| {
         report.diagnostics.iter().any(|found| {
             Evidence::of(found.code) == Evidence::of(record.code)
-                && Record::of(found, &report.sources).subject == record.subject
+                && Record::of(found, &report.sources, None).subject == record.subject
         })
     };
     let stale = |line: &Line| match &line.record {

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use opgen_model::{Timeline, VersionSet};
 use opgen_syntax::plural;
+use similar::TextDiff;
 
 pub struct Review {
     /// That of the new specs, in which every set of versions here is given.
@@ -12,6 +13,8 @@ pub struct Review {
     pub notes: Vec<String>,
     /// Those with a breaking change come first.
     pub subjects: Vec<Subject>,
+    /// The generated files that differ in more than the code of those ops. Most follow from the changes above.
+    pub files: Subject,
 }
 
 /// An op, or the specs as a whole, and all that happened to it.
@@ -30,9 +33,10 @@ pub struct Change {
     pub versions: VersionSet,
 }
 
-/// A change to an op's share of one generated file.
+/// A change to a file, or to an op's share of one.
 pub struct Patch {
-    pub part: &'static str,
+    /// What it is in every version, whatever its path there.
+    pub part: String,
     pub path: String,
     /// As in a unified diff.
     pub lines: String,
@@ -44,6 +48,25 @@ impl Change {
     pub fn new(breaking: bool, message: impl AsRef<str>) -> Self {
         let message = message.as_ref().replace(char::is_control, " ");
         Self { breaking, message, versions: VersionSet::default() }
+    }
+}
+
+impl Patch {
+    pub fn new(part: &str, path: &str, old: &str, new: &str) -> Self {
+        let hunks = TextDiff::from_lines(old, new).unified_diff().missing_newline_hint(false).to_string();
+        // An excerpt's line numbers are not those of its file, and a file's differ between versions.
+        let lines = hunks.lines().skip(1).map(|line| if line.starts_with("@@") { "@@" } else { line });
+        let lines = lines.flat_map(|line| [line, "\n"]).collect();
+        Self { part: part.to_owned(), path: path.to_owned(), lines, versions: VersionSet::default() }
+    }
+}
+
+/// What happened to something that differs between the two sides.
+pub fn fate<T>(was: Option<T>, is: Option<T>) -> &'static str {
+    match (was, is) {
+        (None, _) => "was added",
+        (_, None) => "was removed",
+        _ => "changed",
     }
 }
 
@@ -95,7 +118,8 @@ impl Review {
         let ops = self.subjects.iter().filter(|subject| subject.op.is_some()).count();
         let scope = if ops > 0 { format!(" to {}", plural(ops, "op")) } else { String::new() };
         match (changes, self.breaking()) {
-            (0, _) => "no changes".to_owned(),
+            (0, _) if self.notes.is_empty() => "no changes".to_owned(),
+            (0, _) => "no changes in what could be compared".to_owned(),
             (_, 0) => format!("{}{scope}, none breaking", plural(changes, "change")),
             (_, breaking) => format!("{}{scope}, {breaking} breaking", plural(changes, "change")),
         }

@@ -1,16 +1,19 @@
 //! Pairs the ops of the two sides in each torch version, and groups what the versions share.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::mem;
 
 use opgen_emit::{Context, Excerpt};
-use opgen_model::{Model, Section, Version};
+use opgen_model::{Model, Section, Version, VersionSet};
 use opgen_syntax::plural;
 use rayon::prelude::*;
 
 use super::change::{Change, Review, Subject};
+use super::files::{Difference, Explained};
 use super::op::{self, VersionedOp};
 use super::side::{Baseline, Side};
-use super::{code, package};
+use super::sources::HandWritten;
+use super::{code, files, kernel, package};
 use crate::error::Result;
 use crate::project::Project;
 
@@ -19,65 +22,98 @@ type Key = (String, &'static str);
 type Code = HashMap<Key, Vec<Excerpt>>;
 
 pub fn review(old: Side<'_>, mut new: Side<'_>) -> Result<Review> {
+    let is_sound = old.project.is_some();
+    let sources = HandWritten { old: old.texts(is_sound)?, new: new.texts(is_sound)? };
     let mut old = old.into_baseline()?;
-    let Some(project) = &new.project else { return Err(new.refusal()) };
+    let Some(project) = &mut new.project else { return Err(new.refusal()) };
+    project.spec.sort();
+    let project = &*project;
     let mut whole = Subject { changes: package::changes(old.spec(), &project.spec), ..Subject::default() };
     let (timeline, mut notes) = (project.spec.timeline.clone(), Vec::new());
     if old.spec().target.kind() != project.spec.target.kind() {
         notes.push("Two targets have no op in common, so none is compared.".to_owned());
-        return Ok(Review { timeline, notes, subjects: vec![whole] });
+        return Ok(Review { timeline, notes, subjects: vec![whole], files: Subject::default() });
     }
     match &mut old {
         Baseline::Sound(old) => {
             // With the new names, a renamed package does not show in every op's code.
             old.spec.rename_as(&project.spec);
+            old.spec.sort();
             whole.changes.extend(package::checked_changes(old, project));
+            whole
+                .changes
+                .extend(package::detected_flavor(old, project).filter(|_| are_in_forks(old, project)));
             whole.changes.extend(template_change(old, project));
         }
         Baseline::Refused { note, .. } => notes.push(note.clone()),
     }
+    whole.absorb(sources.compare(), VersionSet::default());
 
     let in_versions: opgen_emit::Result<Vec<_>> =
-        timeline.versions().par_iter().map(|&torch| in_version(&old, project, torch)).collect();
+        timeline.versions().par_iter().map(|&torch| in_version(&old, project, &sources, torch)).collect();
     let in_versions = new.report.take(in_versions).ok_or_else(|| new.refusal())?;
-    let mut ops: BTreeMap<String, Subject> = BTreeMap::new();
+    let (mut ops, mut files) = (BTreeMap::<String, Subject>::new(), Vec::new());
     for (&torch, found) in timeline.versions().iter().zip(in_versions) {
-        for (name, found) in found {
+        files.push((timeline.only(torch), found.files));
+        notes.extend(found.note.filter(|note| !notes.contains(note)));
+        for (name, found) in found.ops {
             ops.entry(name).or_default().absorb(found, timeline.only(torch));
         }
     }
 
+    let mut files = files::unexplained(files);
+    // With nothing else to account for them, the files are the change.
+    if whole.changes.is_empty() && ops.is_empty() {
+        whole = mem::take(&mut files);
+    }
     let ops = ops.into_iter().map(|(name, subject)| Subject { op: Some(name), ..subject });
     let mut subjects: Vec<_> =
         [whole].into_iter().chain(ops).filter(|subject| !subject.changes.is_empty()).collect();
     subjects.iter_mut().for_each(|subject| subject.changes.sort_by_key(|change| !change.breaking));
     subjects.sort_by_key(|subject| !subject.is_breaking());
-    Ok(Review { timeline, notes, subjects })
+    Ok(Review { timeline, notes, subjects, files })
+}
+
+/// What differs in one torch version.
+#[derive(Default)]
+struct Found {
+    ops: Vec<(String, Subject)>,
+    files: Vec<Difference>,
+    /// Why the files were not compared.
+    note: Option<String>,
 }
 
 /// A version that is new is held against the one before it, which shows the ops that did not come
 /// along. It has no callers yet, so nothing in it is breaking.
-fn in_version(old: &Baseline, new: &Project, torch: Version) -> opgen_emit::Result<Vec<(String, Subject)>> {
+fn in_version(
+    old: &Baseline,
+    new: &Project,
+    sources: &HandWritten,
+    torch: Version,
+) -> opgen_emit::Result<Found> {
     let Some(&old_torch) = old.spec().timeline.versions().iter().rfind(|&&version| version <= torch) else {
-        return Ok(Vec::new());
+        return Ok(Found::default());
     };
     let (before, after) = (ops_in(old.spec(), old_torch), ops_in(&new.spec, torch));
     let is_sound = matches!(old, Baseline::Sound(_));
-    // Both sides are generated as the new one is, so that only what the specs say can differ.
-    let generated = |spec, torch| generate(&Context { spec, torch, ..new.context() });
-    let (old_code, new_code) = match old {
-        Baseline::Sound(old) => (generated(&old.spec, old_torch)?, generated(&new.spec, torch)?),
-        Baseline::Refused { .. } => (Code::new(), Code::new()),
+    let contexts = match old {
+        Baseline::Sound(old) => Some((old_context(old, new, old_torch), Context { torch, ..new.context() })),
+        Baseline::Refused { .. } => None,
+    };
+    let (old_code, new_code) = match &contexts {
+        Some((old, new)) => (generate(old)?, generate(new)?),
+        None => (Code::new(), Code::new()),
     };
 
-    let mut found = Vec::new();
+    let (mut found, mut explained) = (Found::default(), Explained::default());
     for key @ (name, section) in before.keys().chain(after.keys()).collect::<BTreeSet<_>>() {
         let [was, is] = [&old_code, &new_code].map(|code| code.get(key).map_or(&[][..], Vec::as_slice));
         let (patches, of_code) = code::compare(was, is);
         let mut changes = match (before.get(key), after.get(key)) {
             (Some(was), Some(is)) => {
                 let deprecation = op::deprecation(was.op, is.op).filter(|_| is_sound);
-                op::changes(was, is).into_iter().chain(deprecation).chain(of_code).collect()
+                let of_kernel = kernel::changes(was, is, sources).into_iter().filter(|_| is_sound);
+                op::changes(was, is).into_iter().chain(deprecation).chain(of_code).chain(of_kernel).collect()
             }
             (None, _) if old.may_lack(name) => {
                 vec![Change::new(false, "not compared, since its old entry cannot be read")]
@@ -89,10 +125,34 @@ fn in_version(old: &Baseline, new: &Project, torch: Version) -> opgen_emit::Resu
         };
         changes.iter_mut().for_each(|change| change.breaking &= old_torch == torch);
         if !changes.is_empty() {
-            found.push((name.clone(), Subject { op: None, changes, patches }));
+            explained.add(was, is);
+            found.ops.push((name.clone(), Subject { op: None, changes, patches }));
+        }
+    }
+    if let Some((old, new)) = contexts.filter(|_| old_torch == torch) {
+        let after = opgen_emit::files(&new)?;
+        match opgen_emit::files(&old) {
+            Ok(before) => found.files = files::compare(&before, &after, &explained, sources, torch),
+            Err(fault) => {
+                let why = fault.message.replace(char::is_control, " ");
+                found.note =
+                    Some(format!("The old side's files cannot be generated, and are not compared: {why}."));
+            }
         }
     }
     Ok(found)
+}
+
+/// The flavor and the templates touch every op alike, so they are compared by themselves, and the old side is
+/// generated with the new ones. A fork's specs that were copied out of it also get the other side's hand-written code.
+fn old_context<'a>(old: &'a Project, new: &'a Project, torch: Version) -> Context<'a> {
+    let has_own_code = !new.spec.target.is_fork() || are_in_forks(old, new);
+    let hand_written = if has_own_code { old } else { new }.context().hand_written;
+    Context { spec: &old.spec, torch, hand_written, ..new.context() }
+}
+
+fn are_in_forks(old: &Project, new: &Project) -> bool {
+    old.checkout.is_some() && new.checkout.is_some()
 }
 
 fn ops_in(spec: &Model, torch: Version) -> HashMap<Key, VersionedOp<'_>> {
@@ -116,7 +176,7 @@ fn generate(context: &Context<'_>) -> opgen_emit::Result<Code> {
     Ok(ops.map(|(op, excerpts)| ((op.name, op.section), excerpts)).collect())
 }
 
-/// Templates touch every op alike, so a change to them is counted and not listed.
+/// Templates touch every op alike, so the ops are counted and not listed.
 fn template_change(old: &Project, new: &Project) -> Option<Change> {
     old.spec.settings.templates.as_ref().or(new.spec.settings.templates.as_ref())?;
     let after = generate(&new.context()).ok()?;

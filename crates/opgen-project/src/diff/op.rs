@@ -38,6 +38,10 @@ pub fn changes(old: &VersionedOp<'_>, new: &VersionedOp<'_>) -> Vec<Change> {
     if new.has(|op| op.exposed) && new.is_public && !old.is_public {
         changes.push(Change::new(false, "now exposed"));
     }
+    let is_exposed = new.has(|op| op.exposed);
+    if old.is_public == new.is_public && old.has(|op| op.exposed) != is_exposed {
+        changes.push(Change::new(false, if is_exposed { "gained `exposed`" } else { "lost `exposed`" }));
+    }
     changes.extend(backends(old, new));
     changes.extend(soc_change(&old.op.socs, &new.op.socs));
     changes.extend(bindings(old.op, new.op));
@@ -61,12 +65,14 @@ pub fn changes(old: &VersionedOp<'_>, new: &VersionedOp<'_>) -> Vec<Change> {
 fn backends(old: &VersionedOp<'_>, new: &VersionedOp<'_>) -> Vec<Change> {
     let is_dense = new.has(|op| op.backend(Backend::AclOp) | op.backend(Backend::OpApi));
     // Whether the op still takes the same tensors without the key.
-    let keys: [(&str, Versions, bool); 5] = [
+    let keys: [(&str, Versions, bool); 7] = [
         ("acl_op", |op| op.backend(Backend::AclOp), is_dense),
         ("op_api", |op| op.backend(Backend::OpApi), is_dense),
         ("dvm", |op| op.backend(Backend::Dvm), true),
         ("sparse", |op| op.backend(Backend::Sparse), false),
         ("internal_format_opapi", |op| op.internal_format, true),
+        ("symint", |op| op.symint, true),
+        ("autograd", |op| op.own_autograd, true),
     ];
     let change = |(key, versions, is_spare): (&str, _, bool)| match (old.has(versions), new.has(versions)) {
         (true, false) => Some(Change::new(!is_spare, format!("lost `{key}`"))),

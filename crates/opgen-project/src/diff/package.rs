@@ -1,9 +1,10 @@
 //! Changes to the specs as a whole. Each is said once, however many ops it touches.
 
-use opgen_model::{Model, Soc, Target, Timeline};
-use opgen_syntax::listed;
+use opgen_model::{Features, Model, Settings, Soc, Target, Timeline};
+use opgen_syntax::{Text, listed};
 
-use super::change::{Change, differing};
+use super::change::{Change, differing, fate};
+use super::kernel::{assignments, spelt};
 use crate::project::Project;
 
 pub fn changes(old: &Model, new: &Model) -> Vec<Change> {
@@ -66,13 +67,57 @@ pub fn checked_changes(old: &Project, new: &Project) -> Vec<Change> {
     if old.spec.settings.socs() != new.spec.settings.socs() {
         changes.extend(soc_change(&old.context().socs(), &new.context().socs()));
     }
+    let pairs = settings(&old.spec.settings).into_iter().zip(settings(&new.spec.settings));
+    changes.extend(pairs.filter(|(was, is)| was != is).map(|((key, was), (_, is))| {
+        Change::new(false, format!("`{key}` changed from {} to {}", spelt(&was), spelt(&is)))
+    }));
     changes
 }
 
-fn fate(was: Option<&String>, is: Option<&String>) -> &'static str {
-    match (was, is) {
-        (None, _) => "was added",
-        (_, None) => "was removed",
-        _ => "changed",
-    }
+/// The settings that nothing above compares. Every field is named, so that a new one cannot be forgotten.
+fn settings(settings: &Settings) -> [(&'static str, Vec<String>); 7] {
+    let Settings {
+        target: _,
+        namespace: _,
+        package: _,
+        version: _,
+        soc: _,
+        flavor: _,
+        kernel_includes,
+        kernel_defines,
+        kernel_flags,
+        torch,
+        out,
+        shards,
+        templates,
+        // These only choose among warnings.
+        warn_for: _,
+        allow: _,
+        deny: _,
+    } = settings;
+    let macros = assignments(&kernel_flags.defines).into_iter().map(|define| format!("-D{define}"));
+    [
+        (
+            "kernel_includes",
+            kernel_includes.iter().flat_map(|folders| &folders.0).map(Text::to_string).collect(),
+        ),
+        ("kernel_defines", assignments(&kernel_defines.0)),
+        ("kernel_flags", kernel_flags.words.iter().cloned().chain(macros).collect()),
+        ("torch", torch.iter().map(|torch| torch.value.to_string()).collect()),
+        ("out", out.iter().map(Text::to_string).collect()),
+        ("shards", shards.iter().map(|shards| shards.0.to_string()).collect()),
+        ("templates", templates.iter().map(Text::to_string).collect()),
+    ]
+}
+
+/// For two sides that are each in a fork, whose own generator may have changed between them.
+pub fn detected_flavor(old: &Project, new: &Project) -> Option<Change> {
+    let (was, is) = (old.context().features, new.context().features);
+    let shards =
+        if old.spec.settings.shards.or(new.spec.settings.shards).is_some() { is.shards } else { was.shards };
+    let differs =
+        old.spec.settings.flavor == new.spec.settings.flavor && Features { shards, ..was.clone() } != *is;
+    let message =
+        format!("the fork's own generator changed, from {} to {}", old.flavor_name(), new.flavor_name());
+    differs.then(|| Change::new(false, message))
 }

@@ -4,6 +4,7 @@ use opgen_model::compat::{self, Outline};
 use opgen_model::{Folder, Model, Purpose, SpecFile};
 use opgen_syntax::{Severity, plural};
 
+use super::sources::{self, Texts};
 use crate::error::{Error, Result};
 use crate::project::{Options, Project};
 use crate::report::Report;
@@ -31,6 +32,12 @@ impl<'a> Side<'a> {
         Ok(Self { project, report, options, source: Box::new(source) })
     }
 
+    /// Its hand-written files. Those that only its specs lead to are among them if it is to be read `whole`.
+    pub(super) fn texts(&self, whole: bool) -> Result<Texts> {
+        let spec = self.project.as_ref().filter(|_| whole).map(|project| &*project.spec);
+        sources::read(&*self.source, &self.options.specs, spec)
+    }
+
     pub(super) fn into_baseline(self) -> Result<Baseline> {
         if let Some(project) = self.project {
             return Ok(Baseline::Sound(Box::new(project)));
@@ -44,7 +51,7 @@ impl<'a> Side<'a> {
         let purpose = Purpose { target: self.options.target, ..Purpose::default() };
         let Some(outline) = compat::outline(&folder, purpose) else { return Err(self.refusal()) };
         let note = format!(
-            "The old specs have {}, so only the ops' own entries are compared, and no generated code.",
+            "The old specs have {}, so only the ops' own entries and hand-written files are compared, and no generated code.",
             plural(self.report.count(Severity::Error), "error")
         );
         Ok(Baseline::Refused { outline: Box::new(outline), note })

@@ -11,6 +11,7 @@ use super::Mended;
 use crate::baseline;
 use crate::error::Result;
 use crate::source::SpecSource;
+use crate::spec_layout::SpecLayout;
 
 /// The new bytes of each edited file, by its name in the spec folder.
 pub(super) type Files = BTreeMap<&'static str, Vec<u8>>;
@@ -49,7 +50,8 @@ impl Draft {
         refused: &HashSet<EditKey>,
     ) -> Result<bool> {
         let count = self.edits.len();
-        for name in SpecFile::ALL.map(SpecFile::name).into_iter().chain([baseline::NAME]) {
+        let layout = SpecLayout::of(source, specs);
+        for name in SpecFile::ALL.map(|file| layout.name(file)).into_iter().chain([baseline::NAME]) {
             let path = specs.join(name);
             let shown = path.display().to_string();
             let mut fixes: Vec<(&Fix, Edit)> = (found.iter())
@@ -91,7 +93,7 @@ impl Draft {
 }
 
 impl Edit {
-    fn new(found: &Diagnostic, fix: &Fix, sources: &Sources) -> Self {
+    pub fn new(found: &Diagnostic, fix: &Fix, sources: &Sources) -> Self {
         let (text, range) = (sources.text(fix.span.file), fix.span.range());
         let start = text[..range.start].rfind('\n').map_or(0, |newline| newline + 1);
         Self {

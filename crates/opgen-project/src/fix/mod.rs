@@ -7,7 +7,7 @@ mod harm;
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use draft::{Draft, EditKey, Files};
+use draft::{Draft, Edit, EditKey, Files};
 use opgen_syntax::Code;
 
 use crate::check::{Analysis, Filter, check};
@@ -50,8 +50,8 @@ pub fn fix(
     let (mut files, mut mended) = (Files::new(), Vec::new());
     // What was refused beside one set of faults may be harmless once they are gone.
     for _ in 0..MOST_ROUNDS {
-        let (draft, has_refused) = fixer.harmless_draft(&files)?;
-        let is_done = draft.edits.is_empty() || !has_refused;
+        let (draft, refused) = fixer.harmless_draft(&files)?;
+        let is_done = draft.edits.is_empty() || refused.is_empty();
         mended.extend(draft.edits.into_iter().map(|edit| edit.mended));
         files = draft.files;
         if is_done {
@@ -66,6 +66,27 @@ pub fn fix(
     Ok(Fixed { mended, diff: plan.diff_from(&options.specs) })
 }
 
+/// Tries the report's certain fixes, and makes a suggestion of each that [`fix`] would refuse. It is for where
+/// another program applies them.
+pub fn vet_fixes(
+    source: &dyn SpecSource,
+    options: &Options,
+    cann_include: &[PathBuf],
+    Report { diagnostics, sources, .. }: &mut Report,
+) -> Result<()> {
+    if diagnostics.iter().all(|found| found.certain_fix().is_none()) {
+        return Ok(());
+    }
+    let fixer = Fixer { source, options, cann_include, filter: &Filter::default() };
+    let (_, refused) = fixer.harmless_draft(&Files::new())?;
+    for found in diagnostics {
+        if found.certain_fix().is_some_and(|fix| refused.contains(&Edit::new(found, fix, sources).key)) {
+            found.fix.iter_mut().for_each(|fix| fix.is_certain = false);
+        }
+    }
+    Ok(())
+}
+
 struct Fixer<'a> {
     source: &'a dyn SpecSource,
     options: &'a Options,
@@ -74,8 +95,8 @@ struct Fixer<'a> {
 }
 
 impl Fixer<'_> {
-    /// Also says whether any fix was left out.
-    fn harmless_draft(&self, files: &Files) -> Result<(Draft, bool)> {
+    /// Also gives the fixes that were left out.
+    fn harmless_draft(&self, files: &Files) -> Result<(Draft, HashSet<EditKey>)> {
         let start = self.check(files, self.options)?;
         self.filter.require_ops(&start)?;
         let before = self.for_all_versions(files)?;
@@ -83,12 +104,12 @@ impl Fixer<'_> {
         loop {
             let mut draft = Draft { files: files.clone(), edits: Vec::new() };
             let Some(end) = self.exhaust(&mut draft, &start.report, &refused)? else {
-                return Ok((draft, !refused.is_empty()));
+                return Ok((draft, refused));
             };
             let after = self.for_all_versions(&draft.files)?.unwrap_or(end);
             let harmful = harm::done_by(&draft.edits, before.as_ref().unwrap_or(&start.report), &after);
             if harmful.is_empty() {
-                return Ok((draft, !refused.is_empty()));
+                return Ok((draft, refused));
             }
             refused.extend(harmful.into_iter().map(|edit| edit.key.clone()));
         }

@@ -98,7 +98,7 @@ pub fn compare<'a>(
 
     let mut next = Record::default();
     let mut in_the_way = Vec::new();
-    for (File { path, bytes, keeper }, occupant, target) in found {
+    for (File { path, bytes, keeper, .. }, occupant, target) in found {
         let is_recorded = record.files.contains(path);
         let may_be_ours = *keeper == Keeper::Opgen || is_recorded || may_reclaim;
         match occupant {

@@ -104,6 +104,8 @@ impl Project {
             Err(partial) => (partial, None),
         };
 
+        report.timeline = Some(spec.timeline.clone());
+
         let mut faults = Diagnostics::default();
         let templates = files::templates(source, specs, spec, &mut report.sources, &mut faults)?;
         if layout == SpecLayout::NpuCustom {
@@ -111,7 +113,7 @@ impl Project {
         }
         let checkout = checkout::root_of(source, specs).filter(|_| *looks_around && spec.target.is_fork());
         let (flavor, features) = flavor_and_features(source, options, spec, checkout.as_deref());
-        let out = output_folder(options, layout, spec, checkout.as_deref());
+        let out = output_folder(source, options, layout, spec, checkout.as_deref());
         let hand_written = if !spec.target.is_fork() || *usage == Use::Standalone {
             let csrc = files::csrc(source, specs, &mut inputs, &mut report.sources, &mut faults)?;
             HandWritten { csrc, ..HandWritten::default() }
@@ -200,6 +202,7 @@ fn flavor_and_features(
 }
 
 fn output_folder(
+    source: &dyn SpecSource,
     Options { specs, out, .. }: &Options,
     layout: SpecLayout,
     spec: &Model,
@@ -208,7 +211,7 @@ fn output_folder(
     let setting = || spec.settings.out.as_ref().map(|out| specs.join(out.as_str()));
     let beside = || {
         let folder = match layout {
-            SpecLayout::OpPlugin => checkout::parent(specs).join("generated"),
+            SpecLayout::OpPlugin => source.parent(specs).join("generated"),
             SpecLayout::NpuCustom => specs.join("generated"),
         };
         folder.components().skip_while(|part| *part == Component::CurDir).collect()

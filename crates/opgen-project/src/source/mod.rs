@@ -53,6 +53,16 @@ pub trait SpecSource {
         Some(without_dots(path))
     }
 
+    /// The folder above, in as few words as the user gave, since it appears in messages.
+    fn parent(&self, path: &Path) -> PathBuf {
+        match (path.components().next_back(), path.parent()) {
+            (Some(Component::Normal(_)), Some(parent)) if parent.as_os_str().is_empty() => PathBuf::from("."),
+            (Some(Component::Normal(_)), Some(parent)) => parent.to_owned(),
+            (Some(Component::CurDir), _) => PathBuf::from(".."),
+            _ => path.join(".."),
+        }
+    }
+
     /// Reading may stop just past the size limit, which the reader of the bytes then reports.
     fn read(&self, path: &Path) -> Result<Option<Vec<u8>>> {
         self.read_up_to(path, limits::FILE_BYTES as u64 + 1)

@@ -3,7 +3,8 @@
 use super::{Decode, Entries, Key, Lost, Record, Shape, mismatch};
 use crate::yaml::Node;
 use crate::{
-    Code, Diagnostic, Diagnostics, Span, Text, closest, is_clear_slip, is_typo_of, listed, lookalike,
+    Code, Diagnostic, Diagnostics, Span, Text, closest, is_clear_slip, is_one_slip, is_typo_of, listed,
+    lookalike,
 };
 
 /// The values of one mapping, sorted under the keys of its [`Record`].
@@ -165,7 +166,10 @@ fn unknown(record: &Record, key: &Text, meant: Option<&str>) -> Diagnostic {
         Diagnostic::new(Code::UnknownKey, key.span(), format!("`{key}` is not a key of {}", record.name));
     let names = || record.keys.iter().map(|key| key.name);
     match (meant, parent_of(record, key), &record.rest) {
-        (Some(meant), ..) => unknown.did_you_mean(key, meant).certain_if(is_clear_slip(key, meant)),
+        (Some(meant), ..) => {
+            let has_rival = names().any(|other| other != meant && is_one_slip(key, other));
+            unknown.did_you_mean(key, meant).certain_if(is_clear_slip(key, meant) && !has_rival)
+        }
         (_, Some(parent), _) if record.key(parent).is_some() => {
             unknown.help(format!("it belongs under `{parent}`; check its indentation"))
         }

@@ -132,13 +132,18 @@ impl<'a> SchemaParser<'a> {
         let unqualified = name.rsplit("::").next().unwrap_or(name);
         Err(explained(match schema_spelling(unqualified) {
             Some(meant) => {
-                let unknown =
-                    unknown.did_you_mean(name, meant).certain_if(is_whole_type(unqualified, skip(rest)));
+                let is_certain = is_whole_type(unqualified, skip(rest)) && !is_of_other_width(unqualified);
+                let unknown = unknown.did_you_mean(name, meant).certain_if(is_certain);
                 unknown.help(format!("a schema spells this `{meant}`"))
             }
             None if skip(rest).starts_with([',', ')', '=']) => unknown
                 .help("an argument is a type and then a name, as in `Tensor x`")
-                .suggest(name, BaseType::ALL.iter().map(|base| base.name())),
+                .suggest(name, BaseType::ALL.iter().map(|base| base.name()))
+                .certain_if(false),
+            // `Tensors` may well stand for a list.
+            None if name.ends_with('s') => {
+                unknown.suggest(name, BaseType::ALL.iter().map(|base| base.name())).certain_if(false)
+            }
             None => unknown.suggest(name, BaseType::ALL.iter().map(|base| base.name())),
         }))
     }
@@ -229,6 +234,11 @@ fn schema_spelling(name: &str) -> Option<&'static str> {
         "void" | "None" => "()",
         _ => return BaseType::from_name(name).map(BaseType::name),
     })
+}
+
+/// A schema's numbers have 64 bits and a sign, so a kernel that takes one of these would also need a cast.
+fn is_of_other_width(name: &str) -> bool {
+    matches!(name, "int32_t" | "uint32_t" | "uint64_t" | "size_t" | "int32" | "float32")
 }
 
 /// Whether respelling `name` leaves nothing else of its type to be rewritten.

@@ -93,12 +93,20 @@ fn hidden_character(source: &str, line: &str, start: usize, file: FileId) -> Opt
     let indentation = &line[..line.len() - line.trim_start_matches([' ', '\t', '-']).len()];
     if let Some(tab) = indentation.find('\t') {
         let message = "this line is indented with a tab";
-        let fix = column_of(source, start, line).map(|column| {
-            let indentation = span_of(0..line.len() - line.trim_start().len());
-            Box::new(Fix::certain(indentation, " ".repeat(column)))
-        });
+        // In a block of text, such as a `reference`, the indentation is part of what it says.
+        let fix = column_of(source, start, line).filter(|_| block_text_above(source, start).is_none()).map(
+            |column| {
+                let indentation = span_of(0..line.len() - line.trim_start().len());
+                Box::new(Fix::certain(indentation, " ".repeat(column)))
+            },
+        );
         let tabbed = Diagnostic::new(Code::TabIndentation, span_of(tab..tab + 1), message);
         return Some(Diagnostic { fix, ..tabbed.help("YAML indents with spaces only") });
+    }
+    // In a block of text, any character is in its place.
+    let indent = line.len() - line.trim_start_matches(' ').len();
+    if block_text_above(source, start).is_some_and(|column| indent > column) {
+        return None;
     }
     let line = line.split(" #").next().unwrap_or(line);
     // After a sound key, anything may be prose, unless it is in brackets or quotes that YAML reads.
@@ -113,6 +121,13 @@ fn hidden_character(source: &str, line: &str, start: usize, file: FileId) -> Opt
         _ => line,
     };
     lookalike_in(structure, span_of)
+}
+
+/// The column of the key whose `|` or `>` text reaches down to the line before `start`, if there is one.
+fn block_text_above(source: &str, start: usize) -> Option<usize> {
+    let above: Vec<_> =
+        source[..start].lines().filter(|line| is_content(line)).map(|line| Line::new(0, line)).collect();
+    layout::open_block_text(&above)
 }
 
 /// Where the line at `start` has to begin, if the lines around it leave no choice.

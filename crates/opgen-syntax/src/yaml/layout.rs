@@ -66,6 +66,14 @@ pub(super) fn only_column(above: &Line<'_>, line: &Line<'_>, below: &Line<'_>) -
     (fits && is_key(line) && !line.opens_block() && is_key(below)).then_some(below.indent)
 }
 
+/// The column of the key whose `|` or `>` text has not ended by the last of `lines`.
+pub(super) fn open_block_text(lines: &[Line<'_>]) -> Option<usize> {
+    lines.iter().fold(None, |open, line| {
+        let opens = || line.pair().is_some_and(|(_, value)| value.starts_with(['|', '>']));
+        open.filter(|&column| line.indent > column).or_else(|| opens().then(|| line.key_column()))
+    })
+}
+
 fn punctuation(line: &Line<'_>) -> Option<String> {
     let body = line.body();
     let (word, rest) =

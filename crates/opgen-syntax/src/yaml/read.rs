@@ -162,8 +162,14 @@ impl Builder<'_> {
                 // `{n, n}` is an unquoted brace list, and is reported as that.
                 let after_key = self.source.get(key.span().range().end..).unwrap_or_default();
                 if !after_key.trim_start().starts_with([',', '}']) {
-                    let fix =
-                        [key, first].into_iter().find_map(|key| without_empty_section(self.source, key));
+                    // Elsewhere than beside a section of entries, the empty list may be what is meant.
+                    let is_section = [&*kept, value].iter().all(|node| {
+                        node.as_list().is_some_and(|items| items.iter().all(|item| item.as_map().is_some()))
+                    });
+                    let fix = [key, first]
+                        .into_iter()
+                        .find_map(|key| without_empty_section(self.source, key))
+                        .filter(|_| is_section);
                     let repeated = duplicate(key, first).help("keep one of them, or join the two");
                     self.report.push(Diagnostic { fix: fix.map(Box::new), ..repeated });
                 }

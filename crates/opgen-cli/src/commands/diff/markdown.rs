@@ -16,8 +16,11 @@ pub fn render(review: &Review) -> String {
     // The lists come first in the claim on space, and the code gets what they leave.
     let mut room = MOST_BYTES.saturating_sub(out.len());
     let mut claim = |text: String| room.checked_sub(text.len()).map(|left| room = left).map(|()| text);
+    let title = |subject: &Subject| subject.op.as_deref().map_or("The specs as a whole".to_owned(), span);
     let lists: Vec<String> =
-        review.subjects.iter().map_while(|subject| claim(list(review, subject))).collect();
+        review.subjects.iter().map_while(|subject| claim(list(review, &title(subject), subject))).collect();
+    let files =
+        (!review.files.changes.is_empty()).then(|| claim(list(review, "Also in the output", &review.files)));
     let (listed, unlisted) = review.subjects.split_at(lists.len());
     let mut without_code = 0;
     for (subject, list) in listed.iter().zip(lists) {
@@ -28,6 +31,17 @@ pub fn render(review: &Review) -> String {
                 None => without_code += 1,
             }
         }
+    }
+    match files {
+        Some(Some(list)) => {
+            let left_out = || "\nThere is no room here for what differs in them.\n".to_owned();
+            out += &(list + &claim(fold(review, &review.files)).unwrap_or_else(left_out));
+        }
+        Some(None) => {
+            let files = plural(review.files.changes.len(), "other generated file");
+            _ = writeln!(out, "\nThere is no room here for {files}.");
+        }
+        None => {}
     }
     if without_code > 0 {
         _ = writeln!(
@@ -47,9 +61,8 @@ pub fn render(review: &Review) -> String {
     out
 }
 
-fn list(review: &Review, subject: &Subject) -> String {
-    let mut out =
-        format!("\n#### {}\n\n", subject.op.as_deref().map_or("The specs as a whole".to_owned(), span));
+fn list(review: &Review, title: &str, subject: &Subject) -> String {
+    let mut out = format!("\n#### {title}\n\n");
     for change in &subject.changes {
         let mark = if change.breaking { "**Breaking:** " } else { "" };
         _ = writeln!(out, "- {mark}{}", inline(&review.qualified(&change.message, change.versions)));
@@ -58,7 +71,10 @@ fn list(review: &Review, subject: &Subject) -> String {
 }
 
 fn fold(review: &Review, subject: &Subject) -> String {
-    let mut out = "\n<details><summary>Generated code</summary>\n".to_owned();
+    let mut out = format!(
+        "\n<details><summary>{}</summary>\n",
+        if subject.op.is_some() { "Generated code" } else { "Files" }
+    );
     for patch in &subject.patches {
         let (title, fence) = (review.qualified(&span(&patch.path), patch.versions), ticks(&patch.lines, 3));
         _ = write!(out, "\n{title}\n\n{fence}diff\n{}{fence}\n", patch.lines);

@@ -54,7 +54,7 @@ pub fn run(arguments: &Diff) -> Result<(), Failure> {
 fn open(specs: &Path, &Diff { target, flavor, .. }: &Diff) -> opgen_project::Result<Side<'static>> {
     let options = Options { target, flavor, environment: environment(), ..Options::new(specs, Use::Check) };
     match Revision::named_by(specs)? {
-        Some(revision) => Side::open(revision, Options { looks_around: false, ..options }),
+        Some(revision) => Side::open(revision, options),
         None => Side::open(Disk, options),
     }
 }

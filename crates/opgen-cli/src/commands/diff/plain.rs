@@ -2,13 +2,18 @@
 
 use std::fmt::Write;
 
-use opgen_project::diff::Review;
-use serde_json::json;
+use opgen_project::diff::{Review, Subject};
+use serde_json::{Value, json};
 
 pub fn human(review: &Review) -> String {
     let mut out: String = review.notes.iter().map(|note| format!("{note}\n\n")).collect();
-    for subject in &review.subjects {
-        _ = writeln!(out, "{}", subject.op.as_deref().unwrap_or("the specs as a whole"));
+    let titled = review
+        .subjects
+        .iter()
+        .map(|subject| (subject.op.as_deref().unwrap_or("the specs as a whole"), subject));
+    let files = Some(("also in the output", &review.files)).filter(|(_, files)| !files.changes.is_empty());
+    for (title, subject) in titled.chain(files) {
+        _ = writeln!(out, "{title}");
         for change in &subject.changes {
             let mark = if change.breaking { "breaking: " } else { "" };
             _ = writeln!(out, "  {mark}{}", review.qualified(&change.message, change.versions));
@@ -19,16 +24,19 @@ pub fn human(review: &Review) -> String {
 }
 
 pub fn json(review: &Review) -> String {
-    let changes = review.subjects.iter().flat_map(|subject| {
-        subject.changes.iter().map(|change| {
-            let versions = review.timeline.members(change.versions).map(|version| version.to_string());
-            json!({
-                "op": subject.op,
-                "breaking": change.breaking,
-                "message": review.qualified(&change.message, change.versions),
-                "versions": versions.collect::<Vec<_>>(),
-            })
+    let changes: Vec<_> = review.subjects.iter().flat_map(|subject| items(review, subject)).collect();
+    let files: Vec<_> = items(review, &review.files).collect();
+    format!("{:#}\n", json!({ "changes": changes, "files": files, "notes": review.notes }))
+}
+
+fn items(review: &Review, subject: &Subject) -> impl Iterator<Item = Value> {
+    subject.changes.iter().map(|change| {
+        let versions = review.timeline.members(change.versions).map(|version| version.to_string());
+        json!({
+            "op": subject.op,
+            "breaking": change.breaking,
+            "message": review.qualified(&change.message, change.versions),
+            "versions": versions.collect::<Vec<_>>(),
         })
-    });
-    format!("{:#}\n", json!({ "changes": changes.collect::<Vec<_>>(), "notes": review.notes }))
+    })
 }

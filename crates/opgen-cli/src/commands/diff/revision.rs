@@ -6,6 +6,7 @@ use std::process::{Command, Stdio};
 
 use opgen_model::SpecFile;
 use opgen_project::SpecLayout;
+use opgen_project::source::Disk;
 use opgen_project::{Error, Result, SpecSource};
 
 const LINK_MODE: &str = "120000";
@@ -103,13 +104,29 @@ impl Revision {
 }
 
 impl SpecSource for Revision {
-    fn read_up_to(&self, path: &Path, _most: u64) -> Result<Option<Vec<u8>>> {
+    fn read_up_to(&self, path: &Path, most: u64) -> Result<Option<Vec<u8>>> {
+        // A setting may name a folder of the machine's, which is the same for every revision.
+        if path.is_absolute() {
+            return Disk.read_up_to(path, most);
+        }
         let Some(path) = self.path_of(path) else { return Ok(None) };
         Ok(self.object(&path, "blob")?.map(|(_, contents)| contents))
     }
 
     fn files_in(&self, folder: &Path) -> Result<Option<Vec<String>>> {
+        if folder.is_absolute() {
+            return Disk.files_in(folder);
+        }
         self.path_of(folder).map_or(Ok(None), |folder| self.walk(&folder, &mut Vec::new()))
+    }
+
+    fn real_path(&self, path: &Path) -> Option<PathBuf> {
+        self.path_of(path).map(PathBuf::from)
+    }
+
+    /// The revision's name has to stay at the front.
+    fn parent(&self, path: &Path) -> PathBuf {
+        path.join("..")
     }
 }
 

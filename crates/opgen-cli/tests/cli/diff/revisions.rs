@@ -37,7 +37,10 @@ fn templates_are_read_from_the_revision_and_counted() {
     commit(&project);
     assert_eq!(changes(&project, "HEAD:specs specs"), [""; 0]);
     project.write("look/op-plugin/wrapper.cpp.j2", "// After.\n");
-    assert_eq!(changes(&project, "HEAD:specs specs"), ["*: the templates changed, for 6 ops"]);
+    assert_eq!(
+        changes(&project, "HEAD:specs specs"),
+        ["*: the templates changed, for 6 ops", "*: `../look/op-plugin/wrapper.cpp.j2` changed"]
+    );
 }
 
 #[cfg(unix)]
@@ -67,4 +70,32 @@ fn a_side_that_cannot_be_read_is_named() {
     commit(&project);
     let place = format!("--> HEAD:op_plugin/config/{FUNCTIONS}:");
     project.run("diff HEAD~:op_plugin/config HEAD:op_plugin/config").exits(1).says(&place);
+}
+
+#[test]
+fn a_forks_own_code_is_read_from_the_revision() {
+    const METAS: &str = "op_plugin/python/meta/_meta_registrations.py";
+    let project = Project::base_in("op_plugin/config");
+    project.write("op_plugin/CMakeLists.txt", "");
+    project.write(METAS, "@impl(m, 'npu_peaks')\ndef peaks(signal, count, mode='max'): ...\n");
+    commit(&project);
+    let sides = "HEAD:op_plugin/config op_plugin/config";
+    assert_eq!(changes(&project, sides), [""; 0]);
+    project.write(METAS, "");
+    assert_eq!(changes(&project, sides), ["npu_peaks: now generated: Meta (v2.7 to v2.10)"]);
+}
+
+#[test]
+fn a_header_outside_the_specs_is_read_from_the_revision() {
+    let project = super::output::with_a_kernel();
+    project.spec("opgen.yaml", project.read("specs/opgen.yaml") + "kernel_includes: ../shared\n");
+    project.write("shared/step.h", "#define STEP 1\n");
+    commit(&project);
+    project.write("shared/step.h", "#define STEP 1\r\n");
+    assert_eq!(changes(&project, "HEAD:specs specs"), [""; 0]);
+    project.write("shared/step.h", "#define STEP 2\n");
+    assert_eq!(
+        changes(&project, "HEAD:specs specs"),
+        ["*: `../shared/step.h` changed", "twice: its kernel's sources changed: `../shared/step.h`"]
+    );
 }

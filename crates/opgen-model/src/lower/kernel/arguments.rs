@@ -124,7 +124,13 @@ impl Matcher<'_> {
                 let absent = Diagnostic::new(Code::KernelSource, name.span(), message).help(
                     "the source defines it or includes it, or else just one header in `kernels/` has it",
                 );
-                report.fail(signature.unit.explain(absent).suggest_declared(name, types))
+                report.fail(
+                    signature
+                        .unit
+                        .explain(absent)
+                        .suggest_declared(name, types)
+                        .certain_only_if_reordered(name),
+                )
             }
             (_, None) => {
                 let message = format!("`{}` takes a tensor, and `{text}` is not one", parameter.name);

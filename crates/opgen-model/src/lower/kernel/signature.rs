@@ -48,11 +48,10 @@ pub(super) fn find<'a>(written: &'a Text, unit: &'a Unit, report: &mut Diagnosti
         let absent = unit.explain(Diagnostic::new(Code::KernelSource, written.span(), message).help(help));
         // The edit leaves the template arguments as they are.
         let suggested = || {
-            absent.suggest_declared(path, declared.clone()).suggest_at(
-                written.span_of(0..path.len()),
-                path,
-                declared.map(|(name, _)| name),
-            )
+            absent
+                .suggest_declared(path, declared.clone())
+                .suggest_at(written.span_of(0..path.len()), path, declared.map(|(name, _)| name))
+                .certain_only_if_reordered(path)
         };
         return report.fail(opgen_syntax::lookalike(written).unwrap_or_else(suggested));
     };

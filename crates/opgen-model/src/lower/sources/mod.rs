@@ -134,6 +134,7 @@ impl KernelSources {
         Diagnostic::new(Code::KernelSource, source.span(), message)
             .help(help)
             .suggest(source, self.paths.iter().map(String::as_str))
+            .certain_only_if_reordered(source)
     }
 }
 

@@ -1,0 +1,55 @@
+//! How what is compiled for an op's own kernel differs between the two sides, in one torch version.
+
+use std::collections::BTreeSet;
+
+use opgen_model::{Body, Compilation, CompilerOptions, Define, Variant};
+use opgen_syntax::listed;
+
+use super::change::Change;
+use super::op::VersionedOp;
+use super::sources::HandWritten;
+
+pub fn compilation(variant: &Variant) -> Option<&Compilation> {
+    match &variant.body {
+        Body::Kernel(launch) => Some(&launch.compilation),
+        _ => Some(&variant.operator.as_ref()?.sources.as_ref()?.compilation),
+    }
+}
+
+pub fn changes(old: &VersionedOp<'_>, new: &VersionedOp<'_>, sources: &HandWritten) -> Vec<Change> {
+    let [Some(was), Some(is)] = [old, new].map(|side| side.op.variant(side.version).and_then(compilation))
+    else {
+        return Vec::new();
+    };
+    let [before, after] =
+        [was, is].map(|it| it.files.iter().map(|file| file.path.as_str()).collect::<BTreeSet<_>>());
+    let differs = |path: &&&str| before.contains(*path) != after.contains(*path) || sources.has_changed(path);
+    let paths: Vec<_> = before.union(&after).filter(differs).collect();
+    let of_files = (!paths.is_empty())
+        .then(|| Change::new(false, format!("its kernel's sources changed: {}", listed(paths))));
+    let of_options =
+        options(&was.options).into_iter().zip(options(&is.options)).filter_map(|((what, was), (_, is))| {
+            (was != is).then(|| {
+                Change::new(
+                    false,
+                    format!("its kernel's {what} changed from {} to {}", spelt(&was), spelt(&is)),
+                )
+            })
+        });
+    of_files.into_iter().chain(of_options).collect()
+}
+
+fn options(
+    CompilerOptions { include_folders, defines, flags }: &CompilerOptions,
+) -> [(&'static str, Vec<String>); 3] {
+    [("macros", assignments(defines)), ("flags", flags.clone()), ("include folders", include_folders.clone())]
+}
+
+pub fn assignments(defines: &[Define]) -> Vec<String> {
+    defines.iter().map(|Define { name, value }| format!("{name}={value}")).collect()
+}
+
+/// All the words, since the one that differs may be the last.
+pub fn spelt(words: &[String]) -> String {
+    if words.is_empty() { "none".to_owned() } else { format!("`{}`", words.join(" ")) }
+}

@@ -1,0 +1,74 @@
+//! The hand-written files that belong to the specs: kernels and their headers, bodies, tests and templates.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use opgen_model::{KERNELS, Model};
+use opgen_syntax::Saved;
+
+use super::change::{Change, Patch, Subject, fate};
+use super::kernel::compilation;
+use crate::error::Result;
+use crate::project::is_cpp;
+use crate::source::SpecSource;
+use crate::spec_layout::SpecLayout;
+
+/// Each file's text, by its path from the spec folder.
+pub type Texts = BTreeMap<String, String>;
+
+/// The files of both sides.
+pub struct HandWritten {
+    pub old: Texts,
+    pub new: Texts,
+}
+
+/// Without the `spec`, these are only the files in the usual folders.
+pub fn read(source: &dyn SpecSource, specs: &Path, spec: Option<&Model>) -> Result<Texts> {
+    let (mut texts, layout) = (Texts::new(), SpecLayout::of(source, specs));
+    let variants = spec.iter().flat_map(|spec| &spec.ops).flat_map(|op| &op.variants);
+    for file in variants.filter_map(compilation).flat_map(|compilation| &compilation.files) {
+        texts.entry(file.path.clone()).or_insert_with(|| text_of(&file.bytes));
+    }
+    type IsWanted = fn(&str) -> bool;
+    let folders: [(Option<&str>, IsWanted); 4] = [
+        (Some(KERNELS), is_cpp),
+        (Some(layout.bodies()), is_cpp),
+        (Some("tests"), |name| name.ends_with(".py")),
+        (spec.and_then(|spec| spec.settings.templates.as_deref()), |name| name.ends_with(".j2")),
+    ];
+    for (folder, is_wanted) in
+        folders.into_iter().filter_map(|(folder, is_wanted)| Some((folder?, is_wanted)))
+    {
+        for name in source.files_in(&specs.join(folder))?.into_iter().flatten().filter(|name| is_wanted(name))
+        {
+            let path = format!("{}/{name}", folder.trim_end_matches('/'));
+            if !texts.contains_key(&path) && !layout.is_generators(&name) {
+                let text = text_of(&source.read_listed(&specs.join(&path))?);
+                texts.insert(path, text);
+            }
+        }
+    }
+    Ok(texts)
+}
+
+/// git may give a file other line ends in the work tree than it has in a revision.
+fn text_of(bytes: &[u8]) -> String {
+    Saved::read(bytes).text().replace("\r\n", "\n")
+}
+
+impl HandWritten {
+    pub fn has_changed(&self, path: &str) -> bool {
+        self.old.get(path) != self.new.get(path)
+    }
+
+    pub fn compare(&self) -> Subject {
+        let mut found = Subject::default();
+        let paths: BTreeSet<&String> = self.old.keys().chain(self.new.keys()).collect();
+        for path in paths.into_iter().filter(|path| self.has_changed(path)) {
+            let [was, is] = [&self.old, &self.new].map(|texts| texts.get(path).map(String::as_str));
+            found.changes.push(Change::new(false, format!("`{path}` {}", fate(was, is))));
+            found.patches.push(Patch::new(path, path, was.unwrap_or_default(), is.unwrap_or_default()));
+        }
+        found
+    }
+}
