@@ -46,6 +46,20 @@ fn only_an_output_that_asks_about_the_machine_costs_the_meta() {
 }
 
 #[test]
+fn a_check_that_opgen_cannot_read_is_left_to_the_adapter() {
+    let project = Project::empty();
+    let checks = "    checks: [that: 'valid(x) && k < 9', that: 'limit > 4']\n";
+    project.spec(
+        FUNCTIONS,
+        specs("x", checks).replace("new_params:", "new_params:\n        limit: limit_of(x)"),
+    );
+    let text = project.run("show specs npu_f").exits(0).stdout;
+    let (adapter, meta) = text.split_once("def npu_f_meta").unwrap();
+    assert!(["valid(x)", "k < 9", "limit > 4"].iter().all(|part| adapter.contains(part)), "{adapter}");
+    assert!(meta.contains("_require(k < 9") && !meta.contains("limit"), "{meta}");
+}
+
+#[test]
 fn meta_beside_an_adapter_replaces_only_what_it_names() {
     for (size, meta, expected) in [
         ("helper(x, k)", "{y: {size: '{k}'}}", "y = _empty([k], x.dtype)"),

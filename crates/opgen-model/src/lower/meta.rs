@@ -8,7 +8,7 @@ use super::steps;
 use crate::shape::Scope;
 use crate::spec::body::{GenOpapi, Meta, OutputKeys};
 use crate::spec::functions::Check;
-use crate::{Op, Recipe, Step};
+use crate::{Op, Recipe};
 
 /// `beside` is the op's `gen_opapi`, if it has one.
 pub(super) fn read(
@@ -31,12 +31,7 @@ pub(super) fn read(
     let described = Entries(replaced(shared, &keys.outputs, merged));
     let steps = steps::read(&params, checks, &mut scope, report);
     let (outputs, returns) = outputs::read(&Described { op, keys: &described, span }, &scope, report)?;
-    let mut steps = steps?;
-    // The adapter enforces what Meta cannot read.
-    steps.retain(|step| {
-        beside.is_none() || !matches!(step, Step::Check { condition, .. } if condition.meaning().is_err())
-    });
-    let recipe = Recipe { steps, outputs, returns };
+    let recipe = Recipe { steps: steps?, outputs, returns };
     match recipe.obstacle() {
         Some(outside) => report.fail(outside.refusal()),
         None => Some(recipe),

@@ -88,11 +88,11 @@ pub(super) fn read_check(keys: &Check, scope: &Scope<'_>, report: &mut Diagnosti
     check(&keys.that.0, message, scope, report)
 }
 
-/// Meta leaves out a check that asks about the machine, so what `&&` joins to the question is a check of its own.
+/// Meta leaves out a check that it cannot work out, so what `&&` joins to such a part is a check of its own.
 fn read_in_parts(keys: &Check, scope: &Scope<'_>, report: &mut Diagnostics) -> Vec<Option<Step>> {
     let (whole, text) = (read_check(keys, scope, report), &keys.that.0);
     let Some(Step::Check { condition, message, .. }) = &whole else { return vec![whole] };
-    let Some(syntax) = condition.question().and_then(|_| expr::parse(text).ok()) else { return vec![whole] };
+    let Some(syntax) = condition.obstacle().and_then(|_| expr::parse(text).ok()) else { return vec![whole] };
     let (mut parts, mut pending) = (Vec::new(), vec![&syntax]);
     while let Some(part) = pending.pop() {
         match &part.kind {
@@ -106,7 +106,7 @@ fn read_in_parts(keys: &Check, scope: &Scope<'_>, report: &mut Diagnostics) -> V
             )),
         }
     }
-    parts
+    if parts.iter().all(Option::is_some) { parts } else { vec![whole] }
 }
 
 fn check(text: &Text, message: String, scope: &Scope<'_>, report: &mut Diagnostics) -> Option<Step> {

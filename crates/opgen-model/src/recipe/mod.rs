@@ -101,31 +101,34 @@ impl Recipe {
         self.visible_outputs().chain(self.sources()).flat_map(Output::shape_expressions)
     }
 
-    /// The steps that decide, on any machine, whether a call is accepted and what it returns. The rest only
-    /// prepare the kernel's arguments.
+    /// The steps that decide whether a call is accepted and what it returns, as far as Meta can tell. A check that it
+    /// cannot work out is left to the adapter. The rest only prepare the kernel's arguments.
     pub fn shape_steps(&self) -> Vec<&Step> {
-        self.steps_for(self.meta_expressions(), false)
+        self.steps_for(self.meta_expressions(), |check| check.obstacle().is_none())
     }
 
-    /// The same for every output, as an operator has to infer them.
+    /// The same for every output, as an operator has to infer them. A graph calls it with no adapter, so it keeps
+    /// each check that holds on any machine.
     pub fn inference_steps(&self) -> Vec<&Step> {
-        self.steps_for(self.outputs.iter().flat_map(Output::shape_expressions), false)
+        self.steps_for(self.outputs.iter().flat_map(Output::shape_expressions), |check| {
+            check.question().is_none()
+        })
     }
 
     /// The steps that decide whether a call is accepted.
     pub fn check_steps(&self) -> Vec<&Step> {
-        self.steps_for([].into_iter(), true)
+        self.steps_for([].into_iter(), |_| true)
     }
 
     fn steps_for<'a>(
         &'a self,
         readers: impl Iterator<Item = &'a Expression>,
-        has_machine: bool,
+        is_kept: fn(&Expression) -> bool,
     ) -> Vec<&'a Step> {
         let mut read: HashSet<&str> = readers.flat_map(Expression::names).collect();
         let mut needed = Vec::new();
         for step in self.steps.iter().rev() {
-            let refuses = step.can_raise() && (has_machine || step.expression().question().is_none());
+            let refuses = step.can_raise() && is_kept(step.expression());
             if refuses || matches!(step, Step::Let { name, .. } if read.contains(name.as_str())) {
                 read.extend(step.expression().names());
                 needed.push(step);
