@@ -1,4 +1,4 @@
-//! Makes an author's C++ raise where it would crash or read beyond a list, as Meta does. The guards of
+//! Makes an author's C++ raise where it would crash, read beyond a list or cut a number short. The guards of
 //! `shapes.h` keep every type as it is, and do nothing to types that they do not know, so they also
 //! suit text that opgen does not understand.
 
@@ -24,6 +24,10 @@ pub(crate) fn edits(text: &str, part: &Expr, origin: Origin) -> Vec<Edit<'static
     let call = |function: &'static str, between: Range<usize>, closer: Range<usize>| {
         vec![(start..start, function.into()), (between, ", ".into()), (closer, ")".into())]
     };
+    // Meta takes such a cast to keep the value.
+    if let Some(operand) = cast_to_int(part).filter(|_| origin == Origin::Understood) {
+        return call_on(operand, "opgen::within_int(".into());
+    }
     match &part.kind {
         ExprKind::Binary(symbol @ ("/" | "%"), _, right) if !right.is_nonzero_number() => {
             let guard = match (*symbol, origin) {
@@ -83,6 +87,16 @@ pub(crate) fn call_on_operands<'a>(text: &str, part: &Expr, opener: Cow<'a, str>
     let mut edits = call_on(part, opener);
     edits.push((text[..operator].trim_end().len()..text.len() - rest.len(), ", ".into()));
     edits
+}
+
+/// The operand, if this casts one to a 32-bit integer.
+fn cast_to_int(syntax: &Expr) -> Option<&Expr> {
+    let (ty, operand) = match &syntax.kind {
+        ExprKind::Cast(ty, operand) => (ty.as_str(), &**operand),
+        ExprKind::Call(callee, arguments) if arguments.len() == 1 => (callee.as_name()?, &arguments[0]),
+        _ => return None,
+    };
+    matches!(ty.trim_start_matches("std::"), "int" | "int32_t").then_some(operand)
 }
 
 /// Of edits that start at one place, insertions go first, in the order given.
