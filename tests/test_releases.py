@@ -58,12 +58,29 @@ def test_the_readmes_first_project(project, repo):
     assert "stands in" not in printed and "newer than" not in printed
 
 
-def test_outputs_with_names_are_built_and_traced(project, opgen):
+@pytest.fixture(scope="module")
+def edited(project, repo):
+    """The same project with the edits that the tests below need, so that they share one more build."""
     folder, python, _ = project
     name_the_outputs(folder / FUNCTIONS)
+    for added, path in [("entries.yaml", FUNCTIONS), ("derivatives.yaml", "my_ops/specs/derivatives.yaml")]:
+        with (folder / path).open("a", encoding="utf-8") as file:
+            file.write((repo / "tests/bound" / added).read_text(encoding="utf-8"))
+    shutil.copy(repo / "tests/bound/cases.py", folder)
+    return folder, python
+
+
+def test_outputs_with_names_are_built_and_traced(edited, opgen):
+    folder, python = edited
     script = "opgen trace my_ops/specs; opgen test my_ops/specs --host -- -k values"
     printed = tutorials.run_script(script, folder, opgen, python)
     assert "  aclnnAdd\n" in printed and " 4 passed" in f" {printed.splitlines()[-1]}", printed
+
+
+def test_autograd_through_ops_that_another_library_owns(edited, opgen):
+    folder, python = edited
+    printed = tutorials.run_script("opgen test my_ops/specs --host -- cases.py -k cases", folder, opgen, python)
+    assert printed.splitlines()[-1].startswith("13 passed"), printed
 
 
 def test_a_fork_is_traced_on_a_torch_that_its_specs_do_not_list(opgen, repo, tmp_path):
@@ -77,7 +94,7 @@ def test_a_fork_is_traced_on_a_torch_that_its_specs_do_not_list(opgen, repo, tmp
     # The precompiled header is large.
     shutil.rmtree(fork)
     assert "do not list torch 2.13, so v2.11 stands in for it" in done.stderr
-    assert "  aclnnPack\n" in done.stdout and " 1 agree" in done.stderr, done.stdout + done.stderr
+    assert "  aclnnPack\n" in done.stdout and " 1 passed" in done.stderr, done.stdout + done.stderr
 
 
 def test_a_package_builds_against_the_newest_torch(opgen, tmp_path):

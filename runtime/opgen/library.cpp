@@ -132,6 +132,8 @@ void resize_meta(const at::Tensor& out, const Shape& size, at::ScalarType dtype)
 
 torch::CppFunction no_derivative() { return torch::CppFunction::makeFromBoxedFunction<run_without_derivative>(); }
 
+BoxedFunction* no_derivative_fallback() { return run_without_derivative; }
+
 torch::CppFunction count_writes() { return torch::CppFunction::makeFromBoxedFunction<bump_versions>(); }
 
 torch::CppFunction served(const char* library, const char* name, c10::KernelFunction adapter)

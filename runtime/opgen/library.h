@@ -23,6 +23,7 @@ void resize_meta(const at::Tensor& out, const Shape& size, at::ScalarType dtype)
 
 // Backward through the op raises an error that names it.
 torch::CppFunction no_derivative();
+BoxedFunction* no_derivative_fallback();
 
 // Lets autograd notice that a tensor which it has saved was overwritten.
 torch::CppFunction count_writes();

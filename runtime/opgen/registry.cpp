@@ -12,6 +12,7 @@
 
 #include <ATen/core/dispatch/Dispatcher.h>
 
+#include "opgen/bound.h"
 #include "opgen/soc.h"
 #include "opgen/tensors.h"
 
@@ -63,32 +64,24 @@ bool are_alike(const std::vector<c10::Argument>& ours, const std::vector<c10::Ar
     return std::equal(ours.begin(), ours.end(), theirs.begin(), theirs.end(), is_alike);
 }
 
-// Runs the kernel that one of the package's ops has for the same key. As it has no C++ signature, it cannot clash with
-// the owner's kernels, which may take a std::vector where ours take a TensorList.
-struct BoundKernel : c10::OperatorKernel {
-    explicit BoundKernel(c10::OperatorHandle own) : own(own) {}
-
-    void operator()(const c10::OperatorHandle&, c10::DispatchKeySet keys, torch::jit::Stack* stack)
-    {
-        own.redispatchBoxed(keys, stack);
-    }
-
-    c10::OperatorHandle own;
-};
-
-torch::CppFunction bound_kernel(const c10::OperatorHandle& own, const c10::FunctionSchema& theirs, c10::DispatchKey key)
-{
-    TORCH_CHECK(
-        are_alike(own.schema().arguments(), theirs.arguments()) && are_alike(own.schema().returns(), theirs.returns()),
-        "It differs from the op that is bound to it, ", own.schema());
-    return torch::dispatch(key, torch::CppFunction::makeFromBoxedFunctor(std::make_unique<BoundKernel>(own)));
-}
-
 // A kernel that is made from the one that an op of the package has.
 struct Binding {
     c10::OperatorName own;
     c10::DispatchKey key;
+    BoxedFunction* fallback;
+    // Whether it gives way to a kernel that the op already has for the key.
+    bool yields;
 };
+
+torch::CppFunction bound_kernel(
+    const c10::OperatorHandle& own, const c10::FunctionSchema& theirs, const Binding& binding)
+{
+    TORCH_CHECK(
+        are_alike(own.schema().arguments(), theirs.arguments()) && are_alike(own.schema().returns(), theirs.returns()),
+        "It differs from the op that is bound to it, ", own.schema());
+    auto kernel = std::make_unique<BoundKernel>(own, binding.key, binding.fallback);
+    return torch::dispatch(binding.key, torch::CppFunction::makeFromBoxedFunctor(std::move(kernel)));
+}
 
 using Source = std::variant<torch::CppFunction, Binding>;
 
@@ -236,8 +229,10 @@ private:
             try {
                 torch::CppFunction function = binding == nullptr
                                                   ? std::get<torch::CppFunction>(std::move(place->source))
-                                                  : bound_kernel(*own, defined->schema(), binding->key);
-                library_of(place->space).impl(place->name.c_str(), std::move(function));
+                                                  : bound_kernel(*own, defined->schema(), *binding);
+                if (binding == nullptr || !binding->yields || !defined->hasKernelForDispatchKey(binding->key)) {
+                    library_of(place->space).impl(place->name.c_str(), std::move(function));
+                }
                 place = kernels_.erase(place);
             } catch (const c10::Error& error) {
                 kernels_.remove_if([&](const Waiting& kernel) { return kernel.op == defined->operator_name(); });
@@ -270,9 +265,12 @@ void Library::def(const char* schema, const std::vector<at::Tag>& tags)
     Registry::own().define(space_, schema, tags);
 }
 
-void Library::bind(const char* name, c10::DispatchKey key, const char* own)
+void Library::bind(const char* name, c10::DispatchKey key, const char* own, BoxedFunction* fallback)
 {
-    Registry::own().add_kernel(space_, name, Binding{operator_name(own), key});
+    Registry::own().add_kernel(space_, name, Binding{operator_name(own), key, fallback, fallback != nullptr});
+    for (const c10::DispatchKey stray : stray_keys(key)) {
+        Registry::own().add_kernel(space_, name, Binding{operator_name(own), stray, fallback, true});
+    }
 }
 
 void Library::add_kernel(const char* name, torch::CppFunction kernel)

@@ -15,6 +15,8 @@
 #pragma GCC visibility push(hidden)
 namespace opgen {
 
+using BoxedFunction = void(const c10::OperatorHandle&, c10::DispatchKeySet, torch::jit::Stack*);
+
 class Library {
 public:
     Library(const char* space, void (*fill)(Library&));
@@ -28,8 +30,8 @@ public:
     }
 
     // Gives another library's op the kernel of the package's op `own`, which is a full name. Their schemas have to
-    // agree.
-    void bind(const char* name, c10::DispatchKey key, const char* own);
+    // agree. With a `fallback`, the op keeps the autograd kernel of that library, and runs the fallback if it has none.
+    void bind(const char* name, c10::DispatchKey key, const char* own, BoxedFunction* fallback = nullptr);
 
 private:
     void add_kernel(const char* name, torch::CppFunction kernel);
