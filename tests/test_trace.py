@@ -57,7 +57,13 @@ def test_each_kind_of_argument_is_shown(package):
     ]
     assert out["of"] == "result 0"
     assert call["results"] == call["meta"] == [{"size": [2, 3], "dtype": "float32", "stride": [3, 1]}]
-    assert call["agrees"] is True
+
+
+def test_an_op_that_is_not_installed_is_not_checked_against_it(package):
+    [call] = calls_of(package, "every_kind")
+    assert (call["verdict"], call["agrees"]) == ("not-checked", None)
+    assert call["reason"] == "the installed torch_npu has no such op"
+    assert package["uncalled"] == ["unsampled"]
 
 
 def test_an_ascend_c_kernel_is_traced_by_its_name(package):
@@ -72,7 +78,33 @@ def test_a_call_that_fails_takes_no_other_with_it(package):
     assert "it was asked to" in raises["error"]
     assert "SIGSEGV" in crashes["error"]
     assert "hangs" in hangs["error"]
-    assert [call["agrees"] for call in (raises, crashes, hangs, fine)] == [None, None, None, True]
+    assert [call["verdict"] for call in (raises, crashes, hangs)] == ["not-checked", "failed", "failed"]
+    assert [call["agrees"] for call in (raises, crashes, hangs)] == [None] * 3
+    assert fine["results"] == fine["meta"] is not None
+    [found] = [found for found in package["diagnostics"] if found["code"] == "call-crashes"]
+    assert "SIGSEGV" in found["message"] and "1 more call" in found["help"]
+
+
+@pytest.mark.parametrize(
+    ("calls", "status", "ending"),
+    [
+        (["fine", "raise"], 0, "refused the call with RuntimeError: it was asked to\n2 dry calls of 1 op"),
+        (["fine", "crash"], 1, "1 passed, 1 failed, 0 not checked"),
+        (["raise"], 1, "nothing was checked"),
+    ],
+)
+def test_a_trace_passes_if_something_was_compared_and_nothing_failed(trace_package, tmp_path, calls, status, ending):
+    listed = [{"op": "misbehave", "with": {"x": "float32[2]", "how": how}} for how in calls]
+    (tmp_path / "calls.yaml").write_text(json.dumps({"calls": listed}))
+    done = trace_package("--calls", tmp_path / "calls.yaml")
+    assert done.returncode == status and ending in done.stderr, done.stderr
+
+
+def test_a_meta_that_refuses_what_the_adapter_takes_fails(package):
+    [call] = calls_of(package, "strict_meta")
+    assert (call["error"], call["verdict"], call["agrees"]) == (None, "failed", False)
+    [found] = [found for found in package["diagnostics"] if found["code"] == "meta-raises"]
+    assert "expected a multiple of 2" in found["message"]
 
 
 def test_each_difference_from_meta_is_found(package):
@@ -124,7 +156,7 @@ def test_a_call_that_does_not_fit_its_op_has_its_place_and_stops_no_other(opgen,
     done = trace_installed(opgen, tmp_path, "calls:\n" + call.format("inptu") + call.format("input"))
     assert done.returncode == 1
     assert "calls.yaml:3:12" in done.stderr and "did you mean `input`?" in done.stderr
-    assert "1 agree, 0 differ, 1 failed" in done.stderr
+    assert "1 passed, 0 failed, 1 not checked" in done.stderr
 
 
 def test_an_empty_file_of_calls_does_not_pass(opgen, tmp_path):
@@ -177,7 +209,9 @@ def test_what_is_recorded_can_be_traced(opgen, cxx, tmp_path):
     done = opgen("record", "--out", "made.yaml", "--host", *PYTHON, "--", "python", "-c", PROGRAM, cwd=tmp_path)
     assert done.returncode == 0 and "exit status: 3" in done.stderr, done.stderr
     text = (tmp_path / "made.yaml").read_text("utf-8")
-    assert yaml.safe_load(text)["calls"] == [
+    calls = yaml.safe_load(text)["calls"]
+    assert [call.pop("recorded") for call in calls] == [{"soc": "ascend910b", "cann": "8.5.0"}] * 3
+    assert calls == [
         {"op": "npu_gelu_mul", "with": {"input": "float32[4, 8]", "approximate": "tanh"}},
         {
             "op": "npu_rms_norm",
@@ -188,6 +222,25 @@ def test_what_is_recorded_can_be_traced(opgen, cxx, tmp_path):
     traced = report(trace_installed(opgen, tmp_path, text, "--format", "json"), 1)
     # This op's Meta keeps the strides of its input, and its adapter does not.
     assert [call["agrees"] for call in traced["calls"]] == [True, False, True]
+
+
+def test_a_call_is_made_again_on_its_machine_and_as_it_was_edited(opgen, cxx, tmp_path):
+    def record(*sizes):
+        program = f"import torch, torch_npu\nfor n in {sizes}: torch_npu.npu_fast_gelu(torch.empty(n, device='npu'))"
+        machine = {"OPGEN_HOST_SOC": "Ascend950PR_9599", "OPGEN_HOST_CANN": "9.1.0"}
+        done = opgen("record", "--out", path, "--host", *PYTHON, "--", "python", "-c", program, env=machine)
+        assert done.returncode == 0, done.stderr
+
+    def replayed(*flags):
+        traced = report(trace_installed(opgen, tmp_path, path.read_text(), "--format", "json", *flags), 0)
+        return [(call["with"]["input"], call["soc"], call["cann"]) for call in traced["calls"]]
+
+    path = tmp_path / "made.yaml"
+    record(1, 2)
+    path.write_text(path.read_text().replace("float32[1]", "float32[9]"))
+    record(1, 3)
+    assert replayed() == [("float32[9]", "ascend950", "9.1.0"), ("float32[3]", "ascend950", "9.1.0")]
+    assert replayed("--soc", "ascend910b")[0][1:] == ("ascend910b", "8.5.0")
 
 
 def test_a_recording_replaces_no_other_file(opgen, tmp_path):

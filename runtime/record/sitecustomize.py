@@ -1,7 +1,7 @@
 """What `opgen record` puts first on PYTHONPATH. Once torch is imported, each call of a custom op is noted.
 
-A call is one line of a file of calls. Each process appends to a file of its own in OPGEN_RECORD_FOLDER, at once, so
-that a crash loses nothing. Nothing here may change what the program does.
+Each process appends its calls and its machine to a file of its own in OPGEN_RECORD_FOLDER, at once, so that a crash
+loses nothing. Nothing here may change what the program does.
 """
 
 from __future__ import annotations
@@ -20,6 +20,8 @@ from typing import Any, Iterator
 NOT_CUSTOM = "aten prim prims c10d c10d_functional _c10d_functional profiler quantized inductor _torch_testing".split()
 FRACTAL_NZ = 29
 seen: set[str] = set()
+# The processes that have noted their machine. A fork has a file of its own, and notes it again.
+located: set[int] = set()
 
 
 class UnspellableError(Exception):
@@ -93,7 +95,7 @@ def arguments(formals: list[Any], args: tuple[Any, ...], kwargs: dict[str, Any])
     torch = sys.modules["torch"]
     given = {**dict(zip((formal.name for formal in formals), args)), **kwargs}
     if len(given) != len(args) + len(kwargs) or not set(given) <= {formal.name for formal in formals}:
-        raise UnspellableError
+        raise TypeError("the call does not fit its schema")
     # A test of a Meta often leaves all its fake tensors on the CPU, where no adapter would be reached.
     tensors = [leaf for leaf in torch.utils._pytree.tree_flatten(given)[0] if isinstance(leaf, torch.Tensor)]
     notes_cpu = any(leaf.device.type == "npu" for leaf in tensors) or not any(map(is_fake, tensors))
@@ -101,19 +103,36 @@ def arguments(formals: list[Any], args: tuple[Any, ...], kwargs: dict[str, Any])
         default = spell(formal.default_value, formal.type, formal.N, notes_cpu) if formal.has_default_value() else None
         text = spell(given[formal.name], formal.type, formal.N, notes_cpu) if formal.name in given else default
         if text is None or (text == "null" != default and formal.type.kind() != "OptionalType"):
-            raise UnspellableError
+            raise TypeError("the call lacks an argument")
         if text != default:
             yield f"{formal.name}: {text}"
 
 
-def note(op: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
-    values = arguments(op._schema.arguments, args, kwargs)
+def write(**note: dict[str, str]) -> None:
+    with open(os.path.join(os.environ["OPGEN_RECORD_FOLDER"], f"{os.getpid():010}.calls"), "a") as file:
+        file.write(json.dumps(note) + "\n")
+
+
+def note_call(op: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
     name = op.name().partition("::")[2] if op.namespace in ("npu", "opgen_host") else op.name()
-    line = json.dumps([name, "{" + ", ".join(values) + "}"])
-    if line not in seen:
-        seen.add(line)
-        with open(os.path.join(os.environ["OPGEN_RECORD_FOLDER"], f"{os.getpid():010}.calls"), "a") as file:
-            file.write(line + "\n")
+    try:
+        values = "{" + ", ".join(arguments(op._schema.arguments, args, kwargs)) + "}"
+        note = {"call": {"op": name, "with": values}}
+    except UnspellableError:
+        note = {"unspellable": {"op": name}}
+    if repr(note) not in seen:
+        seen.add(repr(note))
+        write(**note)
+
+
+def note_machine() -> None:
+    """Asking a real NPU that the program has not opened could open it. A process with none names no machine."""
+    torch_npu = sys.modules.get("torch_npu")
+    if torch_npu is None or os.getpid() in located:
+        return
+    if os.environ.get("OPGEN_HOST_RUNTIME") == "1" or torch_npu.npu.is_initialized():
+        located.add(os.getpid())
+        write(machine={"chip": torch_npu._C._npu_getDeviceName(), "cann": torch_npu._C._get_cann_version("CANN")})
 
 
 def watch(kind: Any) -> None:
@@ -121,11 +140,18 @@ def watch(kind: Any) -> None:
 
     def call(op: Any, /, *args: Any, **kwargs: Any) -> Any:
         qualified = op._qualified_op_name if hasattr(op, "_qualified_op_name") else op._name
-        if qualified.partition("::")[0] not in NOT_CUSTOM and qualified != "npu::get_npu_format":
-            # A call that does not fit its schema is the op's to refuse.
-            with contextlib.suppress(Exception):
-                note(overload(op, args, kwargs), args, kwargs)
-        return original(op, *args, **kwargs)
+        if qualified.partition("::")[0] in NOT_CUSTOM or qualified == "npu::get_npu_format":
+            return original(op, *args, **kwargs)
+        # A call that does not fit its schema is the op's to refuse.
+        with contextlib.suppress(Exception):
+            note_call(overload(op, args, kwargs), args, kwargs)
+        with contextlib.suppress(Exception):
+            note_machine()
+        results = original(op, *args, **kwargs)
+        # An op that takes no tensor may be what opens the NPU.
+        with contextlib.suppress(Exception):
+            note_machine()
+        return results
 
     kind.__call__ = call
 

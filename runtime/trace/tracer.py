@@ -24,6 +24,8 @@ from multiprocessing.connection import Connection
 from typing import IO, Any
 
 STAGES = {"error": "the adapter", "meta_error": "Meta"}
+# The field that says of each stage that it crashed or hung, and did not raise.
+CRASHED = {"error": "crashed", "meta_error": "meta_crashed"}
 
 
 def work(calls: list[Any], namespace: str, kernels: ctypes.CDLL, log: IO[bytes], parent: Connection) -> None:
@@ -55,14 +57,15 @@ def supervise(calls: list[Any], namespace: str, kernels: ctypes.CDLL, seconds: f
             while pending:
                 index, stage = pending.pop(0)
                 try:
-                    if not receiver.poll(seconds):
-                        outcomes[index][stage] = f"{STAGES[stage]} hangs: it was stopped after {seconds:g} s"
-                        break
-                    outcomes[index].update(receiver.recv())
+                    if receiver.poll(seconds):
+                        outcomes[index].update(receiver.recv())
+                        continue
+                    fate = f"hangs: it was stopped after {seconds:g} s"
                 except EOFError:
                     child.join()
-                    outcomes[index][stage] = f"{STAGES[stage]} crashes: {ending(child.exitcode or 0, log)}"
-                    break
+                    fate = f"crashes: {ending(child.exitcode or 0, log)}"
+                outcomes[index].update({stage: f"{STAGES[stage]} {fate}", CRASHED[stage]: True})
+                break
             child.kill()
             child.join()
     return outcomes

@@ -42,6 +42,22 @@ custom:
       - {x: 'float32[2, 3]', how: absent}
       - {x: 'float32[2, 3]', how: fine}
 
+  - func: strict_meta(Tensor x) -> Tensor
+    op_api: all_version
+    gen_opapi:
+      out: {size: '{x.size(0) / 2}', dtype: x}
+      exec: aclnnHalve, x, out
+    meta:
+      out: {size: 'divide_dim(x, 0, 2)'}
+    samples:
+      - x: float32[5]
+
+  - func: unsampled(Tensor x) -> Tensor
+    op_api: all_version
+    gen_opapi:
+      out: {size: x, dtype: x}
+      exec: aclnnNeg, x, out
+
   # As the installed op of this name.
   - func: npu_gelu_mul(Tensor input, *, str approximate="none") -> Tensor
     op_api: all_version

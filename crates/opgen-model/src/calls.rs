@@ -32,6 +32,18 @@ pub struct ListedCall {
     pub cann: Option<Text>,
     /// aclnn kernels that the machine is to lack.
     pub without: Option<OneOrMany<Text>>,
+    /// The machine on which it was recorded. It is made there again, unless the call or a flag names another.
+    pub recorded: Option<RecordedMachine>,
+}
+
+/// The machine on which a call was recorded.
+#[derive(Debug, Decode)]
+#[key(record = "the machine of a recorded call")]
+pub struct RecordedMachine {
+    /// Its SoC.
+    pub soc: Soc,
+    /// Its version of CANN.
+    pub cann: Option<Text>,
 }
 
 impl Calls {

@@ -28,6 +28,17 @@ impl Soc {
 
     /// Atlas A2, for which kernels are built when nothing names a SoC.
     pub const DEFAULT: Self = Self::NAMED[0].1;
+
+    /// The family of a chip that CANN names, as in `Ascend910B3`.
+    pub fn of_chip(chip: &str) -> Option<Self> {
+        let chip = match chip.to_lowercase() {
+            // With no number after it, this is a chip of the first generation.
+            chip if chip == "ascend910b" => "ascend910".to_owned(),
+            chip => chip.replace("ascend910_95", "ascend950"),
+        };
+        let families = Self::NAMED.iter().map(|(_, soc)| *soc);
+        families.filter(|soc| chip.starts_with(soc.name)).max_by_key(|soc| soc.name.len())
+    }
 }
 
 impl fmt::Display for Soc {
@@ -37,3 +48,16 @@ impl fmt::Display for Soc {
 }
 
 opgen_syntax::decode_choice!(Soc, Soc::NAMED);
+
+#[cfg(test)]
+mod tests {
+    use super::Soc;
+
+    #[test]
+    fn a_chip_has_its_family() {
+        assert!(Soc::NAMED.iter().all(|(_, soc)| Soc::of_chip(soc.chip) == Some(*soc)));
+        let families = ["Ascend910B", "Ascend910B4-1", "Ascend910_9599", "Ascend610"]
+            .map(|chip| Soc::of_chip(chip).map(|soc| soc.name));
+        assert_eq!(families, [Some("ascend910"), Some("ascend910b"), Some("ascend950"), None]);
+    }
+}

@@ -380,4 +380,10 @@ codes! {
     /// An op from the specs and the installed op of its name did different things for one call.
     /// `opgen trace --compare` ran both, and compared their kernels, arguments and results.
     Error AdapterDiffers = "adapter-differs",
+    /// An op's Meta function raised an error for a call that its adapter accepts.
+    /// `opgen trace` ran both. The call works eagerly, and fails under `torch.compile`.
+    Error MetaRaises = "meta-raises",
+    /// An op's adapter or its Meta function crashed the process, or did not return.
+    /// `opgen trace` made the call. Even a bad call has to raise an error. `--timeout` sets how long one may take.
+    Error CallCrashes = "call-crashes",
 }

@@ -1,23 +1,22 @@
 //! `opgen record`: runs a Python program, and writes the calls of custom ops that it makes, for `opgen trace`.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeSet, HashSet};
 use std::ffi::OsString;
-use std::fmt::Write;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use opgen_model::Soc;
 use opgen_project::SpecSource;
 use opgen_project::source::Disk;
-use opgen_syntax::plural;
+use opgen_project::trace::{Recorded, Recording};
+use opgen_syntax::{Saved, listed, plural};
+use serde::Deserialize;
 
 use super::host;
 use crate::failure::Failure;
 use crate::host::{prepend_path, unpack};
 use crate::terminal;
-
-const BANNER: &str =
-    "# Recorded by `opgen record`, for `opgen trace --calls`. The next recording to this path replaces it.\n";
 
 #[derive(Args)]
 pub struct Record {
@@ -35,17 +34,20 @@ pub struct Record {
     command: Vec<OsString>,
 }
 
+/// A line that one of the program's processes wrote.
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Note {
+    Call { op: String, with: String },
+    Unspellable { op: String },
+    Machine { chip: String, cann: String },
+}
+
 pub fn run(arguments: &Record) -> Result<(), Failure> {
-    let out = &arguments.out;
-    if Disk
-        .read_text(out)?
-        .is_some_and(|text| !text.is_empty() && text.lines().next() != BANNER.lines().next())
-    {
-        return Err(Failure::Trouble(format!(
-            "{} is not a recording, so it is left alone; name another file",
-            out.display()
-        )));
-    }
+    // A link stays a link.
+    let out = &fs::canonicalize(&arguments.out).unwrap_or_else(|_| arguments.out.clone());
+    // A file that cannot take a call is found before the program runs.
+    merged(&arguments.out, &[Recorded { op: "op".to_owned(), with: "{}".to_owned(), machine: None }].into())?;
     let mut command = host::command(&arguments.command, arguments.python.as_deref(), arguments.host)?;
     let hook = unpack("record")?;
     prepend_path(&mut command, "PYTHONPATH", hook.path())?;
@@ -65,36 +67,66 @@ pub fn run(arguments: &Record) -> Result<(), Failure> {
             "the command ended with {status}, and called no custom op from Python; nothing was written"
         )));
     }
-    let mut text = format!("{BANNER}calls:\n");
-    for (op, arguments) in calls.iter().flat_map(|(op, all)| all.iter().map(move |arguments| (op, arguments)))
-    {
-        _ = writeln!(text, "  - op: {op}\n    with: {arguments}");
-    }
+    let (bytes, kept) = merged(&arguments.out, &calls)?;
     let whole = staged.path().join("calls");
-    fs::write(&whole, text).and_then(|()| fs::rename(&whole, out)).map_err(unwritable)?;
-    let count = plural(calls.values().map(BTreeSet::len).sum(), "call");
-    let ending = if status.success() { String::new() } else { format!("; the command failed with {status}") };
-    terminal::say(&format!("recorded {count} of {} in {}{ending}", plural(calls.len(), "op"), out.display()));
+    fs::write(&whole, bytes).and_then(|()| fs::rename(&whole, out)).map_err(unwritable)?;
+    let ops: HashSet<&str> = calls.iter().map(|call| call.op.as_str()).collect();
+    let endings = [
+        (kept > 0).then(|| format!("; kept {} that may have been edited", plural(kept, "earlier call"))),
+        (!status.success()).then(|| format!("; the command failed with {status}")),
+    ];
+    terminal::say(&format!(
+        "recorded {} of {} in {}{}",
+        plural(calls.len(), "call"),
+        plural(ops.len(), "op"),
+        arguments.out.display(),
+        endings.into_iter().flatten().collect::<String>()
+    ));
     Ok(())
 }
 
-/// The distinct arguments of each op, from all of the program's processes. They are sorted, so that two
-/// recordings differ only where the calls do.
-fn noted_calls(folder: &Path) -> Result<BTreeMap<String, BTreeSet<String>>, Failure> {
-    let mut calls: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
-    for path in Disk
-        .list(folder)?
-        .unwrap_or_default()
-        .iter()
-        .filter(|path| path.extension().is_some_and(|ending| ending == "calls"))
-    {
+/// What the file is to hold once it has these calls, and how many of its own it keeps.
+fn merged(out: &Path, calls: &BTreeSet<Recorded>) -> Result<(Vec<u8>, usize), Failure> {
+    let refusal = |fault| {
+        Failure::Trouble(format!("{} {fault}, so it is left alone; name another file", out.display()))
+    };
+    let bytes = Disk.read_up_to(out, u64::MAX)?.unwrap_or_default();
+    let saved = Saved::read(&bytes);
+    let Recording { text, kept } = Recording::over(saved.text(), calls.iter()).map_err(refusal)?;
+    Ok((saved.with_text(&text).ok_or_else(|| refusal("is in an encoding that opgen cannot write"))?, kept))
+}
+
+/// The distinct calls of all of the program's processes. It tells the user what it cannot record.
+fn noted_calls(folder: &Path) -> Result<BTreeSet<Recorded>, Failure> {
+    let (mut calls, mut unspellable, mut unknown_chips) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
+    let paths = Disk.list(folder)?.unwrap_or_default();
+    for path in paths.iter().filter(|path| path.extension().is_some_and(|ending| ending == "calls")) {
+        let (mut made, mut machine) = (Vec::new(), None);
         let text = Disk.read_text(path)?.unwrap_or_default();
         // A process that was killed may have left half a line.
-        for (op, arguments) in
-            text.lines().filter_map(|line| serde_json::from_str::<(String, String)>(line).ok())
-        {
-            calls.entry(op).or_default().insert(arguments);
+        for note in text.lines().filter_map(|line| serde_json::from_str(line).ok()) {
+            match note {
+                Note::Call { op, with } => made.push((op, with)),
+                Note::Unspellable { op } => _ = unspellable.insert(op),
+                Note::Machine { chip, cann } => match Soc::of_chip(&chip) {
+                    Some(soc) => machine = Some((soc, Some(cann).filter(|cann| !cann.is_empty()))),
+                    None => _ = unknown_chips.insert(chip),
+                },
+            }
         }
+        calls.extend(made.into_iter().map(|(op, with)| Recorded { op, with, machine: machine.clone() }));
+    }
+    if !unspellable.is_empty() {
+        let ops = listed(unspellable);
+        terminal::say(&format!(
+            "not recorded: calls of {ops} with arguments that a file of calls cannot hold"
+        ));
+    }
+    if !unknown_chips.is_empty() {
+        terminal::say(&format!(
+            "not recorded: the chip, since opgen does not know {}",
+            listed(unknown_chips)
+        ));
     }
     Ok(calls)
 }

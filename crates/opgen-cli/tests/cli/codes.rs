@@ -12,7 +12,7 @@ use crate::support::unpack;
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/codes");
 /// Only running an op raises these, so `tests/test_trace.py` has their cases.
-const TRACED: [Code; 2] = [Code::MetaDiffers, Code::AdapterDiffers];
+const TRACED: [Code; 4] = [Code::MetaDiffers, Code::AdapterDiffers, Code::MetaRaises, Code::CallCrashes];
 
 pub fn trials() -> Vec<Trial> {
     let fixtures = names_ending(".yaml").into_iter();

@@ -8,10 +8,15 @@ use super::outcome::{Argument, Content, Kernel, Outcome, Tensor, Value};
 const SIDES: [&str; 2] = ["this op", "the installed op"];
 
 /// Numbers that are no tensors are not compared: a seed, say, is for Meta to make up.
-pub(super) fn results(
+pub(super) fn with_meta(ours: &[Option<Value>], meta: &[Option<Value>]) -> Vec<String> {
+    results(["the adapter", "Meta"], ours, meta, false)
+}
+
+fn results(
     [one, other]: [&str; 2],
     ours: &[Option<Value>],
     theirs: &[Option<Value>],
+    compares_numbers: bool,
 ) -> Vec<String> {
     if ours.len() != theirs.len() {
         return vec![format!("{one} gives {}, and {other} {}", plural(ours.len(), "result"), theirs.len())];
@@ -19,7 +24,7 @@ pub(super) fn results(
     let differs = |pair: &(usize, (&Option<Value>, &Option<Value>))| match pair.1 {
         (Some(Value::Tensor(ours)), Some(Value::Tensor(theirs))) => !are_alike(ours, theirs),
         (Some(Value::Tensor(_)), _) | (_, Some(Value::Tensor(_))) => true,
-        _ => false,
+        (ours, theirs) => compares_numbers && Value::describe(ours) != Value::describe(theirs),
     };
     let describe = |(index, (ours, theirs))| {
         format!(
@@ -31,17 +36,11 @@ pub(super) fn results(
     ours.iter().zip(theirs).enumerate().filter(differs).map(describe).collect()
 }
 
-/// `None` if both refuse the call, or one could not be run at all.
-pub(super) fn adapters(ours: &Outcome, theirs: &Outcome) -> Option<Vec<String>> {
-    let (own_results, their_results) = match (&ours.results, &theirs.results) {
-        (Some(own), Some(installed)) => (own, installed),
-        (None, None) => return None,
-        (own, _) => {
-            let (side, failed) = if own.is_none() { (SIDES[0], ours) } else { (SIDES[1], theirs) };
-            return failed.was_run.then(|| {
-                vec![format!("only {side} fails, with {}", failed.error.as_deref().unwrap_or_default())]
-            });
-        }
+/// At least one of the two has results.
+pub(super) fn adapters(ours: &Outcome, theirs: &Outcome) -> Vec<String> {
+    let (Some(own_results), Some(their_results)) = (&ours.results, &theirs.results) else {
+        let (side, failed) = if ours.results.is_none() { (SIDES[0], ours) } else { (SIDES[1], theirs) };
+        return vec![format!("only {side} fails, with {}", failed.error.as_deref().unwrap_or_default())];
     };
     let names = |outcome: &Outcome| {
         outcome.kernels.iter().map(|kernel| kernel.name.as_str()).collect::<Vec<_>>().join(", ")
@@ -54,17 +53,35 @@ pub(super) fn adapters(ours: &Outcome, theirs: &Outcome) -> Option<Vec<String>> 
             vec![format!("{} launches [{}], and {} [{}]", SIDES[0], names(ours), SIDES[1], names(theirs))]
         }
     };
-    differences.extend(results(SIDES, own_results, their_results));
-    Some(differences)
+    differences.extend(results(SIDES, own_results, their_results, true));
+    differences
 }
 
-fn launches(ours: &Kernel, theirs: &Kernel) -> Vec<String> {
-    // Where no type is known, real numbers cannot be found either.
+/// Why some argument of a kernel could not be compared in full, if one could not.
+pub(super) fn unseen(ours: &Outcome, theirs: &Outcome) -> Option<String> {
+    let is_wide = |argument: &Argument| match &argument.content {
+        Content::Plain { value } => integer(value).is_some_and(|number| !matches!(number >> 32, 0 | -1)),
+        _ => false,
+    };
+    let (kernel, _) = ours.kernels.iter().zip(&theirs.kernels).find(|(own, other)| {
+        let seen = seen_arguments(own, other);
+        seen.len() < own.arguments.len()
+            || seen.iter().zip(&other.arguments).any(|(own, other)| other.ty.is_none() && is_wide(own))
+    })?;
+    Some(format!("the installed op does not tell the types of the numbers that it gives {}", kernel.name))
+}
+
+/// Those of our arguments that can be found among theirs. Where no type is known, real numbers cannot.
+fn seen_arguments<'a>(ours: &'a Kernel, theirs: &Kernel) -> Vec<&'a Argument> {
     let is_blind = theirs.arguments.iter().all(|argument| argument.name.is_none())
         && theirs.arguments.iter().any(|argument| argument.ty.is_none());
     let is_seen =
         |argument: &&Argument| !is_blind || !matches!(argument.ty.as_deref(), Some("float" | "double"));
-    let own: Vec<&Argument> = ours.arguments.iter().filter(is_seen).collect();
+    ours.arguments.iter().filter(is_seen).collect()
+}
+
+fn launches(ours: &Kernel, theirs: &Kernel) -> Vec<String> {
+    let own = seen_arguments(ours, theirs);
     if own.len() != theirs.arguments.len() {
         let counts = (plural(own.len(), "argument"), theirs.arguments.len());
         return vec![format!(
@@ -158,10 +175,9 @@ mod tests {
             (json!({ "type": "null" }), number(None, json!(0)), false),
             (json!({ "type": "null" }), tensor("x", [3, 3, 1]), true),
         ] {
-            let found =
-                adapters(&outcome("aclnnA", json!([ours])), &outcome("aclnnA", json!([theirs]))).unwrap();
+            let found = adapters(&outcome("aclnnA", json!([ours])), &outcome("aclnnA", json!([theirs])));
             assert_eq!(!found.is_empty(), differ, "{ours} and {theirs}: {found:?}");
         }
-        assert_eq!(adapters(&outcome("aclnnA", json!([])), &outcome("aclnnB", json!([]))).unwrap().len(), 1);
+        assert_eq!(adapters(&outcome("aclnnA", json!([])), &outcome("aclnnB", json!([]))).len(), 1);
     }
 }

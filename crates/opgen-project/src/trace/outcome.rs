@@ -14,6 +14,9 @@ pub struct Outcome {
     pub meta: Option<Vec<Option<Value>>>,
     pub error: Option<String>,
     pub meta_error: Option<String>,
+    /// Whether each of those errors is a crash or a hang, and was not raised.
+    pub crashed: bool,
+    pub meta_crashed: bool,
     pub meta_source: Option<Place>,
     /// Otherwise there was no such op to call.
     #[serde(skip)]

@@ -116,7 +116,7 @@ pub fn listed_calls(source: &dyn SpecSource, path: &Path, report: &mut Report) -
 pub fn of_calls<'a>(
     calls: &[ListedCall],
     (find, place): (impl Fn(&Text) -> Option<(&'a Schema, Option<Span>)>, &str),
-    soc: Soc,
+    (chosen, default): (Option<Soc>, Soc),
     cann: Option<&str>,
     report: &mut Report,
 ) -> Vec<Request> {
@@ -131,6 +131,11 @@ pub fn of_calls<'a>(
         };
         report.diagnostics.extend(faults);
         let without = call.without.iter().flat_map(|kernels| &kernels.0).map(Text::to_string).collect();
+        let recorded = call.recorded.as_ref();
+        let soc = call.soc.or(chosen).or(recorded.map(|machine| machine.soc)).unwrap_or(default);
+        // Another SoC may not run with the version that was recorded.
+        let recorded_cann =
+            recorded.filter(|machine| machine.soc == soc).and_then(|machine| machine.cann.as_deref());
         let entry = found.and_then(|(_, entry)| entry);
         Request {
             op: found
@@ -140,7 +145,7 @@ pub fn of_calls<'a>(
             obstacle,
             machine: Machine {
                 without,
-                ..Machine::new(call.soc.unwrap_or(soc), call.cann.as_deref().or(cann))
+                ..Machine::new(soc, call.cann.as_deref().or(cann).or(recorded_cann))
             },
             span: call.op.span(),
             entry,

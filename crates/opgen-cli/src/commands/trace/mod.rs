@@ -11,7 +11,7 @@ use clap::{Args, ValueEnum};
 use opgen_model::calls::ListedCall;
 use opgen_model::{Flavor, Op, Section, Soc, TargetKind, Version};
 use opgen_project::source::Disk;
-use opgen_project::trace::{self, Machine, Outcome, Request, Traced};
+use opgen_project::trace::{self, Machine, Outcome, Request, Traced, Verdict};
 use opgen_project::{Project, Report, Use};
 use opgen_syntax::schema::{self, Schema};
 use opgen_syntax::{Severity, Span, Text, closest};
@@ -39,10 +39,10 @@ pub struct Trace {
     /// A file of calls, as `opgen record` writes [default: the entries' samples]
     #[arg(long)]
     calls: Option<PathBuf>,
-    /// The SoC to stand in for [default: the first that the specs build for, else ascend910b]
+    /// The SoC to stand in for [default: that of a recorded call, else the first that the specs build for, else ascend910b]
     #[arg(long, ignore_case = true, value_parser = one_of(Soc::NAMED.into()))]
     soc: Option<Soc>,
-    /// The version of CANN to stand in for [default: 8.5.0, and 9.0.0 on ascend950]
+    /// The version of CANN to stand in for [default: that of a recorded call, else 8.5.0, and 9.0.0 on ascend950]
     #[arg(long, value_name = "VERSION")]
     cann: Option<String>,
     /// How long one call may take before it counts as a hang
@@ -74,21 +74,35 @@ enum Format {
     Json,
 }
 
+/// All that a trace has to report.
+struct Run {
+    calls: Vec<Traced>,
+    /// The chosen ops that have no sample.
+    uncalled: Vec<String>,
+    found: Report,
+}
+
 pub fn run(arguments: &Trace) -> Result<(), Failure> {
-    let (traced, mut found) = match &arguments.specs {
+    let mut run = match &arguments.specs {
         Some(specs) => arguments.of_specs(specs.clone())?,
         None => arguments.of_installed()?,
     };
-    found.diagnostics.extend(trace::diagnostics(&traced, &Disk, &mut found.sources));
+    run.found.diagnostics.extend(trace::diagnostics(&run.calls, &Disk, &mut run.found.sources));
     match arguments.format {
-        Format::Human => report::human(&traced, &found)?,
-        Format::Json => report::json(&traced, &found)?,
+        Format::Human => report::human(&run)?,
+        Format::Json => report::json(&run)?,
     }
-    if found.count(Severity::Error) == 0 { Ok(()) } else { Err(Failure::Reported) }
+    if run.found.count(Severity::Error) > 0 {
+        Err(Failure::Reported)
+    } else if run.calls.iter().all(|call| call.judgement.verdict() == Verdict::NotChecked) {
+        Err(Failure::Fault("no call could be compared, so nothing was checked".to_owned()))
+    } else {
+        Ok(())
+    }
 }
 
 impl Trace {
-    fn of_installed(&self) -> Result<(Vec<Traced>, Report), Failure> {
+    fn of_installed(&self) -> Result<Run, Failure> {
         let mut report = Report::default();
         let calls = self.listed_calls(&mut report)?.unwrap_or_default();
         let python = Python::find(self.python.as_deref())?;
@@ -100,16 +114,17 @@ impl Trace {
         let schemas: HashMap<&str, Schema> =
             names.into_iter().zip(texts).filter_map(|(name, text)| Some((name, parse(text)?))).collect();
         let find = |name: &Text| Some((schemas.get(name.as_str())?, None));
-        let requests = trace::of_calls(&calls, (find, "the installed torch_npu"), soc, cann, &mut report);
+        let requests =
+            trace::of_calls(&calls, (find, "the installed torch_npu"), (self.soc, soc), cann, &mut report);
         let outcomes = tracer.outcomes(&Ops::installed(), &requests, |_| None)?;
         let traced = requests
             .into_iter()
             .zip(outcomes)
             .map(|(request, outcome)| Traced::judge(request, outcome, None));
-        Ok((traced.collect(), report))
+        Ok(Run { calls: traced.collect(), uncalled: Vec::new(), found: report })
     }
 
-    fn of_specs(&self, specs: PathBuf) -> Result<(Vec<Traced>, Report), Failure> {
+    fn of_specs(&self, specs: PathBuf) -> Result<Run, Failure> {
         let selection = Selection { specs, torch: self.torch, target: self.target, flavor: self.flavor };
         let (project, mut report) = Project::open(&Disk, &selection.options(Use::Generate))?;
         // The specs' warnings are for `check` to show.
@@ -147,7 +162,16 @@ impl Trace {
             name_kernels(&project, &request, &mut outcome);
             Traced::judge(request, outcome, installed.as_mut().and_then(Iterator::next))
         };
-        Ok((requests.into_iter().zip(own?).map(judge).collect(), report))
+        let is_uncalled =
+            |op: &&Op| self.calls.is_none() && op.samples.is_empty() && self.is_chosen(&op.schema.name);
+        Ok(Run {
+            calls: requests.into_iter().zip(own?).map(judge).collect(),
+            uncalled: custom_ops(&project, torch)
+                .filter(is_uncalled)
+                .map(|op| op.schema.name.clone())
+                .collect(),
+            found: report,
+        })
     }
 
     fn requests(
@@ -156,10 +180,7 @@ impl Trace {
         torch: Version,
         report: &mut Report,
     ) -> Result<Vec<Request>, Failure> {
-        let version = project.spec.timeline.only(torch);
-        let ops = || {
-            project.spec.ops.iter().filter(|op| op.section == Section::Custom && op.versions.meets(version))
-        };
+        let ops = || custom_ops(project, torch);
         let default = project.context().socs().first().copied().unwrap_or(Soc::DEFAULT);
         let Some(calls) = self.listed_calls(report)? else {
             self.require_ops(ops().map(|op| op.schema.name.as_str()), "the specs")?;
@@ -176,13 +197,7 @@ impl Trace {
             let op = by_name.get(name.strip_prefix(&own_prefix).unwrap_or(name))?;
             Some((&op.schema, Some(op.schema.name_at.0)))
         };
-        Ok(trace::of_calls(
-            &calls,
-            (find, "the specs"),
-            self.soc.unwrap_or(default),
-            self.cann.as_deref(),
-            report,
-        ))
+        Ok(trace::of_calls(&calls, (find, "the specs"), (self.soc, default), self.cann.as_deref(), report))
     }
 
     fn listed_calls(&self, report: &mut Report) -> Result<Option<Vec<ListedCall>>, Failure> {
@@ -208,6 +223,11 @@ impl Trace {
         let hint = closest(name, known).map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();
         Err(Failure::Trouble(format!("--ops names `{name}`, which is not in {place}{hint}")))
     }
+}
+
+fn custom_ops(project: &Project, torch: Version) -> impl Iterator<Item = &Op> + Clone {
+    let version = project.spec.timeline.only(torch);
+    project.spec.ops.iter().filter(move |op| op.section == Section::Custom && op.versions.meets(version))
 }
 
 /// A name with no overload stands for all of them, and one with no namespace for any.

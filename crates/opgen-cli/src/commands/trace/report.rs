@@ -1,22 +1,54 @@
 //! A trace, for people and for programs.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fmt::Write;
 
-use opgen_project::Report;
-use opgen_project::trace::{Outcome, Traced, Value};
-use opgen_syntax::{Severity, plural};
+use opgen_project::trace::{Outcome, Request, Traced, Value, Verdict};
+use opgen_syntax::{Code, Severity, listed, plural};
+use serde::Serialize;
 use serde_json::json;
 
+use super::Run;
 use crate::failure::Failure;
 use crate::{report, terminal};
 
-pub fn json(traced: &[Traced], found: &Report) -> Result<(), Failure> {
-    let all = json!({ "dry": true, "calls": traced, "diagnostics": report::json(found)["diagnostics"] });
+#[derive(Serialize)]
+struct JsonCall<'a> {
+    #[serde(flatten)]
+    request: &'a Request,
+    #[serde(flatten)]
+    outcome: &'a Outcome,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    installed: &'a Option<Outcome>,
+    verdict: Verdict,
+    reason: Option<&'a str>,
+    agrees: Option<bool>,
+    meta_differences: Vec<&'a str>,
+    installed_differences: Vec<&'a str>,
+}
+
+pub(super) fn json(run: &Run) -> Result<(), Failure> {
+    let calls = run.calls.iter().map(|Traced { request, outcome, installed, judgement }| JsonCall {
+        request,
+        outcome,
+        installed,
+        verdict: judgement.verdict(),
+        reason: judgement.reason(),
+        agrees: judgement.agrees(),
+        meta_differences: judgement.messages(Code::MetaDiffers),
+        installed_differences: judgement.messages(Code::AdapterDiffers),
+    });
+    let all = json!({
+        "dry": true,
+        "calls": calls.collect::<Vec<_>>(),
+        "uncalled": run.uncalled,
+        "diagnostics": report::json(&run.found)["diagnostics"],
+    });
     terminal::print(&format!("{all:#}\n"))
 }
 
-pub fn human(traced: &[Traced], found: &Report) -> Result<(), Failure> {
+pub(super) fn human(run: &Run) -> Result<(), Failure> {
+    let traced = &run.calls;
     let is_one_machine = traced.windows(2).all(|pair| pair[0].request.machine == pair[1].request.machine);
     let mut text = String::new();
     for call in traced {
@@ -27,22 +59,33 @@ pub fn human(traced: &[Traced], found: &Report) -> Result<(), Failure> {
         text.push('\n');
     }
     terminal::print(&text)?;
-    report::draw(found, &[Severity::Error, Severity::Warning]);
-    let count = |holds: &dyn Fn(&Traced) -> bool| traced.iter().filter(|call| holds(call)).count();
+    report::draw(&run.found, &[Severity::Error, Severity::Warning]);
+    say_what_was_not_checked(run);
+    let count = |verdict| traced.iter().filter(|call| call.judgement.verdict() == verdict).count();
     let ops: HashSet<&str> = traced.iter().map(|call| call.request.op.as_str()).collect();
     let machine =
         traced.first().filter(|_| is_one_machine).map(|call| format!(" on {}", call.request.machine));
     terminal::say(&format!(
-        "{} of {}{}: {} agree, {} differ, {} failed, {} had nothing to compare. The kernels did nothing, so no value was computed.",
+        "{} of {}{}: {} passed, {} failed, {} not checked. The kernels did nothing, so no value was computed.",
         plural(traced.len(), "dry call"),
         plural(ops.len(), "op"),
         machine.unwrap_or_default(),
-        count(&|call| call.agrees == Some(true)),
-        count(&|call| call.agrees == Some(false)),
-        count(&|call| call.agrees.is_none() && call.outcome.error.is_some()),
-        count(&|call| call.agrees.is_none() && call.outcome.error.is_none()),
+        count(Verdict::Passed),
+        count(Verdict::Failed),
+        count(Verdict::NotChecked),
     ));
     Ok(())
+}
+
+fn say_what_was_not_checked(run: &Run) {
+    let called = run.calls.iter().filter_map(|call| Some((call.judgement.reason()?, &call.request.op)));
+    let mut ops_by_reason: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
+    for (reason, op) in called.chain(run.uncalled.iter().map(|op| ("the op has no `samples`", op))) {
+        ops_by_reason.entry(reason).or_default().insert(op);
+    }
+    for (reason, ops) in ops_by_reason {
+        terminal::say(&format!("not checked: {}: {reason}", listed(ops)));
+    }
 }
 
 fn launches(text: &mut String, outcome: &Outcome) {
@@ -79,7 +122,8 @@ fn results(text: &mut String, call: &Traced) {
         (results.is_some() && meta.is_none() && meta_error.is_none()).then(|| "it has no Meta".to_owned()),
         installed_error.map(|error| format!("the installed op failed: {error}")),
     ];
-    let differences = call.meta_differences.iter().chain(&call.installed_differences);
+    let differences =
+        [Code::MetaDiffers, Code::AdapterDiffers].into_iter().flat_map(|code| call.judgement.messages(code));
     let differences = differences.map(|difference| format!("DIFFERS: {difference}"));
     notes.into_iter().flatten().chain(differences).for_each(|note| _ = writeln!(text, "  {note}"));
 }

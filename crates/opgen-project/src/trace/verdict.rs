@@ -1,0 +1,168 @@
+//! What the outcome of a call means. Every rule that makes a call pass, fail or go unchecked is here.
+
+use opgen_syntax::Code;
+use serde::Serialize;
+
+use super::compare;
+use super::outcome::{Outcome, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    /// Every comparison that was asked for was made, and found nothing.
+    Passed,
+    Failed,
+    NotChecked,
+}
+
+/// The faults that one call shows, and what it leaves open.
+#[derive(Default)]
+pub struct Judgement {
+    faults: Vec<Fault>,
+    /// Why a comparison was not made, or not in full.
+    unchecked: Option<String>,
+}
+
+struct Fault {
+    code: Code,
+    message: String,
+}
+
+impl Judgement {
+    /// With `installed`, the call is held against that, and against Meta only if the op has one.
+    pub fn of(outcome: &Outcome, installed: Option<&Outcome>) -> Self {
+        let mut judgement = Self::default();
+        judgement.add(Code::CallCrashes, outcome.error.clone().filter(|_| outcome.crashed));
+        judgement.add(Code::CallCrashes, outcome.meta_error.clone().filter(|_| outcome.meta_crashed));
+        let left_by_meta = judgement.compare_with_meta(outcome);
+        judgement.unchecked = match installed {
+            _ if !outcome.was_run => outcome.error.clone(),
+            Some(installed) => judgement.compare_with_installed(outcome, installed),
+            None => left_by_meta,
+        };
+        judgement
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        match (self.faults.is_empty(), &self.unchecked) {
+            (false, _) => Verdict::Failed,
+            (true, Some(_)) => Verdict::NotChecked,
+            (true, None) => Verdict::Passed,
+        }
+    }
+
+    /// Why the call was not checked, if that is its verdict.
+    pub fn reason(&self) -> Option<&str> {
+        self.unchecked.as_deref().filter(|_| self.faults.is_empty())
+    }
+
+    /// Whether the two sides of each comparison agree. A crash leaves nothing to compare.
+    pub fn agrees(&self) -> Option<bool> {
+        let differs = self.faults.iter().any(|fault| fault.code != Code::CallCrashes);
+        (differs || self.verdict() == Verdict::Passed).then_some(!differs)
+    }
+
+    pub fn messages(&self, code: Code) -> Vec<&str> {
+        self.faults.iter().filter(|fault| fault.code == code).map(|fault| fault.message.as_str()).collect()
+    }
+
+    fn add(&mut self, code: Code, messages: impl IntoIterator<Item = String>) {
+        self.faults.extend(messages.into_iter().map(|message| Fault { code, message }));
+    }
+
+    /// Returns the reason for which it could not, if there is one.
+    fn compare_with_meta(&mut self, outcome: &Outcome) -> Option<String> {
+        let Some(results) = &outcome.results else { return Some(refusal("the adapter", outcome)) };
+        let Some(meta) = &outcome.meta else {
+            self.add(Code::MetaRaises, outcome.meta_error.clone().filter(|_| !outcome.meta_crashed));
+            return Some("the op has no Meta".to_owned());
+        };
+        self.add(Code::MetaDiffers, compare::with_meta(results, meta));
+        let is_number = |result: &Option<Value>| matches!(result, Some(Value::Other { .. }));
+        (!results.is_empty() && results.iter().all(is_number))
+            .then(|| "the op returns no tensor, and Meta cannot know other values".to_owned())
+    }
+
+    /// Returns the reason for which it could not do so in full, if there is one.
+    fn compare_with_installed(&mut self, ours: &Outcome, theirs: &Outcome) -> Option<String> {
+        if !theirs.was_run {
+            return Some("the installed torch_npu has no such op".to_owned());
+        }
+        if ours.results.is_none() && theirs.results.is_none() {
+            return Some(refusal("the adapter, like the installed op,", ours));
+        }
+        self.add(Code::AdapterDiffers, compare::adapters(ours, theirs));
+        compare::unseen(ours, theirs)
+    }
+}
+
+/// An adapter is right to refuse a bad call, so that is no fault.
+fn refusal(who: &str, outcome: &Outcome) -> String {
+    format!("{who} refused the call with {}", outcome.error.as_deref().unwrap_or_default())
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::Verdict::{Failed, NotChecked, Passed};
+    use super::*;
+
+    fn ran(fields: serde_json::Value) -> Outcome {
+        Outcome { was_run: true, ..serde_json::from_value(fields).unwrap() }
+    }
+
+    fn rows(count: i64) -> serde_json::Value {
+        json!([{ "size": [count], "dtype": "float32", "stride": [1] }])
+    }
+
+    #[test]
+    fn a_call_passes_only_if_meta_was_compared() {
+        for (fields, verdict) in [
+            (json!({ "results": rows(2), "meta": rows(2) }), Passed),
+            (json!({ "results": [], "meta": [] }), Passed),
+            (json!({ "results": rows(2), "meta": rows(3) }), Failed),
+            (json!({ "results": rows(2), "meta_error": "TypeError" }), Failed),
+            (json!({ "error": "SIGSEGV", "crashed": true, "meta": rows(2) }), Failed),
+            (json!({ "error": "ValueError", "meta_error": "SIGSEGV", "meta_crashed": true }), Failed),
+            (json!({ "error": "ValueError", "meta_error": "ValueError" }), NotChecked),
+            (json!({ "error": "ValueError", "meta": rows(2) }), NotChecked),
+            (json!({ "results": rows(2) }), NotChecked),
+            (json!({ "results": [{ "value": 1 }], "meta": [{ "value": 2 }] }), NotChecked),
+        ] {
+            assert_eq!(Judgement::of(&ran(fields.clone()), None).verdict(), verdict, "{fields}");
+        }
+    }
+
+    #[test]
+    fn a_call_passes_only_if_the_installed_op_was_compared() {
+        let sound = || ran(json!({ "results": rows(2), "meta": rows(2) }));
+        let refused = || ran(json!({ "error": "ValueError" }));
+        let absent = || Outcome::failed("no such op".to_owned());
+        let number = |value: i64| ran(json!({ "results": [{ "value": value }] }));
+        let launch =
+            |arguments| ran(json!({ "results": [], "kernels": [{ "name": "k", "arguments": arguments }] }));
+        let untyped = || launch(json!([{ "type": null, "value": 1 }]));
+        let integer = |value: i64| json!({ "type": "int64_t", "value": value });
+        for (row, (ours, theirs, verdict)) in [
+            (sound(), sound(), Passed),
+            (ran(json!({ "results": rows(2) })), sound(), Passed),
+            (sound(), absent(), NotChecked),
+            (absent(), sound(), NotChecked),
+            (ran(json!({ "results": rows(2), "meta": rows(3) })), absent(), Failed),
+            (refused(), refused(), NotChecked),
+            (refused(), sound(), Failed),
+            (sound(), refused(), Failed),
+            (number(1), number(1), Passed),
+            (number(1), number(2), Failed),
+            (launch(json!([integer(1)])), untyped(), Passed),
+            (launch(json!([integer((1 << 32) + 1)])), untyped(), NotChecked),
+            (launch(json!([integer(1), { "type": "double", "value": 0.5 }])), untyped(), NotChecked),
+        ]
+        .into_iter()
+        .enumerate()
+        {
+            assert_eq!(Judgement::of(&ours, Some(&theirs)).verdict(), verdict, "row {row}");
+        }
+    }
+}
