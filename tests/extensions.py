@@ -13,8 +13,8 @@ WITH_BISHENG = {
 }
 
 
-def passed(done):
-    """How many tests passed, in a run where all did and none was skipped."""
+def passed(done, skipped=0):
+    """How many tests passed, in a run where none failed and just so many were skipped."""
     assert done.returncode == 0, done.stdout[-6000:] + done.stderr[-6000:]
-    assert "skipped" not in done.stdout, done.stdout
+    assert sum(map(int, re.findall(r"(\d+) skipped", done.stdout))) == skipped, done.stdout
     return int(re.search(r"(\d+) passed", done.stdout)[1])

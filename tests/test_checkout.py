@@ -89,10 +89,9 @@ def test_each_op_that_cannot_be_built_is_named(first_run, fork):
 
 
 def test_the_ops_with_samples_pass_their_generated_tests(opgen, fork, first_run):
-    done = opgen(
-        "test", "op_plugin/config", *ON_HOST, "--", "-k", "not (graph_replay and means)", cwd=fork, timeout=900
-    )
-    assert passed(done) >= 18
+    done = opgen("test", "op_plugin/config", *ON_HOST, cwd=fork, timeout=900)
+    assert passed(done, skipped=3) >= 16
+    assert "the values of npu_row_means came from its `reference`" in done.stdout
 
 
 @pytest.mark.parametrize("soc, kernel, count", [("ascend910b", "aclnnPack", 3), ("ascend950", "aclnnPackV2", 2)])

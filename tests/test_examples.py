@@ -35,8 +35,9 @@ def test_cann_operator(opgen, repo, tmp_path):
     shutil.copytree(added, specs, dirs_exist_ok=True)
     with (specs / "op_plugin_functions.yaml").open("a") as functions:
         functions.write((added / "entries.yaml").read_text())
-    # None is skipped, so no reference has stood in for one of the example's kernels.
-    assert passed(opgen("test", specs, *ON_HOST, timeout=900)) == 43
+    done = opgen("test", specs, *ON_HOST, timeout=900)
+    # No reference has stood in for one of the example's own kernels.
+    assert passed(done, skipped=1) == 42 and "\n  test_references_stand_in\n" in done.stdout
 
 
 def test_inference_has_a_wheel_for_each_chip(example, opgen, tmp_path):

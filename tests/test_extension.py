@@ -27,10 +27,38 @@ def example_out(tmp_path_factory):
 
 @pytest.mark.parametrize("queue", "012")
 def test_the_example_passes_its_generated_tests(opgen, repo, example_out, queue):
-    # torch_npu has no graphs in mode 2, and a reference that stands in for a kernel cannot be captured.
-    selection = "not graph_replay" if queue == "2" else "not (graph_replay and hardswish)"
+    # torch_npu has no graphs in mode 2. A reference stands in for one op's kernel, and leaves its values unchecked.
+    selection = "not (hardswish and (values or graph_replay))" + " and not graph_replay" * (queue == "2")
     arguments = [repo / "examples/extension/specs", "--out", example_out, *ON_HOST, "--", "-k", selection]
-    assert passed(opgen("test", *arguments, env={"TASK_QUEUE_ENABLE": queue}, timeout=900)) >= 55
+    assert passed(opgen("test", *arguments, env={"TASK_QUEUE_ENABLE": queue}, timeout=900)) >= 53
+
+
+OWN_TESTS = """
+import example_ops, torch
+
+def test_by_a_kernel():
+    assert example_ops.mul(torch.ones(2).npu(), torch.ones(2).npu()).tolist() == [1, 1]
+
+def test_by_a_reference():
+    assert example_ops.hardswish(torch.full([2], 4.0).npu()).tolist() == [4, 4]
+"""
+
+
+def test_what_a_reference_filled_in_is_not_checked(opgen, repo, example_out, tmp_path):
+    (tmp_path / "test_own.py").write_text(OWN_TESTS)
+
+    def run(selection):
+        arguments = [repo / "examples/extension/specs", "--out", example_out, *ON_HOST]
+        return opgen("test", *arguments, "--", "test_own.py", "-k", selection, cwd=tmp_path, timeout=900)
+
+    done = run("by_a_ or (hardswish and sample0 and (values or meta))")
+    assert passed(done, skipped=3) == 2
+    summary = done.stdout.partition("= not checked =")[2]
+    assert "has no aclnnHardswish, so the values of hardswish came from its `reference`" in summary
+    assert "test_by_a_reference" in summary and "test_hardswish[sample0-values]" in summary
+    assert "no `samples` has no generated test\n  `affine_backward`" in summary
+    done = run("hardswish and values")
+    assert done.returncode == 1 and "nothing was checked" in done.stderr, done.stdout + done.stderr
 
 
 def test_a_host_build_refuses_to_load_elsewhere(opgen, repo, example_out):
@@ -46,8 +74,16 @@ def test_a_host_build_refuses_to_load_elsewhere(opgen, repo, example_out):
 
 def test_a_forks_adapters_run_on_the_host(opgen, repo, tmp_path):
     # A reference stands in for this op's kernel.
-    arguments = [repo / "specs", "--out", tmp_path, *ON_HOST, "--", "-k", "not (graph_replay and row_quant)"]
-    assert passed(opgen("test", *arguments, timeout=900)) >= 80
+    arguments = [
+        repo / "specs",
+        "--out",
+        tmp_path,
+        *ON_HOST,
+        "--",
+        "-k",
+        "not (row_quant and (values or graph_replay))",
+    ]
+    assert passed(opgen("test", *arguments, timeout=900)) >= 76
     on_host = (tmp_path / ".opgen-host/csrc/adapters.cpp").read_text(encoding="utf-8")
     in_fork = (tmp_path / "op_plugin/ops/opapi/StructKernelNpuOpApi.cpp").read_text(encoding="utf-8")
     adapters = [block for block in on_host.split("\n\n") if "EXEC_NPU_CMD" in block or "opgen::Launch" in block]
@@ -78,7 +114,7 @@ def corners(opgen, tmp_path_factory):
 
 @pytest.mark.parametrize("queue", "012")
 def test_corners(corners, queue):
-    assert passed(corners(CORNERS / "corner_cases.py", queue)) == 27
+    assert passed(corners(CORNERS / "corner_cases.py", queue)) == 28
 
 
 @pytest.mark.parametrize("queue", "012")
@@ -142,6 +178,8 @@ def test_the_generated_tests_catch_mistakes(verdicts):
     assert failed_checks(verdicts, "wrong_formula") == {"gradients"}
     assert failed_checks(verdicts, "wrong_meta") >= {"meta", "opcheck"}
     assert failed_checks(verdicts, "keeps_strides") == {"meta"}
+    assert failed_checks(verdicts, "from_the_start") == {"values"}
+    assert failed_checks(verdicts, "from_the_start_unjudged") == {"written"}
 
 
 @pytest.mark.parametrize(
@@ -157,6 +195,7 @@ def test_the_generated_tests_catch_mistakes(verdicts):
         ("accumulated[sample0-values]", "4 of 4 elements come from memory that was never written"),
         ("idle_backward[sample0-gradients]", "gradient 0: 6 of 6 elements were never written"),
         ("keeps_strides[sample0-meta]", "strides [3, 1], but the op gives torch.float32[2, 3] with strides [1, 2]"),
+        ("from_the_start[sample0-values]", "passed as slices that start past the start of their storage"),
         ("overruns[sample0-written]", "overruns: opgen host runtime: kernel clear_bytes, block 0 of 1: SetValue"),
         ("crashes[sample0-written]", "crashes crashed with SIGSEGV"),
         ("crashes[sample1-written]", "crashes crashed with SIGABRT"),

@@ -28,7 +28,8 @@ def run_script(script, folder, opgen, python):
 def assert_ends_as_promised(text, printed):
     promise = re.search(r"ends with\s`(.*?)`", text)[1]
     last_line = printed.splitlines()[-1]
-    assert re.search(rf"\b{promise}\b", last_line) and "skipped" not in last_line, printed[-8000:]
+    assert re.search(rf"\b{promise}\b", last_line), printed[-8000:]
+    assert ("skipped" in last_line) == ("skipped" in promise), printed[-8000:]
 
 
 def first_project(repo):

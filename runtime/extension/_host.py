@@ -2,7 +2,9 @@
 kernels that the host runtime lacks.
 """
 
+import collections
 import os
+import sys
 from typing import Any
 
 import torch
@@ -11,7 +13,8 @@ import torch
 from .opgen_references import REFERENCES, expected_values, written_tensors  # type: ignore[import-not-found]
 
 _LIBRARIES: "list[object]" = []
-_SERVED: "set[str]" = set()
+# How often each reference has stood in, by the sentence that says so. All packages share it, and tests read it.
+_STAND_INS = vars(torch.ops._opgen).setdefault("stand_ins", collections.Counter())
 
 
 def prepare(namespace: str) -> None:
@@ -42,11 +45,12 @@ def prepare(namespace: str) -> None:
                 )
             if target is not None:
                 target.detach().copy_(value)
-        _SERVED.add(name)
+        sentence = f"the host runtime has no {kernel}, so the values of {name} came from its `reference`"
+        if sentence not in _STAND_INS:
+            print(f"opgen: {sentence}", file=sys.stderr)
+        _STAND_INS[sentence] += 1
 
     library = torch.library.Library(f"{namespace}_host", "DEF")
     library.define("serve(str op, str kernel, Any[] arguments, Any[] results) -> ()")
     library.impl("serve", serve, "CompositeImplicitAutograd")
-    library.define("was_served(str op) -> bool")
-    library.impl("was_served", _SERVED.__contains__, "CompositeImplicitAutograd")
     _LIBRARIES.append(library)

@@ -24,6 +24,7 @@ class Layout(enum.Enum):
     """How a check lays out the tensors for which the sample does not say."""
 
     PLAIN = "as the sample has them"
+    OFFSET = "as slices that start past the start of their storage"
     GAPS = "with gaps between their elements"
     TRANSPOSED = "with their dimensions stored in reverse order"
 
@@ -61,7 +62,8 @@ class Random:
     def place(self, elements: torch.Tensor, device: str, layout: Layout) -> torch.Tensor:
         """What `make` gave, as the op is to get it."""
         device = "cpu" if self.on_cpu else device
-        is_fixed = self.strides is not None or self.on_cpu or self.nz or is_four_bit(self.dtype)
+        keeps_strides = self.strides is not None or self.on_cpu
+        is_fixed = self.nz or is_four_bit(self.dtype) or (keeps_strides and layout is not Layout.OFFSET)
         if self.nz and device == "npu":
             tensor = as_nz(elements)
         else:
@@ -114,9 +116,9 @@ def lay_out(elements: torch.Tensor, device: str, layout: Layout) -> torch.Tensor
     """Arranges on the CPU, so that the device needs no kernel for the dtype."""
     if layout is Layout.PLAIN:
         return elements.to(device)
-    if layout is Layout.GAPS:
-        bits = copyable(elements)
-        return torch.stack([torch.zeros_like(bits), bits], -1).view(elements.dtype).to(device)[..., 1]
+    if layout in (Layout.OFFSET, Layout.GAPS):
+        bits, dim = copyable(elements), 0 if layout is Layout.OFFSET else -1
+        return torch.stack([torch.zeros_like(bits), bits], dim).view(elements.dtype).to(device).select(dim, 1)
     backwards = list(reversed(range(elements.dim())))
     return elements.permute(backwards).contiguous().to(device).permute(backwards)
 

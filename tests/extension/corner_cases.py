@@ -83,6 +83,7 @@ def test_lists_arrive_and_absent_ones_are_null():
         ({"dims": [1, 1]}, "index 2 is out of range for 2 items", ["npu", "meta"]),
         ({"limit": None}, "optional", ["npu", "meta"]),
         ({"like": None}, "optional", ["npu", "meta"]),
+        ({"limit": 2**32 + 7}, "4294967303 does not fit in an int", ["npu"]),
         # Only the kernel's argument, which opgen does not understand, goes wrong.
         ({"parts": 3}, "division by zero", ["npu"]),
         ({"dims": [1, 1, 1]}, "index 1 is out of range for 1 items", ["npu"]),

@@ -56,6 +56,17 @@ constexpr bool is_optional<Value, std::void_t<decltype(std::declval<Value>().has
 template <class Value>
 constexpr bool is_number = std::is_arithmetic_v<Value> || std::is_same_v<Value, c10::SymInt>;
 
+// The operand of a cast to `int`.
+template <class Value>
+Value within_int(Value value)
+{
+    if constexpr (std::is_arithmetic_v<Value>) {
+        const double number = static_cast<double>(value);
+        TORCH_CHECK(number > INT32_MIN - 1.0 && number < INT32_MAX + 1.0, value, " does not fit in an int");
+    }
+    return value;
+}
+
 template <class A, class B>
 auto divide(const A& a, const B& b)
 {

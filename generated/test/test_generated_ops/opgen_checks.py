@@ -11,6 +11,7 @@ from opgen_poison import ONES, ZEROS, Poisoned, fully_written
 from opgen_references import REFERENCES, expected_values, reference_values, written_tensors
 from opgen_samples import Layout, Random, absent_dtypes, bytes_of, copyable, fetch, is_four_bit, is_on_host, storage_of
 from opgen_samples import newer_dtype as newer_dtype
+from opgen_stand_ins import StandIns
 from opgen_transforms import compiled_autograd, sizes_from_data, transformed_gradients
 from torch.utils._pytree import tree_flatten, tree_map, tree_map_only
 
@@ -143,10 +144,6 @@ class Call:
         pairs = [(fetch(ours), fetch(theirs)) for values in poisoned for ours, theirs in zip(values, usual)]
         return all(torch.equal(bytes_of(ours), bytes_of(theirs)) for ours, theirs in pairs)
 
-    def is_served_by_reference(self):
-        host = getattr(torch.ops, f"{self.op.namespace}_host")
-        return hasattr(host, "was_served") and host.was_served(self.name)
-
 
 def tensors_in(value):
     return [leaf for leaf in tree_flatten(value)[0] if isinstance(leaf, torch.Tensor)]
@@ -208,9 +205,18 @@ def naming(layout):
         raise AssertionError(f"{error}\nThe tensors were passed {layout.value}.") from None
 
 
+@contextmanager
+def needing_kernels():
+    """What a `reference` filled in has not been checked. A failure still counts, since sizes and dtypes are real."""
+    stand_ins = StandIns()
+    yield
+    if reason := stand_ins.reason():
+        pytest.skip(reason)
+
+
 def accepted_layouts(call):
     """All of them, unless the op itself says that it takes only contiguous tensors."""
-    yield Layout.PLAIN
+    yield from (Layout.PLAIN, Layout.OFFSET)
     for layout in (Layout.GAPS, Layout.TRANSPOSED):
         try:
             call.run(call.arguments("npu", layout=layout))
@@ -249,15 +255,21 @@ def requires_grad(result):
 
 
 def poisoned_gradients(call):
+    """Gives the gradients, and the reason for which a `reference` computed some of them, if one did."""
+    reasons = []
+
     def run(byte):
         arguments = call.arguments("npu")
         leaves = call.require_grads(arguments)
         with Poisoned(byte):
             outputs = list(filter(requires_grad, call.outcome(arguments)))
             assert outputs, "no result requires grad"
-            return gradients_of(outputs, leaves)
+            stand_ins = StandIns()
+            found = gradients_of(outputs, leaves)
+        reasons.append(stand_ins.reason())
+        return found
 
-    return fully_written(run, "gradient", differing)
+    return fully_written(run, "gradient", differing), reasons[0]
 
 
 def assert_autograd_composes(call, expected):
@@ -296,31 +308,59 @@ def skip_on_other_chips(call):
         pytest.skip(str(error).splitlines()[0])
 
 
-def written(call):
-    """Every element of every result and gradient is written. With a `reference`, its checks see to that."""
-    for layout in accepted_layouts(call):
-        with naming(layout):
-            poisoned_results(call, layout)
-    arguments = call.arguments("npu")
-    if call.require_grads(arguments) and any(map(requires_grad, call.outcome(arguments))):
-        assert_autograd_composes(call, poisoned_gradients(call))
+def assert_offset_is_heeded(call):
+    """With no `reference` to say what the results are, they still cannot depend on where a tensor starts."""
+
+    def results(layout):
+        torch.manual_seed(0)
+        return [fetch(tensor) for tensor in tensors_in(call.outcome(call.arguments("npu", layout=layout)))]
+
+    def differs_from_usual(layout):
+        return any(differing(*pair).any() for pair in zip(results(layout), usual))
+
+    usual = results(Layout.PLAIN)
+    # A result that changes from run to run anyway says nothing about the offset.
+    if differs_from_usual(Layout.OFFSET) and not any(differs_from_usual(Layout.PLAIN) for _ in range(8)):
+        with naming(Layout.OFFSET):
+            assert_same(results(Layout.OFFSET), usual, "result")
 
 
-def values(call, layout=Layout.PLAIN):
-    """The op computes what its `reference` does."""
+def assert_values(call, layout):
     with naming(layout):
         arguments = call.arguments("npu", layout=layout)
         results = call.run(arguments)
         expected = call.expected(arguments, results)
+        if not expected:
+            pytest.skip(f"{call.name} neither returns nor writes anything that could be compared")
         assert_same(poisoned_results(call, layout), expected, "result")
         assert_same(written_tensors(call.op, arguments, results), expected, "result")
 
 
+def written(call):
+    """Every element of every result and gradient is written. With a `reference`, its checks see to that."""
+    with needing_kernels():
+        for layout in accepted_layouts(call):
+            with naming(layout):
+                poisoned_results(call, layout)
+        assert_offset_is_heeded(call)
+        arguments = call.arguments("npu")
+        if call.require_grads(arguments) and any(map(requires_grad, call.outcome(arguments))):
+            assert_autograd_composes(call, poisoned_gradients(call)[0])
+
+
+def values(call):
+    """The op computes what its `reference` does, wherever its tensors start in their storage."""
+    with needing_kernels():
+        assert_values(call, Layout.PLAIN)
+        assert_values(call, Layout.OFFSET)
+
+
 def strided_values(call):
     """The same, on tensors that are not contiguous."""
-    values(call, Layout.GAPS)
-    if Layout.TRANSPOSED in accepted_layouts(call):
-        values(call, Layout.TRANSPOSED)
+    with needing_kernels():
+        assert_values(call, Layout.GAPS)
+        if Layout.TRANSPOSED in accepted_layouts(call):
+            assert_values(call, Layout.TRANSPOSED)
 
 
 def gradients(call):
@@ -329,11 +369,14 @@ def gradients(call):
     npu_leaves, cpu_leaves = call.require_grads(on_npu), call.require_grads(on_cpu)
     if not npu_leaves:
         pytest.skip("this sample has no floating-point argument with a formula")
-    actual = poisoned_gradients(call)
+    actual, stood_in = poisoned_gradients(call)
     results = zip(call.outcome(on_npu), reference_values(call.op, on_cpu))
     cpu_outputs = [theirs for ours, theirs in results if requires_grad(ours)]
     assert_same(actual, gradients_of(cpu_outputs, cpu_leaves), "gradient")
     assert_autograd_composes(call, actual)
+    # The formulas are checked even if a reference stands in for the forward, but not if one does for the backward.
+    if stood_in:
+        pytest.skip(stood_in)
 
 
 def meta(call):
@@ -396,9 +439,8 @@ def graph_replay(call):
     """A captured graph computes from the values that its inputs have when it is replayed."""
     if os.environ.get("TASK_QUEUE_ENABLE") == "2":
         pytest.skip("torch_npu refuses graphs with TASK_QUEUE_ENABLE=2")
-    expected = call.outcome(call.arguments("npu", seed=1))
-    if call.is_served_by_reference():
-        pytest.skip("a `reference` stands in for this op's kernel, and cannot be captured")
+    with needing_kernels():
+        expected = call.outcome(call.arguments("npu", seed=1))
     arguments = call.arguments("npu")
     graph = torch.npu.NPUGraph()
     with torch.npu.graph(graph):

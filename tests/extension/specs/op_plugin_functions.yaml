@@ -237,7 +237,7 @@ custom:
       - that: x.numel() % (parts - 1) >= 0
     gen_opapi:
       out:
-        size: c10::SmallVector<int64_t, 8>{x.size(0) / parts, dims[1], dims.vec().at(2), *limit, like->dim(), int64_t(2 / scale)}
+        size: c10::SmallVector<int64_t, 8>{x.size(0) / parts, dims[1], dims.vec().at(2), int(*limit), like->dim(), int64_t(2 / scale)}
         dtype: x
       exec: aclnnInplaceFillScalar, out, at::Scalar(x.storage_offset() / (parts - 3) + x.strides()[dims.back()])
 
@@ -394,6 +394,18 @@ custom:
     op_api: all_version
     meta:
       y: {size: x, dtype: x}
+    samples:
+      - x: float32[2, 3]
+
+  - func: from_the_start(Tensor x) -> Tensor
+    op_api: all_version
+    reference: x
+    samples:
+      - x: float32[2, 3]
+
+  - func: from_the_start.unjudged(Tensor x) -> Tensor
+    op_api: all_version
+    impl_name: from_the_start
     samples:
       - x: float32[2, 3]
 

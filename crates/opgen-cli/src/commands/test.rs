@@ -1,14 +1,23 @@
 //! `opgen test`: builds, and runs the generated tests and those in the spec folder's `tests/`.
 
 use std::ffi::OsString;
+use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use clap::Args;
 use opgen_emit::FORK_TESTS;
+use opgen_model::{Op, Section, is_named};
+use opgen_project::Project;
+use opgen_syntax::listed;
+use tempfile::TempDir;
 
-use super::build::{self, Build, Built, Passes, succeed};
+use super::build::{self, Build, Built, Passes};
 use crate::failure::Failure;
-use crate::host::{Python, Runtime};
+use crate::host::{Python, Runtime, prepend_path, unpack};
+
+/// pytest's exit status for a run with no test, which the plugin also gives to one that skipped them all.
+const NOTHING_RAN: i32 = 5;
 
 #[derive(Args)]
 #[command(mut_arg("soc", |soc| soc.help("The SoC to build for, and with --host to stand in for [default: build for all, stand in for the first]")))]
@@ -49,7 +58,7 @@ pub fn run(Test { build: arguments, pytest_arguments }: &Test) -> Result<(), Fai
         "-m",
         "pytest",
         "-q",
-        "-ra",
+        "-rfExX",
         "-p",
         "no:cacheprovider",
         "--config-file=/dev/null",
@@ -67,14 +76,60 @@ pub fn run(Test { build: arguments, pytest_arguments }: &Test) -> Result<(), Fai
         built.apply(&mut pytest)?;
         pytest.args(is_fork.then_some(["-p", &built.module]).into_iter().flatten());
     }
+    let _plugin = add_plugin(&mut pytest, &untested(&project, &arguments.ops))?;
     let generated = built.as_ref().map_or_else(|| project.out.join(FORK_TESTS), |built| built.tests.clone());
     let folders: Vec<PathBuf> =
         generated.is_dir().then_some(generated).into_iter().chain(hand_written).collect();
     let tested = match folders.is_empty() && !names_tests {
         true => Err(nothing_to_test()),
-        false => succeed(pytest.args(folders).args(pytest_arguments), "the tests failed"),
+        false => conclude(pytest.args(folders).args(pytest_arguments)),
     };
     built.as_ref().map_or(Ok(()), Built::require_all).and(tested)
+}
+
+/// Has pytest give the verdicts and the closing summary. The plugin is on disk for as long as the result lives.
+fn add_plugin(pytest: &mut Command, untested: &[String]) -> Result<TempDir, Failure> {
+    let plugin = unpack("verdicts")?;
+    fs::write(
+        plugin.path().join("opgen_stand_ins.py"),
+        opgen_emit::runtime_file("testing/opgen_stand_ins.py"),
+    )
+    .map_err(|error| Failure::Trouble(format!("cannot write in {}: {error}", plugin.path().display())))?;
+    prepend_path(pytest, "PYTHONPATH", plugin.path())?;
+    pytest.args(["-p", "opgen_verdicts"]).env("OPGEN_UNTESTED", serde_json::json!(untested).to_string());
+    Ok(plugin)
+}
+
+/// What the entries of the `chosen` ops, or else of all, leave the generated tests unable to check.
+fn untested(project: &Project, chosen: &[String]) -> Vec<String> {
+    let version = project.spec.timeline.only(project.torch);
+    let is_chosen = |op: &&Op| {
+        let is_named = chosen.is_empty() || chosen.iter().any(|name| is_named(&op.schema.name, name));
+        is_named && op.section == Section::Custom && op.versions.meets(version)
+    };
+    let sentence = |reason: &str, holds: fn(&&Op) -> bool| {
+        let ops = project.spec.ops.iter().filter(is_chosen).filter(holds);
+        let names: Vec<&str> = ops.map(|op| op.schema.name.as_str()).collect();
+        (!names.is_empty()).then(|| format!("{reason}\n  {}", listed(names)))
+    };
+    let sentences = [
+        sentence("an op with no `samples` has no generated test", |op| op.samples.is_empty()),
+        sentence("an op with no `reference` has nothing to compare its values and gradients with", |op| {
+            !op.samples.is_empty() && op.reference.is_none()
+        }),
+    ];
+    sentences.into_iter().flatten().collect()
+}
+
+fn conclude(pytest: &mut Command) -> Result<(), Failure> {
+    let status = pytest.status().map_err(|error| Failure::Trouble(format!("cannot run pytest: {error}")))?;
+    match status.code() {
+        Some(0) => Ok(()),
+        Some(NOTHING_RAN) => {
+            Err(Failure::Fault("no test passed or failed, so nothing was checked".to_owned()))
+        }
+        _ => Err(Failure::Fault("the tests failed".to_owned())),
+    }
 }
 
 fn nothing_to_test() -> Failure {

@@ -11,6 +11,13 @@ at::Tensor corner::keeps_strides(const at::Tensor& x)
         .copy_(x);
 }
 
+// This takes a contiguous tensor to start where its storage does.
+at::Tensor corner::from_the_start(const at::Tensor& x)
+{
+    const at::Tensor dense = x.contiguous();
+    return at::empty(x.sizes(), x.options()).copy_(dense.as_strided(dense.sizes(), dense.strides(), 0));
+}
+
 at::Tensor corner::as_sampled(const at::Tensor& x, const at::Tensor& repeated, const at::Tensor& factor)
 {
     TORCH_CHECK(x.strides() == at::IntArrayRef({1, 8}));
