@@ -139,3 +139,6 @@ def test_build_makes_a_wheel(opgen, fork, first_run, tmp_path):
     script = "import torch, opgen_host_ops; print(torch.ops.npu.npu_row_means(torch.ones(2, 3).npu()).tolist())"
     done = opgen("host", "--python", sys.executable, "--", "python", "-c", script, env={"PYTHONPATH": str(tmp_path)})
     assert done.stdout == "[1.0, 1.0]\n", done.stderr
+
+    assert opgen("build", "op_plugin/config", *ON_HOST, "--ops", "npu_unlinked", cwd=fork).returncode == 1
+    assert not list(fork.glob("dist/*.whl"))

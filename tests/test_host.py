@@ -92,11 +92,13 @@ def test_the_cache_survives_failed_killed_and_concurrent_builds(opgen, host, tmp
 [ "$MODE" = fail ] && echo 'no space left' && exit 1
 while [ "$1" != -o ]; do shift; done
 touch "$2"
+case $2 in *.o) echo "$2: {tmp_path}/header.h" >"${{2%.o}}.d"; esac
 [ "$MODE" = hang ] && [ "$2" = lib/libopapi.so ] && touch '{tmp_path}/hanging' && sleep 60
 exit 0
 """
     )
     compiler.chmod(0o755)
+    (tmp_path / "header.h").touch()
     env = {"CXX": str(compiler), "XDG_CACHE_HOME": str(tmp_path)}
 
     def start(mode):
@@ -118,3 +120,6 @@ exit 0
     assert [run.returncode for run in runs] == [0, 0, 0] and messages.count("Built the host runtime") == 1
     assert len([path for path in (tmp_path / "opgen/host").iterdir() if path.is_dir()]) == 1
     assert host("true", env=env).stderr == ""
+    for changed in (compiler, tmp_path / "header.h"):
+        changed.write_text(changed.read_text() + "\n")
+        assert "Built the host runtime" in host("true", env=env).stderr

@@ -59,7 +59,8 @@ def test_command_lines_are_the_documented_ones(fork):
         library = f"libkernel_everywhere.{soc}.so"
         flags = ["-x", "asc", f"--npu-arch={arch}", "-O3", "-shared", "-fPIC", "-std=c++17"]
         files = [f"{kernels}/launchers/everywhere.asc", "-o", f"{dist}/{library}", f"-I{kernels}/sources"]
-        assert calls[library] == flags + files
+        depfile = fork.folder / f"generated/build/opgen-kernels/libkernel_everywhere.{soc}.d"
+        assert calls[library] == [*flags, *files, "-MD", "-MF", str(depfile)]
 
 
 def test_only_what_changed_is_compiled_and_a_failure_stops_the_build(fork):
@@ -87,6 +88,8 @@ def test_a_missing_cann_is_explained(fork):
 
 def test_a_parent_project_gets_the_libraries_beside_its_own(fork, opgen):
     """As torch_npu's build includes a fork, with CANN found through its variable."""
+    fork.append("everywhere.asc", '#include "outside.h"\n')
+    (fork.folder / "outside.h").write_text("")
     assert opgen("generate", "specs", cwd=fork.folder).returncode == 0
     (fork.folder / "cann/bin").mkdir(parents=True)
     (fork.folder / "cann/bin/bisheng").symlink_to(Path(__file__).with_name("bisheng"))
@@ -96,6 +99,10 @@ def test_a_parent_project_gets_the_libraries_beside_its_own(fork, opgen):
     )
     cmake = Path(sys.executable).with_name("cmake")
     environment = {**os.environ, "ASCEND_HOME_PATH": str(fork.folder / "cann")}
-    for arguments in (["-B", "build", "-DOPGEN_SOC=ascend310p"], ["--build", "build"]):
+    settings = ["-DOPGEN_SOC=ascend310p", f"-DOPGEN_KERNEL_FLAGS=-I{fork.folder}"]
+    for arguments in (["-B", "build", *settings], ["--build", "build"]):
         subprocess.run([cmake, *arguments], cwd=fork.folder, env=environment, check=True)
     assert [path.name for path in (fork.folder / "lib").iterdir()] == ["libkernel_everywhere.ascend310p.so"]
+    (fork.folder / "outside.h").write_text("#error edited\n")
+    again = subprocess.run([cmake, "--build", "build"], cwd=fork.folder, env=environment, capture_output=True)
+    assert again.returncode != 0 and b"#error edited" in again.stderr

@@ -130,11 +130,11 @@ def fork(opgen, repo, tmp_path):
     shutil.copytree(repo / "examples/cann-operator/specs", tmp_path / "specs")
     (tmp_path / "specs/opgen.yaml").write_text("soc: [ascend910b, ascend950]")
 
-    def build(packages=HERE):
+    def build(packages=HERE, **variables):
         log = tmp_path / "log"
         log.write_text("")
         environment = {**WITH_BISHENG, "ASC_LOG": str(log), "CMAKE_PREFIX_PATH": str(packages), "ASCEND_HOME_PATH": ""}
-        return opgen("build", "specs", cwd=tmp_path, env=environment), [
+        return opgen("build", "specs", cwd=tmp_path, env=environment | variables), [
             line.split(";") for line in log.read_text().splitlines()
         ]
 
@@ -168,7 +168,7 @@ def test_each_soc_gets_a_package(fork, tmp_path):
     # As an extension's build installs them into its wheel.
     cmake, build = Path(sys.executable).with_name("cmake"), tmp_path / "generated/build/opgen-operators"
     for arguments in ([build, "-DOPGEN_KERNEL_INSTALL=package"], ["--install", build, "--prefix", tmp_path]):
-        subprocess.run([cmake, *arguments], check=True)
+        subprocess.run([cmake, *arguments], env={**os.environ, **WITH_BISHENG}, check=True)
     assert (tmp_path / "package/cann/ascend950/vendors/customize/soc").read_text() == "ascend950\n"
 
     assert fork()[1] == []
@@ -177,6 +177,22 @@ def test_each_soc_gets_a_package(fork, tmp_path):
     (tmp_path / "log.fail").touch()
     done, _ = fork()
     assert done.returncode == 1 and "The operators were not built for ascend9" in done.stderr
+
+
+def test_a_package_is_built_again_for_what_lies_outside_the_specs(fork, tmp_path):
+    def is_built(**variables):
+        done, calls = fork(**variables)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return bool(calls)
+
+    (tmp_path / "specs/opgen.yaml").write_text("soc: ascend910b")
+    assert [is_built(), is_built(), is_built(CXXFLAGS="-g"), is_built(CXXFLAGS="-g")] == [True, False, True, False]
+    (tmp_path / "bisheng").write_text("#!/bin/sh\n")
+    (tmp_path / "bisheng").chmod(0o755)
+    assert is_built(CXXFLAGS="-g", PATH=f"{tmp_path}:{WITH_BISHENG['PATH']}")
+    # CANN does not say which of that folder's headers a kernel read.
+    (tmp_path / "specs/opgen.yaml").write_text(f"soc: ascend910b\nkernel_flags: -I{tmp_path}")
+    assert [is_built(), is_built()] == [True, True]
 
 
 def test_a_missing_cann_is_explained(fork, tmp_path):

@@ -1,9 +1,9 @@
 """Makes a generated project's wheel, and unpacks it, doing only the work that has to be done again.
 
-Usage: wheel_builder.py PROJECT SCRATCH DIST IDENTITY SETTING...
+Usage: wheel_builder.py PROJECT SCRATCH IDENTITY SETTING...
 
 The first wheel is pip's. After that, and until something changes that pip or CMake read only once, the files that CMake
-installs take the place of the old ones in that wheel. It prints the wheel's path.
+installs take the place of the old ones in that wheel. It prints the wheel's path, which is in SCRATCH.
 """
 
 from __future__ import annotations
@@ -21,6 +21,8 @@ import subprocess
 import sys
 import zipfile
 from pathlib import Path
+
+from dependencies import forget_compiler, sweep
 
 READ_ONCE = re.compile(r"(CMAKE|SKBUILD|ASCEND)_.*|CXX|CXXFLAGS|LDFLAGS|PATH")
 PROGRESS = re.compile(r"\s*(\[\d+/\d+\] .*)")
@@ -97,30 +99,24 @@ def repack(wheel: Path, site: Path) -> None:
     unfinished.replace(wheel)
 
 
-def build(project: Path, scratch: Path, dist: Path, identity: str, settings: list[str]) -> Path:
-    tree, site, note = scratch / "cmake", scratch / "site", scratch / "configured.json"
-    environment = {name: value for name, value in os.environ.items() if READ_ONCE.fullmatch(name)}
-    configuration = [
-        str(project),
-        str(dist),
-        identity,
-        settings,
-        environment,
-        (project / "pyproject.toml").read_text("utf-8"),
-    ]
-    earlier, name = json.loads(note.read_text()) if note.exists() else (None, "")
-    if earlier == configuration and (dist / name).is_file() and install(tree, site):
-        if files_in(site) != files_of(dist / name):
-            repack(dist / name, site)
-        return dist / name
+def build(project: Path, scratch: Path, identity: str, settings: list[str]) -> Path:
+    tree, site, wheels, note = (scratch / name for name in ("cmake", "site", "wheel", "configured.json"))
+    environment = {name: value for name, value in sorted(os.environ.items()) if READ_ONCE.fullmatch(name)}
+    pyproject = (project / "pyproject.toml").read_text("utf-8")
+    configuration = json.dumps([str(project), sys.executable, identity, settings, environment, pyproject])
+    sweep(tree)
+    wheel = next(wheels.glob("*.whl"), None)
+    if wheel and note.exists() and note.read_text() == configuration and install(tree, site):
+        if files_in(site) != files_of(wheel):
+            repack(wheel, site)
+        return wheel
 
     note.unlink(missing_ok=True)
-    built = pip_wheel(project, scratch / "wheel", settings)
-    dist.mkdir(parents=True, exist_ok=True)
-    wheel = built.replace(dist / built.name)
+    forget_compiler(tree)
+    wheel = pip_wheel(project, wheels, settings)
     # A pyproject.toml of the user's own can put more in the wheel than CMake installs.
     if install(tree, site, is_built=True) and files_in(site) == files_of(wheel):
-        note.write_text(json.dumps([configuration, wheel.name]))
+        note.write_text(configuration)
     else:
         shutil.rmtree(site, ignore_errors=True)
         shutil.unpack_archive(wheel, site, "zip")
@@ -128,5 +124,5 @@ def build(project: Path, scratch: Path, dist: Path, identity: str, settings: lis
 
 
 if __name__ == "__main__":
-    project, scratch, dist, identity, *settings = sys.argv[1:]
-    print(build(Path(project), Path(scratch), Path(dist), identity, settings))
+    project, scratch, identity, *settings = sys.argv[1:]
+    print(build(Path(project), Path(scratch), identity, settings))

@@ -9,13 +9,14 @@ it. If the header cannot be made, the command runs as it is.
 from __future__ import annotations
 
 import fcntl
-import hashlib
 import os
 import re
-import shutil
-import subprocess
 import sys
 from pathlib import Path
+
+sys.dont_write_bytecode = True
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "csrc/opgen"))
+import dependencies  # noqa: E402
 
 PRELUDE = """\
 #include <ATen/ATen.h>
@@ -39,39 +40,49 @@ def shared_part(command: list[str]) -> list[str]:
     return [word for before, word in pairs if not ({before, word} & {*NAMES_A_FILE} or word[:2] in ("-I", "-M"))]
 
 
-def header(folder: Path, identity: str, command: list[str]) -> Path | None:
-    version = subprocess.run([*command, "--version"], capture_output=True, check=False).stdout
-    own = folder / hashlib.sha256(ascii((PRELUDE, identity, command, version)).encode()).hexdigest()[:16]
+def header(folder: Path, identity: str, command: list[str]) -> tuple[Path, dict[str, str]] | None:
+    """The header to include, and its record with the digest."""
+    compiler = dependencies.identity(*dependencies.compiler_of(command))
+    own = folder / dependencies.digest_of(PRELUDE, identity, command, compiler)
     path, compiled, unfinished = own / "torch.h", own / "torch.h.gch", own / "unfinished"
-    folder.mkdir(parents=True, exist_ok=True)
-    with open(folder / "lock", "w") as lock:
-        if not compiled.exists():
-            fcntl.flock(lock, fcntl.LOCK_EX)
-        if not compiled.exists():
-            by_use = sorted(filter(Path.is_dir, folder.iterdir()), key=os.path.getmtime, reverse=True)
-            for old in by_use[MOST_KEPT - 1 :]:
-                shutil.rmtree(old, ignore_errors=True)
-            own.mkdir(exist_ok=True)
-            path.write_text(PRELUDE)
-            if subprocess.run([*command, "-x", "c++-header", path, "-o", unfinished], capture_output=True).returncode:
-                return None
-            unfinished.rename(compiled)
+    record = dependencies.record_of(own / "torch.d")
+
+    def current() -> str | None:
+        return dependencies.Survey().current(record) if compiled.exists() else None
+
+    own.mkdir(parents=True, exist_ok=True)
     os.utime(own)
-    return path
+    if not (digest := current()):
+        with open(folder / "lock", "w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not current():
+                compiled.unlink(missing_ok=True)
+                # The records stay, since they vouch for what was compiled with those headers.
+                by_use = sorted(folder.glob("*/torch.h.gch"), key=lambda other: -other.parent.stat().st_mtime)
+                for old in [*by_use[MOST_KEPT - 1 :], *folder.glob("*/unfinished")]:
+                    old.unlink()
+                path.write_text(PRELUDE)
+                flags = ["-x", "c++-header", str(path), "-o", str(unfinished), "-MD", "-MF", str(own / "torch.d")]
+                if dependencies.run_compiler([*command, *flags], capture_output=True).returncode != 0:
+                    return None
+                unfinished.rename(compiled)
+            digest = current()
+    return (path, {str(record): digest}) if digest else None
 
 
-def main(folder: str, identity: str, *words: str) -> None:
+def main(folder: str, identity: str, *words: str) -> int:
     command = list(words)
     # A macro that comes before an include may be meant for torch's headers.
     source = Path(command[command.index("-c") + 1]).read_bytes()
     if not re.search(rb"^\s*#\s*define\b.*^\s*#\s*include\b", source, re.M | re.S):
         try:
-            path = header(Path(folder), identity, shared_part(command))
+            found = header(Path(folder).absolute(), identity, shared_part(command))
         except OSError:
-            path = None
-        command += ["-include", str(path)] if path else []
-    os.execvp(command[0], command)
+            found = None
+        if found:
+            return dependencies.run_compiler([*command, "-include", str(found[0])], bases=found[1]).returncode
+    return dependencies.run_compiler(command).returncode
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    sys.exit(main(*sys.argv[1:]))

@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import find_torch
+from dependencies import compiler_of, listed_in, recording
 
 ROOT = Path(__file__).resolve().parent
 # torch_npu links or opens these too. What it looks up in them it finds in their dependency, libascendcl.
@@ -58,10 +59,17 @@ def torch_libraries() -> list[str]:
     return [*search, "-ltorch_cpu", "-lc10"]
 
 
-def main(compiler: list[str]) -> None:
+def build(compiler: list[str]) -> None:
     torch_npu, found = find_torch.folder_of("torch_npu"), find_torch.variables()
     common = [*compiler, f"-std=c++{found['TORCH_CXX_STANDARD'][0]}", *map(str, found["TORCH_COMPILE_OPTIONS"])]
     common += ["-O0", "-fPIC", "-fvisibility=hidden", "-pthread", "-I."]
+
+    def compiled(source: str, *flags: str) -> str:
+        run(*common, *flags, "-MD", "-c", source, "-o", f"{source}.o")
+        return f"{source}.o"
+
+    def objects_of(folder: str) -> list[str]:
+        return [compiled(f"{folder}/{source.name}") for source in sorted(ROOT.glob(f"{folder}/*.cpp"))]
 
     def link(name: str, *inputs: str, folder: str = "lib") -> None:
         linking = [f"-Wl,-soname,lib{name}.so", "-Wl,-rpath,$ORIGIN", "-Wl,--no-as-needed", "-Llib"]
@@ -73,18 +81,26 @@ def main(compiler: list[str]) -> None:
     (ROOT / "acl/refusals.cpp").write_text(refusals(torch_npu), "utf-8")
     headers = [f"-isystem{folder}" for folder in found["TORCH_INCLUDE_DIRS"]]
     with ThreadPoolExecutor() as pool:
-        kernels = pool.submit(run, *common, *headers, "-c", "opapi/opapi.cpp", "-o", "opapi.o")
+        kernels = pool.submit(compiled, "opapi/opapi.cpp", *headers)
         print("  compiling devices, memory and streams", file=sys.stderr)
-        link("ascendcl", *sorted(f"acl/{source.name}" for source in ROOT.glob("acl/*.cpp")))
-        link("nnopbase", "nnopbase/handles.cpp", "-lascendcl")
+        link("ascendcl", *objects_of("acl"))
+        link("nnopbase", *objects_of("nnopbase"), "-lascendcl")
         for name in EMPTY_LIBRARIES:
             link(name, "-lascendcl")
         (ROOT / "dry/names.inc").write_text(kernel_names(torch_npu), "utf-8")
-        link("opapi", *sorted(f"dry/{source.name}" for source in ROOT.glob("dry/*.cpp")), "-ldl", folder="dry")
+        link("opapi", *objects_of("dry"), "-ldl", folder="dry")
         print("  compiling kernels", file=sys.stderr)
-        kernels.result()
-    link("opapi", "opapi.o", "-lnnopbase", "-lascendcl", *torch_libraries())
-    (ROOT / "opapi.o").unlink()
+        link("opapi", kernels.result(), "-lnnopbase", "-lascendcl", *torch_libraries())
+    for made in ROOT.glob("*/*.o"):
+        made.unlink()
+
+
+def main(compiler: list[str]) -> None:
+    with recording(ROOT / "runtime.inputs", ROOT / "lib/libopapi.so", [compiler_of(compiler)], compiler) as inputs:
+        build(compiler)
+        # The runtime's own files have relative paths. The name of its folder in the cache stands for those.
+        inputs += [path for depfile in ROOT.glob("*/*.d") for path in listed_in(depfile) if Path(path).is_absolute()]
+        inputs.append(str(find_torch.folder_of("torch") / "version.py"))
 
 
 if __name__ == "__main__":

@@ -19,6 +19,22 @@ if(CMAKE_SCRIPT_MODE_FILE AND DEFINED library)
   return()
 endif()
 
+# Run before the compiler, it writes into `aliases` those of CANN's headers that some files include. CANN has one for each
+# call, such as adv_api/math/sin.h, and each is another name for the host's one header.
+if(CMAKE_SCRIPT_MODE_FILE AND DEFINED aliases)
+  file(REMOVE_RECURSE "${aliases}")
+  set(pattern "#[ \t]*include[ \t]*[\"<]((adv_api|basic_api|lib)(/[a-z0-9_]+)+\\.h)[\">]")
+  foreach(file IN LISTS files)
+    file(STRINGS "${file}" lines REGEX "${pattern}")
+    foreach(line IN LISTS lines)
+      if(line MATCHES "${pattern}")
+        file(WRITE "${aliases}/${CMAKE_MATCH_1}" "#include \"kernel_operator.h\"\n")
+      endif()
+    endforeach()
+  endforeach()
+  return()
+endif()
+
 # Or it writes a header that says whether all of some libraries run.
 if(CMAKE_SCRIPT_MODE_FILE)
   set(runs 1)
@@ -32,18 +48,24 @@ if(CMAKE_SCRIPT_MODE_FILE)
   return()
 endif()
 
+include("${CMAKE_CURRENT_LIST_DIR}/../../opgen/dependencies.cmake" NO_POLICY_SCOPE)
 set(host_build_script "${CMAKE_CURRENT_LIST_FILE}")
 set(host_headers_folder "${CMAKE_CURRENT_LIST_DIR}")
-file(GLOB_RECURSE host_headers "${host_headers_folder}/*.h")
+separate_arguments(host_compiler UNIX_COMMAND "${CMAKE_CXX_COMPILER_ARG1}")
+list(PREPEND host_compiler "${CMAKE_CXX_COMPILER}")
 
 # Keeps those of bisheng's flags that the host's compiler knows too, each with the values that follow it.
 function(keep_host_flags variable)
-  string(REGEX REPLACE ";([^-])" " \\1" groups "${${variable}}")
+  string(REGEX REPLACE ";([^-@])" " \\1" groups "${${variable}}")
   set(known "")
   foreach(group IN LISTS groups)
     separate_arguments(group)
-    execute_process(COMMAND "${CMAKE_CXX_COMPILER}" -x c++ -fsyntax-only ${group} /dev/null
-      RESULT_VARIABLE status OUTPUT_QUIET ERROR_QUIET)
+    # These choose the text that is compiled, so a fault in one has to fail the build.
+    set(status 0)
+    if(NOT group MATCHES "^(-include|-imacros|@)")
+      execute_process(COMMAND ${host_compiler} -x c++ -fsyntax-only ${group} /dev/null
+        RESULT_VARIABLE status OUTPUT_QUIET ERROR_QUIET)
+    endif()
     if(status EQUAL 0)
       list(APPEND known ${group})
     endif()
@@ -51,38 +73,27 @@ function(keep_host_flags variable)
   set(${variable} ${known} PARENT_SCOPE)
 endfunction()
 
-# CANN has a header for each call, such as adv_api/math/sin.h, and the host has one for all. This writes into `folder`
-# those that some files include, each as another name for that one.
-function(name_host_headers folder)
-  set(pattern "#[ \t]*include[ \t]*[\"<]((adv_api|basic_api|lib)(/[a-z0-9_]+)+\\.h)[\">]")
-  foreach(file IN LISTS ARGN)
-    file(STRINGS "${file}" lines REGEX "${pattern}")
-    foreach(line IN LISTS lines)
-      if(line MATCHES "${pattern}")
-        file(CONFIGURE OUTPUT "${folder}/${CMAKE_MATCH_1}" CONTENT "#include \"kernel_operator.h\"\n")
-      endif()
-    endforeach()
-  endforeach()
-endfunction()
-
 function(add_host_kernel library name source)
   cmake_parse_arguments(PARSE_ARGV 3 kernel "" "" "FLAGS;ARGUMENTS;DEPENDS")
   keep_host_flags(kernel_FLAGS)
   # torch-npu has CANN's acl/ and graph/.
   list(TRANSFORM TORCH_INCLUDE_DIRS PREPEND -idirafter OUTPUT_VARIABLE cann_folders)
-  name_host_headers("${CMAKE_CURRENT_BINARY_DIR}/headers" ${kernel_DEPENDS})
-  list(APPEND cann_folders "-idirafter${CMAKE_CURRENT_BINARY_DIR}/headers")
   get_filename_component(folder "${library}" DIRECTORY)
+  get_filename_component(stem "${library}" NAME_WLE)
+  set(scratch "${CMAKE_CURRENT_BINARY_DIR}/${stem}")
   # A source's own launcher, or its `main`, may call CANN. Nothing calls those, so the linker drops them.
   add_custom_command(OUTPUT "${library}"
     COMMAND "${CMAKE_COMMAND}" -E make_directory "${folder}"
-    COMMAND "${CMAKE_CXX_COMPILER}" -x c++ -std=c++17 -O1 -shared -fPIC -fvisibility=hidden -ffunction-sections
+    COMMAND "${CMAKE_COMMAND}" -E chdir "${CMAKE_CURRENT_SOURCE_DIR}"
+            "${CMAKE_COMMAND}" "-Daliases=${scratch}.aliases" "-Dfiles=${kernel_DEPENDS}" -P "${host_build_script}"
+    COMMAND ${opgen_tracked} ${host_compiler} -x c++ -std=c++17 -O1 -shared -fPIC -fvisibility=hidden -ffunction-sections
             -DOPGEN_HOST -Dmain=opgen_unused_main "-I${host_headers_folder}" "-I${host_headers_folder}/../.."
-            ${kernel_FLAGS} ${kernel_ARGUMENTS} ${cann_folders} "${source}" -o "${library}"
-            -ldl -Wl,--no-undefined,--gc-sections 2> "${library}.log"
+            ${kernel_FLAGS} ${kernel_ARGUMENTS} ${cann_folders} "-idirafter${scratch}.aliases" "${source}" -o "${library}"
+            -MD -MF "${scratch}.d" -ldl -Wl,--no-undefined,--gc-sections 2> "${library}.log"
             && "${CMAKE_COMMAND}" -E cat "${library}.log"
             || "${CMAKE_COMMAND}" "-Dlibrary=${library}" -Dname=${name} -P "${host_build_script}"
-    DEPENDS "${source}" ${kernel_DEPENDS} ${host_headers} "${host_build_script}"
+    DEPENDS "${source}" ${kernel_DEPENDS} "${host_build_script}"
+    ${opgen_depfile} "${scratch}.d"
     COMMENT "Compiling the kernel source ${name} for the host"
     VERBATIM)
 endfunction()

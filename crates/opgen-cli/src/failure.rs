@@ -20,6 +20,10 @@ impl Failure {
         Error::unreadable(path, error).into()
     }
 
+    pub fn unwritable(path: &Path) -> impl Fn(io::Error) -> Self {
+        move |error| Self::Trouble(format!("cannot write {}: {error}", path.display()))
+    }
+
     pub fn exit_status(&self) -> u8 {
         if matches!(self, Self::Trouble(_) | Self::Project(Error::Trouble(_))) { 2 } else { 1 }
     }

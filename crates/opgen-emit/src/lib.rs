@@ -22,6 +22,7 @@ mod output;
 // What both targets are made of.
 mod adapter;
 mod cann;
+mod dependencies;
 mod docstring;
 mod kernel;
 mod meta_view;

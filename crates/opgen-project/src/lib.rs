@@ -29,7 +29,7 @@ pub use error::{Error, Result};
 pub use fix::{Fixed, Mended, fix, vet_fixes};
 pub use parts::{Part, PartKind, Parts};
 pub use pipeline::{Generated, Notice, Writing, generate, scaffold};
-pub use project::{Environment, Options, Project, Use, launchable};
+pub use project::{Environment, Options, Place, Project, Use, launchable};
 pub use report::Report;
 pub use source::SpecSource;
 pub use spec_layout::SpecLayout;

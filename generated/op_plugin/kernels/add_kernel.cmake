@@ -15,6 +15,7 @@ if(CMAKE_SCRIPT_MODE_FILE)
     "spec folder's kernels/, and run `opgen generate`. If it is not meant for this chip, give its ops a `soc` list.")
 endif()
 
+include(../opgen/dependencies.cmake NO_POLICY_SCOPE)
 if(OPGEN_HOST)
   include(host/build.cmake)
 else()
@@ -43,7 +44,6 @@ function(add_kernel name)
   set(launcher "${here}/launchers/${name}.asc")
   list(APPEND kernel_INCLUDES sources)
   list(TRANSFORM kernel_INCLUDES PREPEND "-I${here}/")
-  list(APPEND kernel_DEPENDS "${here}/../opgen/memory.h")
   foreach(soc IN LISTS OPGEN_SOC)
     if(kernel_ONLY AND NOT soc IN_LIST kernel_ONLY)
       continue()
@@ -55,12 +55,14 @@ function(add_kernel name)
       add_host_kernel("${library}" ${name} "${launcher}" FLAGS ${kernel_FLAGS} DEPENDS ${kernel_DEPENDS}
         ARGUMENTS -D__NPU_ARCH__=${npu_arch_${soc}} ${OPGEN_KERNEL_FLAGS} ${kernel_INCLUDES})
     else()
+      set(depfile "${CMAKE_CURRENT_BINARY_DIR}/libkernel_${name}.${soc}.d")
       add_custom_command(OUTPUT "${library}"
         COMMAND "${CMAKE_COMMAND}" -E make_directory "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}"
-        COMMAND "${OPGEN_BISHENG}" -x asc --npu-arch=dav-${npu_arch_${soc}} -O3 -shared -fPIC -std=c++17 ${kernel_FLAGS}
-                ${OPGEN_KERNEL_FLAGS} "${launcher}" -o "${library}" ${kernel_INCLUDES}
+        COMMAND ${opgen_tracked} "${OPGEN_BISHENG}" -x asc --npu-arch=dav-${npu_arch_${soc}} -O3 -shared -fPIC -std=c++17
+                ${kernel_FLAGS} ${OPGEN_KERNEL_FLAGS} "${launcher}" -o "${library}" ${kernel_INCLUDES} -MD -MF "${depfile}"
                 || "${CMAKE_COMMAND}" "-Dlibrary=${library}" -Dname=${name} -Dsoc=${soc} -P "${here}/add_kernel.cmake"
         DEPENDS "${launcher}" ${kernel_DEPENDS}
+        ${opgen_depfile} "${depfile}"
         COMMENT "Compiling the kernel source ${name} for ${soc}"
         VERBATIM)
     endif()

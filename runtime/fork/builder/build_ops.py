@@ -8,7 +8,6 @@ The last line of standard output is JSON: each op that was asked for and not bui
 
 from __future__ import annotations
 
-import fcntl
 import json
 import os
 import shutil
@@ -17,7 +16,8 @@ from pathlib import Path
 from typing import Any
 
 import find_torch
-from compiler import Compiler, Refused, digest_of, run, say
+from compiler import Compiler, Refused, run, say
+from dependencies import digest_of, forget_compiler
 from resolver import Resolver, Sources
 from toolchain import Toolchain
 
@@ -85,6 +85,8 @@ def build_kernels(toolchain: Toolchain, folder: Path, site: Path, for_host: bool
     """Ascend C kernels and operators have a CMake project. Returns why it failed."""
     say("  building the Ascend C kernels")
     settings = {"OPGEN_HOST": int(for_host), "OPGEN_SOC": soc, "TORCH_INCLUDE_DIRS": ";".join(toolchain.torch_includes)}
+    settings["Python_EXECUTABLE"] = sys.executable
+    forget_compiler(folder)
     try:
         run("cmake", "-S", GENERATED, "-B", folder, *(f"-D{name}={value}" for name, value in settings.items()))
         run("cmake", "--build", folder, "--parallel", str(len(os.sched_getaffinity(0))))
@@ -130,7 +132,7 @@ def build(
     includes = [GENERATED, GENERATED / "op_plugin", checkout]
     toolchain = Toolchain(cxx, includes, version_macros(), for_host)
     prelude, custom_ops = GENERATED / "fork/prelude.h", GENERATED / "custom_ops.h"
-    compiler = Compiler(toolchain.command, toolchain.identity, prelude, custom_ops, cache, checkout)
+    compiler = Compiler(toolchain.command, prelude, custom_ops, cache, checkout)
     resolver = Resolver(compiler, sources_of(checkout), toolchain.is_installed)
     runtime = [str(GENERATED / path) for path in PLAN["runtime"]]
     resolver.add(runtime)
@@ -165,10 +167,8 @@ def main(checkout: str, folder: str, kind: str, direction: str, soc: str, *cxx: 
     os.environ["TORCH_DEVICE_BACKEND_AUTOLOAD"] = "0"
     Path(folder).mkdir(parents=True, exist_ok=True)
     try:
-        with open(Path(folder, "lock"), "w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            roots = Path(checkout).resolve(), Path(folder).resolve()
-            print(json.dumps(build(*roots, kind == "host", direction == "backward", soc, list(cxx))))
+        roots = Path(checkout).resolve(), Path(folder).resolve()
+        print(json.dumps(build(*roots, kind == "host", direction == "backward", soc, list(cxx))))
     except (Refused, OSError) as error:
         sys.exit(str(error))
 

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import functools
-import hashlib
 import json
 import os
-import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
+from dependencies import Survey, digest_of, record_of, run_compiler
 from objects import references
 
 # Most of a small file's time goes to torch's headers, even precompiled, so opgen's own files share a compiler.
@@ -23,8 +22,7 @@ BATCH = 16
 class Object:
     path: str
     sources: list[str]
-    # The files that the compiler read, outside the installed packages, and the digest of those and the flags.
-    inputs: list[str]
+    # Stands for the compiler, the flags and all the files that it was made from.
     digest: str
     references: dict[str, list[str]]
 
@@ -36,43 +34,36 @@ class Refused(Exception):
         return next((line for line in str(self).splitlines() if "error" in line), str(self).strip())
 
 
-def digest_of(*parts: object) -> str:
-    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:24]
-
-
-@functools.lru_cache(maxsize=None)
-def content_digest(path: str) -> str | None:
-    try:
-        return hashlib.sha256(Path(path).read_bytes()).hexdigest()
-    except OSError:
-        return None
-
-
 def say(line: str) -> None:
     sys.stderr.write(line + "\n")
 
 
-def run(*command: str | Path) -> None:
-    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace")
+CAPTURED: dict[str, Any] = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "errors": "replace"}
+
+
+def require(done: subprocess.CompletedProcess[str]) -> None:
     if done.returncode != 0:
-        raise Refused(done.stdout or f"{command[0]} ended with status {done.returncode}")
+        raise Refused(done.stdout or f"{done.args[0]} ended with status {done.returncode}")
+
+
+def run(*command: str | Path) -> None:
+    require(subprocess.run(command, **CAPTURED))
 
 
 class Compiler:
-    def __init__(self, command: list[str], identity: object, prelude: Path, after: Path, cache: Path, root: Path):
-        """Every source is read after `prelude`, which is precompiled, and `after`. `identity` stands for the compiler
-        and the installed headers: only files under the checkout's `root`, or beside `after`, are watched."""
+    def __init__(self, command: list[str], prelude: Path, after: Path, cache: Path, root: Path):
+        """Every source is read after `prelude`, which is precompiled, and `after`. Paths are shown from `root`."""
         self.cache, self.root = cache, root
-        self.editable = (f"{root}/", f"{after.parent}/")
         self.objects: dict[str, Object] = {}
         # For each source that did not compile, why.
         self.failures: dict[str, str] = {}
-        self.command, self.key = command, digest_of(command, identity)
+        self.command, self.key = command, digest_of(command)
         header = cache / "prelude.h"
         self.key = self._precompile(prelude, header)
         self.command = [*command, "-include", str(header), "-include", str(after)]
-        for record in cache.glob("*.o.json"):
-            if kept := self._kept(record):
+        survey = Survey()
+        for description in cache.glob("*.o.json"):
+            if kept := self._kept(description, survey):
                 self.objects.update(dict.fromkeys(kept.sources, kept))
 
     def compile(self, alone: list[str], together: list[str]) -> None:
@@ -90,7 +81,7 @@ class Compiler:
         path = self.cache / f"{digest_of(sources)}.o"
         others = [flag for source in sources[:-1] for flag in ("-include", source)]
         try:
-            inputs, digest = self._run(path, sources, *others, "-c", sources[-1])
+            digest = self._run(path, *others, "-c", sources[-1])
         except Refused as refusal:
             if len(sources) == 1:
                 say(str(refusal).rstrip())
@@ -99,50 +90,39 @@ class Compiler:
                 self._compile(sources[: len(sources) // 2])
                 self._compile(sources[len(sources) // 2 :])
             return
-        made = self._keep(Object(str(path), sources, inputs, digest, references(path)))
+        made = self._keep(Object(str(path), sources, digest, references(path)))
         self.objects.update(dict.fromkeys(sources, made))
 
     def _precompile(self, prelude: Path, header: Path) -> str:
         path = Path(f"{header}.gch")
-        kept = self._kept(Path(f"{path}.json"))
+        kept = self._kept(Path(f"{path}.json"), Survey())
         if kept is None:
             say("  precompiling the headers of torch and of op_plugin/utils")
             header.write_text(f"#include <{prelude.parent.name}/{prelude.name}>\n")
-            inputs, digest = self._run(path, [str(prelude)], "-x", "c++-header", str(header))
-            kept = self._keep(Object(str(path), [], inputs, digest, {}))
+            digest = self._run(path, "-x", "c++-header", str(header))
+            kept = self._keep(Object(str(path), [], digest, {}))
         return kept.digest
 
-    def _run(self, output: Path, sources: list[str], *arguments: str) -> tuple[list[str], str]:
-        # Read first, so that an edit made while the compiler runs is seen by the next build.
-        self._digest(sources)
-        rule = Path(f"{output}.d")
-        run(*self.command, *arguments, "-MD", "-MT", "object", "-MF", rule, "-o", output)
-        words = re.findall(r"(?:\\[ #]|\S)+", os.fsdecode(rule.read_bytes()).replace("\\\n", " "))
-        rule.unlink()
-        paths = (re.sub(r"\\([ #])", r"\1", word).replace("$$", "$") for word in words[1:])
-        # A header that the fork lacks is the installed torch_npu's, until the fork adds one.
-        paths = (
-            re.sub(r".*/torch_npu/include/third_party/op-plugin", lambda _: str(self.root), path) for path in paths
-        )
-        inputs = sorted({path for path in paths if path.startswith(self.editable)})
-        return inputs, self._digest(inputs)
-
-    def _digest(self, inputs: list[str]) -> str:
-        return digest_of(self.key, [(path, content_digest(path)) for path in inputs])
+    def _run(self, output: Path, *arguments: str) -> str:
+        """If a file changed while the compiler ran, the digest is one that no later build will have."""
+        depfile = Path(f"{output}.d")
+        require(run_compiler([*self.command, *arguments, "-MD", "-MF", str(depfile), "-o", str(output)], **CAPTURED))
+        return digest_of(self.key, Survey().current(record_of(depfile)) or os.urandom(16))
 
     def _keep(self, made: Object) -> Object:
         Path(f"{made.path}.json").write_text(json.dumps(asdict(made)))
         return made
 
-    def _kept(self, record: Path) -> Object | None:
-        """The object that `record` describes, if it is current. Otherwise both are removed."""
-        path = record.with_suffix("")
+    def _kept(self, description: Path, survey: Survey) -> Object | None:
+        """The object of that description, if it is current. Otherwise both are removed."""
+        path = description.with_suffix("")
+        digest = digest_of(self.key, survey.current(record_of(Path(f"{path}.d"))))
         try:
-            kept = Object(**json.loads(record.read_text()))
-            if kept.digest == self._digest(kept.inputs) and path.is_file():
+            kept = Object(**json.loads(description.read_text()))
+            if kept.digest == digest and path.is_file():
                 return kept
         except (OSError, TypeError, ValueError):
             pass
-        record.unlink(missing_ok=True)
+        description.unlink(missing_ok=True)
         path.unlink(missing_ok=True)
         return None

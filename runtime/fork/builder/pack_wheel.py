@@ -1,6 +1,8 @@
 """Makes a wheel of a package that build_ops.py has built.
 
 Usage: pack_wheel.py PACKAGE FOLDER
+
+It prints the wheel's path.
 """
 
 import sys
@@ -21,7 +23,7 @@ def main(package: Path, folder: Path) -> None:
         wheel.writestr(f"{about}/METADATA", f"Metadata-Version: 2.1\nName: {package.name}\nVersion: 0\n")
         wheel.writestr(f"{about}/WHEEL", f"Wheel-Version: 1.0\nGenerator: opgen\nRoot-Is-Purelib: false\nTag: {tag}\n")
         wheel.writestr(f"{about}/RECORD", "".join(f"{name},,\n" for name in [*wheel.namelist(), f"{about}/RECORD"]))
-    print(f"built {path}", file=sys.stderr)
+    print(path)
 
 
 if __name__ == "__main__":

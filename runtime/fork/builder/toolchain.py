@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import ctypes
+import os
 import re
+import shlex
 from pathlib import Path
 
 import find_torch
 from compiler import run
-from objects import dynamic_symbols, output_of
+from objects import dynamic_symbols
 
 # What the linker or a static part of the C and C++ libraries provides.
 BUILT_IN = re.compile(r"_[^Z]|_ZNK?St|_ZSt|(atexit|[fl]?stat(64)?)$")
@@ -24,8 +26,7 @@ class Toolchain:
         self.command += ["-ffunction-sections", "-fdata-sections", *(["-O0", "-DOPGEN_HOST"] if for_host else ["-O2"])]
         self.command += [f"-D{define}" for define in defines] + [f"-I{folder}" for folder in includes]
         self.command += [f"-isystem{folder}" for folder in self.torch_includes] + found["TORCH_COMPILE_OPTIONS"]
-        stamps = [(library.stat().st_size, library.stat().st_mtime_ns) for library in self.libraries]
-        self.identity = (output_of(*compiler, "--version"), stamps)
+        self.command += shlex.split(os.getenv("CXXFLAGS", ""))
         # torch_npu cannot be loaded without CANN. Through torch, the C and C++ libraries are searched too.
         self._npu_symbols, self._torch = dynamic_symbols(self.libraries[0]), ctypes.CDLL(str(self.libraries[1]))
 

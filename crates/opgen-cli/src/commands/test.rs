@@ -30,7 +30,7 @@ pub struct Test {
 }
 
 pub fn run(Test { build: arguments, pytest_arguments }: &Test) -> Result<(), Failure> {
-    let project = arguments.project()?;
+    let (project, turn) = arguments.start()?;
     let is_fork = project.spec.target.is_fork();
     let hand_written = arguments.selection.specs.join("tests");
     let hand_written = (arguments.ops.is_empty() && hand_written.is_dir()).then_some(hand_written);
@@ -69,8 +69,9 @@ pub fn run(Test { build: arguments, pytest_arguments }: &Test) -> Result<(), Fai
         let soc = arguments.soc.or_else(|| project.context().socs().first().copied());
         pytest.envs(soc.map(|soc| ("OPGEN_HOST_SOC", soc.chip)));
     }
-    let built =
-        arguments.builds_ops(&project).then(|| build::importable(arguments, &project, &python, Passes::Both));
+    let built = arguments
+        .builds_ops(&project)
+        .then(|| build::importable(arguments, &project, &python, Passes::Both, &turn));
     let built = built.transpose()?;
     if let Some(built) = &built {
         built.apply(&mut pytest)?;

@@ -3,11 +3,13 @@
 
 mod compiler;
 mod environment;
+mod lock;
 mod package;
 mod pairing;
 mod python;
 mod runtime;
 
 pub use environment::prepend_path;
+pub use lock::wait_for_lock;
 pub use python::Python;
 pub use runtime::{Runtime, cache, unpack};

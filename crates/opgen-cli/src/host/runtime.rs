@@ -1,4 +1,4 @@
-//! Builds the runtime once for each torch, and keeps it. A build happens in a scratch folder that is renamed
+//! Builds the runtime once for each torch and compiler, and keeps it. A build happens in a scratch folder that is renamed
 //! when it is complete, so a folder in the cache is always whole, however runs overlap or die.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -9,7 +9,7 @@ use std::{env, fs, io};
 
 use tempfile::TempDir;
 
-use super::{Python, environment};
+use super::{Python, environment, wait_for_lock};
 use crate::failure::Failure;
 use crate::terminal;
 
@@ -21,27 +21,30 @@ impl Runtime {
     /// Returns the cached runtime for `python`'s torch, building it first if there is none.
     pub fn ensure(python: &Python) -> Result<Runtime, Failure> {
         let mut hasher = DefaultHasher::new();
-        (opgen_emit::runtime_folder("host"), find_torch(), python.identity()).hash(&mut hasher);
+        (opgen_emit::runtime_folder("host"), helpers(), python.identity(), &python.compiler)
+            .hash(&mut hasher);
         let key = format!("{:016x}", hasher.finish());
         let cache = cache("host")?;
         let runtime = Runtime { folder: cache.join(&key) };
-        if runtime.is_built() {
+        if runtime.is_current(python) {
             return Ok(runtime);
         }
-        fs::create_dir_all(&cache).map_err(unwritable(&cache))?;
-        let lock = take_turn(&runtime.folder.with_extension("lock"))?;
-        if runtime.is_built() {
+        fs::create_dir_all(&cache).map_err(Failure::unwritable(&cache))?;
+        // Where files cannot be locked, each run builds its own, and the first to finish wins.
+        let holder = "another opgen to build the host runtime";
+        let lock = wait_for_lock(&runtime.folder.with_extension("lock"), holder)?;
+        if runtime.is_current(python) {
             return Ok(runtime);
         }
         let scratch_prefix = format!("{key}.building-");
         if lock.is_some() {
             remove_leftovers(&cache, &scratch_prefix);
-            _ = fs::remove_dir_all(&runtime.folder);
         }
+        _ = fs::remove_dir_all(&runtime.folder);
         // A killed run's compiler may still be writing, so no two runs share a scratch folder.
         let scratch = cache.join(format!("{scratch_prefix}{}", process::id()));
         let outcome = build(python, &scratch).and_then(|()| match fs::rename(&scratch, &runtime.folder) {
-            Err(error) if !runtime.is_built() => Err(unwritable(&runtime.folder)(error)),
+            Err(error) if !runtime.is_current(python) => Err(Failure::unwritable(&runtime.folder)(error)),
             _ => Ok(()),
         });
         _ = fs::remove_dir_all(&scratch);
@@ -58,8 +61,12 @@ impl Runtime {
         self.folder.join("dry/libopapi.so")
     }
 
-    fn is_built(&self) -> bool {
+    /// Whether it is built, and the compiler and every header that it read are as they were then.
+    fn is_current(&self, python: &Python) -> bool {
+        let mut check = python.command();
+        check.arg(self.folder.join("dependencies.py")).arg("check").arg(self.folder.join("runtime.inputs"));
         self.folder.join("lib/libopapi.so").is_file()
+            && check.output().is_ok_and(|done| done.status.success())
     }
 }
 
@@ -79,20 +86,6 @@ pub fn cache(name: &str) -> Result<PathBuf, Failure> {
     Ok(root.join("opgen").join(name))
 }
 
-/// Waits for any other run that is building the same runtime. Where files cannot be locked, each run builds
-/// its own, and the first to finish wins.
-fn take_turn(path: &Path) -> Result<Option<fs::File>, Failure> {
-    let file = fs::File::create(path).map_err(unwritable(path))?;
-    let locked = match file.try_lock() {
-        Err(fs::TryLockError::WouldBlock) => {
-            terminal::say("Waiting for another opgen to build the host runtime");
-            file.lock().is_ok()
-        }
-        tried => tried.is_ok(),
-    };
-    Ok(locked.then_some(file))
-}
-
 fn remove_leftovers(cache: &Path, prefix: &str) {
     for entry in fs::read_dir(cache).into_iter().flatten().flatten() {
         if entry.file_name().to_string_lossy().starts_with(prefix) {
@@ -101,9 +94,12 @@ fn remove_leftovers(cache: &Path, prefix: &str) {
     }
 }
 
-/// The script that tells every build, the runtime's too, how to compile against torch.
-fn find_torch() -> &'static str {
-    opgen_emit::runtime_file("extension/find_torch.py")
+/// The scripts that the runtime's build shares with every other.
+fn helpers() -> [(&'static str, &'static str); 2] {
+    [
+        ("find_torch.py", opgen_emit::runtime_file("extension/find_torch.py")),
+        ("dependencies.py", opgen_emit::runtime_file("build/dependencies.py")),
+    ]
 }
 
 fn build(python: &Python, folder: &Path) -> Result<(), Failure> {
@@ -111,7 +107,9 @@ fn build(python: &Python, folder: &Path) -> Result<(), Failure> {
     terminal::say(&format!("Building the host runtime for torch {version}, once; this can take a minute"));
     let start = Instant::now();
     write_folder("host", folder)?;
-    fs::write(folder.join("find_torch.py"), find_torch()).map_err(unwritable(folder))?;
+    for (name, text) in helpers() {
+        fs::write(folder.join(name), text).map_err(Failure::unwritable(folder))?;
+    }
     // Standard input and output belong to the command that the user is about to run.
     let status = python
         .command()
@@ -136,7 +134,7 @@ fn build(python: &Python, folder: &Path) -> Result<(), Failure> {
 
 /// A folder of `runtime/`, on disk for as long as the result lives.
 pub fn unpack(name: &str) -> Result<TempDir, Failure> {
-    let folder = tempfile::tempdir().map_err(unwritable(&env::temp_dir()))?;
+    let folder = tempfile::tempdir().map_err(Failure::unwritable(&env::temp_dir()))?;
     write_folder(name, folder.path()).map(|()| folder)
 }
 
@@ -145,11 +143,7 @@ fn write_folder(name: &str, folder: &Path) -> Result<(), Failure> {
         let path = folder.join(name);
         fs::create_dir_all(path.parent().unwrap_or(folder))
             .and_then(|()| fs::write(&path, text))
-            .map_err(unwritable(&path))?;
+            .map_err(Failure::unwritable(&path))?;
     }
     Ok(())
-}
-
-fn unwritable(path: &Path) -> impl Fn(io::Error) -> Failure {
-    move |error| Failure::Trouble(format!("cannot write {}: {error}", path.display()))
 }

@@ -44,7 +44,7 @@ fn declared<'s, 'a>(context: &'s Context<'a>, ops: &[&'s Selected<'a>]) -> Vec<D
 fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
     let Build { context, ops, .. } = build;
     let all = declared(context, ops);
-    let mut files = package::files(context, &all)?;
+    let mut files = package::files(context, build.layout.root(), &all)?;
     for declared in &all {
         files.extend(declared.files()?);
     }

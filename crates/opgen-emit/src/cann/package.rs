@@ -9,12 +9,13 @@ use serde::Serialize;
 use super::{Declared, OPERATOR_BUILD, path};
 use crate::context::Context;
 use crate::copies::Copies;
-use crate::embedded::runtime_file;
 use crate::{File, Result};
 
 #[derive(Serialize)]
 pub(super) struct View<'a> {
     vendor: &'a str,
+    /// The folder of the C++ and of the build's scripts, from the output folder.
+    root: &'a str,
     socs: Vec<&'static str>,
     /// The oldest that can build it.
     cann_version: &'static str,
@@ -48,7 +49,7 @@ pub(super) fn vendor<'a>(context: &Context<'a>) -> &'a str {
     }
 }
 
-pub(super) fn files(context: &Context<'_>, all: &[Declared<'_, '_>]) -> Result<Vec<File>> {
+pub(super) fn files(context: &Context<'_>, root: &str, all: &[Declared<'_, '_>]) -> Result<Vec<File>> {
     let packaged = packaged(all);
     if packaged.is_empty() {
         return Ok(Vec::new());
@@ -70,6 +71,7 @@ pub(super) fn files(context: &Context<'_>, all: &[Declared<'_, '_>]) -> Result<V
             "8.5.0"
         },
         vendor: vendor(context),
+        root,
         socs,
         operators: packaged.iter().map(|(declared, sources)| Packaged::new(*declared, sources)).collect(),
         definitions: packaged
@@ -85,7 +87,6 @@ pub(super) fn files(context: &Context<'_>, all: &[Declared<'_, '_>]) -> Result<V
             format!("{OPERATOR_BUILD}/CMakeLists.txt"),
             &context.templates.render("cann/packages.txt.j2", &view)?,
         ),
-        File::new(format!("{OPERATOR_BUILD}/build_package.cmake"), runtime_file("cann/build_package.cmake")),
     ];
     let mut copied = BTreeMap::new();
     for (declared, sources) in &packaged {

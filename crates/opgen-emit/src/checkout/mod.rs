@@ -16,7 +16,7 @@ pub use plan::ForkSource;
 use crate::context::{Context, Selected};
 use crate::embedded::{runtime_file, runtime_folder};
 use crate::output::{Build, HOST_PACKAGE, Layout};
-use crate::{File, Result, cann, extension, kernel, op_plugin, shapes, support, testing};
+use crate::{File, Result, cann, dependencies, extension, kernel, op_plugin, shapes, support, testing};
 use unit::Unit;
 
 /// The script that runs the build.
@@ -78,6 +78,7 @@ fn runtime() -> Vec<File> {
         runtime_folder(folder).into_iter().map(move |(name, text)| File::new(format!("{place}/{name}"), text))
     });
     let others = [
+        File::new("builder/dependencies.py", runtime_file("build/dependencies.py")),
         File::new("builder/find_torch.py", runtime_file("extension/find_torch.py")),
         // What the bodies in the spec folder's `csrc/` include.
         File::new("ops.h", "#include \"op_plugin/OpApiInterface.h\"\n"),
@@ -89,7 +90,8 @@ fn runtime() -> Vec<File> {
 
 /// Kernels, operators and references are laid out as in a package, whose CMake files then serve.
 fn kernels(build: &Build<'_, '_>) -> Result<Vec<File>> {
-    let mut files = build.files(&[kernel::OUTPUT, cann::OUTPUT, extension::HOST_OUTPUT])?;
+    let mut files =
+        build.files(&[kernel::OUTPUT, cann::OUTPUT, dependencies::OUTPUT, extension::HOST_OUTPUT])?;
     files.extend(support::included_by(&files, "opgen", build.layout.root()));
     let view = KernelsView {
         package: HOST_PACKAGE,

@@ -25,7 +25,7 @@ pub(crate) use narrow::narrowed;
 use crate::context::Selected;
 use crate::cpp::{Names, Signature, Style};
 use crate::output::{Build, Output};
-use crate::{File, Result, cann, kernel, shapes, support, testing};
+use crate::{File, Result, cann, dependencies, kernel, shapes, support, testing};
 
 pub(crate) const OUTPUTS: &[Output] = &[
     bodies::OUTPUT,
@@ -35,6 +35,7 @@ pub(crate) const OUTPUTS: &[Output] = &[
     autograd::OUTPUT,
     package::OUTPUT,
     cann::OUTPUT,
+    dependencies::OUTPUT,
     host::OUTPUT,
     testing::OUTPUT,
 ];

@@ -17,7 +17,7 @@ pub use reference::{is_reference_output, is_reference_path};
 
 use crate::output::{Build, Output};
 use crate::writes::Autograd;
-use crate::{File, Result, cann, kernel, shapes, support, testing};
+use crate::{File, Result, cann, dependencies, kernel, shapes, support, testing};
 
 pub(crate) const OUTPUTS: &[Output] = &[
     interface::OUTPUT,
@@ -31,6 +31,7 @@ pub(crate) const OUTPUTS: &[Output] = &[
     docs::OUTPUT,
     public_api::OUTPUT,
     cann::OUTPUT,
+    dependencies::OUTPUT,
     testing::OUTPUT,
 ];
 

@@ -111,7 +111,7 @@ impl Project {
         if layout == SpecLayout::NpuCustom {
             faults.extend(crate::script::check(source, specs, &mut report.sources)?);
         }
-        let checkout = checkout::root_of(source, specs).filter(|_| *looks_around && spec.target.is_fork());
+        let checkout = checkout_of(source, options, spec);
         let (flavor, features) = flavor_and_features(source, options, spec, checkout.as_deref());
         let out = output_folder(source, options, layout, spec, checkout.as_deref());
         let hand_written = if !spec.target.is_fork() || *usage == Use::Standalone {
@@ -167,6 +167,30 @@ impl Project {
             templates: &self.templates,
         }
     }
+}
+
+/// Where a project's output goes, which is known even if its specs have errors.
+pub struct Place {
+    pub out: PathBuf,
+    pub is_checkout: bool,
+}
+
+impl Place {
+    pub fn of(source: &dyn SpecSource, options: &Options) -> Result<Self> {
+        let specs = &options.specs;
+        let headers = files::Headers::new(source, specs);
+        let mut folder = files::spec_folder(source, specs, &mut Vec::new())?;
+        folder.surroundings = Some(&headers);
+        let loaded = opgen_model::load(&folder, purpose(options), &mut Report::default().sources);
+        let spec = loaded.spec.map_or_else(|partial| partial, Spec::into_model);
+        let checkout = checkout_of(source, options, &spec);
+        let out = output_folder(source, options, SpecLayout::of(source, specs), &spec, checkout.as_deref());
+        Ok(Self { out, is_checkout: checkout.is_some() })
+    }
+}
+
+fn checkout_of(source: &dyn SpecSource, options: &Options, spec: &Model) -> Option<PathBuf> {
+    checkout::root_of(source, &options.specs).filter(|_| options.looks_around && spec.target.is_fork())
 }
 
 /// [`opgen_model::launchable`], for a folder whose specs need not parse.

@@ -1,7 +1,6 @@
 //! Some ops of a checkout, built from the fork's own files against the installed torch_npu.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::Path;
 use std::process::Stdio;
 
@@ -11,7 +10,7 @@ use opgen_project::source::Disk;
 use opgen_project::{Options, Project, Use, fork_sources};
 
 use super::importable::{Built, Passes};
-use super::{Build, side_project, succeed};
+use super::{Build, Turn, side_project, wheel};
 use crate::failure::Failure;
 use crate::host::Python;
 use crate::terminal;
@@ -27,6 +26,7 @@ pub fn build(
     torch: Version,
     python: &Python,
     passes: Passes,
+    turn: &Turn,
 ) -> Result<Built, Failure> {
     let options = Options { torch: Some(torch), ..arguments.options(Use::Generate) };
     let (project, mut report) = Project::open(&Disk, &options)?;
@@ -35,10 +35,6 @@ pub fn build(
     let (folder, files) = (project.out.join(FOLDER), report.require_ok(files)?);
     let generated = folder.join(GENERATED);
     side_project::write(&generated, &files, &project)?;
-    // A fork that was never adopted does not ignore the folder.
-    let ignore = folder.join(".gitignore");
-    fs::write(&ignore, "*\n")
-        .map_err(|error| Failure::Trouble(format!("cannot write {}: {error}", ignore.display())))?;
 
     let kind = if arguments.host { "host" } else { "device" };
     terminal::say(&format!("building for the {kind}, from the files of {}", root.display()));
@@ -47,7 +43,7 @@ pub fn build(
             .args([kind, if passes == Passes::Both { "backward" } else { "forward" }])
             .arg(arguments.soc.map_or("", |soc| soc.name))
             .args(python.compiler())
-            .stdin(Stdio::null())
+            .stdin(turn.shared())
             .stderr(Stdio::inherit())
             .output()
             .map_err(|error| Failure::Trouble(format!("cannot start the build: {error}")))?;
@@ -68,9 +64,9 @@ pub fn build(
 }
 
 /// Makes a wheel of what [`build`] made.
-pub fn pack(built: &Built, project: &Project, python: &Python) -> Result<(), Failure> {
+pub fn pack(built: &Built, project: &Project, python: &Python, turn: &Turn) -> Result<(), Failure> {
     let script = project.out.join(FOLDER).join(GENERATED).join(CHECKOUT_PACKER);
     let mut command = python.command();
-    command.arg("-B").arg(script).arg(built.site.join(&built.module)).arg(project.out.join("dist"));
-    succeed(&mut command, "the wheel could not be made; the reason is above")
+    command.arg("-B").arg(script).arg(built.site.join(&built.module)).arg(built.site.with_file_name("wheel"));
+    wheel::publish(&mut command, "the wheel could not be made; the reason is above", project, turn)
 }

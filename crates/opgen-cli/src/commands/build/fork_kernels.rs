@@ -8,7 +8,7 @@ use opgen_emit::{KERNEL_BUILD, OPERATOR_BUILD};
 use opgen_model::Soc;
 use opgen_project::Project;
 
-use super::succeed;
+use super::{Turn, succeed};
 use crate::failure::Failure;
 use crate::terminal;
 
@@ -18,7 +18,7 @@ const PROJECTS: [(&str, &str, &str); 2] = [
     (OPERATOR_BUILD, "operators", "run a .run file to install it into CANN"),
 ];
 
-pub fn build(project: &Project, soc: Option<Soc>) -> Result<(), Failure> {
+pub fn build(project: &Project, soc: Option<Soc>, turn: &Turn) -> Result<(), Failure> {
     let present: Vec<_> = PROJECTS
         .iter()
         .filter(|(folder, ..)| project.out.join(folder).join("CMakeLists.txt").is_file())
@@ -34,11 +34,16 @@ pub fn build(project: &Project, soc: Option<Soc>) -> Result<(), Failure> {
     for (folder, what, advice) in present {
         let (source, scratch) = (project.out.join(folder), project.out.join(format!("build/opgen-{what}")));
         let failure = format!("the {what} were not built; the reason is above");
+        let cmake = || {
+            let mut command = Command::new("cmake");
+            command.stdin(turn.shared());
+            command
+        };
         succeed(
-            Command::new("cmake").arg("-S").arg(&source).arg("-B").arg(&scratch).arg(&destination).arg(&socs),
+            cmake().arg("-S").arg(&source).arg("-B").arg(&scratch).arg(&destination).arg(&socs),
             &failure,
         )?;
-        succeed(Command::new("cmake").arg("--build").arg(&scratch).arg("--parallel"), &failure)?;
+        succeed(cmake().arg("--build").arg(&scratch).arg("--parallel"), &failure)?;
         terminal::say(&format!("built the {what} in {}; {advice}", dist.display()));
     }
     Ok(())

@@ -7,7 +7,7 @@ use std::process::Command;
 use opgen_emit::{EXTENSION_TESTS, FORK_TESTS};
 use opgen_project::Project;
 
-use super::{Build, checkout, source, wheel};
+use super::{Build, Turn, checkout, source, wheel};
 use crate::failure::Failure;
 use crate::host::Python;
 use crate::terminal;
@@ -32,19 +32,22 @@ pub enum Passes {
     Both,
 }
 
-/// Builds the ops of `project`, which [`Build::project`] gives. Progress goes to standard error.
+/// Builds the ops of `project`, which [`Build::start`] gives. Progress goes to standard error.
 pub fn importable(
     arguments: &Build,
     project: &Project,
     python: &Python,
     passes: Passes,
+    turn: &Turn,
 ) -> Result<Built, Failure> {
     let torch = arguments.settle_version(project, python);
     if let Some(root) = &project.checkout {
-        return checkout::build(arguments, root, torch, python, passes);
+        return checkout::build(arguments, root, torch, python, passes, turn);
     }
-    let source = source(arguments, project, torch)?;
-    let site = wheel(&source, arguments.soc, arguments.host, project, python)?;
+    let (source, site) = turn.guard(|| {
+        let source = source(arguments, project, torch)?;
+        wheel(&source, arguments.soc, arguments.host, project, python, turn).map(|site| (source, site))
+    })?;
     let (module, namespace) = opgen_emit::python_names(&project.context());
     let tests = match project.spec.target.is_fork() {
         true if arguments.ops.is_empty() && torch == project.torch => project.out.join(FORK_TESTS),

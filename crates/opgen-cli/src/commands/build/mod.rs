@@ -4,6 +4,7 @@ mod checkout;
 mod fork_kernels;
 mod importable;
 mod side_project;
+mod turn;
 mod version;
 mod wheel;
 
@@ -18,6 +19,7 @@ use opgen_project::{Options, Project, Use, Writing};
 
 pub use importable::{Built, Passes, importable};
 use side_project::source;
+pub use turn::Turn;
 pub use version::version_to_build;
 use wheel::wheel;
 
@@ -52,8 +54,18 @@ impl Build {
         Options { out: self.out.clone(), ..self.selection.options(usage) }
     }
 
+    /// Waits for any other build of the project, and generates. Hold the turn while what was built is in use.
+    pub fn start(&self) -> Result<(Project, Turn), Failure> {
+        let turn = self.take_turn()?;
+        Ok((turn.guard(|| self.project())?, turn))
+    }
+
+    fn take_turn(&self) -> Result<Turn, Failure> {
+        Turn::take(&self.options(Use::Generate), self.host)
+    }
+
     /// The project, with its output up to date. A checkout's is left to the fork's own build.
-    pub fn project(&self) -> Result<Project, Failure> {
+    fn project(&self) -> Result<Project, Failure> {
         let (project, _) = Project::open(&Disk, &self.options(Use::Generate))?;
         if project.checkout.is_some() && self.builds_ops(&project) { Ok(project) } else { self.generate() }
     }
@@ -76,24 +88,33 @@ impl Build {
 }
 
 pub fn run(arguments: &Build) -> Result<(), Failure> {
-    let project = arguments.project()?;
-    let is_fork = project.spec.target.is_fork();
-    if !arguments.builds_ops(&project) {
-        return fork_kernels::build(&project, arguments.soc);
-    }
+    let turn = arguments.take_turn()?;
+    turn.guard(|| {
+        let project = arguments.project()?;
+        match arguments.builds_ops(&project) {
+            true => wheels(arguments, &project, &turn),
+            false => fork_kernels::build(&project, arguments.soc, &turn),
+        }
+    })
+}
+
+fn wheels(arguments: &Build, project: &Project, turn: &Turn) -> Result<(), Failure> {
     let python = Python::find(arguments.python.as_deref())?;
-    if project.checkout.is_some() {
-        let built = importable(arguments, &project, &python, Passes::Both)?;
-        checkout::pack(&built, &project, &python)?;
-        return built.require_all();
+    let torch = arguments.settle_version(project, &python);
+    if let Some(root) = &project.checkout {
+        let built = checkout::build(arguments, root, torch, &python, Passes::Both, turn)?;
+        built.require_all()?;
+        return checkout::pack(&built, project, &python, turn);
     }
-    let source = source(arguments, &project, arguments.settle_version(&project, &python))?;
+    let source = source(arguments, project, torch)?;
     let listed = project.spec.settings.socs();
     let socs = match arguments.soc {
-        None if !is_fork && !listed.is_empty() => listed.into_iter().map(Some).collect(),
+        None if !project.spec.target.is_fork() && !listed.is_empty() => {
+            listed.into_iter().map(Some).collect()
+        }
         chosen => vec![chosen],
     };
-    socs.into_iter().try_for_each(|soc| wheel(&source, soc, arguments.host, &project, &python).map(drop))
+    socs.into_iter().try_for_each(|soc| wheel(&source, soc, arguments.host, project, &python, turn).map(drop))
 }
 
 /// Runs a tool whose messages go to the user as they come.

@@ -1,12 +1,14 @@
 //! One wheel. The first is built by pip, and after an edit only what it touched is done again.
 
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 
 use opgen_emit::wheel_project;
 use opgen_model::Soc;
 use opgen_project::Project;
 
+use super::turn::{Turn, old};
 use crate::failure::Failure;
 use crate::host::{Python, cache, unpack};
 use crate::terminal;
@@ -18,6 +20,7 @@ pub fn wheel(
     for_host: bool,
     project: &Project,
     python: &Python,
+    turn: &Turn,
 ) -> Result<PathBuf, Failure> {
     let source = std::path::absolute(source).map_err(|error| Failure::unreadable(source, &error))?;
     let kind = if for_host { "host" } else { "device" };
@@ -45,20 +48,34 @@ pub fn wheel(
     let warning = if scratch.exists() { "" } else { "; the first build can take a minute" };
     terminal::say(&format!("building for the {kind}{chip}{warning}"));
     let scripts = unpack("build")?;
-    let done = (python.command().arg("-B").arg(scripts.path().join("wheel_builder.py")))
-        .args([&folder, &scratch, &project.out.join("dist")])
-        .arg(python.identity())
-        .args(settings)
-        .stdin(Stdio::null())
-        .stderr(Stdio::inherit())
-        .output()
-        .map_err(|error| Failure::Trouble(format!("cannot start the build: {error}")))?;
-    if !done.status.success() {
-        return Err(Failure::Fault("the build failed; the compiler's messages are above".to_owned()));
-    }
-    terminal::say(&format!(
-        "built {}",
-        String::from_utf8_lossy(&done.stdout).lines().last().unwrap_or_default()
-    ));
+    let mut builder = python.command();
+    builder.arg("-B").arg(scripts.path().join("wheel_builder.py")).args([&folder, &scratch]);
+    builder.arg(python.identity()).args(settings);
+    publish(&mut builder, "the build failed; the compiler's messages are above", project, turn)?;
     Ok(scratch.join("site"))
+}
+
+/// Runs a script that prints the path of a wheel, and copies that wheel into `dist`.
+pub fn publish(script: &mut Command, failure: &str, project: &Project, turn: &Turn) -> Result<(), Failure> {
+    let done = (script.stdin(turn.shared()).stderr(Stdio::inherit()).output())
+        .map_err(|error| Failure::Trouble(format!("cannot start the build: {error}")))?;
+    let printed = String::from_utf8_lossy(&done.stdout);
+    let built = printed.lines().last().filter(|_| done.status.success()).map(Path::new);
+    let built = built.ok_or_else(|| Failure::Fault(failure.to_owned()))?;
+
+    let dist = project.out.join("dist");
+    let wheel = dist.join(built.file_name().unwrap_or_default());
+    let unfinished = wheel.with_extension("unfinished");
+    let copy = || {
+        fs::create_dir_all(&dist)?;
+        fs::copy(built, &unfinished)?;
+        // A wheel that is the same as before keeps its time.
+        fs::File::open(&unfinished)?.set_modified(fs::metadata(built)?.modified()?)?;
+        fs::rename(&unfinished, &wheel)
+    };
+    copy().map_err(Failure::unwritable(&wheel))?;
+    // An earlier build that failed may have left it.
+    _ = fs::remove_file(old(&wheel));
+    terminal::say(&format!("built {}", wheel.display()));
+    Ok(())
 }

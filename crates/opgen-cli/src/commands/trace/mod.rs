@@ -146,7 +146,8 @@ impl Trace {
         // With all of a package's ops, this is the build that `opgen test` makes.
         let ops = if project.spec.target.is_fork() || !self.ops.is_empty() { names } else { Vec::new() };
         let build = Build { selection, out: self.out.clone(), soc: None, ops, host: true, python: None };
-        let built = build::importable(&build, &build.project()?, &python, build::Passes::Forward)?;
+        let (generated, turn) = build.start()?;
+        let built = build::importable(&build, &generated, &python, build::Passes::Forward, &turn)?;
         let tracer = Tracer::new(&python, self.timeout)?;
         let unbuilt = |request: &Request| {
             let is_it = |name: &str| request.op == name || request.op.split('.').next() == Some(name);

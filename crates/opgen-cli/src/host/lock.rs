@@ -1,0 +1,21 @@
+//! Makes runs of opgen take turns.
+
+use std::fs::{File, TryLockError};
+use std::path::Path;
+
+use crate::failure::Failure;
+use crate::terminal;
+
+/// The lock is held until the file is closed. Gives `None` on a file system that has no locks.
+pub fn wait_for_lock(path: &Path, holder: &str) -> Result<Option<File>, Failure> {
+    let opened = File::options().read(true).append(true).create(true).open(path);
+    let file = opened.map_err(Failure::unwritable(path))?;
+    let locked = match file.try_lock() {
+        Err(TryLockError::WouldBlock) => {
+            terminal::say(&format!("Waiting for {holder}"));
+            file.lock().is_ok()
+        }
+        tried => tried.is_ok(),
+    };
+    Ok(locked.then_some(file))
+}
