@@ -53,10 +53,5 @@ inline void write_untracked(
 // A formula passes an absent tensor on as an optional that holds an undefined one.
 inline bool holds_undefined(const c10::optional<at::Tensor>& tensor) { return tensor && !tensor->defined(); }
 
-inline c10::optional<at::Tensor> if_defined(const c10::optional<at::Tensor>& tensor)
-{
-    return holds_undefined(tensor) ? c10::nullopt : tensor;
-}
-
 }  // namespace opgen
 #pragma GCC visibility pop

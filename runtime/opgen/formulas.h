@@ -7,6 +7,7 @@
 #include <ATen/ATen.h>
 
 #include "opgen/shapes.h"
+#include "opgen/tensors.h"
 
 namespace opgen {
 
@@ -19,12 +20,6 @@ auto ratio(const A& a, const B& b)
     } else {
         return divide(a, b);
     }
-}
-
-// A saved optional tensor is an undefined one if it was absent. This makes it an optional again.
-inline c10::optional<at::Tensor> if_defined(const c10::optional<at::Tensor>& tensor)
-{
-    return tensor && tensor->defined() ? tensor : c10::nullopt;
 }
 
 // A saved `Tensor[]?`. It is empty if it was absent, but it can also be given and empty.

@@ -41,6 +41,12 @@ Tensors tensors_in(const List& list)
     return {list.begin(), list.end()};
 }
 
+// A saved optional tensor is an undefined one if it was absent. This makes it an optional again.
+inline c10::optional<at::Tensor> if_defined(const c10::optional<at::Tensor>& tensor)
+{
+    return tensor && tensor->defined() ? tensor : c10::nullopt;
+}
+
 // Whether an op writes this argument of its schema, or the tensors in it.
 inline bool is_written(const c10::Argument& argument)
 {
