@@ -127,7 +127,7 @@ def test_autograd_composes(corners):
 
 
 def test_what_is_saved_and_what_gets_history(corners):
-    assert passed(corners(CORNERS / "history_cases.py", "1")) == 31
+    assert passed(corners(CORNERS / "history_cases.py", "1")) == 33
 
 
 def test_formulas_mean_what_they_say(corners):

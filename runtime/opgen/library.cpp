@@ -1,5 +1,7 @@
 #include "opgen/library.h"
 
+#include <algorithm>
+
 #include "opgen/backward.h"
 #include "opgen/served.h"
 
@@ -73,9 +75,25 @@ void run_without_derivative(const c10::OperatorHandle& op, c10::DispatchKeySet k
     });
 }
 
-// This comes before the op, so that an inference tensor is refused while it is still whole.
-void bump_versions(const c10::OperatorHandle& op, c10::DispatchKeySet keys, torch::jit::Stack* stack)
+// For each result, the written argument that it is, or None.
+c10::SmallVector<c10::IValue, 2> returned_arguments(const c10::FunctionSchema& schema, torch::jit::Stack& stack)
 {
+    const auto& formals = schema.arguments();
+    c10::SmallVector<c10::IValue, 2> returned;
+    for (const c10::Argument& result : schema.returns()) {
+        const auto is_it = [&](const c10::Argument& formal) {
+            return is_written(formal) && result.alias_info() && *result.alias_info() == *formal.alias_info() &&
+                   *result.type() == *formal.type();
+        };
+        const size_t place = std::find_if(formals.begin(), formals.end(), is_it) - formals.begin();
+        returned.push_back(place < formals.size() ? torch::jit::peek(stack, place, formals.size()) : c10::IValue());
+    }
+    return returned;
+}
+
+void track_writes(const c10::OperatorHandle& op, c10::DispatchKeySet keys, torch::jit::Stack* stack)
+{
+    // This comes before the op, so that an inference tensor is refused while it is still whole.
     for (const Input& input : inputs_of(op, *stack)) {
         for (const at::Tensor& tensor : input.tensors) {
             if (input.is_written()) {
@@ -83,8 +101,15 @@ void bump_versions(const c10::OperatorHandle& op, c10::DispatchKeySet keys, torc
             }
         }
     }
+    const c10::SmallVector<c10::IValue, 2> returned = returned_arguments(op.schema(), *stack);
     const at::AutoDispatchBelowADInplaceOrView below;
     op.redispatchBoxed(keys & c10::after_ADInplaceOrView_keyset, stack);
+    // torch.func wraps each result anew, and a second wrapper of a written tensor would have a history of its own.
+    for (size_t place = 0; place < returned.size(); ++place) {
+        if (!returned[place].isNone()) {
+            torch::jit::peek(*stack, place, returned.size()) = returned[place];
+        }
+    }
 }
 
 }  // namespace
@@ -134,7 +159,7 @@ torch::CppFunction no_derivative() { return torch::CppFunction::makeFromBoxedFun
 
 BoxedFunction* no_derivative_fallback() { return run_without_derivative; }
 
-torch::CppFunction count_writes() { return torch::CppFunction::makeFromBoxedFunction<bump_versions>(); }
+torch::CppFunction count_writes() { return torch::CppFunction::makeFromBoxedFunction<track_writes>(); }
 
 torch::CppFunction served(const char* library, const char* name, c10::KernelFunction adapter)
 {

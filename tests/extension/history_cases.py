@@ -113,6 +113,17 @@ def test_a_returned_argument_gets_its_formula():
         ops.handed_back.bare(x).sum().backward()
 
 
+@pytest.mark.parametrize("has_history", [True, False])
+def test_a_written_argument_is_returned_as_itself_under_torch_func(has_history):
+    def loss(x):
+        z = torch.ones_like(x)
+        returned = ops.multiply_into_(x if has_history else x.detach(), z)
+        returned.mul_(x)
+        return z.sum()
+
+    assert torch.func.grad(loss)(leaf(3, 4)).tolist() == ([6, 8] if has_history else [3, 4])
+
+
 def wave_loss(x):
     return (ops.wave(x)[0] * x).sum()
 
