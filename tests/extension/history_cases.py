@@ -36,6 +36,8 @@ def test_a_tensor_is_saved_only_for_a_gradient_that_is_needed():
     assert saved_by(ops.product, a, b.detach()) == [[3, 4]]
     assert saved_by(ops.product, a.detach(), b) == [[1, 2]]
     assert saved_by(ops.scale_, a * 1, b.detach()) == [[3, 4]]
+    assert saved_by(ops.square_into_, a * 1, b) == [[3, 4]]
+    assert saved_by(ops.square_into_, a * 1, b.detach()) == []
     hidden = a * 1
     result = ops.product(hidden, b.detach())
     hidden.add_(1)

@@ -73,6 +73,11 @@ backward:
     source: grad
     version: all_version
 
+  - name: square_into_(Tensor(a!) x, Tensor source) -> ()
+    x: non_differentiable
+    source: 2 * grad * source
+    version: all_version
+
   - name: wave(Tensor x) -> (Tensor y, Tensor slope)
     x: grad * slope
     version: all_version

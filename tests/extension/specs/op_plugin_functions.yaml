@@ -511,6 +511,11 @@ custom:
     gen_opapi:
       exec: aclnnInplaceCopy
 
+  - func: square_into_(Tensor(a!) x, Tensor source) -> ()
+    op_api: all_version
+    gen_opapi:
+      exec: aclnnMul, source, source, x
+
   - func: wave(Tensor x) -> (Tensor y, Tensor slope)
     op_api: all_version
     gen_opapi:

@@ -202,11 +202,12 @@ impl<'a> Kernel<'a> {
             }
         }
         readers.dedup_by(|one, other| std::ptr::eq(*one, *other));
-        let source = match value.ty.holds_tensors() && readers.len() < self.formulas.len() {
-            true => {
-                let targets = quoted(readers.iter().flat_map(|formula| &formula.arguments));
-                format!("{backward}.if_needed({}, {targets})", value.source)
-            }
+        let targets: Vec<&String> = readers.iter().flat_map(|formula| &formula.arguments).collect();
+        // A call can be recorded for the sake of an argument with no formula, such as one that it overwrites.
+        let may_go_unread = (self.schema.arguments.iter())
+            .any(|argument| argument.ty.holds_tensors() && !targets.contains(&&argument.name));
+        let source = match value.ty.holds_tensors() && may_go_unread {
+            true => format!("{backward}.if_needed({}, {})", value.source, quoted(targets)),
             false => value.source.clone(),
         };
         let geometry = geometry.map(|local| (local, format!("{backward}.measure({})", value.source)));
