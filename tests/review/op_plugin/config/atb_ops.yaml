@@ -1,0 +1,3 @@
+functions:
+  - cpp_name: at_npu::native::atb::mix
+    impl_name: atb::mix

@@ -1,0 +1,2 @@
+templates: look
+kernel_includes: kernels/common

@@ -1,0 +1,4 @@
+namespace atb {
+void mix(int count) {}
+void mixx(long count) {}
+}
