@@ -9,7 +9,7 @@ def blocks(text, language):
     return re.findall(rf"```{language}\n(.*?)```", text, re.S)
 
 
-@pytest.mark.parametrize("page", ["keys", "diagnostics"])
+@pytest.mark.parametrize("page", ["keys", "diagnostics", "templates"])
 def test_generated_page_is_current(opgen, repo, page):
     committed = (repo / f"docs/{page}.md").read_text(encoding="utf-8")
     assert committed == opgen("reference", page).stdout, f"run `opgen reference {page} > docs/{page}.md`"

@@ -8,8 +8,7 @@ use opgen_model::{
     Supply, Target, Variant, Version, VersionSet,
 };
 
-use crate::cpp::{self, Names, Signature, Style};
-use crate::printing::joined;
+use crate::cpp::{Names, Signature, Statement, Style, Value};
 use crate::templates::Templates;
 
 /// A spec, for one torch version and the hand-written code around it.
@@ -128,12 +127,17 @@ impl<'a> Selected<'a> {
         if self.has_adapter() { Vec::new() } else { self.variant.recipe.check_steps() }
     }
 
-    /// Those checks in C++, after the one that refuses a chip which the op is not for.
-    pub fn caller_statements(&self) -> Vec<String> {
-        let (name, socs) = (&self.op.schema.name, joined(&self.op.socs, |soc| cpp::string(soc.name)));
-        let soc = (!socs.is_empty()).then(|| format!("opgen::require_soc(\"{name}\", {{{socs}}});"));
-        let checks = self.caller_checks().into_iter().map(|step| cpp::statement(step, name, cpp::printed));
-        soc.into_iter().chain(checks).collect()
+    /// Those checks as statements, after the one that refuses a chip which the op is not for.
+    pub fn caller_statements(&self) -> Vec<Statement<'a>> {
+        let socs = Value::braces(self.op.socs.iter().map(|soc| Value::text(soc.name)));
+        let require =
+            Statement::call("opgen::require_soc", [Value::text(self.op.schema.name.as_str()), socs]);
+        let checks = self.caller_checks().into_iter().map(|step| Statement::of_step(step, Value::Meant));
+        (!self.op.socs.is_empty()).then_some(require).into_iter().chain(checks).collect()
+    }
+
+    pub fn arguments(&self) -> impl Iterator<Item = Value<'a>> + use<'a> {
+        self.op.schema.arguments.iter().map(|argument| Value::variable(&argument.name))
     }
 
     pub fn operator(&self) -> Option<&'a Operator> {

@@ -1,22 +1,8 @@
 //! Docstrings: the signature line from the schema, so that it cannot be wrong, and the prose from `doc`.
 
-use serde::Serialize;
-
 use crate::context::{Context, Selected};
+use crate::replaceable::Docstring;
 use crate::{Result, python};
-
-#[derive(Serialize)]
-struct View<'a> {
-    module: &'a str,
-    signature: String,
-    deprecated: bool,
-    replacement: Option<&'a str>,
-    summary: Option<&'a str>,
-    /// The name, the type and the description of each argument that has one.
-    args: Vec<(&'a str, String, &'a str)>,
-    returns: Option<&'a str>,
-    example: Option<&'a str>,
-}
 
 /// Python has one function for all of an op's overloads. Gives each function's overloads, and its
 /// docstring ready to go between triple quotes, in the order of their names.
@@ -42,7 +28,7 @@ pub(crate) fn render(
     let doc = op.doc.as_ref();
     let described =
         |name: &str| doc?.args.iter().find(|(key, _)| key.as_str() == name).map(|(_, text)| text.trim());
-    let view = View {
+    let view = Docstring {
         module,
         signature: python::plain_signature(&op.schema),
         deprecated: op.deprecation.is_some(),
@@ -63,5 +49,5 @@ pub(crate) fn render(
         returns: doc.and_then(|doc| doc.returns.as_deref()).map(str::trim),
         example: doc.and_then(|doc| doc.example.as_deref()).map(str::trim),
     };
-    context.templates.render("common/docstring.txt.j2", &view)
+    context.templates.render(Docstring::TEMPLATE.name, &view)
 }

@@ -12,6 +12,7 @@ mod embedded;
 mod file;
 mod fold;
 mod printing;
+mod replaceable;
 mod support;
 mod templates;
 
@@ -53,6 +54,7 @@ pub use kernel::kernels_by_launcher;
 pub use op_plugin::{ATB_OUTPUTS, KERNEL_BUILD, is_reference_output, is_reference_path};
 pub use output::{EXTENSION_TESTS, Excerpt, FORK_TESTS, HOST_PACKAGE};
 pub use overview::{Origin, Overview, overview, printed_rules};
+pub use replaceable::{REPLACEABLE, Replaceable};
 pub use targets::{files, files_of, has_same_package, python_names, warnings};
 pub use templates::Templates;
 

@@ -1,69 +1,54 @@
 //! The header behind opgen's own expressions and keys, with the spec's rules.
 
-use memchr::memmem;
+use rayon::prelude::*;
 use serde::Serialize;
 
+use crate::context::Selected;
+use crate::cpp::{Need, Needs};
 use crate::fold::{Language, fold};
 use crate::output::{Build, Layout};
-use crate::{File, Result, cpp};
-
-const OPERANDS: &str = "opgen/operands.h";
-
-/// Words by which code shows that it needs torch_npu's dtype codes, its wrappers, or its view of the machine.
-#[rustfmt::skip]
-const NPU_WORDS: &[&str] = &[
-    "ACL_", "aclDataType", "GetAclDataType", "GetATenDType", "c10_npu::DType", "convert_to_scalar_type",
-    "convert_to_acl_data_type", "TensorWrapper", "TensorListWrapper", "make_wrapper", "FP4_IN_INT8", "SocVersion",
-    "IsAclnnOnly", "check_aclnn_kernel_available", "IsGteCANNVersion", "is_gte_cann_version", "_npu_format",
-    "nz_format(", "apply_tensor_with_format", "check_and_get_group_size",
-];
-const RESOURCE_WORDS: &[&str] = &["_core_count(", "ub_size("];
-const RANDOM_WORDS: &[&str] = &["opgen::philox", "NPUGeneratorImpl"];
+use crate::{File, Result, adapter, cpp};
 
 #[derive(Serialize)]
 struct View {
+    headers: Vec<&'static str>,
     rules: Vec<String>,
 }
 
-/// Whether a fork's adapter needs the header. op-plugin's own leave out the last two.
-pub(crate) fn is_needed_by(adapter: &str) -> bool {
-    ["opgen::", "IsGteCANNVersion", "native::get_npu_format"]
-        .iter()
-        .chain(RESOURCE_WORDS)
-        .any(|word| adapter.contains(word))
+/// It includes only what the ops need, since each of those headers takes seconds to compile.
+pub(crate) fn header(build: &Build<'_, '_>, path: &str) -> Result<File> {
+    let (rules, in_fork) = (&build.context.spec.rules, matches!(build.layout, Layout::Fork));
+    let of_ops: Vec<Needs> = build.ops.par_iter().map(|selected| needs_of(build, selected)).collect();
+    let mut needs = Needs::default();
+    // A fork's other adapters make do with op-plugin's headers.
+    of_ops.into_iter().filter(|own| !in_fork || own.has(Need::Shapes)).for_each(|own| needs.merge(own));
+    rules.iter().for_each(|rule| needs.add_term(&rule.body));
+    let headers = [
+        ("fork_calls.h", !matches!(build.layout, Layout::Package(_))),
+        (if in_fork { "fork_npu.h" } else { "npu.h" }, needs.has(Need::Npu)),
+        ("random.h", needs.has(Need::Random)),
+        ("resources.h", needs.has(Need::Resources)),
+        ("shape_functions.h", true),
+    ];
+    let view = View {
+        headers: headers.into_iter().filter_map(|(header, is_needed)| is_needed.then_some(header)).collect(),
+        rules: rules.iter().map(|rule| fold(&cpp::rule(rule), Language::Cpp)).collect(),
+    };
+    Ok(File::new(path, &build.render("common/shapes.h.j2", &view)?))
 }
 
-/// `files` are the project's others. The header also brings in what they turn out to need.
-pub(crate) fn header(build: &Build<'_, '_>, path: &str, files: &[File]) -> Result<File> {
-    let rules = build.context.spec.rules.iter().map(|rule| fold(&cpp::rule(rule), Language::Cpp)).collect();
-    let text = build.render("common/shapes.h.j2", &View { rules })?;
-    let in_fork = matches!(build.layout, Layout::Fork);
-    let is_reader = |file: &&File| match in_fork {
-        true => file.includes().any(|included| included == path),
-        false => file
-            .path
-            .strip_prefix("csrc/")
-            .is_some_and(|name| !name.starts_with("hand_written/") && !name.starts_with("kernels/")),
-    };
-    let code: Vec<&[u8]> =
-        files.iter().filter(is_reader).map(|file| &file.bytes[..]).chain([text.as_bytes()]).collect();
-    let mentions = |words: &[&str]| {
-        words.iter().any(|word| code.iter().any(|code| memmem::find(code, word.as_bytes()).is_some()))
-    };
-    let needed = [
-        (OPERANDS, true),
-        ("opgen/results.h", true),
-        (if in_fork { "opgen/fork_npu.h" } else { "opgen/npu.h" }, mentions(NPU_WORDS)),
-        ("opgen/fork_calls.h", !matches!(build.layout, Layout::Package(_))),
-        ("opgen/resources.h", mentions(RESOURCE_WORDS)),
-        ("opgen/random.h", mentions(RANDOM_WORDS)),
-    ];
-    // They are included here, whatever template a user has put in the place of this one.
-    let includes = needed
-        .iter()
-        .filter(|(_, is_needed)| *is_needed)
-        .map(|(header, _)| format!("#include \"{header}\"\n"));
-    let includes: String = includes.filter(|line| !text.contains(line)).collect();
-    let gap = if includes.is_empty() { "" } else { "\n" };
-    Ok(File::new(path, &[&includes, gap, &text].concat()))
+/// What the op's adapter and its caller's checks need. A package also has its Meta and its formulas in C++.
+fn needs_of(build: &Build<'_, '_>, selected: &Selected<'_>) -> Needs {
+    let mut needs = adapter::print(build, selected).unwrap_or_default().needs;
+    selected.caller_checks().iter().for_each(|check| needs.add_expression(check.expression()));
+    if !matches!(build.layout, Layout::Fork) {
+        let recipe = selected.variant.meta_recipe();
+        let in_meta = recipe.steps.iter().map(|step| step.expression()).chain(recipe.output_expressions());
+        in_meta.for_each(|expression| needs.add_expression(expression));
+        let formulas = selected.derivative.into_iter().flat_map(|derivative| &derivative.formulas);
+        formulas
+            .filter_map(|formula| formula.gradient.as_ref())
+            .for_each(|cpp| needs.add_written(cpp, &|_| false));
+    }
+    needs
 }

@@ -1,4 +1,4 @@
-//! The templates: those built in, and a fork's replacements for some of them.
+//! The templates: those built in, and a project's replacements for some of them.
 
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
@@ -7,6 +7,7 @@ use opgen_syntax::schema::Schema;
 use opgen_syntax::{Code, Diagnostic, FileId, Sources, Span};
 use serde::Serialize;
 
+use crate::replaceable::REPLACEABLE;
 use crate::{Result, embedded};
 
 pub struct Templates {
@@ -17,25 +18,17 @@ pub struct Templates {
 impl Templates {
     /// Each replacement is a template's name, and the file that takes its place.
     pub fn new(replaced: Vec<(String, FileId)>, sources: &Sources) -> Result<Self> {
+        let names = || REPLACEABLE.iter().map(|template| template.name);
+        if let Some((name, file)) = replaced.iter().find(|(name, _)| !names().any(|known| known == name)) {
+            let message = format!("`{name}` is not a template that can be replaced");
+            let refusal = Diagnostic::new(Code::InvalidTemplate, Span::new(*file, 0..0), message)
+                .help(format!("delete this file; only {} can be", opgen_syntax::listed(names())));
+            let is_built_in = embedded::templates().iter().any(|(known, _)| known == name);
+            return Err(Box::new(if is_built_in { refusal } else { refusal.suggest(name, names()) }));
+        }
         let mut templates = Self { environment: Environment::new(), replaced };
         templates.fill(sources).map_err(|error| templates.explain(&error))?;
-        let built_in = embedded::templates();
-        let names = || built_in.iter().map(|(name, _)| *name);
-        match templates.replaced.iter().find(|(name, _)| !names().any(|known| known == name)) {
-            None => Ok(templates),
-            Some((name, file)) => {
-                let unknown = Diagnostic::new(
-                    Code::InvalidTemplate,
-                    Span::new(*file, 0..0),
-                    format!("opgen has no template called `{name}`"),
-                );
-                Err(Box::new(
-                    unknown
-                        .help(format!("the templates are {}", opgen_syntax::listed(names())))
-                        .suggest(name, names()),
-                ))
-            }
-        }
+        Ok(templates)
     }
 
     fn fill(&mut self, sources: &Sources) -> std::result::Result<(), minijinja::Error> {
@@ -59,10 +52,6 @@ impl Templates {
         Ok(())
     }
 
-    pub(crate) fn is_replaced(&self, name: &str) -> bool {
-        self.replaced.iter().any(|(replaced, _)| replaced == name)
-    }
-
     pub(crate) fn render(&self, name: &str, view: &impl Serialize) -> Result<String> {
         self.environment
             .get_template(name)
@@ -82,11 +71,7 @@ impl Templates {
         let message = format!("`{}` has {what}, which your `{name}` cannot express", op.name);
         let unread = Diagnostic::new(Code::InvalidTemplate, op.name_at.0, message)
             .label(Span::new(*file, 0..0), format!("this template never reads `{variable}`"));
-        Err(Box::new(
-            unread.help(
-                "make your changes again in today's built-in template, or write this op's body by hand",
-            ),
-        ))
+        Err(Box::new(unread.help("make your changes again in the built-in template")))
     }
 
     fn explain(&self, error: &minijinja::Error) -> Box<Diagnostic> {

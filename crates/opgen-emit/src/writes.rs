@@ -4,7 +4,7 @@ use opgen_model::{Derivative, Formula};
 use opgen_syntax::schema::{Argument, Kind, Schema};
 
 use crate::context::{Context, Selected};
-use crate::printing::joined;
+use crate::cpp::{Statement, Value};
 
 /// Whose autograd kernels a fork's ops get.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -52,25 +52,26 @@ impl<'a> Untracked<'a> {
         Some(Self { written, buffers, sources })
     }
 
-    pub fn statement(&self, schema: &Schema) -> String {
-        let lists = joined([&self.written, &self.buffers, &self.sources], |arguments| named(arguments));
-        format!("opgen::write_untracked(\"{}\", {lists});", schema.name)
+    pub fn statement(&self, schema: &Schema) -> Statement<'a> {
+        call("opgen::write_untracked", schema, &[&self.written, &self.buffers, &self.sources])
     }
 }
 
-pub(crate) fn overlap_check(schema: &Schema) -> Option<String> {
+pub(crate) fn overlap_check<'a>(schema: &Schema) -> Option<Statement<'a>> {
     let (written, read): (Vec<_>, Vec<_>) = tensors(schema).partition(|argument| argument.is_written());
-    (!written.is_empty()).then(|| {
-        format!("opgen::refuse_overlap(\"{}\", {}, {});", schema.name, named(&written), named(&read))
-    })
+    (!written.is_empty()).then(|| call("opgen::refuse_overlap", schema, &[&written, &read]))
 }
 
 fn tensors(schema: &Schema) -> impl Iterator<Item = &Argument> {
     schema.arguments.iter().filter(|argument| argument.ty.holds_tensors())
 }
 
-fn named(arguments: &[&Argument]) -> String {
-    format!("{{{}}}", joined(arguments, |argument| format!("{{\"{0}\", {0}}}", argument.name)))
+/// Gives `function` the op's name, and each list of arguments with their names.
+fn call<'a>(function: &str, schema: &Schema, lists: &[&[&Argument]]) -> Statement<'a> {
+    let named =
+        |argument: &&Argument| Value::braces([Value::text(&argument.name), Value::variable(&argument.name)]);
+    let lists = lists.iter().map(|list| Value::braces(list.iter().map(named)));
+    Statement::call(function, [Value::text(schema.name.as_str())].into_iter().chain(lists))
 }
 
 /// torchgen gives an in-place op the derivative of its functional form, but torch_npu asks it to only where that has

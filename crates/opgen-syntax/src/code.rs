@@ -292,8 +292,8 @@ codes! {
     /// for every parameter.
     Error AtbDefinition = "atb-definition",
     /// A template that overrides a built-in one cannot be used.
-    /// Its name matches no built-in template, its syntax is wrong, or it reads a variable that does
-    /// not exist. Or it never reads `steps`, and an entry has something that only those can say.
+    /// It is not one of the three that can be replaced, its syntax is wrong, or it reads a variable that
+    /// does not exist. Or it never reads a variable that holds an op's checks.
     Error InvalidTemplate = "invalid-template",
     /// An op has both `gen_opapi` and a hand-written body.
     /// The linker will find two definitions. Delete one, or keep them to different versions.

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use clap::ValueEnum;
+use opgen_emit::{REPLACEABLE, Replaceable};
 use opgen_model::SpecFile;
 use opgen_syntax::decode::{Record, Shape};
 use opgen_syntax::{Code, limits};
@@ -14,16 +15,42 @@ use crate::terminal;
 pub enum Page {
     Keys,
     Diagnostics,
+    Templates,
 }
 
 pub fn run(page: Page) -> Result<(), Failure> {
     let (name, text) = match page {
         Page::Keys => ("keys", keys()),
         Page::Diagnostics => ("diagnostics", diagnostics()),
+        Page::Templates => ("templates", templates()),
     };
     terminal::print(&format!(
         "<!-- Made by `opgen reference {name}`. Edit the tables in the source, not this page. -->\n\n{text}"
     ))
+}
+
+fn templates() -> String {
+    let mut out = "\
+# Replacing a template
+
+Three templates can be replaced. Name a folder in `opgen.yaml`, and copy one into it from
+[`templates/`](../templates), under the same path:
+
+```yaml
+templates: templates    # specs/templates/op-plugin/wrapper.cpp.j2 replaces that one template
+```
+
+Templates are [MiniJinja](https://docs.rs/minijinja), with `trim_blocks` and `lstrip_blocks`. A variable that does not
+exist is an error. opgen adds its banner, and breaks long lines of code, afterwards.
+"
+    .to_owned();
+    for Replaceable { name, purpose, variables } in REPLACEABLE {
+        _ = write!(out, "\n## `{name}`\n\n{}\n\n| variable | holds |\n|---|---|\n", purpose.trim());
+        for (variable, meaning) in variables {
+            _ = writeln!(out, "| `{variable}` | {} |", meaning.trim());
+        }
+    }
+    out
 }
 
 fn keys() -> String {

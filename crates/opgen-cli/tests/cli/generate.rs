@@ -86,10 +86,26 @@ fn one_template_can_be_replaced() {
     let project = Project::base();
     let before = project.generate("");
     project.spec("opgen.yaml", "shards: 2\ntemplates: patched");
-    project.spec("patched/common/adapter.cpp.j2", "// a fork's adapter\n");
+    project.spec("patched/op-plugin/wrapper.cpp.j2", "// {{ name }} {{ checks }} {{ undefined }}\n");
     let after = project.generate("");
-    assert_eq!(joined(&after, ADAPTERS).matches("// a fork's adapter").count(), 4);
-    assert_eq!(joined(&after, "op_plugin/OpInterface"), joined(&before, "op_plugin/OpInterface"));
+    assert!(joined(&after, "op_plugin/OpInterface").contains("// npu_blend "));
+    assert_eq!(joined(&after, ADAPTERS), joined(&before, ADAPTERS));
+}
+
+#[test]
+fn a_replacement_cannot_lose_a_feature() {
+    let project = Project::empty();
+    let entry =
+        "{func: 'npu_a(Tensor x) -> Tensor', op_api: v2.10, checks: [{that: x.dim() > 0, else: no rows}]}";
+    project.spec(FUNCTIONS, format!("all_version: [v2.10]\ncustom: [{entry}]"));
+    project.spec("opgen.yaml", "templates: patched");
+    project.spec("patched/op-plugin/wrapper.cpp.j2", "// {{ name }}\n");
+    project.run("generate specs").exits(1).says("never reads `checks`");
+    project.spec("patched/extension/library.cpp.j2", "");
+    project
+        .run("generate specs")
+        .exits(1)
+        .says("`extension/library.cpp.j2` is not a template that can be replaced");
 }
 
 #[test]

@@ -1,5 +1,5 @@
 //! What opgen 0.1.0 generated is regenerated with no error and no manual step. `released/` has its records,
-//! and its files with no banner, for the one op there; and its templates, which users may have copied.
+//! and its files with no banner, for the one op there.
 
 use std::fs;
 use std::path::Path;
@@ -103,61 +103,4 @@ fn an_adopted_fork_regenerates_and_gets_only_the_new_ignore_line() {
         fork.files("")
     });
     assert!(old == fresh);
-}
-
-#[test]
-fn released_templates_still_render_every_example() {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-    let (repository, templates) = (Project::empty(), "crates/opgen-cli/tests/cli/released/templates");
-    let read = |folder: &Path| repository.files(root.join(folder).to_str().unwrap());
-    let examples =
-        fs::read_dir(root.join("examples")).unwrap().map(|example| example.unwrap().path().join("specs"));
-    for specs in examples.filter(|specs| specs.is_dir()).chain([root.join("specs")]) {
-        let project = Project::empty();
-        read(&specs).iter().for_each(|(path, text)| project.spec(path, text));
-        // Those templates cannot choose between kernels.
-        let functions = project.read(&format!("specs/{FUNCTIONS}"));
-        project.spec(FUNCTIONS, functions.split("  # A quantized op:").next().unwrap());
-        let own: Vec<String> = project.generate("").into_keys().collect();
-        read(Path::new(templates)).iter().for_each(|(path, text)| project.spec(&format!("old/{path}"), text));
-        project.spec("opgen.yaml", project.read("specs/opgen.yaml") + "\ntemplates: old\n");
-        assert_eq!(project.generate("").into_keys().collect::<Vec<_>>(), own, "{}", specs.display());
-    }
-}
-
-#[test]
-fn a_released_adapter_template_serves_what_it_can_express_and_refuses_the_rest() {
-    const PLAIN: &str = "y: {size: x, dtype: x}";
-    let wrapped = "exec: aclnnF, x, make_wrapper(y, code)";
-    let with = |template: Option<&str>, keys: [&str; 2]| {
-        let project = Project::empty();
-        let entry = "  - func: npu_f(Tensor x, int code) -> Tensor\n    op_api: all_version\n    checks: [that: code > 0]";
-        let body = keys.join("\n      ");
-        project.spec(
-            FUNCTIONS,
-            format!("all_version: [v2.10]\ncustom:\n{entry}\n    gen_opapi:\n      {body}\n"),
-        );
-        if let Some(template) = template {
-            project.spec("old/common/adapter.cpp.j2", template);
-            project.spec("opgen.yaml", "templates: old\n");
-        }
-        project
-    };
-    let released = include_str!("released/templates/common/adapter.cpp.j2");
-    let current = include_str!("../../../../templates/common/adapter.cpp.j2");
-    assert_eq!(
-        with(Some(released), [PLAIN, wrapped]).generate(""),
-        with(None, [PLAIN, wrapped]).generate("")
-    );
-    for (keys, named) in [
-        ([PLAIN, "exec: [{when: code > 1, call: aclnnG}, {call: aclnnF}]"], "alternatives in `exec`"),
-        ([PLAIN, "exec: aclnnF\n      format_check: false"], "`format_check: false`"),
-        (["y: {copy_of: x}", wrapped], "`copy_of`"),
-        (["y: {size: x, dtype: x, format: x}", wrapped], "`format`"),
-    ] {
-        let project = with(Some(released), keys);
-        project.run("generate specs").exits(1).says("invalid-template").says(named);
-        assert!(project.files("").keys().all(|path| path.starts_with("specs/")));
-        assert_eq!(with(Some(current), keys).generate(""), with(None, keys).generate(""));
-    }
 }

@@ -2,53 +2,24 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use opgen_model::shape::Expression;
+use opgen_model::shape::{Dtype, Expression};
 use opgen_model::{
     Access, Field, KernelCall, KernelLaunch, KernelValue, Layout, Memory, Number, Recipe, Tiling,
 };
 use opgen_syntax::expr::ExprKind;
-use serde::Serialize;
 
-use super::{Passed, Reads};
-use crate::Result;
-use crate::context::{Context, Selected};
-use crate::cpp::{self, Names, Spelling};
+use super::passed::{Passed, Reads};
+use crate::context::Selected;
+use crate::cpp::{self, Init, Names, Spelling, Statement, Value};
 use crate::kernel::launcher;
 
-#[derive(Serialize)]
-struct View<'a> {
-    op: &'a str,
-    source: String,
-    /// The tensors that the kernel writes. If they are all empty, not even its arguments are worked out.
-    written: String,
-    local: &'a str,
-    /// Defines what the arguments read of the tensors as they are passed.
-    preparations: Vec<String>,
-    calls: Vec<Call>,
-}
-
-#[derive(Serialize)]
-struct Call {
-    condition: Option<String>,
-    arguments: String,
-}
-
-/// The statements, and the `new_params` that they define in the adapter's place.
-pub(super) fn render<'a>(
-    context: &Context<'_>,
+/// Adds to `deferred` the `new_params` that the statements define in the adapter's place.
+pub(super) fn statements<'a>(
     Selected { op, variant, stem, .. }: &Selected<'a>,
     launch: &'a KernelLaunch,
     names: &Names<'_>,
-) -> Result<(String, HashSet<&'a str>)> {
-    let mut written = Vec::new();
-    for argument in launch.calls.iter().flat_map(|call| &call.arguments) {
-        if let KernelValue::Pointer { memory: Memory::Tensor { value, access, .. }, .. } = &argument.value {
-            written.extend(
-                Some(cpp::concrete(value, &Spelling::guarded()))
-                    .filter(|tensor| *access != Access::Reads && !written.contains(tensor)),
-            );
-        }
-    }
+    deferred: &mut HashSet<&'a str>,
+) -> Vec<Statement<'a>> {
     let local = &names.fresh("launch");
     let reads = Reads {
         values: launch.numbers().collect(),
@@ -63,27 +34,55 @@ pub(super) fn render<'a>(
     };
     let spelling =
         Spelling { renamed: tensors.iter().enumerate().map(copy_name).collect(), is_guarded: true };
-    let passed = Passed::new(&variant.recipe, &reads, spelling, names);
-    let copies = tensors.iter().filter(|text| passed.copies_read.contains(**text));
-    let copies = copies
-        .map(|text| format!("auto {} = {local}.contiguous({});", passed.name(text), cpp::on_one_line(text)));
-    let call = |call: &KernelCall| Call {
-        condition: launch
-            .selector
-            .as_ref()
-            .zip(call.dtype)
-            .map(|(tensor, dtype)| format!("{tensor}.scalar_type() == at::k{}", dtype.scalar_type)),
-        arguments: arguments(stem, launch, call, local, &passed).join(", "),
+    let mut passed = Passed::new(&variant.recipe, &reads, spelling, names);
+
+    let library = Init::Arguments(vec![Value::text(op.schema.name.as_str()), Value::text(launch.library())]);
+    let mut body = vec![Statement::construct("opgen::Launch", local, library)];
+    body.extend(tensors.iter().filter(|text| passed.copies_read.contains(**text)).map(|text| {
+        Statement::declare(
+            "auto",
+            passed.name(text),
+            Value::variable(local).method("contiguous", [Value::Excerpt(text)]),
+        )
+    }));
+    body.append(&mut passed.statements);
+    let branch = |(position, call): (usize, &'a KernelCall)| {
+        // The op has checked that the dtype is one of these, so the last needs no test.
+        let choice = launch.selector.as_ref().zip(call.dtype).filter(|_| position + 1 < launch.calls.len());
+        let condition = choice.map(|(tensor, dtype)| {
+            Value::Equal(Box::new([Value::Excerpt(tensor).method("scalar_type", []), dtype_constant(dtype)]))
+        });
+        let enqueue = Value::variable(local).method("enqueue", arguments(stem, launch, call, local, &passed));
+        (condition, vec![Statement::Run(enqueue)])
     };
-    let view = View {
-        op: &op.schema.name,
-        source: launch.library(),
-        written: written.join(", "),
-        local,
-        preparations: copies.chain(passed.statements.iter().cloned()).collect(),
-        calls: launch.calls.iter().map(call).collect(),
-    };
-    Ok((context.templates.render("kernel/launch.cpp.j2", &view)?, passed.deferred))
+    body.extend(Statement::choice(launch.calls.iter().enumerate().map(branch).collect()));
+    deferred.extend(passed.deferred);
+
+    // If all that the kernel writes is empty, not even its arguments are worked out.
+    match written(launch) {
+        written if written.is_empty() => body,
+        written => {
+            let tensors = Value::braces(written.into_iter().map(Value::guarded));
+            vec![Statement::when(Value::call("opgen::has_elements", [tensors]), body)]
+        }
+    }
+}
+
+fn written(launch: &KernelLaunch) -> Vec<&Expression> {
+    let mut written: Vec<&Expression> = Vec::new();
+    for argument in launch.calls.iter().flat_map(|call| &call.arguments) {
+        if let KernelValue::Pointer { memory: Memory::Tensor { value, access, .. }, .. } = &argument.value
+            && *access != Access::Reads
+            && !written.iter().any(|other| cpp::is_same(other, value))
+        {
+            written.push(value);
+        }
+    }
+    written
+}
+
+fn dtype_constant<'a>(dtype: Dtype) -> Value<'a> {
+    Value::Constant(format!("at::k{}", dtype.scalar_type))
 }
 
 /// The names, and the texts that opgen does not understand, which stand for a tensor that may be copied.
@@ -115,82 +114,72 @@ fn sources<'a>(launch: &'a KernelLaunch, recipe: &'a Recipe) -> BTreeSet<&'a str
     found
 }
 
-fn arguments(
+fn arguments<'a>(
     stem: &str,
-    launch: &KernelLaunch,
-    call: &KernelCall,
+    launch: &'a KernelLaunch,
+    call: &'a KernelCall,
     local: &str,
-    described: &Passed<'_>,
-) -> Vec<String> {
-    let print = |value| described.value(value);
-    let number = |name: &str, Number { ty, value, .. }: &Number| {
-        format!(
-            "{local}.number<{}>({}, {})",
-            launcher::passed_as(*ty),
-            cpp::string(name),
-            described.value(value)
-        )
+    passed: &Passed<'a>,
+) -> Vec<Value<'a>> {
+    let method = |name: &str, arguments: Vec<Value<'a>>| Value::variable(local).method(name, arguments);
+    let number = |name: &str, Number { ty, value, .. }: &'a Number| {
+        method(&format!("number<{}>", launcher::passed_as(*ty)), vec![Value::text(name), passed.value(value)])
     };
-    let fields = |name: &str, tiling: &Tiling| {
+    let fields = |name: &str, tiling: &'a Tiling| {
         let field =
-            |Field { path, number: given, capacity }: &Field| match (format!("{name}.{path}"), capacity) {
+            |Field { path, number: given, capacity }: &'a Field| match (format!("{name}.{path}"), capacity) {
                 (name, None) => number(&name, given),
-                (name, Some(capacity)) => {
-                    let (ty, name) = (launcher::items_passed_as(given.ty), cpp::string(&name));
-                    format!(
-                        "{local}.numbers<{ty}>({name}, {}, /*capacity=*/{capacity})",
-                        described.value(&given.value)
-                    )
-                }
+                (name, Some(capacity)) => method(
+                    &format!("numbers<{}>", launcher::items_passed_as(given.ty)),
+                    vec![
+                        Value::text(name),
+                        passed.value(&given.value),
+                        Value::constant(capacity).labelled("capacity"),
+                    ],
+                ),
             };
         tiling.fields.iter().map(field).collect::<Vec<_>>()
     };
-    let mut passed =
-        vec![cpp::string(&launcher::name(stem, call)), format!("/*blocks=*/{}", print(&launch.blocks))];
+    let mut all =
+        vec![Value::text(launcher::name(stem, call)), passed.value(&launch.blocks).labelled("blocks")];
     for argument in &call.arguments {
         match &argument.value {
             KernelValue::Pointer {
                 memory: Memory::Tensor { label, value, access, layout }, dtype, ..
             } => {
-                let method = match access {
+                let name = match access {
                     Access::Reads => "reads",
                     Access::Updates => "updates",
                     Access::Writes => "writes",
                 };
-                let dtype = dtype.map(|dtype| format!(", at::k{}", dtype.scalar_type));
-                let demands = match layout {
-                    Layout::Contiguous => dtype.unwrap_or_default(),
-                    Layout::Strided | Layout::Nz => {
-                        format!(
-                            "{}, opgen::Layout::k{layout:?}",
-                            dtype.as_deref().unwrap_or(", c10::nullopt")
-                        )
-                    }
-                };
-                let tensor = cpp::concrete(value, &Spelling::guarded());
-                passed.push(format!("{local}.{method}({}, {tensor}{demands})", cpp::string(label)));
+                let (mut given, dtype) =
+                    (vec![Value::text(label), Value::guarded(value)], dtype.map(dtype_constant));
+                match layout {
+                    Layout::Contiguous => given.extend(dtype),
+                    Layout::Strided | Layout::Nz => given.extend([
+                        dtype.unwrap_or(Value::constant("c10::nullopt")),
+                        Value::Constant(format!("opgen::Layout::k{layout:?}")),
+                    ]),
+                }
+                all.push(method(name, given));
             }
             KernelValue::Pointer { memory: Memory::Tiling(tiling), .. } => {
-                let arguments =
-                    [vec![cpp::string(&launcher::packer_name(stem, call))], fields("tiling", tiling)];
-                passed.push(format!("{local}.tiling({})", arguments.concat().join(", ")));
+                let packer = vec![Value::text(launcher::packer_name(stem, call))];
+                all.push(method("tiling", [packer, fields("tiling", tiling)].concat()));
             }
             KernelValue::Pointer { memory: Memory::Workspace, .. } => {
-                let system =
-                    if launch.has_system_workspace { ", opgen::system_workspace_size()" } else { "" };
-                passed.extend(
-                    launch
-                        .workspace
-                        .iter()
-                        .map(|bytes| format!("{local}.workspace({}{system})", print(bytes))),
-                );
+                all.extend(launch.workspace.iter().map(|bytes| {
+                    let system =
+                        launch.has_system_workspace.then(|| Value::call("opgen::system_workspace_size", []));
+                    method("workspace", [passed.value(bytes)].into_iter().chain(system).collect())
+                }));
             }
             KernelValue::Pointer { memory: Memory::Null, .. } => {
-                passed.push(format!("{local}.reads({}, c10::nullopt)", cpp::string(&argument.name)))
+                all.push(method("reads", vec![Value::text(&argument.name), Value::constant("c10::nullopt")]));
             }
-            KernelValue::Number(value) => passed.push(number(&argument.name, value)),
-            KernelValue::Struct(tiling) => passed.extend(fields(&argument.name, tiling)),
+            KernelValue::Number(value) => all.push(number(&argument.name, value)),
+            KernelValue::Struct(tiling) => all.extend(fields(&argument.name, tiling)),
         }
     }
-    passed
+    all
 }

@@ -5,32 +5,20 @@ use std::collections::HashSet;
 
 use opgen_model::shape::Ty;
 use opgen_model::{AclnnCall, Conversion, Launch, Operand, Recipe, Wrapped};
-use opgen_syntax::schema::{BaseType, Schema};
-use serde::Serialize;
+use opgen_syntax::schema::{Argument, BaseType, Schema};
 
-use super::{Passed, Reads};
-use crate::cpp::{self, Names, Spelling};
-use crate::printing::joined;
+use super::passed::{Passed, Reads};
+use crate::cpp::{Init, Names, Spelling, Statement, Value};
 
-#[derive(Clone, Default, Serialize)]
 pub(super) struct Operands<'a> {
-    /// Statements before the launch.
-    pub preparations: Vec<String>,
-    pub scalar_launches: Vec<ScalarLaunch<'a>>,
-    /// The kernel and its arguments.
-    pub launch: String,
-    /// Statements after it.
-    pub copies_back: Vec<String>,
+    /// These come before the launch.
+    pub preparations: Vec<Statement<'a>>,
+    /// The variable that is passed for each of the call's operands.
+    pub variables: Vec<String>,
+    /// This comes after the launch, if that writes a contiguous copy of an argument.
+    pub copy_back: Option<Statement<'a>>,
     /// The `new_params` that are among the preparations, and nowhere else.
-    #[serde(skip)]
     pub deferred: HashSet<&'a str>,
-}
-
-#[derive(Clone, Serialize)]
-pub(super) struct ScalarLaunch<'a> {
-    pub tensor: &'a str,
-    pub scalar: String,
-    pub launch: String,
 }
 
 impl<'a> Operands<'a> {
@@ -50,7 +38,7 @@ impl<'a> Operands<'a> {
             renamed: launch.contiguous.iter().map(copy_name).collect(),
             is_guarded: !launch.has_parity,
         };
-        let passed = Passed::new(recipe, &reads(launch, call), spelling, names);
+        let mut passed = Passed::new(recipe, &reads(launch, call), spelling, names);
         let source = |name: &'a String| on_device.renamed.get(name).unwrap_or(name);
 
         let copies = names.fresh("copies");
@@ -61,58 +49,49 @@ impl<'a> Operands<'a> {
             .filter(|(index, argument)| is_named(*index) || passed.copies_read.contains(&argument.name))
             .map(|(_, argument)| argument)
             .collect();
-        let mut preparer = Preparer { names, preparations: Vec::new() };
-        preparer.preparations.extend((!copied.is_empty()).then(|| format!("opgen::Copies {copies};")));
-        preparer.preparations.extend(copied.iter().map(|argument| {
-            let written = if argument.is_written() { ", /*is_written=*/true" } else { "" };
-            format!(
-                "auto {} = {copies}.of({}{written});",
+        let copy = |argument: &&'a Argument| {
+            let is_written = argument.is_written().then(|| Value::constant(true).labelled("is_written"));
+            let arguments = [Value::variable(source(&argument.name))].into_iter().chain(is_written);
+            Statement::declare(
+                "auto",
                 passed.name(&argument.name),
-                source(&argument.name)
+                Value::variable(&copies).method("of", arguments),
             )
-        }));
-        preparer.preparations.extend(passed.statements.iter().cloned());
+        };
+        let keeper =
+            (!copied.is_empty()).then(|| Statement::construct("opgen::Copies", &copies, Init::Default));
+        let mut statements: Vec<_> = keeper.into_iter().chain(copied.iter().map(copy)).collect();
+        statements.append(&mut passed.statements);
+        let mut preparer = Preparer { names, statements, declared: HashSet::new() };
 
-        let operand = |(position, (operand, conversion)): (usize, (&'a Operand, &Option<Conversion>))| {
+        let variable = |(position, (operand, conversion)): (usize, (&'a Operand, &Option<Conversion>))| {
             let (stem, name) = match operand {
-                Operand::Argument(index) if !launch.contiguous.contains(index) => {
-                    (&schema.arguments[*index].name, source(&schema.arguments[*index].name).as_str())
-                }
                 Operand::Argument(index) => {
-                    (&schema.arguments[*index].name, passed.name(&schema.arguments[*index].name))
+                    let name = &schema.arguments[*index].name;
+                    (name, if launch.contiguous.contains(index) { passed.name(name) } else { source(name) })
                 }
                 Operand::Local(name) => (name, passed.name(name)),
                 Operand::Wrapped(wrapped) => return preparer.wrapped(position, wrapped, &passed),
                 Operand::Value(value) => {
                     return preparer.value(
                         &names.fresh(format!("operand_{position}")),
-                        &passed.value(value),
+                        passed.value(value),
                         *conversion,
                     );
                 }
             };
-            conversion.map_or_else(|| name.to_owned(), |conversion| preparer.named(stem, name, conversion))
+            conversion.map_or_else(
+                || name.to_owned(),
+                |conversion| preparer.named(stem, Value::variable(name), conversion),
+            )
         };
-        let operands: Vec<String> =
-            call.operands.iter().zip(&call.conversions).enumerate().map(operand).collect();
-        let with = |kernel: &str, operands: Vec<&String>| {
-            joined([&kernel.to_owned()].into_iter().chain(operands), |part| part.clone())
-        };
-        let scalar_launch = |(index, kernel): &(usize, opgen_syntax::Text)| {
-            let tensor = schema.arguments[*index].name.as_str();
-            let scalar = names.fresh(format!("{tensor}_scalar"));
-            let operands = call.operands.iter().zip(&operands).map(|(operand, name)| match operand {
-                Operand::Argument(named) if named == index => &scalar,
-                _ => name,
-            });
-            ScalarLaunch { tensor, launch: with(kernel, operands.collect()), scalar }
-        };
+        let variables = call.operands.iter().zip(&call.conversions).enumerate().map(variable).collect();
         let writes_a_copy = copied.iter().any(|argument| argument.is_written());
         Self {
-            preparations: preparer.preparations,
-            scalar_launches: launch.scalar_kernels.iter().map(scalar_launch).collect(),
-            launch: with(&call.kernel, operands.iter().collect()),
-            copies_back: writes_a_copy.then(|| format!("{copies}.write_back();")).into_iter().collect(),
+            preparations: preparer.statements,
+            variables,
+            copy_back: writes_a_copy
+                .then(|| Statement::Run(Value::variable(&copies).method("write_back", []))),
             deferred: passed.deferred,
         }
     }
@@ -132,93 +111,75 @@ fn reads<'a>(launch: &'a Launch, call: &'a AclnnCall) -> Reads<'a> {
     }
 }
 
-struct Preparer<'a> {
-    names: &'a Names<'a>,
-    preparations: Vec<String>,
+/// Declares the locals of one call. Each method gives the name of the one to pass.
+struct Preparer<'a, 'n> {
+    names: &'n Names<'n>,
+    statements: Vec<Statement<'a>>,
+    declared: HashSet<String>,
 }
 
-impl Preparer<'_> {
-    /// The local that passes the argument or the parameter `stem`, which the variable `name` holds.
-    fn named(&mut self, stem: &str, name: &str, conversion: Conversion) -> String {
+impl<'a> Preparer<'a, '_> {
+    /// For the argument or the parameter `stem`, which `held` holds.
+    fn named(&mut self, stem: &str, held: Value<'a>, conversion: Conversion) -> String {
         let suffix = match conversion {
             Conversion::Text { .. } => "chars",
             Conversion::List(_) => "list",
             _ => "operand",
         };
-        self.convert(stem, self.names.fresh(format!("{stem}_{suffix}")), name, conversion)
+        self.convert(stem, &self.names.fresh(format!("{stem}_{suffix}")), held, conversion)
     }
 
-    fn value(&mut self, stem: &str, text: &str, conversion: Option<Conversion>) -> String {
-        let local = stem.to_owned();
+    fn value(&mut self, local: &str, value: Value<'a>, conversion: Option<Conversion>) -> String {
         match conversion {
             Some(conversion @ (Conversion::Text { is_optional: true } | Conversion::List(_))) => {
-                self.declare(format!("auto {local} = {text};"));
-                self.named(stem, &local, conversion)
+                let held = self.declare("auto", local, Init::From(value));
+                self.named(local, Value::Variable(held), conversion)
             }
-            Some(conversion) => self.convert(stem, local, text, conversion),
-            None => {
-                self.declare(format!("auto {local} = {text};"));
-                local
-            }
+            Some(conversion) => self.convert(local, local, value, conversion),
+            None => self.declare("auto", local, Init::From(value)),
         }
     }
 
     /// A wrapper only refers to its tensors, so they are held in a local unless they have a name and its type.
-    fn wrapped(&mut self, position: usize, wrapped: &Wrapped, passed: &Passed<'_>) -> String {
+    fn wrapped(&mut self, position: usize, wrapped: &'a Wrapped, passed: &Passed<'a>) -> String {
         let Wrapped { tensors, is_list, dtype, is_code } = wrapped;
         let (mut held, dtype) = (passed.value(tensors), passed.value(dtype));
-        let is_free = |name: &&str| {
-            let local = format!("Wrapper {} =", self.names.fresh(format!("{name}_wrapper")));
-            !self.preparations.iter().any(|statement| statement.contains(&local))
-        };
+        let is_free = |name: &&str| !self.declared.contains(&self.names.fresh(format!("{name}_wrapper")));
         let stem =
             tensors.as_name().filter(is_free).map_or_else(|| format!("operand_{position}"), str::to_owned);
         let is_tensor = tensors.meaning().is_ok_and(|term| term.ty == Ty::Tensor);
         if *is_list {
-            held = self.named(&stem, &held, Conversion::List(BaseType::Tensor));
+            held = Value::Variable(self.named(&stem, held, Conversion::List(BaseType::Tensor)));
         } else if !is_tensor || tensors.as_name().is_none() {
-            let (local, value) =
-                (self.names.fresh(format!("{stem}_tensor")), format!("opgen::or_undefined({held})"));
-            self.declare(format!("at::Tensor {local} = {};", if is_tensor { &held } else { &value }));
-            held = local;
+            let value = if is_tensor { held } else { Value::call("opgen::or_undefined", [held]) };
+            held = Value::Variable(self.declare(
+                "at::Tensor",
+                &self.names.fresh(format!("{stem}_tensor")),
+                Init::From(value),
+            ));
         }
-        let (ty, local) = (
-            if *is_list { "TensorListWrapper" } else { "TensorWrapper" },
-            self.names.fresh(format!("{stem}_wrapper")),
-        );
-        self.declare(match is_code {
-            true => format!("{ty} {local} = make_wrapper({held}, {dtype});"),
-            false => format!("{ty} {local} = {{{held}, {dtype}}};"),
-        });
-        local
+        let ty = if *is_list { "TensorListWrapper" } else { "TensorWrapper" };
+        let wrapper =
+            if *is_code { Value::call("make_wrapper", [held, dtype]) } else { Value::braces([held, dtype]) };
+        self.declare(ty, &self.names.fresh(format!("{stem}_wrapper")), Init::From(wrapper))
     }
 
-    fn convert(&mut self, stem: &str, local: String, text: &str, conversion: Conversion) -> String {
-        let declaration = match conversion {
-            Conversion::Integer => format!("int64_t {local} = {text};"),
-            Conversion::Code => format!("auto {local} = static_cast<int64_t>({text});"),
-            Conversion::Widened => format!("auto {local} = opgen::widened({text});"),
-            Conversion::Concrete => format!("auto {local} = opgen::concrete({text});"),
-            Conversion::Dtype => format!("auto {local} = opgen::plain({text});"),
-            // A `c10::string_view` need not end in a zero, so the kernel gets a copy that does.
+    fn convert(&mut self, stem: &str, local: &str, value: Value<'a>, conversion: Conversion) -> String {
+        let (ty, converted) = match conversion {
+            Conversion::Integer => ("int64_t".to_owned(), value),
+            Conversion::Code => ("auto".to_owned(), Value::call("static_cast<int64_t>", [value])),
+            Conversion::Widened => ("auto".to_owned(), Value::call("opgen::widened", [value])),
+            Conversion::Concrete => ("auto".to_owned(), Value::call("opgen::concrete", [value])),
+            Conversion::Dtype => ("auto".to_owned(), Value::call("opgen::plain", [value])),
             Conversion::Text { is_optional } => {
-                let owner = self.names.fresh(format!("{stem}_text"));
-                let (characters, pointer) = match is_optional {
-                    true => (
-                        format!("{text}.value_or(\"\")"),
-                        format!("{text}.has_value() ? {owner}.data() : nullptr"),
-                    ),
-                    false => (text.to_owned(), format!("{owner}.data()")),
-                };
-                self.declare(format!("std::string {owner}({characters});"));
-                format!("char* {local} = {pointer};")
+                ("char*".to_owned(), self.characters(stem, value, is_optional))
             }
             Conversion::Impossible => {
-                let message = cpp::string(&format!("op-plugin cannot pass {stem} to an aclnn kernel"));
-                self.declare(format!("TORCH_CHECK_NOT_IMPLEMENTED(false, {message});"));
-                format!("auto {local} = nullptr;")
+                self.statements
+                    .push(Statement::refusal(&format!("op-plugin cannot pass {stem} to an aclnn kernel")));
+                ("auto".to_owned(), Value::constant("nullptr"))
             }
-            Conversion::List(BaseType::Int) => format!("at::IntArrayRef {local} = {text};"),
+            Conversion::List(BaseType::Int) => ("at::IntArrayRef".to_owned(), value),
             Conversion::List(item) => {
                 let item = match item {
                     BaseType::Tensor => "at::Tensor",
@@ -226,19 +187,37 @@ impl Preparer<'_> {
                     BaseType::Bool => "bool",
                     _ => "double",
                 };
-                let owner = self.names.fresh(format!("{stem}_items"));
-                self.declare(format!("auto {owner} = opgen::items<{item}>({text});"));
-                format!("at::ArrayRef<{item}> {local} = {owner};")
+                let items = Init::From(Value::call(format!("opgen::items<{item}>"), [value]));
+                let owner = self.declare("auto", &self.names.fresh(format!("{stem}_items")), items);
+                (format!("at::ArrayRef<{item}>"), Value::Variable(owner))
             }
         };
-        self.declare(declaration);
-        local
+        self.declare(&ty, local, Init::From(converted))
+    }
+
+    /// A `c10::string_view` need not end in a zero, so the kernel gets a copy that does.
+    fn characters(&mut self, stem: &str, text: Value<'a>, is_optional: bool) -> Value<'a> {
+        let present =
+            if is_optional { text.clone().method("value_or", [Value::text("")]) } else { text.clone() };
+        let owner = self.declare(
+            "std::string",
+            &self.names.fresh(format!("{stem}_text")),
+            Init::Arguments(vec![present]),
+        );
+        let pointer = Value::Variable(owner).method("data", []);
+        match is_optional {
+            true => {
+                Value::Select(Box::new([text.method("has_value", []), pointer, Value::constant("nullptr")]))
+            }
+            false => pointer,
+        }
     }
 
     /// What `exec` names twice is prepared once.
-    fn declare(&mut self, statement: String) {
-        if !self.preparations.contains(&statement) {
-            self.preparations.push(statement);
+    fn declare(&mut self, ty: &str, name: &str, init: Init<'a>) -> String {
+        if self.declared.insert(name.to_owned()) {
+            self.statements.push(Statement::construct(ty, name, init));
         }
+        name.to_owned()
     }
 }

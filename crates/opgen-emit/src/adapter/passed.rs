@@ -2,28 +2,29 @@
 //! reads of a tensor's layout, also through `new_params`, is worked out after the copies, and from them.
 
 use std::collections::HashSet;
+use std::rc::Rc;
 
 use opgen_model::shape::{Builtin, Expression, TermKind};
 use opgen_model::{Recipe, Step};
 
-use crate::cpp::{self, Names, Spelling};
+use crate::cpp::{Names, Spelling, Statement, Value};
 
-pub(crate) struct Passed<'a> {
+pub(super) struct Passed<'a> {
     /// Reads the copies, and the `new_params` that were worked out from them.
-    spelling: Spelling,
-    plain: Spelling,
+    spelling: Rc<Spelling>,
+    plain: Rc<Spelling>,
     /// The names of those `new_params`.
     derived: HashSet<&'a str>,
     /// The tensors whose copies the launch's expressions read.
     pub copies_read: HashSet<String>,
     /// Defines those `new_params`.
-    pub statements: Vec<String>,
+    pub statements: Vec<Statement<'a>>,
     /// The `new_params` that nothing needs before the copies are made.
     pub deferred: HashSet<&'a str>,
 }
 
 /// What a launch reads.
-pub(crate) struct Reads<'a> {
+pub(super) struct Reads<'a> {
     /// As it is passed: expressions, and `new_params` by name.
     pub values: Vec<&'a Expression>,
     pub locals: Vec<&'a str>,
@@ -34,9 +35,9 @@ pub(crate) struct Reads<'a> {
 impl<'a> Passed<'a> {
     /// `spelling` pairs the text of each tensor that is copied with the name of its copy.
     pub fn new(recipe: &'a Recipe, reads: &Reads<'a>, spelling: Spelling, names: &Names<'_>) -> Self {
-        let plain = Spelling { is_guarded: spelling.is_guarded, ..Spelling::default() };
+        let plain = Rc::new(Spelling { is_guarded: spelling.is_guarded, ..Spelling::default() });
         let mut passed = Self {
-            spelling,
+            spelling: Rc::new(spelling),
             plain,
             derived: HashSet::new(),
             copies_read: HashSet::new(),
@@ -86,13 +87,12 @@ impl<'a> Passed<'a> {
         }
         for (name, value) in again.into_iter().rev() {
             if !self.deferred.contains(name.as_str()) {
-                self.spelling.renamed.insert(name.clone(), names.fresh(format!("{name}_passed")));
+                Rc::make_mut(&mut self.spelling)
+                    .renamed
+                    .insert(name.clone(), names.fresh(format!("{name}_passed")));
             }
-            self.statements.push(format!(
-                "auto {} = {};",
-                self.name(name),
-                cpp::concrete(value, &self.spelling)
-            ));
+            let value = Value::Written(value, self.spelling.clone());
+            self.statements.push(Statement::declare("auto", self.name(name), value));
         }
     }
 
@@ -105,8 +105,11 @@ impl<'a> Passed<'a> {
         self.spelling.renamed.get(name).map_or(name, String::as_str)
     }
 
-    pub fn value(&self, value: &Expression) -> String {
-        cpp::concrete(value, if self.depends_on_copies(value) { &self.spelling } else { &self.plain })
+    pub fn value(&self, value: &'a Expression) -> Value<'a> {
+        Value::Written(
+            value,
+            if self.depends_on_copies(value) { &self.spelling } else { &self.plain }.clone(),
+        )
     }
 }
 

@@ -1,11 +1,9 @@
-//! The steps that give a `value` or a `return` the strides that Meta has, and memory of its own.
+//! The statements that give a `value` or a `return` the strides that Meta has, and memory of its own.
 
 use opgen_model::{Output, Role, Strides};
 
-use super::steps::Step;
 use crate::context::Selected;
-use crate::cpp::{self, Names, Spelling};
-use crate::printing::joined;
+use crate::cpp::{Init, Names, Statement, Value};
 
 pub(super) struct Results<'a, 'n> {
     selected: &'a Selected<'a>,
@@ -27,51 +25,52 @@ impl<'a, 'n> Results<'a, 'n> {
         self.all.iter().any(|(.., strides)| *strides == Strides::Own)
     }
 
-    /// What has to come between the kernel and the first step of [`Self::settle`].
-    pub fn declaration(&self) -> Option<Step<'a>> {
+    /// What has to come between the kernel and the first statement of [`Self::settle`].
+    pub fn declaration(&self) -> Option<Statement<'a>> {
         let (open, made): (Vec<_>, Vec<_>) =
             self.all.iter().partition(|(_, output, strides)| output.needs_settling(*strides));
         (!open.is_empty()).then(|| self.declare(made.iter().map(|(_, output, _)| output.name.as_str())))
     }
 
-    pub fn settle(&self, output: &Output) -> Option<Step<'a>> {
+    pub fn settle(&self, output: &Output) -> Option<Statement<'a>> {
         let (.., strides) = self.all.iter().find(|(_, result, _)| result.name == output.name)?;
-        let like = (*strides == Strides::Own).then(|| output.name.to_string());
-        output.needs_settling(*strides).then(|| self.settling(&output.name, like))
+        let result = || Value::variable(output.name.as_str());
+        output
+            .needs_settling(*strides)
+            .then(|| self.settling(result(), (*strides == Strides::Own).then(result)))
     }
 
     /// Returns `value` in the place of the outputs.
-    pub fn returning(&self, value: String) -> Vec<Step<'a>> {
+    pub fn returning(&self, value: Value<'a>) -> Vec<Statement<'a>> {
         if self.all.is_empty() {
-            return vec![Step::Return { value: Some(value) }];
+            return vec![Statement::Return(Some(value))];
         }
-        let (local, Selected { op, signature, .. }) = (self.names.fresh("returned"), self.selected);
-        let mut steps =
-            vec![Step::statement(format!("{} {local} = {value};", signature.returns)), self.declare([])];
+        let (name, Selected { op, signature, .. }) = (self.names.fresh("returned"), self.selected);
+        let local = || Value::variable(&name);
+        let mut body = vec![Statement::declare(&signature.returns, &name, value), self.declare([])];
         for (place, output, strides) in &self.all {
             let like = (*strides == Strides::Own).then(|| match &output.role {
-                Role::Value(value) => cpp::concrete(&value.from, &Spelling::guarded()),
-                _ => output.name.to_string(),
+                Role::Value(value) => Value::guarded(&value.from),
+                _ => Value::variable(output.name.as_str()),
             });
-            steps.push(match op.schema.returns.len() {
-                1 => self.settling(&local, like),
-                _ => self.settling(&format!("std::get<{place}>({local})"), like),
+            body.push(match op.schema.returns.len() {
+                1 => self.settling(local(), like),
+                _ => self.settling(Value::call(format!("std::get<{place}>"), [local()]), like),
             });
         }
-        steps.push(Step::Return { value: Some(local) });
-        steps
+        body.push(Statement::Return(Some(local())));
+        body
     }
 
     /// No result may share memory with an argument, or with one of `made`.
-    fn declare(&self, made: impl IntoIterator<Item = &'a str>) -> Step<'a> {
+    fn declare(&self, made: impl IntoIterator<Item = &'a str>) -> Statement<'a> {
         let tensors = self.selected.op.schema.arguments.iter().filter(|argument| argument.ty.holds_tensors());
-        let taken = joined(tensors.map(|argument| argument.name.as_str()).chain(made), str::to_owned);
-        Step::statement(format!("opgen::Results {}{{{taken}}};", self.local()))
+        let taken = tensors.map(|argument| argument.name.as_str()).chain(made).map(Value::variable);
+        Statement::construct("opgen::Results", self.local(), Init::Items(taken.collect()))
     }
 
-    fn settling(&self, result: &str, like: Option<String>) -> Step<'a> {
-        let like = like.map(|like| format!(", {like}")).unwrap_or_default();
-        Step::statement(format!("{}.settle({result}{like});", self.local()))
+    fn settling(&self, result: Value<'a>, like: Option<Value<'a>>) -> Statement<'a> {
+        Statement::Run(Value::Variable(self.local()).method("settle", [result].into_iter().chain(like)))
     }
 
     fn local(&self) -> String {

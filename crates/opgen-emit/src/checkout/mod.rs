@@ -57,7 +57,7 @@ pub fn checkout_files(
     files.extend(tested.files(&[testing::OUTPUT])?);
     files.extend([plan::file(&tested, &units, sources), registration::custom_ops(&build, &units)?]);
     files.extend(units.into_iter().flat_map(|unit| unit.files));
-    files.push(shapes::header(&build, op_plugin::SHAPES, &files)?);
+    files.push(shapes::header(&build, op_plugin::SHAPES)?);
     files.extend(runtime());
     files.extend(kernels(&custom)?);
     Ok(files)

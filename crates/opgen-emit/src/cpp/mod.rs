@@ -1,17 +1,23 @@
 //! Everything that is spelt in C++: types, signatures, strings and expressions.
 
-mod adapter_expression;
+mod expression;
 pub(crate) mod guards;
 mod names;
+mod needs;
+mod printer;
 mod signature;
 mod term;
+mod tree;
 mod truth;
 mod types;
 
-pub(crate) use adapter_expression::{Spelling, check, concrete, printed, statement};
+pub(crate) use expression::{Spelling, check, is_same};
 pub(crate) use names::Names;
+pub(crate) use needs::{Need, Needs};
+pub(crate) use printer::{Code, Printer};
 pub(crate) use signature::{Signature, Style};
 pub(crate) use term::{operator_symbol, rule, symbolic};
+pub(crate) use tree::{Branch, Init, Statement, Value};
 pub(crate) use truth::{expected, truth};
 
 use std::fmt::Write;

@@ -53,6 +53,10 @@ impl<'a> Names<'a> {
         stem
     }
 
+    pub fn declares(&self, name: &str) -> bool {
+        self.declared.contains(name)
+    }
+
     pub fn declared(&self) -> impl Iterator<Item = &'a str> {
         self.declared.iter().copied()
     }

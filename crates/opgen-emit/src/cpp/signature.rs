@@ -43,6 +43,8 @@ pub(crate) struct Signature {
     pub arguments: String,
     /// `const at::Tensor&, double`: what tells it from other functions of its name.
     pub types: String,
+    /// The type and the name of each parameter.
+    pub list: Vec<(String, String)>,
 }
 
 impl Signature {
@@ -92,6 +94,7 @@ impl Signature {
             signature.parameters_with_defaults.extend([comma, &ty, " ", &argument.name, &default]);
             signature.arguments.extend([comma, &argument.name]);
             signature.types.extend([comma, &ty]);
+            signature.list.push((ty.into(), argument.name.clone()));
         }
         signature
     }

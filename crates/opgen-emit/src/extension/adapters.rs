@@ -28,18 +28,18 @@ fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
 }
 
 fn code(build: &Build<'_, '_>, ops: &[&Selected<'_>]) -> Result<String> {
-    let adapters = ops.iter().filter_map(|selected| adapter::render(build, selected).transpose());
+    let adapters = ops.iter().filter_map(|selected| adapter::print(build, selected));
     let view = View {
         namespace: build.context.spec.target.cpp_namespace(),
         launches_kernels: ops.iter().any(|selected| selected.kernel().is_some()),
-        adapters: adapters.collect::<Result<_>>()?,
+        adapters: adapters.map(|code| code.text).collect(),
     };
     build.render("extension/adapters.cpp.j2", &view)
 }
 
 fn excerpts(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result<Shares> {
-    Ok(adapter::render(build, selected)?
-        .map(|text| (parts::path_of(build, selected, NAME), text))
+    Ok(adapter::print(build, selected)
+        .map(|code| (parts::path_of(build, selected, NAME), code.text))
         .into_iter()
         .collect())
 }

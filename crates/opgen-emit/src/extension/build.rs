@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use crate::embedded::runtime_file;
 use crate::output::{Build, Layout};
+use crate::replaceable::PyProject;
 use crate::{File, Result, cmake};
 
 #[derive(Serialize)]
@@ -20,8 +21,6 @@ struct View<'a> {
     groups: BTreeMap<&'a str, Vec<String>>,
     has_kernels: bool,
     has_operators: bool,
-    /// In the project of one SoC's wheel.
-    soc: Option<&'static str>,
 }
 
 #[derive(Serialize)]
@@ -49,7 +48,7 @@ pub(super) fn files(build: &Build<'_, '_>, code: &[File]) -> Result<Vec<File>> {
     for path in paths().filter(|path| !path.starts_with("csrc/hand_written/")) {
         groups.entry(path.rsplit('/').nth(1).unwrap_or_default()).or_default().push(cmake::quoted(path));
     }
-    let mut view = View {
+    let view = View {
         package: layout.module(),
         version,
         torch: TorchVersions {
@@ -61,15 +60,14 @@ pub(super) fn files(build: &Build<'_, '_>, code: &[File]) -> Result<Vec<File>> {
         groups,
         has_kernels: build.has_kernels(),
         has_operators: build.has_operators(),
-        soc: None,
     };
-    for name in ["CMakeLists.txt", "pyproject.toml"] {
-        files.push(File::new(name, &context.templates.render(&format!("extension/{name}.j2"), &view)?));
-    }
-    for soc in socs {
-        view.soc = Some(soc.name);
-        let text = context.templates.render("extension/pyproject.toml.j2", &view)?;
-        files.push(File::new(format!("{}/pyproject.toml", wheel_project(soc)), &text));
+    files.push(File::new("CMakeLists.txt", &build.render("extension/CMakeLists.txt.j2", &view)?));
+    let View { package, has_kernels, has_operators, .. } = view;
+    for soc in [None].into_iter().chain(socs.into_iter().map(Some)) {
+        let project =
+            PyProject { package, version, soc: soc.map(|soc| soc.name), has_kernels, has_operators };
+        let folder = soc.map(|soc| wheel_project(soc) + "/").unwrap_or_default();
+        files.push(File::new(folder + "pyproject.toml", &build.render(PyProject::TEMPLATE.name, &project)?));
     }
     Ok(files)
 }

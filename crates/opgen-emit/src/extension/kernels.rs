@@ -86,7 +86,8 @@ pub(super) fn render(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result<S
             .deprecation
             .as_ref()
             .map(|deprecation| cpp::deprecation(build.layout.module(), schema, deprecation)),
-        checks: writes.chain(selected.caller_statements()).collect(),
+        checks: cpp::Printer::new(schema, &selected.variant.recipe, false)
+            .lines(&writes.chain(selected.caller_statements()).collect::<Vec<_>>()),
         body: format!("{}::{}", build.context.spec.target.cpp_namespace(), selected.body_function()),
         meta: meta_signature(build, selected).map(|signature| meta(selected, signature)),
     };

@@ -44,7 +44,7 @@ pub(crate) const OUTPUTS: &[Output] = &[
 pub(crate) fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
     let mut files = build.files(OUTPUTS)?;
     files.extend(bodies::headers_of_parts(build, &files)?);
-    files.push(shapes::header(build, "csrc/opgen/shapes.h", &files)?);
+    files.push(shapes::header(build, "csrc/opgen/shapes.h")?);
     files.extend(support::included_by(&files, "opgen", build.layout.root()));
     files.extend(build::files(build, &files)?);
     Ok(files)

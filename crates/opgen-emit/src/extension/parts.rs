@@ -7,24 +7,14 @@ use crate::context::Selected;
 use crate::output::Build;
 use crate::{File, Result, shards};
 
-/// A replacement for one of these was written for a single copy of its file.
-const OF_THE_WHOLE: [&str; 5] = [
-    "extension/CMakeLists.txt.j2",
-    "extension/ops.h.j2",
-    "extension/adapters.cpp.j2",
-    "extension/library.cpp.j2",
-    "extension/autograd.cpp.j2",
-];
-
-/// Of a part's folder.
+/// The start of the path of each part's folder.
 pub(super) const PREFIX: &str = "csrc/part_";
 
 /// A part has up to about eight ops. Each pays some seconds for torch's headers, so past sixteen parts they
 /// grow to 32 ops first. The count only ever doubles, since a change to it moves ops.
 fn count(build: &Build<'_, '_>) -> usize {
     let ops = build.ops.len();
-    let is_whole = ops <= 16 || OF_THE_WHOLE.iter().any(|name| build.context.templates.is_replaced(name));
-    if is_whole { 1 } else { ops.div_ceil(8).min(16).max(ops.div_ceil(32)).next_power_of_two() }
+    if ops <= 16 { 1 } else { ops.div_ceil(8).min(16).max(ops.div_ceil(32)).next_power_of_two() }
 }
 
 fn path(index: usize, count: usize, name: &str) -> String {

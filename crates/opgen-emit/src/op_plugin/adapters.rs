@@ -1,11 +1,9 @@
 //! The files of generated functions in `namespace op_api`.
 
-use std::collections::BTreeSet;
-
 use serde::Serialize;
 
-use super::hygiene;
 use crate::context::Selected;
+use crate::cpp::{Need, Needs};
 use crate::output::{Build, Output, Shares};
 use crate::shards;
 use crate::{File, Result, adapter};
@@ -19,7 +17,7 @@ struct FileView {
     uses_shapes: bool,
     launches_kernels: bool,
     /// Names of `op_infer` that `using namespace` does not settle.
-    constants: BTreeSet<&'static str>,
+    constants: Vec<&'static str>,
     adapters: Vec<String>,
 }
 
@@ -30,17 +28,15 @@ fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
 }
 
 pub(super) fn source(build: &Build<'_, '_>, ops: &[&Selected<'_>]) -> Result<String> {
-    let (mut adapters, mut constants) = (Vec::new(), BTreeSet::new());
-    for selected in ops {
-        let Some(adapter) = render(build, selected)? else { continue };
-        constants.extend(hygiene::ambiguous_constants(&adapter, selected));
-        adapters.push(adapter);
+    let (mut adapters, mut needs) = (Vec::new(), Needs::default());
+    for code in ops.iter().filter_map(|selected| adapter::print(build, selected)) {
+        adapters.push(code.text);
+        needs.merge(code.needs);
     }
-    let launches_kernels = ops.iter().any(|selected| selected.kernel().is_some());
     let view = FileView {
-        launches_kernels,
-        uses_shapes: adapters.iter().any(|text| crate::shapes::is_needed_by(text)),
-        constants,
+        launches_kernels: ops.iter().any(|selected| selected.kernel().is_some()),
+        uses_shapes: needs.has(Need::Shapes),
+        constants: needs.constants().collect(),
         adapters,
     };
     build.render("op-plugin/adapters.cpp.j2", &view)
@@ -48,10 +44,5 @@ pub(super) fn source(build: &Build<'_, '_>, ops: &[&Selected<'_>]) -> Result<Str
 
 fn excerpts(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result<Shares> {
     let path = shards::path_of(STEM, build.context.features.shards, selected);
-    Ok(render(build, selected)?.map(|text| (path, text)).into_iter().collect())
-}
-
-/// `None` for a hand-written body.
-fn render(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result<Option<String>> {
-    Ok(adapter::render(build, selected)?.map(|adapter| hygiene::clear_of_macros(adapter, selected)))
+    Ok(adapter::print(build, selected).map(|code| (path, code.text)).into_iter().collect())
 }

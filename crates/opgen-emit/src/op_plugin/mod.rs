@@ -5,7 +5,6 @@ mod atb;
 mod config;
 mod docs;
 mod formula;
-mod hygiene;
 mod interface;
 mod meta;
 mod public_api;
@@ -46,7 +45,7 @@ pub(crate) const SHAPES: &str = "op_plugin/OpgenShapes.h";
 pub(crate) fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
     let mut files = build.files(OUTPUTS)?;
     if files.iter().flat_map(File::includes).any(|path| path == SHAPES) {
-        files.push(shapes::header(build, SHAPES, &files)?);
+        files.push(shapes::header(build, SHAPES)?);
     }
     files.extend(support::included_by(&files, "opgen", build.layout.root()));
     Ok(files)

@@ -4,12 +4,13 @@ use opgen_model::{Backend, Section};
 use opgen_syntax::schema::{Argument, Type};
 use serde::Serialize;
 
-use super::{hygiene, interface};
+use super::interface;
 use crate::context::{Context, Selected};
-use crate::cpp::{self, Names};
+use crate::cpp::{self, Names, Printer, Statement, Value};
 use crate::fold::{Language, fold};
 use crate::output::{Build, Output, Shares};
 use crate::printing::joined;
+use crate::replaceable::Wrapper;
 use crate::shards;
 use crate::writes::{Autograd, Untracked, overlap_check};
 use crate::{File, Result};
@@ -28,38 +29,6 @@ struct FileView {
     wrappers: Vec<String>,
 }
 
-#[derive(Clone, Serialize)]
-struct View<'a> {
-    /// The op's name, for messages.
-    op: &'a str,
-    returns: &'a str,
-    name: String,
-    parameters: &'a str,
-    arguments: &'a str,
-    /// The function that it calls in the backend's namespace.
-    callee: &'a str,
-    /// `both`, `op_api`, `acl_op` or `sparse`.
-    route: &'static str,
-    /// A string literal.
-    deprecation: Option<String>,
-    /// The condition that an optional holds an undefined tensor, and the arguments with none that does.
-    undefined: Option<(String, String)>,
-    checks: Vec<String>,
-    /// Each tensor argument that has to be in a base format, and the local that says if it is.
-    formats: Vec<(&'a str, String)>,
-    /// The same locals, joined for the log's format string and for its values, and as the conditions
-    /// that all are true and that one is not.
-    log_fields: String,
-    log_values: String,
-    all_base: String,
-    any_internal: String,
-    takes_internal_formats: bool,
-    jit_disabled: String,
-    aclnn_only: bool,
-    exec_log: bool,
-    dvm: bool,
-}
-
 fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
     let Build { context, .. } = build;
     shards::files(STEM, context.features.shards, interface::with_functions(build), |ops| {
@@ -73,7 +42,7 @@ pub(super) fn source(context: &Context<'_>, ops: &[&Selected<'_>], autograd: Aut
     let uses_shapes = ops.iter().any(|selected| {
         !selected.caller_checks().is_empty()
             || !write_checks(context, selected, autograd).is_empty()
-            || undefined(context, selected).is_some()
+            || optionals(context, selected).next().is_some()
     });
     let view = FileView {
         aclnn_only: features.aclnn_only,
@@ -99,7 +68,11 @@ fn is_ours(context: &Context<'_>, Selected { op, variant, .. }: &Selected<'_>) -
 }
 
 /// An op that is built on its own always has them, so that it does not pass with what the fork's build gets wrong.
-fn write_checks(context: &Context<'_>, selected: &Selected<'_>, autograd: Autograd) -> Vec<String> {
+fn write_checks<'a>(
+    context: &Context<'_>,
+    selected: &Selected<'a>,
+    autograd: Autograd,
+) -> Vec<Statement<'a>> {
     let op = selected.op;
     if !(is_ours(context, selected) || (autograd == Autograd::Opgens && op.section == Section::Custom)) {
         return Vec::new();
@@ -110,19 +83,36 @@ fn write_checks(context: &Context<'_>, selected: &Selected<'_>, autograd: Autogr
     overlap_check(&op.schema).filter(|_| has_addresses).into_iter().chain(untracked).collect()
 }
 
-fn undefined(context: &Context<'_>, selected: &Selected<'_>) -> Option<(String, String)> {
-    let arguments = &selected.op.schema.arguments;
-    let is_optional = |argument: &Argument| {
-        argument.ty.is_optional() && !argument.is_written() && *argument.ty.required() == Type::TENSOR
+/// The optional tensors that may arrive holding an undefined one, as torch_npu's backward passes an absent one.
+fn optionals<'a>(
+    context: &Context<'_>,
+    selected: &Selected<'a>,
+) -> impl Iterator<Item = &'a Argument> + use<'a> {
+    let is_ours = is_ours(context, selected);
+    selected.op.schema.arguments.iter().filter(move |argument| {
+        is_ours
+            && argument.ty.is_optional()
+            && !argument.is_written()
+            && *argument.ty.required() == Type::TENSOR
+    })
+}
+
+fn undefined(
+    context: &Context<'_>,
+    selected: &Selected<'_>,
+    printer: &mut Printer<'_>,
+) -> Option<(String, String)> {
+    let call = |function, argument: &Argument| Value::call(function, [Value::variable(&argument.name)]);
+    let tests: Vec<_> = optionals(context, selected)
+        .map(|each| printer.value(&call("opgen::holds_undefined", each)))
+        .collect();
+    let passed = |argument: &Argument| match optionals(context, selected).any(|optional| optional == argument)
+    {
+        true => call("opgen::if_defined", argument),
+        false => Value::variable(&argument.name),
     };
-    let optionals = arguments.iter().filter(|argument| is_optional(argument) && is_ours(context, selected));
-    let tests: Vec<_> =
-        optionals.map(|argument| format!("opgen::holds_undefined({})", argument.name)).collect();
-    let passed = |argument: &Argument| match is_optional(argument) {
-        true => format!("opgen::if_defined({})", argument.name),
-        false => argument.name.clone(),
-    };
-    (!tests.is_empty()).then(|| (tests.join(" || "), joined(arguments, passed)))
+    let passed = || selected.op.schema.arguments.iter().map(passed).collect::<Vec<_>>();
+    (!tests.is_empty()).then(|| (tests.join(" || "), printer.list(&passed())))
 }
 
 /// The op's wrapper, and its sparse one.
@@ -136,7 +126,8 @@ fn render(context: &Context<'_>, selected: &Selected<'_>, autograd: Autograd) ->
         (false, true) => "acl_op",
         (false, false) => "sparse",
     };
-    let names = Names::of_arguments(schema);
+    let (names, mut printer) =
+        (Names::of_arguments(schema), Printer::new(schema, &selected.variant.recipe, true));
     let minds_formats = runs_on(Backend::OpApi) && !op.internal_format.meets(context.version());
     let tensors = schema.arguments.iter().filter(|argument| minds_formats && argument.ty.holds_tensors());
     let deprecation = op
@@ -148,22 +139,26 @@ fn render(context: &Context<'_>, selected: &Selected<'_>, autograd: Autograd) ->
         .map(|tensor| (tensor.name.as_str(), names.fresh([&tensor.name, "_base_format"].concat())))
         .collect();
     let locals = |before: &str| formats.iter().flat_map(|(_, local)| [before, local]).collect::<String>();
-    let view = View {
+    let view = Wrapper {
         op: &schema.name,
         returns: &signature.returns,
         name: signature.name.clone(),
-        parameters: &signature.parameters,
-        arguments: &signature.arguments,
+        parameters: printer.parameters(signature),
+        arguments: joined(&schema.arguments, |argument| printer.name(&argument.name)),
         callee: op.callee(&signature.name),
         route,
         deprecation,
-        undefined: undefined(context, selected),
-        checks: [write_checks(context, selected, autograd), selected.caller_statements()].concat(),
+        undefined: undefined(context, selected, &mut printer),
+        checks: printer
+            .lines(&[write_checks(context, selected, autograd), selected.caller_statements()].concat()),
         log_fields: formats.iter().flat_map(|(tensor, _)| [", ", tensor, ".internal=%d"]).collect(),
         log_values: locals(", !"),
         all_base: locals(" && "),
         any_internal: locals(" || !").trim_start_matches([' ', '|']).to_owned(),
-        formats,
+        formats: formats
+            .iter()
+            .map(|(tensor, local)| (printer.name(tensor).to_owned(), local.clone()))
+            .collect(),
         takes_internal_formats: !minds_formats,
         jit_disabled: names.fresh("is_jit_disable"),
         aclnn_only: features.aclnn_only,
@@ -171,19 +166,20 @@ fn render(context: &Context<'_>, selected: &Selected<'_>, autograd: Autograd) ->
         exec_log: features.exec_log && !schema.arguments.is_empty(),
         dvm: runs_on(Backend::Dvm),
     };
-    let sparse = runs_on(Backend::Sparse).then(|| View {
+    let template = Wrapper::TEMPLATE.name;
+    if !view.checks.is_empty() {
+        context.templates.require(template, "checks", schema, "checks")?;
+    }
+    if view.undefined.is_some() {
+        context.templates.require(template, "undefined", schema, "an optional tensor")?;
+    }
+    let sparse = runs_on(Backend::Sparse).then(|| Wrapper {
         name: format!("{}_sparse", view.name),
         route: "sparse",
         formats: Vec::new(),
         ..view.clone()
     });
     let views = [(route != "sparse").then_some(view), sparse].into_iter().flatten();
-    let mut texts = views.map(|view| {
-        context
-            .templates
-            .render("op-plugin/wrapper.cpp.j2", &view)
-            .map(|text| hygiene::clear_of_macros(text, selected))
-    });
-    let first = texts.next().transpose()?.unwrap_or_default();
-    Ok(fold(&texts.try_fold(first, |text, next| next.map(|next| text + "\n" + &next))?, Language::Cpp))
+    let texts = views.map(|view| context.templates.render(template, &view)).collect::<Result<Vec<_>>>()?;
+    Ok(fold(&texts.join("\n"), Language::Cpp))
 }

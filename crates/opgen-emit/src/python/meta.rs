@@ -61,7 +61,7 @@ pub(crate) fn module(build: &Build<'_, '_>) -> Result<String> {
         helpers.iter().copied().chain(rules.iter().map(String::as_str)).chain([DTYPE_OF_CODE]),
     );
     let is_called = |definition: &&str| called.contains(defined_name(definition));
-    let mut view = FileView {
+    let view = FileView {
         namespace: build.layout.namespace(),
         dtypes: Dtype::ALL.iter().map(|dtype| (dtype.code, dtype.torch)).collect(),
         helpers: helpers.iter().copied().filter(is_called).collect(),
@@ -70,14 +70,6 @@ pub(crate) fn module(build: &Build<'_, '_>) -> Result<String> {
         rules: rules.iter().map(String::as_str).filter(is_called).collect(),
         functions: &functions,
     };
-    let text = build.render("op-plugin/meta.py.j2", &view)?;
-    // A user's template may have helpers of its own. It gets those that it lacks among the rules.
-    let is_lacking = |helper: &&str| !text.contains(&format!("def {}(", defined_name(helper)));
-    let lacking: Vec<&str> = view.helpers.iter().copied().filter(is_lacking).collect();
-    if lacking.is_empty() {
-        return Ok(text);
-    }
-    view.rules.splice(..0, lacking);
     build.render("op-plugin/meta.py.j2", &view)
 }
 

@@ -3,16 +3,16 @@
 
 use std::collections::HashMap;
 
-use opgen_model::Step;
 use opgen_model::shape::{Cpp, Expression, Reading, Term, TermKind, Ty};
+use opgen_scan::cpp::tokens;
 use opgen_syntax::expr::{Expr, ExprKind};
 
-use super::guards::{self, Origin};
+use super::guards::{self, Edit, Origin};
 use super::{string, symbolic};
 use crate::printing::joined;
 
 /// How an author's text is changed on its way into an adapter.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Spelling {
     /// The locals that stand in for names, or for other parts with exactly this text.
     pub renamed: HashMap<String, String>,
@@ -35,40 +35,40 @@ impl Spelling {
     }
 }
 
-pub(crate) fn concrete(expression: &Expression, spelling: &Spelling) -> String {
+/// The text, and whether it calls a guard. `aliases` has the variables that go by another name wherever they stand.
+pub(super) fn concrete(
+    expression: &Expression,
+    spelling: &Spelling,
+    aliases: &HashMap<String, String>,
+) -> (String, bool) {
     match expression {
-        Expression::Understood(cpp, _) => as_written(cpp, spelling, Origin::Understood),
-        Expression::Foreign(cpp, _) => as_written(cpp, spelling, Origin::Foreign),
+        Expression::Understood(cpp, _) => as_written(cpp, spelling, aliases, Origin::Understood),
+        Expression::Foreign(cpp, _) => as_written(cpp, spelling, aliases, Origin::Foreign),
         Expression::Own(term) => {
-            let mut term = term.clone();
-            term.rename(&|name| spelling.renamed.get(name));
-            settled(&term)
+            (settled(term, &|name| spelling.renamed.get(name).or(aliases.get(name))), false)
         }
     }
 }
 
-/// As [`concrete`], for a file in which op-plugin's helpers are not in scope.
-pub(crate) fn printed(expression: &Expression) -> String {
-    expression.meaning().map_or_else(|_| concrete(expression, &Spelling::guarded()), settled)
+/// Whether two expressions are spelt alike, so that one local can hold both.
+pub(crate) fn is_same(one: &Expression, other: &Expression) -> bool {
+    let spelt = |expression| concrete(expression, &Spelling::default(), &HashMap::new()).0;
+    spelt(one) == spelt(other)
 }
 
-fn settled(term: &Term) -> String {
+/// A value with no symbolic size in it.
+pub(super) fn settled<'n>(term: &Term, renamed: &impl Fn(&str) -> Option<&'n String>) -> String {
+    let mut term = term.clone();
+    term.rename(renamed);
     let may_hold_symbols = match &term.ty {
         Ty::List(item) => **item == Ty::Int || item.is_shape(),
         _ => term.symbolic,
     };
-    match symbolic(term) {
+    match symbolic(&term) {
         text if may_hold_symbols && !matches!(term.kind, TermKind::Variable(_)) => {
             format!("opgen::concrete({text})")
         }
         text => text,
-    }
-}
-
-pub(crate) fn statement(step: &Step, op: &str, print: impl Fn(&Expression) -> String) -> String {
-    match step {
-        Step::Let { name, value } => format!("auto {name} = {};", print(value)),
-        Step::Check { condition, message, readings } => check(print(condition), op, message, readings),
     }
 }
 
@@ -84,17 +84,28 @@ pub(crate) fn check(condition: String, op: &str, message: &str, readings: &[Read
     )
 }
 
-fn as_written(cpp: &Cpp, spelling: &Spelling, origin: Origin) -> String {
-    let (mut edits, mut left_alone, mut renamed_until) = (Vec::new(), Vec::new(), 0);
+fn as_written(
+    cpp: &Cpp,
+    spelling: &Spelling,
+    aliases: &HashMap<String, String>,
+    origin: Origin,
+) -> (String, bool) {
+    let (mut edits, mut left_alone, mut renamed_until, mut has_guards) = (Vec::new(), Vec::new(), 0, false);
     cpp.syntax.walk(&mut |part: &Expr| {
-        if part.range.start < renamed_until || left_alone.contains(&part.range) {
+        if part.range.start < renamed_until {
             return;
         }
-        if let Some(local) = spelling.renamed.get(&cpp.text[part.range.clone()]) {
+        let text = &cpp.text[part.range.clone()];
+        let stand_in = spelling.renamed.get(text).filter(|_| !left_alone.contains(&part.range));
+        if let Some(local) = stand_in.or_else(|| aliases.get(text)) {
             edits.push((part.range.clone(), local.as_str().into()));
             renamed_until = part.range.end;
+        } else if matches!(part.kind, ExprKind::Opaque) {
+            edits.extend(aliases_in(&cpp.text, text, aliases));
         } else if spelling.is_guarded {
-            edits.extend(guards::edits(&cpp.text, part, origin));
+            let guards = guards::edits(&cpp.text, part, origin);
+            has_guards |= !guards.is_empty();
+            edits.extend(guards);
         } else if let ExprKind::Member { object, name, .. } = &part.kind
             && object.as_name().is_some()
             // op-plugin's generator asks only these of a tensor's stand-in.
@@ -104,9 +115,20 @@ fn as_written(cpp: &Cpp, spelling: &Spelling, origin: Origin) -> String {
         }
     });
     let text = super::on_one_line(&guards::apply(&cpp.text, edits));
-    match (cpp.implied_method, &cpp.syntax.kind) {
+    let text = match (cpp.implied_method, &cpp.syntax.kind) {
         (None, _) => text,
         (Some(method), ExprKind::Ternary(..) | ExprKind::Unary(..)) => format!("({text}).{method}()"),
         (Some(method), _) => format!("{text}.{method}()"),
-    }
+    };
+    (text, has_guards)
+}
+
+/// Renames the variables in a `part` of an author's `text` that has no tree, such as a lambda.
+pub(super) fn aliases_in<'a>(text: &str, part: &str, aliases: &'a HashMap<String, String>) -> Vec<Edit<'a>> {
+    let words = tokens(part);
+    let is_member =
+        |index: usize| words[..index].last().is_some_and(|before| matches!(*before, "." | "->" | "::"));
+    let free = words.iter().enumerate().filter(|(index, _)| !is_member(*index));
+    free.filter_map(|(_, word)| Some((opgen_scan::range_in(text, word), aliases.get(*word)?.as_str().into())))
+        .collect()
 }
