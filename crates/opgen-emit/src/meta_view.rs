@@ -23,7 +23,7 @@ pub(crate) enum MetaStep<'r> {
 pub(crate) struct MetaOutput {
     name: String,
     /// Otherwise it is an out argument, to be checked and resized.
-    is_new: bool,
+    pub is_new: bool,
     size: String,
     dtype: String,
     when: Option<String>,
@@ -31,7 +31,7 @@ pub(crate) struct MetaOutput {
 }
 
 /// For an op that gets a Meta function, whose every expression has a meaning.
-pub(crate) fn understood(expression: &Expression, print: fn(&Term) -> String) -> String {
+fn understood(expression: &Expression, print: &dyn Fn(&Term) -> String) -> String {
     expression.meaning().map(print).unwrap_or_default()
 }
 
@@ -95,8 +95,8 @@ pub(crate) fn meta_outputs(
     op: &Op,
     variant: &Variant,
     variable: fn(&str) -> String,
-    print: fn(&Term) -> String,
-    settled: fn(String, Strides) -> String,
+    print: &dyn Fn(&Term) -> String,
+    settled: &dyn Fn(String, Strides) -> String,
 ) -> (Vec<(String, String)>, Vec<MetaOutput>) {
     let (recipe, strides) = (variant.meta_recipe(), variant.strides(op));
     let view = |output: &Output| {

@@ -54,7 +54,7 @@ pub fn overview(
 
 /// Each shape rule by name, printed from its tree. An op's excerpts only call these.
 pub fn printed_rules(context: &Context<'_>) -> BTreeMap<String, String> {
-    context.spec.rules.iter().map(|rule| (rule.name.clone(), python::rule(rule))).collect()
+    context.spec.rules.iter().map(|rule| (rule.name.clone(), python::Printer::default().rule(rule))).collect()
 }
 
 fn describe(context: &Context<'_>, selected: &Selected<'_>) -> Overview {

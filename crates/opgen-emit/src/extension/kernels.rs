@@ -107,7 +107,7 @@ fn meta(Selected { op, variant, .. }: &Selected<'_>, signature: Signature) -> Me
         Strides::Contiguous => format!("opgen::settled_meta({value})"),
         Strides::Own => format!("opgen::settled_meta({value}, /*keeps_strides=*/true)"),
     };
-    let (defined, outputs) = meta_outputs(op, variant, str::to_owned, cpp::symbolic, settled);
+    let (defined, outputs) = meta_outputs(op, variant, str::to_owned, &cpp::symbolic, &settled);
     let defined = defined.iter().map(|(name, value)| format!("auto {name} = {value};"));
     Meta {
         name: signature.name,

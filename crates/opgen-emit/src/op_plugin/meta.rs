@@ -13,6 +13,6 @@ fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
 }
 
 fn excerpts(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result<Shares> {
-    let share = || Ok((PATH.to_owned(), python::meta::function(build.context, selected)?));
+    let share = || Ok((PATH.to_owned(), python::meta::function(build.context, selected)?.text));
     build.context.no_meta(selected).is_none().then(share).into_iter().collect()
 }

@@ -1,13 +1,14 @@
 //! Python Meta functions, for the custom ops whose recipes opgen understands.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
-use opgen_model::shape::{Dtype, Reading};
+use opgen_model::shape::Reading;
 use opgen_model::{Absent, Output, Strides, Target};
 use opgen_syntax::schema::Argument;
 use serde::Serialize;
 
-use super::truth::truth;
+use super::signature::SHAPE;
+use super::term::{Code, Printer};
 use crate::Result;
 use crate::context::{Context, Selected};
 use crate::embedded::runtime_file;
@@ -21,12 +22,8 @@ use crate::writes::{Autograd, Untracked};
 #[derive(Serialize)]
 struct FileView<'a> {
     namespace: &'a str,
-    dtypes: Vec<(u8, &'static str)>,
-    helpers: Vec<&'a str>,
-    reads_dtype_codes: bool,
     names_shapes: bool,
-    rules: Vec<&'a str>,
-    functions: &'a [String],
+    definitions: Vec<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -44,55 +41,49 @@ struct View<'a> {
 pub(crate) fn module(build: &Build<'_, '_>) -> Result<String> {
     let Build { context, ops, .. } = build;
     let with_meta = ops.iter().filter(|selected| context.no_meta(selected).is_none());
-    let mut functions: Vec<String> =
+    let mut functions: Vec<Code> =
         with_meta.clone().map(|selected| function(context, selected)).collect::<Result<_>>()?;
-    let place = |selected: &&Selected<'_>| {
-        format!("_fake_on_npu(\"{}::{}\")", build.layout.namespace(), selected.op.schema.name)
-    };
-    functions.extend(with_meta.filter(|selected| selected.op.hides_its_device()).map(place));
-    let rules: Vec<String> =
-        context.spec.rules.iter().map(|rule| fold(&python::rule(rule), Language::Python)).collect();
-    let tables = super::dtypes::helpers();
-    let files = ["python/meta_helpers.py", "python/fake_devices.py"].into_iter();
-    let helpers = files.flat_map(|file| runtime_file(file).split("\n\n\n").skip(1));
-    let helpers: Vec<&str> = helpers.chain(tables.iter().map(String::as_str)).collect();
-    let called = called_by(
-        &functions,
-        helpers.iter().copied().chain(rules.iter().map(String::as_str)).chain([DTYPE_OF_CODE]),
-    );
-    let is_called = |definition: &&str| called.contains(defined_name(definition));
+    functions.extend(with_meta.filter(|selected| selected.op.hides_its_device()).map(|selected| {
+        let (printer, namespace) = (Printer::default(), build.layout.namespace());
+        let text =
+            format!("{}(\"{namespace}::{}\")", printer.helper("_fake_on_npu"), selected.op.schema.name);
+        printer.finish(text)
+    }));
+    let rules = context.spec.rules.iter().map(|rule| {
+        let printer = Printer::default();
+        let text = fold(&printer.rule(rule), Language::Python);
+        (format!("_{}_rule", rule.name), printer.finish(text))
+    });
+    let offered: Vec<(String, Code)> =
+        runtime_helpers().chain(super::dtypes::helpers()).chain(rules).collect();
+    let (mut needed, mut pending) = (HashSet::new(), functions.iter().collect::<Vec<_>>());
+    while let Some(code) = pending.pop() {
+        let new = code.needs.iter().filter(|name| needed.insert(name.as_str()));
+        pending
+            .extend(new.filter_map(|name| offered.iter().find(|(own, _)| own == name)).map(|(_, code)| code));
+    }
+    let helpers = offered.iter().filter(|(name, _)| needed.contains(name.as_str())).map(|(_, code)| code);
     let view = FileView {
         namespace: build.layout.namespace(),
-        dtypes: Dtype::ALL.iter().map(|dtype| (dtype.code, dtype.torch)).collect(),
-        helpers: helpers.iter().copied().filter(is_called).collect(),
-        reads_dtype_codes: is_called(&DTYPE_OF_CODE),
-        names_shapes: called.contains("_Shape"),
-        rules: rules.iter().map(String::as_str).filter(is_called).collect(),
-        functions: &functions,
+        names_shapes: needed.contains(SHAPE),
+        definitions: helpers.chain(&functions).map(|code| code.text.as_str()).collect(),
     };
     build.render("op-plugin/meta.py.j2", &view)
 }
 
-/// The one helper that the template holds, as far as it matters here.
-const DTYPE_OF_CODE: &str = "def _dtype_of_code(): _check()";
-
-fn defined_name(definition: &str) -> &str {
-    definition.trim_start_matches("def ").split('(').next().unwrap_or_default()
-}
-
-/// Every word of `functions`, and of the `definitions` that they name, directly or not.
-fn called_by<'a>(functions: &'a [String], definitions: impl Iterator<Item = &'a str>) -> HashSet<&'a str> {
-    let definitions: HashMap<&str, &str> = definitions.map(|text| (defined_name(text), text)).collect();
-    let (mut words, mut pending) = (HashSet::new(), functions.iter().map(String::as_str).collect::<Vec<_>>());
-    while let Some(text) = pending.pop() {
-        let new = text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| words.insert(*word));
-        pending.extend(new.filter_map(|word| definitions.get(word)));
-    }
-    words
+/// The functions of the runtime's files, by name. Each needs the others that its source names.
+fn runtime_helpers() -> impl Iterator<Item = (String, Code)> {
+    let files = ["python/meta_helpers.py", "python/fake_devices.py"].into_iter();
+    files.flat_map(|file| runtime_file(file).split("\n\n\n").skip(1)).filter_map(|source| {
+        let mut names =
+            source.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| word.starts_with('_'));
+        let own = names.next()?.to_owned();
+        Some((own, Code { text: source.to_owned(), needs: names.map(str::to_owned).collect() }))
+    })
 }
 
 /// A traced call never reaches a fork's wrapper, so Meta refuses the same gradients.
-fn untracked(context: &Context<'_>, selected: &Selected<'_>) -> Option<String> {
+fn untracked(context: &Context<'_>, selected: &Selected<'_>, printer: &Printer) -> Option<String> {
     let Selected { op, variant, .. } = selected;
     let is_guarded =
         matches!(context.spec.target, Target::Fork) && !op.has_parity(variant, &context.spec.ops);
@@ -101,35 +92,46 @@ fn untracked(context: &Context<'_>, selected: &Selected<'_>) -> Option<String> {
     let lists = joined([&writes.written, &writes.buffers, &writes.sources], |list| {
         format!("{{{}}}", joined(list, named))
     });
-    Some(format!("_write_untracked(\"{}\", {lists})", op.schema.name))
+    Some(format!("{}(\"{}\", {lists})", printer.helper("_write_untracked"), op.schema.name))
 }
 
 /// For an op that gets a Meta function, so that every expression has a meaning.
-pub(crate) fn function(context: &Context<'_>, selected: &Selected<'_>) -> Result<String> {
+pub(crate) fn function(context: &Context<'_>, selected: &Selected<'_>) -> Result<Code> {
     let Selected { op, variant, .. } = selected;
     let (schema, recipe) = (&op.schema, variant.meta_recipe());
     let Parameters { list: parameters, fetches: mut statements } = Parameters::new(schema);
-    statements.extend(untracked(context, selected));
+    let printer = Printer::default();
+    schema.arguments.iter().for_each(|argument| _ = printer.annotation(&argument.ty));
+    statements.extend(untracked(context, selected, &printer));
     statements.extend(meta_steps(recipe).into_iter().map(|step| match step {
-        MetaStep::Let(name, value) => format!("{} = {}", python::variable(name), python::expression(value)),
-        MetaStep::LetTruth(name, condition) => format!("{} = {}", python::variable(name), truth(&condition)),
+        MetaStep::Let(name, value) => format!("{} = {}", python::variable(name), printer.expression(value)),
+        MetaStep::LetTruth(name, condition) => {
+            format!("{} = {}", python::variable(name), printer.truth(&condition))
+        }
         MetaStep::Check { condition, message, readings } => {
-            let condition = truth(&condition);
+            let condition = printer.truth(&condition);
             let message = python::string(&format!("{}: {message}", schema.name));
             let value = |Reading { text, term }: &Reading| {
-                format!("{}: {}", python::string(text), python::expression(term))
+                format!("{}: {}", python::string(text), printer.expression(term))
             };
             match readings.is_empty() {
-                true => format!("_check({condition}, {message})"),
-                false => format!("_require({condition}, {message}, lambda: {{{}}})", joined(readings, value)),
+                true => format!("{}({condition}, {message})", printer.helper("_check")),
+                false => format!(
+                    "{}({condition}, {message}, lambda: {{{}}})",
+                    printer.helper("_require"),
+                    joined(readings, value)
+                ),
             }
         }
     }));
     let settled = |value, strides| match strides {
-        Strides::Contiguous => format!("_settled({value})"),
-        Strides::Own => format!("_settled({value}, keeps_strides=True)"),
+        Strides::Contiguous => format!("{}({value})", printer.helper("_settled")),
+        Strides::Own => format!("{}({value}, keeps_strides=True)", printer.helper("_settled")),
     };
-    let (defined, outputs) = meta_outputs(op, variant, python::variable, python::expression, settled);
+    let (defined, outputs) =
+        meta_outputs(op, variant, python::variable, &|term| printer.expression(term), &settled);
+    // The template calls these.
+    outputs.iter().for_each(|output| _ = printer.helper(if output.is_new { "_empty" } else { "_resize" }));
     statements.extend(defined.iter().map(|(name, value)| format!("{name} = {value}")));
     let annotation = |name: &String| {
         let output = recipe.output(name);
@@ -157,5 +159,6 @@ pub(crate) fn function(context: &Context<'_>, selected: &Selected<'_>) -> Result
         result: (!recipe.returns.is_empty()).then(|| joined(&recipe.returns, |name| python::variable(name))),
         outputs,
     };
-    Ok(fold(&context.templates.render("op-plugin/meta_function.py.j2", &view)?, Language::Python))
+    Ok(printer
+        .finish(fold(&context.templates.render("op-plugin/meta_function.py.j2", &view)?, Language::Python)))
 }

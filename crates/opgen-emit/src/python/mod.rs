@@ -7,7 +7,7 @@ mod term;
 mod truth;
 
 pub(crate) use signature::{Parameters, annotation, forwarding, plain_signature, quoted_annotation, results};
-pub(crate) use term::{expression, rule};
+pub(crate) use term::Printer;
 
 use std::fmt::Write;
 

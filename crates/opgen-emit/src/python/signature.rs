@@ -109,12 +109,21 @@ pub(crate) fn results(schema: &Schema) -> String {
     }
 }
 
+/// The alias for a list of integers.
+pub(super) const SHAPE: &str = "_Shape";
+
+pub(super) fn names_shape(ty: &Type) -> bool {
+    ty.required().element().is_some_and(|item| is_integer(item) || names_shape(item))
+}
+
+fn is_integer(ty: &Type) -> bool {
+    matches!(ty, Type::Base(BaseType::Int | BaseType::SymInt))
+}
+
 pub(crate) fn annotation(ty: &Type) -> String {
     match ty {
         Type::Optional(inner) => format!("{} | None", annotation(inner)),
-        Type::List(item, _) if matches!(**item, Type::Base(BaseType::Int | BaseType::SymInt)) => {
-            "_Shape".to_owned()
-        }
+        Type::List(item, _) if is_integer(item) => SHAPE.to_owned(),
         Type::List(item, _) => format!("list[{}]", annotation(item)),
         Type::Base(base) => match base {
             BaseType::Tensor => "torch.Tensor",
@@ -136,7 +145,7 @@ pub(crate) fn annotation(ty: &Type) -> String {
 
 /// Python 3.8, which torch 2.1 supports, cannot evaluate `list[int]` or `int | None`.
 pub(crate) fn quoted_annotation(annotation: String) -> String {
-    if annotation.contains(['[', '|']) || annotation.contains("_Shape") {
+    if annotation.contains(['[', '|']) || annotation.contains(SHAPE) {
         string(&annotation)
     } else {
         annotation

@@ -2,31 +2,43 @@
 
 use opgen_model::shape::Operator;
 
-use super::term::comparison;
-use super::{expression, variable};
+use super::{Printer, variable};
 use crate::condition::Condition;
 use crate::printing::joined;
 
-pub(super) fn truth(condition: &Condition<'_>) -> String {
-    let lazily = |function: &str, [first, second]: &[Condition<'_>; 2]| {
-        format!("{function}({}, lambda: {})", truth(first), truth(second))
-    };
-    match condition {
-        Condition::Plain(term) => expression(term),
-        Condition::Comparison(operator, operands @ [left, right]) => {
-            let same = || format!("_same_sizes({}, {})", expression(left), expression(right));
-            match operator {
-                _ if !left.ty.is_shape() => comparison(*operator, operands),
-                Operator::NotEqual => format!("torch.sym_not({})", same()),
-                _ => same(),
+impl Printer {
+    pub(super) fn truth(&self, condition: &Condition<'_>) -> String {
+        let lazily = |function: &str, [first, second]: &[Condition<'_>; 2]| {
+            format!("{}({}, lambda: {})", self.helper(function), self.truth(first), self.truth(second))
+        };
+        match condition {
+            Condition::Plain(term) => self.expression(term),
+            Condition::Comparison(operator, operands @ [left, right]) => {
+                let same = || {
+                    format!(
+                        "{}({}, {})",
+                        self.helper("_same_sizes"),
+                        self.expression(left),
+                        self.expression(right)
+                    )
+                };
+                match operator {
+                    _ if !left.ty.is_shape() => self.comparison(*operator, operands),
+                    Operator::NotEqual => format!("torch.sym_not({})", same()),
+                    _ => same(),
+                }
             }
-        }
-        Condition::Not(inner) => format!("torch.sym_not({})", truth(inner)),
-        Condition::Both(parts) => lazily("_both", parts),
-        Condition::Either(parts) => lazily("_either", parts),
-        Condition::Call(rule, arguments, body) => {
-            let parameters = joined(&rule.parameters, |parameter| variable(&parameter.name));
-            format!("(lambda {parameters}: {})({})", truth(body), joined(*arguments, expression))
+            Condition::Not(inner) => format!("torch.sym_not({})", self.truth(inner)),
+            Condition::Both(parts) => lazily("_both", parts),
+            Condition::Either(parts) => lazily("_either", parts),
+            Condition::Call(rule, arguments, body) => {
+                let parameters = joined(&rule.parameters, |parameter| variable(&parameter.name));
+                format!(
+                    "(lambda {parameters}: {})({})",
+                    self.truth(body),
+                    joined(*arguments, |term| self.expression(term))
+                )
+            }
         }
     }
 }
