@@ -127,7 +127,7 @@ def test_autograd_composes(corners):
 
 
 def test_what_is_saved_and_what_gets_history(corners):
-    assert passed(corners(CORNERS / "history_cases.py", "1")) == 33
+    assert passed(corners(CORNERS / "history_cases.py", "1")) == 37
 
 
 def test_formulas_mean_what_they_say(corners):
@@ -197,6 +197,9 @@ def test_the_generated_tests_catch_mistakes(verdicts):
         ("keeps_strides[sample0-meta]", "strides [3, 1], but the op gives torch.float32[2, 3] with strides [1, 2]"),
         ("from_the_start[sample0-values]", "passed as slices that start past the start of their storage"),
         ("overruns[sample0-written]", "overruns: opgen host runtime: kernel clear_bytes, block 0 of 1: SetValue"),
+        ("wave[sample0-gradients]", "result 1 has a gradient in the reference, and the formulas drop it"),
+        ("faint[sample0-values]", "result 0 is too small to tell from zero"),
+        ("faint[sample0-gradients]", "gradient 0 is too small to tell from zero"),
         ("crashes[sample0-written]", "crashes crashed with SIGSEGV"),
         ("crashes[sample1-written]", "crashes crashed with SIGABRT"),
     ],
@@ -207,9 +210,10 @@ def test_a_generated_test_says_what_is_wrong(verdicts, test, message):
 
 def test_sound_ops_pass_whatever_went_wrong_before(verdicts):
     sound = {"sound", "copied", "added_to_", "as_sampled", "format_of", "sevens", "weighted", "conditioned"}
-    sound |= {"stepped", "stepped_in_secret", "scale_"}
+    sound |= {"stepped", "stepped_in_secret", "scale_", "noise"}
     theirs = {name: verdict for name, verdict in verdicts.items() if name.partition("[")[0] in sound}
     assert {name.partition("[")[0] for name in theirs} == sound
+    assert "random op" in theirs.pop("noise[sample0-graph_replay]")
     assert "4-bit" in theirs.pop("copied[sample0-opcheck]")
     assert "does not take int4" in theirs.pop("copied[sample0-dynamic_compile]")
     assert {name: verdict for name, verdict in theirs.items() if verdict} == {}

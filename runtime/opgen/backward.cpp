@@ -12,6 +12,15 @@
 
 namespace opgen {
 
+at::Tensor as_view_of(const at::Tensor& base, const at::Tensor& result, bool is_writable)
+{
+    using torch::autograd::CreationMeta;
+    const CreationMeta usual = at::GradMode::is_enabled() ? CreationMeta::DEFAULT : CreationMeta::NO_GRAD_MODE;
+    return torch::autograd::as_view(
+        base, result, /*is_bw_differentiable=*/true, /*is_fw_differentiable=*/true, nullptr, nullptr,
+        is_writable ? usual : CreationMeta::MULTI_OUTPUT_NODE);
+}
+
 struct Step::State {
     const Record& record;
     const std::vector<bool>& needed;

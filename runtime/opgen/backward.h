@@ -33,6 +33,9 @@ auto below_autograd(const Handle& op, const Arguments&... arguments)
     return op.call(arguments...);
 }
 
+// Tells autograd that `result` is a view of `base`. Unless it `is_writable`, writing either one makes backward raise.
+at::Tensor as_view_of(const at::Tensor& base, const at::Tensor& result, bool is_writable);
+
 // What a node of the graph knows about its op. It holds no tensor.
 struct Record;
 

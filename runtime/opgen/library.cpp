@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include <ATen/functorch/DynamicLayer.h>
+#include <ATen/functorch/PlumbingHelper.h>
+
 #include "opgen/backward.h"
 #include "opgen/served.h"
 
@@ -75,23 +78,48 @@ void run_without_derivative(const c10::OperatorHandle& op, c10::DispatchKeySet k
     });
 }
 
-// For each result, the written argument that it is, or None.
-c10::SmallVector<c10::IValue, 2> returned_arguments(const c10::FunctionSchema& schema, torch::jit::Stack& stack)
+// For each result, the argument that it is or that it views, or None.
+c10::SmallVector<c10::IValue, 2> aliased_arguments(const c10::FunctionSchema& schema, torch::jit::Stack& stack)
 {
     const auto& formals = schema.arguments();
-    c10::SmallVector<c10::IValue, 2> returned;
+    c10::SmallVector<c10::IValue, 2> aliased;
     for (const c10::Argument& result : schema.returns()) {
         const auto is_it = [&](const c10::Argument& formal) {
-            return is_written(formal) && result.alias_info() && *result.alias_info() == *formal.alias_info() &&
-                   *result.type() == *formal.type();
+            if (!result.alias_info() || !formal.alias_info()) {
+                return false;
+            }
+            if (is_written(result)) {
+                return *result.alias_info() == *formal.alias_info() && *result.type() == *formal.type();
+            }
+            // A list of views has its alias on its items.
+            const auto& items = result.alias_info()->containedTypes();
+            return (items.empty() ? *result.alias_info() : items[0]).beforeSets() == formal.alias_info()->beforeSets();
         };
         const size_t place = std::find_if(formals.begin(), formals.end(), is_it) - formals.begin();
-        returned.push_back(place < formals.size() ? torch::jit::peek(stack, place, formals.size()) : c10::IValue());
+        aliased.push_back(place < formals.size() ? torch::jit::peek(stack, place, formals.size()) : c10::IValue());
     }
-    return returned;
+    return aliased;
 }
 
-void track_writes(const c10::OperatorHandle& op, c10::DispatchKeySet keys, torch::jit::Stack* stack)
+// The body made its views below torch.func's wrappers, which know nothing of them.
+void mark_views(const at::Tensor& base, c10::IValue& result, bool is_alone)
+{
+    if (result.isList()) {
+        const c10::impl::GenericList list = result.toList();
+        for (size_t index = 0; index < list.size(); ++index) {
+            c10::IValue item = list.get(index);
+            mark_views(base, item, /*is_alone=*/false);
+            list.set(index, std::move(item));
+        }
+    } else if (result.isTensor()) {
+        const at::Tensor& view = result.toTensor();
+        if (view.key_set().has(c10::DispatchKey::FuncTorchGradWrapper) && !view.is_view() && !view.is_same(base)) {
+            result = as_view_of(base, view, is_alone && view.dtype() == base.dtype() && !view.is_complex());
+        }
+    }
+}
+
+void run_with_aliases(const c10::OperatorHandle& op, c10::DispatchKeySet keys, torch::jit::Stack* stack)
 {
     // This comes before the op, so that an inference tensor is refused while it is still whole.
     for (const Input& input : inputs_of(op, *stack)) {
@@ -101,15 +129,43 @@ void track_writes(const c10::OperatorHandle& op, c10::DispatchKeySet keys, torch
             }
         }
     }
-    const c10::SmallVector<c10::IValue, 2> returned = returned_arguments(op.schema(), *stack);
-    const at::AutoDispatchBelowADInplaceOrView below;
-    op.redispatchBoxed(keys & c10::after_ADInplaceOrView_keyset, stack);
-    // torch.func wraps each result anew, and a second wrapper of a written tensor would have a history of its own.
-    for (size_t place = 0; place < returned.size(); ++place) {
-        if (!returned[place].isNone()) {
-            torch::jit::peek(*stack, place, returned.size()) = returned[place];
+    const auto& results = op.schema().returns();
+    const c10::SmallVector<c10::IValue, 2> aliased = aliased_arguments(op.schema(), *stack);
+    {
+        // Autograd learns of a returned view from the call that makes it.
+        const auto is_view = [](const c10::Argument& result) { return result.alias_info() && !is_written(result); };
+        c10::optional<at::AutoDispatchBelowADInplaceOrView> below;
+        if (std::none_of(results.begin(), results.end(), is_view)) {
+            below.emplace();
+        }
+        op.redispatchBoxed(keys & c10::after_ADInplaceOrView_keyset, stack);
+    }
+    for (size_t place = 0; place < results.size(); ++place) {
+        c10::IValue& result = torch::jit::peek(*stack, place, results.size());
+        if (is_written(results[place]) && !aliased[place].isNone()) {
+            // torch.func wraps each result anew, and a second wrapper would have a history of its own.
+            result = aliased[place];
+        } else if (aliased[place].isTensor()) {
+            mark_views(aliased[place].toTensor(), result, results.size() == 1);
         }
     }
+}
+
+// torch's fallback runs an op once for each item of a batched argument, which suits only one kind of randomness.
+void run_random_under_vmap(const c10::OperatorHandle& op, torch::jit::Stack* stack)
+{
+    const auto layer = at::functorch::maybeCurrentDynamicLayer();
+    bool is_batched = false;
+    for (const Input& input : inputs_of(op, *stack)) {
+        for (const at::Tensor& tensor : input.tensors) {
+            is_batched |= at::functorch::isBatchedAtLevel(tensor, layer->layerId());
+        }
+    }
+    TORCH_CHECK(
+        is_batched && layer->randomness() == at::functorch::RandomnessType::Different, op.schema().name(),
+        " draws random numbers, so under vmap it needs randomness=\"different\" and a batched argument");
+    const c10::impl::ExcludeDispatchKeyGuard below(c10::DispatchKey::FuncTorchVmapMode);
+    op.callBoxed(stack);
 }
 
 }  // namespace
@@ -159,7 +215,9 @@ torch::CppFunction no_derivative() { return torch::CppFunction::makeFromBoxedFun
 
 BoxedFunction* no_derivative_fallback() { return run_without_derivative; }
 
-torch::CppFunction count_writes() { return torch::CppFunction::makeFromBoxedFunction<track_writes>(); }
+torch::CppFunction track_aliases() { return torch::CppFunction::makeFromBoxedFunction<run_with_aliases>(); }
+
+torch::CppFunction random_under_vmap() { return torch::CppFunction::makeFromBoxedFunction<run_random_under_vmap>(); }
 
 torch::CppFunction served(const char* library, const char* name, c10::KernelFunction adapter)
 {

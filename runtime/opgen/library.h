@@ -25,8 +25,11 @@ void resize_meta(const at::Tensor& out, const Shape& size, at::ScalarType dtype)
 torch::CppFunction no_derivative();
 BoxedFunction* no_derivative_fallback();
 
-// Lets autograd notice that a tensor which it has saved was overwritten.
-torch::CppFunction count_writes();
+// Lets autograd notice that a tensor which it has saved was overwritten, and that a result is a view.
+torch::CppFunction track_aliases();
+
+// Refuses a kind of `randomness` that vmap would not give the op.
+torch::CppFunction random_under_vmap();
 
 // The op's `reference` stands in for a kernel that the host runtime lacks.
 torch::CppFunction served(const char* library, const char* name, c10::KernelFunction adapter);

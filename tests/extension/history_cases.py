@@ -207,3 +207,33 @@ def test_a_write_is_refused_just_where_it_partly_overlaps(mode):
         with pytest.raises(RuntimeError, match="more than one element"):
             ops.scale_(whole[0].expand(2, 7), torch.ones(2, 7).npu())
     assert seen == {True, False}
+
+
+@pytest.mark.parametrize("writes_the_view", [True, False])
+def test_a_view_stays_one_under_torch_func(writes_the_view):
+    def gradients(viewed):
+        def loss(x, y):
+            whole = x * 1
+            view = viewed(whole)
+            (view if writes_the_view else whole).mul_(y)
+            return whole.sum() + 10 * view.sum()
+
+        return [each.tolist() for each in torch.func.grad(loss, (0, 1))(leaf([1, 2], [3, 4]), leaf([5, 6], [7, 8]))]
+
+    assert gradients(ops.viewed) == gradients(torch.t)
+
+
+def test_each_call_of_a_random_op_draws_anew():
+    x = torch.ones(2, 8).npu()
+    compiled = torch.compile(lambda y: y * (ops.noise(x) - ops.noise(x)), backend="aot_eager", fullgraph=True)
+    assert compiled(x.clone().requires_grad_()).cpu().any()
+    first, second = torch.vmap(ops.noise, randomness="different")(x).tolist()
+    assert first != second
+    for function, randomness in [(ops.noise, "same"), (ops.noise, "error"), (lambda _: ops.noise(x), "different")]:
+        with pytest.raises(RuntimeError, match="draws random numbers"):
+            torch.vmap(function, randomness=randomness)(x)
+
+
+def test_a_division_that_overflows_raises():
+    with pytest.raises(RuntimeError, match="division overflows"):
+        ops.faint(leaf(1), 1, -(2**63), -1).sum().backward()

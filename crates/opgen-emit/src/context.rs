@@ -114,6 +114,10 @@ impl<'a> Context<'a> {
 }
 
 impl<'a> Selected<'a> {
+    pub fn is_random(&self) -> bool {
+        self.tags.contains(&"nondeterministic_seeded")
+    }
+
     pub fn has_adapter(&self) -> bool {
         self.variant.has_adapter()
     }

@@ -36,6 +36,8 @@ struct Test {
     differentiable: String,
     /// The arguments that it writes, through whose new values backward raises.
     refused: String,
+    /// The entry has `output_differentiability`.
+    names_constants: bool,
     has_socs: bool,
     /// Its Meta is generated, and has to work on sizes that come from data.
     takes_unknown_sizes: bool,
@@ -164,6 +166,7 @@ fn test(context: &Context<'_>, selected: &Selected<'_>, namespace: &str) -> Test
         takes_unknown_sizes: context.no_meta(selected).is_none()
             && meta_view::takes_unknown_sizes(selected.variant.meta_recipe()),
         has_socs: !op.socs.is_empty(),
+        names_constants: selected.derivative.is_some_and(|derivative| derivative.differentiable.is_some()),
         refused: joined(refused, |name| python::string(name)),
         differentiable: joined(differentiable, |name| python::string(name)),
     }

@@ -6,6 +6,7 @@
 
 #pragma once
 
+#include <limits>
 #include <sstream>
 #include <type_traits>
 #include <utility>
@@ -67,11 +68,24 @@ Value within_int(Value value)
     return value;
 }
 
+// The processor traps on the one quotient that overflows, as it does on a zero.
+template <class A, class B>
+void check_division([[maybe_unused]] const A& a, const B& b)
+{
+    divisor(b);
+    if constexpr (std::is_integral_v<A> && std::is_integral_v<B> && std::is_signed_v<B>) {
+        using Quotient = decltype(a / b);
+        TORCH_CHECK(
+            std::is_unsigned_v<Quotient> || b != -1 || a != std::numeric_limits<Quotient>::min(),
+            "a division overflows");
+    }
+}
+
 template <class A, class B>
 auto divide(const A& a, const B& b)
 {
     if constexpr (is_number<A> && is_number<B>) {
-        divisor(b);
+        check_division(a, b);
     }
     return a / b;
 }
@@ -80,7 +94,7 @@ template <class A, class B>
 auto modulo(const A& a, const B& b)
 {
     if constexpr (is_number<A> && is_number<B>) {
-        divisor(b);
+        check_division(a, b);
     }
     return a % b;
 }

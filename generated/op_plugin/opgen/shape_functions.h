@@ -234,7 +234,9 @@ Shape concat_dims(const Lists&... lists)
 // As a Python slice: negative ends count from the back, and both are clamped.
 inline Shape slice_dims(const Shape& shape, int64_t from, int64_t to)
 {
-    const auto place = [&](int64_t end) { return std::clamp<int64_t>(end < 0 ? end + length(shape) : end, 0, length(shape)); };
+    const auto place = [&](int64_t end) {
+        return std::clamp<int64_t>(end < 0 ? end + length(shape) : end, 0, length(shape));
+    };
     Shape result;
     result.append(shape.begin() + place(from), shape.begin() + std::max(place(from), place(to)));
     return result;

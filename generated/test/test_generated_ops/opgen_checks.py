@@ -32,8 +32,11 @@ class Writable(torch.autograd.Function):
 
 
 class Call:
-    def __init__(self, name, sample, differentiable=(), refused=(), takes_unknown_sizes=False):
-        """`refused` names the written arguments through whose new values backward raises."""
+    def __init__(self, name, sample, differentiable=(), refused=(), takes_unknown_sizes=False, names_constants=False):
+        """`refused` names the written arguments through whose new values backward raises.
+
+        The entry `names_constants` if it has `output_differentiability`.
+        """
         if absent := absent_dtypes(sample):
             pytest.skip(f"torch {torch.__version__} has no dtype {' or '.join(absent)}")
         namespace, _, self.name = name.partition("::")
@@ -49,10 +52,18 @@ class Call:
         self.differentiable = differentiable
         self.refused = refused
         self.takes_unknown_sizes = takes_unknown_sizes
+        self.names_constants = names_constants
 
     def __reduce__(self):
         name = f"{self.op.namespace}::{self.name}"
-        return Call, (name, self.sample, self.differentiable, self.refused, self.takes_unknown_sizes)
+        return Call, (
+            name,
+            self.sample,
+            self.differentiable,
+            self.refused,
+            self.takes_unknown_sizes,
+            self.names_constants,
+        )
 
     def arguments(self, device, seed=0, layout=Layout.PLAIN, filled=None):
         """All of the op's arguments, in order. A seed gives the same values on every device, in every layout.
@@ -195,6 +206,13 @@ def assert_same(actual, expected, what):
         )
 
 
+def skip_if_too_small(expected, what):
+    """Zeros would have passed for values that lie within the tolerance of zero."""
+    for at, value in enumerate(map(fetch, tensors_in(expected))):
+        if has_gradient(value) and value.any() and not differing(torch.zeros_like(value), value).any():
+            pytest.skip(f"{what} {at} is too small to tell from zero; give the sample larger values")
+
+
 @contextmanager
 def naming(layout):
     try:
@@ -334,6 +352,7 @@ def assert_values(call, layout):
             pytest.skip(f"{call.name} neither returns nor writes anything that could be compared")
         assert_same(poisoned_results(call, layout), expected, "result")
         assert_same(written_tensors(call.op, arguments, results), expected, "result")
+    return expected
 
 
 def written(call):
@@ -351,8 +370,9 @@ def written(call):
 def values(call):
     """The op computes what its `reference` does, wherever its tensors start in their storage."""
     with needing_kernels():
-        assert_values(call, Layout.PLAIN)
+        expected = assert_values(call, Layout.PLAIN)
         assert_values(call, Layout.OFFSET)
+    skip_if_too_small(expected, "result")
 
 
 def strided_values(call):
@@ -370,13 +390,20 @@ def gradients(call):
     if not npu_leaves:
         pytest.skip("this sample has no floating-point argument with a formula")
     actual, stood_in = poisoned_gradients(call)
-    results = zip(call.outcome(on_npu), reference_values(call.op, on_cpu))
+    results = list(zip(call.outcome(on_npu), reference_values(call.op, on_cpu)))
+    for at, (ours, theirs) in enumerate(results[: len(call.op._schema.returns)]):
+        assert call.names_constants or requires_grad(ours) or not requires_grad(theirs), (
+            f"result {at} has a gradient in the reference, and the formulas drop it. Read it as grads[{at}], "
+            "or give it `false` in output_differentiability"
+        )
     cpu_outputs = [theirs for ours, theirs in results if requires_grad(ours)]
-    assert_same(actual, gradients_of(cpu_outputs, cpu_leaves), "gradient")
+    expected = gradients_of(cpu_outputs, cpu_leaves)
+    assert_same(actual, expected, "gradient")
     assert_autograd_composes(call, actual)
     # The formulas are checked even if a reference stands in for the forward, but not if one does for the backward.
     if stood_in:
         pytest.skip(stood_in)
+    skip_if_too_small(expected, "gradient")
 
 
 def meta(call):
@@ -429,9 +456,11 @@ def dynamic_compile(call):
     op = call.op
     torch.compiler.reset()
     compiled = torch.compile(lambda: op(*positional, **keywords), backend="aot_eager", dynamic=True, fullgraph=True)
+    torch.manual_seed(0)
     with call.grad_mode():
         results = compiled()
     actual = written_tensors(op, arguments, [results] if op._schema.returns else [])
+    torch.manual_seed(0)
     assert_same(actual, call.outcome(call.arguments("npu")), "result")
 
 
@@ -439,6 +468,8 @@ def graph_replay(call):
     """A captured graph computes from the values that its inputs have when it is replayed."""
     if os.environ.get("TASK_QUEUE_ENABLE") == "2":
         pytest.skip("torch_npu refuses graphs with TASK_QUEUE_ENABLE=2")
+    if torch.Tag.nondeterministic_seeded in call.op.tags:
+        pytest.skip("a random op gives other numbers at each replay")
     with needing_kernels():
         expected = call.outcome(call.arguments("npu", seed=1))
     arguments = call.arguments("npu")

@@ -82,6 +82,14 @@ backward:
     x: grad * slope
     version: all_version
 
+  - name: faint(Tensor x, Scalar by, int over=0, int under=1) -> Tensor
+    x: grad * (over / under)
+    version: all_version
+
+  - name: viewed(Tensor(a) x) -> Tensor(a)
+    x: grad.transpose(0, -1)
+    version: all_version
+
   - name: handed_back(Tensor x, Tensor constant) -> (Tensor, Tensor, Tensor)
     x: grads[0] * 2 + grads[1] * 3
     constant: non_differentiable

@@ -280,6 +280,7 @@ custom:
       y: {size: x, dtype: x}
       exec: aclnnInplaceUniform, y, 0.0, 1.0, random.seed, random.offset
     bind: {name: theirs::noise, define: true}
+    samples: [{x: 'float32[8]'}]
 
   - func: shaken(Tensor x) -> Tensor
     op_api: all_version
@@ -523,6 +524,17 @@ custom:
       slope: {size: x, dtype: x}
       exec:
         - call: ['aclnnSin, x, y', 'aclnnCos, x, slope']
+    reference: (x.sin(), x.cos())
+    samples: [{x: 'float32[3]'}]
+
+  # Its formula is wrong, and its sample is too small to show that.
+  - func: faint(Tensor x, Scalar by, int over=0, int under=1) -> Tensor
+    op_api: all_version
+    gen_opapi:
+      y: {size: x, dtype: x}
+      exec: aclnnMuls, x, by, y
+    reference: x * by
+    samples: [{x: 'float32[3]', by: 0.00001}]
 
   - func: handed_back(Tensor x, Tensor constant) -> (Tensor, Tensor, Tensor)
     op_api: all_version

@@ -41,6 +41,8 @@ fn an_ill_typed_formula_is_one_error_with_its_cure() {
         ("x: grad * x.has_value()", "`x.defined()`"),
         ("x: grad * std::max(k, 1)", "`std::max<int64_t>`"),
         ("x: grad * (k / 0)", "divides by zero"),
+        ("x: grad * std::div(k, k).quot", "crashes on a zero"),
+        ("x: at::mul_out(x, grad, grad)", "writes a tensor"),
         ("x: grad.sum({})", "braces have no type"),
         ("x: g(grad, k)", "`Tensor?` for `g`"),
         ("x, w: grad", "`std::make_tuple`"),

@@ -40,7 +40,8 @@ struct Registration<'a> {
     npu: String,
     meta: Option<String>,
     has_derivative: bool,
-    writes: bool,
+    has_aliases: bool,
+    is_random: bool,
     /// The kernel that casts.
     autocast: Option<String>,
 }
@@ -100,7 +101,9 @@ fn registration<'a>(
         npu: kernels::npu_signature(build, selected).name,
         meta: kernels::meta_signature(build, selected).filter(|_| defines).map(|signature| signature.name),
         has_derivative: selected.derivative.is_some(),
-        writes: schema.arguments.iter().any(|argument| argument.is_written()),
+        has_aliases: schema.arguments.iter().any(|argument| argument.is_written())
+            || schema.returns.iter().any(|result| result.alias.is_some()),
+        is_random: selected.is_random(),
         autocast: autocast(build, selected),
     }
 }

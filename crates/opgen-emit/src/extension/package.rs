@@ -19,8 +19,8 @@ struct View<'a> {
     namespace: &'a str,
     for_fork: bool,
     has_operators: bool,
-    /// The full names of the ops whose fake results have to be given their device.
-    placed: Vec<String>,
+    /// The functions of `tracing.py` to call, each with an op's full name.
+    hints: Vec<(&'static str, String)>,
     /// The names of the `exposed` ops.
     public: Vec<&'a str>,
     functions: Vec<Function<'a>>,
@@ -70,14 +70,19 @@ fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
             arguments,
         }
     });
-    let unplaced = build.ops.iter().filter(|selected| selected.op.hides_its_device());
-    let placed = unplaced
-        .filter(|selected| kernels::meta_signature(build, selected).is_some())
-        .flat_map(|selected| library::names(build, selected))
-        .filter(|&(.., defines)| defines)
-        .map(|(namespace, name, _)| format!("{namespace}::{name}"));
+    let hints_for = |selected: &&Selected<'_>| {
+        let is_unplaced =
+            selected.op.hides_its_device() && kernels::meta_signature(build, selected).is_some();
+        let helpers = [(is_unplaced, "_fake_on_npu"), (selected.is_random(), "_keep_each_call")];
+        let defined = library::names(build, selected).into_iter().filter(|&(.., defines)| defines);
+        let names: Vec<String> = defined.map(|(namespace, name, _)| format!("{namespace}::{name}")).collect();
+        let helpers = helpers.into_iter().filter(|(is_needed, _)| *is_needed);
+        helpers
+            .flat_map(|(_, helper)| names.iter().map(move |name| (helper, name.clone())))
+            .collect::<Vec<_>>()
+    };
     let view = View {
-        placed: placed.collect(),
+        hints: build.ops.iter().flat_map(hints_for).collect(),
         package: layout.module(),
         namespace: layout.namespace(),
         for_fork,
@@ -90,8 +95,8 @@ fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
         file("__init__.py", &context.templates.render("extension/__init__.py.j2", &view)?),
         file("_opgen_loader.py", runtime_file("extension/_opgen_loader.py")),
     ];
-    if !view.placed.is_empty() {
-        files.push(file("_opgen_fakes.py", runtime_file("python/fake_devices.py")));
+    if !view.hints.is_empty() {
+        files.push(file("_opgen_tracing.py", runtime_file("python/tracing.py")));
     }
     if for_fork {
         files.push(file("_meta.py", &python::meta::module(build)?));

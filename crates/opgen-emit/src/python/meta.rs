@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use opgen_model::shape::Reading;
-use opgen_model::{Absent, Output, Strides, Target};
+use opgen_model::{Absent, Output, Section, Strides, Target};
 use opgen_syntax::schema::Argument;
 use serde::Serialize;
 
@@ -43,12 +43,15 @@ pub(crate) fn module(build: &Build<'_, '_>) -> Result<String> {
     let with_meta = ops.iter().filter(|selected| context.no_meta(selected).is_none());
     let mut functions: Vec<Code> =
         with_meta.clone().map(|selected| function(context, selected)).collect::<Result<_>>()?;
-    functions.extend(with_meta.filter(|selected| selected.op.hides_its_device()).map(|selected| {
+    let hint = |helper, selected: &Selected<'_>| {
         let (printer, namespace) = (Printer::default(), build.layout.namespace());
-        let text =
-            format!("{}(\"{namespace}::{}\")", printer.helper("_fake_on_npu"), selected.op.schema.name);
+        let text = format!("{}(\"{namespace}::{}\")", printer.helper(helper), selected.op.schema.name);
         printer.finish(text)
-    }));
+    };
+    functions
+        .extend(with_meta.filter(|each| each.op.hides_its_device()).map(|each| hint("_fake_on_npu", each)));
+    let random = ops.iter().filter(|each| each.is_random() && each.op.section == Section::Custom);
+    functions.extend(random.map(|each| hint("_keep_each_call", each)));
     let rules = context.spec.rules.iter().map(|rule| {
         let printer = Printer::default();
         let text = fold(&printer.rule(rule), Language::Python);
@@ -73,7 +76,7 @@ pub(crate) fn module(build: &Build<'_, '_>) -> Result<String> {
 
 /// The functions of the runtime's files, by name. Each needs the others that its source names.
 fn runtime_helpers() -> impl Iterator<Item = (String, Code)> {
-    let files = ["python/meta_helpers.py", "python/fake_devices.py"].into_iter();
+    let files = ["python/meta_helpers.py", "python/tracing.py"].into_iter();
     files.flat_map(|file| runtime_file(file).split("\n\n\n").skip(1)).filter_map(|source| {
         let mut names =
             source.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| word.starts_with('_'));

@@ -50,6 +50,18 @@ impl Typing<'_> {
             return Unknown;
         }
         let (path, template) = template(name);
+        let refusal = match path.trim_start_matches("::").trim_start_matches("std::") {
+            "div" | "ldiv" | "lldiv" if given.iter().all(CppType::is_number) => {
+                Some("crashes on a zero; write `/` and `%`, which raise")
+            }
+            out if out.starts_with("at::") && (out.ends_with("_out") || out.ends_with("_outf")) => {
+                Some("writes a tensor, which a formula cannot; call the form that returns one")
+            }
+            _ => None,
+        };
+        if let Some(why) = refusal {
+            return self.fail(Diagnostic::new(Code::TypeMismatch, span, format!("`{name}` {why}")));
+        }
         let is_math = MATH.contains(&path) && !given.iter().any(|ty| matches!(ty.plain(), Tensor | Unknown));
         match path.trim_start_matches("::").split_once("::") {
             Some(("std", short)) => self.standard(short, template, span, (arguments, &given)),

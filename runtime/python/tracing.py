@@ -1,4 +1,4 @@
-"""Tells tracing where an op's results are, if torch cannot tell that from the op's tensors."""
+"""Tells torch.compile what it cannot tell from an op's schema and tensors."""
 
 import torch
 
@@ -35,3 +35,11 @@ def _fake_on_npu(name: str) -> None:
             # The module may be imported a second time.
             if "already has" not in str(error):
                 raise
+
+
+def _keep_each_call(name: str) -> None:
+    """For a random op. torch merges equal calls of any op but those in this list, whatever its tags."""
+    from torch._functorch.compile_utils import rand_ops
+
+    namespace, _, op = name.partition("::")
+    rand_ops.append(getattr(getattr(torch.ops, namespace), op.partition(".")[0], None))
