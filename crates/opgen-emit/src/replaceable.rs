@@ -52,10 +52,7 @@ view! {
         route: &'static str,
         /// The warning of a deprecated op, as a string literal, or none.
         deprecation: Option<String>,
-        /// A pair, or none: the condition that an optional holds an undefined tensor, and the arguments with those
-        /// made absent. A replacement has to read it if an op has it.
-        undefined: Option<(String, String)>,
-        /// The statements that have to run before the body. A replacement has to read them if an op has any.
+        /// The lines that have to run before the body. A replacement has to read them if an op has any.
         checks: Vec<String>,
         /// A pair for each tensor that has to be in a base format: its name, and a name for the local that says so.
         formats: Vec<(String, String)>,

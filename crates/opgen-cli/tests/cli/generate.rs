@@ -86,7 +86,7 @@ fn one_template_can_be_replaced() {
     let project = Project::base();
     let before = project.generate("");
     project.spec("opgen.yaml", "shards: 2\ntemplates: patched");
-    project.spec("patched/op-plugin/wrapper.cpp.j2", "// {{ name }} {{ checks }} {{ undefined }}\n");
+    project.spec("patched/op-plugin/wrapper.cpp.j2", "// {{ name }} {{ checks }}\n");
     let after = project.generate("");
     assert!(joined(&after, "op_plugin/OpInterface").contains("// npu_blend "));
     assert_eq!(joined(&after, ADAPTERS), joined(&before, ADAPTERS));

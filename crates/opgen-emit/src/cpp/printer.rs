@@ -56,14 +56,11 @@ impl<'a> Printer<'a> {
         Code { text: text + "}\n", needs: self.needs }
     }
 
-    /// Each statement on its own, for a template to place.
-    pub fn lines(&mut self, statements: &[Statement<'_>]) -> Vec<String> {
-        let line = |statement| {
-            let mut text = String::new();
-            self.statement(statement, "", &mut text);
-            text.trim_end().to_owned()
-        };
-        statements.iter().map(line).collect()
+    /// For a template to place.
+    pub fn lines(mut self, statements: &[Statement<'_>]) -> Vec<String> {
+        let mut text = String::new();
+        self.block(statements, "", &mut text);
+        text.lines().map(str::to_owned).collect()
     }
 
     fn block(&mut self, statements: &[Statement<'_>], indent: &str, out: &mut String) {
@@ -117,7 +114,7 @@ impl<'a> Printer<'a> {
         out.extend([indent, &line, "\n"]);
     }
 
-    pub fn list(&mut self, values: &[Value<'_>]) -> String {
+    fn list(&mut self, values: &[Value<'_>]) -> String {
         joined(values, |value| self.value(value))
     }
 
@@ -145,6 +142,7 @@ impl<'a> Printer<'a> {
             Value::First(list) => self.value(list) + "[0]",
             Value::Labelled(label, value) => format!("/*{label}=*/{}", self.value(value)),
             Value::Equal(sides) => sides.each_ref().map(|side| self.value(side)).join(" == "),
+            Value::Any(tests) => tests.iter().map(|test| self.value(test)).collect::<Vec<_>>().join(" || "),
             Value::Select(parts) => {
                 let [condition, then, otherwise] = parts.each_ref().map(|part| self.value(part));
                 format!("{condition} ? {then} : {otherwise}")

@@ -94,7 +94,7 @@ impl Signature {
             signature.parameters_with_defaults.extend([comma, &ty, " ", &argument.name, &default]);
             signature.arguments.extend([comma, &argument.name]);
             signature.types.extend([comma, &ty]);
-            signature.list.push((ty.into(), argument.name.clone()));
+            signature.list.push((ty, argument.name.clone()));
         }
         signature
     }

@@ -28,6 +28,8 @@ pub(crate) enum Value<'a> {
     /// An argument with its parameter's name in a comment.
     Labelled(&'static str, Box<Value<'a>>),
     Equal(Box<[Value<'a>; 2]>),
+    /// Whether any of these conditions holds.
+    Any(Vec<Value<'a>>),
     /// A condition, and the values for when it holds and for when it does not.
     Select(Box<[Value<'a>; 3]>),
 }

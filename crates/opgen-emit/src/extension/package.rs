@@ -74,7 +74,7 @@ fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
         let is_unplaced =
             selected.op.hides_its_device() && kernels::meta_signature(build, selected).is_some();
         let helpers = [(is_unplaced, "_fake_on_npu"), (selected.is_random(), "_keep_each_call")];
-        let defined = library::names(build, selected).into_iter().filter(|&(.., defines)| defines);
+        let defined = library::names(build, selected).filter(|&(.., defines)| defines);
         let names: Vec<String> = defined.map(|(namespace, name, _)| format!("{namespace}::{name}")).collect();
         let helpers = helpers.into_iter().filter(|(is_needed, _)| *is_needed);
         helpers

@@ -97,22 +97,20 @@ fn optionals<'a>(
     })
 }
 
-fn undefined(
-    context: &Context<'_>,
-    selected: &Selected<'_>,
-    printer: &mut Printer<'_>,
-) -> Option<(String, String)> {
+/// Calls the wrapper `name` again with such optionals absent.
+fn made_absent<'a>(context: &Context<'_>, selected: &Selected<'a>, name: &str) -> Option<Statement<'a>> {
+    let optionals: Vec<&Argument> = optionals(context, selected).collect();
     let call = |function, argument: &Argument| Value::call(function, [Value::variable(&argument.name)]);
-    let tests: Vec<_> = optionals(context, selected)
-        .map(|each| printer.value(&call("opgen::holds_undefined", each)))
-        .collect();
-    let passed = |argument: &Argument| match optionals(context, selected).any(|optional| optional == argument)
-    {
+    let passed = |argument: &Argument| match optionals.contains(&argument) {
         true => call("opgen::if_defined", argument),
         false => Value::variable(&argument.name),
     };
-    let passed = || selected.op.schema.arguments.iter().map(passed).collect::<Vec<_>>();
-    (!tests.is_empty()).then(|| (tests.join(" || "), printer.list(&passed())))
+    (!optionals.is_empty()).then(|| {
+        let tests = optionals.iter().map(|optional| call("opgen::holds_undefined", optional));
+        let again =
+            Value::call(format!("op_plugin::{name}"), selected.op.schema.arguments.iter().map(passed));
+        Statement::when(Value::Any(tests.collect()), vec![Statement::Return(Some(again))])
+    })
 }
 
 /// The op's wrapper, and its sparse one.
@@ -126,7 +124,7 @@ fn render(context: &Context<'_>, selected: &Selected<'_>, autograd: Autograd) ->
         (false, true) => "acl_op",
         (false, false) => "sparse",
     };
-    let (names, mut printer) =
+    let (names, printer) =
         (Names::of_arguments(schema), Printer::new(schema, &selected.variant.recipe, true));
     let minds_formats = runs_on(Backend::OpApi) && !op.internal_format.meets(context.version());
     let tensors = schema.arguments.iter().filter(|argument| minds_formats && argument.ty.holds_tensors());
@@ -139,6 +137,12 @@ fn render(context: &Context<'_>, selected: &Selected<'_>, autograd: Autograd) ->
         .map(|tensor| (tensor.name.as_str(), names.fresh([&tensor.name, "_base_format"].concat())))
         .collect();
     let locals = |before: &str| formats.iter().flat_map(|(_, local)| [before, local]).collect::<String>();
+    let checks = |name: &str| {
+        let first =
+            made_absent(context, selected, name).into_iter().chain(write_checks(context, selected, autograd));
+        let statements: Vec<_> = first.chain(selected.caller_statements()).collect();
+        Printer::new(schema, &selected.variant.recipe, true).lines(&statements)
+    };
     let view = Wrapper {
         op: &schema.name,
         returns: &signature.returns,
@@ -148,9 +152,7 @@ fn render(context: &Context<'_>, selected: &Selected<'_>, autograd: Autograd) ->
         callee: op.callee(&signature.name),
         route,
         deprecation,
-        undefined: undefined(context, selected, &mut printer),
-        checks: printer
-            .lines(&[write_checks(context, selected, autograd), selected.caller_statements()].concat()),
+        checks: checks(&signature.name),
         log_fields: formats.iter().flat_map(|(tensor, _)| [", ", tensor, ".internal=%d"]).collect(),
         log_values: locals(", !"),
         all_base: locals(" && "),
@@ -168,14 +170,12 @@ fn render(context: &Context<'_>, selected: &Selected<'_>, autograd: Autograd) ->
     };
     let template = Wrapper::TEMPLATE.name;
     if !view.checks.is_empty() {
-        context.templates.require(template, "checks", schema, "checks")?;
-    }
-    if view.undefined.is_some() {
-        context.templates.require(template, "undefined", schema, "an optional tensor")?;
+        context.templates.require(template, "checks", schema, "statements to run before its body")?;
     }
     let sparse = runs_on(Backend::Sparse).then(|| Wrapper {
         name: format!("{}_sparse", view.name),
         route: "sparse",
+        checks: checks(&format!("{}_sparse", view.name)),
         formats: Vec::new(),
         ..view.clone()
     });

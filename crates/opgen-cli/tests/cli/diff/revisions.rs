@@ -33,10 +33,10 @@ fn a_revision_is_read_without_touching_the_work_tree() {
 fn templates_are_read_from_the_revision_and_counted() {
     let project = Project::base();
     project.spec("opgen.yaml", "templates: ../look\n");
-    project.write("look/op-plugin/wrapper.cpp.j2", "// Before.\n");
+    project.write("look/op-plugin/wrapper.cpp.j2", "// Before. {{ checks }}\n");
     commit(&project);
     assert_eq!(changes(&project, "HEAD:specs specs"), [""; 0]);
-    project.write("look/op-plugin/wrapper.cpp.j2", "// After.\n");
+    project.write("look/op-plugin/wrapper.cpp.j2", "// After. {{ checks }}\n");
     assert_eq!(
         changes(&project, "HEAD:specs specs"),
         ["*: the templates changed, for 6 ops", "*: `../look/op-plugin/wrapper.cpp.j2` changed"]
