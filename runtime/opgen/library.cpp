@@ -2,9 +2,6 @@
 
 #include <algorithm>
 
-#include <ATen/functorch/DynamicLayer.h>
-#include <ATen/functorch/PlumbingHelper.h>
-
 #include "opgen/backward.h"
 #include "opgen/served.h"
 
@@ -151,21 +148,10 @@ void run_with_aliases(const c10::OperatorHandle& op, c10::DispatchKeySet keys, t
     }
 }
 
-// torch's fallback runs an op once for each item of a batched argument, which suits only one kind of randomness.
-void run_random_under_vmap(const c10::OperatorHandle& op, torch::jit::Stack* stack)
+// torch's fallback would run the op whatever `randomness` says.
+void refuse_vmap(const c10::OperatorHandle& op, torch::jit::Stack*)
 {
-    const auto layer = at::functorch::maybeCurrentDynamicLayer();
-    bool is_batched = false;
-    for (const Input& input : inputs_of(op, *stack)) {
-        for (const at::Tensor& tensor : input.tensors) {
-            is_batched |= at::functorch::isBatchedAtLevel(tensor, layer->layerId());
-        }
-    }
-    TORCH_CHECK(
-        is_batched && layer->randomness() == at::functorch::RandomnessType::Different, op.schema().name(),
-        " draws random numbers, so under vmap it needs randomness=\"different\" and a batched argument");
-    const c10::impl::ExcludeDispatchKeyGuard below(c10::DispatchKey::FuncTorchVmapMode);
-    op.callBoxed(stack);
+    TORCH_CHECK(false, op.schema().name(), " draws random numbers, so vmap cannot run it. Call it on the whole batch");
 }
 
 }  // namespace
@@ -217,7 +203,7 @@ BoxedFunction* no_derivative_fallback() { return run_without_derivative; }
 
 torch::CppFunction track_aliases() { return torch::CppFunction::makeFromBoxedFunction<run_with_aliases>(); }
 
-torch::CppFunction random_under_vmap() { return torch::CppFunction::makeFromBoxedFunction<run_random_under_vmap>(); }
+torch::CppFunction random_under_vmap() { return torch::CppFunction::makeFromBoxedFunction<refuse_vmap>(); }
 
 torch::CppFunction served(const char* library, const char* name, c10::KernelFunction adapter)
 {

@@ -28,7 +28,7 @@ BoxedFunction* no_derivative_fallback();
 // Lets autograd notice that a tensor which it has saved was overwritten, and that a result is a view.
 torch::CppFunction track_aliases();
 
-// Refuses a kind of `randomness` that vmap would not give the op.
+// Raises, as for those of torch's random ops that have no rule for vmap.
 torch::CppFunction random_under_vmap();
 
 // The op's `reference` stands in for a kernel that the host runtime lacks.

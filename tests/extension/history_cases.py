@@ -227,8 +227,6 @@ def test_each_call_of_a_random_op_draws_anew():
     x = torch.ones(2, 8).npu()
     compiled = torch.compile(lambda y: y * (ops.noise(x) - ops.noise(x)), backend="aot_eager", fullgraph=True)
     assert compiled(x.clone().requires_grad_()).cpu().any()
-    first, second = torch.vmap(ops.noise, randomness="different")(x).tolist()
-    assert first != second
     for function, randomness in [(ops.noise, "same"), (ops.noise, "error"), (lambda _: ops.noise(x), "different")]:
         with pytest.raises(RuntimeError, match="draws random numbers"):
             torch.vmap(function, randomness=randomness)(x)
