@@ -61,6 +61,13 @@ def test_what_a_reference_filled_in_is_not_checked(opgen, repo, example_out, tmp
     assert done.returncode == 1 and "nothing was checked" in done.stderr, done.stdout + done.stderr
 
 
+def test_a_run_that_a_test_cuts_short_fails(opgen, repo, example_out, tmp_path):
+    (tmp_path / "test_leaving.py").write_text("import os\n\ndef test_leaves():\n    os._exit(0)\n")
+    arguments = [repo / "examples/extension/specs", "--out", example_out, *ON_HOST, "--", tmp_path, "-k", "leaves"]
+    done = opgen("test", *arguments, timeout=900)
+    assert done.returncode == 1 and "before the run was over" in done.stderr, done.stdout + done.stderr
+
+
 def test_a_host_build_refuses_to_load_elsewhere(opgen, repo, example_out):
     done = opgen("build", repo / "examples/extension/specs", "--out", example_out, *ON_HOST, timeout=900)
     assert done.returncode == 0, done.stderr
@@ -199,6 +206,7 @@ def test_the_generated_tests_catch_mistakes(verdicts):
         ("overruns[sample0-written]", "overruns: opgen host runtime: kernel clear_bytes, block 0 of 1: SetValue"),
         ("wave[sample0-gradients]", "result 1 has a gradient in the reference, and the formulas drop it"),
         ("faint[sample0-values]", "result 0 is too small to tell from zero"),
+        ("faint[sample0-strided_values]", "result 0 is too small to tell from zero"),
         ("faint[sample0-gradients]", "gradient 0 is too small to tell from zero"),
         ("crashes[sample0-written]", "crashes crashed with SIGSEGV"),
         ("crashes[sample1-written]", "crashes crashed with SIGABRT"),

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import json
 import os
+from pathlib import Path
 from typing import Any, Generator
 
 import pytest
@@ -16,6 +17,12 @@ from opgen_stand_ins import StandIns
 UNTESTED: list[str] = json.loads(os.environ.get("OPGEN_UNTESTED", "[]"))
 STAND_INS = pytest.StashKey[StandIns]()
 MOST_NAMES = 8
+# opgen looks for such files, since a test can end the process with any status.
+UNFINISHED = Path(__file__).with_name(f"{os.getpid()}.unfinished")
+
+
+def pytest_sessionstart() -> None:
+    UNFINISHED.touch()
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -38,6 +45,7 @@ def reports(config: Any, outcome: str) -> list[Any]:
 
 
 def pytest_sessionfinish(session: Any) -> None:
+    UNFINISHED.unlink(missing_ok=True)
     config = session.config
     is_all_skipped = reports(config, "skipped") and not reports(config, "passed") and not config.option.collectonly
     if session.exitstatus == pytest.ExitCode.OK and is_all_skipped:

@@ -10,6 +10,22 @@ use crate::{Recipe, Step};
 #[derive(Clone, Debug)]
 pub struct Sample(pub Vec<(String, SampleValue)>);
 
+impl Sample {
+    /// Whether it has tensors, and none of them has an element.
+    pub fn is_empty(&self) -> bool {
+        let (mut pending, mut shapes): (Vec<_>, Vec<_>) =
+            (self.0.iter().map(|(_, value)| value).collect(), Vec::new());
+        while let Some(value) = pending.pop() {
+            match value {
+                SampleValue::Tensor { shape, .. } => shapes.push(shape),
+                SampleValue::List(items) => pending.extend(items),
+                _ => {}
+            }
+        }
+        !shapes.is_empty() && shapes.iter().all(|shape| shape.contains(&0))
+    }
+}
+
 /// A sample with its defaults filled in, and the op's `new_params` worked out.
 pub struct Call<'a>(Values<'a>);
 

@@ -378,9 +378,10 @@ def values(call):
 def strided_values(call):
     """The same, on tensors that are not contiguous."""
     with needing_kernels():
-        assert_values(call, Layout.GAPS)
+        expected = assert_values(call, Layout.GAPS)
         if Layout.TRANSPOSED in accepted_layouts(call):
             assert_values(call, Layout.TRANSPOSED)
+    skip_if_too_small(expected, "result")
 
 
 def gradients(call):

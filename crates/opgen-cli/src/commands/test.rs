@@ -77,13 +77,13 @@ pub fn run(Test { build: arguments, pytest_arguments }: &Test) -> Result<(), Fai
         built.apply(&mut pytest)?;
         pytest.args(is_fork.then_some(["-p", &built.module]).into_iter().flatten());
     }
-    let _plugin = add_plugin(&mut pytest, &untested(&project, &arguments.ops))?;
+    let plugin = add_plugin(&mut pytest, &untested(&project, &arguments.ops))?;
     let generated = built.as_ref().map_or_else(|| project.out.join(FORK_TESTS), |built| built.tests.clone());
     let folders: Vec<PathBuf> =
         generated.is_dir().then_some(generated).into_iter().chain(hand_written).collect();
     let tested = match folders.is_empty() && !names_tests {
         true => Err(nothing_to_test()),
-        false => conclude(pytest.args(folders).args(pytest_arguments)),
+        false => conclude(pytest.args(folders).args(pytest_arguments), plugin.path()),
     };
     built.as_ref().map_or(Ok(()), Built::require_all).and(tested)
 }
@@ -118,13 +118,20 @@ fn untested(project: &Project, chosen: &[String]) -> Vec<String> {
         sentence("an op with no `reference` has nothing to compare its values and gradients with", |op| {
             !op.samples.is_empty() && op.reference.is_none()
         }),
+        sentence("an op whose samples are all empty has no values to compare", |op| {
+            !op.samples.is_empty() && op.samples.iter().all(|sample| sample.is_empty())
+        }),
     ];
     sentences.into_iter().flatten().collect()
 }
 
-fn conclude(pytest: &mut Command) -> Result<(), Failure> {
+fn conclude(pytest: &mut Command, plugin: &Path) -> Result<(), Failure> {
     let status = pytest.status().map_err(|error| Failure::Trouble(format!("cannot run pytest: {error}")))?;
+    let mut left = fs::read_dir(plugin).into_iter().flatten().flatten();
     match status.code() {
+        Some(0) if left.any(|file| file.path().extension().is_some_and(|ending| ending == "unfinished")) => {
+            Err(Failure::Fault("a test ended pytest's process before the run was over".to_owned()))
+        }
         Some(0) => Ok(()),
         Some(NOTHING_RAN) => {
             Err(Failure::Fault("no test passed or failed, so nothing was checked".to_owned()))

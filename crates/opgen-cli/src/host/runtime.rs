@@ -40,14 +40,20 @@ impl Runtime {
         if lock.is_some() {
             remove_leftovers(&cache, &scratch_prefix);
         }
-        _ = fs::remove_dir_all(&runtime.folder);
         // A killed run's compiler may still be writing, so no two runs share a scratch folder.
         let scratch = cache.join(format!("{scratch_prefix}{}", process::id()));
-        let outcome = build(python, &scratch).and_then(|()| match fs::rename(&scratch, &runtime.folder) {
-            Err(error) if !runtime.is_current(python) => Err(Failure::unwritable(&runtime.folder)(error)),
-            _ => Ok(()),
+        let outdated = cache.join(format!("{scratch_prefix}{}-old", process::id()));
+        let outcome = build(python, &scratch).and_then(|()| {
+            // Another command may be running from the outdated one, so it goes only now.
+            _ = fs::rename(&runtime.folder, &outdated);
+            match fs::rename(&scratch, &runtime.folder) {
+                Err(error) if !runtime.is_current(python) => Err(Failure::unwritable(&runtime.folder)(error)),
+                _ => Ok(()),
+            }
         });
-        _ = fs::remove_dir_all(&scratch);
+        for folder in [scratch, outdated] {
+            _ = fs::remove_dir_all(folder);
+        }
         outcome.map(|()| runtime)
     }
 

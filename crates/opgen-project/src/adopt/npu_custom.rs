@@ -89,6 +89,10 @@ fn adopted(script: &str) -> std::result::Result<String, String> {
     {
         return Err(format!("opgen does not stand in for torchnpugen.{other}"));
     }
+    let runs = |name: &str| commands.iter().filter(|command| step(command) == Some(name)).count();
+    if let Some(twice) = STEPS.iter().find(|name| runs(name) > 1) {
+        return Err(format!("it runs torchnpugen.{twice} twice, and opgen reads one set of specs"));
+    }
     let is_compound = |command: &&&str| step(command).is_some() && !is_plain(command);
     if let Some(command) = commands.iter().find(is_compound) {
         return Err(format!("`{}` does more than to call the generator", code(first_line(command))));
