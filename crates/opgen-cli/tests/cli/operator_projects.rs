@@ -136,6 +136,8 @@ fn each_difference_gives_one_diagnostic() {
         (COPY, "0.1f", "1.0f / 10", "cannot work out the default of `scale`"),
         (COPY, "this->Attr", "if (kScaled) this->Attr", "it may change the `OpDef`"),
         (COPY, "this->Attr", "Extend(*this); this->Attr", "it may change the `OpDef`"),
+        (COPY, "#ifdef WITH_COUNT", "#if INT64_MAX > 0", "a condition that only its compiler can decide"),
+        (COPY, "public:", "public: OpAttrDef& s = Attr(\"s\").Int();", "it may change the `OpDef`"),
         (COPY, "this->Attr", "Log(); this->Attr", "cannot follow this statement"),
         (COPY, "\"ascend310p\"", "SOC", "cannot tell which SoC this is"),
         (COPY, "\"ascend910b\"", "\"ascend910b\", Shared()", "cannot tell what this `AddConfig` is given"),

@@ -50,19 +50,31 @@ impl CodeFile {
         Self { id, includes, launches: launches(text, &words), names, bytes: bytes.into() }
     }
 
+    pub(super) fn text(&self) -> &str {
+        str::from_utf8(&self.bytes).unwrap_or_default()
+    }
+
     /// Comments and strings do not count.
     pub fn names_any(&self, names: &[&str]) -> bool {
         names.iter().any(|name| self.names.contains(*name))
     }
 }
 
-/// The preprocessor is C's, which has no raw strings. What they hold declares nothing.
+/// The preprocessor is C's, which has no raw strings. Each becomes an ordinary string of the same value, or
+/// a lone escape, which no reader takes for a value.
 fn without_raw_strings(text: &str) -> Vec<u8> {
     let mut bytes = text.as_bytes().to_vec();
     let candidates = if text.contains("R\"") { tokens::read(text) } else { Vec::new() };
     for token in candidates {
         if token.split_once('"').is_some_and(|(prefix, _)| prefix.ends_with('R')) {
-            bytes[range_in(text, token)].fill(b' ');
+            let held = token.strip_prefix("R\"").and_then(|rest| rest.split_once('(')?.1.rsplit_once(')'));
+            let plain = held.map(|(held, _)| held).filter(|held| !held.contains(['"', '\\', '\n', '\r']));
+            let ordinary = format!("\"{}\"", plain.unwrap_or("\\?"));
+            let place = &mut bytes[range_in(text, token)];
+            place.fill(b' ');
+            if let Some(start) = place.get_mut(..ordinary.len()) {
+                start.copy_from_slice(ordinary.as_bytes());
+            }
         }
     }
     bytes

@@ -1,6 +1,7 @@
 //! Finds what it takes to launch the Ascend C kernels of a source: their `__global__` signatures, and
 //! the structs, enums, aliases and constants that those may name.
 
+mod doubts;
 mod file;
 mod op_def;
 mod operator;

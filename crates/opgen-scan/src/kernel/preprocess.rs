@@ -1,7 +1,7 @@
 //! A source as its compiler sees it: with its headers, its macros expanded, and one arm of each `#if`.
 //! CANN's own headers are absent, so their macros stay as they are written.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -14,7 +14,8 @@ use rucc_lex::TokenFlags;
 use rucc_pp::{Builtin, Context, Preprocessor, Tok};
 use rucc_session::{FileSystem, SearchPath};
 
-use super::file::{CodeFile, plain_path};
+use super::doubts::{self, Doubt, Known};
+use super::file::{CodeFile, Include, plain_path};
 
 /// The preprocessor's code for an include that it finds nowhere.
 const NOT_FOUND: &str = "E0341";
@@ -44,6 +45,8 @@ pub struct Expanded {
     pub faults: Vec<(String, Span)>,
     /// The include at which a limit was passed. There is then no text.
     pub past_limit: Option<Span>,
+    /// Only a source with an `OpDef` is searched for these.
+    pub(super) doubts: Vec<Doubt>,
 }
 
 #[derive(Debug)]
@@ -151,6 +154,19 @@ fn run(invocation: &Invocation<'_>, files: &BTreeMap<String, Arc<CodeFile>>) -> 
     for token in tokens {
         let used = place(token.report_span()).unwrap_or_default();
         expanded.push(&token, &interner, place(token.span).unwrap_or(used), used);
+    }
+    if expanded.text.contains("OpDef") {
+        let paths: BTreeSet<_> = map.files().iter().map(|file| plain_path(&file.name)).collect();
+        let macros = preprocessor.macros().sorted();
+        let defined: BTreeSet<_> = macros.iter().map(|it| interner.resolve(it.name)).collect();
+        let included = |include: &Include, path: &str| {
+            include.places(path, invocation.include_folders).find_map(|place| Some(&**files.get(&place)?))
+        };
+        expanded.doubts = doubts::find(&Known {
+            files: paths.iter().filter_map(|path| Some((&**path, &**files.get(path)?))).collect(),
+            is_defined: &|name| defined.contains(name),
+            included: &included,
+        });
     }
     expanded
 }

@@ -1,7 +1,7 @@
 //! Sorts the calls of an `OpDef` by what they are made on. One that no table here has is reported.
 
 use opgen_scan::kernel::{Argument, Call, Chain, OpDef, Unread};
-use opgen_syntax::{Code, Diagnostic, Diagnostics, Text};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text};
 
 use super::{attribute_kind, unreadable};
 use crate::Soc;
@@ -57,6 +57,7 @@ pub(super) struct Declared<'a> {
 impl<'a> Calls<'a> {
     pub fn sort(definition: &'a OpDef, soc: Soc, report: &mut Diagnostics) -> Self {
         report.extend(definition.unread.iter().map(unread));
+        report.extend(definition.undecided.iter().map(undecided));
         let (mut sorted, mut configs) = (Self::default(), Vec::new());
         for chain in &definition.chains {
             let [first, rest @ ..] = after(&IDLE_ON_DEFINITION, chain) else { continue };
@@ -206,6 +207,13 @@ fn unknown(call: &Call) -> Diagnostic {
     let message = format!("opgen does not know what this `{}` does", call.method);
     Diagnostic::new(Code::LeftOut, call.method.span(), message)
         .help("a device build has it, but the entry and the host take no account of it")
+}
+
+fn undecided(place: &Span) -> Diagnostic {
+    let message = "the `OpDef` depends on a condition that only its compiler can decide";
+    Diagnostic::new(Code::InvalidOperator, *place, message).help(
+        "opgen lacks CANN's and the system's headers; give the macro a value in `defines`, or keep only the arm that holds",
+    )
 }
 
 fn unread(statement: &Unread) -> Diagnostic {

@@ -2,8 +2,11 @@
 //! listed as unread, and a variable that an unread statement names has no known value from then on.
 
 mod outline;
+#[cfg(test)]
+mod tests;
+mod unfollowed;
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::ops::Range;
 
@@ -11,7 +14,7 @@ use opgen_syntax::{Span, Text, limits};
 
 use super::Expanded;
 use crate::cpp::tokens::{after_angles, after_group, is_word, outermost};
-use outline::{Item, Outline, declared_name, look_up};
+use outline::{Item, Outline, declared_name, look_up, other_names};
 
 #[derive(Debug)]
 pub struct OpDef {
@@ -19,6 +22,8 @@ pub struct OpDef {
     /// The calls on the definition, in the order in which they run.
     pub chains: Vec<Chain>,
     pub unread: Vec<Unread>,
+    /// The conditions that it depends on and that only a compiler can decide, or the macros that those define.
+    pub undecided: Vec<Span>,
 }
 
 /// As in `Input("x").ParamType(REQUIRED)`. It is never empty.
@@ -76,6 +81,10 @@ struct Reader<'a> {
     tokens: &'a [&'a str],
     outline: Outline<'a>,
     steps: Cell<usize>,
+    /// The classes, functions and constants that the current definition was read from.
+    followed: RefCell<Vec<Range<usize>>>,
+    /// Its initializers and arguments that were not followed, and have a way to change it.
+    unfollowed: RefCell<Vec<Range<usize>>>,
 }
 
 /// One run of a function's body.
@@ -90,7 +99,8 @@ struct Frame<'a> {
 }
 
 pub(super) fn read(source: &Expanded, tokens: &[&str]) -> (Vec<OpDef>, Vec<Class>) {
-    let reader = Reader { source, tokens, outline: Outline::new(tokens), steps: Cell::new(0) };
+    let (steps, followed, unfollowed) = Default::default();
+    let reader = Reader { source, tokens, outline: Outline::new(tokens), steps, followed, unfollowed };
     let classes = || reader.outline.classes.iter();
     let is_definition = |class: &&Item<'_>| tokens[class.at + 1..class.head.end].last() == Some(&"OpDef");
     let is_visible = |class: &&Item<'_>| {
@@ -155,10 +165,23 @@ impl<'a> Reader<'a> {
             initializers.windows(2).any(|pair| matches!(pair, ["OpDef", "(" | "{"]))
         };
         match look_up(&self.outline.functions, &[class.name, class.name], &class.scope).filter(is_plain) {
-            Some(constructor) => _ = self.run(constructor.body.clone(), &mut frame),
+            Some(constructor) => {
+                let parameters = items(self.tokens, constructor.at + 1).flat_map(|it| &self.tokens[it]);
+                let names = parameters.filter(|word| is_word(word) && **word != "const");
+                frame.variables.extend(names.map(|&name| (name, Argument::Unknown)));
+                self.note_initializers(class, constructor, &frame);
+                self.note_followed(constructor);
+                self.run(constructor.body.clone(), &mut frame);
+            }
             None => frame.unread.push(Unread { span: op_type.span(), reaches_definition: true }),
         }
-        OpDef { op_type, chains: frame.chains, unread: frame.unread }
+        self.note_followed(class);
+        // A statement that is already refused may hold the same call.
+        let unfollowed = self.take_unfollowed();
+        if !frame.unread.iter().any(|statement| statement.reaches_definition) {
+            frame.unread.extend(unfollowed);
+        }
+        OpDef { op_type, chains: frame.chains, unread: frame.unread, undecided: self.take_undecided() }
     }
 
     /// Gives what the body returns.
@@ -168,7 +191,7 @@ impl<'a> Reader<'a> {
             let statement = start..self.statement_end(start, body.end);
             start = statement.end + usize::from(self.tokens.get(statement.end) == Some(&";"));
             if let ["return", ..] = self.tokens[statement.clone()] {
-                return self.value(statement.start + 1..statement.end, frame);
+                return self.value(statement.start + 1..statement.end, frame, frame.depth);
             }
             if self.statement(statement.clone(), frame).is_none() {
                 self.give_up(statement, frame);
@@ -198,6 +221,7 @@ impl<'a> Reader<'a> {
         if let [] | ["using" | "typedef" | "static_assert", ..] | ["(", "void", ")", _] = words {
             return Some(());
         }
+        frame.variables.extend(other_names(words).into_iter().map(|at| (words[at], Argument::Unknown)));
         if let Some(name) = declared_name(words) {
             // A reference to a constant of the source is as good as a copy.
             let is_constant =
@@ -228,7 +252,7 @@ impl<'a> Reader<'a> {
             [name, "=", ..]
                 if frame.variables.get(name).is_some_and(|old| !matches!(old, Argument::Unknown)) =>
             {
-                let value = self.value(start + 2..end, frame);
+                let value = self.value(start + 2..end, frame, frame.depth);
                 let is_known = !matches!(value, Argument::Unknown);
                 frame.variables.insert(name, value);
                 is_known.then_some(())
@@ -284,6 +308,7 @@ impl<'a> Reader<'a> {
     fn call(&self, function: &Item<'a>, depth: usize) -> Option<(Argument, Frame<'a>)> {
         matches!(self.tokens[function.at + 1..], ["(", ")", ..] | ["(", "void", ")", ..]).then_some(())?;
         self.spend(1, depth)?;
+        self.note_followed(function);
         let mut frame = Frame::new(&function.scope, depth + 1);
         Some((self.run(function.body.clone(), &mut frame), frame))
     }
@@ -324,12 +349,14 @@ impl<'a> Reader<'a> {
     }
 
     fn nested_values(&self, open: usize, frame: &Frame<'a>, depth: usize) -> Vec<Argument> {
-        let value = |item| self.known_value(item, frame, depth + 1).unwrap_or(Argument::Unknown);
-        items(self.tokens, open).map(value).collect()
+        items(self.tokens, open).map(|item| self.value(item, frame, depth + 1)).collect()
     }
 
-    fn value(&self, range: Range<usize>, frame: &Frame<'a>) -> Argument {
-        self.known_value(range, frame, frame.depth).unwrap_or(Argument::Unknown)
+    fn value(&self, range: Range<usize>, frame: &Frame<'a>, depth: usize) -> Argument {
+        self.known_value(range.clone(), frame, depth).unwrap_or_else(|| {
+            self.note_unfollowed(range, frame);
+            Argument::Unknown
+        })
     }
 
     fn known_value(&self, range: Range<usize>, frame: &Frame<'a>, depth: usize) -> Option<Argument> {
@@ -358,7 +385,12 @@ impl<'a> Reader<'a> {
         match &words[open..] {
             [] if angle == name.len() => self.named(&path, range, frame, depth),
             [] => None,
-            _ => match look_up(&self.outline.functions, &path, &frame.scope) {
+            _ => match self.outline.resolve(
+                &self.outline.functions,
+                self.tokens,
+                (&path, range.start),
+                &frame.scope,
+            ) {
                 Some(function) => {
                     let (value, inner) = self.call(function, depth)?;
                     (inner.chains.is_empty() && inner.unread.is_empty()).then_some(value)
@@ -427,9 +459,19 @@ impl<'a> Reader<'a> {
             self.spend(value.size(), depth + value.depth())?;
             return Some(value.clone());
         }
-        let Some(variable) = look_up(&self.outline.variables, path, &frame.scope) else {
+        let found =
+            self.outline.resolve(&self.outline.variables, self.tokens, (path, range.start), &frame.scope);
+        let Some(variable) = found.filter(|variable| !variable.head.is_empty()) else {
             return Some(Argument::Word(self.text(name, range)));
         };
+        // A constructor's initializer takes the place of a member's own.
+        let initializes = |function: &Item<'_>| {
+            let mut pairs = self.tokens[function.head.clone()].windows(2);
+            function.scope == variable.scope
+                && pairs.any(|pair| pair[0] == name && matches!(pair[1], "(" | "{"))
+        };
+        (!self.outline.functions.iter().any(initializes)).then_some(())?;
+        self.followed.borrow_mut().push(variable.head.clone());
         let is_constant =
             self.tokens[variable.head.start..variable.at].iter().any(|word| word.starts_with("const"));
         let only_reads = |index: usize| {

@@ -18,7 +18,7 @@ pub(super) struct Item<'a> {
     pub name: &'a str,
     /// Where its name is.
     pub at: usize,
-    /// All before its braces, or a variable's whole declaration.
+    /// All before its braces, or a variable's whole declaration. It is empty for one of [`other_names`].
     pub head: Range<usize>,
     /// What is inside its braces.
     pub body: Range<usize>,
@@ -69,7 +69,11 @@ impl<'a> Outline<'a> {
                     }
                 },
                 ("}", _) => scope.truncate(open.pop().unwrap_or(0)),
-                (";", _) => outline.variables.extend(declared_name(head).map(|at| item(&scope, start + at))),
+                (";", _) => {
+                    outline.variables.extend(declared_name(head).map(|at| item(&scope, start + at)));
+                    let other = |at| Item { head: start + at..start + at, ..item(&scope, start + at) };
+                    outline.variables.extend(other_names(head).into_iter().map(other));
+                }
                 (":", ["public" | "protected" | "private"]) => {}
                 // CANN's macros, such as `BEGIN_TILING_DATA_DEF(Name)`, stand with no semicolon.
                 ("(", [name]) if !name.contains(char::is_lowercase) && scope.last() != Some(name) => {
@@ -83,6 +87,32 @@ impl<'a> Outline<'a> {
             (start, index) = (next, next);
         }
         outline
+    }
+
+    /// The one of `items` that the name at `used` means, unless another of that name could be meant.
+    pub fn resolve<'i>(
+        &self,
+        items: &'i [Item<'a>],
+        tokens: &[&str],
+        (path, used): (&[&str], usize),
+        scope: &[&str],
+    ) -> Option<&'i Item<'a>> {
+        let found = look_up(items, path, if tokens[used] == "::" { &[] } else { scope })?;
+        let mut rivals = items.iter().filter(|item| item.name == found.name && item.at != found.at);
+        // Only in a class can a name be used before it is declared.
+        let is_member = |class: &Item<'_>| found.scope.split_last() == Some((&class.name, &class.scope[..]));
+        let is_too_late = found.at > used && !self.classes.iter().any(is_member);
+        let is_brought_in = |rival: &Item<'_>| {
+            (0..tokens.len()).any(|index| match tokens[index..] {
+                ["inline", "namespace", name, ..] => rival.scope.contains(&name),
+                ["using", ..] => {
+                    let last = tokens[index..].iter().take_while(|&&word| word != ";").last();
+                    last.is_some_and(|last| *last == rival.name || rival.scope.contains(last))
+                }
+                _ => false,
+            })
+        };
+        (!rivals.any(|rival| is_too_late || is_brought_in(rival))).then_some(found)
     }
 }
 
@@ -121,6 +151,23 @@ fn function_name(head: &[&str]) -> Option<usize> {
     let open = outermost(head).find(|&index| matches!(head[index], "(" | "="))?;
     let is_operator = head.contains(&"operator");
     open.checked_sub(1).filter(|&name| is_operator || (head[open] == "(" && is_word(head[name])))
+}
+
+/// Where a statement declares names whose values are not read: enumerators, arrays, and variables after a comma
+/// or an attribute.
+pub(super) fn other_names(statement: &[&str]) -> Vec<usize> {
+    let is_scoped = statement.windows(2).any(|pair| matches!(pair, ["enum", "class" | "struct"]));
+    let is_enum = statement.contains(&"enum") && !is_scoped;
+    let commas = outermost(statement).filter(|&index| statement[index] == ",");
+    let mut starts: Vec<usize> = commas.map(|comma| comma + 1).collect();
+    if let Some(open) = statement.iter().position(|&word| word == "{").filter(|_| is_enum) {
+        starts.extend(super::items(statement, open).map(|item| item.start));
+    }
+    let is_declarator = |&index: &usize| matches!(statement[index..], [_, "=" | "[", ..]);
+    let first = declared_name(statement);
+    starts.extend(outermost(statement).skip(1).filter(is_declarator).filter(|&index| Some(index) != first));
+    let name = |start| (start..statement.len()).find(|&index| !matches!(statement[index], "*" | "&"));
+    starts.into_iter().filter_map(name).filter(|&index| is_word(statement[index])).collect()
 }
 
 /// Where the name is, in a type and a name that may be followed by a value.
