@@ -13,7 +13,7 @@ use super::files::{Difference, Explained};
 use super::op::{self, VersionedOp};
 use super::side::{Baseline, Side};
 use super::sources::HandWritten;
-use super::{code, files, kernel, package};
+use super::{code, files, kernel, others, package};
 use crate::error::Result;
 use crate::project::Project;
 
@@ -23,13 +23,14 @@ type Code = HashMap<Key, Vec<Excerpt>>;
 
 pub fn review(old: Side<'_>, mut new: Side<'_>) -> Result<Review> {
     let is_sound = old.project.is_some();
-    let sources = HandWritten { old: old.texts(is_sound)?, new: new.texts(is_sound)? };
+    let mut sources = HandWritten { old: old.texts(is_sound)?, new: new.texts(is_sound)? };
+    let mut notes = others::add([&old, &new], &mut sources);
     let mut old = old.into_baseline()?;
     let Some(project) = &mut new.project else { return Err(new.refusal()) };
     project.spec.sort();
     let project = &*project;
     let mut whole = Subject { changes: package::changes(old.spec(), &project.spec), ..Subject::default() };
-    let (timeline, mut notes) = (project.spec.timeline.clone(), Vec::new());
+    let timeline = project.spec.timeline.clone();
     if old.spec().target.kind() != project.spec.target.kind() {
         notes.push("Two targets have no op in common, so none is compared.".to_owned());
         return Ok(Review { timeline, notes, subjects: vec![whole], files: Subject::default() });

@@ -9,6 +9,7 @@ mod essence;
 mod files;
 mod kernel;
 mod op;
+mod others;
 mod package;
 mod side;
 mod sources;

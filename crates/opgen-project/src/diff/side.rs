@@ -1,5 +1,7 @@
 //! One side of a comparison, from a folder or from a revision.
 
+use std::path::PathBuf;
+
 use opgen_model::compat::{self, Outline};
 use opgen_model::{Folder, Model, Purpose, SpecFile};
 use opgen_syntax::{Severity, plural};
@@ -15,8 +17,9 @@ pub struct Side<'a> {
     /// `None` if the checks refuse it.
     pub(super) project: Option<Project>,
     pub(super) report: Report,
-    options: Options,
-    source: Box<dyn SpecSource + 'a>,
+    pub(super) options: Options,
+    pub(super) source: Box<dyn SpecSource + 'a>,
+    pub(super) ignored: Vec<PathBuf>,
 }
 
 /// The old side. It is past mending, so as much of it is used as can be read.
@@ -29,7 +32,12 @@ impl<'a> Side<'a> {
     pub fn open(source: impl SpecSource + 'a, options: Options) -> Result<Self> {
         let mut report = Report::default();
         let project = Project::load(&source, &options, &mut report)?.into_project();
-        Ok(Self { project, report, options, source: Box::new(source) })
+        Ok(Self { project, report, options, source: Box::new(source), ignored: Vec::new() })
+    }
+
+    /// Names the files and folders, from the spec folder, that the other side cannot be expected to have.
+    pub fn ignore(&mut self, places: Vec<PathBuf>) {
+        self.ignored = places;
     }
 
     /// Its hand-written files. Those that only its specs lead to are among them if it is to be read `whole`.

@@ -52,7 +52,7 @@ pub fn read(source: &dyn SpecSource, specs: &Path, spec: Option<&Model>) -> Resu
 }
 
 /// git may give a file other line ends in the work tree than it has in a revision.
-fn text_of(bytes: &[u8]) -> String {
+pub fn text_of(bytes: &[u8]) -> String {
     Saved::read(bytes).text().replace("\r\n", "\n")
 }
 

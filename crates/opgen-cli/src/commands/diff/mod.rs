@@ -42,7 +42,8 @@ pub enum DiffFormat {
 }
 
 pub fn run(arguments: &Diff) -> Result<(), Failure> {
-    let review = diff::review(open(&arguments.old, arguments)?, open(&arguments.new, arguments)?)?;
+    let (old, new) = (&arguments.old, &arguments.new);
+    let review = diff::review(open(old, new, arguments)?, open(new, old, arguments)?)?;
     terminal::print(&match arguments.format {
         DiffFormat::Human => plain::human(&review),
         DiffFormat::Markdown => markdown::render(&review),
@@ -51,10 +52,20 @@ pub fn run(arguments: &Diff) -> Result<(), Failure> {
     if review.breaking() > 0 { Err(Failure::Reported) } else { Ok(()) }
 }
 
-fn open(specs: &Path, &Diff { target, flavor, .. }: &Diff) -> opgen_project::Result<Side<'static>> {
+fn open(
+    specs: &Path,
+    other: &Path,
+    &Diff { target, flavor, .. }: &Diff,
+) -> opgen_project::Result<Side<'static>> {
     let options = Options { target, flavor, environment: environment(), ..Options::new(specs, Use::Check) };
     match Revision::named_by(specs)? {
         Some(revision) => Side::open(revision, options),
-        None => Side::open(Disk, options),
+        None => {
+            let mut side = Side::open(Disk, options)?;
+            if Revision::named_by(other)?.is_some() {
+                side.ignore(revision::never_committed(specs));
+            }
+            Ok(side)
+        }
     }
 }

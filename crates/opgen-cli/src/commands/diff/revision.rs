@@ -10,6 +10,7 @@ use opgen_project::source::Disk;
 use opgen_project::{Error, Result, SpecSource};
 
 const LINK_MODE: &str = "120000";
+const SUBMODULE_MODE: &str = "160000";
 
 pub struct Revision {
     /// `REV:path`. The paths that are asked for start with it, so that diagnostics name the revision.
@@ -84,7 +85,7 @@ impl Revision {
         open.push(tree);
         let mut files = Vec::new();
         for (mode, file) in entries.filter(|(_, file)| !file.split('/').any(|name| name.starts_with('.'))) {
-            let path = format!("{folder}/{file}");
+            let path = resolve(folder, file).unwrap_or_default();
             if !mode.starts_with(LINK_MODE) {
                 files.push(file.to_owned());
             } else if let Ok(Some(linked)) = self.walk(&path, open) {
@@ -128,6 +129,22 @@ impl SpecSource for Revision {
     fn parent(&self, path: &Path) -> PathBuf {
         path.join("..")
     }
+}
+
+/// What a folder on disk has that no revision would: what git ignores, and the files of submodules. Outside a
+/// repository there is none.
+pub fn never_committed(folder: &Path) -> Vec<PathBuf> {
+    let folder = folder.to_string_lossy();
+    let list = |flags: &[&str]| {
+        let listing = git(&[&["-C", &*folder, "ls-files", "-z"], flags].concat(), "").unwrap_or_default();
+        String::from_utf8_lossy(&listing).into_owned()
+    };
+    let ignored = list(&["--others", "--ignored", "--exclude-standard", "--directory"]);
+    let tracked = list(&["--stage"]);
+    let submodules = tracked
+        .split_terminator('\0')
+        .filter_map(|entry| Some(entry.strip_prefix(SUBMODULE_MODE)?.split_once('\t')?.1));
+    ignored.split_terminator('\0').chain(submodules).map(PathBuf::from).collect()
 }
 
 /// At the first colon outside braces, since `main@{2026-01-29 16:56}` is a revision.

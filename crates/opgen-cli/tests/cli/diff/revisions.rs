@@ -99,3 +99,47 @@ fn a_header_outside_the_specs_is_read_from_the_revision() {
         ["*: `../shared/step.h` changed", "twice: its kernel's sources changed: `../shared/step.h`"]
     );
 }
+
+#[test]
+fn a_whole_project_is_compared_but_for_its_output_and_what_git_ignores() {
+    let project = Project::empty();
+    let entry = "  - func: twice(Tensor x) -> Tensor\n    op_api: all_version\n";
+    project.write("npu_custom.yaml", format!("all_version: [v2.10]\ncustom:\n{entry}"));
+    project.write("doubles/__init__.py", "");
+    project.write("inc/step.h", "#define STEP 1\n");
+    project.write(".gitignore", "build/\n*.so\n");
+    #[cfg(unix)]
+    std::os::unix::fs::symlink("doubles/__init__.py", project.path("link.py")).unwrap();
+    commit(&project);
+    project.run("generate .").exits(0);
+    project.write("build/step.o", "");
+    project.write("doubles/ops.so", "");
+    assert_eq!(changes(&project, "HEAD: ."), [""; 0]);
+    project.write("inc/step.h", "#define STEP 2\n");
+    project.write("inc/new.def", "");
+    let expected = ["*: `inc/new.def` was added", "*: `inc/step.h` changed"];
+    assert_eq!(changes(&project, "HEAD: ."), expected);
+    commit(&project);
+    assert_eq!(changes(&project, "HEAD~: HEAD:"), expected);
+}
+
+#[test]
+fn a_forks_output_in_its_spec_folder_is_no_change() {
+    let project = Project::base_in("op_plugin/config");
+    project.write("op_plugin/CMakeLists.txt", "");
+    commit(&project);
+    project.run("generate op_plugin/config").exits(0);
+    project.write("op_plugin/config/step.h", "");
+    assert_eq!(changes(&project, "HEAD:op_plugin/config op_plugin/config"), ["*: `step.h` was added"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_out_of_the_repository_is_a_note() {
+    let (project, outside) = (Project::base(), Project::empty());
+    outside.write("inc/step.h", "");
+    std::os::unix::fs::symlink(outside.path("inc"), project.path("specs/inc")).unwrap();
+    commit(&project);
+    assert_eq!(changes(&project, "HEAD:specs specs"), [""; 0]);
+    project.run("diff HEAD:specs specs").prints("specs/inc is a link to outside the repository");
+}
