@@ -147,14 +147,21 @@ impl Diagnostic {
 pub struct Diagnostics {
     list: Vec<Diagnostic>,
     /// The position of each in `list`.
-    seen: HashMap<(Code, Span), usize>,
+    seen: HashMap<Identity, usize>,
     errors: usize,
+}
+
+/// What two reports of one fault share.
+type Identity = (Code, Span, Option<String>);
+
+fn identity(Diagnostic { code, span, message, .. }: &Diagnostic) -> Identity {
+    (*code, *span, code.has_many_in_one_place().then(|| message.clone()))
 }
 
 impl Diagnostics {
     pub fn push(&mut self, diagnostic: Diagnostic) {
         self.errors += usize::from(diagnostic.severity == Severity::Error);
-        let position = *self.seen.entry((diagnostic.code, diagnostic.span)).or_insert(self.list.len());
+        let position = *self.seen.entry(identity(&diagnostic)).or_insert(self.list.len());
         match self.list.get_mut(position) {
             None => self.list.push(diagnostic),
             Some(first) => {
@@ -185,7 +192,7 @@ impl Diagnostics {
 
     /// Whether a diagnostic with the same code and place was reported.
     pub fn has_like(&self, diagnostic: &Diagnostic) -> bool {
-        self.seen.contains_key(&(diagnostic.code, diagnostic.span))
+        self.seen.contains_key(&identity(diagnostic))
     }
 
     pub fn has_errors(&self) -> bool {

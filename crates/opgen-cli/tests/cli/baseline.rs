@@ -302,3 +302,38 @@ fn warn_for_leaves_out_warnings_about_other_versions_and_no_error() {
     settings("warn_for: v2.9\n");
     assert!(codes(&project, "").contains(&"unknown-version".to_owned()));
 }
+
+#[test]
+fn a_known_fault_of_an_output_hides_no_other() {
+    const FIXTURE: &str = "all_version: [v2.7]
+custom:
+  - func: npu_f(Tensor x) -> Tensor
+    op_api: all_version
+    gen_opapi:
+      y: {size: '{2, 8}', dtype: x}
+      exec: aclnnF, x, y
+#> /op_plugin/python/meta/_meta_registrations.py
+from torch.library import impl
+import torch
+@impl(m, 'npu_f')
+def f(x):
+    ";
+    const SIZE: &str = "return x.new_empty([4, 8])";
+    const FLOAT: &str = "return x.new_empty([x.size(0) / 2, 8])";
+    for (known, worse, code) in [
+        (SIZE, "return x.new_empty([4, 8], dtype=torch.half)", "meta-output"),
+        (SIZE, "return x.new_empty([4, 9])", "meta-output"),
+        (SIZE, "if x.dim(): return x.new_empty([4, 8])\n    return x.new_empty([2])", "meta-output"),
+        (FLOAT, "return x.new_empty([x.size(0) / 2, x.size(1) / 3])", "meta-float-size"),
+        (FLOAT, "return x.new_empty([x.size(0) / 2 + x.size(1) / 3, 8])", "meta-float-size"),
+        (FLOAT, "s = list(x.shape); s[0] /= 2; s[1] /= 3; return x.new_empty(s)", "meta-float-size"),
+        (FLOAT, "s = [x.size(0) / 2]; s.append(x.size(1) / 3); return x.new_empty(s)", "meta-float-size"),
+    ] {
+        let (project, _) = unpack(format!("{FIXTURE}{known}\n").as_bytes());
+        project.run("check op_plugin/config --write-baseline").exits(0).says("recorded 1 warning");
+        change(&project, METAS, known, worse);
+        assert_eq!(codes(&project, ""), [code], "{worse}");
+        project.run("check op_plugin/config --write-baseline").exits(0);
+        assert_eq!(codes(&project, ""), [""; 0], "{worse}");
+    }
+}

@@ -19,26 +19,24 @@ pub(super) fn check(meta: &Meta<'_>, flow: &Flow<'_>, report: &mut Diagnostics) 
             // An output that may be absent is rightly an empty tensor on some paths.
             let returned: Vec<&Tensor<'_>> = returned.filter(|_| new.when.is_none()).collect();
             let (size, dtype) = (meaning(&new.size, recipe), meaning(&new.dtype, recipe));
-            let of_size = returned
-                .iter()
-                .find_map(|tensor| Some((tensor.span, &new.size, other_size(&tensor.size, &size)?)));
+            let of_size = returned.iter().flat_map(|tensor| {
+                other_sizes(&tensor.size, &size).into_iter().map(|words| (tensor.span, &new.size, words))
+            });
             // A branch may be for the one dtype that it names, so every path has to disagree.
             let of_dtype: Option<Vec<_>> = returned
                 .iter()
                 .map(|tensor| Some((tensor.span, &new.dtype, other_dtype(&tensor.dtype, &dtype)?)))
                 .collect();
-            let Some((span, expression, (found, expected))) =
-                of_size.or(of_dtype.into_iter().flatten().next())
-            else {
-                continue;
-            };
-            let message = format!(
-                "the Meta function of `{}` gives `{name}` {found}, and the spec gives it {expected}",
-                meta.name()
-            );
-            let fault = Diagnostic::new(Code::MetaOutput, span, message)
-                .label(place(expression).unwrap_or(output.name.span()), "what the op allocates");
-            report.push(fault.about(meta.name()));
+            // Each is a warning of its own, so that one in the baseline hides no other.
+            for (span, expression, (found, expected)) in of_size.chain(of_dtype.into_iter().flatten()) {
+                let message = format!(
+                    "the Meta function of `{}` gives `{name}` {found}, and the spec gives it {expected}",
+                    meta.name()
+                );
+                let fault = Diagnostic::new(Code::MetaOutput, span, message)
+                    .label(place(expression).unwrap_or(output.name.span()), "what the op allocates");
+                report.push(fault.about(meta.name()));
+            }
         }
     }
 }
@@ -80,14 +78,14 @@ fn value<'a>(term: &'a Term, recipe: &'a Recipe) -> Value<'a> {
     }
 }
 
-/// The two in words, if they differ for sure. An op often requires sizes of different tensors to be
+/// The two in words, wherever they differ for sure. An op often requires sizes of different tensors to be
 /// equal, so those prove nothing.
-fn other_size(found: &Value<'_>, expected: &Value<'_>) -> Option<(String, String)> {
-    let (Value::List(found), Value::List(expected)) = (found, expected) else { return None };
+fn other_sizes(found: &Value<'_>, expected: &Value<'_>) -> Vec<(String, String)> {
+    let (Value::List(found), Value::List(expected)) = (found, expected) else { return Vec::new() };
     if found.len() != expected.len() {
-        return Some((opgen_syntax::plural(found.len(), "dimension"), expected.len().to_string()));
+        return vec![(opgen_syntax::plural(found.len(), "dimension"), expected.len().to_string())];
     }
-    found.iter().zip(expected).enumerate().find_map(|(axis, pair)| {
+    let differing = found.iter().zip(expected).enumerate().filter_map(|(axis, pair)| {
         let (found, expected) = match pair {
             (Value::Int(found), Value::Int(expected)) if found != expected => {
                 (found.to_string(), expected.to_string())
@@ -100,7 +98,8 @@ fn other_size(found: &Value<'_>, expected: &Value<'_>) -> Option<(String, String
             _ => return None,
         };
         Some((format!("`{found}` in dimension {axis}"), format!("`{expected}`")))
-    })
+    });
+    differing.collect()
 }
 
 fn other_dtype(found: &Value<'_>, expected: &Value<'_>) -> Option<(String, String)> {

@@ -1,6 +1,8 @@
 //! What is known of a value in a Meta function, in terms of the op's arguments. A spec's expressions
 //! are put in the same terms, so that the two can be compared.
 
+use std::collections::BTreeSet;
+
 use opgen_model::shape::Dtype;
 use opgen_syntax::Span;
 
@@ -19,8 +21,8 @@ pub enum Value<'a> {
     Sizes(&'a str),
     /// A number that was computed from sizes, and so may be symbolic.
     Symbolic,
-    /// A float that comes, on some path, of the `/` at this place; or a list that holds one.
-    Fraction(Span),
+    /// A float that comes, on some path, of the `/` at each of these places; or a list that holds one.
+    Fraction(BTreeSet<Span>),
     Dtype(Dtype),
     DtypeOf(&'a str),
     /// A list or a tuple.
@@ -61,12 +63,22 @@ impl<'a> Value<'a> {
         matches!(self, Self::Size(..) | Self::Symbolic | Self::Fraction(_))
     }
 
-    pub fn fraction(&self) -> Option<Span> {
+    /// Each `/` that makes a float of it, or of one of its items.
+    pub fn divisions(&self) -> BTreeSet<Span> {
         match self {
-            Self::Fraction(span) => Some(*span),
-            Self::List(items) => items.iter().find_map(Self::fraction),
-            _ => None,
+            Self::Fraction(spans) => spans.clone(),
+            Self::List(items) => items.iter().flat_map(Self::divisions).collect(),
+            _ => BTreeSet::new(),
         }
+    }
+
+    pub fn has_fraction(&self) -> bool {
+        !self.divisions().is_empty()
+    }
+
+    /// What comes of the two, where one of them has a fraction.
+    pub fn fraction_with(&self, other: &Self) -> Self {
+        Self::Fraction(&self.divisions() | &other.divisions())
     }
 
     /// What is known of a value that is one or the other.
@@ -85,11 +97,9 @@ impl<'a> Value<'a> {
                     left.span,
                 )
             }
-            (left, right) => match left.fraction().or(right.fraction()) {
-                Some(span) => Self::Fraction(span),
-                None if left.is_symbolic() || right.is_symbolic() => Self::Symbolic,
-                None => Self::Unknown,
-            },
+            (left, right) if left.has_fraction() || right.has_fraction() => left.fraction_with(&right),
+            (left, right) if left.is_symbolic() || right.is_symbolic() => Self::Symbolic,
+            _ => Self::Unknown,
         }
     }
 
@@ -132,6 +142,7 @@ impl<'a> Value<'a> {
     pub fn item(self, index: &Self) -> Self {
         match (self, index) {
             (Self::Sizes(tensor), &Self::Int(index)) => Self::Size(tensor, index),
+            (Self::Fraction(_), Self::Int(_)) => Self::Symbolic,
             (Self::List(mut items), &Self::Int(index)) => {
                 position(index, items.len()).map_or(Self::Unknown, |slot| items.swap_remove(slot))
             }

@@ -57,13 +57,12 @@ impl<'a> Reader<'_, 'a> {
 
     fn arithmetic(&mut self, node: Node<'a>) -> Value<'a> {
         let (left, right) = (self.evaluate_field(node, "left"), self.evaluate_field(node, "right"));
-        match (
-            self.meta.module.field(node, "operator").trim_end_matches('='),
-            left.fraction().or(right.fraction()),
-        ) {
+        match self.meta.module.field(node, "operator").trim_end_matches('=') {
             _ if !left.is_symbolic() && !right.is_symbolic() => Value::Unknown,
-            ("/", _) => Value::Fraction(self.meta.module.span(node)),
-            (_, Some(division)) => Value::Fraction(division),
+            "/" => Value::Fraction([self.meta.module.span(node)].into())
+                .fraction_with(&left)
+                .fraction_with(&right),
+            _ if left.has_fraction() || right.has_fraction() => left.fraction_with(&right),
             _ if matches!(left, Value::List(_)) || matches!(right, Value::List(_)) => Value::Unknown,
             _ => Value::Symbolic,
         }
@@ -91,9 +90,8 @@ impl<'a> Reader<'_, 'a> {
         match (owner, name, &passed[..]) {
             _ if is_spread => Value::Unknown,
             ("", "int", [value]) => {
-                self.flow
-                    .casts
-                    .extend(value.fraction().filter(|&division| span.contains(division)).map(|_| span));
+                let divides = value.divisions().into_iter().any(|division| span.contains(division));
+                self.flow.casts.extend(divides.then_some(span));
                 Value::Unknown
             }
             ("", "list" | "tuple", [list]) | ("torch", "Size", [list]) => list.clone(),
@@ -114,18 +112,21 @@ impl<'a> Reader<'_, 'a> {
                     [size] => size.clone(),
                     [] => Value::Unknown,
                 });
-                self.flow.float_sizes.extend(size.fraction().map(|division| (division, span)));
-                let size = if size.fraction().is_some() { Value::Unknown } else { size };
+                self.flow.float_sizes.extend(size.divisions().into_iter().map(|division| (division, span)));
+                let size = if size.has_fraction() { Value::Unknown } else { size };
                 Value::tensor(size, keyword("dtype").unwrap_or(receiver.dtype()), None, span)
             }
             _ => {
+                let before = self.variables.get(owner).cloned().unwrap_or(Value::Unknown);
                 let handed_on =
                     positions.iter().map(|&argument| module.text(argument)).filter(|_| name != "len");
                 for name in handed_on.chain([owner]) {
                     self.variables.retain(|variable, value| *variable != name || !is_mutable(value));
                 }
-                if let ("append", Some(division)) = (name, passed.first().and_then(Value::fraction)) {
-                    self.variables.insert(owner, Value::Fraction(division));
+                if let ("append", [item]) = (name, &passed[..])
+                    && (before.has_fraction() || item.has_fraction())
+                {
+                    self.variables.insert(owner, before.fraction_with(item));
                 }
                 Value::Unknown
             }

@@ -138,7 +138,8 @@ impl<'a> Reader<'_, 'a> {
                         position(index, items.len()).into_iter().for_each(|slot| items[slot] = value.clone());
                         Value::list(items)
                     }
-                    _ => value.fraction().map_or(Value::Unknown, Value::Fraction),
+                    (before, _) if value.has_fraction() => before.fraction_with(&value),
+                    _ => Value::Unknown,
                 };
             }
             _ => children(target).into_iter().for_each(|part| self.assign(part, Value::Unknown)),
