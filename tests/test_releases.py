@@ -112,7 +112,8 @@ def test_a_package_builds_against_the_newest_torch(opgen, tmp_path):
 def test_the_host_runtime_builds_against_the_newest_torch(repo, tmp_path):
     python = python_with("2.14")
     folder = shutil.copytree(repo / "runtime/host", tmp_path / "host")
-    shutil.copy(repo / "runtime/extension/find_torch.py", folder)
+    for script in ("extension/find_torch.py", "build/dependencies.py"):
+        shutil.copy(repo / "runtime" / script, folder)
     run(python, folder / "build.py", "g++")
     assert (folder / "lib/libopapi.so").is_file()
 
