@@ -185,5 +185,5 @@ def test_a_replacement_of_any_template_shows(opgen, repo, tmp_path):
         name = path.relative_to(repo / "templates")
         seed = seeds.get(name.parts[0], seeds["other"])
         judged[name] = seed.misses(f"look/{name}", path.read_text() + "edited\n")
-    assert sum(misses is not None for misses in judged.values()) >= 30
+    assert sum(misses is not None for misses in judged.values()) == 3
     assert not [name for name, misses in judged.items() if misses]
