@@ -1,5 +1,6 @@
 """Fixtures for the tests that use opgen from outside: its binary, the corpus and a C++ compiler."""
 
+import functools
 import importlib.util
 import os
 import runpy
@@ -10,7 +11,6 @@ from pathlib import Path
 import pytest
 
 REPO = Path(__file__).resolve().parent.parent
-FIND_TORCH = runpy.run_path(REPO / "runtime/extension/find_torch.py")
 NO_CORPUS = "OPGEN_CORPUS is not set"
 
 # Without this, `import torch` loads torch_npu, which fails where there is no CANN.
@@ -43,6 +43,12 @@ class Compiler:
         return done
 
 
+@functools.cache
+def find_torch():
+    """The functions with which opgen's own builds find torch."""
+    return runpy.run_path(REPO / "runtime/extension/find_torch.py")
+
+
 def package_folder(name: str) -> Path:
     """Finds a package without importing it, which torch_npu would not survive."""
     spec = importlib.util.find_spec(name)
@@ -53,7 +59,7 @@ def package_folder(name: str) -> Path:
 
 def torch_version() -> str:
     package_folder("torch")
-    return FIND_TORCH["minor_release"]()
+    return find_torch()["minor_release"]()
 
 
 @pytest.fixture(scope="session")
@@ -83,13 +89,13 @@ def corpus() -> Path:
 @pytest.fixture(scope="session")
 def cxx() -> Compiler:
     torch_folder, _ = package_folder("torch"), package_folder("torch_npu")
-    found = FIND_TORCH["variables"]()
+    found = find_torch()["variables"]()
     flags = [f"-std=c++{found['TORCH_CXX_STANDARD'][0]}", *found["TORCH_COMPILE_OPTIONS"]]
     flags.append(f"-DCURRENT_VERSION=V{torch_version().replace('.', 'R')}")
     # As system folders they are searched after a test's own -I, so generated headers win over the wheel's.
     flags += [f"-isystem{folder}" for folder in found["TORCH_INCLUDE_DIRS"]]
     libraries = [torch_folder / "lib"]
-    if root := FIND_TORCH["conda_root"](torch_folder):
+    if root := find_torch()["conda_root"](torch_folder):
         # conda keeps torch's dependencies here, and its libraries find them only when loaded from here too.
         libraries.insert(0, root / "lib")
     link_flags = [flag for folder in libraries for flag in (f"-L{folder}", f"-Wl,-rpath,{folder}")]

@@ -75,3 +75,4 @@ custom:
       - logits: float16[30, 12]
         temperature: 0.5
       - logits: float16[2, 2500]
+        temperature: 0.125
