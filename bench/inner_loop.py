@@ -15,7 +15,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-FIND_TORCH = Path(__file__).parent.parent / "runtime/extension/find_torch.py"
+FIND_TORCH = Path(__file__).parent.parent / "runtime/project/build/find_torch.py"
 # Each op of the large package has a signature of its own, since ops that share one share compiled code.
 TYPES = ["int", "float", "bool", "int[]", "Tensor?", "Scalar", "str", "Tensor"]
 ENTRY = """\

@@ -46,7 +46,7 @@ class Compiler:
 @functools.cache
 def find_torch():
     """The functions with which opgen's own builds find torch."""
-    return runpy.run_path(REPO / "runtime/extension/find_torch.py")
+    return runpy.run_path(REPO / "runtime/project/build/find_torch.py")
 
 
 def package_folder(name: str) -> Path:

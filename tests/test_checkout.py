@@ -34,7 +34,7 @@ def fork(repo, tmp_path_factory):
     package_folder("torch_npu")
     root = shutil.copytree(FORK, tmp_path_factory.mktemp("checkout") / "a fork")
     (root / "op_plugin/config/kernels").mkdir()
-    shutil.copy(repo / "runtime/new/square.asc", root / "op_plugin/config/kernels")
+    shutil.copy(repo / "runtime/project/new/square.asc", root / "op_plugin/config/kernels")
     with (root / "op_plugin/python/meta/_meta_registrations.py").open("a") as metas:
         metas.write(UNPARSABLE_META)
     yield root

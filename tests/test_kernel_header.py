@@ -12,7 +12,7 @@ from conftest import REPO
 from kernel_header.launcher import Launcher
 
 CASES = Path(__file__).parent / "kernel_header"
-HOST = REPO / "runtime/kernel/host"
+HOST = REPO / "runtime/emulator/ascendc"
 FLAGS = ["-std=c++17", f"-I{HOST}", f"-I{REPO / 'runtime'}", "-x", "c++"]
 NONE, RINT, FLOOR, CEIL, ROUND, TRUNC, ODD = range(7)
 X, Y, Z = torch.randn(3, 256, generator=torch.Generator().manual_seed(0)) * 2

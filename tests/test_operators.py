@@ -103,7 +103,7 @@ def test_inference_and_test_cases_agree_with_meta(opgen, repo, cxx, tmp_path):
         lines.append(f'#include "generated/cann/op_host/infer{at}.cpp"')
     lines.append("#define PRINT_ALL " + " ".join(f'print(ops::Infer{at}(""));' for at in range(len(SIZES))))
     (tmp_path / "operators.h").write_text("\n".join(lines) + "\n")
-    folders = [f"-I{tmp_path}", f"-I{repo}/runtime/cann/host", *system_headers(cxx)]
+    folders = [f"-I{tmp_path}", f"-I{repo}/runtime/emulator/operators", *system_headers(cxx)]
     cxx.run(*STRICT, "-std=c++17", *folders, HERE / "infer.cpp", "-o", tmp_path / "infer")
     inferred = subprocess.run([tmp_path / "infer"], capture_output=True, text=True, check=True).stdout.splitlines()
 

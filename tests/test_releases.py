@@ -86,7 +86,7 @@ def test_autograd_through_ops_that_another_library_owns(edited, opgen):
 def test_a_fork_is_traced_on_a_torch_that_its_specs_do_not_list(opgen, repo, tmp_path):
     fork = shutil.copytree(repo / "tests/checkout", tmp_path / "fork")
     (fork / "op_plugin/config/kernels").mkdir()
-    shutil.copy(repo / "runtime/new/square.asc", fork / "op_plugin/config/kernels")
+    shutil.copy(repo / "runtime/project/new/square.asc", fork / "op_plugin/config/kernels")
     (fork / "calls.yaml").write_text("calls: [{op: npu_pack, with: {x: 'float16[2, 8]'}}]")
     done = opgen(
         "trace", "op_plugin/config", "--calls", "calls.yaml", "--python", python_with("2.13"), cwd=fork, timeout=900
@@ -111,8 +111,8 @@ def test_a_package_builds_against_the_newest_torch(opgen, tmp_path):
 
 def test_the_host_runtime_builds_against_the_newest_torch(repo, tmp_path):
     python = python_with("2.14")
-    folder = shutil.copytree(repo / "runtime/host", tmp_path / "host")
-    for script in ("extension/find_torch.py", "build/dependencies.py"):
+    folder = shutil.copytree(repo / "runtime/emulator/libraries", tmp_path / "host")
+    for script in ("project/build/find_torch.py", "project/build/dependencies.py"):
         shutil.copy(repo / "runtime" / script, folder)
     run(python, folder / "build.py", "g++")
     assert (folder / "lib/libopapi.so").is_file()

@@ -8,7 +8,7 @@ import pytest
 @pytest.fixture(scope="module")
 def samples(repo):
     pytest.importorskip("torch")
-    return runpy.run_path(str(repo / "runtime/testing/opgen_samples.py"))
+    return runpy.run_path(str(repo / "runtime/project/tests/opgen_samples.py"))
 
 
 def test_four_bit_floats_have_a_sign_two_bits_of_exponent_and_one_of_fraction(samples):

@@ -54,7 +54,7 @@ def test_a_header_that_is_saved_during_a_compile_counts_as_changed(repo, tmp_pat
     write(tmp_path / "main.cpp", '#include "late.h"\n')
     write(tmp_path / "cxx", 'g++ "$@" && if [ "$1" = -DEDIT ]; then echo "// saved" >>late.h; fi\n')
     write(tmp_path / "late.h", "")
-    tracker = [sys.executable, repo / "runtime/build/dependencies.py"]
+    tracker = [sys.executable, repo / "runtime/project/build/dependencies.py"]
     for flag, is_kept in (("-DLEAVE", True), ("-DEDIT", False)):
         command = ["sh", "cxx", flag, "-c", "main.cpp", "-o", "main.o", "-MD", "-MF", "main.d"]
         subprocess.run([*tracker, "compile", *command], cwd=tmp_path, check=True)

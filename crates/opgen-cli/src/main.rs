@@ -2,7 +2,7 @@
 
 mod args;
 mod commands;
-mod failure;
+mod error;
 mod host;
 mod report;
 mod terminal;
@@ -14,7 +14,7 @@ use opgen_project::Error;
 use opgen_syntax::Severity;
 
 use commands::Arguments;
-use failure::Failure;
+use error::CommandError;
 
 /// A run makes many small allocations, on which the system allocator spends a fifth of its time.
 #[global_allocator]
@@ -33,15 +33,15 @@ fn main() -> ExitCode {
     ExitCode::from(failure.exit_status())
 }
 
-fn explain(failure: &Failure) {
+fn explain(failure: &CommandError) {
     match failure {
-        Failure::Reported => {}
-        Failure::Fault(message) | Failure::Trouble(message) => terminal::error(message),
-        Failure::Project(error) => {
+        CommandError::Reported => {}
+        CommandError::Failed(message) | CommandError::CannotRun(message) => terminal::error(message),
+        CommandError::Project(error) => {
             match error {
                 Error::Refused(faults) => report::draw_refusal(faults),
                 Error::Incomparable { report: faults, .. } => report::draw(faults, &[Severity::Error]),
-                Error::Fault(_) | Error::Trouble(_) => {}
+                Error::Failed(_) | Error::CannotRun(_) => {}
             }
             terminal::error(&error.to_string());
         }

@@ -4,14 +4,14 @@ use std::io::{self, Write};
 
 use anstream::{AutoStream, ColorChoice};
 
-use crate::failure::Failure;
+use crate::error::CommandError;
 
 /// Writes a command's result.
-pub fn print(text: &str) -> Result<(), Failure> {
+pub fn print(text: &str) -> Result<(), CommandError> {
     let mut out = io::stdout().lock();
     match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Failure::Trouble(format!("cannot write to standard output: {error}")))
+            Err(CommandError::CannotRun(format!("cannot write to standard output: {error}")))
         }
         _ => Ok(()),
     }

@@ -44,10 +44,10 @@ fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     let fields: Vec<_> = data.fields.iter().map(|field| &field.ident).collect();
     Ok(quote! {
         const _: () = {
-            use ::opgen_syntax::decode::{Decode, Fields, Key, Record, Recover, Recovered, Shape};
+            use ::opgen_syntax::decode::{Decode, Fields, Key, KeyTable, Recover, Recovered, Shape};
 
             impl #name {
-                pub const RECORD: &'static Record = &Record { name: #record, doc: #doc, keys: &[#(#keys),*], rest: #rest };
+                pub const RECORD: &'static KeyTable = &KeyTable { name: #record, doc: #doc, keys: &[#(#keys),*], rest: #rest };
             }
 
             impl Recover for #name {
@@ -66,7 +66,7 @@ fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
                 }
 
                 fn shape() -> Shape {
-                    Shape::Record(Self::RECORD)
+                    Shape::KeyTable(Self::RECORD)
                 }
             }
         };

@@ -12,7 +12,7 @@ mod meta;
 mod ops;
 mod python;
 
-use opgen_model::Supply;
+use opgen_model::Authorship;
 use opgen_syntax::{Diagnostic, Diagnostics, FileId, Sources};
 
 pub use aclnn::{Kernels, check_kernels};
@@ -32,8 +32,8 @@ pub struct Fork {
 
 /// Checks every version of the spec at once. Nothing is said of an op that has an error in the specs.
 /// `allow` and `deny` are the caller's to apply.
-pub fn check_fork(supply: Supply<'_>, fork: &Fork, sources: &Sources) -> Vec<Diagnostic> {
-    let ops = Ops::new(supply);
+pub fn check_fork(authorship: Authorship<'_>, fork: &Fork, sources: &Sources) -> Vec<Diagnostic> {
+    let ops = Ops::new(authorship);
     let (bodies, (mut report, kept_strides)) = rayon::join(
         || bodies::read(&fork.cpp, ops.timeline, sources),
         || {
@@ -53,7 +53,7 @@ pub fn check_fork(supply: Supply<'_>, fork: &Fork, sources: &Sources) -> Vec<Dia
     }
     report.extend(kept_strides.iter().filter_map(|kept| kept.against_adapter(&ops, &bodies, sources)));
     let mut found = report.into_sorted();
-    found.retain(|found| !found.op.as_ref().is_some_and(|op| supply.spec.may_lack(op)));
+    found.retain(|found| !found.op.as_ref().is_some_and(|op| authorship.spec.may_lack(op)));
     found
 }
 

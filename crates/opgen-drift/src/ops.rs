@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use opgen_model::{Op, Section, Supply, Timeline, VersionSet, is_of_torch_npu};
+use opgen_model::{Authorship, Op, Section, Timeline, VersionSet, is_of_torch_npu};
 use opgen_syntax::Diagnostic;
 
 pub struct Ops<'a> {
@@ -24,8 +24,8 @@ pub struct Supplied {
 }
 
 impl<'a> Ops<'a> {
-    pub fn new(supply: Supply<'a>) -> Self {
-        let spec = supply.spec;
+    pub fn new(authorship: Authorship<'a>) -> Self {
+        let spec = authorship.spec;
         let mut functions: BTreeMap<&str, Vec<&Op>> = BTreeMap::new();
         for op in spec.ops.iter().filter(|op| op.section.defines_ops()) {
             functions.entry(op.schema.base_name()).or_default().push(op);
@@ -36,13 +36,13 @@ impl<'a> Ops<'a> {
         {
             let with = |set: VersionSet, holds: bool| if holds { set | variant.versions } else { set };
             let parts = supplied.entry(&op.schema.name).or_default();
-            parts.interface = with(parts.interface, variant.has_adapter() || supply.has_interface(op));
+            parts.interface = with(parts.interface, variant.has_adapter() || authorship.has_interface(op));
             parts.adapter = with(parts.adapter, variant.has_adapter());
-            parts.meta = with(parts.meta, supply.no_meta(op, variant).is_none());
+            parts.meta = with(parts.meta, authorship.no_meta(op, variant).is_none());
         }
         Self {
             timeline: &spec.timeline,
-            has_dvm: supply.features.dvm,
+            has_dvm: authorship.features.dvm,
             functions,
             supplied,
             elsewhere: &spec.elsewhere,

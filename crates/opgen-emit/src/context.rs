@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use opgen_model::cann::Operator;
 use opgen_model::{
-    Backend, Body, Derivative, Features, HandWritten, KernelLaunch, NoMeta, Op, Randomness, Soc, Spec, Step,
-    Supply, Target, Variant, Version, VersionSet,
+    Authorship, Backend, Body, Derivative, Features, HandWritten, KernelLaunch, NoMeta, Op, Randomness, Soc,
+    Spec, Step, Target, Variant, Version, VersionSet,
 };
 
 use crate::cpp::{Names, Signature, Statement, Style, Value};
@@ -34,8 +34,8 @@ pub(crate) struct Selected<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub fn supply(&self) -> Supply<'a> {
-        Supply { spec: self.spec, features: self.features, hand_written: self.hand_written }
+    pub fn authorship(&self) -> Authorship<'a> {
+        Authorship { spec: self.spec, features: self.features, hand_written: self.hand_written }
     }
 
     /// How many ops this torch version has.
@@ -63,8 +63,8 @@ impl<'a> Context<'a> {
     }
 
     pub(crate) fn variants(&self) -> impl Iterator<Item = (&'a Op, &'a Variant)> {
-        let (supply, version) = (self.supply(), self.version());
-        self.spec.ops.iter().filter_map(move |op| Some((op, supply.variant(op, version)?)))
+        let (authorship, version) = (self.authorship(), self.version());
+        self.spec.ops.iter().filter_map(move |op| Some((op, authorship.variant(op, version)?)))
     }
 
     pub(crate) fn select(&self) -> Vec<Selected<'a>> {
@@ -72,7 +72,7 @@ impl<'a> Context<'a> {
             self.spec.derivatives.iter().filter(|derivative| derivative.versions.meets(self.version()));
         let derivatives: HashMap<&str, &Derivative> =
             derivatives.map(|derivative| (&*derivative.schema.name, derivative)).collect();
-        let (stems, randomness) = (Names::new([]), Randomness::new(self.supply(), self.version()));
+        let (stems, randomness) = (Names::new([]), Randomness::new(self.authorship(), self.version()));
         let select = |(op, variant): (&'a Op, _)| Selected {
             op,
             variant,
@@ -105,11 +105,11 @@ impl<'a> Context<'a> {
     }
 
     pub(crate) fn runs_on(&self, op: &Op, backend: Backend) -> bool {
-        self.supply().runs_on(op, backend, self.version())
+        self.authorship().runs_on(op, backend, self.version())
     }
 
     pub(crate) fn no_meta<'o>(&self, selected: &Selected<'o>) -> Option<NoMeta> {
-        self.supply().no_meta(selected.op, selected.variant)
+        self.authorship().no_meta(selected.op, selected.variant)
     }
 }
 

@@ -10,13 +10,16 @@ fn files(build: &Build<'_, '_>) -> Vec<File> {
     let compiles = !matches!(build.layout, Layout::Fork) || build.has_kernels() || build.has_operators();
     let mut scripts = Vec::new();
     if compiles {
-        scripts.extend([("build", "dependencies.cmake"), ("build", "dependencies.py")]);
+        scripts.extend(["dependencies.cmake", "dependencies.py"]);
     }
     if build.has_operators() {
-        scripts.push(("cann", "build_package.py"));
+        scripts.push("build_package.py");
     }
-    let copy = |(folder, name)| {
-        File::new(format!("{}/opgen/{name}", build.layout.root()), runtime_file(&format!("{folder}/{name}")))
+    let copy = |name| {
+        File::new(
+            format!("{}/opgen/{name}", build.layout.root()),
+            runtime_file(&format!("project/build/{name}")),
+        )
     };
     scripts.into_iter().map(copy).collect()
 }

@@ -49,7 +49,7 @@ pub use checkout::{CHECKOUT_BUILDER, CHECKOUT_PACKER, ForkSource, checkout_files
 pub use context::Context;
 pub use embedded::{Embedded, runtime_file, runtime_folder};
 pub use extension::wheel_project;
-pub use file::{File, Keeper, has_banner};
+pub use file::{File, Owner, has_banner};
 pub use kernel::kernels_by_launcher;
 pub use op_plugin::{ATB_OUTPUTS, KERNEL_BUILD, is_reference_output, is_reference_path};
 pub use output::{EXTENSION_TESTS, Excerpt, FORK_TESTS, HOST_PACKAGE};

@@ -79,11 +79,11 @@ fn describe(context: &Context<'_>, selected: &Selected<'_>) -> Overview {
         name: op.schema.name.clone(),
         section: op.section.name(),
         schema: op.func.clone(),
-        adapter: origin(selected.has_adapter(), context.supply().has_interface(op)),
+        adapter: origin(selected.has_adapter(), context.authorship().has_interface(op)),
         meta: origin(obstacle.is_none(), matches!(obstacle, Some(NoMeta::HandWritten))),
         backward: origin(op.derivative_versions.meets(version), op.own_autograd.meets(version)),
         doc: origin(
-            context.supply().has_docstring(op, version),
+            context.authorship().has_docstring(op, version),
             context.hand_written.docstrings.contains(op.schema.base_name()),
         ),
         exposed: op.exposed.meets(version),

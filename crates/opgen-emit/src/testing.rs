@@ -79,7 +79,7 @@ fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
         File::new(format!("{folder}/test_generated_ops.py"), &fold(&text, Language::Python)),
         File::new(format!("{folder}/{REFERENCES}"), &references(context, ops)?),
     ];
-    let helpers = runtime_folder("testing").into_iter();
+    let helpers = runtime_folder("project/tests").into_iter();
     files.extend(helpers.map(|(name, text)| File::new(format!("{folder}/{name}"), text)));
     Ok(files)
 }

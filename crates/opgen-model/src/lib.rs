@@ -2,6 +2,7 @@
 //! after it has to doubt what it reads; or else the diagnostics, and a [`Model`] of the sound ops.
 
 pub mod aclnn;
+mod authorship;
 mod broken;
 pub mod calls;
 pub mod cann;
@@ -30,11 +31,11 @@ pub mod shape;
 mod soc;
 pub mod spec;
 mod strides;
-mod supply;
 mod target;
 mod version;
 mod vocabulary;
 
+pub use authorship::{Authorship, CsrcFile, HandWritten, NoMeta};
 pub use broken::Broken;
 pub use compilation::{Compilation, CompilerOptions, Define, KERNELS, KernelFile, within_kernels};
 pub use features::Features;
@@ -63,7 +64,6 @@ pub use soc::Soc;
 pub use spec::functions::Autocast;
 pub use spec::settings::{Flavor, Settings, TargetKind};
 pub use strides::Strides;
-pub use supply::{CsrcFile, HandWritten, NoMeta, Supply};
 pub use target::{Package, Target};
 pub use version::{Timeline, Version, VersionSet};
 pub use vocabulary::{Typing, Vocabulary, launchable};

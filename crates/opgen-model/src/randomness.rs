@@ -7,7 +7,7 @@ use opgen_scan::cpp;
 use opgen_syntax::schema::BaseType;
 
 use crate::shape::Expression;
-use crate::{Body, Op, Section, Supply, Variant, VersionSet};
+use crate::{Authorship, Body, Op, Section, Variant, VersionSet};
 
 /// The functions, of opgen and of torch_npu, that take steps from a generator.
 const GENERATORS: &[&str] = &["philox", "philox_engine_inputs", "philox_npu_state"];
@@ -24,7 +24,7 @@ const ATEN: &[&str] = &[
 
 /// The functions that draw random numbers in one version: those of ops, and those of `csrc/`.
 pub struct Randomness<'a> {
-    supply: Supply<'a>,
+    authorship: Authorship<'a>,
     version: VersionSet,
     functions: HashSet<String>,
     /// Those of them that are written by hand. The others may only share a name with an op's body.
@@ -42,12 +42,12 @@ struct Calls<'a> {
 impl<'a> Randomness<'a> {
     pub const TAG: &'static str = "nondeterministic_seeded";
 
-    pub fn new(supply: Supply<'a>, version: VersionSet) -> Self {
-        let mut all = Self { supply, version, functions: HashSet::new(), bodies: HashSet::new() };
+    pub fn new(authorship: Authorship<'a>, version: VersionSet) -> Self {
+        let mut all = Self { authorship, version, functions: HashSet::new(), bodies: HashSet::new() };
         let by_hand: Vec<_> =
-            supply.hand_written.csrc.iter().flat_map(|file| functions_in(&file.text)).collect();
+            authorship.hand_written.csrc.iter().flat_map(|file| functions_in(&file.text)).collect();
         let mut callers = by_hand.clone();
-        for op in supply.spec.ops.iter().filter(|op| op.section == Section::Custom) {
+        for op in authorship.spec.ops.iter().filter(|op| op.section == Section::Custom) {
             callers.extend(op.variant(version).map(|variant| (all.function(op), all.calls(op, variant))));
         }
         loop {
@@ -82,7 +82,7 @@ impl<'a> Randomness<'a> {
     }
 
     fn function(&self, op: &Op) -> String {
-        op.function(self.supply.spec.target.naming(), self.version)
+        op.function(self.authorship.spec.target.naming(), self.version)
     }
 
     fn calls<'o>(&self, op: &'o Op, variant: &'o Variant) -> Calls<'o>
@@ -95,7 +95,7 @@ impl<'a> Randomness<'a> {
             Body::Launch(launch) => expressions.extend(launch.expressions()),
             Body::Kernel(launch) => expressions.extend(launch.expressions()),
             Body::Redirect(index) => {
-                let out = &self.supply.spec.ops[*index];
+                let out = &self.authorship.spec.ops[*index];
                 calls = out.variant(self.version).map(|variant| self.calls(out, variant)).unwrap_or_default();
             }
             Body::HandWritten | Body::Described | Body::Unfinished => {}

@@ -16,19 +16,19 @@ pub enum Error {
     /// The errors of one side of a comparison leave nothing to compare.
     Incomparable { specs: PathBuf, report: Box<Report> },
     /// The specs or the outputs are at fault in some other way.
-    Fault(String),
+    Failed(String),
     /// Usage or I/O.
-    Trouble(String),
+    CannotRun(String),
 }
 
 impl Error {
     pub fn unreadable(path: &Path, error: &io::Error) -> Self {
-        Self::Trouble(format!("cannot read {}: {error}", path.display()))
+        Self::CannotRun(format!("cannot read {}: {error}", path.display()))
     }
 
     /// For a message that starts with a path from `root`.
     pub(crate) fn within(root: &Path, message: &str) -> Self {
-        Self::Fault(root.join(message).display().to_string())
+        Self::Failed(root.join(message).display().to_string())
     }
 }
 
@@ -40,7 +40,7 @@ impl fmt::Display for Error {
                 let errors = plural(report.count(Severity::Error), "error");
                 write!(f, "{} has {errors}; nothing was compared", specs.display())
             }
-            Self::Fault(message) | Self::Trouble(message) => f.write_str(message),
+            Self::Failed(message) | Self::CannotRun(message) => f.write_str(message),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use opgen_emit::Keeper;
+use opgen_emit::Owner;
 use opgen_model::public_api;
 
 use crate::checkout;
@@ -56,7 +56,7 @@ pub fn generate(
     // The file set to a plan. An adopted fork's JSON files are merged into, and not written whole.
     let mut plan = Plan::new(&project.out, mode)?;
     let merges = project.spec.target.is_fork() && checkout::is_adopted(source, &project.out);
-    files.retain(|file| !(merges && file.keeper == Keeper::Fork));
+    files.retain(|file| !(merges && file.owner == Owner::Fork));
     plan.generate(&files, &project.inputs)?;
     if merges {
         merge_public_api(source, &project, &mut plan, allow_breaking, notify)?;
@@ -98,7 +98,7 @@ fn merge_public_api(
     let merged =
         public_api::merge(&project.spec, &texts).map_err(|fault| Error::within(&project.out, &fault))?;
     if !merged.breaks.is_empty() && !allow_breaking {
-        return Err(Error::Fault(format!(
+        return Err(Error::Failed(format!(
             "the specs break signatures that the fork has recorded:\n  {}\nnothing was written; if this is \
              intended, run `opgen generate` once with `--allow-breaking`",
             merged.breaks.join("\n  ")

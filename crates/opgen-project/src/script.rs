@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use opgen_syntax::{Code, Diagnostic, Saved, Sources, Span};
+use opgen_syntax::{Code, Diagnostic, EncodedText, Sources, Span};
 
 use crate::error::{Error, Result};
 use crate::source::SpecSource;
@@ -19,7 +19,7 @@ pub(crate) fn check(
     sources: &mut Sources,
 ) -> Result<Option<Diagnostic>> {
     let path = root.join(SCRIPT);
-    let script = Saved::read(&source.read(&path)?.unwrap_or_default()).code();
+    let script = EncodedText::read(&source.read(&path)?.unwrap_or_default()).code();
     Ok(script.find(UNSAFE).map(|start| {
         let span =
             Span::new(sources.add(path.display().to_string(), script), start..start + UNSAFE.len() - 1);
@@ -51,7 +51,7 @@ pub(crate) fn guard(source: &dyn SpecSource, root: &Path) -> Result<()> {
         }
     }
     at_risk.first().map_or(Ok(()), |path| {
-        Err(Error::Fault(format!(
+        Err(Error::Failed(format!(
             "{SCRIPT} would delete {}, which opgen did not write\nnothing was written; run `opgen adopt` again, \
              which mends the script",
             path.display()

@@ -6,7 +6,7 @@ use std::{fs, io};
 use serde::Deserialize;
 
 use crate::disk::about;
-use crate::record::Record;
+use crate::stamps::Stamps;
 
 pub struct Build {
     pub folder: PathBuf,
@@ -43,7 +43,7 @@ const UNKNOWN_EFFECT: [&str; 8] =
     ["@", "-i", "--include", "--define", "-Wp,", "-Xpreprocessor", "-trigraphs", "-flto"];
 
 impl Build {
-    pub fn read(slices: &Path, record: &mut Record) -> io::Result<Self> {
+    pub fn read(slices: &Path, record: &mut Stamps) -> io::Result<Self> {
         let mut read = |path: &Path| {
             record.watch(path);
             fs::read_to_string(path).map_err(about(path))

@@ -8,7 +8,7 @@ use std::{fs, io};
 use crate::build::{Build, Unit};
 use crate::disk::about;
 use crate::interface::Interface;
-use crate::record::Record;
+use crate::stamps::Stamps;
 use crate::text::{self, Include, Target};
 
 /// An index into [`Graph::files`].
@@ -64,14 +64,14 @@ pub struct Graph {
 
 struct Explorer<'a> {
     build: &'a Build,
-    record: &'a mut Record,
+    record: &'a mut Stamps,
     graph: Graph,
     by_path: HashMap<PathBuf, FileId>,
     preludes: HashMap<(&'a Path, &'a str), FileId>,
 }
 
 impl Graph {
-    pub fn explore(build: &Build, record: &mut Record) -> io::Result<Self> {
+    pub fn explore(build: &Build, record: &mut Stamps) -> io::Result<Self> {
         let mut explorer = Explorer {
             build,
             record,

@@ -13,8 +13,8 @@ mod graph;
 mod interface;
 mod macros;
 mod mentions;
-mod record;
 mod slicer;
+mod stamps;
 mod text;
 
 use std::fs::{self, File};
@@ -24,8 +24,8 @@ use std::path::Path;
 use build::Build;
 use disk::{about, replace};
 use graph::Graph;
-use record::Record;
 use slicer::Slicer;
+use stamps::Stamps;
 
 #[derive(Default)]
 pub struct Outcome {
@@ -39,16 +39,16 @@ pub struct Outcome {
 /// Brings the slices in `folder`, which the CMake hook has prepared, up to date. Gives `None` if nothing that
 /// they depend on has changed. A slice that stays the same keeps its time.
 pub fn update(folder: &Path) -> io::Result<Option<Outcome>> {
-    if Record::is_current(folder) {
+    if Stamps::is_current(folder) {
         return Ok(None);
     }
     let lock = File::create(folder.join("lock")).map_err(about(folder))?;
     lock.lock().map_err(about(folder))?;
-    if Record::is_current(folder) {
+    if Stamps::is_current(folder) {
         return Ok(None);
     }
 
-    let mut record = Record::start(folder)?;
+    let mut record = Stamps::start(folder)?;
     let build = Build::read(folder, &mut record)?;
     let graph = Graph::explore(&build, &mut record)?;
     let slicer = Slicer::new(&graph);
@@ -70,6 +70,6 @@ pub fn update(folder: &Path) -> io::Result<Option<Outcome>> {
         outcome.changed += usize::from(is_changed);
         outcome.doubts.extend(doubt.map(|reason| format!("{}: {reason}", unit.source.display())));
     }
-    replace(&Record::path(folder), &record.bytes()?)?;
+    replace(&Stamps::path(folder), &record.bytes()?)?;
     Ok(Some(outcome))
 }

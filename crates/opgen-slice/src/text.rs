@@ -31,7 +31,7 @@ pub struct Tokens<'a> {
 
 /// Joins continued lines, since a `\` can stand in the middle of a name.
 pub fn spliced(bytes: &[u8]) -> String {
-    let text = opgen_syntax::Saved::read(bytes).code();
+    let text = opgen_syntax::EncodedText::read(bytes).code();
     let mut joined = String::with_capacity(text.len());
     for line in text.split_inclusive('\n') {
         joined += line.trim_ascii_end().strip_suffix('\\').unwrap_or(line);

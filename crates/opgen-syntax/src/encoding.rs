@@ -18,7 +18,7 @@ const FEWEST_CHARACTERS: usize = 4;
 const UNREAD: RangeInclusive<char> = '\u{f780}'..='\u{f7ff}';
 
 /// A file as an editor saved it.
-pub struct Saved<'a> {
+pub struct EncodedText<'a> {
     bytes: &'a [u8],
     mark: &'a [u8],
     encoding: &'static Encoding,
@@ -26,7 +26,7 @@ pub struct Saved<'a> {
     is_damaged: bool,
 }
 
-impl<'a> Saved<'a> {
+impl<'a> EncodedText<'a> {
     pub fn read(bytes: &'a [u8]) -> Self {
         let (encoding, length) = Encoding::for_bom(bytes).unwrap_or((UTF_8, 0));
         let (mark, body) = bytes.split_at(length);
@@ -225,7 +225,7 @@ mod tests {
             utf16(&marked, u16::to_be_bytes),
         ];
         for bytes in saved {
-            assert_eq!(crate::plain::text(&Saved::read(&bytes)), (clean.clone(), None), "{bytes:?}");
+            assert_eq!(crate::plain::text(&EncodedText::read(&bytes)), (clean.clone(), None), "{bytes:?}");
         }
     }
 
@@ -277,7 +277,7 @@ mod tests {
             &in_gbk,
         ];
         for bytes in files {
-            let saved = Saved::read(bytes);
+            let saved = EncodedText::read(bytes);
             let start = bytes.windows(3).position(|window| window == b"old").unwrap();
             let expected = [&bytes[..start], b"new\nlines", &bytes[start + 3..], b"\nend"].concat();
             assert_eq!(
@@ -286,7 +286,10 @@ mod tests {
             );
         }
         let wide = utf16("\u{feff}子\n", u16::to_be_bytes);
-        assert_eq!(Saved::read(&wide).with_text("算子\n"), Some(utf16("\u{feff}算子\n", u16::to_be_bytes)));
-        assert_eq!(Saved::read(&[&in_gbk[..], b"# \xff"].concat()).with_text("new"), None);
+        assert_eq!(
+            EncodedText::read(&wide).with_text("算子\n"),
+            Some(utf16("\u{feff}算子\n", u16::to_be_bytes))
+        );
+        assert_eq!(EncodedText::read(&[&in_gbk[..], b"# \xff"].concat()).with_text("new"), None);
     }
 }

@@ -24,7 +24,7 @@ pub mod yaml;
 
 pub use code::{Code, Severity};
 pub use diagnostic::{Diagnostic, Diagnostics, Fix, Label, every};
-pub use encoding::Saved;
+pub use encoding::EncodedText;
 pub use lookalike::lookalike;
 pub use source::{Position, Sources};
 pub use span::{FileId, Span};

@@ -12,16 +12,16 @@ use nom::{IResult, Parser};
 use crate::lookalike::lookalike_in;
 use crate::{Code, Diagnostic, Span, Text};
 
-pub(crate) type Parsed<'a, T> = IResult<&'a str, T, Fault<'a>>;
+pub(crate) type Parsed<'a, T> = IResult<&'a str, T, SyntaxError<'a>>;
 
-pub(crate) enum Fault<'a> {
+pub(crate) enum SyntaxError<'a> {
     /// The input at `rest` is not what is `expected`, which is empty until a parser names it.
     Unexpected { rest: &'a str, expected: &'static str },
     /// The input was understood well enough to say more than that.
     Explained(Box<Diagnostic>),
 }
 
-impl<'a> ParseError<&'a str> for Fault<'a> {
+impl<'a> ParseError<&'a str> for SyntaxError<'a> {
     fn from_error_kind(rest: &'a str, _: ErrorKind) -> Self {
         Self::Unexpected { rest, expected: "" }
     }
@@ -31,17 +31,19 @@ impl<'a> ParseError<&'a str> for Fault<'a> {
     }
 }
 
-pub(crate) fn explained<'a>(diagnostic: Diagnostic) -> nom::Err<Fault<'a>> {
-    nom::Err::Failure(Fault::Explained(Box::new(diagnostic)))
+pub(crate) fn explained<'a>(diagnostic: Diagnostic) -> nom::Err<SyntaxError<'a>> {
+    nom::Err::Failure(SyntaxError::Explained(Box::new(diagnostic)))
 }
 
 /// nom's `cut`, with a name for what has to come next.
 pub(crate) fn expect<'a, T>(
     expected: &'static str,
-    mut parser: impl Parser<&'a str, Output = T, Error = Fault<'a>>,
+    mut parser: impl Parser<&'a str, Output = T, Error = SyntaxError<'a>>,
 ) -> impl FnMut(&'a str) -> Parsed<'a, T> {
     move |rest| match parser.parse(rest) {
-        Err(nom::Err::Error(_)) => Err(nom::Err::Failure(Fault::Unexpected { rest: skip(rest), expected })),
+        Err(nom::Err::Error(_)) => {
+            Err(nom::Err::Failure(SyntaxError::Unexpected { rest: skip(rest), expected }))
+        }
         other => other,
     }
 }
@@ -77,7 +79,7 @@ pub(crate) fn identifier(input: &str) -> Parsed<'_, &str> {
     let length = input.bytes().take_while(|&byte| is_word_character(byte.into())).count();
     match input.split_at(length) {
         (word, rest) if word.starts_with(|c: char| !c.is_ascii_digit()) => Ok((rest, word)),
-        _ => Err(nom::Err::Error(Fault::from_error_kind(input, ErrorKind::Alpha))),
+        _ => Err(nom::Err::Error(SyntaxError::from_error_kind(input, ErrorKind::Alpha))),
     }
 }
 
@@ -135,8 +137,8 @@ impl<'a> Input<'a> {
             Ok((rest, value)) if skip(rest).is_empty() => return Ok(value),
             Ok((rest, _)) => (skip(rest), end),
             Err(nom::Err::Error(fault) | nom::Err::Failure(fault)) => match fault {
-                Fault::Explained(diagnostic) => return Err(*diagnostic),
-                Fault::Unexpected { rest, expected } => (rest, expected),
+                SyntaxError::Explained(diagnostic) => return Err(*diagnostic),
+                SyntaxError::Unexpected { rest, expected } => (rest, expected),
             },
             Err(nom::Err::Incomplete(_)) => ("", end),
         };

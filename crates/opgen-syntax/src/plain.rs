@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::{Saved, values};
+use crate::{EncodedText, values};
 
 pub(crate) const NO_BREAK_SPACES: [char; 3] = ['\u{a0}', '\u{2007}', '\u{202f}'];
 
 /// The text, with plain line breaks and spaces, and the first place where it is damaged, if any.
-pub(crate) fn text(saved: &Saved<'_>) -> (String, Option<(Range<usize>, String)>) {
+pub(crate) fn text(saved: &EncodedText<'_>) -> (String, Option<(Range<usize>, String)>) {
     let mut text = normalize(saved.shown());
     if saved.is_damaged() {
         // An unread comment can hold a control character by chance, which the parser would refuse.
@@ -28,7 +28,7 @@ pub(crate) fn text(saved: &Saved<'_>) -> (String, Option<(Range<usize>, String)>
     (text.replace(is_control, "\u{fffd}"), Some((place, message)))
 }
 
-fn unread_value(saved: &Saved<'_>, text: &str) -> Option<(Range<usize>, String)> {
+fn unread_value(saved: &EncodedText<'_>, text: &str) -> Option<(Range<usize>, String)> {
     let values = values::places(text);
     let unread = values.iter().find(|range| text[(*range).clone()].contains(char::REPLACEMENT_CHARACTER));
     if let Some(range) = unread {

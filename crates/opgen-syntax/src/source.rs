@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use crate::{Code, Diagnostic, Diagnostics, FileId, Saved, Span, limits, plain, values};
+use crate::{Code, Diagnostic, Diagnostics, EncodedText, FileId, Span, limits, plain, values};
 
 const ADVICE: &str = "save the file as UTF-8";
 
@@ -53,13 +53,13 @@ impl Sources {
         Some(self.add(name, saved.code()))
     }
 
-    fn read<'a>(&mut self, name: &str, bytes: &'a [u8], report: &mut Diagnostics) -> Option<Saved<'a>> {
+    fn read<'a>(&mut self, name: &str, bytes: &'a [u8], report: &mut Diagnostics) -> Option<EncodedText<'a>> {
         if bytes.len() > limits::FILE_BYTES {
             let start = Span::new(self.add(name, ""), 0..0);
             let message = format!("this file is larger than the limit of {} MiB", limits::FILE_BYTES >> 20);
             return report.fail(Diagnostic::new(Code::LimitExceeded, start, message));
         }
-        Some(Saved::read(bytes))
+        Some(EncodedText::read(bytes))
     }
 
     fn warn_of_gbk(&self, file: FileId, report: &mut Diagnostics) {

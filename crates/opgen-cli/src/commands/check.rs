@@ -9,7 +9,7 @@ use opgen_project::{Analysis, Coverage, Filter, Fixed, Mended, Options, Project,
 use opgen_syntax::{Code, Severity, plural};
 
 use crate::args::{self, Selection};
-use crate::failure::Failure;
+use crate::error::CommandError;
 use crate::{report, terminal};
 
 #[derive(Args)]
@@ -53,7 +53,7 @@ pub enum ReportFormat {
     Sarif,
 }
 
-pub fn run(arguments: &Check) -> Result<(), Failure> {
+pub fn run(arguments: &Check) -> Result<(), CommandError> {
     let Check { cann_include, .. } = arguments;
     let options =
         Options { uses_baseline: !arguments.no_baseline, ..arguments.selection.options(Use::Check) };
@@ -87,12 +87,12 @@ pub fn run(arguments: &Check) -> Result<(), Failure> {
     }
     if unselected_errors > 0 {
         let errors = plural(unselected_errors, "error");
-        return Err(Failure::Fault(format!("{errors} outside the selection may hide what is in it")));
+        return Err(CommandError::Failed(format!("{errors} outside the selection may hide what is in it")));
     }
-    if is_denied || report.count(Severity::Error) > 0 { Err(Failure::Reported) } else { Ok(()) }
+    if is_denied || report.count(Severity::Error) > 0 { Err(CommandError::Reported) } else { Ok(()) }
 }
 
-fn show_fixes(arguments: &Check, Fixed { mended, diff }: &Fixed) -> Result<(), Failure> {
+fn show_fixes(arguments: &Check, Fixed { mended, diff }: &Fixed) -> Result<(), CommandError> {
     match (arguments.dry_run, arguments.format) {
         (true, ReportFormat::Human) => terminal::print(diff)?,
         // Standard output is the report's, which has the edits too.

@@ -4,10 +4,10 @@ use clap::CommandFactory;
 use clap_complete::Shell;
 
 use super::Arguments;
-use crate::failure::Failure;
+use crate::error::CommandError;
 use crate::terminal;
 
-pub fn run(shell: Shell) -> Result<(), Failure> {
+pub fn run(shell: Shell) -> Result<(), CommandError> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Arguments::command(), "opgen", &mut script);
     terminal::print(&String::from_utf8_lossy(&script))

@@ -11,7 +11,7 @@ use clap::Subcommand;
 use opgen_emit::runtime_file;
 use opgen_syntax::plural;
 
-use crate::failure::Failure;
+use crate::error::CommandError;
 use crate::terminal;
 
 /// A build's log has room for this many of the sources that get whole headers.
@@ -37,12 +37,12 @@ pub enum Hook {
     },
 }
 
-pub fn run(hook: &Hook) -> Result<(), Failure> {
+pub fn run(hook: &Hook) -> Result<(), CommandError> {
     match hook {
         Hook::Cmake => {
             let program = env::current_exe()
-                .map_err(|error| Failure::Trouble(format!("cannot find opgen: {error}")))?;
-            let script = runtime_file("rebuild/slices.cmake");
+                .map_err(|error| CommandError::CannotRun(format!("cannot find opgen: {error}")))?;
+            let script = runtime_file("project/fast_rebuild/slices.cmake");
             terminal::print(&format!("set(opgen_program [==[{}]==])\n{script}", program.display()))
         }
         Hook::Slice { folder, compiler } => {
@@ -52,7 +52,7 @@ pub fn run(hook: &Hook) -> Result<(), Failure> {
                 .map_or(Ok(()), |(program, flags)| Err(hand_over_to(Command::new(program).args(flags))))
         }
         Hook::Step { python, records, arguments } => {
-            let script = runtime_file("rebuild/step.py");
+            let script = runtime_file("project/fast_rebuild/step.py");
             // Some branches write C++ in the order of a set, which would be compiled again after each run.
             let seed = env::var_os("PYTHONHASHSEED").unwrap_or_else(|| "0".into());
             let mut command = Command::new(python);
@@ -62,9 +62,9 @@ pub fn run(hook: &Hook) -> Result<(), Failure> {
     }
 }
 
-fn slice(folder: &Path) -> Result<(), Failure> {
+fn slice(folder: &Path) -> Result<(), CommandError> {
     let updated = opgen_slice::update(folder)
-        .map_err(|error| Failure::Trouble(format!("cannot slice headers: {error}")));
+        .map_err(|error| CommandError::CannotRun(format!("cannot slice headers: {error}")));
     let Some(outcome) = updated? else { return Ok(()) };
     terminal::say(&format!(
         "opgen: the slices of {} of {} changed",
@@ -79,7 +79,7 @@ fn slice(folder: &Path) -> Result<(), Failure> {
 }
 
 /// Returns only if the command cannot be started.
-fn hand_over_to(command: &mut Command) -> Failure {
+fn hand_over_to(command: &mut Command) -> CommandError {
     let error = command.exec();
-    Failure::Trouble(format!("cannot run {}: {error}", command.get_program().display()))
+    CommandError::CannotRun(format!("cannot run {}: {error}", command.get_program().display()))
 }

@@ -10,7 +10,7 @@ use opgen_project::{Generated, Notice, Options, Project, Use, Writing};
 use opgen_syntax::{Severity, plural};
 
 use crate::args::Selection;
-use crate::failure::Failure;
+use crate::error::CommandError;
 use crate::{report, terminal};
 
 #[derive(Args)]
@@ -31,7 +31,7 @@ pub struct Generate {
     pub scaffold: bool,
 }
 
-pub fn run(arguments: &Generate) -> Result<(), Failure> {
+pub fn run(arguments: &Generate) -> Result<(), CommandError> {
     let options = Options { out: arguments.out.clone(), ..arguments.selection.options(Use::Generate) };
     if arguments.scaffold {
         opgen_project::scaffold(&Disk, &arguments.selection.options(Use::Generate), &mut announce)?;
@@ -40,12 +40,12 @@ pub fn run(arguments: &Generate) -> Result<(), Failure> {
     generate(&options, Writing { mode, allow_breaking: arguments.allow_breaking }).map(drop)
 }
 
-pub fn generate(options: &Options, writing: Writing) -> Result<Project, Failure> {
+pub fn generate(options: &Options, writing: Writing) -> Result<Project, CommandError> {
     let generated = opgen_project::generate(&Disk, options, writing, &mut announce)?;
     if let Some(diff) = &generated.stale {
         terminal::print(diff)?;
         let Project { out, torch, .. } = &generated.project;
-        return Err(Failure::Fault(format!(
+        return Err(CommandError::Failed(format!(
             "{} is stale for torch {torch}; run `opgen generate`",
             out.display()
         )));

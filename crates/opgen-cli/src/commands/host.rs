@@ -7,7 +7,7 @@ use std::process::Command;
 
 use clap::Args;
 
-use crate::failure::Failure;
+use crate::error::CommandError;
 use crate::host::{Python, Runtime, prepend_path};
 
 #[derive(Args)]
@@ -20,16 +20,16 @@ pub struct Host {
     pub command: Vec<OsString>,
 }
 
-pub fn run(arguments: &Host) -> Result<(), Failure> {
+pub fn run(arguments: &Host) -> Result<(), CommandError> {
     let mut command = command(&arguments.command, arguments.python.as_deref(), true)?;
     let error = hand_over(&mut command);
-    Err(Failure::Trouble(format!("cannot run {}: {error}", command.get_program().display())))
+    Err(CommandError::CannotRun(format!("cannot run {}: {error}", command.get_program().display())))
 }
 
 /// A user's command, in which `python` and `pytest` are those of the Python that has torch.
-pub fn command(words: &[OsString], python: Option<&Path>, on_host: bool) -> Result<Command, Failure> {
+pub fn command(words: &[OsString], python: Option<&Path>, on_host: bool) -> Result<Command, CommandError> {
     let Some((program, rest)) = words.split_first() else {
-        return Err(Failure::Trouble("name a command to run after `--`".to_owned()));
+        return Err(CommandError::CannotRun("name a command to run after `--`".to_owned()));
     };
     let mut command = Command::new(program);
     command.args(rest);

@@ -9,7 +9,7 @@ use opgen_project::source::Disk;
 use opgen_syntax::{Severity, listed, plural};
 
 use crate::args::{environment, one_of};
-use crate::failure::Failure;
+use crate::error::CommandError;
 use crate::{report, terminal};
 
 #[derive(Args)]
@@ -31,7 +31,7 @@ pub struct Arguments {
     pub language: Option<Language>,
 }
 
-pub fn run(arguments: &Arguments) -> Result<(), Failure> {
+pub fn run(arguments: &Arguments) -> Result<(), CommandError> {
     let (offer, mut findings) = match arguments.file.as_ref().zip(arguments.into.as_ref()) {
         Some((file, specs)) => import::read(&Disk, file, specs)?,
         None => import::read_kernel(

@@ -1,13 +1,13 @@
 //! `opgen json-schema`, made from the key tables that the checks use.
 
 use opgen_model::SpecFile;
-use opgen_syntax::decode::{Key, Record, Shape};
+use opgen_syntax::decode::{Key, KeyTable, Shape};
 use serde_json::{Map, Value, json};
 
-use crate::failure::Failure;
+use crate::error::CommandError;
 use crate::terminal;
 
-pub fn run(file: SpecFile) -> Result<(), Failure> {
+pub fn run(file: SpecFile) -> Result<(), CommandError> {
     let mut schema = record(file.record());
     schema["$schema"] = json!("http://json-schema.org/draft-07/schema#");
     schema["title"] = json!(file.name());
@@ -28,12 +28,12 @@ fn shape(of: &Shape) -> Value {
         }
         Shape::List(item) => json!({ "type": ["array", "null"], "items": shape(item) }),
         Shape::Map(value) => json!({ "type": ["object", "null"], "additionalProperties": shape(value) }),
-        Shape::Record(keys) => record(keys),
+        Shape::KeyTable(keys) => record(keys),
         Shape::OneOf(shapes) => json!({ "anyOf": shapes.iter().map(shape).collect::<Vec<_>>() }),
     }
 }
 
-fn record(record: &Record) -> Value {
+fn record(record: &KeyTable) -> Value {
     let described = |key: &Key, of: &Shape| {
         let mut schema = shape(of);
         schema["description"] = json!(key.doc);

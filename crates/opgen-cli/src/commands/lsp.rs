@@ -6,7 +6,7 @@ use std::path::{self, PathBuf};
 use clap::Args;
 use opgen_lsp::Ending;
 
-use crate::failure::Failure;
+use crate::error::CommandError;
 
 #[derive(Args)]
 pub struct Lsp {
@@ -21,13 +21,15 @@ pub struct Lsp {
     pub client_process_id: Option<u32>,
 }
 
-pub fn run(arguments: &Lsp) -> Result<(), Failure> {
+pub fn run(arguments: &Lsp) -> Result<(), CommandError> {
     let absolute =
-        |folder: &PathBuf| path::absolute(folder).map_err(|error| Failure::unreadable(folder, &error));
+        |folder: &PathBuf| path::absolute(folder).map_err(|error| CommandError::unreadable(folder, &error));
     let cann_include = arguments.cann_include.iter().map(absolute).collect::<Result<_, _>>()?;
     match opgen_lsp::serve(BufReader::new(io::stdin()), &mut io::stdout().lock(), cann_include) {
         Ok(Ending::Orderly) => Ok(()),
-        Ok(Ending::Abrupt) => Err(Failure::Fault("the editor left without asking for `shutdown`".to_owned())),
-        Err(error) => Err(Failure::Trouble(format!("cannot serve the editor: {error}"))),
+        Ok(Ending::Abrupt) => {
+            Err(CommandError::Failed("the editor left without asking for `shutdown`".to_owned()))
+        }
+        Err(error) => Err(CommandError::CannotRun(format!("cannot serve the editor: {error}"))),
     }
 }

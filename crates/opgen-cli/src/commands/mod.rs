@@ -24,7 +24,7 @@ use clap::{Parser, Subcommand};
 use opgen_model::SpecFile;
 
 use crate::args::one_of;
-use crate::failure::Failure;
+use crate::error::CommandError;
 
 /// Generates Ascend NPU operators for PyTorch from op-plugin specs.
 #[derive(Parser)]
@@ -115,7 +115,7 @@ enum Command {
     FastRebuild(fast_rebuild::Hook),
 }
 
-pub fn run(arguments: &Arguments) -> Result<(), Failure> {
+pub fn run(arguments: &Arguments) -> Result<(), CommandError> {
     match &arguments.command {
         Command::New(arguments) => new::run(arguments),
         Command::Import(arguments) => import::run(arguments),

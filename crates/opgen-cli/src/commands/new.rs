@@ -8,15 +8,15 @@ use opgen_project::output::{Mode, Plan};
 use opgen_project::starter::{TORCH_VERSIONS, extension_settings, is_free};
 
 use crate::args::one_of;
-use crate::failure::Failure;
+use crate::error::CommandError;
 use crate::terminal;
 
 const FILES: [(&str, &str); 3] = [
-    ("specs/op_plugin_functions.yaml", include_str!("../../../../runtime/new/functions.yaml")),
-    ("specs/derivatives.yaml", include_str!("../../../../runtime/new/derivatives.yaml")),
-    ("specs/kernels/square.asc", include_str!("../../../../runtime/new/square.asc")),
+    ("specs/op_plugin_functions.yaml", include_str!("../../../../runtime/project/new/functions.yaml")),
+    ("specs/derivatives.yaml", include_str!("../../../../runtime/project/new/derivatives.yaml")),
+    ("specs/kernels/square.asc", include_str!("../../../../runtime/project/new/square.asc")),
 ];
-const GITIGNORE: &str = include_str!("../../../../runtime/new/gitignore.txt");
+const GITIGNORE: &str = include_str!("../../../../runtime/project/new/gitignore.txt");
 
 #[derive(Args)]
 pub struct New {
@@ -27,10 +27,13 @@ pub struct New {
     pub target: TargetKind,
 }
 
-pub fn run(New { dir, target }: &New) -> Result<(), Failure> {
+pub fn run(New { dir, target }: &New) -> Result<(), CommandError> {
     let specs = dir.join("specs");
     if specs.symlink_metadata().is_ok() {
-        return Err(Failure::Trouble(format!("{} already exists; choose another folder", specs.display())));
+        return Err(CommandError::CannotRun(format!(
+            "{} already exists; choose another folder",
+            specs.display()
+        )));
     }
     let mut plan = Plan::new(dir, Mode::Write)?;
     let (prefix, settings) = match target {

@@ -10,11 +10,11 @@ use opgen_model::Soc;
 use opgen_project::SpecSource;
 use opgen_project::source::Disk;
 use opgen_project::trace::{Recorded, Recording};
-use opgen_syntax::{Saved, listed, plural};
+use opgen_syntax::{EncodedText, listed, plural};
 use serde::Deserialize;
 
 use super::host;
-use crate::failure::Failure;
+use crate::error::CommandError;
 use crate::host::{prepend_path, unpack};
 use crate::terminal;
 
@@ -43,27 +43,27 @@ enum Note {
     Machine { chip: String, cann: String },
 }
 
-pub fn run(arguments: &Record) -> Result<(), Failure> {
+pub fn run(arguments: &Record) -> Result<(), CommandError> {
     // A link stays a link.
     let out = &fs::canonicalize(&arguments.out).unwrap_or_else(|_| arguments.out.clone());
     // A file that cannot take a call is found before the program runs.
     merged(&arguments.out, &[Recorded { op: "op".to_owned(), with: "{}".to_owned(), machine: None }].into())?;
     let mut command = host::command(&arguments.command, arguments.python.as_deref(), arguments.host)?;
-    let hook = unpack("record")?;
+    let hook = unpack("tools/record")?;
     prepend_path(&mut command, "PYTHONPATH", hook.path())?;
     // Made first, so that a folder that cannot be written is found before the program runs.
     let folder = out.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let unwritable = |error| Failure::Trouble(format!("cannot write {}: {error}", out.display()));
+    let unwritable = |error| CommandError::CannotRun(format!("cannot write {}: {error}", out.display()));
     let staged =
         fs::create_dir_all(folder).and_then(|()| tempfile::tempdir_in(folder)).map_err(unwritable)?;
     let status = command.env("OPGEN_RECORD_FOLDER", hook.path()).status();
     let status = status.map_err(|error| {
-        Failure::Trouble(format!("cannot run {}: {error}", command.get_program().display()))
+        CommandError::CannotRun(format!("cannot run {}: {error}", command.get_program().display()))
     })?;
 
     let calls = noted_calls(hook.path())?;
     if calls.is_empty() {
-        return Err(Failure::Fault(format!(
+        return Err(CommandError::Failed(format!(
             "the command ended with {status}, and called no custom op from Python; nothing was written"
         )));
     }
@@ -86,18 +86,18 @@ pub fn run(arguments: &Record) -> Result<(), Failure> {
 }
 
 /// What the file is to hold once it has these calls, and how many of its own it keeps.
-fn merged(out: &Path, calls: &BTreeSet<Recorded>) -> Result<(Vec<u8>, usize), Failure> {
+fn merged(out: &Path, calls: &BTreeSet<Recorded>) -> Result<(Vec<u8>, usize), CommandError> {
     let refusal = |fault| {
-        Failure::Trouble(format!("{} {fault}, so it is left alone; name another file", out.display()))
+        CommandError::CannotRun(format!("{} {fault}, so it is left alone; name another file", out.display()))
     };
     let bytes = Disk.read_up_to(out, u64::MAX)?.unwrap_or_default();
-    let saved = Saved::read(&bytes);
+    let saved = EncodedText::read(&bytes);
     let Recording { text, kept } = Recording::over(saved.text(), calls.iter()).map_err(refusal)?;
     Ok((saved.with_text(&text).ok_or_else(|| refusal("is in an encoding that opgen cannot write"))?, kept))
 }
 
 /// The distinct calls of all of the program's processes. It tells the user what it cannot record.
-fn noted_calls(folder: &Path) -> Result<BTreeSet<Recorded>, Failure> {
+fn noted_calls(folder: &Path) -> Result<BTreeSet<Recorded>, CommandError> {
     let (mut calls, mut unspellable, mut unknown_chips) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
     let paths = Disk.list(folder)?.unwrap_or_default();
     for path in paths.iter().filter(|path| path.extension().is_some_and(|ending| ending == "calls")) {

@@ -5,10 +5,10 @@ use std::fmt::Write;
 use clap::ValueEnum;
 use opgen_emit::{REPLACEABLE, Replaceable};
 use opgen_model::SpecFile;
-use opgen_syntax::decode::{Record, Shape};
+use opgen_syntax::decode::{KeyTable, Shape};
 use opgen_syntax::{Code, limits};
 
-use crate::failure::Failure;
+use crate::error::CommandError;
 use crate::terminal;
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -18,7 +18,7 @@ pub enum Page {
     Templates,
 }
 
-pub fn run(page: Page) -> Result<(), Failure> {
+pub fn run(page: Page) -> Result<(), CommandError> {
     let (name, text) = match page {
         Page::Keys => ("keys", keys()),
         Page::Diagnostics => ("diagnostics", diagnostics()),
@@ -64,7 +64,7 @@ fn keys() -> String {
     out
 }
 
-fn section(record: &'static Record, heading: &str, seen: &mut Vec<&'static str>, out: &mut String) {
+fn section(record: &'static KeyTable, heading: &str, seen: &mut Vec<&'static str>, out: &mut String) {
     seen.push(record.name);
     let title = record.name[..1].to_uppercase() + &record.name[1..];
     _ = write!(out, "\n{heading} {title}\n\n{}\n\n| key | value | meaning |\n|---|---|---|\n", record.doc);
@@ -89,7 +89,7 @@ fn section(record: &'static Record, heading: &str, seen: &mut Vec<&'static str>,
 }
 
 /// Adds the records that it mentions to `inner`.
-fn describe(shape: &Shape, inner: &mut Vec<&'static Record>) -> String {
+fn describe(shape: &Shape, inner: &mut Vec<&'static KeyTable>) -> String {
     match shape {
         Shape::Any => "anything".to_owned(),
         Shape::Bool => "boolean".to_owned(),
@@ -104,7 +104,7 @@ fn describe(shape: &Shape, inner: &mut Vec<&'static Record>) -> String {
         Shape::OneOf(shapes) => {
             shapes.iter().map(|shape| describe(shape, inner)).collect::<Vec<_>>().join(", or ")
         }
-        Shape::Record(record) => {
+        Shape::KeyTable(record) => {
             inner.push(record);
             format!(
                 "[{}](#{})",

@@ -10,7 +10,7 @@ use opgen_syntax::{Position, Sources, Span, closest, plural};
 use serde_json::{Value, json};
 
 use crate::args::Selection;
-use crate::failure::Failure;
+use crate::error::CommandError;
 use crate::terminal;
 
 #[derive(Args)]
@@ -30,7 +30,7 @@ pub enum ShowFormat {
     Json,
 }
 
-pub fn run(arguments: &Show) -> Result<(), Failure> {
+pub fn run(arguments: &Show) -> Result<(), CommandError> {
     let (project, mut report) = Project::open(&Disk, &arguments.selection.options(Use::Generate))?;
     let name = arguments.op.as_deref();
     let ops = report.require_ok(opgen_emit::overview(
@@ -71,14 +71,14 @@ pub fn run(arguments: &Show) -> Result<(), Failure> {
     })
 }
 
-fn absent(name: &str, Project { spec, torch, .. }: &Project) -> Failure {
+fn absent(name: &str, Project { spec, torch, .. }: &Project) -> CommandError {
     let elsewhere = spec
         .ops
         .iter()
         .filter(|op| op.section.defines_ops() && op.schema.is_called(name))
         .map(|op| op.versions)
         .collect();
-    Failure::Trouble(
+    CommandError::CannotRun(
         match (
             spec.timeline.describe(elsewhere),
             closest(name, spec.ops.iter().map(|op| op.schema.name.as_str())),

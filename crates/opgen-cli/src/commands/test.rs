@@ -13,7 +13,7 @@ use opgen_syntax::listed;
 use tempfile::TempDir;
 
 use super::build::{self, Build, Built, Passes};
-use crate::failure::Failure;
+use crate::error::CommandError;
 use crate::host::{Python, Runtime, prepend_path, unpack};
 
 /// pytest's exit status for a run with no test, which the plugin also gives to one that skipped them all.
@@ -29,7 +29,7 @@ pub struct Test {
     pub pytest_arguments: Vec<OsString>,
 }
 
-pub fn run(Test { build: arguments, pytest_arguments }: &Test) -> Result<(), Failure> {
+pub fn run(Test { build: arguments, pytest_arguments }: &Test) -> Result<(), CommandError> {
     let (project, turn) = arguments.start()?;
     let is_fork = project.spec.target.is_fork();
     let hand_written = arguments.selection.specs.join("tests");
@@ -45,7 +45,7 @@ pub fn run(Test { build: arguments, pytest_arguments }: &Test) -> Result<(), Fai
     let python = Python::find(arguments.python.as_deref())?;
     if !python.has_module("pytest") {
         let executable = python.command().get_program().display().to_string();
-        return Err(Failure::Trouble(format!(
+        return Err(CommandError::CannotRun(format!(
             "{executable} has no pytest. Run this:\n  {}",
             python.pip_install("pytest")
         )));
@@ -89,13 +89,15 @@ pub fn run(Test { build: arguments, pytest_arguments }: &Test) -> Result<(), Fai
 }
 
 /// Has pytest give the verdicts and the closing summary. The plugin is on disk for as long as the result lives.
-fn add_plugin(pytest: &mut Command, untested: &[String]) -> Result<TempDir, Failure> {
-    let plugin = unpack("verdicts")?;
+fn add_plugin(pytest: &mut Command, untested: &[String]) -> Result<TempDir, CommandError> {
+    let plugin = unpack("tools/verdicts")?;
     fs::write(
         plugin.path().join("opgen_stand_ins.py"),
-        opgen_emit::runtime_file("testing/opgen_stand_ins.py"),
+        opgen_emit::runtime_file("project/tests/opgen_stand_ins.py"),
     )
-    .map_err(|error| Failure::Trouble(format!("cannot write in {}: {error}", plugin.path().display())))?;
+    .map_err(|error| {
+        CommandError::CannotRun(format!("cannot write in {}: {error}", plugin.path().display()))
+    })?;
     prepend_path(pytest, "PYTHONPATH", plugin.path())?;
     pytest.args(["-p", "opgen_verdicts"]).env("OPGEN_UNTESTED", serde_json::json!(untested).to_string());
     Ok(plugin)
@@ -125,23 +127,24 @@ fn untested(project: &Project, chosen: &[String]) -> Vec<String> {
     sentences.into_iter().flatten().collect()
 }
 
-fn conclude(pytest: &mut Command, plugin: &Path) -> Result<(), Failure> {
-    let status = pytest.status().map_err(|error| Failure::Trouble(format!("cannot run pytest: {error}")))?;
+fn conclude(pytest: &mut Command, plugin: &Path) -> Result<(), CommandError> {
+    let status =
+        pytest.status().map_err(|error| CommandError::CannotRun(format!("cannot run pytest: {error}")))?;
     let mut left = fs::read_dir(plugin).into_iter().flatten().flatten();
     match status.code() {
         Some(0) if left.any(|file| file.path().extension().is_some_and(|ending| ending == "unfinished")) => {
-            Err(Failure::Fault("a test ended pytest's process before the run was over".to_owned()))
+            Err(CommandError::Failed("a test ended pytest's process before the run was over".to_owned()))
         }
         Some(0) => Ok(()),
         Some(NOTHING_RAN) => {
-            Err(Failure::Fault("no test passed or failed, so nothing was checked".to_owned()))
+            Err(CommandError::Failed("no test passed or failed, so nothing was checked".to_owned()))
         }
-        _ => Err(Failure::Fault("the tests failed".to_owned())),
+        _ => Err(CommandError::Failed("the tests failed".to_owned())),
     }
 }
 
-fn nothing_to_test() -> Failure {
+fn nothing_to_test() -> CommandError {
     let message =
         "there is nothing to test; give an op `samples`, and a `reference` to check its values against";
-    Failure::Fault(message.to_owned())
+    CommandError::Failed(message.to_owned())
 }

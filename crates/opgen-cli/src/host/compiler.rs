@@ -3,25 +3,27 @@
 use std::env;
 use std::process::Command;
 
-use crate::failure::Failure;
+use crate::error::CommandError;
 
 const INSTALL: &str = "install one with `apt install g++` or `dnf install gcc-c++`, or name one in CXX";
 
 /// The words of the command that runs the compiler: `CXX`, else the first usual name that works.
-pub fn find() -> Result<Vec<String>, Failure> {
+pub fn find() -> Result<Vec<String>, CommandError> {
     let named = env::var("CXX").unwrap_or_default();
     let words: Vec<String> = named.split_whitespace().map(String::from).collect();
     if let Some((program, arguments)) = words.split_first() {
         if works(program, arguments) {
             return Ok(words);
         }
-        return Err(Failure::Trouble(format!(
+        return Err(CommandError::CannotRun(format!(
             "CXX is `{named}`, which is not a working C++ compiler; {INSTALL}"
         )));
     }
     let found = ["g++", "c++", "clang++"].into_iter().find(|program| works(program, &[]));
     found.map(|program| vec![program.to_owned()]).ok_or_else(|| {
-        Failure::Trouble(format!("the host runtime needs a C++ compiler, and none is on PATH; {INSTALL}"))
+        CommandError::CannotRun(format!(
+            "the host runtime needs a C++ compiler, and none is on PATH; {INSTALL}"
+        ))
     })
 }
 

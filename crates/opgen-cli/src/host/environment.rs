@@ -6,7 +6,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::failure::Failure;
+use crate::error::CommandError;
 
 /// These name a CANN installation.
 const HOMES: [&str; 3] = ["ASCEND_HOME_PATH", "ASCEND_TOOLKIT_HOME", "ASCEND_AICPU_PATH"];
@@ -47,12 +47,14 @@ pub fn apply(runtime: &Path, command: &mut Command) {
 }
 
 /// Puts `folder` first in one of `command`'s lists of folders.
-pub fn prepend_path(command: &mut Command, name: &str, folder: &Path) -> Result<(), Failure> {
+pub fn prepend_path(command: &mut Command, name: &str, folder: &Path) -> Result<(), CommandError> {
     let old = value(command, name);
     let new = env::join_paths([folder.to_owned()].into_iter().chain(old.iter().flat_map(env::split_paths)));
     command.env(
         name,
-        new.map_err(|error| Failure::Trouble(format!("cannot put {} on {name}: {error}", folder.display())))?,
+        new.map_err(|error| {
+            CommandError::CannotRun(format!("cannot put {} on {name}: {error}", folder.display()))
+        })?,
     );
     Ok(())
 }

@@ -3,13 +3,13 @@
 use std::fs::{File, TryLockError};
 use std::path::Path;
 
-use crate::failure::Failure;
+use crate::error::CommandError;
 use crate::terminal;
 
 /// The lock is held until the file is closed. Gives `None` on a file system that has no locks.
-pub fn wait_for_lock(path: &Path, holder: &str) -> Result<Option<File>, Failure> {
+pub fn wait_for_lock(path: &Path, holder: &str) -> Result<Option<File>, CommandError> {
     let opened = File::options().read(true).append(true).create(true).open(path);
-    let file = opened.map_err(Failure::unwritable(path))?;
+    let file = opened.map_err(CommandError::unwritable(path))?;
     let locked = match file.try_lock() {
         Err(TryLockError::WouldBlock) => {
             terminal::say(&format!("Waiting for {holder}"));

@@ -1,5 +1,5 @@
 //! The host runtime: stand-ins for the CANN libraries, on which the real torch-npu wheel runs with no NPU.
-//! Its sources are in `runtime/host`, and are compiled against the user's torch on first use.
+//! Its sources are in `runtime/emulator/libraries`, and are compiled against the user's torch on first use.
 
 mod compiler;
 mod environment;

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use super::compiler;
 use super::package::Package;
 use super::pairing::{self, Mismatch};
-use crate::failure::Failure;
+use crate::error::CommandError;
 use crate::terminal;
 
 pub struct Python {
@@ -32,7 +32,7 @@ struct Probe {
 
 impl Python {
     /// Examines `given`, or else `python3` on PATH.
-    pub fn find(given: Option<&Path>) -> Result<Python, Failure> {
+    pub fn find(given: Option<&Path>) -> Result<Python, CommandError> {
         let Probe { executable, torch, torch_npu, absent } = probe(given.unwrap_or(Path::new("python3")))?;
         torch.iter().for_each(warn_if_newer);
         let python = executable.display().to_string();
@@ -50,7 +50,9 @@ impl Python {
         installs.extend((!lacking.is_empty()).then_some(lacking));
         let commands: String =
             installs.iter().map(|what| format!("\n  {}", pip_install(&executable, what))).collect();
-        Err(Failure::Trouble(format!("{problem}. Run this, or name another Python with --python:{commands}")))
+        Err(CommandError::CannotRun(format!(
+            "{problem}. Run this, or name another Python with --python:{commands}"
+        )))
     }
 
     /// The shell command that installs `what` for this Python.
@@ -104,13 +106,13 @@ fn warn_if_newer(torch: &Package) {
     }
 }
 
-fn probe(python: &Path) -> Result<Probe, Failure> {
+fn probe(python: &Path) -> Result<Probe, CommandError> {
     let name = python.display();
     let done = Command::new(python)
-        .args(["-c", opgen_emit::runtime_file("host/probe.py")])
+        .args(["-c", opgen_emit::runtime_file("tools/probe.py")])
         .output()
         .map_err(|error| {
-            Failure::Trouble(format!(
+            CommandError::CannotRun(format!(
                 "cannot run {name}: {error}; install Python 3, or name one with --python"
             ))
         })?;
@@ -119,6 +121,6 @@ fn probe(python: &Path) -> Result<Probe, Failure> {
     output.lines().rev().find_map(|line| serde_json::from_str(line).ok()).ok_or_else(|| {
         let said = String::from_utf8_lossy(&done.stderr);
         let reason = if said.trim().is_empty() { "it does not seem to be Python 3" } else { said.trim() };
-        Failure::Trouble(format!("cannot use {name}: {reason}"))
+        CommandError::CannotRun(format!("cannot use {name}: {reason}"))
     })
 }

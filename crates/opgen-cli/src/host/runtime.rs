@@ -10,7 +10,7 @@ use std::{env, fs, io};
 use tempfile::TempDir;
 
 use super::{Python, environment, wait_for_lock};
-use crate::failure::Failure;
+use crate::error::CommandError;
 use crate::terminal;
 
 pub struct Runtime {
@@ -19,9 +19,9 @@ pub struct Runtime {
 
 impl Runtime {
     /// Returns the cached runtime for `python`'s torch, building it first if there is none.
-    pub fn ensure(python: &Python) -> Result<Runtime, Failure> {
+    pub fn ensure(python: &Python) -> Result<Runtime, CommandError> {
         let mut hasher = DefaultHasher::new();
-        (opgen_emit::runtime_folder("host"), helpers(), python.identity(), &python.compiler)
+        (opgen_emit::runtime_folder("emulator/libraries"), helpers(), python.identity(), &python.compiler)
             .hash(&mut hasher);
         let key = format!("{:016x}", hasher.finish());
         let cache = cache("host")?;
@@ -29,7 +29,7 @@ impl Runtime {
         if runtime.is_current(python) {
             return Ok(runtime);
         }
-        fs::create_dir_all(&cache).map_err(Failure::unwritable(&cache))?;
+        fs::create_dir_all(&cache).map_err(CommandError::unwritable(&cache))?;
         // Where files cannot be locked, each run builds its own, and the first to finish wins.
         let holder = "another opgen to build the host runtime";
         let lock = wait_for_lock(&runtime.folder.with_extension("lock"), holder)?;
@@ -47,7 +47,9 @@ impl Runtime {
             // Another command may be running from the outdated one, so it goes only now.
             _ = fs::rename(&runtime.folder, &outdated);
             match fs::rename(&scratch, &runtime.folder) {
-                Err(error) if !runtime.is_current(python) => Err(Failure::unwritable(&runtime.folder)(error)),
+                Err(error) if !runtime.is_current(python) => {
+                    Err(CommandError::unwritable(&runtime.folder)(error))
+                }
                 _ => Ok(()),
             }
         });
@@ -77,14 +79,16 @@ impl Runtime {
 }
 
 /// A folder of what all projects share.
-pub fn cache(name: &str) -> Result<PathBuf, Failure> {
+pub fn cache(name: &str) -> Result<PathBuf, CommandError> {
     let absolute = |name| env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
     let root =
         absolute("XDG_CACHE_HOME").or_else(|| Some(absolute("HOME")?.join(".cache"))).ok_or_else(|| {
-            Failure::Trouble("the host runtime needs a cache folder; set XDG_CACHE_HOME or HOME".to_owned())
+            CommandError::CannotRun(
+                "the host runtime needs a cache folder; set XDG_CACHE_HOME or HOME".to_owned(),
+            )
         })?;
     if root.to_string_lossy().contains([':', ';']) {
-        return Err(Failure::Trouble(format!(
+        return Err(CommandError::CannotRun(format!(
             "LD_LIBRARY_PATH cannot name {}; set XDG_CACHE_HOME to a path with no `:` or `;`",
             root.display()
         )));
@@ -103,18 +107,18 @@ fn remove_leftovers(cache: &Path, prefix: &str) {
 /// The scripts that the runtime's build shares with every other.
 fn helpers() -> [(&'static str, &'static str); 2] {
     [
-        ("find_torch.py", opgen_emit::runtime_file("extension/find_torch.py")),
-        ("dependencies.py", opgen_emit::runtime_file("build/dependencies.py")),
+        ("find_torch.py", opgen_emit::runtime_file("project/build/find_torch.py")),
+        ("dependencies.py", opgen_emit::runtime_file("project/build/dependencies.py")),
     ]
 }
 
-fn build(python: &Python, folder: &Path) -> Result<(), Failure> {
+fn build(python: &Python, folder: &Path) -> Result<(), CommandError> {
     let version = &python.torch.version;
     terminal::say(&format!("Building the host runtime for torch {version}, once; this can take a minute"));
     let start = Instant::now();
-    write_folder("host", folder)?;
+    write_folder("emulator/libraries", folder)?;
     for (name, text) in helpers() {
-        fs::write(folder.join(name), text).map_err(Failure::unwritable(folder))?;
+        fs::write(folder.join(name), text).map_err(CommandError::unwritable(folder))?;
     }
     // Standard input and output belong to the command that the user is about to run.
     let status = python
@@ -130,26 +134,26 @@ fn build(python: &Python, folder: &Path) -> Result<(), Failure> {
             terminal::say(&format!("Built the host runtime in {} s", start.elapsed().as_secs()));
             Ok(())
         }
-        Ok(status) => Err(Failure::Trouble(format!(
+        Ok(status) => Err(CommandError::CannotRun(format!(
             "the host runtime did not build ({status}); it needs binutils, torch's headers, and a compiler \
              for torch's C++ standard (C++20 from torch 2.12)"
         ))),
-        Err(error) => Err(Failure::Trouble(format!("cannot start the host runtime's build: {error}"))),
+        Err(error) => Err(CommandError::CannotRun(format!("cannot start the host runtime's build: {error}"))),
     }
 }
 
 /// A folder of `runtime/`, on disk for as long as the result lives.
-pub fn unpack(name: &str) -> Result<TempDir, Failure> {
-    let folder = tempfile::tempdir().map_err(Failure::unwritable(&env::temp_dir()))?;
+pub fn unpack(name: &str) -> Result<TempDir, CommandError> {
+    let folder = tempfile::tempdir().map_err(CommandError::unwritable(&env::temp_dir()))?;
     write_folder(name, folder.path()).map(|()| folder)
 }
 
-fn write_folder(name: &str, folder: &Path) -> Result<(), Failure> {
+fn write_folder(name: &str, folder: &Path) -> Result<(), CommandError> {
     for (name, text) in opgen_emit::runtime_folder(name) {
         let path = folder.join(name);
         fs::create_dir_all(path.parent().unwrap_or(folder))
             .and_then(|()| fs::write(&path, text))
-            .map_err(Failure::unwritable(&path))?;
+            .map_err(CommandError::unwritable(&path))?;
     }
     Ok(())
 }

@@ -58,9 +58,9 @@ impl<'a> Operands<'a> {
                 Value::variable(&copies).method("of", arguments),
             )
         };
-        let keeper =
+        let owner =
             (!copied.is_empty()).then(|| Statement::construct("opgen::Copies", &copies, Init::Default));
-        let mut statements: Vec<_> = keeper.into_iter().chain(copied.iter().map(copy)).collect();
+        let mut statements: Vec<_> = owner.into_iter().chain(copied.iter().map(copy)).collect();
         statements.append(&mut passed.statements);
         let mut preparer = Preparer { names, statements, declared: HashSet::new() };
 

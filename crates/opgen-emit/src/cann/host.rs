@@ -84,9 +84,9 @@ struct StructView<'a> {
 
 pub(crate) fn files(context: &Context<'_>, ops: &[&Selected<'_>]) -> Result<Vec<File>> {
     let in_host = |name: &str, text: &str| File::new(path(&format!("host/{name}")), text);
-    let mut files: Vec<File> = runtime_folder("cann/host")
+    let mut files: Vec<File> = runtime_folder("emulator/operators")
         .into_iter()
-        .chain([("handles.h", runtime_file("host/nnopbase/handles.h"))])
+        .chain([("handles.h", runtime_file("emulator/libraries/nnopbase/handles.h"))])
         .map(|(name, text)| in_host(name, text))
         .collect();
     let (mut operators, mut compiled) = (Vec::new(), BTreeSet::new());

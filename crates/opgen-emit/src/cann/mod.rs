@@ -14,7 +14,7 @@ use opgen_model::cann::{Framework, Language, Operator};
 pub(crate) use host::files as host_files;
 
 use crate::context::{Context, Selected};
-use crate::file::Keeper;
+use crate::file::Owner;
 use crate::fold::{self, fold};
 use crate::output::{Build, Output, Shares};
 use crate::{File, Result, support};
@@ -48,13 +48,13 @@ fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
     for declared in &all {
         files.extend(declared.files()?);
     }
-    files.extend(support::included_by(&files, "cann/opgen", ROOT));
+    files.extend(support::included_by(&files, "project/cann", ROOT));
     Ok(files)
 }
 
 fn excerpts(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result<Shares> {
     let files = declared(build.context, &[selected]).first().map_or(Ok(Vec::new()), Declared::files)?;
-    let generated = files.into_iter().filter(|file| file.keeper == Keeper::Opgen);
+    let generated = files.into_iter().filter(|file| file.owner == Owner::Opgen);
     Ok(generated.map(|file| (file.path.clone(), file.body())).collect())
 }
 

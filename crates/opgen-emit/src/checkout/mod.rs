@@ -1,5 +1,5 @@
 //! What builds some of a checkout's ops from the fork's own files, against an installed torch_npu. No
-//! file of the fork is copied. The script in `runtime/fork/builder` finds those that the ops need.
+//! file of the fork is copied. The script in `runtime/tools/checkout` finds those that the ops need.
 
 mod plan;
 mod registration;
@@ -69,17 +69,17 @@ fn among<'s, 'a>(ops: &'s [Selected<'a>], is_wanted: impl Fn(&Op) -> bool) -> Ve
 
 fn runtime() -> Vec<File> {
     let folders = [
-        ("opgen", "op_plugin/opgen"),
-        ("fork/cpp", "fork"),
-        ("fork/builder", "builder"),
-        ("fork/package", "package"),
+        ("project/support", "op_plugin/opgen"),
+        ("emulator/torch_npu", "fork"),
+        ("tools/checkout", "builder"),
+        ("emulator/fork_package", "package"),
     ];
     let copies = folders.into_iter().flat_map(|(folder, place)| {
         runtime_folder(folder).into_iter().map(move |(name, text)| File::new(format!("{place}/{name}"), text))
     });
     let others = [
-        File::new("builder/dependencies.py", runtime_file("build/dependencies.py")),
-        File::new("builder/find_torch.py", runtime_file("extension/find_torch.py")),
+        File::new("builder/dependencies.py", runtime_file("project/build/dependencies.py")),
+        File::new("builder/find_torch.py", runtime_file("project/build/find_torch.py")),
         // What the bodies in the spec folder's `csrc/` include.
         File::new("ops.h", "#include \"op_plugin/OpApiInterface.h\"\n"),
         // The name under which derivatives look for it.
@@ -92,7 +92,7 @@ fn runtime() -> Vec<File> {
 fn kernels(build: &Build<'_, '_>) -> Result<Vec<File>> {
     let mut files =
         build.files(&[kernel::OUTPUT, cann::OUTPUT, dependencies::OUTPUT, extension::HOST_OUTPUT])?;
-    files.extend(support::included_by(&files, "opgen", build.layout.root()));
+    files.extend(support::included_by(&files, "project/support", build.layout.root()));
     let view = KernelsView {
         package: HOST_PACKAGE,
         has_kernels: build.has_kernels(),

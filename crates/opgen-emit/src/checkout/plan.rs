@@ -29,7 +29,7 @@ pub(super) fn dispatched_in(sources: &[ForkSource]) -> HashSet<&str> {
 }
 
 pub(super) fn file(chosen: &Build<'_, '_>, units: &[Unit<'_>], sources: &[ForkSource]) -> File {
-    let own = runtime_folder("fork/cpp").into_iter().filter(|(name, _)| name.ends_with(".cpp"));
+    let own = runtime_folder("emulator/torch_npu").into_iter().filter(|(name, _)| name.ends_with(".cpp"));
     let shared =
         ["aclnn", "backward", "npu_dtypes", "npu_machine"].map(|name| format!("op_plugin/opgen/{name}.cpp"));
     let runtime = own.map(|(name, _)| format!("fork/{name}")).chain(shared);

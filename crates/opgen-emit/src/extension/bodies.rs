@@ -82,7 +82,7 @@ fn header<'s, 'a: 's>(
     // Ops can share a function through `impl_name`, and C++ takes its defaults only once.
     let mut seen = HashSet::new();
     let (generated, hand_written): (Vec<_>, Vec<_>) = ops
-        .filter(|selected| context.supply().has_interface(selected.op))
+        .filter(|selected| context.authorship().has_interface(selected.op))
         .filter(|selected| seen.insert((selected.body_function(), &selected.signature.types)))
         .partition(|selected| selected.has_adapter());
     let [generated, hand_written] =

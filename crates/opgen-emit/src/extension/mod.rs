@@ -45,7 +45,7 @@ pub(crate) fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
     let mut files = build.files(OUTPUTS)?;
     files.extend(bodies::headers_of_parts(build, &files)?);
     files.push(shapes::header(build, "csrc/opgen/shapes.h")?);
-    files.extend(support::included_by(&files, "opgen", build.layout.root()));
+    files.extend(support::included_by(&files, "project/support", build.layout.root()));
     files.extend(build::files(build, &files)?);
     Ok(files)
 }

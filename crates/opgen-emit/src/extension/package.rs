@@ -93,10 +93,10 @@ fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
     let file = |name: &str, text: &str| File::new(format!("{}/{name}", layout.module()), text);
     let mut files = vec![
         file("__init__.py", &context.templates.render("extension/__init__.py.j2", &view)?),
-        file("_opgen_loader.py", runtime_file("extension/_opgen_loader.py")),
+        file("_opgen_loader.py", runtime_file("project/python/_opgen_loader.py")),
     ];
     if !view.hints.is_empty() {
-        files.push(file("_opgen_tracing.py", runtime_file("python/tracing.py")));
+        files.push(file("_opgen_tracing.py", runtime_file("project/python/tracing.py")));
     }
     if for_fork {
         files.push(file("_meta.py", &python::meta::module(build)?));

@@ -136,7 +136,7 @@ fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
         kernels,
     };
     files.push(in_kernels("CMakeLists.txt", &context.templates.render("kernel/CMakeLists.txt.j2", &view)?));
-    files.push(in_kernels("add_kernel.cmake", runtime_file("kernel/add_kernel.cmake")));
+    files.push(in_kernels("add_kernel.cmake", runtime_file("project/build/add_kernel.cmake")));
     Ok(files)
 }
 

@@ -41,5 +41,5 @@ fn excerpts(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result<Shares> {
 }
 
 fn is_wanted(context: &Context<'_>, selected: &Selected<'_>) -> bool {
-    context.supply().has_docstring(selected.op, context.version())
+    context.authorship().has_docstring(selected.op, context.version())
 }

@@ -94,7 +94,7 @@ fn excerpts(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result<Shares> {
     let (context, op) = (build.context, selected.op);
     let is_dense = context.runs_on(op, Backend::OpApi) || context.runs_on(op, Backend::AclOp);
     let share = (HEADERS[0].path.to_owned(), declaration(selected, if is_dense { "" } else { "_sparse" }));
-    Ok(context.supply().has_interface(op).then_some(share).into_iter().collect())
+    Ok(context.authorship().has_interface(op).then_some(share).into_iter().collect())
 }
 
 fn declaration(Selected { signature, .. }: &Selected<'_>, suffix: &str) -> String {
@@ -106,10 +106,10 @@ fn declaration(Selected { signature, .. }: &Selected<'_>, suffix: &str) -> Strin
 /// The ops that have C++ functions. Overloads that differ only where C++ does not, as `int` and
 /// `SymInt` may, share one.
 pub(super) fn with_functions<'s, 'a>(build: &Build<'s, 'a>) -> Vec<&'s Selected<'a>> {
-    let (supply, mut seen) = (build.context.supply(), HashSet::new());
+    let (authorship, mut seen) = (build.context.authorship(), HashSet::new());
     let mut ops = build.ops.clone();
     ops.retain(|&Selected { op, signature, .. }| {
-        supply.has_interface(op) && seen.insert((&signature.name, &signature.types))
+        authorship.has_interface(op) && seen.insert((&signature.name, &signature.types))
     });
     ops
 }

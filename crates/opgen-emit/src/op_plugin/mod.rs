@@ -47,7 +47,7 @@ pub(crate) fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
     if files.iter().flat_map(File::includes).any(|path| path == SHAPES) {
         files.push(shapes::header(build, SHAPES)?);
     }
-    files.extend(support::included_by(&files, "opgen", build.layout.root()));
+    files.extend(support::included_by(&files, "project/support", build.layout.root()));
     Ok(files)
 }
 

@@ -4,13 +4,13 @@ use opgen_model::public_api::{self, ALLOWLIST, SCHEMAS};
 
 use crate::context::Selected;
 use crate::output::{Build, Output, Shares};
-use crate::{File, Keeper, Result};
+use crate::{File, Owner, Result};
 
 pub(super) const OUTPUT: Output = Output { part: None, files, excerpts };
 
 fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
     let spec = build.context.spec;
-    let file = |path: &str, text| File { keeper: Keeper::Fork, ..File::bare(path.to_owned(), text) };
+    let file = |path: &str, text| File { owner: Owner::Fork, ..File::bare(path.to_owned(), text) };
     Ok(vec![
         file(ALLOWLIST, public_api::whole_allowlist(spec)),
         file(SCHEMAS, public_api::whole_schemas(spec)),

@@ -1,7 +1,7 @@
 //! The output of op-plugin's Python generator, which opgen replaces. Most of it has no banner, so it is
 //! known by its path together with what its templates leave in every release.
 
-use opgen_syntax::Saved;
+use opgen_syntax::EncodedText;
 
 #[derive(Clone, Copy)]
 enum Kind {
@@ -20,7 +20,7 @@ pub fn is_reference_path(path: &str) -> bool {
 /// Whether the reference generator wrote this file.
 pub fn is_reference_output(path: &str, bytes: &[u8]) -> bool {
     let Some(kind) = kind(path) else { return false };
-    let text = Saved::read(bytes).code();
+    let text = EncodedText::read(bytes).code();
     let ends_with = |end: &str| text.trim_end().ends_with(end);
     // Two of its templates close every namespace with this one's name.
     match kind {

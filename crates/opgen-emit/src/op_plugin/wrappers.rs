@@ -59,7 +59,7 @@ fn excerpts(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result<Shares> {
     let context = build.context;
     let path = shards::path_of(STEM, context.features.shards, selected);
     let share = || Ok((path, render(context, selected, Autograd::TorchNpus)?));
-    context.supply().has_interface(selected.op).then(share).into_iter().collect()
+    context.authorship().has_interface(selected.op).then(share).into_iter().collect()
 }
 
 /// Whether the op's wrapper may differ from the one that op-plugin's generator writes.

@@ -76,7 +76,7 @@ pub(crate) fn module(build: &Build<'_, '_>) -> Result<String> {
 
 /// The functions of the runtime's files, by name. Each needs the others that its source names.
 fn runtime_helpers() -> impl Iterator<Item = (String, Code)> {
-    let files = ["python/meta_helpers.py", "python/tracing.py"].into_iter();
+    let files = ["project/python/meta_helpers.py", "project/python/tracing.py"].into_iter();
     files.flat_map(|file| runtime_file(file).split("\n\n\n").skip(1)).filter_map(|source| {
         let mut names =
             source.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| word.starts_with('_'));

@@ -1,7 +1,7 @@
 //! What a node is for, by the key tables that decode the file.
 
 use opgen_model::SpecFile;
-use opgen_syntax::decode::{Key, Record, Shape};
+use opgen_syntax::decode::{Key, KeyTable, Shape};
 
 use super::Spec;
 use super::tree::{Kind, Node};
@@ -62,10 +62,10 @@ impl Spec<'_> {
         let within = |shapes: Vec<Shape>, node: &Node<'_>| {
             shapes.iter().filter_map(|shape| inner(shape, *node)).flat_map(forms).collect()
         };
-        path.iter().rev().fold(vec![Shape::Record(self.file.record())], within)
+        path.iter().rev().fold(vec![Shape::KeyTable(self.file.record())], within)
     }
 
-    pub fn records(&self, node: Node<'_>) -> Vec<&'static Record> {
+    pub fn records(&self, node: Node<'_>) -> Vec<&'static KeyTable> {
         self.shapes(node).iter().filter_map(keys_of).collect()
     }
 
@@ -101,8 +101,8 @@ impl Spec<'_> {
     }
 }
 
-pub fn keys_of(shape: &Shape) -> Option<&'static Record> {
-    if let Shape::Record(record) = shape { Some(record) } else { None }
+pub fn keys_of(shape: &Shape) -> Option<&'static KeyTable> {
+    if let Shape::KeyTable(record) = shape { Some(record) } else { None }
 }
 
 /// The shape of a child, given its parent's.
@@ -110,7 +110,7 @@ fn inner(shape: &Shape, child: Node<'_>) -> Option<Shape> {
     match (child.kind(), shape) {
         (Kind::Root | Kind::Bare, _) => Some(shape.clone()),
         (Kind::Item, Shape::List(inner)) | (Kind::Key, Shape::Map(inner)) => Some((**inner).clone()),
-        (Kind::Key, Shape::Record(record)) => match record.key(child.key()) {
+        (Kind::Key, Shape::KeyTable(record)) => match record.key(child.key()) {
             Some(key) => Some((key.shape)()),
             None => inner(&(record.rest.as_ref()?.shape)(), child),
         },
@@ -131,7 +131,7 @@ fn every_key_with_a_role_is_in_the_key_tables() {
         match shape {
             Shape::List(inner) | Shape::Map(inner) => has(inner, name),
             Shape::OneOf(shapes) => shapes.iter().any(|shape| has(shape, name)),
-            Shape::Record(record) => record
+            Shape::KeyTable(record) => record
                 .keys
                 .iter()
                 .chain(&record.rest)
@@ -140,6 +140,6 @@ fn every_key_with_a_role_is_in_the_key_tables() {
         }
     }
     for (file, _, keys) in TEXTS {
-        keys.iter().for_each(|key| assert!(has(&Shape::Record(file.record()), key), "{key}"));
+        keys.iter().for_each(|key| assert!(has(&Shape::KeyTable(file.record()), key), "{key}"));
     }
 }

@@ -4,7 +4,7 @@ mod old_layout;
 
 use std::collections::BTreeMap;
 
-use opgen_syntax::decode::{Record, Recover, Recovered};
+use opgen_syntax::decode::{KeyTable, Recover, Recovered};
 use opgen_syntax::{Code, Diagnostics, Sources, yaml};
 
 use crate::{KERNELS, Settings};
@@ -31,7 +31,7 @@ impl SpecFile {
     }
 
     /// The keys at the top of the file.
-    pub fn record(self) -> &'static Record {
+    pub fn record(self) -> &'static KeyTable {
         match self {
             Self::Functions => Functions::RECORD,
             Self::Derivatives => Derivatives::RECORD,

@@ -58,7 +58,7 @@ impl Lowering<'_> {
                         false => Term::new(call, Ty::Tensor),
                     }));
                 }
-                Err(Stop::Fault(_)) => {}
+                Err(Stop::Invalid(_)) => {}
                 Err(other) => return Err(other),
             }
         }
@@ -87,6 +87,6 @@ impl Lowering<'_> {
             let dim = arguments.get(1).map_or(Ok(Term::int(0)), |dim| self.index(dim))?;
             Ok(Term::apply(Builtin::Function(name), [tensors, dim], Ty::Tensor))
         };
-        Some(joined()).filter(|term| !matches!(term, Err(Stop::Fault(_))))
+        Some(joined()).filter(|term| !matches!(term, Err(Stop::Invalid(_))))
     }
 }

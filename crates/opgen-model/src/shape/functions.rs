@@ -119,7 +119,7 @@ impl Lowering<'_> {
         if let Some((rule, is_twin)) = self.scope.rules.known(short) {
             return match self.rule(rule, arguments, syntax) {
                 // Another release's helper may take other arguments.
-                Err(Stop::Fault(_)) if is_twin => {
+                Err(Stop::Invalid(_)) if is_twin => {
                     Err(self.outside(callee, "is not called as opgen knows it"))
                 }
                 call => call,

@@ -8,7 +8,7 @@ use super::{Builtin, Dtype, Form, Outside, Place, Scope, Term, TermKind, Ty, Wid
 /// Why an expression has no term.
 pub(super) enum Stop {
     Outside(Outside),
-    Fault(Box<Diagnostic>),
+    Invalid(Box<Diagnostic>),
     /// It reads a name whose definition had an error.
     AlreadyReported,
 }
@@ -17,7 +17,7 @@ pub(super) type Lowered = Result<Term, Stop>;
 
 impl From<Diagnostic> for Stop {
     fn from(diagnostic: Diagnostic) -> Self {
-        Self::Fault(Box::new(diagnostic))
+        Self::Invalid(Box::new(diagnostic))
     }
 }
 

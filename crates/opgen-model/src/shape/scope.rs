@@ -163,7 +163,7 @@ impl<'a> Scope<'a> {
                     ))
                 }
             },
-            Err(Stop::Fault(diagnostic)) => report.fail(*diagnostic),
+            Err(Stop::Invalid(diagnostic)) => report.fail(*diagnostic),
             Err(Stop::AlreadyReported) => None,
         }
     }

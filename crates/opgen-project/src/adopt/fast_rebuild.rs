@@ -7,8 +7,8 @@ use super::{CMAKE, code, with_endings_of};
 use crate::error::{Error, Result};
 use crate::source::SpecSource;
 
-const SLICES: &str = include_str!("../../../../runtime/adopt/slices_hook.txt");
-const STEPS: &str = include_str!("../../../../runtime/adopt/steps_hook.txt");
+const SLICES: &str = include_str!("../../../../runtime/project/adopt/slices_hook.txt");
+const STEPS: &str = include_str!("../../../../runtime/project/adopt/steps_hook.txt");
 const BEGIN: &str = "# BEGIN opgen adopt --fast-rebuild";
 const END: &str = "# END opgen adopt --fast-rebuild";
 const MARK: char = '\u{feff}';
@@ -48,7 +48,7 @@ impl Hooks {
         let path = &torch_npu.join(SCRIPT);
         self.edit(path, text, STEPS, || {
             before_steps(text).ok_or_else(|| {
-                Error::Fault(format!(
+                Error::Failed(format!(
                     "{}: this script is not recognised: after its first `${{python_execute}} -m MODULE`, which must not \
                      be indented, it has to use that variable for nothing else\nNothing was written.",
                     path.display()
@@ -73,7 +73,7 @@ impl Hooks {
                 Ok(format!("{MARK}{}", text.replacen(MARK, "", 1)))
             }
             (Self::Add, Some((start, _)), Some((end, _))) if start < end => Ok(text.to_owned()),
-            _ => Err(Error::Fault(format!(
+            _ => Err(Error::Failed(format!(
                 "{}: `{BEGIN}` and `{END}` do not pair up; take out what is left of that block\nNothing was written.",
                 path.display()
             ))),

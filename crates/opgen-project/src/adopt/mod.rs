@@ -32,27 +32,27 @@ struct Appendix {
 const APPENDICES: [Appendix; 5] = [
     Appendix {
         path: "op_plugin/python/meta/_meta_registrations.py",
-        text: include_str!("../../../../runtime/adopt/meta_hook.txt"),
+        text: include_str!("../../../../runtime/project/adopt/meta_hook.txt"),
         sign: "_generated_meta_registrations",
     },
     Appendix {
         path: checkout::DOCS,
-        text: include_str!("../../../../runtime/adopt/docs_hook.txt"),
+        text: include_str!("../../../../runtime/project/adopt/docs_hook.txt"),
         sign: "_generated_docs",
     },
     Appendix {
         path: CMAKE,
-        text: include_str!("../../../../runtime/adopt/kernels_hook.txt"),
+        text: include_str!("../../../../runtime/project/adopt/kernels_hook.txt"),
         sign: "add_subdirectory(kernels)",
     },
     Appendix {
         path: ".gitignore",
-        text: include_str!("../../../../runtime/adopt/gitignore.txt"),
+        text: include_str!("../../../../runtime/project/adopt/gitignore.txt"),
         sign: ".opgen-files.json",
     },
     Appendix {
         path: ".gitignore",
-        text: include_str!("../../../../runtime/adopt/gitignore_host.txt"),
+        text: include_str!("../../../../runtime/project/adopt/gitignore_host.txt"),
         sign: ".opgen-host",
     },
 ];
@@ -84,7 +84,7 @@ pub fn plan(
 ) -> Result<Adoption> {
     let is_package = SpecLayout::of(source, root) == SpecLayout::NpuCustom;
     if is_package && is_fast_rebuild {
-        return Err(Error::Trouble(format!(
+        return Err(Error::CannotRun(format!(
             "{} is a package, and no part of torch_npu's build",
             root.display()
         )));
@@ -147,7 +147,7 @@ impl Edits {
 fn require_checkout(source: &dyn SpecSource, root: &Path) -> Result<()> {
     if !source.is_folder(&root.join(checkout::SPECS)) || !source.exists(&root.join(checkout::SCRIPT)) {
         let hint = checkout::root_of(source, root).map(|root| format!("; did you mean {}?", root.display()));
-        return Err(Error::Trouble(format!(
+        return Err(Error::CannotRun(format!(
             "{} is not a checkout of op-plugin, which has {} and {}{}",
             root.display(),
             checkout::SCRIPT,
@@ -162,7 +162,7 @@ fn open(source: &dyn SpecSource, root: &Path, options: &Options) -> Result<(Proj
     require_checkout(source, root)?;
     let (project, report) = Project::open(source, options)?;
     if !project.spec.target.is_fork() || source.real_path(&project.out) != source.real_path(root) {
-        return Err(Error::Fault(format!(
+        return Err(Error::Failed(format!(
             "the fork's build would not find the output; take `target` and `out` out of {}",
             options.specs.join("opgen.yaml").display()
         )));

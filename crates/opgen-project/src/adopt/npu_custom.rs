@@ -12,8 +12,8 @@ use crate::script::{SCRIPT, UNSAFE};
 use crate::source::SpecSource;
 use crate::spec_layout::SpecLayout;
 
-const CALL: &str = include_str!("../../../../runtime/adopt/gen_package.sh");
-const COPY: &str = include_str!("../../../../runtime/adopt/copy_package.sh");
+const CALL: &str = include_str!("../../../../runtime/project/adopt/gen_package.sh");
+const COPY: &str = include_str!("../../../../runtime/project/adopt/copy_package.sh");
 
 /// An earlier release's lines in place of [`COPY`], which emptied a folder on every run. Comments are left out.
 const EARLIER_COPY: [&str; 8] = [
@@ -49,7 +49,7 @@ pub(super) fn edits(source: &dyn SpecSource, root: &Path) -> Result<Vec<(String,
     let path = root.join(SCRIPT);
     if let Some(old) = source.read_text(&path)? {
         let new = adopted(&old).map_err(|why| {
-            Error::Fault(format!(
+            Error::Failed(format!(
                 "cannot adopt {}: {why}. Replace the lines that generate code with:\n\n{CALL}{COPY}",
                 path.display()
             ))

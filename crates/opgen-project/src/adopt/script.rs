@@ -7,7 +7,7 @@ use std::path::Path;
 use super::{code, with_endings_of};
 use crate::error::Error;
 
-const CALL: &str = include_str!("../../../../runtime/adopt/generate.sh");
+const CALL: &str = include_str!("../../../../runtime/project/adopt/generate.sh");
 
 const PACKAGES: [&str; 2] = ["torchnpugen.", "codegen."];
 
@@ -49,7 +49,7 @@ impl Refusal {
     pub fn explain(&self, script: &Path) -> Error {
         let place = self.line.map(|line| format!(":{line}")).unwrap_or_default();
         let call: String = CALL.lines().map(|line| format!("    {line}\n")).collect();
-        Error::Fault(format!(
+        Error::Failed(format!(
             "{}{place}: this script is not recognised: {}\n\
              Nothing was written. Replace the generator's Python steps by hand with:\n\n{call}\n\
              Then run `opgen adopt` again for the other edits.",

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::source::SpecSource;
 
 /// `SPLICE` stands for the script's own line, and `TARGET` for the file that it edits.
-const AROUND: &str = include_str!("../../../../runtime/adopt/splice.sh");
+const AROUND: &str = include_str!("../../../../runtime/project/adopt/splice.sh");
 const MARK: &str = "# BEGIN the base list";
 
 const BASE: &str = "test/unsupported_ops_info_base.yaml";

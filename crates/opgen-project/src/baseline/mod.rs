@@ -1,15 +1,15 @@
 //! The warnings that a project has put up with so far, a line each, so that it is told only of new ones.
 
 mod claim;
-mod record;
 mod versions;
+mod warning;
 
 use std::collections::HashMap;
 use std::mem;
 use std::path::Path;
 
-use opgen_syntax::{Code, Saved, Severity, Sources, Span};
-pub(crate) use record::Record;
+use opgen_syntax::{Code, EncodedText, Severity, Sources, Span};
+pub(crate) use warning::KnownWarning;
 
 use crate::error::Result;
 use crate::report::Report;
@@ -35,9 +35,9 @@ pub(crate) struct Line {
     /// With its line break.
     pub span: Span,
     /// `None` if it cannot be read.
-    pub record: Option<Record>,
+    pub record: Option<KnownWarning>,
     /// Today's warning that it stands for.
-    pub met_by: Option<Record>,
+    pub met_by: Option<KnownWarning>,
     comments: Vec<String>,
 }
 
@@ -46,7 +46,7 @@ impl Baseline {
     pub fn read(source: &dyn SpecSource, specs: &Path, sources: &mut Sources) -> Result<Self> {
         let path = specs.join(NAME);
         let Some(bytes) = source.read(&path)? else { return Ok(Self::default()) };
-        let saved = Saved::read(&bytes);
+        let saved = EncodedText::read(&bytes);
         let file = sources.add(path.display().to_string(), saved.code());
         let text = sources.text(file);
         let mut baseline = Self {
@@ -64,7 +64,7 @@ impl Baseline {
                 comment if comment.starts_with('#') => comments.push(comment.to_owned()),
                 line => baseline.lines.push(Line {
                     span,
-                    record: Record::parse(line),
+                    record: KnownWarning::parse(line),
                     met_by: None,
                     comments: mem::take(&mut comments),
                 }),
@@ -79,13 +79,13 @@ impl Baseline {
     pub fn take_known(&mut self, report: &mut Report) {
         let mut free: HashMap<(String, Code), Vec<&mut Line>> = HashMap::new();
         for line in self.lines.iter_mut().filter(|line| line.met_by.is_none()) {
-            let Some(Record { subject, code, .. }) = &line.record else { continue };
+            let Some(KnownWarning { subject, code, .. }) = &line.record else { continue };
             free.entry((subject.clone(), *code)).or_default().push(line);
         }
         // Exact matches go first, so that a loose one cannot take another warning's line.
-        for matches in [Record::eq, Record::covers] {
+        for matches in [KnownWarning::eq, KnownWarning::covers] {
             let known = report.diagnostics.extract_if(.., |found| {
-                let record = Record::of(found, &report.sources, report.timeline.as_ref());
+                let record = KnownWarning::of(found, &report.sources, report.timeline.as_ref());
                 let lines = free.get_mut(&(record.subject.clone(), record.code)).into_iter().flatten();
                 let line = lines
                     .filter(|line| line.met_by.is_none())
@@ -98,7 +98,11 @@ impl Baseline {
 
     /// The file's next text, and how many records it has: what `keep` makes of each line, and the `new` ones.
     /// A comment stays above its line, or moves to the top once that is gone.
-    pub fn rewritten(&self, keep: impl Fn(&Line) -> Option<&Record>, new: &[Record]) -> (String, usize) {
+    pub fn rewritten(
+        &self,
+        keep: impl Fn(&Line) -> Option<&KnownWarning>,
+        new: &[KnownWarning],
+    ) -> (String, usize) {
         let mut text = vec![HEADER];
         text.extend(self.loose_comments.iter().map(String::as_str));
         let mut records: Vec<(String, &[String])> =

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use opgen_syntax::Severity;
 
 use super::{Examined, Filter, examine, stale};
-use crate::baseline::{Line, NAME, Record};
+use crate::baseline::{KnownWarning, Line, NAME};
 use crate::error::{Error, Result};
 use crate::output::{self, Mode, Plan};
 use crate::project::Options;
@@ -24,14 +24,14 @@ pub fn write_baseline(
     filter: &Filter,
 ) -> Result<Recorded> {
     output::finish_killed_run(&options.specs)?;
-    let Examined { analysis, baseline, sight, .. } = examine(source, options, cann_include)?;
+    let Examined { analysis, baseline, searched, .. } = examine(source, options, cann_include)?;
     filter.require_ops(&analysis)?;
     let (report, path) = (analysis.report, options.specs.join(NAME));
     // An error is never recorded, and may hide warnings that should be.
     if report.count(Severity::Error) > 0 {
         return Err(Error::Refused(Box::new(report)));
     }
-    let refusal = |fault: String| Err(Error::Fault(format!("{fault}\nnothing was written")));
+    let refusal = |fault: String| Err(Error::Failed(format!("{fault}\nnothing was written")));
     if baseline.is_foreign {
         return refusal(format!("{} lacks the header that opgen writes; move it away", path.display()));
     }
@@ -45,12 +45,13 @@ pub fn write_baseline(
     }
 
     let new = report.diagnostics.iter().filter(|found| filter.takes(found));
-    let new: Vec<Record> =
-        new.map(|found| Record::of(found, &report.sources, report.timeline.as_ref())).collect();
+    let new: Vec<KnownWarning> =
+        new.map(|found| KnownWarning::of(found, &report.sources, report.timeline.as_ref())).collect();
     let (text, warnings) = baseline.rewritten(
         |line| {
             let old = line.record.as_ref()?;
-            let is_reached = filter.takes_kind(old.code, &old.subject) && stale::is_in_sight(old, &sight);
+            let is_reached =
+                filter.takes_kind(old.code, &old.subject) && stale::was_searched_for(old, &searched);
             if is_reached { line.met_by.as_ref() } else { Some(old) }
         },
         &new,

@@ -34,7 +34,7 @@ impl Filter {
         let unknown = self.ops.iter().find(|name| !known.iter().any(|op| is_named(op, name)));
         unknown.map_or(Ok(()), |name| {
             let hint = closest(name, known.iter().copied()).map(|meant| format!("; did you mean `{meant}`?"));
-            Err(Error::Trouble(format!("the specs have no op called `{name}`{}", hint.unwrap_or_default())))
+            Err(Error::CannotRun(format!("the specs have no op called `{name}`{}", hint.unwrap_or_default())))
         })
     }
 

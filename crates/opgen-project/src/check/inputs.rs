@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use opgen_drift::{Fork, List};
 use opgen_emit::{has_banner, is_reference_output};
 use opgen_model::{Model, public_api};
-use opgen_syntax::{Diagnostics, FileId, Saved, Sources};
+use opgen_syntax::{Diagnostics, EncodedText, FileId, Sources};
 
 use crate::checkout::{self, METAS};
 use crate::error::{Error, Result};
@@ -69,18 +69,18 @@ pub fn headers(
     sources: &mut Sources,
     faults: &mut Diagnostics,
 ) -> Result<Vec<FileId>> {
-    let declares_kernel = |bytes: &[u8]| Saved::read(bytes).text().contains("GetWorkspaceSize");
+    let declares_kernel = |bytes: &[u8]| EncodedText::read(bytes).text().contains("GetWorkspaceSize");
     let mut headers = Vec::new();
     for folder in folders {
         let files = source
             .files_in(folder)?
-            .ok_or_else(|| Error::Trouble(format!("{} is not a folder", folder.display())))?;
+            .ok_or_else(|| Error::CannotRun(format!("{} is not a folder", folder.display())))?;
         let before = headers.len();
         for file in files.iter().filter(|file| file.ends_with(".h") || file.ends_with(".hpp")) {
             headers.extend(add(source, &folder.join(file), declares_kernel, sources, faults)?);
         }
         if headers.len() == before {
-            return Err(Error::Trouble(format!(
+            return Err(Error::CannotRun(format!(
                 "no header under {} declares an `aclnn*GetWorkspaceSize`",
                 folder.display()
             )));

@@ -1,18 +1,18 @@
 //! Analysis alone: every check that opgen has, and what of their findings is new.
 
 mod accept;
+mod evidence;
 mod filter;
 pub(crate) mod inputs;
-mod sight;
 mod stale;
 
 use std::path::PathBuf;
 
 pub use accept::{Recorded, write_baseline};
+use evidence::{Evidence, Searched};
 pub use filter::Filter;
 use opgen_model::{Model, Settings, TargetKind};
 use opgen_syntax::{Code, Diagnostics, Severity};
-use sight::{Evidence, Sight};
 
 use crate::baseline::Baseline;
 use crate::error::Result;
@@ -40,8 +40,8 @@ pub struct Coverage {
 /// Checks the specs, then a fork's hand-written code, then the aclnn headers under `cann_include`.
 /// Where the specs have errors, the rest is held against the ops that have none.
 pub fn check(source: &dyn SpecSource, options: &Options, cann_include: &[PathBuf]) -> Result<Analysis> {
-    let Examined { mut analysis, baseline, sight, settings } = examine(source, options, cann_include)?;
-    let stale = stale::in_baseline(&baseline, &analysis.report, &sight);
+    let Examined { mut analysis, baseline, searched, settings } = examine(source, options, cann_include)?;
+    let stale = stale::in_baseline(&baseline, &analysis.report, &searched);
     analysis.report.add_judged(stale, &settings);
     Ok(analysis)
 }
@@ -50,7 +50,7 @@ pub fn check(source: &dyn SpecSource, options: &Options, cann_include: &[PathBuf
 struct Examined {
     analysis: Analysis,
     baseline: Baseline,
-    sight: Sight,
+    searched: Searched,
     settings: Settings,
 }
 
@@ -63,35 +63,35 @@ fn examine(source: &dyn SpecSource, options: &Options, cann_include: &[PathBuf])
         report.take(opgen_emit::files(&project.context()));
     }
 
-    let supply = opened.supply();
+    let authorship = opened.authorship();
     let (mut drift, mut coverage) = (Vec::new(), None);
-    let mut sight = Sight::default();
-    sight.seen.insert(Evidence::Specs);
-    if !supply.spec.target.is_fork() {
-        sight.seen.extend([Evidence::Checkout, Evidence::Bodies]);
+    let mut searched = Searched::default();
+    searched.seen.insert(Evidence::Specs);
+    if !authorship.spec.target.is_fork() {
+        searched.seen.extend([Evidence::Checkout, Evidence::Bodies]);
     }
     if let Some(root) = opened.checkout() {
-        let fork = inputs::fork(source, root, supply.spec, &mut report.sources, &mut faults)?;
-        drift = opgen_drift::check_fork(supply, &fork, &report.sources);
+        let fork = inputs::fork(source, root, authorship.spec, &mut report.sources, &mut faults)?;
+        drift = opgen_drift::check_fork(authorship, &fork, &report.sources);
         let is_readable = drift.iter().all(|found| found.code != Code::UnreadableSource);
-        sight.seen.extend(Evidence::in_fork(&fork).filter(|_| is_readable));
+        searched.seen.extend(Evidence::in_fork(&fork).filter(|_| is_readable));
     }
     if !headers.is_empty() {
-        let kernels = opgen_drift::check_kernels(supply.spec, &headers, &report.sources);
+        let kernels = opgen_drift::check_kernels(authorship.spec, &headers, &report.sources);
         coverage = Some(Coverage { declared: kernels.checked, launched: kernels.launched });
         drift.extend(kernels.diagnostics);
-        sight.seen.insert(Evidence::Headers);
-        sight.unchecked_ops = kernels.unchecked_ops;
+        searched.seen.insert(Evidence::Headers);
+        searched.unchecked_ops = kernels.unchecked_ops;
     }
-    let settings = supply.spec.settings.clone();
+    let settings = authorship.spec.settings.clone();
     report.add_judged(faults.into_sorted().into_iter().chain(drift), &settings);
 
-    let Model { ops, elsewhere, broken, .. } = supply.spec;
+    let Model { ops, elsewhere, broken, .. } = authorship.spec;
     let names = ops.iter().map(|op| op.schema.name.as_str()).chain(elsewhere.iter().map(String::as_str));
     let op_names = broken.has_all_names().then(|| names.chain(broken.names()).map(str::to_owned).collect());
-    let is_whole = report.count(Severity::Error) == 0 && !overrides_specs(options, supply.spec);
-    sight.seen.retain(|_| is_whole);
-    report.add_judged(stale::in_allow(&settings, &report, &sight), &settings);
+    let is_whole = report.count(Severity::Error) == 0 && !overrides_specs(options, authorship.spec);
+    searched.seen.retain(|_| is_whole);
+    report.add_judged(stale::in_allow(&settings, &report, &searched), &settings);
     let mut baseline = match options.uses_baseline {
         true => Baseline::read(source, &options.specs, &mut report.sources)?,
         false => Baseline::default(),
@@ -99,7 +99,7 @@ fn examine(source: &dyn SpecSource, options: &Options, cann_include: &[PathBuf])
     baseline.take_known(&mut report);
     let project = opened.into_project();
     let analysis = Analysis { report, coverage: coverage.filter(|_| project.is_some()), project, op_names };
-    Ok(Examined { analysis, baseline, sight, settings })
+    Ok(Examined { analysis, baseline, searched, settings })
 }
 
 /// Whether a flag makes this run see other warnings than a run with none.

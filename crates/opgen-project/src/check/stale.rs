@@ -3,11 +3,11 @@
 use opgen_model::{Settings, is_named};
 use opgen_syntax::{Code, Diagnostic, Fix, Span};
 
-use super::sight::{Evidence, Sight};
-use crate::baseline::{Baseline, Line, Record};
+use super::evidence::{Evidence, Searched};
+use crate::baseline::{Baseline, KnownWarning, Line};
 use crate::report::Report;
 
-pub(super) fn in_allow(settings: &Settings, report: &Report, sight: &Sight) -> Vec<Diagnostic> {
+pub(super) fn in_allow(settings: &Settings, report: &Report, searched: &Searched) -> Vec<Diagnostic> {
     let mut stale = Vec::new();
     let items = settings.allow.0.iter();
     for item in items.filter(|item| !matches!(item.code, Code::StaleAllow | Code::StaleBaseline)) {
@@ -15,7 +15,7 @@ pub(super) fn in_allow(settings: &Settings, report: &Report, sight: &Sight) -> V
             let is_about = |found: &Diagnostic| {
                 op.is_none_or(|name| is_named(found.op.as_deref().unwrap_or_default(), name))
             };
-            sight.covers(item.code, op)
+            searched.covers(item.code, op)
                 && !report.raised().any(|found| found.code == item.code && is_about(found))
         };
         let code = item.code.name();
@@ -35,12 +35,12 @@ pub(super) fn in_allow(settings: &Settings, report: &Report, sight: &Sight) -> V
     stale
 }
 
-pub(super) fn in_baseline(baseline: &Baseline, report: &Report, sight: &Sight) -> Vec<Diagnostic> {
+pub(super) fn in_baseline(baseline: &Baseline, report: &Report, searched: &Searched) -> Vec<Diagnostic> {
     // One slip gives one diagnostic: a new fault in a Meta function, say, may be hiding its old one.
-    let is_overshadowed = |record: &Record| {
+    let is_overshadowed = |record: &KnownWarning| {
         report.diagnostics.iter().any(|found| {
             Evidence::of(found.code) == Evidence::of(record.code)
-                && Record::of(found, &report.sources, None).subject == record.subject
+                && KnownWarning::of(found, &report.sources, None).subject == record.subject
         })
     };
     let stale = |line: &Line| match &line.record {
@@ -48,8 +48,10 @@ pub(super) fn in_baseline(baseline: &Baseline, report: &Report, sight: &Sight) -
             Diagnostic::new(Code::StaleBaseline, line.span, "this line is not `OP CODE: MESSAGE`")
                 .help("delete it; after a merge conflict, keep the lines of both sides"),
         ),
-        Some(record) if line.met_by.is_none() && is_in_sight(record, sight) && !is_overshadowed(record) => {
-            let Record { subject, code, .. } = record;
+        Some(record)
+            if line.met_by.is_none() && was_searched_for(record, searched) && !is_overshadowed(record) =>
+        {
+            let KnownWarning { subject, code, .. } = record;
             let start = line.span.range().start;
             let span =
                 Span::new(line.span.file, start..start + subject.len() + " ".len() + code.name().len());
@@ -64,7 +66,7 @@ pub(super) fn in_baseline(baseline: &Baseline, report: &Report, sight: &Sight) -
 }
 
 /// Whether this run has looked for the record's warning.
-pub(super) fn is_in_sight(record: &Record, sight: &Sight) -> bool {
+pub(super) fn was_searched_for(record: &KnownWarning, searched: &Searched) -> bool {
     let allowed = record.quoted().find_map(Code::from_name).filter(|_| record.code == Code::StaleAllow);
-    sight.covers(allowed.unwrap_or(record.code), Some(&record.subject))
+    searched.covers(allowed.unwrap_or(record.code), Some(&record.subject))
 }

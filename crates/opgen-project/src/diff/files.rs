@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use opgen_emit::{Excerpt, File};
 use opgen_model::{Version, VersionSet};
-use opgen_syntax::Saved;
+use opgen_syntax::EncodedText;
 
 use super::change::{Change, Patch, Subject, fate};
 use super::essence::is_same;
@@ -85,7 +85,7 @@ pub fn compare(
             continue;
         }
         let [before, after] =
-            [was, is].map(|file| file.map(|file| Saved::read(&file.bytes).code()).unwrap_or_default());
+            [was, is].map(|file| file.map(|file| EncodedText::read(&file.bytes).code()).unwrap_or_default());
         if is_same(path, &before, &after) {
             continue;
         }

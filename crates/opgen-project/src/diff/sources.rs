@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use opgen_model::{KERNELS, Model};
-use opgen_syntax::Saved;
+use opgen_syntax::EncodedText;
 
 use super::change::{Change, Patch, Subject, fate};
 use super::kernel::compilation;
@@ -53,7 +53,7 @@ pub fn read(source: &dyn SpecSource, specs: &Path, spec: Option<&Model>) -> Resu
 
 /// git may give a file other line ends in the work tree than it has in a revision.
 pub fn text_of(bytes: &[u8]) -> String {
-    Saved::read(bytes).text().replace("\r\n", "\n")
+    EncodedText::read(bytes).text().replace("\r\n", "\n")
 }
 
 impl HandWritten {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use opgen_model::SpecFile;
-use opgen_syntax::{Diagnostic, Fix, Saved, Severity, Sources};
+use opgen_syntax::{Diagnostic, EncodedText, Fix, Severity, Sources};
 
 use super::Mended;
 use crate::baseline;
@@ -69,7 +69,7 @@ impl Draft {
                 None => source.read_listed(&path)?,
             };
             let edits: Vec<_> = fixes.iter().map(|(fix, _)| (fix.span.range(), &*fix.replacement)).collect();
-            let Some(new) = Saved::read(&old).with_edits(sources.text(first.span.file), &edits) else {
+            let Some(new) = EncodedText::read(&old).with_edits(sources.text(first.span.file), &edits) else {
                 continue;
             };
             self.files.insert(name, new);

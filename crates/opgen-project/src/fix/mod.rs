@@ -2,7 +2,7 @@
 //! result is checked again, and an edit that did harm is left out of a new attempt.
 
 mod draft;
-mod harm;
+mod regressions;
 
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -107,7 +107,8 @@ impl Fixer<'_> {
                 return Ok((draft, refused));
             };
             let after = self.for_all_versions(&draft.files)?.unwrap_or(end);
-            let harmful = harm::done_by(&draft.edits, before.as_ref().unwrap_or(&start.report), &after);
+            let harmful =
+                regressions::caused_by(&draft.edits, before.as_ref().unwrap_or(&start.report), &after);
             if harmful.is_empty() {
                 return Ok((draft, refused));
             }

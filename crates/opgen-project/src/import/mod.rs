@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use opgen_import::{Destination, Import, ImportedOp};
 use opgen_model::cann::{Language, snake_case};
 use opgen_model::{Folder, KERNELS, SpecFile, Target};
-use opgen_syntax::{Code, Diagnostic, Diagnostics, Saved, Span};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, EncodedText, Span};
 
 use crate::check::inputs;
 use crate::error::{Error, Result};
@@ -33,11 +33,11 @@ pub fn read(source: &dyn SpecSource, path: &Path, specs: &Path) -> Result<(Optio
         return read_project(source, path, specs);
     }
     let bytes =
-        source.read(path)?.ok_or_else(|| Error::Trouble(format!("there is no file {}", path.display())))?;
+        source.read(path)?.ok_or_else(|| Error::CannotRun(format!("there is no file {}", path.display())))?;
     let (mut report, mut faults) = (Report::default(), Diagnostics::default());
     // Of C++ only declarations are read, so its comments may be in any encoding.
     let is_json = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
-    let bytes = if is_json { bytes } else { Saved::read(&bytes).code().into_bytes() };
+    let bytes = if is_json { bytes } else { EncodedText::read(&bytes).code().into_bytes() };
     let file = report.sources.add_bytes(&path.display().to_string(), &bytes, &mut faults);
     let import = file.and_then(|file| Import::read(&report.sources, file, &mut faults));
     report.diagnostics = faults.into_sorted();
@@ -62,7 +62,7 @@ fn read_project(source: &dyn SpecSource, path: &Path, specs: &Path) -> Result<(O
     let name = match prototypes.as_deref() {
         Some([]) => {
             let shown = path.display();
-            return Err(Error::Fault(format!(
+            return Err(Error::Failed(format!(
                 "{shown} has no `OpDef`; give the folder that holds op_host and op_kernel"
             )));
         }
@@ -99,7 +99,7 @@ pub fn read_kernel(
     let headers = inputs::headers(source, folders, &mut report.sources, &mut faults)?;
     let import = Import::of_kernel(name, &headers, &report.sources).map_err(|meant| {
         let hint = meant.map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();
-        Error::Trouble(format!("no header declares the kernel `{name}`{hint}"))
+        Error::CannotRun(format!("no header declares the kernel `{name}`{hint}"))
     })?;
     report.diagnostics = faults.into_sorted();
     Ok((Some(Offer { import, sources: Vec::new() }), report))
@@ -160,7 +160,7 @@ impl<'a> Draft<'a> {
             let path = self.options.specs.join(&name);
             if self.edited.read(&path)?.is_some_and(|present| present != bytes) {
                 let shown = path.display();
-                return Err(Error::Fault(format!(
+                return Err(Error::Failed(format!(
                     "{shown} is there already, and differs; move it away, or import its folder"
                 )));
             }
@@ -191,13 +191,13 @@ impl<'a> Draft<'a> {
         let mut lines = entries.iter().flat_map(|entry| entry.text.lines());
         if let Some(line) = lines.find(|line| line.contains(char::REPLACEMENT_CHARACTER)) {
             let line = line.trim();
-            return Err(Error::Fault(format!(
+            return Err(Error::Failed(format!(
                 "`{line}` comes from text that is not UTF-8; save its file as UTF-8"
             )));
         }
         let (mut report, mut faults) = (Report::default(), Diagnostics::default());
         let text = opgen_import::append(
-            Saved::read(&bytes).text(),
+            EncodedText::read(&bytes).text(),
             &shown,
             &entries,
             &mut report.sources,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use opgen_model::KERNELS;
 use opgen_scan::kernel::{CodeFile, plain_path};
-use opgen_syntax::{FileId, Saved};
+use opgen_syntax::{EncodedText, FileId};
 
 use crate::error::{Error, Result};
 use crate::project::is_cpp;
@@ -44,14 +44,14 @@ impl OperatorProject {
                 continue;
             }
             let bytes = source.read_listed(&path)?;
-            let code = CodeFile::new(FileId::default(), &Saved::read(&bytes).code());
+            let code = CodeFile::new(FileId::default(), &EncodedText::read(&bytes).code());
             let beside = code.includes.iter().flat_map(|include| include.places(&name, &[]));
             pending.extend(beside.filter(|place| !place.starts_with('/')));
             found.insert(name, (path, bytes));
         }
         if found.is_empty() {
             let shown = folder.display();
-            return Err(Error::Fault(format!(
+            return Err(Error::Failed(format!(
                 "{shown} has no C++; give the folder that holds op_host and op_kernel"
             )));
         }

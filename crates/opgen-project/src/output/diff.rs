@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use opgen_syntax::Saved;
+use opgen_syntax::EncodedText;
 use similar::TextDiff;
 
 use super::survey::Changes;
@@ -24,7 +24,7 @@ pub fn unified(changes: &Changes<'_>, folder: &Path) -> String {
         let path = path.trim_start_matches("./").trim_start_matches('/');
         let label = |side, exists| if exists { format!("{side}/{path}") } else { "/dev/null".to_owned() };
         text += &format!("--- {}\n+++ {}\n", label("a", old.is_some()), label("b", new.is_some()));
-        let [old, new] = [old, new].map(|bytes| Saved::read(bytes.unwrap_or_default()));
+        let [old, new] = [old, new].map(|bytes| EncodedText::read(bytes.unwrap_or_default()));
         let diff = TextDiff::configure().deadline(deadline).diff_lines(old.text(), new.text());
         text += &diff.unified_diff().to_string();
     }

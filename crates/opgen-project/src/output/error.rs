@@ -60,8 +60,8 @@ impl std::error::Error for Error {}
 impl From<Error> for crate::error::Error {
     fn from(error: Error) -> Self {
         match error {
-            Error::NotOurs { .. } | Error::OverInput { .. } => Self::Fault(error.to_string()),
-            Error::Io { .. } => Self::Trouble(error.to_string()),
+            Error::NotOurs { .. } | Error::OverInput { .. } => Self::Failed(error.to_string()),
+            Error::Io { .. } => Self::CannotRun(error.to_string()),
         }
     }
 }

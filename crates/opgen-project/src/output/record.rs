@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::io;
 
 use opgen_emit::has_banner;
-use opgen_syntax::Saved;
+use opgen_syntax::EncodedText;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -13,7 +13,7 @@ pub const NAME: &str = ".opgen-files.json";
 const FORMAT: u64 = 1;
 
 #[derive(Serialize, Deserialize)]
-pub struct Record {
+pub struct FileRecord {
     #[serde(default)]
     format: u64,
     pub files: BTreeSet<String>,
@@ -23,16 +23,16 @@ pub struct Record {
     is_damaged: bool,
 }
 
-impl Default for Record {
+impl Default for FileRecord {
     fn default() -> Self {
         Self { format: FORMAT, files: BTreeSet::new(), hashes: Some(BTreeSet::new()), is_damaged: false }
     }
 }
 
-impl Record {
+impl FileRecord {
     /// Fails only on a later format, whose files this version would lose track of.
-    pub fn parse(bytes: &[u8]) -> io::Result<Record> {
-        let text = Saved::read(bytes).code();
+    pub fn parse(bytes: &[u8]) -> io::Result<FileRecord> {
+        let text = EncodedText::read(bytes).code();
         let json: Value = serde_json::from_str(&text).unwrap_or_default();
         if let Some(format) = json["format"].as_u64().filter(|&format| format > FORMAT) {
             return Err(io::Error::other(format!(
@@ -63,7 +63,7 @@ impl Record {
     }
 
     /// Keeps what `old` says of a file that was edited, so that undoing the edit gives it back to opgen.
-    pub fn carry_over(&mut self, old: &Record, path: &str) {
+    pub fn carry_over(&mut self, old: &FileRecord, path: &str) {
         for line in old.hashes.iter().flatten().filter(|line| hashed_path(line) == Some(path)) {
             self.files.insert(path.to_owned());
             self.hashes.get_or_insert_default().insert(line.clone());

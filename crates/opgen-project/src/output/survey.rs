@@ -6,11 +6,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use opgen_emit::{File, Keeper, OPERATORS, has_banner, is_reference_output, is_reference_path};
-use opgen_syntax::Saved;
+use opgen_emit::{File, OPERATORS, Owner, has_banner, is_reference_output, is_reference_path};
+use opgen_syntax::EncodedText;
 
 use super::Error;
-use super::record::{self, Record};
+use super::record::{self, FileRecord};
 use super::tree::{self, Inputs, Occupant, Tree};
 use crate::checkout;
 use crate::source::Disk;
@@ -71,9 +71,9 @@ pub fn compare<'a>(
 ) -> Result<(), Error> {
     let record_path = tree.root().join(record::NAME);
     let (record, old_record) = match Occupant::read(&record_path)? {
-        Occupant::Missing => (Record::default(), None),
+        Occupant::Missing => (FileRecord::default(), None),
         Occupant::File(bytes) => {
-            (Record::parse(&bytes).map_err(Error::io("use", &record_path))?, Some(bytes))
+            (FileRecord::parse(&bytes).map_err(Error::io("use", &record_path))?, Some(bytes))
         }
         Occupant::Other => return Err(Error::NotOurs { paths: vec![record_path], doubt: None }),
     };
@@ -96,20 +96,20 @@ pub fn compare<'a>(
     // A fork's own files are in no record, so there the lack of one says nothing.
     let may_reclaim = is_record_lost && !checkout::is_root(&Disk, tree.root());
 
-    let mut next = Record::default();
+    let mut next = FileRecord::default();
     let mut in_the_way = Vec::new();
-    for (File { path, bytes, keeper, .. }, occupant, target) in found {
+    for (File { path, bytes, owner, .. }, occupant, target) in found {
         let is_recorded = record.files.contains(path);
-        let may_be_ours = *keeper == Keeper::Opgen || is_recorded || may_reclaim;
+        let may_be_ours = *owner == Owner::Opgen || is_recorded || may_reclaim;
         match occupant {
             Occupant::Missing => changes.writes.push(Write::new(path, target, bytes, None)),
-            _ if *keeper == Keeper::User => {}
+            _ if *owner == Owner::User => {}
             Occupant::File(old) if may_be_ours && old == *bytes => changes.unchanged += 1,
             // A crash of the machine can leave a file empty.
             Occupant::File(old) if is_generated(&record, path, &old) || (is_recorded && old.is_empty()) => {
                 changes.writes.push(Write::new(path, target, bytes, Some(old)));
             }
-            _ if *keeper == Keeper::Fork => {
+            _ if *owner == Owner::Fork => {
                 let reason = if may_reclaim { LeftAlone::Unrecorded } else { LeftAlone::KeptByHand };
                 changes.left_alone.push(reason(path.clone()));
                 next.carry_over(&record, path);
@@ -117,7 +117,7 @@ pub fn compare<'a>(
             }
             Occupant::File(_) | Occupant::Other => in_the_way.push(target),
         }
-        if *keeper != Keeper::User {
+        if *owner != Owner::User {
             next.add(path, bytes);
         }
     }
@@ -153,12 +153,12 @@ pub fn compare<'a>(
 }
 
 /// Deleting the banner, or editing a file that has none, is how someone takes a file over.
-fn is_generated(record: &Record, path: &str, bytes: &[u8]) -> bool {
+fn is_generated(record: &FileRecord, path: &str, bytes: &[u8]) -> bool {
     has_banner(bytes) || record.vouches_for(path, bytes) || is_reference_output(path, bytes)
 }
 
 /// The paths where an earlier run, of opgen or of the reference generator, may have left a stale file.
-fn unwanted(tree: &Tree, record: &Record, next: &Record) -> Result<BTreeSet<String>, Error> {
+fn unwanted(tree: &Tree, record: &FileRecord, next: &FileRecord) -> Result<BTreeSet<String>, Error> {
     let is_fork = checkout::is_root(&Disk, tree.root());
     // Once it is adopted, a fork keeps the JSON files that opgen started for it.
     let is_forks = |path: &str| is_fork && path.ends_with(".json") && !path.starts_with(OPERATORS);
@@ -192,7 +192,7 @@ pub fn start(tree: &Tree, path: &str, bytes: Vec<u8>, changes: &mut Changes<'_>)
 pub fn edit(
     tree: &Tree,
     path: &str,
-    rewrite: impl Fn(&Saved<'_>) -> Option<Vec<u8>>,
+    rewrite: impl Fn(&EncodedText<'_>) -> Option<Vec<u8>>,
     changes: &mut Changes<'_>,
 ) -> Result<(), Error> {
     let target = tree.locate(path).map_err(Error::io("edit", &tree.root().join(path)))?;
@@ -201,12 +201,14 @@ pub fn edit(
     let old = match Occupant::read(&target)? {
         Occupant::Missing => None,
         Occupant::File(old) => Some(old),
-        _ if fs::read(&target).is_ok_and(|old| rewrite(&Saved::read(&old)).is_some_and(|new| new == old)) => {
+        _ if fs::read(&target)
+            .is_ok_and(|old| rewrite(&EncodedText::read(&old)).is_some_and(|new| new == old)) =>
+        {
             return Ok(());
         }
         Occupant::Other => return Err(refusal("it is a link or a folder".to_owned())),
     };
-    let saved = Saved::read(old.as_deref().unwrap_or_default());
+    let saved = EncodedText::read(old.as_deref().unwrap_or_default());
     let bytes = rewrite(&saved).ok_or_else(|| {
         refusal(format!(
             "an edit would change bytes that are not plain {}; save the file as UTF-8",

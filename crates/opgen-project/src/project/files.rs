@@ -58,7 +58,7 @@ pub fn spec_folder<'a>(
         match source.read(&path)? {
             Some(bytes) => folder.insert(file, path.display().to_string(), bytes),
             None if source.read(&misnamed)?.is_some() => {
-                return Err(Error::Fault(format!(
+                return Err(Error::Failed(format!(
                     "{} would be ignored; rename it to {}",
                     misnamed.display(),
                     layout.name(file)
@@ -119,7 +119,7 @@ pub fn csrc(
 fn not_a_spec_folder(source: &dyn SpecSource, specs: &Path) -> Error {
     let (shown, name) = (specs.display(), SpecFile::Functions.name());
     let config = specs.join(checkout::SPECS);
-    Error::Trouble(match source.kind(specs) {
+    Error::CannotRun(match source.kind(specs) {
         Err(error) => return error,
         Ok(Kind::File) => format!("{shown} is a file; give the folder that holds {name}"),
         Ok(Kind::Folder) if source.is_file(&config.join(name)) => {

@@ -8,7 +8,7 @@ use std::path::{Component, Path, PathBuf};
 pub(crate) use files::{Headers, is_cpp};
 use opgen_emit::{Context, Templates};
 use opgen_model::shape::Callable;
-use opgen_model::{Features, Flavor, HandWritten, Model, Purpose, Spec, SpecFile, Supply, Version};
+use opgen_model::{Authorship, Features, Flavor, HandWritten, Model, Purpose, Spec, SpecFile, Version};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Severity};
 pub use options::{Environment, Options, Use};
 
@@ -51,10 +51,10 @@ pub(crate) struct Partial {
 }
 
 impl Opened {
-    pub fn supply(&self) -> Supply<'_> {
+    pub fn authorship(&self) -> Authorship<'_> {
         match self {
-            Self::Sound(project) => project.context().supply(),
-            Self::Faulty(partial) => Supply {
+            Self::Sound(project) => project.context().authorship(),
+            Self::Faulty(partial) => Authorship {
                 spec: &partial.model,
                 features: &partial.features,
                 hand_written: &partial.hand_written,
@@ -251,7 +251,7 @@ fn chosen_torch(options: &Options, spec: &Model) -> Result<opgen_emit::Result<Op
         (_, Some(setting), _) => (setting.value, SpecFile::Settings.name()),
         (.., Some(text)) => (
             Version::parse(text).ok_or_else(|| {
-                Error::Trouble(format!("{VARIABLE} is `{text}`, which is not a torch version"))
+                Error::CannotRun(format!("{VARIABLE} is `{text}`, which is not a torch version"))
             })?,
             VARIABLE,
         ),

@@ -9,7 +9,7 @@ use std::path::{Component, Path, PathBuf};
 
 pub use disk::Disk;
 pub use memory::Memory;
-use opgen_syntax::{Saved, limits};
+use opgen_syntax::{EncodedText, limits};
 pub use overlay::Overlay;
 
 use crate::error::{Error, Result};
@@ -71,12 +71,12 @@ pub trait SpecSource {
     /// For a file that [`SpecSource::files_in`] gave.
     fn read_listed(&self, path: &Path) -> Result<Vec<u8>> {
         let lost = || format!("cannot read {}: it is gone, or its name is not UTF-8", path.display());
-        self.read(path)?.ok_or_else(|| Error::Trouble(lost()))
+        self.read(path)?.ok_or_else(|| Error::CannotRun(lost()))
     }
 
     /// The whole text, with its own line breaks, so that it can be edited.
     fn read_text(&self, path: &Path) -> Result<Option<String>> {
-        Ok(self.read_up_to(path, u64::MAX)?.map(|bytes| Saved::read(&bytes).text().to_owned()))
+        Ok(self.read_up_to(path, u64::MAX)?.map(|bytes| EncodedText::read(&bytes).text().to_owned()))
     }
 
     fn exists(&self, path: &Path) -> bool {

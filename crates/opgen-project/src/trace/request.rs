@@ -100,7 +100,7 @@ pub fn of_samples<'a>(
 
 pub fn listed_calls(source: &dyn SpecSource, path: &Path, report: &mut Report) -> Result<Vec<ListedCall>> {
     let bytes =
-        source.read(path)?.ok_or_else(|| Error::Trouble(format!("there is no {}", path.display())))?;
+        source.read(path)?.ok_or_else(|| Error::CannotRun(format!("there is no {}", path.display())))?;
     let mut faults = Diagnostics::default();
     let file = report.sources.add_bytes(&path.display().to_string(), &bytes, &mut faults);
     let calls = file
@@ -108,7 +108,11 @@ pub fn listed_calls(source: &dyn SpecSource, path: &Path, report: &mut Report) -
         .filter(|_| !faults.has_errors());
     report.diagnostics.extend(faults.into_sorted());
     let calls = report.require(calls)?.calls;
-    if calls.is_empty() { Err(Error::Fault(format!("{} lists no calls", path.display()))) } else { Ok(calls) }
+    if calls.is_empty() {
+        Err(Error::Failed(format!("{} lists no calls", path.display())))
+    } else {
+        Ok(calls)
+    }
 }
 
 /// `find` gives an op's schema, and its entry if it has one; `place` is where it looks. A call that does not

@@ -18,12 +18,12 @@ pub enum Verdict {
 /// The faults that one call shows, and what it leaves open.
 #[derive(Default)]
 pub struct Judgement {
-    faults: Vec<Fault>,
+    findings: Vec<Finding>,
     /// Why a comparison was not made, or not in full.
     unchecked: Option<String>,
 }
 
-struct Fault {
+struct Finding {
     code: Code,
     message: String,
 }
@@ -44,7 +44,7 @@ impl Judgement {
     }
 
     pub fn verdict(&self) -> Verdict {
-        match (self.faults.is_empty(), &self.unchecked) {
+        match (self.findings.is_empty(), &self.unchecked) {
             (false, _) => Verdict::Failed,
             (true, Some(_)) => Verdict::NotChecked,
             (true, None) => Verdict::Passed,
@@ -53,21 +53,21 @@ impl Judgement {
 
     /// Why the call was not checked, if that is its verdict.
     pub fn reason(&self) -> Option<&str> {
-        self.unchecked.as_deref().filter(|_| self.faults.is_empty())
+        self.unchecked.as_deref().filter(|_| self.findings.is_empty())
     }
 
     /// Whether the two sides of each comparison agree. A crash leaves nothing to compare.
     pub fn agrees(&self) -> Option<bool> {
-        let differs = self.faults.iter().any(|fault| fault.code != Code::CallCrashes);
+        let differs = self.findings.iter().any(|fault| fault.code != Code::CallCrashes);
         (differs || self.verdict() == Verdict::Passed).then_some(!differs)
     }
 
     pub fn messages(&self, code: Code) -> Vec<&str> {
-        self.faults.iter().filter(|fault| fault.code == code).map(|fault| fault.message.as_str()).collect()
+        self.findings.iter().filter(|fault| fault.code == code).map(|fault| fault.message.as_str()).collect()
     }
 
     fn add(&mut self, code: Code, messages: impl IntoIterator<Item = String>) {
-        self.faults.extend(messages.into_iter().map(|message| Fault { code, message }));
+        self.findings.extend(messages.into_iter().map(|message| Finding { code, message }));
     }
 
     /// Returns the reason for which it could not, if there is one.

@@ -31,13 +31,13 @@ pub enum Shape {
     List(Box<Shape>),
     /// A mapping whose keys are the user's.
     Map(Box<Shape>),
-    Record(&'static Record),
+    KeyTable(&'static KeyTable),
     OneOf(Vec<Shape>),
 }
 
 /// The key table of a struct that derives `Decode`.
 #[derive(Debug)]
-pub struct Record {
+pub struct KeyTable {
     /// What messages call it: "an op's entry".
     pub name: &'static str,
     pub doc: &'static str,
@@ -66,7 +66,7 @@ impl Shape {
             Self::List(shape) => items.iter().flat_map(|item| shape.texts(what, item)).collect(),
             Self::Map(shape) => pairs.iter().flat_map(|(_, value)| shape.texts(what, value)).collect(),
             Self::OneOf(shapes) => shapes.iter().flat_map(|shape| shape.texts(what, node)).collect(),
-            Self::Record(record) => {
+            Self::KeyTable(record) => {
                 let of_pair = |(name, value): &'n (Text, Node)| match (record.key(name), &record.rest) {
                     (Some(key), _) => (key.shape)().texts(what, value),
                     (None, Some(rest)) => match (rest.shape)() {
@@ -81,7 +81,7 @@ impl Shape {
     }
 }
 
-impl Record {
+impl KeyTable {
     pub fn key(&self, name: &str) -> Option<&Key> {
         self.keys.iter().find(|key| key.name == name)
     }

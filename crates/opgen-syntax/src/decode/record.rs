@@ -1,15 +1,15 @@
 //! Matches a mapping's keys against a key table. This is all that derived decoders call.
 
-use super::{Decode, Entries, Key, Lost, Record, Shape, mismatch};
+use super::{Decode, Entries, Key, KeyTable, Lost, Shape, mismatch};
 use crate::yaml::Node;
 use crate::{
     Code, Diagnostic, Diagnostics, Span, Text, closest, is_clear_slip, is_one_slip, is_typo_of, listed,
     lookalike,
 };
 
-/// The values of one mapping, sorted under the keys of its [`Record`].
+/// The values of one mapping, sorted under the keys of its [`KeyTable`].
 pub struct Fields<'a> {
-    record: &'static Record,
+    record: &'static KeyTable,
     span: Span,
     known: Vec<(&'static str, &'a Node)>,
     rest: Vec<&'a (Text, Node)>,
@@ -20,7 +20,7 @@ pub struct Fields<'a> {
 impl<'a> Fields<'a> {
     /// Reports unknown keys. A misspelt key's value is read as that of the key that was meant, so
     /// that one slip gives one diagnostic.
-    pub fn new(record: &'static Record, node: &'a Node, report: &mut Diagnostics) -> Option<Self> {
+    pub fn new(record: &'static KeyTable, node: &'a Node, report: &mut Diagnostics) -> Option<Self> {
         let entries = match node.as_map() {
             Some(entries) => entries,
             None if node.is_null() => &[],
@@ -65,7 +65,7 @@ impl<'a> Fields<'a> {
         fn takes_mapping(shape: &Shape) -> bool {
             match shape {
                 Shape::OneOf(choices) => choices.iter().any(takes_mapping),
-                _ => matches!(shape, Shape::Map(_) | Shape::Record(_) | Shape::Any),
+                _ => matches!(shape, Shape::Map(_) | Shape::KeyTable(_) | Shape::Any),
             }
         }
         self.record.rest.is_some()
@@ -81,10 +81,10 @@ impl<'a> Fields<'a> {
             return false;
         };
         match (*shape, value.as_map()) {
-            (Shape::Record(inner), Some(entries)) => {
+            (Shape::KeyTable(inner), Some(entries)) => {
                 meant.is_none() || entries.iter().any(|(key, _)| inner.key(key).is_some())
             }
-            (Shape::Record(_), None) => meant.is_none() && value.is_null(),
+            (Shape::KeyTable(_), None) => meant.is_none() && value.is_null(),
             _ => value.as_list().is_none() && !meant.is_some_and(|meant| is_typo_of(key, meant)),
         }
     }
@@ -118,7 +118,7 @@ impl<'a> Fields<'a> {
     }
 }
 
-fn not_a_mapping(record: &Record, node: &Node) -> Diagnostic {
+fn not_a_mapping(record: &KeyTable, node: &Node) -> Diagnostic {
     let wrong = mismatch(node, &format!("the keys of {}", record.name));
     match record.keys.iter().find(|key| key.required) {
         Some(key) if wrong.help.is_none() => wrong.help(format!("it needs `{}:`. {}", key.name, key.doc)),
@@ -146,10 +146,10 @@ fn meant(written: &str, mut absent: impl Iterator<Item = &'static str> + Clone) 
 }
 
 /// The key of `record` under which `key` would be in place.
-fn parent_of(record: &Record, key: &str) -> Option<&'static str> {
+fn parent_of(record: &KeyTable, key: &str) -> Option<&'static str> {
     let holds_key = |shape| match shape {
-        Shape::Record(inner) => inner.key(key).is_some(),
-        Shape::Map(values) => matches!(*values, Shape::Record(inner) if inner.key(key).is_some()),
+        Shape::KeyTable(inner) => inner.key(key).is_some(),
+        Shape::Map(values) => matches!(*values, Shape::KeyTable(inner) if inner.key(key).is_some()),
         _ => false,
     };
     record
@@ -161,7 +161,7 @@ fn parent_of(record: &Record, key: &str) -> Option<&'static str> {
 }
 
 /// A key that is like one which the mapping has already cannot simply be renamed.
-fn unknown(record: &Record, key: &Text, meant: Option<&str>) -> Diagnostic {
+fn unknown(record: &KeyTable, key: &Text, meant: Option<&str>) -> Diagnostic {
     let unknown =
         Diagnostic::new(Code::UnknownKey, key.span(), format!("`{key}` is not a key of {}", record.name));
     let names = || record.keys.iter().map(|key| key.name);

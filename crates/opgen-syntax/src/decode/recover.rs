@@ -1,6 +1,6 @@
 //! A record without its faulty keys, so that one of them does not hide the others.
 
-use super::Record;
+use super::KeyTable;
 use crate::Diagnostics;
 use crate::yaml::Node;
 
@@ -24,7 +24,7 @@ pub struct Lost {
 
 impl<T> Recovered<T> {
     /// For a record that could not be read at all.
-    pub fn nothing(record: &Record) -> Self
+    pub fn nothing(record: &KeyTable) -> Self
     where
         T: Default,
     {

@@ -8,7 +8,7 @@ use nom::multi::many1;
 
 use super::tokens::{self, ASSIGNMENT, COMMA};
 use super::{Expr, ExprKind};
-use crate::parsing::{Fault, Input, Parsed, expect, explained, quoted, skip, symbol, unescape};
+use crate::parsing::{Input, Parsed, SyntaxError, expect, explained, quoted, skip, symbol, unescape};
 use crate::{Code, Diagnostic, Text, limits};
 
 const END: &str = "an operator or the end of the expression";
@@ -178,7 +178,7 @@ impl<'a> ExprParser<'a> {
         Ok((rest, Expr { kind, range: self.input.range(start, rest), height }))
     }
 
-    fn deeper(self, rest: &'a str) -> Result<Self, nom::Err<Fault<'a>>> {
+    fn deeper(self, rest: &'a str) -> Result<Self, nom::Err<SyntaxError<'a>>> {
         if self.depth < limits::EXPRESSION_DEPTH {
             Ok(Self { depth: self.depth + 1, ..self })
         } else {
@@ -186,7 +186,7 @@ impl<'a> ExprParser<'a> {
         }
     }
 
-    fn too_deep(self, rest: &'a str) -> nom::Err<Fault<'a>> {
+    fn too_deep(self, rest: &'a str) -> nom::Err<SyntaxError<'a>> {
         let message =
             format!("this expression is nested deeper than the limit of {} levels", limits::EXPRESSION_DEPTH);
         explained(Diagnostic::new(Code::LimitExceeded, self.input.span(rest, skip(rest)), message))

@@ -176,7 +176,7 @@ impl<'a> SchemaParser<'a> {
             _ => Literal::Constant(word.to_owned()),
         });
         // nom commits to an exponent once it sees `e`, and then has no words for what is missing.
-        let number = |rest: &'a str| match recognize_float::<_, crate::parsing::Fault<'a>>(rest) {
+        let number = |rest: &'a str| match recognize_float::<_, crate::parsing::SyntaxError<'a>>(rest) {
             Ok((after, written)) if !written.starts_with('+') => {
                 Ok((after, Literal::Number(without_leading_zeros(written))))
             }
@@ -191,7 +191,7 @@ impl<'a> SchemaParser<'a> {
         after: &str,
         what: &str,
         limit: usize,
-    ) -> nom::Err<crate::parsing::Fault<'a>> {
+    ) -> nom::Err<crate::parsing::SyntaxError<'a>> {
         let message = format!("this schema is past the limit of {limit} {what}");
         explained(Diagnostic::new(Code::LimitExceeded, self.0.span(before, after), message))
     }

@@ -11,7 +11,7 @@ use opgen_project::{Options, Project, Use, fork_sources};
 
 use super::importable::{Built, Passes};
 use super::{Build, Turn, side_project, wheel};
-use crate::failure::Failure;
+use crate::error::CommandError;
 use crate::host::Python;
 use crate::terminal;
 
@@ -27,7 +27,7 @@ pub fn build(
     python: &Python,
     passes: Passes,
     turn: &Turn,
-) -> Result<Built, Failure> {
+) -> Result<Built, CommandError> {
     let options = Options { torch: Some(torch), ..arguments.options(Use::Generate) };
     let (project, mut report) = Project::open(&Disk, &options)?;
     let is_chosen = side_project::choice(arguments, &project)?;
@@ -46,16 +46,16 @@ pub fn build(
             .stdin(turn.shared())
             .stderr(Stdio::inherit())
             .output()
-            .map_err(|error| Failure::Trouble(format!("cannot start the build: {error}")))?;
+            .map_err(|error| CommandError::CannotRun(format!("cannot start the build: {error}")))?;
     let printed = String::from_utf8_lossy(&done.stdout);
     let unbuilt: BTreeMap<String, String> = (printed.lines().last().filter(|_| done.status.success()))
         .and_then(|line| serde_json::from_str(line).ok())
-        .ok_or_else(|| Failure::Fault("the build failed; the reason is above".to_owned()))?;
+        .ok_or_else(|| CommandError::Failed("the build failed; the reason is above".to_owned()))?;
 
     let site = folder.join(kind).join("site");
     let (module, namespace) = opgen_emit::python_names(&project.context());
     Ok(Built {
-        site: std::path::absolute(&site).map_err(|error| Failure::unreadable(&site, &error))?,
+        site: std::path::absolute(&site).map_err(|error| CommandError::unreadable(&site, &error))?,
         module: module.to_owned(),
         namespace: namespace.to_owned(),
         tests: generated.join(FORK_TESTS),
@@ -64,7 +64,7 @@ pub fn build(
 }
 
 /// Makes a wheel of what [`build`] made.
-pub fn pack(built: &Built, project: &Project, python: &Python, turn: &Turn) -> Result<(), Failure> {
+pub fn pack(built: &Built, project: &Project, python: &Python, turn: &Turn) -> Result<(), CommandError> {
     let script = project.out.join(FOLDER).join(GENERATED).join(CHECKOUT_PACKER);
     let mut command = python.command();
     command.arg("-B").arg(script).arg(built.site.join(&built.module)).arg(built.site.with_file_name("wheel"));

@@ -9,7 +9,7 @@ use opgen_model::Soc;
 use opgen_project::Project;
 
 use super::{Turn, succeed};
-use crate::failure::Failure;
+use crate::error::CommandError;
 use crate::terminal;
 
 /// Each CMake project, what it builds, and what to do with that.
@@ -18,18 +18,18 @@ const PROJECTS: [(&str, &str, &str); 2] = [
     (OPERATOR_BUILD, "operators", "run a .run file to install it into CANN"),
 ];
 
-pub fn build(project: &Project, soc: Option<Soc>, turn: &Turn) -> Result<(), Failure> {
+pub fn build(project: &Project, soc: Option<Soc>, turn: &Turn) -> Result<(), CommandError> {
     let present: Vec<_> = PROJECTS
         .iter()
         .filter(|(folder, ..)| project.out.join(folder).join("CMakeLists.txt").is_file())
         .collect();
     if present.is_empty() {
         let message = "torch_npu's own build compiles a fork's ops for an NPU; with --host, opgen builds them to run here";
-        return Err(Failure::Trouble(message.to_owned()));
+        return Err(CommandError::CannotRun(message.to_owned()));
     }
     let dist = project.out.join("dist");
     let mut destination = OsString::from("-DCMAKE_LIBRARY_OUTPUT_DIRECTORY=");
-    destination.push(std::path::absolute(&dist).map_err(|error| Failure::unreadable(&dist, &error))?);
+    destination.push(std::path::absolute(&dist).map_err(|error| CommandError::unreadable(&dist, &error))?);
     let socs = format!("-DOPGEN_SOC={}", soc.map_or("", |soc| soc.name));
     for (folder, what, advice) in present {
         let (source, scratch) = (project.out.join(folder), project.out.join(format!("build/opgen-{what}")));

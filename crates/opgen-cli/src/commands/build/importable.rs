@@ -8,7 +8,7 @@ use opgen_emit::{EXTENSION_TESTS, FORK_TESTS};
 use opgen_project::Project;
 
 use super::{Build, Turn, checkout, source, wheel};
-use crate::failure::Failure;
+use crate::error::CommandError;
 use crate::host::Python;
 use crate::terminal;
 
@@ -39,7 +39,7 @@ pub fn importable(
     python: &Python,
     passes: Passes,
     turn: &Turn,
-) -> Result<Built, Failure> {
+) -> Result<Built, CommandError> {
     let torch = arguments.settle_version(project, python);
     if let Some(root) = &project.checkout {
         return checkout::build(arguments, root, torch, python, passes, turn);
@@ -59,20 +59,21 @@ pub fn importable(
 
 impl Built {
     /// Names each op that was not built, and fails if there is one.
-    pub fn require_all(&self) -> Result<(), Failure> {
+    pub fn require_all(&self) -> Result<(), CommandError> {
         for (op, reason) in &self.unbuilt {
             terminal::error(&format!("`{op}` was not built: {reason}"));
         }
-        if self.unbuilt.is_empty() { Ok(()) } else { Err(Failure::Reported) }
+        if self.unbuilt.is_empty() { Ok(()) } else { Err(CommandError::Reported) }
     }
 
     /// Lets `command` import the ops.
-    pub fn apply(&self, command: &mut Command) -> Result<(), Failure> {
+    pub fn apply(&self, command: &mut Command) -> Result<(), CommandError> {
         let set = command.get_envs().find(|(name, _)| *name == "PYTHONPATH");
         let inherited = set.map_or_else(|| env::var_os("PYTHONPATH"), |(_, paths)| paths.map(Into::into));
         let inherited = inherited.iter().filter(|paths| !paths.is_empty()).flat_map(env::split_paths);
-        let paths = env::join_paths([self.site.clone()].into_iter().chain(inherited))
-            .map_err(|error| Failure::Trouble(format!("cannot put the build on PYTHONPATH: {error}")))?;
+        let paths = env::join_paths([self.site.clone()].into_iter().chain(inherited)).map_err(|error| {
+            CommandError::CannotRun(format!("cannot put the build on PYTHONPATH: {error}"))
+        })?;
         command.env("PYTHONPATH", paths);
         Ok(())
     }

@@ -25,7 +25,7 @@ use wheel::wheel;
 
 use super::generate;
 use crate::args::{Selection, one_of};
-use crate::failure::Failure;
+use crate::error::CommandError;
 use crate::host::Python;
 
 #[derive(Args)]
@@ -55,17 +55,17 @@ impl Build {
     }
 
     /// Waits for any other build of the project, and generates. Hold the turn while what was built is in use.
-    pub fn start(&self) -> Result<(Project, Turn), Failure> {
+    pub fn start(&self) -> Result<(Project, Turn), CommandError> {
         let turn = self.take_turn()?;
         Ok((turn.guard(|| self.project())?, turn))
     }
 
-    fn take_turn(&self) -> Result<Turn, Failure> {
+    fn take_turn(&self) -> Result<Turn, CommandError> {
         Turn::take(&self.options(Use::Generate), self.host)
     }
 
     /// The project, with its output up to date. A checkout's is left to the fork's own build.
-    fn project(&self) -> Result<Project, Failure> {
+    fn project(&self) -> Result<Project, CommandError> {
         let (project, _) = Project::open(&Disk, &self.options(Use::Generate))?;
         if project.checkout.is_some() && self.builds_ops(&project) { Ok(project) } else { self.generate() }
     }
@@ -82,12 +82,12 @@ impl Build {
         torch
     }
 
-    fn generate(&self) -> Result<Project, Failure> {
+    fn generate(&self) -> Result<Project, CommandError> {
         generate::generate(&self.options(Use::Generate), Writing { mode: Mode::Write, allow_breaking: false })
     }
 }
 
-pub fn run(arguments: &Build) -> Result<(), Failure> {
+pub fn run(arguments: &Build) -> Result<(), CommandError> {
     let turn = arguments.take_turn()?;
     turn.guard(|| {
         let project = arguments.project()?;
@@ -98,7 +98,7 @@ pub fn run(arguments: &Build) -> Result<(), Failure> {
     })
 }
 
-fn wheels(arguments: &Build, project: &Project, turn: &Turn) -> Result<(), Failure> {
+fn wheels(arguments: &Build, project: &Project, turn: &Turn) -> Result<(), CommandError> {
     let python = Python::find(arguments.python.as_deref())?;
     let torch = arguments.settle_version(project, &python);
     if let Some(root) = &project.checkout {
@@ -118,12 +118,12 @@ fn wheels(arguments: &Build, project: &Project, turn: &Turn) -> Result<(), Failu
 }
 
 /// Runs a tool whose messages go to the user as they come.
-pub fn succeed(command: &mut Command, failure: &str) -> Result<(), Failure> {
+pub fn succeed(command: &mut Command, failure: &str) -> Result<(), CommandError> {
     match command.status() {
         Ok(status) if status.success() => Ok(()),
-        Ok(_) => Err(Failure::Fault(failure.to_owned())),
+        Ok(_) => Err(CommandError::Failed(failure.to_owned())),
         Err(error) => {
-            Err(Failure::Trouble(format!("cannot run {}: {error}", command.get_program().display())))
+            Err(CommandError::CannotRun(format!("cannot run {}: {error}", command.get_program().display())))
         }
     }
 }

@@ -11,7 +11,7 @@ use opgen_project::{Options, Project, Use};
 use opgen_syntax::closest;
 
 use super::Build;
-use crate::failure::Failure;
+use crate::error::CommandError;
 
 /// Where, under the output folder, a fork's ops are built on their own.
 const FORK_PROJECT: &str = ".opgen-host";
@@ -19,7 +19,7 @@ const FORK_PROJECT: &str = ".opgen-host";
 /// version in which its ops differ.
 const CHOSEN_PROJECT: &str = "build/chosen";
 
-pub fn source(arguments: &Build, generated: &Project, torch: Version) -> Result<PathBuf, Failure> {
+pub fn source(arguments: &Build, generated: &Project, torch: Version) -> Result<PathBuf, CommandError> {
     let is_fork = generated.spec.target.is_fork();
     let is_listed = arguments.soc.is_none_or(|soc| generated.spec.settings.socs().contains(&soc));
     if !is_fork && is_listed && arguments.ops.is_empty() && has_same_package(&generated.context(), torch) {
@@ -38,7 +38,7 @@ pub fn source(arguments: &Build, generated: &Project, torch: Version) -> Result<
 pub fn choice<'a>(
     arguments: &'a Build,
     project: &Project,
-) -> Result<impl Fn(&Op) -> bool + use<'a>, Failure> {
+) -> Result<impl Fn(&Op) -> bool + use<'a>, CommandError> {
     let version = project.spec.timeline.only(project.torch);
     let is_custom = |op: &&Op| op.section == Section::Custom && op.versions.meets(version);
     let ops: Vec<&Op> = project.spec.ops.iter().filter(is_custom).collect();
@@ -46,7 +46,7 @@ pub fn choice<'a>(
     let is_fork = project.spec.target.is_fork();
     if is_fork && arguments.ops.is_empty() && ops.iter().all(|op| op.samples.is_empty()) {
         let message = "of a fork's ops, those with `samples` are built for the host, and none has any; name others with --ops";
-        return Err(Failure::Fault(message.to_owned()));
+        return Err(CommandError::Failed(message.to_owned()));
     }
     Ok(move |op: &Op| match &arguments.ops[..] {
         [] => !is_fork || !op.samples.is_empty(),
@@ -54,18 +54,18 @@ pub fn choice<'a>(
     })
 }
 
-pub fn write(folder: &Path, files: &[File], project: &Project) -> Result<(), Failure> {
+pub fn write(folder: &Path, files: &[File], project: &Project) -> Result<(), CommandError> {
     let mut plan = Plan::new(folder, Mode::Write)?;
     plan.generate(files, &project.inputs)?;
     Ok(plan.apply()?)
 }
 
-fn require_op(name: &str, ops: &[&Op]) -> Result<(), Failure> {
+fn require_op(name: &str, ops: &[&Op]) -> Result<(), CommandError> {
     if ops.iter().any(|op| op.schema.is_called(name)) {
         return Ok(());
     }
     let meant = closest(name, ops.iter().map(|op| op.schema.base_name()));
     let hint = meant
         .map_or_else(|| "`opgen show` lists them".to_owned(), |meant| format!("did you mean `{meant}`?"));
-    Err(Failure::Trouble(format!("--ops names `{name}`, which is not one of the ops; {hint}")))
+    Err(CommandError::CannotRun(format!("--ops names `{name}`, which is not one of the ops; {hint}")))
 }

@@ -9,7 +9,7 @@ use opgen_model::Soc;
 use opgen_project::source::Disk;
 use opgen_project::{Options, Place};
 
-use crate::failure::Failure;
+use crate::error::CommandError;
 use crate::host::wait_for_lock;
 
 pub struct Turn {
@@ -20,12 +20,12 @@ pub struct Turn {
 
 impl Turn {
     /// It needs no sound specs, since an error in them fails the build too.
-    pub fn take(options: &Options, for_host: bool) -> Result<Self, Failure> {
+    pub fn take(options: &Options, for_host: bool) -> Result<Self, CommandError> {
         let Place { out, is_checkout } = Place::of(&Disk, options)?;
         let folder = out.join(if is_checkout { ".opgen-host" } else { "build" });
         // A fork that was never adopted does not ignore the folder.
         let ignore = || if is_checkout { fs::write(folder.join(".gitignore"), "*\n") } else { Ok(()) };
-        fs::create_dir_all(&folder).and_then(|()| ignore()).map_err(Failure::unwritable(&folder))?;
+        fs::create_dir_all(&folder).and_then(|()| ignore()).map_err(CommandError::unwritable(&folder))?;
         let lock = wait_for_lock(&folder.join("lock"), &format!("another build in {}", out.display()))?;
         Ok(Self { lock, out, for_host })
     }
@@ -37,17 +37,17 @@ impl Turn {
 
     /// The project's wheels are set aside while `step` runs, and stay so if it fails or is killed. Otherwise those that
     /// it did not replace, such as the wheels of other SoCs, are put back.
-    pub fn guard<T>(&self, step: impl FnOnce() -> Result<T, Failure>) -> Result<T, Failure> {
+    pub fn guard<T>(&self, step: impl FnOnce() -> Result<T, CommandError>) -> Result<T, CommandError> {
         let packages = packages_in(&self.out);
         let wheels: Vec<PathBuf> = entries(&self.out.join("dist"))
             .filter(|path| is_wheel_of(path, &packages, self.for_host))
             .collect();
         for wheel in &wheels {
-            fs::rename(wheel, old(wheel)).map_err(Failure::unwritable(wheel))?;
+            fs::rename(wheel, old(wheel)).map_err(CommandError::unwritable(wheel))?;
         }
         let made = step()?;
         for wheel in wheels.iter().filter(|wheel| !wheel.exists()) {
-            fs::rename(old(wheel), wheel).map_err(Failure::unwritable(wheel))?;
+            fs::rename(old(wheel), wheel).map_err(CommandError::unwritable(wheel))?;
         }
         Ok(made)
     }

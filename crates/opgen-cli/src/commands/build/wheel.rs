@@ -9,7 +9,7 @@ use opgen_model::Soc;
 use opgen_project::Project;
 
 use super::turn::{Turn, old};
-use crate::failure::Failure;
+use crate::error::CommandError;
 use crate::host::{Python, cache, unpack};
 use crate::terminal;
 
@@ -21,8 +21,8 @@ pub fn wheel(
     project: &Project,
     python: &Python,
     turn: &Turn,
-) -> Result<PathBuf, Failure> {
-    let source = std::path::absolute(source).map_err(|error| Failure::unreadable(source, &error))?;
+) -> Result<PathBuf, CommandError> {
+    let source = std::path::absolute(source).map_err(|error| CommandError::unreadable(source, &error))?;
     let kind = if for_host { "host" } else { "device" };
     let scratch = source.join("build").join(kind);
 
@@ -47,7 +47,10 @@ pub fn wheel(
     let chip = soc.map(|soc| format!(" ({soc})")).unwrap_or_default();
     let warning = if scratch.exists() { "" } else { "; the first build can take a minute" };
     terminal::say(&format!("building for the {kind}{chip}{warning}"));
-    let scripts = unpack("build")?;
+    let scripts = unpack("tools/wheel")?;
+    let tracker = opgen_emit::runtime_file("project/build/dependencies.py");
+    fs::write(scripts.path().join("dependencies.py"), tracker)
+        .map_err(CommandError::unwritable(scripts.path()))?;
     let mut builder = python.command();
     builder.arg("-B").arg(scripts.path().join("wheel_builder.py")).args([&folder, &scratch]);
     builder.arg(python.identity()).args(settings);
@@ -56,12 +59,17 @@ pub fn wheel(
 }
 
 /// Runs a script that prints the path of a wheel, and copies that wheel into `dist`.
-pub fn publish(script: &mut Command, failure: &str, project: &Project, turn: &Turn) -> Result<(), Failure> {
+pub fn publish(
+    script: &mut Command,
+    failure: &str,
+    project: &Project,
+    turn: &Turn,
+) -> Result<(), CommandError> {
     let done = (script.stdin(turn.shared()).stderr(Stdio::inherit()).output())
-        .map_err(|error| Failure::Trouble(format!("cannot start the build: {error}")))?;
+        .map_err(|error| CommandError::CannotRun(format!("cannot start the build: {error}")))?;
     let printed = String::from_utf8_lossy(&done.stdout);
     let built = printed.lines().last().filter(|_| done.status.success()).map(Path::new);
-    let built = built.ok_or_else(|| Failure::Fault(failure.to_owned()))?;
+    let built = built.ok_or_else(|| CommandError::Failed(failure.to_owned()))?;
 
     let dist = project.out.join("dist");
     let wheel = dist.join(built.file_name().unwrap_or_default());
@@ -73,7 +81,7 @@ pub fn publish(script: &mut Command, failure: &str, project: &Project, turn: &Tu
         fs::File::open(&unfinished)?.set_modified(fs::metadata(built)?.modified()?)?;
         fs::rename(&unfinished, &wheel)
     };
-    copy().map_err(Failure::unwritable(&wheel))?;
+    copy().map_err(CommandError::unwritable(&wheel))?;
     // An earlier build that failed may have left it.
     _ = fs::remove_file(old(&wheel));
     terminal::say(&format!("built {}", wheel.display()));

@@ -13,7 +13,7 @@ use opgen_project::source::Disk;
 use opgen_project::{Options, Use};
 
 use crate::args::{environment, one_of};
-use crate::failure::Failure;
+use crate::error::CommandError;
 use crate::terminal;
 use revision::Revision;
 
@@ -41,7 +41,7 @@ pub enum DiffFormat {
     Json,
 }
 
-pub fn run(arguments: &Diff) -> Result<(), Failure> {
+pub fn run(arguments: &Diff) -> Result<(), CommandError> {
     let (old, new) = (&arguments.old, &arguments.new);
     let review = diff::review(open(old, new, arguments)?, open(new, old, arguments)?)?;
     terminal::print(&match arguments.format {
@@ -49,7 +49,7 @@ pub fn run(arguments: &Diff) -> Result<(), Failure> {
         DiffFormat::Markdown => markdown::render(&review),
         DiffFormat::Json => plain::json(&review),
     })?;
-    if review.breaking() > 0 { Err(Failure::Reported) } else { Ok(()) }
+    if review.breaking() > 0 { Err(CommandError::Reported) } else { Ok(()) }
 }
 
 fn open(

@@ -26,7 +26,7 @@ impl Revision {
     pub fn named_by(specs: &Path) -> Result<Option<Self>> {
         let is_path = specs.is_absolute() || specs.exists();
         let Some((name, path)) = specs.to_str().filter(|_| !is_path).and_then(split) else { return Ok(None) };
-        let trouble = |why: String| Error::Trouble(format!("cannot read {}: {why}", specs.display()));
+        let trouble = |why: String| Error::CannotRun(format!("cannot read {}: {why}", specs.display()));
         if name.is_empty() || name.starts_with('-') {
             return Err(trouble(format!("put a revision before the colon, as in HEAD:{path}")));
         }
@@ -50,7 +50,7 @@ impl Revision {
         };
         let meant = nearby.iter().filter_map(|folder| resolve("", folder)).find(holds_specs);
         let hint = meant.map(|folder| format!("; did you mean {name}:{folder}?")).unwrap_or_default();
-        Err(Error::Trouble(format!("{} has no {functions}{hint}", specs.display())))
+        Err(Error::CannotRun(format!("{} has no {functions}{hint}", specs.display())))
     }
 
     /// `None` for a path outside the repository.
@@ -100,7 +100,7 @@ impl Revision {
     }
 
     fn failure(&self, why: String) -> Error {
-        Error::Trouble(format!("cannot read {}: {why}", self.written.display()))
+        Error::CannotRun(format!("cannot read {}: {why}", self.written.display()))
     }
 }
 

@@ -18,7 +18,7 @@ use opgen_syntax::{Severity, Span, Text, closest};
 
 use super::build::{self, Build};
 use crate::args::{Selection, one_of, version};
-use crate::failure::Failure;
+use crate::error::CommandError;
 use crate::host::Python;
 use tracer::{Ops, Tracer};
 
@@ -82,7 +82,7 @@ struct Run {
     found: Report,
 }
 
-pub fn run(arguments: &Trace) -> Result<(), Failure> {
+pub fn run(arguments: &Trace) -> Result<(), CommandError> {
     let mut run = match &arguments.specs {
         Some(specs) => arguments.of_specs(specs.clone())?,
         None => arguments.of_installed()?,
@@ -93,16 +93,16 @@ pub fn run(arguments: &Trace) -> Result<(), Failure> {
         Format::Json => report::json(&run)?,
     }
     if run.found.count(Severity::Error) > 0 {
-        Err(Failure::Reported)
+        Err(CommandError::Reported)
     } else if run.calls.iter().all(|call| call.judgement.verdict() == Verdict::NotChecked) {
-        Err(Failure::Fault("no call could be compared, so nothing was checked".to_owned()))
+        Err(CommandError::Failed("no call could be compared, so nothing was checked".to_owned()))
     } else {
         Ok(())
     }
 }
 
 impl Trace {
-    fn of_installed(&self) -> Result<Run, Failure> {
+    fn of_installed(&self) -> Result<Run, CommandError> {
         let mut report = Report::default();
         let calls = self.listed_calls(&mut report)?.unwrap_or_default();
         let python = Python::find(self.python.as_deref())?;
@@ -124,7 +124,7 @@ impl Trace {
         Ok(Run { calls: traced.collect(), uncalled: Vec::new(), found: report })
     }
 
-    fn of_specs(&self, specs: PathBuf) -> Result<Run, Failure> {
+    fn of_specs(&self, specs: PathBuf) -> Result<Run, CommandError> {
         let selection = Selection { specs, torch: self.torch, target: self.target, flavor: self.flavor };
         let (project, mut report) = Project::open(&Disk, &selection.options(Use::Generate))?;
         // The specs' warnings are for `check` to show.
@@ -138,7 +138,7 @@ impl Trace {
         names.dedup();
         if names.is_empty() {
             crate::report::draw(&report, &[Severity::Error]);
-            return Err(Failure::Fault(
+            return Err(CommandError::Failed(
                 "there is nothing to trace; give an op `samples`, or name a file of its calls with --calls"
                     .to_owned(),
             ));
@@ -180,7 +180,7 @@ impl Trace {
         project: &Project,
         torch: Version,
         report: &mut Report,
-    ) -> Result<Vec<Request>, Failure> {
+    ) -> Result<Vec<Request>, CommandError> {
         let ops = || custom_ops(project, torch);
         let default = project.context().socs().first().copied().unwrap_or(Soc::DEFAULT);
         let Some(calls) = self.listed_calls(report)? else {
@@ -201,7 +201,7 @@ impl Trace {
         Ok(trace::of_calls(&calls, (find, "the specs"), (self.soc, default), self.cann.as_deref(), report))
     }
 
-    fn listed_calls(&self, report: &mut Report) -> Result<Option<Vec<ListedCall>>, Failure> {
+    fn listed_calls(&self, report: &mut Report) -> Result<Option<Vec<ListedCall>>, CommandError> {
         let Some(path) = &self.calls else { return Ok(None) };
         let mut calls = trace::listed_calls(&Disk, path, report)?;
         self.require_ops(calls.iter().map(|call| call.op.as_str()), &path.display().to_string())?;
@@ -217,12 +217,12 @@ impl Trace {
         &self,
         known: impl Iterator<Item = &'a str> + Clone,
         place: &str,
-    ) -> Result<(), Failure> {
+    ) -> Result<(), CommandError> {
         let Some(name) = self.ops.iter().find(|name| !known.clone().any(|op| is_called(op, name))) else {
             return Ok(());
         };
         let hint = closest(name, known).map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();
-        Err(Failure::Trouble(format!("--ops names `{name}`, which is not in {place}{hint}")))
+        Err(CommandError::CannotRun(format!("--ops names `{name}`, which is not in {place}{hint}")))
     }
 }
 

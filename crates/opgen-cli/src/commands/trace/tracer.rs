@@ -12,7 +12,7 @@ use serde_json::json;
 use tempfile::TempDir;
 
 use crate::commands::build::Built;
-use crate::failure::Failure;
+use crate::error::CommandError;
 use crate::host::{Python, Runtime, prepend_path, unpack};
 
 pub struct Tracer<'a> {
@@ -40,8 +40,8 @@ impl<'a> Ops<'a> {
 }
 
 impl<'a> Tracer<'a> {
-    pub fn new(python: &'a Python, seconds: u32) -> Result<Self, Failure> {
-        Ok(Self { python, runtime: Runtime::ensure(python)?, scripts: unpack("trace")?, seconds })
+    pub fn new(python: &'a Python, seconds: u32) -> Result<Self, CommandError> {
+        Ok(Self { python, runtime: Runtime::ensure(python)?, scripts: unpack("tools/trace")?, seconds })
     }
 
     /// `None` for a name that is no op.
@@ -50,7 +50,7 @@ impl<'a> Tracer<'a> {
         ops: &Ops<'_>,
         machine: &Machine,
         names: &[&str],
-    ) -> Result<Vec<Option<String>>, Failure> {
+    ) -> Result<Vec<Option<String>>, CommandError> {
         self.ask(ops, machine, &json!({ "schemas": names }))
     }
 
@@ -60,7 +60,7 @@ impl<'a> Tracer<'a> {
         ops: &Ops<'_>,
         requests: &[Request],
         obstacle: impl Fn(&Request) -> Option<String>,
-    ) -> Result<Vec<Outcome>, Failure> {
+    ) -> Result<Vec<Outcome>, CommandError> {
         let mut outcomes: Vec<Outcome> = requests
             .iter()
             .map(|request| {
@@ -85,7 +85,7 @@ impl<'a> Tracer<'a> {
                 let absent = || Outcome::failed(format!("{} has no such op", ops.module));
                 *outcome = answer.map_or_else(absent, |answer| Outcome { was_run: true, ..answer });
             }
-            Ok::<_, Failure>(())
+            Ok::<_, CommandError>(())
         })?;
         Ok(outcomes)
     }
@@ -95,7 +95,7 @@ impl<'a> Tracer<'a> {
         ops: &Ops<'_>,
         machine: &Machine,
         question: &serde_json::Value,
-    ) -> Result<T, Failure> {
+    ) -> Result<T, CommandError> {
         let mut command = self.python.command();
         self.runtime.apply(&mut command);
         ops.site.map(|site| prepend_path(&mut command, "PYTHONPATH", site)).transpose()?;
@@ -113,11 +113,11 @@ impl<'a> Tracer<'a> {
         let done = tempfile::tempfile()
             .and_then(|mut input| write!(input, "{question}").and_then(|()| input.rewind()).map(|()| input))
             .and_then(|input| command.stdin(Stdio::from(input)).output())
-            .map_err(|error| Failure::Trouble(format!("cannot start the tracer: {error}")))?;
+            .map_err(|error| CommandError::CannotRun(format!("cannot start the tracer: {error}")))?;
         serde_json::from_slice(&done.stdout).map_err(|error| {
             let said = String::from_utf8_lossy(&done.stderr);
             let reason = if done.status.success() { error.to_string() } else { done.status.to_string() };
-            Failure::Fault(format!(
+            CommandError::Failed(format!(
                 "the ops could not be traced on {machine} ({reason}):\n{}",
                 said.trim_end()
             ))

@@ -21,7 +21,7 @@ pub(super) fn of(cursor: &Cursor<'_>, mapping: Node<'_>, colon: &'static str) ->
             chosen_by_author(cursor, mapping).into_iter().map(|item| Item { affixes: ["", colon], ..item })
         };
         match shape {
-            Shape::Record(record) => {
+            Shape::KeyTable(record) => {
                 items.extend(record.keys.iter().map(|key| tabled(key, "")));
                 items.extend(record.rest.iter().flat_map(|_| own()));
             }

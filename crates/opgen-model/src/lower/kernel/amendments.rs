@@ -133,7 +133,7 @@ fn workspace_parameter<'k>(kernel: &'k Kernel, call: &KernelCall) -> Option<&'k 
 
 #[test]
 fn what_the_host_refuses_as_cube_code_is_never_marked_as_vector_code() {
-    let header = include_str!("../../../../../runtime/kernel/host/opgen_unsupported.h");
+    let header = include_str!("../../../../../runtime/emulator/ascendc/opgen_unsupported.h");
     let refused =
         header.lines().filter_map(|line| line.strip_prefix("#define ")?.strip_suffix(" OPGEN_CUBE"));
     let missing: Vec<&str> = refused.filter(|word| !CUBE_WORDS.contains(word)).collect();

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use opgen_scan::kernel::{self, CodeFile, Invocation, plain_path};
 use opgen_syntax::decode::OneOrMany;
-use opgen_syntax::{Code, Diagnostic, Diagnostics, Saved, Sources, Text};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, EncodedText, Sources, Text};
 
 use super::request::{Request, Subject};
 use super::{Reading, Unit};
@@ -96,7 +96,7 @@ impl<'a> Reader<'a> {
     /// A kernel may read its tiling as bare words, and leave the struct to its launcher's header.
     fn only_header_with(&self, name: &str) -> Option<String> {
         let defines = |bytes: &[u8]| {
-            let text = Saved::read(bytes).code();
+            let text = EncodedText::read(bytes).code();
             opgen_scan::cpp::tokens(&text).windows(3).any(|words| words == ["struct", name, "{"])
         };
         let mut headers =

@@ -11,7 +11,7 @@ use super::claim::Claim;
 use super::versions::Versions;
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Record {
+pub(crate) struct KnownWarning {
     /// The op, or for a warning that has none, the file's name.
     pub subject: String,
     pub code: Code,
@@ -20,7 +20,7 @@ pub(crate) struct Record {
     versions: Option<Versions>,
 }
 
-impl Record {
+impl KnownWarning {
     pub fn of(warning: &Diagnostic, sources: &Sources, timeline: Option<&Timeline>) -> Self {
         let file = || Path::new(sources.name(warning.span.file)).file_name()?.to_str();
         let subject = warning.op.as_deref().filter(|op| !op.is_empty()).or_else(file).unwrap_or("_");
@@ -80,7 +80,7 @@ fn is_told_by_names(code: Code) -> bool {
     )
 }
 
-impl fmt::Display for Record {
+impl fmt::Display for KnownWarning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {}: {}", self.subject, self.code.name(), self.message)?;
         self.versions.iter().try_for_each(|versions| write!(f, " [{versions}]"))

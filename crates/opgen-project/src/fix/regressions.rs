@@ -8,7 +8,7 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics, Severity, yaml};
 use super::draft::Edit;
 use crate::report::Report;
 
-pub(super) fn done_by<'a>(edits: &'a [Edit], before: &Report, after: &Report) -> Vec<&'a Edit> {
+pub(super) fn caused_by<'a>(edits: &'a [Edit], before: &Report, after: &Report) -> Vec<&'a Edit> {
     let identity =
         |found: &Diagnostic| (found.code, found.severity.name(), found.op.clone(), found.message.clone());
     let old: HashSet<_> = before.diagnostics.iter().map(identity).collect();

@@ -11,9 +11,9 @@ use crate::disk::about;
 /// A file's inode, size, and the time of its last change, which unlike its mtime cannot be set back.
 type Stamp = Option<(u64, u64, i64, i64)>;
 
-pub struct Record(HashMap<PathBuf, Stamp>);
+pub struct Stamps(HashMap<PathBuf, Stamp>);
 
-impl Record {
+impl Stamps {
     pub fn path(folder: &Path) -> PathBuf {
         folder.join("record.json")
     }

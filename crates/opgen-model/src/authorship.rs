@@ -9,7 +9,7 @@ use crate::shape::Outside;
 use crate::{Backend, Body, Features, Model, Op, Section, Target, Variant, VersionSet};
 
 #[derive(Clone, Copy)]
-pub struct Supply<'a> {
+pub struct Authorship<'a> {
     pub spec: &'a Model,
     pub features: &'a Features,
     pub hand_written: &'a HandWritten,
@@ -48,7 +48,7 @@ pub enum NoMeta {
     Outside(Outside),
 }
 
-impl Supply<'_> {
+impl Authorship<'_> {
     /// How the op is carried out in one version, if opgen generates anything for it there.
     pub fn variant<'o>(&self, op: &'o Op, version: VersionSet) -> Option<&'o Variant> {
         op.variant(version).filter(|_| self.spec.target.takes(op.section))

@@ -82,7 +82,7 @@ Status plan(const char* kernel, std::vector<uint64_t> words, const std::vector<d
 
 Status do_nothing() { return kOk; }
 
-// As runtime/opgen/dry.h passes it.
+// As runtime/project/support/dry.h passes it.
 struct Argument {
     const char* type;
     int64_t integer;

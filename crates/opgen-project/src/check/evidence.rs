@@ -56,14 +56,14 @@ impl Evidence {
 }
 
 #[derive(Default)]
-pub(super) struct Sight {
+pub(super) struct Searched {
     /// Empty if an error or a flag kept the run from seeing all of the specs.
     pub seen: HashSet<Evidence>,
     /// The ops that launch a kernel which no header declares.
     pub unchecked_ops: Vec<String>,
 }
 
-impl Sight {
+impl Searched {
     /// `subject` is an op, a file's name, or `None` for all.
     pub fn covers(&self, code: Code, subject: Option<&str>) -> bool {
         let is_header = subject.is_some_and(|name| name.ends_with(".h") || name.ends_with(".hpp"));
