@@ -1,4 +1,4 @@
-# A tag such as v0.1.0 runs every test that needs no corpus, and publishes the wheels as a GitHub release.
+# A tag such as v0.2.0 runs every test that needs no corpus, and publishes the wheels as a GitHub release.
 name: release
 
 on:
