@@ -254,7 +254,7 @@ codes! {
     /// differentiable result, and a formula gives one gradient for each name in its key.
     Error GradientCount = "gradient-count",
     /// A fork's formula depends on an argument that the op writes and does not return.
-    /// torch_npu's build keeps neither its old value nor its new history. See [forks](forks.md#backward-in-a-fork).
+    /// torch_npu's build keeps neither its old value nor its new history. Return what the formula needs as a result.
     Error UntrackedWrite = "untracked-write",
     /// A kernel's source cannot be read, or does not define the kernel that `launch` names.
     /// `source` is a file under the spec folder. The kernel is a `__global__` function in it, or in a

@@ -116,17 +116,18 @@ fn describe(shape: &Shape, inner: &mut Vec<&'static KeyTable>) -> String {
 }
 
 fn diagnostics() -> String {
-    let mut out = "# Diagnostic codes and limits\n\n[Checking specs](checking.md) says how to allow or deny a warning.\n\n".to_owned();
-    out.push_str("| code | severity | meaning |\n|---|---|---|\n");
+    let mut out = "\
+# Diagnostic codes and limits
+
+`opgen explain CODE` says why a code matters and what to do about it. [Checking specs](checking.md) says how to allow
+or deny a warning.
+
+| code | severity | meaning |
+|---|---|---|
+"
+    .to_owned();
     for code in Code::ALL {
-        _ = writeln!(
-            out,
-            "| `{}` | {} | {} {} |",
-            code.name(),
-            code.severity().name(),
-            code.summary(),
-            code.explanation().replace('\n', " ")
-        );
+        _ = writeln!(out, "| `{}` | {} | {} |", code.name(), code.severity().name(), code.summary());
     }
     out.push_str("\n## Limits\n\nInput past a limit is refused with `limit-exceeded` and exit status 1.\n\n| what | at most |\n|---|---|\n");
     let limits = [
