@@ -95,7 +95,9 @@ def test_a_script_that_was_adopted_earlier_deletes_nothing_and_is_mended(opgen, 
     assert opgen("adopt", project).returncode == 0
     script = (project / "gen.sh").read_text()
     earlier = (repo / "crates/opgen-cli/tests/cli/released/copy_package.sh").read_text()
-    (project / "gen.sh").write_text(script.replace((repo / "runtime/project/adopt/copy_package.sh").read_text(), earlier))
+    (project / "gen.sh").write_text(
+        script.replace((repo / "runtime/project/adopt/copy_package.sh").read_text(), earlier)
+    )
     done = run_script(opgen, project)
     assert done.returncode == 0 and "warning[stale-adoption]" in done.stderr
     add_own_files(project)

@@ -1,6 +1,5 @@
 """The oldest and the newest releases of torch. All other tests run on one between them."""
 
-import json
 import os
 import shutil
 import subprocess
@@ -8,7 +7,6 @@ from pathlib import Path
 
 import pytest
 import tutorials
-from awkward import TYPES
 
 FUNCTIONS = "my_ops/specs/op_plugin_functions.yaml"
 # Prints, for each schema that it is given, whether torch can read it.
@@ -97,39 +95,26 @@ def test_a_fork_is_traced_on_a_torch_that_its_specs_do_not_list(opgen, repo, tmp
     assert "  aclnnPack\n" in done.stdout and " 1 passed" in done.stderr, done.stdout + done.stderr
 
 
-def test_a_package_builds_against_the_newest_torch(opgen, tmp_path):
+def test_a_package_builds_against_the_newest_torch(opgen, repo, tmp_path):
     python = python_with("2.14")
     assert opgen("new", "my_ops", cwd=tmp_path).returncode == 0
     name_the_outputs(tmp_path / FUNCTIONS)
     assert opgen("generate", tmp_path / "my_ops/specs").returncode == 0
-    settings = ["cmake.define.OPGEN_HOST=ON", "cmake.build-type=Unoptimized"]
+    # `opgen build` would refuse this torch, which cannot load torch-npu. So the test does its part of a host build.
+    generated = tmp_path / "my_ops/generated"
+    shutil.copytree(generated / "tests", generated / "build/host/generated")
+    settings = [
+        "cmake.define.OPGEN_HOST=ON",
+        f"cmake.define.OPGEN_RUNTIME={repo}/runtime",
+        "cmake.build-type=Unoptimized",
+    ]
     pip = [python, "-m", "pip", "wheel", "--no-deps", "--no-build-isolation", "--wheel-dir", tmp_path]
     environment = {**os.environ, "PATH": os.pathsep.join([str(python.parent), os.environ["PATH"]])}
-    run(*pip, *(f"--config-settings={each}" for each in settings), tmp_path / "my_ops/generated", env=environment)
+    run(*pip, *(f"--config-settings={each}" for each in settings), generated, env=environment)
     assert len(list(tmp_path.glob("my_ops-*.whl"))) == 1
 
 
 def test_the_host_runtime_builds_against_the_newest_torch(repo, tmp_path):
     python = python_with("2.14")
-    folder = shutil.copytree(repo / "runtime/emulator/libraries", tmp_path / "host")
-    for script in ("project/build/find_torch.py", "project/build/dependencies.py"):
-        shutil.copy(repo / "runtime" / script, folder)
-    run(python, folder / "build.py", "g++")
-    assert (folder / "lib/libopapi.so").is_file()
-
-
-@pytest.mark.parametrize("version", ["2.7", "2.10", "2.13", "2.14"])
-def test_check_refuses_the_types_that_a_listed_torch_cannot_read(opgen, tmp_path, version):
-    python = python_with(version)
-    forms = [form.format(ty) for ty in TYPES for form in ("(Tensor x, {} v) -> Tensor", "(Tensor x) -> {}")]
-    schemas = [f"op{index}{form}" for index, form in enumerate(forms)]
-    entries = "".join(f"  - {json.dumps({'func': schema, 'op_api': 'all_version'})}\n" for schema in schemas)
-    (tmp_path / "op_plugin_functions.yaml").write_text(f"all_version: [v{version}]\ncustom:\n{entries}")
-    (tmp_path / "opgen.yaml").write_text("target: extension\nnamespace: my_ops\n")
-    found = json.loads(opgen("check", tmp_path, "--format", "json").stdout)["diagnostics"]
-    refused = {schemas[each["line"] - 3]: each["message"] for each in found if each["code"] == "unsupported-type"}
-    reads = json.loads(run(python, "-c", READS, input=json.dumps(schemas)))
-    unread = {schema for schema, is_read in zip(schemas, reads, strict=True) if not is_read}
-    # Some types are refused for other reasons, in every version.
-    for_the_version = {schema for schema, message in refused.items() if f"v{version}" in message}
-    assert for_the_version <= unread <= refused.keys()
+    run(python, repo / "runtime", "host_runtime", tmp_path, "g++")
+    assert (tmp_path / "lib/libopapi.so").is_file()

@@ -28,12 +28,9 @@ def test_a_failed_build_sets_aside_only_the_wheels_that_it_would_replace(opgen, 
     assert set(os.listdir(tmp_path / "my/generated/dist")) == {*others, *(f"{name}.old" for name in own)}
 
 
-def test_a_precompiled_header_follows_its_headers(opgen, tmp_path):
+def test_a_precompiled_header_follows_its_headers(repo, tmp_path):
     """Empty files stand in for torch's, but for one with a number."""
-    assert opgen("new", tmp_path / "my").returncode == 0 and opgen("generate", tmp_path / "my/specs").returncode == 0
-    launcher, tracker = (
-        tmp_path / "my/generated" / name for name in ("cmake/precompile.py", "csrc/opgen/dependencies.py")
-    )
+    launcher, tracker = repo / "runtime/tools/precompile.py", repo / "runtime/project/build/dependencies.py"
     for name in re.findall(r'^#include ["<](.*)[">]', launcher.read_text(), re.M):
         write(tmp_path / "torch" / name, "")
     write(tmp_path / "build/main.cpp", "int main() { return NUMBER; }\n")
@@ -45,7 +42,7 @@ def test_a_precompiled_header_follows_its_headers(opgen, tmp_path):
         write(tmp_path / "torch/torch/library.h", f"#define NUMBER {number}\n")
         assert run(sys.executable, tracker, "sweep", ".") == 0 and not (tmp_path / "build/main.o").exists()
         command = ["g++", f"-isystem{tmp_path}/torch", "-MD", "-MF", "main.d", "-o", "main.o", "-c", "main.cpp"]
-        assert run(sys.executable, launcher, tmp_path / "cache", "identity", *command) == 0
+        assert run(sys.executable, repo / "runtime", "precompile", tmp_path / "cache", *command) == 0
         assert run(sys.executable, tracker, "sweep", ".") == 0 and list(tmp_path.glob("cache/*/torch.h.gch"))
         assert (run("g++", "main.o"), run("./a.out")) == (0, number)
 

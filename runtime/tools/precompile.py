@@ -1,6 +1,6 @@
 """Runs one compile command with torch's headers precompiled, which spares it most of its time.
 
-Usage: precompile.py FOLDER TORCH_IDENTITY COMMAND...
+Usage: precompile FOLDER COMMAND...
 
 FOLDER keeps a precompiled header for each compiler and set of flags. It holds nothing of any project, so all can share
 it. If the header cannot be made, the command runs as it is.
@@ -8,15 +8,14 @@ it. If the header cannot be made, the command runs as it is.
 
 from __future__ import annotations
 
+import contextlib
 import fcntl
 import os
 import re
 import sys
 from pathlib import Path
 
-sys.dont_write_bytecode = True
-sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "csrc/opgen"))
-import dependencies  # noqa: E402
+from ..project.build import dependencies
 
 PRELUDE = """\
 #include <ATen/ATen.h>
@@ -40,10 +39,11 @@ def shared_part(command: list[str]) -> list[str]:
     return [word for before, word in pairs if not ({before, word} & {*NAMES_A_FILE} or word[:2] in ("-I", "-M"))]
 
 
-def header(folder: Path, identity: str, command: list[str]) -> tuple[Path, dict[str, str]] | None:
-    """The header to include, and its record with the digest."""
+def header(folder: Path, text: str, command: list[str], most_kept: int) -> tuple[list[str], dict[str, str]]:
+    """Precompiles `text`, unless `folder` has it. Gives the flags that include it, and its record with the digest.
+    There is no record if it does not compile."""
     compiler = dependencies.identity(*dependencies.compiler_of(command))
-    own = folder / dependencies.digest_of(PRELUDE, identity, command, compiler)
+    own = folder / dependencies.digest_of(text, command, compiler)
     path, compiled, unfinished = own / "torch.h", own / "torch.h.gch", own / "unfinished"
     record = dependencies.record_of(own / "torch.d")
 
@@ -59,29 +59,27 @@ def header(folder: Path, identity: str, command: list[str]) -> tuple[Path, dict[
                 compiled.unlink(missing_ok=True)
                 # The records stay, since they vouch for what was compiled with those headers.
                 by_use = sorted(folder.glob("*/torch.h.gch"), key=lambda other: -other.parent.stat().st_mtime)
-                for old in [*by_use[MOST_KEPT - 1 :], *folder.glob("*/unfinished")]:
+                for old in [*by_use[most_kept - 1 :], *folder.glob("*/unfinished")]:
                     old.unlink()
-                path.write_text(PRELUDE)
+                path.write_text(text)
                 flags = ["-x", "c++-header", str(path), "-o", str(unfinished), "-MD", "-MF", str(own / "torch.d")]
-                if dependencies.run_compiler([*command, *flags], capture_output=True).returncode != 0:
-                    return None
-                unfinished.rename(compiled)
+                print("  precompiling torch's headers", file=sys.stderr)
+                if dependencies.run_compiler([*command, *flags], capture_output=True).returncode == 0:
+                    unfinished.rename(compiled)
             digest = current()
-    return (path, {str(record): digest}) if digest else None
+    return ["-include", str(path)], {str(record): digest} if digest else {}
 
 
-def main(folder: str, identity: str, *words: str) -> int:
+def main(folder: str, *words: str) -> int:
     command = list(words)
     # A macro that comes before an include may be meant for torch's headers.
     source = Path(command[command.index("-c") + 1]).read_bytes()
+    bases: dict[str, str] = {}
     if not re.search(rb"^\s*#\s*define\b.*^\s*#\s*include\b", source, re.M | re.S):
-        try:
-            found = header(Path(folder).absolute(), identity, shared_part(command))
-        except OSError:
-            found = None
-        if found:
-            return dependencies.run_compiler([*command, "-include", str(found[0])], bases=found[1]).returncode
-    return dependencies.run_compiler(command).returncode
+        with contextlib.suppress(OSError):
+            flags, bases = header(Path(folder).absolute(), PRELUDE, shared_part(command), MOST_KEPT)
+            command += flags if bases else []
+    return dependencies.run_compiler(command, bases).returncode
 
 
 if __name__ == "__main__":

@@ -1,9 +1,7 @@
-//! The `opgen` command. Flags, reports, the terminal and child processes are here; the work is `opgen-project`'s.
+//! The `opgen` command. Flags, reports and the terminal are here; `opgen-project` and `opgen-build` do the work.
 
 mod args;
 mod commands;
-mod error;
-mod host;
 mod report;
 mod terminal;
 
@@ -14,7 +12,6 @@ use opgen_project::Error;
 use opgen_syntax::Severity;
 
 use commands::Arguments;
-use error::CommandError;
 
 /// A run makes many small allocations, on which the system allocator spends a fifth of its time.
 #[global_allocator]
@@ -28,22 +25,14 @@ fn main() -> ExitCode {
     // The limits on nesting are set for the main thread's stack, and any thread may get the deepest spec.
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(8 << 20);
     _ = pool.use_current_thread().build_global();
-    let Err(failure) = commands::run(&arguments) else { return ExitCode::SUCCESS };
-    explain(&failure);
-    ExitCode::from(failure.exit_status())
-}
-
-fn explain(failure: &CommandError) {
-    match failure {
-        CommandError::Reported => {}
-        CommandError::Failed(message) | CommandError::CannotRun(message) => terminal::error(message),
-        CommandError::Project(error) => {
-            match error {
-                Error::Refused(faults) => report::draw_refusal(faults),
-                Error::Incomparable { report: faults, .. } => report::draw(faults, &[Severity::Error]),
-                Error::Failed(_) | Error::CannotRun(_) => {}
-            }
-            terminal::error(&error.to_string());
-        }
+    terminal::show_logs();
+    let Err(error) = commands::run(&arguments) else { return ExitCode::SUCCESS };
+    match &error {
+        Error::Reported => return ExitCode::FAILURE,
+        Error::Refused(faults) => report::draw_refusal(faults),
+        Error::Incomparable { report: faults, .. } => report::draw(faults, &[Severity::Error]),
+        Error::Failed(_) | Error::CannotRun(_) => {}
     }
+    terminal::error(&error.to_string());
+    ExitCode::from(if matches!(error, Error::CannotRun(_)) { 2 } else { 1 })
 }

@@ -14,8 +14,12 @@ pub(crate) fn templates() -> Vec<Embedded> {
 
 /// The files at any depth under a folder of `runtime/`, in order, with paths from that folder.
 pub fn runtime_folder(folder: &str) -> Vec<Embedded> {
-    let files = files_under(RUNTIME.get_dir(folder).expect("a folder of runtime/"));
-    files.into_iter().map(|(path, text)| (&path[folder.len() + 1..], text)).collect()
+    let found =
+        if folder.is_empty() { &RUNTIME } else { RUNTIME.get_dir(folder).expect("a folder of runtime/") };
+    files_under(found)
+        .into_iter()
+        .map(|(path, text)| (path[folder.len()..].trim_start_matches('/'), text))
+        .collect()
 }
 
 pub fn runtime_file(path: &str) -> &'static str {

@@ -45,17 +45,17 @@ mod checkout;
 pub use cann::{
     OPERATOR_BUILD, ROOT as OPERATORS, operators_without_adapter, samples_without_case, scaffold,
 };
-pub use checkout::{CHECKOUT_BUILDER, CHECKOUT_PACKER, ForkSource, checkout_files};
+pub use checkout::{ForkSource, checkout_files};
 pub use context::Context;
 pub use embedded::{Embedded, runtime_file, runtime_folder};
 pub use extension::wheel_project;
 pub use file::{File, Owner, has_banner};
 pub use kernel::kernels_by_launcher;
 pub use op_plugin::{ATB_OUTPUTS, KERNEL_BUILD, is_reference_output, is_reference_path};
-pub use output::{EXTENSION_TESTS, Excerpt, FORK_TESTS, HOST_PACKAGE};
+pub use output::{EXTENSION_TESTS, Excerpt, FORK_TESTS, HOST_FILES, HOST_PACKAGE};
 pub use overview::{Origin, Overview, overview, printed_rules};
 pub use replaceable::{REPLACEABLE, Replaceable};
-pub use targets::{files, files_of, has_same_package, python_names, warnings};
+pub use targets::{files, files_of, has_same_package, host_files, python_names, warnings};
 pub use templates::Templates;
 
 /// Rendering fails only on a user's template or on a fork's sources, and then it has a place.

@@ -51,6 +51,8 @@ pub(crate) enum Layout<'a> {
 
 /// The Python package of [`Layout::StandIn`].
 pub const HOST_PACKAGE: &str = "opgen_host_ops";
+/// Where, in a project that is built, its CMake files look for what only the host needs.
+pub const HOST_FILES: &str = "build/host/generated";
 /// Where the generated tests go.
 pub const FORK_TESTS: &str = "test/test_generated_ops";
 pub const EXTENSION_TESTS: &str = "tests";

@@ -6,7 +6,7 @@ use opgen_syntax::Diagnostic;
 use crate::context::{Context, Selected};
 use crate::file::File;
 use crate::output::{Build, Excerpt, Layout};
-use crate::{Result, extension, op_plugin};
+use crate::{Result, cann, extension, op_plugin, testing};
 
 /// All that the specs stand for.
 pub fn files(context: &Context<'_>) -> Result<Vec<File>> {
@@ -23,6 +23,15 @@ pub fn files(context: &Context<'_>) -> Result<Vec<File>> {
 pub fn files_of(context: &Context<'_>, chosen: impl Fn(&Op) -> bool) -> Result<Vec<File>> {
     let ops = context.select();
     extension::files(&extension::narrowed(Build::new(context, &ops), chosen))
+}
+
+/// What a build of [`files_of`] for the host needs besides, with paths from [`HOST_FILES`](crate::HOST_FILES).
+pub fn host_files(context: &Context<'_>, chosen: impl Fn(&Op) -> bool) -> Result<Vec<File>> {
+    let ops = context.select();
+    let build = extension::narrowed(Build::new(context, &ops), chosen);
+    let mut files = if build.has_operators() { cann::host_files(context, &build.ops)? } else { Vec::new() };
+    files.push(File::new(testing::REFERENCES, &testing::references(context, &build.ops)?));
+    Ok(files)
 }
 
 /// Whether a package's code would be the same if it were generated for `other`.

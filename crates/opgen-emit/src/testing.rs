@@ -10,7 +10,7 @@ use serde::Serialize;
 use crate::context::{Context, Selected};
 use crate::embedded::runtime_folder;
 use crate::fold::{Language, fold};
-use crate::output::{Build, Output};
+use crate::output::{Build, Layout, Output};
 use crate::printing::joined;
 use crate::{File, Result, meta_view, python};
 
@@ -79,8 +79,11 @@ fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
         File::new(format!("{folder}/test_generated_ops.py"), &fold(&text, Language::Python)),
         File::new(format!("{folder}/{REFERENCES}"), &references(context, ops)?),
     ];
-    let helpers = runtime_folder("project/tests").into_iter();
-    files.extend(helpers.map(|(name, text)| File::new(format!("{folder}/{name}"), text)));
+    // A fork's own test suite collects these tests, and runs without opgen. A package's get the helpers from opgen.
+    if let Layout::Fork = layout {
+        let helpers = runtime_folder("project/tests").into_iter();
+        files.extend(helpers.map(|(name, text)| File::new(format!("{folder}/{name}"), text)));
+    }
     Ok(files)
 }
 

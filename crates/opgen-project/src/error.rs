@@ -1,5 +1,6 @@
 //! What ends a run early. A fault with a place in a file is a diagnostic, and travels in a [`Report`].
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::{fmt, io, mem};
 
@@ -15,6 +16,8 @@ pub enum Error {
     Refused(Box<Report>),
     /// The errors of one side of a comparison leave nothing to compare.
     Incomparable { specs: PathBuf, report: Box<Report> },
+    /// The run failed, and the user has been told how.
+    Reported,
     /// The specs or the outputs are at fault in some other way.
     Failed(String),
     /// Usage or I/O.
@@ -24,6 +27,14 @@ pub enum Error {
 impl Error {
     pub fn unreadable(path: &Path, error: &io::Error) -> Self {
         Self::CannotRun(format!("cannot read {}: {error}", path.display()))
+    }
+
+    pub fn unwritable(path: &Path) -> impl Fn(io::Error) -> Self {
+        move |error| Self::CannotRun(format!("cannot write {}: {error}", path.display()))
+    }
+
+    pub fn cannot_start(program: &OsStr, error: &io::Error) -> Self {
+        Self::CannotRun(format!("cannot run {}: {error}", program.display()))
     }
 
     /// For a message that starts with a path from `root`.
@@ -40,6 +51,7 @@ impl fmt::Display for Error {
                 let errors = plural(report.count(Severity::Error), "error");
                 write!(f, "{} has {errors}; nothing was compared", specs.display())
             }
+            Self::Reported => Ok(()),
             Self::Failed(message) | Self::CannotRun(message) => f.write_str(message),
         }
     }

@@ -17,7 +17,7 @@ endif()
 
 include(../opgen/dependencies.cmake NO_POLICY_SCOPE)
 if(OPGEN_HOST)
-  include(host/build.cmake)
+  include("${OPGEN_RUNTIME}/emulator/ascendc/build.cmake")
 else()
   if(NOT OPGEN_BISHENG)
     # Looked for again at each configure, so that a build follows the CANN whose set_env.sh was read.

@@ -1,6 +1,7 @@
 # add_host_kernel(LIBRARY NAME SOURCE [FLAGS flag...] [ARGUMENTS argument...] [DEPENDS file...]) compiles Ascend C for
 # the CPU. FLAGS are meant for bisheng, and ARGUMENTS for this compiler. A kernel that only a device can run is no
 # failure: the library is then a line of text with the reason, and its op falls back on its `reference`.
+# The project's dependencies.cmake has to be included first.
 
 set(refusal "opgen: not on the host: ")
 
@@ -48,7 +49,6 @@ if(CMAKE_SCRIPT_MODE_FILE)
   return()
 endif()
 
-include("${CMAKE_CURRENT_LIST_DIR}/../../opgen/dependencies.cmake" NO_POLICY_SCOPE)
 set(host_build_script "${CMAKE_CURRENT_LIST_FILE}")
 set(host_headers_folder "${CMAKE_CURRENT_LIST_DIR}")
 separate_arguments(host_compiler UNIX_COMMAND "${CMAKE_CXX_COMPILER_ARG1}")
@@ -87,7 +87,7 @@ function(add_host_kernel library name source)
     COMMAND "${CMAKE_COMMAND}" -E chdir "${CMAKE_CURRENT_SOURCE_DIR}"
             "${CMAKE_COMMAND}" "-Daliases=${scratch}.aliases" "-Dfiles=${kernel_DEPENDS}" -P "${host_build_script}"
     COMMAND ${opgen_tracked} ${host_compiler} -x c++ -std=c++17 -O1 -shared -fPIC -fvisibility=hidden -ffunction-sections
-            -DOPGEN_HOST -Dmain=opgen_unused_main "-I${host_headers_folder}" "-I${host_headers_folder}/../.."
+            -DOPGEN_HOST -Dmain=opgen_unused_main "-I${host_headers_folder}" "-I${opgen_scripts}/.."
             ${kernel_FLAGS} ${kernel_ARGUMENTS} ${cann_folders} "-idirafter${scratch}.aliases" "${source}" -o "${library}"
             -MD -MF "${scratch}.d" -ldl -Wl,--no-undefined,--gc-sections 2> "${library}.log"
             && "${CMAKE_COMMAND}" -E cat "${library}.log"

@@ -6,7 +6,7 @@
 #include <variant>
 #include <vector>
 
-#include "handles.h"
+#include "../libraries/nnopbase/handles.h"
 #include "register/op_def_registry.h"
 
 #define OPGEN_EXPORT extern "C" __attribute__((visibility("default")))

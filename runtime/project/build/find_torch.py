@@ -12,38 +12,50 @@ import sysconfig
 from pathlib import Path
 
 
-def folder_of(name: str) -> Path:
+def locate(name: str) -> "Path | None":
+    """A package's folder, without importing it: torch takes seconds, and torch_npu does not load without CANN."""
     spec = importlib.util.find_spec(name)
-    if spec is None or spec.origin is None:
-        sys.exit(f"{sys.executable} has no {name}. Install torch, and the torch-npu of the same version, first.")
-    return Path(spec.origin).parent
+    return None if spec is None or spec.origin is None else Path(spec.origin).parent
+
+
+def folder_of(name: str) -> Path:
+    advice = "Install torch, and the torch-npu of the same version, first."
+    return locate(name) or sys.exit(f"{sys.executable} has no {name}. {advice}")
+
+
+def main_library(name: str) -> Path:
+    return folder_of(name) / "lib" / ("libtorch_python.so" if name == "torch" else "libtorch_npu.so")
+
+
+def version_of(name: str) -> str:
+    return str(runpy.run_path(str(folder_of(name) / "version.py"))["__version__"])
 
 
 def identity() -> str:
     """Changes when torch or torch-npu is installed again, or elsewhere."""
-    files = [folder_of("torch") / "lib/libc10.so", folder_of("torch_npu") / "lib/libtorch_npu.so"]
-    return hashlib.sha256(ascii([(str(file), file.stat().st_mtime_ns) for file in files]).encode()).hexdigest()[:16]
+    stamps = [(str(file), file.stat().st_mtime_ns) for file in map(main_library, ("torch", "torch_npu"))]
+    return hashlib.sha256(ascii(stamps).encode()).hexdigest()[:16]
 
 
 def minor_release() -> str:
     """The installed torch's version as specs list it: 2.10 for 2.10.0."""
-    return ".".join(runpy.run_path(str(folder_of("torch") / "version.py"))["__version__"].split(".")[:2])
+    return ".".join(version_of("torch").split(".")[:2])
 
 
 def conda_root(folder: Path) -> "Path | None":
     return next((root for root in folder.parents if (root / "conda-meta").is_dir()), None)
 
 
-def cxx_standard(torch_folder: Path) -> int:
+def cxx_standard(torch_folder: Path) -> str:
     """The standard that torch asks of whatever is built against it."""
     config = torch_folder / "share/cmake/Torch/TorchConfig.cmake"
     stated = re.search(rb"\bCXX_STANDARD (\d+)", config.read_bytes()) if config.is_file() else None
     if stated is None:
         sys.exit(f"{config} is missing or names no C++ standard, so nothing can be built against this torch.")
-    return int(stated[1])
+    return stated[1].decode()
 
 
-def variables() -> "dict[str, list[object]]":
+def variables() -> "dict[str, list[str]]":
     torch_folder, npu_folder = folder_of("torch"), folder_of("torch_npu")
     import torch
 
@@ -61,13 +73,12 @@ def variables() -> "dict[str, list[object]]":
         torch_folder / "lib/libtorch_cpu.so",
         torch_folder / "lib/libc10.so",
     ]
-    versions = {"torch": torch.__version__, "torch_npu": runpy.run_path(str(npu_folder / "version.py"))["__version__"]}
     return {
-        "TORCH_VERSIONS": [json.dumps(versions)],
+        "TORCH_VERSIONS": [json.dumps({name: version_of(name) for name in ("torch", "torch_npu")})],
         "TORCH_MINOR_RELEASE": [minor_release()],
-        "TORCH_INCLUDE_DIRS": [folder for folder in headers if folder.is_dir()],
-        "TORCH_COMPILE_OPTIONS": [*options],
-        "TORCH_LIBRARIES": [*libraries],
+        "TORCH_INCLUDE_DIRS": [str(folder) for folder in headers if folder.is_dir()],
+        "TORCH_COMPILE_OPTIONS": options,
+        "TORCH_LIBRARIES": [*map(str, libraries)],
         "TORCH_CXX_STANDARD": [cxx_standard(torch_folder)],
     }
 
@@ -75,11 +86,11 @@ def variables() -> "dict[str, list[object]]":
 def main(target: str) -> None:
     # Without this, importing torch loads torch_npu, which needs CANN.
     os.environ["TORCH_DEVICE_BACKEND_AUTOLOAD"] = "0"
-    if importlib.util.find_spec("torch") is None and "PYTHONPATH" in os.environ:
+    if locate("torch") is None and "PYTHONPATH" in os.environ:
         # pip isolates a build through these two variables.
         outside = {name: value for name, value in os.environ.items() if name not in ("PYTHONPATH", "PYTHONNOUSERSITE")}
         sys.exit(subprocess.run([sys.executable, *sys.argv], env=outside, check=False).returncode)
-    path, first = Path(target), f"set(TORCH_IDENTITY {identity()})\n"
+    path, first = Path(target), f"# For the installation {identity()}.\n"
     # Importing torch takes seconds.
     if (
         path.exists()
@@ -87,7 +98,7 @@ def main(target: str) -> None:
         and path.read_bytes().startswith(first.encode())
     ):
         return
-    lines = [f"set({name} [==[{';'.join(map(str, values))}]==])\n" for name, values in variables().items()]
+    lines = [f"set({name} [==[{';'.join(values)}]==])\n" for name, values in variables().items()]
     path.write_text("".join([first, *lines]), encoding="utf-8")
 
 

@@ -135,12 +135,6 @@ bool has_kernel(const std::string& name)
     return answer->second;
 }
 
-const char*& missing_kernel()
-{
-    thread_local const char* name = nullptr;
-    return name;
-}
-
 Descriptors::~Descriptors()
 {
     // Looking a symbol up is slow, and the few names are literals.

@@ -14,7 +14,10 @@
 #include <ATen/ATen.h>
 
 #include "opgen/cache_key.h"
-#include "opgen/dry.h"
+
+#ifdef OPGEN_HOST
+#include <opgen/dry.h>
+#endif
 
 struct aclOpExecutor;
 
@@ -34,9 +37,6 @@ Kernel find_kernel(const char* name);
 
 // Whether `find_kernel` would find it. The answer is kept.
 bool has_kernel(const std::string& name);
-
-// In a host build: the last kernel that this thread wanted to launch and did not find.
-const char*& missing_kernel();
 
 // Makes aclnn's descriptors for the arguments of one launch, and destroys them with itself.
 class Descriptors {
@@ -141,6 +141,7 @@ private:
 template <class... Arguments>
 void launch(const Kernel& kernel, const Arguments&... arguments)
 {
+#ifdef OPGEN_HOST
     if (dry::tracer() != nullptr) {
         Descriptors traced;
         return dry::launch(kernel.name, traced.of(arguments)...);
@@ -149,6 +150,7 @@ void launch(const Kernel& kernel, const Arguments&... arguments)
         missing_kernel() = kernel.name;
         return;
     }
+#endif
     KernelCall call(kernel);
     if ((cache_key::can_hold<Arguments> && ...) && call.start_key()) {
         (cache_key::add(arguments), ...);

@@ -3,7 +3,10 @@
 #include <algorithm>
 
 #include "opgen/backward.h"
-#include "opgen/served.h"
+
+#ifdef OPGEN_HOST
+#include <opgen/served.h>
+#endif
 
 namespace opgen {
 namespace {
@@ -204,11 +207,5 @@ BoxedFunction* no_derivative_fallback() { return run_without_derivative; }
 torch::CppFunction track_aliases() { return torch::CppFunction::makeFromBoxedFunction<run_with_aliases>(); }
 
 torch::CppFunction random_under_vmap() { return torch::CppFunction::makeFromBoxedFunction<refuse_vmap>(); }
-
-torch::CppFunction served(const char* library, const char* name, c10::KernelFunction adapter)
-{
-    return torch::CppFunction::makeFromBoxedFunctor(
-        std::make_unique<ServedKernel>(c10::str(library, "_host::serve"), name, std::move(adapter)));
-}
 
 }  // namespace opgen

@@ -1,4 +1,7 @@
-"""Compiles sources in parallel, and keeps each object for as long as its flags and all that it read stay the same."""
+"""Compiles sources in parallel, and keeps each object for as long as its flags and all that it read stay the same.
+
+ninja cannot do this job. What to compile next is known only from the last objects, and a batch that fails is split.
+"""
 
 from __future__ import annotations
 
@@ -11,8 +14,9 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from dependencies import Survey, digest_of, record_of, run_compiler
-from objects import references
+from ...project.build.dependencies import Survey, digest_of, record_of, run_compiler
+from .. import precompile
+from .objects import references
 
 # Most of a small file's time goes to torch's headers, even precompiled, so opgen's own files share a compiler.
 BATCH = 16
@@ -51,16 +55,14 @@ def run(*command: str | Path) -> None:
 
 
 class Compiler:
-    def __init__(self, command: list[str], prelude: Path, after: Path, cache: Path, root: Path):
+    def __init__(self, command: list[str], prelude: str, after: Path, cache: Path, root: Path):
         """Every source is read after `prelude`, which is precompiled, and `after`. Paths are shown from `root`."""
         self.cache, self.root = cache, root
         self.objects: dict[str, Object] = {}
         # For each source that did not compile, why.
         self.failures: dict[str, str] = {}
-        self.command, self.key = command, digest_of(command)
-        header = cache / "prelude.h"
-        self.key = self._precompile(prelude, header)
-        self.command = [*command, "-include", str(header), "-include", str(after)]
+        flags, self.bases = precompile.header(cache / "precompiled", prelude, command, most_kept=1)
+        self.command = [*command, *flags, "-include", str(after)]
         survey = Survey()
         for description in cache.glob("*.o.json"):
             if kept := self._kept(description, survey):
@@ -80,8 +82,9 @@ class Compiler:
         say(f"  compiling {shown}" + (f" and {len(sources) - 1} more" if len(sources) > 1 else ""))
         path = self.cache / f"{digest_of(sources)}.o"
         others = [flag for source in sources[:-1] for flag in ("-include", source)]
+        outputs = ["-MD", "-MF", f"{path}.d", "-o", str(path)]
         try:
-            digest = self._run(path, *others, "-c", sources[-1])
+            require(run_compiler([*self.command, *others, "-c", sources[-1], *outputs], self.bases, **CAPTURED))
         except Refused as refusal:
             if len(sources) == 1:
                 say(str(refusal).rstrip())
@@ -90,36 +93,20 @@ class Compiler:
                 self._compile(sources[: len(sources) // 2])
                 self._compile(sources[len(sources) // 2 :])
             return
-        made = self._keep(Object(str(path), sources, digest, references(path)))
+        made = Object(str(path), sources, self._digest(path, Survey()), references(path))
+        Path(f"{path}.json").write_text(json.dumps(asdict(made)))
         self.objects.update(dict.fromkeys(sources, made))
 
-    def _precompile(self, prelude: Path, header: Path) -> str:
-        path = Path(f"{header}.gch")
-        kept = self._kept(Path(f"{path}.json"), Survey())
-        if kept is None:
-            say("  precompiling the headers of torch and of op_plugin/utils")
-            header.write_text(f"#include <{prelude.parent.name}/{prelude.name}>\n")
-            digest = self._run(path, "-x", "c++-header", str(header))
-            kept = self._keep(Object(str(path), [], digest, {}))
-        return kept.digest
-
-    def _run(self, output: Path, *arguments: str) -> str:
-        """If a file changed while the compiler ran, the digest is one that no later build will have."""
-        depfile = Path(f"{output}.d")
-        require(run_compiler([*self.command, *arguments, "-MD", "-MF", str(depfile), "-o", str(output)], **CAPTURED))
-        return digest_of(self.key, Survey().current(record_of(depfile)) or os.urandom(16))
-
-    def _keep(self, made: Object) -> Object:
-        Path(f"{made.path}.json").write_text(json.dumps(asdict(made)))
-        return made
+    def _digest(self, path: Path, survey: Survey) -> str:
+        """If a file has changed since the compiler read it, the digest is one that no other call will give."""
+        return digest_of(self.command, survey.current(record_of(Path(f"{path}.d"))) or os.urandom(16))
 
     def _kept(self, description: Path, survey: Survey) -> Object | None:
         """The object of that description, if it is current. Otherwise both are removed."""
         path = description.with_suffix("")
-        digest = digest_of(self.key, survey.current(record_of(Path(f"{path}.d"))))
         try:
             kept = Object(**json.loads(description.read_text()))
-            if kept.digest == digest and path.is_file():
+            if kept.digest == self._digest(path, survey) and path.is_file():
                 return kept
         except (OSError, TypeError, ValueError):
             pass

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Callable
 
-from compiler import Compiler, Object
-from objects import plain_names
+from .compiler import Compiler, Object
+from .objects import plain_names
 
 FORK_NAMESPACES = ("op_api::", "op_plugin::", "op_infer::", "acl_op::", "sparse::")
 FALLBACK = "acl_op::"

@@ -8,9 +8,9 @@ import re
 import shlex
 from pathlib import Path
 
-import find_torch
-from compiler import run
-from objects import dynamic_symbols
+from ...project.build import find_torch
+from .compiler import run
+from .objects import dynamic_symbols
 
 # What the linker or a static part of the C and C++ libraries provides.
 BUILT_IN = re.compile(r"_[^Z]|_ZNK?St|_ZSt|(atexit|[fl]?stat(64)?)$")
@@ -18,7 +18,7 @@ BUILT_IN = re.compile(r"_[^Z]|_ZNK?St|_ZSt|(atexit|[fl]?stat(64)?)$")
 
 class Toolchain:
     def __init__(self, compiler: list[str], includes: list[Path], defines: list[str], for_host: bool):
-        found = {name: list(map(str, values)) for name, values in find_torch.variables().items()}
+        found = find_torch.variables()
         self.compiler, self.torch_includes = compiler, found["TORCH_INCLUDE_DIRS"]
         self.libraries = [Path(path) for path in found["TORCH_LIBRARIES"]]
         self.command = [*compiler, f"-std=c++{found['TORCH_CXX_STANDARD'][0]}", "-fPIC", "-fvisibility=hidden", "-w"]

@@ -13,10 +13,11 @@ from typing import Any, Callable, Iterator
 
 import torch
 import torch_npu
-from launches import Json, decode, is_untyped, plain, signatures
 from torch._subclasses.fake_tensor import FakeTensorMode, UnsupportedOperatorException
 from torch.fx.experimental.symbolic_shapes import ShapeEnv
 from torch.utils._pytree import tree_flatten
+
+from .launches import Json, decode, is_untyped, plain, signatures
 
 # Adapters read only small tensors, such as lengths and indices. The rest are left as they are allocated.
 MOST_VALUES = 1 << 16

@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use opgen_model::Target;
+use opgen_project::Result;
 use opgen_project::adopt::{self, Adoption, Edits};
 use opgen_project::output::Mode;
 use opgen_project::source::Disk;
 use opgen_syntax::plural;
 
 use crate::args::environment;
-use crate::error::CommandError;
 use crate::terminal;
 
 #[derive(Args)]
@@ -43,7 +43,7 @@ const OUTSIDE_TORCH_NPU: &str = "\
 note: this fork is not the third_party/op-plugin of a torch_npu checkout, so torch_npu's generators will still
 run in full. Run this command on that folder too, and it adds a hook to torch_npu's generate_code.sh.";
 
-pub fn run(arguments: &Adopt) -> Result<(), CommandError> {
+pub fn run(arguments: &Adopt) -> Result<()> {
     let root = &arguments.fork;
     let mode = if arguments.dry_run { Mode::Check } else { Mode::Write };
     if arguments.undo_fast_rebuild {
@@ -78,7 +78,7 @@ pub fn run(arguments: &Adopt) -> Result<(), CommandError> {
     Ok(())
 }
 
-fn undo_fast_rebuild(root: &Path, mode: Mode) -> Result<(), CommandError> {
+fn undo_fast_rebuild(root: &Path, mode: Mode) -> Result<()> {
     let paths = make(adopt::plan_undoing_fast_rebuild(&Disk, root, mode)?, root, mode)?;
     let files = plural(paths.len(), "file");
     terminal::say(&match (paths.is_empty(), mode) {
@@ -90,11 +90,7 @@ fn undo_fast_rebuild(root: &Path, mode: Mode) -> Result<(), CommandError> {
 }
 
 /// Makes the edits, or prints them. Gives the files that change, those of the `fork` by their paths in it.
-fn make(
-    checkouts: impl IntoIterator<Item = Edits>,
-    fork: &Path,
-    mode: Mode,
-) -> Result<Vec<String>, CommandError> {
+fn make(checkouts: impl IntoIterator<Item = Edits>, fork: &Path, mode: Mode) -> Result<Vec<String>> {
     let mut changed = Vec::new();
     for Edits { root, paths, plan } in checkouts {
         if mode == Mode::Check {

@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use opgen_project::output::Mode;
 use opgen_project::source::Disk;
-use opgen_project::{Analysis, Coverage, Filter, Fixed, Mended, Options, Project, Recorded, Use};
+use opgen_project::{
+    Analysis, Coverage, Error, Filter, Fixed, Mended, Options, Project, Recorded, Result, Use,
+};
 use opgen_syntax::{Code, Severity, plural};
 
 use crate::args::{self, Selection};
-use crate::error::CommandError;
 use crate::{report, terminal};
 
 #[derive(Args)]
@@ -53,7 +54,7 @@ pub enum ReportFormat {
     Sarif,
 }
 
-pub fn run(arguments: &Check) -> Result<(), CommandError> {
+pub fn run(arguments: &Check) -> Result<()> {
     let Check { cann_include, .. } = arguments;
     let options =
         Options { uses_baseline: !arguments.no_baseline, ..arguments.selection.options(Use::Check) };
@@ -87,12 +88,12 @@ pub fn run(arguments: &Check) -> Result<(), CommandError> {
     }
     if unselected_errors > 0 {
         let errors = plural(unselected_errors, "error");
-        return Err(CommandError::Failed(format!("{errors} outside the selection may hide what is in it")));
+        return Err(Error::Failed(format!("{errors} outside the selection may hide what is in it")));
     }
-    if is_denied || report.count(Severity::Error) > 0 { Err(CommandError::Reported) } else { Ok(()) }
+    if is_denied || report.count(Severity::Error) > 0 { Err(Error::Reported) } else { Ok(()) }
 }
 
-fn show_fixes(arguments: &Check, Fixed { mended, diff }: &Fixed) -> Result<(), CommandError> {
+fn show_fixes(arguments: &Check, Fixed { mended, diff }: &Fixed) -> Result<()> {
     match (arguments.dry_run, arguments.format) {
         (true, ReportFormat::Human) => terminal::print(diff)?,
         // Standard output is the report's, which has the edits too.

@@ -9,9 +9,9 @@ use std::process::Command;
 
 use clap::Subcommand;
 use opgen_emit::runtime_file;
+use opgen_project::{Error, Result};
 use opgen_syntax::plural;
 
-use crate::error::CommandError;
 use crate::terminal;
 
 /// A build's log has room for this many of the sources that get whole headers.
@@ -37,11 +37,11 @@ pub enum Hook {
     },
 }
 
-pub fn run(hook: &Hook) -> Result<(), CommandError> {
+pub fn run(hook: &Hook) -> Result<()> {
     match hook {
         Hook::Cmake => {
             let program = env::current_exe()
-                .map_err(|error| CommandError::CannotRun(format!("cannot find opgen: {error}")))?;
+                .map_err(|error| Error::CannotRun(format!("cannot find opgen: {error}")))?;
             let script = runtime_file("project/fast_rebuild/slices.cmake");
             terminal::print(&format!("set(opgen_program [==[{}]==])\n{script}", program.display()))
         }
@@ -62,9 +62,9 @@ pub fn run(hook: &Hook) -> Result<(), CommandError> {
     }
 }
 
-fn slice(folder: &Path) -> Result<(), CommandError> {
+fn slice(folder: &Path) -> Result<()> {
     let updated = opgen_slice::update(folder)
-        .map_err(|error| CommandError::CannotRun(format!("cannot slice headers: {error}")));
+        .map_err(|error| Error::CannotRun(format!("cannot slice headers: {error}")));
     let Some(outcome) = updated? else { return Ok(()) };
     terminal::say(&format!(
         "opgen: the slices of {} of {} changed",
@@ -79,7 +79,7 @@ fn slice(folder: &Path) -> Result<(), CommandError> {
 }
 
 /// Returns only if the command cannot be started.
-fn hand_over_to(command: &mut Command) -> CommandError {
+fn hand_over_to(command: &mut Command) -> Error {
     let error = command.exec();
-    CommandError::CannotRun(format!("cannot run {}: {error}", command.get_program().display()))
+    Error::cannot_start(command.get_program(), &error)
 }

@@ -6,11 +6,10 @@ use clap::Args;
 use opgen_model::Target;
 use opgen_project::output::{LeftAlone, Mode};
 use opgen_project::source::Disk;
-use opgen_project::{Generated, Notice, Options, Project, Use, Writing};
+use opgen_project::{Error, Generated, Notice, Options, Project, Result, Use, Writing};
 use opgen_syntax::{Severity, plural};
 
 use crate::args::Selection;
-use crate::error::CommandError;
 use crate::{report, terminal};
 
 #[derive(Args)]
@@ -31,7 +30,7 @@ pub struct Generate {
     pub scaffold: bool,
 }
 
-pub fn run(arguments: &Generate) -> Result<(), CommandError> {
+pub fn run(arguments: &Generate) -> Result<()> {
     let options = Options { out: arguments.out.clone(), ..arguments.selection.options(Use::Generate) };
     if arguments.scaffold {
         opgen_project::scaffold(&Disk, &arguments.selection.options(Use::Generate), &mut announce)?;
@@ -40,12 +39,16 @@ pub fn run(arguments: &Generate) -> Result<(), CommandError> {
     generate(&options, Writing { mode, allow_breaking: arguments.allow_breaking }).map(drop)
 }
 
-pub fn generate(options: &Options, writing: Writing) -> Result<Project, CommandError> {
+pub fn before_build(options: &Options) -> Result<Project> {
+    generate(options, Writing { mode: Mode::Write, allow_breaking: false })
+}
+
+fn generate(options: &Options, writing: Writing) -> Result<Project> {
     let generated = opgen_project::generate(&Disk, options, writing, &mut announce)?;
     if let Some(diff) = &generated.stale {
         terminal::print(diff)?;
         let Project { out, torch, .. } = &generated.project;
-        return Err(CommandError::Failed(format!(
+        return Err(Error::Failed(format!(
             "{} is stale for torch {torch}; run `opgen generate`",
             out.display()
         )));

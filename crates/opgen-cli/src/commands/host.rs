@@ -6,9 +6,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use clap::Args;
-
-use crate::error::CommandError;
-use crate::host::{Python, Runtime, prepend_path};
+use opgen_build::{HostRuntime, Python, prepend_path};
+use opgen_project::{Error, Result};
 
 #[derive(Args)]
 pub struct Host {
@@ -20,23 +19,24 @@ pub struct Host {
     pub command: Vec<OsString>,
 }
 
-pub fn run(arguments: &Host) -> Result<(), CommandError> {
+pub fn run(arguments: &Host) -> Result<()> {
     let mut command = command(&arguments.command, arguments.python.as_deref(), true)?;
     let error = hand_over(&mut command);
-    Err(CommandError::CannotRun(format!("cannot run {}: {error}", command.get_program().display())))
+    Err(Error::cannot_start(command.get_program(), &error))
 }
 
 /// A user's command, in which `python` and `pytest` are those of the Python that has torch.
-pub fn command(words: &[OsString], python: Option<&Path>, on_host: bool) -> Result<Command, CommandError> {
+pub fn command(words: &[OsString], python: Option<&Path>, on_host: bool) -> Result<Command> {
     let Some((program, rest)) = words.split_first() else {
-        return Err(CommandError::CannotRun("name a command to run after `--`".to_owned()));
+        return Err(Error::CannotRun("name a command to run after `--`".to_owned()));
     };
     let mut command = Command::new(program);
     command.args(rest);
     if on_host || python.is_some() {
         let python = Python::find(python)?;
         if on_host {
-            Runtime::ensure(&python)?.apply(&mut command);
+            HostRuntime::ensure(&python)?.apply(&mut command);
+            python.runtime.add_test_helpers(&mut command)?;
         }
         // A folder with a colon in its name cannot be on PATH, and the command may not need it there.
         _ = python.folder().map(|folder| prepend_path(&mut command, "PATH", folder));

@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use clap::Args;
 use opgen_model::cann::Language;
+use opgen_project::Result;
 use opgen_project::import::{self, Draft, Written};
 use opgen_project::source::Disk;
 use opgen_syntax::{Severity, listed, plural};
 
 use crate::args::{environment, one_of};
-use crate::error::CommandError;
 use crate::{report, terminal};
 
 #[derive(Args)]
@@ -31,7 +31,7 @@ pub struct Arguments {
     pub language: Option<Language>,
 }
 
-pub fn run(arguments: &Arguments) -> Result<(), CommandError> {
+pub fn run(arguments: &Arguments) -> Result<()> {
     let (offer, mut findings) = match arguments.file.as_ref().zip(arguments.into.as_ref()) {
         Some((file, specs)) => import::read(&Disk, file, specs)?,
         None => import::read_kernel(

@@ -1,13 +1,13 @@
 //! `opgen json-schema`, made from the key tables that the checks use.
 
 use opgen_model::SpecFile;
+use opgen_project::Result;
 use opgen_syntax::decode::{Key, KeyTable, Shape};
 use serde_json::{Map, Value, json};
 
-use crate::error::CommandError;
 use crate::terminal;
 
-pub fn run(file: SpecFile) -> Result<(), CommandError> {
+pub fn run(file: SpecFile) -> Result<()> {
     let mut schema = record(file.record());
     schema["$schema"] = json!("http://json-schema.org/draft-07/schema#");
     schema["title"] = json!(file.name());

@@ -5,8 +5,7 @@ use std::path::{self, PathBuf};
 
 use clap::Args;
 use opgen_lsp::Ending;
-
-use crate::error::CommandError;
+use opgen_project::{Error, Result};
 
 #[derive(Args)]
 pub struct Lsp {
@@ -21,15 +20,13 @@ pub struct Lsp {
     pub client_process_id: Option<u32>,
 }
 
-pub fn run(arguments: &Lsp) -> Result<(), CommandError> {
+pub fn run(arguments: &Lsp) -> Result<()> {
     let absolute =
-        |folder: &PathBuf| path::absolute(folder).map_err(|error| CommandError::unreadable(folder, &error));
+        |folder: &PathBuf| path::absolute(folder).map_err(|error| Error::unreadable(folder, &error));
     let cann_include = arguments.cann_include.iter().map(absolute).collect::<Result<_, _>>()?;
     match opgen_lsp::serve(BufReader::new(io::stdin()), &mut io::stdout().lock(), cann_include) {
         Ok(Ending::Orderly) => Ok(()),
-        Ok(Ending::Abrupt) => {
-            Err(CommandError::Failed("the editor left without asking for `shutdown`".to_owned()))
-        }
-        Err(error) => Err(CommandError::CannotRun(format!("cannot serve the editor: {error}"))),
+        Ok(Ending::Abrupt) => Err(Error::Failed("the editor left without asking for `shutdown`".to_owned())),
+        Err(error) => Err(Error::CannotRun(format!("cannot serve the editor: {error}"))),
     }
 }

@@ -22,9 +22,9 @@ mod trace;
 
 use clap::{Parser, Subcommand};
 use opgen_model::SpecFile;
+use opgen_project::Result;
 
 use crate::args::one_of;
-use crate::error::CommandError;
 
 /// Generates Ascend NPU operators for PyTorch from op-plugin specs.
 #[derive(Parser)]
@@ -115,7 +115,7 @@ enum Command {
     FastRebuild(fast_rebuild::Hook),
 }
 
-pub fn run(arguments: &Arguments) -> Result<(), CommandError> {
+pub fn run(arguments: &Arguments) -> Result<()> {
     match &arguments.command {
         Command::New(arguments) => new::run(arguments),
         Command::Import(arguments) => import::run(arguments),

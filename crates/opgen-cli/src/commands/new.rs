@@ -6,9 +6,9 @@ use clap::Args;
 use opgen_model::TargetKind;
 use opgen_project::output::{Mode, Plan};
 use opgen_project::starter::{TORCH_VERSIONS, extension_settings, is_free};
+use opgen_project::{Error, Result};
 
 use crate::args::one_of;
-use crate::error::CommandError;
 use crate::terminal;
 
 const FILES: [(&str, &str); 3] = [
@@ -27,13 +27,10 @@ pub struct New {
     pub target: TargetKind,
 }
 
-pub fn run(New { dir, target }: &New) -> Result<(), CommandError> {
+pub fn run(New { dir, target }: &New) -> Result<()> {
     let specs = dir.join("specs");
     if specs.symlink_metadata().is_ok() {
-        return Err(CommandError::CannotRun(format!(
-            "{} already exists; choose another folder",
-            specs.display()
-        )));
+        return Err(Error::CannotRun(format!("{} already exists; choose another folder", specs.display())));
     }
     let mut plan = Plan::new(dir, Mode::Write)?;
     let (prefix, settings) = match target {

@@ -6,16 +6,15 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use opgen_build::{Unpacked, prepend_path};
 use opgen_model::Soc;
-use opgen_project::SpecSource;
 use opgen_project::source::Disk;
 use opgen_project::trace::{Recorded, Recording};
+use opgen_project::{Error, Result, SpecSource};
 use opgen_syntax::{EncodedText, listed, plural};
 use serde::Deserialize;
 
 use super::host;
-use crate::error::CommandError;
-use crate::host::{prepend_path, unpack};
 use crate::terminal;
 
 #[derive(Args)]
@@ -43,27 +42,26 @@ enum Note {
     Machine { chip: String, cann: String },
 }
 
-pub fn run(arguments: &Record) -> Result<(), CommandError> {
+pub fn run(arguments: &Record) -> Result<()> {
     // A link stays a link.
     let out = &fs::canonicalize(&arguments.out).unwrap_or_else(|_| arguments.out.clone());
     // A file that cannot take a call is found before the program runs.
     merged(&arguments.out, &[Recorded { op: "op".to_owned(), with: "{}".to_owned(), machine: None }].into())?;
     let mut command = host::command(&arguments.command, arguments.python.as_deref(), arguments.host)?;
-    let hook = unpack("tools/record")?;
-    prepend_path(&mut command, "PYTHONPATH", hook.path())?;
+    let runtime = Unpacked::ensure()?;
+    prepend_path(&mut command, "PYTHONPATH", &runtime.folder.join("tools/record"))?;
+    let notes = tempfile::tempdir().map_err(Error::unwritable(&std::env::temp_dir()))?;
     // Made first, so that a folder that cannot be written is found before the program runs.
     let folder = out.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let unwritable = |error| CommandError::CannotRun(format!("cannot write {}: {error}", out.display()));
+    let unwritable = |error| Error::CannotRun(format!("cannot write {}: {error}", out.display()));
     let staged =
         fs::create_dir_all(folder).and_then(|()| tempfile::tempdir_in(folder)).map_err(unwritable)?;
-    let status = command.env("OPGEN_RECORD_FOLDER", hook.path()).status();
-    let status = status.map_err(|error| {
-        CommandError::CannotRun(format!("cannot run {}: {error}", command.get_program().display()))
-    })?;
+    let status = command.env("OPGEN_RECORD_FOLDER", notes.path()).status();
+    let status = status.map_err(|error| Error::cannot_start(command.get_program(), &error))?;
 
-    let calls = noted_calls(hook.path())?;
+    let calls = noted_calls(notes.path())?;
     if calls.is_empty() {
-        return Err(CommandError::Failed(format!(
+        return Err(Error::Failed(format!(
             "the command ended with {status}, and called no custom op from Python; nothing was written"
         )));
     }
@@ -86,9 +84,9 @@ pub fn run(arguments: &Record) -> Result<(), CommandError> {
 }
 
 /// What the file is to hold once it has these calls, and how many of its own it keeps.
-fn merged(out: &Path, calls: &BTreeSet<Recorded>) -> Result<(Vec<u8>, usize), CommandError> {
+fn merged(out: &Path, calls: &BTreeSet<Recorded>) -> Result<(Vec<u8>, usize)> {
     let refusal = |fault| {
-        CommandError::CannotRun(format!("{} {fault}, so it is left alone; name another file", out.display()))
+        Error::CannotRun(format!("{} {fault}, so it is left alone; name another file", out.display()))
     };
     let bytes = Disk.read_up_to(out, u64::MAX)?.unwrap_or_default();
     let saved = EncodedText::read(&bytes);
@@ -97,7 +95,7 @@ fn merged(out: &Path, calls: &BTreeSet<Recorded>) -> Result<(Vec<u8>, usize), Co
 }
 
 /// The distinct calls of all of the program's processes. It tells the user what it cannot record.
-fn noted_calls(folder: &Path) -> Result<BTreeSet<Recorded>, CommandError> {
+fn noted_calls(folder: &Path) -> Result<BTreeSet<Recorded>> {
     let (mut calls, mut unspellable, mut unknown_chips) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
     let paths = Disk.list(folder)?.unwrap_or_default();
     for path in paths.iter().filter(|path| path.extension().is_some_and(|ending| ending == "calls")) {

@@ -5,10 +5,10 @@ use std::fmt::Write;
 use clap::ValueEnum;
 use opgen_emit::{REPLACEABLE, Replaceable};
 use opgen_model::SpecFile;
+use opgen_project::Result;
 use opgen_syntax::decode::{KeyTable, Shape};
 use opgen_syntax::{Code, limits};
 
-use crate::error::CommandError;
 use crate::terminal;
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -18,7 +18,7 @@ pub enum Page {
     Templates,
 }
 
-pub fn run(page: Page) -> Result<(), CommandError> {
+pub fn run(page: Page) -> Result<()> {
     let (name, text) = match page {
         Page::Keys => ("keys", keys()),
         Page::Diagnostics => ("diagnostics", diagnostics()),

@@ -5,12 +5,11 @@ use std::fmt::Write;
 use clap::{Args, ValueEnum};
 use opgen_emit::{Excerpt, Origin, Overview};
 use opgen_project::source::Disk;
-use opgen_project::{Part, Parts, Project, Use};
+use opgen_project::{Error, Part, Parts, Project, Result, Use};
 use opgen_syntax::{Position, Sources, Span, closest, plural};
 use serde_json::{Value, json};
 
 use crate::args::Selection;
-use crate::error::CommandError;
 use crate::terminal;
 
 #[derive(Args)]
@@ -30,7 +29,7 @@ pub enum ShowFormat {
     Json,
 }
 
-pub fn run(arguments: &Show) -> Result<(), CommandError> {
+pub fn run(arguments: &Show) -> Result<()> {
     let (project, mut report) = Project::open(&Disk, &arguments.selection.options(Use::Generate))?;
     let name = arguments.op.as_deref();
     let ops = report.require_ok(opgen_emit::overview(
@@ -71,14 +70,14 @@ pub fn run(arguments: &Show) -> Result<(), CommandError> {
     })
 }
 
-fn absent(name: &str, Project { spec, torch, .. }: &Project) -> CommandError {
+fn absent(name: &str, Project { spec, torch, .. }: &Project) -> Error {
     let elsewhere = spec
         .ops
         .iter()
         .filter(|op| op.section.defines_ops() && op.schema.is_called(name))
         .map(|op| op.versions)
         .collect();
-    CommandError::CannotRun(
+    Error::CannotRun(
         match (
             spec.timeline.describe(elsewhere),
             closest(name, spec.ops.iter().map(|op| op.schema.name.as_str())),

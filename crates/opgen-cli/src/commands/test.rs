@@ -6,15 +6,14 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use clap::Args;
+use opgen_build::{Built, HostRuntime, Passes, Python, prepend_path};
 use opgen_emit::FORK_TESTS;
 use opgen_model::{Op, Section, is_named};
-use opgen_project::Project;
+use opgen_project::{Error, Project, Result};
 use opgen_syntax::listed;
-use tempfile::TempDir;
 
-use super::build::{self, Build, Built, Passes};
-use crate::error::CommandError;
-use crate::host::{Python, Runtime, prepend_path, unpack};
+use super::build::Build;
+use super::generate;
 
 /// pytest's exit status for a run with no test, which the plugin also gives to one that skipped them all.
 const NOTHING_RAN: i32 = 5;
@@ -29,8 +28,10 @@ pub struct Test {
     pub pytest_arguments: Vec<OsString>,
 }
 
-pub fn run(Test { build: arguments, pytest_arguments }: &Test) -> Result<(), CommandError> {
-    let (project, turn) = arguments.start()?;
+pub fn run(Test { build: arguments, pytest_arguments }: &Test) -> Result<()> {
+    let request = arguments.request();
+    let build = opgen_build::Build::start(&request, generate::before_build)?;
+    let project = &build.project;
     let is_fork = project.spec.target.is_fork();
     let hand_written = arguments.selection.specs.join("tests");
     let hand_written = (arguments.ops.is_empty() && hand_written.is_dir()).then_some(hand_written);
@@ -45,7 +46,7 @@ pub fn run(Test { build: arguments, pytest_arguments }: &Test) -> Result<(), Com
     let python = Python::find(arguments.python.as_deref())?;
     if !python.has_module("pytest") {
         let executable = python.command().get_program().display().to_string();
-        return Err(CommandError::CannotRun(format!(
+        return Err(Error::CannotRun(format!(
             "{executable} has no pytest. Run this:\n  {}",
             python.pip_install("pytest")
         )));
@@ -65,42 +66,26 @@ pub fn run(Test { build: arguments, pytest_arguments }: &Test) -> Result<(), Com
         "--rootdir=.",
     ]);
     if arguments.host {
-        Runtime::ensure(&python)?.apply(&mut pytest);
+        HostRuntime::ensure(&python)?.apply(&mut pytest);
         let soc = arguments.soc.or_else(|| project.context().socs().first().copied());
         pytest.envs(soc.map(|soc| ("OPGEN_HOST_SOC", soc.chip)));
     }
-    let built = arguments
-        .builds_ops(&project)
-        .then(|| build::importable(arguments, &project, &python, Passes::Both, &turn));
-    let built = built.transpose()?;
+    let built = request.builds_ops(project).then(|| build.importable(&python, Passes::Both)).transpose()?;
     if let Some(built) = &built {
-        built.apply(&mut pytest)?;
+        prepend_path(&mut pytest, "PYTHONPATH", &built.site)?;
         pytest.args(is_fork.then_some(["-p", &built.module]).into_iter().flatten());
     }
-    let plugin = add_plugin(&mut pytest, &untested(&project, &arguments.ops))?;
+    python.runtime.add_test_helpers(&mut pytest)?;
+    python.runtime.add_pytest_plugin(&mut pytest, "verdicts")?;
+    pytest.env("OPGEN_UNTESTED", serde_json::json!(untested(project, &arguments.ops)).to_string());
     let generated = built.as_ref().map_or_else(|| project.out.join(FORK_TESTS), |built| built.tests.clone());
     let folders: Vec<PathBuf> =
         generated.is_dir().then_some(generated).into_iter().chain(hand_written).collect();
     let tested = match folders.is_empty() && !names_tests {
         true => Err(nothing_to_test()),
-        false => conclude(pytest.args(folders).args(pytest_arguments), plugin.path()),
+        false => conclude(pytest.args(folders).args(pytest_arguments)),
     };
     built.as_ref().map_or(Ok(()), Built::require_all).and(tested)
-}
-
-/// Has pytest give the verdicts and the closing summary. The plugin is on disk for as long as the result lives.
-fn add_plugin(pytest: &mut Command, untested: &[String]) -> Result<TempDir, CommandError> {
-    let plugin = unpack("tools/verdicts")?;
-    fs::write(
-        plugin.path().join("opgen_stand_ins.py"),
-        opgen_emit::runtime_file("project/tests/opgen_stand_ins.py"),
-    )
-    .map_err(|error| {
-        CommandError::CannotRun(format!("cannot write in {}: {error}", plugin.path().display()))
-    })?;
-    prepend_path(pytest, "PYTHONPATH", plugin.path())?;
-    pytest.args(["-p", "opgen_verdicts"]).env("OPGEN_UNTESTED", serde_json::json!(untested).to_string());
-    Ok(plugin)
 }
 
 /// What the entries of the `chosen` ops, or else of all, leave the generated tests unable to check.
@@ -127,24 +112,25 @@ fn untested(project: &Project, chosen: &[String]) -> Vec<String> {
     sentences.into_iter().flatten().collect()
 }
 
-fn conclude(pytest: &mut Command, plugin: &Path) -> Result<(), CommandError> {
-    let status =
-        pytest.status().map_err(|error| CommandError::CannotRun(format!("cannot run pytest: {error}")))?;
-    let mut left = fs::read_dir(plugin).into_iter().flatten().flatten();
+fn conclude(pytest: &mut Command) -> Result<()> {
+    // The plugin keeps a file here while pytest runs, since a test can end the process with any status.
+    let unfinished = tempfile::tempdir().map_err(Error::unwritable(&std::env::temp_dir()))?;
+    let status = pytest.env("OPGEN_UNFINISHED", unfinished.path()).status();
+    let status = status.map_err(|error| Error::cannot_start("pytest".as_ref(), &error))?;
     match status.code() {
-        Some(0) if left.any(|file| file.path().extension().is_some_and(|ending| ending == "unfinished")) => {
-            Err(CommandError::Failed("a test ended pytest's process before the run was over".to_owned()))
+        Some(0) if fs::read_dir(unfinished.path()).is_ok_and(|mut left| left.next().is_some()) => {
+            Err(Error::Failed("a test ended pytest's process before the run was over".to_owned()))
         }
         Some(0) => Ok(()),
         Some(NOTHING_RAN) => {
-            Err(CommandError::Failed("no test passed or failed, so nothing was checked".to_owned()))
+            Err(Error::Failed("no test passed or failed, so nothing was checked".to_owned()))
         }
-        _ => Err(CommandError::Failed("the tests failed".to_owned())),
+        _ => Err(Error::Failed("the tests failed".to_owned())),
     }
 }
 
-fn nothing_to_test() -> CommandError {
+fn nothing_to_test() -> Error {
     let message =
         "there is nothing to test; give an op `samples`, and a `reference` to check its values against";
-    CommandError::Failed(message.to_owned())
+    Error::Failed(message.to_owned())
 }

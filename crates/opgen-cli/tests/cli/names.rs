@@ -118,7 +118,7 @@ fn a_reference_reads_arguments_by_their_names() {
         ("Tensor torch, int lambda, int lambda_", "torch.ones(lambda__)", "torch_, lambda__, lambda_"),
     ] {
         let entry = format!("func: 'f({arguments}) -> Tensor', reference: '{reference}'");
-        let references = &project(PACKAGE, &[&entry]).generate("")["cmake/opgen_references.py"];
+        let references = &project(PACKAGE, &[&entry]).host_files()["opgen_references.py"];
         assert!(references.contains(&format!("def f_reference({parameters}):")), "{references}");
     }
 }

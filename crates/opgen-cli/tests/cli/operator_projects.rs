@@ -81,7 +81,7 @@ fn a_project_moves_in_as_it_is() {
     let copy = &files["cann/op_kernel/pick/ops/pick/op_host/pick.cpp"];
     assert!(copy.contains("#include \"../_shared/kernels/pick/common/log.h\""), "{copy}");
     assert!(
-        files["cann/host/kernel_pick.cpp"]
+        project.host_files()["kernel_pick.cpp"]
             .contains("struct alignas(8) PickTiling {\n    int64_t sizes[8];\n};")
     );
     project.run("import theirs/ops/pick --into specs").exits(0).says("already have `Pick`");

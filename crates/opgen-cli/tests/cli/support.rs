@@ -5,6 +5,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
+use opgen_project::source::Disk;
+use opgen_project::{Options, Use};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -68,6 +70,14 @@ impl Project {
 
     pub fn path(&self, path: &str) -> PathBuf {
         self.root.path().join(path)
+    }
+
+    /// What a build for the host generates besides.
+    pub fn host_files(&self) -> Files {
+        let options = Options::new(self.path(self.specs), Use::Generate);
+        let (project, _) = opgen_project::Project::open(&Disk, &options).unwrap();
+        let files = opgen_emit::host_files(&project.context(), |_| true).unwrap();
+        files.into_iter().map(|file| (file.path, String::from_utf8(file.bytes).unwrap())).collect()
     }
 
     pub fn write(&self, path: &str, bytes: impl AsRef<[u8]>) {

@@ -7,9 +7,8 @@ use opgen_model::cann::{Count, DataType, Operand, Operator, Sources, TilingField
 use serde::Serialize;
 
 use super::package::{self, Packaged};
-use super::{Declared, cases, declared, path};
+use super::{Declared, ROOT, cases, declared};
 use crate::context::{Context, Selected};
-use crate::embedded::{runtime_file, runtime_folder};
 use crate::{File, Result, cpp};
 
 /// Each takes seconds, and the lists in an `OpDef` may multiply to over a hundred.
@@ -83,12 +82,7 @@ struct StructView<'a> {
 }
 
 pub(crate) fn files(context: &Context<'_>, ops: &[&Selected<'_>]) -> Result<Vec<File>> {
-    let in_host = |name: &str, text: &str| File::new(path(&format!("host/{name}")), text);
-    let mut files: Vec<File> = runtime_folder("emulator/operators")
-        .into_iter()
-        .chain([("handles.h", runtime_file("emulator/libraries/nnopbase/handles.h"))])
-        .map(|(name, text)| in_host(name, text))
-        .collect();
+    let mut files = Vec::new();
     let (mut operators, mut compiled) = (Vec::new(), BTreeSet::new());
     for (declared, sources) in package::packaged(&declared(context, ops)) {
         let (operator, stem) = (declared.operator, declared.operator.stem());
@@ -108,7 +102,7 @@ pub(crate) fn files(context: &Context<'_>, ops: &[&Selected<'_>]) -> Result<Vec<
                 format!("host_{stem}_{}.cpp", names.len()),
                 SourceView { stem: stem.clone(), source: include(&path) },
             );
-            files.push(in_host(&name, &declared.render("host/source.cpp", &view)?));
+            files.push(File::new(&name, &declared.render("host/source.cpp", &view)?));
             names.push(name);
         }
         let entry = EntryPoint {
@@ -120,21 +114,21 @@ pub(crate) fn files(context: &Context<'_>, ops: &[&Selected<'_>]) -> Result<Vec<
             definition: definition.as_deref().map(include),
             sources: names,
         };
-        files.push(in_host(&entry.sources[0], &declared.render("host/entry.cpp", &entry)?));
-        files.push(in_host(&format!("kernel_{stem}.cpp"), &kernel(declared, sources)?));
+        files.push(File::new(&entry.sources[0], &declared.render("host/entry.cpp", &entry)?));
+        files.push(File::new(format!("kernel_{stem}.cpp"), &kernel(declared, sources)?));
         operators.push(entry);
     }
     // The host's Ascend C knows the chips that bisheng does, and runs the kernels of others as for an A2.
     let archs =
         Soc::NAMED.iter().filter_map(|(name, soc)| Some((*name, soc.arch.or(Soc::DEFAULT.arch)?))).collect();
     let view = BuildView { vendor: package::vendor(context), archs, operators };
-    files.push(in_host("CMakeLists.txt", &context.templates.render("cann/host/CMakeLists.txt.j2", &view)?));
+    files.push(File::new("CMakeLists.txt", &context.templates.render("cann/host/CMakeLists.txt.j2", &view)?));
     Ok(files)
 }
 
 /// `path` is from the folder of the operators' project.
 fn include(path: &str) -> String {
-    cpp::string(&format!("../{path}"))
+    cpp::string(&format!("../../../{ROOT}/{path}"))
 }
 
 fn kernel(declared: Declared<'_, '_>, sources: &Sources) -> Result<String> {

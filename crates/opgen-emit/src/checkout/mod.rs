@@ -14,15 +14,10 @@ use serde::Serialize;
 pub use plan::ForkSource;
 
 use crate::context::{Context, Selected};
-use crate::embedded::{runtime_file, runtime_folder};
+use crate::embedded::runtime_folder;
 use crate::output::{Build, HOST_PACKAGE, Layout};
-use crate::{File, Result, cann, dependencies, extension, kernel, op_plugin, shapes, support, testing};
+use crate::{File, Result, cann, dependencies, kernel, op_plugin, shapes, support, testing};
 use unit::Unit;
-
-/// The script that runs the build.
-pub const CHECKOUT_BUILDER: &str = "builder/build_ops.py";
-/// The script that makes a wheel of what that one built.
-pub const CHECKOUT_PACKER: &str = "builder/pack_wheel.py";
 
 #[derive(Serialize)]
 struct KernelsView {
@@ -68,18 +63,11 @@ fn among<'s, 'a>(ops: &'s [Selected<'a>], is_wanted: impl Fn(&Op) -> bool) -> Ve
 }
 
 fn runtime() -> Vec<File> {
-    let folders = [
-        ("project/support", "op_plugin/opgen"),
-        ("emulator/torch_npu", "fork"),
-        ("tools/checkout", "builder"),
-        ("emulator/fork_package", "package"),
-    ];
+    let folders = [("project/support", "op_plugin/opgen"), ("emulator/torch_npu", "fork")];
     let copies = folders.into_iter().flat_map(|(folder, place)| {
         runtime_folder(folder).into_iter().map(move |(name, text)| File::new(format!("{place}/{name}"), text))
     });
     let others = [
-        File::new("builder/dependencies.py", runtime_file("project/build/dependencies.py")),
-        File::new("builder/find_torch.py", runtime_file("project/build/find_torch.py")),
         // What the bodies in the spec folder's `csrc/` include.
         File::new("ops.h", "#include \"op_plugin/OpApiInterface.h\"\n"),
         // The name under which derivatives look for it.
@@ -88,10 +76,9 @@ fn runtime() -> Vec<File> {
     copies.chain(others).collect()
 }
 
-/// Kernels, operators and references are laid out as in a package, whose CMake files then serve.
+/// Kernels and operators are laid out as in a package, whose CMake files then serve.
 fn kernels(build: &Build<'_, '_>) -> Result<Vec<File>> {
-    let mut files =
-        build.files(&[kernel::OUTPUT, cann::OUTPUT, dependencies::OUTPUT, extension::HOST_OUTPUT])?;
+    let mut files = build.files(&[kernel::OUTPUT, cann::OUTPUT, dependencies::OUTPUT])?;
     files.extend(support::included_by(&files, "project/support", build.layout.root()));
     let view = KernelsView {
         package: HOST_PACKAGE,

@@ -33,10 +33,7 @@ struct TorchVersions {
 /// `code` is the project's other files.
 pub(super) fn files(build: &Build<'_, '_>, code: &[File]) -> Result<Vec<File>> {
     let Build { context, layout, .. } = *build;
-    let mut files = vec![
-        File::new("cmake/find_torch.py", runtime_file("project/build/find_torch.py")),
-        File::new("cmake/precompile.py", runtime_file("tools/precompile.py")),
-    ];
+    let mut files = vec![File::new("cmake/find_torch.py", runtime_file("project/build/find_torch.py"))];
     let (version, socs) = match layout {
         Layout::Package(package) => (package.version.as_str(), context.spec.settings.socs()),
         Layout::Fork | Layout::StandIn => ("0", Vec::new()),

@@ -7,7 +7,6 @@ mod autograd_kernel;
 mod bodies;
 mod build;
 mod formula;
-mod host;
 mod kernels;
 mod library;
 mod narrow;
@@ -18,7 +17,6 @@ pub(crate) use autograd::code as autograd_code;
 pub(crate) use bodies::missing as missing_bodies;
 pub use build::wheel_project;
 pub(crate) use formula::called as called_by_formulas;
-pub(crate) use host::OUTPUT as HOST_OUTPUT;
 pub(crate) use kernels::{missing_metas, npu_signature};
 pub(crate) use narrow::narrowed;
 
@@ -36,7 +34,6 @@ pub(crate) const OUTPUTS: &[Output] = &[
     package::OUTPUT,
     cann::OUTPUT,
     dependencies::OUTPUT,
-    host::OUTPUT,
     testing::OUTPUT,
 ];
 

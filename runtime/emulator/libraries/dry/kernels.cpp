@@ -82,7 +82,7 @@ Status plan(const char* kernel, std::vector<uint64_t> words, const std::vector<d
 
 Status do_nothing() { return kOk; }
 
-// As runtime/project/support/dry.h passes it.
+// As runtime/emulator/support/opgen/dry.h passes it.
 struct Argument {
     const char* type;
     int64_t integer;
@@ -120,7 +120,7 @@ EXPORT void opgenTraceLaunch(const char* kernel, const Argument* arguments, size
     EXPORT void name() __attribute__((ifunc("find_" #name)));
 
 // Every kernel that the installed torch_npu names.
-#include "dry/names.inc"
+#include "names.inc"
 
 }  // namespace opgen_host::dry
 

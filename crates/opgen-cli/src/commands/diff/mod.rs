@@ -13,8 +13,8 @@ use opgen_project::source::Disk;
 use opgen_project::{Options, Use};
 
 use crate::args::{environment, one_of};
-use crate::error::CommandError;
 use crate::terminal;
+use opgen_project::{Error, Result};
 use revision::Revision;
 
 #[derive(Args)]
@@ -41,7 +41,7 @@ pub enum DiffFormat {
     Json,
 }
 
-pub fn run(arguments: &Diff) -> Result<(), CommandError> {
+pub fn run(arguments: &Diff) -> Result<()> {
     let (old, new) = (&arguments.old, &arguments.new);
     let review = diff::review(open(old, new, arguments)?, open(new, old, arguments)?)?;
     terminal::print(&match arguments.format {
@@ -49,7 +49,7 @@ pub fn run(arguments: &Diff) -> Result<(), CommandError> {
         DiffFormat::Markdown => markdown::render(&review),
         DiffFormat::Json => plain::json(&review),
     })?;
-    if review.breaking() > 0 { Err(CommandError::Reported) } else { Ok(()) }
+    if review.breaking() > 0 { Err(Error::Reported) } else { Ok(()) }
 }
 
 fn open(

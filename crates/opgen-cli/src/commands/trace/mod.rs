@@ -8,18 +8,17 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
+use opgen_build::{Build, Passes, Python};
 use opgen_model::calls::ListedCall;
 use opgen_model::{Flavor, Op, Section, Soc, TargetKind, Version};
 use opgen_project::source::Disk;
 use opgen_project::trace::{self, Machine, Outcome, Request, Traced, Verdict};
-use opgen_project::{Project, Report, Use};
+use opgen_project::{Error, Options, Project, Report, Result, Use};
 use opgen_syntax::schema::{self, Schema};
 use opgen_syntax::{Severity, Span, Text, closest};
 
-use super::build::{self, Build};
+use super::generate;
 use crate::args::{Selection, one_of, version};
-use crate::error::CommandError;
-use crate::host::Python;
 use tracer::{Ops, Tracer};
 
 #[derive(Args)]
@@ -82,7 +81,7 @@ struct Run {
     found: Report,
 }
 
-pub fn run(arguments: &Trace) -> Result<(), CommandError> {
+pub fn run(arguments: &Trace) -> Result<()> {
     let mut run = match &arguments.specs {
         Some(specs) => arguments.of_specs(specs.clone())?,
         None => arguments.of_installed()?,
@@ -93,16 +92,16 @@ pub fn run(arguments: &Trace) -> Result<(), CommandError> {
         Format::Json => report::json(&run)?,
     }
     if run.found.count(Severity::Error) > 0 {
-        Err(CommandError::Reported)
+        Err(Error::Reported)
     } else if run.calls.iter().all(|call| call.judgement.verdict() == Verdict::NotChecked) {
-        Err(CommandError::Failed("no call could be compared, so nothing was checked".to_owned()))
+        Err(Error::Failed("no call could be compared, so nothing was checked".to_owned()))
     } else {
         Ok(())
     }
 }
 
 impl Trace {
-    fn of_installed(&self) -> Result<Run, CommandError> {
+    fn of_installed(&self) -> Result<Run> {
         let mut report = Report::default();
         let calls = self.listed_calls(&mut report)?.unwrap_or_default();
         let python = Python::find(self.python.as_deref())?;
@@ -124,13 +123,15 @@ impl Trace {
         Ok(Run { calls: traced.collect(), uncalled: Vec::new(), found: report })
     }
 
-    fn of_specs(&self, specs: PathBuf) -> Result<Run, CommandError> {
+    fn of_specs(&self, specs: PathBuf) -> Result<Run> {
         let selection = Selection { specs, torch: self.torch, target: self.target, flavor: self.flavor };
-        let (project, mut report) = Project::open(&Disk, &selection.options(Use::Generate))?;
+        let options = Options { out: self.out.clone(), ..selection.options(Use::Generate) };
+        let (project, mut report) = Project::open(&Disk, &options)?;
         // The specs' warnings are for `check` to show.
         report.diagnostics.clear();
         let python = Python::find(self.python.as_deref())?;
-        let torch = build::version_to_build(self.torch, &project, &python);
+        let mut wanted = opgen_build::Request { options, soc: None, ops: Vec::new(), for_host: true };
+        let torch = wanted.version(&project, &python);
         let requests = self.requests(&project, torch, &mut report)?;
         let possible = requests.iter().filter(|request| request.obstacle.is_none());
         let mut names: Vec<String> = possible.map(|request| request.op.clone()).collect();
@@ -138,16 +139,17 @@ impl Trace {
         names.dedup();
         if names.is_empty() {
             crate::report::draw(&report, &[Severity::Error]);
-            return Err(CommandError::Failed(
+            return Err(Error::Failed(
                 "there is nothing to trace; give an op `samples`, or name a file of its calls with --calls"
                     .to_owned(),
             ));
         }
         // With all of a package's ops, this is the build that `opgen test` makes.
-        let ops = if project.spec.target.is_fork() || !self.ops.is_empty() { names } else { Vec::new() };
-        let build = Build { selection, out: self.out.clone(), soc: None, ops, host: true, python: None };
-        let (generated, turn) = build.start()?;
-        let built = build::importable(&build, &generated, &python, build::Passes::Forward, &turn)?;
+        if project.spec.target.is_fork() || !self.ops.is_empty() {
+            wanted.ops = names;
+        }
+        let build = Build::start(&wanted, generate::before_build)?;
+        let built = build.importable(&python, Passes::Forward)?;
         let tracer = Tracer::new(&python, self.timeout)?;
         let unbuilt = |request: &Request| {
             let is_it = |name: &str| request.op == name || request.op.split('.').next() == Some(name);
@@ -175,12 +177,7 @@ impl Trace {
         })
     }
 
-    fn requests(
-        &self,
-        project: &Project,
-        torch: Version,
-        report: &mut Report,
-    ) -> Result<Vec<Request>, CommandError> {
+    fn requests(&self, project: &Project, torch: Version, report: &mut Report) -> Result<Vec<Request>> {
         let ops = || custom_ops(project, torch);
         let default = project.context().socs().first().copied().unwrap_or(Soc::DEFAULT);
         let Some(calls) = self.listed_calls(report)? else {
@@ -201,7 +198,7 @@ impl Trace {
         Ok(trace::of_calls(&calls, (find, "the specs"), (self.soc, default), self.cann.as_deref(), report))
     }
 
-    fn listed_calls(&self, report: &mut Report) -> Result<Option<Vec<ListedCall>>, CommandError> {
+    fn listed_calls(&self, report: &mut Report) -> Result<Option<Vec<ListedCall>>> {
         let Some(path) = &self.calls else { return Ok(None) };
         let mut calls = trace::listed_calls(&Disk, path, report)?;
         self.require_ops(calls.iter().map(|call| call.op.as_str()), &path.display().to_string())?;
@@ -213,16 +210,12 @@ impl Trace {
         self.ops.is_empty() || self.ops.iter().any(|name| is_called(op, name))
     }
 
-    fn require_ops<'a>(
-        &self,
-        known: impl Iterator<Item = &'a str> + Clone,
-        place: &str,
-    ) -> Result<(), CommandError> {
+    fn require_ops<'a>(&self, known: impl Iterator<Item = &'a str> + Clone, place: &str) -> Result<()> {
         let Some(name) = self.ops.iter().find(|name| !known.clone().any(|op| is_called(op, name))) else {
             return Ok(());
         };
         let hint = closest(name, known).map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();
-        Err(CommandError::CannotRun(format!("--ops names `{name}`, which is not in {place}{hint}")))
+        Err(Error::CannotRun(format!("--ops names `{name}`, which is not in {place}{hint}")))
     }
 }
 

@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fmt::Write;
 
+use opgen_project::Result;
 use opgen_project::trace::{Outcome, Request, Traced, Value, Verdict};
 use opgen_syntax::{Code, Severity, listed, plural};
 use serde::Serialize;
 use serde_json::json;
 
 use super::Run;
-use crate::error::CommandError;
 use crate::{report, terminal};
 
 #[derive(Serialize)]
@@ -27,7 +27,7 @@ struct JsonCall<'a> {
     installed_differences: Vec<&'a str>,
 }
 
-pub(super) fn json(run: &Run) -> Result<(), CommandError> {
+pub(super) fn json(run: &Run) -> Result<()> {
     let calls = run.calls.iter().map(|Traced { request, outcome, installed, judgement }| JsonCall {
         request,
         outcome,
@@ -47,7 +47,7 @@ pub(super) fn json(run: &Run) -> Result<(), CommandError> {
     terminal::print(&format!("{all:#}\n"))
 }
 
-pub(super) fn human(run: &Run) -> Result<(), CommandError> {
+pub(super) fn human(run: &Run) -> Result<()> {
     let traced = &run.calls;
     let is_one_machine = traced.windows(2).all(|pair| pair[0].request.machine == pair[1].request.machine);
     let mut text = String::new();

@@ -5,20 +5,16 @@ use std::io::{Seek, Write};
 use std::path::Path;
 use std::process::Stdio;
 
+use opgen_build::{Built, HostRuntime, Python, prepend_path};
 use opgen_project::trace::{Machine, Outcome, Request};
+use opgen_project::{Error, Result};
 use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 use serde_json::json;
-use tempfile::TempDir;
-
-use crate::commands::build::Built;
-use crate::error::CommandError;
-use crate::host::{Python, Runtime, prepend_path, unpack};
 
 pub struct Tracer<'a> {
     python: &'a Python,
-    runtime: Runtime,
-    scripts: TempDir,
+    runtime: HostRuntime,
     seconds: u32,
 }
 
@@ -40,17 +36,12 @@ impl<'a> Ops<'a> {
 }
 
 impl<'a> Tracer<'a> {
-    pub fn new(python: &'a Python, seconds: u32) -> Result<Self, CommandError> {
-        Ok(Self { python, runtime: Runtime::ensure(python)?, scripts: unpack("tools/trace")?, seconds })
+    pub fn new(python: &'a Python, seconds: u32) -> Result<Self> {
+        Ok(Self { python, runtime: HostRuntime::ensure(python)?, seconds })
     }
 
     /// `None` for a name that is no op.
-    pub fn schemas(
-        &self,
-        ops: &Ops<'_>,
-        machine: &Machine,
-        names: &[&str],
-    ) -> Result<Vec<Option<String>>, CommandError> {
+    pub fn schemas(&self, ops: &Ops<'_>, machine: &Machine, names: &[&str]) -> Result<Vec<Option<String>>> {
         self.ask(ops, machine, &json!({ "schemas": names }))
     }
 
@@ -60,7 +51,7 @@ impl<'a> Tracer<'a> {
         ops: &Ops<'_>,
         requests: &[Request],
         obstacle: impl Fn(&Request) -> Option<String>,
-    ) -> Result<Vec<Outcome>, CommandError> {
+    ) -> Result<Vec<Outcome>> {
         let mut outcomes: Vec<Outcome> = requests
             .iter()
             .map(|request| {
@@ -85,7 +76,7 @@ impl<'a> Tracer<'a> {
                 let absent = || Outcome::failed(format!("{} has no such op", ops.module));
                 *outcome = answer.map_or_else(absent, |answer| Outcome { was_run: true, ..answer });
             }
-            Ok::<_, CommandError>(())
+            Ok::<_, Error>(())
         })?;
         Ok(outcomes)
     }
@@ -95,13 +86,11 @@ impl<'a> Tracer<'a> {
         ops: &Ops<'_>,
         machine: &Machine,
         question: &serde_json::Value,
-    ) -> Result<T, CommandError> {
-        let mut command = self.python.command();
+    ) -> Result<T> {
+        let mut command = self.python.tool("trace");
         self.runtime.apply(&mut command);
         ops.site.map(|site| prepend_path(&mut command, "PYTHONPATH", site)).transpose()?;
         command
-            .arg("-B")
-            .arg(self.scripts.path().join("tracer.py"))
             .arg(self.runtime.dry_kernels())
             .args([ops.namespace, ops.module, &self.seconds.to_string()])
             .env("OPGEN_HOST_SOC", machine.soc.chip)
@@ -113,11 +102,11 @@ impl<'a> Tracer<'a> {
         let done = tempfile::tempfile()
             .and_then(|mut input| write!(input, "{question}").and_then(|()| input.rewind()).map(|()| input))
             .and_then(|input| command.stdin(Stdio::from(input)).output())
-            .map_err(|error| CommandError::CannotRun(format!("cannot start the tracer: {error}")))?;
+            .map_err(|error| Error::CannotRun(format!("cannot start the tracer: {error}")))?;
         serde_json::from_slice(&done.stdout).map_err(|error| {
             let said = String::from_utf8_lossy(&done.stderr);
             let reason = if done.status.success() { error.to_string() } else { done.status.to_string() };
-            CommandError::Failed(format!(
+            Error::Failed(format!(
                 "the ops could not be traced on {machine} ({reason}):\n{}",
                 said.trim_end()
             ))

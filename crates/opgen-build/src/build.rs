@@ -1,0 +1,108 @@
+//! Chooses how a project is built: as a package, from a checkout's own files, or only a fork's kernels.
+
+use std::path::Path;
+
+use opgen_emit::{EXTENSION_TESTS, FORK_TESTS};
+use opgen_model::Version;
+use opgen_project::source::Disk;
+use opgen_project::{Options, Project, Result};
+
+use crate::python::Python;
+use crate::request::{Built, Passes, Request};
+use crate::turn::Turn;
+use crate::{checkout, fork_kernels, side_project, wheel};
+
+/// Brings the generated files up to date, and tells the user what it did.
+type Generate = fn(&Options) -> Result<Project>;
+
+/// Makes the project's wheels, or a fork's kernels.
+pub fn wheels(request: &Request, python: Option<&Path>, generate: Generate) -> Result<()> {
+    let turn = Turn::take(request)?;
+    turn.guard(|| {
+        let project = open(request, generate)?;
+        if !request.builds_ops(&project) {
+            return fork_kernels::build(&project, request.soc, &turn);
+        }
+        let python = Python::find(python)?;
+        let torch = announced_version(request, &project, &python);
+        if let Some(root) = &project.checkout {
+            let built = checkout::build(request, root, torch, &python, Passes::Both, &turn)?;
+            built.require_all()?;
+            return checkout::pack(&built, &python, &turn);
+        }
+        let source = side_project::source(request, &project, torch)?;
+        let listed = project.spec.settings.socs();
+        let socs = match request.soc {
+            None if !project.spec.target.is_fork() && !listed.is_empty() => {
+                listed.into_iter().map(Some).collect()
+            }
+            chosen => vec![chosen],
+        };
+        socs.into_iter()
+            .try_for_each(|soc| wheel::build(request, &source, soc, &project, &python, &turn).map(drop))
+    })
+}
+
+/// A build whose ops are going to be run. Other builds of the project wait until it is dropped.
+pub struct Build<'a> {
+    pub project: Project,
+    request: &'a Request,
+    turn: Turn,
+}
+
+impl<'a> Build<'a> {
+    /// Waits for any other build of the project, and generates.
+    pub fn start(request: &'a Request, generate: Generate) -> Result<Self> {
+        let turn = Turn::take(request)?;
+        Ok(Self { project: turn.guard(|| open(request, generate))?, request, turn })
+    }
+
+    pub fn importable(&self, python: &Python, passes: Passes) -> Result<Built> {
+        let Self { project, request, turn } = self;
+        let torch = announced_version(request, project, python);
+        if let Some(root) = &project.checkout {
+            return checkout::build(request, root, torch, python, passes, turn);
+        }
+        turn.guard(|| {
+            let source = side_project::source(request, project, torch)?;
+            let site = wheel::build(request, &source, request.soc, project, python, turn)?;
+            let (module, namespace) = opgen_emit::python_names(&project.context());
+            let tests = match project.spec.target.is_fork() {
+                true if request.ops.is_empty() && torch == project.torch => project.out.join(FORK_TESTS),
+                true => source.join(FORK_TESTS),
+                false => source.join(EXTENSION_TESTS),
+            };
+            Ok(Built {
+                site,
+                module: module.to_owned(),
+                namespace: namespace.to_owned(),
+                tests,
+                unbuilt: Vec::new(),
+            })
+        })
+    }
+}
+
+/// Opens the project with its output up to date. A checkout's output is left to the fork's own build.
+fn open(request: &Request, generate: Generate) -> Result<Project> {
+    let (project, _) = Project::open(&Disk, &request.options)?;
+    if project.checkout.is_some() && request.builds_ops(&project) {
+        Ok(project)
+    } else {
+        generate(&request.options)
+    }
+}
+
+/// Gives the version to build, and says so if it stands in for a torch that the specs do not list.
+fn announced_version(request: &Request, project: &Project, python: &Python) -> Version {
+    let built = request.version(project, python);
+    if let Some(installed) = python.torch_version()
+        && !project.spec.timeline.versions().contains(&installed)
+    {
+        let (stand_in, missing) = (built.tag(), installed.tag());
+        log::warn!(
+            "the specs do not list torch {installed}, so {stand_in} stands in for it; add {missing} to `all_version`"
+        );
+    }
+    built
+}

@@ -1,0 +1,64 @@
+//! Some ops of a checkout, built from the fork's own files against the installed torch_npu.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use opgen_emit::FORK_TESTS;
+use opgen_model::Version;
+use opgen_project::source::Disk;
+use opgen_project::{Error, Options, Project, Result, fork_sources};
+
+use crate::python::Python;
+use crate::request::{Built, Passes, Request};
+use crate::side_project;
+use crate::turn::Turn;
+
+/// Where it is built, under the output folder.
+const FOLDER: &str = ".opgen-host/checkout";
+
+pub fn build(
+    request: &Request,
+    root: &Path,
+    torch: Version,
+    python: &Python,
+    passes: Passes,
+    turn: &Turn,
+) -> Result<Built> {
+    let options = Options { torch: Some(torch), ..request.options.clone() };
+    let (project, mut report) = Project::open(&Disk, &options)?;
+    let is_chosen = side_project::choice(request, &project)?;
+    let files = opgen_emit::checkout_files(&project.context(), &fork_sources(&Disk, root)?, is_chosen);
+    let (folder, files) = (project.out.join(FOLDER), report.require_ok(files)?);
+    let generated = folder.join("generated");
+    side_project::write(&generated, &files, &project)?;
+
+    if request.for_host {
+        side_project::write_host_files(&generated, &project.context(), &project, |_| true)?;
+    }
+
+    log::info!("building for the {}, from the files of {}", request.kind(), root.display());
+    let folder = folder.join(request.kind());
+    let mut builder = python.tool("checkout");
+    builder.args([root, &folder]).arg(if passes == Passes::Both { "backward" } else { "forward" });
+    builder.arg(request.soc.map_or("", |soc| soc.name)).args(&python.compiler);
+    let failure = "the build failed; the reason is above";
+    let unbuilt: BTreeMap<String, String> = serde_json::from_str(&turn.last_line(&mut builder, failure)?)
+        .map_err(|_| Error::Failed(failure.to_owned()))?;
+
+    let site = folder.join("site");
+    let (module, namespace) = opgen_emit::python_names(&project.context());
+    Ok(Built {
+        site: std::path::absolute(&site).map_err(|error| Error::unreadable(&site, &error))?,
+        module: module.to_owned(),
+        namespace: namespace.to_owned(),
+        tests: generated.join(FORK_TESTS),
+        unbuilt: unbuilt.into_iter().collect(),
+    })
+}
+
+/// Makes a wheel of what [`build`] made.
+pub fn pack(built: &Built, python: &Python, turn: &Turn) -> Result<()> {
+    let mut command = python.tool("wheel");
+    command.arg(built.site.join(&built.module)).arg(built.site.with_file_name("wheel"));
+    turn.publish(&mut command, "the wheel could not be made; the reason is above")
+}

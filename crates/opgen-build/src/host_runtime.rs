@@ -1,0 +1,112 @@
+//! The host runtime: stand-ins for CANN's libraries, on which the real torch-npu wheel runs with no NPU.
+//!
+//! It is built once for each torch and compiler, in a scratch folder that is renamed when it is complete. So a folder
+//! in the cache is always whole, however runs overlap or die.
+
+use std::path::{Path, PathBuf};
+use std::process::{self, Command, Stdio};
+use std::time::Instant;
+use std::{fs, io};
+
+use opgen_project::{Error, Result};
+
+use crate::environment;
+use crate::lock::wait_for_lock;
+use crate::python::Python;
+use crate::unpacked::{cache, digest_of};
+
+pub struct HostRuntime {
+    folder: PathBuf,
+}
+
+impl HostRuntime {
+    /// Returns the cached runtime for `python`'s torch, building it first if there is none.
+    pub fn ensure(python: &Python) -> Result<HostRuntime> {
+        let key = digest_of(&(&python.runtime.digest, &python.identity, &python.compiler));
+        let cache = cache("host")?;
+        let runtime = HostRuntime { folder: cache.join(&key) };
+        if runtime.is_current(python) {
+            return Ok(runtime);
+        }
+        fs::create_dir_all(&cache).map_err(Error::unwritable(&cache))?;
+        // Where files cannot be locked, each run builds its own, and the first to finish wins.
+        let holder = "another opgen to build the host runtime";
+        let lock = wait_for_lock(&runtime.folder.with_extension("lock"), holder)?;
+        if runtime.is_current(python) {
+            return Ok(runtime);
+        }
+        let scratch_prefix = format!("{key}.building-");
+        if lock.is_some() {
+            remove_leftovers(&cache, &scratch_prefix);
+        }
+        // A killed run's compiler may still be writing, so no two runs share a scratch folder.
+        let scratch = cache.join(format!("{scratch_prefix}{}", process::id()));
+        let outdated = cache.join(format!("{scratch_prefix}{}-old", process::id()));
+        let outcome = build(python, &scratch).and_then(|()| {
+            // Another command may be running from the outdated one, so it goes only now.
+            _ = fs::rename(&runtime.folder, &outdated);
+            match fs::rename(&scratch, &runtime.folder) {
+                Err(error) if !runtime.is_current(python) => Err(Error::unwritable(&runtime.folder)(error)),
+                _ => Ok(()),
+            }
+        });
+        for folder in [scratch, outdated] {
+            _ = fs::remove_dir_all(folder);
+        }
+        outcome.map(|()| runtime)
+    }
+
+    /// Makes `command` load this runtime, and no real CANN.
+    pub fn apply(&self, command: &mut Command) {
+        environment::apply(&self.folder, command);
+    }
+
+    /// The library whose kernels do nothing. It is on no search path, so only what names it gets it.
+    pub fn dry_kernels(&self) -> PathBuf {
+        self.folder.join("dry/libopapi.so")
+    }
+
+    /// Whether it is built, and the compiler and every header that it read are as they were then.
+    fn is_current(&self, python: &Python) -> bool {
+        let mut check = python.command();
+        check
+            .arg(python.runtime.folder.join("project/build/dependencies.py"))
+            .arg("check")
+            .arg(self.folder.join("runtime.inputs"));
+        self.folder.join("lib/libopapi.so").is_file()
+            && check.output().is_ok_and(|done| done.status.success())
+    }
+}
+
+fn remove_leftovers(cache: &Path, prefix: &str) {
+    for entry in fs::read_dir(cache).into_iter().flatten().flatten() {
+        if entry.file_name().to_string_lossy().starts_with(prefix) {
+            _ = fs::remove_dir_all(entry.path());
+        }
+    }
+}
+
+fn build(python: &Python, folder: &Path) -> Result<()> {
+    let version = &python.torch.version;
+    log::info!("Building the host runtime for torch {version}, once; this can take a minute");
+    let start = Instant::now();
+    // Standard input and output belong to the command that the user is about to run.
+    let status = python
+        .tool("host_runtime")
+        .arg(folder)
+        .args(&python.compiler)
+        .stdin(Stdio::null())
+        .stdout(io::stderr())
+        .status();
+    match status {
+        Ok(status) if status.success() => {
+            log::info!("Built the host runtime in {} s", start.elapsed().as_secs());
+            Ok(())
+        }
+        Ok(status) => Err(Error::CannotRun(format!(
+            "the host runtime did not build ({status}); it needs binutils, torch's headers, and a compiler \
+             for torch's C++ standard (C++20 from torch 2.12)"
+        ))),
+        Err(error) => Err(Error::CannotRun(format!("cannot start the host runtime's build: {error}"))),
+    }
+}

@@ -1,0 +1,1 @@
+"""The files that opgen uses as they are. docs/architecture.md has a map of them."""

@@ -1,0 +1,1 @@
+"""Builds some ops of a checkout against the installed torch_npu."""
