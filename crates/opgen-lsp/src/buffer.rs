@@ -1,8 +1,10 @@
-//! A file's text, and the way between its bytes and an editor's lines and columns.
+//! A file's text, which converts between byte offsets and an editor's lines and columns.
 
 use std::ops;
 
-use crate::protocol::{Encoding, Position, Range};
+use gen_lsp_types::{Position, Range};
+
+use crate::client::Encoding;
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
 
@@ -34,14 +36,14 @@ impl Buffer {
         Self { has_crlf: self.has_crlf || edited.has_crlf, ..edited }
     }
 
-    /// `text` with the line breaks that the editor has in this file.
+    /// Gives `text` the line breaks that the editor has in this file.
     pub fn with_own_breaks(&self, text: &str) -> String {
         if self.has_crlf { text.replace('\n', "\r\n") } else { text.to_owned() }
     }
 
     /// A position past the end of its line, or of the file, means that end. One inside a character means its start.
     pub fn offset(&self, Position { line, character }: Position) -> usize {
-        let line = self.line(line);
+        let line = self.line(line as usize);
         let mut column = 0;
         let holder = self.text[line.clone()].char_indices().find(|&(_, next)| {
             column += self.encoding.width(next);
@@ -50,7 +52,7 @@ impl Buffer {
         holder.map_or(line.end, |(offset, _)| line.start + offset)
     }
 
-    /// Of a place in a diagnostic, whose column counts characters but no byte-order mark.
+    /// Converts a diagnostic's position, whose column counts characters and skips a byte-order mark.
     pub fn offset_of(&self, opgen_syntax::Position { line, column }: opgen_syntax::Position) -> usize {
         let line = self.line(line - 1);
         let mut counted = self.text[line.clone()].char_indices().filter(|&(_, next)| next != BYTE_ORDER_MARK);
@@ -61,14 +63,17 @@ impl Buffer {
         let line = self.line_starts.partition_point(|&start| start <= offset) - 1;
         let start = self.line_starts[line];
         let before = self.text[start..].char_indices().take_while(|(next, _)| start + next < offset);
-        Position { line, character: before.map(|(_, character)| self.encoding.width(character)).sum() }
+        Position {
+            line: line as u32,
+            character: before.map(|(_, character)| self.encoding.width(character)).sum(),
+        }
     }
 
     pub fn range(&self, bytes: ops::Range<usize>) -> Range {
         Range { start: self.position(bytes.start), end: self.position(bytes.end) }
     }
 
-    /// Without its line break.
+    /// Returns the bytes of a line, without its line break.
     fn line(&self, line: usize) -> ops::Range<usize> {
         let start = self.line_starts.get(line).copied().unwrap_or(self.text.len());
         start..self.line_starts.get(line.saturating_add(1)).map_or(self.text.len(), |next| next - 1)

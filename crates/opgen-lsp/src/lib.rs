@@ -6,10 +6,9 @@
 mod answers;
 mod buffer;
 mod checking;
-mod protocol;
+mod client;
 mod server;
 mod spec;
-mod uri;
 mod workspace;
 
 pub use server::{Ending, serve};

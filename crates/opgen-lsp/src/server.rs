@@ -7,21 +7,22 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread;
 
+use gen_lsp_types as lsp;
 use lsp_server::{ErrorCode, Message, Notification, Request, Response};
 use opgen_model::SpecFile;
 use opgen_project::{SpecLayout, baseline};
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::{Value, from_value, to_value};
 
 use crate::answers;
 use crate::buffer::Buffer;
 use crate::checking::{Checker, Finished};
-use crate::protocol::{Client, Parameters};
+use crate::client::Client;
 use crate::spec::Spec;
-use crate::uri;
-use crate::workspace::{Document, Workspace, real_path};
+use crate::workspace::{Document, Workspace, path_of, real_path};
 
 const WATCHED: &str = "workspace/didChangeWatchedFiles";
-/// Narrow enough that a build of torch_npu sets off few checks.
+/// These patterns are narrow, so that a build of torch_npu sets off few checks.
 const READ_BESIDE_SPECS: &[&str] = &[
     baseline::NAME,
     "op_plugin/**/*.{cpp,py}",
@@ -58,9 +59,7 @@ struct Server {
     checker: Checker,
 }
 
-type Answer = Result<Value, (ErrorCode, String)>;
-
-/// Serves one editor until it leaves. `exec` is held against the aclnn headers under `cann_include`.
+/// Serves one editor until it leaves. `exec` is checked against the aclnn headers under `cann_include`.
 pub fn serve(
     input: impl BufRead + Send + 'static,
     output: &mut impl Write,
@@ -88,7 +87,7 @@ pub fn serve(
             Ok(Event::Message(Message::Notification(exit))) if exit.method == "exit" => break,
             Ok(Event::Message(Message::Notification(ready))) if ready.method == "initialized" => {
                 if server.client.watches_files {
-                    request_to_watch().write(output)?;
+                    request_to_watch()?.write(output)?;
                 }
             }
             Ok(Event::Message(Message::Notification(notification))) => {
@@ -122,141 +121,136 @@ fn read(mut input: impl BufRead, events: &Sender<Event>) {
     _ = events.send(Event::Closed);
 }
 
-fn notification(method: &str, params: Value) -> Message {
-    Notification { method: method.to_owned(), params }.into()
+fn notification(method: &str, params: impl Serialize) -> Message {
+    Notification::new(method.to_owned(), params).into()
 }
 
 /// A check also reads files that the editor does not send, and that `git` or `--write-baseline` may change.
-fn request_to_watch() -> Message {
+fn request_to_watch() -> io::Result<Message> {
     let specs = SpecFile::ALL.into_iter().flat_map(SpecLayout::names);
     let patterns: BTreeSet<&str> = specs.chain(READ_BESIDE_SPECS.iter().copied()).collect();
-    let watchers: Value =
-        patterns.iter().map(|pattern| json!({ "globPattern": format!("**/{pattern}") })).collect();
-    let registration =
-        json!({ "id": WATCHED, "method": WATCHED, "registerOptions": { "watchers": watchers } });
-    Request::new(0.into(), "client/registerCapability".to_owned(), json!({ "registrations": [registration] }))
-        .into()
+    let watcher = |pattern| lsp::FileSystemWatcher::new(format!("**/{pattern}").into(), None);
+    let options = lsp::DidChangeWatchedFilesRegistrationOptions::new(patterns.iter().map(watcher).collect());
+    let registration = lsp::Registration::new(WATCHED.into(), WATCHED.into(), Some(to_value(options)?));
+    let params = lsp::RegistrationParams::new(vec![registration]);
+    Ok(Request::new(0.into(), "client/registerCapability".to_owned(), params).into())
 }
 
 fn log(warning: &str) -> Message {
-    const WARNING: u8 = 2;
-    notification("window/logMessage", json!({ "type": WARNING, "message": warning }))
+    notification("window/logMessage", lsp::LogMessageParams::new(lsp::MessageType::Warning, warning.into()))
 }
 
 impl Server {
     fn respond(&mut self, Request { id, method, params }: Request) -> Response {
-        let answer = match (self.phase, method.as_str()) {
-            (Phase::Starting, "initialize") => Ok(self.initialize(&params)),
-            (Phase::Starting, _) => {
-                Err((ErrorCode::ServerNotInitialized, "`initialize` comes first".to_owned()))
-            }
-            (Phase::ShutDown, _) => Err((ErrorCode::InvalidRequest, "the server is shut down".to_owned())),
-            (Phase::Serving, "initialize") => {
-                Err((ErrorCode::InvalidRequest, "the session has begun".to_owned()))
-            }
+        let (code, message) = match (self.phase, method.as_str()) {
+            (Phase::Starting, "initialize") => return Response::new_ok(id, self.initialize(params)),
+            (Phase::Starting, _) => (ErrorCode::ServerNotInitialized, "`initialize` comes first".to_owned()),
+            (Phase::ShutDown, _) => (ErrorCode::InvalidRequest, "the server is shut down".to_owned()),
+            (Phase::Serving, "initialize") => (ErrorCode::InvalidRequest, "the session has begun".to_owned()),
             (Phase::Serving, "shutdown") => {
                 self.phase = Phase::ShutDown;
-                Ok(Value::Null)
+                return Response::new_ok(id, ());
             }
-            (Phase::Serving, _) => self.answer(&method, params),
-        };
-        match answer {
-            Ok(result) => Response::new_ok(id, result),
-            Err((code, message)) => Response::new_err(id, code as i32, message),
-        }
-    }
-
-    fn initialize(&mut self, parameters: &Value) -> Value {
-        const INCREMENTAL: u8 = 2;
-        (self.phase, self.client) = (Phase::Serving, Client::of(parameters));
-        self.workspace.encoding = self.client.encoding;
-        json!({
-            "serverInfo": { "name": "opgen", "version": env!("CARGO_PKG_VERSION") },
-            "capabilities": {
-                "positionEncoding": self.client.encoding.name(),
-                "textDocumentSync": { "openClose": true, "change": INCREMENTAL, "save": true },
-                "completionProvider": { "triggerCharacters": [".", ">", "[", "("] },
-                "hoverProvider": true,
-                "definitionProvider": true,
-                "documentSymbolProvider": true,
-                "codeActionProvider": { "codeActionKinds": [answers::QUICK_FIX] },
+            (Phase::Serving, _) => match self.answer(&method, params) {
+                Ok(Some(result)) => return Response::new_ok(id, result),
+                Ok(None) => (ErrorCode::MethodNotFound, format!("opgen does not answer `{method}`")),
+                Err(error) => (ErrorCode::InvalidParams, error.to_string()),
             },
-        })
+        };
+        Response::new_err(id, code as i32, message)
     }
 
-    /// The answer is null for a file of which the server knows nothing.
-    fn answer(&mut self, method: &str, parameters: Value) -> Answer {
-        let invalid = |message: String| (ErrorCode::InvalidParams, message);
-        let parameters =
-            serde_json::from_value::<Parameters>(parameters).map_err(|error| invalid(error.to_string()));
+    /// An editor whose capabilities cannot be read is served as one that has none.
+    fn initialize(&mut self, params: Value) -> lsp::InitializeResult {
+        self.client = Client::of(from_value(params["capabilities"].clone()).unwrap_or_default());
+        (self.phase, self.workspace.encoding) = (Phase::Serving, self.client.encoding);
+        let sync = lsp::TextDocumentSyncOptions {
+            open_close: Some(true),
+            change: Some(lsp::TextDocumentSyncKind::Incremental),
+            save: Some(true.into()),
+            ..Default::default()
+        };
+        let trigger_characters = Some([".", ">", "[", "("].map(String::from).into());
+        let code_action_kinds = Some(vec![lsp::CodeActionKind::QuickFix]);
+        let capabilities = lsp::ServerCapabilities {
+            position_encoding: Some(self.client.encoding.kind()),
+            text_document_sync: Some(sync.into()),
+            completion_provider: Some(lsp::CompletionOptions { trigger_characters, ..Default::default() }),
+            hover_provider: Some(true.into()),
+            definition_provider: Some(true.into()),
+            document_symbol_provider: Some(true.into()),
+            code_action_provider: Some(
+                lsp::CodeActionOptions { code_action_kinds, ..Default::default() }.into(),
+            ),
+            ..Default::default()
+        };
+        let server = lsp::ServerInfo::new("opgen".into(), Some(env!("CARGO_PKG_VERSION").into()));
+        lsp::InitializeResult::new(capabilities, Some(server))
+    }
+
+    /// Returns `None` for an unknown method. The answer is null for a file of which the server knows nothing.
+    fn answer(&mut self, method: &str, params: Value) -> serde_json::Result<Option<Value>> {
         let Self { client, workspace, checker, .. } = self;
-        let path = parameters.as_ref().ok().and_then(|given| uri::to_path(&given.text_document.uri));
-        let spec = || Spec::open(workspace, path.as_ref()?);
-        let cursor = |given: Parameters| {
-            let position = given.position.ok_or_else(|| invalid("missing field `position`".to_owned()))?;
-            Ok(spec().map(|spec| (spec.buffer.offset(position), spec)))
+        let open = |document: lsp::TextDocumentIdentifier| Spec::open(workspace, &path_of(&document.uri)?);
+        let cursor = |lsp::TextDocumentPositionParams { text_document, position }| {
+            open(text_document).map(|spec| (spec.buffer.offset(position), spec))
         };
         let answer = match method {
-            "textDocument/completion" => cursor(parameters?)?
-                .and_then(|(offset, spec)| answers::completion(&spec, offset, checker.kernels(&spec.folder))),
-            "textDocument/hover" => {
-                cursor(parameters?)?.and_then(|(offset, spec)| answers::hover(&spec, offset, *client))
-            }
-            "textDocument/definition" => {
-                cursor(parameters?)?.and_then(|(offset, spec)| answers::definition(&spec, offset))
-            }
+            "textDocument/completion" => to_value(cursor(from_value(params)?).and_then(|(offset, spec)| {
+                answers::completion(&spec, offset, checker.kernels(&spec.folder))
+            })),
+            "textDocument/hover" => to_value(
+                cursor(from_value(params)?).and_then(|(offset, spec)| answers::hover(&spec, offset, *client)),
+            ),
+            "textDocument/definition" => to_value(
+                cursor(from_value(params)?).and_then(|(offset, spec)| answers::definition(&spec, offset)),
+            ),
             "textDocument/documentSymbol" => {
-                parameters.map(|_| spec().map(|spec| answers::outline(&spec, *client)))?
+                let lsp::DocumentSymbolParams { text_document, .. } = from_value(params)?;
+                to_value(open(text_document).map(|spec| answers::outline(&spec, *client)))
             }
             "textDocument/codeAction" => {
-                let Parameters { range, context, .. } = parameters?;
-                let range = range.ok_or_else(|| invalid("missing field `range`".to_owned()))?;
-                path.map(|path| {
+                let lsp::CodeActionParams { text_document, range, context, .. } = from_value(params)?;
+                to_value(path_of(&text_document.uri).map(|path| {
                     let findings = checker.for_fixing(workspace, &path, range);
-                    answers::fixes(workspace, &findings, &context)
-                })
+                    answers::fixes(workspace, &findings, &context.only.unwrap_or_default())
+                }))
             }
-            _ => return Err((ErrorCode::MethodNotFound, format!("opgen does not answer `{method}`"))),
+            _ => return Ok(None),
         };
-        Ok(answer.unwrap_or_default())
+        answer.map(Some)
     }
 
     fn note(&mut self, Notification { method, params }: Notification) -> serde_json::Result<()> {
         let Self { phase: Phase::Serving, client, workspace, checker } = self else { return Ok(()) };
-        let event = match method.strip_prefix("textDocument/did") {
-            Some(event @ ("Open" | "Change" | "Save" | "Close")) => event,
-            _ if method == WATCHED => {
-                checker.doubt_disk();
-                return Ok(());
-            }
-            _ => return Ok(()),
+        let mut touch = |uri: &lsp::Uri| {
+            path_of(uri).map(|path| real_path(&path)).inspect(|path| checker.touch(path.clone()))
         };
-        let Parameters { text_document: given, content_changes, .. } = serde_json::from_value(params)?;
-        let Some(path) = uri::to_path(&given.uri) else { return Ok(()) };
-        let real = real_path(&path);
-        match (event, workspace.documents.get_mut(&real)) {
-            ("Open", _) => {
-                let buffer = Arc::new(Buffer::new(given.text.unwrap_or_default(), client.encoding));
-                workspace
-                    .documents
-                    .insert(real.clone(), Document { uri: given.uri, version: given.version, buffer });
+        match method.as_str() {
+            "textDocument/didOpen" => {
+                let lsp::DidOpenTextDocumentParams { text_document } = from_value(params)?;
+                let lsp::TextDocumentItem { uri, version, text, .. } = text_document;
+                let buffer = Arc::new(Buffer::new(text, client.encoding));
+                workspace.documents.extend(touch(&uri).map(|path| (path, Document { uri, version, buffer })));
             }
-            ("Change", Some(document)) => {
-                document.version = given.version;
-                for change in content_changes {
-                    document.buffer = Arc::new(match change.range {
-                        Some(range) => document.buffer.edited(range, &change.text),
-                        None => Buffer::new(change.text, client.encoding),
-                    });
+            "textDocument/didChange" => {
+                let lsp::DidChangeTextDocumentParams { text_document, content_changes } = from_value(params)?;
+                let path = touch(&text_document.text_document_identifier.uri);
+                match path.and_then(|path| workspace.documents.get_mut(&path)) {
+                    Some(document) => document.edit(text_document.version, content_changes, client.encoding),
+                    None => checker.doubt_disk(),
                 }
             }
-            ("Close", _) => {
-                workspace.documents.remove(&real);
+            "textDocument/didSave" | "textDocument/didClose" => {
+                let lsp::DidCloseTextDocumentParams { text_document } = from_value(params)?;
+                if let Some(closed) = touch(&text_document.uri).filter(|_| method.ends_with("Close")) {
+                    workspace.documents.remove(&closed);
+                }
                 checker.doubt_disk();
             }
-            _ => checker.doubt_disk(),
+            WATCHED => checker.doubt_disk(),
+            _ => {}
         }
-        checker.touch(real);
         Ok(())
     }
 }

@@ -4,42 +4,59 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use gen_lsp_types::{self as lsp, Range, TextDocumentContentChangeEvent as Change, Uri};
 use opgen_model::SpecFile;
 use opgen_project::source::{Disk, Overlay};
 use opgen_project::{FORK_SPECS, SpecLayout, SpecSource};
 use opgen_syntax::{FileId, Sources, Span};
-use serde_json::{Value, json};
+use url::Url;
 
 use crate::buffer::Buffer;
-use crate::protocol::{Encoding, Range};
-use crate::uri;
+use crate::client::Encoding;
 
-/// A copy is cheap, and stays as it is while the editor goes on.
+/// A clone is cheap and does not see later edits, so another thread can check it.
 #[derive(Clone, Default)]
 pub struct Workspace {
     pub encoding: Encoding,
-    /// By [`real_path`].
+    /// The keys come from [`real_path`].
     pub documents: HashMap<PathBuf, Document>,
 }
 
 #[derive(Clone)]
 pub struct Document {
-    /// As the editor spells it.
-    pub uri: String,
-    pub version: Option<i64>,
+    /// It is kept as the editor spelt it, since editors compare URIs as text.
+    pub uri: Uri,
+    pub version: i32,
     pub buffer: Arc<Buffer>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Location {
-    /// A [`real_path`].
+    /// It comes from [`real_path`].
     pub path: PathBuf,
     pub range: Range,
 }
 
-/// The one spelling of a file, which need not be saved yet.
+/// Resolves links and `..`, so that a file has one path. The file need not be on disk yet.
 pub fn real_path(path: &Path) -> PathBuf {
     Overlay::new(&Disk).real_path(path).unwrap_or_else(|| path.to_owned())
+}
+
+/// Returns `None` for anything but a local file, such as a buffer that has no name yet.
+pub fn path_of(uri: &Uri) -> Option<PathBuf> {
+    Url::parse(&uri.0).ok().filter(|url| url.scheme() == "file")?.to_file_path().ok()
+}
+
+impl Document {
+    pub fn edit(&mut self, version: i32, changes: Vec<Change>, encoding: Encoding) {
+        self.version = version;
+        for change in changes {
+            self.buffer = Arc::new(match change {
+                Change::TextDocumentContentChangePartial(part) => self.buffer.edited(part.range, &part.text),
+                Change::TextDocumentContentChangeWholeDocument(whole) => Buffer::new(whole.text, encoding),
+            });
+        }
+    }
 }
 
 impl Workspace {
@@ -55,8 +72,8 @@ impl Workspace {
         self.documents.get(&real_path(path)).map(|document| document.buffer.clone()).or_else(saved)
     }
 
-    /// The nearest spec folder above a file, or that of the nearest fork. A fork's copy of its specs for one
-    /// torch version is output, and no spec folder.
+    /// Finds the nearest spec folder above a file, or that of the nearest fork. A fork's copy of its specs for one
+    /// torch version is output, and does not count.
     pub fn specs_of(&self, file: &Path) -> Option<PathBuf> {
         let exists = |path: &Path| Disk.is_file(path) || self.documents.contains_key(&real_path(path));
         let holds_specs = |folder: &PathBuf| {
@@ -68,12 +85,13 @@ impl Workspace {
         candidates.find(holds_specs).map(|folder| real_path(&folder))
     }
 
-    pub fn uri(&self, path: &Path) -> String {
-        self.documents.get(path).map_or_else(|| uri::of_path(path), |document| document.uri.clone())
+    pub fn uri(&self, path: &Path) -> Uri {
+        let closed = || Uri(Url::from_file_path(path).map(String::from).unwrap_or_default());
+        self.documents.get(path).map_or_else(closed, |document| document.uri.clone())
     }
 
-    pub fn location(&self, Location { path, range }: &Location) -> Value {
-        json!({ "uri": self.uri(path), "range": range })
+    pub fn location(&self, Location { path, range }: &Location) -> lsp::Location {
+        lsp::Location::new(self.uri(path), *range)
     }
 }
 

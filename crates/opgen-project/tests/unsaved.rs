@@ -210,3 +210,30 @@ fn all_sources_list_a_folder_alike() {
         assert!(!source.exists(&root.join("c")));
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn the_disk_follows_links_but_never_back_up() {
+    let root = TempDir::new().unwrap();
+    for file in ["outside.h", "shared/s.h", "k/b.h", "k/a/z.h", "k/.hidden/h.h", "k/.h.h"] {
+        let path = root.path().join(file);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, "").unwrap();
+    }
+    let links = [
+        ("k/folder", "../shared"),
+        ("k/file.h", "b.h"),
+        ("k/above", ".."),
+        ("k/a/back", ".."),
+        ("shared/return", "../k"),
+        ("k/dangling", "nowhere"),
+        ("k/circle", "circle"),
+    ];
+    for (link, target) in links {
+        std::os::unix::fs::symlink(target, root.path().join(link)).unwrap();
+    }
+    let files_in = |folder| Disk.files_in(&root.path().join(folder)).unwrap();
+    assert_eq!(files_in("k").unwrap(), ["a/z.h", "b.h", "file.h", "folder/s.h"]);
+    assert_eq!(files_in("k/.hidden").unwrap(), ["h.h"]);
+    assert_eq!([files_in("absent"), files_in("k/b.h"), files_in("k/dangling")], [None, None, None]);
+}

@@ -2,13 +2,12 @@
 
 use opgen_model::SpecFile;
 use opgen_project::PartKind;
-use serde_json::Value;
 
 use super::described::{Described, entries, named_op};
 use crate::spec::{Names, Node, Role, Spec, Tree};
 use crate::workspace::Location;
 
-pub fn definition(spec: &Spec<'_>, offset: usize) -> Option<Value> {
+pub fn definition(spec: &Spec<'_>, offset: usize) -> Option<Vec<gen_lsp_types::Location>> {
     let tree = Tree::new(spec.text());
     let node = tree.at(offset);
     let locations = match named_op(spec, node) {
@@ -18,7 +17,7 @@ pub fn definition(spec: &Spec<'_>, offset: usize) -> Option<Value> {
     Some(locations.iter().map(|location| spec.workspace.location(location)).collect())
 }
 
-/// Of an argument, a local, an output, a rule, or an op that a formula calls.
+/// Finds where the name at the cursor is declared. It may be an argument, a local, an output, a rule or an op.
 fn declaration(spec: &Spec<'_>, node: Node<'_>, offset: usize) -> Option<Vec<Location>> {
     let role = spec.role(node).filter(|role| role.has_expressions() || *role == Role::Arguments)?;
     let word = spec.word(offset, "");
@@ -37,7 +36,7 @@ fn declaration(spec: &Spec<'_>, node: Node<'_>, offset: usize) -> Option<Vec<Loc
     Some(vec![spec.location(declared)])
 }
 
-/// On the key that one part answers to, such as `acl_op`, only that part.
+/// Finds an op's hand-written parts. On a key that stands for one part, such as `acl_op`, it finds only that one.
 fn parts(spec: &Spec<'_>, node: Node<'_>) -> Option<Vec<Location>> {
     let entry = node.entry().filter(|_| spec.file == SpecFile::Functions)?;
     let title = spec.title(entry)?;

@@ -15,7 +15,7 @@ pub struct Described {
     pub is_cut: bool,
 }
 
-/// The op that a value names, as that of `structured_inherit` does.
+/// Returns the op that a value refers to, as in `structured_inherit: add.out`.
 pub fn named_op(spec: &Spec<'_>, node: Node<'_>) -> Option<String> {
     match spec.role(node)? {
         Role::Op => Some(node.scalar()?.text.trim().to_owned()),
@@ -24,7 +24,7 @@ pub fn named_op(spec: &Spec<'_>, node: Node<'_>) -> Option<String> {
     }
 }
 
-/// Where `op_plugin_functions.yaml` has an entry called `name`, or `rules.yaml` a rule.
+/// Finds the entries of `file` that are called `name`.
 pub fn entries(spec: &Spec<'_>, file: SpecFile, name: &str) -> Vec<Location> {
     let Some(file) = spec.sibling(file) else { return Vec::new() };
     let tree = Tree::new(file.text());
@@ -35,8 +35,8 @@ pub fn entries(spec: &Spec<'_>, file: SpecFile, name: &str) -> Vec<Location> {
 }
 
 impl Described {
-    /// Of the entries called `name`, the one that starts `here`, or else the newest. It is described for the project's
-    /// torch version, if it has that.
+    /// Describes the entry called `name` that starts `here`, or else the newest of that name. It uses the project's
+    /// torch version, if the entry has that version.
     pub fn of(spec: &Spec<'_>, name: &str, here: Option<&Location>) -> Option<Self> {
         let Salvaged { mut project, mut sources, cut } = Salvaged::open(spec)?;
         let timeline = &project.spec.timeline;

@@ -1,20 +1,18 @@
 //! Quick fixes: the edits that diagnostics carry.
 
-use serde_json::{Value, json};
+use gen_lsp_types::{CodeAction, CodeActionKind, TextEdit, WorkspaceEdit};
 
 use crate::checking::Finding;
 use crate::workspace::Workspace;
 
-pub const QUICK_FIX: &str = "quickfix";
-
 /// The findings are those of whole lines, so that the cursor need not be on the very word.
-pub fn fixes(workspace: &Workspace, findings: &[Finding], context: &Value) -> Value {
-    let kinds = context["only"].as_array().filter(|kinds| !kinds.is_empty());
-    let is_wanted = kinds.is_none_or(|kinds| kinds.iter().any(|kind| kind == QUICK_FIX || kind == ""));
+pub fn fixes(workspace: &Workspace, findings: &[Finding], only: &[CodeActionKind]) -> Vec<CodeAction> {
+    let is_wanted = only.is_empty()
+        || only.iter().any(|kind| matches!(kind, CodeActionKind::QuickFix | CodeActionKind::Empty));
     findings.iter().filter(|_| is_wanted).filter_map(|finding| action(workspace, finding)).collect()
 }
 
-fn action(workspace: &Workspace, finding: &Finding) -> Option<Value> {
+fn action(workspace: &Workspace, finding: &Finding) -> Option<CodeAction> {
     let fix = finding.fix.as_ref()?;
     let buffer = workspace.buffer(&fix.location.path)?;
     let written =
@@ -25,17 +23,19 @@ fn action(workspace: &Workspace, finding: &Finding) -> Option<Value> {
         (Some(old), Some(new)) => format!("Change `{old}` to `{new}`"),
         _ => format!("Mend {}", finding.code?.name()),
     };
-    let edit = json!({ "range": fix.location.range, "newText": buffer.with_own_breaks(&fix.replacement) });
-    Some(json!({
-        "title": title,
-        "kind": QUICK_FIX,
-        "diagnostics": [finding.to_json(workspace)],
-        "isPreferred": fix.is_certain,
-        "edit": { "changes": { workspace.uri(&fix.location.path): [edit] } },
-    }))
+    let edit = TextEdit::new(fix.location.range, buffer.with_own_breaks(&fix.replacement));
+    let changes = Some([(workspace.uri(&fix.location.path), vec![edit])].into());
+    Some(CodeAction {
+        title,
+        kind: Some(CodeActionKind::QuickFix),
+        diagnostics: Some(vec![finding.to_lsp(workspace)]),
+        is_preferred: Some(fix.is_certain),
+        edit: Some(WorkspaceEdit { changes, ..Default::default() }),
+        ..Default::default()
+    })
 }
 
-/// `None` if it does not fit in a menu.
+/// Returns `None` if the text does not fit in a menu.
 fn brief(text: &str) -> Option<&str> {
     (text.chars().count() <= 60 && !text.contains('\n')).then_some(text)
 }

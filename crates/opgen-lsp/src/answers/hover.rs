@@ -2,21 +2,21 @@
 
 use std::ops::Range;
 
+use gen_lsp_types::{Hover, MarkupContent, MarkupKind};
 use opgen_emit::Excerpt;
 use opgen_model::SpecFile;
 use opgen_model::shape::Ty;
 use opgen_syntax::Code;
 use opgen_syntax::expr::{self, ExprKind};
-use serde_json::{Value, json};
 
 use super::described::{Described, named_op};
-use crate::protocol::Client;
+use crate::client::Client;
 use crate::spec::{Names, Node, Role, Spec, Tree, holds};
 
-/// Markdown, and the text that it is about.
+/// The Markdown to show, and the bytes of the file that it describes.
 type Note = (String, Range<usize>);
 
-pub fn hover(spec: &Spec<'_>, offset: usize, client: Client) -> Option<Value> {
+pub fn hover(spec: &Spec<'_>, offset: usize, client: Client) -> Option<Hover> {
     let tree = Tree::new(spec.text());
     let node = tree.at(offset);
     let (text, range) = match (node.is_on_key(offset), node.is_in_value(offset)) {
@@ -24,8 +24,8 @@ pub fn hover(spec: &Spec<'_>, offset: usize, client: Client) -> Option<Value> {
         (_, true) => of_value(spec, node, offset)?,
         _ => return None,
     };
-    let kind = if client.shows_markdown { "markdown" } else { "plaintext" };
-    Some(json!({ "contents": { "kind": kind, "value": text }, "range": spec.buffer.range(range) }))
+    let kind = if client.shows_markdown { MarkupKind::Markdown } else { MarkupKind::PlainText };
+    Some(Hover::new(MarkupContent::new(kind, text).into(), Some(spec.buffer.range(range))))
 }
 
 fn of_key(spec: &Spec<'_>, node: Node<'_>) -> Option<Note> {
@@ -80,7 +80,11 @@ fn of_op(spec: &Spec<'_>, Described { overview, excerpts, parts, is_cut }: &Desc
     let links = parts.iter().map(|(kind, name, location)| {
         let (file, line) =
             (location.path.file_name().unwrap_or_default().display(), location.range.start.line + 1);
-        format!("- {} `{name}`: [{file}:{line}]({}#L{line})", kind.name(), spec.workspace.uri(&location.path))
+        format!(
+            "- {} `{name}`: [{file}:{line}]({}#L{line})",
+            kind.name(),
+            spec.workspace.uri(&location.path).0
+        )
     });
     paragraphs.extend(Some(links.collect::<Vec<_>>().join("\n")).filter(|list| !list.is_empty()));
     if *is_cut {
@@ -99,7 +103,7 @@ fn of_op(spec: &Spec<'_>, Described { overview, excerpts, parts, is_cut }: &Desc
     paragraphs.join("\n\n")
 }
 
-/// The innermost part at the cursor that has a meaning.
+/// Describes the innermost part of the expression at the cursor whose meaning is known.
 fn of_expression(spec: &Spec<'_>, node: Node<'_>, offset: usize) -> Option<Note> {
     let scalar = node.scalar()?;
     let parsed = expr::parse_list(&scalar.text).unwrap_or_default();

@@ -9,6 +9,6 @@ mod outline;
 
 pub use completion::completion;
 pub use definition::definition;
-pub use fixes::{QUICK_FIX, fixes};
+pub use fixes::fixes;
 pub use hover::hover;
 pub use outline::outline;

@@ -1,14 +1,14 @@
 //! A diagnostic in the editor's terms, which outlives the run that found it.
 
+use gen_lsp_types::{self as lsp, DiagnosticRelatedInformation, DiagnosticSeverity};
 use opgen_syntax::{Code, Diagnostic, Severity};
-use serde_json::{Value, json};
 
 use crate::workspace::{Location, Locator, Workspace};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Finding {
     pub location: Location,
-    /// `None` for what kept a run from starting.
+    /// It is `None` for an error that kept the check from starting.
     pub code: Option<Code>,
     pub severity: Severity,
     pub message: String,
@@ -42,7 +42,7 @@ impl Finding {
         }
     }
 
-    pub fn of_failure(location: Location, message: String) -> Self {
+    pub fn of_error(location: Location, message: String) -> Self {
         Self {
             location,
             code: None,
@@ -54,19 +54,22 @@ impl Finding {
         }
     }
 
-    pub fn to_json(&self, workspace: &Workspace) -> Value {
-        let related = |(location, message): &(Location, String)| json!({ "location": workspace.location(location), "message": message });
+    pub fn to_lsp(&self, workspace: &Workspace) -> lsp::Diagnostic {
+        let related = |(location, message): &(Location, String)| {
+            DiagnosticRelatedInformation::new(workspace.location(location), message.clone())
+        };
         let help = self.help.as_ref().map(|help| format!("\nhelp: {help}")).unwrap_or_default();
-        let mut diagnostic = json!({
-            "range": self.location.range,
-            "severity": match self.severity { Severity::Error => 1, Severity::Warning => 2 },
-            "source": "opgen",
-            "message": format!("{}{help}", self.message),
-            "relatedInformation": self.labels.iter().map(related).collect::<Vec<_>>(),
-        });
-        if let Some(code) = self.code {
-            diagnostic["code"] = code.name().into();
+        lsp::Diagnostic {
+            range: self.location.range,
+            severity: Some(match self.severity {
+                Severity::Error => DiagnosticSeverity::Error,
+                Severity::Warning => DiagnosticSeverity::Warning,
+            }),
+            code: self.code.map(|code| code.name().into()),
+            source: Some("opgen".into()),
+            message: format!("{}{help}", self.message).into(),
+            related_information: Some(self.labels.iter().map(related).collect()),
+            ..Default::default()
         }
-        diagnostic
     }
 }

@@ -13,17 +13,15 @@ use std::time::{Duration, Instant};
 use std::{io, mem};
 
 pub use finding::Finding;
+use gen_lsp_types::{PublishDiagnosticsParams, Range, Uri};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use run::Run;
-use serde_json::{Value, json};
 
-use crate::protocol::Range;
-use crate::uri;
-use crate::workspace::{Workspace, real_path};
+use crate::workspace::{Workspace, path_of, real_path};
 
 /// Messages that follow each other this closely are one burst.
 const SILENCE: Duration = Duration::from_millis(3);
-/// Longer than the gap between two keystrokes of a word.
+/// This is longer than the gap between two keystrokes of a word.
 const PAUSE: Duration = Duration::from_millis(300);
 
 /// The result of a whole check.
@@ -33,16 +31,16 @@ pub struct Finished {
 }
 
 pub struct Checker {
-    /// Those to which an open file belongs.
+    /// Only the spec folders to which an open file belongs are checked.
     folders: BTreeMap<PathBuf, Folder>,
     /// The files that were edited since the last check.
     edited: HashSet<PathBuf>,
     doubts_disk: bool,
-    /// The editor hears of these even if their findings are the same, so that it knows them to be current.
+    /// These files get their findings even if nothing changed, so that the editor knows them to be current.
     awaited: HashSet<PathBuf>,
     has_news: bool,
     /// Each file's URI and findings, as the editor has them.
-    published: HashMap<PathBuf, (String, Vec<Finding>)>,
+    published: HashMap<PathBuf, (Uri, Vec<Finding>)>,
     background: Background,
 }
 
@@ -54,7 +52,7 @@ struct Folder {
 }
 
 struct Background {
-    /// Apart from the global pool, where its work could be picked up in the middle of a keystroke's.
+    /// On the global pool, this work could delay the check that a keystroke is waiting for.
     pool: ThreadPool,
     is_busy: bool,
     cann_include: Arc<[PathBuf]>,
@@ -92,7 +90,7 @@ impl Checker {
         self.has_news = true;
     }
 
-    /// Any file may have changed.
+    /// Notes that any file on disk may have changed.
     pub fn doubt_disk(&mut self) {
         (self.doubts_disk, self.has_news) = (true, true);
     }
@@ -109,7 +107,7 @@ impl Checker {
         Some(&self.folders.get(specs)?.rest.as_ref()?.kernels)
     }
 
-    /// How long to wait for a message before [`Checker::catch_up`]. `None` if there is nothing to do.
+    /// Says how long to wait for a message before calling [`Checker::catch_up`], or `None` if there is nothing to do.
     pub fn patience(&self) -> Option<Duration> {
         if self.has_news {
             return Some(SILENCE);
@@ -118,8 +116,8 @@ impl Checker {
         due.filter(|_| !self.background.is_busy).map(|due| due.saturating_duration_since(Instant::now()))
     }
 
-    /// Gives the parameters of each `publishDiagnostics` that is owed.
-    pub fn catch_up(&mut self, workspace: &Workspace) -> Vec<Value> {
+    /// Runs the checks that are due, and returns the diagnostics that the editor has yet to be sent.
+    pub fn catch_up(&mut self, workspace: &Workspace) -> Vec<PublishDiagnosticsParams> {
         if !mem::take(&mut self.has_news) {
             self.start_whole_check(workspace);
             return Vec::new();
@@ -136,19 +134,16 @@ impl Checker {
             let mut is_owed = awaited.contains(&path) && workspace.documents.contains_key(&path);
             match self.published.remove(&path) {
                 // The file was opened through a link, or closed again.
-                Some((other, _)) if uri::to_path(&other) != uri::to_path(&uri) => {
-                    news.push(json!({ "uri": other, "diagnostics": [] }));
+                Some((other, _)) if path_of(&other) != path_of(&uri) => {
+                    news.push(PublishDiagnosticsParams::new(other, None, Vec::new()));
                     is_owed |= !findings.is_empty();
                 }
                 shown => is_owed |= shown.map(|(_, shown)| shown).unwrap_or_default() != findings,
             }
             if is_owed {
-                let diagnostics: Vec<_> = findings.iter().map(|finding| finding.to_json(workspace)).collect();
-                let mut parameters = json!({ "uri": uri, "diagnostics": diagnostics });
-                if let Some(version) = workspace.documents.get(&path).and_then(|document| document.version) {
-                    parameters["version"] = version.into();
-                }
-                news.push(parameters);
+                let diagnostics = findings.iter().map(|finding| finding.to_lsp(workspace)).collect();
+                let version = workspace.documents.get(&path).map(|document| document.version);
+                news.push(PublishDiagnosticsParams::new(uri.clone(), version, diagnostics));
             }
             if !findings.is_empty() {
                 self.published.insert(path, (uri, findings));
@@ -157,7 +152,7 @@ impl Checker {
         news
     }
 
-    /// The findings on some lines of a file, where a fix is certain only if `--fix` would make it.
+    /// Returns the findings on some lines of a file. A fix is certain only if `--fix` would make it.
     pub fn for_fixing(&mut self, workspace: &Workspace, file: &Path, lines: Range) -> Vec<Finding> {
         let mut findings = self.current(workspace).remove(&real_path(file)).unwrap_or_default();
         findings.retain(|Finding { location, .. }| {
@@ -192,7 +187,7 @@ impl Checker {
         let (edited, doubts_disk) = (mem::take(&mut self.edited), mem::take(&mut self.doubts_disk));
         let mut are_stale: BTreeMap<PathBuf, bool> = BTreeMap::new();
         for (path, document) in &workspace.documents {
-            if let Some(specs) = uri::to_path(&document.uri).and_then(|file| workspace.specs_of(&file)) {
+            if let Some(specs) = path_of(&document.uri).and_then(|file| workspace.specs_of(&file)) {
                 *are_stale.entry(specs).or_default() |= doubts_disk || edited.contains(path);
             }
         }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use gen_lsp_types::Range;
 use opgen_model::SpecFile;
 use opgen_project::{Options, Report, SpecLayout, Use};
 use opgen_syntax::Code;
@@ -12,7 +13,6 @@ use similar::{Algorithm, DiffOp, DiffTag};
 
 use super::finding::Finding;
 use crate::buffer::Buffer;
-use crate::protocol::Range;
 use crate::spec::aclnn_names;
 use crate::workspace::{Location, Locator, Workspace, real_path};
 
@@ -24,12 +24,12 @@ pub struct Run {
     pub findings: Vec<Finding>,
     /// The aclnn kernels that the hand-written code and the headers name.
     pub kernels: BTreeSet<String>,
-    /// What the findings point into.
+    /// The texts that were checked, so that the findings can follow later edits.
     texts: HashMap<PathBuf, Arc<Buffer>>,
 }
 
 impl Run {
-    /// With no look at a checkout around them.
+    /// Checks the specs alone, without reading the checkout around them.
     pub fn of_specs(workspace: &Workspace, specs: &Path) -> Self {
         let options = Options { looks_around: false, ..Options::new(specs, Use::Check) };
         Self::of(
@@ -39,7 +39,7 @@ impl Run {
         )
     }
 
-    /// All that `opgen check` finds beyond the `known` findings.
+    /// Runs the whole of `opgen check`, and keeps the findings that are not already `known`.
     pub fn of_the_rest(
         workspace: &Workspace,
         specs: &Path,
@@ -59,7 +59,7 @@ impl Run {
         run
     }
 
-    /// All that `opgen check` finds, with each certain fix tried out. That takes several checks.
+    /// Runs the whole of `opgen check`, and tries out each certain fix. That takes several checks.
     pub fn vetted(workspace: &Workspace, specs: &Path, cann_include: &[PathBuf]) -> Self {
         let (source, options) = (workspace.source(), Options::new(specs, Use::Check));
         let report = opgen_project::check(&source, &options, cann_include).and_then(|mut done| {
@@ -80,9 +80,8 @@ impl Run {
             Err(error) => {
                 let path =
                     real_path(&SpecLayout::of(&workspace.source(), specs).path(specs, SpecFile::Functions));
-                let failure =
-                    Finding::of_failure(Location { path, range: Range::default() }, error.to_string());
-                Self { findings: vec![failure], ..Self::default() }
+                let location = Location { path, range: Range::default() };
+                Self { findings: vec![Finding::of_error(location, error.to_string())], ..Self::default() }
             }
         }
     }
@@ -93,7 +92,8 @@ impl Run {
         self.findings.iter().filter_map(|finding| finding.code).any(hides_a_file)
     }
 
-    /// Each finding follows its lines, and goes with them. A fix holds only for lines that are as they were.
+    /// Moves each finding to where its lines are now, and drops it if they are deleted. A fix is kept only if its lines
+    /// are unchanged.
     pub fn carried_to(&self, workspace: &Workspace) -> Vec<Finding> {
         let mut edits = HashMap::new();
         for (path, then) in &self.texts {
@@ -122,7 +122,7 @@ enum Fate {
     Deleted,
 }
 
-/// Between the lines of two texts.
+/// The differences between two texts, line by line.
 struct Edits(Vec<DiffOp>);
 
 impl Edits {
@@ -133,13 +133,14 @@ impl Edits {
     }
 
     fn follow(&self, range: &mut Range) -> Fate {
-        let Some(edit) = self.0.iter().find(|edit| edit.old_range().contains(&range.start.line)) else {
+        let (first, last) = (range.start.line as usize, range.end.line as usize);
+        let Some(edit) = self.0.iter().find(|edit| edit.old_range().contains(&first)) else {
             return Fate::Deleted;
         };
         let (tag, then, now) = edit.as_tag_tuple();
-        let (line, height) = (now.start + range.start.line - then.start, range.end.line - range.start.line);
-        let is_kept = tag == DiffTag::Equal && then.contains(&range.end.line);
-        (range.start.line, range.end.line) = (line, line + height);
+        let line = now.start + first - then.start;
+        let is_kept = tag == DiffTag::Equal && then.contains(&last);
+        (range.start.line, range.end.line) = (line as u32, (line + last - first) as u32);
         match now.contains(&line) {
             true if is_kept => Fate::Kept,
             true => Fate::Changed,

@@ -21,11 +21,11 @@ pub enum Role {
     /// Names of the op's arguments.
     Arguments,
     Op,
-    /// That of an op in `op_plugin_functions.yaml`.
+    /// The schema of an op in `op_plugin_functions.yaml`.
     Schema,
 }
 
-/// The keys whose tables say only "text".
+/// The roles of the keys that the key tables describe only as "text".
 const TEXTS: &[(SpecFile, Role, &[&str])] = &[
     (SpecFile::Functions, Role::Call, &["exec", "call"]),
     (SpecFile::Functions, Role::Launch, &["launch"]),
@@ -69,12 +69,12 @@ impl Spec<'_> {
         self.shapes(node).iter().filter_map(keys_of).collect()
     }
 
-    /// The row of a key table that a key has by its name.
+    /// Finds the node's key in the key table of its parent.
     pub fn declared(&self, node: Node<'_>) -> Option<&'static Key> {
         self.records(node.parent()?).into_iter().find_map(|record| record.key(node.key()))
     }
 
-    /// Whether it is an output, a formula, or another key of a record that its author names.
+    /// If the author chose the node's key, as for an output or a formula, returns the row that describes such keys.
     pub fn rest(&self, node: Node<'_>) -> Option<&'static Key> {
         let records = self.records(node.parent()?).into_iter();
         records.filter(|record| record.key(node.key()).is_none()).find_map(|record| record.rest.as_ref())

@@ -35,7 +35,7 @@ pub struct Title<'t> {
 }
 
 impl<'w> Spec<'w> {
-    /// `None` unless the file has the name of a spec file. It need not be in a project.
+    /// Returns `None` unless the file has the name of a spec file. It need not be in a project.
     pub fn open(workspace: &'w Workspace, path: &Path) -> Option<Self> {
         let is_it = |file: &SpecFile| SpecLayout::names(*file).iter().any(|name| path.ends_with(name));
         let file = SpecFile::ALL.into_iter().find(is_it)?;
@@ -78,7 +78,7 @@ impl<'w> Spec<'w> {
 }
 
 impl Title<'_> {
-    /// With its overload. It can be read even where the rest cannot.
+    /// The name includes the overload. It can be read even if the rest of the schema does not parse.
     pub fn name(&self) -> &str {
         &self.scalar.text[self.name_in_text()]
     }
@@ -91,7 +91,7 @@ impl Title<'_> {
         schema::parse(&self.scalar.text).ok()
     }
 
-    /// On one line.
+    /// Returns the whole schema on one line.
     pub fn signature(&self) -> String {
         self.scalar.text.split_whitespace().collect::<Vec<_>>().join(" ")
     }

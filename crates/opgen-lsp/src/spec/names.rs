@@ -11,9 +11,9 @@ use super::{Role, Spec, Title};
 
 pub struct Name {
     pub name: String,
-    /// Its declaration, or else its type.
+    /// Its type, as completion shows it.
     pub detail: String,
-    /// `None` for what autograd supplies.
+    /// It is `None` for a name that autograd supplies, such as `grad`.
     pub declared: Option<Range<usize>>,
 }
 
@@ -32,7 +32,7 @@ impl<'a> Names<'a> {
         schema.arguments.iter().map(name).collect()
     }
 
-    /// Those that the value of `node` can see. `schema` is that of its entry's `title`.
+    /// Collects the names that the value of `node` can read. `title` and `schema` are those of its entry.
     pub fn at(
         spec: &Spec<'_>,
         node: Node<'_>,
@@ -44,7 +44,7 @@ impl<'a> Names<'a> {
         if spec.file == SpecFile::Derivatives {
             names.add_gradients(schema);
         }
-        // A check stands beside the body whose `new_params` it reads.
+        // `checks` is a sibling of the body, and yet reads its `new_params`, so the whole entry is searched.
         let bodies = node
             .entry()
             .into_iter()
@@ -82,7 +82,7 @@ impl<'a> Names<'a> {
         self.list.iter().find(|known| known.name == name)
     }
 
-    /// `None` if the expression has an error.
+    /// Returns `None` if the expression has an error.
     pub fn meaning(&self, expression: &str) -> Option<Result<Term, Outside>> {
         self.typing.meaning(expression)
     }

@@ -1,5 +1,5 @@
-//! The project without what has errors. Only a sound project can be generated from, and one entry that is
-//! half written should not silence the others.
+//! Opens a project with its faulty parts cut out. Only a project with no errors can be generated from, and one
+//! half-written entry should not silence the others.
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -19,14 +19,14 @@ const ROUNDS: usize = 8;
 
 pub struct Salvaged {
     pub project: Project,
-    /// Every line is where the editor has it.
+    /// What is cut out becomes blank, so every line is still where the editor has it.
     pub sources: Sources,
     /// The names of the entries that lost a part.
     pub cut: HashSet<String>,
 }
 
 impl Salvaged {
-    /// `None` if an error is not one that can be cut out, as in `all_version`.
+    /// Returns `None` if an error cannot be cut out, such as one in `all_version`.
     pub fn open(spec: &Spec<'_>) -> Option<Self> {
         let workspace = spec.workspace;
         let files: Vec<Spec<'_>> = SpecFile::ALL.into_iter().filter_map(|file| spec.sibling(file)).collect();
@@ -70,7 +70,7 @@ fn errors_in(file: &Spec<'_>, Report { sources, diagnostics, .. }: &Report) -> V
     here.map(|error| sources.position(error.span)).collect()
 }
 
-/// An error costs the entry's key that holds it. One in the first key costs the entry.
+/// Blanks out each key of an entry that holds an error. If that is the first key, the whole entry goes.
 fn without_errors(buffer: Buffer, errors: &[opgen_syntax::Position]) -> String {
     if errors.is_empty() {
         return buffer.text().to_owned();
@@ -87,7 +87,7 @@ fn without_errors(buffer: Buffer, errors: &[opgen_syntax::Position]) -> String {
             }
             None => {
                 let top = node.ancestors().find(|node| node.parent() == Some(tree.root()));
-                // A slip between the entries of a section costs only itself.
+                // A mistake between the entries of a section is blanked out alone, and the section stays.
                 let stray = top.filter(|top| {
                     top.items().any(|item| item.keys().next().is_some()) && !top.is_on_key(offset)
                 });
@@ -99,8 +99,8 @@ fn without_errors(buffer: Buffer, errors: &[opgen_syntax::Position]) -> String {
     blanked(buffer.text(), errors.iter().map(holder).collect())
 }
 
-/// The text without the smallest parts that YAML cannot read on their own. A parser stops at the first such slip,
-/// and may notice it only in a later entry.
+/// Blanks out the smallest parts that are not valid YAML on their own. The parser's own error would not do, since it
+/// stops at the first mistake and may notice that only in a later entry.
 pub fn parsable(text: &str) -> String {
     let tree = Tree::new(text);
     let is_faulty = |node: &Node<'_>| {
@@ -128,7 +128,7 @@ pub fn parsable(text: &str) -> String {
     blanked(text, parts)
 }
 
-/// Every other character keeps its line and its column.
+/// Replaces `parts` with spaces, so that every other character keeps its line and its column.
 fn blanked(text: &str, mut parts: Vec<Range<usize>>) -> String {
     parts.sort_by_key(|part| part.start);
     let (mut rest, mut done) = (String::with_capacity(text.len()), 0);
@@ -143,8 +143,8 @@ fn blanked(text: &str, mut parts: Vec<Range<usize>>) -> String {
 
 fn cut_entries(functions: &Spec<'_>, rest: &str) -> HashSet<String> {
     let lines = functions.text().split('\n').zip(rest.split('\n'));
-    let changed: Vec<usize> =
-        lines.enumerate().filter(|(_, (was, is))| was != is).map(|(line, _)| line).collect();
+    let changed: Vec<u32> =
+        (0..).zip(lines).filter(|(_, (was, is))| was != is).map(|(line, _)| line).collect();
     if changed.is_empty() {
         return HashSet::new();
     }

@@ -27,7 +27,7 @@ struct Data {
     children: Vec<usize>,
     extent: Range<usize>,
     key: Range<usize>,
-    /// With its quotes, and any spaces after it. `None` if it is in brackets, and so became children.
+    /// This includes its quotes and any spaces after it. It is `None` for a value in brackets, which became children.
     value: Option<Range<usize>>,
 }
 
@@ -42,7 +42,7 @@ impl<'t> Tree<'t> {
         Self::with_cursor(text, usize::MAX)
     }
 
-    /// Where nothing is written at the cursor yet, there is an empty node.
+    /// If nothing is written at the cursor yet, the tree gets an empty node there.
     pub fn with_cursor(text: &'t str, cursor: usize) -> Self {
         let root = Data {
             kind: Kind::Root,
@@ -105,7 +105,7 @@ impl<'t> Tree<'t> {
         let text = self.text;
         let column = |offset: usize| text[line_start..offset].chars().count();
         let is_item = |start: usize| text[start..end] == *"-" || text[start..end].starts_with("- ");
-        // A tab has no known width, so its line is a stray one of the entry above, and closes nothing.
+        // A tab has no known width, so its line is attached to the entry above and closes no node.
         if text[line_start..start].starts_with('\t')
             && let Some(&(entry, _)) = open.get(1)
         {
@@ -169,7 +169,7 @@ impl<'t> Tree<'t> {
         }
     }
 
-    /// `None` unless `range` starts with a key.
+    /// Adds a `key: value` node, or returns `None` if `range` does not start with a key.
     fn add_pair(&mut self, parent: usize, range: Range<usize>) -> Option<usize> {
         let written = &self.text[range.clone()];
         let (key, rest) = written.split_once(':')?;
@@ -230,7 +230,7 @@ fn before_comment(line: &str) -> usize {
     unquoted(line).find(starts_comment).map_or(line.len(), |(offset, _)| offset.saturating_sub(1))
 }
 
-/// What stands between the commas of the bracket that opens `value`, which may never be closed.
+/// Splits a value in brackets at its commas. The closing bracket may be missing.
 fn slots(text: &str, value: Range<usize>) -> Vec<Range<usize>> {
     let (mut slots, mut start, mut end, mut depth) = (Vec::new(), value.start + 1, value.end, 0_usize);
     for (offset, byte) in unquoted(&text[value.clone()]).map(|(offset, byte)| (value.start + offset, byte)) {
@@ -272,7 +272,7 @@ impl<'t> Node<'t> {
         text[extent].replace(&format!("\n{}", " ".repeat(column)), "\n")
     }
 
-    /// Empty unless it is a [`Kind::Key`].
+    /// It is empty unless the node is a [`Kind::Key`].
     pub fn key(self) -> &'t str {
         self.tree.text[self.key_range()].trim_matches(['"', '\'', ' '])
     }
@@ -297,12 +297,12 @@ impl<'t> Node<'t> {
         (self.index > 0).then(|| Self { index: self.data().parent, ..self })
     }
 
-    /// From itself to the root.
+    /// Yields the node itself first, and the root last.
     pub fn ancestors(self) -> impl Iterator<Item = Self> {
         std::iter::successors(Some(self), |node| node.parent())
     }
 
-    /// Which of [`Tree::entries`] it is in.
+    /// Returns the one of [`Tree::entries`] that holds this node.
     pub fn entry(self) -> Option<Self> {
         self.ancestors().find(|node| node.data().depth == 2 && node.kind() == Kind::Item)
     }

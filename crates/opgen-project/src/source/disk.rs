@@ -2,7 +2,9 @@
 
 use std::fs;
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+
+use walkdir::{DirEntry, WalkDir};
 
 use super::{Kind, SpecSource};
 use crate::error::{Error, Result};
@@ -18,8 +20,34 @@ impl SpecSource for Disk {
         unless_absent(bytes, path)
     }
 
+    /// Links are followed, except one that leads to a folder which is being listed, or to above one.
     fn files_in(&self, folder: &Path) -> Result<Option<Vec<String>>> {
-        walk(folder, &mut Vec::new())
+        let Some(_) = unless_absent(fs::read_dir(folder), folder)? else { return Ok(None) };
+        let leads_up = |link: &Path| {
+            let Some(target) = self.real_path(link) else { return false };
+            let open = link.ancestors().skip(1).take_while(|above| above.starts_with(folder));
+            open.filter_map(|above| self.real_path(above)).any(|above| above.starts_with(&target))
+        };
+        let is_wanted = |entry: &DirEntry| {
+            let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
+            !(is_hidden || entry.path_is_symlink() && leads_up(entry.path()))
+        };
+        let walk = WalkDir::new(folder).min_depth(1).follow_links(true).sort_by_file_name();
+        let mut files = Vec::new();
+        for entry in walk.into_iter().filter_entry(is_wanted) {
+            match entry {
+                Ok(entry) => {
+                    let name = entry.path().strip_prefix(folder).ok().filter(|_| entry.file_type().is_file());
+                    files.extend(name.map(|name| name.to_string_lossy().replace(MAIN_SEPARATOR, "/")));
+                }
+                // A link that leads nowhere, or in a circle, is passed over.
+                Err(error) => match (error.path().unwrap_or(folder), error.io_error()) {
+                    (path, Some(cause)) if path.is_dir() => return Err(Error::unreadable(path, cause)),
+                    _ => {}
+                },
+            }
+        }
+        Ok(Some(files))
     }
 
     fn list(&self, folder: &Path) -> Result<Option<Vec<PathBuf>>> {
@@ -38,30 +66,6 @@ impl SpecSource for Disk {
     fn real_path(&self, path: &Path) -> Option<PathBuf> {
         path.canonicalize().ok()
     }
-}
-
-/// Links are followed, except back to one of the `open` folders, which are being listed, or to above one.
-fn walk(folder: &Path, open: &mut Vec<PathBuf>) -> Result<Option<Vec<String>>> {
-    let Some(paths) = Disk.list(folder)? else { return Ok(None) };
-    let real = folder.canonicalize().map_err(|error| Error::unreadable(folder, &error))?;
-    if open.iter().any(|listed| listed.starts_with(&real)) {
-        return Ok(None);
-    }
-    open.push(real);
-    let mut files = Vec::new();
-    for path in paths {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        if name.starts_with('.') {
-            continue;
-        }
-        if path.is_file() {
-            files.push(name.into_owned());
-        } else if path.is_dir() {
-            files.extend(walk(&path, open)?.into_iter().flatten().map(|file| format!("{name}/{file}")));
-        }
-    }
-    open.pop();
-    Ok(Some(files))
 }
 
 fn unless_absent<T>(result: io::Result<T>, path: &Path) -> Result<Option<T>> {

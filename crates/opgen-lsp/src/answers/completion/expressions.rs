@@ -24,7 +24,7 @@ pub(super) fn of(cursor: &Cursor<'_>) -> Vec<Item> {
         };
         return ty.iter().flat_map(methods_of).map(|method| called(method, Icon::Method)).collect();
     }
-    // The trigger of `->` is also an operator.
+    // A `>` asks for completion because it may end `->`. Alone it is a comparison, and nothing is offered.
     if cursor.typed().is_some_and(|typed| typed.ends_with('>')) {
         return Vec::new();
     }

@@ -8,12 +8,12 @@ use opgen_syntax::schema::BaseType;
 use super::{Cursor, Icon, Item};
 use crate::spec::{Kind, Name, Names, Node, keys_of};
 
-/// `colon` follows each, unless the key being typed has one already.
+/// `colon` is inserted after each key. It is empty if the key being typed has one already.
 pub(super) fn of(cursor: &Cursor<'_>, mapping: Node<'_>, colon: &'static str) -> Vec<Item> {
     let tabled = |key: &Key, dash| Item {
         affixes: [dash, colon],
         documentation: key.doc,
-        ..Item::new(key.name, Icon::Key)
+        ..Item::new(key.name, Icon::Property)
     };
     let mut items = Vec::new();
     for shape in cursor.spec.shapes(mapping) {
@@ -26,7 +26,7 @@ pub(super) fn of(cursor: &Cursor<'_>, mapping: Node<'_>, colon: &'static str) ->
                 items.extend(record.rest.iter().flat_map(|_| own()));
             }
             Shape::Map(_) => items.extend(own()),
-            // Where an item's dash is still missing, its first key brings one.
+            // If the item has no dash yet, its first key is offered with one.
             Shape::List(item) if cursor.node.kind() == Kind::Bare => {
                 items.extend(
                     keys_of(&item).and_then(|record| record.keys.first()).map(|key| tabled(key, "- ")),
@@ -39,7 +39,7 @@ pub(super) fn of(cursor: &Cursor<'_>, mapping: Node<'_>, colon: &'static str) ->
     items
 }
 
-/// The keys that are in no table, where the op's schema or the dtypes suggest some.
+/// Suggests keys that the author names, such as outputs, from the op's schema or the list of dtypes.
 fn chosen_by_author(Cursor { spec, .. }: &Cursor<'_>, mapping: Node<'_>) -> Vec<Item> {
     let Some(title) = mapping.entry().and_then(|entry| spec.title(entry)) else { return Vec::new() };
     let Some(schema) = title.schema() else { return Vec::new() };
@@ -57,7 +57,7 @@ fn chosen_by_author(Cursor { spec, .. }: &Cursor<'_>, mapping: Node<'_>) -> Vec<
         Some("args" | "samples" | "attributes") => arguments.map(item).collect(),
         Some("supports") => arguments.map(item).chain(results).collect(),
         Some("launch") => Dtype::ALL.iter().map(|dtype| Item::new(dtype.torch, Icon::Value)).collect(),
-        // Of a body, the outputs.
+        // The keys that an author adds to a body, such as `gen_opapi`, are its outputs.
         _ if !spec.records(mapping).is_empty() && mapping.parent() == mapping.entry() => {
             let written =
                 arguments.filter(|(_, argument)| argument.alias.as_ref().is_some_and(|alias| alias.writes));

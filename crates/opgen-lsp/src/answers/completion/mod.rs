@@ -6,7 +6,7 @@ mod values;
 
 use std::collections::{BTreeSet, HashSet};
 
-use serde_json::{Value, json};
+use gen_lsp_types::{CompletionItem, CompletionItemKind as Icon, CompletionList, TextEdit};
 
 use crate::spec::{Kind, Node, Spec, Tree};
 
@@ -17,16 +17,6 @@ struct Cursor<'a> {
     offset: usize,
 }
 
-/// With the protocol's numbers.
-#[derive(Clone, Copy)]
-enum Icon {
-    Method = 2,
-    Function = 3,
-    Variable = 6,
-    Key = 10,
-    Value = 12,
-}
-
 struct Item {
     label: String,
     icon: Icon,
@@ -34,7 +24,7 @@ struct Item {
     affixes: [&'static str; 2],
     detail: String,
     documentation: &'static str,
-    /// The characters beside those of an identifier that the word being typed may have.
+    /// The word being typed may hold these characters, besides those of an identifier.
     joiners: &'static str,
 }
 
@@ -55,8 +45,12 @@ impl Item {
     }
 }
 
-/// `known_kernels` are aclnn's, from outside the specs.
-pub fn completion(spec: &Spec<'_>, offset: usize, known_kernels: Option<&BTreeSet<String>>) -> Option<Value> {
+/// `known_kernels` are the aclnn kernels that headers and hand-written code name.
+pub fn completion(
+    spec: &Spec<'_>,
+    offset: usize,
+    known_kernels: Option<&BTreeSet<String>>,
+) -> Option<CompletionList> {
     let tree = Tree::with_cursor(spec.text(), offset);
     let cursor = Cursor { spec, tree: &tree, node: tree.at(offset), offset };
     let mut items = match cursor.typed() {
@@ -77,34 +71,28 @@ pub fn completion(spec: &Spec<'_>, offset: usize, known_kernels: Option<&BTreeSe
     };
     let mut seen = HashSet::new();
     items.retain(|item| seen.insert(item.label.clone()));
-    let items: Vec<Value> = items.iter().enumerate().map(|(rank, item)| cursor.offer(item, rank)).collect();
-    Some(json!({ "isIncomplete": false, "items": items }))
+    let items = items.into_iter().enumerate().map(|(rank, item)| cursor.offer(item, rank)).collect();
+    Some(CompletionList { items, ..Default::default() })
 }
 
 impl<'a> Cursor<'a> {
-    /// The value, as far as the cursor. `None` if the cursor is not in one.
+    /// Returns the value up to the cursor, or `None` if the cursor is not in a value.
     fn typed(&self) -> Option<&'a str> {
         let value = self.node.value_range().filter(|_| self.node.is_in_value(self.offset))?;
         Some(&self.spec.text()[value.start..self.offset])
     }
 
-    fn offer(
-        &self,
-        Item { label, icon, affixes: [before, after], detail, documentation, joiners }: &Item,
-        rank: usize,
-    ) -> Value {
+    fn offer(&self, item: Item, rank: usize) -> CompletionItem {
+        let Item { label, icon, affixes: [before, after], detail, documentation, joiners } = item;
         let range = self.spec.buffer.range(self.spec.word(self.offset, joiners).start..self.offset);
-        let mut item = json!({
-            "label": label,
-            "kind": *icon as u8,
-            "sortText": format!("{rank:05}"),
-            "textEdit": { "range": range, "newText": format!("{before}{label}{after}") },
-        });
-        for (field, text) in [("detail", detail.as_str()), ("documentation", documentation)] {
-            if !text.is_empty() {
-                item[field] = text.into();
-            }
+        CompletionItem {
+            text_edit: Some(TextEdit::new(range, format!("{before}{label}{after}")).into()),
+            label,
+            kind: Some(icon),
+            sort_text: Some(format!("{rank:05}")),
+            detail: Some(detail).filter(|text| !text.is_empty()),
+            documentation: (!documentation.is_empty()).then(|| documentation.into()),
+            ..Default::default()
         }
-        item
     }
 }

@@ -52,7 +52,7 @@ fn choices(shape: Shape) -> Vec<&'static str> {
     }
 }
 
-/// Those of the file's own `all_version`, or else of the ops'.
+/// Returns the versions in this file's `all_version`, or else those of the file that lists the ops.
 fn versions(Cursor { spec, tree, .. }: &Cursor<'_>) -> Vec<Version> {
     let listed = |tree: &Tree<'_>| {
         let versions =
