@@ -15,7 +15,7 @@ impl<T> Declared<T> {
         self.in_order.push(declaration);
     }
 
-    /// Several namespaces can have one name.
+    /// There may be several, each in another namespace.
     pub fn named<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a T> + use<'a, T> {
         self.places.get(name).into_iter().flatten().map(|&place| &self.in_order[place])
     }

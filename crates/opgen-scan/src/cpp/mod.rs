@@ -7,15 +7,17 @@ pub(crate) mod signature;
 #[cfg(test)]
 mod tests;
 pub(crate) mod tokens;
+mod walk;
 
 pub use registrations::{Registration, registrations};
 pub use tokens::{after_group, is_word, lexemes, read as tokens};
+pub(crate) use walk::Walker;
 
 use crate::range_in;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Definition {
-    /// As the definition spells it, so a method defined outside its class is `Class::method`.
+    /// It is spelt as in the definition, so a method defined outside its class is `Class::method`.
     pub name: String,
     /// The type alone, without `static`, `inline`, attributes or an export macro.
     pub returns: String,
@@ -40,9 +42,9 @@ pub struct Function<'a> {
     pub scope: String,
     /// Each parameter's text, as a slice of the source.
     pub parameters: Vec<&'a str>,
-    /// With its braces, as a slice of the source. A declaration has only its `;`.
+    /// A slice of the source that includes the braces. For a declaration it is only the `;`.
     pub body: &'a str,
-    /// Those of the `#if` directives around it.
+    /// The conditions of the `#if` directives around it.
     pub conditions: Vec<Condition<'a>>,
 }
 
@@ -59,7 +61,7 @@ pub fn definitions(source: &str) -> Vec<Definition> {
     defined(source).into_iter().map(|function| function.signature).collect()
 }
 
-/// As [`definitions`], each with its place.
+/// Finds the same functions as [`definitions`], each with its place.
 pub fn defined(source: &str) -> Vec<Function<'_>> {
     functions(source, "{")
 }
@@ -72,51 +74,28 @@ pub fn declared(source: &str) -> Vec<Function<'_>> {
 /// The functions whose heads are followed by `ending`.
 fn functions<'a>(source: &'a str, ending: &str) -> Vec<Function<'a>> {
     let (tokens, regions) = tokens::read_with_regions(source);
-    let mut found = Vec::new();
-    let mut scopes: Vec<&[&str]> = Vec::new();
-    let (mut start, mut index) = (0, 0);
-    while let Some(&token) = tokens.get(index) {
-        let head = &tokens[start..index];
-        let opened = if token == "{" { visible_scope(head) } else { None };
-        if token == ending
-            && opened.is_none()
-            && let Some(mut function) = place(source, head, &scopes)
+    // A call with no type before it is a macro, which need not end in a semicolon.
+    let (mut walker, mut found) = (Walker::new(&tokens, |name, _| name != "decltype"), Vec::new());
+    while let Some(head) = walker.next_head() {
+        let index = head.end;
+        if tokens[index] == ending
+            && !walker.scope.contains(&"")
+            && let Some(mut function) = place(source, &tokens[head], &walker.scope)
         {
-            let offset = range_in(source, token).start;
+            let offset = range_in(source, tokens[index]).start;
             let around = regions.iter().filter(|(bytes, _)| bytes.contains(&offset));
             function.conditions = around.flat_map(|(_, conditions)| conditions).copied().collect();
             let last = tokens[after_group(&tokens, index) - 1];
             function.body = &source[offset..range_in(source, last).end];
             found.push(function);
         }
-        if token == "}" {
-            scopes.pop();
-        }
-        scopes.extend(opened);
-        index = if opened.is_some() { index + 1 } else { after_group(&tokens, index) };
-        // A call with no type before it is a macro, which need not end in a semicolon.
-        let is_macro = token == "(" && matches!(head, [name] if *name != "decltype");
-        if is_macro || matches!(token, "{" | "}" | ";") {
-            start = index;
-        }
     }
     found
 }
 
-/// The name of the scope that a `{` opens, if other files can see into it. `extern "C"` has none.
-fn visible_scope<'t, 'a>(head: &'t [&'a str]) -> Option<&'t [&'a str]> {
-    match head {
-        [.., "extern", language] => language.starts_with('"').then_some(&[]),
-        [.., last] if *last != "namespace" && is_word(last) => {
-            head.iter().rposition(|&token| token == "namespace").map(|index| &head[index + 1..])
-        }
-        _ => None,
-    }
-}
-
-fn place<'a>(source: &'a str, head: &[&'a str], scopes: &[&[&str]]) -> Option<Function<'a>> {
+fn place<'a>(source: &'a str, head: &[&'a str], scope: &[&str]) -> Option<Function<'a>> {
     let signature = signature::parse(head)?;
-    let mut path: Vec<&str> = scopes.concat().into_iter().filter(|part| is_word(part)).collect();
+    let mut path = scope.to_vec();
     path.extend(signature.name.split("::"));
     let name = path.pop()?;
     let index = head.windows(2).position(|pair| pair == [name, "("])?;

@@ -9,17 +9,17 @@ enum Role {
     Operand,
     Open,
     Close,
-    /// Stands between spaces.
+    /// It has a space on each side.
     Binary,
-    /// Sticks to what follows.
+    /// It has no space after it.
     Prefix,
-    /// Sticks to what precedes: a comma, or the `&` of a type.
+    /// It has no space before it, like a comma or the `&` of a type.
     Suffix,
-    /// Sticks to both: `::`, `.`.
+    /// It has no space on either side, like `::` and `.`.
     Joint,
 }
 
-/// A type, perhaps with a name: `&` and `*` belong to the type.
+/// Prints a type, which may be followed by a name. `&` and `*` stay with the type.
 pub fn declaration(tokens: &[&str]) -> String {
     join(tokens, true)
 }
@@ -56,7 +56,7 @@ fn join(tokens: &[&str], is_declaration: bool) -> String {
             _ => Role::Binary,
         };
         let spaced = match (previous, role) {
-            // The halves of `>>` and `>=`.
+            // These are the two halves of `>>` or `>=`.
             (Role::Binary, Role::Binary) => false,
             // Two signs must not fuse into `--`.
             (Role::Prefix, Role::Prefix) => before == token && matches!(token, "-" | "+"),

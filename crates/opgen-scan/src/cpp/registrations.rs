@@ -3,7 +3,7 @@
 use super::tokens;
 
 pub struct Registration<'a> {
-    /// That of the `TORCH_LIBRARY` block around it, unless a macro supplies it.
+    /// The name in the `TORCH_LIBRARY` block around it, unless a macro supplies that name.
     pub library: Option<&'a str>,
     /// The adjacent string literals, as slices of the source. There is at least one token.
     pub literals: Vec<&'a str>,

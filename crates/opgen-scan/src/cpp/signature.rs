@@ -21,7 +21,7 @@ pub fn parse(head: &[&str]) -> Option<Definition> {
         name -= 2;
     }
     let returns = match (&head[..name], &head[close..]) {
-        // Constructors and destructors.
+        // This is a constructor or a destructor.
         ([] | [.., "~" | "::"], _) => return None,
         (["auto"], ["->", trailing @ ..] | ["noexcept", "->", trailing @ ..]) => trailing,
         (leading, _) => leading,

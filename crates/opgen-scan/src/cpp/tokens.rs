@@ -68,7 +68,7 @@ struct Arm<'a> {
     offset: usize,
     depth: isize,
     disabled: bool,
-    /// Those of the arms before it, and then its own.
+    /// The negated conditions of the earlier arms, and then its own.
     conditions: Vec<Condition<'a>>,
 }
 
@@ -169,4 +169,13 @@ pub fn outermost<'a>(tokens: &'a [&str]) -> impl Iterator<Item = usize> + 'a {
         _ => Some(after_group(tokens, index)),
     };
     std::iter::successors(Some(0), next).take_while(|&index| index < tokens.len())
+}
+
+/// What stands between the commas, inside the brackets that open at `open`.
+pub fn items(tokens: &[&str], open: usize) -> impl Iterator<Item = Range<usize>> {
+    let inside = tokens.get(open + 1..after_group(tokens, open) - 1).unwrap_or_default();
+    let ends = outermost(inside).filter(|&index| inside[index] == ",").chain([inside.len()]);
+    let mut start = open + 1;
+    let items = ends.map(move |end| std::mem::replace(&mut start, open + end + 2)..open + end + 1);
+    items.filter(|item| !item.is_empty())
 }

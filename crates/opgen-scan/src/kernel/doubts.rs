@@ -31,7 +31,7 @@ pub(super) struct Known<'a> {
     /// The files that it read, with their paths.
     pub files: Vec<(&'a str, &'a CodeFile)>,
     pub is_defined: &'a dyn Fn(&str) -> bool,
-    /// The project's file that an include means, in the file at a path.
+    /// Finds the project's file that an include refers to, given the path of the file that includes it.
     pub included: &'a dyn Fn(&Include, &str) -> Option<&'a CodeFile>,
 }
 
@@ -43,7 +43,7 @@ struct Definition<'a> {
     uses: Vec<&'a str>,
 }
 
-/// From an `#if` to its `#endif`.
+/// The lines from an `#if` to its `#endif`.
 struct Group<'a> {
     file: (&'a str, &'a CodeFile),
     range: Range<usize>,
@@ -54,14 +54,14 @@ struct Group<'a> {
 struct Judge<'a> {
     known: &'a Known<'a>,
     definitions: Vec<Definition<'a>>,
-    /// The macros whose definition depends on a doubt.
+    /// The macros whose definition depends on a condition that cannot be decided.
     unsure: HashSet<&'a str>,
 }
 
 pub(super) fn find<'a>(known: &'a Known<'a>) -> Vec<Doubt> {
     let mut judge = Judge { known, definitions: Vec::new(), unsure: HashSet::new() };
     let groups: Vec<_> = known.files.iter().flat_map(|&file| judge.read(file)).collect();
-    // A macro that is defined under one doubt can raise another.
+    // A macro that is defined under one undecided condition can make another undecided, so this repeats.
     loop {
         let mut doubts: Vec<_> = groups.iter().flat_map(|group| judge.doubts(group)).collect();
         let is_unsure = |definition: &&Definition<'_>| {

@@ -16,7 +16,7 @@ use crate::range_in;
 pub struct CodeFile {
     pub id: FileId,
     pub includes: Vec<Include>,
-    /// From each `<<<` to the end of its `>>>`.
+    /// Each range runs from a `<<<` to the end of its `>>>`.
     pub launches: Vec<Range<usize>>,
     /// Its identifiers, in any arm of an `#if`.
     names: HashSet<String>,
@@ -27,7 +27,7 @@ pub struct CodeFile {
 #[derive(Debug)]
 pub struct Include {
     pub name: String,
-    /// With the quotes or the angle brackets.
+    /// It includes the quotes or the angle brackets.
     pub range: Range<usize>,
     pub is_quoted: bool,
 }
@@ -103,7 +103,7 @@ fn launches(text: &str, words: &[&str]) -> Vec<Range<usize>> {
     found
 }
 
-/// `path` without its `.` and `..`, as far as that can go, and with `/`.
+/// Removes `.` and `..` from a path as far as its text allows, and joins its parts with `/`.
 pub fn plain_path(path: &str) -> String {
     let mut parts: Vec<&str> = Vec::new();
     for part in path.split(['/', '\\']) {

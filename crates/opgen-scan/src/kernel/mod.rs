@@ -11,6 +11,8 @@ mod setup;
 mod tests;
 mod variables;
 
+use std::ops::Range;
+
 pub use file::{CodeFile, Include, plain_path};
 pub use op_def::{Argument, Call, Chain, Class, OpDef, Unread};
 pub use operator::{HostSide, KeyMacro, default_tiling, host_side};
@@ -20,6 +22,7 @@ pub use setup::Setup;
 pub use variables::Variable;
 use variables::{declarators, variables};
 
+use crate::cpp::Walker;
 use crate::cpp::tokens::{self, after_angles, after_group, is_word, outermost};
 use crate::declared::Declared;
 
@@ -60,9 +63,9 @@ pub enum Meaning {
         bases: Vec<String>,
         fields: Vec<Variable>,
     },
-    /// With the tokens of its underlying type, if it names one.
+    /// It holds the tokens of its underlying type, if it names one.
     Enum(Vec<String>),
-    /// From `using` or `typedef`.
+    /// It comes from `using` or `typedef`.
     Alias(Vec<String>),
 }
 
@@ -71,8 +74,8 @@ const TORCH_NAMESPACES: [&str; 7] = ["at", "at_npu", "c10", "c10_npu", "torch", 
 
 struct Reader<'a> {
     source: &'a Expanded,
-    /// What each open brace adds to the namespace. `extern "C" {` and `namespace {` add nothing.
-    scopes: Vec<String>,
+    /// The named namespaces around the current declaration, joined with `::`.
+    namespace: String,
     includes_torch: bool,
     found: Declarations,
 }
@@ -83,46 +86,30 @@ pub fn declarations(source: &Expanded) -> Declarations {
         source.absent.iter().filter(|(name, _)| is_torch(name)).map(|(_, span)| *span).collect();
     let mut reader = Reader {
         source,
-        scopes: Vec::new(),
+        namespace: String::new(),
         includes_torch: !torch_code.is_empty(),
         found: Declarations { torch_code, ..Declarations::default() },
     };
     let tokens = tokens::read(&source.text);
     reader.found.has_hardware_barrier = setup::has_hardware_barrier(&tokens);
-    let (mut start, mut index) = (0, 0);
-    while let Some(&token) = tokens.get(index) {
-        let head = &tokens[start..index];
-        let next = after_group(&tokens, index);
-        match (token, head) {
-            ("{", [.., "extern", _]) => reader.scopes.push(String::new()),
-            ("{", _) if head.contains(&"namespace") => {
-                reader
-                    .scopes
-                    .push(head.rsplit(|&word| word == "namespace").next().unwrap_or_default().concat());
-            }
-            ("{", _) => {
-                reader.definition(head, &tokens[index..next], &tokens[next..]);
-                reader.note_torch(&tokens[start..next]);
-                (start, index) = (next, next);
-                continue;
-            }
-            ("}", _) => _ = reader.scopes.pop(),
-            (";", _) => {
-                reader.statement(head);
-                reader.note_torch(head);
-            }
-            _ => {
-                index = next;
-                continue;
-            }
+    let mut walker = Walker::new(&tokens, |_, _| false);
+    while let Some(Range { start, end }) = walker.next_head() {
+        let named: Vec<&str> = walker.scope.iter().copied().filter(|name| !name.is_empty()).collect();
+        reader.namespace = named.join("::");
+        let (head, next) = (&tokens[start..end], after_group(&tokens, end));
+        if tokens[end] == "{" {
+            reader.definition(head, &tokens[end..next], &tokens[next..]);
+            reader.note_torch(&tokens[start..next]);
+        } else {
+            reader.statement(head);
+            reader.note_torch(head);
         }
-        (start, index) = (index + 1, index + 1);
     }
     reader.found
 }
 
 impl NamedType {
-    /// With its namespaces.
+    /// Returns its name with its namespaces.
     pub fn path(&self) -> String {
         qualified(&self.namespace, &self.name)
     }
@@ -133,13 +120,9 @@ pub fn qualified(namespace: &str, name: &str) -> String {
 }
 
 impl Reader<'_> {
-    fn namespace(&self) -> String {
-        self.scopes.iter().map(String::as_str).filter(|name| !name.is_empty()).collect::<Vec<_>>().join("::")
-    }
-
     fn add_type(&mut self, name: &str, meaning: Meaning) {
         let span = self.source.used_at(self.source.range(&[name]));
-        let ty = NamedType { name: name.to_owned(), span, namespace: self.namespace(), meaning };
+        let ty = NamedType { name: name.to_owned(), span, namespace: self.namespace.clone(), meaning };
         self.found.types.push(name.to_owned(), ty);
     }
 
@@ -204,7 +187,7 @@ impl Reader<'_> {
         Some(Kernel {
             name: (*name).to_owned(),
             span: self.source.used_at(self.source.range(&[name])),
-            namespace: self.namespace(),
+            namespace: self.namespace.clone(),
             template_parameters: variables(self.source, template.unwrap_or_default()),
             parameters: variables(self.source, head.get(open + 1..after_group(head, open) - 1)?),
             setup: setup::read(self.source, &head[..open - 1], braces)?,

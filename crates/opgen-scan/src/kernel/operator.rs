@@ -5,28 +5,28 @@ use std::ops::Range;
 use opgen_syntax::Text;
 
 use super::Expanded;
-use super::op_def::{self, Class, OpDef, items};
-use crate::cpp::tokens;
+use super::op_def::{self, Class, OpDef};
+use crate::cpp::tokens::{self, items};
 
 #[derive(Debug, Default)]
 pub struct HostSide {
     pub definitions: Vec<OpDef>,
     /// The op types that `OP_ADD` registers.
     pub added: Vec<Text>,
-    /// Those that `REGISTER_OP_AICORE_CONFIG` gives another SoC.
+    /// The op types to which `REGISTER_OP_AICORE_CONFIG` adds a SoC.
     pub configured: Vec<Text>,
     pub classes: Vec<Class>,
     /// The op types whose tiling or inference is registered apart from their `OpDef`, by `IMPL_OP` and its kin.
     pub implemented: Vec<String>,
     /// Whether one of those registrations may be of tiling.
     pub implements_tiling: bool,
-    /// From `ASCENDC_TPL_ARGS_DECL`: the kernel's template parameters.
+    /// The kernel's template parameters, from `ASCENDC_TPL_ARGS_DECL`.
     pub key_parameters: Vec<KeyMacro>,
-    /// From each `ASCENDC_TPL_ARGS_SEL`: values of those, of which all combinations are compiled.
+    /// The values that each `ASCENDC_TPL_ARGS_SEL` gives those parameters. All their combinations are compiled.
     pub key_selections: Vec<Vec<KeyMacro>>,
-    /// From `BEGIN_TILING_DATA_DEF`.
+    /// The structs that `BEGIN_TILING_DATA_DEF` declares.
     pub tiling_structs: Vec<TilingStruct>,
-    /// From `REGISTER_TILING_DATA_CLASS`: an op type, and its struct.
+    /// Each op type and its struct, from `REGISTER_TILING_DATA_CLASS`.
     pub tiling_classes: Vec<(String, String)>,
 }
 
@@ -37,7 +37,7 @@ pub struct TilingStruct {
     pub fields: Vec<(String, String, Option<String>)>,
 }
 
-/// As in `ASCENDC_TPL_BOOL_SEL(is_split, 0, 1)`.
+/// A call such as `ASCENDC_TPL_BOOL_SEL(is_split, 0, 1)`.
 #[derive(Debug)]
 pub struct KeyMacro {
     pub name: String,
@@ -52,18 +52,18 @@ struct Reader<'a> {
 pub fn host_side(source: &Expanded) -> HostSide {
     let tokens = tokens::read(&source.text);
     let (reader, mut found) = (Reader { source, tokens: &tokens }, HostSide::default());
-    // A kernel has neither, and may have much else to outline.
+    // A kernel source has neither word, and outlining one would be wasted work.
     if tokens.iter().any(|token| matches!(*token, "OpDef" | "gert")) {
         (found.definitions, found.classes) = op_def::read(source, &tokens);
     }
     for index in 0..tokens.len() {
         match &tokens[index..] {
-            ["OP_ADD", "(", name, ..] => found.added.push(reader.text(name, index + 2..index + 3)),
+            ["OP_ADD", "(", name, ..] => found.added.push(source.placed(name, &[name])),
             ["REGISTER_OP_AICORE_CONFIG", "(", name, ..] => {
-                found.configured.push(reader.text(name, index + 2..index + 3));
+                found.configured.push(source.placed(name, &[name]));
             }
             ["BEGIN_TILING_DATA_DEF", "(", name, ..] => {
-                let name = reader.text(name, index + 2..index + 3);
+                let name = source.placed(name, &[name]);
                 found.tiling_structs.push(TilingStruct { name, fields: Vec::new() });
             }
             [name, "(", ..] if name.starts_with("IMPL_OP") || name.contains("TILING_DATA_") => {
@@ -108,10 +108,6 @@ impl HostSide {
 }
 
 impl Reader<'_> {
-    fn text(&self, value: &str, tokens: Range<usize>) -> Text {
-        Text::standing_for(value, self.source.spelt_at(self.source.range(&self.tokens[tokens])))
-    }
-
     fn words(&self, open: usize) -> Vec<String> {
         items(self.tokens, open)
             .map(|item| self.source.text[self.source.range(&self.tokens[item])].to_owned())

@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use opgen_syntax::{Span, limits};
+use opgen_syntax::{Span, Text, limits};
 use rucc_base::Interner;
 use rucc_diag::{SourceBytes, SourceMap};
 use rucc_lex::TokenFlags;
@@ -41,7 +41,7 @@ pub struct Expanded {
     pub sought: Vec<String>,
     /// The includes that were found nowhere.
     pub absent: Vec<(String, Span)>,
-    /// What else the preprocessor refused. A fault may come only of CANN's headers being absent.
+    /// The preprocessor's other errors. Some may arise only because CANN's headers are absent.
     pub faults: Vec<(String, Span)>,
     /// The include at which a limit was passed. There is then no text.
     pub past_limit: Option<Span>,
@@ -54,7 +54,7 @@ struct Origin {
     offset: usize,
     /// Where the token is spelt, which may be in a macro's definition.
     spelt: Span,
-    /// The outermost use of a macro that gave it, or else the same.
+    /// The outermost use of a macro that produced the token. Outside a macro it is the same as `spelt`.
     used: Span,
 }
 
@@ -67,7 +67,8 @@ struct Tree<'a> {
 #[derive(Debug, Default)]
 struct Reads {
     sought: Vec<String>,
-    /// The preprocessor lets go at once of a header that its guard skips, so the holders count the real readings.
+    /// The preprocessor at once drops a header that its guard skips, so an entry's reference count tells how often the
+    /// header was really read.
     lent: HashMap<String, Arc<Arc<[u8]>>>,
     /// The last part of the path at which a limit was passed. From then on no file is found.
     refused: Option<String>,
@@ -89,7 +90,7 @@ impl FileSystem for Tree<'_> {
         let file =
             self.files.get(&path).filter(|_| reads.refused.is_none()).ok_or(io::ErrorKind::NotFound)?;
         let lent = reads.lent.entry(path.clone()).or_insert_with(|| Arc::new(file.bytes.clone()));
-        // This table is one holder, and the first reading another.
+        // This table holds one reference, and the first reading another.
         let reread = Arc::strong_count(lent).saturating_sub(2) * lent.len();
         if reread > limits::REREAD_BYTES || reads.sought.len() > limits::INCLUDES {
             reads.refused = path.rsplit('/').next().map(str::to_owned);
@@ -103,7 +104,7 @@ impl FileSystem for Tree<'_> {
     }
 }
 
-/// `files` are by their [plain paths](plain_path).
+/// The keys of `files` are [plain paths](plain_path).
 pub fn preprocess(invocation: &Invocation<'_>, files: &BTreeMap<String, Arc<CodeFile>>) -> Expanded {
     let on_own_stack = std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
@@ -180,7 +181,13 @@ impl Expanded {
         self.text.push_str(token.punct().map(|mark| mark.as_str()).or(word).unwrap_or_default());
     }
 
-    /// Where a part of the text is spelt, even in a macro's definition. Failing one place, its last token's.
+    /// Gives `value` the place at which `tokens` are written.
+    pub(super) fn placed(&self, value: &str, tokens: &[&str]) -> Text {
+        Text::standing_for(value, self.spelt_at(self.range(tokens)))
+    }
+
+    /// Finds where a part of the text is written, which may be in a macro's definition. If its tokens come from
+    /// different places, this gives the last token's.
     pub fn spelt_at(&self, range: Range<usize>) -> Span {
         let Some((first, last)) = self.ends(range) else { return Span::default() };
         let is_one_place = first.spelt.file == last.spelt.file
@@ -189,7 +196,7 @@ impl Expanded {
         if is_one_place { first.spelt.to(last.spelt) } else { last.spelt }
     }
 
-    /// The same, but that what a macro gave is at the macro's use.
+    /// Finds where a part of the text is used. What a macro produced is placed at the use of that macro.
     pub fn used_at(&self, range: Range<usize>) -> Span {
         let Some((first, last)) = self.ends(range) else { return Span::default() };
         if first.used.file == last.used.file { first.used.to(last.used) } else { last.used }

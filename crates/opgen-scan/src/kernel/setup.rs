@@ -16,7 +16,7 @@ pub struct Setup {
     pub brace: Text,
     /// The last word of what its body gives to `SetSysWorkspace`.
     pub sets_workspace: Option<String>,
-    /// The same for `GetUserWorkspace`.
+    /// The last word of what its body gives to `GetUserWorkspace`.
     pub asks_workspace: Option<String>,
 }
 
@@ -24,7 +24,7 @@ const TYPE_ATTRIBUTES: [&str; 6] = ["__vector__", "__cube__", "__mix__", "aiv", 
 
 /// `before` is all that stands before the kernel's name, and `body` has its braces.
 pub(super) fn read(source: &Expanded, before: &[&str], body: &[&str]) -> Option<Setup> {
-    let spelt = |token: &&str| Text::standing_for(token, source.spelt_at(source.range(&[token])));
+    let spelt = |token: &&str| source.placed(token, &[token]);
     let argument = |function: &str| {
         let open = body.windows(2).position(|pair| pair == [function, "("])? + 1;
         body[open..after_group(body, open)].iter().rfind(|token| **token != ")")

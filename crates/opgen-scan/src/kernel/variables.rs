@@ -3,6 +3,7 @@
 use opgen_syntax::Span;
 
 use super::{Expanded, owned};
+use crate::cpp::signature;
 use crate::cpp::tokens::{after_group, is_word, outermost};
 
 #[derive(Clone, Debug)]
@@ -31,12 +32,7 @@ pub(super) fn declarators(source: &Expanded, member: &[&str]) -> Vec<Variable> {
 }
 
 pub(super) fn variables(source: &Expanded, list: &[&str]) -> Vec<Variable> {
-    if matches!(list, [] | ["void"]) {
-        return Vec::new();
-    }
-    let mut start = 0;
-    let ends = outermost(list).filter(|&index| list[index] == ",").chain([list.len()]);
-    ends.map(|end| variable(source, &list[std::mem::replace(&mut start, end + 1)..end])).collect()
+    signature::split(list).into_iter().map(|tokens| variable(source, tokens)).collect()
 }
 
 fn variable(source: &Expanded, tokens: &[&str]) -> Variable {

@@ -1,5 +1,5 @@
-//! Whether some text is Python that a function can be made of. tree-sitter's grammar is made for
-//! editors, and accepts more than Python does, so its tree is checked for the rest.
+//! Checks that some text can be the body of a Python function. tree-sitter's grammar is made for editors and accepts
+//! more than Python does, so its tree is checked for the rest.
 
 use std::ops::Range;
 
@@ -55,7 +55,7 @@ fn slip(node: Node<'_>, message: &'static str) -> Slip {
     Slip { range: node.byte_range(), message }
 }
 
-/// Every node, parents first.
+/// Yields every node, parents first.
 fn nodes(tree: &Tree) -> impl Iterator<Item = Node<'_>> {
     let mut pending = vec![tree.root_node()];
     std::iter::from_fn(move || {

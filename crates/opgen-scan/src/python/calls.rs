@@ -4,7 +4,7 @@ use super::tokens::Token::{self, Mark, Word};
 
 pub struct Call<'t, 'a> {
     pub function: &'a str,
-    /// The whole file up to the function's name.
+    /// The tokens of the whole file up to the function's name.
     before: &'t [Token<'a>],
     arguments: Vec<&'t [Token<'a>]>,
 }
@@ -64,7 +64,7 @@ impl<'t, 'a> Call<'t, 'a> {
         })
     }
 
-    /// That argument's value, if it is a string literal.
+    /// Returns the value of an [argument](Self::argument) that is a string literal.
     pub fn string(&self, position: usize, keywords: &[&str]) -> Option<String> {
         literal(self.argument(position, keywords)?)
     }

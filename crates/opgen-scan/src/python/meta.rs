@@ -10,7 +10,7 @@ use super::tokens::{self, Token};
 const FUNCTIONS: &[&str] = &["Library", "impl", "register_fake", "impl_abstract", "register_meta"];
 const OP_KEYWORDS: &[&str] = &["op", "op_name", "name", "qualname"];
 
-/// A `torch.library.Library`: what its registrations mean when they don't say.
+/// A `torch.library.Library`, which supplies the namespace and the dispatch key that a registration leaves out.
 struct Library {
     is_npu: bool,
     is_meta: bool,
@@ -79,7 +79,7 @@ fn named_op<'a>(tokens: &[Token<'a>], is_npu_implied: bool) -> Option<Mention<'a
             text.strip_prefix("npu::").or(is_npu_implied.then_some(&text))?.to_owned()
         }
     };
-    // Rules out other namespaces, and the placeholders of an f-string.
+    // This rules out other namespaces, and the placeholders of an f-string.
     let is_plain = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '.');
     Mention::at_end_of(tokens, name.strip_suffix(".default").unwrap_or(&name)).filter(|_| is_plain)
 }

@@ -38,7 +38,7 @@ pub fn docstrings(source: &str) -> Vec<String> {
     docstring_mentions(source).into_iter().map(|(mention, _)| mention.name).collect()
 }
 
-/// The same names, each with its docstring as a slice of the source, if that is one literal.
+/// Finds the same names as [`docstrings`], each with its docstring if that is one literal.
 pub fn docstring_mentions(source: &str) -> Vec<(Mention<'_>, Option<&str>)> {
     let tokens = tokens::read(source);
     let calls = calls::named(&tokens, &["_add_torch_npu_docstr"]).filter_map(|call| {

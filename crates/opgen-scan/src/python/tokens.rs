@@ -29,7 +29,7 @@ fn string<'a>(lexer: &mut Lexer<'a, Token<'a>>) -> Option<&'a str> {
         match bytes[cursor..] {
             [b'\\', b'\r', b'\n', ..] => cursor += 3,
             [b'\\', ..] => cursor += 2,
-            // An unclosed quote costs its own line, not the rest of the file.
+            // An unclosed quote spoils only its own line, and not the rest of the file.
             [b'\n', ..] => {
                 lexer.bump(cursor);
                 return None;

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use crate::cpp::tokens::{after_angles, after_group, is_word, outermost};
+use crate::cpp::Walker;
+use crate::cpp::tokens::{after_angles, after_group, is_word, items, outermost};
 
-/// All ranges are of tokens.
+/// All ranges index the source's tokens.
 #[derive(Default)]
 pub(super) struct Outline<'a> {
     pub classes: Vec<Item<'a>>,
@@ -18,7 +19,7 @@ pub(super) struct Item<'a> {
     pub name: &'a str,
     /// Where its name is.
     pub at: usize,
-    /// All before its braces, or a variable's whole declaration. It is empty for one of [`other_names`].
+    /// The tokens before its braces, or a variable's whole declaration. It is empty for one of [`other_names`].
     pub head: Range<usize>,
     /// What is inside its braces.
     pub body: Range<usize>,
@@ -26,70 +27,40 @@ pub(super) struct Item<'a> {
 
 impl<'a> Outline<'a> {
     pub fn new(tokens: &[&'a str]) -> Self {
-        // Each open brace, with the length that the scope had before it.
-        let (mut outline, mut scope, mut open) = (Self::default(), Vec::new(), Vec::new());
-        let (mut start, mut index) = (0, 0);
-        while let Some(&token) = tokens.get(index) {
-            let head = &tokens[start..index];
-            let item = |scope: &[&'a str], at: usize| Item {
-                scope: scope.to_vec(),
-                name: tokens[at],
-                at,
-                head: start..index,
-                body: index + 1..(after_group(tokens, index) - 1).max(index + 1),
+        // CANN's macros, such as `BEGIN_TILING_DATA_DEF(Name)`, stand with no semicolon.
+        let is_macro =
+            |name: &str, scope: &[&str]| !name.contains(char::is_lowercase) && scope.last() != Some(&name);
+        let (mut outline, mut walker) = (Self::default(), Walker::new(tokens, is_macro));
+        while let Some(Range { start, end }) = walker.next_head() {
+            let head = &tokens[start..end];
+            let item = |at: usize| Item {
+                scope: walker.scope.clone(),
+                name: tokens[start + at],
+                at: start + at,
+                head: start..end,
+                body: end + 1..(after_group(tokens, end) - 1).max(end + 1),
             };
-            let mut next = index + 1;
-            match (token, head) {
-                ("{", [.., "extern", _]) => open.push(scope.len()),
-                ("{", _) if head.contains(&"namespace") => {
-                    open.push(scope.len());
-                    let name = head.rsplit(|&word| word == "namespace").next().unwrap_or_default();
-                    scope.extend(
-                        name.split(|&word| word == "::").map(|part| part.first().copied().unwrap_or("")),
-                    );
-                }
-                ("{", _) => match (class_name(head), function_name(head)) {
-                    (Some(at), _) => {
-                        outline.classes.push(item(&scope, start + at));
-                        open.push(scope.len());
-                        scope.push(tokens[start + at]);
-                    }
-                    // The braces of `size_{1}` in a constructor's head are not yet its body.
-                    (None, Some(at))
-                        if !(head.contains(&":") && head.last().is_some_and(|word| is_word(word))) =>
-                    {
-                        let mut function = item(&scope, start + at);
-                        function.scope.extend(path_before(head, at));
-                        outline.functions.push(function);
-                        next = after_group(tokens, index);
-                    }
-                    _ => {
-                        index = after_group(tokens, index);
-                        continue;
-                    }
-                },
-                ("}", _) => scope.truncate(open.pop().unwrap_or(0)),
-                (";", _) => {
-                    outline.variables.extend(declared_name(head).map(|at| item(&scope, start + at)));
-                    let other = |at| Item { head: start + at..start + at, ..item(&scope, start + at) };
-                    outline.variables.extend(other_names(head).into_iter().map(other));
-                }
-                (":", ["public" | "protected" | "private"]) => {}
-                // CANN's macros, such as `BEGIN_TILING_DATA_DEF(Name)`, stand with no semicolon.
-                ("(", [name]) if !name.contains(char::is_lowercase) && scope.last() != Some(name) => {
-                    next = after_group(tokens, index)
-                }
-                _ => {
-                    index = after_group(tokens, index);
-                    continue;
-                }
+            // The braces of `size_{1}` in a constructor's head are not yet its body.
+            let is_initializer = head.contains(&":") && head.last().is_some_and(|word| is_word(word));
+            if tokens[end] == ";" {
+                outline.variables.extend(declared_name(head).map(item));
+                let other = |at| Item { head: start + at..start + at, ..item(at) };
+                outline.variables.extend(other_names(head).into_iter().map(other));
+            } else if let Some(at) = class_name(head) {
+                outline.classes.push(item(at));
+                walker.enter(end, [head[at]]);
+            } else if let Some(at) = function_name(head).filter(|_| !is_initializer) {
+                let mut function = item(at);
+                function.scope.extend(path_before(head, at));
+                outline.functions.push(function);
+            } else {
+                walker.resume(start..end);
             }
-            (start, index) = (next, next);
         }
         outline
     }
 
-    /// The one of `items` that the name at `used` means, unless another of that name could be meant.
+    /// Finds the one of `items` that the name at `used` refers to. Returns `None` if another could be meant.
     pub fn resolve<'i>(
         &self,
         items: &'i [Item<'a>],
@@ -116,7 +87,7 @@ impl<'a> Outline<'a> {
     }
 }
 
-/// The one of `items` that `path` means in `scope`: that of the innermost scope around, or else the only one.
+/// Finds the one of `items` that `path` refers to in `scope`. The innermost scope wins, and a tie gives `None`.
 pub(super) fn look_up<'i, 'a>(items: &'i [Item<'a>], path: &[&str], scope: &[&str]) -> Option<&'i Item<'a>> {
     let (name, qualifiers) = path.split_last()?;
     let visible = |scope: &[&str]| -> Vec<String> {
@@ -161,7 +132,7 @@ pub(super) fn other_names(statement: &[&str]) -> Vec<usize> {
     let commas = outermost(statement).filter(|&index| statement[index] == ",");
     let mut starts: Vec<usize> = commas.map(|comma| comma + 1).collect();
     if let Some(open) = statement.iter().position(|&word| word == "{").filter(|_| is_enum) {
-        starts.extend(super::items(statement, open).map(|item| item.start));
+        starts.extend(items(statement, open).map(|item| item.start));
     }
     let is_declarator = |&index: &usize| matches!(statement[index..], [_, "=" | "[", ..]);
     let first = declared_name(statement);
@@ -170,7 +141,7 @@ pub(super) fn other_names(statement: &[&str]) -> Vec<usize> {
     starts.into_iter().filter_map(name).filter(|&index| is_word(statement[index])).collect()
 }
 
-/// Where the name is, in a type and a name that may be followed by a value.
+/// Finds the name in a declaration: a type, a name and perhaps a value.
 pub(super) fn declared_name(statement: &[&str]) -> Option<usize> {
     let mut end = 0;
     while let Some(&token) = statement.get(end) {

@@ -15,7 +15,7 @@ impl<'a> Reader<'a> {
         self.followed.borrow_mut().push(item.head.start..self.tokens.len().min(item.body.end + 1));
     }
 
-    /// Those of the constructor and of the members, which all run before the constructor's body.
+    /// Notes the initializers of the constructor and of the members, which all run before the constructor's body.
     pub(super) fn note_initializers(&self, class: &Item<'a>, constructor: &Item<'a>, frame: &Frame<'a>) {
         self.note_unfollowed(after_group(self.tokens, constructor.at + 1)..constructor.head.end, frame);
         let mut index = class.body.start;
@@ -62,7 +62,8 @@ impl<'a> Reader<'a> {
             self.outline.variables.iter().filter(|it| followed.contains(&it.head)).collect();
         let followed = self.places(followed);
         let doubts = self.source.doubts.iter().filter(|doubt| {
-            // What stands whole in the only arm is either as it was read, or does not compile where it is used.
+            // Code that lies wholly inside an `#if` with one arm is either as it was read, or absent, and then its use
+            // does not compile.
             let is_shaped = |part: &Span| match doubt.text.contains(*part) {
                 true => !doubt.is_only_arm,
                 false => {
