@@ -1,8 +1,5 @@
 //! `opgen check --fix`.
 
-use std::io::Write;
-use std::path::Path;
-
 use serde_json::{Value, json};
 
 use crate::support::{FUNCTIONS, Files, Project, unpack};
@@ -299,37 +296,4 @@ fn a_cast_is_added_only_between_widths_of_one_kind() {
         project.run(&format!("{check} --fix")).exits(0);
         assert_eq!(project.read(PATH).lines().last().unwrap(), format!("      exec: aclnnF{expected}"));
     }
-}
-
-#[test]
-fn most_slips_of_the_corpus_are_mended_and_none_is_made_worse() {
-    let Some(corpus) = std::env::var_os("OPGEN_CORPUS").filter(|folder| !folder.is_empty()) else {
-        return writeln!(std::io::stderr(), "SKIPPED fixing the corpus's slips: OPGEN_CORPUS is not set")
-            .unwrap();
-    };
-    let suite = std::fs::read(Path::new(&corpus).join("mistakes.yaml")).unwrap();
-    let suite: Value = serde_yaml::from_slice(&suite).unwrap();
-    let text = |value: &Value| value.as_str().unwrap().to_owned();
-    let base = || {
-        let project = Project::empty();
-        project.spec(FUNCTIONS, text(&suite["base"]["functions"]));
-        project.spec(DERIVATIVES, text(&suite["base"]["derivatives"]));
-        project
-    };
-    let clean = base().generate("--torch 2.7");
-    let (mut restored, mut changed) = (Vec::new(), Vec::new());
-    for case in suite["cases"].as_array().unwrap() {
-        let (project, name) = (base(), text(&case["name"]));
-        let file = if case["in"] == "derivatives" { DERIVATIVES } else { FUNCTIONS };
-        project.edit(file, &text(&case["edit"][0]), &text(&case["edit"][1]));
-        let before = project.files("specs");
-        project.run("check specs --fix");
-        if project.files("specs") != before {
-            assert!(project.diagnostics("").is_empty(), "{name}");
-            if project.generate("--torch 2.7") == clean { &mut restored } else { &mut changed }.push(name);
-        }
-    }
-    // These slips also name other versions than the base has.
-    assert_eq!(changed, ["bare number", "latest for newest", "range without brackets"]);
-    assert!(restored.len() >= 18, "{restored:#?}");
 }

@@ -1,9 +1,8 @@
 //! `opgen import`: prototypes come back as they went in, and the file that it adds to keeps every byte.
 
-use std::io::Write;
-
 use serde_json::{Value, json};
 
+use crate::round_trip::assert_comes_back;
 use crate::support::{FUNCTIONS, Project};
 
 const EVERY_KIND: &str = include_str!("../../../../tests/operators/every_kind.json");
@@ -19,46 +18,9 @@ fn import(project: &Project, name: &str, text: impl AsRef<[u8]>) -> crate::suppo
     project.run(&format!("import {name} --into specs"))
 }
 
-fn assert_comes_back(text: &str) {
-    for language in ["ascendc", "tbe-dsl", "tik", "aicpu"] {
-        let project = Project::empty();
-        project.write("op.json", text);
-        project.run(&format!("import op.json --into specs --language {language}")).exits(0);
-        assert!(
-            project
-                .diagnostics("")
-                .iter()
-                .any(|found| found["message"].to_string().contains("still needs its `size`"))
-        );
-        let files = project.generate("");
-        for op in serde_json::from_str::<Vec<Value>>(text).unwrap() {
-            let back: Value =
-                serde_json::from_str(&files[&format!("cann/prototypes/{}.json", op["op"].as_str().unwrap())])
-                    .unwrap();
-            for key in ["op", "input_desc", "output_desc", "attr"] {
-                assert_eq!(back[0][key], op[key], "{language}");
-            }
-        }
-    }
-}
-
 #[test]
 fn every_kind_of_operand_and_attribute_comes_back() {
     assert_comes_back(EVERY_KIND);
-}
-
-#[test]
-fn msopgens_own_prototypes_come_back() {
-    let Some(corpus) = std::env::var_os("OPGEN_CORPUS").filter(|folder| !folder.is_empty()) else {
-        // The harness captures `eprintln!`, but not the stream itself.
-        return writeln!(std::io::stderr(), "SKIPPED msopgen's prototypes: OPGEN_CORPUS is not set").unwrap();
-    };
-    let read =
-        |name| std::fs::read_to_string(std::path::Path::new(&corpus).join("prototypes").join(name)).unwrap();
-    ["IR_json.json", "MatmulLeakyReluCustom.json"].map(read).iter().for_each(|text| assert_comes_back(text));
-    import(&Project::empty(), "op.json", read("MatmulLeakyreluCustom_case.json"))
-        .exits(1)
-        .says("a test case for msopst");
 }
 
 #[test]

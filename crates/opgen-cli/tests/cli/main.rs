@@ -30,6 +30,7 @@ mod ownership;
 mod reference_bugs;
 mod released;
 mod reports;
+mod round_trip;
 mod saved_files;
 mod show;
 mod slips;

@@ -1,21 +1,39 @@
 //! The readers on real specs, from the folder that `OPGEN_CORPUS` names.
 
-use std::io::Write;
-use std::path::{Path, PathBuf};
-use std::{env, fs};
+#[expect(dead_code, reason = "it also serves the tests in main.rs")]
+mod support;
 
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use libtest_mimic::{Arguments, Trial};
 use opgen_syntax::yaml::Node;
 use opgen_syntax::{Diagnostic, Text, expr, schema};
 
 use crate::support::{Document, assert_same_data};
 
-fn corpus(test: &str) -> Option<PathBuf> {
-    let folder = env::var_os("OPGEN_CORPUS").filter(|folder| !folder.is_empty());
-    if folder.is_none() {
-        // The harness captures `eprintln!`, but not the stream itself.
-        std::io::stderr().write_all(format!("SKIPPED {test}: OPGEN_CORPUS is not set\n").as_bytes()).unwrap();
-    }
-    folder.map(PathBuf::from)
+type Test = (&'static str, fn(&Path));
+
+const TESTS: [Test; 4] = [
+    ("registered_schemas_round_trip", registered_schemas_round_trip),
+    ("spec_schemas_round_trip", spec_schemas_round_trip),
+    ("spec_expressions_parse", spec_expressions_parse),
+    ("specs_read_as_serde_yaml_reads_them", specs_read_as_serde_yaml_reads_them),
+];
+
+/// Without the corpus, each test is reported as ignored.
+fn main() -> ExitCode {
+    let corpus = std::env::var_os("OPGEN_CORPUS").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+    let trial = |(name, test): Test| {
+        let folder = corpus.clone().unwrap_or_default();
+        let run = move || {
+            test(&folder);
+            Ok(())
+        };
+        Trial::test(format!("corpus::{name}"), run).with_ignored_flag(corpus.is_none())
+    };
+    libtest_mimic::run(&Arguments::from_args(), TESTS.map(trial).into()).exit_code()
 }
 
 fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
@@ -62,9 +80,7 @@ fn round_trip(text: &Text) -> Result<(), Diagnostic> {
     Ok(())
 }
 
-#[test]
-fn registered_schemas_round_trip() {
-    let Some(corpus) = corpus("registered_schemas_round_trip") else { return };
+fn registered_schemas_round_trip(corpus: &Path) {
     let lists: Vec<_> =
         children(&corpus.join("schemas")).map(|path| fs::read_to_string(path).unwrap()).collect();
     let schemas: Vec<_> = lists.iter().flat_map(|list| list.lines()).collect();
@@ -74,19 +90,15 @@ fn registered_schemas_round_trip() {
     }
 }
 
-#[test]
-fn spec_schemas_round_trip() {
-    let Some(corpus) = corpus("spec_schemas_round_trip") else { return };
-    let count = count_sound(&corpus, |keys, text| {
+fn spec_schemas_round_trip(corpus: &Path) {
+    let count = count_sound(corpus, |keys, text| {
         matches!(keys, [_, "func"] | ["backward", "name"]).then(|| round_trip(text))
     });
     assert!(count > 4000, "only {count} schemas");
 }
 
-#[test]
-fn spec_expressions_parse() {
-    let Some(corpus) = corpus("spec_expressions_parse") else { return };
-    let count = count_sound(&corpus, |keys, text| match keys {
+fn spec_expressions_parse(corpus: &Path) {
+    let count = count_sound(corpus, |keys, text| match keys {
         [_, "gen_opapi", .., "exec"] => Some(expr::parse_list(text).map(drop)),
         [_, "gen_opapi", "new_params", _] | [_, "gen_opapi", _, "size" | "dtype"] => {
             Some(expr::parse(text).map(drop))
@@ -98,10 +110,8 @@ fn spec_expressions_parse() {
     assert!(count > 3000, "only {count} expressions");
 }
 
-#[test]
-fn specs_read_as_serde_yaml_reads_them() {
-    let Some(corpus) = corpus("specs_read_as_serde_yaml_reads_them") else { return };
-    let files: Vec<_> = spec_files(&corpus).collect();
+fn specs_read_as_serde_yaml_reads_them(corpus: &Path) {
+    let files: Vec<_> = spec_files(corpus).collect();
     assert!(files.len() >= 12, "only {} files", files.len());
     for path in files {
         let text = fs::read_to_string(&path).unwrap();

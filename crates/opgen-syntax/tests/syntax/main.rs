@@ -1,6 +1,5 @@
 //! Tests of the readers through the crate's public API, in one binary so that they link once.
 
-mod corpus;
 mod expressions;
 mod robustness;
 mod schemas;
