@@ -3,7 +3,8 @@
 
 use opgen_model::{Timeline, Version, VersionSet};
 
-/// Code is at fault only where it surely counts, and missing only where it cannot count.
+/// A fault in code is reported only for versions that surely compile it, and code is missing only from versions that
+/// surely do not.
 #[derive(Clone, Copy)]
 pub struct Active {
     pub surely: VersionSet,

@@ -17,7 +17,7 @@ pub fn differs(written: &str, argument: &Argument) -> bool {
         }],
         returns: Vec::new(),
     };
-    // The likes of `Mean` reach Python as numbers that only torch knows.
+    // Constants such as `Mean` reach Python as numbers that only torch knows.
     let is_opaque =
         matches!(declared, Literal::Constant(_)) || written.starts_with("torch.") && is_npu_dtype(declared);
     !is_opaque && !schema_changes(&alone(declared), &alone(&found)).is_empty()

@@ -57,7 +57,7 @@ pub fn check_fork(authorship: Authorship<'_>, fork: &Fork, sources: &Sources) ->
     found
 }
 
-/// Says which op a diagnostic concerns. Only in a spec does its place tell.
+/// Names the op that a diagnostic concerns. Outside a spec file, its span cannot tell that.
 trait About {
     fn about(self, op: &str) -> Self;
 }

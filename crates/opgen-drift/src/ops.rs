@@ -8,7 +8,7 @@ use opgen_syntax::Diagnostic;
 pub struct Ops<'a> {
     pub timeline: &'a Timeline,
     pub has_dvm: bool,
-    /// By the name without its overload. An entry that is in none of the checked versions is here too.
+    /// The keys are names without an overload. An entry that is in none of the checked versions is here too.
     functions: BTreeMap<&'a str, Vec<&'a Op>>,
     supplied: HashMap<&'a str, Supplied>,
     elsewhere: &'a [String],
@@ -83,12 +83,12 @@ impl<'a> Ops<'a> {
         self.elsewhere.iter().any(|other| other == name)
     }
 
-    /// Those of `versions` in which a warning is wanted.
+    /// Narrows `versions` to those for which warnings are wanted.
     pub fn watched(&self, versions: VersionSet) -> VersionSet {
         self.timeline.watched(versions)
     }
 
-    /// For the end of a message: the versions of a fault, unless it is in all that it could be in.
+    /// Words the end of a message, as in " for v2.7". It is empty if the fault is in every `possible` version.
     pub fn during(&self, versions: VersionSet, possible: VersionSet) -> String {
         if versions == self.watched(possible) {
             String::new()

@@ -71,8 +71,7 @@ fn depth(line: &str) -> usize {
     line.len() - line.trim_start().len()
 }
 
-/// How many of a section's lines are its own. Comments after its last entry that stand at the margin
-/// are about what follows.
+/// Counts the lines that belong to a section. Comments at the margin after its last entry are about what follows.
 fn own_lines(lines: &[String], indent: usize) -> usize {
     let is_between = |line: &String| {
         line.trim().is_empty()

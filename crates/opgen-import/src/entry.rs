@@ -18,7 +18,7 @@ struct Named<'a> {
     attributes: Vec<(&'a Attribute, String)>,
 }
 
-/// `folder` has the operator's sources, if it has any yet.
+/// `folder` holds the operator's sources, if it has any yet.
 pub(crate) fn of_prototype(prototype: &Prototype, folder: Option<&str>, to: &Destination<'_>) -> String {
     let (named, language) =
         (Named::new(prototype), to.language.filter(|_| folder.is_none()).unwrap_or(prototype.language));
@@ -172,7 +172,8 @@ impl<'a> Named<'a> {
         if named.len() == 1 { "Tensor".to_owned() } else { format!("({})", named.join(", ")) }
     }
 
-    /// The combinations are all that there are, so an output that always has one dtype, or always an input's, has it.
+    /// A prototype lists every combination of dtypes. So if an output has one dtype in all of them, or always that of
+    /// one input, that is its rule.
     fn dtype(&self, output: &Operand) -> String {
         let types = |operand: &'a Operand| operand.support.combinations.iter().map(|(ty, _)| *ty);
         let twin = self.inputs.iter().find(|(input, _)| {
@@ -199,7 +200,7 @@ impl<'a> Named<'a> {
         };
         let (types, formats): (Vec<&str>, Vec<&str>) =
             operand.support.written.iter().map(|(ty, format)| (ty.as_str(), *format)).unzip();
-        // A short column shows its length, and a long one that never changes would only hide the others.
+        // A short column is written out, to show its length. A long one that never changes is written once.
         let may_be_one = !(2..=4).contains(&types.len());
         let dtype = column(types, may_be_one);
         let format = column(formats, true);
@@ -252,7 +253,7 @@ fn flow(value: &SampleValue) -> String {
     }
 }
 
-/// `None` if the schema says it all.
+/// Returns `None` if the schema already says all there is to say.
 fn attribute_keys(attribute: &Attribute, variable: &str) -> Option<String> {
     let Attribute { name, kind, is_required, default } = attribute;
     let keys = [

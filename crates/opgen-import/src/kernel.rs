@@ -18,7 +18,7 @@ pub(crate) struct Kernel {
 
 struct Parameter {
     declaration: String,
-    /// In the entry.
+    /// The name that it gets in the entry.
     name: String,
     kind: Option<Kind>,
     role: Role,
@@ -28,7 +28,7 @@ struct Parameter {
 #[derive(Clone, Copy, PartialEq)]
 enum Role {
     Read,
-    /// Read and written, which CANN shows by the ending `Ref`.
+    /// It is both read and written, which CANN shows by the ending `Ref`.
     Updated,
     Output,
 }
@@ -78,7 +78,7 @@ fn parameters(declared: &[cpp::Parameter]) -> Vec<Parameter> {
         }
         all.push(Parameter { declaration: parameter.declaration.clone(), name, kind, role, is_optional });
     }
-    // Outputs stand together, after all other tensors. `gradOutput` further up is an input.
+    // Outputs come together, after all other tensors, so a `gradOutput` earlier in the list is an input.
     let last = all.iter().rposition(|parameter| matches!(parameter.kind, Some(Kind::Tensor | Kind::Tensors)));
     let first =
         all[..last.map_or(0, |last| last + 1)].iter().rposition(|parameter| parameter.role == Role::Read);
@@ -166,7 +166,7 @@ impl Parameter {
             )
     }
 
-    /// `None` where no argument of an op can be passed as it.
+    /// Returns `None` if no argument of an op can be passed for this parameter.
     fn schema_type(&self, in_fork: bool) -> Option<&'static str> {
         Some(match self.kind? {
             Kind::Tensor => "Tensor",

@@ -17,7 +17,7 @@ use opgen_syntax::{Diagnostics, FileId, Sources};
 pub struct Import(Contents);
 
 enum Contents {
-    /// With the folder of their sources, if they come from one.
+    /// They come with the folder of their sources, if they were read from one.
     Prototypes(Vec<Prototype>, Option<String>),
     Schemas(Vec<registrations::Registered>),
     Kernel(kernel::Kernel),
@@ -35,14 +35,14 @@ pub struct ImportedOp {
 /// The specs that entries are written for.
 pub struct Destination<'a> {
     pub spec: &'a Spec,
-    /// `None` for a fork.
+    /// It is `None` for a fork.
     pub namespace: Option<&'a str>,
-    /// In place of what a prototype says.
+    /// It overrides the language that a prototype gives.
     pub language: Option<Language>,
 }
 
 impl Import {
-    /// `None` once a fault is reported.
+    /// Returns `None` once a fault is reported.
     pub fn read(sources: &Sources, file: FileId, report: &mut Diagnostics) -> Option<Self> {
         let is_json =
             sources.name(file).ends_with(".json") || sources.text(file).trim_start().starts_with(['[', '{']);
@@ -57,7 +57,7 @@ impl Import {
         kernel::find(name, headers, sources).map(Contents::Kernel).map(Self)
     }
 
-    /// A kernel's entry as a fork would have it, which needs no specs.
+    /// Returns an aclnn kernel's entry as a fork would have it, which needs no specs.
     pub fn kernel_entry(&self) -> Option<String> {
         if let Contents::Kernel(kernel) = &self.0 { Some(kernel.entry(true)) } else { None }
     }

@@ -13,7 +13,7 @@ use opgen_syntax::{
 pub(crate) fn read(sources: &Sources, file: FileId, report: &mut Diagnostics) -> Option<Vec<Prototype>> {
     let text = sources.text(file);
     report.take(check_syntax(text, file))?;
-    // JSON is YAML, whose reader keeps places, but for the tabs between its tokens.
+    // The YAML reader keeps spans, and it reads JSON too once the tabs between tokens are gone.
     let root = yaml::read_text(&text.replace('\t', " "), file, report)?;
     let ops = root.as_list().unwrap_or(std::slice::from_ref(&root));
     if ops.is_empty() {
@@ -34,7 +34,7 @@ fn check_syntax(text: &str, file: FileId) -> Result<(), Diagnostic> {
     })
 }
 
-/// An object. Prototypes carry keys of other tools, so only a slip for a known key is a fault.
+/// A JSON object. Prototypes carry keys of other tools, so only a misspelling of a known key is a fault.
 struct Object<'a> {
     node: &'a Node,
     what: &'static str,

@@ -8,7 +8,7 @@ use opgen_syntax::schema::{self, Schema};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, FileId, Sources, Span, Text, yaml};
 
 pub(crate) struct Registered {
-    /// Without a namespace.
+    /// It has no namespace.
     pub schema: Schema,
     pub libraries: Vec<String>,
 }
@@ -53,7 +53,8 @@ pub(crate) fn read(sources: &Sources, file: FileId, report: &mut Diagnostics) ->
 }
 
 impl Registered {
-    /// In an extension, callers of another library's name keep that name.
+    /// In an extension, an op that was registered in another library is bound there too, so that its callers keep
+    /// working.
     pub fn entry(&self, namespace: Option<&str>) -> String {
         let mut out = format!("- func: {}\n  op_api: all_version\n", yaml::scalar(&self.schema.to_string()));
         let others = self.libraries.iter().filter(|library| namespace.is_some_and(|own| own != *library));

@@ -2,9 +2,9 @@
 
 use opgen_syntax::schema::{BaseType, Type};
 
-/// What follows a kernel's name in that of the function which takes its arguments.
+/// A kernel's arguments go to the function that has this after the kernel's name.
 pub const PLANNER: &str = "GetWorkspaceSize";
-/// A launch adds these to them itself: where to put the workspace's size, and the executor.
+/// That function has two more parameters, which the launch supplies: the workspace's size and the executor.
 pub const ADDED: usize = 2;
 
 /// CANN's repositories keep drafts under `experimental/`, which count only if there is no other declaration.
@@ -18,7 +18,7 @@ pub enum Kind {
     Tensors,
     Scalar,
     Scalars,
-    /// With its bits, where they are known.
+    /// It holds the number of bits, if that is known.
     Integer(Option<u8>),
     Integers,
     Bool,
@@ -54,7 +54,7 @@ const KINDS: [(Kind, &str, &str); 17] = [
 impl Kind {
     pub const INT64: Self = Self::Integer(Some(64));
 
-    /// Of a C declaration or a C++ type; `None` for one such as `void*`, which may be given anything.
+    /// Reads a C declaration or a C++ type. Returns `None` for the likes of `void*`, which may be given anything.
     pub fn of_parameter(declaration: &str) -> Option<Self> {
         let mut words = declaration.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
         let (kind, ..) = words.find_map(|word| {
@@ -65,7 +65,7 @@ impl Kind {
         (is_value != declaration.contains(['*', '['])).then_some(*kind)
     }
 
-    /// Of an argument as an adapter passes it on. An optional number has no conversion.
+    /// Gives the kind of an op's argument, as an adapter passes it on.
     pub fn of_schema(ty: &Type) -> Option<Self> {
         Some(match (ty.base(), ty.required().element().is_some()) {
             (BaseType::Tensor, false) => Self::Tensor,
@@ -89,7 +89,7 @@ impl Kind {
         self == taken || matches!((self, taken), (Self::Dtype | Self::Integer(None), Self::Integer(_)))
     }
 
-    /// The type to cast to, where a cast is all that it takes.
+    /// Returns the type to cast to, if a cast is enough to pass this as `taken`.
     pub fn cast_to(self, taken: Self) -> Option<&'static str> {
         let is_number = matches!(self, Self::Integer(_) | Self::Bool | Self::Float | Self::Double);
         match taken {

@@ -15,10 +15,10 @@ pub struct Authorship<'a> {
     pub hand_written: &'a HandWritten,
 }
 
-/// What people have written already, which wins over what opgen would.
+/// The parts that people have already written. opgen does not generate those.
 #[derive(Debug, Default)]
 pub struct HandWritten {
-    /// A fork's ops with a Meta function, with their overloads.
+    /// The names, with their overloads, of a fork's ops that have a Meta function.
     pub metas: HashSet<String>,
     /// A fork's names with a docstring.
     pub docstrings: HashSet<String>,
@@ -30,12 +30,12 @@ pub struct HandWritten {
 /// A file of the spec folder's `csrc/`.
 #[derive(Debug)]
 pub struct CsrcFile {
-    /// Where the spec folder has such files.
+    /// The folder of hand-written bodies, within the spec folder.
     pub folder: &'static str,
-    /// From that folder, with `/`.
+    /// Its path from that folder, with `/`.
     pub path: String,
     pub text: String,
-    /// As they are saved, which is how the build gets them.
+    /// The build gets these bytes, whatever their encoding.
     pub bytes: Vec<u8>,
 }
 

@@ -1,4 +1,4 @@
-//! The names of entries that had a fault, about which nothing more is to be said.
+//! Remembers the entries that had a fault, so that what refers to them is not reported as well.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -15,7 +15,7 @@ pub struct Broken {
 }
 
 impl Broken {
-    /// Where nothing is known, so that any name may be that of an entry.
+    /// Stands for a file that could not be read, in which any name may have had an entry.
     pub(crate) fn anything() -> Self {
         Self { has_nameless: true, ..Self::default() }
     }
@@ -39,7 +39,7 @@ impl Broken {
         }
     }
 
-    /// With their overloads, in order.
+    /// The names include their overloads, and are sorted.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.names.iter().map(String::as_str)
     }
@@ -57,7 +57,7 @@ impl Broken {
         self.has_nameless || self.has(name)
     }
 
-    /// Whether it has any overload of the function that `name` is, or is an overload of.
+    /// Whether any overload of `name`'s function is broken.
     pub(crate) fn has_function(&self, name: &str) -> bool {
         self.names.iter().chain(&self.words).any(|broken| base_name(broken) == base_name(name))
     }
@@ -78,7 +78,7 @@ fn head_of<'a>(entry: &'a Node, key: &str) -> &'a str {
     head.rsplit([':', '：']).next().unwrap_or_default().trim()
 }
 
-/// The value of `key`, or else of the first key, which may be a slip for it.
+/// Returns the value of `key`, or else of the first key, which may be a misspelling of it.
 fn text_of<'a>(entry: &'a Node, key: &str) -> &'a str {
     let first = || entry.as_map().and_then(|keys| Some(&keys.first()?.1));
     entry.get(key).or_else(first).unwrap_or(entry).as_text().map_or("", |text| text.as_str())

@@ -53,7 +53,7 @@ impl Calls {
 }
 
 impl ListedCall {
-    /// Its arguments, if they suit the op.
+    /// Returns its arguments, if they suit the op.
     pub fn sample(&self, schema: &Schema, report: &mut Diagnostics) -> Option<Sample> {
         let span = self.with.as_ref().map_or(self.op.span(), |with| with.span);
         let mut values = self.with.as_ref().map(|with| with.value.to_vec()).unwrap_or_default();
@@ -66,7 +66,7 @@ impl ListedCall {
                 }
             }
         }
-        // It also takes several out arguments as one list.
+        // torch_npu also takes several out arguments as one list.
         let outs: Vec<_> = schema.arguments.iter().filter(|argument| argument.is_out()).collect();
         let is_list_of_outs = |(name, node): &(Text, Node)| {
             name.as_str() == "out"

@@ -10,17 +10,17 @@ pub const KERNELS: &str = "kernels";
 /// A file of the spec folder's `kernels/`, or one that such a file includes.
 #[derive(Debug)]
 pub struct KernelFile {
-    /// From the spec folder, with `/`, unless an absolute include folder led to it.
+    /// It starts at the spec folder and uses `/`, unless an absolute include folder led to the file.
     pub path: String,
     pub text: String,
-    /// As they are saved, which is how the build gets them.
+    /// The build gets these bytes, whatever their encoding.
     pub bytes: Vec<u8>,
     pub code: Arc<CodeFile>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct CompilerOptions {
-    /// In the order of the search: the entry's, the project's, and `kernels/`.
+    /// They are searched in order: the entry's, the project's, and `kernels/`.
     pub include_folders: Vec<String>,
     pub defines: Vec<Define>,
     pub flags: Vec<String>,
@@ -28,22 +28,22 @@ pub struct CompilerOptions {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Define {
-    /// With the parameters of a macro that has some.
+    /// For a macro with parameters, it includes those.
     pub name: String,
     pub value: String,
 }
 
 #[derive(Debug)]
 pub struct Compilation {
-    /// Those that were asked for, and then those that they include in any arm of an `#if`.
+    /// The sources come first, and then the files that they include in any arm of an `#if`.
     pub files: Vec<Arc<KernelFile>>,
     pub options: CompilerOptions,
-    /// For an entry with options of its own, what sets its build apart from others of the same source.
+    /// If the entry has options of its own, this hash sets its build apart from others of the same source.
     pub mark: Option<String>,
 }
 
 impl Compilation {
-    /// `None` for a header of CANN's or of the system's.
+    /// Returns `None` for a header of CANN's or of the system's.
     pub fn included(&self, includer: &KernelFile, include: &Include) -> Option<&KernelFile> {
         let mut places = include.places(&includer.path, &self.options.include_folders);
         places.find_map(|place| self.files.iter().find(|file| file.path == place)).map(|file| &**file)
@@ -57,7 +57,8 @@ impl CompilerOptions {
     }
 }
 
-/// A [plain path](opgen_scan::kernel::plain_path) from the spec folder as one from `kernels/`, if it is inside.
+/// Turns a [plain path](opgen_scan::kernel::plain_path) from the spec folder into one from `kernels/`, if it lies
+/// there.
 pub fn within_kernels(path: &str) -> Option<&str> {
     path.strip_prefix(KERNELS)?.strip_prefix('/')
 }

@@ -19,9 +19,9 @@ pub struct Features {
     pub knows_dvm: bool,
     /// Wrappers try DVM first.
     pub dvm: bool,
-    /// Ops with `structured_delegate` have no C++ functions...
+    /// Ops with `structured_delegate` have no C++ functions.
     pub bare_delegates: bool,
-    /// ...except `cat`.
+    /// `cat` has its C++ functions even so.
     pub cat_interface: bool,
     /// Ops whose `Tensor[]` is an `ITensorListRef`, though they are not marked as structured.
     pub list_ref_ops: Vec<&'static str>,
@@ -48,8 +48,8 @@ impl Features {
         }
     }
 
-    /// Reads the signs in a checkout. `read` gives the text of a path from its root, if there is one.
-    /// The fork's generator is the best witness; where it is gone, the build files tell the release.
+    /// Detects the features of a checkout. `read` gives the text of a path from its root, if there is one. The fork's
+    /// own generator is the best evidence. Where it is gone, the build files tell the release.
     pub fn detect(read: impl Fn(&str) -> Option<String>, dvm_switch: bool) -> Self {
         let build = read("op_plugin/CMakeLists.txt").unwrap_or_default();
         let has = |path| read(path).is_some();
@@ -90,7 +90,7 @@ impl Features {
         }
     }
 
-    /// The release that has exactly these features, if there is one. 7.2 and 7.3 are as 26.0.
+    /// Returns the release that has exactly these features, if there is one. 7.2 and 7.3 have those of 26.0.
     pub fn flavor(&self) -> Option<Flavor> {
         [Flavor::Master, Flavor::V26_1, Flavor::V26_0, Flavor::V7_1]
             .into_iter()

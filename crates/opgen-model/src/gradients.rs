@@ -11,7 +11,7 @@ use crate::{Derivative, Formula};
 pub struct Outcome<'a> {
     pub origin: Origin<'a>,
     pub ty: &'a Type,
-    /// `grad_NAME`, unless it has no name or that means something else.
+    /// It is `grad_NAME`, unless the tensor has no name or that name means something else.
     pub gradient_name: Option<String>,
     pub flow: Flow<'a>,
 }

@@ -10,14 +10,14 @@ use crate::{Compilation, KernelFile, within_kernels};
 
 #[derive(Debug)]
 pub struct KernelLaunch {
-    /// Its first file is the source.
+    /// The first file is the source.
     pub compilation: Arc<Compilation>,
     /// The header that defines the tiling struct, if the source does not include it.
     pub tiling_header: Option<String>,
     /// What the source gives to `REGISTER_TILING_DEFAULT`.
     pub default_tiling: Option<String>,
     pub blocks: Expression,
-    /// In bytes.
+    /// Its size in bytes.
     pub workspace: Option<Expression>,
     /// Whether CANN's own part comes before those bytes.
     pub has_system_workspace: bool,
@@ -32,7 +32,7 @@ pub struct KernelLaunch {
 /// An edit to the build's copy of a file, without which a device would run a kernel otherwise than the host does.
 #[derive(Clone, Debug)]
 pub struct Amendment {
-    /// From the spec folder.
+    /// It starts at the spec folder.
     pub path: String,
     pub range: Range<usize>,
     pub text: String,
@@ -43,7 +43,7 @@ pub struct KernelCall {
     pub dtype: Option<Dtype>,
     /// The namespace around the kernel, in which the names of its types mean what they do in its signature.
     pub namespace: String,
-    /// With its template arguments.
+    /// The kernel's name, with its template arguments.
     pub kernel: String,
     pub defined_at: Span,
     pub arguments: Vec<KernelArgument>,
@@ -76,17 +76,17 @@ pub struct Tiling {
 
 #[derive(Debug)]
 pub struct Field {
-    /// From the struct, as in `tail.length` or `shape[1]`.
+    /// Its path within the struct, such as `tail.length` or `shape[1]`.
     pub path: String,
     pub number: Number,
-    /// For an array that is filled from a list, its length. The number's value is then that list.
+    /// The length of an array that is filled from a list. The number's value is then that list.
     pub capacity: Option<u64>,
 }
 
 /// How the items of a tensor lie in the memory that a kernel gets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Layout {
-    /// One after another, in a copy if need be.
+    /// They follow each other with no gap, in a copy if need be.
     Contiguous,
     Strided,
     Nz,
@@ -119,7 +119,7 @@ pub struct Number {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct NumberType {
-    /// As Ascend C spells it.
+    /// Its name in Ascend C.
     pub name: &'static str,
     pub kind: NumberKind,
 }
@@ -144,7 +144,7 @@ impl KernelValue {
         }
     }
 
-    /// Whether it is passed by value or through device memory.
+    /// Returns the tiling struct, whether it is passed by value or through device memory.
     pub fn tiling(&self) -> Option<&Tiling> {
         match self {
             Self::Struct(tiling) | Self::Pointer { memory: Memory::Tiling(tiling), .. } => Some(tiling),

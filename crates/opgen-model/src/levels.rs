@@ -1,4 +1,4 @@
-//! `allow` and `deny`.
+//! The `allow` and `deny` settings, which silence warnings or make errors of them.
 
 use std::collections::HashSet;
 
@@ -10,7 +10,7 @@ use crate::places::Places;
 use crate::spec::settings::Selectors;
 use crate::{Broken, Settings};
 
-/// They name warnings, and ops that exist.
+/// Checks that `allow` names only warnings, and that both name only ops that exist.
 pub(crate) fn check(settings: &Settings, places: &Places, broken: &Broken, report: &mut Diagnostics) {
     let Settings { allow, deny, .. } = settings;
     for selector in allow.0.iter().filter(|selector| selector.code.severity() == Severity::Error) {
@@ -62,7 +62,7 @@ impl Settings {
     }
 }
 
-/// How closely the selectors pick out a diagnostic, if they do: by its code alone, or by its op too.
+/// Says how precisely the selectors match a diagnostic: 0 by its code alone, 1 by its op too, `None` if not at all.
 fn precision(selectors: &Selectors, diagnostic: &Diagnostic) -> Option<u8> {
     let op = diagnostic.op.as_deref().unwrap_or_default();
     let of_code = selectors.0.iter().filter(|selector| selector.code == diagnostic.code);

@@ -28,7 +28,7 @@ pub struct Model {
 }
 
 impl Model {
-    /// Whether what the model lacks of the op `name` may be in an entry that has an error.
+    /// Whether the op `name`, or some of its versions, may be missing because an entry has an error.
     pub fn may_lack(&self, name: &str) -> bool {
         let is_here = || self.ops.iter().any(|op| op.schema.name == name);
         self.broken.has_function(name) || (self.broken.may_have(name) && !is_here())

@@ -5,7 +5,7 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, is_identifier, key
 
 use crate::reserved;
 
-/// For any name that stands in a schema. torch would refuse it only once the library is loaded.
+/// Checks any name that stands in a schema. torch would refuse it only once the library is loaded.
 pub(crate) fn check_schema_name(name: &str, span: Span, report: &mut Diagnostics) {
     if keywords::is_schema(name) {
         let message = format!("`{name}` is a keyword in torch's schemas, and cannot be a name");
@@ -13,7 +13,7 @@ pub(crate) fn check_schema_name(name: &str, span: Span, report: &mut Diagnostics
     }
 }
 
-/// An op's name, with its overload if it has one.
+/// Checks an op's name, with its overload if it has one.
 pub(crate) fn check_op_name(name: &str, span: Span, report: &mut Diagnostics) {
     name.split('.').for_each(|part| check_schema_name(part, span, report));
     // `torch.ops.NAMESPACE.OP.OVERLOAD` finds an attribute of these names in place of the op.
@@ -29,7 +29,7 @@ pub(crate) fn check_op_name(name: &str, span: Span, report: &mut Diagnostics) {
     }
 }
 
-/// The name of a function that opgen declares.
+/// Checks the name of a function that opgen declares.
 pub(crate) fn check_function_name(name: &str, span: Span, report: &mut Diagnostics) {
     check_cpp_name(name, span, report);
     if reserved::is_function_macro(name) {

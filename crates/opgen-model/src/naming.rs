@@ -43,7 +43,7 @@ impl Op {
         }
     }
 
-    /// The same for all of the op's versions, each name with those in which it holds.
+    /// Yields each name that [`Op::function`] gives, with the versions in which it does.
     pub fn functions(&self, target: TargetKind) -> impl Iterator<Item = (String, VersionSet)> {
         let with_symint =
             if target == TargetKind::OpPlugin { self.versions & self.symint } else { VersionSet::default() };

@@ -13,7 +13,7 @@ use crate::{Body, Recipe, Sample, Soc, VersionSet};
 #[derive(Debug)]
 pub struct Binding {
     pub namespace: String,
-    /// With its overload.
+    /// It includes the overload.
     pub name: String,
     pub span: Span,
     /// The other library does not define the op, so the extension does.
@@ -71,11 +71,11 @@ pub struct Op {
     pub has_dense_backend: bool,
     pub internal_format: VersionSet,
     pub exposed: VersionSet,
-    /// Where a `symint` entry marks it, so that its C++ takes `c10::SymInt`.
+    /// The versions in which a `symint` entry marks it, so that its C++ takes `c10::SymInt`.
     pub symint: VersionSet,
-    /// Where it has a formula in `derivatives.yaml`.
+    /// The versions in which it has a formula in `derivatives.yaml`.
     pub derivative_versions: VersionSet,
-    /// Where hand-written C++ takes care of its autograd.
+    /// The versions in which hand-written C++ takes care of its autograd.
     pub own_autograd: VersionSet,
     /// Its entry has a key, beside `gen_opapi`, that op-plugin's generator does not know.
     pub(crate) has_own_keys: bool,
@@ -85,7 +85,7 @@ pub struct Op {
     pub structured_delegate: bool,
     /// The keys that torch_npu's build reads.
     pub forwarded: Vec<(Text, Node)>,
-    /// As its entry lists them. [`Randomness`](crate::Randomness) may add one.
+    /// These are the tags that its entry lists. [`Randomness`](crate::Randomness) may add one.
     pub tags: Vec<Text>,
     pub doc: Option<Doc>,
     pub reference: Option<Reference>,
@@ -94,7 +94,7 @@ pub struct Op {
     pub autocast: Option<Autocast>,
     /// Whether its tensors have to be on one device.
     pub checks_devices: bool,
-    /// The only SoCs on which it runs; none, if it runs on all.
+    /// The only SoCs on which it runs. If the list is empty, it runs on all.
     pub socs: Vec<Soc>,
     pub deprecation: Option<Deprecation>,
     /// Between them, these cover `versions`.
@@ -107,7 +107,7 @@ pub struct Op {
 pub struct Variant {
     pub versions: VersionSet,
     pub recipe: Recipe,
-    /// What Meta reads in its place, where `meta` stands beside `gen_opapi`.
+    /// If the entry has `meta` beside `gen_opapi`, Meta reads this in place of `recipe`.
     pub meta: Option<Box<Recipe>>,
     pub body: Body,
     pub operator: Option<Box<Operator>>,
@@ -204,7 +204,7 @@ impl Op {
 #[derive(Debug)]
 pub struct Reference {
     pub text: Text,
-    /// Otherwise it is the statements of a function.
+    /// If it is no expression, it is the statements of a function.
     pub is_expression: bool,
 }
 
@@ -231,7 +231,7 @@ pub struct Derivative {
 }
 
 impl Derivative {
-    /// The formula or condition that is written there.
+    /// Finds the typed form of the formula or condition that `text` holds.
     pub fn typed(&self, text: &Text) -> Option<&TypedFormula> {
         self.typed.iter().find(|typed| typed.cpp.text.span() == text.span())
     }
@@ -240,7 +240,7 @@ impl Derivative {
 #[derive(Debug)]
 pub struct Formula {
     pub arguments: Vec<String>,
-    /// One gradient, or a tuple of them; `None` for `non_differentiable`.
+    /// One gradient, or a tuple of them. It is `None` for `non_differentiable`.
     pub gradient: Option<Cpp>,
 }
 

@@ -1,4 +1,4 @@
-//! Where each op's entries stand, so that a diagnostic can be put down to an op by its place.
+//! Where each op's entries stand, so that a diagnostic's place tells which op it is about.
 
 use std::collections::HashSet;
 
@@ -8,7 +8,7 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics, Severity, Span};
 use crate::broken::name_of;
 use crate::folder::Decoded;
 
-/// Sorted by place.
+/// Each entry's span and name, sorted by span.
 pub(crate) struct Places(Vec<(Span, String)>);
 
 impl Places {
@@ -45,7 +45,7 @@ impl Places {
     }
 }
 
-/// In an op with a worse fault, an unused argument is likely to be that fault again.
+/// In an op with an error, an unused argument is likely to be a result of that error.
 fn drop_echoes(diagnostics: &mut Vec<Diagnostic>) {
     let errors = diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error);
     let broken: HashSet<_> = errors.map(|error| error.op.clone()).collect();

@@ -5,9 +5,9 @@ use crate::{TargetKind, Version};
 /// What a folder is read for.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Purpose {
-    /// One listed torch version, in place of all of them.
+    /// It narrows the run to one listed torch version.
     pub only: Option<Version>,
-    /// A target, in place of the setting.
+    /// It overrides the `target` setting.
     pub target: Option<TargetKind>,
     /// The ops are built outside any fork, whatever the target, so they have none of its helpers.
     pub standalone: bool,

@@ -27,7 +27,7 @@ pub struct Randomness<'a> {
     authorship: Authorship<'a>,
     version: VersionSet,
     functions: HashSet<String>,
-    /// Those of them that are written by hand. The others may only share a name with an op's body.
+    /// The hand-written ones among `functions`. The others may only share a name with an op's body.
     bodies: HashSet<String>,
 }
 
@@ -62,7 +62,8 @@ impl<'a> Randomness<'a> {
         Self { bodies, ..all }
     }
 
-    /// The tags that the op's entry lists, and that of a random op. torch has its own for an official op.
+    /// Returns the tags that the op's entry lists, with [`Self::TAG`] if it is random. An official op has torch's own
+    /// tags.
     pub fn tags<'o>(&self, op: &'o Op) -> Vec<&'o str> {
         let mut tags: Vec<&str> = op.tags.iter().map(|tag| tag.as_str()).collect();
         let variant = op.variant(self.version).filter(|_| op.section == Section::Custom);
@@ -125,7 +126,7 @@ impl<'a> Calls<'a> {
     }
 }
 
-/// What draws outside the functions that other files can call, as in an anonymous namespace, counts for them all.
+/// A draw outside the functions that other files can call, as in an anonymous namespace, counts for all of them.
 fn functions_in(source: &str) -> Vec<(String, Calls<'_>)> {
     let functions = cpp::defined(source);
     let (mut outside, mut start) = (Calls::default(), 0);

@@ -4,16 +4,16 @@
 use crate::shape::{Builtin, Expression, Term, TermKind};
 use crate::{Body, Op, Output, Recipe, Role, Section, Variant};
 
-/// How a result that shares its memory with nothing lies in it.
+/// The strides of a result that shares its memory with no other tensor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Strides {
     Contiguous,
-    /// As its `copy_of` or its `value` gives them.
+    /// It has the strides that its `copy_of` or its `value` gives it.
     Own,
 }
 
 impl Variant {
-    /// One for each result. `None` where it is not opgen's to say: the schema declares an alias, the body is
+    /// Decides for each result. It is `None` where opgen has no say: the schema declares an alias, the body is
     /// hand-written, or the Meta function is torch's.
     pub fn strides(&self, op: &Op) -> Vec<Option<Strides>> {
         let is_ours = op.section == Section::Custom && matches!(self.body, Body::Launch(_) | Body::Kernel(_));
@@ -38,7 +38,7 @@ impl Variant {
 }
 
 impl Output {
-    /// Whether it may have other strides than these as it is made, or memory that is not its own.
+    /// Whether, as it is first made, it may have other strides than these or share its memory.
     pub fn needs_settling(&self, strides: Strides) -> bool {
         matches!((&self.role, strides), (Role::Value(_), _) | (Role::Copy(_), Strides::Contiguous))
     }

@@ -13,7 +13,7 @@ pub enum Target {
 /// The names of a package.
 #[derive(Clone, Debug)]
 pub struct Package {
-    /// In `torch.ops`, and in C++.
+    /// It is the same in `torch.ops` and in C++.
     pub namespace: String,
     pub name: String,
     pub version: String,

@@ -14,7 +14,7 @@ pub struct Version {
 impl Version {
     /// What a spec says of earlier versions is read and ignored.
     pub const OLDEST: Self = Self { major: 2, minor: 1 };
-    /// The last that opgen's C++ is known to compile against. Specs may list later ones.
+    /// The last version that opgen's C++ is known to compile against. Specs may list later ones.
     pub const NEWEST: Self = Self { major: 2, minor: 14 };
 
     /// Reads a version as people give it: `2.7`, `v2.7`, `2.7.1` or `2.7.1.post4+git1a2b`.
@@ -23,7 +23,7 @@ impl Version {
         Some(Self { major: parts.next()?.parse().ok()?, minor: parts.next()?.parse().ok()? })
     }
 
-    /// As a spec spells it: `v2.7`.
+    /// Spells it as a spec does, as in `v2.7`.
     pub fn tag(self) -> String {
         format!("v{self}")
     }
@@ -39,12 +39,12 @@ impl fmt::Display for Version {
 #[derive(Clone, Debug)]
 pub struct Timeline {
     versions: Vec<Version>,
-    /// Those that `warn_for` leaves out.
+    /// The versions that `warn_for` leaves out.
     ignored: VersionSet,
 }
 
 impl Timeline {
-    /// `None` if there is no version to serve, or more than a [`VersionSet`] holds.
+    /// Returns `None` if there is no version to serve, or more than a [`VersionSet`] holds.
     pub(crate) fn new(listed: &[Version]) -> Option<Self> {
         let served: Vec<Version> =
             listed.iter().copied().filter(|&version| version >= Version::OLDEST).collect();
@@ -61,7 +61,7 @@ impl Timeline {
         self.ignored = self.all() - versions;
     }
 
-    /// Those of `versions` in which a warning is wanted.
+    /// Narrows `versions` to those for which warnings are wanted.
     pub fn watched(&self, versions: VersionSet) -> VersionSet {
         versions - self.ignored
     }
@@ -105,7 +105,7 @@ impl Timeline {
             .map(|(_, &version)| version)
     }
 
-    /// For a message: `v2.1 to v2.4, v2.7`.
+    /// Words a set for a message, as in `v2.1 to v2.4, v2.7`.
     pub fn describe(&self, set: VersionSet) -> String {
         let marked: Vec<(Version, bool)> =
             self.versions.iter().map(|&version| (version, self.only(version).meets(set))).collect();

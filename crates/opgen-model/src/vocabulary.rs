@@ -15,7 +15,7 @@ pub struct Vocabulary(Rules);
 pub struct Typing<'a>(Scope<'a>);
 
 impl Vocabulary {
-    /// `rules` is the text of `rules.yaml`. Those with errors are left out.
+    /// `rules` is the text of `rules.yaml`. Rules with errors are left out.
     pub fn with_rules(rules: &str) -> Self {
         let unheard = &mut Diagnostics::default();
         let file = yaml::read_text(rules, FileId::default(), unheard)
@@ -49,7 +49,7 @@ impl Typing<'_> {
         }
     }
 
-    /// `None` if the expression has an error.
+    /// Returns `None` if the expression has an error.
     pub fn meaning(&self, expression: &str) -> Option<Result<Term, Outside>> {
         Some(self.read(expression)?.meaning().cloned().map_err(Outside::clone))
     }

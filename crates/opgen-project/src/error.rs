@@ -20,7 +20,7 @@ pub enum Error {
     Reported,
     /// The specs or the outputs are at fault in some other way.
     Failed(String),
-    /// Usage or I/O.
+    /// The command was used wrongly, or a file could not be read or written.
     CannotRun(String),
 }
 
@@ -37,7 +37,7 @@ impl Error {
         Self::CannotRun(format!("cannot run {}: {error}", program.display()))
     }
 
-    /// For a message that starts with a path from `root`.
+    /// `message` starts with a path from `root`, and gets `root` put before it.
     pub(crate) fn within(root: &Path, message: &str) -> Self {
         Self::Failed(root.join(message).display().to_string())
     }
@@ -60,12 +60,12 @@ impl fmt::Display for Error {
 impl std::error::Error for Error {}
 
 impl Report {
-    /// The value, or else a refusal, into which the whole report moves.
+    /// Returns the value, or else an error into which the whole report moves.
     pub fn require<T>(&mut self, value: Option<T>) -> Result<T> {
         value.ok_or_else(|| Error::Refused(Box::new(mem::take(self))))
     }
 
-    /// As [`Report::require`], for a result whose error is not in the report yet.
+    /// Works like [`Report::require`], for a result whose error is not in the report yet.
     pub fn require_ok<T>(&mut self, result: opgen_emit::Result<T>) -> Result<T> {
         let value = self.take(result);
         self.require(value)

@@ -41,7 +41,7 @@ impl PartKind {
 #[derive(Debug)]
 pub struct Part {
     pub kind: PartKind,
-    /// The function's, or else the op's.
+    /// The function's name, or else the op's.
     pub name: String,
     pub span: Span,
 }
@@ -78,7 +78,7 @@ impl<'a> Parts<'a> {
         Ok(Self { project, files })
     }
 
-    /// Those that count in the project's torch version.
+    /// Finds the parts of an op that count in the project's torch version.
     pub fn of(&self, shown: &Overview, sources: &Sources) -> Vec<Part> {
         let spec = &self.project.spec;
         let version = spec.timeline.only(self.project.torch);
@@ -133,7 +133,7 @@ impl<'a> Parts<'a> {
     }
 }
 
-/// The files that are worth reading for `name`.
+/// Selects the files that contain `name`, since no other is worth parsing.
 fn naming(files: &[FileId], name: &str, sources: &Sources) -> impl Iterator<Item = FileId> {
     files.iter().copied().filter(move |&file| sources.text(file).contains(name))
 }

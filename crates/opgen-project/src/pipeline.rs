@@ -48,12 +48,12 @@ pub fn generate(
         output::finish_killed_run(&options.specs)?;
         crate::script::guard(source, &options.specs)?;
     }
-    // Text to syntax to the checked model.
+    // Parse, lower and check the specs.
     let (project, mut report) = Project::open(source, options)?;
-    // The model to views to templates: every file, in memory.
+    // Render every file in memory.
     let mut files = report.require_ok(opgen_emit::files(&project.context()))?;
     notify(Notice::Rendered(&report));
-    // The file set to a plan. An adopted fork's JSON files are merged into, and not written whole.
+    // Compare the files with the disk. An adopted fork's JSON files are merged into, and not written whole.
     let mut plan = Plan::new(&project.out, mode)?;
     let merges = project.spec.target.is_fork() && checkout::is_adopted(source, &project.out);
     files.retain(|file| !(merges && file.owner == Owner::Fork));
@@ -61,13 +61,13 @@ pub fn generate(
     if merges {
         merge_public_api(source, &project, &mut plan, allow_breaking, notify)?;
     }
-    // The plan to disk, or in check mode to a diff.
+    // Write the changes, or in check mode only make a diff of them.
     let stale = (mode == Mode::Check && !plan.is_current()).then(|| plan.diff());
     plan.apply()?;
     Ok(Generated { project, report, counts: plan.counts(), left_alone: plan.left_alone().to_vec(), stale })
 }
 
-/// Writes a start, in the spec folder, for each Ascend C operator that has no sources yet.
+/// Writes starting files, in the spec folder, for each Ascend C operator that has no sources yet.
 pub fn scaffold(
     source: &dyn SpecSource,
     options: &Options,

@@ -30,7 +30,7 @@ impl Report {
         self.diagnostics.iter().chain(&self.allowed).chain(&self.known)
     }
 
-    /// `2 errors, 1 warning`.
+    /// Counts the diagnostics, as in `2 errors, 1 warning`.
     pub fn tally(&self) -> String {
         format!(
             "{}, {}",

@@ -3,7 +3,7 @@
 use opgen_model::{Folder, Purpose, SpecFile};
 use opgen_syntax::Sources;
 
-/// Those for which torch-npu has what an extension needs.
+/// The versions for which torch-npu has what an extension needs.
 pub const TORCH_VERSIONS: &str = "[v2.7, v2.8, v2.9, v2.10, v2.11, v2.12, v2.13, v2.14]";
 
 /// The text of an extension's `opgen.yaml`.

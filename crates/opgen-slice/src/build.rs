@@ -25,7 +25,7 @@ pub struct Unit {
     pub directory: PathBuf,
     /// The include path, in order, without `slices`.
     pub search: Vec<PathBuf>,
-    /// Its `-D` and `-include` flags, as directives.
+    /// Its `-D` and `-include` flags, written as directives.
     pub prelude: String,
     pub doubt: Option<String>,
 }
@@ -37,8 +37,8 @@ struct Entry {
     command: String,
 }
 
-/// Flags that read other text, or find headers in other ways. With `-flto`, a linker would compare the slices
-/// of one struct.
+/// These flags read other text, or find headers in other ways. With `-flto`, the linker would compare the different
+/// slices of one struct.
 const UNKNOWN_EFFECT: [&str; 8] =
     ["@", "-i", "--include", "--define", "-Wp,", "-Xpreprocessor", "-trigraphs", "-flto"];
 
@@ -81,7 +81,7 @@ impl Build {
 }
 
 impl Unit {
-    /// `None` for a source that the hook has given no slices.
+    /// Returns `None` for a source to which the CMake hook has given no slices.
     fn new(entry: Entry, words: &[String], slices: &Path, system: &[PathBuf]) -> Option<Self> {
         let (mut plain, mut late, mut last) = (Vec::new(), Vec::new(), Vec::new());
         let (mut prelude, mut doubt) = (String::new(), None);

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::{fs, io};
 
-/// A compiler, or a run after a killed one, sees the old text or the new.
+/// Replaces a file in one step, so that a compiler, or a run after a killed one, never sees half of it.
 pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let unfinished = path.with_extension("tmp");
     fs::create_dir_all(path.parent().unwrap_or(path))

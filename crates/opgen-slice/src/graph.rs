@@ -16,13 +16,13 @@ pub type FileId = usize;
 
 pub struct File {
     pub path: PathBuf,
-    /// Of a generated header, only the frame.
+    /// For a generated header, this leaves out the declarations.
     pub text: String,
     pub includes: Vec<Include>,
     pub is_library: bool,
     /// Whether the build makes it, and so may do that after the slices are cut.
     pub is_built: bool,
-    /// The same for a file and for a link to it.
+    /// It is the same for a file and for a link to it.
     inode: Option<(u64, u64)>,
     pub interface: Option<Result<Interface, String>>,
 }
@@ -42,7 +42,7 @@ pub struct View {
     search: Vec<PathBuf>,
     /// The file for each of [`Build::headers`].
     pub headers: Vec<Option<FileId>>,
-    /// By file, for those that its sources can include.
+    /// It is indexed by [`FileId`], and is `None` for a file that these sources cannot include.
     edges: Vec<Option<Edges>>,
     found: HashMap<String, Option<FileId>>,
 }
@@ -58,7 +58,7 @@ pub struct Start {
 pub struct Graph {
     pub files: Vec<File>,
     pub views: Vec<View>,
-    /// One for each of [`Build::units`].
+    /// There is one for each of [`Build::units`].
     pub starts: Vec<Start>,
 }
 
@@ -169,7 +169,7 @@ impl<'a> Explorer<'a> {
             {
                 edges.unsliceable.extend(headers[index]);
             }
-            // A copy of this file would have other neighbours.
+            // A slice of this header would lie in another folder, and miss the file that it includes from beside it.
             if beside.is_some() && headers.contains(&Some(id)) {
                 edges.unsliceable.push(id);
             }
@@ -197,7 +197,7 @@ impl<'a> Explorer<'a> {
         else {
             return Ok(None);
         };
-        // A link to a file keeps its own neighbours, so only the folder is resolved.
+        // A compiler looks for includes beside a link, and not beside its target, so only the folder is resolved.
         let real = folder.canonicalize().map_err(about(folder))?.join(name);
         if let Some(&known) = self.by_path.get(&real) {
             return Ok(Some(known));

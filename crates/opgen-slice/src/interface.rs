@@ -11,7 +11,7 @@ pub struct Interface {
 
 struct Piece {
     text: String,
-    /// The function that it declares. The frame has none.
+    /// The function that it declares, or `None` for a part of the frame.
     name: Option<String>,
 }
 
@@ -59,7 +59,7 @@ impl Interface {
         self.pieces.iter().filter_map(|piece| piece.name.as_deref())
     }
 
-    /// Has no line numbers or comments, which would change with the declarations that it leaves out.
+    /// A slice has no line numbers or comments, since they would change with the declarations that it leaves out.
     pub fn slice(&self, keeps: impl Fn(&str) -> bool) -> String {
         let kept = self.pieces.iter().filter(|piece| piece.name.as_deref().is_none_or(&keeps));
         kept.flat_map(|piece| [piece.text.as_str(), "\n"]).collect()

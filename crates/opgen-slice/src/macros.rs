@@ -1,4 +1,4 @@
-//! The words that macros can bring into code, among them those that `##` makes, which stand in no file.
+//! Finds the words that macros can bring into code. Those include words that `##` makes, which are written in no file.
 
 use std::collections::{HashMap, HashSet};
 
@@ -9,11 +9,11 @@ use crate::text::is_balanced;
 /// Every `#define` of the build. One name has all its definitions at once, wherever they stand.
 pub struct Macros<'a> {
     bodies: HashMap<&'a str, Vec<&'a str>>,
-    /// Those whose expansion can use `##`.
+    /// The macros whose expansion can use `##`.
     pasting: HashSet<&'a str>,
-    /// Those whose expansion can have a parenthesis too many, and so take in the code around it.
+    /// The macros whose expansion can have an unmatched parenthesis, and so take in the code around it.
     unbalanced: HashSet<&'a str>,
-    /// The words that matter if `##` makes them, in order.
+    /// The sorted names of macros and generated functions. Only these matter when `##` makes a word.
     goals: Vec<&'a str>,
 }
 
@@ -54,7 +54,8 @@ impl<'a> Macros<'a> {
         reach(&self.bodies, code.iter().copied().filter(|token| is_piece(token)).collect())
     }
 
-    /// What can be handed to `##`: each use of a macro, with its arguments, that involves one that pastes.
+    /// Returns the tokens that can reach a `##`: each use of a macro, with its arguments, that involves a pasting
+    /// macro.
     pub fn pasting_uses(&self, code: &[&'a str]) -> Vec<&'a str> {
         let pastes = |tokens: &[&str]| tokens.iter().any(|token| self.pasting.contains(token));
         if !pastes(code) {
@@ -76,7 +77,7 @@ impl<'a> Macros<'a> {
         uses
     }
 
-    /// The goals that the words of `uses` spell when joined in any order, and what those expand to.
+    /// Returns the goals that the words of `uses` can spell when joined in any order, and what those expand to.
     pub fn pasted(&self, mut uses: Vec<&'a str>) -> HashSet<&'a str> {
         let mut made = HashSet::new();
         while !uses.is_empty() {
@@ -95,7 +96,7 @@ impl<'a> Macros<'a> {
     }
 }
 
-/// A word or a number.
+/// Whether the token is a word or a number.
 fn is_piece(token: &str) -> bool {
     token.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$')
 }
@@ -110,7 +111,7 @@ fn reach<'a>(next: &HashMap<&'a str, Vec<&'a str>>, mut pending: Vec<&'a str>) -
     reached
 }
 
-/// The goals that are a row of pieces. Both lists are in order, and are walked together as tries.
+/// Finds the goals that can be made by joining pieces. Both lists are sorted, and are walked together as tries.
 fn joined<'a>(goals: &[&'a str], pieces: &[&str]) -> Vec<&'a str> {
     let (mut found, mut joints) = (Vec::new(), HashSet::new());
     // The goals that share `depth` bytes, and the pieces that start with the last `length` of those.
@@ -131,7 +132,7 @@ fn joined<'a>(goals: &[&'a str], pieces: &[&str]) -> Vec<&'a str> {
     found
 }
 
-/// Of words in order that agree before `offset`, those with `byte` there.
+/// Selects the words that have `byte` at `offset`. They are sorted, and agree before `offset`.
 fn with_byte<'s, 'a>(words: &'s [&'a str], offset: usize, byte: u8) -> &'s [&'a str] {
     let start = words.partition_point(|word| word.as_bytes().get(offset) < Some(&byte));
     &words[start..words.partition_point(|word| word.as_bytes().get(offset) <= Some(&byte))]

@@ -1,4 +1,4 @@
-//! What one file can say about the generated functions.
+//! Finds which generated functions one file can refer to.
 
 use std::collections::HashSet;
 

@@ -9,12 +9,13 @@ use crate::macros::Macros;
 use crate::mentions::{Mentions, Vocabulary};
 use crate::text::{self, Target, Tokens};
 
-/// A slice's text. The error calls for the whole header, and has a reason if the source includes it.
+/// A slice's text. An error means that the source gets the whole header, and gives the reason if the source includes
+/// it.
 pub type Slice = Result<String, Option<String>>;
 
 pub struct Slicer<'a> {
     graph: &'a Graph,
-    /// For each file.
+    /// It is indexed by [`FileId`].
     readings: Vec<Reading>,
 }
 
@@ -47,7 +48,7 @@ impl<'a> Slicer<'a> {
         Self { graph, readings: graph.files.par_iter().map(read).collect() }
     }
 
-    /// One for each of the build's headers.
+    /// Returns a slice for each of the build's headers.
     pub fn slices(&self, start: &Start) -> Vec<Slice> {
         let view = &self.graph.views[start.view];
         let files = self.reached(view, start);
@@ -105,7 +106,7 @@ impl<'a> Slicer<'a> {
 
 fn doubt(file: &File, tokens: &Tokens<'_>, macros: &Macros<'_>) -> Option<String> {
     let computed = file.includes.iter().find_map(|include| match &include.target {
-        // One that nothing defines is in an arm that is not compiled.
+        // If nothing defines the macro, the include is in an arm that is not compiled.
         Target::Macro(name) if macros.is_defined(name) => Some(format!("has `#include {name}`")),
         _ => None,
     });

@@ -24,14 +24,14 @@ impl Stamps {
             .is_ok_and(|stamps| stamps.iter().all(|(path, old)| stamp(path) == *old))
     }
 
-    /// Removes the last run's record, which must not vouch for what a killed run leaves.
+    /// Removes the last run's stamps, so that what a killed run leaves behind is not taken to be current.
     pub fn start(folder: &Path) -> io::Result<Self> {
         let path = Self::path(folder);
         if path.exists() {
             fs::remove_file(&path).map_err(about(&path))?;
         }
         let mut record = Self(HashMap::new());
-        // Another opgen may slice otherwise.
+        // Another version of opgen may cut other slices.
         record.watch(&env::current_exe()?);
         Ok(record)
     }
@@ -41,7 +41,7 @@ impl Stamps {
         self.0.entry(path.to_owned()).or_insert_with(|| stamp(path)).is_some()
     }
 
-    /// Whether a file is at `path`. Its folder is watched, which stands for all the names that it lacks.
+    /// Whether a file is at `path`. Its folder is watched too, so that a file which appears there later is noticed.
     pub fn has_file(&mut self, path: &Path) -> bool {
         path.ancestors().skip(1).position(|folder| self.watch(folder)) == Some(0) && path.is_file()
     }

@@ -3,7 +3,7 @@
 use opgen_scan::cpp::{is_word, lexemes};
 use opgen_scan::range_in;
 
-/// Stands in the code for each `#include`.
+/// This token stands in the code for each `#include`.
 pub const INCLUDE: &str = "#include";
 
 #[derive(Clone)]
@@ -17,7 +17,7 @@ pub struct Include {
 pub enum Target {
     Quoted(String),
     Angled(String),
-    /// Of an `#include_next`.
+    /// The header of an `#include_next`.
     Next(String),
     Macro(String),
 }
@@ -89,7 +89,7 @@ fn target(keyword: &str, rest: &str) -> Option<Target> {
     })
 }
 
-/// Here `#` and `##` are operators, and start no directive.
+/// Splits what follows a `#define`, where `#` and `##` are operators and start no directive.
 fn definition(mut rest: &str) -> Vec<&str> {
     let mut tokens = Vec::new();
     while let Some(lexeme) = lexemes(rest).next() {

@@ -62,7 +62,7 @@ fn escape(text: &str) -> Option<(usize, bool)> {
     };
     Some(match char::from_u32(u32::from_str_radix(text.get(2..length)?, 16).ok()?) {
         Some(c) => (length, is_space(c)),
-        // The first half of a surrogate pair, as JSON writes them.
+        // This is the first half of a surrogate pair, as JSON writes them.
         None => (2 * length, false),
     })
 }

@@ -16,7 +16,7 @@ pub struct Label {
 pub struct Fix {
     pub span: Span,
     pub replacement: String,
-    /// Nothing else can have been meant, so it may be applied unseen.
+    /// Nothing else can have been meant, so it may be applied without review.
     pub is_certain: bool,
 }
 
@@ -75,13 +75,14 @@ impl Diagnostic {
         Self { fix: Some(Box::new(fix)), ..self }
     }
 
-    /// Says whether the fix, if there is one, may be applied unseen.
+    /// Says whether the fix, if there is one, may be applied without review.
     pub fn certain_if(mut self, is_certain: bool) -> Self {
         self.fix.iter_mut().for_each(|fix| fix.is_certain = is_certain);
         self
     }
 
-    /// For a name of something that may be gone, or not yet written, such as a file. Its neighbour would do other work.
+    /// Keeps the fix certain only if it has the same letters as `written`. This suits the name of a file or the like,
+    /// which may be right but not exist yet, while a file with a similar name does other work.
     pub fn certain_only_if_reordered(mut self, written: &str) -> Self {
         self.fix.iter_mut().for_each(|fix| fix.is_certain &= has_same_letters(written, &fix.replacement));
         self
@@ -146,7 +147,7 @@ impl Diagnostic {
 #[derive(Debug, Default)]
 pub struct Diagnostics {
     list: Vec<Diagnostic>,
-    /// The position of each in `list`.
+    /// The position of each diagnostic in `list`.
     seen: HashMap<Identity, usize>,
     errors: usize,
 }

@@ -1,7 +1,7 @@
 //! The one place where a file's bytes become text, and where edited text becomes that file's bytes again.
 //!
-//! A file is Unicode, or else GBK if the detector says so of its values. In any other, the bytes that are not UTF-8
-//! are carried along unread, so that they do no harm in a comment and survive an edit.
+//! A file is Unicode, or else GBK if the detector says so of its values. In any other encoding, the bytes that are not
+//! UTF-8 are carried along unread, so that they are allowed in a comment and survive an edit.
 
 use std::borrow::Cow;
 use std::ops::{Range, RangeInclusive};
@@ -17,7 +17,7 @@ const FEWEST_CHARACTERS: usize = 4;
 /// The private characters that stand for unread bytes, one for each.
 const UNREAD: RangeInclusive<char> = '\u{f780}'..='\u{f7ff}';
 
-/// A file as an editor saved it.
+/// A file's bytes, with their encoding and the text that they decode to.
 pub struct EncodedText<'a> {
     bytes: &'a [u8],
     mark: &'a [u8],
@@ -42,7 +42,7 @@ impl<'a> EncodedText<'a> {
         saved
     }
 
-    /// With its own line breaks, for an edit. A byte-order mark is no part of it, and so stays first.
+    /// The text keeps its own line breaks, so that it can be edited. It leaves out the byte-order mark.
     pub fn text(&self) -> &str {
         &self.text
     }
@@ -81,8 +81,8 @@ impl<'a> EncodedText<'a> {
             && guess(self.bytes) == GBK
     }
 
-    /// The bytes, to stand after lines of ASCII in another file. A byte-order mark cannot stand there,
-    /// and neither can UTF-16, which becomes UTF-8.
+    /// Returns bytes that can follow lines of ASCII in another file. The byte-order mark is dropped, and UTF-16 becomes
+    /// UTF-8.
     pub fn embedded(&self) -> &[u8] {
         if self.encoding.is_ascii_compatible() {
             &self.bytes[self.mark.len()..]
@@ -91,7 +91,7 @@ impl<'a> EncodedText<'a> {
         }
     }
 
-    /// The file once its text is `edited`. `None` if that would change other bytes too.
+    /// Encodes the `edited` text as this file is encoded. Returns `None` if that would change other bytes too.
     pub fn with_text(&self, edited: &str) -> Option<Vec<u8>> {
         if edited == self.text {
             return Some(self.bytes.to_vec());
@@ -99,8 +99,8 @@ impl<'a> EncodedText<'a> {
         (self.encode(&self.text) == self.bytes).then(|| self.encode(edited))
     }
 
-    /// The file once some ranges of `read` are replaced. That is its text as diagnostics see it, with
-    /// plain line breaks and spaces. The ranges are in order, and apart.
+    /// Returns the file's bytes with some ranges of `read` replaced. `read` is its text as diagnostics see it, with
+    /// plain line breaks and spaces. The ranges are in order and do not overlap.
     pub fn with_edits(&self, read: &str, edits: &[(Range<usize>, &str)]) -> Option<Vec<u8>> {
         let (mut rest, mut edited) = (self.text(), String::with_capacity(self.text.len()));
         let mut done = 0;
@@ -126,7 +126,7 @@ impl<'a> EncodedText<'a> {
         [self.mark, &body].concat()
     }
 
-    /// Comments may have been pasted from anywhere, so they have a say only where the values are too short to judge.
+    /// Comments may have been pasted from anywhere, so they count only where the values are too short to judge.
     fn has_values_in_gbk(&self) -> bool {
         let values: Vec<&str> =
             values::places(&self.text).into_iter().map(|range| &self.text[range]).collect();
@@ -165,7 +165,7 @@ fn original_bytes(text: &str) -> Vec<u8> {
     text.chars().flat_map(write).collect()
 }
 
-/// Takes from the start of `saved` the part that was read as `read`.
+/// Removes and returns the start of `original` that was read as `read`.
 fn take_like<'t>(saved: &mut &'t str, read: &str) -> Option<&'t str> {
     let mut rest = *saved;
     for character in read.chars() {

@@ -10,7 +10,7 @@ macro_rules! keywords {
 }
 
 keywords! {
-    /// With GNU's `typeof`, and the names that generated code cannot do without.
+    /// The list includes GNU's `typeof`, and the names that generated code cannot do without.
     is_cpp:
     NULL alignas alignof and and_eq asm auto bitand bitor bool break case catch char char16_t char32_t
     char8_t class co_await co_return co_yield compl concept const const_cast consteval constexpr constinit
@@ -30,7 +30,7 @@ keywords! {
 }
 
 keywords! {
-    /// Not the soft keywords, such as `match`, which can be names.
+    /// Soft keywords such as `match` are left out, since they can be names.
     is_python:
     False None True and as assert async await break class continue def del elif else except finally for
     from global if import in is lambda nonlocal not or pass raise return try while with yield

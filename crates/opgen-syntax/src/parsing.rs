@@ -35,7 +35,7 @@ pub(crate) fn explained<'a>(diagnostic: Diagnostic) -> nom::Err<SyntaxError<'a>>
     nom::Err::Failure(SyntaxError::Explained(Box::new(diagnostic)))
 }
 
-/// nom's `cut`, with a name for what has to come next.
+/// Works like nom's `cut`, and names what has to come next.
 pub(crate) fn expect<'a, T>(
     expected: &'static str,
     mut parser: impl Parser<&'a str, Output = T, Error = SyntaxError<'a>>,
@@ -131,7 +131,7 @@ impl<'a> Input<'a> {
         self.0.span_of(self.range(before, after))
     }
 
-    /// Requires that the parser read everything, and words its failure.
+    /// Requires that the parser read everything, and turns a failure into a diagnostic.
     pub fn finish<T>(self, code: Code, end: &'static str, parsed: Parsed<'a, T>) -> Result<T, Diagnostic> {
         let (rest, expected) = match parsed {
             Ok((rest, value)) if skip(rest).is_empty() => return Ok(value),
@@ -149,7 +149,7 @@ impl<'a> Input<'a> {
         let word = rest.find(|c| !is_word_character(c)).unwrap_or(rest.len());
         let found = &rest[..word.max(rest.chars().next().map_or(0, char::len_utf8))];
         let span = self.span(rest, &rest[found.len()..]);
-        // Its fix depends on what follows, such as a closing quote.
+        // The fix for a lookalike character depends on what follows it, such as a closing quote.
         let in_context = |_| lookalike_in(rest, |range| self.span(&rest[range.start..], &rest[range.end..]));
         Err(lookalike_in(found, |_| span).and_then(in_context).unwrap_or_else(|| {
             let found =

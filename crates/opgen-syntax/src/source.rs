@@ -32,7 +32,7 @@ impl Sources {
         FileId(self.0.len() as u32 - 1)
     }
 
-    /// Adds a file as an editor saved it. Reports, and gives `None`, if it is too large or not text.
+    /// Decodes and adds a spec file. If it is too large or not text, this reports so and returns `None`.
     pub fn add_bytes(&mut self, name: &str, bytes: &[u8], report: &mut Diagnostics) -> Option<FileId> {
         let saved = self.read(name, bytes, report)?;
         let (text, fault) = plain::text(&saved);
@@ -47,7 +47,7 @@ impl Sources {
         Some(file)
     }
 
-    /// As [`Sources::add_bytes`], for hand-written code. What it may hold is for its compiler to say.
+    /// Works like [`Sources::add_bytes`] for hand-written code, which may hold any character.
     pub fn add_code(&mut self, name: &str, bytes: &[u8], report: &mut Diagnostics) -> Option<FileId> {
         let saved = self.read(name, bytes, report)?;
         Some(self.add(name, saved.code()))

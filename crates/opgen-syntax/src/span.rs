@@ -24,7 +24,7 @@ impl Span {
         self.start as usize..self.end as usize
     }
 
-    /// From the start of this span to the end of `other`, if that lies further on.
+    /// Extends this span to the end of `other`, if that lies further on.
     pub fn to(self, other: Span) -> Self {
         Self { end: self.end.max(other.end), ..self }
     }

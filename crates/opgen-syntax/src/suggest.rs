@@ -20,7 +20,7 @@ pub fn is_typo_of(written: &str, known: &str) -> bool {
     known.len() > 3 && slips(written, known, if known.len() > 12 { 2 } else { 1 }).is_some()
 }
 
-/// Whether one edit, or a change of case, makes `known` of `written`, however short they are.
+/// Whether one edit, or a change of case, turns `written` into `known`, however short they are.
 pub fn is_one_slip(written: &str, known: &str) -> bool {
     slips(written, known, 1).is_some()
 }
@@ -48,8 +48,8 @@ pub fn is_clear_slip(written: &str, meant: &str) -> bool {
     is_one_slip(written, meant) && word.len() >= 3 && (shared > start || is_swap) && !is_at_capital
 }
 
-/// Whether the two differ only in the order of their letters, in case, or in what stands between words. A letter
-/// more, less or other can make a word of its own, as `cosh` is beside `cos`.
+/// Whether the two differ only in the order of their letters, in case, or in the marks between words. Adding or
+/// changing a letter can make another real word, as with `cos` and `cosh`.
 pub fn has_same_letters(written: &str, meant: &str) -> bool {
     let letters = |name: &str| {
         let mut letters = name.to_ascii_lowercase().replace(BETWEEN_WORDS, "").into_bytes();
@@ -59,7 +59,7 @@ pub fn has_same_letters(written: &str, meant: &str) -> bool {
     letters(written) == letters(meant)
 }
 
-/// The edits between two different names, if at most `most`. A change of case is free.
+/// Counts the edits between two different names, if there are at most `most`. A change of case is free.
 fn slips(written: &str, candidate: &str, most: usize) -> Option<usize> {
     if written == candidate || written.len() > LONGEST_NAME || written.len().abs_diff(candidate.len()) > most
     {
@@ -78,7 +78,7 @@ fn slips(written: &str, candidate: &str, most: usize) -> Option<usize> {
     (edits <= most && edits < written.len()).then_some(edits)
 }
 
-/// `` `a`, `b` and `c` ``, cut short when there are too many to read.
+/// Lists names as in `` `a`, `b` and `c` ``, cut short when there are too many to read.
 pub fn listed<T: Display>(names: impl IntoIterator<Item = T>) -> String {
     const MOST: usize = 16;
     let mut names: Vec<String> = names.into_iter().map(|name| format!("`{name}`")).collect();
@@ -93,7 +93,7 @@ pub fn listed<T: Display>(names: impl IntoIterator<Item = T>) -> String {
     }
 }
 
-/// `1 op`, `2 ops`.
+/// Counts something, as in `1 op` and `2 ops`.
 pub fn plural(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

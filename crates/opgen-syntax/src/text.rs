@@ -22,7 +22,7 @@ impl Text {
         Self::in_quotes(value, written, span, Quotes::None)
     }
 
-    /// As [`Text::new`], where `written` begins and ends with `quotes`.
+    /// Works like [`Text::new`], for a `written` that begins and ends with `quotes`.
     pub(crate) fn in_quotes(value: &str, written: &str, span: Span, quotes: Quotes) -> Self {
         let start = span.range().start;
         let is_at = |skipped: &usize| written.as_bytes()[*skipped..].starts_with(value.as_bytes());

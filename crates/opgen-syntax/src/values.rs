@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use granit_parser::{Event, Parser};
 
-/// Where the keys and values are written. Past a syntax error, that is taken to be each line up to its `#`.
+/// Finds where the keys and values are written. After a syntax error, each line up to its `#` counts.
 pub(crate) fn places(text: &str) -> Vec<Range<usize>> {
     let mut values: Vec<Range<usize>> = Vec::new();
     for event in Parser::new_from_str(text) {

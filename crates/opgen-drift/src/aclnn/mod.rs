@@ -1,5 +1,5 @@
-//! `exec` against CANN's headers. An adapter calls its kernel through an untyped pointer, so no
-//! compiler ever sees that the two disagree.
+//! Checks `exec` against CANN's headers. An adapter calls its kernel through an untyped pointer, so no compiler ever
+//! sees that the two disagree.
 
 mod operands;
 
@@ -21,7 +21,7 @@ pub struct Kernels {
     /// How many kernels the specs launch, and how many of those the headers declare.
     pub launched: usize,
     pub checked: usize,
-    /// The ops that launch one of the others.
+    /// The ops that launch a kernel which no header declares.
     pub unchecked_ops: Vec<String>,
 }
 
@@ -81,7 +81,7 @@ pub fn check_kernels(model: &Model, headers: &[FileId], sources: &Sources) -> Ke
     }
 }
 
-/// The launches that entries write out. An op that inherits one repeats only its faults.
+/// Collects the launches that entries write out. An inherited launch is skipped, since it would repeat the same faults.
 fn calls(model: &Model) -> Vec<Call<'_>> {
     let mut calls = Vec::new();
     for op in &model.ops {
@@ -148,7 +148,8 @@ fn mismatches(
             None => fault,
         }];
     }
-    // Casts would hide arguments in the wrong order, which show as other kinds, or as two that suit each other's places.
+    // A cast would hide arguments that are in the wrong order. Those show as a mismatch of more than width, or as two
+    // arguments that would fit each other's places.
     let is_in_order = wrong.iter().all(|&(_, given, taken)| {
         given.differs_only_in_width(taken) && wrong.iter().all(|&(_, other, _)| other != taken)
     });

@@ -10,7 +10,7 @@ use opgen_syntax::expr::{Expr, ExprKind};
 use opgen_syntax::schema::Schema;
 
 pub struct Passed {
-    /// In `exec`; or where it is declared, if `exec` leaves its arguments to be implied.
+    /// Its text in `exec`, or its declaration if `exec` lists no arguments.
     pub text: Text,
     pub kind: Option<Kind>,
     /// The largest magnitude that it can have, if it is one of some integers that the spec spells out.

@@ -2,7 +2,7 @@
 
 use opgen_scan::cpp::{self, after_group};
 
-/// They take a size, or only the size of a tensor that they are given.
+/// These functions make a contiguous tensor, even when they take its size from another tensor.
 const FACTORIES: [&str; 8] = [
     "apply_tensor",
     "apply_tensor_with_format",
@@ -14,10 +14,10 @@ const FACTORIES: [&str; 8] = [
     "zeros",
 ];
 
-/// The name of the call that makes the result at `position`, of `count`, as a slice of `body`.
+/// Finds the call that allocates result `position` of `count`, and returns its name as a slice of `body`.
 pub(super) fn result(body: &str, position: usize, count: usize) -> Option<&str> {
     let tokens = cpp::tokens(body);
-    // It may refuse strided inputs, or choose a layout for them.
+    // A body with one of these words may refuse strided inputs, or choose a layout for them.
     if tokens
         .iter()
         .any(|token| matches!(*token, "is_contiguous" | "strides" | "MemoryFormat" | "suggest_memory_format"))
@@ -32,7 +32,7 @@ pub(super) fn result(body: &str, position: usize, count: usize) -> Option<&str> 
     })
 }
 
-/// The variables that are returned, alone or in a tuple. `None` if anything is computed.
+/// Finds the variables that are returned, alone or in a tuple. Returns `None` if anything is computed.
 fn variables<'a>(returned: &[&'a str]) -> Option<Vec<&'a str>> {
     let open = returned.iter().position(|token| matches!(*token, "(" | "{"));
     let (head, items) = returned.split_at(open.unwrap_or(0));
@@ -46,7 +46,7 @@ fn variables<'a>(returned: &[&'a str]) -> Option<Vec<&'a str>> {
     names.collect::<Option<_>>().filter(|_| head.is_empty() || is_tuple)
 }
 
-/// The first factory that `name` is assigned from, unless it is ever given anything else, or is restrided.
+/// Finds the first factory that `name` is assigned from, unless it is ever given anything else or is restrided.
 fn allocation<'a>(name: &str, statements: &[&[&'a str]]) -> Option<&'a str> {
     let mut first = None;
     for statement in statements {

@@ -118,7 +118,7 @@ fn callees(
         .filter(|(_, versions)| !versions.is_empty())
 }
 
-/// One report for the op, whichever of its backends lack a body.
+/// Gives one report for the op, however many of its backends lack a body.
 fn missing(ops: &Ops<'_>, op: &Op, bodies: &Bodies<'_>) -> Option<Diagnostic> {
     let supplied = ops.supplied(op);
     let (mut gaps, mut keys, mut near) = (Vec::new(), Vec::new(), Vec::new());

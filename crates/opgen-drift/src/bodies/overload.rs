@@ -42,7 +42,7 @@ const WORDS: &[(&str, Family, bool)] = &[
     ("Generator", Family::Other, false),
 ];
 
-/// `None` if a parameter has a type that is not known here, such as an alias.
+/// Returns `None` if a parameter has a type that is not known here, such as an alias.
 pub(super) fn fits(function: &Function<'_>, schema: &Schema) -> Option<bool> {
     let parameters = &function.signature.parameters;
     let verdicts = parameters

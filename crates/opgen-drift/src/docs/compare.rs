@@ -1,4 +1,4 @@
-//! A docstring's signature, against the overload that it comes nearest to.
+//! Compares a docstring's signature with the overload that is most like it.
 
 use opgen_syntax::schema::{Argument, Schema};
 use opgen_syntax::{Code, Diagnostic, Span, listed, plural};

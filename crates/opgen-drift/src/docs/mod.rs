@@ -18,7 +18,7 @@ pub fn check(ops: &Ops<'_>, file: FileId, sources: &Sources, report: &mut Diagno
     let source = sources.text(file);
     let place = |slice: &str| span_of(sources, file, slice);
     let mut documented = HashSet::new();
-    // From the end, since a later docstring replaces an earlier one.
+    // The docstrings are read from the end, since a later one replaces an earlier one.
     for (mention, text) in docstring_mentions(source).into_iter().rev() {
         let name = &mention.name;
         if !documented.insert(name.clone()) {

@@ -40,7 +40,7 @@ fn signature<'a>(name: &'a str, from_bracket: &'a str) -> Option<Signature<'a>> 
     for item in items.into_iter().filter(|item| !matches!(*item, "*" | "/")) {
         let (declaration, default) =
             item.split_once('=').map_or((item, None), |(left, right)| (left, Some(right.trim())));
-        // `Tensor x`, or `x: Tensor`.
+        // A parameter is written as `Tensor x` or as `x: Tensor`.
         let name = declaration.split(':').next()?.split_whitespace().next_back()?;
         let is_plain = opgen_syntax::is_identifier(name)
             && !item.contains('，')

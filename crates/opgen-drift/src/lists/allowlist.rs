@@ -88,7 +88,7 @@ impl Allowlist {
         }
     }
 
-    /// The versions right after a section that have none, though they still have its ops.
+    /// Reports the versions after `section` that have no section of their own, though they still have its ops.
     fn unfollowed(&self, section: &Listed, bare: VersionSet, ops: &Ops<'_>) -> Option<Diagnostic> {
         let own = version(section)?;
         let next = self.sections.iter().filter_map(version).filter(|&other| other > own).min();

@@ -9,11 +9,10 @@ use opgen_syntax::{Code, Diagnostic, FileId, Span};
 pub use allowlist::Allowlist;
 pub use schemas::check as check_schemas;
 
-/// One of the two files.
 #[derive(Clone, Copy, Debug)]
 pub struct List {
     pub file: FileId,
-    /// What `generate` will make of it, in an adopted fork. Nothing that this has is missing.
+    /// The file as `generate` will write it in an adopted fork. What it holds is not reported as missing.
     pub merged: Option<FileId>,
 }
 

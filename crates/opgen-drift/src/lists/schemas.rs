@@ -16,9 +16,9 @@ const UNTESTED: Version = Version { major: 2, minor: 2 };
 
 /// One key of the file.
 struct Recorded {
-    /// With its overload, if it records a schema.
+    /// It includes the overload, if the key records a schema.
     name: String,
-    /// `None` for an `op_api:` key, which only says that a function is public.
+    /// It is `None` for an `op_api:` key, which only says that a function is public.
     schema: Option<String>,
     span: Span,
     versions: VersionSet,

@@ -1,4 +1,4 @@
-//! A Meta function's parameters and defaults, against the schema's.
+//! Compares a Meta function's parameters and defaults with the schema's.
 
 use opgen_syntax::schema::Argument;
 use opgen_syntax::{Code, Diagnostic, Diagnostics, listed};
@@ -8,7 +8,7 @@ use crate::python::parameters::Parameter;
 use crate::{About, defaults};
 
 pub(super) fn check(meta: &Meta<'_>, report: &mut Diagnostics) {
-    // After a shift every later pair is wrong too, and says nothing new.
+    // Once the parameters are out of step, every later pair is wrong too, so only the first fault is reported.
     let faults: Vec<_> = match shifted(meta) {
         Some(shift) => refused(meta).or(Some(shift)).into_iter().collect(),
         None => [refused(meta).or_else(|| never_given(meta)), not_always_given(meta)]
@@ -28,7 +28,7 @@ fn refused(meta: &Meta<'_>) -> Option<Diagnostic> {
     let Meta { call, op, .. } = meta;
     let has =
         |argument: &Argument| call.parameters.named.iter().any(|parameter| parameter.name == argument.name);
-    // A gap in the middle pushes out the last argument, but it is the gap that has to be mended.
+    // If a parameter is missing in the middle, torch refuses the last argument. The missing one is what to report.
     let absent: Vec<_> = op.schema.arguments.iter().filter(|argument| !has(argument)).collect();
     let is_gap = absent.len() == call.refused.len() && shifted(meta).is_some();
     let arguments = if is_gap { &absent } else { &call.refused };
@@ -47,8 +47,8 @@ fn refused(meta: &Meta<'_>) -> Option<Diagnostic> {
     )
 }
 
-/// A parameter that receives its neighbour's argument: two have changed places, or one is missing or
-/// surplus. Parameters that are merely named differently are no fault.
+/// Finds a parameter that receives its neighbour's argument, because two are swapped or one is missing or surplus. A
+/// parameter that merely has another name is no fault.
 fn shifted(meta: &Meta<'_>) -> Option<Diagnostic> {
     let (schema, parameters) = (&meta.op.schema, &meta.call.parameters.named);
     let (parameter, argument) = meta.call.pairs().find_map(|(parameter, argument)| {

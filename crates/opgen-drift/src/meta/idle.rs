@@ -1,4 +1,4 @@
-//! A default that differs from the schema's, and yet cannot change what a Meta function returns.
+//! Recognises a default that differs from the schema's, and yet cannot change what a Meta function returns.
 
 use tree_sitter::Node;
 

@@ -46,7 +46,7 @@ struct Meta<'a> {
     call: Call<'a>,
 }
 
-/// Gives what is still to be held against the adapters.
+/// Returns the results that keep an argument's strides, which the caller compares with the adapters.
 pub fn check<'a>(
     ops: &Ops<'a>,
     files: &[FileId],
@@ -74,7 +74,7 @@ pub fn check<'a>(
     kept_strides
 }
 
-/// Also narrows each registration to the versions in which it runs.
+/// This also narrows each registration to the versions in which it runs.
 fn check_module<'a>(
     ops: &Ops<'a>,
     module: &Module<'_>,
@@ -141,7 +141,7 @@ fn registered_function<'a>(
         let is_direct = below.into_iter().all(|decorator| callee(decorator) == callee(outer));
         return decorated.child_by_field_name("definition").filter(|_| is_direct);
     }
-    // `m.impl("op", function)`, or `impl(m, "op")(function)`.
+    // The call is either `m.impl("op", function)` or `impl(m, "op")(function)`.
     let passing = if outer.kind() == "call" { outer } else { call };
     children(passing.child_by_field_name("arguments")?).into_iter().find_map(|argument| {
         let passed = globals.get(module.text(argument)).copied().unwrap_or(argument);

@@ -9,7 +9,7 @@ use crate::About;
 use crate::python::parameters::Parameters;
 use crate::python::{Module, ancestors, descendants, scope};
 
-/// Without `input`: no Meta function prompts, and many had a parameter of that name before a renaming.
+/// `input` is left out, since no Meta function prompts, and many once had a parameter of that name.
 const BUILT_IN: &str = "abs aiter all anext any ascii bin bool breakpoint bytearray bytes callable chr classmethod \
     compile complex delattr dict dir divmod enumerate eval exec filter float format frozenset getattr globals \
     hasattr hash help hex id int isinstance issubclass iter len list locals map max memoryview min next object \
@@ -28,7 +28,7 @@ const ERRORS: &str = "Arithmetic Assertion Attribute Buffer Connection EOF Envir
 pub(super) struct Names<'a> {
     module: &'a Module<'a>,
     globals: &'a HashMap<&'a str, Node<'a>>,
-    /// `None` after an `import *`, which may define anything.
+    /// It is `None` after an `import *`, which may define anything.
     defined: Option<HashSet<&'a str>>,
     /// A helper's fault is reported for the first op that reaches it.
     checked: HashSet<Node<'a>>,

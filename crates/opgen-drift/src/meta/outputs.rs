@@ -1,4 +1,4 @@
-//! The tensors that a Meta function returns, against those that the op's `gen_opapi` allocates.
+//! Compares the tensors that a Meta function returns with those that the op's `gen_opapi` allocates.
 
 use opgen_model::shape::{Builtin, Expression, Term, TermKind};
 use opgen_model::{Recipe, Role, Step};
@@ -78,8 +78,8 @@ fn value<'a>(term: &'a Term, recipe: &'a Recipe) -> Value<'a> {
     }
 }
 
-/// The two in words, wherever they differ for sure. An op often requires sizes of different tensors to be
-/// equal, so those prove nothing.
+/// Describes each place where the two surely differ. An op often requires sizes of different tensors to be equal, so a
+/// size that is taken from another tensor proves nothing.
 fn other_sizes(found: &Value<'_>, expected: &Value<'_>) -> Vec<(String, String)> {
     let (Value::List(found), Value::List(expected)) = (found, expected) else { return Vec::new() };
     if found.len() != expected.len() {

@@ -1,4 +1,4 @@
-//! How many values a Meta function returns, against the schema.
+//! Compares the number of values that a Meta function returns with the schema's.
 
 use opgen_syntax::{Code, Diagnostic, Diagnostics, plural};
 

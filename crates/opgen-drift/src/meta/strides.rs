@@ -37,7 +37,7 @@ impl<'a> KeptStrides<'a> {
         Self { op, versions, results: (0..count).filter(|_| !minds_layout).filter_map(kept).collect() }
     }
 
-    /// One warning for the op, with the other results as labels.
+    /// Gives one warning for the op, with its other results as labels.
     pub fn against_adapter(
         &self,
         ops: &Ops<'_>,
@@ -75,7 +75,7 @@ impl<'a> KeptStrides<'a> {
 
 const CONTIGUOUS: &str = "memory_format=torch.contiguous_format";
 
-/// It is for the author to say which of the two is right.
+/// The fix is not certain, since it may be the adapter that is wrong.
 fn made_contiguous(call: Span, sources: &Sources) -> Fix {
     let open = sources.text(call.file)[call.range()].strip_suffix(')').unwrap_or_default();
     let end = call.range().start + open.trim_end().trim_end_matches(',').len();

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use opgen_model::shape::Dtype;
 use opgen_syntax::Span;
 
-/// Keeps `x = [x, x]`, written many times over, from filling the memory.
+/// This keeps `x = [x, x]`, written many times over, from filling the memory.
 const LARGEST: usize = 256;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -21,7 +21,7 @@ pub enum Value<'a> {
     Sizes(&'a str),
     /// A number that was computed from sizes, and so may be symbolic.
     Symbolic,
-    /// A float that comes, on some path, of the `/` at each of these places; or a list that holds one.
+    /// A float, or a list that holds one. On some path it comes from the `/` at each of these places.
     Fraction(BTreeSet<Span>),
     Dtype(Dtype),
     DtypeOf(&'a str),
@@ -76,7 +76,7 @@ impl<'a> Value<'a> {
         !self.divisions().is_empty()
     }
 
-    /// What comes of the two, where one of them has a fraction.
+    /// Combines two values of which at least one has a fraction.
     pub fn fraction_with(&self, other: &Self) -> Self {
         Self::Fraction(&self.divisions() | &other.divisions())
     }

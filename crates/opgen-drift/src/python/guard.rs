@@ -61,7 +61,7 @@ fn holds(module: &Module<'_>, test: Node<'_>, version: Version) -> Option<bool> 
             let (function, text) = (module.text(function), string(module, argument)?);
             for_any_patch(version, |torch| match function {
                 "torch.__version__.startswith" => Some(torch.starts_with(text)),
-                // op-plugin's `_is_pytorch_version_ge`, and its likely relatives.
+                // This is op-plugin's `_is_pytorch_version_ge`, or a function that is named like it.
                 _ => {
                     let operator = match function.rsplit_once("version_")?.1 {
                         "ge" | "at_least" => ">=",

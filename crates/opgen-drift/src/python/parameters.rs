@@ -21,7 +21,7 @@ pub struct Parameter<'a> {
 }
 
 impl<'a> Parameters<'a> {
-    /// Of a `def` or a `lambda`.
+    /// `function` is a `def` or a `lambda`.
     pub fn of(module: &Module<'a>, function: Node<'a>) -> Self {
         let mut parameters = Self::default();
         let mut by_position = true;

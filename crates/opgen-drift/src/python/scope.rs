@@ -7,8 +7,8 @@ use tree_sitter::Node;
 use super::parameters::Parameters;
 use super::{Module, children, descendants, in_scope};
 
-/// The names that are bound anywhere under a node, in its own scope. A comprehension's variables are
-/// counted in, which can only hide a fault.
+/// Collects the names that are bound anywhere under a node, in its own scope. A comprehension's variables are included,
+/// which can hide a fault but never invent one.
 pub fn bound<'a>(module: &Module<'a>, node: Node<'_>) -> HashSet<&'a str> {
     let mut names = HashSet::new();
     for inner in [node].into_iter().chain(in_scope(node)) {

@@ -9,7 +9,7 @@ use crate::SampleValue;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct AttributeKind {
-    /// As a prototype spells it.
+    /// Its name in a prototype.
     pub name: &'static str,
     pub base: BaseType,
     /// How many lists are around the base.
@@ -37,7 +37,7 @@ impl AttributeKind {
         kind("list_list_int", BaseType::Int, 2),
     ];
 
-    /// `None` for an optional: CANN cannot tell an absent attribute from its default.
+    /// Returns `None` for an optional, since CANN cannot tell an absent attribute from its default.
     pub(crate) fn of(mut ty: &Type) -> Option<Self> {
         let mut depth = 0;
         while let Some(item) = ty.element() {

@@ -20,18 +20,18 @@ pub const GAP: &str = "TODO";
 
 #[derive(Debug)]
 pub struct Operator {
-    /// As in `AddCustom`.
+    /// A name such as `AddCustom`.
     pub op_type: String,
     pub language: Language,
     /// The framework whose graphs it is mapped from, and what that calls it.
     pub origin: Option<(Framework, String)>,
     pub inputs: Vec<Operand>,
     pub attributes: Vec<Attribute>,
-    /// One that is written in place has the name of its input.
+    /// An output that is written in place has the name of its input.
     pub outputs: Vec<Operand>,
     /// An Ascend C operator's folder, from the spec folder.
     pub folder: String,
-    /// `None` until that folder has the kernel and the tiling function.
+    /// It is `None` until that folder has the kernel and the tiling function.
     pub sources: Option<Sources>,
     /// Some output still has a [`GAP`], so the op has no recipe.
     pub has_gaps: bool,
@@ -57,11 +57,11 @@ pub enum Framework {
 pub struct Operand {
     /// CANN's name for it.
     pub name: String,
-    /// The entry's.
+    /// The entry's name for it.
     pub variable: String,
     pub count: Count,
     pub support: Support,
-    /// For an input: the kernel takes it with its own strides.
+    /// The kernel takes this input with its own strides.
     pub is_strided: bool,
 }
 
@@ -87,7 +87,7 @@ pub struct Attribute {
 pub struct Sources {
     /// The files of the folder, and those that they include.
     pub compilation: Arc<Compilation>,
-    /// From the spec folder, as the host's paths are.
+    /// This path starts at the spec folder, as the host's paths do.
     pub kernel_path: String,
     pub host: HostCode,
     /// Where the kernel is defined, and where the tiling function or the `OpDef` is.
@@ -97,11 +97,11 @@ pub struct Sources {
     pub tiling_structs: Vec<TilingStruct>,
     /// The type of `GET_TILING_DATA`.
     pub tiling_type: Option<String>,
-    /// If the kernel is a template.
+    /// It is `None` unless the kernel is a template.
     pub keys: Option<TilingKeys>,
-    /// Those of the host's sources that only a graph has a use for.
+    /// The host's sources that only register inference, which only a graph needs.
     pub inference_paths: Vec<String>,
-    /// What the host's sources define.
+    /// The classes that the host's sources define.
     pub classes: Vec<Class>,
     /// The highest `Version` in its own `OpDef`, or 0.
     pub version: u32,
@@ -112,7 +112,8 @@ pub struct Sources {
 pub struct TilingKeys {
     /// Each parameter's `ASCENDC_TPL_..._DECL(...)`, and whether the kernel takes it as a type.
     pub parameters: Vec<(String, bool)>,
-    /// A value for each parameter. There are none if opgen cannot list them, which only the host needs.
+    /// Each instance has a value for each parameter. The list is empty if opgen cannot work it out, which matters only
+    /// on the host.
     pub instances: Vec<Vec<String>>,
 }
 
@@ -134,7 +135,7 @@ pub struct TilingStruct {
 pub struct TilingField {
     pub ty: String,
     pub name: String,
-    /// Of an array.
+    /// It is `None` unless the field is an array.
     pub length: Option<u64>,
 }
 
@@ -177,7 +178,8 @@ impl Operator {
         snake_case(&self.op_type)
     }
 
-    /// The entry that takes all its arguments. Those with a `Version` are missing from the entries before it.
+    /// Names the aclnn function that takes all its arguments. CANN makes one for each `Version`, and the earlier ones
+    /// lack the later arguments.
     pub fn aclnn_name(&self) -> String {
         match self.sources.as_ref().map_or(0, |sources| sources.version) {
             0 => format!("aclnn{}", self.op_type),
@@ -224,7 +226,7 @@ impl Operator {
     }
 }
 
-/// By CANN's rule, under which `Conv2DCustom` is `conv2_d_custom` and `GRUCell` is `gru_cell`.
+/// Follows CANN's rule, under which `Conv2DCustom` is `conv2_d_custom` and `GRUCell` is `gru_cell`.
 pub fn snake_case(op_type: &str) -> String {
     let (letters, mut out) = (op_type.as_bytes(), String::new());
     for (index, letter) in letters.iter().enumerate() {

@@ -12,7 +12,7 @@ pub struct Prototype {
     pub inputs: Vec<Operand>,
     pub outputs: Vec<Operand>,
     pub attributes: Vec<Attribute>,
-    /// None, if it does not say.
+    /// It is empty if the file names no SoC.
     pub socs: Vec<Soc>,
     /// The name of the kernel's file without its ending, if that is not the op type's.
     pub kernel_file: Option<Text>,
@@ -41,11 +41,11 @@ pub struct Operand {
     pub name: Text,
     pub count: Count,
     pub support: Support,
-    /// For an output: the input whose shape it has.
+    /// The input whose shape this output has.
     pub shape_of: Option<String>,
-    /// For an output: the number that it holds before the kernel runs.
+    /// The number that this output holds before the kernel runs.
     pub fill: Option<String>,
-    /// For an input: the kernel takes it with its own strides.
+    /// The kernel takes this input with its own strides.
     pub is_strided: bool,
 }
 
@@ -63,7 +63,7 @@ pub enum Choices {
     Column(Vec<Text>),
     /// Each goes with all that the other operands have.
     Any(Vec<Text>),
-    /// The same as those of this earlier operand.
+    /// They are the same as those of the earlier operand of this name.
     Follows(Text),
 }
 
@@ -82,7 +82,7 @@ pub fn combine(operands: &[(Text, [Choices; 2])], report: &mut Diagnostics) -> O
         let message = format!("the operands make more than the limit of {MOST_COMBINATIONS} combinations");
         return report.fail(Diagnostic::new(Code::LimitExceeded, operands.first()?.0.span(), message));
     }
-    // As in counting, a later list turns faster than an earlier one, and the columns fastest.
+    // The lists advance like the digits of a counter: a later one faster than an earlier one, and the columns fastest.
     let (mut spelt, mut period) = (Vec::<[Vec<Text>; 2]>::new(), total);
     for (name, sides) in operands {
         let invalid = |message: String| Diagnostic::new(Code::InvalidOperator, name.span(), message);

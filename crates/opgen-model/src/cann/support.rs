@@ -6,9 +6,9 @@ use crate::shape::Dtype;
 
 #[derive(Clone, Copy, Debug)]
 pub struct DataType {
-    /// As prototypes and op-info files spell it.
+    /// Its name in prototypes and op-info files.
     pub name: &'static str,
-    /// As in `DT_FLOAT16`.
+    /// Its name in `ge::DataType`, such as `DT_FLOAT16`.
     pub ge: &'static str,
 }
 
@@ -128,7 +128,7 @@ impl Support {
         })
     }
 
-    /// Makes the operands equally long. One with a single combination has it in all.
+    /// Makes the operands' lists equally long, by repeating those that have a single combination.
     pub fn align(operands: &mut [(&Text, &mut Self)], report: &mut Diagnostics) -> Option<()> {
         let lengths = operands.iter().map(|(name, support)| (*name, support.combinations.len()));
         let Some((first, length)) = lengths.into_iter().find(|(_, length)| *length > 1) else {
@@ -154,7 +154,7 @@ impl Support {
         Some(())
     }
 
-    /// In order, without repeats.
+    /// Lists its dtypes in order, without repeats.
     pub fn distinct_types(&self) -> Vec<DataType> {
         let mut types: Vec<DataType> = Vec::new();
         for (dtype, _) in &self.combinations {

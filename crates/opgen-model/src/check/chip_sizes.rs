@@ -1,4 +1,4 @@
-//! A chip's cores and buffer split a kernel's work. They cannot shape its results, which Meta gives with no chip.
+//! Checks that no result's size or dtype depends on a chip's cores or buffer, since Meta has no chip to ask.
 
 use std::collections::HashSet;
 

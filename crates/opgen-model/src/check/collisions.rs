@@ -1,5 +1,5 @@
-//! Two ops that come to one C++ function. They may share a hand-written one, but it can have only
-//! one body, one result and one set of backends.
+//! Finds two ops that map to one C++ function. They may share a hand-written one, but it can have only one body, one
+//! result and one set of backends.
 
 use std::collections::HashMap;
 
@@ -48,7 +48,7 @@ fn check_fork(ops: &[Op], entries: &[&OpEntry], index: &Index, report: &mut Diag
     }
 }
 
-/// Of two ops that do not clash, whether all that would clash with the second clashes with the first.
+/// Whether every op that would clash with `second` also clashes with `first`, so that only `first` need be remembered.
 fn stands_for(first: &Op, second: &Op) -> bool {
     (first.versions, first.symint) == (second.versions, second.symint)
         && shared_versions(first, second) == first.versions

@@ -1,4 +1,4 @@
-//! A name of the spec that hides a helper from the C++ which an entry passes on as written.
+//! Finds a name of the spec that hides a helper which the entry's C++ calls.
 
 use std::collections::HashMap;
 
@@ -50,7 +50,7 @@ fn in_order(variant: &Variant) -> Vec<(&Expression, Option<&str>)> {
         Body::Launch(launch) => launch.expressions().collect(),
         Body::Kernel(launch) => launch.expressions().collect(),
         Body::Redirect(_) => Vec::new(),
-        // Their checks are printed, with no helper.
+        // Their checks are printed by opgen, and call no helper.
         Body::HandWritten | Body::Described | Body::Unfinished => return Vec::new(),
     };
     let steps = recipe.steps.iter().map(|step| match step {

@@ -1,5 +1,5 @@
-//! Each call that opgen writes finds exactly one function. `impl_name` has an op call one of another
-//! name, which has to be there and to fit.
+//! Checks that each call that opgen writes finds exactly one function. With `impl_name`, an op calls a function of
+//! another name, which has to exist and to fit.
 
 use std::collections::HashMap;
 
@@ -70,7 +70,7 @@ fn undeclared(op: &Op, name: &Text, others: &[(&Op, VersionSet)], index: &Index)
     )
 }
 
-/// C++ converts among numbers and to optionals, so only what it surely cannot do counts.
+/// C++ converts among numbers and to optionals, so this is false only for a call that surely cannot compile.
 fn can_call(caller: &Schema, callee: &Schema) -> bool {
     let (given, taken) = (&caller.arguments, &callee.arguments);
     let has_defaults = |rest: &[_]| {

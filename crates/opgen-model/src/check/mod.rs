@@ -27,7 +27,7 @@ use opgen_syntax::Diagnostics;
 
 use crate::lower::Lowered;
 
-/// Where two report the same code at the same place, the earlier one is heard.
+/// If two checks report the same code at the same place, only the earlier report is kept.
 const PASSES: &[fn(&Lowered<'_>, &mut Diagnostics)] = &[
     impl_names::check,
     documented_arguments::check,

@@ -1,5 +1,5 @@
-//! The host sides of all operators are linked into one library. Of two classes of one name, the linker would keep
-//! the functions of either for both, and say nothing.
+//! Finds two different classes of one name. The host sides of all operators are linked into one library, where the
+//! linker would silently use the functions of one for both.
 
 use std::collections::HashMap;
 

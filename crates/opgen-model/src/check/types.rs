@@ -46,7 +46,7 @@ fn check_op(op: &Op, target: TargetKind, report: &mut Diagnostics) {
     }
 }
 
-/// The type, and then each type within it.
+/// Yields the type, and then each type within it.
 fn layers(ty: &Type) -> impl Iterator<Item = &Type> {
     std::iter::successors(Some(ty), |ty| match ty {
         Type::Base(_) => None,
@@ -58,13 +58,13 @@ fn is_list(ty: &Type) -> bool {
     layers(ty).any(|layer| layer.element().is_some())
 }
 
-/// Deeper than `Tensor[]?` and `Tensor?[]`.
+/// Whether it holds tensors more deeply than `Tensor[]?` and `Tensor?[]` do.
 fn is_nested_tensors(ty: &Type) -> bool {
     let lists = layers(ty).filter(|layer| layer.element().is_some()).count();
     ty.holds_tensors() && (lists > 1 || layers(ty).count() > 3)
 }
 
-/// What to write, where torch's parser does not know the type.
+/// Gives advice if torch's parser does not know the type.
 fn unreadable(ty: &Type) -> Option<&'static str> {
     let has_inner_size = layers(ty.required()).skip(1).any(|layer| matches!(layer, Type::List(_, Some(_))));
     match ty.base() {
@@ -74,7 +74,7 @@ fn unreadable(ty: &Type) -> Option<&'static str> {
     }
 }
 
-/// What to write, where the dispatcher has no C++ type to match the schema's.
+/// Gives advice if the dispatcher has no C++ type to match the schema's.
 fn unregistrable(ty: &Type, position: Position) -> Option<&'static str> {
     let has_optional_items = layers(ty).any(|layer| layer.element().is_some_and(Type::is_optional));
     match (ty.base(), position) {
@@ -91,7 +91,7 @@ fn unregistrable(ty: &Type, position: Position) -> Option<&'static str> {
     }
 }
 
-/// What to write, where torchgen has no C++ for the type.
+/// Gives advice if torchgen has no C++ for the type.
 fn beyond_torchgen(ty: &Type, position: Position) -> Option<&'static str> {
     layers(ty).find_map(|layer| match (layer, position) {
         (Type::Base(BaseType::Complex), _) => Some("write `Scalar`"),

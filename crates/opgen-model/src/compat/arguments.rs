@@ -27,7 +27,8 @@ pub(super) fn changes(old: &Schema, new: &Schema) -> Vec<SchemaChange> {
     changes
 }
 
-/// The argument of the same name, or else a newcomer in the same place that takes the same values.
+/// Finds what became of an argument: the one of the same name, or else a new one in the same place that takes the same
+/// values.
 pub(super) fn successor<'a>(argument: &Argument, old: &Schema, new: &'a Schema) -> Option<&'a Argument> {
     new.argument(&argument.name).or_else(|| {
         let heir = new.arguments.get(place(argument, old)?)?;
@@ -69,7 +70,7 @@ fn differences(before: &Argument, after: &Argument) -> Vec<SchemaChange> {
     changes
 }
 
-/// An argument that is new, or new among the positional ones, where it may take another's place.
+/// Describes an argument that is new, or newly positional, and so may take another's place.
 fn arrival(argument: &Argument, new: &Schema, kept: &[Pair<'_>]) -> Option<SchemaChange> {
     let before = kept.iter().find(|(_, after)| after.name == argument.name).map(|(before, _)| before);
     let what = match (before, &argument.default) {
@@ -92,7 +93,7 @@ fn arrival(argument: &Argument, new: &Schema, kept: &[Pair<'_>]) -> Option<Schem
     })
 }
 
-/// Among the arguments that are, and were, of one kind.
+/// Reports a change of order among the arguments that stayed positional, or among those that stayed keyword-only.
 fn reordering(new: &Schema, kept: &[Pair<'_>], keyword_only: bool) -> Option<SchemaChange> {
     let was: Vec<&Argument> = kept
         .iter()

@@ -14,7 +14,7 @@ pub use outline::{Outline, outline};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SchemaChange {
     pub breaking: bool,
-    /// Without the op's name. Text from a schema stands between backticks.
+    /// It leaves out the op's name. Text from a schema stands between backticks.
     pub message: String,
 }
 

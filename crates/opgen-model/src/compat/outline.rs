@@ -1,5 +1,4 @@
-//! What can still be said of a folder that the checks refuse, so that the change which mends it can
-//! be reviewed.
+//! Reads what it can of a folder that has errors, so that the change which mends it can be reviewed.
 
 use opgen_syntax::{Diagnostics, Sources};
 
@@ -11,13 +10,13 @@ use crate::{Folder, Model, Purpose};
 
 /// The entries of `op_plugin_functions.yaml`, as far as they can be read.
 pub struct Outline {
-    /// Unlike the one that `load` gives, it keeps ops with errors. Only each op's own keys can be trusted.
+    /// Unlike the model that `load` gives, it keeps ops with errors. Only each op's own keys can be trusted.
     pub spec: Model,
     /// The names of ops with an error, some of whose entries `spec` may lack.
     pub faulty: Vec<String>,
 }
 
-/// `None` if the list of entries cannot be read, or the settings that say whose ops they are.
+/// Returns `None` if the entries cannot be read, or the settings that give their target and namespace.
 pub fn outline(folder: &Folder, purpose: Purpose) -> Option<Outline> {
     let (mut sources, mut report) = (Sources::default(), Diagnostics::default());
     let Decoded { functions, settings, may_join_torch_npu, .. } = folder.decode(&mut sources, &mut report);

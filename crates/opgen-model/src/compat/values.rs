@@ -15,8 +15,8 @@ pub(super) fn accepts(new: &Type, old: &Type) -> bool {
     }
 }
 
-/// How often torch repeats one number that is passed for a list. It does so for `int[2]` and not
-/// for `SymInt[2]`, and never holds a size against a list.
+/// Says how often torch repeats a single number that is passed for a list. It does so for `int[2]` and not for
+/// `SymInt[2]`, and never checks a list's length against the size.
 fn repeats(ty: &Type) -> Option<u32> {
     match ty {
         Type::List(element, size) if matches!(**element, Type::Base(BaseType::Int | BaseType::Float)) => {

@@ -47,15 +47,15 @@ impl SpecFile {
 #[derive(Default)]
 pub struct Folder<'a> {
     files: Vec<(SpecFile, String, Vec<u8>)>,
-    /// By their paths from the spec folder: what diagnostics call each, and its bytes.
+    /// Each file of `kernels/` by its path from the spec folder, with the name that diagnostics give it and its bytes.
     pub(crate) kernels: BTreeMap<String, (String, Vec<u8>)>,
     /// In the layout of `npu_custom.yaml`, the text of the settings that hold unless `opgen.yaml` has others.
     pub implied_settings: Option<String>,
     pub surroundings: Option<&'a dyn Surroundings>,
 }
 
-/// The other files that a kernel may include. Which they are shows only as it is read. Paths start at
-/// the spec folder.
+/// Serves the other files that a kernel may include, which are known only once it is read. Paths start at the spec
+/// folder.
 pub trait Surroundings {
     /// What diagnostics call the file, and its bytes.
     fn read(&self, path: &str) -> Option<(String, Vec<u8>)>;
@@ -131,7 +131,7 @@ impl Folder<'_> {
         };
         let root = yaml::read(sources, file, report)?;
         match old_layout::check(which, &root) {
-            // One file tells the age of the folder.
+            // One report is enough for a folder in the old layout.
             Some(_) if report.has(Code::OldLayout) => None,
             Some(old) => report.fail(old),
             None => T::recover(&root, report),

@@ -1,4 +1,4 @@
-//! Specs in a layout that op-plugin has left behind. Read as today's, each entry would be an error.
+//! Recognises specs in a layout that op-plugin no longer uses. Read as today's, each entry would be an error.
 
 use opgen_syntax::yaml::Node;
 use opgen_syntax::{Code, Diagnostic, Span};
@@ -26,7 +26,7 @@ pub(super) fn check(file: SpecFile, root: &Node) -> Option<Diagnostic> {
     Some(Diagnostic::new(Code::OldLayout, span, message).help(format!("{REMEDY}:\n{conversion}")))
 }
 
-/// The first `impl_ns`, unless some entry names its versions: then that key is only a stray.
+/// Finds the first `impl_ns`. If some entry names its versions, the file is current and that key is only a leftover.
 fn impl_ns(root: &Node) -> Option<Span> {
     let entries = root.as_map()?.iter().filter_map(|(_, section)| section.as_list()).flatten();
     let mut keys = entries.filter_map(Node::as_map).flatten().map(|(key, _)| key);

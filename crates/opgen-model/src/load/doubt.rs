@@ -1,5 +1,5 @@
-//! A name that is a letter away from another is not always a slip for it. The rest of its entry often shows that
-//! the author had two things in mind, and then the edit is only a suggestion.
+//! Decides when a "did you mean" is not certain. A name that is a letter away from another is not always a misspelling
+//! of it, and the rest of its entry often shows that the author had two things in mind.
 
 use opgen_syntax::yaml::Node;
 use opgen_syntax::{
@@ -11,9 +11,9 @@ use crate::folder::Decoded;
 /// The codes for a name that the entry itself should declare.
 const OF_OWN_NAMES: [Code; 4] =
     [Code::UnknownName, Code::UnknownArgument, Code::UnknownExecArgument, Code::OutputMismatch];
-/// These keys speak of an op's names, and do not put them to use.
+/// These keys mention an op's names without using them.
 const DESCRIPTIONS: [&str; 3] = ["doc", "samples", "reference"];
-/// These take after a tensor that has other uses too.
+/// These keys often name a tensor that is also used elsewhere.
 const SHARING: [&str; 2] = ["size", "dtype"];
 
 pub(super) fn weigh_fixes(found: &mut [Diagnostic], files: &Decoded, sources: &Sources) {
@@ -39,9 +39,9 @@ fn may_be_its_own(fix: &Fix, entry: &Node, sources: &Sources) -> bool {
     // `key, keys` are two operands, whichever of them is misspelt.
     let has_twin =
         words(neighbours).any(|word| word != written && (word == meant || is_clear_slip(word, meant)));
-    // A name that is written twice is believed in, and may only lack its declaration, or come before it.
+    // A name that is written twice is probably meant, and may only lack its declaration or come before it.
     let is_repeated = words(texts(entry)).filter(|word| *word == written).count() > 1;
-    // Another word is taken only for a name that is declared, and otherwise left idle.
+    // A word with other letters is corrected only to a name that is declared and not otherwise used.
     let code =
         entry.as_map().unwrap_or_default().iter().filter(|(key, _)| !DESCRIPTIONS.contains(&key.as_str()));
     let is_in_use = words(code.flat_map(|(_, value)| texts(value))).filter(|word| *word == meant).count() > 1;
@@ -49,7 +49,8 @@ fn may_be_its_own(fix: &Fix, entry: &Node, sources: &Sources) -> bool {
     has_twin || is_repeated || (is_in_use && !may_share && !has_same_letters(written, meant))
 }
 
-/// The value or the list that holds `place`, and its key. If a key holds it, then the keys of its mapping.
+/// Returns the texts of the value or the list that holds `place`, and its key. If `place` is in a key, it returns the
+/// keys of that mapping.
 fn neighbours<'a>(key: &'a str, node: &'a Node, place: Span) -> (Vec<&'a Text>, Option<&'a str>) {
     let pairs = node.as_map().unwrap_or_default();
     if pairs.iter().any(|(key, _)| key.span().contains(place)) {

@@ -21,7 +21,7 @@ pub struct Spec(Model);
 
 /// What came of reading a folder.
 pub struct Loaded {
-    /// If any diagnostic is an error, the part of the model that is sound.
+    /// If any diagnostic is an error, `Err` holds the part of the model that has none.
     pub spec: Result<Spec, Model>,
     pub diagnostics: Vec<Diagnostic>,
     /// The warnings that the settings silence.
@@ -65,7 +65,7 @@ pub(crate) fn analyze<'a>(
     match purpose.target.or(setting) {
         Some(target) => for_target(target, report),
         None if !files.settings.lost.has("target") => for_target(TargetKind::OpPlugin, report),
-        // Where the target cannot be read, a fault is what is one for both.
+        // If the target cannot be read, only what is a fault for both targets is reported.
         None => {
             let (mut in_fork, mut in_extension) = (Diagnostics::default(), Diagnostics::default());
             let draft = for_target(TargetKind::OpPlugin, &mut in_fork);
@@ -83,8 +83,8 @@ pub(crate) fn faulty_ops(diagnostics: &[Diagnostic]) -> Vec<String> {
 }
 
 impl Spec {
-    /// For the old side of a comparison, which is generated under the names of the new one, and with its spacing
-    /// of the schemas that they share.
+    /// Prepares the old side of a comparison. It takes the names of the new side, and its spacing of the schemas that
+    /// they share.
     pub fn rename_as(&mut self, other: &Spec) {
         self.0.target.clone_from(&other.target);
         let written: HashSet<&str> = other.ops.iter().map(|op| op.func.as_str()).collect();
@@ -96,7 +96,7 @@ impl Spec {
         }
     }
 
-    /// For both sides of a comparison, so that moving an entry changes no file. A custom op's overloads keep their
+    /// Sorts the entries for a comparison, so that moving one changes no file. A custom op's overloads keep their
     /// order, since torch tries them in it.
     pub fn sort(&mut self) {
         let Model { ops, derivatives, .. } = &mut self.0;

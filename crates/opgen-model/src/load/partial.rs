@@ -31,7 +31,7 @@ pub(super) fn of(mut model: Model, faulty: &[String]) -> Model {
     model
 }
 
-/// One that calls a broken rule, or inherits from a broken op, has no error of its own.
+/// An op that calls a broken rule, or inherits from a broken op, has no error of its own and yet lacks variants.
 fn is_finished(op: &Op) -> bool {
     let covered: VersionSet = op.variants.iter().map(|variant| variant.versions).collect();
     !op.section.defines_ops() || covered == op.versions

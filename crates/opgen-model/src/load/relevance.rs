@@ -1,4 +1,4 @@
-//! Which builds a warning concerns. Some are true, and yet no build of these specs can come to feel them.
+//! Drops the warnings that are true, and yet cannot affect any build of these specs.
 
 use opgen_syntax::{Code, Diagnostic, Severity};
 
@@ -18,7 +18,7 @@ fn is_in_ignored_entry(found: &Diagnostic, model: &Model, places: &Places) -> bo
         .is_some_and(|versions| !versions.is_empty() && model.timeline.watched(versions).is_empty())
 }
 
-/// The versions of the entry in which it stands.
+/// Returns the versions of the entry that holds the diagnostic.
 pub(super) fn of_entry(found: &Diagnostic, model: &Model, places: &Places) -> Option<VersionSet> {
     let (entry, _) = places.entry_at(found.span)?;
     let ops = model.ops.iter().map(|op| (&op.schema, op.versions));

@@ -1,4 +1,4 @@
-//! One kernel and its arguments.
+//! Reads one aclnn call of `exec`: the kernel and its arguments.
 
 use opgen_syntax::decode::Entries;
 use opgen_syntax::expr::{self, ExprKind};
@@ -14,7 +14,7 @@ pub(super) struct Reader<'a> {
     pub target: TargetKind,
     pub op: &'a Op,
     pub keys: &'a Entries<OutputKeys>,
-    /// `None` if they had a fault, and then only their names are relied on.
+    /// It is `None` if the outputs had a fault, and then only their names are relied on.
     pub outputs: Option<&'a [Output]>,
     pub scope: &'a Scope<'a>,
 }
@@ -42,7 +42,7 @@ impl Reader<'_> {
         })
     }
 
-    /// What a kernel alone is passed.
+    /// Lists what is passed when `exec` names only the kernel: the op's arguments, and then its new outputs.
     fn implied(&self) -> Option<Vec<Text>> {
         let new = self.outputs?.iter().filter(|output| matches!(output.role, Role::New(_) | Role::Copy(_)));
         let arguments = self.op.schema.declared().map(|(name, span)| Text::standing_for(name, span));

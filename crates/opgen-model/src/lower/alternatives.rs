@@ -59,7 +59,7 @@ fn alternative(
     Some(Alternative { when, actions: actions.into_iter().collect::<Option<_>>()? })
 }
 
-/// A kernel with its arguments, or one C++ call.
+/// Reads one step of `call`, which is a kernel with its arguments or a C++ call.
 fn call(reader: &Reader<'_>, text: &Text, report: &mut Diagnostics) -> Option<Action> {
     let is_statement = expr::parse(text).is_ok_and(|syntax| match &syntax.kind {
         ExprKind::Call(callee, _) => !callee.as_name().is_some_and(|name| name.starts_with("aclnn")),

@@ -1,4 +1,5 @@
-//! A local that views a temporary. The adapter keeps it with `auto`, and reads it statements later.
+//! Finds a local that is a view of a temporary. The adapter keeps it with `auto` and reads it later, when the temporary
+//! is gone.
 
 use opgen_syntax::expr::{Expr, ExprKind};
 use opgen_syntax::{Code, Diagnostic, Diagnostics};

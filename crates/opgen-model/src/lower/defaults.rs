@@ -1,4 +1,4 @@
-//! A default is a value of its argument's type, which torch reads only once the library is loaded.
+//! Checks that a default is a value of its argument's type. torch would say so only once the library is loaded.
 
 use opgen_syntax::schema::{Argument, BaseType, Literal, Type};
 use opgen_syntax::{Code, Diagnostic, Diagnostics};
@@ -118,7 +118,7 @@ fn is_in_range(written: &str, base: BaseType) -> bool {
     }
     let values = match base {
         BaseType::DeviceIndex => -1..=i8::MAX.into(),
-        // The codes that torch's enums have.
+        // These ranges are the values of torch's enums.
         BaseType::ScalarType => 0..=45,
         BaseType::Layout => 0..=7,
         BaseType::MemoryFormat => 0..=3,

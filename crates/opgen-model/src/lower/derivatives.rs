@@ -45,7 +45,7 @@ pub(super) fn read(
             schemaless::parse_expressions::<DerivativeEntry>(&attempt.node, report);
             continue;
         };
-        // In no version it meets no op, and is checked against its own schema alone.
+        // If its versions had a fault, the entry matches no op and is checked against its own schema alone.
         let versions = resolved.unwrap_or_default();
         if versions.is_empty() && resolved.is_some() && !ops_listing.is_guessed {
             continue;
@@ -90,7 +90,7 @@ fn parsed(text: &Text) -> Option<Cpp> {
     Some(Cpp { syntax: opgen_syntax::expr::parse(text).ok()?, text: text.clone(), implied_method: None })
 }
 
-/// Those under a result's name are for forward mode.
+/// Formulas under a result's name are for forward mode, and are left out.
 fn backward_formulas(entry: &DerivativeEntry, schema: &Schema) -> Vec<Formula> {
     let formula = |(key, text): &(Text, CppText)| {
         let arguments: Vec<String> = key.split_commas().iter().map(Text::to_string).collect();
@@ -141,7 +141,7 @@ fn check_against_ops(
     let matched = index.find(ops, &schema.name, versions);
     for op in matched.iter().map(|&op_index| &ops[op_index]) {
         let Some([(here, ours), (there, theirs)]) = first_difference(schema, &op.schema) else { continue };
-        // The fault in the op's schema is probably the difference, and is not to be copied.
+        // If the op's schema has a fault, that is probably the difference, and it must not be copied.
         if super::schema::is_faulty(&op.schema) {
             continue;
         }
@@ -184,7 +184,7 @@ fn differs_only_for_callers(one: &Schema, other: &Schema) -> bool {
         })
 }
 
-/// Puts `schema` in the place of `written`, whose quotes stay if it stands on one line.
+/// Replaces `written` with `schema`, keeping its quotes. There is no fix if it spans several lines.
 fn copy_of(schema: &Schema, written: &Text) -> Option<Fix> {
     let (text, span) = (schema.to_string(), written.span());
     let is_verbatim = span.range().len() == written.len();
@@ -241,7 +241,7 @@ fn check_keys(
         formulas,
         report,
     ));
-    // A package does not use these.
+    // A package does not use the formulas under `dispatch`.
     let blocks = entry.dispatch.iter().filter(|_| formulas.target == TargetKind::OpPlugin);
     for (_, block) in blocks.flat_map(|blocks| blocks.iter()) {
         let written = block.iter().filter_map(|(key, formula)| Some((key, formula.as_text()?)));

@@ -33,7 +33,7 @@ pub(crate) struct KeyVersions {
     pub exposed: VersionSet,
 }
 
-/// What came of an entry. An op has no variants yet.
+/// The result of reading an entry. An op has no variants yet.
 pub(super) enum Outcome<'a> {
     Op(Written<'a>, Op),
     /// It serves only versions that this run leaves out.
@@ -63,7 +63,7 @@ impl KeyVersions {
     }
 }
 
-/// `None` after a fault of which anything more would be an echo.
+/// Returns `None` after a fault that would make any further diagnostic a repeat of it.
 pub(super) fn read<'a>(
     attempt: &'a Attempt<OpEntry>,
     section: Section,

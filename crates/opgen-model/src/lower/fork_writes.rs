@@ -1,5 +1,5 @@
-//! A fork's derivative of an op that writes an argument and does not return it. torch_npu's build neither copies that
-//! argument before the op runs, nor gives it new history.
+//! Checks a fork's derivative of an op that writes an argument and does not return it. torch_npu's build neither copies
+//! that argument before the op runs, nor gives it new history.
 
 use opgen_syntax::expr::ExprKind;
 use opgen_syntax::{Code, Diagnostic, Diagnostics};
@@ -22,7 +22,7 @@ const PROPERTIES: [&str; 10] = [
     "sym_strides",
 ];
 
-/// Those that the entry calls `non_differentiable`.
+/// Lists the written arguments that the entry calls `non_differentiable`.
 pub(super) fn buffers(derivative: &Derivative) -> Vec<String> {
     let constants = derivative.formulas.iter().filter(|formula| formula.gradient.is_none());
     let is_written =

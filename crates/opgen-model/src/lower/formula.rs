@@ -15,7 +15,7 @@ use crate::{Derivative, Formula, Op, Origin, Outcome, Section, TargetKind, Versi
 /// What an expression of a derivative gives.
 #[derive(Clone, Copy)]
 pub(super) enum Purpose<'a> {
-    /// The gradients of these arguments.
+    /// It gives the gradients of these arguments.
     Backward(&'a [Text]),
     Forward,
     /// An item of `output_differentiability`.
@@ -234,7 +234,7 @@ impl<'a> Formulas<'a> {
         }
     }
 
-    /// A name that a formula reads has one meaning, and is fit for C++.
+    /// Checks that a name which a formula reads has one meaning, and is valid in C++.
     fn check_meaning(&self, name: &str, span: Span, report: &mut Diagnostics) {
         let Some(argument) = self.schema.argument(name) else {
             return if self.is_result(name) {
@@ -323,7 +323,7 @@ impl<'a> Formulas<'a> {
                 span,
                 format!("`{name}` takes {takes}, but is given {given}"),
             );
-            // No helper can stand in for it there.
+            // In a package, no hand-written helper of this name can be meant.
             if in_package {
                 wrong.severity = Severity::Error;
             }

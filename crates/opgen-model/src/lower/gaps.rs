@@ -40,7 +40,7 @@ pub(super) fn in_outputs(outputs: &Entries<OutputKeys>, report: &mut Diagnostics
     found
 }
 
-/// The same for a whole `gen_opapi`.
+/// Reports the gaps in a whole `gen_opapi`, and says whether there are any.
 pub(super) fn in_adapter(keys: &GenOpapi, report: &mut Diagnostics) -> bool {
     let operands = match &keys.exec {
         Some(Exec::Call(call)) if call.contains(GAP) => expr::parse_list(call).unwrap_or_default(),

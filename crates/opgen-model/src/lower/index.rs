@@ -12,9 +12,9 @@ use crate::{Broken, Op, Section, Timeline, VersionSet};
 pub(crate) struct Index {
     /// The entries that define an op, by the name without its overload.
     by_base_name: HashMap<String, Vec<usize>>,
-    /// The same by the whole name.
+    /// The same entries, by the name with its overload.
     by_name: HashMap<String, Vec<usize>>,
-    /// The entries that were reported as a second one.
+    /// The entries that were reported as duplicates.
     repeats: HashSet<usize>,
     /// The entries that could not be read.
     pub broken: Broken,
@@ -46,7 +46,7 @@ impl Index {
         index
     }
 
-    /// In no particular order.
+    /// The names come in no particular order.
     pub fn base_names(&self) -> impl Iterator<Item = &str> {
         self.by_base_name.keys().map(String::as_str)
     }
@@ -62,7 +62,7 @@ impl Index {
         named.filter(|&op_index| ops[op_index].versions.meets(versions)).collect()
     }
 
-    /// The entries that define an op, and their places, without those that were reported as a second one.
+    /// Yields the entries that define an op, with their indexes. Duplicates are left out.
     pub fn definitions<'a>(&self, ops: &'a [Op]) -> impl Iterator<Item = (usize, &'a Op)> {
         ops.iter()
             .enumerate()
@@ -124,8 +124,8 @@ impl Index {
         Some(absent.during(missing))
     }
 
-    /// Whether `name` can only be a slip for one op. `sinh.out` is none for `sin.out`, since there may be or
-    /// have been a `sinh`. Where `may_be_torchs`, only a custom op can have been meant for certain.
+    /// Whether `name` can only be a misspelling of one op. `sinh.out` is not one of `sin.out`, since there may be or
+    /// have been a `sinh`. If the name `may_be_torchs`, only a custom op can have been meant for certain.
     fn is_misspelt(&self, ops: &[Op], name: &str, may_be_torchs: bool) -> bool {
         let mut near = self.by_name.iter().filter(|(known, _)| is_one_slip(name, known));
         let (Some((meant, entries)), None) = (near.next(), near.next()) else { return false };
@@ -141,7 +141,7 @@ impl Index {
 pub(super) struct Claims(Vec<(Span, VersionSet)>);
 
 impl Claims {
-    /// Whether the versions were free.
+    /// Claims the versions, and returns whether they were free. If they were not, it reports a duplicate.
     pub fn add(
         &mut self,
         name: &str,

@@ -1,4 +1,4 @@
-//! `meta`: the recipe of a Meta function that does not come from an adapter's text alone.
+//! Reads `meta`, which describes an op's outputs for its Meta function.
 
 use opgen_syntax::decode::Entries;
 use opgen_syntax::{Diagnostics, Span, Text};
@@ -26,7 +26,7 @@ pub(super) fn read(
             .iter()
             .all(|(name, _)| adapter.outputs.iter().any(|(described, _)| **described == **name))
     };
-    // Outputs under other names describe all of the results anew.
+    // If `meta` names other outputs than the adapter does, it describes all of the results anew.
     let shared = beside.filter(is_described).map_or(&[][..], |adapter| &adapter.outputs);
     let described = Entries(replaced(shared, &keys.outputs, merged));
     let steps = steps::read(&params, checks, &mut scope, report);
@@ -38,7 +38,7 @@ pub(super) fn read(
     }
 }
 
-/// `shared`, with each of `own` in the place of its namesake, or else at the end.
+/// Merges each of `own` into the item of `shared` that has its name, or else adds it at the end.
 fn replaced<T: Clone>(shared: &[(Text, T)], own: &[(Text, T)], merge: fn(&T, &T) -> T) -> Vec<(Text, T)> {
     let mut all = shared.to_vec();
     for (name, value) in own {
@@ -50,7 +50,7 @@ fn replaced<T: Clone>(shared: &[(Text, T)], own: &[(Text, T)], merge: fn(&T, &T)
     all
 }
 
-/// Each key of `own`, and those of `shared` that still suit it.
+/// Takes each key of `own`, and those of `shared` that still suit it.
 fn merged(shared: &OutputKeys, own: &OutputKeys) -> OutputKeys {
     let is_derived = |keys: &OutputKeys| keys.copy_of.is_some() || keys.value.is_some();
     let is_anew = is_derived(own) || (is_derived(shared) && (own.size.is_some() || own.dtype.is_some()));

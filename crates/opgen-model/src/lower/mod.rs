@@ -55,11 +55,11 @@ pub use sources::prototypes_in;
 
 /// Finished ops, and what they were made from. This is what a check is given.
 pub(crate) struct Lowered<'a> {
-    /// One whose body had a fault has no variants.
+    /// An op whose body had a fault has no variants.
     pub ops: Vec<Op>,
-    /// One for each op.
+    /// There is one for each op.
     pub entries: Vec<&'a OpEntry>,
-    /// Those too whose schemas cannot be read, for the checks that need none.
+    /// This includes the entries whose schemas cannot be read, for the checks that need no schema.
     pub written: Vec<Written<'a>>,
     pub index: Index,
     pub target: TargetKind,
@@ -71,7 +71,8 @@ pub(crate) struct Lowered<'a> {
 /// A folder that is lowered, and not yet judged.
 pub(crate) struct Draft<'a> {
     pub lowered: Lowered<'a>,
-    /// Each op whose versions had a fault, alone, since which others it meets cannot be told.
+    /// Each op whose versions had a fault is lowered alone, since it is unknown which other ops share a version with
+    /// it.
     pub apart: Vec<Lowered<'a>>,
     pub has_guessed_versions: bool,
     target: Target,

@@ -212,7 +212,7 @@ fn returns(&Described { op, keys, span }: &Described<'_>, report: &mut Diagnosti
         .filter(|(name, keys)| !keys.scratch && schema.argument(name).is_none())
         .map(|(name, _)| name)
         .collect();
-    // The arguments that an op of its kind hands back, where the schema does not say which.
+    // If the schema does not say which arguments are returned, the op's kind does.
     let conventional: Vec<&str> = match schema.kind() {
         Kind::Out => schema
             .arguments

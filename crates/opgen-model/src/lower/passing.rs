@@ -15,7 +15,8 @@ pub(super) enum Source {
     Exec {
         has_own_keys: bool,
     },
-    /// Its author cannot change what is passed, and its project is of use without the adapter.
+    /// It comes from `gen_operator`. Its author cannot change what is passed, and the operator is of use without an
+    /// adapter.
     Operator,
 }
 
@@ -37,11 +38,11 @@ pub(super) fn decide(
         has_parity: true,
         contiguous: &launch.contiguous,
     };
-    // An entry that needs a conversion has other text than the reference's in any case.
+    // An entry that needs a conversion differs from the output of op-plugin's generator in any case.
     passing.has_parity = in_fork
         && matches!(source, Source::Exec { has_own_keys: false })
         && suits_the_reference(launch, recipe)
-        // The reference's text would end the process.
+        // op-plugin's text would crash on a zero divisor.
         && !recipe.expressions().any(Expression::may_divide_by_zero)
         && launch
             .calls()
@@ -161,7 +162,7 @@ impl Passing<'_> {
         }
     }
 
-    /// For a value with the C++ type that an argument of the type `ty` has.
+    /// Decides for a value that has the C++ type of an argument of the type `ty`.
     fn of_type(&self, ty: &Type) -> Decided {
         use BaseType::*;
         let (base, is_optional) = (ty.base(), ty.is_optional());

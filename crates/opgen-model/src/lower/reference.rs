@@ -1,4 +1,5 @@
-//! `reference` is Python. Every op's stands in one module, so a slip in one would stop all the tests.
+//! Checks the Python of `reference`. All ops' references go in one module, so a syntax error in one would stop all
+//! tests.
 
 use opgen_scan::python::{Body, body};
 use opgen_syntax::schema::Schema;

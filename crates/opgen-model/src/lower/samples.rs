@@ -96,7 +96,7 @@ fn dtype(name: &str) -> Option<Dtype> {
     Dtype::from_torch(name).or_else(|| Dtype::NEWER.iter().find(|dtype| dtype.torch == name).copied())
 }
 
-/// `float16[8, 4]`, and then any of `in 0..4`, `= [0, 2]`, `strides [1, 8]`, `on cpu`, `nz` and `requires_grad`.
+/// Reads `float16[8, 4]`, and then any of `in 0..4`, `= [0, 2]`, `strides [1, 8]`, `on cpu`, `nz` and `requires_grad`.
 fn tensor(text: &str) -> Option<Result<SampleValue, String>> {
     let (dtype, (shape, mut rest)) = (dtype(text.split_once('[')?.0)?, numbers(&text[text.find('[')?..])?);
     let (mut range, mut listed, mut placement) = (None, None, Placement::default());

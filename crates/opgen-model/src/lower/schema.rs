@@ -6,7 +6,7 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text};
 use super::defaults;
 use crate::names::{check_cpp_name, check_function_name, check_op_name, check_schema_name, duplicate};
 
-/// `None` only if it does not parse: the other faults leave a schema that later checks can use.
+/// Returns `None` only if the schema does not parse. Other faults leave one that later checks can use.
 pub(super) fn read(text: &Text, report: &mut Diagnostics) -> Option<Schema> {
     let schema = report.take(schema::parse(text))?;
     check(&schema, report);
@@ -62,7 +62,7 @@ fn check(schema: &Schema, report: &mut Diagnostics) {
     }
 }
 
-/// The name of an argument or a result, and those of its alias sets.
+/// Checks the name of an argument or a result, and those of its alias sets.
 fn check_words(name: Option<&String>, alias: Option<&Alias>, span: Span, report: &mut Diagnostics) {
     let sets = alias.into_iter().flat_map(|alias| alias.sets.iter().chain(&alias.sets_after));
     name.into_iter().chain(sets).for_each(|word| check_schema_name(word, span, report));

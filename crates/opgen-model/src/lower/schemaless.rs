@@ -1,4 +1,4 @@
-//! What can be read of an entry whose schema cannot: all that needs no argument and no result.
+//! Checks what it can of an entry whose schema cannot be read: all that needs no argument and no result.
 
 use opgen_syntax::decode::{Attempt, Decode};
 use opgen_syntax::yaml::Node;

@@ -18,11 +18,11 @@ pub(super) struct Sections<'a> {
     pub elsewhere: Vec<String>,
     pub bad_versions: Vec<(Written<'a>, Op)>,
     pub bad_schemas: Vec<Written<'a>>,
-    /// The names of those two kinds, and of entries that could not be read at all.
+    /// The names of the entries with bad versions or schemas, and of those that could not be read at all.
     pub broken: Broken,
 }
 
-/// The versions of the ops, narrowed to `only` if that is one of them. That beats `warn_for`.
+/// Reads the versions of the ops, and narrows them to `only` if that is one of them. `only` overrides `warn_for`.
 pub(super) fn listing(files: &Decoded, only: Option<Version>, report: &mut Diagnostics) -> Listing {
     let functions = &files.functions.value;
     let entries = functions.sections().into_iter().flatten().filter_map(|attempt| attempt.value.as_deref());

@@ -51,7 +51,7 @@ pub(super) fn read(
     steps.into_iter().map(Some).chain(lets.map(|(_, step)| step)).collect()
 }
 
-/// `names`, and then the names that stand behind the parameters among them. `sources` gives those of one value.
+/// Adds to `names` the names that the locals among them are computed from. `sources` gives those of one value.
 pub(super) fn traced<'a>(
     mut names: Vec<&'a str>,
     steps: &'a [Step],
@@ -68,7 +68,7 @@ pub(super) fn traced<'a>(
     names
 }
 
-/// That a tensor has one of some dtypes. As a check, it holds for Meta and for empty tensors too.
+/// Builds the check that a tensor has one of `dtypes`. As a check, it holds for Meta and for empty tensors too.
 pub(super) fn dtype_check(
     selector: &Text,
     dtypes: impl Iterator<Item = Dtype>,
@@ -88,7 +88,7 @@ pub(super) fn read_check(keys: &Check, scope: &Scope<'_>, report: &mut Diagnosti
     check(&keys.that.0, message, scope, report)
 }
 
-/// Meta leaves out a check that it cannot work out, so what `&&` joins to such a part is a check of its own.
+/// Meta leaves out a check that it cannot work out. So such a check is split at `&&`, and Meta keeps the other parts.
 fn read_in_parts(keys: &Check, scope: &Scope<'_>, report: &mut Diagnostics) -> Vec<Option<Step>> {
     let (whole, text) = (read_check(keys, scope, report), &keys.that.0);
     let Some(Step::Check { condition, message, .. }) = &whole else { return vec![whole] };
@@ -97,7 +97,7 @@ fn read_in_parts(keys: &Check, scope: &Scope<'_>, report: &mut Diagnostics) -> V
     while let Some(part) = pending.pop() {
         match &part.kind {
             ExprKind::Binary("&&", left, right) => pending.extend([&**right, &**left]),
-            // The whole has been reported on.
+            // Any fault was already reported for the whole condition.
             _ => parts.push(check(
                 &text.slice(part.range.clone()),
                 message.clone(),

@@ -21,7 +21,7 @@ pub(super) fn check_exec(launch: &Launch, op: &Op, recipe: &Recipe, exec: Span, 
         let Some(call) = alternative.calls().last() else { continue };
         let passed = [written_by(alternative), excused.clone()].concat();
         check_outputs(&passed, &call.kernel, ("exec", &call.text), &op.schema, recipe, report);
-        // One that no alternative writes is reported once.
+        // An output that no alternative writes is reported only once.
         excused.extend(
             recipe.outputs.iter().map(|output| output.name.as_str()).filter(|name| !anywhere.contains(name)),
         );

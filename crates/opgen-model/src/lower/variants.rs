@@ -25,7 +25,7 @@ pub(super) fn resolve(
     let inherits = |op_index: usize| {
         adapter_keys(entries[op_index]).is_some_and(|keys| keys.structured_inherit.is_some())
     };
-    // Heirs go last, so that a fault is reported for the entry that holds it, and not again for them.
+    // Ops that inherit go last, so that a fault is reported for the entry that holds it, and not again for them.
     let defining = (0..ops.len()).filter(|&op_index| ops[op_index].section.defines_ops());
     let (heirs, others): (Vec<usize>, Vec<usize>) = defining.partition(|&op_index| inherits(op_index));
     for group in [others, heirs] {
@@ -196,7 +196,7 @@ impl Resolver<'_> {
         Some(Variant::new(versions, recipe, Body::Launch(Box::new(launch))))
     }
 
-    /// What `meta` says, with what it shares of `gen_opapi`.
+    /// Builds the recipe that `meta` describes, with what it shares of `gen_opapi`.
     fn described(&self, report: &mut Diagnostics) -> Option<Recipe> {
         let keys = self.entry.meta.as_ref()?;
         let keys = (keys.value.as_deref()?, keys.node.span);
@@ -281,7 +281,7 @@ impl Resolver<'_> {
             (_, keys) => keys.filter(|_| !parent.variants.is_empty())?,
         };
         let checks = checks_of(if self.entry.checks.is_some() { self.entry } else { self.entries[op_index] });
-        // The parent's text is sound for the parent, so a fault in it now is the heir's to answer for.
+        // The parent's keys have no error for the parent, so an error now is reported at `structured_inherit`.
         let mut own = Diagnostics::default();
         let mut variant = self.launched(keys, name.span(), checks, versions, &mut own);
         if let Some(Variant { body: Body::Launch(launch), .. }) = &mut variant {

@@ -1,4 +1,4 @@
-//! The one reading of a version field.
+//! The one place where a version field is read.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -17,7 +17,7 @@ pub(super) struct Listing {
     pub span: Span,
     /// The versions of the ops, in whose terms every set is given.
     pub timeline: Timeline,
-    /// The list had a fault, so nothing is said of what it lacks.
+    /// The list had a fault, so a version that it lacks is not reported.
     pub is_guessed: bool,
 }
 
@@ -204,7 +204,7 @@ fn mentioned(field: &Node) -> impl Iterator<Item = Version> {
         .filter_map(Version::parse)
 }
 
-/// A version in its one accepted spelling.
+/// Reads a version, which has only one accepted spelling.
 fn tag(text: &Text) -> Result<Version, Diagnostic> {
     let parsed = Version::parse(text);
     parsed.filter(|version| version.tag() == text.as_str()).ok_or_else(|| {

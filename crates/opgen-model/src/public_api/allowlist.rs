@@ -11,11 +11,11 @@ use super::ledger::Kind::{Added, Unrecorded};
 use super::ledger::Ledger;
 use super::{public_names, public_ops, tags};
 
-/// Starts each of this file's keys in the ledger, where an added name's tags are its sections.
+/// Each ledger key for this file starts with this. The tags of an added name are its sections.
 pub const PREFIX: &str = "allowlist";
-/// The sections that the file did not have.
+/// The ledger lists under this key the sections that opgen created.
 const NEW_SECTIONS: &str = "allowlist section";
-/// The sections that were `[]`, and were spread over lines to take a name.
+/// The ledger lists under this key the sections that were `[]`, and were spread over lines to take a name.
 const SPREAD_SECTIONS: &str = "allowlist line break";
 
 fn key(name: &str) -> String {
@@ -31,7 +31,7 @@ pub struct Listed {
 
 pub struct Allowlist<'a> {
     timeline: &'a Timeline,
-    /// With the whole file around them.
+    /// The container also keeps the rest of the file's text.
     sections: Container<Strings>,
     indent: &'a str,
 }
@@ -76,7 +76,7 @@ impl<'a> Allowlist<'a> {
                 self.list(name, VersionSet::default(), &[], ledger);
             }
         }
-        // In the order of the specs, so that the search for a neighbour ends at the last name added.
+        // Names are added in the order of the specs, so that the search for a neighbour ends at the last name added.
         let names: Vec<&str> = public_ops(spec).map(|op| op.schema.base_name()).collect();
         for (position, name) in names.iter().enumerate() {
             if let Some(versions) = public.remove(name) {
@@ -139,7 +139,8 @@ impl<'a> Allowlist<'a> {
         }
     }
 
-    /// Before the next later version. Never last, where it would add a comma to another section.
+    /// A new section goes before the next later version. It never goes last, where it would add a comma to another's
+    /// line.
     fn place_of_section(&self, section: &str) -> Option<ItemId> {
         let is_later = |&id: &ItemId| Version::parse(&self.sections[id].name) > Version::parse(section);
         self.sections.ids().find(is_later).or(self.sections.last())

@@ -20,14 +20,14 @@ pub struct Container<V> {
     padding: String,
     /// The closing bracket, and the text behind.
     after: String,
-    /// Linked in the order of the text. Those that were removed stay, with no link to them.
+    /// They are linked in the order of the text. Removed items stay here, with no link to them.
     items: Vec<Item<V>>,
     first: Option<ItemId>,
     last: Option<ItemId>,
     count: usize,
     /// The items of each name, in the order of the text.
     by_name: BTreeMap<String, Vec<ItemId>>,
-    /// How many items sort before the one in front of them.
+    /// How many items sort before the one in front of them. It is zero if the items are sorted.
     descents: usize,
 }
 
@@ -105,7 +105,7 @@ impl<V> Container<V> {
         self.last
     }
 
-    /// Of repeated keys, Python reads the last.
+    /// If a key is repeated, this finds the last, as Python does.
     pub fn find(&self, name: &str) -> Option<ItemId> {
         self.by_name.get(name)?.last().copied()
     }
@@ -115,8 +115,8 @@ impl<V> Container<V> {
         place.map_or(self.last, |next| self[next].previous)
     }
 
-    /// Where `name` belongs: in its turn if the items are sorted, else after the first of `neighbours`
-    /// that is here. It then never goes last, where it would add a comma to another item's line.
+    /// Finds the place for `name`: its sorted position if the items are sorted, or else after the first of `neighbours`
+    /// that is here. In that case it never goes last, where it would add a comma to another item's line.
     pub fn place<'a>(&self, name: &str, mut neighbours: impl Iterator<Item = &'a str>) -> Option<ItemId> {
         if self.count > 2 && self.descents == 0 {
             return self.by_name.range(name.to_owned()..).next().map(|(_, ids)| ids[0]);
@@ -225,7 +225,7 @@ impl Strings {
         Self::read(text, extent, &Outline::strings(text, start)?, |_| Ok(Nothing))
     }
 
-    /// A list of `names`, laid out as this one is.
+    /// Makes a list of `names` that is laid out as this one is.
     pub fn imitate(&self, names: &[String]) -> Self {
         let mut list = Self::empty(&self.before, &self.after);
         list.pad(&self.padding);

@@ -7,7 +7,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 
 /// An object or a list, as places in the text that it was read from.
 pub struct Outline {
-    /// Between the brackets.
+    /// The bytes between the brackets.
     pub inside: Range<usize>,
     pub items: Vec<Item>,
 }
@@ -17,7 +17,7 @@ pub struct Item {
     pub name: String,
     /// Where the name stands, with its quotes.
     pub name_at: Range<usize>,
-    /// In a list, the same as `name_at`.
+    /// In a list, this is the same as `name_at`.
     pub value: Range<usize>,
 }
 
@@ -30,7 +30,7 @@ pub struct Name {
 /// What is wrong with a file, and on which line.
 pub struct Malformed {
     pub line: usize,
-    /// In bytes, from the start of the file.
+    /// It counts bytes from the start of the file.
     pub offset: usize,
     pub message: String,
 }
@@ -85,7 +85,7 @@ impl Outline {
         Some(Self { inside: start + 1..cursor, items })
     }
 
-    /// Of repeated keys, Python reads the last.
+    /// If a key is repeated, this finds the last, as Python does.
     pub fn get(&self, name: &str) -> Option<&Item> {
         self.items.iter().rfind(|item| item.name == name)
     }

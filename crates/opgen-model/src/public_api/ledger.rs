@@ -70,7 +70,7 @@ impl Ledger {
         self.lines.get(&(key.to_owned(), kind)).cloned().unwrap_or_default()
     }
 
-    /// No tags take the line out.
+    /// An empty list of tags removes the line.
     pub fn set_tags(&mut self, kind: Kind, key: &str, tags: Vec<String>) {
         match tags.is_empty() {
             true => self.lines.remove(&(key.to_owned(), kind)),

@@ -12,7 +12,7 @@ use crate::Model;
 
 /// A fork that has this file has been adopted.
 pub const LEDGER: &str = "op_plugin/config/opgen_public_api.txt";
-/// It reads the JSON files, and in 7.1 knows neither `op_api` entries nor `newest`.
+/// This test reads the JSON files. In op-plugin 7.1 it knows neither `op_api` entries nor `newest`.
 const TEST: &str = "test/core_tests/test_compatibility.py";
 
 pub const INPUTS: [&str; 4] = [LEDGER, SCHEMAS, ALLOWLIST, TEST];
@@ -21,13 +21,13 @@ pub const INPUTS: [&str; 4] = [LEDGER, SCHEMAS, ALLOWLIST, TEST];
 type Texts = BTreeMap<&'static str, String>;
 
 pub struct Merged {
-    /// The path and the text of those that the fork has, changed or not.
+    /// The path and the new text of each merged file that the fork has, whether or not it changed.
     pub files: Vec<(&'static str, String)>,
     /// How these files break signatures that were recorded, a line for each way.
     pub breaks: Vec<String>,
 }
 
-/// The ledger with which merging today's specs changes nothing. An error starts with its place.
+/// Makes the ledger with which merging today's specs changes nothing. An error starts with its file and line.
 pub fn first_ledger(spec: &Model, texts: &Texts) -> Result<String, String> {
     let mut ledger = Ledger::new();
     if let Some(schemas) = read_schemas(spec, texts)? {
@@ -39,7 +39,7 @@ pub fn first_ledger(spec: &Model, texts: &Texts) -> Result<String, String> {
     Ok(ledger.text())
 }
 
-/// An error starts with its place.
+/// An error starts with its file and line.
 pub fn merge(spec: &Model, texts: &Texts) -> Result<Merged, String> {
     let old_text = texts.get(LEDGER).map_or("", String::as_str);
     let old = Ledger::read(old_text).map_err(in_file(LEDGER))?;

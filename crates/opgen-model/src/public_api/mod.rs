@@ -27,7 +27,7 @@ const NEW_SIGNATURES: Version = Version { major: 2, minor: 8 };
 const OLD_SIGNATURE: &str = "(*args, **kwargs)";
 const NEW_SIGNATURE: &str = "(*args: _P.args, **kwargs: _P.kwargs) -> ~_T";
 
-/// The file of recorded signatures, for a fork that keeps none.
+/// Writes the whole file of recorded signatures, for a fork that keeps none.
 pub fn whole_schemas(spec: &Model) -> String {
     let public = public_names(spec);
     let mut keys: BTreeMap<String, VersionSet> = BTreeMap::new();
@@ -59,7 +59,8 @@ fn public_names(spec: &Model) -> BTreeMap<&str, VersionSet> {
     names
 }
 
-/// The allowlist, for a fork that keeps none. The test knows `all_version` and exact versions, but no ranges.
+/// Writes the whole allowlist, for a fork that keeps none. The test knows `all_version` and exact versions, but no
+/// ranges.
 pub fn whole_allowlist(spec: &Model) -> String {
     let (public, timeline) = (public_names(spec), &spec.timeline);
     let all = timeline.all();

@@ -17,11 +17,11 @@ use super::{allowlist, api_keys, entry_tags, function_key, public_ops, tags};
 pub struct Wanted<'a> {
     key: String,
     versions: VersionSet,
-    /// `None` for an `op_api` entry, whose signature is torch's and not the op's.
+    /// It is `None` for an `op_api` entry, whose signature is torch's and not the op's.
     schema: Option<&'a Schema>,
 }
 
-/// In the order of the specs.
+/// Lists the entries that the specs call for, in their order.
 pub fn wanted(spec: &Model, with_api: bool) -> Vec<Wanted<'_>> {
     let api = public_ops(spec)
         .filter(|_| with_api)
@@ -52,7 +52,7 @@ struct Signatures<'a> {
     outdated_drift: Vec<String>,
 }
 
-/// By [`subject`].
+/// Groups the entries by [`subject`].
 fn signatures<'a>(wanted: &'a [Wanted<'a>], ledger: &Ledger) -> HashMap<&'a str, Signatures<'a>> {
     let mut ops: HashMap<&str, Signatures<'_>> = HashMap::with_capacity(wanted.len());
     for entry in wanted {
@@ -76,7 +76,7 @@ pub struct Schemas<'a> {
     timeline: &'a Timeline,
     /// Whether the test knows `newest`.
     open_ended: bool,
-    /// Each entry's `version`, with the whole file around them.
+    /// Each entry's `version` list. The container also keeps the rest of the file's text.
     root: Container<Strings>,
     /// The entries of each op.
     by_subject: HashMap<String, Vec<ItemId>>,
@@ -101,7 +101,7 @@ impl<'a> Schemas<'a> {
         Ok(Self { timeline, open_ended, root, by_subject, usual, indent: json::indent(text) })
     }
 
-    /// Each key that counts, with its versions.
+    /// Yields each key with its versions. Of repeated keys, only the last counts.
     pub fn keys(&self) -> impl Iterator<Item = (Name, VersionSet)> {
         let counting = self.root.ids().filter(|&id| self.root.find(&self.root[id].name) == Some(id));
         counting.map(|id| (self.root[id].placed(), self.versions(id)))
@@ -130,7 +130,7 @@ impl<'a> Schemas<'a> {
             }
             let mut by_hand = VersionSet::default();
             if let Some(schema) = entry.schema {
-                // Backwards, since of repeated keys the last counts.
+                // This goes backwards, since the last of repeated keys is the one that counts.
                 for id in self.entries_of(&entry.key).to_vec().into_iter().rev() {
                     let old = &self.root[id].name;
                     if *old != entry.key && self.versions(id).meets(missing) {
@@ -163,7 +163,7 @@ impl<'a> Schemas<'a> {
         ledger: &mut Ledger,
     ) -> VersionSet {
         let (old, held) = (self.root[id].name.clone(), self.versions(id));
-        // Otherwise a return to the signature of adoption day would pass for old drift.
+        // Otherwise, going back to the signature that the op had at adoption would look like drift from before it.
         for key in &op.outdated_drift {
             ledger.set_tags(Unrecorded, key, Vec::new());
         }

@@ -34,7 +34,7 @@ pub fn read(tags: &[impl AsRef<str>], timeline: &Timeline) -> VersionSet {
     versions
 }
 
-/// Whether the specs have no say about this tag, as about `v1.11`.
+/// Whether the tag is for a version that the specs do not serve, such as `v1.11`.
 pub fn is_foreign(tag: &str, timeline: &Timeline) -> bool {
     tag != NEWEST && read(&[tag], timeline).is_empty()
 }

@@ -9,7 +9,7 @@ use crate::shape::Expression;
 /// The aclnn part of an adapter. Each `usize` is an index into the schema's arguments.
 #[derive(Debug, Default)]
 pub struct Launch {
-    /// The first whose condition holds is taken. If none does, the op raises.
+    /// The first alternative whose condition holds is taken. If none does, the op raises.
     pub alternatives: Vec<Alternative>,
     /// Its text is another op's, through `structured_inherit`.
     pub is_inherited: bool,
@@ -38,7 +38,7 @@ pub enum Action {
     /// C++ that is run for its effect.
     Run(Expression),
     Return(Expression),
-    /// Returns what an `acl_op` function does: this call of one, or else the op's own.
+    /// Returns the result of this call of an `acl_op` function, or else of the op's own.
     FallBack(Option<Expression>),
 }
 
@@ -46,11 +46,11 @@ pub enum Action {
 pub struct AclnnCall {
     pub kernel: Text,
     pub operands: Vec<Operand>,
-    /// One for each operand: its text in `exec`, or else its name, where that is declared.
+    /// Each operand's text in `exec`. If `exec` lists none, each is a name at its declaration.
     pub written: Vec<Text>,
-    /// All of its text.
+    /// The whole call as it is written.
     pub text: Text,
-    /// One for each operand; `None` where it is passed as it is.
+    /// There is one for each operand. `None` passes it as it is.
     pub conversions: Vec<Option<Conversion>>,
 }
 
@@ -76,26 +76,26 @@ pub struct Wrapped {
 /// What makes an operand a value that the kernel can read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Conversion {
-    /// To `int64_t`.
+    /// It is cast to `int64_t`.
     Integer,
-    /// The same, if the compiler finds that it is a narrower integer.
+    /// It is cast to `int64_t` if the compiler finds that it is a narrower integer.
     Widened,
-    /// From an enumeration to `int64_t`.
+    /// An enumeration is cast to `int64_t`.
     Code,
-    /// From a symbolic number.
+    /// A symbolic number becomes a plain one.
     Concrete,
-    /// From what `Tensor::dtype()` returns.
+    /// What `Tensor::dtype()` returns becomes a `ScalarType`.
     Dtype,
-    /// To a C string, or to null.
+    /// A string becomes a C string, or null if it is absent.
     Text { is_optional: bool },
-    /// To an `ArrayRef` of these.
+    /// A list becomes an `ArrayRef` of this type.
     List(BaseType),
-    /// There is none, so the adapter raises.
+    /// No conversion exists, so the adapter raises.
     Impossible,
 }
 
 impl Alternative {
-    /// One that is always taken, and only calls a kernel.
+    /// Makes an alternative that is always taken, and only calls a kernel.
     pub fn only(call: AclnnCall) -> Self {
         Self { when: None, actions: vec![Action::Call(call)] }
     }

@@ -29,7 +29,7 @@ pub enum Step {
 pub enum Body {
     /// The recipe holds only the op's checks.
     HandWritten,
-    /// Hand-written too, but `meta` describes its outputs.
+    /// The body is hand-written, and `meta` describes its outputs.
     Described,
     /// Its `gen_opapi` still has a gap, so the recipe holds only its checks.
     Unfinished,
@@ -107,8 +107,8 @@ impl Recipe {
         self.steps_for(self.meta_expressions(), |check| check.obstacle().is_none())
     }
 
-    /// The same for every output, as an operator has to infer them. A graph calls it with no adapter, so it keeps
-    /// each check that holds on any machine.
+    /// The steps that an operator needs to infer every output. A graph calls it with no adapter, so it keeps each check
+    /// that holds on any machine.
     pub fn inference_steps(&self) -> Vec<&Step> {
         self.steps_for(self.outputs.iter().flat_map(Output::shape_expressions), |check| {
             check.question().is_none()

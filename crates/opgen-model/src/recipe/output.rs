@@ -12,7 +12,7 @@ pub struct Output {
     pub names_from: Vec<String>,
     /// What it holds before the kernel runs.
     pub fill: Option<Expression>,
-    /// For a list: it has a tensor for each item of this list, which its role reads under this name.
+    /// If it is a list, it has a tensor for each item of this expression, and its role reads the item under this name.
     pub each: Option<(String, Expression)>,
 }
 
@@ -22,7 +22,7 @@ pub enum Role {
     New(Box<Allocation>),
     /// A new tensor that starts as a clone of this one.
     Copy(Box<Derived>),
-    /// What this gives once the kernel has run.
+    /// The value of an expression that is computed after the kernel has run.
     Value(Box<Derived>),
     /// An out argument, which has to have this dtype and is given this size.
     Resized { size: Box<Expression>, dtype: Box<Expression> },
@@ -41,7 +41,7 @@ pub struct Allocation {
 #[derive(Debug)]
 pub struct Derived {
     pub from: Expression,
-    /// Otherwise it is absent.
+    /// If this condition is false, the output is absent.
     pub when: Option<Expression>,
 }
 
@@ -100,7 +100,7 @@ impl Output {
         self.each.is_none() && self.format().is_none() && !matches!(self.role, Role::Copy(_) | Role::Value(_))
     }
 
-    /// Whether it is a list of tensors; `None` for a `value` that opgen cannot type.
+    /// Whether it is a list of tensors. Returns `None` for a `value` that opgen cannot type.
     pub fn is_list(&self) -> Option<bool> {
         match &self.role {
             Role::Value(derived) if self.each.is_none() => {

@@ -10,7 +10,7 @@ use super::{Builtin, Dtype, Form, Term, TermKind, Ty, Width};
 #[derive(Clone, Copy, Debug)]
 pub struct AclDtype {
     pub value: i64,
-    /// Without `ACL_`, as in `c10_npu::DType`.
+    /// It has no `ACL_`, as in `c10_npu::DType`.
     pub name: &'static str,
     /// The torch dtype that is the same, if a release of torch has one.
     pub torch: Option<&'static str>,
@@ -23,7 +23,7 @@ const fn acl(value: i64, name: &'static str, torch: &'static str) -> AclDtype {
 impl AclDtype {
     /// What is added to a value to tell it from a `ScalarType`'s.
     pub const CODE_OFFSET: i64 = 256;
-    /// From here on they are floats of a byte or less. One that torch has no dtype for is kept in `uint8`.
+    /// From this value on, the dtypes are floats of a byte or less. One that torch lacks is kept in `uint8`.
     const FIRST_NARROW_FLOAT: i64 = 34;
 
     pub const ALL: &[Self] = &[
@@ -96,7 +96,7 @@ fn acl_constant(value: i64, name: &str) -> Term {
 }
 
 impl Lowering<'_> {
-    /// `None` if `written` is none of CANN's or torch_npu's constants.
+    /// Returns `None` if `written` is none of CANN's or torch_npu's constants.
     pub fn acl_name(&self, written: &str, syntax: &Expr) -> Option<Lowered> {
         if let Some(name) = written.trim_start_matches("aclFormat::").strip_prefix("ACL_FORMAT_") {
             let (_, value) = FORMATS.iter().find(|(known, _)| *known == name)?;
@@ -128,7 +128,7 @@ impl Lowering<'_> {
         })
     }
 
-    /// `None` if `written` is none of [`CONVERSIONS`].
+    /// Returns `None` if `written` is none of [`CONVERSIONS`].
     pub fn acl_function(&self, written: &str, arguments: &[Expr], syntax: &Expr) -> Option<Lowered> {
         let (namespace, name) = written.rsplit_once("::").unwrap_or(("", written));
         let (_, parameter) = CONVERSIONS.iter().find(|(known, _)| *known == name)?;

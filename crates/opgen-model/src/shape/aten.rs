@@ -44,7 +44,7 @@ pub(super) fn methods() -> impl Iterator<Item = (&'static str, String)> {
 }
 
 impl Lowering<'_> {
-    /// `None` for any other method, and for an overload that takes other arguments.
+    /// Returns `None` for any other method, and for an overload that takes other arguments.
     pub fn aten_method(&self, tensor: &Term, name: &str, arguments: &[Expr]) -> Result<Option<Term>, Stop> {
         for (method, kinds) in
             METHODS.iter().filter(|(known, kinds)| *known == name && kinds.len() == arguments.len())
@@ -78,7 +78,7 @@ impl Lowering<'_> {
         }
     }
 
-    /// `None` unless it is `at::stack` or `at::cat`.
+    /// Returns `None` unless it is `at::stack` or `at::cat`.
     pub fn aten_function(&self, written: &str, arguments: &[Expr]) -> Option<Lowered> {
         let name = FUNCTIONS.iter().find(|(known, _)| *known == written)?.0.strip_prefix("at::")?;
         let ([tensors] | [tensors, _]) = arguments else { return None };

@@ -1,10 +1,10 @@
-//! The tables of functions and methods, gathered for whoever lists them.
+//! Lists the functions and methods that expressions can call, for the editor.
 
 use super::{Rules, Ty, acl, aten, functions, lists, machine, methods};
 
 pub struct Callable {
     pub name: String,
-    /// Separated by commas.
+    /// They are separated by commas.
     pub parameters: String,
 }
 

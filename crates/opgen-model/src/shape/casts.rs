@@ -6,7 +6,7 @@ use super::lower::{Lowered, Lowering, is_of_torch, list_of, unqualified};
 use super::{Builtin, Form, Operator, Term, TermKind, Ty, Width};
 
 impl Lowering<'_> {
-    /// The conversions that C++ makes without being asked, less the one that loses a fraction.
+    /// Makes the conversions that C++ makes by itself, except the one that loses a fraction.
     pub fn convert(&self, term: Term, to: &Ty, syntax: &Expr) -> Lowered {
         let term = term.unscoped();
         Ok(match (&term.ty, to) {
@@ -65,7 +65,7 @@ impl Lowering<'_> {
         })
     }
 
-    /// A term that is tested. Only here does an optional stand for whether it has a value.
+    /// Converts a term that is used as a condition. Only here does an optional stand for whether it has a value.
     pub fn truth(&self, term: Term, syntax: &Expr) -> Lowered {
         match term.ty {
             Ty::Optional(_) => Ok(Term::apply(Builtin::HasValue, [term], Ty::Bool)),
@@ -115,7 +115,7 @@ impl Lowering<'_> {
         Ok(Term { width, ..term }.compiling_if(to != Ty::Dtype || is_of_torch(ty)))
     }
 
-    /// `Type{...}` or `Type(...)`.
+    /// Lowers `Type{...}` or `Type(...)`.
     pub fn construct(&self, ty: &str, arguments: &[Expr], braced: bool, syntax: &Expr) -> Lowered {
         if let ([operand], Some((to, width))) = (arguments, cast_target(ty)) {
             let term = self.lower(operand)?;
@@ -151,7 +151,7 @@ impl Lowering<'_> {
     }
 }
 
-/// A cast to `int` is taken to keep the value, as the cast's author took it to.
+/// A cast to `int` is assumed to keep the value, as its author assumed.
 fn cast_target(ty: &str) -> Option<(Ty, Width)> {
     Some(match unqualified(ty) {
         "int64_t" | "long" => (Ty::Int, Width::Int64),

@@ -17,7 +17,7 @@ const fn dtype(code: u8, scalar_type: &'static str, torch: &'static str) -> Dtyp
 }
 
 impl Dtype {
-    /// Those that every supported torch has.
+    /// The dtypes that every supported torch has.
     pub const ALL: &[Dtype] = &[
         dtype(0, "Byte", "uint8"),
         dtype(1, "Char", "int8"),
@@ -40,7 +40,7 @@ impl Dtype {
         dtype(24, "Float8_e4m3fn", "float8_e4m3fn"),
     ];
 
-    /// Those that only later releases of torch have.
+    /// The dtypes that only later releases of torch have.
     pub const NEWER: &[Dtype] = &[
         dtype(21, "Bits8", "bits8"),
         dtype(25, "Float8_e5m2fnuz", "float8_e5m2fnuz"),

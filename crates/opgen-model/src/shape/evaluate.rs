@@ -18,7 +18,7 @@ const MOST_STEPS: usize = 100_000;
 /// Levels of terms, counted through the rules that they call. Each takes a frame of the stack.
 const MOST_LEVELS: usize = 3 * limits::RULE_DEPTH;
 
-/// `None` if the adapter would raise, or past one of the bounds above.
+/// Returns `None` if the adapter would raise, or if one of the bounds above is passed.
 pub(crate) fn value(term: &Term, values: &Values<'_>) -> Option<SampleValue> {
     Evaluation { steps: 0 }.value(term, values, 0)
 }

@@ -37,7 +37,7 @@ impl Form {
         }
     }
 
-    /// `None` if `name`, without its namespace, is no list of `int64_t`.
+    /// Returns `None` if `name`, which has no namespace, is not a list of `int64_t`.
     pub fn of_list_type(name: &str) -> Option<Self> {
         Some(match name {
             "IntArrayRef" | "ArrayRef<int64_t>" => Self::Usual,

@@ -135,7 +135,7 @@ impl Lowering<'_> {
         if casts::is_type(name) {
             return self.construct(name, arguments, false, syntax);
         }
-        // `std::get<0>` and `std::min<int64_t>`.
+        // The name may have template arguments, as `std::get<0>` and `std::min<int64_t>` do.
         let (short, template) =
             short.strip_suffix('>').and_then(|name| name.split_once('<')).unwrap_or((short, ""));
         if let ("get", Ok(index), [list]) = (short, template.parse(), arguments) {
@@ -310,7 +310,7 @@ impl Lowering<'_> {
         Ok(Term { symbolic, non_negative, form, question, ..call }.compiling_if(rule.has_helper))
     }
 
-    /// A list of sizes, and whether it was given as a tensor.
+    /// Lowers a list of sizes, and says whether it was given as a tensor.
     pub fn shape(&self, syntax: &Expr) -> Result<(Term, bool), Stop> {
         if matches!(syntax.kind, ExprKind::Braces(None, _)) {
             return Ok((self.typed(syntax, &Ty::shape())?, false));

@@ -32,7 +32,7 @@ pub(super) fn bound_name(syntax: &Expr) -> Option<&str> {
 }
 
 impl Lowering<'_> {
-    /// `None` if `written` is none of [`FUNCTIONS`].
+    /// Returns `None` if `written` is none of [`FUNCTIONS`].
     pub fn list_function(&self, written: &str, arguments: &[Expr], syntax: &Expr) -> Option<Lowered> {
         let short = written.strip_prefix("c10::").unwrap_or(written);
         let (name, parameters) = FUNCTIONS.iter().find(|(known, _)| *known == short)?;

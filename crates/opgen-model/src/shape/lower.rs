@@ -75,7 +75,7 @@ impl Lowering<'_> {
         }
     }
 
-    /// An operand that has to have the type `ty`, as a function's argument does.
+    /// Lowers an operand that has to have the type `ty`, as a function's argument does.
     pub fn typed(&self, syntax: &Expr, ty: &Ty) -> Lowered {
         match (&syntax.kind, ty) {
             (ExprKind::Braces(None, items), Ty::List(item)) => {
@@ -85,7 +85,7 @@ impl Lowering<'_> {
         }
     }
 
-    /// An integer that picks a dimension or an item, and so has to be a plain number.
+    /// Lowers an integer that picks a dimension or an item, and so cannot be symbolic.
     pub fn index(&self, syntax: &Expr) -> Lowered {
         self.concrete(self.typed(syntax, &Ty::Int)?, syntax)
     }
@@ -98,7 +98,7 @@ impl Lowering<'_> {
         }
     }
 
-    /// `method` is how the text asks for it.
+    /// `method` is how the text asks for the item, such as `[]` or `at`.
     pub fn item(&self, list: Term, syntax: &Expr, index: Term, method: &str) -> Lowered {
         let item = match &list.ty {
             Ty::List(item) => (**item).clone(),
@@ -128,8 +128,8 @@ impl Lowering<'_> {
         if *item == Ty::Float { self.concrete(term, syntax) } else { Ok(term) }
     }
 
-    /// Braces with nothing around them to give their type. `auto` can deduce one only from items
-    /// that are all alike; other lists have to be printed.
+    /// Lowers braces that have nothing around them to give their type. `auto` can deduce one only from items that are
+    /// all alike, so opgen has to print any other list itself.
     fn deduced_list(&self, syntax: &[Expr]) -> Lowered {
         let items: Vec<Term> = syntax.iter().map(|item| self.lower(item)).collect::<Result<_, _>>()?;
         let item = items.first().map_or(Ty::Int, |first| first.ty.clone());
@@ -217,7 +217,7 @@ pub(super) fn list_of(items: Vec<Term>, item: Ty) -> Term {
     Term { non_negative, form: Form::Bare, ..Term::new(TermKind::List(items), Ty::List(Box::new(item))) }
 }
 
-/// A name without the namespaces in which torch and op-plugin keep what the subset covers.
+/// Removes from a name the namespaces of torch, `std` and op-plugin's helpers.
 pub(super) fn unqualified(name: &str) -> &str {
     const NAMESPACES: [&str; 8] =
         ["::", "at::", "c10::", "torch::", "std::", "native::", "op_infer::", "op_plugin::utils::"];
@@ -244,7 +244,7 @@ pub(super) fn misspelt_dtype(name: &str) -> Option<&'static str> {
     by_python_name.or_else(near).filter(|_| !could_be_real)
 }
 
-/// `None` for the numbers whose arithmetic differs from Python's: `float`, and unsigned.
+/// Returns `None` for a `float` or an unsigned literal, whose arithmetic differs from Python's.
 fn number(written: &str) -> Option<Term> {
     let lowered = written.to_ascii_lowercase();
     let digits = lowered.trim_end_matches('l');

@@ -54,7 +54,7 @@ pub(super) fn short(name: &str) -> &str {
     name.rsplit("::").next().unwrap_or(name)
 }
 
-/// Without their namespaces.
+/// The names have no namespaces.
 pub(super) fn names() -> impl Iterator<Item = &'static str> {
     QUESTIONS.iter().map(|(name, _)| short(name))
 }
@@ -86,7 +86,7 @@ impl Term {
 }
 
 impl Lowering<'_> {
-    /// `None` if `written` is not a chip. A chip has no number here, since only an adapter compares one.
+    /// Returns `None` if `written` is not a chip. A chip has no number here, since only an adapter compares one.
     pub fn chip(&self, written: &str, syntax: &Expr) -> Option<Lowered> {
         let name = written.trim_start_matches("c10_npu::").strip_prefix("SocVersion::")?;
         let chip = CHIPS.iter().find(|chip| name.eq_ignore_ascii_case(&format!("Ascend{chip}")))?;
@@ -100,7 +100,7 @@ impl Lowering<'_> {
         Some(Ok(self.asking(constant, syntax).in_form(Form::Scoped).compiling_if(written == meant)))
     }
 
-    /// `None` if `written` is not one of the questions.
+    /// Returns `None` if `written` is not one of the questions.
     pub fn question(&self, written: &str, arguments: &[Expr], syntax: &Expr) -> Option<Lowered> {
         let written = written.trim_start_matches("::");
         let is_alias = FORMAT_ALIASES.contains(&written);

@@ -27,7 +27,7 @@ const OF_LISTS: Methods = &[
 ];
 const OF_OPTIONALS: Methods = &[("has_value", ""), ("value", ""), ("value_or", "fallback")];
 
-/// Real tensor methods that are one slip away from those above.
+/// These are real methods of a tensor, though they look like misspellings of those above.
 const NOT_SLIPS: [&str; 3] = ["strides", "type", "requires_grad_"];
 
 pub(super) fn of(ty: &Ty) -> Methods {
@@ -170,7 +170,7 @@ impl Lowering<'_> {
         }
     }
 
-    /// A slip where it can only be one; otherwise a part of torch that the subset leaves out.
+    /// It is an error if the name can only be a mistake. Otherwise it is a part of torch that opgen does not model.
     fn unknown_method(&self, ty: &Ty, object: &Expr, name: &str, span: Span, is_called: bool) -> Stop {
         let methods = of(ty);
         let object = self.written(object);

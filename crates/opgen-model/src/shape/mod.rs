@@ -133,7 +133,7 @@ impl Expression {
         may
     }
 
-    /// The name, if it is nothing else.
+    /// Returns the name, if the expression is only a name.
     pub fn as_name(&self) -> Option<&str> {
         match self {
             Self::Understood(cpp, _) | Self::Foreign(cpp, _) => cpp.syntax.as_name(),

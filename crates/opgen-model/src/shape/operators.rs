@@ -138,7 +138,7 @@ impl Lowering<'_> {
             .compiling_if(form.is_some()))
     }
 
-    /// Two operands brought to one type.
+    /// Brings two operands to one type.
     fn alike(&self, terms: [Term; 2], operands: [&Expr; 2]) -> Result<[Term; 2], Stop> {
         let [left, right] = &terms;
         if left.ty == right.ty {
@@ -170,7 +170,7 @@ impl Lowering<'_> {
         }
     }
 
-    /// Operands whose order matters. Beside an unsigned number, C++ makes a negative one huge.
+    /// Checks operands that are compared or divided. Beside an unsigned number, C++ makes a negative one huge.
     pub fn ordered(&self, terms: [Term; 2], syntax: &Expr) -> Result<[Term; 2], Stop> {
         let is_unsigned = terms.iter().any(|term| term.width == Width::Unsigned);
         match is_unsigned && !terms.iter().all(|term| term.non_negative) {

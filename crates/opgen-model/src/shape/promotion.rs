@@ -11,7 +11,7 @@ enum Category {
     Complex,
 }
 
-/// `None` for the quantized and the 8-bit floating dtypes, which torch does not promote.
+/// Returns `None` for the quantized and the 8-bit floating dtypes, which torch does not promote.
 fn category(dtype: Dtype) -> Option<Category> {
     match dtype.torch {
         "bool" => Some(Category::Bool),
@@ -22,7 +22,7 @@ fn category(dtype: Dtype) -> Option<Category> {
     }
 }
 
-/// As `torch.promote_types`.
+/// Does what `torch.promote_types` does.
 pub(super) fn promote(one: Dtype, other: Dtype) -> Option<Dtype> {
     if one == other {
         return Some(one);
@@ -31,7 +31,7 @@ pub(super) fn promote(one: Dtype, other: Dtype) -> Option<Dtype> {
     pair.sort_by_key(|&(category, bytes, _)| (category, bytes));
     match pair {
         [(Category::Real, _, real), (Category::Complex, _, complex)] => promote(complex_of(real)?, complex),
-        // Two of one width, of which neither holds the other.
+        // These have one width, and neither can hold all values of the other.
         [(Category::Integer, 1, _), (Category::Integer, 1, _)] => Dtype::from_torch("int16"),
         [(Category::Real, 2, _), (Category::Real, 2, _)] => Dtype::from_torch("float32"),
         [_, (.., wider)] => Some(wider),
@@ -46,8 +46,8 @@ fn complex_of(real: Dtype) -> Option<Dtype> {
     })
 }
 
-/// As `torch.result_type`: numbers yield to tensors, and tensors with no dimensions to the others,
-/// unless they are of a higher category.
+/// Does what `torch.result_type` does. Numbers yield to tensors, and tensors with no dimensions to the others, unless
+/// they are of a higher category.
 pub(super) fn result_type(operands: &[SampleValue]) -> Option<Dtype> {
     let mut by_weight: [Option<Dtype>; 3] = [None; 3];
     for operand in operands {

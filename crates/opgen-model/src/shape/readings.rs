@@ -60,7 +60,7 @@ impl Lowering<'_> {
         let is_safe = match &part.kind {
             ExprKind::Name(name) => self.scope.place_of(name).is_some(),
             ExprKind::Call(callee, arguments) => match &callee.kind {
-                // What these are asked of says more.
+                // The object of these methods tells a user more than their result.
                 ExprKind::Member { name, .. }
                     if matches!(name.as_str(), "has_value" | "value" | "defined" | "equals" | "empty") =>
                 {

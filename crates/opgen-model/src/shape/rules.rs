@@ -12,7 +12,7 @@ use crate::Broken;
 
 #[derive(Default)]
 pub(crate) struct Rules {
-    /// As they are written, so each comes after those that it calls.
+    /// They are in the order written, so each comes after those that it calls.
     in_order: Vec<Arc<Rule>>,
     by_name: HashMap<String, Arc<Rule>>,
     /// Each is read when it is first called, so that a project holds only those that it needs.
@@ -22,7 +22,7 @@ pub(crate) struct Rules {
 }
 
 impl Rules {
-    /// With the known rules whose names the spec has not `taken`. Only in a fork can a rule have a C++ helper.
+    /// Starts with the known rules whose names the spec has not `taken`. Only in a fork can a rule have a C++ helper.
     pub fn new(taken: &HashSet<&str>, in_fork: bool) -> Self {
         let free = KNOWN_RULES.iter().filter(|rule| !taken.contains(rule.name()));
         Self { known: free.map(|rule| (rule, OnceLock::new())).collect(), in_fork, ..Self::default() }
@@ -34,12 +34,12 @@ impl Rules {
         self.in_order.push(rule);
     }
 
-    /// One of the spec's own.
+    /// Finds one of the spec's own rules.
     pub fn get(&self, name: &str) -> Option<&Arc<Rule>> {
         self.by_name.get(name)
     }
 
-    /// One that every spec has, and whether it is the twin of a helper.
+    /// Finds a rule that every spec has, and says whether it is the twin of a helper.
     pub(super) fn known(&self, name: &str) -> Option<(&Arc<Rule>, bool)> {
         let (known, rule) = self.known.iter().find(|(known, _)| known.name() == name)?;
         Some((rule.get_or_init(|| Arc::new(read(known, self.in_fork))), known.has_helper))
@@ -50,7 +50,7 @@ impl Rules {
         self.known.iter().filter(|(known, _)| !known.has_helper).map(|(known, _)| known.name())
     }
 
-    /// The spec's own, and then those that every spec has.
+    /// Yields the spec's own rules, and then those that every spec has.
     pub(super) fn all(&self) -> impl Iterator<Item = &Arc<Rule>> {
         let known = self.known.iter().filter_map(|(known, _)| Some(self.known(known.name())?.0));
         self.in_order.iter().chain(known)
@@ -66,7 +66,7 @@ impl Rules {
 }
 
 impl Parameter {
-    /// `None` if the subset has no use for its type.
+    /// Returns `None` if opgen does not compute with the argument's type.
     pub(crate) fn of(argument: &Argument) -> Option<Self> {
         let symbolic = argument.ty.base() == BaseType::SymInt;
         Some(Self { name: argument.name.clone(), ty: Ty::of(&argument.ty)?, symbolic })

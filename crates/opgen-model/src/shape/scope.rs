@@ -25,7 +25,7 @@ pub(crate) enum Place {
 pub(super) struct Binding {
     name: String,
     span: Span,
-    /// `None` when its definition had an error, about which enough has been said.
+    /// It is `None` if the definition had an error, which has been reported.
     pub value: Option<Result<Term, Outside>>,
 }
 
@@ -33,7 +33,7 @@ pub(super) struct Binding {
 pub(crate) struct Scope<'a> {
     pub schema: &'a Schema,
     bindings: Vec<Binding>,
-    /// The places in `bindings` of the names that are alike in lower case.
+    /// The positions in `bindings` of each name, which is in lower case here.
     places: HashMap<String, Vec<usize>>,
     pub(super) rules: &'a Rules,
     /// The code for a name that is not in scope.
@@ -66,8 +66,8 @@ impl<'a> Scope<'a> {
         scope
     }
 
-    /// For a function that takes `c10::SymInt`. An author's text is written for `int64_t`, so what reads
-    /// such an argument is printed, and not as a bare name, which would keep its type.
+    /// Adapts the scope to a function that takes `c10::SymInt`. An author's text is written for `int64_t`, so opgen
+    /// prints whatever reads such an argument. Even a bare name is converted, since it would keep its type.
     pub fn taking_symbols(mut self) -> Self {
         for binding in &mut self.bindings {
             if let Some(Ok(argument @ Term { symbolic: true, .. })) = &mut binding.value {
@@ -168,7 +168,7 @@ impl<'a> Scope<'a> {
         }
     }
 
-    /// As [`Scope::read`], where text that opgen does not understand would be of no use.
+    /// Works like [`Scope::read`], but refuses text that opgen does not understand.
     pub fn understand(&self, text: &Text, place: &Place, report: &mut Diagnostics) -> Option<Term> {
         match self.read(text, place, report)? {
             Expression::Understood(_, term) | Expression::Own(term) => Some(term),
@@ -233,7 +233,7 @@ impl<'a> Scope<'a> {
         }
     }
 
-    /// What such an expression means cannot be told, and the rule's fault has been reported.
+    /// The meaning of such an expression is unknown, and the rule's fault has been reported.
     fn calls_broken_rule(&self, syntax: &Expr) -> bool {
         let mut calls = false;
         syntax.walk(&mut |part| {

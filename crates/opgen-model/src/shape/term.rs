@@ -30,7 +30,7 @@ pub enum Ty {
 pub enum Width {
     Int32,
     Int64,
-    /// As wide as `int64_t`, and yet another type.
+    /// It is as wide as `int64_t`, and yet another type.
     LongLong,
     Unsigned,
 }
@@ -113,7 +113,7 @@ pub enum Builtin {
     FloatToInt,
     IntToDtype,
     ScalarToFloat,
-    /// A local whose C++ type may be an unusual one, such as `size_t`, as the usual one.
+    /// Converts a local whose C++ type may be an unusual one, such as `size_t`, to the usual one.
     Plain,
 
     Sizes,
@@ -127,7 +127,7 @@ pub enum Builtin {
     RequiresGrad,
     /// An ATen method, which has this name in C++ and in Python.
     Method(&'static str),
-    /// The same for a function.
+    /// An ATen function, which has this name in C++ and in Python.
     Function(&'static str),
     /// A tensor of a size and a dtype, as Meta allocates one.
     Empty,
@@ -164,7 +164,7 @@ pub enum Builtin {
 
     DtypeToInt,
     IntToAcl,
-    /// From an integer as ops take it: a `ScalarType`'s value, or an `aclDataType`'s plus 256.
+    /// Converts a dtype code as ops take it: a `ScalarType`'s value, or an `aclDataType`'s plus 256.
     AclOfCode,
     AclOfDtype,
     DtypeOfAcl,
@@ -182,7 +182,7 @@ impl Ty {
         matches!(self, Self::List(item) if **item == Self::Int)
     }
 
-    /// `None` for the schema types that the subset has no use for.
+    /// Returns `None` for the schema types that opgen does not compute with.
     pub fn of(ty: &Type) -> Option<Self> {
         Some(match ty {
             Type::Optional(inner) => Self::Optional(Box::new(Self::of(inner)?)),
@@ -213,7 +213,7 @@ impl Ty {
     }
 }
 
-/// As a schema would spell it, which is how users know it.
+/// A type is shown as a schema would spell it, since that is how users know it.
 impl fmt::Display for Ty {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if *self == Self::AclDtype { f.write_str("aclDataType") } else { self.to_schema().fmt(f) }
@@ -221,7 +221,7 @@ impl fmt::Display for Ty {
 }
 
 impl Term {
-    /// A term that is symbolic if it is a number or a list made from one that is.
+    /// The term is symbolic if it is a number or a list, and one of its children is symbolic.
     pub(crate) fn new(kind: TermKind, ty: Ty) -> Self {
         let is_numeric = matches!(ty, Ty::Int | Ty::Float | Ty::List(_));
         let symbolic = is_numeric && kind.children().iter().any(|child| child.symbolic);
@@ -240,14 +240,14 @@ impl Term {
         }
     }
 
-    /// For the term that the text at `span` stands for.
+    /// Records that the term comes from the text at `span`.
     pub(crate) fn placed(mut self, span: Span) -> Self {
         self.span = span;
         self.kind.children_mut().iter_mut().for_each(|child| child.fill_place(span));
         self
     }
 
-    /// For a term that may be a silent conversion of the text at `span`.
+    /// Gives the term a place within `span`, unless it has one. A silent conversion has none yet.
     pub(super) fn within(mut self, span: Span) -> Self {
         self.fill_place(span);
         self
@@ -321,7 +321,7 @@ impl Term {
         self.form == Form::Scoped
     }
 
-    /// For a place that takes a number with no cast.
+    /// Prepares a term for a place that takes a number with no cast.
     pub(super) fn unscoped(self) -> Self {
         if self.is_scoped() { self.in_form(Form::Usual).compiling_if(false) } else { self }
     }
@@ -368,7 +368,7 @@ impl Term {
         }
     }
 
-    /// The names that it reads, less those that it gives to a list's items itself.
+    /// Lists the names that it reads, except those that it binds to a list's items itself.
     pub fn variables(&self) -> Vec<&str> {
         let (mut names, mut items) = (Vec::new(), Vec::new());
         self.walk(&mut |part| match &part.kind {

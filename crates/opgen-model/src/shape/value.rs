@@ -37,7 +37,7 @@ pub struct Placement {
     pub requires_grad: bool,
 }
 
-/// As a sample spells it.
+/// A value is shown as a sample spells it.
 impl std::fmt::Display for SampleValue {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {

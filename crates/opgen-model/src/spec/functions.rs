@@ -40,7 +40,7 @@ pub struct Functions {
 }
 
 impl Functions {
-    /// In the order of their fields.
+    /// The sections come in the order of [`Section::ALL`](crate::Section::ALL).
     pub(crate) fn sections(&self) -> [&[Attempt<OpEntry>]; 5] {
         [&self.official, &self.custom, &self.symint, &self.quant, &self.autograd]
     }

@@ -63,8 +63,8 @@ impl Decode for CppText {
     }
 }
 
-/// In quotes, the list that YAML took apart. `None` if more stands between its items than a comma and a
-/// space, such as a comment, or an item that YAML has dropped as a repeated key.
+/// Rebuilds, in quotes, the brace list that YAML took apart. Returns `None` if more stands between its items than a
+/// comma and a space, such as a comment, or an item that YAML has dropped as a repeated key.
 fn brace_list(node: &Node) -> Option<String> {
     let items: Vec<&Text> = match node.as_map() {
         Some(entries) => {

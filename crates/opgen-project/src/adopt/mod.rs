@@ -63,11 +63,11 @@ pub struct Adoption {
     /// The fork's spec folder.
     pub specs: PathBuf,
     pub fork: Edits,
-    /// For a fast rebuild, if the fork is inside a checkout of torch_npu.
+    /// The edits to torch_npu for a fast rebuild, if the fork is inside a checkout of it.
     pub torch_npu: Option<Edits>,
 }
 
-/// Those in one checkout.
+/// The edits in one checkout.
 pub struct Edits {
     pub root: PathBuf,
     /// The files that change, from the root.

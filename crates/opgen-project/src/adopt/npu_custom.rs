@@ -36,7 +36,7 @@ const STEPS: [&str; 6] = [
     "gen_backend_stubs",
     "autograd.gen_autograd",
 ];
-/// Those that [`CALL`] reads.
+/// The variables that [`CALL`] reads.
 const VARIABLES: [&str; 3] = ["CDIR", "YAML_FILE", "PYTORCH_VERSION"];
 
 /// The path and the new text of each file that changes. The settings keep the package's name as it is found today.
@@ -124,7 +124,7 @@ fn adopted(script: &str) -> std::result::Result<String, String> {
         .concat())
 }
 
-/// The lines, each with those that continue it.
+/// Splits a script into commands, each with the lines that continue it.
 fn commands(script: &str) -> Vec<&str> {
     let (mut commands, mut start, mut end) = (Vec::new(), 0, 0);
     for line in script.split_inclusive('\n') {

@@ -14,7 +14,7 @@ const MARK: &str = "# BEGIN the base list";
 const BASE: &str = "test/unsupported_ops_info_base.yaml";
 const LIST: &str = "unsupported_ops_info.yaml";
 
-/// `None` if the script has no splice, or has the marks.
+/// Returns `None` if the script has no splice, or already has the marks.
 pub fn make_repeatable(script: &str) -> Option<String> {
     let marked = |line: &str| {
         let target = code(line).strip_prefix(&format!("sed -i \"1r {BASE}\" "))?.trim();

@@ -8,7 +8,7 @@ const JOINING: [&str; 2] = ["and", "or"];
 
 pub(super) struct Claim<'a> {
     clauses: Vec<Clause<'a>>,
-    /// Those of the whole line.
+    /// The versions of the whole line.
     versions: Option<&'a Versions>,
 }
 
@@ -43,7 +43,8 @@ impl<'a> Claim<'a> {
             }
             clauses.extend((!words.is_empty()).then(|| Clause { words, names: Vec::new() }));
         }
-        // A name with no versions of its own has the line's. Where others have some, they speak for the subject.
+        // A name with no versions of its own has the line's. The subject is an exception if other names have some,
+        // since those then say where the fault is.
         let is_qualified =
             clauses.iter().flat_map(|clause| &clause.names).any(|name| name.versions.is_some());
         for name in clauses.iter_mut().flat_map(|clause| &mut clause.names) {

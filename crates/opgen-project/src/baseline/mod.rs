@@ -15,9 +15,9 @@ use crate::error::Result;
 use crate::report::Report;
 use crate::source::SpecSource;
 
-/// In the spec folder.
+/// The file lies in the spec folder.
 pub const NAME: &str = "opgen_baseline.txt";
-/// Shows that opgen wrote the file.
+/// This line shows that opgen wrote the file.
 const HEADER: &str =
     "# Known warnings, which opgen leaves out. `opgen check --write-baseline` rewrites this file.";
 
@@ -32,11 +32,11 @@ pub(crate) struct Baseline {
 }
 
 pub(crate) struct Line {
-    /// With its line break.
+    /// It includes the line break.
     pub span: Span,
-    /// `None` if it cannot be read.
+    /// It is `None` if the line cannot be read.
     pub record: Option<KnownWarning>,
-    /// Today's warning that it stands for.
+    /// The warning of this run that the line matched.
     pub met_by: Option<KnownWarning>,
     comments: Vec<String>,
 }
@@ -74,7 +74,7 @@ impl Baseline {
         Ok(baseline)
     }
 
-    /// Moves the warnings that it has to [`Report::known`]. A line stands for one warning, so a second like
+    /// Moves the warnings that the baseline lists to [`Report::known`]. A line stands for one warning, so a second like
     /// it is new. A denied warning is an error, and stays.
     pub fn take_known(&mut self, report: &mut Report) {
         let mut free: HashMap<(String, Code), Vec<&mut Line>> = HashMap::new();
@@ -96,8 +96,8 @@ impl Baseline {
         }
     }
 
-    /// The file's next text, and how many records it has: what `keep` makes of each line, and the `new` ones.
-    /// A comment stays above its line, or moves to the top once that is gone.
+    /// Returns the file's next text and its number of warnings. Those are what `keep` makes of each line, and the `new`
+    /// ones. A comment stays above its line, or moves to the top once that is gone.
     pub fn rewritten(
         &self,
         keep: impl Fn(&Line) -> Option<&KnownWarning>,

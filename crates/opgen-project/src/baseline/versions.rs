@@ -9,7 +9,7 @@ use opgen_model::Version;
 pub(super) struct Versions(Vec<(Version, Version)>);
 
 impl Versions {
-    /// `None` if there are none. A run skips no release, so it never covers one that is listed later.
+    /// Returns `None` if there are no versions. A run skips no release, so it never covers one that is listed later.
     pub fn new(ascending: impl Iterator<Item = Version>) -> Option<Self> {
         let versions: Vec<Version> = ascending.collect();
         let runs = versions.chunk_by(|one, next| one.major == next.major && one.minor + 1 == next.minor);

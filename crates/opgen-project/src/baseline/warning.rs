@@ -16,7 +16,7 @@ pub(crate) struct KnownWarning {
     pub subject: String,
     pub code: Code,
     message: String,
-    /// `None` if the warning is no matter of versions, or the line does not give them.
+    /// It is `None` if the warning does not depend on versions, or the line does not give them.
     versions: Option<Versions>,
 }
 
@@ -54,7 +54,7 @@ impl KnownWarning {
         self.message.split('`').skip(1).step_by(2)
     }
 
-    /// Whether `found`, which has this subject and code, is the same warning, or what is left of it.
+    /// Whether `found`, which has the same subject and code, is this warning or a part of it that is not yet mended.
     pub fn covers(&self, found: &Self) -> bool {
         self.claim().covers(&found.claim())
     }

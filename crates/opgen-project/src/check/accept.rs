@@ -1,4 +1,4 @@
-//! `--write-baseline`.
+//! `--write-baseline` records today's warnings as known.
 
 use std::path::PathBuf;
 

@@ -1,4 +1,4 @@
-//! Which warnings a run would have raised if they were there. Only of those can it say that they are gone.
+//! Tracks which warnings a run has looked for. Only those can be said to be gone.
 
 use std::collections::HashSet;
 
@@ -57,7 +57,7 @@ impl Evidence {
 
 #[derive(Default)]
 pub(super) struct Searched {
-    /// Empty if an error or a flag kept the run from seeing all of the specs.
+    /// It is empty if an error or a flag kept the run from seeing all of the specs.
     pub seen: HashSet<Evidence>,
     /// The ops that launch a kernel which no header declares.
     pub unchecked_ops: Vec<String>,

@@ -38,7 +38,7 @@ impl Filter {
         })
     }
 
-    /// Leaves only what is chosen. Gives the number of errors that went, and may hide some of that.
+    /// Keeps only the chosen diagnostics. Returns how many errors were dropped that may be hiding chosen ones.
     pub fn apply(&self, analysis: &mut Analysis) -> Result<usize> {
         self.require_ops(analysis)?;
         let report = &mut analysis.report;

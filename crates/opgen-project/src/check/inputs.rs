@@ -36,7 +36,7 @@ pub fn code(
     Ok(fork)
 }
 
-/// Those, and its two JSON files.
+/// Reads a fork's hand-written [`code`], and its two JSON files.
 pub fn fork(
     source: &dyn SpecSource,
     root: &Path,

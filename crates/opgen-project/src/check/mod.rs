@@ -22,11 +22,11 @@ use crate::source::SpecSource;
 
 pub struct Analysis {
     pub report: Report,
-    /// `None` if the specs themselves have an error.
+    /// It is `None` if the specs themselves have an error.
     pub project: Option<Project>,
-    /// `None` unless all the specs were held against CANN's headers.
+    /// It is `None` unless all the specs were checked against CANN's headers.
     pub coverage: Option<Coverage>,
-    /// `None` if an error has kept some from being read.
+    /// It is `None` if an error has kept some names from being read.
     op_names: Option<Vec<String>>,
 }
 
@@ -37,8 +37,8 @@ pub struct Coverage {
     pub launched: usize,
 }
 
-/// Checks the specs, then a fork's hand-written code, then the aclnn headers under `cann_include`.
-/// Where the specs have errors, the rest is held against the ops that have none.
+/// Checks the specs, then a fork's hand-written code, then the aclnn headers under `cann_include`. If the specs have
+/// errors, the rest is checked against the ops that have none.
 pub fn check(source: &dyn SpecSource, options: &Options, cann_include: &[PathBuf]) -> Result<Analysis> {
     let Examined { mut analysis, baseline, searched, settings } = examine(source, options, cann_include)?;
     let stale = stale::in_baseline(&baseline, &analysis.report, &searched);
@@ -46,7 +46,7 @@ pub fn check(source: &dyn SpecSource, options: &Options, cann_include: &[PathBuf
     Ok(analysis)
 }
 
-/// A run whose warnings have been held against the baseline.
+/// A run whose warnings have been matched with the baseline.
 struct Examined {
     analysis: Analysis,
     baseline: Baseline,

@@ -23,7 +23,7 @@ pub(super) fn in_allow(settings: &Settings, report: &Report, searched: &Searched
             let message = format!("`{code}` is allowed, and nothing raises it");
             stale.push(Diagnostic::new(Code::StaleAllow, item.span, message).help("remove it"));
         }
-        // A misspelt name has been reported as that.
+        // A misspelt name has already been reported.
         let names =
             item.ops.iter().flatten().filter(|name| !report.raised().any(|found| found.span == name.span()));
         for name in names.filter(|name| is_needless(Some(name))) {
@@ -36,7 +36,7 @@ pub(super) fn in_allow(settings: &Settings, report: &Report, searched: &Searched
 }
 
 pub(super) fn in_baseline(baseline: &Baseline, report: &Report, searched: &Searched) -> Vec<Diagnostic> {
-    // One slip gives one diagnostic: a new fault in a Meta function, say, may be hiding its old one.
+    // A new fault, as in a Meta function, may be hiding the old one, so the line is not reported as stale.
     let is_overshadowed = |record: &KnownWarning| {
         report.diagnostics.iter().any(|found| {
             Evidence::of(found.code) == Evidence::of(record.code)
@@ -65,7 +65,7 @@ pub(super) fn in_baseline(baseline: &Baseline, report: &Report, searched: &Searc
     baseline.lines.iter().filter_map(stale).collect()
 }
 
-/// Whether this run has looked for the record's warning.
+/// Whether this run has looked for the warning.
 pub(super) fn was_searched_for(record: &KnownWarning, searched: &Searched) -> bool {
     let allowed = record.quoted().find_map(Code::from_name).filter(|_| record.code == Code::StaleAllow);
     searched.covers(allowed.unwrap_or(record.code), Some(&record.subject))

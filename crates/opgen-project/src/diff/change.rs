@@ -7,11 +7,11 @@ use opgen_syntax::plural;
 use similar::TextDiff;
 
 pub struct Review {
-    /// That of the new specs, in which every set of versions here is given.
+    /// The timeline of the new specs, in which every set of versions here is given.
     pub timeline: Timeline,
     /// What could not be compared.
     pub notes: Vec<String>,
-    /// Those with a breaking change come first.
+    /// Subjects with a breaking change come first.
     pub subjects: Vec<Subject>,
     /// The generated files that differ in more than the code of those ops. Most follow from the changes above.
     pub files: Subject,
@@ -29,16 +29,16 @@ pub struct Change {
     pub breaking: bool,
     /// Text from a spec stands between backticks.
     pub message: String,
-    /// Empty if the change is not a matter of versions.
+    /// It is empty if the change does not depend on versions.
     pub versions: VersionSet,
 }
 
 /// A change to a file, or to an op's share of one.
 pub struct Patch {
-    /// What it is in every version, whatever its path there.
+    /// This name is the same in every version, though the path may not be.
     pub part: String,
     pub path: String,
-    /// As in a unified diff.
+    /// The lines are as in a unified diff.
     pub lines: String,
     pub versions: VersionSet,
 }
@@ -86,7 +86,7 @@ impl Subject {
         self.changes.iter().any(|change| change.breaking)
     }
 
-    /// Adds what was found in one version to what says the same of others.
+    /// Adds what was found in one version, and merges it with the same findings in other versions.
     pub fn absorb(&mut self, found: Subject, version: VersionSet) {
         for change in found.changes {
             match self.changes.iter_mut().find(|known| known.message == change.message) {
@@ -112,7 +112,7 @@ impl Review {
         self.subjects.iter().flat_map(|subject| &subject.changes).filter(|change| change.breaking).count()
     }
 
-    /// `5 changes to 2 ops, 1 breaking`.
+    /// Sums the review up, as in `5 changes to 2 ops, 1 breaking`.
     pub fn tally(&self) -> String {
         let changes = self.subjects.iter().map(|subject| subject.changes.len()).sum();
         let ops = self.subjects.iter().filter(|subject| subject.op.is_some()).count();
@@ -125,7 +125,7 @@ impl Review {
         }
     }
 
-    /// `text`, and then the versions unless they are all of them.
+    /// Adds the versions to `text`, unless they are all of them.
     pub fn qualified(&self, text: &str, versions: VersionSet) -> String {
         match versions.is_empty() || versions == self.timeline.all() {
             true => text.to_owned(),

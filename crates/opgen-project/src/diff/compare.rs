@@ -84,8 +84,8 @@ struct Found {
     note: Option<String>,
 }
 
-/// A version that is new is held against the one before it, which shows the ops that did not come
-/// along. It has no callers yet, so nothing in it is breaking.
+/// A new version is compared with the one before it, which shows the ops that it lacks. It has no callers yet, so
+/// nothing in it is breaking.
 fn in_version(
     old: &Baseline,
     new: &Project,

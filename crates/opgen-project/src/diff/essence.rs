@@ -1,4 +1,4 @@
-//! Generated text without what only follows from how a spec's author laid it out.
+//! Compares generated text without the differences that only come from the layout of a spec.
 
 use opgen_syntax::yaml::{self, Node, Value};
 use opgen_syntax::{Diagnostics, Sources};

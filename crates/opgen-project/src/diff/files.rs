@@ -64,7 +64,7 @@ pub fn unexplained(in_versions: Vec<(VersionSet, Vec<Difference>)>) -> Subject {
     files
 }
 
-/// A copy of a hand-written file that was edited is left to the change that says so.
+/// A copy of an edited hand-written file is skipped, since that edit is reported by itself.
 pub fn compare(
     old: &[File],
     new: &[File],

@@ -49,7 +49,7 @@ pub fn assignments(defines: &[Define]) -> Vec<String> {
     defines.iter().map(|Define { name, value }| format!("{name}={value}")).collect()
 }
 
-/// All the words, since the one that differs may be the last.
+/// Shows all the words, since the one that differs may be the last.
 pub fn spelt(words: &[String]) -> String {
     if words.is_empty() { "none".to_owned() } else { format!("`{}`", words.join(" ")) }
 }

@@ -111,7 +111,7 @@ fn forwarded_keys(old: &Op, new: &Op) -> Vec<Change> {
     })
 }
 
-/// What comes from `deprecated.yaml`, and so is known only of specs that pass the checks.
+/// This comes from `deprecated.yaml`, so it is known only for specs that pass the checks.
 pub fn deprecation(old: &Op, new: &Op) -> Option<Change> {
     let state = |op: &Op| match op.deprecation.as_ref().map(|deprecation| &deprecation.replacement) {
         None => "no longer deprecated".to_owned(),

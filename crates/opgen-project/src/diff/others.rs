@@ -13,7 +13,7 @@ use crate::baseline;
 use crate::error::Result;
 use crate::spec_layout::SpecLayout;
 
-/// Adds those that differ to `sources`, and gives a note for whatever cannot be read.
+/// Adds the files that differ to `sources`, and gives a note for whatever cannot be read.
 pub fn add(sides: [&Side<'_>; 2], sources: &mut HandWritten) -> Vec<String> {
     let note =
         |what: &str, why: String| format!("Not compared: {what} ({}).", why.replace(char::is_control, " "));
@@ -52,7 +52,7 @@ fn is_within(path: &str, places: &[PathBuf]) -> bool {
     places.iter().any(|place| Path::new(path).starts_with(place))
 }
 
-/// All but the specs, the baseline, and what Python and torch_npu's generator leave behind.
+/// Lists every file except the specs, the baseline, and what Python and torch_npu's generator leave behind.
 fn listed(Side { source, options, .. }: &Side<'_>) -> Result<BTreeSet<String>> {
     let layout = SpecLayout::of(&**source, &options.specs);
     let (specs, bodies) = (SpecFile::ALL.map(|file| layout.name(file)), format!("{}/", layout.bodies()));
@@ -65,13 +65,14 @@ fn listed(Side { source, options, .. }: &Side<'_>) -> Result<BTreeSet<String>> {
     Ok(source.files_in(&options.specs)?.into_iter().flatten().filter(is_other).collect())
 }
 
-/// From the spec folder, if it lies beneath it.
+/// Returns the output folder's path from the spec folder, if it lies beneath it.
 fn output_folder(Side { source, options, project, .. }: &Side<'_>) -> Option<PathBuf> {
     let (out, specs) = (source.real_path(&project.as_ref()?.out)?, source.real_path(&options.specs)?);
     out.strip_prefix(&specs).ok().filter(|_| out != specs).map(Path::to_owned)
 }
 
-/// `None` if it is absent, or generated. A hash stands for what is too large to show, or is no text.
+/// Returns `None` for a file that is absent or generated. A hash stands for one that is too large to show, or is not
+/// text.
 fn contents(side: &Side<'_>, path: &str) -> Result<Option<String>> {
     let bytes = side.source.read_up_to(&side.options.specs.join(path), u64::MAX)?;
     Ok(bytes.filter(|bytes| !has_banner(bytes)).map(|bytes| {

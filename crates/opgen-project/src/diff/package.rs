@@ -32,7 +32,7 @@ pub fn changes(old: &Model, new: &Model) -> Vec<Change> {
     changes
 }
 
-/// For the `soc` of the settings or of an op. A list that is empty sets no limit.
+/// Compares the `soc` of the settings or of an op. An empty list sets no limit.
 pub fn soc_change(old: &[Soc], new: &[Soc]) -> Option<Change> {
     let covers = |wide: &[Soc], narrow: &[Soc]| {
         wide.is_empty() || !narrow.is_empty() && narrow.iter().all(|soc| wide.contains(soc))
@@ -50,7 +50,7 @@ fn only_in(timeline: &Timeline, other: &Timeline) -> Option<String> {
     (!versions.is_empty()).then(|| timeline.describe(versions))
 }
 
-/// What is known only of specs that pass the checks.
+/// Lists the changes that are known only for specs that pass the checks.
 pub fn checked_changes(old: &Project, new: &Project) -> Vec<Change> {
     let atb = |project: &Project| {
         let functions = project.spec.atb_functions.iter();
@@ -110,7 +110,7 @@ fn settings(settings: &Settings) -> [(&'static str, Vec<String>); 7] {
     ]
 }
 
-/// For two sides that are each in a fork, whose own generator may have changed between them.
+/// Compares two sides that are each in a fork, whose own generator may have changed between them.
 pub fn detected_flavor(old: &Project, new: &Project) -> Option<Change> {
     let (was, is) = (old.context().features, new.context().features);
     let shards =

@@ -14,7 +14,7 @@ use crate::source::SpecSource;
 use crate::spec_layout::SpecLayout;
 
 pub struct Side<'a> {
-    /// `None` if the checks refuse it.
+    /// It is `None` if the checks refuse this side.
     pub(super) project: Option<Project>,
     pub(super) report: Report,
     pub(super) options: Options,
@@ -22,7 +22,7 @@ pub struct Side<'a> {
     pub(super) ignored: Vec<PathBuf>,
 }
 
-/// The old side. It is past mending, so as much of it is used as can be read.
+/// The old side. Its errors can no longer be mended, so as much of it is used as can be read.
 pub enum Baseline {
     Sound(Box<Project>),
     Refused { outline: Box<Outline>, note: String },
@@ -40,7 +40,7 @@ impl<'a> Side<'a> {
         self.ignored = places;
     }
 
-    /// Its hand-written files. Those that only its specs lead to are among them if it is to be read `whole`.
+    /// Reads its hand-written files. With `whole`, that includes the files that only its specs lead to.
     pub(super) fn texts(&self, whole: bool) -> Result<Texts> {
         let spec = self.project.as_ref().filter(|_| whole).map(|project| &*project.spec);
         sources::read(&*self.source, &self.options.specs, spec)

@@ -24,13 +24,13 @@ pub(super) struct Draft {
 pub(super) struct Edit {
     pub key: EditKey,
     pub mended: Mended,
-    /// Of the new text, in the file as the draft has it.
+    /// Where the new text is, in the file as the draft has it.
     pub range: Range<usize>,
-    /// An error hides other faults, which its fix is then not to blame for.
+    /// An error hides other faults, so those that appear after its fix are not blamed on the fix.
     pub was_error: bool,
 }
 
-/// Tells an edit again in another draft, where it may stand elsewhere.
+/// Identifies an edit across drafts, in which it may stand at different offsets.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct EditKey {
     pub op: Option<Box<str>>,
@@ -40,7 +40,7 @@ pub(super) struct EditKey {
 }
 
 impl Draft {
-    /// One round: the certain fixes of `found` that do not overlap. Gives whether there were any.
+    /// Applies the certain fixes of `found` that do not overlap, and returns whether there were any.
     pub fn apply(
         &mut self,
         source: &dyn SpecSource,

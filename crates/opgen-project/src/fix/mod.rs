@@ -1,5 +1,5 @@
-//! `--fix`. Certain fixes are applied in memory, round after round, since one error hides the next. The
-//! result is checked again, and an edit that did harm is left out of a new attempt.
+//! `--fix`. Certain fixes are applied in memory, round after round, since one error hides the next. The result is
+//! checked again, and an edit that caused a regression is left out of a new attempt.
 
 mod draft;
 mod regressions;
@@ -31,7 +31,7 @@ pub struct Mended {
 
 pub struct Fixed {
     pub mended: Vec<Mended>,
-    /// Unified, with paths as the spec folder was given.
+    /// A unified diff, whose paths start with the spec folder as it was given.
     pub diff: String,
 }
 
@@ -48,7 +48,7 @@ pub fn fix(
     }
     let fixer = Fixer { source, options, cann_include, filter };
     let (mut files, mut mended) = (Files::new(), Vec::new());
-    // What was refused beside one set of faults may be harmless once they are gone.
+    // A fix that was refused beside some faults may be safe once they are gone.
     for _ in 0..MOST_ROUNDS {
         let (draft, refused) = fixer.harmless_draft(&files)?;
         let is_done = draft.edits.is_empty() || refused.is_empty();
@@ -66,8 +66,8 @@ pub fn fix(
     Ok(Fixed { mended, diff: plan.diff_from(&options.specs) })
 }
 
-/// Tries the report's certain fixes, and makes a suggestion of each that [`fix`] would refuse. It is for where
-/// another program applies them.
+/// Tries the report's certain fixes, and makes a mere suggestion of each that [`fix`] would refuse. This is for when
+/// another program, such as an editor, applies them.
 pub fn vet_fixes(
     source: &dyn SpecSource,
     options: &Options,
@@ -95,7 +95,7 @@ struct Fixer<'a> {
 }
 
 impl Fixer<'_> {
-    /// Also gives the fixes that were left out.
+    /// Applies the fixes that cause no regression, and also returns those that were left out.
     fn harmless_draft(&self, files: &Files) -> Result<(Draft, HashSet<EditKey>)> {
         let start = self.check(files, self.options)?;
         self.filter.require_ops(&start)?;
@@ -135,7 +135,8 @@ impl Fixer<'_> {
         Ok(latest)
     }
 
-    /// An edit is for every version, so `--torch` must not hide what it does to the others. `None` without it.
+    /// An edit is for every version, so `--torch` must not hide what it does to the others. Without that flag, this
+    /// returns `None`.
     fn for_all_versions(&self, files: &Files) -> Result<Option<Report>> {
         let whole = Options { torch: None, ..self.options.clone() };
         self.options.torch.map(|_| Ok(self.check(files, &whole)?.report)).transpose()

@@ -16,7 +16,7 @@ pub(super) fn caused_by<'a>(edits: &'a [Edit], before: &Report, after: &Report) 
     let is_new = |found: &Diagnostic| !old.contains(&identity(found));
     let was_sound = before.count(Severity::Error) == 0;
     let mut harmful = Vec::new();
-    // A mended warning rightly leaves its line in `allow` or the baseline with nothing to do.
+    // Mending a warning makes its line in `allow` or the baseline stale, which is no regression.
     let faults = after
         .diagnostics
         .iter()

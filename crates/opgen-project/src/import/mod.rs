@@ -27,7 +27,7 @@ pub struct Offer {
     sources: Vec<(String, Vec<u8>)>,
 }
 
-/// `None` if the report has an error.
+/// The offer is `None` if the report has an error.
 pub fn read(source: &dyn SpecSource, path: &Path, specs: &Path) -> Result<(Option<Offer>, Report)> {
     if source.is_folder(path) {
         return read_project(source, path, specs);
@@ -35,7 +35,7 @@ pub fn read(source: &dyn SpecSource, path: &Path, specs: &Path) -> Result<(Optio
     let bytes =
         source.read(path)?.ok_or_else(|| Error::CannotRun(format!("there is no file {}", path.display())))?;
     let (mut report, mut faults) = (Report::default(), Diagnostics::default());
-    // Of C++ only declarations are read, so its comments may be in any encoding.
+    // Only declarations are read from C++, so its comments may be in any encoding.
     let is_json = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
     let bytes = if is_json { bytes } else { EncodedText::read(&bytes).code().into_bytes() };
     let file = report.sources.add_bytes(&path.display().to_string(), &bytes, &mut faults);
@@ -115,7 +115,7 @@ pub struct Draft<'a> {
     sources: Vec<(String, Vec<u8>)>,
     options: Options,
     edited: Overlay<'a>,
-    /// The text of the settings, if they are to be started.
+    /// The text of `opgen.yaml`, if the import has to create that file.
     settings: Option<String>,
     /// Its lock keeps a second import from reading the file that this one is about to replace.
     plan: Plan<'static>,
@@ -153,7 +153,7 @@ impl<'a> Draft<'a> {
         Ok(Self { report, known, new, sources, options, edited, settings, plan })
     }
 
-    /// Writes the new entries, their sources, and a start for each source that they lack.
+    /// Writes the new entries, their sources, and a starting file for each source that they lack.
     pub fn write(mut self) -> Result<Written> {
         let mut copied = 0;
         for (name, bytes) in std::mem::take(&mut self.sources) {

@@ -11,16 +11,16 @@ use crate::error::{Error, Result};
 use crate::project::is_cpp;
 use crate::source::SpecSource;
 
-/// A project that has these has its build, its tests and its plugins in the others.
+/// If a project has these folders, its others hold only its build, its tests and its plugins.
 const CODE_FOLDERS: [&str; 2] = ["op_host/", "op_kernel/"];
 
-/// What is in these is about an operator, and no part of it.
+/// These folders describe or test an operator, and are no part of it.
 const SIDE_FOLDERS: [&str; 6] = ["doc", "docs", "examples", "figures", "test", "tests"];
 
 pub struct OperatorProject {
-    /// Where the project's folder goes, from the folder that stands for the whole.
+    /// The project's path within the copy. It is empty unless the project includes headers from above its own folder.
     inner: String,
-    /// By their paths from that whole.
+    /// The keys are paths within the copy.
     files: BTreeMap<String, (PathBuf, Vec<u8>)>,
     /// Its path from the spec folder, if it is in `kernels/` already.
     pub in_place: Option<String>,
@@ -29,7 +29,7 @@ pub struct OperatorProject {
 }
 
 impl OperatorProject {
-    /// The headers that it includes by a path of their own come too, and keep their places around it.
+    /// Headers that the project includes by a relative path are copied too, and keep their places around it.
     pub fn read(source: &dyn SpecSource, folder: &Path, specs: &Path) -> Result<Self> {
         let real = source.real_path(folder).unwrap_or_else(|| folder.to_owned());
         let mut left_out = source.files_in(folder)?.unwrap_or_default();
@@ -71,7 +71,7 @@ impl OperatorProject {
         Ok(Self { inner, files, in_place, left_out })
     }
 
-    /// The project's folder, from the spec folder, if the whole goes to `kernels/NAME`.
+    /// Returns the project's path from the spec folder, if the copy goes to `kernels/NAME`.
     pub fn folder(&self, name: &str) -> String {
         plain_path(&format!("{KERNELS}/{name}/{}", self.inner))
     }

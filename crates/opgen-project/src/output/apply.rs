@@ -39,7 +39,7 @@ fn stage_all(writes: &[&Write<'_>], created: &mut NewFolders) -> Result<(), Erro
 fn stage(write: &Write<'_>) -> io::Result<()> {
     let path = staged_path(&write.target);
     let mut file = fs::File::create_new(&path).or_else(|error| match error.kind() {
-        // A killed run's journal can be lost, as to `git clean` in its folder.
+        // A killed run's journal can be lost, as when `git clean` runs in its folder.
         io::ErrorKind::AlreadyExists => fs::remove_file(&path).and_then(|()| fs::File::create_new(&path)),
         _ => Err(error),
     })?;
@@ -47,7 +47,7 @@ fn stage(write: &Write<'_>) -> io::Result<()> {
     write.permissions.clone().map_or(Ok(()), |permissions| file.set_permissions(permissions))
 }
 
-/// All of them, or none.
+/// Sets aside all of the files, or none.
 fn set_aside(removals: &[Removal]) -> Result<(), Error> {
     for (done, Removal { target, .. }) in removals.iter().enumerate() {
         if let Err(error) = fs::rename(target, staged_path(target)) {

@@ -8,7 +8,7 @@ use similar::TextDiff;
 
 use super::survey::Changes;
 
-/// For all files together. Past it a diff is still correct, but no longer the shortest.
+/// This limit is for all files together. Past it a diff is still correct, but no longer the shortest.
 const TIME_LIMIT: Duration = Duration::from_secs(1);
 
 pub fn unified(changes: &Changes<'_>, folder: &Path) -> String {

@@ -17,7 +17,7 @@ pub enum Error {
 }
 
 impl Error {
-    /// For `map_err`.
+    /// Makes a function for `map_err`.
     pub(super) fn io(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Error {
         move |source| Error::Io { action, path: path.to_owned(), source }
     }

@@ -11,7 +11,7 @@ use super::survey::Changes;
 use super::tree::{Occupant, Tree};
 use super::{Error, record};
 
-/// Matches no glob of a build.
+/// No glob of a build matches this ending.
 const SUFFIX: &str = ".opgen-tmp";
 /// The journal's name while files are being staged, and the run can only be undone.
 const BEGUN: &str = ".opgen-begun.opgen-tmp";
@@ -78,7 +78,7 @@ impl Journal {
         remove(tree, &tree.root().join(name))
     }
 
-    /// One that was cut short lists nothing, and nothing had been staged yet.
+    /// A journal that was cut short is read as empty, since nothing had been staged yet.
     fn read(tree: &Tree, name: &str) -> Result<Option<Self>, Error> {
         Ok(match Occupant::read(&tree.root().join(name))? {
             Occupant::File(bytes) => Some(serde_json::from_slice(&bytes).unwrap_or_default()),

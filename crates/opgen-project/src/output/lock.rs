@@ -11,7 +11,7 @@ use super::{Error, Mode};
 const ATTEMPTS: usize = 64;
 
 pub struct Lock {
-    // Dropped first, so that the folder is removed before the next run is let in.
+    // It is dropped first, so that the folder is removed before the next run is let in.
     _created: NewFolders,
     _folder: Option<fs::File>,
 }

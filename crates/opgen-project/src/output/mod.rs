@@ -1,5 +1,5 @@
-//! Takes a file set to disk without harming anything else there. A [`Plan`] is worked out by reading
-//! alone, so `--check` and a real run can't disagree, and a refusal comes before the first write.
+//! Writes a file set to disk and leaves everything else there alone. A [`Plan`] is worked out by reading alone, so
+//! `--check` and a real run can't disagree, and a refusal comes before the first write.
 
 mod apply;
 mod diff;
@@ -40,7 +40,7 @@ pub struct Counts {
 pub struct Plan<'a> {
     tree: Tree,
     changes: Changes<'a>,
-    /// Present for as long as the plan may be applied.
+    /// It is held for as long as the plan may be applied.
     lock: Cell<Option<Lock>>,
 }
 
@@ -72,7 +72,7 @@ impl<'a> Plan<'a> {
         survey::edit(&self.tree, path, |saved| saved.with_text(text), &mut self.changes)
     }
 
-    /// As [`Plan::edit`], for a text that is already in the file's encoding.
+    /// Works like [`Plan::edit`], for a text that is already in the file's encoding.
     pub fn edit_bytes(&mut self, path: &str, bytes: &[u8]) -> Result<(), Error> {
         survey::edit(&self.tree, path, |_| Some(bytes.to_vec()), &mut self.changes)
     }
@@ -89,7 +89,7 @@ impl<'a> Plan<'a> {
         self.diff_from(Path::new(""))
     }
 
-    /// The same, with paths that start at `folder`.
+    /// Works like [`Plan::diff`], with paths that start at `folder`.
     pub fn diff_from(&self, folder: &Path) -> String {
         diff::unified(&self.changes, folder)
     }

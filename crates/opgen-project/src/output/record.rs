@@ -98,7 +98,7 @@ fn hashed_path(line: &str) -> Option<&str> {
     (hash.len() == 16 && u64::from_str_radix(hash, 16).is_ok()).then_some(path)
 }
 
-/// XXH3, with no regard to `\r`, which git adds and removes on its own.
+/// This is XXH3 without the `\r` bytes, which git adds and removes on its own.
 pub fn hash(bytes: &[u8]) -> String {
     let mut hasher = xxhash_rust::xxh3::Xxh3Default::new();
     let mut start = 0;

@@ -30,7 +30,7 @@ pub struct Write<'a> {
     pub target: PathBuf,
     pub bytes: Cow<'a, [u8]>,
     pub old: Option<Vec<u8>>,
-    /// `None` for those of a new file.
+    /// With `None`, the file gets the permissions of a new file.
     pub permissions: Option<fs::Permissions>,
 }
 
@@ -45,7 +45,7 @@ pub struct Removal {
 pub enum LeftAlone {
     /// A fork's own JSON file.
     KeptByHand(String),
-    /// One that may be either, since the record that would tell is lost.
+    /// A JSON file that may be the fork's or opgen's, since the record that would tell is lost.
     Unrecorded(String),
     /// It has the name of a generated file that is not wanted, and other content.
     NamedLikeOutput(String),
@@ -163,7 +163,7 @@ fn unwanted(tree: &Tree, record: &FileRecord, next: &FileRecord) -> Result<BTree
     // Once it is adopted, a fork keeps the JSON files that opgen started for it.
     let is_forks = |path: &str| is_fork && path.ends_with(".json") && !path.starts_with(OPERATORS);
     let mut paths: BTreeSet<String> = record.files.iter().filter(|path| !is_forks(path)).cloned().collect();
-    // Left beside opgen's files, the reference generator's would be picked up by CMake's globs too.
+    // If the files of op-plugin's generator stayed beside opgen's, CMake's globs would pick up both.
     let wanted = next.files.iter().map(String::as_str);
     let of_later_flavors =
         opgen_emit::ATB_OUTPUTS.into_iter().filter(|_| is_fork && wanted.clone().any(is_reference_path));
@@ -188,7 +188,7 @@ pub fn start(tree: &Tree, path: &str, bytes: Vec<u8>, changes: &mut Changes<'_>)
     Ok(is_free)
 }
 
-/// `rewrite` takes the file as it is saved, and gives its new bytes.
+/// `rewrite` takes the file as it is on disk, and gives its new bytes.
 pub fn edit(
     tree: &Tree,
     path: &str,

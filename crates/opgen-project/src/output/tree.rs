@@ -8,7 +8,7 @@ use std::{fs, io};
 use super::Error;
 
 pub struct Tree {
-    /// Free of symbolic links, like every path that `locate` returns, so that paths can be compared.
+    /// It has no symbolic links, like every path that `locate` returns, so that paths can be compared.
     root: PathBuf,
 }
 
@@ -65,7 +65,7 @@ fn real(path: &Path) -> io::Result<PathBuf> {
     resolve(&std::path::absolute(path)?)
 }
 
-/// Like `canonicalize`, for a path whose last parts may not exist yet.
+/// Works like `canonicalize`, for a path whose last parts may not exist yet.
 fn resolve(path: &Path) -> io::Result<PathBuf> {
     match (path.canonicalize(), path.parent(), path.components().next_back()) {
         (Err(error), Some(parent), Some(last)) if is_absent(&error) => {

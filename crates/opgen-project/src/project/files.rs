@@ -32,7 +32,7 @@ impl<'a> Headers<'a> {
 }
 
 impl Surroundings for Headers<'_> {
-    /// A compiler too passes over what is not a file that it can open.
+    /// A file that cannot be opened is passed over, as a compiler would do.
     fn read(&self, path: &str) -> Option<(String, Vec<u8>)> {
         let path = self.specs.join(path);
         let file = (path.display().to_string(), self.source.read(&path).ok()??);
@@ -81,7 +81,7 @@ pub fn is_cpp(name: &str) -> bool {
 }
 
 struct CppFile {
-    /// From the folder that was listed.
+    /// Its path from the folder that was listed.
     name: String,
     /// What diagnostics call it.
     shown: String,
@@ -136,7 +136,7 @@ fn not_a_spec_folder(source: &dyn SpecSource, specs: &Path) -> Error {
     })
 }
 
-/// `None` once a fault is reported.
+/// Returns `None` once a fault is reported.
 pub fn templates(
     source: &dyn SpecSource,
     specs: &Path,

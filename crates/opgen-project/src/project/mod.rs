@@ -24,7 +24,7 @@ pub struct Project {
     pub torch: Version,
     /// Whether a flag, a setting or a variable named `torch`. If none did, it is the newest listed.
     pub is_torch_chosen: bool,
-    /// `None` in a checkout that lies between two releases.
+    /// It is `None` in a checkout that lies between two releases.
     pub flavor: Option<Flavor>,
     pub out: PathBuf,
     /// The files and folders that are read as specs or sources, where no output may go.
@@ -42,7 +42,7 @@ pub(crate) enum Opened {
     Faulty(Box<Partial>),
 }
 
-/// What drift is looked for in, where nothing can be generated.
+/// A project with errors. Nothing can be generated from it, but drift can still be checked.
 pub(crate) struct Partial {
     model: Model,
     checkout: Option<PathBuf>,
@@ -193,7 +193,7 @@ fn checkout_of(source: &dyn SpecSource, options: &Options, spec: &Model) -> Opti
     checkout::root_of(source, &options.specs).filter(|_| options.looks_around && spec.target.is_fork())
 }
 
-/// [`opgen_model::launchable`], for a folder whose specs need not parse.
+/// Calls [`opgen_model::launchable`] for a folder whose specs need not parse.
 pub fn launchable(source: &dyn SpecSource, specs: &Path, keys: &str) -> Option<Vec<Callable>> {
     let headers = files::Headers::new(source, specs);
     let mut folder = files::spec_folder(source, specs, &mut Vec::new()).ok()?;

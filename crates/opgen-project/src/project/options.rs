@@ -50,7 +50,7 @@ pub enum Use {
 /// What op-plugin's build tells its generator through environment variables.
 #[derive(Clone, Debug, Default)]
 pub struct Environment {
-    /// As it is written, since it is at fault only if nothing else chooses the version.
+    /// It is kept as text, since a bad value is an error only if nothing else chooses the version.
     pub(super) torch: Option<String>,
     pub(super) dvm_switch: bool,
 }

@@ -1,4 +1,4 @@
-//! The files as they are saved.
+//! Reads a project's files from the disk.
 
 use std::fs;
 use std::io::{self, Read};

@@ -23,14 +23,14 @@ pub enum Kind {
 /// A tree of files. The first two methods are enough; a source that has links or hidden files, or that
 /// knows a quicker way, also replaces the next three.
 pub trait SpecSource {
-    /// `None` if there is no such file. Reading may stop after `most` bytes.
+    /// Returns `None` if there is no such file. Reading may stop after `most` bytes.
     fn read_up_to(&self, path: &Path, most: u64) -> Result<Option<Vec<u8>>>;
 
-    /// The path from `folder`, with `/`, of each file at any depth beneath it, in order. Hidden files are
-    /// editors' and tools', and are left out. `None` if there is no such folder.
+    /// Lists each file at any depth beneath `folder`, in order, by its path from there with `/`. Hidden files belong to
+    /// editors and tools, and are left out. Returns `None` if there is no such folder.
     fn files_in(&self, folder: &Path) -> Result<Option<Vec<String>>>;
 
-    /// The files and folders directly in `folder`, in order. `None` if there is no such folder.
+    /// Lists the files and folders directly in `folder`, in order. Returns `None` if there is no such folder.
     fn list(&self, folder: &Path) -> Result<Option<Vec<PathBuf>>> {
         let Some(files) = self.files_in(folder)? else { return Ok(None) };
         let names = files.iter().filter_map(|file| file.split('/').next());
@@ -68,7 +68,7 @@ pub trait SpecSource {
         self.read_up_to(path, limits::FILE_BYTES as u64 + 1)
     }
 
-    /// For a file that [`SpecSource::files_in`] gave.
+    /// Reads a file that [`SpecSource::files_in`] listed, and fails if it is gone.
     fn read_listed(&self, path: &Path) -> Result<Vec<u8>> {
         let lost = || format!("cannot read {}: it is gone, or its name is not UTF-8", path.display());
         self.read(path)?.ok_or_else(|| Error::CannotRun(lost()))

@@ -8,7 +8,7 @@ use crate::error::Result;
 /// A source as it will be once some files, new or old, have been given these texts.
 pub struct Overlay<'a> {
     saved: &'a dyn SpecSource,
-    /// By real path, since an editor and a spec folder may spell one file in two ways.
+    /// Files are kept by their real paths, since an editor and a spec folder may spell one file in two ways.
     unsaved: Memory,
 }
 

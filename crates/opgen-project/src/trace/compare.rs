@@ -7,7 +7,7 @@ use super::outcome::{Argument, Content, Kernel, Outcome, Tensor, Value};
 
 const SIDES: [&str; 2] = ["this op", "the installed op"];
 
-/// Numbers that are no tensors are not compared: a seed, say, is for Meta to make up.
+/// Results that are not tensors are not compared, since Meta has to make up a value such as a seed.
 pub(super) fn with_meta(ours: &[Option<Value>], meta: &[Option<Value>]) -> Vec<String> {
     results(["the adapter", "Meta"], ours, meta, false)
 }
@@ -71,7 +71,7 @@ pub(super) fn unseen(ours: &Outcome, theirs: &Outcome) -> Option<String> {
     Some(format!("the installed op does not tell the types of the numbers that it gives {}", kernel.name))
 }
 
-/// Those of our arguments that can be found among theirs. Where no type is known, real numbers cannot.
+/// Selects our arguments that can be compared with theirs. If their types are unknown, floating-point numbers cannot.
 fn seen_arguments<'a>(ours: &'a Kernel, theirs: &Kernel) -> Vec<&'a Argument> {
     let is_blind = theirs.arguments.iter().all(|argument| argument.name.is_none())
         && theirs.arguments.iter().any(|argument| argument.ty.is_none());

@@ -29,7 +29,7 @@ pub struct Traced {
     pub judgement: Judgement,
 }
 
-/// One for each op and kind of fault, about the first call that shows it.
+/// Gives one diagnostic for each op and kind of fault, about the first call that shows it.
 pub fn diagnostics(traced: &[Traced], source: &dyn SpecSource, sources: &mut Sources) -> Vec<Diagnostic> {
     let kinds = [
         (Code::CallCrashes, "does not return"),
@@ -54,7 +54,7 @@ impl Traced {
         Self { request, outcome, installed, judgement }
     }
 
-    /// What this call shows, at the code that is to be mended where that is at hand.
+    /// The diagnostic points at the code that is to be mended, if that is at hand.
     fn diagnostic(
         &self,
         (code, fault): (Code, &str),

@@ -18,7 +18,7 @@ pub struct Outcome {
     pub crashed: bool,
     pub meta_crashed: bool,
     pub meta_source: Option<Place>,
-    /// Otherwise there was no such op to call.
+    /// It is false if there was no such op to call.
     #[serde(skip)]
     pub was_run: bool,
 }
@@ -48,7 +48,7 @@ pub enum Value {
 pub struct Tensor {
     pub size: Vec<Option<i64>>,
     pub dtype: String,
-    /// `None` for an `acl_op` launch, whose tensors are all contiguous.
+    /// It is `None` for an `acl_op` launch, whose tensors are all contiguous.
     pub stride: Option<Vec<Option<i64>>>,
 }
 
@@ -119,7 +119,7 @@ fn numbers(list: &[Option<i64>]) -> String {
     format!("[{}]", items.join(", "))
 }
 
-/// As a sample spells it, with strides only if it is not contiguous.
+/// A tensor is shown as a sample spells it, with strides only if it is not contiguous.
 impl fmt::Display for Tensor {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}{}", self.dtype, numbers(&self.size))?;

@@ -44,7 +44,8 @@ impl Recorded {
 }
 
 impl Recording {
-    /// `earlier`, with `calls` in the place of those that nobody has touched. The error says why that cannot be done.
+    /// Rewrites `earlier` with `calls` in place of the calls that nobody has edited. The error says why that cannot be
+    /// done.
     pub fn over<'a>(earlier: &str, calls: impl Iterator<Item = &'a Recorded>) -> Result<Self, &'static str> {
         let fresh = format!("{BANNER}{PROMISE}\ncalls:\n");
         let earlier = if earlier.is_empty() { &fresh } else { earlier };
@@ -58,7 +59,8 @@ impl Recording {
         let kept = items.iter().filter(|item| !is_untouched(item)).count();
 
         let mut text = head.replacen(&format!("{BANNER}{EARLIER_PROMISE}"), &format!("{BANNER}{PROMISE}"), 1);
-        // Among edits, a call stays in its place. With none, the file is as if it were new.
+        // If someone has edited the file, a call that was made again keeps its place. Otherwise the file is written
+        // afresh.
         let stays = |item: &&str| !is_untouched(item) || (kept > 0 && made.contains_key(&*unmarked(item)));
         let items: Vec<&str> = items.into_iter().filter(stays).collect();
         text.extend(items.iter().copied());
@@ -74,7 +76,8 @@ impl Recording {
             text += &call.replacen('\n', &format!("{MARK}{mark}\n"), 1).replace('\n', newline);
             count += 1;
         }
-        // Lines were taken for items by their look, which an edit may have changed.
+        // Items were recognised by how their lines look, which an edit may have changed, so the result is parsed to be
+        // sure.
         match count_of_calls(&text) == Some(count) {
             true => Ok(Self { text, kept }),
             false => Err("has a mistake, or is no longer laid out as a recording is"),

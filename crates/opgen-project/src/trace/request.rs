@@ -42,7 +42,7 @@ pub struct Machine {
 }
 
 impl Machine {
-    /// With all kernels, and by default the first CANN for the SoC that torch_npu takes.
+    /// The machine has all kernels. Its CANN is by default the oldest that torch_npu accepts for the SoC.
     pub fn new(soc: Soc, cann: Option<&str>) -> Self {
         let default = if soc.name == "ascend950" { "9.0.0" } else { "8.5.0" };
         Self { soc, cann: cann.unwrap_or(default).to_owned(), without: Vec::new() }
@@ -57,13 +57,13 @@ impl fmt::Display for Machine {
 }
 
 impl Request {
-    /// `npu_gelu(input=float32[2, 3])`.
+    /// Spells the call, as in `npu_gelu(input=float32[2, 3])`.
     pub fn call(&self) -> String {
         let arguments: Vec<String> = self.values().map(|(name, value)| format!("{name}={value}")).collect();
         format!("{}({})", self.op, arguments.join(", "))
     }
 
-    /// As the tracer reads it.
+    /// Encodes the call for the tracer.
     pub fn for_tracer(&self) -> serde_json::Value {
         let values: serde_json::Map<_, _> =
             self.values().map(|(name, value)| (name.clone(), to_json(value))).collect();

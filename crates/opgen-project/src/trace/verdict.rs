@@ -29,7 +29,7 @@ struct Finding {
 }
 
 impl Judgement {
-    /// With `installed`, the call is held against that, and against Meta only if the op has one.
+    /// With `installed`, the call is compared with that, and with Meta only if the op has one.
     pub fn of(outcome: &Outcome, installed: Option<&Outcome>) -> Self {
         let mut judgement = Self::default();
         judgement.add(Code::CallCrashes, outcome.error.clone().filter(|_| outcome.crashed));
@@ -70,7 +70,7 @@ impl Judgement {
         self.findings.extend(messages.into_iter().map(|message| Finding { code, message }));
     }
 
-    /// Returns the reason for which it could not, if there is one.
+    /// If the comparison cannot be made, this returns the reason.
     fn compare_with_meta(&mut self, outcome: &Outcome) -> Option<String> {
         let Some(results) = &outcome.results else { return Some(refusal("the adapter", outcome)) };
         let Some(meta) = &outcome.meta else {
@@ -83,7 +83,7 @@ impl Judgement {
             .then(|| "the op returns no tensor, and Meta cannot know other values".to_owned())
     }
 
-    /// Returns the reason for which it could not do so in full, if there is one.
+    /// If the comparison cannot be made in full, this returns the reason.
     fn compare_with_installed(&mut self, ours: &Outcome, theirs: &Outcome) -> Option<String> {
         if !theirs.was_run {
             return Some("the installed torch_npu has no such op".to_owned());

@@ -1,5 +1,5 @@
-//! From YAML nodes to spec structs. A type that can be decoded also describes its [`Shape`], from
-//! which come "did you mean", the JSON Schema and the key reference.
+//! Decodes YAML nodes into spec structs. A type that can be decoded also describes its [`Shape`], from which come "did
+//! you mean", the JSON Schema and the key reference.
 
 mod record;
 mod recover;

@@ -13,7 +13,7 @@ pub struct Fields<'a> {
     span: Span,
     known: Vec<(&'static str, &'a Node)>,
     rest: Vec<&'a (Text, Node)>,
-    /// A key was reported that may be the one that seems to be missing.
+    /// An unknown key was reported, and it may be a misspelling of a key that seems to be missing.
     has_stray: bool,
 }
 
@@ -60,7 +60,8 @@ impl<'a> Fields<'a> {
         Some(fields)
     }
 
-    /// An output may be called `flags`. The fixed key of that name takes no mapping, so the value tells.
+    /// Whether a key that the user chose merely has the name of a fixed key. An output may be called `flags`, and the
+    /// fixed `flags` takes no mapping, so the value tells the two apart.
     fn only_shares_name(&self, known: &Key, value: &Node) -> bool {
         fn takes_mapping(shape: &Shape) -> bool {
             match shape {
@@ -75,7 +76,7 @@ impl<'a> Fields<'a> {
             })
     }
 
-    /// Where the user names keys too, the value tells such a name from a slip for a fixed key.
+    /// Whether an unknown key is one that the user named, and not a misspelt fixed key. Its value tells which.
     fn belongs_to_rest(&self, key: &str, value: &Node, meant: Option<&str>) -> bool {
         let Some(Shape::Map(shape)) = self.record.rest.as_ref().map(|rest| (rest.shape)()) else {
             return false;
@@ -112,7 +113,7 @@ impl<'a> Fields<'a> {
         Entries::from_pairs(self.rest.iter().copied(), report)
     }
 
-    /// What is lost before any value is read.
+    /// Starts the list of lost keys, before any value is read.
     pub fn lost(&self) -> Lost {
         Lost { keys: Vec::new(), has_stray: self.has_stray }
     }
@@ -126,7 +127,7 @@ fn not_a_mapping(record: &KeyTable, node: &Node) -> Diagnostic {
     }
 }
 
-/// The absent key that `written` is a slip, a longer form or another word for.
+/// Finds the absent key that `written` is a misspelling, a longer form or a synonym of.
 fn meant(written: &str, mut absent: impl Iterator<Item = &'static str> + Clone) -> Option<&'static str> {
     const OTHER_WORDS: [(&str, &str); 7] = [
         ("shape", "size"),
@@ -145,7 +146,7 @@ fn meant(written: &str, mut absent: impl Iterator<Item = &'static str> + Clone) 
         .or_else(|| absent.find(|name| OTHER_WORDS.contains(&(written, name)) || shares_a_stem(name)))
 }
 
-/// The key of `record` under which `key` would be in place.
+/// Finds the key of `table` under which `key` would belong, if it were indented further.
 fn parent_of(record: &KeyTable, key: &str) -> Option<&'static str> {
     let holds_key = |shape| match shape {
         Shape::KeyTable(inner) => inner.key(key).is_some(),
@@ -160,7 +161,7 @@ fn parent_of(record: &KeyTable, key: &str) -> Option<&'static str> {
         .map(|parent| parent.name)
 }
 
-/// A key that is like one which the mapping has already cannot simply be renamed.
+/// Reports an unknown key. The fix is not certain if the key resembles one that the mapping already has.
 fn unknown(record: &KeyTable, key: &Text, meant: Option<&str>) -> Diagnostic {
     let unknown =
         Diagnostic::new(Code::UnknownKey, key.span(), format!("`{key}` is not a key of {}", record.name));

@@ -1,12 +1,12 @@
-//! A record without its faulty keys, so that one of them does not hide the others.
+//! Decodes a struct without its faulty keys, so that one of them does not hide the others.
 
 use super::KeyTable;
 use crate::Diagnostics;
 use crate::yaml::Node;
 
-/// Comes with `#[derive(Decode)]`.
+/// `#[derive(Decode)]` implements this too.
 pub trait Recover: Sized {
-    /// A key with a fault is read as an absent one. `None` if the record cannot do without it.
+    /// A key with a fault is read as an absent one. Returns `None` if the struct cannot do without it.
     fn recover(node: &Node, report: &mut Diagnostics) -> Option<Recovered<Self>>;
 }
 
@@ -15,15 +15,15 @@ pub struct Recovered<T> {
     pub lost: Lost,
 }
 
-/// What was written, and reported, and is not in the value.
+/// The keys that were written but had faults, and so are not in the value.
 pub struct Lost {
     pub(super) keys: Vec<&'static str>,
-    /// A key could not be placed, and may have been meant for any.
+    /// An unknown key was reported, and any key may have been meant by it.
     pub(super) has_stray: bool,
 }
 
 impl<T> Recovered<T> {
-    /// For a record that could not be read at all.
+    /// Stands for a mapping that could not be read at all.
     pub fn nothing(record: &KeyTable) -> Self
     where
         T: Default,

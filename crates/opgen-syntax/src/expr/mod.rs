@@ -19,9 +19,9 @@ pub struct Expr {
 
 #[derive(Clone, Debug)]
 pub enum ExprKind {
-    /// As written, with its suffix.
+    /// It is kept as written, with its suffix.
     Number(String),
-    /// `None` for a character, or a string with an escape beyond the common ones.
+    /// It holds `None` for a character, or for a string with an uncommon escape.
     Str(Option<String>),
     /// A name, with its namespaces and template arguments, without white space: `std::get<0>`.
     Name(String),

@@ -13,13 +13,13 @@ use crate::{Code, Diagnostic, Text, limits};
 
 const END: &str = "an operator or the end of the expression";
 
-/// One expression. A comma outside brackets ends it, as it would end a C++ initializer.
+/// Parses one expression. A comma outside brackets ends it, as it would end a C++ initializer.
 pub fn parse(text: &Text) -> Result<Expr, Diagnostic> {
     let input = Input(text);
     input.finish(Code::ExpressionSyntax, END, ExprParser { input, depth: 0 }.binary(text, ASSIGNMENT))
 }
 
-/// Comma-separated expressions, as in `exec`, each with its own text.
+/// Splits a list of expressions, as in `exec`, into the text of each.
 pub fn parse_list(text: &Text) -> Result<Vec<Text>, Diagnostic> {
     let input = Input(text);
     let item = |rest| {
@@ -38,7 +38,7 @@ struct ExprParser<'a> {
 }
 
 impl<'a> ExprParser<'a> {
-    /// An expression whose operators all bind at least as tightly as `weakest`.
+    /// Parses an expression whose operators all bind at least as tightly as `weakest`.
     fn binary(self, start: &'a str, weakest: u8) -> Parsed<'a, Expr> {
         let this = self.deeper(start)?;
         let (mut rest, mut left) = this.unary(start)?;
@@ -153,7 +153,7 @@ impl<'a> ExprParser<'a> {
         (head, expect("the lambda's body", tokens::bracketed)).map(|_| ExprKind::Opaque).parse(after_captures)
     }
 
-    /// Comma-separated expressions, and the bracket that ends them.
+    /// Parses comma-separated expressions, and the bracket that ends them.
     fn items(self, start: &'a str, closer: &'static str) -> Parsed<'a, Vec<Expr>> {
         let expected = if closer == ")" { "`,` or `)`" } else { "`,` or `}`" };
         let mut items = Vec::new();
@@ -193,7 +193,7 @@ impl<'a> ExprParser<'a> {
     }
 }
 
-/// A call, or a named cast, which looks like one.
+/// Builds a call, or a named cast, which looks like one.
 fn call(callee: Expr, mut arguments: Vec<Expr>) -> ExprKind {
     let cast = callee.as_name().and_then(|name| name.strip_suffix('>')?.split_once("_cast<"));
     match cast {

@@ -13,7 +13,7 @@ use crate::parsing::{Parsed, expect, identifier, is_word_character, quoted, skip
 pub(super) const COMMA: u8 = 0;
 pub(super) const ASSIGNMENT: u8 = 1;
 
-/// Infix operators and how tightly each binds. One that starts another comes after it.
+/// Infix operators, and how tightly each binds. `<<=` comes before `<<` and `<`, since the first match wins.
 #[rustfmt::skip]
 const INFIX: &[(&str, u8)] = &[
     ("<<=", ASSIGNMENT), (">>=", ASSIGNMENT), ("+=", ASSIGNMENT), ("-=", ASSIGNMENT), ("*=", ASSIGNMENT),
@@ -60,15 +60,15 @@ pub(super) fn number(input: &str) -> Parsed<'_, &str> {
     recognize((alt((hexadecimal, decimal)), take_while(|c| "uUlLfF".contains(c)))).parse(skip(input))
 }
 
-/// `x`, `at::kFloat`, `std::get<0>` or `std::numeric_limits<int>::max`, without white space.
+/// Parses a name such as `at::kFloat` or `std::get<0>`, and drops the white space in it.
 pub(super) fn name(input: &str) -> Parsed<'_, String> {
-    // `a < b` is a comparison unless what closes the `<` is followed as only a template can be.
+    // `a < b` is a comparison unless the `<` has a closing `>` that is followed by `(`, `{` or `::`.
     let template = terminated(template_arguments, peek(alt((symbol("("), symbol("{"), symbol("::")))));
     let path = (opt(symbol("::")), separated_list1(symbol("::"), (identifier, opt(template))));
     recognize(path).map(compact).parse(skip(input))
 }
 
-/// `<int64_t, op_infer::SIZE>`. Nothing that could only be an expression may be inside.
+/// Parses the likes of `<int64_t, op_infer::SIZE>`. It fails on anything that could only be an expression.
 fn template_arguments(input: &str) -> Parsed<'_, &str> {
     const LONGEST: usize = 256;
     let input = skip(input);
@@ -87,7 +87,7 @@ fn template_arguments(input: &str) -> Parsed<'_, &str> {
     fail().parse(input)
 }
 
-/// `(int64_t)` or `(const char*)`, where it can only be a cast.
+/// Parses the likes of `(int64_t)` and `(const char*)`, where they can only be casts.
 pub(super) fn c_style_cast(input: &str) -> Parsed<'_, String> {
     let words = many1_count((opt(symbol("::")), identifier, opt(template_arguments)));
     let ty = recognize((words, many0_count(alt((symbol("*"), symbol("&"))))));

@@ -10,8 +10,7 @@ pub use types::{BaseType, Type};
 
 use crate::Span;
 
-/// Where a part of a schema stands. It takes no part in comparisons, so that schemas from two
-/// files are equal when they say the same.
+/// Where a part of a schema stands. It takes no part in comparisons, so that the same schema in two files is equal.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct At(pub Span);
 
@@ -78,7 +77,7 @@ pub enum Literal {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Functional,
-    /// Its name ends in `_`, or is one of `__iand__` and the like.
+    /// Its name ends in `_`, or it is `__iand__` or the like.
     InPlace,
     /// It writes keyword-only arguments.
     Out,
@@ -123,7 +122,7 @@ impl Schema {
         self.arguments.iter().find(|argument| argument.name == name)
     }
 
-    /// Each argument's name and place, for suggestions.
+    /// Yields each argument's name and place, for suggestions.
     pub fn declared(&self) -> impl Iterator<Item = (&str, Span)> + Clone {
         self.arguments.iter().map(|argument| (argument.name.as_str(), argument.name_at.0))
     }

@@ -197,7 +197,7 @@ impl<'a> SchemaParser<'a> {
     }
 }
 
-/// To torch `010` is ten, and to C++, which gets the same text, it is eight.
+/// torch reads `010` as ten, but C++, which gets the same text, would read it as eight.
 fn without_leading_zeros(number: &str) -> String {
     let (sign, digits) = number.split_at(usize::from(number.starts_with('-')));
     let extra = digits.as_bytes().windows(2).take_while(|pair| pair[0] == b'0' && pair[1].is_ascii_digit());

@@ -19,7 +19,7 @@ impl Type {
         }
     }
 
-    /// A tensor, or an optional or a list of them.
+    /// Whether it is a tensor, or an optional or a list of them.
     pub fn holds_tensors(&self) -> bool {
         self.base() == BaseType::Tensor
     }

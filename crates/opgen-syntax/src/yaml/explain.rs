@@ -103,13 +103,13 @@ fn hidden_character(source: &str, line: &str, start: usize, file: FileId) -> Opt
         let tabbed = Diagnostic::new(Code::TabIndentation, span_of(tab..tab + 1), message);
         return Some(Diagnostic { fix, ..tabbed.help("YAML indents with spaces only") });
     }
-    // In a block of text, any character is in its place.
+    // In a block of text, any character is allowed.
     let indent = line.len() - line.trim_start_matches(' ').len();
     if block_text_above(source, start).is_some_and(|column| indent > column) {
         return None;
     }
     let line = line.split(" #").next().unwrap_or(line);
-    // After a sound key, anything may be prose, unless it is in brackets or quotes that YAML reads.
+    // After a valid key, the value may be prose with any character, unless it is in brackets or quotes.
     let is_closed = |value: &str| {
         ['\'', '"']
             .into_iter()

@@ -12,7 +12,7 @@ pub(super) const FIRST_KEYS: [&str; 6] = ["func", "name", "cpp_name", "rule", "t
 pub(super) struct Line<'a> {
     start: usize,
     indent: usize,
-    /// Without its indentation or comment.
+    /// It has no indentation and no comment.
     text: &'a str,
 }
 
@@ -39,7 +39,7 @@ impl<'a> Line<'a> {
         self.indent + self.text.len() - self.body().len()
     }
 
-    /// `None` if the line does not start with a key.
+    /// Returns the key and the value, or `None` if the line does not start with a key.
     fn pair(&self) -> Option<(&'a str, &'a str)> {
         let (key, value) = self.body().split_once(": ").or(self.body().strip_suffix(':').zip(Some("")))?;
         (!key.contains('(')).then_some((key, value.trim()))
@@ -50,7 +50,7 @@ impl<'a> Line<'a> {
     }
 }
 
-/// The line at fault and the fix. The parser gave up on the last of `lines`.
+/// Finds the line at fault, and advice for it. The parser gave up on the last of `lines`.
 pub(super) fn slip<'l>(lines: &'l [Line<'l>]) -> Option<(&'l Line<'l>, String)> {
     let within_a_line = lines.iter().rev().take(2).find_map(|line| Some((line, punctuation(line)?)));
     within_a_line.or_else(|| undashed_first_item(lines)).or_else(|| indentation(lines))
@@ -101,7 +101,8 @@ fn punctuation(line: &Line<'_>) -> Option<String> {
     })
 }
 
-/// The parser reads such an entry as a mapping, and fails only at the next entry's dash.
+/// Finds a section whose first entry lacks its dash. The parser reads that as a mapping, and fails only at the next
+/// entry's dash.
 fn undashed_first_item<'l>(lines: &'l [Line<'l>]) -> Option<(&'l Line<'l>, String)> {
     lines.last().filter(|last| last.is_item())?;
     let section = lines.iter().rposition(|line| line.indent == 0 && !line.is_item())?;

@@ -68,7 +68,7 @@ impl Node {
         self.as_map()?.iter().find(|(name, _)| name.as_str() == key).map(|(_, value)| value)
     }
 
-    /// What this is, for "expected a list, found ...".
+    /// Describes the node for a message such as "expected a list, found ...".
     pub fn describe(&self) -> String {
         match &self.value {
             _ if self.is_null() => "nothing".to_owned(),

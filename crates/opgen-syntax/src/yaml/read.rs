@@ -162,7 +162,8 @@ impl Builder<'_> {
                 // `{n, n}` is an unquoted brace list, and is reported as that.
                 let after_key = self.source.get(key.span().range().end..).unwrap_or_default();
                 if !after_key.trim_start().starts_with([',', '}']) {
-                    // Elsewhere than beside a section of entries, the empty list may be what is meant.
+                    // Only in a section of entries is `[]` surely a leftover. Elsewhere the empty list may be what is
+                    // meant.
                     let is_section = [&*kept, value].iter().all(|node| {
                         node.as_list().is_some_and(|items| items.iter().all(|item| item.as_map().is_some()))
                     });

@@ -38,7 +38,7 @@ fn flow(node: &Node, in_brackets: bool) -> String {
         Value::Scalar { text, .. } if in_brackets && text.contains([',', '[', ']', '{', '}', '?', ':']) => {
             quoted(text)
         }
-        // What had no quotes gets none, so that it is the same number or boolean to the next reader.
+        // A scalar that had no quotes gets none, so that the next reader sees the same number or boolean.
         Value::Scalar { text, plain: true } if stays_whole(text) => text.to_string(),
         Value::Scalar { text, .. } => scalar(text).into_owned(),
         Value::List(items) => format!("[{}]", joined(items.iter().map(|item| flow(item, true)).collect())),

@@ -46,7 +46,7 @@ impl<'a> Flow<'a> {
 }
 
 impl<'a> Reader<'_, 'a> {
-    /// Whether the statement after this one can be reached.
+    /// Follows a statement, and returns whether the one after it can be reached.
     fn run(&mut self, statement: Node<'a>) -> bool {
         match statement.kind() {
             "block" => return children(statement).into_iter().all(|inner| self.run(inner)),

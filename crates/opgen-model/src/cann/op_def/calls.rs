@@ -1,4 +1,4 @@
-//! Sorts the calls of an `OpDef` by what they are made on. One that no table here has is reported.
+//! Sorts the calls of an `OpDef` by what they are made on. A call that is in no table here is reported.
 
 use opgen_scan::kernel::{Argument, Call, Chain, OpDef, Unread};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text};
@@ -6,11 +6,12 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text};
 use super::{attribute_kind, unreadable};
 use crate::Soc;
 
-/// The calls on an operand that make its entry.
+/// The calls on an operand that opgen reads.
 const OF_OPERAND: [&str; 6] = ["ParamType", "DataType", "DataTypeList", "Format", "FormatList", "Follow"];
 
-// The `OpDef` is built as it is, so these reach CANN. They are for graphs, for the kernel's build or for people, and
-// change neither aclnn's arguments nor what the kernel is given. The adapter does what `AutoContiguous` asks for.
+// opgen can ignore these, since the `OpDef` is built as it is and they still reach CANN. They are for graphs, for the
+// kernel's build or for people, and change neither aclnn's arguments nor what the kernel is given. The adapter does
+// what `AutoContiguous` asks for.
 #[rustfmt::skip]
 const IDLE_ON_OPERAND: [&str; 6] = [
     "AutoContiguous", "Comment", "DataTypeForBinQuery", "FormatForBinQuery", "UnknownShapeFormat",
@@ -43,7 +44,7 @@ pub(super) struct Calls<'a> {
     pub inputs: Vec<Declared<'a>>,
     pub outputs: Vec<Declared<'a>>,
     pub attributes: Vec<Declared<'a>>,
-    /// None, if it does not name them all.
+    /// It is empty unless the name of every SoC can be read.
     pub socs: Vec<Soc>,
     pub kernel_file: Option<Text>,
 }
@@ -98,7 +99,7 @@ impl<'a> Calls<'a> {
                 | ("Output", "InitValue") => {}
                 ("Attr", method) if attribute_kind(method).is_some() => {}
                 ("Attr", _) => report.push(unknown(call)),
-                // aclnn pays it no heed on an output.
+                // aclnn ignores this call on an output.
                 (_, "IgnoreContiguous") => {}
                 (_, "ValueDepend" | "Scalar" | "ScalarList") => {
                     return report.push(refused(format!("aclnn does not take `{name}` as a tensor")));
@@ -125,7 +126,7 @@ impl<'a> Calls<'a> {
         }
     }
 
-    /// `configs` are the calls of `AddConfig`. That of another SoC has no bearing on this one.
+    /// `configs` are the calls of `AddConfig`. Only the one for `soc` is applied.
     fn configure(&mut self, configs: &[&'a Call], soc: Soc, report: &mut Diagnostics) {
         let (mut names, mut own) = (Vec::new(), None);
         for &call in configs {
@@ -198,7 +199,7 @@ fn is_among(methods: &[&str], call: &Call) -> bool {
     methods.contains(&call.method.as_str())
 }
 
-/// The rest of a chain that starts with some of these methods, each of which returns what it is called on.
+/// Skips the calls of `methods` at the start of a chain. Each of those returns what it is called on.
 fn after<'c>(methods: &[&str], chain: &'c [Call]) -> &'c [Call] {
     &chain[chain.iter().take_while(|call| is_among(methods, call)).count()..]
 }

@@ -15,7 +15,7 @@ const NAMED: [(&str, i64); 6] = [
     ("INT64_MAX", i64::MAX),
 ];
 
-/// In any base, with its sign.
+/// Reads an integer in any base, with its sign.
 pub(crate) fn integer(word: &str) -> Option<i64> {
     if let Some((_, number)) = NAMED.iter().find(|(name, _)| *name == word) {
         return Some(*number);
@@ -41,7 +41,7 @@ pub(crate) fn real(word: &str) -> Option<f64> {
         .filter(|number| number.is_finite())
 }
 
-/// An attribute's default, which is inside `depth` lists.
+/// Reads an attribute's default, which is inside `depth` lists.
 pub(super) fn value(given: &Argument, base: BaseType, depth: usize) -> Option<SampleValue> {
     match (given, base, depth) {
         (Argument::List(items), _, 1..) => items

@@ -1,4 +1,4 @@
-//! What the calls in an `OpDef`'s constructor mean. Each is read, known to leave the entry as it is, or reported.
+//! Interprets the calls in an `OpDef`'s constructor. Each is either read, known not to matter, or reported.
 
 mod calls;
 mod literal;
@@ -12,7 +12,7 @@ use crate::Soc;
 use calls::{Calls, Declared};
 pub(crate) use literal::{integer, real};
 
-/// The operator as it is on `soc`, whose `OpAICoreConfig` may change the operands.
+/// Reads the operator as it is on `soc`, whose `OpAICoreConfig` may change the operands.
 pub(crate) fn read(definition: &OpDef, soc: Soc, report: &mut Diagnostics) -> Option<Prototype> {
     let calls = report.unless_errors(|report| Some(Calls::sort(definition, soc, report)))?;
     let all = || calls.inputs.iter().chain(&calls.outputs);
@@ -65,7 +65,7 @@ impl Declared<'_> {
         number.ok_or_else(|| unreadable(call, "a number, or a constant that is one"))
     }
 
-    /// The input that it follows in this respect.
+    /// Returns the input whose dtype, format or shape it follows. `respect` says which of the three.
     fn leader(&self, respect: &str) -> Result<Option<&Text>, Diagnostic> {
         let Some(call) = self.last(&["Follow"]) else { return Ok(None) };
         match &call.arguments[..] {

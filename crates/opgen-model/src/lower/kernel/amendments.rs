@@ -41,7 +41,7 @@ pub(super) fn read(reading: &Reading, calls: &[KernelCall], report: &mut Diagnos
             by_place.entry(token.span()).or_default().push(kernel);
         }
     }
-    // A macro may spell a token for several kernels, and the edit then has to suit them all.
+    // A macro may produce a token for several kernels, and the edit then has to suit them all.
     let mut amend = |(token, text): Edit<'_>, suits: &dyn Fn(&Kernel) -> bool| {
         let span = token.span();
         let file = reading.compilation.files.iter().find(|file| file.code.id == span.file);

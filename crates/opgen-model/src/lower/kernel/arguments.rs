@@ -171,7 +171,7 @@ impl Matcher<'_> {
         Some(Memory::Tensor { label: text.to_string(), value: Box::new(value), access, layout })
     }
 
-    /// It is also known of an argument that opgen does not compute with, and of another name for one.
+    /// The type is also known for an argument that opgen does not compute with, and for a local that only renames one.
     pub fn type_of(&self, value: &Expression) -> Option<Type> {
         if let Ok(term) = value.meaning() {
             return Some(term.ty.to_schema());

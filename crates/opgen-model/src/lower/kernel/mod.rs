@@ -146,7 +146,7 @@ fn selector(keys: &GenKernel, span: Span, scope: &Scope<'_>, report: &mut Diagno
     })
 }
 
-/// The kernel, whose template arguments may have commas, and what it is passed.
+/// Splits a launch into the kernel, whose template arguments may have commas, and what it is passed.
 fn split(launch: &Text, report: &mut Diagnostics) -> Option<(Text, Vec<Text>)> {
     let comma = |from: usize| launch[from..].find(',').map_or(launch.len(), |offset| from + offset);
     let end = match launch.find('<').filter(|&open| open < comma(0)) {

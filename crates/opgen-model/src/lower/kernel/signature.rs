@@ -8,7 +8,7 @@ use crate::lower::sources::Unit;
 
 pub(super) struct Signature<'a> {
     pub namespace: &'a str,
-    /// With its template arguments.
+    /// It includes the template arguments.
     pub name: String,
     pub span: Span,
     pub parameters: Vec<Parameter>,
@@ -17,7 +17,7 @@ pub(super) struct Signature<'a> {
 }
 
 impl Signature<'_> {
-    /// What a type is, where the kernel stands.
+    /// Looks a type up from the kernel's namespace.
     pub fn type_named(&self, name: &str) -> Takes {
         self.types.named(name, Site { namespace: self.namespace, depth: 0 })
     }

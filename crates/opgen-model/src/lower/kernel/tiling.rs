@@ -86,7 +86,7 @@ impl Matcher<'_> {
         }
     }
 
-    /// A list that fills an array.
+    /// Reads a list that fills an array.
     fn list(&self, text: &Text, field: &Parameter, item: &Takes, report: &mut Diagnostics) -> Option<Number> {
         let Takes::Number(ty, enumeration) = item else {
             let message = format!("the items of `{}` are not numbers", field.name);

@@ -26,7 +26,7 @@ pub(super) enum Takes {
         dtype: Option<Dtype>,
         is_const: bool,
     },
-    /// With the name of the enum, if it is one.
+    /// It holds the name of the enum, if it is one.
     Number(NumberType, Option<String>),
     Struct {
         ty: String,
@@ -71,7 +71,7 @@ pub(super) struct Types<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct Site<'a> {
     pub namespace: &'a str,
-    /// How many definitions led there, so that a cycle ends.
+    /// It counts the definitions that led here, so that a cycle ends.
     pub depth: usize,
 }
 
@@ -173,7 +173,7 @@ impl<'a> Types<'a> {
         (depth <= limits::TYPE_DEPTH && self.lookups.get() <= limits::ARGUMENTS).then_some(())
     }
 
-    /// An array's length, in the arithmetic that such lengths are written in.
+    /// Evaluates an array's length, which may use constants and simple arithmetic.
     fn constant(&self, text: &str, depth: usize) -> Option<u64> {
         self.spend(depth)?;
         self.value(&expr::parse(&Text::standing_for(text, Span::default())).ok()?, depth)

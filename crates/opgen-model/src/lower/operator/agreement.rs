@@ -1,5 +1,5 @@
-//! Holds an entry to the `OpDef` that its folder has. aclnn is made from that, and the adapter from the entry,
-//! so a difference would pass one argument for another.
+//! Checks an entry against the `OpDef` in its folder. The aclnn function is made from the `OpDef` and the adapter from
+//! the entry, so a difference would pass one argument for another.
 
 use opgen_scan::kernel::OpDef;
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, listed};
@@ -147,7 +147,7 @@ fn attributes(ours: &[Attribute], theirs: &[prototype::Attribute], class: Span) 
     let differs = |(own, other): (&Attribute, &prototype::Attribute)| {
         let kinds = [own.kind, other.kind].map(|kind| format!("of the type `{}`", kind.name));
         differing(&other.name, &kinds[0], &kinds[1]).or_else(|| {
-            // The adapter always passes a value, so a default that only one side has does no harm.
+            // The adapter always passes a value, so a default that only one side has does not matter.
             let (own, theirs) =
                 own.default.as_ref().zip(other.default.as_ref().filter(|_| !other.is_required))?;
             differing(
@@ -166,7 +166,7 @@ fn attributes(ours: &[Attribute], theirs: &[prototype::Attribute], class: Span) 
     .or_else(|| ours.iter().zip(theirs).find_map(differs))
 }
 
-/// As CANN holds it, which is a `float` in 32 bits.
+/// Prints a default as CANN holds it, where a `float` has 32 bits.
 fn spelt(value: &SampleValue) -> String {
     match value {
         SampleValue::Bool(flag) => flag.to_string(),
@@ -178,7 +178,7 @@ fn spelt(value: &SampleValue) -> String {
     }
 }
 
-/// Their order does not matter.
+/// Describes a combination of dtypes and formats that only one side supports. Their order does not matter.
 fn combinations(operator: &Operator, theirs: &Prototype) -> Option<String> {
     let rows = |supports: Vec<&Support>| -> Vec<String> {
         let row = |index: usize| {

@@ -32,7 +32,7 @@ pub(super) fn is_own_entry(unit: &Unit) -> bool {
     unit.path.contains("/op_api/") || defines_one()
 }
 
-/// The sources that define or implement the operator, and those beside them that are no operator's.
+/// Selects the sources that define or implement the operator, and the helpers beside them that belong to no operator.
 pub(super) fn own_code(op_type: &str, units: &[Unit]) -> HostCode {
     let is_helper = |unit: &Unit| {
         op_types(unit).next().is_none()
@@ -44,7 +44,7 @@ pub(super) fn own_code(op_type: &str, units: &[Unit]) -> HostCode {
     HostCode::Own(units.iter().filter(is_needed).map(|unit| unit.path.clone()).collect())
 }
 
-/// Those that the host's sources define, with the ones that `BEGIN_TILING_DATA_DEF` makes.
+/// Lists the classes that the host's sources define, with those that `BEGIN_TILING_DATA_DEF` makes.
 pub(super) fn classes(code: &HostCode, units: &[Unit]) -> Vec<Class> {
     let units = units.iter().filter(|unit| code.paths().contains(&unit.path));
     let of_macros = units.clone().flat_map(|unit| &unit.host.tiling_structs).map(|data| Class {

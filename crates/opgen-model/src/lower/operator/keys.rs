@@ -6,7 +6,7 @@ use crate::cann::TilingKeys;
 use crate::lower::kernel::constant_in;
 use crate::lower::sources::Unit;
 
-/// The host compiles them all in one file.
+/// The host build compiles all instances in one file.
 const MOST_INSTANCES: usize = 256;
 
 pub(super) fn read(unit: &Unit, kernel: &Kernel) -> Option<TilingKeys> {
@@ -25,7 +25,7 @@ fn instances(unit: &Unit) -> Option<Vec<Vec<String>>> {
     for selection in &unit.host.key_selections {
         let mut rows = vec![Vec::new()];
         for parameter in &unit.host.key_parameters {
-            // A type of kernel may ask for cube cores.
+            // A parameter that chooses the kernel's type may ask for cube cores, which the host lacks.
             let name = parameter.arguments.first().filter(|_| !parameter.name.contains("KERNEL_TYPE"))?;
             let values = values(unit, selection.iter().find(|given| given.arguments.first() == Some(name))?)?;
             if all.len() + rows.len() * values.len() > MOST_INSTANCES {
@@ -41,7 +41,8 @@ fn instances(unit: &Unit) -> Option<Vec<Vec<String>>> {
     Some(all)
 }
 
-/// Ranges come as their count, and then the first and the last value of each.
+/// Lists the values that a selection gives. Ranges are written as their count, and then the first and last value of
+/// each.
 fn values(unit: &Unit, given: &KeyMacro) -> Option<Vec<String>> {
     let words = given.arguments.get(1..)?;
     if given.name != "ASCENDC_TPL_UINT_SEL" {

@@ -42,7 +42,7 @@ pub(super) fn read(
         return report.fail(Diagnostic::new(Code::ConflictingKeys, span, message));
     }
     let has_gaps = gaps::in_outputs(&keys.outputs, report);
-    // A list or an optional that the op writes is only named, to give it its place.
+    // A list or an optional that the op writes is listed only to fix its position among the outputs.
     let is_one_tensor =
         |name: &Text| schema.argument(name).is_none_or(|given| is_tensor(&given.ty) || !given.is_written());
     let single = Entries(keys.outputs.iter().filter(|(name, _)| is_one_tensor(name)).cloned().collect());
@@ -113,7 +113,7 @@ fn check_effects(operator: &Operator, schema: &Schema, keys: &GenOperator, repor
     }
 }
 
-/// As checks, they hold for Meta too. Which dtypes go together is for CANN to say.
+/// These become checks, so that they hold for Meta too. Which dtypes go together is left to CANN.
 fn dtype_checks(
     operator: &Operator,
     schema: &Schema,
@@ -129,7 +129,8 @@ fn dtype_checks(
     operator.inputs.iter().filter(|input| input.count == Count::Required).filter_map(check).collect()
 }
 
-/// Inputs, attributes and outputs. CANN's generated entry reads every tensor as contiguous, unless it is strided.
+/// Passes the inputs, then the attributes, then the outputs. CANN's generated entry reads every tensor as contiguous,
+/// unless it is strided.
 fn launch(
     operator: &Operator,
     schema: &Schema,

@@ -7,7 +7,7 @@ use crate::cann::{Count, Operand, Operator, Support};
 use crate::names::duplicate;
 use crate::spec::operator::{GenOperator, OperandKeys, Supported};
 
-/// The inputs and the outputs. A written argument is an output, and before `*` an input too.
+/// Returns the inputs and the outputs. A written argument is an output, and also an input if it comes before `*`.
 pub(super) fn read(
     schema: &Schema,
     keys: &GenOperator,
@@ -111,7 +111,8 @@ fn count(argument: &Argument, report: &mut Diagnostics) -> Option<Count> {
     }
 }
 
-/// CANN's names are distinct identifiers. Two operands of one name would be taken for one in place.
+/// Checks that CANN's names are distinct identifiers. Two operands of one name would be taken for one that is written
+/// in place.
 pub(super) fn check_names(
     operator: &Operator,
     schema: &Schema,

@@ -24,7 +24,7 @@ pub(super) fn folder(keys: &GenOperator, report: &mut Diagnostics) -> Option<Str
     })
 }
 
-/// `None`, with a warning, for as long as the folder is empty.
+/// Returns `None`, with a warning, while the folder is empty.
 pub(super) fn read(
     operator: &Operator,
     keys: &GenOperator,
@@ -80,7 +80,7 @@ pub(super) fn read(
         report.extend(second.map(|second| duplicate(&operator.op_type, *second, places[0])));
         Some(())
     })?;
-    // Whatever is wrong here would be wrong with the kernel's signature too.
+    // This is checked first, since a mismatch here would also show in the kernel's signature.
     let theirs = match definition {
         Some(definition) => {
             Some(agreement::check(operator, keys, &kernels.socs_of(socs), definition, report)?)
@@ -136,7 +136,7 @@ fn is_named(unit: &Unit, stem: &str) -> bool {
     Path::new(&unit.path).file_stem().is_some_and(|own| own == stem)
 }
 
-/// Of several files that have it, the outermost that is named `file` is taken.
+/// Finds the operator's kernel. If several files define it, the outermost that is named `file` wins.
 fn kernel<'u>(
     operator: &Operator,
     units: &'u [Unit],

@@ -22,7 +22,7 @@ pub(super) fn check(operator: &Operator, sources: &Sources, units: &[Unit], repo
             || included.contains(&unit.path.as_str());
         let kernels = &unit.declarations.kernels;
         let has_kernel = kernels.named(&stem).next().is_some();
-        // With no `OpDef`s in the folder, a tiling function does not say whose it is.
+        // With no `OpDef` in the folder, nothing says which operator a tiling function belongs to.
         let may_be_anothers = !kernels.is_empty()
             || host::op_types(unit).next().is_some()
             || (!operator.has_own_definition() && unit.expanded.text.contains("TilingContext"));

@@ -40,11 +40,11 @@ pub(crate) struct KernelSources {
 
 pub(crate) struct Reading {
     pub compilation: Arc<Compilation>,
-    /// For a kernel's source, one for each kind of SoC. For a folder, one for each of its sources.
+    /// A kernel's source has one for each architecture. An operator's folder has one for each of its sources.
     pub units: Vec<Unit>,
     /// The header that defines `tiling_type`, if the source does not include it.
     pub tiling_header: Option<String>,
-    /// Of its files' encodings and sizes, which matter only once something uses them.
+    /// Faults in its files' encodings and sizes, which are reported only once an entry uses the files.
     faults: Vec<Diagnostic>,
 }
 
@@ -55,7 +55,7 @@ pub(crate) struct Unit {
     pub expanded: Expanded,
     pub declarations: Declarations,
     pub host: HostSide,
-    /// With its namespaces, where its name alone tells those.
+    /// It includes its namespaces, if only one type has that name.
     pub default_tiling: Option<String>,
     pub has_system_workspace: bool,
 }
@@ -87,12 +87,12 @@ impl KernelSources {
         Self { settings: settings.clone(), paths: reader.kernel_paths(), readings }
     }
 
-    /// One block's source, read apart from the specs.
+    /// Reads the source of one `gen_kernel` without the specs, for the editor.
     pub fn read_alone(folder: &Folder<'_>, keys: &GenKernel, settings: &Settings) -> Reading {
         Reader::new(folder, &mut Sources::default()).read(&Request::of_kernel(keys, &[], settings))
     }
 
-    /// Its first file is the source.
+    /// The reading's first file is the source.
     pub fn of_kernel(&self, keys: &GenKernel, socs: &[Soc], report: &mut Diagnostics) -> Option<&Reading> {
         if !self.paths.contains(&plain_path(&keys.source)) {
             return report.fail(self.absent(&keys.source));
@@ -109,7 +109,7 @@ impl KernelSources {
         self.reading(&Request::of_operator(keys, socs, &self.settings), report)
     }
 
-    /// Those that an op is built for, given its own list.
+    /// Returns the SoCs that an op is built for, given its `own` list.
     pub fn socs_of(&self, own: &[Soc]) -> Vec<Soc> {
         let wanted = if own.is_empty() { self.settings.socs() } else { own.to_vec() };
         if wanted.is_empty() { vec![Soc::DEFAULT] } else { wanted }
@@ -163,7 +163,7 @@ pub fn prototypes_in(
     })
 }
 
-/// The operator as it is on the first SoC that it has of those `wanted`, and the SoCs on which it is the same.
+/// Reads the operator for the first `wanted` SoC that it supports, and lists the SoCs on which it is the same.
 fn prototype(definition: &OpDef, wanted: &[Soc], report: &mut Diagnostics) -> Option<Prototype> {
     let quietly = |soc: Soc| op_def::read(definition, soc, &mut Diagnostics::default());
     let socs = Soc::NAMED.iter().find_map(|(_, soc)| quietly(*soc)).map(|any| any.socs).unwrap_or_default();
@@ -220,12 +220,12 @@ impl Unit {
         Self { path, soc, expanded, declarations, host, default_tiling, has_system_workspace }
     }
 
-    /// As opposed to a header.
+    /// Whether it is a source, and not a header.
     pub fn is_source(&self) -> bool {
         reader::is_source(&self.path)
     }
 
-    /// Those that are found nowhere, and do not look like CANN's or the system's.
+    /// Lists the headers that are found nowhere, and do not look like CANN's or the system's.
     pub fn absent_headers(&self) -> impl Iterator<Item = &(String, Span)> {
         #[rustfmt::skip]
         const CANNS: [&str; 29] = [
@@ -241,7 +241,7 @@ impl Unit {
             .filter(move |(name, _)| name.contains('.') && is_ours(name) && !is_systems(name))
     }
 
-    /// Adds to a diagnostic about something that was not found what may have hidden it.
+    /// Takes a diagnostic about something that was not found, and adds what may have hidden it.
     pub fn explain(&self, absent: Diagnostic) -> Diagnostic {
         match (self.expanded.faults.first(), self.absent_headers().next()) {
             (Some((message, span)), _) => absent.label(*span, format!("the preprocessor says: {message}")),

@@ -53,7 +53,7 @@ impl<'a> Reader<'a> {
             Subject::Source { path, tiling_type } => self.source(request, path, tiling_type.as_deref()),
             Subject::Folder(folder) => self.folder(request, folder),
         };
-        // These add what a macro names, as in `#include HEADER`.
+        // The preprocessor also knows the headers that a macro names, as in `#include HEADER`.
         let sought = units.iter().flat_map(|unit| &unit.expanded.sought);
         paths.extend(sought.filter(|path| self.is_there(path)).cloned());
         let paths = self.with_included(paths, &request.options.include_folders);
@@ -135,7 +135,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// `paths` without repeats, and then the files that they include in any arm of an `#if`.
+    /// Returns `paths` without repeats, and then the files that they include in any arm of an `#if`.
     fn with_included(&mut self, mut paths: Vec<String>, folders: &[String]) -> Vec<String> {
         let mut seen = HashSet::new();
         paths.retain(|path| seen.insert(path.clone()));

@@ -15,7 +15,7 @@ pub(super) struct Request {
     pub subject: Subject,
     pub options: CompilerOptions,
     pub mark: Option<String>,
-    /// One for each architecture that it is compiled for.
+    /// There is one for each architecture that the source is compiled for.
     pub socs: Vec<Soc>,
 }
 
@@ -76,7 +76,7 @@ impl Request {
     }
 }
 
-/// A later layer beats an earlier one.
+/// A later layer overrides an earlier one.
 fn options(layers: &[Keys<'_>]) -> CompilerOptions {
     let folders = layers.iter().rev().flat_map(|(includes, ..)| includes.iter().flat_map(|listed| &listed.0));
     let mut defines: Vec<Define> = Vec::new();
@@ -91,7 +91,7 @@ fn options(layers: &[Keys<'_>]) -> CompilerOptions {
     }
 }
 
-/// From the spec folder.
+/// The path starts at the spec folder.
 pub(crate) fn operator_folder(keys: &GenOperator) -> String {
     keys.source
         .as_ref()

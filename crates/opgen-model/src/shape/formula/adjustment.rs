@@ -28,12 +28,12 @@ pub enum Adjustment {
 #[derive(Clone, Debug)]
 pub struct TypedFormula {
     pub cpp: Cpp,
-    /// Each with the range of the part that it is for. Of those for one part, the outermost comes last.
+    /// Each comes with the range of the part that it is for. Of those for one part, the outermost comes last.
     pub(super) adjustments: Vec<(Range<usize>, Adjustment)>,
 }
 
 impl TypedFormula {
-    /// Those for the part with this range, the outermost first.
+    /// Yields the adjustments for the part with this range, the outermost first.
     pub fn adjustments(&self, part: &Range<usize>) -> impl Iterator<Item = Adjustment> {
         self.adjustments
             .iter()

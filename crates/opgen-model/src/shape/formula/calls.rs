@@ -19,7 +19,7 @@ const MATH: [&str; 21] = [
     "floor", "ceil", "round", "trunc", "fabs", "abs", "pow",
 ];
 
-/// Those of PyTorch's helpers that both targets have.
+/// The helpers of PyTorch's formulas that both targets have.
 const HELPERS: [&str; 2] = ["maybe_multiply", "not_implemented"];
 
 /// Private functions change with each release of torch, and a formula has no use for an out form.
@@ -88,7 +88,7 @@ impl Typing<'_> {
         if !overloads.is_empty() {
             return self.resolve(name, span, &overloads, arguments, Some(""));
         }
-        // A type, or a function of `std` that its arguments bring into sight.
+        // It may be a type, or a function of `std` that argument-dependent lookup finds.
         if is_unjudged(name)
             || !name.starts_with(|c: char| c.is_ascii_lowercase())
             || ["get", "make_tuple"].contains(&name)
@@ -211,7 +211,7 @@ impl Typing<'_> {
         }
     }
 
-    /// `owner` is where the tables have the overloads, if they do.
+    /// `owner` is the prefix of the overloads in the tables of signatures, if they come from there.
     pub fn resolve(
         &mut self,
         name: &str,
@@ -268,7 +268,7 @@ impl Typing<'_> {
         self.fail(fault)
     }
 
-    /// A function of `std`.
+    /// Types a call of a function of `std`.
     fn standard(
         &mut self,
         name: &str,
@@ -333,7 +333,7 @@ impl Typing<'_> {
         }
     }
 
-    /// A cast, or a call of a constructor.
+    /// Types a cast, or a call of a constructor.
     pub fn construct(&mut self, name: &str, arguments: &[Expr], is_braced: bool, syntax: &Expr) -> CppType {
         let (ty, given) = (CppType::from_cpp(name), self.all(arguments));
         if !self.is_visible(name, syntax) {
@@ -369,7 +369,7 @@ impl Typing<'_> {
     }
 }
 
-/// The overloads that suit, but for those that another suits better.
+/// Selects the overloads that suit the arguments, except those that another suits better.
 fn best<'s>(overloads: &'s [Signature], given: &[CppType]) -> Vec<&'s Signature> {
     let fitted = overloads
         .iter()

@@ -11,7 +11,7 @@ use super::{Adjustment, Typing, item_in_cpp};
 
 const OF_OPTIONALS: [&str; 3] = ["has_value", "value", "value_or"];
 const OF_LISTS: [&str; 8] = ["size", "empty", "front", "back", "at", "begin", "end", "data"];
-/// Those that an `ArrayRef` has, and a vector lacks.
+/// The methods that an `ArrayRef` has, and a vector lacks.
 const OF_VIEWS: [&str; 3] = ["vec", "slice", "equals"];
 
 impl Typing<'_> {

@@ -28,7 +28,7 @@ pub(crate) enum Meaning<'a> {
     Given(&'a Type),
     Gradient,
     Gradients,
-    /// `grad_input_mask`, for so many arguments.
+    /// `grad_input_mask`, with an item for each of this many arguments.
     Mask(usize),
     Flag,
 }
@@ -43,7 +43,7 @@ pub(crate) struct Callee<'a> {
 /// What a formula can see.
 pub(crate) trait FormulaScope {
     fn meaning(&self, name: &str) -> Option<Meaning<'_>>;
-    /// `None` for an op that has an error of its own.
+    /// Returns `None` for an op that has an error of its own.
     fn callees(&self, name: &str) -> Option<Vec<Callee<'_>>>;
     /// A fork's formulas are compiled by torch_npu's build, beside helpers that opgen cannot see.
     fn is_in_fork(&self) -> bool;
@@ -158,7 +158,7 @@ impl Typing<'_> {
         items.iter().map(|item| self.of(item)).collect()
     }
 
-    /// For a place in which braces cannot stand.
+    /// Types an expression in a place where braces cannot stand.
     fn operand(&mut self, syntax: &Expr) -> CppType {
         match self.of(syntax) {
             Braces(_) => {
@@ -225,7 +225,7 @@ impl Typing<'_> {
         false
     }
 
-    /// For a place that takes an optional. Gives what it holds.
+    /// Adjusts a value that is used as an optional, and returns the type that it holds.
     fn held(&mut self, syntax: &Expr, found: &CppType) -> Option<CppType> {
         let (Saved(inner) | Optional(inner)) = found else { return None };
         match (found, &**inner) {
@@ -283,7 +283,7 @@ impl Typing<'_> {
     }
 }
 
-/// Names, ops and ATen give vectors.
+/// Whether a list may be a view. Names, ops and ATen's functions give vectors.
 fn may_be_view(list: &Expr) -> bool {
     match &list.kind {
         ExprKind::Name(_) => false,

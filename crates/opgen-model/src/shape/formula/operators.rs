@@ -49,7 +49,7 @@ impl Typing<'_> {
         self.beside_nullopt(operands, &mut found);
         let [left, right] = found.each_ref().map(CppType::plain);
         let Some(result) = result_of(operator, left, right) else {
-            // The operand to blame is the one that this operator takes with nothing, or else the second.
+            // The left operand is blamed if the operator never takes its type, and otherwise the right one.
             let side = usize::from(matches!(left, Tensor | Unknown) || left.is_number());
             let expected = format!("an operand for `{operator}` with `{}`", found[1 - side]);
             return self.mismatch(operands[side], &found[side], &expected);

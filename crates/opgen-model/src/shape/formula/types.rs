@@ -73,7 +73,7 @@ impl CppType {
         List(Box::new(self))
     }
 
-    /// As an op takes it.
+    /// Gives the type in which an op takes an argument.
     pub fn of(ty: &Type) -> Self {
         match ty {
             Type::Base(base) => Self::from_word(base.name()),
@@ -86,7 +86,7 @@ impl CppType {
         }
     }
 
-    /// As a formula finds it.
+    /// Gives the type that a saved argument or result has in a formula.
     pub fn saved(ty: &Type) -> Self {
         match Self::of(ty) {
             Optional(inner) if *inner == Tensor || *inner == Tensor.list() => Saved(inner),
@@ -127,7 +127,7 @@ impl CppType {
         }
     }
 
-    /// What it is to C++, which knows nothing of `Saved`.
+    /// Gives its type in C++, where a `Saved` value is a plain one.
     pub fn plain(&self) -> &Self {
         if let Saved(inner) = self { inner } else { self }
     }
@@ -196,7 +196,7 @@ impl CppType {
     }
 }
 
-/// A name without its template arguments, and those.
+/// Splits a name from its template arguments.
 pub(super) fn template(name: &str) -> (&str, Option<&str>) {
     let parts = name.strip_suffix('>').and_then(|rest| rest.split_once('<'));
     parts.map_or((name, None), |(path, arguments)| (path, Some(arguments)))
