@@ -1,10 +1,10 @@
 //! `#[derive(Decode)]`: a spec struct's decoder and key table, so that a key is declared once.
 //!
-//! The struct carries `#[key(record = "an op's entry")]`, the name that messages use for it. Each
+//! The struct carries `#[key(table = "an op's entry")]`, the name that messages use for it. Each
 //! field is a key, documented by its doc comment, and required unless it is an `Option` or says:
 //!
 //! - `#[key(default)]`: an absent key gives the type's default;
-//! - `#[key(required)]`: an `Option` that is `None` only in a record recovered from a fault;
+//! - `#[key(required)]`: an `Option` that is `None` only in a struct recovered from a fault;
 //! - `#[key(rest)]`: the field, an `Entries`, takes all keys that the user names.
 //!
 //! `#[key(name = "else")]` spells a key that cannot be a field, and `#[key(forwarded)]` marks one
@@ -25,8 +25,8 @@ fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     let Data::Struct(data) = &input.data else {
         return Err(syn::Error::new_spanned(input, "only structs derive `Decode`"));
     };
-    let Some(record) = Options::parse(&input.attrs)?.record else {
-        return Err(syn::Error::new_spanned(input, "missing `#[key(record = \"...\")]`"));
+    let Some(table) = Options::parse(&input.attrs)?.table else {
+        return Err(syn::Error::new_spanned(input, "missing `#[key(table = \"...\")]`"));
     };
     let (mut keys, mut rest, mut reads, mut values) = (Vec::new(), quote!(None), Vec::new(), Vec::new());
     for field in &data.fields {
@@ -47,12 +47,12 @@ fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
             use ::opgen_syntax::decode::{Decode, Fields, Key, KeyTable, Recover, Recovered, Shape};
 
             impl #name {
-                pub const RECORD: &'static KeyTable = &KeyTable { name: #record, doc: #doc, keys: &[#(#keys),*], rest: #rest };
+                pub const KEYS: &'static KeyTable = &KeyTable { name: #table, doc: #doc, keys: &[#(#keys),*], rest: #rest };
             }
 
             impl Recover for #name {
                 fn recover(node: &::opgen_syntax::yaml::Node, report: &mut ::opgen_syntax::Diagnostics) -> Option<Recovered<Self>> {
-                    let fields = Fields::new(Self::RECORD, node, report)?;
+                    let fields = Fields::new(Self::KEYS, node, report)?;
                     // Every field is read before any failure returns, so that all faults are reported.
                     #(let #fields = #reads;)*
                     let mut lost = fields.lost();
@@ -66,7 +66,7 @@ fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
                 }
 
                 fn shape() -> Shape {
-                    Shape::KeyTable(Self::RECORD)
+                    Shape::KeyTable(Self::KEYS)
                 }
             }
         };
@@ -103,7 +103,7 @@ fn expand_field(field: &Field, options: &Options) -> (TokenStream, TokenStream, 
 
 #[derive(Default)]
 struct Options {
-    record: Option<String>,
+    table: Option<String>,
     name: Option<String>,
     default: bool,
     required: bool,
@@ -117,7 +117,7 @@ impl Options {
         for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident("key")) {
             attribute.parse_nested_meta(|meta| {
                 match meta.path.require_ident()?.to_string().as_str() {
-                    "record" => options.record = Some(meta.value()?.parse::<LitStr>()?.value()),
+                    "table" => options.table = Some(meta.value()?.parse::<LitStr>()?.value()),
                     "name" => options.name = Some(meta.value()?.parse::<LitStr>()?.value()),
                     "default" => options.default = true,
                     "required" => options.required = true,

@@ -1,26 +1,16 @@
 //! Compares a default that Python code or a docstring gives with the schema's.
 
-use opgen_model::compat::schema_changes;
+use opgen_model::compat::is_same_default;
 use opgen_model::shape::Dtype;
-use opgen_syntax::schema::{Argument, At, BaseType, Literal, Schema};
+use opgen_syntax::schema::{Argument, BaseType, Literal};
 
 /// Whether `written` is a literal, and not the argument's default however either is spelt.
 pub fn differs(written: &str, argument: &Argument) -> bool {
     let (Some(found), Some((declared, _))) = (literal(written), &argument.default) else { return false };
-    let alone = |default: &Literal| Schema {
-        namespace: None,
-        name: String::new(),
-        name_at: At::default(),
-        arguments: vec![Argument {
-            default: Some((plain(default, argument), At::default())),
-            ..argument.clone()
-        }],
-        returns: Vec::new(),
-    };
     // Constants such as `Mean` reach Python as numbers that only torch knows.
     let is_opaque =
         matches!(declared, Literal::Constant(_)) || written.starts_with("torch.") && is_npu_dtype(declared);
-    !is_opaque && !schema_changes(&alone(declared), &alone(&found)).is_empty()
+    !is_opaque && !is_same_default(&plain(declared, argument), &plain(&found, argument), &argument.ty)
 }
 
 /// torch_npu numbers its own dtypes from 256, and some of them stand for torch's.

@@ -57,17 +57,6 @@ pub fn check_fork(authorship: Authorship<'_>, fork: &Fork, sources: &Sources) ->
     found
 }
 
-/// Names the op that a diagnostic concerns. Outside a spec file, its span cannot tell that.
-trait About {
-    fn about(self, op: &str) -> Self;
-}
-
-impl About for Diagnostic {
-    fn about(self, op: &str) -> Self {
-        Self { op: Some(op.into()), ..self }
-    }
-}
-
 /// The place of a slice of a file's text.
 fn span_of(sources: &Sources, file: FileId, slice: &str) -> opgen_syntax::Span {
     opgen_syntax::Span::new(file, opgen_scan::range_in(sources.text(file), slice))

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use opgen_model::{Authorship, Op, Section, Timeline, VersionSet, is_of_torch_npu};
 use opgen_syntax::Diagnostic;
+use opgen_syntax::schema::base_name;
 
 pub struct Ops<'a> {
     pub timeline: &'a Timeline,
@@ -60,7 +61,7 @@ impl<'a> Ops<'a> {
 
     /// The entries of one overload, of which there are several if its schema changes with the version.
     pub fn named(&self, name: &str) -> impl Iterator<Item = &'a Op> + Clone {
-        self.overloads(function_of(name)).iter().copied().filter(move |op| op.schema.name == name)
+        self.overloads(base_name(name)).iter().copied().filter(move |op| op.schema.name == name)
     }
 
     /// The entries that make `torch_npu.function`.
@@ -74,7 +75,7 @@ impl<'a> Ops<'a> {
 
     /// Whether a name stands for no op, in any version or in torch_npu.
     pub fn lacks(&self, function: &str) -> bool {
-        let is_elsewhere = || self.elsewhere.iter().any(|name| function_of(name) == function);
+        let is_elsewhere = || self.elsewhere.iter().any(|name| base_name(name) == function);
         self.overloads(function).is_empty() && !is_of_torch_npu(function) && !is_elsewhere()
     }
 
@@ -104,9 +105,4 @@ pub fn with_other_versions(fault: Diagnostic, entries: &[&Op]) -> Diagnostic {
         Some(entry) => fault.label(entry.schema.name_at.0, "defined for other versions"),
         None => fault,
     }
-}
-
-/// A name without its overload.
-pub fn function_of(name: &str) -> &str {
-    name.split_once('.').map_or(name, |(function, _)| function)
 }

@@ -47,8 +47,8 @@ impl File {
 
     /// The text without the banner.
     pub(crate) fn body(&self) -> String {
-        let saved = EncodedText::read(&self.bytes);
-        saved.text().split_once(BANNER).map_or(saved.text(), |(_, body)| body.trim_start()).to_owned()
+        let encoded = EncodedText::read(&self.bytes);
+        encoded.text().split_once(BANNER).map_or(encoded.text(), |(_, body)| body.trim_start()).to_owned()
     }
 
     /// What its `#include "..."` lines name.

@@ -88,7 +88,7 @@ impl<'a> Named<'a> {
         let mut taken: Vec<String> = Vec::new();
         let mut variable = |name: &str| {
             // An output stands among the keys of `gen_operator`, and must not be mistaken for one.
-            let keys = || GenOperator::RECORD.keys.iter().map(|key| key.name);
+            let keys = || GenOperator::KEYS.keys.iter().map(|key| key.name);
             let is_output = prototype.outputs.iter().any(|output| *output.name == *name);
             let is_like_key = is_output && (keys().any(|key| key == name) || closest(name, keys()).is_some());
             let mut name = if is_like_key { format!("{name}_tensor") } else { name.to_owned() };
@@ -175,18 +175,19 @@ impl<'a> Named<'a> {
     /// A prototype lists every combination of dtypes. So if an output has one dtype in all of them, or always that of
     /// one input, that is its rule.
     fn dtype(&self, output: &Operand) -> String {
-        let types = |operand: &'a Operand| operand.support.combinations.iter().map(|(ty, _)| *ty);
-        let twin = self.inputs.iter().find(|(input, _)| {
-            input.count == Count::Required
-                && types(input).eq(output.support.combinations.iter().map(|(ty, _)| *ty))
-        });
-        match (&output.support.distinct_types()[..], twin) {
-            ([only], _) if only.torch().is_some() => {
-                only.torch().map(|dtype| format!("at::k{}", dtype.scalar_type)).unwrap_or_default()
-            }
-            (_, Some((_, variable))) => yaml::scalar(variable).into_owned(),
-            _ => GAP.to_owned(),
+        let types = |operand: &Operand| -> Vec<_> {
+            operand.support.combinations.iter().map(|(ty, _)| *ty).collect()
+        };
+        if let [only] = output.support.distinct_types()[..]
+            && let Some(dtype) = only.torch()
+        {
+            return format!("at::k{}", dtype.scalar_type);
         }
+        let twin = self
+            .inputs
+            .iter()
+            .find(|(input, _)| input.count == Count::Required && types(input) == types(output));
+        twin.map_or(GAP.to_owned(), |(_, variable)| yaml::scalar(variable).into_owned())
     }
 
     fn support(&self, operand: &Operand, variable: &str) -> String {
@@ -244,12 +245,9 @@ fn literal(attribute: &Attribute) -> Option<String> {
 
 fn flow(value: &SampleValue) -> String {
     match value {
-        SampleValue::Bool(flag) => flag.to_string(),
-        SampleValue::Int(number) => number.to_string(),
-        SampleValue::Float(number) => format!("{number:?}"),
         SampleValue::Str(text) => serde_json::json!(text).to_string(),
         SampleValue::List(items) => format!("[{}]", items.iter().map(flow).collect::<Vec<_>>().join(", ")),
-        _ => String::new(),
+        other => other.to_string(),
     }
 }
 

@@ -66,7 +66,7 @@ fn parameters(declared: &[cpp::Parameter]) -> Vec<Parameter> {
             true if position > 0 && (is_named_out || is_mutable) => Role::Output,
             _ => Role::Read,
         };
-        let keys = || GenOpapi::RECORD.keys.iter().map(|key| key.name);
+        let keys = || GenOpapi::KEYS.keys.iter().map(|key| key.name);
         let is_like_key = keys().any(|key| key == stem) || closest(stem, keys()).is_some();
         let mut name = match stem.starts_with(|c: char| c.is_ascii_alphabetic()) {
             true if role == Role::Output && is_like_key => format!("{stem}_tensor"),

@@ -159,14 +159,7 @@ fn prototype(node: &Node, report: &mut Diagnostics) -> Option<Prototype> {
 }
 
 pub(crate) fn check_distinct<'a>(names: impl Iterator<Item = &'a Text>, report: &mut Diagnostics) {
-    let mut seen = std::collections::HashMap::new();
-    for name in names {
-        if let Some(first) = seen.insert(name.as_str(), name.span()) {
-            let twice =
-                Diagnostic::new(Code::DuplicateName, name.span(), format!("`{name}` is declared twice"));
-            report.push(twice.label(first, "first declared here"));
-        }
-    }
+    opgen_model::check_distinct(names.map(|name| (name.as_str(), name.span())), report);
 }
 
 /// An input or an output, with its dtypes and its formats.

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use opgen_syntax::is_identifier;
+use opgen_syntax::schema::base_name;
 use opgen_syntax::yaml::Node;
 
 #[derive(Clone, Debug, Default)]
@@ -66,10 +67,6 @@ impl Broken {
 /// The name of an entry, which is found even in one that cannot be decoded. It is empty if there is none.
 pub(crate) fn name_of(entry: &Node, key: &str) -> String {
     head_of(entry, key).replace(['-', ' '], "_")
-}
-
-pub(crate) fn base_name(name: &str) -> &str {
-    name.split_once('.').map_or(name, |(base, _)| base)
 }
 
 /// What stands between the namespace and the arguments.

@@ -11,7 +11,7 @@ use crate::{Sample, Soc};
 
 /// Calls of ops, for `opgen trace`.
 #[derive(Debug, Decode)]
-#[key(record = "a file of calls")]
+#[key(table = "a file of calls")]
 pub struct Calls {
     /// The calls.
     #[key(default)]
@@ -20,7 +20,7 @@ pub struct Calls {
 
 /// One call of one op.
 #[derive(Debug, Decode)]
-#[key(record = "a call")]
+#[key(table = "a call")]
 pub struct ListedCall {
     /// The op's name, with its overload.
     pub op: Text,
@@ -38,7 +38,7 @@ pub struct ListedCall {
 
 /// The machine on which a call was recorded.
 #[derive(Debug, Decode)]
-#[key(record = "the machine of a recorded call")]
+#[key(table = "the machine of a recorded call")]
 pub struct RecordedMachine {
     /// Its SoC.
     pub soc: Soc,

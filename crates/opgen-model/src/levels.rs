@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
+use opgen_syntax::schema::base_name;
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Severity};
 
-use crate::broken::base_name;
 use crate::naming::is_named;
 use crate::places::Places;
 use crate::spec::settings::Selectors;

@@ -1,5 +1,7 @@
 //! Names that torch or C++ has to accept, and keys that name tensor arguments.
 
+use std::collections::HashMap;
+
 use opgen_syntax::schema::{Schema, Type};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, is_identifier, keywords, listed, lookalike};
 
@@ -8,8 +10,8 @@ use crate::reserved;
 /// Checks any name that stands in a schema. torch would refuse it only once the library is loaded.
 pub(crate) fn check_schema_name(name: &str, span: Span, report: &mut Diagnostics) {
     if keywords::is_schema(name) {
-        let message = format!("`{name}` is a keyword in torch's schemas, and cannot be a name");
-        report.push(Diagnostic::new(Code::InvalidName, span, message).help("choose another name"));
+        report
+            .push(unusable(span, format!("`{name}` is a keyword in torch's schemas, and cannot be a name")));
     }
 }
 
@@ -35,15 +37,19 @@ pub(crate) fn check_function_name(name: &str, span: Span, report: &mut Diagnosti
     if reserved::is_function_macro(name) {
         report.push(taken_by_macro(name, span));
     } else if name == "npu_preparation" {
-        let message = format!("every adapter needs `{name}`, which this would hide");
-        report.push(Diagnostic::new(Code::InvalidName, span, message).help("choose another name"));
+        report.push(unusable(span, format!("every adapter needs `{name}`, which this would hide")));
     }
 }
 
-fn taken_by_macro(name: &str, span: Span) -> Diagnostic {
-    let message =
-        format!("`{name}` is reserved by the C++ compiler, or a macro of a header that torch needs");
+pub(crate) fn unusable(span: Span, message: String) -> Diagnostic {
     Diagnostic::new(Code::InvalidName, span, message).help("choose another name")
+}
+
+fn taken_by_macro(name: &str, span: Span) -> Diagnostic {
+    unusable(
+        span,
+        format!("`{name}` is reserved by the C++ compiler, or a macro of a header that torch needs"),
+    )
 }
 
 pub(crate) fn check_cpp_name(name: &str, span: Span, report: &mut Diagnostics) {
@@ -51,14 +57,9 @@ pub(crate) fn check_cpp_name(name: &str, span: Span, report: &mut Diagnostics) {
         let invalid = Diagnostic::new(Code::InvalidName, span, format!("`{name}` is not a C++ identifier"));
         report.push(lookalike(&Text::standing_for(name, span)).unwrap_or(invalid));
     } else if matches!(name, "None" | "True" | "False") {
-        let reserved =
-            Diagnostic::new(Code::InvalidName, span, format!("`{name}` is a value, and cannot be a name"));
-        report.push(reserved.help("choose another name"));
+        report.push(unusable(span, format!("`{name}` is a value, and cannot be a name")));
     } else if keywords::is_cpp(name) {
-        report.push(
-            Diagnostic::new(Code::InvalidName, span, format!("`{name}` is reserved in C++"))
-                .help("choose another name"),
-        );
+        report.push(unusable(span, format!("`{name}` is reserved in C++")));
     } else if reserved::is_macro(name) {
         report.push(taken_by_macro(name, span));
     }
@@ -67,6 +68,32 @@ pub(crate) fn check_cpp_name(name: &str, span: Span, report: &mut Diagnostics) {
 pub(crate) fn duplicate(name: &str, span: Span, first: Span) -> Diagnostic {
     Diagnostic::new(Code::DuplicateName, span, format!("`{name}` is declared twice"))
         .label(first, "first declared here")
+}
+
+/// Warns of a key that does nothing, if it has a `value`.
+pub(crate) fn no_effect(key: &str, value: Option<&Text>, why: &str) -> Option<Diagnostic> {
+    Some(Diagnostic::new(Code::NoEffect, value?.span(), format!("`{key}` has no effect {why}")))
+}
+
+/// Reports each name that repeats an earlier one.
+pub fn check_distinct<'a>(names: impl IntoIterator<Item = (&'a str, Span)>, report: &mut Diagnostics) {
+    let mut seen = HashMap::new();
+    for (name, span) in names {
+        match seen.get(name) {
+            Some(&first) => report.push(duplicate(name, span, first)),
+            None => _ = seen.insert(name, span),
+        }
+    }
+}
+
+/// Reports each key that is not an argument of the op, and returns whether all are.
+pub(crate) fn check_argument_keys<T>(keys: &[(Text, T)], schema: &Schema, report: &mut Diagnostics) -> bool {
+    let unknown = keys.iter().filter(|(name, _)| schema.argument(name).is_none());
+    report.extend(unknown.clone().map(|(name, _)| {
+        let message = format!("`{name}` is not an argument of `{}`", schema.name);
+        Diagnostic::new(Code::UnknownArgument, name.span(), message).suggest_declared(name, schema.declared())
+    }));
+    unknown.count() == 0
 }
 
 /// The index of the argument `name`, whose type has to be one that `fits`.

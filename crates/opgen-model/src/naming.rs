@@ -1,8 +1,7 @@
 //! What an op is called, by a user and in C++. Users' code defines and calls these names.
 
-use opgen_syntax::schema::Kind;
+use opgen_syntax::schema::{Kind, base_name};
 
-use crate::broken::base_name;
 use crate::{Op, TargetKind, Variant, VersionSet};
 
 /// The `npu` ops that torch_npu defines in its own `npu_native_functions.yaml`, which no checkout of

@@ -20,7 +20,7 @@ impl Vocabulary {
         let unheard = &mut Diagnostics::default();
         let file = yaml::read_text(rules, FileId::default(), unheard)
             .and_then(|root| Recover::recover(&root, unheard));
-        let file = file.unwrap_or_else(|| Recovered::nothing(SpecFile::Rules.record()));
+        let file = file.unwrap_or_else(|| Recovered::nothing(SpecFile::Rules.table()));
         Self(lower::rules::read(&file, true, unheard))
     }
 

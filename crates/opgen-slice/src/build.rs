@@ -43,9 +43,9 @@ const UNKNOWN_EFFECT: [&str; 8] =
     ["@", "-i", "--include", "--define", "-Wp,", "-Xpreprocessor", "-trigraphs", "-flto"];
 
 impl Build {
-    pub fn read(slices: &Path, record: &mut Stamps) -> io::Result<Self> {
+    pub fn read(slices: &Path, stamps: &mut Stamps) -> io::Result<Self> {
         let mut read = |path: &Path| {
-            record.watch(path);
+            stamps.watch(path);
             fs::read_to_string(path).map_err(about(path))
         };
         let settings = read(&slices.join("settings.txt"))?;

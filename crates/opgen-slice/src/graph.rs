@@ -64,17 +64,17 @@ pub struct Graph {
 
 struct Explorer<'a> {
     build: &'a Build,
-    record: &'a mut Stamps,
+    stamps: &'a mut Stamps,
     graph: Graph,
     by_path: HashMap<PathBuf, FileId>,
     preludes: HashMap<(&'a Path, &'a str), FileId>,
 }
 
 impl Graph {
-    pub fn explore(build: &Build, record: &mut Stamps) -> io::Result<Self> {
+    pub fn explore(build: &Build, stamps: &mut Stamps) -> io::Result<Self> {
         let mut explorer = Explorer {
             build,
-            record,
+            stamps,
             graph: Self::default(),
             by_path: HashMap::new(),
             preludes: HashMap::new(),
@@ -187,13 +187,13 @@ impl<'a> Explorer<'a> {
         }
         let mut paths = self.graph.views[view].search.iter().map(|folder| folder.join(name));
         let found =
-            paths.find(|path| self.record.has_file(path)).map_or(Ok(None), |path| self.open(&path, false))?;
+            paths.find(|path| self.stamps.has_file(path)).map_or(Ok(None), |path| self.open(&path, false))?;
         self.graph.views[view].found.insert(name.to_owned(), found);
         Ok(found)
     }
 
     fn open(&mut self, path: &Path, is_beside_library: bool) -> io::Result<Option<FileId>> {
-        let (Some(folder), Some(name), true) = (path.parent(), path.file_name(), self.record.has_file(path))
+        let (Some(folder), Some(name), true) = (path.parent(), path.file_name(), self.stamps.has_file(path))
         else {
             return Ok(None);
         };
@@ -202,7 +202,7 @@ impl<'a> Explorer<'a> {
         if let Some(&known) = self.by_path.get(&real) {
             return Ok(Some(known));
         }
-        self.record.watch(&real);
+        self.stamps.watch(&real);
         let found = fs::metadata(&real).map_err(about(path))?;
         let text = text::spliced(&fs::read(&real).map_err(about(path))?);
         self.by_path.insert(real.clone(), self.graph.files.len());

@@ -48,9 +48,9 @@ pub fn update(folder: &Path) -> io::Result<Option<Outcome>> {
         return Ok(None);
     }
 
-    let mut record = Stamps::start(folder)?;
-    let build = Build::read(folder, &mut record)?;
-    let graph = Graph::explore(&build, &mut record)?;
+    let mut stamps = Stamps::start(folder)?;
+    let build = Build::read(folder, &mut stamps)?;
+    let graph = Graph::explore(&build, &mut stamps)?;
     let slicer = Slicer::new(&graph);
     let mut outcome = Outcome { sources: build.units.len(), ..Outcome::default() };
     for (unit, start) in build.units.iter().zip(&graph.starts) {
@@ -65,11 +65,11 @@ pub fn update(folder: &Path) -> io::Result<Option<Outcome>> {
                 replace(&path, text.as_bytes())?;
                 is_changed = true;
             }
-            record.watch(&path);
+            stamps.watch(&path);
         }
         outcome.changed += usize::from(is_changed);
         outcome.doubts.extend(doubt.map(|reason| format!("{}: {reason}", unit.source.display())));
     }
-    replace(&Stamps::path(folder), &record.bytes()?)?;
+    replace(&Stamps::path(folder), &stamps.bytes()?)?;
     Ok(Some(outcome))
 }

@@ -30,10 +30,10 @@ impl Stamps {
         if path.exists() {
             fs::remove_file(&path).map_err(about(&path))?;
         }
-        let mut record = Self(HashMap::new());
+        let mut stamps = Self(HashMap::new());
         // Another version of opgen may cut other slices.
-        record.watch(&env::current_exe()?);
-        Ok(record)
+        stamps.watch(&env::current_exe()?);
+        Ok(stamps)
     }
 
     /// Call this before reading the file, so that an edit in between is noticed. Gives whether it exists.

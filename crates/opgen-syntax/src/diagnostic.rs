@@ -67,6 +67,11 @@ impl Diagnostic {
         self
     }
 
+    /// Names the op that it concerns. Outside a spec file, its span cannot tell that.
+    pub fn about(self, op: &str) -> Self {
+        Self { op: Some(op.into()), ..self }
+    }
+
     pub fn during(self, versions: VersionSet) -> Self {
         Self { versions: Some(Box::new(versions)), ..self }
     }

@@ -31,15 +31,15 @@ impl<'a> EncodedText<'a> {
         let (encoding, length) = Encoding::for_bom(bytes).unwrap_or((UTF_8, 0));
         let (mark, body) = bytes.split_at(length);
         let (text, is_damaged) = encoding.decode_without_bom_handling(body);
-        let mut saved = Self { bytes, mark, encoding, text, is_damaged };
+        let mut encoded = Self { bytes, mark, encoding, text, is_damaged };
         if is_damaged && encoding == UTF_8 {
-            saved.text = with_unread_bytes(body).into();
-            if mark.is_empty() && saved.has_values_in_gbk() {
-                (saved.text, saved.is_damaged) = GB18030.decode_without_bom_handling(body);
-                saved.encoding = GB18030;
+            encoded.text = with_unread_bytes(body).into();
+            if mark.is_empty() && encoded.has_values_in_gbk() {
+                (encoded.text, encoded.is_damaged) = GB18030.decode_without_bom_handling(body);
+                encoded.encoding = GB18030;
             }
         }
-        saved
+        encoded
     }
 
     /// The text keeps its own line breaks, so that it can be edited. It leaves out the byte-order mark.
@@ -166,16 +166,16 @@ fn original_bytes(text: &str) -> Vec<u8> {
 }
 
 /// Removes and returns the start of `original` that was read as `read`.
-fn take_like<'t>(saved: &mut &'t str, read: &str) -> Option<&'t str> {
-    let mut rest = *saved;
+fn take_like<'t>(original: &mut &'t str, read: &str) -> Option<&'t str> {
+    let mut rest = *original;
     for character in read.chars() {
         if character != '\u{feff}' {
             rest = rest.trim_start_matches('\u{feff}');
         }
         rest = rest.strip_prefix("\r\n").or_else(|| rest.strip_prefix(|_: char| true))?;
     }
-    let taken = &saved[..saved.len() - rest.len()];
-    *saved = rest;
+    let taken = &original[..original.len() - rest.len()];
+    *original = rest;
     Some(taken)
 }
 
@@ -215,7 +215,7 @@ mod tests {
     fn every_way_of_saving_gives_the_same_text() {
         let clean = format!("# 自定义算子\nsummary: {PROSE}\n");
         let marked = format!("\u{feff}{clean}");
-        let saved: [Vec<u8>; 7] = [
+        let encoded: [Vec<u8>; 7] = [
             marked.clone().into(),
             clean.replace('\n', "\r\n").into(),
             clean.replace('\n', "\r").into(),
@@ -224,7 +224,7 @@ mod tests {
             utf16(&marked, u16::to_le_bytes),
             utf16(&marked, u16::to_be_bytes),
         ];
-        for bytes in saved {
+        for bytes in encoded {
             assert_eq!(crate::plain::text(&EncodedText::read(&bytes)), (clean.clone(), None), "{bytes:?}");
         }
     }
@@ -277,11 +277,11 @@ mod tests {
             &in_gbk,
         ];
         for bytes in files {
-            let saved = EncodedText::read(bytes);
+            let encoded = EncodedText::read(bytes);
             let start = bytes.windows(3).position(|window| window == b"old").unwrap();
             let expected = [&bytes[..start], b"new\nlines", &bytes[start + 3..], b"\nend"].concat();
             assert_eq!(
-                saved.with_text(&(saved.text().replace("old", "new\nlines") + "\nend")),
+                encoded.with_text(&(encoded.text().replace("old", "new\nlines") + "\nend")),
                 Some(expected)
             );
         }

@@ -28,6 +28,8 @@ pub use encoding::EncodedText;
 pub use lookalike::lookalike;
 pub use source::{Position, Sources};
 pub use span::{FileId, Span};
-pub use suggest::{closest, has_same_letters, is_clear_slip, is_one_slip, is_typo_of, listed, plural};
+pub use suggest::{
+    closest, has_same_digits, has_same_letters, is_clear_slip, is_one_slip, is_typo_of, listed, plural,
+};
 pub use text::{Text, is_identifier};
 pub use version_set::VersionSet;

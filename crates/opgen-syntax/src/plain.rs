@@ -8,15 +8,15 @@ use crate::{EncodedText, values};
 pub(crate) const NO_BREAK_SPACES: [char; 3] = ['\u{a0}', '\u{2007}', '\u{202f}'];
 
 /// The text, with plain line breaks and spaces, and the first place where it is damaged, if any.
-pub(crate) fn text(saved: &EncodedText<'_>) -> (String, Option<(Range<usize>, String)>) {
-    let mut text = normalize(saved.shown());
-    if saved.is_damaged() {
+pub(crate) fn text(encoded: &EncodedText<'_>) -> (String, Option<(Range<usize>, String)>) {
+    let mut text = normalize(encoded.shown());
+    if encoded.is_damaged() {
         // An unread comment can hold a control character by chance, which the parser would refuse.
         text = text.replace(|c: char| c.is_control() && !c.is_ascii(), "\u{fffd}");
     }
     let is_control = |c: char| c.is_control() && c != '\n' && c != '\t';
     let Some((offset, control)) = text.char_indices().find(|&(_, c)| is_control(c)) else {
-        let fault = saved.is_damaged().then(|| unread_value(saved, &text)).flatten();
+        let fault = encoded.is_damaged().then(|| unread_value(encoded, &text)).flatten();
         return (text, fault);
     };
     let message = match control {
@@ -28,17 +28,17 @@ pub(crate) fn text(saved: &EncodedText<'_>) -> (String, Option<(Range<usize>, St
     (text.replace(is_control, "\u{fffd}"), Some((place, message)))
 }
 
-fn unread_value(saved: &EncodedText<'_>, text: &str) -> Option<(Range<usize>, String)> {
+fn unread_value(encoded: &EncodedText<'_>, text: &str) -> Option<(Range<usize>, String)> {
     let values = values::places(text);
     let unread = values.iter().find(|range| text[(*range).clone()].contains(char::REPLACEMENT_CHARACTER));
     if let Some(range) = unread {
-        let message = match saved.encoding() {
+        let message = match encoded.encoding() {
             "UTF-8" => "this text is not UTF-8, and its encoding cannot be told for certain".to_owned(),
             encoding => format!("this text is not valid {encoding}"),
         };
         return Some((range.clone(), message));
     }
-    let doubtful = saved.may_be_gbk(&values.iter().map(|range| &text[range.clone()]).collect::<String>());
+    let doubtful = encoded.may_be_gbk(&values.iter().map(|range| &text[range.clone()]).collect::<String>());
     let range = values.into_iter().find(|range| doubtful && !text[range.clone()].is_ascii())?;
     Some((range, "this text may be UTF-8, or GBK as the file's comments are".to_owned()))
 }

@@ -34,10 +34,10 @@ impl Sources {
 
     /// Decodes and adds a spec file. If it is too large or not text, this reports so and returns `None`.
     pub fn add_bytes(&mut self, name: &str, bytes: &[u8], report: &mut Diagnostics) -> Option<FileId> {
-        let saved = self.read(name, bytes, report)?;
-        let (text, fault) = plain::text(&saved);
+        let encoded = self.read(name, bytes, report)?;
+        let (text, fault) = plain::text(&encoded);
         let file = self.add(name, text);
-        if saved.is_gbk() {
+        if encoded.is_gbk() {
             self.warn_of_gbk(file, report);
         }
         if let Some((range, message)) = fault {
@@ -49,8 +49,8 @@ impl Sources {
 
     /// Works like [`Sources::add_bytes`] for hand-written code, which may hold any character.
     pub fn add_code(&mut self, name: &str, bytes: &[u8], report: &mut Diagnostics) -> Option<FileId> {
-        let saved = self.read(name, bytes, report)?;
-        Some(self.add(name, saved.code()))
+        let encoded = self.read(name, bytes, report)?;
+        Some(self.add(name, encoded.code()))
     }
 
     fn read<'a>(&mut self, name: &str, bytes: &'a [u8], report: &mut Diagnostics) -> Option<EncodedText<'a>> {

@@ -20,6 +20,11 @@ pub fn is_typo_of(written: &str, known: &str) -> bool {
     known.len() > 3 && slips(written, known, if known.len() > 12 { 2 } else { 1 }).is_some()
 }
 
+/// Whether two names have the same digits. `pad1d` and `pad2d` are two helpers, and neither is a misspelling.
+pub fn has_same_digits(one: &str, other: &str) -> bool {
+    one.bytes().filter(u8::is_ascii_digit).eq(other.bytes().filter(u8::is_ascii_digit))
+}
+
 /// Whether one edit, or a change of case, turns `written` into `known`, however short they are.
 pub fn is_one_slip(written: &str, known: &str) -> bool {
     slips(written, known, 1).is_some()

@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 use crate::terminal;
 
 pub fn run(file: SpecFile) -> Result<()> {
-    let mut schema = record(file.record());
+    let mut schema = table(file.table());
     schema["$schema"] = json!("http://json-schema.org/draft-07/schema#");
     schema["title"] = json!(file.name());
     terminal::print(&format!("{schema:#}\n"))
@@ -28,24 +28,24 @@ fn shape(of: &Shape) -> Value {
         }
         Shape::List(item) => json!({ "type": ["array", "null"], "items": shape(item) }),
         Shape::Map(value) => json!({ "type": ["object", "null"], "additionalProperties": shape(value) }),
-        Shape::KeyTable(keys) => record(keys),
+        Shape::KeyTable(keys) => table(keys),
         Shape::OneOf(shapes) => json!({ "anyOf": shapes.iter().map(shape).collect::<Vec<_>>() }),
     }
 }
 
-fn record(record: &KeyTable) -> Value {
+fn table(table: &KeyTable) -> Value {
     let described = |key: &Key, of: &Shape| {
         let mut schema = shape(of);
         schema["description"] = json!(key.doc);
         schema
     };
     let properties: Map<String, Value> =
-        record.keys.iter().map(|key| (key.name.to_owned(), described(key, &(key.shape)()))).collect();
-    let required: Vec<&str> = record.keys.iter().filter(|key| key.required).map(|key| key.name).collect();
-    let others = match record.rest.as_ref().map(|rest| (rest, (rest.shape)())) {
+        table.keys.iter().map(|key| (key.name.to_owned(), described(key, &(key.shape)()))).collect();
+    let required: Vec<&str> = table.keys.iter().filter(|key| key.required).map(|key| key.name).collect();
+    let others = match table.rest.as_ref().map(|rest| (rest, (rest.shape)())) {
         Some((rest, Shape::Map(value))) => described(rest, &value),
         _ => json!(false),
     };
     let ty = if required.is_empty() { json!(["object", "null"]) } else { json!("object") };
-    json!({ "description": record.doc, "type": ty, "properties": properties, "required": required, "additionalProperties": others })
+    json!({ "description": table.doc, "type": ty, "properties": properties, "required": required, "additionalProperties": others })
 }

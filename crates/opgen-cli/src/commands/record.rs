@@ -89,9 +89,9 @@ fn merged(out: &Path, calls: &BTreeSet<Recorded>) -> Result<(Vec<u8>, usize)> {
         Error::CannotRun(format!("{} {fault}, so it is left alone; name another file", out.display()))
     };
     let bytes = Disk.read_up_to(out, u64::MAX)?.unwrap_or_default();
-    let saved = EncodedText::read(&bytes);
-    let Recording { text, kept } = Recording::over(saved.text(), calls.iter()).map_err(refusal)?;
-    Ok((saved.with_text(&text).ok_or_else(|| refusal("is in an encoding that opgen cannot write"))?, kept))
+    let encoded = EncodedText::read(&bytes);
+    let Recording { text, kept } = Recording::over(encoded.text(), calls.iter()).map_err(refusal)?;
+    Ok((encoded.with_text(&text).ok_or_else(|| refusal("is in an encoding that opgen cannot write"))?, kept))
 }
 
 /// The distinct calls of all of the program's processes. It tells the user what it cannot record.

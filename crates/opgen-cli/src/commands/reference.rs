@@ -59,18 +59,18 @@ fn keys() -> String {
             .to_owned();
     let mut seen = Vec::new();
     for file in SpecFile::ALL {
-        section(file.record(), "##", &mut seen, &mut out);
+        section(file.table(), "##", &mut seen, &mut out);
     }
     out
 }
 
-fn section(record: &'static KeyTable, heading: &str, seen: &mut Vec<&'static str>, out: &mut String) {
-    seen.push(record.name);
-    let title = record.name[..1].to_uppercase() + &record.name[1..];
-    _ = write!(out, "\n{heading} {title}\n\n{}\n\n| key | value | meaning |\n|---|---|---|\n", record.doc);
+fn section(table: &'static KeyTable, heading: &str, seen: &mut Vec<&'static str>, out: &mut String) {
+    seen.push(table.name);
+    let title = table.name[..1].to_uppercase() + &table.name[1..];
+    _ = write!(out, "\n{heading} {title}\n\n{}\n\n| key | value | meaning |\n|---|---|---|\n", table.doc);
     let mut inner = Vec::new();
     for (key, is_fixed) in
-        record.keys.iter().map(|key| (key, true)).chain(record.rest.iter().map(|key| (key, false)))
+        table.keys.iter().map(|key| (key, true)).chain(table.rest.iter().map(|key| (key, false)))
     {
         let (name, shape) = match (key.shape)() {
             Shape::Map(value) if !is_fixed => (format!("*{}*", key.name), *value),
@@ -81,9 +81,9 @@ fn section(record: &'static KeyTable, heading: &str, seen: &mut Vec<&'static str
             .concat();
         _ = writeln!(out, "| {name} | {} | {}{notes} |", describe(&shape, &mut inner), key.doc);
     }
-    for record in inner {
-        if !seen.contains(&record.name) {
-            section(record, "###", seen, out);
+    for table in inner {
+        if !seen.contains(&table.name) {
+            section(table, "###", seen, out);
         }
     }
 }
@@ -104,12 +104,12 @@ fn describe(shape: &Shape, inner: &mut Vec<&'static KeyTable>) -> String {
         Shape::OneOf(shapes) => {
             shapes.iter().map(|shape| describe(shape, inner)).collect::<Vec<_>>().join(", or ")
         }
-        Shape::KeyTable(record) => {
-            inner.push(record);
+        Shape::KeyTable(table) => {
+            inner.push(table);
             format!(
                 "[{}](#{})",
-                record.name,
-                record.name.replace(['`', '\''], "").replace(' ', "-").to_lowercase()
+                table.name,
+                table.name.replace(['`', '\''], "").replace(' ', "-").to_lowercase()
             )
         }
     }

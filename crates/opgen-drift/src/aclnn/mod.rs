@@ -12,7 +12,7 @@ use opgen_scan::cpp::{self, Function};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, FileId, Fix, Sources, Text, is_typo_of, plural};
 use rayon::prelude::*;
 
-use crate::{About, span_of};
+use crate::span_of;
 use operands::Passed;
 
 /// What came of checking the kernels.

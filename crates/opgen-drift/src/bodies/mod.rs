@@ -13,7 +13,7 @@ use rayon::prelude::*;
 
 use crate::condition::Active;
 use crate::ops::Ops;
-use crate::{About, span_of};
+use crate::span_of;
 
 /// Each backend's key in a spec, and its namespace.
 const BACKENDS: [(Backend, &str, &str); 4] = [

@@ -9,7 +9,7 @@ use opgen_scan::python::docstring_mentions;
 use opgen_syntax::{Code, Diagnostic, Diagnostics, FileId, Sources};
 
 use crate::ops::Ops;
-use crate::{About, span_of};
+use crate::span_of;
 
 /// The module that an adopted fork's docstrings end by importing.
 const GENERATED: &str = "_generated_docs";

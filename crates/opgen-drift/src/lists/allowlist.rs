@@ -7,7 +7,6 @@ use opgen_model::{Timeline, Version, VersionSet};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, FileId, Sources, Span, listed};
 
 use super::{List, unreadable};
-use crate::About;
 use crate::ops::Ops;
 
 pub struct Allowlist {
@@ -38,12 +37,14 @@ impl Allowlist {
         Span::new(self.file, name.range.clone())
     }
 
+    /// Yields the sections of the file, and those that `generate` will give it.
+    fn all_sections(&self) -> impl Iterator<Item = &Listed> {
+        self.sections.iter().chain(&self.merged)
+    }
+
     pub fn versions_of(&self, function: &str) -> VersionSet {
-        let holding = self
-            .sections
-            .iter()
-            .chain(&self.merged)
-            .filter(|section| section.names.iter().any(|name| name.text == function));
+        let holding =
+            self.all_sections().filter(|section| section.names.iter().any(|name| name.text == function));
         holding.map(|section| section.versions).collect()
     }
 
@@ -56,18 +57,10 @@ impl Allowlist {
                 report.push(stale.suggest(&name.text, ops.functions()).about(&name.text));
             }
         }
-        let sectioned: VersionSet = self
-            .sections
-            .iter()
-            .chain(&self.merged)
-            .filter(|section| version(section).is_some())
-            .map(|section| section.versions)
-            .collect();
+        let exact = self.all_sections().filter(|section| version(section).is_some());
+        let sectioned: VersionSet = exact.map(|section| section.versions).collect();
         let bare = ops.watched(ops.timeline.all() - sectioned);
-        self.sections
-            .iter()
-            .filter_map(|section| self.unfollowed(section, bare, ops))
-            .for_each(|fault| report.push(fault));
+        report.extend(self.sections.iter().filter_map(|section| self.unfollowed(section, bare, ops)));
         for function in ops.functions() {
             let overloads = ops.custom(function);
             let exposed: VersionSet =

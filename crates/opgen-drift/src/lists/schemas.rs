@@ -5,11 +5,11 @@ use std::collections::HashSet;
 use opgen_model::compat::schema_changes;
 use opgen_model::public_api::{Malformed, Schemas};
 use opgen_model::{Op, Version, VersionSet, is_of_torch_npu};
+use opgen_syntax::schema::base_name;
 use opgen_syntax::{Code, Diagnostic, Diagnostics, FileId, Sources, Span, Text, schema};
 
 use super::{List, unreadable};
-use crate::About;
-use crate::ops::{Ops, function_of, with_other_versions};
+use crate::ops::{Ops, with_other_versions};
 
 /// The compatibility test skips this version.
 const UNTESTED: Version = Version { major: 2, minor: 2 };
@@ -85,10 +85,10 @@ fn stale(ops: &Ops<'_>, entry: &Recorded) -> Option<Diagnostic> {
     let entries: Vec<&Op> = if entry.schema.is_some() { ops.named(name).collect() } else { ops.custom(name) };
     if entries.is_empty() && !ops.is_elsewhere(name) {
         let start = entry.span.range().end - name.len();
-        let function_span = Span::new(entry.span.file, start..start + function_of(name).len());
+        let function_span = Span::new(entry.span.file, start..start + base_name(name).len());
         return Some(stale(format!("a signature is recorded for `{name}`, which is not an op")).suggest_at(
             function_span,
-            function_of(name),
+            base_name(name),
             ops.functions(),
         ));
     }

@@ -4,8 +4,8 @@ use opgen_syntax::schema::Argument;
 use opgen_syntax::{Code, Diagnostic, Diagnostics, listed};
 
 use super::{Meta, idle};
+use crate::defaults;
 use crate::python::parameters::Parameter;
-use crate::{About, defaults};
 
 pub(super) fn check(meta: &Meta<'_>, report: &mut Diagnostics) {
     // Once the parameters are out of step, every later pair is wrong too, so only the first fault is reported.

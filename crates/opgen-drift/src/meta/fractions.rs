@@ -4,7 +4,6 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics};
 
 use super::Meta;
 use super::flow::Flow;
-use crate::About;
 
 pub(super) fn check(meta: &Meta<'_>, flow: &Flow<'_>, report: &mut Diagnostics) {
     let name = meta.name();

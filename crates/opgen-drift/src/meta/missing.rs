@@ -4,7 +4,6 @@ use opgen_model::VersionSet;
 use opgen_syntax::{Code, Diagnostic, Diagnostics};
 
 use super::Registration;
-use crate::About;
 use crate::lists::Allowlist;
 use crate::ops::Ops;
 

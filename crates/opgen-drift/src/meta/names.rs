@@ -5,7 +5,6 @@ use std::collections::{HashMap, HashSet};
 use opgen_syntax::{Code, Diagnostic, Diagnostics};
 use tree_sitter::Node;
 
-use crate::About;
 use crate::python::parameters::Parameters;
 use crate::python::{Module, ancestors, descendants, scope};
 

@@ -1,13 +1,12 @@
 //! Compares the tensors that a Meta function returns with those that the op's `gen_opapi` allocates.
 
 use opgen_model::shape::{Builtin, Expression, Term, TermKind};
-use opgen_model::{Recipe, Role, Step};
-use opgen_syntax::{Code, Diagnostic, Diagnostics, Span};
+use opgen_model::{Recipe, Role};
+use opgen_syntax::{Code, Diagnostic, Diagnostics};
 
 use super::Meta;
 use super::flow::Flow;
 use super::value::{Tensor, Value};
-use crate::About;
 
 pub(super) fn check(meta: &Meta<'_>, flow: &Flow<'_>, report: &mut Diagnostics) {
     for recipe in meta.op.variants.iter().map(|variant| &variant.recipe) {
@@ -33,18 +32,13 @@ pub(super) fn check(meta: &Meta<'_>, flow: &Flow<'_>, report: &mut Diagnostics) 
                     "the Meta function of `{}` gives `{name}` {found}, and the spec gives it {expected}",
                     meta.name()
                 );
-                let fault = Diagnostic::new(Code::MetaOutput, span, message)
-                    .label(place(expression).unwrap_or(output.name.span()), "what the op allocates");
+                let fault = Diagnostic::new(Code::MetaOutput, span, message).label(
+                    expression.cpp().map_or(output.name.span(), |cpp| cpp.text.span()),
+                    "what the op allocates",
+                );
                 report.push(fault.about(meta.name()));
             }
         }
-    }
-}
-
-fn place(expression: &Expression) -> Option<Span> {
-    match expression {
-        Expression::Understood(cpp, _) | Expression::Foreign(cpp, _) => Some(cpp.text.span()),
-        Expression::Own(_) => None,
     }
 }
 
@@ -57,14 +51,7 @@ fn value<'a>(term: &'a Term, recipe: &'a Recipe) -> Value<'a> {
     match &term.kind {
         TermKind::Int(number) => Value::Int(*number),
         TermKind::Dtype(dtype) => Value::Dtype(*dtype),
-        TermKind::Variable(name) => match recipe
-            .steps
-            .iter()
-            .any(|step| matches!(step, Step::Let { name: local, .. } if local == name))
-        {
-            true => Value::Unknown,
-            false => Value::Argument(name),
-        },
+        TermKind::Variable(name) if !recipe.locals().contains_key(name.as_str()) => Value::Argument(name),
         TermKind::List(items) => Value::list(items.iter().map(inner).collect()),
         TermKind::Apply(builtin, operands) => match (builtin, &operands[..]) {
             (Builtin::Plain | Builtin::Value, [operand]) => inner(operand),

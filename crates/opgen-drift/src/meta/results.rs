@@ -5,7 +5,6 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics, plural};
 use super::Meta;
 use super::flow::Flow;
 use super::value::Value;
-use crate::About;
 
 pub(super) fn check(meta: &Meta<'_>, flow: &Flow<'_>, report: &mut Diagnostics) {
     let schema = &meta.op.schema;

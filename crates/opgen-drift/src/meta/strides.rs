@@ -6,7 +6,6 @@ use opgen_syntax::{Code, Diagnostic, Fix, Sources, Span};
 use super::Meta;
 use super::flow::Flow;
 use super::value::Value;
-use crate::About;
 use crate::bodies::{self, Bodies};
 use crate::ops::Ops;
 

@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 
 use opgen_model::{Op, Section, VersionSet, is_of_torch_npu};
+use opgen_syntax::schema::base_name;
 use opgen_syntax::{Code, Diagnostic, Diagnostics};
 
 use super::Registration;
-use crate::About;
-use crate::ops::{Ops, function_of, with_other_versions};
+use crate::ops::{Ops, with_other_versions};
 
 pub(super) fn check(ops: &Ops<'_>, registrations: &[Registration], report: &mut Diagnostics) {
     let mut by_op: HashMap<&str, Vec<&Registration>> = HashMap::new();
@@ -31,7 +31,7 @@ fn without_op(ops: &Ops<'_>, registration: &Registration) -> Option<Diagnostic> 
     if entries.is_empty() && !ops.is_elsewhere(name) {
         let message = format!("a Meta function is registered for `{name}`, which is not a custom op");
         let unknown = Diagnostic::new(Code::MetaWithoutOp, *span, message).during(lacking);
-        return Some(match ops.custom(function_of(name)).first() {
+        return Some(match ops.custom(base_name(name)).first() {
             Some(other) => unknown.did_you_mean_at(*name_span, name, &other.schema.name),
             None => unknown.suggest_at(*name_span, name, ops.functions()),
         });

@@ -6,8 +6,9 @@ pub mod scope;
 
 use std::collections::HashMap;
 
+use opgen_scan::python::syntax_tree;
 use opgen_syntax::{Code, Diagnostic, FileId, Sources, Span};
-use tree_sitter::{Node, Parser, Tree};
+use tree_sitter::{Node, Tree};
 
 /// The checks recurse over the tree. Python itself refuses 200 open brackets.
 const DEEPEST: u32 = 400;
@@ -25,12 +26,7 @@ impl<'a> Module<'a> {
             let message = format!("{reason}, so the Meta functions of this file are not checked");
             Box::new(Diagnostic::new(Code::UnreadableSource, Span::new(file, range), message))
         };
-        let mut parser = Parser::new();
-        let tree = parser
-            .set_language(&tree_sitter_python::LANGUAGE.into())
-            .ok()
-            .and_then(|()| parser.parse(source, None));
-        let tree = tree.ok_or_else(|| unreadable(0..0, "the parser failed"))?;
+        let tree = syntax_tree(source).ok_or_else(|| unreadable(0..0, "the parser failed"))?;
         let mut pending = vec![(tree.root_node(), 0)];
         while let Some((node, depth)) = pending.pop() {
             if depth > DEEPEST {

@@ -62,22 +62,22 @@ impl Spec<'_> {
         let within = |shapes: Vec<Shape>, node: &Node<'_>| {
             shapes.iter().filter_map(|shape| inner(shape, *node)).flat_map(forms).collect()
         };
-        path.iter().rev().fold(vec![Shape::KeyTable(self.file.record())], within)
+        path.iter().rev().fold(vec![Shape::KeyTable(self.file.table())], within)
     }
 
-    pub fn records(&self, node: Node<'_>) -> Vec<&'static KeyTable> {
+    pub fn tables(&self, node: Node<'_>) -> Vec<&'static KeyTable> {
         self.shapes(node).iter().filter_map(keys_of).collect()
     }
 
     /// Finds the node's key in the key table of its parent.
     pub fn declared(&self, node: Node<'_>) -> Option<&'static Key> {
-        self.records(node.parent()?).into_iter().find_map(|record| record.key(node.key()))
+        self.tables(node.parent()?).into_iter().find_map(|table| table.key(node.key()))
     }
 
     /// If the author chose the node's key, as for an output or a formula, returns the row that describes such keys.
     pub fn rest(&self, node: Node<'_>) -> Option<&'static Key> {
-        let records = self.records(node.parent()?).into_iter();
-        records.filter(|record| record.key(node.key()).is_none()).find_map(|record| record.rest.as_ref())
+        let tables = self.tables(node.parent()?).into_iter();
+        tables.filter(|table| table.key(node.key()).is_none()).find_map(|table| table.rest.as_ref())
     }
 
     /// The nearest key, from the node up, that is in a key table.
@@ -102,7 +102,7 @@ impl Spec<'_> {
 }
 
 pub fn keys_of(shape: &Shape) -> Option<&'static KeyTable> {
-    if let Shape::KeyTable(record) = shape { Some(record) } else { None }
+    if let Shape::KeyTable(table) = shape { Some(table) } else { None }
 }
 
 /// The shape of a child, given its parent's.
@@ -110,9 +110,9 @@ fn inner(shape: &Shape, child: Node<'_>) -> Option<Shape> {
     match (child.kind(), shape) {
         (Kind::Root | Kind::Bare, _) => Some(shape.clone()),
         (Kind::Item, Shape::List(inner)) | (Kind::Key, Shape::Map(inner)) => Some((**inner).clone()),
-        (Kind::Key, Shape::KeyTable(record)) => match record.key(child.key()) {
+        (Kind::Key, Shape::KeyTable(table)) => match table.key(child.key()) {
             Some(key) => Some((key.shape)()),
-            None => inner(&(record.rest.as_ref()?.shape)(), child),
+            None => inner(&(table.rest.as_ref()?.shape)(), child),
         },
         (Kind::Item | Kind::Key, _) => None,
     }
@@ -131,15 +131,13 @@ fn every_key_with_a_role_is_in_the_key_tables() {
         match shape {
             Shape::List(inner) | Shape::Map(inner) => has(inner, name),
             Shape::OneOf(shapes) => shapes.iter().any(|shape| has(shape, name)),
-            Shape::KeyTable(record) => record
-                .keys
-                .iter()
-                .chain(&record.rest)
-                .any(|key| key.name == name || has(&(key.shape)(), name)),
+            Shape::KeyTable(table) => {
+                table.keys.iter().chain(&table.rest).any(|key| key.name == name || has(&(key.shape)(), name))
+            }
             _ => false,
         }
     }
     for (file, _, keys) in TEXTS {
-        keys.iter().for_each(|key| assert!(has(&Shape::KeyTable(file.record()), key), "{key}"));
+        keys.iter().for_each(|key| assert!(has(&Shape::KeyTable(file.table()), key), "{key}"));
     }
 }

@@ -56,7 +56,7 @@ impl<'w> Spec<'w> {
     }
 
     pub fn title<'t>(&self, entry: Node<'t>) -> Option<Title<'t>> {
-        let node = entry.get(self.records(entry).first()?.keys.first()?.name)?;
+        let node = entry.get(self.tables(entry).first()?.keys.first()?.name)?;
         Some(Title { node, scalar: node.scalar()? })
     }
 

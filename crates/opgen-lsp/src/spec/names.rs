@@ -49,7 +49,7 @@ impl<'a> Names<'a> {
             .entry()
             .into_iter()
             .flat_map(Node::keys)
-            .filter(|body| spec.records(*body).iter().any(|record| record.key("new_params").is_some()));
+            .filter(|body| spec.tables(*body).iter().any(|table| table.key("new_params").is_some()));
         let bodies: Vec<_> = bodies.collect();
         let is_around = |outer: &Node<'_>| node.ancestors().any(|ancestor| ancestor == *outer);
         let parameters = bodies.iter().filter_map(|body| body.get("new_params")).flat_map(Node::keys);

@@ -1,6 +1,6 @@
 //! The dtypes and formats of an operand. Position `i` of every operand is one supported combination.
 
-use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, plural};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, every, plural};
 
 use crate::shape::Dtype;
 
@@ -89,13 +89,11 @@ impl DataType {
 impl Support {
     /// A single dtype or format stands for as many as the other list has. With no format, that is `ND`.
     pub fn read(dtypes: &[Text], formats: &[Text], span: Span, report: &mut Diagnostics) -> Option<Self> {
-        let members: Vec<_> = dtypes.iter().map(|name| report.take(members(name))).collect();
-        let formats: Vec<_> = formats.iter().map(|name| report.take(format(name))).collect();
-        let members: Vec<Vec<DataType>> = members.into_iter().collect::<Option<_>>()?;
-        let mut formats: Vec<&str> = formats.into_iter().collect::<Option<_>>()?;
+        let members = every(dtypes.iter().map(|name| report.take(members(name))));
+        let mut formats = every(formats.iter().map(|name| report.take(format(name))))?;
         formats.extend(formats.is_empty().then_some("ND"));
         let is_known_to_msopgen = |name: &str| OTHER_NAMES.iter().any(|(other, _)| *other == name);
-        let mut columns: Vec<(String, Vec<DataType>)> = (dtypes.iter().zip(members))
+        let mut columns: Vec<(String, Vec<DataType>)> = (dtypes.iter().zip(members?))
             .map(|(name, types)| {
                 (if is_known_to_msopgen(name) { name } else { types[0].name }.to_owned(), types)
             })

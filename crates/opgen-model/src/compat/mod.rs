@@ -10,6 +10,7 @@ mod values;
 use opgen_syntax::schema::{Return, Schema};
 
 pub use outline::{Outline, outline};
+pub use values::is_same_default;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SchemaChange {
@@ -44,7 +45,7 @@ fn result_change(old: &Schema, new: &Schema) -> Option<SchemaChange> {
             && source.map(|argument| &argument.name) == new.aliased_by(after).map(|argument| &argument.name)
     };
     let pairs = || old.returns.iter().zip(&new.returns);
-    let spelt = || format!("from `{}` to `{}`", results(old), results(new));
+    let spelt = || format!("from `{}` to `{}`", old.results(), new.results());
     if old.returns.len() != new.returns.len() || !pairs().all(|(before, after)| is_same(before, after)) {
         return Some(SchemaChange::breaking(format!("the result changed {}", spelt())));
     }
@@ -52,11 +53,4 @@ fn result_change(old: &Schema, new: &Schema) -> Option<SchemaChange> {
     pairs()
         .any(|(before, after)| before.name != after.name)
         .then(|| SchemaChange::compatible(format!("the names of results changed {}", spelt())))
-}
-
-fn results(schema: &Schema) -> String {
-    match &schema.returns[..] {
-        [only] => only.to_string(),
-        several => format!("({})", several.iter().map(Return::to_string).collect::<Vec<_>>().join(", ")),
-    }
 }

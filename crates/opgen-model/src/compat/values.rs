@@ -38,7 +38,7 @@ fn widenings(ty: BaseType) -> &'static [BaseType] {
     }
 }
 
-pub(super) fn is_same_default(old: &Literal, new: &Literal, ty: &Type) -> bool {
+pub fn is_same_default(old: &Literal, new: &Literal, ty: &Type) -> bool {
     match (old, new) {
         (Literal::Number(old), Literal::Number(new)) => is_same_number(old, new, ty),
         (Literal::Str { value: old, .. }, Literal::Str { value: new, .. }) => old == new,

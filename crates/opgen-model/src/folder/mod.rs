@@ -27,18 +27,18 @@ impl SpecFile {
         [Self::Functions, Self::Derivatives, Self::Deprecated, Self::AtbOps, Self::Rules, Self::Settings];
 
     pub fn name(self) -> &'static str {
-        self.record().name.trim_matches('`')
+        self.table().name.trim_matches('`')
     }
 
     /// The keys at the top of the file.
-    pub fn record(self) -> &'static KeyTable {
+    pub fn table(self) -> &'static KeyTable {
         match self {
-            Self::Functions => Functions::RECORD,
-            Self::Derivatives => Derivatives::RECORD,
-            Self::Deprecated => Deprecated::RECORD,
-            Self::AtbOps => AtbOps::RECORD,
-            Self::Rules => Rules::RECORD,
-            Self::Settings => Settings::RECORD,
+            Self::Functions => Functions::KEYS,
+            Self::Derivatives => Derivatives::KEYS,
+            Self::Deprecated => Deprecated::KEYS,
+            Self::AtbOps => AtbOps::KEYS,
+            Self::Rules => Rules::KEYS,
+            Self::Settings => Settings::KEYS,
         }
     }
 }
@@ -116,7 +116,7 @@ impl Folder<'_> {
         sources: &mut Sources,
         report: &mut Diagnostics,
     ) -> Recovered<T> {
-        self.recover(which, sources, report).unwrap_or_else(|| Recovered::nothing(which.record()))
+        self.recover(which, sources, report).unwrap_or_else(|| Recovered::nothing(which.table()))
     }
 
     fn recover<T: Recover>(

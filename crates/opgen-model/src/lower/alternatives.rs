@@ -2,7 +2,7 @@
 
 use opgen_syntax::decode::Given;
 use opgen_syntax::expr::{self, ExprKind};
-use opgen_syntax::{Code, Diagnostic, Diagnostics, Text, every, is_typo_of};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Text, every, has_same_digits, is_typo_of};
 
 use super::aclnn_call::Reader;
 use super::steps;
@@ -44,7 +44,7 @@ fn alternative(
         let idle = Diagnostic::new(Code::MissingKey, given.span, "an alternative needs `call` or `return`");
         return report.fail(idle.help("to return the outputs as they are, write `call: []`"));
     }
-    let when = keys.when.as_ref().map(|when| reader.scope.read(&when.0, &Place::Typed(Ty::Bool), report));
+    let when = reader.scope.read_optional(keys.when.as_deref(), &Place::Typed(Ty::Bool), report);
     let mut actions: Vec<_> = keys
         .checks
         .iter()
@@ -52,11 +52,7 @@ fn alternative(
         .collect();
     actions.extend(keys.call.iter().flat_map(|calls| &calls.0).map(|text| call(reader, text, report)));
     actions.extend(keys.result.as_ref().map(|text| result(reader, &text.0, report)));
-    let when = match when {
-        Some(when) => Some(when?),
-        None => None,
-    };
-    Some(Alternative { when, actions: actions.into_iter().collect::<Option<_>>()? })
+    Some(Alternative { when: when?, actions: actions.into_iter().collect::<Option<_>>()? })
 }
 
 /// Reads one step of `call`, which is a kernel with its arguments or a C++ call.
@@ -119,12 +115,11 @@ fn result(reader: &Reader<'_>, text: &Text, report: &mut Diagnostics) -> Option<
 fn check_asked_kernels(alternatives: &[Alternative], report: &mut Diagnostics) {
     let launched: Vec<&str> =
         alternatives.iter().flat_map(Alternative::calls).map(|call| call.kernel.as_str()).collect();
-    let digits = |name: &str| name.matches(|c: char| c.is_ascii_digit()).collect::<String>();
     let conditions = alternatives.iter().flat_map(Alternative::other_expressions);
     for (asked, span) in
         conditions.filter_map(|when| when.meaning().ok()).flat_map(|term| term.kernels_asked())
     {
-        let is_meant = |kernel: &&&str| is_typo_of(asked, kernel) && digits(asked) == digits(kernel);
+        let is_meant = |kernel: &&&str| is_typo_of(asked, kernel) && has_same_digits(asked, kernel);
         if let Some(meant) = launched.iter().find(is_meant).filter(|_| !launched.contains(&asked)) {
             let unknown =
                 Diagnostic::new(Code::UnknownKernel, span, format!("this op launches no `{asked}`"));

@@ -29,10 +29,7 @@ pub(super) fn apply(
         }
         let found = index.find(ops, name, all);
         if found.is_empty() && !in_other_versions.iter().any(|other| other == name.as_str()) {
-            index
-                .absence(ops, name, span, all, Code::UnknownOp)
-                .into_iter()
-                .for_each(|absent| report.push(absent));
+            report.extend(index.absence(ops, name, span, all, Code::UnknownOp));
         }
         for op_index in found {
             ops[op_index].deprecation = Some(Deprecation { replacement: entry.replace.clone() });

@@ -104,10 +104,7 @@ fn backward_formulas(entry: &DerivativeEntry, schema: &Schema) -> Vec<Formula> {
 }
 
 fn attach(schema: &Schema, versions: VersionSet, ops: &mut [Op], index: &Index, report: &mut Diagnostics) {
-    index
-        .absence(ops, &schema.name, schema.name_at.0, versions, Code::UnknownOp)
-        .into_iter()
-        .for_each(|absent| report.push(absent));
+    report.extend(index.absence(ops, &schema.name, schema.name_at.0, versions, Code::UnknownOp));
     for op_index in index.find(ops, &schema.name, versions) {
         let op = &mut ops[op_index];
         op.derivative_versions = op.derivative_versions | (versions & op.versions);
@@ -169,7 +166,7 @@ fn check_against_ops(
         }
         report.push(stale);
     }
-    own.into_iter().for_each(|fault| report.push(fault));
+    report.extend(own);
     typed
 }
 

@@ -107,7 +107,7 @@ fn op(written: &Written<'_>, schema: Schema, report: &mut Diagnostics) -> Option
         let help = "move the key to the `.out` overload, and name that here in `structured_delegate`";
         return report.fail(Diagnostic::new(Code::InvalidValue, span, message).help(help));
     }
-    let is_forwarded = |key: &str| OpEntry::RECORD.key(key).is_some_and(|key| key.forwarded);
+    let is_forwarded = |key: &str| OpEntry::KEYS.key(key).is_some_and(|key| key.forwarded);
     let sets_autograd = entry
         .dispatch
         .iter()

@@ -53,7 +53,7 @@ pub(super) fn check(derivative: &Derivative, report: &mut Diagnostics) {
             let untracked = Diagnostic::new(Code::UntrackedWrite, formula.text.span(), message);
             Some(untracked.label(argument.name_at.0, "written, and not returned").help(help))
         });
-        fault.into_iter().for_each(|fault| report.push(fault));
+        report.extend(fault);
     }
 }
 

@@ -1,26 +1,22 @@
 //! The `TODO`s that `opgen import` leaves where its source does not say something.
 
 use opgen_syntax::decode::Entries;
-use opgen_syntax::{Code, Diagnostic, Diagnostics, Text, expr};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, expr};
 
 use crate::cann::GAP;
-use crate::spec::CppText;
 use crate::spec::body::{Exec, GenOpapi, OutputKeys};
 
 const UNTIL_THEN: &str = "until then the op has no adapter, Meta or inference";
 
 /// Reports the gaps, and says whether there are any.
 pub(super) fn in_outputs(outputs: &Entries<OutputKeys>, report: &mut Diagnostics) -> bool {
-    fn text(key: &Option<CppText>) -> Option<&Text> {
-        key.as_ref().map(|text| &text.0)
-    }
     let mut found = false;
     for (name, output) in outputs.iter() {
         let keys = [
             ("for", output.each.as_ref()),
-            ("size", text(&output.size)),
-            ("dtype", text(&output.dtype)),
-            ("when", text(&output.when)),
+            ("size", output.size.as_deref()),
+            ("dtype", output.dtype.as_deref()),
+            ("when", output.when.as_deref()),
         ];
         let gaps: Vec<_> = keys
             .into_iter()

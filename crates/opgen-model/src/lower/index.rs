@@ -2,11 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
+use opgen_syntax::schema::base_name;
 use opgen_syntax::{
     Code, Diagnostic, Diagnostics, Severity, Span, has_same_letters, is_clear_slip, is_one_slip,
 };
 
-use crate::broken::base_name;
 use crate::{Broken, Op, Section, Timeline, VersionSet};
 
 pub(crate) struct Index {

@@ -2,7 +2,7 @@
 
 use opgen_syntax::decode::OneOrMany;
 use opgen_syntax::schema::Type;
-use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, every};
 
 use super::aclnn_call::{Reader, kernel_name};
 use super::{alternatives, outputs};
@@ -40,13 +40,8 @@ pub(super) fn read(
         return report.fail(Diagnostic::new(Code::ConflictingKeys, first.param.span(), message).help(help));
     }
     let mut arguments = |names: &Option<OneOrMany<Text>>, fits| {
-        let found: Vec<_> = names
-            .iter()
-            .flat_map(|names| &names.0)
-            .flat_map(Text::split_commas)
-            .map(|name| tensor_argument(schema, &name, fits, report))
-            .collect();
-        found.into_iter().collect::<Option<Vec<usize>>>().map(without_repeats)
+        let names = names.iter().flat_map(|names| &names.0).flat_map(Text::split_commas);
+        every(names.map(|name| tensor_argument(schema, &name, fits, report))).map(without_repeats)
     };
     let contiguous = arguments(&keys.contiguous, Type::holds_tensors);
     let copied_to_device = arguments(&keys.cpu_scalar_h2d, is_tensor);
@@ -57,7 +52,7 @@ pub(super) fn read(
             report,
         ))
     };
-    let scalar_kernels: Vec<_> = keys.cpu_scalar_op.iter().map(scalar_kernel).collect();
+    let scalar_kernels = every(keys.cpu_scalar_op.iter().map(scalar_kernel));
     let integral_identity = match &keys.integral_identity_tensor {
         Some(name) if target == TargetKind::Extension => {
             let message = "`integral_identity_tensor` has an effect only with the `op-plugin` target";
@@ -75,7 +70,7 @@ pub(super) fn read(
         skips_format_check: keys.format_check == Some(false),
         contiguous: contiguous?,
         copied_to_device: copied_to_device?,
-        scalar_kernels: scalar_kernels.into_iter().collect::<Option<_>>()?,
+        scalar_kernels: scalar_kernels?,
         integral_identity,
         ..Launch::default()
     })

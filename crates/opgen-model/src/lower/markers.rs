@@ -13,10 +13,7 @@ pub(super) fn apply(ops: &mut [Op], index: &Index, report: &mut Diagnostics) {
         }
         let marked = index.find(ops, &schema.name, versions);
         if marked.is_empty() {
-            index
-                .absence(ops, &schema.name, schema.name_at.0, versions, Code::UnknownOp)
-                .into_iter()
-                .for_each(|absent| report.push(absent));
+            report.extend(index.absence(ops, &schema.name, schema.name_at.0, versions, Code::UnknownOp));
         }
         let types =
             |op: &Op| op.schema.arguments.iter().map(|argument| argument.ty.clone()).collect::<Vec<_>>();

@@ -44,11 +44,10 @@ pub(super) fn read(
         return report.fail(conflict);
     }
     let when = match (&keys.when, &keys.otherwise) {
-        (Some(CppText(text)), _) => scope.read(text, &Place::Typed(Ty::Bool), report).map(Some),
         (None, Some(absent)) => {
             report.fail(Diagnostic::new(Code::MissingKey, absent.span, "`otherwise` needs a `when`"))
         }
-        (None, None) => Some(None),
+        _ => scope.read_optional(keys.when.as_deref(), &Place::Typed(Ty::Bool), report),
     };
     let mut with_item = None;
     let each = match &keys.each {
@@ -145,9 +144,6 @@ fn allocation(
     let (size, dtype) =
         (required("size", &keys.size, Place::Size), required("dtype", &keys.dtype, Place::Dtype));
     size.iter().for_each(|size| dangling::check(size, "size", report));
-    let format = match &keys.format {
-        Some(CppText(text)) => Some(scope.read(text, &Place::Format, report)?),
-        None => None,
-    };
+    let format = scope.read_optional(keys.format.as_deref(), &Place::Format, report)?;
     Some(Allocation { size: size?, dtype: dtype?, format, when: None })
 }

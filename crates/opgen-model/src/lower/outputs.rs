@@ -2,7 +2,7 @@
 
 use opgen_syntax::decode::Entries;
 use opgen_syntax::schema::{Argument, Kind, Return, Type};
-use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, listed, plural};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, every, listed, plural};
 
 use super::{dangling, new_output};
 use crate::names::{duplicate, is_tensor, tensor_argument};
@@ -46,12 +46,12 @@ pub(super) fn read(
         let scope = if own.value.is_some() { &*after_kernel.get_or_insert_with(with_outputs) } else { scope };
         output(op, name, own, scope, report)
     };
-    let outputs: Vec<_> = keys.iter().map(read_output).collect();
+    let outputs = every(keys.iter().map(read_output));
     let is_named_soundly = |(name, _): &(Text, _)| {
         scope.place_of(name).is_none() || op.schema.argument(name).is_some_and(Argument::is_written)
     };
     let returns = keys.iter().all(is_named_soundly).then(|| returns(described, report)).flatten();
-    let (mut outputs, returns) = (outputs.into_iter().collect::<Option<Vec<_>>>()?, returns?);
+    let (mut outputs, returns) = (outputs?, returns?);
     check_lists(op, &outputs, &returns, report)?;
     for name in &returns {
         let is_out =
@@ -105,20 +105,12 @@ fn output(
         }),
     };
     let sources = keys.name.iter().flat_map(Text::split_commas);
-    let names_from: Vec<_> = sources
-        .map(|source| tensor_argument(&op.schema, &source, is_tensor, report).map(|_| source.to_string()))
-        .collect();
-    let fill = match &keys.fill {
-        Some(CppText(text)) => Some(scope.read(text, &Place::Typed(Ty::Scalar), report)?),
-        None => None,
-    };
-    Some(Output {
-        name: name.clone(),
-        role: role?,
-        names_from: names_from.into_iter().collect::<Option<_>>()?,
-        fill,
-        each,
-    })
+    let names_from =
+        every(sources.map(|source| {
+            tensor_argument(&op.schema, &source, is_tensor, report).map(|_| source.to_string())
+        }));
+    let fill = scope.read_optional(keys.fill.as_deref(), &Place::Typed(Ty::Scalar), report)?;
+    Some(Output { name: name.clone(), role: role?, names_from: names_from?, fill, each })
 }
 
 fn existing(
@@ -145,7 +137,7 @@ fn existing(
             .fail(conflict(format!("an output is one tensor, but `{name}` has the type `{}`", argument.ty)));
     }
     if argument.is_out() {
-        return resized(name, keys.size.as_ref(), keys.dtype.as_ref(), scope, report);
+        return resized(name, keys.size.as_deref(), keys.dtype.as_deref(), scope, report);
     }
     if let Some(CppText(text)) = [&keys.size, &keys.dtype].into_iter().flatten().find(|text| text.0 != *name)
     {
@@ -163,13 +155,13 @@ fn existing(
 
 fn resized(
     name: &Text,
-    size: Option<&CppText>,
-    dtype: Option<&CppText>,
+    size: Option<&Text>,
+    dtype: Option<&Text>,
     scope: &Scope<'_>,
     report: &mut Diagnostics,
 ) -> Option<Role> {
-    let size = scope.read(size.map_or(name, |text| &text.0), &Place::Size, report);
-    let dtype = scope.read(dtype.map_or(name, |text| &text.0), &Place::Dtype, report);
+    let size = scope.read(size.unwrap_or(name), &Place::Size, report);
+    let dtype = scope.read(dtype.unwrap_or(name), &Place::Dtype, report);
     size.iter().for_each(|size| dangling::check(size, "size", report));
     Some(Role::Resized { size: Box::new(size?), dtype: Box::new(dtype?) })
 }
@@ -213,26 +205,12 @@ fn returns(&Described { op, keys, span }: &Described<'_>, report: &mut Diagnosti
         .map(|(name, _)| name)
         .collect();
     // If the schema does not say which arguments are returned, the op's kind does.
-    let conventional: Vec<&str> = match schema.kind() {
-        Kind::Out => schema
-            .arguments
-            .iter()
-            .filter(|argument| argument.is_out())
-            .map(|argument| argument.name.as_str())
-            .collect(),
-        Kind::InPlace => schema
-            .arguments
-            .iter()
-            .take(1)
-            .filter(|first| is_tensor(&first.ty))
-            .map(|first| first.name.as_str())
-            .collect(),
-        Kind::Functional => keys
-            .iter()
-            .filter(|(name, _)| schema.argument(name).is_some())
-            .map(|(name, _)| name.as_str())
-            .collect(),
+    let conventional: Vec<&Argument> = match schema.kind() {
+        Kind::Out => schema.arguments.iter().filter(|argument| argument.is_out()).collect(),
+        Kind::InPlace => schema.arguments.iter().take(1).filter(|first| is_tensor(&first.ty)).collect(),
+        Kind::Functional => keys.iter().filter_map(|(name, _)| schema.argument(name)).collect(),
     };
+    let conventional: Vec<&str> = conventional.iter().map(|argument| argument.name.as_str()).collect();
     let has_new = !new.is_empty();
     let mut settled = |(position, result): (usize, &Return)| match schema
         .aliased_by(result)

@@ -5,6 +5,7 @@ use opgen_syntax::schema::{BaseType, Schema, Type};
 use opgen_syntax::yaml::Node;
 use opgen_syntax::{Code, Diagnostic, Diagnostics, listed, lookalike, plural};
 
+use crate::names::check_argument_keys;
 use crate::shape::Dtype;
 use crate::spec::functions::OpEntry;
 use crate::{Contents, Placement, Sample, SampleValue};
@@ -22,16 +23,7 @@ pub(crate) fn read_sample(
     schema: &Schema,
     report: &mut Diagnostics,
 ) -> Option<Sample> {
-    let mut has_stray = false;
-    for (name, _) in sample.value.iter().filter(|(name, _)| schema.argument(name).is_none()) {
-        let unknown = Diagnostic::new(
-            Code::UnknownArgument,
-            name.span(),
-            format!("`{name}` is not an argument of `{}`", schema.name),
-        );
-        report.push(unknown.suggest_declared(name, schema.declared()));
-        has_stray = true;
-    }
+    let has_stray = !check_argument_keys(&sample.value, schema, report);
     let (mut values, mut missing) = (Vec::new(), Vec::new());
     for argument in &schema.arguments {
         match sample.value.iter().find(|(name, _)| **name == argument.name) {

@@ -4,7 +4,7 @@ use opgen_syntax::schema::{self, Alias, Schema};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text};
 
 use super::defaults;
-use crate::names::{check_cpp_name, check_function_name, check_op_name, check_schema_name, duplicate};
+use crate::names::{check_cpp_name, check_distinct, check_function_name, check_op_name, check_schema_name};
 
 /// Returns `None` only if the schema does not parse. Other faults leave one that later checks can use.
 pub(super) fn read(text: &Text, report: &mut Diagnostics) -> Option<Schema> {
@@ -25,15 +25,11 @@ fn check(schema: &Schema, report: &mut Diagnostics) {
     check_op_name(&schema.name, schema.name_at.0, report);
     schema.namespace.iter().for_each(|namespace| check_schema_name(namespace, schema.name_at.0, report));
     let mut first_default = None;
-    for (position, argument) in schema.arguments.iter().enumerate() {
+    for argument in &schema.arguments {
         let span = argument.name_at.0;
         check_cpp_name(&argument.name, span, report);
         check_words(Some(&argument.name), argument.alias.as_ref(), span, report);
         defaults::check(argument, report);
-        if let Some(first) = schema.arguments[..position].iter().find(|earlier| earlier.name == argument.name)
-        {
-            report.push(duplicate(&argument.name, span, first.name_at.0));
-        }
         match (&argument.default, first_default) {
             (Some((_, default)), None) => first_default = Some(default.0),
             // torch lets a list through, since old schemas left out the defaults of lists.
@@ -50,16 +46,14 @@ fn check(schema: &Schema, report: &mut Diagnostics) {
             _ => {}
         }
     }
-    for (position, result) in schema.returns.iter().enumerate() {
+    check_distinct(schema.declared(), report);
+    for result in &schema.returns {
         check_words(result.name.as_ref(), result.alias.as_ref(), result.place.0, report);
-        if let Some((name, first)) = result
-            .name
-            .as_ref()
-            .zip(schema.returns[..position].iter().find(|earlier| earlier.name == result.name))
-        {
-            report.push(duplicate(name, result.place.0, first.place.0));
-        }
     }
+    check_distinct(
+        schema.returns.iter().filter_map(|result| Some((result.name.as_deref()?, result.place.0))),
+        report,
+    );
 }
 
 /// Checks the name of an argument or a result, and those of its alias sets.

@@ -1,7 +1,7 @@
 //! CANN's dtypes and formats, the integer codes by which ops take them, and the functions between the two.
 
 use opgen_syntax::expr::Expr;
-use opgen_syntax::{Code, Diagnostic, is_typo_of};
+use opgen_syntax::{Code, Diagnostic, has_same_digits, is_typo_of};
 
 use super::lower::{Lowered, Lowering, Stop};
 use super::{Builtin, Dtype, Form, Term, TermKind, Ty, Width};
@@ -171,10 +171,9 @@ impl Lowering<'_> {
 
 /// CANN keeps adding dtypes, so only a long name with the digits of a known one is taken for a slip.
 fn misspelt(name: &str) -> Option<&'static str> {
-    let digits = |name: &str| name.matches(|c: char| c.is_ascii_digit()).collect::<String>();
     let is_near = |known: &&str| {
         known.len() >= 8
-            && digits(known) == digits(name)
+            && has_same_digits(known, name)
             && (is_typo_of(name, known) || known.starts_with(name) || name.starts_with(known))
     };
     AclDtype::ALL.iter().map(|known| known.name).find(is_near)

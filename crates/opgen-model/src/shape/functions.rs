@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use opgen_syntax::expr::{Expr, ExprKind};
-use opgen_syntax::{Code, Diagnostic, is_one_slip, is_typo_of, plural};
+use opgen_syntax::{Code, Diagnostic, has_same_digits, is_one_slip, is_typo_of, plural};
 
 use super::lower::{Lowered, Lowering, Stop, is_of_torch, list_of, sizes_of, unqualified};
 use super::{Builtin, Form, Parameter, Rule, Rules, Term, TermKind, Ty, Width, acl, casts, lists, machine};
@@ -81,8 +81,6 @@ pub(super) fn misspelt<'a>(written: &str, rules: &'a Rules) -> Option<&'a str> {
     {
         return None;
     }
-    // `pad1d` and `pad2d` are two helpers, and so are `size` and `size_v2`.
-    let digits = |name: &str| name.matches(|c: char| c.is_ascii_digit()).collect::<String>();
     let is_slip = |known: &&str| match known.len() {
         8.. => is_typo_of(name, known),
         // Short names are much alike, so one with a namespace is taken to be a library's.
@@ -95,7 +93,7 @@ pub(super) fn misspelt<'a>(written: &str, rules: &'a Rules) -> Option<&'a str> {
     if known.contains(&name) {
         return None;
     }
-    known.into_iter().filter(is_slip).find(|known| digits(name) == digits(known))
+    known.into_iter().filter(is_slip).find(|known| has_same_digits(name, known))
 }
 
 /// Whether an adapter finds the function `short` under the name `written`.

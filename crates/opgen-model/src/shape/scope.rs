@@ -168,6 +168,16 @@ impl<'a> Scope<'a> {
         }
     }
 
+    /// Reads a key that may be absent. The outer `None` means that a fault was reported.
+    pub fn read_optional(
+        &self,
+        key: Option<&Text>,
+        place: &Place,
+        report: &mut Diagnostics,
+    ) -> Option<Option<Expression>> {
+        key.map_or(Some(None), |text| self.read(text, place, report).map(Some))
+    }
+
     /// Works like [`Scope::read`], but refuses text that opgen does not understand.
     pub fn understand(&self, text: &Text, place: &Place, report: &mut Diagnostics) -> Option<Term> {
         match self.read(text, place, report)? {

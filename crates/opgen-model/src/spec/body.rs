@@ -11,7 +11,7 @@ use crate::Absent;
 
 /// An adapter that allocates its outputs and calls aclnn kernels.
 #[derive(Debug, Decode)]
-#[key(record = "`gen_opapi`")]
+#[key(table = "`gen_opapi`")]
 pub struct GenOpapi {
     /// The kernel and its arguments: names, literals or expressions. A kernel alone is passed the op's
     /// arguments, and then its new outputs. Or a list of alternatives, of which the first whose `when` holds is taken.
@@ -69,7 +69,7 @@ impl Decode for Exec {
 
 /// One way to carry out the op. Its keys run in this order.
 #[derive(Debug, Decode)]
-#[key(record = "an alternative")]
+#[key(table = "an alternative")]
 pub struct AlternativeKeys {
     /// The condition under which it is taken. The last alternative may have none.
     pub when: Option<CppText>,
@@ -88,7 +88,7 @@ pub struct AlternativeKeys {
 /// The outputs of a hand-written body; `meta: {}` suits an op that only writes its arguments. Beside `gen_opapi`,
 /// the outputs, keys and `new_params` that Meta is to read in place of the adapter's.
 #[derive(Debug, Decode)]
-#[key(record = "`meta`")]
+#[key(table = "`meta`")]
 pub struct Meta {
     /// Named values, in order, for the outputs and `checks`.
     #[key(default)]
@@ -100,7 +100,7 @@ pub struct Meta {
 
 /// A tensor that the op writes. A new one needs `size` and `dtype`, or `copy_of`, or `value`; an out argument keeps what is not given.
 #[derive(Clone, Debug, Decode)]
-#[key(record = "an output")]
+#[key(table = "an output")]
 pub struct OutputKeys {
     /// Its shape, or a tensor whose shape it has.
     pub size: Option<CppText>,
@@ -132,7 +132,7 @@ opgen_syntax::decode_choice!(Absent, &[("undefined", Absent::Undefined), ("empty
 
 /// The kernel to call when a tensor is a CPU scalar, which it gets as an `aclScalar`.
 #[derive(Debug, Decode)]
-#[key(record = "an item of `cpu_scalar_op`")]
+#[key(table = "an item of `cpu_scalar_op`")]
 pub struct ScalarKernel {
     /// The tensor argument.
     pub param: Text,
@@ -142,7 +142,7 @@ pub struct ScalarKernel {
 
 /// The number that a string stands for. Without `default`, any other string raises an error that lists the choices.
 #[derive(Clone, Debug, Decode)]
-#[key(record = "a lookup")]
+#[key(table = "a lookup")]
 pub struct Lookup {
     /// The string.
     pub lookup: CppText,

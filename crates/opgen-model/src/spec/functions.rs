@@ -13,7 +13,7 @@ use crate::Soc;
 
 /// The ops. This is the only file that a spec folder needs.
 #[derive(Debug, Decode, Default)]
-#[key(record = "`op_plugin_functions.yaml`")]
+#[key(table = "`op_plugin_functions.yaml`")]
 pub struct Functions {
     /// The torch versions that the specs serve, oldest first, as in `[v2.6, v2.7]`.
     #[key(required)]
@@ -48,7 +48,7 @@ impl Functions {
 
 /// One op, in some versions. Keys that are passed on go to the per-version YAML as they are.
 #[derive(Debug, Decode)]
-#[key(record = "an op's entry")]
+#[key(table = "an op's entry")]
 pub struct OpEntry {
     /// The schema, as in `npu_scale(Tensor x, float factor=1.0) -> Tensor`.
     pub func: Text,
@@ -161,7 +161,7 @@ impl OpEntry {
 
 /// A name in another library, such as `fbgemm`.
 #[derive(Debug, Decode)]
-#[key(record = "a binding")]
+#[key(table = "a binding")]
 pub struct Bind {
     /// `library::name`, with an overload if it has one; or only `library`, to keep the op's name.
     pub name: Text,
@@ -209,7 +209,7 @@ opgen_syntax::decode_choice!(
 
 /// A condition that a call has to meet. It can read the arguments and `new_params`.
 #[derive(Debug, Decode)]
-#[key(record = "a check")]
+#[key(table = "a check")]
 pub struct Check {
     /// The condition.
     pub that: CppText,
@@ -220,7 +220,7 @@ pub struct Check {
 
 /// What a docstring says below the signature line, which comes from the schema.
 #[derive(Clone, Debug, Decode)]
-#[key(record = "`doc`")]
+#[key(table = "`doc`")]
 pub struct Doc {
     /// What the op does.
     pub summary: Option<Text>,

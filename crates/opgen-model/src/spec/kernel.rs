@@ -11,7 +11,7 @@ use super::compiler::{Defines, Flags};
 
 /// An adapter that allocates its outputs and launches an Ascend C kernel from `kernels/`.
 #[derive(Debug, Decode)]
-#[key(record = "`gen_kernel`")]
+#[key(table = "`gen_kernel`")]
 pub struct GenKernel {
     /// The file that defines the kernel, as in `kernels/add.asc`.
     pub source: Text,

@@ -9,6 +9,8 @@ pub mod operator;
 pub mod settings;
 pub mod side_files;
 
+use std::ops::Deref;
+
 use opgen_syntax::decode::{Attempt, Decode, Given, Shape, mismatch};
 use opgen_syntax::yaml::Node;
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Fix, Text};
@@ -78,4 +80,12 @@ fn brace_list(node: &Node) -> Option<String> {
     let is_tight = ends.zip(starts).all(|(end, start)| (end + 1..=end + 2).contains(&start));
     let items: Vec<&str> = items.into_iter().map(Text::as_str).collect();
     is_tight.then(|| format!("'{{{}}}'", items.join(", ").replace('\'', "''")))
+}
+
+impl Deref for CppText {
+    type Target = Text;
+
+    fn deref(&self) -> &Text {
+        &self.0
+    }
 }

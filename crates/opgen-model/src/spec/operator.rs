@@ -12,7 +12,7 @@ use crate::cann::{Framework, Language};
 /// A CANN operator, and an adapter that calls it. Its inputs are the op's tensors and its attributes the
 /// other arguments, in the schema's order.
 #[derive(Debug, Decode)]
-#[key(record = "`gen_operator`")]
+#[key(table = "`gen_operator`")]
 pub struct GenOperator {
     /// The op type, as in `AddCustom`.
     #[key(name = "type")]
@@ -54,7 +54,7 @@ pub struct GenOperator {
 
 /// An input or an output of the operator.
 #[derive(Debug, Decode)]
-#[key(record = "an operand")]
+#[key(table = "an operand")]
 pub struct OperandKeys {
     /// A dtype for each combination, as torch or msopgen spells it.
     pub dtype: OneOrMany<Text>,
@@ -68,7 +68,7 @@ pub struct OperandKeys {
 
 /// An attribute of the operator.
 #[derive(Debug, Decode)]
-#[key(record = "an attribute")]
+#[key(table = "an attribute")]
 pub struct AttributeKeys {
     /// CANN's name for it, if that is another.
     pub name: Option<Text>,

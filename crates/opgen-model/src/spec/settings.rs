@@ -11,7 +11,7 @@ use crate::{Soc, Version};
 
 /// Settings. A flag beats a setting, and paths start at the spec folder.
 #[derive(Clone, Debug, Decode, Default)]
-#[key(record = "`opgen.yaml`")]
+#[key(table = "`opgen.yaml`")]
 pub struct Settings {
     /// What to generate for.
     pub target: Option<Given<TargetKind>>,

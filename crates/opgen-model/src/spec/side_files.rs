@@ -9,7 +9,7 @@ use super::{AllVersion, CppText, Versions};
 
 /// Backward formulas, which torch_npu's build turns into autograd functions.
 #[derive(Debug, Decode, Default)]
-#[key(record = "`derivatives.yaml`")]
+#[key(table = "`derivatives.yaml`")]
 pub struct Derivatives {
     /// The torch versions, if not those of `op_plugin_functions.yaml`.
     pub all_version: Option<AllVersion>,
@@ -20,7 +20,7 @@ pub struct Derivatives {
 
 /// The gradients of one op, in the format of PyTorch's own `derivatives.yaml`.
 #[derive(Debug, Decode)]
-#[key(record = "a derivative")]
+#[key(table = "a derivative")]
 pub struct DerivativeEntry {
     /// The op's whole schema.
     pub name: Text,
@@ -39,7 +39,7 @@ pub struct DerivativeEntry {
 
 /// Ops that warn, once, when they are called.
 #[derive(Debug, Decode, Default)]
-#[key(record = "`deprecated.yaml`")]
+#[key(table = "`deprecated.yaml`")]
 pub struct Deprecated {
     /// The ops.
     #[key(default)]
@@ -48,7 +48,7 @@ pub struct Deprecated {
 
 /// One deprecated op.
 #[derive(Debug, Decode)]
-#[key(record = "a deprecation")]
+#[key(table = "a deprecation")]
 pub struct DeprecatedEntry {
     /// The op's name, with its overload.
     pub name: Text,
@@ -58,7 +58,7 @@ pub struct DeprecatedEntry {
 
 /// Public C++ names for the functions in a checkout's `op_plugin/ops/atb`.
 #[derive(Debug, Decode, Default)]
-#[key(record = "`atb_ops.yaml`")]
+#[key(table = "`atb_ops.yaml`")]
 pub struct AtbOps {
     /// The functions.
     #[key(default)]
@@ -67,7 +67,7 @@ pub struct AtbOps {
 
 /// One ATB function.
 #[derive(Debug, Decode)]
-#[key(record = "an ATB function")]
+#[key(table = "an ATB function")]
 pub struct AtbEntry {
     /// The public name, in `at_npu::native::atb`.
     pub cpp_name: Text,
@@ -77,7 +77,7 @@ pub struct AtbEntry {
 
 /// Named shape rules, which any expression can call.
 #[derive(Debug, Decode, Default)]
-#[key(record = "`rules.yaml`")]
+#[key(table = "`rules.yaml`")]
 pub struct Rules {
     /// The rules. Each can call those above it.
     #[key(default)]
@@ -86,7 +86,7 @@ pub struct Rules {
 
 /// A function that opgen can translate.
 #[derive(Debug, Decode)]
-#[key(record = "a rule")]
+#[key(table = "a rule")]
 pub struct RuleEntry {
     /// Its signature, as in `halved(Tensor x, int dim) -> int[]`. A parameter that may be given a
     /// tensor's size is a `SymInt`.

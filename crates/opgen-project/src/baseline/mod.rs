@@ -35,7 +35,7 @@ pub(crate) struct Line {
     /// It includes the line break.
     pub span: Span,
     /// It is `None` if the line cannot be read.
-    pub record: Option<KnownWarning>,
+    pub warning: Option<KnownWarning>,
     /// The warning of this run that the line matched.
     pub met_by: Option<KnownWarning>,
     comments: Vec<String>,
@@ -46,12 +46,12 @@ impl Baseline {
     pub fn read(source: &dyn SpecSource, specs: &Path, sources: &mut Sources) -> Result<Self> {
         let path = specs.join(NAME);
         let Some(bytes) = source.read(&path)? else { return Ok(Self::default()) };
-        let saved = EncodedText::read(&bytes);
-        let file = sources.add(path.display().to_string(), saved.code());
+        let encoded = EncodedText::read(&bytes);
+        let file = sources.add(path.display().to_string(), encoded.code());
         let text = sources.text(file);
         let mut baseline = Self {
             is_foreign: !text.trim().is_empty() && !text.lines().any(|line| line.trim() == HEADER),
-            has_crlf: saved.text().contains("\r\n"),
+            has_crlf: encoded.text().contains("\r\n"),
             ..Self::default()
         };
         let (mut comments, mut end) = (Vec::new(), 0);
@@ -64,7 +64,7 @@ impl Baseline {
                 comment if comment.starts_with('#') => comments.push(comment.to_owned()),
                 line => baseline.lines.push(Line {
                     span,
-                    record: KnownWarning::parse(line),
+                    warning: KnownWarning::parse(line),
                     met_by: None,
                     comments: mem::take(&mut comments),
                 }),
@@ -79,18 +79,18 @@ impl Baseline {
     pub fn take_known(&mut self, report: &mut Report) {
         let mut free: HashMap<(String, Code), Vec<&mut Line>> = HashMap::new();
         for line in self.lines.iter_mut().filter(|line| line.met_by.is_none()) {
-            let Some(KnownWarning { subject, code, .. }) = &line.record else { continue };
+            let Some(KnownWarning { subject, code, .. }) = &line.warning else { continue };
             free.entry((subject.clone(), *code)).or_default().push(line);
         }
         // Exact matches go first, so that a loose one cannot take another warning's line.
         for matches in [KnownWarning::eq, KnownWarning::covers] {
             let known = report.diagnostics.extract_if(.., |found| {
-                let record = KnownWarning::of(found, &report.sources, report.timeline.as_ref());
-                let lines = free.get_mut(&(record.subject.clone(), record.code)).into_iter().flatten();
+                let warning = KnownWarning::of(found, &report.sources, report.timeline.as_ref());
+                let lines = free.get_mut(&(warning.subject.clone(), warning.code)).into_iter().flatten();
                 let line = lines
                     .filter(|line| line.met_by.is_none())
-                    .find(|line| line.record.as_ref().is_some_and(|recorded| matches(recorded, &record)));
-                line.map(|line| line.met_by = Some(record)).is_some() && found.severity == Severity::Warning
+                    .find(|line| line.warning.as_ref().is_some_and(|recorded| matches(recorded, &warning)));
+                line.map(|line| line.met_by = Some(warning)).is_some() && found.severity == Severity::Warning
             });
             report.known.extend(known);
         }
@@ -105,20 +105,20 @@ impl Baseline {
     ) -> (String, usize) {
         let mut text = vec![HEADER];
         text.extend(self.loose_comments.iter().map(String::as_str));
-        let mut records: Vec<(String, &[String])> =
+        let mut warnings: Vec<(String, &[String])> =
             new.iter().map(|new| (new.to_string(), &[][..])).collect();
         for line in &self.lines {
             match keep(line) {
-                Some(record) => records.push((record.to_string(), &line.comments)),
+                Some(warning) => warnings.push((warning.to_string(), &line.comments)),
                 None => text.extend(line.comments.iter().map(String::as_str)),
             }
         }
-        records.sort();
-        text.extend((!records.is_empty()).then_some(""));
-        for (record, comments) in &records {
-            text.extend(comments.iter().chain([record]).map(String::as_str));
+        warnings.sort();
+        text.extend((!warnings.is_empty()).then_some(""));
+        for (warning, comments) in &warnings {
+            text.extend(comments.iter().chain([warning]).map(String::as_str));
         }
         let line_break = if self.has_crlf { "\r\n" } else { "\n" };
-        (text.join(line_break) + line_break, records.len())
+        (text.join(line_break) + line_break, warnings.len())
     }
 }

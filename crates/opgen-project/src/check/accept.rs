@@ -39,7 +39,7 @@ pub fn write_baseline(
         let text = &report.sources.text(line.span.file)[line.span.range()];
         ["<<<<<<<", "|||||||", "=======", ">>>>>>>"].iter().any(|marker| text.starts_with(marker))
     };
-    if let Some(stray) = baseline.lines.iter().find(|line| line.record.is_none() && !is_marker(line)) {
+    if let Some(stray) = baseline.lines.iter().find(|line| line.warning.is_none() && !is_marker(line)) {
         let (path, line) = (path.display(), report.sources.position(stray.span).line);
         return refusal(format!("{path}:{line} is not a warning; delete it, or start it with `#`"));
     }
@@ -49,7 +49,7 @@ pub fn write_baseline(
         new.map(|found| KnownWarning::of(found, &report.sources, report.timeline.as_ref())).collect();
     let (text, warnings) = baseline.rewritten(
         |line| {
-            let old = line.record.as_ref()?;
+            let old = line.warning.as_ref()?;
             let is_reached =
                 filter.takes_kind(old.code, &old.subject) && stale::was_searched_for(old, &searched);
             if is_reached { line.met_by.as_ref() } else { Some(old) }

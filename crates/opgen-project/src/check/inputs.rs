@@ -4,15 +4,13 @@ use std::path::{Path, PathBuf};
 
 use opgen_drift::{Fork, List};
 use opgen_emit::{has_banner, is_reference_output};
+use opgen_model::public_api::{ALLOWLIST, SCHEMAS};
 use opgen_model::{Model, public_api};
 use opgen_syntax::{Diagnostics, EncodedText, FileId, Sources};
 
 use crate::checkout::{self, METAS};
 use crate::error::{Error, Result};
 use crate::source::SpecSource;
-
-const ALLOWLIST: &str = "test/allowlist_for_publicAPI.json";
-const SCHEMAS: &str = "test/core_tests/torch_npu_OpApi_schema_all.json";
 
 /// A fork's C++, Meta functions and docstrings.
 pub fn code(
@@ -46,12 +44,10 @@ pub fn fork(
 ) -> Result<Fork> {
     let mut fork = code(source, root, sources, faults)?;
     // What cannot be merged is for `generate` to report.
-    let merged = match checkout::is_adopted(source, root) {
-        true => public_api::merge(spec, &checkout::public_api(source, root)?)
-            .map(|merged| merged.files)
-            .unwrap_or_default(),
-        false => Vec::new(),
-    };
+    let texts = checkout::is_adopted(source, root).then(|| checkout::public_api(source, root)).transpose()?;
+    let merged = texts
+        .and_then(|texts| public_api::merge(spec, &texts).ok())
+        .map_or(Vec::new(), |merged| merged.files);
     for (path, list) in [(ALLOWLIST, &mut fork.allowlist), (SCHEMAS, &mut fork.schemas)] {
         let merged = merged
             .iter()

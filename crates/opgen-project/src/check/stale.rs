@@ -28,8 +28,7 @@ pub(super) fn in_allow(settings: &Settings, report: &Report, searched: &Searched
             item.ops.iter().flatten().filter(|name| !report.raised().any(|found| found.span == name.span()));
         for name in names.filter(|name| is_needless(Some(name))) {
             let message = format!("`{code}` is allowed for `{name}`, which does not raise it");
-            let needless = Diagnostic::new(Code::StaleAllow, name.span(), message).help("remove it");
-            stale.push(Diagnostic { op: Some(name.as_str().into()), ..needless });
+            stale.push(Diagnostic::new(Code::StaleAllow, name.span(), message).help("remove it").about(name));
         }
     }
     stale
@@ -37,28 +36,27 @@ pub(super) fn in_allow(settings: &Settings, report: &Report, searched: &Searched
 
 pub(super) fn in_baseline(baseline: &Baseline, report: &Report, searched: &Searched) -> Vec<Diagnostic> {
     // A new fault, as in a Meta function, may be hiding the old one, so the line is not reported as stale.
-    let is_overshadowed = |record: &KnownWarning| {
+    let is_overshadowed = |warning: &KnownWarning| {
         report.diagnostics.iter().any(|found| {
-            Evidence::of(found.code) == Evidence::of(record.code)
-                && KnownWarning::of(found, &report.sources, None).subject == record.subject
+            Evidence::of(found.code) == Evidence::of(warning.code)
+                && KnownWarning::of(found, &report.sources, None).subject == warning.subject
         })
     };
-    let stale = |line: &Line| match &line.record {
+    let stale = |line: &Line| match &line.warning {
         None => Some(
             Diagnostic::new(Code::StaleBaseline, line.span, "this line is not `OP CODE: MESSAGE`")
                 .help("delete it; after a merge conflict, keep the lines of both sides"),
         ),
-        Some(record)
-            if line.met_by.is_none() && was_searched_for(record, searched) && !is_overshadowed(record) =>
+        Some(warning)
+            if line.met_by.is_none() && was_searched_for(warning, searched) && !is_overshadowed(warning) =>
         {
-            let KnownWarning { subject, code, .. } = record;
+            let KnownWarning { subject, code, .. } = warning;
             let start = line.span.range().start;
             let span =
                 Span::new(line.span.file, start..start + subject.len() + " ".len() + code.name().len());
             let message = format!("`{subject}` no longer raises this `{}`", code.name());
             let gone = Diagnostic::new(Code::StaleBaseline, span, message).help("delete the line");
-            let gone = gone.fix(Fix::certain(line.span, "")).certain_if(!baseline.is_foreign);
-            Some(Diagnostic { op: Some(subject.as_str().into()), ..gone })
+            Some(gone.fix(Fix::certain(line.span, "")).certain_if(!baseline.is_foreign).about(subject))
         }
         Some(_) => None,
     };
@@ -66,7 +64,7 @@ pub(super) fn in_baseline(baseline: &Baseline, report: &Report, searched: &Searc
 }
 
 /// Whether this run has looked for the warning.
-pub(super) fn was_searched_for(record: &KnownWarning, searched: &Searched) -> bool {
-    let allowed = record.quoted().find_map(Code::from_name).filter(|_| record.code == Code::StaleAllow);
-    searched.covers(allowed.unwrap_or(record.code), Some(&record.subject))
+pub(super) fn was_searched_for(warning: &KnownWarning, searched: &Searched) -> bool {
+    let allowed = warning.quoted().find_map(Code::from_name).filter(|_| warning.code == Code::StaleAllow);
+    searched.covers(allowed.unwrap_or(warning.code), Some(&warning.subject))
 }

@@ -50,7 +50,7 @@ pub fn fix(
     let (mut files, mut mended) = (Files::new(), Vec::new());
     // A fix that was refused beside some faults may be safe once they are gone.
     for _ in 0..MOST_ROUNDS {
-        let (draft, refused) = fixer.harmless_draft(&files)?;
+        let (draft, refused) = fixer.safe_draft(&files)?;
         let is_done = draft.edits.is_empty() || refused.is_empty();
         mended.extend(draft.edits.into_iter().map(|edit| edit.mended));
         files = draft.files;
@@ -78,7 +78,7 @@ pub fn vet_fixes(
         return Ok(());
     }
     let fixer = Fixer { source, options, cann_include, filter: &Filter::default() };
-    let (_, refused) = fixer.harmless_draft(&Files::new())?;
+    let (_, refused) = fixer.safe_draft(&Files::new())?;
     for found in diagnostics {
         if found.certain_fix().is_some_and(|fix| refused.contains(&Edit::new(found, fix, sources).key)) {
             found.fix.iter_mut().for_each(|fix| fix.is_certain = false);
@@ -96,7 +96,7 @@ struct Fixer<'a> {
 
 impl Fixer<'_> {
     /// Applies the fixes that cause no regression, and also returns those that were left out.
-    fn harmless_draft(&self, files: &Files) -> Result<(Draft, HashSet<EditKey>)> {
+    fn safe_draft(&self, files: &Files) -> Result<(Draft, HashSet<EditKey>)> {
         let start = self.check(files, self.options)?;
         self.filter.require_ops(&start)?;
         let before = self.for_all_versions(files)?;
@@ -107,12 +107,12 @@ impl Fixer<'_> {
                 return Ok((draft, refused));
             };
             let after = self.for_all_versions(&draft.files)?.unwrap_or(end);
-            let harmful =
+            let regressing =
                 regressions::caused_by(&draft.edits, before.as_ref().unwrap_or(&start.report), &after);
-            if harmful.is_empty() {
+            if regressing.is_empty() {
                 return Ok((draft, refused));
             }
-            refused.extend(harmful.into_iter().map(|edit| edit.key.clone()));
+            refused.extend(regressing.into_iter().map(|edit| edit.key.clone()));
         }
     }
 

@@ -15,7 +15,7 @@ pub(super) fn caused_by<'a>(edits: &'a [Edit], before: &Report, after: &Report) 
     let is_error = |found: &Diagnostic| found.severity == Severity::Error;
     let is_new = |found: &Diagnostic| !old.contains(&identity(found));
     let was_sound = before.count(Severity::Error) == 0;
-    let mut harmful = Vec::new();
+    let mut regressing = Vec::new();
     // Mending a warning makes its line in `allow` or the baseline stale, which is no regression.
     let faults = after
         .diagnostics
@@ -46,9 +46,9 @@ pub(super) fn caused_by<'a>(edits: &'a [Edit], before: &Report, after: &Report) 
         if blamed.is_empty() && is_error(found) && was_sound {
             blamed.extend(edits);
         }
-        harmful.extend(blamed);
+        regressing.extend(blamed);
     }
-    harmful
+    regressing
 }
 
 /// Whether the file that holds `found` is YAML.

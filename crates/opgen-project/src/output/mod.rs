@@ -69,7 +69,7 @@ impl<'a> Plan<'a> {
 
     /// Gives one of the user's files a new text. It keeps its mode and its encoding, and is never recorded.
     pub fn edit(&mut self, path: &str, text: &str) -> Result<(), Error> {
-        survey::edit(&self.tree, path, |saved| saved.with_text(text), &mut self.changes)
+        survey::edit(&self.tree, path, |encoded| encoded.with_text(text), &mut self.changes)
     }
 
     /// Works like [`Plan::edit`], for a text that is already in the file's encoding.

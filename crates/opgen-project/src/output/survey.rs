@@ -208,11 +208,11 @@ pub fn edit(
         }
         Occupant::Other => return Err(refusal("it is a link or a folder".to_owned())),
     };
-    let saved = EncodedText::read(old.as_deref().unwrap_or_default());
-    let bytes = rewrite(&saved).ok_or_else(|| {
+    let encoded = EncodedText::read(old.as_deref().unwrap_or_default());
+    let bytes = rewrite(&encoded).ok_or_else(|| {
         refusal(format!(
             "an edit would change bytes that are not plain {}; save the file as UTF-8",
-            saved.encoding()
+            encoded.encoding()
         ))
     })?;
     if old.as_ref() == Some(&bytes) {

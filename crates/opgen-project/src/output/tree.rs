@@ -1,11 +1,12 @@
 //! The output folder as a boundary: every relative path passes through here before it is acted on.
 
 use std::collections::HashMap;
-use std::io::ErrorKind::{AlreadyExists, NotADirectory, NotFound};
+use std::io::ErrorKind::AlreadyExists;
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
 use super::Error;
+use crate::source::is_absent;
 
 pub struct Tree {
     /// It has no symbolic links, like every path that `locate` returns, so that paths can be compared.
@@ -77,10 +78,6 @@ fn resolve(path: &Path) -> io::Result<PathBuf> {
         }
         (resolved, ..) => resolved,
     }
-}
-
-fn is_absent(error: &io::Error) -> bool {
-    matches!(error.kind(), NotFound | NotADirectory)
 }
 
 /// What stands at a path.

@@ -45,13 +45,12 @@ impl Surroundings for Headers<'_> {
     }
 }
 
-pub fn spec_folder<'a>(
-    source: &dyn SpecSource,
-    specs: &Path,
-    inputs: &mut Vec<PathBuf>,
-) -> Result<Folder<'a>> {
+/// Each file of `kernels/` is noted among those that `headers` has read.
+pub fn spec_folder<'a>(headers: &'a Headers<'_>) -> Result<Folder<'a>> {
+    let Headers { source, specs, .. } = *headers;
     let (mut folder, layout) = (Folder::default(), SpecLayout::of(source, specs));
     folder.implied_settings = layout.implied_settings(source, specs)?;
+    folder.surroundings = Some(headers);
     for file in SpecFile::ALL {
         let path = layout.path(specs, file);
         let misnamed = path.with_extension("yml");
@@ -68,7 +67,9 @@ pub fn spec_folder<'a>(
             None => {}
         }
     }
-    for CppFile { name, shown, bytes } in cpp_files(source, &specs.join(KERNELS), inputs)? {
+    for CppFile { name, shown, bytes } in
+        cpp_files(source, &specs.join(KERNELS), &mut headers.read.borrow_mut())?
+    {
         folder.insert_kernel(name, shown, bytes);
     }
     Ok(folder)

@@ -94,9 +94,7 @@ impl Project {
         let layout = SpecLayout::of(source, specs);
         let mut inputs = files::input_places(specs, layout);
         let headers = files::Headers::new(source, specs);
-        let mut folder = files::spec_folder(source, specs, &mut inputs)?;
-        folder.surroundings = Some(&headers);
-        let loaded = opgen_model::load(&folder, purpose(options), &mut report.sources);
+        let loaded = opgen_model::load(&files::spec_folder(&headers)?, purpose(options), &mut report.sources);
         inputs.extend(headers.read.take());
         (report.diagnostics, report.allowed) = (loaded.diagnostics, loaded.allowed);
         let (spec, torch): (&Model, _) = match &loaded.spec {
@@ -179,8 +177,7 @@ impl Place {
     pub fn of(source: &dyn SpecSource, options: &Options) -> Result<Self> {
         let specs = &options.specs;
         let headers = files::Headers::new(source, specs);
-        let mut folder = files::spec_folder(source, specs, &mut Vec::new())?;
-        folder.surroundings = Some(&headers);
+        let folder = files::spec_folder(&headers)?;
         let loaded = opgen_model::load(&folder, purpose(options), &mut Report::default().sources);
         let spec = loaded.spec.map_or_else(|partial| partial, Spec::into_model);
         let checkout = checkout_of(source, options, &spec);
@@ -195,10 +192,7 @@ fn checkout_of(source: &dyn SpecSource, options: &Options, spec: &Model) -> Opti
 
 /// Calls [`opgen_model::launchable`] for a folder whose specs need not parse.
 pub fn launchable(source: &dyn SpecSource, specs: &Path, keys: &str) -> Option<Vec<Callable>> {
-    let headers = files::Headers::new(source, specs);
-    let mut folder = files::spec_folder(source, specs, &mut Vec::new()).ok()?;
-    folder.surroundings = Some(&headers);
-    opgen_model::launchable(&folder, keys)
+    opgen_model::launchable(&files::spec_folder(&Headers::new(source, specs)).ok()?, keys)
 }
 
 fn purpose(options: &Options) -> Purpose {

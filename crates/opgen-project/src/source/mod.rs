@@ -8,6 +8,7 @@ use std::io;
 use std::path::{Component, Path, PathBuf};
 
 pub use disk::Disk;
+pub(crate) use disk::is_absent;
 pub use memory::Memory;
 use opgen_syntax::{EncodedText, limits};
 pub use overlay::Overlay;

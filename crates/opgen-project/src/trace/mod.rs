@@ -71,7 +71,7 @@ impl Traced {
             help += &format!("\n{} in the trace also showed this", plural(others, "more call"));
         }
         let span = function.or(request.entry).unwrap_or(request.span);
-        Diagnostic { op: Some(request.op.as_str().into()), ..Diagnostic::new(code, span, message).help(help) }
+        Diagnostic::new(code, span, message).help(help).about(&request.op)
     }
 
     /// The name of a hand-written Meta function. Python gives the line of its first decorator.

@@ -143,10 +143,9 @@ impl fmt::Display for Argument {
         match &self.content {
             Content::Tensor { tensor, offset, format, of } => {
                 write!(f, "{tensor} {format}")?;
-                (*offset != 0)
-                    .then_some(offset)
-                    .iter()
-                    .try_for_each(|offset| write!(f, " from element {offset}"))?;
+                if *offset != 0 {
+                    write!(f, " from element {offset}")?;
+                }
                 of.iter().try_for_each(|owner| write!(f, " ({owner})"))
             }
             Content::Scalar { dtype, value } => write!(f, "{dtype} scalar {value}"),

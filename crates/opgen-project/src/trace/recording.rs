@@ -10,8 +10,6 @@ use xxhash_rust::xxh3::xxh3_64;
 
 const BANNER: &str = "# Recorded by `opgen record`, for `opgen trace --calls`.";
 const PROMISE: &str = " The next recording keeps what you edit or add.";
-/// What the banner said in recordings whose calls have no marks.
-const EARLIER_PROMISE: &str = " The next recording to this path replaces it.";
 const ITEM: &str = "  - ";
 const MARK: &str = "  # call ";
 const MARK_DIGITS: usize = 8;
@@ -58,7 +56,7 @@ impl Recording {
         let made: BTreeMap<&str, String> = texts.iter().map(|text| (text.as_str(), mark_of(text))).collect();
         let kept = items.iter().filter(|item| !is_untouched(item)).count();
 
-        let mut text = head.replacen(&format!("{BANNER}{EARLIER_PROMISE}"), &format!("{BANNER}{PROMISE}"), 1);
+        let mut text = head.to_owned();
         // If someone has edited the file, a call that was made again keeps its place. Otherwise the file is written
         // afresh.
         let stays = |item: &&str| !is_untouched(item) || (kept > 0 && made.contains_key(&*unmarked(item)));
@@ -163,7 +161,7 @@ mod tests {
     #[test]
     fn a_recording_with_no_marks_keeps_all_its_calls() {
         let calls = "calls:\n  - op: z\n    with: {z: 'int64[4] in 0..4'}\n";
-        let text = record(&format!("{BANNER}{EARLIER_PROMISE}\n{calls}"), &["a"]).unwrap();
+        let text = record(&format!("{BANNER}{PROMISE}\n{calls}"), &["a"]).unwrap();
         assert!(text.starts_with(&format!("{BANNER}{PROMISE}\n{calls}  - op: a")), "{text}");
     }
 

@@ -59,19 +59,16 @@ impl fmt::Display for Machine {
 impl Request {
     /// Spells the call, as in `npu_gelu(input=float32[2, 3])`.
     pub fn call(&self) -> String {
-        let arguments: Vec<String> = self.values().map(|(name, value)| format!("{name}={value}")).collect();
+        let arguments: Vec<String> =
+            self.sample.0.iter().map(|(name, value)| format!("{name}={value}")).collect();
         format!("{}({})", self.op, arguments.join(", "))
     }
 
     /// Encodes the call for the tracer.
     pub fn for_tracer(&self) -> serde_json::Value {
         let values: serde_json::Map<_, _> =
-            self.values().map(|(name, value)| (name.clone(), to_json(value))).collect();
+            self.sample.0.iter().map(|(name, value)| (name.clone(), to_json(value))).collect();
         json!({ "op": self.op, "with": values })
-    }
-
-    fn values(&self) -> impl Iterator<Item = &(String, SampleValue)> {
-        self.sample.0.iter()
     }
 }
 

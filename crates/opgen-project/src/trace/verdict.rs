@@ -18,14 +18,9 @@ pub enum Verdict {
 /// The faults that one call shows, and what it leaves open.
 #[derive(Default)]
 pub struct Judgement {
-    findings: Vec<Finding>,
+    findings: Vec<(Code, String)>,
     /// Why a comparison was not made, or not in full.
     unchecked: Option<String>,
-}
-
-struct Finding {
-    code: Code,
-    message: String,
 }
 
 impl Judgement {
@@ -58,16 +53,20 @@ impl Judgement {
 
     /// Whether the two sides of each comparison agree. A crash leaves nothing to compare.
     pub fn agrees(&self) -> Option<bool> {
-        let differs = self.findings.iter().any(|fault| fault.code != Code::CallCrashes);
+        let differs = self.findings.iter().any(|(code, _)| *code != Code::CallCrashes);
         (differs || self.verdict() == Verdict::Passed).then_some(!differs)
     }
 
     pub fn messages(&self, code: Code) -> Vec<&str> {
-        self.findings.iter().filter(|fault| fault.code == code).map(|fault| fault.message.as_str()).collect()
+        self.findings
+            .iter()
+            .filter(|(found, _)| *found == code)
+            .map(|(_, message)| message.as_str())
+            .collect()
     }
 
     fn add(&mut self, code: Code, messages: impl IntoIterator<Item = String>) {
-        self.findings.extend(messages.into_iter().map(|message| Finding { code, message }));
+        self.findings.extend(messages.into_iter().map(|message| (code, message)));
     }
 
     /// If the comparison cannot be made, this returns the reason.

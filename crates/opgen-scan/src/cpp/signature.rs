@@ -1,8 +1,7 @@
 //! Takes apart the tokens before a `{`, if they are the head of a function.
 
-use super::print;
 use super::tokens::{after_angles, after_group, is_word, outermost};
-use super::{Definition, Parameter};
+use super::{Definition, Parameter, print};
 
 const SPECIFIERS: &[&str] = &["static", "inline", "extern", "constexpr", "consteval"];
 const QUALIFIERS: &[&str] = &["const", "volatile", "struct", "class", "enum", "typename"];

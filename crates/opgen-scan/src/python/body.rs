@@ -38,11 +38,15 @@ pub fn body(text: &str) -> Result<Body, Slip> {
     Ok(Body::Statements { returns: nodes(&tree).any(|node| node.kind() == "return_statement") })
 }
 
+pub fn syntax_tree(source: &str) -> Option<Tree> {
+    let mut parser = Parser::new();
+    parser.set_language(&tree_sitter_python::LANGUAGE.into()).ok()?;
+    parser.parse(source, None)
+}
+
 fn parse(source: &str) -> Result<Tree, Slip> {
     let whole = || Slip { range: 0..source.len(), message: INVALID };
-    let mut parser = Parser::new();
-    parser.set_language(&tree_sitter_python::LANGUAGE.into()).map_err(|_| whole())?;
-    let tree = parser.parse(source, None).ok_or_else(whole)?;
+    let tree = syntax_tree(source).ok_or_else(whole)?;
     if tree.root_node().has_error() {
         let innermost = nodes(&tree).filter(|node| node.is_error() || node.is_missing()).last();
         return Err(innermost.map_or_else(whole, |node| slip(node, INVALID)));

@@ -8,7 +8,7 @@ mod meta;
 mod tests;
 mod tokens;
 
-pub use body::{Body, Slip, body};
+pub use body::{Body, Slip, body, syntax_tree};
 pub use meta::{meta_mentions, meta_registrations};
 use tokens::Token;
 

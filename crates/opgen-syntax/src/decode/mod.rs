@@ -1,11 +1,11 @@
 //! Decodes YAML nodes into spec structs. A type that can be decoded also describes its [`Shape`], from which come "did
 //! you mean", the JSON Schema and the key reference.
 
-mod record;
+mod fields;
 mod recover;
 mod values;
 
-pub use record::Fields;
+pub use fields::Fields;
 pub use recover::{Lost, Recover, Recovered};
 pub use values::{Attempt, Entries, Given, OneOrMany};
 
@@ -66,8 +66,8 @@ impl Shape {
             Self::List(shape) => items.iter().flat_map(|item| shape.texts(what, item)).collect(),
             Self::Map(shape) => pairs.iter().flat_map(|(_, value)| shape.texts(what, value)).collect(),
             Self::OneOf(shapes) => shapes.iter().flat_map(|shape| shape.texts(what, node)).collect(),
-            Self::KeyTable(record) => {
-                let of_pair = |(name, value): &'n (Text, Node)| match (record.key(name), &record.rest) {
+            Self::KeyTable(table) => {
+                let of_pair = |(name, value): &'n (Text, Node)| match (table.key(name), &table.rest) {
                     (Some(key), _) => (key.shape)().texts(what, value),
                     (None, Some(rest)) => match (rest.shape)() {
                         Self::Map(shape) => shape.texts(what, value),

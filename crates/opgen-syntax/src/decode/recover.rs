@@ -24,11 +24,11 @@ pub struct Lost {
 
 impl<T> Recovered<T> {
     /// Stands for a mapping that could not be read at all.
-    pub fn nothing(record: &KeyTable) -> Self
+    pub fn nothing(table: &KeyTable) -> Self
     where
         T: Default,
     {
-        let keys = record.keys.iter().map(|key| key.name).collect();
+        let keys = table.keys.iter().map(|key| key.name).collect();
         Self { value: T::default(), lost: Lost { keys, has_stray: false } }
     }
 

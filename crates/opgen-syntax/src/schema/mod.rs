@@ -83,10 +83,15 @@ pub enum Kind {
     Out,
 }
 
+/// Removes the overload from a name.
+pub fn base_name(name: &str) -> &str {
+    name.split_once('.').map_or(name, |(base, _)| base)
+}
+
 impl Schema {
     /// The name without its overload.
     pub fn base_name(&self) -> &str {
-        &self.name[..self.name.bytes().position(|byte| byte == b'.').unwrap_or(self.name.len())]
+        base_name(&self.name)
     }
 
     /// The name as an identifier: `add_out`.

@@ -9,7 +9,9 @@ use nom::number::complete::recognize_float;
 use nom::sequence::{preceded, terminated};
 
 use super::{Alias, Argument, At, BaseType, Literal, Return, Schema, Type};
-use crate::parsing::{Input, Parsed, expect, explained, identifier, quoted, skip, symbol, unescape};
+use crate::parsing::{
+    Input, Parsed, SyntaxError, expect, explained, identifier, quoted, skip, symbol, unescape,
+};
 use crate::{Code, Diagnostic, Text, limits};
 
 pub fn parse(text: &Text) -> Result<Schema, Diagnostic> {
@@ -130,6 +132,7 @@ impl<'a> SchemaParser<'a> {
             format!("`{name}` is not a schema type"),
         );
         let unqualified = name.rsplit("::").next().unwrap_or(name);
+        let types = BaseType::ALL.iter().map(|base| base.name());
         Err(explained(match schema_spelling(unqualified) {
             Some(meant) => {
                 let is_certain = is_whole_type(unqualified, skip(rest)) && !is_of_other_width(unqualified);
@@ -138,13 +141,11 @@ impl<'a> SchemaParser<'a> {
             }
             None if skip(rest).starts_with([',', ')', '=']) => unknown
                 .help("an argument is a type and then a name, as in `Tensor x`")
-                .suggest(name, BaseType::ALL.iter().map(|base| base.name()))
+                .suggest(name, types)
                 .certain_if(false),
             // `Tensors` may well stand for a list.
-            None if name.ends_with('s') => {
-                unknown.suggest(name, BaseType::ALL.iter().map(|base| base.name())).certain_if(false)
-            }
-            None => unknown.suggest(name, BaseType::ALL.iter().map(|base| base.name())),
+            None if name.ends_with('s') => unknown.suggest(name, types).certain_if(false),
+            None => unknown.suggest(name, types),
         }))
     }
 
@@ -176,7 +177,7 @@ impl<'a> SchemaParser<'a> {
             _ => Literal::Constant(word.to_owned()),
         });
         // nom commits to an exponent once it sees `e`, and then has no words for what is missing.
-        let number = |rest: &'a str| match recognize_float::<_, crate::parsing::SyntaxError<'a>>(rest) {
+        let number = |rest: &'a str| match recognize_float::<_, SyntaxError<'a>>(rest) {
             Ok((after, written)) if !written.starts_with('+') => {
                 Ok((after, Literal::Number(without_leading_zeros(written))))
             }
@@ -185,13 +186,7 @@ impl<'a> SchemaParser<'a> {
         expect("a default value", alt((word, number)))(skip(input))
     }
 
-    fn past_limit(
-        self,
-        before: &str,
-        after: &str,
-        what: &str,
-        limit: usize,
-    ) -> nom::Err<crate::parsing::SyntaxError<'a>> {
+    fn past_limit(self, before: &str, after: &str, what: &str, limit: usize) -> nom::Err<SyntaxError<'a>> {
         let message = format!("this schema is past the limit of {limit} {what}");
         explained(Diagnostic::new(Code::LimitExceeded, self.0.span(before, after), message))
     }

@@ -16,9 +16,16 @@ impl Display for Schema {
             let star = if Some(index) == first_keyword { "*, " } else { "" };
             write!(f, "{comma}{star}{argument}")?;
         }
+        write!(f, ") -> {}", self.results())
+    }
+}
+
+impl Schema {
+    /// Spells what follows the `->`.
+    pub fn results(&self) -> String {
         match &self.returns[..] {
-            [only] => write!(f, ") -> {only}"),
-            several => write!(f, ") -> ({})", joined(several, ", ")),
+            [only] => only.to_string(),
+            several => format!("({})", joined(several, ", ")),
         }
     }
 }

@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use opgen_model::SpecFile;
-use opgen_project::SpecLayout;
 use opgen_project::source::Disk;
-use opgen_project::{Error, Result, SpecSource};
+use opgen_project::{Error, Result, SpecLayout, SpecSource};
 
 const LINK_MODE: &str = "120000";
 const SUBMODULE_MODE: &str = "160000";
@@ -26,18 +25,18 @@ impl Revision {
     pub fn named_by(specs: &Path) -> Result<Option<Self>> {
         let is_path = specs.is_absolute() || specs.exists();
         let Some((name, path)) = specs.to_str().filter(|_| !is_path).and_then(split) else { return Ok(None) };
-        let trouble = |why: String| Error::CannotRun(format!("cannot read {}: {why}", specs.display()));
+        let unreadable = |why: String| Error::CannotRun(format!("cannot read {}: {why}", specs.display()));
         if name.is_empty() || name.starts_with('-') {
-            return Err(trouble(format!("put a revision before the colon, as in HEAD:{path}")));
+            return Err(unreadable(format!("put a revision before the colon, as in HEAD:{path}")));
         }
-        let here = line(git(&["rev-parse", "--show-prefix"], "").map_err(trouble)?);
+        let here = line(git(&["rev-parse", "--show-prefix"], "").map_err(unreadable)?);
         let tree =
             git(&["rev-parse", "--verify", "--quiet", &format!("{name}^{{tree}}")], "").map_err(|_| {
-                trouble(format!("git knows no revision `{name}`; in a shallow clone, fetch it first"))
+                unreadable(format!("git knows no revision `{name}`; in a shallow clone, fetch it first"))
             })?;
         let is_relative = matches!(path.split('/').next(), Some("." | ".."));
         let folder = resolve(if is_relative { &here } else { "" }, path)
-            .ok_or_else(|| trouble("the path leaves the repository".to_owned()))?;
+            .ok_or_else(|| unreadable("the path leaves the repository".to_owned()))?;
         let revision = Self { written: specs.to_owned(), tree: line(tree), folder };
 
         let functions = SpecLayout::of(&revision, specs).name(SpecFile::Functions);
@@ -62,13 +61,13 @@ impl Revision {
     fn object(&self, path: &str, kind: &str) -> Result<Option<(String, Vec<u8>)>> {
         let request = format!("{}:{path}\n", self.tree);
         let answer =
-            git(&["cat-file", "--batch", "--follow-symlinks"], &request).map_err(|why| self.failure(why))?;
+            git(&["cat-file", "--batch", "--follow-symlinks"], &request).map_err(|why| self.error(why))?;
         let mut parts = answer.splitn(2, |&byte| byte == b'\n');
         let header = String::from_utf8_lossy(parts.next().unwrap_or_default());
         let contents = parts.next().and_then(|rest| rest.strip_suffix(b"\n")).unwrap_or_default();
         match header.split(' ').collect::<Vec<_>>()[..] {
             [id, found, _] if found == kind => Ok(Some((id.to_owned(), contents.to_vec()))),
-            ["symlink", _] => Err(self.failure(format!("{path} is a link to outside the repository"))),
+            ["symlink", _] => Err(self.error(format!("{path} is a link to outside the repository"))),
             _ => Ok(None),
         }
     }
@@ -79,7 +78,7 @@ impl Revision {
             return Ok(None);
         };
         let listing =
-            git(&["ls-tree", "-r", "-z", "--full-tree", &tree], "").map_err(|why| self.failure(why))?;
+            git(&["ls-tree", "-r", "-z", "--full-tree", &tree], "").map_err(|why| self.error(why))?;
         let listing = String::from_utf8_lossy(&listing);
         let entries = listing.split_terminator('\0').filter_map(|entry| entry.split_once('\t'));
         open.push(tree);
@@ -99,7 +98,7 @@ impl Revision {
         Ok(Some(files))
     }
 
-    fn failure(&self, why: String) -> Error {
+    fn error(&self, why: String) -> Error {
         Error::CannotRun(format!("cannot read {}: {why}", self.written.display()))
     }
 }

@@ -21,16 +21,15 @@ pub(super) fn of(cursor: &Cursor<'_>, mapping: Node<'_>, colon: &'static str) ->
             chosen_by_author(cursor, mapping).into_iter().map(|item| Item { affixes: ["", colon], ..item })
         };
         match shape {
-            Shape::KeyTable(record) => {
-                items.extend(record.keys.iter().map(|key| tabled(key, "")));
-                items.extend(record.rest.iter().flat_map(|_| own()));
+            Shape::KeyTable(table) => {
+                items.extend(table.keys.iter().map(|key| tabled(key, "")));
+                items.extend(table.rest.iter().flat_map(|_| own()));
             }
             Shape::Map(_) => items.extend(own()),
             // If the item has no dash yet, its first key is offered with one.
             Shape::List(item) if cursor.node.kind() == Kind::Bare => {
-                items.extend(
-                    keys_of(&item).and_then(|record| record.keys.first()).map(|key| tabled(key, "- ")),
-                );
+                items
+                    .extend(keys_of(&item).and_then(|table| table.keys.first()).map(|key| tabled(key, "- ")));
             }
             _ => {}
         }
@@ -58,7 +57,7 @@ fn chosen_by_author(Cursor { spec, .. }: &Cursor<'_>, mapping: Node<'_>) -> Vec<
         Some("supports") => arguments.map(item).chain(results).collect(),
         Some("launch") => Dtype::ALL.iter().map(|dtype| Item::new(dtype.torch, Icon::Value)).collect(),
         // The keys that an author adds to a body, such as `gen_opapi`, are its outputs.
-        _ if !spec.records(mapping).is_empty() && mapping.parent() == mapping.entry() => {
+        _ if !spec.tables(mapping).is_empty() && mapping.parent() == mapping.entry() => {
             let written =
                 arguments.filter(|(_, argument)| argument.alias.as_ref().is_some_and(|alias| alias.writes));
             written.map(item).chain(results).collect()

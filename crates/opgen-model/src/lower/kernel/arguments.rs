@@ -229,12 +229,11 @@ impl Matcher<'_> {
         report: &mut Diagnostics,
     ) -> Option<Number> {
         let value = self.read(text, report)?;
-        let Some(given) = self.type_of(&value) else {
-            return Some(Number { ty, enumeration: enumeration.clone(), value });
-        };
+        let (given, number) = (self.type_of(&value), Number { ty, enumeration: enumeration.clone(), value });
+        let Some(given) = given else { return Some(number) };
         let takes = format!("`{}` takes a `{}`", parameter.name, ty.name);
         if let (Some(constant), NumberKind::Integer { bits, signed }) =
-            (value.meaning().ok().and_then(constant), ty.kind)
+            (number.value.meaning().ok().and_then(constant), ty.kind)
         {
             let (low, high) = if signed { (-1_i128 << (bits - 1), 1 << (bits - 1)) } else { (0, 1 << bits) };
             if !(low..high).contains(&constant) {
@@ -253,7 +252,7 @@ impl Matcher<'_> {
                 NumberKind::Integer { .. },
             )
             | (Type::Base(Int | Float | Scalar), NumberKind::Real | NumberKind::ShortReal) => {
-                return Some(Number { ty, enumeration: enumeration.clone(), value });
+                return Some(number);
             }
             (Type::Base(Int | Float), NumberKind::Bool) => format!("compare it, as in `{text} != 0`"),
             (Type::Base(Float), _) => format!("to drop its fraction, write `static_cast<int64_t>({text})`"),

@@ -12,7 +12,7 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, every, expr};
 use super::outputs::{self, Described};
 use super::sources::Unit;
 use super::{KernelSources, steps, unused};
-use crate::names::{duplicate, is_tensor, tensor_argument};
+use crate::names::{duplicate, is_tensor, no_effect, tensor_argument};
 use crate::shape::{Dtype, Expression, Place, Scope, Ty};
 use crate::spec::functions::Check;
 use crate::spec::kernel::{GenKernel, Launches};
@@ -47,7 +47,7 @@ pub(super) fn read(
             "`blocks` is a number from 1 to 65535",
         ));
     }
-    let workspace = keys.workspace.as_ref().map(|bytes| scope.read(&bytes.0, &Place::Typed(Ty::Int), report));
+    let workspace = scope.read_optional(keys.workspace.as_deref(), &Place::Typed(Ty::Int), report);
     let (reading, launches, (outputs, returns)) = (reading?, launches?, outputs?);
     let mut recipe = Recipe { steps: steps?, outputs, returns };
     let selector = match &keys.launch {
@@ -93,7 +93,7 @@ pub(super) fn read(
         default_tiling: reading.units[0].default_tiling.clone(),
         has_system_workspace: reading.units.iter().any(|unit| unit.has_system_workspace),
         blocks: blocks?,
-        workspace: workspace.map_or(Some(None), |bytes| bytes.map(Some))?,
+        workspace: workspace?,
         selector: selector.map(|name| name.to_string()),
         calls,
         amendments,
@@ -219,18 +219,8 @@ fn check_keys_are_used(keys: &GenKernel, calls: &[KernelCall], scope: &Scope<'_>
             _ => {}
         }
     }
-    if let (Some(name), None) = (&keys.tiling_type, &keys.tiling) {
-        report.push(Diagnostic::new(
-            Code::NoEffect,
-            name.span(),
-            "`tiling_type` has no effect without `tiling`",
-        ));
-    }
-    if let (Some(name), Launches::One(_)) = (&keys.dtype_of, &keys.launch) {
-        report.push(Diagnostic::new(
-            Code::NoEffect,
-            name.span(),
-            "`dtype_of` has no effect unless `launch` is a mapping of dtypes",
-        ));
-    }
+    let tiling_type = keys.tiling_type.as_ref().filter(|_| keys.tiling.is_none());
+    report.extend(no_effect("tiling_type", tiling_type, "without `tiling`"));
+    let dtype_of = keys.dtype_of.as_ref().filter(|_| matches!(keys.launch, Launches::One(_)));
+    report.extend(no_effect("dtype_of", dtype_of, "unless `launch` is a mapping of dtypes"));
 }

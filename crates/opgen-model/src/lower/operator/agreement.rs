@@ -109,18 +109,11 @@ fn kernel_files(first: &Prototype, other: &Prototype) -> Option<Difference> {
 /// Where in the `OpDef` a difference is, and what it is.
 type Difference = (Span, String);
 
-fn names<'a>(
-    what: &str,
-    ours: impl Iterator<Item = &'a String>,
-    theirs: Vec<&Text>,
-    class: Span,
-) -> Option<Difference> {
-    let ours: Vec<&str> = ours.map(String::as_str).collect();
+fn names(what: &str, ours: Vec<&str>, theirs: Vec<&Text>, class: Span) -> Option<Difference> {
     let position = (0..ours.len().max(theirs.len()))
         .find(|&index| ours.get(index).copied() != theirs.get(index).map(|name| name.as_str()))?;
-    let spelt = |names: Vec<&str>| if names.is_empty() { "none".to_owned() } else { listed(names) };
     let span = theirs.get(position).map_or(class, |name| name.span());
-    let (ours, theirs) = (spelt(ours), spelt(theirs.iter().map(|name| name.as_str()).collect()));
+    let (ours, theirs) = (listed(ours), listed(theirs));
     Some((span, format!("the entry's {what}s are {ours}, and the `OpDef`'s are {theirs}")))
 }
 
@@ -130,17 +123,12 @@ fn differing(name: &Text, ours: &str, theirs: &str) -> Option<Difference> {
 }
 
 fn operands(what: &str, ours: &[Operand], theirs: &[prototype::Operand], class: Span) -> Option<Difference> {
-    names(
-        what,
-        ours.iter().map(|operand| &operand.name),
-        theirs.iter().map(|operand| &operand.name).collect(),
-        class,
-    )
-    .or_else(|| {
-        ours.iter()
-            .zip(theirs)
-            .find_map(|(own, other)| differing(&other.name, own.count.name(), other.count.name()))
-    })
+    let own_names = ours.iter().map(|own| own.name.as_str()).collect();
+    let differs = |(own, other): (&Operand, &prototype::Operand)| {
+        differing(&other.name, own.count.name(), other.count.name())
+    };
+    names(what, own_names, theirs.iter().map(|other| &other.name).collect(), class)
+        .or_else(|| ours.iter().zip(theirs).find_map(differs))
 }
 
 fn attributes(ours: &[Attribute], theirs: &[prototype::Attribute], class: Span) -> Option<Difference> {
@@ -157,24 +145,17 @@ fn attributes(ours: &[Attribute], theirs: &[prototype::Attribute], class: Span) 
             )
         })
     };
-    names(
-        "attribute",
-        ours.iter().map(|own| &own.name),
-        theirs.iter().map(|other| &other.name).collect(),
-        class,
-    )
-    .or_else(|| ours.iter().zip(theirs).find_map(differs))
+    let own_names = ours.iter().map(|own| own.name.as_str()).collect();
+    names("attribute", own_names, theirs.iter().map(|other| &other.name).collect(), class)
+        .or_else(|| ours.iter().zip(theirs).find_map(differs))
 }
 
 /// Prints a default as CANN holds it, where a `float` has 32 bits.
 fn spelt(value: &SampleValue) -> String {
     match value {
-        SampleValue::Bool(flag) => flag.to_string(),
-        SampleValue::Int(number) => number.to_string(),
         SampleValue::Float(number) => (*number as f32).to_string(),
-        SampleValue::Str(text) => format!("{text:?}"),
         SampleValue::List(items) => format!("[{}]", items.iter().map(spelt).collect::<Vec<_>>().join(", ")),
-        _ => String::new(),
+        other => other.to_string(),
     }
 }
 
@@ -202,14 +183,7 @@ fn combinations(operator: &Operator, theirs: &Prototype) -> Option<String> {
     };
     let ours = rows(operator.operands().map(|operand| &operand.support).collect());
     let theirs = rows(theirs.inputs.iter().chain(&theirs.outputs).map(|operand| &operand.support).collect());
-    let extra = ours
-        .iter()
-        .find(|row| !theirs.contains(row))
-        .map(|row| format!("the `OpDef` does not support ({row})"));
-    extra.or_else(|| {
-        theirs
-            .iter()
-            .find(|row| !ours.contains(row))
-            .map(|row| format!("`supports` lacks the `OpDef`'s ({row})"))
-    })
+    let missing = |rows: &[String], from: &[String]| rows.iter().find(|row| !from.contains(row)).cloned();
+    let extra = missing(&ours, &theirs).map(|row| format!("the `OpDef` does not support ({row})"));
+    extra.or_else(|| missing(&theirs, &ours).map(|row| format!("`supports` lacks the `OpDef`'s ({row})")))
 }

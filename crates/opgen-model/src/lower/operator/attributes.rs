@@ -5,16 +5,11 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics};
 
 use crate::SampleValue;
 use crate::cann::{Attribute, AttributeKind};
+use crate::names::check_argument_keys;
 use crate::spec::operator::{AttributeKeys, GenOperator};
 
 pub(super) fn read(schema: &Schema, keys: &GenOperator, report: &mut Diagnostics) -> Option<Vec<Attribute>> {
-    for (name, _) in keys.attributes.iter().filter(|(name, _)| schema.argument(name).is_none()) {
-        let message = format!("`{name}` is not an argument of `{}`", schema.name);
-        report.push(
-            Diagnostic::new(Code::UnknownArgument, name.span(), message)
-                .suggest_declared(name, schema.declared()),
-        );
-    }
+    check_argument_keys(&keys.attributes, schema, report);
     let mut attributes = Vec::new();
     for argument in &schema.arguments {
         let given = keys.attributes.iter().find(|(name, _)| **name == argument.name).map(|(_, keys)| keys);

@@ -13,10 +13,9 @@ use opgen_syntax::schema::{BaseType, Schema, Type};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Text};
 
 use super::outputs::{self, Described};
-use super::{KernelSources, steps};
-use super::{gaps, new_output};
+use super::{KernelSources, gaps, new_output, steps};
 use crate::cann::{Count, Language, Operator, snake_case};
-use crate::names::{check_cpp_name, is_tensor};
+use crate::names::{check_cpp_name, is_tensor, no_effect};
 use crate::shape::{Dtype, Place, Scope};
 use crate::spec::functions::Check;
 use crate::spec::operator::GenOperator;
@@ -90,20 +89,13 @@ fn check_type(op_type: &Text, report: &mut Diagnostics) -> Option<()> {
 
 fn check_effects(operator: &Operator, schema: &Schema, keys: &GenOperator, report: &mut Diagnostics) {
     let is_ascendc = keys.language == Language::AscendC;
-    let idle = [
-        ("source", keys.source.as_ref().filter(|_| !is_ascendc), "unless the language is `ascendc`"),
-        ("tiling", keys.tiling.as_ref().filter(|_| !is_ascendc), "unless the language is `ascendc`"),
-        (
-            "origin_type",
-            keys.origin_type.as_ref().filter(|_| keys.framework.is_none()),
-            "without `framework`",
-        ),
-    ];
-    for (key, text, why) in idle {
-        if let Some(text) = text {
-            report.push(Diagnostic::new(Code::NoEffect, text.span(), format!("`{key}` has no effect {why}")));
-        }
+    for (key, value) in
+        [("source", &keys.source), ("tiling", &keys.tiling)].into_iter().filter(|_| !is_ascendc)
+    {
+        report.extend(no_effect(key, value.as_ref(), "unless the language is `ascendc`"));
     }
+    let origin_type = keys.origin_type.as_ref().filter(|_| keys.framework.is_none());
+    report.extend(no_effect("origin_type", origin_type, "without `framework`"));
     let unpassable = operator.attributes.iter().find(|attribute| is_ascendc && !attribute.kind.suits_aclnn());
     if let Some((argument, why)) =
         unpassable.and_then(|attribute| schema.argument(&attribute.variable)).zip(operator.lacks_aclnn())
@@ -140,29 +132,19 @@ fn launch(
     let inputs = operator.inputs.iter().map(|input| &input.variable);
     let attributes = operator.attributes.iter().map(|attribute| &attribute.variable);
     let outputs = operator.separate_outputs().map(|output| &output.variable);
-    let operand = |name: &String| match schema
-        .arguments
-        .iter()
-        .enumerate()
-        .find(|(_, argument)| argument.name == *name)
-    {
-        Some((_, argument)) if argument.ty == Type::Base(BaseType::Scalar) => {
-            let value = Text::standing_for(&format!("{name}.toDouble()"), argument.name_at.0);
+    let place = |name: &str| schema.argument(name).map_or(schema.name_at.0, |argument| argument.name_at.0);
+    let operand = |name: &String| match schema.arguments.iter().position(|argument| argument.name == *name) {
+        Some(index) if schema.arguments[index].ty == Type::Base(BaseType::Scalar) => {
+            let value = Text::standing_for(&format!("{name}.toDouble()"), place(name));
             scope.read(&value, &Place::Any, report).map(|value| Operand::Value(Box::new(value)))
         }
-        Some((index, _)) => Some(Operand::Argument(index)),
+        Some(index) => Some(Operand::Argument(index)),
         None => Some(Operand::Local(name.clone())),
     };
     let names: Vec<&String> = inputs.chain(attributes).chain(outputs).collect();
-    let declared = |name: &&String| {
-        Text::standing_for(
-            name,
-            schema.argument(name).map_or(schema.name_at.0, |argument| argument.name_at.0),
-        )
-    };
     let call = AclnnCall {
         kernel: Text::standing_for(&operator.aclnn_name(), schema.name_at.0),
-        written: names.iter().map(declared).collect(),
+        written: names.iter().map(|name| Text::standing_for(name, place(name))).collect(),
         operands: names.into_iter().map(operand).collect::<Option<_>>()?,
         ..AclnnCall::default()
     };

@@ -4,7 +4,7 @@ use opgen_syntax::schema::{Argument, Schema, Type};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, every, is_identifier, listed};
 
 use crate::cann::{Count, Operand, Operator, Support};
-use crate::names::duplicate;
+use crate::names::check_distinct;
 use crate::spec::operator::{GenOperator, OperandKeys, Supported};
 
 /// Returns the inputs and the outputs. A written argument is an output, and also an input if it comes before `*`.
@@ -51,9 +51,8 @@ pub(super) fn read(
         let is_strided = !is_output && strided.iter().any(|name| name.as_str() == variable);
         Some(Operand { name, variable: variable.to_owned(), count, support: support.clone(), is_strided })
     };
-    let inputs: Vec<_> = inputs.iter().map(|name| operand(name, false)).collect();
-    let outputs: Vec<_> = outputs.iter().map(|name| operand(name, true)).collect();
-    inputs.into_iter().collect::<Option<_>>().zip(outputs.into_iter().collect())
+    every(inputs.iter().map(|name| operand(name, false)))
+        .zip(every(outputs.iter().map(|name| operand(name, true))))
 }
 
 fn supports<'k>(
@@ -119,28 +118,18 @@ pub(super) fn check_names(
     keys: &GenOperator,
     report: &mut Diagnostics,
 ) {
-    let renamed = keys
-        .supports
-        .value
-        .iter()
-        .map(|(variable, given)| (variable, given.0.name.as_ref().unwrap_or(variable)));
-    let operands: Vec<(&str, Span)> = renamed.map(|(_, name)| (name.as_str(), name.span())).collect();
+    let names = keys.supports.value.iter().map(|(variable, given)| given.0.name.as_ref().unwrap_or(variable));
+    let operands: Vec<(&str, Span)> = names.map(|name| (name.as_str(), name.span())).collect();
     let attributes = operator.attributes.iter().filter_map(|attribute| {
         let given = keys.attributes.iter().find(|(name, _)| **name == attribute.variable);
         let span = given.and_then(|(_, keys)| Some(keys.name.as_ref()?.span()));
         Some((attribute.name.as_str(), span.or(Some(schema.argument(&attribute.variable)?.name_at.0))?))
     });
     for names in [operands, attributes.collect()] {
-        for (index, &(name, span)) in names.iter().enumerate() {
-            if !is_identifier(name) {
-                report.push(Diagnostic::new(
-                    Code::InvalidName,
-                    span,
-                    format!("`{name}` is not an identifier"),
-                ));
-            } else if let Some(&(_, first)) = names[..index].iter().find(|(earlier, _)| *earlier == name) {
-                report.push(duplicate(name, span, first));
-            }
+        let (valid, invalid): (Vec<_>, Vec<_>) = names.into_iter().partition(|(name, _)| is_identifier(name));
+        for (name, span) in invalid {
+            report.push(Diagnostic::new(Code::InvalidName, span, format!("`{name}` is not an identifier")));
         }
+        check_distinct(valid, report);
     }
 }

@@ -81,24 +81,14 @@ pub(super) fn read(
         Some(())
     })?;
     // This is checked first, since a mismatch here would also show in the kernel's signature.
-    let theirs = match definition {
+    let (theirs, host) = match definition {
         Some(definition) => {
-            Some(agreement::check(operator, keys, &kernels.socs_of(socs), definition, report)?)
+            let theirs = agreement::check(operator, keys, &kernels.socs_of(socs), definition, report)?;
+            let idle = "`tiling` has no effect, since the `OpDef` names its own";
+            report.extend(keys.tiling.iter().map(|name| Diagnostic::new(Code::NoEffect, name.span(), idle)));
+            (Some(theirs), Some((host::own_code(&operator.op_type, units), definition.op_type.span())))
         }
-        None => None,
-    };
-    let host = match definition {
-        Some(definition) => {
-            if let Some(name) = &keys.tiling {
-                report.push(Diagnostic::new(
-                    Code::NoEffect,
-                    name.span(),
-                    "`tiling` has no effect, since the `OpDef` names its own",
-                ));
-            }
-            Some((host::own_code(&operator.op_type, units), definition.op_type.span()))
-        }
-        None => report.take(host::tiling(keys, units, absent)),
+        None => (None, report.take(host::tiling(keys, units, absent))),
     };
     let file = theirs.as_ref().map_or_else(|| operator.stem(), Prototype::kernel_stem);
     let ((unit, kernel), (host, host_at)) =

@@ -163,8 +163,8 @@ impl<'a> Reader<'a> {
         if let Some(known) = self.files.get(path) {
             return known.clone();
         }
-        let saved = self.folder.kernels.get(path).cloned().or_else(|| self.folder.surroundings?.read(path));
-        let file = saved.and_then(|(shown, bytes)| {
+        let found = self.folder.kernels.get(path).cloned().or_else(|| self.folder.surroundings?.read(path));
+        let file = found.and_then(|(shown, bytes)| {
             let mut faults = Diagnostics::default();
             let id = self.sources.add_code(&shown, &bytes, &mut faults);
             self.faults.insert(path.to_owned(), faults.into_sorted());

@@ -12,7 +12,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::ops::Range;
 
-use opgen_syntax::{Span, Text, limits};
+use opgen_syntax::{Text, limits};
 
 use super::Expanded;
 use crate::cpp::tokens::{after_group, is_word, items};

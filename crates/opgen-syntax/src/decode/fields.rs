@@ -9,7 +9,7 @@ use crate::{
 
 /// The values of one mapping, sorted under the keys of its [`KeyTable`].
 pub struct Fields<'a> {
-    record: &'static KeyTable,
+    table: &'static KeyTable,
     span: Span,
     known: Vec<(&'static str, &'a Node)>,
     rest: Vec<&'a (Text, Node)>,
@@ -20,15 +20,15 @@ pub struct Fields<'a> {
 impl<'a> Fields<'a> {
     /// Reports unknown keys. A misspelt key's value is read as that of the key that was meant, so
     /// that one slip gives one diagnostic.
-    pub fn new(record: &'static KeyTable, node: &'a Node, report: &mut Diagnostics) -> Option<Self> {
+    pub fn new(table: &'static KeyTable, node: &'a Node, report: &mut Diagnostics) -> Option<Self> {
         let entries = match node.as_map() {
             Some(entries) => entries,
             None if node.is_null() => &[],
-            None => return report.fail(not_a_mapping(record, node)),
+            None => return report.fail(not_a_mapping(table, node)),
         };
         let span = entries.first().map_or(node.span, |(key, _)| key.span());
         let mut fields = Self {
-            record,
+            table,
             span,
             known: Vec::with_capacity(entries.len()),
             rest: Vec::new(),
@@ -36,12 +36,12 @@ impl<'a> Fields<'a> {
         };
         let mut last_parent = None;
         for entry @ (key, value) in entries {
-            if let Some(known) = record.key(key).filter(|known| !fields.only_shares_name(known, value)) {
+            if let Some(known) = table.key(key).filter(|known| !fields.only_shares_name(known, value)) {
                 fields.known.push((known.name, value));
                 continue;
             }
-            let absent = record.keys.iter().map(|key| key.name).filter(|name| node.get(name).is_none());
-            let parent = parent_of(record, key);
+            let absent = table.keys.iter().map(|key| key.name).filter(|name| node.get(name).is_none());
+            let parent = parent_of(table, key);
             let meant = meant(key, absent).filter(|_| parent.is_none());
             if fields.belongs_to_rest(key, value, meant) {
                 fields.rest.push(entry);
@@ -49,7 +49,7 @@ impl<'a> Fields<'a> {
             }
             // A block that is indented too little is one slip, however many keys it has.
             if parent.is_none() || parent != last_parent {
-                report.push(lookalike(key).unwrap_or_else(|| unknown(record, key, meant)));
+                report.push(lookalike(key).unwrap_or_else(|| unknown(table, key, meant)));
             }
             last_parent = parent;
             match meant {
@@ -69,7 +69,7 @@ impl<'a> Fields<'a> {
                 _ => matches!(shape, Shape::Map(_) | Shape::KeyTable(_) | Shape::Any),
             }
         }
-        self.record.rest.is_some()
+        self.table.rest.is_some()
             && value.as_map().is_some_and(|entries| {
                 !takes_mapping(&(known.shape)())
                     && self.belongs_to_rest(known.name, value, (!entries.is_empty()).then_some(known.name))
@@ -78,7 +78,7 @@ impl<'a> Fields<'a> {
 
     /// Whether an unknown key is one that the user named, and not a misspelt fixed key. Its value tells which.
     fn belongs_to_rest(&self, key: &str, value: &Node, meant: Option<&str>) -> bool {
-        let Some(Shape::Map(shape)) = self.record.rest.as_ref().map(|rest| (rest.shape)()) else {
+        let Some(Shape::Map(shape)) = self.table.rest.as_ref().map(|rest| (rest.shape)()) else {
             return false;
         };
         match (*shape, value.as_map()) {
@@ -102,9 +102,9 @@ impl<'a> Fields<'a> {
         let value = self.optional(name, report)?;
         if value.is_none() && !self.has_stray {
             let missing =
-                Diagnostic::new(Code::MissingKey, self.span, format!("{} needs `{name}`", self.record.name));
+                Diagnostic::new(Code::MissingKey, self.span, format!("{} needs `{name}`", self.table.name));
             report
-                .push(missing.help(format!("`{name}`: {}", self.record.key(name).map_or("", |key| key.doc))));
+                .push(missing.help(format!("`{name}`: {}", self.table.key(name).map_or("", |key| key.doc))));
         }
         value
     }
@@ -119,9 +119,9 @@ impl<'a> Fields<'a> {
     }
 }
 
-fn not_a_mapping(record: &KeyTable, node: &Node) -> Diagnostic {
-    let wrong = mismatch(node, &format!("the keys of {}", record.name));
-    match record.keys.iter().find(|key| key.required) {
+fn not_a_mapping(table: &KeyTable, node: &Node) -> Diagnostic {
+    let wrong = mismatch(node, &format!("the keys of {}", table.name));
+    match table.keys.iter().find(|key| key.required) {
         Some(key) if wrong.help.is_none() => wrong.help(format!("it needs `{}:`. {}", key.name, key.doc)),
         _ => wrong,
     }
@@ -147,31 +147,26 @@ fn meant(written: &str, mut absent: impl Iterator<Item = &'static str> + Clone) 
 }
 
 /// Finds the key of `table` under which `key` would belong, if it were indented further.
-fn parent_of(record: &KeyTable, key: &str) -> Option<&'static str> {
+fn parent_of(table: &KeyTable, key: &str) -> Option<&'static str> {
     let holds_key = |shape| match shape {
         Shape::KeyTable(inner) => inner.key(key).is_some(),
         Shape::Map(values) => matches!(*values, Shape::KeyTable(inner) if inner.key(key).is_some()),
         _ => false,
     };
-    record
-        .keys
-        .iter()
-        .chain(&record.rest)
-        .find(|parent| holds_key((parent.shape)()))
-        .map(|parent| parent.name)
+    table.keys.iter().chain(&table.rest).find(|parent| holds_key((parent.shape)())).map(|parent| parent.name)
 }
 
 /// Reports an unknown key. The fix is not certain if the key resembles one that the mapping already has.
-fn unknown(record: &KeyTable, key: &Text, meant: Option<&str>) -> Diagnostic {
+fn unknown(table: &KeyTable, key: &Text, meant: Option<&str>) -> Diagnostic {
     let unknown =
-        Diagnostic::new(Code::UnknownKey, key.span(), format!("`{key}` is not a key of {}", record.name));
-    let names = || record.keys.iter().map(|key| key.name);
-    match (meant, parent_of(record, key), &record.rest) {
+        Diagnostic::new(Code::UnknownKey, key.span(), format!("`{key}` is not a key of {}", table.name));
+    let names = || table.keys.iter().map(|key| key.name);
+    match (meant, parent_of(table, key), &table.rest) {
         (Some(meant), ..) => {
             let has_rival = names().any(|other| other != meant && is_one_slip(key, other));
             unknown.did_you_mean(key, meant).certain_if(is_clear_slip(key, meant) && !has_rival)
         }
-        (_, Some(parent), _) if record.key(parent).is_some() => {
+        (_, Some(parent), _) if table.key(parent).is_some() => {
             unknown.help(format!("it belongs under `{parent}`; check its indentation"))
         }
         (_, Some(parent), _) => unknown.help(format!(
@@ -181,21 +176,15 @@ fn unknown(record: &KeyTable, key: &Text, meant: Option<&str>) -> Diagnostic {
         _ if key.contains(['(', ')']) => {
             unknown.help("in braces a comma ends a value, so put an expression that has one in quotes")
         }
-        (.., Some(rest)) => unknown
-            .help(format!(
-                "if it belongs further out, check its indentation; the keys here are {}, and any other is {}: {}",
-                listed(names()),
-                rest.name,
-                rest.doc
-            ))
-            .suggest(key, names())
-            .certain_if(false),
-        _ => unknown
-            .help(format!(
-                "the keys are {}; if it belongs further out, check its indentation",
-                listed(names())
-            ))
-            .suggest(key, names())
-            .certain_if(false),
+        (.., rest) => {
+            let (keys, further_out) = (listed(names()), "if it belongs further out, check its indentation");
+            let help = match rest {
+                Some(Key { name, doc, .. }) => {
+                    format!("{further_out}; the keys here are {keys}, and any other is {name}: {doc}")
+                }
+                None => format!("the keys are {keys}; {further_out}"),
+            };
+            unknown.help(help).suggest(key, names()).certain_if(false)
+        }
     }
 }
