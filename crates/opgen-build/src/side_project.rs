@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use opgen_emit::{Context, File, HOST_FILES, has_same_package};
-use opgen_model::{Op, Section, Version};
+use opgen_model::{Op, Version};
 use opgen_project::output::{Mode, Plan};
 use opgen_project::source::Disk;
 use opgen_project::{Error, Options, Project, Result, Use};
@@ -53,9 +53,7 @@ pub fn write_host_files(
 
 /// Whether an op is among those to build.
 pub fn choice<'a>(request: &'a Request, project: &Project) -> Result<impl Fn(&Op) -> bool + use<'a>> {
-    let version = project.spec.timeline.only(project.torch);
-    let is_custom = |op: &&Op| op.section == Section::Custom && op.versions.meets(version);
-    let ops: Vec<&Op> = project.spec.ops.iter().filter(is_custom).collect();
+    let ops: Vec<&Op> = project.custom_ops(project.torch).collect();
     request.ops.iter().try_for_each(|name| require_op(name, &ops))?;
     let is_fork = project.spec.target.is_fork();
     if is_fork && request.ops.is_empty() && ops.iter().all(|op| op.samples.is_empty()) {

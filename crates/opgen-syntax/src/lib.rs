@@ -29,7 +29,8 @@ pub use lookalike::lookalike;
 pub use source::{Position, Sources};
 pub use span::{FileId, Span};
 pub use suggest::{
-    closest, has_same_digits, has_same_letters, is_clear_slip, is_one_slip, is_typo_of, listed, plural,
+    closest, did_you_mean, has_same_digits, has_same_letters, is_clear_slip, is_one_slip, is_typo_of, listed,
+    plural,
 };
 pub use text::{Text, is_identifier};
 pub use version_set::VersionSet;

@@ -14,6 +14,11 @@ pub fn closest<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str>)
     near.min().map(|(_, candidate)| candidate)
 }
 
+/// The end of an error message that names what was probably meant. It is empty if nothing was found.
+pub fn did_you_mean(meant: Option<impl Display>) -> String {
+    meant.map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default()
+}
+
 /// A stricter test than [`closest`], for where `written` may well be a sound name that opgen has
 /// never heard of.
 pub fn is_typo_of(written: &str, known: &str) -> bool {

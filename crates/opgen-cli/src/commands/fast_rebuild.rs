@@ -3,7 +3,6 @@
 
 use std::env;
 use std::ffi::OsString;
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -12,6 +11,7 @@ use opgen_emit::runtime_file;
 use opgen_project::{Error, Result};
 use opgen_syntax::plural;
 
+use super::host::hand_over;
 use crate::terminal;
 
 /// A build's log has room for this many of the sources that get whole headers.
@@ -49,7 +49,7 @@ pub fn run(hook: &Hook) -> Result<()> {
             slice(folder)?;
             compiler
                 .split_first()
-                .map_or(Ok(()), |(program, flags)| Err(hand_over_to(Command::new(program).args(flags))))
+                .map_or(Ok(()), |(program, flags)| Err(hand_over(Command::new(program).args(flags))))
         }
         Hook::Step { python, records, arguments } => {
             let script = runtime_file("project/fast_rebuild/step.py");
@@ -57,7 +57,7 @@ pub fn run(hook: &Hook) -> Result<()> {
             let seed = env::var_os("PYTHONHASHSEED").unwrap_or_else(|| "0".into());
             let mut command = Command::new(python);
             command.env("PYTHONHASHSEED", seed).args(["-c", script]).arg(records).args(arguments);
-            Err(hand_over_to(&mut command))
+            Err(hand_over(&mut command))
         }
     }
 }
@@ -76,10 +76,4 @@ fn slice(folder: &Path) -> Result<()> {
         outcome.doubts.iter().take(DOUBTS_SHOWN).for_each(|doubt| terminal::say(&format!("  {doubt}")));
     }
     Ok(())
-}
-
-/// Returns only if the command cannot be started.
-fn hand_over_to(command: &mut Command) -> Error {
-    let error = command.exec();
-    Error::cannot_start(command.get_program(), &error)
 }

@@ -1,7 +1,6 @@
 //! `opgen host`: runs any command with the host runtime standing in for the NPU.
 
 use std::ffi::OsString;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -20,9 +19,7 @@ pub struct Host {
 }
 
 pub fn run(arguments: &Host) -> Result<()> {
-    let mut command = command(&arguments.command, arguments.python.as_deref(), true)?;
-    let error = hand_over(&mut command);
-    Err(Error::cannot_start(command.get_program(), &error))
+    Err(hand_over(&mut command(&arguments.command, arguments.python.as_deref(), true)?))
 }
 
 /// A user's command, in which `python` and `pytest` are those of the Python that has torch.
@@ -44,13 +41,12 @@ pub fn command(words: &[OsString], python: Option<&Path>, on_host: bool) -> Resu
     Ok(command)
 }
 
-/// Becomes the command, so that its exit status and its signals need no forwarding.
-#[cfg(unix)]
-fn hand_over(command: &mut Command) -> io::Error {
-    std::os::unix::process::CommandExt::exec(command)
-}
-
-#[cfg(not(unix))]
-fn hand_over(_: &mut Command) -> io::Error {
-    io::Error::new(io::ErrorKind::Unsupported, "the host runtime needs Linux")
+/// Replaces this process by the command, so that its exit status and its signals need no forwarding. It returns only
+/// if the command cannot be started.
+pub fn hand_over(command: &mut Command) -> Error {
+    #[cfg(unix)]
+    let error = std::os::unix::process::CommandExt::exec(command);
+    #[cfg(not(unix))]
+    let error = std::io::Error::new(std::io::ErrorKind::Unsupported, "the host runtime needs Linux");
+    Error::cannot_start(command.get_program(), &error)
 }

@@ -6,7 +6,7 @@ use clap::{Args, ValueEnum};
 use opgen_emit::{Excerpt, Origin, Overview};
 use opgen_project::source::Disk;
 use opgen_project::{Error, Part, Parts, Project, Result, Use};
-use opgen_syntax::{Position, Sources, Span, closest, plural};
+use opgen_syntax::{Position, Sources, Span, closest, did_you_mean, plural};
 use serde_json::{Value, json};
 
 use crate::args::Selection;
@@ -77,18 +77,13 @@ fn absent(name: &str, Project { spec, torch, .. }: &Project) -> Error {
         .filter(|op| op.section.defines_ops() && op.schema.is_called(name))
         .map(|op| op.versions)
         .collect();
-    Error::CannotRun(
-        match (
-            spec.timeline.describe(elsewhere),
-            closest(name, spec.ops.iter().map(|op| op.schema.name.as_str())),
-        ) {
-            (versions, _) if !versions.is_empty() => format!(
-                "`{name}` exists in {versions}, and not in torch {torch}; choose a version with --torch"
-            ),
-            (_, Some(meant)) => format!("the specs have no op called `{name}`; did you mean `{meant}`?"),
-            (_, None) => format!("the specs have no op called `{name}`"),
-        },
-    )
+    let versions = spec.timeline.describe(elsewhere);
+    Error::CannotRun(if versions.is_empty() {
+        let hint = did_you_mean(closest(name, spec.ops.iter().map(|op| op.schema.name.as_str())));
+        format!("the specs have no op called `{name}`{hint}")
+    } else {
+        format!("`{name}` exists in {versions}, and not in torch {torch}; choose a version with --torch")
+    })
 }
 
 fn origins(op: &Overview) -> [&'static str; 4] {

@@ -8,7 +8,7 @@ use std::process::Command;
 use clap::Args;
 use opgen_build::{Built, HostRuntime, Passes, Python, prepend_path};
 use opgen_emit::FORK_TESTS;
-use opgen_model::{Op, Section, is_named};
+use opgen_model::Op;
 use opgen_project::{Error, Project, Result};
 use opgen_syntax::listed;
 
@@ -90,13 +90,9 @@ pub fn run(Test { build: arguments, pytest_arguments }: &Test) -> Result<()> {
 
 /// What the entries of the `chosen` ops, or else of all, leave the generated tests unable to check.
 fn untested(project: &Project, chosen: &[String]) -> Vec<String> {
-    let version = project.spec.timeline.only(project.torch);
-    let is_chosen = |op: &&Op| {
-        let is_named = chosen.is_empty() || chosen.iter().any(|name| is_named(&op.schema.name, name));
-        is_named && op.section == Section::Custom && op.versions.meets(version)
-    };
+    let is_chosen = |op: &&Op| chosen.is_empty() || chosen.iter().any(|name| op.schema.is_called(name));
     let sentence = |reason: &str, holds: fn(&&Op) -> bool| {
-        let ops = project.spec.ops.iter().filter(is_chosen).filter(holds);
+        let ops = project.custom_ops(project.torch).filter(is_chosen).filter(holds);
         let names: Vec<&str> = ops.map(|op| op.schema.name.as_str()).collect();
         (!names.is_empty()).then(|| format!("{reason}\n  {}", listed(names)))
     };

@@ -1,7 +1,7 @@
 //! `--select` and `--ops`. They choose among the diagnostics of a whole run, and so change none.
 
 use opgen_model::is_named;
-use opgen_syntax::{Code, Diagnostic, Severity, closest};
+use opgen_syntax::{Code, Diagnostic, Severity, closest, did_you_mean};
 
 use super::Analysis;
 use crate::error::{Error, Result};
@@ -33,8 +33,8 @@ impl Filter {
         let known: Vec<&str> = names.iter().map(String::as_str).chain(mentioned).collect();
         let unknown = self.ops.iter().find(|name| !known.iter().any(|op| is_named(op, name)));
         unknown.map_or(Ok(()), |name| {
-            let hint = closest(name, known.iter().copied()).map(|meant| format!("; did you mean `{meant}`?"));
-            Err(Error::CannotRun(format!("the specs have no op called `{name}`{}", hint.unwrap_or_default())))
+            let hint = did_you_mean(closest(name, known.iter().copied()));
+            Err(Error::CannotRun(format!("the specs have no op called `{name}`{hint}")))
         })
     }
 

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use opgen_import::{Destination, Import, ImportedOp};
 use opgen_model::cann::{Language, snake_case};
 use opgen_model::{Folder, KERNELS, SpecFile, Target};
-use opgen_syntax::{Code, Diagnostic, Diagnostics, EncodedText, Span};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, EncodedText, Span, did_you_mean};
 
 use crate::check::inputs;
 use crate::error::{Error, Result};
@@ -98,8 +98,7 @@ pub fn read_kernel(
     let (mut report, mut faults) = (Report::default(), Diagnostics::default());
     let headers = inputs::headers(source, folders, &mut report.sources, &mut faults)?;
     let import = Import::of_kernel(name, &headers, &report.sources).map_err(|meant| {
-        let hint = meant.map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();
-        Error::CannotRun(format!("no header declares the kernel `{name}`{hint}"))
+        Error::CannotRun(format!("no header declares the kernel `{name}`{}", did_you_mean(meant)))
     })?;
     report.diagnostics = faults.into_sorted();
     Ok((Some(Offer { import, sources: Vec::new() }), report))

@@ -8,7 +8,9 @@ use std::path::{Component, Path, PathBuf};
 pub(crate) use files::{Headers, is_cpp};
 use opgen_emit::{Context, Templates};
 use opgen_model::shape::Callable;
-use opgen_model::{Authorship, Features, Flavor, HandWritten, Model, Purpose, Spec, SpecFile, Version};
+use opgen_model::{
+    Authorship, Features, Flavor, HandWritten, Model, Op, Purpose, Section, Spec, SpecFile, Version,
+};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Severity};
 pub use options::{Environment, Options, Use};
 
@@ -78,6 +80,12 @@ impl Opened {
 }
 
 impl Project {
+    /// The custom ops that exist in one torch version.
+    pub fn custom_ops(&self, torch: Version) -> impl Iterator<Item = &Op> + Clone {
+        let version = self.spec.timeline.only(torch);
+        self.spec.ops.iter().filter(move |op| op.section == Section::Custom && op.versions.meets(version))
+    }
+
     /// A project with no errors, and its warnings that are not in the baseline.
     pub fn open(source: &dyn SpecSource, options: &Options) -> Result<(Self, Report)> {
         let mut report = Report::default();

@@ -10,12 +10,12 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use opgen_build::{Build, Passes, Python};
 use opgen_model::calls::ListedCall;
-use opgen_model::{Flavor, Op, Section, Soc, TargetKind, Version};
+use opgen_model::{Flavor, Op, Soc, TargetKind, Version, is_named};
 use opgen_project::source::Disk;
 use opgen_project::trace::{self, Machine, Outcome, Request, Traced, Verdict};
 use opgen_project::{Error, Options, Project, Report, Result, Use};
 use opgen_syntax::schema::{self, Schema};
-use opgen_syntax::{Severity, Span, Text, closest};
+use opgen_syntax::{Severity, Span, Text, closest, did_you_mean};
 
 use super::generate;
 use crate::args::{Selection, one_of, version};
@@ -152,8 +152,7 @@ impl Trace {
         let built = build.importable(&python, Passes::Forward)?;
         let tracer = Tracer::new(&python, self.timeout)?;
         let unbuilt = |request: &Request| {
-            let is_it = |name: &str| request.op == name || request.op.split('.').next() == Some(name);
-            let reason = built.unbuilt.iter().find(|(name, _)| is_it(name));
+            let reason = built.unbuilt.iter().find(|(name, _)| is_named(&request.op, name));
             reason.map(|(_, reason)| format!("it cannot be built: {reason}"))
         };
         let (own, installed) = rayon::join(
@@ -169,7 +168,8 @@ impl Trace {
             |op: &&Op| self.calls.is_none() && op.samples.is_empty() && self.is_chosen(&op.schema.name);
         Ok(Run {
             calls: requests.into_iter().zip(own?).map(judge).collect(),
-            uncalled: custom_ops(&project, torch)
+            uncalled: project
+                .custom_ops(torch)
                 .filter(is_uncalled)
                 .map(|op| op.schema.name.clone())
                 .collect(),
@@ -178,7 +178,7 @@ impl Trace {
     }
 
     fn requests(&self, project: &Project, torch: Version, report: &mut Report) -> Result<Vec<Request>> {
-        let ops = || custom_ops(project, torch);
+        let ops = || project.custom_ops(torch);
         let default = project.context().socs().first().copied().unwrap_or(Soc::DEFAULT);
         let Some(calls) = self.listed_calls(report)? else {
             self.require_ops(ops().map(|op| op.schema.name.as_str()), "the specs")?;
@@ -214,20 +214,14 @@ impl Trace {
         let Some(name) = self.ops.iter().find(|name| !known.clone().any(|op| is_called(op, name))) else {
             return Ok(());
         };
-        let hint = closest(name, known).map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();
+        let hint = did_you_mean(closest(name, known));
         Err(Error::CannotRun(format!("--ops names `{name}`, which is not in {place}{hint}")))
     }
 }
 
-fn custom_ops(project: &Project, torch: Version) -> impl Iterator<Item = &Op> + Clone {
-    let version = project.spec.timeline.only(torch);
-    project.spec.ops.iter().filter(move |op| op.section == Section::Custom && op.versions.meets(version))
-}
-
 /// A name with no overload stands for all of them, and one with no namespace for any.
 fn is_called(op: &str, name: &str) -> bool {
-    let bare = op.rsplit("::").next().unwrap_or(op);
-    op == name || bare == name || bare.split('.').next() == Some(name)
+    op == name || is_named(op.rsplit("::").next().unwrap_or(op), name)
 }
 
 /// An adapter knows an Ascend C kernel only by the function that launches it.
