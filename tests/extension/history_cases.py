@@ -104,6 +104,32 @@ def test_a_buffer_stays_outside_the_graph_but_never_keeps_an_old_history():
         state.sum().backward()
 
 
+@pytest.mark.parametrize("part", [lambda whole: whole, lambda whole: whole[:]])
+def test_compiled_backward_sees_a_graphs_input_as_it_was_before_the_op(part):
+    def twice(x, buffer):
+        return ops.weighed_by_buffer(x, part(buffer)) + ops.weighed_by_buffer(x, part(buffer))
+
+    def scaled(x, buffer):
+        ops.scale_(part(buffer), x)
+        return buffer * 1
+
+    for function, gradient, written in [(twice, [8, 25], [18, 80]), (scaled, [2, 5], [6, 20])]:
+        torch.compiler.reset()
+        x, buffer = leaf(3, 4), leaf(2, 5).detach()
+        result = torch.compile(function, backend="aot_eager", fullgraph=True)(x, buffer)
+        assert (torch.autograd.grad(result.sum(), x)[0].tolist(), buffer.tolist()) == (gradient, written)
+
+
+def test_a_compiled_second_derivative_follows_an_old_value():
+    def loss(x):
+        state = x * x
+        ops.scale_(state, x)
+        return state.sum()
+
+    second = torch.func.grad(lambda x: torch.func.grad(loss)(x).sum())
+    assert torch.compile(second, backend="aot_eager", fullgraph=True)(leaf(3, 4).detach()).tolist() == [18, 24]
+
+
 def test_a_returned_argument_gets_its_formula():
     x, constant = leaf(1, 2), torch.ones(2).npu()
     hidden = x * 1

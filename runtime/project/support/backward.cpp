@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <ATen/TensorSubclassLikeUtils.h>
+#include <c10/core/impl/TorchDispatchModeTLS.h>
 #include <torch/csrc/autograd/VariableTypeUtils.h>
 #include <torch/csrc/autograd/functions/tensor.h>
 #include <torch/library.h>
@@ -202,20 +203,57 @@ at::Tensor guard_saved_result(const at::Tensor& result, const at::Tensor& input,
     return copy;
 }
 
-// Under torch.func each transform has a graph of its own, and only a call of an op reaches them all. Every package
-// shares this op, so the first that needs it defines it.
+// Every package shares such an op, so the first that needs it defines it.
+template <auto Kernel, auto AutogradKernel>
+auto shared_op(const std::string& name, const char* signature)
+{
+    const std::string qualified = "_opgen::" + name;
+    if (!c10::Dispatcher::singleton().findSchema({qualified, ""})) {
+        auto& library = *new torch::Library(torch::Library::FRAGMENT, "_opgen", c10::nullopt, __FILE__, __LINE__);
+        library.def((name + signature).c_str());
+        library.impl(name.c_str(), c10::DispatchKey::CompositeExplicitAutograd, Kernel);
+        library.impl(name.c_str(), c10::DispatchKey::Autograd, AutogradKernel);
+    }
+    return find_op<std::remove_pointer_t<decltype(Kernel)>>(qualified.c_str(), "");
+}
+
+// Under torch.func each transform has a graph of its own, and only a call of an op reaches them all.
 const c10::TypedOperatorHandle<SavedResult>& saved_result()
 {
-    static const auto op = [] {
-        if (!c10::Dispatcher::singleton().findSchema({"_opgen::saved_result", ""})) {
-            auto& library = *new torch::Library(torch::Library::FRAGMENT, "_opgen", c10::nullopt, __FILE__, __LINE__);
-            library.def("saved_result(Tensor result, Tensor input, str op) -> Tensor");
-            library.impl("saved_result", c10::DispatchKey::CompositeExplicitAutograd, TORCH_FN(copy_saved_result));
-            library.impl("saved_result", c10::DispatchKey::Autograd, TORCH_FN(guard_saved_result));
-        }
-        return find_op<SavedResult>("_opgen::saved_result", "");
-    }();
+    static const auto op = shared_op<copy_saved_result, guard_saved_result>(
+        "saved_result", "(Tensor result, Tensor input, str op) -> Tensor");
     return op;
+}
+
+const c10::TypedOperatorHandle<at::Tensor(const at::Tensor&)>& old_value();
+
+at::Tensor copy_old_value(const at::Tensor& tensor) { return tensor.clone(); }
+
+at::Tensor track_old_value(const at::Tensor& tensor)
+{
+    const at::Tensor copy = below_autograd(old_value(), tensor);
+    if (at::GradMode::is_enabled() && tensor.requires_grad()) {
+        const auto node = make_node<torch::autograd::CopyBackwards>();
+        node->src_options = tensor.options();
+        node->set_next_edges({Edge(), gradient_edge(tensor)});
+        torch::autograd::impl::set_gradient_edge(copy, Edge(node, node->add_input_metadata(copy)));
+    }
+    return copy;
+}
+
+const c10::TypedOperatorHandle<at::Tensor(const at::Tensor&)>& old_value()
+{
+    static const auto op = shared_op<copy_old_value, track_old_value>("old_value", "(Tensor input) -> Tensor");
+    return op;
+}
+
+// torch.compile would move a clone() into backward, where a graph's input has been overwritten. It leaves an op that
+// it does not know where it is.
+at::Tensor copy_before_write(const at::Tensor& tensor)
+{
+    using c10::impl::TorchDispatchModeTLS;
+    const bool is_traced = TorchDispatchModeTLS::get_mode(c10::impl::TorchDispatchModeKey::FUNCTIONAL).has_value();
+    return is_traced ? old_value().call(tensor) : tensor.clone();
 }
 
 }  // namespace
@@ -369,7 +407,7 @@ size_t Backward::keep(at::TensorList tensors)
             call.results_to_save.push_back(tensor);
         } else {
             const bool will_change = relates_to_any(tensor, call.overwritten, share_memory);
-            call.node->save(will_change ? tensor.clone() : tensor, /*is_output=*/false);
+            call.node->save(will_change ? copy_before_write(tensor) : tensor, /*is_output=*/false);
         }
     }
     return first;
