@@ -52,17 +52,22 @@ fn is_within(path: &str, places: &[PathBuf]) -> bool {
     places.iter().any(|place| Path::new(path).starts_with(place))
 }
 
-/// Lists every file except the specs, the baseline, and what Python and torch_npu's generator leave behind.
+/// Lists every file except the specs, the baseline, and what tools leave behind.
 fn listed(Side { source, options, .. }: &Side<'_>) -> Result<BTreeSet<String>> {
     let layout = SpecLayout::of(&**source, &options.specs);
     let (specs, bodies) = (SpecFile::ALL.map(|file| layout.name(file)), format!("{}/", layout.bodies()));
     let is_other = |path: &String| {
         !(specs.contains(&path.as_str())
             || path == baseline::NAME
-            || path.split('/').any(|name| name == "__pycache__")
             || path.strip_prefix(&bodies).is_some_and(|name| layout.is_generators(name)))
     };
-    Ok(source.files_in(&options.specs)?.into_iter().flatten().filter(is_other).collect())
+    Ok(source.files_except(&options.specs, is_a_tools)?.into_iter().flatten().filter(is_other).collect())
+}
+
+/// Whether git, Python, an editor or opgen keeps its own state under this name.
+fn is_a_tools(name: &str) -> bool {
+    let is_cache = name.starts_with('.') && [".swp", "_cache"].iter().any(|end| name.ends_with(end));
+    is_cache || name.starts_with(".opgen-") || [".git", ".venv", ".DS_Store", "__pycache__"].contains(&name)
 }
 
 /// Returns the output folder's path from the spec folder, if it lies beneath it.

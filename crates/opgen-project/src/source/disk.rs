@@ -6,7 +6,7 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::{Kind, SpecSource};
+use super::{Kind, Skips, SpecSource};
 use crate::error::{Error, Result};
 
 pub struct Disk;
@@ -21,7 +21,7 @@ impl SpecSource for Disk {
     }
 
     /// Links are followed, except one that leads to a folder which is being listed, or to above one.
-    fn files_in(&self, folder: &Path) -> Result<Option<Vec<String>>> {
+    fn files_except(&self, folder: &Path, skips: Skips) -> Result<Option<Vec<String>>> {
         let Some(_) = unless_absent(fs::read_dir(folder), folder)? else { return Ok(None) };
         let leads_up = |link: &Path| {
             let Some(target) = self.real_path(link) else { return false };
@@ -29,8 +29,8 @@ impl SpecSource for Disk {
             open.filter_map(|above| self.real_path(above)).any(|above| above.starts_with(&target))
         };
         let is_wanted = |entry: &DirEntry| {
-            let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
-            !(is_hidden || entry.path_is_symlink() && leads_up(entry.path()))
+            let is_skipped = skips(&entry.file_name().to_string_lossy());
+            !(is_skipped || entry.path_is_symlink() && leads_up(entry.path()))
         };
         let walk = WalkDir::new(folder).min_depth(1).follow_links(true).sort_by_file_name();
         let mut files = Vec::new();

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::{SpecSource, without_dots};
+use super::{Skips, SpecSource, without_dots};
 use crate::error::Result;
 
 /// Files by path. A folder exists for as long as it holds a file.
@@ -21,14 +21,14 @@ impl SpecSource for Memory {
         Ok(self.0.get(&without_dots(path)).cloned())
     }
 
-    fn files_in(&self, folder: &Path) -> Result<Option<Vec<String>>> {
+    fn files_except(&self, folder: &Path, skips: Skips) -> Result<Option<Vec<String>>> {
         let folder = without_dots(folder);
         let beneath = self.0.keys().filter_map(|path| path.strip_prefix(&folder).ok());
         let files: Vec<Vec<_>> = beneath
             .map(|file| file.iter().map(|name| name.to_string_lossy()).collect::<Vec<_>>())
             .filter(|names| !names.is_empty())
             .collect();
-        let visible = files.iter().filter(|names| !names.iter().any(|name| name.starts_with('.')));
-        Ok((!files.is_empty()).then(|| visible.map(|names| names.join("/")).collect()))
+        let kept = files.iter().filter(|names| !names.iter().any(|name| skips(name)));
+        Ok((!files.is_empty()).then(|| kept.map(|names| names.join("/")).collect()))
     }
 }

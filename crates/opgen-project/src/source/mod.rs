@@ -21,15 +21,18 @@ pub enum Kind {
     Folder,
 }
 
+/// Judges the name of a file or a folder.
+pub type Skips = fn(&str) -> bool;
+
 /// A tree of files. The first two methods are enough; a source that has links or hidden files, or that
 /// knows a quicker way, also replaces the next three.
 pub trait SpecSource {
     /// Returns `None` if there is no such file. Reading may stop after `most` bytes.
     fn read_up_to(&self, path: &Path, most: u64) -> Result<Option<Vec<u8>>>;
 
-    /// Lists each file at any depth beneath `folder`, in order, by its path from there with `/`. Hidden files belong to
-    /// editors and tools, and are left out. Returns `None` if there is no such folder.
-    fn files_in(&self, folder: &Path) -> Result<Option<Vec<String>>>;
+    /// Lists each file at any depth beneath `folder`, in order, by its path from there with `/`. It leaves out the files
+    /// and folders whose names it `skips`. Returns `None` if there is no such folder.
+    fn files_except(&self, folder: &Path, skips: Skips) -> Result<Option<Vec<String>>>;
 
     /// Lists the files and folders directly in `folder`, in order. Returns `None` if there is no such folder.
     fn list(&self, folder: &Path) -> Result<Option<Vec<PathBuf>>> {
@@ -52,6 +55,11 @@ pub trait SpecSource {
     /// The one spelling that all paths to a file or folder share. `None` if it cannot be told.
     fn real_path(&self, path: &Path) -> Option<PathBuf> {
         Some(without_dots(path))
+    }
+
+    /// Hidden files are mostly editors' and tools', and are left out.
+    fn files_in(&self, folder: &Path) -> Result<Option<Vec<String>>> {
+        self.files_except(folder, |name| name.starts_with('.'))
     }
 
     /// The folder above, in as few words as the user gave, since it appears in messages.

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Kind, Memory, SpecSource};
+use super::{Kind, Memory, Skips, SpecSource};
 use crate::error::Result;
 
 /// A source as it will be once some files, new or old, have been given these texts.
@@ -40,8 +40,9 @@ impl SpecSource for Overlay<'_> {
         }
     }
 
-    fn files_in(&self, folder: &Path) -> Result<Option<Vec<String>>> {
-        Ok(union(self.saved.files_in(folder)?, self.unsaved.files_in(&self.resolve(folder))?))
+    fn files_except(&self, folder: &Path, skips: Skips) -> Result<Option<Vec<String>>> {
+        let unsaved = self.unsaved.files_except(&self.resolve(folder), skips)?;
+        Ok(union(self.saved.files_except(folder, skips)?, unsaved))
     }
 
     fn list(&self, folder: &Path) -> Result<Option<Vec<PathBuf>>> {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use opgen_model::SpecFile;
-use opgen_project::source::Disk;
+use opgen_project::source::{Disk, Skips};
 use opgen_project::{Error, Result, SpecLayout, SpecSource};
 
 const LINK_MODE: &str = "120000";
@@ -73,7 +73,7 @@ impl Revision {
     }
 
     /// Links are followed, except back to one of the `open` trees, which are being listed.
-    fn walk(&self, folder: &str, open: &mut Vec<String>) -> Result<Option<Vec<String>>> {
+    fn walk(&self, folder: &str, skips: Skips, open: &mut Vec<String>) -> Result<Option<Vec<String>>> {
         let Some((tree, _)) = self.object(folder, "tree")?.filter(|(tree, _)| !open.contains(tree)) else {
             return Ok(None);
         };
@@ -83,11 +83,11 @@ impl Revision {
         let entries = listing.split_terminator('\0').filter_map(|entry| entry.split_once('\t'));
         open.push(tree);
         let mut files = Vec::new();
-        for (mode, file) in entries.filter(|(_, file)| !file.split('/').any(|name| name.starts_with('.'))) {
+        for (mode, file) in entries.filter(|(_, file)| !file.split('/').any(skips)) {
             let path = resolve(folder, file).unwrap_or_default();
             if !mode.starts_with(LINK_MODE) {
                 files.push(file.to_owned());
-            } else if let Ok(Some(linked)) = self.walk(&path, open) {
+            } else if let Ok(Some(linked)) = self.walk(&path, skips, open) {
                 files.extend(linked.into_iter().map(|inner| format!("{file}/{inner}")));
             } else if !matches!(self.object(&path, "blob"), Ok(None)) {
                 // A link out of the repository is at fault only if it is read.
@@ -113,11 +113,11 @@ impl SpecSource for Revision {
         Ok(self.object(&path, "blob")?.map(|(_, contents)| contents))
     }
 
-    fn files_in(&self, folder: &Path) -> Result<Option<Vec<String>>> {
+    fn files_except(&self, folder: &Path, skips: Skips) -> Result<Option<Vec<String>>> {
         if folder.is_absolute() {
-            return Disk.files_in(folder);
+            return Disk.files_except(folder, skips);
         }
-        self.path_of(folder).map_or(Ok(None), |folder| self.walk(&folder, &mut Vec::new()))
+        self.path_of(folder).map_or(Ok(None), |folder| self.walk(&folder, skips, &mut Vec::new()))
     }
 
     fn real_path(&self, path: &Path) -> Option<PathBuf> {

@@ -85,21 +85,24 @@ fn a_file_that_nothing_accounts_for_is_a_change_and_otherwise_is_listed() {
 #[test]
 fn any_other_file_of_the_spec_folder_is_compared() {
     let project = with_a_kernel();
-    for path in ["csrc/table.def", "forced.h", "inc/step.h"] {
+    for path in [".inc/.step.h", "csrc/table.def", "forced.h", "inc/step.h"] {
         project.write(&format!("old/{path}"), "int step = 1;\n");
         project.spec(path, "int step = 1;\r\n");
     }
     project.spec("opgen_baseline.txt", "");
-    project.spec("tests/__pycache__/test_twice.pyc", "");
+    for path in ["tests/__pycache__/test_twice.pyc", ".git/HEAD", ".opgen-host/a.o", ".ruff_cache/a"] {
+        project.spec(path, "");
+    }
     assert_eq!(changes(&project, "old specs"), [""; 0]);
-    for path in ["csrc/table.def", "forced.h", "inc/step.h"] {
+    for path in [".inc/.step.h", "csrc/table.def", "forced.h", "inc/step.h"] {
         project.edit(path, "1", "2");
     }
     project.write("old/table.bin", "\0\r\n");
     project.spec("table.bin", "\0\n");
     assert_eq!(
         changes(&project, "old specs"),
-        ["csrc/table.def", "forced.h", "inc/step.h", "table.bin"].map(|path| format!("*: `{path}` changed"))
+        [".inc/.step.h", "csrc/table.def", "forced.h", "inc/step.h", "table.bin"]
+            .map(|path| format!("*: `{path}` changed"))
     );
     project.run("diff old specs --format markdown").prints("+int step = 2;\n");
 }

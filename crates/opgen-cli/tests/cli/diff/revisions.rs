@@ -116,8 +116,8 @@ fn a_whole_project_is_compared_but_for_its_output_and_what_git_ignores() {
     project.write("doubles/ops.so", "");
     assert_eq!(changes(&project, "HEAD: ."), [""; 0]);
     project.write("inc/step.h", "#define STEP 2\n");
-    project.write("inc/new.def", "");
-    let expected = ["*: `inc/new.def` was added", "*: `inc/step.h` changed"];
+    project.write("inc/.new.def", "");
+    let expected = ["*: `inc/.new.def` was added", "*: `inc/step.h` changed"];
     assert_eq!(changes(&project, "HEAD: ."), expected);
     commit(&project);
     assert_eq!(changes(&project, "HEAD~: HEAD:"), expected);
