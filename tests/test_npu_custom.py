@@ -55,6 +55,15 @@ def test_its_script_gives_setup_py_the_sources(opgen, project):
     assert [name for name in compiled if name[0].isupper()] == ["Opposite.cpp"]
 
 
+def test_its_script_keeps_every_comment(opgen, project):
+    script = (project / "gen.sh").read_text().replace("; then\n", "; then  # one\n    # two\n")
+    script = script.replace("yaml\nfi", "yaml  # three\nfi  # four").replace('aten"\n', 'aten"  # five\n')
+    (project / "gen.sh").write_text(script)
+    assert opgen("adopt", project).returncode == 0 and run_script(opgen, project).returncode == 0
+    lines = [line.strip() for line in (project / "gen.sh").read_text().splitlines()]
+    assert {"# The ops of this version.", "# one", "# two", "# three", "# four", "# five"} <= set(lines)
+
+
 OWN = ["torch_npu/csrc/aten/Mine.cpp", "torch_npu/csrc/aten/hand_written/a.h", "op_plugin/OpInterfaceHelpers.cpp"]
 
 

@@ -231,6 +231,11 @@ fn code(line: &str) -> &str {
     line[..line.match_indices('#').map(|(offset, _)| offset).find(starts_word).unwrap_or(line.len())].trim()
 }
 
+/// The rest of that line, with its line break.
+fn comment(line: &str) -> Option<&str> {
+    Some(line.trim_start().strip_prefix(code(line))?.trim_start()).filter(|rest| rest.starts_with('#'))
+}
+
 /// `text` with the line ending that most lines of `model` have.
 fn with_endings_of(model: &str, text: &str) -> String {
     let is_crlf = model.matches("\r\n").count() * 2 > model.matches('\n').count();

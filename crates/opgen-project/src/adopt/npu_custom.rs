@@ -6,7 +6,7 @@ use std::path::Path;
 
 use opgen_model::SpecFile;
 
-use super::{code, with_endings_of};
+use super::{code, comment, with_endings_of};
 use crate::error::{Error, Result};
 use crate::script::{SCRIPT, UNSAFE};
 use crate::source::SpecSource;
@@ -101,27 +101,41 @@ fn adopted(script: &str) -> std::result::Result<String, String> {
     if let Some(name) = VARIABLES.iter().find(|name| !is_set(name)) {
         return Err(format!("it does not set {name}"));
     }
-    let mut kept: Vec<&str> = Vec::new();
+    let mut kept: Vec<String> = Vec::new();
     let mut rest = commands[..last].iter().copied().peekable();
     while let Some(command) = rest.next() {
         if step(command).is_none() {
-            kept.push(command);
+            kept.push(command.to_owned());
             continue;
         }
         // The shell takes no empty block.
-        let opener = kept.last().map_or("", |before| code(before));
-        if ["then", "else", "do", "{"].iter().any(|word| opener.ends_with(word)) {
-            if !opener.starts_with("if ") || rest.next_if(|next| code(next) == "fi").is_none() {
+        let before = kept.iter().rposition(|before| !code(before).is_empty());
+        let opener = before.map_or("", |place| code(&kept[place]));
+        let mut removed = command.to_owned();
+        if let Some(place) =
+            before.filter(|_| ["then", "else", "do", "{"].iter().any(|word| opener.ends_with(word)))
+        {
+            let Some(closer) = rest.next_if(|next| opener.starts_with("if ") && code(next) == "fi") else {
                 return Err(format!("it calls the generator after `{opener}`"));
-            }
-            kept.pop();
+            };
+            kept[place] = comments(&kept[place]);
+            removed += closer;
         }
-        // Its comment goes with it, and so does the gap after it.
-        while kept.pop_if(|before| before.trim_start().starts_with("# ")).is_some() {}
+        kept.push(comments(&removed));
         rest.next_if(|next| next.trim().is_empty());
     }
+    kept.push(comments(commands[last]));
     Ok([kept.concat(), with_endings_of(script, &[CALL, COPY].concat()), commands[last + 1..].concat()]
         .concat())
+}
+
+/// Returns the comments in lines that are removed, each on a line of its own.
+fn comments(lines: &str) -> String {
+    lines
+        .split_inclusive('\n')
+        .filter_map(comment)
+        .map(|it| format!("{}\n", it.trim_end_matches('\n')))
+        .collect()
 }
 
 /// Splits a script into commands, each with the lines that continue it.

@@ -4,7 +4,7 @@
 use std::ops::Range;
 use std::path::Path;
 
-use super::{code, with_endings_of};
+use super::{code, comment, with_endings_of};
 use crate::error::Error;
 
 const CALL: &str = include_str!("../../../../runtime/project/adopt/generate.sh");
@@ -102,8 +102,7 @@ pub fn adopt(script: &str) -> Result<String, Refusal> {
 
 /// A comment beside a step, other than op-plugin's own about `--impl_path`.
 fn own_comment(line: &str) -> Option<&str> {
-    let comment = line.trim_start().strip_prefix(code(line))?.trim_start();
-    (comment.starts_with('#') && !comment.starts_with("# Used to double-check")).then_some(comment)
+    comment(line).filter(|comment| !comment.starts_with("# Used to double-check"))
 }
 
 fn commands(lines: &[&str]) -> Vec<Command> {
