@@ -3,8 +3,8 @@
 
 use std::ops::Range;
 
-use opgen_model::{Amendment, Compilation, KernelFile};
-use opgen_scan::kernel::Include;
+use opgen_model::{Amendment, Compilation, CsrcFile, KernelFile};
+use opgen_scan::kernel::{Include, plain_path};
 
 use crate::File;
 
@@ -62,6 +62,25 @@ impl Copies<'_> {
         let bytes = edited.as_ref().map_or(&file.bytes[..], String::as_bytes);
         File::copy_after(&prelude, format!("{output}/{place}"), &file.path, bytes)
     }
+}
+
+/// Where a package has what its hand-written files include from outside their folder.
+pub(crate) const OUTSIDE_CSRC: &str = "csrc/hand_written/_up/";
+
+pub(crate) fn of_hand_written(file: &CsrcFile) -> File {
+    let place = |path: &str| match path.strip_prefix("../") {
+        Some(rest) => [OUTSIDE_CSRC, &rest.replace("../", "_up/")].concat(),
+        None => format!("csrc/hand_written/{path}"),
+    };
+    let own = place(&file.path);
+    let leaves = |written: &str| own.starts_with(OUTSIDE_CSRC) || written.contains("../");
+    let leaving = file.includes.iter().filter(|(range, _)| leaves(&file.text[range.clone()]));
+    let edits: Vec<_> = leaving
+        .map(|(range, path)| (range.clone(), format!("\"{}\"", relative(&own, &place(path)))))
+        .collect();
+    let edited = (!edits.is_empty()).then(|| edited(&file.text, edits));
+    let original = plain_path(&format!("{}/{}", file.folder, file.path));
+    File::copy(own, &original, edited.as_ref().map_or(&file.bytes[..], String::as_bytes))
 }
 
 /// The path to `target` from the folder of the file at `from`.

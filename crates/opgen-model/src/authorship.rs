@@ -27,7 +27,7 @@ pub struct HandWritten {
     pub csrc: Vec<CsrcFile>,
 }
 
-/// A file of the spec folder's `csrc/`.
+/// A file of the spec folder's `csrc/`, or one that such a file includes.
 #[derive(Debug)]
 pub struct CsrcFile {
     /// The folder of hand-written bodies, within the spec folder.
@@ -37,6 +37,8 @@ pub struct CsrcFile {
     pub text: String,
     /// The build gets these bytes, whatever their encoding.
     pub bytes: Vec<u8>,
+    /// Where it names another of these files, and that file's path.
+    pub includes: Vec<(std::ops::Range<usize>, String)>,
 }
 
 /// Why an op gets no Meta function from opgen.

@@ -1,12 +1,11 @@
 //! The functions that do the work: generated adapters, and copies of the hand-written bodies of `csrc/`.
 
-use opgen_model::CsrcFile;
 use serde::Serialize;
 
 use super::parts;
 use crate::context::Selected;
 use crate::output::{Build, Output, Shares};
-use crate::{File, Result, adapter};
+use crate::{File, Result, adapter, copies};
 
 pub(super) const OUTPUT: Output = Output { part: Some("adapter"), files, excerpts };
 
@@ -21,10 +20,7 @@ struct View<'a> {
 
 fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
     let generated = parts::files(build, NAME, |ops| code(build, ops).map(Some))?;
-    let copy = |CsrcFile { folder, path, bytes, .. }: &&CsrcFile| {
-        File::copy(format!("csrc/hand_written/{path}"), &format!("{folder}/{path}"), bytes)
-    };
-    Ok(generated.into_iter().chain(build.csrc.iter().map(copy)).collect())
+    Ok(generated.into_iter().chain(build.csrc.iter().copied().map(copies::of_hand_written)).collect())
 }
 
 fn code(build: &Build<'_, '_>, ops: &[&Selected<'_>]) -> Result<String> {

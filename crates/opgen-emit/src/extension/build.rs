@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::embedded::runtime_file;
 use crate::output::{Build, Layout};
 use crate::replaceable::PyProject;
-use crate::{File, Result, cmake};
+use crate::{File, Result, cmake, copies};
 
 #[derive(Serialize)]
 struct View<'a> {
@@ -38,8 +38,10 @@ pub(super) fn files(build: &Build<'_, '_>, code: &[File]) -> Result<Vec<File>> {
         Layout::Package(package) => (package.version.as_str(), context.spec.settings.socs()),
         Layout::Fork | Layout::StandIn => ("0", Vec::new()),
     };
-    // Kernels and operators have builds of their own.
-    let in_library = |file: &&File| file.path.starts_with("csrc/") && !file.path.starts_with("csrc/kernels/");
+    // Kernels and operators have builds of their own, and a file from outside `csrc/` is only included.
+    let is_apart =
+        |file: &File| ["csrc/kernels/", copies::OUTSIDE_CSRC].iter().any(|it| file.path.starts_with(it));
+    let in_library = |file: &&File| file.path.starts_with("csrc/") && !is_apart(file);
     let is_source = |file: &&File| [".cpp", ".cc", ".cxx"].iter().any(|ending| file.path.ends_with(ending));
     let paths = || code.iter().filter(in_library).filter(is_source).map(|file| file.path.as_str());
     let mut groups: BTreeMap<&str, Vec<String>> = BTreeMap::new();

@@ -1,10 +1,12 @@
 //! Reads the files of a spec folder: the specs, the C++ beside them, and replaced templates.
 
 use std::cell::RefCell;
+use std::collections::{HashSet, VecDeque};
 use std::path::{Path, PathBuf};
 
-use opgen_emit::Templates;
+use opgen_emit::{Templates, has_banner};
 use opgen_model::{CsrcFile, Folder, KERNELS, Model, SpecFile, Surroundings};
+use opgen_scan::kernel::{CodeFile, plain_path};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Sources};
 
 use crate::checkout;
@@ -101,6 +103,7 @@ fn cpp_files(source: &dyn SpecSource, folder: &Path, inputs: &mut Vec<PathBuf>) 
     names.filter(|name| is_cpp(name)).map(read).collect()
 }
 
+/// The C++ in the folder of bodies, and whatever it includes by a path from itself.
 pub fn csrc(
     source: &dyn SpecSource,
     specs: &Path,
@@ -109,12 +112,39 @@ pub fn csrc(
     faults: &mut Diagnostics,
 ) -> Result<Vec<CsrcFile>> {
     let layout = SpecLayout::of(source, specs);
-    let decode = |CppFile { name, shown, bytes }| {
-        let file = sources.add_code(&shown, &bytes, faults)?;
-        let text = sources.text(file).to_owned();
-        layout.is_body(&name, &text).then_some(CsrcFile { folder: layout.bodies(), path: name, text, bytes })
-    };
-    Ok(cpp_files(source, &specs.join(layout.bodies()), inputs)?.into_iter().filter_map(decode).collect())
+    let folder = specs.join(layout.bodies());
+    let mut pending = VecDeque::from(cpp_files(source, &folder, inputs)?);
+    let mut found: HashSet<String> = pending.iter().map(|file| file.name.clone()).collect();
+    let mut files = Vec::new();
+    while let Some(CppFile { name, shown, bytes }) = pending.pop_front() {
+        let Some(id) = sources.add_code(&shown, &bytes, faults) else { continue };
+        let (text, mut includes) = (sources.text(id).to_owned(), Vec::new());
+        if !layout.is_body(&name, &text) {
+            continue;
+        }
+        for include in CodeFile::new(id, &text).includes {
+            // An absolute path leads to the same file from the copy.
+            let beside = include.places(&name, &[]).next().filter(|_| !include.name.starts_with('/'));
+            let Some(name) = beside.map(|name| from_bodies(layout.bodies(), &name)) else { continue };
+            if !found.contains(&name) {
+                let path = folder.join(&name);
+                let saved = source.read(&path).ok().flatten();
+                let Some(bytes) = saved.filter(|bytes| !has_banner(bytes)) else { continue };
+                pending.push_back(CppFile { name: name.clone(), shown: path.display().to_string(), bytes });
+                found.insert(name.clone());
+                inputs.push(path);
+            }
+            includes.push((include.range, name));
+        }
+        files.push(CsrcFile { folder: layout.bodies(), path: name, text, bytes, includes });
+    }
+    Ok(files)
+}
+
+/// The shortest spelling of a `path` from the folder of `bodies`, which may leave that folder and come back.
+fn from_bodies(bodies: &str, path: &str) -> String {
+    let from_specs = plain_path(&format!("{bodies}/{path}"));
+    from_specs.strip_prefix(&format!("{bodies}/")).unwrap_or(path).to_owned()
 }
 
 fn not_a_spec_folder(source: &dyn SpecSource, specs: &Path) -> Error {
