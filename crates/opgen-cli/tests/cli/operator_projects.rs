@@ -4,6 +4,7 @@ use crate::support::{FUNCTIONS, Project};
 
 const DEFINITION: &str = r#"#include "../../../common/log.h"
 #include "project_settings.h"
+#undef WITH_COUNT
 static const std::vector<ge::DataType> kIndexes = {ge::DT_INT32, ge::DT_INT64};
 namespace ops {
 class Pick : public OpDef {
@@ -150,7 +151,7 @@ fn each_difference_gives_one_diagnostic() {
             "does not read `REGISTER_OP",
         ),
         (FUNCTIONS, ", float scale=0.1", "", "attributes are none, and the `OpDef`'s are `scale`"),
-        (FUNCTIONS, "      supports", "      defines: WITH_COUNT\n      supports", "are `y` and `count`"),
+        (COPY, "#undef WITH_COUNT", "", "takes to be undefined"),
         (
             FUNCTIONS,
             "    gen_operator",
@@ -167,6 +168,15 @@ fn each_difference_gives_one_diagnostic() {
         assert!(matches!(&found[..], [only] if only.contains(message)), "{new:?} gives {found:?}");
         project.spec(file, before);
     }
+}
+
+#[test]
+fn defines_settle_a_switch() {
+    let project = imported();
+    project.edit(COPY, "#undef WITH_COUNT", "");
+    project.edit(FUNCTIONS, "      supports", "      defines: WITH_COUNT\n      supports");
+    let found = project.diagnostics("");
+    assert!(matches!(&found[..], [only] if only.to_string().contains("are `y` and `count`")), "{found:?}");
 }
 
 #[test]

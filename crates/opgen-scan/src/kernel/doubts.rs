@@ -11,7 +11,7 @@ use crate::cpp::tokens::{after_group, is_word, lexemes};
 use crate::range_in;
 
 /// How the macros of the compiler, the system and CANN start or end. Any other that is only tested for being defined
-/// is taken for a switch of the project's build, which `defines` would name.
+/// is taken for a switch of the project's build, which `defines` would name, though a header may define it too.
 const FOREIGN_STARTS: [&str; 8] = ["_", "ACL_", "ASCEND", "CANN_", "GE_", "INC_", "METADEF_", "OP_ADD"];
 const FOREIGN_ENDS: [&str; 3] = ["_MAX", "_MIN", "_VERSION"];
 
@@ -56,10 +56,18 @@ struct Judge<'a> {
     definitions: Vec<Definition<'a>>,
     /// The macros whose definition depends on a condition that cannot be decided.
     unsure: HashSet<&'a str>,
+    switches: Switches,
 }
 
-pub(super) fn find<'a>(known: &'a Known<'a>) -> Vec<Doubt> {
-    let mut judge = Judge { known, definitions: Vec::new(), unsure: HashSet::new() };
+/// What is made of a macro that nothing in sight defines, and whose name does not look foreign.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Switches {
+    Off,
+    Unknown,
+}
+
+pub(super) fn find<'a>(known: &'a Known<'a>, switches: Switches) -> Vec<Doubt> {
+    let mut judge = Judge { known, definitions: Vec::new(), unsure: HashSet::new(), switches };
     let groups: Vec<_> = known.files.iter().flat_map(|&file| judge.read(file)).collect();
     // A macro that is defined under one undecided condition can make another undecided, so this repeats.
     loop {
@@ -187,7 +195,8 @@ impl<'a> Judge<'a> {
     fn knows_whether_defined(&self, name: &str) -> bool {
         let is_foreign = FOREIGN_STARTS.iter().any(|start| name.starts_with(start))
             || FOREIGN_ENDS.iter().any(|end| name.ends_with(end));
-        !self.unsure.contains(name) && (name == "__cplusplus" || self.is_given(name) || !is_foreign)
+        let is_off = !is_foreign && self.switches == Switches::Off;
+        !self.unsure.contains(name) && (name == "__cplusplus" || self.is_given(name) || is_off)
     }
 
     fn knows_value(&self, name: &'a str) -> bool {

@@ -14,7 +14,7 @@ use rucc_lex::TokenFlags;
 use rucc_pp::{Builtin, Context, Preprocessor, Tok};
 use rucc_session::{FileSystem, SearchPath};
 
-use super::doubts::{self, Doubt, Known};
+use super::doubts::{self, Doubt, Known, Switches};
 use super::file::{CodeFile, Include, plain_path};
 
 /// The preprocessor's code for an include that it finds nowhere.
@@ -47,6 +47,8 @@ pub struct Expanded {
     pub past_limit: Option<Span>,
     /// Only a source with an `OpDef` is searched for these.
     pub(super) doubts: Vec<Doubt>,
+    /// The same, with those that come of taking an unknown macro to be undefined.
+    pub(super) assumptions: Vec<Doubt>,
 }
 
 #[derive(Debug)]
@@ -163,11 +165,13 @@ fn run(invocation: &Invocation<'_>, files: &BTreeMap<String, Arc<CodeFile>>) -> 
         let included = |include: &Include, path: &str| {
             include.places(path, invocation.include_folders).find_map(|place| Some(&**files.get(&place)?))
         };
-        expanded.doubts = doubts::find(&Known {
+        let known = Known {
             files: paths.iter().filter_map(|path| Some((&**path, &**files.get(path)?))).collect(),
             is_defined: &|name| defined.contains(name),
             included: &included,
-        });
+        };
+        expanded.doubts = doubts::find(&known, Switches::Off);
+        expanded.assumptions = doubts::find(&known, Switches::Unknown);
     }
     expanded
 }

@@ -59,6 +59,7 @@ impl<'a> Calls<'a> {
     pub fn sort(definition: &'a OpDef, soc: Soc, report: &mut Diagnostics) -> Self {
         report.extend(definition.unread.iter().map(unread));
         report.extend(definition.undecided.iter().map(undecided));
+        report.extend(definition.assumed.iter().map(assumed));
         let (mut sorted, mut configs) = (Self::default(), Vec::new());
         for chain in &definition.chains {
             let [first, rest @ ..] = after(&IDLE_ON_DEFINITION, chain) else { continue };
@@ -214,6 +215,13 @@ fn undecided(place: &Span) -> Diagnostic {
     let message = "the `OpDef` depends on a condition that only its compiler can decide";
     Diagnostic::new(Code::InvalidOperator, *place, message).help(
         "opgen lacks CANN's and the system's headers; give the macro a value in `defines`, or keep only the arm that holds",
+    )
+}
+
+fn assumed(place: &Span) -> Diagnostic {
+    let message = "the `OpDef` depends on a macro that opgen finds nowhere, and takes to be undefined";
+    Diagnostic::new(Code::LeftOut, *place, message).help(
+        "if a header of CANN's or the project's build defines it, add it to `defines`; if not, `#undef` it or allow this code",
     )
 }
 

@@ -10,6 +10,8 @@ pub struct OpDef {
     pub unread: Vec<Unread>,
     /// The conditions that it depends on and that only a compiler can decide, or the macros that those define.
     pub undecided: Vec<Span>,
+    /// The other conditions that it depends on, in which an unknown macro was taken to be undefined.
+    pub assumed: Vec<Span>,
 }
 
 /// Calls that follow each other, as in `Input("x").ParamType(REQUIRED)`. It is never empty.

@@ -109,6 +109,10 @@ impl<'a> Reader<'a> {
         if !frame.unread.iter().any(|statement| statement.reaches_definition) {
             frame.unread.extend(unfollowed);
         }
-        OpDef { op_type, chains: frame.chains, unread: frame.unread, undecided: self.take_undecided() }
+        let followed = self.followed.take();
+        let undecided = self.shaping(&self.source.doubts, &followed);
+        let mut assumed = self.shaping(&self.source.assumptions, &followed);
+        assumed.retain(|place| !undecided.contains(place));
+        OpDef { op_type, chains: frame.chains, unread: frame.unread, undecided, assumed }
     }
 }

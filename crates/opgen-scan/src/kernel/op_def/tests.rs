@@ -72,6 +72,20 @@ fn a_condition_that_only_a_compiler_can_decide_is_reported() {
 }
 
 #[test]
+fn a_macro_that_is_taken_to_be_undefined_is_reported() {
+    let assumed = |before, body| read(&[("BEFORE", before), ("BODY", body)]).assumed.len();
+    let guarded = "#ifdef SWITCH\nATTR;\n#endif";
+    assert_eq!(assumed("", guarded), 1);
+    assert_eq!(assumed("", "#if !defined(SWITCH)\nATTR;\n#endif"), 1);
+    assert_eq!(assumed("#ifdef OTHER\n#define SWITCH\n#endif", guarded), 1);
+    for before in ["#undef SWITCH", "#define SWITCH", "#ifndef GUARD\n#define GUARD\n#define SWITCH\n#endif"]
+    {
+        assert_eq!(assumed(before, guarded), 0, "{before}");
+    }
+    assert_eq!(assumed("#ifdef SWITCH\nvoid Log();\n#endif", ""), 0);
+}
+
+#[test]
 fn such_a_condition_counts_only_where_the_definition_depends_on_it() {
     for (before, body) in [
         ("#if INT64_MAX\n#define D 1\n#else\n#define D 2\n#endif", "Attr(\"s\").Int(D);"),

@@ -9,6 +9,7 @@ use opgen_syntax::Span;
 use super::outline::Item;
 use super::{Argument, Frame, OWN_METHODS, Reader, Unread};
 use crate::cpp::tokens::after_group;
+use crate::kernel::doubts::Doubt;
 
 impl<'a> Reader<'a> {
     pub(super) fn note_followed(&self, item: &Item<'a>) {
@@ -56,12 +57,12 @@ impl<'a> Reader<'a> {
         spans.into_iter().map(|span| Unread { span, reaches_definition: true }).collect()
     }
 
-    pub(super) fn take_undecided(&self) -> Vec<Span> {
-        let followed = self.followed.take();
+    /// Returns the causes of those `doubts` on which the `followed` tokens depend.
+    pub(super) fn shaping(&self, doubts: &[Doubt], followed: &[Range<usize>]) -> Vec<Span> {
         let constants: Vec<_> =
             self.outline.variables.iter().filter(|it| followed.contains(&it.head)).collect();
-        let followed = self.places(followed);
-        let doubts = self.source.doubts.iter().filter(|doubt| {
+        let followed = self.places(followed.to_vec());
+        let doubts = doubts.iter().filter(|doubt| {
             // Code that lies wholly inside an `#if` with one arm is either as it was read, or absent, and then its use
             // does not compile.
             let is_shaped = |part: &Span| match doubt.text.contains(*part) {
