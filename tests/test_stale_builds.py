@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 
+import pytest
 from stale_builds import EDITS, play, write
 
 
@@ -57,3 +58,17 @@ def test_a_header_that_is_saved_during_a_compile_counts_as_changed(repo, tmp_pat
         subprocess.run([*tracker, "compile", *command], cwd=tmp_path, check=True)
         subprocess.run([*tracker, "sweep", "."], cwd=tmp_path, check=True)
         assert (tmp_path / "main.o").exists() == is_kept
+
+
+@pytest.mark.parametrize("flags", ["lib/libk.a", "-Llib -lk", "-L lib -l:libk.a", "-Wl,--whole-archive,lib/libk.a"])
+def test_a_static_library_is_an_input(repo, tmp_path, flags):
+    def run(line):
+        return subprocess.run(line, shell=True, cwd=tmp_path).returncode
+
+    tracker = f"'{sys.executable}' '{repo}/runtime/project/build/dependencies.py'"
+    write(tmp_path / "main.c", "int k(void); int main(void) { return k(); }\n")
+    for number in (3, 4):
+        write(tmp_path / "lib/k.c", f"int k(void) {{ return {number}; }}\n")
+        assert run(f"cd lib && gcc -c k.c && ar rc libk.a k.o && {tracker} sweep .. && test ! -e ../main") == 0
+        assert run(f"{tracker} compile gcc -MD -MF main.d main.c {flags} -Wl,--no-whole-archive -o main") == 0
+        assert run(f"{tracker} sweep . && ./main") == number

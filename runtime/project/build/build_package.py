@@ -15,7 +15,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from dependencies import compiler_of, listed_in, record_of, recording
+from dependencies import compiler_of, listed_in, named_in, record_of, recording
 
 FOLDERS = ("op_host", "op_kernel", "opgen", "framework")
 READS_FILES = re.compile(r"@|-I|-i|--include|--sysroot|-Wp,")
@@ -50,7 +50,7 @@ def main(cmake: str, source: Path, soc: str, work: Path, package: Path, kernel_f
         # CANN does not say what it read for a kernel, so one that may read more than its folder is never current.
         if not any(map(READS_FILES.match, kernel_flags)):
             inputs += [str(path) for name in FOLDERS for path in (source / name).rglob("*") if path.is_file()]
-            inputs.append(str(source / "CMakeLists.txt"))
+            inputs += [str(source / "CMakeLists.txt"), *named_in(kernel_flags)]
             listed = (os.path.join(work, path) for depfile in work.rglob("*.o.d") for path in listed_in(depfile))
             inputs += [path for path in listed if work not in Path(path).parents]
 
