@@ -134,8 +134,9 @@ codes! {
     /// Choose another.
     Error InvalidName = "invalid-name",
     /// A name has two meanings, and one hides the other.
-    /// A formula reads an argument that is named like a result or a gradient, or a package is named
-    /// like a module of Python's standard library. Choose another name.
+    /// A formula reads an argument that is named like a result or a gradient, a package is named
+    /// like a module of Python's standard library, or an op that writes has an argument whose name `torch.compile`
+    /// needs, such as `mode`. Choose another name.
     Warning AmbiguousName = "ambiguous-name",
     /// torch cannot register an op that takes or returns this type.
     /// The schema grammar allows more types than torch's dispatcher can pass to C++, and some releases lack a type.
@@ -212,7 +213,7 @@ codes! {
     /// its out arguments. Mark an output that is not returned with `scratch: true`.
     Error OutputMismatch = "output-mismatch",
     /// An output is never passed to the kernel.
-    /// The op then returns memory that nothing wrote. Pass it in `exec`, or give it a `fill`.
+    /// The op then returns memory that nothing wrote, or an unchanged copy. Pass it in `exec`, or give it a `fill`.
     Warning UnusedOutput = "unused-output",
     /// A generated adapter never reads an argument.
     /// What a caller passes then changes nothing, and a kernel that expects it is called with too few
@@ -273,7 +274,7 @@ codes! {
     /// inputs, outputs and attributes in the same order, the same combinations of dtypes, and the same `strided`.
     Error OpDefMismatch = "op-def-mismatch",
     /// A part of an operator's own project has no counterpart in its entry, or in the build.
-    /// It is a statement or a call of the `OpDef` that opgen cannot read, or a file that is not built. See whether the
+    /// It is a statement, a call or an `#ifdef` of the `OpDef` that opgen cannot read, or a file that is not built. See whether the
     /// op needs it. If it does not, remove it, or `allow` this code in the entry.
     Warning LeftOut = "left-out",
     /// A file given to `opgen import` is not one that it can read.

@@ -20,13 +20,13 @@ custom:
     samples:
       - experts: ['float16[4, 8]', 'float16[4, 8]', 'float16[4, 8]']
 
-  - func: combine_experts(Tensor[] experts, str mode, Tensor! out) -> Tensor
+  - func: combine_experts(Tensor[] experts, str reduction, Tensor! out) -> Tensor
     op_api: all_version
     exposed: all_version
     doc:
       summary: Combines the outputs of two experts in out, and returns it.
       args:
-        mode: '"sum" or "max".'
+        reduction: '"sum" or "max".'
     checks:
       - that: experts.size() == 2
         else: there have to be two experts
@@ -35,19 +35,19 @@ custom:
     gen_kernel:
       new_params:
         combination:
-          lookup: mode
+          lookup: reduction
           table: {sum: 0, max: 1}
       out: {size: out, dtype: out}
       source: kernels/combine.asc
       blocks: std::min<int64_t>((out.numel() + 4095) / 4096, 24)
       launch: combine, experts[0], experts[1], out, out.numel(), combination
-    reference: 'out.copy_(experts[0] + experts[1] if mode == "sum" else torch.maximum(*experts))'
+    reference: 'out.copy_(experts[0] + experts[1] if reduction == "sum" else torch.maximum(*experts))'
     samples:
       - experts: ['float32[3, 5000]', 'float32[3, 5000]']
-        mode: sum
+        reduction: sum
         out: float32[3, 5000]
       - experts: ['float32[7]', 'float32[7]']
-        mode: max
+        reduction: max
         out: float32[7]
 
   # Only the A3 wheel has this kernel. On an A2 the op raises an error that says so.

@@ -205,3 +205,50 @@ fn a_sample_spells_infinity_as_yaml_or_python_does() {
         assert!(project.generate("").values().any(|text| text.contains("float(\"-inf\")")), "{written}");
     }
 }
+
+#[test]
+fn what_a_body_includes_is_copied_and_compared() {
+    let project = extension();
+    let includes = "#include \"t.def\"\n#include \"../t.h\"\n#include \"ops.h\"\n";
+    project.spec("csrc/blend.cpp", [includes, BODY].concat());
+    project.spec("csrc/t.def", "#include \"../../common/far.cpp\"\n");
+    project.spec("t.h", "#include \"csrc/.near.h\"\n");
+    project.spec("csrc/.near.h", "#pragma once\n#include \"../t.h\"\n");
+    project.write("common/far.cpp", "int far = 1;\n");
+    let files = project.generate("");
+    for (path, end) in [
+        ("blend.cpp", &*[&includes.replace("../", "_up/"), BODY].concat()),
+        ("t.def", "#include \"_up/_up/common/far.cpp\"\n"),
+        ("_up/t.h", "\"t.h\"\n#include \"../.near.h\"\n"),
+        (".near.h", "#include \"_up/t.h\"\n"),
+        ("_up/_up/common/far.cpp", "int far = 1;\n"),
+    ] {
+        let copy = project.read(&format!("generated/csrc/hand_written/{path}"));
+        assert!(copy.ends_with(end), "{copy}");
+    }
+    assert!(!files["CMakeLists.txt"].contains("far.cpp"));
+    for (path, text) in project.files("specs") {
+        project.write(&format!("old/specs/{path}"), text);
+    }
+    project.write("old/common/far.cpp", "int far = 2;\n");
+    project.run("diff old/specs specs").prints("far.cpp` changed");
+}
+
+#[test]
+fn what_torch_cannot_load_or_compile_is_reported() {
+    let with = |count: usize| (1..count).map(|number| format!(", int a{number}")).collect::<String>();
+    let old = "plain(Tensor x) -> Tensor";
+    slip(FUNCTIONS, old, &format!("plain(Tensor x{}) -> Tensor", with(65)), "limit-exceeded", "64 arguments");
+    for name in ["mode", "dispatch_key"] {
+        slip(FUNCTIONS, old, &format!("plain(Tensor(a!) x, int {name}) -> Tensor"), "ambiguous-name", name);
+    }
+    let project = extension();
+    project.edit(FUNCTIONS, old, &format!("plain(Tensor x, int mode{}) -> Tensor", with(63)));
+    project.run("check specs --deny-warnings").exits(0);
+}
+
+#[test]
+fn an_unused_copy_is_not_said_to_be_unwritten_memory() {
+    let new = "{copy_of: x}\n      exec: aclnnGain, x, steps";
+    slip(FUNCTIONS, "{size: x, dtype: x}\n      exec: aclnnGain", new, "unused-output", "is only a copy");
+}

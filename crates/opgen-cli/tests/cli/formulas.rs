@@ -45,6 +45,7 @@ fn an_ill_typed_formula_is_one_error_with_its_cure() {
         ("x: at::mul_out(x, grad, grad)", "writes a tensor"),
         ("x: grad.sum({})", "braces have no type"),
         ("x: g(grad, k)", "`Tensor?` for `g`"),
+        ("x: grad * at::range(0, k)", "pass the next argument"),
         ("x, w: grad", "`std::make_tuple`"),
     ] {
         assert_one_error(keys, "", expected);
@@ -55,6 +56,15 @@ fn an_ill_typed_formula_is_one_error_with_its_cure() {
 #[test]
 fn a_package_has_no_helpers() {
     assert_one_error("x: helper(grad)", PACKAGE, "neither an op of this package nor a function of ATen");
+    assert_one_error(
+        "x: grad * CeilDiv(k, k)",
+        PACKAGE,
+        "neither an op of this package nor a function of ATen",
+    );
+    for sound in ["x: grad * Scalar(Half(1))", "x: grad * at::range(0, k, x.options())"] {
+        let (package, check) = project(sound, "", PACKAGE);
+        package.run(&check).exits(0);
+    }
     assert_one_error("x: g(grad)", PACKAGE, "takes 2 arguments");
     assert_one_error("x: torch::relu(grad)", PACKAGE, "`at::relu`");
     assert!(in_fork("x: helper(grad)", "").contains("x: helper(grad)\n"));

@@ -46,6 +46,8 @@ fn sound_entries_that_resemble_slips_pass() {
         "checked: (check_signal(signal), 0)\n        rows: signal.size(0)",
     );
     project.edit(FUNCTIONS, "int count", "int count, Tensor(a!)? at, int std, int c10");
+    project.edit(FUNCTIONS, "str mode", "str how");
+    project.edit(FUNCTIONS, "lookup: mode", "lookup: how");
     project.edit(FUNCTIONS, "signal, count, kind", "signal, count, at, std, c10, kind");
     project.edit(FUNCTIONS, "else: image", "else: !!str image");
     project.run("check specs --deny-warnings").exits(0);

@@ -12,7 +12,7 @@ op_plugin_functions.yaml:
   - ["{max: 0,", "{most: 0,", "invalid-value", "lacks `max`"]
   - ["mode=\"max\"", "mode=\"max\", int in=1", "invalid-name", "`in` is a keyword"]
   - ["mode=\"max\"", "mode=\"max\", int class=1", "invalid-name", "reserved in C++"]
-  - ["mode=\"max\"", "mode=\"max\", Tensor(None!)? state=None", "invalid-name", "`None` is a keyword"]
+  - ["mode=\"max\"", "mode=\"max\", Tensor(None)? state=None", "invalid-name", "`None` is a keyword"]
   - ["mode=\"max\"", "mode=\"max\", Tensor(a -> is)? state=None", "invalid-name", "`is` is a keyword"]
   - ["mode=\"max\"", "mode=\"max\", Tensor[]? !state=None", "schema-syntax", "before the `?`"]
   - ["mode=\"max\"", "mode=\"max\", Tensor?(a!) state=None", "schema-syntax", "before the `?`"]

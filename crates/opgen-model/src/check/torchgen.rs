@@ -13,6 +13,7 @@ pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
             TargetKind::Extension => check_returns(&op.schema, report),
         }
         check_mutation(&op.schema, report);
+        check_keywords(&op.schema, report);
     }
 }
 
@@ -36,6 +37,30 @@ fn check_returns(schema: &Schema, report: &mut Diagnostics) {
                 .label(argument.name_at.0, "written here")
                 .help("return `()`, or only new tensors; the caller already has the argument"),
         );
+    }
+}
+
+/// To functionalize an op, torch passes its arguments by name, through functions that have these parameters too.
+fn check_keywords(schema: &Schema, report: &mut Diagnostics) {
+    const TAKEN: [&str; 6] = [
+        "mode",
+        "dispatch_key",
+        "_mutable_op",
+        "_all_bases",
+        "_only_clone_these_bases",
+        "_only_clone_these_tensors",
+    ];
+    let is_functionalized = schema.arguments.iter().any(Argument::is_written)
+        && schema.returns.iter().all(|result| result.alias.is_none());
+    for argument in
+        schema.arguments.iter().filter(|it| is_functionalized && TAKEN.contains(&it.name.as_str()))
+    {
+        let message = format!(
+            "`torch.compile` fails on an op that writes a tensor and has an argument named `{}`",
+            argument.name
+        );
+        let taken = Diagnostic::new(Code::AmbiguousName, argument.name_at.0, message);
+        report.push(taken.help("rename the argument, since torch's own code has a parameter of that name"));
     }
 }
 

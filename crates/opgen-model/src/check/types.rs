@@ -7,6 +7,9 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics};
 use crate::lower::Lowered;
 use crate::{Backend, Op, TargetKind};
 
+/// The dispatcher has a bit for each, in one word.
+const MOST_ARGUMENTS: usize = 64;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Position {
     Argument,
@@ -19,6 +22,11 @@ pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
 
 fn check_op(op: &Op, target: TargetKind, report: &mut Diagnostics) {
     let schema = &op.schema;
+    if let Some(extra) = schema.arguments.get(MOST_ARGUMENTS) {
+        let message = format!("torch cannot register an op with more than {MOST_ARGUMENTS} arguments");
+        let many = Diagnostic::new(Code::LimitExceeded, extra.name_at.0, message);
+        report.push(many.help("pass several of them as one list"));
+    }
     let asks_formats =
         target == TargetKind::OpPlugin && !(op.backend(Backend::OpApi) - op.internal_format).is_empty();
     let arguments =

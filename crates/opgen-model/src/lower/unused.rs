@@ -72,10 +72,15 @@ pub(super) fn check_outputs(
     {
         if !is_filled && !passed.contains(&name) {
             let message = format!("`{name}` is never passed to `{kernel}`");
+            let holds = match recipe.output(name).map(|output| &output.role) {
+                Some(Role::Copy(_)) => "is only a copy, which `value` would say",
+                Some(Role::Written) => "keeps its old value",
+                _ => "holds whatever was in its memory",
+            };
             report.push(
                 Diagnostic::new(Code::UnusedOutput, span, message)
                     .label(call.span(), "the kernel's arguments")
-                    .help(format!("add it to `{key}`; otherwise it holds whatever was in its memory")),
+                    .help(format!("add it to `{key}`; otherwise it {holds}")),
             );
         }
     }

@@ -22,6 +22,13 @@ const MATH: [&str; 21] = [
 /// The helpers of PyTorch's formulas that both targets have.
 const HELPERS: [&str; 2] = ["maybe_multiply", "not_implemented"];
 
+/// The other bare names that a package's formula can call.
+#[rustfmt::skip]
+const UNTYPED: [&str; 12] = [
+    "get", "make_tuple", "Half", "BFloat16", "SymBool", "DimVector", "SymDimVector", "SmallVector", "ArrayRef", "List",
+    "OptionalArrayRef", "DeviceIndex",
+];
+
 /// Private functions change with each release of torch, and a formula has no use for an out form.
 pub(super) fn is_unjudged(name: &str) -> bool {
     name.starts_with('_') || name.ends_with("_out") || name.ends_with("_outf")
@@ -89,10 +96,8 @@ impl Typing<'_> {
             return self.resolve(name, span, &overloads, arguments, Some(""));
         }
         // It may be a type, or a function of `std` that argument-dependent lookup finds.
-        if is_unjudged(name)
-            || !name.starts_with(|c: char| c.is_ascii_lowercase())
-            || ["get", "make_tuple"].contains(&name)
-        {
+        let is_capital = !name.starts_with(|c: char| c.is_ascii_lowercase());
+        if is_unjudged(name) || (is_capital && is_qualified) || UNTYPED.contains(&name) {
             return Unknown;
         }
         let message = match is_qualified {
@@ -102,6 +107,7 @@ impl Typing<'_> {
         let unknown = Diagnostic::new(Code::UnknownName, span, message);
         let short = self.text.span_of(callee.range.end.saturating_sub(name.len())..callee.range.end);
         self.fail(match signatures::overloads(".", name).is_empty() {
+            true if is_capital => unknown.help(format!("if it is a type of ATen's, write `at::{name}`")),
             true => unknown.suggest_at(short, name, signatures::names("")),
             false => unknown.help(format!("it is a method of a tensor, as in `grad.{name}(...)`")),
         })
@@ -228,6 +234,17 @@ impl Typing<'_> {
         };
         if let Some(place) = (0..given.len()).find(is_ambiguous) {
             return self.operand(&arguments[place]);
+        }
+        // These differ only in parameters that the call leaves out, so C++ cannot choose.
+        if let [one, other] = suited[..]
+            && owner.is_some()
+            && !given.contains(&Unknown)
+            && one.parameters != other.parameters
+            && one.parameters.iter().take(given.len()).eq(other.parameters.iter().take(given.len()))
+        {
+            let message = format!("this call of `{name}` could mean `{one}` or `{other}`");
+            return self
+                .fail(Diagnostic::new(Code::TypeMismatch, span, message).help("pass the next argument too"));
         }
         if !suited.is_empty() {
             let saved = arguments
