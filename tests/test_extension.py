@@ -121,7 +121,7 @@ def corners(opgen, tmp_path_factory):
 
 @pytest.mark.parametrize("queue", "012")
 def test_corners(corners, queue):
-    assert passed(corners(CORNERS / "corner_cases.py", queue)) == 28
+    assert passed(corners(CORNERS / "corner_cases.py", queue)) == 31
 
 
 @pytest.mark.parametrize("queue", "012")
@@ -134,11 +134,11 @@ def test_autograd_composes(corners):
 
 
 def test_what_is_saved_and_what_gets_history(corners):
-    assert passed(corners(CORNERS / "history_cases.py", "1")) == 37
+    assert passed(corners(CORNERS / "history_cases.py", "1")) == 40
 
 
 def test_formulas_mean_what_they_say(corners):
-    assert passed(corners(CORNERS / "formula_cases.py", "1")) == 31
+    assert passed(corners(CORNERS / "formula_cases.py", "1")) == 46
 
 
 def test_importing_never_aborts(corners):

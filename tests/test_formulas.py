@@ -30,7 +30,7 @@ def formulas(declared):
 
 def corner_entries(file, section, key):
     entries = yaml.safe_load((CORNERS / file).read_text())[section]
-    return [entry for entry in entries if entry[key].startswith(("boost(", "optionals(", "quotients("))]
+    return [entry for entry in entries if entry[key].startswith(("boost(", "optionals(", "quotients(", "items("))]
 
 
 def write_specs(folder, target, texts):

@@ -78,6 +78,9 @@ def test_lists_arrive_and_absent_ones_are_null():
     [
         ({"parts": 0}, "division by zero", ["npu", "meta"]),
         ({"parts": 1}, "division by zero", ["npu", "meta"]),
+        ({"parts": 2**62}, "on 4 and 4611686018427387904 overflows", ["npu", "meta"]),
+        ({"parts": 2**61 - 1}, "overflows", ["npu", "meta"]),
+        ({"parts": -(2**63)}, "and 1 overflows", ["npu", "meta"]),
         ({"scale": 0.0}, "division by zero", ["npu", "meta"]),
         ({"dims": [1]}, "index 1 is out of range for 1 items", ["npu", "meta"]),
         ({"dims": [1, 1]}, "index 2 is out of range for 2 items", ["npu", "meta"]),

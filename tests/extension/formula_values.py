@@ -14,6 +14,8 @@ CASES = [
     *(("quotients", name, {"parts": 2}, value) for name, value in zip("abcde", [3, 1, 3, 0.5, 0.5], strict=True)),
     *(("quotients", name, {"parts": 0}, "division by zero") for name in "abc"),
     *(("quotients", name, {"parts": 0}, math.inf) for name in "de"),
+    *(("items", name, {"dims": [4, 6], "k": 0}, value) for name, value in zip("abcde", [4, 1, 6, 6, 1], strict=True)),
+    *(("items", name, {"dims": [], "k": k}, "out of range") for name in "abcde" for k in (-1, 1)),
 ]
 
 

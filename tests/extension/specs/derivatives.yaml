@@ -63,6 +63,12 @@ backward:
     state: non_differentiable
     version: all_version
 
+  - name: weighed_by_buffer(Tensor x, Tensor(a!) state) -> Tensor
+    output_differentiability: [true, false]
+    x: grad * state
+    state: non_differentiable
+    version: all_version
+
   - name: scale_(Tensor(a!) x, Tensor factor) -> ()
     x: grad * factor
     factor: grad * x
@@ -116,6 +122,14 @@ backward:
     c: grad * (std::lround(7.0) / parts)
     d: grad * (1.0 / parts)
     e: grad / parts
+    version: all_version
+
+  - name: items(Tensor a, Tensor b, Tensor c, Tensor d, Tensor e, int[] dims, int k) -> Tensor
+    a: grad * dims[k]
+    b: grad * b.sym_sizes()[k]
+    c: grad * dims[dims.size() - 1]
+    d: grad * dims[dims[k] / 4]
+    e: grad * grad.split(1)[k]
     version: all_version
 
   - name: listed(Tensor a, Tensor[]? others=None) -> Tensor

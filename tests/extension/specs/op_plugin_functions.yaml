@@ -235,6 +235,7 @@ custom:
     op_api: all_version
     checks:
       - that: x.numel() % (parts - 1) >= 0
+      - that: x.numel() * parts + parts >= 0
     gen_opapi:
       out:
         size: c10::SmallVector<int64_t, 8>{x.size(0) / parts, dims[1], dims.vec().at(2), int(*limit), like->dim(), int64_t(2 / scale)}
@@ -500,6 +501,13 @@ custom:
     op_api: all_version
     gen_opapi: *stepping
 
+  - func: weighed_by_buffer(Tensor x, Tensor(a!) state) -> Tensor
+    op_api: all_version
+    gen_opapi:
+      y: {size: x, dtype: x}
+      exec:
+        - call: ['aclnnMul, x, state, y', 'aclnnInplaceMul, state, x']
+
   - func: scale_(Tensor(a!) x, Tensor factor) -> ()
     op_api: all_version
     gen_opapi:
@@ -562,6 +570,10 @@ custom:
       exec: aclnnMuls, a, one, out
 
   - func: quotients(Tensor a, Tensor b, Tensor c, Tensor d, Tensor e, int parts) -> Tensor
+    op_api: all_version
+    gen_opapi: *copying_a
+
+  - func: items(Tensor a, Tensor b, Tensor c, Tensor d, Tensor e, int[] dims, int k) -> Tensor
     op_api: all_version
     gen_opapi: *copying_a
 

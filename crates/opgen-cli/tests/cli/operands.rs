@@ -89,7 +89,7 @@ fn a_launch_refuses_types_that_opgen_does_not_compute_with() {
 fn a_forks_entry_keeps_its_text_until_it_needs_opgen() {
     let adapter = |dim: &str, more: &str| {
         let body = format!(
-            "gen_opapi: {{new_params: {{half: 'x.sizes()[v] / 2', dim: '{dim}'}}, exec: 'aclnnF, x, half, dim'}}{more}"
+            "gen_opapi: {{new_params: {{half: 'x.size(v) / 2 + v', dim: '{dim}'}}, exec: 'aclnnF, x, half, dim'}}{more}"
         );
         let (project, check) = unpack(specs(&["int"], &body).as_bytes());
         project.run(&format!("{} --flavor 26.0 --out out", check.replacen("check", "generate", 1))).exits(0);
@@ -98,13 +98,18 @@ fn a_forks_entry_keeps_its_text_until_it_needs_opgen() {
     for dim in ["0", "(int32_t)-1", "helper(v)", "1.0 / v"] {
         let text = adapter(dim, "");
         assert!(
-            text.contains("auto half = x.sizes()[v] / 2;") && !text.to_lowercase().contains("opgen::"),
+            text.contains("auto half = x.size(v) / 2 + v;") && !text.to_lowercase().contains("opgen::"),
             "{text}"
         );
     }
     for (dim, more, passed) in [
         ("8 / v", "", "opgen::divide(8, v)"),
         ("helper(8 % v)", "", "opgen::modulo(8, v)"),
+        ("x.sizes()[0]", "", "opgen::element(x.sizes(), 0)"),
+        ("helper(v)[v]", "", "opgen::element(helper(v), v)"),
+        ("x.sizes().back()", "", "opgen::nonempty(x.sizes()).back()"),
+        ("*helper(v)", "", "*opgen::present(helper(v))"),
+        ("[&] { return 8 / v; }()", "", "return opgen::divide(8, v);"),
         ("v ? -1 : 0", "", "int64_t dim_operand = dim;"),
         ("std::vector<int64_t>{helper(v)}", "", "at::IntArrayRef dim_list = dim;"),
         ("helper(v) ? -1 : 0", "", "opgen::widened(dim)"),
@@ -112,8 +117,50 @@ fn a_forks_entry_keeps_its_text_until_it_needs_opgen() {
     ] {
         let text = adapter(dim, more);
         assert!(
-            [passed, "opgen::element(x.sizes(), v)", "OpgenShapes.h"].iter().all(|part| text.contains(part)),
+            [passed, "opgen::plus(x.size(v) / 2, v)", "OpgenShapes.h"].iter().all(|part| text.contains(part)),
             "{text}"
         );
+    }
+}
+
+fn adapter_of(keys: &str) -> String {
+    let body = format!("gen_opapi: {{new_params: {{own: \"{keys}\"}}, exec: 'aclnnF, x, v, own'}}");
+    let (project, check) = unpack((specs(&["int[]"], &body) + EXTENSION).as_bytes());
+    project.run(&format!("{} --out out", check.replacen("check", "generate", 1))).exits(0);
+    project.read("out/csrc/adapters.cpp").split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn a_lambdas_expressions_are_guarded_and_its_declarations_are_not() {
+    for (written, guarded) in [
+        ("int64_t a[2], *p = a;", "int64_t a[2], *p = a;"),
+        ("at::Tensor* t = nullptr; T * u;", "at::Tensor* t = nullptr; T * u;"),
+        ("auto n = v[1] * 2;", "auto n = opgen::times(opgen::element(v, 1), 2);"),
+        ("if (v[0] <= 1) f(v[1]);", "if (opgen::element(v, 0) <= 1) f(opgen::element(v, 1));"),
+        ("if (x.dim()) *p = 1;", "if (x.dim()) *p = 1;"),
+        ("return (v[0]);", "return (opgen::element(v, 0));"),
+        ("return [=] { return v[0]; }();", "return [=] { return opgen::element(v, 0); }();"),
+    ] {
+        let adapter = adapter_of(&format!("[&] {{ {written} }}()"));
+        assert!(adapter.contains(guarded), "{adapter}");
+    }
+}
+
+#[test]
+fn the_sizes_of_a_temporary_tensor_are_copied_or_reported() {
+    assert!(
+        adapter_of("x.t().sizes()").contains("auto own = opgen::concrete(opgen::Shape(x.t().sym_sizes()));")
+    );
+    for (size, dangles) in [
+        ("x.sum(0).sizes()", true),
+        ("(x * x).strides().slice(1)", true),
+        ("std::get<0>(x.max(0)).sizes()", true),
+        ("x.sum(0).sizes().vec()", false),
+        ("helper() ? v.value().sizes() : v.value_or(x).sizes()", false),
+    ] {
+        let body = format!("gen_opapi: {{new_params: {{own: '{size}'}}, exec: 'aclnnF, x, v, own'}}");
+        let (project, check) = unpack(specs(&["Tensor?"], &body).as_bytes());
+        let report = project.run(&format!("{check} --format json")).json().to_string();
+        assert_eq!(report.contains("give the tensor a name"), dangles, "{report}");
     }
 }

@@ -100,9 +100,12 @@ fn as_written(
         if let Some(local) = stand_in.or_else(|| aliases.get(text)) {
             edits.push((part.range.clone(), local.as_str().into()));
             renamed_until = part.range.end;
-        } else if matches!(part.kind, ExprKind::Opaque) {
+            return;
+        }
+        if matches!(part.kind, ExprKind::Opaque) {
             edits.extend(aliases_in(&cpp.text, text, aliases));
-        } else if spelling.is_guarded {
+        }
+        if spelling.is_guarded {
             let guards = guards::edits(&cpp.text, part, origin);
             has_guards |= !guards.is_empty();
             edits.extend(guards);

@@ -1,11 +1,12 @@
-//! Makes an author's C++ raise where it would crash, read beyond a list or cut a number short. The guards of
+//! Makes an author's C++ raise where it would crash, read beyond a list, overflow or cut a number short. The guards of
 //! `shapes.h` keep every type as it is, and do nothing to types that they do not know, so they also
 //! suit text that opgen does not understand.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
-use opgen_syntax::expr::{Expr, ExprKind};
+use opgen_syntax::Text;
+use opgen_syntax::expr::{self, Expr, ExprKind};
 
 /// What takes the place of a part of a text.
 pub(crate) type Edit<'a> = (Range<usize>, Cow<'a, str>);
@@ -18,12 +19,9 @@ pub(crate) enum Origin {
     Formula,
 }
 
-/// The edits for `part` alone, and not for what is within it.
-pub(crate) fn edits(text: &str, part: &Expr, origin: Origin) -> Vec<Edit<'static>> {
+/// The edits for `part` alone, and not for the parts within it. A lambda has no parts.
+pub(crate) fn edits(text: &Text, part: &Expr, origin: Origin) -> Vec<Edit<'static>> {
     let Range { start, end } = part.range;
-    let call = |function: &'static str, between: Range<usize>, closer: Range<usize>| {
-        vec![(start..start, function.into()), (between, ", ".into()), (closer, ")".into())]
-    };
     // Meta takes such a cast to keep the value.
     if let Some(operand) = cast_to_int(part).filter(|_| origin == Origin::Understood) {
         return call_on(operand, "opgen::within_int(".into());
@@ -37,18 +35,29 @@ pub(crate) fn edits(text: &str, part: &Expr, origin: Origin) -> Vec<Edit<'static
             };
             call_on_operands(text, part, guard.into())
         }
-        ExprKind::Index(list, index)
+        ExprKind::Binary(symbol @ ("+" | "-" | "*"), left, right)
+            if origin != Origin::Formula && !is_modest(part) && !is_floating(left) && !is_floating(right) =>
+        {
+            call_on_operands(text, part, format!("{}(", checked(symbol)).into())
+        }
+        ExprKind::Opaque => {
+            let mut all = Vec::new();
+            for within in expr::in_lambda(text, part) {
+                within.walk(&mut |part| all.extend(edits(text, part, origin)));
+            }
+            all
+        }
+        ExprKind::Index(_, index)
             if !matches!(index.kind, ExprKind::Braces(..) | ExprKind::Binary(",", ..)) =>
         {
-            let bracket = after(text, list.range.end, "[");
-            call("opgen::element(", bracket..bracket + 1, end - 1..end)
+            call_on_index(text, part, "opgen::element(".into())
         }
         ExprKind::Call(callee, _) => match &callee.kind {
             ExprKind::Member { object, name, range, arrow: false }
                 if name == "at" && origin == Origin::Understood =>
             {
                 let between = after(text, object.range.end, ".")..after(text, range.end, "(") + 1;
-                call("opgen::element(", between, end - 1..end)
+                vec![(start..start, "opgen::element(".into()), (between, ", ".into())]
             }
             _ => Vec::new(),
         },
@@ -62,6 +71,33 @@ pub(crate) fn edits(text: &str, part: &Expr, origin: Origin) -> Vec<Edit<'static
         }
         _ => Vec::new(),
     }
+}
+
+/// The function that raises where `+`, `-` or `*` would overflow.
+pub(crate) fn checked(symbol: &str) -> &'static str {
+    match symbol {
+        "+" => "opgen::plus",
+        "-" => "opgen::minus",
+        _ => "opgen::times",
+    }
+}
+
+/// Whether it is made only of literals that fit an `int` and of tensors' sizes, which memory keeps far from a limit.
+fn is_modest(syntax: &Expr) -> bool {
+    const SIZES: [&str; 7] = ["size", "sym_size", "numel", "sym_numel", "dim", "stride", "element_size"];
+    match &syntax.kind {
+        ExprKind::Number(written) => written.trim_end_matches(['l', 'L']).parse::<i32>().is_ok(),
+        ExprKind::Unary("-", only) | ExprKind::Binary("/" | "%", only, _) => is_modest(only),
+        ExprKind::Binary("+" | "-" | "*", left, right) => is_modest(left) && is_modest(right),
+        ExprKind::Call(callee, _) => {
+            matches!(&callee.kind, ExprKind::Member { name, .. } if SIZES.contains(&name.as_str()))
+        }
+        _ => false,
+    }
+}
+
+fn is_floating(syntax: &Expr) -> bool {
+    matches!(&syntax.kind, ExprKind::Number(written) if written.contains('.'))
 }
 
 /// Only white space and brackets stand between an operand and its operator.
@@ -87,6 +123,13 @@ pub(crate) fn call_on_operands<'a>(text: &str, part: &Expr, opener: Cow<'a, str>
     let mut edits = call_on(part, opener);
     edits.push((text[..operator].trim_end().len()..text.len() - rest.len(), ", ".into()));
     edits
+}
+
+/// Puts the call that `opener` starts in the place of square brackets.
+pub(crate) fn call_on_index<'a>(text: &str, part: &Expr, opener: Cow<'a, str>) -> Vec<Edit<'a>> {
+    let ExprKind::Index(list, _) = &part.kind else { return Vec::new() };
+    let (Range { start, end }, bracket) = (part.range.clone(), after(text, list.range.end, "["));
+    vec![(start..start, opener), (bracket..bracket + 1, ", ".into()), (end - 1..end, ")".into())]
 }
 
 /// The operand, if this casts one to a 32-bit integer.

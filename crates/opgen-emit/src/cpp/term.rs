@@ -3,11 +3,15 @@
 
 use opgen_model::shape::{Builtin, Operator, Parameter, Rule, Term, TermKind, Ty, Width};
 
-use super::string;
+use super::{guards, string};
 use crate::printing::{Printed, Strength, joined};
 
 /// A value that may be kept with `auto`, and so has an integer type as wide as its author's.
 pub fn symbolic(term: &Term) -> String {
+    // The sizes of a tensor that a call gives would outlive it.
+    if term.ty.is_shape() && term.calls_aten() {
+        return owned(term);
+    }
     if term.width == Width::Int32 { text(term) } else { wide(term).text }
 }
 
@@ -176,7 +180,22 @@ fn binary(operator: Operator, [left, right]: &[Term; 2]) -> Printed {
         }
         _ => print(right),
     };
+    let grows = matches!(operator, Operator::Add | Operator::Subtract | Operator::Multiply);
+    if grows && left.ty == Ty::Int && !(is_modest(left) && is_modest(right)) {
+        return call(guards::checked(operator_symbol(operator)), [first.text, second.text]);
+    }
     Printed::infix(first, operator, operator_symbol(operator), second)
+}
+
+/// Whether it is made only of literals that fit an `int` and of tensors' sizes, which memory keeps far from a limit.
+fn is_modest(term: &Term) -> bool {
+    use Builtin::*;
+    match &term.kind {
+        TermKind::Apply(Size | Numel | Dim | Stride | Length | ElementSize, _) => true,
+        TermKind::Binary(Operator::Divide | Operator::Remainder, operands) => is_modest(&operands[0]),
+        TermKind::Binary(_, operands) => operands.iter().all(is_modest),
+        _ => is_narrow(term),
+    }
 }
 
 pub fn operator_symbol(operator: Operator) -> &'static str {

@@ -47,6 +47,6 @@ fn opener(adjustment: Adjustment) -> Option<String> {
         Adjustment::OptionalView(item) => Some(format!("opgen::optional_view<{item}>(")),
         Adjustment::Copied => Some("opgen::copy_of<at::Tensor>(".to_owned()),
         // The guards of every expression see to these.
-        Adjustment::Present | Adjustment::Divisor | Adjustment::UnknownDivision => None,
+        Adjustment::Present | Adjustment::Item | Adjustment::Divisor | Adjustment::UnknownDivision => None,
     }
 }

@@ -29,6 +29,7 @@ pub(super) fn text(formula: &TypedFormula, schema: &Schema) -> String {
             let opener = opener(adjustment, part);
             edits.extend(match adjustment {
                 Adjustment::UnknownDivision => guards::call_on_operands(text, part, opener.into()),
+                Adjustment::Item => guards::call_on_index(text, part, opener.into()),
                 _ => guards::call_on(part, opener.into()),
             });
         }
@@ -61,6 +62,10 @@ fn opener(adjustment: Adjustment, part: &Expr) -> String {
         Adjustment::Present => lambda(
             "auto",
             r#"TORCH_CHECK(opgen_x.has_value(), "an optional argument is needed, but it is None"); return opgen_x;"#,
+        ),
+        Adjustment::Item => lambda(
+            "const auto& opgen_y, std::size_t",
+            r#"TORCH_CHECK(opgen_x < opgen_y.size(), "a subscript is out of range"); return opgen_y[opgen_x];"#,
         ),
         Adjustment::Divisor => lambda("auto", &format!("{NONZERO} return opgen_x;")),
         Adjustment::UnknownDivision => {

@@ -6,11 +6,16 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics};
 
 use crate::shape::Expression;
 
+const VIEWS_OF_TENSORS: [&str; 4] = ["sizes", "sym_sizes", "strides", "sym_strides"];
+
 pub(super) fn check(expression: &Expression, name: &str, report: &mut Diagnostics) {
     let (Expression::Understood(cpp, _) | Expression::Foreign(cpp, _)) = expression else { return };
     if let Some(temporary) = viewed_temporary(&cpp.syntax) {
         let message = format!("`{name}` views this temporary, which is gone by the next statement");
-        let help = "give the list a name of its own in `new_params`, as a `c10::SmallVector<int64_t, 8>`";
+        let help = match owns(temporary) || matches!(temporary.kind, ExprKind::Braces(..)) {
+            true => "give the list a name of its own in `new_params`, as a `c10::SmallVector<int64_t, 8>`",
+            false => "give the tensor a name of its own in `new_params`",
+        };
         report.push(
             Diagnostic::new(Code::DanglingList, cpp.text.span_of(temporary.range.clone()), message)
                 .help(help),
@@ -26,6 +31,10 @@ fn viewed_temporary(syntax: &Expr) -> Option<&Expr> {
             (ExprKind::Member { name, .. }, [only]) if name == "value_or" => {
                 viewed_temporary(only).or(owns(only).then_some(only))
             }
+            (ExprKind::Member { object, name, .. }, []) if VIEWS_OF_TENSORS.contains(&name.as_str()) => {
+                makes_tensor(object).then_some(object)
+            }
+            (ExprKind::Member { object, name, .. }, _) if name == "slice" => viewed_temporary(object),
             _ => None,
         },
         // Where one branch is a view, C++ turns the other into one too.
@@ -35,6 +44,27 @@ fn viewed_temporary(syntax: &Expr) -> Option<&Expr> {
             })
         }
         _ => None,
+    }
+}
+
+/// As opposed to naming one, or taking one out of a list or an optional.
+fn makes_tensor(syntax: &Expr) -> bool {
+    match &syntax.kind {
+        ExprKind::Call(callee, arguments) => match &callee.kind {
+            ExprKind::Member { object, name, .. }
+                if ["value", "value_or", "at", "get", "front", "back"].contains(&name.as_str()) =>
+            {
+                makes_tensor(object) || (name == "value_or" && arguments.iter().any(makes_tensor))
+            }
+            ExprKind::Name(name) if name.starts_with("std::get<") || name.ends_with("Tensor") => {
+                arguments.iter().any(makes_tensor)
+            }
+            _ => true,
+        },
+        ExprKind::Index(list, _) => makes_tensor(list),
+        ExprKind::Ternary(_, then, otherwise) => makes_tensor(then) || makes_tensor(otherwise),
+        ExprKind::Binary(operator, ..) => *operator != ",",
+        _ => false,
     }
 }
 

@@ -15,6 +15,7 @@ mod fork_writes;
 mod formula;
 mod formula_scope;
 mod gaps;
+mod hazards;
 mod index;
 mod kernel;
 mod launch;

@@ -42,8 +42,7 @@ pub(super) fn decide(
     passing.has_parity = in_fork
         && matches!(source, Source::Exec { has_own_keys: false })
         && suits_the_reference(launch, recipe)
-        // op-plugin's text would crash on a zero divisor.
-        && !recipe.expressions().any(Expression::may_divide_by_zero)
+        && !super::hazards::needs_guards(&op.schema, recipe)
         && launch
             .calls()
             .flat_map(|call| &call.operands)

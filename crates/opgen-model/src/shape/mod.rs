@@ -40,7 +40,7 @@ pub(crate) use scope::{Place, Scope, is_undeclared};
 pub use term::{Builtin, Operator, Term, TermKind, Ty, Width};
 pub use value::{Contents, Placement, SampleValue};
 
-use opgen_syntax::expr::{Expr, ExprKind};
+use opgen_syntax::expr::Expr;
 use opgen_syntax::{Span, Text};
 
 /// An expression of a spec.
@@ -115,22 +115,6 @@ impl Expression {
             Self::Understood(cpp, _) | Self::Foreign(cpp, _) => Some(cpp),
             Self::Own(_) => None,
         }
-    }
-
-    /// Whether it may divide an integer by zero, or take such a remainder.
-    pub(crate) fn may_divide_by_zero(&self) -> bool {
-        let mut may = false;
-        match self {
-            Self::Understood(_, term) | Self::Own(term) => term.walk(&mut |part| {
-                if let TermKind::Binary(Operator::Divide | Operator::Remainder, operands) = &part.kind {
-                    may |= part.ty == Ty::Int && !operands[1].is_nonzero_constant();
-                }
-            }),
-            Self::Foreign(cpp, _) => cpp.syntax.walk(&mut |part| {
-                may |= matches!(&part.kind, ExprKind::Binary("/" | "%", _, divisor) if !divisor.is_nonzero_number());
-            }),
-        }
-        may
     }
 
     /// Returns the name, if the expression is only a name.

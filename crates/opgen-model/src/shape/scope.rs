@@ -147,7 +147,10 @@ impl<'a> Scope<'a> {
         }
         let whole = lowering.span(&syntax);
         match lowering.in_place(&syntax, place).map(|(term, method)| (term.within(whole), method)) {
-            Ok((term, _)) if !term.compiles => Some(Expression::Own(term)),
+            // As written, the sizes of a tensor that a call gives would outlive it.
+            Ok((term, _)) if !term.compiles || (term.ty.is_shape() && term.calls_aten()) => {
+                Some(Expression::Own(term))
+            }
             Ok((term, implied_method)) => {
                 Some(Expression::Understood(Cpp { text: text.clone(), syntax, implied_method }, term))
             }

@@ -7,7 +7,7 @@ mod tokens;
 
 use std::ops::Range;
 
-pub use parse::{parse, parse_list};
+pub use parse::{in_lambda, parse, parse_list};
 
 #[derive(Clone, Debug)]
 pub struct Expr {

@@ -18,6 +18,8 @@ pub enum Adjustment {
     Copied,
     /// An optional raises if it is absent.
     Present,
+    /// An item of a list raises if its index is out of range.
+    Item,
     /// An integer raises if it is zero.
     Divisor,
     /// A division or remainder raises for a zero, if its operands turn out to be integers.

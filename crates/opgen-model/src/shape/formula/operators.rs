@@ -151,6 +151,13 @@ impl Typing<'_> {
                 Diagnostic::new(Code::TypeMismatch, self.span(syntax), "C++ lists have no negative indices");
             return self.fail(negative.help("write `.back()`, or `.size(-1)` on the tensor"));
         }
+        // PyTorch's generator looks for `grads[0]` in the text, and such a number has been checked. So is any
+        // index of a `Tensor?[]`, by `c10::List`.
+        let is_gradient = list.as_name() == Some("grads") && matches!(index.kind, ExprKind::Number(_));
+        let is_checked = matches!(item, Optional(_)) || is_gradient;
+        if matches!(found.plain(), List(_)) && !is_checked {
+            self.adjust(syntax, Adjustment::Item);
+        }
         item
     }
 }

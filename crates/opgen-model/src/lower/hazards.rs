@@ -1,0 +1,62 @@
+//! Whether an entry's text may crash or read stray memory. Such an entry gets opgen's guards, and so other text than
+//! op-plugin's generator writes. What op-plugin's own entries do is let through.
+
+use opgen_syntax::expr::{self, Expr, ExprKind};
+use opgen_syntax::schema::{BaseType, Schema};
+
+use crate::Recipe;
+use crate::shape::{Cpp, Expression, Operator, TermKind, Ty};
+
+pub(super) fn needs_guards(schema: &Schema, recipe: &Recipe) -> bool {
+    let locals = recipe.locals();
+    let holds_numbers = |list: &Expr| match &list.kind {
+        ExprKind::Name(name) => match (locals.get(name.as_str()), schema.argument(name)) {
+            (Some(local), _) => local.meaning().is_ok_and(|term| term.ty.is_shape()),
+            (None, argument) => {
+                argument.is_some_and(|it| !matches!(it.ty.base(), BaseType::Tensor | BaseType::Bool))
+            }
+        },
+        ExprKind::Call(callee, _) => matches!(callee.kind, ExprKind::Member { .. }),
+        _ => true,
+    };
+    let is_hazard = |expression: &Expression, cpp: &Cpp, part: &Expr| match &part.kind {
+        ExprKind::Binary("/" | "%", _, divisor) => {
+            expression.meaning().is_err() && !divisor.is_nonzero_number()
+        }
+        ExprKind::Index(list, index) => !matches!(index.kind, ExprKind::Number(_)) || holds_numbers(list),
+        ExprKind::Unary("*", object) | ExprKind::Member { object, arrow: true, .. } => {
+            !cpp.text.contains(&format!("{}.has_value()", &cpp.text[object.range.clone()]))
+        }
+        ExprKind::Member { name, .. } => name == "front" || name == "back",
+        _ => false,
+    };
+    recipe.expressions().any(|expression| {
+        let is_unsafe = |cpp: &Cpp| has_part(cpp, &cpp.syntax, &|part| is_hazard(expression, cpp, part));
+        divides_integers(expression) || expression.cpp().is_some_and(is_unsafe)
+    })
+}
+
+fn has_part(cpp: &Cpp, syntax: &Expr, is_wanted: &dyn Fn(&Expr) -> bool) -> bool {
+    let mut has = false;
+    syntax.walk(&mut |part| {
+        has |= match part.kind {
+            ExprKind::Opaque => {
+                expr::in_lambda(&cpp.text, part).iter().any(|it| has_part(cpp, it, is_wanted))
+            }
+            _ => is_wanted(part),
+        }
+    });
+    has
+}
+
+fn divides_integers(expression: &Expression) -> bool {
+    let mut divides = false;
+    if let Ok(term) = expression.meaning() {
+        term.walk(&mut |part| {
+            if let TermKind::Binary(Operator::Divide | Operator::Remainder, operands) = &part.kind {
+                divides |= part.ty == Ty::Int && !operands[1].is_nonzero_constant();
+            }
+        });
+    }
+    divides
+}
