@@ -93,6 +93,20 @@ def listed_in(depfile: Path) -> list[str]:
     return [re.sub(r"\\([ #])", r"\1", word).replace("$$", "$") for word in words if not word.endswith(":")]
 
 
+def named_in(flags: list[str]) -> list[str]:
+    """The files that a command names and a depfile leaves out, such as a static library or a linker script. A shared
+    library is read again whenever it is loaded."""
+    words = [word for flag in flags for word in re.split("[,=@]", flag) if word]
+
+    def values(option: str) -> list[str]:
+        return [word[2:] or after for word, after in zip(words, [*words[1:], ""]) if word.startswith(option)]
+
+    folders = [*values("-L"), *filter(None, os.getenv("LIBRARY_PATH", "").split(":"))]
+    archives = [name[1:] if name.startswith(":") else f"lib{name}.a" for name in values("-l")]
+    paths = [*flags, *words, *values("-T"), *(os.path.join(folder, name) for folder in folders for name in archives)]
+    return [path for path in paths if os.path.isfile(path) and not re.search(r"\.so(\.\d+)*$", path)]
+
+
 class Survey:
     """One look at the disk. Records share most of their headers, so each question is asked once."""
 
@@ -186,11 +200,13 @@ def run_compiler(
     depfile, output = (Path(command[command.index(flag) + 1]) for flag in ("-MF", "-o"))
     with recording(record_of(depfile), output, [compiler_of(command)], command, bases) as inputs:
         depfile.unlink(missing_ok=True)
+        # The output and the depfile are absent now, and so do not count.
+        named = named_in(command[len(compiler_of(command)) :])
         done = subprocess.run(command, **options)
         if done.returncode != 0:
             output.unlink(missing_ok=True)
         if depfile.exists():
-            inputs += [*listed_in(depfile), *(word[1:] for word in command if word.startswith("@"))]
+            inputs += [*listed_in(depfile), *named, *(word[1:] for word in command if word.startswith("@"))]
     return done
 
 

@@ -99,6 +99,44 @@ auto modulo(const A& a, const B& b)
     return a % b;
 }
 
+// `overflows` is one of the compiler's checked operations. A symbolic size has no limit.
+template <class A, class B, class Operation>
+void check_overflow([[maybe_unused]] const A& a, [[maybe_unused]] const B& b, [[maybe_unused]] Operation overflows)
+{
+    if constexpr (std::is_integral_v<A> && std::is_integral_v<B>) {
+        decltype(a + b) result;
+        TORCH_CHECK(
+            std::is_unsigned_v<decltype(result)> || !overflows(+a, +b, &result), "integer arithmetic on ", +a, " and ",
+            +b, " overflows");
+    } else if constexpr (is_number<A> && is_number<B> && !std::is_floating_point_v<A> && !std::is_floating_point_v<B>) {
+        const auto first = c10::SymInt(a).maybe_as_int(), second = c10::SymInt(b).maybe_as_int();
+        if (first && second) {
+            check_overflow(*first, *second, overflows);
+        }
+    }
+}
+
+template <class A, class B>
+auto plus(const A& a, const B& b)
+{
+    check_overflow(a, b, [](auto x, auto y, auto* result) { return __builtin_add_overflow(x, y, result); });
+    return a + b;
+}
+
+template <class A, class B>
+auto minus(const A& a, const B& b)
+{
+    check_overflow(a, b, [](auto x, auto y, auto* result) { return __builtin_sub_overflow(x, y, result); });
+    return a - b;
+}
+
+template <class A, class B>
+auto times(const A& a, const B& b)
+{
+    check_overflow(a, b, [](auto x, auto y, auto* result) { return __builtin_mul_overflow(x, y, result); });
+    return a * b;
+}
+
 template <class List, class Index>
 decltype(auto) element(List&& list, const Index& index)
 {
