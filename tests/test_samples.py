@@ -1,8 +1,10 @@
-"""The encodings that the generated tests write themselves, since torch's CPU has no cast to them."""
+"""The helpers of the generated tests, on their own: the encodings that they write, and what they compare."""
 
 import runpy
+import sys
 
 import pytest
+from conftest import package_folder
 
 
 @pytest.fixture(scope="module")
@@ -34,3 +36,47 @@ def test_a_dtype_that_torch_lacks_is_named(samples):
     tensors = [samples["Random"](dtype, [2]) for dtype in (known, absent)]
     assert samples["absent_dtypes"]({"x": tensors[0], "dtype": known}) == []
     assert samples["absent_dtypes"]({"xs": tensors}) == samples["absent_dtypes"]({"dtype": absent}) == ["float3"]
+
+
+NUMBERS = """
+import torch, torch_npu
+from opgen_checks import Call, Random, meta
+
+library = torch.library.Library("numbers", "DEF")
+REAL = (1 << 30, True, 0.1, [1, 2], None)
+
+
+def verdict(name, predicted, tags=()):
+    library.define(f"{name}(Tensor x) -> (Tensor, int, bool, float, int[], int?)", tags=tags)
+    library.impl(name, lambda x: (x.new_empty([2]), *REAL), "PrivateUse1")
+    library.impl(name, lambda x: (x.new_empty([2]), *predicted), "Meta")
+    try:
+        meta(Call(f"numbers::{name}", {"x": Random(torch.float32, [2])}))
+    except AssertionError as error:
+        return error
+    return "agrees"
+
+
+print(verdict("right", REAL))
+CHANGES = [(2, 0.1 + 1e-9), (0, (1 << 30) + 1), (1, False), (2, 0.11), (3, [1, 3]), (3, [1]), (4, 0)]
+for number, (at, value) in enumerate(CHANGES):
+    print(verdict(f"changed_{number}", (*REAL[:at], value, *REAL[at + 1 :])))
+print(verdict("drawn", (0, *REAL[1:]), [torch.Tag.nondeterministic_seeded]))
+"""
+
+
+def test_the_meta_check_compares_results_that_are_no_tensors(opgen, cxx, repo):
+    package_folder("torch_npu")
+    tests = {"PYTHONPATH": str(repo / "generated/test/test_generated_ops")}
+    done = opgen("host", "--python", sys.executable, "--", "python", "-c", NUMBERS, env=tests, timeout=900)
+    assert done.stdout.splitlines() == [
+        "agrees",
+        "agrees",
+        "result 1: Meta gives 1073741825, but the op gives 1073741824",
+        "result 2: Meta gives False, but the op gives True",
+        "result 3: Meta gives 0.11, but the op gives 0.1",
+        "result 5: Meta gives 3, but the op gives 2",
+        "Meta gives 6 results, but the op gives 7",
+        "result 6: Meta gives 0, but the op gives None",
+        "agrees",
+    ], done.stderr

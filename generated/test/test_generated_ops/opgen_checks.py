@@ -408,29 +408,34 @@ def gradients(call):
 
 
 def meta(call):
-    """The Meta function predicts the sizes, dtypes and strides of the real results, whatever the inputs' strides."""
+    """The Meta function predicts the real results, all but the elements of tensors, whatever the inputs' strides."""
 
     def results(device, layout):
-        return tensors_in(call.outcome(call.arguments(device, layout=layout)))
+        return call.outcome(call.arguments(device, layout=layout))
 
-    def essence(tensor):
-        strides = [stride for size, stride in zip(tensor.shape, tensor.stride()) if size > 1 and tensor.numel()]
-        return tensor.shape, tensor.dtype, strides
+    def essence(result):
+        if not isinstance(result, torch.Tensor):
+            # Meta cannot know what a random op draws, such as a seed.
+            return type(result) if torch.Tag.nondeterministic_seeded in call.op.tags else result
+        strides = [stride for size, stride in zip(result.shape, result.stride()) if size > 1 and result.numel()]
+        return result.shape, result.dtype, strides
 
-    def spelled(tensor):
-        return f"{tensor.dtype}{list(tensor.shape)} with strides {list(tensor.stride())}"
+    def spelled(result):
+        is_tensor = isinstance(result, torch.Tensor)
+        return f"{result.dtype}{list(result.shape)} with strides {list(result.stride())}" if is_tensor else repr(result)
 
     for layout in accepted_layouts(call):
         predicted, real = results("meta", layout), results("npu", layout)
         with naming(layout):
-            assert len(predicted) == len(real), f"Meta gives {len(predicted)} tensors, but the op gives {len(real)}"
+            assert len(predicted) == len(real), f"Meta gives {len(predicted)} results, but the op gives {len(real)}"
             for index, (ours, theirs) in enumerate(zip(predicted, real)):
-                assert essence(ours) == essence(theirs), (
+                wanted = essence(theirs)
+                assert essence(ours) == (pytest.approx(wanted, nan_ok=True) if isinstance(wanted, float) else wanted), (
                     f"result {index}: Meta gives {spelled(ours)}, but the op gives {spelled(theirs)}"
                 )
     if call.takes_unknown_sizes:
         traced = sizes_from_data(lambda arguments: tensors_in(call.outcome(arguments)), call.arguments("meta"))
-        real = [list(tensor.shape) for tensor in results("meta", Layout.PLAIN)]
+        real = [list(tensor.shape) for tensor in tensors_in(results("meta", Layout.PLAIN))]
         assert traced == real, f"on sizes that come from data, Meta gives {traced}, and not {real}"
 
 

@@ -76,9 +76,9 @@ def store(memory: torch.Tensor, values: torch.Tensor) -> None:
 
 
 def describe(value: Any) -> Any:
-    """A size that depends on data is None."""
+    """A size or a number that depends on data is None."""
     if not isinstance(value, torch.Tensor):
-        return None if value is None else {"value": plain(value) if isinstance(value, (int, float)) else None}
+        return None if value is None else {"value": plain(value) if isinstance(value, (int, float, str)) else None}
 
     def known(numbers: Any) -> list[int | None]:
         return [number if isinstance(number, int) else None for number in numbers]
@@ -159,6 +159,11 @@ class Call:
         self.take_launches()
         return read_log()
 
+    def predicted(self, result: Any) -> Any:
+        """Meta cannot know what a random op draws, such as a seed."""
+        is_drawn = isinstance(result, (int, float)) and torch.Tag.nondeterministic_seeded in self.op.tags
+        return {"value": None} if is_drawn else describe(result)
+
     def run_meta(self) -> Json:
         outcome: Json = {"meta": None, "meta_error": None, "meta_source": None}
 
@@ -173,7 +178,7 @@ class Call:
                 arguments = self.arguments(is_fake=True)
                 sys.setprofile(note_source)
                 try:
-                    outcome["meta"] = [describe(result) for result in self.results(arguments)]
+                    outcome["meta"] = [self.predicted(result) for result in self.results(arguments)]
                 finally:
                     sys.setprofile(None)
         except UnsupportedOperatorException:

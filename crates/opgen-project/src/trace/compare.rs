@@ -7,24 +7,27 @@ use super::outcome::{Argument, Content, Kernel, Outcome, Tensor, Value};
 
 const SIDES: [&str; 2] = ["this op", "the installed op"];
 
-/// Results that are not tensors are not compared, since Meta has to make up a value such as a seed.
+/// A number that Meta leaves unknown equals any. C++ and Python may round a real number differently.
 pub(super) fn with_meta(ours: &[Option<Value>], meta: &[Option<Value>]) -> Vec<String> {
-    results(["the adapter", "Meta"], ours, meta, false)
+    results(["the adapter", "Meta"], ours, meta, |ours, meta| match ours.as_f64().zip(meta.as_f64()) {
+        Some((real, predicted)) if ours.is_f64() => (real - predicted).abs() <= real.abs() * 1e-6,
+        _ => meta.is_null() || ours == meta,
+    })
 }
 
 fn results(
     [one, other]: [&str; 2],
     ours: &[Option<Value>],
     theirs: &[Option<Value>],
-    compares_numbers: bool,
+    is_same_value: fn(&serde_json::Value, &serde_json::Value) -> bool,
 ) -> Vec<String> {
     if ours.len() != theirs.len() {
         return vec![format!("{one} gives {}, and {other} {}", plural(ours.len(), "result"), theirs.len())];
     }
     let differs = |pair: &(usize, (&Option<Value>, &Option<Value>))| match pair.1 {
         (Some(Value::Tensor(ours)), Some(Value::Tensor(theirs))) => !are_alike(ours, theirs),
-        (Some(Value::Tensor(_)), _) | (_, Some(Value::Tensor(_))) => true,
-        (ours, theirs) => compares_numbers && Value::describe(ours) != Value::describe(theirs),
+        (Some(Value::Other { value }), Some(Value::Other { value: other })) => !is_same_value(value, other),
+        (ours, theirs) => ours.is_some() || theirs.is_some(),
     };
     let describe = |(index, (ours, theirs))| {
         format!(
@@ -53,7 +56,7 @@ pub(super) fn adapters(ours: &Outcome, theirs: &Outcome) -> Vec<String> {
             vec![format!("{} launches [{}], and {} [{}]", SIDES[0], names(ours), SIDES[1], names(theirs))]
         }
     };
-    differences.extend(results(SIDES, own_results, their_results, true));
+    differences.extend(results(SIDES, own_results, their_results, PartialEq::eq));
     differences
 }
 

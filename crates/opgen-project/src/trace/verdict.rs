@@ -77,9 +77,10 @@ impl Judgement {
             return Some("the op has no Meta".to_owned());
         };
         self.add(Code::MetaDiffers, compare::with_meta(results, meta));
-        let is_number = |result: &Option<Value>| matches!(result, Some(Value::Other { .. }));
-        (!results.is_empty() && results.iter().all(is_number))
-            .then(|| "the op returns no tensor, and Meta cannot know other values".to_owned())
+        let is_unknown =
+            |result: &Option<Value>| matches!(result, Some(Value::Other { value }) if value.is_null());
+        (!meta.is_empty() && meta.iter().all(is_unknown))
+            .then(|| "the op returns no tensor, and Meta cannot know its values".to_owned())
     }
 
     /// If the comparison cannot be made in full, this returns the reason.
@@ -127,7 +128,13 @@ mod tests {
             (json!({ "error": "ValueError", "meta_error": "ValueError" }), NotChecked),
             (json!({ "error": "ValueError", "meta": rows(2) }), NotChecked),
             (json!({ "results": rows(2) }), NotChecked),
-            (json!({ "results": [{ "value": 1 }], "meta": [{ "value": 2 }] }), NotChecked),
+            (json!({ "results": [{ "value": 1 }], "meta": [{ "value": null }] }), NotChecked),
+            (json!({ "results": [{ "value": 1 }], "meta": [{ "value": 1 }] }), Passed),
+            (json!({ "results": [{ "value": 1 << 30 }], "meta": [{ "value": (1 << 30) + 1 }] }), Failed),
+            (json!({ "results": [{ "value": true }], "meta": [{ "value": false }] }), Failed),
+            (json!({ "results": [{ "value": 0.1_f32 }], "meta": [{ "value": 0.1 }] }), Passed),
+            (json!({ "results": [{ "value": 0.1 }], "meta": [{ "value": 0.11 }] }), Failed),
+            (json!({ "results": [{ "value": 1 }], "meta": [null] }), Failed),
         ] {
             assert_eq!(Judgement::of(&ran(fields.clone()), None).verdict(), verdict, "{fields}");
         }
