@@ -37,8 +37,9 @@ def test_cases(host, cases, queue, soc):
 
 def test_a_950_starts(host):
     script = "import torch, torch_npu; print(torch.npu.get_device_name(), (torch.ones(1).npu() + 1).item())"
+    script += "; print(torch.npu.get_device_limit(0))"
     done = host("python", "-c", script, env={"OPGEN_HOST_SOC": "Ascend950PR_9599"})
-    assert done.stdout == "Ascend950PR_9599 2.0\n", done.stderr
+    assert done.stdout == "Ascend950PR_9599 2.0\n{'cube_core_num': 36, 'vector_core_num': 72}\n", done.stderr
 
 
 def test_the_manual_lists_the_kernels_that_exist(host, repo):

@@ -69,7 +69,8 @@ def test_streams_and_events():
 
 
 def test_a_device_and_a_stream_have_all_the_cores():
-    cores = {"cube_core_num": 24, "vector_core_num": 48}
+    cube, vector = (8, 7) if os.environ["OPGEN_HOST_SOC"] == "Ascend310P3" else (24, 48)
+    cores = {"cube_core_num": cube, "vector_core_num": vector}
     assert torch.npu.get_device_limit(0) == torch.npu.get_stream_limit(torch.npu.Stream()) == cores
 
 

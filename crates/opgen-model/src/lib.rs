@@ -61,7 +61,7 @@ pub use recipe::{
 };
 pub use sample::{Call, Sample};
 pub use shape::{Contents, Placement, SampleValue};
-pub use soc::Soc;
+pub use soc::{Cores, Soc};
 pub use spec::functions::Autocast;
 pub use spec::settings::{Flavor, Settings, TargetKind};
 pub use strides::Strides;

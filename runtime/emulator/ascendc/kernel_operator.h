@@ -4,22 +4,6 @@
 
 #include "opgen_core.h"
 
-#if __NPU_ARCH__ == 2201
-#define __CCE_AICORE__ 220
-#define __DAV_C220_VEC__ 1
-#define __DAV_VEC__ 1
-#elif __NPU_ARCH__ == 2002
-#define __CCE_AICORE__ 200
-#define __DAV_M200__ 1
-#elif __NPU_ARCH__ == 3510
-#define __CCE_AICORE__ 310
-#define __DAV_C310__ 1
-#define __DAV_C310_VEC__ 1
-#define __DAV_VEC__ 1
-#else
-#error "on the host, __NPU_ARCH__ is 2201 (A2, A3), 2002 (310P) or 3510 (950)"
-#endif
-
 // The CPU has one address space and one kind of core.
 #define __global__
 #define __aicore__

@@ -8,10 +8,15 @@
 #include <string>
 #include <vector>
 
+#include "../chips.h"
 #include "opgen/memory.h"
 
 #ifndef __NPU_ARCH__
 #define __NPU_ARCH__ 2201
+#endif
+#include "opgen_arch.h"
+#ifndef __CCE_AICORE__
+#error "on the host, __NPU_ARCH__ is 2201 (A2, A3), 2002 (310P) or 3510 (950)"
 #endif
 
 namespace AscendC {
@@ -21,12 +26,11 @@ class TPipe;
 namespace opgen::host {
 
 constexpr bool kIs310P = __NPU_ARCH__ == 2002, kIs950 = __NPU_ARCH__ == 3510;
+constexpr Chip kChip = chip_of_arch(__NPU_ARCH__);
 
-constexpr uint32_t kLocalBytes = (kIs310P ? 256 : kIs950 ? 248 : 192) << 10;
-// The start of a workspace, which is CANN's and not the kernel's.
-constexpr uint32_t kSystemWorkspaceBytes = (kIs310P ? 2 : 16) << 20;
-// How many blocks run at once on the largest chip of the family. The others wait for one to end.
-constexpr uint32_t kMostCores = kIs310P ? 15 : kIs950 ? 72 : 48;
+constexpr uint32_t kLocalBytes = kChip.ub_bytes;
+// How many blocks run at once. The others wait for one to end.
+constexpr uint32_t kMostCores = kChip.vector_cores + (kChip.is_coupled ? kChip.cube_cores : 0);
 
 constexpr uint32_t kBlockBytes = 32;
 constexpr uint32_t kRepeatBytes = 256;

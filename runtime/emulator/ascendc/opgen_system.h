@@ -100,7 +100,7 @@ namespace AscendC {
 
 constexpr int32_t MIX = 0, AIC = 1, AIV = 2;
 constexpr uint32_t TOTAL_UB_SIZE = emu::kLocalBytes;
-constexpr size_t RESERVED_WORKSPACE = emu::kSystemWorkspaceBytes;
+constexpr size_t RESERVED_WORKSPACE = emu::kChip.system_workspace_bytes;
 
 inline int64_t GetBlockIdx() { return emu::core().block; }
 inline int64_t GetBlockNum() { return emu::core().grid.blocks; }

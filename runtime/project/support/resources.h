@@ -29,21 +29,10 @@ inline int64_t core_count(CoreKind kind)
 
 inline int64_t cube_core_count() { return core_count(CoreKind::kCube); }
 
-// On the older chips, one core has both units.
-inline int64_t vector_core_count()
-{
-    const bool is_coupled = soc() == "ascend310p" || soc() == "ascend310b" || soc() == "ascend910";
-    return core_count(is_coupled ? CoreKind::kCube : CoreKind::kVector);
-}
+inline int64_t vector_core_count() { return core_count(family().is_coupled ? CoreKind::kCube : CoreKind::kVector); }
 
 // In bytes, of one vector core's unified buffer.
-inline int64_t ub_size()
-{
-    const int64_t kib = soc() == "ascend910b" || soc() == "ascend910_93" ? 192
-                        : soc() == "ascend950" || soc() == "ascend310b"  ? 248
-                                                                         : 256;
-    return kib << 10;
-}
+inline int64_t ub_size() { return family().ub_bytes; }
 
 }  // namespace opgen
 #pragma GCC visibility pop

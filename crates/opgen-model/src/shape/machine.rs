@@ -5,6 +5,7 @@ use opgen_syntax::{Code, Diagnostic};
 
 use super::lower::{Lowered, Lowering};
 use super::{Builtin, Form, Term, TermKind, Ty, Width};
+use crate::Soc;
 
 /// The function that says whether CANN has a kernel.
 const HAS_KERNEL: &str = "check_aclnn_kernel_available";
@@ -40,14 +41,6 @@ const FORMAT_ALIASES: [&str; 4] = [
     "npu_preparation::get_tensor_npu_format",
     "at_npu::native::get_npu_format",
     "at_npu::native::custom_ops::get_npu_format",
-];
-
-/// The values of `c10_npu::SocVersion`, without `Ascend`.
-#[rustfmt::skip]
-const CHIPS: &[&str] = &[
-    "910PremiumA", "910ProA", "910A", "910ProB", "910B", "310P1", "310P2", "310P3", "310P4", "310P5", "310P7",
-    "910B1", "910B2", "910B2C", "910B3", "910B4", "910B4_1", "310B1", "310B2", "310B3", "310B4", "910_9391",
-    "910_9392", "910_9381", "910_9382", "910_9372", "910_9362", "910_9363", "910_95", "950",
 ];
 
 pub(super) fn short(name: &str) -> &str {
@@ -89,8 +82,10 @@ impl Lowering<'_> {
     /// Returns `None` if `written` is not a chip. A chip has no number here, since only an adapter compares one.
     pub fn chip(&self, written: &str, syntax: &Expr) -> Option<Lowered> {
         let name = written.trim_start_matches("c10_npu::").strip_prefix("SocVersion::")?;
-        let chip = CHIPS.iter().find(|chip| name.eq_ignore_ascii_case(&format!("Ascend{chip}")))?;
-        let meant = format!("c10_npu::SocVersion::Ascend{chip}");
+        let chips = Soc::SERIES.iter().flat_map(|(_, chips)| *chips).chain(&["910_95", "950"]);
+        let mut values = chips.map(|chip| format!("Ascend{}", chip.replace('-', "_")));
+        let meant =
+            format!("c10_npu::SocVersion::{}", values.find(|value| name.eq_ignore_ascii_case(value))?);
         if short(&meant) != name {
             let unknown =
                 Diagnostic::new(Code::UnknownName, self.span(syntax), format!("`{name}` is not a chip"));

@@ -6,12 +6,11 @@
 #include <map>
 #include <mutex>
 
+#include "../../chips.h"
 #include "acl/runtime.h"
 
 namespace opgen_host {
 namespace {
-
-constexpr uint32_t kCubeCores = 24, kVectorCores = 48;
 
 // The layout of aclCANNPackageVersion.
 struct PackageVersion {
@@ -43,6 +42,15 @@ std::string choose_soc()
 
 auto& soc = *new std::string(choose_soc());
 
+// It is torch_npu that refuses a name which it does not know, so any row will do for one.
+const opgen::host::Chip& chip()
+{
+    for (const auto& known : opgen::host::kChips) {
+        if (soc.rfind(known.prefix, 0) == 0) return known;
+    }
+    return opgen::host::kChips[0];
+}
+
 const char* cann_version()
 {
     const char* chosen = std::getenv("OPGEN_HOST_CANN");
@@ -63,7 +71,7 @@ Status core_limit(Stream* stream, int kind, uint32_t* cores)
     if (kind != 0 && kind != 1) return fail(kInvalidParameter, "unknown kind of core");
     std::lock_guard lock(settings_mutex);
     const auto limit = stream_limits.find({stream, kind});
-    *cores = limit != stream_limits.end() ? limit->second : kind == 0 ? kCubeCores : kVectorCores;
+    *cores = limit != stream_limits.end() ? limit->second : kind == 0 ? chip().cube_cores : chip().vector_cores;
     return kOk;
 }
 
@@ -135,8 +143,7 @@ EXPORT Status aclrtDeviceCanAccessPeer(int32_t* can, int32_t id, int32_t peer)
 
 EXPORT Status aclGetDeviceCapability(uint32_t, int capability, int64_t* value)
 {
-    // The third is bytes of L2 cache.
-    constexpr int64_t values[] = {kCubeCores, kVectorCores, 192 << 20};
+    const int64_t values[] = {chip().cube_cores, chip().vector_cores, chip().l2_bytes};
     if (capability < 0 || capability > 2) return fail(kInvalidParameter, "unknown device capability");
     *value = values[capability];
     return kOk;

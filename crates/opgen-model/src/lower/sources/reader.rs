@@ -11,7 +11,8 @@ use super::request::{Request, Subject};
 use super::{Reading, Unit};
 use crate::{Compilation, Folder, KernelFile, Soc};
 
-const PRELUDE: &str = include_str!("prelude.h");
+const PRELUDE: &str =
+    concat!(include_str!("../../../../../runtime/emulator/ascendc/opgen_arch.h"), include_str!("prelude.h"));
 
 pub(super) struct Reader<'a> {
     folder: &'a Folder<'a>,

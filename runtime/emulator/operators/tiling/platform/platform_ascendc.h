@@ -1,4 +1,4 @@
-// What a tiling function asks about the chip. The figures are those of one chip of each family.
+// What a tiling function asks about the chip.
 
 #pragma once
 
@@ -21,13 +21,15 @@ enum class SocVersion {
 };
 
 class PlatformAscendC {
+    static constexpr const opgen::host::Chip& kChip = opgen::host::kChip;
+
 public:
     explicit PlatformAscendC(fe::PlatFormInfos*) {}
 
     uint32_t GetCoreNum() const { return GetCoreNumAiv(); }
-    uint32_t GetCoreNumAiv() const { return opgen::host::kIs310P ? 8 : 48; }
-    uint32_t GetCoreNumAic() const { return opgen::host::kIs310P ? 8 : 24; }
-    uint32_t GetLibApiWorkSpaceSize() const { return opgen::host::kSystemWorkspaceBytes; }
+    uint32_t GetCoreNumAiv() const { return kChip.is_coupled ? kChip.cube_cores : kChip.vector_cores; }
+    uint32_t GetCoreNumAic() const { return kChip.cube_cores; }
+    uint32_t GetLibApiWorkSpaceSize() const { return kChip.system_workspace_bytes; }
     NpuArch GetCurNpuArch() const { return static_cast<NpuArch>(__NPU_ARCH__); }
 
     SocVersion GetSocVersion() const
@@ -36,10 +38,11 @@ public:
         return kIs310P ? SocVersion::ASCEND310P : kIs950 ? SocVersion::ASCEND950 : SocVersion::ASCEND910B;
     }
 
-    // But for the unified buffer, these are an A2's on every chip: a vector kernel has no use of them.
+    // L0A and L0B are the same on every chip.
     void GetCoreMemSize(CoreMemType memory, uint64_t& bytes) const
     {
-        constexpr uint64_t kBytes[] = {64 << 10, 64 << 10, 128 << 10, 512 << 10, 192 << 20, opgen::host::kLocalBytes};
+        constexpr uint64_t kBytes[] = {64 << 10,       64 << 10,       kChip.l0c_bytes,
+                                       kChip.l1_bytes, kChip.l2_bytes, kChip.ub_bytes};
         bytes = kBytes[static_cast<int>(memory)];
     }
 };
