@@ -5,6 +5,8 @@ use std::cmp::Reverse;
 use std::path::Path;
 use std::{env, fs};
 
+use opgen_model::cann::DataType;
+use opgen_model::shape::{AclDtype, Dtype};
 use opgen_model::{Cores, Soc};
 
 /// The rows stand between two comments, and are indented as the first is.
@@ -63,4 +65,32 @@ fn a_project_has_the_families() {
 fn a_project_has_the_series() {
     let row = |(first, chips): &(u16, &[&str])| format!("{{{first}, {{\"{}\"}}}},", chips.join("\", \""));
     ensure_rows("project/support/npu_machine.cpp", Soc::SERIES.iter().map(row));
+}
+
+#[test]
+fn a_project_has_the_dtypes() {
+    let row = |acl: &AclDtype| {
+        // An element of torch's 4-bit float is two of CANN's.
+        let same = acl.dtype().filter(|dtype| dtype.bytes * 8 == acl.bits());
+        let name = same.map_or(acl.name.to_lowercase(), |dtype| dtype.torch.to_owned());
+        let scalar_type = same.map_or(-1, |dtype| dtype.code.into());
+        format!("{{{}, {:?}, {name:?}, {}, {scalar_type}}},", acl.value, acl.name, acl.bits())
+    };
+    ensure_rows("project/support/acl_dtypes.h", AclDtype::ALL.iter().map(row));
+}
+
+#[test]
+fn an_operators_kernel_has_the_dtypes() {
+    let row = |acl: &AclDtype| format!("#define DT_{} {}", acl.name, acl.value);
+    ensure_rows("emulator/ascendc/opgen_operand_types.h", AclDtype::ALL.iter().map(row));
+}
+
+#[test]
+fn an_operator_knows_each_dtype_that_torch_shares_with_cann() {
+    let shared: Vec<(&AclDtype, Dtype)> =
+        AclDtype::ALL.iter().filter_map(|acl| Some((acl, acl.dtype()?))).collect();
+    assert_eq!(shared.len(), AclDtype::ALL.iter().filter(|acl| acl.torch.is_some()).count());
+    for (acl, dtype) in shared {
+        assert_eq!(DataType::of(dtype).map(|ty| ty.ge), Some(format!("DT_{}", acl.name).as_str()));
+    }
 }

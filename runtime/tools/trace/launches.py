@@ -11,13 +11,6 @@ Json = Dict[str, Any]
 # The name and the C type of each argument of a launch. The type is None where the log does not give it.
 Signature = List[Tuple[str, Optional[str]]]
 
-# aclDataType, by torch's name where torch has the type.
-DTYPES = {
-    0: "float32", 1: "float16", 2: "int8", 3: "int32", 4: "uint8", 6: "int16", 7: "uint16", 8: "uint32", 9: "int64",
-    10: "uint64", 11: "float64", 12: "bool", 13: "string", 16: "complex64", 17: "complex128", 27: "bfloat16",
-    29: "int4", 30: "uint1", 33: "complex32", 34: "hifloat8", 35: "float8_e5m2", 36: "float8_e4m3fn",
-    37: "float8_e8m0fnu", 38: "float6_e3m2", 39: "float6_e2m3", 40: "float4_e2m1", 41: "float4_e1m2",
-}  # fmt: skip
 # aclFormat.
 FORMATS = {
     0: "NCHW", 1: "NHWC", 2: "ND", 3: "NC1HWC0", 4: "FRACTAL_Z", 12: "NC1HWC0_C04", 16: "HWCN", 27: "NDHWC",
@@ -106,8 +99,6 @@ def finished(argument: Json, owners: dict[int, str]) -> Json:
     """Codes become names, and bytes become values."""
     argument = dict(argument)
     ty, bits = argument["type"], bytes.fromhex(argument.pop("bytes", ""))
-    if "dtype" in argument:
-        argument["dtype"] = DTYPES.get(argument["dtype"], str(argument["dtype"]))
     if "text" in argument:
         argument["value"] = text(argument.pop("text"))
     if ty == "tensor":

@@ -2,7 +2,7 @@
 
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, every, plural};
 
-use crate::shape::Dtype;
+use crate::shape::{AclDtype, Dtype};
 
 #[derive(Clone, Copy, Debug)]
 pub struct DataType {
@@ -71,10 +71,14 @@ impl DataType {
     pub fn named(name: &str) -> Option<Self> {
         let name = match OTHER_NAMES.iter().find(|(other, _)| *other == name) {
             Some((_, meant)) => meant,
-            None if name == "float64" => "double",
             None => name.trim_start_matches("ge::"),
         };
-        TYPES.iter().find(|(own, ge)| [own, ge].contains(&&name)).map(|&(name, ge)| Self { name, ge })
+        let of_torch = || {
+            let acl = AclDtype::ALL.iter().find(|acl| acl.torch == Some(name))?;
+            TYPES.iter().find(|(_, ge)| ge.strip_prefix("DT_") == Some(acl.name))
+        };
+        let found = TYPES.iter().find(|(own, ge)| [own, ge].contains(&&name)).or_else(of_torch);
+        found.map(|&(name, ge)| Self { name, ge })
     }
 
     pub fn of(dtype: Dtype) -> Option<Self> {

@@ -1,4 +1,5 @@
 //! CANN's dtypes and formats, the integer codes by which ops take them, and the functions between the two.
+//! The tables of dtypes in `runtime/` are generated from this file, by `tests/runtime_tables.rs`.
 
 use opgen_syntax::expr::Expr;
 use opgen_syntax::{Code, Diagnostic, has_same_digits, is_typo_of};
@@ -62,6 +63,16 @@ impl AclDtype {
 
     pub fn is_narrow_float(self) -> bool {
         self.value >= Self::FIRST_NARROW_FLOAT
+    }
+
+    /// The size of one element, which is zero for a string.
+    pub fn bits(self) -> u8 {
+        match self.name {
+            "UINT1" => 1,
+            "INT4" | "FLOAT4_E2M1" | "FLOAT4_E1M2" => 4,
+            "FLOAT6_E3M2" | "FLOAT6_E2M3" => 6,
+            _ => self.storage().map_or(0, |dtype| dtype.bytes * 8),
+        }
     }
 
     /// The dtype of a tensor that holds it.

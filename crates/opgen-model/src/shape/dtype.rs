@@ -10,48 +10,50 @@ pub struct Dtype {
     pub torch: &'static str,
     /// Its value in `at::ScalarType`, by which some ops take a dtype as an `int`.
     pub code: u8,
+    /// The size of one element.
+    pub bytes: u8,
 }
 
-const fn dtype(code: u8, scalar_type: &'static str, torch: &'static str) -> Dtype {
-    Dtype { scalar_type, torch, code }
+const fn dtype(code: u8, scalar_type: &'static str, torch: &'static str, bytes: u8) -> Dtype {
+    Dtype { scalar_type, torch, code, bytes }
 }
 
 impl Dtype {
     /// The dtypes that every supported torch has.
     pub const ALL: &[Dtype] = &[
-        dtype(0, "Byte", "uint8"),
-        dtype(1, "Char", "int8"),
-        dtype(2, "Short", "int16"),
-        dtype(3, "Int", "int32"),
-        dtype(4, "Long", "int64"),
-        dtype(5, "Half", "float16"),
-        dtype(6, "Float", "float32"),
-        dtype(7, "Double", "float64"),
-        dtype(8, "ComplexHalf", "complex32"),
-        dtype(9, "ComplexFloat", "complex64"),
-        dtype(10, "ComplexDouble", "complex128"),
-        dtype(11, "Bool", "bool"),
-        dtype(12, "QInt8", "qint8"),
-        dtype(13, "QUInt8", "quint8"),
-        dtype(14, "QInt32", "qint32"),
-        dtype(15, "BFloat16", "bfloat16"),
-        dtype(16, "QUInt4x2", "quint4x2"),
-        dtype(23, "Float8_e5m2", "float8_e5m2"),
-        dtype(24, "Float8_e4m3fn", "float8_e4m3fn"),
+        dtype(0, "Byte", "uint8", 1),
+        dtype(1, "Char", "int8", 1),
+        dtype(2, "Short", "int16", 2),
+        dtype(3, "Int", "int32", 4),
+        dtype(4, "Long", "int64", 8),
+        dtype(5, "Half", "float16", 2),
+        dtype(6, "Float", "float32", 4),
+        dtype(7, "Double", "float64", 8),
+        dtype(8, "ComplexHalf", "complex32", 4),
+        dtype(9, "ComplexFloat", "complex64", 8),
+        dtype(10, "ComplexDouble", "complex128", 16),
+        dtype(11, "Bool", "bool", 1),
+        dtype(12, "QInt8", "qint8", 1),
+        dtype(13, "QUInt8", "quint8", 1),
+        dtype(14, "QInt32", "qint32", 4),
+        dtype(15, "BFloat16", "bfloat16", 2),
+        dtype(16, "QUInt4x2", "quint4x2", 1),
+        dtype(23, "Float8_e5m2", "float8_e5m2", 1),
+        dtype(24, "Float8_e4m3fn", "float8_e4m3fn", 1),
     ];
 
     /// The dtypes that only later releases of torch have.
     pub const NEWER: &[Dtype] = &[
-        dtype(21, "Bits8", "bits8"),
-        dtype(25, "Float8_e5m2fnuz", "float8_e5m2fnuz"),
-        dtype(26, "Float8_e4m3fnuz", "float8_e4m3fnuz"),
-        dtype(27, "UInt16", "uint16"),
-        dtype(28, "UInt32", "uint32"),
-        dtype(29, "UInt64", "uint64"),
-        dtype(33, "UInt4", "uint4"),
-        dtype(40, "Int4", "int4"),
-        dtype(44, "Float8_e8m0fnu", "float8_e8m0fnu"),
-        dtype(45, "Float4_e2m1fn_x2", "float4_e2m1fn_x2"),
+        dtype(21, "Bits8", "bits8", 1),
+        dtype(25, "Float8_e5m2fnuz", "float8_e5m2fnuz", 1),
+        dtype(26, "Float8_e4m3fnuz", "float8_e4m3fnuz", 1),
+        dtype(27, "UInt16", "uint16", 2),
+        dtype(28, "UInt32", "uint32", 4),
+        dtype(29, "UInt64", "uint64", 8),
+        dtype(33, "UInt4", "uint4", 1),
+        dtype(40, "Int4", "int4", 1),
+        dtype(44, "Float8_e8m0fnu", "float8_e8m0fnu", 1),
+        dtype(45, "Float4_e2m1fn_x2", "float4_e2m1fn_x2", 1),
     ];
 
     /// Reads `kFloat`, `ScalarType::Float` or `kFloat32`, given without its namespace.
@@ -82,17 +84,6 @@ impl Dtype {
             "float" | "long" => Self::from_torch(written),
             "complex" => Self::from_torch("complex64"),
             _ => Self::ALL.iter().find(|dtype| written.parse() == Ok(dtype.code)).copied(),
-        }
-    }
-
-    /// The size of one element.
-    pub(super) fn bytes(self) -> i64 {
-        match self.torch {
-            "complex128" => 16,
-            "int64" | "uint64" | "float64" | "complex64" => 8,
-            "int32" | "uint32" | "qint32" | "float32" | "complex32" => 4,
-            "int16" | "uint16" | "float16" | "bfloat16" => 2,
-            _ => 1,
         }
     }
 

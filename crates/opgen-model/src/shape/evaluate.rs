@@ -177,7 +177,7 @@ fn on_dtypes(builtin: Builtin, arguments: &[SampleValue]) -> Option<SampleValue>
         (IsIntegral, [Dtype(dtype), Bool(with_bool)]) => Bool(
             dtype.torch.trim_start_matches('u').starts_with("int") || (*with_bool && dtype.torch == "bool"),
         ),
-        (ElementSize, [Dtype(dtype)]) => Int(dtype.bytes()),
+        (ElementSize, [Dtype(dtype)]) => Int(dtype.bytes.into()),
         (PromoteTypes, [Dtype(one), Dtype(other)]) => Dtype(promotion::promote(*one, *other)?),
         (ResultType, operands) => Dtype(promotion::result_type(operands)?),
         (ResultTypeOfList, [List(tensors)]) => Dtype(promotion::result_type(tensors)?),

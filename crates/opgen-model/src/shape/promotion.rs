@@ -27,7 +27,7 @@ pub(super) fn promote(one: Dtype, other: Dtype) -> Option<Dtype> {
     if one == other {
         return Some(one);
     }
-    let mut pair = [(category(one)?, one.bytes(), one), (category(other)?, other.bytes(), other)];
+    let mut pair = [(category(one)?, one.bytes, one), (category(other)?, other.bytes, other)];
     pair.sort_by_key(|&(category, bytes, _)| (category, bytes));
     match pair {
         [(Category::Real, _, real), (Category::Complex, _, complex)] => promote(complex_of(real)?, complex),

@@ -10,6 +10,8 @@
 #define EXPORT extern "C" __attribute__((visibility("default")))
 #define SHARED __attribute__((visibility("default")))
 
+#include "../../../project/support/acl_dtypes.h"
+
 namespace opgen_host {
 
 // CANN's status codes. torch_npu acts on some of them, and explains the others.

@@ -1,6 +1,5 @@
 // The one aclnn function that answers a question, and so cannot do nothing: how large is a tensor in NZ?
 #include <algorithm>
-#include <map>
 
 #include "dry/record.h"
 
@@ -9,9 +8,6 @@ namespace {
 
 constexpr int kNd = 2, kFractalNz = 29;
 constexpr int64_t kRowsOfBlock = 16, kBitsOfRow = 256;
-
-// By aclDataType. Any other that can be in NZ has eight.
-const std::map<int, int64_t> kBits = {{0, 32}, {1, 16}, {3, 32}, {8, 32}, {27, 16}, {29, 4}, {40, 4}, {41, 4}};
 
 int64_t divide_up(int64_t number, int64_t by) { return (number + by - 1) / by; }
 
@@ -23,8 +19,9 @@ EXPORT Status aclnnNpuFormatCastCalculateSizeAndFormat(
 {
     std::vector<int64_t> stored = tensor->sizes;
     if (format == kFractalNz && stored.size() >= 2) {
-        const auto bits = kBits.find(block_dtype < 0 ? tensor->dtype : block_dtype);
-        const int64_t width = kBitsOfRow / (bits == kBits.end() ? 8 : bits->second);
+        const auto* const dtype = opgen::acl_dtype(block_dtype < 0 ? tensor->dtype : block_dtype);
+        if (!dtype || dtype->bits == 0) return kInvalidParameter;
+        const int64_t width = kBitsOfRow / dtype->bits;
         const int64_t rows = stored.end()[-2], columns = stored.back();
         stored.resize(stored.size() - 2);
         stored.insert(stored.end(), {divide_up(columns, width), divide_up(rows, kRowsOfBlock), kRowsOfBlock, width});

@@ -38,9 +38,6 @@ Status destroy(const Handle* handle)
     return kOk;
 }
 
-// torch makes scalars of four types: int64, double, complex128 and bool.
-size_t scalar_bytes(int dtype) { return dtype == 9 || dtype == 11 ? 8 : dtype == 17 ? 16 : 1; }
-
 }  // namespace
 
 const Handle* find_handle(const void* pointer)
@@ -60,7 +57,7 @@ EXPORT const Handle* aclCreateTensor(
     uint64_t,
     void* storage)
 {
-    const std::string fields = "\"size\":" + integers(sizes, rank) + ",\"dtype\":" + std::to_string(dtype) +
+    const std::string fields = "\"size\":" + integers(sizes, rank) + ",\"dtype\":" + dtype_name(dtype) +
                                ",\"stride\":" + (strides || rank == 0 ? integers(strides, rank) : "null") +
                                ",\"offset\":" + std::to_string(offset) + ",\"format\":" + std::to_string(format) +
                                ",\"storage\":" + address(storage);
@@ -80,7 +77,9 @@ EXPORT Status aclGetViewShape(const Handle* tensor, int64_t** sizes, uint64_t* r
 
 EXPORT const Handle* aclCreateScalar(const void* value, int dtype)
 {
-    return make("scalar", "\"dtype\":" + std::to_string(dtype) + ",\"bytes\":" + hex(value, scalar_bytes(dtype)));
+    const auto* const known = opgen::acl_dtype(dtype);
+    const size_t bytes = known && known->bits > 8 ? known->bits / 8 : 1;
+    return make("scalar", "\"dtype\":" + dtype_name(dtype) + ",\"bytes\":" + hex(value, bytes));
 }
 
 EXPORT const Handle* aclCreateIntArray(const int64_t* items, uint64_t count)

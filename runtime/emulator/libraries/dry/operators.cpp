@@ -16,7 +16,7 @@ std::string describe(const Description& tensor, void* const* buffer)
     // An absent input has a description too.
     if (tensor.dtype < 0) return "{\"type\":\"null\"}";
     return "{\"type\":\"tensor\",\"size\":" + integers(tensor.sizes.data(), tensor.sizes.size()) +
-           ",\"dtype\":" + std::to_string(tensor.dtype) +
+           ",\"dtype\":" + dtype_name(tensor.dtype) +
            ",\"stride\":null,\"offset\":0,\"format\":" + std::to_string(tensor.format) +
            ",\"storage\":" + address(buffer ? *buffer : nullptr) + "}";
 }

@@ -48,6 +48,12 @@ inline std::string joined(const std::vector<std::string>& items)
     return list(items.data(), items.size(), [](const std::string& json) { return json; });
 }
 
+inline std::string dtype_name(int code)
+{
+    const auto* const known = opgen::acl_dtype(code);
+    return quoted(known ? known->name : std::to_string(code));
+}
+
 inline std::string address(const void* pointer) { return std::to_string(reinterpret_cast<uintptr_t>(pointer)); }
 
 }  // namespace opgen_host::dry

@@ -8,38 +8,6 @@
 #include "acl/runtime.h"
 
 namespace opgen_host {
-namespace {
-
-// Zero for a type that the kernels do not know, which they then refuse.
-size_t size_of(DataType type)
-{
-    using T = DataType;
-    switch (type) {
-        case T::Int8:
-        case T::UInt8:
-        case T::Bool:
-            return 1;
-        case T::Half:
-        case T::BFloat16:
-        case T::Int16:
-        case T::UInt16:
-            return 2;
-        case T::Float:
-        case T::Int32:
-        case T::UInt32:
-            return 4;
-        case T::Double:
-        case T::Int64:
-        case T::UInt64:
-        case T::Complex64:
-            return 8;
-        case T::Complex128:
-            return 16;
-    }
-    return 0;
-}
-
-}  // namespace
 
 // As in CANN, the first custom operator to be planned has the vendors read, and this is null until then.
 extern "C" {
@@ -88,7 +56,9 @@ EXPORT ScalarHandle* aclCreateScalar(const void* value, DataType type)
 {
     if (!value) return nullptr;
     auto* scalar = new ScalarHandle{type, {}};
-    std::memcpy(scalar->bytes, value, size_of(type));
+    // The kernels refuse a type that is not known.
+    const auto* const known = opgen::acl_dtype(static_cast<int>(type));
+    std::memcpy(scalar->bytes, value, known ? known->bits / 8 : 0);
     return scalar;
 }
 

@@ -9,26 +9,7 @@
 namespace opgen_host {
 
 // aclDataType.
-enum class DataType : int {
-    Float = 0,
-    Half = 1,
-    Int8 = 2,
-    Int32 = 3,
-    UInt8 = 4,
-    Int16 = 6,
-    UInt16 = 7,
-    UInt32 = 8,
-    Int64 = 9,
-    UInt64 = 10,
-    Double = 11,
-    Bool = 12,
-    Complex64 = 16,
-    Complex128 = 17,
-    BFloat16 = 27,
-    Float8E5M2 = 35,
-    Float8E4M3FN = 36,
-    Float8E8M0 = 37,
-};
+enum class DataType : int {};
 
 struct TensorHandle {
     std::vector<int64_t> sizes, strides;

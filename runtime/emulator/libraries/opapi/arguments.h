@@ -64,45 +64,10 @@ const T& required(const T* handle)
 
 inline ScalarType scalar_type(DataType type)
 {
-    switch (type) {
-        case DataType::Float:
-            return at::kFloat;
-        case DataType::Half:
-            return at::kHalf;
-        case DataType::Int8:
-            return at::kChar;
-        case DataType::Int32:
-            return at::kInt;
-        case DataType::UInt8:
-            return at::kByte;
-        case DataType::Int16:
-            return at::kShort;
-        case DataType::UInt16:
-            return at::kUInt16;
-        case DataType::UInt32:
-            return at::kUInt32;
-        case DataType::Int64:
-            return at::kLong;
-        case DataType::UInt64:
-            return at::kUInt64;
-        case DataType::Double:
-            return at::kDouble;
-        case DataType::Bool:
-            return at::kBool;
-        case DataType::Complex64:
-            return at::kComplexFloat;
-        case DataType::Complex128:
-            return at::kComplexDouble;
-        case DataType::BFloat16:
-            return at::kBFloat16;
-        case DataType::Float8E5M2:
-            return at::kFloat8_e5m2;
-        case DataType::Float8E4M3FN:
-            return at::kFloat8_e4m3fn;
-        case DataType::Float8E8M0:
-            return at::kFloat8_e8m0fnu;
-    }
-    TORCH_CHECK(false, "has the unsupported aclDataType ", static_cast<int>(type));
+    const int code = static_cast<int>(type);
+    const auto* const known = opgen::acl_dtype(code);
+    TORCH_CHECK(known && known->scalar_type >= 0, "has the unsupported aclDataType ", code);
+    return static_cast<ScalarType>(known->scalar_type);
 }
 
 // Numbers and flags.
