@@ -34,13 +34,15 @@ def test_nz_is_padded_strips_of_columns(samples, dtype, width):
 def test_a_dtype_that_torch_lacks_is_named(samples):
     known, absent = samples["newer_dtype"]("uint16"), samples["newer_dtype"]("float3")
     tensors = [samples["Random"](dtype, [2]) for dtype in (known, absent)]
-    assert samples["absent_dtypes"]({"x": tensors[0], "dtype": known}) == []
-    assert samples["absent_dtypes"]({"xs": tensors}) == samples["absent_dtypes"]({"dtype": absent}) == ["float3"]
+    assert samples["absent_dtypes"]({"x": tensors[0], "dtype": known}) is None
+    for sample in ({"xs": tensors}, {"dtype": absent}):
+        assert samples["absent_dtypes"](sample).endswith(" has no dtype float3")
 
 
 NUMBERS = """
 import torch, torch_npu
-from opgen_checks import Call, Random, meta
+from opgen_checks import Call, meta
+from opgen_samples import Random
 
 library = torch.library.Library("numbers", "DEF")
 REAL = (1 << 30, True, 0.1, [1, 2], None)

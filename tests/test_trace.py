@@ -248,3 +248,12 @@ def test_a_recording_replaces_no_other_file(opgen, tmp_path):
     done = opgen("record", "--out", "calls.yaml", "--", sys.executable, "-c", "", cwd=tmp_path)
     assert done.returncode == 2 and "left alone" in done.stderr
     assert (tmp_path / "calls.yaml").read_text() == "calls: []\n"
+
+
+def test_a_result_can_take_the_format_of_an_nz_argument(opgen, cxx, tmp_path):
+    # The second is too large to be given values.
+    tensors = ["float32[16, 16] nz", "float16[512, 512] nz"]
+    calls = json.dumps({"calls": [{"op": "npu_fast_gelu", "with": {"input": tensor}} for tensor in tensors]})
+    traced = json.loads(trace_installed(opgen, tmp_path, calls, "--format", "json").stdout)
+    formats = [[tensor["format"] for tensor in call["kernels"][-1]["arguments"]] for call in traced["calls"]]
+    assert formats == [["FRACTAL_NZ", "FRACTAL_NZ"]] * 2

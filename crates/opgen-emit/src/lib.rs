@@ -57,6 +57,7 @@ pub use overview::{Origin, Overview, overview, printed_rules};
 pub use replaceable::{REPLACEABLE, Replaceable};
 pub use targets::{files, files_of, has_same_package, host_files, python_names, warnings};
 pub use templates::Templates;
+pub use testing::sample_in_python;
 
 /// Rendering fails only on a user's template or on a fork's sources, and then it has a place.
 pub type Result<T> = std::result::Result<T, Box<opgen_syntax::Diagnostic>>;

@@ -153,16 +153,10 @@ fn test(context: &Context<'_>, selected: &Selected<'_>, namespace: &str) -> Test
         ("dynamic_compile", has_meta && !returns_argument),
         ("graph_replay", true),
     ];
-    let sample = |Sample(values): &Sample| {
-        format!(
-            "{{{}}}",
-            joined(values, |(name, given)| format!("{}: {}", python::string(name), value(given)))
-        )
-    };
     Test {
         name: schema.flat_name(),
         op: python::string(&format!("{namespace}::{}", schema.name)),
-        samples: op.samples.iter().map(sample).collect(),
+        samples: op.samples.iter().map(sample_in_python).collect(),
         checks: joined(checks.into_iter().filter(|(_, applies)| *applies), |(name, _)| {
             format!("checks.{name}")
         }),
@@ -175,10 +169,15 @@ fn test(context: &Context<'_>, selected: &Selected<'_>, namespace: &str) -> Test
     }
 }
 
+/// A dictionary of the arguments, written with the names `torch`, `Random` and `newer_dtype`.
+pub fn sample_in_python(Sample(values): &Sample) -> String {
+    format!("{{{}}}", joined(values, |(name, given)| format!("{}: {}", python::string(name), value(given))))
+}
+
 /// A dtype that an older torch lacks must not stop the other tests from loading.
 fn spelt(dtype: Dtype) -> String {
     match Dtype::NEWER.contains(&dtype) {
-        true => format!("checks.newer_dtype({})", python::string(dtype.torch)),
+        true => format!("newer_dtype({})", python::string(dtype.torch)),
         false => format!("torch.{}", dtype.torch),
     }
 }

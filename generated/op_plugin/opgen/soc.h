@@ -10,7 +10,6 @@
 #include <initializer_list>
 #include <string>
 #include <string_view>
-#include <utility>
 
 #include <c10/util/Exception.h>
 #include <c10/util/StringUtil.h>
@@ -47,25 +46,38 @@ inline const std::string& chip()
     return name;
 }
 
-// The chip's family, as in "ascend910b".
-inline std::string_view soc()
+struct Family {
+    std::string_view prefix, name;
+    // Whether one core has both the cube unit and the vector unit.
+    bool is_coupled;
+    int64_t ub_bytes, system_workspace_bytes;
+};
+
+inline Family family()
 {
-    // The first prefix that fits decides. A bare "Ascend910B" is a first-generation chip.
-    constexpr std::pair<std::string_view, std::string_view> kFamilies[] = {
-        {"Ascend910_93", "ascend910_93"}, {"Ascend910_95", "ascend950"}, {"Ascend950", "ascend950"},
-        {"Ascend910B", "ascend910b"},     {"Ascend310P", "ascend310p"},  {"Ascend310B", "ascend310b"},
-        {"Ascend910", "ascend910"},
+    static constexpr Family kFamilies[] = {
+        // These rows are generated from opgen's soc.rs.
+        {"Ascend910_93", "ascend910_93", false, 192 << 10, 16 << 20},
+        {"Ascend910_95", "ascend950", false, 248 << 10, 16 << 20},
+        {"Ascend910B", "ascend910b", false, 192 << 10, 16 << 20},
+        {"Ascend310P", "ascend310p", true, 256 << 10, 2 << 20},
+        {"Ascend310B", "ascend310b", true, 248 << 10, 16 << 20},
+        {"Ascend950", "ascend950", false, 248 << 10, 16 << 20},
+        {"Ascend910", "ascend910", true, 256 << 10, 16 << 20},
+        // The generated rows end here.
     };
-    for (const auto& [prefix, family] : kFamilies) {
-        if (chip().compare(0, prefix.size(), prefix) == 0 && (family != "ascend910b" || chip() != prefix)) {
-            return family;
-        }
-    }
-    return chip();
+    // The first prefix that fits decides. A bare "Ascend910B" is a first-generation chip.
+    const std::string_view name = chip() == "Ascend910B" ? std::string_view("Ascend910") : chip();
+    const auto fits = [&](const Family& known) { return name.rfind(known.prefix, 0) == 0; };
+    const Family* const found = std::find_if(std::begin(kFamilies), std::end(kFamilies), fits);
+    return found != std::end(kFamilies) ? *found : Family{name, name, false, 256 << 10, 16 << 20};
 }
 
+// As in "ascend910b".
+inline std::string_view soc() { return family().name; }
+
 // The bytes that CANN keeps for itself at the start of a kernel's workspace.
-inline int64_t system_workspace_size() { return int64_t{soc() == "ascend310p" ? 2 : 16} << 20; }
+inline int64_t system_workspace_size() { return family().system_workspace_bytes; }
 
 inline void require_soc(const char* op, std::initializer_list<std::string_view> socs)
 {

@@ -5,12 +5,12 @@
 import os
 from contextlib import contextmanager
 
+import opgen_samples
 import pytest
 import torch
 from opgen_poison import ONES, ZEROS, Poisoned, fully_written
 from opgen_references import REFERENCES, expected_values, reference_values, written_tensors
-from opgen_samples import Layout, Random, absent_dtypes, bytes_of, copyable, fetch, is_four_bit, is_on_host, storage_of
-from opgen_samples import newer_dtype as newer_dtype
+from opgen_samples import Layout, Random, bytes_of, copyable, fetch, is_four_bit, is_on_host, storage_of
 from opgen_stand_ins import StandIns
 from opgen_transforms import compiled_autograd, sizes_from_data, transformed_gradients
 from torch.utils._pytree import tree_flatten, tree_map, tree_map_only
@@ -37,45 +37,35 @@ class Call:
 
         The entry `names_constants` if it has `output_differentiability`.
         """
-        if absent := absent_dtypes(sample):
-            pytest.skip(f"torch {torch.__version__} has no dtype {' or '.join(absent)}")
+        if absent := opgen_samples.absent_dtypes(sample):
+            pytest.skip(absent)
+        self.given = (name, sample, differentiable, refused, takes_unknown_sizes, names_constants)
         namespace, _, self.name = name.partition("::")
         base, _, overload = self.name.partition(".")
         self.op = getattr(getattr(getattr(torch.ops, namespace), base), overload or "default")
         self.formals = self.op._schema.arguments
-        self.sample = sample
         # torch_npu registers a custom op's `self` as `input`.
-        if "self" in sample and all(formal.name != "self" for formal in self.formals):
-            self.sample = {"input" if name == "self" else name: value for name, value in sample.items()}
-            differentiable = ["input" if name == "self" else name for name in differentiable]
-            refused = ["input" if name == "self" else name for name in refused]
-        self.differentiable = differentiable
-        self.refused = refused
+        renamed = {} if any(formal.name == "self" for formal in self.formals) else {"self": "input"}
+        self.sample = {renamed.get(name, name): value for name, value in sample.items()}
+        self.differentiable = [renamed.get(name, name) for name in differentiable]
+        self.refused = [renamed.get(name, name) for name in refused]
         self.takes_unknown_sizes = takes_unknown_sizes
         self.names_constants = names_constants
 
     def __reduce__(self):
-        name = f"{self.op.namespace}::{self.name}"
-        return Call, (
-            name,
-            self.sample,
-            self.differentiable,
-            self.refused,
-            self.takes_unknown_sizes,
-            self.names_constants,
-        )
+        """An op cannot be pickled, so another process looks it up again."""
+        return Call, self.given
 
     def arguments(self, device, seed=0, layout=Layout.PLAIN, filled=None):
         """All of the op's arguments, in order. A seed gives the same values on every device, in every layout.
 
         `filled` gives, for some of their names, the byte that those tensors hold instead.
         """
-        # A graph keeps what it read from a CPU tensor when it was captured, so those ignore the seed.
-        generator, cpu_generator = torch.Generator().manual_seed(seed), torch.Generator().manual_seed(2)
+        draw = opgen_samples.drawing(seed)
 
         def argument(formal):
             def tensor(random):
-                elements = random.make(cpu_generator if random.on_cpu else generator)
+                elements = draw(random)
                 if formal.name in (filled or {}):
                     bytes_of(elements).fill_(filled[formal.name])
                 placed = random.place(elements, device, layout)
@@ -258,8 +248,8 @@ def poisoned_results(call, layout):
 
 def weights_of(outputs):
     """They are the same on every device."""
-    generator = torch.Generator().manual_seed(1)
-    return [Random(output.dtype, list(output.shape)).make(generator).to(output.device) for output in outputs]
+    draw = opgen_samples.drawing(seed=1)
+    return [draw(Random(output.dtype, list(output.shape))).to(output.device) for output in outputs]
 
 
 def gradients_of(outputs, leaves):

@@ -9,7 +9,7 @@ import enum
 import math
 import os
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Callable
 
 import torch
 from torch.utils._pytree import tree_leaves
@@ -44,17 +44,20 @@ class Random:
     requires_grad: bool = False
     elements: list[float] | None = None
 
+    def stored_shape(self) -> list[int]:
+        """With `strides`, the elements are all those of the storage, in one row."""
+        return self.shape if self.strides is None else [span(self.shape, self.strides)]
+
     def make(self, generator: torch.Generator) -> torch.Tensor:
-        """The elements, on the CPU. With `strides`, they are all those of the storage, in one row."""
+        """The elements, on the CPU."""
         if self.elements is not None:
             return torch.tensor(self.elements, dtype=self.dtype).reshape(self.shape)
-        shape = self.shape if self.strides is None else [span(self.shape, self.strides)]
         is_fraction = self.dtype.is_floating_point or self.dtype.is_complex
         low, high = self.bounds or OWN_BOUNDS.get(str(self.dtype), (-2, 2) if is_fraction else (0, 10))
         wide = torch.complex128 if self.dtype.is_complex else torch.float64
 
         def draw() -> torch.Tensor:
-            return low + (high - low) * torch.rand(shape, dtype=wide, generator=generator)
+            return low + (high - low) * torch.rand(self.stored_shape(), dtype=wide, generator=generator)
 
         if not is_four_bit(self.dtype):
             return (draw() if is_fraction else draw().floor()).to(self.dtype)
@@ -62,7 +65,7 @@ class Random:
         return codes.to(torch.int64).to(torch.uint8).view(self.dtype)
 
     def place(self, elements: torch.Tensor, device: str, layout: Layout) -> torch.Tensor:
-        """What `make` gave, as the op is to get it."""
+        """What `make` gave, as the op is to get it. Where values do not matter, any tensor on the device will do."""
         device = "cpu" if self.on_cpu else device
         keeps_strides = self.strides is not None or self.on_cpu
         is_fixed = self.nz or is_four_bit(self.dtype) or (keeps_strides and layout is not Layout.OFFSET)
@@ -79,6 +82,13 @@ class Random:
         return tensor
 
 
+def drawing(seed: int = 0) -> Callable[[Random], torch.Tensor]:
+    """Makes the elements of one call's tensors in turn. A seed gives the same ones in a test and in a trace."""
+    # A graph keeps what it read from a CPU tensor when it was captured, so those ignore the seed.
+    generator, cpu_generator = torch.Generator().manual_seed(seed), torch.Generator().manual_seed(2)
+    return lambda random: random.make(cpu_generator if random.on_cpu else generator)
+
+
 @dataclass(frozen=True)
 class AbsentDtype:
     """Stands in a sample for a dtype that the installed torch lacks."""
@@ -90,9 +100,11 @@ def newer_dtype(name: str) -> Any:
     return getattr(torch, name, AbsentDtype(name))
 
 
-def absent_dtypes(sample: dict[str, Any]) -> list[str]:
+def absent_dtypes(sample: dict[str, Any]) -> str | None:
+    """Says which of a sample's dtypes the installed torch lacks, if it lacks any."""
     named = [leaf.dtype if isinstance(leaf, Random) else leaf for leaf in tree_leaves(sample)]
-    return sorted({dtype.name for dtype in named if isinstance(dtype, AbsentDtype)})
+    absent = sorted({dtype.name for dtype in named if isinstance(dtype, AbsentDtype)})
+    return f"torch {torch.__version__} has no dtype {' or '.join(absent)}" if absent else None
 
 
 def is_on_host() -> bool:
@@ -138,9 +150,10 @@ def as_nz(elements: torch.Tensor) -> torch.Tensor:
     finally:
         torch.npu.config.allow_internal_format = was_allowed
     # The host runtime has no kernel that converts, but its device memory is the CPU's.
-    tiles = nz_tiles(copyable(elements))
-    torch.npu.synchronize()
-    ctypes.memmove(tensor.data_ptr(), tiles.data_ptr(), min(tiles.nbytes, tensor.untyped_storage().nbytes()))
+    if elements.is_cpu:
+        tiles = nz_tiles(copyable(elements))
+        torch.npu.synchronize()
+        ctypes.memmove(tensor.data_ptr(), tiles.data_ptr(), min(tiles.nbytes, tensor.untyped_storage().nbytes()))
     return tensor
 
 

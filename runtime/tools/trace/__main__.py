@@ -2,7 +2,7 @@
 
 Usage: trace DRY_LIBRARY NAMESPACE MODULE SECONDS
 
-`{"schemas": [NAME, ...]}` gets each op's schema. `{"calls": [{"op": NAME, "with": {...}}, ...]}` gets what
+`{"schemas": [NAME, ...]}` gets each op's schema. `{"calls": [{"op": NAME, "with": SAMPLE}, ...]}` gets what
 came of each call. Either is null for a name that is no op.
 
 Calls run in a child, so that one which crashes or hangs takes no other with it.

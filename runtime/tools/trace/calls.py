@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import contextlib
 import ctypes
+import dataclasses
 import json
 import logging
+import math
 import os
 import sys
 from types import FrameType
@@ -15,13 +17,13 @@ import torch
 import torch_npu
 from torch._subclasses.fake_tensor import FakeTensorMode, UnsupportedOperatorException
 from torch.fx.experimental.symbolic_shapes import ShapeEnv
-from torch.utils._pytree import tree_flatten
+from torch.utils._pytree import tree_flatten, tree_map_only
 
+from ...project.tests.opgen_samples import Layout, Random, absent_dtypes, drawing, newer_dtype
 from .launches import Json, decode, is_untyped, plain, signatures
 
 # Adapters read only small tensors, such as lengths and indices. The rest are left as they are allocated.
 MOST_VALUES = 1 << 16
-FRACTAL_NZ = 29
 SEED = 12345
 
 
@@ -30,49 +32,6 @@ def find_op(namespace: str, name: str) -> Any:
     namespace, _, name = name.rpartition("::") if "::" in name else (namespace, "", name)
     base, _, overload = name.partition(".")
     return getattr(getattr(getattr(torch.ops, namespace), base, None), overload or "default", None)
-
-
-def make(value: Any, is_fake: bool) -> Any:
-    if isinstance(value, list):
-        return [make(item, is_fake) for item in value]
-    if not isinstance(value, dict):
-        return value
-    if "float" in value:
-        return float(value["float"])
-    dtype = getattr(torch, value["dtype"], None)
-    if dtype is None:
-        raise TypeError(f"torch {torch.__version__} has no dtype {value['dtype']}")
-    return make_tensor(value, dtype, is_fake) if "size" in value else dtype
-
-
-def make_tensor(sample: Json, dtype: torch.dtype, is_fake: bool) -> torch.Tensor:
-    size, strides, device = sample["size"], sample["strides"], "cpu" if sample["on_cpu"] else "npu"
-    if sample["nz"] and not is_fake:
-        torch_npu.npu.config.allow_internal_format = True
-        memory = torch_npu.empty_with_format(size, dtype=dtype, device=device, acl_format=FRACTAL_NZ)
-    elif strides is None or 0 in size:
-        memory = torch.empty(size, dtype=dtype, device=device)
-    else:
-        extent = 1 + sum((length - 1) * step for length, step in zip(size, strides))
-        memory = torch.empty([extent], dtype=dtype, device=device)
-    if not is_fake and sample["elements"]:
-        store(memory, torch.tensor(make(sample["elements"], is_fake), dtype=dtype))
-    elif not is_fake and 0 < memory.numel() <= MOST_VALUES:
-        fill(memory, *(sample["range"] or (1, 2)))
-    tensor: torch.Tensor = memory if strides is None else memory.as_strided(size, strides).detach()
-    return tensor.requires_grad_(sample["requires_grad"])
-
-
-def fill(memory: torch.Tensor, low: float, high: float) -> None:
-    """With rising values that are the same on every run."""
-    values = torch.linspace(low, high, memory.numel() + 1, dtype=torch.float64)[:-1]
-    with contextlib.suppress(RuntimeError):  # torch cannot convert to a packed dtype.
-        store(memory, (values if memory.is_floating_point() else values.floor()).to(memory.dtype))
-
-
-def store(memory: torch.Tensor, values: torch.Tensor) -> None:
-    """No kernel could copy them, but this memory is the host's."""
-    ctypes.memmove(memory.data_ptr(), values.data_ptr(), values.nbytes)
 
 
 def describe(value: Any) -> Any:
@@ -107,13 +66,31 @@ def as_registered(op: Any, values: Json) -> Json:
 
 
 class Call:
-    def __init__(self, op: Any, values: Json, kernels: ctypes.CDLL) -> None:
+    def __init__(self, op: Any, sample: str, kernels: ctypes.CDLL) -> None:
+        """`sample` is Python that opgen wrote, the same as in a generated test."""
+        values = eval(sample, {"torch": torch, "Random": Random, "newer_dtype": newer_dtype})
         self.op, self.values, self.kernels = op, as_registered(op, values), kernels
         # A tensor is shown under the name that the call gave it.
         self.shown_as = {"input": "self"} if "self" in values and "self" not in self.values else {}
 
     def arguments(self, is_fake: bool = False) -> Json:
-        return {name: make(value, is_fake) for name, value in self.values.items()}
+        if absent := absent_dtypes(self.values):
+            raise TypeError(absent)
+        draw = drawing()
+
+        def tensor(random: Random) -> torch.Tensor:
+            if random.nz and not is_fake:
+                # A program that has such a tensor allows the format, which also decides that of some results.
+                torch_npu.npu.config.allow_internal_format = True
+            shape = random.stored_shape()
+            is_read = random.elements is not None or math.prod(shape) <= MOST_VALUES
+            # torch cannot convert numbers to a quantized dtype, or to plain bits.
+            if is_read and not is_fake and not str(random.dtype).startswith(("torch.q", "torch.bits")):
+                return random.place(draw(random), "npu", Layout.PLAIN)
+            blank = torch.empty(shape, dtype=random.dtype, device="cpu" if random.on_cpu else "npu")
+            return dataclasses.replace(random, nz=random.nz and not is_fake).place(blank, "npu", Layout.PLAIN)
+
+        return {name: tree_map_only(Random, tensor, value) for name, value in self.values.items()}
 
     def results(self, arguments: Json) -> list[Any]:
         # A method's `self` is a name that Python cannot pass by keyword everywhere.

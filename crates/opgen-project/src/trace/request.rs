@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 
 use opgen_model::calls::{Calls, ListedCall};
-use opgen_model::{Contents, Op, Sample, SampleValue, Soc};
+use opgen_model::{Op, Sample, Soc};
 use opgen_syntax::schema::Schema;
 use opgen_syntax::{Diagnostics, Span, Text};
 use serde::{Serialize, Serializer};
@@ -64,11 +64,9 @@ impl Request {
         format!("{}({})", self.op, arguments.join(", "))
     }
 
-    /// Encodes the call for the tracer.
+    /// The tracer reads the arguments as a generated test has them.
     pub fn for_tracer(&self) -> serde_json::Value {
-        let values: serde_json::Map<_, _> =
-            self.sample.0.iter().map(|(name, value)| (name.clone(), to_json(value))).collect();
-        json!({ "op": self.op, "with": values })
+        json!({ "op": self.op, "with": opgen_emit::sample_in_python(&self.sample) })
     }
 }
 
@@ -153,29 +151,6 @@ pub fn of_calls<'a>(
         }
     };
     calls.iter().map(request).collect()
-}
-
-fn to_json(value: &SampleValue) -> serde_json::Value {
-    match value {
-        SampleValue::None => json!(null),
-        SampleValue::Bool(flag) => json!(flag),
-        SampleValue::Int(number) => json!(number),
-        // JSON has no infinity.
-        SampleValue::Float(number) => json!({ "float": format!("{number:?}") }),
-        SampleValue::Str(text) => json!(text),
-        SampleValue::Dtype(dtype) => json!({ "dtype": dtype.torch }),
-        SampleValue::List(items) => items.iter().map(to_json).collect(),
-        SampleValue::Tensor { dtype, shape, contents, placement } => json!({
-            "dtype": dtype.torch,
-            "size": shape,
-            "range": if let Contents::Between(low, high) = contents { json!([low, high]) } else { json!(null) },
-            "elements": if let Contents::Listed(all) = contents { all.iter().map(to_json).collect() } else { json!(null) },
-            "strides": placement.strides,
-            "on_cpu": placement.on_cpu,
-            "nz": placement.is_nz,
-            "requires_grad": placement.requires_grad,
-        }),
-    }
 }
 
 fn as_text<S: Serializer>(value: &impl fmt::Display, serializer: S) -> Result<S::Ok, S::Error> {
