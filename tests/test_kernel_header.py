@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -13,7 +14,10 @@ from kernel_header.launcher import Launcher
 
 CASES = Path(__file__).parent / "kernel_header"
 HOST = REPO / "runtime/emulator/ascendc"
-FLAGS = ["-std=c++17", f"-I{HOST}", f"-I{REPO / 'runtime'}", "-x", "c++"]
+# A kernel finds the support headers where a project has them, in `opgen/`.
+PROJECT = tempfile.TemporaryDirectory()
+Path(PROJECT.name, "opgen").symlink_to(REPO / "runtime/project/support")
+FLAGS = ["-std=c++17", f"-I{HOST}", f"-I{PROJECT.name}", "-x", "c++"]
 NONE, RINT, FLOOR, CEIL, ROUND, TRUNC, ODD = range(7)
 X, Y, Z = torch.randn(3, 256, generator=torch.Generator().manual_seed(0)) * 2
 INDEX = torch.arange(256)
