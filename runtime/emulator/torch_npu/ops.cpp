@@ -5,7 +5,9 @@
 #include <ATen/core/op_registration/adaption.h>
 #include <torch/library.h>
 
-#include "opgen/served.h"
+#ifdef OPGEN_HOST
+#include <opgen/served.h>
+#endif
 
 namespace opgen::fork {
 namespace {
@@ -69,14 +71,14 @@ void implement(const Registration& registration, c10::KernelFunction kernel)
     static std::list<torch::Library> libraries;
     auto guarded = std::make_unique<Guarded>(registration, std::move(kernel));
 #ifdef OPGEN_HOST
-    auto functor = std::make_unique<ServedKernel>(
-        c10::str(registration.library, "_host::serve"), registration.name,
+    torch::CppFunction function = served(
+        registration.library, registration.name,
         c10::KernelFunction::makeFromBoxedKernel(c10::BoxedKernel::makeFromFunctor(std::move(guarded))));
 #else
-    auto functor = std::move(guarded);
+    torch::CppFunction function = torch::CppFunction::makeFromBoxedFunctor(std::move(guarded));
 #endif
     libraries.emplace_back(torch::Library::IMPL, registration.library, registration.key, __FILE__, __LINE__)
-        .impl(registration.name, torch::CppFunction::makeFromBoxedFunctor(std::move(functor)));
+        .impl(registration.name, std::move(function));
 }
 
 void call_boxed(const char* op, const char* overload, torch::jit::Stack& stack)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <ATen/core/dispatch/Dispatcher.h>
+#include <torch/library.h>
 
 #include "opgen/aclnn.h"
 
@@ -39,7 +40,7 @@ struct ServedKernel : c10::OperatorKernel {
     c10::KernelFunction adapter;
 };
 
-// library.h declares this, and only library.cpp includes this file.
+// One source of each library includes this file.
 torch::CppFunction served(const char* library, const char* name, c10::KernelFunction adapter)
 {
     return torch::CppFunction::makeFromBoxedFunctor(
