@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use opgen_model::cann::Operator;
 use opgen_model::{
     Authorship, Backend, Body, Derivative, Features, HandWritten, KernelLaunch, NoMeta, Op, Randomness, Soc,
-    Spec, Step, Target, Variant, Version, VersionSet,
+    Spec, Target, Variant, Version, VersionSet,
 };
+use rayon::prelude::*;
 
 use crate::cpp::{Names, Signature, Statement, Style, Value};
 use crate::templates::Templates;
@@ -73,15 +74,17 @@ impl<'a> Context<'a> {
         let derivatives: HashMap<&str, &Derivative> =
             derivatives.map(|derivative| (&*derivative.schema.name, derivative)).collect();
         let (stems, randomness) = (Names::new([]), Randomness::new(self.authorship(), self.version()));
-        let select = |(op, variant): (&'a Op, _)| Selected {
+        let variants: Vec<_> = self.variants().collect();
+        let signatures: Vec<_> = variants.par_iter().map(|(op, _)| self.signature(op)).collect();
+        let select = |((op, variant), signature): ((&'a Op, _), _)| Selected {
             op,
             variant,
             derivative: derivatives.get(&*op.schema.name).copied(),
             tags: randomness.tags(op),
-            signature: self.signature(op),
+            signature,
             stem: stems.stem(&op.schema),
         };
-        self.variants().map(select).collect()
+        variants.into_iter().zip(signatures).map(select).collect()
     }
 
     pub(crate) fn signature(&self, op: &Op) -> Signature {
@@ -126,18 +129,18 @@ impl<'a> Selected<'a> {
         self.op.body_function(self.variant, &self.signature.name)
     }
 
-    /// A generated adapter runs an op's checks; for any other body, what calls it does.
-    pub fn caller_checks(&self) -> Vec<&'a Step> {
-        if self.has_adapter() { Vec::new() } else { self.variant.recipe.check_steps() }
-    }
-
-    /// Those checks as statements, after the one that refuses a chip which the op is not for.
+    /// What the caller of the op's body runs first. It refuses a chip that the op is not for, and runs the op's checks
+    /// unless a generated adapter does.
     pub fn caller_statements(&self) -> Vec<Statement<'a>> {
-        let socs = Value::braces(self.op.socs.iter().map(|soc| Value::text(soc.name)));
-        let require =
-            Statement::call("opgen::require_soc", [Value::text(self.op.schema.name.as_str()), socs]);
-        let checks = self.caller_checks().into_iter().map(|step| Statement::of_step(step, Value::Meant));
-        (!self.op.socs.is_empty()).then_some(require).into_iter().chain(checks).collect()
+        let require = (!self.op.socs.is_empty()).then(|| {
+            let socs = Value::braces(self.op.socs.iter().map(|soc| Value::text(soc.name)));
+            Statement::call("opgen::require_soc", [Value::text(self.op.schema.name.as_str()), socs])
+        });
+        let checks = if self.has_adapter() { Vec::new() } else { self.variant.recipe.check_steps() };
+        require
+            .into_iter()
+            .chain(checks.into_iter().map(|step| Statement::of_step(step, Value::Meant)))
+            .collect()
     }
 
     pub fn arguments(&self) -> impl Iterator<Item = Value<'a>> + use<'a> {

@@ -3,10 +3,12 @@
 use std::collections::HashSet;
 
 use opgen_model::shape::{Builtin, Expression, Reading, Term, TermKind};
-use opgen_model::{Absent, Op, Output, Recipe, Role, Step, Strides, Variant};
+use opgen_model::{Op, Output, Recipe, Role, Step, Strides, Variant};
 use serde::Serialize;
 
 use crate::condition::{self, Condition};
+use crate::cpp;
+use crate::printing::joined;
 
 pub(crate) enum MetaStep<'r> {
     Let(&'r str, &'r Term),
@@ -24,15 +26,11 @@ pub(crate) struct MetaOutput {
     name: String,
     /// Otherwise it is an out argument, to be checked and resized.
     pub is_new: bool,
-    size: String,
-    dtype: String,
+    /// The new tensor or list, or the size and the dtype of an out argument.
+    value: String,
+    /// The condition under which it exists, and what it is otherwise.
     when: Option<String>,
-    empty_if_absent: bool,
-}
-
-/// For an op that gets a Meta function, whose every expression has a meaning.
-fn understood(expression: &Expression, print: &dyn Fn(&Term) -> String) -> String {
-    expression.meaning().map(print).unwrap_or_default()
+    absent: Option<String>,
 }
 
 pub(crate) fn meta_steps(recipe: &Recipe) -> Vec<MetaStep<'_>> {
@@ -89,41 +87,51 @@ pub(crate) fn takes_unknown_sizes(recipe: &Recipe) -> bool {
     !asks
 }
 
-/// The outputs that one expression defines, each as its name and that expression; and then the plain ones.
-/// `settled` prints a new tensor like a given one, which has these strides.
+/// The outputs in the adapter's order, with neighbours that have the same condition in one group. `settled` prints a
+/// new tensor like a given one, which has these strides.
 pub(crate) fn meta_outputs(
     op: &Op,
     variant: &Variant,
     variable: fn(&str) -> String,
     print: &dyn Fn(&Term) -> String,
     settled: &dyn Fn(String, Strides) -> String,
-) -> (Vec<(String, String)>, Vec<MetaOutput>) {
+) -> Vec<Vec<MetaOutput>> {
     let (recipe, strides) = (variant.meta_recipe(), variant.strides(op));
     let view = |output: &Output| {
-        let (size, dtype, when) = output.role.shape()?;
-        let is_itself = |expression: &Expression| matches!(expression, Expression::Understood(cpp, _) if cpp.text == output.name);
-        (!is_itself(size) || !is_itself(dtype)).then(|| MetaOutput {
-            name: variable(&output.name),
-            is_new: matches!(output.role, Role::New(_)),
-            size: understood(size, print),
-            dtype: understood(dtype, print),
-            when: when.map(|(condition, _)| understood(condition, print)),
-            empty_if_absent: when.is_some_and(|(_, absent)| *absent == Absent::Empty),
-        })
-    };
-    let sources: Vec<&Output> = recipe.sources().into_iter().filter(|source| source.role.is_new()).collect();
-    let others =
-        recipe.visible_outputs().filter(|output| !sources.iter().any(|source| source.name == output.name));
-    let (plain, rich): (Vec<&Output>, Vec<&Output>) =
-        others.partition(|output| output.each.is_none() && output.role.shape().is_some());
-    let define = |output: &&Output| {
-        let (value, place) =
-            (print(&output.term()?), recipe.returns.iter().position(|name| *name == *output.name));
-        let value = match place.and_then(|place| strides[place]) {
-            Some(strides) if output.needs_settling(strides) => settled(value, strides),
-            _ => value,
+        let (name, is_new) = (variable(&output.name), output.role.is_new());
+        if let Role::Resized { size, dtype } = &output.role {
+            let is_itself =
+                |expression: &Expression| expression.cpp().is_some_and(|cpp| cpp.text == output.name);
+            let value = joined([size.meaning().ok()?, dtype.meaning().ok()?], print);
+            return (!is_itself(size) || !is_itself(dtype)).then_some(MetaOutput {
+                name,
+                is_new,
+                value,
+                when: None,
+                absent: None,
+            });
+        }
+        let (present, otherwise) = output.terms()?;
+        let value = match recipe
+            .returns
+            .iter()
+            .position(|name| *name == *output.name)
+            .and_then(|place| strides[place])
+        {
+            Some(strides) if output.needs_settling(strides) => settled(print(&present), strides),
+            _ => print(&present),
         };
-        Some((variable(&output.name), value))
+        let (when, absent) = otherwise.map(|(when, absent)| (print(when), print(&absent))).unzip();
+        Some(MetaOutput { name, is_new, value, when, absent })
     };
-    (sources.iter().chain(&rich).filter_map(define).collect(), plain.into_iter().filter_map(view).collect())
+    let needed: HashSet<&str> =
+        recipe.visible_outputs().chain(recipe.sources()).map(|output| output.name.as_str()).collect();
+    let mut outputs: Vec<&Output> =
+        recipe.outputs.iter().filter(|output| needed.contains(output.name.as_str())).collect();
+    outputs.sort_by_key(|output| matches!(output.role, Role::Value(_)));
+    let groups = outputs.chunk_by(|one, next| cpp::share_condition(one, next));
+    groups
+        .map(|group| group.iter().copied().filter_map(view).collect::<Vec<_>>())
+        .filter(|group| !group.is_empty())
+        .collect()
 }

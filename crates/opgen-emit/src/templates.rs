@@ -1,5 +1,7 @@
 //! The templates: those built in, and a project's replacements for some of them.
 
+use std::collections::BTreeSet;
+
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
 use minijinja::{AutoEscape, Environment, UndefinedBehavior};
@@ -7,6 +9,7 @@ use opgen_syntax::schema::Schema;
 use opgen_syntax::{Code, Diagnostic, FileId, Sources, Span};
 use serde::Serialize;
 
+use crate::cpp::{self, Needs};
 use crate::replaceable::REPLACEABLE;
 use crate::{Result, embedded};
 
@@ -57,6 +60,17 @@ impl Templates {
             .get_template(name)
             .and_then(|template| template.render(Serde(view)))
             .map_err(|error| self.explain(&error))
+    }
+
+    /// The template includes the support headers of `needs`, which it gets as `support`.
+    pub(crate) fn code(&self, name: &str, view: &impl Serialize, needs: Needs) -> Result<cpp::Code> {
+        #[derive(Serialize)]
+        struct WithSupport<'a, View> {
+            support: &'a BTreeSet<String>,
+            #[serde(flatten)]
+            view: View,
+        }
+        Ok(cpp::Code { text: self.render(name, &WithSupport { support: &needs.support, view })?, needs })
     }
 
     /// Fails if a replacement of the template `name` never reads `variable`, which alone holds `what` the op has.

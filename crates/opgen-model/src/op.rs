@@ -77,7 +77,7 @@ pub struct Op {
     pub derivative_versions: VersionSet,
     /// The versions in which hand-written C++ takes care of its autograd.
     pub own_autograd: VersionSet,
-    /// Its entry has a key, beside `gen_opapi`, that op-plugin's generator does not know.
+    /// Its entry has a key, beside its body, that asks for code which op-plugin's generator does not write.
     pub(crate) has_own_keys: bool,
     pub impl_name: Option<Text>,
     pub const_mutable_tensors: bool,

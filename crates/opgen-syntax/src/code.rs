@@ -151,8 +151,8 @@ codes! {
     /// `None` needs an optional type, a string needs quotes, and booleans are `True` and `False`.
     Error InvalidDefault = "invalid-default",
     /// A default has the wrong type, though torch accepts it.
-    /// `int n=1.5` is truncated by C++, and `Tensor x=None` is an undefined tensor. Write a value of
-    /// the argument's type, or change the type.
+    /// `int n=1.5` is truncated by C++, and `Tensor x=None` is an undefined tensor. A call of `torch.ops`
+    /// that relies on such a default can fail. Write a value of the argument's type, or change the type.
     Warning LooseDefault = "loose-default",
     /// An argument stands where torch does not allow it.
     /// A positional argument with no default cannot follow one with a default.

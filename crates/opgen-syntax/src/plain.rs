@@ -15,7 +15,13 @@ pub(crate) fn text(encoded: &EncodedText<'_>) -> (String, Option<(Range<usize>, 
         text = text.replace(|c: char| c.is_control() && !c.is_ascii(), "\u{fffd}");
     }
     let is_control = |c: char| c.is_control() && c != '\n' && c != '\t';
-    let Some((offset, control)) = text.char_indices().find(|&(_, c)| is_control(c)) else {
+    // A scan of bytes with no early exit is many times as quick. 0xc2 starts each control character past ASCII.
+    let may_be_control =
+        |byte: u8| (byte.is_ascii_control() && byte != b'\n' && byte != b'\t') || byte == 0xc2;
+    let is_suspect = text.bytes().fold(false, |any, byte| any | may_be_control(byte));
+    let Some((offset, control)) =
+        is_suspect.then(|| text.char_indices().find(|&(_, c)| is_control(c))).flatten()
+    else {
         let fault = encoded.is_damaged().then(|| unread_value(encoded, &text)).flatten();
         return (text, fault);
     };
@@ -47,7 +53,7 @@ fn normalize(mut text: Cow<'_, str>) -> String {
     if text.contains('\r') {
         text = text.replace("\r\n", "\n").replace('\r', "\n").into();
     }
-    if !text.is_ascii() {
+    if NO_BREAK_SPACES.iter().chain(&['\u{feff}']).any(|&c| text.contains(c)) {
         text = text.replace(NO_BREAK_SPACES, " ").replace('\u{feff}', "").into();
     }
     // DOS tools end a file with Ctrl-Z.

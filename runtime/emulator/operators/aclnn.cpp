@@ -128,23 +128,6 @@ Call read(const ops::OpDef& definition, const std::vector<Argument>& arguments)
     return call;
 }
 
-// Those that the host can run, which are the ones in plain formats.
-std::vector<Combination> plain_combinations(const Call& call, const Builds& builds)
-{
-    const std::vector<Operand> operands = call.operands();
-    std::vector<Combination> combinations;
-    for (size_t at = 0; at < builds.of_combination.size(); ++at) {
-        Combination combination{{}, builds.of_combination[at]};
-        for (const Operand& operand : operands) {
-            const ge::Format format = operand.definition.formats.at(at);
-            if (format != ge::FORMAT_ND && format != ge::FORMAT_NCHW) break;
-            combination.types.push_back(operand.definition.types.at(at));
-        }
-        if (combination.types.size() == operands.size()) combinations.push_back(combination);
-    }
-    return combinations;
-}
-
 int build_for(const Call& call, const std::vector<Combination>& combinations)
 {
     const std::vector<Operand> operands = call.operands();
@@ -286,15 +269,16 @@ Executor* prepare(const ops::OpDef& definition, const Call& call, const char* ke
 
 int plan(
     const ops::OpDef& definition,
-    const Builds& builds,
+    const char* kernel,
+    const std::vector<Combination>& combinations,
     std::vector<Argument> arguments,
     uint64_t* workspace_size,
     Executor** executor)
 try {
     const Call call = read(definition, arguments);
-    const int build = build_for(call, plain_combinations(call, builds));
+    const int build = build_for(call, combinations);
     check_inference(definition, call);
-    *executor = prepare(definition, call, builds.kernel, build);
+    *executor = prepare(definition, call, kernel, build);
     *workspace_size = (*executor)->workspace_size;
     return 0;
 } catch (const std::exception& error) {

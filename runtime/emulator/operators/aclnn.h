@@ -36,23 +36,18 @@ struct Combination {
     std::optional<int> build;
 };
 
-// For each combination that the definition lists, which build of the kernel serves it.
-struct Builds {
-    const char* kernel;
-    std::vector<int> of_combination;
-};
-
 struct Executor;
 
 // For a definition that opgen wrote. Its inference is held against the outputs.
 int plan(
     const ops::OpDef& definition,
-    const Builds& builds,
+    const char* kernel,
+    const std::vector<Combination>& combinations,
     std::vector<Argument> arguments,
     uint64_t* workspace_size,
     Executor** executor);
 
-// For an operator's own definition, which has many ways to say its combinations.
+// For an operator's own definition, which `OP_ADD` has registered.
 int plan(
     const char* op_type,
     const char* kernel,

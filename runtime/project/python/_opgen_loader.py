@@ -14,10 +14,7 @@ FOLDER = Path(__file__).parent
 
 def _require_as_built(module: Any) -> None:
     """Neither keeps its C++ interface from one release to the next. A local version, as in 2.7.1+cpu, does."""
-    record = FOLDER / "built_for.json"
-    if not record.exists():
-        return
-    name, built = module.__name__, json.loads(record.read_text())[module.__name__]
+    name, built = module.__name__, json.loads((FOLDER / "built_for.json").read_text())[module.__name__]
     if str(module.__version__).partition("+")[0] != built.partition("+")[0]:
         raise ImportError(
             f"{__package__} was built for {name} {built}, but this is {name} {module.__version__}. "
@@ -49,8 +46,8 @@ def load(file_name: str, namespace: str) -> None:
         torch.ops.load_library(library)
     except OSError as error:
         raise ImportError(f"cannot load {library} with torch {torch.__version__}: {error.__cause__ or error}") from None
-    # The library raises its fault only as it first loads. One whose registrations are the user's own may have none.
-    if ask := getattr(ctypes.CDLL(str(library)), "opgen_registration_fault", None):
-        ask.restype = ctypes.c_char_p
-        if fault := ask():
-            raise ImportError(f"{__package__}: {fault.decode(errors='replace')}")
+    # The library raises its fault only as it first loads.
+    ask = ctypes.CDLL(str(library)).opgen_registration_fault
+    ask.restype = ctypes.c_char_p
+    if fault := ask():
+        raise ImportError(f"{__package__}: {fault.decode(errors='replace')}")

@@ -3,6 +3,10 @@
 import torch
 
 _Shape = list[int] | tuple[int, ...]
+# A module gets these filled from opgen's tables. The first two give each dtype's number in torch, and in CANN.
+_DTYPE_CODES: "dict[str, int]" = {}
+_ACL_DTYPES: "dict[str, int]" = {}
+_ACL_CODE_OFFSET = 0
 
 
 def _check(condition: bool, message: str) -> None:
@@ -190,6 +194,7 @@ def _is_integral(dtype: torch.dtype, include_bool: bool) -> bool:
 
 def _result_type(tensors: "list[torch.Tensor]") -> torch.dtype:
     """Tensors with no dimensions count for less than the others, as they do in torch.result_type."""
+    _check(len(tensors) > 0, "index 0 is out of range for 0 items")
     dtypes: dict[bool, torch.dtype] = {}
     for tensor in tensors:
         has_dims = tensor.dim() > 0
@@ -201,3 +206,30 @@ def _result_type(tensors: "list[torch.Tensor]") -> torch.dtype:
 def _lookup(what: str, key: str, table: "dict[str, int]") -> int:
     _check(key in table, f"{what} has to be one of {', '.join(table)}, but is {key}")
     return table[key]
+
+
+def _code_of_dtype(dtype: torch.dtype) -> int:
+    return _DTYPE_CODES[str(dtype)[len("torch.") :]]
+
+
+def _dtype_of_code(code: int) -> "torch.types.Any":
+    names = {own: name for name, own in _DTYPE_CODES.items() if hasattr(torch, name)}
+    _check(code in names, f"{code} is not the code of a dtype")
+    return getattr(torch, names[code])
+
+
+def _acl_of_code(code: int) -> int:
+    values = {own: _ACL_DTYPES[name] for name, own in _DTYPE_CODES.items() if name in _ACL_DTYPES}
+    _check(code >= _ACL_CODE_OFFSET or code in values, f"CANN has no dtype for the code {code}")
+    return values.get(code, code - _ACL_CODE_OFFSET)
+
+
+def _acl_of_dtype(dtype: torch.dtype) -> int:
+    return _acl_of_code(_code_of_dtype(dtype))
+
+
+def _dtype_of_acl(acl: int) -> torch.dtype:
+    """A float that torch lacks is held in uint8."""
+    names = {own: name if name in _DTYPE_CODES else "uint8" for name, own in _ACL_DTYPES.items()}
+    _check(acl in names, f"torch has no dtype for the aclDataType {acl}")
+    return getattr(torch, names[acl], torch.uint8)

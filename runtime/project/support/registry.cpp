@@ -197,7 +197,7 @@ private:
             fault_ = message_of(error);
             kernels_.clear();
             libraries_.clear();
-            // A loader of the user's own does not ask for the fault.
+            // A plain `torch.ops.load_library` does not ask for the fault.
             if (!call_from_python(raise_fault)) {
                 TORCH_WARN("no op of ", own_folder(), " is registered: ", fault_);
             }

@@ -36,7 +36,8 @@ pub fn run(arguments: &Generate) -> Result<()> {
         opgen_project::scaffold(&Disk, &arguments.selection.options(Use::Generate), &mut announce)?;
     }
     let mode = if arguments.check { Mode::Check } else { Mode::Write };
-    generate(&options, Writing { mode, allow_breaking: arguments.allow_breaking }).map(drop)
+    // The process ends here, and would otherwise free the whole model piece by piece.
+    generate(&options, Writing { mode, allow_breaking: arguments.allow_breaking }).map(std::mem::forget)
 }
 
 pub fn before_build(options: &Options) -> Result<Project> {

@@ -9,7 +9,7 @@ custom:
     op_api: all_version
   - func: ours(Tensor x, Tensor(a!) state, Tensor? bias) -> ()
     op_api: all_version
-    doc: {summary: Has a key of opgen's.}
+    checks: [{that: x.dim() > 0}]
   - func: scale(Tensor self, Tensor by) -> Tensor
     op_api: all_version
   - func: scale_(Tensor(a!) self, Tensor by) -> Tensor(a!)
@@ -26,7 +26,27 @@ backward:
 ";
 
 #[test]
-fn only_an_entry_with_a_key_of_opgens_is_guarded() {
+fn docs_and_tests_leave_the_cpp_as_it_is() {
+    let entry = "  - func: first(Tensor x, Tensor(a!) state, Tensor? bias, int[] dims) -> Tensor
+    op_api: all_version
+    gen_opapi: {out: {size: 'x.select(0, dims[0]).sizes()', dtype: x}, exec: aclnnFirst}
+";
+    let cpp = |keys: &str| {
+        let specs = SPECS.replace("#> derivatives", &format!("{entry}{keys}#> derivatives"));
+        let mut files = unpack(specs.as_bytes()).0.generate("");
+        files.retain(|path, _| path.ends_with(".cpp") || path.ends_with(".h"));
+        files
+    };
+    let keys = "    doc: {summary: The first.}
+    reference: x[0]
+    samples: [{x: 'float32[2]', state: 'float32[2]', bias: 'float32[2]', dims: [0]}]
+";
+    assert_eq!(cpp(keys), cpp(""));
+    assert_ne!(cpp("    checks: [{that: x.dim() > 0}]\n"), cpp(""));
+}
+
+#[test]
+fn only_an_entry_that_asks_for_opgens_code_is_guarded() {
     let text = joined(&unpack(SPECS.as_bytes()).0.generate(""), "op_plugin/OpInterface");
     let guards = |op: &str| {
         let body = text.split("\n}\n").find(|body| body.contains(&format!("op_api::{op}("))).unwrap();

@@ -101,6 +101,8 @@ fn only_an_op_that_follows_op_plugin_gets_an_undefined_tensor() {
         )
     };
     let is_kept = |callee: &str| in_fork("x: g(grad, w)", callee).contains("x: g(grad, w)\n");
-    assert!(is_kept("") && is_kept(&adapter("w.has_value() && w->defined()")));
-    assert!(!is_kept("doc: {summary: Ours.}") && !is_kept(&adapter("w.has_value()")));
+    assert!(
+        is_kept("") && is_kept("doc: {summary: Ours.}") && is_kept(&adapter("w.has_value() && w->defined()"))
+    );
+    assert!(!is_kept("checks: [{that: x.dim() > 0}]") && !is_kept(&adapter("w.has_value()")));
 }

@@ -35,5 +35,6 @@ mod saved_files;
 mod show;
 mod slips;
 mod support;
+mod support_headers;
 mod tags;
 mod versions;

@@ -34,7 +34,7 @@ fn the_adapter_passes_inputs_attributes_and_outputs() {
     assert!(project.read("specs/kernels/scale/tiling.cpp").contains("Done"));
     project
         .run("show specs scale")
-        .prints("EXEC_NPU_CMD(aclnnScale, x_contiguous, axis, operand_2, y);")
+        .prints("EXEC_NPU_CMD(aclnnScale, x_contiguous, axis, factor_value, y);")
         .prints("cann/op_host/scale.cpp");
 }
 

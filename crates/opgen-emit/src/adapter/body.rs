@@ -10,7 +10,7 @@ use opgen_syntax::schema::{Argument, Schema, Type};
 
 use super::alternatives::{Exec, fallback, require_kernel};
 use super::kernel_call;
-use super::outputs::{Anchors, Outputs};
+use super::outputs::{self, Anchors};
 use super::results::Results;
 use crate::context::Selected;
 use crate::cpp::{Names, Spelling, Statement, Value};
@@ -60,7 +60,6 @@ pub(super) fn statements<'a>(selected: &'a Selected<'a>, work: Work<'a>) -> Vec<
         Work::Aclnn { .. } => exec.choice(rest, sole.is_none()),
     };
     let [mut body, new_params] = prologue(recipe, exits, &exec.deferred, on_device.is_guarded);
-    let outputs = Outputs::new(&recipe.outputs, &results, anchors(schema, &on_device), &on_device, &names);
 
     body.extend(exec.exits(exits));
     if falls_back {
@@ -68,7 +67,14 @@ pub(super) fn statements<'a>(selected: &'a Selected<'a>, work: Work<'a>) -> Vec<
     }
     body.extend(new_params);
     body.extend(copies.iter().flat_map(|(tensor, copy)| device_copy(tensor, copy, schema, &copies, &names)));
-    body.extend(outputs.around(launching));
+    body.extend(outputs::around(
+        launching,
+        &recipe.outputs,
+        &results,
+        anchors(schema, &on_device),
+        &on_device,
+        &names,
+    ));
     if !matches!(body.last(), Some(Statement::Return(_))) {
         body.push(Statement::Return(exec.result));
     }
@@ -116,11 +122,13 @@ fn fallbacks<'a>(selected: &Selected<'a>, launch: &Launch, sole: Option<&Alterna
     integral.into_iter().chain(required).collect()
 }
 
-fn anchors<'a>(schema: &Schema, on_device: &Spelling) -> Anchors<'a> {
+fn anchors<'a>(schema: &'a Schema, on_device: &Spelling) -> Anchors<'a> {
     let tensor = |argument| first_tensor(argument, on_device);
+    let first = schema.arguments.iter().find(|argument| tensor(argument).is_some());
     Anchors {
+        first: first.map(|argument| argument.name.as_str()),
         inputs: schema.arguments.iter().filter(|argument| !argument.is_out()).filter_map(tensor).collect(),
-        options: match schema.arguments.iter().find_map(tensor) {
+        options: match first.and_then(tensor) {
             Some(first) => first.method("options", []),
             None => Value::call("at::TensorOptions", [Value::constant("c10::DeviceType::PrivateUse1")]),
         },

@@ -50,7 +50,7 @@ pub(super) fn statements<'a>(
         // The op has checked that the dtype is one of these, so the last needs no test.
         let choice = launch.selector.as_ref().zip(call.dtype).filter(|_| position + 1 < launch.calls.len());
         let condition = choice.map(|(tensor, dtype)| {
-            Value::Equal(Box::new([Value::Excerpt(tensor).method("scalar_type", []), dtype_constant(dtype)]))
+            Value::Infix("==", vec![Value::Excerpt(tensor).method("scalar_type", []), dtype_constant(dtype)])
         });
         let enqueue = Value::variable(local).method("enqueue", arguments(stem, launch, call, local, &passed));
         (condition, vec![Statement::Run(enqueue)])

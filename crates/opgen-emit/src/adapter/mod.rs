@@ -15,7 +15,6 @@ use body::Work;
 
 use crate::context::Selected;
 use crate::cpp::{Code, Printer, Statement, Value};
-use crate::fold::{Language, fold};
 use crate::output::{Build, Layout};
 
 /// `None` for a hand-written body.
@@ -38,6 +37,5 @@ pub(crate) fn print(build: &Build<'_, '_>, selected: &Selected<'_>) -> Option<Co
             checks.chain([Statement::Return(Some(call))]).collect()
         }
     };
-    let code = Printer::new(&op.schema, &variant.recipe, in_fork).function(signature, &statements);
-    Some(Code { text: fold(&code.text, Language::Cpp), ..code })
+    Some(Printer::new(&op.schema, &variant.recipe, in_fork).function(signature, &statements).folded())
 }

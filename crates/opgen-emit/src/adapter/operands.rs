@@ -5,6 +5,7 @@ use std::collections::HashSet;
 
 use opgen_model::shape::Ty;
 use opgen_model::{AclnnCall, Conversion, Launch, Operand, Recipe, Wrapped};
+use opgen_syntax::Text;
 use opgen_syntax::schema::{Argument, BaseType, Schema};
 
 use super::passed::{Passed, Reads};
@@ -62,22 +63,24 @@ impl<'a> Operands<'a> {
             (!copied.is_empty()).then(|| Statement::construct("opgen::Copies", &copies, Init::Default));
         let mut statements: Vec<_> = owner.into_iter().chain(copied.iter().map(copy)).collect();
         statements.append(&mut passed.statements);
-        let mut preparer = Preparer { names, statements, declared: HashSet::new() };
+        let mut preparer = Preparer { names, statements, declared: HashSet::new(), values: Vec::new() };
 
-        let variable = |(position, (operand, conversion)): (usize, (&'a Operand, &Option<Conversion>))| {
+        let variable = |((operand, text), conversion): ((&'a Operand, &'a Text), &Option<Conversion>)| {
             let (stem, name) = match operand {
                 Operand::Argument(index) => {
                     let name = &schema.arguments[*index].name;
                     (name, if launch.contiguous.contains(index) { passed.name(name) } else { source(name) })
                 }
+                Operand::Local(name) if recipe.output(name).is_some_and(|output| output.each.is_some()) => {
+                    let list = names.fresh(format!("{name}_list"));
+                    return preparer.declare("at::TensorList", &list, Init::From(Value::variable(name)));
+                }
                 Operand::Local(name) => (name, passed.name(name)),
-                Operand::Wrapped(wrapped) => return preparer.wrapped(position, wrapped, &passed),
+                Operand::Wrapped(wrapped) => return preparer.wrapped(text, wrapped, &passed),
                 Operand::Value(value) => {
-                    return preparer.value(
-                        &names.fresh(format!("operand_{position}")),
-                        passed.value(value),
-                        *conversion,
-                    );
+                    // Text that opgen does not understand may give another value each time.
+                    let local = preparer.local(text, value.meaning().is_ok() || value.as_name().is_some());
+                    return preparer.value(&local, passed.value(value), *conversion);
                 }
             };
             conversion.map_or_else(
@@ -85,7 +88,8 @@ impl<'a> Operands<'a> {
                 |conversion| preparer.named(stem, Value::variable(name), conversion),
             )
         };
-        let variables = call.operands.iter().zip(&call.conversions).enumerate().map(variable).collect();
+        let variables =
+            call.operands.iter().zip(&call.written).zip(&call.conversions).map(variable).collect();
         let writes_a_copy = copied.iter().any(|argument| argument.is_written());
         Self {
             preparations: preparer.statements,
@@ -111,14 +115,48 @@ fn reads<'a>(launch: &'a Launch, call: &'a AclnnCall) -> Reads<'a> {
     }
 }
 
+/// What an operand's text is about: `x_size` for `x.size(-1)`, `k` for `k.value_or(0)`, and else its first name.
+fn subject(text: &str, names: &Names<'_>) -> String {
+    let paths = text.split(|c: char| !c.is_ascii_alphanumeric() && !"_.:".contains(c));
+    let paths =
+        paths.filter_map(|path| path.rsplit("::").next()).map(|path| path.split('.').collect::<Vec<_>>());
+    let is_name = |word: &str| word.starts_with(char::is_alphabetic) && !word.ends_with("_cast");
+    let paths: Vec<_> = paths.filter(|path| is_name(path[0])).collect();
+    match (paths.iter().find(|path| names.declares(path[0])).or(paths.first()).map(Vec::as_slice), text) {
+        (_, "0") => "zero".to_owned(),
+        (_, "1") => "one".to_owned(),
+        (_, "-1") => "minus_one".to_owned(),
+        (_, "at::Tensor()" | "nullptr") => "absent".to_owned(),
+        (Some([object, method, ..]), _) if !method.starts_with("value") => format!("{object}_{method}"),
+        (Some([word, ..]), _) => word.to_lowercase(),
+        _ => "constant".to_owned(),
+    }
+}
+
 /// Declares the locals of one call. Each method gives the name of the one to pass.
 struct Preparer<'a, 'n> {
     names: &'n Names<'n>,
     statements: Vec<Statement<'a>>,
     declared: HashSet<String>,
+    /// The text of each operand that has no name of its own, and the words that its local is named after.
+    values: Vec<(&'a str, String)>,
 }
 
 impl<'a> Preparer<'a, '_> {
+    /// The name for what `text` gives. An operand that `is_repeatable` shares it with an earlier one of that text.
+    fn local(&mut self, text: &'a str, is_repeatable: bool) -> String {
+        let stem = subject(text, self.names);
+        let alike: Vec<_> =
+            self.values.iter().filter(|(_, own)| *own == stem).map(|(text, _)| *text).collect();
+        let place = alike.iter().position(|earlier| is_repeatable && *earlier == text).unwrap_or(alike.len());
+        self.values.extend((place == alike.len()).then(|| (text, stem.clone())));
+        self.names.fresh(if place == 0 {
+            format!("{stem}_value")
+        } else {
+            format!("{stem}_value_{}", place + 1)
+        })
+    }
+
     /// For the argument or the parameter `stem`, which `held` holds.
     fn named(&mut self, stem: &str, held: Value<'a>, conversion: Conversion) -> String {
         let suffix = match conversion {
@@ -141,12 +179,11 @@ impl<'a> Preparer<'a, '_> {
     }
 
     /// A wrapper only refers to its tensors, so they are held in a local unless they have a name and its type.
-    fn wrapped(&mut self, position: usize, wrapped: &'a Wrapped, passed: &Passed<'a>) -> String {
+    fn wrapped(&mut self, text: &'a str, wrapped: &'a Wrapped, passed: &Passed<'a>) -> String {
         let Wrapped { tensors, is_list, dtype, is_code } = wrapped;
         let (mut held, dtype) = (passed.value(tensors), passed.value(dtype));
         let is_free = |name: &&str| !self.declared.contains(&self.names.fresh(format!("{name}_wrapper")));
-        let stem =
-            tensors.as_name().filter(is_free).map_or_else(|| format!("operand_{position}"), str::to_owned);
+        let stem = tensors.as_name().filter(is_free).map_or_else(|| self.local(text, false), str::to_owned);
         let is_tensor = tensors.meaning().is_ok_and(|term| term.ty == Ty::Tensor);
         if *is_list {
             held = Value::Variable(self.named(&stem, held, Conversion::List(BaseType::Tensor)));

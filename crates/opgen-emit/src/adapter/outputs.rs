@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use opgen_model::shape::Expression;
+use opgen_model::shape::{Builtin, Expression, Term, TermKind};
 use opgen_model::{Absent, Output, Role};
 
 use super::results::Results;
-use crate::cpp::{Init, Names, Spelling, Statement, Value};
+use crate::cpp::{self, Init, Names, Spelling, Statement, Value};
 
 /// What outputs take from the op's arguments.
 pub(super) struct Anchors<'a> {
@@ -14,130 +14,144 @@ pub(super) struct Anchors<'a> {
     pub inputs: Vec<Value<'a>>,
     /// A new output starts from these.
     pub options: Value<'a>,
+    /// The argument whose options they are.
+    pub first: Option<&'a str>,
 }
 
-/// Gathers the statements of all outputs, and the locals that they share.
-pub(super) struct Outputs<'a, 'n> {
+#[derive(Clone, Copy)]
+enum Part {
+    Size,
+    Dtype,
+}
+
+/// The locals that the statements of all outputs share.
+struct Outputs<'a, 'n> {
     names: &'n Names<'n>,
     spelling: &'n Rc<Spelling>,
     anchors: Anchors<'a>,
-    sizes: Locals<'a>,
-    dtypes: Locals<'a>,
+    /// Those of sizes, and those of dtypes.
+    locals: [Vec<(String, &'a Expression)>; 2],
     /// Each set of tensors whose dimension names an output takes, and the local that holds those names.
     name_groups: Vec<(&'a [String], String)>,
     naming: Vec<Statement<'a>>,
-    before_kernel: Vec<Statement<'a>>,
-    after_kernel: Vec<Statement<'a>>,
 }
 
-type Locals<'a> = Vec<(String, &'a Expression)>;
+/// Makes the outputs, runs `launching`, and finishes them.
+pub(super) fn around<'a>(
+    launching: Vec<Statement<'a>>,
+    outputs: &'a [Output],
+    results: &Results<'a, '_>,
+    anchors: Anchors<'a>,
+    spelling: &Rc<Spelling>,
+    names: &Names<'_>,
+) -> Vec<Statement<'a>> {
+    let (locals, name_groups, naming) = Default::default();
+    let mut all = Outputs { names, spelling, anchors, locals, name_groups, naming };
+    let (late, early): (Vec<_>, Vec<_>) =
+        outputs.iter().partition(|output| matches!(output.role, Role::Value(_)));
+    let mut body = all.groups(&early, |_| None);
+    body.extend(launching.into_iter().chain(results.declaration()));
+    body.extend(early.iter().filter_map(|output| results.settle(output)));
+    body.extend(all.groups(&late, |output| results.settle(output)));
+    body.extend(outputs.iter().filter_map(|output| all.dimension_names(output)));
+    let locals =
+        all.locals.iter().flatten().map(|(name, value)| Statement::declare("auto", name, all.value(value)));
+    all.naming.iter().cloned().chain(locals).chain(body).collect()
+}
 
-impl<'a, 'n> Outputs<'a, 'n> {
-    pub fn new(
-        outputs: &'a [Output],
-        results: &Results<'a, '_>,
-        anchors: Anchors<'a>,
-        spelling: &'n Rc<Spelling>,
-        names: &'n Names<'n>,
-    ) -> Self {
-        let (sizes, dtypes, name_groups, naming, before_kernel, after_kernel) = Default::default();
-        let mut all = Self {
-            names,
-            spelling,
-            anchors,
-            sizes,
-            dtypes,
-            name_groups,
-            naming,
-            before_kernel,
-            after_kernel,
-        };
-        all.after_kernel.extend(results.declaration());
-        for output in outputs {
-            let (making, naming) = (all.making(output), all.dimension_names(output));
-            let is_late = matches!(output.role, Role::Value(_));
-            if is_late { &mut all.after_kernel } else { &mut all.before_kernel }.extend(making);
-            all.after_kernel.extend(results.settle(output).into_iter().chain(naming));
-        }
-        all
-    }
-
-    /// Makes the outputs, runs `launching`, and finishes them.
-    pub fn around(self, launching: Vec<Statement<'a>>) -> impl Iterator<Item = Statement<'a>> {
-        let locals = self.sizes.iter().chain(&self.dtypes);
-        let locals =
-            locals.map(|(name, value)| Statement::declare("auto", name, self.value(value))).collect();
-        [self.naming, locals, self.before_kernel, launching, self.after_kernel].into_iter().flatten()
-    }
-
+impl<'a> Outputs<'a, '_> {
     fn value(&self, expression: &'a Expression) -> Value<'a> {
         Value::Written(expression, self.spelling.clone())
     }
 
-    fn making(&mut self, output: &'a Output) -> Vec<Statement<'a>> {
-        let (name, when) = (output.name.as_str(), output.role.when());
-        let variable = || Value::variable(name);
-        let ty = match output.is_list() {
-            Some(true) => "std::vector<at::Tensor>",
-            None if when.is_none() => "auto",
-            Some(false) | None => "at::Tensor",
-        };
-        let is_declared_first = output.each.is_some() || when.is_some();
-        let store = |value| match output.each {
-            Some(_) => Statement::Assign(variable().method("emplace_back", []), value),
-            None if is_declared_first => Statement::Assign(variable(), value),
-            None => Statement::declare(ty, name, value),
-        };
-        let shape = output.role.shape().map(|(size, dtype, _)| match is_declared_first {
-            // A size may only make sense when its tensor exists, and then it is not worked out before.
-            true => [self.value(size), self.value(dtype)],
-            false => [
-                local(&mut self.sizes, "output_size", size, self.names),
-                local(&mut self.dtypes, "output_dtype", dtype, self.names),
-            ],
-        });
-        let made = match (&output.role, shape.clone()) {
-            (Role::New(new), Some([size, dtype])) => {
-                Some(store(self.allocation(size, dtype, new.format.as_ref())))
+    /// Neighbours with the same condition share an `if`. What `finish` gives follows the making of each.
+    fn groups(
+        &mut self,
+        outputs: &[&'a Output],
+        finish: impl Fn(&Output) -> Option<Statement<'a>>,
+    ) -> Vec<Statement<'a>> {
+        let mut body = Vec::new();
+        for group in outputs.chunk_by(|one, next| cpp::share_condition(one, next)) {
+            let (mut present, mut absent) = (Vec::new(), Vec::new());
+            for output in group {
+                if is_declared_first(output) {
+                    body.push(Statement::construct(type_of(output), output.name.as_str(), Init::Default));
+                }
+                present.extend(self.making(output).into_iter().chain(finish(output)));
+                if let Some((_, dtype, Some((_, Absent::Empty)))) = output.role.shape() {
+                    let empty =
+                        allocation(Value::braces([Value::constant(0)]), self.options(output, dtype), None);
+                    absent.push(Statement::Assign(Value::variable(output.name.as_str()), empty));
+                }
             }
-            (Role::Resized { .. }, Some([size, dtype])) => {
+            let mut branches = vec![(group[0].role.when().map(|when| self.value(when)), present)];
+            branches.extend((!absent.is_empty()).then_some((None, absent)));
+            body.extend(Statement::choice(branches));
+        }
+        body
+    }
+
+    fn making(&mut self, output: &'a Output) -> Vec<Statement<'a>> {
+        let variable = || Value::variable(output.name.as_str());
+        let store = |value| match output.each {
+            Some(_) => Statement::Run(variable().method("push_back", [value])),
+            None if is_declared_first(output) => Statement::Assign(variable(), value),
+            None => Statement::declare(type_of(output), output.name.as_str(), value),
+        };
+        let made = match &output.role {
+            Role::New(new) => {
+                let (size, options) =
+                    (self.part(output, Part::Size, &new.size), self.options(output, &new.dtype));
+                Some(store(allocation(size, options, new.format.as_ref().map(|format| self.value(format)))))
+            }
+            Role::Resized { size, dtype } => {
+                let (size, dtype) =
+                    (self.part(output, Part::Size, size), self.part(output, Part::Dtype, dtype));
                 let inputs = Value::Braces(self.anchors.inputs.clone());
                 Some(Statement::call("npu_preparation::check_tensor", [inputs, variable(), dtype, size]))
             }
-            (Role::Copy(source), _) => Some(store(Value::call("opgen::cloned", [self.value(&source.from)]))),
-            (Role::Value(value), _) if output.each.is_none() && output.is_list() == Some(true) => {
+            Role::Copy(source) => Some(store(Value::call("opgen::cloned", [self.value(&source.from)]))),
+            Role::Value(value) if output.each.is_none() && output.is_list() == Some(true) => {
                 Some(store(Value::call("opgen::copy_of<at::Tensor>", [self.value(&value.from)])))
             }
-            (Role::Value(value), _) => Some(store(self.value(&value.from))),
-            (Role::Written | Role::New(_) | Role::Resized { .. }, _) => None,
+            Role::Value(value) => Some(store(self.value(&value.from))),
+            Role::Written => None,
         };
         let tensor = if output.each.is_some() { variable().method("back", []) } else { variable() };
         let filled =
             output.fill.as_ref().map(|fill| Statement::Run(tensor.method("fill_", [self.value(fill)])));
-        let mut body: Vec<_> = made.into_iter().chain(filled).collect();
-        if let Some((item, list)) = &output.each {
-            body = vec![Statement::Loop { item, list: self.value(list), body }];
+        let body: Vec<_> = made.into_iter().chain(filled).collect();
+        match &output.each {
+            Some((item, list)) => vec![Statement::Loop { item, list: self.value(list), body }],
+            None => body,
         }
-        let mut branches = vec![(when.map(|when| self.value(when)), body)];
-        if let (Some((.., Some((_, Absent::Empty)))), Some([_, dtype])) = (output.role.shape(), shape) {
-            let empty = self.allocation(Value::braces([Value::constant(0)]), dtype, None);
-            branches.push((None, vec![Statement::Assign(variable(), empty)]));
-        }
-        let declared = is_declared_first.then(|| Statement::construct(ty, name, Init::Default));
-        declared.into_iter().chain(Statement::choice(branches)).collect()
     }
 
-    fn allocation(&self, size: Value<'a>, dtype: Value<'a>, format: Option<&'a Expression>) -> Value<'a> {
-        let options = self.anchors.options.clone().method("dtype", [dtype]);
-        match format {
-            Some(format) => {
-                let keeps = Value::constant(true).labelled("keep_format");
-                Value::call(
-                    "npu_preparation::apply_tensor_with_format",
-                    [size, options, self.value(format), keeps],
-                )
-            }
-            None => Value::call("npu_preparation::apply_tensor_without_format", [size, options]),
+    /// An output's size or dtype, in a local where it takes work. op-plugin's generator gives each a numbered one.
+    fn part(&mut self, output: &Output, part: Part, value: &'a Expression) -> Value<'a> {
+        let has_parity = !self.spelling.is_guarded;
+        let is_at_hand = value.meaning().is_ok_and(|term| {
+            matches!(term.kind, TermKind::Variable(_) | TermKind::Dtype(_)) || asked_tensor(term).is_some()
+        });
+        // A size may only make sense when its tensor exists, and then it is not worked out before.
+        if is_declared_first(output) || (is_at_hand && !has_parity) {
+            return self.value(value);
+        }
+        let (word, locals) = (["size", "dtype"][part as usize], &mut self.locals[part as usize]);
+        let index = locals.iter().position(|(_, held)| cpp::is_same(held, value)).unwrap_or(locals.len());
+        if index == locals.len() {
+            let name =
+                if has_parity { format!("output_{word}_{index}") } else { format!("{}_{word}", output.name) };
+            locals.push((self.names.fresh(name), value));
+        }
+        Value::variable(&locals[index].0)
+    }
+
+    fn options(&mut self, output: &Output, dtype: &'a Expression) -> Value<'a> {
+        let (options, source) = (self.anchors.options.clone(), dtype.meaning().ok().and_then(asked_tensor));
+        match self.spelling.is_guarded && source.is_some() && source == self.anchors.first {
+            true => options,
+            false => options.method("dtype", [self.part(output, Part::Dtype, dtype)]),
         }
     }
 
@@ -175,11 +189,30 @@ impl<'a, 'n> Outputs<'a, 'n> {
     }
 }
 
-/// The local that holds `value`, which is added if there is none yet.
-fn local<'a>(locals: &mut Locals<'a>, stem: &str, value: &'a Expression, names: &Names<'_>) -> Value<'a> {
-    let index = locals.iter().position(|(_, held)| crate::cpp::is_same(held, value)).unwrap_or_else(|| {
-        locals.push((names.fresh(format!("{stem}_{}", locals.len())), value));
-        locals.len() - 1
-    });
-    Value::variable(&locals[index].0)
+fn is_declared_first(output: &Output) -> bool {
+    output.each.is_some() || output.role.when().is_some()
+}
+
+fn type_of(output: &Output) -> &'static str {
+    match output.is_list() {
+        Some(true) => "std::vector<at::Tensor>",
+        None if output.role.when().is_none() => "auto",
+        Some(false) | None => "at::Tensor",
+    }
+}
+
+/// The variable, if the term is no more than that tensor's size or dtype.
+fn asked_tensor(term: &Term) -> Option<&str> {
+    let TermKind::Apply(Builtin::Sizes | Builtin::ScalarType, tensor) = &term.kind else { return None };
+    if let TermKind::Variable(name) = &tensor[0].kind { Some(name) } else { None }
+}
+
+fn allocation<'a>(size: Value<'a>, options: Value<'a>, format: Option<Value<'a>>) -> Value<'a> {
+    let keeps = Value::constant(true).labelled("keep_format");
+    match format {
+        Some(format) => {
+            Value::call("npu_preparation::apply_tensor_with_format", [size, options, format, keeps])
+        }
+        None => Value::call("npu_preparation::apply_tensor_without_format", [size, options]),
+    }
 }

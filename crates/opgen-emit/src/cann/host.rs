@@ -39,9 +39,8 @@ struct EntryPoint<'a> {
 
 #[derive(Serialize)]
 struct Builds {
-    /// The macros of each build of the kernel, and for each combination the build that serves it.
+    /// The macros of each build of the kernel.
     builds: Vec<Vec<String>>,
-    build_of: Vec<Option<usize>>,
     /// The dtypes of each combination that the host can run, and its build, if that is made.
     combinations: Vec<(Vec<&'static str>, Option<usize>)>,
 }
@@ -225,7 +224,7 @@ fn builds(Declared { operator, selected, .. }: Declared<'_, '_>, sources: &Sourc
         let is_plain = cells().all(|(_, format)| matches!(format, "ND" | "NCHW"));
         is_plain.then(|| (cells().map(|(ty, _)| ty.ge).collect(), build_of[index]))
     };
-    Builds { combinations: all().filter_map(combination).collect(), builds, build_of }
+    Builds { combinations: all().filter_map(combination).collect(), builds }
 }
 
 /// As Ascend C spells it.

@@ -14,6 +14,7 @@ use opgen_model::cann::{Framework, Language, Operator};
 pub(crate) use host::files as host_files;
 
 use crate::context::{Context, Selected};
+use crate::cpp::Needs;
 use crate::file::Owner;
 use crate::fold::{self, fold};
 use crate::output::{Build, Output, Shares};
@@ -94,6 +95,10 @@ impl Declared<'_, '_> {
         let stem = operator.stem();
         let generated =
             |name: String, template: &str| Ok(File::new(path(&name), &self.render(template, &view)?));
+        let with_rule = |name: String, template: &str, header: &str| {
+            let needs = Needs::including([(header, view.rule.is_some())]);
+            generated(name, template).map(|file| File { needs, ..file })
+        };
         // Some of CANN's readers take every line of such a file for a setting.
         let info = |name: String| Ok(File::bare(path(&name), self.render("op_info.ini", &view)?));
         let start =
@@ -102,7 +107,7 @@ impl Declared<'_, '_> {
             vec![Ok(prototype::file(operator)), generated(format!("op_proto/{stem}.h"), "op_proto.h")];
         match operator.language {
             Language::AscendC if operator.is_packaged() && !operator.has_own_definition() => {
-                files.push(generated(format!("op_host/{stem}.cpp"), "op_def.cpp"))
+                files.push(with_rule(format!("op_host/{stem}.cpp"), "op_def.cpp", "context_nodes.h"))
             }
             Language::AscendC => {}
             Language::TbeDsl | Language::Tik => {
@@ -118,7 +123,7 @@ impl Declared<'_, '_> {
             ]),
         }
         if operator.language != Language::AscendC {
-            files.push(generated(format!("op_proto/{stem}.cc"), "op_proto.cc"));
+            files.push(with_rule(format!("op_proto/{stem}.cc"), "op_proto.cc", "graph_node.h"));
         }
         // Only TensorFlow's attributes are mapped with no code of the user's.
         files.extend(operator.origin.as_ref().map(|(framework, _)| match framework {

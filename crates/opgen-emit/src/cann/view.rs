@@ -20,7 +20,7 @@ pub(super) struct View<'a> {
     outputs: Vec<OperandView<'a>>,
     attributes: Vec<AttributeView<'a>>,
     /// The function that infers the outputs, or why there is none.
-    rule: Option<String>,
+    pub rule: Option<String>,
     no_rule: Option<String>,
     /// A string literal.
     tiling_path: Option<String>,

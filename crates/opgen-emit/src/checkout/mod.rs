@@ -50,9 +50,10 @@ pub fn checkout_files(
 
     let mut files = build.files(op_plugin::DECLARATIONS_AND_METAS)?;
     files.extend(tested.files(&[testing::OUTPUT])?);
-    files.extend([plan::file(&tested, &units, sources), registration::custom_ops(&build, &units)?]);
+    let registered = units.iter().filter_map(|unit| unit.registered.as_ref());
+    files.extend([plan::file(&tested, &units, sources), registration::custom_ops(&build, registered)?]);
     files.extend(units.into_iter().flat_map(|unit| unit.files));
-    files.push(shapes::header(&build, op_plugin::SHAPES)?);
+    files.push(shapes::header(&build, op_plugin::SHAPES, &files)?);
     files.extend(runtime());
     files.extend(kernels(&custom)?);
     Ok(files)

@@ -8,7 +8,6 @@ use opgen_syntax::schema::{Argument, Kind, Return, Schema, Type};
 use opgen_syntax::yaml::Node;
 use serde::Serialize;
 
-use super::unit::Unit;
 use crate::context::Selected;
 use crate::cpp::{Signature, Style};
 use crate::fold::{Language, fold};
@@ -105,7 +104,7 @@ impl<'a> Registered<'a> {
         };
         let code = fold(&build.render("checkout/registration.cpp.j2", &view)?, Language::Cpp);
         let derivatives = extension::autograd_code(build, ops)?;
-        let derivatives = derivatives.map(|code| File::new(format!("backward/{name}.cpp"), &code));
+        let derivatives = derivatives.map(|code| File::new(format!("backward/{name}.cpp"), &code.text));
         let is_op = |name: &&str| build.ops.iter().any(|other| other.op.schema.base_name() == *name);
         let called =
             ops.iter().filter_map(|selected| selected.derivative).flat_map(extension::called_by_formulas);
@@ -131,8 +130,10 @@ impl<'a> Registered<'a> {
 }
 
 /// The header that declares the stubs. Every source reads it, so it has only those that some source names.
-pub(super) fn custom_ops(build: &Build<'_, '_>, units: &[Unit<'_>]) -> Result<File> {
-    let registered = units.iter().filter_map(|unit| unit.registered.as_ref());
+pub(super) fn custom_ops<'a>(
+    build: &Build<'_, '_>,
+    registered: impl Iterator<Item = &'a Registered<'a>>,
+) -> Result<File> {
     let declarations = registered.flat_map(|registered| &registered.declarations).collect();
     let text =
         build.render("checkout/custom_ops.h.j2", &HeaderView { namespace: CUSTOM_OPS, declarations })?;
@@ -148,13 +149,7 @@ fn listed_outs(schema: &Schema) -> usize {
 
 /// torch_npu calls `self` `input`, and takes several out arguments as one list.
 fn registered_schema(schema: &Schema) -> Schema {
-    let mut registered = Schema { namespace: None, ..schema.clone() };
-    let is_self = |argument: &&mut Argument| argument.name == "self" && argument.default.is_none();
-    registered
-        .arguments
-        .iter_mut()
-        .filter(is_self)
-        .for_each(|argument| "input".clone_into(&mut argument.name));
+    let mut registered = extension::registered_schema(schema, &schema.name, true);
     let outs = registered.arguments.split_off(schema.arguments.len() - listed_outs(schema));
     if let Some(first) = outs.first() {
         let ty = Type::List(Box::new(Type::TENSOR), None);

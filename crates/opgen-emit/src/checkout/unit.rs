@@ -40,20 +40,20 @@ impl<'a> Unit<'a> {
             .map(|selected| functions("op_api", selected));
         let mut defines: Vec<String> =
             adapters.chain(ops.iter().map(|selected| functions("op_plugin", selected))).collect();
-        let (mut text, mut files) = (op_plugin::adapters_and_wrappers(&own)?, Vec::new());
+        let (mut code, mut files) = (op_plugin::adapters_and_wrappers(&own)?, Vec::new());
 
         let ops: Vec<_> =
             ops.iter().copied().filter(|selected| selected.op.section == Section::Custom).collect();
         let registered = (!ops.is_empty()).then(|| Registered::new(custom, name, &ops, dispatched));
         let mut registered = registered.transpose()?;
         if let Some(registered) = &mut registered {
-            text.push_str(&registered.code);
+            code.text.push_str(&registered.code);
             defines.push(registered.entry.clone());
             defines.extend(registered.dispatched_by.iter().cloned());
             files.extend(registered.derivatives.take());
         }
         let path = format!("ops/{name}.cpp");
-        files.push(File::new(&path, &text));
+        files.push(File::of_code(&path, code));
         Ok(Self { name, path, defines, registered, files })
     }
 }

@@ -3,6 +3,7 @@
 
 use std::collections::HashMap;
 
+use opgen_model::Output;
 use opgen_model::shape::{Cpp, Expression, Reading, Term, TermKind, Ty};
 use opgen_scan::cpp::tokens;
 use opgen_syntax::expr::{Expr, ExprKind};
@@ -54,6 +55,11 @@ pub(super) fn concrete(
 pub(crate) fn is_same(one: &Expression, other: &Expression) -> bool {
     let spelt = |expression| concrete(expression, &Spelling::default(), &HashMap::new()).0;
     spelt(one) == spelt(other)
+}
+
+/// Whether one `if` can make both outputs.
+pub(crate) fn share_condition(one: &Output, other: &Output) -> bool {
+    one.role.when().zip(other.role.when()).is_some_and(|(one, other)| is_same(one, other))
 }
 
 /// A value with no symbolic size in it.

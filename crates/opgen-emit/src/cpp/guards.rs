@@ -23,7 +23,9 @@ pub(crate) enum Origin {
 pub(crate) fn edits(text: &Text, part: &Expr, origin: Origin) -> Vec<Edit<'static>> {
     let Range { start, end } = part.range;
     // Meta takes such a cast to keep the value.
-    if let Some(operand) = cast_to_int(part).filter(|_| origin == Origin::Understood) {
+    let fits = |operand: &Expr| text[operand.range.clone()].parse::<i32>().is_ok();
+    if let Some(operand) = cast_to_int(part).filter(|operand| origin == Origin::Understood && !fits(operand))
+    {
         return call_on(operand, "opgen::within_int(".into());
     }
     match &part.kind {
@@ -52,7 +54,16 @@ pub(crate) fn edits(text: &Text, part: &Expr, origin: Origin) -> Vec<Edit<'stati
         {
             call_on_index(text, part, "opgen::element(".into())
         }
-        ExprKind::Call(callee, _) => match &callee.kind {
+        ExprKind::Call(callee, arguments) => match &callee.kind {
+            // ATen gives an empty list a dtype that no tensor can have.
+            ExprKind::Name(name) if name.ends_with("result_type") && origin == Origin::Understood => {
+                match &arguments[..] {
+                    [list] if !matches!(list.kind, ExprKind::Braces(..)) => {
+                        call_on(list, "opgen::nonempty(".into())
+                    }
+                    _ => Vec::new(),
+                }
+            }
             ExprKind::Member { object, name, range, arrow: false }
                 if name == "at" && origin == Origin::Understood =>
             {

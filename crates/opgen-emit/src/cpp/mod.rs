@@ -11,14 +11,15 @@ mod tree;
 mod truth;
 mod types;
 
-pub(crate) use expression::{Spelling, check, is_same};
+pub(crate) use expression::{Spelling, check, is_same, share_condition};
 pub(crate) use names::Names;
 pub(crate) use needs::{Need, Needs};
 pub(crate) use printer::{Code, Printer};
-pub(crate) use signature::{Signature, Style};
-pub(crate) use term::{operator_symbol, rule, symbolic};
+pub(crate) use signature::Signature;
+pub(crate) use term::{assignable, operator_symbol, rule, symbolic};
 pub(crate) use tree::{Branch, Init, Statement, Value};
 pub(crate) use truth::{expected, truth};
+pub(crate) use types::Style;
 
 use std::fmt::Write;
 

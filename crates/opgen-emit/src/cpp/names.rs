@@ -1,16 +1,16 @@
 //! The names that opgen makes up, which never meet those of the spec, or each other.
 
 use std::cell::RefCell;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 
 use opgen_model::{Recipe, Step};
 use opgen_syntax::schema::Schema;
 
 /// One C++ scope.
 pub(crate) struct Names<'a> {
-    declared: HashSet<&'a str>,
+    declared: BTreeSet<&'a str>,
     /// Each name that was handed out, and the one that had been asked for.
-    given: RefCell<HashMap<String, String>>,
+    given: RefCell<BTreeMap<String, String>>,
 }
 
 impl<'a> Names<'a> {

@@ -13,10 +13,9 @@ pub(crate) enum Need {
     Npu,
     Resources,
     Random,
-    /// A constant that op-plugin defines both globally and in `op_infer`, so that `using namespace` leaves it ambiguous.
-    Constant(&'static str),
 }
 
+/// op-plugin defines these both globally and in `op_infer`, so that `using namespace` leaves them ambiguous.
 const DEFINED_TWICE: [&str; 2] = ["N", "SIZE"];
 
 /// What a name needs if it has one of these parts.
@@ -35,31 +34,48 @@ const BY_PART: [(Need, &[&str]); 4] = [
 ];
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Needs(BTreeSet<Need>);
+pub(crate) struct Needs {
+    /// The headers of `runtime/` that the code's file includes itself.
+    pub support: BTreeSet<String>,
+    /// Those that no name implies.
+    stated: BTreeSet<Need>,
+    /// Of the functions, types and constants that the code uses, with their namespaces.
+    names: BTreeSet<String>,
+}
 
 impl Needs {
+    /// Each header comes with whether it is included.
+    pub fn including<const N: usize>(headers: [(&str, bool); N]) -> Self {
+        let included = headers.into_iter().filter(|(_, is_included)| *is_included);
+        Self { support: included.map(|(header, _)| header.to_owned()).collect(), ..Self::default() }
+    }
+
     pub fn has(&self, need: Need) -> bool {
-        self.0.contains(&need)
+        let mut parts = BY_PART.iter().filter(|(own, _)| *own == need).flat_map(|(_, parts)| *parts);
+        self.stated.contains(&need) || parts.any(|part| self.names.iter().any(|name| name.contains(part)))
     }
 
     pub fn constants(&self) -> impl Iterator<Item = &'static str> {
-        DEFINED_TWICE.into_iter().filter(|name| self.has(Need::Constant(name)))
+        DEFINED_TWICE.into_iter().filter(|name| self.names.contains(*name))
+    }
+
+    pub fn unqualified_names(&self) -> impl Iterator<Item = &str> {
+        self.names.iter().filter_map(|name| name.rsplit("::").next())
     }
 
     pub fn add(&mut self, need: Need) {
-        self.0.insert(need);
+        self.stated.insert(need);
     }
 
-    pub fn merge(&mut self, other: Self) {
-        self.0.extend(other.0);
+    pub fn merge(&mut self, other: &Self) {
+        self.support.extend(other.support.iter().cloned());
+        self.stated.extend(&other.stated);
+        self.names.extend(other.names.iter().cloned());
     }
 
     /// For the name of a function, a type or a constant, with any template arguments.
     pub fn add_name(&mut self, name: &str) {
-        let by_part = BY_PART.iter().filter(|(_, parts)| parts.iter().any(|part| name.contains(part)));
-        self.0.extend(by_part.map(|(need, _)| *need));
-        let is_named = |constant: &&str| words(name).any(|word| word == *constant);
-        self.0.extend(DEFINED_TWICE.into_iter().filter(is_named).map(Need::Constant));
+        self.names.extend(words(name).map(str::to_owned));
     }
 
     /// For both spellings: its author's, and the one that is printed from its meaning.

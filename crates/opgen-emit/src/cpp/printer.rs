@@ -14,23 +14,36 @@ use opgen_syntax::schema::Schema;
 use super::expression::{aliases_in, check, concrete, settled};
 use super::tree::{Init, Statement, Value};
 use super::{Names, Need, Needs, Signature, Spelling, guards, on_one_line};
+use crate::fold::{Language, fold};
 use crate::printing::joined;
 
 const INDENT: &str = "    ";
 
 /// C++, with what has to be declared before it.
-#[derive(Default)]
 pub(crate) struct Code {
     pub text: String,
     pub needs: Needs,
 }
 
+impl Code {
+    pub fn folded(self) -> Self {
+        Self { text: fold(&self.text, Language::Cpp), ..self }
+    }
+
+    /// Its text, as a part of code that has these needs.
+    pub fn within(self, needs: &mut Needs) -> String {
+        needs.merge(&self.needs);
+        self.text
+    }
+}
+
 pub(crate) struct Printer<'a> {
     op: &'a str,
-    variables: Names<'a>,
+    pub variables: Names<'a>,
     /// The variables that have another name here.
     aliases: HashMap<String, String>,
-    needs: Needs,
+    /// What all that it has printed needs.
+    pub needs: Needs,
 }
 
 impl<'a> Printer<'a> {
@@ -57,7 +70,7 @@ impl<'a> Printer<'a> {
     }
 
     /// For a template to place.
-    pub fn lines(mut self, statements: &[Statement<'_>]) -> Vec<String> {
+    pub fn lines(&mut self, statements: &[Statement<'_>]) -> Vec<String> {
         let mut text = String::new();
         self.block(statements, "", &mut text);
         text.lines().map(str::to_owned).collect()
@@ -130,7 +143,7 @@ impl<'a> Printer<'a> {
             },
             Value::Excerpt(text) => on_one_line(&guards::apply(text, aliases_in(text, text, &self.aliases))),
             Value::Variable(name) => self.name(name).to_owned(),
-            Value::Constant(text) | Value::Text(text) => text.clone(),
+            Value::Constant(text) => text.clone(),
             Value::Call(function, arguments) => {
                 self.needs.add_name(function);
                 format!("{function}({})", self.list(arguments))
@@ -141,8 +154,9 @@ impl<'a> Printer<'a> {
             Value::Braces(items) => format!("{{{}}}", self.list(items)),
             Value::First(list) => self.value(list) + "[0]",
             Value::Labelled(label, value) => format!("/*{label}=*/{}", self.value(value)),
-            Value::Equal(sides) => sides.each_ref().map(|side| self.value(side)).join(" == "),
-            Value::Any(tests) => tests.iter().map(|test| self.value(test)).collect::<Vec<_>>().join(" || "),
+            Value::Infix(operator, parts) => {
+                parts.iter().map(|part| self.value(part)).collect::<Vec<_>>().join(&format!(" {operator} "))
+            }
             Value::Select(parts) => {
                 let [condition, then, otherwise] = parts.each_ref().map(|part| self.value(part));
                 format!("{condition} ? {then} : {otherwise}")

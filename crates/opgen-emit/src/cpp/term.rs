@@ -15,6 +15,11 @@ pub fn symbolic(term: &Term) -> String {
     if term.width == Width::Int32 { text(term) } else { wide(term).text }
 }
 
+/// A list of tensors is a vector, so that one variable can hold any.
+pub fn assignable(term: &Term) -> String {
+    if term.ty.is_shape() { text(term) } else { owned(term) }
+}
+
 fn text(term: &Term) -> String {
     print(term).text
 }
@@ -139,8 +144,13 @@ fn print(term: &Term) -> Printed {
 
 /// A value of the one type that stands for all of its kind, for where C++ needs two to agree.
 fn owned(term: &Term) -> String {
+    use Builtin::*;
+    const GIVE_SHAPES: &[Builtin] =
+        &[Broadcast, Reduce, Concat, SliceDims, DropDim, ReplaceDim, InsertDim, RepeatDim, DivideDim, Range];
     match (&term.ty, &term.kind) {
-        (_, TermKind::List(_)) => text(term),
+        (_, TermKind::List(_) | TermKind::Map(..)) => text(term),
+        (_, TermKind::Apply(builtin, _)) if GIVE_SHAPES.contains(builtin) => text(term),
+        (ty, TermKind::Rule(..)) if ty.is_shape() => text(term),
         (ty, _) if ty.is_shape() => format!("opgen::Shape({})", text(term)),
         (Ty::List(item), _) => format!("opgen::copy_of<{}>({})", item_type(item), text(term)),
         _ => text(term),
@@ -288,7 +298,7 @@ fn apply(builtin: Builtin, arguments: &[Term], term: &Term) -> Printed {
         Builtin::ElementSize => call("static_cast<int64_t>", [function("c10::elementSize").text]),
         Builtin::PromoteTypes => function("c10::promoteTypes"),
         Builtin::ResultType => function("at::result_type"),
-        Builtin::ResultTypeOfList => function("at::native::result_type"),
+        Builtin::ResultTypeOfList => call("at::native::result_type", [function("opgen::nonempty").text]),
         Builtin::DtypeToInt => function("static_cast<int64_t>"),
         Builtin::IntToAcl => function("static_cast<aclDataType>"),
         Builtin::AclOfCode => function("c10_npu::GetAclDataType"),

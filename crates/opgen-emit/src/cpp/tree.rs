@@ -16,9 +16,8 @@ pub(crate) enum Value<'a> {
     /// A part of an entry's expression that stands for a tensor.
     Excerpt(&'a str),
     Variable(String),
-    /// A number, or the name of a constant or of a kernel.
+    /// A literal, or the name of a constant or of a kernel.
     Constant(String),
-    Text(String),
     /// A call of a function, a macro or a constructor.
     Call(String, Vec<Value<'a>>),
     Method(Box<Value<'a>>, String, Vec<Value<'a>>),
@@ -27,9 +26,8 @@ pub(crate) enum Value<'a> {
     First(Box<Value<'a>>),
     /// An argument with its parameter's name in a comment.
     Labelled(&'static str, Box<Value<'a>>),
-    Equal(Box<[Value<'a>; 2]>),
-    /// Whether any of these conditions holds.
-    Any(Vec<Value<'a>>),
+    /// Operands that need no brackets, with this operator between them.
+    Infix(&'static str, Vec<Value<'a>>),
     /// A condition, and the values for when it holds and for when it does not.
     Select(Box<[Value<'a>; 3]>),
 }
@@ -85,7 +83,7 @@ impl<'a> Value<'a> {
     }
 
     pub fn text(text: impl AsRef<str>) -> Self {
-        Self::Text(string(text.as_ref()))
+        Self::Constant(string(text.as_ref()))
     }
 
     pub fn call(function: impl Into<String>, arguments: impl IntoIterator<Item = Self>) -> Self {

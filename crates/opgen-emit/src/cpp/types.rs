@@ -4,7 +4,34 @@
 use opgen_model::shape::Dtype;
 use opgen_syntax::schema::{BaseType, Literal, Type};
 
-use super::{Style, string};
+use super::string;
+
+/// The choices that a schema leaves open.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Style {
+    pub symint: bool,
+    pub const_mutable_tensors: bool,
+    /// `Tensor[]` is an `ITensorListRef`, as in torch's structured kernels.
+    pub list_refs: bool,
+    /// opgen registers the function with the dispatcher, which takes only some list types.
+    pub registered: bool,
+    /// Written tensors are passed and returned by value, which the dispatcher handles wherever they stand.
+    pub by_value: bool,
+    /// A list of integers can be given as any kind of list, symbolic or not.
+    pub any_sizes: bool,
+}
+
+impl Style {
+    /// The one signature under which the dispatcher knows an extension's op.
+    pub const DISPATCHER: Self = Self {
+        symint: true,
+        const_mutable_tensors: false,
+        list_refs: false,
+        registered: true,
+        by_value: true,
+        any_sizes: false,
+    };
+}
 
 pub(super) fn parameter(ty: &Type, is_written: bool, style: Style) -> String {
     let is_int = |ty: &Type| matches!(ty, Type::Base(BaseType::Int | BaseType::SymInt));

@@ -9,29 +9,25 @@ use serde::Serialize;
 use super::autograd_kernel::{render, signature};
 use super::{formula, library, parts};
 use crate::context::Selected;
-use crate::cpp::{Names, Signature, Style};
-use crate::fold::{Language, fold};
+use crate::cpp::{Code, Names, Needs, Signature, Style};
 use crate::output::{Build, Layout, Output, Shares};
 use crate::printing::joined;
 use crate::{File, Result};
 
 pub(super) const OUTPUT: Output = Output { part: Some("backward"), files, excerpts };
 
-const NAME: &str = "autograd.cpp";
+const NAME: &str = "/autograd.cpp";
 
 #[derive(Serialize)]
 struct FileView<'a> {
     namespace: &'a str,
-    cpp_namespace: &'a str,
     /// A fork's ops that are built on their own have a namespace to themselves, and no `bind`.
     is_package: bool,
     /// The ops that formulas call.
     stubs: Vec<Stub<'a>>,
     kernels: Vec<String>,
-    /// In each namespace: an op's name, the dispatch key, and the kernel.
-    libraries: BTreeMap<&'a str, Vec<(&'a str, &'static str, String)>>,
-    /// The full name of each kernel's op.
-    op_of_kernel: BTreeMap<String, String>,
+    /// In each namespace: an op's name there, its own name, and its kernel if the op is defined there.
+    libraries: BTreeMap<&'a str, Vec<(&'a str, &'a str, Option<String>)>>,
 }
 
 #[derive(Serialize)]
@@ -52,14 +48,14 @@ fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
 }
 
 /// The source with the autograd kernels of `ops`, if they have any.
-pub(crate) fn code(build: &Build<'_, '_>, ops: &[&Selected<'_>]) -> Result<Option<String>> {
+pub(crate) fn code(build: &Build<'_, '_>, ops: &[&Selected<'_>]) -> Result<Option<Code>> {
     let differentiable: Vec<&Selected<'_>> =
         ops.iter().copied().filter(|selected| selected.derivative.is_some()).collect();
     if differentiable.is_empty() {
         return Ok(None);
     }
-    let called: HashSet<&str> =
-        differentiable.iter().filter_map(|selected| selected.derivative).flat_map(formula::called).collect();
+    let derivatives = || differentiable.iter().filter_map(|selected| selected.derivative);
+    let called: HashSet<&str> = derivatives().flat_map(formula::called).collect();
     let mut seen = HashSet::new();
     let stubs = build
         .ops
@@ -70,18 +66,18 @@ pub(crate) fn code(build: &Build<'_, '_>, ops: &[&Selected<'_>]) -> Result<Optio
     let mut libraries: BTreeMap<&str, Vec<_>> = BTreeMap::new();
     for selected in &differentiable {
         for (namespace, name, defines) in library::names(build, selected) {
-            let key = if defines { "Autograd" } else { "AutogradPrivateUse1" };
-            libraries.entry(namespace).or_default().push((name, key, signature(selected).name));
+            let kernel = defines.then(|| signature(selected).name);
+            libraries.entry(namespace).or_default().push((name, selected.op.schema.name.as_str(), kernel));
         }
     }
-    let full_name = |selected: &&Selected<'_>| {
-        (signature(selected).name, format!("{}::{}", build.layout.namespace(), selected.op.schema.name))
-    };
+    let is_package = matches!(build.layout, Layout::Package(_));
+    let mut needs =
+        Needs::including([("backward.h", true), ("formulas.h", true), ("registry.h", is_package)]);
+    let formulas = derivatives().flat_map(|derivative| &derivative.formulas);
+    formulas.flat_map(|formula| &formula.gradient).for_each(|cpp| needs.add_written(cpp, &|_| false));
     let view = FileView {
-        op_of_kernel: differentiable.iter().map(full_name).collect(),
         namespace: build.layout.namespace(),
-        cpp_namespace: build.context.spec.target.cpp_namespace(),
-        is_package: matches!(build.layout, Layout::Package(_)),
+        is_package,
         stubs: stubs.filter(|stub| seen.insert((stub.name, stub.types.clone()))).collect(),
         kernels: differentiable
             .iter()
@@ -89,12 +85,12 @@ pub(crate) fn code(build: &Build<'_, '_>, ops: &[&Selected<'_>]) -> Result<Optio
             .collect::<Result<_>>()?,
         libraries,
     };
-    Ok(Some(fold(&build.render("extension/autograd.cpp.j2", &view)?, Language::Cpp)))
+    Ok(Some(build.context.templates.code("extension/autograd.cpp.j2", &view, needs)?.folded()))
 }
 
 fn excerpts(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result<Shares> {
     Ok(render(build, selected)?
-        .map(|text| (parts::path_of(build, selected, NAME), text))
+        .map(|text| (parts::named(build, NAME).path_of(selected), text))
         .into_iter()
         .collect())
 }

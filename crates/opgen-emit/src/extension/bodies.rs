@@ -1,6 +1,6 @@
 //! The header that declares each op's body, and the warning for a body that nothing defines.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
 use opgen_model::cann::{Language as Written, Operator};
 use opgen_syntax::{Code, Diagnostic};
@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::parts;
 use crate::context::{Context, Selected};
-use crate::cpp::Signature;
+use crate::cpp::{Needs, Signature};
 use crate::fold::{Language, fold};
 use crate::output::{Build, Layout, Output, Shares};
 use crate::{File, Result};
@@ -26,26 +26,19 @@ const FORK_HEADER: &str =
 /// What the bodies of a package in torch_npu's namespace include, beside torch_npu's own helpers.
 const INTERFACE: &str = "csrc/op_plugin/OpApiInterface.h";
 
-#[derive(PartialEq)]
-enum Includes {
-    Helpers,
-    OnlyAten,
-}
-
 #[derive(Serialize)]
 struct HeaderView<'a> {
     namespace: &'a str,
-    has_helpers: bool,
     generated: Vec<String>,
     hand_written: Vec<String>,
 }
 
 fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
-    let mut files = vec![File::new(HEADER, &header(build, build.declared.iter(), Includes::Helpers)?)];
+    let mut files = vec![header(build, HEADER, |_| true)?];
     if let Layout::StandIn = build.layout {
         files.extend(FORK_HEADERS.map(|path| File::new(format!("csrc/{path}"), FORK_HEADER)));
     } else if build.context.spec.target.is_in_torch_npu() {
-        files.push(File::new(INTERFACE, &header(build, build.declared.iter(), Includes::OnlyAten)?));
+        files.push(header(build, INTERFACE, |_| true)?);
     }
     Ok(files)
 }
@@ -53,49 +46,32 @@ fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
 /// Each part has an `ops.h` of its own, with only the functions that its `code` names. So a new op, or a new
 /// signature, leaves the other parts compiled.
 pub(super) fn headers_of_parts(build: &Build<'_, '_>, code: &[File]) -> Result<Vec<File>> {
-    let mut by_function: HashMap<&[u8], Vec<usize>> = HashMap::new();
-    for (place, selected) in build.declared.iter().enumerate() {
-        by_function.entry(selected.body_function().as_bytes()).or_default().push(place);
-    }
-    let mut named: BTreeMap<&str, BTreeSet<usize>> = BTreeMap::new();
+    let mut named: BTreeMap<&str, HashSet<&str>> = BTreeMap::new();
     for file in code.iter().filter(|file| file.path.starts_with(parts::PREFIX)) {
-        let words =
-            file.bytes.split(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric() && *byte != b'_');
         let folder = file.path.rsplit_once('/').map_or("", |(folder, _)| folder);
-        named.entry(folder).or_default().extend(words.filter_map(|word| by_function.get(word)).flatten());
+        named.entry(folder).or_default().extend(file.needs.unqualified_names());
     }
-    let file = |(folder, places): (&str, BTreeSet<usize>)| {
-        Ok(File::new(
-            format!("{folder}/ops.h"),
-            &header(build, places.into_iter().map(|place| &build.declared[place]), Includes::Helpers)?,
-        ))
-    };
-    named.into_iter().map(file).collect()
+    named
+        .iter()
+        .map(|(folder, names)| header(build, &format!("{folder}/ops.h"), |name| names.contains(name)))
+        .collect()
 }
 
-fn header<'s, 'a: 's>(
-    build: &Build<'_, '_>,
-    ops: impl Iterator<Item = &'s Selected<'a>>,
-    includes: Includes,
-) -> Result<String> {
+fn header(build: &Build<'_, '_>, path: &str, is_wanted: impl Fn(&str) -> bool) -> Result<File> {
     let context = build.context;
     // Ops can share a function through `impl_name`, and C++ takes its defaults only once.
     let mut seen = HashSet::new();
-    let (generated, hand_written): (Vec<_>, Vec<_>) = ops
-        .filter(|selected| context.authorship().has_interface(selected.op))
+    let (generated, hand_written): (Vec<_>, Vec<_>) = (build.declared.iter())
+        .filter(|selected| {
+            is_wanted(selected.body_function()) && context.authorship().has_interface(selected.op)
+        })
         .filter(|selected| seen.insert((selected.body_function(), &selected.signature.types)))
         .partition(|selected| selected.has_adapter());
     let [generated, hand_written] =
         [generated, hand_written].map(|ops| ops.into_iter().map(declaration).collect());
-    build.render(
-        "extension/ops.h.j2",
-        &HeaderView {
-            namespace: context.spec.target.cpp_namespace(),
-            has_helpers: includes == Includes::Helpers,
-            generated,
-            hand_written,
-        },
-    )
+    let view = HeaderView { namespace: context.spec.target.cpp_namespace(), generated, hand_written };
+    let needs = Needs::including(["aclnn.h", "helpers.h"].map(|header| (header, path != INTERFACE)));
+    Ok(File::of_code(path, context.templates.code("extension/ops.h.j2", &view, needs)?))
 }
 
 fn excerpts(_: &Build<'_, '_>, selected: &Selected<'_>) -> Result<Shares> {

@@ -35,7 +35,7 @@ struct Meta {
     name: String,
     parameters: String,
     statements: Vec<String>,
-    outputs: Vec<MetaOutput>,
+    outputs: Vec<Vec<MetaOutput>>,
     result: Option<String>,
 }
 
@@ -51,7 +51,7 @@ pub(super) fn meta_signature(build: &Build<'_, '_>, selected: &Selected<'_>) -> 
         .then(|| kernel_signature(selected, "meta", Style::DISPATCHER))
 }
 
-pub(super) fn render(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result<String> {
+pub(super) fn render(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result<cpp::Code> {
     let (schema, signature) = (&selected.op.schema, npu_signature(build, selected));
     let may_be_cpu_scalar = |index: usize| match &selected.variant.body {
         opgen_model::Body::Launch(launch) => {
@@ -66,13 +66,14 @@ pub(super) fn render(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result<S
         .then(|| Untracked::of(build.context, selected, Autograd::Opgens));
     let writes =
         overlap_check(schema).into_iter().chain(untracked.flatten().map(|writes| writes.statement(schema)));
+    let mut printer = cpp::Printer::new(schema, &selected.variant.recipe, false);
     let view = View {
         op: &schema.name,
         returns: &signature.returns,
         name: &signature.name,
         parameters: &signature.parameters,
         arguments: &signature.arguments,
-        guard: cpp::Names::of_arguments(schema).fresh("guard"),
+        guard: printer.variables.fresh("guard"),
         tensors: joined(tensors, |(index, tensor)| {
             let place = match selected.op.checks_devices {
                 false => ", opgen::kAnywhere",
@@ -86,12 +87,14 @@ pub(super) fn render(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result<S
             .deprecation
             .as_ref()
             .map(|deprecation| cpp::deprecation(build.layout.module(), schema, deprecation)),
-        checks: cpp::Printer::new(schema, &selected.variant.recipe, false)
-            .lines(&writes.chain(selected.caller_statements()).collect::<Vec<_>>()),
+        checks: printer.lines(&writes.chain(selected.caller_statements()).collect::<Vec<_>>()),
         body: format!("{}::{}", build.context.spec.target.cpp_namespace(), selected.body_function()),
         meta: meta_signature(build, selected).map(|signature| meta(selected, signature)),
     };
-    Ok(fold(&build.render("extension/kernels.cpp.j2", &view)?, Language::Cpp))
+    let mut needs = printer.needs;
+    needs.add_name(&view.body);
+    selected.variant.meta_recipe().expressions().for_each(|expression| needs.add_expression(expression));
+    Ok(cpp::Code { text: fold(&build.render("extension/kernels.cpp.j2", &view)?, Language::Cpp), needs })
 }
 
 fn meta(Selected { op, variant, .. }: &Selected<'_>, signature: Signature) -> Meta {
@@ -107,13 +110,11 @@ fn meta(Selected { op, variant, .. }: &Selected<'_>, signature: Signature) -> Me
         Strides::Contiguous => format!("opgen::settled_meta({value})"),
         Strides::Own => format!("opgen::settled_meta({value}, /*keeps_strides=*/true)"),
     };
-    let (defined, outputs) = meta_outputs(op, variant, str::to_owned, &cpp::symbolic, &settled);
-    let defined = defined.iter().map(|(name, value)| format!("auto {name} = {value};"));
     Meta {
         name: signature.name,
         parameters: signature.parameters,
-        statements: meta_steps(recipe).into_iter().map(statement).chain(defined).collect(),
-        outputs,
+        statements: meta_steps(recipe).into_iter().map(statement).collect(),
+        outputs: meta_outputs(op, variant, str::to_owned, &cpp::assignable, &settled),
         result: match &recipe.returns[..] {
             [] => None,
             [only] => Some(only.clone()),

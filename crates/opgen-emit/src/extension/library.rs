@@ -4,24 +4,23 @@
 use std::collections::BTreeMap;
 
 use opgen_model::{Autocast, Package};
-use opgen_syntax::schema::{Argument, Schema};
+use opgen_syntax::schema::Schema;
 use serde::Serialize;
 
 use super::{kernels, parts};
 use crate::context::Selected;
-use crate::fold::{Language, fold};
+use crate::cpp::{Code, Needs};
 use crate::output::{Build, Layout, Output, Shares};
 use crate::printing::joined;
 use crate::{File, Result, cpp};
 
 pub(super) const OUTPUT: Output = Output { part: Some("Meta or dispatch"), files, excerpts };
 
-const NAME: &str = "library.cpp";
+const NAME: &str = "/library.cpp";
 
 #[derive(Serialize)]
 struct View<'a> {
     own_namespace: &'a str,
-    has_autocast: bool,
     kernels: Vec<String>,
     /// The ops in each namespace.
     libraries: BTreeMap<&'a str, Vec<Registration<'a>>>,
@@ -50,21 +49,23 @@ fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
     parts::files(build, NAME, |ops| code(build, ops).map(Some))
 }
 
-fn code(build: &Build<'_, '_>, ops: &[&Selected<'_>]) -> Result<String> {
+fn code(build: &Build<'_, '_>, ops: &[&Selected<'_>]) -> Result<Code> {
     let mut libraries: BTreeMap<&str, Vec<Registration<'_>>> = BTreeMap::new();
     for selected in ops {
         for (namespace, name, defines) in names(build, selected) {
             libraries.entry(namespace).or_default().push(registration(build, selected, name, defines));
         }
     }
-    let kernels = ops.iter().map(|selected| kernels::render(build, selected)).collect::<Result<_>>()?;
     let has_autocast = libraries.values().flatten().any(|op| op.autocast.is_some());
-    let view = View { own_namespace: build.layout.namespace(), has_autocast, kernels, libraries };
-    Ok(fold(&build.render("extension/library.cpp.j2", &view)?, Language::Cpp))
+    let mut needs = Needs::including([("autocast.h", has_autocast), ("library.h", true)]);
+    let kernels = ops.iter().map(|selected| Ok(kernels::render(build, selected)?.within(&mut needs)));
+    let view =
+        View { own_namespace: build.layout.namespace(), kernels: kernels.collect::<Result<_>>()?, libraries };
+    build.context.templates.code("extension/library.cpp.j2", &view, needs).map(Code::folded)
 }
 
 fn excerpts(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result<Shares> {
-    Ok(vec![(parts::path_of(build, selected, NAME), kernels::render(build, selected)?)])
+    Ok(vec![(parts::named(build, NAME).path_of(selected), kernels::render(build, selected)?.text)])
 }
 
 /// Each namespace and name under which an op is registered, and whether it is defined there.
@@ -88,10 +89,11 @@ fn registration<'a>(
     defines: bool,
 ) -> Registration<'a> {
     let schema = &selected.op.schema;
+    let renames_self = build.layout.namespace() == Package::TORCH_NPU && schema.argument("input").is_none();
     Registration {
         name,
         op: &schema.name,
-        schema: defines.then(|| cpp::string(&registered(build, schema, name).to_string())),
+        schema: defines.then(|| cpp::string(&registered(schema, name, renames_self).to_string())),
         tags: joined(&selected.tags, |tag| format!("at::Tag::{tag}")),
         npu_key: if selected.op.has_device() || !defines {
             "PrivateUse1"
@@ -109,15 +111,11 @@ fn registration<'a>(
 }
 
 /// In torch_npu's namespace, as for its own ops, Python calls the argument `self` by the name `input`.
-fn registered(build: &Build<'_, '_>, schema: &Schema, name: &str) -> Schema {
+pub(crate) fn registered(schema: &Schema, name: &str, renames_self: bool) -> Schema {
     let mut registered = Schema { namespace: None, name: name.to_owned(), ..schema.clone() };
-    if build.layout.namespace() == Package::TORCH_NPU && schema.argument("input").is_none() {
-        let is_renamed = |argument: &&mut Argument| argument.name == "self" && argument.default.is_none();
-        registered
-            .arguments
-            .iter_mut()
-            .filter(is_renamed)
-            .for_each(|argument| argument.name = "input".to_owned());
+    let own = registered.arguments.iter_mut().find(|argument| argument.name == "self");
+    if let Some(argument) = own.filter(|argument| renames_self && argument.default.is_none()) {
+        argument.name = "input".to_owned();
     }
     registered
 }

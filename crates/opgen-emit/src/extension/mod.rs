@@ -18,6 +18,7 @@ pub(crate) use bodies::missing as missing_bodies;
 pub use build::wheel_project;
 pub(crate) use formula::called as called_by_formulas;
 pub(crate) use kernels::{missing_metas, npu_signature};
+pub(crate) use library::registered as registered_schema;
 pub(crate) use narrow::narrowed;
 
 use crate::context::Selected;
@@ -41,7 +42,7 @@ pub(crate) const OUTPUTS: &[Output] = &[
 pub(crate) fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
     let mut files = build.files(OUTPUTS)?;
     files.extend(bodies::headers_of_parts(build, &files)?);
-    files.push(shapes::header(build, "csrc/opgen/shapes.h")?);
+    files.push(shapes::header(build, "csrc/opgen/shapes.h", &files)?);
     files.extend(support::included_by(&files, "project/support", build.layout.root()));
     files.extend(build::files(build, &files)?);
     Ok(files)

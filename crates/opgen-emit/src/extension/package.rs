@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::json;
 
-use super::{kernels, library};
+use super::library;
 use crate::context::Selected;
 use crate::embedded::runtime_file;
 use crate::fold::{Language, fold};
@@ -18,7 +18,6 @@ struct View<'a> {
     package: &'a str,
     namespace: &'a str,
     for_fork: bool,
-    has_operators: bool,
     /// The functions of `tracing.py` to call, each with an op's full name.
     hints: Vec<(&'static str, String)>,
     /// The names of the `exposed` ops.
@@ -70,23 +69,19 @@ fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
             arguments,
         }
     });
-    let hints_for = |selected: &&Selected<'_>| {
-        let is_unplaced =
-            selected.op.hides_its_device() && kernels::meta_signature(build, selected).is_some();
-        let helpers = [(is_unplaced, "_fake_on_npu"), (selected.is_random(), "_keep_each_call")];
-        let defined = library::names(build, selected).filter(|&(.., defines)| defines);
-        let names: Vec<String> = defined.map(|(namespace, name, _)| format!("{namespace}::{name}")).collect();
-        let helpers = helpers.into_iter().filter(|(is_needed, _)| *is_needed);
-        helpers
-            .flat_map(|(_, helper)| names.iter().map(move |name| (helper, name.clone())))
-            .collect::<Vec<_>>()
-    };
+    let mut hints = Vec::new();
+    // A fork's Meta module gives its own.
+    for selected in build.ops.iter().filter(|_| !for_fork) {
+        for helper in python::meta::tracing_hints(context, selected) {
+            let defined = library::names(build, selected).filter(|&(.., defines)| defines);
+            hints.extend(defined.map(|(namespace, name, _)| (helper, format!("{namespace}::{name}"))));
+        }
+    }
     let view = View {
-        hints: build.ops.iter().flat_map(hints_for).collect(),
+        hints,
         package: layout.module(),
         namespace: layout.namespace(),
         for_fork,
-        has_operators: build.has_operators(),
         public,
         functions: functions.collect(),
     };

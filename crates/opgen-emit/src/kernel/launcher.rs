@@ -37,13 +37,17 @@ struct PackerView<'a> {
 }
 
 pub(crate) fn name(stem: &str, call: &KernelCall) -> String {
+    symbol("launch", stem, call)
+}
+
+fn symbol(kind: &str, stem: &str, call: &KernelCall) -> String {
     let dtype = call.dtype.map(|dtype| format!("_{}", dtype.torch)).unwrap_or_default();
-    format!("opgen_launch{}{stem}{dtype}", if stem.starts_with('_') { "_0" } else { "_" })
+    format!("opgen_{kind}{}{stem}{dtype}", if stem.starts_with('_') { "_0" } else { "_" })
 }
 
 /// The function that lays out a tiling struct for device memory, which only the kernel's compiler can.
 pub(crate) fn packer_name(stem: &str, call: &KernelCall) -> String {
-    name(stem, call).replacen("launch", "tiling", 1)
+    symbol("tiling", stem, call)
 }
 
 /// The type in which a number goes from the adapter to the launcher.

@@ -10,6 +10,7 @@ use serde::Serialize;
 
 use crate::context::{Context, Selected};
 use crate::copies::Copies;
+use crate::cpp::Needs;
 use crate::embedded::runtime_file;
 use crate::output::{Build, Output, Shares};
 use crate::{File, Result, cmake, cpp};
@@ -103,10 +104,12 @@ fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
                 .map(|(selected, own)| launcher::render(context, selected, own))
                 .collect::<Result<_>>()?,
         };
-        files.push(File::new(
-            launcher_path(root, launch),
-            &context.templates.render("kernel/launchers.asc.j2", &view)?,
-        ));
+        let code = context.templates.code(
+            "kernel/launchers.asc.j2",
+            &view,
+            Needs::including([("memory.h", true)]),
+        )?;
+        files.push(File::of_code(launcher_path(root, launch), code));
         let mut needed = Vec::new();
         for (own, file) in
             ops.iter().flat_map(|(_, own)| own.compilation.files.iter().map(move |file| (own, file)))

@@ -14,6 +14,7 @@ mod wrappers;
 pub use atb::PATHS as ATB_OUTPUTS;
 pub use reference::{is_reference_output, is_reference_path};
 
+use crate::cpp::{Code, Need};
 use crate::output::{Build, Output};
 use crate::writes::Autograd;
 use crate::{File, Result, cann, dependencies, kernel, shapes, support, testing};
@@ -44,15 +45,17 @@ pub(crate) const SHAPES: &str = "op_plugin/OpgenShapes.h";
 /// Specs that use none of opgen's own keys get no C++ of opgen's own.
 pub(crate) fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
     let mut files = build.files(OUTPUTS)?;
-    if files.iter().flat_map(File::includes).any(|path| path == SHAPES) {
-        files.push(shapes::header(build, SHAPES)?);
+    if files.iter().any(|file| file.needs.has(Need::Shapes)) {
+        files.push(shapes::header(build, SHAPES, &files)?);
     }
     files.extend(support::included_by(&files, "project/support", build.layout.root()));
     Ok(files)
 }
 
 /// The functions of these ops, as one source.
-pub(crate) fn adapters_and_wrappers(build: &Build<'_, '_>) -> Result<String> {
+pub(crate) fn adapters_and_wrappers(build: &Build<'_, '_>) -> Result<Code> {
     let wrappers = wrappers::source(build.context, &interface::with_functions(build), Autograd::Opgens)?;
-    Ok([adapters::source(build, &build.ops)?, wrappers].join("\n"))
+    let mut code = adapters::source(build, &build.ops)?;
+    code.text.extend(["\n", &wrappers.within(&mut code.needs)]);
+    Ok(code)
 }

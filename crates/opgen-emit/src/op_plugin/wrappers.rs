@@ -1,17 +1,17 @@
 //! The functions in `namespace op_plugin`, which torch_npu calls and which choose a backend.
 
-use opgen_model::{Backend, Section};
+use opgen_model::{Backend, Features, Section};
 use opgen_syntax::schema::{Argument, Type};
 use serde::Serialize;
 
 use super::interface;
 use crate::context::{Context, Selected};
-use crate::cpp::{self, Names, Printer, Statement, Value};
+use crate::cpp::{self, Code, Need, Needs, Printer, Statement, Value};
 use crate::fold::{Language, fold};
 use crate::output::{Build, Output, Shares};
 use crate::printing::joined;
 use crate::replaceable::Wrapper;
-use crate::shards;
+use crate::shards::Shards;
 use crate::writes::{Autograd, Untracked, overlap_check};
 use crate::{File, Result};
 
@@ -25,40 +25,28 @@ struct FileView {
     exec_log: bool,
     dvm: bool,
     uses_shapes: bool,
-    checks_socs: bool,
     wrappers: Vec<String>,
 }
 
 fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
     let Build { context, .. } = build;
-    shards::files(STEM, context.features.shards, interface::with_functions(build), |ops| {
-        source(context, ops, Autograd::TorchNpus)
-    })
+    let code = |ops: &[&Selected<'_>]| source(context, ops, Autograd::TorchNpus).map(Some);
+    Shards::of_stem(STEM, context.features.shards).files(interface::with_functions(build), code)
 }
 
-pub(super) fn source(context: &Context<'_>, ops: &[&Selected<'_>], autograd: Autograd) -> Result<String> {
-    let features = context.features;
-    let wrappers = ops.iter().map(|selected| render(context, selected, autograd)).collect::<Result<_>>()?;
-    let uses_shapes = ops.iter().any(|selected| {
-        !selected.caller_checks().is_empty()
-            || !write_checks(context, selected, autograd).is_empty()
-            || optionals(context, selected).next().is_some()
-    });
-    let view = FileView {
-        aclnn_only: features.aclnn_only,
-        exec_log: features.exec_log,
-        dvm: features.dvm,
-        uses_shapes,
-        checks_socs: ops.iter().any(|selected| !selected.op.socs.is_empty()),
-        wrappers,
-    };
-    context.templates.render("op-plugin/wrappers.cpp.j2", &view)
+pub(super) fn source(context: &Context<'_>, ops: &[&Selected<'_>], autograd: Autograd) -> Result<Code> {
+    let &Features { aclnn_only, exec_log, dvm, .. } = context.features;
+    let mut needs = Needs::including([("soc.h", ops.iter().any(|selected| !selected.op.socs.is_empty()))]);
+    let wrapper = |selected: &&Selected<'_>| Ok(render(context, selected, autograd)?.within(&mut needs));
+    let wrappers = ops.iter().map(wrapper).collect::<Result<_>>()?;
+    let view = FileView { aclnn_only, exec_log, dvm, uses_shapes: needs.has(Need::Shapes), wrappers };
+    context.templates.code("op-plugin/wrappers.cpp.j2", &view, needs)
 }
 
 fn excerpts(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result<Shares> {
     let context = build.context;
-    let path = shards::path_of(STEM, context.features.shards, selected);
-    let share = || Ok((path, render(context, selected, Autograd::TorchNpus)?));
+    let path = Shards::of_stem(STEM, context.features.shards).path_of(selected);
+    let share = || Ok((path, render(context, selected, Autograd::TorchNpus)?.text));
     context.authorship().has_interface(selected.op).then(share).into_iter().collect()
 }
 
@@ -83,38 +71,28 @@ fn write_checks<'a>(
     overlap_check(&op.schema).filter(|_| has_addresses).into_iter().chain(untracked).collect()
 }
 
-/// The optional tensors that may arrive holding an undefined one, as torch_npu's backward passes an absent one.
-fn optionals<'a>(
-    context: &Context<'_>,
-    selected: &Selected<'a>,
-) -> impl Iterator<Item = &'a Argument> + use<'a> {
-    let is_ours = is_ours(context, selected);
-    selected.op.schema.arguments.iter().filter(move |argument| {
-        is_ours
-            && argument.ty.is_optional()
-            && !argument.is_written()
-            && *argument.ty.required() == Type::TENSOR
-    })
-}
-
-/// Calls the wrapper `name` again with such optionals absent.
+/// Calls the wrapper `name` again without the optional tensors that hold an undefined one, which is how torch_npu's
+/// backward passes an absent one.
 fn made_absent<'a>(context: &Context<'_>, selected: &Selected<'a>, name: &str) -> Option<Statement<'a>> {
-    let optionals: Vec<&Argument> = optionals(context, selected).collect();
+    let is_optional = |argument: &&Argument| {
+        argument.ty.is_optional() && !argument.is_written() && *argument.ty.required() == Type::TENSOR
+    };
+    let optionals: Vec<&Argument> = selected.op.schema.arguments.iter().filter(is_optional).collect();
     let call = |function, argument: &Argument| Value::call(function, [Value::variable(&argument.name)]);
     let passed = |argument: &Argument| match optionals.contains(&argument) {
         true => call("opgen::if_defined", argument),
         false => Value::variable(&argument.name),
     };
-    (!optionals.is_empty()).then(|| {
+    (!optionals.is_empty() && is_ours(context, selected)).then(|| {
         let tests = optionals.iter().map(|optional| call("opgen::holds_undefined", optional));
         let again =
             Value::call(format!("op_plugin::{name}"), selected.op.schema.arguments.iter().map(passed));
-        Statement::when(Value::Any(tests.collect()), vec![Statement::Return(Some(again))])
+        Statement::when(Value::Infix("||", tests.collect()), vec![Statement::Return(Some(again))])
     })
 }
 
 /// The op's wrapper, and its sparse one.
-fn render(context: &Context<'_>, selected: &Selected<'_>, autograd: Autograd) -> Result<String> {
+fn render(context: &Context<'_>, selected: &Selected<'_>, autograd: Autograd) -> Result<Code> {
     let Selected { op, signature, .. } = selected;
     let (schema, features) = (&op.schema, context.features);
     let runs_on = |backend| context.runs_on(op, backend);
@@ -124,8 +102,7 @@ fn render(context: &Context<'_>, selected: &Selected<'_>, autograd: Autograd) ->
         (false, true) => "acl_op",
         (false, false) => "sparse",
     };
-    let (names, printer) =
-        (Names::of_arguments(schema), Printer::new(schema, &selected.variant.recipe, true));
+    let mut printer = Printer::new(schema, &selected.variant.recipe, true);
     let minds_formats = runs_on(Backend::OpApi) && !op.internal_format.meets(context.version());
     let tensors = schema.arguments.iter().filter(|argument| minds_formats && argument.ty.holds_tensors());
     let deprecation = op
@@ -134,14 +111,15 @@ fn render(context: &Context<'_>, selected: &Selected<'_>, autograd: Autograd) ->
         .filter(|_| features.deprecation)
         .map(|deprecation| cpp::deprecation("torch_npu", schema, deprecation));
     let formats: Vec<(&str, String)> = tensors
-        .map(|tensor| (tensor.name.as_str(), names.fresh([&tensor.name, "_base_format"].concat())))
+        .map(|tensor| {
+            (tensor.name.as_str(), printer.variables.fresh([&tensor.name, "_base_format"].concat()))
+        })
         .collect();
     let locals = |before: &str| formats.iter().flat_map(|(_, local)| [before, local]).collect::<String>();
-    let checks = |name: &str| {
+    let statements = |name: &str| {
         let first =
             made_absent(context, selected, name).into_iter().chain(write_checks(context, selected, autograd));
-        let statements: Vec<_> = first.chain(selected.caller_statements()).collect();
-        Printer::new(schema, &selected.variant.recipe, true).lines(&statements)
+        first.chain(selected.caller_statements()).collect::<Vec<_>>()
     };
     let view = Wrapper {
         op: &schema.name,
@@ -152,17 +130,17 @@ fn render(context: &Context<'_>, selected: &Selected<'_>, autograd: Autograd) ->
         callee: op.callee(&signature.name),
         route,
         deprecation,
-        checks: checks(&signature.name),
+        checks: printer.lines(&statements(&signature.name)),
         log_fields: formats.iter().flat_map(|(tensor, _)| [", ", tensor, ".internal=%d"]).collect(),
         log_values: locals(", !"),
         all_base: locals(" && "),
-        any_internal: locals(" || !").trim_start_matches([' ', '|']).to_owned(),
+        any_internal: formats.iter().map(|(_, local)| ["!", local].concat()).collect::<Vec<_>>().join(" || "),
         formats: formats
             .iter()
             .map(|(tensor, local)| (printer.name(tensor).to_owned(), local.clone()))
             .collect(),
         takes_internal_formats: !minds_formats,
-        jit_disabled: names.fresh("is_jit_disable"),
+        jit_disabled: printer.variables.fresh("is_jit_disable"),
         aclnn_only: features.aclnn_only,
         // The macro needs at least one argument.
         exec_log: features.exec_log && !schema.arguments.is_empty(),
@@ -170,16 +148,17 @@ fn render(context: &Context<'_>, selected: &Selected<'_>, autograd: Autograd) ->
     };
     let template = Wrapper::TEMPLATE.name;
     if !view.checks.is_empty() {
+        printer.needs.add(Need::Shapes);
         context.templates.require(template, "checks", schema, "statements to run before its body")?;
     }
     let sparse = runs_on(Backend::Sparse).then(|| Wrapper {
         name: format!("{}_sparse", view.name),
         route: "sparse",
-        checks: checks(&format!("{}_sparse", view.name)),
+        checks: printer.lines(&statements(&format!("{}_sparse", view.name))),
         formats: Vec::new(),
         ..view.clone()
     });
     let views = [(route != "sparse").then_some(view), sparse].into_iter().flatten();
     let texts = views.map(|view| context.templates.render(template, &view)).collect::<Result<Vec<_>>>()?;
-    Ok(fold(&texts.join("\n"), Language::Cpp))
+    Ok(Code { text: fold(&texts.join("\n"), Language::Cpp), needs: printer.needs })
 }

@@ -33,7 +33,7 @@ struct View<'a> {
     parameters: String,
     returns: String,
     statements: Vec<String>,
-    outputs: Vec<MetaOutput>,
+    outputs: Vec<Vec<MetaOutput>>,
     result: Option<String>,
 }
 
@@ -42,23 +42,20 @@ pub(crate) fn module(build: &Build<'_, '_>) -> Result<String> {
     let Build { context, ops, .. } = build;
     let with_meta = ops.iter().filter(|selected| context.no_meta(selected).is_none());
     let mut functions: Vec<Code> =
-        with_meta.clone().map(|selected| function(context, selected)).collect::<Result<_>>()?;
-    let hint = |helper, selected: &Selected<'_>| {
-        let (printer, namespace) = (Printer::default(), build.layout.namespace());
-        let text = format!("{}(\"{namespace}::{}\")", printer.helper(helper), selected.op.schema.name);
-        printer.finish(text)
-    };
-    functions
-        .extend(with_meta.filter(|each| each.op.hides_its_device()).map(|each| hint("_fake_on_npu", each)));
-    let random = ops.iter().filter(|each| each.is_random() && each.op.section == Section::Custom);
-    functions.extend(random.map(|each| hint("_keep_each_call", each)));
+        with_meta.map(|selected| function(context, selected)).collect::<Result<_>>()?;
+    for selected in ops.iter().filter(|selected| selected.op.section == Section::Custom) {
+        functions.extend(tracing_hints(context, selected).map(|helper| Code {
+            text: format!("{helper}(\"{}::{}\")", build.layout.namespace(), selected.op.schema.name),
+            needs: [helper.to_owned()].into(),
+        }));
+    }
     let rules = context.spec.rules.iter().map(|rule| {
         let printer = Printer::default();
         let text = fold(&printer.rule(rule), Language::Python);
         (format!("_{}_rule", rule.name), printer.finish(text))
     });
     let offered: Vec<(String, Code)> =
-        runtime_helpers().chain(super::dtypes::helpers()).chain(rules).collect();
+        super::dtypes::constants().chain(runtime_helpers()).chain(rules).collect();
     let (mut needed, mut pending) = (HashSet::new(), functions.iter().collect::<Vec<_>>());
     while let Some(code) = pending.pop() {
         let new = code.needs.iter().filter(|name| needed.insert(name.as_str()));
@@ -74,14 +71,21 @@ pub(crate) fn module(build: &Build<'_, '_>) -> Result<String> {
     build.render("op-plugin/meta.py.j2", &view)
 }
 
-/// The functions of the runtime's files, by name. Each needs the others that its source names.
+/// The functions of `tracing.py` to call with the op's full name.
+pub(crate) fn tracing_hints(
+    context: &Context<'_>,
+    selected: &Selected<'_>,
+) -> impl Iterator<Item = &'static str> + use<> {
+    let is_unplaced = selected.op.hides_its_device() && context.no_meta(selected).is_none();
+    is_unplaced.then_some("_fake_on_npu").into_iter().chain(selected.is_random().then_some("_keep_each_call"))
+}
+
 fn runtime_helpers() -> impl Iterator<Item = (String, Code)> {
-    let files = ["project/python/meta_helpers.py", "project/python/tracing.py"].into_iter();
-    files.flat_map(|file| runtime_file(file).split("\n\n\n").skip(1)).filter_map(|source| {
-        let mut names =
-            source.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| word.starts_with('_'));
-        let own = names.next()?.to_owned();
-        Some((own, Code { text: source.to_owned(), needs: names.map(str::to_owned).collect() }))
+    let files = ["project/python/meta_helpers.py", "project/python/tracing.py"].map(runtime_file);
+    files.into_iter().flat_map(opgen_scan::python::functions).map(|function| {
+        let needs =
+            function.words.into_iter().filter(|word| word.starts_with('_')).map(str::to_owned).collect();
+        (function.name.to_owned(), Code { text: function.text.to_owned(), needs })
     })
 }
 
@@ -131,11 +135,11 @@ pub(crate) fn function(context: &Context<'_>, selected: &Selected<'_>) -> Result
         Strides::Contiguous => format!("{}({value})", printer.helper("_settled")),
         Strides::Own => format!("{}({value}, keeps_strides=True)", printer.helper("_settled")),
     };
-    let (defined, outputs) =
-        meta_outputs(op, variant, python::variable, &|term| printer.expression(term), &settled);
-    // The template calls these.
-    outputs.iter().for_each(|output| _ = printer.helper(if output.is_new { "_empty" } else { "_resize" }));
-    statements.extend(defined.iter().map(|(name, value)| format!("{name} = {value}")));
+    let outputs = meta_outputs(op, variant, python::variable, &|term| printer.expression(term), &settled);
+    if outputs.iter().flatten().any(|output| !output.is_new) {
+        // The template calls it.
+        printer.helper("_resize");
+    }
     let annotation = |name: &String| {
         let output = recipe.output(name);
         let is_never_none = |output: &Output| {

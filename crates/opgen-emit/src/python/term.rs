@@ -4,7 +4,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
-use opgen_model::shape::{Builtin, Operator, Rule, Term, TermKind, Ty};
+use opgen_model::shape::{AclDtype, Builtin, Operator, Rule, Term, TermKind, Ty};
 use opgen_syntax::schema::Type;
 
 use super::signature::{SHAPE, names_shape};
@@ -72,6 +72,13 @@ impl Printer {
     fn print(&self, term: &Term) -> Printed {
         match &term.kind {
             TermKind::Bool(value) => Printed::atom(if *value { "True" } else { "False" }.to_owned()),
+            TermKind::Constant(value, _) if term.ty == Ty::AclDtype => {
+                let name = AclDtype::ALL
+                    .iter()
+                    .find(|acl| acl.value == *value)
+                    .map(|acl| format!("_ACL_{}", acl.name));
+                Printed::number(self.helper(&name.unwrap_or_else(|| value.to_string())).to_owned())
+            }
             TermKind::Int(value) | TermKind::Constant(value, _) => Printed::number(value.to_string()),
             TermKind::Float(value) => Printed::number(format!("{value:?}")),
             TermKind::Str(value) => Printed::atom(string(value)),

@@ -34,6 +34,9 @@ pub(super) fn check(argument: &Argument, report: &mut Diagnostics) {
             wrong.help("name a device, as in `\"cpu\"` or `\"npu:0\"`")
         }
         (Literal::None, _) => wrong.help(format!("make the type optional: `{}?`", argument.ty)),
+        _ if code == Code::LooseDefault => {
+            wrong.help("a call of `torch.ops` that leaves the argument out can fail")
+        }
         (Literal::Constant(word), BaseType::Str) => {
             wrong.help(format!("a string needs quotes: `\"{word}\"`"))
         }
@@ -60,6 +63,10 @@ fn fit(default: &Literal, ty: &Type) -> Fit {
     let base = match (default, ty) {
         (Literal::None, Type::Optional(_)) => return Fit::Exact,
         (Literal::List(_), Type::Optional(_)) => return Fit::Wrong,
+        // torch repeats a number only for a required list of numbers, and otherwise passes it on as it is.
+        (Literal::Number(_), Type::Optional(inner)) if inner.element().is_some() => {
+            return fit(default, inner).max(Fit::Loose);
+        }
         (_, Type::Optional(inner)) => return fit(default, inner),
         (Literal::List(items), Type::List(item, Some(size)))
             if **item == Type::Base(Bool) && items.len() > *size as usize =>
@@ -73,9 +80,11 @@ fn fit(default: &Literal, ty: &Type) -> Fit {
             return if is_exact { Fit::Exact } else { Fit::Wrong };
         }
         (Literal::Number(_), Type::List(item, Some(_))) => {
-            let is_exact = matches!(**item, Type::Base(Int | SymInt | Float | ScalarType))
-                && fit(default, item) == Fit::Exact;
-            return if is_exact { Fit::Exact } else { Fit::Wrong };
+            return match (&**item, fit(default, item)) {
+                (Type::Base(Int | SymInt | Float), Fit::Exact) => Fit::Exact,
+                (Type::Base(ScalarType), Fit::Exact) => Fit::Loose,
+                _ => Fit::Wrong,
+            };
         }
         (_, Type::List(..)) => return Fit::Wrong,
         (_, Type::Base(base)) => *base,

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use opgen_syntax::schema::{self, Schema, Type};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Fix, Severity, Span, Text, plural, yaml};
 
-use super::formula::{Formulas, Purpose};
+use super::formula_scope::{Formulas, Purpose};
 use super::index::Claims;
 use super::versions::Listing;
 use super::{Index, fork_formulas, fork_writes, schemaless};
@@ -79,10 +79,16 @@ pub(super) fn read(
             derivative.buffers = fork_writes::buffers(&derivative);
             fork_writes::check(&derivative, report);
         }
-        derivative.typed = check_against_ops(entry, &derivative, target, ops, index, report);
-        derivatives.push(derivative);
+        derivatives.push((entry, derivative));
     }
+    let typed = super::in_parallel(&derivatives, report, |(entry, derivative), report| {
+        check_against_ops(entry, derivative, target, ops, index, report)
+    });
     derivatives
+        .into_iter()
+        .zip(typed)
+        .map(|((_, derivative), typed)| Derivative { typed, ..derivative })
+        .collect()
 }
 
 /// A formula that does not parse has been reported, so the spec will not be used.

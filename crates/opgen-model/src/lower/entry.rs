@@ -124,7 +124,7 @@ fn op(written: &Written<'_>, schema: Schema, report: &mut Diagnostics) -> Option
         symint: VersionSet::default(),
         derivative_versions: VersionSet::default(),
         own_autograd: if sets_autograd { versions } else { VersionSet::default() },
-        has_own_keys: entry.has_own_keys() || entry.checks.is_some() || entry.meta.is_some(),
+        has_own_keys: entry.soc.is_some() || entry.checks.is_some() || entry.meta.is_some(),
         impl_name: entry.impl_name.clone(),
         const_mutable_tensors: entry.use_const_ref_for_mutable_tensors,
         structured: entry.structured,

@@ -1,101 +1,15 @@
 //! A derivative's formulas: they read known names, assign to nothing, and call ops as those are declared.
 
 use opgen_syntax::expr::{self, Expr, ExprKind};
-use opgen_syntax::schema::{Schema, Type};
+use opgen_syntax::schema::Type;
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Severity, Span, Text, is_typo_of, plural};
 
-use super::Index;
-use super::formula_scope::Scope;
-use crate::gradients::written_only;
+use super::formula_scope::{Formulas, Purpose, Scope};
 use crate::names::check_cpp_name;
 use crate::shape::{Cpp, TypedFormula, Wanted, is_undeclared, type_formula};
-use crate::spec::side_files::DerivativeEntry;
-use crate::{Derivative, Formula, Op, Origin, Outcome, Section, TargetKind, VersionSet};
+use crate::{Formula, Op, Section, TargetKind};
 
-/// What an expression of a derivative gives.
-#[derive(Clone, Copy)]
-pub(super) enum Purpose<'a> {
-    /// It gives the gradients of these arguments.
-    Backward(&'a [Text]),
-    Forward,
-    /// An item of `output_differentiability`.
-    Condition,
-}
-
-pub(super) struct Formulas<'a> {
-    pub schema: &'a Schema,
-    /// Every name by which a formula can refer to a result.
-    results: Vec<(String, &'a Type)>,
-    pub outcomes: Vec<Outcome<'a>>,
-    /// `output_differentiability` has too many items, or too few.
-    pub has_wrong_flags: bool,
-    /// How many results have a gradient, at most.
-    gradients: usize,
-    /// The place of `output_differentiability`, if it leaves no result a gradient.
-    all_false: Option<Span>,
-    pub versions: VersionSet,
-    pub target: TargetKind,
-    pub ops: &'a [Op],
-    pub index: &'a Index,
-}
-
-impl<'a> Formulas<'a> {
-    pub fn new(
-        schema: &'a Schema,
-        entry: &DerivativeEntry,
-        derivative: &'a Derivative,
-        target: TargetKind,
-        ops: &'a [Op],
-        index: &'a Index,
-    ) -> Self {
-        let numbered = |position: usize| {
-            if schema.returns.len() == 1 { "result".to_owned() } else { format!("result{position}") }
-        };
-        let results = schema
-            .returns
-            .iter()
-            .enumerate()
-            .flat_map(|(position, result)| {
-                [numbered(position)].into_iter().chain(result.name.clone()).map(|name| (name, &result.ty))
-            })
-            .collect();
-        let mut outcomes = derivative.outcomes(schema);
-        // torch_npu's build gives no gradient to an argument that is only written.
-        outcomes
-            .retain(|outcome| target == TargetKind::Extension || matches!(outcome.origin, Origin::Result(_)));
-        let mut counts = vec![schema.returns.len()];
-        counts.extend((target == TargetKind::Extension).then(|| counts[0] + written_only(schema).count()));
-        let flags =
-            entry.output_differentiability.as_ref().filter(|flags| counts.contains(&flags.value.len()));
-        let has_wrong_flags = entry.output_differentiability.is_some() && flags.is_none();
-        let gradients = match has_wrong_flags || outcomes.iter().any(Outcome::is_list) {
-            // A list of tensors has a gradient for each of them.
-            true => usize::MAX,
-            false => outcomes.iter().filter(|outcome| outcome.is_taken()).count(),
-        };
-        let all_false = flags.filter(|_| !outcomes.iter().any(Outcome::is_taken)).map(|flags| flags.span);
-        Self {
-            schema,
-            results,
-            outcomes,
-            has_wrong_flags,
-            gradients,
-            all_false,
-            versions: derivative.versions,
-            target,
-            ops,
-            index,
-        }
-    }
-
-    pub fn result(&self, name: &str) -> Option<&'a Type> {
-        self.results.iter().find(|(result, _)| result == name).map(|(_, ty)| *ty)
-    }
-
-    pub fn is_result(&self, name: &str) -> bool {
-        self.result(name).is_some()
-    }
-
+impl Formulas<'_> {
     fn result_names(&self) -> Vec<String> {
         self.results.iter().map(|(name, _)| name.clone()).collect()
     }

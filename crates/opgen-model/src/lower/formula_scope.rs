@@ -1,11 +1,99 @@
 //! The names and the ops that a formula can see, for [`type_formula`](crate::shape::type_formula).
 
 use opgen_syntax::expr::ExprKind;
-use opgen_syntax::schema::{Argument, Type};
+use opgen_syntax::schema::{Argument, Schema, Type};
+use opgen_syntax::{Span, Text};
 
-use super::formula::{Formulas, Purpose};
+use super::Index;
+use crate::gradients::written_only;
 use crate::shape::{Callee, Expression, FormulaScope, Meaning};
-use crate::{Body, Formula, Op, Section, TargetKind, Variant};
+use crate::spec::side_files::DerivativeEntry;
+use crate::{Derivative, Formula, Op, Origin, Outcome, Section, TargetKind, Variant, VersionSet};
+
+/// What an expression of a derivative gives.
+#[derive(Clone, Copy)]
+pub(super) enum Purpose<'a> {
+    /// It gives the gradients of these arguments.
+    Backward(&'a [Text]),
+    Forward,
+    /// An item of `output_differentiability`.
+    Condition,
+}
+
+pub(super) struct Formulas<'a> {
+    pub schema: &'a Schema,
+    /// Every name by which a formula can refer to a result.
+    pub results: Vec<(String, &'a Type)>,
+    pub outcomes: Vec<Outcome<'a>>,
+    /// `output_differentiability` has too many items, or too few.
+    pub has_wrong_flags: bool,
+    /// How many results have a gradient, at most.
+    pub gradients: usize,
+    /// The place of `output_differentiability`, if it leaves no result a gradient.
+    pub all_false: Option<Span>,
+    pub versions: VersionSet,
+    pub target: TargetKind,
+    pub ops: &'a [Op],
+    pub index: &'a Index,
+}
+
+impl<'a> Formulas<'a> {
+    pub fn new(
+        schema: &'a Schema,
+        entry: &DerivativeEntry,
+        derivative: &'a Derivative,
+        target: TargetKind,
+        ops: &'a [Op],
+        index: &'a Index,
+    ) -> Self {
+        let numbered = |position: usize| {
+            if schema.returns.len() == 1 { "result".to_owned() } else { format!("result{position}") }
+        };
+        let results = schema
+            .returns
+            .iter()
+            .enumerate()
+            .flat_map(|(position, result)| {
+                [numbered(position)].into_iter().chain(result.name.clone()).map(|name| (name, &result.ty))
+            })
+            .collect();
+        let mut outcomes = derivative.outcomes(schema);
+        // torch_npu's build gives no gradient to an argument that is only written.
+        outcomes
+            .retain(|outcome| target == TargetKind::Extension || matches!(outcome.origin, Origin::Result(_)));
+        let mut counts = vec![schema.returns.len()];
+        counts.extend((target == TargetKind::Extension).then(|| counts[0] + written_only(schema).count()));
+        let flags =
+            entry.output_differentiability.as_ref().filter(|flags| counts.contains(&flags.value.len()));
+        let has_wrong_flags = entry.output_differentiability.is_some() && flags.is_none();
+        let gradients = match has_wrong_flags || outcomes.iter().any(Outcome::is_list) {
+            // A list of tensors has a gradient for each of them.
+            true => usize::MAX,
+            false => outcomes.iter().filter(|outcome| outcome.is_taken()).count(),
+        };
+        let all_false = flags.filter(|_| !outcomes.iter().any(Outcome::is_taken)).map(|flags| flags.span);
+        Self {
+            schema,
+            results,
+            outcomes,
+            has_wrong_flags,
+            gradients,
+            all_false,
+            versions: derivative.versions,
+            target,
+            ops,
+            index,
+        }
+    }
+
+    pub fn result(&self, name: &str) -> Option<&'a Type> {
+        self.results.iter().find(|(result, _)| result == name).map(|(_, ty)| *ty)
+    }
+
+    pub fn is_result(&self, name: &str) -> bool {
+        self.result(name).is_some()
+    }
+}
 
 pub(super) struct Scope<'a> {
     pub formulas: &'a Formulas<'a>,
@@ -42,6 +130,7 @@ impl Scope<'_> {
     fn needs_absence(&self, callee: &Op, argument: &Argument) -> bool {
         let Formulas { schema, ops, index, versions, .. } = self.formulas;
         let mut callers = index.find(ops, &schema.name, *versions).into_iter().map(|place| &ops[place]);
+        let follows_op_plugin = |op: &Op| op.variants.iter().all(|variant| op.has_parity(variant, ops));
         !self.is_in_fork()
             || !follows_op_plugin(callee)
             || !callers.all(follows_op_plugin)
@@ -81,19 +170,6 @@ impl FormulaScope for Scope<'_> {
     fn is_in_fork(&self) -> bool {
         self.formulas.target == TargetKind::OpPlugin
     }
-}
-
-/// Whether the op's entry has nothing of opgen's own.
-fn follows_op_plugin(op: &Op) -> bool {
-    let is_plain = |variant: &Variant| match &variant.body {
-        Body::HandWritten => variant.recipe.steps.is_empty(),
-        Body::Launch(launch) => launch.has_parity,
-        Body::Redirect(_) => true,
-        Body::Described | Body::Unfinished | Body::Kernel(_) => false,
-    };
-    let has_own_keys =
-        !op.socs.is_empty() || op.doc.is_some() || op.reference.is_some() || !op.samples.is_empty();
-    !has_own_keys && op.variants.iter().all(is_plain)
 }
 
 /// Whether the adapter reads the optional `name`, and never asks if the tensor in it is defined.

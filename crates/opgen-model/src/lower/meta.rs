@@ -6,8 +6,7 @@ use opgen_syntax::{Diagnostics, Span, Text};
 use super::outputs::{self, Described};
 use super::steps;
 use crate::shape::Scope;
-use crate::spec::body::{GenOpapi, Meta, OutputKeys};
-use crate::spec::functions::Check;
+use crate::spec::body::{Check, GenOpapi, Meta, OutputKeys};
 use crate::{Op, Recipe};
 
 /// `beside` is the op's `gen_opapi`, if it has one.

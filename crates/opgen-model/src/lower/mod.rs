@@ -164,7 +164,7 @@ impl Draft<'_> {
 }
 
 /// Runs `step` on each item, and reports as if they had been taken in order.
-fn in_parallel<'a, T: Sync, U: Send>(
+pub(crate) fn in_parallel<'a, T: Sync, U: Send>(
     items: &'a [T],
     report: &mut Diagnostics,
     step: impl Fn(&'a T, &mut Diagnostics) -> U + Sync,
@@ -174,7 +174,7 @@ fn in_parallel<'a, T: Sync, U: Send>(
         (chunk.iter().map(|item| step(item, &mut own)).collect::<Vec<_>>(), own)
     };
     let mut results = Vec::with_capacity(items.len());
-    for (values, own) in items.par_chunks(32).map(of_chunk).collect::<Vec<_>>() {
+    for (values, own) in items.par_chunks(items.len() / 64 + 1).map(of_chunk).collect::<Vec<_>>() {
         results.extend(values);
         report.extend(own.into_sorted());
     }

@@ -12,9 +12,7 @@ use crate::{AclnnCall, Action, Conversion, Launch, Op, Operand, Recipe, Step, Ta
 
 /// Where a launch comes from.
 pub(super) enum Source {
-    Exec {
-        has_own_keys: bool,
-    },
+    Exec,
     /// It comes from `gen_operator`. Its author cannot change what is passed, and the operator is of use without an
     /// adapter.
     Operator,
@@ -40,7 +38,8 @@ pub(super) fn decide(
     };
     // An entry that needs a conversion differs from the output of op-plugin's generator in any case.
     passing.has_parity = in_fork
-        && matches!(source, Source::Exec { has_own_keys: false })
+        && matches!(source, Source::Exec)
+        && op.socs.is_empty()
         && suits_the_reference(launch, recipe)
         && !super::hazards::needs_guards(&op.schema, recipe)
         && launch
@@ -259,10 +258,10 @@ fn refusal(call: &AclnnCall, text: &Text, ty: &Type, source: &Source) -> Diagnos
     };
     let message = format!("`{text}` has the type `{ty}`, which cannot be passed to an aclnn kernel");
     let (code, help) = match source {
-        Source::Exec { .. } if !call.text.contains(',') => {
+        Source::Exec if !call.text.contains(',') => {
             (Code::InvalidExec, format!("list the kernel's arguments in `exec`; {advice}"))
         }
-        Source::Exec { .. } => (Code::InvalidExec, advice),
+        Source::Exec => (Code::InvalidExec, advice),
         Source::Operator => (
             Code::Unfinished,
             "op-plugin cannot convert it, so in a fork the op raises; in a package it works".to_owned(),

@@ -10,8 +10,7 @@ use super::dangling;
 use crate::Step;
 use crate::names::{check_cpp_name, duplicate};
 use crate::shape::{Dtype, Expression, Place, Scope, Term, TermKind, Ty};
-use crate::spec::body::{Lookup, Param};
-use crate::spec::functions::Check;
+use crate::spec::body::{Check, Lookup, Param};
 
 /// Defines the parameters in `scope`. Each check runs as early as it can, so that it guards the
 /// parameters that it does not need.

@@ -8,8 +8,8 @@ use super::outputs::{self, Described};
 use super::passing::{self, Source};
 use super::{Index, KernelSources, gaps, in_parallel, kernel, launch, meta, operator, steps, unused};
 use crate::shape::{Rules, Scope};
-use crate::spec::body::{Exec, GenOpapi};
-use crate::spec::functions::{Check, OpEntry};
+use crate::spec::body::{Check, Exec, GenOpapi};
+use crate::spec::functions::OpEntry;
 use crate::spec::operator::GenOperator;
 use crate::{Backend, Body, Op, Recipe, TargetKind, Variant, VersionSet};
 
@@ -116,7 +116,10 @@ impl Resolver<'_> {
                         gen_kernel.as_ref().and_then(|keys| Some(&keys.value.as_ref()?.new_params));
                     let params = adapter_keys(self.entry).map(|keys| &keys.new_params).or(of_kernel);
                     let params = params.map_or(&[][..], |params| params);
-                    let steps = steps::read(params, checks_of(self.entry), &mut self.scope(), report)?;
+                    let steps = match (params, checks_of(self.entry)) {
+                        ([], []) => Vec::new(),
+                        (params, checks) => steps::read(params, checks, &mut self.scope(), report)?,
+                    };
                     Variant::new(versions, Recipe { steps, ..Recipe::default() }, Body::HandWritten)
                 }
             });
@@ -190,8 +193,7 @@ impl Resolver<'_> {
         );
         let (outputs, returns) = outputs?;
         let (recipe, mut launch) = (Recipe { steps: steps?, outputs, returns }, launch?);
-        let source = Source::Exec { has_own_keys: self.entry.has_own_keys() };
-        passing::decide(&mut launch, &source, self.op, &recipe, self.target, report);
+        passing::decide(&mut launch, &Source::Exec, self.op, &recipe, self.target, report);
         unused::check_exec(&launch, self.op, &recipe, keys.exec.as_ref()?.span(), report);
         Some(Variant::new(versions, recipe, Body::Launch(Box::new(launch))))
     }

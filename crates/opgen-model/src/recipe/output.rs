@@ -110,8 +110,8 @@ impl Output {
         }
     }
 
-    /// The new tensor or list as Meta makes it.
-    pub fn term(&self) -> Option<Term> {
+    /// The new tensor or list as Meta makes it. If it has a condition, also that, and what it is otherwise.
+    pub fn terms(&self) -> Option<(Term, Option<(&Term, Term)>)> {
         let meaning = |expression: &Expression| expression.meaning().ok().cloned();
         let no_items = |ty: Ty| Term::new(TermKind::List(Vec::new()), ty);
         let empty = |size, dtype| Term::apply(Builtin::Empty, [size, dtype], Ty::Tensor);
@@ -134,9 +134,7 @@ impl Output {
         if present.ty != Ty::Tensor {
             absent = no_items(present.ty.clone());
         }
-        Some(match self.role.when() {
-            Some(when) => Term::choose(meaning(when)?, present, absent),
-            None => present,
-        })
+        let when = self.role.when().map(Expression::meaning).transpose().ok()?;
+        Some((present, when.map(|when| (when, absent))))
     }
 }

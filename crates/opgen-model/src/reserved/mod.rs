@@ -57,6 +57,9 @@ impl Words {
     }
 
     fn has(&self, name: &str) -> bool {
-        self.whole.contains(name) || self.starts.iter().any(|start| name.starts_with(start))
+        // Every argument's name is asked about, and the first letter rules out most starts with no call.
+        let mut starts =
+            self.starts.iter().filter(|start| start.as_bytes().first() == name.as_bytes().first());
+        self.whole.contains(name) || starts.any(|start| name.starts_with(start))
     }
 }

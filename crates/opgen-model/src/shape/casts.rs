@@ -2,7 +2,8 @@
 
 use opgen_syntax::expr::{Expr, ExprKind};
 
-use super::lower::{Lowered, Lowering, is_of_torch, list_of, unqualified};
+use super::lower::{Lowered, Lowering, list_of};
+use super::namespaces::{is_of_torch, unqualified};
 use super::{Builtin, Form, Operator, Term, TermKind, Ty, Width};
 
 impl Lowering<'_> {

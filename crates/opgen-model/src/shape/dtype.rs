@@ -1,6 +1,6 @@
 //! The dtypes that an expression can name.
 
-use super::lower::{is_of_torch, unqualified};
+use super::namespaces::{is_of_torch, unqualified};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Dtype {

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use opgen_syntax::expr::{Expr, ExprKind};
 use opgen_syntax::{Code, Diagnostic, has_same_digits, is_one_slip, is_typo_of, plural};
 
-use super::lower::{Lowered, Lowering, Stop, is_of_torch, list_of, sizes_of, unqualified};
+use super::lower::{Lowered, Lowering, Stop, list_of, sizes_of};
+use super::namespaces::{is_of_torch, unqualified};
 use super::{Builtin, Form, Parameter, Rule, Rules, Term, TermKind, Ty, Width, acl, casts, lists, machine};
 
 /// Functions that exist in C++, with their parameters.

@@ -3,6 +3,7 @@
 use opgen_syntax::expr::{Expr, ExprKind};
 use opgen_syntax::{Code, Diagnostic, Span, Text, closest};
 
+use super::namespaces::unqualified;
 use super::{Builtin, Dtype, Form, Outside, Place, Scope, Term, TermKind, Ty, Width};
 
 /// Why an expression has no term.
@@ -29,6 +30,15 @@ pub(super) struct Lowering<'a> {
 impl Lowering<'_> {
     /// The term for a whole expression, and the method that it implied on a bare tensor.
     pub fn in_place(&self, syntax: &Expr, place: &Place) -> Result<(Term, Option<&'static str>), Stop> {
+        // A list of floats that read a size is outside the subset, and would pass as text that cannot compile.
+        if let (Place::Size, ExprKind::Braces(None, items)) = (place, &syntax.kind) {
+            let float = |item| Some((self.lower(item).ok().filter(|term| term.ty == Ty::Float)?, item));
+            items
+                .iter()
+                .find_map(float)
+                .map(|(term, item)| self.convert(term, &Ty::Int, item))
+                .transpose()?;
+        }
         let term = self.lower(syntax)?;
         Ok(match (place, &term.ty) {
             (Place::Any, _) => (term, None),
@@ -215,18 +225,6 @@ pub(super) fn sizes_of(tensor: Term) -> Term {
 pub(super) fn list_of(items: Vec<Term>, item: Ty) -> Term {
     let non_negative = items.iter().all(|item| item.non_negative);
     Term { non_negative, form: Form::Bare, ..Term::new(TermKind::List(items), Ty::List(Box::new(item))) }
-}
-
-/// Removes from a name the namespaces of torch, `std` and op-plugin's helpers.
-pub(super) fn unqualified(name: &str) -> &str {
-    const NAMESPACES: [&str; 8] =
-        ["::", "at::", "c10::", "torch::", "std::", "native::", "op_infer::", "op_plugin::utils::"];
-    NAMESPACES.iter().fold(name, |name, namespace| name.strip_prefix(namespace).unwrap_or(name))
-}
-
-/// Whether `name` is qualified so that an adapter finds it among the names that `at` and `c10` share.
-pub(super) fn is_of_torch(name: &str) -> bool {
-    ["at::", "c10::", "torch::"].iter().any(|namespace| name.trim_start_matches("::").starts_with(namespace))
 }
 
 /// The dtype meant by a name such as `at::kFlaot`. Names with digits or capitals throughout are

@@ -123,17 +123,22 @@ impl Lowering<'_> {
                 Term::test(Operator::Equal, list, self.typed(other, &Ty::shape())?)
             }
             ("slice", [from] | [from, _]) if list.ty.is_shape() => {
+                let sum = |a, b| Term::new(TermKind::Binary(Operator::Add, Box::new([a, b])), Ty::Int);
+                // Unlike `slice_dims`, it raises for a bound outside the list. So does this item of all the bounds.
+                let bounds =
+                    Term::apply(Builtin::Range, [sum(length(list.clone()), Term::int(1))], Ty::shape());
+                let checked = |bound: Term| match bound.kind {
+                    TermKind::Int(0) => bound,
+                    _ => Term::apply(Builtin::Item, [bounds.clone(), bound], Ty::Int),
+                };
                 let from = self.index(from)?;
                 let to = match arguments.get(1) {
-                    Some(count) => Term::new(
-                        TermKind::Binary(Operator::Add, Box::new([from.clone(), self.index(count)?])),
-                        Ty::Int,
-                    ),
+                    Some(count) => checked(sum(from.clone(), self.index(count)?)),
                     None => length(list.clone()),
                 };
                 Term {
                     non_negative: list.non_negative,
-                    ..Term::apply(Builtin::SliceDims, [list, from, to], Ty::shape())
+                    ..Term::apply(Builtin::SliceDims, [list, checked(from), to], Ty::shape())
                 }
             }
             _ => return Ok(None),

@@ -1,15 +1,11 @@
-//! The names that an expression can see, and the way in from a spec's text to an [`Expression`].
+//! The names that an expression can see.
 
 use std::collections::HashMap;
 
-use opgen_syntax::expr::{self, Expr, ExprKind};
 use opgen_syntax::schema::{BaseType, Schema};
-use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text};
+use opgen_syntax::{Code, Diagnostic, Span, Text};
 
-use super::lower::{Lowering, Stop, unqualified};
-use super::{
-    Builtin, Cpp, Dtype, Expression, Form, Outside, Rules, Term, TermKind, Ty, Width, functions, lists,
-};
+use super::{Builtin, Expression, Form, Outside, Rules, Term, TermKind, Ty, Width};
 
 /// What an expression is for, which decides its type.
 #[derive(Clone, Debug)]
@@ -23,8 +19,8 @@ pub(crate) enum Place {
 
 #[derive(Clone)]
 pub(super) struct Binding {
-    name: String,
-    span: Span,
+    pub name: String,
+    pub span: Span,
     /// It is `None` if the definition had an error, which has been reported.
     pub value: Option<Result<Term, Outside>>,
 }
@@ -32,7 +28,7 @@ pub(super) struct Binding {
 #[derive(Clone)]
 pub(crate) struct Scope<'a> {
     pub schema: &'a Schema,
-    bindings: Vec<Binding>,
+    pub(super) bindings: Vec<Binding>,
     /// The positions in `bindings` of each name, which is in lower case here.
     places: HashMap<String, Vec<usize>>,
     pub(super) rules: &'a Rules,
@@ -127,147 +123,18 @@ impl<'a> Scope<'a> {
     }
 
     /// The bindings of `name`, whatever its case.
-    fn alike(&self, name: &str) -> impl Iterator<Item = &Binding> + Clone + use<'_> {
+    pub(super) fn alike(&self, name: &str) -> impl Iterator<Item = &Binding> + Clone + use<'_> {
         self.places.get(&name.to_ascii_lowercase()).into_iter().flatten().map(|&place| &self.bindings[place])
     }
+}
 
-    /// Parses and checks an expression. `None` means that a fault was reported.
-    pub fn read(&self, text: &Text, place: &Place, report: &mut Diagnostics) -> Option<Expression> {
-        let syntax = report.take(expr::parse(text))?;
-        report.unless_errors(|report| {
-            self.check_names(text, &syntax, report);
-            Some(())
-        })?;
-        if self.calls_broken_rule(&syntax) {
-            return None;
+impl Place {
+    pub fn of_result(ty: Ty) -> Self {
+        match ty {
+            Ty::Dtype => Self::Dtype,
+            _ if ty.is_shape() => Self::Size,
+            _ => Self::Typed(ty),
         }
-        let lowering = Lowering { scope: self, text };
-        if let Some(comma) = lowering.stray_comma(&syntax, place) {
-            return report.fail(comma);
-        }
-        let whole = lowering.span(&syntax);
-        match lowering.in_place(&syntax, place).map(|(term, method)| (term.within(whole), method)) {
-            // As written, the sizes of a tensor that a call gives would outlive it.
-            Ok((term, _)) if !term.compiles || (term.ty.is_shape() && term.calls_aten()) => {
-                Some(Expression::Own(term))
-            }
-            Ok((term, implied_method)) => {
-                Some(Expression::Understood(Cpp { text: text.clone(), syntax, implied_method }, term))
-            }
-            Err(Stop::Outside(outside)) => match self.first_own_call(&syntax) {
-                None => Some(Expression::Foreign(
-                    Cpp { text: text.clone(), syntax, implied_method: None },
-                    outside,
-                )),
-                Some(call) => {
-                    report.fail(Diagnostic::new(Code::OutsideSubset, outside.span, outside.reason).label(
-                        text.span_of(call.range.clone()),
-                        "opgen has to translate the whole expression because of this",
-                    ))
-                }
-            },
-            Err(Stop::Invalid(diagnostic)) => report.fail(*diagnostic),
-            Err(Stop::AlreadyReported) => None,
-        }
-    }
-
-    /// Reads a key that may be absent. The outer `None` means that a fault was reported.
-    pub fn read_optional(
-        &self,
-        key: Option<&Text>,
-        place: &Place,
-        report: &mut Diagnostics,
-    ) -> Option<Option<Expression>> {
-        key.map_or(Some(None), |text| self.read(text, place, report).map(Some))
-    }
-
-    /// Works like [`Scope::read`], but refuses text that opgen does not understand.
-    pub fn understand(&self, text: &Text, place: &Place, report: &mut Diagnostics) -> Option<Term> {
-        match self.read(text, place, report)? {
-            Expression::Understood(_, term) | Expression::Own(term) => Some(term),
-            Expression::Foreign(_, outside) => report.fail(outside.refusal()),
-        }
-    }
-
-    /// These checks need no types, so they hold outside the subset too.
-    fn check_names(&self, text: &Text, syntax: &Expr, report: &mut Diagnostics) {
-        let mut items = Vec::new();
-        syntax.walk(&mut |part| {
-            items.extend(lists::bound_name(part));
-            let span = text.span_of(part.range.clone());
-            if let Some(target) = part.assigned() {
-                let message = format!("this assigns to `{}`", &text[target.range.clone()]);
-                report.push(Diagnostic::new(Code::Assignment, span, message).help("to compare, write `==`"));
-            }
-            match &part.kind {
-                ExprKind::Name(name) if items.contains(&name.as_str()) => {}
-                ExprKind::Name(name)
-                    if is_undeclared(name, self.alike(name).map(|binding| binding.name.as_str())) =>
-                {
-                    report.push(self.unknown(name, span));
-                }
-                ExprKind::Call(callee, _) => {
-                    if let Some((name, meant)) =
-                        callee.as_name().and_then(|name| Some((name, functions::misspelt(name, self.rules)?)))
-                    {
-                        let short = callee.range.end - unqualified(name).len()..callee.range.end;
-                        let message = format!("opgen does not know the helper `{name}`");
-                        let misspelt = Diagnostic::new(
-                            Code::MisspeltHelper,
-                            text.span_of(callee.range.clone()),
-                            message,
-                        );
-                        report.push(misspelt.did_you_mean_at(text.span_of(short), unqualified(name), meant));
-                    }
-                }
-                _ => {}
-            }
-        });
-    }
-
-    fn unknown(&self, name: &str, span: Span) -> Diagnostic {
-        let unknown = Diagnostic::new(
-            self.unknown_name,
-            span,
-            format!("`{name}` is not an argument of `{}`", self.schema.name),
-        );
-        let declared = self.bindings.iter().map(|binding| (binding.name.as_str(), binding.span));
-        match (name, Dtype::from_torch(name)) {
-            (_, Some(dtype)) => unknown.help(format!("C++ spells this dtype `at::k{}`", dtype.scalar_type)),
-            ("torch", _) => unknown.help("this is C++, not Python; a dtype is written as in `at::kFloat`"),
-            ("True" | "False", _) => unknown.help(format!("C++ spells this `{}`", name.to_lowercase())),
-            ("None", _) => unknown.help("test an optional with `.has_value()`"),
-            _ => unknown
-                .help(format!(
-                    "the names here are {}",
-                    opgen_syntax::listed(declared.clone().map(|(name, _)| name))
-                ))
-                .suggest_declared(name, declared),
-        }
-    }
-
-    /// The meaning of such an expression is unknown, and the rule's fault has been reported.
-    fn calls_broken_rule(&self, syntax: &Expr) -> bool {
-        let mut calls = false;
-        syntax.walk(&mut |part| {
-            if let ExprKind::Call(callee, _) = &part.kind {
-                calls |= callee.as_name().is_some_and(|name| functions::may_be_broken(name, self.rules));
-            }
-        });
-        calls
-    }
-
-    /// A call that does not exist in C++ until opgen has printed it.
-    fn first_own_call<'e>(&self, syntax: &'e Expr) -> Option<&'e Expr> {
-        let mut first = None;
-        syntax.walk(&mut |part| {
-            if let ExprKind::Call(callee, _) = &part.kind
-                && callee.as_name().is_some_and(|name| functions::is_own(name, self.rules))
-            {
-                first = first.or(Some(&**callee));
-            }
-        });
-        first
     }
 }
 

@@ -9,16 +9,26 @@ const SCHEMA: &str = "op(Tensor x, Tensor? bias, int k, float f, str mode, int[]
 
 /// The expression, or the code, message and help of its one diagnostic.
 fn read(written: &str) -> Result<Expression, (Code, String)> {
+    read_in(&Place::Any, written)
+}
+
+fn read_in(place: &Place, written: &str) -> Result<Expression, (Code, String)> {
     let (mut sources, mut report) = (Sources::default(), Diagnostics::default());
     let mut text = |text: &str| Text::new(text, text, Span::new(sources.add("test", text), 0..text.len()));
     let schema = schema::parse(&text(SCHEMA)).expect("the schema is sound");
     let expression =
-        Scope::of_arguments(&schema, &super::Rules::default()).read(&text(written), &Place::Any, &mut report);
+        Scope::of_arguments(&schema, &super::Rules::default()).read(&text(written), place, &mut report);
     match &report.into_sorted()[..] {
         [] => Ok(expression.expect("only a fault leaves no expression")),
         [only] => Err((only.code, format!("{}; {}", only.message, only.help.as_deref().unwrap_or_default()))),
         several => panic!("`{written}` has {} diagnostics", several.len()),
     }
+}
+
+#[test]
+fn a_size_has_no_fraction() {
+    let (code, text) = read_in(&Place::Size, "{x.size(0) * 1.5}").unwrap_err();
+    assert!(code == Code::TypeMismatch && text.contains("static_cast<int64_t>"), "{text}");
 }
 
 #[test]

@@ -6,7 +6,6 @@ use opgen_syntax::yaml::Node;
 use opgen_syntax::{Diagnostics, Span, Text};
 
 use super::CppText;
-use super::functions::Check;
 use crate::Absent;
 
 /// An adapter that allocates its outputs and calls aclnn kernels.
@@ -170,4 +169,15 @@ impl Decode for Param {
     fn shape() -> Shape {
         Shape::OneOf(vec![CppText::shape(), Lookup::shape()])
     }
+}
+
+/// A condition that a call has to meet. It can read the arguments and `new_params`.
+#[derive(Debug, Decode)]
+#[key(table = "a check")]
+pub struct Check {
+    /// The condition.
+    pub that: CppText,
+    /// The message of the `RuntimeError`, which otherwise quotes the condition. The values that it read follow.
+    #[key(name = "else")]
+    pub otherwise: Option<Text>,
 }

@@ -5,10 +5,10 @@ use opgen_syntax::Text;
 use opgen_syntax::decode::{Attempt, Entries, Given, OneOrMany};
 use opgen_syntax::yaml::Node;
 
-use super::body::{GenOpapi, Meta};
+use super::body::{Check, GenOpapi, Meta};
 use super::kernel::GenKernel;
 use super::operator::GenOperator;
-use super::{AllVersion, CppText, Versions};
+use super::{AllVersion, Versions};
 use crate::Soc;
 
 /// The ops. This is the only file that a spec folder needs.
@@ -149,11 +149,6 @@ impl OpEntry {
             .map(Option::as_ref)
     }
 
-    /// Whether it has a key, beside its body, that op-plugin's generator does not know.
-    pub(crate) fn has_own_keys(&self) -> bool {
-        self.soc.is_some() || self.doc.is_some() || self.reference.is_some() || !self.samples.is_empty()
-    }
-
     pub(crate) fn has_adapter(&self) -> bool {
         self.gen_opapi.is_some() || self.gen_kernel.is_some() || self.gen_operator.is_some()
     }
@@ -206,17 +201,6 @@ opgen_syntax::decode_choice!(
     DeviceCheck,
     &[("NoCheck", DeviceCheck::NoCheck), ("ExactSame", DeviceCheck::ExactSame)]
 );
-
-/// A condition that a call has to meet. It can read the arguments and `new_params`.
-#[derive(Debug, Decode)]
-#[key(table = "a check")]
-pub struct Check {
-    /// The condition.
-    pub that: CppText,
-    /// The message of the `RuntimeError`, which otherwise quotes the condition. The values that it read follow.
-    #[key(name = "else")]
-    pub otherwise: Option<Text>,
-}
 
 /// What a docstring says below the signature line, which comes from the schema.
 #[derive(Clone, Debug, Decode)]

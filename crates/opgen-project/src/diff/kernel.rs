@@ -2,19 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use opgen_model::{Body, Compilation, CompilerOptions, Define, Variant};
+use opgen_model::{CompilerOptions, Define};
 use opgen_syntax::listed;
 
 use super::change::Change;
 use super::op::VersionedOp;
-use super::sources::HandWritten;
-
-pub fn compilation(variant: &Variant) -> Option<&Compilation> {
-    match &variant.body {
-        Body::Kernel(launch) => Some(&launch.compilation),
-        _ => Some(&variant.operator.as_ref()?.sources.as_ref()?.compilation),
-    }
-}
+use super::sources::{HandWritten, compilation};
 
 pub fn changes(old: &VersionedOp<'_>, new: &VersionedOp<'_>, sources: &HandWritten) -> Vec<Change> {
     let [Some(was), Some(is)] = [old, new].map(|side| side.op.variant(side.version).and_then(compilation))

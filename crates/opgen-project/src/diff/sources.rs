@@ -3,11 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use opgen_model::{KERNELS, Model};
+use opgen_model::{Body, Compilation, KERNELS, Model, Variant};
 use opgen_syntax::EncodedText;
 
 use super::change::{Change, Patch, Subject, fate};
-use super::kernel::compilation;
 use crate::error::Result;
 use crate::project::is_cpp;
 use crate::source::SpecSource;
@@ -49,6 +48,13 @@ pub fn read(source: &dyn SpecSource, specs: &Path, spec: Option<&Model>) -> Resu
         }
     }
     Ok(texts)
+}
+
+pub fn compilation(variant: &Variant) -> Option<&Compilation> {
+    match &variant.body {
+        Body::Kernel(launch) => Some(&launch.compilation),
+        _ => Some(&variant.operator.as_ref()?.sources.as_ref()?.compilation),
+    }
 }
 
 /// git may give a file other line ends in the work tree than it has in a revision.

@@ -33,6 +33,39 @@ impl<'a> Mention<'a> {
     }
 }
 
+/// A function at the top level of a module.
+pub struct Function<'a> {
+    pub name: &'a str,
+    /// From its `def` to the next one.
+    pub text: &'a str,
+    /// The words of its code, and of its strings that have fields.
+    pub words: Vec<&'a str>,
+}
+
+pub fn functions(source: &str) -> Vec<Function<'_>> {
+    let start = |token: &Token<'_>| match token {
+        Token::Word(word @ "def") => {
+            Some(crate::range_in(source, word).start).filter(|&at| source[..at].ends_with('\n'))
+        }
+        _ => None,
+    };
+    let starts: Vec<usize> = tokens::read(source).iter().filter_map(start).chain([source.len()]).collect();
+    let texts = starts.windows(2).map(|pair| &source[pair[0]..pair[1]]);
+    texts
+        .map(|text| (text, words(text)))
+        .filter_map(|(text, words)| Some(Function { name: words.get(1)?, text, words }))
+        .collect()
+}
+
+fn words(code: &str) -> Vec<&str> {
+    let of_token = |token| match token {
+        Token::Word(word) => vec![word],
+        Token::String(text) if text.contains('{') => words(text),
+        _ => Vec::new(),
+    };
+    tokens::read(code).into_iter().flat_map(of_token).collect()
+}
+
 /// The names that `_add_torch_npu_docstr` is called with, in source order.
 pub fn docstrings(source: &str) -> Vec<String> {
     docstring_mentions(source).into_iter().map(|(mention, _)| mention.name).collect()

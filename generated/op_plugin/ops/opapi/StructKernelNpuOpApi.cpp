@@ -66,9 +66,8 @@ at::Tensor npu_add_custom(const at::Tensor& x, const at::Tensor& y, const at::Sc
         "npu_add_custom: x and y need the same dtype",
         opgen::shown("x.scalar_type()", x.scalar_type(), "y.scalar_type()", y.scalar_type()),
         OPS_ERROR(ErrCode::PARAM));
-    auto output_size_0 = broadcast_ops_npu_output_size(x, y);
-    auto output_dtype_0 = x.scalar_type();
-    at::Tensor out = npu_preparation::apply_tensor_without_format(output_size_0, x.options().dtype(output_dtype_0));
+    auto out_size = broadcast_ops_npu_output_size(x, y);
+    at::Tensor out = npu_preparation::apply_tensor_without_format(out_size, x.options());
     EXEC_NPU_CMD(aclnnAdd, x, y, alpha, out);
     return out;
 }
@@ -115,17 +114,11 @@ at::Tensor npu_scale(const at::Tensor& x, const at::Scalar& factor)
         opgen::shown("k", k, "scores", scores),
         OPS_ERROR(ErrCode::PARAM));
     auto shape = opgen::concrete(opgen::replace_dim(scores.sym_sizes(), -1, k));
-    auto output_size_0 = shape;
-    auto output_dtype_0 = scores.scalar_type();
-    auto output_dtype_1 = at::kLong;
-    at::Tensor values = npu_preparation::apply_tensor_without_format(
-        output_size_0, scores.options().dtype(output_dtype_0));
-    at::Tensor indices = npu_preparation::apply_tensor_without_format(
-        output_size_0, scores.options().dtype(output_dtype_1));
-    int64_t operand_2 = -1;
-    auto operand_3 = true;
-    auto operand_4 = true;
-    EXEC_NPU_CMD(aclnnTopk, scores, k, operand_2, operand_3, operand_4, values, indices);
+    at::Tensor values = npu_preparation::apply_tensor_without_format(shape, scores.options());
+    at::Tensor indices = npu_preparation::apply_tensor_without_format(shape, scores.options().dtype(at::kLong));
+    int64_t minus_one_value = -1;
+    auto true_value = true;
+    EXEC_NPU_CMD(aclnnTopk, scores, k, minus_one_value, true_value, true_value, values, indices);
     return std::make_tuple(std::move(values), std::move(indices));
 }
 
@@ -136,49 +129,40 @@ at::Tensor npu_scale(const at::Tensor& x, const at::Scalar& factor)
     double eps,
     bool with_statistics)
 {
-    auto output_size_0 = x.sizes();
-    auto output_dtype_0 = x.scalar_type();
-    at::Tensor y = npu_preparation::apply_tensor_without_format(output_size_0, x.options().dtype(output_dtype_0));
+    at::Tensor y = npu_preparation::apply_tensor_without_format(x.sizes(), x.options());
     at::Tensor mean;
-    if (with_statistics) {
-        mean = npu_preparation::apply_tensor_without_format(
-            opgen::concrete(opgen::rules::one_per_row(x)), x.options().dtype(x.scalar_type()));
-    }
     at::Tensor rstd;
     if (with_statistics) {
-        rstd = npu_preparation::apply_tensor_without_format(
-            opgen::concrete(opgen::rules::one_per_row(x)), x.options().dtype(x.scalar_type()));
+        mean = npu_preparation::apply_tensor_without_format(opgen::concrete(opgen::rules::one_per_row(x)), x.options());
+        rstd = npu_preparation::apply_tensor_without_format(opgen::concrete(opgen::rules::one_per_row(x)), x.options());
     }
     opgen::Copies copies;
     auto x_contiguous = copies.of(x);
     auto weight_contiguous = copies.of(weight);
     auto bias_contiguous = copies.of(bias);
-    auto operand_1 = {x.size(-1)};
-    at::IntArrayRef operand_1_list = operand_1;
-    EXEC_NPU_CMD(aclnnLayerNorm, x_contiguous, operand_1_list, weight_contiguous, bias_contiguous, eps, y, mean, rstd);
+    auto x_size_value = {x.size(-1)};
+    at::IntArrayRef x_size_value_list = x_size_value;
+    EXEC_NPU_CMD(
+        aclnnLayerNorm, x_contiguous, x_size_value_list, weight_contiguous, bias_contiguous, eps, y, mean, rstd);
     return std::make_tuple(std::move(y), std::move(mean), std::move(rstd));
 }
 
 at::Tensor npu_squared_error(const at::Tensor& x, const at::Tensor& target, c10::string_view reduction)
 {
     auto mode = opgen::lookup("reduction", opgen::text(reduction), {{"none", 0}, {"mean", 1}, {"sum", 2}});
-    auto output_size_0 = opgen::concrete(
-        mode == 0 ? opgen::Shape(opgen::broadcast(x.sym_sizes(), target.sym_sizes())) : opgen::Shape{});
-    auto output_dtype_0 = x.scalar_type();
-    at::Tensor loss = npu_preparation::apply_tensor_without_format(output_size_0, x.options().dtype(output_dtype_0));
+    auto loss_size = opgen::concrete(mode == 0 ? opgen::broadcast(x.sym_sizes(), target.sym_sizes()) : opgen::Shape{});
+    at::Tensor loss = npu_preparation::apply_tensor_without_format(loss_size, x.options());
     EXEC_NPU_CMD(aclnnMseLoss, x, target, mode, loss);
     return loss;
 }
 
 at::Tensor npu_count_values(const at::Tensor& values, int64_t bins)
 {
-    auto output_size_0 = {bins};
-    auto output_dtype_0 = at::kLong;
-    at::Tensor counts = npu_preparation::apply_tensor_without_format(
-        output_size_0, values.options().dtype(output_dtype_0));
+    auto counts_size = {bins};
+    at::Tensor counts = npu_preparation::apply_tensor_without_format(counts_size, values.options().dtype(at::kLong));
     counts.fill_(0);
-    auto operand_1 = at::Tensor();
-    EXEC_NPU_CMD(aclnnBincount, values, operand_1, bins, counts);
+    auto absent_value = at::Tensor();
+    EXEC_NPU_CMD(aclnnBincount, values, absent_value, bins, counts);
     return counts;
 }
 
@@ -189,9 +173,7 @@ at::Tensor npu_squared_relu(const at::Tensor& x)
         "npu_squared_relu: x has to be float16 or float32",
         opgen::shown("x.scalar_type()", x.scalar_type()),
         OPS_ERROR(ErrCode::PARAM));
-    auto output_size_0 = x.sizes();
-    auto output_dtype_0 = x.scalar_type();
-    at::Tensor y = npu_preparation::apply_tensor_without_format(output_size_0, x.options().dtype(output_dtype_0));
+    at::Tensor y = npu_preparation::apply_tensor_without_format(x.sizes(), x.options());
     if (opgen::has_elements({y})) {
         opgen::Launch launch("npu_squared_relu", "squared_relu");
         if (x.scalar_type() == at::kHalf) {
@@ -222,20 +204,17 @@ at::Tensor npu_squared_relu(const at::Tensor& x)
         opgen::shown("x.dim()", x.dim()),
         OPS_ERROR(ErrCode::PARAM));
     auto code = c10_npu::GetAclDataType(dst_type);
-    auto output_size_0 = x.sizes();
-    auto output_size_1 = opgen::concrete(opgen::drop_dim(x.sym_sizes(), -1));
-    auto output_dtype_0 = npu_preparation::convert_to_scalar_type(code);
-    auto output_dtype_1 = at::kFloat;
-    at::Tensor y = npu_preparation::apply_tensor_without_format(output_size_0, x.options().dtype(output_dtype_0));
-    at::Tensor scale = npu_preparation::apply_tensor_without_format(output_size_1, x.options().dtype(output_dtype_1));
+    auto scale_size = opgen::concrete(opgen::drop_dim(x.sym_sizes(), -1));
+    auto y_dtype = npu_preparation::convert_to_scalar_type(code);
+    at::Tensor y = npu_preparation::apply_tensor_without_format(x.sizes(), x.options().dtype(y_dtype));
+    at::Tensor scale = npu_preparation::apply_tensor_without_format(scale_size, x.options().dtype(at::kFloat));
     if (code == ACL_INT8) {
         EXEC_NPU_CMD(aclnnDynamicQuant, x, smooth, y, scale);
     } else {
-        auto operand_2 = nullptr;
-        auto operand_3 = int64_t(code);
+        auto absent_value = nullptr;
+        auto code_value = int64_t(code);
         TensorWrapper y_wrapper = {y, code};
-        auto operand_6 = nullptr;
-        EXEC_NPU_CMD(aclnnDynamicQuantV2, x, smooth, operand_2, operand_3, y_wrapper, scale, operand_6);
+        EXEC_NPU_CMD(aclnnDynamicQuantV2, x, smooth, absent_value, code_value, y_wrapper, scale, absent_value);
     }
     return std::make_tuple(std::move(y), std::move(scale));
 }

@@ -18,6 +18,70 @@ if TYPE_CHECKING:
 _LIBRARY = torch.library.Library("npu", "IMPL", "Meta")
 
 
+_DTYPE_CODES = {
+    "uint8": 0,
+    "int8": 1,
+    "int16": 2,
+    "int32": 3,
+    "int64": 4,
+    "float16": 5,
+    "float32": 6,
+    "float64": 7,
+    "complex32": 8,
+    "complex64": 9,
+    "complex128": 10,
+    "bool": 11,
+    "qint8": 12,
+    "quint8": 13,
+    "qint32": 14,
+    "bfloat16": 15,
+    "quint4x2": 16,
+    "float8_e5m2": 23,
+    "float8_e4m3fn": 24,
+    "bits8": 21,
+    "float8_e5m2fnuz": 25,
+    "float8_e4m3fnuz": 26,
+    "uint16": 27,
+    "uint32": 28,
+    "uint64": 29,
+    "uint4": 33,
+    "int4": 40,
+    "float8_e8m0fnu": 44,
+    "float4_e2m1fn_x2": 45,
+}
+
+
+_ACL_DTYPES = {
+    "float32": 0,
+    "float16": 1,
+    "int8": 2,
+    "int32": 3,
+    "uint8": 4,
+    "int16": 6,
+    "uint16": 7,
+    "uint32": 8,
+    "int64": 9,
+    "uint64": 10,
+    "float64": 11,
+    "bool": 12,
+    "complex64": 16,
+    "complex128": 17,
+    "bfloat16": 27,
+    "complex32": 33,
+    "hifloat8": 34,
+    "float8_e5m2": 35,
+    "float8_e4m3fn": 36,
+    "float8_e8m0fnu": 37,
+    "float6_e3m2": 38,
+    "float6_e2m3": 39,
+    "float4_e2m1fn_x2": 40,
+    "float4_e1m2": 41,
+}
+
+
+_ACL_CODE_OFFSET = 256
+
+
 def _check(condition: bool, message: str) -> None:
     torch._check(condition, lambda: message)
 
@@ -118,59 +182,14 @@ def _lookup(what: str, key: str, table: "dict[str, int]") -> int:
 
 
 def _acl_of_code(code: int) -> int:
-    values = {
-        6: 0,
-        5: 1,
-        1: 2,
-        3: 3,
-        0: 4,
-        2: 6,
-        27: 7,
-        28: 8,
-        4: 9,
-        29: 10,
-        7: 11,
-        11: 12,
-        9: 16,
-        10: 17,
-        15: 27,
-        8: 33,
-        23: 35,
-        24: 36,
-        44: 37,
-        45: 40,
-    }
-    _check(code >= 256 or code in values, f"CANN has no dtype for the code {code}")
-    return values.get(code, code - 256)
+    values = {own: _ACL_DTYPES[name] for name, own in _DTYPE_CODES.items() if name in _ACL_DTYPES}
+    _check(code >= _ACL_CODE_OFFSET or code in values, f"CANN has no dtype for the code {code}")
+    return values.get(code, code - _ACL_CODE_OFFSET)
 
 
 def _dtype_of_acl(acl: int) -> torch.dtype:
-    names = {
-        0: "float32",
-        1: "float16",
-        2: "int8",
-        3: "int32",
-        4: "uint8",
-        6: "int16",
-        7: "uint16",
-        8: "uint32",
-        9: "int64",
-        10: "uint64",
-        11: "float64",
-        12: "bool",
-        16: "complex64",
-        17: "complex128",
-        27: "bfloat16",
-        33: "complex32",
-        34: "uint8",
-        35: "float8_e5m2",
-        36: "float8_e4m3fn",
-        37: "float8_e8m0fnu",
-        38: "uint8",
-        39: "uint8",
-        40: "float4_e2m1fn_x2",
-        41: "uint8",
-    }
+    """A float that torch lacks is held in uint8."""
+    names = {own: name if name in _DTYPE_CODES else "uint8" for name, own in _ACL_DTYPES.items()}
     _check(acl in names, f"torch has no dtype for the aclDataType {acl}")
     return getattr(torch, names[acl], torch.uint8)
 
@@ -250,10 +269,9 @@ def npu_layer_norm_last_meta(
 ) -> "tuple[torch.Tensor, torch.Tensor | None, torch.Tensor | None]":
     y = _empty(x.shape, x.dtype)
     mean = None
-    if with_statistics:
-        mean = _empty(_one_per_row_rule(x), x.dtype)
     rstd = None
     if with_statistics:
+        mean = _empty(_one_per_row_rule(x), x.dtype)
         rstd = _empty(_one_per_row_rule(x), x.dtype)
     return y, mean, rstd
 

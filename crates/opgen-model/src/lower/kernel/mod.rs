@@ -14,7 +14,7 @@ use super::sources::Unit;
 use super::{KernelSources, steps, unused};
 use crate::names::{duplicate, is_tensor, no_effect, tensor_argument};
 use crate::shape::{Dtype, Expression, Place, Scope, Ty};
-use crate::spec::functions::Check;
+use crate::spec::body::Check;
 use crate::spec::kernel::{GenKernel, Launches};
 use crate::{Body, KernelCall, KernelLaunch, KernelValue, Memory, Recipe};
 use amendments::Amended;

@@ -17,7 +17,7 @@ use super::{KernelSources, gaps, new_output, steps};
 use crate::cann::{Count, Language, Operator, snake_case};
 use crate::names::{check_cpp_name, is_tensor, no_effect};
 use crate::shape::{Dtype, Place, Scope};
-use crate::spec::functions::Check;
+use crate::spec::body::Check;
 use crate::spec::operator::GenOperator;
 use crate::{AclnnCall, Alternative, Body, Launch, Operand, Recipe, Step};
 

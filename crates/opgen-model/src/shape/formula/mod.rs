@@ -15,7 +15,8 @@ use opgen_syntax::expr::{Expr, ExprKind};
 use opgen_syntax::schema::{Schema, Type};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text};
 
-use super::lower::{misspelt_dtype, unqualified};
+use super::lower::misspelt_dtype;
+use super::namespaces::unqualified;
 use super::{Cpp, Dtype};
 pub use adjustment::{Adjustment, TypedFormula};
 use types::CppType::{self, *};
