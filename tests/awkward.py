@@ -1,4 +1,4 @@
-"""Entries drawn from every schema type, from odd defaults, and from names that mean something else somewhere."""
+"""Entries drawn from every schema type, odd defaults, names with another meaning, and each way to shape a result."""
 
 import random
 
@@ -26,13 +26,36 @@ NAMES = (
     "Tensor Scalar Shape Signature size_t uint32_t SIZE N input_same_output_size maybe_multiply main time index "
     # What opgen makes up.
     "op guard backward results step launch library opgen_op x_base_format is_jit_disable x_contiguous x_cp x_scalar "
-    "output_size_0 output_dtype_0 operand_2 operand_2_text saved_x x_ saved_x_ tensor_list "
+    "out_size out_dtype one_value mode_value_text saved_x x_ saved_x_ tensor_list "
     # What autograd provides.
     "grad grads grad_input_mask result result0 grad_out original_self retain_variables self "
     # Python's.
     "lambda lambda_ from async match print len list float kwargs args torch_ F math name overloads getattr _check "
     "_empty _LIBRARY Sequence overload str _opgen_torch"
 ).split()
+
+SHAPED = "Tensor x, Tensor y, Tensor? w, Tensor[] parts, int k, int[] dims, bool flag, ScalarType? kind"
+SIZES = (
+    "x; y; w.value_or(y); parts[0]; dims; {k}; {}; {x.size(k), y.numel()}; {x.numel() / k, x.dim() % k}; {dims[k]}; "
+    "{x.stride(0)}; {w->dim()}; flag ? x.sizes() : y.sizes(); broadcast_ops_npu_output_size(x, y); "
+    "reduce_ops_npu_output_size(x, dims, flag); concat_dims(x, dims); slice_dims(x, k, -1); drop_dim(x, k); "
+    "replace_dim(x, k, dims.back()); insert_dim(y, k, 3); repeat_dim(2, k); divide_dim(x, -1, k); irange(k); "
+    "map_dims(x, d, (d - k) / 2); {multiply_integers(dims)}; x.sizes().slice(k); {CeilDiv(x.size(0), k)}; "
+    "{x.is_contiguous() ? 1 : 2}; {std::max(k, y.dim())}; drop_dim(x, y); {x.size(0) * 1.5}"
+).split("; ")
+DTYPES = (
+    "x; y; at::kLong; kind.value_or(at::kHalf); at::result_type(x, y); promoteTypes(x.scalar_type(), at::kInt); "
+    "x.is_floating_point() ? x.scalar_type() : at::kFloat; at::native::result_type(parts); w.value_or(x)"
+).split("; ")
+CONDITIONS = (
+    "flag; w.has_value(); k >= 0; x.dim() > 1; x.sizes() == y.sizes() || flag; !dims.empty() && dims[0] < x.dim(); "
+    "x.size(-1) % 2 == 0; x.scalar_type() == y.scalar_type()"
+).split("; ")
+VALUES = (
+    "first.t(); first.transpose(0, k); first.to(y.scalar_type()); first.flatten(); first.unsqueeze(k); "
+    "first.select(0, k); first.permute(dims); first.reshape({-1, 2}); first.expand(y.sizes()); x; y.contiguous(); "
+    "x.transpose(0, -1).clone()"
+).split("; ")
 
 
 class Entries:
@@ -89,3 +112,33 @@ class Entries:
             yield entry, {"name": entry["func"], "x": f"{name}(grad)"}
             yield self.entry("Tensor x, int n", name=f"overloaded{self.count}.{name}", **self.adapter()), None
             yield self.entry("Tensor x, int n=1", impl_name=self.random.choice([name, "shared", "op1"])), None
+
+    def of_shapes(self):
+        choice = self.random.choice
+
+        def new(**keys):
+            return {"size": choice(SIZES), "dtype": choice(DTYPES), **keys}
+
+        for _ in range(40):
+            when, checks = choice(CONDITIONS), choice([{}, {"checks": [{"that": choice(CONDITIONS)}]}])
+            optional = {"when": when, **choice([{}, {"otherwise": "empty"}])}
+            listed = new(**{"for": choice(["t in parts", "i in irange(k)"])}, **choice([{}, {"when": when}]))
+            value = {"value": choice(VALUES), **choice([{}, {"when": when}])}
+            scratch = new(scratch=True)
+            # Meta does not size working memory that no result comes from, so a fault there is the adapter's alone.
+            scratch |= {} if "first" in value["value"] else {"size": "x", "dtype": "x"}
+            for arguments, returns, first, second in [
+                ("", "(Tensor, Tensor)", new(), new(**choice([{}, {"fill": 0}]))),
+                ("", "(Tensor, Tensor)", new(when=when), new(**optional)),
+                ("", "(Tensor, Tensor[])", {"copy_of": choice("xy"), **choice([{}, {"when": when}])}, listed),
+                ("", "Tensor", scratch, value),
+                (
+                    ", *, Tensor(a!) first, Tensor(b!) second",
+                    "(Tensor(a!), Tensor(b!))",
+                    new(),
+                    {"size": choice(SIZES)},
+                ),
+            ]:
+                copies = choice([{}, {"contiguous": ["x", "w", "parts"]}])
+                body = {"first": first, "second": second, **copies, "exec": "aclnnOdd, x, w, parts, -1, true, first"}
+                yield self.entry(SHAPED + arguments, returns, gen_opapi=body, **checks), None

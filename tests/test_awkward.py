@@ -1,4 +1,4 @@
-"""If `check` passes, the output compiles and loads: seeded entries, for both targets, each in one build.
+"""If `check` passes, the output compiles, loads and runs: seeded entries, for both targets, each in one build.
 
 OPGEN_SEED picks other entries, and OPGEN_SHARE=1 builds all that pass, which takes many minutes.
 """
@@ -10,12 +10,14 @@ import random
 import re
 import shutil
 import sys
+from collections import Counter
 
 import pytest
 import yaml
 from awkward import Entries
 from conftest import package_folder, torch_version
 from extensions import ON_HOST
+from metas import META
 
 SEED = int(os.environ.get("OPGEN_SEED", "1"))
 SHARE = float(os.environ.get("OPGEN_SHARE", "0.2"))
@@ -61,7 +63,7 @@ def accepted(opgen, specs, target, pairs):
 
 def drawn(opgen, specs, target):
     entries, chooser, pairs = Entries(SEED), random.Random(SEED), []
-    for kind in [entries.of_types, entries.of_defaults, entries.of_variables, entries.of_ops]:
+    for kind in [entries.of_types, entries.of_defaults, entries.of_variables, entries.of_ops, entries.of_shapes]:
         offered = list(kind())
         passing = accepted(opgen, specs, target, offered)
         assert 100 < len(passing) < len(offered)
@@ -69,13 +71,16 @@ def drawn(opgen, specs, target):
         pairs += [pair for pair in passing if chooser.random() < SHARE]
     pairs = accepted(opgen, specs, target, pairs)
     print(f"{target}: {len(pairs)} entries are built")
-    return [entry["func"] for entry, _ in pairs]
+    return pairs
 
 
-def test_a_package_builds_and_loads(opgen, tmp_path):
+@pytest.fixture(scope="module")
+def package(opgen, tmp_path_factory):
+    """The folder with its specs and the installed package, and its entries."""
     package_folder("torch_npu")
-    specs, out = tmp_path / "specs", tmp_path / "generated"
-    schemas = drawn(opgen, specs, "extension")
+    folder = tmp_path_factory.mktemp("package")
+    specs, out = folder / "specs", folder / "generated"
+    pairs = drawn(opgen, specs, "extension")
     assert opgen("generate", specs).returncode == 0
     header = (out / "csrc/ops.h").read_text(encoding="utf-8").split("checks of its entry.")[1].split("// Generated.")[0]
     declarations = re.findall(r"^([\w:].*?\(\s*const at::Tensor& x)(.*?)\);$", header, re.M | re.S)
@@ -86,9 +91,21 @@ def test_a_package_builds_and_loads(opgen, tmp_path):
     (specs / "csrc/bodies.cpp").write_text(f'#include "ops.h"\nnamespace odd {{\n{bodies}}}\n')
     done = opgen("build", specs, *ON_HOST, timeout=3000)
     assert done.returncode == 0, errors(done.stdout + done.stderr)
+    shutil.unpack_archive(next((out / "dist").iterdir()), folder / "site", "zip")
+    return folder, pairs
 
-    shutil.unpack_archive(next((out / "dist").iterdir()), tmp_path / "site", "zip")
-    compile((tmp_path / "site/odd/__init__.pyi").read_text(encoding="utf-8"), "stub", "exec")
+
+def on_host(opgen, folder, question, *arguments):
+    # torch_npu's task queue would drop every op that follows a refusal.
+    env = {"PYTHONPATH": str(folder / "site"), "TASK_QUEUE_ENABLE": "0"}
+    done = opgen("host", "--python", sys.executable, "--", "python", *arguments, input=json.dumps(question), env=env)
+    assert done.returncode == 0, done.stderr[-3000:]
+    return done.stdout
+
+
+def test_a_package_builds_and_loads(opgen, package):
+    folder, pairs = package
+    compile((folder / "site/odd/__init__.pyi").read_text(encoding="utf-8"), "stub", "exec")
     script = """
 import json, keyword, sys, torch, odd
 for text in json.load(sys.stdin):
@@ -98,9 +115,46 @@ for text in json.load(sys.stdin):
     assert name in getattr(odd, name + "_" * keyword.iskeyword(name)).__doc__
     print("loaded")
 """
-    command = ["host", "--python", sys.executable, "--", "python", "-c", script]
-    done = opgen(*command, cwd=tmp_path / "site", input=json.dumps(schemas))
-    assert (done.returncode, done.stdout.count("loaded")) == (0, len(schemas)), done.stderr[-3000:]
+    assert on_host(opgen, folder, [entry["func"] for entry, _ in pairs], "-c", script).count("loaded") == len(pairs)
+
+
+def with_generated(part, opgen, specs):
+    """The schemas of the ops whose `part` opgen writes, by name."""
+    ops = json.loads(opgen("show", specs, "--format", "json").stdout)["ops"]
+    return {op["name"]: op["schema"] for op in ops if op[part] == "generated"}
+
+
+def test_the_adapter_and_both_metas_agree_on_random_calls(opgen, cxx, repo, package, tmp_path):
+    folder, pairs = package
+    fork, kernels = tmp_path / "specs", tmp_path / "kernels.so"
+    accepted(opgen, fork, "op-plugin", pairs)
+    assert opgen("generate", fork).returncode == 0
+    # A host build hands each launch to this function if it finds one, so no kernel has to exist.
+    cxx.run("-shared", "-fPIC", "-xc++", "-", "-o", kernels, input='extern "C" void opgenTraceLaunch() {}')
+    entries = {entry["func"].partition("(")[0]: entry for entry, _ in pairs}
+    warnings = json.loads(opgen("check", folder / "specs", "--format", "json").stdout)["diagnostics"]
+    question = {
+        "seed": SEED,
+        "kernels": str(kernels),
+        # `check` has said that a call which relies on such a default can fail.
+        "loose": [list(entries)[each["line"] - 3] for each in warnings if each["code"] == "loose-default"],
+        "adapters": with_generated("adapter", opgen, folder / "specs"),
+        "cpp_metas": with_generated("meta", opgen, folder / "specs"),
+        "python_metas": with_generated("meta", opgen, fork),
+        "python_source": (tmp_path / "generated" / META).read_text(encoding="utf-8"),
+    }
+    answer = json.loads(on_host(opgen, folder, question, repo / "tests/run_awkward.py").splitlines()[-1])
+
+    differences, tally = {}, Counter()
+    for name, calls in answer.items():
+        for arguments, outcomes in calls.items():
+            first, *others = ("refuses" if isinstance(outcome, str) else outcome for outcome in outcomes.values())
+            tally[len(outcomes), first != "refuses"] += 1
+            if any(other != first for other in others):
+                differences.setdefault(name, f"{entries[name]}\n  {arguments}\n  {outcomes}")
+    print(f"{len(answer)} ops; their calls, by the number of readings and by whether they are accepted: {tally}")
+    assert not differences, "\n".join(differences.values())
+    assert tally[3, True] > tally[3, False] > tally.total() / 50
 
 
 def test_a_forks_files_compile_and_load(opgen, cxx, tmp_path):
