@@ -13,7 +13,7 @@ use crate::request::{Built, Passes, Request};
 use crate::side_project;
 use crate::turn::Turn;
 
-/// Where it is built, under the output folder.
+/// The folder, under the output folder, in which the ops are built.
 const FOLDER: &str = ".opgen-host/checkout";
 
 pub fn build(

@@ -57,7 +57,7 @@ pub fn prepend_path(command: &mut Command, name: &str, folder: &Path) -> Result<
     Ok(())
 }
 
-/// What `command` would see, unless that is empty.
+/// The value of a variable as `command` would see it, unless that is empty.
 fn value(command: &Command, name: &str) -> Option<OsString> {
     let set = command.get_envs().find(|(key, _)| *key == name);
     set.map_or_else(|| env::var_os(name), |(_, value)| value.map(OsString::from))

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use opgen_project::{Error, Result};
 
-/// The lock is held until the file is closed. Gives `None` on a file system that has no locks.
+/// Takes a lock, which is held until the file is closed. Gives `None` on a file system that has no locks.
 pub fn wait_for_lock(path: &Path, holder: &str) -> Result<Option<File>> {
     let opened = File::options().read(true).append(true).create(true).open(path);
     let file = opened.map_err(Error::unwritable(path))?;

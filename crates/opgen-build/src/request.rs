@@ -9,9 +9,9 @@ use crate::python::Python;
 
 pub struct Request {
     pub options: Options,
-    /// With none, the build is for each SoC that the settings list.
+    /// If this is `None`, the build is for each SoC that the settings list.
     pub soc: Option<Soc>,
-    /// With none, all of a package's ops are built, and those of a fork's that have samples.
+    /// If this is empty, all of a package's ops are built, or those of a fork's ops that have samples.
     pub ops: Vec<String>,
     pub for_host: bool,
 }
@@ -53,7 +53,7 @@ impl Request {
         if project.is_torch_chosen && !suits_checkout { project.torch } else { nearest }
     }
 
-    /// The word for it in messages and in the names of folders.
+    /// The word for the kind of build, in messages and in the names of folders.
     pub(crate) fn kind(&self) -> &'static str {
         if self.for_host { "host" } else { "device" }
     }

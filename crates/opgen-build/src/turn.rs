@@ -19,7 +19,8 @@ pub struct Turn {
 }
 
 impl Turn {
-    /// It needs no sound specs, since an error in them fails the build too.
+    /// Waits for the output folder. This works even if the specs have errors, since such a build fails and must set its
+    /// old wheels aside too.
     pub fn take(request: &Request) -> Result<Self> {
         let Place { out, is_checkout } = Place::of(&Disk, &request.options)?;
         let folder = out.join(if is_checkout { ".opgen-host" } else { "build" });
@@ -86,7 +87,7 @@ fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
-/// The packages that were generated there last time, in the lower case of a wheel's name.
+/// The packages that were last generated in `out`, in lower case, as a wheel's name has them.
 fn packages_in(out: &Path) -> Vec<String> {
     let generated = entries(out).filter(|folder| folder.join("_opgen_loader.py").is_file());
     let names = generated.filter_map(|folder| Some(folder.file_name()?.to_str()?.to_lowercase()));

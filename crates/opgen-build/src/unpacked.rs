@@ -11,18 +11,19 @@ use tempfile::TempDir;
 
 use crate::environment::prepend_path;
 
-/// What Python calls the folder.
+/// The name under which Python imports the folder.
 const PACKAGE: &str = "opgen_runtime";
 
 pub struct Unpacked {
     pub folder: PathBuf,
-    /// It stands for the content of all the files.
+    /// A hash of the contents of all the files.
     pub(crate) digest: String,
     _temporary: Option<TempDir>,
 }
 
 impl Unpacked {
-    /// A build for a device also has to work in a container with no home, so a temporary folder can take the cache's place.
+    /// Unpacks the files into the cache. A build for a device also has to work in a container with no home, so a
+    /// temporary folder can take the cache's place.
     pub fn ensure() -> Result<Self> {
         let files = opgen_emit::runtime_folder("");
         let digest = digest_of(&files);
@@ -66,7 +67,7 @@ pub(crate) fn digest_of(value: &impl Hash) -> String {
     format!("{:016x}", hasher.finish())
 }
 
-/// A folder of what all projects share.
+/// The path of a folder in the cache that all projects share.
 pub(crate) fn cache(name: &str) -> Result<PathBuf> {
     let absolute = |name| env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
     let root = absolute("XDG_CACHE_HOME").or_else(|| Some(absolute("HOME")?.join(".cache")));

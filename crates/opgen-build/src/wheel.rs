@@ -1,4 +1,4 @@
-//! One wheel. The first is built by pip, and after an edit only what it touched is done again.
+//! Builds one wheel. pip builds the first, and after an edit only the steps that it affects run again.
 
 use std::path::{Path, PathBuf};
 
@@ -11,7 +11,8 @@ use crate::request::Request;
 use crate::turn::Turn;
 use crate::unpacked::cache;
 
-/// Returns the folder in which the wheel is unpacked. With no `soc`, it has the kernels of all that the project lists.
+/// Builds the wheel, and returns the folder in which it is unpacked. With no `soc`, it has the kernels for all SoCs
+/// that the project lists.
 pub fn build(
     request: &Request,
     source: &Path,
@@ -30,7 +31,7 @@ pub fn build(
         None => (source, ""),
     };
     let mut settings = vec![format!("build-dir={back}build/{kind}/cmake")];
-    // opgen has given these already, where they are seen even if the build succeeds.
+    // opgen has already given these warnings, where they are seen even if the build succeeds.
     settings.push("cmake.define.OPGEN_TORCH_WARNINGS=OFF".to_owned());
     settings.extend(soc.map(|soc| format!("cmake.define.OPGEN_SOC={soc}")));
     settings.push(format!("cmake.define.OPGEN_RUNTIME={}", python.runtime.folder.display()));

@@ -1,6 +1,6 @@
-//! What is spelt in CMake.
+//! Helpers that write CMake.
 
-/// An argument with exactly this value.
+/// Quotes a CMake argument so that it has exactly this value.
 pub(crate) fn quoted(text: &str) -> String {
     let escaped = text.chars().flat_map(|c| "\\\"$;".contains(c).then_some('\\').into_iter().chain([c]));
     format!("\"{}\"", escaped.collect::<String>())

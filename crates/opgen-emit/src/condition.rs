@@ -4,28 +4,30 @@
 use opgen_model::shape::{Builtin, Operator, Rule, Term, TermKind, Ty};
 
 pub(crate) enum Condition<'t> {
-    /// It compares no sizes itself.
+    /// A condition that compares no sizes itself.
     Plain(&'t Term),
-    /// Of numbers, or of lists of sizes.
+    /// A comparison of numbers, or of lists of sizes.
     Comparison(Operator, &'t [Term; 2]),
     Not(Box<Self>),
     Both(Box<[Self; 2]>),
     Either(Box<[Self; 2]>),
-    /// A rule, its arguments, and its body, which is printed in place: the rule's own function decides its result.
+    /// A call of a rule, with its arguments and its body. The body is printed in place, because the rule's own function
+    /// would decide the result.
     Call(&'t Rule, &'t [Term], Box<Self>),
 }
 
 #[derive(Clone, Copy)]
 struct Scope<'s> {
     is_truth: &'s dyn Fn(&str) -> bool,
-    /// Not within a rule, where the text could double with each level of calls.
+    /// Whether calls of rules are expanded. Within a rule they are not, since the text could double with each level of
+    /// calls.
     opens_rules: bool,
 }
 
 const IN_RULE: Scope<'_> = Scope { is_truth: &|_| false, opens_rules: false };
 
 impl<'t> Condition<'t> {
-    /// `is_truth` tells the locals that hold a symbolic truth.
+    /// `is_truth` tells which locals hold a symbolic truth.
     pub fn of(term: &'t Term, is_truth: &impl Fn(&str) -> bool) -> Self {
         Scope { is_truth, opens_rules: true }.condition(term)
     }
@@ -38,7 +40,7 @@ impl<'t> Condition<'t> {
         }
     }
 
-    /// What has to be computed for it.
+    /// The terms that have to be computed to test the condition.
     pub fn operands(&self) -> Vec<&'t Term> {
         match self {
             Self::Plain(term) => vec![term],
@@ -86,7 +88,7 @@ impl Scope<'_> {
                     let is_of_sizes = |ty: &Ty| matches!(ty, Ty::Int | Ty::Float) || ty.is_shape();
                     is_of_sizes(&operands[0].ty) && operands.iter().any(|operand| operand.symbolic)
                 }
-                // What it chooses by is printed twice, so that may hold no choice of its own.
+                // The condition of an `if` is printed twice, so it may hold no `if` of its own.
                 TermKind::If(parts) => !has_choice(&parts[0]) && any(&parts[..]),
                 TermKind::Apply(Builtin::Not, operand) => any(operand),
                 TermKind::Rule(rule, arguments) => {

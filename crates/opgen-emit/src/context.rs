@@ -28,9 +28,9 @@ pub(crate) struct Selected<'a> {
     pub variant: &'a Variant,
     pub derivative: Option<&'a Derivative>,
     pub tags: Vec<&'a str>,
-    /// That of its adapter, or of its hand-written body.
+    /// The signature of its adapter, or of its hand-written body.
     pub signature: Signature,
-    /// What opgen names its own C++ for the op after. No other op has it, and any suffix can follow it.
+    /// The stem of the names in opgen's own C++ for this op. No other op has it, and any suffix can follow it.
     pub stem: String,
 }
 

@@ -19,7 +19,7 @@ const LAUNCH_MACRO: &str = "\
 
 pub(crate) struct Copies<'a> {
     pub compilation: &'a Compilation,
-    /// The folder, from the spec folder, whose files keep their places. The others go under `_shared`.
+    /// Files in this folder, given from the spec folder, keep their places. All others go under `_shared`.
     pub home: &'a str,
     /// Where that folder's copy is.
     pub root: String,
@@ -42,7 +42,8 @@ impl Copies<'_> {
         [&self.root, "_shared"].into_iter().chain(parts).collect::<Vec<_>>().join("/")
     }
 
-    /// `output` is the folder that [`Copies::root`] starts at. `directives` come before the file's own text.
+    /// Makes the copy of one file. `output` is the folder that [`Copies::root`] starts at, and `directives` come before
+    /// the file's own text.
     pub fn file(&self, output: &str, file: &KernelFile, directives: &str) -> File {
         let place = self.place(&file.path);
         let redirected = |include: &Include| {
@@ -91,7 +92,7 @@ fn relative(from: &str, target: &str) -> String {
     "../".repeat(from.len() - shared) + &target[shared..].join("/")
 }
 
-/// Of edits that overlap, only the first is made.
+/// Applies edits to a text. If two overlap, only the first is made.
 fn edited(text: &str, mut edits: Vec<(Range<usize>, String)>) -> String {
     edits.sort_by_key(|(range, _)| range.start);
     let (mut out, mut done) = (String::with_capacity(text.len()), 0);

@@ -26,7 +26,8 @@ pub fn runtime_file(path: &str) -> &'static str {
     RUNTIME.get_file(path).and_then(|file| file.contents_utf8()).expect("a file of runtime/")
 }
 
-/// Leaves out what tools leave behind in a checkout, which is hidden or is not text.
+/// Lists the files under a folder. Hidden files and those that are not text are left out, since tools leave such files
+/// in a checkout.
 fn files_under(folder: &'static Dir<'static>) -> Vec<Embedded> {
     let is_shown = |entry: &&DirEntry<'_>| {
         !entry.path().file_name().unwrap_or_default().as_encoded_bytes().starts_with(b".")

@@ -55,7 +55,7 @@ pub(crate) fn fold(code: &str, language: Language) -> String {
     folder.out
 }
 
-/// A break would end a comment, a directive or a line of a macro.
+/// Comments, directives and the lines of a macro cannot be broken, since a line break ends them.
 fn can_break(line: &str) -> bool {
     let text = line.trim_start_matches(' ');
     !(text.starts_with('#') || text.starts_with("//") || text.ends_with('\\'))
@@ -85,7 +85,8 @@ impl Folder {
         }
     }
 
-    /// All on one line if they fit; otherwise plain names fill lines, and anything longer gets its own.
+    /// Writes the items on one line if they fit. Otherwise plain names fill lines, and anything longer gets a line of
+    /// its own.
     fn items(&mut self, indent: usize, contents: &str, suffix: &str) {
         if indent + contents.len() + suffix.len() <= WIDTH {
             return self.line(indent, &[contents, suffix]);
@@ -120,7 +121,7 @@ impl Folder {
         self.out.push('\n');
     }
 
-    /// What the longest outermost pair of brackets holds.
+    /// Finds the contents of the longest outermost pair of brackets.
     fn widest_brackets(&self, text: &str) -> Option<Range<usize>> {
         let (mut open, mut widest) = (0, 0..0);
         self.scan(text, &BRACKETS, |offset, byte| match byte {

@@ -3,7 +3,7 @@
 //!
 //! The modules are in layers, and each uses only those before it.
 
-// Text.
+// These modules make text.
 mod cmake;
 mod condition;
 mod copies;
@@ -16,11 +16,11 @@ mod replaceable;
 mod support;
 mod templates;
 
-// What a run is given, and what an output is.
+// These say what a run is given, and what an output is.
 mod context;
 mod output;
 
-// What both targets are made of.
+// These are the pieces of which both targets are made.
 mod adapter;
 mod cann;
 mod dependencies;
@@ -33,13 +33,13 @@ mod shards;
 mod testing;
 mod writes;
 
-// The two targets, and the way to them.
+// These are the two targets, and the entry points that choose between them.
 mod extension;
 mod op_plugin;
 mod overview;
 mod targets;
 
-// A build that is made of both.
+// A checkout's build uses pieces of both targets.
 mod checkout;
 
 pub use cann::{
@@ -59,5 +59,5 @@ pub use targets::{files, files_of, has_same_package, host_files, python_names, w
 pub use templates::Templates;
 pub use testing::sample_in_python;
 
-/// Rendering fails only on a user's template or on a fork's sources, and then it has a place.
+/// Rendering fails only on a user's template or on a fork's sources, so every error has a place to point at.
 pub type Result<T> = std::result::Result<T, Box<opgen_syntax::Diagnostic>>;

@@ -24,7 +24,7 @@ pub(crate) enum MetaStep<'r> {
 #[derive(Serialize)]
 pub(crate) struct MetaOutput {
     name: String,
-    /// Otherwise it is an out argument, to be checked and resized.
+    /// An output that is not new is an out argument, which is checked and resized.
     pub is_new: bool,
     /// The new tensor or list, or the size and the dtype of an out argument.
     value: String,
@@ -53,8 +53,8 @@ pub(crate) fn meta_steps(recipe: &Recipe) -> Vec<MetaStep<'_>> {
     steps
 }
 
-/// Whether Meta is sure to need no size's value, so that it works on sizes that come from data. It needs one to choose
-/// by it, and may need one for a stride, or in a call of ATen.
+/// Whether Meta is sure never to need the value of a size, so that it works on sizes that come from data. A choice that
+/// depends on a size needs its value, and so may a stride or a call of ATen.
 pub(crate) fn takes_unknown_sizes(recipe: &Recipe) -> bool {
     let (mut terms, mut truths) = (Vec::new(), HashSet::new());
     for step in meta_steps(recipe) {
@@ -67,7 +67,7 @@ pub(crate) fn takes_unknown_sizes(recipe: &Recipe) -> bool {
             MetaStep::Check { condition, .. } => terms.extend(condition.operands()),
         }
     }
-    // A truth that stands alone in a check is asserted, and not asked.
+    // A symbolic truth that stands alone in a check is only asserted, so its value is not needed.
     terms.retain(|term| !matches!(term.kind, TermKind::Variable(_)));
     terms.extend(recipe.output_expressions().filter_map(|expression| expression.meaning().ok()));
     let (mut asks, mut rules) = (false, HashSet::new());

@@ -9,14 +9,15 @@ use crate::context::{Context, Selected};
 use crate::file::File;
 
 pub(crate) struct Output {
-    /// What a reviewer calls it. `None` for what only repeats the op's entry, or has no excerpts.
+    /// The name under which `opgen diff` reports a change to this output. It is `None` if the output has no excerpts,
+    /// or if they only repeat the op's entry, whose changes are reported anyway.
     pub part: Option<&'static str>,
     pub files: fn(&Build<'_, '_>) -> Result<Vec<File>>,
     /// One op's share of those files, for `opgen show` and `opgen diff`.
     pub excerpts: fn(&Build<'_, '_>, &Selected<'_>) -> Result<Shares>,
 }
 
-/// Each path, and the text in it.
+/// One op's share of some files, as pairs of a path and a text.
 pub(crate) type Shares = Vec<(String, String)>;
 
 /// One op's share of one generated file.
@@ -24,7 +25,7 @@ pub(crate) type Shares = Vec<(String, String)>;
 pub struct Excerpt {
     pub path: String,
     pub text: String,
-    /// That of its output.
+    /// The [`Output::part`] of the output that it comes from.
     #[serde(skip)]
     pub part: Option<&'static str>,
 }
@@ -34,38 +35,38 @@ pub(crate) struct Build<'s, 'a> {
     pub context: &'s Context<'a>,
     pub layout: Layout<'a>,
     pub ops: Vec<&'s Selected<'a>>,
-    /// Those and the others, which hand-written code may name.
+    /// All ops, including those that are not built, since hand-written code may name any of them.
     pub declared: &'s [Selected<'a>],
-    /// The hand-written files that are built with them.
+    /// The hand-written files that are built with the ops.
     pub csrc: Vec<&'a CsrcFile>,
 }
 
 #[derive(Clone, Copy)]
 pub(crate) enum Layout<'a> {
-    /// In a fork, as part of torch_npu.
+    /// The ops are in a fork, and are built as part of torch_npu.
     Fork,
     Package(&'a Package),
-    /// A fork's ops as a package of their own, which stands in for the fork's torch_npu.
+    /// A fork's ops are built as a package of their own, which stands in for the fork's torch_npu.
     StandIn,
 }
 
 /// The Python package of [`Layout::StandIn`].
 pub const HOST_PACKAGE: &str = "opgen_host_ops";
-/// Where, in a project that is built, its CMake files look for what only the host needs.
+/// The folder, within a built project, in which its CMake files look for what only the host needs.
 pub const HOST_FILES: &str = "build/host/generated";
 /// Where the generated tests go.
 pub const FORK_TESTS: &str = "test/test_generated_ops";
 pub const EXTENSION_TESTS: &str = "tests";
 
 impl Output {
-    /// For files in which no op has a share of its own.
+    /// Makes an output whose files have no excerpts.
     pub const fn of_files(files: fn(&Build<'_, '_>) -> Result<Vec<File>>) -> Self {
         Self { part: None, files, excerpts: |_, _| Ok(Vec::new()) }
     }
 }
 
 impl<'s, 'a> Build<'s, 'a> {
-    /// All the ops, where the specs' target has them.
+    /// Makes a build of all the ops, in the layout of the specs' target.
     pub fn new(context: &'s Context<'a>, ops: &'s [Selected<'a>]) -> Self {
         let layout = match &context.spec.target {
             Target::Fork => Layout::Fork,
@@ -102,14 +103,14 @@ impl<'s, 'a> Build<'s, 'a> {
         self.ops.iter().any(|selected| selected.kernel().is_some())
     }
 
-    /// Those that a package builds.
+    /// Whether any op has a CANN operator that opgen packages.
     pub fn has_operators(&self) -> bool {
         self.ops.iter().filter_map(|selected| selected.operator()).any(|operator| operator.is_packaged())
     }
 }
 
 impl<'a> Layout<'a> {
-    /// The folder of the C++.
+    /// The folder that holds the C++.
     pub fn root(self) -> &'static str {
         match self {
             Self::Fork => "op_plugin",
@@ -117,7 +118,7 @@ impl<'a> Layout<'a> {
         }
     }
 
-    /// In `torch.ops`.
+    /// The ops' namespace in `torch.ops`.
     pub fn namespace(self) -> &'a str {
         match self {
             Self::Fork => "npu",
@@ -126,7 +127,7 @@ impl<'a> Layout<'a> {
         }
     }
 
-    /// What Python imports to get the ops.
+    /// The module that Python imports to get the ops.
     pub fn module(self) -> &'a str {
         match self {
             Self::Fork => "torch_npu",

@@ -1,4 +1,4 @@
-//! What each op has, and where it comes from: the matter of `opgen show` and `opgen diff`.
+//! What each op has, and where it comes from. `opgen show` and `opgen diff` report this.
 
 use std::collections::BTreeMap;
 
@@ -33,12 +33,12 @@ pub struct Overview {
     pub no_adapter_reason: Option<String>,
     /// Why a custom op has no Meta function.
     pub no_meta_reason: Option<String>,
-    /// The part of an expression that is that reason.
+    /// The part of an expression that prevents the Meta function.
     #[serde(skip)]
     pub no_meta_span: Option<Span>,
 }
 
-/// The ops that are `wanted`, each with all that is generated for it if `with_excerpts`.
+/// Describes the ops that are `wanted`. With `with_excerpts`, each comes with all the code that is generated for it.
 pub fn overview(
     context: &Context<'_>,
     wanted: impl Fn(&Op) -> bool,
@@ -52,7 +52,7 @@ pub fn overview(
     wanted.map(|selected| Ok((describe(context, selected), excerpts(selected)?))).collect()
 }
 
-/// Each shape rule by name, printed from its tree. An op's excerpts only call these.
+/// Prints each shape rule from its tree, by name. An op's excerpts only show the calls of the rules.
 pub fn printed_rules(context: &Context<'_>) -> BTreeMap<String, String> {
     context.spec.rules.iter().map(|rule| (rule.name.clone(), python::Printer::default().rule(rule))).collect()
 }

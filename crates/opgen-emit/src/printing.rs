@@ -40,8 +40,8 @@ impl Printed {
         if self.strength >= strength { self.text } else { format!("({})", self.text) }
     }
 
-    /// Comparisons are never chained, which Python would read differently, and `&&` within `||`
-    /// gets brackets, for which compilers ask.
+    /// Joins two operands with an operator. Comparisons are never chained, since Python would read that differently.
+    /// `&&` within `||` gets brackets, since compilers warn without them.
     pub fn infix(left: Self, operator: Operator, symbol: &str, right: Self) -> Self {
         use Strength::*;
         let (own, for_left, for_right) = match operator {

@@ -5,7 +5,7 @@ use serde::Serialize;
 pub struct Replaceable {
     pub name: &'static str,
     pub purpose: &'static str,
-    /// The name and the meaning of each.
+    /// The name and the meaning of each variable.
     pub variables: &'static [(&'static str, &'static str)],
 }
 

@@ -12,7 +12,7 @@ struct View {
     rules: Vec<String>,
 }
 
-/// It includes only what `code` needs, since each of those headers takes seconds to compile.
+/// Renders the header. It includes only the headers that `code` needs, since each takes seconds to compile.
 pub(crate) fn header(build: &Build<'_, '_>, path: &str, code: &[File]) -> Result<File> {
     let (rules, in_fork) = (&build.context.spec.rules, matches!(build.layout, Layout::Fork));
     let mut needs = Needs::default();

@@ -49,7 +49,7 @@ impl Shards {
     }
 }
 
-/// FNV-1a, which unlike the standard library's hash is the same in every release.
+/// Chooses the file for a name. The hash is FNV-1a, which unlike the standard library's is the same in every release.
 fn hash(name: &str) -> usize {
     let hash =
         name.bytes().fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));

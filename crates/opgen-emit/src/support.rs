@@ -3,8 +3,8 @@
 use crate::embedded::runtime_folder;
 use crate::file::{File, includes};
 
-/// The files of `folder` that `code` includes as `opgen/NAME`, directly or not, to stand in `ROOT/opgen`.
-/// A header brings the source of its name.
+/// Copies into `ROOT/opgen` the files of `folder` that `code` includes as `opgen/NAME`, directly or not. A header
+/// brings along the source of the same name.
 pub(crate) fn included_by(code: &[File], folder: &str, root: &str) -> Vec<File> {
     let in_root = code.iter().filter(|file| file.path.starts_with(root));
     let mut pending: Vec<String> = in_root.flat_map(|file| file.needs.support.iter().cloned()).collect();

@@ -8,7 +8,7 @@ use crate::file::File;
 use crate::output::{Build, Excerpt, Layout};
 use crate::{Result, cann, extension, op_plugin, testing};
 
-/// All that the specs stand for.
+/// Makes all the files that the specs stand for.
 pub fn files(context: &Context<'_>) -> Result<Vec<File>> {
     let ops = context.select();
     let build = Build::new(context, &ops);
@@ -18,14 +18,15 @@ pub fn files(context: &Context<'_>) -> Result<Vec<File>> {
     }
 }
 
-/// A package of only the ops that are `chosen`, and those that they need. That of a fork's ops is
-/// called [`HOST_PACKAGE`](crate::HOST_PACKAGE).
+/// Makes a package of only the ops that are `chosen`, and those that they need. The package of a fork's ops is called
+/// [`HOST_PACKAGE`](crate::HOST_PACKAGE).
 pub fn files_of(context: &Context<'_>, chosen: impl Fn(&Op) -> bool) -> Result<Vec<File>> {
     let ops = context.select();
     extension::files(&extension::narrowed(Build::new(context, &ops), chosen))
 }
 
-/// What a build of [`files_of`] for the host needs besides, with paths from [`HOST_FILES`](crate::HOST_FILES).
+/// Makes the further files that a build of [`files_of`] for the host needs. Their paths start at
+/// [`HOST_FILES`](crate::HOST_FILES).
 pub fn host_files(context: &Context<'_>, chosen: impl Fn(&Op) -> bool) -> Result<Vec<File>> {
     let ops = context.select();
     let build = extension::narrowed(Build::new(context, &ops), chosen);
@@ -60,7 +61,7 @@ pub(crate) fn excerpts(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result
     }
 }
 
-/// What can only be seen with the hand-written code at hand.
+/// The warnings that can only be found with the hand-written code at hand.
 pub fn warnings(context: &Context<'_>) -> Vec<Diagnostic> {
     match context.spec.target {
         Target::Fork => Vec::new(),

@@ -73,7 +73,8 @@ impl Templates {
         Ok(cpp::Code { text: self.render(name, &WithSupport { support: &needs.support, view })?, needs })
     }
 
-    /// Fails if a replacement of the template `name` never reads `variable`, which alone holds `what` the op has.
+    /// Fails if a replacement of the template `name` never reads `variable`. `what` describes the part of the op that
+    /// would then be lost.
     pub(crate) fn require(&self, name: &str, variable: &str, op: &Schema, what: &str) -> Result<()> {
         let Some((_, file)) = self.replaced.iter().find(|(replaced, _)| replaced == name) else {
             return Ok(());

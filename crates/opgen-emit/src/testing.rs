@@ -34,7 +34,7 @@ struct Test {
     checks: String,
     /// The arguments that have gradients.
     differentiable: String,
-    /// The arguments that it writes, through whose new values backward raises.
+    /// The written arguments for which backward has to raise an error.
     refused: String,
     /// The entry has `output_differentiability`.
     names_constants: bool,
@@ -56,7 +56,7 @@ pub(crate) struct Reference<'a> {
     pub body: String,
 }
 
-/// None, if no op has a sample.
+/// There are no files if no op has a sample.
 fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
     let Build { context, ops, layout, .. } = build;
     let (folder, module, namespace) = (layout.tests(), layout.module(), layout.namespace());
@@ -79,7 +79,8 @@ fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
         File::new(format!("{folder}/test_generated_ops.py"), &fold(&text, Language::Python)),
         File::new(format!("{folder}/{REFERENCES}"), &references(context, ops)?),
     ];
-    // A fork's own test suite collects these tests, and runs without opgen. A package's get the helpers from opgen.
+    // A fork's own test suite collects these tests, and runs without opgen. A package's tests get the helpers from
+    // opgen.
     if let Layout::Fork = layout {
         let helpers = runtime_folder("project/tests").into_iter();
         files.extend(helpers.map(|(name, text)| File::new(format!("{folder}/{name}"), text)));
@@ -174,7 +175,7 @@ pub fn sample_in_python(Sample(values): &Sample) -> String {
     format!("{{{}}}", joined(values, |(name, given)| format!("{}: {}", python::string(name), value(given))))
 }
 
-/// A dtype that an older torch lacks must not stop the other tests from loading.
+/// Prints a dtype so that an older torch, which lacks it, can still load the other tests.
 fn spelt(dtype: Dtype) -> String {
     match Dtype::NEWER.contains(&dtype) {
         true => format!("newer_dtype({})", python::string(dtype.torch)),

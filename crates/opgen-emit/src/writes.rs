@@ -1,4 +1,4 @@
-//! What stands before the body of an op that writes its arguments.
+//! The checks that run before the body of an op that writes its arguments.
 
 use opgen_model::{Derivative, Formula};
 use opgen_syntax::schema::{Argument, Kind, Schema};
@@ -9,23 +9,23 @@ use crate::cpp::{Statement, Value};
 /// Whose autograd kernels a fork's ops get.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Autograd {
-    /// In the fork's own build.
+    /// The ops get torch_npu's kernels in the fork's own build.
     TorchNpus,
-    /// Where they are built on their own.
+    /// They get opgen's kernels when they are built on their own.
     Opgens,
 }
 
 /// The arguments that a fork's op writes behind autograd's back.
 pub(crate) struct Untracked<'a> {
     pub written: Vec<&'a Argument>,
-    /// Those that the derivative calls `non_differentiable`.
+    /// The written arguments that the derivative calls `non_differentiable`.
     pub buffers: Vec<&'a Argument>,
     /// The other arguments that may need a gradient.
     pub sources: Vec<&'a Argument>,
 }
 
 impl<'a> Untracked<'a> {
-    /// `None` if there are none.
+    /// Gives `None` if the op writes no such argument.
     pub fn of(context: &Context<'_>, selected: &Selected<'a>, autograd: Autograd) -> Option<Self> {
         let schema = &selected.op.schema;
         let is_tracked = |argument: &Argument| {
@@ -66,7 +66,7 @@ fn tensors(schema: &Schema) -> impl Iterator<Item = &Argument> {
     schema.arguments.iter().filter(|argument| argument.ty.holds_tensors())
 }
 
-/// Gives `function` the op's name, and each list of arguments with their names.
+/// Builds a call of `function` with the op's name and each list of arguments. Every argument is paired with its name.
 fn call<'a>(function: &str, schema: &Schema, lists: &[&[&Argument]]) -> Statement<'a> {
     let named =
         |argument: &&Argument| Value::braces([Value::text(&argument.name), Value::variable(&argument.name)]);

@@ -15,10 +15,10 @@ use pairing::{Mismatch, Package};
 
 pub struct Python {
     executable: PathBuf,
-    /// The tools that it runs for opgen.
+    /// The unpacked `runtime/` folder, which has the tools that this Python runs for opgen.
     pub runtime: Unpacked,
     pub(crate) torch: Package,
-    /// It changes when torch or torch-npu is installed again, or elsewhere.
+    /// This text changes when torch or torch-npu is installed again, or elsewhere.
     pub(crate) identity: String,
     /// The words of the command that runs the C++ compiler.
     pub(crate) compiler: Vec<String>,

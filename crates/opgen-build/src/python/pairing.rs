@@ -9,12 +9,12 @@ use serde::Deserialize;
 pub struct Package {
     pub version: String,
     pub pybind_tag: Option<String>,
-    /// Of torch, this means that it is the CUDA build.
+    /// For torch, this means that it is the CUDA build.
     pub claims_allocator_settings: bool,
 }
 
 impl Package {
-    /// `2.7.1` of `2.7.1.post11`, `2.7.1rc1` or `2.7.1+cpu`.
+    /// The release number alone, such as `2.7.1` for `2.7.1.post11`, `2.7.1rc1` or `2.7.1+cpu`.
     pub fn release(&self) -> &str {
         let end = self.version.find(|c: char| !c.is_ascii_digit() && c != '.');
         self.version[..end.unwrap_or(self.version.len())].trim_end_matches('.')
@@ -25,13 +25,14 @@ impl Package {
 const RELEASES: [&str; 9] =
     ["2.7.1", "2.8.0", "2.9.0", "2.9.1", "2.10.0", "2.11.0", "2.12.0", "2.13.0", "2.14.0"];
 
-/// From here on, the latest torch-npu claims allocator settings that torch's CUDA build, which is PyPI's, claims too.
+/// From this version on, the latest torch-npu claims allocator settings that torch's CUDA build claims too. PyPI has
+/// the CUDA build.
 const NEEDS_CPU_BUILD: Version = Version { major: 2, minor: 10 };
 const CPU_BUILDS: &str = "https://download.pytorch.org/whl/cpu";
 
 pub(super) struct Mismatch {
     pub problem: String,
-    /// The arguments of each `pip install` that it takes to mend it.
+    /// The arguments of each `pip install` that is needed to solve the problem.
     pub installs: Vec<String>,
 }
 
@@ -76,7 +77,7 @@ fn needs_cpu_build(release: &str) -> bool {
     Version::parse(release) >= Some(NEEDS_CPU_BUILD)
 }
 
-/// What is installed stays where it can, and torch before torch-npu.
+/// Chooses what to install. What is installed stays if it can, and keeping torch matters more than keeping torch-npu.
 fn installs(torch: Option<&Package>, torch_npu: Option<&Package>) -> Vec<String> {
     let release = match (torch.map(Package::release), torch_npu.map(Package::release)) {
         (Some(ours), Some(theirs)) if ours == theirs => ours,

@@ -89,7 +89,8 @@ fn undo_fast_rebuild(root: &Path, mode: Mode) -> Result<()> {
     Ok(())
 }
 
-/// Makes the edits, or prints them. Gives the files that change, those of the `fork` by their paths in it.
+/// Makes the edits, or prints them, and returns the files that change. Files of the `fork` are named by their paths
+/// within it.
 fn make(checkouts: impl IntoIterator<Item = Edits>, fork: &Path, mode: Mode) -> Result<Vec<String>> {
     let mut changed = Vec::new();
     for Edits { root, paths, plan } in checkouts {

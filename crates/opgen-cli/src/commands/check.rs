@@ -96,7 +96,7 @@ pub fn run(arguments: &Check) -> Result<()> {
 fn show_fixes(arguments: &Check, Fixed { mended, diff }: &Fixed) -> Result<()> {
     match (arguments.dry_run, arguments.format) {
         (true, ReportFormat::Human) => terminal::print(diff)?,
-        // Standard output is the report's, which has the edits too.
+        // The report goes to standard output, and it holds the edits too.
         (true, _) => {}
         (false, _) => mended.iter().for_each(|Mended { code, message, file, line }| {
             let message = message.replace(char::is_control, " ");

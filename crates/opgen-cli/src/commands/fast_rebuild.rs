@@ -14,7 +14,7 @@ use opgen_syntax::plural;
 use super::host::hand_over;
 use crate::terminal;
 
-/// A build's log has room for this many of the sources that get whole headers.
+/// A build's log names at most this many of the sources that get whole headers.
 const DOUBTS_SHOWN: usize = 5;
 
 #[derive(Subcommand)]

@@ -43,15 +43,15 @@ enum Note {
 }
 
 pub fn run(arguments: &Record) -> Result<()> {
-    // A link stays a link.
+    // The path is resolved so that a link stays a link.
     let out = &fs::canonicalize(&arguments.out).unwrap_or_else(|_| arguments.out.clone());
-    // A file that cannot take a call is found before the program runs.
+    // This finds a file that cannot take a call before the program runs.
     merged(&arguments.out, &[Recorded { op: "op".to_owned(), with: "{}".to_owned(), machine: None }].into())?;
     let mut command = host::command(&arguments.command, arguments.python.as_deref(), arguments.host)?;
     let runtime = Unpacked::ensure()?;
     prepend_path(&mut command, "PYTHONPATH", &runtime.folder.join("tools/record"))?;
     let notes = tempfile::tempdir().map_err(Error::unwritable(&std::env::temp_dir()))?;
-    // Made first, so that a folder that cannot be written is found before the program runs.
+    // The folder is made first, so that one that cannot be written is found before the program runs.
     let folder = out.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let unwritable = |error| Error::CannotRun(format!("cannot write {}: {error}", out.display()));
     let staged =
@@ -83,7 +83,7 @@ pub fn run(arguments: &Record) -> Result<()> {
     Ok(())
 }
 
-/// What the file is to hold once it has these calls, and how many of its own it keeps.
+/// Returns the file's new contents with these calls in it, and how many of its earlier calls it keeps.
 fn merged(out: &Path, calls: &BTreeSet<Recorded>) -> Result<(Vec<u8>, usize)> {
     let refusal = |fault| {
         Error::CannotRun(format!("{} {fault}, so it is left alone; name another file", out.display()))
@@ -94,7 +94,7 @@ fn merged(out: &Path, calls: &BTreeSet<Recorded>) -> Result<(Vec<u8>, usize)> {
     Ok((encoded.with_text(&text).ok_or_else(|| refusal("is in an encoding that opgen cannot write"))?, kept))
 }
 
-/// The distinct calls of all of the program's processes. It tells the user what it cannot record.
+/// Reads the distinct calls of all of the program's processes, and tells the user what cannot be recorded.
 fn noted_calls(folder: &Path) -> Result<BTreeSet<Recorded>> {
     let (mut calls, mut unspellable, mut unknown_chips) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
     let paths = Disk.list(folder)?.unwrap_or_default();

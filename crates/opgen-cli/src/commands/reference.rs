@@ -88,7 +88,7 @@ fn section(table: &'static KeyTable, heading: &str, seen: &mut Vec<&'static str>
     }
 }
 
-/// Adds the records that it mentions to `inner`.
+/// Describes a value's shape, and adds the key tables that it mentions to `inner`.
 fn describe(shape: &Shape, inner: &mut Vec<&'static KeyTable>) -> String {
     match shape {
         Shape::Any => "anything".to_owned(),

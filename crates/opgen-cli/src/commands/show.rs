@@ -115,7 +115,7 @@ fn placed(Part { kind, name, span }: &Part, sources: &Sources) -> Value {
     json!({ "part": kind.name(), "name": name, "file": sources.name(span.file), "line": line, "column": column })
 }
 
-/// As terminals and editors recognise it.
+/// Formats a place in the way that terminals and editors recognise.
 fn place(span: Span, sources: &Sources) -> String {
     let Position { line, column } = sources.position(span);
     format!("{}:{line}:{column}", sources.name(span.file))

@@ -35,7 +35,7 @@ pub fn run(Test { build: arguments, pytest_arguments }: &Test) -> Result<()> {
     let is_fork = project.spec.target.is_fork();
     let hand_written = arguments.selection.specs.join("tests");
     let hand_written = (arguments.ops.is_empty() && hand_written.is_dir()).then_some(hand_written);
-    // As in `test/test_npu_gelu.py::TestGelu`.
+    // A path may have a test's name after it, as in `test/test_npu_gelu.py::TestGelu`.
     let is_path = |word: &OsString| {
         word.to_string_lossy().split("::").next().is_some_and(|path| Path::new(path).exists())
     };
@@ -53,7 +53,7 @@ pub fn run(Test { build: arguments, pytest_arguments }: &Test) -> Result<()> {
     }
 
     let mut pytest = python.command();
-    // A fork's own pytest settings are for its own tests.
+    // A fork's pytest settings are meant for its own tests, so they are not read.
     pytest.args([
         "-B",
         "-m",
@@ -88,7 +88,7 @@ pub fn run(Test { build: arguments, pytest_arguments }: &Test) -> Result<()> {
     built.as_ref().map_or(Ok(()), Built::require_all).and(tested)
 }
 
-/// What the entries of the `chosen` ops, or else of all, leave the generated tests unable to check.
+/// Says what the generated tests cannot check, because of what the entries lack. If no op is `chosen`, all count.
 fn untested(project: &Project, chosen: &[String]) -> Vec<String> {
     let is_chosen = |op: &&Op| chosen.is_empty() || chosen.iter().any(|name| op.schema.is_called(name));
     let sentence = |reason: &str, holds: fn(&&Op) -> bool| {

@@ -12,10 +12,10 @@ pub use sarif::sarif;
 
 use crate::terminal;
 
-/// From this many on, a report no longer fits a screen.
+/// A report with this many diagnostics no longer fits a screen.
 const LONG: usize = 6;
 
-/// More than anyone reads, and few enough to draw at once. The JSON forms have no limit.
+/// This is more than anyone reads, and few enough to draw quickly. The JSON forms have no limit.
 const MOST_DRAWN: usize = 200;
 
 /// Draws the diagnostics of these severities. If some have to be left out, errors are kept first.
@@ -23,7 +23,7 @@ pub fn draw(report: &Report, severities: &[Severity]) {
     draw_those(report, |diagnostic| severities.contains(&diagnostic.severity));
 }
 
-/// Other warnings can wait for `check`, but these are about what is being written or deleted.
+/// Draws the warnings about what is being written or deleted. The others can wait for `check`.
 pub fn draw_urgent(report: &Report) {
     draw_those(report, |diagnostic| matches!(diagnostic.code, Code::LegacyEncoding | Code::StaleAdoption));
 }
@@ -58,7 +58,7 @@ pub fn draw_counts(report: &Report) {
     }
 }
 
-/// Why a command other than `check` wrote nothing.
+/// Draws the reasons why a command other than `check` wrote nothing.
 pub fn draw_refusal(report: &Report) {
     draw_those(report, |found| found.severity == Severity::Error || found.code == Code::LegacyEncoding);
 }

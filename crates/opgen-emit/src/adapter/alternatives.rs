@@ -13,7 +13,7 @@ use crate::cpp::{Branch, Names, Printer, Spelling, Statement, Value};
 pub(super) struct Exec<'a, 'n> {
     pub selected: &'a Selected<'a>,
     pub launch: &'a Launch,
-    /// There is an `acl_op` to fall back to, and whether the op itself has one.
+    /// Only a fork has `acl_op` functions. `falls_back` tells whether this op has one.
     pub in_fork: bool,
     pub falls_back: bool,
     pub on_device: &'n Spelling,
@@ -26,7 +26,8 @@ pub(super) struct Exec<'a, 'n> {
 }
 
 impl<'a> Exec<'a, '_> {
-    /// The leading alternatives that only return what needs no output, so that they can go before those; and the rest.
+    /// Splits off the leading alternatives that return without needing an output. They can run before the outputs are
+    /// allocated.
     pub fn split(&self) -> (&'a [Alternative], &'a [Alternative]) {
         let recipe = &self.selected.variant.recipe;
         let is_made = |name: &str| recipe.output(name).is_some();
@@ -40,12 +41,13 @@ impl<'a> Exec<'a, '_> {
         self.launch.alternatives.split_at(self.launch.alternatives.iter().take_while(is_exit).count())
     }
 
-    /// Each of `alternatives` in its own `if`.
+    /// Puts each of `alternatives` in its own `if`.
     pub fn exits(&mut self, alternatives: &'a [Alternative]) -> Vec<Statement<'a>> {
         alternatives.iter().flat_map(|exit| Statement::choice(vec![self.branch(exit, false)])).collect()
     }
 
-    /// `require_kernels` is false where the adapter has asked for them already.
+    /// Chooses among `alternatives`. `require_kernels` is false if the adapter has already checked that CANN has their
+    /// kernels.
     pub fn choice(&mut self, alternatives: &'a [Alternative], require_kernels: bool) -> Vec<Statement<'a>> {
         let mut branches: Vec<_> =
             alternatives.iter().map(|alternative| self.branch(alternative, require_kernels)).collect();

@@ -17,7 +17,7 @@ use crate::cpp::{Names, Spelling, Statement, Value};
 
 /// What does the adapter's work.
 pub(super) enum Work<'a> {
-    /// Only in a fork is there an `acl_op`, and the op `falls_back` if it has one itself.
+    /// Only a fork has `acl_op` functions. `falls_back` tells whether this op has one.
     Aclnn {
         launch: &'a Launch,
         in_fork: bool,
@@ -53,7 +53,7 @@ pub(super) fn statements<'a>(selected: &'a Selected<'a>, work: Work<'a>) -> Vec<
         deferred: HashSet::new(),
     };
     let (exits, rest) = exec.split();
-    // One call's kernels are asked for before anything is allocated.
+    // If there is only one alternative, its kernels are looked up before anything is allocated.
     let sole = if let [only @ Alternative { when: None, .. }] = rest { Some(only) } else { None };
     let launching = match work {
         Work::Kernel(launch) => kernel_call::statements(selected, launch, &names, &mut exec.deferred),
@@ -81,7 +81,8 @@ pub(super) fn statements<'a>(selected: &'a Selected<'a>, work: Work<'a>) -> Vec<
     body
 }
 
-/// The checks and `new_params`: those up to the last that a check or one of the `exits` needs, and the rest.
+/// Splits the checks and `new_params` in two. The first part ends with the last step that a check or one of the `exits`
+/// needs.
 fn prologue<'a>(
     recipe: &'a Recipe,
     exits: &[Alternative],
@@ -147,7 +148,8 @@ fn first_tensor<'a>(Argument { name, ty, .. }: &Argument, on_device: &Spelling) 
     }
 }
 
-/// A CPU scalar goes to the device of a tensor that cannot be one, or else of one that may not be.
+/// Copies a CPU scalar to the device. The device is taken from a tensor that cannot be a CPU scalar, or else from any
+/// other tensor.
 fn device_copy<'a>(
     name: &str,
     copy: &str,

@@ -13,7 +13,7 @@ use crate::context::Selected;
 use crate::cpp::{self, Init, Names, Spelling, Statement, Value};
 use crate::kernel::launcher;
 
-/// Adds to `deferred` the `new_params` that the statements define in the adapter's place.
+/// Builds the statements that launch the kernel. The `new_params` that they define themselves are added to `deferred`.
 pub(super) fn statements<'a>(
     Selected { op, variant, stem, .. }: &Selected<'a>,
     launch: &'a KernelLaunch,
@@ -85,7 +85,7 @@ fn dtype_constant<'a>(dtype: Dtype) -> Value<'a> {
     Value::Constant(format!("at::k{}", dtype.scalar_type))
 }
 
-/// The names, and the texts that opgen does not understand, which stand for a tensor that may be copied.
+/// Finds the names and the pieces of C++ that stand for a tensor which may be copied.
 fn sources<'a>(launch: &'a KernelLaunch, recipe: &'a Recipe) -> BTreeSet<&'a str> {
     let (locals, mut found) = (recipe.locals(), BTreeSet::new());
     let copied = launch.values().filter_map(|value| match value {
@@ -96,7 +96,7 @@ fn sources<'a>(launch: &'a KernelLaunch, recipe: &'a Recipe) -> BTreeSet<&'a str
     });
     let mut pending: Vec<&Expression> = copied.collect();
     while let Some(value) = pending.pop() {
-        // A view has a layout of its own, so it is its text that stands for it.
+        // A view has a layout of its own, so its whole text stands for it.
         let term = value.meaning().ok().filter(|term| !term.calls_aten());
         let mut heads = term.map(|term| term.heads()).unwrap_or_default();
         if let (None, Some(cpp)) = (term, value.cpp()) {

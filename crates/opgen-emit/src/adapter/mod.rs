@@ -17,7 +17,7 @@ use crate::context::Selected;
 use crate::cpp::{Code, Printer, Statement, Value};
 use crate::output::{Build, Layout};
 
-/// `None` for a hand-written body.
+/// Prints an op's adapter. An op with a hand-written body has none.
 pub(crate) fn print(build: &Build<'_, '_>, selected: &Selected<'_>) -> Option<Code> {
     let Selected { op, variant, signature, .. } = selected;
     let (context, in_fork) = (build.context, matches!(build.layout, Layout::Fork));

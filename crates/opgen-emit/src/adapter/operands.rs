@@ -23,7 +23,7 @@ pub(super) struct Operands<'a> {
 }
 
 impl<'a> Operands<'a> {
-    /// `on_device` has the stand-ins of tensors that may be CPU scalars.
+    /// `on_device` names the device copies of the tensors that may be CPU scalars.
     pub fn new(
         schema: &'a Schema,
         recipe: &'a Recipe,
@@ -157,7 +157,7 @@ impl<'a> Preparer<'a, '_> {
         })
     }
 
-    /// For the argument or the parameter `stem`, which `held` holds.
+    /// Converts the argument or parameter named `stem`, whose value is `held`.
     fn named(&mut self, stem: &str, held: Value<'a>, conversion: Conversion) -> String {
         let suffix = match conversion {
             Conversion::Text { .. } => "chars",
@@ -178,7 +178,8 @@ impl<'a> Preparer<'a, '_> {
         }
     }
 
-    /// A wrapper only refers to its tensors, so they are held in a local unless they have a name and its type.
+    /// Builds a wrapper. It only refers to its tensors, so they are kept in a local unless they are already a variable
+    /// of the right type.
     fn wrapped(&mut self, text: &'a str, wrapped: &'a Wrapped, passed: &Passed<'a>) -> String {
         let Wrapped { tensors, is_list, dtype, is_code } = wrapped;
         let (mut held, dtype) = (passed.value(tensors), passed.value(dtype));
@@ -250,7 +251,7 @@ impl<'a> Preparer<'a, '_> {
         }
     }
 
-    /// What `exec` names twice is prepared once.
+    /// Declares a local only once, even if `exec` names it twice.
     fn declare(&mut self, ty: &str, name: &str, init: Init<'a>) -> String {
         if self.declared.insert(name.to_owned()) {
             self.statements.push(Statement::construct(ty, name, init));

@@ -14,7 +14,7 @@ pub(super) struct Anchors<'a> {
     pub inputs: Vec<Value<'a>>,
     /// A new output starts from these.
     pub options: Value<'a>,
-    /// The argument whose options they are.
+    /// The argument from which the options are taken.
     pub first: Option<&'a str>,
 }
 
@@ -29,7 +29,7 @@ struct Outputs<'a, 'n> {
     names: &'n Names<'n>,
     spelling: &'n Rc<Spelling>,
     anchors: Anchors<'a>,
-    /// Those of sizes, and those of dtypes.
+    /// The locals that hold sizes, and those that hold dtypes.
     locals: [Vec<(String, &'a Expression)>; 2],
     /// Each set of tensors whose dimension names an output takes, and the local that holds those names.
     name_groups: Vec<(&'a [String], String)>,
@@ -133,7 +133,7 @@ impl<'a> Outputs<'a, '_> {
         let is_at_hand = value.meaning().is_ok_and(|term| {
             matches!(term.kind, TermKind::Variable(_) | TermKind::Dtype(_)) || asked_tensor(term).is_some()
         });
-        // A size may only make sense when its tensor exists, and then it is not worked out before.
+        // A size may only make sense when its tensor exists, so it is not worked out in advance.
         if is_declared_first(output) || (is_at_hand && !has_parity) {
             return self.value(value);
         }

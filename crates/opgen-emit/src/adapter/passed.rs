@@ -10,14 +10,14 @@ use opgen_model::{Recipe, Step};
 use crate::cpp::{Names, Spelling, Statement, Value};
 
 pub(super) struct Passed<'a> {
-    /// Reads the copies, and the `new_params` that were worked out from them.
+    /// This spelling reads the copies, and the `new_params` that were worked out from them.
     spelling: Rc<Spelling>,
     plain: Rc<Spelling>,
     /// The names of those `new_params`.
     derived: HashSet<&'a str>,
     /// The tensors whose copies the launch's expressions read.
     pub copies_read: HashSet<String>,
-    /// Defines those `new_params`.
+    /// These statements define those `new_params`.
     pub statements: Vec<Statement<'a>>,
     /// The `new_params` that nothing needs before the copies are made.
     pub deferred: HashSet<&'a str>,
@@ -25,10 +25,10 @@ pub(super) struct Passed<'a> {
 
 /// What a launch reads.
 pub(super) struct Reads<'a> {
-    /// As it is passed: expressions, and `new_params` by name.
+    /// These are read from the copies. `values` are expressions, and `locals` are names of `new_params`.
     pub values: Vec<&'a Expression>,
     pub locals: Vec<&'a str>,
-    /// As the caller gave it.
+    /// These are read from the tensors that the caller gave.
     pub originals: Vec<&'a Expression>,
 }
 

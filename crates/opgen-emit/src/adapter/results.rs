@@ -25,7 +25,7 @@ impl<'a, 'n> Results<'a, 'n> {
         self.all.iter().any(|(.., strides)| *strides == Strides::Own)
     }
 
-    /// What has to come between the kernel and the first statement of [`Self::settle`].
+    /// The declaration that must come after the kernel and before the first statement of [`Self::settle`].
     pub fn declaration(&self) -> Option<Statement<'a>> {
         let (open, made): (Vec<_>, Vec<_>) =
             self.all.iter().partition(|(_, output, strides)| output.needs_settling(*strides));
@@ -62,7 +62,7 @@ impl<'a, 'n> Results<'a, 'n> {
         body
     }
 
-    /// No result may share memory with an argument, or with one of `made`.
+    /// Declares the object that keeps results from sharing memory with an argument or with one of `made`.
     fn declare(&self, made: impl IntoIterator<Item = &'a str>) -> Statement<'a> {
         let tensors = self.selected.op.schema.arguments.iter().filter(|argument| argument.ty.holds_tensors());
         let taken = tensors.map(|argument| argument.name.as_str()).chain(made).map(Value::variable);

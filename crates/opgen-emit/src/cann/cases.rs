@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::{Declared, path, prototype};
 use crate::{File, Result, testing};
 
-/// The formats whose shapes are a sample's.
+/// In these formats a tensor has the shape that its sample gives.
 const PLAIN_FORMATS: [&str; 6] = ["ND", "NCHW", "NHWC", "NCDHW", "NDHWC", "HWCN"];
 
 #[derive(Serialize)]
@@ -76,7 +76,7 @@ pub(super) fn sampled(op: &Op, operator: &Operator, recipe: &Recipe) -> Vec<usiz
     op.samples.iter().filter_map(of_sample).collect()
 }
 
-/// The first that has the dtypes of `values`, one for each operand, in a plain format.
+/// Finds the first combination that has the dtypes of `values` in a plain format. There is one value for each operand.
 fn combination(operator: &Operator, values: &[SampleValue]) -> Option<usize> {
     (0..operator.combinations()).find(|combination| {
         operator.operands().zip(values).all(|(operand, value)| {

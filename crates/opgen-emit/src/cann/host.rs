@@ -11,7 +11,7 @@ use super::{Declared, ROOT, cases, declared};
 use crate::context::{Context, Selected};
 use crate::{File, Result, cpp};
 
-/// Each takes seconds, and the lists in an `OpDef` may multiply to over a hundred.
+/// The limit on builds of one kernel. Each takes seconds, and the lists in an `OpDef` may multiply to over a hundred.
 const MOST_BUILDS: usize = 16;
 
 #[derive(Serialize)]
@@ -31,7 +31,7 @@ struct EntryPoint<'a> {
     #[serde(flatten)]
     builds: Builds,
     socs: Vec<&'static str>,
-    /// The `OpDef` that opgen wrote, as an include. Its inference is then held against the outputs.
+    /// The include of the `OpDef`, if opgen wrote it. The outputs are then checked against its inference.
     definition: Option<String>,
     /// The entry's own file, and one for each source of the operator's own host side.
     sources: Vec<String>,
@@ -41,7 +41,7 @@ struct EntryPoint<'a> {
 struct Builds {
     /// The macros of each build of the kernel.
     builds: Vec<Vec<String>>,
-    /// The dtypes of each combination that the host can run, and its build, if that is made.
+    /// For each combination that the host can run, this has its dtypes and its build, if one is made.
     combinations: Vec<(Vec<&'static str>, Option<usize>)>,
 }
 
@@ -68,9 +68,9 @@ struct KeysView<'a> {
 
 #[derive(Serialize)]
 struct InstanceView<'a> {
-    /// What its key is made from.
+    /// The words from which the instance's tiling key is made.
     words: &'a [String],
-    /// The same, as the template takes them.
+    /// The same words, written as template arguments.
     arguments: Vec<String>,
 }
 
@@ -125,7 +125,7 @@ pub(crate) fn files(context: &Context<'_>, ops: &[&Selected<'_>]) -> Result<Vec<
     Ok(files)
 }
 
-/// `path` is from the folder of the operators' project.
+/// Quotes a path for an `#include`. `path` starts at the folder of the operators' project.
 fn include(path: &str) -> String {
     cpp::string(&format!("../../../{ROOT}/{path}"))
 }
@@ -227,7 +227,7 @@ fn builds(Declared { operator, selected, .. }: Declared<'_, '_>, sources: &Sourc
     Builds { combinations: all().filter_map(combination).collect(), builds }
 }
 
-/// As Ascend C spells it.
+/// The name of a type in Ascend C.
 fn element_type(ty: DataType) -> String {
     match ty.name {
         "float16" => "half".to_owned(),

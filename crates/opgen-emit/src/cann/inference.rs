@@ -19,7 +19,7 @@ struct View {
     statements: Vec<String>,
 }
 
-/// The function, or why there is none.
+/// Renders the function. The inner error says why there can be none.
 pub(super) fn render(declared: Declared<'_, '_>) -> crate::Result<Result<String, String>> {
     match view(declared) {
         Ok(view) => declared.context.templates.render("cann/rule.cpp.j2", &view).map(Ok),
@@ -78,7 +78,7 @@ fn view(Declared { selected, operator, .. }: Declared<'_, '_>) -> Result<View, S
     })
 }
 
-/// A local for each input and attribute that is `read`.
+/// Declares a local for each input and attribute that is in `read`.
 fn bindings(operator: &Operator, mut read: HashSet<&str>, node: &str) -> Result<Vec<String>, String> {
     let inputs = operator
         .inputs
@@ -108,7 +108,7 @@ fn bindings(operator: &Operator, mut read: HashSet<&str>, node: &str) -> Result<
 struct Function<'a> {
     printer: Printer<'a>,
     node: String,
-    /// All that have been printed.
+    /// The terms that have been printed so far.
     terms: Vec<&'a Term>,
     statements: Vec<String>,
 }
@@ -120,7 +120,7 @@ impl<'a> Function<'a> {
         Ok(self.printer.typed(term))
     }
 
-    /// A value is worked out only where it is read, since one context has no shapes.
+    /// Prints a step so that its value is worked out only where it is read, because dtype inference has no shapes.
     fn step(&mut self, step: &'a Step) -> Result<(), String> {
         let (text, node) = (self.print(step.expression())?, &self.node);
         match step {

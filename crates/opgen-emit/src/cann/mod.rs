@@ -41,7 +41,7 @@ fn declared<'s, 'a>(context: &'s Context<'a>, ops: &[&'s Selected<'a>]) -> Vec<D
         .collect()
 }
 
-/// None, if no op declares an operator.
+/// There are no files if no op declares an operator.
 fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
     let Build { context, ops, .. } = build;
     let all = declared(context, ops);
@@ -59,7 +59,7 @@ fn excerpts(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result<Shares> {
     Ok(generated.map(|file| (file.path.clone(), file.body())).collect())
 }
 
-/// Each op's name, with the reason.
+/// Lists the ops whose operator can have no adapter, each with the reason.
 pub fn operators_without_adapter<'a>(context: &Context<'a>) -> impl Iterator<Item = (&'a str, String)> {
     context.variants().filter_map(|(op, variant)| {
         Some((op.schema.name.as_str(), variant.operator.as_ref()?.lacks_aclnn()?))
@@ -71,7 +71,7 @@ pub fn samples_without_case(context: &Context<'_>) -> impl Iterator<Item = Strin
     context.variants().flat_map(|(op, variant)| cases::omissions(op, variant))
 }
 
-/// A start for each Ascend C operator whose folder is empty, with paths from the spec folder.
+/// Makes the starting files of each Ascend C operator whose folder is empty. Their paths start at the spec folder.
 pub fn scaffold(context: &Context<'_>) -> Result<Vec<File>> {
     let (ops, mut files) = (context.select(), Vec::new());
     for declared in declared(context, &ops.iter().collect::<Vec<_>>()) {

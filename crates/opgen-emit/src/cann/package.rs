@@ -17,7 +17,7 @@ pub(super) struct View<'a> {
     /// The folder of the C++ and of the build's scripts, from the output folder.
     root: &'a str,
     socs: Vec<&'static str>,
-    /// The oldest that can build it.
+    /// The oldest version of CANN that can build the project.
     cann_version: &'static str,
     operators: Vec<Packaged<'a>>,
     /// The sources of the `OpDef`s, from the project's folder.
@@ -31,7 +31,7 @@ pub(super) struct Packaged<'a> {
     op_type: &'a str,
     stem: String,
     folder: String,
-    /// From the folder.
+    /// The path of the kernel's source within `folder`.
     kernel_file: &'a str,
     flags: &'a [String],
 }
@@ -109,7 +109,7 @@ pub(super) fn copies<'a>(operator: &'a Operator, sources: &'a Sources) -> Copies
     Copies { compilation, home: &operator.folder, root, amendments: &[] }
 }
 
-/// What is compiled for an operator's host side, from the project's folder.
+/// Lists the sources of an operator's host side, with paths from the project's folder.
 pub(super) fn definitions(operator: &Operator, sources: &Sources) -> Vec<String> {
     match &sources.host {
         HostCode::Tiling { .. } => vec![format!("op_host/{}.cpp", operator.stem())],

@@ -11,7 +11,7 @@ use crate::printing::{Printed, Strength, joined};
 
 #[derive(Default)]
 pub(super) struct Printer<'a> {
-    /// The variables that are functions, to be called for their values.
+    /// These variables are lambdas, which are called to get their values.
     pub lazy: HashSet<&'a str>,
 }
 
@@ -34,7 +34,8 @@ pub(super) fn rule(rule: &Rule) -> String {
     )
 }
 
-/// By their places, which puts each rule after those that it calls.
+/// Collects the rules that `term` calls. They are sorted by their places in the spec, which puts each after those that
+/// it calls.
 pub(super) fn add_called_rules<'a>(term: &'a Term, called: &mut BTreeMap<(Span, &'a str), &'a Rule>) {
     term.walk(&mut |part| {
         if let TermKind::Rule(rule, _) = &part.kind
@@ -74,7 +75,7 @@ fn call(function: &str, arguments: String) -> Printed {
 }
 
 impl Printer<'_> {
-    /// A value that has exactly its type.
+    /// Prints a value so that it has exactly its C++ type.
     pub fn typed(&self, term: &Term) -> String {
         self.exact(term).text
     }

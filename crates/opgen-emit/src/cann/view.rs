@@ -22,11 +22,11 @@ pub(super) struct View<'a> {
     /// The function that infers the outputs, or why there is none.
     pub rule: Option<String>,
     no_rule: Option<String>,
-    /// A string literal.
+    /// The path of the tiling source, as a C++ string literal.
     tiling_path: Option<String>,
     tiling_function: Option<&'a str>,
     framework: Option<&'static str>,
-    /// A string literal.
+    /// The operator's name in the other framework, as a C++ string literal.
     origin_type: Option<String>,
 }
 
@@ -36,7 +36,7 @@ struct OperandView<'a> {
     /// Its name in a starting file, in C++ or Python.
     parameter: String,
     count: &'static str,
-    /// As in `DT_FLOAT16`, and as in `float16`.
+    /// `types` are spelt like `DT_FLOAT16`, and `type_names` like `float16`.
     types: Vec<&'static str>,
     type_names: Vec<&'static str>,
     distinct_types: Vec<&'static str>,
@@ -51,12 +51,12 @@ struct AttributeView<'a> {
     name: &'a str,
     parameter: String,
     count: &'static str,
-    /// As in `ListInt`, and as in `listInt`.
+    /// `kind` is spelt like `ListInt`, and `info_kind` like `listInt`.
     kind: String,
     info_kind: String,
     default: Option<String>,
     info_default: Option<String>,
-    /// For `ATTR`, which needs a default even where the operator has none.
+    /// The value given to `ATTR`, which needs a default even where the operator has none.
     blank: &'static str,
     check: String,
 }

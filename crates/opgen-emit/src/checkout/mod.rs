@@ -26,13 +26,14 @@ struct KernelsView {
     has_operators: bool,
 }
 
-/// Only the plan, the tests and the kernels depend on what is `chosen`, so that one cache serves all choices.
+/// Makes all the files of a checkout's build. Only the plan, the tests and the kernels depend on what is `chosen`, so
+/// one cache serves all choices.
 pub fn checkout_files(
     context: &Context<'_>,
     sources: &[ForkSource],
     chosen: impl Fn(&Op) -> bool,
 ) -> Result<Vec<File>> {
-    // Both need parts of torch_npu that it does not export.
+    // Both features need parts of torch_npu that it does not export.
     let features = Features { dvm: false, exec_log: false, ..context.features.clone() };
     let context = &Context { features: &features, ..*context };
     let ops = context.select();
@@ -69,15 +70,15 @@ fn runtime() -> Vec<File> {
         runtime_folder(folder).into_iter().map(move |(name, text)| File::new(format!("{place}/{name}"), text))
     });
     let others = [
-        // What the bodies in the spec folder's `csrc/` include.
+        // The bodies in the spec folder's `csrc/` include this header.
         File::new("ops.h", "#include \"op_plugin/OpApiInterface.h\"\n"),
-        // The name under which derivatives look for it.
+        // Derivatives look for the shapes header under this name.
         File::new("op_plugin/opgen/shapes.h", &format!("#include \"{}\"\n", op_plugin::SHAPES)),
     ];
     copies.chain(others).collect()
 }
 
-/// Kernels and operators are laid out as in a package, whose CMake files then serve.
+/// Kernels and operators are laid out as in a package, so that a package's CMake files can build them.
 fn kernels(build: &Build<'_, '_>) -> Result<Vec<File>> {
     let mut files = build.files(&[kernel::OUTPUT, cann::OUTPUT, dependencies::OUTPUT])?;
     files.extend(support::included_by(&files, "project/support", build.layout.root()));

@@ -15,7 +15,7 @@ use crate::output::{Build, HOST_PACKAGE, Layout};
 
 /// A hand-written C++ source.
 pub struct ForkSource {
-    /// From the checkout's root, with `/`.
+    /// The path from the checkout's root, with `/` as its separator.
     pub path: String,
     pub text: String,
 }

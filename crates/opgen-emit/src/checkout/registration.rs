@@ -15,10 +15,10 @@ use crate::output::Build;
 use crate::printing::joined;
 use crate::{File, Result, extension};
 
-/// It stands in for `at_npu::native::custom_ops`.
+/// This namespace stands in for `at_npu::native::custom_ops`.
 const CUSTOM_OPS: &str = "at_npu::native::opgen_custom_ops";
 
-/// The ops of one name. What is serialized is for the builder and for the package that it makes.
+/// The registration of all ops of one name. The builder, and the package that it makes, read the serialized fields.
 #[derive(Serialize)]
 pub(super) struct Registered<'a> {
     /// The C function that registers their kernels.
@@ -27,10 +27,10 @@ pub(super) struct Registered<'a> {
     schemas: Vec<(String, Vec<&'a str>)>,
     /// The functions of `custom_ops` that call them.
     pub dispatched_by: Vec<String>,
-    /// They have no `op_api` function, so `acl_op` is more than a fallback.
+    /// The ops have no `op_api` function, so `acl_op` is more than a fallback.
     is_acl_op: bool,
     has_kernel: bool,
-    /// The path of `derivatives`, and the ops that those call.
+    /// The path of the `derivatives` file. `formulas_call` has the ops that its formulas call.
     backward: Option<String>,
     formulas_call: BTreeSet<&'a str>,
     #[serde(skip)]
@@ -59,7 +59,7 @@ struct Stub<'a> {
     parameters: String,
     declaration: String,
     overload: &'a str,
-    /// Each after a comma.
+    /// The names of the arguments, each with a comma before it.
     arguments: String,
     /// The arguments that it returns, if it returns references.
     returned: Option<String>,
@@ -147,7 +147,7 @@ fn listed_outs(schema: &Schema) -> usize {
         .unwrap_or(0)
 }
 
-/// torch_npu calls `self` `input`, and takes several out arguments as one list.
+/// The schema as torch_npu registers it: `self` is renamed to `input`, and several out arguments become one list.
 fn registered_schema(schema: &Schema) -> Schema {
     let mut registered = extension::registered_schema(schema, &schema.name, true);
     let outs = registered.arguments.split_off(schema.arguments.len() - listed_outs(schema));

@@ -15,7 +15,7 @@ pub(super) struct Unit<'a> {
     pub path: String,
     /// The qualified names of its functions.
     pub defines: Vec<String>,
-    /// For custom ops. The others are only called by them.
+    /// Only custom ops are registered. The others are built because custom ops call them.
     pub registered: Option<Registered<'a>>,
     /// The file at `path`, and that of the derivatives.
     pub files: Vec<File>,

@@ -17,7 +17,7 @@ use crate::printing::joined;
 pub(crate) struct Spelling {
     /// The locals that stand in for names, or for other parts with exactly this text.
     pub renamed: HashMap<String, String>,
-    /// It raises where it would crash. Otherwise it is as op-plugin's generator leaves it.
+    /// Whether the code raises an error where it would crash. Otherwise it is left as op-plugin's generator leaves it.
     pub is_guarded: bool,
 }
 
@@ -36,7 +36,8 @@ impl Spelling {
     }
 }
 
-/// The text, and whether it calls a guard. `aliases` has the variables that go by another name wherever they stand.
+/// Prints an expression, and tells whether the text calls a guard. `aliases` has the variables that are renamed
+/// everywhere.
 pub(super) fn concrete(
     expression: &Expression,
     spelling: &Spelling,
@@ -62,7 +63,7 @@ pub(crate) fn share_condition(one: &Output, other: &Output) -> bool {
     one.role.when().zip(other.role.when()).is_some_and(|(one, other)| is_same(one, other))
 }
 
-/// A value with no symbolic size in it.
+/// Prints a value so that it holds no symbolic size.
 pub(super) fn settled<'n>(term: &Term, renamed: &impl Fn(&str) -> Option<&'n String>) -> String {
     let mut term = term.clone();
     term.rename(renamed);
@@ -117,7 +118,7 @@ fn as_written(
             edits.extend(guards);
         } else if let ExprKind::Member { object, name, .. } = &part.kind
             && object.as_name().is_some()
-            // op-plugin's generator asks only these of a tensor's stand-in.
+            // op-plugin's generator calls only these methods on a tensor's stand-in.
             && !matches!(name.as_str(), "sizes" | "scalar_type" | "device" | "options")
         {
             left_alone.push(object.range.clone());

@@ -8,7 +8,7 @@ use std::ops::Range;
 use opgen_syntax::Text;
 use opgen_syntax::expr::{self, Expr, ExprKind};
 
-/// What takes the place of a part of a text.
+/// A range of a text, and what replaces it.
 pub(crate) type Edit<'a> = (Range<usize>, Cow<'a, str>);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,7 +22,7 @@ pub(crate) enum Origin {
 /// The edits for `part` alone, and not for the parts within it. A lambda has no parts.
 pub(crate) fn edits(text: &Text, part: &Expr, origin: Origin) -> Vec<Edit<'static>> {
     let Range { start, end } = part.range;
-    // Meta takes such a cast to keep the value.
+    // The Meta function assumes that such a cast keeps the value.
     let fits = |operand: &Expr| text[operand.range.clone()].parse::<i32>().is_ok();
     if let Some(operand) = cast_to_int(part).filter(|operand| origin == Origin::Understood && !fits(operand))
     {
@@ -111,7 +111,8 @@ fn is_floating(syntax: &Expr) -> bool {
     matches!(&syntax.kind, ExprKind::Number(written) if written.contains('.'))
 }
 
-/// Only white space and brackets stand between an operand and its operator.
+/// Finds the operator `symbol` after the operand that ends at `operand`. Only white space and brackets stand between
+/// them.
 fn after(text: &str, operand: usize, symbol: &str) -> usize {
     operand + text[operand..].find(symbol).unwrap_or_default()
 }
@@ -153,7 +154,7 @@ fn cast_to_int(syntax: &Expr) -> Option<&Expr> {
     matches!(ty.trim_start_matches("std::"), "int" | "int32_t").then_some(operand)
 }
 
-/// Of edits that start at one place, insertions go first, in the order given.
+/// Applies edits to a text. If several start at one place, insertions go first, in the order given.
 pub(crate) fn apply(text: &str, mut edits: Vec<Edit<'_>>) -> String {
     edits.sort_by_key(|(range, _)| (range.start, range.end));
     let (mut edited, mut copied) = (String::new(), 0);

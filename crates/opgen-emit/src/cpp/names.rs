@@ -1,4 +1,4 @@
-//! The names that opgen makes up, which never meet those of the spec, or each other.
+//! The names that opgen makes up. They never clash with those of the spec, or with each other.
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use opgen_model::{Recipe, Step};
 use opgen_syntax::schema::Schema;
 
-/// One C++ scope.
+/// The names that are taken in one C++ scope.
 pub(crate) struct Names<'a> {
     declared: BTreeSet<&'a str>,
     /// Each name that was handed out, and the one that had been asked for.
@@ -22,7 +22,7 @@ impl<'a> Names<'a> {
         Self::new(schema.declared().map(|(name, _)| name))
     }
 
-    /// An op's arguments, `new_params` and outputs.
+    /// Starts with the names of an op's arguments, `new_params` and outputs.
     pub fn in_adapter(schema: &'a Schema, recipe: &'a Recipe) -> Self {
         let params = recipe.steps.iter().filter_map(|step| match step {
             Step::Let { name, .. } => Some(name.as_str()),
@@ -33,7 +33,7 @@ impl<'a> Names<'a> {
         Self::new(schema.declared().map(|(name, _)| name).chain(params).chain(outputs).chain(items))
     }
 
-    /// What the functions of one op are named after: `mul_inplace` for `mul_`.
+    /// The stem from which the functions of one op are named, such as `mul_inplace` for `mul_`.
     pub fn stem(&self, schema: &Schema) -> String {
         let base = schema.base_name();
         let in_place = if base.ends_with('_') { "inplace" } else { "" };
@@ -61,7 +61,7 @@ impl<'a> Names<'a> {
         self.declared.iter().copied()
     }
 
-    /// A free name that is as near to `wanted` as can be, and the same whenever that is asked for.
+    /// Gives a free name that is as near to `wanted` as can be. Asking for the same name again gives the same answer.
     pub fn fresh(&self, wanted: impl Into<String>) -> String {
         let (wanted, mut given) = (wanted.into(), self.given.borrow_mut());
         let mut name = wanted.clone();

@@ -18,7 +18,7 @@ pub(crate) enum Need {
 /// op-plugin defines these both globally and in `op_infer`, so that `using namespace` leaves them ambiguous.
 const DEFINED_TWICE: [&str; 2] = ["N", "SIZE"];
 
-/// What a name needs if it has one of these parts.
+/// A name that contains one of these pieces of text has the need beside it.
 #[rustfmt::skip]
 const BY_PART: [(Need, &[&str]); 4] = [
     // op-plugin's own headers leave out all but the first.
@@ -37,9 +37,9 @@ const BY_PART: [(Need, &[&str]); 4] = [
 pub(crate) struct Needs {
     /// The headers of `runtime/` that the code's file includes itself.
     pub support: BTreeSet<String>,
-    /// Those that no name implies.
+    /// The needs that do not follow from any name.
     stated: BTreeSet<Need>,
-    /// Of the functions, types and constants that the code uses, with their namespaces.
+    /// The names of the functions, types and constants that the code uses, with their namespaces.
     names: BTreeSet<String>,
 }
 
@@ -73,12 +73,12 @@ impl Needs {
         self.names.extend(other.names.iter().cloned());
     }
 
-    /// For the name of a function, a type or a constant, with any template arguments.
+    /// Adds what the name of a function, a type or a constant needs. The name may have template arguments.
     pub fn add_name(&mut self, name: &str) {
         self.names.extend(words(name).map(str::to_owned));
     }
 
-    /// For both spellings: its author's, and the one that is printed from its meaning.
+    /// Adds what both spellings of an expression need: its author's, and the one that is printed from its meaning.
     pub fn add_expression(&mut self, expression: &Expression) {
         if let Some(cpp) = expression.cpp() {
             self.add_written(cpp, &|_| false);
@@ -119,7 +119,7 @@ impl Needs {
     }
 }
 
-/// A name keeps its namespaces.
+/// Splits a text into words. A qualified name stays one word.
 fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric() && !"_:".contains(c))
 }

@@ -42,7 +42,7 @@ pub(crate) struct Printer<'a> {
     pub variables: Names<'a>,
     /// The variables that have another name here.
     aliases: HashMap<String, String>,
-    /// What all that it has printed needs.
+    /// The needs of all the code that has been printed.
     pub needs: Needs,
 }
 
@@ -69,7 +69,7 @@ impl<'a> Printer<'a> {
         Code { text: text + "}\n", needs: self.needs }
     }
 
-    /// For a template to place.
+    /// Prints statements as lines, for a template to place.
     pub fn lines(&mut self, statements: &[Statement<'_>]) -> Vec<String> {
         let mut text = String::new();
         self.block(statements, "", &mut text);

@@ -8,13 +8,13 @@ use super::types::{self, Style};
 pub(crate) struct Signature {
     pub name: String,
     pub returns: String,
-    /// `const at::Tensor& x, double p`.
+    /// For example, `const at::Tensor& x, double p`.
     pub parameters: String,
-    /// `const at::Tensor& x, double p = 0.5`.
+    /// For example, `const at::Tensor& x, double p = 0.5`.
     pub parameters_with_defaults: String,
-    /// `x, p`.
+    /// For example, `x, p`.
     pub arguments: String,
-    /// `const at::Tensor&, double`: what tells it from other functions of its name.
+    /// The types tell overloads apart. For example, `const at::Tensor&, double`.
     pub types: String,
     /// The type and the name of each parameter.
     pub list: Vec<(String, String)>,
@@ -73,7 +73,7 @@ impl Signature {
     }
 }
 
-/// Where the four keywords stand that torchgen treats as one `TensorOptions`, each of them optional.
+/// Finds the four optional keywords that torchgen treats as one `TensorOptions`.
 fn tensor_options(arguments: &[Argument]) -> std::ops::Range<usize> {
     const OPTIONS: [(&str, BaseType); 4] = [
         ("dtype", BaseType::ScalarType),

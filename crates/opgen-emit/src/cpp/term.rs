@@ -6,7 +6,7 @@ use opgen_model::shape::{Builtin, Operator, Parameter, Rule, Term, TermKind, Ty,
 use super::{guards, string};
 use crate::printing::{Printed, Strength, joined};
 
-/// A value that may be kept with `auto`, and so has an integer type as wide as its author's.
+/// Prints a value that may be kept with `auto`. An integer gets a type as wide as its author's.
 pub fn symbolic(term: &Term) -> String {
     // The sizes of a tensor that a call gives would outlive it.
     if term.ty.is_shape() && term.calls_aten() {
@@ -24,7 +24,7 @@ fn text(term: &Term) -> String {
     print(term).text
 }
 
-/// Literals are printed bare, so arithmetic on nothing else would overflow at 32 bits.
+/// Widens an integer literal to 64 bits, since arithmetic on literals alone would overflow at 32.
 fn wide(term: &Term) -> Printed {
     if is_narrow(term) { Printed::atom(format!("int64_t{{{}}}", text(term))) } else { print(term) }
 }
@@ -142,7 +142,7 @@ fn print(term: &Term) -> Printed {
     }
 }
 
-/// A value of the one type that stands for all of its kind, for where C++ needs two to agree.
+/// Prints a list in the one C++ type that owns such items, for places where C++ needs two types to agree.
 fn owned(term: &Term) -> String {
     use Builtin::*;
     const GIVE_SHAPES: &[Builtin] =

@@ -11,7 +11,7 @@ use super::{Spelling, string};
 pub(crate) enum Value<'a> {
     /// An expression of the entry, in its author's words where those are C++.
     Written(&'a Expression, Rc<Spelling>),
-    /// One that is printed from its meaning, for a file in which op-plugin's helpers are not in scope.
+    /// An expression that is printed from its meaning, for a file in which op-plugin's helpers are not in scope.
     Meant(&'a Expression),
     /// A part of an entry's expression that stands for a tensor.
     Excerpt(&'a str),
@@ -46,7 +46,7 @@ pub(crate) enum Statement<'a> {
         message: &'a str,
         readings: &'a [Reading],
     },
-    /// The first branch whose condition holds. Only the last may have none.
+    /// Runs the first branch whose condition holds. Only the last branch may have no condition.
     Choice(Vec<Branch<'a>>),
     Loop {
         item: &'a str,
@@ -69,7 +69,7 @@ pub(crate) enum Init<'a> {
 }
 
 impl<'a> Value<'a> {
-    /// It raises where its author's text would crash.
+    /// An expression that raises an error where its author's text would crash.
     pub fn guarded(expression: &'a Expression) -> Self {
         Self::Written(expression, Rc::new(Spelling::guarded()))
     }
@@ -128,7 +128,7 @@ impl<'a> Statement<'a> {
         }
     }
 
-    /// One of an entry's checks or `new_params`.
+    /// The statement for one of an entry's checks or `new_params`.
     pub fn of_step(step: &'a Step, value: impl Fn(&'a Expression) -> Value<'a>) -> Self {
         match step {
             Step::Let { name, value: given } => Self::declare("auto", name.as_str(), value(given)),

@@ -6,7 +6,7 @@ use super::symbolic;
 use super::term::{rule_arguments, rule_parameters};
 use crate::condition::Condition;
 
-/// An `opgen::Truth`.
+/// Prints the condition as an `opgen::Truth`.
 pub(crate) fn truth(condition: &Condition<'_>) -> String {
     match condition {
         Condition::Plain(_) => format!("opgen::Truth({})", convertible(condition)),
@@ -17,7 +17,7 @@ pub(crate) fn truth(condition: &Condition<'_>) -> String {
     }
 }
 
-/// What a check of it tests.
+/// Prints the `bool` that a check of the condition tests.
 pub(crate) fn expected(condition: &Condition<'_>) -> String {
     match condition {
         Condition::Plain(term) if !matches!(term.kind, TermKind::Variable(_)) => symbolic(term),
@@ -25,7 +25,7 @@ pub(crate) fn expected(condition: &Condition<'_>) -> String {
     }
 }
 
-/// An `opgen::Truth`, a `c10::SymBool` or a `bool`.
+/// Prints the condition as an `opgen::Truth`, a `c10::SymBool` or a `bool`.
 fn convertible(condition: &Condition<'_>) -> String {
     let lazily = |function: &str, [first, second]: &[Condition<'_>; 2]| {
         format!("opgen::{function}({}, OPGEN_LAZILY({}))", convertible(first), convertible(second))

@@ -131,7 +131,7 @@ pub(super) fn default(literal: &Literal, ty: &Type, style: Style) -> String {
         Literal::Str { value, .. } => string(value),
         Literal::List(items) => {
             let item = ty.required().element().unwrap_or(ty);
-            // Its constructors are explicit.
+            // The constructors of `c10::List` are explicit.
             let list = if *ty == Type::List(Box::new(Type::Base(BaseType::Bool)), None) {
                 "c10::List<bool>"
             } else {
@@ -156,7 +156,7 @@ pub(super) fn default(literal: &Literal, ty: &Type, style: Style) -> String {
                 {
                     format!("c10::SymInt({written})")
                 }
-                // As an integer, C++ would wrap it or refuse to round it.
+                // If the number were written as an integer, C++ would wrap it or refuse to round it.
                 (BaseType::Float, ..) if written.len() > 15 && !written.contains(['.', 'e', 'E']) => {
                     format!("{written}.0")
                 }

@@ -26,7 +26,7 @@ struct FileView<'a> {
     /// The ops that formulas call.
     stubs: Vec<Stub<'a>>,
     kernels: Vec<String>,
-    /// In each namespace: an op's name there, its own name, and its kernel if the op is defined there.
+    /// For each namespace, this lists an op's name there, its own name, and its kernel if the op is defined there.
     libraries: BTreeMap<&'a str, Vec<(&'a str, &'a str, Option<String>)>>,
 }
 

@@ -42,7 +42,7 @@ struct View<'a> {
     locals: &'a Locals,
     /// The arguments that hold tensors, each with its name and its roles.
     tensors: String,
-    /// A local and its value, for what is saved before the op runs, and after.
+    /// The locals, with their values, that are saved before the op runs. `saved_results` are saved after it.
     saved_inputs: Vec<(String, String)>,
     saved_results: Vec<(String, String)>,
     /// The calls that tell `Backward` of each outcome.
@@ -63,7 +63,7 @@ struct Locals {
 struct FormulaView {
     /// The arguments' names, as string literals.
     targets: String,
-    /// The names that it reads, and their values.
+    /// The names that the formula reads, and their values.
     bindings: Vec<(String, String)>,
     text: String,
 }
@@ -71,7 +71,7 @@ struct FormulaView {
 /// An argument or a result, which formulas can read only if it is saved.
 struct Value<'a> {
     names: Vec<String>,
-    /// The C++ that gives it in the kernel.
+    /// The C++ expression that gives the value in the kernel.
     source: String,
     ty: &'a Type,
 }
@@ -150,7 +150,7 @@ struct Kernel<'a> {
     schema: &'a Schema,
     names: &'a Names<'a>,
     locals: &'a Locals,
-    /// Those that give gradients.
+    /// The formulas that give gradients.
     formulas: Vec<(&'a Formula, &'a Cpp, FormulaView)>,
 }
 
@@ -218,7 +218,8 @@ impl<'a> Kernel<'a> {
         geometry.into_iter().chain(whole.map(|local| (local, saved))).collect()
     }
 
-    /// `outcomes` are those that `Backward` is told of, by whose places `Step` knows them.
+    /// Gives each formula the gradients that it reads. `outcomes` are those that `Backward` is told of, and `Step`
+    /// knows them by their places.
     fn bind_gradients(&mut self, outcomes: &[Outcome<'_>]) {
         let step = &self.locals.step;
         let taken = || outcomes.iter().enumerate().filter(|(_, outcome)| outcome.is_taken());
@@ -228,7 +229,7 @@ impl<'a> Kernel<'a> {
             let only = if outcome.is_list() { "" } else { ".at(0)" };
             Some((outcome.gradient_name.clone()?, format!("{step}.grads({{{place}}}){only}")))
         }));
-        // Nothing saved is overwritten, so a formula may always take it that it is still needed.
+        // Nothing saved is overwritten, so a formula may always assume that it is still needed.
         given.push(("retain_variables".to_owned(), "true".to_owned()));
         let values: Vec<String> =
             self.arguments().into_iter().chain(self.results()).flat_map(|value| value.names).collect();

@@ -23,7 +23,7 @@ const FORK_HEADERS: [&str; 3] =
 const FORK_HEADER: &str =
     "#pragma once\n\n#include \"ops.h\"\n#include \"torch_npu/csrc/framework/utils/OpPreparation.h\"\n";
 
-/// What the bodies of a package in torch_npu's namespace include, beside torch_npu's own helpers.
+/// The bodies of a package in torch_npu's namespace include this header, beside torch_npu's own helpers.
 const INTERFACE: &str = "csrc/op_plugin/OpApiInterface.h";
 
 #[derive(Serialize)]
@@ -43,8 +43,8 @@ fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
     Ok(files)
 }
 
-/// Each part has an `ops.h` of its own, with only the functions that its `code` names. So a new op, or a new
-/// signature, leaves the other parts compiled.
+/// Gives each part an `ops.h` of its own, with only the functions that its `code` names. A new op or a new signature
+/// then recompiles no other part.
 pub(super) fn headers_of_parts(build: &Build<'_, '_>, code: &[File]) -> Result<Vec<File>> {
     let mut named: BTreeMap<&str, HashSet<&str>> = BTreeMap::new();
     for file in code.iter().filter(|file| file.path.starts_with(parts::PREFIX)) {
@@ -111,7 +111,7 @@ pub(crate) fn missing(context: &Context<'_>, ops: &[Selected<'_>]) -> Vec<Diagno
         missing.op = Some(schema.name.as_str().into());
         missing
     };
-    // An entry or an Ascend C operator that is unfinished has been reported as that.
+    // An unfinished entry or Ascend C operator has already been reported.
     let awaits_adapter = |selected: &Selected<'_>| {
         matches!(selected.variant.body, opgen_model::Body::Unfinished)
             || selected.operator().is_some_and(|it| it.language == Written::AscendC)

@@ -15,9 +15,9 @@ struct View<'a> {
     package: &'a str,
     version: &'a str,
     torch: TorchVersions,
-    /// CMake's quoted arguments.
+    /// The paths of the sources, quoted for CMake.
     sources: Vec<String>,
-    /// Those of them that are compiled as one, by a name for that.
+    /// The sources that are compiled as one unit, by the name of the unit.
     groups: BTreeMap<&'a str, Vec<String>>,
     has_kernels: bool,
     has_operators: bool,
@@ -30,7 +30,7 @@ struct TorchVersions {
     newest_known: String,
 }
 
-/// `code` is the project's other files.
+/// Makes the build's files. `code` has the project's other files.
 pub(super) fn files(build: &Build<'_, '_>, code: &[File]) -> Result<Vec<File>> {
     let Build { context, layout, .. } = *build;
     let mut files = vec![File::new("cmake/find_torch.py", runtime_file("project/build/find_torch.py"))];
@@ -45,7 +45,7 @@ pub(super) fn files(build: &Build<'_, '_>, code: &[File]) -> Result<Vec<File>> {
     let is_source = |file: &&File| [".cpp", ".cc", ".cxx"].iter().any(|ending| file.path.ends_with(ending));
     let paths = || code.iter().filter(in_library).filter(is_source).map(|file| file.path.as_str());
     let mut groups: BTreeMap<&str, Vec<String>> = BTreeMap::new();
-    // Hand-written files were not written to share their names.
+    // Hand-written files are compiled one by one, since their names may clash.
     for path in paths().filter(|path| !path.starts_with("csrc/hand_written/")) {
         groups.entry(path.rsplit('/').nth(1).unwrap_or_default()).or_default().push(cmake::quoted(path));
     }

@@ -25,8 +25,8 @@ fn callee(part: &Expr) -> Option<&Expr> {
     }
 }
 
-/// The formula on one line. Calls of the spec's ops are qualified, so that an ATen function of the
-/// same name is not found in their place.
+/// Prints the formula on one line. Calls of the spec's ops are qualified, so that an ATen function of the same name is
+/// not found in their place.
 pub(super) fn text(derivative: &Derivative, cpp: &Cpp, is_op: impl Fn(&str) -> bool) -> String {
     let (typed, mut edits) = (derivative.typed(&cpp.text), Vec::new());
     cpp.syntax.walk(&mut |part| {
@@ -46,7 +46,7 @@ fn opener(adjustment: Adjustment) -> Option<String> {
         Adjustment::View(item) => Some(format!("at::ArrayRef<{item}>(")),
         Adjustment::OptionalView(item) => Some(format!("opgen::optional_view<{item}>(")),
         Adjustment::Copied => Some("opgen::copy_of<at::Tensor>(".to_owned()),
-        // The guards of every expression see to these.
+        // The guards that every expression gets already handle these.
         Adjustment::Present | Adjustment::Item | Adjustment::Divisor | Adjustment::UnknownDivision => None,
     }
 }

@@ -45,7 +45,7 @@ pub(crate) fn npu_signature(build: &Build<'_, '_>, selected: &Selected<'_>) -> S
     kernel_signature(selected, "npu", Style { symint, ..Style::DISPATCHER })
 }
 
-/// A fork's Meta is in Python.
+/// The signature of the op's C++ Meta kernel, if it gets one. A fork's ops get none, since their Meta is in Python.
 pub(super) fn meta_signature(build: &Build<'_, '_>, selected: &Selected<'_>) -> Option<Signature> {
     (matches!(build.layout, Layout::Package(_)) && build.context.no_meta(selected).is_none())
         .then(|| kernel_signature(selected, "meta", Style::DISPATCHER))

@@ -31,9 +31,9 @@ struct Registration<'a> {
     name: &'a str,
     /// The name in the extension's own namespace.
     op: &'a str,
-    /// A string literal, if the op is defined here.
+    /// The schema as a string literal, if the op is defined in this namespace.
     schema: Option<String>,
-    /// Each as C++ names it, with commas between.
+    /// The op's tags as C++ names them, separated by commas.
     tags: String,
     npu_key: &'static str,
     npu: String,
@@ -110,7 +110,8 @@ fn registration<'a>(
     }
 }
 
-/// In torch_npu's namespace, as for its own ops, Python calls the argument `self` by the name `input`.
+/// The schema that is registered. In torch_npu's namespace `self` is renamed to `input`, as it is for torch_npu's own
+/// ops.
 pub(crate) fn registered(schema: &Schema, name: &str, renames_self: bool) -> Schema {
     let mut registered = Schema { namespace: None, name: name.to_owned(), ..schema.clone() };
     let own = registered.arguments.iter_mut().find(|argument| argument.name == "self");

@@ -38,7 +38,8 @@ pub(crate) const OUTPUTS: &[Output] = &[
     testing::OUTPUT,
 ];
 
-/// The headers follow from what the outputs name and include, and the build from all the sources.
+/// Makes all the files of a package. The headers depend on what the outputs name and include, and the build depends on
+/// all the sources.
 pub(crate) fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
     let mut files = build.files(OUTPUTS)?;
     files.extend(bodies::headers_of_parts(build, &files)?);

@@ -1,4 +1,4 @@
-//! A project of a few ops, with all that it takes for those to link and run.
+//! Narrows a build to a few ops, and to all that they need in order to link and run.
 
 use std::collections::HashSet;
 

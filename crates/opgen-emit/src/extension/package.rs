@@ -27,7 +27,7 @@ struct View<'a> {
 
 #[derive(Serialize)]
 struct Function<'a> {
-    /// The op's name, and the function's, which differ if the first is a Python keyword.
+    /// The name of the op. The function's `name` differs from it if it is a Python keyword.
     op: &'a str,
     name: &'a str,
     docstring: String,
@@ -70,7 +70,7 @@ fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
         }
     });
     let mut hints = Vec::new();
-    // A fork's Meta module gives its own.
+    // A fork's Meta module gives these hints itself.
     for selected in build.ops.iter().filter(|_| !for_fork) {
         for helper in python::meta::tracing_hints(context, selected) {
             let defined = library::names(build, selected).filter(|&(.., defines)| defines);

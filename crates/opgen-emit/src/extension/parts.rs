@@ -12,7 +12,7 @@ pub(super) const PREFIX: &str = "csrc/part_";
 
 /// The files of each part whose paths end in `name`, which starts with `/`.
 ///
-/// A part has up to about eight ops. Each pays some seconds for torch's headers, so past sixteen parts they
+/// A part has up to about eight ops. Each part spends some seconds on torch's headers, so once there are sixteen they
 /// grow to 32 ops first. The count only ever doubles, since a change to it moves ops.
 pub(super) fn named(build: &Build<'_, '_>, name: &'static str) -> Shards {
     let ops = build.ops.len();
@@ -20,7 +20,7 @@ pub(super) fn named(build: &Build<'_, '_>, name: &'static str) -> Shards {
     Shards { count, around: ["csrc", name], numbered: "/part_" }
 }
 
-/// One of those in each part for whose ops `render` has code. Of several parts, one with no ops is left out.
+/// Makes such a file in each part for whose ops `render` has code. If there are several parts, empty ones get none.
 pub(super) fn files<'a>(
     build: &Build<'_, 'a>,
     name: &'static str,

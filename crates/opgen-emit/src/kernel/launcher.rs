@@ -21,7 +21,7 @@ struct View<'a> {
     structs: Vec<String>,
     kernel: &'a str,
     arguments: String,
-    /// What the host runtime checks accesses against.
+    /// The memory arguments, against which the host runtime checks accesses.
     memory: String,
     blocks: String,
     stream: String,
@@ -45,7 +45,8 @@ fn symbol(kind: &str, stem: &str, call: &KernelCall) -> String {
     format!("opgen_{kind}{}{stem}{dtype}", if stem.starts_with('_') { "_0" } else { "_" })
 }
 
-/// The function that lays out a tiling struct for device memory, which only the kernel's compiler can.
+/// The name of the function that lays out a tiling struct for device memory. Only the kernel's compiler knows that
+/// layout.
 pub(crate) fn packer_name(stem: &str, call: &KernelCall) -> String {
     symbol("tiling", stem, call)
 }
@@ -55,12 +56,12 @@ pub(crate) fn passed_as(ty: NumberType) -> &'static str {
     if ty.kind == NumberKind::ShortReal { "float" } else { ty.name }
 }
 
-/// The same for an array's items, which go in a `std::vector`.
+/// The type in which an array's items go to the launcher, inside a `std::vector`.
 pub(crate) fn items_passed_as(ty: NumberType) -> &'static str {
     if ty.kind == NumberKind::Bool { "uint8_t" } else { passed_as(ty) }
 }
 
-/// An op's launchers: one, or one for each dtype.
+/// Renders an op's launcher, or one launcher for each dtype.
 pub(super) fn render(
     context: &Context<'_>,
     selected: &Selected<'_>,
@@ -101,7 +102,7 @@ fn view<'a>(stem: &str, call: &'a KernelCall) -> View<'a> {
         Function { names, parameters: vec![format!("uint32_t {blocks}"), format!("void* {stream}")] };
     let (mut structs, mut arguments, mut memory) = (Vec::new(), Vec::new(), Vec::new());
     for KernelArgument { name, value } in &call.arguments {
-        // A parameter may have its kernel's name, which here it would hide.
+        // A parameter with the kernel's own name would hide the kernel, so it is renamed.
         let name = &if name == kernel { function.names.fresh(name) } else { name.clone() };
         arguments.push(match value {
             KernelValue::Pointer { pointee, .. } => {

@@ -29,9 +29,9 @@ struct BuildView {
 #[derive(Serialize)]
 struct Library {
     stem: String,
-    /// None, if some op of it runs on every SoC.
+    /// This is empty if one of the library's ops runs on every SoC.
     socs: Vec<&'static str>,
-    /// CMake's quoted arguments.
+    /// These three lists are quoted for CMake.
     files: Vec<String>,
     includes: Vec<String>,
     flags: Vec<String>,
@@ -42,7 +42,7 @@ struct LaunchersView {
     defines: String,
     default_tiling: Option<String>,
     source: String,
-    /// Of tiling structs that the source does not include.
+    /// The headers of tiling structs that the source does not include itself.
     headers: BTreeSet<String>,
     has_open_type: bool,
     launchers: Vec<String>,
@@ -66,7 +66,7 @@ fn copies<'a>(
     Copies { compilation, home: KERNELS, root, amendments }
 }
 
-/// None, if no op has a kernel.
+/// There are no files if no op has a kernel.
 fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
     let Build { context, ops, .. } = build;
     let root = build.layout.root();

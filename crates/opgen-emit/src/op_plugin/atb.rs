@@ -14,7 +14,7 @@ pub(super) const OUTPUT: Output = Output::of_files(files);
 
 const HEADER: &str = "op_plugin/include/AtbOpsInterface.h";
 const SOURCE: &str = "op_plugin/ops/atb/AtbOpsInterface.cpp";
-/// They lie in folders where earlier flavors write nothing.
+/// These files lie in folders where earlier flavors write nothing.
 pub const PATHS: [&str; 2] = [HEADER, SOURCE];
 
 #[derive(Serialize)]

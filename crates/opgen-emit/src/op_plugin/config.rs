@@ -109,7 +109,7 @@ fn derivative(derivative: &Derivative) -> String {
     out
 }
 
-/// `node`, with each formula in it as torch_npu's build needs it.
+/// Copies `node`, with each formula in it changed as torch_npu's build needs.
 fn adjusted(derivative: &Derivative, node: &Node) -> Node {
     let value = match &node.value {
         Value::Scalar { text, .. } => {

@@ -57,7 +57,7 @@ fn opener(adjustment: Adjustment, part: &Expr) -> String {
             &format!("c10::OptionalArrayRef<{item}>"),
             "return opgen_x ? std::make_optional(*opgen_x) : std::nullopt;",
         ),
-        // That build takes a view as well as a vector.
+        // torch_npu's build takes a view as well as a vector.
         Adjustment::Copied => "(".to_owned(),
         Adjustment::Present => lambda(
             "auto",
@@ -88,7 +88,7 @@ fn opener(adjustment: Adjustment, part: &Expr) -> String {
 fn misread_in<'e>(part: &'e Expr, schema: &Schema) -> Vec<&'e Expr> {
     let type_of = |syntax: &Expr| Some(&schema.argument(syntax.as_name()?)?.ty);
     let ExprKind::Call(callee, arguments) = &part.kind else {
-        // It puts a conditional, with no parentheses, in the place of an optional string.
+        // The generator replaces an optional string by a conditional with no parentheses.
         let is_string = |ty: &Type| ty.is_optional() && *ty.required() == Type::Base(BaseType::Str);
         return part.kind.children().filter(|child| type_of(child).is_some_and(is_string)).collect();
     };
@@ -109,7 +109,8 @@ fn misread_in<'e>(part: &'e Expr, schema: &Schema) -> Vec<&'e Expr> {
                 "size" => arguments.first().is_some_and(is_number),
                 _ => false,
             };
-            // It takes `raw.dim()` for a question to `w`, and asks an optional as if that were a tensor.
+            // The generator mistakes `raw.dim()` for a call on an argument `w`, and calls a method on an optional as if
+            // it were a tensor.
             let is_garbled = |object: &str| {
                 let is_tensor = schema.argument(object).is_none_or(|argument| argument.ty == Type::TENSOR);
                 let results = schema.returns.iter().filter_map(|result| result.name.as_deref());

@@ -17,7 +17,7 @@ pub(super) const OUTPUT: Output = Output { part: Some("declaration"), files, exc
 pub(super) struct Header {
     pub path: &'static str,
     namespace: &'static str,
-    /// The backend whose ops it declares; `None` for all ops.
+    /// The header declares only this backend's ops. With `None` it declares all ops.
     only: Option<Backend>,
     /// Whether it declares each op's ordinary function, and its sparse one.
     dense: bool,
@@ -60,7 +60,7 @@ pub(super) const HEADERS: [Header; 5] = [
 struct View<'a> {
     namespace: &'a str,
     guard: String,
-    /// Each ends in a line break.
+    /// Each declaration ends in a line break.
     declarations: String,
 }
 

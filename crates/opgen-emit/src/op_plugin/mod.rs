@@ -35,14 +35,14 @@ pub(crate) const OUTPUTS: &[Output] = &[
     testing::OUTPUT,
 ];
 
-/// What hand-written files need of those.
+/// The outputs that hand-written files depend on.
 pub(crate) const DECLARATIONS_AND_METAS: &[Output] = &[interface::OUTPUT, meta::OUTPUT];
 
 /// The CMake project that compiles a fork's Ascend C kernels.
 pub const KERNEL_BUILD: &str = "op_plugin/kernels";
 pub(crate) const SHAPES: &str = "op_plugin/OpgenShapes.h";
 
-/// Specs that use none of opgen's own keys get no C++ of opgen's own.
+/// Makes all the files of a fork. Specs that use none of opgen's own keys get none of opgen's own C++.
 pub(crate) fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
     let mut files = build.files(OUTPUTS)?;
     if files.iter().any(|file| file.needs.has(Need::Shapes)) {

@@ -22,7 +22,7 @@ pub fn is_reference_output(path: &str, bytes: &[u8]) -> bool {
     let Some(kind) = kind(path) else { return false };
     let text = EncodedText::read(bytes).code();
     let ends_with = |end: &str| text.trim_end().ends_with(end);
-    // Two of its templates close every namespace with this one's name.
+    // Two of its templates end every namespace with a comment that names `acl_op`.
     match kind {
         Kind::Header => {
             text.contains("#ifndef __TORCH_NPU_OP_PLUGIN_") && ends_with("namespace acl_op\n#endif")

@@ -55,7 +55,8 @@ fn is_ours(context: &Context<'_>, Selected { op, variant, .. }: &Selected<'_>) -
     op.section == Section::Custom && !op.has_parity(variant, &context.spec.ops)
 }
 
-/// An op that is built on its own always has them, so that it does not pass with what the fork's build gets wrong.
+/// The checks of an op that writes its arguments. An op that is built on its own always has them, so that its tests
+/// cannot pass where the fork's build would go wrong.
 fn write_checks<'a>(
     context: &Context<'_>,
     selected: &Selected<'a>,
@@ -91,7 +92,7 @@ fn made_absent<'a>(context: &Context<'_>, selected: &Selected<'a>, name: &str) -
     })
 }
 
-/// The op's wrapper, and its sparse one.
+/// Renders the op's wrapper, and its sparse wrapper if it has one.
 fn render(context: &Context<'_>, selected: &Selected<'_>, autograd: Autograd) -> Result<Code> {
     let Selected { op, signature, .. } = selected;
     let (schema, features) = (&op.schema, context.features);

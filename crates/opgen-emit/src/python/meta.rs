@@ -37,7 +37,7 @@ struct View<'a> {
     result: Option<String>,
 }
 
-/// The module has only the rules and the helpers that its functions call.
+/// Renders the Meta module. It has only the rules and the helpers that its functions call.
 pub(crate) fn module(build: &Build<'_, '_>) -> Result<String> {
     let Build { context, ops, .. } = build;
     let with_meta = ops.iter().filter(|selected| context.no_meta(selected).is_none());
@@ -102,7 +102,7 @@ fn untracked(context: &Context<'_>, selected: &Selected<'_>, printer: &Printer) 
     Some(format!("{}(\"{}\", {lists})", printer.helper("_write_untracked"), op.schema.name))
 }
 
-/// For an op that gets a Meta function, so that every expression has a meaning.
+/// Renders the Meta function of an op that gets one, so every expression is known to have a meaning.
 pub(crate) fn function(context: &Context<'_>, selected: &Selected<'_>) -> Result<Code> {
     let Selected { op, variant, .. } = selected;
     let (schema, recipe) = (&op.schema, variant.meta_recipe());

@@ -14,7 +14,7 @@ use std::fmt::Write;
 use opgen_syntax::keywords;
 use opgen_syntax::schema::Schema;
 
-/// What generated functions use besides their helpers.
+/// The global names that generated functions use besides their helpers.
 const GLOBALS: &[&str] = &["abs", "float", "kwargs", "len", "list", "range", "torch"];
 
 /// The variable for a name from a spec. No two names share one, and none hides a helper, whose names
@@ -34,17 +34,17 @@ pub(crate) fn parameter(name: &str, schema: &Schema) -> String {
     parameter
 }
 
-/// The function for an op, in a module whose own names start with `_opgen`.
+/// The name of an op's function. It cannot clash with the module's own names, which start with `_opgen`.
 pub(crate) fn function(name: &str) -> String {
     if keywords::is_python(name) { format!("{name}_") } else { name.to_owned() }
 }
 
-/// A string literal with exactly this value.
+/// Makes a string literal with exactly this value.
 pub(crate) fn string(text: &str) -> String {
     format!("\"{}\"", escaped(text, |c, _| c == '"' || c == '\n'))
 }
 
-/// What goes between triple quotes, before a line break.
+/// Escapes a text to go between triple quotes, with a line break after it.
 pub(crate) fn long_string_body(text: &str) -> String {
     escaped(text, |c, out| c == '"' && out.ends_with("\"\""))
 }

@@ -7,7 +7,7 @@ use opgen_syntax::schema::{Argument, BaseType, Literal, Schema, Type};
 use super::{string, variable};
 use crate::printing::joined;
 
-/// What a package's `__init__.py` calls torch, since an op may take the plain name.
+/// The name under which a package's `__init__.py` imports torch, since an op may be called `torch`.
 const TORCH_IN_PACKAGE: &str = "_opgen_torch";
 
 /// Parameters that accept every call that the schema does. torch leaves out arguments that have
@@ -89,7 +89,7 @@ fn plain_parameters(schema: &Schema, torch: &str) -> String {
     })
 }
 
-/// `npu_add(x, y, *, alpha=1) -> Tensor`, for the first line of a docstring.
+/// The first line of a docstring, such as `npu_add(x, y, *, alpha=1) -> Tensor`.
 pub(crate) fn plain_signature(schema: &Schema) -> String {
     let parameters = plain_parameters(schema, "torch");
     let results = match &schema.returns[..] {
@@ -152,7 +152,7 @@ pub(crate) fn quoted_annotation(annotation: String) -> String {
     }
 }
 
-/// `torch` is that module's name where the default is evaluated.
+/// Prints an argument's default. `torch` is the name that the torch module has where the default is evaluated.
 fn default_of(argument: &Argument, torch: &str) -> Option<String> {
     argument.default.as_ref().map(|(literal, _)| default(literal, argument.ty.required(), torch))
 }
@@ -181,7 +181,7 @@ fn default(literal: &Literal, ty: &Type, torch: &str) -> String {
     }
 }
 
-/// A `float` argument is one however its default is spelt.
+/// Prints a number in its argument's type, so a `float` argument gets a float however its default is spelt.
 fn number(written: &str, base: BaseType) -> String {
     match (written.parse::<i64>(), written.parse::<f64>()) {
         (Ok(int), _) if base != BaseType::Float => int.to_string(),

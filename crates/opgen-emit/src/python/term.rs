@@ -23,7 +23,7 @@ pub(crate) struct Printer {
 }
 
 impl Printer {
-    /// `text` is made of all that was printed.
+    /// Ends the printing. `text` is the code that was put together from all that this printer printed.
     pub fn finish(self, text: String) -> Code {
         Code { text, needs: self.needs.into_inner() }
     }
@@ -51,7 +51,7 @@ impl Printer {
         self.binary(operator, operands).text
     }
 
-    /// As [`expression`], for a place between `if` and `else`.
+    /// Prints an expression so that it can stand between `if` and `else`.
     fn operand(&self, term: &Term) -> String {
         self.print(term).at_least(Strength::Or)
     }
@@ -253,7 +253,7 @@ impl Printer {
             Builtin::AclOfCode => function("_acl_of_code"),
             Builtin::AclOfDtype => function("_acl_of_dtype"),
             Builtin::DtypeOfAcl => function("_dtype_of_acl"),
-            // No Meta function asks. `diff` still compares the rules that do by this text.
+            // No Meta function asks about the machine. `diff` uses this text to compare the rules that do.
             Builtin::Ask(name) => function(&format!("_ask[{}]", string(name))),
         }
     }

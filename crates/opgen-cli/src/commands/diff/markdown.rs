@@ -13,7 +13,7 @@ pub fn render(review: &Review) -> String {
     let mut out = format!("### opgen diff: {}\n", review.tally());
     out.extend(review.notes.iter().map(|note| format!("\n> {}\n", inline(note))));
 
-    // The lists come first in the claim on space, and the code gets what they leave.
+    // The lists claim space first, and the code gets what they leave.
     let mut room = MOST_BYTES.saturating_sub(out.len());
     let mut claim = |text: String| room.checked_sub(text.len()).map(|left| room = left).map(|()| text);
     let title = |subject: &Subject| subject.op.as_deref().map_or("The specs as a whole".to_owned(), span);
@@ -82,8 +82,8 @@ fn fold(review: &Review, subject: &Subject) -> String {
     out + "\n</details>\n"
 }
 
-/// A message, with what it quotes as code. A quotation can hold backticks of its own, so it ends
-/// only at one that ends a word.
+/// Formats a message, with its quotations as code. A quotation can hold backticks of its own, so it ends only at one
+/// that ends a word.
 fn inline(message: &str) -> String {
     let (mut out, mut rest) = (String::new(), message);
     while let Some((prose, quoted)) = rest.split_once('`') {

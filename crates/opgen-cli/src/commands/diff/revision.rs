@@ -12,16 +12,17 @@ const LINK_MODE: &str = "120000";
 const SUBMODULE_MODE: &str = "160000";
 
 pub struct Revision {
-    /// `REV:path`. The paths that are asked for start with it, so that diagnostics name the revision.
+    /// The argument as it was given, `REV:path`. The paths that are asked for start with it, so that diagnostics name
+    /// the revision.
     written: PathBuf,
     /// The id of the revision's top tree, which cannot move between two reads.
     tree: String,
-    /// From the top of the repository.
+    /// The spec folder's path from the top of the repository.
     folder: String,
 }
 
 impl Revision {
-    /// `None` if `specs` is a path on disk, which wins where it could be either.
+    /// Gives `None` if `specs` is a path on disk. If it could be either, the path on disk wins.
     pub fn named_by(specs: &Path) -> Result<Option<Self>> {
         let is_path = specs.is_absolute() || specs.exists();
         let Some((name, path)) = specs.to_str().filter(|_| !is_path).and_then(split) else { return Ok(None) };
@@ -52,7 +53,7 @@ impl Revision {
         Err(Error::CannotRun(format!("{} has no {functions}{hint}", specs.display())))
     }
 
-    /// `None` for a path outside the repository.
+    /// The path within the repository, or `None` if it leads outside.
     fn path_of(&self, path: &Path) -> Option<String> {
         resolve(&self.folder, &path.strip_prefix(&self.written).ok()?.to_str()?.replace('\\', "/"))
     }
@@ -72,7 +73,8 @@ impl Revision {
         }
     }
 
-    /// Links are followed, except back to one of the `open` trees, which are being listed.
+    /// Lists the files under a folder. Links are followed, except back to one of the `open` trees, which are being
+    /// listed.
     fn walk(&self, folder: &str, skips: Skips, open: &mut Vec<String>) -> Result<Option<Vec<String>>> {
         let Some((tree, _)) = self.object(folder, "tree")?.filter(|(tree, _)| !open.contains(tree)) else {
             return Ok(None);
@@ -90,7 +92,7 @@ impl Revision {
             } else if let Ok(Some(linked)) = self.walk(&path, skips, open) {
                 files.extend(linked.into_iter().map(|inner| format!("{file}/{inner}")));
             } else if !matches!(self.object(&path, "blob"), Ok(None)) {
-                // A link out of the repository is at fault only if it is read.
+                // A link out of the repository is an error only if it is read.
                 files.push(file.to_owned());
             }
         }
@@ -130,8 +132,8 @@ impl SpecSource for Revision {
     }
 }
 
-/// What a folder on disk has that no revision would: what git ignores, and the files of submodules. Outside a
-/// repository there is none.
+/// Lists what a folder on disk has that no revision would: the files that git ignores, and those of submodules. Outside
+/// a repository the list is empty.
 pub fn never_committed(folder: &Path) -> Vec<PathBuf> {
     let folder = folder.to_string_lossy();
     let list = |flags: &[&str]| {
@@ -146,14 +148,14 @@ pub fn never_committed(folder: &Path) -> Vec<PathBuf> {
     ignored.split_terminator('\0').chain(submodules).map(PathBuf::from).collect()
 }
 
-/// At the first colon outside braces, since `main@{2026-01-29 16:56}` is a revision.
+/// Splits `REV:path` at the first colon outside braces, since `main@{2026-01-29 16:56}` is a revision.
 fn split(text: &str) -> Option<(&str, &str)> {
     let is_outside = |colon: usize| text[..colon].matches('{').count() <= text[..colon].matches('}').count();
     let (colon, _) = text.match_indices(':').find(|&(colon, _)| is_outside(colon))?;
     Some((&text[..colon], &text[colon + 1..]))
 }
 
-/// `path` from `base`, without the `.` and `..` that git does not follow inside a tree.
+/// Joins `path` to `base`, and resolves `.` and `..`, which git does not follow inside a tree.
 fn resolve(base: &str, path: &str) -> Option<String> {
     let mut names = Vec::new();
     for name in base.split('/').chain(path.split('/')) {
@@ -166,7 +168,7 @@ fn resolve(base: &str, path: &str) -> Option<String> {
     Some(names.join("/"))
 }
 
-/// What git prints, or else its complaint.
+/// Runs git, and returns what it prints, or else its error message.
 fn git(arguments: &[&str], input: &str) -> Result<Vec<u8>, String> {
     let run = || {
         let mut command = Command::new("git");

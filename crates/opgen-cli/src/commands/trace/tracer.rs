@@ -40,12 +40,12 @@ impl<'a> Tracer<'a> {
         Ok(Self { python, runtime: HostRuntime::ensure(python)?, seconds })
     }
 
-    /// `None` for a name that is no op.
+    /// Gives the schema of each name, or `None` for a name that is no op.
     pub fn schemas(&self, ops: &Ops<'_>, machine: &Machine, names: &[&str]) -> Result<Vec<Option<String>>> {
         self.ask(ops, machine, &json!({ "schemas": names }))
     }
 
-    /// One for each request. `obstacle` says why these `ops` cannot make a call, if they cannot.
+    /// Gives one outcome for each request. `obstacle` says why these `ops` cannot make a call, if they cannot.
     pub fn outcomes(
         &self,
         ops: &Ops<'_>,
