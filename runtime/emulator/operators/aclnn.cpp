@@ -267,40 +267,18 @@ Executor* prepare(const ops::OpDef& definition, const Call& call, const char* ke
 
 }  // namespace
 
-int plan(
-    const ops::OpDef& definition,
-    const char* kernel,
-    const std::vector<Combination>& combinations,
-    std::vector<Argument> arguments,
-    uint64_t* workspace_size,
-    Executor** executor)
+int plan(const Operator& called, std::vector<Argument> arguments, uint64_t* workspace_size, Executor** executor)
 try {
+    if (!ops::added().count(called.op_type)) throw runtime_error("no OP_ADD registers it");
+    const ops::OpDef definition = ops::added()[called.op_type]();
     const Call call = read(definition, arguments);
-    const int build = build_for(call, combinations);
-    check_inference(definition, call);
-    *executor = prepare(definition, call, kernel, build);
+    const int build = build_for(call, called.combinations);
+    if (called.checks_inference) check_inference(definition, call);
+    *executor = prepare(definition, call, called.kernel, build);
     *workspace_size = (*executor)->workspace_size;
     return 0;
 } catch (const std::exception& error) {
-    return Runtime::find().report(std::string(definition.op_type) + ": " + error.what());
-}
-
-int plan(
-    const char* op_type,
-    const char* kernel,
-    const std::vector<Combination>& combinations,
-    std::vector<Argument> arguments,
-    uint64_t* workspace_size,
-    Executor** executor)
-try {
-    if (!ops::added().count(op_type)) throw runtime_error("no OP_ADD registers it");
-    const ops::OpDef definition = ops::added()[op_type]();
-    const Call call = read(definition, arguments);
-    *executor = prepare(definition, call, kernel, build_for(call, combinations));
-    *workspace_size = (*executor)->workspace_size;
-    return 0;
-} catch (const std::exception& error) {
-    return Runtime::find().report(std::string(op_type) + ": " + error.what());
+    return Runtime::find().report(std::string(called.op_type) + ": " + error.what());
 }
 
 int run(Executor* executor, void* workspace, uint64_t size, void* stream)

@@ -36,25 +36,18 @@ struct Combination {
     std::optional<int> build;
 };
 
+struct Operator {
+    const char* op_type;
+    const char* kernel;
+    // Only those in plain formats, which are the ones that the host can run.
+    std::vector<Combination> combinations;
+    // Whether opgen wrote its inference, which is then held against the outputs.
+    bool checks_inference;
+};
+
 struct Executor;
 
-// For a definition that opgen wrote. Its inference is held against the outputs.
-int plan(
-    const ops::OpDef& definition,
-    const char* kernel,
-    const std::vector<Combination>& combinations,
-    std::vector<Argument> arguments,
-    uint64_t* workspace_size,
-    Executor** executor);
-
-// For an operator's own definition, which `OP_ADD` has registered.
-int plan(
-    const char* op_type,
-    const char* kernel,
-    const std::vector<Combination>& combinations,
-    std::vector<Argument> arguments,
-    uint64_t* workspace_size,
-    Executor** executor);
+int plan(const Operator& called, std::vector<Argument> arguments, uint64_t* workspace_size, Executor** executor);
 
 // Takes over `executor`.
 int run(Executor* executor, void* workspace, uint64_t size, void* stream);
