@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+import zipfile
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -130,6 +131,17 @@ def test_an_edit_of_a_header_is_noticed(trace, fork):
         done, call = trace("npu_fast_gelu", {"input": "float32[3]"})
     assert "op_plugin/ops/opapi/Others.cpp" in compiled(done)
     assert any(argument.get("value") == 7 for argument in call["kernels"][0]["arguments"])
+
+
+def test_an_op_builds_for_a_device(opgen, fork):
+    done = opgen(
+        "build", "op_plugin/config", "--python", sys.executable, "--ops", "npu_row_means", cwd=fork, timeout=900
+    )
+    assert done.returncode == 0, done.stderr
+    (wheel,) = (path for path in fork.glob("dist/*.whl") if "0host" not in path.name)
+    names = zipfile.ZipFile(wheel).namelist()
+    wheel.unlink()
+    assert "opgen_host_ops/ops.so" in names and "opgen_host_ops/_host.py" not in names
 
 
 def test_build_makes_a_wheel(opgen, fork, first_run, tmp_path):

@@ -104,6 +104,12 @@ fn untested(project: &Project, chosen: &[String]) -> Vec<String> {
         sentence("an op whose samples are all empty has no values to compare", |op| {
             !op.samples.is_empty() && op.samples.iter().all(|sample| sample.is_empty())
         }),
+        sentence("an operator's own shape inference runs only in CANN's graphs", |op| {
+            op.variants
+                .iter()
+                .filter_map(|variant| variant.operator.as_ref())
+                .any(|it| it.has_own_definition())
+        }),
     ];
     sentences.into_iter().flatten().collect()
 }

@@ -217,10 +217,12 @@ fn builds(Declared { operator, selected, .. }: Declared<'_, '_>, sources: &Sourc
         let sampled = cases::sampled(selected.op, operator, &selected.variant.recipe);
         builds = distinct(if sampled.is_empty() { vec![0] } else { sampled });
     }
+    let build_of: Vec<_> =
+        all().map(definitions).map(|own| builds.iter().position(|build| *build == own)).collect();
     let combination = |index: usize| {
         let cells = || operator.operands().map(|operand| operand.support.combinations[index]);
         let is_plain = cells().all(|(_, format)| matches!(format, "ND" | "NCHW"));
-        is_plain.then(|| (cells().map(|(ty, _)| ty.ge).collect(), builds.iter().position(|build| *build == definitions(index))))
+        is_plain.then(|| (cells().map(|(ty, _)| ty.ge).collect(), build_of[index]))
     };
     Builds { combinations: all().filter_map(combination).collect(), builds }
 }

@@ -29,6 +29,7 @@ pub fn review(old: Side<'_>, mut new: Side<'_>) -> Result<Review> {
     let Some(project) = &mut new.project else { return Err(new.refusal()) };
     project.spec.sort();
     let project = &*project;
+    notes.extend(kernel::outside_files(&project.spec));
     let mut whole = Subject { changes: package::changes(old.spec(), &project.spec), ..Subject::default() };
     let timeline = project.spec.timeline.clone();
     if old.spec().target.kind() != project.spec.target.kind() {

@@ -2,12 +2,21 @@
 
 use std::collections::BTreeSet;
 
-use opgen_model::{CompilerOptions, Define};
+use opgen_model::{CompilerOptions, Define, Model};
 use opgen_syntax::listed;
 
 use super::change::Change;
 use super::op::VersionedOp;
 use super::sources::{HandWritten, compilation};
+
+/// A note if a kernel's flags lead its compiler to files that opgen does not read.
+pub fn outside_files(spec: &Model) -> Option<String> {
+    let compilations = spec.ops.iter().flat_map(|op| &op.variants).filter_map(compilation);
+    let flags = compilations.flat_map(|compilation| &compilation.options.flags);
+    let paths: BTreeSet<_> = flags.filter(|flag| flag.contains('/')).collect();
+    (!paths.is_empty())
+        .then(|| format!("Not compared: files outside the spec folder that {} may lead to.", listed(paths)))
+}
 
 pub fn changes(old: &VersionedOp<'_>, new: &VersionedOp<'_>, sources: &HandWritten) -> Vec<Change> {
     let [Some(was), Some(is)] = [old, new].map(|side| side.op.variant(side.version).and_then(compilation))

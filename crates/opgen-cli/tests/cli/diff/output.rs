@@ -41,6 +41,15 @@ fn a_kernels_options_are_said_of_the_settings_and_of_each_op() {
 }
 
 #[test]
+fn a_file_that_only_a_flag_names_is_said_not_to_be_compared() {
+    let project = with_a_kernel();
+    project.edit(FUNCTIONS, "blocks: 1", "blocks: 1\n      flags: -include /opt/tiles.h");
+    project
+        .run("diff specs specs")
+        .prints("Not compared: files outside the spec folder that `/opt/tiles.h` may");
+}
+
+#[test]
 fn hand_written_files_are_compared() {
     let project = with_a_kernel();
     project.edit("kernels/twice.asc", "{}", "{ return; }");
