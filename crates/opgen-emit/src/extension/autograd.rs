@@ -26,9 +26,12 @@ struct FileView<'a> {
     /// The ops that formulas call.
     stubs: Vec<Stub<'a>>,
     kernels: Vec<String>,
-    /// For each namespace, this lists an op's name there, its own name, and its kernel if the op is defined there.
-    libraries: BTreeMap<&'a str, Vec<(&'a str, &'a str, Option<String>)>>,
+    /// The ops in each namespace.
+    libraries: BTreeMap<&'a str, Vec<Registration<'a>>>,
 }
+
+/// An op's name in a namespace, its own name, and its kernel if the op is defined there.
+type Registration<'a> = (&'a str, &'a str, Option<String>);
 
 #[derive(Serialize)]
 struct Stub<'a> {
