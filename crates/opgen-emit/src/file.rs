@@ -44,7 +44,7 @@ impl File {
     }
 
     /// Makes a file with no banner, for a format that has no comments.
-    pub(crate) fn bare(path: String, text: String) -> Self {
+    pub fn bare(path: String, text: String) -> Self {
         Self { path, bytes: text.into(), owner: Owner::Opgen, original: None, needs: Needs::default() }
     }
 
@@ -66,10 +66,10 @@ impl File {
 
     pub(crate) fn copy_after(directives: &str, path: String, original: &str, bytes: &[u8]) -> Self {
         let mut copy = Self::new(path, &format!("{directives}#line 1 {}\n", cpp::string(original)));
-        let saved = EncodedText::read(bytes);
-        copy.bytes.extend(saved.embedded());
+        let encoded = EncodedText::read(bytes);
+        copy.bytes.extend(encoded.embedded());
         let support =
-            includes(saved.text()).filter_map(|path| Some(path.rsplit_once("opgen/")?.1.to_owned()));
+            includes(encoded.text()).filter_map(|path| Some(path.rsplit_once("opgen/")?.1.to_owned()));
         copy.needs.support.extend(support);
         Self { original: Some(original.to_owned()), ..copy }
     }
