@@ -18,9 +18,13 @@ enum Fit {
 
 pub(super) fn check(argument: &Argument, report: &mut Diagnostics) {
     let Some((default, place)) = &argument.default else { return };
+    // torch repeats a number only for a required list of numbers, and otherwise passes it on as it is.
+    let stays_single = matches!(default, Literal::Number(_))
+        && argument.ty.required().element().is_some()
+        && (argument.ty.is_optional() || argument.ty.base() == BaseType::ScalarType);
     let code = match fit(default, &argument.ty) {
-        Fit::Exact => return,
-        Fit::Loose => Code::LooseDefault,
+        Fit::Exact if !stays_single => return,
+        Fit::Exact | Fit::Loose => Code::LooseDefault,
         Fit::Wrong => Code::InvalidDefault,
     };
     let wrong =
@@ -63,10 +67,6 @@ fn fit(default: &Literal, ty: &Type) -> Fit {
     let base = match (default, ty) {
         (Literal::None, Type::Optional(_)) => return Fit::Exact,
         (Literal::List(_), Type::Optional(_)) => return Fit::Wrong,
-        // torch repeats a number only for a required list of numbers, and otherwise passes it on as it is.
-        (Literal::Number(_), Type::Optional(inner)) if inner.element().is_some() => {
-            return fit(default, inner).max(Fit::Loose);
-        }
         (_, Type::Optional(inner)) => return fit(default, inner),
         (Literal::List(items), Type::List(item, Some(size)))
             if **item == Type::Base(Bool) && items.len() > *size as usize =>
@@ -80,11 +80,9 @@ fn fit(default: &Literal, ty: &Type) -> Fit {
             return if is_exact { Fit::Exact } else { Fit::Wrong };
         }
         (Literal::Number(_), Type::List(item, Some(_))) => {
-            return match (&**item, fit(default, item)) {
-                (Type::Base(Int | SymInt | Float), Fit::Exact) => Fit::Exact,
-                (Type::Base(ScalarType), Fit::Exact) => Fit::Loose,
-                _ => Fit::Wrong,
-            };
+            let is_exact = matches!(**item, Type::Base(Int | SymInt | Float | ScalarType))
+                && fit(default, item) == Fit::Exact;
+            return if is_exact { Fit::Exact } else { Fit::Wrong };
         }
         (_, Type::List(..)) => return Fit::Wrong,
         (_, Type::Base(base)) => *base,
