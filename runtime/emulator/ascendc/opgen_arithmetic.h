@@ -42,10 +42,17 @@ constexpr bool is_shiftable = is_bits<T> || is_one_of<T, int32_t, uint32_t>;
 template <typename T>
 constexpr bool is_signed_real = is_real<T> || (is_950_integer<T> && std::is_signed_v<T>);
 
+// An instruction of one source. Parameters that are `{}` make the operands dense.
+template <typename T, typename Function>
+void unary(const LocalTensor<T>& dst, const LocalTensor<T>& src, Lanes lanes, UnaryRepeatParams by, Function function)
+{
+    elementwise(dst, lanes, dst_strides(by), function, source(src, lanes, src0_strides(by)));
+}
+
 // Gives `function` the destination's old value, then the sources'.
 template <typename T, typename Function, typename... Sources>
 void update(
-    const AscendC::LocalTensor<T>& dst,
+    const LocalTensor<T>& dst,
     const Lanes& lanes,
     Strides strides,
     Function function,
@@ -59,24 +66,22 @@ void update(
 
 namespace AscendC {
 
-#define OPGEN_UNARY(name, dtypes, value)                                                                     \
-    template <typename T>                                                                                    \
-    void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count, OPGEN_SITE)               \
-    {                                                                                                        \
-        OPGEN_REQUIRE_DTYPE(name, dtypes);                                                                   \
-        const auto lanes = emu::counted<T>(#name, site, count);                                              \
-        emu::elementwise(dst, lanes, {1, 8}, [](emu::Wide<T> a) { return value; }, emu::source(src, lanes)); \
-    }                                                                                                        \
-    template <typename T, bool kSetsMask = true>                                                             \
-    void name(                                                                                               \
-        const LocalTensor<T>& dst, const LocalTensor<T>& src, emu::Mask mask, int64_t repeats,               \
-        const UnaryRepeatParams& by, OPGEN_SITE)                                                             \
-    {                                                                                                        \
-        OPGEN_REQUIRE_DTYPE(name, dtypes);                                                                   \
-        const auto lanes = emu::masked<kSetsMask, T>(#name, site, mask, repeats);                            \
-        emu::elementwise(                                                                                    \
-            dst, lanes, {by.dstBlkStride, by.dstRepStride}, [](emu::Wide<T> a) { return value; },            \
-            emu::source(src, lanes, {by.srcBlkStride, by.srcRepStride}));                                    \
+#define OPGEN_UNARY(name, dtypes, value)                                                       \
+    template <typename T>                                                                      \
+    void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count, OPGEN_SITE) \
+    {                                                                                          \
+        OPGEN_REQUIRE_DTYPE(name, dtypes);                                                     \
+        const auto lanes = emu::counted<T>(#name, site, count);                                \
+        emu::unary(dst, src, lanes, {}, [](emu::Wide<T> a) { return value; });                 \
+    }                                                                                          \
+    template <typename T, bool kSetsMask = true>                                               \
+    void name(                                                                                 \
+        const LocalTensor<T>& dst, const LocalTensor<T>& src, emu::Mask mask, int64_t repeats, \
+        const UnaryRepeatParams& by, OPGEN_SITE)                                               \
+    {                                                                                          \
+        OPGEN_REQUIRE_DTYPE(name, dtypes);                                                     \
+        const auto lanes = emu::masked<kSetsMask, T>(#name, site, mask, repeats);              \
+        emu::unary(dst, src, lanes, by, [](emu::Wide<T> a) { return value; });                 \
     }
 
 #if __NPU_ARCH__ == 3510
@@ -104,9 +109,7 @@ namespace AscendC {
     {                                                                                                                 \
         OPGEN_REQUIRE_DTYPE(name, dtypes);                                                                            \
         const auto lanes = emu::counted<T, T, kSetsMask>(#name, site, count);                                         \
-        emu::elementwise(                                                                                             \
-            dst, lanes, {1, 8}, [b = emu::Wide<T>(scalar)](emu::Wide<T> a) { return value; },                         \
-            emu::source(src, lanes));                                                                                 \
+        emu::unary(dst, src, lanes, {}, [b = emu::Wide<T>(scalar)](emu::Wide<T> a) { return value; });                \
     }                                                                                                                 \
     template <typename T, bool kSetsMask = true>                                                                      \
     void name(                                                                                                        \
@@ -115,10 +118,7 @@ namespace AscendC {
     {                                                                                                                 \
         OPGEN_REQUIRE_DTYPE(name, dtypes);                                                                            \
         const auto lanes = emu::masked<kSetsMask, T>(#name, site, mask, repeats);                                     \
-        emu::elementwise(                                                                                             \
-            dst, lanes, {by.dstBlkStride, by.dstRepStride},                                                           \
-            [b = emu::Wide<T>(scalar)](emu::Wide<T> a) { return value; },                                             \
-            emu::source(src, lanes, {by.srcBlkStride, by.srcRepStride}));                                             \
+        emu::unary(dst, src, lanes, by, [b = emu::Wide<T>(scalar)](emu::Wide<T> a) { return value; });                \
     }
 
 #define OPGEN_OF_TWO(value) []([[maybe_unused]] emu::Wide<T> d, emu::Wide<T> a, emu::Wide<T> b) { return value; }
@@ -140,9 +140,8 @@ namespace AscendC {
         OPGEN_REQUIRE_DTYPE(name, dtypes);                                                                            \
         const auto lanes = emu::masked<kSetsMask, T>(#name, site, mask, repeats);                                     \
         emu::update(                                                                                                  \
-            dst, lanes, {by.dstBlkStride, by.dstRepStride}, OPGEN_OF_TWO(value),                                      \
-            emu::source(src0, lanes, {by.src0BlkStride, by.src0RepStride}),                                           \
-            emu::source(src1, lanes, {by.src1BlkStride, by.src1RepStride}));                                          \
+            dst, lanes, emu::dst_strides(by), OPGEN_OF_TWO(value), emu::source(src0, lanes, emu::src0_strides(by)),   \
+            emu::source(src1, lanes, emu::src1_strides(by)));                                                         \
     }
 
 OPGEN_UNARY(Abs, emu::is_signed_real<T>, a <= 0 ? 0 - a : a)
@@ -238,12 +237,9 @@ void ShiftRight(
 {
     OPGEN_REQUIRE_DTYPE(ShiftRight, emu::is_shiftable<T>);
     const auto lanes = emu::masked<kSetsMask, T>("ShiftRight", site, mask, repeats);
-    const auto shift = [=, b = emu::Wide<T>(bits)](emu::Wide<T> a) {
+    emu::unary(dst, src, lanes, by, [=, b = emu::Wide<T>(bits)](emu::Wide<T> a) {
         return emu::shifted(a, -b) + (rounds && std::is_signed_v<T> && (emu::shifted(a, 1 - b) & 1));
-    };
-    emu::elementwise(
-        dst, lanes, {by.dstBlkStride, by.dstRepStride}, shift,
-        emu::source(src, lanes, {by.srcBlkStride, by.srcRepStride}));
+    });
 }
 
 #undef OPGEN_UNARY
@@ -274,8 +270,8 @@ void Axpy(
     OPGEN_REQUIRE_DTYPE(Axpy, emu::is_real<T> && emu::is_real<U> && sizeof(T) >= sizeof(U));
     const auto lanes = emu::masked<kSetsMask, T>("Axpy", site, mask, repeats);
     emu::update(
-        dst, lanes, {by.dstBlkStride, by.dstRepStride}, [=](double d, double a) { return a * scalar + d; },
-        emu::source(src, lanes, {by.srcBlkStride, by.srcRepStride}));
+        dst, lanes, emu::dst_strides(by), [=](double d, double a) { return a * scalar + d; },
+        emu::source(src, lanes, emu::src0_strides(by)));
 }
 
 template <typename T>

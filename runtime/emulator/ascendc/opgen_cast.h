@@ -62,31 +62,23 @@ To quantized(int16_t value, const Quantizer& by)
 // Each block of results fills one half of a block of the destination.
 template <typename To, typename From>
 void cast_dequantized(
-    const AscendC::LocalTensor<To>& dst,
-    const Lanes& lanes,
-    Strides strides,
-    const Operand<From>& src,
-    bool per_lane,
-    bool high)
+    const LocalTensor<To>& dst, const Lanes& lanes, Strides strides, const Operand<From>& src, bool per_lane, bool high)
 {
     if constexpr (std::is_same_v<To, half> && std::is_same_v<From, int32_t>) {
         elementwise(dst, lanes, strides, [scale = dequantize_scale()](From value) { return value * scale; }, src);
     } else {
         OPGEN_REQUIRE_DTYPE(CastDeq, (is_one_of<To, int8_t, uint8_t> && std::is_same_v<From, int16_t>));
         uint8_t* to = dst.view.reach("destination", whole_blocks(extent(lanes, strides, 16)), Access::kWrite);
-        for (uint64_t repeat = 0; repeat < lanes.repeats(); ++repeat) {
-            lanes.each(repeat, [&](uint32_t lane) {
-                const uint64_t block = strides.place(repeat, lane / 16 * 256) / 8;
-                to[block + high * 16 + lane % 16] =
-                    quantized<To>(src.get(repeat, lane), core().quantizers[per_lane * lane % 16]);
-            });
-        }
+        lanes.each([&](uint64_t repeat, uint32_t lane) {
+            const uint64_t block = strides.place(repeat, lane / 16 * 256) / 8;
+            to[block + high * 16 + lane % 16] =
+                quantized<To>(src.get(repeat, lane), core().quantizers[per_lane * lane % 16]);
+        });
     }
 }
 
 template <typename To, typename From>
-void cast(
-    const AscendC::LocalTensor<To>& dst, const Lanes& lanes, Strides strides, const Operand<From>& src, RoundMode mode)
+void cast(const LocalTensor<To>& dst, const Lanes& lanes, Strides strides, const Operand<From>& src, RoundMode mode)
 {
     static_assert(
         cast_modes<To, From>() != 0, "there is no Cast between these dtypes on this chip; go through float or half");
@@ -120,9 +112,7 @@ void Cast(
     OPGEN_SITE)
 {
     const auto lanes = emu::masked<kSetsMask, To, From>("Cast", site, mask, repeats);
-    emu::cast(
-        dst, lanes, {by.dstBlkStride, by.dstRepStride}, emu::source(src, lanes, {by.srcBlkStride, by.srcRepStride}),
-        mode);
+    emu::cast(dst, lanes, emu::dst_strides(by), emu::source(src, lanes, emu::src0_strides(by)), mode);
 }
 
 #define OPGEN_CAST_DEQUANTIZED(name)                                                                               \
@@ -139,8 +129,7 @@ void Cast(
     {                                                                                                              \
         const auto lanes = emu::masked<kSetsMask, From>(#name, site, mask, repeats);                               \
         emu::cast_dequantized(                                                                                     \
-            dst, lanes, {by.dstBlkStride, by.dstRepStride},                                                        \
-            emu::source(src, lanes, {by.srcBlkStride, by.srcRepStride}), kPerLane, kHigh);                         \
+            dst, lanes, emu::dst_strides(by), emu::source(src, lanes, emu::src0_strides(by)), kPerLane, kHigh);    \
     }
 
 OPGEN_CAST_DEQUANTIZED(CastDeq)
@@ -150,28 +139,27 @@ OPGEN_CAST_DEQUANTIZED(CastDequant)
 #define OPGEN_CONVERTED(value) \
     []([[maybe_unused]] double d, double a, double b) { return emu::convert_number<T>(value, RoundMode::CAST_RINT); }
 
-#define OPGEN_CONVERTING(name, dtypes, value)                                                                         \
-    template <typename T, typename U>                                                                                 \
-    void name(                                                                                                        \
-        const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, int32_t count, OPGEN_SITE) \
-    {                                                                                                                 \
-        OPGEN_REQUIRE_DTYPE(name, (dtypes));                                                                          \
-        const auto lanes = emu::counted<T, U>(#name, site, count);                                                    \
-        emu::update(                                                                                                  \
-            dst, lanes, emu::dense<T>(lanes), OPGEN_CONVERTED(value), emu::source(src0, lanes),                       \
-            emu::source(src1, lanes));                                                                                \
-    }                                                                                                                 \
-    template <typename T, typename U, bool kSetsMask = true>                                                          \
-    void name(                                                                                                        \
-        const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, emu::Mask mask,            \
-        int64_t repeats, const BinaryRepeatParams& by, OPGEN_SITE)                                                    \
-    {                                                                                                                 \
-        OPGEN_REQUIRE_DTYPE(name, (dtypes));                                                                          \
-        const auto lanes = emu::masked<kSetsMask, T, U>(#name, site, mask, repeats);                                  \
-        emu::update(                                                                                                  \
-            dst, lanes, {by.dstBlkStride, by.dstRepStride}, OPGEN_CONVERTED(value),                                   \
-            emu::source(src0, lanes, {by.src0BlkStride, by.src0RepStride}),                                           \
-            emu::source(src1, lanes, {by.src1BlkStride, by.src1RepStride}));                                          \
+#define OPGEN_CONVERTING(name, dtypes, value)                                                                          \
+    template <typename T, typename U>                                                                                  \
+    void name(                                                                                                         \
+        const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, int32_t count, OPGEN_SITE)  \
+    {                                                                                                                  \
+        OPGEN_REQUIRE_DTYPE(name, (dtypes));                                                                           \
+        const auto lanes = emu::counted<T, U>(#name, site, count);                                                     \
+        emu::update(                                                                                                   \
+            dst, lanes, emu::dense<T>(lanes), OPGEN_CONVERTED(value), emu::source(src0, lanes),                        \
+            emu::source(src1, lanes));                                                                                 \
+    }                                                                                                                  \
+    template <typename T, typename U, bool kSetsMask = true>                                                           \
+    void name(                                                                                                         \
+        const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, emu::Mask mask,             \
+        int64_t repeats, const BinaryRepeatParams& by, OPGEN_SITE)                                                     \
+    {                                                                                                                  \
+        OPGEN_REQUIRE_DTYPE(name, (dtypes));                                                                           \
+        const auto lanes = emu::masked<kSetsMask, T, U>(#name, site, mask, repeats);                                   \
+        emu::update(                                                                                                   \
+            dst, lanes, emu::dst_strides(by), OPGEN_CONVERTED(value), emu::source(src0, lanes, emu::src0_strides(by)), \
+            emu::source(src1, lanes, emu::src1_strides(by)));                                                          \
     }
 
 OPGEN_CONVERTING(MulAddDst, emu::is_real<T>&& emu::is_real<U> && sizeof(T) >= sizeof(U), a* b + d)

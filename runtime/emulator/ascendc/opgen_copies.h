@@ -93,15 +93,15 @@ inline Rows block_rows(const AscendC::DataCopyParams& params)
 }
 
 template <typename T>
-uint8_t* reach(const AscendC::GlobalTensor<T>& tensor, uint64_t bytes, Access access)
+uint8_t* reach(const GlobalTensor<T>& tensor, uint64_t bytes, Access access)
 {
     return tensor.reach(bytes, access);
 }
 
 template <typename T>
-uint8_t* reach(const AscendC::LocalTensor<T>& tensor, uint64_t bytes, Access access)
+uint8_t* reach(const LocalTensor<T>& tensor, uint64_t bytes, Access access)
 {
-    return tensor.view.reach(access == Access::kRead ? "source" : "destination", bytes, access);
+    return tensor.view.reach(role_of(access), bytes, access);
 }
 
 OPGEN_SHARED void move_rows(uint8_t* to, const uint8_t* from, const Rows& rows, bool goes_out)
@@ -116,7 +116,7 @@ OPGEN_SHARED void move_rows(uint8_t* to, const uint8_t* from, const Rows& rows, 
 template <typename To, typename From, typename Copy>
 void in_loops(const To& dst, const From& src, Copy copy)
 {
-    constexpr bool comes_in = std::is_same_v<From, AscendC::GlobalTensor<typename From::PrimType>>;
+    constexpr bool comes_in = std::is_same_v<From, GlobalTensor<typename From::PrimType>>;
     constexpr uint32_t size = sizeof(typename From::PrimType);
     const CopyLoops loops = kIs950 ? core().copy_loops[comes_in] : CopyLoops();
     for (uint32_t outer = 0; outer < loops.loop2Size; ++outer) {
@@ -131,7 +131,7 @@ void in_loops(const To& dst, const From& src, Copy copy)
 template <template <typename> class To, template <typename> class From, typename T>
 void copy_rows(const To<T>& dst, const From<T>& src, const Rows& rows)
 {
-    constexpr bool goes_out = std::is_same_v<To<T>, AscendC::GlobalTensor<T>>;
+    constexpr bool goes_out = std::is_same_v<To<T>, GlobalTensor<T>>;
     static_assert(
         !goes_out || !std::is_same_v<To<T>, From<T>>,
         "there is no copy from global to global memory; go through a LocalTensor");
@@ -165,8 +165,7 @@ OPGEN_SHARED void pad_rows(
 }
 
 template <AscendC::PaddingMode kMode, typename T, typename Params, typename Pad>
-void copy_in_padded(
-    const AscendC::LocalTensor<T>& dst, const AscendC::GlobalTensor<T>& src, const Params& params, const Pad& pad)
+void copy_in_padded(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Params& params, const Pad& pad)
 {
     const uint64_t bytes = params.blockLen, left = pad.leftPadding * sizeof(T), right = pad.rightPadding * sizeof(T);
     check_whole_elements<T>(bytes);
@@ -188,7 +187,7 @@ void copy_in_padded(
 }
 
 template <AscendC::PaddingMode kMode, typename T, typename Params>
-void copy_out_padded(const AscendC::GlobalTensor<T>& dst, const AscendC::LocalTensor<T>& src, const Params& params)
+void copy_out_padded(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Params& params)
 {
     const uint64_t bytes = params.blockLen;
     check_whole_elements<T>(bytes);
@@ -301,23 +300,17 @@ OPGEN_FILL(InitGlobalMemory, )
 OPGEN_FILL(InitOutput, = 0)
 #undef OPGEN_FILL
 
-template <typename T>
-void SetAtomicAdd(OPGEN_SITE)
-{
-    emu::set_atomic<T>("SetAtomicAdd", site, emu::Fold::kSum);
-}
+#define OPGEN_SET_ATOMIC(name, kind)           \
+    template <typename T>                      \
+    void name(OPGEN_SITE)                      \
+    {                                          \
+        emu::set_atomic<T>(#name, site, kind); \
+    }
 
-template <typename T>
-void SetAtomicMax(OPGEN_SITE)
-{
-    emu::set_atomic<T>("SetAtomicMax", site, emu::Fold::kMax);
-}
-
-template <typename T>
-void SetAtomicMin(OPGEN_SITE)
-{
-    emu::set_atomic<T>("SetAtomicMin", site, emu::Fold::kMin);
-}
+OPGEN_SET_ATOMIC(SetAtomicAdd, emu::Fold::kSum)
+OPGEN_SET_ATOMIC(SetAtomicMax, emu::Fold::kMax)
+OPGEN_SET_ATOMIC(SetAtomicMin, emu::Fold::kMin)
+#undef OPGEN_SET_ATOMIC
 
 inline void SetAtomicNone() { emu::core().atomic = nullptr; }
 inline void DisableDmaAtomic() { SetAtomicNone(); }

@@ -236,6 +236,7 @@ OPGEN_SHARED void note_read(uintptr_t address)
 }
 
 inline const char* verb(Access access) { return access == Access::kRead ? "reads" : "writes"; }
+inline const char* role_of(Access access) { return access == Access::kRead ? "source" : "destination"; }
 
 inline uintptr_t start_of(const Memory& buffer) { return reinterpret_cast<uintptr_t>(buffer.data); }
 

@@ -45,20 +45,19 @@ struct GatherMaskParams {
 namespace opgen::host {
 
 template <typename T>
-uint8_t* element_at(const AscendC::LocalTensor<T>& tensor, int64_t byte, Access access)
+uint8_t* element_at(const LocalTensor<T>& tensor, int64_t byte, Access access)
 {
-    return tensor.view.after(byte).reach(
-        access == Access::kRead ? "source" : "destination", sizeof(T), access, sizeof(T));
+    return tensor.view.after(byte).reach(role_of(access), sizeof(T), access, sizeof(T));
 }
 
 // The offsets are dense, and with `base` they are in bytes.
 template <typename T>
 void gather(
-    const AscendC::LocalTensor<T>& dst,
+    const LocalTensor<T>& dst,
     const Lanes& lanes,
     Strides strides,
-    const AscendC::LocalTensor<T>& src,
-    const AscendC::LocalTensor<uint32_t>& offsets,
+    const LocalTensor<T>& src,
+    const LocalTensor<uint32_t>& offsets,
     uint32_t base)
 {
     OPGEN_REQUIRE_DTYPE(Gather, is_movable<T>);
@@ -68,27 +67,25 @@ void gather(
 
 template <typename T>
 void scatter(
-    const AscendC::LocalTensor<T>& dst,
+    const LocalTensor<T>& dst,
     const Lanes& lanes,
     const Operand<T>& src,
-    const AscendC::LocalTensor<uint32_t>& offsets,
+    const LocalTensor<uint32_t>& offsets,
     uint32_t base)
 {
     static_assert(
         (kIs310P || kIs950) && is_movable<T>, "A2 and A3 have no Scatter, and a 310P only for 16 and 32 bits");
     const auto places = source(offsets, lanes);
-    for (uint64_t repeat = 0; repeat < lanes.repeats(); ++repeat) {
-        lanes.each(repeat, [&](uint32_t lane) {
-            store(element_at(dst, int32_t(base + places.get(repeat, lane)), Access::kWrite), src.get(repeat, lane));
-        });
-    }
+    lanes.each([&](uint64_t repeat, uint32_t lane) {
+        store(element_at(dst, int32_t(base + places.get(repeat, lane)), Access::kWrite), src.get(repeat, lane));
+    });
 }
 
 // Packs the elements that `keeps(repeat, lane)`, and returns their number. With `counts`, a repeat has `mask` of them.
 template <typename T, typename Keeps>
 uint64_t gather_kept(
-    const AscendC::LocalTensor<T>& dst,
-    const AscendC::LocalTensor<T>& src,
+    const LocalTensor<T>& dst,
+    const LocalTensor<T>& src,
     bool counts,
     uint32_t mask,
     const AscendC::GatherMaskParams& by,
@@ -104,13 +101,11 @@ uint64_t gather_kept(
     writes(dst, 1), reads(src, 1);
     const Strides strides{by.src0BlockStride, by.src0RepeatStride};
     uint64_t kept = 0;
-    for (uint64_t repeat = 0; repeat < lanes.repeats(); ++repeat) {
-        lanes.each(repeat, [&](uint32_t lane) {
-            if (!keeps(repeat, lane)) return;
-            const T value = load<T>(element_at(src, strides.place(repeat, lane * kBits<T>) / 8, Access::kRead));
-            store(element_at(dst, kept++ * sizeof(T), Access::kWrite), value);
-        });
-    }
+    lanes.each([&](uint64_t repeat, uint32_t lane) {
+        if (!keeps(repeat, lane)) return;
+        const T value = load<T>(element_at(src, strides.place(repeat, lane * kBits<T>) / 8, Access::kRead));
+        store(element_at(dst, kept++ * sizeof(T), Access::kWrite), value);
+    });
     return kept;
 }
 
@@ -184,13 +179,12 @@ void Gatherb(
 {
     const auto lanes = emu::counted<T>("Gatherb", site, repeats * emu::kWidth<T>);
     const auto starts = emu::reads(offsets, repeats * DEFAULT_BLK_NUM, "offsets");
-    emu::fill(
-        dst, lanes, {by.dstBlkStride ? by.dstBlkStride : 1u, by.dstRepStride}, [&](uint64_t repeat, uint32_t lane) {
-            const emu::LocalView block =
-                src.view.after(starts[repeat * DEFAULT_BLK_NUM + lane * sizeof(T) / ONE_BLK_SIZE]);
-            return emu::load<T>(
-                block.reach("source", ONE_BLK_SIZE, emu::Access::kRead) + lane * sizeof(T) % ONE_BLK_SIZE);
-        });
+    const emu::Strides strides{by.dstBlkStride ? by.dstBlkStride : 1u, by.dstRepStride};
+    emu::fill(dst, lanes, strides, [&](uint64_t repeat, uint32_t lane) {
+        const uint32_t byte = lane * sizeof(T), start = starts[repeat * DEFAULT_BLK_NUM + byte / ONE_BLK_SIZE];
+        return emu::load<T>(
+            src.view.after(start).reach("source", ONE_BLK_SIZE, emu::Access::kRead) + byte % ONE_BLK_SIZE);
+    });
 }
 
 template <typename T, typename U, GatherMaskMode = GatherMaskMode::VERSION_V2>
@@ -259,8 +253,7 @@ void Copy(
         lanes = {uint32_t(lanes.count), lanes.count * emu::checked_repeats(repeats)};
     const auto from = emu::source(src, lanes, {by.srcStride, by.srcRepeatSize});
     const emu::Operand<T> to("destination", emu::Access::kWrite, dst, lanes, {by.dstStride, by.dstRepeatSize});
-    for (uint64_t repeat = 0; repeat < lanes.repeats(); ++repeat)
-        lanes.each(repeat, [&](uint32_t lane) { to.set(repeat, lane, from.get(repeat, lane)); });
+    lanes.each([&](uint64_t repeat, uint32_t lane) { to.set(repeat, lane, from.get(repeat, lane)); });
 }
 
 #if __NPU_ARCH__ == 3510
@@ -271,37 +264,23 @@ void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count, 
     emu::elementwise(dst, lanes, {1, 8}, [](T a) { return a; }, emu::source(src, lanes));
 }
 
-template <typename T>
-void Interleave(
-    const LocalTensor<T>& dst0,
-    const LocalTensor<T>& dst1,
-    const LocalTensor<T>& src0,
-    const LocalTensor<T>& src1,
-    int32_t count,
-    OPGEN_SITE)
-{
-    emu::counted<T>("Interleave", site, count);
-    const emu::Array<T> to[] = {emu::writes(dst0, count), emu::writes(dst1, count)},
-                        from[] = {emu::reads(src0, count), emu::reads(src1, count)};
-    for (int i = 0; i < 4; ++i) emu::check_apart(to[i / 2], from[i % 2]);
-    for (int32_t i = 0; i < 2 * count; ++i) to[i / count].set(i % count, from[i % 2][i / 2]);
-}
+// Each side is two tensors. `move` copies the element that is at `i` when they are interleaved.
+#define OPGEN_INTERLEAVE(name, move)                                                        \
+    template <typename T>                                                                   \
+    void name(                                                                              \
+        const LocalTensor<T>& dst0, const LocalTensor<T>& dst1, const LocalTensor<T>& src0, \
+        const LocalTensor<T>& src1, int32_t count, OPGEN_SITE)                              \
+    {                                                                                       \
+        emu::counted<T>(#name, site, count);                                                \
+        const emu::Array<T> to[] = {emu::writes(dst0, count), emu::writes(dst1, count)},    \
+                            from[] = {emu::reads(src0, count), emu::reads(src1, count)};    \
+        for (int i = 0; i < 4; ++i) emu::check_apart(to[i / 2], from[i % 2]);               \
+        for (int32_t i = 0; i < 2 * count; ++i) move;                                       \
+    }
 
-template <typename T>
-void DeInterleave(
-    const LocalTensor<T>& dst0,
-    const LocalTensor<T>& dst1,
-    const LocalTensor<T>& src0,
-    const LocalTensor<T>& src1,
-    int32_t count,
-    OPGEN_SITE)
-{
-    emu::counted<T>("DeInterleave", site, count);
-    const emu::Array<T> to[] = {emu::writes(dst0, count), emu::writes(dst1, count)},
-                        from[] = {emu::reads(src0, count), emu::reads(src1, count)};
-    for (int i = 0; i < 4; ++i) emu::check_apart(to[i / 2], from[i % 2]);
-    for (int32_t i = 0; i < 2 * count; ++i) to[i % 2].set(i / 2, from[i / count][i % count]);
-}
+OPGEN_INTERLEAVE(Interleave, to[i / count].set(i % count, from[i % 2][i / 2]))
+OPGEN_INTERLEAVE(DeInterleave, to[i % 2].set(i / 2, from[i / count][i % count]))
+#undef OPGEN_INTERLEAVE
 
 template <typename T>
 void DeInterleave(

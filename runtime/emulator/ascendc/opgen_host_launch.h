@@ -30,73 +30,48 @@ struct Runtime {
         return runtime;
     }
 
-    int report(const std::string& message) const { return report(message.c_str()); }
-
-    int report(const char* message) const
+    int report(const std::string& message) const
     {
-        if (fail) return fail(message);
-        std::fprintf(stderr, "%s\n", message);
+        if (fail) return fail(message.c_str());
+        std::fprintf(stderr, "%s\n", message.c_str());
         return 1;
     }
-};
-
-// A copy of some bytes. The standard containers would take as long to compile as a small kernel does.
-class Kept {
-public:
-    Kept() = default;
-    Kept(const Kept&) = delete;
-    ~Kept() { delete[] bytes_; }
-
-    const char* keep(const void* from, size_t size)
-    {
-        return static_cast<char*>(std::memcpy(bytes_ = new char[size], from, size_ = size));
-    }
-
-    const char* keep(const char* text) { return keep(text, std::strlen(text) + 1); }
-    bool differs_from(const void* other) const { return size_ && std::memcmp(bytes_, other, size_); }
-
-private:
-    char* bytes_ = nullptr;
-    size_t size_ = 0;
 };
 
 // One launch. It owns all that it needs, because a graph runs it again long after.
 class Launch {
 public:
     Launch(const char* kernel, uint32_t blocks, std::vector<Memory>&& buffers)
-        : blocks_(blocks), buffers_(std::move(buffers)), names_(new Kept[buffers_.size() + 1])
+        : kernel_(kernel), blocks_(blocks), buffers_(std::move(buffers)), names_(buffers_.size())
     {
-        Kept* name = names_;
-        kernel_ = name->keep(kernel);
-        for (Memory& buffer : buffers_) buffer.name = (++name)->keep(buffer.name);
+        for (size_t i = 0; i < buffers_.size(); ++i) buffers_[i].name = names_[i].assign(buffers_[i].name).c_str();
     }
 
     Launch(const Launch&) = delete;
-    virtual ~Launch() { delete[] names_; }
+    virtual ~Launch() = default;
 
     int run() noexcept
     {
         const Runtime runtime = Runtime::find();
-        Kept* before = new Kept[buffers_.size()];
-        int status = 0;
         try {
             check_arguments(runtime);
+            std::vector<std::string> before(buffers_.size());
             for (size_t i = 0; i < buffers_.size(); ++i) {
-                if (is_protected(buffers_[i])) before[i].keep(buffers_[i].data, buffers_[i].bytes);
+                if (is_protected(buffers_[i]))
+                    before[i].assign(static_cast<const char*>(buffers_[i].data), buffers_[i].bytes);
             }
             Blocks(buffers_, blocks_, [](void* launch) { static_cast<Launch*>(launch)->call_kernel(); }, this).run();
             // This catches what went through a bare pointer or a reference, which no tensor saw.
             for (size_t i = 0; i < buffers_.size(); ++i) {
-                if (before[i].differs_from(buffers_[i].data))
+                if (!before[i].empty() && std::memcmp(before[i].data(), buffers_[i].data, before[i].size()))
                     refuse(": it writes to `{}`, which the op only reads", buffers_[i].name);
             }
+            return 0;
         } catch (const Fault& fault) {
-            status = runtime.report(Fault().say("kernel {}{}", {kernel_, fault.message}).message);
+            return runtime.report(Fault().say("kernel {}{}", {kernel_.c_str(), fault.message}).message);
         } catch (const std::exception& error) {
-            status = runtime.report(Fault().say("kernel {}: {}", {kernel_, error.what()}).message);
+            return runtime.report(Fault().say("kernel {}: {}", {kernel_.c_str(), error.what()}).message);
         }
-        delete[] before;
-        return status;
     }
 
 private:
@@ -130,10 +105,10 @@ private:
         return buffer.data;
     }
 
-    const char* kernel_;
+    std::string kernel_;
     uint32_t blocks_;
     std::vector<Memory> buffers_;
-    Kept* names_;
+    std::vector<std::string> names_;
 };
 
 // Runs `call`, which calls the kernel once, for each block. Returns 0, or a status after reporting why not.

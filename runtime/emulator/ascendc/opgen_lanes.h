@@ -71,7 +71,9 @@ inline constexpr BinaryConfig DEFAULT_BINARY_CONFIG;
 
 namespace opgen::host {
 
-constexpr uint32_t kMaskBits = 128;
+using AscendC::BinaryRepeatParams, AscendC::UnaryRepeatParams;
+
+constexpr uint32_t kMaskBits = 128, kMaskBytes = kMaskBits / 8;
 
 // The dtypes that instructions take. The 950 has more of them.
 template <typename T>
@@ -130,6 +132,13 @@ struct Lanes {
             if (has(repeat, lane)) visit(lane);
         }
     }
+
+    template <typename Visit>
+    void each(Visit visit) const
+    {
+        for (uint64_t repeat = 0; repeat < repeats(); ++repeat)
+            each(repeat, [&](uint32_t lane) { visit(repeat, lane); });
+    }
 };
 
 // The widest operand decides how many lanes a repeat has.
@@ -150,12 +159,18 @@ OPGEN_SHARED Lanes lanes_in_mask(uint32_t width, int64_t repeats, int64_t most =
     return {width, checked_repeats(repeats, most) * width, {state.mask[0], state.mask[1]}};
 }
 
-// A count goes through the mask register, which is reset afterwards. The 950 has another way.
-OPGEN_SHARED Lanes lanes_in_count(const char* call, Site site, uint32_t width, int64_t count)
+// Starts a call that works by counts. A count goes through the mask register, which is reset afterwards. The 950 has
+// another way.
+OPGEN_SHARED void enter_with_count(const char* call, Site site)
 {
     Core& state = enter(call, site);
-    if (count < 0) fault("is given a count of {}", count);
     if (!kIs950) state.mask[0] = state.mask[1] = ~0ull, state.mask_is_count = false;
+}
+
+OPGEN_SHARED Lanes lanes_in_count(const char* call, Site site, uint32_t width, int64_t count)
+{
+    enter_with_count(call, site);
+    if (count < 0) fault("is given a count of {}", count);
     return {width, uint64_t(count)};
 }
 
@@ -188,6 +203,14 @@ struct Strides {
     }
 };
 
+inline Strides dst_strides(const UnaryRepeatParams& by) { return {by.dstBlkStride, by.dstRepStride}; }
+inline Strides src0_strides(const UnaryRepeatParams& by) { return {by.srcBlkStride, by.srcRepStride}; }
+// These parameters go with a second source only if it is a scalar.
+inline Strides src1_strides(const UnaryRepeatParams&) { return {}; }
+inline Strides dst_strides(const BinaryRepeatParams& by) { return {by.dstBlkStride, by.dstRepStride}; }
+inline Strides src0_strides(const BinaryRepeatParams& by) { return {by.src0BlkStride, by.src0RepStride}; }
+inline Strides src1_strides(const BinaryRepeatParams& by) { return {by.src1BlkStride, by.src1RepStride}; }
+
 // How many bytes of an operand the lanes span.
 OPGEN_SHARED uint64_t extent(const Lanes& lanes, Strides strides, uint32_t bits)
 {
@@ -206,7 +229,7 @@ OPGEN_SHARED uint64_t extent(const Lanes& lanes, Strides strides, uint32_t bits)
 template <typename T>
 class Operand {
 public:
-    Operand(const char* role, Access access, const AscendC::LocalTensor<T>& tensor, const Lanes& lanes, Strides strides)
+    Operand(const char* role, Access access, const LocalTensor<T>& tensor, const Lanes& lanes, Strides strides)
         : strides_(strides), data_(tensor.view.reach(role, extent(lanes, strides, kBits<T>), access))
     {
     }
@@ -236,13 +259,13 @@ struct Array {
 };
 
 template <typename T>
-Array<T> reads(const AscendC::LocalTensor<T>& tensor, uint64_t count, const char* role = "source")
+Array<T> reads(const LocalTensor<T>& tensor, uint64_t count, const char* role = "source")
 {
     return {tensor.view.reach(role, bytes_of<T>(count), Access::kRead), count};
 }
 
 template <typename T>
-Array<T> writes(const AscendC::LocalTensor<T>& tensor, uint64_t count, const char* role = "destination")
+Array<T> writes(const LocalTensor<T>& tensor, uint64_t count, const char* role = "destination")
 {
     return {tensor.view.reach(role, bytes_of<T>(count), Access::kWrite), count};
 }
@@ -263,13 +286,13 @@ Strides dense(const Lanes& lanes)
 }
 
 template <typename T>
-Operand<T> source(const AscendC::LocalTensor<T>& tensor, const Lanes& lanes, Strides strides)
+Operand<T> source(const LocalTensor<T>& tensor, const Lanes& lanes, Strides strides)
 {
     return {"source", Access::kRead, tensor, lanes, strides};
 }
 
 template <typename T>
-Operand<T> source(const AscendC::LocalTensor<T>& tensor, const Lanes& lanes)
+Operand<T> source(const LocalTensor<T>& tensor, const Lanes& lanes)
 {
     return source(tensor, lanes, dense<T>(lanes));
 }
@@ -279,6 +302,7 @@ template <typename T>
 struct Uniform {
     T value;
     T get(uint64_t, uint32_t) const { return value; }
+    T operator[](uint64_t) const { return value; }
 };
 
 template <typename T, typename = std::enable_if_t<std::is_convertible_v<T, double>>>
@@ -289,10 +313,9 @@ Uniform<T> source(T scalar, const Lanes&, Strides = {})
 
 // Gives `function` the two sources of a 950 call in which either may be the scalar.
 template <typename T, typename First, typename Function>
-void with_scalar_at(
-    int index, const First& first, const AscendC::LocalTensor<T>& second, const Lanes& lanes, Function function)
+void with_scalar_at(int index, const First& first, const LocalTensor<T>& second, const Lanes& lanes, Function function)
 {
-    const auto head = [](const AscendC::LocalTensor<T>& tensor) {
+    const auto head = [](const LocalTensor<T>& tensor) {
         return Uniform<T>{load<T>(tensor.view.reach("scalar", sizeof(T), Access::kRead, sizeof(T)))};
     };
     if constexpr (std::is_convertible_v<First, double>) {
@@ -304,7 +327,7 @@ void with_scalar_at(
 
 // Sets each lane to `compute(repeat, lane)`. A repeat reads all that it needs before it writes.
 template <typename T, typename Compute>
-void fill(const AscendC::LocalTensor<T>& dst, const Lanes& lanes, Strides strides, Compute compute)
+void fill(const LocalTensor<T>& dst, const Lanes& lanes, Strides strides, Compute compute)
 {
     const Operand<T> out("destination", Access::kWrite, dst, lanes, strides);
     T results[kWidth<T>];
@@ -316,18 +339,14 @@ void fill(const AscendC::LocalTensor<T>& dst, const Lanes& lanes, Strides stride
 
 template <typename T, typename Function, typename... Sources>
 void elementwise(
-    const AscendC::LocalTensor<T>& dst,
-    const Lanes& lanes,
-    Strides strides,
-    Function function,
-    const Sources&... sources)
+    const LocalTensor<T>& dst, const Lanes& lanes, Strides strides, Function function, const Sources&... sources)
 {
     fill(dst, lanes, strides, [&](uint64_t repeat, uint32_t lane) { return function(sources.get(repeat, lane)...); });
 }
 
 // The room that a call needs for its own work depends on the CANN release, so only the start is checked.
 template <typename T>
-void check_scratch(const AscendC::LocalTensor<T>& scratch)
+void check_scratch(const LocalTensor<T>& scratch)
 {
     scratch.view.reach("temporary buffer", scratch.view.bytes > 0, Access::kWrite);
 }

@@ -29,10 +29,12 @@ inline double digamma(double x)
 // The count of a call that is given none, and takes the whole tensor.
 constexpr int64_t kWhole = INT64_MIN;
 
+inline int64_t count_or(int64_t count, uint32_t size) { return count == kWhole ? size : count; }
+
 enum class Overlap { kForbidden, kAllowed };
 
 template <typename T, typename U>
-Array<U> input(const AscendC::LocalTensor<U>& tensor, const Array<T>& dst, Overlap overlap)
+Array<U> input(const LocalTensor<U>& tensor, const Array<T>& dst, Overlap overlap)
 {
     const Array<U> src = reads(tensor, dst.count);
     if (overlap == Overlap::kForbidden) check_apart(dst, src);
@@ -40,13 +42,9 @@ Array<U> input(const AscendC::LocalTensor<U>& tensor, const Array<T>& dst, Overl
 }
 
 template <typename T, typename U, typename = std::enable_if_t<std::is_convertible_v<U, double>>>
-auto input(U scalar, const Array<T>&, Overlap)
+Uniform<U> input(U scalar, const Array<T>&, Overlap)
 {
-    struct {
-        U value;
-        U operator[](uint64_t) const { return value; }
-    } everywhere{scalar};
-    return everywhere;
+    return {scalar};
 }
 
 // Sets each element of `dst` from those of `sources`, which are tensors or scalars.
@@ -55,7 +53,7 @@ void map(
     const char* call,
     Site site,
     Overlap overlap,
-    const AscendC::LocalTensor<T>& dst,
+    const LocalTensor<T>& dst,
     int64_t count,
     Function function,
     const Sources&... sources)
@@ -82,7 +80,7 @@ namespace AscendC {
     {                                                                                                              \
         OPGEN_REQUIRE_DTYPE(name, emu::is_real<T>);                                                                \
         emu::map(                                                                                                  \
-            #name, site, emu::Overlap::overlap, dst, count == emu::kWhole ? src.GetSize() : count,                 \
+            #name, site, emu::Overlap::overlap, dst, emu::count_or(count, src.GetSize()),                          \
             [](double a) { return value; }, src);                                                                  \
     }
 #define OPGEN_MATH(name, value) OPGEN_SCRATCH_OR_NOT(OPGEN_MATH_FORM, name, const auto&, kForbidden, value)
@@ -132,7 +130,7 @@ OPGEN_MATH_IN_PLACE(FasterGeluV2, emu::faster_gelu_v2(a))
     {                                                                                                                 \
         OPGEN_REQUIRE_DTYPE(name, dtypes);                                                                            \
         emu::map(                                                                                                     \
-            #name, site, emu::Overlap::kForbidden, dst, count == emu::kWhole ? dst.GetSize() : count,                 \
+            #name, site, emu::Overlap::kForbidden, dst, emu::count_or(count, dst.GetSize()),                          \
             [](emu::Wide<T> a, emu::Wide<T> b) { return value; }, first, second);                                     \
     }
 #define OPGEN_MATH(name, ...) OPGEN_SCRATCH_OR_NOT(OPGEN_MATH_FORM, name, LocalTensor<T>, LocalTensor<T>, __VA_ARGS__)
@@ -177,17 +175,15 @@ OPGEN_SCRATCH_OR_NOT(OPGEN_CLAMP, ClampMin, larger)
 OPGEN_SCRATCH_OR_NOT(OPGEN_EXP, Exp)
 #undef OPGEN_EXP
 
-#define OPGEN_SWIGLU(name, ...)                                                                                    \
-    template <typename T, bool = false>                                                                            \
-    void name(                                                                                                     \
-        const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, float beta,             \
-        __VA_ARGS__ int64_t count = emu::kWhole, OPGEN_SITE)                                                       \
-    {                                                                                                              \
-        OPGEN_REQUIRE_DTYPE(name, emu::is_real<T>);                                                                \
-        const auto gate = [=](double a, double b) { return a * b * emu::logistic(beta * b); };                     \
-        emu::map(                                                                                                  \
-            #name, site, emu::Overlap::kForbidden, dst, count == emu::kWhole ? src0.GetSize() : count, gate, src0, \
-            src1);                                                                                                 \
+#define OPGEN_SWIGLU(name, ...)                                                                                       \
+    template <typename T, bool = false>                                                                               \
+    void name(                                                                                                        \
+        const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, float beta,                \
+        __VA_ARGS__ int64_t count = emu::kWhole, OPGEN_SITE)                                                          \
+    {                                                                                                                 \
+        OPGEN_REQUIRE_DTYPE(name, emu::is_real<T>);                                                                   \
+        const auto gate = [=](double a, double b) { return a * b * emu::logistic(beta * b); };                        \
+        emu::map(#name, site, emu::Overlap::kForbidden, dst, emu::count_or(count, src0.GetSize()), gate, src0, src1); \
     }
 
 OPGEN_SCRATCH_OR_NOT(OPGEN_SWIGLU, SwiGLU)

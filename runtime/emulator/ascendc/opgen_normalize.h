@@ -66,10 +66,10 @@ template <typename T>
 constexpr bool is_normable = is_real<T> || (kIs950 && std::is_same_v<T, bfloat16_t>);
 
 template <typename T, typename Tiling>
-Matrix<T> norm_source(const char* call, Site site, const AscendC::LocalTensor<T>& src, const Tiling& tiling)
+Matrix<T> norm_source(const char* call, Site site, const LocalTensor<T>& src, const Tiling& tiling)
 {
     OPGEN_REQUIRE_DTYPE(A norm, is_real<T>);
-    counted<T>(call, site, 0);
+    enter_with_count(call, site);
     return {src, Access::kRead, uint64_t(tiling.bLength) * tiling.sLength, tiling.originalHLength, tiling.hLength};
 }
 
@@ -94,8 +94,8 @@ struct Moments {
 template <typename T>
 struct Affine {
     Affine(
-        const AscendC::LocalTensor<T>& gamma,
-        const AscendC::LocalTensor<T>& beta,
+        const LocalTensor<T>& gamma,
+        const LocalTensor<T>& beta,
         uint64_t columns,
         bool has_gamma = true,
         bool has_beta = true)
@@ -116,8 +116,8 @@ struct Affine {
 template <typename T, typename Element>
 void layer_norm(
     const Matrix<T>& to,
-    const AscendC::LocalTensor<T>& dst_mean,
-    const AscendC::LocalTensor<T>& dst_variance,
+    const LocalTensor<T>& dst_mean,
+    const LocalTensor<T>& dst_variance,
     const Affine<T>& affine,
     double epsilon,
     Element element)
@@ -135,10 +135,10 @@ void layer_norm(
 template <typename T, typename U, const auto& kConfig>
 struct Normalizer {
     Normalizer(
-        const AscendC::LocalTensor<T>& dst,
-        const AscendC::LocalTensor<T>& src,
-        const AscendC::LocalTensor<U>& gamma,
-        const AscendC::LocalTensor<U>& beta,
+        const LocalTensor<T>& dst,
+        const LocalTensor<T>& src,
+        const LocalTensor<U>& gamma,
+        const LocalTensor<U>& beta,
         AscendC::LayerNormPara shape)
         : from(src, Access::kRead, shape.aLength, shape.rLength, shape.rLengthWithPadding),
           to(shaped_like(from, dst)),
@@ -189,10 +189,10 @@ void layer_norm_gradient(
 // Joins the lanes' moments. `updates(lane)` is how many a lane has had, and `share(lane)` its part of the mean.
 template <const AscendC::WelfordFinalizeConfig& kConfig, typename Updates, typename Share>
 void join_moments(
-    const AscendC::LocalTensor<float>& dst_mean,
-    const AscendC::LocalTensor<float>& dst_variance,
-    const AscendC::LocalTensor<float>& src_mean,
-    const AscendC::LocalTensor<float>& src_squares,
+    const LocalTensor<float>& dst_mean,
+    const LocalTensor<float>& dst_variance,
+    const LocalTensor<float>& src_mean,
+    const LocalTensor<float>& src_squares,
     const AscendC::WelfordFinalizePara& lanes,
     Updates updates,
     Share share)
@@ -250,7 +250,7 @@ namespace AscendC {
         const LocalTensor<T>& src, const LocalTensor<U>& gamma, const LocalTensor<U>& beta, float epsilon,           \
         __VA_ARGS__ const LayerNormPara& shape, const LayerNormSeparateTiling&, OPGEN_SITE)                          \
     {                                                                                                                \
-        emu::counted<T>("LayerNorm", site, 0);                                                                       \
+        emu::enter_with_count("LayerNorm", site);                                                                    \
         const emu::Normalizer<T, U, kConfig> rows(dst, src, gamma, beta, shape);                                     \
         const auto means = emu::writes(dst_mean, shape.aLength, "mean"),                                             \
                    rstds = emu::writes(dst_rstd, shape.aLength, "rstd");                                             \
@@ -268,7 +268,7 @@ namespace AscendC {
         const LocalTensor<U>& beta, __VA_ARGS__ float epsilon, const NormalizePara& shape, OPGEN_SITE)               \
     {                                                                                                                \
         static_assert(kConfig.reducePattern == ReducePattern::AR, "Normalize works only along rows");                \
-        emu::counted<T>("Normalize", site, 0);                                                                       \
+        emu::enter_with_count("Normalize", site);                                                                    \
         const emu::Normalizer<T, U, kConfig> rows(dst, src, gamma, beta, shape);                                     \
         const auto means = emu::reads(mean, shape.aLength, "mean"),                                                  \
                    variances = emu::reads(variance, shape.aLength, "variance"),                                      \
@@ -333,7 +333,7 @@ OPGEN_SCRATCH_OR_NOT(OPGEN_NORMS, )
         OPGEN_SITE)                                                                                                   \
     {                                                                                                                 \
         OPGEN_REQUIRE_DTYPE(WelfordUpdate, (emu::is_normable<T> && std::is_same_v<U, float>));                        \
-        emu::counted<T>("WelfordUpdate", site, 0);                                                                    \
+        emu::enter_with_count("WelfordUpdate", site);                                                                 \
         const uint64_t lanes = kConfig.isInplace ? step.abLength : step.abComputeLength;                              \
         const auto from = emu::reads(src, step.abComputeLength);                                                      \
         const auto means = emu::reads(src_mean, lanes, "mean"), squares = emu::reads(src_squares, lanes, "variance"); \
@@ -352,7 +352,7 @@ OPGEN_SCRATCH_OR_NOT(OPGEN_NORMS, )
         const LocalTensor<float>& src_mean, const LocalTensor<float>& src_squares,                                    \
         __VA_ARGS__ const WelfordFinalizePara& lanes, OPGEN_SITE)                                                     \
     {                                                                                                                 \
-        emu::counted<float>("WelfordFinalize", site, 0);                                                              \
+        emu::enter_with_count("WelfordFinalize", site);                                                               \
         const bool is_even = !lanes.tailCount || !lanes.tailCountLength;                                              \
         const auto updates = [&](uint64_t i) -> double {                                                              \
             return is_even ? lanes.rnLength : i < lanes.headCountLength ? lanes.headCount : lanes.tailCount;          \
@@ -366,7 +366,7 @@ OPGEN_SCRATCH_OR_NOT(OPGEN_NORMS, )
         const LocalTensor<float>& src_mean, const LocalTensor<float>& src_squares,                                    \
         const LocalTensor<int32_t>& src_counts, __VA_ARGS__ const WelfordFinalizePara& lanes, OPGEN_SITE)             \
     {                                                                                                                 \
-        emu::counted<float>("WelfordFinalize", site, 0);                                                              \
+        emu::enter_with_count("WelfordFinalize", site);                                                               \
         const auto counts = emu::reads(src_counts, lanes.abLength, "counts");                                         \
         const auto updates = [&](uint64_t i) -> double { return counts[i]; };                                         \
         const auto share = [&](uint64_t i) { return updates(i) * lanes.rRec; };                                       \

@@ -196,14 +196,11 @@ constexpr uint32_t kBits = std::is_same_v<T, int4b_t> ? 4 : sizeof(T) * 8;
 template <typename T>
 using Wide = std::conditional_t<std::is_integral_v<T>, __int128_t, double>;
 
-// Keeps an argument from deciding a template's type, so that any number can be given for it.
-template <typename T>
-using AnyNumber = typename std::enable_if<true, T>::type;
-
-// An instruction's scalar has the type of its tensors, or the call does not compile. The 950 converts it.
+// An instruction's scalar has the type of its tensors, or the call does not compile. The 950 converts any number, so
+// there `enable_if` keeps the argument from deciding the type.
 #if __NPU_ARCH__ == 3510
 template <typename T>
-using Scalar = AnyNumber<T>;
+using Scalar = typename std::enable_if<true, T>::type;
 #else
 template <typename T>
 using Scalar = T;

@@ -7,9 +7,9 @@ namespace opgen::host {
 
 // A scale or an offset: one number, or the first `count` of a tensor over and over.
 template <typename T>
-auto cycled(const AscendC::LocalTensor<T>& tensor, int64_t count, const char* role)
+auto cycled(const LocalTensor<T>& tensor, int64_t count, const char* role)
 {
-    const Array<T> numbers = reads(tensor, count == kWhole ? tensor.GetSize() : count, role);
+    const Array<T> numbers = reads(tensor, count_or(count, tensor.GetSize()), role);
     if (numbers.count == 0) fault("is given no {}", role);
     return [=](uint64_t index) -> double {
         // In 64 bits, a scale is the float in the low half.
@@ -27,8 +27,8 @@ inline auto cycled(double number, int64_t, const char*)
 template <typename T, typename Scale, typename Offset>
 void quantize(
     Site site,
-    const AscendC::LocalTensor<int8_t>& dst,
-    const AscendC::LocalTensor<T>& src,
+    const LocalTensor<int8_t>& dst,
+    const LocalTensor<T>& src,
     const Scale& scale,
     int64_t scales,
     const Offset& offset,
@@ -36,7 +36,7 @@ void quantize(
     int64_t count)
 {
     OPGEN_REQUIRE_DTYPE(AscendQuant, is_real<T>);
-    const auto from = reads(src, counted<T>("AscendQuant", site, count == kWhole ? src.GetSize() : count).count);
+    const auto from = reads(src, counted<T>("AscendQuant", site, count_or(count, src.GetSize())).count);
     const auto to = writes(dst, from.count);
     const auto scale_of = cycled(scale, scales, "scale");
     const auto offset_of = cycled(offset, offsets, "offset");
@@ -98,7 +98,7 @@ OPGEN_SCRATCH_OR_NOT(OPGEN_QUANTIZERS, )
         const LocalTensor<T>& dst, const LocalTensor<int32_t>& src, const Scale& scale,             \
         __VA_ARGS__ DequantParams shape, OPGEN_SITE)                                                \
     {                                                                                               \
-        emu::counted<T>("AscendDequant", site, 0);                                                  \
+        emu::enter_with_count("AscendDequant", site);                                               \
         const uint32_t width = shape.calCount;                                                      \
         if (kMode == DeQuantMode::DEQUANT_WITH_SINGLE_ROW && shape.m == 1 && width &&               \
             width == emu::padded<T>(width) && shape.n % width == 0)                                 \

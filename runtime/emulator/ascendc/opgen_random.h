@@ -34,7 +34,7 @@ inline uint32_t philox(int rounds, const AscendC::PhiloxKey& key, const AscendC:
 
 template <uint16_t kRounds, typename T>
 void fill_at_random(
-    const AscendC::LocalTensor<T>& dst,
+    const LocalTensor<T>& dst,
     const AscendC::PhiloxKey& key,
     const AscendC::PhiloxCounter& start,
     AscendC::PhiloxRandomParams shape)

@@ -40,12 +40,10 @@ Folded<T> fold(Fold kind, const Lanes& lanes, const Operand<T>& src, uint64_t fi
 
 // An index is stored as an integer's bits in an element's place.
 template <typename T>
-void put_result(LocalView dst, uint64_t skip_bytes, const Folded<T>& result, ReduceOrder order)
+void put_result(const LocalView& dst, const Folded<T>& result, ReduceOrder order)
 {
     const bool both = order == ReduceOrder::ORDER_VALUE_INDEX || order == ReduceOrder::ORDER_INDEX_VALUE;
-    const uint32_t bytes = (1 + both) * sizeof(T);
-    dst.offset += skip_bytes;
-    uint8_t* to = dst.reach("destination", bytes, Access::kWrite, sizeof(T));
+    uint8_t* to = dst.reach("destination", (1 + both) * sizeof(T), Access::kWrite, sizeof(T));
     if (order != ReduceOrder::ORDER_ONLY_INDEX)
         store(to + (order == ReduceOrder::ORDER_INDEX_VALUE) * sizeof(T), result.value);
     if (order != ReduceOrder::ORDER_ONLY_VALUE)
@@ -63,10 +61,10 @@ void remember(Fold kind, const Folded<T>& result)
 template <typename T>
 void reduce_all(
     Fold kind,
-    const AscendC::LocalTensor<T>& dst,
+    const LocalTensor<T>& dst,
     const Lanes& lanes,
     const Operand<T>& src,
-    const AscendC::LocalTensor<T>& scratch,
+    const LocalTensor<T>& scratch,
     bool with_index)
 {
     check_scratch(scratch);
@@ -74,14 +72,14 @@ void reduce_all(
     const auto order = with_index ? ReduceOrder::ORDER_VALUE_INDEX : ReduceOrder::ORDER_ONLY_VALUE;
     const Folded<T> result = fold(kind, lanes, src, 0, lanes.count);
     remember(kind, result);
-    put_result(dst.view, 0, result, order);
+    put_result(dst.view, result, order);
 }
 
 // Folds each `group` lanes into a result. `dst_stride` counts the results of whole repeats.
 template <typename T>
 void reduce_groups(
     Fold kind,
-    const AscendC::LocalTensor<T>& dst,
+    const LocalTensor<T>& dst,
     const Lanes& lanes,
     const Operand<T>& src,
     uint32_t group,
@@ -97,7 +95,7 @@ void reduce_groups(
         for (uint64_t i = 0; i < groups; ++i) {
             results[i].index %= lanes.width;
             if (!results[i].is_empty)
-                put_result(dst.view, (repeat * dst_stride * groups + i) * bytes, results[i], order);
+                put_result(dst.view.after((repeat * dst_stride * groups + i) * bytes), results[i], order);
         }
     }
 }
@@ -194,22 +192,22 @@ void RepeatReduceSum(
         dst, src, mask, repeats, dst_repeat, src_block, src_repeat, ReduceOrder::ORDER_ONLY_VALUE, site);
 }
 
-#define OPGEN_REGISTERS_OF_REDUCTIONS(sum, extreme_of)                                      \
-    template <typename T>                                                                   \
-    T sum()                                                                                 \
-    {                                                                                       \
-        return emu::load<T>(reinterpret_cast<const uint8_t*>(&emu::core().total_bits));     \
-    }                                                                                       \
-    template <typename T>                                                                   \
-    void extreme_of(T& value)                                                               \
-    {                                                                                       \
-        value = emu::core().extreme;                                                        \
-    }                                                                                       \
-    template <typename T>                                                                   \
-    void extreme_of(T& value, T& index)                                                     \
-    {                                                                                       \
-        extreme_of(value);                                                                  \
-        index = emu::load<T>(reinterpret_cast<const uint8_t*>(&emu::core().extreme_index)); \
+#define OPGEN_REGISTERS_OF_REDUCTIONS(sum, extreme_of)    \
+    template <typename T>                                 \
+    T sum()                                               \
+    {                                                     \
+        return emu::load<T>(&emu::core().total_bits);     \
+    }                                                     \
+    template <typename T>                                 \
+    void extreme_of(T& value)                             \
+    {                                                     \
+        value = emu::core().extreme;                      \
+    }                                                     \
+    template <typename T>                                 \
+    void extreme_of(T& value, T& index)                   \
+    {                                                     \
+        extreme_of(value);                                \
+        index = emu::load<T>(&emu::core().extreme_index); \
     }
 
 OPGEN_REGISTERS_OF_REDUCTIONS(GetReduceRepeatSumSpr, GetReduceRepeatMaxMinSpr)

@@ -16,7 +16,7 @@ constexpr uint64_t padded(uint64_t count)
 
 template <typename T>
 struct Matrix {
-    Matrix(const AscendC::LocalTensor<T>& tensor, Access access, uint64_t rows, uint64_t columns, uint64_t pitch)
+    Matrix(const LocalTensor<T>& tensor, Access access, uint64_t rows, uint64_t columns, uint64_t pitch)
         : rows(rows), columns(columns), pitch(pitch)
     {
         const uint64_t count = rows && columns ? (rows - 1) * pitch + columns : 0;
@@ -36,14 +36,14 @@ struct Matrix {
 };
 
 template <typename T>
-Matrix<T> shaped_like(const Matrix<T>& model, const AscendC::LocalTensor<T>& tensor, Access access = Access::kWrite)
+Matrix<T> shaped_like(const Matrix<T>& model, const LocalTensor<T>& tensor, Access access = Access::kWrite)
 {
     return {tensor, access, model.rows, model.columns, model.pitch};
 }
 
 // Makes one number of each row, or of each column, with `combine`, and then `finish(number, how_many)`.
 template <typename T, typename Combine, typename Finish>
-void reduce_axis(const AscendC::LocalTensor<T>& dst, const Matrix<T>& src, bool of_rows, Combine combine, Finish finish)
+void reduce_axis(const LocalTensor<T>& dst, const Matrix<T>& src, bool of_rows, Combine combine, Finish finish)
 {
     const Array<T> to = writes(dst, of_rows ? src.rows : src.columns);
     const uint64_t length = of_rows ? src.columns : src.rows;
@@ -76,7 +76,7 @@ struct RA;
         OPGEN_SITE)                                                                                               \
     {                                                                                                             \
         OPGEN_REQUIRE_DTYPE(name, (dtypes) || emu::kIs950);                                                       \
-        emu::counted<T>(#name, site, 0);                                                                          \
+        emu::enter_with_count(#name, site);                                                                       \
         const emu::Matrix<T> from(                                                                                \
             src, emu::Access::kRead, shape[0], shape[1], is_padded ? emu::padded<T>(shape[1]) : shape[1]);        \
         emu::reduce_axis(dst, from, std::is_same_v<Axes, Pattern::Reduce::AR>, OPGEN_FOLDED(combined, finished)); \
@@ -102,7 +102,7 @@ using MeanParams = SumParams;
     void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, __VA_ARGS__ const SumParams& shape, OPGEN_SITE)   \
     {                                                                                                                 \
         OPGEN_REQUIRE_DTYPE(name, emu::is_real<T>);                                                                   \
-        emu::counted<T>(#name, site, 0);                                                                              \
+        emu::enter_with_count(#name, site);                                                                           \
         emu::reduce_axis(                                                                                             \
             dst, {src, emu::Access::kRead, shape.outter, shape.n, shape.inner}, true, OPGEN_FOLDED(a + b, finished)); \
     }
@@ -131,7 +131,7 @@ struct CumSumInfo {
         __VA_ARGS__ const CumSumInfo& shape, OPGEN_SITE)                                                        \
     {                                                                                                           \
         OPGEN_REQUIRE_DTYPE(name, emu::is_real<T>);                                                             \
-        emu::counted<T>(#name, site, 0);                                                                        \
+        emu::enter_with_count(#name, site);                                                                     \
         const emu::Matrix<T> from(src, emu::Access::kRead, shape.outter, shape.inner, shape.inner);             \
         const emu::Matrix<T> to(dst, emu::Access::kWrite, shape.outter, shape.inner, shape.inner);              \
         constexpr bool kAlongRows = kConfig.isLastAxis;                                                         \
@@ -156,7 +156,7 @@ void Broadcast(
     OPGEN_SITE)
 {
     static_assert(kRank <= 2 && kAxis < kRank, "Broadcast takes one axis of one or two");
-    emu::counted<T>("Broadcast", site, 0);
+    emu::enter_with_count("Broadcast", site);
     for (int axis = 0; axis < kRank; ++axis) {
         if (src_shape[axis] != dst_shape[axis] && (axis != kAxis || src_shape[axis] != 1))
             emu::fault("cannot make {} into {} along axis {}", src_shape[axis], dst_shape[axis], axis);
@@ -205,7 +205,7 @@ struct UnPadParams {
         __VA_ARGS__ const PadTiling& tiling, OPGEN_SITE)                                                               \
     {                                                                                                                  \
         OPGEN_REQUIRE_DTYPE(Pad, sizeof(T) == 2 || sizeof(T) == 4);                                                    \
-        emu::counted<T>("Pad", site, 0);                                                                               \
+        emu::enter_with_count("Pad", site);                                                                            \
         const uint64_t width = tiling.srcWidth, whole = emu::padded<T>(width);                                         \
         const uint64_t left = width == whole ? 0 : pad.leftPad,                                                        \
                        end = left + (width == whole ? tiling.srcOriWidth : width);                                     \
@@ -226,7 +226,7 @@ struct UnPadParams {
         __VA_ARGS__ const UnPadTiling& tiling, OPGEN_SITE)                                                             \
     {                                                                                                                  \
         OPGEN_REQUIRE_DTYPE(UnPad, sizeof(T) == 2 || sizeof(T) == 4);                                                  \
-        emu::counted<T>("UnPad", site, 0);                                                                             \
+        emu::enter_with_count("UnPad", site);                                                                          \
         const uint64_t width = tiling.srcWidth, kept = width - pad.rightPad;                                           \
         if (width != emu::padded<T>(width) || pad.rightPad > width)                                                    \
             emu::fault("cannot take {} from rows of {} elements, which have to be whole blocks", pad.rightPad, width); \
@@ -255,7 +255,7 @@ struct TopKInfo {
         const TopkTiling&, const TopKInfo& shape, bool largest = true, OPGEN_SITE)                          \
     {                                                                                                       \
         OPGEN_REQUIRE_DTYPE(name, emu::is_real<T>);                                                         \
-        emu::counted<T>(#name, site, 0);                                                                    \
+        emu::enter_with_count(#name, site);                                                                 \
         if (k < 1 || k > shape.n) emu::fault("is asked for {} of {}", k, shape.n);                          \
         constexpr bool kIsNormal = kMode == TopKMode::TOPK_NORMAL;                                          \
         const emu::Matrix<T> from(src, emu::Access::kRead, shape.outter, shape.n, shape.inner);             \
@@ -291,7 +291,7 @@ using SelectWithBytesMaskShapeInfo = DropOutShapeInfo;
         const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& mask,                      \
         __VA_ARGS__ float kept, const DropOutShapeInfo& shape, OPGEN_SITE)                                           \
     {                                                                                                                \
-        emu::counted<T>(#name, site, 0);                                                                             \
+        emu::enter_with_count(#name, site);                                                                          \
         const uint64_t width = shape.srcLastAxis, mask_width = shape.maskLastAxis;                                   \
         const auto from = emu::reads(src, shape.firstAxis * width), to = emu::writes(dst, from.count);               \
         const auto keeps = emu::reads(mask, shape.firstAxis * mask_width, "mask");                                   \
@@ -312,7 +312,7 @@ OPGEN_SCRATCH_OR_NOT(OPGEN_DROP_OUT, DropOut)
         const LocalTensor<T>& dst, const First& first, const Second& second, const LocalTensor<U>& mask, \
         const LocalTensor<uint8_t>&, const SelectWithBytesMaskShapeInfo& shape, OPGEN_SITE)              \
     {                                                                                                    \
-        emu::counted<T>(#name, site, 0);                                                                 \
+        emu::enter_with_count(#name, site);                                                              \
         const emu::Matrix<U> choices(                                                                    \
             mask, emu::Access::kRead, shape.firstAxis, shape.srcLastAxis, shape.maskLastAxis);           \
         const auto to = emu::writes(dst, choices.rows * choices.columns);                                \

@@ -12,7 +12,7 @@ template <typename T>
 T& global_element(const char* call, Site site, const volatile T* address, Access access)
 {
     enter(call, site);
-    AscendC::GlobalTensor<T> tensor;
+    GlobalTensor<T> tensor;
     tensor.SetGlobalBuffer(const_cast<T*>(address));
     return *reinterpret_cast<T*>(tensor.reach(sizeof(T), access));
 }

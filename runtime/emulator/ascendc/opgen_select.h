@@ -70,7 +70,7 @@ void compare(uint8_t* bits, const Lanes& lanes, const First<T>& first, const Sec
 
 template <typename T, typename First, typename Second>
 void select(
-    const AscendC::LocalTensor<T>& dst,
+    const LocalTensor<T>& dst,
     const Lanes& lanes,
     Strides strides,
     const uint8_t* bits,
@@ -92,81 +92,50 @@ void select(
 
 namespace AscendC {
 
-template <typename T, typename U>
-void Compare(
-    const LocalTensor<U>& dst,
-    const LocalTensor<T>& src0,
-    const LocalTensor<T>& src1,
-    CMPMODE mode,
-    uint32_t count,
-    OPGEN_SITE)
-{
-    const auto lanes = emu::whole_repeats<T>("Compare", site, count);
-    emu::compare(emu::results(dst.view, lanes), lanes, emu::source(src0, lanes), emu::source(src1, lanes), mode);
-}
-
-template <typename T, typename U, bool kSetsMask = true>
-void Compare(
-    const LocalTensor<U>& dst,
-    const LocalTensor<T>& src0,
-    const LocalTensor<T>& src1,
-    CMPMODE mode,
-    emu::Mask,
-    int64_t repeats,
-    const BinaryRepeatParams& by,
-    OPGEN_SITE)
-{
-    const auto lanes = emu::unmasked<T>("Compare", site, repeats);
-    emu::compare(
-        emu::results(dst.view, lanes), lanes, emu::source(src0, lanes, {by.src0BlkStride, by.src0RepStride}),
-        emu::source(src1, lanes, {by.src1BlkStride, by.src1RepStride}), mode);
-}
-
-#define OPGEN_COMPARE_SCALAR(name)                                                                                     \
-    template <typename T, typename U>                                                                                  \
-    void name(                                                                                                         \
-        const LocalTensor<U>& dst, const LocalTensor<T>& src, emu::Scalar<T> scalar, CMPMODE mode, uint32_t count,     \
-        OPGEN_SITE)                                                                                                    \
-    {                                                                                                                  \
-        const auto lanes = emu::whole_repeats<T>(#name, site, count);                                                  \
-        emu::compare(emu::results(dst.view, lanes), lanes, emu::source(src, lanes), emu::source(scalar, lanes), mode); \
-    }                                                                                                                  \
-    template <typename T, typename U, bool kSetsMask = true>                                                           \
-    void name(                                                                                                         \
-        const LocalTensor<U>& dst, const LocalTensor<T>& src, emu::Scalar<T> scalar, CMPMODE mode, emu::Mask,          \
-        int64_t repeats, const UnaryRepeatParams& by, OPGEN_SITE)                                                      \
-    {                                                                                                                  \
-        const auto lanes = emu::unmasked<T>(#name, site, repeats);                                                     \
-        emu::compare(                                                                                                  \
-            emu::results(dst.view, lanes), lanes, emu::source(src, lanes, {by.srcBlkStride, by.srcRepStride}),         \
-            emu::source(scalar, lanes), mode);                                                                         \
+#define OPGEN_COMPARE(name, Second, Params)                                                                           \
+    template <typename T, typename U>                                                                                 \
+    void name(                                                                                                        \
+        const LocalTensor<U>& dst, const LocalTensor<T>& src0, Second src1, CMPMODE mode, uint32_t count, OPGEN_SITE) \
+    {                                                                                                                 \
+        const auto lanes = emu::whole_repeats<T>(#name, site, count);                                                 \
+        emu::compare(emu::results(dst.view, lanes), lanes, emu::source(src0, lanes), emu::source(src1, lanes), mode); \
+    }                                                                                                                 \
+    template <typename T, typename U, bool kSetsMask = true>                                                          \
+    void name(                                                                                                        \
+        const LocalTensor<U>& dst, const LocalTensor<T>& src0, Second src1, CMPMODE mode, emu::Mask, int64_t repeats, \
+        const Params& by, OPGEN_SITE)                                                                                 \
+    {                                                                                                                 \
+        const auto lanes = emu::unmasked<T>(#name, site, repeats);                                                    \
+        emu::compare(                                                                                                 \
+            emu::results(dst.view, lanes), lanes, emu::source(src0, lanes, emu::src0_strides(by)),                    \
+            emu::source(src1, lanes, emu::src1_strides(by)), mode);                                                   \
     }
 
-OPGEN_COMPARE_SCALAR(CompareScalar)
-OPGEN_COMPARE_SCALAR(Compares)
-#undef OPGEN_COMPARE_SCALAR
+OPGEN_COMPARE(Compare, const LocalTensor<T>&, BinaryRepeatParams)
+OPGEN_COMPARE(CompareScalar, emu::Scalar<T>, UnaryRepeatParams)
+OPGEN_COMPARE(Compares, emu::Scalar<T>, UnaryRepeatParams)
+#undef OPGEN_COMPARE
 
-#define OPGEN_SELECT(Second)                                                                                      \
-    template <typename T, typename U>                                                                             \
-    void Select(                                                                                                  \
-        const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTensor<T>& src0, const Second<T>& src1, \
-        SELMODE mode, uint32_t count, OPGEN_SITE)                                                                 \
-    {                                                                                                             \
-        const auto lanes = emu::counted<T>("Select", site, count);                                                \
-        emu::select(                                                                                              \
-            dst, lanes, {1, 8}, emu::choices(bits.view, lanes, mode), emu::source(src0, lanes),                   \
-            emu::source(src1, lanes), mode);                                                                      \
-    }                                                                                                             \
-    template <typename T, typename U, bool kSetsMask = true>                                                      \
-    void Select(                                                                                                  \
-        const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTensor<T>& src0, const Second<T>& src1, \
-        SELMODE mode, emu::Mask mask, int64_t repeats, const BinaryRepeatParams& by, OPGEN_SITE)                  \
-    {                                                                                                             \
-        const auto lanes = emu::masked<kSetsMask, T>("Select", site, mask, repeats);                              \
-        emu::select(                                                                                              \
-            dst, lanes, {by.dstBlkStride, by.dstRepStride}, emu::choices(bits.view, lanes, mode),                 \
-            emu::source(src0, lanes, {by.src0BlkStride, by.src0RepStride}),                                       \
-            emu::source(src1, lanes, {by.src1BlkStride, by.src1RepStride}), mode);                                \
+#define OPGEN_SELECT(Second)                                                                                         \
+    template <typename T, typename U>                                                                                \
+    void Select(                                                                                                     \
+        const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTensor<T>& src0, const Second<T>& src1,    \
+        SELMODE mode, uint32_t count, OPGEN_SITE)                                                                    \
+    {                                                                                                                \
+        const auto lanes = emu::counted<T>("Select", site, count);                                                   \
+        emu::select(                                                                                                 \
+            dst, lanes, {1, 8}, emu::choices(bits.view, lanes, mode), emu::source(src0, lanes),                      \
+            emu::source(src1, lanes), mode);                                                                         \
+    }                                                                                                                \
+    template <typename T, typename U, bool kSetsMask = true>                                                         \
+    void Select(                                                                                                     \
+        const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTensor<T>& src0, const Second<T>& src1,    \
+        SELMODE mode, emu::Mask mask, int64_t repeats, const BinaryRepeatParams& by, OPGEN_SITE)                     \
+    {                                                                                                                \
+        const auto lanes = emu::masked<kSetsMask, T>("Select", site, mask, repeats);                                 \
+        emu::select(                                                                                                 \
+            dst, lanes, emu::dst_strides(by), emu::choices(bits.view, lanes, mode),                                  \
+            emu::source(src0, lanes, emu::src0_strides(by)), emu::source(src1, lanes, emu::src1_strides(by)), mode); \
     }
 
 OPGEN_SELECT(LocalTensor)
@@ -187,25 +156,22 @@ void Compare(
     if (lanes.count > lanes.width)
         emu::fault("is given {} elements, but its register holds {}", lanes.count, lanes.width);
     emu::compare(
-        emu::core().compare_mask, lanes, emu::source(src0, lanes, {by.src0BlkStride, by.src0RepStride}),
-        emu::source(src1, lanes, {by.src1BlkStride, by.src1RepStride}), mode);
+        emu::core().compare_mask, lanes, emu::source(src0, lanes, emu::src0_strides(by)),
+        emu::source(src1, lanes, emu::src1_strides(by)), mode);
 }
 
 template <typename T>
 void GetCmpMask(const LocalTensor<T>& dst, OPGEN_SITE)
 {
-    const emu::Core& core = emu::enter("GetCmpMask", site);
-    std::memcpy(
-        dst.view.reach("destination", emu::kMaskBits / 8, emu::Access::kWrite, 16), core.compare_mask,
-        emu::kMaskBits / 8);
+    const uint8_t* bits = emu::enter("GetCmpMask", site).compare_mask;
+    std::memcpy(dst.view.reach("destination", emu::kMaskBytes, emu::Access::kWrite, 16), bits, emu::kMaskBytes);
 }
 
 template <typename T>
 void SetCmpMask(const LocalTensor<T>& src, OPGEN_SITE)
 {
-    emu::Core& core = emu::enter("SetCmpMask", site);
-    std::memcpy(
-        core.compare_mask, src.view.reach("source", emu::kMaskBits / 8, emu::Access::kRead, 16), emu::kMaskBits / 8);
+    uint8_t* bits = emu::enter("SetCmpMask", site).compare_mask;
+    std::memcpy(bits, src.view.reach("source", emu::kMaskBytes, emu::Access::kRead, 16), emu::kMaskBytes);
 }
 
 template <typename T, SELMODE kMode>
@@ -222,9 +188,8 @@ void Select(
     if (kMode == SELMODE::VSEL_TENSOR_TENSOR_MODE)
         bits = emu::choices(emu::view_at(emu::load<uint32_t>(bits)), lanes, kMode);
     emu::select(
-        dst, lanes, {by.dstBlkStride, by.dstRepStride}, bits,
-        emu::source(src0, lanes, {by.src0BlkStride, by.src0RepStride}),
-        emu::source(src1, lanes, {by.src1BlkStride, by.src1RepStride}), kMode);
+        dst, lanes, emu::dst_strides(by), bits, emu::source(src0, lanes, emu::src0_strides(by)),
+        emu::source(src1, lanes, emu::src1_strides(by)), kMode);
 }
 
 template <typename T, typename U>

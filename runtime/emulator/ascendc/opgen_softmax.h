@@ -26,7 +26,7 @@ namespace opgen::host {
 // A number for each row, which fills a block unless it `is_packed`.
 template <typename T>
 struct RowNumbers : Matrix<T> {
-    RowNumbers(const AscendC::LocalTensor<T>& tensor, Access access, uint64_t rows, bool is_packed = false)
+    RowNumbers(const LocalTensor<T>& tensor, Access access, uint64_t rows, bool is_packed = false)
         : Matrix<T>(tensor, access, rows, is_packed ? 1 : padded<T>(1), is_packed ? 1 : padded<T>(1))
     {
     }
@@ -41,12 +41,11 @@ struct RowNumbers : Matrix<T> {
 
 // A call that is given no shape takes its source's.
 template <bool kIsNz, typename T>
-Matrix<T> softmax_source(
-    const char* call, Site site, const AscendC::LocalTensor<T>& src, AscendC::SoftMaxShapeInfo shape)
+Matrix<T> softmax_source(const char* call, Site site, const LocalTensor<T>& src, AscendC::SoftMaxShapeInfo shape)
 {
     static_assert(!kIsNz, OPGEN_NOT_ON_HOST "a softmax in NZ format serves a cube core");
     OPGEN_REQUIRE_DTYPE(A softmax, is_real<T>);
-    counted<T>(call, site, 0);
+    enter_with_count(call, site);
     if (shape.srcM == 0 || shape.srcK == 0) {
         const AscendC::ShapeInfo own = src.GetShapeInfo();
         if (!own.shapeDim || !own.originalShapeDim)
@@ -82,9 +81,9 @@ void softmax_row(
 
 template <typename T, typename S>
 void softmax(
-    const AscendC::LocalTensor<T>& dst,
-    const AscendC::LocalTensor<S>& sum,
-    const AscendC::LocalTensor<S>& max,
+    const LocalTensor<T>& dst,
+    const LocalTensor<S>& sum,
+    const LocalTensor<S>& max,
     const Matrix<T>& src,
     bool takes_log)
 {
@@ -98,8 +97,7 @@ void softmax(
 
 // With `only_sums`, the destination gets each row's sum of products.
 template <typename T>
-void softmax_gradient(
-    const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<T>& gradient, const Matrix<T>& src, bool only_sums)
+void softmax_gradient(const LocalTensor<T>& dst, const LocalTensor<T>& gradient, const Matrix<T>& src, bool only_sums)
 {
     const Matrix<T> from = shaped_like(src, gradient, Access::kRead);
     for (uint64_t row = 0; row < src.rows; ++row) {

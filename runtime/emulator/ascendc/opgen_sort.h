@@ -68,9 +68,9 @@ void sort(Item* items, uint64_t count, Before before)
 
 template <typename T>
 void sort_runs(
-    const AscendC::LocalTensor<T>& dst,
-    const AscendC::LocalTensor<T>& scores,
-    const AscendC::LocalTensor<uint32_t>& indices,
+    const LocalTensor<T>& dst,
+    const LocalTensor<T>& scores,
+    const LocalTensor<uint32_t>& indices,
     int32_t repeats,
     bool as_one)
 {
@@ -132,11 +132,8 @@ void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& src, const MrgS
         emu::Array<Record> from[4] = {};
         for (int list = 0; list < lists; ++list) {
             const uint64_t length = by.elementLengths[list];
-            from[list] = {
-                views[list]
-                    .after(repeat * total * sizeof(Record))
-                    .reach("source", length * sizeof(Record), emu::Access::kRead, sizeof(Record)),
-                length};
+            const emu::LocalView view = views[list].after(repeat * total * sizeof(Record));
+            from[list] = {view.reach("source", length * sizeof(Record), emu::Access::kRead, sizeof(Record)), length};
         }
         std::memset(taken, 0, sizeof taken);
         for (uint64_t done = 0; done < total; ++done) {

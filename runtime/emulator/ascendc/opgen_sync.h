@@ -65,15 +65,14 @@ inline int cross_core_flag(const char* call, Site site, uint16_t id)
 }
 
 // A device counts in such a slot. The host counts elsewhere, so a slot that was prepared stays zero.
-inline void check_zeroed(const AscendC::GlobalTensor<int32_t>& slot)
+inline void check_zeroed(const GlobalTensor<int32_t>& slot)
 {
-    int32_t count;
-    std::memcpy(&count, slot.reach(kBlockBytes, Access::kWrite), sizeof count);
+    const auto count = load<int32_t>(slot.reach(kBlockBytes, Access::kWrite));
     if (count != 0) fault("finds {} in its workspace, which has to start as zeros", count);
 }
 
 // Waits until a block's signal is `raised`, or is not, and turns it over. A device keeps it in `workspace`.
-inline void turn_signal(const AscendC::GlobalTensor<int32_t>& workspace, uint32_t block, uint32_t event, bool raised)
+inline void turn_signal(const GlobalTensor<int32_t>& workspace, uint32_t block, uint32_t event, bool raised)
 {
     Grid& grid = core().grid;
     if (block >= kMostCores || event >= 64) fault("is given block {} and event {}, which no chip has", block, event);

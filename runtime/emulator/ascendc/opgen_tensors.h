@@ -137,7 +137,7 @@ private:
 
 // The same bytes are seen as several types, which only memcpy may do.
 template <typename T>
-T load(const uint8_t* from)
+T load(const void* from)
 {
     T value;
     std::memcpy(&value, from, sizeof(T));
@@ -387,3 +387,7 @@ private:
 };
 
 }  // namespace AscendC
+
+namespace opgen::host {
+using AscendC::GlobalTensor, AscendC::LocalTensor;
+}

@@ -129,12 +129,7 @@ namespace opgen::host {
 
 // It goes through a copy, since the destination may be the source.
 template <typename T>
-void transpose(
-    const AscendC::LocalTensor<T>& dst,
-    const AscendC::LocalTensor<T>& src,
-    uint64_t matrices,
-    uint64_t rows,
-    uint64_t columns)
+void transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint64_t matrices, uint64_t rows, uint64_t columns)
 {
     const uint64_t size = rows * columns;
     const Array<T> from = reads(src, matrices * size), to = writes(dst, matrices * size);

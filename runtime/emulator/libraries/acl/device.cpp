@@ -221,10 +221,7 @@ EXPORT Status aclGetCompileopt(int option, char* value, size_t room)
     return kOk;
 }
 
-// These have no effect that a host could show. Their arguments are ignored.
-#define ACCEPT(name) \
-    EXPORT Status name() { return kOk; }
-
+// These have no effect that a host could show.
 ACCEPT(aclInit)
 ACCEPT(aclFinalize)
 ACCEPT(aclAppLog)

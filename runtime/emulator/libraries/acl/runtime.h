@@ -2,13 +2,19 @@
 // the torch-npu wheel, while the C interface, which is all that torch_npu sees, does not.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <string>
+#include <vector>
 
 #define EXPORT extern "C" __attribute__((visibility("default")))
 #define SHARED __attribute__((visibility("default")))
+
+// Defines a function that succeeds, and ignores its arguments.
+#define ACCEPT(name) \
+    EXPORT Status name() { return kOk; }
 
 #include "../../../project/support/acl_dtypes.h"
 
@@ -48,5 +54,14 @@ Status check_queue();
 
 // The calling thread's device, or -1.
 int current_device();
+
+// Gives a caller of the C interface a copy of `shape`, which it frees with delete[].
+inline Status hand_over(const std::vector<int64_t>& shape, int64_t** sizes, uint64_t* rank)
+{
+    *rank = shape.size();
+    *sizes = new int64_t[*rank];
+    std::copy(shape.begin(), shape.end(), *sizes);
+    return kOk;
+}
 
 }  // namespace opgen_host

@@ -1,6 +1,4 @@
 // The one aclnn function that answers a question, and so cannot do nothing: how large is a tensor in NZ?
-#include <algorithm>
-
 #include "dry/record.h"
 
 namespace opgen_host::dry {
@@ -13,7 +11,7 @@ int64_t divide_up(int64_t number, int64_t by) { return (number + by - 1) / by; }
 
 }  // namespace
 
-// The caller frees `sizes` with delete[]. `block_dtype` sets a block's width, or is negative.
+// `block_dtype` sets a block's width, or is negative.
 EXPORT Status aclnnNpuFormatCastCalculateSizeAndFormat(
     const Handle* tensor, int format, int block_dtype, int64_t** sizes, uint64_t* rank, int* actual_format)
 {
@@ -28,11 +26,8 @@ EXPORT Status aclnnNpuFormatCastCalculateSizeAndFormat(
     } else if (format != kNd) {
         return kInvalidParameter;
     }
-    *rank = stored.size();
-    *sizes = new int64_t[*rank];
-    std::copy(stored.begin(), stored.end(), *sizes);
     *actual_format = format;
-    return kOk;
+    return hand_over(stored, sizes, rank);
 }
 
 }  // namespace opgen_host::dry

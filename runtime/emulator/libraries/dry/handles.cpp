@@ -1,5 +1,4 @@
 // The arguments of aclnn calls. Each is described when it is made.
-#include <algorithm>
 #include <mutex>
 #include <unordered_set>
 
@@ -66,13 +65,10 @@ EXPORT const Handle* aclCreateTensor(
     return tensor;
 }
 
-// The caller frees `sizes` with delete[]. No kernel has run, so an output keeps the size that it was given.
+// No kernel has run, so an output keeps the size that it was given.
 EXPORT Status aclGetViewShape(const Handle* tensor, int64_t** sizes, uint64_t* rank)
 {
-    *rank = tensor->sizes.size();
-    *sizes = new int64_t[*rank];
-    std::copy_n(tensor->sizes.begin(), *rank, *sizes);
-    return kOk;
+    return hand_over(tensor->sizes, sizes, rank);
 }
 
 EXPORT const Handle* aclCreateScalar(const void* value, int dtype)

@@ -6,10 +6,13 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "../../support/opgen/dry.h"
 #include "dry/record.h"
 
 namespace opgen_host::dry {
 namespace {
+
+using opgen::dry::Argument;
 
 #if defined(__x86_64__)
 constexpr size_t kRegisters = 6;
@@ -81,14 +84,6 @@ Status plan(const char* kernel, std::vector<uint64_t> words, const std::vector<d
 }
 
 Status do_nothing() { return kOk; }
-
-// As runtime/emulator/support/opgen/dry.h passes it.
-struct Argument {
-    const char* type;
-    int64_t integer;
-    double real;
-    const void* pointer;
-};
 
 std::string describe_typed(const Argument& argument)
 {

@@ -1,7 +1,6 @@
 // libnnopbase: creates and destroys the arguments of aclnn calls.
 #include "nnopbase/handles.h"
 
-#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 
@@ -42,14 +41,10 @@ EXPORT TensorHandle* aclCreateTensor(
     return new TensorHandle{shape, steps, offset, type, format, storage, std::make_shared<std::vector<int64_t>>(shape)};
 }
 
-// The caller frees `sizes` with delete[].
 EXPORT Status aclGetViewShape(const TensorHandle* tensor, int64_t** sizes, uint64_t* rank)
 {
     if (!tensor || !sizes || !rank) return fail(kNullArgument, "aclGetViewShape was given a null pointer");
-    *rank = tensor->result_sizes->size();
-    *sizes = new int64_t[*rank];
-    std::copy_n(tensor->result_sizes->begin(), *rank, *sizes);
-    return kOk;
+    return hand_over(*tensor->result_sizes, sizes, rank);
 }
 
 EXPORT ScalarHandle* aclCreateScalar(const void* value, DataType type)
