@@ -34,7 +34,7 @@ pub(crate) fn check_op_name(name: &str, span: Span, report: &mut Diagnostics) {
 /// Checks the name of a function that opgen declares.
 pub(crate) fn check_function_name(name: &str, span: Span, report: &mut Diagnostics) {
     check_cpp_name(name, span, report);
-    if reserved::is_function_macro(name) {
+    if reserved::FUNCTION_MACROS.has(name) {
         report.push(taken_by_macro(name, span));
     } else if name == "npu_preparation" {
         report.push(unusable(span, format!("every adapter needs `{name}`, which this would hide")));

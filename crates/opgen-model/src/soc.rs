@@ -61,6 +61,10 @@ impl Soc {
         (250, &["910_9391", "910_9392", "910_9381", "910_9382", "910_9372", "910_9362", "910_9363"]),
     ];
 
+    pub fn all() -> impl Iterator<Item = Self> {
+        Self::NAMED.iter().map(|(_, soc)| *soc)
+    }
+
     /// How the names of the family's chips start, after `Ascend`. The 950 was first called 910_95.
     pub fn prefixes(self) -> Vec<String> {
         let former = (self.name == "ascend950").then(|| "910_95".to_owned());
@@ -73,7 +77,7 @@ impl Soc {
         // With no number after it, a 910B is a chip of the first generation.
         let model = if chip == "ASCEND910B" { "910" } else { chip.strip_prefix("ASCEND")? };
         let fit = |soc: &Self| soc.prefixes().iter().find(|start| model.starts_with(*start)).map(String::len);
-        Self::NAMED.iter().map(|(_, soc)| *soc).filter(|soc| fit(soc).is_some()).max_by_key(fit)
+        Self::all().filter(|soc| fit(soc).is_some()).max_by_key(fit)
     }
 }
 

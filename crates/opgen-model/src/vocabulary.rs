@@ -4,7 +4,7 @@ use opgen_syntax::decode::{Decode, Recover, Recovered};
 use opgen_syntax::schema::Schema;
 use opgen_syntax::{Diagnostics, FileId, Sources, yaml};
 
-use crate::shape::{self, Callable, Expression, Outside, Place, Rules, Scope, Term, Ty};
+use crate::shape::{self, Callable, Expression, Outside, Place, Rules, Scope, Term};
 use crate::spec::kernel::GenKernel;
 use crate::{Folder, Settings, SpecFile, lower};
 
@@ -39,7 +39,7 @@ impl Typing<'_> {
     }
 
     pub fn define_tensors(&mut self, name: &str, is_list: bool) {
-        self.0.define_output(&name.into(), if is_list { Ty::List(Box::new(Ty::Tensor)) } else { Ty::Tensor });
+        self.0.define_output(&name.into(), is_list);
     }
 
     /// Makes `name` stand for any one item of the expression `list`.

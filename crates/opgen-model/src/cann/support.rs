@@ -1,5 +1,6 @@
 //! The dtypes and formats of an operand. Position `i` of every operand is one supported combination.
 
+use itertools::Itertools;
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, every, plural};
 
 use crate::shape::{AclDtype, Dtype};
@@ -158,11 +159,7 @@ impl Support {
 
     /// Lists its dtypes in order, without repeats.
     pub fn distinct_types(&self) -> Vec<DataType> {
-        let mut types: Vec<DataType> = Vec::new();
-        for (dtype, _) in &self.combinations {
-            types.extend((!types.contains(dtype)).then_some(*dtype));
-        }
-        types
+        self.combinations.iter().map(|(dtype, _)| *dtype).unique_by(|dtype| dtype.ge).collect()
     }
 }
 

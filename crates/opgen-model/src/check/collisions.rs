@@ -6,28 +6,27 @@ use std::collections::HashMap;
 use opgen_syntax::schema::{BaseType, Type};
 use opgen_syntax::{Code, Diagnostic, Diagnostics};
 
-use crate::lower::{Index, Lowered};
-use crate::spec::functions::OpEntry;
+use crate::lower::Lowered;
 use crate::{Backend, Op, Section, TargetKind, VersionSet};
 
 pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
-    let Lowered { ops, entries, index, .. } = lowered;
     match lowered.target {
-        TargetKind::OpPlugin => check_fork(ops, entries, index, report),
-        TargetKind::Extension => check_extension(ops, index, report),
+        TargetKind::OpPlugin => check_fork(lowered, report),
+        TargetKind::Extension => check_extension(lowered, report),
     }
 }
 
-fn check_fork(ops: &[Op], entries: &[&OpEntry], index: &Index, report: &mut Diagnostics) {
+fn check_fork(lowered: &Lowered<'_>, report: &mut Diagnostics) {
+    let Lowered { ops, written, index, .. } = lowered;
     let mut by_function: HashMap<(String, Vec<Type>), Vec<usize>> = HashMap::with_capacity(ops.len());
-    for (op_index, op) in index.definitions(ops) {
+    for (op_index, op) in lowered.definitions() {
         let name = op.function(TargetKind::OpPlugin, VersionSet::default());
         let types = op.schema.arguments.iter().map(|argument| erased(&argument.ty, false)).collect();
         let earlier = by_function.entry((name, types)).or_default();
         let clash = earlier.iter().find_map(|&other| {
             let first = &ops[other];
             let shared = shared_versions(first, op);
-            let is_generated = [op_index, other].iter().any(|&either| entries[either].has_adapter());
+            let is_generated = [op_index, other].iter().any(|&either| written[either].entry.has_adapter());
             (!shared.is_empty()).then(|| Some((first, shared, loss(first, op, shared, is_generated)?)))?
         });
         if let Some((first, shared, loss)) = clash {
@@ -55,9 +54,9 @@ fn stands_for(first: &Op, second: &Op) -> bool {
 }
 
 /// An extension's C++ functions have their overloads in their names: `f.out` is `f_out`.
-fn check_extension(ops: &[Op], index: &Index, report: &mut Diagnostics) {
+fn check_extension(lowered: &Lowered<'_>, report: &mut Diagnostics) {
     let mut by_name: HashMap<String, Vec<&Op>> = HashMap::new();
-    for (_, op) in index.definitions(ops).filter(|(_, op)| op.section == Section::Custom) {
+    for (_, op) in lowered.definitions().filter(|(_, op)| op.section == Section::Custom) {
         let name = op.function(TargetKind::Extension, op.versions);
         let earlier = by_name.entry(name.clone()).or_default();
         let clashes = |first: &&&Op| first.schema.name != op.schema.name && first.versions.meets(op.versions);

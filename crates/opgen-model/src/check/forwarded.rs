@@ -3,7 +3,7 @@
 use opgen_syntax::schema::Kind;
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Text, is_typo_of};
 
-use crate::lower::{Index, Lowered, Written};
+use crate::lower::{Lowered, Written};
 use crate::{Op, Section};
 
 /// torch adds to this list, so only a near miss of one of these is reported.
@@ -23,7 +23,7 @@ pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
     }
     for (op, entry) in lowered.with_entries().filter(|(op, _)| op.section.defines_ops()) {
         if let Some(name) = &entry.structured_delegate {
-            check_delegate(op, name, &lowered.ops, &lowered.index, report);
+            check_delegate(op, name, lowered, report);
         }
     }
 }
@@ -36,17 +36,17 @@ fn check_dispatch_key(key: &Text, report: &mut Diagnostics) {
     }
 }
 
-fn check_delegate(op: &Op, name: &Text, ops: &[Op], index: &Index, report: &mut Diagnostics) {
+fn check_delegate(op: &Op, name: &Text, lowered: &Lowered<'_>, report: &mut Diagnostics) {
     // An official op can delegate to one that only torch defines.
     let code = if op.section == Section::Custom { Code::InvalidValue } else { Code::UnknownOp };
-    let targets = index.find(ops, name, op.versions);
-    if let Some(absent) = index.absence(ops, name, name.span(), op.versions, code) {
+    let mut targets =
+        lowered.find(name, op.versions).into_iter().map(|op_index| &lowered.ops[op_index].schema);
+    if let Some(absent) = lowered.absence(name, name.span(), op.versions, code) {
         report.push(absent);
-    } else if let Some(&op_index) = targets.iter().find(|&&op_index| ops[op_index].schema.kind() != Kind::Out)
-    {
+    } else if let Some(target) = targets.find(|target| target.kind() != Kind::Out) {
         report.push(
             Diagnostic::new(Code::InvalidValue, name.span(), format!("`{name}` is not an out op"))
-                .label(ops[op_index].schema.name_at.0, "it is defined here")
+                .label(target.name_at.0, "it is defined here")
                 .help("`structured_delegate` names the `.out` overload that has `structured: true`"),
         );
     }

@@ -3,15 +3,15 @@
 
 use opgen_syntax::{Code, Diagnostic, Diagnostics, keywords};
 
+use crate::TargetKind;
 use crate::lower::Lowered;
-use crate::names::check_function_name;
-use crate::{Section, TargetKind};
+use crate::names::{check_function_name, unusable};
 
 pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
     if lowered.target != TargetKind::Extension {
         return;
     }
-    let schemas = || lowered.ops.iter().filter(|op| op.section == Section::Custom).map(|op| &op.schema);
+    let schemas = || lowered.custom().map(|op| &op.schema);
     for schema in schemas() {
         let (name, span) = (schema.base_name(), schema.name_at.0);
         if schema.overload().is_some() {
@@ -19,7 +19,7 @@ pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
         }
         if name.starts_with("_opgen") || ["__all__", "__name__", "__file__", "__path__"].contains(&name) {
             let message = format!("the Python package needs the name `{name}` for itself");
-            report.push(Diagnostic::new(Code::InvalidName, span, message).help("choose another name"));
+            report.push(unusable(span, message));
         }
         let keyword = name.strip_suffix('_').filter(|stem| keywords::is_python(stem));
         if let Some(other) = keyword.and_then(|stem| schemas().find(|other| other.base_name() == stem)) {

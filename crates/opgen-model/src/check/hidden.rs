@@ -10,20 +10,16 @@ use crate::shape::{Cpp, Expression, is_built_in};
 use crate::{Body, Section, Step, Variant};
 
 pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
-    let Lowered { ops, index, .. } = lowered;
+    let ops = &lowered.ops;
     for (op, variant) in ops.iter().flat_map(|op| op.variants.iter().map(move |variant| (op, variant))) {
         let mut variables: HashMap<&str, Option<Span>> =
             op.schema.declared().map(|(name, span)| (name, Some(span))).collect();
         for (expression, defined) in in_order(variant) {
             // A local is in scope in its own value. One that opgen cannot type may be a lambda.
             variables.extend(defined.filter(|_| expression.meaning().is_ok()).map(|name| (name, None)));
-            let (Expression::Understood(cpp, _) | Expression::Foreign(cpp, _)) = expression else { continue };
+            let Some(cpp) = expression.cpp() else { continue };
             for (name, span) in helpers(cpp) {
-                let custom = index
-                    .overloads(name)
-                    .iter()
-                    .map(|&op_index| &ops[op_index])
-                    .find(|op| op.section == Section::Custom);
+                let custom = lowered.overloads(name).find(|op| op.section == Section::Custom);
                 let as_op = custom.filter(|_| is_built_in(name) || matches!(name, "SIZE" | "N"));
                 let Some(declared) =
                     variables.get(name).copied().or(as_op.map(|op| Some(op.schema.name_at.0)))

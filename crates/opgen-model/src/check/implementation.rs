@@ -7,12 +7,12 @@ use opgen_syntax::schema::{Kind, Schema, Type};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Text};
 
 use super::collisions::erased;
-use crate::lower::{Index, Lowered};
+use crate::lower::Lowered;
 use crate::{Op, TargetKind, Variant, VersionSet};
 
 pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
-    let (ops, target, index) = (&lowered.ops, lowered.target, &lowered.index);
-    let defined = || index.definitions(ops).map(|(_, op)| op);
+    let target = lowered.target;
+    let defined = || lowered.definitions().map(|(_, op)| op);
     let mut declared: HashMap<String, Vec<(&Op, VersionSet)>> = HashMap::new();
     for op in defined() {
         functions(op, target)
@@ -33,11 +33,10 @@ pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
             };
             report.push(Diagnostic::new(Code::NoEffect, name.span(), message).help("remove `impl_name`"));
         }
-        let fault = match target {
-            TargetKind::OpPlugin => undeclared(op, name, others, index),
+        report.extend(match target {
+            TargetKind::OpPlugin => undeclared(op, name, others, lowered),
             TargetKind::Extension => conflict(op, name, others).filter(|_| !has_adapter(op)),
-        };
-        fault.into_iter().for_each(|fault| report.push(fault));
+        });
     }
 }
 
@@ -53,13 +52,18 @@ fn functions(op: &Op, target: TargetKind) -> impl Iterator<Item = (String, Versi
 }
 
 /// A fork's headers declare each op's own function and nothing else, so a wrapper can call only those.
-fn undeclared(op: &Op, name: &Text, others: &[(&Op, VersionSet)], index: &Index) -> Option<Diagnostic> {
+fn undeclared(
+    op: &Op,
+    name: &Text,
+    others: &[(&Op, VersionSet)],
+    lowered: &Lowered<'_>,
+) -> Option<Diagnostic> {
     let fitting = others.iter().filter(|(other, _)| can_call(&op.schema, &other.schema));
     let missing = op.versions - fitting.map(|&(_, versions)| versions).collect();
-    if missing.is_empty() || index.is_broken(name) {
+    if missing.is_empty() || lowered.index.is_broken(name) {
         return None;
     }
-    let versions = index.timeline.describe(missing);
+    let versions = lowered.index.timeline.describe(missing);
     let message = format!("no op's C++ function is called `{name}` and takes these arguments in {versions}");
     let undeclared = Diagnostic::new(Code::InvalidValue, name.span(), message)
         .help("in a fork, `impl_name` lets an op share the function of another op");
@@ -73,12 +77,8 @@ fn undeclared(op: &Op, name: &Text, others: &[(&Op, VersionSet)], index: &Index)
 /// C++ converts among numbers and to optionals, so this is false only for a call that surely cannot compile.
 fn can_call(caller: &Schema, callee: &Schema) -> bool {
     let (given, taken) = (&caller.arguments, &callee.arguments);
-    let has_defaults = |rest: &[_]| {
-        rest.iter().all(|argument: &opgen_syntax::schema::Argument| {
-            argument.default.is_some() && callee.kind() != Kind::Out
-        })
-    };
-    taken.get(given.len()..).is_some_and(has_defaults)
+    let required = if callee.kind() == Kind::Out { taken.len() } else { callee.required_count() };
+    (required..=taken.len()).contains(&given.len())
         && given.iter().zip(taken).all(|(given, taken)| {
             given.ty.holds_tensors() == taken.ty.holds_tensors()
                 && (taken.ty.is_optional() || !given.ty.is_optional())
@@ -90,10 +90,8 @@ fn can_call(caller: &Schema, callee: &Schema) -> bool {
 fn check_calls_differ(name: &str, overloads: &[(&Op, VersionSet)], report: &mut Diagnostics) {
     let mut shortened: HashMap<_, Vec<(&Op, VersionSet)>> = HashMap::new();
     for &(op, versions) in overloads.iter().filter(|(op, _)| op.schema.kind() != Kind::Out) {
-        let (all, arguments) = (parameters(op), &op.schema.arguments);
-        let required =
-            arguments.iter().rposition(|argument| argument.default.is_none()).map_or(0, |last| last + 1);
-        (required..all.len())
+        let all = parameters(op);
+        (op.schema.required_count()..all.len())
             .for_each(|count| shortened.entry(all[..count].to_vec()).or_default().push((op, versions)));
     }
     for (op, versions) in overloads {

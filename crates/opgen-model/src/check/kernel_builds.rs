@@ -14,8 +14,7 @@ pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
             Body::Kernel(launch) => Some(launch),
             _ => None,
         });
-        let Some((launch, keys)) = launch.zip(entry.gen_kernel.as_ref().and_then(|keys| keys.value.as_ref()))
-        else {
+        let Some((launch, keys)) = launch.zip(entry.kernel_keys()) else {
             continue;
         };
         let source = launch.source();

@@ -11,7 +11,7 @@ use crate::lower::Lowered;
 
 pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
     let mut by_path: HashMap<&str, Vec<(&Op, &Class)>> = HashMap::new();
-    for (op, _) in lowered.with_entries() {
+    for op in &lowered.ops {
         let sources = op.variants.iter().find_map(|variant| variant.operator.as_ref()?.sources.as_ref());
         for class in sources.iter().flat_map(|sources| &sources.classes) {
             let earlier = by_path.entry(&class.path).or_default();

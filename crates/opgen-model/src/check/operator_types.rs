@@ -11,7 +11,7 @@ use crate::lower::Lowered;
 pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
     let mut by_stem: HashMap<String, Vec<(&Op, &Text)>> = HashMap::new();
     for (op, entry) in lowered.with_entries() {
-        let Some(keys) = entry.gen_operator.as_ref().and_then(|keys| keys.value.as_ref()) else { continue };
+        let Some(keys) = entry.operator_keys() else { continue };
         let earlier = by_stem.entry(snake_case(&keys.op_type)).or_default();
         if let Some((other, first)) = earlier.iter().find(|(other, _)| other.versions.meets(op.versions)) {
             let message = format!("`{}` already declares the operator `{first}`", other.schema.name);

@@ -41,7 +41,7 @@ pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
             invalid(namespace, "is another library's namespace")
                 .help("choose one of your own; `bind` adds a name in another"),
         );
-    } else if reserved::is_global(namespace) || UNUSABLE_NAMESPACES.contains(&namespace.as_str()) {
+    } else if reserved::GLOBALS.has(namespace) || UNUSABLE_NAMESPACES.contains(&namespace.as_str()) {
         let taken = invalid(namespace, "already means something in C's library or in torch");
         report.push(taken.help(format!("choose another, such as `{namespace}_ops`")));
     } else if keywords::is_python(namespace) {
@@ -57,7 +57,7 @@ pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
             invalid(name, "cannot name the Python package")
                 .help("use letters, digits and inner underscores, and a name that is free"),
         );
-    } else if reserved::is_standard_module(name) && !reserved::is_global(namespace) {
+    } else if reserved::STANDARD_MODULES.has(name) && !reserved::GLOBALS.has(namespace) {
         let message = format!("`import {name}` finds Python's own module, and not this package");
         let hidden = Diagnostic::new(Code::AmbiguousName, name.span(), message);
         report.push(hidden.help(format!("name it differently, as in `package: {name}_ops`")));

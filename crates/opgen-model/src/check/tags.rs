@@ -37,7 +37,7 @@ pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
         let versions =
             if written.section == Section::Custom { written.sets.existence() } else { VersionSet::default() };
         for tag in written.entry.tags.iter().flat_map(|tags| &tags.0) {
-            fault(tag, versions, &lowered.index.timeline).into_iter().for_each(|fault| report.push(fault));
+            report.extend(fault(tag, versions, &lowered.index.timeline));
         }
     }
 }

@@ -4,6 +4,7 @@ use opgen_syntax::schema::{Alias, Argument, BaseType, Kind, Literal, Schema, Typ
 use opgen_syntax::{Code, Diagnostic, Diagnostics};
 
 use crate::lower::Lowered;
+use crate::names::unusable;
 use crate::{TargetKind, reserved};
 
 pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
@@ -67,8 +68,7 @@ fn check_keywords(schema: &Schema, report: &mut Diagnostics) {
 fn check_grammar(schema: &Schema, report: &mut Diagnostics) {
     if reserved::is_needed_by_fork(schema.base_name()) {
         let message = format!("op-plugin's headers need `{}`, which this op would hide", schema.base_name());
-        report
-            .push(Diagnostic::new(Code::InvalidName, schema.name_at.0, message).help("choose another name"));
+        report.push(unusable(schema.name_at.0, message));
     }
     let mut reject = |span, what: &str, help: &str| {
         report.push(

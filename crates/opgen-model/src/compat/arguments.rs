@@ -1,6 +1,7 @@
 //! Changes to a schema's arguments. Each cause is named once: an argument that only shifts because
 //! another came or went has not moved.
 
+use itertools::Itertools;
 use opgen_syntax::schema::{Argument, Schema};
 
 use super::SchemaChange;
@@ -104,9 +105,7 @@ fn reordering(new: &Schema, kept: &[Pair<'_>], keyword_only: bool) -> Option<Sch
     is.sort_by_key(|argument| place(argument, new));
     let differs = |&index: &usize| was[index].name != is[index].name;
     let moved = (0..was.len()).find(differs)?..=(0..was.len()).rfind(differs)?;
-    let names = |arguments: &[&Argument]| {
-        arguments[moved.clone()].iter().map(|argument| argument.name.as_str()).collect::<Vec<_>>().join(", ")
-    };
+    let names = |arguments: &[&Argument]| arguments[moved.clone()].iter().map(|it| &it.name).join(", ");
     let kind = if keyword_only { "keyword-only" } else { "positional" };
     let message = format!("{kind} arguments moved: `{}` became `{}`", names(&was), names(&is));
     Some(SchemaChange { breaking: !keyword_only, message })

@@ -8,6 +8,7 @@ use std::collections::{HashMap, HashSet};
 use std::mem;
 use std::ops::Deref;
 
+use opgen_syntax::decode::OneOrMany;
 use opgen_syntax::{Diagnostic, Diagnostics, Severity, Sources};
 
 use crate::folder::Decoded;
@@ -120,7 +121,7 @@ impl Spec {
     }
 
     pub fn add_soc(&mut self, soc: Soc) {
-        self.0.settings.add_soc(soc);
+        self.0.settings.soc.get_or_insert(OneOrMany(Vec::new())).0.push(soc);
     }
 }
 

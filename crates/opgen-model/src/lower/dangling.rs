@@ -9,7 +9,7 @@ use crate::shape::Expression;
 const VIEWS_OF_TENSORS: [&str; 4] = ["sizes", "sym_sizes", "strides", "sym_strides"];
 
 pub(super) fn check(expression: &Expression, name: &str, report: &mut Diagnostics) {
-    let (Expression::Understood(cpp, _) | Expression::Foreign(cpp, _)) = expression else { return };
+    let Some(cpp) = expression.cpp() else { return };
     if let Some(temporary) = viewed_temporary(&cpp.syntax) {
         let message = format!("`{name}` views this temporary, which is gone by the next statement");
         let help = match owns(temporary) || matches!(temporary.kind, ExprKind::Braces(..)) {

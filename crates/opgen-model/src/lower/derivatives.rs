@@ -8,28 +8,27 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics, Fix, Severity, Span, Text, plu
 use super::formula_scope::{Formulas, Purpose};
 use super::index::Claims;
 use super::versions::Listing;
-use super::{Index, fork_formulas, fork_writes, schemaless};
+use super::{Lowered, fork_formulas, fork_writes, schemaless};
 use crate::names::tensor_argument;
 use crate::shape::{Cpp, TypedFormula};
 use crate::spec::CppText;
 use crate::spec::side_files::{DerivativeEntry, Derivatives};
-use crate::{Derivative, Formula, Op, Section, TargetKind, VersionSet};
+use crate::{Derivative, Formula, Section, TargetKind, VersionSet};
 
 pub(super) fn read(
     file: &Derivatives,
-    ops: &mut [Op],
-    index: &Index,
+    lowered: &mut Lowered<'_>,
     ops_listing: &Listing,
-    target: TargetKind,
     report: &mut Diagnostics,
 ) -> Vec<Derivative> {
+    let timeline = &ops_listing.timeline;
     let own_listing = (file.all_version.as_ref())
-        .map(|list| Listing::read(Some(list), std::iter::empty(), Some(&index.timeline), report));
+        .map(|list| Listing::read(Some(list), std::iter::empty(), Some(timeline), report));
     let listing = own_listing.as_ref().unwrap_or(ops_listing);
-    let unlisted = index.timeline.watched(ops_listing.all() - listing.all());
+    let unlisted = timeline.watched(ops_listing.all() - listing.all());
     if !unlisted.is_empty() && !file.backward.is_empty() && !ops_listing.is_guessed {
         let message =
-            format!("no op has a backward in {}, which this list lacks", index.timeline.describe(unlisted));
+            format!("no op has a backward in {}, which this list lacks", timeline.describe(unlisted));
         report.push(
             Diagnostic::new(Code::VersionListsDiffer, listing.span, message)
                 .label(ops_listing.span, "the versions of the ops")
@@ -50,14 +49,8 @@ pub(super) fn read(
         if versions.is_empty() && resolved.is_some() && !ops_listing.is_guessed {
             continue;
         }
-        claims.entry(schema.name.clone()).or_default().add(
-            &schema.name,
-            schema.name_at.0,
-            versions,
-            &index.timeline,
-            report,
-        );
-        attach(&schema, versions, ops, index, report);
+        claims.entry(schema.name.clone()).or_default().add(&schema, versions, timeline, report);
+        attach(&schema, versions, lowered, report);
         let keys = attempt.node.as_map().unwrap_or_default();
         let forwarded =
             keys.iter().filter(|(key, _)| !matches!(key.as_str(), "name" | "version")).cloned().collect();
@@ -75,14 +68,14 @@ pub(super) fn read(
             buffers: Vec::new(),
             typed: Vec::new(),
         };
-        if target == TargetKind::OpPlugin {
+        if lowered.target == TargetKind::OpPlugin {
             derivative.buffers = fork_writes::buffers(&derivative);
             fork_writes::check(&derivative, report);
         }
         derivatives.push((entry, derivative));
     }
     let typed = super::in_parallel(&derivatives, report, |(entry, derivative), report| {
-        check_against_ops(entry, derivative, target, ops, index, report)
+        check_against_ops(entry, derivative, lowered, report)
     });
     derivatives
         .into_iter()
@@ -109,10 +102,10 @@ fn backward_formulas(entry: &DerivativeEntry, schema: &Schema) -> Vec<Formula> {
     entry.formulas.iter().filter_map(formula).collect()
 }
 
-fn attach(schema: &Schema, versions: VersionSet, ops: &mut [Op], index: &Index, report: &mut Diagnostics) {
-    report.extend(index.absence(ops, &schema.name, schema.name_at.0, versions, Code::UnknownOp));
-    for op_index in index.find(ops, &schema.name, versions) {
-        let op = &mut ops[op_index];
+fn attach(schema: &Schema, versions: VersionSet, lowered: &mut Lowered<'_>, report: &mut Diagnostics) {
+    report.extend(lowered.absence(&schema.name, schema.name_at.0, versions, Code::UnknownOp));
+    for op_index in lowered.find(&schema.name, versions) {
+        let op = &mut lowered.ops[op_index];
         op.derivative_versions = op.derivative_versions | (versions & op.versions);
     }
 }
@@ -121,28 +114,25 @@ fn attach(schema: &Schema, versions: VersionSet, ops: &mut [Op], index: &Index, 
 fn check_against_ops(
     entry: &DerivativeEntry,
     derivative: &Derivative,
-    target: TargetKind,
-    ops: &[Op],
-    index: &Index,
+    lowered: &Lowered<'_>,
     report: &mut Diagnostics,
 ) -> Vec<TypedFormula> {
     let (schema, versions) = (&derivative.schema, derivative.versions);
     let faults = |schema| {
         let mut faults = Diagnostics::default();
-        let typed =
-            check_keys(entry, &Formulas::new(schema, entry, derivative, target, ops, index), &mut faults);
+        let typed = check_keys(entry, &Formulas::new(schema, entry, derivative, lowered), &mut faults);
         (faults.into_sorted(), typed)
     };
     let is_error = |fault: &Diagnostic| fault.severity == Severity::Error;
     let (mut own, mut typed) = faults(schema);
-    if target == TargetKind::OpPlugin {
+    if lowered.target == TargetKind::OpPlugin {
         let mut refusals = Diagnostics::default();
         fork_formulas::check(derivative, &mut refusals);
         let is_new = |refusal: &Diagnostic| !own.iter().any(|fault| fault.span == refusal.span);
-        refusals.into_sorted().into_iter().filter(is_new).for_each(|refusal| report.push(refusal));
+        report.extend(refusals.into_sorted().into_iter().filter(is_new));
     }
-    let matched = index.find(ops, &schema.name, versions);
-    for op in matched.iter().map(|&op_index| &ops[op_index]) {
+    let matched = lowered.find(&schema.name, versions);
+    for op in matched.iter().map(|&op_index| &lowered.ops[op_index]) {
         let Some([(here, ours), (there, theirs)]) = first_difference(schema, &op.schema) else { continue };
         // If the op's schema has a fault, that is probably the difference, and it must not be copied.
         if super::schema::is_faulty(&op.schema) {
@@ -245,7 +235,7 @@ fn check_keys(
         report,
     ));
     // A package does not use the formulas under `dispatch`.
-    let blocks = entry.dispatch.iter().filter(|_| formulas.target == TargetKind::OpPlugin);
+    let blocks = entry.dispatch.iter().filter(|_| formulas.is_in_fork());
     for (_, block) in blocks.flat_map(|blocks| blocks.iter()) {
         let written = block.iter().filter_map(|(key, formula)| Some((key, formula.as_text()?)));
         typed.extend(check_formulas(written, formulas, report));

@@ -156,5 +156,5 @@ pub(super) fn socs(entry: &OpEntry, report: &mut Diagnostics) -> Vec<Soc> {
         let nowhere = Diagnostic::new(Code::InvalidValue, given.span, "this op would run on no SoC");
         report.push(nowhere.help("without `soc` it runs on all"));
     }
-    Soc::NAMED.iter().map(|(_, soc)| *soc).filter(|soc| given.value.0.contains(soc)).collect()
+    Soc::all().filter(|soc| given.value.0.contains(soc)).collect()
 }

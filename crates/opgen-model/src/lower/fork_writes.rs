@@ -58,12 +58,11 @@ pub(super) fn check(derivative: &Derivative, report: &mut Diagnostics) {
 }
 
 fn reads_values(formula: &Cpp, tensor: &str) -> bool {
-    let mut properties = 0;
-    formula.syntax.walk(&mut |part| {
-        if let ExprKind::Member { object, name, .. } = &part.kind {
-            properties +=
-                usize::from(object.as_name() == Some(tensor) && PROPERTIES.contains(&name.as_str()));
+    let properties = formula.syntax.parts().filter(|part| match &part.kind {
+        ExprKind::Member { object, name, .. } => {
+            object.as_name() == Some(tensor) && PROPERTIES.contains(&name.as_str())
         }
+        _ => false,
     });
-    formula.mentions(tensor) > properties
+    formula.mentions(tensor) > properties.count()
 }

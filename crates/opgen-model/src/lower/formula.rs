@@ -2,12 +2,14 @@
 
 use opgen_syntax::expr::{self, Expr, ExprKind};
 use opgen_syntax::schema::Type;
-use opgen_syntax::{Code, Diagnostic, Diagnostics, Severity, Span, Text, is_typo_of, plural};
+use opgen_syntax::{
+    Code, Diagnostic, Diagnostics, Severity, Span, Text, has_same_digits, is_typo_of, plural,
+};
 
 use super::formula_scope::{Formulas, Purpose, Scope};
 use crate::names::check_cpp_name;
 use crate::shape::{Cpp, TypedFormula, Wanted, is_undeclared, type_formula};
-use crate::{Formula, Op, Section, TargetKind};
+use crate::{Formula, Op, Section};
 
 impl Formulas<'_> {
     fn result_names(&self) -> Vec<String> {
@@ -19,9 +21,8 @@ impl Formulas<'_> {
         let syntax = report.take(expr::parse(text))?;
         let mut faults = Diagnostics::default();
         self.check_parts(text, &syntax, purpose, &mut faults);
-        let faults = faults.into_sorted();
-        let is_sound = faults.iter().all(|fault| fault.severity != Severity::Error);
-        faults.into_iter().for_each(|fault| report.push(fault));
+        let is_sound = !faults.has_errors();
+        report.extend(faults.into_sorted());
 
         let types: Vec<&Type>;
         let wanted = match purpose {
@@ -32,7 +33,7 @@ impl Formulas<'_> {
                     .collect::<Option<_>>()?;
                 Wanted::Gradients(&types)
             }
-            Purpose::Forward if self.target == TargetKind::Extension => return None,
+            Purpose::Forward if !self.is_in_fork() => return None,
             Purpose::Forward => Wanted::Tangent,
             Purpose::Condition => Wanted::Condition,
         };
@@ -106,13 +107,8 @@ impl Formulas<'_> {
     }
 
     fn names(&self, is_forward: bool) -> Vec<String> {
-        let mut names: Vec<String> = self
-            .schema
-            .arguments
-            .iter()
-            .map(|argument| argument.name.clone())
-            .chain(self.result_names())
-            .collect();
+        let arguments = self.schema.arguments.iter().map(|argument| argument.name.clone());
+        let mut names: Vec<String> = arguments.chain(self.result_names()).collect();
         let fixed: &[&str] = if is_forward {
             let tangents: Vec<String> =
                 names.iter().flat_map(|name| [format!("{name}_t"), format!("{name}_p")]).collect();
@@ -158,7 +154,7 @@ impl Formulas<'_> {
         let is_named_result =
             |name: &str| self.schema.returns.iter().any(|result| result.name.as_deref() == Some(name));
         let (code, message) = if !Formula::reads_argument(self.schema, name) {
-            if self.target == TargetKind::Extension {
+            if !self.is_in_fork() {
                 return;
             }
             (
@@ -206,27 +202,17 @@ impl Formulas<'_> {
         targets: Option<usize>,
         report: &mut Diagnostics,
     ) {
-        let Some(name) = callee.as_name().filter(|name| !name.contains("::") && !self.index.is_broken(name))
-        else {
-            return;
-        };
+        let could_be_op = |name: &&str| !name.contains("::") && !self.lowered.index.is_broken(name);
+        let Some(name) = callee.as_name().filter(could_be_op) else { return };
         let span = text.span_of(callee.range.clone());
-        let all: Vec<&Op> = self.index.overloads(name).iter().map(|&op_index| &self.ops[op_index]).collect();
-        let overloads: Vec<&Op> = all.iter().copied().filter(|op| op.versions.meets(self.versions)).collect();
-        let Some(first) = overloads.first() else {
-            return self.check_absent_callee(name, span, all.first().copied(), report);
-        };
-        let counts = |op: &Op| {
-            op.schema
-                .arguments
-                .iter()
-                .rposition(|argument| argument.default.is_none())
-                .map_or(0, |last| last + 1)..=op.schema.arguments.len()
-        };
+        let overloads: Vec<&Op> =
+            self.lowered.overloads(name).filter(|op| op.versions.meets(self.versions)).collect();
+        let Some(first) = overloads.first() else { return self.check_absent_callee(name, span, report) };
+        let counts = |op: &Op| op.schema.required_count()..=op.schema.arguments.len();
         let accepting: Vec<&Op> =
             overloads.iter().copied().filter(|op| counts(op).contains(&given)).collect();
         // The specs list only some overloads of torch's own ops.
-        let in_package = self.target == TargetKind::Extension;
+        let in_package = !self.is_in_fork();
         let is_complete = first.section == Section::Custom || in_package;
         if accepting.is_empty() && is_complete {
             let (least, most) = counts(first).into_inner();
@@ -259,30 +245,17 @@ impl Formulas<'_> {
     }
 
     /// A callee that is no op may be a hand-written helper, so only a likely slip is reported.
-    fn check_absent_callee(
-        &self,
-        name: &str,
-        span: Span,
-        in_other_versions: Option<&Op>,
-        report: &mut Diagnostics,
-    ) {
-        let digits = |name: &str| name.matches(|c: char| c.is_ascii_digit()).collect::<String>();
+    fn check_absent_callee(&self, name: &str, span: Span, report: &mut Diagnostics) {
+        let (lowered, is_custom) = (self.lowered, |op: &Op| op.section == Section::Custom);
         let is_slip = |known: &str| {
             is_typo_of(name, known)
-                && self
-                    .index
-                    .overloads(known)
-                    .iter()
-                    .any(|&op_index| self.ops[op_index].section == Section::Custom)
-                && digits(name) == digits(known)
+                && lowered.overloads(known).any(is_custom)
+                && has_same_digits(name, known)
                 && name.trim_matches('_') != known.trim_matches('_')
         };
-        let is_meant = in_other_versions
-            .map_or_else(|| self.index.base_names().any(is_slip), |op| op.section == Section::Custom);
-        if is_meant
-            && let Some(absent) = self.index.absence(self.ops, name, span, self.versions, Code::UnknownOp)
-        {
-            report.push(absent);
+        let in_other_versions = lowered.overloads(name).next();
+        if in_other_versions.map_or_else(|| lowered.index.base_names().any(is_slip), is_custom) {
+            report.extend(lowered.absence(name, span, self.versions, Code::UnknownOp));
         }
     }
 }

@@ -1,10 +1,10 @@
 //! The names and the ops that a formula can see, for [`type_formula`](crate::shape::type_formula).
 
-use opgen_syntax::expr::ExprKind;
+use opgen_syntax::expr::{Expr, ExprKind};
 use opgen_syntax::schema::{Argument, Schema, Type};
 use opgen_syntax::{Span, Text};
 
-use super::Index;
+use super::Lowered;
 use crate::gradients::written_only;
 use crate::shape::{Callee, Expression, FormulaScope, Meaning};
 use crate::spec::side_files::DerivativeEntry;
@@ -32,9 +32,7 @@ pub(super) struct Formulas<'a> {
     /// The place of `output_differentiability`, if it leaves no result a gradient.
     pub all_false: Option<Span>,
     pub versions: VersionSet,
-    pub target: TargetKind,
-    pub ops: &'a [Op],
-    pub index: &'a Index,
+    pub lowered: &'a Lowered<'a>,
 }
 
 impl<'a> Formulas<'a> {
@@ -42,10 +40,9 @@ impl<'a> Formulas<'a> {
         schema: &'a Schema,
         entry: &DerivativeEntry,
         derivative: &'a Derivative,
-        target: TargetKind,
-        ops: &'a [Op],
-        index: &'a Index,
+        lowered: &'a Lowered<'a>,
     ) -> Self {
+        let in_package = lowered.target == TargetKind::Extension;
         let numbered = |position: usize| {
             if schema.returns.len() == 1 { "result".to_owned() } else { format!("result{position}") }
         };
@@ -59,10 +56,9 @@ impl<'a> Formulas<'a> {
             .collect();
         let mut outcomes = derivative.outcomes(schema);
         // torch_npu's build gives no gradient to an argument that is only written.
-        outcomes
-            .retain(|outcome| target == TargetKind::Extension || matches!(outcome.origin, Origin::Result(_)));
+        outcomes.retain(|outcome| in_package || matches!(outcome.origin, Origin::Result(_)));
         let mut counts = vec![schema.returns.len()];
-        counts.extend((target == TargetKind::Extension).then(|| counts[0] + written_only(schema).count()));
+        counts.extend(in_package.then(|| counts[0] + written_only(schema).count()));
         let flags =
             entry.output_differentiability.as_ref().filter(|flags| counts.contains(&flags.value.len()));
         let has_wrong_flags = entry.output_differentiability.is_some() && flags.is_none();
@@ -80,10 +76,12 @@ impl<'a> Formulas<'a> {
             gradients,
             all_false,
             versions: derivative.versions,
-            target,
-            ops,
-            index,
+            lowered,
         }
+    }
+
+    pub fn is_in_fork(&self) -> bool {
+        self.lowered.target == TargetKind::OpPlugin
     }
 
     pub fn result(&self, name: &str) -> Option<&'a Type> {
@@ -128,8 +126,9 @@ impl Scope<'_> {
     /// A fork's formulas keep op-plugin's text where all that they call follows op-plugin, whose ops take an
     /// undefined tensor for an absent one.
     fn needs_absence(&self, callee: &Op, argument: &Argument) -> bool {
-        let Formulas { schema, ops, index, versions, .. } = self.formulas;
-        let mut callers = index.find(ops, &schema.name, *versions).into_iter().map(|place| &ops[place]);
+        let Formulas { schema, lowered, versions, .. } = self.formulas;
+        let ops = &lowered.ops;
+        let mut callers = lowered.find(&schema.name, *versions).into_iter().map(|place| &ops[place]);
         let follows_op_plugin = |op: &Op| op.variants.iter().all(|variant| op.has_parity(variant, ops));
         !self.is_in_fork()
             || !follows_op_plugin(callee)
@@ -153,37 +152,32 @@ impl FormulaScope for Scope<'_> {
     }
 
     fn callees(&self, name: &str) -> Option<Vec<Callee<'_>>> {
-        let Formulas { ops, index, versions, .. } = self.formulas;
+        let Formulas { lowered, versions, .. } = self.formulas;
         if name.contains("::") || matches!(self.purpose, Purpose::Condition) {
             return Some(Vec::new());
         }
         let is_callable =
             |op: &&Op| op.versions.meets(*versions) && (op.section == Section::Custom || !self.is_in_fork());
-        let overloads = index.overloads(name).iter().map(|&place| &ops[place]).filter(is_callable);
-        let callees = overloads.map(|op| {
+        let callees = lowered.overloads(name).filter(is_callable).map(|op| {
             let strict = op.schema.arguments.iter().filter(|argument| self.needs_absence(op, argument));
             Callee { schema: &op.schema, strict: strict.map(|argument| argument.name.as_str()).collect() }
         });
-        (!index.is_broken(name)).then(|| callees.collect())
+        (!lowered.index.is_broken(name)).then(|| callees.collect())
     }
 
     fn is_in_fork(&self) -> bool {
-        self.formulas.target == TargetKind::OpPlugin
+        self.formulas.is_in_fork()
     }
 }
 
 /// Whether the adapter reads the optional `name`, and never asks if the tensor in it is defined.
 fn trusts_presence(variant: &Variant, name: &str) -> bool {
-    let (mut reads, mut asks) = (false, false);
-    for cpp in variant.recipe.expressions().filter_map(Expression::cpp) {
-        reads |= cpp.mentions(name) > 0;
-        cpp.syntax.walk(&mut |part| {
-            if let ExprKind::Member { object, name: method, .. } = &part.kind
-                && method == "defined"
-            {
-                object.walk(&mut |within| asks |= within.as_name() == Some(name));
-            }
-        });
-    }
-    reads && !asks
+    let asks = |part: &Expr| match &part.kind {
+        ExprKind::Member { object, name: method, .. } if method == "defined" => {
+            object.parts().any(|within| within.as_name() == Some(name))
+        }
+        _ => false,
+    };
+    let texts = || variant.recipe.expressions().filter_map(Expression::cpp);
+    texts().any(|cpp| cpp.mentions(name) > 0) && !texts().flat_map(|cpp| cpp.syntax.parts()).any(asks)
 }

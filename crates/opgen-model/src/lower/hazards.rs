@@ -5,7 +5,7 @@ use opgen_syntax::expr::{self, Expr, ExprKind};
 use opgen_syntax::schema::{BaseType, Schema};
 
 use crate::Recipe;
-use crate::shape::{Cpp, Expression, Operator, TermKind, Ty};
+use crate::shape::{Cpp, Expression, Operator, Term, TermKind, Ty};
 
 pub(super) fn needs_guards(schema: &Schema, recipe: &Recipe) -> bool {
     let locals = recipe.locals();
@@ -37,26 +37,17 @@ pub(super) fn needs_guards(schema: &Schema, recipe: &Recipe) -> bool {
 }
 
 fn has_part(cpp: &Cpp, syntax: &Expr, is_wanted: &dyn Fn(&Expr) -> bool) -> bool {
-    let mut has = false;
-    syntax.walk(&mut |part| {
-        has |= match part.kind {
-            ExprKind::Opaque => {
-                expr::in_lambda(&cpp.text, part).iter().any(|it| has_part(cpp, it, is_wanted))
-            }
-            _ => is_wanted(part),
-        }
-    });
-    has
+    syntax.parts().any(|part| match part.kind {
+        ExprKind::Opaque => expr::in_lambda(&cpp.text, part).iter().any(|it| has_part(cpp, it, is_wanted)),
+        _ => is_wanted(part),
+    })
 }
 
 fn divides_integers(expression: &Expression) -> bool {
-    let mut divides = false;
-    if let Ok(term) = expression.meaning() {
-        term.walk(&mut |part| {
-            if let TermKind::Binary(Operator::Divide | Operator::Remainder, operands) = &part.kind {
-                divides |= part.ty == Ty::Int && !operands[1].is_nonzero_constant();
-            }
-        });
-    }
-    divides
+    expression.meaning().into_iter().flat_map(Term::parts).any(|part| match &part.kind {
+        TermKind::Binary(Operator::Divide | Operator::Remainder, operands) => {
+            part.ty == Ty::Int && !operands[1].is_nonzero_constant()
+        }
+        _ => false,
+    })
 }

@@ -2,11 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use opgen_syntax::schema::base_name;
+use itertools::Itertools;
+use opgen_syntax::schema::{Schema, base_name};
 use opgen_syntax::{
     Code, Diagnostic, Diagnostics, Severity, Span, has_same_letters, is_clear_slip, is_one_slip,
 };
 
+use super::Lowered;
 use crate::{Broken, Op, Section, Timeline, VersionSet};
 
 pub(crate) struct Index {
@@ -36,7 +38,7 @@ impl Index {
         let mut claims: HashMap<(Section, &str), Claims> = HashMap::with_capacity(ops.len());
         for (op_index, op) in ops.iter().enumerate() {
             let claim = claims.entry((op.section, &op.schema.name)).or_default();
-            if !claim.add(&op.schema.name, op.schema.name_at.0, op.versions, timeline, report) {
+            if !claim.add(&op.schema, op.versions, timeline, report) {
                 index.repeats.insert(op_index);
             } else if op.section.defines_ops() {
                 index.by_name.entry(op.schema.name.clone()).or_default().push(op_index);
@@ -51,57 +53,48 @@ impl Index {
         self.by_base_name.keys().map(String::as_str)
     }
 
-    /// Every overload of a name.
-    pub fn overloads(&self, base_name: &str) -> &[usize] {
-        self.by_base_name.get(base_name).map_or(&[], Vec::as_slice)
-    }
-
-    /// The entries for `name`, with its overload, that exist in some of `versions`.
-    pub fn find(&self, ops: &[Op], name: &str, versions: VersionSet) -> Vec<usize> {
-        let named = self.by_name.get(name).into_iter().flatten().copied();
-        named.filter(|&op_index| ops[op_index].versions.meets(versions)).collect()
-    }
-
-    /// Yields the entries that define an op, with their indexes. Duplicates are left out.
-    pub fn definitions<'a>(&self, ops: &'a [Op]) -> impl Iterator<Item = (usize, &'a Op)> {
-        ops.iter()
-            .enumerate()
-            .filter(|(op_index, op)| op.section.defines_ops() && !self.repeats.contains(op_index))
-    }
-
     /// An entry with no readable name could be any op.
     pub fn is_broken(&self, name: &str) -> bool {
         self.broken.may_have(name)
     }
+}
+
+impl Lowered<'_> {
+    /// Every overload of a name.
+    pub fn overloads(&self, base_name: &str) -> impl Iterator<Item = &Op> + use<'_> {
+        self.index.by_base_name.get(base_name).into_iter().flatten().map(|&op_index| &self.ops[op_index])
+    }
+
+    /// The entries for `name`, with its overload, that exist in some of `versions`.
+    pub fn find(&self, name: &str, versions: VersionSet) -> Vec<usize> {
+        let named = self.index.by_name.get(name).into_iter().flatten().copied();
+        named.filter(|&op_index| self.ops[op_index].versions.meets(versions)).collect()
+    }
+
+    /// Yields the entries that define an op, with their indexes. Duplicates are left out.
+    pub fn definitions(&self) -> impl Iterator<Item = (usize, &Op)> {
+        let all = self.ops.iter().enumerate();
+        all.filter(|(op_index, op)| op.section.defines_ops() && !self.index.repeats.contains(op_index))
+    }
 
     /// Says in which of `versions` there is no op called `name`, if there are any.
-    pub fn absence(
-        &self,
-        ops: &[Op],
-        name: &str,
-        span: Span,
-        versions: VersionSet,
-        code: Code,
-    ) -> Option<Diagnostic> {
-        let found = self.find(ops, name, self.timeline.all());
+    pub fn absence(&self, name: &str, span: Span, versions: VersionSet, code: Code) -> Option<Diagnostic> {
+        let (ops, index, timeline) = (&self.ops, &self.index, &self.index.timeline);
+        let found = self.find(name, timeline.all());
         let missing = versions - found.iter().map(|&op_index| ops[op_index].versions).collect();
         let is_warning = code.severity() == Severity::Warning;
-        let missing = if is_warning { self.timeline.watched(missing) } else { missing };
-        if missing.is_empty() || self.is_broken(name) {
+        let missing = if is_warning { timeline.watched(missing) } else { missing };
+        if missing.is_empty() || index.is_broken(name) {
             return None;
         }
         let in_others = || {
-            Diagnostic::new(
-                code,
-                span,
-                format!("`{name}` does not exist in {}", self.timeline.describe(missing)),
-            )
+            Diagnostic::new(code, span, format!("`{name}` does not exist in {}", timeline.describe(missing)))
         };
         let absent = match found.first() {
-            None if self.elsewhere.iter().any(|other| other == name) => in_others(),
+            None if index.elsewhere.iter().any(|other| other == name) => in_others(),
             Some(&op_index) => in_others().label(
                 ops[op_index].schema.name_at.0,
-                format!("this entry is for {}", self.timeline.describe(ops[op_index].versions)),
+                format!("this entry is for {}", timeline.describe(ops[op_index].versions)),
             ),
             None => {
                 let defined = ops.iter().filter(|op| op.section.defines_ops());
@@ -109,13 +102,10 @@ impl Index {
                 let unknown = Diagnostic::new(code, span, format!("the specs have no op called `{name}`"));
                 let head = name.split('(').next().unwrap_or(name);
                 let bare = head.rsplit(['.', ':']).next().unwrap_or(head);
-                match [head, bare]
-                    .into_iter()
-                    .find(|part| !self.find(ops, part, self.timeline.all()).is_empty())
-                {
+                match [head, bare].into_iter().find(|part| !self.find(part, timeline.all()).is_empty()) {
                     Some(meant) => unknown.help(format!("write only the op's name: `{meant}`")),
                     None => {
-                        let is_certain = self.is_misspelt(ops, name, is_warning);
+                        let is_certain = self.is_misspelt(name, is_warning);
                         unknown.suggest_declared(name, declared).certain_if(is_certain)
                     }
                 }
@@ -126,12 +116,12 @@ impl Index {
 
     /// Whether `name` can only be a misspelling of one op. `sinh.out` is not one of `sin.out`, since there may be or
     /// have been a `sinh`. If the name `may_be_torchs`, only a custom op can have been meant for certain.
-    fn is_misspelt(&self, ops: &[Op], name: &str, may_be_torchs: bool) -> bool {
-        let mut near = self.by_name.iter().filter(|(known, _)| is_one_slip(name, known));
-        let (Some((meant, entries)), None) = (near.next(), near.next()) else { return false };
+    fn is_misspelt(&self, name: &str, may_be_torchs: bool) -> bool {
+        let near = self.index.by_name.iter().filter(|(known, _)| is_one_slip(name, known));
+        let Ok((meant, entries)) = near.exactly_one() else { return false };
         let is_another = base_name(meant) != base_name(name)
-            && !(self.overloads(base_name(name)).is_empty() && has_same_letters(name, meant));
-        let is_custom = entries.iter().all(|&op_index| ops[op_index].section == Section::Custom);
+            && !(self.overloads(base_name(name)).next().is_none() && has_same_letters(name, meant));
+        let is_custom = entries.iter().all(|&op_index| self.ops[op_index].section == Section::Custom);
         is_clear_slip(name, meant) && !is_another && (is_custom || !may_be_torchs)
     }
 }
@@ -144,12 +134,12 @@ impl Claims {
     /// Claims the versions, and returns whether they were free. If they were not, it reports a duplicate.
     pub fn add(
         &mut self,
-        name: &str,
-        span: Span,
+        schema: &Schema,
         versions: VersionSet,
         timeline: &Timeline,
         report: &mut Diagnostics,
     ) -> bool {
+        let (name, span) = (&schema.name, schema.name_at.0);
         let Some(&(first, claimed)) = self.0.iter().find(|(_, claimed)| claimed.meets(versions)) else {
             self.0.extend((!versions.is_empty()).then_some((span, versions)));
             return true;

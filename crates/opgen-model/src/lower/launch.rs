@@ -1,5 +1,6 @@
 //! `exec`, and the keys that change what the kernel is given.
 
+use itertools::Itertools;
 use opgen_syntax::decode::OneOrMany;
 use opgen_syntax::schema::Type;
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, every};
@@ -41,7 +42,8 @@ pub(super) fn read(
     }
     let mut arguments = |names: &Option<OneOrMany<Text>>, fits| {
         let names = names.iter().flat_map(|names| &names.0).flat_map(Text::split_commas);
-        every(names.map(|name| tensor_argument(schema, &name, fits, report))).map(without_repeats)
+        let indices = every(names.map(|name| tensor_argument(schema, &name, fits, report)))?;
+        Some(indices.into_iter().unique().collect())
     };
     let contiguous = arguments(&keys.contiguous, Type::holds_tensors);
     let copied_to_device = arguments(&keys.cpu_scalar_h2d, is_tensor);
@@ -79,10 +81,4 @@ pub(super) fn read(
 pub(super) fn missing_exec(span: Span) -> Diagnostic {
     Diagnostic::new(Code::MissingKey, span, "`gen_opapi` needs `exec`")
         .help("name the kernel, as in `exec: aclnnAdd`, or an op to share with in `structured_inherit`")
-}
-
-fn without_repeats(mut indices: Vec<usize>) -> Vec<usize> {
-    let mut seen = std::collections::HashSet::new();
-    indices.retain(|&index| seen.insert(index));
-    indices
 }

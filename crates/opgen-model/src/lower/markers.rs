@@ -2,18 +2,19 @@
 
 use opgen_syntax::{Code, Diagnostic, Diagnostics};
 
-use super::Index;
+use super::Lowered;
 use crate::{Op, Section};
 
-pub(super) fn apply(ops: &mut [Op], index: &Index, report: &mut Diagnostics) {
-    for op_index in 0..ops.len() {
+pub(super) fn apply(lowered: &mut Lowered<'_>, report: &mut Diagnostics) {
+    for op_index in 0..lowered.ops.len() {
+        let ops = &lowered.ops;
         let Op { section, versions, ref schema, .. } = ops[op_index];
         if section.defines_ops() {
             continue;
         }
-        let marked = index.find(ops, &schema.name, versions);
+        let marked = lowered.find(&schema.name, versions);
         if marked.is_empty() {
-            report.extend(index.absence(ops, &schema.name, schema.name_at.0, versions, Code::UnknownOp));
+            report.extend(lowered.absence(&schema.name, schema.name_at.0, versions, Code::UnknownOp));
         }
         let types =
             |op: &Op| op.schema.arguments.iter().map(|argument| argument.ty.clone()).collect::<Vec<_>>();
@@ -28,7 +29,7 @@ pub(super) fn apply(ops: &mut [Op], index: &Index, report: &mut Diagnostics) {
             );
         }
         for op_index in marked {
-            let op = &mut ops[op_index];
+            let op = &mut lowered.ops[op_index];
             let mark = if section == Section::Symint { &mut op.symint } else { &mut op.own_autograd };
             *mark = *mark | (versions & op.versions);
         }

@@ -50,7 +50,7 @@ use crate::{
     AtbFunction, Broken, Derivative, Model, Op, Package, Purpose, Section, Settings, Target, TargetKind,
 };
 pub(crate) use entry::Written;
-pub(crate) use index::Index;
+use index::Index;
 pub(crate) use sources::KernelSources;
 pub use sources::prototypes_in;
 
@@ -58,9 +58,8 @@ pub use sources::prototypes_in;
 pub(crate) struct Lowered<'a> {
     /// An op whose body had a fault has no variants.
     pub ops: Vec<Op>,
-    /// There is one for each op.
-    pub entries: Vec<&'a OpEntry>,
-    /// This includes the entries whose schemas cannot be read, for the checks that need no schema.
+    /// There is one for each op, in the same order. Then come the entries whose schemas cannot be read, for the checks
+    /// that need no schema.
     pub written: Vec<Written<'a>>,
     pub index: Index,
     pub target: TargetKind,
@@ -81,7 +80,6 @@ pub(crate) struct Draft<'a> {
     derivatives: Vec<Derivative>,
     rules: Vec<Arc<Rule>>,
     atb_functions: Vec<AtbFunction>,
-    elsewhere: Vec<String>,
 }
 
 pub(crate) fn folder<'a>(
@@ -98,12 +96,12 @@ pub(crate) fn folder<'a>(
     let listing = sections::listing(files, purpose.only, report);
     let sections = sections::read(&files.functions, &listing, report);
     let build = |read: Vec<(Written<'a>, Op)>, broken, report: &mut Diagnostics| {
-        let (written, mut ops): (Vec<_>, Vec<_>) = read.into_iter().unzip();
-        let entries: Vec<&OpEntry> = written.iter().map(|written| written.entry).collect();
+        let (written, ops): (Vec<_>, Vec<_>) = read.into_iter().unzip();
         let index = Index::new(&ops, broken, &listing.timeline, report);
-        markers::apply(&mut ops, &index, report);
-        variants::resolve(&mut ops, &entries, &index, &rules, kernels, target, report);
-        Lowered { ops, entries, written, index, target, settings, joins_torch_npu }
+        let mut lowered = Lowered { ops, written, index, target, settings, joins_torch_npu };
+        markers::apply(&mut lowered, report);
+        variants::resolve(&mut lowered, &rules, kernels, report);
+        lowered
     };
     let mut lowered = build(sections.ops, sections.broken, report);
     let apart =
@@ -111,10 +109,9 @@ pub(crate) fn folder<'a>(
     sections.bad_schemas.iter().for_each(|written| schemaless::read(written, kernels, report));
     lowered.written.extend(sections.bad_schemas);
 
-    let Lowered { ops, index, .. } = &mut lowered;
-    index.elsewhere.clone_from(&sections.elsewhere);
-    deprecated::apply(&files.deprecated.value, ops, index, &sections.elsewhere, report);
-    let derivatives = derivatives::read(&files.derivatives.value, ops, index, &listing, target, report);
+    lowered.index.elsewhere = sections.elsewhere;
+    deprecated::apply(&files.deprecated.value, &mut lowered, report);
+    let derivatives = derivatives::read(&files.derivatives.value, &mut lowered, &listing, report);
     if let Some(torch) = &settings.torch {
         listing.require(torch.value, torch.span, report);
     }
@@ -130,13 +127,12 @@ pub(crate) fn folder<'a>(
         derivatives,
         rules: rules.into_list(),
         atb_functions: atb::read(&files.atb_ops.value, report),
-        elsewhere: sections.elsewhere,
     }
 }
 
 impl Lowered<'_> {
     pub fn with_entries(&self) -> impl Iterator<Item = (&Op, &OpEntry)> {
-        self.ops.iter().zip(self.entries.iter().copied())
+        self.ops.iter().zip(self.written.iter().map(|written| written.entry))
     }
 
     pub fn custom(&self) -> impl Iterator<Item = &Op> {
@@ -146,19 +142,18 @@ impl Lowered<'_> {
 
 impl Draft<'_> {
     pub fn into_model(self) -> Model {
-        let Self { lowered, target, versions_span, derivatives, rules, atb_functions, elsewhere, .. } = self;
-        let Lowered { ops, index: Index { timeline, broken, .. }, settings, .. } = lowered;
+        let Lowered { ops, index, settings, .. } = self.lowered;
         Model {
             settings: settings.clone(),
-            target,
-            timeline,
-            versions_span,
+            target: self.target,
+            timeline: index.timeline,
+            versions_span: self.versions_span,
             ops,
-            derivatives,
-            rules,
-            atb_functions,
-            elsewhere,
-            broken,
+            derivatives: self.derivatives,
+            rules: self.rules,
+            atb_functions: self.atb_functions,
+            elsewhere: index.elsewhere,
+            broken: index.broken,
         }
     }
 }

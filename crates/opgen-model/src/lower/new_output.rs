@@ -121,7 +121,7 @@ fn each(text: &Text, output: &Text, scope: &mut Scope<'_>, report: &mut Diagnost
 fn value(text: &Text, is_item: bool, scope: &Scope<'_>, report: &mut Diagnostics) -> Option<Expression> {
     let value = scope.read(text, &Place::Any, report)?;
     match value.meaning() {
-        Ok(term) if is_item || term.ty != Ty::List(Box::new(Ty::Tensor)) => {
+        Ok(term) if is_item || term.ty != Ty::tensors() => {
             scope.read(text, &Place::Typed(Ty::Tensor), report)
         }
         _ => Some(value),

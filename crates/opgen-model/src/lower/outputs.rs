@@ -77,10 +77,7 @@ pub(super) fn read(
 /// Puts the outputs that exist when the kernel runs into `scope`.
 pub(super) fn define(keys: &Entries<OutputKeys>, scope: &mut Scope<'_>) {
     for (name, keys) in keys.iter().filter(|(_, keys)| keys.value.is_none()) {
-        scope.define_output(
-            name,
-            if keys.each.is_some() { Ty::List(Box::new(Ty::Tensor)) } else { Ty::Tensor },
-        );
+        scope.define_output(name, keys.each.is_some());
     }
 }
 

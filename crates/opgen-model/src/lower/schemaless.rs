@@ -1,6 +1,6 @@
 //! Checks what it can of an entry whose schema cannot be read: all that needs no argument and no result.
 
-use opgen_syntax::decode::{Attempt, Decode};
+use opgen_syntax::decode::Decode;
 use opgen_syntax::yaml::Node;
 use opgen_syntax::{Diagnostics, expr};
 
@@ -10,9 +10,6 @@ use crate::spec::body::Exec;
 use crate::spec::functions::OpEntry;
 
 pub(super) fn read(written: &Written<'_>, kernels: &KernelSources, report: &mut Diagnostics) {
-    fn decoded<T>(key: &Option<Attempt<T>>) -> Option<&T> {
-        key.as_ref()?.value.as_deref()
-    }
     let keys = written.entry;
     parse_expressions::<OpEntry>(written.node, report);
     let socs = entry::socs(keys, report);
@@ -20,12 +17,12 @@ pub(super) fn read(written: &Written<'_>, kernels: &KernelSources, report: &mut 
     if let Some(text) = &keys.reference {
         reference::read(text, None, report);
     }
-    if let Some(Exec::Call(exec)) = decoded(&keys.gen_opapi).and_then(|adapter| adapter.exec.as_ref())
+    if let Some(Exec::Call(exec)) = keys.adapter_keys().and_then(|adapter| adapter.exec.as_ref())
         && let Some([kernel, ..]) = report.take(expr::parse_list(exec)).as_deref()
     {
         aclnn_call::kernel_name(kernel, None, report);
     }
-    if let Some(kernel) = decoded(&keys.gen_kernel) {
+    if let Some(kernel) = keys.kernel_keys() {
         kernels.of_kernel(kernel, &socs, report);
     }
 }

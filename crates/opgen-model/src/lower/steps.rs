@@ -134,15 +134,9 @@ fn read_lookup(lookup: &Lookup, scope: &Scope<'_>, report: &mut Diagnostics) -> 
         }
     }
     // The error names the argument, also where the key is `mode.value_or("none")`.
-    let mut what = None;
-    syntax.walk(&mut |part| what = what.take().or_else(|| part.as_name().map(str::to_owned)));
+    let what = syntax.parts().find_map(Expr::as_name).unwrap_or(text).to_owned();
     let table = lookup.table.value.iter().map(|(word, number)| (word.to_string(), *number)).collect();
-    let kind = TermKind::Lookup {
-        key: Box::new(key),
-        what: what.unwrap_or_else(|| text.to_string()),
-        table,
-        default: lookup.default,
-    };
+    let kind = TermKind::Lookup { key: Box::new(key), what, table, default: lookup.default };
     Some(Expression::Own(Term::new(kind, Ty::Int).placed(text.span())))
 }
 

@@ -6,7 +6,7 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text};
 
 use super::outputs::{self, Described};
 use super::passing::{self, Source};
-use super::{Index, KernelSources, gaps, in_parallel, kernel, launch, meta, operator, steps, unused};
+use super::{KernelSources, Lowered, gaps, in_parallel, kernel, launch, meta, operator, steps, unused};
 use crate::shape::{Rules, Scope};
 use crate::spec::body::{Check, Exec, GenOpapi};
 use crate::spec::functions::OpEntry;
@@ -14,40 +14,27 @@ use crate::spec::operator::GenOperator;
 use crate::{Backend, Body, Op, Recipe, TargetKind, Variant, VersionSet};
 
 pub(super) fn resolve(
-    ops: &mut [Op],
-    entries: &[&OpEntry],
-    index: &Index,
+    lowered: &mut Lowered<'_>,
     rules: &Rules,
     kernels: &KernelSources,
-    target: TargetKind,
     report: &mut Diagnostics,
 ) {
     let inherits = |op_index: usize| {
-        adapter_keys(entries[op_index]).is_some_and(|keys| keys.structured_inherit.is_some())
+        lowered.written[op_index].entry.adapter_keys().is_some_and(|keys| keys.structured_inherit.is_some())
     };
     // Ops that inherit go last, so that a fault is reported for the entry that holds it, and not again for them.
-    let defining = (0..ops.len()).filter(|&op_index| ops[op_index].section.defines_ops());
+    let defining = (0..lowered.ops.len()).filter(|&op_index| lowered.ops[op_index].section.defines_ops());
     let (heirs, others): (Vec<usize>, Vec<usize>) = defining.partition(|&op_index| inherits(op_index));
     for group in [others, heirs] {
         let resolved = in_parallel(&group, report, |&op_index, report| {
-            let resolver = Resolver {
-                ops,
-                entries,
-                index,
-                rules,
-                kernels,
-                target,
-                op: &ops[op_index],
-                entry: entries[op_index],
-            };
+            let (op, entry) = (&lowered.ops[op_index], lowered.written[op_index].entry);
+            let resolver = Resolver { lowered, rules, kernels, op, entry };
             report.unless_errors(|report| resolver.variants(report)).unwrap_or_default()
         });
-        group.into_iter().zip(resolved).for_each(|(op_index, variants)| ops[op_index].variants = variants);
+        for (op_index, variants) in group.into_iter().zip(resolved) {
+            lowered.ops[op_index].variants = variants;
+        }
     }
-}
-
-fn adapter_keys(entry: &OpEntry) -> Option<&GenOpapi> {
-    entry.gen_opapi.as_ref()?.value.as_deref()
 }
 
 fn checks_of(entry: &OpEntry) -> &[Check] {
@@ -55,12 +42,9 @@ fn checks_of(entry: &OpEntry) -> &[Check] {
 }
 
 struct Resolver<'a> {
-    ops: &'a [Op],
-    entries: &'a [&'a OpEntry],
-    index: &'a Index,
+    lowered: &'a Lowered<'a>,
     rules: &'a Rules,
     kernels: &'a KernelSources,
-    target: TargetKind,
     op: &'a Op,
     entry: &'a OpEntry,
 }
@@ -71,6 +55,7 @@ impl Resolver<'_> {
         if let (None, None, Some(attempt)) = (gen_opapi, gen_kernel, &self.entry.gen_operator) {
             return self.of_operator(attempt.value.as_deref()?, attempt.node.span, report);
         }
+        let checks = checks_of(self.entry);
         let generated =
             if self.entry.has_adapter() { self.op.backend(Backend::OpApi) } else { VersionSet::default() };
         let mut variants = match (gen_opapi, gen_kernel) {
@@ -78,26 +63,14 @@ impl Resolver<'_> {
                 let keys = attempt.value.as_deref()?;
                 match &keys.structured_inherit {
                     Some(parent) => self.inherited(parent, &attempt.node, generated, report)?,
-                    None => vec![self.launched(
-                        keys,
-                        attempt.node.span,
-                        checks_of(self.entry),
-                        generated,
-                        report,
-                    )?],
+                    None => vec![self.launched(keys, attempt.node.span, checks, generated, report)?],
                 }
             }
             (_, Some(attempt)) if !generated.is_empty() => {
                 let keys = attempt.value.as_deref()?;
                 let described = Described { op: self.op, keys: &keys.outputs, span: attempt.node.span };
-                let (recipe, body) = kernel::read(
-                    &described,
-                    keys,
-                    checks_of(self.entry),
-                    self.kernels,
-                    self.scope(),
-                    report,
-                )?;
+                let (recipe, body) =
+                    kernel::read(&described, keys, checks, self.kernels, self.scope(), report)?;
                 vec![Variant::new(generated, recipe, body)]
             }
             _ => Vec::new(),
@@ -112,11 +85,9 @@ impl Resolver<'_> {
             variants.push(match &self.entry.meta {
                 Some(_) => Variant::new(versions, self.described(report)?, Body::Described),
                 None => {
-                    let of_kernel =
-                        gen_kernel.as_ref().and_then(|keys| Some(&keys.value.as_ref()?.new_params));
-                    let params = adapter_keys(self.entry).map(|keys| &keys.new_params).or(of_kernel);
-                    let params = params.map_or(&[][..], |params| params);
-                    let steps = match (params, checks_of(self.entry)) {
+                    let of_kernel = self.entry.kernel_keys().map(|keys| &keys.new_params);
+                    let params = self.entry.adapter_keys().map(|keys| &keys.new_params).or(of_kernel);
+                    let steps = match (params.map_or(&[][..], |params| params), checks) {
                         ([], []) => Vec::new(),
                         (params, checks) => steps::read(params, checks, &mut self.scope(), report)?,
                     };
@@ -129,7 +100,7 @@ impl Resolver<'_> {
 
     /// The operator exists in all of the op's versions, and its adapter in those that have `op_api`.
     fn of_operator(&self, keys: &GenOperator, span: Span, report: &mut Diagnostics) -> Option<Vec<Variant>> {
-        let with_api = self.op.backend(Backend::OpApi);
+        let (with_api, target) = (self.op.backend(Backend::OpApi), self.lowered.target);
         let described = Described { op: self.op, keys: &keys.outputs, span };
         let variant = |versions: VersionSet| {
             let (recipe, body, operator) =
@@ -137,7 +108,7 @@ impl Resolver<'_> {
             let body = match body {
                 Body::Launch(_) if versions != with_api => Body::Described,
                 Body::Launch(mut launch) => {
-                    passing::decide(&mut launch, &Source::Operator, self.op, &recipe, self.target, report);
+                    passing::decide(&mut launch, &Source::Operator, self.op, &recipe, target, report);
                     Body::Launch(launch)
                 }
                 other => other,
@@ -153,7 +124,7 @@ impl Resolver<'_> {
 
     fn scope(&self) -> Scope<'_> {
         let scope = Scope::of_arguments(&self.op.schema, self.rules);
-        if self.target == TargetKind::OpPlugin && !self.op.symint.is_empty() {
+        if self.lowered.target == TargetKind::OpPlugin && !self.op.symint.is_empty() {
             scope.taking_symbols()
         } else {
             scope
@@ -182,18 +153,11 @@ impl Resolver<'_> {
         }
         let described = Described { op: self.op, keys: &keys.outputs, span };
         let outputs = outputs::read(&described, &scope, report);
-        let launch = launch::read(
-            self.target,
-            self.op,
-            keys,
-            span,
-            outputs.as_ref().map(|(outputs, _)| &outputs[..]),
-            scope,
-            report,
-        );
+        let known = outputs.as_ref().map(|(outputs, _)| &outputs[..]);
+        let launch = launch::read(self.lowered.target, self.op, keys, span, known, scope, report);
         let (outputs, returns) = outputs?;
         let (recipe, mut launch) = (Recipe { steps: steps?, outputs, returns }, launch?);
-        passing::decide(&mut launch, &Source::Exec, self.op, &recipe, self.target, report);
+        passing::decide(&mut launch, &Source::Exec, self.op, &recipe, self.lowered.target, report);
         unused::check_exec(&launch, self.op, &recipe, keys.exec.as_ref()?.span(), report);
         Some(Variant::new(versions, recipe, Body::Launch(Box::new(launch))))
     }
@@ -202,7 +166,7 @@ impl Resolver<'_> {
     fn described(&self, report: &mut Diagnostics) -> Option<Recipe> {
         let keys = self.entry.meta.as_ref()?;
         let keys = (keys.value.as_deref()?, keys.node.span);
-        meta::read(self.op, keys, adapter_keys(self.entry), checks_of(self.entry), self.scope(), report)
+        meta::read(self.op, keys, self.entry.adapter_keys(), checks_of(self.entry), self.scope(), report)
     }
 
     fn inherited(
@@ -224,20 +188,16 @@ impl Resolver<'_> {
             );
             report.push(ignored.label(name.span(), "everything comes from this op"));
         }
-        if let Some(absent) = self.index.absence(self.ops, name, name.span(), versions, Code::InvalidInherit)
-        {
+        if let Some(absent) = self.lowered.absence(name, name.span(), versions, Code::InvalidInherit) {
             return report.fail(absent);
         }
-        let mut parents = self.index.find(self.ops, name, versions);
-        parents.retain(|&op_index| self.ops[op_index].section == self.op.section);
-        if parents.is_empty() && !self.index.is_broken(name) {
+        let mut parents = self.lowered.find(name, versions);
+        parents.retain(|&op_index| self.lowered.ops[op_index].section == self.op.section);
+        if parents.is_empty() && !self.lowered.index.is_broken(name) {
             let message = format!("`{name}` is not under `{}`, as this op is", self.op.section.name());
             return report.fail(Diagnostic::new(Code::InvalidInherit, name.span(), message));
         }
-        parents
-            .into_iter()
-            .map(|op_index| self.heir_of(op_index, name, versions & self.ops[op_index].versions, report))
-            .collect()
+        parents.into_iter().map(|op_index| self.heir_of(op_index, name, versions, report)).collect()
     }
 
     fn heir_of(
@@ -247,7 +207,9 @@ impl Resolver<'_> {
         versions: VersionSet,
         report: &mut Diagnostics,
     ) -> Option<Variant> {
-        let (parent, schema) = (&self.ops[op_index], &self.op.schema);
+        let (parent, schema) = (&self.lowered.ops[op_index], &self.op.schema);
+        let parent_entry = self.lowered.written[op_index].entry;
+        let versions = versions & parent.versions;
         let invalid = |message: String| {
             Diagnostic::new(Code::InvalidInherit, name.span(), message)
                 .label(parent.schema.name_at.0, "it is defined here")
@@ -256,7 +218,7 @@ impl Resolver<'_> {
         if !uncovered.is_empty() {
             return report.fail(invalid(format!(
                 "`{name}` has no `op_api` in {}",
-                self.index.timeline.describe(uncovered)
+                self.lowered.index.timeline.describe(uncovered)
             )));
         }
         if schema.kind() == Kind::InPlace {
@@ -275,14 +237,14 @@ impl Resolver<'_> {
                 Body::Redirect(op_index),
             ));
         }
-        let keys = match (&self.entries[op_index].gen_opapi, adapter_keys(self.entries[op_index])) {
+        let keys = match (&parent_entry.gen_opapi, parent_entry.adapter_keys()) {
             (None, _) => return report.fail(invalid(format!("`{name}` has no `gen_opapi` to inherit"))),
             (_, Some(keys)) if keys.structured_inherit.is_some() => {
                 return report.fail(invalid(format!("`{name}` only inherits its own `gen_opapi`")));
             }
             (_, keys) => keys.filter(|_| !parent.variants.is_empty())?,
         };
-        let checks = checks_of(if self.entry.checks.is_some() { self.entry } else { self.entries[op_index] });
+        let checks = checks_of(if self.entry.checks.is_some() { self.entry } else { parent_entry });
         // The parent's keys have no error for the parent, so an error now is reported at `structured_inherit`.
         let mut own = Diagnostics::default();
         let mut variant = self.launched(keys, name.span(), checks, versions, &mut own);

@@ -1,7 +1,8 @@
 //! The one place where a version field is read.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
+use itertools::Itertools;
 use opgen_syntax::decode::{Given, mismatch};
 use opgen_syntax::yaml::Node;
 use opgen_syntax::{
@@ -94,10 +95,7 @@ impl Listing {
         match (node.as_text(), node.as_list()) {
             (Some(text), _) if text.as_str() == "all_version" => Some(self.all()),
             (Some(text), _) => self.enumeration(text, report),
-            (_, Some(items)) => {
-                let ends: Vec<&Text> = items.iter().filter_map(|item| item.as_text()).collect();
-                self.range(&ends, items.len(), node.span, report)
-            }
+            (_, Some(items)) => self.range(items, node.span, report),
             _ => report.fail(mismatch(node, "versions, such as `all_version` or `[v2.1, newest]`")),
         }
     }
@@ -118,8 +116,7 @@ impl Listing {
         }
         // The first fault is enough: one habit, such as leaving out the `v`, spoils every item.
         let versions: Vec<_> = parts.iter().map(|part| self.member(part, report)).collect::<Option<_>>()?;
-        let mut seen = HashSet::new();
-        if let Some(again) = parts.iter().find(|part| !seen.insert(part.as_str())) {
+        if let Some(again) = parts.iter().duplicates_by(|part| part.as_str()).next() {
             let repeated =
                 Diagnostic::new(Code::NoEffect, again.span(), format!("`{again}` is listed twice"));
             report.push(repeated.help("remove it, or write the version that was meant"));
@@ -133,15 +130,10 @@ impl Listing {
         Some(versions.into_iter().map(|version| self.timeline.only(version)).collect())
     }
 
-    fn range(
-        &self,
-        ends: &[&Text],
-        count: usize,
-        span: Span,
-        report: &mut Diagnostics,
-    ) -> Option<VersionSet> {
+    fn range(&self, items: &[Node], span: Span, report: &mut Diagnostics) -> Option<VersionSet> {
+        let ends: Vec<&Text> = items.iter().filter_map(Node::as_text).collect();
         let invalid = |message: &str| Diagnostic::new(Code::InvalidVersion, span, message);
-        let ([first, last], 2) = (ends, count) else {
+        let ([first, last], 2) = (&ends[..], items.len()) else {
             let written: Vec<&str> = ends.iter().map(|end| end.as_str()).collect();
             let wrong = invalid("square brackets make a range, which has a first and a last version");
             let wrong = if ends.is_empty() || written.contains(&"newest") {

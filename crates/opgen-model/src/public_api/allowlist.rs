@@ -1,11 +1,11 @@
 //! Merges the exposed names into a fork's allowlist, which has a section for each exact version and
 //! one for all of them.
 
-use std::collections::BTreeSet;
+use itertools::Itertools;
 
 use crate::{Model, Timeline, Version, VersionSet};
 
-use super::container::{Container, ItemId, Nothing, Strings};
+use super::container::{Container, ItemId, Strings};
 use super::json::{self, Malformed, Name, Outline};
 use super::ledger::Kind::{Added, Unrecorded};
 use super::ledger::Ledger;
@@ -115,9 +115,8 @@ impl<'a> Allowlist<'a> {
 
     fn add(&mut self, section: &str, name: &str, earlier: &[&str], ledger: &mut Ledger) {
         let mut note = |what| {
-            let sections: BTreeSet<_> =
-                ledger.tags(Added, what).into_iter().chain([section.to_owned()]).collect();
-            ledger.set_tags(Added, what, sections.into_iter().collect());
+            let sections = ledger.tags(Added, what).into_iter().chain([section.to_owned()]);
+            ledger.set_tags(Added, what, sections.sorted().dedup().collect());
         };
         let id = self.sections.find(section).unwrap_or_else(|| {
             note(NEW_SECTIONS);
@@ -135,7 +134,7 @@ impl<'a> Allowlist<'a> {
             list.pad(&line_break);
         }
         if list.find(name).is_none() {
-            list.insert(list.place(name, earlier.iter().rev().copied()), name, Nothing, self.indent);
+            list.insert(list.place(name, earlier.iter().rev().copied()), name, "", self.indent);
         }
     }
 

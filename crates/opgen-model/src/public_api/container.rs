@@ -52,11 +52,8 @@ impl<V> Item<V> {
     }
 }
 
-/// What follows a string in a list.
-#[derive(Clone)]
-pub struct Nothing;
-
-pub type Strings = Container<Nothing>;
+/// Nothing follows a string in a list, so each value is empty.
+pub type Strings = Container<&'static str>;
 
 impl<V> Container<V> {
     /// `extent` is the text to keep, in which `outline` lies.
@@ -222,7 +219,7 @@ impl Strings {
     /// The list that starts at `start`, with all that follows the key of the `member` that holds it.
     pub fn of_member(text: &str, member: &json::Item, start: usize) -> Result<Self, Malformed> {
         let extent = member.name_at.end..member.value.end;
-        Self::read(text, extent, &Outline::strings(text, start)?, |_| Ok(Nothing))
+        Self::read(text, extent, &Outline::strings(text, start)?, |_| Ok(""))
     }
 
     /// Makes a list of `names` that is laid out as this one is.
@@ -234,7 +231,7 @@ impl Strings {
             None => (self.padding.clone(), " "),
         };
         for name in names {
-            list.link(None, mem::replace(&mut lead, format!(",{gap}")), name, quoted(name), Nothing);
+            list.link(None, mem::replace(&mut lead, format!(",{gap}")), name, quoted(name), "");
         }
         list
     }
@@ -264,12 +261,6 @@ impl<V: Display> Display for Container<V> {
     }
 }
 
-impl Display for Nothing {
-    fn fmt(&self, _: &mut fmt::Formatter<'_>) -> fmt::Result {
-        Ok(())
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -278,8 +269,8 @@ mod tests {
     use super::*;
 
     fn read(text: &str) -> Strings {
-        let list = Outline::strings(text, 0)
-            .and_then(|list| Strings::read(text, 0..text.len(), &list, |_| Ok(Nothing)));
+        let list =
+            Outline::strings(text, 0).and_then(|list| Strings::read(text, 0..text.len(), &list, |_| Ok("")));
         list.unwrap_or_else(|fault| panic!("{}: {text}", fault.message))
     }
 
@@ -294,7 +285,7 @@ mod tests {
             let (mut list, mut added) = (read(start), Vec::new());
             for name in &names {
                 prop_assume!(list.find(name).is_none());
-                added.push(list.insert(list.place(name, ["b"].into_iter()), name, Nothing, "  "));
+                added.push(list.insert(list.place(name, ["b"].into_iter()), name, "", "  "));
                 let text = list.to_string();
                 prop_assert_eq!(serde_json::from_str::<Vec<&str>>(&text).unwrap(), list.names());
                 prop_assert_eq!(list.descents, read(&text).descents);

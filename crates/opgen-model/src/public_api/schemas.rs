@@ -2,8 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::compat::schema_changes;
-use crate::{Model, Timeline, VersionSet};
+use itertools::Itertools;
 use opgen_syntax::schema::{self, Schema};
 use opgen_syntax::{Span, Text};
 
@@ -12,6 +11,8 @@ use super::json::{self, Malformed, Name, Outline};
 use super::ledger::Kind::{Added, Unrecorded};
 use super::ledger::Ledger;
 use super::{allowlist, api_keys, entry_tags, function_key, public_ops, tags};
+use crate::compat::schema_changes;
+use crate::{Model, Timeline, VersionSet};
 
 /// An entry that the specs call for.
 pub struct Wanted<'a> {
@@ -92,10 +93,7 @@ impl<'a> Schemas<'a> {
             let lacking = || Malformed::at(text, entry.value.start, "this entry has no `version`");
             Strings::of_member(text, entry, fields.get("version").ok_or_else(lacking)?.value.start)
         })?;
-        let mut by_subject: HashMap<_, Vec<_>> = HashMap::new();
-        for id in root.ids() {
-            by_subject.entry(subject(&root[id].name).to_owned()).or_default().push(id);
-        }
+        let by_subject = root.ids().into_group_map_by(|&id| subject(&root[id].name).to_owned());
         let usual = root.ids().map(|id| &root[id].value).find(|list| list.is_alone()).cloned();
         let usual = usual.unwrap_or_else(|| Strings::empty(": {\"version\": [", "]}"));
         Ok(Self { timeline, open_ended, root, by_subject, usual, indent: json::indent(text) })

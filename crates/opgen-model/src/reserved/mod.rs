@@ -5,11 +5,15 @@ use std::collections::HashSet;
 use std::sync::LazyLock;
 
 static MACROS: LazyLock<Words> = LazyLock::new(|| Words::read(include_str!("macros.txt")));
-static FUNCTION_MACROS: LazyLock<Words> = LazyLock::new(|| Words::read(include_str!("function_macros.txt")));
+/// The preprocessor replaces these words where `(` follows them.
+pub(crate) static FUNCTION_MACROS: LazyLock<Words> =
+    LazyLock::new(|| Words::read(include_str!("function_macros.txt")));
 static FORK_HELPERS: LazyLock<Words> = LazyLock::new(|| Words::read(include_str!("fork_helpers.txt")));
 static FORK_LOCALS: LazyLock<Words> = LazyLock::new(|| Words::read(include_str!("fork_locals.txt")));
-static GLOBALS: LazyLock<Words> = LazyLock::new(|| Words::read(include_str!("globals.txt")));
-static MODULES: LazyLock<Words> = LazyLock::new(|| Words::read(include_str!("modules.txt")));
+/// A namespace of such a name would clash with a function, a type or a variable.
+pub(crate) static GLOBALS: LazyLock<Words> = LazyLock::new(|| Words::read(include_str!("globals.txt")));
+pub(crate) static STANDARD_MODULES: LazyLock<Words> =
+    LazyLock::new(|| Words::read(include_str!("modules.txt")));
 
 /// The preprocessor replaces this word wherever it stands.
 pub fn is_macro(name: &str) -> bool {
@@ -19,20 +23,6 @@ pub fn is_macro(name: &str) -> bool {
     (name.strip_prefix('_').is_some_and(is_compilers) && !is_operator)
         || matches!(name, "__attribute__" | "__asm__" | "__func__" | "__linux__" | "__unix__")
         || MACROS.has(name)
-}
-
-/// The preprocessor replaces this word where `(` follows it.
-pub(crate) fn is_function_macro(name: &str) -> bool {
-    FUNCTION_MACROS.has(name)
-}
-
-/// A namespace of this name would clash with a function, a type or a variable.
-pub(crate) fn is_global(name: &str) -> bool {
-    GLOBALS.has(name)
-}
-
-pub(crate) fn is_standard_module(name: &str) -> bool {
-    MODULES.has(name)
 }
 
 /// A function of this name in a fork's namespaces would hide something that its headers need.
@@ -45,7 +35,7 @@ pub fn is_used_by_fork_macros(name: &str) -> bool {
     FORK_HELPERS.has(name) || FORK_LOCALS.has(name)
 }
 
-struct Words {
+pub(crate) struct Words {
     whole: HashSet<&'static str>,
     starts: Vec<&'static str>,
 }
@@ -56,7 +46,7 @@ impl Words {
         Self { whole: words().collect(), starts: words().filter_map(|word| word.strip_suffix('*')).collect() }
     }
 
-    fn has(&self, name: &str) -> bool {
+    pub fn has(&self, name: &str) -> bool {
         // Every argument's name is asked about, and the first letter rules out most starts with no call.
         let mut starts =
             self.starts.iter().filter(|start| start.as_bytes().first() == name.as_bytes().first());

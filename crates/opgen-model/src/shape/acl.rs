@@ -2,7 +2,7 @@
 //! The tables of dtypes in `runtime/` are generated from this file, by `tests/runtime_tables.rs`.
 
 use opgen_syntax::expr::Expr;
-use opgen_syntax::{Code, Diagnostic, has_same_digits, is_typo_of};
+use opgen_syntax::{Code, has_same_digits, is_typo_of};
 
 use super::lower::{Lowered, Lowering, Stop};
 use super::{Builtin, Dtype, Form, Term, TermKind, Ty, Width};
@@ -131,10 +131,8 @@ impl Lowering<'_> {
             Some(known) => Ok(acl_constant(known.value, name)),
             None => {
                 let meant = format!("{}{}", &written[..written.len() - name.len()], misspelt(name)?);
-                let message = format!("`{written}` is not a dtype");
-                Err(Diagnostic::new(Code::UnknownName, self.span(syntax), message)
-                    .did_you_mean(self.written(syntax), &meant)
-                    .into())
+                let unknown = self.fault(Code::UnknownName, syntax, format!("`{written}` is not a dtype"));
+                Err(unknown.did_you_mean(self.written(syntax), &meant).into())
             }
         })
     }

@@ -54,7 +54,7 @@ impl Lowering<'_> {
                 Ok(all) => {
                     let call = TermKind::Apply(Builtin::Method(method), all);
                     return Ok(Some(match GIVE_LISTS.contains(method) {
-                        true => Term::new(call, Ty::List(Box::new(Ty::Tensor))).in_form(Form::Vector),
+                        true => Term::new(call, Ty::tensors()).in_form(Form::Vector),
                         false => Term::new(call, Ty::Tensor),
                     }));
                 }
@@ -83,7 +83,7 @@ impl Lowering<'_> {
         let name = FUNCTIONS.iter().find(|(known, _)| *known == written)?.0.strip_prefix("at::")?;
         let ([tensors] | [tensors, _]) = arguments else { return None };
         let joined = || {
-            let tensors = self.typed(tensors, &Ty::List(Box::new(Ty::Tensor)))?;
+            let tensors = self.typed(tensors, &Ty::tensors())?;
             let dim = arguments.get(1).map_or(Ok(Term::int(0)), |dim| self.index(dim))?;
             Ok(Term::apply(Builtin::Function(name), [tensors, dim], Ty::Tensor))
         };

@@ -14,10 +14,7 @@ fn callable(&(name, parameters): &(&str, &str)) -> Callable {
 
 /// The spec's own rules come first.
 pub(crate) fn functions_with(rules: &Rules) -> Vec<Callable> {
-    let of_rules = rules.all().map(|rule| {
-        let parameters: Vec<&str> = rule.parameters.iter().map(|parameter| parameter.name.as_str()).collect();
-        callable(&(&rule.name, &parameters.join(", ")))
-    });
+    let of_rules = rules.all().map(|rule| callable(&(&rule.name, &rule.parameter_list())));
     let tables = [
         functions::OWN,
         lists::FUNCTIONS,

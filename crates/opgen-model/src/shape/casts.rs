@@ -40,28 +40,22 @@ impl Lowering<'_> {
             (found, _) => {
                 let mismatch = self.mismatch(syntax, found, &format!("`{to}`"));
                 let written = self.written(syntax);
-                return Err(match (found, to) {
-                    (Ty::Int, Ty::List(_)) => {
-                        mismatch.help(format!("a list of one is written `'{{{written}}}'`"))
-                    }
-                    (Ty::Tensor, Ty::List(_)) => mismatch.help(format!("write `{written}.sizes()`")),
-                    (Ty::Tensor, Ty::Dtype) => mismatch.help(format!("write `{written}.scalar_type()`")),
-                    (Ty::Float, Ty::Int) => mismatch.help(format!("write `static_cast<int64_t>({written})`")),
-                    (Ty::Int, Ty::Dtype) => {
-                        mismatch.help(format!("write `c10_npu::GetATenDType({written})`"))
-                    }
-                    (Ty::Int, Ty::AclDtype) => {
-                        mismatch.help(format!("write `c10_npu::GetAclDataType({written})`"))
-                    }
+                let help = match (found, to) {
+                    (Ty::Int, Ty::List(_)) => format!("a list of one is written `'{{{written}}}'`"),
+                    (Ty::Tensor, Ty::List(_)) => format!("write `{written}.sizes()`"),
+                    (Ty::Tensor, Ty::Dtype) => format!("write `{written}.scalar_type()`"),
+                    (Ty::Float, Ty::Int) => format!("write `static_cast<int64_t>({written})`"),
+                    (Ty::Int, Ty::Dtype) => format!("write `c10_npu::GetATenDType({written})`"),
+                    (Ty::Int, Ty::AclDtype) => format!("write `c10_npu::GetAclDataType({written})`"),
                     (Ty::AclDtype, Ty::Dtype) => {
-                        mismatch.help(format!("write `npu_preparation::convert_to_scalar_type({written})`"))
+                        format!("write `npu_preparation::convert_to_scalar_type({written})`")
                     }
                     (Ty::Dtype, Ty::AclDtype) => {
-                        mismatch.help(format!("write `npu_preparation::convert_to_acl_data_type({written})`"))
+                        format!("write `npu_preparation::convert_to_acl_data_type({written})`")
                     }
-                    _ => mismatch,
-                }
-                .into());
+                    _ => return Err(mismatch.into()),
+                };
+                return Err(mismatch.help(help).into());
             }
         })
     }

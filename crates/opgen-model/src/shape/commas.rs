@@ -10,14 +10,10 @@ impl Lowering<'_> {
     /// Specs use the comma operator in `new_params`, to call a helper for its effect. So where any
     /// type will do, it is a slip only after something that opgen knows to have no effect.
     pub fn stray_comma(&self, syntax: &Expr, place: &Place) -> Option<Diagnostic> {
-        let mut first = None;
-        syntax.walk(&mut |part| {
-            if let ExprKind::Binary(",", dropped, _) = &part.kind
-                && (!matches!(place, Place::Any) || self.lower(dropped).is_ok())
-            {
-                first = first.or(Some(part));
-            }
-        });
+        let first = syntax.parts().find(|part| match &part.kind {
+            ExprKind::Binary(",", dropped, _) => !matches!(place, Place::Any) || self.lower(dropped).is_ok(),
+            _ => false,
+        })?;
         let help = match place {
             Place::Size | Place::Any => "a list has braces, and quotes for YAML: `'{2, 3}'`",
             Place::Dtype | Place::Format | Place::Typed(_) => {
@@ -25,6 +21,6 @@ impl Lowering<'_> {
             }
         };
         let message = "C++ has no tuples in parentheses: this is only its last item";
-        Some(Diagnostic::new(Code::TypeMismatch, self.span(first?), message).help(help))
+        Some(self.fault(Code::TypeMismatch, first, message).help(help))
     }
 }

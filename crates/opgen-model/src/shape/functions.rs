@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use opgen_syntax::expr::{Expr, ExprKind};
-use opgen_syntax::{Code, Diagnostic, has_same_digits, is_one_slip, is_typo_of, plural};
+use opgen_syntax::{Code, has_same_digits, is_one_slip, is_typo_of, plural};
 
 use super::lower::{Lowered, Lowering, Stop, list_of, sizes_of};
 use super::namespaces::{is_of_torch, unqualified};
@@ -75,11 +75,7 @@ pub(super) fn may_be_broken(written: &str, rules: &Rules) -> bool {
 /// The known function that an unknown name is a slip for.
 pub(super) fn misspelt<'a>(written: &str, rules: &'a Rules) -> Option<&'a str> {
     let name = unqualified(written);
-    if is_built_in(name)
-        || casts::is_type(written)
-        || rules.get(name).is_some()
-        || may_be_broken(written, rules)
-    {
+    if is_built_in(name) || casts::is_type(written) || may_be_broken(written, rules) {
         return None;
     }
     let is_slip = |known: &&str| match known.len() {
@@ -187,11 +183,9 @@ impl Lowering<'_> {
             ("get_dimlist_for_tensor", [input]) => {
                 Term::apply(Builtin::AllDims, [tensor(input)?], Ty::shape()).counting().in_form(Form::DIMS)
             }
-            ("result_type", [list]) => Term::apply(
-                Builtin::ResultTypeOfList,
-                [self.typed(list, &Ty::List(Box::new(Ty::Tensor)))?],
-                Ty::Dtype,
-            ),
+            ("result_type", [list]) => {
+                Term::apply(Builtin::ResultTypeOfList, [self.typed(list, &Ty::tensors())?], Ty::Dtype)
+            }
             ("result_type", [a, b]) => {
                 let operand = |syntax| {
                     self.lower(syntax).and_then(|term| {
@@ -290,9 +284,7 @@ impl Lowering<'_> {
 
     fn rule(&self, rule: &Arc<Rule>, arguments: &[Expr], syntax: &Expr) -> Lowered {
         if arguments.len() != rule.parameters.len() {
-            let parameters: Vec<&str> =
-                rule.parameters.iter().map(|parameter| parameter.name.as_str()).collect();
-            return Err(self.wrong_count(&rule.name, &parameters.join(", "), arguments, syntax));
+            return Err(self.wrong_count(&rule.name, &rule.parameter_list(), arguments, syntax));
         }
         let argument = |(syntax, parameter): (&Expr, &Parameter)| {
             let term = match parameter.ty.is_shape() && !rule.has_helper {
@@ -322,7 +314,7 @@ impl Lowering<'_> {
 
     pub fn wrong_count(&self, name: &str, parameters: &str, arguments: &[Expr], syntax: &Expr) -> Stop {
         let message = format!("`{name}` does not take {}", plural(arguments.len(), "argument"));
-        Diagnostic::new(Code::TypeMismatch, self.span(syntax), message)
+        self.fault(Code::TypeMismatch, syntax, message)
             .help(format!("it is called as `{name}({parameters})`"))
             .into()
     }

@@ -1,7 +1,7 @@
 //! What takes the place of an adapter's loops: mapping over a list, and multiplying or adding its items.
 
 use opgen_syntax::expr::{Expr, ExprKind};
-use opgen_syntax::{Code, Diagnostic, Text};
+use opgen_syntax::{Code, Text};
 
 use super::lower::{Lowered, Lowering, Stop};
 use super::{Builtin, Form, Term, Ty, Width};
@@ -67,15 +67,14 @@ impl Lowering<'_> {
 
     fn map(&self, list: &Expr, item: &Expr, body: &Expr) -> Lowered {
         let Some(name) = item.as_name().filter(|name| opgen_syntax::is_identifier(name)) else {
-            let unnamed =
-                Diagnostic::new(Code::InvalidName, self.span(item), "expected a name for each item");
+            let unnamed = self.fault(Code::InvalidName, item, "expected a name for each item");
             return Err(unnamed.help("write it as in `map_dims(x, d, d * 2)`").into());
         };
         if let Some(first) = self.scope.place_of(name) {
             return Err(duplicate(name, self.span(item), first).into());
         }
         let list = match self.lower(list)? {
-            tensors if tensors.ty == Ty::List(Box::new(Ty::Tensor)) => tensors,
+            tensors if tensors.ty == Ty::tensors() => tensors,
             _ => self.shape(list)?.0,
         };
         let mut scope = self.scope.clone();

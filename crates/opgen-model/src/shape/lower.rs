@@ -116,8 +116,7 @@ impl Lowering<'_> {
             _ => return Err(self.mismatch(syntax, &list.ty, "a list").into()),
         };
         if matches!(index.kind, TermKind::Int(..0)) {
-            let negative =
-                Diagnostic::new(Code::TypeMismatch, self.span(syntax), "C++ lists have no negative indices");
+            let negative = self.fault(Code::TypeMismatch, syntax, "C++ lists have no negative indices");
             return Err(negative.help("write `.back()`, or `.size(-1)` on the tensor").into());
         }
         let (non_negative, has_method) = (list.non_negative, list.form.has(method));
@@ -173,14 +172,11 @@ impl Lowering<'_> {
                 (Some(dtype), _) => {
                     Ok(Term::new(TermKind::Dtype(dtype), Ty::Dtype).compiling_if(dtype.is_declared_as(name)))
                 }
-                (None, Some(meant)) => Err(Diagnostic::new(
-                    Code::UnknownName,
-                    self.span(syntax),
-                    format!("`{name}` is not a dtype"),
-                )
-                .did_you_mean(self.written(syntax), &format!("at::k{meant}"))
-                .certain_if(opgen_syntax::is_clear_slip(short.trim_start_matches('k'), meant))
-                .into()),
+                (None, Some(meant)) => Err(self
+                    .fault(Code::UnknownName, syntax, format!("`{name}` is not a dtype"))
+                    .did_you_mean(self.written(syntax), &format!("at::k{meant}"))
+                    .certain_if(opgen_syntax::is_clear_slip(short.trim_start_matches('k'), meant))
+                    .into()),
                 (None, None) => Err(self.outside(syntax, "is not a constant that opgen knows")),
             },
         }
@@ -192,6 +188,10 @@ impl Lowering<'_> {
 
     pub fn written(&self, syntax: &Expr) -> &str {
         &self.text[syntax.range.clone()]
+    }
+
+    pub fn fault(&self, code: Code, syntax: &Expr, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(code, self.span(syntax), message)
     }
 
     pub fn outside(&self, syntax: &Expr, why: &str) -> Stop {
@@ -208,7 +208,7 @@ impl Lowering<'_> {
     pub fn mismatch(&self, syntax: &Expr, found: &Ty, expected: &str) -> Diagnostic {
         let written = self.written(syntax);
         let message = format!("expected {expected}, but `{written}` has the type `{found}`");
-        let mismatch = Diagnostic::new(Code::TypeMismatch, self.span(syntax), message);
+        let mismatch = self.fault(Code::TypeMismatch, syntax, message);
         match found {
             Ty::Optional(_) => mismatch.help(format!(
                 "it may be absent; test `{written}.has_value()`, and then use `{written}.value()`"

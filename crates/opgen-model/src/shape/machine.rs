@@ -55,13 +55,10 @@ pub(super) fn names() -> impl Iterator<Item = &'static str> {
 impl Term {
     /// The function by which it asks for the chip's cores or buffer, if it does.
     pub fn resource_asked(&self) -> Option<&'static str> {
-        let mut function = None;
-        self.walk(&mut |part| {
-            if let TermKind::Apply(Builtin::Ask(asked), _) = &part.kind {
-                function = function.or(asked.strip_prefix("opgen::"));
-            }
-        });
-        function
+        self.parts().find_map(|part| match part.kind {
+            TermKind::Apply(Builtin::Ask(asked), _) => asked.strip_prefix("opgen::"),
+            _ => None,
+        })
     }
 
     /// The strings that name the kernels which it asks for.
@@ -87,8 +84,7 @@ impl Lowering<'_> {
         let meant =
             format!("c10_npu::SocVersion::{}", values.find(|value| name.eq_ignore_ascii_case(value))?);
         if short(&meant) != name {
-            let unknown =
-                Diagnostic::new(Code::UnknownName, self.span(syntax), format!("`{name}` is not a chip"));
+            let unknown = self.fault(Code::UnknownName, syntax, format!("`{name}` is not a chip"));
             return Some(Err(unknown.did_you_mean(self.written(syntax), &meant).into()));
         }
         let constant = Term::new(TermKind::Constant(0, format!("static_cast<int64_t>({meant})")), Ty::Int);
@@ -136,11 +132,7 @@ impl Lowering<'_> {
                 .help("write it as in `\"aclnnAdd\"`")
                 .into());
         }
-        Ok(match function {
-            SOC => term.in_form(Form::Scoped),
-            _ if is_number => Term { width: Width::Int64, ..term },
-            _ => term,
-        })
+        Ok(if function == SOC { term.in_form(Form::Scoped) } else { Term { width: Width::Int64, ..term } })
     }
 
     /// What a bare tensor means under `format`.

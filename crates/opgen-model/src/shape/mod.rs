@@ -42,6 +42,7 @@ pub(crate) use scope::{Place, Scope, is_undeclared};
 pub use term::{Builtin, Operator, Term, TermKind, Ty, Width};
 pub use value::{Contents, Placement, SampleValue};
 
+use itertools::Itertools;
 use opgen_syntax::expr::Expr;
 use opgen_syntax::{Span, Text};
 
@@ -91,6 +92,13 @@ pub struct Parameter {
     pub symbolic: bool,
 }
 
+impl Rule {
+    /// Its parameters' names, separated by commas.
+    fn parameter_list(&self) -> String {
+        self.parameters.iter().map(|parameter| &parameter.name).join(", ")
+    }
+}
+
 impl Expression {
     /// Where it asks about the machine, which Meta cannot.
     pub fn question(&self) -> Option<Span> {
@@ -132,9 +140,7 @@ impl Expression {
     pub fn names(&self) -> Vec<&str> {
         match self {
             Self::Understood(cpp, _) | Self::Foreign(cpp, _) => {
-                let mut names = Vec::new();
-                cpp.syntax.walk(&mut |part| names.extend(part.as_name()));
-                names
+                cpp.syntax.parts().filter_map(Expr::as_name).collect()
             }
             Self::Own(term) => term.variables(),
         }

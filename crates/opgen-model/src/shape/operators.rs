@@ -1,7 +1,7 @@
 //! The types of C++'s operators.
 
+use opgen_syntax::Code;
 use opgen_syntax::expr::Expr;
-use opgen_syntax::{Code, Diagnostic};
 
 use super::lower::{Lowered, Lowering, Stop};
 use super::{Builtin, Form, Operator, Term, TermKind, Ty, Width};
@@ -73,23 +73,13 @@ impl Lowering<'_> {
     ) -> Lowered {
         if matches!(operator, Operator::Divide | Operator::Remainder) {
             if matches!(terms[1].kind, TermKind::Int(0)) {
-                return Err(Diagnostic::new(
-                    Code::InvalidValue,
-                    self.span(operands[1]),
-                    "this divides by zero",
-                )
-                .into());
+                return Err(self.fault(Code::InvalidValue, operands[1], "this divides by zero").into());
             }
             terms = self.ordered(terms, syntax)?;
         }
         let [left, right] = &terms;
         if operator == Operator::Remainder && left.ty == Ty::Float {
-            return Err(Diagnostic::new(
-                Code::TypeMismatch,
-                self.span(syntax),
-                "`%` needs integers on both sides",
-            )
-            .into());
+            return Err(self.fault(Code::TypeMismatch, syntax, "`%` needs integers on both sides").into());
         }
         let non_negative = operator != Operator::Subtract && left.non_negative && right.non_negative;
         let (ty, width) = (left.ty.clone(), left.width.max(right.width));

@@ -20,7 +20,8 @@ impl Scope<'_> {
             self.check_names(text, &syntax, report);
             Some(())
         })?;
-        if self.calls_broken_rule(&syntax) {
+        // The meaning of a call of a broken rule is unknown, and the rule's fault has been reported.
+        if first_callee(&syntax, |name| functions::may_be_broken(name, self.rules)).is_some() {
             return None;
         }
         let lowering = Lowering { scope: self, text };
@@ -28,6 +29,7 @@ impl Scope<'_> {
             return report.fail(comma);
         }
         let whole = lowering.span(&syntax);
+        let is_own = |name: &str| functions::is_own(name, self.rules);
         match lowering.in_place(&syntax, place).map(|(term, method)| (term.within(whole), method)) {
             // As written, the sizes of a tensor that a call gives would outlive it.
             Ok((term, _)) if !term.compiles || (term.ty.is_shape() && term.calls_aten()) => {
@@ -36,7 +38,7 @@ impl Scope<'_> {
             Ok((term, implied_method)) => {
                 Some(Expression::Understood(Cpp { text: text.clone(), syntax, implied_method }, term))
             }
-            Err(Stop::Outside(outside)) => match self.first_own_call(&syntax) {
+            Err(Stop::Outside(outside)) => match first_callee(&syntax, is_own) {
                 None => Some(Expression::Foreign(
                     Cpp { text: text.clone(), syntax, implied_method: None },
                     outside,
@@ -127,30 +129,14 @@ impl Scope<'_> {
                 .suggest_declared(name, declared),
         }
     }
+}
 
-    /// The meaning of such an expression is unknown, and the rule's fault has been reported.
-    fn calls_broken_rule(&self, syntax: &Expr) -> bool {
-        let mut calls = false;
-        syntax.walk(&mut |part| {
-            if let ExprKind::Call(callee, _) = &part.kind {
-                calls |= callee.as_name().is_some_and(|name| functions::may_be_broken(name, self.rules));
-            }
-        });
-        calls
-    }
-
-    /// A call that does not exist in C++ until opgen has printed it.
-    fn first_own_call<'e>(&self, syntax: &'e Expr) -> Option<&'e Expr> {
-        let mut first = None;
-        syntax.walk(&mut |part| {
-            if let ExprKind::Call(callee, _) = &part.kind
-                && callee.as_name().is_some_and(|name| functions::is_own(name, self.rules))
-            {
-                first = first.or(Some(&**callee));
-            }
-        });
-        first
-    }
+/// Finds the first called name that `is_wanted`.
+fn first_callee(syntax: &Expr, is_wanted: impl Fn(&str) -> bool) -> Option<&Expr> {
+    syntax.parts().find_map(|part| match &part.kind {
+        ExprKind::Call(callee, _) if callee.as_name().is_some_and(&is_wanted) => Some(&**callee),
+        _ => None,
+    })
 }
 
 impl Rules {

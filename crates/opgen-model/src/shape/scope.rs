@@ -94,9 +94,9 @@ impl<'a> Scope<'a> {
         self.bind(Binding { name: name.to_string(), span: name.span(), value });
     }
 
-    /// `ty` is that of a tensor, or of a list of them.
-    pub fn define_output(&mut self, name: &Text, ty: Ty) {
-        let form = if ty == Ty::Tensor { Form::Usual } else { Form::Vector };
+    /// Makes `name` stand for a tensor, or for a list of them.
+    pub fn define_output(&mut self, name: &Text, is_list: bool) {
+        let (ty, form) = if is_list { (Ty::tensors(), Form::Vector) } else { (Ty::Tensor, Form::Usual) };
         self.define(name, Some(&Expression::Own(variable(name, ty).in_form(form))));
     }
 

@@ -178,6 +178,10 @@ impl Ty {
         Self::List(Box::new(Self::Int))
     }
 
+    pub fn tensors() -> Self {
+        Self::List(Box::new(Self::Tensor))
+    }
+
     pub fn is_shape(&self) -> bool {
         matches!(self, Self::List(item) if **item == Self::Int)
     }
@@ -311,6 +315,13 @@ impl Term {
         self.kind.children().iter().for_each(|child| child.walk(visit));
     }
 
+    /// Yields what [`Term::walk`] visits.
+    pub(crate) fn parts(&self) -> impl Iterator<Item = &Term> {
+        let mut parts = Vec::new();
+        self.walk(&mut |part| parts.push(part));
+        parts.into_iter()
+    }
+
     /// Whether its text has the C++ type that an argument of its type has.
     pub(crate) fn has_usual_type(&self) -> bool {
         self.form == Form::Usual
@@ -328,11 +339,8 @@ impl Term {
 
     /// Whether it makes a tensor from others.
     pub fn calls_aten(&self) -> bool {
-        let mut calls = false;
-        self.walk(&mut |part| {
-            calls |= matches!(part.kind, TermKind::Apply(Builtin::Method(_) | Builtin::Function(_), _));
-        });
-        calls
+        self.parts()
+            .any(|part| matches!(part.kind, TermKind::Apply(Builtin::Method(_) | Builtin::Function(_), _)))
     }
 
     /// Puts other variables in the place of those for which `renamed` has a name.

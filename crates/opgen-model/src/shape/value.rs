@@ -1,5 +1,6 @@
 //! The values that samples give to arguments, and that terms work out to.
 
+use itertools::Itertools;
 use opgen_syntax::schema::{Argument, BaseType, Literal, Type};
 
 use super::Dtype;
@@ -47,15 +48,13 @@ impl std::fmt::Display for SampleValue {
             Self::Float(number) => write!(f, "{number:?}"),
             Self::Str(text) => write!(f, "{text:?}"),
             Self::Dtype(dtype) => f.write_str(dtype.torch),
-            Self::List(items) => {
-                write!(f, "[{}]", items.iter().map(Self::to_string).collect::<Vec<_>>().join(", "))
-            }
+            Self::List(items) => write!(f, "[{}]", items.iter().format(", ")),
             Self::Tensor { dtype, shape, contents, placement } => {
                 write!(f, "{}{shape:?}", dtype.torch)?;
                 match contents {
                     Contents::Random => {}
                     Contents::Between(low, high) => write!(f, " in {low}..{high}")?,
-                    Contents::Listed(elements) => write!(f, " = {}", Self::List(elements.clone()))?,
+                    Contents::Listed(elements) => write!(f, " = [{}]", elements.iter().format(", "))?,
                 }
                 placement.strides.iter().try_for_each(|strides| write!(f, " strides {strides:?}"))?;
                 let words = [

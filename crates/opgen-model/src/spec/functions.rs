@@ -149,6 +149,18 @@ impl OpEntry {
             .map(Option::as_ref)
     }
 
+    pub(crate) fn adapter_keys(&self) -> Option<&GenOpapi> {
+        self.gen_opapi.as_ref()?.value.as_deref()
+    }
+
+    pub(crate) fn kernel_keys(&self) -> Option<&GenKernel> {
+        self.gen_kernel.as_ref()?.value.as_deref()
+    }
+
+    pub(crate) fn operator_keys(&self) -> Option<&GenOperator> {
+        self.gen_operator.as_ref()?.value.as_deref()
+    }
+
     pub(crate) fn has_adapter(&self) -> bool {
         self.gen_opapi.is_some() || self.gen_kernel.is_some() || self.gen_operator.is_some()
     }

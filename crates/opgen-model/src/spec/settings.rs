@@ -1,5 +1,6 @@
 //! `opgen.yaml`.
 
+use itertools::Itertools;
 use opgen_derive::Decode;
 use opgen_syntax::decode::{Decode, Entries, Given, OneOrMany, Shape, mismatch};
 use opgen_syntax::yaml::Node;
@@ -54,17 +55,7 @@ pub struct Settings {
 impl Settings {
     /// The `soc` setting, in order and without repeats.
     pub fn socs(&self) -> Vec<Soc> {
-        let listed = self.soc.as_ref().map_or(&[][..], |listed| &listed.0);
-        listed
-            .iter()
-            .enumerate()
-            .filter(|(index, soc)| !listed[..*index].contains(soc))
-            .map(|(_, soc)| *soc)
-            .collect()
-    }
-
-    pub fn add_soc(&mut self, soc: Soc) {
-        self.soc.get_or_insert(OneOrMany(Vec::new())).0.push(soc);
+        self.soc.iter().flat_map(|listed| &listed.0).copied().unique().collect()
     }
 }
 

@@ -83,6 +83,13 @@ impl Expr {
             usize::from(matches!(&self.kind, ExprKind::Call(callee, _) if callee.as_name().is_some()));
         self.kind.children().skip(skipped).for_each(|child| child.walk(visit));
     }
+
+    /// Yields what [`Expr::walk`] visits.
+    pub fn parts(&self) -> impl Iterator<Item = &Expr> {
+        let mut parts = Vec::new();
+        self.walk(&mut |part| parts.push(part));
+        parts.into_iter()
+    }
 }
 
 impl ExprKind {

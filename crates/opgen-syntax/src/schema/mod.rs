@@ -127,6 +127,11 @@ impl Schema {
         self.arguments.iter().find(|argument| argument.name == name)
     }
 
+    /// How many arguments a call by position has to give.
+    pub fn required_count(&self) -> usize {
+        self.arguments.iter().rposition(|argument| argument.default.is_none()).map_or(0, |last| last + 1)
+    }
+
     /// Yields each argument's name and place, for suggestions.
     pub fn declared(&self) -> impl Iterator<Item = (&str, Span)> + Clone {
         self.arguments.iter().map(|argument| (argument.name.as_str(), argument.name_at.0))

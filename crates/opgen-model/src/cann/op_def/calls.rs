@@ -112,18 +112,14 @@ impl<'a> Calls<'a> {
                 _ => report.push(unknown(call)),
             }
         }
-        let all = self.list_of(first);
-        match all.iter_mut().find(|known| *known.name == **name) {
-            Some(known) => known.calls.extend(rest),
-            None => all.push(Declared { name: name.clone(), calls: rest.iter().collect() }),
-        }
-    }
-
-    fn list_of(&mut self, first: &Call) -> &mut Vec<Declared<'a>> {
-        match first.method.as_str() {
+        let all = match first.method.as_str() {
             "Input" => &mut self.inputs,
             "Output" => &mut self.outputs,
             _ => &mut self.attributes,
+        };
+        match all.iter_mut().find(|known| *known.name == **name) {
+            Some(known) => known.calls.extend(rest),
+            None => all.push(Declared { name: name.clone(), calls: rest.iter().collect() }),
         }
     }
 
@@ -144,8 +140,7 @@ impl<'a> Calls<'a> {
             }
         }
         if names.len() == configs.len() {
-            self.socs =
-                Soc::NAMED.iter().filter(|(name, _)| names.contains(name)).map(|(_, soc)| *soc).collect();
+            self.socs = Soc::all().filter(|soc| names.contains(&soc.name)).collect();
             if let Some(first) = configs.first().filter(|_| self.socs.is_empty()) {
                 let message = "this operator is for no SoC that opgen builds for";
                 report.push(Diagnostic::new(Code::InvalidOperator, first.method.span(), message));

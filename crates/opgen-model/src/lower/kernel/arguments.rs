@@ -12,7 +12,8 @@ use crate::lower::steps;
 use crate::shape::{Builtin, Expression, Place, Scope, Term, TermKind};
 use crate::spec::kernel::GenKernel;
 use crate::{
-    Access, KernelArgument, KernelValue, Layout, Memory, Number, NumberKind, NumberType, Recipe, Role, Step,
+    Access, KernelArgument, KernelCall, KernelValue, Layout, Memory, Number, NumberKind, NumberType, Recipe,
+    Role, Step,
 };
 
 pub(super) const TILING: &str = "tiling";
@@ -185,8 +186,14 @@ impl Matcher<'_> {
         Some(self.scope.schema.argument(name)?.ty.clone())
     }
 
+    /// The origins of all the tensors that a call passes.
+    pub fn passed<'e>(&'e self, call: &'e KernelCall) -> Vec<&'e str> {
+        let tensors = call.arguments.iter().filter_map(|argument| argument.value.tensor());
+        tensors.flat_map(|value| self.origins(value)).collect()
+    }
+
     /// The arguments and outputs that a tensor may be, or be a view of.
-    pub fn origins<'e>(&'e self, value: &'e Expression) -> Vec<&'e str> {
+    fn origins<'e>(&'e self, value: &'e Expression) -> Vec<&'e str> {
         let of = |value: &'e Expression| match value.meaning() {
             Ok(term) => term.heads(),
             Err(_) => value.names().into_iter().take(1).collect(),

@@ -82,7 +82,8 @@ pub(super) fn read(
         calls = every(launches.iter().map(|(dtype, text)| call(*dtype, text, unit, report)))?;
     }
     for (call, (_, text)) in calls.iter().zip(&launches) {
-        check_all_is_passed(call, keys.arguments.as_ref().unwrap_or(text), &matcher, report);
+        let (passed, text) = (matcher.passed(call), keys.arguments.as_ref().unwrap_or(text));
+        unused::check_outputs(&passed, &call.kernel, ("launch", text), scope.schema, &recipe, report);
     }
     check_layouts(&calls, &matcher, report);
     check_keys_are_used(keys, &calls, &scope, report);
@@ -160,27 +161,9 @@ fn split(launch: &Text, report: &mut Diagnostics) -> Option<(Text, Vec<Text>)> {
     Some((launch.slice(0..end), passed))
 }
 
-fn check_all_is_passed(call: &KernelCall, text: &Text, matcher: &Matcher<'_>, report: &mut Diagnostics) {
-    let passed = call
-        .arguments
-        .iter()
-        .filter_map(|argument| argument.value.tensor())
-        .flat_map(|value| matcher.origins(value));
-    unused::check_outputs(
-        &passed.collect::<Vec<_>>(),
-        &call.kernel,
-        ("launch", text),
-        matcher.scope.schema,
-        matcher.recipe,
-        report,
-    );
-}
-
 /// `strided` and `nz` name tensors that the launch passes, each once.
 fn check_layouts(calls: &[KernelCall], matcher: &Matcher<'_>, report: &mut Diagnostics) {
-    let values = calls.iter().flat_map(|call| &call.arguments).map(|argument| &argument.value);
-    let passed: Vec<&str> =
-        values.filter_map(KernelValue::tensor).flat_map(|value| matcher.origins(value)).collect();
+    let passed: Vec<&str> = calls.iter().flat_map(|call| matcher.passed(call)).collect();
     let named: Vec<&Text> = [&matcher.keys.strided, &matcher.keys.nz]
         .into_iter()
         .flatten()

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::collections::HashMap;
 
+use itertools::Itertools;
 use opgen_scan::kernel::{Declarations, Meaning, NamedType, Variable};
 use opgen_syntax::expr::{self, Expr, ExprKind};
 use opgen_syntax::{Span, Text, limits};
@@ -184,8 +185,7 @@ impl<'a> Types<'a> {
             ExprKind::Number(digits) => op_def::integer(digits)?.try_into().ok(),
             ExprKind::Name(path) => {
                 let mut values = self.declarations.constants.named(path.rsplit("::").next()?);
-                let first = values.next()?;
-                values.all(|other| other == first).then(|| self.constant(first, depth + 1))?
+                self.constant(values.all_equal_value().ok()?, depth + 1)
             }
             ExprKind::Cast(_, operand) => self.value(operand, depth),
             ExprKind::Binary(operator, left, right) => {

@@ -1,6 +1,7 @@
 //! Checks an entry against the `OpDef` in its folder. The aclnn function is made from the `OpDef` and the adapter from
 //! the entry, so a difference would pass one argument for another.
 
+use itertools::Itertools;
 use opgen_scan::kernel::OpDef;
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, listed};
 
@@ -154,35 +155,30 @@ fn attributes(ours: &[Attribute], theirs: &[prototype::Attribute], class: Span) 
 fn spelt(value: &SampleValue) -> String {
     match value {
         SampleValue::Float(number) => (*number as f32).to_string(),
-        SampleValue::List(items) => format!("[{}]", items.iter().map(spelt).collect::<Vec<_>>().join(", ")),
+        SampleValue::List(items) => format!("[{}]", items.iter().map(spelt).join(", ")),
         other => other.to_string(),
     }
 }
 
+/// Spells out each combination, with the entry's names for the operands.
+fn rows(operator: &Operator, supports: Vec<&Support>) -> Vec<String> {
+    let row = |index: usize| {
+        let cells = operator.operands().zip(&supports).map(|(Operand { name, .. }, support)| {
+            Some(match support.combinations.get(index)? {
+                (ty, "ND") => format!("{name}: {}", ty.ge),
+                (ty, format) => format!("{name}: {} {format}", ty.ge),
+            })
+        });
+        Some(cells.collect::<Option<Vec<_>>>()?.join(", "))
+    };
+    (0..supports.first().map_or(0, |support| support.combinations.len())).filter_map(row).collect()
+}
+
 /// Describes a combination of dtypes and formats that only one side supports. Their order does not matter.
 fn combinations(operator: &Operator, theirs: &Prototype) -> Option<String> {
-    let rows = |supports: Vec<&Support>| -> Vec<String> {
-        let row = |index: usize| {
-            let cell = |(operand, support): (&Operand, &&Support)| {
-                let (ty, format) = support.combinations.get(index)?;
-                Some(format!(
-                    "{}: {}{}",
-                    operand.name,
-                    ty.ge,
-                    if *format == "ND" { String::new() } else { format!(" {format}") }
-                ))
-            };
-            operator
-                .operands()
-                .zip(&supports)
-                .map(cell)
-                .collect::<Option<Vec<_>>>()
-                .map(|cells| cells.join(", "))
-        };
-        (0..supports.first().map_or(0, |support| support.combinations.len())).filter_map(row).collect()
-    };
-    let ours = rows(operator.operands().map(|operand| &operand.support).collect());
-    let theirs = rows(theirs.inputs.iter().chain(&theirs.outputs).map(|operand| &operand.support).collect());
+    let ours = rows(operator, operator.operands().map(|operand| &operand.support).collect());
+    let theirs =
+        rows(operator, theirs.inputs.iter().chain(&theirs.outputs).map(|operand| &operand.support).collect());
     let missing = |rows: &[String], from: &[String]| rows.iter().find(|row| !from.contains(row)).cloned();
     let extra = missing(&ours, &theirs).map(|row| format!("the `OpDef` does not support ({row})"));
     extra.or_else(|| missing(&theirs, &ours).map(|row| format!("`supports` lacks the `OpDef`'s ({row})")))

@@ -1,5 +1,6 @@
 //! A kernel that is a template, whose arguments the tiling function chooses through the tiling key.
 
+use itertools::Itertools;
 use opgen_scan::kernel::{Kernel, KeyMacro};
 
 use crate::cann::TilingKeys;
@@ -31,10 +32,8 @@ fn instances(unit: &Unit) -> Option<Vec<Vec<String>>> {
             if all.len() + rows.len() * values.len() > MOST_INSTANCES {
                 return None;
             }
-            let longer = |row: &Vec<String>| -> Vec<Vec<String>> {
-                values.iter().map(|value| [row, std::slice::from_ref(value)].concat()).collect()
-            };
-            rows = rows.iter().flat_map(longer).collect();
+            let pairs = rows.into_iter().cartesian_product(values);
+            rows = pairs.map(|(row, value)| [row, vec![value]].concat()).collect();
         }
         all.extend(rows);
     }

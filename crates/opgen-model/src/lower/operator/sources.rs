@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use itertools::Itertools;
 use opgen_scan::kernel::Kernel;
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, listed, plural};
 
@@ -75,9 +76,8 @@ pub(super) fn read(
     report.unless_errors(|report| {
         check_registrations(units, is_own, report);
         let all = units.iter().flat_map(|unit| &unit.host.definitions).map(|each| &each.op_type);
-        let places: Vec<Span> = all.filter(|op_type| is_own(op_type)).map(Text::span).collect();
-        let second = places.iter().find(|place| **place != places[0]);
-        report.extend(second.map(|second| duplicate(&operator.op_type, *second, places[0])));
+        let twice = all.filter(|op_type| is_own(op_type)).map(Text::span).dedup().next_tuple();
+        report.extend(twice.map(|(first, second)| duplicate(&operator.op_type, second, first)));
         Some(())
     })?;
     // This is checked first, since a mismatch here would also show in the kernel's signature.

@@ -7,6 +7,7 @@ mod request;
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use opgen_scan::kernel::{self, Declarations, Expanded, HostSide, OpDef, plain_path};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Sources, Span, Text, every, listed};
 
@@ -75,16 +76,17 @@ impl KernelSources {
             files.functions.value.sections().into_iter().flatten().filter_map(|entry| entry.value.as_deref())
         {
             let socs = entry.soc.as_ref().map_or(&[][..], |given| &given.value.0);
-            let kernel = entry.gen_kernel.iter().filter_map(|keys| keys.value.as_deref());
-            let operator = entry.gen_operator.iter().filter_map(|keys| keys.value.as_deref());
-            let requests = (kernel.map(|keys| (&keys.includes, Request::of_kernel(keys, socs, settings))))
-                .chain(operator.map(|keys| (&keys.includes, Request::of_operator(keys, socs, settings))));
-            for (includes, request) in requests {
+            let kernel =
+                entry.kernel_keys().map(|keys| (&keys.includes, Request::of_kernel(keys, socs, settings)));
+            let operator = entry
+                .operator_keys()
+                .map(|keys| (&keys.includes, Request::of_operator(keys, socs, settings)));
+            for (includes, request) in kernel.into_iter().chain(operator) {
                 reader.check_folders(includes, report);
                 readings.entry(request).or_insert_with_key(|request| reader.read(request));
             }
         }
-        Self { settings: settings.clone(), paths: reader.kernel_paths(), readings }
+        Self { settings: settings.clone(), paths: folder.kernels.keys().cloned().collect(), readings }
     }
 
     /// Reads the source of one `gen_kernel` without the specs, for the editor.
@@ -148,10 +150,8 @@ pub fn prototypes_in(
     let settings = folder.decode(sources, &mut Diagnostics::default()).settings.value;
     let reading = Reader::new(folder, sources).read(&Request::of_folder(path, &settings));
     report.extend(reading.faults);
-    let mut absent: Vec<_> = reading.units.iter().flat_map(Unit::absent_headers).collect();
-    absent.sort();
-    absent.dedup_by_key(|(name, _)| name.clone());
-    for (name, span) in absent {
+    let absent = reading.units.iter().flat_map(Unit::absent_headers);
+    for (name, span) in absent.sorted().unique_by(|(name, _)| name) {
         let lacking = Diagnostic::new(Code::Unfinished, *span, format!("`{name}` is not in this project"));
         report.push(lacking.help("unless it is CANN's, add its folder to `kernel_includes` in `opgen.yaml`"));
     }
@@ -166,7 +166,7 @@ pub fn prototypes_in(
 /// Reads the operator for the first `wanted` SoC that it supports, and lists the SoCs on which it is the same.
 fn prototype(definition: &OpDef, wanted: &[Soc], report: &mut Diagnostics) -> Option<Prototype> {
     let quietly = |soc: Soc| op_def::read(definition, soc, &mut Diagnostics::default());
-    let socs = Soc::NAMED.iter().find_map(|(_, soc)| quietly(*soc)).map(|any| any.socs).unwrap_or_default();
+    let socs = Soc::all().find_map(quietly).map(|any| any.socs).unwrap_or_default();
     let chosen = wanted.iter().chain(&socs).find(|soc| socs.contains(soc)).copied().unwrap_or(Soc::DEFAULT);
     let mut prototype = op_def::read(definition, chosen, report)?;
     let (alike, others): (Vec<Soc>, Vec<Soc>) =
@@ -263,9 +263,8 @@ impl Reading {
     /// A kernel's library is built without torch. There is one diagnostic for each file that needs it.
     pub fn refuse_torch(&self, unit: &Unit, report: &mut Diagnostics) -> Option<()> {
         for file in &self.compilation.files {
-            let mut spans: Vec<_> =
-                unit.declarations.torch_code.iter().filter(|span| span.file == file.code.id).collect();
-            spans.sort();
+            let spans = unit.declarations.torch_code.iter().filter(|span| span.file == file.code.id);
+            let spans: Vec<_> = spans.sorted().collect();
             let Some(&&first) = spans.first() else { continue };
             let line =
                 |offset: usize| file.text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;

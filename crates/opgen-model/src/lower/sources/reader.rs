@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
+use itertools::Itertools;
 use opgen_scan::kernel::{self, CodeFile, Invocation, plain_path};
 use opgen_syntax::decode::OneOrMany;
 use opgen_syntax::{Code, Diagnostic, Diagnostics, EncodedText, Sources, Text};
@@ -30,10 +31,6 @@ pub(super) fn is_source(path: &str) -> bool {
 impl<'a> Reader<'a> {
     pub fn new(folder: &'a Folder<'a>, sources: &'a mut Sources) -> Self {
         Self { folder, sources, files: HashMap::new(), code: BTreeMap::new(), faults: HashMap::new() }
-    }
-
-    pub fn kernel_paths(&self) -> Vec<String> {
-        self.folder.kernels.keys().cloned().collect()
     }
 
     pub fn check_folders(&self, includes: &Option<OneOrMany<Text>>, report: &mut Diagnostics) {
@@ -100,9 +97,9 @@ impl<'a> Reader<'a> {
             let text = EncodedText::read(bytes).code();
             opgen_scan::cpp::tokens(&text).windows(3).any(|words| words == ["struct", name, "{"])
         };
-        let mut headers =
+        let headers =
             self.folder.kernels.iter().filter(|(path, (_, bytes))| !is_source(path) && defines(bytes));
-        headers.next().filter(|_| headers.next().is_none()).map(|(path, _)| path.clone())
+        headers.exactly_one().ok().map(|(path, _)| path.clone())
     }
 
     /// Each source is a unit, and so is each header that no source includes.

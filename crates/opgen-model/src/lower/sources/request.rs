@@ -60,11 +60,8 @@ impl Request {
             format!("{:08x}", xxhash_rust::xxh3::xxh3_64(text.join("\0").as_bytes()) as u32)
         });
         let wanted = if socs.is_empty() { settings.socs() } else { socs.to_vec() };
-        let mut socs: Vec<Soc> = Soc::NAMED
-            .iter()
-            .map(|(_, soc)| *soc)
-            .filter(|soc| soc.arch.is_some() && wanted.contains(soc))
-            .collect();
+        let mut socs: Vec<Soc> =
+            Soc::all().filter(|soc| soc.arch.is_some() && wanted.contains(soc)).collect();
         socs.dedup_by_key(|soc| soc.arch);
         socs.extend(socs.is_empty().then_some(Soc::DEFAULT));
         let mut options = options(&[shared, own]);

@@ -1,5 +1,6 @@
 //! The types of calls in a formula: of the spec's ops, of ATen, of constructors and of C++'s own library.
 
+use itertools::Itertools;
 use opgen_syntax::expr::{Expr, ExprKind};
 use opgen_syntax::schema::{Argument, BaseType, Schema, Type};
 use opgen_syntax::{Code, Diagnostic, Span, plural};
@@ -42,13 +43,14 @@ impl Typing<'_> {
             return self.construct(name, arguments, false, syntax);
         }
         let given = self.all(arguments);
+        let call = (arguments, &given[..]);
         if !ops.is_empty() {
-            return self.op(name, span, &ops, (arguments, &given));
+            return self.op(name, span, &ops, call);
         }
         if scope.meaning(name).is_some() {
-            let hidden = Diagnostic::new(
+            let hidden = self.fault(
                 Code::TypeMismatch,
-                span,
+                callee,
                 format!("`{name}` is a value here, and not a function"),
             );
             return self.fail(hidden.help(format!("for ATen's function, write `at::{name}`")));
@@ -71,21 +73,19 @@ impl Typing<'_> {
         }
         let is_math = MATH.contains(&path) && !given.iter().any(|ty| matches!(ty.plain(), Tensor | Unknown));
         match path.trim_start_matches("::").split_once("::") {
-            Some(("std", short)) => self.standard(short, template, span, (arguments, &given)),
-            None if is_math => self.standard(path, template, span, (arguments, &given)),
-            Some(("at", short)) if !short.contains("::") => {
-                self.aten(short, true, callee, (arguments, &given))
-            }
-            None => self.aten(path, false, callee, (arguments, &given)),
+            Some(("std", short)) => self.standard(short, template, span, call),
+            None if is_math => self.standard(path, template, span, call),
+            Some(("at", short)) if !short.contains("::") => self.aten(short, true, callee, call),
+            None => self.aten(path, false, callee, call),
             Some(_) => Unknown,
         }
     }
 
     fn aten(&mut self, name: &str, is_qualified: bool, callee: &Expr, arguments: Arguments<'_>) -> CppType {
         let (overloads, span) = (signatures::overloads("", name), self.span(callee));
-        let may_be_helper = !is_qualified
-            && !HELPERS.contains(&name)
-            && (self.scope.is_in_fork() || reserved::is_global(name) || reserved::is_function_macro(name));
+        let is_reserved = || reserved::GLOBALS.has(name) || reserved::FUNCTION_MACROS.has(name);
+        let may_be_helper =
+            !is_qualified && !HELPERS.contains(&name) && (self.scope.is_in_fork() || is_reserved());
         if may_be_helper && overloads.is_empty() {
             return Unknown;
         }
@@ -113,31 +113,22 @@ impl Typing<'_> {
         })
     }
 
-    fn op(
-        &mut self,
-        name: &str,
-        span: Span,
-        ops: &[Callee<'_>],
-        (arguments, given): Arguments<'_>,
-    ) -> CppType {
-        let signatures: Vec<Signature> =
-            ops.iter().map(|op| self.signature(op.schema, (arguments, given))).collect();
+    fn op(&mut self, name: &str, span: Span, ops: &[Callee<'_>], call: Arguments<'_>) -> CppType {
+        let (arguments, given) = call;
+        let signatures: Vec<Signature> = ops.iter().map(|op| self.signature(op.schema, call)).collect();
         // The number of arguments has been checked, and a helper of a fork may take another.
         if !signatures.iter().any(|signature| signature.takes(given.len())) {
             return Unknown;
         }
-        let suits = |(_, signature): &(&Callee<'_>, &Signature)| {
-            !best(std::slice::from_ref(signature), given).is_empty()
-        };
-        let suited: Vec<&Callee<'_>> = ops.iter().zip(&signatures).filter(suits).map(|(op, _)| op).collect();
+        let suited = ops.iter().zip(&signatures).filter(|(_, signature)| signature.suits(given));
         for (place, (syntax, ty)) in arguments.iter().zip(given).enumerate() {
-            let strict = |op: &&Callee<'_>| {
+            let strict = |(op, _): (&Callee<'_>, _)| {
                 let argument = &op.schema.arguments[place];
                 op.strict.contains(&argument.name.as_str()).then(|| CppType::of(&argument.ty))
             };
-            self.keep_absent(syntax, ty, suited.iter().map(strict));
+            self.keep_absent(syntax, ty, suited.clone().map(strict));
         }
-        self.resolve(name, span, &signatures, (arguments, given), None)
+        self.resolve(name, span, &signatures, call, None)
     }
 
     /// Makes an argument absent if it is undefined, where each overload that may be called takes an optional.
@@ -147,18 +138,15 @@ impl Typing<'_> {
         given: &CppType,
         mut wanted: impl Iterator<Item = Option<CppType>>,
     ) {
-        let Some(Some(first)) = wanted.next() else { return };
-        if !wanted.all(|other| other.as_ref() == Some(&first)) {
-            return;
-        }
-        match (given, &first, &syntax.kind) {
+        let Ok(Some(wanted)) = wanted.all_equal_value() else { return };
+        match (given, &wanted, &syntax.kind) {
             (Saved(_), Optional(_), _) => _ = self.held(syntax, given),
             (Braces(types), List(item), ExprKind::Braces(_, items)) => {
                 for (syntax, ty) in items.iter().zip(types) {
                     self.keep_absent(syntax, ty, std::iter::once(Some((**item).clone())));
                 }
             }
-            (Tensor | Unknown | Optional(_), ..) if first == Tensor.optional() => {
+            (Tensor | Unknown | Optional(_), ..) if wanted == Tensor.optional() => {
                 self.adjust(syntax, Adjustment::IfDefined)
             }
             _ => {}
@@ -181,33 +169,17 @@ impl Typing<'_> {
                 let lists = [Int.list(), SymInt.list(), Int.list().optional(), SymInt.list().optional()];
                 lists.into_iter().find(|list| ty.fit(list).is_some())
             };
-            match given.get(place) {
-                Some(ty)
-                    if is_sizes
-                        && !in_fork
-                        && let Some(list) = as_any_sizes(ty) =>
-                {
-                    list
-                }
-                Some(_)
-                    if in_fork
-                        && argument.is_written()
-                        && argument.ty == Type::TENSOR
-                        && !is_saved(&arguments[place]) =>
-                {
-                    WrittenTensor
-                }
-                _ => CppType::of(&argument.ty),
+            let is_written = in_fork && argument.is_written() && argument.ty == Type::TENSOR;
+            match given.get(place).filter(|_| is_sizes && !in_fork).and_then(as_any_sizes) {
+                Some(list) => list,
+                None if is_written && arguments.get(place).is_some_and(|it| !is_saved(it)) => WrittenTensor,
+                None => CppType::of(&argument.ty),
             }
         };
         let mut results: Vec<CppType> = schema.returns.iter().map(|result| CppType::of(&result.ty)).collect();
         Signature {
             parameters: schema.arguments.iter().enumerate().map(parameter).collect(),
-            required: schema
-                .arguments
-                .iter()
-                .rposition(|argument| argument.default.is_none())
-                .map_or(0, |last| last + 1),
+            required: schema.required_count(),
             is_variadic: false,
             result: match results.len() {
                 0 => Void,
@@ -228,8 +200,7 @@ impl Typing<'_> {
     ) -> CppType {
         let suited = best(overloads, given);
         let is_ambiguous = |place: &usize| {
-            let wanted = suited.iter().map(|signature| signature.parameters.get(*place));
-            let differ = wanted.clone().zip(wanted.skip(1)).any(|(one, next)| one != next);
+            let differ = !suited.iter().map(|signature| signature.parameters.get(*place)).all_equal();
             given[*place] == Braces(Vec::new()) && differ && owner.is_some() && !given.contains(&Unknown)
         };
         if let Some(place) = (0..given.len()).find(is_ambiguous) {
@@ -273,9 +244,8 @@ impl Typing<'_> {
             }
             None => {
                 let message = format!("`{name}` does not take {}", plural(given.len(), "argument"));
-                let forms: Vec<String> = overloads.iter().map(|signature| format!("`{signature}`")).collect();
-                Diagnostic::new(Code::TypeMismatch, span, message)
-                    .help(format!("it takes {}", forms.join(" or ")))
+                let forms = overloads.iter().map(|signature| format!("`{signature}`")).join(" or ");
+                Diagnostic::new(Code::TypeMismatch, span, message).help(format!("it takes {forms}"))
             }
         };
         let symbolic = format!("{name}_symint");
@@ -286,14 +256,8 @@ impl Typing<'_> {
     }
 
     /// Types a call of a function of `std`.
-    fn standard(
-        &mut self,
-        name: &str,
-        template: Option<&str>,
-        span: Span,
-        (arguments, given): Arguments<'_>,
-    ) -> CppType {
-        let numbers = |count, result| [Signature::new(vec![Float; count], result)];
+    fn standard(&mut self, name: &str, template: Option<&str>, span: Span, call: Arguments<'_>) -> CppType {
+        let (arguments, given) = call;
         let is_deduced =
             template.is_none() && (MATH.contains(&name) || ["make_tuple", "tuple"].contains(&name));
         if let Some(place) = given.iter().position(|ty| is_deduced && matches!(ty, Braces(_))) {
@@ -322,13 +286,7 @@ impl Typing<'_> {
                             "name the type, as in `std::{name}<int64_t>` or `std::{name}<double>`"
                         )))
                     }
-                    _ => self.resolve(
-                        name,
-                        span,
-                        &[Signature::new(vec![ty.clone(); count], ty)],
-                        (arguments, given),
-                        None,
-                    ),
+                    _ => self.resolve(name, span, &[Signature::new(vec![ty.clone(); count], ty)], call, None),
                 }
             }
             ("abs", _, [number]) if number.is_arithmetic() && *number != Unsigned => number.widest(&Int32),
@@ -338,13 +296,8 @@ impl Typing<'_> {
                     [Float32] | [Float32, Float32] => Float32,
                     _ => Float,
                 };
-                self.resolve(
-                    name,
-                    span,
-                    &numbers(if name == "pow" { 2 } else { 1 }, result),
-                    (arguments, given),
-                    None,
-                )
+                let count = if name == "pow" { 2 } else { 1 };
+                self.resolve(name, span, &[Signature::new(vec![Float; count], result)], call, None)
             }
             _ => Unknown,
         }
@@ -388,11 +341,8 @@ impl Typing<'_> {
 
 /// Selects the overloads that suit the arguments, except those that another suits better.
 fn best<'s>(overloads: &'s [Signature], given: &[CppType]) -> Vec<&'s Signature> {
-    let fitted = overloads
-        .iter()
-        .filter(|signature| signature.takes(given.len()))
-        .map(|signature| (signature, signature.fits(given)));
-    let suited: Vec<(&Signature, Vec<Fit>)> = fitted.filter(|(_, fits)| fits.len() == given.len()).collect();
+    let suiting = overloads.iter().filter(|signature| signature.suits(given));
+    let suited: Vec<_> = suiting.map(|signature| (signature, signature.fits(given))).collect();
     let is_beaten = |fits: &Vec<Fit>| {
         suited
             .iter()
@@ -402,8 +352,5 @@ fn best<'s>(overloads: &'s [Signature], given: &[CppType]) -> Vec<&'s Signature>
 }
 
 fn result_of(overloads: &[&Signature]) -> CppType {
-    match overloads {
-        [first, rest @ ..] if rest.iter().all(|other| other.result == first.result) => first.result.clone(),
-        _ => Unknown,
-    }
+    overloads.iter().map(|signature| &signature.result).all_equal_value().map_or(Unknown, Clone::clone)
 }

@@ -124,7 +124,7 @@ impl Typing<'_> {
             ),
         };
         let message = format!("the key calls for `{expected}`, but this has the type `{found}`");
-        self.report.push(Diagnostic::new(code, self.span(syntax), message).help(help));
+        self.report.push(self.fault(code, syntax, message).help(help));
     }
 
     fn of(&mut self, syntax: &Expr) -> CppType {
@@ -163,8 +163,7 @@ impl Typing<'_> {
     fn operand(&mut self, syntax: &Expr) -> CppType {
         match self.of(syntax) {
             Braces(_) => {
-                let braces =
-                    Diagnostic::new(Code::TypeMismatch, self.span(syntax), "braces have no type here");
+                let braces = self.fault(Code::TypeMismatch, syntax, "braces have no type here");
                 self.fail(braces.help("name one, as in `at::IntArrayRef{1, 2}` or `at::Tensor()`"))
             }
             found => found,
@@ -184,7 +183,7 @@ impl Typing<'_> {
     }
 
     fn constant(&mut self, name: &str, syntax: &Expr) -> CppType {
-        let (short, span) = (unqualified(name), self.span(syntax));
+        let short = unqualified(name);
         if !self.is_visible(name, syntax) {
             return Unknown;
         }
@@ -199,8 +198,7 @@ impl Typing<'_> {
                     CppType::Dtype
                 }
                 (Some(Dtype { scalar_type: meant, .. }), _) | (None, Some(meant)) => {
-                    let unknown =
-                        Diagnostic::new(Code::UnknownName, span, format!("`{name}` is not a dtype"));
+                    let unknown = self.fault(Code::UnknownName, syntax, format!("`{name}` is not a dtype"));
                     self.fail(unknown.did_you_mean(name, &format!("at::k{meant}")))
                 }
                 (None, None) => Unknown,
@@ -218,7 +216,7 @@ impl Typing<'_> {
             return true;
         }
         let message = format!("a package's formulas cannot see `{namespace}::`");
-        let unseen = Diagnostic::new(Code::UnknownName, self.span(syntax), message);
+        let unseen = self.fault(Code::UnknownName, syntax, message);
         self.report.push(match namespace {
             "torch" => unseen.did_you_mean(name, &format!("at::{rest}")),
             _ => unseen.help("they can call ATen, and the package's own ops by their bare names"),
@@ -237,9 +235,9 @@ impl Typing<'_> {
                 self.adjust(syntax, Adjustment::IfDefined)
             }
             (_, List(item)) if syntax.as_name().is_some() => {
-                item_in_cpp(item)
-                    .into_iter()
-                    .for_each(|item| self.adjust(syntax, Adjustment::OptionalView(item)));
+                if let Some(item) = item_in_cpp(item) {
+                    self.adjust(syntax, Adjustment::OptionalView(item));
+                }
             }
             _ => {}
         }
@@ -258,6 +256,10 @@ impl Typing<'_> {
         &self.text[syntax.range.clone()]
     }
 
+    fn fault(&self, code: Code, syntax: &Expr, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(code, self.span(syntax), message)
+    }
+
     fn fail(&mut self, fault: Diagnostic) -> CppType {
         self.report.push(fault);
         Unknown
@@ -271,7 +273,7 @@ impl Typing<'_> {
     fn mismatch_of(&self, syntax: &Expr, found: &CppType, expected: &str) -> Diagnostic {
         let written = self.written(syntax);
         let message = format!("expected {expected}, but `{written}` has the type `{found}`");
-        let mismatch = Diagnostic::new(Code::TypeMismatch, self.span(syntax), message);
+        let mismatch = self.fault(Code::TypeMismatch, syntax, message);
         match found {
             Optional(_) => mismatch.help(format!(
                 "it may be absent; test `{written}.has_value()`, and then use `{written}.value()`"

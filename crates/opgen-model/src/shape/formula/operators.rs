@@ -1,7 +1,7 @@
 //! The types of operators in a formula.
 
+use opgen_syntax::Code;
 use opgen_syntax::expr::{Expr, ExprKind};
-use opgen_syntax::{Code, Diagnostic};
 
 use super::types::CppType::{self, *};
 use super::{Adjustment, Typing};
@@ -78,11 +78,7 @@ impl Typing<'_> {
                 self.adjust(syntax, Adjustment::UnknownDivision);
             }
             ExprKind::Number(written) if written == "0" => {
-                self.report.push(Diagnostic::new(
-                    Code::InvalidValue,
-                    self.span(divisor),
-                    "this divides by zero",
-                ));
+                self.report.push(self.fault(Code::InvalidValue, divisor, "this divides by zero"));
             }
             _ if divisor.is_nonzero_number() => {}
             _ => self.adjust(divisor, Adjustment::Divisor),
@@ -147,8 +143,7 @@ impl Typing<'_> {
             && matches!(index.kind, ExprKind::Unary("-", _))
             && index.is_nonzero_number()
         {
-            let negative =
-                Diagnostic::new(Code::TypeMismatch, self.span(syntax), "C++ lists have no negative indices");
+            let negative = self.fault(Code::TypeMismatch, syntax, "C++ lists have no negative indices");
             return self.fail(negative.help("write `.back()`, or `.size(-1)` on the tensor"));
         }
         // PyTorch's generator looks for `grads[0]` in the text, and such a number has been checked. So is any

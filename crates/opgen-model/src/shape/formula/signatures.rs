@@ -8,18 +8,15 @@ use std::collections::HashMap;
 use std::fmt;
 use std::sync::LazyLock;
 
+use itertools::Itertools;
+
 use super::types::{CppType, Fit};
 
 /// Each name's signatures, as text, since few of them are ever asked for.
 static TABLE: LazyLock<HashMap<&str, Vec<&str>>> = LazyLock::new(|| {
-    let mut table: HashMap<_, Vec<_>> = HashMap::new();
     let lines = include_str!("aten.txt").lines().chain(include_str!("library.txt").lines());
-    for (signature, names) in
-        lines.filter(|line| !line.starts_with('#')).filter_map(|line| line.split_once(": "))
-    {
-        names.split(' ').for_each(|name| table.entry(name).or_default().push(signature));
-    }
-    table
+    let rows = lines.filter(|line| !line.starts_with('#')).filter_map(|line| line.split_once(": "));
+    rows.flat_map(|(signature, names)| names.split(' ').map(move |name| (name, signature))).into_group_map()
 });
 
 #[derive(Clone)]
@@ -69,6 +66,10 @@ impl Signature {
         self.required <= count && (self.is_variadic || count <= self.parameters.len())
     }
 
+    pub fn suits(&self, arguments: &[CppType]) -> bool {
+        self.takes(arguments.len()) && self.fits(arguments).len() == arguments.len()
+    }
+
     /// How well each argument suits, as far as the first that does not.
     pub fn fits(&self, arguments: &[CppType]) -> Vec<Fit> {
         let wanted = self.parameters.iter().chain(std::iter::repeat(&CppType::Unknown));
@@ -81,6 +82,6 @@ impl fmt::Display for Signature {
         let parameter = |(place, ty): (usize, &CppType)| {
             if place < self.required { ty.to_string() } else { format!("[{ty}]") }
         };
-        write!(out, "({})", self.parameters.iter().enumerate().map(parameter).collect::<Vec<_>>().join(", "))
+        write!(out, "({})", self.parameters.iter().enumerate().map(parameter).join(", "))
     }
 }

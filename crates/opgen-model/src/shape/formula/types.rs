@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use itertools::Itertools;
 use opgen_syntax::schema::{BaseType, Type};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -204,14 +205,13 @@ pub(super) fn template(name: &str) -> (&str, Option<&str>) {
 
 impl fmt::Display for CppType {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let all = |items: &[Self]| items.iter().map(Self::to_string).collect::<Vec<_>>().join(", ");
         match self {
             Nullopt => out.write_str("nullopt"),
             Optional(inner) | Saved(inner) => write!(out, "{inner}?"),
             List(item) => write!(out, "{item}[]"),
             Mask(size) => write!(out, "bool[{size}]"),
-            Tuple(items) => write!(out, "({})", all(items)),
-            Braces(items) => write!(out, "{{{}}}", all(items)),
+            Tuple(items) => write!(out, "({})", items.iter().format(", ")),
+            Braces(items) => write!(out, "{{{}}}", items.iter().format(", ")),
             _ => out.write_str(NAMES.iter().find(|(_, ty)| ty == self).map_or("", |(name, _)| name)),
         }
     }
