@@ -121,6 +121,7 @@ exit 0
     assert [run.returncode for run in runs] == [0, 0, 0] and messages.count("Built the host runtime") == 1
     assert len([path for path in (tmp_path / "opgen/host").iterdir() if path.is_dir()]) == 1
     assert host("true", env=env).stderr == ""
-    for changed in (compiler, tmp_path / "header.h"):
+    (library,) = tmp_path.glob("opgen/host/*/lib/libopapi.so")
+    for changed in (compiler, tmp_path / "header.h", library):
         changed.write_text(changed.read_text() + "\n")
         assert "Built the host runtime" in host("true", env=env).stderr

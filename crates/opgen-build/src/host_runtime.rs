@@ -3,6 +3,7 @@
 //! It is built once for each torch and compiler, in a scratch folder that is renamed when it is complete. So a folder
 //! in the cache is always whole, however runs overlap or die.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::{self, Command, Stdio};
 use std::time::Instant;
@@ -14,6 +15,9 @@ use crate::environment;
 use crate::lock::wait_for_lock;
 use crate::python::Python;
 use crate::unpacked::{cache, digest_of};
+
+/// The file that lists the size of each library. torch_npu would take a damaged library for one with no kernels.
+const SIZES: &str = "sizes";
 
 pub struct HostRuntime {
     folder: PathBuf,
@@ -66,16 +70,24 @@ impl HostRuntime {
         self.folder.join("dry/libopapi.so")
     }
 
-    /// Whether it is built, and the compiler and every header that it read are as they were then.
+    /// Whether it is whole, and the compiler and every header that it read are as they were then.
     fn is_current(&self, python: &Python) -> bool {
         let mut check = python.command();
         check
             .arg(python.runtime.folder.join("project/build/dependencies.py"))
             .arg("check")
             .arg(self.folder.join("runtime.inputs"));
-        self.folder.join("lib/libopapi.so").is_file()
+        fs::read_to_string(self.folder.join(SIZES)).is_ok_and(|recorded| recorded == sizes(&self.folder))
             && check.output().is_ok_and(|done| done.status.success())
     }
+}
+
+fn sizes(folder: &Path) -> String {
+    let files =
+        ["lib", "dry"].into_iter().flat_map(|name| fs::read_dir(folder.join(name))).flatten().flatten();
+    let sizes: BTreeSet<_> =
+        files.filter_map(|file| Some((file.file_name(), file.metadata().ok()?.len()))).collect();
+    format!("{sizes:?}")
 }
 
 fn remove_leftovers(cache: &Path, prefix: &str) {
@@ -101,7 +113,7 @@ fn build(python: &Python, folder: &Path) -> Result<()> {
     match status {
         Ok(status) if status.success() => {
             log::info!("Built the host runtime in {} s", start.elapsed().as_secs());
-            Ok(())
+            fs::write(folder.join(SIZES), sizes(folder)).map_err(Error::unwritable(folder))
         }
         Ok(status) => Err(Error::CannotRun(format!(
             "the host runtime did not build ({status}); it needs binutils, torch's headers, and a compiler \

@@ -7,7 +7,7 @@ use std::process::Command;
 
 use clap::Args;
 use opgen_build::{Built, HostRuntime, Passes, Python, prepend_path};
-use opgen_emit::FORK_TESTS;
+use opgen_emit::{EXTENSION_TESTS, FORK_TESTS};
 use opgen_model::Op;
 use opgen_project::{Error, Project, Result};
 use opgen_syntax::listed;
@@ -42,6 +42,9 @@ pub fn run(Test { build: arguments, pytest_arguments }: &Test) -> Result<()> {
     let names_tests = pytest_arguments.iter().any(is_path);
     if hand_written.is_none() && !names_tests && project.spec.ops.iter().all(|op| op.samples.is_empty()) {
         return Err(nothing_to_test());
+    }
+    if !is_fork {
+        refuse_old_helpers(&project.out.join(EXTENSION_TESTS))?;
     }
     let python = Python::find(arguments.python.as_deref())?;
     if !python.has_module("pytest") {
@@ -112,6 +115,20 @@ fn untested(project: &Project, chosen: &[String]) -> Vec<String> {
         }),
     ];
     sentences.into_iter().flatten().collect()
+}
+
+/// Python would import a helper that lies beside a package's tests in place of opgen's own, and run other checks.
+fn refuse_old_helpers(tests: &Path) -> Result<()> {
+    let helpers = opgen_emit::runtime_folder("project/tests").into_iter().map(|(name, _)| name);
+    let found: Vec<&str> = helpers.filter(|name| tests.join(name).exists()).collect();
+    if found.is_empty() {
+        return Ok(());
+    }
+    Err(Error::Failed(format!(
+        "{} in {} would hide opgen's own; delete them",
+        listed(found),
+        tests.display()
+    )))
 }
 
 fn conclude(pytest: &mut Command) -> Result<()> {
