@@ -208,6 +208,7 @@ def test_the_generated_tests_catch_mistakes(verdicts):
         ("faint[sample0-values]", "result 0 is too small to tell from zero"),
         ("faint[sample0-strided_values]", "result 0 is too small to tell from zero"),
         ("faint[sample0-gradients]", "gradient 0 is too small to tell from zero"),
+        ("rooted[sample0-values]", "result 0 is all NaN"),
         ("crashes[sample0-written]", "crashes crashed with SIGSEGV"),
         ("crashes[sample1-written]", "crashes crashed with SIGABRT"),
     ],

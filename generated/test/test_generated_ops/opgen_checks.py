@@ -196,11 +196,13 @@ def assert_same(actual, expected, what):
         )
 
 
-def skip_if_too_small(expected, what):
-    """Zeros would have passed for values that lie within the tolerance of zero."""
+def skip_if_meaningless(expected, what):
+    """Zeros would have passed for values that lie within the tolerance of zero, and any wrong function for NaNs."""
     for at, value in enumerate(map(fetch, tensors_in(expected))):
         if has_gradient(value) and value.any() and not differing(torch.zeros_like(value), value).any():
             pytest.skip(f"{what} {at} is too small to tell from zero; give the sample larger values")
+        if has_gradient(value) and value.numel() and value.isnan().all():
+            pytest.skip(f"{what} {at} is all NaN; give the sample values for which the op is defined")
 
 
 @contextmanager
@@ -362,7 +364,7 @@ def values(call):
     with needing_kernels():
         expected = assert_values(call, Layout.PLAIN)
         assert_values(call, Layout.OFFSET)
-    skip_if_too_small(expected, "result")
+    skip_if_meaningless(expected, "result")
 
 
 def strided_values(call):
@@ -371,7 +373,7 @@ def strided_values(call):
         expected = assert_values(call, Layout.GAPS)
         if Layout.TRANSPOSED in accepted_layouts(call):
             assert_values(call, Layout.TRANSPOSED)
-    skip_if_too_small(expected, "result")
+    skip_if_meaningless(expected, "result")
 
 
 def gradients(call):
@@ -394,7 +396,7 @@ def gradients(call):
     # The formulas are checked even if a reference stands in for the forward, but not if one does for the backward.
     if stood_in:
         pytest.skip(stood_in)
-    skip_if_too_small(expected, "gradient")
+    skip_if_meaningless(expected, "gradient")
 
 
 def meta(call):

@@ -544,6 +544,15 @@ custom:
     reference: x * by
     samples: [{x: 'float32[3]', by: 0.00001}]
 
+  # Its kernel is wrong, and its sample gives only NaNs. The items of its size differ in type.
+  - func: rooted(Tensor x) -> Tensor
+    op_api: all_version
+    gen_opapi:
+      y: {size: '{x.size(0) << 1 >> 1, 2}', dtype: x}
+      exec: aclnnSqrt, x, y
+    reference: x.log()
+    samples: [{x: 'float32[3, 2] in -2..-1'}]
+
   - func: handed_back(Tensor x, Tensor constant) -> (Tensor, Tensor, Tensor)
     op_api: all_version
 

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use opgen_model::shape::{Builtin, Expression, Term, TermKind};
 use opgen_model::{Absent, Output, Role};
+use opgen_syntax::expr::ExprKind;
 
 use super::results::Results;
 use crate::cpp::{self, Init, Names, Spelling, Statement, Value};
@@ -133,8 +134,10 @@ impl<'a> Outputs<'a, '_> {
         let is_at_hand = value.meaning().is_ok_and(|term| {
             matches!(term.kind, TermKind::Variable(_) | TermKind::Dtype(_)) || asked_tensor(term).is_some()
         });
+        // `auto` cannot hold braces whose items differ in type, and opgen does not know the types of these.
+        let is_untyped = matches!(value, Expression::Foreign(cpp, _) if matches!(cpp.syntax.kind, ExprKind::Braces(None, _)));
         // A size may only make sense when its tensor exists, so it is not worked out in advance.
-        if is_declared_first(output) || (is_at_hand && !has_parity) {
+        if is_declared_first(output) || ((is_at_hand || is_untyped) && !has_parity) {
             return self.value(value);
         }
         let (word, locals) = (["size", "dtype"][part as usize], &mut self.locals[part as usize]);
