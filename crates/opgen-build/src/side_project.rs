@@ -69,7 +69,7 @@ pub fn choice<'a>(request: &'a Request, project: &Project) -> Result<impl Fn(&Op
 pub fn write(folder: &Path, files: &[File], project: &Project) -> Result<()> {
     let mut plan = Plan::new(folder, Mode::Write)?;
     plan.generate(files, &project.inputs)?;
-    Ok(plan.apply()?)
+    plan.apply()
 }
 
 fn require_op(name: &str, ops: &[&Op]) -> Result<()> {

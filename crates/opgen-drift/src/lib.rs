@@ -15,7 +15,7 @@ mod python;
 use opgen_model::Authorship;
 use opgen_syntax::{Diagnostic, Diagnostics, FileId, Sources};
 
-pub use aclnn::{Kernels, check_kernels};
+pub use aclnn::{Coverage, Kernels, check_kernels};
 pub use bodies::bodies_of;
 pub use lists::List;
 use ops::Ops;

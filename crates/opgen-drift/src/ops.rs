@@ -101,8 +101,5 @@ impl<'a> Ops<'a> {
 
 /// Points at the op that some versions lack, unless this run has none of its `entries`.
 pub fn with_other_versions(fault: Diagnostic, entries: &[&Op]) -> Diagnostic {
-    match entries.first() {
-        Some(entry) => fault.label(entry.schema.name_at.0, "defined for other versions"),
-        None => fault,
-    }
+    fault.labels(entries.first().map(|entry| entry.schema.name_at.0), "defined for other versions")
 }

@@ -191,13 +191,11 @@ impl<'a> Named<'a> {
     }
 
     fn support(&self, operand: &Operand, variable: &str) -> String {
-        let column = |words: Vec<&str>, may_be_one: bool| match words.iter().all(|word| *word == words[0])
-            && may_be_one
-        {
-            true => yaml::scalar(words[0]).into_owned(),
-            false => {
-                format!("[{}]", words.iter().map(|word| yaml::scalar(word)).collect::<Vec<_>>().join(", "))
+        let column = |words: Vec<&str>, may_be_one: bool| {
+            if may_be_one && words.iter().all(|word| *word == words[0]) {
+                return yaml::scalar(words[0]).into_owned();
             }
+            format!("[{}]", words.into_iter().map(yaml::scalar).collect::<Vec<_>>().join(", "))
         };
         let (types, formats): (Vec<&str>, Vec<&str>) =
             operand.support.written.iter().map(|(ty, format)| (ty.as_str(), *format)).unzip();

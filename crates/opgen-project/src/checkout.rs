@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use opgen_emit::{ForkSource, has_banner, is_reference_path};
-use opgen_model::{Features, HandWritten, public_api};
+use opgen_model::{HandWritten, public_api};
 use opgen_scan::{cpp, python};
 
 use crate::error::Result;
@@ -39,10 +39,6 @@ pub fn public_api(source: &dyn SpecSource, root: &Path) -> Result<BTreeMap<&'sta
     Ok(texts)
 }
 
-pub fn features(source: &dyn SpecSource, root: &Path, dvm_switch: bool) -> Features {
-    Features::detect(|path| source.read_text(&root.join(path)).ok().flatten(), dvm_switch)
-}
-
 /// The hand-written code under `root`, and the ATB sources beside `specs`.
 pub fn hand_written(source: &dyn SpecSource, root: &Path, specs: &Path) -> Result<HandWritten> {
     let metas = sources_in(source, &root.join(METAS), "py")?.unwrap_or_default();
@@ -52,7 +48,7 @@ pub fn hand_written(source: &dyn SpecSource, root: &Path, specs: &Path) -> Resul
     Ok(HandWritten {
         csrc: Vec::new(),
         metas: metas.iter().flat_map(|text| python::meta_registrations(text)).collect(),
-        docstrings: python::docstrings(&docs).into_iter().collect(),
+        docstrings: python::docstring_mentions(&docs).into_iter().map(|(op, _)| op.name).collect(),
         atb_definitions: atb.map(|texts| texts.iter().flat_map(|text| cpp::definitions(text)).collect()),
     })
 }

@@ -25,12 +25,17 @@ pub enum Error {
 }
 
 impl Error {
+    /// Makes a function for `map_err`. `action` completes "cannot ... PATH".
+    pub(crate) fn io(action: &str, path: &Path) -> impl Fn(io::Error) -> Self {
+        move |error| Self::CannotRun(format!("cannot {action} {}: {error}", path.display()))
+    }
+
     pub fn unreadable(path: &Path, error: &io::Error) -> Self {
         Self::CannotRun(format!("cannot read {}: {error}", path.display()))
     }
 
     pub fn unwritable(path: &Path) -> impl Fn(io::Error) -> Self {
-        move |error| Self::CannotRun(format!("cannot write {}: {error}", path.display()))
+        Self::io("write", path)
     }
 
     pub fn cannot_start(program: &OsStr, error: &io::Error) -> Self {

@@ -23,10 +23,11 @@ mod spec_layout;
 pub mod starter;
 pub mod trace;
 
-pub use check::{Analysis, Coverage, Filter, Recorded, check, write_baseline};
+pub use check::{Analysis, Filter, Recorded, check, write_baseline};
 pub use checkout::{SPECS as FORK_SPECS, fork_sources};
 pub use error::{Error, Result};
 pub use fix::{Fixed, Mended, fix, vet_fixes};
+pub use opgen_drift::Coverage;
 pub use parts::{Part, PartKind, Parts};
 pub use pipeline::{Generated, Notice, Writing, generate, scaffold};
 pub use project::{Environment, Options, Place, Project, Use, launchable};

@@ -83,7 +83,7 @@ pub fn scaffold(
             notify(Notice::Starting(&options.specs.join(&file.path)));
         }
     }
-    Ok(plan.apply()?)
+    plan.apply()
 }
 
 /// The files are read once there is a plan, whose lock keeps other runs from them.
@@ -107,5 +107,5 @@ fn merge_public_api(
     for change in &merged.breaks {
         notify(Notice::Breaking(change));
     }
-    Ok(merged.files.iter().try_for_each(|(path, text)| plan.edit(path, text))?)
+    merged.files.iter().try_for_each(|(path, text)| plan.edit(path, text))
 }

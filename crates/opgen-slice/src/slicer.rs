@@ -110,11 +110,8 @@ fn doubt(file: &File, tokens: &Tokens<'_>, macros: &Macros<'_>) -> Option<String
         Target::Macro(name) if macros.is_defined(name) => Some(format!("has `#include {name}`")),
         _ => None,
     });
-    let has_digraph = |code: &Vec<&str>| code.windows(2).any(|pair| pair == ["%", ":"]);
-    computed.or(file.is_built.then(|| "is made by the build".to_owned())).or(tokens
-        .definitions
-        .iter()
-        .chain([&tokens.code])
-        .any(has_digraph)
-        .then(|| "spells `#` as `%:`".to_owned()))
+    let mut parts = tokens.definitions.iter().chain([&tokens.code]);
+    let has_digraph = parts.any(|code| code.windows(2).any(|pair| pair == ["%", ":"]));
+    let built = file.is_built.then(|| "is made by the build".to_owned());
+    computed.or(built).or(has_digraph.then(|| "spells `#` as `%:`".to_owned()))
 }

@@ -49,11 +49,6 @@ macro_rules! codes {
 }
 
 impl Code {
-    /// Whether other words about the same place are another fault, as a tensor's size and its dtype are.
-    pub(crate) fn has_many_in_one_place(self) -> bool {
-        self == Self::MetaOutput
-    }
-
     pub fn from_name(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|code| code.name() == name)
     }

@@ -62,6 +62,11 @@ impl Diagnostic {
         self
     }
 
+    /// Gives each of any number of places the same label.
+    pub fn labels(self, spans: impl IntoIterator<Item = Span>, message: &str) -> Self {
+        spans.into_iter().fold(self, |diagnostic, span| diagnostic.label(span, message))
+    }
+
     pub fn help(mut self, help: impl Into<Box<str>>) -> Self {
         self.help = Some(help.into());
         self
@@ -161,7 +166,8 @@ pub struct Diagnostics {
 type Identity = (Code, Span, Option<String>);
 
 fn identity(Diagnostic { code, span, message, .. }: &Diagnostic) -> Identity {
-    (*code, *span, code.has_many_in_one_place().then(|| message.clone()))
+    // Other words about one output are another fault, as a tensor's size and its dtype are.
+    (*code, *span, (*code == Code::MetaOutput).then(|| message.clone()))
 }
 
 impl Diagnostics {

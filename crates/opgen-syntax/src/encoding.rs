@@ -23,7 +23,7 @@ pub struct EncodedText<'a> {
     mark: &'a [u8],
     encoding: &'static Encoding,
     text: Cow<'a, str>,
-    is_damaged: bool,
+    pub(crate) is_damaged: bool,
 }
 
 impl<'a> EncodedText<'a> {
@@ -47,17 +47,11 @@ impl<'a> EncodedText<'a> {
         &self.text
     }
 
-    /// The text of code, which unlike a spec may hold any character. Lines end in `\n`.
+    /// The text of code, which unlike a spec may hold any character. Lines end in `\n`, and each unread byte is a
+    /// replacement character.
     pub fn code(&self) -> String {
-        self.shown().replace("\r\n", "\n").replace('\r', "\n")
-    }
-
-    /// The text with a replacement character for each unread byte.
-    pub(crate) fn shown(&self) -> Cow<'_, str> {
-        match self.is_damaged {
-            true => self.text.replace(|c| UNREAD.contains(&c), "\u{fffd}").into(),
-            false => Cow::Borrowed(&self.text),
-        }
+        let text = self.text.replace("\r\n", "\n").replace('\r', "\n");
+        if self.is_damaged { text.replace(|c| UNREAD.contains(&c), "\u{fffd}") } else { text }
     }
 
     pub fn encoding(&self) -> &'static str {
@@ -66,10 +60,6 @@ impl<'a> EncodedText<'a> {
 
     pub(crate) fn is_gbk(&self) -> bool {
         self.encoding == GB18030
-    }
-
-    pub(crate) fn is_damaged(&self) -> bool {
-        self.is_damaged
     }
 
     /// A word of GBK can be valid UTF-8 too, in which it spells letters that take two bytes. Where the comments are in

@@ -32,5 +32,5 @@ pub use suggest::{
     closest, did_you_mean, has_same_digits, has_same_letters, is_clear_slip, is_one_slip, is_typo_of, listed,
     plural,
 };
-pub use text::{Text, is_identifier};
+pub use text::{Text, is_identifier, is_word_character};
 pub use version_set::VersionSet;

@@ -10,7 +10,7 @@ use nom::sequence::preceded;
 use nom::{IResult, Parser};
 
 use crate::lookalike::lookalike_in;
-use crate::{Code, Diagnostic, Span, Text};
+use crate::{Code, Diagnostic, Span, Text, is_word_character};
 
 pub(crate) type Parsed<'a, T> = IResult<&'a str, T, SyntaxError<'a>>;
 
@@ -68,10 +68,6 @@ fn skip_several(input: &str) -> &str {
 
 pub(crate) fn symbol<'a>(symbol: &'static str) -> impl Fn(&'a str) -> Parsed<'a, &'a str> {
     move |input| tag(symbol).parse(skip(input))
-}
-
-pub(crate) fn is_word_character(c: char) -> bool {
-    c.is_ascii_alphanumeric() || c == '_'
 }
 
 pub(crate) fn identifier(input: &str) -> Parsed<'_, &str> {

@@ -1,6 +1,5 @@
 //! A spec's text as its author saw it, whatever line breaks and spaces an editor put in.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
 use crate::{EncodedText, values};
@@ -9,8 +8,8 @@ pub(crate) const NO_BREAK_SPACES: [char; 3] = ['\u{a0}', '\u{2007}', '\u{202f}']
 
 /// The text, with plain line breaks and spaces, and the first place where it is damaged, if any.
 pub(crate) fn text(encoded: &EncodedText<'_>) -> (String, Option<(Range<usize>, String)>) {
-    let mut text = normalize(encoded.shown());
-    if encoded.is_damaged() {
+    let mut text = normalize(encoded.code());
+    if encoded.is_damaged {
         // An unread comment can hold a control character by chance, which the parser would refuse.
         text = text.replace(|c: char| c.is_control() && !c.is_ascii(), "\u{fffd}");
     }
@@ -22,7 +21,7 @@ pub(crate) fn text(encoded: &EncodedText<'_>) -> (String, Option<(Range<usize>, 
     let Some((offset, control)) =
         is_suspect.then(|| text.char_indices().find(|&(_, c)| is_control(c))).flatten()
     else {
-        let fault = encoded.is_damaged().then(|| unread_value(encoded, &text)).flatten();
+        let fault = encoded.is_damaged.then(|| unread_value(encoded, &text)).flatten();
         return (text, fault);
     };
     let message = match control {
@@ -49,12 +48,9 @@ fn unread_value(encoded: &EncodedText<'_>, text: &str) -> Option<(Range<usize>, 
     Some((range, "this text may be UTF-8, or GBK as the file's comments are".to_owned()))
 }
 
-fn normalize(mut text: Cow<'_, str>) -> String {
-    if text.contains('\r') {
-        text = text.replace("\r\n", "\n").replace('\r', "\n").into();
-    }
+fn normalize(mut text: String) -> String {
     if NO_BREAK_SPACES.iter().chain(&['\u{feff}']).any(|&c| text.contains(c)) {
-        text = text.replace(NO_BREAK_SPACES, " ").replace('\u{feff}', "").into();
+        text = text.replace(NO_BREAK_SPACES, " ").replace('\u{feff}', "");
     }
     // DOS tools end a file with Ctrl-Z.
     text.trim_end_matches('\u{1a}').to_owned()

@@ -93,10 +93,13 @@ impl Text {
     }
 }
 
+pub fn is_word_character(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_'
+}
+
 /// Whether `name` is an identifier in schemas, C++ and Python alike.
 pub fn is_identifier(name: &str) -> bool {
-    name.starts_with(|c: char| !c.is_ascii_digit())
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+    name.starts_with(|c: char| !c.is_ascii_digit()) && name.chars().all(is_word_character)
 }
 
 /// Text that belongs to no file.

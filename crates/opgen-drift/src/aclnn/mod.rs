@@ -18,11 +18,16 @@ use operands::Passed;
 /// What came of checking the kernels.
 pub struct Kernels {
     pub diagnostics: Vec<Diagnostic>,
-    /// How many kernels the specs launch, and how many of those the headers declare.
-    pub launched: usize,
-    pub checked: usize,
+    pub coverage: Coverage,
     /// The ops that launch a kernel which no header declares.
     pub unchecked_ops: Vec<String>,
+}
+
+/// How many of the kernels that the specs launch are declared in the headers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Coverage {
+    pub declared: usize,
+    pub launched: usize,
 }
 
 /// A kernel's name as the spec has it, and what it is given.
@@ -67,14 +72,13 @@ pub fn check_kernels(model: &Model, headers: &[FileId], sources: &Sources) -> Ke
                     .collect()
             }
         };
-        faults
-            .into_iter()
-            .for_each(|fault| report.push(fault.during(call.versions).about(&call.op.schema.name)));
+        report
+            .extend(faults.into_iter().map(|fault| fault.during(call.versions).about(&call.op.schema.name)));
     }
+    let declared = launched.iter().filter(|kernel| declarations.contains_key(*kernel)).count();
     Kernels {
         diagnostics: report.into_sorted(),
-        launched: launched.len(),
-        checked: launched.iter().filter(|kernel| declarations.contains_key(*kernel)).count(),
+        coverage: Coverage { declared, launched: launched.len() },
         unchecked_ops: (calls.iter().filter(|call| !declarations.contains_key(call.kernel.as_str())))
             .map(|call| call.op.schema.name.clone())
             .collect(),
@@ -138,15 +142,9 @@ fn mismatches(
         let fault = Diagnostic::new(Code::KernelMismatch, kernel.span(), message)
             .label(span_of(sources, file, function.name), "declared here");
         let position = wrong.first().map_or(passed.len().min(parameters.len()), |&(position, ..)| position);
-        let fault = if position < parameters.len() {
-            fault.label(place(position), "the two differ by here")
-        } else {
-            fault
-        };
-        return vec![match passed.get(position) {
-            Some(passed) => fault.label(passed.text.span(), "the two differ by here"),
-            None => fault,
-        }];
+        let declared = (position < parameters.len()).then(|| place(position));
+        let given = passed.get(position).map(|passed| passed.text.span());
+        return vec![fault.labels(declared.into_iter().chain(given), "the two differ by here")];
     }
     // A cast would hide arguments that are in the wrong order. Those show as a mismatch of more than width, or as two
     // arguments that would fit each other's places.
@@ -161,12 +159,8 @@ fn mismatches(
             parameters[position].declaration
         );
         let fault = Diagnostic::new(Code::KernelMismatch, text.span(), message)
-            .label(place(position), "declared here");
-        let fault = if kernel.span().contains(text.span()) {
-            fault
-        } else {
-            fault.label(kernel.span(), "the kernel")
-        };
+            .label(place(position), "declared here")
+            .labels(Some(kernel.span()).filter(|span| !span.contains(text.span())), "the kernel");
         match given.cast_to(taken) {
             Some(ty) => {
                 let cast = format!("static_cast<{ty}>({text})");

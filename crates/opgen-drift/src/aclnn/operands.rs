@@ -25,7 +25,12 @@ struct Scope<'a> {
 
 /// `scalar` is the tensor argument, if any, that this launch passes as a scalar.
 pub fn passed(schema: &Schema, call: &AclnnCall, recipe: &Recipe, scalar: Option<usize>) -> Vec<Passed> {
-    let scope = Scope::new(schema, &recipe.steps);
+    let mut scope = Scope { schema, locals: HashMap::new() };
+    for step in &recipe.steps {
+        if let Step::Let { name, value } = step {
+            scope.locals.insert(name, scope.of_expression(value));
+        }
+    }
     let locals = recipe.locals();
     let tensors = |is_list| if is_list { Kind::Tensors } else { Kind::Tensor };
     let passed = call.operands.iter().enumerate().map(|(position, operand)| {
@@ -69,17 +74,7 @@ fn bound(term: &Term) -> Option<u64> {
     }
 }
 
-impl<'a> Scope<'a> {
-    fn new(schema: &'a Schema, steps: &'a [Step]) -> Self {
-        let mut scope = Self { schema, locals: HashMap::new() };
-        for step in steps {
-            if let Step::Let { name, value } = step {
-                scope.locals.insert(name, scope.of_expression(value));
-            }
-        }
-        scope
-    }
-
+impl Scope<'_> {
     fn of_name(&self, name: &str) -> Option<Kind> {
         match self.locals.get(name) {
             Some(kind) => *kind,

@@ -15,12 +15,12 @@ use crate::condition::Active;
 use crate::ops::Ops;
 use crate::span_of;
 
-/// Each backend's key in a spec, and its namespace.
-const BACKENDS: [(Backend, &str, &str); 4] = [
-    (Backend::AclOp, "acl_op", "acl_op"),
-    (Backend::OpApi, "op_api", "op_api"),
-    (Backend::Dvm, "dvm", "lazy_fusion"),
-    (Backend::Sparse, "sparse", "sparse"),
+/// Each backend, with its key in a spec.
+const BACKENDS: [(Backend, &str); 4] = [
+    (Backend::AclOp, "acl_op"),
+    (Backend::OpApi, "op_api"),
+    (Backend::Dvm, "dvm"),
+    (Backend::Sparse, "sparse"),
 ];
 
 pub struct Body<'a> {
@@ -63,8 +63,8 @@ pub fn bodies_of(
     sources: &Sources,
 ) -> Vec<(String, Span)> {
     let (bodies, mut found) = (read(files, timeline, sources), Vec::new());
-    for (backend, _, namespace) in BACKENDS {
-        for (name, versions) in callees(op, backend, namespace, op.backend(backend) & version) {
+    for (backend, _) in BACKENDS {
+        for (name, versions) in callees(op, backend, op.backend(backend) & version) {
             let named = bodies.get(&name).into_iter().flatten();
             let own = named.filter(|body| body.fits(op) && body.active.maybe.meets(versions));
             found.extend(own.map(|body| (name.clone(), body.span)));
@@ -90,9 +90,8 @@ pub fn contiguous_result(
     bodies: &Bodies<'_>,
     sources: &Sources,
 ) -> Option<Span> {
-    let (backend, _, namespace) =
-        if op.backend(Backend::OpApi).is_empty() { BACKENDS[0] } else { BACKENDS[1] };
-    callees(op, backend, namespace, ops.watched(op.backend(backend))).find_map(|(name, versions)| {
+    let backend = if op.backend(Backend::OpApi).is_empty() { Backend::AclOp } else { Backend::OpApi };
+    callees(op, backend, ops.watched(op.backend(backend))).find_map(|(name, versions)| {
         let mut called = bodies.get(&name)?.iter().filter(|body| {
             body.active.surely.meets(versions) && overload::fits(&body.function, &op.schema) != Some(false)
         });
@@ -104,17 +103,15 @@ pub fn contiguous_result(
 }
 
 /// The names that an op's wrapper calls in a backend, each with the versions in which it does.
-fn callees(
-    op: &Op,
-    backend: Backend,
-    namespace: &str,
-    versions: VersionSet,
-) -> impl Iterator<Item = (String, VersionSet)> {
-    let sparse = if backend == Backend::Sparse { "_sparse" } else { "" };
+fn callees(op: &Op, backend: Backend, versions: VersionSet) -> impl Iterator<Item = (String, VersionSet)> {
+    let qualified = move |name: &str| match backend {
+        Backend::AclOp => format!("acl_op::{name}"),
+        Backend::OpApi => format!("op_api::{name}"),
+        Backend::Dvm => format!("lazy_fusion::{name}"),
+        Backend::Sparse => format!("sparse::{name}_sparse"),
+    };
     op.functions(TargetKind::OpPlugin)
-        .map(move |(function, own)| {
-            (format!("{namespace}::{}{sparse}", op.callee(&function)), own & versions)
-        })
+        .map(move |(function, own)| (qualified(op.callee(&function)), own & versions))
         .filter(|(_, versions)| !versions.is_empty())
 }
 
@@ -123,16 +120,11 @@ fn missing(ops: &Ops<'_>, op: &Op, bodies: &Bodies<'_>) -> Option<Diagnostic> {
     let supplied = ops.supplied(op);
     let (mut gaps, mut keys, mut near) = (Vec::new(), Vec::new(), Vec::new());
     let mut versions = VersionSet::default();
-    for (backend, key, namespace) in
-        BACKENDS.into_iter().filter(|(backend, ..)| *backend != Backend::Dvm || ops.has_dvm)
+    for (backend, key) in BACKENDS.into_iter().filter(|(backend, ..)| *backend != Backend::Dvm || ops.has_dvm)
     {
         let generated = if backend == Backend::OpApi { supplied.adapter } else { VersionSet::default() };
-        for (name, needed) in callees(
-            op,
-            backend,
-            namespace,
-            ops.watched(op.backend(backend) & op.versions & supplied.interface) - generated,
-        ) {
+        let written = ops.watched(op.backend(backend) & op.versions & supplied.interface) - generated;
+        for (name, needed) in callees(op, backend, written) {
             let named = bodies.get(&name).map_or(&[][..], Vec::as_slice);
             let fits = |body: &Body<'_>| body.fits(op);
             let lacking =
@@ -153,12 +145,12 @@ fn missing(ops: &Ops<'_>, op: &Op, bodies: &Bodies<'_>) -> Option<Diagnostic> {
             }
         }
     }
+    if gaps.is_empty() {
+        return None;
+    }
     keys.dedup();
     let name = &op.schema.name;
-    let message = format!(
-        "`{name}` has no C++ body: nothing defines {}",
-        Some(gaps.join(", or ")).filter(|gaps| !gaps.is_empty())?
-    );
+    let message = format!("`{name}` has no C++ body: nothing defines {}", gaps.join(", or "));
     let fault = Diagnostic::new(Code::MissingBody, op.schema.name_at.0, message)
         .help(format!("define it, or narrow the versions of {}", keys.join(" and ")))
         .during(versions);
@@ -167,7 +159,7 @@ fn missing(ops: &Ops<'_>, op: &Op, bodies: &Bodies<'_>) -> Option<Diagnostic> {
 
 fn duplicates(ops: &Ops<'_>, op: &Op, bodies: &Bodies<'_>) -> Vec<Diagnostic> {
     let mut faults = Vec::new();
-    for (name, generated) in callees(op, Backend::OpApi, "op_api", ops.supplied(op).adapter & op.versions) {
+    for (name, generated) in callees(op, Backend::OpApi, ops.supplied(op).adapter & op.versions) {
         for body in bodies.get(&name).into_iter().flatten() {
             let both = ops.watched(generated & body.active.surely);
             if !both.is_empty() && overload::fits(&body.function, &op.schema) == Some(true) {

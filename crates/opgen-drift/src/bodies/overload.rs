@@ -6,40 +6,31 @@ use opgen_syntax::schema::{BaseType, Schema, Type};
 
 use crate::condition::and;
 
-#[derive(Clone, Copy, PartialEq)]
-enum Family {
-    Tensor,
-    Scalar,
-    Integer,
-    Float,
-    Bool,
-    Text,
-    Name,
-    Other,
-}
+/// The schema type that stands for a family. The rarer types make one family, `None`.
+type Family = Option<BaseType>;
 
 /// The words of C++ types, each with its family and whether it makes a list.
 const WORDS: &[(&str, Family, bool)] = &[
-    ("Tensor", Family::Tensor, false),
-    ("TensorList", Family::Tensor, true),
-    ("ITensorListRef", Family::Tensor, true),
-    ("Scalar", Family::Scalar, false),
-    ("int64_t", Family::Integer, false),
-    ("SymInt", Family::Integer, false),
-    ("IntArrayRef", Family::Integer, true),
-    ("SymIntArrayRef", Family::Integer, true),
-    ("OptionalIntArrayRef", Family::Integer, true),
-    ("OptionalSymIntArrayRef", Family::Integer, true),
-    ("double", Family::Float, false),
-    ("bool", Family::Bool, false),
-    ("string_view", Family::Text, false),
-    ("Dimname", Family::Name, false),
-    ("DimnameList", Family::Name, true),
-    ("ScalarType", Family::Other, false),
-    ("Layout", Family::Other, false),
-    ("Device", Family::Other, false),
-    ("MemoryFormat", Family::Other, false),
-    ("Generator", Family::Other, false),
+    ("Tensor", Some(BaseType::Tensor), false),
+    ("TensorList", Some(BaseType::Tensor), true),
+    ("ITensorListRef", Some(BaseType::Tensor), true),
+    ("Scalar", Some(BaseType::Scalar), false),
+    ("int64_t", Some(BaseType::Int), false),
+    ("SymInt", Some(BaseType::Int), false),
+    ("IntArrayRef", Some(BaseType::Int), true),
+    ("SymIntArrayRef", Some(BaseType::Int), true),
+    ("OptionalIntArrayRef", Some(BaseType::Int), true),
+    ("OptionalSymIntArrayRef", Some(BaseType::Int), true),
+    ("double", Some(BaseType::Float), false),
+    ("bool", Some(BaseType::Bool), false),
+    ("string_view", Some(BaseType::Str), false),
+    ("Dimname", Some(BaseType::Dimname), false),
+    ("DimnameList", Some(BaseType::Dimname), true),
+    ("ScalarType", None, false),
+    ("Layout", None, false),
+    ("Device", None, false),
+    ("MemoryFormat", None, false),
+    ("Generator", None, false),
 ];
 
 /// Returns `None` if a parameter has a type that is not known here, such as an alias.
@@ -71,15 +62,7 @@ fn of_cpp(declaration: &str) -> Option<(Family, bool, bool)> {
 }
 
 fn of_schema(ty: &Type) -> (Family, bool, bool) {
-    let family = match ty.base() {
-        BaseType::Tensor => Family::Tensor,
-        BaseType::Scalar => Family::Scalar,
-        BaseType::Int | BaseType::SymInt => Family::Integer,
-        BaseType::Float => Family::Float,
-        BaseType::Bool => Family::Bool,
-        BaseType::Str => Family::Text,
-        BaseType::Dimname => Family::Name,
-        _ => Family::Other,
-    };
+    let base = if ty.base() == BaseType::SymInt { BaseType::Int } else { ty.base() };
+    let family = Some(base).filter(|&base| WORDS.iter().any(|&(_, family, _)| family == Some(base)));
     (family, ty.required().element().is_some(), ty.is_optional())
 }

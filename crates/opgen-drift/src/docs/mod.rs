@@ -29,9 +29,7 @@ pub fn check(ops: &Ops<'_>, file: FileId, sources: &Sources, report: &mut Diagno
             let stale = Diagnostic::new(Code::StaleDocstring, place(mention.written), message);
             report.push(stale.suggest(name, ops.functions()).about(name));
         } else if let Some(text) = text {
-            compare::check(ops, name, text, &place)
-                .into_iter()
-                .for_each(|fault| report.push(fault.about(name)));
+            report.extend(compare::check(ops, name, text, &place).into_iter().map(|fault| fault.about(name)));
         }
     }
     if source.contains(GENERATED) {

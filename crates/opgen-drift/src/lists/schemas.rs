@@ -41,14 +41,9 @@ pub fn check(ops: &Ops<'_>, list: List, sources: &Sources, report: &mut Diagnost
         .map(|entry| entry.name.as_str())
         .collect();
     let tested = ops.watched(ops.timeline.select(|version| version != UNTESTED));
-    let is_due = |op: &Op| op.versions.meets(tested);
-    for function in ops.functions() {
-        for op in ops
-            .overloads(function)
-            .iter()
-            .filter(|op| is_due(op) && !recorded.contains(op.schema.name.as_str()))
-        {
-            let name = &op.schema.name;
+    for op in ops.functions().flat_map(|function| ops.overloads(function)) {
+        let name = &op.schema.name;
+        if op.versions.meets(tested) && !recorded.contains(name.as_str()) {
             let missing = Diagnostic::new(
                 Code::UnrecordedSignature,
                 op.schema.name_at.0,

@@ -23,16 +23,12 @@ impl<'a> Call<'a> {
         let mut refused = Vec::new();
         for (position, argument) in schema.arguments.iter().enumerate() {
             let named = &parameters.named;
-            let (place, overflow) = match argument.keyword_only {
-                true => (
-                    named.iter().position(|it| it.by_keyword && it.name == argument.name),
-                    parameters.other_keywords,
-                ),
-                false => (
-                    named.get(position).filter(|it| it.by_position).map(|_| position),
-                    parameters.other_positions,
-                ),
+            let place = match argument.keyword_only {
+                true => named.iter().position(|it| it.by_keyword && it.name == argument.name),
+                false => named.get(position).filter(|it| it.by_position).map(|_| position),
             };
+            let overflow =
+                if argument.keyword_only { parameters.other_keywords } else { parameters.other_positions };
             match place {
                 Some(slot) if received[slot].is_none() => received[slot] = Some(argument),
                 None if overflow.is_some() => {}

@@ -58,8 +58,8 @@ impl<'a> KeptStrides<'a> {
             .help(format!("pass `{CONTIGUOUS}`"))
             .during(self.versions)
             .fix(made_contiguous(*call, sources));
-        let others = faults.filter(|(other, _)| other.call != *call);
-        Some(others.fold(fault, |fault, (other, _)| fault.label(other.call, "and so does this")).about(name))
+        let others = faults.map(|(other, _)| other.call).filter(|other| other != call);
+        Some(fault.labels(others, "and so does this").about(name))
     }
 
     fn allocation_in_spec(&self, ops: &Ops<'_>, position: usize) -> Option<Span> {

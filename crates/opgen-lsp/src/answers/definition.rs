@@ -30,9 +30,7 @@ fn declaration(spec: &Spec<'_>, node: Node<'_>, offset: usize) -> Option<Vec<Loc
         let file = if spec.file == SpecFile::Derivatives { SpecFile::Functions } else { SpecFile::Rules };
         return Some(entries(spec, file, name)).filter(|found| !found.is_empty() || role == Role::Expression);
     }
-    let title = spec.title(node.entry()?)?;
-    let (schema, vocabulary) = (title.schema()?, spec.vocabulary());
-    let declared = Names::at(spec, node, &title, &schema, &vocabulary).get(name)?.declared.clone()?;
+    let declared = Names::with(spec, node, |names| names.get(name)?.declared.clone())?;
     Some(vec![spec.location(declared)])
 }
 

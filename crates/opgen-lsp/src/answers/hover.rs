@@ -32,7 +32,7 @@ fn of_key(spec: &Spec<'_>, node: Node<'_>) -> Option<Note> {
     let text = match spec.declared(node).or_else(|| spec.rest(node)) {
         Some(key) => format!("`{}`: {}", key.name, key.doc),
         None if spec.role(node) == Some(Role::Expression) => {
-            let meaning = with_names(spec, node, |names| meaning(names, node.key(), &node.scalar()?.text));
+            let meaning = Names::with(spec, node, |names| meaning(&names, node.key(), &node.scalar()?.text));
             meaning.or_else(|| node.get("lookup").map(|_| typed(node.key(), &Ty::Int)))?
         }
         None => return None,
@@ -126,14 +126,9 @@ fn of_expression(spec: &Spec<'_>, node: Node<'_>, offset: usize) -> Option<Note>
     if parsed.is_empty() {
         around.push((&spec.text()[word.clone()], word));
     }
-    with_names(spec, node, |names| {
-        around.into_iter().rev().find_map(|(text, range)| Some((meaning(names, text, text)?, range)))
+    Names::with(spec, node, |names| {
+        around.into_iter().rev().find_map(|(text, range)| Some((meaning(&names, text, text)?, range)))
     })
-}
-
-fn with_names<T>(spec: &Spec<'_>, node: Node<'_>, answer: impl FnOnce(&Names<'_>) -> Option<T>) -> Option<T> {
-    let title = spec.title(node.entry()?)?;
-    answer(&Names::at(spec, node, &title, &title.schema()?, &spec.vocabulary()))
 }
 
 fn meaning(names: &Names<'_>, shown: &str, expression: &str) -> Option<String> {

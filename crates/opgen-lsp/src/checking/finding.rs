@@ -11,8 +11,8 @@ pub struct Finding {
     /// It is `None` for an error that kept the check from starting.
     pub code: Option<Code>,
     pub severity: Severity,
+    /// It ends with the help, if there is any.
     pub message: String,
-    pub help: Option<Box<str>>,
     pub labels: Vec<(Location, String)>,
     pub fix: Option<Fix>,
 }
@@ -27,12 +27,12 @@ pub struct Fix {
 impl Finding {
     pub fn of(diagnostic: Diagnostic, locator: &mut Locator<'_>) -> Self {
         let Diagnostic { code, severity, span, message, labels, help, fix, .. } = diagnostic;
+        let help = help.map(|help| format!("\nhelp: {help}")).unwrap_or_default();
         Self {
             location: locator.locate(span),
             code: Some(code),
             severity,
-            message,
-            help,
+            message: message + &help,
             labels: labels.into_iter().map(|label| (locator.locate(label.span), label.message)).collect(),
             fix: fix.map(|fix| Fix {
                 location: locator.locate(fix.span),
@@ -43,22 +43,13 @@ impl Finding {
     }
 
     pub fn of_error(location: Location, message: String) -> Self {
-        Self {
-            location,
-            code: None,
-            severity: Severity::Error,
-            message,
-            help: None,
-            labels: Vec::new(),
-            fix: None,
-        }
+        Self { location, code: None, severity: Severity::Error, message, labels: Vec::new(), fix: None }
     }
 
     pub fn to_lsp(&self, workspace: &Workspace) -> lsp::Diagnostic {
         let related = |(location, message): &(Location, String)| {
             DiagnosticRelatedInformation::new(workspace.location(location), message.clone())
         };
-        let help = self.help.as_ref().map(|help| format!("\nhelp: {help}")).unwrap_or_default();
         lsp::Diagnostic {
             range: self.location.range,
             severity: Some(match self.severity {
@@ -67,7 +58,7 @@ impl Finding {
             }),
             code: self.code.map(|code| code.name().into()),
             source: Some("opgen".into()),
-            message: format!("{}{help}", self.message).into(),
+            message: self.message.clone().into(),
             related_information: Some(self.labels.iter().map(related).collect()),
             ..Default::default()
         }

@@ -41,7 +41,11 @@ pub struct Checker {
     has_news: bool,
     /// Each file's URI and findings, as the editor has them.
     published: HashMap<PathBuf, (Uri, Vec<Finding>)>,
-    background: Background,
+    /// On the global pool, this work could delay the check that a keystroke is waiting for.
+    pool: ThreadPool,
+    is_busy: bool,
+    cann_include: Arc<[PathBuf]>,
+    deliver: Arc<dyn Fn(Finished) + Send + Sync>,
 }
 
 struct Folder {
@@ -49,14 +53,6 @@ struct Folder {
     rest: Option<Run>,
     /// When the whole check is to run again.
     due: Option<Instant>,
-}
-
-struct Background {
-    /// On the global pool, this work could delay the check that a keystroke is waiting for.
-    pool: ThreadPool,
-    is_busy: bool,
-    cann_include: Arc<[PathBuf]>,
-    deliver: Arc<dyn Fn(Finished) + Send + Sync>,
 }
 
 impl Checker {
@@ -75,12 +71,10 @@ impl Checker {
             awaited: HashSet::new(),
             has_news: false,
             published: HashMap::new(),
-            background: Background {
-                pool,
-                is_busy: false,
-                cann_include: cann_include.into(),
-                deliver: Arc::new(deliver),
-            },
+            pool,
+            is_busy: false,
+            cann_include: cann_include.into(),
+            deliver: Arc::new(deliver),
         })
     }
 
@@ -96,7 +90,7 @@ impl Checker {
     }
 
     pub fn accept(&mut self, Finished { specs, rest }: Finished) {
-        (self.background.is_busy, self.has_news) = (false, true);
+        (self.is_busy, self.has_news) = (false, true);
         if let Some(folder) = self.folders.get_mut(&specs) {
             folder.rest = Some(rest);
         }
@@ -113,7 +107,7 @@ impl Checker {
             return Some(SILENCE);
         }
         let due = self.folders.values().filter_map(|folder| folder.due).min();
-        due.filter(|_| !self.background.is_busy).map(|due| due.saturating_duration_since(Instant::now()))
+        due.filter(|_| !self.is_busy).map(|due| due.saturating_duration_since(Instant::now()))
     }
 
     /// Runs the checks that are due, and returns the diagnostics that the editor has yet to be sent.
@@ -162,7 +156,7 @@ impl Checker {
             findings.iter_mut().filter_map(|finding| finding.fix.as_mut()).filter(|fix| fix.is_certain);
         let certain: Vec<_> = certain.collect();
         if let Some(specs) = workspace.specs_of(file).filter(|_| !certain.is_empty()) {
-            let vetted = Run::vetted(workspace, &specs, &self.background.cann_include).findings;
+            let vetted = Run::vetted(workspace, &specs, &self.cann_include).findings;
             for fix in certain {
                 fix.is_certain = vetted.iter().any(|finding| finding.fix.as_ref() == Some(fix));
             }
@@ -195,17 +189,14 @@ impl Checker {
         for (specs, is_stale) in are_stale {
             let folder = match earlier.remove(&specs) {
                 Some(folder) if !is_stale => folder,
-                Some(Folder { rest, .. }) => {
+                stale => {
                     let specs_alone = Run::of_specs(workspace, &specs);
+                    let wait = if stale.is_some() { PAUSE } else { Duration::ZERO };
+                    let rest = stale.and_then(|folder| folder.rest);
                     // A syntax error hides all drift, which would then come and go as a line is typed.
                     let is_worthwhile = rest.is_none() || !specs_alone.has_syntax_error();
-                    Folder { specs_alone, rest, due: is_worthwhile.then(|| Instant::now() + PAUSE) }
+                    Folder { specs_alone, rest, due: is_worthwhile.then(|| Instant::now() + wait) }
                 }
-                None => Folder {
-                    specs_alone: Run::of_specs(workspace, &specs),
-                    rest: None,
-                    due: Some(Instant::now()),
-                },
             };
             self.folders.insert(specs, folder);
         }
@@ -216,11 +207,11 @@ impl Checker {
         let mut ready =
             self.folders.iter_mut().filter(|(_, folder)| folder.due.is_some_and(|due| due <= now));
         let Some((specs, folder)) = ready.next() else { return };
-        (folder.due, self.background.is_busy) = (None, true);
+        (folder.due, self.is_busy) = (None, true);
         let (workspace, specs, known) =
             (workspace.clone(), specs.clone(), folder.specs_alone.findings.clone());
-        let (cann_include, deliver) = (self.background.cann_include.clone(), self.background.deliver.clone());
-        self.background.pool.spawn(move || {
+        let (cann_include, deliver) = (self.cann_include.clone(), self.deliver.clone());
+        self.pool.spawn(move || {
             let rest = Run::of_the_rest(&workspace, &specs, &cann_include, &known);
             deliver(Finished { specs, rest });
         });

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use gen_lsp_types::Range;
 use opgen_model::SpecFile;
-use opgen_project::{Options, Report, SpecLayout, Use};
+use opgen_project::{Analysis, Options, Report, SpecLayout, Use, check};
 use opgen_syntax::Code;
 use similar::{Algorithm, DiffOp, DiffTag};
 
@@ -32,11 +32,7 @@ impl Run {
     /// Checks the specs alone, without reading the checkout around them.
     pub fn of_specs(workspace: &Workspace, specs: &Path) -> Self {
         let options = Options { looks_around: false, ..Options::new(specs, Use::Check) };
-        Self::of(
-            workspace,
-            specs,
-            opgen_project::check(&workspace.source(), &options, &[]).map(|done| done.report),
-        )
+        Self::of(workspace, specs, check(&workspace.source(), &options, &[]))
     }
 
     /// Runs the whole of `opgen check`, and keeps the findings that are not already `known`.
@@ -46,15 +42,11 @@ impl Run {
         cann_include: &[PathBuf],
         known: &[Finding],
     ) -> Self {
-        let options = Options::new(specs, Use::Check);
-        let report =
-            opgen_project::check(&workspace.source(), &options, cann_include).map(|done| done.report);
-        let code = report
-            .iter()
-            .flat_map(|report| report.sources.all())
-            .filter(|(name, _)| !name.ends_with(".yaml"));
+        let checked = check(&workspace.source(), &Options::new(specs, Use::Check), cann_include);
+        let files = checked.iter().flat_map(|done| done.report.sources.all());
+        let code = files.filter(|(name, _)| !name.ends_with(".yaml"));
         let kernels = code.flat_map(|(_, text)| aclnn_names(text)).map(str::to_owned).collect();
-        let mut run = Self { kernels, ..Self::of(workspace, specs, report) };
+        let mut run = Self { kernels, ..Self::of(workspace, specs, checked) };
         run.findings.retain(|finding| !known.contains(finding));
         run
     }
@@ -62,15 +54,15 @@ impl Run {
     /// Runs the whole of `opgen check`, and tries out each certain fix. That takes several checks.
     pub fn vetted(workspace: &Workspace, specs: &Path, cann_include: &[PathBuf]) -> Self {
         let (source, options) = (workspace.source(), Options::new(specs, Use::Check));
-        let report = opgen_project::check(&source, &options, cann_include).and_then(|mut done| {
+        let checked = check(&source, &options, cann_include).and_then(|mut done| {
             opgen_project::vet_fixes(&source, &options, cann_include, &mut done.report)?;
-            Ok(done.report)
+            Ok(done)
         });
-        Self::of(workspace, specs, report)
+        Self::of(workspace, specs, checked)
     }
 
-    fn of(workspace: &Workspace, specs: &Path, report: opgen_project::Result<Report>) -> Self {
-        match report {
+    fn of(workspace: &Workspace, specs: &Path, checked: opgen_project::Result<Analysis>) -> Self {
+        match checked.map(|done| done.report) {
             Ok(Report { sources, diagnostics, .. }) => {
                 let mut locator = Locator::new(workspace, specs, &sources);
                 let findings =

@@ -13,6 +13,7 @@ pub use meaning::{Role, keys_of};
 pub use names::{Name, Names};
 use opgen_model::{SpecFile, Vocabulary};
 use opgen_project::SpecLayout;
+use opgen_syntax::is_word_character;
 use opgen_syntax::schema::{self, Schema};
 pub use salvage::Salvaged;
 pub use tree::{Kind, Node, Scalar, Tree, holds};
@@ -66,7 +67,7 @@ impl<'w> Spec<'w> {
 
     /// The name at a cursor, with any of the `joiners` in it.
     pub fn word(&self, offset: usize, joiners: &str) -> Range<usize> {
-        let is_part = |c: char| c.is_ascii_alphanumeric() || c == '_' || joiners.contains(c);
+        let is_part = |c: char| is_word_character(c) || joiners.contains(c);
         let (before, after) = self.text().split_at(offset);
         before.trim_end_matches(is_part).len()..self.text().len() - after.trim_start_matches(is_part).len()
     }
@@ -105,11 +106,11 @@ impl Title<'_> {
 /// Each aclnn kernel that a spec, a body or a header names.
 pub fn aclnn_names(text: &str) -> impl Iterator<Item = &str> {
     const PREFIX: &str = "aclnn";
-    let is_part = |c: char| c.is_ascii_alphanumeric() || c == '_';
     text.match_indices(PREFIX).filter_map(move |(start, _)| {
-        let word = text[start..].split(|c| !is_part(c)).next()?;
+        let word = text[start..].split(|c| !is_word_character(c)).next()?;
         let is_kernel =
             word[PREFIX.len()..].starts_with(|c: char| c.is_ascii_uppercase()) && word != "aclnnStatus";
-        (is_kernel && !text[..start].ends_with(is_part)).then(|| word.trim_end_matches("GetWorkspaceSize"))
+        (is_kernel && !text[..start].ends_with(is_word_character))
+            .then(|| word.trim_end_matches("GetWorkspaceSize"))
     })
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use opgen_model::shape::{Outside, Term, Ty};
-use opgen_model::{SpecFile, Typing, Vocabulary};
+use opgen_model::{SpecFile, Typing};
 use opgen_syntax::schema::Schema;
 
 use super::tree::Node;
@@ -22,7 +22,7 @@ pub struct Names<'a> {
     typing: Typing<'a>,
 }
 
-impl<'a> Names<'a> {
+impl Names<'_> {
     pub fn arguments(title: &Title<'_>, schema: &Schema) -> Vec<Name> {
         let name = |argument: &opgen_syntax::schema::Argument| Name {
             name: argument.name.clone(),
@@ -32,15 +32,15 @@ impl<'a> Names<'a> {
         schema.arguments.iter().map(name).collect()
     }
 
-    /// Collects the names that the value of `node` can read. `title` and `schema` are those of its entry.
-    pub fn at(
+    /// Answers from the names that the value of `node` can read. Returns `None` if its entry has no sound schema.
+    pub fn with<T>(
         spec: &Spec<'_>,
         node: Node<'_>,
-        title: &Title<'_>,
-        schema: &'a Schema,
-        vocabulary: &'a Vocabulary,
-    ) -> Self {
-        let mut names = Self { list: Self::arguments(title, schema), typing: vocabulary.typing(schema) };
+        answer: impl FnOnce(Names<'_>) -> Option<T>,
+    ) -> Option<T> {
+        let title = spec.title(node.entry()?)?;
+        let (schema, vocabulary) = (&title.schema()?, spec.vocabulary());
+        let mut names = Names { list: Self::arguments(&title, schema), typing: vocabulary.typing(schema) };
         if spec.file == SpecFile::Derivatives {
             names.add_gradients(schema);
         }
@@ -75,7 +75,7 @@ impl<'a> Names<'a> {
                 names.add(item.trim(), Some(scalar.place(scalar.text.span_of(0..item.len()))));
             }
         }
-        names
+        answer(names)
     }
 
     pub fn get(&self, name: &str) -> Option<&Name> {

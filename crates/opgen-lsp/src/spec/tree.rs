@@ -5,8 +5,9 @@ use std::ops::Range;
 
 use opgen_syntax::{Diagnostics, FileId, Span, Text, limits, yaml};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Kind {
+    #[default]
     Root,
     Key,
     Item,
@@ -20,6 +21,7 @@ pub struct Tree<'t> {
     nodes: Vec<Data>,
 }
 
+#[derive(Default)]
 struct Data {
     kind: Kind,
     parent: usize,
@@ -44,16 +46,7 @@ impl<'t> Tree<'t> {
 
     /// If nothing is written at the cursor yet, the tree gets an empty node there.
     pub fn with_cursor(text: &'t str, cursor: usize) -> Self {
-        let root = Data {
-            kind: Kind::Root,
-            parent: 0,
-            depth: 0,
-            children: Vec::new(),
-            extent: 0..0,
-            key: 0..0,
-            value: None,
-        };
-        let mut tree = Self { text, nodes: vec![root] };
+        let mut tree = Self { text, nodes: vec![Data::default()] };
         let mut open = Vec::new();
         let mut start = text.len() - text.trim_start_matches('\u{feff}').len();
         for line in text[start..].split('\n') {

@@ -13,7 +13,6 @@ use crate::checkout;
 use crate::error::{Error, Result};
 use crate::output::{Mode, Plan};
 use crate::project::{Environment, Options, Project, Use};
-use crate::report::Report;
 use crate::source::SpecSource;
 use crate::spec_layout::SpecLayout;
 
@@ -91,12 +90,12 @@ pub fn plan(
     }
     let specs = if is_package { root.to_owned() } else { root.join(checkout::SPECS) };
     let options = Options { environment, ..Options::new(specs, Use::Check) };
-    let (project, _) =
-        if is_package { Project::open(source, &options)? } else { open(source, root, &options)? };
-    let edits = if is_package {
-        npu_custom::edits(source, root)?
+    let (project, edits) = if is_package {
+        (Project::open(source, &options)?.0, npu_custom::edits(source, root)?)
     } else {
-        edits(source, root, &project, is_fast_rebuild)?
+        let project = open(source, root, &options)?;
+        let edits = edits(source, root, &project, is_fast_rebuild)?;
+        (project, edits)
     };
     let mut fork = Edits::new(root, mode)?;
     for (path, text) in edits {
@@ -158,16 +157,16 @@ fn require_checkout(source: &dyn SpecSource, root: &Path) -> Result<()> {
     Ok(())
 }
 
-fn open(source: &dyn SpecSource, root: &Path, options: &Options) -> Result<(Project, Report)> {
+fn open(source: &dyn SpecSource, root: &Path, options: &Options) -> Result<Project> {
     require_checkout(source, root)?;
-    let (project, report) = Project::open(source, options)?;
+    let (project, _) = Project::open(source, options)?;
     if !project.spec.target.is_fork() || source.real_path(&project.out) != source.real_path(root) {
         return Err(Error::Failed(format!(
             "the fork's build would not find the output; take `target` and `out` out of {}",
             options.specs.join("opgen.yaml").display()
         )));
     }
-    Ok((project, report))
+    Ok(project)
 }
 
 /// The path and the new text of each file that changes.
@@ -179,8 +178,7 @@ fn edits(
     is_fast_rebuild: bool,
 ) -> Result<Vec<(String, String)>> {
     let old_script = source.read_text(&root.join(checkout::SCRIPT))?.unwrap_or_default();
-    let script =
-        script::adopt(&old_script).map_err(|refusal| refusal.explain(&root.join(checkout::SCRIPT)))?;
+    let script = script::adopt(&root.join(checkout::SCRIPT), &old_script)?;
 
     let mut edits = Vec::new();
     for appendices in APPENDICES.chunk_by(|one, next| one.path == next.path) {
@@ -223,6 +221,19 @@ impl Appendix {
         };
         Some(old.to_owned() + &with_endings_of(old, &[gap, self.text].concat()))
     }
+}
+
+/// Splits a script into commands, each with the lines that continue it.
+fn commands(script: &str) -> Vec<&str> {
+    let (mut commands, mut start, mut end) = (Vec::new(), 0, 0);
+    for line in script.split_inclusive('\n') {
+        end += line.len();
+        if !code(line).ends_with('\\') || end == script.len() {
+            commands.push(&script[start..end]);
+            start = end;
+        }
+    }
+    commands
 }
 
 /// A line of shell, Python or `.gitignore` without its comment.

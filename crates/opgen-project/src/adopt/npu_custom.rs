@@ -6,7 +6,7 @@ use std::path::Path;
 
 use opgen_model::SpecFile;
 
-use super::{code, comment, with_endings_of};
+use super::{code, commands, comment, with_endings_of};
 use crate::error::{Error, Result};
 use crate::script::{SCRIPT, UNSAFE};
 use crate::source::SpecSource;
@@ -136,19 +136,6 @@ fn comments(lines: &str) -> String {
         .filter_map(comment)
         .map(|it| format!("{}\n", it.trim_end_matches('\n')))
         .collect()
-}
-
-/// Splits a script into commands, each with the lines that continue it.
-fn commands(script: &str) -> Vec<&str> {
-    let (mut commands, mut start, mut end) = (Vec::new(), 0, 0);
-    for line in script.split_inclusive('\n') {
-        end += line.len();
-        if !code(line).ends_with('\\') || end == script.len() {
-            commands.push(&script[start..end]);
-            start = end;
-        }
-    }
-    commands
 }
 
 fn first_line(command: &str) -> &str {

@@ -1,11 +1,13 @@
 //! Replaces the Python steps of `gencode.sh` with one call of opgen. A step that does anything but the
 //! usual is refused, since dropping it would change the fork's build.
 
-use std::ops::Range;
+use std::fmt::Display;
 use std::path::Path;
 
-use super::{code, comment, with_endings_of};
-use crate::error::Error;
+use opgen_scan::range_in;
+
+use super::{code, commands, comment, with_endings_of};
+use crate::error::{Error, Result};
 
 const CALL: &str = include_str!("../../../../runtime/project/adopt/generate.sh");
 
@@ -39,65 +41,55 @@ const ARGUMENTS: [&str; 15] = [
     "--atb-src-dir=$CDIR/op_plugin/ops/atb",
 ];
 
-/// Why a script is left alone.
-pub struct Refusal {
-    line: Option<usize>,
-    reason: String,
-}
-
-impl Refusal {
-    pub fn explain(&self, script: &Path) -> Error {
-        let place = self.line.map(|line| format!(":{line}")).unwrap_or_default();
-        let call: String = CALL.lines().map(|line| format!("    {line}\n")).collect();
-        Error::Failed(format!(
-            "{}{place}: this script is not recognised: {}\n\
-             Nothing was written. Replace the generator's Python steps by hand with:\n\n{call}\n\
-             Then run `opgen adopt` again for the other edits.",
-            script.display(),
-            self.reason
-        ))
-    }
+/// Says why the script is left alone. `place` is its path, with a line if one is at fault.
+fn refusal(place: impl Display, reason: &str) -> Error {
+    let call: String = CALL.lines().map(|line| format!("    {line}\n")).collect();
+    Error::Failed(format!(
+        "{place}: this script is not recognised: {reason}\n\
+         Nothing was written. Replace the generator's Python steps by hand with:\n\n{call}\n\
+         Then run `opgen adopt` again for the other edits."
+    ))
 }
 
 /// A line, with those that continue it.
-struct Command {
-    lines: Range<usize>,
+struct Command<'a> {
+    text: &'a str,
     words: Vec<String>,
     /// Whether it stands in an `if`, a loop or a function.
     is_nested: bool,
 }
 
-pub fn adopt(script: &str) -> Result<String, Refusal> {
-    let lines: Vec<&str> = script.split_inclusive('\n').collect();
-    let commands = commands(&lines);
-    let steps: Vec<(usize, &Command)> =
-        commands.iter().filter_map(|command| Some((command.step()?, command))).collect();
+pub fn adopt(path: &Path, script: &str) -> Result<String> {
+    let commands = read(script);
+    let steps: Vec<_> = commands.iter().filter_map(|command| Some((command.step()?, command))).collect();
     if steps.is_empty() && commands.iter().any(Command::calls_opgen) {
         return Ok(script.to_owned());
     }
     for (index, (step, command)) in steps.iter().enumerate() {
         let is_repeated = steps[..index].iter().any(|(earlier, _)| earlier == step);
         if let Some(reason) = command.oddity().or(is_repeated.then(|| "this step runs twice".to_owned())) {
-            return Err(Refusal { line: Some(command.lines.start + 1), reason });
+            let line = script[..range_in(script, command.text).start].lines().count() + 1;
+            return Err(refusal(format!("{}:{line}", path.display()), &reason));
         }
     }
     if let Some(absent) = (0..STEPS.len() - 1).find(|wanted| steps.iter().all(|(step, _)| step != wanted)) {
-        return Err(Refusal { line: None, reason: format!("it does not run `{}`", STEPS[absent][0]) });
+        return Err(refusal(path.display(), &format!("it does not run `{}`", STEPS[absent][0])));
     }
 
     let mut text = String::new();
     let mut done = 0;
     for (index, (_, command)) in steps.iter().enumerate() {
-        let between = lines[done..command.lines.start].concat();
+        let place = range_in(script, command.text);
+        let between = &script[done..place.start];
         if index == 0 {
-            text.extend([between, with_endings_of(script, CALL)]);
+            text.extend([between, &with_endings_of(script, CALL)]);
         } else if !between.trim().is_empty() {
-            text += &between;
+            text += between;
         }
-        text.extend(lines[command.lines.clone()].iter().filter_map(|line| own_comment(line)));
-        done = command.lines.end;
+        text.extend(command.text.split_inclusive('\n').filter_map(own_comment));
+        done = place.end;
     }
-    Ok(text + &lines[done..].concat())
+    Ok(text + &script[done..])
 }
 
 /// A comment beside a step, other than op-plugin's own about `--impl_path`.
@@ -105,17 +97,15 @@ fn own_comment(line: &str) -> Option<&str> {
     comment(line).filter(|comment| !comment.starts_with("# Used to double-check"))
 }
 
-fn commands(lines: &[&str]) -> Vec<Command> {
-    let mut commands = Vec::new();
-    let (mut start, mut depth) = (0, 0);
-    for group in lines.split_inclusive(|line| !code(line).ends_with('\\')) {
-        let text = group.iter().map(|line| code(line).trim_end_matches('\\')).collect::<Vec<_>>().join(" ");
-        let words = text.split_whitespace().map(|word| word.replace(['"', '{', '}'], "")).collect();
-        commands.push(Command { lines: start..start + group.len(), words, is_nested: depth > 0 });
-        start += group.len();
-        depth += text.split(';').map(change_of_depth).sum::<i32>();
+fn read(script: &str) -> Vec<Command<'_>> {
+    let (mut found, mut depth) = (Vec::new(), 0);
+    for text in commands(script) {
+        let joined = text.lines().map(|line| code(line).trim_end_matches('\\')).collect::<Vec<_>>().join(" ");
+        let words = joined.split_whitespace().map(|word| word.replace(['"', '{', '}'], "")).collect();
+        found.push(Command { text, words, is_nested: depth > 0 });
+        depth += joined.split(';').map(change_of_depth).sum::<i32>();
     }
-    commands
+    found
 }
 
 fn change_of_depth(statement: &str) -> i32 {
@@ -128,7 +118,7 @@ fn change_of_depth(statement: &str) -> i32 {
     keyword + i32::from(words.iter().any(|word| *word == "{" || word.ends_with("(){")))
 }
 
-impl Command {
+impl Command<'_> {
     /// Its place in [`STEPS`], if it mentions one.
     fn step(&self) -> Option<usize> {
         self.words.iter().find_map(|word| step_of(word))

@@ -11,12 +11,13 @@ use std::path::PathBuf;
 pub use accept::{Recorded, write_baseline};
 use evidence::{Evidence, Searched};
 pub use filter::Filter;
+use opgen_drift::Coverage;
 use opgen_model::{Model, Settings, TargetKind};
 use opgen_syntax::{Code, Diagnostics, Severity};
 
 use crate::baseline::Baseline;
 use crate::error::Result;
-use crate::project::{Opened, Options, Project};
+use crate::project::{Opened, Options, Project, checkout_of};
 use crate::report::Report;
 use crate::source::SpecSource;
 
@@ -28,13 +29,6 @@ pub struct Analysis {
     pub coverage: Option<Coverage>,
     /// It is `None` if an error has kept some names from being read.
     op_names: Option<Vec<String>>,
-}
-
-/// How many of the kernels that the specs launch are declared in the headers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Coverage {
-    pub declared: usize,
-    pub launched: usize,
 }
 
 /// Checks the specs, then a fork's hand-written code, then the aclnn headers under `cann_include`. If the specs have
@@ -70,15 +64,15 @@ fn examine(source: &dyn SpecSource, options: &Options, cann_include: &[PathBuf])
     if !authorship.spec.target.is_fork() {
         searched.seen.extend([Evidence::Checkout, Evidence::Bodies]);
     }
-    if let Some(root) = opened.checkout() {
-        let fork = inputs::fork(source, root, authorship.spec, &mut report.sources, &mut faults)?;
+    if let Some(root) = checkout_of(source, options, authorship.spec) {
+        let fork = inputs::fork(source, &root, authorship.spec, &mut report.sources, &mut faults)?;
         drift = opgen_drift::check_fork(authorship, &fork, &report.sources);
         let is_readable = drift.iter().all(|found| found.code != Code::UnreadableSource);
         searched.seen.extend(Evidence::in_fork(&fork).filter(|_| is_readable));
     }
     if !headers.is_empty() {
         let kernels = opgen_drift::check_kernels(authorship.spec, &headers, &report.sources);
-        coverage = Some(Coverage { declared: kernels.checked, launched: kernels.launched });
+        coverage = Some(kernels.coverage);
         drift.extend(kernels.diagnostics);
         searched.seen.insert(Evidence::Headers);
         searched.unchecked_ops = kernels.unchecked_ops;

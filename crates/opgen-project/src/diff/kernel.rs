@@ -29,21 +29,11 @@ pub fn changes(old: &VersionedOp<'_>, new: &VersionedOp<'_>, sources: &HandWritt
     let paths: Vec<_> = before.union(&after).filter(differs).collect();
     let of_files = (!paths.is_empty())
         .then(|| Change::new(false, format!("its kernel's sources changed: {}", listed(paths))));
-    let of_options =
-        options(&was.options).into_iter().zip(options(&is.options)).filter_map(|((what, was), (_, is))| {
-            (was != is).then(|| {
-                Change::new(
-                    false,
-                    format!("its kernel's {what} changed from {} to {}", spelt(&was), spelt(&is)),
-                )
-            })
-        });
+    let of_options = reworded("its kernel's ", options(&was.options), options(&is.options));
     of_files.into_iter().chain(of_options).collect()
 }
 
-fn options(
-    CompilerOptions { include_folders, defines, flags }: &CompilerOptions,
-) -> [(&'static str, Vec<String>); 3] {
+fn options(CompilerOptions { include_folders, defines, flags }: &CompilerOptions) -> Words<3> {
     [("macros", assignments(defines)), ("flags", flags.clone()), ("include folders", include_folders.clone())]
 }
 
@@ -51,7 +41,15 @@ pub fn assignments(defines: &[Define]) -> Vec<String> {
     defines.iter().map(|Define { name, value }| format!("{name}={value}")).collect()
 }
 
-/// Shows all the words, since the one that differs may be the last.
-pub fn spelt(words: &[String]) -> String {
-    if words.is_empty() { "none".to_owned() } else { format!("`{}`", words.join(" ")) }
+/// Some settings, each with what a message calls it.
+pub type Words<const N: usize> = [(&'static str, Vec<String>); N];
+
+/// A change for each setting that differs. It shows all the words, since the one that differs may be the last.
+pub fn reworded<const N: usize>(owner: &str, old: Words<N>, new: Words<N>) -> impl Iterator<Item = Change> {
+    let spelt = |words: &[String]| {
+        if words.is_empty() { "none".to_owned() } else { format!("`{}`", words.join(" ")) }
+    };
+    old.into_iter().zip(new).filter(|(was, is)| was != is).map(move |((what, was), (_, is))| {
+        Change::new(false, format!("{owner}{what} changed from {} to {}", spelt(&was), spelt(&is)))
+    })
 }

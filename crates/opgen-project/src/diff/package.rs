@@ -4,7 +4,7 @@ use opgen_model::{Features, Model, Settings, Soc, Target, Timeline};
 use opgen_syntax::{Text, listed};
 
 use super::change::{Change, differing, fate};
-use super::kernel::{assignments, spelt};
+use super::kernel::{Words, assignments, reworded};
 use crate::project::Project;
 
 pub fn changes(old: &Model, new: &Model) -> Vec<Change> {
@@ -67,15 +67,12 @@ pub fn checked_changes(old: &Project, new: &Project) -> Vec<Change> {
     if old.spec.settings.socs() != new.spec.settings.socs() {
         changes.extend(soc_change(&old.context().socs(), &new.context().socs()));
     }
-    let pairs = settings(&old.spec.settings).into_iter().zip(settings(&new.spec.settings));
-    changes.extend(pairs.filter(|(was, is)| was != is).map(|((key, was), (_, is))| {
-        Change::new(false, format!("`{key}` changed from {} to {}", spelt(&was), spelt(&is)))
-    }));
+    changes.extend(reworded("", settings(&old.spec.settings), settings(&new.spec.settings)));
     changes
 }
 
 /// The settings that nothing above compares. Every field is named, so that a new one cannot be forgotten.
-fn settings(settings: &Settings) -> [(&'static str, Vec<String>); 7] {
+fn settings(settings: &Settings) -> Words<7> {
     let Settings {
         target: _,
         namespace: _,
@@ -98,15 +95,15 @@ fn settings(settings: &Settings) -> [(&'static str, Vec<String>); 7] {
     let macros = assignments(&kernel_flags.defines).into_iter().map(|define| format!("-D{define}"));
     [
         (
-            "kernel_includes",
+            "`kernel_includes`",
             kernel_includes.iter().flat_map(|folders| &folders.0).map(Text::to_string).collect(),
         ),
-        ("kernel_defines", assignments(&kernel_defines.0)),
-        ("kernel_flags", kernel_flags.words.iter().cloned().chain(macros).collect()),
-        ("torch", torch.iter().map(|torch| torch.value.to_string()).collect()),
-        ("out", out.iter().map(Text::to_string).collect()),
-        ("shards", shards.iter().map(|shards| shards.0.to_string()).collect()),
-        ("templates", templates.iter().map(Text::to_string).collect()),
+        ("`kernel_defines`", assignments(&kernel_defines.0)),
+        ("`kernel_flags`", kernel_flags.words.iter().cloned().chain(macros).collect()),
+        ("`torch`", torch.iter().map(|torch| torch.value.to_string()).collect()),
+        ("`out`", out.iter().map(Text::to_string).collect()),
+        ("`shards`", shards.iter().map(|shards| shards.0.to_string()).collect()),
+        ("`templates`", templates.iter().map(Text::to_string).collect()),
     ]
 }
 

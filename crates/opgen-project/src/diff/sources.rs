@@ -35,13 +35,11 @@ pub fn read(source: &dyn SpecSource, specs: &Path, spec: Option<&Model>) -> Resu
         (Some("tests"), |name| name.ends_with(".py")),
         (spec.and_then(|spec| spec.settings.templates.as_deref()), |name| name.ends_with(".j2")),
     ];
-    for (folder, is_wanted) in
-        folders.into_iter().filter_map(|(folder, is_wanted)| Some((folder?, is_wanted)))
-    {
-        for name in source.files_in(&specs.join(folder))?.into_iter().flatten().filter(|name| is_wanted(name))
-        {
+    for (folder, is_wanted) in folders {
+        let Some(folder) = folder else { continue };
+        for name in source.files_in(&specs.join(folder))?.unwrap_or_default() {
             let path = format!("{}/{name}", folder.trim_end_matches('/'));
-            if !texts.contains_key(&path) && !layout.is_generators(&name) {
+            if is_wanted(&name) && !texts.contains_key(&path) && !layout.is_generators(&name) {
                 let text = text_of(&source.read_listed(&specs.join(&path))?);
                 texts.insert(path, text);
             }

@@ -8,12 +8,12 @@ use std::fs;
 use std::io::{self, Write as _};
 use std::path::Path;
 
-use super::Error;
 use super::journal::{Journal, staged_path};
 use super::survey::{Changes, Removal, Write};
 use super::tree::{NewFolders, Tree};
+use crate::error::{Error, Result};
 
-pub fn run(tree: &Tree, changes: &Changes<'_>) -> Result<(), Error> {
+pub fn run(tree: &Tree, changes: &Changes<'_>) -> Result<()> {
     let writes: Vec<_> = changes.all_writes().collect();
     if writes.is_empty() && changes.removals.is_empty() {
         return Ok(());
@@ -30,7 +30,7 @@ pub fn run(tree: &Tree, changes: &Changes<'_>) -> Result<(), Error> {
     }
 }
 
-fn stage_all(writes: &[&Write<'_>], created: &mut NewFolders) -> Result<(), Error> {
+fn stage_all(writes: &[&Write<'_>], created: &mut NewFolders) -> Result<()> {
     let folders: BTreeSet<&Path> = writes.iter().filter_map(|write| write.target.parent()).collect();
     folders.into_iter().try_for_each(|folder| created.ensure(folder))?;
     writes.iter().try_for_each(|write| stage(write).map_err(Error::io("write", &write.target)))
@@ -48,7 +48,7 @@ fn stage(write: &Write<'_>) -> io::Result<()> {
 }
 
 /// Sets aside all of the files, or none.
-fn set_aside(removals: &[Removal]) -> Result<(), Error> {
+fn set_aside(removals: &[Removal]) -> Result<()> {
     for (done, Removal { target, .. }) in removals.iter().enumerate() {
         if let Err(error) = fs::rename(target, staged_path(target)) {
             for earlier in &removals[..done] {

@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::record;
 use super::survey::Changes;
 use super::tree::{Occupant, Tree};
-use super::{Error, record};
+use crate::error::{Error, Result};
 
 /// No glob of a build matches this ending.
 const SUFFIX: &str = ".opgen-tmp";
@@ -31,7 +32,7 @@ pub fn staged_path(target: &Path) -> PathBuf {
 }
 
 impl Journal {
-    pub fn begin(tree: &Tree, changes: &Changes<'_>) -> Result<Self, Error> {
+    pub fn begin(tree: &Tree, changes: &Changes<'_>) -> Result<Self> {
         let journal = Self {
             removals: changes.removals.iter().map(|removal| removal.path.clone()).collect(),
             writes: changes
@@ -47,13 +48,13 @@ impl Journal {
     }
 
     /// Puts the staged files in place. If that fails, the next run goes on with it.
-    pub fn commit(&self, tree: &Tree) -> Result<(), Error> {
+    pub fn commit(&self, tree: &Tree) -> Result<()> {
         let path = tree.root().join(COMMITTED);
         fs::rename(tree.root().join(BEGUN), &path).map_err(Error::io("write", &path))?;
         self.settle(tree, COMMITTED, |_, _| Ok(true))
     }
 
-    pub fn abandon(&self, tree: &Tree) -> Result<(), Error> {
+    pub fn abandon(&self, tree: &Tree) -> Result<()> {
         self.settle(tree, BEGUN, |_, _| Ok(false))
     }
 
@@ -62,8 +63,8 @@ impl Journal {
         &self,
         tree: &Tree,
         name: &str,
-        is_due: impl Fn(&Path, Option<&str>) -> Result<bool, Error>,
-    ) -> Result<(), Error> {
+        is_due: impl Fn(&Path, Option<&str>) -> Result<bool>,
+    ) -> Result<()> {
         for target in self.removals.iter().flat_map(|path| tree.locate(path)) {
             remove(tree, &staged_path(&target))?;
         }
@@ -79,7 +80,7 @@ impl Journal {
     }
 
     /// A journal that was cut short is read as empty, since nothing had been staged yet.
-    fn read(tree: &Tree, name: &str) -> Result<Option<Self>, Error> {
+    fn read(tree: &Tree, name: &str) -> Result<Option<Self>> {
         Ok(match Occupant::read(&tree.root().join(name))? {
             Occupant::File(bytes) => Some(serde_json::from_slice(&bytes).unwrap_or_default()),
             Occupant::Missing | Occupant::Other => None,
@@ -93,7 +94,7 @@ pub fn is_unfinished(folder: &Path) -> bool {
 }
 
 /// Undoes or finishes a killed run. A file that someone has changed since then stays as it is.
-pub fn recover(tree: &Tree) -> Result<(), Error> {
+pub fn recover(tree: &Tree) -> Result<()> {
     if let Some(journal) = Journal::read(tree, BEGUN)? {
         journal.abandon(tree)?;
     }
@@ -107,7 +108,7 @@ pub fn recover(tree: &Tree) -> Result<(), Error> {
     Journal::read(tree, COMMITTED)?.map_or(Ok(()), |journal| journal.settle(tree, COMMITTED, is_untouched))
 }
 
-fn remove(tree: &Tree, path: &Path) -> Result<(), Error> {
+fn remove(tree: &Tree, path: &Path) -> Result<()> {
     if path.symlink_metadata().is_ok()
         && let Err(error) = fs::remove_file(path)
         && error.kind() != ErrorKind::NotFound

@@ -4,8 +4,9 @@
 use std::path::Path;
 use std::{fs, io};
 
+use super::Mode;
 use super::tree::NewFolders;
-use super::{Error, Mode};
+use crate::error::{Error, Result};
 
 /// Bounds the retries after a run that created the folder has failed and removed it again.
 const ATTEMPTS: usize = 64;
@@ -17,7 +18,7 @@ pub struct Lock {
 }
 
 impl Lock {
-    pub fn acquire(out: &Path, mode: Mode) -> Result<Lock, Error> {
+    pub fn acquire(out: &Path, mode: Mode) -> Result<Lock> {
         let mut created = NewFolders::default();
         if fs::metadata(out).is_ok_and(|found| !found.is_dir()) {
             return Err(Error::io("write into", out)(io::ErrorKind::NotADirectory.into()));
@@ -26,13 +27,8 @@ impl Lock {
             if mode == Mode::Write {
                 created.ensure(out)?;
             }
-            let locked = fs::File::open(out).and_then(|folder| {
-                match mode {
-                    Mode::Write => folder.lock(),
-                    Mode::Check => folder.lock_shared(),
-                }
-                .map(|()| folder)
-            });
+            let lock = if mode == Mode::Write { fs::File::lock } else { fs::File::lock_shared };
+            let locked = fs::File::open(out).and_then(|folder| lock(&folder).map(|()| folder));
             match locked {
                 Ok(folder) if !is_still_at(&folder, out) => {}
                 Err(error) if error.kind() == io::ErrorKind::NotFound && mode == Mode::Write => {}

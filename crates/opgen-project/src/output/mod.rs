@@ -3,7 +3,6 @@
 
 mod apply;
 mod diff;
-mod error;
 mod journal;
 mod lock;
 mod record;
@@ -13,15 +12,14 @@ mod tests;
 mod tree;
 
 use std::cell::Cell;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use opgen_emit::File;
-
-pub use error::Error;
 use lock::Lock;
 use survey::Changes;
 pub use survey::LeftAlone;
-use tree::{Inputs, Tree};
+use tree::Tree;
+
+use crate::error::Result;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Mode {
@@ -44,10 +42,10 @@ pub struct Plan<'a> {
     lock: Cell<Option<Lock>>,
 }
 
-impl<'a> Plan<'a> {
+impl Plan<'_> {
     /// Waits for any other run that is writing to `out`. In write mode, a killed run is then repaired, and
     /// other runs wait in turn until this plan is applied or dropped.
-    pub fn new(out: &Path, mode: Mode) -> Result<Self, Error> {
+    pub fn new(out: &Path, mode: Mode) -> Result<Self> {
         let out = if out.as_os_str().is_empty() { Path::new(".") } else { out };
         let lock = Lock::acquire(out, mode)?;
         let tree = Tree::new(out)?;
@@ -57,24 +55,14 @@ impl<'a> Plan<'a> {
         Ok(Plan { tree, changes: Changes::default(), lock: Cell::new((mode == Mode::Write).then_some(lock)) })
     }
 
-    /// Makes `files` the folder's generated files. None may land on one of the `inputs`, or inside one.
-    pub fn generate(&mut self, files: &'a [File], inputs: &[PathBuf]) -> Result<(), Error> {
-        survey::compare(&self.tree, files, &Inputs::new(inputs), &mut self.changes)
-    }
-
-    /// Writes a file that is then the user's. Does nothing, and gives `false`, if anything has its path.
-    pub fn start(&mut self, path: &str, bytes: Vec<u8>) -> Result<bool, Error> {
-        survey::start(&self.tree, path, bytes, &mut self.changes)
-    }
-
     /// Gives one of the user's files a new text. It keeps its mode and its encoding, and is never recorded.
-    pub fn edit(&mut self, path: &str, text: &str) -> Result<(), Error> {
-        survey::edit(&self.tree, path, |encoded| encoded.with_text(text), &mut self.changes)
+    pub fn edit(&mut self, path: &str, text: &str) -> Result<()> {
+        self.rewrite(path, |encoded| encoded.with_text(text))
     }
 
     /// Works like [`Plan::edit`], for a text that is already in the file's encoding.
-    pub fn edit_bytes(&mut self, path: &str, bytes: &[u8]) -> Result<(), Error> {
-        survey::edit(&self.tree, path, |_| Some(bytes.to_vec()), &mut self.changes)
+    pub fn edit_bytes(&mut self, path: &str, bytes: &[u8]) -> Result<()> {
+        self.rewrite(path, |_| Some(bytes.to_vec()))
     }
 
     /// The record doesn't count: no build reads it, and a project may choose not to commit it.
@@ -95,7 +83,7 @@ impl<'a> Plan<'a> {
     }
 
     /// Does nothing in check mode, or when called again.
-    pub fn apply(&self) -> Result<(), Error> {
+    pub fn apply(&self) -> Result<()> {
         match self.lock.take() {
             Some(_held) => apply::run(&self.tree, &self.changes),
             None => Ok(()),
@@ -114,6 +102,6 @@ impl<'a> Plan<'a> {
 }
 
 /// Finishes a run that was killed halfway through its changes to `folder`, which is about to be read.
-pub fn finish_killed_run(folder: &Path) -> Result<(), Error> {
+pub fn finish_killed_run(folder: &Path) -> Result<()> {
     if journal::is_unfinished(folder) { Plan::new(folder, Mode::Write).map(drop) } else { Ok(()) }
 }

@@ -5,7 +5,7 @@ use std::io::ErrorKind::AlreadyExists;
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
-use super::Error;
+use crate::error::{Error, Result};
 use crate::source::is_absent;
 
 pub struct Tree {
@@ -14,7 +14,7 @@ pub struct Tree {
 }
 
 impl Tree {
-    pub fn new(out: &Path) -> Result<Tree, Error> {
+    pub fn new(out: &Path) -> Result<Tree> {
         let root = real(out).map_err(Error::io("open", out))?;
         Ok(Tree { root })
     }
@@ -89,7 +89,7 @@ pub enum Occupant {
 }
 
 impl Occupant {
-    pub fn read(path: &Path) -> Result<Occupant, Error> {
+    pub fn read(path: &Path) -> Result<Occupant> {
         match fs::symlink_metadata(path) {
             Ok(found) if found.is_file() => fs::read(path).map(Occupant::File),
             Ok(_) => Ok(Occupant::Other),
@@ -101,7 +101,7 @@ impl Occupant {
 }
 
 /// The names of the regular files in a folder that may not exist.
-pub fn file_names(folder: &Path) -> Result<Vec<String>, Error> {
+pub fn file_names(folder: &Path) -> Result<Vec<String>> {
     let entries = match fs::read_dir(folder) {
         Err(error) if is_absent(&error) => return Ok(Vec::new()),
         entries => {
@@ -117,7 +117,7 @@ pub fn file_names(folder: &Path) -> Result<Vec<String>, Error> {
 pub struct NewFolders(Vec<PathBuf>);
 
 impl NewFolders {
-    pub fn ensure(&mut self, folder: &Path) -> Result<(), Error> {
+    pub fn ensure(&mut self, folder: &Path) -> Result<()> {
         let missing: Vec<_> = folder
             .ancestors()
             .take_while(|folder| !folder.as_os_str().is_empty() && !folder.is_dir())

@@ -14,12 +14,6 @@ use crate::error::{Error, Result};
 use crate::source::{Kind, SpecSource};
 use crate::spec_layout::SpecLayout;
 
-/// Where a spec folder's inputs are, or may one day be.
-pub fn input_places(specs: &Path, layout: SpecLayout) -> Vec<PathBuf> {
-    let names = SpecFile::ALL.map(|file| layout.name(file)).into_iter().chain([KERNELS, layout.bodies()]);
-    names.map(|name| specs.join(name)).collect()
-}
-
 /// Serves the headers that kernels include from outside `kernels/`, and notes which they were.
 pub struct Headers<'a> {
     source: &'a dyn SpecSource,
@@ -69,9 +63,9 @@ pub fn spec_folder<'a>(headers: &'a Headers<'_>) -> Result<Folder<'a>> {
             None => {}
         }
     }
-    for CppFile { name, shown, bytes } in
-        cpp_files(source, &specs.join(KERNELS), &mut headers.read.borrow_mut())?
-    {
+    let kernels = specs.join(KERNELS);
+    for (name, bytes) in cpp_files(source, &kernels, &mut headers.read.borrow_mut())? {
+        let shown = kernels.join(&name).display().to_string();
         folder.insert_kernel(name, shown, bytes);
     }
     Ok(folder)
@@ -83,24 +77,18 @@ pub fn is_cpp(name: &str) -> bool {
         .any(|ending| name.ends_with(ending))
 }
 
-struct CppFile {
-    /// Its path from the folder that was listed.
-    name: String,
-    /// What diagnostics call it.
-    shown: String,
-    bytes: Vec<u8>,
-}
+/// A file's path from the folder that was listed, and its bytes.
+type CppFile = (String, Vec<u8>);
 
 /// Each is noted among the `inputs`, since a link may lead it out of the folder.
 fn cpp_files(source: &dyn SpecSource, folder: &Path, inputs: &mut Vec<PathBuf>) -> Result<Vec<CppFile>> {
-    let read = |name: String| {
+    let mut files = Vec::new();
+    for name in source.files_in(folder)?.into_iter().flatten().filter(|name| is_cpp(name)) {
         let path = folder.join(&name);
-        let file = CppFile { name, shown: path.display().to_string(), bytes: source.read_listed(&path)? };
+        files.push((name, source.read_listed(&path)?));
         inputs.push(path);
-        Ok(file)
-    };
-    let names = source.files_in(folder)?.unwrap_or_default().into_iter();
-    names.filter(|name| is_cpp(name)).map(read).collect()
+    }
+    Ok(files)
 }
 
 /// The C++ in the folder of bodies, and whatever it includes by a path from itself.
@@ -114,9 +102,10 @@ pub fn csrc(
     let layout = SpecLayout::of(source, specs);
     let folder = specs.join(layout.bodies());
     let mut pending = VecDeque::from(cpp_files(source, &folder, inputs)?);
-    let mut found: HashSet<String> = pending.iter().map(|file| file.name.clone()).collect();
+    let mut found: HashSet<String> = pending.iter().map(|(name, _)| name.clone()).collect();
     let mut files = Vec::new();
-    while let Some(CppFile { name, shown, bytes }) = pending.pop_front() {
+    while let Some((name, bytes)) = pending.pop_front() {
+        let shown = folder.join(&name).display().to_string();
         let Some(id) = sources.add_code(&shown, &bytes, faults) else { continue };
         let (text, mut includes) = (sources.text(id).to_owned(), Vec::new());
         if !layout.is_body(&name, &text) {
@@ -130,7 +119,7 @@ pub fn csrc(
                 let path = folder.join(&name);
                 let saved = source.read(&path).ok().flatten();
                 let Some(bytes) = saved.filter(|bytes| !has_banner(bytes)) else { continue };
-                pending.push_back(CppFile { name: name.clone(), shown: path.display().to_string(), bytes });
+                pending.push_back((name.clone(), bytes));
                 found.insert(name.clone());
                 inputs.push(path);
             }

@@ -9,7 +9,7 @@ pub(crate) use files::{Headers, is_cpp};
 use opgen_emit::{Context, Templates};
 use opgen_model::shape::Callable;
 use opgen_model::{
-    Authorship, Features, Flavor, HandWritten, Model, Op, Purpose, Section, Spec, SpecFile, Version,
+    Authorship, Features, Flavor, HandWritten, KERNELS, Model, Op, Purpose, Section, Spec, SpecFile, Version,
 };
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Severity};
 pub use options::{Environment, Options, Use};
@@ -47,7 +47,6 @@ pub(crate) enum Opened {
 /// A project with errors. Nothing can be generated from it, but drift can still be checked.
 pub(crate) struct Partial {
     model: Model,
-    checkout: Option<PathBuf>,
     features: Features,
     hand_written: HandWritten,
 }
@@ -61,13 +60,6 @@ impl Opened {
                 features: &partial.features,
                 hand_written: &partial.hand_written,
             },
-        }
-    }
-
-    pub fn checkout(&self) -> Option<&Path> {
-        match self {
-            Self::Sound(project) => project.checkout.as_deref(),
-            Self::Faulty(partial) => partial.checkout.as_deref(),
         }
     }
 
@@ -100,7 +92,9 @@ impl Project {
     pub(crate) fn load(source: &dyn SpecSource, options: &Options, report: &mut Report) -> Result<Opened> {
         let Options { specs, usage, looks_around, .. } = options;
         let layout = SpecLayout::of(source, specs);
-        let mut inputs = files::input_places(specs, layout);
+        // An input that is not there yet may come, so no output may take its place either.
+        let names = SpecFile::ALL.map(|file| layout.name(file)).into_iter().chain([KERNELS, layout.bodies()]);
+        let mut inputs: Vec<PathBuf> = names.map(|name| specs.join(name)).collect();
         let headers = files::Headers::new(source, specs);
         let loaded = opgen_model::load(&files::spec_folder(&headers)?, purpose(options), &mut report.sources);
         inputs.extend(headers.read.take());
@@ -119,7 +113,7 @@ impl Project {
         }
         let checkout = checkout_of(source, options, spec);
         let (flavor, features) = flavor_and_features(source, options, spec, checkout.as_deref());
-        let out = output_folder(source, options, layout, spec, checkout.as_deref());
+        let out = output_folder(source, options, spec, checkout.as_deref());
         let hand_written = if !spec.target.is_fork() || *usage == Use::Standalone {
             let csrc = files::csrc(source, specs, &mut inputs, &mut report.sources, &mut faults)?;
             HandWritten { csrc, ..HandWritten::default() }
@@ -130,14 +124,14 @@ impl Project {
         };
         report.add_judged(faults.into_sorted(), &spec.settings);
 
-        let faulty = |model, checkout, features, hand_written| {
-            Opened::Faulty(Box::new(Partial { model, checkout, features, hand_written }))
+        let faulty = |model, features, hand_written| {
+            Opened::Faulty(Box::new(Partial { model, features, hand_written }))
         };
         let (spec, torch, templates) = match (loaded.spec, torch, templates) {
             (Ok(spec), Some(torch), Some(templates)) => (spec, torch, templates),
             (spec, ..) => {
                 let model = spec.map_or_else(|partial| partial, Spec::into_model);
-                return Ok(faulty(model, checkout, features, hand_written));
+                return Ok(faulty(model, features, hand_written));
             }
         };
         let (is_torch_chosen, torch) = (torch.is_some(), torch.unwrap_or(spec.timeline.newest()));
@@ -156,7 +150,7 @@ impl Project {
         report.add_judged(opgen_emit::warnings(&project.context()), &project.spec.settings);
         Ok(match report.count(Severity::Error) {
             0 => Opened::Sound(Box::new(project)),
-            _ => faulty(project.spec.into_model(), project.checkout, project.features, project.hand_written),
+            _ => faulty(project.spec.into_model(), project.features, project.hand_written),
         })
     }
 
@@ -183,18 +177,17 @@ pub struct Place {
 
 impl Place {
     pub fn of(source: &dyn SpecSource, options: &Options) -> Result<Self> {
-        let specs = &options.specs;
-        let headers = files::Headers::new(source, specs);
+        let headers = Headers::new(source, &options.specs);
         let folder = files::spec_folder(&headers)?;
         let loaded = opgen_model::load(&folder, purpose(options), &mut Report::default().sources);
         let spec = loaded.spec.map_or_else(|partial| partial, Spec::into_model);
         let checkout = checkout_of(source, options, &spec);
-        let out = output_folder(source, options, SpecLayout::of(source, specs), &spec, checkout.as_deref());
+        let out = output_folder(source, options, &spec, checkout.as_deref());
         Ok(Self { out, is_checkout: checkout.is_some() })
     }
 }
 
-fn checkout_of(source: &dyn SpecSource, options: &Options, spec: &Model) -> Option<PathBuf> {
+pub(crate) fn checkout_of(source: &dyn SpecSource, options: &Options, spec: &Model) -> Option<PathBuf> {
     checkout::root_of(source, &options.specs).filter(|_| options.looks_around && spec.target.is_fork())
 }
 
@@ -219,7 +212,9 @@ fn flavor_and_features(
 ) -> (Option<Flavor>, Features) {
     let (chosen, dvm_switch) = (options.flavor.or(spec.settings.flavor), options.environment.dvm_switch);
     let mut features = match (chosen, root) {
-        (None, Some(root)) => checkout::features(source, root, dvm_switch),
+        (None, Some(root)) => {
+            Features::detect(|path| source.read_text(&root.join(path)).ok().flatten(), dvm_switch)
+        }
         _ => Features::of(chosen.unwrap_or(Flavor::Master), dvm_switch),
     };
     let flavor = chosen.or_else(|| features.flavor());
@@ -227,16 +222,11 @@ fn flavor_and_features(
     (flavor, features)
 }
 
-fn output_folder(
-    source: &dyn SpecSource,
-    Options { specs, out, .. }: &Options,
-    layout: SpecLayout,
-    spec: &Model,
-    root: Option<&Path>,
-) -> PathBuf {
+fn output_folder(source: &dyn SpecSource, options: &Options, spec: &Model, root: Option<&Path>) -> PathBuf {
+    let Options { specs, out, .. } = options;
     let setting = || spec.settings.out.as_ref().map(|out| specs.join(out.as_str()));
     let beside = || {
-        let folder = match layout {
+        let folder = match SpecLayout::of(source, specs) {
             SpecLayout::OpPlugin => source.parent(specs).join("generated"),
             SpecLayout::NpuCustom => specs.join("generated"),
         };

@@ -28,7 +28,7 @@ pub fn parse(head: &[&str]) -> Option<Definition> {
     Some(Definition {
         name: head[name..open].concat(),
         returns: print::declaration(returns),
-        parameters: parameters(head.get(open + 1..close - 1)?),
+        parameters: split(head.get(open + 1..close - 1)?).into_iter().map(parameter).collect(),
     })
 }
 
@@ -56,10 +56,6 @@ fn without_decoration<'a>(head: &[&'a str]) -> Vec<&'a str> {
 
 fn is_export_macro(word: &str) -> bool {
     ["_API", "_EXPORT", "_INLINE"].iter().any(|suffix| word.ends_with(suffix))
-}
-
-fn parameters(list: &[&str]) -> Vec<Parameter> {
-    split(list).into_iter().map(parameter).collect()
 }
 
 /// The tokens of each parameter.

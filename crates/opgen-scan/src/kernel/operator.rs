@@ -1,7 +1,5 @@
 //! What the host side of a CANN operator project declares: its `OpDef`s, and its tiling data.
 
-use std::ops::Range;
-
 use opgen_syntax::Text;
 
 use super::Expanded;
@@ -44,14 +42,21 @@ pub struct KeyMacro {
     pub arguments: Vec<String>,
 }
 
-struct Reader<'a> {
-    source: &'a Expanded,
-    tokens: &'a [&'a str],
-}
-
 pub fn host_side(source: &Expanded) -> HostSide {
     let tokens = tokens::read(&source.text);
-    let (reader, mut found) = (Reader { source, tokens: &tokens }, HostSide::default());
+    let arguments = |open: usize| -> Vec<String> {
+        items(&tokens, open).map(|item| source.text[source.range(&tokens[item])].to_owned()).collect()
+    };
+    let key_macros = |open: usize| {
+        let calls = items(&tokens, open).filter(|item| matches!(tokens[item.clone()], [_, "(", ..]));
+        calls
+            .map(|call| KeyMacro {
+                name: tokens[call.start].to_owned(),
+                arguments: arguments(call.start + 1),
+            })
+            .collect()
+    };
+    let mut found = HostSide::default();
     // A kernel source has neither word, and outlining one would be wasted work.
     if tokens.iter().any(|token| matches!(*token, "OpDef" | "gert")) {
         (found.definitions, found.classes) = op_def::read(source, &tokens);
@@ -67,10 +72,10 @@ pub fn host_side(source: &Expanded) -> HostSide {
                 found.tiling_structs.push(TilingStruct { name, fields: Vec::new() });
             }
             [name, "(", ..] if name.starts_with("IMPL_OP") || name.contains("TILING_DATA_") => {
-                found.add_macro(name, reader.words(index + 1));
+                found.add_macro(name, arguments(index + 1));
             }
-            ["ASCENDC_TPL_ARGS_DECL", "(", ..] => found.key_parameters = reader.key_macros(index + 1),
-            ["ASCENDC_TPL_ARGS_SEL", "(", ..] => found.key_selections.push(reader.key_macros(index + 1)),
+            ["ASCENDC_TPL_ARGS_DECL", "(", ..] => found.key_parameters = key_macros(index + 1),
+            ["ASCENDC_TPL_ARGS_SEL", "(", ..] => found.key_selections.push(key_macros(index + 1)),
             _ => {}
         }
     }
@@ -104,22 +109,5 @@ impl HostSide {
             }
             _ => {}
         }
-    }
-}
-
-impl Reader<'_> {
-    fn words(&self, open: usize) -> Vec<String> {
-        items(self.tokens, open)
-            .map(|item| self.source.text[self.source.range(&self.tokens[item])].to_owned())
-            .collect()
-    }
-
-    fn key_macros(&self, open: usize) -> Vec<KeyMacro> {
-        let calls = items(self.tokens, open).filter(|item| matches!(self.tokens[item.clone()], [_, "(", ..]));
-        let call = |item: Range<usize>| KeyMacro {
-            name: self.tokens[item.start].to_owned(),
-            arguments: self.words(item.start + 1),
-        };
-        calls.map(call).collect()
     }
 }

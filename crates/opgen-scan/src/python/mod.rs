@@ -66,12 +66,7 @@ fn words(code: &str) -> Vec<&str> {
     tokens::read(code).into_iter().flat_map(of_token).collect()
 }
 
-/// The names that `_add_torch_npu_docstr` is called with, in source order.
-pub fn docstrings(source: &str) -> Vec<String> {
-    docstring_mentions(source).into_iter().map(|(mention, _)| mention.name).collect()
-}
-
-/// Finds the same names as [`docstrings`], each with its docstring if that is one literal.
+/// The names that `_add_torch_npu_docstr` is called with, in order, each with its docstring if that is one literal.
 pub fn docstring_mentions(source: &str) -> Vec<(Mention<'_>, Option<&str>)> {
     let tokens = tokens::read(source);
     let calls = calls::named(&tokens, &["_add_torch_npu_docstr"]).filter_map(|call| {

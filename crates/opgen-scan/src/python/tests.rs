@@ -1,4 +1,4 @@
-use super::{docstrings, meta_registrations};
+use super::{docstring_mentions, meta_registrations};
 
 const FORMS: &str = r#"
 lib: Library = torch.library.Library("npu", "IMPL", "Meta")
@@ -74,5 +74,6 @@ _add_torch_npu_docstr(
 # _add_torch_npu_docstr("comment", "")
 _add_torch_npu_docstr('b', "text")
 "#;
-    assert_eq!(docstrings(source), ["a", "b"]);
+    let names: Vec<_> = docstring_mentions(source).into_iter().map(|(op, _)| op.name).collect();
+    assert_eq!(names, ["a", "b"]);
 }

@@ -8,7 +8,8 @@ use nom::combinator::{fail, not, opt, peek, recognize, verify};
 use nom::multi::{many0_count, many1_count, separated_list1};
 use nom::sequence::terminated;
 
-use crate::parsing::{Parsed, expect, identifier, is_word_character, quoted, skip, symbol};
+use crate::is_word_character;
+use crate::parsing::{Parsed, expect, identifier, quoted, skip, symbol};
 
 pub(super) const COMMA: u8 = 0;
 pub(super) const ASSIGNMENT: u8 = 1;

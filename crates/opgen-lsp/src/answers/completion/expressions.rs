@@ -1,24 +1,17 @@
 //! What may come next in an expression: a name, a function, a dtype, or after a dot a method.
 
 use opgen_model::shape::{Callable, Dtype, Ty, methods_of};
+use opgen_syntax::is_word_character;
 
 use super::{Cursor, Icon, Item};
 use crate::spec::{Name, Names};
 
 pub(super) fn of(cursor: &Cursor<'_>) -> Vec<Item> {
     let Cursor { spec, node, .. } = *cursor;
-    let is_part = |c: char| c.is_ascii_alphanumeric() || c == '_';
-    let before = cursor.typed().unwrap_or_default().trim_end_matches(is_part);
-    let vocabulary = spec.vocabulary();
-    let title = node.entry().and_then(|entry| spec.title(entry));
-    let schema = title.as_ref().and_then(|title| title.schema());
-    let names = title
-        .as_ref()
-        .zip(schema.as_ref())
-        .map(|(title, schema)| Names::at(spec, node, title, schema, &vocabulary));
+    let before = cursor.typed().unwrap_or_default().trim_end_matches(is_word_character);
 
     if let Some(object) = before.strip_suffix('.').or(before.strip_suffix("->")) {
-        let ty = match names.and_then(|names| names.type_of(last_operand(object))) {
+        let ty = match Names::with(spec, node, |names| names.type_of(last_operand(object))) {
             Some(Ty::Optional(inner)) if before.ends_with("->") => Some(*inner),
             ty => ty.filter(|_| before.ends_with('.')),
         };
@@ -28,11 +21,12 @@ pub(super) fn of(cursor: &Cursor<'_>) -> Vec<Item> {
     if cursor.typed().is_some_and(|typed| typed.ends_with('>')) {
         return Vec::new();
     }
-    let namespace = &before[before.trim_end_matches(|c| is_part(c) || c == ':').len()..];
+    let namespace = &before[before.trim_end_matches(|c| is_word_character(c) || c == ':').len()..];
     let namespace = if namespace.ends_with("::") { namespace } else { "" };
-    let variables =
-        names.into_iter().filter(|_| namespace.is_empty()).flat_map(|names| names.list).map(variable);
-    let functions = vocabulary.functions().into_iter().map(|function| called(function, Icon::Function));
+    let names = Names::with(spec, node, |names| Some(names.list)).filter(|_| namespace.is_empty());
+    let variables = names.into_iter().flatten().map(variable);
+    let functions =
+        spec.vocabulary().functions().into_iter().map(|function| called(function, Icon::Function));
     let dtypes = Dtype::ALL
         .iter()
         .map(|dtype| Item::new(format!("at::k{}", dtype.scalar_type), Icon::Value).detailed(dtype.torch));

@@ -58,8 +58,7 @@ fn chosen_by_author(Cursor { spec, .. }: &Cursor<'_>, mapping: Node<'_>) -> Vec<
         Some("launch") => Dtype::ALL.iter().map(|dtype| Item::new(dtype.torch, Icon::Value)).collect(),
         // The keys that an author adds to a body, such as `gen_opapi`, are its outputs.
         _ if !spec.tables(mapping).is_empty() && mapping.parent() == mapping.entry() => {
-            let written =
-                arguments.filter(|(_, argument)| argument.alias.as_ref().is_some_and(|alias| alias.writes));
+            let written = arguments.filter(|(_, argument)| argument.is_written());
             written.map(item).chain(results).collect()
         }
         _ => Vec::new(),

@@ -56,10 +56,11 @@ pub struct Class {
 
 impl Argument {
     pub(super) fn size(&self) -> usize {
+        let of_call = |call: &Call| 1 + call.arguments.iter().map(Self::size).sum::<usize>();
         1 + match self {
             Self::List(items) => items.iter().map(Self::size).sum(),
             Self::Repeated(item) => item.size(),
-            Self::Config(chains) => size_of(chains.iter().flatten()),
+            Self::Config(chains) => chains.iter().flatten().map(of_call).sum(),
             Self::Quoted(_) | Self::Word(_) | Self::Unknown => 0,
         }
     }
@@ -73,8 +74,4 @@ impl Argument {
             Self::Quoted(_) | Self::Word(_) | Self::Unknown => 0,
         }
     }
-}
-
-fn size_of<'c>(calls: impl Iterator<Item = &'c Call>) -> usize {
-    calls.map(|call| 1 + call.arguments.iter().map(Argument::size).sum::<usize>()).sum()
 }

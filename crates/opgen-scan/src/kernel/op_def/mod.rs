@@ -105,9 +105,9 @@ impl<'a> Reader<'a> {
         }
         self.note_followed(class);
         // A statement that is already refused may hold the same call.
-        let unfollowed = self.take_unfollowed();
+        let unfollowed = self.places(self.unfollowed.take());
         if !frame.unread.iter().any(|statement| statement.reaches_definition) {
-            frame.unread.extend(unfollowed);
+            frame.unread.extend(unfollowed.into_iter().map(|span| Unread { span, reaches_definition: true }));
         }
         let followed = self.followed.take();
         let undecided = self.shaping(&self.source.doubts, &followed);

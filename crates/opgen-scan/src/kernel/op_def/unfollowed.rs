@@ -7,7 +7,7 @@ use std::ops::Range;
 use opgen_syntax::Span;
 
 use super::outline::Item;
-use super::{Argument, Frame, OWN_METHODS, Reader, Unread};
+use super::{Argument, Frame, OWN_METHODS, Reader};
 use crate::cpp::tokens::after_group;
 use crate::kernel::doubts::Doubt;
 
@@ -52,11 +52,6 @@ impl<'a> Reader<'a> {
         }
     }
 
-    pub(super) fn take_unfollowed(&self) -> Vec<Unread> {
-        let spans = self.places(self.unfollowed.take());
-        spans.into_iter().map(|span| Unread { span, reaches_definition: true }).collect()
-    }
-
     /// Returns the causes of those `doubts` on which the `followed` tokens depend.
     pub(super) fn shaping(&self, doubts: &[Doubt], followed: &[Range<usize>]) -> Vec<Span> {
         let constants: Vec<_> =
@@ -79,7 +74,7 @@ impl<'a> Reader<'a> {
         BTreeSet::from_iter(doubts.map(|doubt| doubt.cause)).into_iter().collect()
     }
 
-    fn places(&self, ranges: Vec<Range<usize>>) -> BTreeSet<Span> {
+    pub(super) fn places(&self, ranges: Vec<Range<usize>>) -> BTreeSet<Span> {
         ranges.into_iter().map(|range| self.source.used_at(self.source.range(&self.tokens[range]))).collect()
     }
 }
