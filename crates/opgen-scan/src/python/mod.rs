@@ -38,7 +38,7 @@ pub struct Function<'a> {
     pub name: &'a str,
     /// From its `def` to the next one.
     pub text: &'a str,
-    /// The words of its code, and of its strings that have fields.
+    /// The words of its code, and of its strings, which may be annotations or have fields.
     pub words: Vec<&'a str>,
 }
 
@@ -60,7 +60,7 @@ pub fn functions(source: &str) -> Vec<Function<'_>> {
 fn words(code: &str) -> Vec<&str> {
     let of_token = |token| match token {
         Token::Word(word) => vec![word],
-        Token::String(text) if text.contains('{') => words(text),
+        Token::String(text) => words(text),
         _ => Vec::new(),
     };
     tokens::read(code).into_iter().flat_map(of_token).collect()
