@@ -24,7 +24,7 @@ print(json.dumps(rows))
 """
 OURS = """
 #include <cstdio>
-#include "opgen/cann_version.h"
+#include "cann_version.h"
 int main(int count, char** words)
 {
     using opgen::CannVersion;
@@ -38,7 +38,18 @@ def test_each_pair_of_versions(opgen, repo, tmp_path):
     package_folder("torch_npu")
     done = opgen("host", "--python", sys.executable, "--", "python", "-c", THEIRS)
     assert done.returncode == 0, done.stderr
-    command = ["g++", "-x", "c++", "-std=c++17", "-Wall", "-Werror", f"-I{repo}/runtime", "-", "-o", tmp_path / "order"]
+    command = [
+        "g++",
+        "-x",
+        "c++",
+        "-std=c++17",
+        "-Wall",
+        "-Werror",
+        f"-I{repo}/runtime/project/support",
+        "-",
+        "-o",
+        tmp_path / "order",
+    ]
     subprocess.run(command, input=OURS, text=True, check=True)
     ours = subprocess.run([tmp_path / "order", *VERSIONS], capture_output=True, text=True, check=True).stdout.split()
     theirs = ["".join(str(int(holds)) for holds in row) for row in json.loads(done.stdout)]
