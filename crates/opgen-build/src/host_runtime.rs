@@ -14,10 +14,22 @@ use opgen_project::{Error, Result};
 use crate::environment;
 use crate::lock::wait_for_lock;
 use crate::python::Python;
-use crate::unpacked::{cache, digest_of};
+use crate::unpacked::{Unpacked, cache, digest_of};
 
 /// The file that lists the size of each library. torch_npu would take a damaged library for one with no kernels.
 const SIZES: &str = "sizes";
+
+/// The paths in `runtime/` from which it is built. The build sees no others, so none can be missing from its key.
+const SOURCES: &[&str] = &[
+    "__main__.py",
+    "emulator/chips.h",
+    "emulator/libraries/",
+    "emulator/support/opgen/dry.h",
+    "project/build/dependencies.py",
+    "project/build/find_torch.py",
+    "project/support/acl_dtypes.h",
+    "tools/host_runtime.py",
+];
 
 pub struct HostRuntime {
     folder: PathBuf,
@@ -26,7 +38,8 @@ pub struct HostRuntime {
 impl HostRuntime {
     /// Returns the cached runtime for `python`'s torch, building it first if there is none.
     pub fn ensure(python: &Python) -> Result<HostRuntime> {
-        let key = digest_of(&(&python.runtime.digest, &python.identity, &python.compiler));
+        let sources = Unpacked::part(SOURCES)?;
+        let key = digest_of(&(&sources.digest, &python.identity, &python.compiler));
         let cache = cache("host")?;
         let runtime = HostRuntime { folder: cache.join(&key) };
         if runtime.is_current(python) {
@@ -46,7 +59,7 @@ impl HostRuntime {
         // A killed run's compiler may still be writing, so no two runs share a scratch folder.
         let scratch = cache.join(format!("{scratch_prefix}{}", process::id()));
         let outdated = cache.join(format!("{scratch_prefix}{}-old", process::id()));
-        let outcome = build(python, &scratch).and_then(|()| {
+        let outcome = build(python, &sources, &scratch).and_then(|()| {
             // Another command may be running from the outdated one, so it goes only now.
             _ = fs::rename(&runtime.folder, &outdated);
             match fs::rename(&scratch, &runtime.folder) {
@@ -98,13 +111,13 @@ fn remove_leftovers(cache: &Path, prefix: &str) {
     }
 }
 
-fn build(python: &Python, folder: &Path) -> Result<()> {
+fn build(python: &Python, sources: &Unpacked, folder: &Path) -> Result<()> {
     let version = &python.torch.version;
     log::info!("Building the host runtime for torch {version}, once; this can take a minute");
     let start = Instant::now();
     // Standard input and output belong to the command that the user is about to run.
-    let status = python
-        .tool("host_runtime")
+    let status = sources
+        .tool(&python.executable, "host_runtime")
         .arg(folder)
         .args(&python.compiler)
         .stdin(Stdio::null())

@@ -22,16 +22,27 @@ pub struct Unpacked {
 }
 
 impl Unpacked {
-    /// Unpacks the files into the cache. A build for a device also has to work in a container with no home, so a
-    /// temporary folder can take the cache's place.
     pub fn ensure() -> Result<Self> {
-        let files = opgen_emit::runtime_folder("");
+        Self::part(&[""])
+    }
+
+    /// Unpacks the files under `paths` into the cache. A build for a device also has to work in a container with no
+    /// home, so a temporary folder can take the cache's place.
+    pub(crate) fn part(paths: &[&str]) -> Result<Self> {
+        let mut files = opgen_emit::runtime_folder("");
+        files.retain(|(name, _)| paths.iter().any(|path| name.starts_with(path)));
         let digest = digest_of(&files);
         if let Ok(folder) = cache("runtime").and_then(|cache| unpack(&files, &cache.join(&digest))) {
             return Ok(Self { folder, digest, _temporary: None });
         }
         let temporary = tempfile::tempdir().map_err(Error::unwritable(&env::temp_dir()))?;
         Ok(Self { folder: unpack(&files, temporary.path())?, digest, _temporary: Some(temporary) })
+    }
+
+    pub(crate) fn tool(&self, python: &Path, name: &str) -> Command {
+        let mut command = Command::new(python);
+        command.arg("-B").arg(&self.folder).arg(name);
+        command
     }
 
     /// Lets `command` import what generated tests use.

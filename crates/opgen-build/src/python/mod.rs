@@ -14,7 +14,7 @@ use crate::unpacked::Unpacked;
 use pairing::{Mismatch, Package};
 
 pub struct Python {
-    executable: PathBuf,
+    pub(crate) executable: PathBuf,
     /// The unpacked `runtime/` folder, which has the tools that this Python runs for opgen.
     pub runtime: Unpacked,
     pub(crate) torch: Package,
@@ -71,7 +71,7 @@ impl Python {
 
     /// Runs one of the modules in `runtime/tools`.
     pub fn tool(&self, name: &str) -> Command {
-        tool(&self.executable, &self.runtime, name)
+        self.runtime.tool(&self.executable, name)
     }
 
     pub fn torch_version(&self) -> Option<Version> {
@@ -102,15 +102,9 @@ fn warn_if_newer(torch: &Package) {
     }
 }
 
-fn tool(python: &Path, runtime: &Unpacked, name: &str) -> Command {
-    let mut command = Command::new(python);
-    command.arg("-B").arg(&runtime.folder).arg(name);
-    command
-}
-
 fn probe(python: &Path, runtime: &Unpacked) -> Result<Probe> {
     let name = python.display();
-    let done = tool(python, runtime, "probe").output().map_err(|error| {
+    let done = runtime.tool(python, "probe").output().map_err(|error| {
         Error::CannotRun(format!("cannot run {name}: {error}; install Python 3, or name one with --python"))
     })?;
     // A site's start-up hooks may print before the probe does.
