@@ -1,6 +1,7 @@
 //! Standard output and standard error. Neither panics when its reader has gone, as `println!` does.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anstream::{AutoStream, ColorChoice};
 use opgen_project::{Error, Result};
@@ -27,6 +28,39 @@ pub fn error(message: &str) {
 
 pub fn warning(message: &str) {
     say(&format!("{}: {message}", if has_colour() { "\x1b[1;93mwarning\x1b[0m" } else { "warning" }));
+}
+
+/// A count that rises on one line of a terminal, and is wiped at the end. Anywhere else it shows nothing.
+pub struct Progress {
+    /// It is `None` if nothing is shown.
+    doing: Option<&'static str>,
+    done: AtomicUsize,
+    total: usize,
+}
+
+impl Progress {
+    pub fn new(doing: &'static str, total: usize) -> Self {
+        Self { doing: io::stderr().is_terminal().then_some(doing), done: AtomicUsize::new(0), total }
+    }
+
+    pub fn hidden() -> Self {
+        Self { doing: None, done: AtomicUsize::new(0), total: 0 }
+    }
+
+    pub fn advance(&self) {
+        let done = self.done.fetch_add(1, Ordering::Relaxed) + 1;
+        if let Some(doing) = self.doing {
+            _ = write!(io::stderr(), "\r{doing}: {done} of {}", self.total);
+        }
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        if self.doing.is_some() {
+            _ = write!(io::stderr(), "\r\x1b[K");
+        }
+    }
 }
 
 /// Shows what `opgen-build` logs.

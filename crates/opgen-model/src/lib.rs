@@ -47,6 +47,7 @@ pub use kernel::{
 };
 pub use load::{Loaded, Spec, load};
 pub use lower::prototypes_in;
+pub use lower::samples::read_spelt;
 pub use model::Model;
 pub use names::check_distinct;
 pub use naming::{is_named, is_of_torch_npu};

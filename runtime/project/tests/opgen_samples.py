@@ -42,6 +42,14 @@ class Random:
     requires_grad: bool = False
     elements: list[float] | None = None
 
+    def __str__(self) -> str:
+        """As a sample spells it."""
+        words = [f"{str(self.dtype)[len('torch.') :]}{self.shape}"]
+        words += ["in {}..{}".format(*self.bounds)] if self.bounds else []
+        words += [f"= {self.elements}"] * (self.elements is not None)
+        words += [f"strides {self.strides}"] * (self.strides is not None)
+        return " ".join(words + ["on cpu"] * self.on_cpu + ["nz"] * self.nz + ["requires_grad"] * self.requires_grad)
+
     def stored_shape(self) -> list[int]:
         """With `strides`, the elements are all those of the storage, in one row."""
         return self.shape if self.strides is None else [span(self.shape, self.strides)]

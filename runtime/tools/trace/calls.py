@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import ctypes
 import dataclasses
+import functools
 import json
 import logging
 import math
@@ -15,12 +16,12 @@ from typing import Any, Callable, Iterator
 
 import torch
 import torch_npu
+from opgen_samples import Layout, Random, absent_dtypes, drawing, newer_dtype
 from torch._subclasses.fake_tensor import FakeTensorMode, UnsupportedOperatorException
 from torch.fx.experimental.symbolic_shapes import ShapeEnv
 from torch.utils._pytree import tree_flatten, tree_map_only
 
-from ...project.tests.opgen_samples import Layout, Random, absent_dtypes, drawing, newer_dtype
-from .launches import Json, decode, is_untyped, plain, signatures
+from .launches import Json, decode, is_untyped, plain, signatures, text
 
 # Adapters read only small tensors, such as lengths and indices. The rest are left as they are allocated.
 MOST_VALUES = 1 << 16
@@ -65,10 +66,35 @@ def as_registered(op: Any, values: Json) -> Json:
     return values
 
 
+def read_sample(sample: str) -> Json:
+    """`sample` is Python that opgen wrote, the same as in a generated test."""
+    return dict(eval(sample, {"torch": torch, "Random": Random, "newer_dtype": newer_dtype}))
+
+
+def spelt(sample: Json) -> list[Any]:
+    """A sample as pairs in JSON. What is spelt as text, and is no string, stands under the key `spelt`."""
+
+    def value(given: Any) -> Any:
+        if isinstance(given, (list, tuple)):
+            return [value(item) for item in given]
+        return {"spelt": str(given)} if isinstance(given, (Random, torch.dtype, float)) else given
+
+    return [[name, value(given)] for name, given in sample.items()]
+
+
+@functools.lru_cache(maxsize=None)
+def fake_mode() -> FakeTensorMode:
+    return FakeTensorMode(allow_fallback_kernels=False, shape_env=ShapeEnv())
+
+
+def warm_up() -> None:
+    """The first fake call imports much of torch. Done before forking, it is done once."""
+    with fake_mode():
+        torch.empty(1).exp()
+
+
 class Call:
-    def __init__(self, op: Any, sample: str, kernels: ctypes.CDLL) -> None:
-        """`sample` is Python that opgen wrote, the same as in a generated test."""
-        values = eval(sample, {"torch": torch, "Random": Random, "newer_dtype": newer_dtype})
+    def __init__(self, op: Any, values: Json, kernels: ctypes.CDLL) -> None:
         self.op, self.values, self.kernels = op, as_registered(op, values), kernels
         # A tensor is shown under the name that the call gave it.
         self.shown_as = {"input": "self"} if "self" in values and "self" not in self.values else {}
@@ -105,7 +131,7 @@ class Call:
         launches: list[Json] = json.loads(self.kernels.opgenTraceTake())
         return launches
 
-    def run_adapter(self, read_log: Callable[[], str]) -> Json:
+    def run_adapter(self, read_log: Callable[[], str], in_full: bool) -> Json:
         results, error, arguments = None, None, {}
         try:
             arguments = self.arguments()
@@ -116,6 +142,9 @@ class Call:
         except Exception as raised:
             error = first_line(raised)
         noted, owners = self.take_launches(), {}
+        outcome = {"results": None if results is None else [describe(result) for result in results], "error": error}
+        if not in_full:
+            return {**outcome, "kernels": [{"name": text(launch["name"]), "arguments": []} for launch in noted]}
         named = [(self.shown_as.get(name, name), value) for name, value in arguments.items()]
         named += [(f"result {index}", result) for index, result in enumerate(results or [])]
         for name, value in reversed(named):
@@ -125,8 +154,7 @@ class Call:
                         f"{name}[{index}]" if isinstance(value, list) else name
                     )
         logged = signatures(self.log(read_log)) if is_untyped(noted) else {}
-        described = None if results is None else [describe(result) for result in results]
-        return {"kernels": decode(noted, logged, owners), "results": described, "error": error}
+        return {**outcome, "kernels": decode(noted, logged, owners)}
 
     def log(self, read_log: Callable[[], str]) -> str:
         """op-plugin's log names each argument's type. Writing it can launch kernels, so it gets its own run."""
@@ -141,7 +169,7 @@ class Call:
         is_drawn = isinstance(result, (int, float)) and torch.Tag.nondeterministic_seeded in self.op.tags
         return {"value": None} if is_drawn else describe(result)
 
-    def run_meta(self) -> Json:
+    def run_meta(self, in_full: bool) -> Json:
         outcome: Json = {"meta": None, "meta_error": None, "meta_source": None}
 
         def note_source(frame: FrameType, event: str, _: object) -> None:
@@ -151,9 +179,9 @@ class Call:
                 sys.setprofile(None)
 
         try:
-            with FakeTensorMode(allow_fallback_kernels=False, shape_env=ShapeEnv()):
+            with fake_mode():
                 arguments = self.arguments(is_fake=True)
-                sys.setprofile(note_source)
+                sys.setprofile(note_source if in_full else None)
                 try:
                     outcome["meta"] = [self.predicted(result) for result in self.results(arguments)]
                 finally:

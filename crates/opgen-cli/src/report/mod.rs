@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 
 pub use json::json;
 use opgen_project::Report;
-use opgen_syntax::{Code, Diagnostic, Severity};
+use opgen_syntax::{Code, Diagnostic, Severity, Sources};
 pub use sarif::sarif;
 
 use crate::terminal;
@@ -29,18 +29,21 @@ pub fn draw_urgent(report: &Report) {
 }
 
 fn draw_those(report: &Report, is_drawn: impl Fn(&Diagnostic) -> bool) {
-    let mut drawn: Vec<&Diagnostic> =
-        report.diagnostics.iter().filter(|diagnostic| is_drawn(diagnostic)).collect();
+    draw_all(&report.sources, report.diagnostics.iter().filter(|diagnostic| is_drawn(diagnostic)));
+}
+
+pub fn draw_all<'a>(sources: &Sources, diagnostics: impl Iterator<Item = &'a Diagnostic>) {
+    let mut drawn: Vec<&Diagnostic> = diagnostics.collect();
     let left_out = drawn.len().saturating_sub(MOST_DRAWN);
     if left_out > 0 {
         drawn.sort_by_key(|diagnostic| diagnostic.severity != Severity::Error);
     }
     let colour = terminal::has_colour();
     for diagnostic in drawn.into_iter().take(MOST_DRAWN) {
-        terminal::say(&format!("{}\n", diagnostic.render(&report.sources, colour)));
+        terminal::say(&format!("{}\n", diagnostic.render(sources, colour)));
     }
     if left_out > 0 {
-        terminal::say(&format!("and {left_out} more; `opgen check --format json` lists them all"));
+        terminal::say(&format!("and {left_out} more; `--format json` lists them all"));
     }
 }
 

@@ -83,6 +83,14 @@ fn value(node: &Node, ty: &Type) -> Result<SampleValue, Diagnostic> {
     })
 }
 
+/// Reads a value that needs no type to be told from others: a tensor, a dtype or a real number.
+pub fn read_spelt(text: &str) -> Option<SampleValue> {
+    let tensor = || tensor(text)?.ok();
+    tensor()
+        .or_else(|| dtype(text).map(SampleValue::Dtype))
+        .or_else(|| text.parse().ok().map(SampleValue::Float))
+}
+
 fn dtype(name: &str) -> Option<Dtype> {
     let name = name.trim().trim_start_matches("torch.");
     Dtype::from_torch(name).or_else(|| Dtype::NEWER.iter().find(|dtype| dtype.torch == name).copied())

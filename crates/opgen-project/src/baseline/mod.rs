@@ -11,19 +11,20 @@ use std::path::Path;
 use opgen_syntax::{Code, EncodedText, Severity, Sources, Span};
 pub(crate) use warning::KnownWarning;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::report::Report;
 use crate::source::SpecSource;
 
-/// The file lies in the spec folder.
+/// The file of `check`, which lies in the spec folder.
 pub const NAME: &str = "opgen_baseline.txt";
-/// This line shows that opgen wrote the file.
+/// This line shows that opgen wrote that file.
 const HEADER: &str =
     "# Known warnings, which opgen leaves out. `opgen check --write-baseline` rewrites this file.";
 
 #[derive(Default)]
 pub(crate) struct Baseline {
     pub lines: Vec<Line>,
+    header: &'static str,
     /// It has text, and no header.
     pub is_foreign: bool,
     /// The comments that do not stand right above a line.
@@ -42,15 +43,25 @@ pub(crate) struct Line {
 }
 
 impl Baseline {
+    /// The baseline of `check`.
+    pub fn of_specs(source: &dyn SpecSource, specs: &Path, sources: &mut Sources) -> Result<Self> {
+        Self::read(source, &specs.join(NAME), HEADER, sources)
+    }
+
     /// An absent file is an empty one.
-    pub fn read(source: &dyn SpecSource, specs: &Path, sources: &mut Sources) -> Result<Self> {
-        let path = specs.join(NAME);
-        let Some(bytes) = source.read(&path)? else { return Ok(Self::default()) };
+    pub fn read(
+        source: &dyn SpecSource,
+        path: &Path,
+        header: &'static str,
+        sources: &mut Sources,
+    ) -> Result<Self> {
+        let Some(bytes) = source.read(path)? else { return Ok(Self { header, ..Self::default() }) };
         let encoded = EncodedText::read(&bytes);
         let file = sources.add(path.display().to_string(), encoded.code());
         let text = sources.text(file);
         let mut baseline = Self {
-            is_foreign: !text.trim().is_empty() && !text.lines().any(|line| line.trim() == HEADER),
+            header,
+            is_foreign: !text.trim().is_empty() && !text.lines().any(|line| line.trim() == header),
             has_crlf: encoded.text().contains("\r\n"),
             ..Self::default()
         };
@@ -59,7 +70,7 @@ impl Baseline {
             let span = Span::new(file, end..end + line.len());
             end += line.len();
             match line.trim() {
-                HEADER => {}
+                line if line == header => {}
                 "" => baseline.loose_comments.append(&mut comments),
                 comment if comment.starts_with('#') => comments.push(comment.to_owned()),
                 line => baseline.lines.push(Line {
@@ -96,6 +107,23 @@ impl Baseline {
         }
     }
 
+    /// Fails if rewriting the file at `path` would lose what a person wrote. The marks of a merge may go.
+    pub fn require_own(&self, path: &Path, sources: &Sources) -> Result<()> {
+        let refusal = |fault: String| Err(Error::Failed(format!("{fault}\nnothing was written")));
+        if self.is_foreign {
+            return refusal(format!("{} lacks the header that opgen writes; move it away", path.display()));
+        }
+        let is_marker = |line: &Line| {
+            let text = &sources.text(line.span.file)[line.span.range()];
+            ["<<<<<<<", "|||||||", "=======", ">>>>>>>"].iter().any(|marker| text.starts_with(marker))
+        };
+        let Some(stray) = self.lines.iter().find(|line| line.warning.is_none() && !is_marker(line)) else {
+            return Ok(());
+        };
+        let (path, line) = (path.display(), sources.position(stray.span).line);
+        refusal(format!("{path}:{line} is not a warning; delete it, or start it with `#`"))
+    }
+
     /// Returns the file's next text and its number of warnings. Those are what `keep` makes of each line, and the `new`
     /// ones. A comment stays above its line, or moves to the top once that is gone.
     pub fn rewritten(
@@ -103,7 +131,7 @@ impl Baseline {
         keep: impl Fn(&Line) -> Option<&KnownWarning>,
         new: &[KnownWarning],
     ) -> (String, usize) {
-        let mut text = vec![HEADER];
+        let mut text = vec![self.header];
         text.extend(self.loose_comments.iter().map(String::as_str));
         let mut warnings: Vec<(String, &[String])> =
             new.iter().map(|new| (new.to_string(), &[][..])).collect();

@@ -21,6 +21,10 @@ pub(crate) struct KnownWarning {
 }
 
 impl KnownWarning {
+    pub fn new(subject: &str, code: Code, message: String) -> Self {
+        Self { subject: subject.to_owned(), code, message, versions: None }
+    }
+
     pub fn of(warning: &Diagnostic, sources: &Sources, timeline: Option<&Timeline>) -> Self {
         let file = || Path::new(sources.name(warning.span.file)).file_name()?.to_str();
         let subject = warning.op.as_deref().filter(|op| !op.is_empty()).or_else(file).unwrap_or("_");

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use opgen_syntax::Severity;
 
 use super::{Examined, Filter, examine, stale};
-use crate::baseline::{KnownWarning, Line, NAME};
+use crate::baseline::{KnownWarning, NAME};
 use crate::error::{Error, Result};
 use crate::output::{self, Mode, Plan};
 use crate::project::Options;
@@ -31,18 +31,7 @@ pub fn write_baseline(
     if report.count(Severity::Error) > 0 {
         return Err(Error::Refused(Box::new(report)));
     }
-    let refusal = |fault: String| Err(Error::Failed(format!("{fault}\nnothing was written")));
-    if baseline.is_foreign {
-        return refusal(format!("{} lacks the header that opgen writes; move it away", path.display()));
-    }
-    let is_marker = |line: &Line| {
-        let text = &report.sources.text(line.span.file)[line.span.range()];
-        ["<<<<<<<", "|||||||", "=======", ">>>>>>>"].iter().any(|marker| text.starts_with(marker))
-    };
-    if let Some(stray) = baseline.lines.iter().find(|line| line.warning.is_none() && !is_marker(line)) {
-        let (path, line) = (path.display(), report.sources.position(stray.span).line);
-        return refusal(format!("{path}:{line} is not a warning; delete it, or start it with `#`"));
-    }
+    baseline.require_own(&path, &report.sources)?;
 
     let new = report.diagnostics.iter().filter(|found| filter.takes(found));
     let new: Vec<KnownWarning> =

@@ -87,7 +87,7 @@ fn examine(source: &dyn SpecSource, options: &Options, cann_include: &[PathBuf])
     searched.seen.retain(|_| is_whole);
     report.add_judged(stale::in_allow(&settings, &report, &searched), &settings);
     let mut baseline = match options.uses_baseline {
-        true => Baseline::read(source, &options.specs, &mut report.sources)?,
+        true => Baseline::of_specs(source, &options.specs, &mut report.sources)?,
         false => Baseline::default(),
     };
     baseline.take_known(&mut report);

@@ -83,7 +83,7 @@ impl Project {
         let mut report = Report::default();
         let project = Self::load(source, options, &mut report)?.into_project();
         if options.uses_baseline {
-            Baseline::read(source, &options.specs, &mut report.sources)?.take_known(&mut report);
+            Baseline::of_specs(source, &options.specs, &mut report.sources)?.take_known(&mut report);
         }
         Ok((report.require(project)?, report))
     }

@@ -1,14 +1,16 @@
 //! Where two runs of one call differ, in words.
 
+use itertools::Itertools;
 use opgen_syntax::plural;
 use serde_json::json;
 
+use super::difference::{Difference, Kind, Topic};
 use super::outcome::{Argument, Content, Kernel, Outcome, Tensor, Value};
 
 const SIDES: [&str; 2] = ["this op", "the installed op"];
 
 /// A number that Meta leaves unknown equals any. C++ and Python may round a real number differently.
-pub(super) fn with_meta(ours: &[Option<Value>], meta: &[Option<Value>]) -> Vec<String> {
+pub(super) fn with_meta(ours: &[Option<Value>], meta: &[Option<Value>]) -> Vec<Difference> {
     results(["the adapter", "Meta"], ours, meta, |ours, meta| match ours.as_f64().zip(meta.as_f64()) {
         Some((real, predicted)) if ours.is_f64() => (real - predicted).abs() <= real.abs() * 1e-6,
         _ => meta.is_null() || ours == meta,
@@ -20,23 +22,28 @@ fn results(
     ours: &[Option<Value>],
     theirs: &[Option<Value>],
     is_same_value: fn(&serde_json::Value, &serde_json::Value) -> bool,
-) -> Vec<String> {
+) -> Vec<Difference> {
     if ours.len() != theirs.len() {
-        return vec![format!("{one} gives {}, and {other} {}", plural(ours.len(), "result"), theirs.len())];
+        let message = format!("{one} gives {}, and {other} {}", plural(ours.len(), "result"), theirs.len());
+        return vec![Difference::of(Kind::Presence, message)];
     }
-    let differs = |pair: &(usize, (&Option<Value>, &Option<Value>))| match pair.1 {
-        (Some(Value::Tensor(ours)), Some(Value::Tensor(theirs))) => !are_alike(ours, theirs),
-        (Some(Value::Other { value }), Some(Value::Other { value: other })) => !is_same_value(value, other),
-        (ours, theirs) => ours.is_some() || theirs.is_some(),
-    };
-    let describe = |(index, (ours, theirs))| {
-        format!(
-            "result {index} is {} from {one}, and {} from {other}",
-            Value::describe(ours),
-            Value::describe(theirs)
-        )
-    };
-    ours.iter().zip(theirs).enumerate().filter(differs).map(describe).collect()
+    let mut differences = Vec::new();
+    for (index, (ours, theirs)) in ours.iter().zip(theirs).enumerate() {
+        let kinds = match (ours, theirs) {
+            (Some(Value::Tensor(ours)), Some(Value::Tensor(theirs))) => unlike(ours, theirs),
+            (Some(Value::Other { value }), Some(Value::Other { value: other })) => {
+                Vec::from_iter((!is_same_value(value, other)).then_some(Kind::Size))
+            }
+            (None, None) => Vec::new(),
+            _ => vec![Kind::Presence],
+        };
+        differences.extend(kinds.into_iter().map(|kind| {
+            let (ours, theirs) = (Value::describe(ours), Value::describe(theirs));
+            let message = format!("result {index} is {ours} from {one}, and {theirs} from {other}");
+            Difference { topic: Topic { kind, result: Some(index) }, message }
+        }));
+    }
+    differences
 }
 
 /// At least one of the two has results.
@@ -56,7 +63,8 @@ pub(super) fn adapters(ours: &Outcome, theirs: &Outcome) -> Vec<String> {
             vec![format!("{} launches [{}], and {} [{}]", SIDES[0], names(ours), SIDES[1], names(theirs))]
         }
     };
-    differences.extend(results(SIDES, own_results, their_results, PartialEq::eq));
+    let of_results = results(SIDES, own_results, their_results, PartialEq::eq).into_iter();
+    differences.extend(of_results.map(|difference| difference.message).dedup());
     differences
 }
 
@@ -111,7 +119,7 @@ fn is_same(ours: &Argument, theirs: &Argument) -> bool {
         (
             Tensor { tensor, offset, format, of },
             Tensor { tensor: other, offset: its_offset, format: its_format, of: its_owner },
-        ) => are_alike(tensor, other) && (offset, format, of) == (its_offset, its_format, its_owner),
+        ) => unlike(tensor, other).is_empty() && (offset, format, of) == (its_offset, its_format, its_owner),
         (Scalar { dtype, value }, Scalar { dtype: its_dtype, value: other }) => {
             (dtype, value) == (its_dtype, other)
         }
@@ -134,7 +142,8 @@ fn integer(value: &serde_json::Value) -> Option<i64> {
     value.as_i64().or(value.as_u64().map(u64::cast_signed)).or(value.as_bool().map(i64::from))
 }
 
-fn are_alike(ours: &Tensor, theirs: &Tensor) -> bool {
+/// The ways in which two tensors differ. Strides count only where the sizes are known to be the same.
+fn unlike(ours: &Tensor, theirs: &Tensor) -> Vec<Kind> {
     let fit = |ours: &[Option<i64>], theirs: &[Option<i64>]| {
         ours.len() == theirs.len()
             && ours
@@ -143,9 +152,13 @@ fn are_alike(ours: &Tensor, theirs: &Tensor) -> bool {
                 .all(|(ours, theirs)| ours.zip(*theirs).is_none_or(|(one, other)| one == other))
     };
     let depends_on_data = ours.size.contains(&None) || theirs.size.contains(&None);
-    ours.dtype == theirs.dtype
-        && fit(&ours.size, &theirs.size)
-        && (depends_on_data || fit(&ours.steps(), &theirs.steps()))
+    let has_same_size = fit(&ours.size, &theirs.size);
+    let kinds = [
+        (Kind::Size, !has_same_size),
+        (Kind::Dtype, ours.dtype != theirs.dtype),
+        (Kind::Strides, has_same_size && !depends_on_data && !fit(&ours.steps(), &theirs.steps())),
+    ];
+    kinds.into_iter().filter_map(|(kind, differs)| differs.then_some(kind)).collect()
 }
 
 #[cfg(test)]

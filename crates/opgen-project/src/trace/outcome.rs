@@ -18,6 +18,9 @@ pub struct Outcome {
     pub crashed: bool,
     pub meta_crashed: bool,
     pub meta_source: Option<Place>,
+    /// Why the outcome is not to be relied on, though nothing in it is wrong.
+    #[serde(skip_serializing)]
+    pub doubt: Option<String>,
     /// It is false if there was no such op to call.
     #[serde(skip)]
     pub was_run: bool,

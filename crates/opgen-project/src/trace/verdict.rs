@@ -1,10 +1,29 @@
 //! What the outcome of a call means. Every rule that makes a call pass, fail or go unchecked is here.
 
+use itertools::Itertools;
 use opgen_syntax::Code;
 use serde::Serialize;
 
 use super::compare;
+use super::difference::{Difference, Kind, Topic};
 use super::outcome::{Outcome, Value};
+use super::request::Request;
+
+/// One call, and what came of it.
+pub struct Traced {
+    pub request: Request,
+    pub outcome: Outcome,
+    /// The same call of the installed op.
+    pub installed: Option<Outcome>,
+    pub judgement: Judgement,
+}
+
+impl Traced {
+    pub fn judge(request: Request, outcome: Outcome, installed: Option<Outcome>) -> Self {
+        let judgement = Judgement::of(&outcome, installed.as_ref());
+        Self { request, outcome, installed, judgement }
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -18,7 +37,7 @@ pub enum Verdict {
 /// The faults that one call shows, and what it leaves open.
 #[derive(Default)]
 pub struct Judgement {
-    findings: Vec<(Code, String)>,
+    differences: Vec<Difference>,
     /// Why a comparison was not made, or not in full.
     unchecked: Option<String>,
 }
@@ -27,19 +46,20 @@ impl Judgement {
     /// With `installed`, the call is compared with that, and with Meta only if the op has one.
     pub fn of(outcome: &Outcome, installed: Option<&Outcome>) -> Self {
         let mut judgement = Self::default();
-        judgement.add(Code::CallCrashes, outcome.error.clone().filter(|_| outcome.crashed));
-        judgement.add(Code::CallCrashes, outcome.meta_error.clone().filter(|_| outcome.meta_crashed));
+        judgement.add(Kind::Crash, outcome.error.clone().filter(|_| outcome.crashed));
+        judgement.add(Kind::Crash, outcome.meta_error.clone().filter(|_| outcome.meta_crashed));
         let left_by_meta = judgement.compare_with_meta(outcome);
         judgement.unchecked = match installed {
             _ if !outcome.was_run => outcome.error.clone(),
             Some(installed) => judgement.compare_with_installed(outcome, installed),
             None => left_by_meta,
         };
+        judgement.unchecked = judgement.unchecked.take().or_else(|| outcome.doubt.clone());
         judgement
     }
 
     pub fn verdict(&self) -> Verdict {
-        match (self.findings.is_empty(), &self.unchecked) {
+        match (self.differences.is_empty(), &self.unchecked) {
             (false, _) => Verdict::Failed,
             (true, Some(_)) => Verdict::NotChecked,
             (true, None) => Verdict::Passed,
@@ -48,35 +68,47 @@ impl Judgement {
 
     /// Why the call was not checked, if that is its verdict.
     pub fn reason(&self) -> Option<&str> {
-        self.unchecked.as_deref().filter(|_| self.findings.is_empty())
+        self.unchecked.as_deref().filter(|_| self.differences.is_empty())
     }
 
     /// Whether the two sides of each comparison agree. A crash leaves nothing to compare.
     pub fn agrees(&self) -> Option<bool> {
-        let differs = self.findings.iter().any(|(code, _)| *code != Code::CallCrashes);
+        let differs = self.topics().any(|topic| topic.kind != Kind::Crash);
         (differs || self.verdict() == Verdict::Passed).then_some(!differs)
     }
 
-    pub fn messages(&self, code: Code) -> Vec<&str> {
-        self.findings
-            .iter()
-            .filter(|(found, _)| *found == code)
-            .map(|(_, message)| message.as_str())
-            .collect()
+    /// Whether both sides gave results, which were then held against each other.
+    pub fn was_compared(&self) -> bool {
+        self.verdict() == Verdict::Passed
+            || self.topics().any(|topic| !matches!(topic.kind, Kind::Crash | Kind::MetaRaises))
     }
 
-    fn add(&mut self, code: Code, messages: impl IntoIterator<Item = String>) {
-        self.findings.extend(messages.into_iter().map(|message| (code, message)));
+    pub fn messages(&self, code: Code) -> Vec<&str> {
+        let found = self.differences.iter().filter(|difference| difference.topic.kind.code() == code);
+        found.map(|difference| difference.message.as_str()).dedup().collect()
+    }
+
+    pub(super) fn topics(&self) -> impl Iterator<Item = Topic> {
+        self.differences.iter().map(|difference| difference.topic)
+    }
+
+    pub(super) fn about(&self, topic: Topic) -> impl Iterator<Item = &str> {
+        let found = self.differences.iter().filter(move |difference| difference.topic == topic);
+        found.map(|difference| difference.message.as_str())
+    }
+
+    fn add(&mut self, kind: Kind, messages: impl IntoIterator<Item = String>) {
+        self.differences.extend(messages.into_iter().map(|message| Difference::of(kind, message)));
     }
 
     /// If the comparison cannot be made, this returns the reason.
     fn compare_with_meta(&mut self, outcome: &Outcome) -> Option<String> {
         let Some(results) = &outcome.results else { return Some(refusal("the adapter", outcome)) };
         let Some(meta) = &outcome.meta else {
-            self.add(Code::MetaRaises, outcome.meta_error.clone().filter(|_| !outcome.meta_crashed));
+            self.add(Kind::MetaRaises, outcome.meta_error.clone().filter(|_| !outcome.meta_crashed));
             return Some("the op has no Meta".to_owned());
         };
-        self.add(Code::MetaDiffers, compare::with_meta(results, meta));
+        self.differences.extend(compare::with_meta(results, meta));
         let is_unknown =
             |result: &Option<Value>| matches!(result, Some(Value::Other { value }) if value.is_null());
         (!meta.is_empty() && meta.iter().all(is_unknown))
@@ -91,7 +123,7 @@ impl Judgement {
         if ours.results.is_none() && theirs.results.is_none() {
             return Some(refusal("the adapter, like the installed op,", ours));
         }
-        self.add(Code::AdapterDiffers, compare::adapters(ours, theirs));
+        self.add(Kind::Behaviour, compare::adapters(ours, theirs));
         compare::unseen(ours, theirs)
     }
 }

@@ -1,0 +1,134 @@
+//! Where the ops come from: the installed torch_npu, or a build of the specs.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use opgen_build::{Build, Passes, Python};
+use opgen_model::calls::ListedCall;
+use opgen_model::{Soc, is_named};
+use opgen_project::source::Disk;
+use opgen_project::trace::{self, Agenda, Catalogue, Choice, Known, Machine, Outcome, Request, Traced};
+use opgen_project::{Error, Options, PartKind, Parts, Project, Report, Result, Use};
+use opgen_syntax::schema::{self, Schema};
+use opgen_syntax::{Severity, Span, Text};
+
+use super::tracer::{Ops, Tracer};
+use super::{Run, Trace};
+use crate::args::Selection;
+use crate::commands::generate;
+
+impl Trace {
+    pub(super) fn of_installed(&self) -> Result<(Run, Report)> {
+        let mut report = Report::default();
+        let listed = self.listed_calls(&mut report)?;
+        let python = Python::find(self.python.as_deref())?;
+        let (tracer, ops) = (Tracer::new(&python, self.timeout)?, Ops::installed());
+        let machine = Machine::new(self.soc.unwrap_or(Soc::DEFAULT), self.cann.as_deref());
+        let names: Vec<&str> = listed.iter().flatten().map(|call| call.op.as_str()).collect();
+        let parse = |(name, text): (String, String)| {
+            Some((name, schema::parse(&Text::standing_for(&text, Span::default())).ok()?))
+        };
+        let schemas: Vec<(String, Schema)> =
+            tracer.schemas(&ops, &machine, &names)?.into_iter().filter_map(parse).collect();
+        let catalogue = Catalogue {
+            place: "the installed torch_npu".to_owned(),
+            namespace: ops.namespace.to_owned(),
+            ops: schemas.iter().map(|(name, schema)| Known { name, schema, entry: None }).collect(),
+            soc: Soc::DEFAULT,
+        };
+        let agenda = Agenda::new(&catalogue, listed.as_deref(), &self.choice(), &mut report)?;
+        let made = tracer.follow(&ops, &agenda, self.seed, |_| None)?;
+        let calls =
+            made.into_iter().map(|(request, outcome)| Traced::judge(request, outcome, None)).collect();
+        Ok((Run { calls, uncalled: Vec::new(), adapters: HashMap::new() }, report))
+    }
+
+    pub(super) fn of_specs(&self, specs: &Path) -> Result<(Run, Report)> {
+        let Self { torch, target, flavor, .. } = *self;
+        let selection = Selection { specs: specs.to_owned(), torch, target, flavor };
+        let options = Options { out: self.out.clone(), ..selection.options(Use::Generate) };
+        let (project, mut report) = Project::open(&Disk, &options)?;
+        // The specs' warnings are for `check` to show.
+        report.diagnostics.clear();
+        let python = Python::find(self.python.as_deref())?;
+        let mut wanted = opgen_build::Request { options, soc: None, ops: Vec::new(), for_host: true };
+        let entries = project.custom_ops(wanted.version(&project, &python));
+        let catalogue = Catalogue {
+            place: "the specs".to_owned(),
+            namespace: project.spec.target.cpp_namespace().to_owned(),
+            ops: entries
+                .map(|op| Known { name: &op.schema.name, schema: &op.schema, entry: Some(op) })
+                .collect(),
+            soc: project.context().socs().first().copied().unwrap_or(Soc::DEFAULT),
+        };
+        let listed = self.listed_calls(&mut report)?;
+        let agenda = Agenda::new(&catalogue, listed.as_deref(), &self.choice(), &mut report)?;
+        let names = agenda.ops();
+        if names.is_empty() {
+            crate::report::draw(&report, &[Severity::Error]);
+            return Err(Error::Failed(
+                "there is nothing to trace; give an op `samples`, name a file of calls with --calls, or pass --explore"
+                    .to_owned(),
+            ));
+        }
+        let adapters = adapters(specs, &project, &names, &mut report)?;
+        // With all of a package's ops, this is the build that `opgen test` makes.
+        if project.spec.target.is_fork() || !self.ops.is_empty() {
+            wanted.ops = names;
+        }
+        let build = Build::start(&wanted, generate::before_build)?;
+        let built = build.importable(&python, Passes::Forward)?;
+        let tracer = Tracer::new(&python, self.timeout)?;
+        let unbuilt = |op: &str| {
+            let reason = built.unbuilt.iter().find(|(name, _)| is_named(op, name));
+            reason.map(|(_, reason)| format!("it cannot be built: {reason}"))
+        };
+        let (requests, mut own): (Vec<Request>, Vec<Outcome>) =
+            tracer.follow(&Ops::of(&built), &agenda, self.seed, unbuilt)?.into_iter().unzip();
+        let mut installed = Vec::new().into_iter();
+        if self.compare {
+            // A search notes too little of the kernels to compare them.
+            let made_up = &requests[agenda.calls.len()..];
+            own.splice(agenda.calls.len().., tracer.outcomes(&Ops::of(&built), made_up, unbuilt)?);
+            installed = tracer.outcomes(&Ops::installed(), &requests, |_| None)?.into_iter();
+        }
+        let judge = |(request, mut outcome): (Request, Outcome)| {
+            name_kernels(&project, &request, &mut outcome);
+            Traced::judge(request, outcome, installed.next())
+        };
+        let calls = requests.into_iter().zip(own).map(judge).collect();
+        Ok((Run { calls, uncalled: agenda.uncalled, adapters }, report))
+    }
+
+    fn choice(&self) -> Choice<'_> {
+        Choice { ops: &self.ops, explores: self.explore, soc: self.soc, cann: self.cann.as_deref() }
+    }
+
+    fn listed_calls(&self, report: &mut Report) -> Result<Option<Vec<ListedCall>>> {
+        self.calls.as_ref().map(|path| trace::listed_calls(&Disk, path, report)).transpose()
+    }
+}
+
+/// Finds the hand-written adapters of the ops with these `names`.
+fn adapters(
+    specs: &Path,
+    project: &Project,
+    names: &[String],
+    report: &mut Report,
+) -> Result<HashMap<String, Vec<Span>>> {
+    let shown = opgen_emit::overview(&project.context(), |op| names.contains(&op.schema.name), false);
+    let shown = report.require_ok(shown)?;
+    let parts = Parts::read(&Disk, specs, project, &mut report.sources)?;
+    let bodies = |op| parts.of(op, &report.sources).into_iter().filter(|part| part.kind == PartKind::Body);
+    Ok(shown.iter().map(|(op, _)| (op.name.clone(), bodies(op).map(|part| part.span).collect())).collect())
+}
+
+/// An adapter knows an Ascend C kernel only by the function that launches it.
+fn name_kernels(project: &Project, request: &Request, outcome: &mut Outcome) {
+    let launched = outcome.kernels.iter_mut().filter(|kernel| kernel.name.starts_with("opgen_launch"));
+    let mut launched = launched.peekable();
+    if launched.peek().is_some() {
+        let kernels = opgen_emit::kernels_by_launcher(&project.context());
+        launched.for_each(|kernel| kernel.name = kernels.get(&kernel.name).unwrap_or(&request.op).clone());
+    }
+}

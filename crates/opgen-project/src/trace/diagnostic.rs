@@ -1,0 +1,122 @@
+//! A finding as a diagnostic, which points at the code that is to be mended if that is at hand.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use itertools::Itertools;
+use opgen_emit::has_banner;
+use opgen_syntax::{Diagnostic, Diagnostics, FileId, Severity, Sources, Span, plural};
+
+use super::difference::Kind;
+use super::findings::Finding;
+use super::outcome::Place;
+use super::request::{Origin, Request};
+use super::verdict::Traced;
+use crate::source::SpecSource;
+
+/// Gives a diagnostic for each finding. `adapters` has the places of hand-written adapters, by their ops' names.
+pub fn diagnostics(
+    findings: &[Finding<'_>],
+    run: &[Traced],
+    adapters: &HashMap<String, Vec<Span>>,
+    source: &dyn SpecSource,
+    sources: &mut Sources,
+) -> Vec<Diagnostic> {
+    let metas: HashMap<&str, &Place> = run
+        .iter()
+        .filter_map(|call| Some((call.request.op.as_str(), call.outcome.meta_source.as_ref()?)))
+        .collect();
+    let mut files: HashMap<&str, Option<FileId>> = HashMap::new();
+    let diagnostic = |finding: &Finding<'_>| {
+        let meta = metas.get(finding.op()).filter(|_| finding.concerns_meta()).and_then(|place| {
+            let file =
+                *files.entry(&place.path).or_insert_with(|| hand_written(&place.path, source, sources));
+            function_name(file?, place.line, sources)
+        });
+        let request = &finding.call.request;
+        let bodies = adapters.get(finding.op()).map_or(&[][..], Vec::as_slice);
+        let mut adapter = bodies.iter().copied().chain(request.entry.filter(|_| bodies.is_empty()));
+        let span = meta.or_else(|| adapter.next()).unwrap_or_else(|| place_of(request, sources));
+        let severity = if finding.likely.is_some() { Severity::Error } else { Severity::Warning };
+        let diagnostic = Diagnostic::new(finding.topic.kind.code(), span, finding.headline());
+        Diagnostic { severity, ..diagnostic }
+            .labels(adapter, "the adapter")
+            .help(finding.help())
+            .about(finding.op())
+    };
+    findings.iter().map(diagnostic).collect()
+}
+
+impl Finding<'_> {
+    fn concerns_meta(&self) -> bool {
+        match self.topic.kind {
+            Kind::Crash => self.call.outcome.meta_crashed,
+            Kind::Behaviour => false,
+            Kind::MetaRaises | Kind::Presence | Kind::Size | Kind::Dtype | Kind::Strides => true,
+        }
+    }
+
+    fn headline(&self) -> String {
+        let fault = match self.topic.kind {
+            Kind::Crash => "does not return".to_owned(),
+            Kind::MetaRaises => "accepts a call for which its Meta raises".to_owned(),
+            Kind::Behaviour => "differs from the installed op".to_owned(),
+            Kind::Presence | Kind::Size | Kind::Dtype | Kind::Strides => {
+                format!("differs from its Meta in {}", self.topic)
+            }
+        };
+        format!("`{}` {fault}: {}", self.op(), self.message())
+    }
+
+    fn help(&self) -> String {
+        let Traced { request, outcome, .. } = self.call;
+        let kernels = outcome.kernels.iter().map(|kernel| &kernel.name).unique().join(", ");
+        let lines = [
+            Some(match self.is_made_up() {
+                true => format!("on {}, the call was made up: {}", request.machine, request.line()),
+                false => format!("on {}, the call is {}", request.machine, request.call()),
+            }),
+            self.neighbour.map(|other| format!("it does not show with {}", changed(request, &other.request))),
+            (!kernels.is_empty()).then(|| format!("the adapter launches {kernels}")),
+            (self.count > 1)
+                .then(|| format!("{} in the trace also showed this", plural(self.count - 1, "more call"))),
+            self.is_made_up().then(|| match self.likely {
+                Some(reason) => format!("it is likely to be a fault, since {reason}"),
+                None => "it may need a call that the kernel would refuse".to_owned(),
+            }),
+        ];
+        lines.into_iter().flatten().join("\n")
+    }
+}
+
+/// What has to change in `call` to give `other`.
+fn changed(call: &Request, other: &Request) -> String {
+    let (before, after) = (call.arguments(), other.arguments());
+    let new = after.iter().filter(|(name, value)| before.get(*name) != Some(value));
+    let dropped = before.keys().filter(|name| !after.contains_key(*name));
+    let new = new.map(|(name, value)| format!("{name}: {value}"));
+    new.chain(dropped.map(|name| format!("{name} left out"))).join(", ")
+}
+
+/// A made-up call stands in no file, so it becomes one.
+fn place_of(request: &Request, sources: &mut Sources) -> Span {
+    match request.origin {
+        Origin::Written(span) => span,
+        Origin::MadeUp { .. } => {
+            Span::new(sources.add("made-up-call.yaml", request.line()), 0..request.line().len())
+        }
+    }
+}
+
+fn hand_written(path: &str, source: &dyn SpecSource, sources: &mut Sources) -> Option<FileId> {
+    let bytes = source.read(Path::new(path)).ok()?.filter(|bytes| !has_banner(bytes))?;
+    sources.add_code(path, &bytes, &mut Diagnostics::default())
+}
+
+/// Python gives the line of a function's first decorator.
+fn function_name(file: FileId, line: usize, sources: &Sources) -> Option<Span> {
+    let text = sources.text(file);
+    let line: usize = text.split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum();
+    let start = line + text[line..].find("def ")? + "def ".len();
+    Some(Span::new(file, start..start + text[start..].find('(')?))
+}

@@ -1,0 +1,108 @@
+//! The differences of a run, gathered into one finding for each op, result and kind.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use itertools::Itertools;
+use opgen_model::SampleValue;
+use serde::Serialize;
+
+use super::difference::{Kind, Topic};
+use super::request::Origin;
+use super::trust::{Evidence, Reason};
+use super::verdict::Traced;
+
+pub struct Finding<'a> {
+    pub topic: Topic,
+    /// Why a legal call very probably shows it, if one does.
+    pub likely: Option<Reason>,
+    /// The smallest call that shows it for that reason.
+    pub call: &'a Traced,
+    /// A call that differs from that one in one thing, and does not show it.
+    pub neighbour: Option<&'a Traced>,
+    /// How many calls show it.
+    pub count: usize,
+}
+
+/// How many ops were chosen, took a call, and had a call compared.
+#[derive(Serialize)]
+pub struct Coverage {
+    pub ops: usize,
+    pub ran: usize,
+    pub compared: usize,
+}
+
+/// Likely findings come first, and those of strides after the others.
+pub fn findings(run: &[Traced]) -> Vec<Finding<'_>> {
+    let mut by_op: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
+    for (index, call) in run.iter().enumerate() {
+        by_op.entry(&call.request.op).or_default().push(index);
+    }
+    let mut found = Vec::new();
+    for calls in by_op.values() {
+        let topics: BTreeSet<Topic> = calls.iter().flat_map(|&index| run[index].judgement.topics()).collect();
+        found.extend(topics.into_iter().filter_map(|topic| Finding::of(&Evidence { run, calls, topic })));
+    }
+    found.sort_by_key(|finding| (finding.likely.is_none(), finding.is_of_strides()));
+    found
+}
+
+impl<'a> Finding<'a> {
+    fn of(evidence: &Evidence<'a, '_>) -> Option<Self> {
+        let showing = evidence.showing().map(|index| (evidence.reason(index), index)).collect_vec();
+        let &(likely, index) = showing.iter().min_by_key(|&&(reason, index)| {
+            let request = &evidence.run[index].request;
+            // Of the calls that people wrote, the first is shown. Among others, the fewest changes make the plainest call.
+            let size = (!request.origin.is_written()).then(|| {
+                let elements: u64 = request.sample.0.iter().map(|(_, value)| elements(value)).sum();
+                (evidence.distance(index), request.sample.0.len(), elements)
+            });
+            (reason.is_none(), reason, size)
+        })?;
+        Some(Self {
+            topic: evidence.topic,
+            likely,
+            call: &evidence.run[index],
+            neighbour: evidence.agreeing_neighbours(index).next().map(|(other, _)| &evidence.run[other]),
+            count: showing.len(),
+        })
+    }
+
+    pub fn op(&self) -> &'a str {
+        &self.call.request.op
+    }
+
+    pub fn is_of_strides(&self) -> bool {
+        self.topic.kind == Kind::Strides
+    }
+
+    pub fn is_made_up(&self) -> bool {
+        matches!(self.call.request.origin, Origin::MadeUp { .. })
+    }
+
+    pub fn message(&self) -> String {
+        self.call.judgement.about(self.topic).join("; ")
+    }
+}
+
+fn elements(value: &SampleValue) -> u64 {
+    match value {
+        SampleValue::Tensor { shape, .. } => {
+            shape.iter().fold(1, |count, &size| count.saturating_mul(size.into()))
+        }
+        SampleValue::List(items) => items.iter().map(elements).fold(0, u64::saturating_add),
+        _ => 0,
+    }
+}
+
+impl Coverage {
+    pub fn of(run: &[Traced], uncalled: &[String]) -> Self {
+        let ops = |counts: fn(&Traced) -> bool| {
+            run.iter().filter(|call| counts(call)).map(|call| &call.request.op).unique().count()
+        };
+        Self {
+            ops: ops(|_| true) + uncalled.len(),
+            ran: ops(|call| call.outcome.results.is_some()),
+            compared: ops(|call| call.judgement.was_compared()),
+        }
+    }
+}

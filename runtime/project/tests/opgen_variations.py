@@ -1,0 +1,233 @@
+"""Made-up calls of an op: first guesses from its schema, and the calls that differ from a given one in one thing."""
+
+from __future__ import annotations
+
+import dataclasses
+import enum
+import math
+import re
+from typing import Any, Callable, Dict, Iterator, Tuple
+
+import torch
+from opgen_hints import Hint, Hints, distinct
+from opgen_samples import Random
+
+Sample = Dict[str, Any]
+
+# No two sizes are equal, so that dimensions which were mixed up show. The last ones suit most alignments.
+SIZES = [3, 2, 4, 16, 64]
+FLOATS = [torch.float16, torch.bfloat16, torch.float32]
+# What an argument's name says of it.
+IS_INDEX = re.compile(r"ind(ex|ices)|idx|ids?$|lens?$|length|counts?$|table|_list$|positions?$|label|target|mapping")
+IS_ROW = re.compile(r"gamma|beta|bias|scale|offset|zero_point|running_|smooth")
+IS_DTYPE = re.compile(r"dtype|(dst|out|output|quant)_type")
+IS_MODE = re.compile(r"mode|type|flag|alg|precise|reduction|layout|format")
+IS_DIM = re.compile(r"(^|_)(dims?|axis|axes)$")
+
+
+class Change(str, enum.Enum):
+    """What differs between two calls. It decides how far a difference that comes with it is trusted."""
+
+    FLAG = "flag"
+    OPTIONAL = "optional"
+    MODE = "mode"
+    DTYPE_CODE = "dtype-code"
+    NUMBER = "number"
+    # These five change all tensors that share the value.
+    DTYPE = "dtype"
+    RANK = "rank"
+    SIZE = "size"
+    EMPTY = "empty"
+    STRIDES = "strides"
+    ONE_TENSOR = "one-tensor"
+
+
+Variation = Tuple[Change, Sample]
+
+
+@dataclasses.dataclass(frozen=True)
+class Parameter:
+    name: str
+    # torch's name for the type, or for that of a list's items, as in `Tensor`, `Int` or `ScalarType`.
+    kind: str
+    is_optional: bool
+    is_list: bool
+    length: int | None
+    has_default: bool
+    default: Any
+
+    @staticmethod
+    def of(formal: Any) -> Parameter:
+        kinds, ty = [], formal.real_type
+        while True:
+            kinds.append(re.sub(r"^Sym|Type$", "", ty.kind()))
+            if kinds[-1] not in ("Optional", "List"):
+                break
+            ty = ty.getElementType()
+        is_optional, has_default = kinds[0] == "Optional", formal.has_default_value()
+        return Parameter(
+            formal.name, kinds[-1], is_optional, "List" in kinds, formal.N, has_default, formal.default_value
+        )
+
+    def takes_dtype(self) -> bool:
+        return self.kind == "ScalarType" or (self.kind == "Int" and IS_DTYPE.search(self.name) is not None)
+
+
+class Variations:
+    def __init__(self, schema: Any) -> None:
+        self.parameters = {formal.name: Parameter.of(formal) for formal in schema.arguments}
+        self.hints = Hints(list(self.parameters))
+
+    def first_call(self, shape: list[int], dtype: torch.dtype, heeds_names: bool) -> Sample:
+        """The arguments that have no default. Unless it `heeds_names`, all tensors have that shape."""
+        required = [parameter for parameter in self.parameters.values() if not parameter.has_default]
+        return {parameter.name: self.guess(parameter, Random(dtype, shape), heeds_names) for parameter in required}
+
+    def guess(self, parameter: Parameter, model: Random, heeds_names: bool = True) -> Any:
+        """A value that may go with the tensor `model`. It is None for a type that a sample cannot have."""
+        name, hint = parameter.name, self.hints.about[parameter.name]
+        item: Any
+        if parameter.kind == "Tensor":
+            item = guess_tensor(name, model, hint, heeds_names)
+        elif parameter.takes_dtype():
+            item = (hint.dtypes or [torch.float16])[0]
+        elif parameter.kind == "Int":
+            if parameter.is_list and not parameter.length and re.search(r"shape|sizes?$|perm", name):
+                return list(reversed(range(len(model.shape)))) if "perm" in name else model.shape
+            item = len(model.shape) - 1 if IS_DIM.search(name) else 0 if IS_MODE.search(name) else 2
+        else:
+            words = hint.words or ["none"]
+            item = {"Float": 0.5, "Number": 1, "Bool": False, "String": words[0], "DeviceObj": "npu"}.get(
+                parameter.kind
+            )
+        length = parameter.length or (1 if parameter.kind == "Tensor" or IS_DIM.search(name) else 2)
+        return [item] * length if parameter.is_list and item is not None else item
+
+    def value(self, sample: Sample, name: str) -> Any:
+        return sample.get(name, self.parameters[name].default)
+
+    def of_options(self, sample: Sample) -> Iterator[Variation]:
+        """Flips each flag, gives or leaves out each optional, and tries each mode."""
+        for name, parameter in self.parameters.items():
+            value = self.value(sample, name)
+            if parameter.is_optional:
+                other = self.guess(parameter, model_of(sample)) if value is None else None
+                yield Change.OPTIONAL, {**sample, name: other}
+            if parameter.kind == "Bool" and not parameter.is_list:
+                yield Change.FLAG, {**sample, name: not value}
+            elif parameter.kind == "Bool":
+                for at, flag in enumerate(value or []):
+                    yield Change.FLAG, {**sample, name: [*value[:at], not flag, *value[at + 1 :]]}
+            elif parameter.is_list:
+                continue
+            elif parameter.kind == "String":
+                yield from ((Change.MODE, {**sample, name: word}) for word in self.hints.about[name].words)
+            elif parameter.takes_dtype():
+                dtypes = self.hints.about[name].dtypes or [*FLOATS, torch.int8]
+                yield from ((Change.DTYPE_CODE, {**sample, name: dtype}) for dtype in dtypes)
+            elif parameter.kind == "Int" and IS_MODE.search(name):
+                hinted = [number for number in self.hints.about[name].numbers if 0 <= number < 16]
+                yield from ((Change.MODE, {**sample, name: mode}) for mode in distinct([0, 1, 2, *hinted]))
+
+    def of_numbers(self, sample: Sample) -> Iterator[Variation]:
+        for name, parameter in self.parameters.items():
+            value = self.value(sample, name)
+            others: list[Any] = []
+            if value is None or parameter.takes_dtype():
+                continue
+            if parameter.is_list and parameter.kind != "Bool":
+                others = [[], value + value[-1:], value[:-1]]
+                others += [[value[0] + 1, *value[1:]]] if value and parameter.kind == "Int" else []
+            elif parameter.kind == "Int" and not IS_MODE.search(name):
+                others = [0, 1, -1, -2] if IS_DIM.search(name) else [0, 1, 2, 3]
+            elif parameter.kind == "Float":
+                others = [0.0, 0.5, 1.0]
+            yield from ((Change.NUMBER, {**sample, name: other}) for other in others)
+
+    def of_shared(self, sample: Sample) -> Iterator[Variation]:
+        """Changes a dtype, a rank, a size or the layout, in all tensors that have it."""
+        tensors = tensors_of(sample)
+        model = model_of(sample)
+        for old in distinct(tensor.dtype for tensor in tensors):
+            others = FLOATS if old.is_floating_point else [torch.int32, torch.int64]
+            for new in distinct([*others, torch.int8, torch.int32] if old == model.dtype else others):
+                yield Change.DTYPE, mapped(sample, lambda tensor: retyped(tensor, new), dtype=old)
+        rank = len(model.shape)
+        yield Change.RANK, mapped(sample, lambda tensor: resized(tensor, [5, *tensor.shape]), rank=rank)
+        yield Change.RANK, mapped(sample, lambda tensor: resized(tensor, tensor.shape[1:]), rank=rank)
+        for size in distinct(size for tensor in tensors for size in tensor.shape):
+            for new in (size * 2, size + 1, 1, 0):
+                yield Change.SIZE if new else Change.EMPTY, with_size(sample, size, new)
+        yield Change.STRIDES, mapped(sample, transposed)
+        yield Change.STRIDES, mapped(sample, transposed, shape=model.shape)
+
+    def of_one_tensor(self, sample: Sample) -> Iterator[Variation]:
+        for name, value in sample.items():
+            for tensor in tensors_of({name: value})[:1]:
+                dtypes = self.hints.about[name].tensor_dtypes() or [torch.float32, torch.int8]
+                shape = tensor.shape
+                shapes = [shape[1:], [5, *shape], [1, *shape[1:]], [*shape[:-1], 32], [*shape[:-2], *shape[:-3:-1]]]
+                others = [retyped(tensor, dtype) for dtype in dtypes[:4]] + [resized(tensor, new) for new in shapes]
+                yield from ((Change.ONE_TENSOR, with_tensor(sample, name, other)) for other in others)
+                yield Change.STRIDES, with_tensor(sample, name, transposed(tensor))
+
+
+def guess_tensor(name: str, model: Random, hint: Hint, heeds_names: bool) -> Random:
+    dtype, shape = model.dtype, model.shape
+    if "mask" in name:
+        dtype = torch.bool
+    elif IS_INDEX.search(name):
+        dtype, shape = torch.int32, shape[:1]
+    elif IS_ROW.search(name):
+        dtype, shape = torch.float32 if "scale" in name else dtype, shape[-1:]
+    hinted = hint.tensor_dtypes()
+    return Random(dtype if dtype in hinted or not hinted else hinted[0], shape if heeds_names else model.shape)
+
+
+def tensors_of(sample: Sample) -> list[Random]:
+    items = (item for value in sample.values() for item in (value if isinstance(value, list) else [value]))
+    return [item for item in items if isinstance(item, Random)]
+
+
+def model_of(sample: Sample) -> Random:
+    """The tensor that others are guessed from, which is the first."""
+    return (tensors_of(sample) or [Random(torch.float16, SIZES[-2:])])[0]
+
+
+def mapped(sample: Sample, change: Callable[[Random], Random], **having: Any) -> Sample:
+    """Changes each tensor that has the given `dtype`, `shape` or `rank`."""
+
+    def changed(value: Any) -> Any:
+        if not isinstance(value, Random):
+            return [changed(item) for item in value] if isinstance(value, list) else value
+        own = {"dtype": value.dtype, "shape": value.shape, "rank": len(value.shape)}
+        return change(value) if all(own[key] == wanted for key, wanted in having.items()) else value
+
+    return {name: changed(value) for name, value in sample.items()}
+
+
+def with_tensor(sample: Sample, name: str, tensor: Random) -> Sample:
+    """A list gets the tensor in each of its places."""
+    value = sample.get(name)
+    return {**sample, name: [tensor] * max(len(value), 1) if isinstance(value, list) else tensor}
+
+
+def with_size(sample: Sample, old: int, new: int) -> Sample:
+    return mapped(sample, lambda tensor: resized(tensor, [new if size == old else size for size in tensor.shape]))
+
+
+def retyped(tensor: Random, dtype: torch.dtype) -> Random:
+    keeps_values = dtype.is_floating_point == tensor.dtype.is_floating_point and dtype.itemsize >= 4
+    return dataclasses.replace(tensor, dtype=dtype) if keeps_values else Random(dtype, tensor.shape, nz=tensor.nz)
+
+
+def resized(tensor: Random, shape: list[int]) -> Random:
+    return tensor if shape == tensor.shape else dataclasses.replace(tensor, shape=shape, strides=None, elements=None)
+
+
+def transposed(tensor: Random) -> Random:
+    """The same sizes, with the last two dimensions stored the other way round."""
+    if len(tensor.shape) < 2 or tensor.nz or tensor.elements is not None:
+        return tensor
+    strides = [math.prod(tensor.shape[at + 1 :]) for at in range(len(tensor.shape) - 2)]
+    return dataclasses.replace(tensor, strides=[*strides, 1, tensor.shape[-2]])

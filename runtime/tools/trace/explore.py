@@ -1,0 +1,192 @@
+"""The search for calls of one op. It only makes calls; what their outcomes mean is judged in Rust."""
+
+from __future__ import annotations
+
+import dataclasses
+import itertools
+import math
+import random
+import re
+from typing import Any, Iterator
+
+import torch
+from opgen_hints import distinct
+from opgen_variations import SIZES, Change, Sample, Variation, Variations, tensors_of
+
+from .calls import as_registered, spelt
+from .launches import Json
+from .repairs import repairs
+from .texts import docstring, function_lines
+from .worker import Worker
+
+# Each limit is a count of calls, and never a time, so that a seed gives the same calls on any machine.
+CALLS_FOR_A_START = 500
+CALLS_FOR_AN_OPTION = 16
+CALLS_FOR_VARIATIONS = 260
+MOST_CRASHES = 3
+
+
+@dataclasses.dataclass(eq=False)
+class Attempt:
+    sample: Sample
+    outcome: Json
+    # The call that this one varies, and how.
+    parent: Attempt | None = None
+    change: Change | None = None
+
+    def is_accepted(self) -> bool:
+        return self.outcome.get("results") is not None
+
+    def has_crashed(self) -> bool:
+        return bool(self.outcome.get("crashed") or self.outcome.get("meta_crashed"))
+
+    def refusal(self) -> str:
+        """Meta's refusals steer as well as the adapter's. It is empty if both take the call."""
+        return str(self.outcome.get("error") or self.outcome.get("meta_error") or "")
+
+    def promise(self) -> int:
+        """Where two people's code agrees, the call is more likely to be legal."""
+        sides = [self.outcome.get("results"), self.outcome.get("meta")]
+        ours, theirs = (
+            [result and (result.get("size"), result.get("dtype")) for result in side or []] for side in sides
+        )
+        return 0 if not self.is_accepted() else 1 if self.refusal() else 3 if sides[1] and ours != theirs else 4
+
+    def size(self) -> int:
+        return sum(math.prod(tensor.shape) for tensor in tensors_of(self.sample))
+
+    def path(self) -> str:
+        """This is the same for calls that take the same way through the adapter."""
+        results = [result and (len(result.get("size", [])), result.get("dtype")) for result in self.outcome["results"]]
+        return repr(([kernel["name"] for kernel in self.outcome["kernels"]], results, self.promise()))
+
+
+class Search:
+    def __init__(self, name: str, op: Any, worker: Worker, seed: int) -> None:
+        self.name, self.op, self.worker = name, op, worker
+        self.variations = Variations(op._schema)
+        self.random = random.Random(f"{seed} {op._schema.name.partition('::')[2]}")
+        self.tried: dict[str, Attempt] = {}
+        self.crashes = 0
+
+    def run(self, samples: list[Sample], checks: list[str]) -> list[Json]:
+        """Each call that was accepted or crashed. If there is none, the refused one that got furthest."""
+        hints = self.variations.hints
+        hints.learn_docstring(docstring(self.op))
+        meta = self.worker.run("meta", self.name, next(self.first_calls()), in_full=True).get("meta_source")
+        for text in [*checks, *function_lines(meta)]:
+            hints.learn(text)
+        samples = [as_registered(self.op, sample) for sample in samples]
+        given = [self.attempt(sample) for sample in samples]
+        starts = self.choose_starts([attempt for attempt in given if attempt])
+        if starts[0].is_accepted():
+            self.vary(starts)
+        made_up = [attempt for attempt in self.tried.values() if attempt.is_accepted() or attempt.has_crashed()]
+        made_up = [attempt for attempt in distinct([*starts, *made_up]) if attempt not in given]
+        if not samples and made_up[0].is_accepted():
+            made_up[0].outcome = self.worker.outcome(self.name, made_up[0].sample)
+        places = {attempt: place for place, attempt in enumerate([*given, *made_up]) if attempt}
+        return [
+            {
+                "with": spelt(attempt.sample),
+                "from": attempt.parent and places[attempt.parent],
+                "change": attempt.change,
+                "outcome": attempt.outcome,
+            }
+            for attempt in made_up
+        ]
+
+    def attempt(self, sample: Sample, parent: Attempt | None = None, change: Change | None = None) -> Attempt | None:
+        """None if the call was made before, or if the op has crashed too often."""
+        parameters = self.variations.parameters.values()
+        sample = {
+            parameter.name: sample[parameter.name]
+            for parameter in parameters
+            if parameter.name in sample and not (parameter.has_default and sample[parameter.name] == parameter.default)
+        }
+        key = repr(sample)
+        if key in self.tried or self.crashes >= MOST_CRASHES:
+            return None
+        attempt = self.tried[key] = Attempt(sample, self.worker.glance(self.name, sample), parent, change)
+        self.crashes += attempt.has_crashed()
+        return attempt
+
+    def first_calls(self) -> Iterator[Sample]:
+        shapes = [SIZES[-rank:] for rank in (2, 3, 4, 1, 5)]
+        for heeds_names, shape in itertools.product((True, False), shapes):
+            yield self.variations.first_call(shape, torch.float16, heeds_names)
+
+    def choose_starts(self, given: list[Attempt]) -> list[Attempt]:
+        """The smallest given call for each way through the op, or else one that is made up."""
+        accepted = sorted(filter(Attempt.is_accepted, given), key=Attempt.size, reverse=True)
+        if accepted:
+            return list({attempt.path(): attempt for attempt in accepted}.values())
+        firsts = given + [attempt for attempt in map(self.attempt, self.first_calls()) if attempt]
+        if all(attempt.refusal() for attempt in firsts):
+            firsts.insert(0, self.steer(firsts, list(self.variations.parameters), CALLS_FOR_A_START))
+        return [max(firsts, key=Attempt.promise)]
+
+    def steer(self, refused: list[Attempt], free: list[str], limit: int) -> Attempt:
+        """Repairs calls until one is accepted. A refusal that is new may be progress, so it is followed up first."""
+        seen: set[str] = set()
+        pending: list[tuple[Attempt, Iterator[Sample]]] = []
+
+        def follow(attempt: Attempt, place: int) -> None:
+            blanked = re.sub(r"\d+", "", attempt.refusal())
+            if blanked not in seen and not attempt.has_crashed():
+                seen.add(blanked)
+                self.variations.hints.learn(attempt.refusal())
+                pending.insert(place, (attempt, repairs(self.variations, attempt.sample, attempt.refusal(), free)))
+
+        for attempt in sorted(refused, key=Attempt.promise, reverse=True):
+            follow(attempt, len(pending))
+        best, end = max(refused, key=Attempt.promise), len(self.tried) + limit
+        while pending and len(self.tried) < end:
+            origin, candidates = pending[0]
+            sample = next(candidates, None)
+            if sample is None:
+                del pending[0]
+            elif attempt := self.attempt(sample, origin.parent, origin.change):
+                if not attempt.refusal():
+                    return attempt
+                best = max(best, attempt, key=Attempt.promise)
+                changed = {name for name in sample if sample[name] != origin.sample.get(name)}
+                named = self.variations.hints.named_in(attempt.refusal())
+                was_named = self.variations.hints.named_in(origin.refusal())
+                # A change to one argument that is now blamed, and was not before, has only broken an earlier check.
+                is_setback = attempt.promise() < origin.promise() or bool(changed & set(named) - set(was_named))
+                follow(attempt, len(pending) if is_setback else 0)
+        return best
+
+    def vary(self, starts: list[Attempt]) -> None:
+        """Changes one thing in each start, and then the options of each call that took a new way through the op."""
+        end = len(self.tried) + CALLS_FOR_VARIATIONS
+        kinds = self.variations
+        paths = {start.path() for start in starts}
+        pending = [self.variants(start, kinds.of_options, kinds.of_shared, kinds.of_numbers) for start in starts]
+        pending += [self.variants(start, kinds.of_one_tensor) for start in starts]
+        for variants in pending:
+            for attempt in variants:
+                is_option = attempt.change in (Change.FLAG, Change.OPTIONAL, Change.MODE, Change.DTYPE_CODE)
+                if is_option and not attempt.refusal() and attempt.path() not in paths:
+                    paths.add(attempt.path())
+                    pending.append(self.variants(attempt, kinds.of_options, kinds.of_shared))
+                if len(self.tried) >= end:
+                    return
+
+    def variants(self, parent: Attempt, *kinds: Any) -> Iterator[Attempt]:
+        for kind in kinds:
+            variations: list[Variation] = list(kind(parent.sample))
+            self.random.shuffle(variations)
+            for change, sample in variations:
+                attempt = self.attempt(sample, parent, change)
+                if attempt and attempt.refusal() and change in (Change.OPTIONAL, Change.MODE, Change.FLAG):
+                    attempt = self.steer([attempt], self.unset(parent.sample, sample), CALLS_FOR_AN_OPTION)
+                if attempt:
+                    yield attempt
+
+    def unset(self, before: Sample, after: Sample) -> list[str]:
+        """What may be repaired after an option changed: an optional that came, and others that may belong with it."""
+        value = self.variations.value
+        absent = [name for name in self.variations.parameters if value(before, name) is None]
+        return sorted(absent, key=lambda name: value(after, name) is None)
