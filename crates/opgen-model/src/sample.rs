@@ -13,16 +13,22 @@ pub struct Sample(pub Vec<(String, SampleValue)>);
 impl Sample {
     /// Whether it has tensors, and none of them has an element.
     pub fn is_empty(&self) -> bool {
+        let shapes = self.shapes();
+        !shapes.is_empty() && shapes.iter().all(|shape| shape.contains(&0))
+    }
+
+    /// The shape of each of its tensors.
+    pub fn shapes(&self) -> Vec<&[u32]> {
         let (mut pending, mut shapes): (Vec<_>, Vec<_>) =
             (self.0.iter().map(|(_, value)| value).collect(), Vec::new());
         while let Some(value) = pending.pop() {
             match value {
-                SampleValue::Tensor { shape, .. } => shapes.push(shape),
+                SampleValue::Tensor { shape, .. } => shapes.push(&shape[..]),
                 SampleValue::List(items) => pending.extend(items),
                 _ => {}
             }
         }
-        !shapes.is_empty() && shapes.iter().all(|shape| shape.contains(&0))
+        shapes
     }
 }
 

@@ -25,7 +25,10 @@ class Hint:
     numbers: list[int] = field(default_factory=list)
     # Each is a dtype of torch's, or the code of one of torch_npu's own.
     dtypes: list[Any] = field(default_factory=list)
+    # What stands in quotes.
     words: list[str] = field(default_factory=list)
+    # The names of layouts, such as BNSD, often have no quotes.
+    capitals: list[str] = field(default_factory=list)
 
     @staticmethod
     def read(text: str) -> Hint:
@@ -35,7 +38,8 @@ class Hint:
         return Hint(
             distinct(number for number in numbers if abs(number) <= LARGEST),
             distinct(dtype for dtype in dtypes if dtype is not None),
-            distinct(quoted + re.findall(r"\b[A-Z][A-Z_]+\b", text, re.ASCII)),
+            distinct(quoted),
+            distinct(re.findall(r"\b[A-Z][A-Z_]+\b", text, re.ASCII)),
         )
 
     def __add__(self, other: Hint) -> Hint:
@@ -43,6 +47,7 @@ class Hint:
             distinct(self.numbers + other.numbers),
             distinct(self.dtypes + other.dtypes),
             distinct(self.words + other.words),
+            distinct(self.capitals + other.capitals),
         )
 
     def tensor_dtypes(self) -> list[torch.dtype]:
@@ -55,12 +60,14 @@ class Hints:
     def __init__(self, names: list[str]) -> None:
         self.names = names
         self.about: dict[str, Hint] = defaultdict(Hint)
+        # An error may name what an argument must not be, so only a docstring's word is good enough for a first guess.
+        self.documented: dict[str, Hint] = defaultdict(Hint)
 
     def named_in(self, text: str) -> list[str]:
-        """In the text's order. C++ often spells `quant_mode` as `quantMode`, and a schema's `input` as `self` or `x`."""
+        """In the text's order. C++ often spells `quant_mode` as `quantMode`, and `input` as `self` or `x`."""
         words = [plain(word) for word in re.findall(r"\w+", text, re.ASCII)]
         words += ["".join(pair) for pair in zip(words, words[1:])]
-        words += ["input"] * bool({"self", "x"} & set(words))
+        words += ["input"] * bool({"self", "x"} & set(words) - set(self.names))
         return distinct(name for word in words for name in self.names if word == plain(name))
 
     def learn(self, text: str) -> None:
@@ -72,6 +79,7 @@ class Hints:
         for name, text in re.findall(r"^\W*(\w+) ?[(（:：](.*)$", docstring, re.MULTILINE | re.ASCII):
             for known in self.named_in(name):
                 self.about[known] += Hint.read(text)
+                self.documented[known] += Hint.read(text)
 
 
 def distinct(items: Iterable[Any]) -> list[Any]:

@@ -17,6 +17,9 @@ Sample = Dict[str, Any]
 # No two sizes are equal, so that dimensions which were mixed up show. The last ones suit most alignments.
 SIZES = [3, 2, 4, 16, 64]
 FLOATS = [torch.float16, torch.bfloat16, torch.float32]
+# These are tried before the rarer dtypes that a text may name.
+COMMON = [*FLOATS, torch.int8, torch.int32, torch.int64, torch.uint8, torch.bool]
+LAYOUTS = ["BNSD", "BSH", "TND", "BSND"]
 # What an argument's name says of it.
 IS_INDEX = re.compile(r"ind(ex|ices)|idx|ids?$|lens?$|length|counts?$|table|_list$|positions?$|label|target|mapping")
 IS_ROW = re.compile(r"gamma|beta|bias|scale|offset|zero_point|running_|smooth")
@@ -30,10 +33,12 @@ class Change(str, enum.Enum):
 
     FLAG = "flag"
     OPTIONAL = "optional"
+    # A string or a small number takes a value that the op's own texts give it.
     MODE = "mode"
     DTYPE_CODE = "dtype-code"
     NUMBER = "number"
-    # These five change all tensors that share the value.
+    # One floating-point dtype becomes another. This and the next five change all tensors that share the value.
+    PRECISION = "precision"
     DTYPE = "dtype"
     RANK = "rank"
     SIZE = "size"
@@ -88,20 +93,24 @@ class Variations:
         name, hint = parameter.name, self.hints.about[parameter.name]
         item: Any
         if parameter.kind == "Tensor":
-            item = guess_tensor(name, model, hint, heeds_names)
+            item = guess_tensor(name, model, self.hints.documented[name], heeds_names)
         elif parameter.takes_dtype():
-            item = (hint.dtypes or [torch.float16])[0]
+            item = (self.hints.documented[name].dtypes or hint.dtypes or [torch.float16])[0]
         elif parameter.kind == "Int":
             if parameter.is_list and not parameter.length and re.search(r"shape|sizes?$|perm", name):
                 return list(reversed(range(len(model.shape)))) if "perm" in name else model.shape
             item = len(model.shape) - 1 if IS_DIM.search(name) else 0 if IS_MODE.search(name) else 2
         else:
-            words = hint.words or ["none"]
+            words = self.words(name) or ["none"]
             item = {"Float": 0.5, "Number": 1, "Bool": False, "String": words[0], "DeviceObj": "npu"}.get(
                 parameter.kind
             )
         length = parameter.length or (1 if parameter.kind == "Tensor" or IS_DIM.search(name) else 2)
         return [item] * length if parameter.is_list and item is not None else item
+
+    def words(self, name: str) -> list[str]:
+        hint = self.hints.about[name]
+        return distinct(hint.words + LAYOUTS * ("layout" in name) + hint.capitals)
 
     def value(self, sample: Sample, name: str) -> Any:
         return sample.get(name, self.parameters[name].default)
@@ -110,24 +119,34 @@ class Variations:
         """Flips each flag, gives or leaves out each optional, and tries each mode."""
         for name, parameter in self.parameters.items():
             value = self.value(sample, name)
-            if parameter.is_optional:
-                other = self.guess(parameter, model_of(sample)) if value is None else None
-                yield Change.OPTIONAL, {**sample, name: other}
-            if parameter.kind == "Bool" and not parameter.is_list:
-                yield Change.FLAG, {**sample, name: not value}
-            elif parameter.kind == "Bool":
-                for at, flag in enumerate(value or []):
-                    yield Change.FLAG, {**sample, name: [*value[:at], not flag, *value[at + 1 :]]}
-            elif parameter.is_list:
-                continue
-            elif parameter.kind == "String":
-                yield from ((Change.MODE, {**sample, name: word}) for word in self.hints.about[name].words)
-            elif parameter.takes_dtype():
-                dtypes = self.hints.about[name].dtypes or [*FLOATS, torch.int8]
-                yield from ((Change.DTYPE_CODE, {**sample, name: dtype}) for dtype in dtypes)
-            elif parameter.kind == "Int" and IS_MODE.search(name):
-                hinted = [number for number in self.hints.about[name].numbers if 0 <= number < 16]
-                yield from ((Change.MODE, {**sample, name: mode}) for mode in distinct([0, 1, 2, *hinted]))
+            if parameter.is_optional and value is not None:
+                yield Change.OPTIONAL, {**sample, name: None}
+            elif parameter.is_optional and parameter.kind in ("Tensor", "Int", "Float", "Number", "Bool"):
+                change = Change.DTYPE_CODE if parameter.takes_dtype() else Change.OPTIONAL
+                yield change, {**sample, name: self.guess(parameter, model_of(sample))}
+            yield from ((change, {**sample, name: other}) for change, other in self.choices(parameter, value))
+
+    def choices(self, parameter: Parameter, value: Any) -> Iterator[tuple[Change, Any]]:
+        """The values of an argument that has only a few."""
+        hint = self.hints.about[parameter.name]
+        if parameter.kind == "Bool" and parameter.is_list:
+            for at, flag in enumerate(value or []):
+                yield Change.FLAG, [*value[:at], not flag, *value[at + 1 :]]
+        elif parameter.kind == "Bool":
+            yield Change.FLAG, not value
+        elif parameter.is_list:
+            return
+        elif parameter.kind == "String":
+            for word in self.words(parameter.name) or ["none"] * (value is None):
+                yield Change.MODE if word in hint.words else Change.NUMBER, word
+        elif parameter.takes_dtype():
+            documented = self.hints.documented[parameter.name].dtypes
+            for dtype in distinct([*hint.dtypes, *FLOATS, torch.int8]):
+                yield Change.MODE if dtype in documented else Change.DTYPE_CODE, dtype
+        elif parameter.kind == "Int" and IS_MODE.search(parameter.name):
+            named = [number for number in hint.numbers if 0 <= number < 10]
+            for mode in distinct([0, 1, 2, *named]):
+                yield Change.MODE if mode in named else Change.NUMBER, mode
 
     def of_numbers(self, sample: Sample) -> Iterator[Variation]:
         for name, parameter in self.parameters.items():
@@ -137,7 +156,8 @@ class Variations:
                 continue
             if parameter.is_list and parameter.kind != "Bool":
                 others = [[], value + value[-1:], value[:-1]]
-                others += [[value[0] + 1, *value[1:]]] if value and parameter.kind == "Int" else []
+                if value and parameter.kind == "Int":
+                    others += [[value[0] + 1, *value[1:]], [0] * len(value), value[::-1]]
             elif parameter.kind == "Int" and not IS_MODE.search(name):
                 others = [0, 1, -1, -2] if IS_DIM.search(name) else [0, 1, 2, 3]
             elif parameter.kind == "Float":
@@ -150,21 +170,24 @@ class Variations:
         model = model_of(sample)
         for old in distinct(tensor.dtype for tensor in tensors):
             others = FLOATS if old.is_floating_point else [torch.int32, torch.int64]
-            for new in distinct([*others, torch.int8, torch.int32] if old == model.dtype else others):
-                yield Change.DTYPE, mapped(sample, lambda tensor: retyped(tensor, new), dtype=old)
+            for new in distinct([*others, *COMMON[:5]] if old == model.dtype else others):
+                is_precision = old == model.dtype and old in FLOATS and new in FLOATS
+                yield Change.PRECISION if is_precision else Change.DTYPE, with_dtype(sample, old, new)
         rank = len(model.shape)
-        yield Change.RANK, mapped(sample, lambda tensor: resized(tensor, [5, *tensor.shape]), rank=rank)
-        yield Change.RANK, mapped(sample, lambda tensor: resized(tensor, tensor.shape[1:]), rank=rank)
+        yield from ((Change.RANK, with_rank(sample, rank, new)) for new in (rank + 1, rank - 1) if new >= 0)
         for size in distinct(size for tensor in tensors for size in tensor.shape):
             for new in (size * 2, size + 1, 1, 0):
                 yield Change.SIZE if new else Change.EMPTY, with_size(sample, size, new)
         yield Change.STRIDES, mapped(sample, transposed)
-        yield Change.STRIDES, mapped(sample, transposed, shape=model.shape)
+        yield (
+            Change.STRIDES,
+            mapped(sample, lambda tensor: transposed(tensor) if tensor.shape == model.shape else tensor),
+        )
 
     def of_one_tensor(self, sample: Sample) -> Iterator[Variation]:
         for name, value in sample.items():
             for tensor in tensors_of({name: value})[:1]:
-                dtypes = self.hints.about[name].tensor_dtypes() or [torch.float32, torch.int8]
+                dtypes = distinct([torch.float32, *self.hints.about[name].tensor_dtypes(), torch.int8])
                 shape = tensor.shape
                 shapes = [shape[1:], [5, *shape], [1, *shape[1:]], [*shape[:-1], 32], [*shape[:-2], *shape[:-3:-1]]]
                 others = [retyped(tensor, dtype) for dtype in dtypes[:4]] + [resized(tensor, new) for new in shapes]
@@ -180,8 +203,9 @@ def guess_tensor(name: str, model: Random, hint: Hint, heeds_names: bool) -> Ran
         dtype, shape = torch.int32, shape[:1]
     elif IS_ROW.search(name):
         dtype, shape = torch.float32 if "scale" in name else dtype, shape[-1:]
-    hinted = hint.tensor_dtypes()
-    return Random(dtype if dtype in hinted or not hinted else hinted[0], shape if heeds_names else model.shape)
+    documented = hint.tensor_dtypes() or [dtype]
+    dtype = next(each for each in [dtype, *COMMON, *documented] if each in documented)
+    return Random(dtype, shape if heeds_names else model.shape)
 
 
 def tensors_of(sample: Sample) -> list[Random]:
@@ -194,16 +218,21 @@ def model_of(sample: Sample) -> Random:
     return (tensors_of(sample) or [Random(torch.float16, SIZES[-2:])])[0]
 
 
-def mapped(sample: Sample, change: Callable[[Random], Random], **having: Any) -> Sample:
-    """Changes each tensor that has the given `dtype`, `shape` or `rank`."""
-
+def mapped(sample: Sample, change: Callable[[Random], Random]) -> Sample:
     def changed(value: Any) -> Any:
-        if not isinstance(value, Random):
-            return [changed(item) for item in value] if isinstance(value, list) else value
-        own = {"dtype": value.dtype, "shape": value.shape, "rank": len(value.shape)}
-        return change(value) if all(own[key] == wanted for key, wanted in having.items()) else value
+        if isinstance(value, list):
+            return [changed(item) for item in value]
+        return change(value) if isinstance(value, Random) else value
 
     return {name: changed(value) for name, value in sample.items()}
+
+
+def with_dtype(sample: Sample, old: torch.dtype, new: torch.dtype) -> Sample:
+    return mapped(sample, lambda tensor: retyped(tensor, new) if tensor.dtype == old else tensor)
+
+
+def with_rank(sample: Sample, old: int, new: int) -> Sample:
+    return mapped(sample, lambda tensor: of_rank(tensor, new) if len(tensor.shape) == old else tensor)
 
 
 def with_tensor(sample: Sample, name: str, tensor: Random) -> Sample:
@@ -223,6 +252,12 @@ def retyped(tensor: Random, dtype: torch.dtype) -> Random:
 
 def resized(tensor: Random, shape: list[int]) -> Random:
     return tensor if shape == tensor.shape else dataclasses.replace(tensor, shape=shape, strides=None, elements=None)
+
+
+def of_rank(tensor: Random, rank: int) -> Random:
+    """Dimensions come and go at the front."""
+    shape = [2] * rank + SIZES[: max(len(SIZES) - len(tensor.shape), 0)] + tensor.shape
+    return resized(tensor, shape[len(shape) - rank :])
 
 
 def transposed(tensor: Random) -> Random:

@@ -10,6 +10,7 @@ import json
 import logging
 import math
 import os
+import re
 import sys
 from types import FrameType
 from typing import Any, Callable, Iterator
@@ -51,7 +52,9 @@ def leaves(value: Any) -> list[Any]:
 
 
 def first_line(error: BaseException) -> str:
-    lines = [line.strip() for line in str(error).splitlines() if line.strip()]
+    # torch_npu adds the time and the process to its errors.
+    said = re.sub(r"\[ERROR\] \S+ \(PID:.*?\) ", "", str(error))
+    lines = [line.strip() for line in said.splitlines() if line.strip()]
     return f"{type(error).__name__}: {lines[0]}" if lines else type(error).__name__
 
 

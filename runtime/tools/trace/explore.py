@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import heapq
 import itertools
 import math
 import random
@@ -16,7 +17,7 @@ from opgen_variations import SIZES, Change, Sample, Variation, Variations, tenso
 from .calls import as_registered, spelt
 from .launches import Json
 from .repairs import repairs
-from .texts import docstring, function_lines
+from .texts import conditions, docstring
 from .worker import Worker
 
 # Each limit is a count of calls, and never a time, so that a seed gives the same calls on any machine.
@@ -24,6 +25,10 @@ CALLS_FOR_A_START = 500
 CALLS_FOR_AN_OPTION = 16
 CALLS_FOR_VARIATIONS = 260
 MOST_CRASHES = 3
+MOST_ELEMENTS = 1 << 22
+# A refusal that seems to be a step back waits until the others have had this many repairs each.
+SETBACK = 25
+OPTIONS = (Change.FLAG, Change.OPTIONAL, Change.MODE)
 
 
 @dataclasses.dataclass(eq=False)
@@ -52,13 +57,14 @@ class Attempt:
         )
         return 0 if not self.is_accepted() else 1 if self.refusal() else 3 if sides[1] and ours != theirs else 4
 
-    def size(self) -> int:
-        return sum(math.prod(tensor.shape) for tensor in tensors_of(self.sample))
-
     def path(self) -> str:
         """This is the same for calls that take the same way through the adapter."""
         results = [result and (len(result.get("size", [])), result.get("dtype")) for result in self.outcome["results"]]
         return repr(([kernel["name"] for kernel in self.outcome["kernels"]], results, self.promise()))
+
+
+def size_of(sample: Sample) -> int:
+    return sum(math.prod(tensor.shape) for tensor in tensors_of(sample))
 
 
 class Search:
@@ -68,15 +74,17 @@ class Search:
         self.random = random.Random(f"{seed} {op._schema.name.partition('::')[2]}")
         self.tried: dict[str, Attempt] = {}
         self.crashes = 0
+        self.most_elements = MOST_ELEMENTS
 
     def run(self, samples: list[Sample], checks: list[str]) -> list[Json]:
         """Each call that was accepted or crashed. If there is none, the refused one that got furthest."""
         hints = self.variations.hints
         hints.learn_docstring(docstring(self.op))
         meta = self.worker.run("meta", self.name, next(self.first_calls()), in_full=True).get("meta_source")
-        for text in [*checks, *function_lines(meta)]:
+        for text in [*checks, *conditions(meta)]:
             hints.learn(text)
         samples = [as_registered(self.op, sample) for sample in samples]
+        self.most_elements = max([MOST_ELEMENTS, *(4 * size_of(sample) for sample in samples)])
         given = [self.attempt(sample) for sample in samples]
         starts = self.choose_starts([attempt for attempt in given if attempt])
         if starts[0].is_accepted():
@@ -97,7 +105,7 @@ class Search:
         ]
 
     def attempt(self, sample: Sample, parent: Attempt | None = None, change: Change | None = None) -> Attempt | None:
-        """None if the call was made before, or if the op has crashed too often."""
+        """None if the call was made before or is too large, or if the op has crashed too often."""
         parameters = self.variations.parameters.values()
         sample = {
             parameter.name: sample[parameter.name]
@@ -105,7 +113,7 @@ class Search:
             if parameter.name in sample and not (parameter.has_default and sample[parameter.name] == parameter.default)
         }
         key = repr(sample)
-        if key in self.tried or self.crashes >= MOST_CRASHES:
+        if key in self.tried or self.crashes >= MOST_CRASHES or size_of(sample) > self.most_elements:
             return None
         attempt = self.tried[key] = Attempt(sample, self.worker.glance(self.name, sample), parent, change)
         self.crashes += attempt.has_crashed()
@@ -118,7 +126,7 @@ class Search:
 
     def choose_starts(self, given: list[Attempt]) -> list[Attempt]:
         """The smallest given call for each way through the op, or else one that is made up."""
-        accepted = sorted(filter(Attempt.is_accepted, given), key=Attempt.size, reverse=True)
+        accepted = sorted(filter(Attempt.is_accepted, given), key=lambda attempt: size_of(attempt.sample), reverse=True)
         if accepted:
             return list({attempt.path(): attempt for attempt in accepted}.values())
         firsts = given + [attempt for attempt in map(self.attempt, self.first_calls()) if attempt]
@@ -129,34 +137,40 @@ class Search:
     def steer(self, refused: list[Attempt], free: list[str], limit: int) -> Attempt:
         """Repairs calls until one is accepted. A refusal that is new may be progress, so it is followed up first."""
         seen: set[str] = set()
-        pending: list[tuple[Attempt, Iterator[Sample]]] = []
+        # The refused call for which the fewest repairs have been tried goes next, and of two such the later one.
+        pending: list[tuple[int, int, Attempt, Iterator[Sample]]] = []
 
-        def follow(attempt: Attempt, place: int) -> None:
+        def follow(attempt: Attempt, handicap: int) -> None:
             blanked = re.sub(r"\d+", "", attempt.refusal())
             if blanked not in seen and not attempt.has_crashed():
                 seen.add(blanked)
                 self.variations.hints.learn(attempt.refusal())
-                pending.insert(place, (attempt, repairs(self.variations, attempt.sample, attempt.refusal(), free)))
+                candidates = repairs(self.variations, attempt.sample, attempt.refusal(), free)
+                heapq.heappush(pending, (handicap, -len(seen), attempt, candidates))
 
         for attempt in sorted(refused, key=Attempt.promise, reverse=True):
-            follow(attempt, len(pending))
+            follow(attempt, 0)
         best, end = max(refused, key=Attempt.promise), len(self.tried) + limit
         while pending and len(self.tried) < end:
-            origin, candidates = pending[0]
+            tries, order, origin, candidates = heapq.heappop(pending)
             sample = next(candidates, None)
             if sample is None:
-                del pending[0]
-            elif attempt := self.attempt(sample, origin.parent, origin.change):
-                if not attempt.refusal():
-                    return attempt
-                best = max(best, attempt, key=Attempt.promise)
-                changed = {name for name in sample if sample[name] != origin.sample.get(name)}
-                named = self.variations.hints.named_in(attempt.refusal())
-                was_named = self.variations.hints.named_in(origin.refusal())
-                # A change to one argument that is now blamed, and was not before, has only broken an earlier check.
-                is_setback = attempt.promise() < origin.promise() or bool(changed & set(named) - set(was_named))
-                follow(attempt, len(pending) if is_setback else 0)
+                continue
+            repaired = self.attempt(sample, origin.parent, origin.change)
+            heapq.heappush(pending, (tries + (repaired is not None), order, origin, candidates))
+            if repaired is None:
+                continue
+            if not repaired.refusal():
+                return repaired
+            best = max(best, repaired, key=Attempt.promise)
+            follow(repaired, tries + SETBACK if self.is_setback(origin, repaired) else 0)
         return best
+
+    def is_setback(self, before: Attempt, after: Attempt) -> bool:
+        """A change to an argument that is blamed now, and was not before, has only broken an earlier check."""
+        changed = {name for name in after.sample if after.sample[name] != before.sample.get(name)}
+        blamed, was_blamed = (set(self.variations.hints.named_in(call.refusal())) for call in (after, before))
+        return after.promise() < before.promise() or bool(changed & blamed - was_blamed)
 
     def vary(self, starts: list[Attempt]) -> None:
         """Changes one thing in each start, and then the options of each call that took a new way through the op."""
@@ -167,7 +181,7 @@ class Search:
         pending += [self.variants(start, kinds.of_one_tensor) for start in starts]
         for variants in pending:
             for attempt in variants:
-                is_option = attempt.change in (Change.FLAG, Change.OPTIONAL, Change.MODE, Change.DTYPE_CODE)
+                is_option = attempt.change in (*OPTIONS, Change.DTYPE_CODE, Change.NUMBER)
                 if is_option and not attempt.refusal() and attempt.path() not in paths:
                     paths.add(attempt.path())
                     pending.append(self.variants(attempt, kinds.of_options, kinds.of_shared))
@@ -180,7 +194,7 @@ class Search:
             self.random.shuffle(variations)
             for change, sample in variations:
                 attempt = self.attempt(sample, parent, change)
-                if attempt and attempt.refusal() and change in (Change.OPTIONAL, Change.MODE, Change.FLAG):
+                if attempt and attempt.refusal() and change in OPTIONS:
                     attempt = self.steer([attempt], self.unset(parent.sample, sample), CALLS_FOR_AN_OPTION)
                 if attempt:
                     yield attempt

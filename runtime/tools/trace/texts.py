@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import linecache
+import re
 from typing import Any
 
 import torch_npu
@@ -16,9 +17,8 @@ def docstring(op: Any) -> str:
     return str(getattr(torch_npu, name, op).__doc__ or "") if namespace == "npu" else ""
 
 
-def function_lines(place: Json | None) -> list[str]:
-    """The statements of the Python function that starts at `place`."""
+def conditions(place: Json | None) -> list[str]:
+    """The comparisons in the Python function that starts at `place`."""
     lines = inspect.getblock(linecache.getlines(place["path"])[place["line"] - 1 :]) if place else []
-    # The signature names every argument, beside the defaults of others.
-    body = next((at + 1 for at, line in enumerate(lines) if line.rstrip().endswith(":")), 0)
-    return lines[body:]
+    clauses = (clause for line in lines for clause in re.split(r"\b(?:and|or|if|else)\b|lambda:", line))
+    return [clause for clause in clauses if re.search(r"[=!]=| [<>]=? | in ", clause)]

@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
-use opgen_model::SampleValue;
 use serde::Serialize;
 
 use super::difference::{Kind, Topic};
@@ -53,7 +52,10 @@ impl<'a> Finding<'a> {
             let request = &evidence.run[index].request;
             // Of the calls that people wrote, the first is shown. Among others, the fewest changes make the plainest call.
             let size = (!request.origin.is_written()).then(|| {
-                let elements: u64 = request.sample.0.iter().map(|(_, value)| elements(value)).sum();
+                let count = |shape: &[u32]| {
+                    shape.iter().fold(1, |count: u64, &size| count.saturating_mul(size.into()))
+                };
+                let elements = request.sample.shapes().into_iter().map(count).fold(0, u64::saturating_add);
                 (evidence.distance(index), request.sample.0.len(), elements)
             });
             (reason.is_none(), reason, size)
@@ -81,16 +83,6 @@ impl<'a> Finding<'a> {
 
     pub fn message(&self) -> String {
         self.call.judgement.about(self.topic).join("; ")
-    }
-}
-
-fn elements(value: &SampleValue) -> u64 {
-    match value {
-        SampleValue::Tensor { shape, .. } => {
-            shape.iter().fold(1, |count, &size| count.saturating_mul(size.into()))
-        }
-        SampleValue::List(items) => items.iter().map(elements).fold(0, u64::saturating_add),
-        _ => 0,
     }
 }
 

@@ -40,10 +40,12 @@ pub enum Origin {
 pub enum Change {
     Flag,
     Optional,
+    /// A string, a small number or a dtype takes a value that the op's own texts give it.
     Mode,
     DtypeCode,
     Number,
-    /// This and the next four change all tensors that share the value.
+    /// One floating-point dtype becomes another. This and the next five change all tensors that share the value.
+    Precision,
     Dtype,
     Rank,
     Size,

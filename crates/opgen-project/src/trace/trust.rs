@@ -17,7 +17,7 @@ pub enum Reason {
     Option,
     NearlyAll,
     Crash,
-    Layout,
+    Harmless,
 }
 
 impl fmt::Display for Reason {
@@ -26,12 +26,15 @@ impl fmt::Display for Reason {
             Self::Written => "a person wrote the call",
             Self::Slip => "the error is a slip in Meta's Python, and no refusal",
             Self::Option => "it comes and goes with one option",
-            Self::NearlyAll => "nearly all calls show it",
-            Self::Crash => "the call ends a fresh process too",
-            Self::Layout => "only the layout of the inputs changed",
+            Self::NearlyAll => "it shows on nearly all tensors that were tried",
+            Self::Crash => "even a bad call has to raise an error",
+            Self::Harmless => "it comes with a change to the tensors that few kernels mind",
         })
     }
 }
+
+/// A schema allows each of these, whatever the other arguments are.
+const OPTIONS: [Change; 3] = [Change::Flag, Change::Optional, Change::Mode];
 
 /// What the calls of one op say about one topic.
 pub(super) struct Evidence<'a, 'b> {
@@ -52,20 +55,24 @@ impl Evidence<'_, '_> {
         if call.request.origin.is_written() {
             return Some(Reason::Written);
         }
-        let by = |changes: &[Change]| {
-            self.is_plain(index)
-                && self.agreeing_neighbours(index).any(|(_, change)| changes.contains(&change))
-        };
+        let is_plain = self.changes(index).all(|change| is_harmless(change, call));
+        let by_option =
+            || is_plain && self.agreeing_neighbours(index).any(|(_, change)| OPTIONS.contains(&change));
+        let by_tensors = || is_plain && self.parent(index).is_some_and(|(from, _)| self.agrees(from));
+        let error = call.outcome.meta_error.as_deref().unwrap_or_default();
         let reasons = match self.topic.kind {
             Kind::Behaviour => vec![(Reason::Option, true)],
-            Kind::MetaRaises => vec![(Reason::Slip, call.outcome.meta_error.as_deref().is_some_and(is_slip))],
-            Kind::Crash => {
-                vec![(Reason::Crash, call.outcome.meta_error.is_none() || call.outcome.meta_crashed)]
-            }
+            Kind::Crash => vec![(Reason::Crash, !self.changes(index).contains(&Change::OneTensor))],
+            Kind::MetaRaises => vec![
+                (Reason::Slip, is_slip(error)),
+                (Reason::Option, error.starts_with("TypeError") && by_option()),
+                // Elsewhere this error often means that two optionals belong together.
+                (Reason::NearlyAll, error.starts_with("AttributeError") && self.is_on_nearly_all(index)),
+            ],
             Kind::Presence | Kind::Size | Kind::Dtype | Kind::Strides => vec![
-                (Reason::Option, by(&[Change::Flag, Change::Optional])),
-                (Reason::NearlyAll, self.is_on_nearly_all()),
-                (Reason::Layout, by(&[Change::Strides])),
+                (Reason::Option, by_option()),
+                (Reason::NearlyAll, self.is_on_nearly_all(index)),
+                (Reason::Harmless, by_tensors()),
             ],
         };
         reasons.into_iter().find_map(|(reason, holds)| holds.then_some(reason))
@@ -109,18 +116,27 @@ impl Evidence<'_, '_> {
         std::iter::successors(self.parent(index), |&(from, _)| self.parent(from)).map(|(_, change)| change)
     }
 
-    /// Whether only changes that keep a legal call legal lead to the call.
-    fn is_plain(&self, index: usize) -> bool {
-        self.changes(index).all(|change| matches!(change, Change::Flag | Change::Optional | Change::Strides))
-    }
-
-    fn is_on_nearly_all(&self) -> bool {
-        self.showing().count() >= 9 * self.calls.iter().filter(|&&index| self.agrees(index)).count()
+    /// Whether the call is a start, and nine in ten of the calls with a start's options show the topic too.
+    fn is_on_nearly_all(&self, index: usize) -> bool {
+        let keeps_options = |index: &usize| {
+            !self.changes(*index).any(|change| OPTIONS.contains(&change) || change == Change::DtypeCode)
+        };
+        let agreeing =
+            || self.calls.iter().copied().filter(keeps_options).filter(|&other| self.agrees(other));
+        self.distance(index) == 0 && self.showing().filter(keeps_options).count() >= 9 * agreeing().count()
     }
 }
 
-/// Whether Meta died of a mistake in its own code. An `AttributeError` on `None` is no such thing, since it often means
-/// that two optionals belong together.
+/// Whether a legal call very probably stays legal. A tensor's shape is free only if no other has to go with it.
+fn is_harmless(change: Change, call: &Traced) -> bool {
+    match change {
+        Change::Flag | Change::Optional | Change::Mode | Change::Precision | Change::Strides => true,
+        Change::Rank | Change::Size | Change::Empty => call.request.sample.shapes().len() == 1,
+        Change::DtypeCode | Change::Number | Change::Dtype | Change::OneTensor => false,
+    }
+}
+
+/// Whether Meta died of a mistake in its own code, which no call can be blamed for.
 fn is_slip(error: &str) -> bool {
     let is_of_parameters =
         error.starts_with("TypeError") && error.contains(" argument") && error.contains("() ");
