@@ -141,6 +141,7 @@ fn test(context: &Context<'_>, selected: &Selected<'_>, namespace: &str) -> Test
         _ => None,
     });
     let has_meta = matches!(context.no_meta(selected), None | Some(NoMeta::HandWritten));
+    let is_written_by_hand = matches!(context.no_meta(selected), Some(NoMeta::HandWritten));
     // torch cannot functionalize a custom op that returns one of its arguments.
     let returns_argument = selected.variant.recipe.returns.iter().any(|name| schema.argument(name).is_some())
         || schema.returns.iter().any(|result| result.alias.is_some());
@@ -150,6 +151,8 @@ fn test(context: &Context<'_>, selected: &Selected<'_>, namespace: &str) -> Test
         ("strided_values", op.reference.is_some()),
         ("gradients", op.reference.is_some() && !differentiable.is_empty()),
         ("meta", has_meta),
+        // Where one recipe gives both the adapter and Meta, more calls could show nothing new.
+        ("explored_meta", has_meta && (selected.variant.meta.is_some() || !selected.variant.has_adapter() || is_written_by_hand)),
         ("opcheck", has_meta && !returns_argument),
         ("dynamic_compile", has_meta && !returns_argument),
         ("graph_replay", true),

@@ -29,7 +29,7 @@ class Layout(enum.Enum):
     TRANSPOSED = "with their dimensions stored in reverse order"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Random:
     """A tensor of random values, from the first bound to below the second, unless `elements` lists them."""
 
@@ -42,7 +42,7 @@ class Random:
     requires_grad: bool = False
     elements: list[float] | None = None
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         """As a sample spells it."""
         words = [f"{str(self.dtype)[len('torch.') :]}{self.shape}"]
         words += ["in {}..{}".format(*self.bounds)] if self.bounds else []

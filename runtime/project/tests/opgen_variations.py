@@ -47,6 +47,7 @@ class Change(str, enum.Enum):
     ONE_TENSOR = "one-tensor"
 
 
+OPTIONS = (Change.FLAG, Change.OPTIONAL, Change.MODE)
 Variation = Tuple[Change, Sample]
 
 
@@ -114,6 +115,13 @@ class Variations:
 
     def value(self, sample: Sample, name: str) -> Any:
         return sample.get(name, self.parameters[name].default)
+
+    def harmless(self, sample: Sample) -> list[Sample]:
+        """The variations that very probably keep a legal call legal. A shape is free only if no other goes with it."""
+        changes = [*OPTIONS, Change.PRECISION]
+        changes += [Change.RANK, Change.SIZE, Change.EMPTY] * (len(tensors_of(sample)) == 1)
+        variations = [*self.of_options(sample), *self.of_shared(sample)]
+        return [other for change, other in variations if change in changes and other != sample]
 
     def of_options(self, sample: Sample) -> Iterator[Variation]:
         """Flips each flag, gives or leaves out each optional, and tries each mode."""

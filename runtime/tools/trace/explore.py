@@ -12,7 +12,7 @@ from typing import Any, Iterator
 
 import torch
 from opgen_hints import distinct
-from opgen_variations import SIZES, Change, Sample, Variation, Variations, tensors_of
+from opgen_variations import OPTIONS, SIZES, Change, Sample, Variation, Variations, tensors_of
 
 from .calls import as_registered, spelt
 from .launches import Json
@@ -28,7 +28,6 @@ MOST_CRASHES = 3
 MOST_ELEMENTS = 1 << 22
 # A refusal that seems to be a step back waits until the others have had this many repairs each.
 SETBACK = 25
-OPTIONS = (Change.FLAG, Change.OPTIONAL, Change.MODE)
 
 
 @dataclasses.dataclass(eq=False)
