@@ -29,7 +29,7 @@ def trace_installed(opgen, folder, calls, *flags):
 @pytest.fixture(scope="module")
 def trace_package(opgen, cxx, tmp_path_factory):
     out = tmp_path_factory.mktemp("traced")
-    return lambda *flags: opgen("trace", SPECS, "--out", out, "--timeout", 15, *PYTHON, *flags, timeout=900)
+    return lambda *flags: opgen("trace", SPECS, "--out", out, "--timeout", 8, *PYTHON, *flags, timeout=900)
 
 
 @pytest.fixture(scope="module")
@@ -111,7 +111,9 @@ def test_each_difference_from_meta_is_found(package):
     size, dtype, stride, absent = calls_of(package, "misbehave")[3:7]
     assert [call["agrees"] for call in (size, dtype, stride, absent)] == [False] * 4
     assert absent["results"] == [None]
-    [found] = [found for found in package["diagnostics"] if found["code"] == "meta-differs"]
+    kinds = [found["kind"] for found in package["findings"] if found["op"] == "misbehave"]
+    assert kinds == ["crash", "presence", "size", "dtype", "strides"]
+    [found] = [found for found in package["diagnostics"] if "in the size of result 0" in found["message"]]
     assert "float32[6] from the adapter, and float32[2, 3] from Meta" in found["message"]
     assert 'misbehave(x=float32[2, 3], how="size")' in found["help"]
     assert found["file"].endswith("op_plugin_functions.yaml")

@@ -152,7 +152,11 @@ fn test(context: &Context<'_>, selected: &Selected<'_>, namespace: &str) -> Test
         ("gradients", op.reference.is_some() && !differentiable.is_empty()),
         ("meta", has_meta),
         // Where one recipe gives both the adapter and Meta, more calls could show nothing new.
-        ("explored_meta", has_meta && (selected.variant.meta.is_some() || !selected.variant.has_adapter() || is_written_by_hand)),
+        (
+            "explored_meta",
+            has_meta
+                && (selected.variant.meta.is_some() || !selected.variant.has_adapter() || is_written_by_hand),
+        ),
         ("opcheck", has_meta && !returns_argument),
         ("dynamic_compile", has_meta && !returns_argument),
         ("graph_replay", true),

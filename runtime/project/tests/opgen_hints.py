@@ -33,7 +33,7 @@ class Hint:
     @staticmethod
     def read(text: str) -> Hint:
         numbers = [int(number) for number in re.findall(r"(?<![A-Za-z0-9_.])-?\d+(?![.\d])", text)]
-        dtypes = map(dtype_named, re.findall(r"\w+", text, re.ASCII))
+        dtypes = map(dtype_named, re.findall(r"(?:torch_npu\.)?\w+", text, re.ASCII))
         quoted = re.findall(r"""["'`]([\w-]{1,24})["'`]""", text, re.ASCII)
         return Hint(
             distinct(number for number in numbers if abs(number) <= LARGEST),
@@ -96,9 +96,10 @@ def dtype_named(word: str) -> Any:
     # In lower case, these are Python's own types.
     if word in ("int", "float", "bool"):
         return None
+    module, _, word = word.rpartition(".")
     name = re.sub(r"^(k(?=[A-Z])|DT_|ACL_)", "", word).lower()
     name = SPELLINGS.get(name, name)
-    if isinstance(vars(torch).get(name), torch.dtype):
-        return vars(torch)[name]
-    code = vars(torch_npu).get(name)
-    return code if isinstance(code, int) else None
+    # Both modules have some names, for which an op takes different codes.
+    modules = (torch_npu, torch) if module else (torch, torch_npu)
+    found = (vars(each).get(name) for each in modules)
+    return next((dtype for dtype in found if isinstance(dtype, torch.dtype) or type(dtype) is int), None)

@@ -23,7 +23,7 @@ LAYOUTS = ["BNSD", "BSH", "TND", "BSND"]
 # What an argument's name says of it.
 IS_INDEX = re.compile(r"ind(ex|ices)|idx|ids?$|lens?$|length|counts?$|table|_list$|positions?$|label|target|mapping")
 IS_ROW = re.compile(r"gamma|beta|bias|scale|offset|zero_point|running_|smooth")
-IS_DTYPE = re.compile(r"dtype|(dst|out|output|quant)_type")
+IS_DTYPE = re.compile(r"dtype|(src|dst|out|output)_type")
 IS_MODE = re.compile(r"mode|type|flag|alg|precise|reduction|layout|format")
 IS_DIM = re.compile(r"(^|_)(dims?|axis|axes)$")
 
@@ -148,7 +148,8 @@ class Variations:
             for word in self.words(parameter.name) or ["none"] * (value is None):
                 yield Change.MODE if word in hint.words else Change.NUMBER, word
         elif parameter.takes_dtype():
-            documented = self.hints.documented[parameter.name].dtypes
+            # Ops disagree on whether torch's packed 4-bit float stands for torch_npu's, and a docstring rarely says.
+            documented = [dtype for dtype in self.hints.documented[parameter.name].dtypes if "float4" not in str(dtype)]
             for dtype in distinct([*hint.dtypes, *FLOATS, torch.int8]):
                 yield Change.MODE if dtype in documented else Change.DTYPE_CODE, dtype
         elif parameter.kind == "Int" and IS_MODE.search(parameter.name):

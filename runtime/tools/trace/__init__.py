@@ -4,4 +4,4 @@ import sys
 from pathlib import Path
 
 # The helpers of generated tests lie side by side in a fork, and import each other by their bare names.
-sys.path.append(str(Path(__file__).parents[2] / "project" / "tests"))
+sys.path.insert(0, str(Path(__file__).parents[2] / "project" / "tests"))

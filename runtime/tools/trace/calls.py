@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import ctypes
-import dataclasses
 import functools
 import json
 import logging
@@ -18,7 +17,7 @@ from typing import Any, Callable, Iterator
 import torch
 import torch_npu
 from opgen_samples import Layout, Random, absent_dtypes, drawing, newer_dtype
-from torch._subclasses.fake_tensor import FakeTensorMode, UnsupportedOperatorException
+from torch._subclasses.fake_tensor import FakeTensor, FakeTensorMode, UnsupportedOperatorException
 from torch.fx.experimental.symbolic_shapes import ShapeEnv
 from torch.utils._pytree import tree_flatten, tree_map_only
 
@@ -90,8 +89,19 @@ def fake_mode() -> FakeTensorMode:
     return FakeTensorMode(allow_fallback_kernels=False, shape_env=ShapeEnv())
 
 
+def fake(random: Random) -> torch.Tensor:
+    """Going round the mode's dispatch makes this ten times as quick."""
+    bare = torch.empty(random.shape, dtype=random.dtype, device="meta")
+    if random.strides is not None:
+        bare = torch.empty_strided(random.shape, random.strides, dtype=random.dtype, device="meta")
+    device = torch.device("cpu" if random.on_cpu else "npu:0")
+    return FakeTensor(fake_mode(), bare.requires_grad_(random.requires_grad), device)
+
+
 def warm_up() -> None:
     """The first fake call imports much of torch. Done before forking, it is done once."""
+    # torch logs a traceback for each Meta that raises, which takes longer than the call.
+    logging.getLogger(FakeTensorMode.__module__).disabled = True
     with fake_mode():
         torch.empty(1).exp()
 
@@ -108,16 +118,18 @@ class Call:
         draw = drawing()
 
         def tensor(random: Random) -> torch.Tensor:
-            if random.nz and not is_fake:
+            if is_fake:
+                return fake(random)
+            if random.nz:
                 # A program that has such a tensor allows the format, which also decides that of some results.
                 torch_npu.npu.config.allow_internal_format = True
             shape = random.stored_shape()
             is_read = random.elements is not None or math.prod(shape) <= MOST_VALUES
             # torch cannot convert numbers to a quantized dtype, or to plain bits.
-            if is_read and not is_fake and not str(random.dtype).startswith(("torch.q", "torch.bits")):
+            if is_read and not str(random.dtype).startswith(("torch.q", "torch.bits")):
                 return random.place(draw(random), "npu", Layout.PLAIN)
             blank = torch.empty(shape, dtype=random.dtype, device="cpu" if random.on_cpu else "npu")
-            return dataclasses.replace(random, nz=random.nz and not is_fake).place(blank, "npu", Layout.PLAIN)
+            return random.place(blank, "npu", Layout.PLAIN)
 
         return {name: tree_map_only(Random, tensor, value) for name, value in self.values.items()}
 
@@ -182,8 +194,8 @@ class Call:
                 sys.setprofile(None)
 
         try:
+            arguments = self.arguments(is_fake=True)
             with fake_mode():
-                arguments = self.arguments(is_fake=True)
                 sys.setprofile(note_source if in_full else None)
                 try:
                     outcome["meta"] = [self.predicted(result) for result in self.results(arguments)]

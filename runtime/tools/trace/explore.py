@@ -12,7 +12,7 @@ from typing import Any, Iterator
 
 import torch
 from opgen_hints import distinct
-from opgen_variations import OPTIONS, SIZES, Change, Sample, Variation, Variations, tensors_of
+from opgen_variations import OPTIONS, SIZES, Change, Sample, Variation, Variations, tensors_of, with_size
 
 from .calls import as_registered, spelt
 from .launches import Json
@@ -21,9 +21,9 @@ from .texts import conditions, docstring
 from .worker import Worker
 
 # Each limit is a count of calls, and never a time, so that a seed gives the same calls on any machine.
-CALLS_FOR_A_START = 500
+CALLS_FOR_A_START = 400
 CALLS_FOR_AN_OPTION = 16
-CALLS_FOR_VARIATIONS = 260
+CALLS_FOR_VARIATIONS = 220
 MOST_CRASHES = 3
 MOST_ELEMENTS = 1 << 22
 # A refusal that seems to be a step back waits until the others have had this many repairs each.
@@ -45,8 +45,9 @@ class Attempt:
         return bool(self.outcome.get("crashed") or self.outcome.get("meta_crashed"))
 
     def refusal(self) -> str:
-        """Meta's refusals steer as well as the adapter's. It is empty if both take the call."""
-        return str(self.outcome.get("error") or self.outcome.get("meta_error") or "")
+        """Meta's refusals steer as well as the adapter's, unless no call could help. It is empty if there is none."""
+        said = str(self.outcome.get("error") or self.outcome.get("meta_error") or "")
+        return "" if self.is_accepted() and said.startswith("NameError") else said
 
     def promise(self) -> int:
         """Where two people's code agrees, the call is more likely to be legal."""
@@ -54,7 +55,9 @@ class Attempt:
         ours, theirs = (
             [result and (result.get("size"), result.get("dtype")) for result in side or []] for side in sides
         )
-        return 0 if not self.is_accepted() else 1 if self.refusal() else 3 if sides[1] and ours != theirs else 4
+        if not self.is_accepted():
+            return 0
+        return 1 if self.outcome.get("meta_error") else 2 if sides[1] and ours != theirs else 3
 
     def path(self) -> str:
         """This is the same for calls that take the same way through the adapter."""
@@ -73,14 +76,16 @@ class Search:
         self.random = random.Random(f"{seed} {op._schema.name.partition('::')[2]}")
         self.tried: dict[str, Attempt] = {}
         self.crashes = 0
+        self.has_meta = True
         self.most_elements = MOST_ELEMENTS
 
     def run(self, samples: list[Sample], checks: list[str]) -> list[Json]:
         """Each call that was accepted or crashed. If there is none, the refused one that got furthest."""
         hints = self.variations.hints
         hints.learn_docstring(docstring(self.op))
-        meta = self.worker.run("meta", self.name, next(self.first_calls()), in_full=True).get("meta_source")
-        for text in [*checks, *conditions(meta)]:
+        meta = self.worker.run("meta", self.name, next(self.first_calls()), in_full=True)
+        self.has_meta = any(value is not None for value in meta.values())
+        for text in [*checks, *conditions(meta.get("meta_source"))]:
             hints.learn(text)
         samples = [as_registered(self.op, sample) for sample in samples]
         self.most_elements = max([MOST_ELEMENTS, *(4 * size_of(sample) for sample in samples)])
@@ -114,7 +119,9 @@ class Search:
         key = repr(sample)
         if key in self.tried or self.crashes >= MOST_CRASHES or size_of(sample) > self.most_elements:
             return None
-        attempt = self.tried[key] = Attempt(sample, self.worker.glance(self.name, sample), parent, change)
+        attempt = self.tried[key] = Attempt(
+            sample, self.worker.glance(self.name, sample, self.has_meta), parent, change
+        )
         self.crashes += attempt.has_crashed()
         return attempt
 
@@ -127,11 +134,22 @@ class Search:
         """The smallest given call for each way through the op, or else one that is made up."""
         accepted = sorted(filter(Attempt.is_accepted, given), key=lambda attempt: size_of(attempt.sample), reverse=True)
         if accepted:
-            return list({attempt.path(): attempt for attempt in accepted}.values())
+            starts = list({attempt.path(): attempt for attempt in accepted}.values())
+            return distinct([*map(self.shrunk, starts), *starts])
         firsts = given + [attempt for attempt in map(self.attempt, self.first_calls()) if attempt]
         if all(attempt.refusal() for attempt in firsts):
             firsts.insert(0, self.steer(firsts, list(self.variations.parameters), CALLS_FOR_A_START))
         return [max(firsts, key=Attempt.promise)]
+
+    def shrunk(self, start: Attempt) -> Attempt:
+        """The call with each large size made small, as far as it then takes the same way through the op."""
+        sizes = {size for tensor in tensors_of(start.sample) for size in tensor.shape}
+        small = (size for size in (64, 32, 16, 48, 8) if size not in sizes)
+        for old, new in zip(sorted((size for size in sizes if size > max(SIZES)), reverse=True), small):
+            smaller = self.attempt(with_size(start.sample, old, new))
+            if smaller and smaller.is_accepted() and smaller.path() == start.path():
+                start = smaller
+        return start
 
     def steer(self, refused: list[Attempt], free: list[str], limit: int) -> Attempt:
         """Repairs calls until one is accepted. A refusal that is new may be progress, so it is followed up first."""
@@ -149,7 +167,7 @@ class Search:
 
         for attempt in sorted(refused, key=Attempt.promise, reverse=True):
             follow(attempt, 0)
-        best, end = max(refused, key=Attempt.promise), len(self.tried) + limit
+        furthest, end = max(refused, key=Attempt.promise), len(self.tried) + limit
         while pending and len(self.tried) < end:
             tries, order, origin, candidates = heapq.heappop(pending)
             sample = next(candidates, None)
@@ -161,9 +179,11 @@ class Search:
                 continue
             if not repaired.refusal():
                 return repaired
-            best = max(best, repaired, key=Attempt.promise)
-            follow(repaired, tries + SETBACK if self.is_setback(origin, repaired) else 0)
-        return best
+            is_setback, count = self.is_setback(origin, repaired), len(seen)
+            follow(repaired, tries + SETBACK if is_setback else 0)
+            if len(seen) > count and not is_setback:
+                furthest = max(repaired, furthest, key=Attempt.promise)
+        return furthest
 
     def is_setback(self, before: Attempt, after: Attempt) -> bool:
         """A change to an argument that is blamed now, and was not before, has only broken an earlier check."""

@@ -32,6 +32,7 @@ def repairs(variations: Variations, sample: Sample, refusal: str, free: list[str
     named = [name for name in variations.hints.named_in(refusal) if name in free]
     yield from interleaved([of_argument(variations, sample, name, refusal, is_named=True) for name in named])
     if set(sample) <= set(free):
+        yield from of_kin(sample, refusal)
         yield from of_all_tensors(sample, Hint.read(refusal))
         # An adapter may need several numbers that it does not name to be other than zero, or equal.
         counts = [
@@ -48,6 +49,14 @@ def interleaved(streams: list[Iterator[Sample]]) -> Iterator[Sample]:
 
 def ranks_in(said: Hint) -> list[int]:
     return [number for number in said.numbers if 0 <= number <= MOST_DIMENSIONS]
+
+
+def of_kin(sample: Sample, refusal: str) -> Iterator[Sample]:
+    """A refusal may speak of several tensors by a word of their names, as in `the softmax tensors`."""
+    for word in distinct(re.findall(r"[a-z]{3,}", refusal.lower())):
+        kin = {name: value for name, value in sample.items() if word in name.split("_")}
+        if len(tensors_of(kin)) > 1:
+            yield from ({**sample, **changed} for changed in of_all_tensors(kin, Hint.read(refusal)))
 
 
 def of_all_tensors(sample: Sample, said: Hint) -> Iterator[Sample]:
@@ -104,6 +113,7 @@ def other_tensors(tensor: Random, sample: Sample, refusal: str, hint: Hint) -> I
         yield Random(tensor.dtype, shape, on_cpu=True)
     yield from (retyped(tensor, dtype) for dtype in said.tensor_dtypes())
     yield from (of_rank(tensor, rank) for rank in ranks_in(said))
+    yield from (resized(tensor, [count]) for count in said.numbers if count > 0)
     places = [at for at, size in enumerate(shape) if size in said.numbers] or list(reversed(range(len(shape))))
     for at, size in itertools.product(places, [number for number in said.numbers if number > 0]):
         yield resized(tensor, [*shape[:at], size, *shape[at + 1 :]])

@@ -37,11 +37,11 @@ class Worker:
         """All that can be seen of a call."""
         return {**self.run("adapter", op, sample, True), **self.run("meta", op, sample, True)}
 
-    def glance(self, op: str, sample: Json) -> Json:
+    def glance(self, op: str, sample: Json, has_meta: bool) -> Json:
         """This is quicker. It has only the names of the kernels, and no Meta for a call that the adapter refuses."""
         outcome = self.run("adapter", op, sample, False)
         is_refused = outcome.get("results") is None and not outcome.get("crashed")
-        return outcome if is_refused else {**outcome, **self.run("meta", op, sample, False)}
+        return outcome if is_refused or not has_meta else {**outcome, **self.run("meta", op, sample, False)}
 
     def run(self, side: str, op: str, sample: Json, in_full: bool) -> Json:
         """An earlier call may have damaged the process, so a crash counts only if it happens in a fresh one."""

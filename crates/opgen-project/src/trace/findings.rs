@@ -48,18 +48,9 @@ pub fn findings(run: &[Traced]) -> Vec<Finding<'_>> {
 impl<'a> Finding<'a> {
     fn of(evidence: &Evidence<'a, '_>) -> Option<Self> {
         let showing = evidence.showing().map(|index| (evidence.reason(index), index)).collect_vec();
-        let &(likely, index) = showing.iter().min_by_key(|&&(reason, index)| {
-            let request = &evidence.run[index].request;
-            // Of the calls that people wrote, the first is shown. Among others, the fewest changes make the plainest call.
-            let size = (!request.origin.is_written()).then(|| {
-                let count = |shape: &[u32]| {
-                    shape.iter().fold(1, |count: u64, &size| count.saturating_mul(size.into()))
-                };
-                let elements = request.sample.shapes().into_iter().map(count).fold(0, u64::saturating_add);
-                (evidence.distance(index), request.sample.0.len(), elements)
-            });
-            (reason.is_none(), reason, size)
-        })?;
+        let &(likely, index) = showing
+            .iter()
+            .min_by_key(|&&(reason, index)| (reason.is_none(), reason, evidence.size(index)))?;
         Some(Self {
             topic: evidence.topic,
             likely,

@@ -86,8 +86,18 @@ impl Evidence<'_, '_> {
         self.parent(index).into_iter().chain(children).filter(|&(other, _)| self.agrees(other))
     }
 
+    /// Orders the calls that could be shown. A start counts as smallest, since it is the likeliest to be legal, and the
+    /// earliest is the search's best.
+    pub fn size(&self, index: usize) -> Option<(usize, usize, u64)> {
+        let sample = &self.run[index].request.sample;
+        let count =
+            |shape: &[u32]| shape.iter().fold(1, |count: u64, &size| count.saturating_mul(size.into()));
+        let elements = sample.shapes().into_iter().map(count).fold(0, u64::saturating_add);
+        Some((self.distance(index), sample.0.len(), elements)).filter(|(distance, ..)| *distance > 0)
+    }
+
     /// How many changes the call is from a start.
-    pub fn distance(&self, index: usize) -> usize {
+    fn distance(&self, index: usize) -> usize {
         self.changes(index).count()
     }
 
@@ -95,6 +105,7 @@ impl Evidence<'_, '_> {
         self.run[index].judgement.topics().contains(&self.topic)
     }
 
+    /// A result that is wrong in another way does not count as right.
     fn agrees(&self, index: usize) -> bool {
         let call = &self.run[index];
         let is_tried = if self.topic.kind == Kind::Crash {
@@ -102,7 +113,13 @@ impl Evidence<'_, '_> {
         } else {
             call.judgement.was_compared()
         };
-        is_tried && !self.shows(index)
+        let is_related = |other: Topic| {
+            other == self.topic
+                || (other.kind != Kind::Strides
+                    && other.result.is_some()
+                    && other.result == self.topic.result)
+        };
+        is_tried && !call.judgement.topics().any(is_related)
     }
 
     fn parent(&self, index: usize) -> Option<(usize, Change)> {
@@ -119,7 +136,8 @@ impl Evidence<'_, '_> {
     /// Whether the call is a start, and nine in ten of the calls with a start's options show the topic too.
     fn is_on_nearly_all(&self, index: usize) -> bool {
         let keeps_options = |index: &usize| {
-            !self.changes(*index).any(|change| OPTIONS.contains(&change) || change == Change::DtypeCode)
+            let is_of_arguments = |change| matches!(change, Change::DtypeCode | Change::Number);
+            !self.changes(*index).any(|change| OPTIONS.contains(&change) || is_of_arguments(change))
         };
         let agreeing =
             || self.calls.iter().copied().filter(keeps_options).filter(|&other| self.agrees(other));

@@ -1,0 +1,113 @@
+"""`opgen trace --explore`, on ops with planted faults and on some of the installed torch_npu."""
+
+import json
+import runpy
+import sys
+from pathlib import Path
+
+import pytest
+
+FOLDER = Path(__file__).parent / "explore"
+PLANS = runpy.run_path(FOLDER / "plans.py")["plans"]()
+PYTHON = ["--python", sys.executable]
+
+
+def op_with(trigger, fault):
+    return next(plan.name for plan in PLANS if (plan.trigger, plan.fault) == (trigger, fault))
+
+
+@pytest.fixture(scope="module")
+def trace(opgen, cxx):
+    def run(*flags, status):
+        done = opgen("trace", "--import", "planted", "--namespace", "planted", *PYTHON, *flags, cwd=FOLDER, timeout=900)
+        assert done.returncode == status, done.stderr[-6000:]
+        return json.loads(done.stdout) if "--format" in flags else done.stderr
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def explored(trace):
+    return trace("--explore", "--format", "json", status=1)
+
+
+def test_the_likely_findings_are_the_planted_faults(explored):
+    likely = [(found["op"], found["kind"]) for found in explored["findings"] if found["likely"]]
+    assert sorted(likely) == sorted((plan.name, plan.fault) for plan in PLANS if plan.fault)
+    assert explored["coverage"] == {"ops": len(PLANS), "ran": len(PLANS), "compared": len(PLANS) - 1}
+
+
+def test_a_difference_on_an_illegal_call_is_doubtful_and_comes_last(explored):
+    doubtful = {found["op"] for found in explored["findings"] if not found["likely"] and found["kind"] == "size"}
+    assert doubtful >= {plan.name for plan in PLANS if not plan.fault}
+    ranks = [(not found["likely"], found["kind"] == "strides") for found in explored["findings"]]
+    assert ranks == sorted(ranks)
+
+
+def test_a_finding_has_a_neighbour_that_differs_in_one_thing(explored):
+    found = next(found for found in explored["findings"] if found["op"] == op_with("flag", "size") and found["likely"])
+    assert found["with"] == {**found["neighbour"], "keep": True}
+
+
+def test_each_finding_replays_as_it_stands(trace, explored, tmp_path):
+    calls = [{"op": found["op"], "with": found["with"]} for found in explored["findings"]]
+    (tmp_path / "calls.yaml").write_text(json.dumps({"calls": calls}))
+    replayed = trace("--calls", tmp_path / "calls.yaml", "--format", "json", status=1)
+    assert {call["verdict"] for call in replayed["calls"]} == {"failed"}
+    assert all(found["likely"] for found in replayed["findings"])
+
+    def topics(report):
+        return {(found["op"], found["kind"], found["result"]) for found in report["findings"]}
+
+    assert topics(replayed) == topics(explored)
+
+
+def test_a_seed_gives_the_same_calls_whichever_ops_are_chosen(trace, explored):
+    def calls(report):
+        return [call["with"] for call in report["calls"] if call["op"] == op_with(None, None)]
+
+    assert calls(trace("--ops", op_with(None, None), "--format", "json", status=0)) == calls(explored)
+    assert calls(trace("--ops", op_with(None, None), "--seed", 1, "--format", "json", status=0)) != calls(explored)
+
+
+def test_a_baseline_hides_only_what_it_recorded(trace, tmp_path):
+    baseline = tmp_path / "known.txt"
+    old, new = op_with("flag", "size"), op_with("none", "dtype")
+    said = trace("--ops", f"{old},{new}", "--baseline", baseline, "--write-baseline", status=0)
+    assert "of 2 ops, 2 ran and 2 were compared. 0 likely findings" in said
+    line = f"{new} meta-differs: the dtype of result 1"
+    assert f"{line}\n" in baseline.read_text()
+
+    baseline.write_text(baseline.read_text().replace(line, f"{line}, doubtful"))
+    sarif = trace("--ops", f"{old},{new}", "--baseline", baseline, "--format", "sarif", status=1)
+    [result] = sarif["runs"][0]["results"]
+    assert (result["ruleId"], result["level"]) == ("meta-differs", "error") and new in result["message"]["text"]
+    place = result["locations"][0]["physicalLocation"]
+    assert (
+        (FOLDER / "planted.py").read_text().splitlines()[place["region"]["startLine"] - 1].startswith("    def meta(")
+    )
+
+
+def test_a_baseline_replaces_no_other_file(opgen, tmp_path):
+    (tmp_path / "notes.txt").write_text("mine\n")
+    done = opgen("trace", "--installed", "--explore", "--baseline", tmp_path / "notes.txt", "--write-baseline")
+    assert done.returncode == 1 and "lacks the header" in done.stderr
+    assert (tmp_path / "notes.txt").read_text() == "mine\n"
+
+
+def test_real_ops(opgen, cxx):
+    wrong = {
+        ("npu_cross_entropy_loss", "size"),
+        ("npu_fusion_attention_grad_v3", "presence"),
+        ("npu_geglu_grad", "meta-raises"),
+        ("npu_indexing", "crash"),
+    }
+    # The Metas of these differ from their adapters only on illegal calls.
+    right = ["npu_fusion_attention", "npu_moe_update_expert"]
+    ops = ",".join([*(op for op, _ in wrong), *right])
+    done = opgen("trace", "--installed", "--ops", ops, *PYTHON, "--format", "json")
+    findings = json.loads(done.stdout)["findings"]
+    assert wrong <= {(found["op"], found["kind"]) for found in findings if found["likely"]}
+    assert {(found["op"], found["likely"]) for found in findings if found["op"] in right} == {
+        (op, False) for op in right
+    }
