@@ -8,11 +8,13 @@ from contextlib import contextmanager
 import opgen_samples
 import pytest
 import torch
+from opgen_isolation import RefusedError
 from opgen_poison import ONES, ZEROS, Poisoned, fully_written
 from opgen_references import REFERENCES, expected_values, reference_values, written_tensors
 from opgen_samples import Layout, Random, bytes_of, copyable, fetch, is_four_bit, is_on_host, storage_of
 from opgen_stand_ins import StandIns
 from opgen_transforms import compiled_autograd, sizes_from_data, transformed_gradients
+from opgen_variations import Variations
 from torch.utils._pytree import tree_flatten, tree_map, tree_map_only
 
 # An NPU rounds otherwise than the CPU does, so these are wider than torch's own.
@@ -399,11 +401,8 @@ def gradients(call):
     skip_if_meaningless(expected, "gradient")
 
 
-def meta(call):
-    """The Meta function predicts the real results, all but the elements of tensors, whatever the inputs' strides."""
-
-    def results(device, layout):
-        return call.outcome(call.arguments(device, layout=layout))
+def assert_predicted(call, predicted, real):
+    """Meta has to predict all but the elements of tensors."""
 
     def essence(result):
         if not isinstance(result, torch.Tensor):
@@ -416,19 +415,56 @@ def meta(call):
         is_tensor = isinstance(result, torch.Tensor)
         return f"{result.dtype}{list(result.shape)} with strides {list(result.stride())}" if is_tensor else repr(result)
 
+    assert len(predicted) == len(real), f"Meta gives {len(predicted)} results, but the op gives {len(real)}"
+    for index, (ours, theirs) in enumerate(zip(predicted, real)):
+        wanted = essence(theirs)
+        assert essence(ours) == (pytest.approx(wanted, nan_ok=True) if isinstance(wanted, float) else wanted), (
+            f"result {index}: Meta gives {spelled(ours)}, but the op gives {spelled(theirs)}"
+        )
+
+
+def meta(call):
+    """The Meta function predicts the real results, whatever the inputs' strides."""
+
+    def results(device, layout):
+        return call.outcome(call.arguments(device, layout=layout))
+
     for layout in accepted_layouts(call):
         predicted, real = results("meta", layout), results("npu", layout)
         with naming(layout):
-            assert len(predicted) == len(real), f"Meta gives {len(predicted)} results, but the op gives {len(real)}"
-            for index, (ours, theirs) in enumerate(zip(predicted, real)):
-                wanted = essence(theirs)
-                assert essence(ours) == (pytest.approx(wanted, nan_ok=True) if isinstance(wanted, float) else wanted), (
-                    f"result {index}: Meta gives {spelled(ours)}, but the op gives {spelled(theirs)}"
-                )
+            assert_predicted(call, predicted, real)
     if call.takes_unknown_sizes:
         traced = sizes_from_data(lambda arguments: tensors_in(call.outcome(arguments)), call.arguments("meta"))
         real = [list(tensor.shape) for tensor in tensors_in(results("meta", Layout.PLAIN))]
         assert traced == real, f"on sizes that come from data, Meta gives {traced}, and not {real}"
+
+
+def explored_meta(call):
+    """Meta also predicts the calls that differ from the sample in one thing, and are very probably legal too."""
+    if not is_on_host():
+        pytest.skip("a made-up call may be illegal, so only the host's kernels get one")
+    samples = Variations(call.op._schema).harmless(call.sample)
+    return [(made_up_meta, Call(call.given[0], sample)) for sample in samples]
+
+
+def made_up_meta(call):
+    """If either side refuses the call, it is taken to be illegal."""
+    try:
+        real = call.outcome(call.arguments("npu"))
+        torch.npu.synchronize()
+    except Exception as error:
+        raise RefusedError from error
+    made_up = "\nThe call was made up: " + ", ".join(f"{name}={value}" for name, value in call.sample.items())
+    try:
+        predicted = call.outcome(call.arguments("meta"))
+    except (NameError, TypeError) as error:
+        raise AssertionError(f"Meta raises {error!r}{made_up}") from None
+    except Exception:
+        return
+    try:
+        assert_predicted(call, predicted, real)
+    except AssertionError as error:
+        raise AssertionError(f"{error}{made_up}") from None
 
 
 def opcheck(call):

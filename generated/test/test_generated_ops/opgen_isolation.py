@@ -7,6 +7,7 @@ After a kernel's error, torch_npu refuses all further work in that process, and 
 
 from __future__ import annotations
 
+import contextlib
 import faulthandler
 import importlib
 import multiprocessing
@@ -15,7 +16,7 @@ import signal
 import sys
 import traceback
 from multiprocessing.connection import Connection
-from typing import Any, Callable, Iterator
+from typing import Any, Callable, Iterator, List, Optional, Tuple
 
 import pytest
 import torch
@@ -26,6 +27,14 @@ import torch._dynamo
 SECONDS = int(os.environ.get("OPGEN_TEST_TIMEOUT") or 120)
 # How the host runtime refuses to compute on a tensor in an internal format.
 FORMAT_REFUSALS = ("has the private format", "for the operator Identity", "for the operator TransData")
+
+
+# A check may return more checks to run, each with its call.
+Check = Callable[[Any], Optional[List[Tuple[Any, Any]]]]
+
+
+class RefusedError(Exception):
+    """The op refused a call that nobody claims to be legal. That is no failure, but the process may be spent."""
 
 
 class Worker:
@@ -51,7 +60,7 @@ class Worker:
             self.connection.close()
             self.process = None
 
-    def run(self, check: Callable[[Any], None], call: Any) -> None:
+    def run(self, check: Check, call: Any) -> None:
         __tracebackhide__ = True
         if call.name in self.hung:
             pytest.fail(f"{call.name} hung in an earlier test, and was not run again", pytrace=False)
@@ -60,9 +69,9 @@ class Worker:
         is_sound = False
         try:
             self.connection.send((check, call))
-            skip, failure, is_sound = self.connection.recv()
+            skip, failure, is_sound, more = self.connection.recv()
         except (EOFError, ConnectionError):
-            skip, failure = None, self.cause_of_death(call.name)
+            skip, failure, more = None, f"{self.cause_of_death(call.name)}\nThe sample was {call.sample}", []
         finally:
             if not is_sound:
                 self.stop()
@@ -70,6 +79,8 @@ class Worker:
             pytest.fail(failure, pytrace=False)
         if skip is not None:
             pytest.skip(skip)
+        for further in more:
+            self.run(*further)
 
     def cause_of_death(self, op: str) -> str:
         self.process.join()
@@ -105,27 +116,35 @@ def serve(connection: Connection, parents_end: Connection, modules: list[str], d
         connection.send(verdict)
 
 
-def judge(check: Callable[[Any], None], call: Any) -> tuple[str | None, str | None, bool]:
-    """Why the check was skipped, why it failed, and whether this process can go on."""
-    skip = None
+def judge(check: Check, call: Any) -> tuple[str | None, str | None, bool, list[tuple[Check, Any]]]:
+    """Why the check was skipped, why it failed, whether this process can go on, and the checks that are to follow."""
+    skip = more = None
     try:
         try:
-            check(call)
+            more = check(call)
         except pytest.skip.Exception as skipped:
             skip = skipped.msg
         # An error that is still in the task queue belongs to this test.
         torch.npu.synchronize()
+    except RefusedError:
+        return None, None, False, []
     except Exception as error:
         details = traceback.format_exc()
         if call.has_nz_on_host() and any(refusal in details for refusal in FORMAT_REFUSALS):
-            return "the host runtime's kernels cannot read a tensor in the NZ format", None, False
+            return "the host runtime's kernels cannot read a tensor in the NZ format", None, False, []
         if isinstance(error, AssertionError) and str(error):
-            return None, f"{call.name}: {error}", False
+            return None, f"{call.name}: {error}", False, []
         # torch_npu puts the host runtime's words after a page of its own advice.
         lines = str(error).splitlines() or [type(error).__name__]
         headline = next((line for line in lines if line.startswith("opgen host runtime: ")), lines[0])
-        return None, f"{call.name}: {headline}\n\n{details}", False
-    return skip, None, True
+        return None, f"{call.name}: {headline}\n\n{details}", False, []
+    return skip, None, True, more or []
+
+
+def run_here(check: Check, call: Any) -> None:
+    for further in check(call) or []:
+        with contextlib.suppress(RefusedError):
+            run_here(*further)
 
 
 @pytest.fixture(scope="module")
@@ -134,5 +153,5 @@ def isolated(request: pytest.FixtureRequest) -> Iterator[Callable[[Any, Any], No
     # `opgen test` loads a fork's host build with -p.
     plugins = [name for name in request.config.option.plugins if name in sys.modules]
     worker = Worker([*plugins, request.module.__name__])
-    yield (lambda check, call: check(call)) if request.config.getoption("usepdb", False) else worker.run
+    yield run_here if request.config.getoption("usepdb", False) else worker.run
     worker.stop()

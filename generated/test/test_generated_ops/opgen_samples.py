@@ -31,7 +31,7 @@ class Layout(enum.Enum):
     TRANSPOSED = "with their dimensions stored in reverse order"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Random:
     """A tensor of random values, from the first bound to below the second, unless `elements` lists them."""
 
@@ -43,6 +43,14 @@ class Random:
     nz: bool = False
     requires_grad: bool = False
     elements: list[float] | None = None
+
+    def __repr__(self) -> str:
+        """As a sample spells it."""
+        words = [f"{str(self.dtype)[len('torch.') :]}{self.shape}"]
+        words += ["in {}..{}".format(*self.bounds)] if self.bounds else []
+        words += [f"= {self.elements}"] * (self.elements is not None)
+        words += [f"strides {self.strides}"] * (self.strides is not None)
+        return " ".join(words + ["on cpu"] * self.on_cpu + ["nz"] * self.nz + ["requires_grad"] * self.requires_grad)
 
     def stored_shape(self) -> list[int]:
         """With `strides`, the elements are all those of the storage, in one row."""

@@ -40,7 +40,15 @@ def test_npu_add_custom(sample, check, isolated):
 
 @pytest.mark.parametrize(
     "check",
-    [checks.values, checks.strided_values, checks.meta, checks.opcheck, checks.dynamic_compile, checks.graph_replay],
+    [
+        checks.values,
+        checks.strided_values,
+        checks.meta,
+        checks.explored_meta,
+        checks.opcheck,
+        checks.dynamic_compile,
+        checks.graph_replay,
+    ],
 )
 @pytest.mark.parametrize(
     "sample",
