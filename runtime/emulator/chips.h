@@ -29,6 +29,15 @@ constexpr Chip kChips[] = {
     // The generated rows end here.
 };
 
+// It is torch_npu that refuses a name which it does not know, so any row will do for one.
+constexpr const Chip& chip_named(std::string_view name)
+{
+    for (const Chip& chip : kChips) {
+        if (name.substr(0, chip.prefix.size()) == chip.prefix) return chip;
+    }
+    return kChips[0];
+}
+
 constexpr const Chip& chip_of_arch(int arch)
 {
     const Chip* chip = kChips;

@@ -36,8 +36,7 @@ def refusals(torch_npu: Path) -> str:
     symbols = run("nm", "--dynamic", "--undefined-only", *map(str, libraries))
     names = sorted(set(re.findall(r" U ((?:acl|rt[A-Z]|Msprof|Hccl)\w+)", symbols)))
     return '#include "acl/runtime.h"\nusing namespace opgen_host;\n' + "".join(
-        f'EXPORT __attribute__((weak)) Status {name}() {{ return fail(kUnsupported, "{name} is not supported"); }}\n'
-        for name in names
+        f'EXPORT __attribute__((weak)) Status {name}() {{ return unsupported("{name}"); }}\n' for name in names
     )
 
 
@@ -85,12 +84,15 @@ def build(compiler: list[str]) -> None:
     with ThreadPoolExecutor() as pool:
         kernels = pool.submit(compiled, SOURCES / "opapi/opapi.cpp", *headers)
         print("  compiling devices, memory and streams", file=sys.stderr)
-        link("ascendcl", *objects_of("acl"), compiled(Path("refusals.cpp")))
+        link("ascendcl", *objects_of("acl"), compiled(Path("refusals.cpp")), "-ldl")
         link("nnopbase", *objects_of("nnopbase"), "-lascendcl")
         for name in EMPTY_LIBRARIES:
             link(name, "-lascendcl")
         Path("names.inc").write_text(kernel_names(torch_npu), "utf-8")
         link("opapi", *objects_of("dry"), "-ldl", folder="dry")
+        link("opgen_packages", *objects_of("packages"), "dry/libopapi.so", "-lascendcl", folder="dry")
+        # Its calls have to be jumps. And it is loaded before torch, so it must not bring the system's C++ library.
+        link("opgen_lookup", compiled(SOURCES / "lookup.cpp", "-O2"), "-Wl,--as-needed", "-ldl")
         print("  compiling kernels", file=sys.stderr)
         link("opapi", kernels.result(), "-lnnopbase", "-lascendcl", *torch_libraries())
     for made in Path().glob("*.o"):

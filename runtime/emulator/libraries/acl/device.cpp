@@ -42,14 +42,7 @@ std::string choose_soc()
 
 auto& soc = *new std::string(choose_soc());
 
-// It is torch_npu that refuses a name which it does not know, so any row will do for one.
-const opgen::host::Chip& chip()
-{
-    for (const auto& known : opgen::host::kChips) {
-        if (soc.rfind(known.prefix, 0) == 0) return known;
-    }
-    return opgen::host::kChips[0];
-}
+const opgen::host::Chip& chip() { return opgen::host::chip_named(soc); }
 
 const char* cann_version()
 {

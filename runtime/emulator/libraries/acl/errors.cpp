@@ -2,6 +2,7 @@
 //
 // torch_npu raises such an error once. From then on it drops every op for that device without a word, so
 // their results are memory that nothing wrote. The runtime therefore refuses to hand any more of them over.
+#include <dlfcn.h>
 #include <sys/prctl.h>
 
 #include <cstring>
@@ -42,6 +43,15 @@ Status fail(Status status, const std::string& message)
     if (status == kOpNotFound || status == kKernelFailed) note_stop(message);
     recent_error = message;
     return recent_status = status;
+}
+
+Status unsupported(const char* function)
+{
+    // A package that is being traced may ignore the status, and then crash for want of an answer.
+    if (void* const give_up = dlsym(RTLD_DEFAULT, "opgenTraceGiveUp")) {
+        reinterpret_cast<void (*)(const char*)>(give_up)(function);
+    }
+    return fail(kUnsupported, std::string(function) + " is not supported");
 }
 
 Status check_queue()

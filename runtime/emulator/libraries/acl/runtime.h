@@ -43,6 +43,9 @@ using Task = std::function<Status()>;
 // Keeps `message` for aclGetRecentErrMsg, and returns `status`.
 SHARED Status fail(Status status, const std::string& message);
 
+// The failure of a CANN function that has no stand-in.
+Status unsupported(const char* function);
+
 // Runs `task` now, or at every replay if `stream` is being captured. So a task owns all that it reads.
 SHARED Status submit(Stream* stream, Task task);
 

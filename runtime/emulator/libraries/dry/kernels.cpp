@@ -3,8 +3,12 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <cstring>
+#include <mutex>
+#include <utility>
 
 #include "../../support/opgen/dry.h"
 #include "dry/record.h"
@@ -23,10 +27,9 @@ constexpr size_t kRegisters = 8;
 constexpr size_t kMostWords = 160;
 
 // OPGEN_TRACE_WITHOUT lists the kernels that this machine is to lack, each between commas.
-bool is_present(const std::string& function)
+bool is_present(const std::string& kernel)
 {
     const char* const absent = std::getenv("OPGEN_TRACE_WITHOUT");
-    const std::string kernel = function.substr(0, function.rfind("GetWorkspaceSize"));
     return !absent || !std::strstr(absent, (',' + kernel + ',').c_str());
 }
 
@@ -56,16 +59,24 @@ std::string describe(uint64_t word)
     return json + "}";
 }
 
-// A call ends in the addresses of two locals of the caller's, a size and an executor, which are still zero.
+// A call ends in the addresses of two locals of the caller's, a size and an executor. Both are still zero, unless the
+// caller left the executor unset.
 size_t count_arguments(const std::vector<uint64_t>& words, const uint64_t* stack)
 {
-    const auto is_blank_local = [&](uint64_t word) {
+    const auto is_local = [&](uint64_t word) {
         const auto* local = reinterpret_cast<const uint64_t*>(word);
-        return word % 8 == 0 && local >= stack && local < stack + 4096 && *local == 0;
+        return word % 8 == 0 && local >= stack && local < stack + 4096;
     };
-    size_t count = 0;
-    while (count + 2 < words.size() && !(is_blank_local(words[count]) && is_blank_local(words[count + 1]))) ++count;
-    return count;
+    const auto is_blank = [&](uint64_t word) {
+        return is_local(word) && *reinterpret_cast<const uint64_t*>(word) == 0;
+    };
+    const auto find_end = [&](const auto& is_executor) {
+        const auto is_end = [&](uint64_t size, uint64_t executor) { return is_blank(size) && is_executor(executor); };
+        return std::adjacent_find(words.begin(), words.end(), is_end);
+    };
+    auto end = find_end(is_blank);
+    if (end == words.end()) end = find_end(is_local);
+    return end - words.begin();
 }
 
 Status plan(const char* kernel, std::vector<uint64_t> words, const std::vector<double>& reals, const void* frame)
@@ -83,7 +94,40 @@ Status plan(const char* kernel, std::vector<uint64_t> words, const std::vector<d
     return kOk;
 }
 
+#define PLAN(function, kernel)                                                                                    \
+    static Status function(                                                                                       \
+        uint64_t a, uint64_t b, uint64_t c, uint64_t d, uint64_t e, uint64_t f, uint64_t g, uint64_t h, double s, \
+        double t, double u, double v, double w, double x, double y, double z)                                     \
+    {                                                                                                             \
+        return plan(kernel, {a, b, c, d, e, f, g, h}, {s, t, u, v, w, x, y, z}, __builtin_dwarf_cfa());           \
+    }
+
 Status do_nothing() { return kOk; }
+
+// A kernel whose name is learnt only as it is looked for takes the next of these places, each of which has a function.
+constexpr size_t kPlaces = 512;
+auto& places_mutex = *new std::mutex;
+auto* const kernel_at = new std::string[kPlaces];
+
+template <size_t kPlace>
+PLAN(plan_at, kernel_at[kPlace].c_str())
+
+template <size_t... kPlace>
+void* plan_of(size_t place, std::index_sequence<kPlace...>)
+{
+    static constexpr std::array kPlans{plan_at<kPlace>...};
+    return reinterpret_cast<void*>(kPlans[place]);
+}
+
+void* new_plan(const std::string& kernel)
+{
+    std::lock_guard lock(places_mutex);
+    for (size_t place = 0; place < kPlaces; ++place) {
+        if (kernel_at[place].empty()) kernel_at[place] = kernel;
+        if (kernel_at[place] == kernel) return plan_of(place, std::make_index_sequence<kPlaces>());
+    }
+    return nullptr;
+}
 
 std::string describe_typed(const Argument& argument)
 {
@@ -103,12 +147,7 @@ EXPORT void opgenTraceLaunch(const char* kernel, const Argument* arguments, size
 
 // The loader asks an ifunc for its address, and takes null for a function that is not there.
 #define KERNEL(name)                                                                                                   \
-    static Status plan_##name(                                                                                         \
-        uint64_t a, uint64_t b, uint64_t c, uint64_t d, uint64_t e, uint64_t f, uint64_t g, uint64_t h, double s,      \
-        double t, double u, double v, double w, double x, double y, double z)                                          \
-    {                                                                                                                  \
-        return plan(#name, {a, b, c, d, e, f, g, h}, {s, t, u, v, w, x, y, z}, __builtin_dwarf_cfa());                 \
-    }                                                                                                                  \
+    PLAN(plan_##name, #name)                                                                                           \
     extern "C" void* find_plan_##name() { return is_present(#name) ? reinterpret_cast<void*>(plan_##name) : nullptr; } \
     extern "C" void* find_##name() { return is_present(#name) ? reinterpret_cast<void*>(do_nothing) : nullptr; }       \
     EXPORT void name##GetWorkspaceSize() __attribute__((ifunc("find_plan_" #name)));                                   \
@@ -117,14 +156,20 @@ EXPORT void opgenTraceLaunch(const char* kernel, const Argument* arguments, size
 // Every kernel that the installed torch_npu names.
 #include "names.inc"
 
+// Either function of any aclnn kernel. It is null for another name, and for a kernel that the machine lacks.
+EXPORT void* opgenTraceKernel(const char* name)
+{
+    const std::string function = name, kernel = function.substr(0, function.rfind("GetWorkspaceSize"));
+    if (function.rfind("aclnn", 0) != 0 || !is_present(kernel)) return nullptr;
+    return kernel == function ? reinterpret_cast<void*>(do_nothing) : new_plan(kernel);
+}
+
 }  // namespace opgen_host::dry
 
 // A library that was built outside torch_npu finds this before torch_npu's own, and so has any kernel at all.
 SHARED void* GetOpApiFuncAddr(const char* name)
 {
-    using namespace opgen_host::dry;
-    const bool is_kernel = !std::strncmp(name, "aclnn", 5) && !std::strstr(name, "CalculateSizeAndFormat");
-    if (is_kernel) return is_present(name) ? reinterpret_cast<void*>(do_nothing) : nullptr;
     static void* const own = dlopen("libopapi.so", RTLD_LAZY | RTLD_NOLOAD);
-    return dlsym(own, name);
+    void* const found = dlsym(own, name);
+    return found ? found : opgen_host::dry::opgenTraceKernel(name);
 }
