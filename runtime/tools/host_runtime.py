@@ -91,8 +91,10 @@ def build(compiler: list[str]) -> None:
         Path("names.inc").write_text(kernel_names(torch_npu), "utf-8")
         link("opapi", *objects_of("dry"), "-ldl", folder="dry")
         link("opgen_packages", *objects_of("packages"), "dry/libopapi.so", "-lascendcl", folder="dry")
+        Path("vendor/op_api/lib").mkdir(parents=True)
+        Path("vendor/op_api/lib/libcust_opapi.so").symlink_to("../../../dry/libopapi.so")
         # Its calls have to be jumps. And it is loaded before torch, so it must not bring the system's C++ library.
-        link("opgen_lookup", compiled(SOURCES / "lookup.cpp", "-O2"), "-Wl,--as-needed", "-ldl")
+        link("opgen_lookup", compiled(SOURCES / "lookup.cpp", "-O2", "-fno-exceptions"), "-Wl,--as-needed", "-ldl")
         print("  compiling kernels", file=sys.stderr)
         link("opapi", kernels.result(), "-lnnopbase", "-lascendcl", *torch_libraries())
     for made in Path().glob("*.o"):
