@@ -387,4 +387,7 @@ codes! {
     /// An op's adapter or its Meta function crashed the process, or did not return.
     /// `opgen trace` made the call. Even a bad call has to raise an error. `--timeout` sets how long one may take.
     Error CallCrashes = "call-crashes",
+    /// A built package registers a Meta function under a name that is no op's.
+    /// torch accepts that and never calls it. Mend the name or the namespace, or delete the function.
+    Warning OrphanMeta = "orphan-meta",
 }

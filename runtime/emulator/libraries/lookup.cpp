@@ -50,7 +50,8 @@ extern "C" void opgenTraceRedirect(const char* library) { stand_ins_path = strdu
 
 extern "C" void* dlopen(const char* path, int flags) noexcept
 {
-    return real_dlopen()(path && stand_ins_path && is_replaced(path) ? stand_ins_path : path, flags);
+    const bool may_load = path && (flags & RTLD_NOLOAD) == 0;
+    return real_dlopen()(may_load && stand_ins_path && is_replaced(path) ? stand_ins_path : path, flags);
 }
 
 extern "C" void* dlsym(void* library, const char* name) noexcept

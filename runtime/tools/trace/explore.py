@@ -51,6 +51,8 @@ class Attempt:
 
     def promise(self) -> int:
         """Where two people's code agrees, the call is more likely to be legal."""
+        if "given_up" in self.outcome:
+            return 2
         sides = [self.outcome.get("results"), self.outcome.get("meta")]
         ours, theirs = (
             [result and (result.get("size"), result.get("dtype")) for result in side or []] for side in sides

@@ -58,7 +58,9 @@ def symbols(file: str) -> list[tuple[str, str, str]]:
         re.findall(r"^[\da-f ]+ (\S) (.+)$", output("nm", "--dynamic", "--no-sort", *flags, file), re.M)
         for flags in ([], ["--demangle"])
     )
-    return [(kind, symbol, name) for (kind, symbol), (_, name) in zip(raw, readable) if kind != "U" or "@" not in symbol]
+    return [
+        (kind, symbol, name) for (kind, symbol), (_, name) in zip(raw, readable) if kind != "U" or "@" not in symbol
+    ]
 
 
 def unbound(files: list[str], libraries: list[ctypes.CDLL]) -> dict[str, str]:
@@ -78,7 +80,10 @@ def unbound(files: list[str], libraries: list[ctypes.CDLL]) -> dict[str, str]:
             missing = {symbol: name for symbol, name in missing.items() if symbol not in found}
     called = set(re.findall(r"JUMP_SLOT +(\w+)", output("objdump", "--dynamic-reloc", *files))) if missing else set()
     functions = {symbol: name for symbol, name in missing.items() if symbol in called or FUNCTION.fullmatch(name)}
-    return {**functions, **{symbol: name for kind, symbol, name in listed if kind in "UTw" and KERNEL.fullmatch(symbol)}}
+    return {
+        **functions,
+        **{symbol: name for kind, symbol, name in listed if kind in "UTw" and KERNEL.fullmatch(symbol)},
+    }
 
 
 class Linker:

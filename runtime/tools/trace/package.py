@@ -26,10 +26,8 @@ ADAPTER_KEYS = [
 ]
 # What is registered from Python may get one of these places, which are not the package's.
 NOWHERE = (os.devnull, os.path.join(os.path.dirname(torch.__file__), ""))
-
-
-class LoadError(Exception):
-    """Why the package cannot be loaded."""
+# This exit status tells opgen that what was printed says why the package does not load.
+CANNOT_LOAD = 3
 
 
 def all_ops() -> set[str]:
@@ -53,9 +51,9 @@ class Package:
         os.environ["ASCEND_CUSTOM_OPP_PATH"] = str(Path(dry_kernels).parents[1] / "vendor")
         # A package may start the NPU as it loads. torch_npu would then refuse to go on in a fork, for fear of a driver.
         os.register_at_fork(after_in_child=lambda: setattr(torch_npu.npu, "_original_pid", os.getpid()))
-        sys.path.insert(0, os.getcwd())
         for library in asked["libraries"]:
             self.load(library, torch.ops.load_library)
+        sys.path[:0] = [os.getcwd()] if asked["modules"] else []
         for module in asked["modules"]:
             self.load(module, importlib.import_module)
 
@@ -64,7 +62,8 @@ class Package:
             with self.linker.watching():
                 how(name)
         except (Exception, SystemExit) as error:
-            raise LoadError(f"cannot load {name}: {explained(error)}") from error
+            print(f"cannot load {name}: {explained(error)}", file=sys.stderr, flush=True)
+            os._exit(CANNOT_LOAD)
 
     def is_in_namespace(self, op: str) -> bool:
         return op.startswith(f"{self.namespace}::")
@@ -81,12 +80,15 @@ class Package:
 
         def described(op: str) -> Json:
             places = registrations(changed[op])
+            meta = self.place(op, places, ["Meta"])
             return {
                 "name": op.partition("::")[2],
-                "schema": schemas[op],
+                # torch prints `Tensor!` in a form that no parser of schemas reads.
+                "schema": re.sub(r"\(\$(\d+)! -> \)", r"(own\1!)", schemas[op]),
                 "runs_on_npu": any(key in places for key in ADAPTER_KEYS),
                 "adapter": self.place(op, places, ADAPTER_KEYS),
-                "meta": self.place(op, places, ["Meta"]),
+                # A call shows the function of a Meta in Python, which is better than its registration.
+                "meta": None if meta and meta["path"].endswith(".py") else meta,
             }
 
         return {

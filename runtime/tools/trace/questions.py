@@ -15,6 +15,7 @@ import torch
 from .calls import find_op, read_sample, warm_up
 from .explore import Search
 from .launches import Json
+from .package import Package
 from .worker import Worker
 
 # Each process holds a torch of its own once it has touched its pages.
@@ -26,6 +27,7 @@ class Tracer:
     namespace: str
     kernels: ctypes.CDLL
     seconds: float
+    package: Package | None
 
     @contextlib.contextmanager
     def worker(self, limits_memory: bool = False) -> Iterator[Worker]:
@@ -59,6 +61,12 @@ def schemas(tracer: Tracer, others: list[str]) -> Iterator[tuple[str, str]]:
             yield name, str(op._schema)
 
 
+def registry(tracer: Tracer, _: list[Any]) -> Iterator[Json]:
+    """What the package has registered."""
+    if tracer.package:
+        yield tracer.package.describe()
+
+
 def calls(tracer: Tracer, listed: list[Json]) -> Iterator[Json | None]:
     """What came of each `{"op": NAME, "with": SAMPLE}`."""
     with tracer.worker() as worker:
@@ -82,6 +90,7 @@ def explore_op(tracer: Tracer, asked: Json) -> list[Json] | None:
 
 ANSWERS: dict[str, Callable[[Tracer, list[Any]], Iterator[Any]]] = {
     "schemas": schemas,
+    "registry": registry,
     "calls": calls,
     "explore": explore,
 }

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import multiprocessing
 import os
+import re
 import resource
 import signal
 import tempfile
@@ -28,6 +29,10 @@ class EndedError(Exception):
     """The child crashed or hung."""
 
 
+class GivenUpError(Exception):
+    """The child called a function that has no stand-in."""
+
+
 class Worker:
     def __init__(self, namespace: str, kernels: ctypes.CDLL, seconds: float, limits_memory: bool = False) -> None:
         self.namespace, self.kernels, self.seconds, self.limits_memory = namespace, kernels, seconds, limits_memory
@@ -49,6 +54,8 @@ class Worker:
         is_alone = self.child is None
         try:
             return self.ask((side, op, sample, in_full))
+        except GivenUpError as function:
+            return {"given_up": f"{who} reaches {function}, which has no stand-in"}
         except EndedError as fate:
             if is_alone:
                 return {error: f"{who} {fate}", crashed: True}
@@ -70,7 +77,8 @@ class Worker:
             self.child.join()
             fate = f"crashes: {self.ending()}"
         self.stop()
-        raise EndedError(fate)
+        unbound = re.search("undefined symbol: (.+)", fate)
+        raise GivenUpError(unbound[1]) if unbound else EndedError(fate)
 
     def ending(self) -> str:
         status = self.child.exitcode

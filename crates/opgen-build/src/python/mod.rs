@@ -21,7 +21,7 @@ pub struct Python {
     /// This text changes when torch or torch-npu is installed again, or elsewhere.
     pub(crate) identity: String,
     /// The words of the command that runs the C++ compiler.
-    pub(crate) compiler: Vec<String>,
+    pub compiler: Vec<String>,
 }
 
 /// What `probe.py` prints.

@@ -14,11 +14,19 @@ use super::request::{Origin, Request};
 use super::verdict::Traced;
 use crate::source::SpecSource;
 
-/// Gives a diagnostic for each finding. `adapters` has the places of hand-written adapters, by their ops' names.
+/// The hand-written code of ops, by their names.
+#[derive(Default)]
+pub struct Places {
+    pub adapters: HashMap<String, Vec<Span>>,
+    /// These are in C++. A call shows where a Meta in Python is.
+    pub metas: HashMap<String, Span>,
+}
+
+/// Gives a diagnostic for each finding.
 pub fn diagnostics(
     findings: &[Finding<'_>],
     run: &[Traced],
-    adapters: &HashMap<String, Vec<Span>>,
+    places: &Places,
     source: &dyn SpecSource,
     sources: &mut Sources,
 ) -> Vec<Diagnostic> {
@@ -33,8 +41,9 @@ pub fn diagnostics(
                 *files.entry(&place.path).or_insert_with(|| hand_written(&place.path, source, sources));
             function_name(file?, place.line, sources)
         });
+        let meta = places.metas.get(finding.op()).copied().filter(|_| finding.concerns_meta()).or(meta);
         let request = &finding.call.request;
-        let bodies = adapters.get(finding.op()).map_or(&[][..], Vec::as_slice);
+        let bodies = places.adapters.get(finding.op()).map_or(&[][..], Vec::as_slice);
         let mut adapter = bodies.iter().copied().chain(request.entry.filter(|_| bodies.is_empty()));
         let span = meta.or_else(|| adapter.next()).unwrap_or_else(|| place_of(request, sources));
         let severity = if finding.likely.is_some() { Severity::Error } else { Severity::Warning };

@@ -21,6 +21,9 @@ pub struct Outcome {
     /// Why the outcome is not to be relied on, though nothing in it is wrong.
     #[serde(skip_serializing)]
     pub doubt: Option<String>,
+    /// Says that the call reached something which has no stand-in, and was given up there.
+    #[serde(skip_serializing)]
+    pub given_up: Option<String>,
     /// It is false if there was no such op to call.
     #[serde(skip)]
     pub was_run: bool,

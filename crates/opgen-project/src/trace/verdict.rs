@@ -51,6 +51,7 @@ impl Judgement {
         let left_by_meta = judgement.compare_with_meta(outcome);
         judgement.unchecked = match installed {
             _ if !outcome.was_run => outcome.error.clone(),
+            _ if outcome.given_up.is_some() => outcome.given_up.clone(),
             Some(installed) => judgement.compare_with_installed(outcome, installed),
             None => left_by_meta,
         };

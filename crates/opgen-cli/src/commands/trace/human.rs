@@ -145,7 +145,9 @@ fn results(text: &mut String, call: &Traced) {
     let notes = [
         error.as_ref().map(|error| format!("failed: {error}")),
         meta_error.as_ref().map(|error| format!("Meta failed: {error}")),
-        (results.is_some() && meta.is_none() && meta_error.is_none()).then(|| "it has no Meta".to_owned()),
+        call.outcome.given_up.clone().or_else(|| {
+            (results.is_some() && meta.is_none() && meta_error.is_none()).then(|| "it has no Meta".to_owned())
+        }),
         installed_error.map(|error| format!("the installed op failed: {error}")),
     ];
     let differences =

@@ -3,18 +3,18 @@
 
 mod human;
 mod json;
+mod package;
 mod subject;
 mod tracer;
 
-use std::collections::HashMap;
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args, ValueEnum};
 use opgen_model::{Flavor, Soc, TargetKind, Version};
 use opgen_project::source::Disk;
-use opgen_project::trace::{self, Coverage, Finding, KnownFindings, Traced};
+use opgen_project::trace::{self, Coverage, Finding, KnownFindings, Places, Traced};
 use opgen_project::{Error, Report, Result};
-use opgen_syntax::{Severity, Span, plural};
+use opgen_syntax::{Severity, plural};
 
 use crate::args::{one_of, version};
 use crate::{report, terminal};
@@ -24,11 +24,13 @@ use crate::{report, terminal};
 #[command(group(ArgGroup::new("baseline_place").args(["specs", "baseline"]).multiple(true)))]
 pub struct Trace {
     /// The spec folder, which holds op_plugin_functions.yaml
-    #[arg(required_unless_present = "installed")]
+    #[arg(required_unless_present_any = ["installed", "package"])]
     specs: Option<PathBuf>,
     /// Trace the ops that are compiled into the installed torch_npu, with no specs
     #[arg(long, requires = "what_to_call", conflicts_with_all = ["specs", "compare", "out", "torch", "target", "flavor"])]
     installed: bool,
+    #[command(flatten)]
+    package: package::Package,
     /// Also run the installed op of each name, and compare kernels, arguments and results
     #[arg(long)]
     compare: bool,
@@ -94,8 +96,7 @@ struct Run {
     calls: Vec<Traced>,
     /// The chosen ops that have no sample.
     uncalled: Vec<String>,
-    /// Where each op's hand-written adapter is, if that is known.
-    adapters: HashMap<String, Vec<Span>>,
+    places: Places,
 }
 
 /// All that a trace has to report.
@@ -115,11 +116,12 @@ pub fn run(arguments: &Trace) -> Result<()> {
     arguments.known_findings()?;
     let (run, mut report) = match &arguments.specs {
         Some(specs) => arguments.of_specs(specs)?,
+        None if arguments.package.is_given() => arguments.of_package()?,
         None => arguments.of_installed()?,
     };
     let mut findings = trace::findings(&run.calls);
     let known = arguments.set_aside(&run, &mut findings)?;
-    let diagnostics = trace::diagnostics(&findings, &run.calls, &run.adapters, &Disk, &mut report.sources);
+    let diagnostics = trace::diagnostics(&findings, &run.calls, &run.places, &Disk, &mut report.sources);
     report.diagnostics.extend(diagnostics);
     let coverage = Coverage::of(&run.calls, &run.uncalled);
     let summary = Summary { run: &run, coverage, findings, known, report };

@@ -7,7 +7,9 @@ use opgen_build::{Build, Passes, Python};
 use opgen_model::calls::ListedCall;
 use opgen_model::{Soc, is_named};
 use opgen_project::source::Disk;
-use opgen_project::trace::{self, Agenda, Catalogue, Choice, Known, Machine, Outcome, Request, Traced};
+use opgen_project::trace::{
+    self, Agenda, Catalogue, Choice, Known, Machine, Outcome, Places, Request, Traced,
+};
 use opgen_project::{Error, Options, PartKind, Parts, Project, Report, Result, Use};
 use opgen_syntax::schema::{self, Schema};
 use opgen_syntax::{Severity, Span, Text};
@@ -40,7 +42,7 @@ impl Trace {
         let made = tracer.follow(&ops, &agenda, self.seed, |_| None)?;
         let calls =
             made.into_iter().map(|(request, outcome)| Traced::judge(request, outcome, None)).collect();
-        Ok((Run { calls, uncalled: Vec::new(), adapters: HashMap::new() }, report))
+        Ok((Run { calls, uncalled: Vec::new(), places: Places::default() }, report))
     }
 
     pub(super) fn of_specs(&self, specs: &Path) -> Result<(Run, Report)> {
@@ -97,14 +99,17 @@ impl Trace {
             Traced::judge(request, outcome, installed.next())
         };
         let calls = requests.into_iter().zip(own).map(judge).collect();
-        Ok((Run { calls, uncalled: agenda.uncalled, adapters }, report))
+        Ok((
+            Run { calls, uncalled: agenda.uncalled, places: Places { adapters, ..Places::default() } },
+            report,
+        ))
     }
 
-    fn choice(&self) -> Choice<'_> {
+    pub(super) fn choice(&self) -> Choice<'_> {
         Choice { ops: &self.ops, explores: self.explore, soc: self.soc, cann: self.cann.as_deref() }
     }
 
-    fn listed_calls(&self, report: &mut Report) -> Result<Option<Vec<ListedCall>>> {
+    pub(super) fn listed_calls(&self, report: &mut Report) -> Result<Option<Vec<ListedCall>>> {
         self.calls.as_ref().map(|path| trace::listed_calls(&Disk, path, report)).transpose()
     }
 }

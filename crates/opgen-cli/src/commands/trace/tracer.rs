@@ -6,13 +6,16 @@ use std::path::Path;
 use std::process::Stdio;
 
 use opgen_build::{Built, HostRuntime, Python, prepend_path};
-use opgen_project::trace::{Agenda, Machine, MadeUp, Outcome, Request, Search};
+use opgen_project::trace::{Agenda, Machine, MadeUp, Outcome, Registry, Request, Search};
 use opgen_project::{Error, Result};
 use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::terminal::Progress;
+
+/// The tracer's exit status when it has said why a package does not load.
+const CANNOT_LOAD: i32 = 3;
 
 pub struct Tracer<'a> {
     python: &'a Python,
@@ -25,15 +28,21 @@ pub struct Ops<'a> {
     site: Option<&'a Path>,
     module: &'a str,
     pub namespace: &'a str,
+    /// The libraries and the modules of a package that was built without opgen.
+    package: Option<&'a Value>,
 }
 
 impl<'a> Ops<'a> {
     pub fn installed() -> Self {
-        Self { site: None, module: "torch_npu", namespace: "npu" }
+        Self { site: None, module: "torch_npu", namespace: "npu", package: None }
     }
 
     pub fn of(built: &'a Built) -> Self {
-        Self { site: Some(&built.site), module: &built.module, namespace: &built.namespace }
+        Self { site: Some(&built.site), module: &built.module, namespace: &built.namespace, package: None }
+    }
+
+    pub fn of_package(package: &'a Value, namespace: &'a str) -> Self {
+        Self { namespace, package: Some(package), ..Self::installed() }
     }
 
     fn absence(&self) -> String {
@@ -54,6 +63,16 @@ impl<'a> Tracer<'a> {
         others: &[&str],
     ) -> Result<Vec<(String, String)>> {
         self.ask(ops, machine, &json!({ "schemas": others }), &Progress::hidden())
+    }
+
+    /// Loads a package, and gives what it has registered.
+    pub fn registry(&self, ops: &Ops<'_>, machine: &Machine) -> Result<Registry> {
+        let ended = "the package ended the process as it loaded";
+        match self.ask(ops, machine, &json!({ "registry": [] }), &Progress::hidden()) {
+            Ok(mut answers) => answers.pop().ok_or_else(|| Error::CannotRun(ended.to_owned())),
+            Err(Error::Failed(failure)) => Err(Error::CannotRun(format!("{ended}, so {failure}"))),
+            Err(error) => Err(error),
+        }
     }
 
     /// Makes the agenda's calls, and then those that its searches make up. `obstacle` says why these `ops` cannot call
@@ -139,9 +158,14 @@ impl<'a> Tracer<'a> {
         let mut command = self.python.tool("trace");
         self.runtime.apply(&mut command);
         ops.site.map(|site| prepend_path(&mut command, "PYTHONPATH", site)).transpose()?;
+        if ops.package.is_some() {
+            // The loader finds it on the search path, since a path here could not hold a space.
+            prepend_path(&mut command, "LD_PRELOAD", Path::new("libopgen_lookup.so"))?;
+        }
         command
             .arg(self.runtime.dry_kernels())
             .args([ops.namespace, ops.module, &self.seconds.to_string()])
+            .args(ops.package.map(Value::to_string))
             .env("OPGEN_HOST_SOC", machine.soc.chip)
             .env("OPGEN_HOST_CANN", &machine.cann)
             .env("OPGEN_TRACE_WITHOUT", format!(",{},", machine.without.join(",")))
@@ -164,6 +188,9 @@ impl<'a> Tracer<'a> {
         };
         let (reason, said) = match converse() {
             Ok((Ok(answers), status, _)) if status.success() => return Ok(answers),
+            Ok((Ok(_), status, said)) if status.code() == Some(CANNOT_LOAD) => {
+                return Err(Error::CannotRun(String::from_utf8_lossy(&said).trim_end().to_owned()));
+            }
             Ok((Ok(_), status, said)) => (status.to_string(), said),
             Ok((Err(error), _, said)) => (error.to_string(), said),
             Err(error) => return Err(Error::CannotRun(format!("cannot start the tracer: {error}"))),
