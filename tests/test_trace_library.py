@@ -16,7 +16,7 @@ torch.ops.load_library("libown.so")
 
 @torch.library.register_fake("own::by_vendor")
 def wrong(x):
-    return x.new_empty(x.shape, dtype=torch.int8)
+    return x.new_empty(3, *x.shape)
 """
 
 
@@ -68,7 +68,8 @@ def report(done):
 
 @pytest.fixture(scope="module")
 def written(trace, folder):
-    ops = "by_torch_npu by_opapi by_vendor by_link by_runtime undefined undefined_in_meta refused stray_copy crash cpu_only"
+    ops = "by_torch_npu by_opapi by_vendor by_link by_runtime "
+    ops += "undefined undefined_in_meta refused stray_copy crash cpu_only"
     calls = [{"op": op, "with": {"x": "float32[2, 3]"}} for op in ops.split()]
     (folder / "calls.yaml").write_text(json.dumps({"calls": calls}), "utf-8")
     libraries = ["--library", "libown.so", "--library", "libsecond.so"]
@@ -124,7 +125,7 @@ def test_a_module_in_the_current_folder_is_explored(trace):
     ops = "pooled,by_vendor,by_opapi,undefined"
     traced = report(trace("--import", "own_ops", "--namespace", "own", "--explore", "--ops", ops, "--format", "json"))
     likely = {(found["op"], found["kind"]) for found in traced["findings"] if found["likely"]}
-    assert likely == {("pooled", "size"), ("by_vendor", "dtype")}
+    assert likely == {("pooled", "size"), ("by_vendor", "size")}
     assert traced["coverage"] == {"ops": 4, "ran": 3, "compared": 3}
     assert "has no stand-in" in next(call["reason"] for call in traced["calls"] if call["op"] == "undefined")
     places = {(Path(found["file"]).name, found["line"]) for found in traced["diagnostics"]}

@@ -1,7 +1,7 @@
 """Gives a library that was built against CANN what it needs in order to load without CANN.
 
-Lazy binding would not do: Python asks for every symbol at once, and so does a hardened build. So before a library loads,
-another is compiled that defines what it would miss.
+Lazy binding would not do: Python asks for every symbol at once, and so does a hardened build. So before a library
+loads, another is compiled that defines what it would miss.
 """
 
 from __future__ import annotations

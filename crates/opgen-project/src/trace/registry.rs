@@ -108,3 +108,34 @@ impl Lines<'_> {
         Span::new(self.sources.add(path, text), range)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::source::Disk;
+
+    fn registry(defined: &[&str], orphans: &serde_json::Value) -> Registry {
+        serde_json::from_value(json!({ "defined": defined, "ops": [], "orphans": orphans })).unwrap()
+    }
+
+    #[test]
+    fn a_wrong_namespace_is_told_the_right_ones() {
+        let said = |defined| registry(defined, &json!({})).require(Some("mxrek")).unwrap_err().to_string();
+        assert_eq!(
+            said(&["mxrec::a", "fbgemm::a", "mxrec::b"]),
+            "the package has no op in `mxrek`; it has ops in `fbgemm` (1), `mxrec` (2); did you mean `mxrec`?"
+        );
+        assert!(said(&[]).starts_with("the package defines no op"));
+    }
+
+    #[test]
+    fn a_place_keeps_its_line_without_its_source() {
+        let orphans = json!({ "own::a": { "path": "/elsewhere/meta.cpp", "line": 12 } });
+        let mut sources = Sources::default();
+        let (_, found) = registry(&[], &orphans).locate(&Disk, &mut sources);
+        assert_eq!(sources.name(found[0].span.file), "/elsewhere/meta.cpp");
+        assert_eq!(sources.position(found[0].span).line, 12);
+    }
+}
