@@ -49,7 +49,7 @@ def folder(cxx, tmp_path_factory):
         "-lcust_opapi",
     ]
     link("libown.so", *cxx.flags, "-O0", SOURCE, "-Wl,-z,now", *needed, *cxx.link_flags)
-    link("libsecond.so")
+    link("libfirst.so", source="int from_first(void) { return 5; }")
     for name in gone:
         (folder / name).unlink()
     (folder / "own_ops.py").write_text(MODULE, "utf-8")
@@ -72,7 +72,7 @@ def written(trace, folder):
     ops += "undefined undefined_in_meta refused stray_copy crash cpu_only"
     calls = [{"op": op, "with": {"x": "float32[2, 3]"}} for op in ops.split()]
     (folder / "calls.yaml").write_text(json.dumps({"calls": calls}), "utf-8")
-    libraries = ["--library", "libown.so", "--library", "libsecond.so"]
+    libraries = ["--library", "libfirst.so", "--library", "libown.so"]
     traced = report(trace(*libraries, "--namespace", "own", "--calls", "calls.yaml", "--format", "json"))
     return {**traced, "calls": {call["op"]: call for call in traced["calls"]}}
 
@@ -91,14 +91,14 @@ def test_any_kernel_stands_in_however_it_is_looked_for(written, op, name):
 def test_the_runtime_launches_kernels_and_describes_the_chip(written):
     call = written["calls"]["by_runtime"]
     assert [kernel["name"] for kernel in call["kernels"]] == ["aclrtlaunch_own_kernel", "from_binary"]
-    assert call["results"][0]["size"] == [24, 48]
+    assert call["results"][0]["size"] == [24, 48, 5]
 
 
 @pytest.mark.parametrize(
     ("op", "reason"),
     [
-        ("undefined", "the adapter reaches launch_from_nowhere(int), which has no stand-in"),
-        ("undefined_in_meta", "Meta reaches launch_from_nowhere(int), which has no stand-in"),
+        ("undefined", "the adapter reaches launch_from_nowhere, which has no stand-in"),
+        ("undefined_in_meta", "Meta reaches launch_from_nowhere, which has no stand-in"),
         ("refused", "the adapter reaches aclmdlInitDump, which has no stand-in"),
         ("stray_copy", "the adapter refused the call with RuntimeError: the copy failed"),
         ("cpu_only", "the op has no adapter for the NPU"),
@@ -135,7 +135,6 @@ def test_a_module_in_the_current_folder_is_explored(trace):
 @pytest.mark.parametrize(
     ("flags", "said"),
     [
-        (["--library", "libown.so"], "it has ops in `own` (12)"),
         (["--library", "libodd.so", "--namespace", "own"], "libelse.so: cannot open shared object file"),
         (["--library", "libnone.so", "--namespace", "own"], "libnone.so, which is not a file"),
     ],

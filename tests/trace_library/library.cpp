@@ -18,6 +18,7 @@ int aclrtLaunchKernelWithConfig(void* function, uint32_t blocks);
 int aclrtGetDeviceInfo(uint32_t device, int attribute, int64_t* value);
 int aclrtMemcpyAsync(void* to, size_t room, const void* from, size_t bytes, int kind, void* stream);
 int aclmdlInitDump();
+int from_first();
 }
 
 namespace platform_ascendc {
@@ -73,7 +74,7 @@ Tensor by_runtime(const Tensor& x)
     aclrtlaunch_own_kernel(vector_cores, nullptr);
     aclrtBinaryGetFunction(nullptr, "from_binary", &function);
     aclrtLaunchKernelWithConfig(function, 1);
-    return sized(x, {platform_ascendc::PlatformAscendC().GetCoreNumAic(), vector_cores});
+    return sized(x, {platform_ascendc::PlatformAscendC().GetCoreNumAic(), vector_cores, from_first()});
 }
 
 Tensor undefined(const Tensor& x) noexcept

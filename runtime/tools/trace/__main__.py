@@ -21,7 +21,8 @@ def main(library: str, namespace: str, module: str, seconds: str, package: str =
     os.dup2(2, 1)
     if package:
         # opgen's entry has done its work. torch_npu would warn of it, and then look for CANN in another way.
-        os.environ["LD_PRELOAD"] = os.environ["LD_PRELOAD"].partition(":")[2]
+        others = os.environ.pop("LD_PRELOAD").partition(":")[2]
+        os.environ.update({"LD_PRELOAD": others} if others else {})
     # torch goes first, since it may bring a newer C++ library than the system's.
     importlib.import_module("torch")
     # Loaded before torch_npu, this is the libopapi.so that it finds, and its symbols come before the runtime's.

@@ -63,7 +63,7 @@ def symbols(file: str) -> list[tuple[str, str, str]]:
     ]
 
 
-def unbound(files: list[str], libraries: list[ctypes.CDLL]) -> dict[str, str]:
+def unbound(files: list[str], libraries: list[ctypes.CDLL], earlier: list[Path]) -> dict[str, str]:
     """The readable name of each kernel that `files` name, and of each function that they call and nothing defines."""
     listed = [entry for file in files for entry in symbols(file)]
     defined = {symbol.partition("@")[0] for kind, symbol, _ in listed if kind not in "Uvw"}
@@ -72,18 +72,16 @@ def unbound(files: list[str], libraries: list[ctypes.CDLL]) -> dict[str, str]:
         for kind, symbol, name in listed
         if kind == "U" and symbol not in defined and not any(hasattr(library, symbol) for library in libraries)
     }
-    # A build may leave torch's libraries unnamed, and count on their being in the process.
-    for unnamed in ("libtorch_python.so", "libtorch_npu.so"):
-        library = ctypes.CDLL(unnamed, os.RTLD_NOLOAD)
-        if found := {symbol for symbol in missing if hasattr(library, symbol)}:
+    # A build may leave a library unnamed, and count on its being in the process.
+    for unnamed in ("libtorch_python.so", "libtorch_npu.so", *map(str, earlier)):
+        library = loaded(unnamed)
+        if found := {symbol for symbol in missing if library and hasattr(library, symbol)}:
             ctypes.CDLL(unnamed, os.RTLD_NOLOAD | os.RTLD_GLOBAL)
             missing = {symbol: name for symbol, name in missing.items() if symbol not in found}
     called = set(re.findall(r"JUMP_SLOT +(\w+)", output("objdump", "--dynamic-reloc", *files))) if missing else set()
     functions = {symbol: name for symbol, name in missing.items() if symbol in called or FUNCTION.fullmatch(name)}
-    return {
-        **functions,
-        **{symbol: name for kind, symbol, name in listed if kind in "UTw" and KERNEL.fullmatch(symbol)},
-    }
+    kernels = {symbol: name for kind, symbol, name in listed if kind in "UTw" and KERNEL.fullmatch(symbol)}
+    return {symbol: name.partition("(")[0] for symbol, name in {**functions, **kernels}.items()}
 
 
 class Linker:
@@ -94,7 +92,7 @@ class Linker:
         ctypes.CDLL(stand_ins, os.RTLD_GLOBAL)
         self.process.opgenTraceRedirect(os.fsencode(stand_ins))
         self.is_watching = False
-        # The package's libraries, in the order of their loading.
+        # The libraries that the package has loaded.
         self.files: list[Path] = []
         sys.addaudithook(self.hear)
 
@@ -111,14 +109,14 @@ class Linker:
         file = details[0] if event == "ctypes.dlopen" else details[1] if event == "import" else None
         if self.is_watching and file and os.path.isfile(file):
             with self.watching(False):
-                self.prepare(os.path.abspath(os.fsdecode(file)))
+                self.prepare(path := os.path.abspath(os.fsdecode(file)))
+                self.files.append(Path(path))
 
     def prepare(self, file: str) -> None:
         needed = dict(re.findall(r"^\t(\S+) => (.+?)(?: \(0x\w+\))?$", output("ldd", file), re.M))
         # Most of what a package imports has nothing to do with it, and may be large.
         if loaded(file) or not MENTION.search(output("nm", "--dynamic", "--undefined-only", file) + " ".join(needed)):
             return
-        self.files.append(Path(file))
         files, libraries = [file], [self.process]
         for name, path in needed.items():
             is_absent = path == "not found"
@@ -130,7 +128,7 @@ class Linker:
                 self.load("", f"-Wl,-soname,{name}")
             elif not is_absent:
                 files.append(path)
-        if names := unbound(files, libraries):
+        if names := unbound(files, libraries, self.files):
             stubs = [
                 (LAUNCHER if symbol.startswith("aclrtlaunch_") else STUB).format(index=index, symbol=symbol, name=name)
                 for index, (symbol, name) in enumerate(names.items())

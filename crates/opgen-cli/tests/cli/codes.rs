@@ -11,8 +11,9 @@ use opgen_syntax::Code;
 use crate::support::unpack;
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/codes");
-/// Only running an op raises these, so `tests/test_trace.py` has their cases.
-const TRACED: [Code; 4] = [Code::MetaDiffers, Code::AdapterDiffers, Code::MetaRaises, Code::CallCrashes];
+/// Only running an op raises these, so `tests/test_trace*.py` have their cases.
+const TRACED: [Code; 5] =
+    [Code::MetaDiffers, Code::AdapterDiffers, Code::MetaRaises, Code::CallCrashes, Code::OrphanMeta];
 
 pub fn trials() -> Vec<Trial> {
     let fixtures = names_ending(".yaml").into_iter();

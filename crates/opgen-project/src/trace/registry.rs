@@ -127,6 +127,8 @@ mod tests {
             said(&["mxrec::a", "fbgemm::a", "mxrec::b"]),
             "the package has no op in `mxrek`; it has ops in `fbgemm` (1), `mxrec` (2); did you mean `mxrec`?"
         );
+        let unnamed = registry(&["own::a"], &json!({})).require(None).unwrap_err().to_string();
+        assert!(unnamed.ends_with("with --namespace; it has ops in `own` (1)"));
         assert!(said(&[]).starts_with("the package defines no op"));
     }
 
