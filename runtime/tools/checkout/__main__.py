@@ -105,8 +105,12 @@ def link(toolchain: Toolchain, resolver: Resolver, library: Path, first: list[st
     objects = list(dict.fromkeys([*first, *sorted(reach.objects)]))
     exported = [OPTION_READER, *(op["entry"] for op in OPS.values() if op["entry"] in roots)]
     unavailable = {symbol: resolver.why_missing(symbol) for symbol in sorted(reach.missing)}
-    digests = {made.path: made.digest for made in resolver.compiler.objects.values()}
-    digest, record = digest_of([digests[path] for path in objects], exported, unavailable), library.with_suffix(".key")
+    by_path = {made.path: made for made in resolver.compiler.objects.values()}
+    linked = [by_path[path] for path in objects]
+    # The linker keeps a function that no op reaches if torch_npu exports one like it, and so needs what it calls.
+    for symbol in sorted(resolver.loose_functions(linked)):
+        unavailable.setdefault(symbol, f"{resolver.name(symbol)} was not built")
+    digest, record = digest_of([made.digest for made in linked], exported, unavailable), library.with_suffix(".key")
     if not (library.is_file() and record.is_file() and record.read_text() == digest):
         say("  linking")
         record.unlink(missing_ok=True)

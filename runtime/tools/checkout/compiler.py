@@ -5,6 +5,7 @@ ninja cannot do this job. What to compile next is known only from the last objec
 
 from __future__ import annotations
 
+import contextlib
 import json
 import os
 import subprocess
@@ -17,6 +18,7 @@ from typing import Any
 from ...project.build.dependencies import Survey, digest_of, record_of, run_compiler
 from .. import precompile
 from .objects import references
+from .salvage import without_faults
 
 # Most of a small file's time goes to torch's headers, even precompiled, so opgen's own files share a compiler.
 BATCH = 16
@@ -29,6 +31,8 @@ class Object:
     # Stands for the compiler, the flags and all the files that it was made from.
     digest: str
     references: dict[str, list[str]]
+    # For each symbol that stands for a function that did not compile, why.
+    faults: dict[str, str]
 
 
 class Refused(Exception):
@@ -56,8 +60,9 @@ def run(*command: str | Path) -> None:
 
 class Compiler:
     def __init__(self, command: list[str], prelude: str, after: Path, cache: Path, root: Path):
-        """Every source is read after `prelude`, which is precompiled, and `after`. Paths are shown from `root`."""
-        self.cache, self.root = cache, root
+        """Every source is read after `prelude`, which is precompiled, and `after`, which lies with the generated
+        files. Paths are shown from `root`."""
+        self.cache, self.root, self.generated = cache, root, after.parent
         self.objects: dict[str, Object] = {}
         # For each source that did not compile, why.
         self.failures: dict[str, str] = {}
@@ -80,20 +85,37 @@ class Compiler:
     def _compile(self, sources: list[str]) -> None:
         shown = os.path.relpath(sources[0], self.root)
         say(f"  compiling {shown}" + (f" and {len(sources) - 1} more" if len(sources) > 1 else ""))
-        path = self.cache / f"{digest_of(sources)}.o"
         others = [flag for source in sources[:-1] for flag in ("-include", source)]
-        outputs = ["-MD", "-MF", f"{path}.d", "-o", str(path)]
         try:
-            require(run_compiler([*self.command, *others, "-c", sources[-1], *outputs], self.bases, **CAPTURED))
+            self._make(sources, [*others, "-c", sources[-1]], {})
         except Refused as refusal:
             if len(sources) == 1:
                 say(str(refusal).rstrip())
-                self.failures[sources[0]] = f"{shown} does not compile: {refusal.first_error()}"
+                self._salvage(sources[0], shown, refusal)
             else:
                 self._compile(sources[: len(sources) // 2])
                 self._compile(sources[len(sources) // 2 :])
-            return
-        made = Object(str(path), sources, self._digest(path, Survey()), references(path))
+
+    def _salvage(self, source: str, shown: str, refusal: Refused) -> None:
+        text = Path(source).read_bytes().decode("utf-8-sig", "surrogateescape")
+        text, faults = without_faults(source, text, str(refusal))
+        reasons = {symbol: f"a function of {shown} does not compile: {fault}" for symbol, fault in faults.items()}
+        # A generated file holds a single op, or its derivative, and is of no use in part.
+        if reasons and self.generated not in Path(source).parents:
+            rest = self.cache / f"{digest_of(source)}.cpp"
+            rest.write_bytes(text.encode(errors="surrogateescape"))
+            with contextlib.suppress(Refused):
+                # The object depends on each file that its command names, and `-MQ` names one without reading it.
+                return self._make(
+                    [source], ["-MQ", source, "-iquote", os.path.dirname(source), "-c", str(rest)], reasons
+                )
+        self.failures[source] = f"{shown} does not compile: {refusal.first_error()}"
+
+    def _make(self, sources: list[str], flags: list[str], faults: dict[str, str]) -> None:
+        path = self.cache / f"{digest_of(sources)}.o"
+        outputs = ["-MD", "-MF", f"{path}.d", "-o", str(path)]
+        require(run_compiler([*self.command, *flags, *outputs], self.bases, **CAPTURED))
+        made = Object(str(path), sources, self._digest(path, Survey()), references(path), faults)
         Path(f"{path}.json").write_text(json.dumps(asdict(made)))
         self.objects.update(dict.fromkeys(sources, made))
 

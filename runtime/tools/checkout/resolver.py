@@ -42,6 +42,7 @@ class Resolver:
         self.is_installed = functools.lru_cache(maxsize=None)(is_installed)
         self.definers: dict[str, Object] = {}
         self.names: dict[str, str] = {}
+        self.faults: dict[str, str] = {}
         self.tried: set[str] = set()
 
     def add(self, paths: list[str]) -> None:
@@ -50,6 +51,7 @@ class Resolver:
         self.compiler.compile([path for path in paths if path not in units], [path for path in paths if path in units])
         self.tried.update(paths)
         for made in filter(None, map(self.compiler.objects.get, paths)):
+            self.faults.update(made.faults)
             for symbol in made.references:
                 self.definers.setdefault(symbol, made)
             mentioned = {symbol for targets in made.references.values() for symbol in targets}.union(made.references)
@@ -81,6 +83,13 @@ class Resolver:
                 reach.missing.add(symbol)
         return reach
 
+    def loose_functions(self, objects: list[Object]) -> set[str]:
+        """Those that any part of the objects calls, reached or not, and that neither they nor a library defines."""
+        called = {symbol for made in objects for targets in made.references.values() for symbol in targets}
+        loose = called.difference(*(made.references for made in objects))
+        names = {symbol: self.name(symbol) for symbol in loose if not self.is_installed(symbol)}
+        return {symbol for symbol, name in names.items() if name != symbol and not is_variable(symbol, name)}
+
     def name(self, symbol: str) -> str:
         return self.names.get(symbol, symbol)
 
@@ -101,6 +110,8 @@ class Resolver:
         return name.startswith(FORK_NAMESPACES) or name in self.sources.definitions or is_variable(symbol, name)
 
     def why_missing(self, symbol: str) -> str:
+        if symbol in self.faults:
+            return self.faults[symbol]
         failures = filter(None, map(self.compiler.failures.get, self.candidates(symbol)))
         name = self.name(symbol)
         if name.startswith(FORK_NAMESPACES) or name in self.sources.definitions:
@@ -110,8 +121,9 @@ class Resolver:
 
 def is_variable(symbol: str, name: str) -> bool:
     """A function's symbol goes on after its name, with its parameters."""
-    last = name.rpartition("::")[2]
-    return symbol.startswith("_ZT") or symbol.endswith((f"{len(last)}{last}E", f"{len(last)}{last}B5cxx11E"))
+    scope, _, last = name.rpartition("::")
+    endings = (f"{len(last)}{last}{tag}{'E' if scope else ''}" for tag in ("", "B5cxx11"))
+    return symbol.startswith("_ZT") or symbol.endswith(tuple(endings))
 
 
 @functools.lru_cache(maxsize=None)

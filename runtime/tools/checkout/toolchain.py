@@ -6,6 +6,7 @@ import ctypes
 import os
 import re
 import shlex
+from itertools import permutations
 from pathlib import Path
 
 from ...project.build import find_torch
@@ -14,6 +15,15 @@ from .objects import dynamic_symbols
 
 # What the linker or a static part of the C and C++ libraries provides.
 BUILT_IN = re.compile(r"_[^Z]|_ZNK?St|_ZSt|(atexit|[fl]?stat(64)?)$")
+# torch_npu renamed this chip, and a checkout may be from before that or after.
+CHIP_NAMES = ("Ascend910_95", "Ascend950")
+
+
+def chip_aliases(includes: list[str]) -> list[str]:
+    """Macros that turn the name that the installed torch_npu lacks into the one that it has."""
+    headers = (Path(folder, "torch_npu/csrc/core/npu/NpuVariables.h") for folder in includes)
+    words = {word for header in headers if header.is_file() for word in re.findall(r"\w+", header.read_text("latin-1"))}
+    return [f"{name}={other}" for name, other in permutations(CHIP_NAMES) if name not in words and other in words]
 
 
 class Toolchain:
@@ -24,7 +34,8 @@ class Toolchain:
         self.command = [*compiler, f"-std=c++{found['TORCH_CXX_STANDARD'][0]}", "-fPIC", "-fvisibility=hidden", "-w"]
         # With a section each, a function that no op reaches needs nothing.
         self.command += ["-ffunction-sections", "-fdata-sections", *(["-O0", "-DOPGEN_HOST"] if for_host else ["-O2"])]
-        self.command += [f"-D{define}" for define in defines] + [f"-I{folder}" for folder in includes]
+        self.command += [f"-D{define}" for define in [*defines, *chip_aliases(self.torch_includes)]]
+        self.command += [f"-I{folder}" for folder in includes]
         self.command += [f"-isystem{folder}" for folder in self.torch_includes] + found["TORCH_COMPILE_OPTIONS"]
         self.command += shlex.split(os.getenv("CXXFLAGS", ""))
         # torch_npu cannot be loaded without CANN. Through torch, the C and C++ libraries are searched too.

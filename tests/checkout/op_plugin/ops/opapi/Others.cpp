@@ -10,6 +10,9 @@ __attribute__((weak)) aclDataType ConvertType(const at::ScalarType dtype)
     return at_npu::native::OpPreparation::convert_to_acl_data_type(dtype);
 }
 
+// No op calls this. The linker keeps it since the wheel exports one too, but not the function that it calls.
+TORCH_NPU_API uint32_t OpApiGetTaskQueueEnable() { return c10_npu::option::OptionsManager::GetTaskQueueEnable(); }
+
 namespace op_api {
 
 using npu_preparation = at_npu::native::OpPreparation;
@@ -26,7 +29,8 @@ at::Tensor npu_pack(const at::Tensor& x, int64_t dst_type)
     aclDataType code = c10_npu::GetAclDataType(dst_type);
     at::Tensor y = npu_preparation::apply_tensor(x, x.options().dtype(npu_preparation::convert_to_scalar_type(code)));
     TensorWrapper packed = {y, code};
-    if (c10_npu::GetSocVersion() >= c10_npu::SocVersion::Ascend950 && check_aclnn_kernel_available("aclnnPackV2")) {
+    // Later wheels call this chip Ascend950.
+    if (c10_npu::GetSocVersion() >= c10_npu::SocVersion::Ascend910_95 && check_aclnn_kernel_available("aclnnPackV2")) {
         EXEC_NPU_NO_FORMAT_CHECK_CMD(aclnnPackV2, x, packed);
     } else {
         bool is_recent = IsGteCANNVersion("8.3.RC1") && !IsGteCANNVersion("99.0.0");
