@@ -16,7 +16,7 @@ from extensions import ON_HOST, passed
 FORK = Path(__file__).parent / "checkout"
 BUILT = (
     "npu_row_sums,npu_row_means,npu_twice_the_sums,npu_pack,npu_bounds,npu_old_softsign,npu_hidden,"
-    "npu_add_into,npu_tally,npu_tally_alone"
+    "npu_add_into,npu_tally,npu_tally_alone,npu_stacked"
 )
 UNPARSABLE_META = '\n\n@impl(m, "npu_twice_the_sums")\ndef twice(x):\n    return x +\n\n\nm = m\n'
 
@@ -78,7 +78,7 @@ def edited(path, old, new):
 
 
 def test_the_forks_own_tests_get_its_ops(first_run):
-    assert re.search(r"^15 passed", first_run.stdout, re.M), first_run.stdout + first_run.stderr
+    assert re.search(r"^16 passed", first_run.stdout, re.M), first_run.stdout + first_run.stderr
 
 
 def test_each_op_that_cannot_be_built_is_named(first_run, fork):

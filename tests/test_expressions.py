@@ -125,8 +125,8 @@ def test_much_of_the_text_reaches_the_compiler_as_written(generated):
     """Otherwise the tests below would compare opgen with nothing but itself."""
 
     def without_guards(text):
-        guards = "plus|minus|times|divide|modulo|element|nonempty|present|within_int"
-        return re.sub(rf"opgen::({guards})|\.at\b|[\s()\[\],/%*+-]", "", text)
+        guards = "plus|minus|times|divide|modulo|element|nonempty|present|within_int|negatable|product|sum"
+        return re.sub(rf"opgen::({guards})|(\w+::)?\w+_integers|\.at\b|[\s()\[\],/%*+-]", "", text)
 
     values = generated.values
     kept = sum(without_guards(values[f"v{at}"]) == without_guards(text) for at, text in enumerate(EXPRESSIONS))

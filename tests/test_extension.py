@@ -121,7 +121,7 @@ def corners(opgen, tmp_path_factory):
 
 @pytest.mark.parametrize("queue", "012")
 def test_corners(corners, queue):
-    assert passed(corners(CORNERS / "corner_cases.py", queue)) == 31
+    assert passed(corners(CORNERS / "corner_cases.py", queue)) == 32
 
 
 @pytest.mark.parametrize("queue", "012")
@@ -138,7 +138,7 @@ def test_what_is_saved_and_what_gets_history(corners):
 
 
 def test_formulas_mean_what_they_say(corners):
-    assert passed(corners(CORNERS / "formula_cases.py", "1")) == 46
+    assert passed(corners(CORNERS / "formula_cases.py", "1")) == 57
 
 
 def test_importing_never_aborts(corners):
@@ -170,7 +170,7 @@ def judged(corners, folder, *arguments, **variables):
 @pytest.fixture(scope="module")
 def verdicts(corners, tmp_path_factory):
     # Each failure costs a new process, which is slow to start compiling.
-    slow = "(opcheck or compile) and (idle or cleared or accumulated or overruns or crashes)"
+    slow = "(opcheck or compile) and (idle or cleared or accumulated or overruns or crashes or drawn)"
     return judged(corners, tmp_path_factory.mktemp("verdicts"), "-k", f"not hangs and not ({slow})")
 
 
@@ -209,6 +209,7 @@ def test_the_generated_tests_catch_mistakes(verdicts):
         ("faint[sample0-strided_values]", "result 0 is too small to tell from zero"),
         ("faint[sample0-gradients]", "gradient 0 is too small to tell from zero"),
         ("rooted[sample0-values]", "result 0 is all NaN"),
+        ("drawn_in_secret[sample0-graph_replay]", "its entry needs `tags: nondeterministic_seeded`"),
         ("crashes[sample0-written]", "crashes crashed with SIGSEGV"),
         ("crashes[sample1-written]", "crashes crashed with SIGABRT"),
     ],

@@ -30,7 +30,8 @@ def formulas(declared):
 
 def corner_entries(file, section, key):
     entries = yaml.safe_load((CORNERS / file).read_text())[section]
-    return [entry for entry in entries if entry[key].startswith(("boost(", "optionals(", "quotients(", "items("))]
+    names = ("boost(", "optionals(", "quotients(", "items(", "limits(")
+    return [entry for entry in entries if entry[key].startswith(names)]
 
 
 def write_specs(folder, target, texts):

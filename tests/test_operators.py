@@ -69,12 +69,16 @@ SIZES = {
     "{multiply_integers(x), sum_integers(y), CeilDiv(x.size(1), 2), divide_dim(x, -1, 2)[2], other}": [-1, 4, 2, 2, 9],
     "x.size(0) > 1 ? x.sizes() : y.sizes()": [-2],
 }
+# With n = -7, each of these overflows or leaves a remainder.
+LEAST = "(n - 9223372036854775801)"
+REFUSED = ["{n * 2000000000000000000 % 2 + 2}", "{(n - 9223372036854775807) % 2 + 2}", "divide_dim(x, 1, 2)"]
+REFUSED += [f"{{-{LEAST} % 2}}", f"{{{LEAST} % (n + 6)}}", "{(9223372036854775807 + -n) % 2 + 2}"]
 DTYPES = ["x", "y", "keep ? at::kHalf : x.scalar_type()", "at::promoteTypes(y.scalar_type(), at::kFloat)"]
 
 
 def test_inference_and_test_cases_agree_with_meta(opgen, repo, cxx, tmp_path):
     entries, specs = [], tmp_path / "specs"
-    for at, size in enumerate(SIZES):
+    for at, size in enumerate([*SIZES, *REFUSED]):
         outputs = {"out": {"size": size, "dtype": DTYPES[at % len(DTYPES)]}}
         supports = {"x": "float32", "y": "float16", "b": "float32", "ts": "float16", "out": ["float16", "float32"]}
         code = {"code": {"lookup": "mode", "table": {"mean": 5, "sum": 6}}}
@@ -97,15 +101,17 @@ def test_inference_and_test_cases_agree_with_meta(opgen, repo, cxx, tmp_path):
 
     # Each definition has functions of the same names, as it has a translation unit of its own in CANN's build.
     lines = ['#include "register/op_def_registry.h"', '#include "generated/cann/opgen/context_nodes.h"']
-    for at in range(len(SIZES)):
+    for at in range(len(entries)):
         names = ["opgen_rule", "opgen_infer_shape", "opgen_infer_data_type", "halve_rule"]
         lines += [f"#undef {name}\n#define {name} {name}{at}" for name in names]
         lines.append(f'#include "generated/cann/op_host/infer{at}.cpp"')
-    lines.append("#define PRINT_ALL " + " ".join(f'print(ops::Infer{at}(""));' for at in range(len(SIZES))))
+    lines.append("#define PRINT_ALL " + " ".join(f'print(ops::Infer{at}(""));' for at in range(len(entries))))
     (tmp_path / "operators.h").write_text("\n".join(lines) + "\n")
     folders = [f"-I{tmp_path}", f"-I{repo}/runtime/emulator/operators", *system_headers(cxx)]
     cxx.run(*STRICT, "-std=c++17", *folders, HERE / "infer.cpp", "-o", tmp_path / "infer")
     inferred = subprocess.run([tmp_path / "infer"], capture_output=True, text=True, check=True).stdout.splitlines()
+    inferred, refusals = inferred[: len(SIZES)], inferred[len(SIZES) :]
+    assert [line.partition(";")[0] for line in refusals] == ["refused"] * len(REFUSED)
 
     loaded = metas.load(tmp_path / "generated", "operators", [entry["func"] for entry in entries])
     x, y = torch.empty(2, 3, 4, device="meta"), torch.empty(3, 1, dtype=torch.float16, device="meta")

@@ -5,38 +5,95 @@ The closing summary gives each reason for which something was not checked, and a
 
 from __future__ import annotations
 
+import faulthandler
 import json
 import os
+import signal
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Generator
+from typing import Any, Generator, Iterator
 
 import pytest
 
 from ..project.tests.opgen_stand_ins import StandIns
+from ..project.tests.opgen_timeout import OVERRUN, SECONDS
 
 # Sentences about the ops for which no test, or no test of values, could be generated.
 UNTESTED: list[str] = json.loads(os.environ.get("OPGEN_UNTESTED", "[]"))
 STAND_INS = pytest.StashKey[StandIns]()
 MOST_NAMES = 8
+# The first file of tests imports torch, however short the limit is.
+IMPORT_SECONDS = 60
 # opgen looks for such files, since a test can end the process with any status.
 UNFINISHED = Path(os.environ["OPGEN_UNFINISHED"], str(os.getpid()))
+# pytest has not yet captured this when it loads a plugin.
+STDERR = os.dup(2)
+
+
+def is_generated(item: Any) -> bool:
+    return "isolated" in getattr(item, "fixturenames", ())
+
+
+def end_if_still_running(seconds: int) -> None:
+    """Python cannot interrupt native code, so a hang there ends the whole run, with the place of each thread."""
+    if seconds:
+        faulthandler.dump_traceback_later(2 * seconds, exit=True, file=STDERR)
+
+
+def stop_timing() -> None:
+    signal.alarm(0)
+    faulthandler.cancel_dump_traceback_later()
+
+
+@contextmanager
+def timed(node: Any, seconds: int = SECONDS) -> Iterator[None]:
+    """A generated test times its own child process."""
+    if not is_generated(node):
+        signal.signal(signal.SIGALRM, lambda *_: pytest.fail(f"{node.name} hung: it {OVERRUN}"))
+        signal.alarm(seconds)
+        end_if_still_running(seconds)
+    try:
+        yield
+    finally:
+        stop_timing()
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_make_collect_report(collector: Any) -> Iterator[None]:
+    with timed(collector, SECONDS and SECONDS + IMPORT_SECONDS):
+        yield
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_setup(item: Any) -> Iterator[None]:
+    item.stash[STAND_INS] = StandIns()
+    with timed(item):
+        yield
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_call(item: Any) -> Iterator[None]:
+    with timed(item):
+        yield
+
+
+pytest_runtest_teardown = pytest_runtest_call
+
+
+def pytest_enter_pdb() -> None:
+    stop_timing()
 
 
 def pytest_sessionstart() -> None:
     UNFINISHED.touch()
 
 
-@pytest.hookimpl(tryfirst=True)
-def pytest_runtest_setup(item: Any) -> None:
-    item.stash[STAND_INS] = StandIns()
-
-
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_makereport(item: Any, call: Any) -> Generator[None, Any, None]:
     """A generated test knows whether it compared values. Any other is taken to have done so."""
     report = (yield).get_result()
-    is_generated = "isolated" in getattr(item, "fixturenames", ())
-    if call.when == "call" and report.passed and not is_generated and (reason := item.stash[STAND_INS].reason()):
+    has_passed = call.when == "call" and report.passed
+    if has_passed and not is_generated(item) and (reason := item.stash[STAND_INS].reason()):
         report.outcome, report.longrepr = "skipped", (str(item.path), (item.location[1] or 0) + 1, f"Skipped: {reason}")
 
 
@@ -65,3 +122,9 @@ def pytest_terminal_summary(terminalreporter: Any, config: Any) -> None:
         terminalreporter.line(f"{reason}\n  {', '.join(tests[:MOST_NAMES])}{more}")
     for sentence in UNTESTED:
         terminalreporter.line(sentence)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_unconfigure() -> None:
+    """A thread that a test has left behind can keep Python from ending."""
+    end_if_still_running(SECONDS)

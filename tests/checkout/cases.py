@@ -102,3 +102,11 @@ def test_a_write_is_guarded_as_that_of_add_is():
 
 def test_an_undefined_tensor_is_an_absent_one():
     assert torch.equal(torch_npu.npu_tally_alone(X.npu(), X.npu()).cpu(), X)
+
+
+def test_what_would_be_undefined_in_the_forks_build_raises():
+    rows = list(X.npu())
+    assert torch.equal(torch_npu.npu_stacked(rows, 0).cpu(), X)
+    for parts, k, message in [(rows[:1], 0, "index 1 is out of range"), (rows, 2**62, "overflows")]:
+        with pytest.raises(RuntimeError, match=message):
+            torch_npu.npu_stacked(parts, k)

@@ -101,6 +101,17 @@ def test_what_would_crash_raises(change, message, devices):
             ops.faulty(**sound | change)
 
 
+def test_no_kind_of_arithmetic_wraps_around():
+    changes = [{"negated": -(2**63)}, {"signed_": -(2**63)}, {"factors": [2**32, 2**32 + 1]}, {"terms": [2**62] * 3}]
+    for device in ["npu", "meta"]:
+        x = torch.ones(1, 1, 1, device=device)
+        sound = {"x": x, "negated": 1 - 2**63, "signed_": 1 - 2**63, "factors": [2**31] * 2, "terms": [2**61] * 3}
+        assert ops.overflowing(**sound).shape == (1,)
+        for change in [*changes, {"x": x[:0].expand(0, 2**32, 2**32 + 1)}]:
+            with pytest.raises(RuntimeError, match="integer arithmetic on .* overflows"):
+                ops.overflowing(**sound | change)
+
+
 def test_a_missing_kernel_lists_the_paths_tried(monkeypatch):
     monkeypatch.setenv("ASCEND_CUSTOM_OPP_PATH", "/set/after/import")
     with pytest.raises(RuntimeError, match="cannot find the kernel aclnnSoftplus") as raised:

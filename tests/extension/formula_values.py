@@ -16,6 +16,12 @@ CASES = [
     *(("quotients", name, {"parts": 0}, math.inf) for name in "de"),
     *(("items", name, {"dims": [4, 6], "k": 0}, value) for name, value in zip("abcde", [4, 1, 6, 6, 1], strict=True)),
     *(("items", name, {"dims": [], "k": k}, "out of range") for name in "abcde" for k in (-1, 1)),
+    *(("limits", name, {"dims": [4, 6], "k": 3}, value) for name, value in zip("abcde", [9, 4, -3, 4, 6], strict=True)),
+    *(
+        ("limits", name, {"dims": [], "k": k}, "overflows")
+        for name, k in [("a", 2**32), ("b", 2**63 - 1), ("c", -(2**63))]
+    ),
+    *(("limits", name, {"dims": [], "k": 0}, "out of range") for name in "de"),
 ]
 
 

@@ -1,6 +1,7 @@
 //! The `opgen` command. Flags, reports and the terminal are here; `opgen-project` and `opgen-build` do the work.
 
 mod args;
+mod cann;
 mod commands;
 mod report;
 mod terminal;

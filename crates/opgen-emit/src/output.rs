@@ -39,6 +39,9 @@ pub(crate) struct Build<'s, 'a> {
     pub declared: &'s [Selected<'a>],
     /// The hand-written files that are built with the ops.
     pub csrc: Vec<&'a CsrcFile>,
+    /// Whether the build is for trying a checkout's ops, so that even an adapter with op-plugin's text raises where it
+    /// would have undefined behaviour in the fork's own build.
+    pub guards_all: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -78,6 +81,7 @@ impl<'s, 'a> Build<'s, 'a> {
             ops: ops.iter().collect(),
             declared: ops,
             csrc: context.hand_written.csrc.iter().collect(),
+            guards_all: false,
         }
     }
 

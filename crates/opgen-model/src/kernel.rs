@@ -153,6 +153,18 @@ impl KernelValue {
     }
 }
 
+impl KernelCall {
+    pub fn numbers(&self) -> impl Iterator<Item = &Expression> {
+        self.arguments.iter().flat_map(|argument| match &argument.value {
+            KernelValue::Number(number) => vec![&number.value],
+            value => {
+                let fields = value.tiling().into_iter().flat_map(|tiling| &tiling.fields);
+                fields.map(|field| &field.number.value).collect()
+            }
+        })
+    }
+}
+
 impl KernelLaunch {
     pub fn source(&self) -> &KernelFile {
         &self.compilation.files[0]
@@ -172,15 +184,7 @@ impl KernelLaunch {
 
     /// The counts of blocks and bytes, and the numbers that the kernel is given.
     pub fn numbers(&self) -> impl Iterator<Item = &Expression> {
-        let of_arguments = self.values().flat_map(|value| match value {
-            KernelValue::Number(number) => vec![&number.value],
-            _ => value
-                .tiling()
-                .iter()
-                .flat_map(|tiling| &tiling.fields)
-                .map(|field| &field.number.value)
-                .collect(),
-        });
+        let of_arguments = self.calls.iter().flat_map(KernelCall::numbers);
         [&self.blocks].into_iter().chain(&self.workspace).chain(of_arguments)
     }
 

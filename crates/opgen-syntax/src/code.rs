@@ -252,6 +252,10 @@ codes! {
     /// A fork's formula depends on an argument that the op writes and does not return.
     /// torch_npu's build keeps neither its old value nor its new history. Return what the formula needs as a result.
     Error UntrackedWrite = "untracked-write",
+    /// A fork's formula reads a result that has no gradient, so second derivatives are wrong.
+    /// torch_npu's build takes that result for a constant. Compute it again in the formula, or make it
+    /// differentiable. If it is a constant, such as a mask, read it with `.detach()`.
+    Warning ConstantResult = "constant-result",
     /// A kernel's source cannot be read, or does not define the kernel that `launch` names.
     /// `source` is a file under the spec folder. The kernel is a `__global__` function in it, or in a
     /// header beside it that it includes, and returns `void`.
@@ -260,6 +264,10 @@ codes! {
     /// A pointer takes a tensor, a number takes a number, and a struct takes a `tiling` with a value
     /// for each of its fields.
     Error LaunchMismatch = "launch-mismatch",
+    /// Nothing holds a tensor's dtype to the one that its kernel reads.
+    /// A `GM_ADDR` takes any tensor, and the kernel would misread another dtype. Test `scalar_type()` in
+    /// `checks`, give `launch` for each dtype, or declare the parameter as `__gm__ float*` or the like.
+    Warning OpenDtype = "open-dtype",
     /// A CANN operator does not fit its op's schema, or its lists do not fit each other.
     /// Its operands are the op's tensors, and its attributes are the other arguments. Each operand has
     /// as many dtypes and formats as the others, or one.

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <limits>
+#include <numeric>
 #include <sstream>
 #include <type_traits>
 #include <utility>
@@ -135,6 +136,81 @@ auto times(const A& a, const B& b)
 {
     check_overflow(a, b, [](auto x, auto y, auto* result) { return __builtin_mul_overflow(x, y, result); });
     return a * b;
+}
+
+// The operand of a negation or of `abs`.
+template <class Value>
+const Value& negatable(const Value& value)
+{
+    if constexpr (is_number<Value>) {
+        minus(0, value);
+    }
+    return value;
+}
+
+// The operand of `++` or `--`.
+template <int Step, class Target>
+Target&& steppable(Target&& target)
+{
+    if constexpr (is_number<std::decay_t<Target>>) {
+        plus(target, Step);
+    }
+    return std::forward<Target>(target);
+}
+
+// `target += b` and its like.
+template <char Operator, class Target, class B>
+decltype(auto) update(Target&& target, const B& b)
+{
+    using A = std::decay_t<Target>;
+    if constexpr (!is_number<A> || !is_number<B> || std::is_floating_point_v<A> || std::is_floating_point_v<B>) {
+    } else if constexpr (Operator == '/' || Operator == '%') {
+        check_division(target, b);
+    } else {
+        Operator == '+' ? plus(target, b) : Operator == '-' ? minus(target, b) : times(target, b);
+    }
+    if constexpr (Operator == '+') {
+        return target += b;
+    } else if constexpr (Operator == '-') {
+        return target -= b;
+    } else if constexpr (Operator == '*') {
+        return target *= b;
+    } else if constexpr (Operator == '/') {
+        return target /= b;
+    } else {
+        return target %= b;
+    }
+}
+
+template <class Iterator>
+using TotalOf =
+    std::conditional_t<std::is_integral_v<typename std::iterator_traits<Iterator>::value_type>, int64_t, c10::SymInt>;
+
+// These two take what c10::multiply_integers and c10::sum_integers do: a list, or a pair of iterators.
+template <class Iterator>
+auto product(Iterator first, Iterator last)
+{
+    using Total = TotalOf<Iterator>;
+    return std::accumulate(first, last, Total(1), [](const Total& a, const Total& b) { return times(a, b); });
+}
+
+template <class Iterator>
+auto sum(Iterator first, Iterator last)
+{
+    using Total = TotalOf<Iterator>;
+    return std::accumulate(first, last, Total(0), [](const Total& a, const Total& b) { return plus(a, b); });
+}
+
+template <class List>
+auto product(const List& list)
+{
+    return opgen::product(list.begin(), list.end());
+}
+
+template <class List>
+auto sum(const List& list)
+{
+    return opgen::sum(list.begin(), list.end());
 }
 
 template <class List, class Index>

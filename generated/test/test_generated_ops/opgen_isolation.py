@@ -11,7 +11,6 @@ import contextlib
 import faulthandler
 import importlib
 import multiprocessing
-import os
 import signal
 import sys
 import traceback
@@ -23,8 +22,8 @@ import torch
 
 # Imported once here, and not again by each child.
 import torch._dynamo
+from opgen_timeout import OVERRUN, SECONDS
 
-SECONDS = int(os.environ.get("OPGEN_TEST_TIMEOUT") or 120)
 # How the host runtime refuses to compute on a tensor in an internal format.
 FORMAT_REFUSALS = ("has the private format", "for the operator Identity", "for the operator TransData")
 
@@ -87,7 +86,7 @@ class Worker:
         status = self.process.exitcode
         if status == -signal.SIGALRM:
             self.hung.add(op)
-            return f"{op} hung: its test did not end in {SECONDS} s. OPGEN_TEST_TIMEOUT sets that limit."
+            return f"{op} hung: its test {OVERRUN}"
         if status < 0:
             return f"{op} crashed with {signal.Signals(-status).name} ({signal.strsignal(-status)})"
         return f"{op} ended the process, with exit status {status}"

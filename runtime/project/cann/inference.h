@@ -54,11 +54,20 @@ public:
     bool is_known() const { return is_known_; }
     int64_t get() const { return is_known_ ? value_ : unknown<int64_t>(); }
 
-    friend Size operator+(Size a, Size b) { return both(a, b) ? Size(a.value_ + b.value_) : Size(); }
-    friend Size operator-(Size a, Size b) { return both(a, b) ? Size(a.value_ - b.value_) : Size(); }
-    friend Size operator*(Size a, Size b) { return both(a, b) ? Size(a.value_ * b.value_) : Size(); }
-    friend Size operator/(Size a, Size b) { return both(a, b) ? Size(a.value_ / b.divisor()) : Size(); }
-    friend Size operator%(Size a, Size b) { return both(a, b) ? Size(a.value_ % b.divisor()) : Size(); }
+    friend Size operator+(Size a, Size b)
+    {
+        return both(a, b) ? unless(__builtin_add_overflow(a.value_, b.value_, &a.value_), a) : Size();
+    }
+    friend Size operator-(Size a, Size b)
+    {
+        return both(a, b) ? unless(__builtin_sub_overflow(a.value_, b.value_, &a.value_), a) : Size();
+    }
+    friend Size operator*(Size a, Size b)
+    {
+        return both(a, b) ? unless(__builtin_mul_overflow(a.value_, b.value_, &a.value_), a) : Size();
+    }
+    friend Size operator/(Size a, Size b) { return both(a, b) ? Size(a.value_ / b.divisor_of(a)) : Size(); }
+    friend Size operator%(Size a, Size b) { return both(a, b) ? Size(a.value_ % b.divisor_of(a)) : Size(); }
     friend Size operator-(Size a) { return Size(0) - a; }
     friend bool operator==(Size a, Size b) { return a.get() == b.get(); }
     friend bool operator!=(Size a, Size b) { return a.get() != b.get(); }
@@ -76,9 +85,16 @@ private:
 
     static bool both(Size a, Size b) { return a.is_known_ && b.is_known_; }
 
-    int64_t divisor() const
+    static Size unless(bool overflows, const Size& result)
+    {
+        require(!overflows, "integer arithmetic overflows");
+        return result;
+    }
+
+    int64_t divisor_of(Size dividend) const
     {
         require(value_ != 0, "division by zero");
+        require(value_ != -1 || dividend.value_ != INT64_MIN, "a division overflows");
         return value_;
     }
 
@@ -295,6 +311,8 @@ inline Size sum(const Shape& sizes) { return std::accumulate(sizes.begin(), size
 inline Shape divide_dim(Shape sizes, Size dim, Size divisor)
 {
     Size& size = sizes[wrap_dim(dim, length(sizes))];
+    const Size rest = size % divisor;
+    require(!rest.is_known() || rest == 0, "a size is not a multiple of its divisor");
     size = size / divisor;
     return sizes;
 }

@@ -25,18 +25,6 @@ Sizes irange(int64_t count)
 }
 
 template <class Sizes>
-c10::SymInt product(const Sizes& sizes)
-{
-    return std::accumulate(sizes.begin(), sizes.end(), c10::SymInt(1), std::multiplies<>());
-}
-
-template <class Sizes>
-c10::SymInt sum(const Sizes& sizes)
-{
-    return std::accumulate(sizes.begin(), sizes.end(), c10::SymInt(0));
-}
-
-template <class Sizes>
 Sizes divide_dim(Sizes sizes, int64_t dim, int64_t divisor)
 {
     TORCH_CHECK(divisor != 0, "division by zero");

@@ -87,7 +87,7 @@ Number abs(const Number& number)
             return number.max(Number(0) - number);
         }
     }
-    return number < Number(0) ? Number(0) - number : number;
+    return number < Number(0) ? minus(Number(0), number) : number;
 }
 
 // These two leave the choice to run time for symbolic sizes, where a comparison would add a guard.

@@ -496,12 +496,23 @@ def dynamic_compile(call):
     assert_same(actual, call.outcome(call.arguments("npu")), "result")
 
 
+def assert_draws_nothing(call):
+    """opgen tags the ops that it sees draw, and torch.compile may merge two calls of any other."""
+    arguments = call.arguments("npu")
+    before = torch.get_rng_state(), torch.npu.get_rng_state()
+    call.run(arguments)
+    assert all(map(torch.equal, before, (torch.get_rng_state(), torch.npu.get_rng_state()))), (
+        "it draws random numbers, so its entry needs `tags: nondeterministic_seeded`"
+    )
+
+
 def graph_replay(call):
     """A captured graph computes from the values that its inputs have when it is replayed."""
-    if os.environ.get("TASK_QUEUE_ENABLE") == "2":
-        pytest.skip("torch_npu refuses graphs with TASK_QUEUE_ENABLE=2")
     if torch.Tag.nondeterministic_seeded in call.op.tags:
         pytest.skip("a random op gives other numbers at each replay")
+    assert_draws_nothing(call)
+    if os.environ.get("TASK_QUEUE_ENABLE") == "2":
+        pytest.skip("torch_npu refuses graphs with TASK_QUEUE_ENABLE=2")
     with needing_kernels():
         expected = call.outcome(call.arguments("npu", seed=1))
     arguments = call.arguments("npu")

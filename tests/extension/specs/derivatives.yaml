@@ -132,6 +132,18 @@ backward:
     e: grad * grad.split(1)[k]
     version: all_version
 
+  - name: limits(Tensor a, Tensor b, Tensor c, Tensor d, Tensor e, int[] dims, int k) -> Tensor
+    a: grad * (k * k)
+    b: grad * (b.sym_size(0) + k)
+    c: grad * -k
+    d: grad * dims.front()
+    e: grad * dims.back()
+    version: all_version
+
+  - name: looped(Tensor a, int[] dims, int k) -> Tensor
+    a: 'grad * [&] { int64_t n{dims.front() * 2}; for (int64_t i = k - 1; i < 1; ++i) n *= dims[1]; return n; }()'
+    version: all_version
+
   - name: listed(Tensor a, Tensor[]? others=None) -> Tensor
     a: 'others.has_value() ? grad * (2.0 + others->size()) : grad'
     others: non_differentiable

@@ -242,6 +242,15 @@ custom:
         dtype: x
       exec: aclnnInplaceFillScalar, out, at::Scalar(x.storage_offset() / (parts - 3) + x.strides()[dims.back()])
 
+  - func: overflowing(Tensor x, int negated, int signed_, int[] factors, int[] terms) -> Tensor
+    op_api: all_version
+    checks:
+      - that: -negated != 0 && std::abs(signed_) != 0 && x.size(1) * x.size(2) != 0
+      - that: c10::multiply_integers(factors) != 0 && c10::sum_integers(terms) != 0
+    gen_opapi:
+      out: {size: '{1}', dtype: x}
+      exec: aclnnInplaceZero, out
+
   - func: faulty_formula(Tensor x, int parts, int[] factors) -> Tensor
     op_api: all_version
     gen_opapi:
@@ -281,6 +290,15 @@ custom:
       y: {size: x, dtype: x}
       exec: aclnnInplaceUniform, y, 0.0, 1.0, random.seed, random.offset
     bind: {name: theirs::noise, define: true}
+    samples: [{x: 'float32[8]'}]
+
+  # Nothing in its text shows that it draws.
+  - func: drawn_in_secret(Tensor x) -> Tensor
+    op_api: all_version
+    gen_opapi:
+      new_params: {drawn: '[&] { at::Tensor t = x.clone(); return at::_ops::uniform_::call(t, 0, 1, c10::nullopt); }()'}
+      y: {size: x, dtype: x}
+      exec: aclnnNeg, drawn, y
     samples: [{x: 'float32[8]'}]
 
   - func: shaken(Tensor x) -> Tensor
@@ -583,6 +601,14 @@ custom:
     gen_opapi: *copying_a
 
   - func: items(Tensor a, Tensor b, Tensor c, Tensor d, Tensor e, int[] dims, int k) -> Tensor
+    op_api: all_version
+    gen_opapi: *copying_a
+
+  - func: limits(Tensor a, Tensor b, Tensor c, Tensor d, Tensor e, int[] dims, int k) -> Tensor
+    op_api: all_version
+    gen_opapi: *copying_a
+
+  - func: looped(Tensor a, int[] dims, int k) -> Tensor
     op_api: all_version
     gen_opapi: *copying_a
 

@@ -9,6 +9,7 @@ use opgen_project::{Options, Result, Use};
 
 use super::generate;
 use crate::args::{Selection, one_of};
+use crate::cann;
 
 #[derive(Args)]
 pub struct Build {
@@ -39,5 +40,7 @@ impl Build {
 }
 
 pub fn run(arguments: &Build) -> Result<()> {
-    opgen_build::wheels(&arguments.request(), arguments.python.as_deref(), generate::before_build)
+    let request = arguments.request();
+    cann::require_matching_calls(&request)?;
+    opgen_build::wheels(&request, arguments.python.as_deref(), generate::before_build)
 }

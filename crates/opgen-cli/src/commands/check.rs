@@ -11,7 +11,7 @@ use opgen_project::{
 use opgen_syntax::{Code, Severity, plural};
 
 use crate::args::{self, Selection};
-use crate::{report, terminal};
+use crate::{cann, report, terminal};
 
 #[derive(Args)]
 #[command(mut_arg("torch", |torch| torch.help("Check only this torch version [default: all that are listed]")))]
@@ -24,7 +24,7 @@ pub struct Check {
     /// Exit 1 on a warning too
     #[arg(long)]
     pub deny_warnings: bool,
-    /// Check `exec` against the aclnn headers under this folder; may be repeated
+    /// Check `exec` against the aclnn headers under this folder; may be repeated [default: the installed CANN's]
     #[arg(long, value_name = "DIR")]
     pub cann_include: Vec<PathBuf>,
     /// Report only these codes
@@ -55,7 +55,7 @@ pub enum ReportFormat {
 }
 
 pub fn run(arguments: &Check) -> Result<()> {
-    let Check { cann_include, .. } = arguments;
+    let cann_include = &cann::given_or_installed(&arguments.cann_include);
     let options =
         Options { uses_baseline: !arguments.no_baseline, ..arguments.selection.options(Use::Check) };
     let filter = Filter { codes: arguments.select.clone(), ops: arguments.ops.clone() };

@@ -23,7 +23,10 @@ pub struct Lsp {
 pub fn run(arguments: &Lsp) -> Result<()> {
     let absolute =
         |folder: &PathBuf| path::absolute(folder).map_err(|error| Error::unreadable(folder, &error));
-    let cann_include = arguments.cann_include.iter().map(absolute).collect::<Result<_, _>>()?;
+    let cann_include = crate::cann::given_or_installed(&arguments.cann_include)
+        .iter()
+        .map(absolute)
+        .collect::<Result<_, _>>()?;
     match opgen_lsp::serve(BufReader::new(io::stdin()), &mut io::stdout().lock(), cann_include) {
         Ok(Ending::Orderly) => Ok(()),
         Ok(Ending::Abrupt) => Err(Error::Failed("the editor left without asking for `shutdown`".to_owned())),

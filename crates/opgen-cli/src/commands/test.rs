@@ -7,13 +7,14 @@ use std::process::Command;
 
 use clap::Args;
 use opgen_build::{Built, HostRuntime, Passes, Python, prepend_path};
-use opgen_emit::{EXTENSION_TESTS, FORK_TESTS};
+use opgen_emit::FORK_TESTS;
 use opgen_model::Op;
 use opgen_project::{Error, Project, Result};
 use opgen_syntax::listed;
 
 use super::build::Build;
 use super::generate;
+use crate::cann;
 
 /// pytest's exit status for a run with no test, which the plugin also gives to one that skipped them all.
 const NOTHING_RAN: i32 = 5;
@@ -30,6 +31,7 @@ pub struct Test {
 
 pub fn run(Test { build: arguments, pytest_arguments }: &Test) -> Result<()> {
     let request = arguments.request();
+    cann::require_matching_calls(&request)?;
     let build = opgen_build::Build::start(&request, generate::before_build)?;
     let project = &build.project;
     let is_fork = project.spec.target.is_fork();
@@ -42,9 +44,6 @@ pub fn run(Test { build: arguments, pytest_arguments }: &Test) -> Result<()> {
     let names_tests = pytest_arguments.iter().any(is_path);
     if hand_written.is_none() && !names_tests && project.spec.ops.iter().all(|op| op.samples.is_empty()) {
         return Err(nothing_to_test());
-    }
-    if !is_fork {
-        refuse_old_helpers(&project.out.join(EXTENSION_TESTS))?;
     }
     let python = Python::find(arguments.python.as_deref())?;
     if !python.has_module("pytest") {
@@ -117,28 +116,14 @@ fn untested(project: &Project, chosen: &[String]) -> Vec<String> {
     sentences.into_iter().flatten().collect()
 }
 
-/// Python would import a helper that lies beside a package's tests in place of opgen's own, and run other checks.
-fn refuse_old_helpers(tests: &Path) -> Result<()> {
-    let helpers = opgen_emit::runtime_folder("project/tests").into_iter().map(|(name, _)| name);
-    let found: Vec<&str> = helpers.filter(|name| tests.join(name).exists()).collect();
-    if found.is_empty() {
-        return Ok(());
-    }
-    Err(Error::Failed(format!(
-        "{} in {} would hide opgen's own; delete them",
-        listed(found),
-        tests.display()
-    )))
-}
-
 fn conclude(pytest: &mut Command) -> Result<()> {
     // The plugin keeps a file here while pytest runs, since a test can end the process with any status.
     let unfinished = tempfile::tempdir().map_err(Error::unwritable(&std::env::temp_dir()))?;
     let status = pytest.env("OPGEN_UNFINISHED", unfinished.path()).status();
     let status = status.map_err(|error| Error::cannot_start("pytest".as_ref(), &error))?;
     match status.code() {
-        Some(0) if fs::read_dir(unfinished.path()).is_ok_and(|mut left| left.next().is_some()) => {
-            Err(Error::Failed("a test ended pytest's process before the run was over".to_owned()))
+        Some(0 | 1) if fs::read_dir(unfinished.path()).is_ok_and(|mut left| left.next().is_some()) => {
+            Err(Error::Failed("a test hung, or ended pytest's process before the run was over".to_owned()))
         }
         Some(0) => Ok(()),
         Some(NOTHING_RAN) => {

@@ -20,7 +20,7 @@ const SOURCE: &str = r#"#include "kernel_operator.h"
 #include "shared/tiling.h"
 namespace ours {
 template <typename T>
-__global__ __vector__ void scale(const __gm__ T* x, GM_ADDR bias, __gm__ T* y, GM_ADDR scratch, T scale, Tiling tiling) {}
+__global__ __vector__ void scale(const __gm__ T* x, __gm__ T* bias, __gm__ T* y, GM_ADDR scratch, T scale, Tiling tiling) {}
 }
 "#;
 

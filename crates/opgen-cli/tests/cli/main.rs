@@ -33,6 +33,7 @@ mod reports;
 mod round_trip;
 mod saved_files;
 mod show;
+mod silent_faults;
 mod slips;
 mod support;
 mod support_headers;

@@ -54,14 +54,3 @@ fn every_command_has_an_example_that_parses() {
     project.run("completions bash").exits(0).prints("--allow-breaking");
     project.run("--version").exits(0).prints(env!("CARGO_PKG_VERSION"));
 }
-
-#[test]
-fn an_old_test_helper_does_not_take_the_place_of_opgens() {
-    let project = Project::empty();
-    project.run("new .").exits(0);
-    project.write("generated/tests/opgen_checks.py", "");
-    project
-        .run("test specs --host")
-        .exits(1)
-        .says("`opgen_checks.py` in generated/tests would hide opgen's own");
-}

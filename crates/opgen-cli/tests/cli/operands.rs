@@ -137,7 +137,8 @@ fn a_lambdas_expressions_are_guarded_and_its_declarations_are_not() {
         ("at::Tensor* t = nullptr; T * u;", "at::Tensor* t = nullptr; T * u;"),
         ("auto n = v[1] * 2;", "auto n = opgen::times(opgen::element(v, 1), 2);"),
         ("if (v[0] <= 1) f(v[1]);", "if (opgen::element(v, 0) <= 1) f(opgen::element(v, 1));"),
-        ("if (x.dim()) *p = 1;", "if (x.dim()) *p = 1;"),
+        ("if (x.dim()) *p = 1;", "if (x.dim()) *opgen::present(p) = 1;"),
+        ("n *= 2;", "opgen::update<'*'>(n, 2);"),
         ("return (v[0]);", "return (opgen::element(v, 0));"),
         ("return [=] { return v[0]; }();", "return [=] { return opgen::element(v, 0); }();"),
     ] {

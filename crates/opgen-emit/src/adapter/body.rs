@@ -1,6 +1,6 @@
 //! The order of an adapter: it checks, returns early, falls back, allocates, launches and returns.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 use std::sync::LazyLock;
 
@@ -26,7 +26,12 @@ pub(super) enum Work<'a> {
     Kernel(&'a KernelLaunch),
 }
 
-pub(super) fn statements<'a>(selected: &'a Selected<'a>, work: Work<'a>) -> Vec<Statement<'a>> {
+/// With `guards_all`, an entry that keeps op-plugin's text gets guards too.
+pub(super) fn statements<'a>(
+    selected: &'a Selected<'a>,
+    work: Work<'a>,
+    guards_all: bool,
+) -> Vec<Statement<'a>> {
     static NO_LAUNCH: LazyLock<Launch> = LazyLock::new(Launch::default);
     let (schema, recipe) = (&selected.op.schema, &selected.variant.recipe);
     let (launch, in_fork, falls_back) = match work {
@@ -38,7 +43,8 @@ pub(super) fn statements<'a>(selected: &'a Selected<'a>, work: Work<'a>) -> Vec<
     let copy = |&index: &usize| (argument(index), names.fresh(format!("{}_cp", argument(index))));
     let copies: Vec<(&str, String)> = launch.copied_to_device.iter().map(copy).collect();
     let renamed = copies.iter().map(|(name, copy)| (name.to_string(), copy.clone())).collect();
-    let on_device = Rc::new(Spelling { renamed, is_guarded: !launch.has_parity });
+    let has_parity = launch.has_parity;
+    let on_device = Rc::new(Spelling { renamed, has_parity, is_guarded: guards_all || !has_parity });
 
     let results = Results::new(selected, &names);
     let mut exec = Exec {
@@ -59,7 +65,7 @@ pub(super) fn statements<'a>(selected: &'a Selected<'a>, work: Work<'a>) -> Vec<
         Work::Kernel(launch) => kernel_call::statements(selected, launch, &names, &mut exec.deferred),
         Work::Aclnn { .. } => exec.choice(rest, sole.is_none()),
     };
-    let [mut body, new_params] = prologue(recipe, exits, &exec.deferred, on_device.is_guarded);
+    let [mut body, new_params] = prologue(recipe, exits, &exec.deferred, on_device.renaming(HashMap::new()));
 
     body.extend(exec.exits(exits));
     if falls_back {
@@ -87,7 +93,7 @@ fn prologue<'a>(
     recipe: &'a Recipe,
     exits: &[Alternative],
     deferred: &HashSet<&str>,
-    is_guarded: bool,
+    spelling: Spelling,
 ) -> [Vec<Statement<'a>>; 2] {
     let read: HashSet<&str> =
         exits.iter().flat_map(Alternative::other_expressions).flat_map(Expression::names).collect();
@@ -95,7 +101,7 @@ fn prologue<'a>(
         Step::Check { .. } => true,
         Step::Let { name, .. } => read.contains(name.as_str()),
     };
-    let spelling = Rc::new(Spelling { is_guarded, ..Spelling::default() });
+    let spelling = Rc::new(spelling);
     let (early, late) =
         recipe.steps.split_at(recipe.steps.iter().rposition(is_early).map_or(0, |last| last + 1));
     [early, late].map(|steps| {
@@ -140,10 +146,13 @@ fn anchors<'a>(schema: &'a Schema, on_device: &Spelling) -> Anchors<'a> {
 fn first_tensor<'a>(Argument { name, ty, .. }: &Argument, on_device: &Spelling) -> Option<Value<'a>> {
     let variable = Value::variable(on_device.renamed.get(name).unwrap_or(name));
     match ty {
-        Type::List(item, _) if **item == Type::TENSOR && on_device.is_guarded => {
-            Some(Value::call("opgen::first_tensor", [variable]))
-        }
-        Type::List(item, _) if **item == Type::TENSOR => Some(Value::First(Box::new(variable))),
+        Type::List(item, _) if **item == Type::TENSOR => Some(match on_device {
+            Spelling { has_parity: false, .. } => Value::call("opgen::first_tensor", [variable]),
+            Spelling { is_guarded: true, .. } => {
+                Value::call("opgen::element", [variable, Value::constant(0)])
+            }
+            _ => Value::First(Box::new(variable)),
+        }),
         _ => (*ty == Type::TENSOR).then_some(variable),
     }
 }

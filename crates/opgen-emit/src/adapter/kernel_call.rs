@@ -32,8 +32,7 @@ pub(super) fn statements<'a>(
             if opgen_syntax::is_identifier(text) { text.to_string() } else { format!("tensor_{position}") };
         (text.to_string(), names.fresh(format!("{stem}_contiguous")))
     };
-    let spelling =
-        Spelling { renamed: tensors.iter().enumerate().map(copy_name).collect(), is_guarded: true };
+    let spelling = Spelling::guarded().renaming(tensors.iter().enumerate().map(copy_name).collect());
     let mut passed = Passed::new(&variant.recipe, &reads, spelling, names);
 
     let library = Init::Arguments(vec![Value::text(op.schema.name.as_str()), Value::text(launch.library())]);

@@ -25,9 +25,13 @@ pub(crate) fn print(build: &Build<'_, '_>, selected: &Selected<'_>) -> Option<Co
         Body::HandWritten | Body::Described | Body::Unfinished => return None,
         Body::Launch(launch) => {
             let falls_back = in_fork && context.runs_on(op, Backend::AclOp);
-            body::statements(selected, Work::Aclnn { launch, in_fork, falls_back })
+            body::statements(
+                selected,
+                Work::Aclnn { launch, in_fork, falls_back },
+                build.guards_all || !in_fork,
+            )
         }
-        Body::Kernel(launch) => body::statements(selected, Work::Kernel(launch)),
+        Body::Kernel(launch) => body::statements(selected, Work::Kernel(launch), true),
         Body::Redirect(out_form) => {
             let callee = context.signature(&context.spec.ops[*out_form]).name;
             let callee = format!("{}::{callee}", context.spec.target.cpp_namespace());

@@ -35,10 +35,7 @@ impl<'a> Operands<'a> {
             let name = &schema.arguments[*index].name;
             (name.clone(), names.fresh(format!("{name}_contiguous")))
         };
-        let spelling = Spelling {
-            renamed: launch.contiguous.iter().map(copy_name).collect(),
-            is_guarded: !launch.has_parity,
-        };
+        let spelling = on_device.renaming(launch.contiguous.iter().map(copy_name).collect());
         let mut passed = Passed::new(recipe, &reads(launch, call), spelling, names);
         let source = |name: &'a String| on_device.renamed.get(name).unwrap_or(name);
 

@@ -130,7 +130,7 @@ impl<'a> Outputs<'a, '_> {
 
     /// An output's size or dtype, in a local where it takes work. op-plugin's generator gives each a numbered one.
     fn part(&mut self, output: &Output, part: Part, value: &'a Expression) -> Value<'a> {
-        let has_parity = !self.spelling.is_guarded;
+        let has_parity = self.spelling.has_parity;
         let is_at_hand = value.meaning().is_ok_and(|term| {
             matches!(term.kind, TermKind::Variable(_) | TermKind::Dtype(_)) || asked_tensor(term).is_some()
         });
@@ -152,7 +152,7 @@ impl<'a> Outputs<'a, '_> {
 
     fn options(&mut self, output: &Output, dtype: &'a Expression) -> Value<'a> {
         let (options, source) = (self.anchors.options.clone(), dtype.meaning().ok().and_then(asked_tensor));
-        match self.spelling.is_guarded && source.is_some() && source == self.anchors.first {
+        match !self.spelling.has_parity && source.is_some() && source == self.anchors.first {
             true => options,
             false => options.method("dtype", [self.part(output, Part::Dtype, dtype)]),
         }

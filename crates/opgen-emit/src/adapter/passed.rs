@@ -1,7 +1,7 @@
 //! A launch that passes contiguous copies has to describe those, and not the caller's tensors. So what it
 //! reads of a tensor's layout, also through `new_params`, is worked out after the copies, and from them.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use opgen_model::shape::{Builtin, Expression, TermKind};
@@ -35,7 +35,7 @@ pub(super) struct Reads<'a> {
 impl<'a> Passed<'a> {
     /// `spelling` pairs the text of each tensor that is copied with the name of its copy.
     pub fn new(recipe: &'a Recipe, reads: &Reads<'a>, spelling: Spelling, names: &Names<'_>) -> Self {
-        let plain = Rc::new(Spelling { is_guarded: spelling.is_guarded, ..Spelling::default() });
+        let plain = Rc::new(spelling.renaming(HashMap::new()));
         let mut passed = Self {
             spelling: Rc::new(spelling),
             plain,

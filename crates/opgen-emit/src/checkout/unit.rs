@@ -31,7 +31,7 @@ impl<'a> Unit<'a> {
         ops: &[&Selected<'a>],
         dispatched: &HashSet<&str>,
     ) -> Result<Self> {
-        let own = Build { ops: ops.to_vec(), csrc: Vec::new(), ..*build };
+        let own = Build { ops: ops.to_vec(), csrc: Vec::new(), guards_all: true, ..*build };
         let functions =
             |namespace: &str, selected: &Selected<'_>| format!("{namespace}::{}", selected.signature.name);
         let adapters = ops

@@ -17,13 +17,20 @@ use crate::printing::joined;
 pub(crate) struct Spelling {
     /// The locals that stand in for names, or for other parts with exactly this text.
     pub renamed: HashMap<String, String>,
-    /// Whether the code raises an error where it would crash. Otherwise it is left as op-plugin's generator leaves it.
+    /// Whether the code has the locals and the stand-ins that op-plugin's generator gives it.
+    pub has_parity: bool,
+    /// Whether the code raises an error where it would crash.
     pub is_guarded: bool,
 }
 
 impl Spelling {
     pub fn guarded() -> Self {
         Self { is_guarded: true, ..Self::default() }
+    }
+
+    /// The same spelling, with other stand-ins.
+    pub fn renaming(&self, renamed: HashMap<String, String>) -> Self {
+        Self { renamed, ..*self }
     }
 
     /// The keys of `renamed` that an expression has in it.
@@ -116,7 +123,9 @@ fn as_written(
             let guards = guards::edits(&cpp.text, part, origin);
             has_guards |= !guards.is_empty();
             edits.extend(guards);
-        } else if let ExprKind::Member { object, name, .. } = &part.kind
+        }
+        if spelling.has_parity
+            && let ExprKind::Member { object, name, .. } = &part.kind
             && object.as_name().is_some()
             // op-plugin's generator calls only these methods on a tensor's stand-in.
             && !matches!(name.as_str(), "sizes" | "scalar_type" | "device" | "options")

@@ -8,6 +8,8 @@ use std::ops::Range;
 use opgen_syntax::Text;
 use opgen_syntax::expr::{self, Expr, ExprKind};
 
+use super::bounds;
+
 /// A range of a text, and what replaces it.
 pub(crate) type Edit<'a> = (Range<usize>, Cow<'a, str>);
 
@@ -15,7 +17,8 @@ pub(crate) type Edit<'a> = (Range<usize>, Cow<'a, str>);
 pub(crate) enum Origin {
     Understood,
     Foreign,
-    /// A derivative, in which `1.0 / n` may well be infinite for an empty tensor.
+    /// A derivative, in which `1.0 / n` may well be infinite for an empty tensor. Most of its arithmetic is on tensors,
+    /// so outside a lambda its types say where [`against_overflow`] is needed.
     Formula,
 }
 
@@ -37,15 +40,23 @@ pub(crate) fn edits(text: &Text, part: &Expr, origin: Origin) -> Vec<Edit<'stati
             };
             call_on_operands(text, part, guard.into())
         }
-        ExprKind::Binary(symbol @ ("+" | "-" | "*"), left, right)
-            if origin != Origin::Formula && !is_modest(part) && !is_floating(left) && !is_floating(right) =>
-        {
-            call_on_operands(text, part, format!("{}(", checked(symbol)).into())
+        ExprKind::Binary("+" | "-" | "*", ..) | ExprKind::Unary("-", _) if origin != Origin::Formula => {
+            against_overflow(text, part)
         }
+        ExprKind::Binary(symbol @ ("+=" | "-=" | "*=" | "/=" | "%="), _, right)
+            if !matches!(right.kind, ExprKind::Braces(None, _)) =>
+        {
+            call_on_operands(text, part, format!("opgen::update<'{}'>(", &symbol[..1]).into())
+        }
+        ExprKind::Unary("++", target) => call_on(target, "opgen::steppable<1>(".into()),
+        ExprKind::Unary("--", target) => call_on(target, "opgen::steppable<-1>(".into()),
         ExprKind::Opaque => {
             let mut all = Vec::new();
-            for within in expr::in_lambda(text, part) {
-                within.walk(&mut |part| all.extend(edits(text, part, origin)));
+            for part in expr::in_lambda(text, part).iter().flat_map(Expr::parts) {
+                all.extend(edits(text, part, origin));
+                if origin == Origin::Formula {
+                    all.extend(against_overflow(text, part));
+                }
             }
             all
         }
@@ -64,6 +75,16 @@ pub(crate) fn edits(text: &Text, part: &Expr, origin: Origin) -> Vec<Edit<'stati
                     _ => Vec::new(),
                 }
             }
+            ExprKind::Name(name) => match (name.rsplit_once("::").unwrap_or(("", name)), &arguments[..]) {
+                (("" | "std", "abs" | "labs" | "llabs"), [only]) if bounds::of_syntax(only).is_none() => {
+                    call_on(only, "opgen::negatable(".into())
+                }
+                (("" | "at" | "c10", "multiply_integers"), _) => {
+                    vec![(callee.range.clone(), "opgen::product".into())]
+                }
+                (("" | "at" | "c10", "sum_integers"), _) => vec![(callee.range.clone(), "opgen::sum".into())],
+                _ => Vec::new(),
+            },
             ExprKind::Member { object, name, range, arrow: false }
                 if name == "at" && origin == Origin::Understood =>
             {
@@ -84,26 +105,31 @@ pub(crate) fn edits(text: &Text, part: &Expr, origin: Origin) -> Vec<Edit<'stati
     }
 }
 
+/// The edits for a `part` that is a sum, a difference, a product or a negation.
+pub(crate) fn against_overflow(text: &str, part: &Expr) -> Vec<Edit<'static>> {
+    match &part.kind {
+        _ if !may_overflow(part) => Vec::new(),
+        ExprKind::Binary(symbol @ ("+" | "-" | "*"), ..) => {
+            call_on_operands(text, part, format!("{}(", checked(symbol)).into())
+        }
+        ExprKind::Unary("-", only) => call_on(only, "opgen::negatable(".into()),
+        _ => Vec::new(),
+    }
+}
+
+pub(crate) fn may_overflow(arithmetic: &Expr) -> bool {
+    let is_negated_literal = matches!(arithmetic.kind, ExprKind::Unary(..)) && arithmetic.is_nonzero_number();
+    !is_negated_literal
+        && bounds::of_syntax(arithmetic).is_none()
+        && !arithmetic.kind.children().any(is_floating)
+}
+
 /// The function that raises where `+`, `-` or `*` would overflow.
 pub(crate) fn checked(symbol: &str) -> &'static str {
     match symbol {
         "+" => "opgen::plus",
         "-" => "opgen::minus",
         _ => "opgen::times",
-    }
-}
-
-/// Whether it is made only of literals that fit an `int` and of tensors' sizes, which memory keeps far from a limit.
-fn is_modest(syntax: &Expr) -> bool {
-    const SIZES: [&str; 7] = ["size", "sym_size", "numel", "sym_numel", "dim", "stride", "element_size"];
-    match &syntax.kind {
-        ExprKind::Number(written) => written.trim_end_matches(['l', 'L']).parse::<i32>().is_ok(),
-        ExprKind::Unary("-", only) | ExprKind::Binary("/" | "%", only, _) => is_modest(only),
-        ExprKind::Binary("+" | "-" | "*", left, right) => is_modest(left) && is_modest(right),
-        ExprKind::Call(callee, _) => {
-            matches!(&callee.kind, ExprKind::Member { name, .. } if SIZES.contains(&name.as_str()))
-        }
-        _ => false,
     }
 }
 

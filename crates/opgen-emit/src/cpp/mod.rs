@@ -1,5 +1,6 @@
 //! Everything that is spelt in C++: types, signatures, strings and expressions.
 
+mod bounds;
 mod expression;
 pub(crate) mod guards;
 mod names;

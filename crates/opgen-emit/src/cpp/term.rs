@@ -3,7 +3,7 @@
 
 use opgen_model::shape::{Builtin, Operator, Parameter, Rule, Term, TermKind, Ty, Width};
 
-use super::{guards, string};
+use super::{bounds, guards, string};
 use crate::printing::{Printed, Strength, joined};
 
 /// Prints a value that may be kept with `auto`. An integer gets a type as wide as its author's.
@@ -100,7 +100,7 @@ fn print(term: &Term) -> Printed {
         TermKind::List(items) => {
             Printed::atom(format!("{}{{{}}}", item_type(&term.ty), joined(items, owned)))
         }
-        TermKind::Binary(operator, operands) => binary(*operator, operands),
+        TermKind::Binary(operator, operands) => binary(*operator, operands, term),
         TermKind::If(parts) => {
             let [condition, then, otherwise] = &**parts;
             let branch = |branch: &Term| {
@@ -166,7 +166,7 @@ fn call(function: &str, arguments: impl IntoIterator<Item = String>) -> Printed 
     Printed::atom(format!("{function}({})", joined(arguments, |argument| argument)))
 }
 
-fn binary(operator: Operator, [left, right]: &[Term; 2]) -> Printed {
+fn binary(operator: Operator, [left, right]: &[Term; 2], term: &Term) -> Printed {
     let is_symbolic = left.symbolic || right.symbolic;
     // On a symbolic size, `/` and `%` round down, as Python's do.
     let may_round_down = left.ty == Ty::Int && is_symbolic && !(left.non_negative && right.non_negative);
@@ -191,21 +191,14 @@ fn binary(operator: Operator, [left, right]: &[Term; 2]) -> Printed {
         _ => print(right),
     };
     let grows = matches!(operator, Operator::Add | Operator::Subtract | Operator::Multiply);
-    if grows && left.ty == Ty::Int && !(is_modest(left) && is_modest(right)) {
+    if grows && may_overflow(term) {
         return call(guards::checked(operator_symbol(operator)), [first.text, second.text]);
     }
     Printed::infix(first, operator, operator_symbol(operator), second)
 }
 
-/// Whether it is made only of literals that fit an `int` and of tensors' sizes, which memory keeps far from a limit.
-fn is_modest(term: &Term) -> bool {
-    use Builtin::*;
-    match &term.kind {
-        TermKind::Apply(Size | Numel | Dim | Stride | Length | ElementSize, _) => true,
-        TermKind::Binary(Operator::Divide | Operator::Remainder, operands) => is_modest(&operands[0]),
-        TermKind::Binary(_, operands) => operands.iter().all(is_modest),
-        _ => is_narrow(term),
-    }
+fn may_overflow(arithmetic: &Term) -> bool {
+    arithmetic.ty == Ty::Int && !is_narrow(arithmetic) && bounds::of_term(arithmetic).is_none()
 }
 
 pub fn operator_symbol(operator: Operator) -> &'static str {
@@ -242,6 +235,9 @@ fn apply(builtin: Builtin, arguments: &[Term], term: &Term) -> Printed {
         Builtin::Not => Printed::new(format!("!{}", first()), Strength::Prefix),
         Builtin::Negate if term.ty == Ty::Float && term.symbolic => {
             Printed::new(format!("c10::SymFloat(0.0) - {}", first()), Strength::Sum)
+        }
+        Builtin::Negate if may_overflow(term) => {
+            Printed::new(format!("-{}", function("opgen::negatable").text), Strength::Prefix)
         }
         Builtin::Negate => Printed::new(format!("-{}", first()), Strength::Prefix),
         Builtin::Abs => numeric("abs"),

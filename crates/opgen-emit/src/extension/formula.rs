@@ -4,7 +4,7 @@ use opgen_model::Derivative;
 use opgen_model::shape::{Adjustment, Cpp};
 use opgen_syntax::expr::{Expr, ExprKind};
 
-use crate::cpp::guards::{self, Origin};
+use crate::cpp::guards::{self, Edit, Origin};
 
 fn parts(derivative: &Derivative) -> Vec<&Expr> {
     let mut parts = Vec::new();
@@ -30,8 +30,9 @@ fn callee(part: &Expr) -> Option<&Expr> {
 pub(super) fn text(derivative: &Derivative, cpp: &Cpp, is_op: impl Fn(&str) -> bool) -> String {
     let (typed, mut edits) = (derivative.typed(&cpp.text), Vec::new());
     cpp.syntax.walk(&mut |part| {
-        let adjustments = typed.into_iter().flat_map(|typed| typed.adjustments(&part.range));
-        edits.extend(adjustments.filter_map(opener).flat_map(|opener| guards::call_on(part, opener.into())));
+        for adjustment in typed.into_iter().flat_map(|typed| typed.adjustments(&part.range)) {
+            edits.extend(adjusted(&cpp.text, part, adjustment));
+        }
         edits.extend(guards::edits(&cpp.text, part, Origin::Formula));
         let op = callee(part).filter(|callee| callee.as_name().is_some_and(&is_op));
         edits.extend(op.map(|op| (op.range.start..op.range.start, "dispatch::".into())));
@@ -39,14 +40,17 @@ pub(super) fn text(derivative: &Derivative, cpp: &Cpp, is_op: impl Fn(&str) -> b
     crate::cpp::on_one_line(&guards::apply(&cpp.text, edits))
 }
 
-fn opener(adjustment: Adjustment) -> Option<String> {
-    match adjustment {
-        Adjustment::IfDefined => Some("opgen::if_defined(".to_owned()),
-        Adjustment::IfGiven => Some("opgen::if_given(".to_owned()),
-        Adjustment::View(item) => Some(format!("at::ArrayRef<{item}>(")),
-        Adjustment::OptionalView(item) => Some(format!("opgen::optional_view<{item}>(")),
-        Adjustment::Copied => Some("opgen::copy_of<at::Tensor>(".to_owned()),
+fn adjusted(text: &str, part: &Expr, adjustment: Adjustment) -> Vec<Edit<'static>> {
+    use Adjustment::*;
+    let opener = match adjustment {
+        IfDefined => "opgen::if_defined(".to_owned(),
+        IfGiven => "opgen::if_given(".to_owned(),
+        View(item) => format!("at::ArrayRef<{item}>("),
+        OptionalView(item) => format!("opgen::optional_view<{item}>("),
+        Copied => "opgen::copy_of<at::Tensor>(".to_owned(),
+        Arithmetic => return guards::against_overflow(text, part),
         // The guards that every expression gets already handle these.
-        Adjustment::Present | Adjustment::Item | Adjustment::Divisor | Adjustment::UnknownDivision => None,
-    }
+        Present | Item | Divisor | UnknownDivision | Nonempty => return Vec::new(),
+    };
+    guards::call_on(part, opener.into())
 }

@@ -31,7 +31,7 @@ pub(super) const DERIVATIVES_OUTPUT: Output = Output {
     excerpts: |build, selected| {
         Ok(selected
             .derivative
-            .map(|own| (path(build.context, DERIVATIVES), derivative(own)))
+            .map(|own| (path(build.context, DERIVATIVES), derivative(build.context, own)))
             .into_iter()
             .collect())
     },
@@ -65,7 +65,7 @@ fn functions(Build { context, ops, .. }: &Build<'_, '_>) -> Result<Vec<File>> {
 fn derivatives(&Build { context, .. }: &Build<'_, '_>) -> Result<Vec<File>> {
     let selected =
         context.spec.derivatives.iter().filter(|derivative| derivative.versions.meets(context.version()));
-    let text: String = selected.map(derivative).collect();
+    let text: String = selected.map(|own| derivative(context, own)).collect();
     Ok(vec![File::new(path(context, DERIVATIVES), if text.is_empty() { "[]\n" } else { &text })])
 }
 
@@ -101,28 +101,38 @@ fn function(context: &Context<'_>, op: &Op, tags: &[&str]) -> String {
     out
 }
 
-fn derivative(derivative: &Derivative) -> String {
+fn derivative(context: &Context<'_>, derivative: &Derivative) -> String {
+    let is_custom = context
+        .spec
+        .ops
+        .iter()
+        .any(|op| op.section == Section::Custom && op.schema.name == derivative.schema.name);
     let mut out = format!("- name: {}\n", yaml::scalar(&derivative.schema.to_string()));
     for (key, value) in &derivative.forwarded {
-        yaml::write_entry(&mut out, 2, key, &adjusted(derivative, value));
+        yaml::write_entry(&mut out, 2, key, &adjusted(derivative, is_custom, value));
     }
     out
 }
 
 /// Copies `node`, with each formula in it changed as torch_npu's build needs.
-fn adjusted(derivative: &Derivative, node: &Node) -> Node {
+fn adjusted(derivative: &Derivative, is_custom: bool, node: &Node) -> Node {
     let value = match &node.value {
         Value::Scalar { text, .. } => {
-            match derivative.typed(text).map(|typed| formula::text(typed, &derivative.schema)) {
+            match derivative.typed(text).map(|typed| formula::text(typed, &derivative.schema, is_custom)) {
                 Some(edited) if edited != text.as_str() => {
                     Value::Scalar { text: Text::standing_for(&edited, node.span), plain: false }
                 }
                 _ => node.value.clone(),
             }
         }
-        Value::List(items) => Value::List(items.iter().map(|item| adjusted(derivative, item)).collect()),
+        Value::List(items) => {
+            Value::List(items.iter().map(|item| adjusted(derivative, is_custom, item)).collect())
+        }
         Value::Map(entries) => Value::Map(
-            entries.iter().map(|(key, value)| (key.clone(), adjusted(derivative, value))).collect(),
+            entries
+                .iter()
+                .map(|(key, value)| (key.clone(), adjusted(derivative, is_custom, value)))
+                .collect(),
         ),
     };
     Node { span: node.span, value }

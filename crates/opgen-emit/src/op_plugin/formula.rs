@@ -21,16 +21,22 @@ const SAVED_ANSWERS: [&str; 10] = [
     "is_conj",
 ];
 
-pub(super) fn text(formula: &TypedFormula, schema: &Schema) -> String {
+/// op-plugin's own formulas for torch's ops have to keep their text, so only a custom op's get every guard.
+pub(super) fn text(formula: &TypedFormula, schema: &Schema, is_custom: bool) -> String {
     let (text, mut edits, mut hidden) = (&formula.cpp.text, Vec::<Edit<'_>>::new(), Vec::new());
     formula.cpp.syntax.walk(&mut |part| {
         hidden.extend(misread_in(part, schema).into_iter().map(|within| within.range.clone()));
         for adjustment in formula.adjustments(&part.range) {
-            let opener = opener(adjustment, part);
-            edits.extend(match adjustment {
-                Adjustment::UnknownDivision => guards::call_on_operands(text, part, opener.into()),
-                Adjustment::Item => guards::call_on_index(text, part, opener.into()),
-                _ => guards::call_on(part, opener.into()),
+            let opener = opener(adjustment, part).into();
+            edits.extend(match (adjustment, &part.kind) {
+                (Adjustment::Nonempty | Adjustment::Arithmetic, _) if !is_custom => continue,
+                (Adjustment::Arithmetic, _) if !guards::may_overflow(part) => continue,
+                (Adjustment::Arithmetic, ExprKind::Unary(_, negated)) => guards::call_on(negated, opener),
+                (Adjustment::Arithmetic | Adjustment::UnknownDivision, _) => {
+                    guards::call_on_operands(text, part, opener)
+                }
+                (Adjustment::Item, _) => guards::call_on_index(text, part, opener),
+                _ => guards::call_on(part, opener),
             });
         }
         if hidden.contains(&part.range) {
@@ -46,6 +52,14 @@ fn opener(adjustment: Adjustment, part: &Expr) -> String {
     const NONZERO: &str = r#"TORCH_CHECK(opgen_x != 0, "division by zero");"#;
     // A bare lambda would start an attribute in `list[[]...`, and a declarator in `double([]...`.
     let lambda = |parameter: &str, body: &str| format!("std::invoke([]({parameter} opgen_x) {{ {body} }}, ");
+    let [left, right] = ["opgen_y", "opgen_x"].map(|name| {
+        format!("(std::is_integral_v<decltype({name})> || std::is_same_v<decltype({name}), c10::SymInt>)")
+    });
+    let infix = |operator: &str, guard: &str| {
+        let body =
+            format!("if constexpr ({left} && {right}) {{ {guard} }} return opgen_y {operator} opgen_x;");
+        lambda("auto opgen_y, auto", &body)
+    };
     match adjustment {
         Adjustment::IfDefined => lambda(
             "const std::optional<at::Tensor>&",
@@ -68,19 +82,36 @@ fn opener(adjustment: Adjustment, part: &Expr) -> String {
             r#"TORCH_CHECK(opgen_x < opgen_y.size(), "a subscript is out of range"); return opgen_y[opgen_x];"#,
         ),
         Adjustment::Divisor => lambda("auto", &format!("{NONZERO} return opgen_x;")),
-        Adjustment::UnknownDivision => {
-            let operator = if matches!(part.kind, ExprKind::Binary("%", ..)) { '%' } else { '/' };
-            let [left, right] = ["opgen_y", "opgen_x"].map(|name| {
-                format!(
-                    "(std::is_integral_v<decltype({name})> || std::is_same_v<decltype({name}), c10::SymInt>)"
-                )
-            });
-            let body = format!(
-                "if constexpr ({left} && {right}) {{ {NONZERO} }} return opgen_y {operator} opgen_x;"
-            );
-            lambda("auto opgen_y, auto", &body)
+        Adjustment::Nonempty => {
+            lambda("auto", r#"TORCH_CHECK(!opgen_x.empty(), "a subscript is out of range"); return opgen_x;"#)
         }
+        Adjustment::UnknownDivision | Adjustment::Arithmetic => match part.kind {
+            ExprKind::Binary(operator @ ("/" | "%"), ..) => infix(operator, NONZERO),
+            ExprKind::Binary(operator, ..) => infix(operator, &within_range(operator)),
+            _ => lambda(
+                "auto",
+                &format!(
+                    "if constexpr {right} {{ decltype(opgen_x) opgen_y = 0; {} }} return opgen_x;",
+                    within_range("-")
+                ),
+            ),
+        },
     }
+}
+
+/// Statements that raise if `opgen_y OPERATOR opgen_x` overflows. A symbolic size has no limit.
+fn within_range(operator: &str) -> String {
+    let operation = match operator {
+        "+" => "add",
+        "-" => "sub",
+        _ => "mul",
+    };
+    format!(
+        "auto opgen_a = c10::SymInt(opgen_y).maybe_as_int(), opgen_b = c10::SymInt(opgen_x).maybe_as_int(); \
+         std::conditional_t<std::is_same_v<decltype(opgen_y + opgen_x), int>, int, int64_t> opgen_c; \
+         TORCH_CHECK(!opgen_a || !opgen_b || !__builtin_{operation}_overflow(*opgen_a, *opgen_b, &opgen_c), \
+         \"integer arithmetic overflows\");"
+    )
 }
 
 /// PyTorch's generator rewrites formulas with regular expressions. These are the children of `part` that it would

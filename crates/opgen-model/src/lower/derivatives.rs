@@ -8,7 +8,7 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics, Fix, Severity, Span, Text, plu
 use super::formula_scope::{Formulas, Purpose};
 use super::index::Claims;
 use super::versions::Listing;
-use super::{Lowered, fork_formulas, fork_writes, schemaless};
+use super::{Lowered, constant_results, fork_formulas, fork_writes, schemaless};
 use crate::names::tensor_argument;
 use crate::shape::{Cpp, TypedFormula};
 use crate::spec::CppText;
@@ -133,6 +133,12 @@ fn check_against_ops(
     }
     let matched = lowered.find(&schema.name, versions);
     for op in matched.iter().map(|&op_index| &lowered.ops[op_index]) {
+        if lowered.target == TargetKind::OpPlugin
+            && op.section == Section::Custom
+            && !own.iter().any(is_error)
+        {
+            constant_results::check(derivative, op, lowered, report);
+        }
         let Some([(here, ours), (there, theirs)]) = first_difference(schema, &op.schema) else { continue };
         // If the op's schema has a fault, that is probably the difference, and it must not be copied.
         if super::schema::is_faulty(&op.schema) {

@@ -9,7 +9,7 @@ use crate::gradients::written_only;
 use crate::shape::Cpp;
 
 /// What torchgen saves by itself, without the tensor.
-const PROPERTIES: [&str; 10] = [
+pub(super) const PROPERTIES: [&str; 10] = [
     "dim",
     "layout",
     "options",

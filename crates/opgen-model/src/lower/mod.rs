@@ -5,6 +5,7 @@ mod aclnn_call;
 mod alternatives;
 mod atb;
 mod bindings;
+mod constant_results;
 mod dangling;
 mod defaults;
 mod deprecated;

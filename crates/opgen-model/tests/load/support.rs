@@ -52,7 +52,7 @@ rules:
 ";
 
 const KERNEL: &str =
-    "template <typename T> __global__ __aicore__ void fill_all(GM_ADDR from, GM_ADDR to) {}\n";
+    "template <typename T> __global__ __aicore__ void fill_all(__gm__ T* from, __gm__ T* to) {}\n";
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Specs(Vec<(SpecFile, String)>);

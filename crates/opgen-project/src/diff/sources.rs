@@ -33,7 +33,7 @@ pub fn read(source: &dyn SpecSource, specs: &Path, spec: Option<&Model>) -> Resu
         (Some(KERNELS), is_cpp),
         (Some(layout.bodies()), is_cpp),
         (Some("tests"), |name| name.ends_with(".py")),
-        (spec.and_then(|spec| spec.settings.templates.as_deref()), |name| name.ends_with(".j2")),
+        (spec.and_then(|spec| spec.settings.templates.as_deref()), |_| true),
     ];
     for (folder, is_wanted) in folders {
         let Some(folder) = folder else { continue };

@@ -153,6 +153,15 @@ impl<'a> Plan<'a> {
                 _ => {}
             }
         }
+        if is_record_lost || (record.is_lost() && !checkout::is_root(&Disk, tree.root())) {
+            // Any other folder may be full of the user's files, and of other projects.
+            let tops: BTreeSet<&str> = next.files.iter().map(|path| top(path)).collect();
+            let mut strays = tree.bannered(|folder| may_reclaim || tops.contains(folder));
+            strays.retain(|stray| !taken.contains(stray) && inputs.holding(stray).is_none());
+            if !strays.is_empty() {
+                return Err(unrecorded(&strays));
+            }
+        }
         let text = next.text().into_bytes();
         changes.record = (old_record.as_ref() != Some(&text))
             .then(|| Write::new(record::NAME, record_path, text, old_record));
@@ -206,7 +215,7 @@ impl<'a> Plan<'a> {
 /// Refuses to replace files that stand where output goes. `doubt` says why the record cannot tell whose they are.
 fn not_ours(paths: &[PathBuf], doubt: Option<&str>) -> Error {
     let (files, them) = if paths.len() == 1 { ("a file", "it") } else { ("files", "them") };
-    let list: String = paths.iter().map(|path| format!("  {}\n", path.display())).collect();
+    let list = lines(paths);
     let doubt = doubt.map_or(String::new(), |doubt| {
         format!("{} {doubt}, and only it shows which files with no banner are opgen's\n", record::NAME)
     });
@@ -214,6 +223,24 @@ fn not_ours(paths: &[PathBuf], doubt: Option<&str>) -> Error {
         "the output would replace {files} that opgen did not generate, or that someone has changed:\n\
          {list}{doubt}nothing was written; move {them} away, or choose another folder with `--out`"
     ))
+}
+
+/// A stale file may be compiled or imported. It may also be someone's copy, so it is not removed.
+fn unrecorded(paths: &[PathBuf]) -> Error {
+    Error::Failed(format!(
+        "{} is missing or damaged, and these have opgen's banner but are no part of the output:\n\
+         {}nothing was written; delete each file, or its first line if it is yours",
+        record::NAME,
+        lines(paths)
+    ))
+}
+
+fn lines(paths: &[PathBuf]) -> String {
+    paths.iter().map(|path| format!("  {}\n", path.display())).collect()
+}
+
+fn top(path: &str) -> &str {
+    path.split_once('/').map_or(path, |(top, _)| top)
 }
 
 /// Deleting the banner, or editing a file that has none, is how someone takes a file over.

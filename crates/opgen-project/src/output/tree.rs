@@ -5,8 +5,15 @@ use std::io::ErrorKind::AlreadyExists;
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
+use opgen_emit::has_banner;
+use walkdir::{DirEntry, WalkDir};
+
+use super::record;
 use crate::error::{Error, Result};
-use crate::source::is_absent;
+use crate::source::{Disk, SpecSource, is_absent};
+
+/// This much of a file shows whether it has the banner.
+const FIRST_BYTES: u64 = 256;
 
 pub struct Tree {
     /// It has no symbolic links, like every path that `locate` returns, so that paths can be compared.
@@ -35,6 +42,28 @@ impl Tree {
         }
         let through = if is_plain { " through a symbolic link" } else { "" };
         Err(io::Error::other(format!("the path leads out of the output folder{through}")))
+    }
+
+    /// The files that have the banner, at the top and under each folder there that `is_searched`. It leaves out what is
+    /// hidden or built, and any folder that has a record of its own.
+    pub fn bannered(&self, is_searched: impl Fn(&str) -> bool) -> Vec<PathBuf> {
+        let is_wanted = |entry: &DirEntry| {
+            let name = entry.file_name().to_string_lossy();
+            let is_ours = || {
+                (entry.depth() > 1 || is_searched(&name))
+                    && !matches!(&*name, "build" | "dist")
+                    && !entry.path().join(record::NAME).exists()
+            };
+            !name.starts_with('.') && (!entry.file_type().is_dir() || is_ours())
+        };
+        let walk =
+            WalkDir::new(&self.root).min_depth(1).sort_by_file_name().into_iter().filter_entry(is_wanted);
+        let files = walk.flatten().filter(|entry| entry.file_type().is_file()).map(DirEntry::into_path);
+        let starts_with_banner = |file: &PathBuf| {
+            Disk.read_up_to(file, FIRST_BYTES)
+                .is_ok_and(|start| start.is_some_and(|start| has_banner(&start)))
+        };
+        files.filter(starts_with_banner).collect()
     }
 
     /// Removes the folders above a removed file for as long as they are empty.

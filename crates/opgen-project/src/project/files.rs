@@ -171,7 +171,7 @@ pub fn templates(
             let message = format!("{} is not a folder", folder.display());
             return Ok(faults.fail(Diagnostic::new(Code::InvalidValue, setting.span(), message)));
         };
-        for name in names.into_iter().filter(|name| name.ends_with(".j2")) {
+        for name in names {
             let path = folder.join(&name);
             let file = sources.add_bytes(&path.display().to_string(), &source.read_listed(&path)?, faults);
             replaced.extend(file.map(|file| (name, file)));

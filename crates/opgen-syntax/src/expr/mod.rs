@@ -2,12 +2,14 @@
 //! formulas. The grammar is wider than what opgen can give a meaning, so that text which fails to
 //! parse is a slip, and never merely unfamiliar.
 
+mod lambda;
 mod parse;
 mod tokens;
 
 use std::ops::Range;
 
-pub use parse::{in_lambda, parse, parse_list};
+pub use lambda::in_lambda;
+pub use parse::{parse, parse_list};
 
 #[derive(Clone, Debug)]
 pub struct Expr {

@@ -2,16 +2,13 @@
 
 use nom::Parser;
 use nom::branch::alt;
-use nom::bytes::complete::{take, take_till};
-use nom::character::complete::char;
+use nom::bytes::complete::take_till;
 use nom::combinator::{opt, recognize};
 use nom::multi::many1;
 
 use super::tokens::{self, ASSIGNMENT, COMMA};
 use super::{Expr, ExprKind};
-use crate::parsing::{
-    Input, Parsed, SyntaxError, expect, explained, identifier, quoted, skip, symbol, unescape,
-};
+use crate::parsing::{Input, Parsed, SyntaxError, expect, explained, quoted, skip, symbol, unescape};
 use crate::{Code, Diagnostic, Text, limits};
 
 const END: &str = "an operator or the end of the expression";
@@ -34,35 +31,9 @@ pub fn parse_list(text: &Text) -> Result<Vec<Text>, Diagnostic> {
     input.finish(Code::ExpressionSyntax, "`,` or the end of the list", items)
 }
 
-/// The expressions in the body of a `lambda` that cannot be declarations: what is returned, assigned or tested, and
-/// calls that are statements.
-pub fn in_lambda(text: &Text, lambda: &Expr) -> Vec<Expr> {
-    let (parser, mut found) = (ExprParser { input: Input(text), depth: 0 }, Vec::new());
-    let Some(open) = text[lambda.range.clone()].find('{') else { return found };
-    let (mut rest, mut before) = (&text[lambda.range.start + open..], ["", ""]);
-    while text.len() - rest.len() < lambda.range.end {
-        let is_sound = |(after, part): &(&str, Expr)| {
-            let is_call = matches!(&part.kind, ExprKind::Call(callee, _) if !matches!(callee.as_name(), Some("return" | "while")));
-            match before {
-                [_, "return" | "="] => skip(after).starts_with([';', ',', ')']),
-                ["if" | "while", "("] => skip(after).starts_with(')') && part.assigned().is_none(),
-                [_, ";" | "{" | "}" | ")" | "else"] => skip(after).starts_with(';') && is_call,
-                _ => false,
-            }
-        };
-        if let Some((after, part)) = parser.binary(rest, ASSIGNMENT).ok().filter(is_sound) {
-            found.push(part);
-            (rest, before) = (after, ["", ""]);
-            continue;
-        }
-        let mut token =
-            alt((identifier, quoted('"'), quoted('\''), recognize(many1(char('='))), take(1_usize)));
-        let Ok((after, word)) = token.parse(skip(rest)) else { break };
-        // What follows `<=` may not bind as it would alone.
-        let word = if word == "=" && matches!(before[1], "<" | ">" | "!") { "" } else { word };
-        (rest, before) = (after, [before[1], word]);
-    }
-    found
+/// Parses the expression at the start of `rest`, which is a tail of `text`.
+pub(super) fn leading<'a>(text: &'a Text, rest: &'a str) -> Option<(&'a str, Expr)> {
+    ExprParser { input: Input(text), depth: 0 }.binary(rest, ASSIGNMENT).ok()
 }
 
 #[derive(Clone, Copy)]

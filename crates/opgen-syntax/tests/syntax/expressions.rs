@@ -198,3 +198,30 @@ proptest! {
         prop_assert_eq!(&show(&parse(&tree)), &tree);
     }
 }
+
+#[test]
+fn a_lambda_yields_what_it_computes_and_no_declaration() {
+    let cases: [(&str, &[&str]); 13] = [
+        ("return (a) * b;", &["(a) * b"]),
+        (
+            "for (int i = k + 1; i < n * 2; ++i, m *= 2) v[i] = -k;",
+            &["k + 1", "i < n * 2", "++i", "m *= 2", "v[i] = -k"],
+        ),
+        ("for (T *p : list(n - 1)) { *p = 1; }", &["list(n - 1)", "*p = 1"]),
+        ("std::vector<int> v(n * 2), w{n * 3};", &["v(n * 2)", "w{n * 3}"]),
+        ("int a[2]{n * 2}, b[3], *c = q + 1;", &["{n * 2}", "q + 1"]),
+        ("T *p; T *q, *r; T &s = v[i]; std::vector<T> u[3]; std::array<N + 1, T> t;", &["v[i]"]),
+        ("if (T *p = f()) ++n; else if (a && v[i]) return -k;", &["f()", "++n", "a && v[i]", "-k"]),
+        ("switch (k % n) { case kA + 1: n += 1; }", &["k % n", "n += 1"]),
+        ("do n /= k; while (n * k);", &["n /= k", "n * k"]),
+        ("constexpr int k{kA * 2}; static_assert(k + 1); if constexpr (k + 1) f(k * 2);", &["f(k * 2)"]),
+        ("try { f(); } catch (T *e) { throw E(k + 1); }", &["f()", "E(k + 1)"]),
+        ("const auto [a, b] = f(k + 1);", &["f(k + 1)"]),
+        ("auto g = [](T *p) { return 1; };", &["[](T *p) { return 1; }"]),
+    ];
+    for (body, wanted) in cases {
+        let text = format!("[&] {{ {body} }}");
+        let found = expr::in_lambda(&text.as_str().into(), &parse(&text));
+        assert_eq!(Vec::from_iter(found.iter().map(|part| &text[part.range.clone()])), wanted, "{body}");
+    }
+}

@@ -179,14 +179,14 @@ at::Tensor npu_squared_relu(const at::Tensor& x)
         if (x.scalar_type() == at::kHalf) {
             launch.enqueue(
                 "opgen_launch_npu_squared_relu_float16",
-                /*blocks=*/std::min<int64_t>((x.numel() + 2047) / 2048, 40),
+                /*blocks=*/std::min<int64_t>((opgen::plus(x.numel(), 2047)) / 2048, 40),
                 launch.reads("x", x, at::kHalf),
                 launch.writes("y", y, at::kHalf),
                 launch.number<uint32_t>("total", x.numel()));
         } else {
             launch.enqueue(
                 "opgen_launch_npu_squared_relu_float32",
-                /*blocks=*/std::min<int64_t>((x.numel() + 2047) / 2048, 40),
+                /*blocks=*/std::min<int64_t>((opgen::plus(x.numel(), 2047)) / 2048, 40),
                 launch.reads("x", x, at::kFloat),
                 launch.writes("y", y, at::kFloat),
                 launch.number<uint32_t>("total", x.numel()));

@@ -59,6 +59,14 @@ custom:
       new_params: {alpha: at::Scalar(1)}
       exec: aclnnInplaceAdd, total, term, alpha
 
+  # Nor has this one.
+  - func: npu_stacked(Tensor[] parts, int k) -> Tensor
+    op_api: all_version
+    gen_opapi:
+      new_params: {dim: k * 2}
+      y: {size: 'c10::SmallVector<int64_t, SIZE>{2, parts[1].size(0)}', dtype: at::kFloat}
+      exec: aclnnStack, parts, dim, y
+
   # It returns x + bias, and adds x to the total.
   - func: npu_tally(Tensor x, Tensor(a!) total, Tensor? bias=None) -> Tensor
     op_api: all_version

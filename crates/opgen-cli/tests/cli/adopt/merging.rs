@@ -106,6 +106,11 @@ fn taking_ops_out_restores_every_byte_in_any_layout() {
 
         fork.write(SPECS, &specs);
         fs::remove_file(fork.path(".opgen-files.json")).unwrap();
+        let stale = fork.run(&format!("{GENERATE} --torch 2.1")).exits(1).stderr;
+        stale
+            .lines()
+            .filter_map(|line| line.strip_prefix("  "))
+            .for_each(|path| fs::remove_file(path).unwrap());
         fork.run(&format!("{GENERATE} --torch 2.1")).exits(0);
         assert_eq!(kept(&fork), before);
     }

@@ -2,6 +2,7 @@
 
 mod amendments;
 mod arguments;
+mod dtypes;
 mod signature;
 mod tiling;
 mod types;
@@ -100,6 +101,7 @@ pub(super) fn read(
         amendments,
         has_open_type,
     };
+    dtypes::check(&launch, &recipe, report);
     let read = launch.expressions().flat_map(Expression::names).collect();
     unused::check_arguments(read, ("launch", launches[0].1.span()), described.op, &recipe, report);
     Some((recipe, Body::Kernel(Box::new(launch))))

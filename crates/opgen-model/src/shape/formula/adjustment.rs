@@ -24,6 +24,10 @@ pub enum Adjustment {
     Divisor,
     /// A division or remainder raises for a zero, if its operands turn out to be integers.
     UnknownDivision,
+    /// A list raises if it is empty.
+    Nonempty,
+    /// A sum, difference, product or negation raises if its operands are integers, and it overflows.
+    Arithmetic,
 }
 
 /// A formula or a condition that is well typed.

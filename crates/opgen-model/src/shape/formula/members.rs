@@ -23,6 +23,10 @@ impl Typing<'_> {
         if *arrow && found != Unknown {
             found = self.dereference(object, &found);
         }
+        // An optional list is read as a view, which checks for itself.
+        if matches!(name, "front" | "back") && !*arrow {
+            self.adjust(object, Adjustment::Nonempty);
+        }
         let given = self.all(arguments.unwrap_or_default());
         let overloads = self.methods(object, &found, name);
         if overloads.is_empty() {

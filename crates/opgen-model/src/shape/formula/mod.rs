@@ -149,7 +149,7 @@ impl Typing<'_> {
             },
             ExprKind::Member { .. } => self.member(syntax, None),
             ExprKind::Index(list, index) => self.index(list, index, syntax),
-            ExprKind::Unary(operator, operand) => self.unary(operator, operand),
+            ExprKind::Unary(operator, operand) => self.unary(operator, operand, syntax),
             ExprKind::Binary(operator, left, right) => self.binary(operator, [left, right], syntax),
             ExprKind::Ternary(condition, then, otherwise) => self.ternary(condition, [then, otherwise]),
         }

@@ -14,12 +14,15 @@ impl Typing<'_> {
         }
     }
 
-    pub fn unary(&mut self, operator: &str, operand: &Expr) -> CppType {
+    pub fn unary(&mut self, operator: &str, operand: &Expr, syntax: &Expr) -> CppType {
         if operator == "!" {
             self.condition(operand);
             return Bool;
         }
         let found = self.operand(operand);
+        if operator == "-" && may_be_integer(&found) {
+            self.adjust(syntax, Adjustment::Arithmetic);
+        }
         match (operator, found.plain()) {
             ("&", _) | (_, Unknown) => Unknown,
             ("*", _) => self.dereference(operand, &found),
@@ -54,8 +57,11 @@ impl Typing<'_> {
             let expected = format!("an operand for `{operator}` with `{}`", found[1 - side]);
             return self.mismatch(operands[side], &found[side], &expected);
         };
-        if matches!(operator, "/" | "%") {
-            self.guard_division([left, right], operands[1], syntax);
+        match operator {
+            _ if !may_be_integer(left) || !may_be_integer(right) => {}
+            "/" | "%" => self.guard_division([left, right], operands[1], syntax),
+            "+" | "-" | "*" => self.adjust(syntax, Adjustment::Arithmetic),
+            _ => {}
         }
         result
     }
@@ -70,9 +76,6 @@ impl Typing<'_> {
     }
 
     fn guard_division(&mut self, types: [&CppType; 2], divisor: &Expr, syntax: &Expr) {
-        if !types.iter().all(|ty| ty.is_integer() || matches!(ty, SymInt | Unknown)) {
-            return;
-        }
         match &divisor.kind {
             _ if types.contains(&&Unknown) && !divisor.is_nonzero_number() => {
                 self.adjust(syntax, Adjustment::UnknownDivision);
@@ -155,6 +158,10 @@ impl Typing<'_> {
         }
         item
     }
+}
+
+fn may_be_integer(ty: &CppType) -> bool {
+    ty.is_integer() || matches!(ty, SymInt | Unknown)
 }
 
 fn result_of(operator: &str, left: &CppType, right: &CppType) -> Option<CppType> {
