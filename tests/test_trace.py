@@ -113,7 +113,7 @@ def test_each_difference_from_meta_is_found(package):
     assert absent["results"] == [None]
     kinds = [found["kind"] for found in package["findings"] if found["op"] == "misbehave"]
     assert kinds == ["crash", "presence", "size", "dtype", "strides"]
-    [found] = [found for found in package["diagnostics"] if "in the size of result 0" in found["message"]]
+    [found] = [found for found in package["diagnostics"] if "from its Meta in size" in found["message"]]
     assert "float32[6] from the adapter, and float32[2, 3] from Meta" in found["message"]
     assert 'misbehave(x=float32[2, 3], how="size")' in found["help"]
     assert found["file"].endswith("op_plugin_functions.yaml")

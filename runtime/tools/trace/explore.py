@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-import dataclasses
-import heapq
 import itertools
 import math
 import random
-import re
 from typing import Any, Iterator
 
 import torch
 from opgen_hints import distinct
 from opgen_variations import OPTIONS, SIZES, Change, Sample, Variation, Variations, tensors_of, with_size
 
+from .attempt import Attempt
 from .calls import as_registered, spelt
 from .launches import Json
-from .repairs import repairs
+from .steering import Steering
 from .texts import conditions, docstring
 from .worker import Worker
 
@@ -26,45 +24,6 @@ CALLS_FOR_AN_OPTION = 16
 CALLS_FOR_VARIATIONS = 220
 MOST_CRASHES = 3
 MOST_ELEMENTS = 1 << 22
-# A refusal that seems to be a step back waits until the others have had this many repairs each.
-SETBACK = 25
-
-
-@dataclasses.dataclass(eq=False)
-class Attempt:
-    sample: Sample
-    outcome: Json
-    # The call that this one varies, and how.
-    parent: Attempt | None = None
-    change: Change | None = None
-
-    def is_accepted(self) -> bool:
-        return self.outcome.get("results") is not None
-
-    def has_crashed(self) -> bool:
-        return bool(self.outcome.get("crashed") or self.outcome.get("meta_crashed"))
-
-    def refusal(self) -> str:
-        """Meta's refusals steer as well as the adapter's, unless no call could help. It is empty if there is none."""
-        said = str(self.outcome.get("error") or self.outcome.get("meta_error") or "")
-        return "" if self.is_accepted() and said.startswith("NameError") else said
-
-    def promise(self) -> int:
-        """Where two people's code agrees, the call is more likely to be legal."""
-        if "given_up" in self.outcome:
-            return 2
-        sides = [self.outcome.get("results"), self.outcome.get("meta")]
-        ours, theirs = (
-            [result and (result.get("size"), result.get("dtype")) for result in side or []] for side in sides
-        )
-        if not self.is_accepted():
-            return 0
-        return 1 if self.outcome.get("meta_error") else 2 if sides[1] and ours != theirs else 3
-
-    def path(self) -> str:
-        """This is the same for calls that take the same way through the adapter."""
-        results = [result and (len(result.get("size", [])), result.get("dtype")) for result in self.outcome["results"]]
-        return repr(([kernel["name"] for kernel in self.outcome["kernels"]], results, self.promise()))
 
 
 def size_of(sample: Sample) -> int:
@@ -154,44 +113,7 @@ class Search:
         return start
 
     def steer(self, refused: list[Attempt], free: list[str], limit: int) -> Attempt:
-        """Repairs calls until one is accepted. A refusal that is new may be progress, so it is followed up first."""
-        seen: set[str] = set()
-        # The refused call for which the fewest repairs have been tried goes next, and of two such the later one.
-        pending: list[tuple[int, int, Attempt, Iterator[Sample]]] = []
-
-        def follow(attempt: Attempt, handicap: int) -> None:
-            blanked = re.sub(r"\d+", "", attempt.refusal())
-            if blanked not in seen and not attempt.has_crashed():
-                seen.add(blanked)
-                self.variations.hints.learn(attempt.refusal())
-                candidates = repairs(self.variations, attempt.sample, attempt.refusal(), free)
-                heapq.heappush(pending, (handicap, -len(seen), attempt, candidates))
-
-        for attempt in sorted(refused, key=Attempt.promise, reverse=True):
-            follow(attempt, 0)
-        furthest, end = max(refused, key=Attempt.promise), len(self.tried) + limit
-        while pending and len(self.tried) < end:
-            tries, order, origin, candidates = heapq.heappop(pending)
-            sample = next(candidates, None)
-            if sample is None:
-                continue
-            repaired = self.attempt(sample, origin.parent, origin.change)
-            heapq.heappush(pending, (tries + (repaired is not None), order, origin, candidates))
-            if repaired is None:
-                continue
-            if not repaired.refusal():
-                return repaired
-            is_setback, count = self.is_setback(origin, repaired), len(seen)
-            follow(repaired, tries + SETBACK if is_setback else 0)
-            if len(seen) > count and not is_setback:
-                furthest = max(repaired, furthest, key=Attempt.promise)
-        return furthest
-
-    def is_setback(self, before: Attempt, after: Attempt) -> bool:
-        """A change to an argument that is blamed now, and was not before, has only broken an earlier check."""
-        changed = {name for name in after.sample if after.sample[name] != before.sample.get(name)}
-        blamed, was_blamed = (set(self.variations.hints.named_in(call.refusal())) for call in (after, before))
-        return after.promise() < before.promise() or bool(changed & blamed - was_blamed)
+        return Steering(self.variations, free).run(refused, self.attempt, limit)
 
     def vary(self, starts: list[Attempt]) -> None:
         """Changes one thing in each start, and then the options of each call that took a new way through the op."""

@@ -30,7 +30,7 @@ MOST_DIMENSIONS = 6
 def repairs(variations: Variations, sample: Sample, refusal: str, free: list[str]) -> Iterator[Sample]:
     """Only the arguments that are `free` change. Those that the refusal names go first, and take what it mentions."""
     named = [name for name in variations.hints.named_in(refusal) if name in free]
-    yield from interleaved([of_argument(variations, sample, name, refusal, is_named=True) for name in named])
+    yield from interleaved([of_argument(variations, sample, name, refusal, free) for name in named])
     if set(sample) <= set(free):
         yield from of_kin(sample, refusal)
         yield from of_all_tensors(sample, Hint.read(refusal))
@@ -40,7 +40,7 @@ def repairs(variations: Variations, sample: Sample, refusal: str, free: list[str
         ]
         yield from ({**sample, **dict.fromkeys(counts, number)} for number in (1, 16))
     others = [name for name in free if name not in named]
-    yield from interleaved([of_argument(variations, sample, name, refusal, is_named=False) for name in others])
+    yield from interleaved([of_argument(variations, sample, name, refusal, []) for name in others])
 
 
 def interleaved(streams: list[Iterator[Sample]]) -> Iterator[Sample]:
@@ -71,7 +71,8 @@ def of_all_tensors(sample: Sample, said: Hint) -> Iterator[Sample]:
     yield mapped(sample, lambda tensor: resized(tensor, [16] * len(tensor.shape)))
 
 
-def of_argument(variations: Variations, sample: Sample, name: str, refusal: str, is_named: bool) -> Iterator[Sample]:
+def of_argument(variations: Variations, sample: Sample, name: str, refusal: str, kin: list[str]) -> Iterator[Sample]:
+    """Of an argument that the refusal does not name, less is tried, and it has no `kin` that may change with it."""
     parameter, value = variations.parameters[name], variations.value(sample, name)
     said = Hint.read(refusal)
     hint = said + variations.hints.about[name]
@@ -80,12 +81,16 @@ def of_argument(variations: Variations, sample: Sample, name: str, refusal: str,
         yield {**sample, name: value}
     elif parameter.is_optional:
         yield {**sample, name: None}
-    if value is None or (name not in sample and not is_named):
+    if value is None or (name not in sample and not kin):
         return
     if parameter.kind == "Tensor":
         for tensor in tensors_of({name: value})[:1]:
-            others = other_tensors(tensor, sample, refusal, hint)
-            yield from (with_tensor({**sample, name: value}, name, other) for other in others)
+            # Tensors that are alike often have to stay so, though no adapter checks it.
+            twins = [twin for twin in kin if sample.get(twin) == value]
+            for other in other_tensors(tensor, sample, refusal, hint):
+                alone = with_tensor({**sample, name: value}, name, other)
+                yield {**alone, **dict.fromkeys(twins, alone[name])}
+                yield alone
     items: list[Any] = []
     if parameter.takes_dtype():
         items = hint.dtypes + COMMON

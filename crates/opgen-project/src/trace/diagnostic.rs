@@ -70,9 +70,10 @@ impl Finding<'_> {
             Kind::Crash => "does not return".to_owned(),
             Kind::MetaRaises => "accepts a call for which its Meta raises".to_owned(),
             Kind::Behaviour => "differs from the installed op".to_owned(),
-            Kind::Presence | Kind::Size | Kind::Dtype | Kind::Strides => {
-                format!("differs from its Meta in {}", self.topic)
-            }
+            Kind::Presence => "differs from its Meta".to_owned(),
+            Kind::Size => "differs from its Meta in size".to_owned(),
+            Kind::Dtype => "differs from its Meta in dtype".to_owned(),
+            Kind::Strides => "differs from its Meta in strides".to_owned(),
         };
         format!("`{}` {fault}: {}", self.op(), self.message())
     }

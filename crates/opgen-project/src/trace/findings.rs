@@ -30,7 +30,7 @@ pub struct Coverage {
     pub compared: usize,
 }
 
-/// Likely findings come first, and those of strides after the others.
+/// Likely findings come first. Among them, crashes on made-up calls come late, and strides last.
 pub fn findings(run: &[Traced]) -> Vec<Finding<'_>> {
     let mut by_op: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
     for (index, call) in run.iter().enumerate() {
@@ -41,7 +41,9 @@ pub fn findings(run: &[Traced]) -> Vec<Finding<'_>> {
         let topics: BTreeSet<Topic> = calls.iter().flat_map(|&index| run[index].judgement.topics()).collect();
         found.extend(topics.into_iter().filter_map(|topic| Finding::of(&Evidence { run, calls, topic })));
     }
-    found.sort_by_key(|finding| (finding.likely.is_none(), finding.is_of_strides()));
+    found.sort_by_key(|finding| {
+        (finding.likely.is_none(), finding.is_of_strides(), finding.likely == Some(Reason::Crash))
+    });
     found
 }
 

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::difference::{Kind, Topic};
 use super::request::{Change, Origin};
-use super::verdict::Traced;
+use super::verdict::{Traced, Verdict};
 
 /// Why a legal call very probably shows a finding. The strongest reason comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,6 +16,7 @@ pub enum Reason {
     Slip,
     Option,
     NearlyAll,
+    NeverAgrees,
     Crash,
     Harmless,
 }
@@ -27,6 +28,7 @@ impl fmt::Display for Reason {
             Self::Slip => "the error is a slip in Meta's Python, and no refusal",
             Self::Option => "it comes and goes with one option",
             Self::NearlyAll => "it shows on nearly all tensors that were tried",
+            Self::NeverAgrees => "Meta was right on no call at all",
             Self::Crash => "even a bad call has to raise an error",
             Self::Harmless => "it comes with a change to the tensors that few kernels mind",
         })
@@ -66,8 +68,8 @@ impl Evidence<'_, '_> {
             Kind::MetaRaises => vec![
                 (Reason::Slip, is_slip(error)),
                 (Reason::Option, error.starts_with("TypeError") && by_option()),
-                // Elsewhere this error often means that two optionals belong together.
-                (Reason::NearlyAll, error.starts_with("AttributeError") && self.is_on_nearly_all(index)),
+                // Once any call agrees, such an error more often means a wrong rank, or that two optionals belong together.
+                (Reason::NeverAgrees, is_unmeant(error) && self.distance(index) == 0 && self.never_agrees()),
             ],
             Kind::Presence | Kind::Size | Kind::Dtype | Kind::Strides => vec![
                 (Reason::Option, by_option()),
@@ -133,6 +135,10 @@ impl Evidence<'_, '_> {
         std::iter::successors(self.parent(index), |&(from, _)| self.parent(from)).map(|(_, change)| change)
     }
 
+    fn never_agrees(&self) -> bool {
+        self.calls.iter().all(|&index| self.run[index].judgement.verdict() != Verdict::Passed)
+    }
+
     /// Whether the call is a start, and nine in ten of the calls with a start's options show the topic too.
     fn is_on_nearly_all(&self, index: usize) -> bool {
         let keeps_options = |index: &usize| {
@@ -159,4 +165,9 @@ fn is_slip(error: &str) -> bool {
     let is_of_parameters =
         error.starts_with("TypeError") && error.contains(" argument") && error.contains("() ");
     is_of_parameters || error.starts_with("NameError") || error.starts_with("UnboundLocalError")
+}
+
+/// Whether Python raised the error, and not a check that Meta's author wrote.
+fn is_unmeant(error: &str) -> bool {
+    ["AttributeError", "IndexError", "KeyError"].iter().any(|name| error.starts_with(name))
 }
