@@ -78,6 +78,7 @@ impl Search {
     /// nobody could replay it.
     pub fn add(&self, found: Vec<MadeUp>, run: &mut Vec<(Request, Outcome)>) {
         let mut indices: Vec<Option<usize>> = self.starts.iter().copied().map(Some).collect();
+        let before = run.len();
         for MadeUp { with, from, change, outcome } in found {
             let sample: Option<_> =
                 with.into_iter().map(|(name, value)| Some((name, value.read()?))).collect();
@@ -85,6 +86,9 @@ impl Search {
             indices.push(sample.is_some().then_some(run.len()));
             let outcome = Outcome { was_run: true, ..outcome };
             run.extend(sample.map(|sample| (self.request(Sample(sample), origin), outcome)));
+        }
+        if run.len() == before {
+            self.add_failure("no call was found that a sample can spell".to_owned(), run);
         }
     }
 
