@@ -1,7 +1,6 @@
 //! What one run of the generator is given, and the ops as that run sees them.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use opgen_model::cann::Operator;
 use opgen_model::{
     Authorship, Backend, Body, Derivative, Features, HandWritten, KernelLaunch, NoMeta, Op, Randomness, Soc,
@@ -74,17 +73,17 @@ impl<'a> Context<'a> {
         let derivatives: HashMap<&str, &Derivative> =
             derivatives.map(|derivative| (&*derivative.schema.name, derivative)).collect();
         let (stems, randomness) = (Names::new([]), Randomness::new(self.authorship(), self.version()));
-        let variants: Vec<_> = self.variants().collect();
-        let signatures: Vec<_> = variants.par_iter().map(|(op, _)| self.signature(op)).collect();
-        let select = |((op, variant), signature): ((&'a Op, _), _)| Selected {
+        let variants: Vec<_> =
+            self.variants().map(|(op, variant)| (op, variant, stems.stem(&op.schema))).collect();
+        let select = |(op, variant, stem): (&'a Op, _, _)| Selected {
             op,
             variant,
             derivative: derivatives.get(&*op.schema.name).copied(),
             tags: randomness.tags(op),
-            signature,
-            stem: stems.stem(&op.schema),
+            signature: self.signature(op),
+            stem,
         };
-        variants.into_iter().zip(signatures).map(select).collect()
+        variants.into_par_iter().map(select).collect()
     }
 
     pub(crate) fn signature(&self, op: &Op) -> Signature {

@@ -8,8 +8,8 @@ static RUNTIME: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../../runtime");
 /// A file's path, and its text.
 pub type Embedded = (&'static str, &'static str);
 
-pub(crate) fn templates() -> Vec<Embedded> {
-    files_under(&TEMPLATES)
+pub(crate) fn template(name: &str) -> Option<&'static str> {
+    TEMPLATES.get_file(name)?.contents_utf8()
 }
 
 /// The files at any depth under a folder of `runtime/`, in order, with paths from that folder.

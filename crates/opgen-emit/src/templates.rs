@@ -26,7 +26,7 @@ impl Templates {
             let message = format!("`{name}` is not a template that can be replaced");
             let refusal = Diagnostic::new(Code::InvalidTemplate, Span::new(*file, 0..0), message)
                 .help(format!("delete this file; only {} can be", opgen_syntax::listed(names())));
-            let is_built_in = embedded::templates().iter().any(|(known, _)| known == name);
+            let is_built_in = embedded::template(name).is_some();
             return Err(Box::new(if is_built_in { refusal } else { refusal.suggest(name, names()) }));
         }
         let mut templates = Self { environment: Environment::new(), replaced };
@@ -46,9 +46,7 @@ impl Templates {
         environment.set_undefined_behavior(UndefinedBehavior::Strict);
         environment.set_auto_escape_callback(|_| AutoEscape::None);
         environment.set_recursion_limit(100);
-        for (name, text) in embedded::templates() {
-            environment.add_template(name, text)?;
-        }
+        environment.set_loader(|name| Ok(embedded::template(name).map(str::to_owned)));
         for (name, file) in &self.replaced {
             environment.add_template_owned(name.clone(), sources.text(*file).to_owned())?;
         }

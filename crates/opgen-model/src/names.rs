@@ -1,7 +1,6 @@
 //! Names that torch or C++ has to accept, and keys that name tensor arguments.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use opgen_syntax::schema::{Schema, Type};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, is_identifier, keywords, listed, lookalike};
 
@@ -77,7 +76,7 @@ pub(crate) fn no_effect(key: &str, value: Option<&Text>, why: &str) -> Option<Di
 
 /// Reports each name that repeats an earlier one.
 pub fn check_distinct<'a>(names: impl IntoIterator<Item = (&'a str, Span)>, report: &mut Diagnostics) {
-    let mut seen = HashMap::new();
+    let mut seen = HashMap::default();
     for (name, span) in names {
         match seen.get(name) {
             Some(&first) => report.push(duplicate(name, span, first)),

@@ -1,6 +1,10 @@
 //! What opgen has to say about a place in a file, and the list in which a run collects it.
 
 use std::collections::HashMap;
+use std::iter::Flatten;
+use std::vec;
+
+use rayon::prelude::*;
 
 use crate::{Code, Severity, Span, VersionSet, closest, has_same_letters, is_clear_slip, is_one_slip};
 
@@ -200,6 +204,22 @@ impl Diagnostics {
     pub fn unless_errors<T>(&mut self, step: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         let before = self.errors;
         step(self).filter(|_| self.errors == before)
+    }
+
+    /// Runs `step` on each item, and reports as if they had been taken in order.
+    pub fn in_parallel<'a, T: Sync, U: Send>(
+        &mut self,
+        items: &'a [T],
+        step: impl Fn(&'a T, &mut Self) -> U + Sync,
+    ) -> Flatten<vec::IntoIter<Vec<U>>> {
+        let of_chunk = |chunk: &'a [T]| {
+            let mut own = Self::default();
+            (chunk.iter().map(|item| step(item, &mut own)).collect::<Vec<_>>(), own)
+        };
+        let (results, reports): (Vec<_>, Vec<_>) =
+            items.par_chunks(items.len() / 64 + 1).map(of_chunk).unzip();
+        self.extend(reports.into_iter().flat_map(Self::into_sorted));
+        results.into_iter().flatten()
     }
 
     /// Whether a diagnostic with the same code and place was reported.

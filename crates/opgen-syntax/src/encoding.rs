@@ -50,7 +50,10 @@ impl<'a> EncodedText<'a> {
     /// The text of code, which unlike a spec may hold any character. Lines end in `\n`, and each unread byte is a
     /// replacement character.
     pub fn code(&self) -> String {
-        let text = self.text.replace("\r\n", "\n").replace('\r', "\n");
+        let text = match self.text.contains('\r') {
+            true => self.text.replace("\r\n", "\n").replace('\r', "\n"),
+            false => self.text.to_string(),
+        };
         if self.is_damaged { text.replace(|c| UNREAD.contains(&c), "\u{fffd}") } else { text }
     }
 

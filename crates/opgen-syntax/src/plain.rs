@@ -53,5 +53,6 @@ fn normalize(mut text: String) -> String {
         text = text.replace(NO_BREAK_SPACES, " ").replace('\u{feff}', "");
     }
     // DOS tools end a file with Ctrl-Z.
-    text.trim_end_matches('\u{1a}').to_owned()
+    text.truncate(text.trim_end_matches('\u{1a}').len());
+    text
 }

@@ -1,16 +1,16 @@
 //! The names that opgen makes up. They never clash with those of the spec, or with each other.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet};
 
+use foldhash::{HashMap, HashSet};
 use opgen_model::{Recipe, Step};
 use opgen_syntax::schema::Schema;
 
 /// The names that are taken in one C++ scope.
 pub(crate) struct Names<'a> {
-    declared: BTreeSet<&'a str>,
+    declared: HashSet<&'a str>,
     /// Each name that was handed out, and the one that had been asked for.
-    given: RefCell<BTreeMap<String, String>>,
+    given: RefCell<HashMap<String, String>>,
 }
 
 impl<'a> Names<'a> {
@@ -57,6 +57,7 @@ impl<'a> Names<'a> {
         self.declared.contains(name)
     }
 
+    /// The names come in no particular order.
     pub fn declared(&self) -> impl Iterator<Item = &'a str> {
         self.declared.iter().copied()
     }

@@ -4,7 +4,7 @@
 //! variable with one of those names would be captured: the kernel would get the macro's `workspace_size`, and not the
 //! op's. So in a fork the printer gives such a variable another name.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use opgen_model::Recipe;
 use opgen_model::reserved::is_used_by_fork_macros;
@@ -50,7 +50,10 @@ impl<'a> Printer<'a> {
     pub fn new(schema: &'a Schema, recipe: &'a Recipe, is_beside_macros: bool) -> Self {
         let variables = Names::in_adapter(schema, recipe);
         let captured = variables.declared().filter(|name| is_beside_macros && is_used_by_fork_macros(name));
-        let aliases = captured.map(|name| (name.to_owned(), variables.fresh(name))).collect();
+        let aliases = BTreeSet::from_iter(captured)
+            .into_iter()
+            .map(|name| (name.to_owned(), variables.fresh(name)))
+            .collect();
         Self { op: &schema.name, variables, aliases, needs: Needs::default() }
     }
 
@@ -59,7 +62,8 @@ impl<'a> Printer<'a> {
     }
 
     pub fn parameters(&self, signature: &Signature) -> String {
-        joined(&signature.list, |(ty, name)| [ty, " ", self.name(name)].concat())
+        let parts = signature.list.iter().flat_map(|(ty, name)| [", ", ty, " ", self.name(name)]);
+        parts.skip(1).collect::<Vec<_>>().concat()
     }
 
     pub fn function(mut self, signature: &Signature, body: &[Statement<'_>]) -> Code {

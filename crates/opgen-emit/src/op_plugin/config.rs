@@ -1,9 +1,9 @@
 //! The two YAML files for one torch version, from which torch_npu's own build makes the
 //! registrations and the autograd functions. None of opgen's own keys reach them.
 
-use std::collections::HashMap;
 use std::fmt::Write;
 
+use foldhash::HashMap;
 use opgen_model::{Backend, Derivative, Op, Section, Version};
 use opgen_syntax::Text;
 use opgen_syntax::yaml::{self, Node, Value};
@@ -51,13 +51,9 @@ fn functions(Build { context, ops, .. }: &Build<'_, '_>) -> Result<Vec<File>> {
     };
     for section in Section::ALL.into_iter().filter(is_read) {
         let ops = context.spec.ops.iter().filter(|op| op.section == section && op.versions.meets(version));
-        let entries: String = ops.map(entry).collect();
-        _ = write!(
-            functions,
-            "{}:{}\n{entries}",
-            section.name(),
-            if entries.is_empty() { " []" } else { "" }
-        );
+        let entries: Vec<String> = ops.map(entry).collect();
+        _ = writeln!(functions, "{}:{}", section.name(), if entries.is_empty() { " []" } else { "" });
+        functions.extend(entries);
     }
     Ok(vec![File::new(path(context, FUNCTIONS), &functions)])
 }

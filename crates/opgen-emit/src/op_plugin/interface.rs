@@ -1,7 +1,6 @@
 //! The headers that declare each op's function in each backend's namespace.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use opgen_model::Backend;
 use rayon::prelude::*;
 use serde::Serialize;
@@ -106,7 +105,7 @@ fn declaration(Selected { signature, .. }: &Selected<'_>, suffix: &str) -> Strin
 /// The ops that have C++ functions. Overloads that differ only where C++ does not, as `int` and
 /// `SymInt` may, share one.
 pub(super) fn with_functions<'s, 'a>(build: &Build<'s, 'a>) -> Vec<&'s Selected<'a>> {
-    let (authorship, mut seen) = (build.context.authorship(), HashSet::new());
+    let (authorship, mut seen) = (build.context.authorship(), HashSet::default());
     let mut ops = build.ops.clone();
     ops.retain(|&Selected { op, signature, .. }| {
         authorship.has_interface(op) && seen.insert((&signature.name, &signature.types))

@@ -1,8 +1,7 @@
 //! Finds two ops that map to one C++ function. They may share a hand-written one, but it can have only one body, one
 //! result and one set of backends.
 
-use std::collections::HashMap;
-
+use foldhash::{HashMap, HashMapExt};
 use opgen_syntax::schema::{BaseType, Type};
 use opgen_syntax::{Code, Diagnostic, Diagnostics};
 
@@ -55,7 +54,7 @@ fn stands_for(first: &Op, second: &Op) -> bool {
 
 /// An extension's C++ functions have their overloads in their names: `f.out` is `f_out`.
 fn check_extension(lowered: &Lowered<'_>, report: &mut Diagnostics) {
-    let mut by_name: HashMap<String, Vec<&Op>> = HashMap::new();
+    let mut by_name: HashMap<String, Vec<&Op>> = HashMap::default();
     for (_, op) in lowered.definitions().filter(|(_, op)| op.section == Section::Custom) {
         let name = op.function(TargetKind::Extension, op.versions);
         let earlier = by_name.entry(name.clone()).or_default();

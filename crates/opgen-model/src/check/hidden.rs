@@ -1,7 +1,6 @@
 //! Finds a name of the spec that hides a helper which the entry's C++ calls.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use opgen_syntax::expr::ExprKind;
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span};
 
@@ -10,11 +9,12 @@ use crate::shape::{Cpp, Expression, is_built_in};
 use crate::{Body, Section, Step, Variant};
 
 pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
-    let ops = &lowered.ops;
-    for (op, variant) in ops.iter().flat_map(|op| op.variants.iter().map(move |variant| (op, variant))) {
+    let adapters =
+        lowered.ops.iter().flat_map(|op| op.variants.iter().map(move |variant| (op, in_order(variant))));
+    for (op, expressions) in adapters.filter(|(_, expressions)| !expressions.is_empty()) {
         let mut variables: HashMap<&str, Option<Span>> =
             op.schema.declared().map(|(name, span)| (name, Some(span))).collect();
-        for (expression, defined) in in_order(variant) {
+        for (expression, defined) in expressions {
             // A local is in scope in its own value. One that opgen cannot type may be a lambda.
             variables.extend(defined.filter(|_| expression.meaning().is_ok()).map(|name| (name, None)));
             let Some(cpp) = expression.cpp() else { continue };

@@ -1,8 +1,7 @@
 //! Checks that each call that opgen writes finds exactly one function. With `impl_name`, an op calls a function of
 //! another name, which has to exist and to fit.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use opgen_syntax::schema::{Kind, Schema, Type};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Text};
 
@@ -13,7 +12,7 @@ use crate::{Op, TargetKind, Variant, VersionSet};
 pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
     let target = lowered.target;
     let defined = || lowered.definitions().map(|(_, op)| op);
-    let mut declared: HashMap<String, Vec<(&Op, VersionSet)>> = HashMap::new();
+    let mut declared: HashMap<String, Vec<(&Op, VersionSet)>> = HashMap::default();
     for op in defined() {
         functions(op, target)
             .for_each(|(name, versions)| declared.entry(name).or_default().push((op, versions)));
@@ -88,7 +87,7 @@ fn can_call(caller: &Schema, callee: &Schema) -> bool {
 
 /// A call of `f(x)` cannot be told from one of `f(x, n = 1)`.
 fn check_calls_differ(name: &str, overloads: &[(&Op, VersionSet)], report: &mut Diagnostics) {
-    let mut shortened: HashMap<_, Vec<(&Op, VersionSet)>> = HashMap::new();
+    let mut shortened: HashMap<_, Vec<(&Op, VersionSet)>> = HashMap::default();
     for &(op, versions) in overloads.iter().filter(|(op, _)| op.schema.kind() != Kind::Out) {
         let all = parameters(op);
         (op.schema.required_count()..all.len())

@@ -25,7 +25,7 @@ mod types;
 
 use opgen_syntax::Diagnostics;
 
-use crate::lower::{Lowered, in_parallel};
+use crate::lower::Lowered;
 
 /// If two checks report the same code at the same place, only the earlier report is kept.
 const PASSES: &[fn(&Lowered<'_>, &mut Diagnostics)] = &[
@@ -53,5 +53,5 @@ const PASSES: &[fn(&Lowered<'_>, &mut Diagnostics)] = &[
 ];
 
 pub(crate) fn run(lowered: &Lowered<'_>, report: &mut Diagnostics) {
-    in_parallel(PASSES, report, |pass, report| pass(lowered, report));
+    _ = report.in_parallel(PASSES, |pass, report| pass(lowered, report));
 }

@@ -34,8 +34,8 @@ pub fn load(folder: &Folder, purpose: Purpose, sources: &mut Sources) -> Loaded 
     let mut report = Diagnostics::default();
     let files = folder.decode(sources, &mut report);
     let kernels = KernelSources::read(folder, &files, sources, &mut report);
-    let model = analyze(&files, &kernels, purpose, &mut report).into_model();
-    let places = Places::of(&files);
+    let (model, places) =
+        rayon::join(|| analyze(&files, &kernels, purpose, &mut report).into_model(), || Places::of(&files));
     levels::check(&model.settings, &places, &model.broken, &mut report);
 
     let mut found = places.attribute(report);

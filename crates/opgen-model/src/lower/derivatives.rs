@@ -74,7 +74,7 @@ pub(super) fn read(
         }
         derivatives.push((entry, derivative));
     }
-    let typed = super::in_parallel(&derivatives, report, |(entry, derivative), report| {
+    let typed = report.in_parallel(&derivatives, |(entry, derivative), report| {
         check_against_ops(entry, derivative, lowered, report)
     });
     derivatives

@@ -1,7 +1,6 @@
 //! Finds ops by name, and reports two entries that claim one version.
 
-use std::collections::{HashMap, HashSet};
-
+use foldhash::{HashMap, HashMapExt, HashSet};
 use itertools::Itertools;
 use opgen_syntax::schema::{Schema, base_name};
 use opgen_syntax::{
@@ -28,9 +27,9 @@ pub(crate) struct Index {
 impl Index {
     pub fn new(ops: &[Op], broken: Broken, timeline: &Timeline, report: &mut Diagnostics) -> Self {
         let mut index = Self {
-            by_base_name: HashMap::new(),
+            by_base_name: HashMap::default(),
             by_name: HashMap::with_capacity(ops.len()),
-            repeats: HashSet::new(),
+            repeats: HashSet::default(),
             broken,
             timeline: timeline.clone(),
             elsewhere: Vec::new(),

@@ -42,7 +42,6 @@ mod versions;
 use std::sync::Arc;
 
 use opgen_syntax::{Diagnostics, Span};
-use rayon::prelude::*;
 
 use crate::folder::Decoded;
 use crate::shape::Rule;
@@ -96,17 +95,16 @@ pub(crate) fn folder<'a>(
     let rules = rules::read(&files.rules, target == TargetKind::OpPlugin && !purpose.standalone, report);
     let listing = sections::listing(files, purpose.only, report);
     let sections = sections::read(&files.functions, &listing, report);
-    let build = |read: Vec<(Written<'a>, Op)>, broken, report: &mut Diagnostics| {
-        let (written, ops): (Vec<_>, Vec<_>) = read.into_iter().unzip();
+    let build = |written, ops: Vec<Op>, broken, report: &mut Diagnostics| {
         let index = Index::new(&ops, broken, &listing.timeline, report);
         let mut lowered = Lowered { ops, written, index, target, settings, joins_torch_npu };
         markers::apply(&mut lowered, report);
         variants::resolve(&mut lowered, &rules, kernels, report);
         lowered
     };
-    let mut lowered = build(sections.ops, sections.broken, report);
-    let apart =
-        sections.bad_versions.into_iter().map(|op| build(vec![op], Broken::anything(), report)).collect();
+    let mut lowered = build(sections.written, sections.ops, sections.broken, report);
+    let alone = |(written, op)| build(vec![written], vec![op], Broken::anything(), report);
+    let apart = sections.bad_versions.into_iter().map(alone).collect();
     sections.bad_schemas.iter().for_each(|written| schemaless::read(written, kernels, report));
     lowered.written.extend(sections.bad_schemas);
 
@@ -157,22 +155,4 @@ impl Draft<'_> {
             broken: index.broken,
         }
     }
-}
-
-/// Runs `step` on each item, and reports as if they had been taken in order.
-pub(crate) fn in_parallel<'a, T: Sync, U: Send>(
-    items: &'a [T],
-    report: &mut Diagnostics,
-    step: impl Fn(&'a T, &mut Diagnostics) -> U + Sync,
-) -> Vec<U> {
-    let of_chunk = |chunk: &'a [T]| {
-        let mut own = Diagnostics::default();
-        (chunk.iter().map(|item| step(item, &mut own)).collect::<Vec<_>>(), own)
-    };
-    let mut results = Vec::with_capacity(items.len());
-    for (values, own) in items.par_chunks(items.len() / 64 + 1).map(of_chunk).collect::<Vec<_>>() {
-        results.extend(values);
-        report.extend(own.into_sorted());
-    }
-    results
 }

@@ -4,7 +4,6 @@ use opgen_syntax::Diagnostics;
 use opgen_syntax::decode::Recovered;
 
 use super::entry::{self, Outcome, Written};
-use super::in_parallel;
 use super::versions::Listing;
 use crate::broken::name_of;
 use crate::folder::Decoded;
@@ -13,7 +12,9 @@ use crate::{Broken, Op, Section, Timeline, Version};
 
 #[derive(Default)]
 pub(super) struct Sections<'a> {
-    pub ops: Vec<(Written<'a>, Op)>,
+    pub ops: Vec<Op>,
+    /// There is one for each op.
+    pub written: Vec<Written<'a>>,
     /// The names of entries for versions that this run leaves out.
     pub elsewhere: Vec<String>,
     pub bad_versions: Vec<(Written<'a>, Op)>,
@@ -42,19 +43,27 @@ pub(super) fn read<'a>(
     listing: &Listing,
     report: &mut Diagnostics,
 ) -> Sections<'a> {
-    let mut sections = Sections::default();
+    let count = file.value.sections().iter().map(|attempts| attempts.len()).sum();
+    let mut sections = Sections {
+        ops: Vec::with_capacity(count),
+        written: Vec::with_capacity(count),
+        ..Sections::default()
+    };
     if Section::ALL.iter().any(|section| file.lost.may_have(section.name())) {
         sections.broken = Broken::anything();
     }
     for (section, attempts) in Section::ALL.into_iter().zip(file.value.sections()) {
         let outcomes =
-            in_parallel(attempts, report, |attempt, report| entry::read(attempt, section, listing, report));
+            report.in_parallel(attempts, |attempt, report| entry::read(attempt, section, listing, report));
         for (attempt, outcome) in attempts.iter().zip(outcomes) {
             if !matches!(outcome, Some(Outcome::Op(..) | Outcome::Elsewhere)) {
                 sections.broken.add_entry(&attempt.node, "func");
             }
             match outcome {
-                Some(Outcome::Op(written, op)) => sections.ops.push((written, op)),
+                Some(Outcome::Op(written, op)) => {
+                    sections.written.push(written);
+                    sections.ops.push(op);
+                }
                 Some(Outcome::Elsewhere) => sections.elsewhere.push(name_of(&attempt.node, "func")),
                 Some(Outcome::BadVersions(written, op)) => sections.bad_versions.push((written, op)),
                 Some(Outcome::BadSchema(written)) => sections.bad_schemas.push(written),

@@ -6,7 +6,7 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text};
 
 use super::outputs::{self, Described};
 use super::passing::{self, Source};
-use super::{KernelSources, Lowered, gaps, in_parallel, kernel, launch, meta, operator, steps, unused};
+use super::{KernelSources, Lowered, gaps, kernel, launch, meta, operator, steps, unused};
 use crate::shape::{Rules, Scope};
 use crate::spec::body::{Check, Exec, GenOpapi};
 use crate::spec::functions::OpEntry;
@@ -26,7 +26,7 @@ pub(super) fn resolve(
     let defining = (0..lowered.ops.len()).filter(|&op_index| lowered.ops[op_index].section.defines_ops());
     let (heirs, others): (Vec<usize>, Vec<usize>) = defining.partition(|&op_index| inherits(op_index));
     for group in [others, heirs] {
-        let resolved = in_parallel(&group, report, |&op_index, report| {
+        let resolved = report.in_parallel(&group, |&op_index, report| {
             let (op, entry) = (&lowered.ops[op_index], lowered.written[op_index].entry);
             let resolver = Resolver { lowered, rules, kernels, op, entry };
             report.unless_errors(|report| resolver.variants(report)).unwrap_or_default()

@@ -1,8 +1,9 @@
 //! Names that mean something already where generated code is compiled or imported. Each list says
 //! at its top how it was made.
 
-use std::collections::HashSet;
 use std::sync::LazyLock;
+
+use foldhash::HashSet;
 
 static MACROS: LazyLock<Words> = LazyLock::new(|| Words::read(include_str!("macros.txt")));
 /// The preprocessor replaces these words where `(` follows them.

@@ -1,7 +1,6 @@
 //! The names that an expression can see.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use opgen_syntax::schema::{BaseType, Schema};
 use opgen_syntax::{Code, Diagnostic, Span, Text};
 
@@ -41,7 +40,7 @@ impl<'a> Scope<'a> {
         let mut scope = Self {
             schema,
             bindings: Vec::new(),
-            places: HashMap::new(),
+            places: HashMap::default(),
             rules,
             unknown_name: Code::UnknownName,
         };

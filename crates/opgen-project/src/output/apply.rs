@@ -8,6 +8,8 @@ use std::fs;
 use std::io::{self, Write as _};
 use std::path::Path;
 
+use rayon::prelude::*;
+
 use super::journal::{Journal, staged_path};
 use super::survey::{Changes, Removal, Write};
 use super::tree::{NewFolders, Tree};
@@ -33,7 +35,8 @@ pub fn run(tree: &Tree, changes: &Changes<'_>) -> Result<()> {
 fn stage_all(writes: &[&Write<'_>], created: &mut NewFolders) -> Result<()> {
     let folders: BTreeSet<&Path> = writes.iter().filter_map(|write| write.target.parent()).collect();
     folders.into_iter().try_for_each(|folder| created.ensure(folder))?;
-    writes.iter().try_for_each(|write| stage(write).map_err(Error::io("write", &write.target)))
+    let fault = |write: &&Write<'_>| stage(write).map_err(Error::io("write", &write.target)).err();
+    writes.par_iter().find_map_first(fault).map_or(Ok(()), Err)
 }
 
 fn stage(write: &Write<'_>) -> io::Result<()> {

@@ -35,9 +35,15 @@ impl Tree {
         let relative = Path::new(path);
         let is_plain = relative.components().all(|part| matches!(part, Component::Normal(_)));
         if is_plain && let (Some(folder), Some(name)) = (relative.parent(), relative.file_name()) {
-            let folder = resolve(&self.root.join(folder))?;
-            if folder.starts_with(&self.root) {
-                return Ok(folder.join(name));
+            let mut place = self.root.clone();
+            for part in folder {
+                place.push(part);
+                if place.is_symlink() {
+                    place = resolve(&place)?;
+                }
+            }
+            if place.starts_with(&self.root) {
+                return Ok(place.join(name));
             }
         }
         let through = if is_plain { " through a symbolic link" } else { "" };

@@ -15,6 +15,7 @@ impl SpecSource for Disk {
     fn read_up_to(&self, path: &Path, most: u64) -> Result<Option<Vec<u8>>> {
         let bytes = fs::File::open(path).and_then(|file| {
             let mut bytes = Vec::new();
+            bytes.try_reserve(usize::try_from(file.metadata()?.len().min(most)).unwrap_or_default())?;
             file.take(most).read_to_end(&mut bytes).map(|_| bytes)
         });
         unless_absent(bytes, path)

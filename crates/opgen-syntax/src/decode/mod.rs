@@ -12,7 +12,7 @@ pub use values::{Attempt, Entries, Given, OneOrMany};
 use crate::yaml::Node;
 use crate::{Code, Diagnostic, Diagnostics, Text, lookalike};
 
-pub trait Decode: Sized {
+pub trait Decode: Sized + Send {
     /// `None` means that a fault was reported.
     fn decode(node: &Node, report: &mut Diagnostics) -> Option<Self>;
 

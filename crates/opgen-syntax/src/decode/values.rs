@@ -61,6 +61,8 @@ impl Decode for i64 {
 impl<T: Decode> Decode for Vec<T> {
     fn decode(node: &Node, report: &mut Diagnostics) -> Option<Self> {
         match node.as_list() {
+            // Only a section of entries is worth waking other threads for.
+            Some(items) if items.len() > 64 => every(report.in_parallel(items, T::decode)),
             Some(items) => every(items.iter().map(|item| T::decode(item, report))),
             None if node.is_null() => Some(Vec::new()),
             None if node.as_map().is_some() => {

@@ -85,7 +85,7 @@ pub enum Kind {
 
 /// Removes the overload from a name.
 pub fn base_name(name: &str) -> &str {
-    name.split_once('.').map_or(name, |(base, _)| base)
+    &name[..name.bytes().position(|byte| byte == b'.').unwrap_or(name.len())]
 }
 
 impl Schema {
