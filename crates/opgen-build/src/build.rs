@@ -5,7 +5,7 @@ use std::path::Path;
 use opgen_emit::{EXTENSION_TESTS, FORK_TESTS};
 use opgen_model::Version;
 use opgen_project::source::Disk;
-use opgen_project::{Options, Project, Result};
+use opgen_project::{Options, Project, Report, Result};
 
 use crate::python::Python;
 use crate::request::{Built, Passes, Request};
@@ -13,24 +13,25 @@ use crate::turn::Turn;
 use crate::{checkout, fork_kernels, side_project, wheel};
 
 /// Brings the generated files up to date, and tells the user what it did.
-type Generate = fn(&Options) -> Result<Project>;
+type Generate = fn(&Options) -> Result<(Project, Report)>;
 
 /// Makes the project's wheels, or a fork's kernels.
 pub fn wheels(request: &Request, python: Option<&Path>, generate: Generate) -> Result<()> {
     let turn = Turn::take(request)?;
     turn.guard(|| {
-        let project = open(request, generate)?;
+        let (project, report) = open(request, &turn, generate)?;
         if !request.builds_ops(&project) {
             return fork_kernels::build(&project, request.soc, &turn);
         }
         let python = Python::find(python)?;
         let torch = announced_version(request, &project, &python);
         if let Some(root) = &project.checkout {
-            let built = checkout::build(request, root, torch, &python, Passes::Both, &turn)?;
+            let built =
+                checkout::build(request, (&project, &report), root, torch, &python, Passes::Both, &turn)?;
             built.require_all()?;
             return checkout::pack(&built, &python, &turn);
         }
-        let source = side_project::source(request, &project, torch)?;
+        let source = side_project::source(request, (&project, &report), torch)?;
         let listed = project.spec.settings.socs();
         let socs = match request.soc {
             None if !project.spec.target.is_fork() && !listed.is_empty() => {
@@ -46,6 +47,7 @@ pub fn wheels(request: &Request, python: Option<&Path>, generate: Generate) -> R
 /// A build whose ops are going to be run. Other builds of the project wait until it is dropped.
 pub struct Build<'a> {
     pub project: Project,
+    report: Report,
     request: &'a Request,
     turn: Turn,
 }
@@ -54,17 +56,18 @@ impl<'a> Build<'a> {
     /// Waits for any other build of the project, and generates.
     pub fn start(request: &'a Request, generate: Generate) -> Result<Self> {
         let turn = Turn::take(request)?;
-        Ok(Self { project: turn.guard(|| open(request, generate))?, request, turn })
+        let (project, report) = turn.guard(|| open(request, &turn, generate))?;
+        Ok(Self { project, report, request, turn })
     }
 
     pub fn importable(&self, python: &Python, passes: Passes) -> Result<Built> {
-        let Self { project, request, turn } = self;
+        let Self { project, report, request, turn } = self;
         let torch = announced_version(request, project, python);
         if let Some(root) = &project.checkout {
-            return checkout::build(request, root, torch, python, passes, turn);
+            return checkout::build(request, (project, report), root, torch, python, passes, turn);
         }
         turn.guard(|| {
-            let source = side_project::source(request, project, torch)?;
+            let source = side_project::source(request, (project, report), torch)?;
             let site = wheel::build(request, &source, request.soc, project, python, turn)?;
             let (module, namespace) = opgen_emit::python_names(&project.context());
             let tests = match project.spec.target.is_fork() {
@@ -84,12 +87,10 @@ impl<'a> Build<'a> {
 }
 
 /// Opens the project with its output up to date. A checkout's output is left to the fork's own build.
-fn open(request: &Request, generate: Generate) -> Result<Project> {
-    let (project, _) = Project::open(&Disk, &request.options)?;
-    if project.checkout.is_some() && request.builds_ops(&project) {
-        Ok(project)
-    } else {
-        generate(&request.options)
+fn open(request: &Request, turn: &Turn, generate: Generate) -> Result<(Project, Report)> {
+    match turn.is_checkout && request.builds_fork_ops() {
+        true => Project::open(&Disk, &request.options),
+        false => generate(&request.options),
     }
 }
 

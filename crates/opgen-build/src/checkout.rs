@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use opgen_emit::FORK_TESTS;
+use opgen_emit::{Context, FORK_TESTS, HOST_FILES};
 use opgen_model::Version;
 use opgen_project::source::Disk;
-use opgen_project::{Error, Options, Project, Result, fork_sources};
+use opgen_project::{Error, Project, Report, Result, fork_sources};
 
 use crate::python::Python;
 use crate::request::{Built, Passes, Request};
@@ -18,22 +18,22 @@ const FOLDER: &str = ".opgen-host/checkout";
 
 pub fn build(
     request: &Request,
+    (project, report): (&Project, &Report),
     root: &Path,
     torch: Version,
     python: &Python,
     passes: Passes,
     turn: &Turn,
 ) -> Result<Built> {
-    let options = Options { torch: Some(torch), ..request.options.clone() };
-    let (project, mut report) = Project::open(&Disk, &options)?;
-    let is_chosen = side_project::choice(request, &project)?;
-    let files = opgen_emit::checkout_files(&project.context(), &fork_sources(&Disk, root)?, is_chosen);
-    let (folder, files) = (project.out.join(FOLDER), report.require_ok(files)?);
+    let context = Context { torch, ..project.context() };
+    let is_chosen = side_project::choice(request, project, torch)?;
+    let files = opgen_emit::checkout_files(&context, &fork_sources(&Disk, root)?, is_chosen);
+    let folder = project.out.join(FOLDER);
     let generated = folder.join("generated");
-    side_project::write(&generated, &files, &project)?;
-
+    side_project::write(&generated, &report.require_ok(files)?, project)?;
     if request.for_host {
-        side_project::write_host_files(&generated, &project.context(), &project, |_| true)?;
+        let files = report.require_ok(opgen_emit::host_files(&context, |_| true))?;
+        side_project::write(&generated.join(HOST_FILES), &files, project)?;
     }
 
     log::info!("building for the {}, from the files of {}", request.kind(), root.display());
@@ -46,7 +46,7 @@ pub fn build(
         .map_err(|_| Error::Failed(failure.to_owned()))?;
 
     let site = folder.join("site");
-    let (module, namespace) = opgen_emit::python_names(&project.context());
+    let (module, namespace) = opgen_emit::python_names(&context);
     Ok(Built {
         site: std::path::absolute(&site).map_err(|error| Error::unreadable(&site, &error))?,
         module: module.to_owned(),

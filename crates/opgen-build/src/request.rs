@@ -38,9 +38,13 @@ pub struct Built {
 }
 
 impl Request {
-    /// For an NPU, a fork's ops are compiled by torch_npu's build, unless some are named.
     pub fn builds_ops(&self, project: &Project) -> bool {
-        !project.spec.target.is_fork() || self.for_host || !self.ops.is_empty()
+        !project.spec.target.is_fork() || self.builds_fork_ops()
+    }
+
+    /// For an NPU, a fork's ops are compiled by torch_npu's build, unless some are named.
+    pub(crate) fn builds_fork_ops(&self) -> bool {
+        self.for_host || !self.ops.is_empty()
     }
 
     /// The version whose ops are built: the installed one, or the nearest that the specs list, unless the user chose.

@@ -7,7 +7,7 @@ use opgen_emit::{Context, File, HOST_FILES, has_same_package};
 use opgen_model::{Op, Version};
 use opgen_project::output::{Mode, Plan};
 use opgen_project::source::Disk;
-use opgen_project::{Error, Options, Project, Result, Use};
+use opgen_project::{Error, Options, Project, Report, Result, Use};
 use opgen_syntax::closest;
 
 use crate::request::Request;
@@ -18,42 +18,41 @@ const FORK_PROJECT: &str = ".opgen-host";
 /// version in which its ops differ.
 const CHOSEN_PROJECT: &str = "build/chosen";
 
-pub fn source(request: &Request, generated: &Project, torch: Version) -> Result<PathBuf> {
+pub fn source(
+    request: &Request,
+    (generated, report): (&Project, &Report),
+    torch: Version,
+) -> Result<PathBuf> {
     let is_fork = generated.spec.target.is_fork();
     let is_listed = request.soc.is_none_or(|soc| generated.spec.settings.socs().contains(&soc));
     if !is_fork && is_listed && request.ops.is_empty() && has_same_package(&generated.context(), torch) {
         if request.for_host {
-            write_host_files(&generated.out, &Context { torch, ..generated.context() }, generated, |_| true)?;
+            let files = opgen_emit::host_files(&Context { torch, ..generated.context() }, |_| true);
+            write(&generated.out.join(HOST_FILES), &report.require_ok(files)?, generated)?;
         }
         return Ok(generated.out.clone());
     }
     let options = Options { torch: Some(torch), usage: Use::Standalone, ..request.options.clone() };
-    let (mut project, mut report) = Project::open(&Disk, &options)?;
+    let (mut project, report) = Project::open(&Disk, &options)?;
     request.soc.into_iter().for_each(|soc| project.spec.add_soc(soc));
-    let is_chosen = choice(request, &project)?;
+    let is_chosen = choice(request, &project, torch)?;
     let files = opgen_emit::files_of(&project.context(), &is_chosen);
     let folder = project.out.join(if is_fork { FORK_PROJECT } else { CHOSEN_PROJECT });
     write(&folder, &report.require_ok(files)?, &project)?;
     if request.for_host {
-        write_host_files(&folder, &project.context(), &project, is_chosen)?;
+        let files = opgen_emit::host_files(&project.context(), is_chosen);
+        write(&folder.join(HOST_FILES), &report.require_ok(files)?, &project)?;
     }
     Ok(folder)
 }
 
-/// Adds, to the project in `folder`, the files that only a build for the host needs.
-pub fn write_host_files(
-    folder: &Path,
-    context: &Context<'_>,
-    project: &Project,
-    is_chosen: impl Fn(&Op) -> bool,
-) -> Result<()> {
-    let files = opgen_emit::host_files(context, is_chosen).map_err(|fault| Error::Failed(fault.message))?;
-    write(&folder.join(HOST_FILES), &files, project)
-}
-
 /// Whether an op is among those to build.
-pub fn choice<'a>(request: &'a Request, project: &Project) -> Result<impl Fn(&Op) -> bool + use<'a>> {
-    let ops: Vec<&Op> = project.custom_ops(project.torch).collect();
+pub fn choice<'a>(
+    request: &'a Request,
+    project: &Project,
+    torch: Version,
+) -> Result<impl Fn(&Op) -> bool + use<'a>> {
+    let ops: Vec<&Op> = project.custom_ops(torch).collect();
     request.ops.iter().try_for_each(|name| require_op(name, &ops))?;
     let is_fork = project.spec.target.is_fork();
     if is_fork && request.ops.is_empty() && ops.iter().all(|op| op.samples.is_empty()) {

@@ -16,6 +16,7 @@ pub struct Turn {
     lock: Option<File>,
     out: PathBuf,
     for_host: bool,
+    pub is_checkout: bool,
 }
 
 impl Turn {
@@ -28,7 +29,7 @@ impl Turn {
         let ignore = || if is_checkout { fs::write(folder.join(".gitignore"), "*\n") } else { Ok(()) };
         fs::create_dir_all(&folder).and_then(|()| ignore()).map_err(Error::unwritable(&folder))?;
         let lock = wait_for_lock(&folder.join("lock"), &format!("another build in {}", out.display()))?;
-        Ok(Self { lock, out, for_host: request.for_host })
+        Ok(Self { lock, out, for_host: request.for_host, is_checkout })
     }
 
     /// Runs a build tool, whose standard input shares the lock. So the turn lasts until the tool ends, even if opgen is killed.

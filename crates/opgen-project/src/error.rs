@@ -70,9 +70,12 @@ impl Report {
         value.ok_or_else(|| Error::Refused(Box::new(mem::take(self))))
     }
 
-    /// Works like [`Report::require`], for a result whose error is not in the report yet.
-    pub fn require_ok<T>(&mut self, result: opgen_emit::Result<T>) -> Result<T> {
-        let value = self.take(result);
-        self.require(value)
+    /// Returns the value, or else an error that has the report with the result's diagnostic added.
+    pub fn require_ok<T>(&self, result: opgen_emit::Result<T>) -> Result<T> {
+        result.map_err(|fault| {
+            let mut report = Box::new(self.clone());
+            report.diagnostics.push(*fault);
+            Error::Refused(report)
+        })
     }
 }

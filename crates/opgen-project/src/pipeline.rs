@@ -49,7 +49,7 @@ pub fn generate(
         crate::script::guard(source, &options.specs)?;
     }
     // Parse, lower and check the specs.
-    let (project, mut report) = Project::open(source, options)?;
+    let (project, report) = Project::open(source, options)?;
     // Render every file in memory.
     let mut files = report.require_ok(opgen_emit::files(&project.context()))?;
     notify(Notice::Rendered(&report));

@@ -3,7 +3,7 @@
 use opgen_model::{Settings, Timeline};
 use opgen_syntax::{Diagnostic, Severity, Sources, plural};
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Report {
     pub sources: Sources,
     pub diagnostics: Vec<Diagnostic>,

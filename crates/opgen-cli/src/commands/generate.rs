@@ -6,7 +6,7 @@ use clap::Args;
 use opgen_model::Target;
 use opgen_project::output::{LeftAlone, Mode};
 use opgen_project::source::Disk;
-use opgen_project::{Error, Generated, Notice, Options, Project, Result, Use, Writing};
+use opgen_project::{Error, Generated, Notice, Options, Project, Report, Result, Use, Writing};
 use opgen_syntax::{Severity, plural};
 
 use crate::args::Selection;
@@ -40,11 +40,11 @@ pub fn run(arguments: &Generate) -> Result<()> {
     generate(&options, Writing { mode, allow_breaking: arguments.allow_breaking }).map(std::mem::forget)
 }
 
-pub fn before_build(options: &Options) -> Result<Project> {
+pub fn before_build(options: &Options) -> Result<(Project, Report)> {
     generate(options, Writing { mode: Mode::Write, allow_breaking: false })
 }
 
-fn generate(options: &Options, writing: Writing) -> Result<Project> {
+fn generate(options: &Options, writing: Writing) -> Result<(Project, Report)> {
     let generated = opgen_project::generate(&Disk, options, writing, &mut announce)?;
     if let Some(diff) = &generated.stale {
         terminal::print(diff)?;
@@ -55,7 +55,7 @@ fn generate(options: &Options, writing: Writing) -> Result<Project> {
         )));
     }
     summarize(&generated, writing.mode);
-    Ok(generated.project)
+    Ok((generated.project, generated.report))
 }
 
 fn announce(notice: Notice<'_>) {

@@ -97,7 +97,7 @@ impl Folder<'_> {
         }
     }
 
-    fn settings(&self, sources: &mut Sources, report: &mut Diagnostics) -> Recovered<Settings> {
+    pub fn settings(&self, sources: &mut Sources, report: &mut Diagnostics) -> Recovered<Settings> {
         let mut given: Recovered<Settings> = self.file(SpecFile::Settings, sources, report);
         if let Some(text) = &self.implied_settings {
             let mut folder = Self::default();

@@ -53,6 +53,10 @@ pub struct Settings {
 }
 
 impl Settings {
+    pub fn target_kind(&self) -> TargetKind {
+        self.target.as_ref().map_or(TargetKind::OpPlugin, |target| target.value)
+    }
+
     /// The `soc` setting, in order and without repeats.
     pub fn socs(&self) -> Vec<Soc> {
         self.soc.iter().flat_map(|listed| &listed.0).copied().unique().collect()

@@ -12,7 +12,7 @@ pub use accept::{Recorded, write_baseline};
 use evidence::{Evidence, Searched};
 pub use filter::Filter;
 use opgen_drift::Coverage;
-use opgen_model::{Model, Settings, TargetKind};
+use opgen_model::{Model, Settings};
 use opgen_syntax::{Code, Diagnostics, Severity};
 
 use crate::baseline::Baseline;
@@ -64,7 +64,7 @@ fn examine(source: &dyn SpecSource, options: &Options, cann_include: &[PathBuf])
     if !authorship.spec.target.is_fork() {
         searched.seen.extend([Evidence::Checkout, Evidence::Bodies]);
     }
-    if let Some(root) = checkout_of(source, options, authorship.spec) {
+    if let Some(root) = checkout_of(source, options, &authorship.spec.settings) {
         let fork = inputs::fork(source, &root, authorship.spec, &mut report.sources, &mut faults)?;
         drift = opgen_drift::check_fork(authorship, &fork, &report.sources);
         let is_readable = drift.iter().all(|found| found.code != Code::UnreadableSource);
@@ -98,8 +98,7 @@ fn examine(source: &dyn SpecSource, options: &Options, cann_include: &[PathBuf])
 
 /// Whether a flag makes this run see other warnings than a run with none.
 fn overrides_specs(options: &Options, Model { settings, .. }: &Model) -> bool {
-    let target = settings.target.as_ref().map_or(TargetKind::OpPlugin, |target| target.value);
     options.torch.is_some()
-        || options.target.is_some_and(|chosen| chosen != target)
+        || options.target.is_some_and(|chosen| chosen != settings.target_kind())
         || options.flavor.is_some_and(|chosen| Some(chosen) != settings.flavor)
 }

@@ -170,7 +170,7 @@ impl<'a> Draft<'a> {
         let path = self.options.specs.join(name);
         let functions = self.appended(&path)?;
         self.edited.insert(path, functions.as_str());
-        let (project, mut report) = Project::open(&self.edited, &self.options)?;
+        let (project, report) = Project::open(&self.edited, &self.options)?;
         let mut started = 0;
         for file in report.require_ok(opgen_emit::scaffold(&project.context()))? {
             started += usize::from(self.plan.start(&file.path, file.bytes)?);

@@ -9,9 +9,10 @@ pub(crate) use files::{Headers, is_cpp};
 use opgen_emit::{Context, Templates};
 use opgen_model::shape::Callable;
 use opgen_model::{
-    Authorship, Features, Flavor, HandWritten, KERNELS, Model, Op, Purpose, Section, Spec, SpecFile, Version,
+    Authorship, Features, Flavor, HandWritten, KERNELS, Model, Op, Purpose, Section, Settings, Spec,
+    SpecFile, TargetKind, Version,
 };
-use opgen_syntax::{Code, Diagnostic, Diagnostics, Severity};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Severity, Sources};
 pub use options::{Environment, Options, Use};
 
 use crate::baseline::Baseline;
@@ -111,9 +112,9 @@ impl Project {
         if layout == SpecLayout::NpuCustom {
             faults.extend(crate::script::check(source, specs, &mut report.sources)?);
         }
-        let checkout = checkout_of(source, options, spec);
+        let checkout = checkout_of(source, options, &spec.settings);
         let (flavor, features) = flavor_and_features(source, options, spec, checkout.as_deref());
-        let out = output_folder(source, options, spec, checkout.as_deref());
+        let out = output_folder(source, options, &spec.settings, checkout.as_deref());
         let hand_written = if !spec.target.is_fork() || *usage == Use::Standalone {
             let csrc = files::csrc(source, specs, &mut inputs, &mut report.sources, &mut faults)?;
             HandWritten { csrc, ..HandWritten::default() }
@@ -179,16 +180,20 @@ impl Place {
     pub fn of(source: &dyn SpecSource, options: &Options) -> Result<Self> {
         let headers = Headers::new(source, &options.specs);
         let folder = files::spec_folder(&headers)?;
-        let loaded = opgen_model::load(&folder, purpose(options), &mut Report::default().sources);
-        let spec = loaded.spec.map_or_else(|partial| partial, Spec::into_model);
-        let checkout = checkout_of(source, options, &spec);
-        let out = output_folder(source, options, &spec, checkout.as_deref());
+        let settings = folder.settings(&mut Sources::default(), &mut Diagnostics::default()).value;
+        let checkout = checkout_of(source, options, &settings);
+        let out = output_folder(source, options, &settings, checkout.as_deref());
         Ok(Self { out, is_checkout: checkout.is_some() })
     }
 }
 
-pub(crate) fn checkout_of(source: &dyn SpecSource, options: &Options, spec: &Model) -> Option<PathBuf> {
-    checkout::root_of(source, &options.specs).filter(|_| options.looks_around && spec.target.is_fork())
+pub(crate) fn checkout_of(
+    source: &dyn SpecSource,
+    options: &Options,
+    settings: &Settings,
+) -> Option<PathBuf> {
+    let is_fork = options.target.unwrap_or(settings.target_kind()) == TargetKind::OpPlugin;
+    checkout::root_of(source, &options.specs).filter(|_| options.looks_around && is_fork)
 }
 
 /// Calls [`opgen_model::launchable`] for a folder whose specs need not parse.
@@ -222,9 +227,14 @@ fn flavor_and_features(
     (flavor, features)
 }
 
-fn output_folder(source: &dyn SpecSource, options: &Options, spec: &Model, root: Option<&Path>) -> PathBuf {
+fn output_folder(
+    source: &dyn SpecSource,
+    options: &Options,
+    settings: &Settings,
+    root: Option<&Path>,
+) -> PathBuf {
     let Options { specs, out, .. } = options;
-    let setting = || spec.settings.out.as_ref().map(|out| specs.join(out.as_str()));
+    let setting = || settings.out.as_ref().map(|out| specs.join(out.as_str()));
     let beside = || {
         let folder = match SpecLayout::of(source, specs) {
             SpecLayout::OpPlugin => source.parent(specs).join("generated"),
