@@ -26,7 +26,7 @@ NAMES = (
     "Tensor Scalar Shape Signature size_t uint32_t SIZE N input_same_output_size maybe_multiply main time index "
     # What opgen makes up.
     "op guard backward results step launch library opgen_op x_base_format is_jit_disable x_contiguous x_cp x_scalar "
-    "out_size out_dtype one_value mode_value_text saved_x x_ saved_x_ tensor_list "
+    "out_size out_dtype one mode_value_text saved_x x_ saved_x_ tensor_list "
     # What autograd provides.
     "grad grads grad_input_mask result result0 grad_out original_self retain_variables self "
     # Python's.

@@ -135,3 +135,9 @@ pub(crate) fn meta_outputs(
         .filter(|group| !group.is_empty())
         .collect()
 }
+
+/// What to return for the variable `name`. If that is only made by the last of `outputs`, its value takes its place.
+pub(crate) fn meta_result(name: String, outputs: &mut Vec<Vec<MetaOutput>>) -> String {
+    let makes_it = |last: &mut Vec<MetaOutput>| matches!(&last[..], [only] if only.name == name && only.is_new && only.when.is_none());
+    outputs.pop_if(makes_it).map_or(name, |mut last| last.remove(0).value)
+}

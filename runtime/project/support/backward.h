@@ -55,6 +55,13 @@ public:
     // The gradients of these outputs, which are numbered as they were added, in one list.
     std::vector<at::Tensor> grads(std::initializer_list<size_t> outputs) const;
 
+    // The first in that list.
+    template <class... Outputs>
+    at::Tensor grad(Outputs... outputs) const
+    {
+        return grads({static_cast<size_t>(outputs)...}).at(0);
+    }
+
     template <class... Names>
     bool needs_any(Names... names) const
     {

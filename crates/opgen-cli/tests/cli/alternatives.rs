@@ -62,8 +62,8 @@ fn a_check_that_opgen_cannot_read_is_left_to_the_adapter() {
 #[test]
 fn meta_beside_an_adapter_replaces_only_what_it_names() {
     for (size, meta, expected) in [
-        ("helper(x, k)", "{y: {size: '{k}'}}", "y = _empty([k], x.dtype)"),
-        ("helper(x, k)", "{out: {size: x, dtype: at::kInt}}", "out = _empty(x.shape, torch.int32)"),
+        ("helper(x, k)", "{y: {size: '{k}'}}", "return _empty([k], x.dtype)"),
+        ("helper(x, k)", "{out: {size: x, dtype: at::kInt}}", "return _empty(x.shape, torch.int32)"),
         ("{is_new ? k : 1}", "{new_params: {is_new: true}}", "is_new = True"),
     ] {
         let (op, text) = shown(size, &format!("    checks: [that: 'valid(x)']\n    meta: {meta}\n"));

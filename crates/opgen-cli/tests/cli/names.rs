@@ -102,9 +102,7 @@ fn in_a_formula_grad_is_the_incoming_gradient() {
         project
     };
     let autograd = &with_formula(PACKAGE).generate("")["csrc/autograd.cpp"];
-    assert!(
-        autograd.contains("const auto grad = step.grads({0}).at(0);") && !autograd.contains("saved_grad")
-    );
+    assert!(autograd.contains("const auto grad = step.grad(0);") && !autograd.contains("saved_grad"));
     // torch_npu's build would declare both.
     assert_eq!(errors(&with_formula("")), ["duplicate-name"]);
 }

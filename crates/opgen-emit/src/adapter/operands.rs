@@ -112,7 +112,7 @@ fn reads<'a>(launch: &'a Launch, call: &'a AclnnCall) -> Reads<'a> {
     }
 }
 
-/// What an operand's text is about: `x_size` for `x.size(-1)`, `k` for `k.value_or(0)`, and else its first name.
+/// Names an operand: `minus_one` for `-1`, `x_size_value` for `x.size(-1)`, and `k_value` for `k.value_or(0)`.
 fn subject(text: &str, names: &Names<'_>) -> String {
     let paths = text.split(|c: char| !c.is_ascii_alphanumeric() && !"_.:".contains(c));
     let paths =
@@ -123,9 +123,11 @@ fn subject(text: &str, names: &Names<'_>) -> String {
         (_, "0") => "zero".to_owned(),
         (_, "1") => "one".to_owned(),
         (_, "-1") => "minus_one".to_owned(),
+        (_, "true") => "yes".to_owned(),
+        (_, "false") => "no".to_owned(),
         (_, "at::Tensor()" | "nullptr") => "absent".to_owned(),
-        (Some([object, method, ..]), _) if !method.starts_with("value") => format!("{object}_{method}"),
-        (Some([word, ..]), _) => word.to_lowercase(),
+        (Some([object, method, ..]), _) if !method.starts_with("value") => format!("{object}_{method}_value"),
+        (Some([word, ..]), _) => word.to_lowercase() + "_value",
         _ => "constant".to_owned(),
     }
 }
@@ -147,11 +149,7 @@ impl<'a> Preparer<'a, '_> {
             self.values.iter().filter(|(_, own)| *own == stem).map(|(text, _)| *text).collect();
         let place = alike.iter().position(|earlier| is_repeatable && *earlier == text).unwrap_or(alike.len());
         self.values.extend((place == alike.len()).then(|| (text, stem.clone())));
-        self.names.fresh(if place == 0 {
-            format!("{stem}_value")
-        } else {
-            format!("{stem}_value_{}", place + 1)
-        })
+        self.names.fresh(if place == 0 { stem } else { format!("{stem}_{}", place + 1) })
     }
 
     /// Converts the argument or parameter named `stem`, whose value is `held`.

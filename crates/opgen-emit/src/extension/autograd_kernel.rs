@@ -223,11 +223,14 @@ impl<'a> Kernel<'a> {
     fn bind_gradients(&mut self, outcomes: &[Outcome<'_>]) {
         let step = &self.locals.step;
         let taken = || outcomes.iter().enumerate().filter(|(_, outcome)| outcome.is_taken());
-        let all = format!("{step}.grads({{{}}})", joined(taken(), |(place, _)| place.to_string()));
-        let mut given = vec![("grad".to_owned(), format!("{all}.at(0)")), ("grads".to_owned(), all)];
+        let read = |is_list, places: &str| match is_list {
+            true => format!("{step}.grads({{{places}}})"),
+            false => format!("{step}.grad({places})"),
+        };
+        let all = joined(taken(), |(place, _)| place.to_string());
+        let mut given = vec![("grad".to_owned(), read(false, &all)), ("grads".to_owned(), read(true, &all))];
         given.extend(taken().filter_map(|(place, outcome)| {
-            let only = if outcome.is_list() { "" } else { ".at(0)" };
-            Some((outcome.gradient_name.clone()?, format!("{step}.grads({{{place}}}){only}")))
+            Some((outcome.gradient_name.clone()?, read(outcome.is_list(), &place.to_string())))
         }));
         // Nothing saved is overwritten, so a formula may always assume that it is still needed.
         given.push(("retain_variables".to_owned(), "true".to_owned()));

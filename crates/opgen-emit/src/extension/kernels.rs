@@ -9,7 +9,7 @@ use crate::Result;
 use crate::context::{Context, Selected};
 use crate::cpp::{self, Signature, Style};
 use crate::fold::{Language, fold};
-use crate::meta_view::{MetaOutput, MetaStep, meta_outputs, meta_steps};
+use crate::meta_view::{MetaOutput, MetaStep, meta_outputs, meta_result, meta_steps};
 use crate::output::{Build, Layout};
 use crate::printing::joined;
 use crate::writes::{Autograd, Untracked, overlap_check};
@@ -110,16 +110,17 @@ fn meta(Selected { op, variant, .. }: &Selected<'_>, signature: Signature) -> Me
         Strides::Contiguous => format!("opgen::settled_meta({value})"),
         Strides::Own => format!("opgen::settled_meta({value}, /*keeps_strides=*/true)"),
     };
+    let mut outputs = meta_outputs(op, variant, str::to_owned, &cpp::assignable, &settled);
     Meta {
         name: signature.name,
         parameters: signature.parameters,
         statements: meta_steps(recipe).into_iter().map(statement).collect(),
-        outputs: meta_outputs(op, variant, str::to_owned, &cpp::assignable, &settled),
         result: match &recipe.returns[..] {
             [] => None,
-            [only] => Some(only.clone()),
+            [only] => Some(meta_result(only.clone(), &mut outputs)),
             several => Some(format!("{{{}}}", several.join(", "))),
         },
+        outputs,
     }
 }
 

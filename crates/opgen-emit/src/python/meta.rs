@@ -13,7 +13,7 @@ use crate::Result;
 use crate::context::{Context, Selected};
 use crate::embedded::runtime_file;
 use crate::fold::{Language, fold};
-use crate::meta_view::{MetaOutput, MetaStep, meta_outputs, meta_steps};
+use crate::meta_view::{MetaOutput, MetaStep, meta_outputs, meta_result, meta_steps};
 use crate::output::Build;
 use crate::printing::joined;
 use crate::python::{self, Parameters};
@@ -135,7 +135,7 @@ pub(crate) fn function(context: &Context<'_>, selected: &Selected<'_>) -> Result
         Strides::Contiguous => format!("{}({value})", printer.helper("_settled")),
         Strides::Own => format!("{}({value}, keeps_strides=True)", printer.helper("_settled")),
     };
-    let outputs = meta_outputs(op, variant, python::variable, &|term| printer.expression(term), &settled);
+    let mut outputs = meta_outputs(op, variant, python::variable, &|term| printer.expression(term), &settled);
     if outputs.iter().flatten().any(|output| !output.is_new) {
         // The template calls it.
         printer.helper("_resize");
@@ -163,7 +163,8 @@ pub(crate) fn function(context: &Context<'_>, selected: &Selected<'_>) -> Result
         parameters,
         returns: python::quoted_annotation(returns),
         statements,
-        result: (!recipe.returns.is_empty()).then(|| joined(&recipe.returns, |name| python::variable(name))),
+        result: (!recipe.returns.is_empty())
+            .then(|| meta_result(joined(&recipe.returns, |name| python::variable(name)), &mut outputs)),
         outputs,
     };
     Ok(printer

@@ -116,9 +116,9 @@ at::Tensor npu_scale(const at::Tensor& x, const at::Scalar& factor)
     auto shape = opgen::concrete(opgen::replace_dim(scores.sym_sizes(), -1, k));
     at::Tensor values = npu_preparation::apply_tensor_without_format(shape, scores.options());
     at::Tensor indices = npu_preparation::apply_tensor_without_format(shape, scores.options().dtype(at::kLong));
-    int64_t minus_one_value = -1;
-    auto true_value = true;
-    EXEC_NPU_CMD(aclnnTopk, scores, k, minus_one_value, true_value, true_value, values, indices);
+    int64_t minus_one = -1;
+    auto yes = true;
+    EXEC_NPU_CMD(aclnnTopk, scores, k, minus_one, yes, yes, values, indices);
     return std::make_tuple(std::move(values), std::move(indices));
 }
 
@@ -161,8 +161,8 @@ at::Tensor npu_count_values(const at::Tensor& values, int64_t bins)
     auto counts_size = {bins};
     at::Tensor counts = npu_preparation::apply_tensor_without_format(counts_size, values.options().dtype(at::kLong));
     counts.fill_(0);
-    auto absent_value = at::Tensor();
-    EXEC_NPU_CMD(aclnnBincount, values, absent_value, bins, counts);
+    auto absent = at::Tensor();
+    EXEC_NPU_CMD(aclnnBincount, values, absent, bins, counts);
     return counts;
 }
 
@@ -211,10 +211,10 @@ at::Tensor npu_squared_relu(const at::Tensor& x)
     if (code == ACL_INT8) {
         EXEC_NPU_CMD(aclnnDynamicQuant, x, smooth, y, scale);
     } else {
-        auto absent_value = nullptr;
+        auto absent = nullptr;
         auto code_value = int64_t(code);
         TensorWrapper y_wrapper = {y, code};
-        EXEC_NPU_CMD(aclnnDynamicQuantV2, x, smooth, absent_value, code_value, y_wrapper, scale, absent_value);
+        EXEC_NPU_CMD(aclnnDynamicQuantV2, x, smooth, absent, code_value, y_wrapper, scale, absent);
     }
     return std::make_tuple(std::move(y), std::move(scale));
 }

@@ -205,8 +205,7 @@ def npu_add_custom_meta(x: torch.Tensor, y: torch.Tensor, *, alpha: float = 1) -
         "npu_add_custom: x and y need the same dtype",
         lambda: {"x.scalar_type()": x.dtype, "y.scalar_type()": y.dtype},
     )
-    out = _empty(_broadcast(x.shape, y.shape), x.dtype)
-    return out
+    return _empty(_broadcast(x.shape, y.shape), x.dtype)
 
 
 @torch.library.impl(_LIBRARY, "npu_add_custom_backward")
@@ -235,8 +234,7 @@ def npu_scale_out_meta(x: torch.Tensor, factor: float, *, out: torch.Tensor) -> 
 
 @torch.library.impl(_LIBRARY, "npu_scale")
 def npu_scale_meta(x: torch.Tensor, factor: float) -> torch.Tensor:
-    out = _empty(x.shape, x.dtype)
-    return out
+    return _empty(x.shape, x.dtype)
 
 
 @torch.library.impl(_LIBRARY, "npu_top_last")
@@ -279,14 +277,12 @@ def npu_layer_norm_last_meta(
 @torch.library.impl(_LIBRARY, "npu_squared_error")
 def npu_squared_error_meta(x: torch.Tensor, target: torch.Tensor, reduction: str = "mean") -> torch.Tensor:
     mode = _lookup("reduction", reduction, {"none": 0, "mean": 1, "sum": 2})
-    loss = _empty(_broadcast(x.shape, target.shape) if mode == 0 else [], x.dtype)
-    return loss
+    return _empty(_broadcast(x.shape, target.shape) if mode == 0 else [], x.dtype)
 
 
 @torch.library.impl(_LIBRARY, "npu_count_values")
 def npu_count_values_meta(values: torch.Tensor, bins: int) -> torch.Tensor:
-    counts = _empty([bins], torch.int64)
-    return counts
+    return _empty([bins], torch.int64)
 
 
 @torch.library.impl(_LIBRARY, "npu_squared_relu")
@@ -296,8 +292,7 @@ def npu_squared_relu_meta(x: torch.Tensor) -> torch.Tensor:
         "npu_squared_relu: x has to be float16 or float32",
         lambda: {"x.scalar_type()": x.dtype},
     )
-    y = _empty(x.shape, x.dtype)
-    return y
+    return _empty(x.shape, x.dtype)
 
 
 @torch.library.impl(_LIBRARY, "npu_row_quant")
