@@ -133,6 +133,19 @@ def test_an_edit_of_a_header_is_noticed(trace, fork):
     assert any(argument.get("value") == 7 for argument in call["kernels"][0]["arguments"])
 
 
+def test_official_ops_are_the_checkouts_own(opgen, fork, first_run):
+    arguments = ["--official", "--ops", "sqrt,gelu.out", "--python", sys.executable, "--format", "json"]
+    done = opgen("trace", "op_plugin/config", *arguments, cwd=fork, timeout=900)
+    assert done.returncode == 1, done.stderr
+    traced = json.loads(done.stdout)
+    assert traced["coverage"] == {"ops": 2, "ran": 2, "compared": 2}
+    assert [(found["op"], found["kind"], found["likely"]) for found in traced["findings"]] == [("sqrt", "dtype", True)]
+    launched = {kernel["name"] for call in traced["calls"] for kernel in call["kernels"]}
+    assert launched == {"aclnnForksSqrt", "aclnnForksGelu"}
+    (diagnostic,) = traced["diagnostics"]
+    assert diagnostic["file"].endswith("op_plugin_functions.yaml")
+
+
 def test_an_op_builds_for_a_device(opgen, fork):
     done = opgen(
         "build", "op_plugin/config", "--python", sys.executable, "--ops", "npu_row_means", cwd=fork, timeout=900

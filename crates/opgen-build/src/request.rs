@@ -13,6 +13,8 @@ pub struct Request {
     pub soc: Option<Soc>,
     /// If this is empty, all of a package's ops are built, or those of a fork's ops that have samples.
     pub ops: Vec<String>,
+    /// The official ops to build from a checkout, by their full names. With any, `ops` has no default.
+    pub official: Vec<String>,
     pub for_host: bool,
 }
 
@@ -33,7 +35,7 @@ pub struct Built {
     pub namespace: String,
     /// The folder of their generated tests, if they have any.
     pub tests: PathBuf,
-    /// Each op that was asked for and could not be built, with the reason.
+    /// Each op that was asked for and could not be built, with the reason. An official op's name starts with `aten::`.
     pub unbuilt: Vec<(String, String)>,
 }
 

@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use opgen_emit::{Context, File, HOST_FILES, has_same_package};
-use opgen_model::{Op, Version};
+use opgen_model::{Op, Section, Version};
 use opgen_project::output::{Mode, Plan};
 use opgen_project::source::Disk;
 use opgen_project::{Error, Options, Project, Report, Result, Use};
@@ -55,12 +55,17 @@ pub fn choice<'a>(
     let ops: Vec<&Op> = project.custom_ops(torch).collect();
     request.ops.iter().try_for_each(|name| require_op(name, &ops))?;
     let is_fork = project.spec.target.is_fork();
-    if is_fork && request.ops.is_empty() && ops.iter().all(|op| op.samples.is_empty()) {
+    if is_fork
+        && request.ops.is_empty()
+        && request.official.is_empty()
+        && ops.iter().all(|op| op.samples.is_empty())
+    {
         let message = "of a fork's ops, those with `samples` are built for the host, and none has any; name others with --ops";
         return Err(Error::Failed(message.to_owned()));
     }
     Ok(move |op: &Op| match &request.ops[..] {
-        [] => !is_fork || !op.samples.is_empty(),
+        _ if op.section == Section::Official => request.official.contains(&op.schema.name),
+        [] if request.official.is_empty() => !is_fork || !op.samples.is_empty(),
         names => names.iter().any(|name| op.schema.is_called(name)),
     })
 }

@@ -386,6 +386,10 @@ codes! {
     /// `opgen trace` ran both. `torch.compile` plans memory from Meta's answer, so a graph with this call
     /// fails, or reads the wrong elements. The adapter decides what a kernel gets, so mend the Meta.
     Error MetaDiffers = "meta-differs",
+    /// An official op returned other sizes or dtypes on the NPU than on the CPU.
+    /// `opgen trace --official` ran both. A program that works on the CPU gets a wrong result or an error, so mend the
+    /// adapter.
+    Error CpuDiffers = "cpu-differs",
     /// An op from the specs and the installed op of its name did different things for one call.
     /// `opgen trace --compare` ran both, and compared their kernels, arguments and results.
     Error AdapterDiffers = "adapter-differs",

@@ -67,6 +67,8 @@ def _load() -> None:
         for schema, tags in op["schemas"]:
             library.define(schema, tags=[getattr(torch.Tag, tag) for tag in tags if hasattr(torch.Tag, tag)])
         code[op["entry"]]()
+        if not op["schemas"]:
+            continue
         packet = ops[name] = getattr(getattr(torch.ops, namespace), name)
         for overload in (getattr(packet, overload) for overload in packet.overloads()):
             overloads[overload.name().partition("::")[2]] = overload

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import contextlib
 import ctypes
+import itertools
 import multiprocessing
 import os
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Callable, Iterator
 
 import torch
 
+from . import official
 from .calls import find_op, read_sample, warm_up
 from .explore import Search
 from .launches import Json
@@ -20,6 +23,8 @@ from .worker import Worker
 
 # Each process holds a torch of its own once it has touched its pages.
 MOST_PROCESSES = 8
+# Starting a worker costs more than all the calls of an ATen op.
+OPS_FOR_A_WORKER = 40
 
 
 @dataclass
@@ -53,12 +58,17 @@ def answer_in_fork(answer: Callable[[Tracer, Any], Any], item: Any) -> Any:
 
 
 def schemas(tracer: Tracer, others: list[str]) -> Iterator[tuple[str, str]]:
-    """The name and the schema of each op of the namespace, and of each of the `others` that is an op."""
+    """The name and the schema of each op of the namespace, and of each of the `others` that is an op.
+
+    The ATen ops for which torch_npu has a kernel come with them, and have no namespace either.
+    """
     prefix = f"{tracer.namespace}::"
     names = [name.replace(prefix, "") for name in torch._C._dispatch_get_all_op_names() if name.startswith(prefix)]
-    for name in sorted({*names, *(name.replace(prefix, "") for name in others)}):
-        if op := find_op(tracer.namespace, name):
-            yield name, str(op._schema)
+    names += [name.replace(prefix, "") for name in others]
+    names += official.with_npu_kernels()
+    ops = ((name, find_op(tracer.namespace, name)) for name in sorted(names, key=lambda name: "::" not in name))
+    # A custom op comes later, and so keeps its name.
+    yield from sorted({name.replace("aten::", ""): str(op._schema) for name, op in ops if op}.items())
 
 
 def registry(tracer: Tracer, _: list[Any]) -> Iterator[Json]:
@@ -88,9 +98,26 @@ def explore_op(tracer: Tracer, asked: Json) -> list[Json] | None:
         return op and Search(asked["op"], op, worker, asked["seed"]).run(samples, asked["checks"])
 
 
+def survey(tracer: Tracer, ops: list[Json]) -> Iterator[list[Json]]:
+    """The calls that OpInfo's samples lead to for each `{"op": NAME}` of ATen."""
+    official.load_samples(Path(os.environ["ASCEND_HOME_PATH"]))
+    names = [asked["op"] for asked in ops]
+    batches = [names[start : start + OPS_FOR_A_WORKER] for start in range(0, len(names), OPS_FOR_A_WORKER)]
+    return itertools.chain.from_iterable(tracer.on_all_cores(survey_ops, batches))
+
+
+def survey_ops(tracer: Tracer, names: list[str]) -> list[list[Json]]:
+    surveyor = official.Surveyor(tracer.namespace, tracer.kernels, tracer.seconds, limits_memory=True)
+    try:
+        return [surveyor.survey(name) for name in names]
+    finally:
+        surveyor.stop()
+
+
 ANSWERS: dict[str, Callable[[Tracer, list[Any]], Iterator[Any]]] = {
     "schemas": schemas,
     "registry": registry,
     "calls": calls,
     "explore": explore,
+    "official": survey,
 }

@@ -12,10 +12,11 @@ import tempfile
 import warnings
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any
+from typing import Any, Callable
 
 import torch
 
+from .aten import AtenCall
 from .calls import Call, find_op
 from .launches import Json
 
@@ -123,9 +124,15 @@ class Worker:
         with open(self.log, encoding="utf-8", errors="replace") as written:
             while True:
                 try:
-                    side, op, sample, in_full = parent.recv()
+                    question = parent.recv()
                 except EOFError:
                     # Nothing is left to flush, and torch_npu's own way out is slow.
                     os._exit(0)
-                call = Call(find_op(self.namespace, op), sample, self.kernels)
-                parent.send(call.run_adapter(written.read, in_full) if side == "adapter" else call.run_meta(in_full))
+                parent.send(self.answer(question, written.read))
+
+    def answer(self, question: tuple[Any, ...], read_log: Callable[[], str]) -> Json:
+        """This runs in the child."""
+        side, name, sample, in_full = question
+        op = find_op(self.namespace, name)
+        call = (AtenCall if op.namespace == "aten" else Call)(op, sample, self.kernels)
+        return call.run_adapter(read_log, in_full) if side == "adapter" else call.run_meta(in_full)

@@ -35,7 +35,7 @@ pub struct Build {
 impl Build {
     pub fn request(&self) -> Request {
         let options = Options { out: self.out.clone(), ..self.selection.options(Use::Generate) };
-        Request { options, soc: self.soc, ops: self.ops.clone(), for_host: self.host }
+        Request { options, soc: self.soc, ops: self.ops.clone(), official: Vec::new(), for_host: self.host }
     }
 }
 

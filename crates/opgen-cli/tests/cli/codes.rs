@@ -11,9 +11,15 @@ use opgen_syntax::Code;
 use crate::support::unpack;
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/codes");
-/// Only running an op raises these, so `tests/test_trace*.py` have their cases.
-const TRACED: [Code; 5] =
-    [Code::MetaDiffers, Code::AdapterDiffers, Code::MetaRaises, Code::CallCrashes, Code::OrphanMeta];
+/// Only running an op raises these, so `tests/test_trace*.py` and `tests/test_official.py` have their cases.
+const TRACED: [Code; 6] = [
+    Code::MetaDiffers,
+    Code::CpuDiffers,
+    Code::AdapterDiffers,
+    Code::MetaRaises,
+    Code::CallCrashes,
+    Code::OrphanMeta,
+];
 
 pub fn trials() -> Vec<Trial> {
     let fixtures = names_ending(".yaml").into_iter();

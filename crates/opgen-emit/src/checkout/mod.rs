@@ -1,6 +1,7 @@
 //! What builds some of a checkout's ops from the fork's own files, against an installed torch_npu. No
 //! file of the fork is copied. The script in `runtime/tools/checkout` finds those that the ops need.
 
+mod official;
 mod plan;
 mod registration;
 mod unit;
@@ -26,8 +27,8 @@ struct KernelsView {
     has_operators: bool,
 }
 
-/// Makes all the files of a checkout's build. Only the plan, the tests and the kernels depend on what is `chosen`, so
-/// one cache serves all choices.
+/// Makes all the files of a checkout's build. Only the plan, the tests, the kernels and the registrations of official ops
+/// depend on what is `chosen`, so one cache serves all choices.
 pub fn checkout_files(
     context: &Context<'_>,
     sources: &[ForkSource],
@@ -47,12 +48,22 @@ pub fn checkout_files(
     }
     let dispatched = plan::dispatched_in(sources);
     let units = overloads.par_iter().map(|(name, ops)| Unit::new(&build, &custom, name, ops, &dispatched));
-    let units = units.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()?;
+    let official =
+        ops.iter().filter(|selected| selected.op.section == Section::Official && chosen(selected.op));
+    let official: Vec<Unit<'_>> =
+        official.map(|selected| official::unit(&custom, selected)).collect::<Result<_>>()?;
+    let names = tested.ops.iter().map(|selected| selected.op.schema.base_name().to_owned());
+    let names = names.chain(official.iter().map(|unit| unit.name.clone())).collect();
+    let mut units = units.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()?;
+    units.extend(official);
 
     let mut files = build.files(op_plugin::DECLARATIONS_AND_METAS)?;
     files.extend(tested.files(&[testing::OUTPUT])?);
     let registered = units.iter().filter_map(|unit| unit.registered.as_ref());
-    files.extend([plan::file(&tested, &units, sources), registration::custom_ops(&build, registered)?]);
+    files.extend([
+        plan::file(context, &names, &units, sources),
+        registration::custom_ops(&build, registered)?,
+    ]);
     files.extend(units.into_iter().flat_map(|unit| unit.files));
     files.push(shapes::header(&build, op_plugin::SHAPES, &files)?);
     files.extend(runtime());

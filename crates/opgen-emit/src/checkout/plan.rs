@@ -9,9 +9,10 @@ use rayon::prelude::*;
 use serde_json::json;
 
 use super::unit::Unit;
+use crate::context::Context;
 use crate::embedded::runtime_folder;
 use crate::file::File;
-use crate::output::{Build, HOST_PACKAGE, Layout};
+use crate::output::{HOST_PACKAGE, Layout};
 
 /// A hand-written C++ source.
 pub struct ForkSource {
@@ -28,20 +29,25 @@ pub(super) fn dispatched_in(sources: &[ForkSource]) -> HashSet<&str> {
         .collect()
 }
 
-pub(super) fn file(chosen: &Build<'_, '_>, units: &[Unit<'_>], sources: &[ForkSource]) -> File {
+pub(super) fn file(
+    context: &Context<'_>,
+    chosen: &BTreeSet<String>,
+    units: &[Unit<'_>],
+    sources: &[ForkSource],
+) -> File {
     let own = runtime_folder("emulator/torch_npu").into_iter().filter(|(name, _)| name.ends_with(".cpp"));
     let shared =
         ["aclnn", "backward", "npu_dtypes", "npu_machine"].map(|name| format!("op_plugin/opgen/{name}.cpp"));
     let runtime = own.map(|(name, _)| format!("fork/{name}")).chain(shared);
-    let ops = units.iter().filter_map(|unit| Some((unit.name, unit.registered.as_ref()?)));
+    let ops = units.iter().filter_map(|unit| Some((&unit.name, unit.registered.as_ref()?)));
     let name = |torch: &Version| format!("V{}R{}", torch.major, torch.minor);
     let plan = json!({
         "package": HOST_PACKAGE,
         "namespace": Layout::StandIn.namespace(),
-        "version": name(&chosen.context.torch),
-        "listed_versions": chosen.context.spec.timeline.versions().iter().map(name).collect::<Vec<_>>(),
+        "version": name(&context.torch),
+        "listed_versions": context.spec.timeline.versions().iter().map(name).collect::<Vec<_>>(),
         "metas": "op_plugin/python/meta",
-        "chosen": chosen.ops.iter().map(|selected| selected.op.schema.base_name()).collect::<BTreeSet<_>>(),
+        "chosen": chosen,
         "ops": ops.collect::<BTreeMap<_, _>>(),
         "runtime": runtime.collect::<Vec<_>>(),
         "units": units.iter().map(|unit| (&unit.path, &unit.defines)).collect::<Vec<_>>(),

@@ -1,4 +1,4 @@
-//! What torch_npu's own build makes of a fork's custom op: its schema, its kernel for the dispatcher,
+//! What torch_npu's own build makes of a fork's op: its schema, its kernel for the dispatcher,
 //! and its function in `custom_ops`.
 
 use std::collections::{BTreeSet, HashSet};
@@ -19,11 +19,11 @@ use crate::{File, Result, extension};
 const CUSTOM_OPS: &str = "at_npu::native::opgen_custom_ops";
 
 /// The registration of all ops of one name. The builder, and the package that it makes, read the serialized fields.
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub(super) struct Registered<'a> {
     /// The C function that registers their kernels.
     pub entry: String,
-    /// Each overload's schema, and its tags.
+    /// Each overload's schema, and its tags. An official op has none here, since ATen has defined it.
     schemas: Vec<(String, Vec<&'a str>)>,
     /// The functions of `custom_ops` that call them.
     pub dispatched_by: Vec<String>,
@@ -126,6 +126,24 @@ impl<'a> Registered<'a> {
             derivatives,
             code,
         })
+    }
+
+    pub fn of_official(build: &Build<'_, 'a>, selected: &Selected<'a>) -> Result<Self> {
+        let entry = format!("opgen_override_{}", selected.stem);
+        // Whether ATen's op checks devices is not in the specs.
+        let kernel =
+            Kernel { key: "PrivateUse1", checks_devices: false, listed_outs: 0, ..kernel(build, selected) };
+        let view = View {
+            namespace: "aten",
+            name: selected.op.schema.base_name(),
+            entry: &entry,
+            stub_namespace: CUSTOM_OPS,
+            stubs: &[],
+            kernels: vec![kernel],
+        };
+        let code = fold(&build.render("checkout/registration.cpp.j2", &view)?, Language::Cpp);
+        let is_acl_op = !build.context.runs_on(selected.op, Backend::OpApi);
+        Ok(Self { entry, code, is_acl_op, ..Self::default() })
     }
 }
 

@@ -11,11 +11,11 @@ use crate::output::Build;
 use crate::{File, Result, op_plugin};
 
 pub(super) struct Unit<'a> {
-    pub name: &'a str,
+    pub name: String,
     pub path: String,
     /// The qualified names of its functions.
     pub defines: Vec<String>,
-    /// Only custom ops are registered. The others are built because custom ops call them.
+    /// Official ops are registered apart, and only if they are chosen.
     pub registered: Option<Registered<'a>>,
     /// The file at `path`, and that of the derivatives.
     pub files: Vec<File>,
@@ -54,6 +54,6 @@ impl<'a> Unit<'a> {
         }
         let path = format!("ops/{name}.cpp");
         files.push(File::of_code(&path, code));
-        Ok(Self { name, path, defines, registered, files })
+        Ok(Self { name: name.to_owned(), path, defines, registered, files })
     }
 }

@@ -27,8 +27,13 @@ pub(crate) fn read_sample(
     let (mut values, mut missing) = (Vec::new(), Vec::new());
     for argument in &schema.arguments {
         match sample.value.iter().find(|(name, _)| **name == argument.name) {
-            Some((_, node)) => values
-                .extend(report.take(value(node, &argument.ty)).map(|value| (argument.name.clone(), value))),
+            Some((_, node)) => {
+                // torch passes the number in `x + 2` to `add.Tensor`, where it promotes less than any tensor.
+                let may_be_number = schema.is_of_aten() && argument.ty == Type::TENSOR;
+                let number = || value(node, &Type::Base(BaseType::Scalar)).ok().filter(|_| may_be_number);
+                let read = value(node, &argument.ty).or_else(|fault| number().ok_or(fault));
+                values.extend(report.take(read).map(|value| (argument.name.clone(), value)));
+            }
             None => missing.extend(argument.default.is_none().then_some(&argument.name)),
         }
     }

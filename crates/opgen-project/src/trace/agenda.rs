@@ -6,7 +6,7 @@ use std::path::Path;
 use itertools::Itertools;
 use opgen_model::calls::{Calls, ListedCall};
 use opgen_model::{Op, Sample, Soc, is_named};
-use opgen_syntax::schema::Schema;
+use opgen_syntax::schema::{ATEN, Schema};
 use opgen_syntax::{Diagnostics, Text, closest, did_you_mean};
 
 use super::request::{Machine, Origin, Request};
@@ -37,6 +37,8 @@ pub struct Choice<'a> {
     /// If this is empty, all ops are chosen.
     pub ops: &'a [String],
     pub explores: bool,
+    /// With no `ops`, the official ops are chosen in the place of the others, or beside them if those are explored.
+    pub official: bool,
     pub soc: Option<Soc>,
     pub cann: Option<&'a str>,
 }
@@ -59,7 +61,7 @@ impl Agenda {
     ) -> Result<Self> {
         let names = listed.into_iter().flatten().map(|call| call.op.as_str());
         choice.require_ops(names.chain(catalogue.ops.iter().map(|op| op.name)), &catalogue.place)?;
-        let chosen = || catalogue.ops.iter().filter(|op| choice.takes(op.name));
+        let chosen = || catalogue.ops.iter().filter(|op| choice.takes(op.name) && choice.takes_kind_of(op));
         let calls: Vec<Request> = match listed {
             Some(listed) => {
                 let listed = listed.iter().filter(|call| choice.takes(&call.op));
@@ -76,7 +78,8 @@ impl Agenda {
                     .or_default()
                     .extend(call.obstacle.is_none().then_some(index));
             }
-            let is_explored = choice.explores || (starts.is_empty() && !choice.ops.is_empty());
+            let is_asked = if op.schema.is_of_aten() { listed.is_none() } else { choice.explores };
+            let is_explored = is_asked || (starts.is_empty() && !choice.ops.is_empty());
             if !is_explored {
                 uncalled.extend((starts.is_empty() && listed.is_none()).then(|| op.name.to_owned()));
                 continue;
@@ -85,7 +88,9 @@ impl Agenda {
                 starts.insert(catalogue.machine(op, choice), Vec::new());
             }
             searches.extend(
-                starts.into_iter().map(|(machine, starts)| Search::new(op.name, op.entry, machine, starts)),
+                starts
+                    .into_iter()
+                    .map(|(machine, starts)| Search::new(op.name, op.schema, op.entry, machine, starts)),
             );
         }
         Ok(Self { calls, searches, uncalled })
@@ -100,9 +105,11 @@ impl Agenda {
 
 impl Catalogue<'_> {
     fn find(&self, name: &str) -> Option<&Known<'_>> {
+        let official =
+            || self.ops.iter().find(|op| op.schema.is_of_aten() && name == format!("{ATEN}::{}", op.name));
         let bare =
             name.strip_prefix(&self.namespace).and_then(|rest| rest.strip_prefix("::")).unwrap_or(name);
-        self.ops.iter().find(|op| op.name == bare)
+        self.ops.iter().find(|op| op.name == bare).or_else(official)
     }
 
     /// An op that is only for other SoCs is called on the first of them, unless the user chose one.
@@ -120,6 +127,7 @@ impl Catalogue<'_> {
             machine: self.machine(op, choice),
             origin: Origin::Written(op.schema.name_at.0),
             entry: Some(op.schema.name_at.0),
+            is_official: op.schema.is_of_aten(),
         };
         op.entry.into_iter().flat_map(|entry| &entry.samples).map(request).collect()
     }
@@ -148,6 +156,7 @@ impl Catalogue<'_> {
             machine: Machine { without, ..Machine::new(soc, cann) },
             origin: Origin::Written(call.op.span()),
             entry: op.and_then(|op| op.entry).map(|entry| entry.schema.name_at.0),
+            is_official: op.is_some_and(|op| op.schema.is_of_aten()),
         }
     }
 }
@@ -155,6 +164,11 @@ impl Catalogue<'_> {
 impl Choice<'_> {
     fn takes(&self, op: &str) -> bool {
         self.ops.is_empty() || self.ops.iter().any(|name| is_called(op, name))
+    }
+
+    fn takes_kind_of(&self, op: &Known<'_>) -> bool {
+        let by_default = if op.schema.is_of_aten() { self.official } else { self.explores || !self.official };
+        by_default || !self.ops.is_empty()
     }
 
     fn require_ops<'a>(&self, known: impl Iterator<Item = &'a str> + Clone, place: &str) -> Result<()> {

@@ -17,6 +17,13 @@ pub(super) fn with_meta(ours: &[Option<Value>], meta: &[Option<Value>]) -> Vec<D
     })
 }
 
+/// Strides are the device's to choose, and a number that an op returns is its kernel's to compute.
+pub(super) fn with_cpu(ours: &[Option<Value>], cpu: &[Option<Value>]) -> Vec<Difference> {
+    let mut differences = results(["the NPU", "the CPU"], ours, cpu, |_, _| true);
+    differences.retain(|difference| difference.topic.kind != Kind::Strides);
+    differences
+}
+
 fn results(
     [one, other]: [&str; 2],
     ours: &[Option<Value>],

@@ -47,7 +47,7 @@ pub fn diagnostics(
         let mut adapter = bodies.iter().copied().chain(request.entry.filter(|_| bodies.is_empty()));
         let span = meta.or_else(|| adapter.next()).unwrap_or_else(|| place_of(request, sources));
         let severity = if finding.likely.is_some() { Severity::Error } else { Severity::Warning };
-        let diagnostic = Diagnostic::new(finding.topic.kind.code(), span, finding.headline());
+        let diagnostic = Diagnostic::new(finding.code(), span, finding.headline());
         Diagnostic { severity, ..diagnostic }
             .labels(adapter, "the adapter")
             .help(finding.help())
@@ -66,14 +66,15 @@ impl Finding<'_> {
     }
 
     fn headline(&self) -> String {
+        let judge = if self.call.request.is_official { "the CPU" } else { "its Meta" };
         let fault = match self.topic.kind {
             Kind::Crash => "does not return".to_owned(),
             Kind::MetaRaises => "accepts a call for which its Meta raises".to_owned(),
             Kind::Behaviour => "differs from the installed op".to_owned(),
-            Kind::Presence => "differs from its Meta".to_owned(),
-            Kind::Size => "differs from its Meta in size".to_owned(),
-            Kind::Dtype => "differs from its Meta in dtype".to_owned(),
-            Kind::Strides => "differs from its Meta in strides".to_owned(),
+            Kind::Presence => format!("differs from {judge}"),
+            Kind::Size => format!("differs from {judge} in size"),
+            Kind::Dtype => format!("differs from {judge} in dtype"),
+            Kind::Strides => format!("differs from {judge} in strides"),
         };
         format!("`{}` {fault}: {}", self.op(), self.message())
     }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
+use opgen_syntax::Code;
 use serde::Serialize;
 
 use super::difference::{Kind, Topic};
@@ -64,6 +65,13 @@ impl<'a> Finding<'a> {
 
     pub fn op(&self) -> &'a str {
         &self.call.request.op
+    }
+
+    pub(super) fn code(&self) -> Code {
+        match self.topic.kind.code() {
+            Code::MetaDiffers if self.call.request.is_official => Code::CpuDiffers,
+            code => code,
+        }
     }
 
     pub fn is_of_strides(&self) -> bool {

@@ -68,5 +68,5 @@ impl KnownFindings {
 
 fn line(finding: &Finding<'_>, is_likely: bool) -> KnownWarning {
     let message = format!("{}{}", finding.topic, if is_likely { "" } else { ", doubtful" });
-    KnownWarning::new(finding.op(), finding.topic.kind.code(), message)
+    KnownWarning::new(finding.op(), finding.code(), message)
 }

@@ -4,6 +4,7 @@
 //! An [`Agenda`] lists the calls. Each is judged alone, as a [`Traced`]. [`findings`] then looks at all calls of an op
 //! together, and [`diagnostics`] puts what it found into words.
 
+mod accepted;
 mod agenda;
 mod compare;
 mod diagnostic;

@@ -5,6 +5,7 @@ use std::fmt;
 use itertools::Itertools;
 use opgen_model::{Sample, SampleValue, Soc};
 use opgen_syntax::Span;
+use opgen_syntax::schema::ATEN;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::json;
 
@@ -23,6 +24,9 @@ pub struct Request {
     /// The op's entry, if there are specs.
     #[serde(skip)]
     pub entry: Option<Span>,
+    /// The op is one of ATen's, so the CPU judges it in Meta's place.
+    #[serde(rename = "official", skip_serializing_if = "std::ops::Not::not")]
+    pub is_official: bool,
 }
 
 #[derive(Clone, Copy, Serialize)]
@@ -105,7 +109,8 @@ impl Request {
 
     /// The tracer reads the arguments as a generated test has them.
     pub fn for_tracer(&self) -> serde_json::Value {
-        json!({ "op": self.op, "with": opgen_emit::sample_in_python(&self.sample) })
+        let op = if self.is_official { format!("{ATEN}::{}", self.op) } else { self.op.clone() };
+        json!({ "op": op, "with": opgen_emit::sample_in_python(&self.sample) })
     }
 }
 

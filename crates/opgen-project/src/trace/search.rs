@@ -2,6 +2,7 @@
 
 use opgen_model::{Op, Sample, SampleValue, Step};
 use opgen_syntax::Span;
+use opgen_syntax::schema::Schema;
 use serde::Deserialize;
 use serde_json::json;
 
@@ -16,6 +17,7 @@ pub struct Search {
     /// The text of each of the entry's checks, which may name the values that an argument takes.
     checks: Vec<String>,
     entry: Option<Span>,
+    is_official: bool,
 }
 
 /// A call that the tracer made up, and made.
@@ -57,7 +59,16 @@ impl Spelt {
 }
 
 impl Search {
-    pub(super) fn new(op: &str, entry: Option<&Op>, machine: Machine, starts: Vec<usize>) -> Self {
+    pub(super) fn new(
+        op: &str,
+        schema: &Schema,
+        entry: Option<&Op>,
+        machine: Machine,
+        starts: Vec<usize>,
+    ) -> Self {
+        let is_official = schema.is_of_aten();
+        // An official op starts from OpInfo's samples alone.
+        let starts = if is_official { Vec::new() } else { starts };
         let steps =
             entry.into_iter().flat_map(|entry| &entry.variants).flat_map(|variant| &variant.recipe.steps);
         let checks = steps.filter_map(|step| match step {
@@ -65,7 +76,12 @@ impl Search {
             Step::Let { .. } => None,
         });
         let span = entry.map(|entry| entry.schema.name_at.0);
-        Self { op: op.to_owned(), machine, starts, checks: checks.collect(), entry: span }
+        Self { op: op.to_owned(), machine, starts, checks: checks.collect(), entry: span, is_official }
+    }
+
+    /// The kind of question that the tracer is asked.
+    pub fn question(&self) -> &'static str {
+        if self.is_official { "official" } else { "explore" }
     }
 
     /// `written` are the first calls of the run.
@@ -88,7 +104,11 @@ impl Search {
             run.extend(sample.map(|sample| (self.request(Sample(sample), origin), outcome)));
         }
         if run.len() == before {
-            self.add_failure("no call was found that a sample can spell".to_owned(), run);
+            let reason = match self.is_official {
+                true => "OpInfo has no sample of it that the CPU takes",
+                false => "no call was found that a sample can spell",
+            };
+            self.add_failure(reason.to_owned(), run);
         }
     }
 
@@ -102,6 +122,14 @@ impl Search {
 
     fn request(&self, sample: Sample, origin: Origin) -> Request {
         let (op, machine) = (self.op.clone(), self.machine.clone());
-        Request { op, sample, obstacle: None, machine, origin, entry: self.entry }
+        Request {
+            op,
+            sample,
+            obstacle: None,
+            machine,
+            origin,
+            entry: self.entry,
+            is_official: self.is_official,
+        }
     }
 }

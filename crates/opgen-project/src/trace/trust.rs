@@ -13,6 +13,7 @@ use super::verdict::{Traced, Verdict};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reason {
     Written,
+    CpuAccepts,
     Slip,
     Option,
     NearlyAll,
@@ -25,6 +26,7 @@ impl fmt::Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Written => "a person wrote the call",
+            Self::CpuAccepts => "the CPU accepts the call",
             Self::Slip => "the error is a slip in Meta's Python, and no refusal",
             Self::Option => "it comes and goes with one option",
             Self::NearlyAll => "it shows on nearly all tensors that were tried",
@@ -56,6 +58,11 @@ impl Evidence<'_, '_> {
         let call = &self.run[index];
         if call.request.origin.is_written() {
             return Some(Reason::Written);
+        } else if call.request.is_official {
+            // Most kernels refuse complex numbers, whatever the adapter has allocated for them.
+            let is_complex =
+                call.request.sample.0.iter().any(|(_, value)| value.to_string().contains("complex"));
+            return (!is_complex || self.distance(index) == 0).then_some(Reason::CpuAccepts);
         }
         let is_plain = self.changes(index).all(|change| is_harmless(change, call));
         let by_option =
@@ -90,12 +97,15 @@ impl Evidence<'_, '_> {
 
     /// Orders the calls that could be shown. A start counts as smallest, since it is the likeliest to be legal, and the
     /// earliest is the search's best.
-    pub fn size(&self, index: usize) -> Option<(usize, usize, u64)> {
+    pub fn size(&self, index: usize) -> Option<(usize, usize, bool, u64)> {
         let sample = &self.run[index].request.sample;
         let count =
             |shape: &[u32]| shape.iter().fold(1, |count: u64, &size| count.saturating_mul(size.into()));
         let elements = sample.shapes().into_iter().map(count).fold(0, u64::saturating_add);
-        Some((self.distance(index), sample.0.len(), elements)).filter(|(distance, ..)| *distance > 0)
+        // A call with an empty tensor would suggest that the fault needs one.
+        let has_empty = sample.shapes().iter().any(|shape| shape.contains(&0));
+        Some((self.distance(index), sample.0.len(), has_empty, elements))
+            .filter(|(distance, ..)| *distance > 0)
     }
 
     /// How many changes the call is from a start.

@@ -4,10 +4,10 @@ use itertools::Itertools;
 use opgen_syntax::Code;
 use serde::Serialize;
 
-use super::compare;
 use super::difference::{Difference, Kind, Topic};
 use super::outcome::{Outcome, Value};
 use super::request::Request;
+use super::{accepted, compare};
 
 /// One call, and what came of it.
 pub struct Traced {
@@ -20,7 +20,10 @@ pub struct Traced {
 
 impl Traced {
     pub fn judge(request: Request, outcome: Outcome, installed: Option<Outcome>) -> Self {
-        let judgement = Judgement::of(&outcome, installed.as_ref());
+        let judgement = match request.is_official {
+            true => Judgement::of_official(&request.op, &outcome, installed.as_ref()),
+            false => Judgement::of(&outcome, installed.as_ref()),
+        };
         Self { request, outcome, installed, judgement }
     }
 }
@@ -40,6 +43,8 @@ pub struct Judgement {
     differences: Vec<Difference>,
     /// Why a comparison was not made, or not in full.
     unchecked: Option<String>,
+    /// The reason for each difference from the CPU that is no fault.
+    pub accepted: Vec<&'static str>,
 }
 
 impl Judgement {
@@ -49,14 +54,44 @@ impl Judgement {
         judgement.add(Kind::Crash, outcome.error.clone().filter(|_| outcome.crashed));
         judgement.add(Kind::Crash, outcome.meta_error.clone().filter(|_| outcome.meta_crashed));
         let left_by_meta = judgement.compare_with_meta(outcome);
-        judgement.unchecked = match installed {
+        judgement.finished(outcome, installed, left_by_meta)
+    }
+
+    /// The outcome's `meta` is what the CPU returned. A call that the CPU does not take is illegal, and shows nothing.
+    fn of_official(op: &str, outcome: &Outcome, installed: Option<&Outcome>) -> Self {
+        let mut judgement = Self::default();
+        let left_by_cpu = match (&outcome.results, &outcome.meta) {
+            (_, None) => Some(format!(
+                "the CPU refused the call with {}",
+                outcome.meta_error.as_deref().unwrap_or_default()
+            )),
+            (None, Some(_)) => {
+                judgement.add(Kind::Crash, outcome.error.clone().filter(|_| outcome.crashed));
+                Some(refusal("the adapter", outcome))
+            }
+            (Some(results), Some(expected)) => {
+                for difference in compare::with_cpu(results, expected) {
+                    match accepted::reason(op, difference.topic, outcome) {
+                        Some(reason) => judgement.accepted.push(reason),
+                        None => judgement.differences.push(difference),
+                    }
+                }
+                has_only_unknowns(expected)
+                    .then(|| "the op returns only a number that its kernel computes".to_owned())
+            }
+        };
+        judgement.finished(outcome, installed, left_by_cpu)
+    }
+
+    /// `left` says why the results could not be compared with those of Meta or the CPU.
+    fn finished(mut self, outcome: &Outcome, installed: Option<&Outcome>, left: Option<String>) -> Self {
+        let unchecked = match installed {
             _ if !outcome.was_run => outcome.error.clone(),
             _ if outcome.given_up.is_some() => outcome.given_up.clone(),
-            Some(installed) => judgement.compare_with_installed(outcome, installed),
-            None => left_by_meta,
+            Some(installed) => self.compare_with_installed(outcome, installed),
+            None => left,
         };
-        judgement.unchecked = judgement.unchecked.take().or_else(|| outcome.doubt.clone());
-        judgement
+        Self { unchecked: unchecked.or_else(|| outcome.doubt.clone()), ..self }
     }
 
     pub fn verdict(&self) -> Verdict {
@@ -110,9 +145,7 @@ impl Judgement {
             return Some("the op has no Meta".to_owned());
         };
         self.differences.extend(compare::with_meta(results, meta));
-        let is_unknown =
-            |result: &Option<Value>| matches!(result, Some(Value::Other { value }) if value.is_null());
-        (!meta.is_empty() && meta.iter().all(is_unknown))
+        has_only_unknowns(meta)
             .then(|| "the op returns no tensor, and Meta cannot know its values".to_owned())
     }
 
@@ -127,6 +160,12 @@ impl Judgement {
         self.add(Kind::Behaviour, compare::adapters(ours, theirs));
         compare::unseen(ours, theirs)
     }
+}
+
+fn has_only_unknowns(results: &[Option<Value>]) -> bool {
+    let is_unknown =
+        |result: &Option<Value>| matches!(result, Some(Value::Other { value }) if value.is_null());
+    !results.is_empty() && results.iter().all(is_unknown)
 }
 
 /// An adapter is right to refuse a bad call, so that is no fault.

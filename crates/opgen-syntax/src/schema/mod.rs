@@ -10,6 +10,9 @@ pub use types::{BaseType, Type};
 
 use crate::Span;
 
+/// The namespace of PyTorch's own ops, which op-plugin calls official.
+pub const ATEN: &str = "aten";
+
 /// Where a part of a schema stands. It takes no part in comparisons, so that the same schema in two files is equal.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct At(pub Span);
@@ -102,6 +105,10 @@ impl Schema {
     /// A name without an overload stands for all of them.
     pub fn is_called(&self, name: &str) -> bool {
         self.name == name || self.base_name() == name
+    }
+
+    pub fn is_of_aten(&self) -> bool {
+        self.namespace.as_deref() == Some(ATEN)
     }
 
     pub fn overload(&self) -> Option<&str> {

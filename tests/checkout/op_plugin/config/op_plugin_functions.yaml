@@ -1,4 +1,16 @@
 all_version: [v2.7, v2.10, v2.11]
+official:
+  # It is wrong for integers, whose result is a float. The installed torch_npu has that right.
+  - func: sqrt(Tensor self) -> Tensor
+    op_api: all_version
+    gen_opapi:
+      out: {size: self, dtype: self}
+      exec: aclnnForksSqrt, self, out
+
+  # By hand. The installed torch_npu does not resize `out`, and this does.
+  - func: gelu.out(Tensor self, *, str approximate='none', Tensor(a!) out) -> Tensor(a!)
+    op_api: all_version
+
 custom:
   # By hand, with a helper of op_plugin/utils and a Meta function.
   - func: npu_row_sums(Tensor self) -> Tensor

@@ -29,6 +29,7 @@ pub(super) fn show(summary: &Summary<'_>, shows_firsts: bool) -> Result<()> {
     }
     terminal::print(&text)?;
     findings(summary);
+    say_what_was_accepted(calls);
     say_what_was_not_checked(summary.run);
     let machine = machine.map(|machine| format!(" on {machine}")).unwrap_or_default();
     terminal::say(&format!(
@@ -87,6 +88,19 @@ fn totals(Summary { run, coverage, findings, known, .. }: &Summary<'_>, machine:
     )
 }
 
+fn say_what_was_accepted(calls: &[Traced]) {
+    let mut ops_by_reason: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
+    for Traced { request, judgement, .. } in calls {
+        judgement
+            .accepted
+            .iter()
+            .for_each(|reason| _ = ops_by_reason.entry(reason).or_default().insert(&request.op));
+    }
+    for (reason, ops) in ops_by_reason {
+        terminal::say(&format!("accepted: {}: {reason}", listed(ops)));
+    }
+}
+
 /// Each written call counts. Made-up ones count only for an op of which nothing was compared, and then only the first.
 fn say_what_was_not_checked(run: &Run) {
     let is_told = |call: &&Traced| call.judgement.was_compared() || call.request.origin.is_written();
@@ -132,11 +146,12 @@ fn launches(text: &mut String, outcome: &Outcome) {
 fn results(text: &mut String, call: &Traced) {
     let Outcome { results, meta, error, meta_error, .. } = &call.outcome;
     let described: Vec<String> = results.iter().flatten().map(Value::describe).collect();
+    let judge = if call.request.is_official { "CPU" } else { "Meta" };
     let width = described.iter().map(String::len).max().unwrap_or_default();
     for (index, result) in described.iter().enumerate() {
         _ = match meta.as_ref().and_then(|meta| meta.get(index)) {
             Some(meta) => {
-                writeln!(text, "  result {index}  {result:width$}  Meta: {}", Value::describe(meta))
+                writeln!(text, "  result {index}  {result:width$}  {judge}: {}", Value::describe(meta))
             }
             None => writeln!(text, "  result {index}  {result}"),
         };
@@ -144,7 +159,7 @@ fn results(text: &mut String, call: &Traced) {
     let installed_error = call.installed.as_ref().and_then(|installed| installed.error.as_ref());
     let notes = [
         error.as_ref().map(|error| format!("failed: {error}")),
-        meta_error.as_ref().map(|error| format!("Meta failed: {error}")),
+        meta_error.as_ref().map(|error| format!("{judge} failed: {error}")),
         call.outcome.given_up.clone().or_else(|| {
             (results.is_some() && meta.is_none() && meta_error.is_none()).then(|| "it has no Meta".to_owned())
         }),

@@ -21,6 +21,8 @@ struct JsonCall<'a> {
     agrees: Option<bool>,
     meta_differences: Vec<&'a str>,
     installed_differences: Vec<&'a str>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    accepted: &'a [&'a str],
 }
 
 pub(super) fn describe(Summary { run, coverage, findings, report, .. }: &Summary<'_>) -> Value {
@@ -33,6 +35,7 @@ pub(super) fn describe(Summary { run, coverage, findings, report, .. }: &Summary
         agrees: judgement.agrees(),
         meta_differences: judgement.messages(Code::MetaDiffers),
         installed_differences: judgement.messages(Code::AdapterDiffers),
+        accepted: &judgement.accepted,
     });
     json!({
         "dry": true,

@@ -3,6 +3,7 @@
 
 mod human;
 mod json;
+mod official;
 mod package;
 mod subject;
 mod tracer;
@@ -20,7 +21,7 @@ use crate::args::{one_of, version};
 use crate::{report, terminal};
 
 #[derive(Args)]
-#[command(group(ArgGroup::new("what_to_call").args(["calls", "explore", "ops"]).multiple(true)))]
+#[command(group(ArgGroup::new("what_to_call").args(["calls", "explore", "official", "ops"]).multiple(true)))]
 #[command(group(ArgGroup::new("baseline_place").args(["specs", "baseline"]).multiple(true)))]
 pub struct Trace {
     /// The spec folder, which holds op_plugin_functions.yaml
@@ -37,10 +38,13 @@ pub struct Trace {
     /// Make up calls, starting from those that there are
     #[arg(long)]
     explore: bool,
+    /// Run ATen's ops on PyTorch's OpInfo samples, and hold their sizes and dtypes against the CPU's
+    #[arg(long, conflicts_with = "package")]
+    official: bool,
     /// Decides which calls are made up
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-    /// Only these ops; one that has no call is explored [default: all that have calls, or all with --explore]
+    /// Only these ops; one that has no call is explored [default: all that have calls, or all with --explore or --official]
     #[arg(long, value_name = "OP,...", value_delimiter = ',')]
     ops: Vec<String>,
     /// A file of calls, as `opgen record` writes [default: the entries' samples]

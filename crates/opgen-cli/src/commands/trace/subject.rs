@@ -5,15 +5,16 @@ use std::path::Path;
 
 use opgen_build::{Build, Passes, Python};
 use opgen_model::calls::ListedCall;
-use opgen_model::{Soc, is_named};
+use opgen_model::{Backend, Op, Soc, is_named};
 use opgen_project::source::Disk;
 use opgen_project::trace::{
     self, Agenda, Catalogue, Choice, Known, Machine, Outcome, Places, Request, Traced,
 };
-use opgen_project::{Error, Options, PartKind, Parts, Project, Report, Result, Use};
-use opgen_syntax::schema::{self, Schema};
+use opgen_project::{Error, Options, Part, PartKind, Parts, Project, Report, Result, Use};
+use opgen_syntax::schema::{self, ATEN, Schema};
 use opgen_syntax::{Severity, Span, Text};
 
+use super::official::OfficialOps;
 use super::tracer::{Ops, Tracer};
 use super::{Run, Trace};
 use crate::args::Selection;
@@ -53,19 +54,32 @@ impl Trace {
         // The specs' warnings are for `check` to show.
         report.diagnostics.clear();
         let python = Python::find(self.python.as_deref())?;
-        let mut wanted = opgen_build::Request { options, soc: None, ops: Vec::new(), for_host: true };
-        let entries = project.custom_ops(wanted.version(&project, &python));
+        let mut wanted = opgen_build::Request {
+            options,
+            soc: None,
+            ops: Vec::new(),
+            official: Vec::new(),
+            for_host: true,
+        };
+        if self.official && project.checkout.is_none() {
+            return Err(Error::CannotRun(
+                "--official builds ops from a checkout's files, and these specs are in none; --installed needs no specs".to_owned(),
+            ));
+        }
+        let torch = wanted.version(&project, &python);
+        let (entries, official) = (project.custom_ops(torch), OfficialOps::of(&project, torch));
         let catalogue = Catalogue {
             place: "the specs".to_owned(),
             namespace: project.spec.target.cpp_namespace().to_owned(),
             ops: entries
                 .map(|op| Known { name: &op.schema.name, schema: &op.schema, entry: Some(op) })
+                .chain(official.known())
                 .collect(),
             soc: project.context().socs().first().copied().unwrap_or(Soc::DEFAULT),
         };
         let listed = self.listed_calls(&mut report)?;
         let agenda = Agenda::new(&catalogue, listed.as_deref(), &self.choice(), &mut report)?;
-        let names = agenda.ops();
+        let mut names = agenda.ops();
         if names.is_empty() {
             crate::report::draw(&report, &[Severity::Error]);
             return Err(Error::Failed(
@@ -74,6 +88,7 @@ impl Trace {
             ));
         }
         let adapters = adapters(specs, &project, &names, &mut report)?;
+        wanted.official = official.take_from(&mut names)?;
         // With all of a package's ops, this is the build that `opgen test` makes.
         if project.spec.target.is_fork() || !self.ops.is_empty() {
             wanted.ops = names;
@@ -82,8 +97,11 @@ impl Trace {
         let built = build.importable(&python, Passes::Forward)?;
         let tracer = Tracer::new(&python, self.timeout)?;
         let unbuilt = |op: &str| {
-            let reason = built.unbuilt.iter().find(|(name, _)| is_named(op, name));
-            reason.map(|(_, reason)| format!("it cannot be built: {reason}"))
+            let reason =
+                built.unbuilt.iter().find(|(name, _)| is_named(op, name) || *name == format!("{ATEN}::{op}"));
+            reason
+                .map(|(_, reason)| format!("it cannot be built: {reason}"))
+                .or_else(|| official.obstacle(op))
         };
         let (requests, mut own): (Vec<Request>, Vec<Outcome>) =
             tracer.follow(&Ops::of(&built), &agenda, self.seed, unbuilt)?.into_iter().unzip();
@@ -106,7 +124,13 @@ impl Trace {
     }
 
     pub(super) fn choice(&self) -> Choice<'_> {
-        Choice { ops: &self.ops, explores: self.explore, soc: self.soc, cann: self.cann.as_deref() }
+        Choice {
+            ops: &self.ops,
+            explores: self.explore,
+            official: self.official,
+            soc: self.soc,
+            cann: self.cann.as_deref(),
+        }
     }
 
     pub(super) fn listed_calls(&self, report: &mut Report) -> Result<Option<Vec<ListedCall>>> {
@@ -124,8 +148,16 @@ fn adapters(
     let shown = opgen_emit::overview(&project.context(), |op| names.contains(&op.schema.name), false);
     let shown = report.require_ok(shown)?;
     let parts = Parts::read(&Disk, specs, project, &mut report.sources)?;
-    let bodies = |op| parts.of(op, &report.sources).into_iter().filter(|part| part.kind == PartKind::Body);
-    Ok(shown.iter().map(|(op, _)| (op.name.clone(), bodies(op).map(|part| part.span).collect())).collect())
+    let version = project.spec.timeline.only(project.torch);
+    let bodies = |shown, name: &str| {
+        // Beside an aclnn adapter, the `acl_op` function is only a fallback, and would mislead.
+        let has_aclnn = |op: &Op| op.schema.name == name && op.backend(Backend::OpApi).meets(version);
+        let falls_back =
+            |part: &Part| part.name.starts_with("acl_op::") && project.spec.ops.iter().any(has_aclnn);
+        let own = parts.of(shown, &report.sources).into_iter();
+        own.filter(|part| part.kind == PartKind::Body && !falls_back(part)).map(|part| part.span).collect()
+    };
+    Ok(shown.iter().map(|(op, _)| (op.name.clone(), bodies(op, &op.name))).collect())
 }
 
 /// An adapter knows an Ascend C kernel only by the function that launches it.

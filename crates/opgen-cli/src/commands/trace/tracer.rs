@@ -86,19 +86,19 @@ impl<'a> Tracer<'a> {
     ) -> Result<Vec<(Request, Outcome)>> {
         let outcomes = self.outcomes(ops, &agenda.calls, &obstacle)?;
         let mut run: Vec<_> = agenda.calls.iter().cloned().zip(outcomes).collect();
-        let mut by_machine: BTreeMap<&Machine, Vec<&Search>> = BTreeMap::new();
+        let mut by_machine: BTreeMap<(&Machine, &str), Vec<&Search>> = BTreeMap::new();
         for search in &agenda.searches {
             match obstacle(&search.op) {
                 Some(reason) => search.add_failure(reason, &mut run),
-                None => by_machine.entry(&search.machine).or_default().push(search),
+                None => by_machine.entry((&search.machine, search.question())).or_default().push(search),
             }
         }
         let progress = Progress::new("exploring ops", by_machine.values().map(Vec::len).sum());
-        for (machine, searches) in by_machine {
+        for ((machine, question), searches) in by_machine {
             let asked: Vec<Value> =
                 searches.iter().map(|search| search.for_tracer(&agenda.calls, seed)).collect();
             let answers: Vec<Option<Vec<MadeUp>>> =
-                self.ask(ops, machine, &json!({ "explore": asked }), &progress)?;
+                self.ask(ops, machine, &json!({ question: asked }), &progress)?;
             for (search, answer) in searches.into_iter().zip(answers) {
                 match answer {
                     Some(found) => search.add(found, &mut run),

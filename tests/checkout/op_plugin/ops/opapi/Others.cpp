@@ -46,6 +46,13 @@ std::tuple<at::Tensor&, at::Tensor&> npu_bounds_out(const at::Tensor& x, at::Ten
     return {low.copy_(x - 1), high.copy_(x + 1)};
 }
 
+at::Tensor& gelu_out(const at::Tensor& self, c10::string_view approximate, at::Tensor& out)
+{
+    npu_preparation::check_tensor({self}, out, self);
+    EXEC_NPU_CMD(aclnnForksGelu, self, out);
+    return out;
+}
+
 at::Tensor npu_tally_alone(const at::Tensor& x, at::Tensor& total)
 {
     return op_plugin::npu_tally(x, total, at::Tensor());
