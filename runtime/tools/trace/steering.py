@@ -6,7 +6,8 @@ import dataclasses
 import re
 from typing import Callable, Iterator
 
-from opgen_variations import Change, Sample, Variations
+from opgen_hints import Hint
+from opgen_variations import Change, Sample, Variations, tensors_of
 
 from .attempt import Attempt
 from .repairs import repairs
@@ -72,7 +73,12 @@ class Steering:
             self.leads[blanked] = Lead(attempt, candidates, depth, setbacks)
 
     def is_setback(self, before: Attempt, after: Attempt) -> bool:
-        """A change to an argument that is blamed now, and was not before, has only broken an earlier check."""
+        """A repair has only broken an earlier check if what it changed is newly blamed, or is wanted back."""
         changed = {name for name in after.sample if after.sample[name] != before.sample.get(name)}
         blamed, was_blamed = (set(self.variations.hints.named_in(call.refusal())) for call in (after, before))
-        return after.promise() < before.promise() or bool(changed & (blamed - was_blamed))
+        old, new = (
+            {tensor.dtype for tensor in tensors_of({name: call.sample.get(name) for name in changed})}
+            for call in (before, after)
+        )
+        is_wanted_back = (old - new) & set(Hint.read(after.refusal()).dtypes)
+        return after.promise() < before.promise() or bool(changed & (blamed - was_blamed) or is_wanted_back)
