@@ -50,6 +50,10 @@ def write_specs(folder, target, texts):
         for place, text in enumerate(batch):
             lines.append(f"  t{place}: {json.dumps(text)}")
             places[len(lines)] = text
+    for name, saved in [("reads_side", "side"), ("detaches_side", "side.detach()")]:
+        outputs = {"side": body["out"], **body, "exec": "aclnnAny, x, out, side"}
+        ops.append({"func": f"{name}(Tensor x) -> (Tensor out, Tensor side)", "gen_opapi": outputs})
+        lines += [f"- name: {ops[-1]['func']}", "  version: all_version", f"  x: grad * {saved}"]
     ops = [{"op_api": "all_version", **op} for op in ops + corner_entries("op_plugin_functions.yaml", "custom", "func")]
     (folder / "op_plugin_functions.yaml").write_text(
         yaml.safe_dump({"all_version": ["v2.10"], "custom": ops}, sort_keys=False)
@@ -97,3 +101,11 @@ def forked(opgen, cxx, formulas, repo, tmp_path_factory):
 @pytest.mark.parametrize("case", formula_values.CASES, ids=str)
 def test_a_forks_formulas_compile_and_give_their_values(forked, case):
     formula_values.check(forked, "cpu", *case)
+
+
+def test_a_forks_second_derivative_takes_no_result_for_a_constant(forked):
+    x = torch.tensor([3.0], requires_grad=True)
+    assert torch.autograd.grad(forked.reads_side(x)[0], x)[0].tolist() == [3]
+    assert torch.autograd.grad(forked.detaches_side(x)[0], x, create_graph=True)[0].tolist() == [3]
+    with pytest.raises(RuntimeError, match="no second derivative"):
+        torch.autograd.grad(forked.reads_side(x)[0], x, create_graph=True)

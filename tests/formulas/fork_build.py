@@ -16,7 +16,7 @@ from torchgen.packaged.autograd.load_derivatives import load_derivatives
 
 
 def write(derivatives: Path, templates: Path, out: Path) -> None:
-    """Writes what `harness.cpp` includes. Each op copies its first argument."""
+    """Writes what `harness.cpp` includes. Each result of an op is a copy of its first argument."""
     schemas = [entry["name"] for entry in yaml.safe_load(derivatives.read_text())]
     native, tags = out / "native.yaml", str(Path(torchgen.__file__).parent / "packaged/ATen/native/tags.yaml")
     native.write_text(yaml.safe_dump([{"func": schema} for schema in schemas]))
@@ -31,10 +31,12 @@ def write(derivatives: Path, templates: Path, out: Path) -> None:
             name = cpp.name(each.func.func)
             body = "\n".join(emit_body(each, "Default"))
             for called in (f"at::redispatch::{name}_symint", f"at::redispatch::{name}"):
-                body = body.replace(called, "copy_first")
+                body = body.replace(called, "copy_first" if len(each.func.func.returns) == 1 else "copy_first_twice")
             # torch_npu takes this fallback of forward mode out too.
             body = re.sub(r"return impl::run_jit_decomposition_with_args_for_jvp.*", "TORCH_CHECK(false);", body)
-            kernels.append(f"at::Tensor {name}({gen_formals(each.func)}) {{\n{body}\n}}")
+            kernels.append(
+                f"{cpp.returns_type(each.func.func.returns).cpp_type()} {name}({gen_formals(each.func)}) {{\n{body}\n}}"
+            )
             registrations.append(f'm.def("{each.func.func}");')
             registrations.append(f'm.impl("{name}", c10::DispatchKey::Autograd, TORCH_FN({name}));')
     library = "\n".join(["TORCH_LIBRARY(forked, m) {", *registrations, "}"])

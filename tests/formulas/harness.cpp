@@ -65,4 +65,9 @@ Tensor copy_first(c10::DispatchKeySet, const Tensor& first, const Others&...)
     return first.clone();
 }
 
+std::tuple<Tensor, Tensor> copy_first_twice(c10::DispatchKeySet, const Tensor& first)
+{
+    return {first.clone(), first.clone()};
+}
+
 #include "kernels.inc"

@@ -252,8 +252,8 @@ codes! {
     /// A fork's formula depends on an argument that the op writes and does not return.
     /// torch_npu's build keeps neither its old value nor its new history. Return what the formula needs as a result.
     Error UntrackedWrite = "untracked-write",
-    /// A fork's formula reads a result that has no gradient, so second derivatives are wrong.
-    /// torch_npu's build takes that result for a constant. Compute it again in the formula, or make it
+    /// A fork's formula reads a result that has no gradient, so it has no second derivative.
+    /// It raises under `create_graph` and torch.func. Compute it again in the formula, or make it
     /// differentiable. If it is a constant, such as a mask, read it with `.detach()`.
     Warning ConstantResult = "constant-result",
     /// A kernel's source cannot be read, or does not define the kernel that `launch` names.

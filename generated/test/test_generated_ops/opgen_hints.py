@@ -15,7 +15,7 @@ import torch_npu
 
 # Other spellings of dtypes, in lower case, as C++ and error messages have them.
 SPELLINGS = {
-    "fp16": "float16", "bf16": "bfloat16", "fp32": "float32", "char": "int8", "byte": "uint8",
+    "bf16": "bfloat16", "char": "int8", "byte": "uint8",
     "float8_e4m3": "float8_e4m3fn", "float8_e8m0": "float8_e8m0fnu", "float4_e2m1": "float4_e2m1fn_x2",
 }  # fmt: skip
 # A larger number is a limit, and would make a tensor too big to be worth trying.
@@ -100,6 +100,7 @@ def dtype_named(word: str) -> Any:
         return None
     module, _, word = word.rpartition(".")
     name = re.sub(r"^(k(?=[A-Z])|DT_|ACL_)", "", word).lower()
+    name = re.sub(r"^fp(?=\d)", "float", name)
     name = SPELLINGS.get(name, name)
     # Both modules have some names, for which an op takes different codes.
     modules = (torch_npu, torch) if module else (torch, torch_npu)

@@ -23,7 +23,9 @@ FLOATS = [torch.float16, torch.bfloat16, torch.float32]
 COMMON = [*FLOATS, torch.int8, torch.int32, torch.int64, torch.uint8, torch.bool]
 LAYOUTS = ["BNSD", "BSH", "TND", "BSND"]
 # What an argument's name says of it.
-IS_INDEX = re.compile(r"ind(ex|ices)|idx|ids?$|lens?$|length|counts?$|table|_list$|positions?$|label|target|mapping")
+IS_INDEX = re.compile(
+    r"ind(ex|ices)|idx|ids?$|lens?$|length|counts?$|table|_list$|positions?$|label|target|mapping|_loc$"
+)
 IS_ROW = re.compile(r"gamma|beta|bias|scale|offset|zero_point|running_|smooth")
 IS_DTYPE = re.compile(r"dtype|(src|dst|out|output)_type")
 IS_MODE = re.compile(r"mode|type|flag|alg|precise|reduction|layout|format")

@@ -51,6 +51,8 @@ fn adjusted(text: &str, part: &Expr, adjustment: Adjustment) -> Vec<Edit<'static
         Arithmetic => return guards::against_overflow(text, part),
         // The guards that every expression gets already handle these.
         Present | Item | Divisor | UnknownDivision | Nonempty => return Vec::new(),
+        // A package's own backward raises only once a second derivative reaches the result.
+        FirstOrder => return Vec::new(),
     };
     guards::call_on(part, opener.into())
 }

@@ -82,6 +82,10 @@ fn opener(adjustment: Adjustment, part: &Expr) -> String {
             r#"TORCH_CHECK(opgen_x < opgen_y.size(), "a subscript is out of range"); return opgen_y[opgen_x];"#,
         ),
         Adjustment::Divisor => lambda("auto", &format!("{NONZERO} return opgen_x;")),
+        Adjustment::FirstOrder => lambda(
+            "auto",
+            r#"TORCH_CHECK(!at::GradMode::is_enabled(), "no second derivative is implemented"); return opgen_x;"#,
+        ),
         Adjustment::Nonempty => {
             lambda("auto", r#"TORCH_CHECK(!opgen_x.empty(), "a subscript is out of range"); return opgen_x;"#)
         }

@@ -133,12 +133,6 @@ fn check_against_ops(
     }
     let matched = lowered.find(&schema.name, versions);
     for op in matched.iter().map(|&op_index| &lowered.ops[op_index]) {
-        if lowered.target == TargetKind::OpPlugin
-            && op.section == Section::Custom
-            && !own.iter().any(is_error)
-        {
-            constant_results::check(derivative, op, lowered, report);
-        }
         let Some([(here, ours), (there, theirs)]) = first_difference(schema, &op.schema) else { continue };
         // If the op's schema has a fault, that is probably the difference, and it must not be copied.
         if super::schema::is_faulty(&op.schema) {
@@ -167,6 +161,12 @@ fn check_against_ops(
             }
         }
         report.push(stale);
+    }
+    if lowered.target == TargetKind::OpPlugin && !own.iter().any(is_error) {
+        let mut ops = matched.iter().map(|&op_index| &lowered.ops[op_index]);
+        if let Some(op) = ops.find(|op| op.section == Section::Custom) {
+            constant_results::guard(derivative, &mut typed, op, lowered, report);
+        }
     }
     report.extend(own);
     typed

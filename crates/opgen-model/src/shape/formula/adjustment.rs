@@ -28,6 +28,8 @@ pub enum Adjustment {
     Nonempty,
     /// A sum, difference, product or negation raises if its operands are integers, and it overflows.
     Arithmetic,
+    /// A value raises while the graph of a second derivative is being built.
+    FirstOrder,
 }
 
 /// A formula or a condition that is well typed.
@@ -39,6 +41,11 @@ pub struct TypedFormula {
 }
 
 impl TypedFormula {
+    /// Adds an adjustment inside the others of its part.
+    pub(crate) fn adjust(&mut self, part: Range<usize>, adjustment: Adjustment) {
+        self.adjustments.insert(0, (part, adjustment));
+    }
+
     /// Yields the adjustments for the part with this range, the outermost first.
     pub fn adjustments(&self, part: &Range<usize>) -> impl Iterator<Item = Adjustment> {
         self.adjustments
