@@ -4,12 +4,15 @@ import re
 import subprocess
 import sys
 import tempfile
+import time
+import timeit
 from pathlib import Path
 
 import pytest
 import torch
 import torch.nn.functional as F
 from conftest import REPO
+from kernel_header import programs
 from kernel_header.launcher import Launcher
 
 CASES = Path(__file__).parent / "kernel_header"
@@ -24,12 +27,32 @@ INDEX = torch.arange(256)
 
 
 @pytest.fixture(scope="module")
-def build(cxx, tmp_path_factory):
+def machine(tmp_path_factory):
+    """The arguments that link a kernel with what it runs on."""
+    made = tmp_path_factory.mktemp("machine") / "machine.o"
+    command = [
+        sys.executable,
+        "-B",
+        REPO / "runtime",
+        "kernel_machine",
+        made.parent,
+        made,
+        "g++",
+        "-Wall",
+        "-Wextra",
+        "-Werror",
+    ]
+    subprocess.run(command, check=True)
+    return ["-x", "none", made, "-ldl"]
+
+
+@pytest.fixture(scope="module")
+def build(cxx, machine, tmp_path_factory):
     def library_of(source, *flags):
         library = tmp_path_factory.mktemp("kernels") / "kernels.so"
         abi = [flag for flag in cxx.flags if "CXX11_ABI" in flag]
         warnings = ["-Wall", "-Wextra", "-Werror", "-Wno-unused-parameter", "-Wno-unused-but-set-variable"]
-        linking = ["-shared", "-fPIC", "-fvisibility=hidden", "-Wl,--no-undefined", "-ldl"]
+        linking = ["-shared", "-fPIC", "-fvisibility=hidden", "-Wl,--no-undefined", *machine]
         cxx.run(*FLAGS, *flags, *abi, *warnings, CASES / source, "-o", library, *linking)
         return Launcher(str(library))
 
@@ -108,6 +131,8 @@ VALUES = {
     "ReduceMax": put((0, X.max()), (1, X.argmax())),
     "WholeReduceSum": put(*((2 * row, X.view(4, 64)[row, :50].sum()) for row in range(4))),
     "WholeReduceMax": put((0, X.view(4, 64).amax(1))),
+    "half_index_only": put((0, X.half().view(2, 128).argmax(1))),
+    "masked_blocks": put((0, X[:16].view(2, 8).amax(1))),
     "BlockReduceMin": put((0, X.view(32, 8).amin(1))),
     "PairReduceSum": put((0, X.view(128, 2).sum(1))),
     "strided_copy": put((0, X[:8]), (16, X[24:32])),
@@ -205,6 +230,8 @@ VALUES |= {
 
 VALUES_ON_950 = {
     "chosen_algorithms": X.fmod(Y).sin().abs(),
+    "masked_blocks": put((0, [-torch.inf] * 8 + [0] * 8), (0, X[:16].view(2, 8).amax(1)), (8, X[:8].sum())),
+    "repeated_row": put((0, X[:8].repeat(3))),
     "Where": torch.where(Y > 0, X, 9),
     "corrected_variance": put((0, X.mean()), (8, X.var())),
     "any_scalar": Y[3] / (1 - 2 * X),
@@ -251,9 +278,10 @@ def test_philox_gives_the_known_answers_of_random123(launch_on_950):
         ("tiling", 1, [12]),
     ],
 )
-def test_blocks_and_their_launch(result, kernel, blocks, expected):
-    z = result(kernel, x=torch.tensor([1, 2]).int(), z=torch.zeros(512).int(), blocks=blocks)
-    assert z[: len(expected)].tolist() == expected
+def test_blocks_and_their_launch(result, capfd, kernel, blocks, expected):
+    z = result(kernel, x=torch.tensor([1, 2]).int(), z=torch.zeros(2048).int(), blocks=blocks)
+    assert z[::16][: len(expected)].tolist() == expected
+    assert capfd.readouterr().err == ""
 
 
 @pytest.mark.parametrize(
@@ -269,7 +297,7 @@ def test_blocks_and_their_launch(result, kernel, blocks, expected):
     ],
 )
 def test_an_endless_wait_or_an_unprepared_workspace_is_a_fault(launch, capfd, kernel, blocks, message):
-    assert launch(kernel, X, Y, torch.zeros(512), blocks) != 0
+    assert launch(kernel, X, Y, torch.zeros(2048), blocks) != 0
     assert message in capfd.readouterr().err
 
 
@@ -345,19 +373,106 @@ FAULTS = (CASES / "faults.asc").read_text()
     ],
 )
 def test_a_fault_is_reported_with_its_line(launch, capfd, kernel, message, line):
-    assert launch(kernel, X.clone(), Y.clone(), Z.clone(), blocks=2) != 0
-    report = capfd.readouterr().err
-    assert report.startswith(f"kernel {kernel}, block 0 of 2: ") and message in report
-    assert report.endswith(f"faults.asc:{line})\n")
+    assert launch(kernel, X.clone(), Y.clone(), Z.clone()) != 0
+    report = next(line for line in capfd.readouterr().err.splitlines() if not line.startswith("warning"))
+    assert report.startswith(f"kernel {kernel}, block 0 of 1: ") and message in report
+    assert re.search(rf"faults.asc:{line}\)( \[\w+\])?$", report)
 
 
 @pytest.mark.parametrize(
     ("kernel", "blocks", "message"),
-    [("write_input_directly", 1, "writes to `y`, which the op only reads"), ("Add", 0, "launched on 0 blocks")],
+    [
+        ("write_input_directly", 1, "writes to `y`, which the op only reads"),
+        ("Add", 0, "launched on 0 blocks"),
+        ("wild_pointer", 2, "block 0 of 2: a bare pointer reaches memory that it was not given"),
+        ("leaves_local_memory", 1, "reaches byte 196612 of the unified buffer, which has 196608, after LocalTensor"),
+    ],
 )
 def test_faults_of_a_whole_launch(launch, capfd, kernel, blocks, message):
     assert launch(kernel, X, Y.clone(), Z.clone(), blocks) != 0
     assert message in capfd.readouterr().err
+
+
+ORDER = (CASES / "order.asc").read_text()
+WARNINGS = {"padding_read", "unwritten_read", "stale_line", "unproven_flag"}
+UNCURED, CURED = torch.zeros(256, dtype=torch.uint8), torch.ones(256, dtype=torch.uint8)
+
+
+@pytest.mark.parametrize(
+    ("kernel", "blocks", "kind", "message", "line"),
+    [
+        pytest.param(case[4], int(case[1]), case[2], case[3], ORDER.count("\n", 0, case.end()) + 1, id=case[4])
+        for case in re.finditer(r"^// (\d) (\w+): (.*)\n\w+\((\w+)", ORDER, re.M)
+    ],
+)
+def test_a_missing_wait_is_reported_and_no_other(launch, capfd, kernel, blocks, kind, message, line):
+    assert launch(kernel, X, CURED, Z.clone(), blocks) == 0
+    assert launch(kernel, X, UNCURED, Z.clone(), blocks, accept=kind) == 0
+    assert capfd.readouterr().err == ""
+    assert (launch(kernel, X, UNCURED, Z.clone(), blocks) == 0) == (kind in WARNINGS)
+    reports = capfd.readouterr().err.splitlines()
+    assert message.replace("@", f"{CASES}/order.asc:{line}") in reports[0]
+    assert all(
+        report.endswith(f"[{kind}]") and report.startswith("warning") == (kind in WARNINGS) for report in reports
+    )
+
+
+def test_without_auto_sync_a_kernel_needs_its_own_barriers(launch, capfd):
+    assert launch("needs_auto_sync", X, UNCURED, Z.clone()) == 0
+    assert launch("needs_auto_sync", X, CURED, Z.clone(), auto_sync=False) == 0
+    assert launch("needs_auto_sync", X, UNCURED, Z.clone(), auto_sync=False) != 0
+    assert re.findall("PIPE_V|V_S", capfd.readouterr().err) == ["PIPE_V", "V_S"]
+
+
+def test_races_in_random_programs_are_those_that_a_judge_finds(launch):
+    verdicts = []
+    for seed in range(2000):
+        steps = programs.generate(seed)
+        status = launch("program", torch.tensor(steps).int(), Y, Z.clone(), accept="overlap", auto_sync=False)
+        verdicts.append(programs.has_race(steps))
+        assert (status != 0) == verdicts[-1], seed
+    assert 400 < sum(verdicts) < 1600
+
+
+def test_each_distinct_fault_is_reported_once_and_accepting_them_gives_the_values(launch, capfd):
+    z = Z.clone()
+    for accepted, left in [("", ["out_of_bounds", "overlap"]), ("overlap", ["out_of_bounds"])]:
+        assert launch("several_faults", X, Y, z, blocks=2, accept=accepted) != 0
+        assert re.findall(r"\[(\w+)\]", capfd.readouterr().err) == left
+    assert launch("several_faults", X, Y, z, accept="out_of_bounds overlap") == 0
+    assert torch.equal(z[:16], X[240:]) and z[16:32].isnan().all()
+
+
+def test_a_read_into_padding_is_poison_and_warns_once_but_a_950_has_no_padding(launch, launch_on_950, capfd):
+    z = Z.clone()
+    assert launch("first_five", X[:5], Y, z) == 0 and launch("first_five", X[:5], Y, z) == 0
+    assert torch.equal(z[:5], X[:5]) and z[5:8].isnan().all()
+    (warning,) = capfd.readouterr().err.splitlines()
+    assert "reads 12 bytes past the end of `x`, which are padding" in warning
+    assert launch_on_950("read_past_end", X, Y, z) != 0
+    assert "that is 4 past its end" in capfd.readouterr().err
+
+
+def test_exp_is_rounded_correctly(result):
+    edges = torch.tensor([torch.inf, -torch.inf, torch.nan, 0, 88.72, 88.73, -103.9, -104, 1e30, -1e30])
+    x = torch.cat([edges, torch.linspace(-105, 90, 8182)])
+    torch.testing.assert_close(result("Exp", x, x, x), x.double().exp().float(), rtol=0, atol=0, equal_nan=True)
+
+
+def test_a_kernel_at_a_models_size_costs_about_what_torch_does(build):
+    gated = build("gated.cpp", "-O1", "-ftree-vectorize")
+    x, y, z = torch.randn(3, 2048, 7168, dtype=torch.float16)
+
+    def steps():
+        gate = x.float()
+        return (gate / ((gate * -1).exp() + 1) * y.float()).half()
+
+    def cost(run):
+        return min(timeit.repeat(run, timer=time.process_time, number=1, repeat=3))
+
+    assert gated("gated", x, y, z, blocks=40) == 0
+    torch.testing.assert_close(z, steps())
+    assert cost(lambda: gated("gated", x, y, z, blocks=40)) < 1.5 * cost(steps)
 
 
 def compile_errors(source, *flags):
@@ -394,7 +509,9 @@ def test_a_kernel_that_needs_a_device_gets_one_message(source, why):
 
 
 def test_the_other_headers_of_a_vector_kernel_are_there():
-    headers = [path for path in HOST.rglob("*.h") if not path.name.startswith("opgen_")]
+    headers = [
+        path for path in HOST.rglob("*.h") if not re.match("opgen_|calls|machine|checkers", str(path.relative_to(HOST)))
+    ]
     usable = [path for path in headers if "only a device has" not in path.read_text()]
     assert len(usable) > 15
     source = "".join(f'#include "{path.relative_to(HOST)}"\n' for path in usable)
@@ -411,6 +528,18 @@ def test_the_chip_sets_memory_and_dtypes(arch, kibibytes, has_bfloat16):
     assert ["Add does not take this dtype" in error for error in errors] == ([] if has_bfloat16 else [True])
 
 
+def test_a_950_casts_only_between_some_integers():
+    def cast_errors(to):
+        source = (
+            f"void f(LocalTensor<{to}> to, LocalTensor<int16_t> from) {{ Cast(to, from, RoundMode::CAST_NONE, 8); }}"
+        )
+        return compile_errors(
+            f'#include "kernel_operator.h"\nusing namespace AscendC;\n{source}', "-D__NPU_ARCH__=3510"
+        )
+
+    assert cast_errors("uint8_t") == "" and "there is no Cast" in cast_errors("int8_t")
+
+
 def test_launches_under_the_host_runtime(opgen, launch):
     command = ["python", "-m", "pytest", "--noconftest", "-q", "-p", "no:cacheprovider", CASES / "launch_cases.py"]
     env = {"KERNEL_LIBRARY": launch.path, "TASK_QUEUE_ENABLE": "1"}
@@ -418,7 +547,7 @@ def test_launches_under_the_host_runtime(opgen, launch):
     assert done.returncode == 0, done.stdout + done.stderr
 
 
-def test_a_310p_has_no_padded_copy_and_a_launcher_rounds_as_a_kernel_does(tmp_path):
+def test_a_310p_has_no_padded_copy_and_a_launcher_rounds_as_a_kernel_does(machine, tmp_path):
     source = """
 #include "kernel_operator.h"
 #include "opgen_host_launch.h"
@@ -435,7 +564,7 @@ int main()
     });
 }
 """
-    command = ["g++", *FLAGS, "-w", "-D__NPU_ARCH__=2002", "-", "-ldl", "-o", tmp_path / "padded"]
+    command = ["g++", *FLAGS, "-w", "-D__NPU_ARCH__=2002", "-", *machine, "-o", tmp_path / "padded"]
     subprocess.run(command, input=source, text=True, check=True)
     done = subprocess.run([tmp_path / "padded"], capture_output=True, text=True)
     assert done.returncode == 1 and "DataCopyPad would copy nothing" in done.stderr

@@ -33,6 +33,9 @@ FLOATS(looped_copy,
        DataCopyPad<float, PaddingMode::Compact>(c, gx, DataCopyExtParams{2, 16, 4, 0, 0}, {});
        ResetLoopModePara(DataCopyMVType::OUT_TO_UB))
 FLOATS(strided_copy, DataCopy(c, gx, NdDmaParams<float, 2>{{{16, 1}, {1, 16}, {15, 16}, {1, 0}, {0, 0}}, 9}))
+FLOATS(masked_blocks, BlockReduceMax(c, a, 1, 16, 1, 1, 8); BlockReduceSum(c[8], a, 1, 8, 1, 1, 8))
+FLOATS(repeated_row, DataCopyPad(c, gx, DataCopyExtParams{3, 32, -32, 0, 0}, {}))
+FLOATS(read_past_end, gx.GetValue(n))
 // clang-format on
 
 #include "entry.h"

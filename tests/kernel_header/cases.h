@@ -21,6 +21,7 @@ struct Staged {
   Staged(GM_ADDR x, GM_ADDR y, GM_ADDR z, uint32_t n) : n(n) {
     a = stage(gx, x), b = stage(gy, y), c = stage(gz, z);
     tmp = buffer<uint8_t>(1024);
+    AscendC::PipeBarrier<PIPE_ALL>();
   }
 
   template <typename T>
@@ -53,6 +54,7 @@ struct Staged {
     Staged<In, Out> staged(x, y, z, n);                     \
     auto& [count, pipe, gx, gy, gz, a, b, c, tmp] = staged; \
     __VA_ARGS__;                                            \
+    AscendC::PipeBarrier<PIPE_ALL>();                       \
     AscendC::DataCopy(gz, c, n);                            \
   }
 

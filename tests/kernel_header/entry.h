@@ -4,6 +4,9 @@
 #include <functional>
 
 #include "cases.h"
+
+inline bool has_auto_sync = true;
+#define OPGEN_AUTO_SYNC has_auto_sync
 #include "opgen_host_launch.h"
 
 namespace at_npu::native {
@@ -14,11 +17,12 @@ struct OpCommand {
 }  // namespace at_npu::native
 
 extern "C" __attribute__((visibility("default"))) int launch(const char* name, uint32_t blocks, void* stream, bool is_queued, GM_ADDR x, uint64_t x_bytes,
-                      GM_ADDR y, uint64_t y_bytes, GM_ADDR z, uint64_t z_bytes, uint32_t n) {
-  const std::function<int()> start = [=, name = std::string(name), kernel = kernels.at(name)] {
+                      GM_ADDR y, uint64_t y_bytes, GM_ADDR z, uint64_t z_bytes, uint32_t n, const char* accepted, bool auto_sync) {
+  has_auto_sync = auto_sync;
+  const std::function<int()> start = [=, name = std::string(name), accepted = std::string(accepted), kernel = kernels.at(name)] {
     return opgen::host::launch(name.c_str(), blocks, stream,
                                {{"x", x, x_bytes, false}, {"y", y, y_bytes, false}, {"z", z, z_bytes, true}},
-                               [=] { kernel(x, y, z, n); });
+                               [=] { kernel(x, y, z, n); }, accepted.c_str());
   };
   if (!is_queued) return start();
   at_npu::native::OpCommand::RunOpApiV2(name, start, false);

@@ -17,6 +17,12 @@ def enqueue(kernel, x, y, z):
     launch(kernel, x, y, z, blocks=3, stream=torch.npu.current_stream().npu_stream)
 
 
+def recent_error():
+    message = ctypes.CDLL("libascendcl.so").aclGetRecentErrMsg
+    message.restype = ctypes.c_char_p
+    return message().decode()
+
+
 def test_a_graph_runs_the_kernel_at_each_replay_and_not_at_capture():
     x, total = torch.ones(5).npu(), torch.zeros(5).npu()
     graph = torch.npu.NPUGraph()
@@ -32,9 +38,17 @@ def test_a_graph_runs_the_kernel_at_each_replay_and_not_at_capture():
 def test_a_host_pointer_is_refused():
     on_device = torch.ones(5).npu()
     assert launch("pipelined_float32", on_device, torch.ones(5), on_device) != 0
-    recent_error = ctypes.CDLL("libascendcl.so").aclGetRecentErrMsg
-    recent_error.restype = ctypes.c_char_p
-    assert b"`y` is not in device memory" in recent_error()
+    assert "`y` is not in device memory" in recent_error()
+
+
+@pytest.mark.parametrize("index", [-1, 5, 100])
+def test_a_bare_pointer_that_writes_beside_its_tensor_is_reported(index):
+    _, z = torch.ones(5).npu(), torch.ones(5).npu()
+    inside, outside = torch.tensor([4]).int().npu(), torch.tensor([index]).int().npu()
+    torch.npu.synchronize()
+    assert launch("stray_write", inside, inside, z) == 0
+    assert launch("stray_write", outside, outside, z) != 0
+    assert f"a bare pointer writes out of bounds: at byte {4 * index} of `z`, which has 20" in recent_error()
 
 
 # Last, because torch_npu runs nothing more on a device after an error.

@@ -12,9 +12,21 @@ class Launcher:
         self.library = ctypes.CDLL(path)
 
     def __call__(
-        self, kernel: str, x: torch.Tensor, y: torch.Tensor, z: torch.Tensor, blocks: int = 1, stream: int | None = None
+        self,
+        kernel: str,
+        x: torch.Tensor,
+        y: torch.Tensor,
+        z: torch.Tensor,
+        blocks: int = 1,
+        stream: int | None = None,
+        accept: str = "",
+        auto_sync: bool = True,
     ) -> int:
         """Returns the status. With a stream, the launch goes through torch_npu's task queue."""
         memory = [part for tensor in (x, y, z) for part in (c_void_p(tensor.data_ptr()), c_uint64(tensor.nbytes))]
         queued = stream is not None
-        return int(self.library.launch(kernel.encode(), blocks, c_void_p(stream), queued, *memory, x.numel()))
+        return int(
+            self.library.launch(
+                kernel.encode(), blocks, c_void_p(stream), queued, *memory, x.numel(), accept.encode(), auto_sync
+            )
+        )

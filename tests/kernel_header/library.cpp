@@ -5,4 +5,5 @@
 #include "entry.h"
 #include "faults.asc"
 #include "layouts.asc"
+#include "order.asc"
 #include "values.asc"

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use opgen_syntax::Span;
 
 use crate::shape::{Dtype, Expression};
-use crate::{Compilation, KernelFile, within_kernels};
+use crate::{Compilation, KernelFault, KernelFile, within_kernels};
 
 #[derive(Debug)]
 pub struct KernelLaunch {
@@ -27,6 +27,8 @@ pub struct KernelLaunch {
     pub amendments: Vec<Amendment>,
     /// A kernel names no type, and the source has code for a cube core, so a device may start one of those too.
     pub has_open_type: bool,
+    /// The faults that pass on the host.
+    pub accepted: Vec<KernelFault>,
 }
 
 /// An edit to the build's copy of a file, without which a device would run a kernel otherwise than the host does.

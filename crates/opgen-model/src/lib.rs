@@ -13,6 +13,7 @@ mod features;
 mod folder;
 mod gradients;
 mod kernel;
+mod kernel_faults;
 mod levels;
 mod load;
 mod lower;
@@ -45,6 +46,7 @@ pub use kernel::{
     Access, Amendment, Field, KernelArgument, KernelCall, KernelLaunch, KernelValue, Layout, Memory, Number,
     NumberKind, NumberType, Tiling,
 };
+pub use kernel_faults::KernelFault;
 pub use load::{Loaded, Spec, load};
 pub use lower::prototypes_in;
 pub use lower::samples::read_spelt;

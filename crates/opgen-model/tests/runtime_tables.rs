@@ -7,7 +7,7 @@ use std::{env, fs};
 
 use opgen_model::cann::DataType;
 use opgen_model::shape::{AclDtype, Dtype};
-use opgen_model::{Cores, Soc};
+use opgen_model::{Cores, KernelFault, Soc};
 
 /// The rows stand between two comments, and are indented as the first is.
 fn ensure_rows(file: &str, rows: impl Iterator<Item = String>) {
@@ -49,6 +49,16 @@ fn the_emulator_has_the_chips() {
         )
     };
     ensure_rows("emulator/chips.h", families().map(row));
+}
+
+#[test]
+fn the_emulator_has_the_kinds_of_fault() {
+    let row = |(name, kind): &(&str, KernelFault)| {
+        let constant: String = name.split('_').map(|word| word[..1].to_uppercase() + &word[1..]).collect();
+        let severity = if kind.is_error { "Error" } else { "Warning" };
+        format!("constexpr FaultKind k{constant}{{{name:?}, Severity::k{severity}}};")
+    };
+    ensure_rows("emulator/ascendc/machine/faults.h", KernelFault::NAMED.iter().map(row));
 }
 
 #[test]

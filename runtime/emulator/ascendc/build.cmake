@@ -54,6 +54,21 @@ set(host_headers_folder "${CMAKE_CURRENT_LIST_DIR}")
 separate_arguments(host_compiler UNIX_COMMAND "${CMAKE_CXX_COMPILER_ARG1}")
 list(PREPEND host_compiler "${CMAKE_CXX_COMPILER}")
 
+# Every kernel is linked with the same machine, which is compiled once and kept beside torch's precompiled headers.
+if(NOT TARGET opgen_machine)
+  set(machine "${CMAKE_CURRENT_BINARY_DIR}/opgen_machine.o")
+  set(kept_in "${CMAKE_CURRENT_BINARY_DIR}/machines")
+  if(OPGEN_PRECOMPILED)
+    set(kept_in "${OPGEN_PRECOMPILED}")
+  endif()
+  add_custom_command(OUTPUT "${machine}"
+    COMMAND "${opgen_python}" -B "${OPGEN_RUNTIME}" kernel_machine "${kept_in}" "${machine}" ${host_compiler}
+    COMMENT "Preparing the machine that kernels run on"
+    VERBATIM)
+  add_custom_target(opgen_machine DEPENDS "${machine}")
+  set_property(TARGET opgen_machine PROPERTY OBJECT "${machine}")
+endif()
+
 # Keeps those of bisheng's flags that the host's compiler knows too, each with the values that follow it.
 function(keep_host_flags variable)
   string(REGEX REPLACE ";([^-@])" " \\1" groups "${${variable}}")
@@ -75,7 +90,11 @@ endfunction()
 
 function(add_host_kernel library name source)
   cmake_parse_arguments(PARSE_ARGV 3 kernel "" "" "FLAGS;ARGUMENTS;DEPENDS")
+  if("${kernel_FLAGS};${OPGEN_KERNEL_FLAGS}" MATCHES "--cce-auto-sync=(off|false)")
+    list(APPEND kernel_ARGUMENTS -DOPGEN_AUTO_SYNC=0)
+  endif()
   keep_host_flags(kernel_FLAGS)
+  get_property(machine TARGET opgen_machine PROPERTY OBJECT)
   # torch-npu has CANN's acl/ and graph/.
   list(TRANSFORM TORCH_INCLUDE_DIRS PREPEND -idirafter OUTPUT_VARIABLE cann_folders)
   get_filename_component(folder "${library}" DIRECTORY)
@@ -86,13 +105,14 @@ function(add_host_kernel library name source)
     COMMAND "${CMAKE_COMMAND}" -E make_directory "${folder}"
     COMMAND "${CMAKE_COMMAND}" -E chdir "${CMAKE_CURRENT_SOURCE_DIR}"
             "${CMAKE_COMMAND}" "-Daliases=${scratch}.aliases" "-Dfiles=${kernel_DEPENDS}" -P "${host_build_script}"
-    COMMAND ${opgen_tracked} ${host_compiler} -x c++ -std=c++17 -O1 -shared -fPIC -fvisibility=hidden -ffunction-sections
+    COMMAND ${opgen_tracked} ${host_compiler} -x c++ -std=c++17 -O1 -ftree-vectorize -fno-trapping-math -fno-math-errno
+            -shared -fPIC -fvisibility=hidden -ffunction-sections
             -DOPGEN_HOST -Dmain=opgen_unused_main "-I${host_headers_folder}" "-I${opgen_scripts}/.."
             ${kernel_FLAGS} ${kernel_ARGUMENTS} ${cann_folders} "-idirafter${scratch}.aliases" "${source}" -o "${library}"
-            -MD -MF "${scratch}.d" -ldl -Wl,--no-undefined,--gc-sections 2> "${library}.log"
+            -MD -MF "${scratch}.d" -x none "${machine}" -ldl -Wl,--no-undefined,--gc-sections,-z,nodelete 2> "${library}.log"
             && "${CMAKE_COMMAND}" -E cat "${library}.log"
             || "${CMAKE_COMMAND}" "-Dlibrary=${library}" -Dname=${name} -P "${host_build_script}"
-    DEPENDS "${source}" ${kernel_DEPENDS} "${host_build_script}"
+    DEPENDS "${source}" opgen_machine "${machine}" ${kernel_DEPENDS} "${host_build_script}"
     ${opgen_depfile} "${scratch}.d"
     COMMENT "Compiling the kernel source ${name} for the host"
     VERBATIM)

@@ -2,7 +2,7 @@
 // header of the same name, runs on the CPU, and stops at mistakes that a device would pass over.
 #pragma once
 
-#include "opgen_core.h"
+#include "calls/chip.h"
 
 // The CPU has one address space and one kind of core.
 #define __global__
@@ -18,23 +18,23 @@
 #define __forceinline__ inline
 #define GM_ADDR __gm__ uint8_t*
 
-#include "opgen_arithmetic.h"
-#include "opgen_cast.h"
-#include "opgen_copies.h"
-#include "opgen_gather.h"
-#include "opgen_math.h"
-#include "opgen_normalize.h"
-#include "opgen_operators.h"
-#include "opgen_pipes.h"
-#include "opgen_quantize.h"
-#include "opgen_random.h"
-#include "opgen_reduce.h"
-#include "opgen_scalars.h"
-#include "opgen_select.h"
-#include "opgen_softmax.h"
-#include "opgen_sort.h"
-#include "opgen_system.h"
-#include "opgen_transpose.h"
+#include "calls/arithmetic.h"
+#include "calls/cast.h"
+#include "calls/copies.h"
+#include "calls/gather.h"
+#include "calls/math.h"
+#include "calls/normalize.h"
+#include "calls/operators.h"
+#include "calls/pipes.h"
+#include "calls/quantize.h"
+#include "calls/random.h"
+#include "calls/reduce.h"
+#include "calls/scalars.h"
+#include "calls/select.h"
+#include "calls/softmax.h"
+#include "calls/sort.h"
+#include "calls/system.h"
+#include "calls/transpose.h"
 
 #if __cplusplus < 202002L
 // The device's compiler finds `ReduceSum<float>(a, ...)` through its arguments, with no namespace. Before C++20,

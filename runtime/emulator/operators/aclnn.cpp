@@ -9,7 +9,7 @@
 
 #include "base/err_msg.h"
 #include "kernel_call.h"
-#include "opgen_host_launch.h"
+#include "machine/runtime.h"
 
 namespace opgen::host {
 
@@ -278,7 +278,7 @@ try {
     *workspace_size = (*executor)->workspace_size;
     return 0;
 } catch (const std::exception& error) {
-    return Runtime::find().report(std::string(called.op_type) + ": " + error.what());
+    return Runtime::find().report((std::string(called.op_type) + ": " + error.what()).c_str());
 }
 
 int run(Executor* executor, void* workspace, uint64_t size, void* stream)

@@ -52,7 +52,7 @@ int run_keyed_kernel(
         if (key == call->tiling_key && key != kNoKey) return run_kernel(name, kernel, call, stream);
     }
     return launch(name, 1, stream, {}, [key = call->tiling_key] {
-        core().call = "the tiling function";
+        enter("the tiling function", Site(nullptr, 0));
         fault("gave the key {}, which ASCENDC_TPL_SEL does not select", key);
     });
 }

@@ -8,6 +8,11 @@
 #include "opgen_host_launch.h"
 #include "opgen_operand_types.h"
 
+// The entry's `accept`.
+#ifndef OPGEN_ACCEPTED
+#define OPGEN_ACCEPTED ""
+#endif
+
 namespace opgen::host {
 
 template <class... Addresses, size_t... kAt>
@@ -19,17 +24,20 @@ void call_with(void (*kernel)(Addresses...), const std::vector<void*>& addresses
 template <class... Addresses>
 int run_kernel(const char* name, void (*kernel)(Addresses...), const std::shared_ptr<KernelCall>& call, void* stream)
 {
-    return launch(name, call->blocks, stream, call->memory, [kernel, call] {
-        core().tiling_key = call->tiling_key;
-        core().tiling = call->tiling.data();
-        core().tiling_bytes = call->tiling.size();
-        std::vector<void*> addresses = call->addresses;
-        // The kernel's own part of the workspace comes after the system's.
-        AscendC::SetSysWorkspaceForce(static_cast<uint8_t*>(addresses.back()));
-        addresses.back() = AscendC::GetUserWorkspace(nullptr);
-        addresses.push_back(call->tiling.data());
-        call_with(kernel, addresses, std::index_sequence_for<Addresses...>());
-    });
+    return launch(
+        name, call->blocks, stream, call->memory,
+        [kernel, call] {
+            core().environment.tiling_key = call->tiling_key;
+            core().environment.tiling = call->tiling.data();
+            core().environment.tiling_bytes = call->tiling.size();
+            std::vector<void*> addresses = call->addresses;
+            // The kernel's own part of the workspace comes after the system's.
+            AscendC::SetSysWorkspaceForce(static_cast<uint8_t*>(addresses.back()));
+            addresses.back() = AscendC::GetUserWorkspace(nullptr);
+            addresses.push_back(call->tiling.data());
+            call_with(kernel, addresses, std::index_sequence_for<Addresses...>());
+        },
+        OPGEN_ACCEPTED);
 }
 
 }  // namespace opgen::host

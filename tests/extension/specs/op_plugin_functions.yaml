@@ -133,6 +133,7 @@ custom:
     op_api: all_version
     gen_kernel:
       source: kernels/shift.asc
+      accept: shared_line
       blocks: blocks
       launch: shift, x, y, out, by, x.numel() + beyond
 
@@ -141,6 +142,7 @@ custom:
     gen_kernel:
       out: {size: x, dtype: x}
       source: kernels/shift.asc
+      accept: shared_line
       blocks: blocks
       launch: shift, x, y, out, by, x.numel()
 

@@ -67,5 +67,7 @@
     op_api: all_version
     gen_operator:
       type: MarkedRows
+      # Each block marks one row, and short rows share a cache line.
+      accept: [shared_line]
       strided: [cache]
       supports: {cache: float32}

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use opgen_model::KernelFault;
 use opgen_model::Soc;
 use opgen_model::cann::{Count, DataType, Operand, Operator, Sources, TilingField, TilingKeys};
 use serde::Serialize;
@@ -53,6 +54,7 @@ struct SourceView {
 
 #[derive(Serialize)]
 struct KernelView<'a> {
+    accepted: String,
     tiling_type: Option<&'a str>,
     structs: Vec<StructView<'a>>,
     source: String,
@@ -136,6 +138,7 @@ fn kernel(declared: Declared<'_, '_>, sources: &Sources) -> Result<String> {
     };
     let structs = sources.tiling_structs.iter();
     let view = KernelView {
+        accepted: KernelFault::names(&declared.operator.accepted),
         stem: declared.operator.stem(),
         keys: sources.keys.as_ref().map(keys),
         tiling_type: sources.tiling_type.as_deref(),

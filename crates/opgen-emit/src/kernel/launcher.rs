@@ -2,8 +2,8 @@
 //! needs none of the kernel's types and the kernel none of torch's.
 
 use opgen_model::{
-    Field, KernelArgument, KernelCall, KernelLaunch, KernelValue, Memory, Number, NumberKind, NumberType,
-    Tiling,
+    Field, KernelArgument, KernelCall, KernelFault, KernelLaunch, KernelValue, Memory, Number, NumberKind,
+    NumberType, Tiling,
 };
 use serde::Serialize;
 
@@ -26,6 +26,7 @@ struct View<'a> {
     blocks: String,
     stream: String,
     call: String,
+    accepted: String,
 }
 
 #[derive(Serialize)]
@@ -78,7 +79,7 @@ pub(super) fn render(
                 context.templates.render("kernel/packer.asc.j2", &packer(&selected.stem, call, tiling))?,
             );
         }
-        texts.push(context.templates.render("kernel/launcher.asc.j2", &view(&selected.stem, call))?);
+        texts.push(context.templates.render("kernel/launcher.asc.j2", &view(&selected.stem, launch, call))?);
     }
     Ok(fold(&texts.join("\n"), Language::Cpp))
 }
@@ -94,7 +95,7 @@ fn packer<'a>(stem: &str, call: &KernelCall, tiling: &'a Tiling) -> PackerView<'
     }
 }
 
-fn view<'a>(stem: &str, call: &'a KernelCall) -> View<'a> {
+fn view<'a>(stem: &str, launch: &KernelLaunch, call: &'a KernelCall) -> View<'a> {
     let kernel = call.kernel.split('<').next().unwrap_or_default();
     let names = Names::new(call.arguments.iter().map(|argument| argument.name.as_str()).chain([kernel]));
     let [blocks, stream, closure] = ["blocks", "stream", "call"].map(|name| names.fresh(name));
@@ -129,6 +130,7 @@ fn view<'a>(stem: &str, call: &'a KernelCall) -> View<'a> {
         blocks,
         stream,
         call: closure,
+        accepted: KernelFault::names(&launch.accepted),
     }
 }
 

@@ -13,7 +13,7 @@ use opgen_syntax::Span;
 pub use attribute::AttributeKind;
 pub use support::{DataType, Support};
 
-use crate::{Compilation, SampleValue};
+use crate::{Compilation, KernelFault, SampleValue};
 
 /// Marks what a prototype could not say, in an entry and in a starting file.
 pub const GAP: &str = "TODO";
@@ -25,6 +25,8 @@ pub struct Operator {
     pub language: Language,
     /// The framework whose graphs it is mapped from, and what that calls it.
     pub origin: Option<(Framework, String)>,
+    /// The faults that pass on the host.
+    pub accepted: Vec<KernelFault>,
     pub inputs: Vec<Operand>,
     pub attributes: Vec<Attribute>,
     /// An output that is written in place has the name of its input.

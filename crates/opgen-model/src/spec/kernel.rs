@@ -8,6 +8,7 @@ use opgen_syntax::{Diagnostics, Text};
 use super::CppText;
 use super::body::{OutputKeys, Param};
 use super::compiler::{Defines, Flags};
+use crate::KernelFault;
 
 /// An adapter that allocates its outputs and launches an Ascend C kernel from `kernels/`.
 #[derive(Debug, Decode)]
@@ -41,6 +42,8 @@ pub struct GenKernel {
     /// Flags for the kernel's compiler, after those of `kernel_flags`.
     #[key(default)]
     pub flags: Flags,
+    /// Kinds of fault that a run on the host lets pass, such as `overlap`. A report ends with its kind.
+    pub accept: Option<OneOrMany<KernelFault>>,
     /// Named values, in order, for the other keys and for `checks`.
     #[key(default)]
     pub new_params: Entries<Param>,

@@ -7,6 +7,7 @@ use opgen_syntax::{Diagnostics, Text};
 
 use super::body::{OutputKeys, Param};
 use super::compiler::{Defines, Flags};
+use crate::KernelFault;
 use crate::cann::{Framework, Language};
 
 /// A CANN operator, and an adapter that calls it. Its inputs are the op's tensors and its attributes the
@@ -40,6 +41,8 @@ pub struct GenOperator {
     /// Flags for the kernel's compiler, after those of `kernel_flags`.
     #[key(default)]
     pub flags: Flags,
+    /// Kinds of fault that a run on the host lets pass, such as `overlap`. A report ends with its kind.
+    pub accept: Option<OneOrMany<KernelFault>>,
     /// The framework for whose graphs a plugin is made.
     pub framework: Option<Framework>,
     /// That framework's name for the op, if it is not `type`.

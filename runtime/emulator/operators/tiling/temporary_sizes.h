@@ -1,14 +1,30 @@
-// How much temporary memory a high-level call asks for. The host's calls use none, so each asks for the same little.
+// How much temporary memory a high-level call asks for: what the host checks it for, or else the same little.
 
 #pragma once
 
 #include <tuple>
 
+#include "calls/temporaries.h"
 #include "tiling/shape.h"
 
 namespace opgen::host {
 
 constexpr uint32_t kTemporaryBytes = 256;
+
+// The calls that have a known size give their dtype's size as the first number among their arguments.
+template <class... Arguments>
+uint32_t temporary_bytes(std::string_view call, const Arguments&... arguments)
+{
+    uint32_t element_bytes = 0;
+    const auto note = [&](const auto& argument) {
+        if constexpr (std::is_integral_v<std::decay_t<decltype(argument)>>) {
+            if (!element_bytes) element_bytes = argument;
+        }
+    };
+    (note(arguments), ...);
+    const uint32_t least = least_temporary_bytes(call, element_bytes);
+    return least ? least : kTemporaryBytes;
+}
 
 // The answers are the last two arguments.
 template <class... Arguments>
@@ -22,16 +38,18 @@ bool answer(uint32_t first, uint32_t second, Arguments&... arguments)
 }  // namespace opgen::host
 
 // The most and the least bytes, or else the number of live tiles and the bytes beyond those.
-#define OPGEN_SIZES(call)                                                                                     \
-    template <class... Arguments>                                                                             \
-    bool Get##call##MaxMinTmpSize(Arguments&&... arguments)                                                   \
-    {                                                                                                         \
-        return opgen::host::answer(opgen::host::kTemporaryBytes, opgen::host::kTemporaryBytes, arguments...); \
-    }                                                                                                         \
-    template <class... Arguments>                                                                             \
-    void Get##call##TmpBufferFactorSize(Arguments&&... arguments)                                             \
-    {                                                                                                         \
-        opgen::host::answer(1, 0, arguments...);                                                              \
+#define OPGEN_SIZES(call)                                                                                    \
+    template <class... Arguments>                                                                            \
+    bool Get##call##MaxMinTmpSize(Arguments&&... arguments)                                                  \
+    {                                                                                                        \
+        const uint32_t bytes = opgen::host::temporary_bytes(#call, arguments...);                            \
+        return opgen::host::answer(bytes, bytes, arguments...);                                              \
+    }                                                                                                        \
+    template <class... Arguments>                                                                            \
+    void Get##call##TmpBufferFactorSize(Arguments&&... arguments)                                            \
+    {                                                                                                        \
+        opgen::host::answer(                                                                                 \
+            opgen::host::temporary_bytes(#call, arguments...) / opgen::host::kRepeatBytes, 0, arguments...); \
     }
 
 #define OPGEN_SIZE(name)                     \

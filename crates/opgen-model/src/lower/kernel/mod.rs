@@ -17,7 +17,7 @@ use crate::names::{duplicate, is_tensor, no_effect, tensor_argument};
 use crate::shape::{Dtype, Expression, Place, Scope, Ty};
 use crate::spec::body::Check;
 use crate::spec::kernel::{GenKernel, Launches};
-use crate::{Body, KernelCall, KernelLaunch, KernelValue, Memory, Recipe};
+use crate::{Body, KernelCall, KernelFault, KernelLaunch, KernelValue, Memory, Recipe};
 use amendments::Amended;
 use arguments::{Matcher, TILING, WORKSPACE};
 pub(super) use types::constant_in;
@@ -100,6 +100,7 @@ pub(super) fn read(
         calls,
         amendments,
         has_open_type,
+        accepted: KernelFault::accepted(keys.accept.as_ref()),
     };
     dtypes::check(&launch, &recipe, report);
     let read = launch.expressions().flat_map(Expression::names).collect();

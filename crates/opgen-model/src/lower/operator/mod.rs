@@ -19,7 +19,7 @@ use crate::names::{check_cpp_name, is_tensor, no_effect};
 use crate::shape::{Dtype, Place, Scope};
 use crate::spec::body::Check;
 use crate::spec::operator::GenOperator;
-use crate::{AclnnCall, Alternative, Body, Launch, Operand, Recipe, Step};
+use crate::{AclnnCall, Alternative, Body, KernelFault, Launch, Operand, Recipe, Step};
 
 /// `keys` stand at `described.span`. The body is a launch if the operator has an aclnn entry.
 pub(super) fn read(
@@ -53,6 +53,7 @@ pub(super) fn read(
         op_type: keys.op_type.to_string(),
         language: keys.language,
         origin: keys.framework.map(|framework| (framework, origin_type)),
+        accepted: KernelFault::accepted(keys.accept.as_ref()),
         inputs,
         attributes: attributes?,
         outputs: cann_outputs,

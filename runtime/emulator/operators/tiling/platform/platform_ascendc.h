@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "opgen_core.h"
+#include "calls/chip.h"
 #include "platform/soc_spec.h"
 #include "register/op_def_registry.h"
 

@@ -1,0 +1,2 @@
+target: extension
+namespace: host_kernel

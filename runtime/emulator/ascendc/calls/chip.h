@@ -1,0 +1,24 @@
+// The chip that a kernel is compiled for. The machine is compiled once for all chips, and is told at each launch.
+#pragma once
+
+#include "../../chips.h"
+
+#ifndef __NPU_ARCH__
+#define __NPU_ARCH__ 2201
+#endif
+#include "../opgen_arch.h"
+#ifndef __CCE_AICORE__
+#error "on the host, __NPU_ARCH__ is 2201 (A2, A3), 2002 (310P) or 3510 (950)"
+#endif
+
+namespace opgen::host {
+
+constexpr bool kIs310P = __NPU_ARCH__ == 2002, kIs950 = __NPU_ARCH__ == 3510;
+constexpr Chip kChip = chip_of_arch(__NPU_ARCH__);
+
+}  // namespace opgen::host
+
+namespace AscendC {
+// An alias, because a using-directive would reach every kernel that says `using namespace AscendC`.
+namespace emu = ::opgen::host;
+}  // namespace AscendC

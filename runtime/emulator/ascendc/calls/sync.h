@@ -1,0 +1,298 @@
+// Waiting: of one pipe for another, and of one block for others.
+#pragma once
+
+#include "../machine/signals.h"
+#include "tensors.h"
+
+enum event_t { EVENT_ID0, EVENT_ID1, EVENT_ID2, EVENT_ID3, EVENT_ID4, EVENT_ID5, EVENT_ID6, EVENT_ID7 };
+enum cache_line_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
+enum dcci_dst_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
+
+namespace opgen::host {
+
+// The barriers before these are the flags of CrossCoreSetFlag.
+constexpr int kHardwareBarrier = 14, kSoftwareBarrier = 16;
+
+constexpr uint8_t event_between(pipe_t from, pipe_t to) { return from * kPipes + to; }
+
+inline void arrive(uint64_t barrier, pipe_t after)
+{
+    send({Channel::kArrived, barrier, next_round({Channel::kArrived, barrier})}, after);
+}
+
+inline void pass(uint64_t barrier, uint64_t blocks)
+{
+    const Channel round{Channel::kArrived, barrier, next_round({Channel::kPassed, barrier})};
+    wait_until(round, "every block to get here", [=](uint64_t arrived) { return arrived >= blocks; });
+}
+
+// Starts one of the calls that first wait for all of their core's pipes.
+inline const Core& enter_drained(const char* call, Site site)
+{
+    const Core& state = enter(call, site);
+    barrier(PIPE_ALL);
+    return state;
+}
+
+inline int cross_core_flag(const char* call, Site site, uint16_t id)
+{
+    enter(call, site);
+    if (id >= kSoftwareBarrier) fault("is given flag {}; there are {}", id, kSoftwareBarrier);
+    return id;
+}
+
+// A device counts in such a slot. The host counts elsewhere, so a slot that was prepared stays zero.
+inline void check_zeroed(const GlobalTensor<int32_t>& slot)
+{
+    const auto count = load<int32_t>(slot.view().reserve(kBlockBytes));
+    if (count != 0) fault("finds {} in its workspace, which has to start as zeros", count);
+}
+
+// Waits until a block's signal is `raised`, or is not, and turns it over. A device keeps it in `workspace`.
+inline void turn_signal(const GlobalTensor<int32_t>& workspace, uint32_t block, uint32_t event, bool raised)
+{
+    if (block >= most_cores(kChip) || event >= 64)
+        fault("is given block {} and event {}, which no chip has", block, event);
+    const auto slot = workspace[(core().blocks * event + block) * 8];
+    slot.view().reserve(kBlockBytes);
+    if (!raised) check_zeroed(slot);
+    const Channel raisings{Channel::kRaised, block, event}, lowerings{Channel::kLowered, block, event};
+    wait_until(raised ? raisings : lowerings, raised ? "an IBSet" : "an IBWait", [&](uint64_t) {
+        return (signals_on(raisings) > signals_on(lowerings)) == raised;
+    });
+    send(raised ? lowerings : raisings, PIPE_ALL);
+}
+
+}  // namespace opgen::host
+
+inline void pipe_barrier(pipe_t pipe) { opgen::host::barrier(pipe); }
+
+inline void set_flag(pipe_t from, pipe_t to, int id, OPGEN_SITE) { opgen::host::set_flag(from, to, id, site); }
+
+inline void wait_flag(pipe_t from, pipe_t to, int id, OPGEN_SITE) { opgen::host::wait_flag(from, to, id, site); }
+
+inline void dcci(const volatile void* address, uint64_t lines, uint64_t = 0, OPGEN_SITE)
+{
+    opgen::host::enter("DataCacheCleanAndInvalid", site);
+    opgen::host::clean_cache(reinterpret_cast<uintptr_t>(address), lines == ENTIRE_DATA_CACHE);
+}
+
+namespace AscendC {
+
+using TEventID = int8_t;
+
+#define OPGEN_EVENT(from, to) from##_##to = emu::event_between(PIPE_##from, PIPE_##to)
+#define OPGEN_EVENTS(one, other) OPGEN_EVENT(one, other), OPGEN_EVENT(other, one)
+enum class HardEvent : uint8_t {
+    OPGEN_EVENTS(MTE2, V),
+    OPGEN_EVENTS(MTE3, V),
+    OPGEN_EVENTS(MTE2, S),
+    OPGEN_EVENTS(MTE3, S),
+    OPGEN_EVENTS(MTE2, MTE3),
+    OPGEN_EVENTS(S, V),
+    OPGEN_EVENT(V, V),
+    // A cube core's, which headers that serve both kinds of kernel name.
+    OPGEN_EVENTS(MTE1, MTE2),
+    OPGEN_EVENTS(MTE1, MTE3),
+    OPGEN_EVENTS(MTE1, V),
+    OPGEN_EVENTS(M, MTE1),
+    OPGEN_EVENTS(M, MTE2),
+    OPGEN_EVENTS(M, V),
+    OPGEN_EVENTS(M, FIX),
+    OPGEN_EVENTS(FIX, MTE1),
+    OPGEN_EVENTS(FIX, MTE2),
+};
+#undef OPGEN_EVENTS
+#undef OPGEN_EVENT
+
+enum class MemDsbT : uint8_t { ALL, DDR, UB, SEQ };
+enum class CacheLine : uint8_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
+enum class DcciDst : uint8_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
+enum class PipeMode : uint8_t { SCALAR_MODE, MTE3_MODE };
+
+template <HardEvent kEvent>
+void SetFlag(int32_t id, OPGEN_SITE)
+{
+    emu::set_flag(pipe_t(int(kEvent) / emu::kPipes), pipe_t(int(kEvent) % emu::kPipes), id, site);
+}
+
+template <HardEvent kEvent>
+void WaitFlag(int32_t id, OPGEN_SITE)
+{
+    emu::wait_flag(pipe_t(int(kEvent) / emu::kPipes), pipe_t(int(kEvent) % emu::kPipes), id, site);
+}
+
+template <pipe_t kFrom, pipe_t kTo>
+struct TQueSync {
+    void SetFlag(TEventID id, OPGEN_SITE) { ::set_flag(kFrom, kTo, id, site); }
+    void WaitFlag(TEventID id, OPGEN_SITE) { ::wait_flag(kFrom, kTo, id, site); }
+};
+
+template <pipe_t kPipe>
+void PipeBarrier()
+{
+    emu::barrier(kPipe);
+}
+
+template <MemDsbT>
+void DataSyncBarrier()
+{
+    emu::barrier(PIPE_S);
+}
+
+// These order a kernel and the next. On the host each launch ends before the next starts.
+template <pipe_t = PIPE_MTE3, pipe_t = PIPE_FIX, bool = false>
+void SetNextTaskStart()
+{
+}
+
+template <bool = false>
+void WaitPreTaskEnd()
+{
+}
+
+using MutexID = uint8_t;
+
+inline MutexID AllocMutexID(OPGEN_SITE)
+{
+    uint32_t& taken = emu::enter("AllocMutexID", site).buffers.mutexes;
+    if (!~taken) emu::fault("finds every mutex taken, with no ReleaseMutexID");
+    const MutexID id = __builtin_ctz(~taken);
+    taken |= 1u << id;
+    return id;
+}
+
+inline void ReleaseMutexID(MutexID id) { emu::core().buffers.mutexes &= ~(1u << id % 32); }
+
+struct Mutex {
+    template <pipe_t kPipe>
+    static void Lock(MutexID id)
+    {
+        emu::lock(kPipe, id);
+    }
+
+    template <pipe_t kPipe>
+    static void Unlock(MutexID id)
+    {
+        emu::unlock(kPipe, id);
+    }
+};
+
+template <typename T, CacheLine kLines, DcciDst = DcciDst::CACHELINE_OUT, template <typename> class Tensor>
+void DataCacheCleanAndInvalid(const Tensor<T>& tensor, OPGEN_SITE)
+{
+    dcci(reinterpret_cast<const void*>(tensor.GetPhyAddr()), uint64_t(kLines), 0, site);
+}
+
+template <bool = true>
+void SyncAll(OPGEN_SITE)
+{
+    const uint32_t blocks = emu::enter_drained("SyncAll", site).blocks;
+    emu::arrive(emu::kHardwareBarrier, PIPE_ALL);
+    emu::pass(emu::kHardwareBarrier, blocks);
+}
+
+template <bool = true>
+void SyncAll(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& scratch, int32_t used = 0, OPGEN_SITE)
+{
+    const emu::Core& core = emu::enter_drained("SyncAll", site);
+    const uint32_t blocks = used ? used : core.blocks;
+    workspace.view().reserve(blocks * emu::kBlockBytes);
+    scratch.view.locate("local workspace", blocks * emu::kBlockBytes, emu::Access::kWrite);
+    if (core.block < blocks) {
+        emu::check_zeroed(workspace[core.block * 8]);
+        emu::arrive(emu::kSoftwareBarrier, PIPE_ALL);
+    }
+    emu::pass(emu::kSoftwareBarrier, blocks);
+}
+
+template <uint8_t kMode, pipe_t kPipe>
+void CrossCoreSetFlag(uint16_t id, OPGEN_SITE)
+{
+    static_assert(kMode == 0, OPGEN_NOT_ON_HOST "a CrossCoreSetFlag in a mode other than 0 needs a cube core");
+    emu::arrive(emu::cross_core_flag("CrossCoreSetFlag", site, id), kPipe);
+}
+
+template <uint8_t = 0, pipe_t = PIPE_S>
+void CrossCoreWaitFlag(uint16_t id, OPGEN_SITE)
+{
+    emu::pass(emu::cross_core_flag("CrossCoreWaitFlag", site, id), emu::core().blocks);
+}
+
+template <bool = true>
+void IBSet(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>&, int32_t block, int32_t id, OPGEN_SITE)
+{
+    emu::enter_drained("IBSet", site);
+    emu::turn_signal(workspace, block, id, false);
+}
+
+template <bool = true>
+void IBWait(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>&, int32_t block, int32_t id, OPGEN_SITE)
+{
+    emu::enter_drained("IBWait", site);
+    emu::turn_signal(workspace, block, id, true);
+}
+
+// These three make the blocks go through a stretch of code in the order of their numbers.
+template <typename T>
+void InitDetermineComputeWorkspace(const GlobalTensor<T>& workspace, const LocalTensor<T>&, OPGEN_SITE)
+{
+    const uint32_t blocks = emu::enter_drained("InitDetermineComputeWorkspace", site).blocks;
+    workspace.view().reserve(blocks * emu::kBlockBytes);
+}
+
+template <typename T>
+void WaitPreBlock(const GlobalTensor<T>&, const LocalTensor<T>&, OPGEN_SITE)
+{
+    const emu::Core& core = emu::enter_drained("WaitPreBlock", site);
+    emu::wait_until(
+        {emu::Channel::kTurn}, "a NotifyNextBlock", [&](uint64_t turns) { return turns % core.blocks == core.block; });
+}
+
+template <typename T>
+void NotifyNextBlock(const GlobalTensor<T>&, const LocalTensor<T>&, OPGEN_SITE)
+{
+    emu::enter_drained("NotifyNextBlock", site);
+    emu::send({emu::Channel::kTurn}, PIPE_ALL);
+}
+
+// One group of blocks waits for another. The workspace counts both, and must start as zeros.
+template <PipeMode>
+class GroupBarrier {
+public:
+    GroupBarrier(uint8_t* workspace, uint32_t arriving, uint32_t waiting) : arriving_(arriving), waiting_(waiting)
+    {
+        counts_.SetGlobalBuffer(reinterpret_cast<uint32_t*>(workspace));
+    }
+
+    void Arrive(uint32_t, OPGEN_SITE)
+    {
+        emu::enter("Arrive", site);
+        count_after(kWaited, arrivals_++ * waiting_, kArrived);
+    }
+
+    void Wait(uint32_t, OPGEN_SITE)
+    {
+        emu::enter("Wait", site);
+        count_after(kArrived, ++waits_ * arriving_, kWaited);
+    }
+
+    uint64_t GetWorkspaceLen() const { return (arriving_ > waiting_ ? arriving_ : waiting_) * 512; }
+
+private:
+    static constexpr int kArrived = 0, kWaited = 16;
+
+    void count_after(int awaited, uint32_t least, int counted) const
+    {
+        auto* counts = reinterpret_cast<uint32_t*>(counts_.view().reserve(GetWorkspaceLen()));
+        const auto channel = [&](int count) { return emu::Channel{emu::Channel::kGroup, uintptr_t(counts + count)}; };
+        emu::wait_until(channel(awaited), "the other group", [&](uint64_t) { return counts[awaited] >= least; });
+        ++counts[counted];
+        emu::send(channel(counted), PIPE_MTE3);
+    }
+
+    GlobalTensor<uint32_t> counts_;
+    uint32_t arriving_, waiting_, arrivals_ = 0, waits_ = 0;
+};
+
+}  // namespace AscendC

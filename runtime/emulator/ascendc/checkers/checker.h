@@ -1,0 +1,79 @@
+// A checker watches the accesses of one launch, and takes no part in computing its values.
+#pragma once
+
+#include <memory>
+
+#include "../machine/launch.h"
+#include "../machine/memory.h"
+
+namespace opgen::host {
+
+struct Block;
+struct Grid;
+struct Runtime;
+class Reports;
+
+// A core's cache holds global memory in lines of this size.
+constexpr uint32_t kLineBytes = 64;
+
+// Bytes that the call under way is about to use.
+struct Span {
+    uintptr_t start, end;
+    Access access;
+    // Null for local memory. The other fields are for global memory too.
+    const Memory* buffer = nullptr;
+    // What a write will put there, if that is known.
+    const uint8_t* values = nullptr;
+    // Whether the launch may write this buffer, under any name.
+    bool may_change = true;
+    bool is_cached = false, holds_integers = false;
+    // The end of a read that was rounded up to whole blocks.
+    bool may_be_spare = false;
+
+    uint8_t* data() const { return reinterpret_cast<uint8_t*>(start); }
+};
+
+// An access, as a checker remembers it.
+struct Touch {
+    Call call = {};
+    uint32_t block = 0;
+    // The call's number in its launch; 0 if there was no access.
+    uint64_t number = 0;
+    Access access = Access::kRead;
+};
+
+class Checker {
+public:
+    virtual ~Checker() = default;
+    virtual void accessed(Block&, const Span&) {}
+    virtual void cache_cleaned(Block&, uintptr_t /*line*/, bool /*is_entire*/) {}
+    virtual void block_ended(const Block&) {}
+    virtual void launch_ended(const Grid&) {}
+};
+
+std::unique_ptr<Checker> check_races(Reports& reports);
+std::unique_ptr<Checker> check_scalar_caches(Reports& reports);
+std::unique_ptr<Checker> check_unwritten_reads(Reports& reports);
+std::unique_ptr<Checker> check_stray_writes(const Launch& launch, const Runtime& runtime, Reports& reports);
+
+inline bool changes(Access access) { return access == Access::kWrite || access == Access::kCombine; }
+inline const char* verb(Access access)
+{
+    return access == Access::kCombine ? "atomically updates" : changes(access) ? "writes" : "reads";
+}
+
+inline uintptr_t start_of(const Memory& buffer) { return reinterpret_cast<uintptr_t>(buffer.data); }
+inline uintptr_t end_of(const Memory& buffer) { return start_of(buffer) + buffer.bytes; }
+
+inline bool may_change(const Launch& launch, const Memory& buffer)
+{
+    for (const Memory& other : launch.buffers) {
+        if (other.is_written && start_of(other) < end_of(buffer) && start_of(buffer) < end_of(other)) return true;
+    }
+    return false;
+}
+
+// What torch_npu's allocator leaves after each tensor.
+constexpr uint32_t padding_bytes(const Chip& chip) { return chip.arch == 3510 ? 0 : 32; }
+
+}  // namespace opgen::host

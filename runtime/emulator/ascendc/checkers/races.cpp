@@ -1,0 +1,228 @@
+// Finds two accesses to the same bytes, of which one writes, that nothing puts in order. They may be on two pipes of
+// one core, or on one pipe, or in two blocks.
+#include <cstring>
+#include <utility>
+
+#include "../machine/block.h"
+#include "ranges.h"
+
+namespace opgen::host {
+namespace {
+
+struct Use : Touch {
+    bool may_be_spare = false;
+
+    bool operator==(const Use& other) const
+    {
+        return std::tie(number, access, may_be_spare, call.site.line, call.name) ==
+               std::tie(other.number, other.access, other.may_be_spare, other.call.site.line, other.call.name);
+    }
+};
+
+// The last write of some bytes, and the latest reads and atomic updates since then of each block's pipes.
+struct History {
+    Use write;
+    std::vector<Use> others;
+
+    bool operator==(const History& other) const { return write == other.write && others == other.others; }
+
+    void add(const Use& use)
+    {
+        // More than a chip's cores have, so that thousands of blocks do not cost their number squared.
+        constexpr size_t kMostKept = 256;
+        // What waits for a pipe's last read has waited for all of them. But a call that reads and then writes does not
+        // wait for itself, so the read before the last is kept too.
+        const auto is_alike = [&](const Use& other) {
+            return other.block == use.block && other.call.pipe == use.call.pipe && other.access == use.access;
+        };
+        const auto older = std::find_if(others.begin(), others.end(), is_alike);
+        const auto newer = older == others.end() ? older : std::find_if(older + 1, others.end(), is_alike);
+        const auto last = newer == others.end() ? older : newer;
+        if (last != others.end() && last->number == use.number) {
+            *last = use;
+        } else if (newer != others.end()) {
+            *older = *newer, *newer = use;
+        } else if (others.size() < kMostKept) {
+            others.push_back(use);
+        }
+    }
+};
+
+std::string cure(pipe_t from, pipe_t to)
+{
+    constexpr const char* kNames[kPipes] = {"S", "V", "M", "MTE1", "MTE2", "MTE3", "ALL", "FIX"};
+    if (from == to) return filled("PipeBarrier<PIPE_{}>", {kNames[from]});
+    return filled("SetFlag and WaitFlag of HardEvent::{}_{}", {kNames[from], kNames[to]});
+}
+
+const char* unless(const Finding& finding)
+{
+    if (finding.kind == &kPaddingRead) return "unless the end of that read is spare, ";
+    return finding.kind == &kUnprovenFlag ? "unless it is a flag, " : "";
+}
+
+class Races final : public Checker {
+public:
+    explicit Races(Reports& reports) : reports_(reports) {}
+
+    void accessed(Block& block, const Span& span) override
+    {
+        if (span.buffer) follow_cleaning(block, span);
+        if (!span.may_change) return;
+        // A reference into local memory counts as a write where that only gives the compiler's waits.
+        const bool may_write = !span.buffer && block.grid.launch.has_auto_sync;
+        const Access access = span.access != Access::kEither ? span.access : may_write ? Access::kWrite : Access::kRead;
+        const Use now{block.touch(access), span.may_be_spare};
+        Ranges<History>& histories = span.buffer ? global_ : local_;
+
+        const auto check = [&](uintptr_t start, uintptr_t end, const History& history) {
+            bool is_ordered = true;
+            const auto against = [&](const Use& earlier) {
+                if (!earlier.number || block.waits_for(earlier)) return;
+                is_ordered = false;
+                // Order does not matter to a write of what is there already, as where the tails of two copies overlap.
+                if (span.values &&
+                    !std::memcmp(span.data() + (start - span.start), span.values + (start - span.start), end - start))
+                    return;
+                earlier.block == block.block ? within_block(block, span, earlier, now)
+                                             : between_blocks(block, span, start, earlier, now);
+            };
+            against(history.write);
+            for (const Use& other : history.others) {
+                // Scalar atomics return what was there, so a count that they keep can be a flag.
+                const bool counts = access == Access::kCombine && now.call.pipe == PIPE_S && span.holds_integers;
+                if (other.access != access) against(other);
+                if (counts && other.access == access && other.block != block.block) block.hear_flag();
+            }
+            return is_ordered;
+        };
+        // The scalar pipe has the value that it reads before it issues another call.
+        if (access == Access::kRead && now.call.pipe == PIPE_S && !span.buffer)
+            return histories.inspect(span.start, span.end, check);
+        histories.update(span.start, span.end, [&](uintptr_t start, uintptr_t end, History& history) {
+            const bool is_ordered = check(start, end, history);
+            if (access != Access::kWrite) return history.add(now);
+            history.write = now;
+            if (is_ordered || !span.values) history.others.clear();
+        });
+        if (global_.size() > kMostRanges) global_ = {};
+    }
+
+    // A flag that is read through a bare pointer shows only as two blocks that clean the same line. It is taken for one
+    // unless the block goes on to use that line through a tensor, where the usual rules decide.
+    void cache_cleaned(Block& block, uintptr_t line, bool is_entire) override
+    {
+        if (block.is_polling()) block.hear_flag();
+        if (is_entire) return;
+        bool is_foreign =
+            std::exchange(cleaners_.try_emplace(line, block.block).first->second, block.block) != block.block;
+        global_.inspect(line * kLineBytes, (line + 1) * kLineBytes, [&](uintptr_t, uintptr_t, const History& history) {
+            is_foreign |= history.write.number && history.write.block != block.block;
+        });
+        if (is_foreign) possible_flags_[block.block] = line;
+    }
+
+    void block_ended(const Block& block) override { local_.forget(block); }
+
+    void launch_ended(const Grid& grid) override
+    {
+        for (const auto& [finding, read, message] : doubts_) {
+            // The rest of that read has the same race, which says more.
+            const bool is_repeated = finding.kind == &kPaddingRead && certain_.count(pair_of(finding));
+            if (!is_repeated && !grid.polls.count(key_of(read))) reports_.add(finding, "{}", {message.c_str()});
+        }
+    }
+
+private:
+    // Writes that are scattered over a large tensor would take all memory, so older ones are then forgotten.
+    static constexpr size_t kMostRanges = 1 << 21;
+
+    // A race that is judged when the launch ends. It is none if its read turns out to be one that waits for a flag.
+    struct Doubt {
+        Finding finding;
+        Call read;
+        std::string message;
+    };
+
+    static Finding::Identity pair_of(const Finding& finding)
+    {
+        return Finding{nullptr, 0, finding.call, finding.other}.identity();
+    }
+
+    bool is_new(const Finding& finding)
+    {
+        if (finding.kind != &kPaddingRead) certain_.insert(pair_of(finding));
+        return found_.insert(finding.identity()).second;
+    }
+
+    void follow_cleaning(Block& block, const Span& span)
+    {
+        const auto flag = possible_flags_.find(block.block);
+        if (flag == possible_flags_.end()) return;
+        if (span.start / kLineBytes != flag->second) block.hear_flag();
+        possible_flags_.erase(flag);
+    }
+
+    // bisheng orders V with V, and scalar calls on tensors with any pipe, except for a GlobalTensor's SetValue.
+    static bool is_ordered_for_it(const Block& block, const Span& span, const Use& earlier, const Use& now)
+    {
+        const Launch& launch = block.grid.launch;
+        const bool compiler_helps = launch.has_auto_sync && block.kind == CoreKind::kVector;
+        if (earlier.call.pipe == PIPE_V && now.call.pipe == PIPE_V) return compiler_helps || launch.chip.arch == 3510;
+        const Use& scalar = earlier.call.pipe == PIPE_S ? earlier : now;
+        return compiler_helps && scalar.call.pipe == PIPE_S && !(span.buffer && changes(scalar.access));
+    }
+
+    void within_block(Block& block, const Span& span, const Use& earlier, const Use& now)
+    {
+        const pipe_t from = earlier.call.pipe, to = now.call.pipe;
+        if (from == PIPE_S && earlier.access == Access::kRead) return;
+        if (is_ordered_for_it(block, span, earlier, now)) return order(from, to);
+        const bool is_spare = earlier.may_be_spare || now.may_be_spare;
+        const Finding finding{is_spare ? &kPaddingRead : &kRace, block.block, now.call, earlier.call};
+        if (!is_new(finding)) return;
+        const std::string memory = span.buffer ? filled("bytes of `{}`", {span.buffer->name}) : "local memory";
+        const std::string message = filled(
+            "{} {} that {} {}, and does not wait for that; {}put {} between them",
+            {verb(now.access), memory.c_str(), earlier.call, verb(earlier.access), unless(finding),
+             cure(from, to).c_str()});
+        is_spare ? doubts_.push_back({finding, {}, message}) : reports_.add(finding, "{}", {message.c_str()});
+    }
+
+    void between_blocks(Block& block, const Span& span, uintptr_t start, const Use& earlier, const Use& now)
+    {
+        // A flag for each core, each in a line of its own, is the most that a kernel polls.
+        constexpr uint64_t kMostFlagBytes = 72 * kLineBytes;
+        const bool may_be_flag = now.access == Access::kRead && !now.may_be_spare && span.holds_integers &&
+                                 span.end - span.start <= kMostFlagBytes;
+        if (may_be_flag || (now.access == Access::kRead && block.is_polling())) block.hear_flag(earlier);
+        // A scalar read goes past the cache for no other reason than that another block may have written.
+        if (may_be_flag && now.call.pipe == PIPE_S && !span.is_cached) return;
+
+        const FaultKind* kind = earlier.may_be_spare || now.may_be_spare ? &kPaddingRead
+                                : may_be_flag                            ? &kUnprovenFlag
+                                                                         : &kBlockRace;
+        const Finding finding{kind, block.block, now.call, earlier.call};
+        if (!is_new(finding)) return;
+        const std::string message = filled(
+            "{} byte {} of `{}`, which block {} {} in {}, and does not wait for that; {}put SyncAll between them",
+            {verb(now.access), start - start_of(*span.buffer), span.buffer->name, earlier.block, verb(earlier.access),
+             earlier.call, unless(finding)});
+        const Use& read = now.access == Access::kRead ? now : earlier;
+        doubts_.push_back({finding, read.access == Access::kRead ? read.call : Call(), message});
+    }
+
+    Reports& reports_;
+    Ranges<History> local_, global_;
+    std::set<Finding::Identity> found_, certain_;
+    std::vector<Doubt> doubts_;
+    // The block that last cleaned each line, and the line that each block may just have read a flag from.
+    std::map<uintptr_t, uint32_t> cleaners_;
+    std::map<uint32_t, uintptr_t> possible_flags_;
+};
+
+}  // namespace
+
+std::unique_ptr<Checker> check_races(Reports& reports) { return std::make_unique<Races>(reports); }
+
+}  // namespace opgen::host

@@ -1,0 +1,140 @@
+// GetValue and SetValue reach global memory through a cache in each core, which nothing keeps coherent. A line that
+// SetValue has changed goes back whole, when it is cleaned or its block ends.
+#include <cstring>
+
+#include "../machine/block.h"
+
+namespace opgen::host {
+namespace {
+
+// An access, with a bit for each byte of a line that it covers.
+struct LineUse : Touch {
+    uint64_t bytes;
+    bool is_cached;
+};
+
+// A line in one block's cache.
+struct Held {
+    // The bytes that it has changed, and the last call to do so.
+    uint64_t dirty = 0;
+    Touch writer;
+    // The bytes that have been written behind its back.
+    uint64_t stale = 0;
+    Call overwriter;
+};
+
+struct Line {
+    // The last write of each block's pipes.
+    std::vector<LineUse> writes;
+    std::map<uint32_t, Held> holders;
+};
+
+uint64_t bytes_in_line(const Span& span, uintptr_t line)
+{
+    const uintptr_t start = std::max(span.start, line * kLineBytes), end = std::min(span.end, (line + 1) * kLineBytes);
+    return ~0ull >> (kLineBytes - (end - start)) << start % kLineBytes;
+}
+
+class ScalarCaches final : public Checker {
+public:
+    explicit ScalarCaches(Reports& reports) : reports_(reports) {}
+
+    void accessed(Block& block, const Span& span) override
+    {
+        if (!span.buffer || !span.may_change || span.may_be_spare) return;
+        const uintptr_t first = span.start / kLineBytes, last = (span.end - 1) / kLineBytes;
+        // A line that one write covers whole is shared with nothing but a race.
+        if (span.is_cached || (changes(span.access) && ~bytes_in_line(span, first))) lines_[first];
+        if (span.is_cached || (changes(span.access) && ~bytes_in_line(span, last))) lines_[last];
+        for (auto line = lines_.lower_bound(first); line != lines_.end() && line->first <= last; ++line) {
+            const LineUse now{block.touch(span.access), bytes_in_line(span, line->first), span.is_cached};
+            check_holders(block, span, line->second, now);
+            if (changes(span.access)) check_sharing(block, span, line->second, now);
+            if (span.is_cached) hold(block, span, line->first, now);
+        }
+    }
+
+    void cache_cleaned(Block& block, uintptr_t line, bool is_entire) override
+    {
+        if (is_entire) return block_ended(block);
+        if (held_[block.block].erase(line)) lines_[line].holders.erase(block.block);
+    }
+
+    void block_ended(const Block& block) override
+    {
+        for (const uintptr_t line : held_[block.block]) lines_[line].holders.erase(block.block);
+        held_.erase(block.block);
+    }
+
+private:
+    static bool is_silent(const Span& span)
+    {
+        return span.values && !std::memcmp(span.data(), span.values, span.end - span.start);
+    }
+
+    void check_holders(const Block& block, const Span& span, Line& line, const LineUse& now)
+    {
+        const bool overwrites = changes(now.access) && !line.holders.empty() && !is_silent(span);
+        for (auto& [holder, held] : line.holders) {
+            if (holder == block.block && now.is_cached) continue;
+            if (overwrites) held.stale |= now.bytes, held.overwriter = now.call;
+            // Without any order it is a race or a shared line, and cleaning would not mend it.
+            const bool is_ordered = holder == block.block || block.waits_for(held.writer);
+            if (!is_ordered || !(changes(now.access) ? overwrites && held.dirty : held.dirty & now.bytes)) continue;
+            reports_.add(
+                {&kUncleanedLine, block.block, now.call, held.writer.call},
+                "{} a line of `{}` that {} left in the cache of block {}; put DataCacheCleanAndInvalid between them",
+                {verb(now.access), span.buffer->name, held.writer.call, holder});
+        }
+    }
+
+    void check_sharing(const Block& block, const Span& span, Line& line, LineUse now)
+    {
+        LineUse* own = nullptr;
+        for (LineUse& earlier : line.writes) {
+            if (earlier.block == block.block && earlier.call.pipe == now.call.pipe &&
+                earlier.is_cached == now.is_cached)
+                own = &earlier;
+            if (earlier.block == block.block || !(earlier.is_cached || now.is_cached)) continue;
+            // The same bytes are a race, or the same value.
+            if (earlier.bytes & now.bytes || block.waits_for(earlier)) continue;
+            reports_.add(
+                {&kSharedLine, block.block, now.call, earlier.call},
+                "writes to the same 64-byte cache line of `{}` as block {} does in {}, so a device may lose either; "
+                "give "
+                "each block lines of its own, or copy out with DataCopyPad",
+                {span.buffer->name, earlier.block, earlier.call});
+        }
+        if (own) {
+            now.bytes |= own->bytes, *own = now;
+        } else if (line.writes.size() < kLineBytes) {
+            line.writes.push_back(now);
+        }
+    }
+
+    void hold(const Block& block, const Span& span, uintptr_t line, const LineUse& now)
+    {
+        const auto [place, is_new] = lines_[line].holders.try_emplace(block.block);
+        if (is_new) held_[block.block].insert(line);
+        Held& held = place->second;
+        if (changes(now.access)) {
+            held.dirty |= now.bytes, held.stale &= ~now.bytes, held.writer = now;
+        } else if (held.stale & now.bytes) {
+            reports_.add(
+                {&kStaleLine, block.block, now.call, held.overwriter},
+                "may find in its cache what `{}` had before {}; call DataCacheCleanAndInvalid first",
+                {span.buffer->name, held.overwriter});
+        }
+    }
+
+    Reports& reports_;
+    std::map<uintptr_t, Line> lines_;
+    // By block.
+    std::map<uint32_t, std::set<uintptr_t>> held_;
+};
+
+}  // namespace
+
+std::unique_ptr<Checker> check_scalar_caches(Reports& reports) { return std::make_unique<ScalarCaches>(reports); }
+
+}  // namespace opgen::host

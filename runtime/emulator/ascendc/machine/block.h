@@ -1,0 +1,127 @@
+// What the machine keeps about a block and its launch, beyond what calls see.
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+
+#include "../checkers/checker.h"
+#include "order.h"
+#include "reports.h"
+#include "signals.h"
+
+namespace opgen::host {
+
+// Unwinds a block that cannot go on. Its fault has been reported.
+struct Stop {};
+
+inline void join(Clock& clock, const Clock& other)
+{
+    for (int pipe = 0; pipe < kPipes; ++pipe) clock.done[pipe] = std::max(clock.done[pipe], other.done[pipe]);
+}
+
+// Which calls of other blocks are known to have finished.
+struct News {
+    std::map<uint32_t, Clock> by_block;
+    // A flag that a kernel makes of global memory does not say whom it speaks for. So it stands for the calls up to
+    // this number of every block, as far as that block has vouched for them.
+    uint64_t all_until = 0;
+
+    void add(const News& other)
+    {
+        for (const auto& [block, clock] : other.by_block) join(by_block[block], clock);
+        all_until = std::max(all_until, other.all_until);
+    }
+};
+
+using ChannelKey = std::tuple<Channel::Kind, uint64_t, uint64_t>;
+using CallKey = std::tuple<const char*, const char*, int>;
+inline CallKey key_of(const Call& call) { return {call.name, call.site.file, call.site.line}; }
+
+// What the blocks of a launch share. They take turns on one thread, so it needs no lock.
+struct Grid {
+    const Launch& launch;
+    Reports& reports;
+    std::array<std::unique_ptr<Checker>, 4> checkers;
+
+    // Numbers the calls of all blocks.
+    uint64_t calls = 0;
+    // Goes up at anything that another block could be waiting for.
+    uint64_t progress = 0;
+    bool has_stopped_block = false;
+
+    struct Signals {
+        uint64_t count = 0;
+        News news;
+    };
+    std::map<ChannelKey, Signals> channels = {};
+    // By block, what had finished when it last did something that could be the setting of a flag.
+    std::map<uint32_t, Clock> vouched = {};
+    // The reads at which a block was seen to wait for another.
+    std::set<CallKey> polls = {};
+};
+
+// Notices a block that reads the same global memory over and over.
+struct Polling {
+    // The span of the latest reads, and of those before.
+    uint32_t reads = 0;
+    uintptr_t lowest[2] = {}, highest[2] = {};
+    std::set<CallKey> calls;
+    uint64_t progress_seen = 0, idle_turns = 0;
+};
+
+// A SetFlag that no WaitFlag has matched yet.
+struct Flag {
+    Clock clock;
+    Site site;
+};
+
+// As its last Unlock left it.
+struct MutexState {
+    Clock clock;
+    pipe_t holder = PIPE_ALL;
+};
+
+struct Block : Core {
+    Grid& grid;
+
+    // The number of each pipe's latest call. Scalar calls share one until something waits for them.
+    Clock issued = {};
+    // For each pipe, what has finished before its next call starts.
+    Clock awaited[kPipes] = {};
+    News news = {};
+
+    // By the two pipes and the id.
+    std::multimap<std::tuple<pipe_t, pipe_t, int>, Flag> flags = {};
+    std::map<int, MutexState> mutexes = {};
+    std::map<ChannelKey, uint64_t> rounds = {};
+    Polling polling = {};
+    // Poison from out of bounds may become the bound of a loop, so such a block gets only so many more calls.
+    std::optional<uint32_t> calls_left = {};
+
+    Touch touch(Access access) const { return {call, block, issued.done[call.pipe], access}; }
+
+    // Whether something makes the call under way wait for an earlier access.
+    bool waits_for(const Touch& earlier) const;
+    // Takes the call under way for the reading of a flag that another block has set, with this write if that is known.
+    void hear_flag(const Touch& write = {});
+    // Takes it for the setting of one, once `after` has got this far.
+    void vouch(pipe_t after);
+    bool is_polling() const { return grid.polls.count(key_of(call)); }
+
+    // Lets the checkers see an access, before it is made.
+    void announce(const Span& span)
+    {
+        for (const auto& checker : grid.checkers) checker->accessed(*this, span);
+    }
+};
+
+Block& running_block();
+
+// Blocks also wait for each other by reading global memory, so each read comes here.
+void note_read(uintptr_t address);
+
+// A flag that a block leaves set, as EnQue does too, misleads the next kernel on that core.
+void check_balance();
+
+}  // namespace opgen::host

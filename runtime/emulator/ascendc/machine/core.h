@@ -1,0 +1,153 @@
+// The core on which one block of a kernel runs: its kind, its memories, its registers, and the call under way.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "../../chips.h"
+
+// The units of a core. Each works through its own calls while the others work through theirs.
+enum pipe_t { PIPE_S, PIPE_V, PIPE_M, PIPE_MTE1, PIPE_MTE2, PIPE_MTE3, PIPE_ALL, PIPE_FIX };
+
+namespace AscendC {
+class TPipe;
+enum class Hardware : uint8_t { GM, UB, L1, L0A, L0B, L0C };
+}  // namespace AscendC
+
+namespace opgen::host {
+
+using AscendC::Hardware;
+
+constexpr int kPipes = PIPE_FIX + 1, kMemories = int(Hardware::L0C) + 1, kEventIds = 8;
+constexpr uint32_t kBlockBytes = 32, kRepeatBytes = 256;
+// NaN in every floating-point type and -1 in the signed integers: zeros would pass for a result.
+constexpr uint8_t kPoison = 0xFF;
+
+constexpr uint64_t whole_blocks(uint64_t bytes) { return (bytes + kBlockBytes - 1) / kBlockBytes * kBlockBytes; }
+
+// How many blocks run at once. The others wait for one to end.
+constexpr uint32_t most_cores(const Chip& chip) { return chip.vector_cores + (chip.is_coupled ? chip.cube_cores : 0); }
+
+// For what every call goes through. Compiling a copy into each would slow a kernel's build.
+#define OPGEN_SHARED __attribute__((noinline)) inline
+
+// A place in the kernel's source. As a default argument it is the caller's.
+struct Site {
+    explicit Site(const char* file = __builtin_FILE(), int line = __builtin_LINE()) : file(file), line(line) {}
+    const char* file;
+    int line;
+};
+
+#define OPGEN_SITE ::opgen::host::Site site = ::opgen::host::Site()
+
+struct Call {
+    const char* name = "";
+    // An operator has no place, since it can have no default argument.
+    Site site = Site(nullptr, 0);
+    pipe_t pipe = PIPE_S;
+};
+
+// For each pipe, the number of the last call that is known to have finished there.
+struct Clock {
+    uint64_t done[kPipes] = {};
+};
+
+// One of a queue's buffers, or a TBuf.
+struct Slot {
+    enum State { kFree, kHeld, kQueued, kPermanent, kDropped };
+    uint32_t start, bytes;
+    State state;
+    uint8_t position;
+    // The TPipe or TBufPool that it came from.
+    const void* arena;
+    // Counts the times it was freed, which tells a stale tensor from its successor.
+    uint32_t lease = 0;
+    int32_t tag = 0;
+    Site last_use = Site(nullptr, 0);
+    // The flag that the last EnQue or FreeTensor set, and the pipe that waits for it after FreeTensor.
+    Clock flag = {};
+    pipe_t refiller = PIPE_S;
+};
+
+// What Ascend C's library keeps about a core's local memory.
+struct Buffers {
+    std::vector<Slot> slots;
+    AscendC::TPipe* pipe = nullptr;
+    // By position, the tensors that queues have given out.
+    uint8_t live_tensors[16] = {};
+    uint32_t mutexes = 0;
+};
+
+// A CastDeq's parameters for one lane.
+struct Quantizer {
+    float scale = __builtin_nanf("");
+    int16_t offset = 0;
+};
+
+enum class Fold { kSum, kMax, kMin };
+
+// Ascend C's LoopModeParams.
+struct CopyLoops {
+    uint32_t loop1Size = 1, loop2Size = 1;
+    uint64_t loop1SrcStride = 0, loop1DstStride = 0, loop2SrcStride = 0, loop2DstStride = 0;
+};
+
+struct Registers {
+    uint64_t mask[2] = {~0ull, ~0ull};
+    bool mask_is_count = false;
+    uint8_t compare_mask[kBlockBytes] = {};
+    uint64_t pad_value = ~0ull, control = 0, cycles = 0;
+    float dequantize_scale = __builtin_nanf("");
+    Quantizer quantizers[16] = {};
+    // What the last reduction and the last merge left.
+    uint64_t total_bits = 0;
+    double extreme = 0;
+    uint32_t extreme_index = 0;
+    uint16_t merged[4] = {};
+    // How a copy to global memory combines with what is there; null to replace it.
+    void (*atomic)(uint8_t* to, const uint8_t* from, uint64_t bytes) = nullptr;
+    Fold atomic_kind = Fold::kSum;
+    // For copies out, and in.
+    CopyLoops copy_loops[2] = {};
+};
+
+// What CANN's wrapper around an operator's kernel sets.
+struct Environment {
+    uint8_t* system_workspace = nullptr;
+    // An operator that asks for no workspace has a null one.
+    bool has_system_workspace = false;
+    uint64_t tiling_key = 0;
+    const void* tiling = nullptr;
+    uint64_t tiling_bytes = 0;
+};
+
+enum class CoreKind { kVector, kCube };
+
+// It has no bytes on a core that lacks it.
+struct LocalMemory {
+    const char* name;
+    uint8_t* data;
+    uint32_t bytes;
+};
+
+struct Core {
+    CoreKind kind;
+    uint32_t block, blocks;
+    // Indexed by Hardware.
+    LocalMemory memories[kMemories];
+
+    Call call = {};
+    Registers registers = {};
+    Buffers buffers = {};
+    Environment environment = {};
+
+    const LocalMemory& memory(Hardware which) const { return memories[int(which)]; }
+};
+
+Core& core();
+inline Registers& registers() { return core().registers; }
+
+// Starts a call. Until the next one, each access belongs to it and to its pipe, and each fault is blamed on it.
+Core& enter(const char* call, Site site, pipe_t pipe = PIPE_S);
+
+}  // namespace opgen::host

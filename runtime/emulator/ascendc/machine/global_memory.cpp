@@ -1,0 +1,151 @@
+#include <algorithm>
+#include <cstring>
+
+#include "block.h"
+#include "memory.h"
+
+namespace opgen::host {
+namespace {
+
+uint64_t distance(const Memory& buffer, uintptr_t to)
+{
+    if (to < start_of(buffer)) return start_of(buffer) - to;
+    return to < end_of(buffer) ? 0 : to - end_of(buffer) + 1;
+}
+
+// Arguments may share memory, so of those that are nearest to `origin` this takes the one that leaves the most room.
+const Memory& nearest_buffer(const Launch& launch, uintptr_t origin, Access access)
+{
+    const auto rank = [&](const Memory& buffer) {
+        return std::tuple(
+            !buffer.data, distance(buffer, origin), changes(access) && !buffer.is_written, ~end_of(buffer));
+    };
+    const auto nearest = std::min_element(
+        launch.buffers.begin(), launch.buffers.end(),
+        [&](const Memory& a, const Memory& b) { return rank(a) < rank(b); });
+    if (nearest == launch.buffers.end() || !nearest->data)
+        fault("{} global memory, but the kernel was given none", verb(access));
+    return *nearest;
+}
+
+void report_bounds(Block& block, const Memory& buffer, uintptr_t address, uint64_t bytes, Access access)
+{
+    constexpr uint32_t kCallsAfterPoison = 1 << 20;
+    const auto offset = static_cast<int64_t>(address - start_of(buffer));
+    const uint64_t excess = offset < 0 ? -offset : offset + bytes - buffer.bytes;
+    if (!changes(access) && offset >= 0 && excess <= padding_bytes(block.grid.launch.chip)) {
+        return report(
+            kPaddingRead, "reads {} bytes past the end of `{}`, which are padding on this chip, and poison here",
+            {excess, buffer.name});
+    }
+    report(
+        kOutOfBounds, "{} out of bounds: {} bytes at byte {} of `{}`, which has {}; that is {} {}",
+        {verb(access), bytes, offset, buffer.name, buffer.bytes, excess,
+         offset < 0 ? "before its start" : "past its end"});
+    if (!block.calls_left && !block.grid.reports.accepts(&kOutOfBounds)) block.calls_left = kCallsAfterPoison;
+}
+
+// The buffer that an access of `bytes` bytes belongs to.
+const Memory& checked_buffer(const GlobalView& view, uint64_t bytes, Access access)
+{
+    Block& block = running_block();
+    const Launch& launch = block.grid.launch;
+    if (view.origin == 0) fault("{} a GlobalTensor that is null: it is absent, or was never set", verb(access));
+    if (view.address % view.alignment) fault("is misaligned: a global address is no multiple of {}", view.alignment);
+    if (access != Access::kWrite) note_read(view.address);
+    if (changes(access)) ++block.grid.progress, block.vouch(block.call.pipe);
+
+    const Memory& nearest = nearest_buffer(launch, view.origin, access);
+    const Memory* found = nullptr;
+    for (const Memory& buffer : launch.buffers) {
+        const bool fits =
+            buffer.data && bytes <= buffer.bytes && view.address - start_of(buffer) <= buffer.bytes - bytes;
+        if (!fits || (distance(nearest, view.origin) == 0 && distance(buffer, view.origin) != 0)) continue;
+        if (!found || buffer.is_written) found = &buffer;
+    }
+    if (!found) report_bounds(block, *(found = &nearest), view.address, bytes, access);
+    if (changes(access) && !found->is_written) fault("writes to `{}`, which the op only reads", found->name);
+    return *found;
+}
+
+// The part of some bytes that is in their buffer.
+Span span_within(const Memory& buffer, const GlobalView& view, uintptr_t start, uint64_t bytes, Access access)
+{
+    const Block& block = running_block();
+    const auto within = [&](uintptr_t address) { return std::clamp(address, start_of(buffer), end_of(buffer)); };
+    Span span{within(start), std::max(within(start), within(start + bytes)), access, &buffer};
+    span.may_change = may_change(block.grid.launch, buffer);
+    span.is_cached = view.is_cached && block.call.pipe == PIPE_S;
+    span.holds_integers = view.holds_integers;
+    return span;
+}
+
+void announce(const Span& span)
+{
+    if (span.start < span.end) running_block().announce(span);
+}
+
+}  // namespace
+
+void GlobalView::read(const Rows& rows, uint8_t* to, uint64_t to_pitch) const
+{
+    if (rows.span() == 0) return;
+    const Memory& buffer = checked_buffer(*this, rows.span(), Access::kRead);
+    for (uint64_t row = 0; row < rows.count; ++row, to += to_pitch) {
+        const uintptr_t start = address + row * rows.pitch;
+        const Span span = span_within(buffer, *this, start, rows.bytes, Access::kRead);
+        Span wanted = span, spare = span;
+        // The last block has at least one element that the kernel wants.
+        if (is_rounded_up) wanted.end = std::clamp(start + rows.bytes - kBlockBytes + alignment, span.start, span.end);
+        spare.start = wanted.end, spare.may_be_spare = true;
+        announce(wanted), announce(spare);
+        if (span.end - span.start < rows.bytes) std::memset(to, kPoison, rows.bytes);
+        if (span.start < span.end) std::memcpy(to + (span.start - start), span.data(), span.end - span.start);
+    }
+}
+
+void GlobalView::write(const Rows& rows, const uint8_t* from, uint64_t from_pitch) const
+{
+    if (rows.span() == 0) return;
+    const auto atomic = core().call.pipe == PIPE_S ? nullptr : registers().atomic;
+    const Memory& buffer = checked_buffer(*this, rows.span(), Access::kWrite);
+    for (uint64_t row = 0; row < rows.count; ++row, from += from_pitch) {
+        const uintptr_t start = address + row * rows.pitch;
+        Span span = span_within(buffer, *this, start, rows.bytes, atomic ? Access::kCombine : Access::kWrite);
+        if (span.start == span.end) continue;
+        const uint8_t* const values = from + (span.start - start);
+        if (!atomic) span.values = values;
+        announce(span);
+        atomic ? atomic(span.data(), values, span.end - span.start)
+               : void(std::memcpy(span.data(), values, span.end - span.start));
+    }
+}
+
+uint8_t* GlobalView::reach(uint32_t bytes, Access access) const
+{
+    const Span span = span_within(checked_buffer(*this, bytes, access), *this, address, bytes, access);
+    announce(span);
+    if (span.end - span.start == bytes) return span.data();
+    static thread_local std::vector<uint8_t> stand_in;
+    stand_in.assign(bytes, kPoison);
+    return stand_in.data();
+}
+
+uint8_t* GlobalView::reserve(uint64_t bytes) const
+{
+    const Span span = span_within(checked_buffer(*this, bytes, Access::kWrite), *this, address, bytes, Access::kWrite);
+    if (span.end - span.start < bytes) fault("cannot go on with a workspace that is too small");
+    return span.data();
+}
+
+void clean_cache(uintptr_t address, bool is_entire)
+{
+    Block& block = running_block();
+    // A loop that polls through a bare pointer calls nothing else.
+    note_read(address);
+    barrier(PIPE_S);
+    block.vouch(PIPE_S);
+    for (const auto& checker : block.grid.checkers) checker->cache_cleaned(block, address / kLineBytes, is_entire);
+}
+
+}  // namespace opgen::host

@@ -1,0 +1,84 @@
+#include "launch.h"
+
+#include <deque>
+
+#include "block.h"
+#include "runtime.h"
+#include "scheduler.h"
+
+namespace opgen::host {
+namespace {
+
+// A launch that owns all that it needs, because a graph runs it again long after.
+class Task {
+public:
+    explicit Task(const Launch& launch) : launch_(launch)
+    {
+        launch_.kernel = kept(launch.kernel), launch_.accepted = kept(launch.accepted);
+        for (Memory& buffer : launch_.buffers) buffer.name = kept(buffer.name);
+    }
+
+    Task(const Task&) = delete;
+    ~Task() { launch_.invocation.release(launch_.invocation.closure); }
+
+    int run() const noexcept
+    {
+        const Runtime runtime = Runtime::find();
+        Reports reports(launch_);
+        check_arguments(runtime, reports);
+        try {
+            if (reports.errors().empty()) run_checked(runtime, reports);
+        } catch (const std::exception& error) {
+            reports.add_for_launch(nullptr, "{}", {error.what()});
+        }
+        return reports.errors().empty() ? 0 : runtime.report(reports.errors().c_str());
+    }
+
+private:
+    const char* kept(const char* text) { return texts_.emplace_back(text).c_str(); }
+
+    void check_arguments(const Runtime& runtime, Reports& reports) const
+    {
+        constexpr uint32_t kMaxBlocks = 65535;
+        if (runtime.is_cann)
+            reports.add_for_launch(nullptr, "it was built for the host, so it runs only under `opgen host`");
+        if (launch_.blocks == 0 || launch_.blocks > kMaxBlocks)
+            reports.add_for_launch(nullptr, "it is launched on {} blocks; a device takes 1 to 65535", {launch_.blocks});
+        for (const Memory& buffer : launch_.buffers) {
+            if (runtime.is_device_memory && buffer.data && buffer.bytes &&
+                !runtime.is_device_memory(buffer.data, buffer.bytes)) {
+                reports.add_for_launch(nullptr, "`{}` is not in device memory", {buffer.name});
+            }
+        }
+    }
+
+    void run_checked(const Runtime& runtime, Reports& reports) const
+    {
+        // Races come first, since that checker adds the order that the compiler and hand-made flags give.
+        Grid grid{
+            launch_,
+            reports,
+            {check_races(reports), check_scalar_caches(reports), check_unwritten_reads(reports),
+             check_stray_writes(launch_, runtime, reports)}};
+        run_blocks(grid);
+        for (const auto& checker : grid.checkers) checker->launch_ended(grid);
+    }
+
+    Launch launch_;
+    std::deque<std::string> texts_;
+};
+
+}  // namespace
+
+int submit(const Launch& launch, void* stream) noexcept
+{
+    Task* const task = new Task(launch);
+    const auto run = [](void* task) { return static_cast<Task*>(task)->run(); };
+    const auto release = [](void* task) { delete static_cast<Task*>(task); };
+    if (const auto submit = Runtime::find().submit) return submit(stream, task, run, release);
+    const int status = run(task);
+    release(task);
+    return status;
+}
+
+}  // namespace opgen::host

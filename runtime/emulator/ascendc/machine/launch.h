@@ -1,0 +1,32 @@
+// The way into the machine. Under `opgen host` a launch goes to the runtime's stream, so that a graph can capture it
+// and a fault reaches Python. Elsewhere it runs at once.
+#pragma once
+
+#include "core.h"
+#include "opgen/memory.h"
+
+namespace opgen::host {
+
+// A call of a kernel, with its arguments.
+struct Invocation {
+    void* closure;
+    void (*run)(void* closure);
+    void (*release)(void* closure);
+};
+
+struct Launch {
+    const char* kernel;
+    uint32_t blocks;
+    std::vector<Memory> buffers;
+    Invocation invocation;
+    Chip chip;
+    // Whether bisheng adds the waits that it can, as it does unless it is told not to.
+    bool has_auto_sync;
+    // The names of the kinds of fault that pass, with spaces between them.
+    const char* accepted;
+};
+
+// Takes over the invocation. Returns 0, or a status after reporting why not.
+int submit(const Launch& launch, void* stream) noexcept;
+
+}  // namespace opgen::host

@@ -1,0 +1,102 @@
+#include <algorithm>
+#include <cstring>
+
+#include "block.h"
+#include "memory.h"
+
+namespace opgen::host {
+
+uint8_t* LocalView::locate(const char* role, uint64_t length, Access access, uint32_t alignment) const
+{
+    const Core& state = core();
+    const LocalMemory& whole = state.memory(memory);
+    const char* const does = verb(access);
+    if (slot == kUnset) fault("{} its {}, a LocalTensor that was never given memory", does, role);
+    if (slot >= 0 && state.buffers.slots[slot].state == Slot::kDropped) {
+        report(kUseAfterFree, "{} its {} after its TPipe was reset", {does, role});
+    } else if (slot >= 0 && state.buffers.slots[slot].lease != lease) {
+        report(kUseAfterFree, "{} its {} after FreeTensor", {does, role});
+    }
+    if (length == 0) return whole.data;
+    const int64_t first = start + offset;
+    if (first % alignment) {
+        fault(
+            "{} its {} misaligned: it starts at byte {} of {}, not a multiple of {}", does, role, first, whole.name,
+            alignment);
+    }
+    // A device knows nothing of buffers, so it goes on as long as the bytes are in its memory.
+    const auto overrun = [&](const char* what, Pieces pieces) {
+        if (first < 0 || length > whole.bytes || uint64_t(first) > whole.bytes - length) stop_block(what, pieces);
+        report(kLocalOverrun, what, pieces);
+    };
+    if (offset < 0) {
+        overrun("{} its {} out of bounds: it starts {} bytes before its local buffer", {does, role, -offset});
+    } else if (length > bytes || uint64_t(offset) > bytes - length) {
+        overrun(
+            "{} its {} out of bounds: {} bytes at byte {} of a local buffer of {}; that is {} past its end",
+            {does, role, length, offset, bytes, offset + length - bytes});
+    }
+    return whole.data + first;
+}
+
+uint8_t* LocalView::reach(const char* role, uint64_t length, Access access, uint32_t alignment) const
+{
+    uint8_t* const data = locate(role, length, access, alignment);
+    touch(data, length, access);
+    return data;
+}
+
+uint8_t* LocalView::reach(const char* role, const Rows& rows, Access access) const
+{
+    if (rows.span() == 0) return core().memory(memory).data;
+    if (rows.pitch <= rows.bytes) return reach(role, rows.span(), access);
+    uint8_t* const data = locate(role, rows.span(), access);
+    for (uint64_t row = 0; row < rows.count; ++row) touch(data + row * rows.pitch, rows.bytes, access);
+    return data;
+}
+
+void touch(const uint8_t* data, uint64_t bytes, Access access)
+{
+    const auto start = reinterpret_cast<uintptr_t>(data);
+    if (bytes) running_block().announce({start, start + bytes, access});
+}
+
+void check_apart(const uint8_t* destination, uint64_t bytes, const uint8_t* source, uint64_t source_bytes)
+{
+    if (bytes && source_bytes && destination < source + source_bytes && source < destination + bytes)
+        report(kOverlap, "is given a destination that overlaps its source, which a device does not allow");
+}
+
+Picks::Picks(const LocalView& view, const char* role, Access access) : view_(view), role_(role), access_(access) {}
+
+uint8_t* Picks::at(int64_t offset, uint32_t bytes, uint32_t alignment)
+{
+    uint8_t* const data = view_.after(offset).locate(role_, bytes, access_, alignment);
+    const int64_t first = view_.offset + offset;
+    if (first < 0) return touch(data, bytes, access_), data;
+    start_ = data - first;
+    if (marks_.size() < uint64_t(first) + bytes) marks_.resize(first + bytes);
+    std::fill_n(&marks_[first], bytes, 1);
+    return data;
+}
+
+void Picks::touch_all() const
+{
+    for (auto end = marks_.begin(); end != marks_.end();) {
+        const auto first = std::find(end, marks_.end(), 1);
+        end = std::find(first, marks_.end(), 0);
+        touch(start_ + (first - marks_.begin()), end - first, access_);
+    }
+}
+
+void Picks::check_apart(const uint8_t* destination, uint64_t bytes) const
+{
+    const auto mark = [&](const uint8_t* at) {
+        return marks_.begin() + std::clamp<int64_t>(at - start_, 0, marks_.size());
+    };
+    const auto picked = std::find(mark(destination), mark(destination + bytes), 1);
+    if (picked != mark(destination + bytes))
+        host::check_apart(destination, bytes, start_ + (picked - marks_.begin()), 1);
+}
+
+}  // namespace opgen::host

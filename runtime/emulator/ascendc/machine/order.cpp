@@ -1,0 +1,110 @@
+#include "order.h"
+
+#include "block.h"
+
+namespace opgen::host {
+namespace {
+
+Block& enter_flag(const char* call, Site site, int id)
+{
+    enter(call, site);
+    if (id < 0 || id >= kEventIds) fault("is given event {}; there are {}", id, kEventIds);
+    return running_block();
+}
+
+}  // namespace
+
+Clock release(pipe_t pipe)
+{
+    Block& block = running_block();
+    if (pipe == PIPE_ALL) {
+        Clock all = block.issued;
+        join(all, release(PIPE_S));
+        return all;
+    }
+    Clock clock = block.awaited[pipe];
+    clock.done[pipe] = block.issued.done[pipe];
+    if (pipe == PIPE_S) block.issued.done[PIPE_S] = ++block.grid.calls;
+    return clock;
+}
+
+void acquire(pipe_t pipe, const Clock& clock)
+{
+    Block& block = running_block();
+    if (pipe != PIPE_S && pipe != PIPE_ALL) return join(block.awaited[pipe], clock);
+    for (Clock& awaited : block.awaited) join(awaited, clock);
+}
+
+void barrier(pipe_t pipe) { order(pipe, pipe); }
+
+void set_flag(pipe_t from, pipe_t to, int id, Site site)
+{
+    Block& block = enter_flag("SetFlag", site, id);
+    if (const auto earlier = block.flags.find({from, to, id}); earlier != block.flags.end()) {
+        const Call other{"SetFlag", earlier->second.site};
+        report(
+            kUnbalanced, "sets event {} again, with no WaitFlag since {}, and a device may hang on that", {id, other});
+    }
+    block.flags.insert({{from, to, id}, {release(from), site}});
+}
+
+void wait_flag(pipe_t from, pipe_t to, int id, Site site)
+{
+    Block& block = enter_flag("WaitFlag", site, id);
+    const auto [first, end] = block.flags.equal_range({from, to, id});
+    if (first == end) fault("would wait for ever: no SetFlag has set event {}", id);
+    acquire(to, first->second.clock);
+    block.flags.erase(first);
+}
+
+void lock(pipe_t pipe, int mutex)
+{
+    // A mutex does not hold up the pipe that had it last.
+    const MutexState& state = running_block().mutexes[mutex];
+    if (state.holder != pipe) acquire(pipe, state.clock);
+}
+
+void unlock(pipe_t pipe, int mutex) { running_block().mutexes[mutex] = {release(pipe), pipe}; }
+
+bool Block::waits_for(const Touch& earlier) const
+{
+    const pipe_t pipe = earlier.call.pipe;
+    if (earlier.block != block) {
+        if (earlier.number <= news.all_until) {
+            const auto vouched = grid.vouched.find(earlier.block);
+            if (pipe == PIPE_S || vouched == grid.vouched.end() || earlier.number <= vouched->second.done[pipe])
+                return true;
+        }
+        const auto known = news.by_block.find(earlier.block);
+        return known != news.by_block.end() && earlier.number <= known->second.done[pipe];
+    }
+    // Scalar calls keep their order, and so do the parts of one call.
+    if (pipe == call.pipe && (pipe == PIPE_S || earlier.number == issued.done[pipe])) return true;
+    return earlier.number <= awaited[call.pipe].done[pipe];
+}
+
+void Block::hear_flag(const Touch& write)
+{
+    news.all_until = grid.calls;
+    if (!write.number) return;
+    uint64_t& done = news.by_block[write.block].done[write.call.pipe];
+    done = std::max(done, write.number);
+}
+
+void Block::vouch(pipe_t after) { join(grid.vouched[block], awaited[after]); }
+
+void check_balance()
+{
+    const Block& block = running_block();
+    for (const Slot& slot : block.buffers.slots) {
+        if (slot.state != Slot::kQueued) continue;
+        enter("EnQue", slot.last_use);
+        report(kUnbalanced, "leaves a queue unbalanced: the kernel ends with no DeQue of this tensor");
+    }
+    for (const auto& [event, flag] : block.flags) {
+        enter("SetFlag", flag.site);
+        report(kUnbalanced, "is unbalanced: the kernel ends with no WaitFlag for this one");
+    }
+}
+
+}  // namespace opgen::host

@@ -1,0 +1,24 @@
+// The order of one core's calls. The host finishes each call before it starts the next, so nothing here waits. It
+// only records what a device would wait for, with a vector clock for each pipe.
+#pragma once
+
+#include "core.h"
+
+namespace opgen::host {
+
+// What has finished once a pipe's calls so far have.
+Clock release(pipe_t pipe);
+// The scalar pipe issues every call, so what it waits for comes before all later ones.
+void acquire(pipe_t pipe, const Clock& clock);
+
+// Makes the later calls of `to` wait for the earlier ones of `from`.
+inline void order(pipe_t from, pipe_t to) { acquire(to, release(from)); }
+void barrier(pipe_t pipe);
+
+void set_flag(pipe_t from, pipe_t to, int id, Site site);
+void wait_flag(pipe_t from, pipe_t to, int id, Site site);
+
+void lock(pipe_t pipe, int mutex);
+void unlock(pipe_t pipe, int mutex);
+
+}  // namespace opgen::host

@@ -1,0 +1,39 @@
+// The C entry points of the host runtime, in its acl/kernels.cpp. They are null in a process that has none.
+#pragma once
+
+#include <dlfcn.h>
+
+#include <cstdio>
+
+namespace opgen::host {
+
+struct Runtime {
+    int (*submit)(void* stream, void* task, int (*run)(void*), void (*release)(void*)) = nullptr;
+    int (*fail)(const char* message) = nullptr;
+    bool (*is_device_memory)(const void* start, size_t bytes) = nullptr;
+    // Whether a real CANN is loaded instead, whose memory the CPU cannot touch.
+    bool is_cann = false;
+
+    static Runtime find()
+    {
+        Runtime runtime;
+        void* library = dlopen("libascendcl.so", RTLD_LAZY | RTLD_NOLOAD);
+        if (!library) return runtime;
+        runtime.submit = reinterpret_cast<decltype(submit)>(dlsym(library, "opgenHostSubmit"));
+        runtime.fail = reinterpret_cast<decltype(fail)>(dlsym(library, "opgenHostFail"));
+        runtime.is_device_memory =
+            reinterpret_cast<decltype(is_device_memory)>(dlsym(library, "opgenHostIsDeviceMemory"));
+        runtime.is_cann = !runtime.submit;
+        dlclose(library);
+        return runtime;
+    }
+
+    int report(const char* message) const
+    {
+        if (fail) return fail(message);
+        std::fprintf(stderr, "%s\n", message);
+        return 1;
+    }
+};
+
+}  // namespace opgen::host

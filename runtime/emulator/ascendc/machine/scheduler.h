@@ -1,0 +1,14 @@
+// Runs the blocks of a launch side by side. Each has a stack of its own, and keeps the thread until it ends or
+// waits for another. So a run can be repeated exactly, and blocks that never wait run one after another.
+#pragma once
+
+#include "block.h"
+
+namespace opgen::host {
+
+void run_blocks(Grid& grid);
+
+// Lets the other blocks run.
+void yield();
+
+}  // namespace opgen::host

@@ -1,0 +1,76 @@
+"""Compiles the machine that Ascend C kernels run on, with its checkers, into the object file OUTPUT.
+
+Usage: kernel_machine FOLDER OUTPUT COMPILER...
+
+It is the same for every kernel and chip, so FOLDER keeps one for each compiler, and all projects can share that.
+"""
+
+from __future__ import annotations
+
+import fcntl
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from ..project.build import dependencies
+
+RUNTIME = Path(__file__).resolve().parents[1]
+EMULATOR = RUNTIME / "emulator"
+# Without contraction, every CPU gives the same numbers.
+FLAGS = [
+    "-std=c++17",
+    "-O2",
+    "-ftree-vectorize",
+    "-fno-trapping-math",
+    "-ffp-contract=off",
+    "-fPIC",
+    "-fvisibility=hidden",
+]
+
+
+def compiled(folder: Path, compiler: list[str], inputs: list[Path]) -> Path:
+    """The object in `folder`, which is compiled unless it is there."""
+    identity = dependencies.identity(*dependencies.compiler_of(compiler))
+    digest = dependencies.digest_of(identity, compiler, FLAGS, [path.read_bytes() for path in inputs])
+    kept, unfinished = folder / f"machine-{digest}.o", folder / "machine.unfinished"
+    folder.mkdir(parents=True, exist_ok=True)
+    with open(folder / "machine.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not kept.exists():
+            # As one unit, the standard headers are read once.
+            unit = "".join(f'#include "{path.relative_to(EMULATOR)}"\n' for path in inputs if path.suffix == ".cpp")
+            flags = [
+                *FLAGS,
+                f"-I{EMULATOR}",
+                f"-I{EMULATOR / 'support'}",
+                "-x",
+                "c++",
+                "-c",
+                "-",
+                "-o",
+                str(unfinished),
+            ]
+            if subprocess.run([*compiler, *flags], input=unit.encode()).returncode != 0:
+                sys.exit("opgen's machine for Ascend C kernels did not compile; the compiler's messages are above.")
+            unfinished.rename(kept)
+    return kept
+
+
+def main(folder: str, output: str, *words: str) -> None:
+    compiler, made = list(words), Path(output)
+    inputs = sorted(path for part in ("machine", "checkers") for path in (EMULATOR / "ascendc" / part).iterdir())
+    inputs += [EMULATOR / "chips.h", RUNTIME / "project/support/memory.h"]
+    record = dependencies.record_of(made)
+    with dependencies.recording(record, made, [dependencies.compiler_of(compiler)], compiler) as read:
+        try:
+            kept = compiled(Path(folder), compiler, inputs)
+        except OSError:
+            # A build goes on without a cache that it cannot write.
+            kept = compiled(made.parent / "machines", compiler, inputs)
+        shutil.copyfile(kept, made)
+        read += map(str, inputs)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
