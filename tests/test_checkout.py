@@ -115,15 +115,10 @@ def test_an_op_with_only_acl_op(trace):
     assert [kernel["name"] for kernel in call["kernels"]] == ["Softsign"]
 
 
-def test_an_edit_compiles_one_file_and_is_traced(trace, fork):
-    source, sample = fork / "op_plugin/ops/opapi/RowSums.cpp", {"self": "float32[4, 5]"}
-    source.touch()
-    done, call = trace("npu_row_sums", sample)
+def test_a_touch_compiles_nothing(trace, fork):
+    (fork / "op_plugin/ops/opapi/RowSums.cpp").touch()
+    done, call = trace("npu_row_sums", {"self": "float32[4, 5]"})
     assert (compiled(done), call["agrees"]) == ([], True)
-    with edited(source, "op_infer::one_per_row(self)", "self.sizes()"):
-        done, call = trace("npu_row_sums", sample)
-    assert (compiled(done), done.returncode) == (["op_plugin/ops/opapi/RowSums.cpp"], 1)
-    assert (call["results"][0]["size"], call["meta"][0]["size"]) == ([4, 5], [4])
 
 
 def test_an_edit_of_a_header_is_noticed(trace, fork):
@@ -144,6 +139,53 @@ def test_official_ops_are_the_checkouts_own(opgen, fork, first_run):
     assert launched == {"aclnnForksSqrt", "aclnnForksGelu"}
     (diagnostic,) = traced["diagnostics"]
     assert diagnostic["file"].endswith("op_plugin_functions.yaml")
+
+
+@pytest.fixture(scope="module")
+def against(opgen, fork, first_run):
+    """Traces against a commit of the fork as it first was, which a tag with Markdown in its name stands for."""
+    git = ["git", "-C", fork, "-c", "user.name=A", "-c", "user.email=a@example.org"]
+    for command in (["init"], ["add", "."], ["commit", "--message", "First"], ["tag", "<b>_first_"]):
+        subprocess.run([*git, *command], check=True, capture_output=True)
+
+    def run(*flags):
+        before = files_of(fork)
+        arguments = ["--against", "<b>_first_", "--python", sys.executable, *flags]
+        done = opgen("trace", "op_plugin/config", *arguments, cwd=fork, timeout=900)
+        # The revision's build is in opgen's cache, which outlives the tests.
+        for export in re.findall(r"from the files of (.*/against/\w+)/revision", done.stderr):
+            shutil.rmtree(export)
+        assert files_of(fork) == before
+        return done
+
+    return run
+
+
+def test_an_edit_compiles_one_file_and_is_held_against_a_revision(against, fork):
+    with edited(fork / "op_plugin/utils/Rows.cpp", "x.sizes().end() - 1", "x.sizes().end()"):
+        done = against("--ops", "npu_row_sums,npu_pack", "--format", "json")
+    assert done.returncode == 1 and done.stdout, done.stderr
+    # The work tree is built first, and then the revision, which starts with opgen's own files.
+    assert compiled(done)[0] == "op_plugin/utils/Rows.cpp" and "/generated/fork/" in compiled(done)[1]
+    report = json.loads(done.stdout)
+    call = report["calls"][0]
+    assert (call["results"][0]["size"], call["meta"][0]["size"]) == ([4, 5, 6], [4, 5])
+    (op,) = report["against"]["ops"]
+    assert (op["op"], op["cause"]) == ("npu_row_sums", "`one_per_row` in `op_plugin/utils/Rows.cpp`")
+    assert [(found["kind"], found["likely"]) for found in report["findings"]] == [("size", True), ("behaviour", False)]
+    change = "result 0 is float32[4, 5, 6] from the work tree, and float32[4, 5] from <b>_first_"
+    assert change in [found["message"] for found in op["behaviour"]]
+
+
+def test_a_review_that_has_nothing_to_run(against, fork):
+    with edited(fork / "op_plugin/utils/Rows.cpp", "no such chip", "no chip like it"):
+        done = against()
+    assert (done.returncode, done.stderr.strip()) == (0, "no op changed since `<b>_first_`")
+    entry = "  - func: npu_unwanted(Tensor x) -> Tensor\n    op_api: all_version\n"
+    with edited(fork / "op_plugin/config/op_plugin_functions.yaml", entry, ""):
+        done = against("--format", "markdown")
+    assert done.returncode == 0 and done.stdout.startswith("### opgen trace: 1 op changed since `<b>_first_`:")
+    assert "#### `npu_unwanted`\n\nIt was removed." in done.stdout
 
 
 def test_an_op_builds_for_a_device(opgen, fork):

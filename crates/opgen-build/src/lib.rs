@@ -13,6 +13,7 @@ mod side_project;
 mod turn;
 mod unpacked;
 mod wheel;
+mod workspace;
 
 pub use build::{Build, wheels};
 pub use environment::prepend_path;
@@ -20,3 +21,4 @@ pub use host_runtime::HostRuntime;
 pub use python::Python;
 pub use request::{Built, Passes, Request};
 pub use unpacked::Unpacked;
+pub use workspace::Workspace;

@@ -56,11 +56,18 @@ pub fn hand_written(source: &dyn SpecSource, root: &Path, specs: &Path) -> Resul
 /// The hand-written C++ that torch_npu's build compiles into its own library. The bodies in the spec
 /// folder's `csrc/` come last, so that they count only where the fork has no other.
 pub fn fork_sources(source: &dyn SpecSource, root: &Path) -> Result<Vec<ForkSource>> {
+    written_by_hand(source, root, |path| [".cpp", ".cc", ".cxx"].iter().any(|ending| path.ends_with(ending)))
+}
+
+/// The files under `op_plugin` whose paths are wanted, except those that are generated or built apart.
+pub(crate) fn written_by_hand(
+    source: &dyn SpecSource,
+    root: &Path,
+    is_wanted: fn(&str) -> bool,
+) -> Result<Vec<ForkSource>> {
     const ELSEWHERE: [&str; 4] = ["atb", "dvm", "kernels", "third_party"];
     let is_source = |path: &String| {
-        [".cpp", ".cc", ".cxx"].iter().any(|ending| path.ends_with(ending))
-            && !path.split('/').any(|part| ELSEWHERE.contains(&part))
-            && !is_reference_path(path)
+        is_wanted(path) && !path.split('/').any(|part| ELSEWHERE.contains(&part)) && !is_reference_path(path)
     };
     let paths = source.files_in(&root.join("op_plugin"))?.unwrap_or_default();
     let mut paths: Vec<String> =

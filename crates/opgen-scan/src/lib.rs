@@ -4,6 +4,7 @@
 pub mod cpp;
 pub mod declared;
 pub mod kernel;
+pub mod piece;
 pub mod python;
 
 use std::ops::Range;

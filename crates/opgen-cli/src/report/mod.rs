@@ -1,6 +1,7 @@
 //! The diagnostics of a run, for people and for programs.
 
 mod json;
+pub mod markdown;
 mod sarif;
 
 use std::cmp::Reverse;

@@ -18,8 +18,8 @@ use crate::error::Result;
 use crate::project::Project;
 
 /// An op's name and section. One name can be both an official and a custom op.
-type Key = (String, &'static str);
-type Code = HashMap<Key, Vec<Excerpt>>;
+pub(super) type Key = (String, &'static str);
+pub(super) type Code = HashMap<Key, Vec<Excerpt>>;
 
 pub fn review(old: Side<'_>, mut new: Side<'_>) -> Result<Review> {
     let is_sound = old.project.is_some();
@@ -157,7 +157,7 @@ fn are_in_forks(old: &Project, new: &Project) -> bool {
     old.checkout.is_some() && new.checkout.is_some()
 }
 
-fn ops_in(spec: &Model, torch: Version) -> HashMap<Key, VersionedOp<'_>> {
+pub(super) fn ops_in(spec: &Model, torch: Version) -> HashMap<Key, VersionedOp<'_>> {
     let version = spec.timeline.only(torch);
     let is_built = |section: Section| spec.target.takes(section) && section.defines_ops();
     let ops = || spec.ops.iter().filter(|op| op.versions.meets(version) && is_built(op.section));
@@ -173,7 +173,7 @@ fn ops_in(spec: &Model, torch: Version) -> HashMap<Key, VersionedOp<'_>> {
         .collect()
 }
 
-fn generate(context: &Context<'_>) -> opgen_emit::Result<Code> {
+pub(super) fn generate(context: &Context<'_>) -> opgen_emit::Result<Code> {
     let ops = opgen_emit::overview(context, |_| true, true)?.into_iter();
     Ok(ops.map(|(op, excerpts)| ((op.name, op.section), excerpts)).collect())
 }

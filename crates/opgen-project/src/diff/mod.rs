@@ -11,9 +11,12 @@ mod kernel;
 mod op;
 mod others;
 mod package;
+mod reach;
 mod side;
 mod sources;
+mod touched;
 
 pub use change::{Change, Patch, Review, Subject};
 pub use compare::review;
 pub use side::Side;
+pub use touched::{Fate, Snapshot, Touched, TouchedOp, touched};

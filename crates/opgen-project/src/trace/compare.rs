@@ -7,8 +7,6 @@ use serde_json::json;
 use super::difference::{Difference, Kind, Topic};
 use super::outcome::{Argument, Content, Kernel, Outcome, Tensor, Value};
 
-const SIDES: [&str; 2] = ["this op", "the installed op"];
-
 /// A number that Meta leaves unknown equals any. C++ and Python may round a real number differently.
 pub(super) fn with_meta(ours: &[Option<Value>], meta: &[Option<Value>]) -> Vec<Difference> {
     results(["the adapter", "Meta"], ours, meta, |ours, meta| match ours.as_f64().zip(meta.as_f64()) {
@@ -53,24 +51,27 @@ fn results(
     differences
 }
 
-/// At least one of the two has results.
-pub(super) fn adapters(ours: &Outcome, theirs: &Outcome) -> Vec<String> {
+/// At least one of the two has results. `sides` is what to call them.
+pub(super) fn adapters(sides: [&str; 2], ours: &Outcome, theirs: &Outcome) -> Vec<String> {
     let (Some(own_results), Some(their_results)) = (&ours.results, &theirs.results) else {
-        let (side, failed) = if ours.results.is_none() { (SIDES[0], ours) } else { (SIDES[1], theirs) };
+        let (side, failed) = if ours.results.is_none() { (sides[0], ours) } else { (sides[1], theirs) };
         return vec![format!("only {side} fails, with {}", failed.error.as_deref().unwrap_or_default())];
     };
     let names = |outcome: &Outcome| {
         outcome.kernels.iter().map(|kernel| kernel.name.as_str()).collect::<Vec<_>>().join(", ")
     };
     let mut differences = match names(ours) == names(theirs) {
-        true => {
-            ours.kernels.iter().zip(&theirs.kernels).flat_map(|(own, other)| launches(own, other)).collect()
-        }
+        true => ours
+            .kernels
+            .iter()
+            .zip(&theirs.kernels)
+            .flat_map(|(own, other)| launches(sides, own, other))
+            .collect(),
         false => {
-            vec![format!("{} launches [{}], and {} [{}]", SIDES[0], names(ours), SIDES[1], names(theirs))]
+            vec![format!("{} launches [{}], and {} [{}]", sides[0], names(ours), sides[1], names(theirs))]
         }
     };
-    let of_results = results(SIDES, own_results, their_results, PartialEq::eq).into_iter();
+    let of_results = results(sides, own_results, their_results, PartialEq::eq).into_iter();
     differences.extend(of_results.map(|difference| difference.message).dedup());
     differences
 }
@@ -98,13 +99,13 @@ fn seen_arguments<'a>(ours: &'a Kernel, theirs: &Kernel) -> Vec<&'a Argument> {
     ours.arguments.iter().filter(is_seen).collect()
 }
 
-fn launches(ours: &Kernel, theirs: &Kernel) -> Vec<String> {
+fn launches(sides: [&str; 2], ours: &Kernel, theirs: &Kernel) -> Vec<String> {
     let own = seen_arguments(ours, theirs);
     if own.len() != theirs.arguments.len() {
         let counts = (plural(own.len(), "argument"), theirs.arguments.len());
         return vec![format!(
             "{} gets {} from {}, and {} from {}",
-            ours.name, counts.0, SIDES[0], counts.1, SIDES[1]
+            ours.name, counts.0, sides[0], counts.1, sides[1]
         )];
     }
     let differing =
@@ -113,7 +114,7 @@ fn launches(ours: &Kernel, theirs: &Kernel) -> Vec<String> {
         let name = other.name.as_ref().map(|name| format!(" (`{name}`)")).unwrap_or_default();
         format!(
             "argument {index}{name} of {} is {own} from {}, and {other} from {}",
-            ours.name, SIDES[0], SIDES[1]
+            ours.name, sides[0], sides[1]
         )
     };
     differing.map(describe).collect()
@@ -198,9 +199,13 @@ mod tests {
             (json!({ "type": "null" }), number(None, json!(0)), false),
             (json!({ "type": "null" }), tensor("x", [3, 3, 1]), true),
         ] {
-            let found = adapters(&outcome("aclnnA", json!([ours])), &outcome("aclnnA", json!([theirs])));
+            let found =
+                adapters(["a", "b"], &outcome("aclnnA", json!([ours])), &outcome("aclnnA", json!([theirs])));
             assert_eq!(!found.is_empty(), differ, "{ours} and {theirs}: {found:?}");
         }
-        assert_eq!(adapters(&outcome("aclnnA", json!([])), &outcome("aclnnB", json!([]))).len(), 1);
+        assert_eq!(
+            adapters(["a", "b"], &outcome("aclnnA", json!([])), &outcome("aclnnB", json!([]))).len(),
+            1
+        );
     }
 }

@@ -33,6 +33,11 @@ pub struct Coverage {
 
 /// Likely findings come first. Among them, crashes on made-up calls come late, and strides last.
 pub fn findings(run: &[Traced]) -> Vec<Finding<'_>> {
+    findings_among(run, |_, _| true)
+}
+
+/// Only the calls for whose index and topic `counts` holds can show a finding. The others are still evidence.
+pub(super) fn findings_among(run: &[Traced], counts: impl Fn(usize, Topic) -> bool) -> Vec<Finding<'_>> {
     let mut by_op: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
     for (index, call) in run.iter().enumerate() {
         by_op.entry(&call.request.op).or_default().push(index);
@@ -40,7 +45,9 @@ pub fn findings(run: &[Traced]) -> Vec<Finding<'_>> {
     let mut found = Vec::new();
     for calls in by_op.values() {
         let topics: BTreeSet<Topic> = calls.iter().flat_map(|&index| run[index].judgement.topics()).collect();
-        found.extend(topics.into_iter().filter_map(|topic| Finding::of(&Evidence { run, calls, topic })));
+        found.extend(
+            topics.into_iter().filter_map(|topic| Finding::of(&Evidence { run, calls, topic }, &counts)),
+        );
     }
     found.sort_by_key(|finding| {
         (finding.likely.is_none(), finding.is_of_strides(), finding.likely == Some(Reason::Crash))
@@ -49,8 +56,9 @@ pub fn findings(run: &[Traced]) -> Vec<Finding<'_>> {
 }
 
 impl<'a> Finding<'a> {
-    fn of(evidence: &Evidence<'a, '_>) -> Option<Self> {
-        let showing = evidence.showing().map(|index| (evidence.reason(index), index)).collect_vec();
+    fn of(evidence: &Evidence<'a, '_>, counts: impl Fn(usize, Topic) -> bool) -> Option<Self> {
+        let showing = evidence.showing().filter(|&index| counts(index, evidence.topic));
+        let showing = showing.map(|index| (evidence.reason(index), index)).collect_vec();
         let &(likely, index) = showing
             .iter()
             .min_by_key(|&&(reason, index)| (reason.is_none(), reason, evidence.size(index)))?;

@@ -5,6 +5,7 @@
 //! together, and [`diagnostics`] puts what it found into words.
 
 mod accepted;
+mod against;
 mod agenda;
 mod compare;
 mod diagnostic;
@@ -19,6 +20,7 @@ mod search;
 mod trust;
 mod verdict;
 
+pub use against::{Against, Behaviour, merge};
 pub use agenda::{Agenda, Catalogue, Choice, Known, listed_calls};
 pub use diagnostic::{Places, diagnostics};
 pub use difference::{Kind, Topic};

@@ -157,7 +157,7 @@ impl Judgement {
         if ours.results.is_none() && theirs.results.is_none() {
             return Some(refusal("the adapter, like the installed op,", ours));
         }
-        self.add(Kind::Behaviour, compare::adapters(ours, theirs));
+        self.add(Kind::Behaviour, compare::adapters(["this op", "the installed op"], ours, theirs));
         compare::unseen(ours, theirs)
     }
 }

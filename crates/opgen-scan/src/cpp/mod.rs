@@ -1,6 +1,7 @@
 //! Finds the functions that a C++ file defines or declares, so that a spec need not repeat their
 //! signatures, and can be checked against them.
 
+mod pieces;
 mod print;
 mod registrations;
 pub(crate) mod signature;
@@ -9,6 +10,7 @@ mod tests;
 pub(crate) mod tokens;
 mod walk;
 
+pub use pieces::{add_uses, pieces};
 pub use registrations::{Registration, registrations};
 pub use tokens::{after_group, is_word, lexemes, read as tokens};
 pub(crate) use walk::Walker;

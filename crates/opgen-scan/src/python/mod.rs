@@ -4,12 +4,14 @@
 mod body;
 mod calls;
 mod meta;
+mod pieces;
 #[cfg(test)]
 mod tests;
 mod tokens;
 
 pub use body::{Body, Slip, body, syntax_tree};
 pub use meta::{meta_mentions, meta_registrations};
+pub use pieces::pieces;
 use tokens::Token;
 
 /// An op's name in Python code.

@@ -2,7 +2,7 @@
 
 mod markdown;
 mod plain;
-mod revision;
+pub mod revision;
 
 use std::path::{Path, PathBuf};
 

@@ -31,14 +31,11 @@ impl Revision {
             return Err(unreadable(format!("put a revision before the colon, as in HEAD:{path}")));
         }
         let here = line(git(&["rev-parse", "--show-prefix"], "").map_err(unreadable)?);
-        let tree =
-            git(&["rev-parse", "--verify", "--quiet", &format!("{name}^{{tree}}")], "").map_err(|_| {
-                unreadable(format!("git knows no revision `{name}`; in a shallow clone, fetch it first"))
-            })?;
+        let tree = tree_of(".", name).map_err(unreadable)?;
         let is_relative = matches!(path.split('/').next(), Some("." | ".."));
         let folder = resolve(if is_relative { &here } else { "" }, path)
             .ok_or_else(|| unreadable("the path leaves the repository".to_owned()))?;
-        let revision = Self { written: specs.to_owned(), tree: line(tree), folder };
+        let revision = Self { written: specs.to_owned(), tree, folder };
 
         let functions = SpecLayout::of(&revision, specs).name(SpecFile::Functions);
         if revision.read(&specs.join(functions))?.is_some() {
@@ -132,6 +129,31 @@ impl SpecSource for Revision {
     }
 }
 
+/// The id of the top tree of the revision `name`, in the repository that holds `folder`.
+fn tree_of(folder: &str, name: &str) -> Result<String, String> {
+    let tree = git(&["-C", folder, "rev-parse", "--verify", "--quiet", &format!("{name}^{{tree}}")], "");
+    let tree = tree.ok().filter(|_| !name.starts_with('-')).map(line);
+    tree.ok_or_else(|| format!("git knows no revision `{name}`; in a shallow clone, fetch it first"))
+}
+
+/// Writes the files of a revision of the repository that holds `specs` under `folder`, and gives the place of `specs`
+/// among them. With an index of its own, git changes only what differs from the last export, and nothing in the repository.
+pub fn export(specs: &Path, name: &str, folder: &Path) -> Result<PathBuf> {
+    let failed = |why: String| Error::CannotRun(format!("cannot read {} at {name}: {why}", specs.display()));
+    let (inside, files) = (specs.to_string_lossy(), folder.join("revision"));
+    let ask = |flag| git(&["-C", &inside, "rev-parse", flag], "").map(line).map_err(failed);
+    let (prefix, repository) = (ask("--show-prefix")?, ask("--absolute-git-dir")?);
+    let tree = tree_of(&inside, name).map_err(failed)?;
+    std::fs::create_dir_all(&files).map_err(Error::unwritable(&files))?;
+    let mut command = Command::new("git");
+    command.current_dir(&files).env("GIT_INDEX_FILE", folder.join("index"));
+    command.args(["--git-dir", &repository, "--work-tree", "."]);
+    command.args(["-c", "core.splitIndex=false", "-c", "core.fsmonitor=false"]);
+    command.args(["read-tree", "--reset", "-u", "--no-recurse-submodules", &tree]);
+    output_of(command, "").map_err(failed)?;
+    Ok(files.join(prefix))
+}
+
 /// Lists what a folder on disk has that no revision would: the files that git ignores, and those of submodules. Outside
 /// a repository the list is empty.
 pub fn never_committed(folder: &Path) -> Vec<PathBuf> {
@@ -170,9 +192,14 @@ fn resolve(base: &str, path: &str) -> Option<String> {
 
 /// Runs git, and returns what it prints, or else its error message.
 fn git(arguments: &[&str], input: &str) -> Result<Vec<u8>, String> {
-    let run = || {
-        let mut command = Command::new("git");
-        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut command = Command::new("git");
+    command.args(arguments);
+    output_of(command, input)
+}
+
+fn output_of(mut command: Command, input: &str) -> Result<Vec<u8>, String> {
+    let mut run = || {
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.spawn()?;
         // If git has gone before it reads this, its status says why.
         _ = child.stdin.take().map(|mut stdin| stdin.write_all(input.as_bytes()));

@@ -40,7 +40,7 @@ pub(super) fn show(summary: &Summary<'_>, shows_firsts: bool) -> Result<()> {
 }
 
 /// Findings on made-up calls that are doubtful, or of strides, would bury the others, so they get a line or two each.
-fn findings(Summary { findings, report, .. }: &Summary<'_>) {
+pub(super) fn findings(Summary { findings, report, .. }: &Summary<'_>) {
     let is_brief =
         |finding: &Finding<'_>| finding.is_made_up() && (finding.likely.is_none() || finding.is_of_strides());
     let (others, of_findings) = report.diagnostics.split_at(report.diagnostics.len() - findings.len());

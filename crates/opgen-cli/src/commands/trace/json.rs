@@ -47,7 +47,7 @@ pub(super) fn describe(Summary { run, coverage, findings, report, .. }: &Summary
     })
 }
 
-fn finding(finding: &Finding<'_>) -> Value {
+pub(super) fn finding(finding: &Finding<'_>) -> Value {
     let request = &finding.call.request;
     json!({
         "op": request.op,

@@ -1,6 +1,7 @@
 //! `opgen trace`: runs real adapters on the host with kernels that do nothing, and holds what they do against
 //! their Meta functions, or against the installed ops.
 
+mod against;
 mod human;
 mod json;
 mod official;
@@ -35,6 +36,9 @@ pub struct Trace {
     /// Also run the installed op of each name, and compare kernels, arguments and results
     #[arg(long)]
     compare: bool,
+    /// Only the ops that changed since this git revision: what they now do differently, and the findings that are new
+    #[arg(long, value_name = "REV", requires = "specs", conflicts_with_all = ["installed", "compare", "write_baseline"])]
+    against: Option<String>,
     /// Make up calls, starting from those that there are
     #[arg(long)]
     explore: bool,
@@ -83,14 +87,15 @@ pub struct Trace {
     /// The op-plugin release line [default: as for generate]
     #[arg(long, value_parser = one_of(Flavor::NAMED.into()))]
     flavor: Option<Flavor>,
-    /// Who the output is for
-    #[arg(long, value_enum, default_value_t = Format::Human)]
+    /// Who the output is for; markdown is for a review with --against
+    #[arg(long, value_enum, default_value_t = Format::Human, requires_if("markdown", "against"))]
     format: Format,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Format {
     Human,
+    Markdown,
     Json,
     Sarif,
 }
@@ -118,6 +123,9 @@ struct Summary<'a> {
 pub fn run(arguments: &Trace) -> Result<()> {
     // A baseline that cannot be used is to stop the run before it takes minutes.
     arguments.known_findings()?;
+    if let Some((specs, revision)) = arguments.specs.as_ref().zip(arguments.against.as_ref()) {
+        return arguments.run_against(specs, revision);
+    }
     let (run, mut report) = match &arguments.specs {
         Some(specs) => arguments.of_specs(specs)?,
         None if arguments.package.is_given() => arguments.of_package()?,
@@ -130,7 +138,7 @@ pub fn run(arguments: &Trace) -> Result<()> {
     let coverage = Coverage::of(&run.calls, &run.uncalled);
     let summary = Summary { run: &run, coverage, findings, known, report };
     match arguments.format {
-        Format::Human => human::show(&summary, !arguments.ops.is_empty())?,
+        Format::Human | Format::Markdown => human::show(&summary, !arguments.ops.is_empty())?,
         Format::Json => terminal::print(&format!("{:#}\n", json::describe(&summary)))?,
         Format::Sarif => terminal::print(&format!("{:#}\n", report::sarif(&summary.report)))?,
     }

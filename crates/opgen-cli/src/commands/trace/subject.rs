@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use opgen_build::{Build, Passes, Python};
+use opgen_build::{Build, Built, Passes, Python};
 use opgen_model::calls::ListedCall;
-use opgen_model::{Backend, Op, Soc, is_named};
+use opgen_model::{Backend, Op, Soc, Version, is_named};
 use opgen_project::source::Disk;
 use opgen_project::trace::{
     self, Agenda, Catalogue, Choice, Known, Machine, Outcome, Places, Request, Traced,
@@ -47,9 +47,7 @@ impl Trace {
     }
 
     pub(super) fn of_specs(&self, specs: &Path) -> Result<(Run, Report)> {
-        let Self { torch, target, flavor, .. } = *self;
-        let selection = Selection { specs: specs.to_owned(), torch, target, flavor };
-        let options = Options { out: self.out.clone(), ..selection.options(Use::Generate) };
+        let options = self.options(specs);
         let (project, mut report) = Project::open(&Disk, &options)?;
         // The specs' warnings are for `check` to show.
         report.diagnostics.clear();
@@ -67,16 +65,8 @@ impl Trace {
             ));
         }
         let torch = wanted.version(&project, &python);
-        let (entries, official) = (project.custom_ops(torch), OfficialOps::of(&project, torch));
-        let catalogue = Catalogue {
-            place: "the specs".to_owned(),
-            namespace: project.spec.target.cpp_namespace().to_owned(),
-            ops: entries
-                .map(|op| Known { name: &op.schema.name, schema: &op.schema, entry: Some(op) })
-                .chain(official.known())
-                .collect(),
-            soc: project.context().socs().first().copied().unwrap_or(Soc::DEFAULT),
-        };
+        let official = OfficialOps::of(&project, torch);
+        let catalogue = catalogue(&project, torch, &official);
         let listed = self.listed_calls(&mut report)?;
         let agenda = Agenda::new(&catalogue, listed.as_deref(), &self.choice(), &mut report)?;
         let mut names = agenda.ops();
@@ -96,13 +86,7 @@ impl Trace {
         let build = Build::start(&wanted, generate::before_build)?;
         let built = build.importable(&python, Passes::Forward)?;
         let tracer = Tracer::new(&python, self.timeout)?;
-        let unbuilt = |op: &str| {
-            let reason =
-                built.unbuilt.iter().find(|(name, _)| is_named(op, name) || *name == format!("{ATEN}::{op}"));
-            reason
-                .map(|(_, reason)| format!("it cannot be built: {reason}"))
-                .or_else(|| official.obstacle(op))
-        };
+        let unbuilt = |op: &str| why_unbuilt(&built, op).or_else(|| official.obstacle(op));
         let (requests, mut own): (Vec<Request>, Vec<Outcome>) =
             tracer.follow(&Ops::of(&built), &agenda, self.seed, unbuilt)?.into_iter().unzip();
         let mut installed = Vec::new().into_iter();
@@ -123,6 +107,12 @@ impl Trace {
         ))
     }
 
+    pub(super) fn options(&self, specs: &Path) -> Options {
+        let Self { torch, target, flavor, .. } = *self;
+        let selection = Selection { specs: specs.to_owned(), torch, target, flavor };
+        Options { out: self.out.clone(), ..selection.options(Use::Generate) }
+    }
+
     pub(super) fn choice(&self) -> Choice<'_> {
         Choice {
             ops: &self.ops,
@@ -138,8 +128,32 @@ impl Trace {
     }
 }
 
+pub(super) fn catalogue<'a>(
+    project: &'a Project,
+    torch: Version,
+    official: &'a OfficialOps<'_>,
+) -> Catalogue<'a> {
+    let custom = project.custom_ops(torch).map(|op| Known {
+        name: &op.schema.name,
+        schema: &op.schema,
+        entry: Some(op),
+    });
+    Catalogue {
+        place: "the specs".to_owned(),
+        namespace: project.spec.target.cpp_namespace().to_owned(),
+        ops: custom.chain(official.known()).collect(),
+        soc: project.context().socs().first().copied().unwrap_or(Soc::DEFAULT),
+    }
+}
+
+pub(super) fn why_unbuilt(built: &Built, op: &str) -> Option<String> {
+    let reason =
+        built.unbuilt.iter().find(|(name, _)| is_named(op, name) || *name == format!("{ATEN}::{op}"));
+    reason.map(|(_, reason)| format!("it cannot be built: {reason}"))
+}
+
 /// Finds the hand-written adapters of the ops with these `names`.
-fn adapters(
+pub(super) fn adapters(
     specs: &Path,
     project: &Project,
     names: &[String],
@@ -161,7 +175,7 @@ fn adapters(
 }
 
 /// An adapter knows an Ascend C kernel only by the function that launches it.
-fn name_kernels(project: &Project, request: &Request, outcome: &mut Outcome) {
+pub(super) fn name_kernels(project: &Project, request: &Request, outcome: &mut Outcome) {
     let launched = outcome.kernels.iter_mut().filter(|kernel| kernel.name.starts_with("opgen_launch"));
     let mut launched = launched.peekable();
     if launched.peek().is_some() {
