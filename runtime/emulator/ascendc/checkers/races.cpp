@@ -198,6 +198,10 @@ private:
         if (may_be_flag || (now.access == Access::kRead && block.is_polling())) block.hear_flag(earlier);
         // A scalar read goes past the cache for no other reason than that another block may have written.
         if (may_be_flag && now.call.pipe == PIPE_S && !span.is_cached) return;
+        // A count that scalar atomics keep is there to be read at any time.
+        const auto counts = [](const Use& use) { return use.access == Access::kCombine && use.call.pipe == PIPE_S; };
+        const bool is_read = now.access == Access::kRead || earlier.access == Access::kRead;
+        if (span.holds_integers && is_read && (counts(now) || counts(earlier))) return;
 
         const FaultKind* kind = earlier.may_be_spare || now.may_be_spare ? &kPaddingRead
                                 : may_be_flag                            ? &kUnprovenFlag
