@@ -258,6 +258,12 @@ def test_values_on_950(launch_on_950, kernel):
     torch.testing.assert_close(z, VALUES_ON_950[kernel])
 
 
+def test_a_count_of_scalar_atomics_can_be_read_at_any_time(launch_on_950, capfd):
+    z = torch.zeros(8).int()
+    assert launch_on_950("counted", X, Y, z, blocks=3) == 0 and z[0] == 3
+    assert capfd.readouterr().err == ""
+
+
 def test_philox_gives_the_known_answers_of_random123(launch_on_950):
     z = torch.zeros(256, dtype=torch.uint32)
     assert launch_on_950("PhiloxRandom", X, Y, z) == 0

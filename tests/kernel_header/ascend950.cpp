@@ -38,4 +38,11 @@ FLOATS(repeated_row, DataCopyPad(c, gx, DataCopyExtParams{3, 32, -32, 0, 0}, {})
 FLOATS(read_past_end, gx.GetValue(n))
 // clang-format on
 
+KERNEL(counted) {
+  GlobalTensor<int32_t> count;
+  count.SetGlobalBuffer((int32_t*)z);
+  AtomicAdd((int32_t*)z, 1), PipeBarrier<PIPE_ALL>();
+  DataCopy(LocalTensor<int32_t>(TPosition::VECCALC, 0, 8), count, 8);
+}
+
 #include "entry.h"
