@@ -22,11 +22,11 @@ def test_a_readme_shows_real_output(opgen, repo, tmp_path, readme):
     text = (repo / readme).read_text(encoding="utf-8")
     (tmp_path / "op_plugin_functions.yaml").write_text("all_version: [v2.7]\ncustom:\n" + blocks(text, "yaml")[0])
     shown = opgen("show", tmp_path, "npu_row_quant").stdout
-    # The page's trace is held against a real one by test_trace.py.
-    traced = blocks((repo / "docs/trace.md").read_text(encoding="utf-8"), "console")[0]
+    # The page's trace is held against a real one by test_explore.py.
+    traced = blocks((repo / "docs/explore.md").read_text(encoding="utf-8"), "console")[0]
     for language, whole in [("cpp", shown), ("python", shown), ("console", traced)]:
         for excerpt in re.split(r" +\.\.\.\n", blocks(text, language)[0]):
-            assert excerpt in whole
+            assert excerpt.strip("\n") in whole
 
 
 def test_the_readmes_have_the_same_links(repo):

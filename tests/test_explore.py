@@ -1,6 +1,7 @@
 """`opgen trace --explore`, on ops with planted faults and on some of the installed torch_npu."""
 
 import json
+import re
 import runpy
 import sys
 from pathlib import Path
@@ -74,7 +75,7 @@ def test_a_baseline_hides_only_what_it_recorded(trace, tmp_path):
     baseline = tmp_path / "known.txt"
     old, new = op_with("flag", "size"), op_with("none", "dtype")
     said = trace("--ops", f"{old},{new}", "--baseline", baseline, "--write-baseline", status=0)
-    assert "of 2 ops, 2 ran and 2 were compared. 0 likely findings" in said
+    assert "2 ops chosen, 2 run, 2 compared. 0 likely findings" in said
     line = f"{new} meta-differs: the dtype of result 1"
     assert f"{line}\n" in baseline.read_text()
 
@@ -95,7 +96,7 @@ def test_a_baseline_replaces_no_other_file(opgen, tmp_path):
     assert (tmp_path / "notes.txt").read_text() == "mine\n"
 
 
-def test_real_ops(opgen, cxx):
+def test_real_ops(opgen, cxx, repo):
     wrong = {
         ("npu_cross_entropy_loss", "size"),
         ("npu_fusion_attention_grad_v3", "presence"),
@@ -106,8 +107,15 @@ def test_real_ops(opgen, cxx):
     right = ["npu_fusion_attention", "npu_moe_update_expert"]
     ops = ",".join([*(op for op, _ in wrong), *right])
     done = opgen("trace", "--installed", "--ops", ops, *PYTHON, "--format", "json")
-    findings = json.loads(done.stdout)["findings"]
+    report = json.loads(done.stdout)
+    findings = report["findings"]
     assert wrong <= {(found["op"], found["kind"]) for found in findings if found["likely"]}
     assert {(found["op"], found["likely"]) for found in findings if found["op"] in right} == {
         (op, False) for op in right
     }
+
+    shown = re.search(r"```console\n.*?\n(.*?)```", (repo / "docs/explore.md").read_text("utf-8"), re.S)[1]
+    first = next(found for found in report["diagnostics"] if found["op"] == "npu_cross_entropy_loss")
+    line = Path(first["file"]).read_text("utf-8").splitlines()[first["line"] - 1]
+    said = f"error[{first['code']}]: {first['message']}\n{line}\n{first['help']}\n"
+    assert [excerpt for excerpt in shown.split("  ...\n") if excerpt not in said] == []
