@@ -19,8 +19,8 @@ def op_with(trigger, fault):
 
 @pytest.fixture(scope="module")
 def trace(opgen, cxx):
-    def run(*flags, status):
-        done = opgen("trace", "--import", "planted", "--namespace", "planted", *PYTHON, *flags, cwd=FOLDER, timeout=900)
+    def run(*flags, status, module="planted"):
+        done = opgen("trace", "--import", module, "--namespace", module, *PYTHON, *flags, cwd=FOLDER, timeout=900)
         assert done.returncode == status, done.stderr[-6000:]
         return json.loads(done.stdout) if "--format" in flags else done.stderr
 
@@ -69,6 +69,26 @@ def test_a_seed_gives_the_same_calls_whichever_ops_are_chosen(trace, explored):
 
     assert calls(trace("--ops", op_with(None, None), "--format", "json", status=0)) == calls(explored)
     assert calls(trace("--ops", op_with(None, None), "--seed", 1, "--format", "json", status=0)) != calls(explored)
+
+
+def test_mistakes_that_people_make(trace):
+    report = trace("--explore", "--format", "json", status=1, module="usual")
+    assert {(found["op"], found["kind"]) for found in report["findings"] if found["likely"]} == {
+        ("ignores_dtype", "dtype"),
+        ("needs_optional", "meta-raises"),
+        ("returns_one", "meta-raises"),
+        ("reads_values", "meta-raises"),
+        ("on_cpu", "dtype"),
+        ("ignores_mode", "size"),
+        ("splits_otherwise", "presence"),
+        ("does_not_resize", "size"),
+    }
+    doubtful = {found["op"] for found in report["findings"] if not found["likely"]}
+    assert doubtful >= {"rounds_down", "repeats_first", "promotes_nothing", "right_for_matrices"}
+    assert {call["reason"] for call in report["calls"] if call["op"] == "has_no_fake"} == {"the op has no Meta"}
+    lines = (FOLDER / "usual.py").read_text().splitlines()
+    first = next(found for found in report["diagnostics"] if found["op"] == "ignores_dtype")
+    assert lines[first["line"] - 1].strip() == "lambda x, dtype=None: new(x, x.shape),"
 
 
 def test_a_baseline_hides_only_what_it_recorded(trace, tmp_path):

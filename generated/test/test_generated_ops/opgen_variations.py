@@ -107,7 +107,7 @@ class Variations:
             item = len(model.shape) - 1 if IS_DIM.search(name) else 0 if IS_MODE.search(name) else 2
         else:
             words = self.words(name) or ["none"]
-            item = {"Float": 0.5, "Number": 1, "Bool": False, "String": words[0], "DeviceObj": "npu"}.get(
+            item = {"Float": 0.5, "Number": 0.5, "Bool": False, "String": words[0], "DeviceObj": "npu"}.get(
                 parameter.kind
             )
         length = parameter.length or (1 if parameter.kind == "Tensor" or IS_DIM.search(name) else 2)
@@ -121,14 +121,21 @@ class Variations:
         return sample.get(name, self.parameters[name].default)
 
     def harmless(self, sample: Sample) -> list[Sample]:
-        """The variations that very probably keep a legal call legal. A shape is free only if no other goes with it."""
+        """The variations that very probably keep a legal call legal."""
         changes = [*OPTIONS, Change.PRECISION]
-        changes += [Change.RANK, Change.SIZE, Change.EMPTY] * (len(tensors_of(sample)) == 1)
         variations = [*self.of_options(sample), *self.of_shared(sample)]
         return [other for change, other in variations if change in changes and other != sample]
 
+    def with_unknown_modes(self, sample: Sample) -> Iterator[tuple[str, Sample]]:
+        """For each argument that may name a mode, the call in which it names none."""
+        for name, parameter in self.parameters.items():
+            is_mode = parameter.kind == "String" or (parameter.kind == "Int" and IS_MODE.search(name))
+            if is_mode and not parameter.is_list and not parameter.takes_dtype():
+                yield name, {**sample, name: "?" if parameter.kind == "String" else 99}
+
     def of_options(self, sample: Sample) -> Iterator[Variation]:
         """Flips each flag, gives or leaves out each optional, and tries each mode."""
+        yield Change.OPTIONAL, {name: None if self.parameters[name].is_optional else sample[name] for name in sample}
         for name, parameter in self.parameters.items():
             value = self.value(sample, name)
             if parameter.is_optional and value is not None:
@@ -154,6 +161,7 @@ class Variations:
         elif parameter.takes_dtype():
             # Ops disagree on whether torch's packed 4-bit float stands for torch_npu's, and a docstring rarely says.
             documented = [dtype for dtype in self.hints.documented[parameter.name].dtypes if "float4" not in str(dtype)]
+            documented += FLOATS * (parameter.kind == "ScalarType")
             for dtype in distinct([*hint.dtypes, *FLOATS, torch.int8]):
                 yield Change.MODE if dtype in documented else Change.DTYPE_CODE, dtype
         elif parameter.kind == "Int" and IS_MODE.search(parameter.name):
@@ -173,8 +181,8 @@ class Variations:
                     others += [[value[0] + 1, *value[1:]], [0] * len(value), value[::-1]]
             elif parameter.kind == "Int" and not IS_MODE.search(name):
                 others = [0, 1, -1, -2] if IS_DIM.search(name) else [0, 1, 2, 3]
-            elif parameter.kind == "Float":
-                others = [0.0, 0.5, 1.0]
+            elif parameter.kind in ("Float", "Number"):
+                others = [0.0, 0.5, 1.0 if parameter.kind == "Float" else 2]
             yield from ((Change.NUMBER, {**sample, name: other}) for other in others)
 
     def of_shared(self, sample: Sample) -> Iterator[Variation]:
@@ -191,6 +199,7 @@ class Variations:
         for size in distinct(size for tensor in tensors for size in tensor.shape):
             for new in (size * 2, size + 1, 1, 0):
                 yield Change.SIZE if new else Change.EMPTY, with_size(sample, size, new)
+        yield Change.SIZE, mapped(sample, lambda tensor: resized(tensor, [size | 1 for size in tensor.shape]))
         yield Change.STRIDES, mapped(sample, transposed)
         yield (
             Change.STRIDES,
@@ -206,6 +215,10 @@ class Variations:
                 others = [retyped(tensor, dtype) for dtype in dtypes[:4]] + [resized(tensor, new) for new in shapes]
                 yield from ((Change.ONE_TENSOR, with_tensor(sample, name, other)) for other in others)
                 yield Change.STRIDES, with_tensor(sample, name, transposed(tensor))
+                if isinstance(value, list):
+                    yield from (
+                        (Change.ONE_TENSOR, {**sample, name: [*value, other]}) for other in (others[0], others[-2])
+                    )
 
 
 def guess_tensor(name: str, model: Random, hint: Hint, heeds_names: bool) -> Random:

@@ -40,6 +40,10 @@ class Attempt:
             return 0
         return 1 if self.outcome.get("meta_error") else 2 if sides[1] and ours != theirs else 3
 
+    def agrees(self) -> bool:
+        """Whether the call is accepted, and nothing speaks against it."""
+        return self.promise() == 3
+
     def path(self) -> str:
         """This is the same for calls that take the same way through the adapter."""
         results = [result and (len(result.get("size", [])), result.get("dtype")) for result in self.outcome["results"]]

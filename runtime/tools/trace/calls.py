@@ -26,6 +26,8 @@ from .launches import Json, decode, is_untyped, plain, signatures, text
 # Adapters read only small tensors, such as lengths and indices. The rest are left as they are allocated.
 MOST_VALUES = 1 << 16
 SEED = 12345
+# The dispatcher lists every backend in some of its errors.
+MOST_SAID = 400
 
 
 def find_op(namespace: str, name: str) -> Any:
@@ -54,7 +56,7 @@ def first_line(error: BaseException) -> str:
     # torch_npu adds the time and the process to its errors.
     said = re.sub(r"\[ERROR\] \S+ \(PID:.*?\) ", "", str(error))
     lines = [line.strip() for line in said.splitlines() if line.strip()]
-    return f"{type(error).__name__}: {lines[0]}" if lines else type(error).__name__
+    return f"{type(error).__name__}: {lines[0][:MOST_SAID]}" if lines else type(error).__name__
 
 
 def as_registered(op: Any, values: Json) -> Json:
@@ -139,25 +141,43 @@ class Call:
         positional = (
             [keywords.pop(formals[0].name)] if formals and formals[0].name == "self" and "self" in keywords else []
         )
-        results = self.op(*positional, **keywords)
-        return leaves(results) if self.op._schema.returns else []
+        results, count = self.op(*positional, **keywords), len(self.op._schema.returns)
+        return [results] if count == 1 else list(results or [])
+
+    def traits(self, arguments: Json, results: list[Any]) -> list[tuple[str, str, str]]:
+        """What the flat list of results does not show. Each is a kind of finding, what it is about, and a value."""
+        tensors = [result for result in leaves(results) if isinstance(result, torch.Tensor)]
+        devices = ", ".join("cpu" if tensor.device.type == "cpu" else "npu" for tensor in tensors)
+        lengths = [len(result) for result in results if isinstance(result, (list, tuple))]
+        traits = [
+            ("dtype", "the devices of the results", devices),
+            ("presence", "the lengths of the lists", str(lengths)),
+        ]
+        for formal in self.op._schema.arguments:
+            if formal.alias_info and formal.alias_info.is_write and arguments.get(formal.name) is not None:
+                sizes = [describe(tensor)["size"] for tensor in leaves(arguments[formal.name]) if tensor is not None]
+                if None not in leaves(sizes):
+                    traits.append(("size", f"the new sizes of `{formal.name}`", ", ".join(map(str, sizes))))
+        return traits
 
     def take_launches(self) -> list[Json]:
         launches: list[Json] = json.loads(self.kernels.opgenTraceTake())
         return launches
 
     def run_adapter(self, read_log: Callable[[], str], in_full: bool) -> Json:
-        results, error, arguments = None, None, {}
+        results, error, arguments, traits = None, None, {}, []
         try:
             arguments = self.arguments()
             # A kernel that is given a seed gets the same one on every run.
             torch_npu.npu.manual_seed(SEED)
             self.take_launches()
-            results = self.results(arguments)
+            returned = self.results(arguments)
+            results, traits = leaves(returned), self.traits(arguments, returned)
         except Exception as raised:
             error = first_line(raised)
         noted, owners = self.take_launches(), {}
-        outcome = {"results": None if results is None else [describe(result) for result in results], "error": error}
+        described = None if results is None else [describe(result) for result in results]
+        outcome = {"results": described, "traits": traits, "error": error}
         if not in_full:
             return {**outcome, "kernels": [{"name": text(launch["name"]), "arguments": []} for launch in noted]}
         named = [(self.shown_as.get(name, name), value) for name, value in arguments.items()]
@@ -198,13 +218,19 @@ class Call:
             with fake_mode():
                 sys.setprofile(note_source if in_full else None)
                 try:
-                    outcome["meta"] = [self.predicted(result) for result in self.results(arguments)]
+                    returned = self.results(arguments)
                 finally:
                     sys.setprofile(None)
-        except UnsupportedOperatorException:
-            outcome["meta_source"] = None
+                outcome["meta"] = [self.predicted(result) for result in leaves(returned)]
+                outcome["meta_traits"] = self.traits(arguments, returned)
         except Exception as raised:
-            outcome["meta_error"] = first_line(raised)
+            # torch takes a Meta that raises `NotImplementedError`, as reading a tensor's values does, for none at all.
+            is_unsupported = isinstance(raised, UnsupportedOperatorException)
+            is_registered = torch._C._dispatch_has_kernel_for_dispatch_key(self.op.name(), "Meta")
+            if (is_unsupported and not is_registered) or "no fake impl registered" in str(raised):
+                outcome["meta_source"] = None
+            else:
+                outcome["meta_error"] = first_line(is_unsupported and raised.__context__ or raised)
         return outcome
 
 

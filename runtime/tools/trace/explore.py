@@ -5,10 +5,11 @@ from __future__ import annotations
 import itertools
 import math
 import random
+import re
 from typing import Any, Iterator
 
 import torch
-from opgen_hints import distinct
+from opgen_hints import Hint, distinct
 from opgen_variations import OPTIONS, SIZES, Change, Sample, Variation, Variations, tensors_of, with_size
 
 from .attempt import Attempt
@@ -53,6 +54,7 @@ class Search:
         given = [self.attempt(sample) for sample in samples]
         starts = self.choose_starts([attempt for attempt in given if attempt])
         if starts[0].is_accepted():
+            self.learn_modes(starts[0].sample)
             self.vary(starts)
         made_up = [attempt for attempt in self.tried.values() if attempt.is_accepted() or attempt.has_crashed()]
         made_up = [attempt for attempt in distinct([*starts, *made_up]) if attempt not in given]
@@ -98,8 +100,10 @@ class Search:
             starts = list({attempt.path(): attempt for attempt in accepted}.values())
             return distinct([*map(self.shrunk, starts), *starts])
         firsts = given + [attempt for attempt in map(self.attempt, self.first_calls()) if attempt]
-        if all(attempt.refusal() for attempt in firsts):
-            firsts.insert(0, self.steer(firsts, list(self.variations.parameters), CALLS_FOR_A_START))
+        # A guess that both sides take, and on which they differ, may be less legal than one that is repaired.
+        refused = [attempt for attempt in firsts if attempt.refusal()]
+        if refused and not any(attempt.agrees() for attempt in firsts):
+            firsts.insert(0, self.steer(refused, list(self.variations.parameters), CALLS_FOR_A_START))
         return [max(firsts, key=Attempt.promise)]
 
     def shrunk(self, start: Attempt) -> Attempt:
@@ -114,6 +118,19 @@ class Search:
 
     def steer(self, refused: list[Attempt], free: list[str], limit: int) -> Attempt:
         return Steering(self.variations, free).run(refused, self.attempt, limit)
+
+    def learn_modes(self, sample: Sample) -> None:
+        """An adapter that refuses an unknown mode often lists the others, though not always in quotes."""
+
+        def refusal(sample: Sample) -> str:
+            outcome = self.worker.glance(self.name, sample, has_meta=False)
+            return "" if outcome.get("crashed") else str(outcome.get("error") or "")
+
+        for name, unknown in self.variations.with_unknown_modes(sample):
+            said = refusal(unknown)
+            words = distinct(re.findall(r"[A-Za-z]\w*", said)) if isinstance(unknown[name], str) else []
+            known = [word for word in words if not refusal({**sample, name: word})]
+            self.variations.hints.about[name] += Hint(numbers=Hint.read(said).numbers, words=known)
 
     def vary(self, starts: list[Attempt]) -> None:
         """Changes one thing in each start, and then the options of each call that took a new way through the op."""

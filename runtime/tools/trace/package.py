@@ -111,7 +111,8 @@ class Package:
         quoted = re.compile(rb"""["'](\w+::)?%b["']""" % re.escape(op.partition("::")[2].encode()))
         lines = file.read_bytes().split(b"\n")
         naming = [number for number in range(line, len(lines) + 1) if quoted.search(lines[number - 1])]
-        return {"path": str(file), "line": naming[0] if naming else line}
+        # In Python, torch knows only where the `Library` was made, which would mislead.
+        return {"path": str(file), "line": naming[0] if naming else line} if naming or file.suffix != ".py" else None
 
 
 def explained(error: BaseException) -> str:

@@ -118,10 +118,10 @@ def other_tensors(tensor: Random, sample: Sample, refusal: str, hint: Hint) -> I
         yield Random(tensor.dtype, shape, on_cpu=True)
     yield from (retyped(tensor, dtype) for dtype in said.tensor_dtypes())
     yield from (of_rank(tensor, rank) for rank in ranks_in(said))
-    yield from (resized(tensor, [count]) for count in said.numbers if count > 0)
     places = [at for at, size in enumerate(shape) if size in said.numbers] or list(reversed(range(len(shape))))
     for at, size in itertools.product(places, [number for number in said.numbers if number > 0]):
         yield resized(tensor, [*shape[:at], size, *shape[at + 1 :]])
+    yield from (resized(tensor, [count]) for count in said.numbers if count > 0)
     for other in tensors_of(sample):
         shapes = [other.shape, other.shape[:1], other.shape[-1:], other.shape[:-1], other.shape[::-1]]
         yield from (resized(tensor, shape) for shape in shapes)

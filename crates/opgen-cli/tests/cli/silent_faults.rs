@@ -90,6 +90,7 @@ custom:
         ("grad / norm.detach()", 0),
         ("grad * norm.sym_size(0) * result0 * mask", 0),
         ("opaque(grad * norm)", 0),
+        ("grad * at::ones_like(norm)", 0),
         ("grads[0] / norm + grads[1]", 0),
     ];
     let project = Project::empty();
@@ -132,6 +133,7 @@ fn a_file_among_the_templates_has_to_replace_one() {
     let project = Project::base();
     project.spec("opgen.yaml", "templates: look\n");
     project.spec("look/.gitkeep", "");
+    project.spec("look/common/docstring.txt.j2~", "");
     project.run("generate specs").exits(0);
     project.spec("look/op-plugin/wrapper.cpp", "");
     project

@@ -59,7 +59,11 @@ fn reads_of(name: &str, cpp: &Cpp, syntax: &Expr, ends_backward: &dyn Fn(&str) -
         {
             false
         }
-        ExprKind::Call(callee, _) if callee.as_name().is_some_and(ends_backward) => false,
+        ExprKind::Call(callee, _)
+            if callee.as_name().is_some_and(|name| name.ends_with("_like") || ends_backward(name)) =>
+        {
+            false
+        }
         other => {
             return other.children().flat_map(|child| reads_of(name, cpp, child, ends_backward)).collect();
         }

@@ -7,7 +7,6 @@ use std::ptr;
 use opgen_syntax::Span;
 
 use super::compare;
-use super::difference::{Kind, Topic};
 use super::findings::{Finding, findings, findings_among};
 use super::outcome::Outcome;
 use super::request::{Origin, Request};
@@ -55,7 +54,7 @@ impl<'a> Against<'a> {
     /// A fault that the revision has too is new if it now shows on a call that was right there.
     pub fn new_findings(&self) -> Vec<Finding<'a>> {
         let earlier = findings(self.before);
-        let mut spread = findings_among(self.now, |index, topic| is_clear(&self.before[index], topic));
+        let mut spread = findings_among(self.now, |index, topic| self.before[index].is_clear_of(topic));
         let new = findings(self.now).into_iter().filter_map(|finding| {
             if !earlier.iter().any(|other| covers(other, &finding)) {
                 return Some(finding);
@@ -64,7 +63,7 @@ impl<'a> Against<'a> {
             Some(spread.swap_remove(place))
         });
         let mut new: Vec<_> = new.collect();
-        new.sort_by_key(|finding| (finding.likely.is_none(), finding.is_of_strides()));
+        new.sort_by_key(Finding::rank);
         new
     }
 
@@ -74,7 +73,7 @@ impl<'a> Against<'a> {
         mended.retain(|finding| {
             let is_cured = |(now, _): (&Traced, _)| {
                 let Outcome { was_run, results, crashed, .. } = &now.outcome;
-                is_clear(now, finding.topic) || *was_run && results.is_none() && !crashed
+                now.is_clear_of(finding.topic) || *was_run && results.is_none() && !crashed
             };
             !left.iter().any(|other| covers(other, finding))
                 && self
@@ -138,16 +137,6 @@ impl<'a> Against<'a> {
             sides.iter().all(|side| side.was_run) && sides.iter().any(|side| side.results.is_some())
         })
     }
-}
-
-/// Whether the call would have shown the topic, and did not.
-fn is_clear(call: &Traced, topic: Topic) -> bool {
-    let is_tried = if topic.kind == Kind::Crash {
-        call.outcome.results.is_some()
-    } else {
-        call.judgement.was_compared()
-    };
-    is_tried && !call.judgement.topics().any(|shown| shown == topic)
 }
 
 fn is_same(one: &Finding<'_>, other: &Finding<'_>) -> bool {

@@ -15,6 +15,14 @@ pub(super) fn with_meta(ours: &[Option<Value>], meta: &[Option<Value>]) -> Vec<D
     })
 }
 
+pub(super) fn traits_with_meta(outcome: &Outcome) -> impl Iterator<Item = Difference> {
+    outcome.traits.iter().filter_map(|(kind, subject, ours)| {
+        let (.., meta) =
+            outcome.meta_traits.iter().find(|(_, other, meta)| other == subject && meta != ours)?;
+        Some(Difference::of(*kind, format!("{subject} are {ours} from the adapter, and {meta} from Meta")))
+    })
+}
+
 /// Strides are the device's to choose, and a number that an op returns is its kernel's to compute.
 pub(super) fn with_cpu(ours: &[Option<Value>], cpu: &[Option<Value>]) -> Vec<Difference> {
     let mut differences = results(["the NPU", "the CPU"], ours, cpu, |_, _| true);

@@ -124,10 +124,15 @@ fn hand_written(path: &str, source: &dyn SpecSource, sources: &mut Sources) -> O
     sources.add_code(path, &bytes, &mut Diagnostics::default())
 }
 
-/// Python gives the line of a function's first decorator.
+/// Python gives the line of a function's first decorator. A lambda has no name, so its line stands for it.
 fn function_name(file: FileId, line: usize, sources: &Sources) -> Option<Span> {
     let text = sources.text(file);
     let line: usize = text.split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum();
+    let rest = text[line..].trim_start();
+    if !rest.starts_with('@') && !rest.starts_with("def ") {
+        let start = text.len() - rest.len();
+        return Some(Span::new(file, start..start + rest.lines().next()?.len()));
+    }
     let start = line + text[line..].find("def ")? + "def ".len();
     Some(Span::new(file, start..start + text[start..].find('(')?))
 }

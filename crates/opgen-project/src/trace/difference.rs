@@ -3,9 +3,9 @@
 use std::fmt;
 
 use opgen_syntax::Code;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Kind {
     Crash,
@@ -13,6 +13,7 @@ pub enum Kind {
     Presence,
     /// It is also the kind for a number that an op returns.
     Size,
+    /// It is also the kind for a device.
     Dtype,
     /// Two adapters launch or return different things.
     Behaviour,

@@ -31,7 +31,6 @@ pub struct Coverage {
     pub compared: usize,
 }
 
-/// Likely findings come first. Among them, crashes on made-up calls come late, and strides last.
 pub fn findings(run: &[Traced]) -> Vec<Finding<'_>> {
     findings_among(run, |_, _| true)
 }
@@ -49,9 +48,7 @@ pub(super) fn findings_among(run: &[Traced], counts: impl Fn(usize, Topic) -> bo
             topics.into_iter().filter_map(|topic| Finding::of(&Evidence { run, calls, topic }, &counts)),
         );
     }
-    found.sort_by_key(|finding| {
-        (finding.likely.is_none(), finding.is_of_strides(), finding.likely == Some(Reason::Crash))
-    });
+    found.sort_by_key(Finding::rank);
     found
 }
 
@@ -69,6 +66,11 @@ impl<'a> Finding<'a> {
             neighbour: evidence.agreeing_neighbours(index).next().map(|(other, _)| &evidence.run[other]),
             count: showing.len(),
         })
+    }
+
+    /// Likely findings come first. Among them, crashes on made-up calls come late, and strides last.
+    pub(super) fn rank(&self) -> (bool, bool, bool) {
+        (self.likely.is_none(), self.is_of_strides(), self.likely == Some(Reason::Crash))
     }
 
     pub fn op(&self) -> &'a str {

@@ -39,9 +39,9 @@ impl KnownFindings {
         lines.any(|known| covering.contains(known))
     }
 
-    /// Records the `findings` of `run`, and returns how many lines the file then has. The lines of an op stay as they are
+    /// Records the `findings` of `run`, and returns how many lines the file then has, and how many it lost. The lines of an op stay as they are
     /// if this run compared none of its calls.
-    pub fn write(&self, run: &[Traced], findings: &[Finding<'_>]) -> Result<usize> {
+    pub fn write(&self, run: &[Traced], findings: &[Finding<'_>]) -> Result<(usize, usize)> {
         let compared = run.iter().filter(|call| call.judgement.was_compared());
         let compared: HashSet<&str> = compared.map(|call| call.request.op.as_str()).collect();
         let found: Vec<_> = findings.iter().map(|finding| line(finding, finding.likely.is_some())).collect();
@@ -62,7 +62,8 @@ impl KnownFindings {
         let mut plan = Plan::new(folder.unwrap_or(Path::new(".")), Mode::Write)?;
         plan.edit(name, &text)?;
         plan.apply()?;
-        Ok(count)
+        let before = self.baseline.lines.iter().filter(|line| line.warning.is_some()).count();
+        Ok((count, before + new.len() - count))
     }
 }
 

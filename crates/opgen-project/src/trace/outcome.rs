@@ -5,6 +5,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::difference::Kind;
+
 #[derive(Default, Deserialize, Serialize)]
 #[serde(default)]
 pub struct Outcome {
@@ -12,6 +14,11 @@ pub struct Outcome {
     /// Lists are flattened, and an absent result is `None`.
     pub results: Option<Vec<Option<Value>>>,
     pub meta: Option<Vec<Option<Value>>>,
+    /// What those lists do not show, such as the results' devices: a kind, what it is about, and its value.
+    #[serde(skip_serializing)]
+    pub traits: Vec<(Kind, String, String)>,
+    #[serde(skip_serializing)]
+    pub meta_traits: Vec<(Kind, String, String)>,
     pub error: Option<String>,
     pub meta_error: Option<String>,
     /// Whether each of those errors is a crash or a hang, and was not raised.

@@ -1,9 +1,12 @@
 //! Which findings are likely. A kernel that does nothing accepts illegal calls, so most differences on made-up calls
 //! are no fault. Every rule that tells them apart is here.
 
+use std::collections::HashSet;
 use std::fmt;
 
 use itertools::Itertools;
+use opgen_model::SampleValue;
+use opgen_syntax::is_word_character;
 
 use super::difference::{Kind, Topic};
 use super::request::{Change, Origin};
@@ -64,7 +67,7 @@ impl Evidence<'_, '_> {
                 call.request.sample.0.iter().any(|(_, value)| value.to_string().contains("complex"));
             return (!is_complex || self.distance(index) == 0).then_some(Reason::CpuAccepts);
         }
-        let is_plain = self.changes(index).all(|change| is_harmless(change, call));
+        let is_plain = self.changes(index).all(is_harmless);
         let by_option =
             || is_plain && self.agreeing_neighbours(index).any(|(_, change)| OPTIONS.contains(&change));
         let by_tensors = || is_plain && self.parent(index).is_some_and(|(from, _)| self.agrees(from));
@@ -75,8 +78,14 @@ impl Evidence<'_, '_> {
             Kind::MetaRaises => vec![
                 (Reason::Slip, is_slip(error)),
                 (Reason::Option, error.starts_with("TypeError") && by_option()),
-                // Once any call agrees, such an error more often means a wrong rank, or that two optionals belong together.
-                (Reason::NeverAgrees, is_unmeant(error) && self.distance(index) == 0 && self.never_agrees()),
+                // Beside other optionals, this error often means that two of them belong together.
+                (Reason::Option, error.contains("'NoneType'") && is_plain && self.is_barest(index)),
+                (
+                    Reason::NeverAgrees,
+                    self.distance(index) == 0
+                        && self.never_agrees()
+                        && (is_unmeant(error) || self.is_blind(error)),
+                ),
             ],
             Kind::Presence | Kind::Size | Kind::Dtype | Kind::Strides => vec![
                 (Reason::Option, by_option()),
@@ -120,18 +129,10 @@ impl Evidence<'_, '_> {
     /// A result that is wrong in another way does not count as right.
     fn agrees(&self, index: usize) -> bool {
         let call = &self.run[index];
-        let is_tried = if self.topic.kind == Kind::Crash {
-            call.outcome.results.is_some()
-        } else {
-            call.judgement.was_compared()
+        let is_of_result = |other: Topic| {
+            other.kind != Kind::Strides && other.result.is_some() && other.result == self.topic.result
         };
-        let is_related = |other: Topic| {
-            other == self.topic
-                || (other.kind != Kind::Strides
-                    && other.result.is_some()
-                    && other.result == self.topic.result)
-        };
-        is_tried && !call.judgement.topics().any(is_related)
+        call.is_clear_of(self.topic) && !call.judgement.topics().any(is_of_result)
     }
 
     fn parent(&self, index: usize) -> Option<(usize, Change)> {
@@ -143,6 +144,25 @@ impl Evidence<'_, '_> {
 
     fn changes(&self, index: usize) -> impl Iterator<Item = Change> {
         std::iter::successors(self.parent(index), |&(from, _)| self.parent(from)).map(|(_, change)| change)
+    }
+
+    /// Whether no call of the op gives fewer arguments.
+    fn is_barest(&self, index: usize) -> bool {
+        let given = |&index: &usize| {
+            self.run[index].request.sample.0.iter().filter(|(_, value)| *value != SampleValue::None).count()
+        };
+        self.calls.iter().map(given).min() == Some(given(&index))
+    }
+
+    /// Whether Meta raised that same error on every call, and blamed none of its arguments.
+    fn is_blind(&self, error: &str) -> bool {
+        let words: HashSet<&str> = error.split(|c| !is_word_character(c)).collect();
+        let mut calls =
+            self.calls.iter().map(|&index| &self.run[index]).filter(|call| call.outcome.results.is_some());
+        calls.all(|Traced { request, outcome, .. }| {
+            outcome.meta_error.as_deref() == Some(error)
+                && request.sample.0.iter().all(|(name, _)| !words.contains(name.as_str()))
+        })
     }
 
     fn never_agrees(&self) -> bool {
@@ -161,13 +181,9 @@ impl Evidence<'_, '_> {
     }
 }
 
-/// Whether a legal call very probably stays legal. A tensor's shape is free only if no other has to go with it.
-fn is_harmless(change: Change, call: &Traced) -> bool {
-    match change {
-        Change::Flag | Change::Optional | Change::Mode | Change::Precision | Change::Strides => true,
-        Change::Rank | Change::Size | Change::Empty => call.request.sample.shapes().len() == 1,
-        Change::DtypeCode | Change::Number | Change::Dtype | Change::OneTensor => false,
-    }
+/// Whether a legal call very probably stays legal.
+fn is_harmless(change: Change) -> bool {
+    OPTIONS.contains(&change) || matches!(change, Change::Precision | Change::Strides)
 }
 
 /// Whether Meta died of a mistake in its own code, which no call can be blamed for.

@@ -26,6 +26,15 @@ impl Traced {
         };
         Self { request, outcome, installed, judgement }
     }
+
+    /// Whether the call got far enough to show the topic, and did not show it.
+    pub(super) fn is_clear_of(&self, topic: Topic) -> bool {
+        let is_tried = match topic.kind {
+            Kind::Crash => self.outcome.results.is_some(),
+            _ => self.judgement.was_compared(),
+        };
+        is_tried && !self.judgement.topics().contains(&topic)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -145,6 +154,10 @@ impl Judgement {
             return Some("the op has no Meta".to_owned());
         };
         self.differences.extend(compare::with_meta(results, meta));
+        // Where a result is wrong, its traits would only say so again.
+        if self.topics().all(|topic| topic.kind == Kind::Strides) {
+            self.differences.extend(compare::traits_with_meta(outcome));
+        }
         has_only_unknowns(meta)
             .then(|| "the op returns no tensor, and Meta cannot know its values".to_owned())
     }

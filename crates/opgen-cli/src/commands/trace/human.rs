@@ -81,7 +81,7 @@ fn totals(Summary { run, coverage, findings, known, .. }: &Summary<'_>, machine:
     }
     let likely = findings.iter().filter(|finding| finding.likely.is_some()).count();
     format!(
-        "{calls}{machine}: of {}, {ran} ran and {compared} were compared. {}, {} doubtful{known}",
+        "{calls}{machine}: {} chosen, {ran} run, {compared} compared. {}, {} doubtful{known}",
         plural(*ops, "op"),
         plural(likely, "likely finding"),
         findings.len() - likely,

@@ -142,12 +142,18 @@ pub fn run(arguments: &Trace) -> Result<()> {
         Format::Json => terminal::print(&format!("{:#}\n", json::describe(&summary)))?,
         Format::Sarif => terminal::print(&format!("{:#}\n", report::sarif(&summary.report)))?,
     }
-    if summary.report.count(Severity::Error) > 0 {
-        Err(Error::Reported)
-    } else if summary.coverage.compared == 0 {
-        Err(Error::Failed("no call could be compared, so nothing was checked".to_owned()))
-    } else {
-        Ok(())
+    summary.status(summary.coverage.compared == 0)
+}
+
+impl Summary<'_> {
+    fn status(&self, checked_nothing: bool) -> Result<()> {
+        if self.report.count(Severity::Error) > 0 {
+            Err(Error::Reported)
+        } else if checked_nothing {
+            Err(Error::Failed("no call could be compared, so nothing was checked".to_owned()))
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -168,8 +174,11 @@ impl Trace {
     fn set_aside(&self, run: &Run, findings: &mut Vec<Finding<'_>>) -> Result<usize> {
         let Some(known) = self.known_findings()? else { return Ok(0) };
         if self.write_baseline {
-            let count = known.write(&run.calls, findings)?;
-            terminal::say(&format!("recorded {} in {}", plural(count, "finding"), known.path.display()));
+            let (count, dropped) = known.write(&run.calls, findings)?;
+            let (count, path) = (plural(count, "finding"), known.path.display());
+            terminal::say(&format!(
+                "recorded {count} in {path}, and dropped {dropped} that this run did not show"
+            ));
         }
         Ok(findings.extract_if(.., |finding| self.write_baseline || known.has(finding)).count())
     }

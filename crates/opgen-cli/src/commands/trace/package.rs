@@ -6,10 +6,8 @@ use clap::{ArgGroup, Args};
 use opgen_build::Python;
 use opgen_model::Soc;
 use opgen_project::source::Disk;
-use opgen_project::trace::{Agenda, Catalogue, Known, Machine, Registered, Traced};
+use opgen_project::trace::Machine;
 use opgen_project::{Error, Report, Result};
-use opgen_syntax::schema::{self, Schema};
-use opgen_syntax::{Span, Text};
 use serde_json::json;
 
 use super::tracer::{Ops, Tracer};
@@ -59,30 +57,12 @@ impl Trace {
             tracer.registry(&ops, &Machine::new(self.soc.unwrap_or(Soc::DEFAULT), self.cann.as_deref()))?;
         registry.require(namespace.as_deref())?;
 
-        let parse = |op: &Registered| schema::parse(&Text::standing_for(&op.schema, Span::default())).ok();
-        let schemas: Vec<Option<Schema>> = registry.ops.iter().map(parse).collect();
-        let known = registry.ops.iter().zip(&schemas);
-        let catalogue = Catalogue {
-            place: "the package".to_owned(),
-            namespace: ops.namespace.to_owned(),
-            ops: known
-                .filter_map(|(op, schema)| {
-                    Some(Known { name: &op.name, schema: schema.as_ref()?, entry: None })
-                })
-                .collect(),
-            soc: Soc::DEFAULT,
-        };
-        for (op, _) in registry.ops.iter().zip(&schemas).filter(|(_, schema)| schema.is_none()) {
-            log::warn!("`{}` is left out, since opgen cannot read its schema: {}", op.name, op.schema);
-        }
-        let agenda = Agenda::new(&catalogue, listed.as_deref(), &self.choice(), &mut report)?;
+        let schemas: Vec<_> = registry.ops.iter().map(|op| (op.name.clone(), op.schema.clone())).collect();
         let obstacle = |name: &str| {
             let is_elsewhere = registry.ops.iter().any(|op| op.name == name && !op.runs_on_npu);
             is_elsewhere.then(|| "the op has no adapter for the NPU".to_owned())
         };
-        let made = tracer.follow(&ops, &agenda, self.seed, obstacle)?;
-        let calls =
-            made.into_iter().map(|(request, outcome)| Traced::judge(request, outcome, None)).collect();
+        let calls = self.calls_of_built(&tracer, &ops, &schemas, listed.as_deref(), obstacle, &mut report)?;
         let (places, orphans) = registry.locate(&Disk, &mut report.sources);
         report.diagnostics.extend(orphans);
         Ok((Run { calls, uncalled: Vec::new(), places }, report))

@@ -28,22 +28,41 @@ impl Trace {
         let (tracer, ops) = (Tracer::new(&python, self.timeout)?, Ops::installed());
         let machine = Machine::new(self.soc.unwrap_or(Soc::DEFAULT), self.cann.as_deref());
         let names: Vec<&str> = listed.iter().flatten().map(|call| call.op.as_str()).collect();
-        let parse = |(name, text): (String, String)| {
-            Some((name, schema::parse(&Text::standing_for(&text, Span::default())).ok()?))
-        };
-        let schemas: Vec<(String, Schema)> =
-            tracer.schemas(&ops, &machine, &names)?.into_iter().filter_map(parse).collect();
+        let schemas = tracer.schemas(&ops, &machine, &names)?;
+        let calls = self.calls_of_built(&tracer, &ops, &schemas, listed.as_deref(), |_| None, &mut report)?;
+        Ok((Run { calls, uncalled: Vec::new(), places: Places::default() }, report))
+    }
+
+    /// Traces ops that are already built, and known only by their names and `schemas`.
+    pub(super) fn calls_of_built(
+        &self,
+        tracer: &Tracer<'_>,
+        ops: &Ops<'_>,
+        schemas: &[(String, String)],
+        listed: Option<&[ListedCall]>,
+        obstacle: impl Fn(&str) -> Option<String>,
+        report: &mut Report,
+    ) -> Result<Vec<Traced>> {
+        let parse = |text: &str| schema::parse(&Text::standing_for(text, Span::default())).ok();
+        let (mut parsed, mut unreadable): (Vec<(&str, Schema)>, _) = (Vec::new(), HashMap::new());
+        for (name, text) in schemas {
+            // An op whose schema is unreadable still counts, as one that is not checked.
+            let blank = || {
+                unreadable.insert(name.as_str(), format!("opgen cannot read its schema, {text}"));
+                parse(&format!("{}() -> ()", text.split('(').next()?))
+            };
+            parsed.extend(parse(text).or_else(blank).map(|schema| (name.as_str(), schema)));
+        }
         let catalogue = Catalogue {
-            place: "the installed torch_npu".to_owned(),
+            place: ops.place().to_owned(),
             namespace: ops.namespace.to_owned(),
-            ops: schemas.iter().map(|(name, schema)| Known { name, schema, entry: None }).collect(),
+            ops: parsed.iter().map(|(name, schema)| Known { name, schema, entry: None }).collect(),
             soc: Soc::DEFAULT,
         };
-        let agenda = Agenda::new(&catalogue, listed.as_deref(), &self.choice(), &mut report)?;
-        let made = tracer.follow(&ops, &agenda, self.seed, |_| None)?;
-        let calls =
-            made.into_iter().map(|(request, outcome)| Traced::judge(request, outcome, None)).collect();
-        Ok((Run { calls, uncalled: Vec::new(), places: Places::default() }, report))
+        let agenda = Agenda::new(&catalogue, listed, &self.choice(), report)?;
+        let made = tracer
+            .follow(ops, &agenda, self.seed, |op| unreadable.get(op).cloned().or_else(|| obstacle(op)))?;
+        Ok(made.into_iter().map(|(request, outcome)| Traced::judge(request, outcome, None)).collect())
     }
 
     pub(super) fn of_specs(&self, specs: &Path) -> Result<(Run, Report)> {

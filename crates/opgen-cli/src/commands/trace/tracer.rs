@@ -45,6 +45,11 @@ impl<'a> Ops<'a> {
         Self { namespace, package: Some(package), ..Self::installed() }
     }
 
+    /// What messages call ops that have no specs.
+    pub fn place(&self) -> &'static str {
+        if self.package.is_some() { "the package" } else { "the installed torch_npu" }
+    }
+
     fn absence(&self) -> String {
         format!("{} has no such op", self.module)
     }

@@ -36,8 +36,10 @@ pub(super) fn check(launch: &KernelLaunch, recipe: &Recipe, report: &mut Diagnos
             let mut open = dtypes.of_term(tensor);
             open.retain(|origin| !covers(&held, origin) && reported.insert(*origin));
             let Some((name, _)) = open.into_iter().min() else { continue };
-            let message =
-                format!("`{name}` can give `{}` any dtype, and the kernel cannot tell which", argument.name);
+            let message = format!(
+                "`{name}` may have any dtype, and the kernel cannot tell which its `{}` has",
+                argument.name
+            );
             report.push(
                 Diagnostic::new(Code::OpenDtype, tensor.span, message)
                     .label(call.defined_at, "the kernel")

@@ -13,7 +13,7 @@ use opgen_project::diff::{self, Fate, Touched};
 use opgen_project::source::Disk;
 use opgen_project::trace::{self, Against, Coverage, Places, Traced};
 use opgen_project::{Error, Place, Report, Result};
-use opgen_syntax::{Severity, closest, did_you_mean, plural};
+use opgen_syntax::{closest, did_you_mean, plural};
 
 use super::subject::adapters;
 use super::tracer::Tracer;
@@ -158,6 +158,6 @@ impl Trace {
             let known = if known > 0 { format!("; {known} more in the baseline") } else { String::new() };
             terminal::say(&format!("{}{known}", review.tally()));
         }
-        if summary.report.count(Severity::Error) > 0 { Err(Error::Reported) } else { Ok(()) }
+        summary.status(review.checked_nothing())
     }
 }

@@ -80,6 +80,12 @@ impl<'a> Review<'a> {
         )
     }
 
+    /// Whether ops changed, and no call of any was compared.
+    pub fn checked_nothing(&self) -> bool {
+        self.ops.iter().any(|op| op.compared.is_err())
+            && !self.ops.iter().any(|op| matches!(op.compared, Ok(1..)))
+    }
+
     fn note(&self) -> Option<String> {
         (!self.unreached.is_empty())
             .then(|| format!("No op reaches what changed in {}.", listed(self.unreached)))
