@@ -108,7 +108,7 @@ def link(toolchain: Toolchain, resolver: Resolver, library: Path, first: list[st
     by_path = {made.path: made for made in resolver.compiler.objects.values()}
     linked = [by_path[path] for path in objects]
     # The linker keeps a function that no op reaches if torch_npu exports one like it, and so needs what it calls.
-    for symbol in sorted(resolver.loose_functions(linked)):
+    for symbol in sorted(resolver.loose_symbols(linked)):
         unavailable.setdefault(symbol, f"{resolver.name(symbol)} was not built")
     digest, record = digest_of([made.digest for made in linked], exported, unavailable), library.with_suffix(".key")
     if not (library.is_file() and record.is_file() and record.read_text() == digest):

@@ -83,12 +83,14 @@ class Resolver:
                 reach.missing.add(symbol)
         return reach
 
-    def loose_functions(self, objects: list[Object]) -> set[str]:
-        """Those that any part of the objects calls, reached or not, and that neither they nor a library defines."""
+    def loose_symbols(self, objects: list[Object]) -> set[str]:
+        """The functions and the type information that any part of the objects refers to, reached or not, and that
+        neither they nor a library defines. A variable may be thread-local, and then no stub could take its place."""
         called = {symbol for made in objects for targets in made.references.values() for symbol in targets}
         loose = called.difference(*(made.references for made in objects))
         names = {symbol: self.name(symbol) for symbol in loose if not self.is_installed(symbol)}
-        return {symbol for symbol, name in names.items() if name != symbol and not is_variable(symbol, name)}
+        functions = {symbol for symbol, name in names.items() if name != symbol and not is_variable(symbol, name)}
+        return functions | {symbol for symbol in names if symbol.startswith(("_ZTI", "_ZTV"))}
 
     def name(self, symbol: str) -> str:
         return self.names.get(symbol, symbol)

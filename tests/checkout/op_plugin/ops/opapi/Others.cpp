@@ -10,8 +10,11 @@ __attribute__((weak)) aclDataType ConvertType(const at::ScalarType dtype)
     return at_npu::native::OpPreparation::convert_to_acl_data_type(dtype);
 }
 
-// No op calls this. The linker keeps it since the wheel exports one too, but not the function that it calls.
-TORCH_NPU_API uint32_t OpApiGetTaskQueueEnable() { return c10_npu::option::OptionsManager::GetTaskQueueEnable(); }
+// No op calls this. The linker keeps it since the wheel exports one too, but not the function and type that it uses.
+TORCH_NPU_API uint32_t OpApiGetTaskQueueEnable()
+{
+    return c10_npu::option::OptionsManager::GetTaskQueueEnable() + typeid(torch_npu::NPUStorageImpl).hash_code();
+}
 
 namespace op_api {
 
