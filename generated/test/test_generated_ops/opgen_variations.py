@@ -100,7 +100,9 @@ class Variations:
         if parameter.kind == "Tensor":
             item = guess_tensor(name, model, self.hints.documented[name], heeds_names)
         elif parameter.takes_dtype():
-            item = (self.hints.documented[name].dtypes or hint.dtypes or [torch.float16])[0]
+            # An op often takes a short cut for the dtype that its tensor has already.
+            other = torch.float16 if model.dtype == torch.float32 or parameter.kind == "Int" else torch.float32
+            item = (self.hints.documented[name].dtypes or hint.dtypes or [other])[0]
         elif parameter.kind == "Int":
             if parameter.is_list and not parameter.length and re.search(r"shape|sizes?$|perm", name):
                 return list(reversed(range(len(model.shape)))) if "perm" in name else model.shape
@@ -119,6 +121,9 @@ class Variations:
 
     def value(self, sample: Sample, name: str) -> Any:
         return sample.get(name, self.parameters[name].default)
+
+    def dtypes_asked(self, sample: Sample) -> list[Any]:
+        return [self.value(sample, name) for name, parameter in self.parameters.items() if parameter.takes_dtype()]
 
     def harmless(self, sample: Sample) -> list[Sample]:
         """The variations that very probably keep a legal call legal."""
