@@ -143,9 +143,8 @@ class Variations:
             value = self.value(sample, name)
             if parameter.is_optional and value is not None:
                 yield Change.OPTIONAL, {**sample, name: None}
-            elif parameter.is_optional and parameter.kind in ("Tensor", "Int", "Float", "Number", "Bool"):
-                change = Change.DTYPE_CODE if parameter.takes_dtype() else Change.OPTIONAL
-                yield change, {**sample, name: self.guess(parameter, model_of(sample))}
+            elif parameter.is_optional and parameter.kind != "String" and not parameter.takes_dtype():
+                yield Change.OPTIONAL, {**sample, name: self.guess(parameter, model_of(sample))}
             yield from ((change, {**sample, name: other}) for change, other in self.choices(parameter, value))
 
     def choices(self, parameter: Parameter, value: Any) -> Iterator[tuple[Change, Any]]:
@@ -164,7 +163,8 @@ class Variations:
         elif parameter.takes_dtype():
             # Ops disagree on whether torch's packed 4-bit float stands for torch_npu's, and a docstring rarely says.
             documented = [dtype for dtype in self.hints.documented[parameter.name].dtypes if "float4" not in str(dtype)]
-            documented += FLOATS * (parameter.kind == "ScalarType")
+            is_free = parameter.kind == "ScalarType" and "dtype" in parameter.name and not documented
+            documented += FLOATS * is_free
             for dtype in distinct([*hint.dtypes, *FLOATS, torch.int8]):
                 yield Change.MODE if dtype in documented else Change.DTYPE_CODE, dtype
         elif parameter.kind == "Int" and IS_MODE.search(parameter.name):

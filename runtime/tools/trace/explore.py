@@ -21,9 +21,10 @@ from .worker import Worker
 
 # Each limit is a count of calls, and never a time, so that a seed gives the same calls on any machine.
 CALLS_FOR_A_START = 400
-CALLS_FOR_AN_OPTION = 16
-CALLS_FOR_VARIATIONS = 220
-MOST_CRASHES = 3
+CALLS_FOR_AN_OPTION = 28
+CALLS_FOR_VARIATIONS = 280
+# A hang costs the whole timeout, so it counts as half of these.
+MOST_CRASHES = 6
 MOST_ELEMENTS = 1 << 22
 
 
@@ -85,7 +86,7 @@ class Search:
         attempt = self.tried[key] = Attempt(
             sample, self.worker.glance(self.name, sample, self.has_meta), parent, change
         )
-        self.crashes += attempt.has_crashed()
+        self.crashes += attempt.has_crashed() * (MOST_CRASHES // 2 if " hangs: " in attempt.refusal() else 1)
         return attempt
 
     def first_calls(self) -> Iterator[Sample]:
@@ -103,7 +104,9 @@ class Search:
         # A guess that both sides take, and on which they differ, may be less legal than one that is repaired.
         refused = [attempt for attempt in firsts if attempt.refusal()]
         if refused and not any(attempt.agrees() for attempt in firsts):
-            firsts.insert(0, self.steer(refused, list(self.variations.parameters), CALLS_FOR_A_START))
+            repaired = self.steer(refused, list(self.variations.parameters), CALLS_FOR_A_START)
+            # In a tie, an accepted guess is the plainer call, and a repaired one has the more telling refusal.
+            firsts.insert(len(firsts) if repaired.is_accepted() else 0, repaired)
         return [max(firsts, key=Attempt.promise)]
 
     def shrunk(self, start: Attempt) -> Attempt:
