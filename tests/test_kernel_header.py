@@ -114,6 +114,9 @@ VALUES = {
     "LeakyRelu": F.leaky_relu(X, 0.25),
     "Axpy": X * 0.25 + Z,
     "with_tmp": 2 ** X.sin().cos().tanh(),
+    "spoiled_temporaries": put(
+        (0, [torch.nan] * 16), (64, X[:16].sigmoid()), (128, [X.max()] + [torch.nan] * 7), (192, X.sum())
+    ),
     "Duplicate": put((8, [7, 7, 7])),
     "CreateVecIndex": INDEX + 5.0,
     "fresh_memory": torch.full_like(Z, torch.nan),
@@ -307,6 +310,15 @@ def test_an_endless_wait_or_an_unprepared_workspace_is_a_fault(launch, capfd, ke
     assert message in capfd.readouterr().err
 
 
+def test_a_kernels_part_of_the_workspace_starts_as_poison_and_has_its_own_bounds(launch, capfd):
+    workspace = torch.ones((4 << 20) + 16).int()
+    assert launch("workspace_at", torch.tensor([8]).int(), Y, workspace) == 0
+    assert "bytes of `workspace` that nothing wrote" in capfd.readouterr().err
+    assert launch("workspace_at", torch.tensor([-8]).int(), Y, workspace.zero_()) != 0
+    assert "at byte -32 of `workspace`, which has 64; that is 32 before its start" in capfd.readouterr().err
+    assert not workspace.any()
+
+
 @pytest.mark.parametrize("dtype", ["float32", "float16", "int32"])
 @pytest.mark.parametrize(("length", "blocks"), [(1, 8), (1000, 1), (4099, 7)])
 def test_a_pipelined_kernel_takes_any_length(result, dtype, length, blocks):
@@ -391,6 +403,7 @@ def test_a_fault_is_reported_with_its_line(launch, capfd, kernel, message, line)
         ("write_input_directly", 1, "writes to `y`, which the op only reads"),
         ("Add", 0, "launched on 0 blocks"),
         ("wild_pointer", 2, "block 0 of 2: a bare pointer reaches memory that it was not given"),
+        ("divides_by_zero", 2, "block 0 of 2: an integer division is by zero, or overflows, after SetValue ("),
         ("leaves_local_memory", 1, "reaches byte 196612 of the unified buffer, which has 196608, after LocalTensor"),
     ],
 )

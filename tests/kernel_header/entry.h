@@ -20,8 +20,9 @@ extern "C" __attribute__((visibility("default"))) int launch(const char* name, u
                       GM_ADDR y, uint64_t y_bytes, GM_ADDR z, uint64_t z_bytes, uint32_t n, const char* accepted, bool auto_sync) {
   has_auto_sync = auto_sync;
   const std::function<int()> start = [=, name = std::string(name), accepted = std::string(accepted), kernel = kernels.at(name)] {
+    const bool is_workspace = name == "workspace_at";
     return opgen::host::launch(name.c_str(), blocks, stream,
-                               {{"x", x, x_bytes, false}, {"y", y, y_bytes, false}, {"z", z, z_bytes, true}},
+                               {{"x", x, x_bytes, false}, {"y", y, y_bytes, false}, {is_workspace ? "workspace" : "z", z, z_bytes, true, is_workspace}},
                                [=] { kernel(x, y, z, n); }, accepted.c_str());
   };
   if (!is_queued) return start();

@@ -286,7 +286,7 @@ int run(Executor* executor, void* workspace, uint64_t size, void* stream)
     const std::unique_ptr<Executor> owned(executor);
     if (!owned->kernel) return 0;
     owned->call->addresses.push_back(workspace);
-    owned->call->memory.push_back({"workspace", workspace, size, true});
+    owned->call->memory.push_back({"workspace", workspace, size, true, true});
     return owned->kernel(owned->call, stream);
 }
 

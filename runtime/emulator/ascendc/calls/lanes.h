@@ -368,15 +368,13 @@ inline const Registers& vector_results()
 // Stands for the temporary buffer of a high-level call that is given none, and takes what InitBuffer has left.
 struct NoScratch {};
 
-inline void use_scratch(NoScratch, uint32_t) {}
-
 // The host needs no temporary buffer, but a device writes at least the first `least` bytes.
 template <typename T>
-void use_scratch(const LocalTensor<T>& scratch, uint32_t least)
+uint8_t* use_scratch(const LocalTensor<T>& scratch, uint32_t least)
 {
     const uint32_t bytes = scratch.GetLength();
     if (bytes < least) report(kSmallTemporary, "is given a temporary buffer of {} bytes, and needs {}", {bytes, least});
-    scratch.view.reach("temporary buffer", bytes < least ? bytes : least, Access::kWrite);
+    return scratch.view.reach("temporary buffer", bytes < least ? bytes : least, Access::kWrite);
 }
 
 }  // namespace opgen::host

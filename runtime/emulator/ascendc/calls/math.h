@@ -50,7 +50,7 @@ Uniform<U> input(U scalar, const Array<T>&, Overlap)
 
 // Sets each element of `dst` from those of `sources`, which are tensors or scalars.
 template <typename T, typename Function, typename... Sources>
-void map(
+Array<T> map(
     const char* call,
     Site site,
     Overlap overlap,
@@ -64,7 +64,33 @@ void map(
     [&](const auto&... from) {
         for (uint64_t i = 0; i < to.count; ++i) to.set(i, static_cast<T>(function(from[i]...)));
     }(input(sources, to, overlap)...);
+    return to;
 }
+
+// A device also leaves its work there. How far that goes depends on the count, so only a repeat gets poison.
+template <typename T>
+void spoil_scratch(const LocalTensor<uint8_t>& scratch, uint32_t least, const Array<T>& result)
+{
+    uint8_t* const data = use_scratch(scratch, least);
+    const uint64_t result_bytes = bytes_of<T>(result.count);
+    const uint64_t bytes =
+        smaller(smaller<uint64_t>(scratch.GetLength(), result_bytes), smaller<uint64_t>(least, kRepeatBytes));
+    if (data + bytes <= result.data || result.data + result_bytes <= data) std::memset(data, kPoison, bytes);
+}
+
+template <typename T>
+void spoil_scratch(NoScratch, uint32_t, const Array<T>&)
+{
+}
+
+// A slice's length runs to the end of its buffer, so only the bytes that the call is known to need count.
+inline KeptApart keep_apart(const char* call, const LocalTensor<uint8_t>& scratch, uint32_t least = 0)
+{
+    return {
+        scratch.view, forbids_shared_temporary(call) ? smaller<uint32_t>(scratch.GetLength(), least ? least : 1) : 0};
+}
+
+inline NoScratch keep_apart(const char*, NoScratch none, uint32_t = 0) { return none; }
 
 }  // namespace opgen::host
 
@@ -84,11 +110,15 @@ inline constexpr emu::NoScratch opgen_scratch;
         const LocalTensor<T>& dst, const LocalTensor<T>& src, __VA_ARGS__ int64_t count = emu::kWhole, OPGEN_SITE) \
     {                                                                                                              \
         OPGEN_REQUIRE_DTYPE(name, emu::is_real<T>);                                                                \
-        emu::map(                                                                                                  \
-            #name, site, emu::Overlap::overlap, dst, emu::count_or(count, src.GetSize()),                          \
-            [](double a) { return value; }, src);                                                                  \
-        constexpr uint32_t kLeast = emu::least_temporary_bytes(#name, sizeof(T));                                  \
-        emu::use_scratch(opgen_scratch, kReusesSource ? 0 : kLeast);                                               \
+        constexpr uint32_t kLeast = kReusesSource ? 0 : emu::least_temporary_bytes(#name, sizeof(T));              \
+        emu::Array<T> result;                                                                                      \
+        {                                                                                                          \
+            [[maybe_unused]] const auto apart = emu::keep_apart(#name, opgen_scratch, kLeast);                     \
+            result = emu::map(                                                                                     \
+                #name, site, emu::Overlap::overlap, dst, emu::count_or(count, src.GetSize()),                      \
+                [](double a) { return value; }, src);                                                              \
+        }                                                                                                          \
+        emu::spoil_scratch(opgen_scratch, kLeast, result);                                                         \
     }
 #define OPGEN_MATH(name, value) OPGEN_SCRATCH_OR_NOT(OPGEN_MATH_FORM, name, const auto&, kForbidden, value)
 #define OPGEN_MATH_IN_PLACE(name, value) OPGEN_SCRATCH_OR_NOT(OPGEN_MATH_FORM, name, bool, kAllowed, value)
@@ -136,6 +166,7 @@ OPGEN_MATH_IN_PLACE(FasterGeluV2, emu::faster_gelu_v2(a))
         OPGEN_SITE)                                                                                                   \
     {                                                                                                                 \
         OPGEN_REQUIRE_DTYPE(name, dtypes);                                                                            \
+        [[maybe_unused]] const auto apart = emu::keep_apart(#name, opgen_scratch);                                    \
         emu::map(                                                                                                     \
             #name, site, emu::Overlap::kForbidden, dst, emu::count_or(count, dst.GetSize()),                          \
             [](emu::Wide<T> a, emu::Wide<T> b) { return value; }, first, second);                                     \
@@ -163,6 +194,7 @@ OPGEN_MATH(ReGlu, (emu::is_one_of<T, half, bfloat16_t, float>), a* emu::larger(b
     void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, __VA_ARGS__ T bound, uint32_t count, OPGEN_SITE) \
     {                                                                                                                \
         OPGEN_REQUIRE_DTYPE(name, emu::is_number<T>);                                                                \
+        [[maybe_unused]] const auto apart = emu::keep_apart(#name, opgen_scratch);                                   \
         emu::map(#name, site, emu::Overlap::kForbidden, dst, count, emu::keep<T>, src, bound);                       \
     }
 
@@ -176,6 +208,7 @@ OPGEN_SCRATCH_OR_NOT(OPGEN_CLAMP, ClampMin, larger)
     void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, __VA_ARGS__ uint32_t count, OPGEN_SITE)     \
     {                                                                                                           \
         OPGEN_REQUIRE_DTYPE(name, emu::is_real<T>);                                                             \
+        [[maybe_unused]] const auto apart = emu::keep_apart(#name, opgen_scratch);                              \
         emu::map(#name, site, emu::Overlap::kForbidden, dst, count, [](double a) { return std::exp(a); }, src); \
     }
 
@@ -189,6 +222,7 @@ OPGEN_SCRATCH_OR_NOT(OPGEN_EXP, Exp)
         __VA_ARGS__ int64_t count = emu::kWhole, OPGEN_SITE)                                                          \
     {                                                                                                                 \
         OPGEN_REQUIRE_DTYPE(name, emu::is_real<T>);                                                                   \
+        [[maybe_unused]] const auto apart = emu::keep_apart(#name, opgen_scratch);                                    \
         const auto gate = [=](double a, double b) { return a * b * emu::logistic(beta * b); };                        \
         emu::map(#name, site, emu::Overlap::kForbidden, dst, emu::count_or(count, src0.GetSize()), gate, src0, src1); \
     }

@@ -91,6 +91,8 @@ struct Queue {
         slot.state = Slot::kQueued;
         slot.last_use = core().call.site;
         slot.flag = host::release(route.filler);
+        // A queue with no depth keeps the same ids throughout.
+        if (depth > 0) take_event(slot, route.filler, route.user);
         waiting[length++] = view.slot - slots.first;
     }
 
@@ -102,19 +104,29 @@ struct Queue {
         return hand_out(index, route.user);
     }
 
-    OPGEN_SHARED void release(const LocalView& view, Route route)
+    OPGEN_SHARED void release(const LocalView& view, int depth, Route route)
     {
         Slot& slot = held(view);
         slot.state = Slot::kFree;
         slot.flag = host::release(route.user), slot.refiller = route.filler;
+        if (depth > 0) take_event(slot, route.user, route.filler);
         ++slot.lease;
         --core().buffers.live_tensors[slot.position];
+    }
+
+    OPGEN_SHARED void await_freed() const
+    {
+        for (int index = 0; index < slots.count; ++index) {
+            Slot& slot = core().buffers.slots[slots.first + index];
+            if (slot.state == Slot::kFree) acquire(slot.refiller, slot.flag), give_back_event(slot);
+        }
     }
 
 private:
     LocalView hand_out(int index, pipe_t waiting) const
     {
         acquire(waiting, slots[index].flag);
+        give_back_event(slots[index]);
         slots[index].state = Slot::kHeld;
         return slots.view(index);
     }
@@ -205,7 +217,7 @@ public:
     void FreeTensor(const LocalTensor<T>& tensor, OPGEN_SITE)
     {
         emu::enter("FreeTensor", site);
-        queue_.release(tensor.view, emu::route(kFrom, kTo));
+        queue_.release(tensor.view, kDepth, emu::route(kFrom, kTo));
     }
 
     bool HasIdleBuffer(OPGEN_SITE) const
@@ -217,7 +229,7 @@ public:
     bool VacantInQue() const { return queue_.length < kDepth; }
     bool HasTensorInQue() const { return queue_.length > 0; }
     int32_t GetTensorCountInQue() const { return queue_.length; }
-    void FreeAllEvent() {}
+    void FreeAllEvent() { queue_.await_freed(); }
 
     void InitStartBufHandle(TBufHandle, uint8_t count, uint32_t)
     {
@@ -353,6 +365,7 @@ public:
             emu::Slot& slot = buffers.slots[first_slot_];
             if (slot.arena != this && !is_pipe_) continue;
             if (slot.state == emu::Slot::kFree) emu::acquire(slot.refiller, slot.flag);
+            emu::give_back_event(slot);
             buffers.live_tensors[slot.position] -= emu::is_live(slot);
             slot.state = emu::Slot::kDropped;
         }
@@ -433,7 +446,7 @@ public:
     {
         TPipe*& current = emu::enter("TPipe", site).buffers.pipe;
         if (current && current != this) emu::fault("is made while another exists, and both would use the same memory");
-        if (!current) Reset();
+        if (!current) Reset(), std::memset(emu::core().buffers.allocated_events, 0, emu::kPipes * emu::kPipes);
         current = this;
     }
 
@@ -460,7 +473,7 @@ public:
         return {TPosition::VECCALC, used_, uint32_t((bytes_ - used_) / sizeof(T)), site};
     }
 
-    TEventID FetchEventID(HardEvent event) const { return __builtin_ctz(~uint32_t(events_[int(event)])); }
+    TEventID FetchEventID(HardEvent event) const { return emu::free_event(uint8_t(event)); }
 
     template <HardEvent kEvent>
     TEventID FetchEventID() const
@@ -474,19 +487,15 @@ public:
         const TEventID id = FetchEventID(kEvent);
         emu::enter("AllocEventID", site);
         if (id == emu::kEventIds) emu::fault("finds all {} events taken, with no ReleaseEventID", emu::kEventIds);
-        events_[int(kEvent)] |= 1 << id;
+        emu::core().buffers.allocated_events[int(kEvent)] |= 1 << id;
         return id;
     }
 
     template <HardEvent kEvent>
     void ReleaseEventID(TEventID id)
     {
-        events_[int(kEvent)] &= ~(1 << id);
+        emu::core().buffers.allocated_events[int(kEvent)] &= ~(1 << id);
     }
-
-private:
-    // For each kind of event, a bit for each id that is taken.
-    uint8_t events_[emu::kPipes * emu::kPipes] = {};
 };
 
 }  // namespace AscendC

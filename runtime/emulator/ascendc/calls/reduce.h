@@ -73,6 +73,14 @@ void remember(Fold kind, const Folded<T>& result)
     registers().extreme = result.value, registers().extreme_index = result.index;
 }
 
+// To trace an index back, a device keeps every round's extremes and indices, each round in blocks of its own.
+template <typename T>
+uint64_t bytes_of_all_rounds(uint64_t repeats)
+{
+    const uint64_t bytes = 2 * sizeof(T) * repeats;
+    return whole_blocks(bytes) + (repeats > 1 ? bytes_of_all_rounds<T>((bytes + kRepeatBytes - 1) / kRepeatBytes) : 0);
+}
+
 template <typename T>
 void reduce_all(
     Fold kind,
@@ -87,14 +95,18 @@ void reduce_all(
     // The first round leaves a sum, or an extreme and its index, for each repeat. A sum by count goes without on A2
     // and A3, as a 950 does for extremes, and for some sums.
     const bool needs_scratch = !kIs950 && (kind != Fold::kSum || !is_counted || kIs310P);
-    const uint64_t first_round =
-        (is_counted ? larger<uint64_t>(lanes.count / lanes.width, 1) : lanes.repeats()) * sizeof(T);
+    const uint64_t repeats = is_counted ? larger<uint64_t>(lanes.count / lanes.width, 1) : lanes.repeats();
+    const uint64_t first_round = repeats * sizeof(T) * (kind == Fold::kSum ? 1 : 2);
     // These calls pay no heed to the size that the tensor was given.
     scratch.SetBufferLen(larger<int64_t>(scratch.view.bytes - scratch.view.offset, 0));
-    if (needs_scratch) use_scratch(scratch, first_round * (kind == Fold::kSum ? 1 : 2));
+    const uint64_t least = with_index && repeats > 1 ? bytes_of_all_rounds<T>(repeats) : first_round;
+    uint8_t* const work = needs_scratch ? use_scratch(scratch, least) : nullptr;
     const auto order = with_index ? ReduceOrder::ORDER_VALUE_INDEX : ReduceOrder::ORDER_ONLY_VALUE;
     const Folded<T> result = fold(kind, lanes, src, 0, lanes.count);
     remember(kind, result);
+    // One repeat with its index goes straight to the destination.
+    if (work && !(with_index && repeats == 1))
+        std::memset(work, kPoison, smaller<uint64_t>(first_round, scratch.GetLength()));
     put_result(
         dst.view.reach("destination", result_bytes<T>(order), Access::kWrite, result_bytes<T>(order)), result, order);
     // Before the 950, the scalar pipe fetches the result and stores it.

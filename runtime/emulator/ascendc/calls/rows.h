@@ -105,6 +105,7 @@ using MeanParams = SumParams;
     {                                                                                                                 \
         OPGEN_REQUIRE_DTYPE(name, emu::is_real<T>);                                                                   \
         emu::enter_composite(#name, site);                                                                            \
+        [[maybe_unused]] const auto apart = emu::keep_apart(#name, opgen_scratch);                                    \
         emu::reduce_axis(                                                                                             \
             dst, {src, emu::Access::kRead, shape.outter, shape.n, shape.inner}, true, OPGEN_FOLDED(a + b, finished)); \
     }

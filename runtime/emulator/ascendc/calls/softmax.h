@@ -122,6 +122,7 @@ namespace AscendC {
     template <typename T, bool = false, bool = false, const SoftmaxConfig& = SOFTMAX_DEFAULT_CFG>                     \
     void SoftMax(const LocalTensor<T>& dst, const LocalTensor<T>& src, __VA_ARGS__ OPGEN_SOFTMAX_SHAPE)               \
     {                                                                                                                 \
+        [[maybe_unused]] const auto apart = emu::keep_apart("SoftMax", opgen_scratch);                                \
         const auto from = emu::softmax_source<false>("SoftMax", site, src, shape), to = emu::shaped_like(from, dst);  \
         for (uint64_t row = 0; row < from.rows; ++row) {                                                              \
             const emu::Exponentials found(from, row);                                                                 \
@@ -133,6 +134,7 @@ namespace AscendC {
         const LocalTensor<T>& dst, const LocalTensor<S>& sum, const LocalTensor<S>& max, const LocalTensor<T>& src,   \
         __VA_ARGS__ OPGEN_SOFTMAX_SHAPE)                                                                              \
     {                                                                                                                 \
+        [[maybe_unused]] const auto apart = emu::keep_apart("SoftMax", opgen_scratch);                                \
         emu::softmax(dst, sum, max, emu::softmax_source<kIsNz>("SoftMax", site, src, shape), false);                  \
     }                                                                                                                 \
     template <typename T, OPGEN_SOFTMAX_OPTIONS, typename S>                                                          \
@@ -140,6 +142,7 @@ namespace AscendC {
         const LocalTensor<T>& dst, const LocalTensor<S>& sum, const LocalTensor<S>& max, const LocalTensor<T>& src,   \
         __VA_ARGS__ OPGEN_SOFTMAX_SHAPE)                                                                              \
     {                                                                                                                 \
+        [[maybe_unused]] const auto apart = emu::keep_apart("SimpleSoftMax", opgen_scratch);                          \
         const auto from = emu::softmax_source<kIsNz>("SimpleSoftMax", site, src, shape),                              \
                    to = emu::shaped_like(from, dst);                                                                  \
         const emu::RowNumbers<S> sums(sum, emu::Access::kRead, from.rows), maxes(max, emu::Access::kRead, from.rows); \
@@ -151,6 +154,7 @@ namespace AscendC {
         const LocalTensor<T>& rescale, const LocalTensor<S>& old_sum, const LocalTensor<S>& old_max,                  \
         __VA_ARGS__ OPGEN_SOFTMAX_SHAPE)                                                                              \
     {                                                                                                                 \
+        [[maybe_unused]] const auto apart = emu::keep_apart("SoftmaxFlashV2", opgen_scratch);                         \
         const auto from = emu::softmax_source<kIsNz>("SoftmaxFlashV2", site, src, shape),                             \
                    to = emu::shaped_like(from, dst);                                                                  \
         const auto numbers = [&](const auto& tensor, emu::Access access, bool is_used = true) {                       \
@@ -177,6 +181,7 @@ namespace AscendC {
         const LocalTensor<T>& dst, const LocalTensor<T>& gradient, const LocalTensor<T>& src,                         \
         __VA_ARGS__ const SoftMaxTiling&, bool only_sums = false, const SoftMaxShapeInfo& shape = {}, OPGEN_SITE)     \
     {                                                                                                                 \
+        [[maybe_unused]] const auto apart = emu::keep_apart("SoftmaxGrad", opgen_scratch);                            \
         emu::softmax_gradient(dst, gradient, emu::softmax_source<kIsNz>("SoftmaxGrad", site, src, shape), only_sums); \
     }                                                                                                                 \
     template <typename T, bool = false, bool kIsNz = false>                                                           \
@@ -184,6 +189,7 @@ namespace AscendC {
         const LocalTensor<T>& dst, const LocalTensor<T>& gradient, const LocalTensor<T>& src,                         \
         __VA_ARGS__ OPGEN_SOFTMAX_SHAPE)                                                                              \
     {                                                                                                                 \
+        [[maybe_unused]] const auto apart = emu::keep_apart("SoftmaxGradFront", opgen_scratch);                       \
         emu::softmax_gradient(dst, gradient, emu::softmax_source<kIsNz>("SoftmaxGradFront", site, src, shape), true); \
     }
 

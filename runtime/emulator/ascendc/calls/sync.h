@@ -13,8 +13,6 @@ namespace opgen::host {
 // The barriers before these are the flags of CrossCoreSetFlag.
 constexpr int kHardwareBarrier = 14, kSoftwareBarrier = 16;
 
-constexpr uint8_t event_between(pipe_t from, pipe_t to) { return from * kPipes + to; }
-
 inline void arrive(uint64_t barrier, pipe_t after)
 {
     send({Channel::kArrived, barrier, next_round({Channel::kArrived, barrier})}, after);

@@ -150,7 +150,7 @@ inline uint8_t* GetUserWorkspace(uint8_t*, OPGEN_SITE)
 {
     if (!emu::enter("GetUserWorkspace", site).environment.has_system_workspace)
         emu::fault("has no system workspace to start from; pass `workspace` in `launch`, or call SetSysWorkspaceForce");
-    return reinterpret_cast<uint8_t*>(reinterpret_cast<uintptr_t>(GetSysWorkSpacePtr()) + RESERVED_WORKSPACE);
+    return emu::user_workspace();
 }
 
 // Hints and probes, which change no value.

@@ -33,4 +33,21 @@ constexpr uint32_t least_temporary_bytes(std::string_view call, uint32_t element
     return 0;
 }
 
+// Whether CANN's reference says that this call's temporary buffer may not overlap its operands.
+inline bool forbids_shared_temporary(std::string_view call)
+{
+    // clang-format off
+    static constexpr std::string_view kCalls[] = {
+        "Sin", "Cos", "Tan", "Asin", "Acos", "Atan", "Sinh", "Cosh", "Tanh", "Asinh", "Acosh", "Atanh", "Erfc",
+        "Lgamma", "Digamma", "Floor", "Ceil", "Trunc", "Round", "Rint", "Sign", "Sigmoid", "Gelu", "FasterGelu",
+        "FasterGeluV2", "SwiGLU", "GeGLU", "ReGlu", "Fmod", "Hypot", "Xor", "ClampMin", "ClampMax", "Exp", "Sum",
+        "Mean", "SoftMax", "SimpleSoftMax", "SoftmaxFlashV2", "SoftmaxGrad", "SoftmaxGradFront",
+    };
+    // clang-format on
+    for (const std::string_view name : kCalls) {
+        if (name == call) return true;
+    }
+    return false;
+}
+
 }  // namespace opgen::host

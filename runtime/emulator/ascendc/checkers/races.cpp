@@ -11,6 +11,8 @@ namespace {
 
 struct Use : Touch {
     bool may_be_spare = false;
+    // How an atomic copy combines.
+    std::optional<Fold> fold = {};
 
     bool operator==(const Use& other) const
     {
@@ -33,7 +35,8 @@ struct History {
         // What waits for a pipe's last read has waited for all of them. But a call that reads and then writes does not
         // wait for itself, so the read before the last is kept too.
         const auto is_alike = [&](const Use& other) {
-            return other.block == use.block && other.call.pipe == use.call.pipe && other.access == use.access;
+            return other.block == use.block && other.call.pipe == use.call.pipe && other.access == use.access &&
+                   other.fold == use.fold;
         };
         const auto older = std::find_if(others.begin(), others.end(), is_alike);
         const auto newer = older == others.end() ? older : std::find_if(older + 1, others.end(), is_alike);
@@ -72,11 +75,12 @@ public:
         // A reference into local memory counts as a write where that only gives the compiler's waits.
         const bool may_write = !span.buffer && block.grid.launch.has_auto_sync;
         const Access access = span.access != Access::kEither ? span.access : may_write ? Access::kWrite : Access::kRead;
-        const Use now{block.touch(access), span.may_be_spare};
+        Use now{block.touch(access), span.may_be_spare};
+        if (access == Access::kCombine && now.call.pipe != PIPE_S) now.fold = block.registers.atomic_kind;
         Ranges<History>& histories = span.buffer ? global_ : local_;
 
         const auto check = [&](uintptr_t start, uintptr_t end, const History& history) {
-            bool is_ordered = true;
+            bool is_ordered = true, races_with_a_read = false;
             const auto against = [&](const Use& earlier) {
                 if (!earlier.number || block.waits_for(earlier)) return;
                 is_ordered = false;
@@ -84,16 +88,19 @@ public:
                 if (span.values &&
                     !std::memcmp(span.data() + (start - span.start), span.values + (start - span.start), end - start))
                     return;
-                earlier.block == block.block ? within_block(block, span, earlier, now)
-                                             : between_blocks(block, span, start, earlier, now);
+                if (earlier.block != block.block) return between_blocks(block, span, start, earlier, now);
+                races_with_a_read |= within_block(block, span, earlier, now) && earlier.access == Access::kRead;
             };
-            against(history.write);
             for (const Use& other : history.others) {
                 // Scalar atomics return what was there, so a count that they keep can be a flag.
                 const bool counts = access == Access::kCombine && now.call.pipe == PIPE_S && span.holds_integers;
-                if (other.access != access) against(other);
+                // A sum and an extreme depend on their order. But one block may be padded with what changes neither.
+                const bool is_mixed = now.fold && other.fold && now.fold != other.fold && end - start != kBlockBytes;
+                if (other.access != access || is_mixed) against(other);
                 if (counts && other.access == access && other.block != block.block) block.hear_flag();
             }
+            // That read came after the write, so the wait that it lacks is the only one to advise.
+            if (!races_with_a_read || history.write.block != block.block) against(history.write);
             return is_ordered;
         };
         // The scalar pipe has the value that it reads before it issues another call.
@@ -173,20 +180,22 @@ private:
         return compiler_helps && scalar.call.pipe == PIPE_S && !(span.buffer && changes(scalar.access));
     }
 
-    void within_block(Block& block, const Span& span, const Use& earlier, const Use& now)
+    // Returns whether they are sure to race.
+    bool within_block(Block& block, const Span& span, const Use& earlier, const Use& now)
     {
         const pipe_t from = earlier.call.pipe, to = now.call.pipe;
-        if (from == PIPE_S && earlier.access == Access::kRead) return;
-        if (is_ordered_for_it(block, span, earlier, now)) return order(from, to);
+        if (from == PIPE_S && earlier.access == Access::kRead) return false;
+        if (is_ordered_for_it(block, span, earlier, now)) return order(from, to), false;
         const bool is_spare = earlier.may_be_spare || now.may_be_spare;
         const Finding finding{is_spare ? &kPaddingRead : &kRace, block.block, now.call, earlier.call};
-        if (!is_new(finding)) return;
+        if (!is_new(finding)) return !is_spare;
         const std::string memory = span.buffer ? filled("bytes of `{}`", {span.buffer->name}) : "local memory";
         const std::string message = filled(
             "{} {} that {} {}, and does not wait for that; {}put {} between them",
             {verb(now.access), memory.c_str(), earlier.call, verb(earlier.access), unless(finding),
              cure(from, to).c_str()});
         is_spare ? doubts_.push_back({finding, {}, message}) : reports_.add(finding, "{}", {message.c_str()});
+        return !is_spare;
     }
 
     void between_blocks(Block& block, const Span& span, uintptr_t start, const Use& earlier, const Use& now)

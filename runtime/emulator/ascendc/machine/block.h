@@ -59,6 +59,8 @@ struct Grid {
     std::map<uint32_t, Clock> vouched = {};
     // The reads at which a block was seen to wait for another.
     std::set<CallKey> polls = {};
+    // What follows the system's part of the workspace, once a block has asked for it.
+    Memory user_workspace = {};
 };
 
 // Notices a block that reads the same global memory over and over.

@@ -23,6 +23,8 @@ constexpr uint32_t kBlockBytes = 32, kRepeatBytes = 256;
 // NaN in every floating-point type and -1 in the signed integers: zeros would pass for a result.
 constexpr uint8_t kPoison = 0xFF;
 
+constexpr uint8_t event_between(pipe_t from, pipe_t to) { return from * kPipes + to; }
+
 constexpr uint64_t whole_blocks(uint64_t bytes) { return (bytes + kBlockBytes - 1) / kBlockBytes * kBlockBytes; }
 
 // How many blocks run at once. The others wait for one to end.
@@ -67,6 +69,8 @@ struct Slot {
     // The flag that the last EnQue or FreeTensor set, and the pipe that waits for it after FreeTensor.
     Clock flag = {};
     pipe_t refiller = PIPE_S;
+    // That flag's kind of event, and the bit of its id until the wait for it.
+    uint8_t event = 0, event_bit = 0;
 };
 
 // What Ascend C's library keeps about a core's local memory.
@@ -76,6 +80,8 @@ struct Buffers {
     // By position, the tensors that queues have given out.
     uint8_t live_tensors[16] = {};
     uint32_t mutexes = 0;
+    // For each kind of event, a bit for each id that AllocEventID has given out, and for each that a queue holds.
+    uint8_t allocated_events[kPipes * kPipes] = {}, queue_events[kPipes * kPipes] = {};
 };
 
 // A CastDeq's parameters for one lane.
@@ -140,6 +146,9 @@ struct Core {
     Registers registers = {};
     Buffers buffers = {};
     Environment environment = {};
+    // The start of the temporary buffer of the call under way, if no operand may be there.
+    const uint8_t* temporary = nullptr;
+    uint32_t temporary_bytes = 0;
 
     const LocalMemory& memory(Hardware which) const { return memories[int(which)]; }
 };

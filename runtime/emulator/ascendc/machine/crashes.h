@@ -1,4 +1,4 @@
-// Turns a kernel's wild pointer into a fault of its launch. It would otherwise end the process.
+// Turns a kernel's wild pointer or division by zero into a fault of its launch. It would otherwise end the process.
 #pragma once
 
 #include <signal.h>
@@ -9,6 +9,12 @@
 
 namespace opgen::host {
 
+struct Crash {
+    bool is_division;
+    // What a pointer tried to reach.
+    uintptr_t address;
+};
+
 // While one exists, a crash on its thread resumes `resumed`.
 class CrashCatcher {
 public:
@@ -18,7 +24,7 @@ public:
         [[maybe_unused]] static const int installed = [] {
             struct sigaction action = {};
             action.sa_sigaction = handle, action.sa_flags = SA_SIGINFO | SA_ONSTACK;
-            return sigaction(SIGSEGV, &action, &previous);
+            return sigaction(SIGSEGV, &action, &previous(SIGSEGV)) | sigaction(SIGFPE, &action, &previous(SIGFPE));
         }();
         current = this;
     }
@@ -26,30 +32,34 @@ public:
     CrashCatcher(const CrashCatcher&) = delete;
     ~CrashCatcher() { current = nullptr; }
 
-    // What the crash tried to reach, if there was one.
-    std::optional<uintptr_t> address() const
+    std::optional<Crash> crash() const
     {
-        return has_crashed_ ? std::optional(uintptr_t(address_)) : std::nullopt;
+        return signal_ ? std::optional(Crash{signal_ == SIGFPE, address_}) : std::nullopt;
     }
 
 private:
     static void handle(int signal, siginfo_t* info, void* context)
     {
-        // A signal that was sent has no code of its own, and is no pointer's fault.
-        if (current && !current->has_crashed_ && info->si_code > 0) {
-            current->has_crashed_ = true, current->address_ = reinterpret_cast<uintptr_t>(info->si_addr);
+        // A signal that was sent has no code of its own, and is no kernel's fault.
+        if (current && !current->signal_ && info->si_code > 0) {
+            current->signal_ = signal, current->address_ = reinterpret_cast<uintptr_t>(info->si_addr);
             setcontext(&current->resumed_);
         }
-        if (previous.sa_flags & SA_SIGINFO) return previous.sa_sigaction(signal, info, context);
-        sigaction(signal, &previous, nullptr);
+        if (previous(signal).sa_flags & SA_SIGINFO) return previous(signal).sa_sigaction(signal, info, context);
+        sigaction(signal, &previous(signal), nullptr);
         raise(signal);
     }
 
+    static struct sigaction& previous(int signal)
+    {
+        static struct sigaction actions[2];
+        return actions[signal == SIGFPE];
+    }
+
     static inline thread_local CrashCatcher* current = nullptr;
-    static inline struct sigaction previous;
 
     ucontext_t& resumed_;
-    volatile bool has_crashed_ = false;
+    volatile int signal_ = 0;
     volatile uintptr_t address_ = 0;
 };
 

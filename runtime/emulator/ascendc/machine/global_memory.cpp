@@ -55,12 +55,17 @@ const Memory& checked_buffer(const GlobalView& view, uint64_t bytes, Access acce
     if (access != Access::kWrite) note_read(view.address);
     if (changes(access)) ++block.grid.progress, block.vouch(block.call.pipe);
 
+    const auto fits = [&](const Memory& buffer) {
+        return buffer.data && bytes <= buffer.bytes && view.address - start_of(buffer) <= buffer.bytes - bytes;
+    };
+    if (const Memory& workspace = block.grid.user_workspace; distance(workspace, view.origin) == 0) {
+        if (!fits(workspace)) report_bounds(block, workspace, view.address, bytes, access);
+        return workspace;
+    }
     const Memory& nearest = nearest_buffer(launch, view.origin, access);
     const Memory* found = nullptr;
     for (const Memory& buffer : launch.buffers) {
-        const bool fits =
-            buffer.data && bytes <= buffer.bytes && view.address - start_of(buffer) <= buffer.bytes - bytes;
-        if (!fits || (distance(nearest, view.origin) == 0 && distance(buffer, view.origin) != 0)) continue;
+        if (!fits(buffer) || (distance(nearest, view.origin) == 0 && distance(buffer, view.origin) != 0)) continue;
         if (!found || buffer.is_written) found = &buffer;
     }
     if (!found) report_bounds(block, *(found = &nearest), view.address, bytes, access);
@@ -136,6 +141,19 @@ uint8_t* GlobalView::reserve(uint64_t bytes) const
     const Span span = span_within(checked_buffer(*this, bytes, Access::kWrite), *this, address, bytes, Access::kWrite);
     if (span.end - span.start < bytes) fault("cannot go on with a workspace that is too small");
     return span.data();
+}
+
+uint8_t* user_workspace()
+{
+    Block& block = running_block();
+    const uint64_t reserved = block.grid.launch.chip.system_workspace_bytes;
+    uint8_t* const system = block.environment.system_workspace;
+    auto* const start = reinterpret_cast<uint8_t*>(reinterpret_cast<uintptr_t>(system) + reserved);
+    for (const Memory& buffer : block.grid.launch.buffers) {
+        if (system && buffer.data == system && buffer.is_written && buffer.bytes > reserved)
+            block.grid.user_workspace = {buffer.name, start, buffer.bytes - reserved, true};
+    }
+    return start;
 }
 
 void clean_cache(uintptr_t address, bool is_entire)

@@ -1,5 +1,6 @@
 #include "launch.h"
 
+#include <cstring>
 #include <deque>
 
 #include "block.h"
@@ -8,6 +9,17 @@
 
 namespace opgen::host {
 namespace {
+
+// A recycled block may hold just what the kernel forgets to write. One that is all zeros is left, because generated
+// tests zero free memory to find the results that follow it.
+void poison_workspace(const Launch& launch)
+{
+    for (const Memory& buffer : launch.buffers) {
+        if (!buffer.is_workspace || !buffer.data || !buffer.bytes) continue;
+        auto* const data = static_cast<uint8_t*>(buffer.data);
+        if (*data || std::memcmp(data, data + 1, buffer.bytes - 1)) std::memset(data, kPoison, buffer.bytes);
+    }
+}
 
 // A launch that owns all that it needs, because a graph runs it again long after.
 class Task {
@@ -54,6 +66,7 @@ private:
 
     void run_checked(const Runtime& runtime, Reports& reports) const
     {
+        poison_workspace(launch_);
         // Races come first, since that checker adds the order that the compiler and hand-made flags give.
         Grid grid{
             launch_,

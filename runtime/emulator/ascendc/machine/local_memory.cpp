@@ -58,7 +58,11 @@ uint8_t* LocalView::reach(const char* role, const Rows& rows, Access access) con
 void touch(const uint8_t* data, uint64_t bytes, Access access)
 {
     const auto start = reinterpret_cast<uintptr_t>(data);
-    if (bytes) running_block().announce({start, start + bytes, access});
+    if (bytes == 0) return;
+    Block& block = running_block();
+    if (block.temporary_bytes && data < block.temporary + block.temporary_bytes && block.temporary < data + bytes)
+        report(kOverlap, "is given a temporary buffer that overlaps an operand, which a device does not allow");
+    block.announce({start, start + bytes, access});
 }
 
 void check_apart(const uint8_t* destination, uint64_t bytes, const uint8_t* source, uint64_t source_bytes)
@@ -66,6 +70,16 @@ void check_apart(const uint8_t* destination, uint64_t bytes, const uint8_t* sour
     if (bytes && source_bytes && destination < source + source_bytes && source < destination + bytes)
         report(kOverlap, "is given a destination that overlaps its source, which a device does not allow");
 }
+
+KeptApart::KeptApart(const LocalView& temporary, uint32_t bytes)
+{
+    if (temporary.slot == LocalView::kUnset) return;
+    Core& state = core();
+    state.temporary = state.memory(temporary.memory).data + temporary.start + temporary.offset;
+    state.temporary_bytes = bytes;
+}
+
+KeptApart::~KeptApart() { core().temporary_bytes = 0; }
 
 Picks::Picks(const LocalView& view, const char* role, Access access) : view_(view), role_(role), access_(access) {}
 

@@ -73,6 +73,13 @@ private:
 // For calls that keep their own work in one operand, and so lose another that is there too.
 void check_apart(const uint8_t* destination, uint64_t bytes, const uint8_t* source, uint64_t source_bytes);
 
+// While one exists, an operand in the first bytes of this temporary buffer is an overlap.
+struct KeptApart {
+    KeptApart(const LocalView& temporary, uint32_t bytes);
+    KeptApart(const KeptApart&) = delete;
+    ~KeptApart();
+};
+
 struct GlobalView {
     // The pointer that the tensor was made from. An access has to stay in that buffer, since running over into the
     // next one is no better than missing them all.
@@ -92,6 +99,9 @@ struct GlobalView {
     // For memory that only Ascend C's own protocols use, which the checkers do not see.
     uint8_t* reserve(uint64_t bytes) const;
 };
+
+// Where the kernel's part of the workspace starts. From now on it has bounds and offsets of its own.
+uint8_t* user_workspace();
 
 // Writes back and drops the cache's line that has this address, or all of its lines.
 void clean_cache(uintptr_t address, bool is_entire);

@@ -57,6 +57,39 @@ void wait_flag(pipe_t from, pipe_t to, int id, Site site)
     block.flags.erase(first);
 }
 
+int free_event(uint8_t event)
+{
+    const Buffers& buffers = core().buffers;
+    const uint32_t allocated = buffers.allocated_events[event];
+    const int id = __builtin_ctz(~(allocated | buffers.queue_events[event]));
+    return id < kEventIds ? id : __builtin_ctz(~allocated);
+}
+
+void take_event(Slot& slot, pipe_t from, pipe_t to)
+{
+    Block& block = running_block();
+    const uint8_t event = event_between(from, to);
+    const int id = free_event(event);
+    // A 950 has other ways to pass a buffer on.
+    if (block.grid.launch.chip.arch == 3510 || id == kEventIds || block.buffers.queue_events[event] >> id & 1) return;
+    slot.event = event, slot.event_bit = 1 << id;
+    block.buffers.queue_events[event] |= slot.event_bit;
+    if (const auto earlier = block.flags.find({from, to, id}); earlier != block.flags.end()) {
+        const Call other{"SetFlag", earlier->second.site};
+        report(
+            kUnbalanced,
+            "sets event {} again, with no WaitFlag since {}, and a device may hang on that; take that flag's id from "
+            "AllocEventID",
+            {id, other});
+    }
+}
+
+void give_back_event(Slot& slot)
+{
+    core().buffers.queue_events[slot.event] &= ~slot.event_bit;
+    slot.event_bit = 0;
+}
+
 void lock(pipe_t pipe, int mutex)
 {
     // A mutex does not hold up the pipe that had it last.

@@ -18,6 +18,12 @@ void barrier(pipe_t pipe);
 void set_flag(pipe_t from, pipe_t to, int id, Site site);
 void wait_flag(pipe_t from, pipe_t to, int id, Site site);
 
+// The lowest id that is not taken. If queues hold all that AllocEventID has left, it is one of theirs.
+int free_event(uint8_t event);
+// A queue takes an id for each flag that it sets, and gives it back when it has waited.
+void take_event(Slot& slot, pipe_t from, pipe_t to);
+void give_back_event(Slot& slot);
+
 void lock(pipe_t pipe, int mutex);
 void unlock(pipe_t pipe, int mutex);
 

@@ -60,7 +60,7 @@ public:
                 worker_ = &*worker;
                 swapcontext(&context_, &worker->context);
                 // The blocks are dropped where they stand, as on a device.
-                if (const auto address = catcher.address()) return blame_crash(*worker->block, *address);
+                if (const auto crash = catcher.crash()) return blame_crash(*worker->block, *crash);
                 worker = worker->block ? std::next(worker) : workers_.erase(worker);
             }
         }
@@ -115,18 +115,19 @@ private:
         return false;
     }
 
-    void blame_crash(const Block& block, uintptr_t address)
+    void blame_crash(const Block& block, const Crash& crash)
     {
-        std::string where = "memory that it was not given";
+        std::string what = "reaches memory that it was not given";
         for (const LocalMemory& memory : block.memories) {
-            const int64_t offset = address - reinterpret_cast<uintptr_t>(memory.data);
+            const int64_t offset = crash.address - reinterpret_cast<uintptr_t>(memory.data);
             if (memory.data && -int64_t(GuardedPages::kGuardBytes) <= offset &&
                 offset < memory.bytes + int64_t(GuardedPages::kGuardBytes))
-                where = filled("byte {} of {}, which has {}", {offset, memory.name, memory.bytes});
+                what = filled("reaches byte {} of {}, which has {}", {offset, memory.name, memory.bytes});
         }
+        if (crash.is_division) what = "is by zero, or overflows";
         grid_.reports.add(
-            {nullptr, block.block, {"a bare pointer"}, block.call},
-            *block.call.name ? "reaches {}, after {}" : "reaches {}", {where.c_str(), block.call});
+            {nullptr, block.block, {crash.is_division ? "an integer division" : "a bare pointer"}, block.call},
+            *block.call.name ? "{}, after {}" : "{}", {what.c_str(), block.call});
     }
 
     Grid& grid_;
