@@ -81,7 +81,9 @@ public:
     Memory workspace(int64_t bytes, int64_t system_bytes = 0)
     {
         TORCH_CHECK(bytes >= 0, op_, ": the workspace would have ", bytes, " bytes");
-        return updates("workspace", device_bytes(std::max<int64_t>(bytes + system_bytes, 1)));
+        Memory memory = updates("workspace", device_bytes(std::max<int64_t>(bytes + system_bytes, 1)));
+        memory.is_workspace = true;
+        return memory;
     }
 
     // Has `packer` lay out a struct, and copies that to the device in the stream's order.

@@ -15,6 +15,8 @@ struct Memory {
     void* data;
     uint64_t bytes;
     bool is_written;
+    // Made for one launch, so nothing in it has a meaning yet.
+    bool is_workspace = false;
 };
 
 // The first items of an array in a tiling struct.
