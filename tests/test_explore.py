@@ -122,6 +122,7 @@ def test_real_ops(opgen, cxx, repo):
         ("npu_fusion_attention_grad_v3", "presence"),
         ("npu_geglu_grad", "meta-raises"),
         ("npu_indexing", "crash"),
+        ("npu_transpose", "strides"),
     }
     # The Metas of these differ from their adapters only on illegal calls.
     right = ["npu_fusion_attention", "npu_moe_update_expert"]

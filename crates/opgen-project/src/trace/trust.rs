@@ -21,6 +21,7 @@ pub enum Reason {
     Option,
     NearlyAll,
     NeverAgrees,
+    Contiguous,
     Crash,
     Harmless,
 }
@@ -34,6 +35,7 @@ impl fmt::Display for Reason {
             Self::Option => "it comes and goes with one option",
             Self::NearlyAll => "it shows on nearly all tensors that were tried",
             Self::NeverAgrees => "Meta was right on no call at all",
+            Self::Contiguous => "the strides differ on the plainest call, whose sizes agree",
             Self::Crash => "even a bad call has to raise an error",
             Self::Harmless => "it comes with a change to the tensors that few kernels mind",
         })
@@ -90,6 +92,7 @@ impl Evidence<'_, '_> {
             Kind::Presence | Kind::Size | Kind::Dtype | Kind::Strides => vec![
                 (Reason::Option, by_option()),
                 (Reason::NearlyAll, self.is_on_nearly_all(index)),
+                (Reason::Contiguous, self.topic.kind == Kind::Strides && self.distance(index) == 0),
                 (Reason::Harmless, by_tensors()),
             ],
         };
