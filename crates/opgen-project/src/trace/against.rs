@@ -126,6 +126,13 @@ impl<'a> Against<'a> {
         }
     }
 
+    /// Whether the work tree cannot build the op, though the revision could, or it is a custom op that `is_new`.
+    pub fn is_broken(&self, op: &str, is_new: bool) -> bool {
+        let was_sound =
+            |(now, before): (&Traced, &Traced)| before.outcome.was_run || is_new && !now.request.is_official;
+        self.pairs(op).all(|(now, _)| !now.outcome.was_run) && self.pairs(op).any(was_sound)
+    }
+
     fn pairs(&self, op: &str) -> impl Iterator<Item = (&'a Traced, &'a Traced)> {
         self.now.iter().zip(self.before).filter(move |(now, _)| now.request.op == op)
     }
@@ -211,6 +218,19 @@ mod tests {
                 (counts, is_checked),
                 "{before} to {now}"
             );
+        }
+    }
+
+    #[test]
+    fn an_op_is_broken_only_if_it_was_sound_or_is_new() {
+        for (before, now, is_new, is_broken) in [
+            ("rx", "--", false, true),
+            ("--", "--", true, true),
+            ("--", "--", false, false),
+            ("rr", "x-", false, false),
+        ] {
+            let against = Against { revision: "HEAD", now: &run(now), before: &run(before) };
+            assert_eq!(against.is_broken("f", is_new), is_broken, "{before} to {now}");
         }
     }
 

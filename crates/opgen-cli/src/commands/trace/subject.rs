@@ -183,10 +183,12 @@ pub(super) fn adapters(
     let parts = Parts::read(&Disk, specs, project, &mut report.sources)?;
     let version = project.spec.timeline.only(project.torch);
     let bodies = |shown, name: &str| {
-        // Beside an aclnn adapter, the `acl_op` function is only a fallback, and would mislead.
+        // Beside an aclnn adapter, another backend's function is not what runs, and would mislead.
         let has_aclnn = |op: &Op| op.schema.name == name && op.backend(Backend::OpApi).meets(version);
-        let falls_back =
-            |part: &Part| part.name.starts_with("acl_op::") && project.spec.ops.iter().any(has_aclnn);
+        let falls_back = |part: &Part| {
+            part.name.split_once("::").is_some_and(|(namespace, _)| namespace != "op_api")
+                && project.spec.ops.iter().any(has_aclnn)
+        };
         let own = parts.of(shown, &report.sources).into_iter();
         own.filter(|part| part.kind == PartKind::Body && !falls_back(part)).map(|part| part.span).collect()
     };

@@ -13,7 +13,7 @@ use opgen_project::diff::{self, Fate, Touched};
 use opgen_project::source::Disk;
 use opgen_project::trace::{self, Against, Coverage, Places, Traced};
 use opgen_project::{Error, Place, Report, Result};
-use opgen_syntax::{closest, did_you_mean, plural};
+use opgen_syntax::{closest, did_you_mean, listed, plural};
 
 use super::subject::adapters;
 use super::tracer::Tracer;
@@ -157,6 +157,11 @@ impl Trace {
             human::findings(&summary);
             let known = if known > 0 { format!("; {known} more in the baseline") } else { String::new() };
             terminal::say(&format!("{}{known}", review.tally()));
+        }
+        let broken = touched.ops.iter().filter(|op| against.is_broken(&op.name, op.fate == Fate::Added));
+        let broken: Vec<&str> = broken.map(|op| op.name.as_str()).collect();
+        if !broken.is_empty() {
+            return Err(Error::Failed(format!("the work tree cannot build {}", listed(broken))));
         }
         summary.status(review.checked_nothing())
     }
