@@ -116,7 +116,7 @@ def test_each_difference_from_meta_is_found(package):
     [found] = [found for found in package["diagnostics"] if "from its Meta in size" in found["message"]]
     assert "float32[6] from the adapter, and float32[2, 3] from Meta" in found["message"]
     assert 'misbehave(x=float32[2, 3], how="size")' in found["help"]
-    assert found["file"].endswith("op_plugin_functions.yaml")
+    assert found["file"].endswith("csrc/misbehave.cpp")
 
 
 def test_an_entry_is_held_against_the_installed_op(package):
