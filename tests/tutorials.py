@@ -22,7 +22,8 @@ def run_script(script, folder, opgen, python):
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8", "timeout": 900}
     done = subprocess.run(["bash", "-ec", script], cwd=folder, env=environment, **options)
     assert done.returncode == 0, done.stdout[-8000:]
-    return done.stdout
+    # On a busy machine, torch_npu's queue sometimes logs a line while the process ends.
+    return re.sub(r"^I\d{4} .*NPUQueue\.cpp.*\n", "", done.stdout, flags=re.M)
 
 
 def assert_ends_as_promised(text, printed):
