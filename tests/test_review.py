@@ -25,8 +25,8 @@ SEEDS = [
     "crates/opgen-cli/tests/cli/base",
     "examples/extension/specs",
 ]
-# These are ignored, or only choose among warnings.
-WITHOUT_OUTPUT = {"tocpu", "unsupported", "warn_for", "allow", "deny"}
+# These are ignored, or only choose among warnings or the faults that the host reports.
+WITHOUT_OUTPUT = {"tocpu", "unsupported", "warn_for", "allow", "deny", "accept"}
 # An output that is returned or no longer returned needs another schema too, so no edit of this key alone is valid.
 NEVER_ALONE = {"scratch"}
 # A key needs one edit that works. Once it has that, less is spent on finding one for the other target too.
@@ -158,6 +158,14 @@ def test_an_edit_of_any_key_shows(opgen, seeds, name):
             unreached += [] if edits else [f"`{key.name}`, among {key.record[:40]}"]
     faults = missed + [f"no edit of {key} changed the output; use it in tests/review" for key in unreached]
     assert not faults, "\n".join(faults)
+
+
+@pytest.mark.parametrize(("example", "key"), [("cann-operator", "gen_operator"), ("direct-launch", "gen_kernel")])
+def test_an_accepted_fault_shows(opgen, repo, tmp_path, example, key):
+    old = repo / "examples" / example / "specs"
+    entries = shutil.copytree(old, tmp_path / "specs") / FUNCTIONS
+    entries.write_text(entries.read_text().replace(f"    {key}:\n", f"    {key}:\n      accept: race\n", 1))
+    assert json.loads(opgen("diff", old, entries.parent, "--format", "json").stdout)["changes"]
 
 
 def test_an_edit_of_any_source_shows(seeds):

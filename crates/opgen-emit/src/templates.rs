@@ -34,6 +34,13 @@ impl Templates {
         Ok(templates)
     }
 
+    /// Whether a file is named like a template, even wrongly. A README is not, and nor is an editor's backup.
+    pub fn is_meant_as_one(path: &str) -> bool {
+        let stem = |path: &str| path.rsplit('/').next()?.split('.').next().map(str::to_owned);
+        let has_known_stem = REPLACEABLE.iter().any(|template| stem(template.name) == stem(path));
+        path.ends_with(".j2") || has_known_stem && !path.ends_with('~')
+    }
+
     fn fill(&mut self, sources: &Sources) -> std::result::Result<(), minijinja::Error> {
         let environment = &mut self.environment;
         environment.set_syntax(

@@ -132,7 +132,7 @@ fn an_installed_cann_checks_each_call_unasked() {
 fn a_file_among_the_templates_has_to_replace_one() {
     let project = Project::base();
     project.spec("opgen.yaml", "templates: look\n");
-    project.spec("look/.gitkeep", "");
+    project.spec("look/README.md", "");
     project.spec("look/common/docstring.txt.j2~", "");
     project.run("generate specs").exits(0);
     project.spec("look/op-plugin/wrapper.cpp", "");

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use opgen_model::{CompilerOptions, Define, Model};
+use opgen_model::{CompilerOptions, Define, KernelFault, Model};
 use opgen_syntax::listed;
 
 use super::change::Change;
@@ -30,7 +30,15 @@ pub fn changes(old: &VersionedOp<'_>, new: &VersionedOp<'_>, sources: &HandWritt
     let of_files = (!paths.is_empty())
         .then(|| Change::new(false, format!("its kernel's sources changed: {}", listed(paths))));
     let of_options = reworded("its kernel's ", options(&was.options), options(&is.options));
-    of_files.into_iter().chain(of_options).collect()
+    let of_checks = reworded("its kernel's ", accepted(old), accepted(new));
+    of_files.into_iter().chain(of_options).chain(of_checks).collect()
+}
+
+/// An operator's `accept` changes only what is built for the host, so no generated file shows it.
+fn accepted(side: &VersionedOp<'_>) -> Words<1> {
+    let operator = side.op.variant(side.version).and_then(|variant| variant.operator.as_ref());
+    let names = operator.map(|operator| KernelFault::names(&operator.accepted));
+    [("accepted faults", names.into_iter().filter(|names| !names.is_empty()).collect())]
 }
 
 fn options(CompilerOptions { include_folders, defines, flags }: &CompilerOptions) -> Words<3> {

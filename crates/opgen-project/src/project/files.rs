@@ -171,8 +171,7 @@ pub fn templates(
             let message = format!("{} is not a folder", folder.display());
             return Ok(faults.fail(Diagnostic::new(Code::InvalidValue, setting.span(), message)));
         };
-        // Some editors keep a file's last version under its name and a tilde.
-        for name in names.into_iter().filter(|name| !name.ends_with('~')) {
+        for name in names.into_iter().filter(|name| Templates::is_meant_as_one(name)) {
             let path = folder.join(&name);
             let file = sources.add_bytes(&path.display().to_string(), &source.read_listed(&path)?, faults);
             replaced.extend(file.map(|file| (name, file)));
