@@ -30,7 +30,7 @@ def formulas(declared):
 
 def corner_entries(file, section, key):
     entries = yaml.safe_load((CORNERS / file).read_text())[section]
-    names = ("boost(", "optionals(", "quotients(", "items(", "limits(")
+    names = ("boost(", "optionals(", "quotients(", "items(", "limits(", "looped(")
     return [entry for entry in entries if entry[key].startswith(names)]
 
 

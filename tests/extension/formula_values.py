@@ -22,6 +22,27 @@ CASES = [
         for name, k in [("a", 2**32), ("b", 2**63 - 1), ("c", -(2**63))]
     ),
     *(("limits", name, {"dims": [], "k": 0}, "out of range") for name in "de"),
+    *(
+        ("looped", name, {"dims": [3, 5], "k": -1, "by": 1}, value)
+        for name, value in zip("abcde", [750, 0, 1, 15, 8], strict=True)
+    ),
+    *(
+        ("looped", name, {"dims": dims, "k": k, "by": by}, expected)
+        for name, dims, k, by, expected in [
+            ("a", [], 0, 1, "out of range"),
+            ("a", [3], 0, 1, "out of range"),
+            ("a", [2**62], 2, 1, "overflows"),
+            ("a", [3, 1], -(2**63), 1, "overflows"),
+            ("a", [3, 2**31], 0, 1, "overflows"),
+            ("b", [], 7, 2, 12),
+            ("b", [], 2**63 - 1, 1, "overflows"),
+            ("b", [], 7, 0, "division by zero"),
+            ("b", [], 7, None, "but it is None"),
+            ("c", [], -(2**63), 1, "overflows"),
+            ("d", [2**32, 2**32], 0, 1, "overflows"),
+            ("e", [2**62, 2**62], 0, 1, "overflows"),
+        ]
+    ),
 ]
 
 

@@ -140,8 +140,12 @@ backward:
     e: grad * dims.back()
     version: all_version
 
-  - name: looped(Tensor a, int[] dims, int k) -> Tensor
+  - name: looped(Tensor a, Tensor b, Tensor c, Tensor d, Tensor e, int[] dims, int k, int? by=None) -> Tensor
     a: 'grad * [&] { int64_t n{dims.front() * 2}; for (int64_t i = k - 1; i < 1; ++i) n *= dims[1]; return n; }()'
+    b: 'grad * [&] { int64_t n = k, steps[] = {2, 3}; at::Tensor all = grad.unsqueeze(0); ++n; return all[0] * steps[1] * (n / *by); }()'
+    c: grad * std::abs(k)
+    d: grad * c10::multiply_integers(dims)
+    e: grad * c10::sum_integers(dims.begin(), dims.end())
     version: all_version
 
   - name: listed(Tensor a, Tensor[]? others=None) -> Tensor

@@ -610,7 +610,7 @@ custom:
     op_api: all_version
     gen_opapi: *copying_a
 
-  - func: looped(Tensor a, int[] dims, int k) -> Tensor
+  - func: looped(Tensor a, Tensor b, Tensor c, Tensor d, Tensor e, int[] dims, int k, int? by=None) -> Tensor
     op_api: all_version
     gen_opapi: *copying_a
 

@@ -163,27 +163,33 @@ fn with_no_record_a_stale_file_stops_the_run() {
 }
 
 #[test]
-fn op_plugins_text_is_guarded_only_outside_the_forks_own_build() {
-    let project = Project::empty();
-    project.spec(
-        FUNCTIONS,
-        "all_version: [v2.10]
+fn a_forks_own_build_guards_all_but_what_op_plugins_entries_do() {
+    let cases = [
+        ("xs[1].dim()", "opgen::element(xs, 1)", true),
+        ("k * 2", "opgen::times(k, 2)", false),
+        ("my_helper(x)[1]", "opgen::element(my_helper(x), 1)", false),
+    ];
+    for (text, guard, is_in_fork) in cases {
+        let project = Project::empty();
+        let entry = format!(
+            "all_version: [v2.10]
 custom:
-  - func: f(Tensor[] xs, int k) -> Tensor
+  - func: f(Tensor x, Tensor[] xs, int k) -> Tensor
     op_api: all_version
     gen_opapi:
-      new_params: {more: k * 2}
-      y: {size: 'xs[1].sizes()', dtype: at::kFloat}
-      exec: aclnnF, xs, more, y
-",
-    );
-    assert!(!joined(&project.generate(""), "op_plugin/ops").contains("opgen::"));
-    let options = Options::new(project.path("specs"), Use::Standalone);
-    let (opened, _) = opgen_project::Project::open(&Disk, &options).unwrap();
-    let files = opgen_emit::files_of(&opened.context(), |_| true).unwrap();
-    let on_host = files.iter().find(|file| file.path == "csrc/adapters.cpp").unwrap();
-    let on_host = String::from_utf8_lossy(&on_host.bytes);
-    for guard in ["opgen::times(k, 2)", "opgen::element(xs, 1)", "opgen::element(xs, 0)"] {
-        assert!(on_host.contains(guard), "no {guard} in:\n{on_host}");
+      new_params: {{more: '{text}'}}
+      y: {{size: x, dtype: x}}
+      exec: aclnnF, x, more, y
+"
+        );
+        project.spec(FUNCTIONS, &entry);
+        let in_fork = joined(&project.generate(""), "op_plugin/ops");
+        assert_eq!(in_fork.contains(guard), is_in_fork, "{in_fork}");
+
+        let options = Options::new(project.path("specs"), Use::Standalone);
+        let (opened, _) = opgen_project::Project::open(&Disk, &options).unwrap();
+        let files = opgen_emit::files_of(&opened.context(), |_| true).unwrap();
+        let on_host = files.iter().find(|file| file.path == "csrc/adapters.cpp").unwrap();
+        assert!(String::from_utf8_lossy(&on_host.bytes).contains(guard), "{text}");
     }
 }

@@ -120,7 +120,7 @@ fn as_written(
             edits.extend(aliases_in(&cpp.text, text, aliases));
         }
         if spelling.is_guarded {
-            let guards = guards::edits(&cpp.text, part, origin);
+            let guards = guards::edits(&cpp.text, part, origin, guards::from_header);
             has_guards |= !guards.is_empty();
             edits.extend(guards);
         }

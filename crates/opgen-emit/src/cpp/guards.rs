@@ -22,40 +22,80 @@ pub(crate) enum Origin {
     Formula,
 }
 
+/// A call that stands around a part of a text, or in the place of its operator.
+#[derive(Clone, Copy)]
+pub(crate) enum Guard {
+    WithinInt,
+    /// One of `+ - * / %`.
+    Infix(&'static str),
+    /// A division that raises only on integers.
+    Ratio,
+    /// The same operators, followed by `=`.
+    Update(&'static str),
+    /// The operand of `++` or `--`, with what is added to it.
+    Step(i8),
+    Negatable,
+    /// The sum or the product of a list, by its operator.
+    Total(&'static str),
+    Element,
+    Nonempty,
+    Present,
+}
+
+/// Gives the start of a guard's call, up to its first argument.
+pub(crate) type Opener = fn(Guard) -> String;
+
+/// The guards as `operands.h` has them.
+pub(crate) fn from_header(guard: Guard) -> String {
+    let name = match guard {
+        Guard::WithinInt => "opgen::within_int",
+        Guard::Infix("/") => "opgen::divide",
+        Guard::Infix("%") => "opgen::modulo",
+        Guard::Infix(symbol) => checked(symbol),
+        Guard::Ratio => "opgen::ratio",
+        Guard::Update(symbol) => &format!("opgen::update<'{symbol}'>"),
+        Guard::Step(by) => &format!("opgen::steppable<{by}>"),
+        Guard::Negatable => "opgen::negatable",
+        Guard::Total("+") => "opgen::sum",
+        Guard::Total(_) => "opgen::product",
+        Guard::Element => "opgen::element",
+        Guard::Nonempty => "opgen::nonempty",
+        Guard::Present => "opgen::present",
+    };
+    format!("{name}(")
+}
+
 /// The edits for `part` alone, and not for the parts within it. A lambda has no parts.
-pub(crate) fn edits(text: &Text, part: &Expr, origin: Origin) -> Vec<Edit<'static>> {
+pub(crate) fn edits(text: &Text, part: &Expr, origin: Origin, opener: Opener) -> Vec<Edit<'static>> {
     let Range { start, end } = part.range;
+    let open = |guard| Cow::Owned(opener(guard));
     // The Meta function assumes that such a cast keeps the value.
     let fits = |operand: &Expr| text[operand.range.clone()].parse::<i32>().is_ok();
     if let Some(operand) = cast_to_int(part).filter(|operand| origin == Origin::Understood && !fits(operand))
     {
-        return call_on(operand, "opgen::within_int(".into());
+        return call_on(operand, open(Guard::WithinInt));
     }
     match &part.kind {
         ExprKind::Binary(symbol @ ("/" | "%"), _, right) if !right.is_nonzero_number() => {
-            let guard = match (*symbol, origin) {
-                ("%", _) => "opgen::modulo(",
-                (_, Origin::Formula) => "opgen::ratio(",
-                _ => "opgen::divide(",
-            };
-            call_on_operands(text, part, guard.into())
+            let is_ratio = *symbol == "/" && origin == Origin::Formula;
+            call_on_operands(text, part, open(if is_ratio { Guard::Ratio } else { Guard::Infix(symbol) }))
         }
         ExprKind::Binary("+" | "-" | "*", ..) | ExprKind::Unary("-", _) if origin != Origin::Formula => {
-            against_overflow(text, part)
+            against_overflow(text, part, opener)
         }
         ExprKind::Binary(symbol @ ("+=" | "-=" | "*=" | "/=" | "%="), _, right)
             if !matches!(right.kind, ExprKind::Braces(None, _)) =>
         {
-            call_on_operands(text, part, format!("opgen::update<'{}'>(", &symbol[..1]).into())
+            call_on_operands(text, part, open(Guard::Update(&symbol[..1])))
         }
-        ExprKind::Unary("++", target) => call_on(target, "opgen::steppable<1>(".into()),
-        ExprKind::Unary("--", target) => call_on(target, "opgen::steppable<-1>(".into()),
+        ExprKind::Unary("++", target) => call_on(target, open(Guard::Step(1))),
+        ExprKind::Unary("--", target) => call_on(target, open(Guard::Step(-1))),
         ExprKind::Opaque => {
             let mut all = Vec::new();
             for part in expr::in_lambda(text, part).iter().flat_map(Expr::parts) {
-                all.extend(edits(text, part, origin));
+                all.extend(edits(text, part, origin, opener));
                 if origin == Origin::Formula {
-                    all.extend(against_overflow(text, part));
+                    all.extend(against_overflow(text, part, opener));
                 }
             }
             all
@@ -63,61 +103,61 @@ pub(crate) fn edits(text: &Text, part: &Expr, origin: Origin) -> Vec<Edit<'stati
         ExprKind::Index(_, index)
             if !matches!(index.kind, ExprKind::Braces(..) | ExprKind::Binary(",", ..)) =>
         {
-            call_on_index(text, part, "opgen::element(".into())
+            call_on_index(text, part, open(Guard::Element))
         }
-        ExprKind::Call(callee, arguments) => match &callee.kind {
+        ExprKind::Call(callee, arguments) => match (&callee.kind, &arguments[..]) {
             // ATen gives an empty list a dtype that no tensor can have.
-            ExprKind::Name(name) if name.ends_with("result_type") && origin == Origin::Understood => {
-                match &arguments[..] {
-                    [list] if !matches!(list.kind, ExprKind::Braces(..)) => {
-                        call_on(list, "opgen::nonempty(".into())
-                    }
-                    _ => Vec::new(),
-                }
+            (ExprKind::Name(name), [list])
+                if name.ends_with("result_type")
+                    && origin == Origin::Understood
+                    && !matches!(list.kind, ExprKind::Braces(..)) =>
+            {
+                call_on(list, open(Guard::Nonempty))
             }
-            ExprKind::Name(name) => match (name.rsplit_once("::").unwrap_or(("", name)), &arguments[..]) {
+            (ExprKind::Name(name), _) => match (name.rsplit_once("::").unwrap_or(("", name)), &arguments[..])
+            {
                 (("" | "std", "abs" | "labs" | "llabs"), [only]) if bounds::of_syntax(only).is_none() => {
-                    call_on(only, "opgen::negatable(".into())
+                    call_on(only, open(Guard::Negatable))
                 }
-                (("" | "at" | "c10", "multiply_integers"), _) => {
-                    vec![(callee.range.clone(), "opgen::product".into())]
+                (("" | "at" | "c10", name @ ("multiply_integers" | "sum_integers")), _) => {
+                    let guard = Guard::Total(if name == "sum_integers" { "+" } else { "*" });
+                    vec![(start..after(text, callee.range.end, "(") + 1, open(guard))]
                 }
-                (("" | "at" | "c10", "sum_integers"), _) => vec![(callee.range.clone(), "opgen::sum".into())],
                 _ => Vec::new(),
             },
-            ExprKind::Member { object, name, range, arrow: false }
+            (ExprKind::Member { object, name, range, arrow: false }, _)
                 if name == "at" && origin == Origin::Understood =>
             {
                 let between = after(text, object.range.end, ".")..after(text, range.end, "(") + 1;
-                vec![(start..start, "opgen::element(".into()), (between, ", ".into())]
+                vec![(start..start, open(Guard::Element)), (between, ", ".into())]
             }
             _ => Vec::new(),
         },
         ExprKind::Unary("*", _) => {
-            vec![(start..start + 1, "*opgen::present(".into()), (end..end, ")".into())]
+            vec![(start..start + 1, Cow::from("*") + open(Guard::Present)), (end..end, ")".into())]
         }
         ExprKind::Member { object, name, arrow, .. } if *arrow || name == "front" || name == "back" => {
-            let (guard, symbol) = if *arrow { ("opgen::present(", "->") } else { ("opgen::nonempty(", ".") };
+            let (guard, symbol) = if *arrow { (Guard::Present, "->") } else { (Guard::Nonempty, ".") };
             let operator = after(text, object.range.end, symbol);
-            vec![(start..start, guard.into()), (operator..operator, ")".into())]
+            vec![(start..start, open(guard)), (operator..operator, ")".into())]
         }
         _ => Vec::new(),
     }
 }
 
 /// The edits for a `part` that is a sum, a difference, a product or a negation.
-pub(crate) fn against_overflow(text: &str, part: &Expr) -> Vec<Edit<'static>> {
+pub(crate) fn against_overflow(text: &str, part: &Expr, opener: Opener) -> Vec<Edit<'static>> {
     match &part.kind {
         _ if !may_overflow(part) => Vec::new(),
         ExprKind::Binary(symbol @ ("+" | "-" | "*"), ..) => {
-            call_on_operands(text, part, format!("{}(", checked(symbol)).into())
+            call_on_operands(text, part, opener(Guard::Infix(symbol)).into())
         }
-        ExprKind::Unary("-", only) => call_on(only, "opgen::negatable(".into()),
+        ExprKind::Unary("-", only) => call_on(only, opener(Guard::Negatable).into()),
         _ => Vec::new(),
     }
 }
 
-pub(crate) fn may_overflow(arithmetic: &Expr) -> bool {
+fn may_overflow(arithmetic: &Expr) -> bool {
     let is_negated_literal = matches!(arithmetic.kind, ExprKind::Unary(..)) && arithmetic.is_nonzero_number();
     !is_negated_literal
         && bounds::of_syntax(arithmetic).is_none()

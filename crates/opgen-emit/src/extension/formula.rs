@@ -33,7 +33,7 @@ pub(super) fn text(derivative: &Derivative, cpp: &Cpp, is_op: impl Fn(&str) -> b
         for adjustment in typed.into_iter().flat_map(|typed| typed.adjustments(&part.range)) {
             edits.extend(adjusted(&cpp.text, part, adjustment));
         }
-        edits.extend(guards::edits(&cpp.text, part, Origin::Formula));
+        edits.extend(guards::edits(&cpp.text, part, Origin::Formula, guards::from_header));
         let op = callee(part).filter(|callee| callee.as_name().is_some_and(&is_op));
         edits.extend(op.map(|op| (op.range.start..op.range.start, "dispatch::".into())));
     });
@@ -48,7 +48,7 @@ fn adjusted(text: &str, part: &Expr, adjustment: Adjustment) -> Vec<Edit<'static
         View(item) => format!("at::ArrayRef<{item}>("),
         OptionalView(item) => format!("opgen::optional_view<{item}>("),
         Copied => "opgen::copy_of<at::Tensor>(".to_owned(),
-        Arithmetic => return guards::against_overflow(text, part),
+        Arithmetic => return guards::against_overflow(text, part, guards::from_header),
         // The guards that every expression gets already handle these.
         Present | Item | Divisor | UnknownDivision | Nonempty => return Vec::new(),
         // A package's own backward raises only once a second derivative reaches the result.

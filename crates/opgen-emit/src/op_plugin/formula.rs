@@ -1,11 +1,11 @@
-//! A formula as torch_npu's build gets it. The file that it ends up in has no header of opgen's, so each guard is
-//! written out as a lambda. A formula that needs none keeps its text.
+//! A formula as torch_npu's build gets it. A formula that needs no guard keeps its text.
 
 use opgen_model::shape::{Adjustment, TypedFormula};
 use opgen_syntax::expr::{Expr, ExprKind};
 use opgen_syntax::schema::{BaseType, Schema, Type};
 
-use crate::cpp::guards::{self, Edit};
+use super::lambdas::{self, lambda};
+use crate::cpp::guards::{self, Edit, Guard, Origin};
 
 /// The methods whose answers PyTorch's generator saves in the place of the tensor.
 const SAVED_ANSWERS: [&str; 10] = [
@@ -27,17 +27,13 @@ pub(super) fn text(formula: &TypedFormula, schema: &Schema, is_custom: bool) -> 
     formula.cpp.syntax.walk(&mut |part| {
         hidden.extend(misread_in(part, schema).into_iter().map(|within| within.range.clone()));
         for adjustment in formula.adjustments(&part.range) {
-            let opener = opener(adjustment, part).into();
-            edits.extend(match (adjustment, &part.kind) {
-                (Adjustment::Nonempty | Adjustment::Arithmetic, _) if !is_custom => continue,
-                (Adjustment::Arithmetic, _) if !guards::may_overflow(part) => continue,
-                (Adjustment::Arithmetic, ExprKind::Unary(_, negated)) => guards::call_on(negated, opener),
-                (Adjustment::Arithmetic | Adjustment::UnknownDivision, _) => {
-                    guards::call_on_operands(text, part, opener)
-                }
-                (Adjustment::Item, _) => guards::call_on_index(text, part, opener),
-                _ => guards::call_on(part, opener),
-            });
+            if is_custom || !matches!(adjustment, Adjustment::Nonempty | Adjustment::Arithmetic) {
+                edits.extend(adjusted(text, part, adjustment));
+            }
+        }
+        // Typing says nothing of what a lambda or a function does.
+        if matches!(part.kind, ExprKind::Opaque | ExprKind::Call(..)) {
+            edits.extend(guards::edits(text, part, Origin::Formula, lambdas::opener));
         }
         if hidden.contains(&part.range) {
             edits.extend(guards::call_on(part, "(".into()));
@@ -46,76 +42,39 @@ pub(super) fn text(formula: &TypedFormula, schema: &Schema, is_custom: bool) -> 
     guards::apply(text, edits)
 }
 
-/// PyTorch's generator saves any argument whose name is a word of the formula, so the lambdas keep to words that no
-/// argument is likely to have.
-fn opener(adjustment: Adjustment, part: &Expr) -> String {
-    const NONZERO: &str = r#"TORCH_CHECK(opgen_x != 0, "division by zero");"#;
-    // A bare lambda would start an attribute in `list[[]...`, and a declarator in `double([]...`.
-    let lambda = |parameter: &str, body: &str| format!("std::invoke([]({parameter} opgen_x) {{ {body} }}, ");
-    let [left, right] = ["opgen_y", "opgen_x"].map(|name| {
-        format!("(std::is_integral_v<decltype({name})> || std::is_same_v<decltype({name}), c10::SymInt>)")
-    });
-    let infix = |operator: &str, guard: &str| {
-        let body =
-            format!("if constexpr ({left} && {right}) {{ {guard} }} return opgen_y {operator} opgen_x;");
-        lambda("auto opgen_y, auto", &body)
-    };
-    match adjustment {
-        Adjustment::IfDefined => lambda(
-            "const std::optional<at::Tensor>&",
+fn adjusted(text: &str, part: &Expr, adjustment: Adjustment) -> Vec<Edit<'static>> {
+    let opener = match (adjustment, &part.kind) {
+        (Adjustment::Arithmetic, _) => return guards::against_overflow(text, part, lambdas::opener),
+        (Adjustment::UnknownDivision, ExprKind::Binary(symbol, ..)) => {
+            return guards::call_on_operands(text, part, lambdas::opener(Guard::Infix(symbol)).into());
+        }
+        (Adjustment::UnknownDivision, _) => return Vec::new(),
+        (Adjustment::Item, _) => {
+            return guards::call_on_index(text, part, lambdas::opener(Guard::Element).into());
+        }
+        (Adjustment::Present, _) => lambdas::opener(Guard::Present),
+        (Adjustment::Nonempty, _) => lambdas::opener(Guard::Nonempty),
+        (Adjustment::Divisor, _) => {
+            lambda("(auto opgen_x)", &format!("{} return opgen_x;", lambdas::NONZERO))
+        }
+        (Adjustment::IfDefined, _) => lambda(
+            "(const std::optional<at::Tensor>& opgen_x)",
             "return opgen_x && opgen_x->defined() ? opgen_x : std::nullopt;",
         ),
-        Adjustment::IfGiven => "std::optional<at::TensorList>(".to_owned(),
-        Adjustment::View(item) => format!("at::ArrayRef<{item}>("),
-        Adjustment::OptionalView(item) => lambda(
-            &format!("c10::OptionalArrayRef<{item}>"),
+        (Adjustment::IfGiven, _) => "std::optional<at::TensorList>(".to_owned(),
+        (Adjustment::View(item), _) => format!("at::ArrayRef<{item}>("),
+        (Adjustment::OptionalView(item), _) => lambda(
+            &format!("(c10::OptionalArrayRef<{item}> opgen_x)"),
             "return opgen_x ? std::make_optional(*opgen_x) : std::nullopt;",
         ),
         // torch_npu's build takes a view as well as a vector.
-        Adjustment::Copied => "(".to_owned(),
-        Adjustment::Present => lambda(
-            "auto",
-            r#"TORCH_CHECK(opgen_x.has_value(), "an optional argument is needed, but it is None"); return opgen_x;"#,
-        ),
-        Adjustment::Item => lambda(
-            "const auto& opgen_y, std::size_t",
-            r#"TORCH_CHECK(opgen_x < opgen_y.size(), "a subscript is out of range"); return opgen_y[opgen_x];"#,
-        ),
-        Adjustment::Divisor => lambda("auto", &format!("{NONZERO} return opgen_x;")),
-        Adjustment::FirstOrder => lambda(
-            "auto",
+        (Adjustment::Copied, _) => "(".to_owned(),
+        (Adjustment::FirstOrder, _) => lambda(
+            "(auto opgen_x)",
             r#"TORCH_CHECK(!at::GradMode::is_enabled(), "no second derivative is implemented"); return opgen_x;"#,
         ),
-        Adjustment::Nonempty => {
-            lambda("auto", r#"TORCH_CHECK(!opgen_x.empty(), "a subscript is out of range"); return opgen_x;"#)
-        }
-        Adjustment::UnknownDivision | Adjustment::Arithmetic => match part.kind {
-            ExprKind::Binary(operator @ ("/" | "%"), ..) => infix(operator, NONZERO),
-            ExprKind::Binary(operator, ..) => infix(operator, &within_range(operator)),
-            _ => lambda(
-                "auto",
-                &format!(
-                    "if constexpr {right} {{ decltype(opgen_x) opgen_y = 0; {} }} return opgen_x;",
-                    within_range("-")
-                ),
-            ),
-        },
-    }
-}
-
-/// Statements that raise if `opgen_y OPERATOR opgen_x` overflows. A symbolic size has no limit.
-fn within_range(operator: &str) -> String {
-    let operation = match operator {
-        "+" => "add",
-        "-" => "sub",
-        _ => "mul",
     };
-    format!(
-        "auto opgen_a = c10::SymInt(opgen_y).maybe_as_int(), opgen_b = c10::SymInt(opgen_x).maybe_as_int(); \
-         std::conditional_t<std::is_same_v<decltype(opgen_y + opgen_x), int>, int, int64_t> opgen_c; \
-         TORCH_CHECK(!opgen_a || !opgen_b || !__builtin_{operation}_overflow(*opgen_a, *opgen_b, &opgen_c), \
-         \"integer arithmetic overflows\");"
-    )
+    guards::call_on(part, opener.into())
 }
 
 /// PyTorch's generator rewrites formulas with regular expressions. These are the children of `part` that it would

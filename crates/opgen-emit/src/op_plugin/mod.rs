@@ -6,6 +6,7 @@ mod config;
 mod docs;
 mod formula;
 mod interface;
+mod lambdas;
 mod meta;
 mod public_api;
 mod reference;

@@ -2,19 +2,22 @@
 //! op-plugin's generator writes. What op-plugin's own entries do is let through.
 
 use opgen_syntax::expr::{self, Expr, ExprKind};
-use opgen_syntax::schema::{BaseType, Schema};
+use opgen_syntax::schema::BaseType;
 
-use crate::Recipe;
 use crate::shape::{Cpp, Expression, Operator, Term, TermKind, Ty};
+use crate::{Op, Recipe, Section};
 
-pub(super) fn needs_guards(schema: &Schema, recipe: &Recipe) -> bool {
+pub(super) fn needs_guards(op: &Op, recipe: &Recipe) -> bool {
     let locals = recipe.locals();
-    let holds_numbers = |list: &Expr| match &list.kind {
-        ExprKind::Name(name) => match (locals.get(name.as_str()), schema.argument(name)) {
+    // op-plugin indexes what its helpers return, masks of a fixed length, and the tensors of torch's `stack`.
+    let may_be_shorter = |list: &Expr| match &list.kind {
+        ExprKind::Name(name) => match (locals.get(name.as_str()), op.schema.argument(name)) {
             (Some(local), _) => local.meaning().is_ok_and(|term| term.ty.is_shape()),
-            (None, argument) => {
-                argument.is_some_and(|it| !matches!(it.ty.base(), BaseType::Tensor | BaseType::Bool))
-            }
+            (None, argument) => argument.is_some_and(|it| match it.ty.base() {
+                BaseType::Bool => false,
+                BaseType::Tensor => op.section == Section::Custom && it.ty.required().element().is_some(),
+                _ => true,
+            }),
         },
         ExprKind::Call(callee, _) => matches!(callee.kind, ExprKind::Member { .. }),
         _ => true,
@@ -23,7 +26,7 @@ pub(super) fn needs_guards(schema: &Schema, recipe: &Recipe) -> bool {
         ExprKind::Binary("/" | "%", _, divisor) => {
             expression.meaning().is_err() && !divisor.is_nonzero_number()
         }
-        ExprKind::Index(list, index) => !matches!(index.kind, ExprKind::Number(_)) || holds_numbers(list),
+        ExprKind::Index(list, index) => !matches!(index.kind, ExprKind::Number(_)) || may_be_shorter(list),
         ExprKind::Unary("*", object) | ExprKind::Member { object, arrow: true, .. } => {
             !cpp.text.contains(&format!("{}.has_value()", &cpp.text[object.range.clone()]))
         }

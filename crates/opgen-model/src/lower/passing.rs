@@ -41,7 +41,7 @@ pub(super) fn decide(
         && matches!(source, Source::Exec)
         && op.socs.is_empty()
         && suits_the_reference(launch, recipe)
-        && !super::hazards::needs_guards(&op.schema, recipe)
+        && !super::hazards::needs_guards(op, recipe)
         && launch
             .calls()
             .flat_map(|call| &call.operands)
