@@ -20,6 +20,7 @@ from ..project.tests.opgen_timeout import OVERRUN, SECONDS
 
 # Sentences about the ops for which no test, or no test of values, could be generated.
 UNTESTED: list[str] = json.loads(os.environ.get("OPGEN_UNTESTED", "[]"))
+HOST_LIMITS: list[str] = json.loads(os.environ.get("OPGEN_HOST_LIMITS", "[]"))
 STAND_INS = pytest.StashKey[StandIns]()
 MOST_NAMES = 8
 # The first file of tests imports torch, however short the limit is.
@@ -111,6 +112,9 @@ def pytest_sessionfinish(session: Any) -> None:
 
 
 def pytest_terminal_summary(terminalreporter: Any, config: Any) -> None:
+    if HOST_LIMITS:
+        terminalreporter.section("limits of the host")
+        terminalreporter.line("\n".join(HOST_LIMITS))
     tests_by_reason: dict[str, list[str]] = {}
     for report in reports(config, "skipped"):
         reason = report.longrepr[-1] if isinstance(report.longrepr, tuple) else str(report.longrepr)
