@@ -40,8 +40,10 @@ def test_a_dtype_that_torch_lacks_is_named(samples):
 
 
 NUMBERS = """
-import torch, torch_npu
-from opgen_checks import Call, meta
+import pytest, torch, torch_npu
+from opgen_calls import Call
+from opgen_checks import explored_meta, meta
+from opgen_isolation import run_here, run_with
 from opgen_samples import Random
 
 library = torch.library.Library("numbers", "DEF")
@@ -64,10 +66,37 @@ CHANGES = [(2, 0.1 + 1e-9), (0, (1 << 30) + 1), (1, False), (2, 0.11), (3, [1, 3
 for number, (at, value) in enumerate(CHANGES):
     print(verdict(f"changed_{number}", (*REAL[:at], value, *REAL[at + 1 :])))
 print(verdict("drawn", (0, *REAL[1:]), [torch.Tag.nondeterministic_seeded]))
+
+
+def explored(name, adapter, predict):
+    library.define(f"{name}(Tensor x, Tensor? bias) -> Tensor")
+    library.impl(name, adapter, "PrivateUse1")
+    library.impl(name, predict, "Meta")
+    try:
+        call = Call(f"numbers::{name}", dict.fromkeys(["x", "bias"], Random(torch.float32, [2])))
+        run_with(run_here, explored_meta, call)
+    except (AssertionError, pytest.skip.Exception) as error:
+        return str(error).splitlines()[0]
+    return "agrees"
+
+
+def plain(x, bias):
+    return x.new_empty([2])
+
+
+def picky(x, bias):
+    torch._check(x.dtype == torch.float32 and bias is not None)
+    return plain(x, bias)
+
+
+print(explored("plain", plain, plain))
+print(explored("picky", picky, plain))
+print(explored("picky_meta", plain, picky))
+print(explored("needs_bias", plain, lambda x, bias: x.new_empty(bias.shape)))
 """
 
 
-def test_the_meta_check_compares_results_that_are_no_tensors(opgen, cxx, repo):
+def test_the_checks_of_meta_pass_only_on_what_they_compared(opgen, cxx, repo):
     package_folder("torch_npu")
     tests = {"PYTHONPATH": str(repo / "generated/test/test_generated_ops")}
     done = opgen("host", "--python", sys.executable, "--", "python", "-c", NUMBERS, env=tests, timeout=900)
@@ -81,4 +110,7 @@ def test_the_meta_check_compares_results_that_are_no_tensors(opgen, cxx, repo):
         "Meta gives 6 results, but the op gives 7",
         "result 6: Meta gives 0, but the op gives None",
         "agrees",
+        "agrees",
+        *["no call could be made up that both the op and its Meta take"] * 2,
+        """Meta raises AttributeError("'NoneType' object has no attribute 'shape'")""",
     ], done.stderr

@@ -10,7 +10,7 @@ import torch
 import torch_npu
 
 import opgen_checks as checks
-from opgen_checks import Call
+from opgen_calls import Call
 from opgen_isolation import isolated
 from opgen_samples import Random, newer_dtype
 

@@ -7,13 +7,14 @@ from __future__ import annotations
 
 import contextlib
 import faulthandler
+import functools
 import importlib
 import multiprocessing
 import signal
 import sys
 import traceback
 from multiprocessing.connection import Connection
-from typing import Any, Callable, Iterator, List, Optional, Tuple
+from typing import Any, Callable, Iterator, List, Optional, Tuple, cast
 
 import pytest
 import torch
@@ -27,7 +28,8 @@ FORMAT_REFUSALS = ("has the private format", "for the operator Identity", "for t
 
 
 # A check may return more checks to run, each with its call.
-Check = Callable[[Any], Optional[List[Tuple[Any, Any]]]]
+Further = Optional[List[Tuple[Any, Any]]]
+Check = Callable[[Any], Further]
 
 
 class RefusedError(Exception):
@@ -57,7 +59,7 @@ class Worker:
             self.connection.close()
             self.process = None
 
-    def run(self, check: Check, call: Any) -> None:
+    def run(self, check: Check, call: Any) -> Further:
         __tracebackhide__ = True
         if call.name in self.hung:
             pytest.fail(f"{call.name} hung in an earlier test, and was not run again", pytrace=False)
@@ -68,7 +70,7 @@ class Worker:
             self.connection.send((check, call))
             skip, failure, is_sound, more = self.connection.recv()
         except (EOFError, ConnectionError):
-            skip, failure, more = None, f"{self.cause_of_death(call.name)}\nThe sample was {call.sample}", []
+            skip, failure, more = None, f"{self.cause_of_death(call.name)}\nThe sample was {call.sample}", None
         finally:
             if not is_sound:
                 self.stop()
@@ -76,8 +78,9 @@ class Worker:
             pytest.fail(failure, pytrace=False)
         if skip is not None:
             pytest.skip(skip)
-        for further in more:
-            self.run(*further)
+        if not is_sound:
+            raise RefusedError
+        return cast(Further, more)
 
     def cause_of_death(self, op: str) -> str:
         self.process.join()
@@ -113,7 +116,7 @@ def serve(connection: Connection, parents_end: Connection, modules: list[str], d
         connection.send(verdict)
 
 
-def judge(check: Check, call: Any) -> tuple[str | None, str | None, bool, list[tuple[Check, Any]]]:
+def judge(check: Check, call: Any) -> tuple[str | None, str | None, bool, Further]:
     """Why the check was skipped, why it failed, whether this process can go on, and the checks that are to follow."""
     skip = more = None
     try:
@@ -124,24 +127,34 @@ def judge(check: Check, call: Any) -> tuple[str | None, str | None, bool, list[t
         # An error that is still in the task queue belongs to this test.
         torch.npu.synchronize()
     except RefusedError:
-        return None, None, False, []
+        return None, None, False, None
     except Exception as error:
         details = traceback.format_exc()
         if call.has_nz_on_host() and any(refusal in details for refusal in FORMAT_REFUSALS):
-            return "the host runtime's kernels cannot read a tensor in the NZ format", None, False, []
+            return "the host runtime's kernels cannot read a tensor in the NZ format", None, False, None
         if isinstance(error, AssertionError) and str(error):
-            return None, f"{call.name}: {error}", False, []
+            return None, f"{call.name}: {error}", False, None
         # torch_npu puts the host runtime's words after a page of its own advice.
         lines = str(error).splitlines() or [type(error).__name__]
         headline = next((line for line in lines if line.startswith("opgen host runtime: ")), lines[0])
-        return None, f"{call.name}: {headline}\n\n{details}", False, []
-    return skip, None, True, more or []
+        return None, f"{call.name}: {headline}\n\n{details}", False, None
+    return skip, None, True, more
 
 
-def run_here(check: Check, call: Any) -> None:
-    for further in check(call) or []:
+def run_with(run: Callable[[Check, Any], Further], check: Check, call: Any) -> None:
+    """Runs a check, and those that it returns."""
+    __tracebackhide__ = True
+    further, compared = run(check, call), 0
+    for made_up in further or []:
         with contextlib.suppress(RefusedError):
-            run_here(*further)
+            run(*made_up)
+            compared += 1
+    if further is not None and not compared:
+        pytest.skip("no call could be made up that both the op and its Meta take")
+
+
+def run_here(check: Check, call: Any) -> Further:
+    return check(call)
 
 
 @pytest.fixture(scope="module")
@@ -150,5 +163,5 @@ def isolated(request: pytest.FixtureRequest) -> Iterator[Callable[[Any, Any], No
     # `opgen test` loads a fork's host build with -p.
     plugins = [name for name in request.config.option.plugins if name in sys.modules]
     worker = Worker([*plugins, request.module.__name__])
-    yield run_here if request.config.getoption("usepdb", False) else worker.run
+    yield functools.partial(run_with, run_here if request.config.getoption("usepdb", False) else worker.run)
     worker.stop()

@@ -120,8 +120,8 @@ class Variations:
     def value(self, sample: Sample, name: str) -> Any:
         return sample.get(name, self.parameters[name].default)
 
-    def dtypes_asked(self, sample: Sample) -> list[Any]:
-        return [self.value(sample, name) for name, parameter in self.parameters.items() if parameter.takes_dtype()]
+    def is_bare(self, sample: Sample) -> bool:
+        return all(self.value(sample, name) is None for name, each in self.parameters.items() if each.is_optional)
 
     def harmless(self, sample: Sample) -> list[Sample]:
         """The variations that very probably keep a legal call legal."""
@@ -211,7 +211,7 @@ class Variations:
 
     def of_one_tensor(self, sample: Sample) -> Iterator[Variation]:
         for name, value in sample.items():
-            for tensor in tensors_of({name: value})[:1]:
+            for tensor in tensors_of(value)[:1]:
                 dtypes = distinct([torch.float32, *self.hints.about[name].tensor_dtypes(), torch.int8])
                 shape = tensor.shape
                 shapes = [shape[1:], [5, *shape], [1, *shape[1:]], [*shape[:-1], 32], [*shape[:-2], *shape[:-3:-1]]]
@@ -237,9 +237,13 @@ def guess_tensor(name: str, model: Random, hint: Hint, heeds_names: bool) -> Ran
     return Random(dtype, shape if heeds_names else model.shape)
 
 
-def tensors_of(sample: Sample) -> list[Random]:
-    items = (item for value in sample.values() for item in (value if isinstance(value, list) else [value]))
-    return [item for item in items if isinstance(item, Random)]
+def tensors_of(value: Any) -> list[Random]:
+    """`value` is a sample, or a part of one."""
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, (list, tuple)):
+        return [tensor for item in value for tensor in tensors_of(item)]
+    return [value] if isinstance(value, Random) else []
 
 
 def model_of(sample: Sample) -> Random:
@@ -247,13 +251,12 @@ def model_of(sample: Sample) -> Random:
     return (tensors_of(sample) or [Random(torch.float16, SIZES[-2:])])[0]
 
 
-def mapped(sample: Sample, change: Callable[[Random], Random]) -> Sample:
-    def changed(value: Any) -> Any:
-        if isinstance(value, list):
-            return [changed(item) for item in value]
-        return change(value) if isinstance(value, Random) else value
-
-    return {name: changed(value) for name, value in sample.items()}
+def mapped(value: Any, change: Callable[[Random], Random]) -> Any:
+    if isinstance(value, dict):
+        return {name: mapped(item, change) for name, item in value.items()}
+    if isinstance(value, (list, tuple)):
+        return [mapped(item, change) for item in value]
+    return change(value) if isinstance(value, Random) else value
 
 
 def with_dtype(sample: Sample, old: torch.dtype, new: torch.dtype) -> Sample:

@@ -8,8 +8,7 @@ from typing import Any, Callable, Iterator, Sequence, Tuple
 
 import torch
 from opgen_samples import Random
-from opgen_variations import Change, Sample
-from torch.utils._pytree import tree_leaves, tree_map_only
+from opgen_variations import Change, Sample, mapped, tensors_of
 
 Variant = Tuple[Change, Sample]
 DTYPES = (torch.int64, torch.float16, torch.uint8, torch.bfloat16, torch.complex64)
@@ -25,18 +24,10 @@ MIXED = (
 )
 
 
-def tensors(value: Any) -> list[Random]:
-    return [leaf for leaf in tree_leaves(value) if isinstance(leaf, Random)]
-
-
-def changed(value: Any, change: Callable[[Random], Random]) -> Any:
-    return tree_map_only(Random, change, value)
-
-
 def retyped(value: Any, old: torch.dtype, new: torch.dtype) -> Any:
     """Integers start at one, so that they can be divisors."""
     bounds = (1, 3) if new in (torch.int64, torch.int32, torch.uint8) else ()
-    return changed(value, lambda own: Random(new, own.shape, bounds, on_cpu=own.on_cpu) if own.dtype == old else own)
+    return mapped(value, lambda own: Random(new, own.shape, bounds, on_cpu=own.on_cpu) if own.dtype == old else own)
 
 
 def reshaped(tensor: Random, shape: list[int]) -> Random:
@@ -48,12 +39,12 @@ def reshaped(tensor: Random, shape: list[int]) -> Random:
 
 def operands(sample: Sample) -> list[str]:
     """The arguments that have the dtype of the first tensor, as opposed to indices and masks."""
-    firsts = {name: found[0].dtype for name, value in sample.items() if (found := tensors(value))}
+    firsts = {name: found[0].dtype for name, value in sample.items() if (found := tensors_of(value))}
     return [name for name, dtype in firsts.items() if dtype == next(iter(firsts.values()))]
 
 
 def with_dtype(sample: Sample, dtype: torch.dtype) -> Sample:
-    return {**sample, **{name: retyped(sample[name], tensors(sample)[0].dtype, dtype) for name in operands(sample)}}
+    return {**sample, **{name: retyped(sample[name], tensors_of(sample)[0].dtype, dtype) for name in operands(sample)}}
 
 
 def of_integers(sample: Sample, op: Any) -> Iterator[Variant]:
@@ -91,8 +82,8 @@ def checks_arguments(op: Any) -> bool:
 def of_operands(sample: Sample, op: Any) -> Iterator[Variant]:
     """One operand has a dtype of its own, as a whole tensor, or as a scalar on either device."""
     names = operands(sample)
-    for name in names[:3] if len(tensors([sample[name] for name in names])) > 1 and checks_arguments(op) else []:
-        old = tensors(sample[name])[0].dtype
+    for name in names[:3] if len(tensors_of([sample[name] for name in names])) > 1 and checks_arguments(op) else []:
+        old = tensors_of(sample[name])[0].dtype
         for own, others in MIXED:
             base = {**sample, **{other: retyped(sample[other], old, others) for other in names}}
             one = retyped(sample[name], old, own)
@@ -107,7 +98,7 @@ def of_operands(sample: Sample, op: Any) -> Iterator[Variant]:
 
 def everywhere(sample: Sample, change: Callable[[list[int], list[int]], list[int]]) -> Sample:
     """`change` gets a tensor's shape, and that of the first."""
-    return dict(changed(sample, lambda own: reshaped(own, change(own.shape, tensors(sample)[0].shape))))
+    return dict(mapped(sample, lambda own: reshaped(own, change(own.shape, tensors_of(sample)[0].shape))))
 
 
 def of_empties(sample: Sample, op: Any) -> Iterator[Variant]:

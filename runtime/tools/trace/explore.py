@@ -139,7 +139,6 @@ class Search:
         """Changes one thing in each start, and then the options of each call that took a new way through the op."""
         end = len(self.tried) + CALLS_FOR_VARIATIONS
         kinds = self.variations
-        asked = kinds.dtypes_asked(starts[0].sample)
         paths = {start.path() for start in starts}
         pending = [self.variants(start, kinds.of_options, kinds.of_shared, kinds.of_numbers) for start in starts]
         pending += [self.variants(start, kinds.of_one_tensor) for start in starts]
@@ -148,9 +147,7 @@ class Search:
                 is_option = attempt.change in (*OPTIONS, Change.DTYPE_CODE, Change.NUMBER)
                 if is_option and not attempt.refusal() and attempt.path() not in paths:
                     paths.add(attempt.path())
-                    # Each dtype that is asked for takes a way of its own, and their tensors would use up the calls.
-                    further = [kinds.of_shared] * (kinds.dtypes_asked(attempt.sample) == asked)
-                    pending.append(self.variants(attempt, kinds.of_options, *further))
+                    pending.append(self.variants(attempt, kinds.of_options, kinds.of_shared))
                 if len(self.tried) >= end:
                     return
 

@@ -13,7 +13,7 @@ from typing import Any, Callable
 
 import opgen_samples
 import torch
-from opgen_variations import Change, Sample
+from opgen_variations import Change, Sample, tensors_of
 
 from ..official import cpu, forms, variants
 from .calls import find_op, spelt
@@ -50,7 +50,7 @@ def load_samples(host_runtime: Path) -> None:
 
 def plainness(sample: Sample) -> tuple[Any, ...]:
     """The best sample to vary has floats with several dimensions of several sizes, and few elements."""
-    tensors = variants.tensors(sample)
+    tensors = tensors_of(sample)
     counts = [math.prod(tensor.shape) for tensor in tensors]
     first = tensors[0].shape if tensors else []
     is_float = not tensors or tensors[0].dtype.is_floating_point
@@ -123,7 +123,7 @@ class Survey:
         if not sample or repr(sample) in self.tried or self.crashes >= MOST_CRASHES:
             return None
         self.tried.add(repr(sample))
-        tensors = variants.tensors(given)
+        tensors = tensors_of(given)
         dtype = tensors[0].dtype if tensors else None
         is_empty = any(0 in tensor.shape for tensor in tensors)
         # The CPU takes any dtype where it has nothing to compute.
