@@ -18,7 +18,6 @@ BUILT = (
     "npu_row_sums,npu_row_means,npu_twice_the_sums,npu_pack,npu_bounds,npu_old_softsign,npu_hidden,"
     "npu_add_into,npu_tally,npu_tally_alone,npu_stacked"
 )
-UNPARSABLE_META = '\n\n@impl(m, "npu_twice_the_sums")\ndef twice(x):\n    return x +\n\n\nm = m\n'
 
 
 def files_of(folder):
@@ -36,8 +35,6 @@ def fork(repo, tmp_path_factory):
     root = shutil.copytree(FORK, tmp_path_factory.mktemp("checkout") / "a fork")
     (root / "op_plugin/config/kernels").mkdir()
     shutil.copy(repo / "runtime/project/new/square.asc", root / "op_plugin/config/kernels")
-    with (root / "op_plugin/python/meta/_meta_registrations.py").open("a") as metas:
-        metas.write(UNPARSABLE_META)
     yield root
     # The precompiled header is large.
     shutil.rmtree(root)
@@ -78,7 +75,8 @@ def edited(path, old, new):
 
 
 def test_the_forks_own_tests_get_its_ops(first_run):
-    assert re.search(r"^16 passed", first_run.stdout, re.M), first_run.stdout + first_run.stderr
+    assert re.search(r"^15 passed", first_run.stdout, re.M), first_run.stdout + first_run.stderr
+    assert re.search(r"keeps op-plugin's text .*\n  .*npu_bounds.out", first_run.stdout)
 
 
 def test_each_op_that_cannot_be_built_is_named(first_run, fork):
@@ -93,6 +91,7 @@ def test_the_ops_with_samples_pass_their_generated_tests(opgen, fork, first_run)
     done = opgen("test", "op_plugin/config", *ON_HOST, cwd=fork, timeout=900)
     assert passed(done, skipped=3) >= 16
     assert "the values of npu_row_means came from its `reference`" in done.stdout
+    assert re.search(r"= limits of the host =+\na device rounds otherwise.*\n  .*square", done.stdout), done.stdout
 
 
 @pytest.mark.parametrize("soc, kernel, count", [("ascend910b", "aclnnPack", 3), ("ascend950", "aclnnPackV2", 2)])
@@ -108,6 +107,17 @@ def test_an_adapter_sees_the_chip_and_passes_a_dtype_that_torch_lacks(trace, soc
 def test_outs_are_traced_as_the_specs_or_torch_npu_name_them(trace, outs):
     _, call = trace("npu_bounds.out", {"x": "float32[3]", **outs})
     assert (call["error"], [result["size"] for result in call["results"]]) == (None, [[3], [3]])
+
+
+def test_a_syntax_error_costs_every_meta_of_the_fork(trace, fork):
+    with edited(fork / "op_plugin/python/meta/_meta_registrations.py", "dtype=torch.uint8)", "dtype=)"):
+        done, call = trace("npu_row_sums", {"self": "float32[2, 3]"})
+    assert done.returncode == 1 and re.search(r"_meta_registrations.py:\d+: SyntaxError", call["meta_error"])
+
+
+def test_a_meta_that_only_opgen_has_passes_nothing_until_the_fork_is_adopted(trace):
+    done, call = trace("npu_plain", {"x": "float32[2]"})
+    assert (done.returncode, call["verdict"]) == (1, "not-checked") and "opgen adopt" in call["reason"]
 
 
 def test_an_op_with_only_acl_op(trace):

@@ -86,6 +86,8 @@ def test_mistakes_that_people_make(trace):
     doubtful = {found["op"] for found in report["findings"] if not found["likely"]}
     assert doubtful >= {"rounds_down", "repeats_first", "promotes_nothing", "right_for_matrices"}
     assert {call["reason"] for call in report["calls"] if call["op"] == "has_no_fake"} == {"the op has no Meta"}
+    [shared] = [found["message"] for found in report["diagnostics"] if found["code"] == "shared-memory"]
+    assert shared == "a result of `returns_input` has the memory of `x` from its adapter, and not from its Meta"
     lines = (FOLDER / "usual.py").read_text().splitlines()
     first = next(found for found in report["diagnostics"] if found["op"] == "ignores_dtype")
     assert lines[first["line"] - 1].strip() == "lambda x, dtype=None: new(x, x.shape),"
@@ -118,6 +120,7 @@ def test_a_baseline_replaces_no_other_file(opgen, tmp_path):
 
 def test_real_ops(opgen, cxx, repo):
     wrong = {
+        ("_npu_dtype_cast", "strides"),
         ("npu_cross_entropy_loss", "size"),
         ("npu_fusion_attention_grad_v3", "presence"),
         ("npu_geglu_grad", "meta-raises"),

@@ -38,12 +38,9 @@ def test_a_function_that_torch_npu_hides_raises_only_when_it_is_called():
         torch_npu.npu_hidden(X.npu(), True)
 
 
-@pytest.mark.parametrize(
-    "op, arguments, error", [("npu_hidden", [True], "AttributeError"), ("npu_twice_the_sums", [], "SyntaxError")]
-)
-def test_a_meta_that_does_not_load_says_why(op, arguments, error):
-    with pytest.raises(RuntimeError, match=rf"_meta_registrations.py:\d+: {error}"):
-        getattr(torch_npu, op)(X.to("meta"), *arguments)
+def test_a_meta_that_does_not_load_says_why():
+    with pytest.raises(RuntimeError, match=r"_meta_registrations.py:\d+: AttributeError"):
+        torch_npu.npu_hidden(X.to("meta"), True)
 
 
 def test_a_derivative_that_does_not_compile_costs_only_the_backward():

@@ -57,6 +57,7 @@ op(
     lambda x, by: new(x, x.shape, torch.result_type(x, by)),
     lambda x, by: new(x, x.shape),
 )
+op("returns_input(Tensor x) -> Tensor", lambda x: x, torch.empty_like)
 op("right_for_matrices(Tensor x) -> Tensor", lambda x: new(x, x.shape[:1]), lambda x: new(x, x.shape[:-1]))
 op("right_product(Tensor a, Tensor b) -> Tensor", lambda a, b: new(a, [a.shape[0], b.shape[-1]]), product_fake)
 

@@ -402,4 +402,8 @@ codes! {
     /// A built package registers a Meta function under a name that is no op's.
     /// torch accepts that and never calls it. Mend the name or the namespace, or delete the function.
     Warning OrphanMeta = "orphan-meta",
+    /// An op's adapter returns an argument's memory and its Meta does not, or the other way round.
+    /// `torch.compile` takes Meta's word, and may then overwrite the argument or miss a write to it. Declare the alias in
+    /// the schema and return it from both, or return a copy.
+    Warning SharedMemory = "shared-memory",
 }

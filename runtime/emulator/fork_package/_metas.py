@@ -1,7 +1,8 @@
 """Registers the fork's Meta functions, hand-written and generated, for the ops that were built.
 
 The files are written to be imported by a torch_npu that has all of the fork's ops and no Meta functions yet. So they
-are run one statement at a time, with what they register caught on the way. A statement that fails costs only its op.
+are run one statement at a time, with what they register caught on the way. A statement that fails may only
+need another torch_npu, and costs only its op. A syntax error would stop any import, and so costs all of them.
 """
 
 from __future__ import annotations
@@ -71,28 +72,12 @@ def name_of(op: Any) -> str:
     return str(op if isinstance(op, str) else op.name()).rpartition("::")[2]
 
 
-def parse(lines: list[str], path: Path, caught: Caught) -> list[ast.stmt]:
-    """Leaves out each top-level statement that has a syntax error."""
-    try:
-        return ast.parse("".join(lines), str(path)).body
-    except SyntaxError as error:
-        # A statement starts at the margin, unless that line closes a bracket or follows a decorator.
-        margin = [number for number, line in enumerate(lines) if re.match(r"[\w@]", line)]
-        starts = [number for before, number in zip([-1, *margin], margin) if before < 0 or lines[before][0] != "@"]
-        line = (error.lineno or 1) - 1
-        first = max((start for start in starts if start <= line), default=0)
-        end = min((start for start in starts if start > line), default=len(lines))
-        text = "".join(lines[first:end])
-        caught.fail(text, f"{path}:{line + 1}", error)
-        return parse([*lines[:first], *["\n"] * (end - first), *lines[end:]], path, caught) if text.strip() else []
-
-
 def run(path: Path, caught: Caught) -> None:
     module = sys.modules[f"{PACKAGE}.{path.stem}"] = types.ModuleType(f"{PACKAGE}.{path.stem}")
     module.__file__, module.__package__ = str(path), PACKAGE
     with tokenize.open(path) as file:
         lines = file.readlines()
-    for statement in parse(lines, path, caught):
+    for statement in ast.parse("".join(lines), str(path)).body:
         try:
             exec(compile(ast.Module([statement], []), str(path), "exec"), vars(module))
         except Exception as error:
@@ -118,9 +103,13 @@ def register(folders: list[Path], ops: dict[str, Any], library: Any) -> None:
         "register_torch_dispatch": caught.register_torch_dispatch,
         **dict.fromkeys(["register_fake", "impl_abstract"], caught.register_fake),
     }
-    with mock.patch.multiple(torch.library, create=True, **catchers):
-        for path in files.values():
-            run(path, caught)
+    try:
+        with mock.patch.multiple(torch.library, create=True, **catchers):
+            for path in files.values():
+                run(path, caught)
+    except SyntaxError as error:
+        caught = Caught()
+        caught.failures = dict.fromkeys(ops, f"{error.filename}:{error.lineno}: SyntaxError: {error.msg}")
     for name, op in ops.items():
         if name in caught.rules:
             torch.library.register_torch_dispatch(op, *caught.rules[name], lib=library)

@@ -160,24 +160,35 @@ class Call:
                     traits.append(("size", f"the new sizes of `{formal.name}`", ", ".join(map(str, sizes))))
         return traits
 
+    def shared(self, arguments: Json, results: list[Any]) -> list[str]:
+        """The arguments whose memory some result has."""
+
+        def storages(value: Any) -> set[int]:
+            tensors = [leaf for leaf in leaves(value) if isinstance(leaf, torch.Tensor)]
+            return {tensor.untyped_storage()._cdata for tensor in tensors if tensor.layout == torch.strided}
+
+        returned = storages(results)
+        return [self.shown_as.get(name, name) for name, value in arguments.items() if returned & storages(value)]
+
     def take_launches(self) -> list[Json]:
         launches: list[Json] = json.loads(self.kernels.opgenTraceTake())
         return launches
 
     def run_adapter(self, read_log: Callable[[], str], in_full: bool) -> Json:
-        results, error, arguments, traits = None, None, {}, []
+        results, error, arguments, traits, shared = None, None, {}, [], []
         try:
             arguments = self.arguments()
             # A kernel that is given a seed gets the same one on every run.
             torch_npu.npu.manual_seed(SEED)
             self.take_launches()
             returned = self.results(arguments)
-            results, traits = leaves(returned), self.traits(arguments, returned)
+            traits, shared = self.traits(arguments, returned), self.shared(arguments, returned)
+            results = leaves(returned)
         except Exception as raised:
             error = first_line(raised)
         noted, owners = self.take_launches(), {}
         described = None if results is None else [describe(result) for result in results]
-        outcome = {"results": described, "traits": traits, "error": error}
+        outcome = {"results": described, "traits": traits, "shared": shared, "error": error}
         if not in_full:
             return {**outcome, "kernels": [{"name": text(launch["name"]), "arguments": []} for launch in noted]}
         named = [(self.shown_as.get(name, name), value) for name, value in arguments.items()]
@@ -223,6 +234,7 @@ class Call:
                     sys.setprofile(None)
                 outcome["meta"] = [self.predicted(result) for result in leaves(returned)]
                 outcome["meta_traits"] = self.traits(arguments, returned)
+                outcome["meta_shared"] = self.shared(arguments, returned)
         except Exception as raised:
             # torch takes a Meta that raises `NotImplementedError`, as reading a tensor's values does, for none at all.
             is_unsupported = isinstance(raised, UnsupportedOperatorException)

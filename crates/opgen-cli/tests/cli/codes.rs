@@ -19,6 +19,7 @@ const TRACED: [Code; 6] = [
     Code::MetaRaises,
     Code::CallCrashes,
     Code::OrphanMeta,
+    Code::SharedMemory,
 ];
 
 pub fn trials() -> Vec<Trial> {

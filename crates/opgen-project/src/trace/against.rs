@@ -90,7 +90,8 @@ impl<'a> Against<'a> {
         pairs.sort_by_key(|(now, before)| now.outcome.results.is_none() || before.outcome.results.is_none());
         let (sides, mut seen, mut found) = (["the work tree", self.revision], HashSet::new(), Vec::new());
         for (Traced { request, outcome: now, .. }, Traced { outcome: before, .. }) in pairs {
-            let has_meta = |side: &Outcome| side.meta.is_some() || side.meta_error.is_some();
+            let has_meta =
+                |side: &Outcome| (side.meta.is_some() && !side.has_unused_meta) || side.meta_error.is_some();
             let of_meta =
                 (now.results.is_some() && before.results.is_some() && has_meta(now) != has_meta(before))
                     .then(|| format!("only {} has a Meta", sides[usize::from(has_meta(before))]));

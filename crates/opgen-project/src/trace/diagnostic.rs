@@ -5,7 +5,7 @@ use std::path::Path;
 
 use itertools::Itertools;
 use opgen_emit::has_banner;
-use opgen_syntax::{Diagnostic, Diagnostics, FileId, Severity, Sources, Span, plural};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, FileId, Severity, Sources, Span, plural};
 
 use super::difference::Kind;
 use super::findings::Finding;
@@ -22,7 +22,7 @@ pub struct Places {
     pub metas: HashMap<String, Span>,
 }
 
-/// Gives a diagnostic for each finding.
+/// Gives the warnings of a run, and then a diagnostic for each finding.
 pub fn diagnostics(
     findings: &[Finding<'_>],
     run: &[Traced],
@@ -35,25 +35,45 @@ pub fn diagnostics(
         .filter_map(|call| Some((call.request.op.as_str(), call.outcome.meta_source.as_ref()?)))
         .collect();
     let mut files: HashMap<&str, Option<FileId>> = HashMap::new();
-    let diagnostic = |finding: &Finding<'_>| {
-        let meta = metas.get(finding.op()).filter(|_| finding.concerns_meta()).and_then(|place| {
+    let mut placed = |request: &Request, concerns_meta: bool, code: Code, message: String| {
+        let op = request.op.as_str();
+        let meta = metas.get(op).filter(|_| concerns_meta).and_then(|place| {
             let file =
                 *files.entry(&place.path).or_insert_with(|| hand_written(&place.path, source, sources));
             function_name(file?, place.line, sources)
         });
-        let meta = places.metas.get(finding.op()).copied().filter(|_| finding.concerns_meta()).or(meta);
-        let request = &finding.call.request;
-        let bodies = places.adapters.get(finding.op()).map_or(&[][..], Vec::as_slice);
+        let meta = places.metas.get(op).copied().filter(|_| concerns_meta).or(meta);
+        let bodies = places.adapters.get(op).map_or(&[][..], Vec::as_slice);
         let mut adapter = bodies.iter().copied().chain(request.entry.filter(|_| bodies.is_empty()));
         let span = meta.or_else(|| adapter.next()).unwrap_or_else(|| place_of(request, sources));
-        let severity = if finding.likely.is_some() { Severity::Error } else { Severity::Warning };
-        let diagnostic = Diagnostic::new(finding.code(), span, finding.headline());
-        Diagnostic { severity, ..diagnostic }
-            .labels(adapter, "the adapter")
-            .help(finding.help())
-            .about(finding.op())
+        Diagnostic::new(code, span, message).labels(adapter, "the adapter").about(op)
     };
-    findings.iter().map(diagnostic).collect()
+    let mut all = Vec::new();
+    let sharing = run.iter().filter_map(|call| Some((&call.request, unlike_sharing(call)?)));
+    for (request, message) in sharing.unique_by(|(request, _)| &request.op) {
+        let help = format!("on {}, the call is {}", request.machine, request.line());
+        all.push(placed(request, true, Code::SharedMemory, message).help(help));
+    }
+    for finding in findings {
+        let diagnostic =
+            placed(&finding.call.request, finding.concerns_meta(), finding.code(), finding.headline());
+        let severity = if finding.likely.is_some() { Severity::Error } else { Severity::Warning };
+        all.push(Diagnostic { severity, ..diagnostic }.help(finding.help()));
+    }
+    all
+}
+
+/// Says so if a result has an argument's memory on one side only.
+fn unlike_sharing(Traced { request, outcome, judgement, .. }: &Traced) -> Option<String> {
+    let sides = [
+        (&outcome.shared, &outcome.meta_shared, "its adapter, and not from its Meta"),
+        (&outcome.meta_shared, &outcome.shared, "its Meta, and not from its adapter"),
+    ];
+    let is_compared = outcome.meta.is_some() && judgement.was_compared() && !request.is_official;
+    sides.into_iter().filter(|_| is_compared).find_map(|(ours, theirs, side)| {
+        let argument = ours.iter().find(|name| !theirs.contains(name))?;
+        Some(format!("a result of `{}` has the memory of `{argument}` from {side}", request.op))
+    })
 }
 
 impl Finding<'_> {

@@ -19,6 +19,11 @@ pub struct Outcome {
     pub traits: Vec<(Kind, String, String)>,
     #[serde(skip_serializing)]
     pub meta_traits: Vec<(Kind, String, String)>,
+    /// The arguments whose memory some result has.
+    #[serde(skip_serializing)]
+    pub shared: Vec<String>,
+    #[serde(skip_serializing)]
+    pub meta_shared: Vec<String>,
     pub error: Option<String>,
     pub meta_error: Option<String>,
     /// Whether each of those errors is a crash or a hang, and was not raised.
@@ -31,6 +36,9 @@ pub struct Outcome {
     /// Says that the call reached something which has no stand-in, and was given up there.
     #[serde(skip_serializing)]
     pub given_up: Option<String>,
+    /// Its Meta is one that opgen derives, and the fork's own build does not have.
+    #[serde(skip)]
+    pub has_unused_meta: bool,
     /// It is false if there was no such op to call.
     #[serde(skip)]
     pub was_run: bool,

@@ -158,6 +158,12 @@ impl Judgement {
         if self.topics().all(|topic| topic.kind == Kind::Strides) {
             self.differences.extend(compare::traits_with_meta(outcome));
         }
+        if outcome.has_unused_meta {
+            return Some(
+                "the fork has no Meta for it; after `opgen adopt` it has the one that opgen derives"
+                    .to_owned(),
+            );
+        }
         has_only_unknowns(meta)
             .then(|| "the op returns no tensor, and Meta cannot know its values".to_owned())
     }

@@ -35,6 +35,10 @@ custom:
   - func: npu_twice_the_sums(Tensor x) -> Tensor
     op_api: all_version
 
+  - func: npu_plain(Tensor x) -> Tensor
+    op_api: all_version
+    gen_opapi: {out: {size: x, dtype: x}, exec: aclnnPlain}
+
   # The installed torch_npu has an op of this name, which is no doubling and keeps the dtype.
   # Its `acl_op` function is defined nowhere, and is not the one that a 910B takes.
   - func: npu_fast_gelu(Tensor self) -> Tensor

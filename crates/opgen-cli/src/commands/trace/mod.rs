@@ -6,6 +6,7 @@ mod human;
 mod json;
 mod official;
 mod package;
+mod side;
 mod subject;
 mod tracer;
 

@@ -3,22 +3,21 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use opgen_build::{Build, Built, Passes, Python};
+use opgen_build::Python;
+use opgen_model::Soc;
 use opgen_model::calls::ListedCall;
-use opgen_model::{Backend, Op, Soc, Version, is_named};
 use opgen_project::source::Disk;
 use opgen_project::trace::{
     self, Agenda, Catalogue, Choice, Known, Machine, Outcome, Places, Request, Traced,
 };
-use opgen_project::{Error, Options, Part, PartKind, Parts, Project, Report, Result, Use};
-use opgen_syntax::schema::{self, ATEN, Schema};
+use opgen_project::{Error, Options, Report, Result, Use};
+use opgen_syntax::schema::{self, Schema};
 use opgen_syntax::{Severity, Span, Text};
 
-use super::official::OfficialOps;
+use super::side::Side;
 use super::tracer::{Ops, Tracer};
 use super::{Run, Trace};
 use crate::args::Selection;
-use crate::commands::generate;
 
 impl Trace {
     pub(super) fn of_installed(&self) -> Result<(Run, Report)> {
@@ -66,59 +65,39 @@ impl Trace {
     }
 
     pub(super) fn of_specs(&self, specs: &Path) -> Result<(Run, Report)> {
-        let options = self.options(specs);
-        let (project, mut report) = Project::open(&Disk, &options)?;
-        // The specs' warnings are for `check` to show.
-        report.diagnostics.clear();
         let python = Python::find(self.python.as_deref())?;
-        let mut wanted = opgen_build::Request {
-            options,
-            soc: None,
-            ops: Vec::new(),
-            official: Vec::new(),
-            for_host: true,
-        };
-        if self.official && project.checkout.is_none() {
+        let (mut side, mut report) = Side::open(self.options(specs), &python)?;
+        if self.official && side.project.checkout.is_none() {
             return Err(Error::CannotRun(
                 "--official builds ops from a checkout's files, and these specs are in none; --installed needs no specs".to_owned(),
             ));
         }
-        let torch = wanted.version(&project, &python);
-        let official = OfficialOps::of(&project, torch);
-        let catalogue = catalogue(&project, torch, &official);
         let listed = self.listed_calls(&mut report)?;
-        let agenda = Agenda::new(&catalogue, listed.as_deref(), &self.choice(), &mut report)?;
-        let mut names = agenda.ops();
-        if names.is_empty() {
+        let agenda =
+            Agenda::new(&side.catalogue(&side.official()), listed.as_deref(), &self.choice(), &mut report)?;
+        if agenda.ops().is_empty() {
             crate::report::draw(&report, &[Severity::Error]);
             return Err(Error::Failed(
                 "there is nothing to trace; give an op `samples`, name a file of calls with --calls, or pass --explore"
                     .to_owned(),
             ));
         }
-        let adapters = adapters(specs, &project, &names, &mut report)?;
-        wanted.official = official.take_from(&mut names)?;
-        // With all of a package's ops, this is the build that `opgen test` makes.
-        if project.spec.target.is_fork() || !self.ops.is_empty() {
-            wanted.ops = names;
+        side.choose(&agenda.ops())?;
+        let adapters = side.adapters(&mut report)?;
+        if self.ops.is_empty() {
+            side.share_build_with_tests();
         }
-        let build = Build::start(&wanted, generate::before_build)?;
-        let built = build.importable(&python, Passes::Forward)?;
-        let tracer = Tracer::new(&python, self.timeout)?;
-        let unbuilt = |op: &str| why_unbuilt(&built, op).or_else(|| official.obstacle(op));
+        let (built, tracer) = (side.build(&python)?, Tracer::new(&python, self.timeout)?);
         let (requests, mut own): (Vec<Request>, Vec<Outcome>) =
-            tracer.follow(&Ops::of(&built), &agenda, self.seed, unbuilt)?.into_iter().unzip();
+            built.follow(&tracer, &agenda, self.seed)?.into_iter().unzip();
         let mut installed = Vec::new().into_iter();
         if self.compare {
             // A search notes too little of the kernels to compare them.
-            let made_up = &requests[agenda.calls.len()..];
-            own.splice(agenda.calls.len().., tracer.outcomes(&Ops::of(&built), made_up, unbuilt)?);
+            let written = agenda.calls.len();
+            own.splice(written.., built.outcomes(&tracer, &requests[written..])?);
             installed = tracer.outcomes(&Ops::installed(), &requests, |_| None)?.into_iter();
         }
-        let judge = |(request, mut outcome): (Request, Outcome)| {
-            name_kernels(&project, &request, &mut outcome);
-            Traced::judge(request, outcome, installed.next())
-        };
+        let judge = |(request, outcome)| side.judge(request, outcome, installed.next());
         let calls = requests.into_iter().zip(own).map(judge).collect();
         Ok((
             Run { calls, uncalled: agenda.uncalled, places: Places { adapters, ..Places::default() } },
@@ -144,63 +123,5 @@ impl Trace {
 
     pub(super) fn listed_calls(&self, report: &mut Report) -> Result<Option<Vec<ListedCall>>> {
         self.calls.as_ref().map(|path| trace::listed_calls(&Disk, path, report)).transpose()
-    }
-}
-
-pub(super) fn catalogue<'a>(
-    project: &'a Project,
-    torch: Version,
-    official: &'a OfficialOps<'_>,
-) -> Catalogue<'a> {
-    let custom = project.custom_ops(torch).map(|op| Known {
-        name: &op.schema.name,
-        schema: &op.schema,
-        entry: Some(op),
-    });
-    Catalogue {
-        place: "the specs".to_owned(),
-        namespace: project.spec.target.cpp_namespace().to_owned(),
-        ops: custom.chain(official.known()).collect(),
-        soc: project.context().socs().first().copied().unwrap_or(Soc::DEFAULT),
-    }
-}
-
-pub(super) fn why_unbuilt(built: &Built, op: &str) -> Option<String> {
-    let reason =
-        built.unbuilt.iter().find(|(name, _)| is_named(op, name) || *name == format!("{ATEN}::{op}"));
-    reason.map(|(_, reason)| format!("it cannot be built: {reason}"))
-}
-
-/// Finds the hand-written adapters of the ops with these `names`.
-pub(super) fn adapters(
-    specs: &Path,
-    project: &Project,
-    names: &[String],
-    report: &mut Report,
-) -> Result<HashMap<String, Vec<Span>>> {
-    let shown = opgen_emit::overview(&project.context(), |op| names.contains(&op.schema.name), false);
-    let shown = report.require_ok(shown)?;
-    let parts = Parts::read(&Disk, specs, project, &mut report.sources)?;
-    let version = project.spec.timeline.only(project.torch);
-    let bodies = |shown, name: &str| {
-        // Beside an aclnn adapter, another backend's function is not what runs, and would mislead.
-        let has_aclnn = |op: &Op| op.schema.name == name && op.backend(Backend::OpApi).meets(version);
-        let falls_back = |part: &Part| {
-            part.name.split_once("::").is_some_and(|(namespace, _)| namespace != "op_api")
-                && project.spec.ops.iter().any(has_aclnn)
-        };
-        let own = parts.of(shown, &report.sources).into_iter();
-        own.filter(|part| part.kind == PartKind::Body && !falls_back(part)).map(|part| part.span).collect()
-    };
-    Ok(shown.iter().map(|(op, _)| (op.name.clone(), bodies(op, &op.name))).collect())
-}
-
-/// An adapter knows an Ascend C kernel only by the function that launches it.
-pub(super) fn name_kernels(project: &Project, request: &Request, outcome: &mut Outcome) {
-    let launched = outcome.kernels.iter_mut().filter(|kernel| kernel.name.starts_with("opgen_launch"));
-    let mut launched = launched.peekable();
-    if launched.peek().is_some() {
-        let kernels = opgen_emit::kernels_by_launcher(&project.context());
-        launched.for_each(|kernel| kernel.name = kernels.get(&kernel.name).unwrap_or(&request.op).clone());
     }
 }

@@ -2,7 +2,6 @@
 //! calls of both.
 
 mod review;
-mod side;
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -15,13 +14,12 @@ use opgen_project::trace::{self, Against, Coverage, Places, Traced};
 use opgen_project::{Error, Place, Report, Result};
 use opgen_syntax::{closest, did_you_mean, listed, plural};
 
-use super::subject::adapters;
+use super::side::{self, Side};
 use super::tracer::Tracer;
 use super::{Format, Run, Summary, Trace, human, json};
 use crate::commands::diff::revision;
 use crate::{report, terminal};
 use review::Review;
-use side::Side;
 
 /// Beyond this, the first build takes long enough that the user should know why.
 const MANY: usize = 50;
@@ -42,14 +40,17 @@ impl Trace {
 
         let left = touched.ops.iter().filter(|op| op.fate != Fate::Removed);
         let names: Vec<String> = left.map(|op| op.name.clone()).collect();
-        old.iter_mut().chain([&mut new]).for_each(|side| side.choose(&names));
+        for side in old.iter_mut().chain([&mut new]) {
+            // An op that cannot be built is listed as not checked, even if that leaves none.
+            _ = side.choose(&names);
+        }
         if names.len() > MANY {
             log::warn!(
                 "the change reaches {}, which are all built twice; --ops chooses fewer",
                 plural(names.len(), "op")
             );
         }
-        let adapters = adapters(specs, &new.project, &names, &mut report)?;
+        let adapters = new.adapters(&mut report)?;
         let (calls, before) = match names.is_empty() {
             true => Default::default(),
             false => self.calls_of_both(&new, old.as_ref(), &names, &python, &mut report)?,
