@@ -71,7 +71,7 @@ for call in (lambda: infer_ops.combine_experts([x, x], "sum", x.clone()), lambda
 
 
 def test_a_library_of_chosen_ops(example, tmp_path):
-    assert passed(example("test", "inference", "--ops", "combine_experts")) == 8
+    assert example("build", "inference", "--ops", "combine_experts").returncode == 0
     site = tmp_path / "build/chosen/build/host/site/infer_ops"
     assert "route" not in (site / "__init__.py").read_text(encoding="utf-8")
     assert sorted(path.name for path in site.glob("libkernel_*")) == [

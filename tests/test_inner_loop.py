@@ -1,11 +1,12 @@
 """`opgen build` does only the work that an edit needs, and its wheel is right all the same."""
 
+import itertools
 import re
 import subprocess
 import sys
 
 import pytest
-from extensions import ON_HOST
+from extensions import ON_HOST, passed
 
 SCALED = """
   - func: times_{number}(Tensor x) -> Tensor
@@ -51,6 +52,32 @@ def test_nothing_is_done_twice(opgen, project):
     assert stamps(project) == before
 
 
+def test_one_build_serves_every_choice_of_ops(opgen, project):
+    for op in ("square", "scaled_add"):
+        done = opgen("test", project / "specs", *ON_HOST, "--ops", op, "--", "-v", "-v", "-k", "values")
+        assert passed(done) == 2 and set(re.findall(r"::test_(\w+)", done.stdout)) == {op}
+        assert "no work to do" in done.stderr
+
+
+def test_watching_tests_each_edit(opgen, project):
+    command = [opgen.path, "test", "specs", *ON_HOST, "--watch", "--ops", "square", "--", "-k", "0-values"]
+    entries = project / "specs/op_plugin_functions.yaml"
+    with subprocess.Popen(command, cwd=project, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as watch:
+
+        def next_run():
+            return "".join(itertools.takewhile(lambda line: "waiting for a change" not in line, watch.stdout))
+
+        try:
+            assert "1 passed" in next_run()
+            edit(entries, "reference: x * x", "refrence: x + x")
+            assert "did you mean `reference`" in next_run()
+            edit(entries, "refrence", "reference")
+            assert "1 failed" in next_run()
+        finally:
+            watch.kill()
+            edit(entries, "x + x", "x * x")
+
+
 def test_each_edit_compiles_one_file_and_reaches_the_wheel(opgen, project):
     entries = project / "specs/op_plugin_functions.yaml"
     edit(project / "specs/kernels/square.asc", "Mul(", "Add(")
@@ -74,5 +101,8 @@ def test_a_failed_build_is_not_taken_for_a_finished_one(opgen, project):
     for _ in range(2):
         done = opgen("build", project / "specs", *ON_HOST)
         assert done.returncode == 1 and "nothing" in done.stderr
+    # An op that was not chosen stops no other.
+    done = opgen("test", project / "specs", *ON_HOST, "--ops", "scaled_add", "--", "-k", "0-values", timeout=900)
+    assert passed(done) == 1 and "nothing" not in done.stderr
     edit(kernel, "int broken = nothing;", "")
     assert steps(opgen, project) == ["Compiling"]

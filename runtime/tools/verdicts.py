@@ -16,15 +16,13 @@ from typing import Any, Generator, Iterator
 import pytest
 
 from ..project.tests.opgen_stand_ins import StandIns
-from ..project.tests.opgen_timeout import OVERRUN, SECONDS
+from ..project.tests.opgen_timeout import IMPORT_SECONDS, OVERRUN, SECONDS
 
 # Sentences about the ops for which no test, or no test of values, could be generated.
 UNTESTED: list[str] = json.loads(os.environ.get("OPGEN_UNTESTED", "[]"))
 HOST_LIMITS: list[str] = json.loads(os.environ.get("OPGEN_HOST_LIMITS", "[]"))
 STAND_INS = pytest.StashKey[StandIns]()
 MOST_NAMES = 8
-# The first file of tests imports torch, however short the limit is.
-IMPORT_SECONDS = 60
 # opgen looks for such files, since a test can end the process with any status.
 UNFINISHED = Path(os.environ["OPGEN_UNFINISHED"], str(os.getpid()))
 # pytest has not yet captured this when it loads a plugin.
@@ -61,7 +59,7 @@ def timed(node: Any, seconds: int = SECONDS) -> Iterator[None]:
 
 @pytest.hookimpl(hookwrapper=True)
 def pytest_make_collect_report(collector: Any) -> Iterator[None]:
-    with timed(collector, SECONDS and SECONDS + IMPORT_SECONDS):
+    with timed(collector, IMPORT_SECONDS):
         yield
 
 

@@ -1,6 +1,8 @@
 //! Chooses how a project is built: as a package, from a checkout's own files, or only a fork's kernels.
 
-use std::path::Path;
+use std::io::{self, Seek};
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
 
 use opgen_emit::{EXTENSION_TESTS, FORK_TESTS};
 use opgen_model::Version;
@@ -11,6 +13,9 @@ use crate::python::Python;
 use crate::request::{Built, Passes, Request};
 use crate::turn::Turn;
 use crate::{checkout, fork_kernels, side_project, wheel};
+
+/// So many ops are one translation unit, which costs little more than one op does.
+const FEW_OPS: usize = 16;
 
 /// Brings the generated files up to date, and tells the user what it did.
 type Generate = fn(&Options) -> Result<(Project, Report)>;
@@ -39,8 +44,9 @@ pub fn wheels(request: &Request, python: Option<&Path>, generate: Generate) -> R
             }
             chosen => vec![chosen],
         };
-        socs.into_iter()
-            .try_for_each(|soc| wheel::build(request, &source, soc, &project, &python, &turn).map(drop))
+        socs.into_iter().try_for_each(|soc| {
+            wheel::build(request, &source, soc, &project, &python, &turn, Stdio::inherit()).map(drop)
+        })
     })
 }
 
@@ -68,7 +74,8 @@ impl<'a> Build<'a> {
         }
         turn.guard(|| {
             let source = side_project::source(request, (project, report), torch)?;
-            let site = wheel::build(request, &source, request.soc, project, python, turn)?;
+            let own = || wheel::build(request, &source, request.soc, project, python, turn, Stdio::inherit());
+            let site = self.whole(python, torch).map_or_else(own, Ok)?;
             let (module, namespace) = opgen_emit::python_names(&project.context());
             let tests = match project.spec.target.is_fork() {
                 true if request.ops.is_empty() && torch == project.torch => project.out.join(FORK_TESTS),
@@ -83,6 +90,26 @@ impl<'a> Build<'a> {
                 unbuilt: Vec::new(),
             })
         })
+    }
+
+    /// Builds all of a package for the host in the place of the chosen ops, if that is cheap, so that one build serves
+    /// every choice. If it fails, nothing is said, since the fault may be in an op that was not chosen.
+    fn whole(&self, python: &Python, torch: Version) -> Option<PathBuf> {
+        let Self { project, report, request, turn } = self;
+        let is_cheap = project.context().op_count() <= FEW_OPS || wheel::site(request, &project.out).is_dir();
+        if request.ops.is_empty()
+            || !request.for_host
+            || !is_cheap
+            || !side_project::suits_output(request, project, torch)
+        {
+            return None;
+        }
+        side_project::add_host_files(request, (project, report), torch).ok()?;
+        let mut messages = tempfile::tempfile().ok()?;
+        let to_file = messages.try_clone().ok()?.into();
+        let site = wheel::build(request, &project.out, request.soc, project, python, turn, to_file).ok()?;
+        _ = messages.rewind().and_then(|()| io::copy(&mut messages, &mut io::stderr()));
+        Some(site)
     }
 }
 

@@ -24,12 +24,8 @@ pub fn source(
     torch: Version,
 ) -> Result<PathBuf> {
     let is_fork = generated.spec.target.is_fork();
-    let is_listed = request.soc.is_none_or(|soc| generated.spec.settings.socs().contains(&soc));
-    if !is_fork && is_listed && request.ops.is_empty() && has_same_package(&generated.context(), torch) {
-        if request.for_host {
-            let files = opgen_emit::host_files(&Context { torch, ..generated.context() }, |_| true);
-            write(&generated.out.join(HOST_FILES), &report.require_ok(files)?, generated)?;
-        }
+    if request.ops.is_empty() && suits_output(request, generated, torch) {
+        add_host_files(request, (generated, report), torch)?;
         return Ok(generated.out.clone());
     }
     let options = Options { torch: Some(torch), usage: Use::Standalone, ..request.options.clone() };
@@ -44,6 +40,25 @@ pub fn source(
         write(&folder.join(HOST_FILES), &report.require_ok(files)?, &project)?;
     }
     Ok(folder)
+}
+
+/// Whether the output is a package for the request's SoC and for this torch.
+pub fn suits_output(request: &Request, project: &Project, torch: Version) -> bool {
+    let is_listed = request.soc.is_none_or(|soc| project.spec.settings.socs().contains(&soc));
+    !project.spec.target.is_fork() && is_listed && has_same_package(&project.context(), torch)
+}
+
+/// Writes what a build of the output for the host needs besides, if the request is for one.
+pub fn add_host_files(
+    request: &Request,
+    (project, report): (&Project, &Report),
+    torch: Version,
+) -> Result<()> {
+    if !request.for_host {
+        return Ok(());
+    }
+    let files = opgen_emit::host_files(&Context { torch, ..project.context() }, |_| true);
+    write(&project.out.join(HOST_FILES), &report.require_ok(files)?, project)
 }
 
 /// Whether an op is among those to build.

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 
 use opgen_emit::HOST_PACKAGE;
 use opgen_model::Soc;
@@ -35,8 +35,11 @@ impl Turn {
     /// Runs a build tool, whose standard input shares the lock. So the turn lasts until the tool ends, even if opgen is killed.
     pub fn run(&self, tool: &mut Command, failure: &str) -> Result<Vec<u8>> {
         let lock = self.lock.as_ref().and_then(|lock| lock.try_clone().ok());
-        tool.stdin(lock.map_or_else(Stdio::null, Stdio::from)).stderr(Stdio::inherit());
-        let done = tool.output().map_err(|error| Error::cannot_start(tool.get_program(), &error))?;
+        tool.stdin(lock.map_or_else(Stdio::null, Stdio::from)).stdout(Stdio::piped());
+        let done = tool
+            .spawn()
+            .and_then(Child::wait_with_output)
+            .map_err(|error| Error::cannot_start(tool.get_program(), &error))?;
         if done.status.success() { Ok(done.stdout) } else { Err(Error::Failed(failure.to_owned())) }
     }
 

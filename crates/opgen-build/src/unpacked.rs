@@ -50,10 +50,13 @@ impl Unpacked {
         prepend_path(command, "PYTHONPATH", &self.folder.join("project/tests"))
     }
 
-    /// Has pytest load one of the tools as a plugin.
-    pub fn add_pytest_plugin(&self, pytest: &mut Command, tool: &str) -> Result<()> {
-        pytest.args(["-p", &format!("{PACKAGE}.tools.{tool}")]);
-        prepend_path(pytest, "PYTHONPATH", self.folder.parent().unwrap_or(&self.folder))
+    /// Lets `command` import the tools, by the names of [`Self::module_of`].
+    pub fn add_tools(&self, command: &mut Command) -> Result<()> {
+        prepend_path(command, "PYTHONPATH", self.folder.parent().unwrap_or(&self.folder))
+    }
+
+    pub fn module_of(&self, tool: &str) -> String {
+        format!("{PACKAGE}.tools.{tool}")
     }
 }
 

@@ -1,6 +1,7 @@
 //! Builds one wheel. pip builds the first, and after an edit only the steps that it affects run again.
 
 use std::path::{Path, PathBuf};
+use std::process::Stdio;
 
 use opgen_emit::wheel_project;
 use opgen_model::Soc;
@@ -12,7 +13,7 @@ use crate::turn::Turn;
 use crate::unpacked::cache;
 
 /// Builds the wheel, and returns the folder in which it is unpacked. With no `soc`, it has the kernels for all SoCs
-/// that the project lists.
+/// that the project lists. The compiler writes to `messages`.
 pub fn build(
     request: &Request,
     source: &Path,
@@ -20,9 +21,10 @@ pub fn build(
     project: &Project,
     python: &Python,
     turn: &Turn,
+    messages: Stdio,
 ) -> Result<PathBuf> {
     let source = std::path::absolute(source).map_err(|error| Error::unreadable(source, &error))?;
-    let kind = request.kind();
+    let (kind, site) = (request.kind(), site(request, &source));
     let scratch = source.join("build").join(kind);
 
     // All of a project's wheels share one build folder, so the adapters are compiled once.
@@ -48,7 +50,12 @@ pub fn build(
     let warning = if scratch.join("cmake").exists() { "" } else { "; the first build can take a minute" };
     log::info!("building for the {kind}{chip}{warning}");
     let mut builder = python.tool("package");
-    builder.args([&folder, &scratch]).args(settings);
+    builder.args([&folder, &scratch]).args(settings).stderr(messages);
     turn.publish(&mut builder, "the build failed; the compiler's messages are above")?;
-    Ok(scratch.join("site"))
+    Ok(site)
+}
+
+/// The folder in which the wheel of the project in `source` is unpacked.
+pub fn site(request: &Request, source: &Path) -> PathBuf {
+    source.join("build").join(request.kind()).join("site")
 }

@@ -10,7 +10,6 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use opgen_project::Error;
-use opgen_syntax::Severity;
 
 use commands::Arguments;
 
@@ -28,12 +27,6 @@ fn main() -> ExitCode {
     _ = pool.use_current_thread().build_global();
     terminal::show_logs();
     let Err(error) = commands::run(&arguments) else { return ExitCode::SUCCESS };
-    match &error {
-        Error::Reported => return ExitCode::FAILURE,
-        Error::Refused(faults) => report::draw_refusal(faults),
-        Error::Incomparable { report: faults, .. } => report::draw(faults, &[Severity::Error]),
-        Error::Failed(_) | Error::CannotRun(_) => {}
-    }
-    terminal::error(&error.to_string());
+    report::failure(&error);
     ExitCode::from(if matches!(error, Error::CannotRun(_)) { 2 } else { 1 })
 }

@@ -251,11 +251,13 @@ def model_of(sample: Sample) -> Random:
     return (tensors_of(sample) or [Random(torch.float16, SIZES[-2:])])[0]
 
 
-def mapped(value: Any, change: Callable[[Random], Random]) -> Any:
-    if isinstance(value, dict):
-        return {name: mapped(item, change) for name, item in value.items()}
+def mapped(sample: Sample, change: Callable[[Random], Random]) -> Sample:
+    return {name: changed(value, change) for name, value in sample.items()}
+
+
+def changed(value: Any, change: Callable[[Random], Random]) -> Any:
     if isinstance(value, (list, tuple)):
-        return [mapped(item, change) for item in value]
+        return [changed(item, change) for item in value]
     return change(value) if isinstance(value, Random) else value
 
 

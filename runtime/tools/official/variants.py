@@ -8,7 +8,7 @@ from typing import Any, Callable, Iterator, Sequence, Tuple
 
 import torch
 from opgen_samples import Random
-from opgen_variations import Change, Sample, mapped, tensors_of
+from opgen_variations import Change, Sample, changed, mapped, tensors_of
 
 Variant = Tuple[Change, Sample]
 DTYPES = (torch.int64, torch.float16, torch.uint8, torch.bfloat16, torch.complex64)
@@ -27,7 +27,7 @@ MIXED = (
 def retyped(value: Any, old: torch.dtype, new: torch.dtype) -> Any:
     """Integers start at one, so that they can be divisors."""
     bounds = (1, 3) if new in (torch.int64, torch.int32, torch.uint8) else ()
-    return mapped(value, lambda own: Random(new, own.shape, bounds, on_cpu=own.on_cpu) if own.dtype == old else own)
+    return changed(value, lambda own: Random(new, own.shape, bounds, on_cpu=own.on_cpu) if own.dtype == old else own)
 
 
 def reshaped(tensor: Random, shape: list[int]) -> Random:
@@ -98,7 +98,7 @@ def of_operands(sample: Sample, op: Any) -> Iterator[Variant]:
 
 def everywhere(sample: Sample, change: Callable[[list[int], list[int]], list[int]]) -> Sample:
     """`change` gets a tensor's shape, and that of the first."""
-    return dict(mapped(sample, lambda own: reshaped(own, change(own.shape, tensors_of(sample)[0].shape))))
+    return mapped(sample, lambda own: reshaped(own, change(own.shape, tensors_of(sample)[0].shape)))
 
 
 def of_empties(sample: Sample, op: Any) -> Iterator[Variant]:

@@ -7,7 +7,7 @@ mod sarif;
 use std::cmp::Reverse;
 
 pub use json::json;
-use opgen_project::Report;
+use opgen_project::{Error, Report};
 use opgen_syntax::{Code, Diagnostic, Severity, Sources};
 pub use sarif::sarif;
 
@@ -63,6 +63,17 @@ pub fn draw_counts(report: &Report) {
 }
 
 /// Draws the reasons why a command other than `check` wrote nothing.
-pub fn draw_refusal(report: &Report) {
+fn draw_refusal(report: &Report) {
     draw_those(report, |found| found.severity == Severity::Error || found.code == Code::LegacyEncoding);
+}
+
+/// Says why a command failed, unless it has said so itself.
+pub fn failure(error: &Error) {
+    match error {
+        Error::Reported => return,
+        Error::Refused(faults) => draw_refusal(faults),
+        Error::Incomparable { report: faults, .. } => draw(faults, &[Severity::Error]),
+        Error::Failed(_) | Error::CannotRun(_) => {}
+    }
+    terminal::error(&error.to_string());
 }
