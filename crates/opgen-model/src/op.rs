@@ -87,7 +87,7 @@ pub struct Op {
     pub forwarded: Vec<(Text, Node)>,
     /// These are the tags that its entry lists. [`Randomness`](crate::Randomness) may add one.
     pub tags: Vec<Text>,
-    pub doc: Option<Doc>,
+    pub doc: Option<Box<Doc>>,
     pub reference: Option<Reference>,
     pub samples: Vec<Sample>,
     pub bindings: Vec<Binding>,

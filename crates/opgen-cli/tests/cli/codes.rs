@@ -12,7 +12,7 @@ use crate::support::unpack;
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/codes");
 /// Only running an op raises these, so `tests/test_trace*.py` and `tests/test_official.py` have their cases.
-const TRACED: [Code; 6] = [
+const TRACED: [Code; 7] = [
     Code::MetaDiffers,
     Code::CpuDiffers,
     Code::AdapterDiffers,

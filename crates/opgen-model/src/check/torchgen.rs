@@ -88,7 +88,7 @@ fn check_grammar(schema: &Schema, report: &mut Diagnostics) {
     let mut after_out = false;
     for argument in &schema.arguments {
         let span = argument.name_at.0;
-        if argument.alias.as_ref().is_some_and(is_unusual) {
+        if argument.alias.as_deref().is_some_and(is_unusual) {
             reject(
                 span,
                 "this form of alias annotation",

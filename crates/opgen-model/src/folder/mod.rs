@@ -5,7 +5,8 @@ mod old_layout;
 use std::collections::BTreeMap;
 
 use opgen_syntax::decode::{KeyTable, Recover, Recovered};
-use opgen_syntax::{Code, Diagnostics, Sources, yaml};
+use opgen_syntax::yaml::{self, Node};
+use opgen_syntax::{Code, Diagnostics, FileId, Sources};
 
 use crate::{KERNELS, Settings};
 
@@ -86,12 +87,16 @@ impl Folder<'_> {
     }
 
     pub(crate) fn decode(&self, sources: &mut Sources, report: &mut Diagnostics) -> Decoded {
+        use SpecFile::*;
+        let files =
+            [Functions, Derivatives, Deprecated, AtbOps, Rules].map(|which| self.add(which, sources, report));
+        let mut roots = report.in_parallel(&files, |file, report| yaml::read(sources, (*file)?, report));
         Decoded {
-            functions: self.file(SpecFile::Functions, sources, report),
-            derivatives: self.file(SpecFile::Derivatives, sources, report),
-            deprecated: self.file(SpecFile::Deprecated, sources, report),
-            atb_ops: self.file(SpecFile::AtbOps, sources, report),
-            rules: self.file(SpecFile::Rules, sources, report),
+            functions: recover(Functions, roots.next().flatten(), report),
+            derivatives: recover(Derivatives, roots.next().flatten(), report),
+            deprecated: recover(Deprecated, roots.next().flatten(), report),
+            atb_ops: recover(AtbOps, roots.next().flatten(), report),
+            rules: recover(Rules, roots.next().flatten(), report),
             settings: self.settings(sources, report),
             may_join_torch_npu: self.implied_settings.is_some(),
         }
@@ -116,25 +121,29 @@ impl Folder<'_> {
         sources: &mut Sources,
         report: &mut Diagnostics,
     ) -> Recovered<T> {
-        self.recover(which, sources, report).unwrap_or_else(|| Recovered::nothing(which.table()))
+        let root = self.add(which, sources, report).and_then(|file| yaml::read(sources, file, report));
+        recover(which, root, report)
     }
 
-    fn recover<T: Recover>(
-        &self,
-        which: SpecFile,
-        sources: &mut Sources,
-        report: &mut Diagnostics,
-    ) -> Option<Recovered<T>> {
-        let file = match self.files.iter().find(|(file, ..)| *file == which) {
-            Some((_, path, bytes)) => sources.add_bytes(path, bytes, report)?,
-            None => sources.add(which.name(), ""),
-        };
-        let root = yaml::read(sources, file, report)?;
-        match old_layout::check(which, &root) {
-            // One report is enough for a folder in the old layout.
-            Some(_) if report.has(Code::OldLayout) => None,
-            Some(old) => report.fail(old),
-            None => T::recover(&root, report),
+    fn add(&self, which: SpecFile, sources: &mut Sources, report: &mut Diagnostics) -> Option<FileId> {
+        match self.files.iter().find(|(file, ..)| *file == which) {
+            Some((_, path, bytes)) => sources.add_bytes(path, bytes, report),
+            None => Some(sources.add(which.name(), "")),
         }
     }
+}
+
+/// There is no `root` if the file could not be read.
+fn recover<T: Recover + Default>(
+    which: SpecFile,
+    root: Option<Node>,
+    report: &mut Diagnostics,
+) -> Recovered<T> {
+    let recovered = root.and_then(|root| match old_layout::check(which, &root) {
+        // One report is enough for a folder in the old layout.
+        Some(_) if report.has(Code::OldLayout) => None,
+        Some(old) => report.fail(old),
+        None => T::recover(&root, report),
+    });
+    recovered.unwrap_or_else(|| Recovered::nothing(which.table()))
 }

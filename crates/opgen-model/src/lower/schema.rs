@@ -28,7 +28,7 @@ fn check(schema: &Schema, report: &mut Diagnostics) {
     for argument in &schema.arguments {
         let span = argument.name_at.0;
         check_cpp_name(&argument.name, span, report);
-        check_words(Some(&argument.name), argument.alias.as_ref(), span, report);
+        check_words(Some(&argument.name), argument.alias.as_deref(), span, report);
         defaults::check(argument, report);
         match (&argument.default, first_default) {
             (Some((_, default)), None) => first_default = Some(default.0),
@@ -48,7 +48,7 @@ fn check(schema: &Schema, report: &mut Diagnostics) {
     }
     check_distinct(schema.declared(), report);
     for result in &schema.returns {
-        check_words(result.name.as_ref(), result.alias.as_ref(), result.place.0, report);
+        check_words(result.name.as_ref(), result.alias.as_deref(), result.place.0, report);
     }
     check_distinct(
         schema.returns.iter().filter_map(|result| Some((result.name.as_deref()?, result.place.0))),

@@ -77,7 +77,7 @@ pub struct OpEntry {
     /// Conditions on the arguments, which the C++ and the Meta function both enforce.
     pub checks: Option<Given<Vec<Check>>>,
     /// The prose of the docstring.
-    pub doc: Option<Doc>,
+    pub doc: Option<Box<Doc>>,
     /// Python that computes the op on CPU tensors: an expression, or statements that end in `return`.
     pub reference: Option<Text>,
     /// Calls for the generated tests. Each gives arguments by name; a tensor is `float16[8, 2048]`.

@@ -5,6 +5,7 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::record;
@@ -63,18 +64,22 @@ impl Journal {
         &self,
         tree: &Tree,
         name: &str,
-        is_due: impl Fn(&Path, Option<&str>) -> Result<bool>,
+        is_due: impl Fn(&Path, Option<&str>) -> Result<bool> + Sync,
     ) -> Result<()> {
         for target in self.removals.iter().flat_map(|path| tree.locate(path)) {
             remove(tree, &staged_path(&target))?;
         }
-        for (path, old_hash) in &self.writes {
-            let Ok(target) = tree.locate(path) else { continue };
+        // Removing a file can remove its folder, so that waits until the renames are done.
+        let rename = |(path, old_hash): &(String, Option<String>)| {
+            let Ok(target) = tree.locate(path) else { return Ok(None) };
             let staged = staged_path(&target);
             match staged.is_file() && is_due(&target, old_hash.as_deref())? {
-                true => fs::rename(staged, &target).map_err(Error::io("replace", &target))?,
-                false => remove(tree, &staged)?,
+                true => fs::rename(staged, &target).map(|()| None).map_err(Error::io("replace", &target)),
+                false => Ok(Some(staged)),
             }
+        };
+        for left in self.writes.par_iter().map(rename).collect::<Vec<_>>() {
+            left?.map_or(Ok(()), |staged| remove(tree, &staged))?;
         }
         remove(tree, &tree.root().join(name))
     }

@@ -77,6 +77,17 @@ impl<T: Decode> Decode for Vec<T> {
     }
 }
 
+/// A large value that few entries have is boxed, since each of the others would hold room for it.
+impl<T: Decode> Decode for Box<T> {
+    fn decode(node: &Node, report: &mut Diagnostics) -> Option<Self> {
+        T::decode(node, report).map(Box::new)
+    }
+
+    fn shape() -> Shape {
+        T::shape()
+    }
+}
+
 /// A list, whose brackets may be left out around one item.
 #[derive(Clone, Debug)]
 pub struct OneOrMany<T>(pub Vec<T>);

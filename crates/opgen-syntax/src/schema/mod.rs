@@ -38,7 +38,7 @@ pub struct Argument {
     pub name: String,
     pub name_at: At,
     pub ty: Type,
-    pub alias: Option<Alias>,
+    pub alias: Option<Box<Alias>>,
     pub default: Option<(Literal, At)>,
     pub keyword_only: bool,
 }
@@ -48,7 +48,7 @@ pub struct Return {
     pub name: Option<String>,
     pub place: At,
     pub ty: Type,
-    pub alias: Option<Alias>,
+    pub alias: Option<Box<Alias>>,
 }
 
 /// `(a)`, `(a!)`, `(a|b -> *)`, or the bare `!`, which has no sets.
@@ -148,7 +148,7 @@ impl Schema {
     pub fn aliased_by(&self, result: &Return) -> Option<&Argument> {
         let sets = &result.alias.as_ref()?.sets;
         let shares_a_set = |alias: &Alias| alias.sets.iter().any(|set| sets.contains(set));
-        self.arguments.iter().find(|argument| argument.alias.as_ref().is_some_and(shares_a_set))
+        self.arguments.iter().find(|argument| argument.alias.as_deref().is_some_and(shares_a_set))
     }
 }
 

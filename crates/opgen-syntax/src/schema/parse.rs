@@ -57,7 +57,7 @@ impl<'a> SchemaParser<'a> {
         input: &'a str,
         mut item: impl FnMut(&'a str) -> Parsed<'a, T>,
     ) -> Parsed<'a, Vec<T>> {
-        let mut items = Vec::new();
+        let mut items = Vec::with_capacity(input.matches(',').take(limits::ARGUMENTS).count() + 1);
         let (mut rest, mut separator) = opt(symbol(")")).parse(input)?;
         while separator != Some(")") {
             let (after, next) = item(rest)?;
@@ -86,13 +86,13 @@ impl<'a> SchemaParser<'a> {
         Ok((rest, Return { name, place: At(self.0.span(input, rest)), ty, alias }))
     }
 
-    fn annotated_type(self, input: &'a str) -> Parsed<'a, (Type, Option<Alias>)> {
+    fn annotated_type(self, input: &'a str) -> Parsed<'a, (Type, Option<Box<Alias>>)> {
         let (mut rest, base) = self.base_type(input)?;
         let (mut ty, mut alias) = (Type::Base(base), None);
         for position in 0..=limits::TYPE_DEPTH {
             if alias.is_none() {
                 let before = rest;
-                (rest, alias) = opt(|rest| annotation(rest, position)).parse(rest)?;
+                (rest, alias) = opt((|rest| annotation(rest, position)).map(Box::new)).parse(rest)?;
                 if alias.is_some() && ty.is_optional() {
                     let message = "torch takes no alias annotation after `?`";
                     let misplaced = Diagnostic::new(Code::SchemaSyntax, self.0.span(before, rest), message);

@@ -32,7 +32,7 @@ impl Schema {
 
 impl Display for Argument {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        annotated(f, &self.ty, self.alias.as_ref())?;
+        annotated(f, &self.ty, self.alias.as_deref())?;
         write!(f, " {}", self.name)?;
         self.default.iter().try_for_each(|(default, _)| write!(f, "={default}"))
     }
@@ -40,7 +40,7 @@ impl Display for Argument {
 
 impl Display for Return {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        annotated(f, &self.ty, self.alias.as_ref())?;
+        annotated(f, &self.ty, self.alias.as_deref())?;
         self.name.iter().try_for_each(|name| write!(f, " {name}"))
     }
 }

@@ -87,7 +87,7 @@ fn limits_are_exact() {
 
 const NAME: &str = "[a-z_][a-zA-Z0-9_]{0,6}";
 
-fn annotated_type() -> impl Strategy<Value = (Type, Option<Alias>)> {
+fn annotated_type() -> impl Strategy<Value = (Type, Option<Box<Alias>>)> {
     let suffixes = vec((any::<bool>(), option::of(0..9_u32)), 0..4);
     let sets = |count| vec("[a-c*]", count);
     let alias = option::weighted(0.3, (sets(0..3), any::<bool>(), sets(0..2), 0..4_usize));
@@ -108,7 +108,7 @@ fn annotated_type() -> impl Strategy<Value = (Type, Option<Alias>)> {
             sets,
             position: positions[position % positions.len()],
         });
-        (ty, alias)
+        (ty, alias.map(Box::new))
     })
 }
 

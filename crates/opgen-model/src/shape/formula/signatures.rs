@@ -4,10 +4,10 @@
 //! in a schema, and `=` marks a default. `any` is a type that opgen does not know, and `...` any arguments at all.
 //! `.sum` is a method of a tensor, and `Scalar.conj` one of a scalar.
 
-use std::collections::HashMap;
 use std::fmt;
 use std::sync::LazyLock;
 
+use foldhash::{HashMap, HashMapExt};
 use itertools::Itertools;
 
 use super::types::{CppType, Fit};
@@ -16,7 +16,11 @@ use super::types::{CppType, Fit};
 static TABLE: LazyLock<HashMap<&str, Vec<&str>>> = LazyLock::new(|| {
     let lines = include_str!("aten.txt").lines().chain(include_str!("library.txt").lines());
     let rows = lines.filter(|line| !line.starts_with('#')).filter_map(|line| line.split_once(": "));
-    rows.flat_map(|(signature, names)| names.split(' ').map(move |name| (name, signature))).into_group_map()
+    let mut table: HashMap<&str, Vec<&str>> = HashMap::with_capacity(4096);
+    for (signature, names) in rows {
+        names.split(' ').for_each(|name| table.entry(name).or_default().push(signature));
+    }
+    table
 });
 
 #[derive(Clone)]
