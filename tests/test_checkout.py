@@ -171,10 +171,12 @@ def against(opgen, fork, first_run):
     return run
 
 
-def test_an_edit_compiles_one_file_and_is_held_against_a_revision(against, fork):
+def test_an_edit_compiles_one_file_and_is_held_against_a_revision(against, fork, tmp_path):
     with edited(fork / "op_plugin/utils/Rows.cpp", "x.sizes().end() - 1", "x.sizes().end()"):
-        done = against("--ops", "npu_row_sums,npu_pack", "--format", "json")
+        (tmp_path / "calls.yaml").write_text("calls: [{op: npu_row_sum, with: {}}]")
+        done = against("--ops", "npu_row_sums,npu_pack", "--calls", tmp_path / "calls.yaml", "--format", "json")
     assert done.returncode == 1 and done.stdout, done.stderr
+    assert "not checked: `npu_row_sum`: there is no such op" in done.stderr
     # The work tree is built first, and then the revision, which starts with opgen's own files.
     assert compiled(done)[0] == "op_plugin/utils/Rows.cpp" and "/generated/fork/" in compiled(done)[1]
     report = json.loads(done.stdout)
@@ -191,6 +193,11 @@ def test_a_review_that_has_nothing_to_run(against, fork):
     with edited(fork / "op_plugin/utils/Rows.cpp", "no such chip", "no chip like it"):
         done = against()
     assert (done.returncode, done.stderr.strip()) == (0, "no op changed since `<b>_first_`")
+    with edited(
+        fork / "op_plugin/python/meta/_meta_registrations.py", "import torch\n", "import torch\ndef broken(:\n"
+    ):
+        done = against()
+    assert done.returncode == 1 and "_meta_registrations.py:2: SyntaxError" in done.stderr
     entry = "  - func: npu_unwanted(Tensor x) -> Tensor\n    op_api: all_version\n"
     with edited(fork / "op_plugin/config/op_plugin_functions.yaml", entry, ""):
         done = against("--format", "markdown")

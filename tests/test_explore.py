@@ -84,7 +84,7 @@ def test_mistakes_that_people_make(trace):
         ("does_not_resize", "size"),
     }
     doubtful = {found["op"] for found in report["findings"] if not found["likely"]}
-    assert doubtful >= {"rounds_down", "repeats_first", "promotes_nothing", "right_for_matrices"}
+    assert doubtful >= {"ignores_weight", "rounds_down", "repeats_first", "promotes_nothing", "right_for_matrices"}
     assert {call["reason"] for call in report["calls"] if call["op"] == "has_no_fake"} == {"the op has no Meta"}
     [shared] = [found["message"] for found in report["diagnostics"] if found["code"] == "shared-memory"]
     assert shared == "a result of `returns_input` has the memory of `x` from its adapter, and not from its Meta"
@@ -116,6 +116,10 @@ def test_a_baseline_replaces_no_other_file(opgen, tmp_path):
     done = opgen("trace", "--installed", "--explore", "--baseline", tmp_path / "notes.txt", "--write-baseline")
     assert done.returncode == 1 and "lacks the header" in done.stderr
     assert (tmp_path / "notes.txt").read_text() == "mine\n"
+    header = "# Known findings, which opgen leaves out. `opgen trace --write-baseline` rewrites this file."
+    (tmp_path / "known.txt").write_text(f"{header}\nf meta-differs: the size of result 0  # a comment\n")
+    done = opgen("trace", "--installed", "--explore", "--baseline", tmp_path / "known.txt", "--write-baseline")
+    assert done.returncode == 1 and "known.txt:2 is not a warning" in done.stderr
 
 
 def test_real_ops(opgen, cxx, repo):

@@ -57,6 +57,11 @@ op(
     lambda x, by: new(x, x.shape, torch.result_type(x, by)),
     lambda x, by: new(x, x.shape),
 )
+op(
+    "ignores_weight(Tensor x, Tensor? w=None) -> Tensor",
+    lambda x, w=None: new(x, [1], None if w is None else w.dtype),
+    lambda x, w=None: new(x, [1]),
+)
 op("returns_input(Tensor x) -> Tensor", lambda x: x, torch.empty_like)
 op("right_for_matrices(Tensor x) -> Tensor", lambda x: new(x, x.shape[:1]), lambda x: new(x, x.shape[:-1]))
 op("right_product(Tensor a, Tensor b) -> Tensor", lambda a, b: new(a, [a.shape[0], b.shape[-1]]), product_fake)

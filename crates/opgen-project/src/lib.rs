@@ -24,7 +24,7 @@ pub mod starter;
 pub mod trace;
 
 pub use check::{Analysis, Filter, Recorded, check, write_baseline};
-pub use checkout::{SPECS as FORK_SPECS, fork_sources, is_adopted};
+pub use checkout::{METAS as FORK_METAS, SPECS as FORK_SPECS, fork_sources, is_adopted};
 pub use error::{Error, Result};
 pub use fix::{Fixed, Mended, fix, vet_fixes};
 pub use opgen_drift::Coverage;

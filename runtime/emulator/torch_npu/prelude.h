@@ -5,6 +5,11 @@
 #include <ATen/core/boxing/KernelFunction.h>
 #include <ATen/native/TypeProperties.h>
 
+// Some revisions of op-plugin use this, and count on the torch_npu of their day to have included it.
+#if __has_include("torch_npu/csrc/core/npu/NPUGraphsUtils.h")
+#include "torch_npu/csrc/core/npu/NPUGraphsUtils.h"
+#endif
+
 #if __has_include("op_plugin/utils/Version.h")
 #include "op_plugin/utils/Version.h"
 #endif

@@ -144,7 +144,11 @@ class Variations:
             if parameter.is_optional and value is not None:
                 yield Change.OPTIONAL, {**sample, name: None}
             elif parameter.is_optional and parameter.kind != "String" and not parameter.takes_dtype():
-                yield Change.OPTIONAL, {**sample, name: self.guess(parameter, model_of(sample))}
+                given = self.guess(parameter, model_of(sample))
+                yield Change.OPTIONAL, {**sample, name: given}
+                # Weights and scales often stay wide beside half-precision data.
+                if isinstance(given, Random) and given.dtype in FLOATS[:2]:
+                    yield Change.ONE_TENSOR, {**sample, name: retyped(given, torch.float32)}
             yield from ((change, {**sample, name: other}) for change, other in self.choices(parameter, value))
 
     def choices(self, parameter: Parameter, value: Any) -> Iterator[tuple[Change, Any]]:

@@ -68,6 +68,9 @@ class Compiler:
         self.failures: dict[str, str] = {}
         flags, self.bases = precompile.header(cache / "precompiled", prelude, command, most_kept=1)
         self.command = [*command, *flags, "-include", str(after)]
+        if not self.bases:
+            # If the prelude has a fault, every source would fail with it.
+            run(*self.command, "-fsyntax-only", "-x", "c++", os.devnull)
         survey = Survey()
         for description in cache.glob("*.o.json"):
             if kept := self._kept(description, survey):

@@ -27,7 +27,11 @@ impl KnownFindings {
     /// An absent file is an empty one.
     pub fn read(source: &dyn SpecSource, path: &Path) -> Result<Self> {
         let sources = &mut Sources::default();
-        let baseline = Baseline::read(source, path, HEADER, sources)?;
+        let mut baseline = Baseline::read(source, path, HEADER, sources)?;
+        // No finding has a `#`, so this is a comment, which rewriting would lose.
+        for line in &mut baseline.lines {
+            line.warning.take_if(|known| known.to_string().contains('#'));
+        }
         baseline.require_own(path, sources)?;
         Ok(Self { path: path.to_owned(), baseline })
     }

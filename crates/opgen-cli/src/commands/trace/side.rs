@@ -9,7 +9,7 @@ use opgen_model::{Backend, Op, Soc, Version, is_named};
 use opgen_project::diff::Snapshot;
 use opgen_project::source::Disk;
 use opgen_project::trace::{self, Agenda, Catalogue, Choice, Known, Outcome, Request, Traced};
-use opgen_project::{Options, Part, PartKind, Parts, Project, Report, Result, is_adopted};
+use opgen_project::{Error, FORK_METAS, Options, Part, PartKind, Parts, Project, Report, Result, is_adopted};
 use opgen_syntax::Span;
 use opgen_syntax::schema::ATEN;
 
@@ -57,6 +57,16 @@ impl Side {
 
     pub fn snapshot(&self) -> Result<Snapshot<'_>> {
         Snapshot::take(&Disk, &self.wanted.options.specs, &self.project, self.torch)
+    }
+
+    /// A syntax error there may belong to no op, and yet stops torch_npu from being imported.
+    pub fn require_parsable_metas(&self, python: &Python) -> Result<()> {
+        let Some(root) = &self.project.checkout else { return Ok(()) };
+        let done = python.tool("syntax").arg(root.join(FORK_METAS)).output();
+        match done.map_err(|error| Error::cannot_start("Python".as_ref(), &error))? {
+            done if done.status.success() => Ok(()),
+            done => Err(Error::Failed(String::from_utf8_lossy(&done.stderr).trim().to_owned())),
+        }
     }
 
     pub fn official(&self) -> OfficialOps<'_> {

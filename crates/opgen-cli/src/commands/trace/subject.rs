@@ -77,10 +77,15 @@ impl Trace {
             Agenda::new(&side.catalogue(&side.official()), listed.as_deref(), &self.choice(), &mut report)?;
         if agenda.ops().is_empty() {
             crate::report::draw(&report, &[Severity::Error]);
-            return Err(Error::Failed(
-                "there is nothing to trace; give an op `samples`, name a file of calls with --calls, or pass --explore"
-                    .to_owned(),
-            ));
+            let advice = "give an op `samples`, name a file of calls with --calls, or pass --explore";
+            let refused = agenda
+                .calls
+                .iter()
+                .find_map(|call| Some(format!("`{}`: {}", call.op, call.obstacle.as_ref()?)));
+            return Err(Error::Failed(format!(
+                "there is nothing to trace; {}",
+                refused.as_deref().unwrap_or(advice)
+            )));
         }
         side.choose(&agenda.ops())?;
         let adapters = side.adapters(&mut report)?;

@@ -3,10 +3,11 @@
 
 mod review;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
 use opgen_build::{Python, Workspace};
+use opgen_model::calls::ListedCall;
 use opgen_model::is_named;
 use opgen_project::diff::{self, Fate, Touched};
 use opgen_project::source::Disk;
@@ -34,6 +35,7 @@ impl Trace {
             options.out = Some(workspace.folder.join("new"));
         }
         let (mut new, mut report) = Side::open(options, &python)?;
+        new.require_parsable_metas(&python)?;
         let mut old = self.side_at(specs, revision, &workspace, &python)?;
         let before = old.as_ref().map(Side::snapshot).transpose()?.unwrap_or_default();
         let touched = self.narrowed(diff::touched(&before, &new.snapshot()?), &new)?;
@@ -108,8 +110,14 @@ impl Trace {
         report: &mut Report,
     ) -> Result<(Vec<Traced>, Vec<Traced>)> {
         let mut listed = self.listed_calls(report)?;
-        let is_chosen = |op: &str| names.iter().any(|name| op.rsplit("::").next() == Some(name));
-        listed.iter_mut().for_each(|calls| calls.retain(|call| is_chosen(&call.op)));
+        let bare = |call: &ListedCall| call.op.rsplit("::").next().unwrap_or_default().to_owned();
+        let known: HashSet<&str> = new.project.spec.ops.iter().map(|op| op.schema.name.as_str()).collect();
+        let unknown = listed.iter().flatten().map(bare).filter(|op| !known.contains(op.as_str()));
+        for op in unknown.collect::<BTreeSet<_>>() {
+            let hint = did_you_mean(closest(&op, known.iter().copied()));
+            terminal::say(&format!("not checked: `{op}`: there is no such op in the specs{hint}"));
+        }
+        listed.iter_mut().for_each(|calls| calls.retain(|call| names.contains(&bare(call))));
         let tracer = Tracer::new(python, self.timeout)?;
 
         let now = new.build(python)?;
