@@ -204,3 +204,16 @@ def test_a_package_is_built_again_for_what_lies_outside_the_specs(fork, tmp_path
 def test_a_missing_cann_is_explained(fork, tmp_path):
     done, _ = fork(packages=tmp_path)
     assert done.returncode == 1 and "Cannot find CANN's CMake package ASC" in done.stderr
+
+
+def test_each_soc_gets_the_sources_of_its_architecture(opgen, fork, tmp_path):
+    shutil.copytree(HERE / "for_a_device/kernels/hypot", tmp_path / "specs/kernels/hypot")
+    entry = (HERE / "for_a_device/entries.yaml").read_text().rpartition("\n\n")[2]
+    with (tmp_path / "specs/op_plugin_functions.yaml").open("a") as functions:
+        functions.write(entry)
+    done, calls = fork()
+    assert done.returncode == 0, done.stdout + done.stderr
+    kernels = [call[-1] for call in calls if call[0] == "npu_op_kernel_sources" and "Hypot" in call]
+    assert sorted(kernels) == ["op_kernel/arch35/hypot.cpp", "op_kernel/hypot.cpp"]
+    hosts = [[word.rpartition("hypot/")[2] for word in call if "/hypot/" in word] for call in calls if "SRC" in call]
+    assert sorted(hosts) == [["op_host/arch35/hypot.cpp"], ["op_host/hypot.cpp"]]

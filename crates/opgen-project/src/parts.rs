@@ -151,7 +151,7 @@ fn kernels(variant: &Variant) -> Vec<Part> {
         }
     }
     if let Some(operator) = &variant.operator
-        && let Some(sources) = &operator.sources
+        && let Some(sources) = operator.sources.first()
     {
         parts.push(part(PartKind::Kernel, &operator.stem(), sources.kernel_at));
         let name = match &sources.host {

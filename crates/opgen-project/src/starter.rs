@@ -8,7 +8,10 @@ pub const TORCH_VERSIONS: &str = "[v2.7, v2.8, v2.9, v2.10, v2.11, v2.12, v2.13,
 
 /// The text of an extension's `opgen.yaml`.
 pub fn extension_settings(namespace: &str) -> String {
-    format!("target: extension\nnamespace: {namespace}\n")
+    // A package's name cannot start with an underscore.
+    let package =
+        namespace.strip_prefix("_C").map(|rest| format!("package: custom{rest}\n")).unwrap_or_default();
+    format!("target: extension\nnamespace: {namespace}\n{package}")
 }
 
 /// The text of a functions file with no ops.

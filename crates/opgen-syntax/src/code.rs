@@ -130,7 +130,7 @@ codes! {
     Error InvalidName = "invalid-name",
     /// A name has two meanings, and one hides the other.
     /// A formula reads an argument that is named like a result or a gradient, a package is named
-    /// like a module of Python's standard library, or an op that writes has an argument whose name `torch.compile`
+    /// like a module of Python's standard library, an operator like one of CANN's, or an op that writes has an argument whose name `torch.compile`
     /// needs, such as `mode`. Choose another name.
     Warning AmbiguousName = "ambiguous-name",
     /// torch cannot register an op that takes or returns this type.

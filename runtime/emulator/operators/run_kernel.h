@@ -42,9 +42,6 @@ int run_kernel(const char* name, void (*kernel)(Addresses...), const std::shared
 
 }  // namespace opgen::host
 
-#define OPGEN_KERNEL_NAME(kernel) #kernel
 #define OPGEN_KERNEL_ENTRY                                                  \
     extern "C" __attribute__((visibility("default"))) int opgen_run_kernel( \
         const std::shared_ptr<opgen::host::KernelCall>& call, void* stream)
-#define OPGEN_EXPORT_KERNEL(kernel) \
-    OPGEN_KERNEL_ENTRY { return opgen::host::run_kernel(OPGEN_KERNEL_NAME(kernel), kernel, call, stream); }

@@ -71,3 +71,11 @@
       accept: [shared_line]
       strided: [cache]
       supports: {cache: float32}
+
+  # It has sources of its own for the 950.
+  - func: by_chip(Tensor x) -> Tensor
+    op_api: all_version
+    gen_operator:
+      type: Hypot
+      y: {size: x, dtype: x}
+      supports: {x: float32, y: float32}

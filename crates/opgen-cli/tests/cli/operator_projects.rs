@@ -262,3 +262,37 @@ fn two_projects_cannot_differ_on_a_class() {
     project.edit("kernels/take/op_host/tiling.cpp", "int64_t", "int32_t");
     project.run("check specs").exits(1).says("`pick` has another `optiling::PickTiling`");
 }
+
+#[test]
+fn a_source_in_an_architectures_folder_is_built_only_for_its_chips() {
+    let project = Project::empty();
+    project.write("pick/op_host/pick.cpp", &DEFINITION.replace("\"ascend310p\"", "\"ascend950\""));
+    for arch in ["arch32", "arch35", "arch38"] {
+        project.write(&format!("pick/op_host/{arch}/tiling.cpp"), TILING);
+    }
+    project.write("pick/op_kernel/pick.cpp", KERNEL);
+    project.run("import pick --into specs").exits(0);
+    for (socs, archs) in [("ascend910b", "32"), ("ascend950", "35"), ("[ascend910b, ascend950]", "32 35")] {
+        project
+            .spec("opgen.yaml", format!("target: extension\nnamespace: _C_own\npackage: own\nsoc: {socs}\n"));
+        assert!(project.diagnostics("").is_empty());
+        let build = &project.generate("")["cann/CMakeLists.txt"];
+        let built: Vec<&str> = build.split("/arch").skip(1).map(|rest| &rest[..2]).collect();
+        assert_eq!(built.join(" "), archs);
+    }
+    let build = &project.host_files()["CMakeLists.txt"];
+    assert!(build.contains("kernel_pick_ascend950.cpp\n  SOCS ascend950\n"), "{build}");
+}
+
+#[test]
+fn an_operator_with_the_name_of_one_of_canns_gets_a_warning() {
+    let project = imported();
+    let header = "int aclnnPickGetWorkspaceSize(aclTensor* x, uint64_t* size, aclOpExecutor** executor);";
+    project.write("cann/aclnnop/aclnn_pick.h", header);
+    project.write("vendor/op_api/include/aclnn_pick.h", header);
+    project
+        .run("check specs --deny-warnings --cann-include cann")
+        .exits(1)
+        .says("CANN has an operator `Pick` too");
+    project.run("check specs --deny-warnings --cann-include vendor").exits(0);
+}

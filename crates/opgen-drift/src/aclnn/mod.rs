@@ -4,6 +4,7 @@
 mod operands;
 
 use std::collections::{BTreeMap, HashSet};
+use std::path::Path;
 
 use opgen_model::aclnn::{self, ADDED, Kind, PLANNER};
 use opgen_model::{Body, Model, Op, VersionSet};
@@ -74,6 +75,26 @@ pub fn check_kernels(model: &Model, headers: &[FileId], sources: &Sources) -> Ke
         };
         report
             .extend(faults.into_iter().map(|fault| fault.during(call.versions).about(&call.op.schema.name)));
+    }
+    for (op, operator) in model
+        .ops
+        .iter()
+        .flat_map(|op| op.variants.iter().filter_map(move |it| Some((op, it.operator.as_ref()?))))
+    {
+        // A vendor's headers may be those of this very operator, once it is installed.
+        let is_canns =
+            |(file, _): &&(FileId, _)| Path::new(sources.name(*file)).iter().any(|part| part == "aclnnop");
+        let mut known = declarations.get(operator.aclnn_name().as_str()).into_iter().flatten();
+        if let Some((file, function)) = known.find(is_canns).filter(|_| operator.lacks_aclnn().is_none()) {
+            let message =
+                format!("CANN has an operator `{}` too, so a call may reach either", operator.op_type);
+            report.push(
+                Diagnostic::new(Code::AmbiguousName, op.schema.name_at.0, message)
+                    .label(span_of(sources, *file, function.name), "CANN's")
+                    .help(format!("give yours another `type`, such as `{}Custom`", operator.op_type))
+                    .about(&op.schema.name),
+            );
+        }
     }
     let declared = launched.iter().filter(|kernel| declarations.contains_key(*kernel)).count();
     Kernels {

@@ -26,6 +26,8 @@ struct BuildView<'a> {
 struct EntryPoint<'a> {
     #[serde(flatten)]
     operator: Packaged<'a>,
+    /// What its files are named after.
+    name: String,
     aclnn_name: String,
     /// The C types that `GetWorkspaceSize` takes, before its last two.
     parameters: Vec<&'static str>,
@@ -59,6 +61,7 @@ struct KernelView<'a> {
     structs: Vec<StructView<'a>>,
     source: String,
     stem: String,
+    is_named_like_c: bool,
     keys: Option<KeysView<'a>>,
 }
 
@@ -87,6 +90,13 @@ pub(crate) fn files(context: &Context<'_>, ops: &[&Selected<'_>]) -> Result<Vec<
     let (mut operators, mut compiled) = (Vec::new(), BTreeSet::new());
     for (declared, sources) in package::packaged(&declared(context, ops)) {
         let (operator, stem) = (declared.operator, declared.operator.stem());
+        let name =
+            if operator.sources.len() > 1 { format!("{stem}_{}", sources.socs[0]) } else { stem.clone() };
+        let socs: Vec<Soc> = declared
+            .socs()
+            .into_iter()
+            .filter(|soc| operator.sources.len() == 1 || sources.socs.contains(soc))
+            .collect();
         let mut definitions = package::definitions(operator, sources);
         let definition = definitions.pop_if(|_| !operator.has_own_definition());
         let copies = package::copies(operator, sources);
@@ -96,11 +106,11 @@ pub(crate) fn files(context: &Context<'_>, ops: &[&Selected<'_>]) -> Result<Vec<
                 .iter()
                 .any(|unused| *path == format!("op_kernel/{}", copies.place(unused)))
         });
-        let mut names = vec![format!("aclnn_{stem}.cpp")];
+        let mut names = vec![format!("aclnn_{name}.cpp")];
         // Operators of one folder may share a source.
-        for path in definitions.into_iter().filter(|path| compiled.insert(path.clone())) {
+        for path in definitions.into_iter().filter(|path| compiled.insert((path.clone(), socs.clone()))) {
             let (name, view) = (
-                format!("host_{stem}_{}.cpp", names.len()),
+                format!("host_{name}_{}.cpp", names.len()),
                 SourceView { stem: stem.clone(), source: include(&path) },
             );
             files.push(File::new(&name, &declared.render("host/source.cpp", &view)?));
@@ -111,12 +121,13 @@ pub(crate) fn files(context: &Context<'_>, ops: &[&Selected<'_>]) -> Result<Vec<
             aclnn_name: operator.aclnn_name(),
             parameters: parameters(operator),
             builds: builds(declared, sources),
-            socs: declared.socs().iter().map(|soc| soc.name).collect(),
+            name: name.clone(),
+            socs: socs.iter().map(|soc| soc.name).collect(),
             definition: definition.as_deref().map(include),
             sources: names,
         };
         files.push(File::new(&entry.sources[0], &declared.render("host/entry.cpp", &entry)?));
-        files.push(File::new(format!("kernel_{stem}.cpp"), &kernel(declared, sources)?));
+        files.push(File::new(format!("kernel_{name}.cpp"), &kernel(declared, sources)?));
         operators.push(entry);
     }
     // The host's Ascend C knows the chips that bisheng does, and runs the kernels of others as for an A2.
@@ -140,6 +151,7 @@ fn kernel(declared: Declared<'_, '_>, sources: &Sources) -> Result<String> {
     let view = KernelView {
         accepted: KernelFault::names(&declared.operator.accepted),
         stem: declared.operator.stem(),
+        is_named_like_c: declared.operator.is_named_like_c(),
         keys: sources.keys.as_ref().map(keys),
         tiling_type: sources.tiling_type.as_deref(),
         structs: structs

@@ -76,7 +76,7 @@ pub fn scaffold(context: &Context<'_>) -> Result<Vec<File>> {
     let (ops, mut files) = (context.select(), Vec::new());
     for declared in declared(context, &ops.iter().collect::<Vec<_>>()) {
         let operator = declared.operator;
-        if operator.sources.is_none() && operator.lacks_aclnn().is_none() {
+        if operator.sources.is_empty() && operator.lacks_aclnn().is_none() {
             let (view, kernel) = (View::new(declared)?, format!("{}.cpp", operator.stem()));
             for (template, name) in
                 [("kernel.cpp", &*kernel), ("tiling.h", "tiling.h"), ("tiling.cpp", "tiling.cpp")]

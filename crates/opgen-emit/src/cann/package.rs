@@ -34,12 +34,16 @@ pub(super) struct Packaged<'a> {
     /// The path of the kernel's source within `folder`.
     kernel_file: &'a str,
     flags: &'a [String],
+    /// If the operator has other sources for other SoCs, these are for `only_for`, and have these `OpDef`s.
+    only_for: Vec<&'static str>,
+    own_definitions: Vec<String>,
 }
 
 pub(super) fn packaged<'s, 'a>(all: &[Declared<'s, 'a>]) -> Vec<(Declared<'s, 'a>, &'a Sources)> {
-    let with_sources =
-        all.iter().filter_map(|declared| Some((*declared, declared.operator.sources.as_ref()?)));
-    with_sources.filter(|(declared, _)| declared.operator.is_packaged()).collect()
+    let packaged = all.iter().filter(|declared| declared.operator.is_packaged());
+    packaged
+        .flat_map(|declared| declared.operator.sources.iter().map(|sources| (*declared, sources)))
+        .collect()
 }
 
 pub(super) fn vendor<'a>(context: &Context<'a>) -> &'a str {
@@ -76,6 +80,7 @@ pub(super) fn files(context: &Context<'_>, root: &str, all: &[Declared<'_, '_>])
         operators: packaged.iter().map(|(declared, sources)| Packaged::new(*declared, sources)).collect(),
         definitions: packaged
             .iter()
+            .filter(|(declared, _)| declared.operator.sources.len() == 1)
             .flat_map(|(declared, sources)| definitions(declared.operator, sources))
             .collect(),
         has_tensorflow_plugins: has_plugins(Framework::TensorFlow),
@@ -92,7 +97,8 @@ pub(super) fn files(context: &Context<'_>, root: &str, all: &[Declared<'_, '_>])
     for (declared, sources) in &packaged {
         let (tree, defines) = (copies(declared.operator, sources), sources.compilation.options.directives());
         for file in &sources.compilation.files {
-            let is_compiled = file.path == sources.kernel_path || sources.host.paths().contains(&file.path);
+            let compiles = |it: &Sources| file.path == it.kernel_path || it.host.paths().contains(&file.path);
+            let is_compiled = declared.operator.sources.iter().any(compiles);
             let copy = || tree.file(&path("op_kernel"), file, if is_compiled { &defines } else { "" });
             copied.entry(tree.place(&file.path)).or_insert_with(copy);
         }
@@ -121,6 +127,7 @@ pub(super) fn definitions(operator: &Operator, sources: &Sources) -> Vec<String>
 
 impl<'a> Packaged<'a> {
     pub fn new(Declared { operator, .. }: Declared<'_, 'a>, sources: &'a Sources) -> Self {
+        let is_one_of_several = operator.sources.len() > 1;
         let kernel_file = &sources.kernel_path[operator.folder.len() + 1..];
         Self {
             op_type: &operator.op_type,
@@ -128,6 +135,8 @@ impl<'a> Packaged<'a> {
             folder: copies(operator, sources).root,
             kernel_file,
             flags: &sources.compilation.options.flags,
+            only_for: sources.socs.iter().filter(|_| is_one_of_several).map(|soc| soc.name).collect(),
+            own_definitions: if is_one_of_several { definitions(operator, sources) } else { Vec::new() },
         }
     }
 }

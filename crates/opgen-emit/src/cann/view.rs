@@ -83,7 +83,7 @@ impl<'a> View<'a> {
         };
         let outputs = operator.outputs.iter().map(output).collect();
         let rule = inference::render(declared)?;
-        let tiling = operator.sources.as_ref().and_then(|sources| match &sources.host {
+        let tiling = operator.sources.first().and_then(|sources| match &sources.host {
             HostCode::Tiling { path, function } => {
                 Some((package::copies(operator, sources).place(path), function))
             }

@@ -13,7 +13,7 @@ use opgen_syntax::Span;
 pub use attribute::AttributeKind;
 pub use support::{DataType, Support};
 
-use crate::{Compilation, KernelFault, SampleValue};
+use crate::{Compilation, KernelFault, SampleValue, Soc, reserved};
 
 /// Marks what a prototype could not say, in an entry and in a starting file.
 pub const GAP: &str = "TODO";
@@ -33,8 +33,8 @@ pub struct Operator {
     pub outputs: Vec<Operand>,
     /// An Ascend C operator's folder, from the spec folder.
     pub folder: String,
-    /// It is `None` until that folder has the kernel and the tiling function.
-    pub sources: Option<Sources>,
+    /// There are none until that folder has the kernel and the tiling function, and several if SoCs have their own.
+    pub sources: Vec<Sources>,
     /// Some output still has a [`GAP`], so the op has no recipe.
     pub has_gaps: bool,
 }
@@ -87,6 +87,7 @@ pub struct Attribute {
 
 #[derive(Debug)]
 pub struct Sources {
+    pub socs: Vec<Soc>,
     /// The files of the folder, and those that they include.
     pub compilation: Arc<Compilation>,
     /// This path starts at the spec folder, as the host's paths do.
@@ -119,7 +120,7 @@ pub struct TilingKeys {
     pub instances: Vec<Vec<String>>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub enum HostCode {
     /// opgen writes the `OpDef` around this function, which is named with its namespace.
     Tiling { path: String, function: String },
@@ -180,10 +181,15 @@ impl Operator {
         snake_case(&self.op_type)
     }
 
+    /// Whether C's library, which a kernel sees only on the host, has something of the kernel's name.
+    pub fn is_named_like_c(&self) -> bool {
+        reserved::GLOBALS.has(&self.stem())
+    }
+
     /// Names the aclnn function that takes all its arguments. CANN makes one for each `Version`, and the earlier ones
     /// lack the later arguments.
     pub fn aclnn_name(&self) -> String {
-        match self.sources.as_ref().map_or(0, |sources| sources.version) {
+        match self.sources.first().map_or(0, |sources| sources.version) {
             0 => format!("aclnn{}", self.op_type),
             version => format!("aclnn{}V{version}", self.op_type),
         }
@@ -219,12 +225,12 @@ impl Operator {
 
     /// Whether its folder has its `OpDef`, which opgen then does not write.
     pub fn has_own_definition(&self) -> bool {
-        self.sources.as_ref().is_some_and(|sources| matches!(sources.host, HostCode::Own(_)))
+        self.sources.first().is_some_and(|sources| matches!(sources.host, HostCode::Own(_)))
     }
 
     /// Whether the `npu_op_*` project builds it.
     pub fn is_packaged(&self) -> bool {
-        self.sources.is_some() && self.lacks_aclnn().is_none()
+        !self.sources.is_empty() && self.lacks_aclnn().is_none()
     }
 }
 

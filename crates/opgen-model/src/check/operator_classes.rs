@@ -7,24 +7,30 @@ use opgen_scan::kernel::Class;
 use opgen_syntax::{Code, Diagnostic, Diagnostics};
 
 use crate::Op;
+use crate::cann::Sources;
 use crate::lower::Lowered;
 
 pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
-    let mut by_path: HashMap<&str, Vec<(&Op, &Class)>> = HashMap::new();
+    let mut by_path: HashMap<&str, Vec<(&Op, &Sources, &Class)>> = HashMap::new();
     for op in &lowered.ops {
-        let sources = op.variants.iter().find_map(|variant| variant.operator.as_ref()?.sources.as_ref());
-        for class in sources.iter().flat_map(|sources| &sources.classes) {
+        let all = op
+            .variants
+            .iter()
+            .find_map(|variant| variant.operator.as_ref())
+            .into_iter()
+            .flat_map(|it| &it.sources);
+        for (sources, class) in
+            all.flat_map(|sources| sources.classes.iter().map(move |class| (sources, class)))
+        {
             let earlier = by_path.entry(&class.path).or_default();
-            let clashes = |(other, first): &&(&Op, &Class)| {
-                let share_a_soc = op.socs.is_empty()
-                    || other.socs.is_empty()
-                    || op.socs.iter().any(|soc| other.socs.contains(soc));
+            let clashes = |(other, theirs, first): &&(&Op, &Sources, &Class)| {
+                let share_a_soc = sources.socs.iter().any(|soc| theirs.socs.contains(soc));
                 !std::ptr::eq(op, *other)
                     && first.body != class.body
                     && other.versions.meets(op.versions)
                     && share_a_soc
             };
-            if let Some((other, first)) = earlier.iter().find(clashes) {
+            if let Some((other, _, first)) = earlier.iter().find(clashes) {
                 let message = format!(
                     "`{}` has another `{}`, and both go in one library",
                     other.schema.name, class.path
@@ -35,7 +41,7 @@ pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
                         .help("rename one of them"),
                 );
             }
-            earlier.push((op, class));
+            earlier.push((op, sources, class));
         }
     }
 }

@@ -34,7 +34,11 @@ pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
     let name = settings.package.as_ref().unwrap_or(namespace);
     let invalid =
         |text: &Text, why: &str| Diagnostic::new(Code::InvalidName, text.span(), format!("`{text}` {why}"));
-    check_cpp_name(namespace, namespace.span(), report);
+    // C++ reserves names such as `_C_ascend`, but vLLM and its plug-ins have them, and no compiler does.
+    let is_vllms = is_identifier(namespace) && (namespace.as_str() == "_C" || namespace.starts_with("_C_"));
+    if !is_vllms {
+        check_cpp_name(namespace, namespace.span(), report);
+    }
     check_schema_name(namespace, namespace.span(), report);
     if TAKEN_NAMESPACES.contains(&namespace.as_str()) && !lowered.joins_torch_npu {
         report.push(

@@ -51,7 +51,7 @@ pub fn read(source: &dyn SpecSource, specs: &Path, spec: Option<&Model>) -> Resu
 pub fn compilation(variant: &Variant) -> Option<&Compilation> {
     match &variant.body {
         Body::Kernel(launch) => Some(&launch.compilation),
-        _ => Some(&variant.operator.as_ref()?.sources.as_ref()?.compilation),
+        _ => Some(&variant.operator.as_ref()?.sources.first()?.compilation),
     }
 }
 

@@ -106,6 +106,8 @@ namespace AscendC {
 constexpr int32_t MIX = 0, AIC = 1, AIV = 2;
 constexpr uint32_t TOTAL_UB_SIZE = emu::kChip.ub_bytes;
 constexpr size_t RESERVED_WORKSPACE = emu::kChip.system_workspace_bytes;
+// CANN has it for Lgamma, and kernels have come to use it.
+constexpr float PI = 3.14159265358979323846f;
 
 inline int64_t GetBlockIdx() { return emu::core().block; }
 inline int64_t GetBlockNum() { return emu::core().blocks; }
@@ -237,6 +239,8 @@ inline int64_t get_block_idx() { return AscendC::GetBlockIdx(); }
 inline int64_t get_block_num() { return AscendC::GetBlockNum(); }
 inline int64_t get_subblockid() { return AscendC::GetSubBlockIdx(); }
 inline int64_t get_subblockdim() { return AscendC::GetSubBlockNum(); }
+inline uint64_t sbitset0(uint64_t bits, int64_t place) { return bits & ~(1ull << place); }
+inline uint64_t sbitset1(uint64_t bits, int64_t place) { return bits | 1ull << place; }
 inline void trap(OPGEN_SITE) { AscendC::Trap(site); }
 
 // Objects and not macros, so that a kernel's own variables can have these names.

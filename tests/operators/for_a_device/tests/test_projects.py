@@ -49,3 +49,7 @@ def test_a_strided_input_reaches_the_kernel_as_it_is():
     whole = torch.zeros(3, 8).npu()
     ops.marked_rows(whole[:, 2:4], whole.stride(0))
     assert whole.cpu().nonzero().tolist() == [[0, 2], [1, 2], [2, 2]]
+
+
+def test_an_a2_gets_the_sources_outside_arch35():
+    torch.testing.assert_close(ops.by_chip(torch.full([1], 2.0).npu()).item(), 2 * torch.pi + 13, rtol=1e-6, atol=0)

@@ -58,13 +58,14 @@ pub(super) fn read(
         attributes: attributes?,
         outputs: cann_outputs,
         folder: sources::folder(keys, report)?,
-        sources: None,
+        sources: Vec::new(),
         has_gaps,
     };
     operands::check_names(&operator, schema, keys, report);
     check_effects(&operator, schema, keys, report);
     if keys.language == Language::AscendC {
-        operator.sources = sources::read(&operator, keys, kernels, &described.op.socs, report);
+        operator.sources =
+            sources::read(&operator, keys, kernels, &described.op.socs, report).unwrap_or_default();
     }
     let mut steps = steps?;
     if has_gaps {

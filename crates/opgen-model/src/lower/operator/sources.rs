@@ -1,6 +1,7 @@
 //! An Ascend C operator's folder: its kernel and its host side, each checked against the entry.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use itertools::Itertools;
 use opgen_scan::kernel::Kernel;
@@ -8,11 +9,11 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, listed, plural};
 
 use super::{agreement, host, unbuilt};
 use crate::cann::prototype::Prototype;
-use crate::cann::{GAP, Operator, Sources};
-use crate::lower::sources::{KernelSources, Reading, Unit, check_registrations, operator_folder};
+use crate::cann::{GAP, HostCode, Operator, Sources};
+use crate::lower::sources::{KernelSources, Unit, check_registrations, operator_folder};
 use crate::names::duplicate;
 use crate::spec::operator::GenOperator;
-use crate::{KERNELS, Soc, within_kernels};
+use crate::{Compilation, KERNELS, Soc, within_kernels};
 
 pub(super) fn folder(keys: &GenOperator, report: &mut Diagnostics) -> Option<String> {
     let folder = operator_folder(keys);
@@ -25,17 +26,55 @@ pub(super) fn folder(keys: &GenOperator, report: &mut Diagnostics) -> Option<Str
     })
 }
 
-/// Returns `None`, with a warning, while the folder is empty.
+/// Reads the sources for each set of the op's SoCs that has its own. There are none, with a warning, while the folder is
+/// empty.
 pub(super) fn read(
     operator: &Operator,
     keys: &GenOperator,
     kernels: &KernelSources,
     socs: &[Soc],
     report: &mut Diagnostics,
+) -> Option<Vec<Sources>> {
+    let (reading, socs) = (kernels.of_operator(keys, socs, report)?, kernels.socs_of(socs));
+    let groups: Vec<&[Unit]> = reading.units.chunk_by(|one, next| one.soc == next.soc).collect();
+    let mut all: Vec<Sources> = Vec::new();
+    if groups.len() < 2 {
+        all.push(of_socs(operator, keys, (&reading.compilation, &reading.units), socs.clone(), report)?);
+    }
+    for units in groups.iter().filter(|_| groups.len() > 1) {
+        let own = socs.iter().copied().filter(|soc| soc.arch.or(Soc::DEFAULT.arch) == units[0].soc.arch);
+        let sources = of_socs(operator, keys, (&reading.compilation, units), own.collect(), report)?;
+        let is_same =
+            |other: &&mut Sources| (&other.kernel_path, &other.host) == (&sources.kernel_path, &sources.host);
+        match all.iter_mut().find(is_same) {
+            Some(same) => same.socs.extend(sources.socs),
+            None => all.push(sources),
+        }
+    }
+    // One adapter serves them all, and so does the one `OpDef` that opgen would write.
+    let is_alike = |one: &Sources, other: &Sources| {
+        one.version == other.version
+            && (one.host == other.host || [one, other].iter().all(|it| matches!(it.host, HostCode::Own(_))))
+    };
+    if let Some(other) = all.iter().find(|other| !is_alike(&all[0], other)) {
+        let message = format!("`{}` has another host side for `{}`", operator.folder, other.socs[0]);
+        let unlike =
+            Diagnostic::new(Code::InvalidOperator, other.host_at, message).label(all[0].host_at, "the first");
+        return report.fail(
+            unlike.help("give each an `OpDef`, with the same `Version`, or build for one of them with `soc`"),
+        );
+    }
+    Some(all)
+}
+
+fn of_socs(
+    operator: &Operator,
+    keys: &GenOperator,
+    (compilation, units): (&Arc<Compilation>, &[Unit]),
+    socs: Vec<Soc>,
+    report: &mut Diagnostics,
 ) -> Option<Sources> {
-    let span = keys.source.as_ref().unwrap_or(&keys.op_type).span();
-    let (folder, Reading { compilation, units, .. }) =
-        (&operator.folder, kernels.of_operator(keys, socs, report)?);
+    let (span, folder) = (keys.source.as_ref().unwrap_or(&keys.op_type).span(), &operator.folder);
     if units.is_empty() {
         let empty = Diagnostic::new(
             Code::Unfinished,
@@ -83,7 +122,7 @@ pub(super) fn read(
     // This is checked first, since a mismatch here would also show in the kernel's signature.
     let (theirs, host) = match definition {
         Some(definition) => {
-            let theirs = agreement::check(operator, keys, &kernels.socs_of(socs), definition, report)?;
+            let theirs = agreement::check(operator, keys, &socs, definition, report)?;
             let idle = "`tiling` has no effect, since the `OpDef` names its own";
             report.extend(keys.tiling.iter().map(|name| Diagnostic::new(Code::NoEffect, name.span(), idle)));
             (Some(theirs), Some((host::own_code(&operator.op_type, units), definition.op_type.span())))
@@ -106,6 +145,7 @@ pub(super) fn read(
         None => (tiling_structs, registered),
     };
     let sources = Sources {
+        socs,
         compilation: compilation.clone(),
         kernel_path: unit.path.clone(),
         keys: super::keys::read(unit, kernel),

@@ -1,6 +1,7 @@
 //! The Ascend C that entries name, read as its compiler would. This comes before the ops are lowered,
 //! since it adds files to those that diagnostics may point into.
 
+mod arch_folders;
 mod reader;
 mod request;
 
@@ -41,7 +42,8 @@ pub(crate) struct KernelSources {
 
 pub(crate) struct Reading {
     pub compilation: Arc<Compilation>,
-    /// A kernel's source has one for each architecture. An operator's folder has one for each of its sources.
+    /// A kernel's source has one for each architecture. An operator's folder has one for each of its sources,
+    /// and for each architecture if some sources are only for one.
     pub units: Vec<Unit>,
     /// The header that defines `tiling_type`, if the source does not include it.
     pub tiling_header: Option<String>,
@@ -148,7 +150,17 @@ pub fn prototypes_in(
     report: &mut Diagnostics,
 ) -> Option<Vec<Prototype>> {
     let settings = folder.decode(sources, &mut Diagnostics::default()).settings.value;
-    let reading = Reader::new(folder, sources).read(&Request::of_folder(path, &settings));
+    let mut reader = Reader::new(folder, sources);
+    let mut read = |soc: Soc| reader.read(&Request::of_folder(path, soc, &settings));
+    // An operator may be only for an architecture that the settings do not name.
+    let socs = settings
+        .socs()
+        .into_iter()
+        .chain(Soc::all())
+        .filter(|soc| soc.arch.is_some())
+        .unique_by(|soc| soc.arch);
+    let defines_one = |reading: &Reading| reading.units.iter().any(|unit| !unit.host.definitions.is_empty());
+    let reading = socs.map(&mut read).find_or_first(defines_one)?;
     report.extend(reading.faults);
     let absent = reading.units.iter().flat_map(Unit::absent_headers);
     for (name, span) in absent.sorted().unique_by(|(name, _)| name) {

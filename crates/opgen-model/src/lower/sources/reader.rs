@@ -9,7 +9,7 @@ use opgen_syntax::decode::OneOrMany;
 use opgen_syntax::{Code, Diagnostic, Diagnostics, EncodedText, Sources, Text};
 
 use super::request::{Request, Subject};
-use super::{Reading, Unit};
+use super::{Reading, Unit, arch_folders};
 use crate::{Compilation, Folder, KernelFile, Soc};
 
 const PRELUDE: &str =
@@ -102,19 +102,27 @@ impl<'a> Reader<'a> {
         headers.exactly_one().ok().map(|(path, _)| path.clone())
     }
 
-    /// Each source is a unit, and so is each header that no source includes.
+    /// Each source is a unit, and so is each header that no source includes. If some sources are for one architecture,
+    /// each architecture has units of its own.
     fn folder(&mut self, request: &Request, folder: &str) -> (Vec<String>, Vec<Unit>, Option<String>) {
         let start = format!("{folder}/");
         let mut paths: Vec<String> =
             self.folder.kernels.keys().filter(|path| path.starts_with(&start)).cloned().collect();
         paths.sort_by_key(|path| !is_source(path));
-        let mut units: Vec<Unit> = Vec::new();
-        for path in &paths {
-            if is_source(path) || !units.iter().any(|unit| unit.expanded.sought.contains(path)) {
-                units.push(self.unit(request, std::slice::from_ref(path), request.socs[0]));
+        let is_by_arch =
+            paths.iter().any(|path| is_source(path) && arch_folders::of(&path[start.len()..]).is_some());
+        let mut all = Vec::new();
+        for &soc in if is_by_arch { &request.socs[..] } else { &request.socs[..1] } {
+            let mut units: Vec<Unit> = Vec::new();
+            for path in paths.iter().filter(|path| arch_folders::suits(&path[start.len()..], soc)) {
+                if is_source(path) || !units.iter().any(|unit| unit.expanded.sought.contains(path)) {
+                    units.push(self.unit(request, std::slice::from_ref(path), soc));
+                }
             }
+            arch_folders::drop_replaced(&mut units, &start);
+            all.extend(units);
         }
-        (paths, units, None)
+        (paths, all, None)
     }
 
     fn unit(&mut self, request: &Request, sources: &[String], soc: Soc) -> Unit {

@@ -43,11 +43,11 @@ impl Request {
         )
     }
 
-    pub fn of_folder(path: &str, settings: &Settings) -> Self {
+    pub fn of_folder(path: &str, soc: Soc, settings: &Settings) -> Self {
         Self::new(
             Subject::Folder(path.to_owned()),
             (&None, &Defines::default(), &Flags::default()),
-            &[],
+            &[soc],
             settings,
         )
     }

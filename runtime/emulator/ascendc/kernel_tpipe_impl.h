@@ -1,0 +1,2 @@
+// One of CANN's names for a part of Ascend C.
+#include "kernel_operator.h"
