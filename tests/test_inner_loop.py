@@ -53,15 +53,18 @@ def test_nothing_is_done_twice(opgen, project):
 
 
 def test_one_build_serves_every_choice_of_ops(opgen, project):
+    (project / "specs/tests").mkdir()
     for op in ("square", "scaled_add"):
         done = opgen("test", project / "specs", *ON_HOST, "--ops", op, "--", "-v", "-v", "-k", "values")
         assert passed(done) == 2 and set(re.findall(r"::test_(\w+)", done.stdout)) == {op}
-        assert "no work to do" in done.stderr
+        assert "no work to do" in done.stderr and "tests/ runs only if it is named" in done.stdout
 
 
 def test_watching_tests_each_edit(opgen, project):
     command = [opgen.path, "test", "specs", *ON_HOST, "--watch", "--ops", "square", "--", "-k", "0-values"]
-    entries = project / "specs/op_plugin_functions.yaml"
+    entries, header = project / "specs/op_plugin_functions.yaml", project / "outside.h"
+    header.touch()
+    edit(project / "specs/kernels/square.asc", "#include", '#include "../../outside.h"\n#include')
     with subprocess.Popen(command, cwd=project, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as watch:
 
         def next_run():
@@ -71,7 +74,10 @@ def test_watching_tests_each_edit(opgen, project):
             assert "1 passed" in next_run()
             edit(entries, "reference: x * x", "refrence: x + x")
             assert "did you mean `reference`" in next_run()
+            header.unlink()
             edit(entries, "refrence", "reference")
+            assert "outside.h" in next_run()
+            header.touch()
             assert "1 failed" in next_run()
         finally:
             watch.kill()
@@ -103,6 +109,7 @@ def test_a_failed_build_is_not_taken_for_a_finished_one(opgen, project):
         assert done.returncode == 1 and "nothing" in done.stderr
     # An op that was not chosen stops no other.
     done = opgen("test", project / "specs", *ON_HOST, "--ops", "scaled_add", "--", "-k", "0-values", timeout=900)
-    assert passed(done) == 1 and "nothing" not in done.stderr
+    assert passed(done) == 1 and "nothing" not in done.stderr and "whole package does not build" in done.stderr
+    assert not list(project.glob("generated/dist/*.whl"))
     edit(kernel, "int broken = nothing;", "")
     assert steps(opgen, project) == ["Compiling"]

@@ -1,13 +1,13 @@
 //! Chooses how a project is built: as a package, from a checkout's own files, or only a fork's kernels.
 
 use std::io::{self, Seek};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Stdio;
 
 use opgen_emit::{EXTENSION_TESTS, FORK_TESTS};
 use opgen_model::Version;
 use opgen_project::source::Disk;
-use opgen_project::{Options, Project, Report, Result};
+use opgen_project::{Error, Options, Project, Report, Result};
 
 use crate::python::Python;
 use crate::request::{Built, Passes, Request};
@@ -44,9 +44,8 @@ pub fn wheels(request: &Request, python: Option<&Path>, generate: Generate) -> R
             }
             chosen => vec![chosen],
         };
-        socs.into_iter().try_for_each(|soc| {
-            wheel::build(request, &source, soc, &project, &python, &turn, Stdio::inherit()).map(drop)
-        })
+        let build = |soc| wheel::build(request, &source, soc, &project, &python, &turn, Stdio::inherit());
+        socs.into_iter().try_for_each(|soc| turn.publish(&build(soc)?))
     })
 }
 
@@ -72,44 +71,55 @@ impl<'a> Build<'a> {
         if let Some(root) = &project.checkout {
             return checkout::build(request, (project, report), root, torch, python, passes, turn);
         }
-        turn.guard(|| {
-            let source = side_project::source(request, (project, report), torch)?;
-            let own = || wheel::build(request, &source, request.soc, project, python, turn, Stdio::inherit());
-            let site = self.whole(python, torch).map_or_else(own, Ok)?;
-            let (module, namespace) = opgen_emit::python_names(&project.context());
-            let tests = match project.spec.target.is_fork() {
-                true if request.ops.is_empty() && torch == project.torch => project.out.join(FORK_TESTS),
-                true => source.join(FORK_TESTS),
-                false => source.join(EXTENSION_TESTS),
-            };
-            Ok(Built {
-                site,
-                module: module.to_owned(),
-                namespace: namespace.to_owned(),
-                tests,
-                unbuilt: Vec::new(),
-            })
+        let source = turn.guard(|| side_project::source(request, (project, report), torch))?;
+        let built_from = match self.can_share(torch) && turn.guard(|| self.build_whole(python, torch)).is_ok()
+        {
+            true => &project.out,
+            false => turn.guard(|| {
+                let wheel =
+                    wheel::build(request, &source, request.soc, project, python, turn, Stdio::inherit())?;
+                // A wheel of some ops would be taken for the whole package.
+                if request.ops.is_empty() { turn.publish(&wheel).map(|()| &source) } else { Ok(&source) }
+            })?,
+        };
+        let site = wheel::site(request, built_from);
+        let (module, namespace) = opgen_emit::python_names(&project.context());
+        let tests = match project.spec.target.is_fork() {
+            true if request.ops.is_empty() && torch == project.torch => project.out.join(FORK_TESTS),
+            true => source.join(FORK_TESTS),
+            false => source.join(EXTENSION_TESTS),
+        };
+        Ok(Built {
+            site: std::path::absolute(&site).map_err(|error| Error::unreadable(&site, &error))?,
+            module: module.to_owned(),
+            namespace: namespace.to_owned(),
+            tests,
+            unbuilt: Vec::new(),
         })
     }
 
-    /// Builds all of a package for the host in the place of the chosen ops, if that is cheap, so that one build serves
-    /// every choice. If it fails, nothing is said, since the fault may be in an op that was not chosen.
-    fn whole(&self, python: &Python, torch: Version) -> Option<PathBuf> {
-        let Self { project, report, request, turn } = self;
+    /// Whether a host build of the whole package is cheap enough to serve every choice of ops.
+    fn can_share(&self, torch: Version) -> bool {
+        let Self { project, request, .. } = self;
         let is_cheap = project.context().op_count() <= FEW_OPS || wheel::site(request, &project.out).is_dir();
-        if request.ops.is_empty()
-            || !request.for_host
-            || !is_cheap
-            || !side_project::suits_output(request, project, torch)
-        {
-            return None;
-        }
-        side_project::add_host_files(request, (project, report), torch).ok()?;
-        let mut messages = tempfile::tempfile().ok()?;
-        let to_file = messages.try_clone().ok()?.into();
-        let site = wheel::build(request, &project.out, request.soc, project, python, turn, to_file).ok()?;
+        !request.ops.is_empty()
+            && request.for_host
+            && is_cheap
+            && side_project::suits_output(request, project, torch)
+    }
+
+    /// If this fails, the compiler's messages are dropped. Those about a chosen op come again from its own build.
+    fn build_whole(&self, python: &Python, torch: Version) -> Result<()> {
+        let Self { project, report, request, turn } = self;
+        side_project::add_host_files(request, (project, report), torch)?;
+        let pair = tempfile::tempfile().and_then(|file| Ok((file.try_clone()?, file)));
+        let (to_file, mut messages) = pair.map_err(Error::unwritable(&std::env::temp_dir()))?;
+        let wheel = wheel::build(request, &project.out, request.soc, project, python, turn, to_file.into())
+            .inspect_err(|_| {
+            log::warn!("the whole package does not build, so only the chosen ops are tried")
+        })?;
         _ = messages.rewind().and_then(|()| io::copy(&mut messages, &mut io::stderr()));
-        Some(site)
+        turn.publish(&wheel)
     }
 }
 

@@ -60,5 +60,5 @@ pub fn build(
 pub fn pack(built: &Built, python: &Python, turn: &Turn) -> Result<()> {
     let mut command = python.tool("wheel");
     command.arg(built.site.join(&built.module)).arg(built.site.with_file_name("wheel"));
-    turn.publish(&mut command, "the wheel could not be made; the reason is above")
+    turn.publish(turn.last_line(&mut command, "the wheel could not be made; the reason is above")?.as_ref())
 }

@@ -49,17 +49,16 @@ impl Turn {
         Ok(String::from_utf8_lossy(&printed).lines().last().unwrap_or_default().to_owned())
     }
 
-    /// Runs a tool that prints the path of a wheel, and copies that wheel into `dist`.
-    pub fn publish(&self, tool: &mut Command, failure: &str) -> Result<()> {
-        let built = PathBuf::from(self.last_line(tool, failure)?);
+    /// Copies a wheel into `dist`.
+    pub fn publish(&self, built: &Path) -> Result<()> {
         let dist = self.out.join("dist");
         let wheel = dist.join(built.file_name().unwrap_or_default());
         let unfinished = wheel.with_extension("unfinished");
         let copy = || {
             fs::create_dir_all(&dist)?;
-            fs::copy(&built, &unfinished)?;
+            fs::copy(built, &unfinished)?;
             // A wheel that is the same as before keeps its time.
-            File::open(&unfinished)?.set_modified(fs::metadata(&built)?.modified()?)?;
+            File::open(&unfinished)?.set_modified(fs::metadata(built)?.modified()?)?;
             fs::rename(&unfinished, &wheel)
         };
         copy().map_err(Error::unwritable(&wheel))?;

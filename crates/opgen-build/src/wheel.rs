@@ -12,7 +12,7 @@ use crate::request::Request;
 use crate::turn::Turn;
 use crate::unpacked::cache;
 
-/// Builds the wheel, and returns the folder in which it is unpacked. With no `soc`, it has the kernels for all SoCs
+/// Builds the wheel, unpacks it into [`site`], and returns its path. With no `soc`, it has the kernels for all SoCs
 /// that the project lists. The compiler writes to `messages`.
 pub fn build(
     request: &Request,
@@ -24,7 +24,7 @@ pub fn build(
     messages: Stdio,
 ) -> Result<PathBuf> {
     let source = std::path::absolute(source).map_err(|error| Error::unreadable(source, &error))?;
-    let (kind, site) = (request.kind(), site(request, &source));
+    let kind = request.kind();
     let scratch = source.join("build").join(kind);
 
     // All of a project's wheels share one build folder, so the adapters are compiled once.
@@ -51,8 +51,7 @@ pub fn build(
     log::info!("building for the {kind}{chip}{warning}");
     let mut builder = python.tool("package");
     builder.args([&folder, &scratch]).args(settings).stderr(messages);
-    turn.publish(&mut builder, "the build failed; the compiler's messages are above")?;
-    Ok(site)
+    Ok(turn.last_line(&mut builder, "the build failed; the compiler's messages are above")?.into())
 }
 
 /// The folder in which the wheel of the project in `source` is unpacked.

@@ -266,7 +266,7 @@ fn two_projects_cannot_differ_on_a_class() {
 #[test]
 fn a_source_in_an_architectures_folder_is_built_only_for_its_chips() {
     let project = Project::empty();
-    project.write("pick/op_host/pick.cpp", &DEFINITION.replace("\"ascend310p\"", "\"ascend950\""));
+    project.write("pick/op_host/pick.cpp", DEFINITION.replace("\"ascend310p\"", "\"ascend950\""));
     for arch in ["arch32", "arch35", "arch38"] {
         project.write(&format!("pick/op_host/{arch}/tiling.cpp"), TILING);
     }
@@ -282,6 +282,10 @@ fn a_source_in_an_architectures_folder_is_built_only_for_its_chips() {
     }
     let build = &project.host_files()["CMakeLists.txt"];
     assert!(build.contains("kernel_pick_ascend950.cpp\n  SOCS ascend950\n"), "{build}");
+    project.spec("kernels/pick/op_host/tiling.cpp", TILING);
+    project.run("check specs").exits(0);
+    project.spec("kernels/pick/op_host/general.cpp", TILING);
+    project.run("check specs").exits(1).says("register a tiling of `Pick`");
 }
 
 #[test]

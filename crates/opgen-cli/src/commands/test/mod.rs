@@ -21,6 +21,8 @@ use crate::cann;
 use pytest::Pytest;
 use remarks::Remarks;
 
+/// The folder, in the spec folder, of hand-written tests.
+const OWN_TESTS: &str = "tests";
 /// A fork's pytest settings are meant for its own tests, so they are not read.
 const PYTEST_FLAGS: [&str; 6] =
     ["-q", "-rfExX", "-p", "no:cacheprovider", "--config-file=/dev/null", "--rootdir=."];
@@ -51,7 +53,7 @@ fn once(Test { build: arguments, pytest_arguments, .. }: &Test) -> Result<()> {
     let build = opgen_build::Build::start(&request, generate::before_build)?;
     let project = &build.project;
     let is_fork = project.spec.target.is_fork();
-    let hand_written = arguments.selection.specs.join("tests");
+    let hand_written = arguments.selection.specs.join(OWN_TESTS);
     let hand_written = (arguments.ops.is_empty() && hand_written.is_dir()).then_some(hand_written);
     // A path may have a test's name after it, as in `test/test_npu_gelu.py::TestGelu`.
     let is_path = |word: &OsString| {
@@ -99,7 +101,13 @@ fn once(Test { build: arguments, pytest_arguments, .. }: &Test) -> Result<()> {
 fn command(arguments: &Build, project: &Project, python: &Python) -> Result<Command> {
     let (mut command, remarks) = (python.command(), Remarks { project, chosen: &arguments.ops });
     command.args(["-B", "-m", &python.runtime.module_of("run_tests")]);
-    command.env("OPGEN_UNTESTED", json!(remarks.untested()).to_string());
+    let leaves_own = !arguments.ops.is_empty() && arguments.selection.specs.join(OWN_TESTS).is_dir();
+    let mut untested = remarks.untested();
+    untested
+        .extend(leaves_own.then(|| {
+            format!("with --ops, the spec folder's {OWN_TESTS}/ runs only if it is named after --")
+        }));
+    command.env("OPGEN_UNTESTED", json!(untested).to_string());
     if arguments.host {
         HostRuntime::ensure(python)?.apply(&mut command);
         let soc = arguments.soc.or_else(|| project.context().socs().first().copied());

@@ -1,6 +1,6 @@
 //! `--watch`: runs again whenever a file that the run read has changed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::{Duration, SystemTime};
@@ -8,6 +8,7 @@ use std::time::{Duration, SystemTime};
 use opgen_project::source::{Disk, SpecSource};
 use opgen_project::{Options, Place, Project, Result};
 
+use super::OWN_TESTS;
 use crate::terminal;
 
 /// Asking the disk this often costs less than a percent of a core, and works on every file system.
@@ -17,12 +18,13 @@ const PAUSE: Duration = Duration::from_millis(250);
 type Stamps = BTreeMap<PathBuf, (Option<SystemTime>, u64)>;
 
 pub fn repeat(options: &Options, run: impl Fn() -> Result<()>) -> Result<()> {
-    let mut watched = vec![options.specs.clone()];
+    let mut watched = BTreeSet::from([options.specs.clone()]);
     loop {
-        // While the specs have errors, they still lead to what they last did.
+        // A file stays watched after the specs stop leading to it, as when it is gone for a while.
         if let Ok((project, _)) = Project::open(&Disk, options) {
-            let fork = project.checkout.map(|root| root.join("op_plugin"));
-            watched = [options.specs.clone()].into_iter().chain(project.inputs).chain(fork).collect();
+            watched.extend(
+                project.inputs.into_iter().chain(project.checkout.map(|root| root.join("op_plugin"))),
+            );
         }
         let out = Place::of(&Disk, options).ok().map(|place| place.out);
         let stamps = || stamps(&watched, out.as_deref());
@@ -43,16 +45,28 @@ pub fn repeat(options: &Options, run: impl Fn() -> Result<()>) -> Result<()> {
     }
 }
 
-/// An output folder within a watched one is left out, since each run changes it.
-fn stamps(watched: &[PathBuf], out: Option<&Path>) -> Stamps {
+/// It leaves out what a run may change itself: an output folder within a watched one, and the data of tests.
+fn stamps(watched: &BTreeSet<PathBuf>, out: Option<&Path>) -> Stamps {
     let out = out.and_then(|out| out.canonicalize().ok());
     let files = watched.iter().filter_map(|path| path.canonicalize().ok()).flat_map(|path| {
         let skipped = out.as_ref().filter(|out| !path.starts_with(out));
         let Ok(Some(names)) = Disk.files_in(&path) else { return vec![path] };
-        let files = names.iter().map(|name| path.join(name));
+        let is_data = |name: &&String| Path::new(name).starts_with(OWN_TESTS) && !name.ends_with(".py");
+        let files = names.iter().filter(|name| !is_data(name)).map(|name| path.join(name));
         files.filter(|file| skipped.is_none_or(|out| !file.starts_with(out))).collect()
     });
     files
         .filter_map(|path| path.metadata().ok().map(|found| (path, (found.modified().ok(), found.len()))))
         .collect()
+}
+
+#[test]
+fn what_a_run_writes_is_not_watched() {
+    let specs = tempfile::tempdir().unwrap();
+    for name in ["kernels/a.asc", "out/a.cpp", "tests/result.txt", "tests/test_a.py"] {
+        let path = specs.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).and_then(|()| std::fs::write(path, "")).unwrap();
+    }
+    let found = stamps(&[specs.path().to_owned()].into(), Some(&specs.path().join("out")));
+    assert_eq!(found.keys().flat_map(|path| path.file_name()).collect::<Vec<_>>(), ["a.asc", "test_a.py"]);
 }

@@ -10,7 +10,7 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, listed, plural};
 use super::{agreement, host, unbuilt};
 use crate::cann::prototype::Prototype;
 use crate::cann::{GAP, HostCode, Operator, Sources};
-use crate::lower::sources::{KernelSources, Unit, check_registrations, operator_folder};
+use crate::lower::sources::{KernelSources, Unit, arch_folders, check_registrations, operator_folder};
 use crate::names::duplicate;
 use crate::spec::operator::GenOperator;
 use crate::{Compilation, KERNELS, Soc, within_kernels};
@@ -114,6 +114,7 @@ fn of_socs(
     let is_own = |op_type: &Text| **op_type == *operator.op_type;
     report.unless_errors(|report| {
         check_registrations(units, is_own, report);
+        report.extend(arch_folders::second_tiling(&operator.op_type, units, folder, span));
         let all = units.iter().flat_map(|unit| &unit.host.definitions).map(|each| &each.op_type);
         let twice = all.filter(|op_type| is_own(op_type)).map(Text::span).dedup().next_tuple();
         report.extend(twice.map(|(first, second)| duplicate(&operator.op_type, second, first)));

@@ -1,5 +1,8 @@
 //! An operator's folder may have sources for one architecture alone, in subfolders such as `op_host/arch35/`.
 
+use itertools::Itertools;
+use opgen_syntax::{Code, Diagnostic, Span};
+
 use super::Unit;
 use crate::Soc;
 
@@ -33,4 +36,34 @@ pub(super) fn drop_replaced(units: &mut Vec<Unit>, start: &str) {
     let defines_one =
         |unit: &Unit| unit.host.definitions.iter().any(|it| op_types.contains(&it.op_type.to_string()));
     units.retain(|unit| folder_of(unit).is_some() || !(paths.contains(&unit.path) || defines_one(unit)));
+}
+
+/// Refuses an architecture's own tiling beside a general one that it does not replace, since either might be used.
+pub(in crate::lower) fn second_tiling(
+    op_type: &str,
+    units: &[Unit],
+    start: &str,
+    span: Span,
+) -> Option<Diagnostic> {
+    let tiles = |Unit { host, .. }: &&Unit| {
+        let calls = host
+            .definitions
+            .iter()
+            .filter(|it| *it.op_type == *op_type)
+            .flat_map(|it| it.chains.iter().flatten());
+        calls.into_iter().any(|call| *call.method == *"SetTiling")
+            || (host.implements_tiling && host.implemented.iter().any(|own| own == op_type))
+    };
+    let is_for_one = |unit: &Unit| of(&unit.path[start.len()..]).is_some();
+    let (one, other) = units
+        .iter()
+        .filter(tiles)
+        .tuple_combinations()
+        .find(|(one, other)| is_for_one(one) || is_for_one(other))?;
+    let message = format!(
+        "for `{}`, both `{}` and `{}` register a tiling of `{op_type}`",
+        one.soc, one.path, other.path
+    );
+    let help = "give the architecture's source the name of the general one, or move that to a folder such as `arch32/`";
+    Some(Diagnostic::new(Code::InvalidOperator, span, message).help(help))
 }

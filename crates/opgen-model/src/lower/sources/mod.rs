@@ -1,7 +1,7 @@
 //! The Ascend C that entries name, read as its compiler would. This comes before the ops are lowered,
 //! since it adds files to those that diagnostics may point into.
 
-mod arch_folders;
+pub(super) mod arch_folders;
 mod reader;
 mod request;
 
