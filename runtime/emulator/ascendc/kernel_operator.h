@@ -21,6 +21,7 @@
 #include "calls/arithmetic.h"
 #include "calls/cast.h"
 #include "calls/copies.h"
+#include "calls/fills.h"
 #include "calls/gather.h"
 #include "calls/math.h"
 #include "calls/normalize.h"

@@ -231,17 +231,6 @@ void copy_out_padded(const GlobalTensor<T>& dst, const LocalTensor<T>& src, cons
 }
 
 template <typename T>
-void fill_global(const GlobalTensor<T>& dst, uint64_t count, T value)
-{
-    constexpr uint64_t kRow = 1024;
-    T row[kRow];
-    for (T& element : row) element = value;
-    const auto* const from = reinterpret_cast<const uint8_t*>(row);
-    dst.view().write({count / kRow, sizeof row, sizeof row}, from);
-    dst[count - count % kRow].view().write({1, count % kRow * sizeof(T), 0}, from);
-}
-
-template <typename T>
 void set_atomic(const char* call, Site site, Fold kind)
 {
     // A device compiles this with any dtype, and kernels have it in branches that such a dtype never takes.
@@ -330,22 +319,6 @@ void SetPadValue(T value)
 {
     emu::set_pad_value(value);
 }
-
-// A device fills a local buffer, and copies that out. InitOutput does not wait for its copies to end.
-#define OPGEN_FILL(name, waits, ...)                                                       \
-    template <typename T>                                                                  \
-    void name(const GlobalTensor<T>& dst, uint64_t count, T value __VA_ARGS__, OPGEN_SITE) \
-    {                                                                                      \
-        emu::order(PIPE_V, PIPE_MTE3);                                                     \
-        emu::enter(#name, site, PIPE_MTE3);                                                \
-        emu::fill_global(dst, count, value);                                               \
-        if (waits) emu::barrier(PIPE_MTE3);                                                \
-    }
-
-OPGEN_FILL(Fill, true, )
-OPGEN_FILL(InitGlobalMemory, true, )
-OPGEN_FILL(InitOutput, false, = 0)
-#undef OPGEN_FILL
 
 #define OPGEN_SET_ATOMIC(name, kind)           \
     template <typename T>                      \

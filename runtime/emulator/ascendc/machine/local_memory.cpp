@@ -55,14 +55,14 @@ uint8_t* LocalView::reach(const char* role, const Rows& rows, Access access) con
     return data;
 }
 
-void touch(const uint8_t* data, uint64_t bytes, Access access)
+void touch(const uint8_t* data, uint64_t bytes, Access access, const uint8_t* values)
 {
     const auto start = reinterpret_cast<uintptr_t>(data);
     if (bytes == 0) return;
     Block& block = running_block();
     if (block.temporary_bytes && data < block.temporary + block.temporary_bytes && block.temporary < data + bytes)
         report(kOverlap, "is given a temporary buffer that overlaps an operand, which a device does not allow");
-    block.announce({start, start + bytes, access});
+    block.announce({start, start + bytes, access, nullptr, values});
 }
 
 void check_apart(const uint8_t* destination, uint64_t bytes, const uint8_t* source, uint64_t source_bytes)

@@ -48,8 +48,8 @@ struct LocalView {
     }
 };
 
-// Says that the call under way uses these bytes of local memory.
-void touch(const uint8_t* data, uint64_t bytes, Access access);
+// Says that the call under way uses these bytes of local memory. `values` are what it is about to write, if known.
+void touch(const uint8_t* data, uint64_t bytes, Access access, const uint8_t* values = nullptr);
 
 // The pieces of a local buffer that a call picks one by one. They are touched together, which is much quicker.
 class Picks {
