@@ -22,6 +22,8 @@ struct Slots {
         return slot;
     }
 
+    bool has(const LocalView& view) const { return first <= view.slot && view.slot < first + count; }
+
     LocalView view(int index) const
     {
         const Slot& slot = (*this)[index];
@@ -77,16 +79,17 @@ struct Queue {
         const int index = idle();
         if (index < 0)
             fault("finds the queue unbalanced: all {} of its buffers are in use, with no FreeTensor", slots.count);
-        // Each takes one of the position's events.
-        if (++core().buffers.live_tensors[slots[index].position] > kEventIds)
-            fault("would hang: the queues of one position can have at most {} tensors in use", kEventIds);
+        // Each may take one of the position's events. Kernels that never queue theirs do run with more.
+        if (core().buffers.live_tensors[slots[index].position]++ == kEventIds)
+            report(
+                kUnbalanced, "goes over the {} tensors that the queues of one position may have in use", {kEventIds});
         next = (index + 1) % slots.count;
         return hand_out(index, slots[index].refiller);
     }
 
     OPGEN_SHARED void push(const LocalView& view, int depth, Route route)
     {
-        Slot& slot = held(view);
+        Slot& slot = held(view, slots);
         if (depth > 0 && length == depth) fault("finds the queue unbalanced: it is full, at its depth of {}", depth);
         slot.state = Slot::kQueued;
         slot.last_use = core().call.site;
@@ -106,7 +109,10 @@ struct Queue {
 
     OPGEN_SHARED void release(const LocalView& view, int depth, Route route)
     {
-        Slot& slot = held(view);
+        // A device frees the tensor's own buffer, but with this queue's flag and count.
+        const bool is_foreign = !slots.has(view) && view.slot >= 0 && is_live(core().buffers.slots[view.slot]);
+        if (is_foreign) report(kUnbalanced, "is given a tensor of another queue");
+        Slot& slot = held(view, is_foreign ? Slots{view.slot, 1} : slots);
         slot.state = Slot::kFree;
         slot.flag = host::release(route.user), slot.refiller = route.filler;
         if (depth > 0) take_event(slot, route.user, route.filler);
@@ -131,11 +137,10 @@ private:
         return slots.view(index);
     }
 
-    OPGEN_SHARED Slot& held(const LocalView& view) const
+    OPGEN_SHARED static Slot& held(const LocalView& view, const Slots& among)
     {
-        const int index = view.slot - slots.first;
-        if (index < 0 || index >= slots.count) fault("is given a tensor that is not from this queue");
-        Slot& slot = slots[index];
+        if (!among.has(view)) fault("is given a tensor that is not from this queue");
+        Slot& slot = among[view.slot - among.first];
         if (slot.lease != view.lease) fault("is given a tensor after FreeTensor");
         if (slot.state == Slot::kQueued) fault("finds the queue unbalanced: the tensor is still in it, with no DeQue");
         return slot;

@@ -13,6 +13,7 @@ struct Use : Touch {
     bool may_be_spare = false;
     // How an atomic copy combines.
     std::optional<Fold> fold = {};
+    bool bypasses_cache = false;
 
     bool operator==(const Use& other) const
     {
@@ -77,6 +78,7 @@ public:
         const Access access = span.access != Access::kEither ? span.access : may_write ? Access::kWrite : Access::kRead;
         Use now{block.touch(access), span.may_be_spare};
         if (access == Access::kCombine && now.call.pipe != PIPE_S) now.fold = block.registers.atomic_kind;
+        now.bypasses_cache = span.buffer && now.call.pipe == PIPE_S && !span.is_cached;
         Ranges<History>& histories = span.buffer ? global_ : local_;
 
         const auto check = [&](uintptr_t start, uintptr_t end, const History& history) {
@@ -99,6 +101,7 @@ public:
                 if (other.access != access || is_mixed) against(other);
                 if (counts && other.access == access && other.block != block.block) block.hear_flag();
             }
+            if (access == Access::kRead) check_overtaking(block, span, start, history.write, now);
             // That read came after the write, so the wait that it lacks is the only one to advise.
             if (!races_with_a_read || history.write.block != block.block) against(history.write);
             return is_ordered;
@@ -149,6 +152,12 @@ private:
         Finding finding;
         Call read;
         std::string message;
+    };
+
+    // A write that a block may have taken for a flag, and the call that read it.
+    struct HeardFlag {
+        Use write;
+        Call read;
     };
 
     static Finding::Identity pair_of(const Finding& finding)
@@ -225,6 +234,25 @@ private:
         doubts_.push_back({finding, read.access == Access::kRead ? read.call : Call(), message});
     }
 
+    // Scalar writes that bypass the cache land in any order, so one is a flag for another only after a barrier.
+    void check_overtaking(const Block& block, const Span& span, uintptr_t start, const Use& write, const Use& now)
+    {
+        if (!write.bypasses_cache || write.block == block.block) return;
+        HeardFlag& flag = heard_flags_[block.block];
+        if (!block.waits_for(write)) return void(flag = {write, now.call});
+        if (flag.write.number != write.number || key_of(flag.read) == key_of(now.call)) return;
+        const auto known = block.news.by_block.find(write.block);
+        if (known != block.news.by_block.end() && known->second.done[PIPE_S] > write.number) return;
+        const Finding finding{span.holds_integers ? &kUnprovenFlag : &kBlockRace, block.block, now.call, write.call};
+        if (!is_new(finding)) return;
+        const std::string message = filled(
+            "reads byte {} of `{}`, which block {} writes in {}, and its flag in {} may land first; {}put "
+            "DataSyncBarrier before that flag",
+            {start - start_of(*span.buffer), span.buffer->name, write.block, write.call, flag.write.call,
+             unless(finding)});
+        doubts_.push_back({finding, now.call, message});
+    }
+
     Reports& reports_;
     Ranges<History> local_, global_;
     std::set<Finding::Identity> found_, certain_;
@@ -232,6 +260,7 @@ private:
     // The block that last cleaned each line, and the line that each block may just have read a flag from.
     std::map<uintptr_t, uint32_t> cleaners_;
     std::map<uint32_t, uintptr_t> possible_flags_;
+    std::map<uint32_t, HeardFlag> heard_flags_;
 };
 
 }  // namespace
