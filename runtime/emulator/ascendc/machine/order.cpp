@@ -45,6 +45,14 @@ void set_flag(pipe_t from, pipe_t to, int id, Site site)
         report(
             kUnbalanced, "sets event {} again, with no WaitFlag since {}, and a device may hang on that", {id, other});
     }
+    // A TPipe waits for its queues' flags as it ends.
+    if (block.buffers.pipe && block.buffers.queue_events[event_between(from, to)] >> id & 1) {
+        report(
+            kUnbalanced,
+            "sets event {} again, before a queue has waited for it, and a device may hang on that; take the id from "
+            "FetchEventID",
+            {id});
+    }
     block.flags.insert({{from, to, id}, {release(from), site}});
 }
 
