@@ -79,10 +79,11 @@ size_t count_arguments(const std::vector<uint64_t>& words, const uint64_t* stack
     return end - words.begin();
 }
 
-Status plan(const char* kernel, std::vector<uint64_t> words, const std::vector<double>& reals, const void* frame)
+// There are two thousand callers, which compile several times as quickly with no object to destroy.
+Status plan(const char* kernel, const uint64_t (&given)[8], const double (&reals)[8], const void* frame)
 {
     const auto* stack = static_cast<const uint64_t*>(frame);
-    words.resize(kRegisters);
+    std::vector<uint64_t> words(given, given + kRegisters);
     words.insert(words.end(), stack, stack + kMostWords);
     const size_t count = count_arguments(words, stack);
     // Two empty strings can pass for the end, so some more is noted in case the tracer knows better.
@@ -90,7 +91,7 @@ Status plan(const char* kernel, std::vector<uint64_t> words, const std::vector<d
     note_launch(
         "{\"name\":" + quoted(kernel) + ",\"registers\":" + std::to_string(kRegisters) +
         ",\"count\":" + std::to_string(count) + ",\"words\":" + list(words.data(), noted, describe) +
-        ",\"reals\":" + list(reals.data(), reals.size(), [](double real) { return hex(&real, sizeof real); }) + "}");
+        ",\"reals\":" + list(reals, std::size(reals), [](double real) { return hex(&real, sizeof real); }) + "}");
     return kOk;
 }
 
@@ -103,6 +104,12 @@ Status plan(const char* kernel, std::vector<uint64_t> words, const std::vector<d
     }
 
 Status do_nothing() { return kOk; }
+
+template <class Function>
+void* if_present(const char* kernel, Function* function)
+{
+    return is_present(kernel) ? reinterpret_cast<void*>(function) : nullptr;
+}
 
 // A kernel whose name is learnt only as it is looked for takes the next of these places, each of which has a function.
 constexpr size_t kPlaces = 512;
@@ -146,11 +153,11 @@ EXPORT void opgenTraceLaunch(const char* kernel, const Argument* arguments, size
 }
 
 // The loader asks an ifunc for its address, and takes null for a function that is not there.
-#define KERNEL(name)                                                                                                   \
-    PLAN(plan_##name, #name)                                                                                           \
-    extern "C" void* find_plan_##name() { return is_present(#name) ? reinterpret_cast<void*>(plan_##name) : nullptr; } \
-    extern "C" void* find_##name() { return is_present(#name) ? reinterpret_cast<void*>(do_nothing) : nullptr; }       \
-    EXPORT void name##GetWorkspaceSize() __attribute__((ifunc("find_plan_" #name)));                                   \
+#define KERNEL(name)                                                                 \
+    PLAN(plan_##name, #name)                                                         \
+    extern "C" void* find_plan_##name() { return if_present(#name, plan_##name); }   \
+    extern "C" void* find_##name() { return if_present(#name, do_nothing); }         \
+    EXPORT void name##GetWorkspaceSize() __attribute__((ifunc("find_plan_" #name))); \
     EXPORT void name() __attribute__((ifunc("find_" #name)));
 
 // Every kernel that the installed torch_npu names.
