@@ -2,12 +2,15 @@
 
 import json
 import os
+import random
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+import small_registrations
+from small_registrations import Op
 
 FORK = "third_party/op-plugin"
 OPS = f"{FORK}/op_plugin/ops"
@@ -163,6 +166,89 @@ def test_added_sources_and_damaged_slices(checkout):
     checkout.configure()
     log = checkout.run("ninja", "-C", "build", f"CMakeFiles/torch_npu.dir/{OPS}/scales.cpp.o", status=1)
     assert "OpApiInterface.h: No such file" in log
+
+
+class Library:
+    """The checkout with generated sources like torch_npu's, and a program that prints what they do."""
+
+    def __init__(self, checkout: Checkout, ops: list[Op]):
+        self.checkout = checkout
+        small_registrations.add_to(checkout.root)
+        small_registrations.write(checkout.root, ops)
+        checkout.configure()
+        self.build()
+
+    def build(self) -> set[str]:
+        """Holds the program against that of the plain build, and gives the sources that were compiled."""
+        checkout = self.checkout
+        before = {name: path.stat().st_mtime_ns for name, path in checkout.objects("build").items()}
+        self.log = checkout.run(checkout.tool, "-C", "build")
+        checkout.run("ninja", "-C", "plain")
+        for variables in ({}, {"COMPATIBLE": "1"}):
+            # The sort is stable, so it keeps the order of an op's overloads.
+            quick, plain = (
+                sorted(checkout.run(f"{folder}/program", **variables).splitlines(), key=lambda line: line.split(".")[0])
+                for folder in ("build", "plain")
+            )
+            assert quick == plain != []
+        return {name for name, path in checkout.objects("build").items() if path.stat().st_mtime_ns != before.get(name)}
+
+    def change_to(self, ops: list[Op]) -> set[str]:
+        small_registrations.write(self.checkout.root, ops)
+        return self.build()
+
+
+OLD_OPS = [Op("old"), Op("old", "out", has_formula=True), Op("other", is_random=True, is_optional=True, calls="old")]
+
+
+@pytest.mark.parametrize("tool", ["ninja", "make"])
+def test_a_new_op_compiles_no_large_source(checkout, tool):
+    checkout.tool = tool
+    library = Library(checkout, OLD_OPS)
+    assert "compiled whole" not in library.log
+    joint = {"recent_RegisterNPU"}
+    backward = {"recent_Functions", "recent_VariableType_0", "recent_python_functions_0"}
+    assert library.change_to([Op("fresh"), *OLD_OPS]) == joint
+    assert library.change_to([Op("fresh", value=2, has_formula=True, calls="old"), *OLD_OPS]) == joint | backward
+    assert library.change_to(OLD_OPS) == joint | backward
+
+    # Only the first edit of a settled op compiles the source that had it.
+    assert library.change_to([Op("old", value=3), *OLD_OPS[1:]]) == joint | {"OpInterface_0"}
+    assert library.change_to([Op("old", value=4), *OLD_OPS[1:]]) == joint
+
+
+def test_a_source_that_does_not_fit_is_compiled_whole(checkout):
+    library = Library(checkout, OLD_OPS)
+    many = [Op(f"fresh{number}") for number in range(70)]
+    assert "RegisterNPU" in library.change_to(OLD_OPS + many)
+    assert (checkout.root / "build/opgen-split/recent_RegisterNPU.cpp").read_text() == ""
+
+    library.change_to([*OLD_OPS, Op("fresh")])
+    checkout.edit(
+        f"{small_registrations.ATEN}/RegisterNPU.cpp", "namespace at", 'int said = puts("said");\nnamespace at'
+    )
+    library.build()
+    assert "RegisterNPU.cpp is compiled whole, since it has `int said" in library.log
+
+    library.change_to([*OLD_OPS, Op("fresh"), Op("later")])
+    (checkout.root / "build/opgen-split/settled.json").write_text("{")
+    (checkout.root / "build/opgen-split/recent_RegisterNPU.cpp").write_text("damaged")
+    library.build()
+
+
+def test_any_edits_give_the_library_of_a_plain_build(checkout):
+    generator = random.Random(int(os.environ.get("OPGEN_SEED", "0")))
+    ops = list(OLD_OPS)
+    library = Library(checkout, ops)
+    for _ in range(16):
+        # There are few names, so most steps edit or remove an op, or add it again.
+        name, overload = generator.choice(["old", "other", "a", "b"]), generator.choice(["", "", "out"])
+        ops = [op for op in ops if (op.name, op.overload) != (name, overload)]
+        if generator.random() < 0.7:
+            flags = [generator.random() < 0.4 for _ in range(3)]
+            op = Op(name, overload, generator.randrange(3), generator.choice([None, "old", "a"]), *flags)
+            ops.insert(generator.randrange(len(ops) + 1), op)
+        library.change_to(ops)
 
 
 def test_without_the_variable_a_build_has_nothing_of_the_hooks(checkout):

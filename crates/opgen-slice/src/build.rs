@@ -14,6 +14,8 @@ pub struct Build {
     pub headers: Vec<String>,
     /// The folders of headers that know nothing of the project: torch's, Python's and the compiler's.
     pub libraries: Vec<PathBuf>,
+    /// Each source to split, with the name of the file that takes its recent part. Several may share one.
+    pub splits: Vec<(PathBuf, String)>,
     pub units: Vec<Unit>,
 }
 
@@ -75,6 +77,9 @@ impl Build {
             folder: folder.canonicalize().map_err(about(folder))?,
             headers: values("header ").map(str::to_owned).collect(),
             libraries: values("library ").map(PathBuf::from).chain(system).collect(),
+            splits: (values("split ").filter_map(|line| line.split_once(' ')))
+                .map(|(recent, source)| (source.into(), recent.to_owned()))
+                .collect(),
             units,
         })
     }

@@ -12,6 +12,15 @@ pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         .map_err(about(path))
 }
 
+/// Leaves a file that is already right with its time, and gives whether it wrote.
+pub fn replace_if_changed(path: &Path, bytes: &[u8]) -> io::Result<bool> {
+    let is_changed = fs::read(path).ok().as_deref() != Some(bytes);
+    if is_changed {
+        replace(path, bytes)?;
+    }
+    Ok(is_changed)
+}
+
 pub fn about<E: std::fmt::Display>(path: &Path) -> impl Fn(E) -> io::Error {
     move |error| io::Error::other(format!("{}: {error}", path.display()))
 }

@@ -8,6 +8,7 @@ use std::{fs, io};
 use crate::build::{Build, Unit};
 use crate::disk::about;
 use crate::interface::Interface;
+use crate::split;
 use crate::stamps::Stamps;
 use crate::text::{self, Include, Target};
 
@@ -16,7 +17,7 @@ pub type FileId = usize;
 
 pub struct File {
     pub path: PathBuf,
-    /// For a generated header, this leaves out the declarations.
+    /// For a generated header, this leaves out what a slice may leave out.
     pub text: String,
     pub includes: Vec<Include>,
     pub is_library: bool,
@@ -130,7 +131,7 @@ impl<'a> Explorer<'a> {
             {
                 let interface = Interface::parse(&file.text);
                 if let Ok(interface) = &interface {
-                    file.text = interface.slice(|_| false);
+                    file.text = interface.code();
                 }
                 file.interface = Some(interface);
             }
@@ -209,7 +210,8 @@ impl<'a> Explorer<'a> {
         self.graph.files.push(File {
             is_library: is_beside_library
                 || self.build.libraries.iter().any(|library| path.starts_with(library)),
-            is_built: real.starts_with(&self.build.folder),
+            is_built: real.starts_with(&self.build.folder)
+                && !real.starts_with(self.build.folder.join(split::FOLDER)),
             inode: Some((found.dev(), found.ino())),
             ..File::new(real, text)
         });

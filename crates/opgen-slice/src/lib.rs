@@ -4,25 +4,30 @@
 //! name is never spelt cannot change what is compiled.
 //!
 //! No `#if` is evaluated, and every guess errs towards keeping more.
+//!
+//! The generated sources that have a share of every op are split too, as `split.rs` describes.
 
 #![cfg(unix)]
 
 mod build;
 mod disk;
+mod division;
 mod graph;
 mod interface;
 mod macros;
 mod mentions;
+mod outline;
 mod slicer;
+mod split;
 mod stamps;
 mod text;
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io;
 use std::path::Path;
 
 use build::Build;
-use disk::{about, replace};
+use disk::{about, replace, replace_if_changed};
 use graph::Graph;
 use slicer::Slicer;
 use stamps::Stamps;
@@ -34,10 +39,12 @@ pub struct Outcome {
     pub changed: usize,
     /// Why a source gets a whole header, for each source that does.
     pub doubts: Vec<String>,
+    /// Why a large generated source is compiled whole, for each that is.
+    pub unsplit: Vec<String>,
 }
 
-/// Brings the slices in `folder`, which the CMake hook has prepared, up to date. Gives `None` if nothing that
-/// they depend on has changed. A slice that stays the same keeps its time.
+/// Brings the slices in `folder`, which the CMake hook has prepared, and the split sources up to date. Gives `None`
+/// if nothing that they depend on has changed. A file that stays the same keeps its time.
 pub fn update(folder: &Path) -> io::Result<Option<Outcome>> {
     if Stamps::is_current(folder) {
         return Ok(None);
@@ -50,9 +57,10 @@ pub fn update(folder: &Path) -> io::Result<Option<Outcome>> {
 
     let mut stamps = Stamps::start(folder)?;
     let build = Build::read(folder, &mut stamps)?;
+    let unsplit = split::update(&build, &mut stamps)?;
     let graph = Graph::explore(&build, &mut stamps)?;
     let slicer = Slicer::new(&graph);
-    let mut outcome = Outcome { sources: build.units.len(), ..Outcome::default() };
+    let mut outcome = Outcome { sources: build.units.len(), unsplit, ..Outcome::default() };
     for (unit, start) in build.units.iter().zip(&graph.starts) {
         let (mut is_changed, mut doubt) = (false, None);
         for (name, slice) in build.headers.iter().zip(slicer.slices(start)) {
@@ -61,10 +69,7 @@ pub fn update(folder: &Path) -> io::Result<Option<Outcome>> {
                 format!("#include_next <{name}>\n")
             });
             let path = unit.slices.join(name);
-            if fs::read(&path).ok().as_deref() != Some(text.as_bytes()) {
-                replace(&path, text.as_bytes())?;
-                is_changed = true;
-            }
+            is_changed |= replace_if_changed(&path, text.as_bytes())?;
             stamps.watch(&path);
         }
         outcome.changed += usize::from(is_changed);

@@ -69,6 +69,11 @@ pub fn includes(text: &str) -> Vec<Include> {
     includes
 }
 
+/// Gives the keyword of a directive, such as `define`.
+pub fn keyword(lexeme: &str) -> Option<&str> {
+    Some(directive(lexeme)?.0)
+}
+
 /// The keyword, and what follows it.
 fn directive(lexeme: &str) -> Option<(&str, &str)> {
     let line = lexeme.strip_prefix('#')?;

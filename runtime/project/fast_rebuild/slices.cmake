@@ -1,5 +1,51 @@
-# Puts a folder of slices first on each source's include path, and has opgen keep them current.
-# It runs in op_plugin/CMakeLists.txt, after opgen has set `opgen_program`.
+# Puts a folder of slices first on each source's include path, and puts two parts in the place of each large generated
+# source. opgen keeps both current. This runs in op_plugin/CMakeLists.txt, after opgen has set `opgen_program`.
+
+# Adds to the caller's `settings` and `byproducts`.
+function(opgen_split_sources)
+    set(with_own_part "/csrc/aten/(RegisterNPU|Functions|(VariableType|ADInplaceOrViewType|python_functions|\
+RegisterFunctionalization)_[0-9]+)\\.cpp$|/opapi/StructKernelNpuOpApi\\.cpp$")
+    # Nearly all the time of a small source goes to its headers. Every op has a share in these, and they have no code
+    # from the specs, so their recent parts join that of RegisterNPU.cpp.
+    set(with_joint_part "/csrc/aten/Custom(Functions|Redispatch|RegisterSchema)\\.cpp$|/op_plugin/OpInterface[_0-9]*\\.cpp$")
+
+    get_target_property(old torch_npu SOURCES)
+    set(new "")
+    foreach(source IN LISTS old)
+        get_filename_component(name "${source}" NAME)
+        set(recent "")
+        if (source MATCHES "${with_own_part}")
+            set(recent "recent_${name}")
+        elseif (source MATCHES "${with_joint_part}" AND old MATCHES "/csrc/aten/RegisterNPU\\.cpp(;|$)")
+            set(recent recent_RegisterNPU.cpp)
+        endif()
+        # A source with flags of its own is left alone.
+        foreach(property COMPILE_DEFINITIONS COMPILE_FLAGS COMPILE_OPTIONS INCLUDE_DIRECTORIES)
+            if (recent)
+                get_property(own SOURCE "${source}" TARGET_DIRECTORY torch_npu PROPERTY ${property})
+                if (own)
+                    set(recent "")
+                endif()
+            endif()
+        endforeach()
+        if (NOT recent OR NOT IS_ABSOLUTE "${source}")
+            list(APPEND new "${source}")
+            continue()
+        endif()
+        string(APPEND settings "split ${recent} ${source}\n")
+        # The parts keep the source's place, which is the order in which they register.
+        set(parts "${name}")
+        if (recent STREQUAL "recent_${name}")
+            list(APPEND parts "${recent}")
+        endif()
+        list(TRANSFORM parts PREPEND "${CMAKE_BINARY_DIR}/opgen-split/")
+        list(APPEND new ${parts})
+        list(APPEND byproducts ${parts})
+    endforeach()
+    set_property(TARGET torch_npu PROPERTY SOURCES ${new})
+    set(settings "${settings}" PARENT_SCOPE)
+    set(byproducts "${byproducts}" PARENT_SCOPE)
+endfunction()
 
 function(opgen_add_slices)
     get_property(program GLOBAL PROPERTY OPGEN_PROGRAM)
@@ -12,7 +58,8 @@ function(opgen_add_slices)
         op_plugin/AclOpsInterface.h op_plugin/DvmOpsInterface.h op_plugin/OpApiInterface.h
         op_plugin/OpInterface.h op_plugin/SparseOpsInterface.h
         torch_npu/csrc/aten/CustomFunctions.h torch_npu/csrc/aten/CustomRedispatch.h
-        torch_npu/csrc/aten/NPUNativeFunctions.h torch_npu/csrc/aten/NPUOpApiNativeFunctions.h)
+        torch_npu/csrc/aten/NPUNativeFunctions.h torch_npu/csrc/aten/NPUOpApiNativeFunctions.h
+        torch_npu/csrc/aten/Functions.h torch_npu/csrc/aten/VariableType.h)
 
     set(settings "")
     foreach(header IN LISTS headers)
@@ -24,12 +71,15 @@ function(opgen_add_slices)
     foreach(folder IN LISTS PYTORCH_INSTALL_DIR PYTHON_INCLUDE_DIR)
         string(APPEND settings "library ${folder}\n")
     endforeach()
+    set(byproducts "")
+    if (TARGET torch_npu)
+        opgen_split_sources()
+    endif()
     file(WRITE "${slices}/settings.txt" "${settings}")
 
     get_property(own_targets DIRECTORY "${CMAKE_SOURCE_DIR}" PROPERTY BUILDSYSTEM_TARGETS)
     get_property(fork_targets DIRECTORY "${op_plugin}" PROPERTY BUILDSYSTEM_TARGETS)
     set(compiled "")
-    set(byproducts "")
     foreach(target IN LISTS own_targets fork_targets)
         get_target_property(type ${target} TYPE)
         if (type MATCHES "^(UTILITY|INTERFACE_LIBRARY)$")

@@ -21,7 +21,7 @@ const DOUBTS_SHOWN: usize = 5;
 pub enum Hook {
     /// Print the CMake code that gives each source its slices
     Cmake,
-    /// Bring the slices up to date, and then run a compiler, if one is given
+    /// Bring the slices and the split sources up to date, and then run a compiler, if one is given
     Slice {
         folder: PathBuf,
         #[arg(last = true)]
@@ -71,6 +71,7 @@ fn slice(folder: &Path) -> Result<()> {
         outcome.changed,
         plural(outcome.sources, "source")
     ));
+    outcome.unsplit.iter().for_each(|reason| terminal::say(&format!("opgen: {reason}")));
     if !outcome.doubts.is_empty() {
         terminal::say(&format!("opgen: whole headers go to {}:", plural(outcome.doubts.len(), "source")));
         outcome.doubts.iter().take(DOUBTS_SHOWN).for_each(|doubt| terminal::say(&format!("  {doubt}")));
