@@ -30,6 +30,10 @@ class Unit:
     folder: Path
     # Without its `-o`.
     command: list[str]
+    output: str
+
+    def is_a_part(self) -> bool:
+        return self.source.parent.name == "opgen-split"
 
     def without_slices(self) -> list[str]:
         return [word for word in self.command if f"/{SLICES}/" not in word]
@@ -45,13 +49,21 @@ class ForkBuild:
         self.fork = self.root / "third_party/op-plugin"
         self.folder = self.root / "build"
 
+    def ninja(self, *targets: str) -> float:
+        return cpu_seconds(["ninja", *targets], self.folder, **{SWITCH: "1"})
+
     def slice(self) -> float:
-        return cpu_seconds(["ninja", "opgen_slices"], self.folder, **{SWITCH: "1"})
+        return self.ninja("opgen_slices")
+
+    def split_sources(self) -> list[Path]:
+        settings = (self.folder / SLICES / "settings.txt").read_text().splitlines()
+        return [Path(line.split(" ", 2)[2]) for line in settings if line.startswith("split ")]
 
     def units(self) -> list[Unit]:
         units = []
         for entry in json.loads((self.folder / "compile_commands.json").read_text()):
             words = shlex.split(entry["command"])
             output = words.index("-o")
-            units.append(Unit(Path(entry["file"]), Path(entry["directory"]), words[:output] + words[output + 2 :]))
+            command = words[:output] + words[output + 2 :]
+            units.append(Unit(Path(entry["file"]), Path(entry["directory"]), command, words[output + 1]))
         return units

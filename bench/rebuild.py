@@ -1,29 +1,68 @@
 #!/usr/bin/env python3
-"""Measures what a changed `size` and a new op cost a build of torch_npu, with the hooks of `adopt --fast-rebuild`.
+"""Adds an op to a built checkout of torch_npu, edits it and removes it, with the hooks of `adopt --fast-rebuild`.
 
-Exits 1 if a figure is over its limit, or if the hooks change what is generated. It edits the specs of CHECKOUT, and
-puts them back. See docs/benchmark.md for how to prepare it.
+After each step it builds, calls the op on the host runtime, and gives the CPU time beside that of a build that compiles
+the changed generated sources whole. Exits 1 if the op answers wrongly, if adding it costs over a fifth of that, or if
+the hooks change what is generated. It edits the specs of CHECKOUT, and puts them back. Run it with its Python.
 """
 
 import argparse
+import functools
+import os
 import re
 import subprocess
 import sys
+from dataclasses import dataclass
 from pathlib import Path
 
-from fork_build import SWITCH, ForkBuild, Unit, cpu_seconds
+from fork_build import SWITCH, ForkBuild, cpu_seconds
 
-OP = """\
-  - func: {name}(Tensor x) -> Tensor
+ENTRY = """\
+  - func: {schema}
     op_api: all_version
     exposed: all_version
     gen_opapi:
-      out: {{size: '{size}', dtype: x}}
-      exec: aclnnBenchmark, x, out
+      out: {{size: x, dtype: x}}
+      exec: {call}
 """
+FORMULA = """\
+- name: {schema}
+  x: {formula}
+  version: all_version
+"""
+START = "import torch, torch_npu; x = torch.tensor([-2.0, 3.0]).npu(); "
 # These list a set, whose order can differ from run to run even with one hash seed.
 UNORDERED = ("custom_ops.py", "exposed_api.py")
-SIZE_SHARE, NEW_OP_SHARE, NEW_OP_SOURCES = 1 / 20, 1 / 2, 10
+NEW_OP_SHARE = 1 / 5
+
+
+@dataclass(frozen=True)
+class Step:
+    label: str
+    # Python that has to hold afterwards.
+    check: str
+    schema: str = ""
+    call: str = ""
+    formula: str = ""
+
+
+PLAIN, SCALED = "npu_benchmark(Tensor x) -> Tensor", "npu_benchmark(Tensor x, Scalar factor) -> Tensor"
+REMOVE = Step("remove it", "not hasattr(torch.ops.npu, 'npu_benchmark') and not hasattr(torch_npu, 'npu_benchmark')")
+STEPS = [
+    Step("add an op", "torch_npu.npu_benchmark(x).tolist() == [2, -3]", PLAIN, "aclnnNeg, x, out"),
+    Step("edit its adapter", "torch_npu.npu_benchmark(x).tolist() == [2, 3]", PLAIN, "aclnnAbs, x, out"),
+    Step("edit its schema", "torch_npu.npu_benchmark(x, 2).tolist() == [-4, 6]", SCALED, "aclnnMuls, x, factor, out"),
+    REMOVE,
+    Step(
+        "add an op with a derivative",
+        "(y := torch_npu.npu_benchmark(x.requires_grad_(), 5)).grad_fn._saved_factor == 5"
+        " and torch.autograd.grad(y.sum(), x)[0].tolist() == [5, 5]",
+        SCALED,
+        "aclnnMuls, x, factor, out",
+        "npu_benchmark(grad, factor)",
+    ),
+    REMOVE,
+]
 
 
 def generate(build: ForkBuild, **environment: str) -> float:
@@ -40,76 +79,73 @@ def generated(build: ForkBuild) -> dict[Path, bytes]:
     }
 
 
-def dependencies(build: ForkBuild, unit: Unit) -> set[Path]:
-    """By the compiler, which is spared the headers outside the checkout, since those do not change."""
-    flags = [word for word in unit.command if word.startswith(("-D", f"-I{build.root}"))]
-    command = [unit.command[0], *flags, "-nostdinc", "-M", "-MG", str(unit.source)]
-    # Without those headers an `#if` can be an error, after which the list is still written.
-    listed = subprocess.run(command, cwd=unit.folder, capture_output=True, text=True).stdout.split()
-    if str(unit.source) not in listed:
-        sys.exit(f"{unit.command[0]} listed no dependencies for {unit.source}")
-    return {Path(word) for word in listed if word.startswith("/")}
+def rebuild(build: ForkBuild) -> tuple[float, float, float]:
+    """The time to generate and slice, to compile the parts of split sources, and to compile the rest and link."""
+    # This runs `generate_code.sh`, and copies the Python files.
+    before = cpu_seconds([sys.executable, "setup.py", "build_py"], build.root, **{SWITCH: "1"})
+    before += cpu_seconds(["cmake", "."], build.folder, **{SWITCH: "1"}) + build.slice()
+    parts = [unit.output for unit in build.units() if unit.is_a_part()]
+    return before, build.ninja(*parts), build.ninja()
 
 
-class Tracker:
-    """Tells which sources ninja would compile again: those with a new command, or a dependency with a new time."""
+@functools.cache
+def whole_seconds(build: ForkBuild, source: Path) -> float:
+    """It is measured once, since one op more or less hardly changes it."""
+    unit = next(unit for unit in build.units() if unit.is_a_part() and unit.source.name == source.name)
+    command = [str(source) if word == str(unit.source) else word for word in unit.without_slices()]
+    seconds = cpu_seconds([*command, "-o", str(build.folder / "whole.o")], unit.folder)
+    (build.folder / "whole.o").unlink()
+    print(f"  {source.name} whole: {seconds:.0f} s", flush=True)
+    return seconds
 
-    def __init__(self, build: ForkBuild) -> None:
-        self.build = build
-        self.configure()
-        self.needs = {tuple(unit.command): dependencies(build, unit) for unit in build.units()}
-        self.times = self.current_times()
 
-    def configure(self) -> float:
-        return cpu_seconds(["cmake", "."], self.build.folder, **{SWITCH: "1"}) + self.build.slice()
+def holds(build: ForkBuild, check: str) -> bool:
+    host = [os.environ.get("OPGEN", "opgen"), "host", "--python", sys.executable, "--"]
+    # Python looks in its working folder first, and so finds the torch_npu that was built.
+    command = [*host, sys.executable, "-c", f"{START}assert ({check})"]
+    return subprocess.run(command, cwd=build.folder / "packages").returncode == 0
 
-    def current_times(self) -> dict[Path, int]:
-        return {path: path.stat().st_mtime_ns for path in set[Path]().union(*self.needs.values())}
 
-    def recompiled(self) -> list[str]:
-        before, self.times = self.times, self.current_times()
-        changed = {path for path in before if before[path] != self.times[path]}
-        return [
-            unit.source.name
-            for unit in self.build.units()
-            if tuple(unit.command) not in self.needs or changed & self.needs[tuple(unit.command)]
-        ]
+def inserted(text: bytes, key: bytes, entry: str) -> bytes:
+    start = text.index(b"\n", text.index(b"\n" + key) + 1) + 1
+    return text[:start] + entry.encode() + text[start:]
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("checkout", type=Path, help="of torch_npu, configured in its folder `build`")
+    parser.add_argument("checkout", type=Path, help="of torch_npu, built with ninja in its folder `build`")
     build = ForkBuild(parser.parse_args().checkout)
-    specs = build.fork / "op_plugin/config/op_plugin_functions.yaml"
-    original = specs.read_bytes()
+    specs, formulas = (build.fork / f"op_plugin/config/{name}.yaml" for name in ("op_plugin_functions", "derivatives"))
+    original = {path: path.read_bytes() for path in (specs, formulas)}
 
-    def generate_with(**sizes: str) -> float:
-        entries = "".join(OP.format(name=name, size=size) for name, size in sizes.items())
-        start = original.index(b"\n", original.index(b"\ncustom:") + 1) + 1
-        specs.write_bytes(original[:start] + entries.encode() + original[start:])
-        return generate(build, **{SWITCH: "1"})
+    def is_sound(step: Step) -> bool:
+        before = {source: source.read_bytes() for source in build.split_sources()}
+        specs.write_bytes(inserted(original[specs], b"custom:", step.schema and ENTRY.format(**vars(step))))
+        formulas.write_bytes(inserted(original[formulas], b"backward:", step.formula and FORMULA.format(**vars(step))))
+        generating, parts, rest = rebuild(build)
+        is_right, quick = holds(build, step.check), generating + parts + rest
+        whole = quick - parts + sum(whole_seconds(build, path) for path in before if path.read_bytes() != before[path])
+        print(
+            f"{step.label}: {'right' if is_right else 'WRONG'}, {quick:.0f} s, or {quick / whole:.2f} of {whole:.0f} s"
+        )
+        print(
+            f"  generating {generating:.0f} s, parts {parts:.0f} s, other sources and linking {rest:.0f} s", flush=True
+        )
+        return is_right and (quick / whole <= NEW_OP_SHARE or not step.label.startswith("add"))
 
-    def measure(label: str, **sizes: str) -> tuple[float, int]:
-        seconds, slicing, sources = generate_with(**sizes), tracker.configure(), tracker.recompiled()
-        print(f"{label}: generating {seconds:.2f} s, CMake and slicing {slicing:.2f} s")
-        print(f"  recompiles {len(sources)} of {len(tracker.needs)}: {' '.join(sources[:20])}", flush=True)
-        return seconds, len(sources)
-
+    rebuild(build)
     try:
-        generate_with(npu_benchmark="x")
-        tracker = Tracker(build)
-        size_seconds, _ = measure("a changed size", npu_benchmark="{x.size(0)}")
-        op_seconds, op_sources = measure("a new op", npu_benchmark="{x.size(0)}", npu_benchmark_new="x")
-        fast = generated(build)
-        # With the seed that the hook sets.
-        plain_seconds = generate(build, **{SWITCH: "0", "PYTHONHASHSEED": "0"})
-        different = sorted({path for path, _ in fast.items() ^ generated(build).items()})
+        results = [is_sound(step) for step in STEPS]
     finally:
-        specs.write_bytes(original)
-    size_share, op_share = size_seconds / plain_seconds, op_seconds / plain_seconds
-    print(f"generating with the hooks off: {plain_seconds:.2f} s; the shares are {size_share:.3f} and {op_share:.3f}")
+        for path, text in original.items():
+            path.write_bytes(text)
+    fast = generated(build)
+    # With the seed that the hook sets.
+    plain_seconds = generate(build, **{SWITCH: "0", "PYTHONHASHSEED": "0"})
+    different = sorted({path for path, _ in fast.items() ^ generated(build).items()})
+    print(f"generating with the hooks off: {plain_seconds:.0f} s")
     print(f"files that differ with the hooks off: {' '.join(map(str, different)) or 'none'}")
-    return int(bool(different) or size_share > SIZE_SHARE or op_share > NEW_OP_SHARE or op_sources > NEW_OP_SOURCES)
+    return int(bool(different) or not all(results))
 
 
 if __name__ == "__main__":
