@@ -46,6 +46,16 @@ class Step:
     formula: str = ""
 
 
+@dataclass(frozen=True)
+class Outcome:
+    is_right: bool
+    # What the step costs whether or not sources are split.
+    common_seconds: float
+    part_seconds: float
+    # The split sources whose text changed.
+    changed: list[Path]
+
+
 PLAIN, SCALED = "npu_benchmark(Tensor x) -> Tensor", "npu_benchmark(Tensor x, Scalar factor) -> Tensor"
 REMOVE = Step("remove it", "not hasattr(torch.ops.npu, 'npu_benchmark') and not hasattr(torch_npu, 'npu_benchmark')")
 STEPS = [
@@ -99,11 +109,13 @@ def whole_seconds(build: ForkBuild, source: Path) -> float:
     return seconds
 
 
-def holds(build: ForkBuild, check: str) -> bool:
-    host = [os.environ.get("OPGEN", "opgen"), "host", "--python", sys.executable, "--"]
-    # Python looks in its working folder first, and so finds the torch_npu that was built.
-    command = [*host, sys.executable, "-c", f"{START}assert ({check})"]
-    return subprocess.run(command, cwd=build.folder / "packages").returncode == 0
+def host_environment(build: ForkBuild) -> dict[str, str]:
+    """It is asked for once, since opgen compiles the host runtime anew for each library that is linked."""
+    host = [os.environ.get("OPGEN", "opgen"), "host", "--python", sys.executable, "--", "env", "-0"]
+    variables = subprocess.check_output(
+        host, env=os.environ | {"PYTHONPATH": str(build.folder / "packages")}, text=True
+    )
+    return dict(variable.split("=", 1) for variable in variables.split("\0") if variable)
 
 
 def inserted(text: bytes, key: bytes, entry: str) -> bytes:
@@ -118,34 +130,39 @@ def main() -> int:
     specs, formulas = (build.fork / f"op_plugin/config/{name}.yaml" for name in ("op_plugin_functions", "derivatives"))
     original = {path: path.read_bytes() for path in (specs, formulas)}
 
-    def is_sound(step: Step) -> bool:
+    def take(step: Step) -> Outcome:
         before = {source: source.read_bytes() for source in build.split_sources()}
         specs.write_bytes(inserted(original[specs], b"custom:", step.schema and ENTRY.format(**vars(step))))
         formulas.write_bytes(inserted(original[formulas], b"backward:", step.formula and FORMULA.format(**vars(step))))
         generating, parts, rest = rebuild(build)
-        is_right, quick = holds(build, step.check), generating + parts + rest
-        whole = quick - parts + sum(whole_seconds(build, path) for path in before if path.read_bytes() != before[path])
-        print(
-            f"{step.label}: {'right' if is_right else 'WRONG'}, {quick:.0f} s, or {quick / whole:.2f} of {whole:.0f} s"
-        )
-        print(
-            f"  generating {generating:.0f} s, parts {parts:.0f} s, other sources and linking {rest:.0f} s", flush=True
-        )
-        return is_right and (quick / whole <= NEW_OP_SHARE or not step.label.startswith("add"))
+        check = [sys.executable, "-c", f"{START}assert ({step.check})"]
+        is_right = subprocess.run(check, cwd=build.folder, env=host).returncode == 0
+        times = f"generating {generating:.0f} s, parts {parts:.0f} s, other sources and linking {rest:.0f} s"
+        print(f"{step.label}: {'right' if is_right else 'WRONG'}; {times}", flush=True)
+        changed = [source for source in before if source.read_bytes() != before[source]]
+        return Outcome(is_right, generating + rest, parts, changed)
 
     rebuild(build)
+    host = host_environment(build)
     try:
-        results = [is_sound(step) for step in STEPS]
+        outcomes = [take(step) for step in STEPS]
     finally:
         for path, text in original.items():
             path.write_bytes(text)
+    is_sound = all(outcome.is_right for outcome in outcomes)
+    for step, outcome in zip(STEPS, outcomes, strict=True):
+        quick = outcome.common_seconds + outcome.part_seconds
+        whole = outcome.common_seconds + sum(whole_seconds(build, source) for source in outcome.changed)
+        print(f"{step.label}: {quick:.0f} s, or {quick / whole:.2f} of {whole:.0f} s with whole sources", flush=True)
+        is_sound &= quick / whole <= NEW_OP_SHARE or not step.label.startswith("add")
+
     fast = generated(build)
     # With the seed that the hook sets.
     plain_seconds = generate(build, **{SWITCH: "0", "PYTHONHASHSEED": "0"})
     different = sorted({path for path, _ in fast.items() ^ generated(build).items()})
     print(f"generating with the hooks off: {plain_seconds:.0f} s")
     print(f"files that differ with the hooks off: {' '.join(map(str, different)) or 'none'}")
-    return int(bool(different) or not all(results))
+    return int(bool(different) or not is_sound)
 
 
 if __name__ == "__main__":

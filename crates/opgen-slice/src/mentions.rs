@@ -29,7 +29,8 @@ impl<'a> Mentions<'a> {
 
         let exposes = |scope: &&str| {
             let stands_alone = |body: &[&str]| (0..body.len()).any(|index| is_alone(body, index, scope));
-            pasted.contains(scope)
+            // A library's longest lists of words can be joined into nearly any name, and it knows of no such scope.
+            !is_library && pasted.contains(scope)
                 || words.contains(scope)
                     && (is_library || bodies().any(stands_alone) || opens(&tokens.code, scope))
         };
@@ -85,12 +86,16 @@ mod tests {
                            #define LOG(text, ...) log(text, ##__VA_ARGS__)\n";
 
     fn mentions(source: &str) -> (String, bool) {
+        mentions_in(source, false)
+    }
+
+    fn mentions_in(source: &str, is_library: bool) -> (String, bool) {
         let text = spliced(source.as_bytes());
         let (library, source) = (tokens(LIBRARY), tokens(&text));
         let known = Vocabulary { names: ["npu_scale", "npu_shift", "conv2d"].into(), scopes: ["ops"].into() };
         let definitions = library.definitions.iter().chain(&source.definitions).map(Vec::as_slice);
         let macros = Macros::new(definitions, known.names.union(&known.scopes).copied());
-        let mut found = Mentions::new(&source, false, &macros, &known);
+        let mut found = Mentions::new(&source, is_library, &macros, &known);
         found.names.sort_unstable();
         (found.names.join(" "), !found.exposed.is_empty())
     }
@@ -133,5 +138,11 @@ mod tests {
         ] {
             assert_eq!(mentions(source).1, is_exposed, "{source}");
         }
+    }
+
+    #[test]
+    fn a_library_can_paste_a_name_but_has_to_spell_a_scope() {
+        assert_eq!(mentions_in("CAT(CAT(o, ps), CAT(npu_, scale));", true), ("npu_scale".to_owned(), false));
+        assert!(mentions_in("using namespace ops;", true).1);
     }
 }
