@@ -56,7 +56,7 @@ class Outcome:
     changed: list[Path]
 
 
-PLAIN, SCALED = "npu_benchmark(Tensor x) -> Tensor", "npu_benchmark(Tensor x, Scalar factor) -> Tensor"
+PLAIN, SCALED = "npu_benchmark(Tensor x) -> Tensor", "npu_benchmark(Tensor x, Scalar factor=1) -> Tensor"
 REMOVE = Step("remove it", "not hasattr(torch.ops.npu, 'npu_benchmark') and not hasattr(torch_npu, 'npu_benchmark')")
 STEPS = [
     Step("add an op", "torch_npu.npu_benchmark(x).tolist() == [2, -3]", PLAIN, "aclnnNeg, x, out"),

@@ -3,7 +3,7 @@
 //! only the names that the source can spell. C++ finds a function by its name alone, so a declaration whose
 //! name is never spelt cannot change what is compiled.
 //!
-//! No `#if` is evaluated, and every guess errs towards keeping more.
+//! No `#if` is evaluated, and every guess about the project's code errs towards keeping more.
 //!
 //! The generated sources that have a share of every op are split too, as `split.rs` describes.
 

@@ -25,12 +25,12 @@ impl<'a> Mentions<'a> {
         let all: Vec<&str> = tokens.definitions.iter().flatten().chain(&tokens.code).copied().collect();
         let words = macros.expansion(&all);
         let uses = bodies().chain([&tokens.code[..]]).flat_map(|code| macros.pasting_uses(code));
-        let pasted = macros.pasted(uses.collect());
+        // What a library pastes from its own words is its own, and torch has enough of them to spell nearly any op.
+        let pasted = if is_library { HashSet::new() } else { macros.pasted(uses.collect()) };
 
         let exposes = |scope: &&str| {
             let stands_alone = |body: &[&str]| (0..body.len()).any(|index| is_alone(body, index, scope));
-            // A library's longest lists of words can be joined into nearly any name, and it knows of no such scope.
-            !is_library && pasted.contains(scope)
+            pasted.contains(scope)
                 || words.contains(scope)
                     && (is_library || bodies().any(stands_alone) || opens(&tokens.code, scope))
         };
@@ -141,8 +141,8 @@ mod tests {
     }
 
     #[test]
-    fn a_library_can_paste_a_name_but_has_to_spell_a_scope() {
-        assert_eq!(mentions_in("CAT(CAT(o, ps), CAT(npu_, scale));", true), ("npu_scale".to_owned(), false));
-        assert!(mentions_in("using namespace ops;", true).1);
+    fn a_library_mentions_only_what_it_spells() {
+        assert_eq!(mentions_in("CAT(o, ps); CAT(npu_, scale);", true), (String::new(), false));
+        assert_eq!(mentions_in("using namespace ops; npu_scale(x);", true), ("npu_scale".to_owned(), true));
     }
 }
