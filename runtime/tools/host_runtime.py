@@ -104,6 +104,8 @@ def build(compiler: list[str]) -> None:
 def main(folder: str, *words: str) -> None:
     os.makedirs(folder, exist_ok=True)
     os.chdir(folder)
+    # A package may be compiling beside this. Its steps wait on each other, so it needs a core more.
+    os.nice(5)
     compiler = list(words)
     with recording(Path("runtime.inputs"), Path("lib/libopapi.so"), [compiler_of(compiler)], compiler) as inputs:
         build(compiler)
