@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+import zipfile
 
 import pytest
 from conftest import package_folder
@@ -72,9 +73,9 @@ for call in (lambda: infer_ops.combine_experts([x, x], "sum", x.clone()), lambda
 
 def test_a_library_of_chosen_ops(example, tmp_path):
     assert example("build", "inference", "--ops", "combine_experts").returncode == 0
-    site = tmp_path / "build/chosen/build/host/site/infer_ops"
-    assert "route" not in (site / "__init__.py").read_text(encoding="utf-8")
-    assert sorted(path.name for path in site.glob("libkernel_*")) == [
-        "libkernel_combine.ascend910_93.so",
-        "libkernel_combine.ascend910b.so",
-    ]
+    for soc in ("ascend910b", "ascend910_93"):
+        (wheel,) = tmp_path.glob(f"dist/infer_ops_{soc}-*.whl")
+        package = zipfile.Path(wheel, "infer_ops/")
+        assert "route" not in (package / "__init__.py").read_text(encoding="utf-8")
+        kernels = [path.name for path in package.iterdir() if path.name.startswith("libkernel_")]
+        assert kernels == [f"libkernel_combine.{soc}.so"]

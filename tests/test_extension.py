@@ -138,7 +138,7 @@ def test_what_is_saved_and_what_gets_history(corners):
 
 
 def test_formulas_mean_what_they_say(corners):
-    assert passed(corners(CORNERS / "formula_cases.py", "1")) == 57
+    assert passed(corners(CORNERS / "formula_cases.py", "1")) == 73
 
 
 def test_importing_never_aborts(corners):
@@ -226,6 +226,9 @@ def test_sound_ops_pass_whatever_went_wrong_before(verdicts):
     assert "random op" in theirs.pop("noise[sample0-graph_replay]")
     assert "4-bit" in theirs.pop("copied[sample0-opcheck]")
     assert "does not take int4" in theirs.pop("copied[sample0-dynamic_compile]")
+    # One refuses all strides but its sample's. The other has no option, and its first tensor has no precision to vary.
+    for op in ("as_sampled", "weighted"):
+        assert "no call could be made up" in theirs.pop(f"{op}[sample0-explored_meta]")
     assert {name: verdict for name, verdict in theirs.items() if verdict} == {}
 
 

@@ -190,7 +190,7 @@ def test_the_wrong_metas_of_real_ops(opgen, cxx, corpus):
     }
     for found in traced["diagnostics"]:
         line = Path(found["file"]).read_text("utf-8").splitlines()[found["line"] - 1]
-        assert line.startswith("def npu_"), found
+        assert line.startswith(("def npu_", "def _npu_")), found
 
 
 PROGRAM = """
