@@ -91,11 +91,11 @@ pub(crate) fn files(context: &Context<'_>, ops: &[&Selected<'_>]) -> Result<Vec<
     for (declared, sources) in package::packaged(&declared(context, ops)) {
         let (operator, stem) = (declared.operator, declared.operator.stem());
         let name =
-            if operator.sources.len() > 1 { format!("{stem}_{}", sources.socs[0]) } else { stem.clone() };
+            if operator.differs_by_soc() { format!("{stem}_{}", sources.socs[0]) } else { stem.clone() };
         let socs: Vec<Soc> = declared
             .socs()
             .into_iter()
-            .filter(|soc| operator.sources.len() == 1 || sources.socs.contains(soc))
+            .filter(|soc| !operator.differs_by_soc() || sources.socs.contains(soc))
             .collect();
         let mut definitions = package::definitions(operator, sources);
         let definition = definitions.pop_if(|_| !operator.has_own_definition());

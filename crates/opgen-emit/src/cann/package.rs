@@ -80,7 +80,7 @@ pub(super) fn files(context: &Context<'_>, root: &str, all: &[Declared<'_, '_>])
         operators: packaged.iter().map(|(declared, sources)| Packaged::new(*declared, sources)).collect(),
         definitions: packaged
             .iter()
-            .filter(|(declared, _)| declared.operator.sources.len() == 1)
+            .filter(|(declared, _)| !declared.operator.differs_by_soc())
             .flat_map(|(declared, sources)| definitions(declared.operator, sources))
             .collect(),
         has_tensorflow_plugins: has_plugins(Framework::TensorFlow),
@@ -127,7 +127,7 @@ pub(super) fn definitions(operator: &Operator, sources: &Sources) -> Vec<String>
 
 impl<'a> Packaged<'a> {
     pub fn new(Declared { operator, .. }: Declared<'_, 'a>, sources: &'a Sources) -> Self {
-        let is_one_of_several = operator.sources.len() > 1;
+        let is_one_of_several = operator.differs_by_soc();
         let kernel_file = &sources.kernel_path[operator.folder.len() + 1..];
         Self {
             op_type: &operator.op_type,

@@ -228,6 +228,11 @@ impl Operator {
         self.sources.first().is_some_and(|sources| matches!(sources.host, HostCode::Own(_)))
     }
 
+    /// Whether some of its SoCs have other sources than the rest.
+    pub fn differs_by_soc(&self) -> bool {
+        self.sources.len() > 1
+    }
+
     /// Whether the `npu_op_*` project builds it.
     pub fn is_packaged(&self) -> bool {
         !self.sources.is_empty() && self.lacks_aclnn().is_none()

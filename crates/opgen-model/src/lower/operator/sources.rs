@@ -37,11 +37,11 @@ pub(super) fn read(
 ) -> Option<Vec<Sources>> {
     let (reading, socs) = (kernels.of_operator(keys, socs, report)?, kernels.socs_of(socs));
     let groups: Vec<&[Unit]> = reading.units.chunk_by(|one, next| one.soc == next.soc).collect();
-    let mut all: Vec<Sources> = Vec::new();
     if groups.len() < 2 {
-        all.push(of_socs(operator, keys, (&reading.compilation, &reading.units), socs.clone(), report)?);
+        return Some(vec![of_socs(operator, keys, (&reading.compilation, &reading.units), socs, report)?]);
     }
-    for units in groups.iter().filter(|_| groups.len() > 1) {
+    let mut all: Vec<Sources> = Vec::new();
+    for units in groups {
         let own = socs.iter().copied().filter(|soc| soc.arch.or(Soc::DEFAULT.arch) == units[0].soc.arch);
         let sources = of_socs(operator, keys, (&reading.compilation, units), own.collect(), report)?;
         let is_same =
