@@ -65,7 +65,21 @@ void update(
             extent(lanes, source.strides, source.bits));
     };
     ((sizeof(Sources) < sizeof(T) ? apart(sources.placed()) : void()), ...);
-    elementwise(dst, lanes, strides, function, old, sources...);
+    elementwise(dst, lanes, strides, function, old.as(Purpose::kDestination), sources...);
+}
+
+// For the calls that can add up, or the like, over their repeats. They do so only in their second source.
+template <typename T, typename Function>
+void accumulate(
+    const LocalTensor<T>& dst,
+    const Lanes& lanes,
+    Strides strides,
+    Function function,
+    const Operand<T>& first,
+    const Operand<T>& second)
+{
+    const Purpose purpose = is_one_of<T, half, float, int32_t> ? Purpose::kAccumulator : Purpose::kPlain;
+    elementwise(dst, lanes, strides, function, first, second.as(purpose));
 }
 
 template <typename T>
@@ -138,6 +152,8 @@ namespace AscendC {
 
 #define OPGEN_BINARY(name, dtypes, value) \
     OPGEN_OF_TWO(name, dtypes, elementwise, [](emu::Wide<T> a, emu::Wide<T> b) { return value; })
+#define OPGEN_ACCUMULATING(name, dtypes, value) \
+    OPGEN_OF_TWO(name, dtypes, accumulate, [](emu::Wide<T> a, emu::Wide<T> b) { return value; })
 // Its result is rounded once, and not by way of `float`.
 #define OPGEN_FUSED(name, value) \
     OPGEN_OF_TWO(name, emu::is_real<T>, update, [](double d, double a, double b) { return T(value); })
@@ -180,16 +196,16 @@ OPGEN_WITH_SCALAR(LeakyRelu, emu::is_real<T>, a < 0 ? a * b : a)
 OPGEN_WITH_LAST_SCALAR(ShiftLeft, emu::is_shiftable<T>, emu::shifted(a, b))
 OPGEN_WITH_LAST_SCALAR(ShiftRight, emu::is_shiftable<T>, emu::shifted(a, -b))
 
-OPGEN_BINARY(Add, emu::is_number<T>, a + b)
-OPGEN_BINARY(Sub, emu::is_number<T>, a - b)
-OPGEN_BINARY(Mul, emu::is_number<T>, a* b)
+OPGEN_ACCUMULATING(Add, emu::is_number<T>, a + b)
+OPGEN_ACCUMULATING(Sub, emu::is_number<T>, a - b)
+OPGEN_ACCUMULATING(Mul, emu::is_number<T>, a* b)
 OPGEN_BINARY(Div, emu::is_real<T> || emu::is_950_integer<T>, emu::quotient(a, b))
-OPGEN_BINARY(Max, emu::is_number<T>, emu::larger(a, b))
-OPGEN_BINARY(Min, emu::is_number<T>, emu::smaller(a, b))
+OPGEN_ACCUMULATING(Max, emu::is_number<T>, emu::larger(a, b))
+OPGEN_ACCUMULATING(Min, emu::is_number<T>, emu::smaller(a, b))
 OPGEN_BINARY(And, emu::is_bits<T>, a& b)
 OPGEN_BINARY(Or, emu::is_bits<T>, a | b)
-OPGEN_BINARY(AddRelu, (emu::is_one_of<T, half, float, int16_t>), emu::larger<decltype(a)>(a + b, 0))
-OPGEN_BINARY(SubRelu, (emu::is_one_of<T, half, float, int16_t>), emu::larger<decltype(a)>(a - b, 0))
+OPGEN_ACCUMULATING(AddRelu, (emu::is_one_of<T, half, float, int16_t>), emu::larger<decltype(a)>(a + b, 0))
+OPGEN_ACCUMULATING(SubRelu, (emu::is_one_of<T, half, float, int16_t>), emu::larger<decltype(a)>(a - b, 0))
 OPGEN_FUSED(FusedMulAdd, a* d + b)
 OPGEN_FUSED(FusedMulAddRelu, emu::larger<decltype(a)>(a* d + b, 0))
 OPGEN_FUSED(MulAddRelu, emu::larger<decltype(a)>(a* d + b, 0))
@@ -268,6 +284,7 @@ void ShiftRight(
 #undef OPGEN_WITH_SCALAR
 #undef OPGEN_OF_TWO
 #undef OPGEN_BINARY
+#undef OPGEN_ACCUMULATING
 #undef OPGEN_FUSED
 
 template <typename T, typename U>

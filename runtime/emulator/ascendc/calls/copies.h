@@ -123,6 +123,16 @@ OPGEN_SHARED void move_rows(const LocalView& dst, const LocalView& src, const Tr
 {
     const uint8_t* const from = src.reach("source", rows.from(), Access::kRead);
     uint8_t* const to = dst.reach("destination", rows.to(), Access::kWrite);
+    // No block may be written over before its turn.
+    if (to < from + rows.from().span() && from < to + rows.to().span()) {
+        Picks written(dst, "destination", Access::kWrite);
+        for (uint64_t row = 0; row < rows.count; ++row) {
+            for (uint64_t byte = 0; byte < rows.bytes; byte += kBlockBytes) {
+                written.check_apart(from + row * rows.src_pitch + byte, 1);
+                written.at(row * rows.dst_pitch + byte, 1, 1);
+            }
+        }
+    }
     for (uint64_t row = 0; row < rows.count && rows.bytes; ++row)
         std::memmove(to + row * rows.dst_pitch, from + row * rows.src_pitch, rows.bytes);
 }

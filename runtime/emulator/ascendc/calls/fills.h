@@ -13,14 +13,13 @@ void fill_global(const char* call, Site site, const GlobalTensor<T>& dst, uint64
 {
     const std::vector<T> row(most / sizeof(T), value);
     const auto* const values = reinterpret_cast<const uint8_t*>(row.data());
-    const AscendC::TPipe* const pipe = core().buffers.pipe;
-    const LocalView rest = pipe ? pipe->rest<uint8_t>(site).view : LocalView();
+    const LocalView rest = stack_buffer().view;
     const uint64_t staged = std::min(rest.bytes, most);
 
     uint8_t* const stage = enter(call, site, PIPE_V).memory(Hardware::UB).data + rest.start;
     touch(stage, staged, Access::kWrite, values);
     std::memcpy(stage, values, staged);
-    order(PIPE_V, PIPE_MTE3);
+    pass_flag(PIPE_V, PIPE_MTE3);
 
     enter(call, site, PIPE_MTE3);
     touch(stage, std::min(staged, count * sizeof(T)), Access::kRead);

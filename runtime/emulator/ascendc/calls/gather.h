@@ -260,6 +260,7 @@ void Copy(
         lanes = {uint32_t(lanes.count), lanes.count * emu::checked_repeats(repeats)};
     const auto from = emu::source(src, lanes, {by.srcStride, by.srcRepeatSize});
     const emu::Operand<T> to("destination", emu::Access::kWrite, dst, lanes, {by.dstStride, by.dstRepeatSize});
+    emu::check_overlap(lanes, to.placed(), from.placed());
     lanes.each([&](uint64_t repeat, uint32_t lane) { to.set(repeat, lane, from.get(repeat, lane)); });
 }
 

@@ -161,8 +161,10 @@ OPGEN_SHARED void enter_composite(const char* call, Site site)
 // For one that has the scalar pipe wait for the vector one on its way, and so for every vector call before it.
 OPGEN_SHARED void enter_waiting(const char* call, Site site)
 {
-    if (!kIs950) order(PIPE_V, PIPE_S);
+    enter(call, site);
+    if (!kIs950) pass_flag(PIPE_V, PIPE_S);
     enter_composite(call, site);
+    touch_temporary();
 }
 
 OPGEN_SHARED Lanes lanes_in_count(const char* call, Site site, uint32_t width, int64_t count)
@@ -229,9 +231,15 @@ public:
         store_element(data_, strides_.place(repeat, lane * kBits<T>), value);
     }
 
-    Placed placed() const { return {data_, strides_, kBits<T>, kFormat<T>}; }
+    Placed placed() const { return {data_, strides_, kBits<T>, kFormat<T>, purpose_}; }
+    Operand as(Purpose purpose) const
+    {
+        Operand same = *this;
+        return same.purpose_ = purpose, same;
+    }
 
 private:
+    Purpose purpose_ = Purpose::kPlain;
     Strides strides_;
     uint8_t* data_;
 };
@@ -290,7 +298,7 @@ struct Uniform {
     T operator[](uint64_t) const { return value; }
     Placed placed() const
     {
-        return {reinterpret_cast<uint8_t*>(const_cast<T*>(&value)), {}, kBits<T>, kFormat<T>, true};
+        return {reinterpret_cast<uint8_t*>(const_cast<T*>(&value)), {}, kBits<T>, kFormat<T>, Purpose::kScalar};
     }
 };
 
@@ -315,11 +323,13 @@ void with_scalar_at(int index, const First& first, const LocalTensor<T>& second,
 }
 
 // Sets each lane to `compute(repeat, lane)`, and returns the destination's bytes. A repeat reads all that it needs
-// before it writes.
-template <typename T, typename Compute>
-Array<uint8_t> fill(const LocalTensor<T>& dst, const Lanes& lanes, Strides strides, Compute compute)
+// before it writes. `sources` are the operands of which it reads the same lane.
+template <typename T, typename Compute, typename... Sources>
+Array<uint8_t> fill(
+    const LocalTensor<T>& dst, const Lanes& lanes, Strides strides, Compute compute, const Sources&... sources)
 {
     const Operand<T> out("destination", Access::kWrite, dst, lanes, strides);
+    (check_overlap(lanes, out.placed(), sources.placed()), ...);
     T results[kWidth<T>];
     for (uint64_t repeat = 0; repeat < lanes.repeats(); ++repeat) {
         lanes.each(repeat, [&](uint32_t lane) { results[lane] = static_cast<T>(compute(repeat, lane)); });
@@ -364,9 +374,6 @@ inline const Registers& vector_results()
     order(PIPE_V, PIPE_S);
     return registers();
 }
-
-// Stands for the temporary buffer of a high-level call that is given none, and takes what InitBuffer has left.
-struct NoScratch {};
 
 // The host needs no temporary buffer, but a device writes at least the first `least` bytes.
 template <typename T>

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "arithmetic.h"
+#include "pipes.h"
 #include "temporaries.h"
 
 namespace opgen::host {
@@ -78,9 +79,13 @@ void spoil_scratch(const LocalTensor<uint8_t>& scratch, uint32_t least, const Ar
     if (data + bytes <= result.data || result.data + result_bytes <= data) std::memset(data, kPoison, bytes);
 }
 
+// Stands for the temporary buffer of a high-level call that is given none, and takes what InitBuffer has left.
+struct NoScratch {};
+
 template <typename T>
-void spoil_scratch(NoScratch, uint32_t, const Array<T>&)
+void spoil_scratch(NoScratch, uint32_t least, const Array<T>& result)
 {
+    if (core().buffers.pipe) spoil_scratch(stack_buffer(), least, result);
 }
 
 // A slice's length runs to the end of its buffer, so only the bytes that the call is known to need count.
@@ -90,7 +95,10 @@ inline KeptApart keep_apart(const char* call, const LocalTensor<uint8_t>& scratc
         scratch.view, forbids_shared_temporary(call) ? smaller<uint32_t>(scratch.GetLength(), least ? least : 1) : 0};
 }
 
-inline NoScratch keep_apart(const char*, NoScratch none, uint32_t = 0) { return none; }
+inline KeptApart keep_apart(const char* call, NoScratch, uint32_t least = 0)
+{
+    return keep_apart(call, stack_buffer(), least);
+}
 
 }  // namespace opgen::host
 

@@ -153,9 +153,10 @@ public:
 
     // All that InitBuffer has left. Not Ascend C.
     template <typename T>
-    LocalTensor<T> rest(emu::Site site) const
+    LocalTensor<T> rest() const
     {
-        return {TPosition::VECCALC, used_, uint32_t((bytes_ - used_) / sizeof(T)), site};
+        const uint32_t bytes = (bytes_ - used_) / sizeof(T) * sizeof(T);
+        return {{used_, bytes, 0, emu::LocalView::kNoSlot, 0, Hardware::UB, uint8_t(TPosition::VECCALC)}, bytes};
     }
 
     TEventID FetchEventID(HardEvent event) const { return emu::free_event(uint8_t(event)); }
@@ -185,6 +186,17 @@ public:
 
 }  // namespace AscendC
 
+namespace opgen::host {
+
+// Where the library's calls do their own work. With no TPipe it has no memory.
+inline LocalTensor<uint8_t> stack_buffer()
+{
+    const AscendC::TPipe* const pipe = core().buffers.pipe;
+    return pipe ? pipe->rest<uint8_t>() : LocalTensor<uint8_t>();
+}
+
+}  // namespace opgen::host
+
 inline AscendC::TPipe* GetTPipePtr(OPGEN_SITE)
 {
     AscendC::TPipe* pipe = opgen::host::enter("GetTPipePtr", site).buffers.pipe;
@@ -199,7 +211,7 @@ using ::GetTPipePtr;
 template <typename T, TPosition>
 bool PopStackBuffer(LocalTensor<T>& tensor, OPGEN_SITE)
 {
-    tensor = GetTPipePtr(site)->rest<T>(site);
+    tensor = GetTPipePtr(site)->rest<T>();
     return true;
 }
 

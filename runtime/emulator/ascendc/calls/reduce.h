@@ -110,7 +110,7 @@ void reduce_all(
     put_result(
         dst.view.reach("destination", result_bytes<T>(order), Access::kWrite, result_bytes<T>(order)), result, order);
     // Before the 950, the scalar pipe fetches the result and stores it.
-    if (!kIs950) host::order(PIPE_V, PIPE_S);
+    if (!kIs950) pass_flag(PIPE_V, PIPE_S);
 }
 
 // Folds each `group` lanes into a result. `dst_stride` counts the results of whole repeats.
@@ -136,6 +136,7 @@ void reduce_groups(
     Picks places(dst.view, "destination", Access::kWrite);
     for (uint64_t repeat = 0; repeat < lanes.repeats(); ++repeat) {
         Folded<T> results[kWidth<T>];
+        check_unread(lanes, repeat, src.placed(), places);
         for (uint64_t i = 0; i < groups; ++i)
             results[i] = fold(kind, lanes, src, repeat * lanes.width + i * group, group);
         for (uint64_t i = 0; i < groups; ++i) {

@@ -82,10 +82,11 @@ void select(
     if (is_one_of<Uniform<T>, First, Second> != (mode == SELMODE::VSEL_TENSOR_SCALAR_MODE)) {
         fault("takes VSEL_TENSOR_SCALAR_MODE with a scalar, and only then");
     }
-    fill(dst, lanes, strides, [&](uint64_t repeat, uint32_t lane) {
+    const auto chosen = [&](uint64_t repeat, uint32_t lane) {
         const uint64_t bit = (mode == SELMODE::VSEL_CMPMASK_SPR ? 0 : repeat * lanes.width) + lane;
         return bits[bit / 8] >> bit % 8 & 1 ? first.get(repeat, lane) : second.get(repeat, lane);
-    });
+    };
+    fill(dst, lanes, strides, chosen, first, second);
 }
 
 }  // namespace opgen::host

@@ -11,6 +11,7 @@ namespace opgen::host {
 namespace {
 
 constexpr uint32_t kBlockBits = kBlockBytes * 8;
+constexpr char kChainedRepeats[] = "reads in one repeat what it wrote in an earlier one, which a device does not allow";
 
 bool is_dense(const Lanes& lanes, Strides strides, uint32_t bits)
 {
@@ -75,49 +76,56 @@ void pack(const Placed& dst, uint64_t bit, uint64_t count, const uint8_t* values
     }
 }
 
-// Within a repeat a source has to be the destination exactly, or apart from it. Nor may it be what an earlier repeat
-// wrote, except where a stride of 0 accumulates. Operands of different widths are converted in place by design.
-void check_overlap(const Lanes& lanes, const Placed& dst, const Placed& source)
+// Calls `visit(block, lane)` for each block that a repeat uses, with the first lane that has its place there.
+template <typename Visit>
+void each_block(const Lanes& lanes, const Placed& operand, uint64_t repeat, Visit visit)
 {
-    if (source.is_scalar || source.bits != dst.bits) return;
-    if (source.data == dst.data && source.strides.block == dst.strides.block &&
-        source.strides.repeat == dst.strides.repeat)
-        return;
-    if (source.data >= dst.data + extent(lanes, dst.strides, dst.bits) ||
-        dst.data >= source.data + extent(lanes, source.strides, dst.bits))
-        return;
-
-    const uint32_t per_block = kBlockBits / dst.bits;
-    const bool accumulates = dst.strides.repeat == 0 || source.strides.repeat == 0;
-    const auto each_block = [&](const Placed& operand, uint64_t repeat, auto visit) {
-        for (uint32_t lane = 0; lane < lanes.width; ++lane) {
-            if (!lanes.has(repeat, lane)) continue;
-            const uint32_t index = lane / per_block;
-            visit(operand.data + operand.strides.place(repeat, index * kBlockBits) / 8, index);
-            lane = (index + 1) * per_block - 1;
-        }
-    };
-    std::unordered_map<const uint8_t*, std::pair<uint64_t, uint32_t>> written;
-    bool is_shifted = false, is_chained = false;
-    for (uint64_t repeat = 0; repeat < lanes.repeats(); ++repeat) {
-        each_block(source, repeat, [&](const uint8_t* block, uint32_t) {
-            is_chained |= !accumulates && written.count(block);
-        });
-        each_block(dst, repeat, [&](const uint8_t* block, uint32_t index) { written[block] = {repeat, index}; });
-        each_block(source, repeat, [&](const uint8_t* block, uint32_t index) {
-            const auto found = written.find(block);
-            is_shifted |= found != written.end() && found->second.first == repeat && found->second.second != index;
-        });
-    }
-    if (is_shifted) {
-        report(
-            kOverlap, "is given a destination that partly overlaps its source; a device allows only an exact overlap");
-    } else if (is_chained) {
-        report(kOverlap, "reads in one repeat what it wrote in an earlier one, which a device does not allow");
+    const uint32_t per_block = kBlockBits / operand.bits;
+    for (uint32_t lane = 0; lane < lanes.width; ++lane) {
+        if (!lanes.has(repeat, lane)) continue;
+        const uint32_t first = lane / per_block * per_block;
+        visit(operand.data + operand.strides.place(repeat, uint64_t(first) * operand.bits) / 8, first);
+        lane = first + per_block - 1;
     }
 }
 
 }  // namespace
+
+void check_overlap(const Lanes& lanes, const Placed& dst, const Placed& source)
+{
+    if (source.purpose == Purpose::kScalar || source.purpose == Purpose::kDestination) return;
+    const bool is_as_wide = source.bits == dst.bits;
+    if (is_as_wide && source.data == dst.data && is_dense(lanes, dst.strides, dst.bits) &&
+        is_dense(lanes, source.strides, dst.bits))
+        return;
+    if (source.data >= dst.data + extent(lanes, dst.strides, dst.bits) ||
+        dst.data >= source.data + extent(lanes, source.strides, source.bits))
+        return;
+
+    const bool accumulates =
+        source.purpose == Purpose::kAccumulator && (dst.strides.repeat == 0 || source.strides.repeat == 0);
+    std::unordered_map<const uint8_t*, std::pair<uint64_t, uint32_t>> written;
+    bool is_shifted = false, is_chained = false;
+    for (uint64_t repeat = 0; repeat < lanes.repeats(); ++repeat) {
+        each_block(lanes, source, repeat, [&](const uint8_t* block, uint32_t) {
+            is_chained |= !accumulates && written.count(block);
+        });
+        each_block(lanes, dst, repeat, [&](const uint8_t* block, uint32_t lane) { written[block] = {repeat, lane}; });
+        each_block(lanes, source, repeat, [&](const uint8_t* block, uint32_t lane) {
+            const auto found = written.find(block);
+            if (found == written.end() || found->second.first != repeat) return;
+            is_shifted |= is_as_wide ? found->second.second != lane : found->second.second < lane;
+        });
+    }
+    if (is_shifted && is_as_wide) {
+        report(
+            kOverlap, "is given a destination that partly overlaps its source; a device allows only an exact overlap");
+    } else if (is_shifted) {
+        report(kOverlap, "writes over later elements of its source, which a device may not have read by then");
+    } else if (is_chained) {
+        report(kOverlap, kChainedRepeats);
+    }
+}
 
 uint64_t extent(const Lanes& lanes, Strides strides, uint32_t bits)
 {
@@ -128,6 +136,13 @@ uint64_t extent(const Lanes& lanes, Strides strides, uint32_t bits)
         end = std::max(end, bit + count * bits);
     });
     return (end + 7) / 8;
+}
+
+void check_unread(const Lanes& lanes, uint64_t repeat, const Placed& source, const Picks& written)
+{
+    each_block(lanes, source, repeat, [&](const uint8_t* block, uint32_t) {
+        if (written.has_any(block, kBlockBytes)) report(kOverlap, kChainedRepeats);
+    });
 }
 
 uint8_t* reach_lanes(
@@ -153,7 +168,7 @@ void run_lanes(
     bool are_dense = is_dense(lanes, dst.strides, dst.bits);
     for (const Placed& source : sources) {
         check_overlap(lanes, dst, source);
-        are_dense &= source.is_scalar || is_dense(lanes, source.strides, source.bits);
+        are_dense &= source.purpose == Purpose::kScalar || is_dense(lanes, source.strides, source.bits);
     }
 
     const uint64_t repeats = lanes.repeats(), step = are_dense ? kBatch / lanes.width : 1;
@@ -173,7 +188,7 @@ void run_lanes(
         for (size_t at = 0; at < sources.size(); ++at) {
             const Placed& source = sources.begin()[at];
             values[at] = unpacked[at];
-            if (source.is_scalar) {
+            if (source.purpose == Purpose::kScalar) {
                 for (uint64_t i = 0; i < count; ++i) unpack(source, 0, 1, unpacked[at] + i * bytes_in_loop(source));
             } else if (are_dense && source.format == Format::kPlain) {
                 values[at] = source.data + first * lanes.width * source.bits / 8;

@@ -51,14 +51,23 @@ struct Strides {
 // A loop gets 16-bit floats as `float`, each 4-bit number in a byte, and the others as they are.
 enum class Format : uint8_t { kPlain, kHalf, kBFloat16, kNibble };
 
+enum class Purpose : uint8_t {
+    kPlain,
+    // One element, which every lane gets.
+    kScalar,
+    // The old value of the destination.
+    kDestination,
+    // A source that may be what the last repeat wrote, if it or the destination has a repeat stride of 0.
+    kAccumulator
+};
+
 // An operand without its type.
 struct Placed {
     uint8_t* data;
     Strides strides;
     uint32_t bits;
     Format format;
-    // A scalar is one element, which every lane gets.
-    bool is_scalar = false;
+    Purpose purpose = Purpose::kPlain;
 };
 
 // How many bytes of an operand the lanes span.
@@ -67,6 +76,12 @@ uint64_t extent(const Lanes& lanes, Strides strides, uint32_t bits);
 // Checks an operand for all of its lanes at once, and touches exactly those.
 uint8_t* reach_lanes(
     const LocalView& view, const char* role, Access access, const Lanes& lanes, Strides strides, uint32_t bits);
+
+// Within a repeat a source has to be the destination exactly, or apart from it. Nor may it be what an earlier repeat
+// wrote. One of another width may be converted in place, as long as no element is written over before its turn.
+void check_overlap(const Lanes& lanes, const Placed& dst, const Placed& source);
+// The second of those rules, for a call whose results are not lanes. `written` has those of the earlier repeats.
+void check_unread(const Lanes& lanes, uint64_t repeat, const Placed& source, const Picks& written);
 
 constexpr int kMostSources = 3;
 

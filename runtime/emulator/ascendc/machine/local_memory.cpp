@@ -81,6 +81,13 @@ KeptApart::KeptApart(const LocalView& temporary, uint32_t bytes)
 
 KeptApart::~KeptApart() { core().temporary_bytes = 0; }
 
+void touch_temporary()
+{
+    Block& block = running_block();
+    const auto start = reinterpret_cast<uintptr_t>(block.temporary);
+    if (block.temporary_bytes) block.announce({start, start + block.temporary_bytes, Access::kWrite, nullptr, nullptr});
+}
+
 Picks::Picks(const LocalView& view, const char* role, Access access) : view_(view), role_(role), access_(access) {}
 
 uint8_t* Picks::at(int64_t offset, uint32_t bytes, uint32_t alignment)
@@ -103,14 +110,17 @@ void Picks::touch_all() const
     }
 }
 
-void Picks::check_apart(const uint8_t* destination, uint64_t bytes) const
+bool Picks::has_any(const uint8_t* first, uint64_t bytes) const
 {
     const auto mark = [&](const uint8_t* at) {
         return marks_.begin() + std::clamp<int64_t>(at - start_, 0, marks_.size());
     };
-    const auto picked = std::find(mark(destination), mark(destination + bytes), 1);
-    if (picked != mark(destination + bytes))
-        host::check_apart(destination, bytes, start_ + (picked - marks_.begin()), 1);
+    return std::find(mark(first), mark(first + bytes), 1) != mark(first + bytes);
+}
+
+void Picks::check_apart(const uint8_t* destination, uint64_t bytes) const
+{
+    if (has_any(destination, bytes)) host::check_apart(destination, bytes, destination, bytes);
 }
 
 }  // namespace opgen::host

@@ -58,6 +58,7 @@ public:
 
     uint8_t* at(int64_t offset, uint32_t bytes, uint32_t alignment);
     void touch_all() const;
+    bool has_any(const uint8_t* first, uint64_t bytes) const;
     // Reports an overlap if a piece is among the `bytes` bytes of this destination.
     void check_apart(const uint8_t* destination, uint64_t bytes) const;
 
@@ -79,6 +80,9 @@ struct KeptApart {
     KeptApart(const KeptApart&) = delete;
     ~KeptApart();
 };
+
+// Says that the call under way writes those first bytes.
+void touch_temporary();
 
 struct GlobalView {
     // The pointer that the tensor was made from. An access has to stay in that buffer, since running over into the

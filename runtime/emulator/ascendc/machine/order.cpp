@@ -12,6 +12,20 @@ Block& enter_flag(const char* call, Site site, int id)
     return running_block();
 }
 
+// For an id that Ascend C's library has picked.
+void check_unset(pipe_t from, pipe_t to, int id)
+{
+    const Block& block = running_block();
+    if (const auto earlier = block.flags.find({from, to, id}); earlier != block.flags.end()) {
+        const Call other{"SetFlag", earlier->second.site};
+        report(
+            kUnbalanced,
+            "sets event {} again, with no WaitFlag since {}, and a device may hang on that; take that flag's id from "
+            "AllocEventID",
+            {id, other});
+    }
+}
+
 }  // namespace
 
 Clock release(pipe_t pipe)
@@ -82,14 +96,13 @@ void take_event(Slot& slot, pipe_t from, pipe_t to)
     if (block.grid.launch.chip.arch == 3510 || id == kEventIds || block.buffers.queue_events[event] >> id & 1) return;
     slot.event = event, slot.event_bit = 1 << id;
     block.buffers.queue_events[event] |= slot.event_bit;
-    if (const auto earlier = block.flags.find({from, to, id}); earlier != block.flags.end()) {
-        const Call other{"SetFlag", earlier->second.site};
-        report(
-            kUnbalanced,
-            "sets event {} again, with no WaitFlag since {}, and a device may hang on that; take that flag's id from "
-            "AllocEventID",
-            {id, other});
-    }
+    check_unset(from, to, id);
+}
+
+void pass_flag(pipe_t from, pipe_t to)
+{
+    check_unset(from, to, free_event(event_between(from, to)));
+    order(from, to);
 }
 
 void give_back_event(Slot& slot)

@@ -15,6 +15,9 @@ void acquire(pipe_t pipe, const Clock& clock);
 inline void order(pipe_t from, pipe_t to) { acquire(to, release(from)); }
 void barrier(pipe_t pipe);
 
+// An `order` within a library call, which uses the flag that FetchEventID gives.
+void pass_flag(pipe_t from, pipe_t to);
+
 void set_flag(pipe_t from, pipe_t to, int id, Site site);
 void wait_flag(pipe_t from, pipe_t to, int id, Site site);
 
