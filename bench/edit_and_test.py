@@ -11,7 +11,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
 from pathlib import Path
 
 from inner_loop import replacing
@@ -30,34 +29,30 @@ def main() -> None:
     parser.add_argument("opgen", type=Path)
     parser.add_argument("--runs", type=int, default=3)
     arguments = parser.parse_args()
-    opgen, runs, python = arguments.opgen.resolve(), range(arguments.runs), ["--python", sys.executable]
-    with tempfile.TemporaryDirectory() as scratch:
-        os.environ["XDG_CACHE_HOME"], specs = f"{scratch}/cache", Path(scratch, "new/specs")
-        seconds(opgen, "new", specs.parent)
+    opgen, python = arguments.opgen.resolve(), ["--python", sys.executable]
+    imports = [opgen, "host", *python, "--", "python", "-c", "import torch, torch_npu"]
 
-        def test(op: str = "square") -> float:
-            return seconds(opgen, "test", specs, "--host", "--ops", op, *python)
-
-        def after(step: Callable[[int], object]) -> float:
-            times = []
-            for run in runs:
-                step(run)
-                times.append(test())
-            return statistics.median(times)
-
-        entries = specs / "op_plugin_functions.yaml"
-        measured = [
-            ("a first run, with an empty cache", test(), 15),
-            ("after another --ops", after(lambda _: test("scaled_add")), 2),
-            ("after an edit to the entry", after(replacing(entries, "blocks: 8", "blocks: 1@")), 2.5),
-        ]
-        imports = [opgen, "host", *python, "--", "python", "-c", "import torch, torch_npu"]
+    def test(specs: Path, op: str = "square") -> tuple[float, float]:
+        """Its time, and the unit straight afterwards, since a machine's speed drifts."""
+        spent = seconds(opgen, "test", specs, "--host", "--ops", op, *python)
         # `opgen host` takes a moment of its own.
-        unit = statistics.median(seconds(*imports) - seconds(*imports[:-1], "") for _ in runs)
-        print(f"{'one unit':36}{unit:5.1f} s")
-        for what, spent, limit in measured:
-            print(f"{what:36}{spent:5.1f} s {spent / unit:5.2f} units of {limit}")
-        sys.exit(any(spent / unit > limit for _, spent, limit in measured))
+        return spent, statistics.median(seconds(*imports) for _ in range(3)) - seconds(*imports[:-1], "")
+
+    limits = {"a first run, with an empty cache": 15, "after another --ops": 2, "after an edit to the entry": 2.5}
+    rounds = []
+    for run in range(arguments.runs):
+        with tempfile.TemporaryDirectory() as scratch:
+            os.environ["XDG_CACHE_HOME"], specs = f"{scratch}/cache", Path(scratch, "new/specs")
+            seconds(opgen, "new", specs.parent)
+            first, other = test(specs), test(specs, "scaled_add")
+            replacing(specs / "op_plugin_functions.yaml", "blocks: 8", "blocks: 1@")(run)
+            rounds.append([first, other, test(specs)])
+    is_within = True
+    for (what, limit), times in zip(limits.items(), zip(*rounds, strict=True), strict=True):
+        units = statistics.median(spent / unit for spent, unit in times)
+        print(f"{what:36}{statistics.median(spent for spent, _ in times):5.1f} s {units:5.2f} units of {limit}")
+        is_within &= units <= limit
+    sys.exit(not is_within)
 
 
 if __name__ == "__main__":

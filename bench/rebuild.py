@@ -110,7 +110,7 @@ def whole_seconds(build: ForkBuild, source: Path) -> float:
 
 
 def host_environment(build: ForkBuild) -> dict[str, str]:
-    """It is asked for once, since opgen compiles the host runtime anew for each library that is linked."""
+    """It is asked for once, since a build for an NPU has no host runtime to bring up to date."""
     host = [os.environ.get("OPGEN", "opgen"), "host", "--python", sys.executable, "--", "env", "-0"]
     variables = subprocess.check_output(
         host, env=os.environ | {"PYTHONPATH": str(build.folder / "packages")}, text=True

@@ -81,16 +81,7 @@ def test_a_host_build_refuses_to_load_elsewhere(opgen, repo, example_out):
 
 def test_a_forks_adapters_run_on_the_host(opgen, repo, tmp_path):
     # A reference stands in for this op's kernel.
-    arguments = [
-        repo / "specs",
-        "--out",
-        tmp_path,
-        *ON_HOST,
-        "--",
-        "-k",
-        "not (row_quant and (values or graph_replay))",
-    ]
-    assert passed(opgen("test", *arguments, timeout=900)) >= 76
+    assert passed(opgen("test", repo / "specs", "--out", tmp_path, *ON_HOST, timeout=900)) >= 80
     on_host = (tmp_path / ".opgen-host/csrc/adapters.cpp").read_text(encoding="utf-8")
     in_fork = (tmp_path / "op_plugin/ops/opapi/StructKernelNpuOpApi.cpp").read_text(encoding="utf-8")
     adapters = [block for block in on_host.split("\n\n") if "EXEC_NPU_CMD" in block or "opgen::Launch" in block]

@@ -124,4 +124,6 @@ exit 0
     (library,) = tmp_path.glob("opgen/host/*/lib/libopapi.so")
     for changed in (compiler, tmp_path / "header.h", library):
         changed.write_text(changed.read_text() + "\n")
+        compiled = {path: path.stat().st_mtime_ns for path in tmp_path.glob("opgen/host-objects/*/*.o")}
         assert "Built the host runtime" in host("true", env=env).stderr
+        assert {path.stat().st_mtime_ns == then for path, then in compiled.items()} == {changed == library}

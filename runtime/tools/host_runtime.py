@@ -1,6 +1,9 @@
 """Compiles the libraries that stand in for CANN's, for this Python's torch, into FOLDER/lib.
 
-Usage: host_runtime FOLDER COMPILER...
+Usage: host_runtime FOLDER OBJECTS PURPOSE COMPILER...
+
+PURPOSE is `running`, or `tracing` for the empty kernels in FOLDER/dry as well.
+OBJECTS keeps what was compiled, since little of it changes when a fork of torch_npu is linked again.
 """
 
 from __future__ import annotations
@@ -9,20 +12,21 @@ import os
 import re
 import subprocess
 import sys
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from ..project.build import find_torch
-from ..project.build.dependencies import compiler_of, listed_in, recording
+from ..project.build.dependencies import Survey, compiler_of, digest_of, record_of, recording, run_compiler, search_path
 
 SOURCES = Path(__file__).resolve().parents[1] / "emulator/libraries"
 # torch_npu links or opens these too. What it looks up in them it finds in their dependency, libascendcl.
 EMPTY_LIBRARIES = ["hccl", "acl_op_compiler", "ge_runner", "graph", "acl_tdt_channel"]
 
 
-def run(*command: str) -> str:
+def run(*command: str, runner: Callable[..., subprocess.CompletedProcess[str]] = subprocess.run) -> str:
     try:
-        done = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
+        done = runner(list(command), capture_output=True, encoding="utf-8", errors="replace")
     except OSError as error:
         sys.exit(f"cannot run {command[0]}: {error}")
     if done.returncode != 0:
@@ -41,11 +45,27 @@ def refusals(torch_npu: Path) -> str:
 
 
 def kernel_names(torch_npu: Path) -> str:
-    """C++ that names each aclnn kernel which the wheel may look for."""
+    """C++ for an empty kernel by each aclnn name that the wheel may look for."""
     found = set(re.findall(rb"(aclnn[A-Za-z0-9_]+)\0", (torch_npu / "lib/libtorch_npu.so").read_bytes()))
     names = {name.decode().replace("GetWorkspaceSize", "") for name in found}
     names.discard("aclnnNpuFormatCastCalculateSizeAndFormat")  # dry/formats.cpp has it.
-    return "".join(f"KERNEL({name})\n" for name in sorted(names))
+    kernels = "".join(f"KERNEL({name})\n" for name in sorted(names))
+    return f"{including('dry/kernels.cpp')}namespace opgen_host::dry {{\n{kernels}}}\n"
+
+
+def including(*patterns: str) -> str:
+    """C++ that joins sources into one unit, in which the standard headers are read once."""
+    paths = sorted(path for pattern in patterns for path in SOURCES.glob(pattern))
+    return "".join(f'#include "{path.relative_to(SOURCES)}"\n' for path in paths)
+
+
+def operator_headers(folders: list[str]) -> str:
+    """C++ that declares each of ATen's functions that the kernels name. All of them would take seconds more."""
+    words = {word for path in SOURCES.glob("opapi/*") for word in re.findall(r"\w+", path.read_text("utf-8"))}
+    known = {path.stem for folder in folders for path in Path(folder, "ATen/ops").glob("*.h")}
+    return "#define AT_PER_OPERATOR_HEADERS\n" + "".join(
+        f"#include <ATen/ops/{name}.h>\n" for name in sorted(words & known)
+    )
 
 
 def torch_libraries() -> list[str]:
@@ -59,59 +79,72 @@ def torch_libraries() -> list[str]:
     return [*search, "-ltorch_cpu", "-lc10"]
 
 
-def build(compiler: list[str]) -> None:
+def build(compiler: list[str], objects: Path, is_for_tracing: bool) -> dict[str, str]:
+    """Returns the record of each object, with its digest."""
     torch_npu, found = find_torch.folder_of("torch_npu"), find_torch.variables()
     common = [*compiler, f"-std=c++{found['TORCH_CXX_STANDARD'][0]}", *found["TORCH_COMPILE_OPTIONS"]]
-    common += ["-O0", "-fPIC", "-fvisibility=hidden", "-pthread", "-I.", f"-I{SOURCES}"]
+    common += ["-O0", "-fPIC", "-fvisibility=hidden", "-pthread", f"-I{SOURCES}"]
+    records = {}
 
-    def compiled(source: Path, *flags: str) -> str:
-        made = f"{source.parent.name}_{source.stem}.o"
-        run(*common, *flags, "-MD", "-c", str(source), "-o", made)
-        return made
-
-    def objects_of(folder: str) -> list[str]:
-        return [compiled(source) for source in sorted(SOURCES.glob(f"{folder}/*.cpp"))]
+    def compiled(name: str, text: str, *flags: str) -> str:
+        source, made, depfile = (objects / f"{name}_unit.{suffix}" for suffix in ("cpp", "o", "d"))
+        command, record = (
+            [*common, *flags, "-MD", "-MF", str(depfile), "-c", str(source), "-o", str(made)],
+            record_of(depfile),
+        )
+        source.write_text(f"// {digest_of(command)}\n{text}", "utf-8")
+        if not (digest := made.exists() and Survey().current(record)):
+            run(*command, runner=run_compiler)
+        records[str(record)] = digest or Survey().current(record) or ""
+        return str(made)
 
     def link(name: str, *inputs: str, folder: str = "lib") -> None:
         linking = [f"-Wl,-soname,lib{name}.so", "-Wl,-rpath,$ORIGIN", "-Wl,--no-as-needed", "-Llib"]
         run(*common, "-shared", "-o", f"{folder}/lib{name}.so", *linking, *inputs)
 
-    # torch_npu checks that a CANN installation has the last three.
-    for folder in ("lib", "dry", "runtime", "compiler", "opp"):
-        Path(folder).mkdir(exist_ok=True)
-    Path("refusals.cpp").write_text(refusals(torch_npu), "utf-8")
-    headers = [f"-isystem{folder}" for folder in found["TORCH_INCLUDE_DIRS"]]
-    with ThreadPoolExecutor() as pool:
-        kernels = pool.submit(compiled, SOURCES / "opapi/opapi.cpp", *headers)
-        print("  compiling devices, memory and streams", file=sys.stderr)
-        link("ascendcl", *objects_of("acl"), compiled(Path("refusals.cpp")), "-ldl")
-        link("nnopbase", *objects_of("nnopbase"), "-lascendcl")
-        for name in EMPTY_LIBRARIES:
-            link(name, "-lascendcl")
-        Path("names.inc").write_text(kernel_names(torch_npu), "utf-8")
-        link("opapi", *objects_of("dry"), "-ldl", folder="dry")
-        link("opgen_packages", *objects_of("packages"), "dry/libopapi.so", "-lascendcl", folder="dry")
+    def link_for_tracing() -> None:
+        dry = compiled("dry", including("dry/formats.cpp", "dry/handles.cpp", "dry/operators.cpp", "dry/record.cpp"))
+        link("opapi", dry, compiled("names", kernel_names(torch_npu)), "-ldl", folder="dry")
+        # It has an ABI of its own.
+        platform = compiled("platform", including("packages/platform.cpp"))
+        services = compiled("services", including("packages/launches.cpp", "packages/services.cpp"))
+        link("opgen_packages", platform, services, "dry/libopapi.so", "-lascendcl", folder="dry")
         Path("vendor/op_api/lib").mkdir(parents=True)
         Path("vendor/op_api/lib/libcust_opapi.so").symlink_to("../../../dry/libopapi.so")
         # Its calls have to be jumps. And it is loaded before torch, so it must not bring the system's C++ library.
-        link("opgen_lookup", compiled(SOURCES / "lookup.cpp", "-O2", "-fno-exceptions"), "-Wl,--as-needed", "-ldl")
+        lookup = compiled("lookup", including("lookup.cpp"), "-O2", "-fno-exceptions")
+        link("opgen_lookup", lookup, "-Wl,--as-needed", "-ldl")
+
+    # torch_npu checks that a CANN installation has the last three.
+    for folder in ("lib", "dry", "runtime", "compiler", "opp"):
+        Path(folder).mkdir(exist_ok=True)
+    headers = [f"-isystem{folder}" for folder in found["TORCH_INCLUDE_DIRS"]]
+    folders = search_path([*headers, *common])
+    with ThreadPoolExecutor() as pool:
+        kernels = pool.submit(compiled, "opapi", operator_headers(folders) + including("opapi/*.cpp"), *headers)
+        print("  compiling devices, memory and streams", file=sys.stderr)
+        link("ascendcl", compiled("acl", including("acl/*.cpp")), compiled("refusals", refusals(torch_npu)), "-ldl")
+        link("nnopbase", compiled("nnopbase", including("nnopbase/*.cpp")), "-lascendcl")
+        for name in EMPTY_LIBRARIES:
+            link(name, "-lascendcl")
+        if is_for_tracing:
+            link_for_tracing()
         print("  compiling kernels", file=sys.stderr)
         link("opapi", kernels.result(), "-lnnopbase", "-lascendcl", *torch_libraries())
-    for made in Path().glob("*.o"):
-        made.unlink()
+    return records
 
 
-def main(folder: str, *words: str) -> None:
+def main(folder: str, objects: str, purpose: str, *words: str) -> None:
+    kept, compiler = Path(objects).absolute(), list(words)
+    kept.mkdir(parents=True, exist_ok=True)
     os.makedirs(folder, exist_ok=True)
     os.chdir(folder)
     # A package may be compiling beside this. Its steps wait on each other, so it needs a core more.
     os.nice(5)
-    compiler = list(words)
-    with recording(Path("runtime.inputs"), Path("lib/libopapi.so"), [compiler_of(compiler)], compiler) as inputs:
-        build(compiler)
-        # The files that were written here have relative paths, and the folder is about to be renamed.
-        inputs += [path for depfile in Path().glob("*.d") for path in listed_in(depfile) if Path(path).is_absolute()]
-        inputs.append(str(find_torch.folder_of("torch") / "version.py"))
+    records: dict[str, str] = {}
+    with recording(Path("runtime.inputs"), Path("lib/libopapi.so"), [compiler_of(compiler)], compiler, records) as read:
+        records.update(build(compiler, kept, purpose == "tracing"))
+        read.append(str(find_torch.folder_of("torch") / "version.py"))
 
 
 if __name__ == "__main__":

@@ -28,7 +28,12 @@ def describe(name: str) -> dict[str, object] | None:
         else:
             claims = data.find(b"configuration parser hook") >= 0
     version = find_torch.version_of(name)
-    return {"version": version, "pybind_tag": tag and tag[0].decode(), "claims_allocator_settings": claims}
+    return {
+        "folder": str(folder),
+        "version": version,
+        "pybind_tag": tag and tag[0].decode(),
+        "claims_allocator_settings": claims,
+    }
 
 
 def main() -> None:

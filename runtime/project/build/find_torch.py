@@ -57,13 +57,13 @@ def cxx_standard(torch_folder: Path) -> str:
 
 def variables() -> "dict[str, list[str]]":
     torch_folder, npu_folder = folder_of("torch"), folder_of("torch_npu")
-    import torch
-
     npu_headers = npu_folder / "include"
     headers = [torch_folder / "include", torch_folder / "include/torch/csrc/api/include", npu_headers]
     headers += [npu_headers / "third_party/acl/inc", npu_headers / "third_party/op-plugin"]
     headers.append(Path(sysconfig.get_path("include")))
-    options = [f"-D_GLIBCXX_USE_CXX11_ABI={int(torch.compiled_with_cxx11_abi())}"]
+    # The new ABI has its strings in this namespace. Asking torch would take seconds.
+    has_new_abi = b"St7__cxx11" in (torch_folder / "lib/libc10.so").read_bytes()
+    options = [f"-D_GLIBCXX_USE_CXX11_ABI={int(has_new_abi)}"]
     # conda keeps headers outside the package: those of torch's dependencies, and in later releases torch's own.
     if root := conda_root(torch_folder):
         options.append(f"-idirafter{root}/include")
@@ -84,14 +84,12 @@ def variables() -> "dict[str, list[str]]":
 
 
 def main(target: str) -> None:
-    # Without this, importing torch loads torch_npu, which needs CANN.
-    os.environ["TORCH_DEVICE_BACKEND_AUTOLOAD"] = "0"
     if locate("torch") is None and "PYTHONPATH" in os.environ:
         # pip isolates a build through these two variables.
         outside = {name: value for name, value in os.environ.items() if name not in ("PYTHONPATH", "PYTHONNOUSERSITE")}
         sys.exit(subprocess.run([sys.executable, *sys.argv], env=outside, check=False).returncode)
     path, first = Path(target), f"# For the installation {identity()}.\n"
-    # Importing torch takes seconds.
+    # CMake configures again when the file is written.
     if (
         path.exists()
         and path.stat().st_mtime > os.path.getmtime(__file__)

@@ -18,6 +18,8 @@ pub struct Python {
     /// The unpacked `runtime/` folder, which has the tools that this Python runs for opgen.
     pub runtime: Unpacked,
     pub(crate) torch: Package,
+    /// Where torch and torch-npu are.
+    pub(crate) folders: [PathBuf; 2],
     /// This text changes when torch or torch-npu is installed again, or elsewhere.
     pub(crate) identity: String,
     /// The words of the command that runs the C++ compiler.
@@ -45,8 +47,16 @@ impl Python {
         let python = executable.display().to_string();
         let lacking = absent.join(" ");
         let Mismatch { problem, mut installs } = match pairing::pair(&python, torch, torch_npu) {
-            Ok((torch, _)) if absent.is_empty() => {
-                return Ok(Python { executable, runtime, torch, identity, compiler: compiler::find()? });
+            Ok((torch, torch_npu)) if absent.is_empty() => {
+                let folders = [torch.folder.clone(), torch_npu.folder];
+                return Ok(Python {
+                    executable,
+                    runtime,
+                    torch,
+                    folders,
+                    identity,
+                    compiler: compiler::find()?,
+                });
             }
             Ok(_) => {
                 let problem = format!("torch-npu needs {}, which {python} lacks", absent.join(" and "));

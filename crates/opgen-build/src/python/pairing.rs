@@ -1,12 +1,15 @@
 //! Which torch and torch-npu work together, and how to install a pair that does. A bad pair would
 //! otherwise show up as a missing symbol or a crash on import.
 
+use std::path::PathBuf;
+
 use opgen_model::Version;
 use serde::Deserialize;
 
 /// An installed torch or torch-npu, as `probe.py` describes it.
 #[derive(Deserialize)]
 pub struct Package {
+    pub folder: PathBuf,
     pub version: String,
     pub pybind_tag: Option<String>,
     /// For torch, this means that it is the CUDA build.

@@ -17,7 +17,7 @@ namespace {
 thread_local std::string recent_error;
 thread_local Status recent_status = kOk;
 
-auto& mutex = *new std::mutex;
+auto& error_mutex = *new std::mutex;
 // For each device, why its queue stopped; empty while it runs.
 auto* const stopped_by = new std::string[kDeviceCount];
 
@@ -30,7 +30,7 @@ bool is_queue_thread()
 void note_stop(const std::string& message)
 {
     if (const int device = current_device(); device >= 0 && is_queue_thread()) {
-        std::lock_guard lock(mutex);
+        std::lock_guard lock(error_mutex);
         if (stopped_by[device].empty()) stopped_by[device] = message.empty() ? "raised earlier" : message;
     }
 }
@@ -58,7 +58,7 @@ Status check_queue()
 {
     const int device = current_device();
     if (device < 0) return kOk;
-    std::unique_lock lock(mutex);
+    std::unique_lock lock(error_mutex);
     const std::string cause = stopped_by[device];
     lock.unlock();
     if (cause.empty()) return kOk;

@@ -20,7 +20,7 @@ struct Block {
     int device;
 };
 
-auto& mutex = *new std::mutex;
+auto& memory_mutex = *new std::mutex;
 auto& blocks = *new std::map<uintptr_t, Block>;
 size_t used[kDeviceCount];
 
@@ -38,7 +38,7 @@ Status check_room(size_t bytes, size_t room)
 bool is_device_memory(const void* start, size_t bytes)
 {
     const auto address = reinterpret_cast<uintptr_t>(start);
-    std::lock_guard lock(mutex);
+    std::lock_guard lock(memory_mutex);
     auto after = blocks.upper_bound(address);
     if (after == blocks.begin()) return false;
     const auto& [base, block] = *std::prev(after);
@@ -49,7 +49,7 @@ EXPORT Status aclrtMalloc(void** memory, size_t bytes, int)
 {
     const int device = current_device();
     if (device < 0) return fail(kNoContext, "this thread has set no device");
-    std::lock_guard lock(mutex);
+    std::lock_guard lock(memory_mutex);
     if (bytes > capacity() - used[device] || posix_memalign(memory, kAlignment, bytes) != 0) {
         return fail(kOutOfMemory, "no room for " + std::to_string(bytes) + " more bytes");
     }
@@ -63,7 +63,7 @@ EXPORT Status aclrtMallocAlign32(void** memory, size_t bytes, int policy) { retu
 
 EXPORT Status aclrtFree(void* memory)
 {
-    std::lock_guard lock(mutex);
+    std::lock_guard lock(memory_mutex);
     auto found = blocks.find(reinterpret_cast<uintptr_t>(memory));
     if (found == blocks.end()) return fail(kInvalidParameter, "aclrtFree was not given a device allocation");
     used[found->second.device] -= found->second.bytes;
@@ -76,7 +76,7 @@ EXPORT Status aclrtGetMemInfo(int, size_t* available, size_t* total)
 {
     const int device = current_device();
     if (device < 0) return fail(kNoContext, "this thread has set no device");
-    std::lock_guard lock(mutex);
+    std::lock_guard lock(memory_mutex);
     *total = capacity();
     *available = *total - used[device];
     return kOk;

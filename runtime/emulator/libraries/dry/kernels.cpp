@@ -152,6 +152,7 @@ EXPORT void opgenTraceLaunch(const char* kernel, const Argument* arguments, size
     note_launch("{\"name\":" + quoted(kernel) + ",\"typed\":" + list(arguments, count, describe_typed) + "}");
 }
 
+// The build defines one for each kernel that the installed torch_npu names.
 // The loader asks an ifunc for its address, and takes null for a function that is not there.
 #define KERNEL(name)                                                                 \
     PLAN(plan_##name, #name)                                                         \
@@ -159,9 +160,6 @@ EXPORT void opgenTraceLaunch(const char* kernel, const Argument* arguments, size
     extern "C" void* find_##name() { return if_present(#name, do_nothing); }         \
     EXPORT void name##GetWorkspaceSize() __attribute__((ifunc("find_plan_" #name))); \
     EXPORT void name() __attribute__((ifunc("find_" #name)));
-
-// Every kernel that the installed torch_npu names.
-#include "names.inc"
 
 // Either function of any aclnn kernel. It is null for another name, and for a kernel that the machine lacks.
 EXPORT void* opgenTraceKernel(const char* name)

@@ -7,14 +7,14 @@
 namespace opgen_host::dry {
 namespace {
 
-auto& mutex = *new std::mutex;
+auto& record_mutex = *new std::mutex;
 auto& launches = *new std::vector<std::string>;
 
 }  // namespace
 
 void note_launch(const std::string& json)
 {
-    std::lock_guard lock(mutex);
+    std::lock_guard lock(record_mutex);
     launches.push_back(json);
 }
 
@@ -40,7 +40,7 @@ std::string quoted(const std::string& bytes)
 EXPORT const char* opgenTraceTake()
 {
     static std::string taken;
-    std::lock_guard lock(mutex);
+    std::lock_guard lock(record_mutex);
     taken = joined(std::exchange(launches, {}));
     return taken.c_str();
 }

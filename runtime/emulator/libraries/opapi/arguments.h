@@ -4,7 +4,8 @@
 // for the real run, or over made-up data for the rehearsal (see kernel.h).
 #pragma once
 
-#include <ATen/ATen.h>
+#include <ATen/TensorOperators.h>
+#include <ATen/core/Tensor.h>
 
 #include <map>
 #include <optional>

@@ -8,7 +8,9 @@
 
 #include <c10/core/impl/LocalDispatchKeySet.h>
 
+#include <any>
 #include <tuple>
+#include <utility>
 
 #include "opapi/arguments.h"
 #include "opapi/cache.h"
@@ -66,13 +68,30 @@ inline Status guarded(const char* name, Status on_error, const std::function<voi
     }
 }
 
-// Instantiated once for each signature rather than for each kernel, which keeps the build short.
-template <class... Parameters>
-Status plan(
+// An argument as C passed it. Types are erased here, since a template for each kernel would double the build's time.
+struct Given {
+    const void* raw;
+    std::any (*keep)(const void* raw);
+};
+
+template <class T>
+std::any keep(const void* raw)
+{
+    return Argument<T>::keep(*static_cast<const typename Argument<T>::Raw*>(raw));
+}
+
+template <class T>
+T open(const std::any& kept, bool rehearsal)
+{
+    using Kept = decltype(Argument<T>::keep({}));
+    return Argument<T>::open(std::any_cast<const Kept&>(kept), rehearsal);
+}
+
+inline Status plan(
     const char* name,
     uint64_t workspace,
-    void (*body)(Parameters...),
-    typename Argument<Parameters>::Raw... raw,
+    void (*body)(const std::any* kept, bool rehearsal),
+    std::initializer_list<Given> arguments,
     uint64_t* workspace_size,
     Executor** executor)
 {
@@ -80,14 +99,13 @@ Status plan(
         return fail(kNullArgument, std::string(name) + ": workspaceSize or executor is null");
     }
     return guarded(name, kInvalidArgument, [&](std::string& subject) {
-        int position = 0;
-        const auto next = [&] { subject = "argument " + std::to_string(++position) + " "; };
-        // Braces evaluate from left to right.
-        std::tuple<decltype(Argument<Parameters>::keep(raw))...> kept{(next(), Argument<Parameters>::keep(raw))...};
+        std::vector<std::any> kept;
+        for (const Given& argument : arguments) {
+            subject = "argument " + std::to_string(kept.size() + 1) + " ";
+            kept.push_back(argument.keep(argument.raw));
+        }
         subject.clear();
-        const auto run = [body, kept](bool rehearsal) {
-            std::apply([&](const auto&... each) { body(Argument<Parameters>::open(each, rehearsal)...); }, kept);
-        };
+        const auto run = [body, kept](bool rehearsal) { body(kept.data(), rehearsal); };
         run(true);
         *workspace_size = workspace;
         *executor = new Executor{name, workspace, run};
@@ -100,9 +118,16 @@ struct Planner;
 
 template <class Kernel, class... Parameters>
 struct Planner<Kernel, void(Parameters...)> {
+    template <size_t... kAt>
+    static auto body(std::index_sequence<kAt...>)
+    {
+        return [](const std::any* kept, bool rehearsal) { Kernel::body(open<Parameters>(kept[kAt], rehearsal)...); };
+    }
+
     static Status call(typename Argument<Parameters>::Raw... raw, uint64_t* size, Executor** executor)
     {
-        return plan<Parameters...>(Kernel::kName, Kernel::kWorkspace, Kernel::body, raw..., size, executor);
+        const auto run = body(std::index_sequence_for<Parameters...>());
+        return plan(Kernel::kName, Kernel::kWorkspace, run, {{&raw, keep<Parameters>}...}, size, executor);
     }
 };
 

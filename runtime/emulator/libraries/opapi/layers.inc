@@ -89,3 +89,9 @@ KERNEL(RmsNormGrad, (Tensor grad, Tensor x, Tensor rstd, Tensor gamma, Out grad_
        const Tensor scaled = wide(grad) * wide(gamma);
        put(grad_x, (scaled - unit * (scaled * unit).mean(normalized_dims(x, gamma), true)) * rstd);
        put(grad_gamma, (wide(grad) * unit).sum_to_size(gamma.sizes())))
+
+KERNEL(DynamicQuant, (Tensor x, Maybe<Tensor> smooth, Out y, Out scale),
+       const Tensor smoothed = smooth ? wide(x) * wide(*smooth) : wide(x);
+       const Tensor step = smoothed.abs().amax(-1) / 127;
+       put(y, (smoothed / step.unsqueeze(-1)).round().to(at::kChar));
+       put(scale, step))

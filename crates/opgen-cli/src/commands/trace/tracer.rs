@@ -57,7 +57,7 @@ impl<'a> Ops<'a> {
 
 impl<'a> Tracer<'a> {
     pub fn new(python: &'a Python, seconds: u32) -> Result<Self> {
-        Ok(Self { python, runtime: HostRuntime::ensure(python)?, seconds })
+        Ok(Self { python, runtime: HostRuntime::ensure_for_tracing(python)?, seconds })
     }
 
     /// Gives the name and the schema of each op of the namespace, and of each of the `others` that is an op.
