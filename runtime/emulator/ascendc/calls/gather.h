@@ -81,7 +81,8 @@ void scatter(
     to.touch_all();
 }
 
-// Packs the elements that `keeps(repeat, lane)`, and returns their number. With `counts`, a repeat has `mask` of them.
+// Packs the elements that `keeps(repeat, lane, written)`, and returns their number. With `counts`, a repeat has `mask`
+// of them.
 template <typename T, typename Keeps>
 uint64_t gather_kept(
     const LocalTensor<T>& dst,
@@ -103,9 +104,10 @@ uint64_t gather_kept(
     const Strides strides{by.src0BlockStride, by.src0RepeatStride};
     uint64_t kept = 0;
     lanes.each([&](uint64_t repeat, uint32_t lane) {
-        if (!keeps(repeat, lane)) return;
-        const T value = load<T>(from.at(strides.place(repeat, lane * kBits<T>) / 8, sizeof(T), sizeof(T)));
-        store(to.at(kept++ * sizeof(T), sizeof(T), sizeof(T)), value);
+        if (!keeps(repeat, lane, to)) return;
+        const uint8_t* const element = from.at(strides.place(repeat, lane * kBits<T>) / 8, sizeof(T), sizeof(T));
+        if (to.has_any(element, 1)) report(kOverlap, kOverLaterElements);
+        store(to.at(kept++ * sizeof(T), sizeof(T), sizeof(T)), load<T>(element));
     });
     from.touch_all(), to.touch_all();
     return kept;
@@ -205,8 +207,10 @@ void GatherMask(
     emu::enter("GatherMask", site, PIPE_V);
     pattern.view.locate("pattern", 1, emu::Access::kRead);
     emu::Picks bits(pattern.view, "pattern", emu::Access::kRead);
-    kept = emu::gather_kept(dst, src, counts, mask, by, [&](uint64_t repeat, uint32_t lane) {
-        return *bits.at(repeat * by.src1RepeatStride * ONE_BLK_SIZE + lane / 8, 1, 1) >> lane % 8 & 1;
+    kept = emu::gather_kept(dst, src, counts, mask, by, [&](uint64_t repeat, uint32_t lane, const emu::Picks& written) {
+        const uint8_t* const byte = bits.at(repeat * by.src1RepeatStride * ONE_BLK_SIZE + lane / 8, 1, 1);
+        written.check_apart(byte, 1);
+        return *byte >> lane % 8 & 1;
     });
     bits.touch_all();
 }
@@ -225,7 +229,7 @@ void GatherMask(
 {
     emu::enter("GatherMask", site, PIPE_V);
     if (pattern < 1 || pattern > 7) emu::fault("is given pattern {}; it has 1 to 7", pattern);
-    kept = emu::gather_kept(dst, src, counts, mask, by, [=](uint64_t, uint32_t lane) {
+    kept = emu::gather_kept(dst, src, counts, mask, by, [=](uint64_t, uint32_t lane, const emu::Picks&) {
         return pattern == 7 || (pattern < 3 ? lane % 2 + 1 : lane % 4 + 3) == pattern;
     });
 }

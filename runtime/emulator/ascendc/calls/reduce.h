@@ -107,8 +107,9 @@ void reduce_all(
     // One repeat with its index goes straight to the destination.
     if (work && !(with_index && repeats == 1))
         std::memset(work, kPoison, smaller<uint64_t>(first_round, scratch.GetLength()));
-    put_result(
-        dst.view.reach("destination", result_bytes<T>(order), Access::kWrite, result_bytes<T>(order)), result, order);
+    // The result comes last, so it may lie anywhere in the source.
+    uint8_t* const to = dst.view.locate("destination", result_bytes<T>(order), Access::kWrite, result_bytes<T>(order));
+    touch(to, result_bytes<T>(order), Access::kWrite), put_result(to, result, order);
     // Before the 950, the scalar pipe fetches the result and stores it.
     if (!kIs950) pass_flag(PIPE_V, PIPE_S);
 }

@@ -86,7 +86,16 @@ void select(
         const uint64_t bit = (mode == SELMODE::VSEL_CMPMASK_SPR ? 0 : repeat * lanes.width) + lane;
         return bits[bit / 8] >> bit % 8 & 1 ? first.get(repeat, lane) : second.get(repeat, lane);
     };
-    fill(dst, lanes, strides, chosen, first, second);
+    const Array<uint8_t> to = fill(dst, lanes, strides, chosen, first, second);
+    if (mode == SELMODE::VSEL_CMPMASK_SPR || bits >= to.data + to.count) return;
+    // No repeat may write over the bits of a later one.
+    for (uint64_t repeat = 0; repeat + 1 < lanes.repeats(); ++repeat) {
+        const uint64_t done = (repeat + 1) * lanes.width;
+        for (uint32_t lane = 0; lane < lanes.width; lane += kBlockBytes / sizeof(T)) {
+            const uint8_t* const block = to.data + strides.place(repeat, lane * kBits<T>) / 8;
+            if (lanes.has(repeat, lane)) check_apart(block, kBlockBytes, bits + done / 8, (lanes.count - done + 7) / 8);
+        }
+    }
 }
 
 }  // namespace opgen::host

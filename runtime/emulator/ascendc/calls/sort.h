@@ -80,6 +80,7 @@ void sort_runs(
     const auto score = reads(scores, count);
     const auto index = reads(indices, count, "indices");
     const auto to = writes(dst.template ReinterpretCast<Record<T>>(), count);
+    if (!as_one) check_apart(to, score), check_apart(to, index);
     std::vector<Record<T>> records(count);
     for (uint64_t i = 0; i < count; ++i) records[i].score = score[i], records[i].index = index[i];
     for (uint64_t first = 0; first < count; first += run)

@@ -148,16 +148,22 @@ void transpose_blocks(Dst dst_at, Src src_at, const AscendC::TransDataTo5HDParam
     constexpr int kRows = AscendC::NCHW_CONV_ADDR_LIST_SIZE, kColumns = sizeof(T) == 4 ? 8 : 16;
     const int src_skip = sizeof(T) == 1 && by.srcHighHalf ? 16 : 0,
               dst_skip = sizeof(T) == 1 && by.dstHighHalf ? 16 : 0;
+    std::vector<bool> written(kChip.ub_bytes / kBlockBytes);
+    const auto number_of = [](const uint8_t* block) {
+        return (block - core().memory(Hardware::UB).data) / kBlockBytes;
+    };
     for (int repeat = 0; repeat < by.repeatTimes; ++repeat) {
         // A single repeat starts one stride in.
         const int64_t step = (by.repeatTimes == 1 ? 1 : repeat) * kBlockBytes;
         T columns[kColumns * kRows];
         for (int row = 0; row < kRows; ++row) {
             const uint8_t* from = src_at(row).after(step * by.srcRepStride).reach("source", kBlockBytes, Access::kRead);
+            if (written[number_of(from)]) report(kOverlap, kChainedRepeats);
             for (int i = 0; i < kColumns; ++i) columns[i * kRows + row] = load<T>(from + src_skip + i * sizeof(T));
         }
         for (int row = 0; row < kRows; ++row) {
             uint8_t* to = dst_at(row).after(step * by.dstRepStride).reach("destination", kBlockBytes, Access::kWrite);
+            written[number_of(to)] = true;
             std::memcpy(to + dst_skip, columns + row * kColumns, kColumns * sizeof(T));
         }
     }

@@ -11,8 +11,8 @@ namespace {
 
 struct Use : Touch {
     bool may_be_spare = false;
-    // How an atomic copy combines.
-    std::optional<Fold> fold = {};
+    // How an atomic copy combines, and the function for its dtype.
+    std::optional<std::pair<Fold, decltype(Registers::atomic)>> fold = {};
     bool bypasses_cache = false;
 
     bool operator==(const Use& other) const
@@ -77,7 +77,8 @@ public:
         const bool may_write = !span.buffer && block.grid.launch.has_auto_sync;
         const Access access = span.access != Access::kEither ? span.access : may_write ? Access::kWrite : Access::kRead;
         Use now{block.touch(access), span.may_be_spare};
-        if (access == Access::kCombine && now.call.pipe != PIPE_S) now.fold = block.registers.atomic_kind;
+        if (access == Access::kCombine && now.call.pipe != PIPE_S)
+            now.fold = {block.registers.atomic_kind, block.registers.atomic};
         now.bypasses_cache = span.buffer && now.call.pipe == PIPE_S && !span.is_cached;
         Ranges<History>& histories = span.buffer ? global_ : local_;
 

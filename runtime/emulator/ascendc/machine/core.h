@@ -136,6 +136,12 @@ struct LocalMemory {
     uint32_t bytes;
 };
 
+// Some bytes of local memory that a call reads or writes from end to end.
+struct Stretch {
+    const uint8_t *start, *end;
+    bool is_written;
+};
+
 struct Core {
     CoreKind kind;
     uint32_t block, blocks;
@@ -143,6 +149,9 @@ struct Core {
     LocalMemory memories[kMemories];
 
     Call call = {};
+    // The first operands of that call.
+    Stretch operands[8] = {};
+    uint32_t operand_count = 0;
     Registers registers = {};
     Buffers buffers = {};
     Environment environment = {};

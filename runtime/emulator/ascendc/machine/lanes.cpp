@@ -11,7 +11,6 @@ namespace opgen::host {
 namespace {
 
 constexpr uint32_t kBlockBits = kBlockBytes * 8;
-constexpr char kChainedRepeats[] = "reads in one repeat what it wrote in an earlier one, which a device does not allow";
 
 bool is_dense(const Lanes& lanes, Strides strides, uint32_t bits)
 {
@@ -121,7 +120,7 @@ void check_overlap(const Lanes& lanes, const Placed& dst, const Placed& source)
         report(
             kOverlap, "is given a destination that partly overlaps its source; a device allows only an exact overlap");
     } else if (is_shifted) {
-        report(kOverlap, "writes over later elements of its source, which a device may not have read by then");
+        report(kOverlap, kOverLaterElements);
     } else if (is_chained) {
         report(kOverlap, kChainedRepeats);
     }
@@ -149,6 +148,8 @@ uint8_t* reach_lanes(
     const LocalView& view, const char* role, Access access, const Lanes& lanes, Strides strides, uint32_t bits)
 {
     uint8_t* const data = view.locate(role, extent(lanes, strides, bits), access);
+    // A destination with lanes has the finer rule of `check_overlap`.
+    if (access == Access::kRead && is_dense(lanes, strides, bits)) note_operand(data, lanes.count * bits / 8, access);
     // Runs that meet or repeat each other are touched as one.
     uint64_t start = 0, end = 0;
     each_run(lanes, strides, bits, 0, lanes.repeats(), [&](uint64_t bit, uint64_t count) {

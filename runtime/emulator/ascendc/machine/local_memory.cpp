@@ -42,6 +42,7 @@ uint8_t* LocalView::locate(const char* role, uint64_t length, Access access, uin
 uint8_t* LocalView::reach(const char* role, uint64_t length, Access access, uint32_t alignment) const
 {
     uint8_t* const data = locate(role, length, access, alignment);
+    note_operand(data, length, access);
     touch(data, length, access);
     return data;
 }
@@ -63,6 +64,20 @@ void touch(const uint8_t* data, uint64_t bytes, Access access, const uint8_t* va
     if (block.temporary_bytes && data < block.temporary + block.temporary_bytes && block.temporary < data + bytes)
         report(kOverlap, "is given a temporary buffer that overlaps an operand, which a device does not allow");
     block.announce({start, start + bytes, access, nullptr, values});
+}
+
+void note_operand(const uint8_t* data, uint64_t bytes, Access access)
+{
+    Core& state = core();
+    if (state.call.pipe != PIPE_V || bytes == 0) return;
+    const Stretch own{data, data + bytes, access == Access::kWrite};
+    for (uint32_t at = 0; at < state.operand_count; ++at) {
+        const Stretch& other = state.operands[at];
+        const Stretch &written = own.is_written ? own : other, &read = own.is_written ? other : own;
+        if (own.is_written != other.is_written && read.start < written.start && written.start < read.end)
+            report(kOverlap, kOverLaterElements);
+    }
+    if (state.operand_count < std::size(state.operands)) state.operands[state.operand_count++] = own;
 }
 
 void check_apart(const uint8_t* destination, uint64_t bytes, const uint8_t* source, uint64_t source_bytes)

@@ -71,6 +71,13 @@ private:
     uint8_t* start_ = nullptr;
 };
 
+constexpr char kOverLaterElements[] =
+    "writes over later elements of its source, which a device may not have read by then";
+constexpr char kChainedRepeats[] = "reads in one repeat what it wrote in an earlier one, which a device does not allow";
+
+// The rule that holds for every vector call: nothing that it writes starts inside something that it reads.
+void note_operand(const uint8_t* data, uint64_t bytes, Access access);
+
 // For calls that keep their own work in one operand, and so lose another that is there too.
 void check_apart(const uint8_t* destination, uint64_t bytes, const uint8_t* source, uint64_t source_bytes);
 

@@ -155,7 +155,7 @@ Core& core() { return running_block(); }
 Core& enter(const char* call, Site site, pipe_t pipe)
 {
     Block& block = running_block();
-    block.call = {call, site, pipe};
+    block.call = {call, site, pipe}, block.operand_count = 0;
     if (pipe != PIPE_S) block.issued.done[pipe] = ++block.grid.calls;
     if (block.calls_left && (*block.calls_left)-- == 0) throw Stop();
     return block;
