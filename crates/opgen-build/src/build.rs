@@ -10,9 +10,9 @@ use opgen_project::source::Disk;
 use opgen_project::{Error, Options, Project, Report, Result};
 
 use crate::python::Python;
-use crate::request::{Built, Passes, Request};
+use crate::request::{Built, Passes, Request, require_none};
 use crate::turn::Turn;
-use crate::{checkout, fork_kernels, side_project, wheel};
+use crate::{checkout, fork_kernels, side_project, unbuilt, wheel};
 
 /// So many ops are one translation unit, which costs little more than one op does.
 const FEW_OPS: usize = 16;
@@ -44,8 +44,11 @@ pub fn wheels(request: &Request, python: Option<&Path>, generate: Generate) -> R
             }
             chosen => vec![chosen],
         };
-        let build = |soc| wheel::build(request, &source, soc, &project, &python, &turn, Stdio::inherit());
-        socs.into_iter().try_for_each(|soc| turn.publish(&build(soc)?))
+        socs.into_iter().try_for_each(|soc| {
+            let wheel = wheel::build(request, &source, soc, &project, &python, &turn, Stdio::inherit())?;
+            require_none(&unbuilt::ops(&project.context(), &wheel::site(request, &source), &request.ops))?;
+            turn.publish(&wheel)
+        })
     })
 }
 
@@ -79,7 +82,11 @@ impl<'a> Build<'a> {
                 let wheel =
                     wheel::build(request, &source, request.soc, project, python, turn, Stdio::inherit())?;
                 // A wheel of some ops would be taken for the whole package.
-                if request.ops.is_empty() { turn.publish(&wheel).map(|()| &source) } else { Ok(&source) }
+                if request.ops.is_empty() {
+                    self.publish(&wheel, &source).map(|()| &source)
+                } else {
+                    Ok(&source)
+                }
             })?,
         };
         let site = wheel::site(request, built_from);
@@ -94,7 +101,12 @@ impl<'a> Build<'a> {
             module: module.to_owned(),
             namespace: namespace.to_owned(),
             tests,
-            unbuilt: Vec::new(),
+            // A trace runs no kernel.
+            unbuilt: if passes == Passes::Both {
+                unbuilt::ops(&project.context(), &site, &request.ops)
+            } else {
+                Vec::new()
+            },
         })
     }
 
@@ -119,7 +131,16 @@ impl<'a> Build<'a> {
             log::warn!("the whole package does not build, so only the chosen ops are tried")
         })?;
         _ = messages.rewind().and_then(|()| io::copy(&mut messages, &mut io::stderr()));
-        turn.publish(&wheel)
+        self.publish(&wheel, &project.out)
+    }
+
+    /// A wheel that lacks some op is not published, and nor is an earlier one kept.
+    fn publish(&self, wheel: &Path, source: &Path) -> Result<()> {
+        match unbuilt::ops(&self.project.context(), &wheel::site(self.request, source), &[]).is_empty() {
+            true => self.turn.publish(wheel)?,
+            false => self.turn.withhold(),
+        }
+        Ok(())
     }
 }
 

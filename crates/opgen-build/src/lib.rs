@@ -11,6 +11,7 @@ mod python;
 mod request;
 mod side_project;
 mod turn;
+mod unbuilt;
 mod unpacked;
 mod wheel;
 mod workspace;

@@ -66,11 +66,15 @@ impl Request {
 }
 
 impl Built {
-    /// Names each op that was not built, and fails if there is one.
     pub fn require_all(&self) -> Result<()> {
-        for (op, reason) in &self.unbuilt {
-            log::error!("`{op}` was not built: {reason}");
-        }
-        if self.unbuilt.is_empty() { Ok(()) } else { Err(Error::Reported) }
+        require_none(&self.unbuilt)
     }
+}
+
+/// Names each op that was not built, and fails if there is one.
+pub(crate) fn require_none(unbuilt: &[(String, String)]) -> Result<()> {
+    for (op, reason) in unbuilt {
+        log::error!("`{op}` was not built: {reason}");
+    }
+    if unbuilt.is_empty() { Ok(()) } else { Err(Error::Reported) }
 }

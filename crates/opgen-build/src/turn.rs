@@ -1,5 +1,6 @@
 //! One build's hold on an output folder, for which other builds wait.
 
+use std::cell::Cell;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
@@ -17,6 +18,7 @@ pub struct Turn {
     out: PathBuf,
     for_host: bool,
     pub is_checkout: bool,
+    is_withheld: Cell<bool>,
 }
 
 impl Turn {
@@ -29,7 +31,7 @@ impl Turn {
         let ignore = || if is_checkout { fs::write(folder.join(".gitignore"), "*\n") } else { Ok(()) };
         fs::create_dir_all(&folder).and_then(|()| ignore()).map_err(Error::unwritable(&folder))?;
         let lock = wait_for_lock(&folder.join("lock"), &format!("another build in {}", out.display()))?;
-        Ok(Self { lock, out, for_host: request.for_host, is_checkout })
+        Ok(Self { lock, out, for_host: request.for_host, is_checkout, is_withheld: Cell::new(false) })
     }
 
     /// Runs a build tool, whose standard input shares the lock. So the turn lasts until the tool ends, even if opgen is killed.
@@ -68,6 +70,11 @@ impl Turn {
         Ok(())
     }
 
+    /// Keeps the wheels aside though the step succeeds, since it has made only a part of the package.
+    pub fn withhold(&self) {
+        self.is_withheld.set(true);
+    }
+
     /// The project's wheels are set aside while `step` runs, and stay so if it fails or is killed. Otherwise those that
     /// it did not replace, such as the wheels of other SoCs, are put back.
     pub fn guard<T>(&self, step: impl FnOnce() -> Result<T>) -> Result<T> {
@@ -79,7 +86,7 @@ impl Turn {
             fs::rename(wheel, old(wheel)).map_err(Error::unwritable(wheel))?;
         }
         let made = step()?;
-        for wheel in wheels.iter().filter(|wheel| !wheel.exists()) {
+        for wheel in wheels.iter().filter(|wheel| !wheel.exists() && !self.is_withheld.get()) {
             fs::rename(old(wheel), wheel).map_err(Error::unwritable(wheel))?;
         }
         Ok(made)

@@ -51,7 +51,11 @@ impl<'a> Context<'a> {
         }
         let named: Vec<Soc> = self
             .variants()
-            .filter(|(_, variant)| matches!(variant.body, Body::Kernel(_)) || variant.operator.is_some())
+            .filter(|(_, variant)| {
+                matches!(variant.body, Body::Kernel(_))
+                    || variant.operator.is_some()
+                    || variant.from_binding.is_some()
+            })
             .flat_map(|(op, _)| if op.socs.is_empty() { &[Soc::DEFAULT] } else { &op.socs[..] })
             .copied()
             .collect();
@@ -122,6 +126,10 @@ impl<'a> Selected<'a> {
 
     pub fn has_adapter(&self) -> bool {
         self.variant.has_adapter()
+    }
+
+    pub fn is_from_binding(&self) -> bool {
+        self.variant.from_binding.is_some()
     }
 
     pub fn body_function(&self) -> &str {

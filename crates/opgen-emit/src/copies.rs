@@ -8,9 +8,10 @@ use opgen_scan::kernel::{Include, plain_path};
 
 use crate::File;
 
-/// g++ cannot parse a `<<<>>>` launch. Nothing calls a source's own launchers, so on the host it is left out.
+/// g++ cannot parse a `<<<>>>` launch. Unless a binding calls the source's own launchers, on the host it is left out.
 const LAUNCH_MACRO: &str = "\
-#ifdef OPGEN_HOST
+#if defined(OPGEN_LAUNCH)
+#elif defined(OPGEN_HOST)
 #define OPGEN_LAUNCH(...)
 #else
 #define OPGEN_LAUNCH(...) <<<__VA_ARGS__>>>

@@ -55,7 +55,9 @@ pub use op_plugin::{ATB_OUTPUTS, KERNEL_BUILD, is_reference_output, is_reference
 pub use output::{EXTENSION_TESTS, Excerpt, FORK_TESTS, HOST_FILES, HOST_PACKAGE};
 pub use overview::{Origin, Overview, overview, printed_rules};
 pub use replaceable::{REPLACEABLE, Replaceable};
-pub use targets::{files, files_of, has_same_package, host_files, python_names, warnings};
+pub use targets::{
+    files, files_of, has_same_package, host_files, host_libraries, python_names, unfinished, warnings,
+};
 pub use templates::Templates;
 pub use testing::sample_in_python;
 

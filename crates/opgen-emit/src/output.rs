@@ -109,7 +109,10 @@ impl<'s, 'a> Build<'s, 'a> {
 
     /// Whether any op has a CANN operator that opgen packages.
     pub fn has_operators(&self) -> bool {
-        self.ops.iter().filter_map(|selected| selected.operator()).any(|operator| operator.is_packaged())
+        self.ops
+            .iter()
+            .flat_map(|selected| selected.variant.operators())
+            .any(|operator| operator.is_packaged())
     }
 }
 

@@ -1,6 +1,7 @@
 //! Hands a run to its target.
 
-use opgen_model::{Op, Target, Version};
+use itertools::Itertools;
+use opgen_model::{KernelLaunch, LaunchedSource, Op, Target, Version};
 use opgen_syntax::Diagnostic;
 
 use crate::context::{Context, Selected};
@@ -33,6 +34,26 @@ pub fn host_files(context: &Context<'_>, chosen: impl Fn(&Op) -> bool) -> Result
     let mut files = if build.has_operators() { cann::host_files(context, &build.ops)? } else { Vec::new() };
     files.push(File::new(testing::REFERENCES, &testing::references(context, &build.ops)?));
     Ok(files)
+}
+
+/// The ops that a host build has with no adapter, so that the others can run.
+pub fn unfinished<'a>(context: &Context<'a>) -> Vec<&'a Op> {
+    let ops = context.select().into_iter();
+    ops.filter(|selected| extension::is_unfinished(context, selected)).map(|selected| selected.op).collect()
+}
+
+/// Each library that a host build may install for an op's kernels and operators, from the package's folder.
+pub fn host_libraries<'a>(context: &Context<'a>) -> Vec<(&'a Op, String)> {
+    let mut libraries = Vec::new();
+    for (selected, soc) in context.select().iter().cartesian_product(context.socs()) {
+        let launched = selected.variant.launched_sources().map(LaunchedSource::library);
+        let kernels = selected.kernel().map(KernelLaunch::library).into_iter().chain(launched);
+        let operators =
+            selected.variant.operators().map(|operator| cann::host_library(context, operator, soc));
+        let all = kernels.map(|name| format!("libkernel_{name}.{soc}.so")).chain(operators);
+        libraries.extend(all.map(|library| (selected.op, library)));
+    }
+    libraries
 }
 
 /// Whether a package's code would be the same if it were generated for `other`.

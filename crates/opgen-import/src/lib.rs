@@ -1,17 +1,21 @@
-//! Spec entries from what people already have: an msopgen prototype, an operator project, a package's `m.def`
+//! Spec entries from what people already have: an msopgen prototype, an operator project, a whole package or its `m.def`
 //! schemas, or the declaration of an aclnn kernel. What those do not say is marked as a gap, and never guessed.
 
 mod append;
 mod entry;
 mod kernel;
+mod package;
 mod prototype;
 mod registrations;
+mod tree;
 
 pub use append::append;
-use opgen_model::cann::Language;
+use opgen_model::Spec;
 use opgen_model::cann::prototype::Prototype;
-use opgen_model::{Op, Spec};
+use opgen_model::cann::{GAP, Language};
 use opgen_syntax::{Diagnostics, FileId, Sources};
+pub use package::{OperatorFolder, Package};
+pub use tree::Tree;
 
 /// What a file holds.
 pub struct Import(Contents);
@@ -21,15 +25,37 @@ enum Contents {
     Prototypes(Vec<Prototype>, Option<String>),
     Schemas(Vec<registrations::Registered>),
     Kernel(kernel::Kernel),
+    /// It comes with the schemas of its binding.
+    Package(Box<Package>, Vec<registrations::Registered>),
 }
 
 /// One op's lines, with no indent.
+#[derive(Default)]
 pub struct ImportedOp {
     /// What the file calls it.
     pub name: String,
     pub text: String,
     /// The specs have it already.
     pub is_known: bool,
+    /// The operators and kernels that its body launches.
+    pub launches: Vec<String>,
+    /// Where its outputs' sizes and dtypes come from.
+    pub outputs: String,
+    pub to_do: Vec<String>,
+}
+
+impl ImportedOp {
+    fn of_prototype(prototype: &Prototype, folder: Option<&str>, to: &Destination<'_>) -> Self {
+        let mut declared =
+            to.spec.ops.iter().flat_map(|op| &op.variants).flat_map(|variant| &variant.operator);
+        Self {
+            name: prototype.op_type.to_string(),
+            text: entry::of_prototype(prototype, folder, to),
+            is_known: declared.any(|it| it.op_type == *prototype.op_type),
+            launches: vec![format!("aclnn{}", prototype.op_type)],
+            ..Self::default()
+        }
+    }
 }
 
 /// The specs that entries are written for.
@@ -48,7 +74,7 @@ impl Import {
             sources.name(file).ends_with(".json") || sources.text(file).trim_start().starts_with(['[', '{']);
         report.unless_errors(|report| match is_json {
             true => prototype::read(sources, file, report).map(|all| Self(Contents::Prototypes(all, None))),
-            false => registrations::read(sources, file, report).map(Contents::Schemas).map(Self),
+            false => registrations::read(sources, &[file], None, report).map(Contents::Schemas).map(Self),
         })
     }
 
@@ -70,42 +96,51 @@ impl Import {
         })
     }
 
+    pub fn of_package(package: Package, sources: &Sources, report: &mut Diagnostics) -> Option<Self> {
+        let schemas = report.unless_errors(|report| match &package.binding {
+            Some(binding) => {
+                registrations::read(sources, &binding.registering, binding.namespace.as_deref(), report)
+            }
+            None => Some(Vec::new()),
+        });
+        Some(Self(Contents::Package(Box::new(package), schemas?)))
+    }
+
+    pub fn package(&mut self) -> Option<&mut Package> {
+        if let Contents::Package(package, _) = &mut self.0 { Some(package) } else { None }
+    }
+
     /// The libraries that the file registers its ops in.
     pub fn namespaces(&self) -> Vec<&str> {
         match &self.0 {
             Contents::Prototypes(..) | Contents::Kernel(_) => Vec::new(),
-            Contents::Schemas(all) => {
+            Contents::Schemas(all) | Contents::Package(_, all) => {
                 all.iter().flat_map(|registered| &registered.libraries).map(String::as_str).collect()
             }
         }
     }
 
     pub fn entries(&self, to: &Destination<'_>) -> Vec<ImportedOp> {
-        let has = |is_it: &dyn Fn(&Op) -> bool| to.spec.ops.iter().any(is_it);
-        let of_prototype = |prototype: &Prototype, folder: Option<&str>| ImportedOp {
-            name: prototype.op_type.to_string(),
-            text: entry::of_prototype(prototype, folder, to),
-            is_known: has(&|op| {
-                op.variants
-                    .iter()
-                    .flat_map(|variant| &variant.operator)
-                    .any(|it| it.op_type == *prototype.op_type)
-            }),
-        };
-        let of_schema = |registered: &registrations::Registered| ImportedOp {
-            name: registered.schema.name.clone(),
-            text: registered.entry(to.namespace),
-            is_known: has(&|op| op.schema == registered.schema),
-        };
+        let no_body =
+            format!("  # {GAP}: add `gen_opapi` or `gen_kernel`; or keep the body, and add `meta`.\n");
         match &self.0 {
-            Contents::Prototypes(all, folder) => {
-                all.iter().map(|prototype| of_prototype(prototype, folder.as_deref())).collect()
+            Contents::Prototypes(all, folder) => all
+                .iter()
+                .map(|prototype| ImportedOp::of_prototype(prototype, folder.as_deref(), to))
+                .collect(),
+            Contents::Schemas(all) => {
+                all.iter().map(|registered| registered.imported(&no_body, to)).collect()
             }
-            Contents::Schemas(all) => all.iter().map(of_schema).collect(),
+            Contents::Package(package, schemas) => package.entries(schemas, to),
             Contents::Kernel(kernel) => {
                 let (name, text) =
                     (kernel.op_name(to.namespace.is_none()), kernel.entry(to.namespace.is_none()));
-                vec![ImportedOp { is_known: has(&|op| op.schema.name == name), name, text }]
+                vec![ImportedOp {
+                    is_known: to.spec.ops.iter().any(|op| op.schema.name == name),
+                    name,
+                    text,
+                    ..ImportedOp::default()
+                }]
             }
         }
     }

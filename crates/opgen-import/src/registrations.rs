@@ -2,10 +2,11 @@
 
 use std::fmt::Write;
 
-use opgen_model::cann::GAP;
 use opgen_scan::{cpp, range_in};
 use opgen_syntax::schema::{self, Schema};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, FileId, Sources, Span, Text, yaml};
+
+use crate::{Destination, ImportedOp};
 
 pub(crate) struct Registered {
     /// It has no namespace.
@@ -13,19 +14,27 @@ pub(crate) struct Registered {
     pub libraries: Vec<String>,
 }
 
-pub(crate) fn read(sources: &Sources, file: FileId, report: &mut Diagnostics) -> Option<Vec<Registered>> {
-    let (source, mut all) = (sources.text(file), Vec::<Registered>::new());
-    let found = cpp::registrations(source);
+/// There is at least one file. A block whose name comes from a macro is for the library `unnamed`.
+pub(crate) fn read(
+    sources: &Sources,
+    files: &[FileId],
+    unnamed: Option<&str>,
+    report: &mut Diagnostics,
+) -> Option<Vec<Registered>> {
+    let in_file =
+        |&file: &FileId| cpp::registrations(sources.text(file)).into_iter().map(move |it| (file, it));
+    let (found, mut all): (Vec<_>, _) = (files.iter().flat_map(in_file).collect(), Vec::<Registered>::new());
     if found.is_empty() {
         let nothing = Diagnostic::new(
             Code::InvalidPrototype,
-            Span::new(file, 0..0),
+            Span::new(*files.first()?, 0..0),
             "this file has no `m.def(\"...\")` schema",
         );
         return report
             .fail(nothing.help("give msopgen's prototype JSON, or C++ with a `TORCH_LIBRARY` block"));
     }
-    for registration in found {
+    for (file, registration) in found {
+        let source = sources.text(file);
         let places = registration.literals.iter().map(|literal| Span::new(file, range_in(source, literal)));
         let (span, text) = (places.reduce(Span::to)?, registration.text());
         if !registration.is_whole || !text.contains('(') {
@@ -34,7 +43,7 @@ pub(crate) fn read(sources: &Sources, file: FileId, report: &mut Diagnostics) ->
             continue;
         }
         let Some(mut schema) = report.take(schema::parse(&Text::standing_for(&text, span))) else { continue };
-        let library = schema.namespace.take().or(registration.library.map(str::to_owned));
+        let library = schema.namespace.take().or(registration.library.or(unnamed).map(str::to_owned));
         match all.iter_mut().find(|earlier| earlier.schema.name == schema.name) {
             Some(earlier) if earlier.schema == schema => {
                 earlier.libraries.extend(library.filter(|it| !earlier.libraries.contains(it)))
@@ -53,9 +62,19 @@ pub(crate) fn read(sources: &Sources, file: FileId, report: &mut Diagnostics) ->
 }
 
 impl Registered {
+    /// `body` has the entry's last lines.
+    pub fn imported(&self, body: &str, to: &Destination<'_>) -> ImportedOp {
+        ImportedOp {
+            name: self.schema.name.clone(),
+            text: self.entry(to.namespace) + body,
+            is_known: to.spec.ops.iter().any(|op| op.schema == self.schema),
+            ..ImportedOp::default()
+        }
+    }
+
     /// In an extension, an op that was registered in another library is bound there too, so that its callers keep
     /// working.
-    pub fn entry(&self, namespace: Option<&str>) -> String {
+    fn entry(&self, namespace: Option<&str>) -> String {
         let mut out = format!("- func: {}\n  op_api: all_version\n", yaml::scalar(&self.schema.to_string()));
         let others = self.libraries.iter().filter(|library| namespace.is_some_and(|own| own != *library));
         for (index, library) in others.enumerate() {
@@ -66,6 +85,6 @@ impl Registered {
                 yaml::scalar(library)
             );
         }
-        out + &format!("  # {GAP}: add `gen_opapi` or `gen_kernel`; or keep the body, and add `meta`.\n")
+        out
     }
 }

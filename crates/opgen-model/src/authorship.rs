@@ -70,9 +70,16 @@ impl Authorship<'_> {
         match variant.body {
             _ if op.section != Section::Custom => Some(NoMeta::Official),
             _ if self.hand_written.metas.contains(&op.schema.name) => Some(NoMeta::HandWritten),
+            Body::HandWritten if variant.from_binding.is_some() && self.binding_has_meta(op) => {
+                Some(NoMeta::HandWritten)
+            }
             Body::HandWritten | Body::Unfinished => Some(NoMeta::Undescribed),
             _ => variant.meta_recipe().obstacle().map(NoMeta::Outside),
         }
+    }
+
+    fn binding_has_meta(&self, op: &Op) -> bool {
+        self.spec.target.binding().is_some_and(|binding| binding.metas.contains(&op.schema.name))
     }
 
     pub fn has_docstring(&self, op: &Op, version: VersionSet) -> bool {

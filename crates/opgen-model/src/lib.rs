@@ -3,6 +3,7 @@
 
 pub mod aclnn;
 mod authorship;
+mod binding_code;
 mod broken;
 pub mod calls;
 pub mod cann;
@@ -37,6 +38,7 @@ mod version;
 mod vocabulary;
 
 pub use authorship::{Authorship, CsrcFile, HandWritten, NoMeta};
+pub use binding_code::{BindingCode, DeclaredKernel, LaunchedSource, Launches};
 pub use broken::Broken;
 pub use compilation::{Compilation, CompilerOptions, Define, KERNELS, KernelFile, within_kernels};
 pub use features::Features;

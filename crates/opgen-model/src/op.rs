@@ -7,7 +7,7 @@ use opgen_syntax::{Span, Text};
 use crate::cann::Operator;
 use crate::shape::{Cpp, TypedFormula};
 use crate::spec::functions::{Autocast, Doc};
-use crate::{Body, Recipe, Sample, Soc, VersionSet};
+use crate::{Body, LaunchedSource, Launches, Recipe, Sample, Soc, VersionSet};
 
 /// A second name for an op, in another library.
 #[derive(Debug)]
@@ -111,11 +111,22 @@ pub struct Variant {
     pub meta: Option<Box<Recipe>>,
     pub body: Body,
     pub operator: Option<Box<Operator>>,
+    /// It is `None` unless the op's body is in the package's binding.
+    pub from_binding: Option<Box<Launches>>,
 }
 
 impl Variant {
     pub(crate) fn new(versions: VersionSet, recipe: Recipe, body: Body) -> Self {
-        Self { versions, recipe, meta: None, body, operator: None }
+        Self { versions, recipe, meta: None, body, operator: None, from_binding: None }
+    }
+
+    /// The operator that the entry declares, or those that its body launches.
+    pub fn operators(&self) -> impl Iterator<Item = &Operator> {
+        self.operator.as_deref().into_iter().chain(self.from_binding.iter().flat_map(|it| &it.operators))
+    }
+
+    pub fn launched_sources(&self) -> impl Iterator<Item = &LaunchedSource> {
+        self.from_binding.iter().flat_map(|it| &it.kernels)
     }
 
     pub fn meta_recipe(&self) -> &Recipe {

@@ -1,6 +1,8 @@
 //! What the specs are for, which decides where their ops live and what they are called.
 
-use crate::{Section, TargetKind};
+use std::sync::Arc;
+
+use crate::{BindingCode, Section, TargetKind};
 
 #[derive(Clone, Debug)]
 pub enum Target {
@@ -10,13 +12,13 @@ pub enum Target {
     Package(Package),
 }
 
-/// The names of a package.
 #[derive(Clone, Debug)]
 pub struct Package {
     /// It is the same in `torch.ops` and in C++.
     pub namespace: String,
     pub name: String,
     pub version: String,
+    pub binding: Option<Arc<BindingCode>>,
 }
 
 impl Package {
@@ -34,6 +36,13 @@ impl Target {
 
     pub fn is_fork(&self) -> bool {
         matches!(self, Self::Fork)
+    }
+
+    pub fn binding(&self) -> Option<&BindingCode> {
+        match self {
+            Self::Fork => None,
+            Self::Package(package) => package.binding.as_deref(),
+        }
     }
 
     /// Whether the entries of a section mean anything here.

@@ -1,26 +1,9 @@
-# add_host_kernel(LIBRARY NAME SOURCE [FLAGS flag...] [ARGUMENTS argument...] [DEPENDS file...]) compiles Ascend C for
-# the CPU. FLAGS are meant for bisheng, and ARGUMENTS for this compiler. A kernel that only a device can run is no
-# failure: the library is then a line of text with the reason, and its op falls back on its `reference`.
+# add_host_kernel(LIBRARY NAME SOURCE [FLAGS flag...] [ARGUMENTS argument...] [NEEDS file...] [DEPENDS file...]) compiles
+# Ascend C for the CPU. FLAGS are meant for bisheng, and ARGUMENTS for this compiler. If that cannot be done, or one of
+# the files that it NEEDS could not be made, the library is text with the reason; see attempt.py.
 # The project's dependencies.cmake has to be included first.
 
-set(refusal "opgen: not on the host: ")
-
-# Run as a script after the compiler has failed, this tells the two cases apart.
-if(CMAKE_SCRIPT_MODE_FILE AND DEFINED library)
-  file(READ "${library}.log" messages)
-  file(REMOVE "${library}")
-  if(NOT messages MATCHES "error: [^\n]*(${refusal}[^\n\"]*)")
-    message(NOTICE "${messages}")
-    message(FATAL_ERROR
-      "The kernel source ${name} did not compile for the host; the compiler's messages are above. Mend it in the spec "
-      "folder's kernels/, and run `opgen generate`.")
-  endif()
-  file(WRITE "${library}" "${CMAKE_MATCH_1}\n")
-  message(NOTICE "${CMAKE_MATCH_1}, so the ops of ${name} fall back on their `reference`")
-  return()
-endif()
-
-# Run before the compiler, it writes into `aliases` those of CANN's headers that some files include. CANN has one for each
+# Run as a script before the compiler, this writes into `aliases` those of CANN's headers that some files include. CANN has one for each
 # call, such as adv_api/math/sin.h, and each is another name for the host's one header.
 if(CMAKE_SCRIPT_MODE_FILE AND DEFINED aliases)
   file(REMOVE_RECURSE "${aliases}")
@@ -36,20 +19,8 @@ if(CMAKE_SCRIPT_MODE_FILE AND DEFINED aliases)
   return()
 endif()
 
-# Or it writes a header that says whether all of some libraries run.
-if(CMAKE_SCRIPT_MODE_FILE)
-  set(runs 1)
-  foreach(library IN LISTS libraries)
-    file(READ "${library}" start LIMIT 32)
-    if(start MATCHES "^${refusal}")
-      set(runs 0)
-    endif()
-  endforeach()
-  file(CONFIGURE OUTPUT "${header}" CONTENT "#define OPGEN_KERNEL_RUNS ${runs}\n")
-  return()
-endif()
-
 set(host_build_script "${CMAKE_CURRENT_LIST_FILE}")
+set(host_attempt "${opgen_python}" -B "${OPGEN_RUNTIME}" attempt)
 set(host_headers_folder "${CMAKE_CURRENT_LIST_DIR}")
 separate_arguments(host_compiler UNIX_COMMAND "${CMAKE_CXX_COMPILER_ARG1}")
 list(PREPEND host_compiler "${CMAKE_CXX_COMPILER}")
@@ -89,7 +60,7 @@ function(keep_host_flags variable)
 endfunction()
 
 function(add_host_kernel library name source)
-  cmake_parse_arguments(PARSE_ARGV 3 kernel "" "" "FLAGS;ARGUMENTS;DEPENDS")
+  cmake_parse_arguments(PARSE_ARGV 3 kernel "" "" "FLAGS;ARGUMENTS;NEEDS;DEPENDS")
   if("${kernel_FLAGS};${OPGEN_KERNEL_FLAGS}" MATCHES "--cce-auto-sync=(off|false)")
     list(APPEND kernel_ARGUMENTS -DOPGEN_AUTO_SYNC=0)
   endif()
@@ -105,14 +76,14 @@ function(add_host_kernel library name source)
     COMMAND "${CMAKE_COMMAND}" -E make_directory "${folder}"
     COMMAND "${CMAKE_COMMAND}" -E chdir "${CMAKE_CURRENT_SOURCE_DIR}"
             "${CMAKE_COMMAND}" "-Daliases=${scratch}.aliases" "-Dfiles=${kernel_DEPENDS}" -P "${host_build_script}"
-    COMMAND ${opgen_tracked} ${host_compiler} -x c++ -std=c++17 -O1 -ftree-vectorize -fno-trapping-math -fno-math-errno
+    COMMAND ${host_attempt} "${library}" ${kernel_NEEDS} --
+            ${host_compiler} -x c++ -std=c++17 -O1 -ftree-vectorize -fno-trapping-math -fno-math-errno
             -shared -fPIC -fvisibility=hidden -ffunction-sections
             -DOPGEN_HOST -Dmain=opgen_unused_main "-I${host_headers_folder}" "-I${opgen_scripts}/.."
+            "-I${host_headers_folder}/../support"
             ${kernel_FLAGS} ${kernel_ARGUMENTS} ${cann_folders} "-idirafter${scratch}.aliases" "${source}" -o "${library}"
-            -MD -MF "${scratch}.d" -x none "${machine}" -ldl -Wl,--no-undefined,--gc-sections,-z,nodelete 2> "${library}.log"
-            && "${CMAKE_COMMAND}" -E cat "${library}.log"
-            || "${CMAKE_COMMAND}" "-Dlibrary=${library}" -Dname=${name} -P "${host_build_script}"
-    DEPENDS "${source}" opgen_machine "${machine}" ${kernel_DEPENDS} "${host_build_script}"
+            -MD -MF "${scratch}.d" -x none "${machine}" -ldl -Wl,--no-undefined,--gc-sections,-z,nodelete
+    DEPENDS "${source}" opgen_machine "${machine}" ${kernel_NEEDS} ${kernel_DEPENDS} "${host_build_script}"
     ${opgen_depfile} "${scratch}.d"
     COMMENT "Compiling the kernel source ${name} for the host"
     VERBATIM)

@@ -79,6 +79,7 @@ def variables() -> "dict[str, list[str]]":
         "TORCH_INCLUDE_DIRS": [str(folder) for folder in headers if folder.is_dir()],
         "TORCH_COMPILE_OPTIONS": options,
         "TORCH_LIBRARIES": [*map(str, libraries)],
+        "TORCH_PYTHON_LIBRARY": [str(main_library("torch"))],
         "TORCH_CXX_STANDARD": [cxx_standard(torch_folder)],
     }
 

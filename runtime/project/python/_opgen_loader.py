@@ -31,17 +31,7 @@ def _announce_vendors() -> None:
         os.environ["ASCEND_CUSTOM_OPP_PATH"] = ":".join(filter(None, [*vendors, os.getenv("ASCEND_CUSTOM_OPP_PATH")]))
 
 
-def load(file_name: str, namespace: str) -> None:
-    library = FOLDER / file_name
-    if not library.exists():
-        raise ImportError(
-            f"{library} does not exist; build the wheel with `pip wheel`, and import the installed package"
-        )
-    _require_as_built(torch)
-    if (FOLDER / "_host.py").exists():
-        importlib.import_module("._host", __package__).prepare(namespace)
-    _announce_vendors()
-    _require_as_built(importlib.import_module("torch_npu"))
+def _register(library: Path) -> None:
     try:
         torch.ops.load_library(library)
     except OSError as error:
@@ -51,3 +41,18 @@ def load(file_name: str, namespace: str) -> None:
     ask.restype = ctypes.c_char_p
     if fault := ask():
         raise ImportError(f"{__package__}: {fault.decode(errors='replace')}")
+
+
+def load(namespace: str, *file_names: str) -> None:
+    libraries = [FOLDER / name for name in file_names]
+    if not libraries[0].exists():
+        raise ImportError(
+            f"{libraries[0]} does not exist; build the wheel with `pip wheel`, and import the installed package"
+        )
+    _require_as_built(torch)
+    if (FOLDER / "_host.py").exists():
+        importlib.import_module("._host", __package__).prepare(namespace)
+    _announce_vendors()
+    _require_as_built(importlib.import_module("torch_npu"))
+    for library in libraries:
+        _register(library)

@@ -53,7 +53,7 @@ class Package:
         os.register_at_fork(after_in_child=lambda: setattr(torch_npu.npu, "_original_pid", os.getpid()))
         for library in asked["libraries"]:
             self.load(library, torch.ops.load_library)
-        sys.path[:0] = [os.getcwd()] if asked["modules"] else []
+        sys.path[:0] = [asked["folder"]] if asked["modules"] else []
         for module in asked["modules"]:
             self.load(module, importlib.import_module)
 

@@ -1,11 +1,12 @@
 //! `opgen import`.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use clap::Args;
 use opgen_model::cann::Language;
 use opgen_project::Result;
-use opgen_project::import::{self, Draft, Written};
+use opgen_project::import::{self, Draft, ImportedOp, Written};
 use opgen_project::source::Disk;
 use opgen_syntax::{Severity, listed, plural};
 
@@ -14,7 +15,7 @@ use crate::{report, terminal};
 
 #[derive(Args)]
 pub struct Arguments {
-    /// An msopgen prototype (JSON), an operator project's folder, or C++ with m.def("...") schemas
+    /// An msopgen prototype (JSON), the folder of an operator project or a whole package, or C++ with m.def("...") schemas
     #[arg(required_unless_present = "aclnn")]
     pub file: Option<PathBuf>,
     /// In place of a file, an aclnn kernel to start an entry for, such as aclnnGeluV2
@@ -45,19 +46,26 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let Some(specs) = &arguments.into else {
         return terminal::print(&offer.import.kernel_entry().unwrap_or_default());
     };
+    let unused = offer.unused.clone();
     let draft = Draft::new(&Disk, specs, offer, arguments.language, environment())?;
     report::draw_urgent(&draft.report);
-    let [known, new] = [&draft.known, &draft.new].map(|ops| listed(ops.iter().map(|op| &op.name)));
+    let names = |ops: &[ImportedOp]| listed(ops.iter().map(|op| &op.name));
     if !draft.known.is_empty() {
-        terminal::say(&format!("note: the specs already have {known}"));
+        terminal::say(&format!("note: the specs already have {}", names(&draft.known)));
     }
     if draft.new.is_empty() {
         terminal::say("nothing was imported");
         return Ok(());
     }
-    let ops = plural(draft.new.len(), "op");
-    let Written { copied, started } = draft.write()?;
-    terminal::say(&format!("imported {ops} into {}: {new}", specs.display()));
+    let Written { ops, copied, started, left_out } = draft.write()?;
+    let imported = format!("imported {} into {}", plural(ops.len(), "op"), specs.display());
+    match left_out {
+        None => terminal::say(&format!("{imported}: {}", names(&ops))),
+        Some(left_out) => {
+            terminal::print(&summary(&ops, &left_out, &unused))?;
+            terminal::say(&imported);
+        }
+    }
     if copied > 0 {
         terminal::say(&format!("copied {} into kernels/", plural(copied, "file")));
     }
@@ -66,4 +74,31 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     }
     terminal::say(&format!("`opgen check {}` shows what is left to write", specs.display()));
     Ok(())
+}
+
+/// The tables of what came in of a whole package, and of what did not.
+fn summary(ops: &[ImportedOp], left_out: &BTreeMap<String, String>, unused: &[String]) -> String {
+    let row =
+        |op: &ImportedOp| [op.name.clone(), op.launches.join(", "), op.outputs.clone(), op.to_do.join("; ")];
+    let unused = unused.iter().map(|path| [path.clone(), "no operator or op needs it".to_owned()]);
+    let left_out = left_out.iter().map(|(part, reason)| [part.clone(), reason.clone()]).chain(unused);
+    table(["op", "launches", "outputs from", "left to do"], ops.iter().map(row).collect())
+        + &table(["left out", "because"], left_out.collect())
+}
+
+/// A long cell pushes only the rest of its own row aside. With no rows, there is no text.
+fn table<const N: usize>(heads: [&str; N], rows: Vec<[String; N]>) -> String {
+    const WIDEST: usize = 52;
+    if rows.is_empty() {
+        return String::new();
+    }
+    let rows = [vec![heads.map(str::to_owned)], rows].concat();
+    let width = |column: usize| {
+        rows.iter().map(|row| row[column].len()).filter(|&it| it <= WIDEST).max().unwrap_or(0)
+    };
+    let line = |row: &[String; N]| {
+        let cells = row.iter().enumerate().map(|(column, cell)| format!("{cell:0$}  ", width(column)));
+        cells.collect::<String>().trim_end().to_owned() + "\n"
+    };
+    rows.iter().map(line).collect::<String>() + "\n"
 }

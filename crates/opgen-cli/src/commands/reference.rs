@@ -68,7 +68,7 @@ fn section(table: &'static KeyTable, heading: &str, seen: &mut Vec<&'static str>
     seen.push(table.name);
     let title = table.name[..1].to_uppercase() + &table.name[1..];
     _ = write!(out, "\n{heading} {title}\n\n{}\n\n| key | value | meaning |\n|---|---|---|\n", table.doc);
-    let mut inner = Vec::new();
+    let (mut inner, mut rows) = (Vec::new(), Vec::new());
     for (key, is_fixed) in
         table.keys.iter().map(|key| (key, true)).chain(table.rest.iter().map(|key| (key, false)))
     {
@@ -79,7 +79,14 @@ fn section(table: &'static KeyTable, heading: &str, seen: &mut Vec<&'static str>
         let notes = [(key.required, " Required."), (key.forwarded, " Passed on.")]
             .map(|(holds, note)| if holds { note } else { "" })
             .concat();
-        _ = writeln!(out, "| {name} | {} | {}{notes} |", describe(&shape, &mut inner), key.doc);
+        rows.push((name, describe(&shape, &mut inner), format!("{}{notes}", key.doc)));
+    }
+    // Neighbours with one meaning share a row.
+    for alike in rows.chunk_by(|(.., one), (.., next)| one == next) {
+        let (names, values): (Vec<&str>, Vec<&str>) =
+            alike.iter().map(|(name, value, _)| (&**name, &**value)).unzip();
+        let value = if values.iter().all(|value| *value == values[0]) { values[0] } else { "various" };
+        _ = writeln!(out, "| {} | {value} | {} |", names.join(", "), alike[0].2);
     }
     for table in inner {
         if !seen.contains(&table.name) {
@@ -102,7 +109,11 @@ fn describe(shape: &Shape, inner: &mut Vec<&'static KeyTable>) -> String {
             "[versions](specs.md#versions)".to_owned()
         }
         Shape::OneOf(shapes) => {
-            shapes.iter().map(|shape| describe(shape, inner)).collect::<Vec<_>>().join(", or ")
+            let mut each: Vec<String> = shapes.iter().map(|shape| describe(shape, inner)).collect();
+            if each.get(1).is_some_and(|second| *second == format!("list of {}", each[0])) {
+                each[1] = "several".to_owned();
+            }
+            each.join(", or ")
         }
         Shape::KeyTable(table) => {
             inner.push(table);

@@ -28,7 +28,6 @@ struct EntryPoint<'a> {
     operator: Packaged<'a>,
     /// What its files are named after.
     name: String,
-    aclnn_name: String,
     /// The C types that `GetWorkspaceSize` takes, before its last two.
     parameters: Vec<&'static str>,
     #[serde(flatten)]
@@ -36,7 +35,7 @@ struct EntryPoint<'a> {
     socs: Vec<&'static str>,
     /// The include of the `OpDef`, if opgen wrote it. The outputs are then checked against its inference.
     definition: Option<String>,
-    /// The entry's own file, and one for each source of the operator's own host side.
+    /// The operator's own host side, from the folder of the operators' project.
     sources: Vec<String>,
 }
 
@@ -46,12 +45,6 @@ struct Builds {
     builds: Vec<Vec<String>>,
     /// For each combination that the host can run, this has its dtypes and its build, if one is made.
     combinations: Vec<(Vec<&'static str>, Option<usize>)>,
-}
-
-#[derive(Serialize)]
-struct SourceView {
-    stem: String,
-    source: String,
 }
 
 #[derive(Serialize)]
@@ -87,7 +80,7 @@ struct StructView<'a> {
 
 pub(crate) fn files(context: &Context<'_>, ops: &[&Selected<'_>]) -> Result<Vec<File>> {
     let mut files = Vec::new();
-    let (mut operators, mut compiled) = (Vec::new(), BTreeSet::new());
+    let mut operators = Vec::new();
     for (declared, sources) in package::packaged(&declared(context, ops)) {
         let (operator, stem) = (declared.operator, declared.operator.stem());
         let name =
@@ -99,34 +92,19 @@ pub(crate) fn files(context: &Context<'_>, ops: &[&Selected<'_>]) -> Result<Vec<
             .collect();
         let mut definitions = package::definitions(operator, sources);
         let definition = definitions.pop_if(|_| !operator.has_own_definition());
-        let copies = package::copies(operator, sources);
-        definitions.retain(|path| {
-            !sources
-                .inference_paths
-                .iter()
-                .any(|unused| *path == format!("op_kernel/{}", copies.place(unused)))
-        });
-        let mut names = vec![format!("aclnn_{name}.cpp")];
-        // Operators of one folder may share a source.
-        for path in definitions.into_iter().filter(|path| compiled.insert((path.clone(), socs.clone()))) {
-            let (name, view) = (
-                format!("host_{name}_{}.cpp", names.len()),
-                SourceView { stem: stem.clone(), source: include(&path) },
-            );
-            files.push(File::new(&name, &declared.render("host/source.cpp", &view)?));
-            names.push(name);
-        }
+        let unused = package::places(operator, sources, &sources.inference_paths);
+        definitions.retain(|path| !unused.contains(path));
+        definitions.extend(package::places(operator, sources, &sources.shared_paths));
         let entry = EntryPoint {
             operator: Packaged::new(declared, sources),
-            aclnn_name: operator.aclnn_name(),
             parameters: parameters(operator),
             builds: builds(declared, sources),
             name: name.clone(),
             socs: socs.iter().map(|soc| soc.name).collect(),
             definition: definition.as_deref().map(include),
-            sources: names,
+            sources: definitions,
         };
-        files.push(File::new(&entry.sources[0], &declared.render("host/entry.cpp", &entry)?));
+        files.push(File::new(format!("aclnn_{name}.cpp"), &declared.render("host/entry.cpp", &entry)?));
         files.push(File::new(format!("kernel_{name}.cpp"), &kernel(declared, sources)?));
         operators.push(entry);
     }
@@ -136,6 +114,11 @@ pub(crate) fn files(context: &Context<'_>, ops: &[&Selected<'_>]) -> Result<Vec<
     let view = BuildView { vendor: package::vendor(context), archs, operators };
     files.push(File::new("CMakeLists.txt", &context.templates.render("cann/host/CMakeLists.txt.j2", &view)?));
     Ok(files)
+}
+
+/// Where an operator's host side is installed, from the package's folder.
+pub(crate) fn library(context: &Context<'_>, operator: &Operator, soc: Soc) -> String {
+    format!("cann/{soc}/vendors/{}/op_api/lib/liboperator_{}.so", package::vendor(context), operator.stem())
 }
 
 /// Quotes a path for an `#include`. `path` starts at the folder of the operators' project.
@@ -228,7 +211,10 @@ fn builds(Declared { operator, selected, .. }: Declared<'_, '_>, sources: &Sourc
     };
     let all = || 0..operator.combinations();
     let mut builds = distinct(all().collect());
-    if builds.len() > MOST_BUILDS && operator.has_own_definition() {
+    if operator.is_launched_by_binding {
+        // The op's samples do not say what the operator gets.
+        builds.truncate(MOST_BUILDS);
+    } else if builds.len() > MOST_BUILDS && operator.has_own_definition() {
         let sampled = cases::sampled(selected.op, operator, &selected.variant.recipe);
         builds = distinct(if sampled.is_empty() { vec![0] } else { sampled });
     }
@@ -247,6 +233,7 @@ fn element_type(ty: DataType) -> String {
     match ty.name {
         "float16" => "half".to_owned(),
         "float32" => "float".to_owned(),
+        "int4" => "int4b_t".to_owned(),
         name @ ("float" | "double" | "bool") => name.to_owned(),
         name => format!("{name}_t"),
     }

@@ -11,7 +11,7 @@ mod view;
 use opgen_model::Soc;
 use opgen_model::cann::{Framework, Language, Operator};
 
-pub(crate) use host::files as host_files;
+pub(crate) use host::{files as host_files, library as host_library};
 
 use crate::context::{Context, Selected};
 use crate::cpp::Needs;
@@ -36,9 +36,18 @@ pub(crate) struct Declared<'s, 'a> {
 }
 
 fn declared<'s, 'a>(context: &'s Context<'a>, ops: &[&'s Selected<'a>]) -> Vec<Declared<'s, 'a>> {
-    ops.iter()
-        .filter_map(|selected| Some(Declared { context, selected, operator: selected.operator()? }))
-        .collect()
+    let of_op = |&selected: &&'s Selected<'a>| {
+        selected.variant.operators().map(move |operator| Declared { context, selected, operator })
+    };
+    let (launched, mut all): (Vec<_>, Vec<_>) =
+        ops.iter().flat_map(of_op).partition(|declared| declared.operator.is_launched_by_binding);
+    // Several ops may launch one operator, which another may declare.
+    for declared in launched {
+        if all.iter().all(|known| known.operator.op_type != declared.operator.op_type) {
+            all.push(declared);
+        }
+    }
+    all
 }
 
 /// There are no files if no op declares an operator.
@@ -46,7 +55,7 @@ fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
     let Build { context, ops, .. } = build;
     let all = declared(context, ops);
     let mut files = package::files(context, build.layout.root(), &all)?;
-    for declared in &all {
+    for declared in all.iter().filter(|declared| !declared.operator.is_launched_by_binding) {
         files.extend(declared.files()?);
     }
     files.extend(support::included_by(&files, "project/cann", ROOT));
@@ -54,7 +63,9 @@ fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
 }
 
 fn excerpts(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result<Shares> {
-    let files = declared(build.context, &[selected]).first().map_or(Ok(Vec::new()), Declared::files)?;
+    let declared =
+        selected.operator().map(|operator| Declared { context: build.context, selected, operator });
+    let files = declared.as_ref().map_or(Ok(Vec::new()), Declared::files)?;
     let generated = files.into_iter().filter(|file| file.owner == Owner::Opgen);
     Ok(generated.map(|file| (file.path.clone(), file.body())).collect())
 }
@@ -145,9 +156,19 @@ impl Declared<'_, '_> {
         })
     }
 
+    /// Whether the build of the operators has to choose its sources by the SoC.
+    fn is_for_some_socs(&self) -> bool {
+        let is_narrow = self.operator.is_launched_by_binding && self.socs() != self.context.socs();
+        is_narrow || self.operator.differs_by_soc()
+    }
+
     fn socs(&self) -> Vec<Soc> {
         let own = &self.selected.op.socs;
-        self.context.socs().into_iter().filter(|soc| own.is_empty() || own.contains(soc)).collect()
+        let is_its = |soc: &Soc| match self.operator.is_launched_by_binding {
+            true => self.operator.sources.iter().any(|sources| sources.socs.contains(soc)),
+            false => own.is_empty() || own.contains(soc),
+        };
+        self.context.socs().into_iter().filter(is_its).collect()
     }
 }
 

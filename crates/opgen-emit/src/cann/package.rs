@@ -37,6 +37,10 @@ pub(super) struct Packaged<'a> {
     /// If the operator has other sources for other SoCs, these are for `only_for`, and have these `OpDef`s.
     only_for: Vec<&'static str>,
     own_definitions: Vec<String>,
+    /// The sources of its own aclnn entry. The one that CANN makes then has `generated_name` in place of `aclnn_name`.
+    own_entry: Vec<String>,
+    aclnn_name: String,
+    generated_name: String,
 }
 
 pub(super) fn packaged<'s, 'a>(all: &[Declared<'s, 'a>]) -> Vec<(Declared<'s, 'a>, &'a Sources)> {
@@ -80,8 +84,9 @@ pub(super) fn files(context: &Context<'_>, root: &str, all: &[Declared<'_, '_>])
         operators: packaged.iter().map(|(declared, sources)| Packaged::new(*declared, sources)).collect(),
         definitions: packaged
             .iter()
-            .filter(|(declared, _)| !declared.operator.differs_by_soc())
+            .filter(|(declared, _)| !declared.is_for_some_socs())
             .flat_map(|(declared, sources)| definitions(declared.operator, sources))
+            .chain(shared_sources(&packaged))
             .collect(),
         has_tensorflow_plugins: has_plugins(Framework::TensorFlow),
         has_onnx_plugins: has_plugins(Framework::Onnx),
@@ -93,18 +98,63 @@ pub(super) fn files(context: &Context<'_>, root: &str, all: &[Declared<'_, '_>])
             &context.templates.render("cann/packages.txt.j2", &view)?,
         ),
     ];
-    let mut copied = BTreeMap::new();
+    let (mut copied, shared) = (BTreeMap::new(), shared_names(&packaged));
     for (declared, sources) in &packaged {
         let (tree, defines) = (copies(declared.operator, sources), sources.compilation.options.directives());
+        let for_host_side = defines.clone() + &renames(declared.operator, &shared);
         for file in &sources.compilation.files {
-            let compiles = |it: &Sources| file.path == it.kernel_path || it.host.paths().contains(&file.path);
-            let is_compiled = declared.operator.sources.iter().any(compiles);
-            let copy = || tree.file(&path("op_kernel"), file, if is_compiled { &defines } else { "" });
+            let all = &declared.operator.sources;
+            let directives = match all.iter().any(|it| {
+                it.host.paths().contains(&file.path)
+                    || it.entry_paths.contains(&file.path)
+                    || it.shared_paths.contains(&file.path)
+            }) {
+                true => &for_host_side,
+                false if all.iter().any(|it| it.kernel_path == file.path) => &defines,
+                false => "",
+            };
+            let copy = || tree.file(&path("op_kernel"), file, directives);
             copied.entry(tree.place(&file.path)).or_insert_with(copy);
         }
     }
     files.extend(copied.into_values());
     Ok(files)
+}
+
+/// One copy of each source that operators have in `shared_sources`, since they are all one library.
+fn shared_sources(packaged: &[(Declared<'_, '_>, &Sources)]) -> impl Iterator<Item = String> {
+    let mut places = BTreeMap::new();
+    for (Declared { operator, .. }, sources) in packaged {
+        for (path, place) in
+            sources.shared_paths.iter().zip(self::places(operator, sources, &sources.shared_paths))
+        {
+            places.entry(path.clone()).or_insert(place);
+        }
+    }
+    places.into_values()
+}
+
+/// The classes that operators of two folders define differently.
+fn shared_names<'a>(packaged: &[(Declared<'_, 'a>, &'a Sources)]) -> BTreeSet<&'a str> {
+    let (mut first, mut shared) = (BTreeMap::new(), BTreeSet::new());
+    for (Declared { operator, .. }, sources) in packaged {
+        for class in &sources.classes {
+            let (folder, body) = *first.entry(class.path.as_str()).or_insert((&operator.folder, &class.body));
+            shared.extend((*folder != operator.folder && *body != class.body).then_some(class.path.as_str()));
+        }
+    }
+    shared
+}
+
+/// On a device the host sides of all operators are one library, so each folder has its own names for what is `shared`.
+fn renames(operator: &Operator, shared: &BTreeSet<&str>) -> String {
+    let classes = operator.sources.iter().flat_map(|sources| &sources.classes);
+    let paths = classes.map(|class| class.path.as_str()).filter(|path| shared.contains(path));
+    let names: BTreeSet<&str> = paths.filter_map(|path| path.rsplit("::").next()).collect();
+    let suffix = within_kernels(&operator.folder)
+        .unwrap_or_default()
+        .replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+    names.into_iter().map(|name| format!("#define {name} {name}_of_{suffix}\n")).collect()
 }
 
 /// CANN packages a kernel's folder and nothing else, so each has its own copies of the headers that it shares.
@@ -119,15 +169,18 @@ pub(super) fn copies<'a>(operator: &'a Operator, sources: &'a Sources) -> Copies
 pub(super) fn definitions(operator: &Operator, sources: &Sources) -> Vec<String> {
     match &sources.host {
         HostCode::Tiling { .. } => vec![format!("op_host/{}.cpp", operator.stem())],
-        HostCode::Own(paths) => {
-            paths.iter().map(|path| format!("op_kernel/{}", copies(operator, sources).place(path))).collect()
-        }
+        HostCode::Own(paths) => places(operator, sources, paths),
     }
 }
 
+/// Where the copies of some of an operator's files are, from the project's folder.
+pub(super) fn places(operator: &Operator, sources: &Sources, paths: &[String]) -> Vec<String> {
+    paths.iter().map(|path| format!("op_kernel/{}", copies(operator, sources).place(path))).collect()
+}
+
 impl<'a> Packaged<'a> {
-    pub fn new(Declared { operator, .. }: Declared<'_, 'a>, sources: &'a Sources) -> Self {
-        let is_one_of_several = operator.differs_by_soc();
+    pub fn new(declared @ Declared { operator, .. }: Declared<'_, 'a>, sources: &'a Sources) -> Self {
+        let is_one_of_several = declared.is_for_some_socs();
         let kernel_file = &sources.kernel_path[operator.folder.len() + 1..];
         Self {
             op_type: &operator.op_type,
@@ -137,6 +190,9 @@ impl<'a> Packaged<'a> {
             flags: &sources.compilation.options.flags,
             only_for: sources.socs.iter().filter(|_| is_one_of_several).map(|soc| soc.name).collect(),
             own_definitions: if is_one_of_several { definitions(operator, sources) } else { Vec::new() },
+            own_entry: places(operator, sources, &sources.entry_paths),
+            aclnn_name: operator.aclnn_name(),
+            generated_name: operator.generated_aclnn_name(),
         }
     }
 }

@@ -63,7 +63,9 @@ fn header(build: &Build<'_, '_>, path: &str, is_wanted: impl Fn(&str) -> bool) -
     let mut seen = HashSet::new();
     let (generated, hand_written): (Vec<_>, Vec<_>) = (build.declared.iter())
         .filter(|selected| {
-            is_wanted(selected.body_function()) && context.authorship().has_interface(selected.op)
+            is_wanted(selected.body_function())
+                && context.authorship().has_interface(selected.op)
+                && !selected.is_from_binding()
         })
         .filter(|selected| seen.insert((selected.body_function(), &selected.signature.types)))
         .partition(|selected| selected.has_adapter());
@@ -75,7 +77,10 @@ fn header(build: &Build<'_, '_>, path: &str, is_wanted: impl Fn(&str) -> bool) -
 }
 
 fn excerpts(_: &Build<'_, '_>, selected: &Selected<'_>) -> Result<Shares> {
-    Ok(vec![(HEADER.to_owned(), declaration(selected))])
+    Ok((!selected.is_from_binding())
+        .then(|| (HEADER.to_owned(), declaration(selected)))
+        .into_iter()
+        .collect())
 }
 
 fn declaration(selected: &Selected<'_>) -> String {
@@ -89,8 +94,7 @@ pub(super) fn defined_in(text: &str) -> impl Iterator<Item = String> {
 }
 
 pub(crate) fn missing(context: &Context<'_>, ops: &[Selected<'_>]) -> Vec<Diagnostic> {
-    let defined: HashSet<String> =
-        context.hand_written.csrc.iter().flat_map(|file| defined_in(&file.text)).collect();
+    let defined = defined(context);
     let warn = |selected: &Selected<'_>| {
         let (schema, Signature { returns, parameters, .. }) = (&selected.op.schema, &selected.signature);
         let why = selected.operator().and_then(Operator::lacks_aclnn);
@@ -111,12 +115,25 @@ pub(crate) fn missing(context: &Context<'_>, ops: &[Selected<'_>]) -> Vec<Diagno
         missing.op = Some(schema.name.as_str().into());
         missing
     };
-    // An unfinished entry or Ascend C operator has already been reported.
-    let awaits_adapter = |selected: &Selected<'_>| {
-        matches!(selected.variant.body, opgen_model::Body::Unfinished)
-            || selected.operator().is_some_and(|it| it.language == Written::AscendC)
-    };
-    let bodiless =
-        ops.iter().filter(|selected| !selected.has_adapter() && !defined.contains(selected.body_function()));
+    // An unfinished entry has already been reported.
+    let bodiless = ops.iter().filter(|selected| lacks_body(selected, &defined));
     bodiless.filter(|selected| !awaits_adapter(selected)).map(warn).collect()
+}
+
+/// Whether the op is going to have an adapter once its entry is filled in, and has no body until then.
+pub(crate) fn is_unfinished(context: &Context<'_>, selected: &Selected<'_>) -> bool {
+    !selected.has_adapter() && awaits_adapter(selected) && lacks_body(selected, &defined(context))
+}
+
+fn defined(context: &Context<'_>) -> HashSet<String> {
+    context.hand_written.csrc.iter().flat_map(|file| defined_in(&file.text)).collect()
+}
+
+fn lacks_body(selected: &Selected<'_>, defined: &HashSet<String>) -> bool {
+    !selected.has_adapter() && !selected.is_from_binding() && !defined.contains(selected.body_function())
+}
+
+fn awaits_adapter(selected: &Selected<'_>) -> bool {
+    matches!(selected.variant.body, opgen_model::Body::Unfinished)
+        || selected.operator().is_some_and(|it| it.language == Written::AscendC)
 }

@@ -21,6 +21,7 @@ struct View<'a> {
     groups: BTreeMap<&'a str, Vec<String>>,
     has_kernels: bool,
     has_operators: bool,
+    has_binding: bool,
 }
 
 #[derive(Serialize)]
@@ -39,8 +40,9 @@ pub(super) fn files(build: &Build<'_, '_>, code: &[File]) -> Result<Vec<File>> {
         Layout::Fork | Layout::StandIn => ("0", Vec::new()),
     };
     // Kernels and operators have builds of their own, and a file from outside `csrc/` is only included.
-    let is_apart =
-        |file: &File| ["csrc/kernels/", copies::OUTSIDE_CSRC].iter().any(|it| file.path.starts_with(it));
+    let is_apart = |file: &File| {
+        ["csrc/kernels/", "csrc/binding/", copies::OUTSIDE_CSRC].iter().any(|it| file.path.starts_with(it))
+    };
     let in_library = |file: &&File| file.path.starts_with("csrc/") && !is_apart(file);
     let is_source = |file: &&File| [".cpp", ".cc", ".cxx"].iter().any(|ending| file.path.ends_with(ending));
     let paths = || code.iter().filter(in_library).filter(is_source).map(|file| file.path.as_str());
@@ -61,6 +63,7 @@ pub(super) fn files(build: &Build<'_, '_>, code: &[File]) -> Result<Vec<File>> {
         groups,
         has_kernels: build.has_kernels(),
         has_operators: build.has_operators(),
+        has_binding: context.spec.target.binding().is_some(),
     };
     files.push(File::new("CMakeLists.txt", &build.render("extension/CMakeLists.txt.j2", &view)?));
     let View { package, has_kernels, has_operators, .. } = view;

@@ -1,10 +1,10 @@
 //! The two functions that the dispatcher calls for an op: the one for the NPU, and Meta.
 
-use opgen_model::Strides;
+use opgen_model::{NoMeta, Strides};
 use opgen_syntax::{Code, Diagnostic};
 use serde::Serialize;
 
-use super::kernel_signature;
+use super::{bodies, kernel_signature};
 use crate::Result;
 use crate::context::{Context, Selected};
 use crate::cpp::{self, Signature, Style};
@@ -26,7 +26,9 @@ struct View<'a> {
     tensors: String,
     deprecation: Option<String>,
     checks: Vec<String>,
-    body: String,
+    /// It is `None` if the binding registers the op's kernel.
+    body: Option<String>,
+    is_unfinished: bool,
     meta: Option<Meta>,
 }
 
@@ -88,11 +90,13 @@ pub(super) fn render(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result<c
             .as_ref()
             .map(|deprecation| cpp::deprecation(build.layout.module(), schema, deprecation)),
         checks: printer.lines(&writes.chain(selected.caller_statements()).collect::<Vec<_>>()),
-        body: format!("{}::{}", build.context.spec.target.cpp_namespace(), selected.body_function()),
+        body: (!selected.is_from_binding())
+            .then(|| format!("{}::{}", build.context.spec.target.cpp_namespace(), selected.body_function())),
+        is_unfinished: bodies::is_unfinished(build.context, selected),
         meta: meta_signature(build, selected).map(|signature| meta(selected, signature)),
     };
     let mut needs = printer.needs;
-    needs.add_name(&view.body);
+    view.body.iter().for_each(|name| needs.add_name(name));
     selected.variant.meta_recipe().expressions().for_each(|expression| needs.add_expression(expression));
     Ok(cpp::Code { text: fold(&build.render("extension/kernels.cpp.j2", &view)?, Language::Cpp), needs })
 }
@@ -130,7 +134,7 @@ pub(crate) fn missing_metas(context: &Context<'_>, ops: &[Selected<'_>]) -> Vec<
         let name = selected.op.schema.base_name();
         let overloads = ops.iter().map(|other| other.op).filter(|other| other.schema.base_name() == name);
         selected.op.exposed.meets(context.version())
-            && context.no_meta(selected).is_some()
+            && context.no_meta(selected).is_some_and(|why| !matches!(why, NoMeta::HandWritten))
             && selected.op.needs_meta(overloads)
     };
     let warn = |Selected { op, .. }: &Selected<'_>| {

@@ -36,7 +36,8 @@ struct Registration<'a> {
     /// The op's tags as C++ names them, separated by commas.
     tags: String,
     npu_key: &'static str,
-    npu: String,
+    /// It is `None` if the binding registers the op's kernel.
+    npu: Option<String>,
     meta: Option<String>,
     has_derivative: bool,
     has_aliases: bool,
@@ -59,8 +60,9 @@ fn code(build: &Build<'_, '_>, ops: &[&Selected<'_>]) -> Result<Code> {
     let has_autocast = libraries.values().flatten().any(|op| op.autocast.is_some());
     let mut needs = Needs::including([("autocast.h", has_autocast), ("library.h", true)]);
     let kernels = ops.iter().map(|selected| Ok(kernels::render(build, selected)?.within(&mut needs)));
-    let view =
-        View { own_namespace: build.layout.namespace(), kernels: kernels.collect::<Result<_>>()?, libraries };
+    let mut kernels: Vec<String> = kernels.collect::<Result<_>>()?;
+    kernels.retain(|kernel| !kernel.is_empty());
+    let view = View { own_namespace: build.layout.namespace(), kernels, libraries };
     build.context.templates.code("extension/library.cpp.j2", &view, needs).map(Code::folded)
 }
 
@@ -100,7 +102,7 @@ fn registration<'a>(
         } else {
             "CompositeExplicitAutograd"
         },
-        npu: kernels::npu_signature(build, selected).name,
+        npu: (!selected.is_from_binding()).then(|| kernels::npu_signature(build, selected).name),
         meta: kernels::meta_signature(build, selected).filter(|_| defines).map(|signature| signature.name),
         has_derivative: selected.derivative.is_some(),
         has_aliases: schema.arguments.iter().any(|argument| argument.is_written())

@@ -4,6 +4,7 @@
 mod adapters;
 mod autograd;
 mod autograd_kernel;
+mod binding;
 mod bodies;
 mod build;
 mod formula;
@@ -14,7 +15,7 @@ mod package;
 mod parts;
 
 pub(crate) use autograd::code as autograd_code;
-pub(crate) use bodies::missing as missing_bodies;
+pub(crate) use bodies::{is_unfinished, missing as missing_bodies};
 pub use build::wheel_project;
 pub(crate) use formula::called as called_by_formulas;
 pub(crate) use kernels::{missing_metas, npu_signature};
@@ -32,6 +33,7 @@ pub(crate) const OUTPUTS: &[Output] = &[
     kernel::OUTPUT,
     library::OUTPUT,
     autograd::OUTPUT,
+    binding::OUTPUT,
     package::OUTPUT,
     cann::OUTPUT,
     dependencies::OUTPUT,

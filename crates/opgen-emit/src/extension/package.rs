@@ -18,6 +18,7 @@ struct View<'a> {
     package: &'a str,
     namespace: &'a str,
     for_fork: bool,
+    has_binding: bool,
     /// The functions of `tracing.py` to call, each with an op's full name.
     hints: Vec<(&'static str, String)>,
     /// The names of the `exposed` ops.
@@ -82,6 +83,7 @@ fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
         package: layout.module(),
         namespace: layout.namespace(),
         for_fork,
+        has_binding: context.spec.target.binding().is_some(),
         public,
         functions: functions.collect(),
     };

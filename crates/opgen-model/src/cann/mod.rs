@@ -8,7 +8,7 @@ mod support;
 use std::sync::Arc;
 
 use opgen_scan::kernel::Class;
-use opgen_syntax::Span;
+use opgen_syntax::{Span, Text};
 
 pub use attribute::AttributeKind;
 pub use support::{DataType, Support};
@@ -37,6 +37,8 @@ pub struct Operator {
     pub sources: Vec<Sources>,
     /// Some output still has a [`GAP`], so the op has no recipe.
     pub has_gaps: bool,
+    /// No adapter of opgen's calls it, so it keeps an aclnn entry of its own.
+    pub is_launched_by_binding: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -104,6 +106,10 @@ pub struct Sources {
     pub keys: Option<TilingKeys>,
     /// The host's sources that only register inference, which only a graph needs.
     pub inference_paths: Vec<String>,
+    /// The sources outside its folder that its host side needs.
+    pub shared_paths: Vec<String>,
+    /// The sources of its own aclnn entry, if that is used.
+    pub entry_paths: Vec<String>,
     /// The classes that the host's sources define.
     pub classes: Vec<Class>,
     /// The highest `Version` in its own `OpDef`, or 0.
@@ -130,11 +136,11 @@ pub enum HostCode {
 
 #[derive(Debug)]
 pub struct TilingStruct {
-    pub name: String,
+    pub name: Text,
     pub fields: Vec<TilingField>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub struct TilingField {
     pub ty: String,
     pub name: String,
@@ -193,6 +199,12 @@ impl Operator {
             0 => format!("aclnn{}", self.op_type),
             version => format!("aclnn{}V{version}", self.op_type),
         }
+    }
+
+    /// The name that the entry which is made from the `OpDef` gets. An entry of the operator's own may call it.
+    pub fn generated_aclnn_name(&self) -> String {
+        let has_own = self.sources.iter().any(|sources| !sources.entry_paths.is_empty());
+        self.aclnn_name().replacen("aclnn", if has_own { "aclnnInner" } else { "aclnn" }, 1)
     }
 
     pub fn is_in_place(&self, output: &Operand) -> bool {

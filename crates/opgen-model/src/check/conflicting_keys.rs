@@ -14,6 +14,12 @@ pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
 fn check_entry(written: &Written<'_>, report: &mut Diagnostics) {
     let keys = written.node.as_map().unwrap_or_default();
     let place = |name: &str| keys.iter().find(|(key, _)| key.as_str() == name).map(|(key, _)| key.span());
+    if let Some((body, checks)) = place("from_binding").zip(place("checks")) {
+        let message = "an op cannot have both `checks` and `from_binding`";
+        let conflict = Diagnostic::new(Code::ConflictingKeys, checks, message);
+        report
+            .push(conflict.label(body, "torch calls this body directly").help("put the checks in the body"));
+    }
     let Some((adapter, generated)) = ADAPTER_KEYS.into_iter().find_map(|key| Some((key, place(key)?))) else {
         return;
     };
@@ -23,6 +29,7 @@ fn check_entry(written: &Written<'_>, report: &mut Diagnostics) {
         .map(|key| (key, "each of them generates the adapter".to_owned()));
     let conflicts = [
         ("meta", format!("the Meta function already comes from `{adapter}`")),
+        ("from_binding", "remove it, and the adapter takes the place of the binding's body".to_owned()),
         ("structured_delegate", "the op that it delegates to has the adapter".to_owned()),
     ];
     let conflicts = conflicts.into_iter().filter(|(key, _)| (*key, adapter) != ("meta", "gen_opapi"));

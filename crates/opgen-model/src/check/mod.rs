@@ -14,11 +14,11 @@ mod idle_keys;
 mod impl_names;
 mod implementation;
 mod kernel_builds;
-mod operator_classes;
 mod operator_types;
 mod package_names;
 mod tags;
 mod target_keys;
+mod tiling_data;
 mod torchgen;
 mod type_versions;
 mod types;
@@ -45,7 +45,7 @@ const PASSES: &[fn(&Lowered<'_>, &mut Diagnostics)] = &[
     chip_sizes::check,
     kernel_builds::check,
     operator_types::check,
-    operator_classes::check,
+    tiling_data::check,
     package_names::check,
     function_names::check,
     bound_once::check,

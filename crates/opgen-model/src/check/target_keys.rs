@@ -27,7 +27,9 @@ fn check_entry(written: &Written<'_>, target: TargetKind, report: &mut Diagnosti
     }
     for (key, _) in written.node.as_map().unwrap_or_default() {
         let only_for = match target {
-            TargetKind::OpPlugin if matches!(key.as_str(), "bind" | "autocast") => "extension",
+            TargetKind::OpPlugin if matches!(key.as_str(), "bind" | "autocast" | "from_binding") => {
+                "extension"
+            }
             TargetKind::Extension if OP_PLUGIN_ONLY.contains(&key.as_str()) => "op-plugin",
             _ => continue,
         };

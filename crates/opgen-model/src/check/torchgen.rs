@@ -5,17 +5,37 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics};
 
 use crate::lower::Lowered;
 use crate::names::unusable;
-use crate::{TargetKind, reserved};
+use crate::{Op, TargetKind, reserved};
 
 pub(super) fn check(lowered: &Lowered<'_>, report: &mut Diagnostics) {
     for op in lowered.custom() {
         match lowered.target {
-            TargetKind::OpPlugin => check_grammar(&op.schema, report),
+            TargetKind::OpPlugin => {
+                check_grammar(&op.schema, report);
+                report.extend(unlisted_symint(op));
+            }
             TargetKind::Extension => check_returns(&op.schema, report),
         }
         check_mutation(&op.schema, report);
         check_keywords(&op.schema, report);
     }
+}
+
+/// torch_npu's generator passes a custom op's `SymInt` on as it is, whatever its C++ takes.
+fn unlisted_symint(op: &Op) -> Option<Diagnostic> {
+    let unlisted = op.versions - op.symint;
+    let argument = op
+        .schema
+        .arguments
+        .iter()
+        .find(|it| it.ty.base() == BaseType::SymInt)
+        .filter(|_| !unlisted.is_empty())?;
+    let message = format!(
+        "torch_npu does not compile with `{}` a `SymInt`, unless the op is also under `symint`",
+        argument.name
+    );
+    let help = "repeat the entry's `func` and versions in that section";
+    Some(Diagnostic::new(Code::TorchgenRejects, argument.name_at.0, message).help(help).during(unlisted))
 }
 
 fn check_returns(schema: &Schema, report: &mut Diagnostics) {

@@ -15,6 +15,7 @@ mod fork_formulas;
 mod fork_writes;
 mod formula;
 mod formula_scope;
+mod from_binding;
 mod gaps;
 mod hazards;
 mod index;
@@ -120,7 +121,9 @@ pub(crate) fn folder<'a>(
         has_guessed_versions: listing.is_guessed,
         target: match target {
             TargetKind::OpPlugin => Target::Fork,
-            TargetKind::Extension => Target::Package(package::read(&files.settings, listing.span, report)),
+            TargetKind::Extension => {
+                Target::Package(package::read(&files.settings, listing.span, kernels, report))
+            }
         },
         versions_span: listing.span,
         derivatives,

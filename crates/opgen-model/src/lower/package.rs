@@ -1,12 +1,20 @@
-//! The names of an extension, from its settings.
+//! An extension, from its settings.
+
+use std::sync::Arc;
 
 use opgen_syntax::decode::Recovered;
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span};
 
+use super::KernelSources;
 use crate::{Package, Settings};
 
 /// `fallback` is where to report when there are no settings to point at.
-pub(super) fn read(file: &Recovered<Settings>, fallback: Span, report: &mut Diagnostics) -> Package {
+pub(super) fn read(
+    file: &Recovered<Settings>,
+    fallback: Span,
+    kernels: &KernelSources,
+    report: &mut Diagnostics,
+) -> Package {
     let settings = &file.value;
     if settings.namespace.is_none() && !file.lost.may_have("namespace") {
         let span = settings.target.as_ref().map_or(fallback, |target| target.span);
@@ -19,5 +27,6 @@ pub(super) fn read(file: &Recovered<Settings>, fallback: Span, report: &mut Diag
         namespace: namespace.to_owned(),
         name: settings.package.as_deref().unwrap_or(namespace).to_owned(),
         version: settings.version.as_deref().unwrap_or("0.1.0").to_owned(),
+        binding: kernels.binding_code(report).map(Arc::new),
     }
 }

@@ -6,7 +6,7 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text};
 
 use super::outputs::{self, Described};
 use super::passing::{self, Source};
-use super::{KernelSources, Lowered, gaps, kernel, launch, meta, operator, steps, unused};
+use super::{KernelSources, Lowered, from_binding, gaps, kernel, launch, meta, operator, steps, unused};
 use crate::shape::{Rules, Scope};
 use crate::spec::body::{Check, Exec, GenOpapi};
 use crate::spec::functions::OpEntry;
@@ -94,6 +94,13 @@ impl Resolver<'_> {
                     Variant::new(versions, Recipe { steps, ..Recipe::default() }, Body::HandWritten)
                 }
             });
+        }
+        let in_binding =
+            self.entry.from_binding.as_ref().filter(|_| self.lowered.target == TargetKind::Extension);
+        if let Some((attempt, variant)) = in_binding.zip(variants.last_mut().filter(|it| !it.has_adapter())) {
+            let (keys, span) = (attempt.value.as_deref()?, attempt.node.span);
+            variant.from_binding =
+                Some(Box::new(from_binding::read(self.op, keys, span, self.kernels, report)?));
         }
         Some(variants)
     }

@@ -5,6 +5,7 @@ use opgen_syntax::Text;
 use opgen_syntax::decode::{Attempt, Entries, Given, OneOrMany};
 use opgen_syntax::yaml::Node;
 
+use super::binding::FromBinding;
 use super::body::{Check, GenOpapi, Meta};
 use super::kernel::GenKernel;
 use super::operator::GenOperator;
@@ -70,6 +71,8 @@ pub struct OpEntry {
     pub gen_kernel: Option<Attempt<GenKernel>>,
     /// As `gen_opapi`, for a CANN operator of your own, whose project is generated too.
     pub gen_operator: Option<Attempt<GenOperator>>,
+    /// In an extension, the op's body and Meta are those that the `binding` registers.
+    pub from_binding: Option<Attempt<FromBinding>>,
     /// The only SoCs on which the op runs. On any other chip it raises an error.
     pub soc: Option<Given<OneOrMany<Soc>>>,
     /// Generates the Meta function of an op whose body is hand-written, or whose outputs opgen cannot derive.
@@ -161,6 +164,10 @@ impl OpEntry {
         self.gen_operator.as_ref()?.value.as_deref()
     }
 
+    pub(crate) fn binding_keys(&self) -> Option<&FromBinding> {
+        self.from_binding.as_ref()?.value.as_deref()
+    }
+
     pub(crate) fn has_adapter(&self) -> bool {
         self.gen_opapi.is_some() || self.gen_kernel.is_some() || self.gen_operator.is_some()
     }
@@ -168,7 +175,7 @@ impl OpEntry {
 
 /// A name in another library, such as `fbgemm`.
 #[derive(Debug, Decode)]
-#[key(table = "a binding")]
+#[key(table = "a second name")]
 pub struct Bind {
     /// `library::name`, with an overload if it has one; or only `library`, to keep the op's name.
     pub name: Text,

@@ -1,6 +1,7 @@
 //! The spec files as they are written. Each field is a key, and its doc comment is that key's entry
 //! in the reference and in the JSON Schema.
 
+pub mod binding;
 pub mod body;
 pub mod compiler;
 pub mod functions;

@@ -31,6 +31,8 @@ pub struct GenOperator {
     pub language: Language,
     /// The folder of an Ascend C kernel and its tiling function, if it is not as in `kernels/add_custom`.
     pub source: Option<Text>,
+    /// Sources outside that folder which the tiling function needs.
+    pub shared_sources: Option<OneOrMany<Text>>,
     /// The tiling function's name, if several in that folder could be it.
     pub tiling: Option<Text>,
     /// Folders to look for headers in, before those of `kernel_includes`.

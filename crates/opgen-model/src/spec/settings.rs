@@ -7,6 +7,7 @@ use opgen_syntax::yaml::Node;
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text};
 
 use super::Versions;
+use super::binding::BindingKeys;
 use super::compiler::{Defines, Flags};
 use crate::{Soc, Version};
 
@@ -32,6 +33,8 @@ pub struct Settings {
     /// Flags for the compiler of every kernel.
     #[key(default)]
     pub kernel_flags: Flags,
+    /// An extension's own `TORCH_LIBRARY` code, which has the bodies of ops with `from_binding`.
+    pub binding: Option<BindingKeys>,
     /// The torch version to generate for, as in `"2.7"`.
     pub torch: Option<Given<Version>>,
     /// The op-plugin release line whose generator opgen stands in for.

@@ -168,7 +168,7 @@ pub(super) fn ops_in(spec: &Model, torch: Version) -> HashMap<Key, VersionedOp<'
     ops()
         .map(|op| {
             let is_public = op.section == Section::Custom && public.contains(op.schema.base_name());
-            ((op.schema.name.clone(), op.section.name()), VersionedOp { op, version, is_public })
+            ((op.schema.name.clone(), op.section.name()), VersionedOp { spec, op, version, is_public })
         })
         .collect()
 }

@@ -7,29 +7,34 @@ use opgen_syntax::listed;
 
 use super::change::Change;
 use super::op::VersionedOp;
-use super::sources::{HandWritten, compilation};
+use super::sources::{HandWritten, compilations};
 
 /// A note if a kernel's flags lead its compiler to files that opgen does not read.
 pub fn outside_files(spec: &Model) -> Option<String> {
-    let compilations = spec.ops.iter().flat_map(|op| &op.variants).filter_map(compilation);
-    let flags = compilations.flat_map(|compilation| &compilation.options.flags);
+    let all = spec.ops.iter().flat_map(|op| &op.variants).flat_map(|variant| compilations(spec, variant));
+    let flags = all.flat_map(|compilation| &compilation.options.flags);
     let paths: BTreeSet<_> = flags.filter(|flag| flag.contains('/')).collect();
     (!paths.is_empty())
         .then(|| format!("Not compared: files outside the spec folder that {} may lead to.", listed(paths)))
 }
 
 pub fn changes(old: &VersionedOp<'_>, new: &VersionedOp<'_>, sources: &HandWritten) -> Vec<Change> {
-    let [Some(was), Some(is)] = [old, new].map(|side| side.op.variant(side.version).and_then(compilation))
-    else {
+    let [was, is] = [old, new]
+        .map(|side| side.op.variant(side.version).map_or(Vec::new(), |it| compilations(side.spec, it)));
+    if was.is_empty() || is.is_empty() {
         return Vec::new();
-    };
-    let [before, after] =
-        [was, is].map(|it| it.files.iter().map(|file| file.path.as_str()).collect::<BTreeSet<_>>());
+    }
+    let [before, after] = [&was, &is].map(|all| {
+        all.iter().flat_map(|it| &it.files).map(|file| file.path.as_str()).collect::<BTreeSet<_>>()
+    });
     let differs = |path: &&&str| before.contains(*path) != after.contains(*path) || sources.has_changed(path);
     let paths: Vec<_> = before.union(&after).filter(differs).collect();
     let of_files = (!paths.is_empty())
         .then(|| Change::new(false, format!("its kernel's sources changed: {}", listed(paths))));
-    let of_options = reworded("its kernel's ", options(&was.options), options(&is.options));
+    let of_options = was
+        .iter()
+        .zip(&is)
+        .flat_map(|(was, is)| reworded("its kernel's ", options(&was.options), options(&is.options)));
     let of_checks = reworded("its kernel's ", accepted(old), accepted(new));
     of_files.into_iter().chain(of_options).chain(of_checks).collect()
 }

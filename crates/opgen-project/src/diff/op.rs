@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use opgen_model::compat::schema_changes;
-use opgen_model::{Backend, Binding, Op, Section, VersionSet};
+use opgen_model::{Backend, Binding, Model, Op, Section, VersionSet};
 use opgen_syntax::{Text, yaml};
 
 use super::change::{Change, differing};
@@ -14,6 +14,7 @@ type Versions = fn(&Op) -> VersionSet;
 
 /// An op in one version of one side.
 pub struct VersionedOp<'a> {
+    pub spec: &'a Model,
     pub op: &'a Op,
     pub version: VersionSet,
     /// Its name is exposed, by this overload or by another.

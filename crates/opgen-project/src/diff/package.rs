@@ -77,6 +77,8 @@ fn settings(settings: &Settings) -> Words<7> {
         target: _,
         namespace: _,
         package: _,
+        // A change to it shows in the sources of each op that it serves.
+        binding: _,
         version: _,
         soc: _,
         flavor: _,

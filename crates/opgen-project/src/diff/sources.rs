@@ -25,7 +25,8 @@ pub struct HandWritten {
 pub fn read(source: &dyn SpecSource, specs: &Path, spec: Option<&Model>) -> Result<Texts> {
     let (mut texts, layout) = (Texts::new(), SpecLayout::of(source, specs));
     let variants = spec.iter().flat_map(|spec| &spec.ops).flat_map(|op| &op.variants);
-    for file in variants.filter_map(compilation).flat_map(|compilation| &compilation.files) {
+    let all = spec.iter().flat_map(|spec| variants.clone().flat_map(|variant| compilations(spec, variant)));
+    for file in all.flat_map(|compilation| &compilation.files) {
         texts.entry(file.path.clone()).or_insert_with(|| text_of(&file.bytes));
     }
     type IsWanted = fn(&str) -> bool;
@@ -48,11 +49,14 @@ pub fn read(source: &dyn SpecSource, specs: &Path, spec: Option<&Model>) -> Resu
     Ok(texts)
 }
 
-pub fn compilation(variant: &Variant) -> Option<&Compilation> {
-    match &variant.body {
-        Body::Kernel(launch) => Some(&launch.compilation),
-        _ => Some(&variant.operator.as_ref()?.sources.first()?.compilation),
-    }
+/// All that is compiled for an op beside its generated code and `csrc/`.
+pub fn compilations<'a>(spec: &'a Model, variant: &'a Variant) -> Vec<&'a Compilation> {
+    let kernel = if let Body::Kernel(launch) = &variant.body { Some(&launch.compilation) } else { None };
+    let operators = variant.operators().filter_map(|operator| Some(&operator.sources.first()?.compilation));
+    let launched = variant.launched_sources().map(|source| &source.compilation);
+    let binding =
+        variant.from_binding.as_ref().and(spec.target.binding()).map(|binding| &binding.compilation);
+    kernel.into_iter().chain(operators).chain(launched).chain(binding).map(|it| &**it).collect()
 }
 
 /// git may give a file other line ends in the work tree than it has in a revision.

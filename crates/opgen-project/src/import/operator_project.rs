@@ -14,8 +14,9 @@ use crate::source::SpecSource;
 /// If a project has these folders, its others hold only its build, its tests and its plugins.
 const CODE_FOLDERS: [&str; 2] = ["op_host/", "op_kernel/"];
 
-/// These folders describe or test an operator, and are no part of it.
-const SIDE_FOLDERS: [&str; 6] = ["doc", "docs", "examples", "figures", "test", "tests"];
+/// These folders describe, test or stand in for an operator, and are no part of it.
+const SIDE_FOLDERS: [&str; 9] =
+    ["doc", "docs", "examples", "figures", "stub", "template", "templates", "test", "tests"];
 
 pub struct OperatorProject {
     /// The project's path within the copy. It is empty unless the project includes headers from above its own folder.
@@ -64,10 +65,7 @@ impl OperatorProject {
         let inner = parts[parts.len().saturating_sub(levels)..].join("/");
         let files =
             found.into_iter().map(|(name, file)| (plain_path(&format!("./{inner}/{name}")), file)).collect();
-        let kernels = source.real_path(&specs.join(KERNELS));
-        let inside = kernels.and_then(|kernels| Some(real.strip_prefix(kernels).ok()?.to_str()?.to_owned()));
-        let in_place =
-            inside.filter(|path| !path.is_empty()).map(|path| plain_path(&format!("{KERNELS}/{path}")));
+        let in_place = in_kernels(source, folder, specs);
         Ok(Self { inner, files, in_place, left_out })
     }
 
@@ -84,9 +82,16 @@ impl OperatorProject {
     }
 }
 
-fn is_aside(path: &str) -> bool {
+/// A folder's path from the spec folder, if it is in `kernels/` already.
+pub(super) fn in_kernels(source: &dyn SpecSource, folder: &Path, specs: &Path) -> Option<String> {
+    let (real, kernels) = (source.real_path(folder)?, source.real_path(&specs.join(KERNELS))?);
+    let inside = real.strip_prefix(kernels).ok()?.to_str().filter(|path| !path.is_empty())?;
+    Some(plain_path(&format!("{KERNELS}/{inside}")))
+}
+
+pub(super) fn is_aside(path: &str) -> bool {
     let name = path.rsplit('/').next().unwrap_or(path);
     let is_prose = name.ends_with(".md") || name.starts_with("README") || name.starts_with("LICENSE");
     let is_hidden = path.split('/').any(|part| part.starts_with('.'));
-    is_prose || is_hidden || path.split_once('/').is_some_and(|(top, _)| SIDE_FOLDERS.contains(&top))
+    is_prose || is_hidden || path.rsplit('/').skip(1).any(|folder| SIDE_FOLDERS.contains(&folder))
 }

@@ -11,7 +11,7 @@ pub(crate) mod tokens;
 mod walk;
 
 pub use pieces::{add_uses, pieces};
-pub use registrations::{Registration, registrations};
+pub use registrations::{Implementation, Registration, implementations, registrations};
 pub use tokens::{after_group, is_word, lexemes, read as tokens};
 pub(crate) use walk::Walker;
 

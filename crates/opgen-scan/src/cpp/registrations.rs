@@ -1,6 +1,8 @@
-//! Finds the schemas that a C++ file gives to `torch::Library::def`.
+//! Finds the schemas and the kernels that a C++ file gives to a `torch::Library`.
 
-use super::tokens;
+use super::Condition;
+use super::tokens::{self, after_group, is_word};
+use crate::range_in;
 
 pub struct Registration<'a> {
     /// The name in the `TORCH_LIBRARY` block around it, unless a macro supplies that name.
@@ -35,6 +37,50 @@ pub fn registrations(source: &str) -> Vec<Registration<'_>> {
         let literals = argument.iter().take(count.max(1)).copied().collect::<Vec<_>>();
         let is_whole = count > 0 && matches!(argument.get(count), Some(&("," | ")")));
         found.extend((!literals.is_empty()).then_some(Registration { library, literals, is_whole }));
+    }
+    found
+}
+
+/// A kernel that is given to `impl`, or to `def` after the schema.
+pub struct Implementation<'a> {
+    /// The op's name with its overload, and with no namespace.
+    pub op: String,
+    pub is_meta: bool,
+    /// The words of the arguments after the name, as slices of the source. They name the function, or are its body.
+    pub words: Vec<&'a str>,
+    /// The conditions of the `#if` directives around it.
+    pub conditions: Vec<Condition<'a>>,
+}
+
+pub fn implementations(source: &str) -> Vec<Implementation<'_>> {
+    let (tokens, regions) = tokens::read_with_regions(source);
+    let names_meta = |words: &[&str]| words.iter().any(|word| ["Meta", "kMeta"].contains(word));
+    let (mut found, mut is_in_meta, mut is_pybind) = (Vec::new(), false, false);
+    for index in 0..tokens.len() {
+        let inside = |open: usize| tokens.get(open + 1..after_group(&tokens, open) - 1).unwrap_or_default();
+        match tokens[index..] {
+            [block, "(", ..] if block.contains("TORCH_LIBRARY") || block == "PYBIND11_MODULE" => {
+                (is_in_meta, is_pybind) = (names_meta(inside(index + 1)), block == "PYBIND11_MODULE");
+            }
+            ["." | "->", "impl" | "def", "(", ..] if !is_pybind => {
+                let arguments = inside(index + 2);
+                let comma = tokens::outermost(arguments).find(|&at| arguments[at] == ",");
+                let (name, rest) = arguments.split_at(comma.unwrap_or(arguments.len()));
+                let text: String = name.iter().filter(|it| it.ends_with('"')).map(|it| value(it)).collect();
+                let op = text.split('(').next().and_then(|full| full.rsplit("::").next()).unwrap_or_default();
+                // After a schema, a list in braces has its tags.
+                if !op.is_empty() && rest.get(1).is_some_and(|first| *first != "{") {
+                    let words: Vec<&str> = rest.iter().copied().filter(|word| is_word(word)).collect();
+                    let is_meta = is_in_meta || names_meta(&words);
+                    let around = regions
+                        .iter()
+                        .filter(|(bytes, _)| bytes.contains(&range_in(source, tokens[index]).start));
+                    let conditions = around.flat_map(|(_, conditions)| conditions).copied().collect();
+                    found.push(Implementation { op: op.trim().to_owned(), is_meta, words, conditions });
+                }
+            }
+            _ => {}
+        }
     }
     found
 }

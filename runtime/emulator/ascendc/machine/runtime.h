@@ -11,6 +11,8 @@ struct Runtime {
     int (*submit)(void* stream, void* task, int (*run)(void*), void (*release)(void*)) = nullptr;
     int (*fail)(const char* message) = nullptr;
     bool (*is_device_memory)(const void* start, size_t bytes) = nullptr;
+    size_t (*room_after)(const void* start) = nullptr;
+    const char* (*last_error)() = nullptr;
     // Whether a real CANN is loaded instead, whose memory the CPU cannot touch.
     bool is_cann = false;
 
@@ -23,6 +25,8 @@ struct Runtime {
         runtime.fail = reinterpret_cast<decltype(fail)>(dlsym(library, "opgenHostFail"));
         runtime.is_device_memory =
             reinterpret_cast<decltype(is_device_memory)>(dlsym(library, "opgenHostIsDeviceMemory"));
+        runtime.room_after = reinterpret_cast<decltype(room_after)>(dlsym(library, "opgenHostRoomAfter"));
+        runtime.last_error = reinterpret_cast<decltype(last_error)>(dlsym(library, "aclGetRecentErrMsg"));
         runtime.is_cann = !runtime.submit;
         dlclose(library);
         return runtime;

@@ -45,6 +45,17 @@ bool is_device_memory(const void* start, size_t bytes)
     return bytes <= block.bytes && address - base <= block.bytes - bytes;
 }
 
+// How many bytes are left of the allocation that `start` is in, or 0.
+EXPORT size_t opgenHostRoomAfter(const void* start)
+{
+    const auto address = reinterpret_cast<uintptr_t>(start);
+    std::lock_guard lock(memory_mutex);
+    const auto after = blocks.upper_bound(address);
+    if (after == blocks.begin()) return 0;
+    const auto& [base, block] = *std::prev(after);
+    return address - base < block.bytes ? block.bytes - (address - base) : 0;
+}
+
 EXPORT Status aclrtMalloc(void** memory, size_t bytes, int)
 {
     const int device = current_device();

@@ -39,12 +39,17 @@ impl Remarks<'_> {
         let spec = &self.project.spec;
         let has_kernel = |variant: &Variant| {
             matches!(variant.body, Body::Kernel(_))
-                || variant.operator.as_deref().is_some_and(Operator::is_packaged)
+                || variant.operators().any(Operator::is_packaged)
+                || variant.launched_sources().next().is_some()
         };
         let sentences = [
             self.about(
                 "a device rounds otherwise, and may show faults that hardware.md says the host misses",
                 |op| op.variants.iter().any(has_kernel),
+            ),
+            self.about(
+                "a binding launches its kernels with bare pointers, so the host sees no access past a tensor's end",
+                |op| op.variants.iter().any(|variant| variant.launched_sources().next().is_some()),
             ),
             self.about(
                 "an entry that keeps op-plugin's text has the host's guards in torch_npu's build only if you give it `checks`",

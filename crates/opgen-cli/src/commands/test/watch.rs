@@ -1,9 +1,10 @@
 //! `--watch`: runs again whenever a file that the run read has changed.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 use std::thread;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use opgen_project::source::{Disk, SpecSource};
 use opgen_project::{Options, Place, Project, Result};
@@ -14,8 +15,7 @@ use crate::terminal;
 /// Asking the disk this often costs less than a percent of a core, and works on every file system.
 const PAUSE: Duration = Duration::from_millis(250);
 
-/// The time and the size of each file.
-type Stamps = BTreeMap<PathBuf, (Option<SystemTime>, u64)>;
+type Stamps = BTreeMap<PathBuf, String>;
 
 pub fn repeat(options: &Options, run: impl Fn() -> Result<()>) -> Result<()> {
     let mut watched = BTreeSet::from([options.specs.clone()]);
@@ -55,9 +55,17 @@ fn stamps(watched: &BTreeSet<PathBuf>, out: Option<&Path>) -> Stamps {
         let files = names.iter().filter(|name| !is_data(name)).map(|name| path.join(name));
         files.filter(|file| skipped.is_none_or(|out| !file.starts_with(out))).collect()
     });
-    files
-        .filter_map(|path| path.metadata().ok().map(|found| (path, (found.modified().ok(), found.len()))))
-        .collect()
+    files.filter_map(|path| path.metadata().ok().map(|found| (path, stamp(&found)))).collect()
+}
+
+/// A program can set a file's mtime back, and not its ctime.
+fn stamp(file: &Metadata) -> String {
+    #[cfg(unix)]
+    let time = [std::os::unix::fs::MetadataExt::ctime, std::os::unix::fs::MetadataExt::ctime_nsec]
+        .map(|part| part(file));
+    #[cfg(not(unix))]
+    let time = file.modified().ok();
+    format!("{time:?} {}", file.len())
 }
 
 #[test]

@@ -51,7 +51,8 @@ impl Trace {
         let python = Python::find(self.python.as_deref())?;
         let tracer = Tracer::new(&python, self.timeout)?;
         let libraries: Vec<_> = library.iter().map(|path| path.to_string_lossy()).collect();
-        let contents = json!({ "libraries": libraries, "modules": import, "compiler": python.compiler });
+        let contents =
+            json!({ "libraries": libraries, "modules": import, "folder": "", "compiler": python.compiler });
         let ops = Ops::of_package(&contents, namespace.as_deref().unwrap_or_default());
         let registry =
             tracer.registry(&ops, &Machine::new(self.soc.unwrap_or(Soc::DEFAULT), self.cann.as_deref()))?;

@@ -12,6 +12,7 @@ use opgen_project::trace::{self, Agenda, Catalogue, Choice, Known, Outcome, Requ
 use opgen_project::{Error, FORK_METAS, Options, Part, PartKind, Parts, Project, Report, Result, is_adopted};
 use opgen_syntax::Span;
 use opgen_syntax::schema::ATEN;
+use serde_json::{Value, json};
 
 use super::Trace;
 use super::official::OfficialOps;
@@ -36,6 +37,8 @@ pub struct BuiltSide<'a> {
     official: OfficialOps<'a>,
     /// It is `None` if none of the ops can be built.
     built: Option<(Built, Build<'a>)>,
+    /// What the tracer is told of a package that has a binding.
+    contents: Option<Value>,
 }
 
 impl Side {
@@ -129,7 +132,11 @@ impl Side {
             let build = Build::start(&self.wanted, generate::before_build)?;
             built = Some((build.importable(python, Passes::Forward)?, build));
         }
-        Ok(BuiltSide { side: self, official, built })
+        let bound = built.as_ref().filter(|_| self.project.spec.target.binding().is_some());
+        let contents = bound.map(|(Built { module, site, .. }, _)| {
+            json!({ "libraries": [], "modules": [module], "folder": site.to_string_lossy(), "compiler": python.compiler })
+        });
+        Ok(BuiltSide { side: self, official, built, contents })
     }
 
     /// Adds to the outcome what only the specs can say, and judges it.
@@ -205,7 +212,7 @@ impl BuiltSide<'_> {
 
     /// With nothing built, every op has an obstacle, so the installed ones are never called.
     fn ops(&self) -> Ops<'_> {
-        self.built.as_ref().map_or_else(Ops::installed, |(built, _)| Ops::of(built))
+        self.built.as_ref().map_or_else(Ops::installed, |(built, _)| Ops::of(built, self.contents.as_ref()))
     }
 
     fn obstacle(&self, op: &str) -> Option<String> {

@@ -37,8 +37,10 @@ impl<'a> Ops<'a> {
         Self { site: None, module: "torch_npu", namespace: "npu", package: None }
     }
 
-    pub fn of(built: &'a Built) -> Self {
-        Self { site: Some(&built.site), module: &built.module, namespace: &built.namespace, package: None }
+    /// A package with a binding is loaded as one that was built without opgen, by its `contents`.
+    pub fn of(built: &'a Built, contents: Option<&'a Value>) -> Self {
+        let module = if contents.is_some() { "torch_npu" } else { &built.module };
+        Self { site: Some(&built.site), module, namespace: &built.namespace, package: contents }
     }
 
     pub fn of_package(package: &'a Value, namespace: &'a str) -> Self {

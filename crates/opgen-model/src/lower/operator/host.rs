@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use opgen_scan::kernel::{Class, OpDef, qualified};
 use opgen_scan::{cpp, range_in};
-use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Span};
 
 use crate::KernelFile;
 use crate::cann::{HostCode, TilingField, TilingStruct};
@@ -32,6 +32,11 @@ pub(super) fn is_own_entry(unit: &Unit) -> bool {
     unit.path.contains("/op_api/") || defines_one()
 }
 
+/// Lists the sources of an aclnn entry of the operator's own.
+pub(super) fn entry_paths(units: &[Unit]) -> Vec<String> {
+    units.iter().filter(|unit| unit.is_source() && is_own_entry(unit)).map(|unit| unit.path.clone()).collect()
+}
+
 /// Selects the sources that define or implement the operator, and the helpers beside them that belong to no operator.
 pub(super) fn own_code(op_type: &str, units: &[Unit]) -> HostCode {
     let is_helper = |unit: &Unit| {
@@ -44,15 +49,13 @@ pub(super) fn own_code(op_type: &str, units: &[Unit]) -> HostCode {
     HostCode::Own(units.iter().filter(is_needed).map(|unit| unit.path.clone()).collect())
 }
 
-/// Lists the classes that the host's sources define, with those that `BEGIN_TILING_DATA_DEF` makes.
+/// Lists the classes that the host's sources define.
 pub(super) fn classes(code: &HostCode, units: &[Unit]) -> Vec<Class> {
-    let units = units.iter().filter(|unit| code.paths().contains(&unit.path));
-    let of_macros = units.clone().flat_map(|unit| &unit.host.tiling_structs).map(|data| Class {
-        // `REGISTER_TILING_DATA_CLASS` works only in this namespace.
-        path: Text::standing_for(&format!("optiling::{}", data.name), data.name.span()),
-        body: format!("{:?}", data.fields),
-    });
-    units.flat_map(|unit| unit.host.classes.clone()).chain(of_macros).collect()
+    units
+        .iter()
+        .filter(|unit| code.paths().contains(&unit.path))
+        .flat_map(|unit| unit.host.classes.clone())
+        .collect()
 }
 
 /// The sources that register inference, and have no part in tiling.
@@ -130,8 +133,8 @@ pub(super) fn tiling_data(
             let ty = ty.rsplit("::").next().unwrap_or(ty).trim().to_owned();
             fields.push(TilingField { ty, name: name.clone(), length });
         }
-        if !structs.iter().any(|known| known.name == *written.name) {
-            structs.push(TilingStruct { name: written.name.to_string(), fields });
+        if !structs.iter().any(|known| *known.name == *written.name) {
+            structs.push(TilingStruct { name: written.name.clone(), fields });
         }
     }
     let registered =

@@ -4,6 +4,7 @@ mod agreement;
 mod attributes;
 mod host;
 mod keys;
+mod launched;
 mod operands;
 mod sources;
 mod unbuilt;
@@ -11,6 +12,8 @@ mod unbuilt;
 use opgen_syntax::decode::Entries;
 use opgen_syntax::schema::{BaseType, Schema, Type};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Text};
+
+pub(super) use launched::read as launched;
 
 use super::outputs::{self, Described};
 use super::{KernelSources, gaps, new_output, steps};
@@ -60,12 +63,15 @@ pub(super) fn read(
         folder: sources::folder(keys, report)?,
         sources: Vec::new(),
         has_gaps,
+        is_launched_by_binding: false,
     };
     operands::check_names(&operator, schema, keys, report);
     check_effects(&operator, schema, keys, report);
     if keys.language == Language::AscendC {
+        let (reading, socs) =
+            (kernels.of_operator(keys, &described.op.socs, report), kernels.socs_of(&described.op.socs));
         operator.sources =
-            sources::read(&operator, keys, kernels, &described.op.socs, report).unwrap_or_default();
+            reading.and_then(|it| sources::read(&operator, keys, it, socs, report)).unwrap_or_default();
     }
     let mut steps = steps?;
     if has_gaps {

@@ -10,7 +10,9 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, listed, plural};
 use super::{agreement, host, unbuilt};
 use crate::cann::prototype::Prototype;
 use crate::cann::{GAP, HostCode, Operator, Sources};
-use crate::lower::sources::{KernelSources, Unit, arch_folders, check_registrations, operator_folder};
+use crate::lower::sources::{
+    Reading, Unit, arch_folders, check_registrations, operator_folder, shared_paths,
+};
 use crate::names::duplicate;
 use crate::spec::operator::GenOperator;
 use crate::{Compilation, KERNELS, Soc, within_kernels};
@@ -31,11 +33,10 @@ pub(super) fn folder(keys: &GenOperator, report: &mut Diagnostics) -> Option<Str
 pub(super) fn read(
     operator: &Operator,
     keys: &GenOperator,
-    kernels: &KernelSources,
-    socs: &[Soc],
+    reading: &Reading,
+    socs: Vec<Soc>,
     report: &mut Diagnostics,
 ) -> Option<Vec<Sources>> {
-    let (reading, socs) = (kernels.of_operator(keys, socs, report)?, kernels.socs_of(socs));
     let groups: Vec<&[Unit]> = reading.units.chunk_by(|one, next| one.soc == next.soc).collect();
     if groups.len() < 2 {
         return Some(vec![of_socs(operator, keys, (&reading.compilation, &reading.units), socs, report)?]);
@@ -43,6 +44,9 @@ pub(super) fn read(
     let mut all: Vec<Sources> = Vec::new();
     for units in groups {
         let own = socs.iter().copied().filter(|soc| soc.arch.or(Soc::DEFAULT.arch) == units[0].soc.arch);
+        if own.clone().next().is_none() {
+            continue;
+        }
         let sources = of_socs(operator, keys, (&reading.compilation, units), own.collect(), report)?;
         let is_same =
             |other: &&mut Sources| (&other.kernel_path, &other.host) == (&sources.kernel_path, &sources.host);
@@ -151,6 +155,8 @@ fn of_socs(
         kernel_path: unit.path.clone(),
         keys: super::keys::read(unit, kernel),
         inference_paths: host::inference_paths(units, &compilation.files),
+        shared_paths: shared_paths(&keys.shared_sources),
+        entry_paths: if operator.is_launched_by_binding { host::entry_paths(units) } else { Vec::new() },
         classes: host::classes(&host, units),
         version: theirs.map_or(0, |theirs| theirs.version),
         host,

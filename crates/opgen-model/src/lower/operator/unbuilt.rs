@@ -26,7 +26,9 @@ pub(super) fn check(operator: &Operator, sources: &Sources, units: &[Unit], repo
         let may_be_anothers = !kernels.is_empty()
             || host::op_types(unit).next().is_some()
             || (!operator.has_own_definition() && unit.expanded.text.contains("TilingContext"));
-        let (what, help) = if host::is_own_entry(unit) {
+        let (what, help) = if sources.entry_paths.contains(&unit.path) {
+            continue;
+        } else if host::is_own_entry(unit) {
             let help = "the adapter calls the one that CANN makes from the `OpDef`; put what this adds in the op's entry, \
                         and remove it";
             ("has an aclnn entry of its own, which is never called", help)

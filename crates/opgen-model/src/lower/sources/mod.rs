@@ -9,18 +9,21 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use itertools::Itertools;
+use opgen_scan::cpp;
 use opgen_scan::kernel::{self, Declarations, Expanded, HostSide, OpDef, plain_path};
+use opgen_syntax::decode::OneOrMany;
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Sources, Span, Text, every, listed};
 
 use crate::cann::op_def;
 use crate::cann::prototype::Prototype;
 use crate::folder::Decoded;
+use crate::spec::binding::{FromBinding, Launched, LaunchedKeys};
 use crate::spec::kernel::GenKernel;
 use crate::spec::operator::GenOperator;
-use crate::{Compilation, Folder, KERNELS, Settings, Soc, within_kernels};
+use crate::{BindingCode, Compilation, Folder, KERNELS, Settings, Soc, within_kernels};
 use reader::Reader;
 use request::Request;
-pub(super) use request::operator_folder;
+pub(super) use request::{operator_folder, shared_paths};
 
 /// A source that names one of these counts on CANN's part at the start of the workspace.
 const USES_SYSTEM_WORKSPACE: [&str; 6] = [
@@ -73,7 +76,9 @@ impl KernelSources {
         let settings = &files.settings.value;
         let mut reader = Reader::new(folder, sources);
         reader.check_folders(&settings.kernel_includes, report);
-        let mut readings = HashMap::new();
+        let binding =
+            settings.binding.iter().map(|keys| (&keys.includes, Request::of_binding(keys, settings)));
+        let mut requests: Vec<_> = binding.collect();
         for entry in
             files.functions.value.sections().into_iter().flatten().filter_map(|entry| entry.value.as_deref())
         {
@@ -83,10 +88,18 @@ impl KernelSources {
             let operator = entry
                 .operator_keys()
                 .map(|keys| (&keys.includes, Request::of_operator(keys, socs, settings)));
-            for (includes, request) in kernel.into_iter().chain(operator) {
-                reader.check_folders(includes, report);
-                readings.entry(request).or_insert_with_key(|request| reader.read(request));
+            requests.extend(kernel.into_iter().chain(operator));
+            if let Some(FromBinding { operators, kernels }) = entry.binding_keys() {
+                let folder = |keys| Request::of_launched_folder(keys, socs, settings);
+                requests.extend(operators.iter().map(|Launched(keys)| (&keys.includes, folder(keys))));
+                let source = |keys| Request::of_launched_source(keys, settings);
+                requests.extend(kernels.iter().map(|Launched(keys)| (&keys.includes, source(keys))));
             }
+        }
+        let mut readings = HashMap::new();
+        for (includes, request) in requests {
+            reader.check_folders(includes, report);
+            readings.entry(request).or_insert_with_key(|request| reader.read(request));
         }
         Self { settings: settings.clone(), paths: folder.kernels.keys().cloned().collect(), readings }
     }
@@ -98,10 +111,54 @@ impl KernelSources {
 
     /// The reading's first file is the source.
     pub fn of_kernel(&self, keys: &GenKernel, socs: &[Soc], report: &mut Diagnostics) -> Option<&Reading> {
-        if !self.paths.contains(&plain_path(&keys.source)) {
-            return report.fail(self.absent(&keys.source));
-        }
+        self.require(&keys.source, report)?;
         self.reading(&Request::of_kernel(keys, socs, &self.settings), report)
+    }
+
+    pub fn of_launched_source(&self, keys: &LaunchedKeys, report: &mut Diagnostics) -> Option<&Reading> {
+        self.require(&keys.source, report)?;
+        self.reading(&Request::of_launched_source(keys, &self.settings), report)
+    }
+
+    pub fn of_launched_folder(
+        &self,
+        keys: &LaunchedKeys,
+        socs: &[Soc],
+        report: &mut Diagnostics,
+    ) -> Option<&Reading> {
+        let start = plain_path(&keys.source) + "/";
+        if !self.paths.iter().any(|path| path.starts_with(&start)) {
+            let message = format!("`{}` is not a folder of C++ in `{KERNELS}/`", keys.source);
+            return report.fail(Diagnostic::new(Code::KernelSource, keys.source.span(), message));
+        }
+        self.require_all(&keys.shared_sources, report)?;
+        self.reading(&Request::of_launched_folder(keys, socs, &self.settings), report)
+    }
+
+    pub fn of_binding(&self) -> Option<&Reading> {
+        self.readings.get(&Request::of_binding(self.settings.binding.as_ref()?, &self.settings))
+    }
+
+    pub fn binding_code(&self, report: &mut Diagnostics) -> Option<BindingCode> {
+        let keys = self.settings.binding.as_ref()?;
+        self.require_all([&keys.sources], report)?;
+        let reading = self.reading(&Request::of_binding(keys, &self.settings), report)?;
+        let sources = reading.units.iter().map(|unit| unit.path.clone()).collect();
+        let kernels = reading.units.iter().flat_map(|unit| cpp::implementations(&unit.expanded.text));
+        let metas = kernels.filter(|kernel| kernel.is_meta).map(|kernel| kernel.op).collect();
+        Some(BindingCode { compilation: reading.compilation.clone(), sources, metas })
+    }
+
+    fn require_all<'k>(
+        &self,
+        lists: impl IntoIterator<Item = &'k OneOrMany<Text>>,
+        report: &mut Diagnostics,
+    ) -> Option<()> {
+        every(lists.into_iter().flat_map(|list| &list.0).map(|source| self.require(source, report))).map(drop)
+    }
+
+    fn require(&self, source: &Text, report: &mut Diagnostics) -> Option<()> {
+        self.paths.contains(&plain_path(source)).then_some(()).or_else(|| report.fail(self.absent(source)))
     }
 
     pub fn of_operator(
@@ -110,6 +167,7 @@ impl KernelSources {
         socs: &[Soc],
         report: &mut Diagnostics,
     ) -> Option<&Reading> {
+        self.require_all(&keys.shared_sources, report)?;
         self.reading(&Request::of_operator(keys, socs, &self.settings), report)
     }
 
@@ -142,16 +200,17 @@ impl KernelSources {
     }
 }
 
-/// The `OpDef`s in a folder of `kernels/`, as the folder's settings have them compiled.
+/// The `OpDef`s in a folder of `kernels/`, as the folder's settings and these `includes` have them compiled.
 pub fn prototypes_in(
     folder: &Folder<'_>,
     path: &str,
+    includes: &[String],
     sources: &mut Sources,
     report: &mut Diagnostics,
 ) -> Option<Vec<Prototype>> {
     let settings = folder.decode(sources, &mut Diagnostics::default()).settings.value;
     let mut reader = Reader::new(folder, sources);
-    let mut read = |soc: Soc| reader.read(&Request::of_folder(path, soc, &settings));
+    let mut read = |soc: Soc| reader.read(&Request::of_folder(path, includes, soc, &settings));
     // An operator may be only for an architecture that the settings do not name.
     let socs = settings
         .socs()
@@ -161,18 +220,13 @@ pub fn prototypes_in(
         .unique_by(|soc| soc.arch);
     let defines_one = |reading: &Reading| reading.units.iter().any(|unit| !unit.host.definitions.is_empty());
     let reading = socs.map(&mut read).find_or_first(defines_one)?;
-    report.extend(reading.faults);
+    report.extend(reading.faults.iter().cloned());
     let absent = reading.units.iter().flat_map(Unit::absent_headers);
     for (name, span) in absent.sorted().unique_by(|(name, _)| name) {
         let lacking = Diagnostic::new(Code::Unfinished, *span, format!("`{name}` is not in this project"));
         report.push(lacking.help("unless it is CANN's, add its folder to `kernel_includes` in `opgen.yaml`"));
     }
-    let mut definitions: Vec<_> = reading.units.iter().flat_map(|unit| &unit.host.definitions).collect();
-    definitions.dedup_by_key(|definition| definition.op_type.span());
-    report.unless_errors(|report| {
-        check_registrations(&reading.units, |_| true, report);
-        every(definitions.into_iter().map(|definition| prototype(definition, &settings.socs(), report)))
-    })
+    reading.prototypes(&settings.socs(), report)
 }
 
 /// Reads the operator for the first `wanted` SoC that it supports, and lists the SoCs on which it is the same.
@@ -272,6 +326,16 @@ fn is_systems(header: &str) -> bool {
 }
 
 impl Reading {
+    /// The folder's `OpDef`s, each as it is on the first of `socs` that it supports.
+    pub fn prototypes(&self, socs: &[Soc], report: &mut Diagnostics) -> Option<Vec<Prototype>> {
+        let mut definitions: Vec<_> = self.units.iter().flat_map(|unit| &unit.host.definitions).collect();
+        definitions.dedup_by_key(|definition| definition.op_type.span());
+        report.unless_errors(|report| {
+            check_registrations(&self.units, |_| true, report);
+            every(definitions.into_iter().map(|definition| prototype(definition, socs, report)))
+        })
+    }
+
     /// A kernel's library is built without torch. There is one diagnostic for each file that needs it.
     pub fn refuse_torch(&self, unit: &Unit, report: &mut Diagnostics) -> Option<()> {
         for file in &self.compilation.files {

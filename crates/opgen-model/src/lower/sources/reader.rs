@@ -49,7 +49,14 @@ impl<'a> Reader<'a> {
     pub fn read(&mut self, request: &Request) -> Reading {
         let (mut paths, units, tiling_header) = match &request.subject {
             Subject::Source { path, tiling_type } => self.source(request, path, tiling_type.as_deref()),
-            Subject::Folder(folder) => self.folder(request, folder),
+            Subject::Folder(folder, shared) => {
+                let (own, units, _) = self.folder(request, folder);
+                ([&own[..], shared].concat(), units, None)
+            }
+            Subject::Binding(paths) => {
+                let unit = |path| self.unit(request, std::slice::from_ref(path), request.socs[0]);
+                (paths.clone(), paths.iter().map(unit).collect(), None)
+            }
         };
         // The preprocessor also knows the headers that a macro names, as in `#include HEADER`.
         let sought = units.iter().flat_map(|unit| &unit.expanded.sought);

@@ -1,10 +1,12 @@
 //! What an entry asks to have read. Entries that ask the same share the result.
 
+use itertools::Itertools;
 use opgen_scan::kernel::plain_path;
-use opgen_syntax::Text;
 use opgen_syntax::decode::OneOrMany;
+use opgen_syntax::{Span, Text};
 
 use crate::cann::snake_case;
+use crate::spec::binding::{BindingKeys, LaunchedKeys};
 use crate::spec::compiler::{Defines, Flags};
 use crate::spec::kernel::GenKernel;
 use crate::spec::operator::GenOperator;
@@ -21,8 +23,14 @@ pub(super) struct Request {
 
 #[derive(PartialEq, Eq, Hash)]
 pub(super) enum Subject {
-    Source { path: String, tiling_type: Option<String> },
-    Folder(String),
+    Source {
+        path: String,
+        tiling_type: Option<String>,
+    },
+    /// It comes with its `shared_sources`.
+    Folder(String, Vec<String>),
+    /// Each is compiled by itself.
+    Binding(Vec<String>),
 }
 
 type Keys<'a> = (&'a Option<OneOrMany<Text>>, &'a Defines, &'a Flags);
@@ -36,17 +44,37 @@ impl Request {
 
     pub fn of_operator(keys: &GenOperator, socs: &[Soc], settings: &Settings) -> Self {
         Self::new(
-            Subject::Folder(operator_folder(keys)),
+            Subject::Folder(operator_folder(keys), shared_paths(&keys.shared_sources)),
             (&keys.includes, &keys.defines, &keys.flags),
             socs,
             settings,
         )
     }
 
-    pub fn of_folder(path: &str, soc: Soc, settings: &Settings) -> Self {
+    pub fn of_binding(keys: &BindingKeys, settings: &Settings) -> Self {
+        let subject = Subject::Binding(keys.sources.0.iter().map(|path| plain_path(path)).unique().collect());
+        Self::new(subject, (&keys.includes, &keys.defines, &Flags::default()), &[], settings)
+    }
+
+    pub fn of_launched_source(keys: &LaunchedKeys, settings: &Settings) -> Self {
+        let subject = Subject::Source { path: plain_path(&keys.source), tiling_type: None };
+        Self::new(subject, (&keys.includes, &keys.defines, &keys.flags), &[], settings)
+    }
+
+    pub fn of_launched_folder(keys: &LaunchedKeys, socs: &[Soc], settings: &Settings) -> Self {
         Self::new(
-            Subject::Folder(path.to_owned()),
-            (&None, &Defines::default(), &Flags::default()),
+            Subject::Folder(plain_path(&keys.source), shared_paths(&keys.shared_sources)),
+            (&keys.includes, &keys.defines, &keys.flags),
+            socs,
+            settings,
+        )
+    }
+
+    pub fn of_folder(path: &str, includes: &[String], soc: Soc, settings: &Settings) -> Self {
+        let includes = includes.iter().map(|folder| Text::standing_for(folder, Span::default()));
+        Self::new(
+            Subject::Folder(path.to_owned(), Vec::new()),
+            (&Some(OneOrMany(includes.collect())), &Defines::default(), &Flags::default()),
             &[soc],
             settings,
         )
@@ -66,7 +94,7 @@ impl Request {
         socs.extend(socs.is_empty().then_some(Soc::DEFAULT));
         let mut options = options(&[shared, own]);
         // The sources in its subfolders count on this, as CANN's operator repositories build them.
-        if let Subject::Folder(folder) = &subject {
+        if let Subject::Folder(folder, _) = &subject {
             options.include_folders.push(format!("{folder}/op_host"));
         }
         Self { subject, options, mark, socs }
@@ -93,4 +121,8 @@ pub(crate) fn operator_folder(keys: &GenOperator) -> String {
     keys.source
         .as_ref()
         .map_or_else(|| format!("{KERNELS}/{}", snake_case(&keys.op_type)), |path| plain_path(path))
+}
+
+pub(crate) fn shared_paths(listed: &Option<OneOrMany<Text>>) -> Vec<String> {
+    listed.iter().flat_map(|listed| &listed.0).map(|path| plain_path(path)).collect()
 }

@@ -1,0 +1,148 @@
+//! The entries for a whole package: one for each schema of its binding, or else one for each operator.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
+
+use itertools::Itertools;
+use opgen_model::cann::prototype::Prototype;
+use opgen_scan::kernel::plain_path;
+use opgen_syntax::yaml;
+
+use crate::registrations::Registered;
+use crate::tree::{Binding, Body};
+use crate::{Destination, ImportedOp};
+
+/// Paths start at the tree's folder, unless they are said not to.
+pub struct Package {
+    /// Where the tree is going to be, from the spec folder.
+    pub home: String,
+    pub operators: Vec<OperatorFolder>,
+    pub binding: Option<Binding>,
+    /// The folder of each aclnn entry that the tree defines.
+    pub aclnn_homes: BTreeMap<String, String>,
+    /// Each folder, source or op that does not come in, with the reason.
+    pub left_out: BTreeMap<String, String>,
+}
+
+pub struct OperatorFolder {
+    pub path: String,
+    pub includes: Vec<String>,
+    pub shared_sources: Vec<String>,
+    pub prototypes: Vec<Prototype>,
+}
+
+impl Package {
+    pub fn from_specs(&self, path: &str) -> String {
+        plain_path(&format!("{}/{path}", self.home))
+    }
+
+    /// The lines that `opgen.yaml` needs.
+    pub fn settings(&self) -> Option<String> {
+        let Binding { sources, included, .. } = self.binding.as_ref()?;
+        let sources: String =
+            sources.iter().map(|path| format!("    - {}\n", yaml::scalar(&self.from_specs(path)))).collect();
+        Some(format!("binding:\n  sources:\n{sources}{}", self.line(2, "includes", &included.folders)))
+    }
+
+    /// The line for a key whose value is some paths, if there are any.
+    fn line(&self, indent: usize, key: &str, paths: &[String]) -> String {
+        let mut quoted = paths.iter().map(|path| yaml::scalar(&self.from_specs(path)).into_owned());
+        if paths.is_empty() {
+            String::new()
+        } else {
+            format!("{:indent$}{key}: [{}]\n", "", quoted.join(", "))
+        }
+    }
+
+    fn lines(&self, indent: usize, folder: &OperatorFolder) -> String {
+        self.line(indent, "includes", &folder.includes)
+            + &self.line(indent, "shared_sources", &folder.shared_sources)
+    }
+
+    pub(crate) fn entries(&self, schemas: &[Registered], to: &Destination<'_>) -> Vec<ImportedOp> {
+        let of_operator = |folder: &OperatorFolder, prototype| {
+            let mut op = ImportedOp::of_prototype(prototype, Some(&self.from_specs(&folder.path)), to);
+            op.text += &self.lines(4, folder);
+            op
+        };
+        let folders = self.operators.iter().filter(|folder| !self.left_out.contains_key(&folder.path));
+        let mut all: Vec<ImportedOp> = match &self.binding {
+            Some(binding) => {
+                schemas.iter().map(|registered| self.of_schema(registered, binding, to)).collect()
+            }
+            None => folders
+                .flat_map(|folder| folder.prototypes.iter().map(|it| of_operator(folder, it)))
+                .collect(),
+        };
+        all.retain(|op| !self.left_out.contains_key(&op.name));
+        all
+    }
+
+    /// The folders of the operators that no op of the binding launches.
+    pub fn unlaunched(&self) -> impl Iterator<Item = &str> {
+        let names =
+            self.binding.iter().flat_map(|binding| binding.bodies.values()).flat_map(|body| &body.aclnn);
+        let launched: BTreeSet<&str> = names.filter_map(|name| self.home_of(name)).collect();
+        let folders =
+            self.operators.iter().filter(|_| self.binding.is_some()).map(|folder| folder.path.as_str());
+        folders.filter(move |path| !launched.contains(path))
+    }
+
+    /// It is `None` for a kernel that is not in the tree, such as one of CANN's own.
+    fn home_of(&self, aclnn: &str) -> Option<&str> {
+        let is_its = |prototype: &Prototype| {
+            let version = aclnn.strip_prefix("aclnn").and_then(|rest| rest.strip_prefix(&*prototype.op_type));
+            version.is_some_and(|rest| {
+                rest.is_empty() || (1..=prototype.version).any(|it| rest == format!("V{it}"))
+            })
+        };
+        let generated =
+            || Some(&self.operators.iter().find(|folder| folder.prototypes.iter().any(is_its))?.path);
+        self.aclnn_homes.get(aclnn).or_else(generated).map(String::as_str)
+    }
+
+    fn of_schema(&self, registered: &Registered, binding: &Binding, to: &Destination<'_>) -> ImportedOp {
+        let nothing = Body::default();
+        let Body { aclnn, kernels, meta } = binding.bodies.get(&registered.schema.name).unwrap_or(&nothing);
+        let homes: BTreeSet<&str> = aclnn.iter().filter_map(|name| self.home_of(name)).collect();
+        let operators = self.operators.iter().filter(|folder| homes.contains(&*folder.path));
+        let lists = [
+            ("operators", operators.map(|folder| (&folder.path, self.lines(8, folder))).collect::<Vec<_>>()),
+            (
+                "kernels",
+                kernels
+                    .iter()
+                    .map(|path| (path, self.line(8, "includes", &binding.kernels[path].folders)))
+                    .collect(),
+            ),
+        ];
+        let mut keys = String::new();
+        for (key, mut parts) in lists {
+            parts.retain(|(path, _)| !self.left_out.contains_key(*path));
+            keys.extend((!parts.is_empty()).then(|| format!("    {key}:\n")));
+            for (path, more) in parts {
+                let source = yaml::scalar(&self.from_specs(path)).into_owned();
+                _ = write!(keys, "      - {}{source}\n{more}", if more.is_empty() { "" } else { "source: " });
+            }
+        }
+        let from_binding = if keys.is_empty() {
+            "  from_binding: {}\n".to_owned()
+        } else {
+            format!("  from_binding:\n{keys}")
+        };
+        let paths = homes.iter().copied().chain(kernels.iter().map(String::as_str));
+        let lacking =
+            paths.filter(|path| self.left_out.contains_key(*path)).map(|path| format!("build {path}"));
+        let has_results = !registered.schema.returns.is_empty();
+        let name_of = |path: &String| path.rsplit('/').next().unwrap_or_default().to_owned();
+        let launch = |name: &String| {
+            format!("{name}{}", if self.home_of(name).is_none() { " (not in the tree)" } else { "" })
+        };
+        ImportedOp {
+            launches: aclnn.iter().map(launch).chain(kernels.iter().map(name_of)).collect(),
+            outputs: meta.as_ref().map(|path| format!("Meta in {}", name_of(path))).unwrap_or_default(),
+            to_do: lacking.chain((meta.is_none() && has_results).then(|| "add `meta`".to_owned())).collect(),
+            ..registered.imported(&from_binding, to)
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! Finds a tree's binding, and follows each op's body, by names, to what it launches.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+use opgen_scan::cpp;
+use opgen_scan::piece::Piece;
+use opgen_syntax::FileId;
+
+use super::linking::{Needed, Offer, Offers};
+use super::{Included, Tree};
+
+const BLOCKS: [&str; 3] = ["TORCH_LIBRARY", "TORCH_LIBRARY_FRAGMENT", "TORCH_LIBRARY_IMPL"];
+
+pub struct Binding {
+    /// The files with a `TORCH_LIBRARY` block, and those that define what they declare.
+    pub sources: Vec<String>,
+    pub included: Included,
+    /// The Ascend C sources that it calls.
+    pub kernels: BTreeMap<String, Included>,
+    /// The files that may have a schema.
+    pub registering: Vec<FileId>,
+    /// The namespace of the first schema, once macros are expanded.
+    pub namespace: Option<String>,
+    /// By the op's name.
+    pub bodies: HashMap<String, Body>,
+}
+
+#[derive(Default)]
+pub struct Body {
+    pub aclnn: BTreeSet<String>,
+    /// Keys of [`Binding::kernels`].
+    pub kernels: BTreeSet<String>,
+    /// The file that registers its Meta.
+    pub meta: Option<String>,
+}
+
+impl Tree<'_> {
+    /// It is `None` if no source registers an op with torch.
+    pub fn binding(&self, offers: &Offers) -> Option<Binding> {
+        let opens_block = |path: &&String| {
+            let text = self.text(path);
+            text.contains(BLOCKS[0]) && cpp::tokens(text).iter().any(|word| word.starts_with(BLOCKS[0]))
+        };
+        let mut sources: Vec<String> = self.compiled().filter(opens_block).cloned().collect();
+        sources.first()?;
+        let mut included = self.included(sources.clone(), Vec::new());
+        let Needed { plain, kernels } = self.link(&mut included, offers, |_| true);
+        sources.extend(plain);
+        let namespace_in = |path: &String| {
+            let expanded = self.expanded(path, &included.folders);
+            cpp::registrations(&expanded.text).iter().find_map(|it| it.library.map(str::to_owned))
+        };
+        let registering = included.files.iter().filter(opens_block);
+        Some(Binding {
+            namespace: sources.iter().find_map(namespace_in),
+            registering: registering.map(|path| self.code[path].id).collect(),
+            bodies: self.bodies(&included.files, &kernels),
+            kernels: kernels
+                .into_keys()
+                .map(|path| (path.clone(), self.included(vec![path], Vec::new())))
+                .collect(),
+            sources,
+            included,
+        })
+    }
+
+    fn bodies(&self, paths: &BTreeSet<String>, kernels: &BTreeMap<String, &Offer>) -> HashMap<String, Body> {
+        let pieces: Vec<Piece<'_>> = paths.iter().flat_map(|path| cpp::pieces(self.text(path))).collect();
+        let mut by_name: HashMap<&str, Vec<&Piece<'_>>> = HashMap::new();
+        // A block of registrations is vague, and would lead to every body.
+        for piece in pieces.iter().filter(|piece| !piece.is_vague) {
+            piece.defines.iter().for_each(|name| by_name.entry(name).or_default().push(piece));
+        }
+        let mut bodies: HashMap<String, Body> = HashMap::new();
+        for path in paths {
+            for found in cpp::implementations(self.text(path)) {
+                let body = bodies.entry(found.op).or_default();
+                if found.is_meta {
+                    body.meta = Some(path.clone());
+                    continue;
+                }
+                let words = reach(found.words, &by_name);
+                body.aclnn.extend(
+                    words
+                        .iter()
+                        .filter(|word| is_aclnn(word))
+                        .map(|it| it.trim_end_matches("GetWorkspaceSize").to_owned()),
+                );
+                let calls = |name: &String| {
+                    words.contains(name.strip_prefix("aclrtlaunch_").unwrap_or(name))
+                        || words.contains(&**name)
+                };
+                let launched = kernels.iter().filter(|(_, offer)| offer.names.iter().any(calls));
+                body.kernels.extend(launched.map(|(path, _)| path.clone()));
+            }
+        }
+        bodies
+    }
+}
+
+fn is_aclnn(word: &str) -> bool {
+    word.strip_prefix("aclnn").is_some_and(|name| name.starts_with(char::is_uppercase) && name != "Status")
+}
+
+/// The words of some functions, and of all that they call.
+fn reach<'a>(mut pending: Vec<&'a str>, by_name: &HashMap<&str, Vec<&Piece<'a>>>) -> HashSet<&'a str> {
+    let (mut followed, mut words) = (HashSet::new(), HashSet::new());
+    while let Some(name) = pending.pop() {
+        words.insert(name);
+        for piece in by_name.get(name).filter(|_| followed.insert(name)).into_iter().flatten() {
+            pending.extend(&piece.calls);
+            words.extend(&piece.words);
+        }
+    }
+    words
+}

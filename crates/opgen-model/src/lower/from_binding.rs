@@ -1,0 +1,71 @@
+//! `from_binding`: an op whose body is in the package's binding, with the operators and kernels that it launches.
+
+use opgen_scan::cpp;
+use opgen_scan::kernel::Kernel;
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, every};
+
+use super::sources::Reading;
+use super::{KernelSources, operator};
+use crate::spec::binding::{FromBinding, Launched};
+use crate::{DeclaredKernel, LaunchedSource, Launches, Op};
+
+/// `keys` stand at `span`.
+pub(super) fn read(
+    op: &Op,
+    keys: &FromBinding,
+    span: Span,
+    kernels: &KernelSources,
+    report: &mut Diagnostics,
+) -> Option<Launches> {
+    let Some(binding) = kernels.of_binding() else {
+        let absent = Diagnostic::new(Code::MissingKey, span, "this needs `binding` in `opgen.yaml`");
+        return report.fail(absent.help("name the C++ that has the `TORCH_LIBRARY` block in its `sources`"));
+    };
+    report.extend(unregistered(op, binding));
+    let operators =
+        keys.operators.iter().map(|Launched(keys)| operator::launched(keys, &op.socs, kernels, report));
+    let operators = every(operators);
+    let source = |Launched(keys): &Launched| {
+        let reading = kernels.of_launched_source(keys, report)?;
+        let [unit] = &reading.units[..] else {
+            let message = "a binding's kernels are built for one architecture, and `soc` has several";
+            let several = Diagnostic::new(Code::KernelSource, keys.source.span(), message);
+            return report.fail(several.help("keep one in `opgen.yaml`, or give the op `gen_kernel`"));
+        };
+        reading.refuse_torch(unit, report)?;
+        let includes = || binding.compilation.files.iter().flat_map(|file| &file.code.includes);
+        let is_declared = |kernel: &&Kernel| {
+            let header = format!("aclrtlaunch_{}.h", kernel.name);
+            includes().any(|include| include.name == header)
+        };
+        let declared = unit.declarations.kernels.iter().filter(is_declared).map(declared).collect();
+        Some(LaunchedSource { compilation: reading.compilation.clone(), declared })
+    };
+    let kernels = every(keys.kernels.iter().map(source));
+    Some(Launches { operators: operators?.into_iter().flatten().collect(), kernels: kernels? })
+}
+
+fn declared(kernel: &Kernel) -> DeclaredKernel {
+    let is_pointer = |word: &String| word == "*" || word == "GM_ADDR";
+    let types = kernel.parameters.iter().map(|it| (!it.ty.iter().any(is_pointer)).then(|| it.ty.join(" ")));
+    DeclaredKernel { name: kernel.name.clone(), parameters: types.collect() }
+}
+
+/// The binding is read as its compiler would, so a block under an `#if` may be absent.
+fn unregistered(op: &Op, binding: &Reading) -> Option<Diagnostic> {
+    let its = |text| cpp::implementations(text).into_iter().find(|it| it.op == op.schema.name && !it.is_meta);
+    if binding.units.iter().any(|unit| its(&unit.expanded.text).is_some()) {
+        return None;
+    }
+    let message = format!("the binding registers no kernel for `{}`", op.schema.name);
+    let written = binding.compilation.files.iter().find_map(|file| its(&file.text));
+    let help = match written.and_then(|it| it.conditions.into_iter().rfind(|condition| condition.holds)) {
+        Some(condition) => format!(
+            "its `impl` is under `{}`; if it is for your SoC, set the binding's `defines`",
+            condition.text.trim()
+        ),
+        None => "add the file with its `impl` to the binding's `sources`".to_owned(),
+    };
+    let missing = Diagnostic::new(Code::MissingBody, op.schema.name_at.0, message).help(help);
+    Some(Diagnostic { op: Some(op.schema.name.as_str().into()), ..missing })
+}

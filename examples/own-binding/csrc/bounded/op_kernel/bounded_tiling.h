@@ -1,0 +1,8 @@
+#pragma once
+
+#include <cstdint>
+
+struct BoundedTiling {
+    int64_t count;
+    float limit;
+};

@@ -1,0 +1,85 @@
+// Gives a meaning on the host to the `kernel<<<blocks, nullptr, stream>>>(...)` of a source's own launcher. In the
+// source's copy that is `kernel OPGEN_LAUNCH(blocks, nullptr, stream)(...)`.
+#pragma once
+
+#include <cxxabi.h>
+
+#include <cstdlib>
+#include <stdexcept>
+#include <string>
+#include <tuple>
+
+#include "machine/runtime.h"
+#include "opgen/dry.h"
+#include "opgen_host_launch.h"
+
+namespace opgen::host {
+
+template <typename... Values>
+struct Launched {
+    uint32_t blocks;
+    void* stream;
+    std::tuple<Values...> values;
+};
+
+struct Chevrons {
+    Chevrons(uint32_t blocks, const void* = nullptr, void* stream = nullptr) : blocks(blocks), stream(stream) {}
+
+    template <typename... Values>
+    Launched<Values...> operator()(Values... values) const
+    {
+        return {blocks, stream, {values...}};
+    }
+
+    uint32_t blocks;
+    void* stream;
+};
+
+inline std::string name_of(const void* kernel)
+{
+    Dl_info found{};
+    const std::string symbol = dladdr(kernel, &found) && found.dli_sname ? found.dli_sname : "(unnamed)";
+    char* const readable = abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr);
+    const std::string name = readable ? readable : symbol;
+    std::free(readable);
+    return name.substr(0, name.find('('));
+}
+
+// bisheng's launch takes any pointer for any other.
+template <typename Parameter, typename Value>
+Parameter passed(Value value)
+{
+    if constexpr (std::is_pointer_v<Parameter>) {
+        return (Parameter)value;
+    } else {
+        return static_cast<Parameter>(value);
+    }
+}
+
+// A pointer does not say where its tensor ends, so the kernel may use the rest of the allocator's segment.
+template <typename Value>
+void add_memory(std::vector<Memory>& buffers, const Value& value)
+{
+    if constexpr (std::is_pointer_v<Value>) {
+        const uint64_t room = Runtime::find().room_after(value);
+        buffers.push_back({"a pointer argument", (void*)value, room ? room : 1, true});
+    }
+}
+
+// A launch has no result, and on a device its fault is raised by some later call. Here that is at once.
+template <typename... Parameters, typename... Values>
+void operator*(void (*kernel)(Parameters...), const Launched<Values...>& launched)
+{
+    const std::string name = name_of(reinterpret_cast<const void*>(kernel));
+    if (dry::tracer()) return dry::launch(name.c_str());
+    const auto convert = [](Values... values) { return std::tuple(passed<Parameters>(values)...); };
+    const auto arguments = std::apply(convert, launched.values);
+    std::vector<Memory> buffers;
+    std::apply([&](const auto&... each) { (add_memory(buffers, each), ...); }, arguments);
+    if (launch(name.c_str(), launched.blocks, launched.stream, buffers, [=] { std::apply(kernel, arguments); }) != 0)
+        throw std::runtime_error(Runtime::find().last_error());
+}
+
+}  // namespace opgen::host
+
+#define OPGEN_LAUNCH(...) *::opgen::host::Chevrons(__VA_ARGS__)

@@ -1,0 +1,119 @@
+"""A package with a binding of its own: the manual's guide, and then one change after another to what that imported."""
+
+import json
+import re
+import shutil
+import sys
+
+import pytest
+import tutorials
+from conftest import package_folder
+from extensions import ON_HOST, WITH_BISHENG
+
+CALLS = """
+import custom_tools, json, torch
+x = torch.tensor([4.0, 0.25]).npu()
+def outcome(call):
+    try:
+        return eval(call, {**vars(custom_tools), "x": x, "torch": torch}).tolist()
+    except RuntimeError as error:
+        return str(error)
+print(json.dumps([outcome(call) for call in %r]))
+"""
+
+
+@pytest.fixture(scope="module")
+def specs(opgen, repo, tmp_path_factory):
+    package_folder("torch_npu")
+    folder = tmp_path_factory.mktemp("moved")
+    shutil.copytree(repo / "examples/own-binding/csrc", folder / "csrc")
+    text = (repo / "docs/moving.md").read_text(encoding="utf-8").split("\n## Afterwards")[0]
+    printed = tutorials.follow(text, folder, opgen, sys.executable)
+    tutorials.assert_ends_as_promised(text, printed)
+    table, entry = (re.search(rf"```{language}\n(.*?)```", text, re.S)[1] for language in ("text", "yaml"))
+    assert table in printed and entry in (folder / "specs/op_plugin_functions.yaml").read_text()
+    return folder / "specs"
+
+
+@pytest.fixture
+def edit(specs):
+    originals = {}
+
+    def replace(name, old, new):
+        text = (specs / name).read_text()
+        assert old in text
+        originals.setdefault(name, text)
+        (specs / name).write_text(text.replace(old, new, 1))
+
+    yield replace
+    for name, text in originals.items():
+        (specs / name).write_text(text)
+
+
+@pytest.fixture
+def call(opgen, specs):
+    def run(*calls):
+        command = ["host", "--python", sys.executable, "--", "python", "-c", CALLS % (calls,)]
+        done = opgen(*command, cwd=specs.parent / "generated/build/host/site")
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout.splitlines()[-1])
+
+    return run
+
+
+def test_each_way_of_launching_runs(call):
+    *values, refused = call("root(x)", "flipped(x)", "negated(x[1:])", "bounded(x, 2)", "bounded(x, -1)")
+    assert values == [[2, 0.5], [0.25, 4], [-0.25], [2, 0.25]]
+    # Only the operator's own aclnn entry refuses that.
+    assert "aclnnBounded refuses the call" in refused
+
+
+def test_a_trace_shows_the_kernels_and_compares_the_bindings_metas(opgen, specs, tmp_path):
+    calls = [{"op": op, "with": {"x": "float32[2, 3]"}} for op in ("bounded", "root", "negated", "flipped")]
+    (tmp_path / "calls.yaml").write_text(json.dumps({"calls": calls}))
+    done = opgen("trace", specs, "--calls", tmp_path / "calls.yaml", "--format", "json", "--python", sys.executable)
+    traced = [([kernel["name"] for kernel in it["kernels"]], it["verdict"]) for it in json.loads(done.stdout)["calls"]]
+    assert traced == [
+        (["aclnnBounded"], "passed"),
+        (["aclnnSqrt"], "passed"),
+        (["negate"], "passed"),
+        (["aclrtlaunch_flip"], "not-checked"),
+    ], done.stderr
+
+
+def test_an_entry_replaces_parts_of_the_binding(opgen, specs, edit, call):
+    entries = "op_plugin_functions.yaml"
+    edit(entries, "from_binding: {}", "gen_opapi: {y: {size: x, dtype: x}, exec: 'aclnnNeg, x, y'}")
+    edit(entries, "float limit=1.0", "float limit=3.0")
+    edit(entries, "flipped(Tensor x) -> Tensor\n", "flipped(Tensor x) -> Tensor\n    meta: {y: {size: x, dtype: x}}\n")
+    formula = "backward:\n  - {name: negated(Tensor x) -> Tensor, x: negated(grad), version: all_version}\n"
+    (specs / "derivatives.yaml").write_text(formula)
+    built = opgen("build", specs, *ON_HOST, timeout=900)
+    (specs / "derivatives.yaml").unlink()
+    assert built.returncode == 0, built.stderr
+    gradient = "torch.autograd.grad(negated(x.requires_grad_()).sum(), x)[0]"
+    results = call("root(x)", "bounded(x)", "torch.tensor(flipped(x.to('meta')).shape)", gradient)
+    assert results == [[-4, -0.25], [3, 0.25], [2], [-1, -1]]
+
+
+def test_what_does_not_build_is_named_and_stops_nothing_else(opgen, specs, edit, call):
+    edit("kernels/csrc/bounded/op_host/bounded.cpp", "SetBlockDim(1)", "SetBlockDim(misspelt)")
+    edit("kernels/csrc/kernels/flip.cpp", "count - 1", "cuont - 1")
+    edit("kernels/csrc/kernels/negate.cpp", "i < count", "i <= count << 24")
+    done = opgen("test", specs, *ON_HOST, timeout=900)
+    assert done.returncode == 1 and not list((specs.parent / "generated/dist").glob("*.whl"))
+    unbuilt = re.findall(r"`(\w+)` was not built.*?error: \W(\w+)", done.stderr, re.S)
+    assert unbuilt == [("bounded", "misspelt"), ("flipped", "cuont")], done.stderr
+    root, bounded, flipped, negated = call("root(x)", "bounded(x)", "flipped(x)", "negated(x)")
+    assert root == [2, 0.5] and "there is no aclnnBounded" in bounded and "host has no aclrtlaunch_flip" in flipped
+    assert "kernel negate" in negated and "[out_of_bounds]" in negated
+
+
+def test_a_build_for_a_device_links_the_kernels(opgen, specs, tmp_path):
+    done = opgen("build", specs, "--ops", "flipped", "--python", sys.executable, env=WITH_BISHENG, timeout=900)
+    assert done.returncode == 0, done.stderr
+    (wheel,) = (path for path in (specs.parent / "generated/dist").glob("*.whl") if "0host" not in path.name)
+    shutil.unpack_archive(wheel, tmp_path, "zip")
+    command = ["host", "--python", sys.executable, "--", "python", "-c", CALLS % (["flipped(x)"],)]
+    done = opgen(*command, cwd=tmp_path)
+    assert done.stdout.endswith("[[0.25, 4.0]]\n"), done.stderr
