@@ -3,10 +3,10 @@
 use std::fmt::Write;
 
 use opgen_model::cann::prototype::{Attribute, Operand, Prototype};
-use opgen_model::cann::{Count, GAP, Language, snake_case};
+use opgen_model::cann::{AttributeKind, Count, GAP, Language, snake_case};
 use opgen_model::spec::operator::GenOperator;
 use opgen_model::{SampleValue, Soc, within_kernels};
-use opgen_syntax::schema::BaseType;
+use opgen_syntax::schema::{BaseType, Type};
 use opgen_syntax::{closest, keywords, yaml};
 
 use crate::Destination;
@@ -57,7 +57,7 @@ pub(crate) fn of_prototype(prototype: &Prototype, folder: Option<&str>, to: &Des
                 .inputs
                 .iter()
                 .find(|(input, _)| Some(input.name.as_str()) == output.shape_of.as_deref());
-            let leader = leader.filter(|(input, _)| input.count == Count::Required);
+            let leader = leader.filter(|(input, _)| input.is_one_tensor());
             let size = leader.map_or(GAP.into(), |(_, variable)| yaml::scalar(variable));
             let fill = output.fill.as_ref().map(|number| format!(", fill: {number}")).unwrap_or_default();
             format!("size: {size}, dtype: {}{fill}", named.dtype(output))
@@ -130,7 +130,8 @@ impl<'a> Named<'a> {
                 .position(|(output, _)| output.name == operand.name)
                 .map(|index| format!("({}!)", set(index)));
             format!(
-                "Tensor{}{} {variable}",
+                "{}{}{} {variable}",
+                operand.list.map_or(Type::TENSOR, AttributeKind::schema_type),
                 alias.unwrap_or_default(),
                 ["", "?", "[]"][operand.count as usize]
             )
@@ -183,10 +184,8 @@ impl<'a> Named<'a> {
         {
             return format!("at::k{}", dtype.scalar_type);
         }
-        let twin = self
-            .inputs
-            .iter()
-            .find(|(input, _)| input.count == Count::Required && types(input) == types(output));
+        let twin =
+            self.inputs.iter().find(|(input, _)| input.is_one_tensor() && types(input) == types(output));
         twin.map_or(GAP.to_owned(), |(_, variable)| yaml::scalar(variable).into_owned())
     }
 

@@ -218,6 +218,7 @@ fn operands(declared: Vec<Declared>, report: &mut Diagnostics) -> Option<Vec<Ope
         shape_of: None,
         fill: None,
         is_strided: false,
+        list: None,
     };
     Some(declared.into_iter().zip(supports).map(operand).collect())
 }

@@ -4,6 +4,7 @@
 #include "aclnn.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
 #include <stdexcept>
 
@@ -28,6 +29,8 @@ struct Operand {
     const ops::OpParamDef& definition;
     std::vector<const aclTensor*> tensors;
     bool is_strided = false;
+    // The tensor that was made of a ValueDepend input's list.
+    std::shared_ptr<const aclTensor> made = nullptr;
 };
 
 struct Call {
@@ -56,16 +59,37 @@ gert::Tensor describe(const aclTensor& tensor)
     return described;
 }
 
+// Gives null unless `argument` is a list of `Item`. The tensor owns its copy of the list.
+template <class Item>
+std::shared_ptr<const aclTensor> tensor_of(const Argument& argument, ge::DataType type)
+{
+    const auto list = std::get_if<const std::vector<Item>*>(&argument);
+    if (!list || !*list) return nullptr;
+    const int64_t count = (*list)->size();
+    // A kernel may count on the alignment of a device's memory.
+    const std::shared_ptr<void> items(std::aligned_alloc(512, (count * sizeof(Item) / 512 + 1) * 512), std::free);
+    std::copy_n((*list)->begin(), count, static_cast<Item*>(items.get()));
+    return {
+        new aclTensor{{count}, {1}, 0, static_cast<opgen_host::DataType>(type), ge::FORMAT_ND, items.get(), nullptr},
+        [items](const aclTensor* tensor) { delete tensor; }};
+}
+
 Operand operand(const ops::OpParamDef& definition, const Argument& argument)
 {
     Operand operand{definition, {}};
+    for (const auto& made :
+         {tensor_of<int64_t>(argument, ge::DT_INT64), tensor_of<float>(argument, ge::DT_FLOAT),
+          tensor_of<bool>(argument, ge::DT_BOOL)}) {
+        if (made) operand.made = made;
+    }
     if (definition.count == ops::DYNAMIC) {
         if (const aclTensorList* list = std::get<const aclTensorList*>(argument)) {
             for (const auto& tensor : *list) operand.tensors.push_back(tensor.get());
         }
-    } else if (
-        const aclTensor* tensor = std::get<const aclTensor*>(argument); tensor || definition.count == ops::REQUIRED) {
-        operand.tensors.push_back(tensor);
+    } else {
+        const auto given = std::get_if<const aclTensor*>(&argument);
+        const aclTensor* tensor = given ? *given : operand.made.get();
+        if (tensor || definition.count == ops::REQUIRED) operand.tensors.push_back(tensor);
     }
     if (std::count(operand.tensors.begin(), operand.tensors.end(), nullptr))
         throw runtime_error(definition.name + " is null");
@@ -123,6 +147,7 @@ Call read(const ops::OpDef& definition, const std::vector<Argument>& arguments)
         for (const Operand& operand : *operands) {
             described->emplace_back();
             for (const aclTensor* tensor : operand.tensors) described->back().push_back(describe(*tensor));
+            if (operand.made) described->back()[0].values = operand.made->storage;
         }
     }
     return call;
@@ -181,7 +206,7 @@ void* add_memory(KernelCall& kernel, const Operand& operand, const aclTensor& te
     void* data = static_cast<char*>(tensor.storage) + tensor.offset * item;
     const char* kept = kernel.names.emplace_back(std::make_unique<std::string>(name))->c_str();
     const int64_t extent = described.GetShapeSize() > 0 ? last + 1 : 0;
-    kernel.memory.push_back({kept, data, static_cast<uint64_t>(extent * item), is_written});
+    kernel.memory.push_back({kept, data, static_cast<uint64_t>(extent * item), is_written, false, !!operand.made});
     return data;
 }
 
@@ -208,6 +233,7 @@ void add_operands(KernelCall& kernel, const Call& call)
         for (const aclTensor* tensor : operand.tensors) {
             addresses.push_back(add_memory(kernel, operand, *tensor, call.writes(operand)));
         }
+        if (operand.made) kernel.values.push_back(operand.made);
         const bool is_list = operand.definition.count == ops::DYNAMIC;
         kernel.addresses.push_back(
             is_list             ? add_list(kernel, operand, addresses)

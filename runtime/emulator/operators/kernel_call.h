@@ -20,6 +20,8 @@ struct KernelCall {
     // A dynamic operand's address is one of these.
     std::vector<std::vector<uint64_t>> lists;
     std::vector<std::unique_ptr<std::string>> names;
+    // The memory of each ValueDepend input.
+    std::vector<std::shared_ptr<const void>> values;
 };
 
 using RunKernel = int (*)(const std::shared_ptr<KernelCall>& call, void* stream);

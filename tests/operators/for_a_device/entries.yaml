@@ -79,3 +79,10 @@
       type: Hypot
       y: {size: x, dtype: x}
       supports: {x: float32, y: float32}
+
+  - func: span_sums(Tensor x, int[] edges, float[]? weights, bool[] kept) -> Tensor
+    op_api: all_version
+    gen_operator:
+      type: SpanSums
+      y: {size: '{int64_t(edges.size()) - 1}', dtype: x}
+      supports: {x: float32, edges: [int32, int64], weights: float32, kept: bool, y: float32}

@@ -89,6 +89,21 @@ fn a_project_moves_in_as_it_is() {
 }
 
 #[test]
+fn an_input_whose_values_tiling_reads_becomes_a_list() {
+    let project = Project::empty();
+    let definition =
+        DEFINITION.replace("(kIndexes)", "(kIndexes).ValueDepend(OPTIONAL, DependScope::TILING)");
+    project.write("theirs/op_host/pick.cpp", &definition);
+    project.write("theirs/op_kernel/pick.cpp", KERNEL);
+    project.run("import theirs --into specs").exits(0);
+    assert!(
+        project.read(&format!("specs/{FUNCTIONS}")).contains("(Tensor x, int[]? index=None, float scale")
+    );
+    assert!(project.diagnostics("").is_empty());
+    assert!(project.host_files()["aclnn_pick.cpp"].contains("const aclIntArray* a1,"));
+}
+
+#[test]
 fn a_file_that_is_in_the_way_is_kept() {
     let project = imported();
     project.spec(FUNCTIONS, "all_version: [v2.7]\n");
@@ -119,7 +134,32 @@ fn each_difference_gives_one_diagnostic() {
         (COPY, "ge::DT_FLOAT}", "ge::DT_FLOAT, ge::DT_BF16}", "`supports` lacks the `OpDef`'s (x: DT_BF16"),
         (COPY, "DataType(kIndexes)", "DataType(Indexes())", "cannot tell what this `DataType` is given"),
         (COPY, "Follow(\"x\")", "Follow(\"z\")", "`y` follows `z`"),
-        (COPY, ".ParamType(OPTIONAL)", ".ValueDepend(OPTIONAL)", "aclnn does not take `index` as a tensor"),
+        (COPY, ".ParamType(OPTIONAL)", ".Scalar()", "aclnn does not take `index` as a tensor"),
+        (
+            COPY,
+            "DataType(kIndexes)",
+            "DataType(kIndexes).ValueDepend(OPTIONAL)",
+            "`index` is a tensor in the entry, and a `ValueDepend` list",
+        ),
+        (
+            COPY,
+            "ParamType(OPTIONAL)",
+            "ParamType(DYNAMIC).ValueDepend(OPTIONAL)",
+            "a dynamic input with `ValueDepend`",
+        ),
+        (
+            COPY,
+            "(REQUIRED).DataTypeList",
+            "(REQUIRED).ValueDepend(REQUIRED).DataTypeList",
+            "has none for these dtypes",
+        ),
+        (
+            FUNCTIONS,
+            "Tensor? index",
+            "int[]? index",
+            "`index` is a `ValueDepend` list in the entry, and a tensor",
+        ),
+        (FUNCTIONS, "Tensor? index", "float[]? index", "is a `float[]`, which cannot have these dtypes"),
         (COPY, "DataType(kIndexes)", "DataType(kIndexes).IgnoreContiguous()", "so `strided` has to name it"),
         (
             FUNCTIONS,

@@ -83,6 +83,8 @@ fn combination(operator: &Operator, values: &[SampleValue]) -> Option<usize> {
             let (ty, format) = operand.support.combinations[*combination];
             let has_type = |tensor: &&SampleValue| match tensor {
                 SampleValue::Tensor { dtype, .. } => DataType::of(*dtype) == Some(ty),
+                // aclnn makes an int64 tensor of a list of integers.
+                SampleValue::Int(_) => matches!(ty.ge, "DT_INT64" | "DT_FLOAT"),
                 _ => true,
             };
             PLAIN_FORMATS.contains(&format) && tensors(value).iter().all(has_type)
@@ -101,7 +103,9 @@ fn case(operator: &Operator, recipe: &Recipe, call: &Call<'_>, index: usize) -> 
     let values = values.collect::<std::result::Result<Vec<_>, _>>()?;
     let is_listed =
         |tensor: &SampleValue| matches!(tensor, SampleValue::Tensor { contents: Contents::Listed(_), .. });
-    if values.iter().flat_map(tensors).any(is_listed) {
+    let is_given_list =
+        |(operand, value): (&Operand, &SampleValue)| operand.list.is_some() && *value != SampleValue::None;
+    if values.iter().flat_map(tensors).any(is_listed) || operands().zip(&values).any(is_given_list) {
         return Err("it lists a tensor's elements, and a case's are random".to_owned());
     }
     let combination = combination(operator, &values).ok_or("`supports` has its dtypes in no plain format")?;

@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use opgen_model::KernelFault;
 use opgen_model::Soc;
-use opgen_model::cann::{Count, DataType, Operand, Operator, Sources, TilingField, TilingKeys};
+use opgen_model::cann::{
+    AttributeKind, Count, DataType, Operand, Operator, Sources, TilingField, TilingKeys,
+};
 use serde::Serialize;
 
 use super::package::{self, Packaged};
@@ -162,10 +164,7 @@ fn keys(TilingKeys { parameters, instances }: &TilingKeys) -> KeysView<'_> {
 }
 
 fn parameters(operator: &Operator) -> Vec<&'static str> {
-    let tensors = |operand: &Operand| {
-        if operand.count == Count::Dynamic { "const aclTensorList*" } else { "const aclTensor*" }
-    };
-    let attributes = operator.attributes.iter().map(|attribute| match attribute.kind.name {
+    let value = |kind: AttributeKind| match kind.name {
         "int" => "int64_t",
         "float" => "double",
         "bool" => "bool",
@@ -173,7 +172,13 @@ fn parameters(operator: &Operator) -> Vec<&'static str> {
         "list_float" => "const aclFloatArray*",
         "list_bool" => "const aclBoolArray*",
         _ => "char*",
-    });
+    };
+    let tensors = |operand: &Operand| match operand.list {
+        Some(kind) => value(kind),
+        None if operand.count == Count::Dynamic => "const aclTensorList*",
+        None => "const aclTensor*",
+    };
+    let attributes = operator.attributes.iter().map(|attribute| value(attribute.kind));
     operator
         .inputs
         .iter()

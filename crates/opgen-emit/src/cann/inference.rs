@@ -84,6 +84,7 @@ fn bindings(operator: &Operator, mut read: HashSet<&str>, node: &str) -> Result<
         .inputs
         .iter()
         .enumerate()
+        .filter(|(_, input)| input.list.is_none())
         .map(|(index, input)| (index, &input.variable, &input.name, input.count.name().to_owned()));
     let is_readable = |kind: opgen_model::cann::AttributeKind| {
         kind.suits_aclnn() || (kind.base, kind.depth) == (BaseType::ScalarType, 0)

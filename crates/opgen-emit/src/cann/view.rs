@@ -42,6 +42,7 @@ struct OperandView<'a> {
     distinct_types: Vec<&'static str>,
     formats: Vec<&'static str>,
     is_strided: bool,
+    is_list: bool,
     /// Its constant in TBE's `para_check`.
     check: String,
 }
@@ -126,6 +127,7 @@ fn operand<'a>(operand: &'a Operand, parameter: String, side: &str) -> OperandVi
         distinct_types: operand.support.distinct_types().iter().map(|ty| ty.ge).collect(),
         formats: combinations().map(|(_, format)| *format).collect(),
         is_strided: operand.is_strided,
+        is_list: operand.list.is_some(),
         check: format!("{}_{side}", checked(operand.count)),
     }
 }

@@ -2,9 +2,9 @@
 
 use opgen_syntax::schema::{BaseType, Type};
 use opgen_syntax::yaml::Node;
-use opgen_syntax::{Code, Diagnostic};
+use opgen_syntax::{Code, Diagnostic, Text};
 
-use super::DataType;
+use super::{DataType, Support};
 use crate::SampleValue;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,6 +50,28 @@ impl AttributeKind {
             _ => return None,
         };
         Self::ALL.iter().find(|kind| (kind.base, kind.depth) == (base, depth)).copied()
+    }
+
+    /// Gives the list that aclnn takes for a `ValueDepend` input of these dtypes. A list of integers becomes an int64
+    /// tensor, and only a graph can pass the other widths.
+    pub(crate) fn list_for(support: &Support, name: &Text) -> Result<Self, Diagnostic> {
+        let types: Vec<&str> = support.distinct_types().iter().map(|ty| ty.ge).collect();
+        let is_integer = |ge: &&str| {
+            ge.trim_start_matches("DT_")
+                .trim_start_matches('U')
+                .strip_prefix("INT")
+                .is_some_and(|bits| matches!(bits, "8" | "16" | "32" | "64"))
+        };
+        let base = match types[..] {
+            ["DT_FLOAT"] => Some(BaseType::Float),
+            ["DT_BOOL"] => Some(BaseType::Bool),
+            _ => (types.contains(&"DT_INT64") && types.iter().all(is_integer)).then_some(BaseType::Int),
+        };
+        Self::ALL.iter().find(|kind| Some(kind.base) == base && kind.depth == 1).copied().ok_or_else(|| {
+            let message = format!("aclnn takes `{name}` as a list, and has none for these dtypes");
+            Diagnostic::new(Code::InvalidOperator, name.span(), message)
+                .help("a `ValueDepend` input is only float32, only bool, or integers with int64 among them")
+        })
     }
 
     pub fn schema_type(self) -> Type {

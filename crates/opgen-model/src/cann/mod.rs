@@ -67,6 +67,8 @@ pub struct Operand {
     pub support: Support,
     /// The kernel takes this input with its own strides.
     pub is_strided: bool,
+    /// The tiling function reads this input's values, so aclnn takes a list of numbers for it.
+    pub list: Option<AttributeKind>,
 }
 
 /// How many tensors an operand is.

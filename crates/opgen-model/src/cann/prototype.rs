@@ -25,7 +25,7 @@ impl Prototype {
     pub fn is_like(&self, other: &Self) -> bool {
         let operands = |prototype: &Self| -> Vec<_> {
             let all = prototype.inputs.iter().chain(&prototype.outputs);
-            all.map(|it| (it.count, it.is_strided, it.fill.clone(), it.support.combinations.clone()))
+            all.map(|it| (it.count, it.is_strided, it.list, it.fill.clone(), it.support.combinations.clone()))
                 .collect()
         };
         operands(self) == operands(other) && self.kernel_stem() == other.kernel_stem()
@@ -47,6 +47,15 @@ pub struct Operand {
     pub fill: Option<String>,
     /// The kernel takes this input with its own strides.
     pub is_strided: bool,
+    /// What aclnn takes in place of a tensor, if this is a `ValueDepend` input.
+    pub list: Option<AttributeKind>,
+}
+
+impl Operand {
+    /// Whether an entry has it as a plain `Tensor`.
+    pub fn is_one_tensor(&self) -> bool {
+        self.count == Count::Required && self.list.is_none()
+    }
 }
 
 pub struct Attribute {

@@ -19,7 +19,7 @@ pub struct GenOperator {
     #[key(name = "type")]
     pub op_type: Text,
     /// For each input and output, its dtypes, or the keys of an operand. The same position in each list is
-    /// one supported combination; a single dtype holds in all.
+    /// one supported combination; a single dtype holds in all. A list of numbers named here is a `ValueDepend` input.
     pub supports: Given<Entries<Supported>>,
     /// What the schema does not say about attributes, by argument. A tensor named here is an attribute.
     #[key(default)]

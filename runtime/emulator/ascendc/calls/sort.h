@@ -3,6 +3,11 @@
 
 #include "lanes.h"
 
+// CANN's TopK leaves these outside its namespace, and kernels have come to use them.
+namespace {
+constexpr uint32_t TWO = 2, THREE = 3, FOUR = 4, FIVE = 5, SIX = 6, SEVEN = 7, EIGHT = 8, NINE = 9;
+}
+
 namespace AscendC {
 
 constexpr uint8_t MRG_SORT_ELEMENT_LEN = 4;

@@ -40,13 +40,16 @@ struct PlatFormInfos {
 namespace gert {
 
 struct Shape {
+    static constexpr size_t kMaxDimNum = 25;
+    static constexpr int64_t kInvalidDimValue = std::numeric_limits<int64_t>::min();
+
     std::vector<int64_t> dims;
 
     Shape() = default;
     Shape(std::initializer_list<int64_t> given) : dims(given) {}
 
     size_t GetDimNum() const { return dims.size(); }
-    int64_t GetDim(size_t at) const { return at < dims.size() ? dims[at] : std::numeric_limits<int64_t>::min(); }
+    int64_t GetDim(size_t at) const { return at < dims.size() ? dims[at] : kInvalidDimValue; }
     int64_t operator[](size_t at) const { return dims.at(at); }
     int64_t& operator[](size_t at) { return dims.at(at); }
     void SetDimNum(size_t count) { dims.resize(count); }
@@ -69,7 +72,16 @@ struct Shape {
 struct Tensor {
     Shape shape;
     ge::DataType type;
+    // Only a ValueDepend input has data that the host may read.
+    const void* values = nullptr;
 
+    template <class Item>
+    const Item* GetData() const
+    {
+        return static_cast<const Item*>(values);
+    }
+
+    const void* GetAddr() const { return values; }
     const Shape& GetStorageShape() const { return shape; }
     const Shape& GetOriginShape() const { return shape; }
     const Shape& GetShape() const { return shape; }

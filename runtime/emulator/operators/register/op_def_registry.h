@@ -22,6 +22,7 @@
 namespace ops {
 
 enum Option { IGNORE, OPTIONAL, REQUIRED, DYNAMIC, VIRTUAL };
+enum class DependScope { ALL, TILING };
 enum class FollowType { ALL, DTYPE, FORMAT, SHAPE };
 enum class FormatCheckOption { DEFAULT, STRICT };
 enum class CommentSection { CATEGORY, BRIEF, CONSTRAINTS, RESTRICTIONS, SEE, THIRDPARTYFWKCOMPAT };
@@ -68,6 +69,8 @@ struct OpParamDef {
     OPGEN_IGNORED(AutoContiguous)
     OPGEN_IGNORED(Comment)
     OPGEN_IGNORED(Follow)
+    // The entry has a list for such an input, which tells it apart.
+    OPGEN_IGNORED(ValueDepend)
     OPGEN_IGNORED(Version)
 };
 

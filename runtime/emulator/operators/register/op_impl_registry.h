@@ -38,6 +38,7 @@ struct OpImpl {
     OpImpl& InferShape(ge::graphStatus (*)(InferShapeContext*)) { return *this; }
     OpImpl& InferDataType(ge::graphStatus (*)(InferDataTypeContext*)) { return *this; }
     OpImpl& InputsDataDependency(std::initializer_list<int32_t>) { return *this; }
+    OpImpl& TilingInputsDataDependency(std::initializer_list<int32_t>) { return *this; }
 };
 
 }  // namespace gert

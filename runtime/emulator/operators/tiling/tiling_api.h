@@ -9,7 +9,7 @@
 
 namespace optiling {
 
-using ::LayerNormTiling, ::LogSoftMaxTiling, ::RmsNormTiling, ::SoftMaxTiling;
+using ::LayerNormTiling, ::LogSoftMaxTiling, ::PadTiling, ::RmsNormTiling, ::SoftMaxTiling, ::UnPadTiling;
 
 }  // namespace optiling
 
@@ -44,6 +44,16 @@ inline void SoftMaxFlashV2TilingFunc(
     bool = false)
 {
     SoftMaxTilingFunc(shape, item, room, tiling);
+}
+
+inline void PadTilingFunc(const TensorShape& padded, const TensorShape& original, uint32_t, uint32_t, PadTiling& tiling)
+{
+    tiling.srcHeight = padded.GetDim(0), tiling.srcWidth = padded.GetDim(1), tiling.srcOriWidth = original.GetDim(1);
+}
+
+inline void UnPadTilingFunc(const TensorShape& shape, uint32_t, uint32_t, UnPadTiling& tiling)
+{
+    tiling.srcHeight = shape.GetDim(0), tiling.srcWidth = shape.GetDim(1);
 }
 
 // The shapes are [B, S, H], with H padded and as it was.

@@ -53,3 +53,11 @@ def test_a_strided_input_reaches_the_kernel_as_it_is():
 
 def test_an_a2_gets_the_sources_outside_arch35():
     torch.testing.assert_close(ops.by_chip(torch.full([1], 2.0).npu()).item(), 2 * torch.pi + 13, rtol=1e-6, atol=0)
+
+
+def test_tiling_and_the_kernel_both_read_a_list_that_is_an_input():
+    numbers, kept = torch.arange(6.0).npu(), [True, False, True]
+    assert ops.span_sums(numbers, [1, 3, 4, 6], None, kept).cpu().tolist() == [3, 0, 9]
+    assert ops.span_sums(numbers, [0, 4], [7, 0.5], kept).cpu().tolist() == [3]
+    with pytest.raises(RuntimeError, match="tiling function refuses"):
+        ops.span_sums(numbers, [0, 7], None, kept)

@@ -97,12 +97,13 @@ impl<'a> Calls<'a> {
             match (first.method.as_str(), call.method.as_str()) {
                 ("Attr", "AttrType" | "Comment")
                 | ("Attr" | "Input", "Version")
+                | ("Input", "ValueDepend")
                 | ("Output", "InitValue") => {}
                 ("Attr", method) if attribute_kind(method).is_some() => {}
                 ("Attr", _) => report.push(unknown(call)),
                 // aclnn ignores this call on an output.
                 (_, "IgnoreContiguous") => {}
-                (_, "ValueDepend" | "Scalar" | "ScalarList") => {
+                (_, "Scalar" | "ScalarList") => {
                     return report.push(refused(format!("aclnn does not take `{name}` as a tensor")));
                 }
                 (_, "OutputShapeDependOnCompute") => {

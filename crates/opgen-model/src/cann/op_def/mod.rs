@@ -121,13 +121,30 @@ impl Declared<'_> {
                 report.fail(Diagnostic::new(Code::LeftOut, call.method.span(), message).help(help))
             })
         });
+        let count = report.take(self.count("ParamType"))?;
+        let list = match self.last(&["ValueDepend"]) {
+            Some(call) if count == Count::Dynamic => {
+                let message =
+                    format!("aclnn has no list for `{}`, a dynamic input with `ValueDepend`", self.name);
+                return report.fail(Diagnostic::new(Code::InvalidOperator, call.method.span(), message));
+            }
+            Some(call) => {
+                if !matches!(call.arguments.first(), Some(Argument::Word(word)) if matches!(word.as_str(), "REQUIRED" | "OPTIONAL"))
+                {
+                    return report.fail(unreadable(call, "`REQUIRED` or `OPTIONAL`"));
+                }
+                Some(report.take(AttributeKind::list_for(&support, &self.name))?)
+            }
+            None => None,
+        };
         Some(Operand {
             name: self.name.clone(),
-            count: report.take(self.count("ParamType"))?,
+            count,
             support,
+            list,
             shape_of: report.take(self.leader("SHAPE"))?.map(|leader| leader.to_string()),
             fill,
-            is_strided: self.last(&["IgnoreContiguous"]).is_some(),
+            is_strided: list.is_none() && self.last(&["IgnoreContiguous"]).is_some(),
         })
     }
 

@@ -126,7 +126,10 @@ fn differing(name: &Text, ours: &str, theirs: &str) -> Option<Difference> {
 fn operands(what: &str, ours: &[Operand], theirs: &[prototype::Operand], class: Span) -> Option<Difference> {
     let own_names = ours.iter().map(|own| own.name.as_str()).collect();
     let differs = |(own, other): (&Operand, &prototype::Operand)| {
-        differing(&other.name, own.count.name(), other.count.name())
+        let forms = [own.list, other.list]
+            .map(|list| if list.is_some() { "a `ValueDepend` list" } else { "a tensor" });
+        differing(&other.name, forms[0], forms[1])
+            .or_else(|| differing(&other.name, own.count.name(), other.count.name()))
     };
     names(what, own_names, theirs.iter().map(|other| &other.name).collect(), class)
         .or_else(|| ours.iter().zip(theirs).find_map(differs))

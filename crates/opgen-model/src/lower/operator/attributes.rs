@@ -3,6 +3,7 @@
 use opgen_syntax::schema::{Argument, Schema};
 use opgen_syntax::{Code, Diagnostic, Diagnostics};
 
+use super::operands;
 use crate::SampleValue;
 use crate::cann::{Attribute, AttributeKind};
 use crate::names::check_argument_keys;
@@ -13,7 +14,7 @@ pub(super) fn read(schema: &Schema, keys: &GenOperator, report: &mut Diagnostics
     let mut attributes = Vec::new();
     for argument in &schema.arguments {
         let given = keys.attributes.iter().find(|(name, _)| **name == argument.name).map(|(_, keys)| keys);
-        if given.is_some() || !argument.ty.holds_tensors() {
+        if given.is_some() || !(argument.ty.holds_tensors() || operands::list(argument, keys).is_some()) {
             attributes.push(report.take(attribute(argument, given)));
         }
     }

@@ -126,7 +126,9 @@ fn dtype_checks(
         let name = Text::standing_for(&input.variable, schema.argument(&input.variable)?.name_at.0);
         steps::dtype_check(&name, dtypes.into_iter(), scope, report)
     };
-    operator.inputs.iter().filter(|input| input.count == Count::Required).filter_map(check).collect()
+    let tensors =
+        operator.inputs.iter().filter(|input| input.count == Count::Required && input.list.is_none());
+    tensors.filter_map(check).collect()
 }
 
 /// Passes the inputs, then the attributes, then the outputs. CANN's generated entry reads every tensor as contiguous,

@@ -3,7 +3,7 @@
 use opgen_syntax::schema::{Argument, Schema, Type};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, every, is_identifier, listed};
 
-use crate::cann::{Count, Operand, Operator, Support};
+use crate::cann::{AttributeKind, Count, Language, Operand, Operator, Support};
 use crate::names::check_distinct;
 use crate::spec::operator::{GenOperator, OperandKeys, Supported};
 
@@ -16,8 +16,12 @@ pub(super) fn read(
     let is_attribute = |argument: &Argument| keys.attributes.iter().any(|(name, _)| **name == argument.name);
     let tensors =
         || schema.arguments.iter().filter(|argument| argument.ty.holds_tensors() && !is_attribute(argument));
+    let is_input = |argument: &&Argument| {
+        !is_attribute(argument)
+            && ((argument.ty.holds_tensors() && !argument.is_out()) || list(argument, keys).is_some())
+    };
     let inputs: Vec<&str> =
-        tensors().filter(|tensor| !tensor.is_out()).map(|tensor| tensor.name.as_str()).collect();
+        schema.arguments.iter().filter(is_input).map(|input| input.name.as_str()).collect();
     let mut outputs: Vec<&str> = keys.outputs.iter().map(|(name, _)| name.as_str()).collect();
     for written in tensors().filter(|tensor| tensor.is_written()) {
         outputs.extend((!outputs.contains(&written.name.as_str())).then_some(written.name.as_str()));
@@ -34,10 +38,19 @@ pub(super) fn read(
     }
 
     let mut operand = |variable: &str, is_output: bool| {
-        let (_, given, support) = supports.iter().find(|(name, ..)| name.as_str() == variable)?;
+        let (key, given, support) = supports.iter().find(|(name, ..)| name.as_str() == variable)?;
         let has_condition =
             keys.outputs.iter().any(|(name, output)| name.as_str() == variable && output.when.is_some());
+        let list = schema.argument(variable).and_then(|argument| list(argument, keys));
+        if let Some(own) = list
+            && report.take(AttributeKind::list_for(support, key))? != own
+        {
+            let message = format!("`{key}` is a `{}`, which cannot have these dtypes", own.schema_type());
+            return report.fail(Diagnostic::new(Code::InvalidOperator, key.span(), message));
+        }
         let count = match schema.argument(variable) {
+            Some(argument) if list.is_some() && argument.ty.is_optional() => Count::Optional,
+            Some(_) if list.is_some() => Count::Required,
             Some(argument) => count(argument, report)?,
             None if has_condition => Count::Optional,
             None => Count::Required,
@@ -49,10 +62,24 @@ pub(super) fn read(
         };
         let name = given.name.as_deref().unwrap_or(variable).to_owned();
         let is_strided = !is_output && strided.iter().any(|name| name.as_str() == variable);
-        Some(Operand { name, variable: variable.to_owned(), count, support: support.clone(), is_strided })
+        Some(Operand {
+            name,
+            variable: variable.to_owned(),
+            count,
+            support: support.clone(),
+            is_strided,
+            list,
+        })
     };
     every(inputs.iter().map(|name| operand(name, false)))
         .zip(every(outputs.iter().map(|name| operand(name, true))))
+}
+
+/// A list of numbers that has dtypes in `supports` is an input, and not an attribute.
+pub(super) fn list(argument: &Argument, keys: &GenOperator) -> Option<AttributeKind> {
+    let is_listed = keys.supports.value.iter().any(|(name, _)| **name == argument.name);
+    let is_input = is_listed && keys.language == Language::AscendC && !argument.is_written();
+    AttributeKind::of(argument.ty.required()).filter(|kind| is_input && kind.depth == 1 && kind.suits_aclnn())
 }
 
 fn supports<'k>(

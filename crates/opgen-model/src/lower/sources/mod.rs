@@ -320,7 +320,7 @@ impl Unit {
 }
 
 fn is_systems(header: &str) -> bool {
-    ["std", "sys/", "unistd.", "string.", "math.", "limits.", "assert.", "inttypes."]
+    ["std", "sys/", "unistd.", "string.", "strings.", "math.", "limits.", "assert.", "inttypes."]
         .iter()
         .any(|start| header.starts_with(start))
 }
