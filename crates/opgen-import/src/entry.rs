@@ -2,14 +2,14 @@
 
 use std::fmt::Write;
 
-use opgen_model::cann::prototype::{Attribute, Operand, Prototype};
+use opgen_model::cann::prototype::{Attribute, Inferred, Operand, Prototype};
 use opgen_model::cann::{AttributeKind, Count, GAP, Language, snake_case};
 use opgen_model::spec::operator::GenOperator;
 use opgen_model::{SampleValue, Soc, within_kernels};
 use opgen_syntax::schema::{BaseType, Type};
 use opgen_syntax::{closest, keywords, yaml};
 
-use crate::Destination;
+use crate::{Destination, ImportedOp};
 
 /// A prototype's parts, each with the name that it has in the entry.
 struct Named<'a> {
@@ -18,8 +18,8 @@ struct Named<'a> {
     attributes: Vec<(&'a Attribute, String)>,
 }
 
-/// `folder` holds the operator's sources, if it has any yet.
-pub(crate) fn of_prototype(prototype: &Prototype, folder: Option<&str>, to: &Destination<'_>) -> String {
+/// Gives the text, and what is known of the outputs. `folder` holds the operator's sources, if it has any yet.
+pub(crate) fn of_prototype(prototype: &Prototype, folder: Option<&str>, to: &Destination<'_>) -> ImportedOp {
     let (named, language) =
         (Named::new(prototype), to.language.filter(|_| folder.is_none()).unwrap_or(prototype.language));
     let name = snake_case(&prototype.op_type);
@@ -51,6 +51,7 @@ pub(crate) fn of_prototype(prototype: &Prototype, folder: Option<&str>, to: &Des
     if !strided.is_empty() {
         _ = writeln!(out, "    strided: [{}]", strided.join(", "));
     }
+    let (mut origins, mut to_do) = (Vec::new(), Vec::new());
     for (output, variable) in &named.outputs {
         let keys = if named.is_new(output) {
             let leader = named
@@ -58,9 +59,28 @@ pub(crate) fn of_prototype(prototype: &Prototype, folder: Option<&str>, to: &Des
                 .iter()
                 .find(|(input, _)| Some(input.name.as_str()) == output.shape_of.as_deref());
             let leader = leader.filter(|(input, _)| input.is_one_tensor());
-            let size = leader.map_or(GAP.into(), |(_, variable)| yaml::scalar(variable));
+            // What is declared comes first, since aclnn holds a call to it, and never runs the inference.
+            let mut settle = |key: &str, declared: Option<String>, inferred: &Option<Inferred>| {
+                let (text, origin) = match (declared, inferred) {
+                    (Some(text), _) => (text, "its definition".to_owned()),
+                    (None, Some(inferred)) => {
+                        let origin = format!("{} in {}", inferred.function, inferred.file.escape_debug());
+                        _ = writeln!(out, "    # The {key} is from {origin}.");
+                        (named.expression(inferred), origin)
+                    }
+                    (None, None) => {
+                        to_do.push(format!("write the {key} of `{variable}`"));
+                        return GAP.to_owned();
+                    }
+                };
+                origins.extend((!origins.contains(&origin)).then_some(origin));
+                text
+            };
+            let size =
+                settle("size", leader.map(|(_, variable)| yaml::scalar(variable).into_owned()), &output.size);
+            let dtype = settle("dtype", named.dtype(output), &output.dtype);
             let fill = output.fill.as_ref().map(|number| format!(", fill: {number}")).unwrap_or_default();
-            format!("size: {size}, dtype: {}{fill}", named.dtype(output))
+            format!("size: {size}, dtype: {dtype}{fill}")
         } else {
             String::new()
         };
@@ -76,7 +96,8 @@ pub(crate) fn of_prototype(prototype: &Prototype, folder: Option<&str>, to: &Des
         .iter()
         .filter_map(|(attribute, variable)| attribute_keys(attribute, variable))
         .collect();
-    out + if attributes.is_empty() { "" } else { "    attributes:\n" } + &attributes
+    let text = out + if attributes.is_empty() { "" } else { "    attributes:\n" } + &attributes;
+    ImportedOp { text, outputs: origins.join(", "), to_do, ..ImportedOp::default() }
 }
 
 pub(crate) fn is_reserved(name: &str) -> bool {
@@ -173,20 +194,33 @@ impl<'a> Named<'a> {
         if named.len() == 1 { "Tensor".to_owned() } else { format!("({})", named.join(", ")) }
     }
 
+    fn expression(&self, inferred: &Inferred) -> String {
+        let attributes = self.attributes.iter().map(|(_, variable)| variable);
+        let all = self.inputs.iter().map(|(_, variable)| variable).chain(attributes);
+        let all = all.chain(self.outputs.iter().map(|(_, variable)| variable));
+        let text = inferred.expression(&all.map(String::as_str).collect::<Vec<_>>());
+        // It stands between braces, where YAML gives these a meaning.
+        if text.contains([',', '?', '[', '{']) {
+            format!("'{text}'")
+        } else {
+            yaml::scalar(&text).into_owned()
+        }
+    }
+
     /// A prototype lists every combination of dtypes. So if an output has one dtype in all of them, or always that of
     /// one input, that is its rule.
-    fn dtype(&self, output: &Operand) -> String {
+    fn dtype(&self, output: &Operand) -> Option<String> {
         let types = |operand: &Operand| -> Vec<_> {
             operand.support.combinations.iter().map(|(ty, _)| *ty).collect()
         };
         if let [only] = output.support.distinct_types()[..]
             && let Some(dtype) = only.torch()
         {
-            return format!("at::k{}", dtype.scalar_type);
+            return Some(format!("at::k{}", dtype.scalar_type));
         }
         let twin =
             self.inputs.iter().find(|(input, _)| input.is_one_tensor() && types(input) == types(output));
-        twin.map_or(GAP.to_owned(), |(_, variable)| yaml::scalar(variable).into_owned())
+        twin.map(|(_, variable)| yaml::scalar(variable).into_owned())
     }
 
     fn support(&self, operand: &Operand, variable: &str) -> String {

@@ -50,10 +50,9 @@ impl ImportedOp {
             to.spec.ops.iter().flat_map(|op| &op.variants).flat_map(|variant| &variant.operator);
         Self {
             name: prototype.op_type.to_string(),
-            text: entry::of_prototype(prototype, folder, to),
             is_known: declared.any(|it| it.op_type == *prototype.op_type),
             launches: vec![format!("aclnn{}", prototype.op_type)],
-            ..Self::default()
+            ..entry::of_prototype(prototype, folder, to)
         }
     }
 }

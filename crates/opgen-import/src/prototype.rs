@@ -219,6 +219,8 @@ fn operands(declared: Vec<Declared>, report: &mut Diagnostics) -> Option<Vec<Ope
         fill: None,
         is_strided: false,
         list: None,
+        size: None,
+        dtype: None,
     };
     Some(declared.into_iter().zip(supports).map(operand).collect())
 }

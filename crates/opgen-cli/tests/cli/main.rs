@@ -26,6 +26,7 @@ mod newcomers;
 mod operands;
 mod operator_projects;
 mod operators;
+mod own_inference;
 mod ownership;
 mod reference_bugs;
 mod released;

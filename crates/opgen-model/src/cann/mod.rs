@@ -1,6 +1,7 @@
 //! A CANN operator: what msopgen's prototype says, and where its kernel and tiling function are.
 
 mod attribute;
+pub(crate) mod inference;
 pub(crate) mod op_def;
 pub mod prototype;
 mod support;

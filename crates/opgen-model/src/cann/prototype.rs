@@ -49,6 +49,36 @@ pub struct Operand {
     pub is_strided: bool,
     /// What aclnn takes in place of a tensor, if this is a `ValueDepend` input.
     pub list: Option<AttributeKind>,
+    pub size: Option<Inferred>,
+    pub dtype: Option<Inferred>,
+}
+
+/// An output's `size` or `dtype`, as a project's own function has it.
+#[derive(Clone, Debug)]
+pub struct Inferred {
+    /// `$2$` stands for the third of the inputs and attributes.
+    pub(crate) expression: String,
+    /// The path from the project's folder.
+    pub file: String,
+    pub function: String,
+}
+
+impl Inferred {
+    /// `variables` are an entry's names for the inputs, and then for the attributes and any others that it declares.
+    pub fn expression(&self, variables: &[&str]) -> String {
+        let mut counter = "i".to_owned();
+        while variables.contains(&counter.as_str()) {
+            counter.push('_');
+        }
+        let variable = |mark: &str| {
+            mark.parse().ok().and_then(|index: usize| variables.get(index).copied()).unwrap_or(&counter)
+        };
+        self.expression
+            .split('$')
+            .enumerate()
+            .map(|(at, part)| if at % 2 == 1 { variable(part) } else { part })
+            .collect()
+    }
 }
 
 impl Operand {

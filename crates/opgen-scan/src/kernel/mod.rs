@@ -14,7 +14,9 @@ mod variables;
 use std::ops::Range;
 
 pub use file::{CodeFile, Include, plain_path};
-pub use op_def::{Argument, Call, Chain, Class, OpDef, Unread};
+pub use op_def::{
+    Argument, Call, Chain, Class, Declaration, Function, OpDef, Program, Site, Statement, Type, Unread,
+};
 pub use operator::{HostSide, KeyMacro, default_tiling, host_side};
 use opgen_syntax::Span;
 pub use preprocess::{Expanded, Invocation, preprocess};

@@ -45,7 +45,7 @@ pub struct Expanded {
     pub faults: Vec<(String, Span)>,
     /// The include at which a limit was passed. There is then no text.
     pub past_limit: Option<Span>,
-    /// Only a source with an `OpDef` is searched for these.
+    /// Only a source with an `OpDef` or inference is searched for these.
     pub(super) doubts: Vec<Doubt>,
     /// The same, with those that come of taking an unknown macro to be undefined.
     pub(super) assumptions: Vec<Doubt>,
@@ -158,7 +158,8 @@ fn run(invocation: &Invocation<'_>, files: &BTreeMap<String, Arc<CodeFile>>) -> 
         let used = place(token.report_span()).unwrap_or_default();
         expanded.push(&token, &interner, place(token.span).unwrap_or(used), used);
     }
-    if expanded.text.contains("OpDef") {
+    if ["OpDef", "InferShapeContext", "InferDataTypeContext"].iter().any(|word| expanded.text.contains(word))
+    {
         let paths: BTreeSet<_> = map.files().iter().map(|file| plain_path(&file.name)).collect();
         let macros = preprocessor.macros().sorted();
         let defined: BTreeSet<_> = macros.iter().map(|it| interner.resolve(it.name)).collect();

@@ -53,7 +53,10 @@ struct Shape {
     int64_t operator[](size_t at) const { return dims.at(at); }
     int64_t& operator[](size_t at) { return dims.at(at); }
     void SetDimNum(size_t count) { dims.resize(count); }
-    void SetDim(size_t at, int64_t dim) { dims.resize(std::max(dims.size(), at + 1)), dims[at] = dim; }
+    void SetDim(size_t at, int64_t dim)
+    {
+        if (at < kMaxDimNum) dims.resize(std::max(dims.size(), at + 1)), dims[at] = dim;
+    }
     void SetScalar() { dims.clear(); }
     bool IsScalar() const { return dims.empty(); }
     bool operator==(const Shape& other) const { return dims == other.dims; }

@@ -142,6 +142,8 @@ impl Declared<'_> {
             count,
             support,
             list,
+            size: None,
+            dtype: None,
             shape_of: report.take(self.leader("SHAPE"))?.map(|leader| leader.to_string()),
             fill,
             is_strided: list.is_none() && self.last(&["IgnoreContiguous"]).is_some(),

@@ -67,6 +67,7 @@ fn of_prototype(prototype: &Prototype, folder: String) -> Operator {
         count: it.count,
         support: it.support.clone(),
         is_strided: it.is_strided,
+        list: it.list,
     };
     let attribute = |it: &prototype::Attribute| Attribute {
         name: it.name.to_string(),

@@ -14,8 +14,8 @@ use opgen_scan::kernel::{self, Declarations, Expanded, HostSide, OpDef, plain_pa
 use opgen_syntax::decode::OneOrMany;
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Sources, Span, Text, every, listed};
 
-use crate::cann::op_def;
 use crate::cann::prototype::Prototype;
+use crate::cann::{inference, op_def, snake_case};
 use crate::folder::Decoded;
 use crate::spec::binding::{FromBinding, Launched, LaunchedKeys};
 use crate::spec::kernel::GenKernel;
@@ -226,7 +226,12 @@ pub fn prototypes_in(
         let lacking = Diagnostic::new(Code::Unfinished, *span, format!("`{name}` is not in this project"));
         report.push(lacking.help("unless it is CANN's, add its folder to `kernel_includes` in `opgen.yaml`"));
     }
-    reading.prototypes(&settings.socs(), report)
+    let mut all = reading.prototypes(&settings.socs(), report)?;
+    let start = format!("{path}/");
+    let units: Vec<_> =
+        reading.units.iter().map(|unit| (unit.path.trim_start_matches(&start), &unit.expanded)).collect();
+    all.iter_mut().for_each(|prototype| inference::read(prototype, &units));
+    Some(all)
 }
 
 /// Reads the operator for the first `wanted` SoC that it supports, and lists the SoCs on which it is the same.
@@ -330,10 +335,29 @@ impl Reading {
     pub fn prototypes(&self, socs: &[Soc], report: &mut Diagnostics) -> Option<Vec<Prototype>> {
         let mut definitions: Vec<_> = self.units.iter().flat_map(|unit| &unit.host.definitions).collect();
         definitions.dedup_by_key(|definition| definition.op_type.span());
-        report.unless_errors(|report| {
+        let all = report.unless_errors(|report| {
             check_registrations(&self.units, |_| true, report);
             every(definitions.into_iter().map(|definition| prototype(definition, socs, report)))
-        })
+        })?;
+        let (lacking, whole): (Vec<_>, Vec<_>) = all.into_iter().partition(|it| self.lacks_kernel(it));
+        // With no kernel at all, the check of the entry says best what is wrong.
+        if whole.is_empty() {
+            return Some(lacking);
+        }
+        for Prototype { op_type, .. } in lacking {
+            let message =
+                format!("`{op_type}` is left out, since its folder has no kernel `{}`", snake_case(&op_type));
+            let help = "if that is in another folder, copy it into this one's `op_kernel`";
+            report.push(Diagnostic::new(Code::LeftOut, op_type.span(), message).help(help));
+        }
+        Some(whole)
+    }
+
+    /// The kernel of an operator for another architecture may be in a source that was not read.
+    fn lacks_kernel(&self, Prototype { op_type, socs, .. }: &Prototype) -> bool {
+        let is_for_it = |unit: &Unit| socs.is_empty() || socs.iter().any(|soc| soc.arch == unit.soc.arch);
+        let has_it = |unit: &Unit| unit.declarations.kernels.named(&snake_case(op_type)).next().is_some();
+        self.units.iter().any(is_for_it) && !self.units.iter().any(has_it)
     }
 
     /// A kernel's library is built without torch. There is one diagnostic for each file that needs it.

@@ -2,7 +2,9 @@
 
 mod found;
 mod outline;
+mod program;
 mod statements;
+mod syntax;
 #[cfg(test)]
 mod tests;
 mod unfollowed;
@@ -18,6 +20,8 @@ use super::Expanded;
 use crate::cpp::tokens::{after_group, is_word, items};
 pub use found::{Argument, Call, Chain, Class, OpDef, Unread};
 use outline::{Item, Outline, look_up};
+pub use program::{Program, Site};
+pub use syntax::{Declaration, Function, Statement, Type};
 
 /// What a constructor can call on its own definition.
 #[rustfmt::skip]
@@ -52,8 +56,7 @@ struct Frame<'a> {
 }
 
 pub(super) fn read(source: &Expanded, tokens: &[&str]) -> (Vec<OpDef>, Vec<Class>) {
-    let (steps, followed, unfollowed) = Default::default();
-    let reader = Reader { source, tokens, outline: Outline::new(tokens), steps, followed, unfollowed };
+    let reader = Reader::new(source, tokens);
     let classes = || reader.outline.classes.iter();
     let is_definition = |class: &&Item<'_>| tokens[class.at + 1..class.head.end].last() == Some(&"OpDef");
     let is_visible = |class: &&Item<'_>| {
@@ -75,6 +78,11 @@ impl<'a> Frame<'a> {
 }
 
 impl<'a> Reader<'a> {
+    fn new(source: &'a Expanded, tokens: &'a [&'a str]) -> Self {
+        let (steps, followed, unfollowed) = Default::default();
+        Self { source, tokens, outline: Outline::new(tokens), steps, followed, unfollowed }
+    }
+
     fn text(&self, value: &str, tokens: Range<usize>) -> Text {
         self.source.placed(value, &self.tokens[tokens])
     }

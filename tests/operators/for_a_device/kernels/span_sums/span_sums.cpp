@@ -14,3 +14,6 @@ extern "C" __global__ __aicore__ void span_sums(
         ((__gm__ float*)y)[span] = kept[span] ? sum * plan.weight : 0;
     }
 }
+
+// Nothing calls this, so no build has ever found that it is out of date.
+void span_sums_do(uint32_t blocks, void* stream) { span_sums<<<blocks, nullptr, stream>>>(values, sums); }
