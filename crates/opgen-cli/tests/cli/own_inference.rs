@@ -117,6 +117,27 @@ fn sizes_come_from_the_projects_own_inference() {
 }
 
 #[test]
+fn a_tree_says_where_each_output_came_from_and_finds_a_kernels_own_header() {
+    let project = Project::empty();
+    for (name, body) in [("Known", "*y = *x;"), ("Open", "")] {
+        let (folder, source) = (name.to_lowercase(), SOURCE.replace("BODY", body).replace("TYPE", name));
+        project.write(&format!("theirs/{folder}/op_host/host.cpp"), &source);
+        let kernel =
+            format!("#include \"common.h\"\nKERNEL void {folder}({}) {{}}", ["GM_ADDR"; 7].join(", "));
+        project.write(&format!("theirs/{folder}/op_kernel/{folder}.cpp"), &kernel);
+    }
+    project.write("theirs/common/op_host/common.h", "");
+    project.write("theirs/common/op_kernel/common.h", "#define KERNEL __global__\n");
+    let run = project.run("import theirs --into specs");
+    run.exits(0)
+        .prints("Sizes in op_host/host.cpp, Types in op_host/host.cpp")
+        .prints("write the size of `y`");
+    assert!(
+        project.read(&format!("specs/{FUNCTIONS}")).contains("includes: [kernels/theirs/common/op_kernel]")
+    );
+}
+
+#[test]
 fn an_operator_whose_kernel_is_elsewhere_is_named_and_left_out() {
     let project = Project::empty();
     for name in ["Here", "Away"] {

@@ -101,7 +101,9 @@ impl<'a> Tree<'a> {
             // A header in another operator's folder is that one's own, if there is any other.
             let is_in = |path: &str, operator: &String| path.starts_with(&format!("{operator}/"));
             let is_anothers = self.operators.iter().any(|it| is_in(&header, it) && !is_in(includer, it));
-            (is_anothers, usize::MAX - shared, folder.len())
+            // The host's side and the kernel's often have a header of the same name.
+            let is_other_side = header.contains("op_kernel/") != includer.contains("op_kernel/");
+            (is_anothers, usize::MAX - shared, is_other_side, folder.len())
         };
         self.folders.iter().filter(|folder| self.code.contains_key(&place(folder))).min_by_key(rank).cloned()
     }
