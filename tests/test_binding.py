@@ -96,6 +96,17 @@ def test_an_entry_replaces_parts_of_the_binding(opgen, specs, edit, call):
     assert results == [[-4, -0.25], [3, 0.25], [2], [-1, -1]]
 
 
+def test_an_output_starts_at_its_initial_value(opgen, specs, edit, call):
+    host = "kernels/csrc/bounded/op_host/bounded.cpp"
+    edit(host, 'Follow("x")', 'Follow("x").InitValue({ScalarType::FLOAT32, -7.5})')
+    edit(host, "    return context", "    context->SetNeedAtomic(count == 2);\n    return context")
+    edit("kernels/csrc/bounded/op_kernel/bounded.cpp", "i = 0", "i = 1")
+    built = opgen("build", specs, *ON_HOST, timeout=900)
+    assert built.returncode == 0, built.stderr
+    asked, unasked = call("bounded(x)", "bounded(x.repeat(256))")
+    assert asked == [-7.5, 0.25] and unasked[0] != -7.5
+
+
 def test_what_does_not_build_is_named_and_stops_nothing_else(opgen, specs, edit, call):
     edit("kernels/csrc/bounded/op_host/bounded.cpp", "SetBlockDim(1)", "SetBlockDim(misspelt)")
     edit("kernels/csrc/kernels/flip.cpp", "count - 1", "cuont - 1")

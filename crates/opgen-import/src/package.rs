@@ -36,6 +36,11 @@ impl Package {
         plain_path(&format!("{}/{path}", self.home))
     }
 
+    /// How `left_out` names an op, which often has the name of its operator's folder.
+    pub fn part_for_op(name: &str) -> String {
+        format!("the op `{name}`")
+    }
+
     /// The lines that `opgen.yaml` needs.
     pub fn settings(&self) -> Option<String> {
         let Binding { sources, included, .. } = self.binding.as_ref()?;
@@ -74,7 +79,7 @@ impl Package {
                 .flat_map(|folder| folder.prototypes.iter().map(|it| of_operator(folder, it)))
                 .collect(),
         };
-        all.retain(|op| !self.left_out.contains_key(&op.name));
+        all.retain(|op| !self.left_out.contains_key(&Self::part_for_op(&op.name)));
         all
     }
 

@@ -9,6 +9,7 @@
 #include <stdexcept>
 
 #include "base/err_msg.h"
+#include "initial_value.h"
 #include "kernel_call.h"
 #include "machine/runtime.h"
 
@@ -19,6 +20,7 @@ struct Executor {
     RunKernel kernel = nullptr;
     std::shared_ptr<KernelCall> call = std::make_shared<KernelCall>();
     uint64_t workspace_size = 0;
+    std::vector<InitialValue> initial_values;
 };
 
 namespace {
@@ -242,6 +244,21 @@ void add_operands(KernelCall& kernel, const Call& call)
     }
 }
 
+std::vector<InitialValue> initial_values(const Call& call)
+{
+    std::vector<InitialValue> values;
+    for (const Operand& output : call.outputs) {
+        if (!output.definition.initial) continue;
+        for (const aclTensor* tensor : output.tensors) {
+            const gert::Tensor described = describe(*tensor);
+            const int64_t item = ge::GetSizeByDataType(described.type);
+            void* start = static_cast<char*>(tensor->storage) + tensor->offset * item;
+            values.emplace_back(*output.definition.initial, described.type, start, described.GetShapeSize() * item);
+        }
+    }
+    return values;
+}
+
 RunKernel load(const char* kernel, int build)
 {
     Dl_info own{};
@@ -287,6 +304,8 @@ Executor* prepare(const ops::OpDef& definition, const Call& call, const char* ke
         planned->call->tiling_key = tiling.key;
         planned->call->tiling.assign(tiling.data.bytes.begin(), tiling.data.bytes.begin() + tiling.data.size);
         add_operands(*planned->call, call);
+        // CANN's reference says that `InitValue` may do nothing without it.
+        if (tiling.needs_atomic) planned->initial_values = initial_values(call);
     }
     return planned.release();
 }
@@ -311,6 +330,9 @@ int run(Executor* executor, void* workspace, uint64_t size, void* stream)
 {
     const std::unique_ptr<Executor> owned(executor);
     if (!owned->kernel) return 0;
+    for (const InitialValue& value : owned->initial_values) {
+        if (const int status = value.submit(stream)) return status;
+    }
     owned->call->addresses.push_back(workspace);
     owned->call->memory.push_back({"workspace", workspace, size, true, true});
     return owned->kernel(owned->call, stream);

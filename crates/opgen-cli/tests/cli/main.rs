@@ -28,6 +28,7 @@ mod operator_projects;
 mod operators;
 mod own_inference;
 mod ownership;
+mod packages;
 mod reference_bugs;
 mod released;
 mod reports;

@@ -169,7 +169,6 @@ fn each_difference_gives_one_diagnostic() {
         ),
         (FUNCTIONS, "      supports", "      strided: y\n      supports", "`y` is not an input of `Pick`"),
         (FUNCTIONS, "fill: 0", "fill: 1", "filled with 1 in the entry, and with 0"),
-        (FUNCTIONS, ", fill: 0", "", "nothing does on the host"),
         (COPY, "InitValue(0)", "InitValue({ScalarType::FLOAT32, 1})", "no one number that `y` starts as"),
         (COPY, "InitValue(0)", "OutputShapeDependOnCompute()", "only the kernel knows the size of `y`"),
         (COPY, "InitValue(0)", "Novel(0)", "does not know what this `Novel` does"),
@@ -300,7 +299,7 @@ fn two_projects_cannot_differ_on_a_class() {
     project.write("take/op_kernel/take.cpp", renamed(KERNEL));
     project.run("import take --into specs").exits(0);
     project.edit("kernels/take/op_host/tiling.cpp", "int64_t", "int32_t");
-    project.run("check specs").exits(1).says("`pick` has another `optiling::PickTiling`");
+    project.run("check specs").exits(1).says("`pick` has another `PickTiling`");
 }
 
 #[test]
@@ -321,7 +320,7 @@ fn a_source_in_an_architectures_folder_is_built_only_for_its_chips() {
         assert_eq!(built.join(" "), archs);
     }
     let build = &project.host_files()["CMakeLists.txt"];
-    assert!(build.contains("kernel_pick_ascend950.cpp\n  SOCS ascend950\n"), "{build}");
+    assert!(build.contains("pick_ascend950 pick\n  SOCS ascend950\n"), "{build}");
     project.spec("kernels/pick/op_host/tiling.cpp", TILING);
     project.run("check specs").exits(0);
     project.spec("kernels/pick/op_host/general.cpp", TILING);

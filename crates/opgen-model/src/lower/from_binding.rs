@@ -61,7 +61,7 @@ fn unregistered(op: &Op, binding: &Reading) -> Option<Diagnostic> {
     let written = binding.compilation.files.iter().find_map(|file| its(&file.text));
     let help = match written.and_then(|it| it.conditions.into_iter().rfind(|condition| condition.holds)) {
         Some(condition) => format!(
-            "its `impl` is under `{}`; if it is for your SoC, set the binding's `defines`",
+            "its `impl` is under `#{}`; if it is for your SoC, set the binding's `defines`",
             condition.text.trim()
         ),
         None => "add the file with its `impl` to the binding's `sources`".to_owned(),

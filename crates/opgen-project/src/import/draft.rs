@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use opgen_import::{Destination, Import, ImportedOp};
+use opgen_import::{Destination, Import, ImportedOp, Package};
 use opgen_model::cann::Language;
 use opgen_model::{Spec, SpecFile, Target};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, EncodedText, Severity};
@@ -177,15 +177,8 @@ impl<'a> Draft<'a> {
         };
         let part = package.operators.iter().map(|folder| &folder.path).chain(kernels).rfind(is_at).cloned();
         let func = text[..start].rfind("- func:").and_then(|at| text[at..].lines().next());
-        part.or_else(|| {
-            Some(
-                self.new
-                    .iter()
-                    .find(|op| func.is_some_and(|func| op.text.lines().next() == Some(func)))?
-                    .name
-                    .clone(),
-            )
-        })
+        let is_its = |op: &&ImportedOp| func.is_some_and(|func| op.text.lines().next() == Some(func));
+        part.or_else(|| Some(Package::part_for_op(&self.new.iter().find(is_its)?.name)))
     }
 
     fn appended(&self, path: &Path, bytes: &[u8]) -> Result<String> {

@@ -249,6 +249,7 @@ struct TilingContext : ExtendedKernelContext {
     uint32_t blocks = 0;
     uint64_t key = 0;
     uint32_t local_bytes = 0;
+    bool needs_atomic = false;
 
     const Tensor* GetInputShape(size_t at) const { return GetInputDesc(at); }
     const Tensor* GetInputTensor(size_t at) const { return GetInputDesc(at); }
@@ -267,7 +268,7 @@ struct TilingContext : ExtendedKernelContext {
     ge::graphStatus SetSimdNumBlocks(uint32_t count) { return SetBlockDim(count); }
     ge::graphStatus SetTilingKey(uint64_t value) { return key = value, ge::GRAPH_SUCCESS; }
     ge::graphStatus SetLocalMemorySize(uint32_t bytes) { return local_bytes = bytes, ge::GRAPH_SUCCESS; }
-    ge::graphStatus SetNeedAtomic(bool) { return ge::GRAPH_SUCCESS; }
+    ge::graphStatus SetNeedAtomic(bool given) { return needs_atomic = given, ge::GRAPH_SUCCESS; }
     ge::graphStatus SetScheduleMode(uint32_t) { return ge::GRAPH_SUCCESS; }
     uint32_t GetBlockDim() const { return blocks; }
     uint64_t GetTilingKey() const { return key; }

@@ -5,6 +5,7 @@
 
 #include <deque>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 
@@ -28,12 +29,13 @@ enum class FormatCheckOption { DEFAULT, STRICT };
 enum class CommentSection { CATEGORY, BRIEF, CONSTRAINTS, RESTRICTIONS, SEE, THIRDPARTYFWKCOMPAT };
 enum class ScalarType { UINT64, INT64, UINT32, INT32, UINT16, INT16, UINT8, INT8, FLOAT32, FLOAT16 };
 
-// The entry's `fill` does what this asks for.
 struct ScalarVar {
     template <class Number>
-    ScalarVar(ScalarType, Number)
+    ScalarVar(ScalarType, Number given) : number(given)
     {
     }
+
+    long double number;
 };
 
 // Several statements may name one operand or attribute.
@@ -52,6 +54,7 @@ struct OpParamDef {
     std::vector<ge::DataType> types = {};
     std::vector<ge::Format> formats = {};
     bool is_strided = false;
+    std::optional<long double> initial = std::nullopt;
 
     OpParamDef& ParamType(Option given) { return count = given, *this; }
     OpParamDef& DataType(const std::vector<ge::DataType>& given) { return types = given, *this; }
@@ -63,9 +66,9 @@ struct OpParamDef {
     OpParamDef& UnknownShapeFormat(const std::vector<ge::Format>&) { return *this; }
     OpParamDef& UnknownShapeFormatList(const std::vector<ge::Format>&) { return *this; }
     OpParamDef& IgnoreContiguous() { return is_strided = true, *this; }
-    OpParamDef& InitValue(uint64_t) { return *this; }
-    OpParamDef& InitValue(const ScalarVar&) { return *this; }
-    OpParamDef& InitValue(const std::vector<ScalarVar>&) { return *this; }
+    OpParamDef& InitValue(uint64_t number) { return initial = number, *this; }
+    OpParamDef& InitValue(const ScalarVar& value) { return initial = value.number, *this; }
+    OpParamDef& InitValue(const std::vector<ScalarVar>& values) { return InitValue(values.at(0)); }
     OPGEN_IGNORED(AutoContiguous)
     OPGEN_IGNORED(Comment)
     OPGEN_IGNORED(Follow)

@@ -19,7 +19,7 @@ pub(super) fn check(
     report: &mut Diagnostics,
 ) -> Option<Prototype> {
     let (entry, class) = (keys.op_type.span(), definition.op_type.span());
-    let mut all: Vec<Prototype> =
+    let all: Vec<Prototype> =
         socs.iter().map(|soc| op_def::read(definition, *soc, report)).collect::<Option<_>>()?;
     let on = |soc: &Soc, message: String| match all.iter().all(|other| other.is_like(&all[0])) {
         true => message,
@@ -61,19 +61,7 @@ pub(super) fn check(
     report.extend(unsupported.first().map(|message| {
         Diagnostic::new(Code::LeftOut, keys.supports.span, message).label(class, "the `OpDef`")
     }));
-    let first = all.drain(..).next()?;
-    for (own, theirs) in operator.outputs.iter().zip(&first.outputs) {
-        if let Some(number) = theirs.fill.as_ref().filter(|_| fill(keys, own).is_none()) {
-            let message = format!(
-                "`InitValue` starts `{}` as {number} on a device, and nothing does on the host",
-                own.name
-            );
-            let unset =
-                Diagnostic::new(Code::LeftOut, entry, message).label(theirs.name.span(), "the `OpDef`");
-            report.push(unset.help(format!("give the output `fill: {number}`")));
-        }
-    }
-    Some(first)
+    all.into_iter().next()
 }
 
 fn strides(ours: &[Operand], theirs: &[prototype::Operand]) -> Option<Difference> {

@@ -1,0 +1,119 @@
+//! `import` of a whole tree, starting from the manual's example. `tests/test_binding.py` builds and runs it.
+
+use std::path::Path;
+
+use crate::support::{FUNCTIONS, Project, files_under, joined};
+
+const BINDING: &str = "csrc/binding.cpp";
+const HOST: &str = "csrc/bounded/op_host/bounded.cpp";
+
+fn tree() -> Project {
+    let project = Project::empty();
+    let example = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/own-binding");
+    files_under(&example).iter().for_each(|(path, text)| project.write(path, text));
+    project
+}
+
+fn replace(project: &Project, path: &str, old: &str, new: &str) {
+    let text = project.read(path);
+    assert!(text.contains(old), "no {old:?} in {path}");
+    project.write(path, text.replace(old, new));
+}
+
+/// A second operator, which the binding does not launch.
+fn add_capped(project: &Project) {
+    let renamed = |text: &str| text.replace("bounded", "capped").replace("Bounded", "Capped");
+    for (path, text) in project.files("csrc/bounded").iter().filter(|(path, _)| !path.contains("op_api")) {
+        project.write(&renamed(&format!("csrc/bounded/{path}")), renamed(text));
+    }
+}
+
+fn without_binding() -> Project {
+    let project = tree();
+    add_capped(&project);
+    std::fs::remove_file(project.path(BINDING)).unwrap();
+    project
+}
+
+#[test]
+fn a_binding_keeps_its_namespace_and_its_files_keep_their_bytes() {
+    let project = tree();
+    project.run("import csrc --into specs").exits(0);
+    assert!(project.read("specs/opgen.yaml").contains("_C_tools"));
+    assert_eq!(project.files("specs/kernels/csrc"), project.files("csrc"));
+    assert_eq!(project.diagnostics("").iter().filter(|it| it["severity"] == "error").count(), 0);
+}
+
+#[test]
+fn what_does_not_come_in_is_named_with_its_reason() {
+    let project = tree();
+    add_capped(&project);
+    replace(
+        &project,
+        HOST,
+        "Output(\"y\").Follow(\"x\")",
+        "Output(\"y\").Follow(\"x\").OutputShapeDependOnCompute()",
+    );
+    let run = project.run("import csrc --into specs").exits(0);
+    run.prints("only the kernel knows the size of `y`").prints("build bounded").prints("no op launches it");
+    let entries = project.read(&format!("specs/{FUNCTIONS}"));
+    assert!(entries.contains("func: bounded(") && !entries.contains("operators:"), "{entries}");
+}
+
+#[test]
+fn a_tree_with_no_schemas_gets_an_entry_for_each_operator() {
+    let project = without_binding();
+    project.run("import csrc --into specs").exits(0);
+    let entries = project.read(&format!("specs/{FUNCTIONS}"));
+    for name in ["bounded", "capped"] {
+        assert!(entries.contains(&format!("source: kernels/csrc/{name}\n")), "{entries}");
+    }
+    assert!(!entries.contains("from_binding") && !project.read("specs/opgen.yaml").contains("binding"));
+}
+
+#[test]
+fn a_source_that_a_shared_header_needs_comes_with_the_operator() {
+    let project = tree();
+    project.write("csrc/common/blocks.h", "int Blocks();\n");
+    project.write("csrc/common/blocks.cpp", "#include \"blocks.h\"\nint Blocks() { return 1; }\n");
+    project.write("csrc/common/unrelated.cpp", "int Unrelated() { return 1; }\n");
+    replace(&project, HOST, "SetBlockDim(1)", "SetBlockDim(Blocks())");
+    replace(&project, HOST, "#include \"register", "#include \"blocks.h\"\n#include \"register");
+    project.run("import csrc --into specs").exits(0);
+    let entries = project.read(&format!("specs/{FUNCTIONS}"));
+    assert!(entries.contains("shared_sources: [kernels/csrc/common/blocks.cpp]"), "{entries}");
+    assert!(!project.path("specs/kernels/csrc/common/unrelated.cpp").exists());
+    assert!(project.host_files()["CMakeLists.txt"].contains("blocks.cpp"));
+}
+
+#[test]
+fn helper_classes_of_one_name_are_kept_apart() {
+    let project = tree();
+    add_capped(&project);
+    replace(&project, BINDING, "aclnnSqrt, x, y", "aclnnCapped, x, 1.0, y");
+    for (name, member) in [("bounded", "int"), ("capped", "long")] {
+        let helper = format!("struct Plan {{ {member} blocks; }};\nstatic ge::graphStatus Tile");
+        replace(&project, &format!("csrc/{name}/op_host/{name}.cpp"), "static ge::graphStatus Tile", &helper);
+    }
+    project.run("import csrc --into specs").exits(0);
+    let written = joined(&project.generate(""), "");
+    for name in ["bounded", "capped"] {
+        assert!(written.contains(&format!("#define Plan Plan_of_csrc_{name}\n")), "{name}");
+    }
+}
+
+#[test]
+fn an_entry_that_the_binding_cannot_serve_is_reported() {
+    let registration = "    m.impl(\"root\", c10::kPrivateUse1, &root);\n";
+    let conditional = format!("#ifdef WITH_ROOT\n{registration}#endif\n");
+    for (name, old, new, message) in [
+        ("kernels/csrc/binding.cpp", registration, "", "the binding registers no kernel for `root`"),
+        ("kernels/csrc/binding.cpp", registration, conditional.as_str(), "under `#ifdef WITH_ROOT`"),
+        (FUNCTIONS, "kernels/negate.cpp", "kernels/absent.cpp", "absent.cpp"),
+    ] {
+        let project = tree();
+        project.run("import csrc --into specs").exits(0);
+        project.edit(name, old, new);
+        project.run("check specs").says(message);
+    }
+}
