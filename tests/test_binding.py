@@ -83,17 +83,18 @@ def test_a_trace_shows_the_kernels_and_compares_the_bindings_metas(opgen, specs,
 
 def test_an_entry_replaces_parts_of_the_binding(opgen, specs, edit, call):
     entries = "op_plugin_functions.yaml"
-    edit(entries, "from_binding: {}", "gen_opapi: {y: {size: x, dtype: x}, exec: 'aclnnNeg, x, y'}")
+    launches = re.search(r"from_binding:\n.*\n.*flip.cpp\n.*", (specs / entries).read_text())[0]
+    edit(entries, launches, "gen_opapi: {y: {size: x, dtype: x}, exec: 'aclnnNeg, x, y'}")
     edit(entries, "float limit=1.0", "float limit=3.0")
-    edit(entries, "flipped(Tensor x) -> Tensor\n", "flipped(Tensor x) -> Tensor\n    meta: {y: {size: x, dtype: x}}\n")
+    edit(entries, "from_binding: {}", "from_binding: {}\n    meta: {y: {size: '{3}', dtype: x}}")
     formula = "backward:\n  - {name: negated(Tensor x) -> Tensor, x: negated(grad), version: all_version}\n"
     (specs / "derivatives.yaml").write_text(formula)
     built = opgen("build", specs, *ON_HOST, timeout=900)
     (specs / "derivatives.yaml").unlink()
     assert built.returncode == 0, built.stderr
     gradient = "torch.autograd.grad(negated(x.requires_grad_()).sum(), x)[0]"
-    results = call("root(x)", "bounded(x)", "torch.tensor(flipped(x.to('meta')).shape)", gradient)
-    assert results == [[-4, -0.25], [3, 0.25], [2], [-1, -1]]
+    results = call("flipped(x)", "bounded(x)", "torch.tensor(root(x.to('meta')).shape)", gradient)
+    assert results == [[-4, -0.25], [3, 0.25], [3], [-1, -1]]
 
 
 def test_an_output_starts_at_its_initial_value(opgen, specs, edit, call):
@@ -116,7 +117,7 @@ def test_what_does_not_build_is_named_and_stops_nothing_else(opgen, specs, edit,
     unbuilt = re.findall(r"`(\w+)` was not built.*?error: \W(\w+)", done.stderr, re.S)
     assert unbuilt == [("bounded", "misspelt"), ("flipped", "cuont")], done.stderr
     root, bounded, flipped, negated = call("root(x)", "bounded(x)", "flipped(x)", "negated(x)")
-    assert root == [2, 0.5] and "there is no aclnnBounded" in bounded and "host has no aclrtlaunch_flip" in flipped
+    assert root == [2, 0.5] and "there is no aclnnBounded" in bounded and "build has no aclrtlaunch_flip" in flipped
     assert "kernel negate" in negated and "[out_of_bounds]" in negated
 
 
@@ -125,6 +126,6 @@ def test_a_build_for_a_device_links_the_kernels(opgen, specs, tmp_path):
     assert done.returncode == 0, done.stderr
     (wheel,) = (path for path in (specs.parent / "generated/dist").glob("*.whl") if "0host" not in path.name)
     shutil.unpack_archive(wheel, tmp_path, "zip")
-    command = ["host", "--python", sys.executable, "--", "python", "-c", CALLS % (["flipped(x)"],)]
+    command = ["host", "--python", sys.executable, "--", "python", "-c", CALLS % (["flipped(x)", "negated(x)"],)]
     done = opgen(*command, cwd=tmp_path)
-    assert done.stdout.endswith("[[0.25, 4.0]]\n"), done.stderr
+    assert done.stdout.endswith('[[0.25, 4.0], "this build has no launch_negate"]\n'), done.stderr

@@ -2,6 +2,7 @@
 //! schemas, or the declaration of an aclnn kernel. What those do not say is marked as a gap, and never guessed.
 
 mod append;
+mod choice;
 mod entry;
 mod kernel;
 mod package;
@@ -95,14 +96,13 @@ impl Import {
         })
     }
 
-    pub fn of_package(package: Package, sources: &Sources, report: &mut Diagnostics) -> Option<Self> {
+    pub fn of_package(mut package: Package, sources: &Sources, report: &mut Diagnostics) -> Option<Self> {
         let schemas = report.unless_errors(|report| match &package.binding {
-            Some(binding) => {
-                registrations::read(sources, &binding.registering, binding.namespace.as_deref(), report)
-            }
+            Some(binding) => registrations::read(sources, &binding.registering, Some(binding), report),
             None => Some(Vec::new()),
-        });
-        Some(Self(Contents::Package(Box::new(package), schemas?)))
+        })?;
+        package.note_gaps(&schemas);
+        Some(Self(Contents::Package(Box::new(package), schemas)))
     }
 
     pub fn package(&mut self) -> Option<&mut Package> {

@@ -18,8 +18,8 @@ pub struct Package {
     pub home: String,
     pub operators: Vec<OperatorFolder>,
     pub binding: Option<Binding>,
-    /// The folder of each aclnn entry that the tree defines.
-    pub aclnn_homes: BTreeMap<String, String>,
+    /// Each aclnn entry that the tree defines, with its folder.
+    pub aclnn_homes: Vec<(String, String)>,
     /// Each folder, source or op that does not come in, with the reason.
     pub left_out: BTreeMap<String, String>,
 }
@@ -73,7 +73,10 @@ impl Package {
         let folders = self.operators.iter().filter(|folder| !self.left_out.contains_key(&folder.path));
         let mut all: Vec<ImportedOp> = match &self.binding {
             Some(binding) => {
-                schemas.iter().map(|registered| self.of_schema(registered, binding, to)).collect()
+                let names = schemas.iter().map(|it| &it.schema.name).unique();
+                let of_name =
+                    |name: &String| schemas.iter().filter(|it| it.schema.name == *name).collect::<Vec<_>>();
+                names.map(|name: &String| self.of_namesakes(of_name(name), binding, to)).collect()
             }
             None => folders
                 .flat_map(|folder| folder.prototypes.iter().map(|it| of_operator(folder, it)))
@@ -87,29 +90,54 @@ impl Package {
     pub fn unlaunched(&self) -> impl Iterator<Item = &str> {
         let names =
             self.binding.iter().flat_map(|binding| binding.bodies.values()).flat_map(|body| &body.aclnn);
-        let launched: BTreeSet<&str> = names.filter_map(|name| self.home_of(name)).collect();
+        let launched: BTreeSet<&str> = names.flat_map(|name| self.homes_of(name)).collect();
         let folders =
             self.operators.iter().filter(|_| self.binding.is_some()).map(|folder| folder.path.as_str());
         folders.filter(move |path| !launched.contains(path))
     }
 
-    /// It is `None` for a kernel that is not in the tree, such as one of CANN's own.
-    fn home_of(&self, aclnn: &str) -> Option<&str> {
+    /// Lists what the binding refers to, and the tree lacks.
+    pub(crate) fn note_gaps(&mut self, schemas: &[Registered]) {
+        let Some(binding) = &self.binding else { return };
+        for (header, includer) in &binding.absent {
+            let reason =
+                format!("`{includer}` includes it; unless it is CANN's, import a folder that holds both");
+            self.left_out.insert(header.clone(), reason);
+        }
+        for name in binding.bodies.keys().filter(|name| schemas.iter().all(|it| it.schema.name != **name)) {
+            self.left_out.insert(
+                Self::part_for_op(name),
+                "the tree has its `impl`, and no schema that opgen can read".to_owned(),
+            );
+        }
+    }
+
+    /// There are none for a kernel that is not in the tree, such as one of CANN's own.
+    fn homes_of(&self, aclnn: &str) -> Vec<&str> {
         let is_its = |prototype: &Prototype| {
             let version = aclnn.strip_prefix("aclnn").and_then(|rest| rest.strip_prefix(&*prototype.op_type));
             version.is_some_and(|rest| {
                 rest.is_empty() || (1..=prototype.version).any(|it| rest == format!("V{it}"))
             })
         };
-        let generated =
-            || Some(&self.operators.iter().find(|folder| folder.prototypes.iter().any(is_its))?.path);
-        self.aclnn_homes.get(aclnn).or_else(generated).map(String::as_str)
+        let own = self.aclnn_homes.iter().filter(|(name, _)| name == aclnn).map(|(_, folder)| folder);
+        let generated = self.operators.iter().filter(|folder| folder.prototypes.iter().any(is_its));
+        own.chain(generated.map(|folder| &folder.path)).map(String::as_str).collect()
+    }
+
+    /// Of one name's ops in several libraries, the package's own gets the entry. The binding goes on defining the rest.
+    fn of_namesakes(&self, mut all: Vec<&Registered>, binding: &Binding, to: &Destination<'_>) -> ImportedOp {
+        all.sort_by_key(|it| it.libraries.first().map(String::as_str) != to.namespace);
+        let mut op = self.of_schema(all[0], binding, to);
+        let others = all[1..].iter().flat_map(|it| &it.libraries);
+        op.to_do.extend(others.map(|library| format!("`{library}` has another, which gets no entry")));
+        op
     }
 
     fn of_schema(&self, registered: &Registered, binding: &Binding, to: &Destination<'_>) -> ImportedOp {
         let nothing = Body::default();
         let Body { aclnn, kernels, meta } = binding.bodies.get(&registered.schema.name).unwrap_or(&nothing);
-        let homes: BTreeSet<&str> = aclnn.iter().filter_map(|name| self.home_of(name)).collect();
+        let homes: BTreeSet<&str> = aclnn.iter().flat_map(|name| self.homes_of(name)).collect();
         let operators = self.operators.iter().filter(|folder| homes.contains(&*folder.path));
         let lists = [
             ("operators", operators.map(|folder| (&folder.path, self.lines(8, folder))).collect::<Vec<_>>()),
@@ -141,7 +169,7 @@ impl Package {
         let has_results = !registered.schema.returns.is_empty();
         let name_of = |path: &String| path.rsplit('/').next().unwrap_or_default().to_owned();
         let launch = |name: &String| {
-            format!("{name}{}", if self.home_of(name).is_none() { " (not in the tree)" } else { "" })
+            format!("{name}{}", if self.homes_of(name).is_empty() { " (not in the tree)" } else { "" })
         };
         ImportedOp {
             launches: aclnn.iter().map(launch).chain(kernels.iter().map(name_of)).collect(),

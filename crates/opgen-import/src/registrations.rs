@@ -6,6 +6,7 @@ use opgen_scan::{cpp, range_in};
 use opgen_syntax::schema::{self, Schema};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, FileId, Sources, Span, Text, yaml};
 
+use crate::tree::Binding;
 use crate::{Destination, ImportedOp};
 
 pub(crate) struct Registered {
@@ -14,16 +15,17 @@ pub(crate) struct Registered {
     pub libraries: Vec<String>,
 }
 
-/// There is at least one file. A block whose name comes from a macro is for the library `unnamed`.
+/// There is at least one file. With a `binding`, each library keeps its own bodies, so their ops are not merged.
 pub(crate) fn read(
     sources: &Sources,
     files: &[FileId],
-    unnamed: Option<&str>,
+    binding: Option<&Binding>,
     report: &mut Diagnostics,
 ) -> Option<Vec<Registered>> {
     let in_file =
         |&file: &FileId| cpp::registrations(sources.text(file)).into_iter().map(move |it| (file, it));
-    let (found, mut all): (Vec<_>, _) = (files.iter().flat_map(in_file).collect(), Vec::<Registered>::new());
+    let (mut found, mut all): (Vec<_>, _) =
+        (files.iter().flat_map(in_file).collect(), Vec::<Registered>::new());
     if found.is_empty() {
         let nothing = Diagnostic::new(
             Code::InvalidPrototype,
@@ -33,6 +35,9 @@ pub(crate) fn read(
         return report
             .fail(nothing.help("give msopgen's prototype JSON, or C++ with a `TORCH_LIBRARY` block"));
     }
+    // Of an op's schemas under an `#if`, the one that is compiled comes first.
+    found.sort_by_key(|(_, it)| binding.is_some_and(|binding| !binding.live_schemas.contains(&it.text())));
+    let unnamed = binding.and_then(|binding| binding.namespace.as_deref());
     for (file, registration) in found {
         let source = sources.text(file);
         let places = registration.literals.iter().map(|literal| Span::new(file, range_in(source, literal)));
@@ -44,7 +49,11 @@ pub(crate) fn read(
         }
         let Some(mut schema) = report.take(schema::parse(&Text::standing_for(&text, span))) else { continue };
         let library = schema.namespace.take().or(registration.library.or(unnamed).map(str::to_owned));
-        match all.iter_mut().find(|earlier| earlier.schema.name == schema.name) {
+        let is_same_op = |earlier: &&mut Registered| {
+            earlier.schema.name == schema.name
+                && (binding.is_none() || earlier.libraries.first() == library.as_ref())
+        };
+        match all.iter_mut().find(is_same_op) {
             Some(earlier) if earlier.schema == schema => {
                 earlier.libraries.extend(library.filter(|it| !earlier.libraries.contains(it)))
             }

@@ -50,8 +50,8 @@ pub use kernel::{
 };
 pub use kernel_faults::KernelFault;
 pub use load::{Loaded, Spec, load};
-pub use lower::prototypes_in;
 pub use lower::samples::read_spelt;
+pub use lower::{prototypes_in, suits_soc};
 pub use model::Model;
 pub use names::check_distinct;
 pub use naming::{is_named, is_of_torch_npu};

@@ -15,6 +15,8 @@ pub struct Piece<'a> {
     pub calls: BTreeSet<&'a str>,
     /// Its other words. Most are its own variables, but one may be a constant, a type or a function that is passed on.
     pub words: BTreeSet<&'a str>,
+    /// Its string literals, with their quotes.
+    pub strings: BTreeSet<&'a str>,
     /// Whether its names are hidden from other files, unless it stands in a header.
     pub is_private: bool,
     /// Whether it declares a variable that another file defines.

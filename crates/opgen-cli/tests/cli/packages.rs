@@ -117,3 +117,83 @@ fn an_entry_that_the_binding_cannot_serve_is_reported() {
         project.run("check specs").says(message);
     }
 }
+
+/// Imports the tree, and gives its entries.
+fn imported(project: &Project, printed: &str) -> String {
+    project.run("import csrc --into specs").exits(0).prints(printed);
+    project.read(&format!("specs/{FUNCTIONS}"))
+}
+
+#[test]
+fn an_op_of_another_library_does_not_take_its_namesakes_entry() {
+    let project = tree();
+    let other = "TORCH_LIBRARY(other, m) { m.def(\"root(Tensor x) -> Tensor\", &negated); }\n";
+    replace(&project, BINDING, "TORCH_LIBRARY_IMPL", &format!("{other}TORCH_LIBRARY_IMPL"));
+    assert!(!imported(&project, "`other` has another").contains("bind:"));
+    assert!(!joined(&project.generate(""), "").contains("other::root"));
+}
+
+#[test]
+fn the_schema_that_is_compiled_gets_the_entry() {
+    let project = tree();
+    let live = "    m.def(\"bounded(Tensor x, float limit=1.0) -> Tensor\");\n";
+    replace(
+        &project,
+        BINDING,
+        live,
+        &format!("#ifdef WIDE\n{}#else\n{live}#endif\n", live.replace('1', "9")),
+    );
+    assert!(imported(&project, "aclnnBounded").contains("limit=1.0"));
+}
+
+#[test]
+fn an_operator_may_be_launched_by_a_string() {
+    for (before, name) in [
+        ("", "\"aclnnBounded\""),
+        ("constexpr const char* kName = \"aclnnBounded\";\n", "kName"),
+        ("#define NAME \"aclnnBounded\"\n", "NAME"),
+    ] {
+        let project = tree();
+        replace(&project, BINDING, "CALL_ACLNN(aclnnBounded", &format!("call_aclnn({name}"));
+        replace(&project, BINDING, "namespace {\n", &format!("{before}namespace {{\n"));
+        assert!(imported(&project, "aclnnBounded").contains("kernels/csrc/bounded\n"), "{name}");
+    }
+}
+
+#[test]
+fn of_two_folders_with_one_operator_the_one_for_the_soc_comes_in() {
+    for (twin, soc) in [("a5", "ascend950"), ("backup/bounded", "ascend910b")] {
+        let project = tree();
+        for (path, text) in project.files("csrc/bounded") {
+            project.write(&format!("csrc/{twin}/{path}"), text.replace("ascend910b", soc));
+        }
+        let entries = imported(&project, "`bounded` has the same operator");
+        assert!(entries.contains("kernels/csrc/bounded\n") && !entries.contains(twin), "{entries}");
+    }
+}
+
+#[test]
+fn a_kernel_of_another_architecture_stays_out() {
+    let project = tree();
+    project.write("csrc/kernels/arch35/flip.cpp", project.read("csrc/kernels/flip.cpp"));
+    assert!(!imported(&project, "its folder is not for `ascend910b`").contains("arch35"));
+}
+
+#[test]
+fn a_source_that_only_registers_itself_comes_in() {
+    let project = tree();
+    project.write("csrc/tuning.cpp", "#include \"aclnn_call.h\"\nstatic const bool done = (tune(), true);\n");
+    imported(&project, "aclnnBounded");
+    assert!(project.read("specs/opgen.yaml").contains("kernels/csrc/tuning.cpp"));
+}
+
+#[test]
+fn a_header_or_a_schema_that_the_tree_lacks_is_named() {
+    let project = tree();
+    project.write("csrc/apart.cpp", "at::Tensor apart(const at::Tensor& x) { return x; }\n");
+    replace(&project, BINDING, "#include <ATen", "#include \"apart.h\"\n#include <ATen");
+    replace(&project, BINDING, "&flipped);", "&flipped);\n    m.impl(\"apart\", c10::kPrivateUse1, &apart);");
+    let run = project.run("import csrc --into specs").exits(0);
+    run.prints("`binding.cpp` includes it").prints("the op `apart`");
+    assert!(project.read("specs/opgen.yaml").contains("kernels/csrc/apart.cpp"));
+}

@@ -1,9 +1,10 @@
 //! A package's binding: copies of its sources, the table of what the entries replace, the kernels that it launches, and
 //! their build.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use opgen_model::{BindingCode, DeclaredKernel, KERNELS, LaunchedSource, Soc};
+use opgen_scan::kernel::Include;
 use serde::Serialize;
 
 use super::{kernels, library};
@@ -75,18 +76,22 @@ fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
     files.extend(
         ["binding.h", "binding.cpp"].map(|name| own(name, runtime_file(&format!("project/binding/{name}")))),
     );
+    files.push(own("link_binding.py", runtime_file("project/build/link_binding.py")));
     let entries = build.ops.iter().map(|selected| entry(build, selected)).collect();
     files.push(rendered(build, "entries.cpp", "entries.cpp", &EntriesView { entries })?);
 
     // The binding includes these headers whichever ops are built.
-    let declared = launched(build.declared.iter()).into_values().flat_map(|source| &source.declared);
-    for kernel in declared.map(KernelView::new) {
-        files.push(rendered(
-            build,
-            &format!("launchers/aclrtlaunch_{}.h", kernel.name),
-            "launch.h",
-            &kernel,
-        )?);
+    let sources_of_all = launched(build.declared.iter()).into_values();
+    let declared: Vec<&DeclaredKernel> = sources_of_all.flat_map(|source| &source.declared).collect();
+    let includes = compilation.files.iter().flat_map(|file| {
+        file.code.includes.iter().filter(move |include| compilation.included(file, include).is_none())
+    });
+    for name in includes.filter_map(Include::launched).collect::<BTreeSet<_>>() {
+        // An entry may have replaced the body that launches it.
+        let kernel = declared.iter().find(|kernel| kernel.name == name);
+        let view = KernelView { name, parameters: kernel.map_or(&[], |kernel| &kernel.parameters) };
+        let template = if kernel.is_some() { "launch.h" } else { "unlaunched.h" };
+        files.push(rendered(build, &format!("launchers/aclrtlaunch_{name}.h"), template, &view)?);
     }
     let kernels = launched(build.ops.iter().copied()).into_iter();
     let kernels: Vec<Library> =

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use opgen_scan::cpp;
+use opgen_scan::kernel::Include;
 use opgen_scan::piece::Piece;
 use opgen_syntax::FileId;
 
@@ -21,6 +22,10 @@ pub struct Binding {
     pub registering: Vec<FileId>,
     /// The namespace of the first schema, once macros are expanded.
     pub namespace: Option<String>,
+    /// The schemas that a compiler sees, given no macros.
+    pub live_schemas: HashSet<String>,
+    /// Each header of the project's that is not in the tree, with a source that includes it.
+    pub absent: BTreeMap<String, String>,
     /// By the op's name.
     pub bodies: HashMap<String, Body>,
 }
@@ -44,15 +49,15 @@ impl Tree<'_> {
         let mut sources: Vec<String> = self.compiled().filter(opens_block).cloned().collect();
         sources.first()?;
         let mut included = self.included(sources.clone(), Vec::new());
-        let Needed { plain, kernels } = self.link(&mut included, offers, |_| true);
+        let Needed { plain, kernels } = self.link(&mut included, offers, |_, _| true);
         sources.extend(plain);
-        let namespace_in = |path: &String| {
-            let expanded = self.expanded(path, &included.folders);
-            cpp::registrations(&expanded.text).iter().find_map(|it| it.library.map(str::to_owned))
-        };
+        let expanded: Vec<_> = sources.iter().map(|path| self.expanded(path, &included.folders)).collect();
+        let live: Vec<_> = expanded.iter().flat_map(|it| cpp::registrations(&it.text)).collect();
         let registering = included.files.iter().filter(opens_block);
         Some(Binding {
-            namespace: sources.iter().find_map(namespace_in),
+            namespace: live.iter().find_map(|it| it.library.map(str::to_owned)),
+            live_schemas: live.iter().map(|it| it.text()).collect(),
+            absent: sources.iter().flat_map(|path| self.absent(path, &included.folders)).collect(),
             registering: registering.map(|path| self.code[path].id).collect(),
             bodies: self.bodies(&included.files, &kernels),
             kernels: kernels
@@ -62,6 +67,14 @@ impl Tree<'_> {
             sources,
             included,
         })
+    }
+
+    /// CANN's and torch's headers are in a folder, or have `acl` in their names.
+    fn absent(&self, path: &str, folders: &[String]) -> Vec<(String, String)> {
+        let is_own = |it: &&Include| it.is_quoted && !it.name.contains('/') && !it.name.contains("acl");
+        let own = self.code[path].includes.iter().filter(is_own);
+        let absent = own.filter(|it| self.resolve(it, path, folders).is_none());
+        absent.map(|it| (it.name.clone(), path.to_owned())).collect()
     }
 
     fn bodies(&self, paths: &BTreeSet<String>, kernels: &BTreeMap<String, &Offer>) -> HashMap<String, Body> {
@@ -102,7 +115,7 @@ fn is_aclnn(word: &str) -> bool {
     word.strip_prefix("aclnn").is_some_and(|name| name.starts_with(char::is_uppercase) && name != "Status")
 }
 
-/// The words of some functions, and of all that they call.
+/// The words of some functions, and of all that they call. A name may also be a string, or a constant that holds one.
 fn reach<'a>(mut pending: Vec<&'a str>, by_name: &HashMap<&str, Vec<&Piece<'a>>>) -> HashSet<&'a str> {
     let (mut followed, mut words) = (HashSet::new(), HashSet::new());
     while let Some(name) = pending.pop() {
@@ -110,6 +123,10 @@ fn reach<'a>(mut pending: Vec<&'a str>, by_name: &HashMap<&str, Vec<&Piece<'a>>>
         for piece in by_name.get(name).filter(|_| followed.insert(name)).into_iter().flatten() {
             pending.extend(&piece.calls);
             words.extend(&piece.words);
+            let named = piece.words.iter().filter_map(|word| by_name.get(word)).flatten();
+            let constants = named.filter(|it| it.strings.len() == 1);
+            let strings = constants.chain([piece]).flat_map(|it| &it.strings).map(|it| it.trim_matches('"'));
+            words.extend(strings.filter(|it| is_aclnn(it) && it.chars().all(char::is_alphanumeric)));
         }
     }
     words

@@ -34,14 +34,17 @@ impl Tree<'_> {
         &self,
         included: &mut Included,
         offers: &'o Offers,
-        eligible: impl Fn(&str) -> bool,
+        eligible: impl Fn(&str, &Offer) -> bool,
     ) -> Needed<'o> {
         let mut needed = Needed::default();
         loop {
             let wanted = self.undefined(&included.files);
-            let is_new = |path: &String| !included.files.contains(path) && eligible(path);
-            let joining =
-                offers.0.iter().filter(|(path, offer)| is_new(path) && !offer.names.is_disjoint(&wanted));
+            let is_needed = |(path, offer): &&(String, Offer)| {
+                !included.files.contains(path)
+                    && eligible(path, offer)
+                    && (!offer.names.is_disjoint(&wanted) || self.fills_in(path, offer, included))
+            };
+            let joining = offers.0.iter().filter(is_needed);
             let (launched, plain): (Vec<_>, Vec<_>) = joining.partition(|(_, offer)| offer.has_kernel);
             needed.kernels.extend(launched.into_iter().map(|(path, offer)| (path.clone(), offer)));
             if plain.is_empty() {
@@ -51,6 +54,17 @@ impl Tree<'_> {
             let all = included.files.iter().chain(&needed.plain).cloned().collect();
             *included = self.included(all, std::mem::take(&mut included.folders));
         }
+    }
+
+    /// A source that offers no function is there for its variables, or for what it does as the library loads. It goes
+    /// with the code whose header it includes.
+    fn fills_in(&self, path: &str, offer: &Offer, included: &Included) -> bool {
+        let code = &self.code[path];
+        let mut headers = code.includes.iter().filter_map(|it| self.resolve(it, path, &included.folders));
+        offer.names.is_empty()
+            && !offer.has_kernel
+            && !code.names_any(&["PYBIND11_MODULE"])
+            && headers.any(|header| included.files.contains(&header))
     }
 
     /// What other files can take from a source.
@@ -82,9 +96,11 @@ impl Tree<'_> {
             heads.map(|it| it[1]).collect::<Vec<_>>()
         });
         let includes = paths.iter().flat_map(|path| &self.code[path].includes);
-        let launched =
-            includes.filter_map(|it| it.name.strip_suffix(".h")).filter(|it| it.starts_with("aclrtlaunch_"));
-        declared.chain(classes).chain(launched).map(str::to_owned).collect()
+        let launched = includes.filter_map(|it| Some(format!("aclrtlaunch_{}", it.launched()?)));
+        // The header that declares a registered function may lie outside the tree.
+        let registered = texts().flat_map(cpp::implementations).flat_map(|it| it.words);
+        let registered = registered.filter(|name| !defined.contains(name));
+        declared.chain(classes).chain(registered).map(str::to_owned).chain(launched).collect()
     }
 }
 

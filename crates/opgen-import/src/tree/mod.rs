@@ -8,7 +8,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use binding::{Binding, Body};
-use linking::Offers;
+use linking::{Offer, Offers};
 use opgen_scan::kernel::{self, CodeFile, Expanded, Include, Invocation, plain_path};
 use opgen_syntax::{FileId, Sources};
 
@@ -59,10 +59,12 @@ impl<'a> Tree<'a> {
         let own = self.code.keys().filter(|path| starts.iter().any(|start| path.starts_with(start)));
         let mut found =
             self.included(own.cloned().collect(), vec![starts[0].trim_end_matches('/').to_owned()]);
-        // Operators have many small classes of the same names, so only a source that is named like a header counts.
+        // Operators have many small classes of the same names, so a source counts only if it is named like a
+        // header, and has functions for it.
         let stem = |path: &str| Path::new(path).file_stem().map(ToOwned::to_owned);
         let headers: BTreeSet<_> = found.files.iter().map(|path| stem(path)).collect();
-        let shared = self.link(&mut found, offers, |path| headers.contains(&stem(path))).plain;
+        let is_its = |path: &str, offer: &Offer| headers.contains(&stem(path)) && !offer.names.is_empty();
+        let shared = self.link(&mut found, offers, is_its).plain;
         // opgen searches `op_host` by itself.
         found.folders.remove(0);
         (found, shared)

@@ -34,10 +34,8 @@ pub(super) fn read(
         };
         reading.refuse_torch(unit, report)?;
         let includes = || binding.compilation.files.iter().flat_map(|file| &file.code.includes);
-        let is_declared = |kernel: &&Kernel| {
-            let header = format!("aclrtlaunch_{}.h", kernel.name);
-            includes().any(|include| include.name == header)
-        };
+        let is_declared =
+            |kernel: &&Kernel| includes().any(|include| include.launched() == Some(&kernel.name));
         let declared = unit.declarations.kernels.iter().filter(is_declared).map(declared).collect();
         Some(LaunchedSource { compilation: reading.compilation.clone(), declared })
     };

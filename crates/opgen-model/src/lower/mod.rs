@@ -53,6 +53,7 @@ use crate::{
 pub(crate) use entry::Written;
 use index::Index;
 pub(crate) use sources::KernelSources;
+pub use sources::arch_folders::suits as suits_soc;
 pub use sources::prototypes_in;
 
 /// Finished ops, and what they were made from. This is what a check is given.

@@ -75,7 +75,7 @@ pub(super) fn read(
         home: files.home.clone(),
         operators: Vec::new(),
         binding,
-        aclnn_homes: BTreeMap::new(),
+        aclnn_homes: Vec::new(),
         left_out: BTreeMap::new(),
     };
     for source in tree.compiled() {
@@ -85,7 +85,7 @@ pub(super) fn read(
             .min()
             .map_or("", |at| &source[..at]);
         for name in tree.aclnn_entries([source].into_iter()) {
-            package.aclnn_homes.insert(name.to_owned(), folder.to_owned());
+            package.aclnn_homes.push((name.to_owned(), folder.to_owned()));
             if !folders.contains_key(folder) {
                 package
                     .left_out

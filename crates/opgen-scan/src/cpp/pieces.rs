@@ -145,6 +145,7 @@ fn of_directive<'a>(text: &'a str, words: &[&'a str]) -> Piece<'a> {
 
 /// A member is reached through its class, so what follows `.` or `->` does not count.
 pub fn add_uses<'a>(piece: &mut Piece<'a>, tokens: &[&'a str]) {
+    piece.strings.extend(tokens.iter().filter(|token| token.starts_with('"')));
     let mut root = "";
     for (index, &word) in tokens.iter().enumerate().filter(|(_, word)| is_word(word)) {
         let before = &tokens[..index];

@@ -117,6 +117,12 @@ pub fn plain_path(path: &str) -> String {
 }
 
 impl Include {
+    /// The kernel, if this is the header that CANN's build writes for `ACLRT_LAUNCH_KERNEL`.
+    pub fn launched(&self) -> Option<&str> {
+        let name = self.name.rsplit('/').next()?.strip_prefix("aclrtlaunch_")?.strip_suffix(".h")?;
+        name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_').then_some(name)
+    }
+
     /// Where a compiler looks for it, in order, if the file at `includer` names it.
     pub fn places<'a>(&'a self, includer: &str, folders: &'a [String]) -> impl Iterator<Item = String> + 'a {
         let beside = self.is_quoted.then(|| format!("{includer}/.."));

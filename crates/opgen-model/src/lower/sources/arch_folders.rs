@@ -15,7 +15,7 @@ pub(super) fn of(path: &str) -> Option<&str> {
 }
 
 /// CANN's operator repositories have used two names for A2 and A3, and one of them for the 310P too.
-pub(super) fn suits(path: &str, soc: Soc) -> bool {
+pub fn suits(path: &str, soc: Soc) -> bool {
     let own: &[&str] = match soc.arch {
         Some(2002) => &["arch20", "arch22"],
         Some(2201) => &["arch22", "arch32"],

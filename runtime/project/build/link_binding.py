@@ -1,6 +1,7 @@
-"""Links a package's binding for the host. A function that only a device has becomes one that raises.
+"""Links a package's binding. A function that is not in this build becomes one that raises: on the host that may be one
+of CANN's, and anywhere the launcher of a kernel whose op is left out or has another body.
 
-Usage: link_binding COMMAND...
+Usage: link_binding.py COMMAND...
 
 The command links with `-o`. A kernel's library that it names is left out if it was not built.
 """
@@ -12,9 +13,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-from .attempt import is_reason
-from .trace.linking import output, symbols
-
 PRELUDE = """\
 #include <dlfcn.h>
 
@@ -24,10 +22,10 @@ PRELUDE = """\
 [[noreturn]] static void lack(const char* name)
 {
     if (void* const give_up = dlsym(RTLD_DEFAULT, "opgenTraceGiveUp")) reinterpret_cast<void (*)(const char*)>(give_up)(name);
-    throw std::runtime_error(std::string("the host has no ") + name);
+    throw std::runtime_error(std::string("this build has no ") + name);
 }
 """
-# The loader asks an ifunc for its address. The host runtime has many of CANN's functions, and Python its own.
+# The loader asks an ifunc for its address. A library that is loaded by then may have the function, as Python does.
 STUB = """
 static void lack{index}() {{ lack(R"name({name})name"); }}
 extern "C" [[gnu::visibility("hidden")]] void* find{index}() {{ return dlsym(RTLD_DEFAULT, "{symbol}") ?: (void*)lack{index}; }}
@@ -40,17 +38,28 @@ def link(command: list[str]) -> None:
         sys.exit(1)
 
 
+def output(*command: str) -> str:
+    return subprocess.run(command, stdout=subprocess.PIPE, encoding="utf-8", check=True).stdout
+
+
+def is_unbuilt(word: str) -> bool:
+    return Path(word).match("libkernel_*.so") and not Path(word).read_bytes().startswith(b"\x7fELF")
+
+
 def main(*words: str) -> None:
-    command = [word for word in words if not is_reason(word)]
+    command = [word for word in words if not is_unbuilt(word)]
     library = command[command.index("-o") + 1]
     link(command)
-    linked = [word for word in command if word.endswith(".so") and word != library]
-    defined = set(output("nm", "--dynamic", "--defined-only", *linked).split())
+    libraries = [word for word in command if word.endswith(".so")]
+    defined = set(output("nm", "--dynamic", "--defined-only", *libraries).split())
+    # A symbol with a version belongs to the system's libraries, and a weak one may stay undefined.
+    strong = re.findall(r" U (\w+)$", output("nm", "--dynamic", library), re.M)
     called = set(re.findall(r"JUMP_SLOT +(\w+)", output("objdump", "--dynamic-reloc", library))) - defined
-    lacking = [(symbol, name) for kind, symbol, name in symbols(library) if kind == "U" and symbol in called]
+    lacking = [symbol for symbol in strong if symbol in called]
+    names = output("c++filt", *lacking).splitlines() if lacking else []
     stubs = [
         STUB.format(index=index, symbol=symbol, name=name.partition("(")[0])
-        for index, (symbol, name) in enumerate(lacking)
+        for index, (symbol, name) in enumerate(zip(lacking, names))
     ]
     source = Path(f"{library}.stubs.cpp")
     source.write_text(PRELUDE + "".join(stubs), "utf-8")
