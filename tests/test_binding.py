@@ -126,6 +126,7 @@ def test_a_build_for_a_device_links_the_kernels(opgen, specs, tmp_path):
     assert done.returncode == 0, done.stderr
     (wheel,) = (path for path in (specs.parent / "generated/dist").glob("*.whl") if "0host" not in path.name)
     shutil.unpack_archive(wheel, tmp_path, "zip")
-    command = ["host", "--python", sys.executable, "--", "python", "-c", CALLS % (["flipped(x)", "negated(x)"],)]
+    calls = ["flipped(x)", "torch.ops._C_tools.negated(x)"]
+    command = ["host", "--python", sys.executable, "--", "python", "-c", CALLS % (calls,)]
     done = opgen(*command, cwd=tmp_path)
     assert done.stdout.endswith('[[0.25, 4.0], "this build has no launch_negate"]\n'), done.stderr

@@ -21,14 +21,19 @@ PRELUDE = """\
 
 [[noreturn]] static void lack(const char* name)
 {
-    if (void* const give_up = dlsym(RTLD_DEFAULT, "opgenTraceGiveUp")) reinterpret_cast<void (*)(const char*)>(give_up)(name);
+    if (void* const give_up = dlsym(RTLD_DEFAULT, "opgenTraceGiveUp")) {
+        reinterpret_cast<void (*)(const char*)>(give_up)(name);
+    }
     throw std::runtime_error(std::string("this build has no ") + name);
 }
 """
 # The loader asks an ifunc for its address. A library that is loaded by then may have the function, as Python does.
 STUB = """
 static void lack{index}() {{ lack(R"name({name})name"); }}
-extern "C" [[gnu::visibility("hidden")]] void* find{index}() {{ return dlsym(RTLD_DEFAULT, "{symbol}") ?: (void*)lack{index}; }}
+extern "C" [[gnu::visibility("hidden")]] void* find{index}()
+{{
+    return dlsym(RTLD_DEFAULT, "{symbol}") ?: (void*)lack{index};
+}}
 [[gnu::visibility("hidden"), gnu::ifunc("find{index}")]] void stub{index}() __asm__("{symbol}");
 """
 

@@ -96,7 +96,7 @@ fn sizes_come_from_the_projects_own_inference() {
         let parameters = ["GM_ADDR"; 7].join(", ");
         project.write(
             &format!("theirs/op_kernel/case{index}.cpp"),
-            &format!("__global__ void case{index}({parameters}) {{}}"),
+            format!("__global__ void case{index}({parameters}) {{}}"),
         );
     }
     project.run("import theirs --into specs").exits(0);
@@ -142,11 +142,11 @@ fn an_operator_whose_kernel_is_elsewhere_is_named_and_left_out() {
     let project = Project::empty();
     for name in ["Here", "Away"] {
         project
-            .write(&format!("theirs/op_host/{name}.cpp"), &SOURCE.replace("BODY", "").replace("TYPE", name));
+            .write(&format!("theirs/op_host/{name}.cpp"), SOURCE.replace("BODY", "").replace("TYPE", name));
     }
     project.write(
         "theirs/op_kernel/here.cpp",
-        &format!("__global__ void here({}) {{}}", ["GM_ADDR"; 7].join(", ")),
+        format!("__global__ void here({}) {{}}", ["GM_ADDR"; 7].join(", ")),
     );
     project.run("import theirs --into specs").exits(0).says("`Away` is left out").says("imported 1 op");
 }
