@@ -208,7 +208,7 @@ def test_a_missing_cann_is_explained(fork, tmp_path):
 
 def test_each_soc_gets_the_sources_of_its_architecture(opgen, fork, tmp_path):
     shutil.copytree(HERE / "for_a_device/kernels/hypot", tmp_path / "specs/kernels/hypot")
-    entry = (HERE / "for_a_device/entries.yaml").read_text().rpartition("\n\n")[2]
+    (entry,) = (it for it in (HERE / "for_a_device/entries.yaml").read_text().split("\n\n") if "Hypot" in it)
     with (tmp_path / "specs/op_plugin_functions.yaml").open("a") as functions:
         functions.write(entry)
     done, calls = fork()

@@ -116,5 +116,5 @@ def test_a_package_builds_against_the_newest_torch(opgen, repo, tmp_path):
 
 def test_the_host_runtime_builds_against_the_newest_torch(repo, tmp_path):
     python = python_with("2.14")
-    run(python, repo / "runtime", "host_runtime", tmp_path, "g++")
+    run(python, repo / "runtime", "host_runtime", tmp_path, tmp_path / "objects", "tracing", "g++")
     assert (tmp_path / "lib/libopapi.so").is_file()

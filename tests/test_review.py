@@ -20,6 +20,7 @@ FILES = [FUNCTIONS, "derivatives.yaml", "deprecated.yaml", "atb_ops.yaml", "rule
 # The small ones come first, since the search for a key ends at the first edits that work.
 SEEDS = [
     "tests/review/op_plugin/config",
+    "tests/review/package/specs",
     "examples/direct-launch/specs",
     "examples/cann-operator/specs",
     "crates/opgen-cli/tests/cli/base",

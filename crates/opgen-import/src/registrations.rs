@@ -58,10 +58,12 @@ pub(crate) fn read(
                 earlier.libraries.extend(library.filter(|it| !earlier.libraries.contains(it)))
             }
             Some(earlier) => {
-                let message =
-                    format!("this `{}` is left out, since an earlier one has another schema", schema.name);
+                let message = format!(
+                    "this `{}` is left out, since another of that name has a different schema",
+                    schema.name
+                );
                 let second = Diagnostic::new(Code::Unfinished, span, message)
-                    .label(earlier.schema.name_at.0, "the earlier one");
+                    .label(earlier.schema.name_at.0, "the one that comes in");
                 report.push(second.help("add its entry by hand, with another name and `bind`"));
             }
             None => all.push(Registered { schema, libraries: library.into_iter().collect() }),

@@ -197,3 +197,17 @@ fn a_header_or_a_schema_that_the_tree_lacks_is_named() {
     run.prints("`binding.cpp` includes it").prints("the op `apart`");
     assert!(project.read("specs/opgen.yaml").contains("kernels/csrc/apart.cpp"));
 }
+
+#[test]
+fn a_second_operator_with_no_kernel_is_named() {
+    let project = without_binding();
+    project.write(
+        "csrc/bounded/op_host/second.cpp",
+        project
+            .read(HOST)
+            .replace("class Bounded", "class Second")
+            .replace("Bounded(c", "Second(c")
+            .replace("(Bounded)", "(Second)"),
+    );
+    imported(&project, "`Second` is left out, since its folder has no kernel");
+}

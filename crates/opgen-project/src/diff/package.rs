@@ -72,13 +72,12 @@ pub fn checked_changes(old: &Project, new: &Project) -> Vec<Change> {
 }
 
 /// The settings that nothing above compares. Every field is named, so that a new one cannot be forgotten.
-fn settings(settings: &Settings) -> Words<7> {
+fn settings(settings: &Settings) -> Words<10> {
     let Settings {
         target: _,
         namespace: _,
         package: _,
-        // A change to it shows in the sources of each op that it serves.
-        binding: _,
+        binding,
         version: _,
         soc: _,
         flavor: _,
@@ -95,7 +94,12 @@ fn settings(settings: &Settings) -> Words<7> {
         deny: _,
     } = settings;
     let macros = assignments(&kernel_flags.defines).into_iter().map(|define| format!("-D{define}"));
+    let sources = binding.iter().flat_map(|keys| &keys.sources.0);
+    let includes = binding.iter().flat_map(|keys| &keys.includes).flat_map(|folders| &folders.0);
     [
+        ("the binding's `sources`", sources.map(Text::to_string).collect()),
+        ("the binding's `includes`", includes.map(Text::to_string).collect()),
+        ("the binding's `defines`", binding.iter().flat_map(|keys| assignments(&keys.defines.0)).collect()),
         (
             "`kernel_includes`",
             kernel_includes.iter().flat_map(|folders| &folders.0).map(Text::to_string).collect(),

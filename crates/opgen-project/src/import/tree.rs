@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use itertools::Itertools;
 use opgen_import::{Import, OperatorFolder, Package, Tree};
+use opgen_model::cann::prototype::Prototype;
 use opgen_model::{Folder, KERNELS, SpecFile, Surroundings};
 use opgen_scan::kernel::plain_path;
 use opgen_syntax::{Code, Diagnostics, Severity, Sources};
@@ -97,12 +99,15 @@ pub(super) fn read(
     for (path, (included, shared)) in &folders {
         let includes: Vec<String> = included.folders.iter().map(|it| package.from_specs(it)).collect();
         match prototypes(&files, &package.from_specs(path), &included.files, &includes, settings.clone()) {
-            Ok(prototypes) => package.operators.push(OperatorFolder {
-                path: path.clone(),
-                includes: included.folders.clone(),
-                shared_sources: shared.clone(),
-                prototypes,
-            }),
+            Ok((prototypes, omitted)) => {
+                package.left_out.extend(omitted.map(|reason| (format!("part of {path}"), reason)));
+                package.operators.push(OperatorFolder {
+                    path: path.clone(),
+                    includes: included.folders.clone(),
+                    shared_sources: shared.clone(),
+                    prototypes,
+                });
+            }
             Err(reason) => _ = package.left_out.insert(path.clone(), reason),
         }
     }
@@ -127,14 +132,15 @@ pub(super) fn read(
     Ok(Some((import.map(|import| Offer { import, sources, unused }), report)))
 }
 
-/// The `OpDef`s of one folder, or the first reason for which they cannot be read. Only `folder` starts at the specs.
+/// The `OpDef`s of one folder with what they omit, or the first reason for which they cannot be read. Only `folder`
+/// starts at the specs.
 fn prototypes(
     files: &Files,
     folder: &str,
     paths: &BTreeSet<String>,
     includes: &[String],
     settings: Option<Vec<u8>>,
-) -> std::result::Result<Vec<opgen_model::cann::prototype::Prototype>, String> {
+) -> std::result::Result<(Vec<Prototype>, Option<String>), String> {
     let mut specs = Folder::default();
     specs.surroundings = Some(files);
     settings.into_iter().for_each(|bytes| specs.insert(SpecFile::Settings, String::new(), bytes));
@@ -148,8 +154,11 @@ fn prototypes(
     let is_error = |fault: &opgen_syntax::Diagnostic| {
         fault.severity == Severity::Error && fault.code != Code::Unfinished
     };
-    let first = faults.into_sorted().into_iter().find(is_error).map(|fault| fault.message);
-    found
-        .filter(|all| !all.is_empty())
-        .ok_or_else(|| first.unwrap_or("opgen finds no `OpDef` there".to_owned()))
+    let faults = faults.into_sorted();
+    let Some(found) = found.filter(|all| !all.is_empty()) else {
+        let first = faults.into_iter().find(is_error).map(|fault| fault.message);
+        return Err(first.unwrap_or("opgen finds no `OpDef` there".to_owned()));
+    };
+    let omitted = faults.iter().filter(|fault| fault.code == Code::LeftOut).map(|fault| &fault.message);
+    Ok((found, Some(omitted.unique().join("; ")).filter(|text| !text.is_empty())))
 }

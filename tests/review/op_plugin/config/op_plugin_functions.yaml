@@ -75,6 +75,7 @@ custom:
     gen_operator:
       type: Squared
       source: kernels/squared
+      shared_sources: kernels/common/blocks.cpp
       tiling: Tile
       includes: kernels/headers
       y: {size: x, dtype: x}

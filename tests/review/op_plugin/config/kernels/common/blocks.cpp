@@ -1,0 +1,1 @@
+int Blocks() { return 1; }

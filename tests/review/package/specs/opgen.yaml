@@ -1,0 +1,6 @@
+target: extension
+namespace: reviewed
+binding:
+  sources: kernels/binding.cpp
+  includes: kernels/headers
+  defines: [WIDE]
