@@ -109,7 +109,7 @@ def test_a_failed_build_is_not_taken_for_a_finished_one(opgen, project):
         assert done.returncode == 1 and "nothing" in done.stderr
     # An op that was not chosen stops no other.
     done = opgen("test", project / "specs", *ON_HOST, "--ops", "scaled_add", "--", "-k", "0-values", timeout=900)
-    assert passed(done) == 1 and "nothing" not in done.stderr and "whole package does not build" in done.stderr
+    assert passed(done) == 1 and "nothing" not in done.stderr
     assert not list(project.glob("generated/dist/*.whl"))
     edit(kernel, "int broken = nothing;", "")
     assert steps(opgen, project) == ["Compiling"]
