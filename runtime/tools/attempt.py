@@ -15,7 +15,7 @@ from pathlib import Path
 
 from ..project.build import dependencies
 
-# Only a device can run this, so its op falls back on its `reference`.
+# Only a device can run this.
 REFUSED = "opgen: not on the host: "
 FAILED = "opgen: did not build:\n"
 # What it means that a header is missing, by the start of its path.
@@ -47,7 +47,7 @@ def attempt(output: Path, command: list[str]) -> None:
         print(done.stdout, end="", file=sys.stderr)
     elif why := refusal_in(done.stdout):
         output.write_text(f"{REFUSED}{why}\n", "utf-8")
-        print(f"{REFUSED}{why}, so the ops of {output.name} fall back on their `reference`", file=sys.stderr)
+        print(f"{REFUSED}{why}, so {output.name} is left out", file=sys.stderr)
     else:
         # A record with no inputs is never current, so the next build tries again.
         with dependencies.recording(Path(f"{output}.failed{dependencies.SUFFIX}"), output, [], []):

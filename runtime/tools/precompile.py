@@ -1,10 +1,9 @@
 """Runs one compile command with torch's headers precompiled, which spares it most of its time.
 
-Usage: precompile FOLDER [--eager=NAME] COMMAND...
+Usage: precompile FOLDER COMMAND...
 
 FOLDER keeps a precompiled header for each compiler and set of flags. It holds nothing of any project, so all can share
-it. If the header cannot be made, the command runs as it is. So does that of the source NAME, while the
-header is not made yet.
+it. If the header cannot be made, the command runs as it is.
 """
 
 from __future__ import annotations
@@ -40,9 +39,7 @@ def shared_part(command: list[str]) -> list[str]:
     return [word for before, word in pairs if not ({before, word} & {*NAMES_A_FILE} or word[:2] in ("-I", "-M"))]
 
 
-def header(
-    folder: Path, text: str, command: list[str], most_kept: int, waits: bool = True
-) -> tuple[list[str], dict[str, str]]:
+def header(folder: Path, text: str, command: list[str], most_kept: int) -> tuple[list[str], dict[str, str]]:
     """Precompiles `text`, unless `folder` has it. Gives the flags that include it, and its record with the digest.
     There is no record if it does not compile."""
     compiler = dependencies.identity(*dependencies.compiler_of(command))
@@ -55,7 +52,7 @@ def header(
 
     own.mkdir(parents=True, exist_ok=True)
     os.utime(own)
-    if not (digest := current()) and waits:
+    if not (digest := current()):
         with open(folder / "lock", "w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             if not current():
@@ -74,15 +71,13 @@ def header(
 
 
 def main(folder: str, *words: str) -> int:
-    eager = words[0].partition("--eager=")[2]
-    command = list(words[bool(eager) :])
-    path = Path(command[command.index("-c") + 1])
+    command = list(words)
+    source = Path(command[command.index("-c") + 1]).read_bytes()
     # A macro that comes before an include may be meant for torch's headers.
-    source = path.read_bytes()
     bases: dict[str, str] = {}
     if not re.search(rb"^\s*#\s*define\b.*^\s*#\s*include\b", source, re.M | re.S):
         with contextlib.suppress(OSError):
-            flags, bases = header(Path(folder).absolute(), PRELUDE, shared_part(command), MOST_KEPT, path.name != eager)
+            flags, bases = header(Path(folder).absolute(), PRELUDE, shared_part(command), MOST_KEPT)
             command += flags if bases else []
     return dependencies.run_compiler(command, bases).returncode
 

@@ -86,6 +86,29 @@ impl Package {
         all
     }
 
+    /// Gives each body the operators whose names it joins as it runs. One that no body spells goes to each body that may
+    /// mean any, since a kernel of CANN's could else answer for it.
+    pub fn follow_joined_names(&mut self) {
+        let prototypes = self.operators.iter().flat_map(|folder| &folder.prototypes);
+        let generated = prototypes.map(|it| format!("aclnn{}", it.op_type));
+        let names: BTreeSet<String> =
+            generated.chain(self.aclnn_homes.iter().map(|it| it.0.clone())).collect();
+        let is_open = |(op, body): (&String, &Body)| body.is_open().then(|| op.clone());
+        let open: Vec<String> = self.binding.iter().flat_map(|it| &it.bodies).filter_map(is_open).collect();
+        for body in self.binding.iter_mut().flat_map(|it| it.bodies.values_mut()) {
+            let joined: Vec<String> = names.iter().filter(|name| body.joins(name)).cloned().collect();
+            body.aclnn.extend(joined);
+        }
+        let unlaunched: Vec<&str> = self.unlaunched().collect();
+        let is_unspelt = |name: &String| self.homes_of(name).iter().any(|home| unlaunched.contains(home));
+        let unspelt: Vec<String> = names.into_iter().filter(is_unspelt).collect();
+        for (_, body) in
+            self.binding.iter_mut().flat_map(|it| &mut it.bodies).filter(|it| open.contains(it.0))
+        {
+            body.aclnn.extend(unspelt.clone());
+        }
+    }
+
     /// The folders of the operators that no op of the binding launches.
     pub fn unlaunched(&self) -> impl Iterator<Item = &str> {
         let names =
@@ -136,7 +159,8 @@ impl Package {
 
     fn of_schema(&self, registered: &Registered, binding: &Binding, to: &Destination<'_>) -> ImportedOp {
         let nothing = Body::default();
-        let Body { aclnn, kernels, meta } = binding.bodies.get(&registered.schema.name).unwrap_or(&nothing);
+        let Body { aclnn, kernels, meta, .. } =
+            binding.bodies.get(&registered.schema.name).unwrap_or(&nothing);
         let homes: BTreeSet<&str> = aclnn.iter().flat_map(|name| self.homes_of(name)).collect();
         let operators = self.operators.iter().filter(|folder| homes.contains(&*folder.path));
         let lists = [

@@ -192,6 +192,11 @@ void check_inference(const ops::OpDef& definition, const Call& call)
     }
 }
 
+void* start_of(const aclTensor& tensor)
+{
+    return static_cast<char*>(tensor.storage) + tensor.offset * ge::GetSizeByDataType(describe(tensor).type);
+}
+
 void* add_memory(KernelCall& kernel, const Operand& operand, const aclTensor& tensor, bool is_written)
 {
     const std::string& name = operand.definition.name;
@@ -205,7 +210,7 @@ void* add_memory(KernelCall& kernel, const Operand& operand, const aclTensor& te
         }
     }
     const int64_t item = ge::GetSizeByDataType(described.type);
-    void* data = static_cast<char*>(tensor.storage) + tensor.offset * item;
+    void* data = start_of(tensor);
     const char* kept = kernel.names.emplace_back(std::make_unique<std::string>(name))->c_str();
     const int64_t extent = described.GetShapeSize() > 0 ? last + 1 : 0;
     kernel.memory.push_back({kept, data, static_cast<uint64_t>(extent * item), is_written, false, !!operand.made});
@@ -251,9 +256,8 @@ std::vector<InitialValue> initial_values(const Call& call)
         if (!output.definition.initial) continue;
         for (const aclTensor* tensor : output.tensors) {
             const gert::Tensor described = describe(*tensor);
-            const int64_t item = ge::GetSizeByDataType(described.type);
-            void* start = static_cast<char*>(tensor->storage) + tensor->offset * item;
-            values.emplace_back(*output.definition.initial, described.type, start, described.GetShapeSize() * item);
+            const int64_t bytes = described.GetShapeSize() * ge::GetSizeByDataType(described.type);
+            values.emplace_back(*output.definition.initial, described.type, start_of(*tensor), bytes);
         }
     }
     return values;

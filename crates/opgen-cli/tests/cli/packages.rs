@@ -109,6 +109,12 @@ fn an_entry_that_the_binding_cannot_serve_is_reported() {
     for (name, old, new, message) in [
         ("kernels/csrc/binding.cpp", registration, "", "the binding registers no kernel for `root`"),
         ("kernels/csrc/binding.cpp", registration, conditional.as_str(), "under `#ifdef WITH_ROOT`"),
+        (
+            "kernels/csrc/binding.cpp",
+            "limit=1.0",
+            "limit=2.0",
+            "is ignored, and says `bounded(Tensor x, float limit=2.0)",
+        ),
         (FUNCTIONS, "kernels/negate.cpp", "kernels/absent.cpp", "absent.cpp"),
     ] {
         let project = tree();
@@ -147,11 +153,18 @@ fn the_schema_that_is_compiled_gets_the_entry() {
 }
 
 #[test]
-fn an_operator_may_be_launched_by_a_string() {
+fn an_operator_may_be_launched_by_a_string_or_by_a_joined_name() {
     for (before, name) in [
         ("", "\"aclnnBounded\""),
         ("constexpr const char* kName = \"aclnnBounded\";\n", "kName"),
         ("#define NAME \"aclnnBounded\"\n", "NAME"),
+        ("const char* const kNames[] = {\"aclnnSqrt\", \"aclnnBounded\"};\n", "kNames[1]"),
+        ("", "std::string(\"aclnn\") + \"Bounded\""),
+        ("", "std::string(\"aclnnBo\") + \"unded\""),
+        ("", "format(\"aclnn{}\", \"Bounded\")"),
+        ("#define NAME(type) aclnn##type\n", "NAME(Bounded)"),
+        ("", "std::string(\"aclnn\") + getenv(\"TYPE\")"),
+        ("", "getenv(\"KERNEL\")"),
     ] {
         let project = tree();
         replace(&project, BINDING, "CALL_ACLNN(aclnnBounded", &format!("call_aclnn({name}"));

@@ -47,8 +47,9 @@ pub(super) fn files(build: &Build<'_, '_>, code: &[File]) -> Result<Vec<File>> {
     let is_source = |file: &&File| [".cpp", ".cc", ".cxx"].iter().any(|ending| file.path.ends_with(ending));
     let paths = || code.iter().filter(in_library).filter(is_source).map(|file| file.path.as_str());
     let mut groups: BTreeMap<&str, Vec<String>> = BTreeMap::new();
-    // Hand-written files are compiled one by one, since their names may clash.
-    for path in paths().filter(|path| !path.starts_with("csrc/hand_written/")) {
+    // The names in hand-written files may clash. And backward's support takes as long as all the rest.
+    let is_alone = |path: &str| path.starts_with("csrc/hand_written/") || path == "csrc/opgen/backward.cpp";
+    for path in paths().filter(|path| !is_alone(path)) {
         groups.entry(path.rsplit('/').nth(1).unwrap_or_default()).or_default().push(cmake::quoted(path));
     }
     let view = View {

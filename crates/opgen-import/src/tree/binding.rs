@@ -11,6 +11,8 @@ use super::linking::{Needed, Offer, Offers};
 use super::{Included, Tree};
 
 const BLOCKS: [&str; 3] = ["TORCH_LIBRARY", "TORCH_LIBRARY_FRAGMENT", "TORCH_LIBRARY_IMPL"];
+const ACLNN: &str = "aclnn";
+const SIZE_FUNCTION: &str = "GetWorkspaceSize";
 
 pub struct Binding {
     /// The files with a `TORCH_LIBRARY` block, and those that define what they declare.
@@ -37,6 +39,22 @@ pub struct Body {
     pub kernels: BTreeSet<String>,
     /// The file that registers its Meta.
     pub meta: Option<String>,
+    /// Its words and the text of its strings, from which it may join a name.
+    spelt: HashSet<String>,
+}
+
+impl Body {
+    /// Whether it has both parts of an aclnn name, as in `"aclnn" + std::string("Foo")` or `aclnn##Foo`.
+    pub fn joins(&self, name: &str) -> bool {
+        let mut cuts = name.char_indices().skip(ACLNN.len()).map(|(at, _)| name.split_at(at));
+        cuts.any(|(start, rest)| self.spelt.contains(start) && self.spelt.contains(rest))
+    }
+
+    /// Whether it launches by a name that only a call can tell, so that any operator may be meant.
+    pub fn is_open(&self) -> bool {
+        let looks_up = self.spelt.contains(SIZE_FUNCTION) && self.aclnn.is_empty();
+        looks_up || self.spelt.contains(ACLNN)
+    }
 }
 
 impl Tree<'_> {
@@ -92,13 +110,14 @@ impl Tree<'_> {
                     body.meta = Some(path.clone());
                     continue;
                 }
-                let words = reach(found.words, &by_name);
+                let (words, texts) = reach(found.words, &by_name);
                 body.aclnn.extend(
                     words
                         .iter()
                         .filter(|word| is_aclnn(word))
-                        .map(|it| it.trim_end_matches("GetWorkspaceSize").to_owned()),
+                        .map(|it| it.trim_end_matches(SIZE_FUNCTION).to_owned()),
                 );
+                body.spelt.extend(words.iter().map(|&word| word.to_owned()).chain(texts));
                 let calls = |name: &String| {
                     words.contains(name.strip_prefix("aclrtlaunch_").unwrap_or(name))
                         || words.contains(&**name)
@@ -112,22 +131,29 @@ impl Tree<'_> {
 }
 
 fn is_aclnn(word: &str) -> bool {
-    word.strip_prefix("aclnn").is_some_and(|name| name.starts_with(char::is_uppercase) && name != "Status")
+    word.strip_prefix(ACLNN).is_some_and(|name| name.starts_with(char::is_uppercase) && name != "Status")
 }
 
-/// The words of some functions, and of all that they call. A name may also be a string, or a constant that holds one.
-fn reach<'a>(mut pending: Vec<&'a str>, by_name: &HashMap<&str, Vec<&Piece<'a>>>) -> HashSet<&'a str> {
-    let (mut followed, mut words) = (HashSet::new(), HashSet::new());
+/// The words of some functions and of all that they call, and the text between the placeholders of their strings. A name
+/// may also be a string, or a constant that holds one.
+fn reach<'a>(
+    mut pending: Vec<&'a str>,
+    by_name: &HashMap<&str, Vec<&Piece<'a>>>,
+) -> (HashSet<&'a str>, HashSet<String>) {
+    let (mut followed, mut words, mut texts) = (HashSet::new(), HashSet::new(), HashSet::new());
     while let Some(name) = pending.pop() {
         words.insert(name);
         for piece in by_name.get(name).filter(|_| followed.insert(name)).into_iter().flatten() {
             pending.extend(&piece.calls);
             words.extend(&piece.words);
             let named = piece.words.iter().filter_map(|word| by_name.get(word)).flatten();
-            let constants = named.filter(|it| it.strings.len() == 1);
-            let strings = constants.chain([piece]).flat_map(|it| &it.strings).map(|it| it.trim_matches('"'));
-            words.extend(strings.filter(|it| is_aclnn(it) && it.chars().all(char::is_alphanumeric)));
+            // A table of names is a constant too. It calls nothing, unlike a function with a variable's name.
+            let constants = named.filter(|it| it.strings.len() == 1 || it.calls.is_empty());
+            for text in constants.chain([piece]).flat_map(|it| &it.strings).map(|it| it.trim_matches('"')) {
+                words.extend(Some(text).filter(|it| is_aclnn(it) && it.chars().all(char::is_alphanumeric)));
+                texts.extend(text.split("%s").flat_map(|it| it.split("{}")).map(str::to_owned));
+            }
         }
     }
-    words
+    (words, texts)
 }

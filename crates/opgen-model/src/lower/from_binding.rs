@@ -2,7 +2,7 @@
 
 use opgen_scan::cpp;
 use opgen_scan::kernel::Kernel;
-use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, every};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, every, schema};
 
 use super::sources::Reading;
 use super::{KernelSources, operator};
@@ -22,6 +22,7 @@ pub(super) fn read(
         return report.fail(absent.help("name the C++ that has the `TORCH_LIBRARY` block in its `sources`"));
     };
     report.extend(unregistered(op, binding));
+    report.extend(defined_otherwise(op, binding));
     let operators =
         keys.operators.iter().map(|Launched(keys)| operator::launched(keys, &op.socs, kernels, report));
     let operators = every(operators);
@@ -66,4 +67,21 @@ fn unregistered(op: &Op, binding: &Reading) -> Option<Diagnostic> {
     };
     let missing = Diagnostic::new(Code::MissingBody, op.schema.name_at.0, message).help(help);
     Some(Diagnostic { op: Some(op.schema.name.as_str().into()), ..missing })
+}
+
+/// The entry defines the op, so an edit to the binding's `m.def` would go unnoticed.
+fn defined_otherwise(op: &Op, binding: &Reading) -> Option<Diagnostic> {
+    let span = op.schema.name_at.0;
+    let live = binding.units.iter().flat_map(|unit| cpp::registrations(&unit.expanded.text));
+    let texts = live.map(|it| it.text()).filter(|text| text.contains(&op.schema.name));
+    let schemas = texts.filter_map(|text| schema::parse(&Text::standing_for(&text, span)).ok());
+    let its: Vec<_> = schemas.filter(|it| it.name == op.schema.name).collect();
+    // Another library may have an op of this name.
+    if its.iter().any(|it| it.arguments == op.schema.arguments && it.returns == op.schema.returns) {
+        return None;
+    }
+    let message = format!("the binding's `m.def` is ignored, and says `{}`", its.first()?);
+    let ignored =
+        Diagnostic::new(Code::NoEffect, span, message).help("make the two alike, or remove the `m.def`");
+    Some(Diagnostic { op: Some(op.schema.name.as_str().into()), ..ignored })
 }

@@ -64,6 +64,11 @@ impl Settings {
     pub fn socs(&self) -> Vec<Soc> {
         self.soc.iter().flat_map(|listed| &listed.0).copied().unique().collect()
     }
+
+    /// The SoCs that an op with no list of its own is built for.
+    pub fn built_socs(&self) -> Vec<Soc> {
+        Some(self.socs()).filter(|socs| !socs.is_empty()).unwrap_or(vec![Soc::DEFAULT])
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

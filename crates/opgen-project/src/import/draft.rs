@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use opgen_import::{Destination, Import, ImportedOp, Package};
 use opgen_model::cann::Language;
-use opgen_model::{Soc, Spec, SpecFile, Target};
+use opgen_model::{Spec, SpecFile, Target};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, EncodedText, Severity};
 
 use super::Offer;
@@ -69,7 +69,7 @@ impl<'a> Draft<'a> {
         }
         let options = Options { looks_around: false, environment, ..Options::new(specs, Use::Check) };
         let (Project { spec, .. }, report) = Project::open(&edited, &options)?;
-        let socs = Some(spec.settings.socs()).filter(|socs| !socs.is_empty()).unwrap_or(vec![Soc::DEFAULT]);
+        let socs = spec.settings.built_socs();
         import.package().into_iter().for_each(|package| package.choose_for(&socs));
         if let Some(lines) = import.package().and_then(|package| package.settings()) {
             if spec.target.is_fork() {

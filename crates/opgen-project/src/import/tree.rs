@@ -111,6 +111,7 @@ pub(super) fn read(
             Err(reason) => _ = package.left_out.insert(path.clone(), reason),
         }
     }
+    package.follow_joined_names();
     let unlaunched: Vec<String> = package.unlaunched().map(str::to_owned).collect();
     package.left_out.extend(
         unlaunched

@@ -173,8 +173,7 @@ impl KernelSources {
 
     /// Returns the SoCs that an op is built for, given its `own` list.
     pub fn socs_of(&self, own: &[Soc]) -> Vec<Soc> {
-        let wanted = if own.is_empty() { self.settings.socs() } else { own.to_vec() };
-        if wanted.is_empty() { vec![Soc::DEFAULT] } else { wanted }
+        if own.is_empty() { self.settings.built_socs() } else { own.to_vec() }
     }
 
     fn reading(&self, request: &Request, report: &mut Diagnostics) -> Option<&Reading> {
