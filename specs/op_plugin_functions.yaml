@@ -54,6 +54,7 @@ custom:
     checks:
       - that: x.scalar_type() == y.scalar_type()
         else: x and y need the same dtype
+        code: TYPE
     gen_opapi:
       out:
         size: broadcast_ops_npu_output_size(x, y)

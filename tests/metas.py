@@ -90,10 +90,10 @@ def replay(namespace: str, call: dict) -> list[dict | None]:
 
 
 def lint(repo: Path, out: Path) -> None:
-    """Holds a Meta file to the rules for `generated/`, to Python 3.8's syntax, and to importing only torch."""
+    """Holds a Meta file to the rules for `generated/`, to Python 3.8's syntax, and to needing only torch."""
     tree = ast.parse((out / META).read_bytes(), feature_version=(3, 8))
     imports = [ast.unparse(node) for node in ast.walk(tree) if isinstance(node, ast.Import | ast.ImportFrom)]
-    assert [line for line in imports if not line.startswith("from torch.")] == ["import torch"]
+    assert [line for line in imports if not line.startswith(("from torch.", "import sys"))] == ["import torch"]
     assert not any(isinstance(node, ast.ImportFrom) for node in tree.body), "a helper imports what it needs itself"
     ruff = ["ruff", "check", "--no-cache", "--ignore", "E501", "--output-format", "concise"]
     mypy = ["mypy", "--allow-untyped-decorators", "--no-warn-return-any"]

@@ -1,6 +1,7 @@
 """Extensions, built through their generated build files and run on real torch-npu."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -137,16 +138,16 @@ def test_importing_never_aborts(corners):
 
 
 def test_tracing_composes(opgen, corners, tmp_path):
-    names = ["sound", "conditioned", "sevens", "weighted", "left_early", "laid_out", "viewed"]
+    names = ["sound", "conditioned", "sevens", "weighted", "left_early", "laid_out", "viewed", "refusing"]
     specs = yaml.safe_load((CORNERS / "specs/op_plugin_functions.yaml").read_text(encoding="utf-8"))
-    specs["custom"] = [entry for entry in specs["custom"] if entry["func"].partition("(")[0] in names]
+    specs["custom"] = [entry for entry in specs["custom"] if re.match(r"\w+", entry["func"])[0] in names]
     (tmp_path / "specs").mkdir()
     (tmp_path / "specs/op_plugin_functions.yaml").write_text(yaml.safe_dump(specs, sort_keys=False))
     shutil.copy(CORNERS / "specs/rules.yaml", tmp_path / "specs")
     done = opgen("generate", tmp_path / "specs")
     assert done.returncode == 0, done.stderr
     meta = tmp_path / "generated/op_plugin/python/meta/_generated_meta_registrations.py"
-    assert passed(corners(CORNERS / "tracing_cases.py", "1", FORK_OPS=" ".join(names), FORK_META=str(meta))) == 17
+    assert passed(corners(CORNERS / "tracing_cases.py", "1", FORK_OPS=" ".join(names), FORK_META=str(meta))) == 23
 
 
 def judged(corners, folder, *arguments, **variables):

@@ -20,7 +20,7 @@ def test_an_op_calls_the_forks_other_ops():
 
 
 def test_an_adapters_check_raises():
-    with pytest.raises(RuntimeError, match="a scalar has no rows"):
+    with pytest.raises(RuntimeError, match="a scalar has no rows\n.* ERR01001 OPS invalid parameter"):
         torch_npu.npu_row_sums(torch.ones(()).npu())
 
 

@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import runpy
 
 import corner_ops  # noqa: F401
@@ -10,6 +11,7 @@ import torch
 from torch._subclasses.fake_tensor import FakeTensorMode
 from torch.utils._pytree import tree_leaves
 from torch.utils.checkpoint import checkpoint
+from torch_npu.utils._error_code import ErrCode, _except_handler, ops_error
 
 ops = torch.ops.corner
 FORK = torch.library.Library("npu", "FRAGMENT")
@@ -21,9 +23,9 @@ def traced(request):
     if request.param == "package":
         return ops
     for name in os.environ["FORK_OPS"].split():
-        op = getattr(ops, name).default
-        FORK.define(str(op._schema).partition("::")[2])
-        FORK.impl(name, op, "CompositeExplicitAutograd")
+        for op in (getattr(getattr(ops, name), overload) for overload in getattr(ops, name).overloads()):
+            FORK.define(str(op._schema).partition("::")[2])
+            FORK.impl(op.name().partition("::")[2], op, "CompositeExplicitAutograd")
     request.config.fork_meta = runpy.run_path(os.environ["FORK_META"])
     return torch.ops.npu
 
@@ -85,6 +87,24 @@ def test_a_tensor_may_stay_on_the_cpu(traced):
     ):
         result = function(torch.tensor([1, 2]), x)
         assert (result.device, result.tolist()) == (x.device, [3, 3])
+
+
+@pytest.mark.parametrize("device", ["npu", "meta"])
+def test_a_refusal_ends_as_torch_npus_own_do(traced, device):
+    x = torch.ones(2, device=device)
+    calls = [(traced.refusing, (x, code.code), code) for code in ErrCode if 0 < code.code < ErrCode.EXCEPT.code]
+    for op, arguments, code in [*calls, (traced.weighted, (x.bool(), x), ErrCode.TYPE)]:
+        with pytest.raises(RuntimeError) as raised:
+            op(*arguments)
+        ending = str(raised.value).splitlines()[1]
+        assert re.match(_except_handler.npu_exception, ending)
+        assert ending.partition(") ")[2] == ops_error(code).partition(") ")[2]
+
+
+def test_a_compact_refusal_has_no_code(traced, monkeypatch):
+    monkeypatch.setenv("TORCH_NPU_COMPACT_ERROR_OUTPUT", "1")
+    with pytest.raises(RuntimeError, match=r"refusing: expected code != 2 \(code is 2\)$"):
+        traced.refusing(torch.ones(2, device="meta"), 2)
 
 
 @pytest.mark.parametrize("low", [torch.float16, torch.bfloat16])

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use opgen_model::shape::{Builtin, Expression, Reading, Term, TermKind};
-use opgen_model::{Op, Output, Recipe, Role, Step, Strides, Variant};
+use opgen_model::{ErrorCode, Op, Output, Recipe, Role, Step, Strides, Variant};
 use serde::Serialize;
 
 use crate::condition::{self, Condition};
@@ -17,6 +17,7 @@ pub(crate) enum MetaStep<'r> {
     Check {
         condition: Condition<'r>,
         message: &'r str,
+        code: ErrorCode,
         readings: &'r [Reading],
     },
 }
@@ -44,9 +45,14 @@ pub(crate) fn meta_steps(recipe: &Recipe) -> Vec<MetaStep<'_>> {
                 truths.insert(name.as_str());
             }
             Step::Let { name, .. } => steps.push(MetaStep::Let(name, term)),
-            Step::Check { message, readings, .. } => {
+            Step::Check { message, code, readings, .. } => {
                 let parts = Condition::of(term, &is_truth).parts().into_iter();
-                steps.extend(parts.map(|condition| MetaStep::Check { condition, message, readings }));
+                steps.extend(parts.map(|condition| MetaStep::Check {
+                    condition,
+                    message,
+                    code: *code,
+                    readings,
+                }));
             }
         }
     }

@@ -13,9 +13,22 @@ def _check(condition: bool, message: str) -> None:
     torch._check(condition, lambda: message)
 
 
-def _require(condition: bool, message: str, values: "torch.types.Any") -> None:
-    """`values` gives what the condition read, by name. It is called only if that fails."""
-    torch._check(condition, lambda: f"{message} ({', '.join(f'{k} is {_shown(v)}' for k, v in values().items())})")
+def _require(condition: bool, message: str, values: "torch.types.Any" = dict, code: str = "PARAM") -> None:
+    """One of an entry's checks. `values` gives what the condition read, by name. It is called only if that fails."""
+
+    def refusal() -> str:
+        read = ", ".join(f"{name} is {_shown(value)}" for name, value in values().items())
+        return (f"{message} ({read})" if read else message) + _error_line(code)
+
+    torch._check(condition, refusal)
+
+
+def _error_line(code: str) -> str:
+    """How torch_npu ends a message. This module can also be loaded without it."""
+    import sys
+
+    errors = sys.modules.get("torch_npu.utils._error_code")
+    return errors.ops_error(errors.ErrCode[code]) if errors else ""
 
 
 def _shown(value: object) -> str:
@@ -170,7 +183,7 @@ def _insert_dim(shape: "_Shape", dim: int, size: int) -> "_Shape":
 
 def _divide_dim(shape: "_Shape", dim: int, divisor: int) -> "_Shape":
     size = shape[_wrap_dim(dim, len(shape))]
-    _require(size % _divisor(divisor) == 0, f"expected a multiple of {divisor}", lambda: {f"dimension {dim}": size})
+    torch._check(size % _divisor(divisor) == 0, lambda: f"expected a multiple of {divisor} (dimension {dim} is {size})")
     return _replace_dim(shape, dim, size // divisor)
 
 

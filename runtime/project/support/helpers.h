@@ -5,12 +5,9 @@
 #include <ATen/ATen.h>
 #include <ATen/native/Resize.h>
 
+#include "opgen/npu_errors.h"
 #include "opgen/shapes.h"
-#include "torch_npu/csrc/core/npu/NPUException.h"
 #include "torch_npu/csrc/framework/utils/OpPreparation.h"
-
-#undef OPS_ERROR
-#define OPS_ERROR(code) ""
 
 // There is no graph-compiled implementation to fall back to.
 #define DO_COMPATIBILITY(kernel, fallback)

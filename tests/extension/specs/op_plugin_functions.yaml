@@ -278,6 +278,8 @@ custom:
   - func: weighted(Tensor weights, Tensor x) -> Tensor
     op_api: all_version
     device_check: NoCheck
+    checks:
+      - {that: weights.scalar_type() != at::kBool, code: TYPE}
     meta:
       y: {size: x, dtype: x}
     reference: x * weights.sum()
@@ -361,6 +363,32 @@ custom:
       exec: aclnnInplaceFillScalar, out, at::Scalar(1)
     samples:
       - {x: 'float32[4, 3]', y: 'float32[4]', z: 'float32[4, 3]'}
+
+  - func: refusing.out(Tensor x, int code, *, Tensor(a!) out) -> Tensor(a!)
+    op_api: all_version
+    checks:
+      - {that: code != 1}
+      - {that: code != 2, code: TYPE}
+      - {that: code != 3, code: VALUE}
+      - {that: code != 4, code: PTR}
+      - {that: code != 5, code: INTERNAL}
+      - {that: code != 6, code: MEMORY}
+      - {that: code != 7, code: NOT_SUPPORT}
+      - {that: code != 8, code: NOT_FOUND}
+      - {that: code != 9, code: UNAVAIL}
+      - {that: code != 10, code: SYSCALL}
+      - {that: code != 11, code: TIMEOUT}
+      - {that: code != 12, code: PERMISSION}
+      - {that: code != 100, code: ACL}
+      - {that: code != 200, code: HCCL}
+      - {that: code != 300, code: GE}
+    gen_opapi:
+      out: {size: x, dtype: x}
+      exec: aclnnNeg, x, out
+
+  - func: refusing(Tensor x, int code) -> Tensor
+    op_api: all_version
+    gen_opapi: {structured_inherit: refusing.out}
 
   # From here on, ops for the generated tests to judge. Those that pass come after those that end badly.
   - func: idle_aclnn(Tensor x) -> Tensor

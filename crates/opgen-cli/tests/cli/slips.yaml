@@ -8,6 +8,8 @@ op_plugin_functions.yaml:
   - ["rows: signal.size(0)", "rows: (signal.size(0), 1)", "type-mismatch", "last item"]
   - ["image.dim() == 2", "(image.dim() == 2, weight > 0)", "type-mismatch", "`&&`"]
   - ["that: image.dim() == 2\n        else: image needs two dimensions", "c10::isFloatingType(image.scalar_type())", "wrong-type", "needs `that:`"]
+  - ["needs two dimensions", "needs two dimensions\n        code: NOT_SUPPORTED", "invalid-value", "`NOT_SUPPORT`?"]
+  - ["needs two dimensions", "needs two dimensions\n        code: value", "invalid-value", "`VALUE`?"]
   - ["halved(signal)", "halfed(signal)", "misspelt-helper", "`halved`?"]
   - ["{max: 0,", "{most: 0,", "invalid-value", "lacks `max`"]
   - ["mode=\"max\"", "mode=\"max\", int in=1", "invalid-name", "`in` is a keyword"]

@@ -36,8 +36,8 @@ pub(super) fn file(
     sources: &[ForkSource],
 ) -> File {
     let own = runtime_folder("emulator/torch_npu").into_iter().filter(|(name, _)| name.ends_with(".cpp"));
-    let shared =
-        ["aclnn", "backward", "npu_dtypes", "npu_machine"].map(|name| format!("op_plugin/opgen/{name}.cpp"));
+    let shared = ["aclnn", "backward", "npu_dtypes", "npu_errors", "npu_machine"]
+        .map(|name| format!("op_plugin/opgen/{name}.cpp"));
     let runtime = own.map(|(name, _)| format!("fork/{name}")).chain(shared);
     let ops = units.iter().filter_map(|unit| Some((&unit.name, unit.registered.as_ref()?)));
     let name = |torch: &Version| format!("V{}R{}", torch.major, torch.minor);

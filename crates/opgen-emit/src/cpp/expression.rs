@@ -3,8 +3,8 @@
 
 use std::collections::HashMap;
 
-use opgen_model::Output;
 use opgen_model::shape::{Cpp, Expression, Reading, Term, TermKind, Ty};
+use opgen_model::{ErrorCode, Output};
 use opgen_scan::cpp::tokens;
 use opgen_syntax::expr::{Expr, ExprKind};
 
@@ -86,14 +86,20 @@ pub(super) fn settled<'n>(term: &Term, renamed: &impl Fn(&str) -> Option<&'n Str
     }
 }
 
-pub(crate) fn check(condition: String, op: &str, message: &str, readings: &[Reading]) -> String {
+pub(crate) fn check(
+    condition: String,
+    op: &str,
+    message: &str,
+    ErrorCode(code): ErrorCode,
+    readings: &[Reading],
+) -> String {
     // The preprocessor splits a macro's arguments at commas in braces and angle brackets.
     let is_fragile = condition.contains(',') && condition.contains(['{', '<']);
     let condition = if is_fragile { format!("({condition})") } else { condition };
     let shown = joined(readings, |Reading { text, term }| format!("{}, {}", string(text), symbolic(term)));
     let shown = if shown.is_empty() { shown } else { format!("opgen::shown({shown}), ") };
     format!(
-        "TORCH_CHECK({condition}, {}, {shown}OPS_ERROR(ErrCode::PARAM));",
+        "TORCH_CHECK({condition}, {}, {shown}OPS_ERROR(ErrCode::{code}));",
         string(&format!("{op}: {message}"))
     )
 }

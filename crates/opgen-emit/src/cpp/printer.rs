@@ -102,9 +102,9 @@ impl<'a> Printer<'a> {
             }
             Statement::Assign(target, value) => format!("{} = {};", self.value(target), self.value(value)),
             Statement::Run(value) => self.value(value) + ";",
-            Statement::Check { condition, message, readings } => {
+            Statement::Check { condition, message, code, readings } => {
                 let readings: Vec<Reading> = readings.iter().map(|reading| self.reading(reading)).collect();
-                check(self.value(condition), self.op, message, &readings)
+                check(self.value(condition), self.op, message, *code, &readings)
             }
             Statement::Choice(branches) => {
                 for (position, (condition, body)) in branches.iter().enumerate() {

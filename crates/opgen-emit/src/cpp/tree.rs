@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use opgen_model::Step;
 use opgen_model::shape::{Expression, Reading};
+use opgen_model::{ErrorCode, Step};
 
 use super::{Spelling, string};
 
@@ -44,6 +44,7 @@ pub(crate) enum Statement<'a> {
     Check {
         condition: Value<'a>,
         message: &'a str,
+        code: ErrorCode,
         readings: &'a [Reading],
     },
     /// Runs the first branch whose condition holds. Only the last branch may have no condition.
@@ -132,8 +133,8 @@ impl<'a> Statement<'a> {
     pub fn of_step(step: &'a Step, value: impl Fn(&'a Expression) -> Value<'a>) -> Self {
         match step {
             Step::Let { name, value: given } => Self::declare("auto", name.as_str(), value(given)),
-            Step::Check { condition, message, readings } => {
-                Self::Check { condition: value(condition), message, readings }
+            Step::Check { condition, message, code, readings } => {
+                Self::Check { condition: value(condition), message, code: *code, readings }
             }
         }
     }

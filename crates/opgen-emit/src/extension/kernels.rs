@@ -106,8 +106,8 @@ fn meta(Selected { op, variant, .. }: &Selected<'_>, signature: Signature) -> Me
     let statement = |step| match step {
         MetaStep::Let(name, value) => format!("auto {name} = {};", cpp::symbolic(value)),
         MetaStep::LetTruth(name, condition) => format!("auto {name} = {};", cpp::truth(&condition)),
-        MetaStep::Check { condition, message, readings } => {
-            cpp::check(cpp::expected(&condition), &op.schema.name, message, readings)
+        MetaStep::Check { condition, message, code, readings } => {
+            cpp::check(cpp::expected(&condition), &op.schema.name, message, code, readings)
         }
     };
     let settled = |value, strides| match strides {

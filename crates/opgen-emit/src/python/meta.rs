@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use opgen_model::shape::Reading;
-use opgen_model::{Absent, Output, Section, Strides, Target};
+use opgen_model::{Absent, ErrorCode, Output, Section, Strides, Target};
 use opgen_syntax::schema::Argument;
 use serde::Serialize;
 
@@ -115,20 +115,16 @@ pub(crate) fn function(context: &Context<'_>, selected: &Selected<'_>) -> Result
         MetaStep::LetTruth(name, condition) => {
             format!("{} = {}", python::variable(name), printer.truth(&condition))
         }
-        MetaStep::Check { condition, message, readings } => {
+        MetaStep::Check { condition, message, code, readings } => {
             let condition = printer.truth(&condition);
             let message = python::string(&format!("{}: {message}", schema.name));
             let value = |Reading { text, term }: &Reading| {
                 format!("{}: {}", python::string(text), printer.expression(term))
             };
-            match readings.is_empty() {
-                true => format!("{}({condition}, {message})", printer.helper("_check")),
-                false => format!(
-                    "{}({condition}, {message}, lambda: {{{}}})",
-                    printer.helper("_require"),
-                    joined(readings, value)
-                ),
-            }
+            let values = (!readings.is_empty()).then(|| format!("lambda: {{{}}}", joined(readings, value)));
+            let code = (code != ErrorCode::PARAM).then(|| format!("code={}", python::string(code.0)));
+            let arguments = [condition, message].into_iter().chain(values).chain(code);
+            format!("{}({})", printer.helper("_require"), joined(arguments, |argument| argument))
         }
     }));
     let settled = |value, strides| match strides {

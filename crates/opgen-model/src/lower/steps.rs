@@ -7,10 +7,10 @@ use opgen_syntax::schema::{Literal, Schema};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text};
 
 use super::dangling;
-use crate::Step;
 use crate::names::{check_cpp_name, duplicate};
 use crate::shape::{Dtype, Expression, Place, Scope, Term, TermKind, Ty};
 use crate::spec::body::{Check, Lookup, Param};
+use crate::{ErrorCode, Step};
 
 /// Defines the parameters in `scope`. Each check runs as early as it can, so that it guards the
 /// parameters that it does not need.
@@ -78,19 +78,19 @@ pub(super) fn dtype_check(
         .map(|dtype| (format!("{selector}.scalar_type() == at::k{}", dtype.scalar_type), dtype.torch))
         .unzip();
     let condition = Text::standing_for(&tests.join(" || "), selector.span());
-    check(&condition, format!("{selector} has to be {}", names.join(" or ")), scope, report)
+    check(&condition, format!("{selector} has to be {}", names.join(" or ")), ErrorCode::PARAM, scope, report)
 }
 
 pub(super) fn read_check(keys: &Check, scope: &Scope<'_>, report: &mut Diagnostics) -> Option<Step> {
     let quoted = || format!("expected {}", keys.that.0.trim());
     let message = keys.otherwise.as_ref().map_or_else(quoted, |text| text.trim().to_owned());
-    check(&keys.that.0, message, scope, report)
+    check(&keys.that.0, message, keys.code.unwrap_or(ErrorCode::PARAM), scope, report)
 }
 
 /// Meta leaves out a check that it cannot work out. So such a check is split at `&&`, and Meta keeps the other parts.
 fn read_in_parts(keys: &Check, scope: &Scope<'_>, report: &mut Diagnostics) -> Vec<Option<Step>> {
     let (whole, text) = (read_check(keys, scope, report), &keys.that.0);
-    let Some(Step::Check { condition, message, .. }) = &whole else { return vec![whole] };
+    let Some(Step::Check { condition, message, code, .. }) = &whole else { return vec![whole] };
     let Some(syntax) = condition.obstacle().and_then(|_| expr::parse(text).ok()) else { return vec![whole] };
     let (mut parts, mut pending) = (Vec::new(), vec![&syntax]);
     while let Some(part) = pending.pop() {
@@ -100,6 +100,7 @@ fn read_in_parts(keys: &Check, scope: &Scope<'_>, report: &mut Diagnostics) -> V
             _ => parts.push(check(
                 &text.slice(part.range.clone()),
                 message.clone(),
+                *code,
                 scope,
                 &mut Diagnostics::default(),
             )),
@@ -108,9 +109,15 @@ fn read_in_parts(keys: &Check, scope: &Scope<'_>, report: &mut Diagnostics) -> V
     if parts.iter().all(Option::is_some) { parts } else { vec![whole] }
 }
 
-fn check(text: &Text, message: String, scope: &Scope<'_>, report: &mut Diagnostics) -> Option<Step> {
+fn check(
+    text: &Text,
+    message: String,
+    code: ErrorCode,
+    scope: &Scope<'_>,
+    report: &mut Diagnostics,
+) -> Option<Step> {
     let condition = scope.read(text, &Place::Typed(Ty::Bool), report)?;
-    Some(Step::Check { condition, message, readings: scope.readings(text) })
+    Some(Step::Check { condition, message, code, readings: scope.readings(text) })
 }
 
 fn read_lookup(lookup: &Lookup, scope: &Scope<'_>, report: &mut Diagnostics) -> Option<Expression> {

@@ -5,8 +5,8 @@ mod output;
 
 use std::collections::{HashMap, HashSet};
 
-use crate::KernelLaunch;
 use crate::shape::{Expression, Outside, Reading, Term, TermKind};
+use crate::{ErrorCode, KernelLaunch};
 pub use launch::{AclnnCall, Action, Alternative, Conversion, Launch, Operand, Wrapped};
 pub use output::{Absent, Allocation, Derived, Output, Presence, Role};
 
@@ -21,7 +21,7 @@ pub struct Recipe {
 #[derive(Debug)]
 pub enum Step {
     Let { name: String, value: Expression },
-    Check { condition: Expression, message: String, readings: Vec<Reading> },
+    Check { condition: Expression, message: String, code: ErrorCode, readings: Vec<Reading> },
 }
 
 /// Where an op's `op_api` function comes from.

@@ -6,7 +6,7 @@ use opgen_syntax::yaml::Node;
 use opgen_syntax::{Diagnostics, Span, Text};
 
 use super::CppText;
-use crate::Absent;
+use crate::{Absent, ErrorCode};
 
 /// An adapter that allocates its outputs and calls aclnn kernels.
 #[derive(Debug, Decode)]
@@ -180,4 +180,6 @@ pub struct Check {
     /// The message of the `RuntimeError`, which otherwise quotes the condition. The values that it read follow.
     #[key(name = "else")]
     pub otherwise: Option<Text>,
+    /// The `ErrCode` that ends the message, if not `PARAM`.
+    pub code: Option<ErrorCode>,
 }

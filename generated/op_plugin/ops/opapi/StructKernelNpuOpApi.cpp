@@ -65,7 +65,7 @@ at::Tensor npu_add_custom(const at::Tensor& x, const at::Tensor& y, const at::Sc
         x.scalar_type() == y.scalar_type(),
         "npu_add_custom: x and y need the same dtype",
         opgen::shown("x.scalar_type()", x.scalar_type(), "y.scalar_type()", y.scalar_type()),
-        OPS_ERROR(ErrCode::PARAM));
+        OPS_ERROR(ErrCode::TYPE));
     auto out_size = broadcast_ops_npu_output_size(x, y);
     at::Tensor out = npu_preparation::apply_tensor_without_format(out_size, x.options());
     EXEC_NPU_CMD(aclnnAdd, x, y, alpha, out);

@@ -86,9 +86,22 @@ def _check(condition: bool, message: str) -> None:
     torch._check(condition, lambda: message)
 
 
-def _require(condition: bool, message: str, values: "torch.types.Any") -> None:
-    """`values` gives what the condition read, by name. It is called only if that fails."""
-    torch._check(condition, lambda: f"{message} ({', '.join(f'{k} is {_shown(v)}' for k, v in values().items())})")
+def _require(condition: bool, message: str, values: "torch.types.Any" = dict, code: str = "PARAM") -> None:
+    """One of an entry's checks. `values` gives what the condition read, by name. It is called only if that fails."""
+
+    def refusal() -> str:
+        read = ", ".join(f"{name} is {_shown(value)}" for name, value in values().items())
+        return (f"{message} ({read})" if read else message) + _error_line(code)
+
+    torch._check(condition, refusal)
+
+
+def _error_line(code: str) -> str:
+    """How torch_npu ends a message. This module can also be loaded without it."""
+    import sys
+
+    errors = sys.modules.get("torch_npu.utils._error_code")
+    return errors.ops_error(errors.ErrCode[code]) if errors else ""
 
 
 def _shown(value: object) -> str:
@@ -204,6 +217,7 @@ def npu_add_custom_meta(x: torch.Tensor, y: torch.Tensor, *, alpha: float = 1) -
         x.dtype == y.dtype,
         "npu_add_custom: x and y need the same dtype",
         lambda: {"x.scalar_type()": x.dtype, "y.scalar_type()": y.dtype},
+        code="TYPE",
     )
     return _empty(_broadcast(x.shape, y.shape), x.dtype)
 

@@ -3,9 +3,6 @@
 #include "torch_npu/csrc/core/npu/NPUEvent.h"
 #include "torch_npu/csrc/core/npu/SecondaryStreamGuard.h"
 
-// torch_npu ends a message with the time, the process and a code.
-std::string formatErrorCode(SubModule, ErrCode) { return ""; }
-
 void warn_(const c10::Warning& warning) { c10::warn(warning); }
 
 namespace c10_npu {
