@@ -66,7 +66,7 @@ def replay(namespace: str, call: dict) -> list[dict | None]:
     """Makes a call of a trace on meta tensors, and describes its results as the trace does."""
     op = overload(namespace, call["op"])
     formals = [formal.name for formal in op._schema.arguments]
-    names = {**vars(torch), "true": True, "false": False, "_tensor": _meta_tensor}
+    names = {**vars(torch), "true": True, "false": False, "inf": torch.inf, "_tensor": _meta_tensor}
     given = {}
     for name, text in call["with"].items():
         code = TENSOR.sub(lambda found: f"_tensor({found[1]!r}, {found[2]}, {found[3]}, {bool(found[6])})", text)

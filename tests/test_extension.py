@@ -138,7 +138,8 @@ def test_importing_never_aborts(corners):
 
 
 def test_tracing_composes(opgen, corners, tmp_path):
-    names = ["sound", "conditioned", "sevens", "weighted", "left_early", "laid_out", "viewed", "refusing"]
+    names = ["sound", "conditioned", "sevens", "weighted", "left_early", "laid_out", "viewed"]
+    names += ["summed_along", "turned", "refusing"]
     specs = yaml.safe_load((CORNERS / "specs/op_plugin_functions.yaml").read_text(encoding="utf-8"))
     specs["custom"] = [entry for entry in specs["custom"] if re.match(r"\w+", entry["func"])[0] in names]
     (tmp_path / "specs").mkdir()
@@ -147,7 +148,7 @@ def test_tracing_composes(opgen, corners, tmp_path):
     done = opgen("generate", tmp_path / "specs")
     assert done.returncode == 0, done.stderr
     meta = tmp_path / "generated/op_plugin/python/meta/_generated_meta_registrations.py"
-    assert passed(corners(CORNERS / "tracing_cases.py", "1", FORK_OPS=" ".join(names), FORK_META=str(meta))) == 23
+    assert passed(corners(CORNERS / "tracing_cases.py", "1", FORK_OPS=" ".join(names), FORK_META=str(meta))) == 29
 
 
 def judged(corners, folder, *arguments, **variables):
@@ -212,10 +213,11 @@ def test_a_generated_test_says_what_is_wrong(verdicts, test, message):
 
 def test_sound_ops_pass_whatever_went_wrong_before(verdicts):
     sound = {"sound", "copied", "added_to_", "as_sampled", "format_of", "sevens", "weighted", "conditioned"}
-    sound |= {"stepped", "stepped_in_secret", "scale_", "noise"}
+    sound |= {"stepped", "stepped_in_secret", "scale_", "noise", "weigh_by"}
     theirs = {name: verdict for name, verdict in verdicts.items() if name.partition("[")[0] in sound}
     assert {name.partition("[")[0] for name in theirs} == sound
     assert "random op" in theirs.pop("noise[sample0-graph_replay]")
+    assert "on the CPU" in theirs.pop("weigh_by[sample0-graph_replay]")
     assert "4-bit" in theirs.pop("copied[sample0-opcheck]")
     assert "does not take int4" in theirs.pop("copied[sample0-dynamic_compile]")
     # One refuses all strides but its sample's. The other has no option, and its first tensor has no precision to vary.

@@ -67,6 +67,7 @@ SIZES = {
     '{mode == "sum" && x.is_floating_point() && !isIntegralType(y.scalar_type(), true) ? 1 : 2}': [1],
     "concat_dims(map_dims(x, d, d * 2), map_dims(ts, t, t.dim()), map_dims(irange(2), i, 7))": [-1, 6, 8, 2, 2, 7, 7],
     "{multiply_integers(x), sum_integers(y), CeilDiv(x.size(1), 2), divide_dim(x, -1, 2)[2], other}": [-1, 4, 2, 2, 9],
+    '{tolower(toupper(mode)) == "sum", toupper(mode) == "SUM", std::isfinite(f), std::isnan(f) + 2}': [1, 1, 1, 2],
     "x.size(0) > 1 ? x.sizes() : y.sizes()": [-2],
 }
 # With n = -7, each of these overflows or leaves a remainder.
@@ -87,7 +88,7 @@ def test_inference_and_test_cases_agree_with_meta(opgen, repo, cxx, tmp_path):
             {
                 "func": f"infer{at}({ARGUMENTS}) -> Tensor",
                 "op_api": "all_version",
-                "checks": [{"that": "x.size(0) < 3"}],
+                "checks": [{"that": "x.size(0) < 3"}, *[{"that": "!is_transpose_last_two_dims(x)"}] * (at == 0)],
                 "gen_operator": {"type": f"Infer{at}", "new_params": code, **outputs, "supports": supports},
                 "samples": [{"x": "float32[2, 3, 4]", "y": "float16[3, 1]", "b": None, "ts": ["float16[3, 1]"] * 2}],
             }

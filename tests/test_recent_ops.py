@@ -39,6 +39,11 @@ REFUSED = [
         True,
     ),
     (
+        {"op": "npu_swiglu_mx_quant", "with": {"x": "float16[4, 64]", "glu_bias": "inf"}},
+        "glu_bias is inf)",
+        True,
+    ),
+    (
         {
             "op": "npu_mhc_pre",
             "with": {"x": "int8[2, 4, 8]", "phi": "int8[1, 1]", "alpha": "int8[3]", "bias": "int8[1]"},

@@ -69,15 +69,21 @@ GRAMMAR = {
     "and": ("$test", "$test; $test; $and && $test"),
     "test": (
         """true; false; flag; !flag; mask.front(); x.defined(); x.is_contiguous(); bias.has_value(); !axes.has_value()
-        (bias && bias->defined()); bool(gain); x.is_floating_point(); z.is_complex(); flag == true; parts.empty()""",
+        (bias && bias->defined()); bool(gain); x.is_floating_point(); z.is_complex(); flag == true; parts.empty()
+        std::isfinite(f * 1e308); std::isinf(std::floor(f * 1e308)); std::isnan(f * 1e308 - f * 1e308); std::isinf(k)
+        isfinite(alpha.toDouble()); toupper("`az{ſß") == "`AZ{ſß"; tolower("@AZ[É") == "@az[É"
+        is_transpose_last_two_dims(x); is_transpose_last_two_dims(x.transpose(-1, -2))""",
         """$sum < $sum; $sum <= $sum; $sum > $float; $float >= $sum; $sum == $sum; $sum != $sum; $float != $float
         $sum < $sum == flag; $sum > $sum > 0; !($bool); !($int); static_cast<bool>($float); ($bool) != ($bool)
         $str == $str; $str != $str; ($str).empty(); $dtype == $dtype; $dtype != $dtype; dims.size() > 2
         $shape == $shape; $shape != $shape; ($shape).equals($shape); ($shape).empty(); x.sizes() == {2, 3}
         at::isIntegralType($dtype, $bool); c10::isIntegralType($dtype); at::isFloatingType($dtype)
-        isComplexType($dtype); limit == $sum; $sum != limit; gain != 0.5; layout == $str; $dtype == wanted""",
+        isComplexType($dtype); limit == +($sum); +($sum) != limit; gain != 0.5; layout == $str; $dtype == wanted""",
     ),
-    "str": ('mode; word; "sum"; ""; "a\\"b\\\\"', "($or ? $str : $str); layout.value_or($str)"),
+    "str": (
+        'mode; word; "sum"; "Sum"; ""; "a\\"b\\\\"',
+        "($or ? $str : $str); layout.value_or($str); toupper($str); tolower($str)",
+    ),
     "tensor": ("x; y; z; parts[0]", "($or ? $tensor : $tensor); bias.value_or($tensor)"),
     "dtype": (
         """kind; meta; x.scalar_type(); y.dtype(); at::kHalf; c10::ScalarType::Long; at::kFloat32; kBool; at::kBFloat16

@@ -4,6 +4,7 @@ import os
 import random
 import re
 import runpy
+import sys
 
 import corner_ops  # noqa: F401
 import pytest
@@ -87,6 +88,43 @@ def test_a_tensor_may_stay_on_the_cpu(traced):
     ):
         result = function(torch.tensor([1, 2]), x)
         assert (result.device, result.tolist()) == (x.device, [3, 3])
+
+
+SQUARE = torch.tensor([[1.0, 2.0], [4.0, 8.0]])
+
+
+def test_a_cpu_tensor_is_read_as_a_list_and_results_stay_on_the_cpu(traced):
+    def summed(x, dims):
+        y, rank, nothing, items = traced.summed_along(x, dims, "mINUS", 0.5)
+        return y + y, rank, nothing, *items
+
+    x, mode = SQUARE.to("npu:1"), FakeTensorMode()
+    compiled = torch.compile(summed, backend="aot_eager", fullgraph=True)
+    for dims in (torch.tensor([0]), torch.tensor([0, 1, 0], dtype=torch.int32)[1::2]):
+        sums = -SQUARE.sum(dims.item())
+        for y, *others in (summed(x, dims), compiled(x, dims)):
+            assert (y.device, y.tolist()) == (x.device, sums.tolist())
+            torch.testing.assert_close(others, [torch.tensor(2), torch.empty(0), *sums / 2])
+    with mode:
+        fakes = summed(mode.from_tensor(x), mode.from_tensor(dims))
+    assert [str(fake.device) for fake in fakes] == ["npu:1", "cpu", "cpu", "cpu", "cpu"]
+
+
+def test_what_is_no_list_no_word_and_no_number_is_refused(traced):
+    dims = torch.tensor([0])
+    for change, message, devices in [
+        ({"dims": dims.npu()}, "expected dims on the CPU, but it is on npu:0", ["npu"]),
+        ({"dims": dims.float()}, "expected dims of dtype int32 or int64, but got Float\n.* ERR01002", ["npu"]),
+        ({"dims": dims[0]}, "expected dims with 1 dimension, but it has 0", ["npu"]),
+        ({"dims": dims[:0]}, r"listed.size\(\) is 0\)\n.* ERR01003", ["npu"]),
+        ({"dims": None}, r"listed.size\(\) is 0", ["npu"]),
+        ({"scale": float("nan")}, "scale is nan", ["npu", "meta"]),
+        ({"scale": -float("inf")}, "scale is -inf", ["npu", "meta"]),
+        ({"sign": "MİNUS"}, "sign has to be one of plus, minus, but is mİnus", ["npu", "meta"]),
+    ]:
+        for device in devices:
+            with pytest.raises(RuntimeError, match=message):
+                traced.summed_along(SQUARE.to(device), **{"dims": dims, **change})
 
 
 @pytest.mark.parametrize("device", ["npu", "meta"])
@@ -186,6 +224,30 @@ def test_results_have_metas_strides_and_memory_of_their_own(traced):
                 assert are_apart([given, *results]), call
             expected = [x.cpu()] * 7 + list(x.cpu())
             assert all(torch.equal(result.cpu(), values) for result, values in zip(real, expected, strict=False))
+
+
+def test_a_tensor_is_transposed_where_torch_npu_finds_it_so(traced):
+    """Its Meta functions have the private test. A refusal of one of its adapters shows what the shared one found."""
+    by_strides = sys.modules["torch_npu.op_plugin.meta._meta_registrations"].is_transpose_last_two_dims
+    sizes = [(1, 1), (1, 3), (3, 1), (2, 3), (4, 2, 3), (2, 4, 2, 3), (2,) * 6, (2,) * 7]
+    whole = [ones(*size).mT for size in sizes]
+    parts = [ones(4, 2, 3).mT[::2], ones(4, 2, 3).mT[:2], ones(4, 3).t()[:, :2], ones(6).view(2, 3).t()]
+    answers = set()
+    for x in [*whole, *parts, *layouts()]:
+        with pytest.raises(RuntimeError) as raised:
+            torch.ops.npu.npu_weight_quant_batchmatmul(ones(*[999] * min(x.dim(), 2)), x, x)
+        by_storage = x.dim() > 1 and x.numel() > 0 and f"weight_k_dim is {8 * x.size(-2)}\n" in str(raised.value)
+        assert traced.turned(x).tolist() == [by_storage] * (1 + by_strides(x)), (x.shape, x.stride())
+        assert len(traced.turned(torch.empty_strided(x.shape, x.stride(), device="meta"))) == 1 + by_strides(x)
+        answers.add((by_strides(x), by_storage))
+    assert len(answers) == 4
+
+    graphs = []
+    compiled = torch.compile(
+        lambda x: traced.turned(x).shape, backend=lambda graph, _: graphs.append(graph) or graph, dynamic=True
+    )
+    calls = [ones(5, 3, 4).mT, ones(6, 8, 7).mT, ones(5, 3, 4), ones(6, 8, 7)]
+    assert [compiled(x)[0] for x in calls] == [2, 2, 1, 1] and len(graphs) <= 2
 
 
 def test_a_copy_a_reordered_output_and_a_declared_view_keep_their_strides(traced):

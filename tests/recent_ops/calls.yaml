@@ -9,6 +9,8 @@ calls:
   - {op: npu_add_rms_norm_dynamic_mx_quant, with: {x1: 'float16[4, 200]', x2: 'float16[4, 200]', gamma: 'float16[200]', dst_type: 297}}
   - op: npu_add_rms_norm_dynamic_mx_quant
     with: {x1: 'float16[4, 33] requires_grad', x2: 'float16[4, 33] requires_grad', gamma: 'float16[33]', beta: 'float16[33]', dst_type: 291}
+  - {op: npu_swiglu_mx_quant, with: {x: 'float16[130, 264]'}}
+  - {op: npu_swiglu_mx_quant, with: {x: 'float16[130, 264]', group_index: 'int64[3]', axis: -2, dst_type: 291, clamp_limit: 2.5}}
   - {op: npu_swiglu_mx_quant_with_dual_axis, with: {x: 'float16[130, 264]'}}
   - {op: npu_swiglu_mx_quant_with_dual_axis, with: {x: 'float16[130, 264]', group_index: 'int64[3]', dst_type: 296}}
   - {op: _npu_swiglu_backward_mx_quant_with_dual_axis, with: {x: 'float16[130, 256]', y_grad: 'float16[130, 128]'}}
@@ -45,9 +47,10 @@ calls:
   - op: npu_all_to_all_quant_matmul
     with: {x1: 'float16[4, 8]', x2: 'int8[16, 6]', hcom: world, world_size: 2, all2all_out_flag: false, y_dtype: 15, x1_quant_dtype: 1, comm_mode: ccu}
   - op: npu_quant_gmm_alltoallv
-    with: {gmm_x: 'uint8[7, 32]', gmm_weight: 'uint8[2, 64, 8]', gmm_x_scale: 'uint8[7, 1, 2]', gmm_weight_scale: 'uint8[2, 1, 16, 2]',
+    with: &fp4 {gmm_x: 'uint8[7, 32]', gmm_weight: 'uint8[2, 64, 8]', gmm_x_scale: 'uint8[7, 1, 2]', gmm_weight_scale: 'uint8[2, 1, 16, 2]',
       hcom: world, ep_world_size: 2, send_counts: [3, 4], recv_counts: [5, 6], gmm_y_dtype: 5, gmm_x_quant_mode: 6,
       gmm_weight_quant_mode: 6, gmm_x_dtype: 296, gmm_weight_dtype: 296, gmm_x_scale_dtype: 293, gmm_weight_scale_dtype: 293}
+  - {op: npu_quant_gmm_alltoallv, with: {<<: *fp4, gmm_weight: 'uint8[2, 32, 16] strides [512, 1, 32]'}}
   - op: npu_quant_gmm_alltoallv
     with: {gmm_x: 'uint8[7, 32]', gmm_weight: 'uint8[2, 32, 8]', gmm_x_scale: 'float32[1]', gmm_weight_scale: 'float32[1]',
       hcom: world, ep_world_size: 2, send_counts: [3, 4], recv_counts: [5, 6], gmm_y_dtype: 15, gmm_x_quant_mode: 1,
@@ -61,6 +64,12 @@ calls:
     with: {d_out: 'float16[1, 2, 8, 16]', query: 'float16[1, 2, 8, 16]', key: 'float16[1, 1, 4, 16]', value: 'float16[1, 1, 4, 16]',
       attention_out: 'float16[1, 2, 8, 16]', softmax_lse: 'float32[1, 2, 8, 1]', block_sparse_mask: 'int8[1, 2, 1, 1]', block_shape: null,
       actual_seq_lengths: null, actual_seq_lengths_kv: [4], q_input_layout: BNSD, kv_input_layout: BNSD, num_key_value_heads: 1, scale_value: 0.25}
+  - {op: npu_fusion_attention_v3, with: &heads {query: 'float16[6, 2, 32]', key: 'float16[4, 2, 16]', value: 'float16[4, 2, 8]', head_num: 2, input_layout: sbH}}
+  - op: npu_fusion_attention_v3
+    with: {query: 'float16[1, 2, 8, 16]', key: 'float16[1, 2, 4, 16]', value: 'float16[1, 2, 4, 32]', head_num: 2, input_layout: bnsd, prefix: [3]}
+  - op: npu_fusion_attention_v3
+    with: {<<: *heads, key: 'float16[4, 2, 32]', input_layout: TND, actual_seq_qlen: 'int64[2] in 1..7 on cpu',
+      actual_seq_kvlen: 'int32[2] in 1..5 strides [3] on cpu'}
   - {op: _npu_fusion_attention_grad_v3_infer_output, with: {query: 'float16[2, 8]', key: 'float16[3, 8]', value: 'float16[3, 4]'}}
   - op: _npu_fusion_attention_grad_v3_infer_output
     with: {query: 'float16[2, 8]', key: 'float16[3, 8]', value: 'float16[3, 4]', pse: 'float32[2, 3]', sink: 'float16[2]'}

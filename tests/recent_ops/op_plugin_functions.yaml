@@ -52,6 +52,26 @@ custom:
       exec: aclnnAddRmsNormDynamicMxQuant, x1, x2, gamma, beta, epsilon, scale_alg, round_mode, code, training,
         TensorWrapper{y, code}, sum, TensorWrapper{scale, ACL_FLOAT8_E8M0}, rstd
 
+  - func: npu_swiglu_mx_quant(Tensor x, *, Tensor? group_index=None, int activate_dim=-1, bool activate_left=False,
+      int swiglu_mode=0, float clamp_limit=7.0, float glu_alpha=1.702, float glu_bias=1.0, int group_mode=0,
+      int axis=-1, int dst_type=296, str round_mode="rint", int scale_alg=0, float max_dtype_value=0) -> (Tensor, Tensor)
+    op_api: all_version
+    checks:
+      - that: x.dim() > 1 && (swiglu_mode == 0 || swiglu_mode == 1)
+      - that: std::isfinite(clamp_limit) && clamp_limit > 0.0
+      - that: std::isfinite(glu_alpha) && std::isfinite(glu_bias)
+    gen_opapi:
+      new_params:
+        code: c10_npu::GetAclDataType(dst_type)
+        gated: replace_dim(x, activate_dim, x.size(activate_dim) / 2)
+        dim: 'axis < 0 ? axis + x.dim() : axis'
+        pairs: 'group_index && dim != x.dim() - 1 ? gated[dim] / 64 + group_index->size(0) : CeilDiv(gated[dim], 64)'
+      y: {size: 'packed_size(gated, code)', dtype: packed_dtype(code)}
+      scale: {size: 'concat_dims(replace_dim(gated, dim, pairs), {2})', dtype: at::kByte}
+      exec: 'aclnnSwigluMxQuant, x, group_index, activate_dim < 0 ? activate_dim + x.dim() : activate_dim, activate_left,
+        swiglu_mode, clamp_limit, glu_alpha, glu_bias, group_mode, axis, code, round_mode, scale_alg, max_dtype_value,
+        TensorWrapper{y, code}, TensorWrapper{scale, ACL_FLOAT8_E8M0}'
+
   - func: npu_swiglu_mx_quant_with_dual_axis(Tensor x, *, Tensor? group_index=None, bool activate_left=True,
       str round_mode="rint", int scale_alg=1, int dst_type=24, float dst_type_max=0) -> (Tensor, Tensor, Tensor, Tensor)
     op_api: all_version
@@ -290,8 +310,8 @@ custom:
       - that: mm_x.has_value() == mm_weight.has_value()
     gen_opapi:
       new_params:
-        is_fp4: gmm_x_dtype.value_or(0) == c10_npu::DType::FLOAT4_E2M1 && !is_transposed(gmm_weight)
-        is_mm_fp4: mm_x_dtype.value_or(0) == c10_npu::DType::FLOAT4_E2M1 && !is_transposed(*mm_weight)
+        is_fp4: gmm_x_dtype.value_or(0) == c10_npu::DType::FLOAT4_E2M1 && !is_transpose_last_two_dims(gmm_weight)
+        is_mm_fp4: mm_x_dtype.value_or(0) == c10_npu::DType::FLOAT4_E2M1 && !is_transpose_last_two_dims(*mm_weight)
         groups: check_and_get_group_size(group_size.value_or(at::IntArrayRef{}))
       y:
         size: '{sum_integers(recv_counts), gmm_weight.size(2) * (is_fp4 ? 2 : 1)}'
@@ -354,6 +374,41 @@ custom:
       exec: aclnnBlockSparseAttentionGrad, d_out, query, key, value, attention_out, softmax_lse, block_sparse_mask,
         at::Tensor(), block_shape.value_or({128, 128}), actual_seq_lengths, actual_seq_lengths_kv, q_input_layout,
         kv_input_layout, num_key_value_heads, 0, scale_value, INT32_MAX, INT32_MAX, d_query, d_key, d_value
+
+  # Its dropout draws a mask on a second stream, which an entry cannot. That path is left out, and so are its variants.
+  - func: npu_fusion_attention_v3(Tensor query, Tensor key, Tensor value, int head_num, str input_layout,
+      Tensor? pse=None, Tensor? padding_mask=None, Tensor? atten_mask=None, float scale=1., float keep_prob=1.,
+      int pre_tockens=2147483647, int next_tockens=2147483647, int inner_precise=0, SymInt[]? prefix=None,
+      Tensor? actual_seq_qlen=None, Tensor? actual_seq_kvlen=None, int sparse_mode=0, bool gen_mask_parallel=True,
+      bool sync=False, str softmax_layout="", Tensor? sink=None) -> (Tensor, Tensor, Tensor, Tensor, Tensor, Tensor)
+    op_api: all_version
+    device_check: NoCheck
+    checks:
+      - {that: keep_prob == 1 && softmax_layout.empty() && !sink, code: NOT_SUPPORT}
+      - that: layout != "TND" || (!q_lengths.empty() && q_lengths.size() == kv_lengths.size())
+    gen_opapi:
+      new_params:
+        layout: toupper(input_layout)
+        sequence: {lookup: layout, table: {BSH: 1, SBH: 0, BNSD: 2, BSND: 1, TND: 0}}
+        q_lengths: ToIntArrayRef(actual_seq_qlen)
+        kv_lengths: ToIntArrayRef(actual_seq_kvlen)
+        width: 'layout == "BSH" || layout == "SBH" ? value.size(2) * query.size(2) / key.size(2) : value.size(-1)'
+        rows: 'layout == "TND" ? slice_dims(query, 0, 2)
+          : concat_dims({query.size(layout == "SBH" ? 1 : 0), head_num}, {query.size(sequence)})'
+      score: {size: 'replace_dim(query, -1, width)', dtype: query}
+      softmax_max: &statistics {size: 'concat_dims(rows, {8})', dtype: at::kFloat}
+      softmax_sum: *statistics
+      softmax_out: {size: '{0}', dtype: query}
+      seed: &undrawn {size: '{1}', dtype: at::kLong, fill: 0, device: at::kCPU}
+      offset: *undrawn
+      exec:
+        - when: '!q_lengths.empty() && !kv_lengths.empty()'
+          call: aclnnFlashAttentionVarLenScore, query, key, value, pse, at::Tensor(), padding_mask, atten_mask,
+            prefix.value_or(at::IntArrayRef{}), q_lengths, kv_lengths, scale, keep_prob, pre_tockens, next_tockens,
+            head_num, layout, inner_precise, sparse_mode, softmax_max, softmax_sum, softmax_out, score
+        - call: aclnnFlashAttentionScore, query, key, value, pse, at::Tensor(), padding_mask, atten_mask,
+            prefix.value_or(at::IntArrayRef{}), scale, keep_prob, pre_tockens, next_tockens, head_num, layout,
+            inner_precise, sparse_mode, softmax_max, softmax_sum, softmax_out, score
 
   - func: _npu_fusion_attention_grad_v3_infer_output(Tensor query, Tensor key, Tensor value, Tensor? pse=None,
       Tensor? sink=None) -> (Tensor, Tensor, Tensor, Tensor, Tensor)
@@ -603,7 +658,7 @@ custom:
   - func: npu_sim_exponential_(Tensor(a!) self, float lambd=1, *, Generator? generator=None) -> Tensor(a!)
     op_api: all_version
     checks:
-      - that: lambd > 0 && lambd < 1e308
+      - that: lambd > 0 && !std::isinf(lambd)
     gen_opapi:
       new_params:
         random: opgen::philox(generator, 12)

@@ -12,5 +12,3 @@ rules:
     is: >-
       batch_sizes ? concat_dims({batch_sizes->size(0)}, {input.size(0) / batch_sizes->size(0)})
       : batch_first.value_or(false) ? concat_dims({input.size(1)}, {input.size(0)}) : slice_dims(input, 0, 2)
-  - rule: is_transposed(Tensor x) -> bool
-    is: x.stride(-2) == 1 && x.stride(-1) == x.size(-2) && x.size(-1) * x.size(-2) > 1

@@ -19,8 +19,10 @@ pub(crate) fn header(build: &Build<'_, '_>, path: &str, code: &[File]) -> Result
     code.iter().for_each(|file| needs.merge(&file.needs));
     rules.iter().for_each(|rule| needs.add_term(&rule.body));
     let headers = Needs::including([
+        ("cpu_tensors.h", needs.has(Need::CpuTensors)),
         ("fork_calls.h", !matches!(build.layout, Layout::Package(_))),
         (if in_fork { "fork_npu.h" } else { "npu.h" }, needs.has(Need::Npu)),
+        ("letters.h", needs.has(Need::Letters)),
         ("random.h", needs.has(Need::Random)),
         ("resources.h", needs.has(Need::Resources)),
         ("shape_functions.h", true),

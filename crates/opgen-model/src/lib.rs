@@ -10,6 +10,7 @@ pub mod cann;
 mod check;
 pub mod compat;
 mod compilation;
+mod devices;
 mod error_code;
 mod features;
 mod folder;

@@ -28,7 +28,7 @@ impl Variant {
                 }
                 _ => false,
             };
-            Some(if is_own { Strides::Own } else { Strides::Contiguous })
+            Some(if is_own && !ours.is_on_cpu { Strides::Own } else { Strides::Contiguous })
         };
         let results = op.schema.returns.iter().enumerate();
         results

@@ -332,6 +332,8 @@ def graph_replay(call):
         pytest.skip("torch_npu refuses graphs with TASK_QUEUE_ENABLE=2")
     with needing_kernels():
         expected = call.outcome(call.arguments("npu", seed=1))
+    if any(tensor.is_cpu for tensor in tensors_in(expected)):
+        pytest.skip("a graph does not replay what an op writes on the CPU")
     arguments = call.arguments("npu")
     graph = torch.npu.NPUGraph()
     with torch.npu.graph(graph):

@@ -261,6 +261,18 @@ inline Shape insert_dim(Shape shape, Size dim, Size size)
 
 inline Shape repeat_dim(Size size, Size count) { return Shape(static_cast<size_t>(Size::max(count, 0).get()), size); }
 
+// Only ASCII letters change, whatever the locale.
+inline std::string recased(std::string text, char from, char to)
+{
+    for (char& letter : text) {
+        letter = from <= letter && letter < from + 26 ? static_cast<char>(letter - from + to) : letter;
+    }
+    return text;
+}
+
+inline std::string toupper(const std::string& text) { return recased(text, 'a', 'A'); }
+inline std::string tolower(const std::string& text) { return recased(text, 'A', 'a'); }
+
 inline Size lookup(
     const std::string& what, const std::string& key, const std::vector<std::pair<std::string, int64_t>>& table)
 {

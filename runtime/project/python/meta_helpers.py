@@ -136,8 +136,21 @@ def _remainder(a: int, b: int) -> int:
     return a - _quotient(a, b) * b
 
 
+def _isfinite(number: float) -> bool:
+    return abs(float(number)) < float("inf")
+
+
+def _isinf(number: float) -> bool:
+    return abs(float(number)) == float("inf")
+
+
+def _isnan(number: float) -> bool:
+    return not _isfinite(number) and not _isinf(number)
+
+
 def _floor(number: float) -> float:
-    return number // 1.0
+    """Python's division would make an infinity NaN."""
+    return number if isinstance(number, float) and _isinf(number) else number // 1.0
 
 
 def _ceil(number: float) -> float:
@@ -214,6 +227,15 @@ def _result_type(tensors: "list[torch.Tensor]") -> torch.dtype:
         dtypes[has_dims] = torch.promote_types(dtypes.get(has_dims, tensor.dtype), tensor.dtype)
     stand_ins = [_empty([1] if has_dims else [], dtype) for has_dims, dtype in dtypes.items()]
     return torch.result_type(stand_ins[0], stand_ins[-1])
+
+
+def _toupper(text: str) -> str:
+    """As in the adapter, only ASCII letters change."""
+    return text.encode().upper().decode()
+
+
+def _tolower(text: str) -> str:
+    return text.encode().lower().decode()
 
 
 def _lookup(what: str, key: str, table: "dict[str, int]") -> int:

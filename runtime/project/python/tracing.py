@@ -3,8 +3,8 @@
 import torch
 
 
-def _fake_on_npu(name: str) -> None:
-    """For an op that may be given no tensor, or some on the CPU. Its results are on the NPU that it runs on."""
+def _fake_on_npu(name: str, but_on_cpu: "list[int] | tuple[()]" = ()) -> None:
+    """For an op that may have no tensor, or some on the CPU. All results but those listed are on its NPU."""
     from torch._subclasses import FakeTensorMode
     from torch.utils._pytree import tree_flatten, tree_map_only
 
@@ -18,14 +18,20 @@ def _fake_on_npu(name: str) -> None:
         given = [value for value in tree_flatten((args, kwargs))[0] if isinstance(value, torch.Tensor)]
         device = next((tensor.device for tensor in given if tensor.device.type != "cpu"), "npu")
 
-        def placed(result: torch.Tensor) -> torch.Tensor:
-            if any(result is tensor for tensor in given):
-                return result
-            return torch.empty_strided(result.shape, result.stride(), dtype=result.dtype, device=device)
+        def placed(place: int, result: object) -> object:
+            def moved(tensor: torch.Tensor) -> torch.Tensor:
+                if any(tensor is argument for argument in given):
+                    return tensor
+                home = "cpu" if place in but_on_cpu else device
+                return torch.empty_strided(tensor.shape, tensor.stride(), dtype=tensor.dtype, device=home)
+
+            return tree_map_only(torch.Tensor, moved, result)
 
         with mode:
             results = op.redispatch(torch._C.DispatchKeySet(torch._C.DispatchKey.Meta), *args, **kwargs)
-            return tree_map_only(torch.Tensor, placed, results)
+            if isinstance(results, tuple):
+                return tuple(placed(*pair) for pair in enumerate(results))
+            return placed(0, results)
 
     # It came with torch 2.5.
     if hasattr(torch.library, "register_torch_dispatch"):

@@ -152,3 +152,8 @@ backward:
     a: 'others.has_value() ? grad * (2.0 + others->size()) : grad'
     others: non_differentiable
     version: all_version
+
+  - name: weigh_by(Tensor x, Tensor weights) -> (Tensor y, Tensor rows, Tensor copy)
+    x: std::get<0>(weigh_by(grads[0] + grads[2].to(x.device()), weights)) - 100
+    weights: non_differentiable
+    version: all_version

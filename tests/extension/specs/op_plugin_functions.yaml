@@ -159,6 +159,21 @@ custom:
       launch: {float32: weigh_float, float16: weigh_half}
       arguments: x, y, tiling
 
+  - func: weigh_by(Tensor x, Tensor weights) -> (Tensor y, Tensor rows, Tensor copy)
+    op_api: all_version
+    gen_kernel:
+      y: {size: x, dtype: x}
+      rows: {size: '{1}', dtype: at::kLong, fill: x.size(0), device: at::kCPU}
+      copy: {value: y, device: at::kCPU}
+      source: kernels/as_written.cpp
+      defines: BIAS=100
+      blocks: 1
+      tiling_type: Plan
+      tiling: {sizes: x.sizes(), strides: [x.stride(0), x.stride(1)], weights: ToIntArrayRef(weights)}
+      launch: {float32: 'weigh_float, x, y, tiling'}
+    reference: (x * weights[:, None] + 100, torch.tensor([len(x)]), x * weights[:, None] + 100)
+    samples: [{x: 'float32[3, 2]', weights: 'int32[3] in 1..9 on cpu'}]
+
   - func: resources(Tensor matrix) -> Tensor
     op_api: all_version
     gen_kernel:
@@ -363,6 +378,32 @@ custom:
       exec: aclnnInplaceFillScalar, out, at::Scalar(1)
     samples:
       - {x: 'float32[4, 3]', y: 'float32[4]', z: 'float32[4, 3]'}
+
+  # x is square, so the size of its sum does not depend on `dims`.
+  - func: summed_along(Tensor x, Tensor? dims, str sign="Plus", float scale=1.0) -> (Tensor y, Tensor rank,
+      Tensor nothing, Tensor[] items)
+    op_api: all_version
+    device_check: NoCheck
+    checks:
+      - {that: std::isfinite(scale) && listed.size() == 1, code: VALUE}
+    gen_opapi:
+      new_params:
+        listed: ToIntArrayRef(dims)
+        factor: {lookup: tolower(sign), table: {plus: 1, minus: -1}}
+      y: {size: '{x.size(0)}', dtype: x}
+      rank: {size: '{}', dtype: at::kLong, fill: x.dim(), device: at::kCPU}
+      nothing: {size: x, dtype: x, fill: 0, device: at::kCPU, when: x.dim() > 2, otherwise: empty}
+      items: {value: y.unbind(0), device: at::kCPU}
+      exec: aclnnReduceSum, x * (factor * scale), listed, false, x.scalar_type(), y
+
+  - func: turned(Tensor x) -> Tensor
+    op_api: all_version
+    gen_opapi:
+      y:
+        size: '{is_transpose_last_two_dims(x) ? 2 : 1}'
+        dtype: at::kFloat
+        fill: op_plugin::utils::is_transpose_last_two_dims(x)
+      exec: [{call: []}]
 
   - func: refusing.out(Tensor x, int code, *, Tensor(a!) out) -> Tensor(a!)
     op_api: all_version

@@ -46,6 +46,8 @@ fn an_ill_typed_formula_is_one_error_with_its_cure() {
         ("x: grad.sum({})", "braces have no type"),
         ("x: g(grad, k)", "`Tensor?` for `g`"),
         ("x: grad * at::range(0, k)", "pass the next argument"),
+        ("x: grad * is_transpose_last_two_dims(x)", "in the entry of an op"),
+        ("x: grad.sum(ToIntArrayRef(w))", "in the entry of an op"),
         ("x, w: grad", "`std::make_tuple`"),
     ] {
         assert_one_error(keys, "", expected);

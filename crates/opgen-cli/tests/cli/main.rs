@@ -5,6 +5,7 @@ mod alternatives;
 mod amendments;
 mod baseline;
 mod checkout;
+mod cpu_tensors;
 mod diff;
 mod drift;
 mod extension;

@@ -80,8 +80,12 @@ impl<'a> Outputs<'a, '_> {
                 }
                 present.extend(self.making(output).into_iter().chain(finish(output)));
                 if let Some((_, dtype, Some((_, Absent::Empty)))) = output.role.shape() {
-                    let empty =
-                        allocation(Value::braces([Value::constant(0)]), self.options(output, dtype), None);
+                    let empty = allocation(
+                        output,
+                        Value::braces([Value::constant(0)]),
+                        self.options(output, dtype),
+                        None,
+                    );
                     absent.push(Statement::Assign(Value::variable(output.name.as_str()), empty));
                 }
             }
@@ -103,7 +107,12 @@ impl<'a> Outputs<'a, '_> {
             Role::New(new) => {
                 let (size, options) =
                     (self.part(output, Part::Size, &new.size), self.options(output, &new.dtype));
-                Some(store(allocation(size, options, new.format.as_ref().map(|format| self.value(format)))))
+                Some(store(allocation(
+                    output,
+                    size,
+                    options,
+                    new.format.as_ref().map(|format| self.value(format)),
+                )))
             }
             Role::Resized { size, dtype } => {
                 let (size, dtype) =
@@ -112,6 +121,9 @@ impl<'a> Outputs<'a, '_> {
                 Some(Statement::call("npu_preparation::check_tensor", [inputs, variable(), dtype, size]))
             }
             Role::Copy(source) => Some(store(Value::call("opgen::cloned", [self.value(&source.from)]))),
+            Role::Value(value) if output.is_on_cpu => {
+                Some(store(Value::call("opgen::on_cpu", [self.value(&value.from)])))
+            }
             Role::Value(value) if output.each.is_none() && output.is_list() == Some(true) => {
                 Some(store(Value::call("opgen::copy_of<at::Tensor>", [self.value(&value.from)])))
             }
@@ -210,11 +222,19 @@ fn asked_tensor(term: &Term) -> Option<&str> {
     if let TermKind::Variable(name) = &tensor[0].kind { Some(name) } else { None }
 }
 
-fn allocation<'a>(size: Value<'a>, options: Value<'a>, format: Option<Value<'a>>) -> Value<'a> {
+fn allocation<'a>(
+    output: &Output,
+    size: Value<'a>,
+    options: Value<'a>,
+    format: Option<Value<'a>>,
+) -> Value<'a> {
     let keeps = Value::constant(true).labelled("keep_format");
     match format {
         Some(format) => {
             Value::call("npu_preparation::apply_tensor_with_format", [size, options, format, keeps])
+        }
+        None if output.is_on_cpu => {
+            Value::call("at::empty", [size, options.method("device", [Value::constant("at::kCPU")])])
         }
         None => Value::call("npu_preparation::apply_tensor_without_format", [size, options]),
     }

@@ -120,7 +120,7 @@ fn shows_layout(value: &Expression) -> bool {
     term.walk(&mut |part| {
         shows |= match &part.kind {
             TermKind::Apply(Builtin::Stride | Builtin::IsContiguous | Builtin::Method(_), _) => true,
-            TermKind::Rule(_, arguments) => {
+            TermKind::Rule(_, arguments) | TermKind::Apply(Builtin::Ask(_), arguments) => {
                 arguments.iter().any(|given| given.ty.to_schema().holds_tensors())
             }
             _ => false,

@@ -180,6 +180,7 @@ impl Printer<'_> {
             Builtin::Max => numeric("max"),
             Builtin::Ceil => function("std::ceil"),
             Builtin::Floor => function("std::floor"),
+            Builtin::Classify(name) => function(&format!("std::{name}")),
             Builtin::IntToFloat => call("static_cast<double>", method("get").text),
             Builtin::FloatToInt => call("opgen::Size", function("static_cast<int64_t>").text),
             Builtin::ScalarToFloat | Builtin::Plain | Builtin::IntToAcl => {
@@ -193,6 +194,8 @@ impl Printer<'_> {
             Builtin::Defined => method("defined"),
             Builtin::HasValue => method("has_value"),
             Builtin::Value => method("value"),
+            Builtin::Upper => function("opgen::toupper"),
+            Builtin::Lower => function("opgen::tolower"),
             Builtin::Length => function("opgen::length"),
             Builtin::Item => function("opgen::item"),
             Builtin::LastItem => function("opgen::last_item"),
@@ -230,6 +233,7 @@ impl Printer<'_> {
             | Builtin::AclOfDtype
             | Builtin::DtypeOfAcl
             | Builtin::Ask(_)
+            | Builtin::CpuIntegers
             | Builtin::IntToDtype
             | Builtin::ResultType
             | Builtin::ResultTypeOfList => {

@@ -245,6 +245,7 @@ fn apply(builtin: Builtin, arguments: &[Term], term: &Term) -> Printed {
         Builtin::Max => numeric("max"),
         Builtin::Ceil => either("opgen::ceil", "std::ceil"),
         Builtin::Floor => either("opgen::floor", "std::floor"),
+        Builtin::Classify(name) => function(&format!("std::{name}")),
         Builtin::IntToFloat => either("opgen::to_float", "static_cast<double>"),
         Builtin::FloatToInt => either("opgen::to_int", "static_cast<int64_t>"),
         Builtin::IntToDtype => function("static_cast<at::ScalarType>"),
@@ -272,6 +273,8 @@ fn apply(builtin: Builtin, arguments: &[Term], term: &Term) -> Printed {
         Builtin::HasValue => method("has_value"),
         Builtin::Value if term.ty == Ty::Str => call("opgen::text", [method("value").text]),
         Builtin::Value => method("value"),
+        Builtin::Upper => function("opgen::toupper"),
+        Builtin::Lower => function("opgen::tolower"),
         Builtin::Length => function("opgen::length"),
         Builtin::Item => item("opgen::item"),
         Builtin::LastItem => item("opgen::last_item"),
@@ -300,6 +303,7 @@ fn apply(builtin: Builtin, arguments: &[Term], term: &Term) -> Printed {
         Builtin::AclOfCode => function("c10_npu::GetAclDataType"),
         Builtin::AclOfDtype => function("at_npu::native::OpPreparation::convert_to_acl_data_type"),
         Builtin::DtypeOfAcl => function("at_npu::native::OpPreparation::convert_to_scalar_type"),
+        Builtin::CpuIntegers => function("opgen::cpu_integers"),
         Builtin::Ask(name) => {
             let argument = |given: &Term| match (&given.kind, &given.ty) {
                 (TermKind::Str(word), _) => string(word),

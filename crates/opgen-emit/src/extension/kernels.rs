@@ -22,7 +22,7 @@ struct View<'a> {
     parameters: &'a str,
     arguments: &'a str,
     guard: String,
-    /// The tensor arguments, each with its name. A CPU scalar is let through where the adapter expects one.
+    /// The tensor arguments that give the device, each with its name. A CPU scalar is let through where the adapter expects one.
     tensors: String,
     deprecation: Option<String>,
     checks: Vec<String>,
@@ -62,7 +62,9 @@ pub(super) fn render(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result<c
         }
         _ => !selected.has_adapter(),
     };
-    let tensors = schema.arguments.iter().enumerate().filter(|(_, argument)| argument.ty.holds_tensors());
+    let on_cpu = selected.op.cpu_arguments(selected.variant, &build.context.spec.ops);
+    let tensors = (schema.arguments.iter().enumerate())
+        .filter(|(index, argument)| argument.ty.holds_tensors() && !on_cpu.contains(index));
     // A fork's op must not pass here with a gradient that its own build gets wrong.
     let untracked = matches!(build.layout, Layout::StandIn)
         .then(|| Untracked::of(build.context, selected, Autograd::Opgens));

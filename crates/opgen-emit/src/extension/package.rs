@@ -19,7 +19,7 @@ struct View<'a> {
     namespace: &'a str,
     for_fork: bool,
     has_binding: bool,
-    /// The functions of `tracing.py` to call, each with an op's full name.
+    /// The functions of `tracing.py` to call, each with its arguments.
     hints: Vec<(&'static str, String)>,
     /// The names of the `exposed` ops.
     public: Vec<&'a str>,
@@ -73,9 +73,8 @@ fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
     let mut hints = Vec::new();
     // A fork's Meta module gives these hints itself.
     for selected in build.ops.iter().filter(|_| !for_fork) {
-        for helper in python::meta::tracing_hints(context, selected) {
-            let defined = library::names(build, selected).filter(|&(.., defines)| defines);
-            hints.extend(defined.map(|(namespace, name, _)| (helper, format!("{namespace}::{name}"))));
+        for (namespace, name, _) in library::names(build, selected).filter(|&(.., defines)| defines) {
+            hints.extend(python::meta::tracing_hints(context, selected, &format!("{namespace}::{name}")));
         }
     }
     let view = View {

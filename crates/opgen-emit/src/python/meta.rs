@@ -44,9 +44,9 @@ pub(crate) fn module(build: &Build<'_, '_>) -> Result<String> {
     let mut functions: Vec<Code> =
         with_meta.map(|selected| function(context, selected)).collect::<Result<_>>()?;
     for selected in ops.iter().filter(|selected| selected.op.section == Section::Custom) {
-        functions.extend(tracing_hints(context, selected).map(|helper| Code {
-            text: format!("{helper}(\"{}::{}\")", build.layout.namespace(), selected.op.schema.name),
-            needs: [helper.to_owned()].into(),
+        let name = format!("{}::{}", build.layout.namespace(), selected.op.schema.name);
+        functions.extend(tracing_hints(context, selected, &name).into_iter().map(|(helper, arguments)| {
+            Code { text: format!("{helper}({arguments})"), needs: [helper.to_owned()].into() }
         }));
     }
     let rules = context.spec.rules.iter().map(|rule| {
@@ -71,13 +71,20 @@ pub(crate) fn module(build: &Build<'_, '_>) -> Result<String> {
     build.render("op-plugin/meta.py.j2", &view)
 }
 
-/// The functions of `tracing.py` to call with the op's full name.
+/// The functions of `tracing.py` to call, each with its arguments. `name` is the op's full name.
 pub(crate) fn tracing_hints(
     context: &Context<'_>,
     selected: &Selected<'_>,
-) -> impl Iterator<Item = &'static str> + use<> {
-    let is_unplaced = selected.op.hides_its_device() && context.no_meta(selected).is_none();
-    is_unplaced.then_some("_fake_on_npu").into_iter().chain(selected.is_random().then_some("_keep_each_call"))
+    name: &str,
+) -> Vec<(&'static str, String)> {
+    let (Selected { op, variant, .. }, name) = (selected, python::string(name));
+    let placing = match &variant.meta_recipe().cpu_results()[..] {
+        _ if context.no_meta(selected).is_some() => None,
+        [] if !op.hides_its_device() && op.cpu_arguments(variant, &context.spec.ops).is_empty() => None,
+        [] => Some(("_fake_on_npu", name.clone())),
+        results => Some(("_fake_on_npu", format!("{name}, but_on_cpu={results:?}"))),
+    };
+    placing.into_iter().chain(selected.is_random().then_some(("_keep_each_call", name))).collect()
 }
 
 fn runtime_helpers() -> impl Iterator<Item = (String, Code)> {

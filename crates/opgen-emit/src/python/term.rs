@@ -196,6 +196,7 @@ impl Printer {
             Builtin::Max => function("torch.sym_max"),
             Builtin::Ceil => function("_ceil"),
             Builtin::Floor => function("_floor"),
+            Builtin::Classify(name) => function(&format!("_{name}")),
             Builtin::IntToFloat => function("torch.sym_float"),
             Builtin::FloatToInt => function("torch.sym_int"),
             Builtin::IntToDtype => function("_dtype_of_code"),
@@ -221,6 +222,8 @@ impl Printer {
                 Printed::new(format!("{} is not None", first(Strength::Atom)), Strength::Comparison)
             }
             Builtin::Value => function("_value"),
+            Builtin::Upper => function("_toupper"),
+            Builtin::Lower => function("_tolower"),
             Builtin::Length => function("len"),
             Builtin::Item => function("_item"),
             Builtin::LastItem => function("_last_item"),
@@ -255,6 +258,7 @@ impl Printer {
             Builtin::DtypeOfAcl => function("_dtype_of_acl"),
             // No Meta function asks about the machine. `diff` uses this text to compare the rules that do.
             Builtin::Ask(name) => function(&format!("_ask[{}]", string(name))),
+            Builtin::CpuIntegers => function("_ask"),
         }
     }
 }

@@ -6,6 +6,7 @@ mod bound_once;
 mod chip_sizes;
 mod collisions;
 mod conflicting_keys;
+mod cpu_tensors;
 mod documented_arguments;
 mod forwarded;
 mod function_names;
@@ -43,6 +44,7 @@ const PASSES: &[fn(&Lowered<'_>, &mut Diagnostics)] = &[
     hidden::check,
     implementation::check,
     chip_sizes::check,
+    cpu_tensors::check,
     kernel_builds::check,
     operator_types::check,
     tiling_data::check,

@@ -44,7 +44,10 @@ impl Reader<'_> {
 
     /// Lists what is passed when `exec` names only the kernel: the op's arguments, and then its new outputs.
     fn implied(&self) -> Option<Vec<Text>> {
-        let new = self.outputs?.iter().filter(|output| matches!(output.role, Role::New(_) | Role::Copy(_)));
+        let new = self
+            .outputs?
+            .iter()
+            .filter(|output| matches!(output.role, Role::New(_) | Role::Copy(_)) && !output.is_on_cpu);
         let arguments = self.op.schema.declared().map(|(name, span)| Text::standing_for(name, span));
         Some(arguments.chain(new.map(|output| output.name.clone())).collect())
     }

@@ -60,6 +60,7 @@ fn merged(shared: &OutputKeys, own: &OutputKeys) -> OutputKeys {
         dtype: own.dtype.or(kept(&shared.dtype)),
         copy_of: own.copy_of.or(kept(&shared.copy_of)),
         value: own.value.or(kept(&shared.value)),
+        device: own.device.or(shared.device.clone()),
         each: own.each.or(shared.each.clone()),
         when: own.when.or(shared.when.clone()),
         otherwise: own.otherwise.or(shared.otherwise.clone().filter(|_| !is_anew)),

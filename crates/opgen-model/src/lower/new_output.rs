@@ -30,6 +30,7 @@ pub(super) fn rich_keys(keys: &OutputKeys) -> impl Iterator<Item = (&'static str
         ("value", span_of(&keys.value)),
         ("format", span_of(&keys.format)),
         ("for", each),
+        ("device", keys.device.as_ref().map(|device| device.span)),
     ])
 }
 
@@ -83,6 +84,9 @@ fn conflict(keys: &OutputKeys) -> Option<Diagnostic> {
             "copy_of" => given(of_allocations).chain(given([("value", span_of(&keys.value))])).next(),
             "value" => given(of_allocations).next(),
             "for" => given([otherwise, names]).next(),
+            "device" => {
+                given([("format", span_of(&keys.format)), ("copy_of", span_of(&keys.copy_of))]).next()
+            }
             _ => None,
         }?;
         let message = format!("an output cannot have both `{key}` and `{other}`");

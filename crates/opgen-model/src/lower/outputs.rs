@@ -61,6 +61,7 @@ pub(super) fn read(
             outputs.push(Output {
                 role: resized(&name, None, None, scope, report)?,
                 name,
+                is_on_cpu: false,
                 names_from: Vec::new(),
                 fill: None,
                 each: None,
@@ -107,7 +108,14 @@ fn output(
             tensor_argument(&op.schema, &source, is_tensor, report).map(|_| source.to_string())
         }));
     let fill = scope.read_optional(keys.fill.as_deref(), &Place::Typed(Ty::Scalar), report)?;
-    Some(Output { name: name.clone(), role: role?, names_from: names_from?, fill, each })
+    Some(Output {
+        name: name.clone(),
+        role: role?,
+        is_on_cpu: keys.device.is_some(),
+        names_from: names_from?,
+        fill,
+        each,
+    })
 }
 
 fn existing(

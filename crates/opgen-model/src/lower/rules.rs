@@ -89,5 +89,9 @@ fn read_rule(entry: &RuleEntry, earlier: &Rules, report: &mut Diagnostics) -> Op
     };
     let place = Place::of_result(result);
     let body = Scope::of_arguments(&schema, earlier).understand(&entry.is.0, &place, report)?;
+    if let Some((_, span)) = body.read_on_cpu().next() {
+        let unread = Diagnostic::new(Code::InvalidValue, span, "a rule cannot read a tensor's values");
+        return report.fail(unread.help("call `ToIntArrayRef` in the entry, and pass the rule an `int[]`"));
+    }
     Some(Rule { name: name.clone(), span, parameters, body, has_helper: entry.has_helper })
 }

@@ -4,11 +4,11 @@ use std::collections::{HashMap, HashSet};
 
 use opgen_syntax::expr::{self, Expr, ExprKind};
 use opgen_syntax::schema::{Literal, Schema};
-use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, every};
 
 use super::dangling;
 use crate::names::{check_cpp_name, duplicate};
-use crate::shape::{Dtype, Expression, Place, Scope, Term, TermKind, Ty};
+use crate::shape::{Builtin, Dtype, Expression, Place, Scope, Term, TermKind, Ty};
 use crate::spec::body::{Check, Lookup, Param};
 use crate::{ErrorCode, Step};
 
@@ -25,7 +25,7 @@ pub(super) fn read(
         check_cpp_name(name, name.span(), report);
         let value = match param {
             Param::Value(text) => scope.read(&text.0, &Place::Any, report),
-            Param::Lookup(lookup) => read_lookup(lookup, scope, report),
+            Param::Lookup(lookup) => read_lookup(lookup, &lets, scope, report),
         };
         value.iter().for_each(|value| dangling::check(value, name, report));
         match scope.place_of(name) {
@@ -120,7 +120,12 @@ fn check(
     Some(Step::Check { condition, message, code, readings: scope.readings(text) })
 }
 
-fn read_lookup(lookup: &Lookup, scope: &Scope<'_>, report: &mut Diagnostics) -> Option<Expression> {
+fn read_lookup(
+    lookup: &Lookup,
+    earlier: &[Option<Step>],
+    scope: &Scope<'_>,
+    report: &mut Diagnostics,
+) -> Option<Expression> {
     let text = &lookup.lookup.0;
     let key = scope.understand(text, &Place::Typed(Ty::Str), report)?;
     if lookup.table.value.is_empty() && lookup.default.is_none() {
@@ -130,8 +135,12 @@ fn read_lookup(lookup: &Lookup, scope: &Scope<'_>, report: &mut Diagnostics) -> 
             "this table is empty, so every call would fail",
         ));
     }
-    let syntax = expr::parse(text).ok()?;
+    let (syntax, case) = (expr::parse(text).ok()?, case_of(&key, earlier));
+    if let Some(case) = case {
+        every(lookup.table.value.iter().map(|(word, _)| check_case(word, case, report)))?;
+    }
     for (word, span) in default_keys(&syntax, text, scope.schema) {
+        let word = case.map_or_else(|| word.to_owned(), |case| case(word));
         let words = || lookup.table.value.iter().map(|(word, _)| word.as_str());
         if lookup.default.is_none() && !words().any(|listed| listed == word) {
             let message =
@@ -141,10 +150,45 @@ fn read_lookup(lookup: &Lookup, scope: &Scope<'_>, report: &mut Diagnostics) -> 
         }
     }
     // The error names the argument, also where the key is `mode.value_or("none")`.
-    let what = syntax.parts().find_map(Expr::as_name).unwrap_or(text).to_owned();
+    let mut names = syntax.parts().filter_map(Expr::as_name);
+    let what = names.find(|name| scope.place_of(name).is_some()).unwrap_or(text).to_owned();
     let table = lookup.table.value.iter().map(|(word, number)| (word.to_string(), *number)).collect();
     let kind = TermKind::Lookup { key: Box::new(key), what, table, default: lookup.default };
     Some(Expression::Own(Term::new(kind, Ty::Int).placed(text.span())))
+}
+
+/// What `toupper` or `tolower` does to a string.
+type Case = fn(&str) -> String;
+
+/// The case that a lookup's key is always in, if there is one. The key may be one of the `earlier` locals.
+fn case_of(key: &Term, earlier: &[Option<Step>]) -> Option<Case> {
+    match &key.kind {
+        TermKind::Apply(Builtin::Upper, _) => Some(str::to_ascii_uppercase),
+        TermKind::Apply(Builtin::Lower, _) => Some(str::to_ascii_lowercase),
+        TermKind::Variable(local) => {
+            let place = earlier
+                .iter()
+                .position(|step| matches!(step, Some(Step::Let { name, .. }) if name == local))?;
+            case_of(earlier[place].as_ref()?.expression().meaning().ok()?, &earlier[..place])
+        }
+        _ => None,
+    }
+}
+
+/// A word of the table has to be found however a caller spells it.
+fn check_case(word: &Text, case: Case, report: &mut Diagnostics) -> Option<()> {
+    let invalid = |message| Diagnostic::new(Code::InvalidValue, word.span(), message);
+    if let Some(letter) = word.chars().find(|c| !c.is_ascii() && (c.is_lowercase() || c.is_uppercase())) {
+        return report
+            .fail(invalid(format!("only ASCII letters change their case, and `{letter}` is not one")));
+    }
+    match case(word) {
+        meant if meant == **word => Some(()),
+        meant => report.fail(
+            invalid(format!("`{word}` is never found, since the key is in another case"))
+                .did_you_mean(word, &meant),
+        ),
+    }
 }
 
 /// The strings that a lookup's key can be when the caller gives none.
@@ -155,9 +199,14 @@ fn default_keys<'a>(key: &'a Expr, text: &Text, schema: &'a Schema) -> Vec<(&'a 
             Some((Literal::Str { value, .. }, place)) => vec![(value, place.0)],
             _ => Vec::new(),
         },
-        ExprKind::Call(callee, fallback) => match &callee.kind {
-            ExprKind::Member { object, name, .. } if name == "value" || name == "value_or" => {
-                fallback.iter().chain([&**object]).flat_map(|part| default_keys(part, text, schema)).collect()
+        ExprKind::Call(callee, arguments) => match &callee.kind {
+            ExprKind::Member { object, name, .. } if name == "value" || name == "value_or" => arguments
+                .iter()
+                .chain([&**object])
+                .flat_map(|part| default_keys(part, text, schema))
+                .collect(),
+            ExprKind::Name(name) if name == "toupper" || name == "tolower" => {
+                arguments.iter().flat_map(|part| default_keys(part, text, schema)).collect()
             }
             _ => Vec::new(),
         },

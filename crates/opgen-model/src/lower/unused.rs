@@ -72,7 +72,12 @@ pub(super) fn check_outputs(
     {
         if !is_filled && !passed.contains(&name) {
             let message = format!("`{name}` is never passed to `{kernel}`");
-            let holds = match recipe.output(name).map(|output| &output.role) {
+            let output = recipe.output(name);
+            let cure = match output.is_some_and(|output| output.is_on_cpu) {
+                true => "give it a `fill` or a `value`".to_owned(),
+                false => format!("add it to `{key}`"),
+            };
+            let holds = match output.map(|output| &output.role) {
                 Some(Role::Copy(_)) => "is only a copy, which `value` would say",
                 Some(Role::Written) => "keeps its old value",
                 _ => "holds whatever was in its memory",
@@ -80,7 +85,7 @@ pub(super) fn check_outputs(
             report.push(
                 Diagnostic::new(Code::UnusedOutput, span, message)
                     .label(call.span(), "the kernel's arguments")
-                    .help(format!("add it to `{key}`; otherwise it {holds}")),
+                    .help(format!("{cure}; otherwise it {holds}")),
             );
         }
     }

@@ -8,6 +8,7 @@ use crate::shape::{Builtin, Expression, Term, TermKind, Ty};
 pub struct Output {
     pub name: Text,
     pub role: Role,
+    pub is_on_cpu: bool,
     /// The tensors whose dimension names it takes.
     pub names_from: Vec<String>,
     /// What it holds before the kernel runs.
@@ -97,7 +98,10 @@ impl Output {
 
     /// Whether it is one tensor, of which no more than the size and the dtype is said.
     pub fn is_plain(&self) -> bool {
-        self.each.is_none() && self.format().is_none() && !matches!(self.role, Role::Copy(_) | Role::Value(_))
+        self.each.is_none()
+            && !self.is_on_cpu
+            && self.format().is_none()
+            && !matches!(self.role, Role::Copy(_) | Role::Value(_))
     }
 
     /// Whether it is a list of tensors. Returns `None` for a `value` that opgen cannot type.

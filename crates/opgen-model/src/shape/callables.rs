@@ -1,5 +1,7 @@
 //! Lists the functions and methods that expressions can call, for the editor.
 
+use itertools::Itertools;
+
 use super::{Rules, Ty, acl, aten, functions, lists, machine, methods};
 
 pub struct Callable {
@@ -25,7 +27,8 @@ pub(crate) fn functions_with(rules: &Rules) -> Vec<Callable> {
     ];
     let questions =
         machine::QUESTIONS.iter().map(|(name, parameters)| callable(&(machine::short(name), parameters)));
-    of_rules.chain(tables.into_iter().flatten().map(callable)).chain(questions).collect()
+    let all = of_rules.chain(tables.into_iter().flatten().map(callable)).chain(questions);
+    all.unique_by(|function| function.name.clone()).collect()
 }
 
 pub fn methods_of(ty: &Ty) -> Vec<Callable> {

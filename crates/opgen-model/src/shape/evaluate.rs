@@ -116,9 +116,8 @@ fn apply(builtin: Builtin, arguments: &[SampleValue]) -> Option<SampleValue> {
     use Builtin::*;
     match builtin {
         Not | Negate | Abs | Min | Max | Ceil | Floor | IntToFloat | FloatToInt | ScalarToFloat | Plain
-        | Defined | IsContiguous | RequiresGrad | IntToAcl | HasValue | Value | Length | Item | LastItem => {
-            on_values(builtin, arguments)
-        }
+        | Defined | IsContiguous | RequiresGrad | IntToAcl | HasValue | Value | Length | Item | LastItem
+        | Classify(_) | Upper | Lower => on_values(builtin, arguments),
         IntToDtype | ScalarType | IsIntegral | IsFloating | IsComplex | ElementSize | PromoteTypes
         | ResultType | ResultTypeOfList | DtypeToInt | AclOfCode | AclOfDtype | DtypeOfAcl => {
             on_dtypes(builtin, arguments)
@@ -128,7 +127,7 @@ fn apply(builtin: Builtin, arguments: &[SampleValue]) -> Option<SampleValue> {
             on_shapes(builtin, arguments)
         }
         // A sample has no machine, and nothing here models ATen.
-        Ask(_) | Method(_) | Function(_) | Empty | Undefined => None,
+        Ask(_) | CpuIntegers | Method(_) | Function(_) | Empty | Undefined => None,
     }
 }
 
@@ -146,6 +145,11 @@ fn on_values(builtin: Builtin, arguments: &[SampleValue]) -> Option<SampleValue>
         (Max, [Float(a), Float(b)]) => Float(a.max(*b)),
         (Ceil, [Float(number)]) => Float(number.ceil()),
         (Floor, [Float(number)]) => Float(number.floor()),
+        (Classify("isfinite"), [Float(number)]) => Bool(number.is_finite()),
+        (Classify("isinf"), [Float(number)]) => Bool(number.is_infinite()),
+        (Classify("isnan"), [Float(number)]) => Bool(number.is_nan()),
+        (Upper, [Str(text)]) => Str(text.to_ascii_uppercase()),
+        (Lower, [Str(text)]) => Str(text.to_ascii_lowercase()),
         (IntToFloat | ScalarToFloat, [Int(number)]) => Float(*number as f64),
         (ScalarToFloat, [Bool(flag)]) => Float(u8::from(*flag).into()),
         (FloatToInt, [Float(number)]) if number.is_finite() => Int(*number as i64),

@@ -29,8 +29,16 @@ pub(super) const HELPERS: &[(&str, &str)] = &[
 ];
 
 /// The functions of `std` on numbers.
-pub(super) const NUMERIC: &[(&str, &str)] =
-    &[("min", "a, b"), ("max", "a, b"), ("abs", "number"), ("ceil", "number"), ("floor", "number")];
+pub(super) const NUMERIC: &[(&str, &str)] = &[
+    ("min", "a, b"),
+    ("max", "a, b"),
+    ("abs", "number"),
+    ("ceil", "number"),
+    ("floor", "number"),
+    ("isfinite", "number"),
+    ("isinf", "number"),
+    ("isnan", "number"),
+];
 
 /// Functions that exist only once opgen has printed them. Each `shape` may be given as a tensor.
 pub(super) const OWN: &[(&str, &str)] = &[
@@ -99,6 +107,7 @@ fn is_declared(written: &str, short: &str, count: usize) -> bool {
     match short {
         // Without `std::`, the first two do not exist, and the third may be C's, which takes an `int`.
         "min" | "max" | "abs" => written.starts_with("std::"),
+        "isfinite" | "isinf" | "isnan" => written.starts_with("std::"),
         "result_type" if count == 1 => written.starts_with("at::native::"),
         "infer_size" | "promote_types" => is_of_torch(written) && !written.starts_with("c10::"),
         _ => true,
@@ -111,7 +120,7 @@ impl Lowering<'_> {
         if let Some(rule) = self.scope.rules.get(short) {
             return self.rule(rule, arguments, syntax);
         }
-        if let Some((rule, is_twin)) = self.scope.rules.known(short) {
+        if let Some((rule, is_twin)) = self.scope.rules.known(short).filter(|_| !machine::is_asked_by(name)) {
             return match self.rule(rule, arguments, syntax) {
                 // Another release's helper may take other arguments.
                 Err(Stop::Invalid(_)) if is_twin => {
@@ -140,7 +149,7 @@ impl Lowering<'_> {
         let is_numeric = NUMERIC.iter().any(|(known, _)| *known == short);
         let is_another = (is_numeric && name.contains("::") && !name.contains("std::"))
             || !matches!(template, "" | "int64_t");
-        let Some((_, parameters)) = built_in(short).filter(|_| !is_another) else {
+        let Some((short, parameters)) = built_in(short).filter(|_| !is_another) else {
             return Err(self.outside(callee, "is not a function that opgen knows"));
         };
         let term = match is_own(short, &Rules::default()) {
@@ -221,7 +230,7 @@ impl Lowering<'_> {
 
     fn numeric(
         &self,
-        name: &str,
+        name: &'static str,
         template: &str,
         arguments: &[Expr],
         syntax: &Expr,
@@ -253,6 +262,10 @@ impl Lowering<'_> {
             }
             ("ceil", [number]) => Term::apply(Builtin::Ceil, [self.typed(number, &Ty::Float)?], Ty::Float),
             ("floor", [number]) => Term::apply(Builtin::Floor, [self.typed(number, &Ty::Float)?], Ty::Float),
+            ("isfinite" | "isinf" | "isnan", [number]) => {
+                let real = self.convert(self.number(self.lower(number)?, number)?, &Ty::Float, number)?;
+                Term::apply(Builtin::Classify(name), [self.concrete(real, number)?], Ty::Bool)
+            }
             _ => return Ok(None),
         }))
     }

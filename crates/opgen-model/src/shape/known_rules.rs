@@ -32,6 +32,12 @@ pub(super) const KNOWN_RULES: &[KnownRule] = &[
     own("packed_dtype(int acl_dtype) -> ScalarType",
         "acl_dtype == ACL_FLOAT4_E2M1 ? at::kByte
          : acl_dtype == ACL_INT4 ? at::kInt : convert_to_scalar_type(static_cast<aclDataType>(acl_dtype))"),
+    // Several of op-plugin's adapters have a private copy of this, and so do its Meta functions.
+    own("is_transpose_last_two_dims(Tensor x) -> bool",
+        "x.dim() >= 2 && x.dim() <= 6 && x.stride(-2) == 1 && x.stride(-1) == x.size(-2)
+         && (x.size(-2) != 1 || x.size(-1) != 1)
+         && map_dims(irange(x.dim() - 2), d, x.stride(d))
+            == map_dims(irange(x.dim() - 2), d, multiply_integers(slice_dims(x, d + 1, x.dim())))"),
     twin("CeilDiv(SymInt value, SymInt factor) -> SymInt",
         "value >= 0 && factor > 0 ? (value + factor - 1) / factor
          : factor == 0 ? 0 : value / factor + (value % factor != 0)"),

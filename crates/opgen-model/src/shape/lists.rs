@@ -1,10 +1,12 @@
-//! What takes the place of an adapter's loops: mapping over a list, and multiplying or adding its items.
+//! What takes the place of an adapter's loops: mapping over a list, multiplying or adding its items, changing the case
+//! of a string's letters, and reading a tensor's integers.
 
 use opgen_syntax::expr::{Expr, ExprKind};
+use opgen_syntax::schema::Type;
 use opgen_syntax::{Code, Text};
 
 use super::lower::{Lowered, Lowering, Stop};
-use super::{Builtin, Form, Term, Ty, Width};
+use super::{Builtin, Form, Term, TermKind, Ty, Width};
 use crate::names::duplicate;
 
 const MAP: &str = "map_dims";
@@ -16,11 +18,14 @@ pub(super) const FUNCTIONS: &[(&str, &str)] = &[
     ("irange", "count"),
     ("multiply_integers", "shape"),
     ("sum_integers", "shape"),
+    ("toupper", "text"),
+    ("tolower", "text"),
+    ("ToIntArrayRef", "tensor"),
 ];
 
 /// Whether it exists only once opgen has printed it.
 pub(super) fn is_own(name: &str) -> bool {
-    matches!(name, MAP | "divide_dim")
+    matches!(name, MAP | "divide_dim" | "toupper" | "tolower" | "ToIntArrayRef")
 }
 
 /// The name that a call of `map_dims` gives to each item.
@@ -61,8 +66,25 @@ impl Lowering<'_> {
                 Term { non_negative: shape.non_negative, ..Term::apply(builtin, [shape], Ty::Int) }
                     .compiling_if(compiles)
             }
+            ("toupper" | "tolower", [text]) => {
+                let builtin = if name == "toupper" { Builtin::Upper } else { Builtin::Lower };
+                Term::apply(builtin, [self.typed(text, &Ty::Str)?], Ty::Str).compiling_if(false)
+            }
+            ("ToIntArrayRef", [tensor]) => self.cpu_integers(tensor)?,
             _ => return Ok(None),
         }))
+    }
+
+    /// It takes only an argument, since the op has to let that one stay on the CPU.
+    fn cpu_integers(&self, tensor: &Expr) -> Lowered {
+        let argument = tensor.as_name().and_then(|name| self.scope.schema.argument(name));
+        let Some(argument) = argument.filter(|argument| *argument.ty.required() == Type::TENSOR) else {
+            let message = "expected the name of a `Tensor` or `Tensor?` argument";
+            return Err(self.fault(Code::TypeMismatch, tensor, message).into());
+        };
+        let name = Term::new(TermKind::Str(argument.name.clone()), Ty::Str);
+        let list = Term::apply(Builtin::CpuIntegers, [name, self.lower(tensor)?], Ty::shape());
+        Ok(Term { question: Some(self.span(tensor)), ..list }.compiling_if(false))
     }
 
     fn map(&self, list: &Expr, item: &Expr, body: &Expr) -> Lowered {

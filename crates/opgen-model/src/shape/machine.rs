@@ -33,6 +33,8 @@ pub(super) const QUESTIONS: &[(&str, &str)] = &[
     (FORMAT, "tensor"),
     ("op_plugin::utils::is_nz_format", "tensor"),
     ("op_plugin::utils::is_nd_nz_format", "tensor, other"),
+    // It also reads the shape in which the storage was allocated. The bare name is a known rule, which does not.
+    ("op_plugin::utils::is_transpose_last_two_dims", "tensor"),
 ];
 
 /// The other names under which adapters ask for a format.
@@ -45,6 +47,11 @@ const FORMAT_ALIASES: [&str; 4] = [
 
 pub(super) fn short(name: &str) -> &str {
     name.rsplit("::").next().unwrap_or(name)
+}
+
+/// Whether `written` is the full name of a question.
+pub(super) fn is_asked_by(written: &str) -> bool {
+    QUESTIONS.iter().any(|(name, _)| *name == written.trim_start_matches("::"))
 }
 
 /// The names have no namespaces.

@@ -100,14 +100,14 @@ impl Rule {
 }
 
 impl Expression {
-    /// Where it asks about the machine, which Meta cannot.
+    /// Where it asks what Meta cannot, such as which chip this is.
     pub fn question(&self) -> Option<Span> {
         self.meaning().ok()?.question
     }
 
     /// Why Meta cannot work it out, if it cannot.
     pub fn obstacle(&self) -> Option<Outside> {
-        let reason = "an output depends on the machine or on a tensor's format, which Meta cannot ask about";
+        let reason = "an output depends on the machine, or on a tensor's format or values, which Meta cannot ask about";
         let asked = self.question().map(|span| Outside { span, reason: reason.to_owned() });
         self.meaning().err().cloned().or(asked)
     }

@@ -46,7 +46,7 @@ pub struct Term {
     /// It, or each item of it, is known to be zero or more, so every kind of division agrees on it.
     pub non_negative: bool,
     pub width: Width,
-    /// Where it asks about the machine or a tensor's format, also through a local or a rule.
+    /// Where it asks about the machine, or a tensor's format or values, also through a local or a rule.
     pub question: Option<Span>,
     /// The text that it came from compiles as it stands, given op-plugin's helpers.
     pub(super) compiles: bool,
@@ -109,6 +109,8 @@ pub enum Builtin {
     Max,
     Ceil,
     Floor,
+    /// One of `isfinite`, `isinf` and `isnan`.
+    Classify(&'static str),
     IntToFloat,
     FloatToInt,
     IntToDtype,
@@ -135,6 +137,10 @@ pub enum Builtin {
 
     HasValue,
     Value,
+
+    /// These two change only ASCII letters.
+    Upper,
+    Lower,
 
     Length,
     Item,
@@ -171,6 +177,8 @@ pub enum Builtin {
 
     /// A question that this C++ function answers. Only an adapter can ask it.
     Ask(&'static str),
+    /// The values of a tensor argument on the CPU, which is given after its name. Only an adapter can read them.
+    CpuIntegers,
 }
 
 impl Ty {
@@ -373,6 +381,15 @@ impl Term {
                 parts,
             ) => parts.iter().take(1).flat_map(Self::heads).collect(),
             _ => Vec::new(),
+        }
+    }
+
+    /// The variables whose tensors it is made from. `x.view(y.sizes())` is not made from `y`.
+    pub(crate) fn ingredients(&self) -> Vec<&str> {
+        match &self.kind {
+            _ if !self.ty.to_schema().holds_tensors() => Vec::new(),
+            TermKind::Variable(name) => vec![name],
+            kind => kind.children().iter().flat_map(Self::ingredients).collect(),
         }
     }
 

@@ -55,6 +55,9 @@ fn reports_each_kind_of_mistake() {
         ("f % 2", TypeMismatch, "needs integers"),
         ("k ? dims : mode", TypeMismatch, "expected `int[]`"),
         ("at::isFloatingType(x)", TypeMismatch, "`x.scalar_type()`"),
+        ("toupper(k)", TypeMismatch, "expected `str`"),
+        ("ToIntArrayRef(dims)", TypeMismatch, "`Tensor?` argument"),
+        ("ToIntArrayRef(x.t())", TypeMismatch, "`Tensor?` argument"),
         ("drop_dim(x)", TypeMismatch, "`drop_dim(shape, dim)`"),
         ("reduce_ops_npu_output_size(x, dims, keep)", TypeMismatch, "may be absent"),
     ] {
@@ -79,6 +82,8 @@ fn says_why_an_expression_is_outside_the_subset() {
         ("x * 2", "not a plain number"),
         ("x[0]", "is not a list"),
         ("dims[x.size(0)]", "may be a symbolic size"),
+        ("std::isinf(x.size(0) * f)", "may be a symbolic size"),
+        ("isnan(x)", "not a plain number"),
         ("dims.size() > k", "mixes an unsigned size"),
         ("(dims.size() - 1) * f", "may wrap around"),
     ] {
@@ -98,6 +103,7 @@ fn keeps_the_text_only_where_it_compiles() {
         ("k ? x.scalar_type() : at::kHalf", "k ? x.dtype() : at::kHalf"),
         (r#"mode == "a""#, r#"(k ? "a" : "b") == "a""#),
         ("at::kFloat", "at::kFloat32"),
+        ("std::isnan(f)", "isnan(f)"),
     ] {
         assert!(matches!(read(kept), Ok(Expression::Understood(..))), "{kept}");
         assert!(matches!(read(printed), Ok(Expression::Own(_))), "{printed}");

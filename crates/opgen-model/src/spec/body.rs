@@ -107,6 +107,8 @@ pub struct OutputKeys {
     pub dtype: Option<CppText>,
     /// The NPU format to allocate it in, such as `ACL_FORMAT_FRACTAL_NZ`, or a tensor whose format it has.
     pub format: Option<CppText>,
+    /// Puts it on the CPU.
+    pub device: Option<Given<Cpu>>,
     /// The tensor of which it starts as a clone, for a kernel that writes in place.
     pub copy_of: Option<CppText>,
     /// The tensor that it is, worked out after the kernel from the arguments and the other outputs.
@@ -128,6 +130,12 @@ pub struct OutputKeys {
 }
 
 opgen_syntax::decode_choice!(Absent, &[("undefined", Absent::Undefined), ("empty", Absent::Empty)]);
+
+/// The only device that an output can have other than the op's own.
+#[derive(Clone, Copy, Debug)]
+pub struct Cpu;
+
+opgen_syntax::decode_choice!(Cpu, &[("at::kCPU", Cpu), ("cpu", Cpu)]);
 
 /// The kernel to call when a tensor is a CPU scalar, which it gets as an `aclScalar`.
 #[derive(Debug, Decode)]

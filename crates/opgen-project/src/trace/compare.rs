@@ -81,6 +81,14 @@ pub(super) fn adapters(sides: [&str; 2], ours: &Outcome, theirs: &Outcome) -> Ve
     };
     let of_results = results(sides, own_results, their_results, PartialEq::eq).into_iter();
     differences.extend(of_results.map(|difference| difference.message).dedup());
+    let devices = |(kind, ..): &&(Kind, String, String)| *kind == Kind::Dtype;
+    if let (Some((_, subject, own)), Some((.., other))) =
+        (ours.traits.iter().find(devices), theirs.traits.iter().find(devices))
+        && differences.is_empty()
+        && own != other
+    {
+        differences.push(format!("{subject} are {own} from {}, and {other} from {}", sides[0], sides[1]));
+    }
     differences
 }
 
@@ -190,6 +198,19 @@ mod tests {
 
     fn tensor(owner: &str, stride: [i64; 3]) -> serde_json::Value {
         json!({ "type": "tensor", "size": [2, 1, 3], "dtype": "float16", "stride": stride, "offset": 0, "format": "ND", "of": owner })
+    }
+
+    #[test]
+    fn results_differ_by_their_devices() {
+        let on = |devices: &str| Outcome {
+            traits: vec![(Kind::Dtype, "the devices".to_owned(), devices.to_owned())],
+            ..outcome("aclnnA", json!([]))
+        };
+        assert!(adapters(["a", "b"], &on("cpu"), &on("cpu")).is_empty());
+        assert_eq!(
+            adapters(["a", "b"], &on("cpu"), &on("npu")),
+            ["the devices are cpu from a, and npu from b"]
+        );
     }
 
     #[test]

@@ -10,6 +10,7 @@ use super::types::CppType::{self, *};
 use super::types::{Fit, template};
 use super::{Adjustment, Callee, Meaning, Typing};
 use crate::reserved;
+use crate::shape::{Rules, functions};
 
 /// The arguments of a call, and their types.
 type Arguments<'a> = (&'a [Expr], &'a [CppType]);
@@ -83,6 +84,10 @@ impl Typing<'_> {
 
     fn aten(&mut self, name: &str, is_qualified: bool, callee: &Expr, arguments: Arguments<'_>) -> CppType {
         let (overloads, span) = (signatures::overloads("", name), self.span(callee));
+        if !is_qualified && overloads.is_empty() && functions::is_own(name, &Rules::new(&[].into(), false)) {
+            let absent = Diagnostic::new(Code::UnknownName, span, format!("a formula cannot call `{name}`"));
+            return self.fail(absent.help("call it in the entry of an op that the formula calls"));
+        }
         let is_reserved = || reserved::GLOBALS.has(name) || reserved::FUNCTION_MACROS.has(name);
         let may_be_helper =
             !is_qualified && !HELPERS.contains(&name) && (self.scope.is_in_fork() || is_reserved());
