@@ -10,11 +10,19 @@ from typing import Any
 import torch
 
 # The build installs that module beside this one.
-from .opgen_references import REFERENCES, expected_values, written_tensors  # type: ignore[import-not-found]
+from .opgen_references import OPERATORS, REFERENCES, expected_values, written_tensors  # type: ignore[import-not-found]
 
 _LIBRARIES: "list[object]" = []
 # How often each reference has stood in, by the sentence that says so. All packages share it, and tests read it.
 _STAND_INS = vars(torch.ops._opgen).setdefault("stand_ins", collections.Counter())
+
+
+def _register_operators() -> None:
+    """Tells the host runtime's GE what a device's would read from the vendor package."""
+    for operator in OPERATORS.values():
+        parts = [f"{part} {name} {kind}" for part in ("inputs", "outputs") for name, kind, *_ in operator[part]]
+        parts += [f"attrs {name} VT_{kind.upper().replace('TYPE', 'DATA_TYPE')}" for name, kind, _ in operator["attrs"]]
+        os.environ[f"OPGEN_HOST_PROTOTYPE_{operator['type']}"] = " ".join(parts)
 
 
 def prepare(namespace: str) -> None:
@@ -23,6 +31,7 @@ def prepare(namespace: str) -> None:
             f"{__package__} was built with --host, and is not for an NPU. "
             "Run it under `opgen host -- COMMAND`, or build it again without --host."
         )
+    _register_operators()
 
     # Packages that share a namespace share what the first of them registers.
     shared = vars(getattr(torch.ops, f"{namespace}_host"))

@@ -20,8 +20,8 @@ from ..project.build import find_torch
 from ..project.build.dependencies import Survey, compiler_of, digest_of, record_of, recording, run_compiler, search_path
 
 SOURCES = Path(__file__).resolve().parents[1] / "emulator/libraries"
-# torch_npu links or opens these too. What it looks up in them it finds in their dependency, libascendcl.
-EMPTY_LIBRARIES = ["hccl", "acl_op_compiler", "ge_runner", "graph", "acl_tdt_channel"]
+# torch_npu and torchair link or open these too. What they look up in them they find in their dependency, libascendcl.
+EMPTY_LIBRARIES = ["hccl", "acl_op_compiler", "ge_runner", "graph", "acl_tdt_channel", "fmk_parser"]
 
 
 def run(*command: str, runner: Callable[..., subprocess.CompletedProcess[str]] = subprocess.run) -> str:
@@ -34,13 +34,25 @@ def run(*command: str, runner: Callable[..., subprocess.CompletedProcess[str]] =
     return done.stdout
 
 
-def refusals(torch_npu: Path) -> str:
-    """C++ for every CANN function that the wheel needs in order to load. Each is weak, and fails by name."""
-    libraries = [*torch_npu.glob("lib/*.so"), *torch_npu.glob("_C*.so")]
+def needed(pattern: str, torch_npu: Path) -> list[str]:
+    """The functions that the wheel needs in order to load, and whose symbols match."""
+    libraries = [path for glob in ("lib/*.so", "_C*.so", "dynamo/torchair/core/*.so") for path in torch_npu.glob(glob)]
     symbols = run("nm", "--dynamic", "--undefined-only", *map(str, libraries))
-    names = sorted(set(re.findall(r" U ((?:acl|rt[A-Z]|Msprof|Hccl)\w+)", symbols)))
+    return sorted(set(re.findall(rf" U ((?:{pattern})\w+)", symbols)))
+
+
+def refusals(torch_npu: Path) -> str:
+    """C++ for each of CANN's C functions. Each is weak, and fails by name."""
     return '#include "acl/runtime.h"\nusing namespace opgen_host;\n' + "".join(
-        f'EXPORT __attribute__((weak)) Status {name}() {{ return unsupported("{name}"); }}\n' for name in names
+        f'EXPORT __attribute__((weak)) Status {name}() {{ return unsupported("{name}"); }}\n'
+        for name in needed("acl|rt[A-Z]|Msprof|Hccl", torch_npu)
+    )
+
+
+def graph_refusals(torch_npu: Path) -> str:
+    """C++ for each of GE's functions, which throws."""
+    return 'extern "C" void opgenRefuseGraph(const char*);\n' + "".join(
+        f'extern "C" void {name}() {{ opgenRefuseGraph("{name}"); }}\n' for name in needed("_ZNK?2ge", torch_npu)
     )
 
 
@@ -127,6 +139,8 @@ def build(compiler: list[str], objects: Path, is_for_tracing: bool) -> dict[str,
         link("nnopbase", compiled("nnopbase", including("nnopbase/*.cpp")), "-lascendcl")
         for name in EMPTY_LIBRARIES:
             link(name, "-lascendcl")
+        # Only torchair links this one, and after libascendcl, so that the few real functions there come first.
+        link("ascend_protobuf", compiled("graphs", graph_refusals(torch_npu), "-fvisibility=default"), "-lascendcl")
         if is_for_tracing:
             link_for_tracing()
         print("  compiling kernels", file=sys.stderr)

@@ -158,6 +158,11 @@ impl<'a> Selected<'a> {
         self.variant.operator.as_deref()
     }
 
+    /// The operator that a graph has for a call. While the entry has gaps, its results are not known.
+    pub fn converted_operator(&self) -> Option<&'a Operator> {
+        self.operator().filter(|operator| !operator.has_gaps)
+    }
+
     pub fn kernel(&self) -> Option<&'a KernelLaunch> {
         match &self.variant.body {
             Body::Kernel(launch) => Some(launch),

@@ -103,6 +103,16 @@ impl<'s, 'a> Build<'s, 'a> {
         self.context.templates.render(template, view)
     }
 
+    /// Each namespace and name under which an op is registered, and whether it is defined there.
+    pub fn names<'o>(&self, selected: &Selected<'o>) -> impl Iterator<Item = (&'o str, &'o str, bool)>
+    where
+        'a: 'o,
+    {
+        let bindings = if let Layout::Package(_) = self.layout { &selected.op.bindings[..] } else { &[] };
+        let bound = bindings.iter().map(|binding| (&*binding.namespace, &*binding.name, binding.defines));
+        [(self.layout.namespace(), &*selected.op.schema.name, true)].into_iter().chain(bound)
+    }
+
     pub fn has_kernels(&self) -> bool {
         self.ops.iter().any(|selected| selected.kernel().is_some())
     }

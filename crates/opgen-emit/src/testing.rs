@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use opgen_model::cann::{Attribute, Operand};
 use opgen_model::shape::Dtype;
 use opgen_model::{Contents, Flow, NoMeta, Op, Origin, Sample, SampleValue, Section};
 use opgen_syntax::schema::Schema;
@@ -22,6 +23,7 @@ pub(crate) const REFERENCES: &str = "opgen_references.py";
 struct TestsView<'a> {
     /// What to import so that the ops exist.
     module: &'a str,
+    has_graphs: bool,
     tests: Vec<Test>,
 }
 
@@ -39,6 +41,8 @@ struct Test {
     /// The entry has `output_differentiability`.
     names_constants: bool,
     has_socs: bool,
+    /// torchair can export it.
+    has_graph: bool,
     /// Its Meta is generated, and has to work on sizes that come from data.
     takes_unknown_sizes: bool,
 }
@@ -46,6 +50,8 @@ struct Test {
 #[derive(Serialize)]
 struct ReferencesView<'a> {
     references: Vec<Reference<'a>>,
+    /// A statement for each op that has an operator.
+    operators: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -74,7 +80,8 @@ fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
     if tests.is_empty() {
         return Ok(Vec::new());
     }
-    let text = context.templates.render("testing/test_ops.py.j2", &TestsView { module, tests })?;
+    let view = TestsView { module, has_graphs: tests.iter().any(|test| test.has_graph), tests };
+    let text = context.templates.render("testing/test_ops.py.j2", &view)?;
     let mut files = vec![
         File::new(format!("{folder}/test_generated_ops.py"), &fold(&text, Language::Python)),
         File::new(format!("{folder}/{REFERENCES}"), &references(context, ops)?),
@@ -90,7 +97,28 @@ fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
 
 pub(crate) fn references(context: &Context<'_>, ops: &[&Selected<'_>]) -> Result<String> {
     let references = ops.iter().filter_map(|selected| reference(selected.op)).collect();
-    context.templates.render("testing/references.py.j2", &ReferencesView { references })
+    let operators = ops.iter().filter_map(|selected| prototype(selected)).collect();
+    context.templates.render("testing/references.py.j2", &ReferencesView { references, operators })
+}
+
+/// Adds an op's operator to the table that `references.py.j2` describes.
+fn prototype(selected: &Selected<'_>) -> Option<String> {
+    let (operator, schema) = (selected.converted_operator()?, &selected.op.schema);
+    let position = |name: &str| schema.arguments.iter().take_while(|it| it.name != name).count();
+    let inputs = joined(&operator.inputs, |Operand { name, count, variable, list, .. }| {
+        let list = list.map_or("None".to_owned(), |list| python::string(list.name));
+        format!("(\"{name}\", \"{}\", {}, {list})", count.name(), position(variable))
+    });
+    let attrs = joined(&operator.attributes, |Attribute { name, kind, variable, .. }| {
+        format!("(\"{name}\", \"{}\", {})", kind.name, position(variable))
+    });
+    let outputs = joined(&operator.outputs, |it| format!("(\"{}\", \"{}\")", it.name, it.count.name()));
+    let results = joined(operator.returned(&selected.variant.recipe), |it| python::string(&it.name));
+    let statement = format!(
+        "OPERATORS[\"{}\"] = dict(type=\"{}\", inputs=[{inputs}], attrs=[{attrs}], outputs=[{outputs}], results=[{results}])",
+        schema.name, operator.op_type
+    );
+    Some(fold(&statement, Language::Python))
 }
 
 pub(crate) fn reference(op: &Op) -> Option<Reference<'_>> {
@@ -161,7 +189,11 @@ fn test(context: &Context<'_>, selected: &Selected<'_>, namespace: &str) -> Test
         ("dynamic_compile", has_meta && !returns_argument),
         ("graph_replay", true),
     ];
+    let is_convertible = selected.converted_operator().is_some_and(|operator| {
+        !operator.obstacles(schema, &selected.variant.recipe).iter().any(|it| it.stops_every_call)
+    });
     Test {
+        has_graph: has_meta && is_convertible,
         name: schema.flat_name(),
         op: python::string(&format!("{namespace}::{}", schema.name)),
         samples: op.samples.iter().map(sample_in_python).collect(),

@@ -107,13 +107,18 @@ pub(crate) fn is_reserved(name: &str) -> bool {
 impl<'a> Named<'a> {
     fn new(prototype: &'a Prototype) -> Self {
         let mut taken: Vec<String> = Vec::new();
+        let is_written = |output: &Operand| {
+            output.count == Count::Dynamic || prototype.inputs.iter().any(|input| input.name == output.name)
+        };
+        let is_functionalized = prototype.outputs.iter().any(is_written);
+        let stops_compiling = |name: &str| is_functionalized && keywords::is_of_functionalization(name);
         let mut variable = |name: &str| {
             // An output stands among the keys of `gen_operator`, and must not be mistaken for one.
             let keys = || GenOperator::KEYS.keys.iter().map(|key| key.name);
             let is_output = prototype.outputs.iter().any(|output| *output.name == *name);
             let is_like_key = is_output && (keys().any(|key| key == name) || closest(name, keys()).is_some());
             let mut name = if is_like_key { format!("{name}_tensor") } else { name.to_owned() };
-            while is_reserved(&name) || taken.contains(&name) {
+            while is_reserved(&name) || stops_compiling(&name) || taken.contains(&name) {
                 name.push('_');
             }
             taken.push(name.clone());

@@ -217,6 +217,7 @@ fn operands(declared: Vec<Declared>, report: &mut Diagnostics) -> Option<Vec<Ope
         support,
         shape_of: None,
         fill: None,
+        has_init_value: false,
         is_strided: false,
         list: None,
         size: None,

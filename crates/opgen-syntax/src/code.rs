@@ -276,6 +276,10 @@ codes! {
     /// CANN makes the aclnn entry from the `OpDef`, and opgen the adapter from the entry. So both need the same
     /// inputs, outputs and attributes in the same order, the same combinations of dtypes, and the same `strided`.
     Error OpDefMismatch = "op-def-mismatch",
+    /// torchair's GE mode cannot take an operator's op.
+    /// Its converter raises an error with the same reason. Eager mode and the other backends of `torch.compile` do not
+    /// use the converter. If those are enough, `allow` this code in the entry.
+    Warning GraphMode = "graph-mode",
     /// A part of an operator's own project has no counterpart in its entry, or in the build.
     /// It is a statement, a call or an `#ifdef` of the `OpDef` that opgen cannot read, or a file that is not built. See whether the
     /// op needs it. If it does not, remove it, or `allow` this code in the entry.

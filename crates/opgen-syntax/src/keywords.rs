@@ -35,3 +35,9 @@ keywords! {
     False None True and as assert async await break class continue def del elif else except finally for
     from global if import in is lambda nonlocal not or pass raise return try while with yield
 }
+
+keywords! {
+    /// To functionalize an op, torch passes its arguments by name, through functions that have these parameters too.
+    is_of_functionalization:
+    mode dispatch_key _mutable_op _all_bases _only_clone_these_bases _only_clone_these_tensors
+}

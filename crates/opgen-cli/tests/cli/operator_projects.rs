@@ -72,6 +72,8 @@ fn a_project_moves_in_as_it_is() {
 
     let files = project.generate("");
     assert!(!files.contains_key("cann/op_host/pick.cpp"));
+    // `InitValue` fills `y` in a graph too.
+    project.run("show specs pick").prints("return _node(");
     let build = &files["cann/CMakeLists.txt"];
     assert!(
         build.contains("/op_host/pick.cpp\"\n")
@@ -101,6 +103,26 @@ fn an_input_whose_values_tiling_reads_becomes_a_list() {
     );
     assert!(project.diagnostics("").is_empty());
     assert!(project.host_files()["aclnn_pick.cpp"].contains("const aclIntArray* a1,"));
+}
+
+#[test]
+fn a_default_may_be_the_number_of_a_dtype() {
+    let project = Project::empty();
+    project.write("theirs/op_host/pick.cpp", DEFINITION.replace(".Float(0.1f)", ".Int(ge::DT_BF16)"));
+    project.write("theirs/op_kernel/pick.cpp", KERNEL);
+    project.run("import theirs --into specs").exits(0);
+    assert!(project.read(&format!("specs/{FUNCTIONS}")).contains("int scale=27"));
+}
+
+#[test]
+fn an_operator_that_writes_gets_no_argument_that_stops_torch_compile() {
+    let project = Project::empty();
+    let prototype = r#"[{"op": "Turn", "attr": [{"name": "mode", "param_type": "required", "type": "int"}],
+        "input_desc": [{"name": "x", "param_type": "required", "format": ["ND"], "type": ["float"]}],
+        "output_desc": [{"name": "x", "param_type": "required", "format": ["ND"], "type": ["float"]}]}]"#;
+    project.write("turn.json", prototype);
+    project.run("import turn.json --into specs").exits(0);
+    project.run("show specs turn").prints("(x, mode_):").prints(r#"attrs={"mode": ("Int", mode_)}"#);
 }
 
 #[test]
@@ -171,7 +193,7 @@ fn each_difference_gives_one_diagnostic() {
         (FUNCTIONS, "fill: 0", "fill: 1", "filled with 1 in the entry, and with 0"),
         (COPY, "InitValue(0)", "InitValue({ScalarType::FLOAT32, 1})", "no one number that `y` starts as"),
         (COPY, "InitValue(0)", "OutputShapeDependOnCompute()", "only the kernel knows the size of `y`"),
-        (COPY, "InitValue(0)", "Novel(0)", "does not know what this `Novel` does"),
+        (COPY, "InitValue(0)", "InitValue(0).Novel(0)", "does not know what this `Novel` does"),
         (COPY, "ParamType(OPTIONAL)", "ParamType(VIRTUAL)", "cannot tell what this `ParamType` is given"),
         (COPY, "0.1f", "1.0f / 10", "cannot work out the default of `scale`"),
         (COPY, "this->Attr", "if (kScaled) this->Attr", "it may change the `OpDef`"),

@@ -7,7 +7,7 @@ use opgen_syntax::schema::{BaseType, Schema, Type};
 use serde::Serialize;
 
 use super::autograd_kernel::{render, signature};
-use super::{formula, library, parts};
+use super::{formula, parts};
 use crate::context::Selected;
 use crate::cpp::{Code, Names, Needs, Signature, Style};
 use crate::output::{Build, Layout, Output, Shares};
@@ -68,7 +68,7 @@ pub(crate) fn code(build: &Build<'_, '_>, ops: &[&Selected<'_>]) -> Result<Optio
         .map(stub);
     let mut libraries: BTreeMap<&str, Vec<_>> = BTreeMap::new();
     for selected in &differentiable {
-        for (namespace, name, defines) in library::names(build, selected) {
+        for (namespace, name, defines) in build.names(selected) {
             let kernel = defines.then(|| signature(selected).name);
             libraries.entry(namespace).or_default().push((name, selected.op.schema.name.as_str(), kernel));
         }

@@ -7,7 +7,7 @@ use opgen_model::{BindingCode, DeclaredKernel, KERNELS, LaunchedSource, Soc};
 use opgen_scan::kernel::Include;
 use serde::Serialize;
 
-use super::{kernels, library};
+use super::kernels;
 use crate::context::Selected;
 use crate::copies::Copies;
 use crate::embedded::runtime_file;
@@ -121,7 +121,7 @@ fn rendered(build: &Build<'_, '_>, name: &str, template: &str, view: &impl Seria
 }
 
 fn entry(build: &Build<'_, '_>, selected: &Selected<'_>) -> Entry {
-    let defined = library::names(build, selected).filter(|&(.., defines)| defines);
+    let defined = build.names(selected).filter(|&(.., defines)| defines);
     Entry {
         names: defined.map(|(namespace, name, _)| format!("{namespace}::{name}")).collect(),
         has_adapter: (!selected.is_from_binding()).to_string(),

@@ -53,7 +53,7 @@ fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
 fn code(build: &Build<'_, '_>, ops: &[&Selected<'_>]) -> Result<Code> {
     let mut libraries: BTreeMap<&str, Vec<Registration<'_>>> = BTreeMap::new();
     for selected in ops {
-        for (namespace, name, defines) in names(build, selected) {
+        for (namespace, name, defines) in build.names(selected) {
             libraries.entry(namespace).or_default().push(registration(build, selected, name, defines));
         }
     }
@@ -68,20 +68,6 @@ fn code(build: &Build<'_, '_>, ops: &[&Selected<'_>]) -> Result<Code> {
 
 fn excerpts(build: &Build<'_, '_>, selected: &Selected<'_>) -> Result<Shares> {
     Ok(vec![(parts::named(build, NAME).path_of(selected), kernels::render(build, selected)?.text)])
-}
-
-/// Each namespace and name under which an op is registered, and whether it is defined there.
-pub(super) fn names<'s>(
-    build: &'s Build<'_, '_>,
-    selected: &'s Selected<'_>,
-) -> impl Iterator<Item = (&'s str, &'s str, bool)> {
-    let bound = selected
-        .op
-        .bindings
-        .iter()
-        .filter(|_| matches!(build.layout, Layout::Package(_)))
-        .map(|binding| (&*binding.namespace, &*binding.name, binding.defines));
-    [(build.layout.namespace(), &*selected.op.schema.name, true)].into_iter().chain(bound)
 }
 
 fn registration<'a>(

@@ -7,6 +7,7 @@ mod autograd_kernel;
 mod binding;
 mod bodies;
 mod build;
+mod converters;
 mod formula;
 mod kernels;
 mod library;
@@ -35,6 +36,7 @@ pub(crate) const OUTPUTS: &[Output] = &[
     autograd::OUTPUT,
     binding::OUTPUT,
     package::OUTPUT,
+    converters::OUTPUT,
     cann::OUTPUT,
     dependencies::OUTPUT,
     testing::OUTPUT,

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::json;
 
-use super::library;
+use super::converters;
 use crate::context::Selected;
 use crate::embedded::runtime_file;
 use crate::fold::{Language, fold};
@@ -19,6 +19,7 @@ struct View<'a> {
     namespace: &'a str,
     for_fork: bool,
     has_binding: bool,
+    has_converters: bool,
     /// The functions of `tracing.py` to call, each with its arguments.
     hints: Vec<(&'static str, String)>,
     /// The names of the `exposed` ops.
@@ -73,7 +74,7 @@ fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
     let mut hints = Vec::new();
     // A fork's Meta module gives these hints itself.
     for selected in build.ops.iter().filter(|_| !for_fork) {
-        for (namespace, name, _) in library::names(build, selected).filter(|&(.., defines)| defines) {
+        for (namespace, name, _) in build.names(selected).filter(|&(.., defines)| defines) {
             hints.extend(python::meta::tracing_hints(context, selected, &format!("{namespace}::{name}")));
         }
     }
@@ -83,6 +84,7 @@ fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
         namespace: layout.namespace(),
         for_fork,
         has_binding: context.spec.target.binding().is_some(),
+        has_converters: converters::has_module(build),
         public,
         functions: functions.collect(),
     };

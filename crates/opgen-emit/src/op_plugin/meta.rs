@@ -1,10 +1,16 @@
-//! The module that registers a fork's Meta functions.
+//! The module that registers a fork's Meta functions, and its converters for torchair.
 
 use crate::context::Selected;
 use crate::output::{Build, Output, Shares};
+use crate::python::converter;
 use crate::{File, Result, python};
 
 pub(super) const OUTPUT: Output = Output { part: Some("Meta"), files, excerpts };
+pub(super) const CONVERTERS_OUTPUT: Output = Output {
+    part: Some(converter::PART),
+    files: |_| Ok(Vec::new()),
+    excerpts: |build, selected| converter::excerpts(build, selected, PATH),
+};
 
 const PATH: &str = "op_plugin/python/meta/_generated_meta_registrations.py";
 

@@ -29,6 +29,7 @@ pub(crate) const OUTPUTS: &[Output] = &[
     config::FUNCTIONS_OUTPUT,
     config::DERIVATIVES_OUTPUT,
     meta::OUTPUT,
+    meta::CONVERTERS_OUTPUT,
     docs::OUTPUT,
     public_api::OUTPUT,
     cann::OUTPUT,

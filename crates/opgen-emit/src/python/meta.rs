@@ -1,7 +1,5 @@
 //! Python Meta functions, for the custom ops whose recipes opgen understands.
 
-use std::collections::HashSet;
-
 use opgen_model::shape::Reading;
 use opgen_model::{Absent, ErrorCode, Output, Section, Strides, Target};
 use opgen_syntax::schema::Argument;
@@ -9,9 +7,9 @@ use serde::Serialize;
 
 use super::signature::SHAPE;
 use super::term::{Code, Printer};
+use super::{converter, helpers};
 use crate::Result;
 use crate::context::{Context, Selected};
-use crate::embedded::runtime_file;
 use crate::fold::{Language, fold};
 use crate::meta_view::{MetaOutput, MetaStep, meta_outputs, meta_result, meta_steps};
 use crate::output::Build;
@@ -37,7 +35,7 @@ struct View<'a> {
     result: Option<String>,
 }
 
-/// Renders the Meta module. It has only the rules and the helpers that its functions call.
+/// Renders the Meta module. It has the converters too, since it is the Python of ours that torch_npu imports for tracing.
 pub(crate) fn module(build: &Build<'_, '_>) -> Result<String> {
     let Build { context, ops, .. } = build;
     let with_meta = ops.iter().filter(|selected| context.no_meta(selected).is_none());
@@ -49,24 +47,18 @@ pub(crate) fn module(build: &Build<'_, '_>) -> Result<String> {
             Code { text: format!("{helper}({arguments})"), needs: [helper.to_owned()].into() }
         }));
     }
+    functions.extend(converter::functions(build)?);
     let rules = context.spec.rules.iter().map(|rule| {
         let printer = Printer::default();
         let text = fold(&printer.rule(rule), Language::Python);
         (format!("_{}_rule", rule.name), printer.finish(text))
     });
-    let offered: Vec<(String, Code)> =
-        super::dtypes::constants().chain(runtime_helpers()).chain(rules).collect();
-    let (mut needed, mut pending) = (HashSet::new(), functions.iter().collect::<Vec<_>>());
-    while let Some(code) = pending.pop() {
-        let new = code.needs.iter().filter(|name| needed.insert(name.as_str()));
-        pending
-            .extend(new.filter_map(|name| offered.iter().find(|(own, _)| own == name)).map(|(_, code)| code));
-    }
-    let helpers = offered.iter().filter(|(name, _)| needed.contains(name.as_str())).map(|(_, code)| code);
+    let offered = super::dtypes::constants().chain(helpers::of_runtime()).chain(rules);
+    let definitions = helpers::with_needed(offered, functions);
     let view = FileView {
         namespace: build.layout.namespace(),
-        names_shapes: needed.contains(SHAPE),
-        definitions: helpers.chain(&functions).map(|code| code.text.as_str()).collect(),
+        names_shapes: definitions.iter().any(|code| code.needs.contains(SHAPE)),
+        definitions: definitions.iter().map(|code| code.text.as_str()).collect(),
     };
     build.render("op-plugin/meta.py.j2", &view)
 }
@@ -85,15 +77,6 @@ pub(crate) fn tracing_hints(
         results => Some(("_fake_on_npu", format!("{name}, but_on_cpu={results:?}"))),
     };
     placing.into_iter().chain(selected.is_random().then_some(("_keep_each_call", name))).collect()
-}
-
-fn runtime_helpers() -> impl Iterator<Item = (String, Code)> {
-    let files = ["project/python/meta_helpers.py", "project/python/tracing.py"].map(runtime_file);
-    files.into_iter().flat_map(opgen_scan::python::functions).map(|function| {
-        let needs =
-            function.words.into_iter().filter(|word| word.starts_with('_')).map(str::to_owned).collect();
-        (function.name.to_owned(), Code { text: function.text.to_owned(), needs })
-    })
 }
 
 /// A traced call never reaches a fork's wrapper, so Meta refuses the same gradients.

@@ -1,6 +1,8 @@
 //! Everything that is spelt in Python: names, strings, signatures and expressions.
 
+pub(crate) mod converter;
 mod dtypes;
+pub(crate) mod helpers;
 pub(crate) mod meta;
 mod signature;
 mod term;

@@ -1,6 +1,7 @@
 //! A CANN operator: what msopgen's prototype says, and where its kernel and tiling function are.
 
 mod attribute;
+mod graph;
 pub(crate) mod inference;
 pub(crate) mod op_def;
 pub mod prototype;
@@ -14,7 +15,7 @@ use opgen_syntax::{Span, Text};
 pub use attribute::AttributeKind;
 pub use support::{DataType, Support};
 
-use crate::{Compilation, KernelFault, SampleValue, Soc, reserved};
+use crate::{Compilation, KernelFault, Recipe, SampleValue, Soc, reserved};
 
 /// Marks what a prototype could not say, in an entry and in a starting file.
 pub const GAP: &str = "TODO";
@@ -117,6 +118,8 @@ pub struct Sources {
     pub classes: Vec<Class>,
     /// The highest `Version` in its own `OpDef`, or 0.
     pub version: u32,
+    /// The outputs that its own `OpDef` gives an `InitValue`.
+    pub filled: Vec<String>,
 }
 
 /// The instances of a kernel that `ASCENDC_TPL_SEL` asks for. All the text is C++.
@@ -217,6 +220,11 @@ impl Operator {
     /// The outputs that aclnn takes after the attributes. One that is written in place is passed once.
     pub fn separate_outputs(&self) -> impl Iterator<Item = &Operand> + Clone {
         self.outputs.iter().filter(|output| !self.is_in_place(output))
+    }
+
+    /// The outputs that its op returns, in the schema's order.
+    pub fn returned<'s>(&'s self, recipe: &'s Recipe) -> impl Iterator<Item = &'s Operand> {
+        recipe.returns.iter().filter_map(|name| self.outputs.iter().find(|output| output.variable == *name))
     }
 
     pub fn operands(&self) -> impl Iterator<Item = &Operand> {

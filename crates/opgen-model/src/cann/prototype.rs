@@ -45,6 +45,8 @@ pub struct Operand {
     pub shape_of: Option<String>,
     /// The number that this output holds before the kernel runs.
     pub fill: Option<String>,
+    /// CANN sets this output before the kernel runs, even if opgen cannot tell to what.
+    pub has_init_value: bool,
     /// The kernel takes this input with its own strides.
     pub is_strided: bool,
     /// What aclnn takes in place of a tensor, if this is a `ValueDepend` input.

@@ -10,6 +10,7 @@ mod cpu_tensors;
 mod documented_arguments;
 mod forwarded;
 mod function_names;
+mod graph_mode;
 mod hidden;
 mod idle_keys;
 mod impl_names;
@@ -47,6 +48,7 @@ const PASSES: &[fn(&Lowered<'_>, &mut Diagnostics)] = &[
     cpu_tensors::check,
     kernel_builds::check,
     operator_types::check,
+    graph_mode::check,
     tiling_data::check,
     package_names::check,
     function_names::check,

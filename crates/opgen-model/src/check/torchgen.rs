@@ -1,7 +1,7 @@
 //! What torch accepts in a schema, but what then goes wrong in torch_npu's build or under `torch.compile`.
 
 use opgen_syntax::schema::{Alias, Argument, BaseType, Kind, Literal, Schema, Type};
-use opgen_syntax::{Code, Diagnostic, Diagnostics};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, keywords};
 
 use crate::lower::Lowered;
 use crate::names::unusable;
@@ -61,20 +61,11 @@ fn check_returns(schema: &Schema, report: &mut Diagnostics) {
     }
 }
 
-/// To functionalize an op, torch passes its arguments by name, through functions that have these parameters too.
 fn check_keywords(schema: &Schema, report: &mut Diagnostics) {
-    const TAKEN: [&str; 6] = [
-        "mode",
-        "dispatch_key",
-        "_mutable_op",
-        "_all_bases",
-        "_only_clone_these_bases",
-        "_only_clone_these_tensors",
-    ];
     let is_functionalized = schema.arguments.iter().any(Argument::is_written)
         && schema.returns.iter().all(|result| result.alias.is_none());
     for argument in
-        schema.arguments.iter().filter(|it| is_functionalized && TAKEN.contains(&it.name.as_str()))
+        schema.arguments.iter().filter(|it| is_functionalized && keywords::is_of_functionalization(&it.name))
     {
         let message = format!(
             "`torch.compile` fails on an op that writes a tensor and has an argument named `{}`",

@@ -18,7 +18,7 @@ use crate::source::SpecSource;
 use crate::spec_layout::SpecLayout;
 
 /// A trace runs none of these.
-const IDLE_PARTS: [&str; 2] = ["backward", "docstring"];
+const IDLE_PARTS: [&str; 3] = ["backward", "docstring", "graph converter"];
 
 /// All that decides how one side's ops run, in one torch version.
 #[derive(Default)]

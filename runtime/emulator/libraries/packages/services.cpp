@@ -2,7 +2,6 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstdarg>
 #include <cstdio>
 #include <cstring>
 
@@ -47,25 +46,11 @@ EXPORT int memcpy_s(void* to, size_t room, const void* from, size_t bytes) { ret
 
 EXPORT int memmove_s(void* to, size_t room, const void* from, size_t bytes) { return copy(to, room, from, bytes); }
 
-EXPORT int strcpy_s(char* to, size_t room, const char* from)
-{
-    return copy(to, room, from, from ? std::strlen(from) + 1 : 0);
-}
-
 EXPORT int memset_s(void* to, size_t room, int value, size_t bytes)
 {
     if (!to) return EINVAL;
     std::memset(to, value, std::min(room, bytes));
     return bytes > room ? ERANGE : 0;
-}
-
-EXPORT int snprintf_s(char* to, size_t room, size_t most, const char* format, ...)
-{
-    va_list values;
-    va_start(values, format);
-    const size_t length = std::vsnprintf(to, std::min(room, most + 1), format, values);
-    va_end(values);
-    return length < room && length <= most ? length : -1;
 }
 
 // Zero says both that a report was taken, and that a level of logging is off.

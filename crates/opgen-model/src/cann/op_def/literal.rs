@@ -5,6 +5,7 @@ use opgen_syntax::schema::BaseType;
 
 use crate::SampleValue;
 use crate::cann::Support;
+use crate::shape::AclDtype;
 
 const NAMED: [(&str, i64); 6] = [
     ("false", 0),
@@ -41,6 +42,12 @@ pub(crate) fn real(word: &str) -> Option<f64> {
         .filter(|number| number.is_finite())
 }
 
+/// Reads a constant such as `ge::DT_INT8`. GE and ACL number the dtypes that both have alike.
+fn dtype_number(word: &str) -> Option<i64> {
+    let name = word.trim_start_matches("ge::").strip_prefix("DT_")?;
+    AclDtype::ALL.iter().find(|dtype| dtype.name == name).map(|dtype| dtype.value)
+}
+
 /// Reads an attribute's default, which is inside `depth` lists.
 pub(super) fn value(given: &Argument, base: BaseType, depth: usize) -> Option<SampleValue> {
     match (given, base, depth) {
@@ -53,7 +60,9 @@ pub(super) fn value(given: &Argument, base: BaseType, depth: usize) -> Option<Sa
         (Argument::Word(word), BaseType::Bool, 0) => {
             integer(word).map(|number| SampleValue::Bool(number != 0))
         }
-        (Argument::Word(word), BaseType::Int, 0) => integer(word).map(SampleValue::Int),
+        (Argument::Word(word), BaseType::Int, 0) => {
+            integer(word).or_else(|| dtype_number(word)).map(SampleValue::Int)
+        }
         (Argument::Word(word), BaseType::Float, 0) => real(word).map(SampleValue::Float),
         _ => None,
     }

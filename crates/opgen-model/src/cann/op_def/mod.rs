@@ -113,7 +113,8 @@ impl Declared<'_> {
     }
 
     fn operand(&self, support: Support, report: &mut Diagnostics) -> Option<Operand> {
-        let fill = self.last(&["InitValue"]).and_then(|call| {
+        let init_value = self.last(&["InitValue"]);
+        let fill = init_value.and_then(|call| {
             literal::fill(&call.arguments, &support).or_else(|| {
                 let message =
                     format!("opgen finds no one number that `{}` starts as in every dtype", self.name);
@@ -146,6 +147,7 @@ impl Declared<'_> {
             dtype: None,
             shape_of: report.take(self.leader("SHAPE"))?.map(|leader| leader.to_string()),
             fill,
+            has_init_value: init_value.is_some(),
             is_strided: list.is_none() && self.last(&["IgnoreContiguous"]).is_some(),
         })
     }

@@ -149,8 +149,10 @@ fn of_socs(
         Some(own) => (Vec::new(), Some(own)),
         None => (tiling_structs, registered),
     };
+    let filled = theirs.iter().flat_map(|it| &it.outputs).filter(|output| output.has_init_value);
     let sources = Sources {
         socs,
+        filled: filled.map(|output| output.name.to_string()).collect(),
         compilation: compilation.clone(),
         kernel_path: unit.path.clone(),
         keys: super::keys::read(unit, kernel),

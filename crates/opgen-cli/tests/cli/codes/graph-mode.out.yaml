@@ -1,0 +1,8 @@
+all_version: [v2.7]
+custom:
+  - func: twice(Tensor x, *, Tensor(a!) y) -> ()
+    acl_op: all_version
+    gen_operator:
+      type: Twice
+      language: tik
+      supports: {x: float32, y: float32}

@@ -1,0 +1,11 @@
+all_version: [v2.7]
+custom:
+  - func: twice(Tensor(a!) x, SymInt rows) -> ()
+    acl_op: all_version
+    gen_operator:
+      type: Twice
+      language: tik
+      supports: {x: float32}
+symint:
+  - func: twice(Tensor(a!) x, SymInt rows) -> ()
+    acl_op: all_version
