@@ -19,7 +19,7 @@ mod workspace;
 pub use build::{Build, wheels};
 pub use environment::prepend_path;
 pub use host_runtime::HostRuntime;
-pub use python::Python;
+pub use python::{Python, torch_ops};
 pub use request::{Built, Passes, Request};
 pub use unpacked::Unpacked;
 pub use workspace::Workspace;

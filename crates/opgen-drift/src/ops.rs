@@ -69,6 +69,11 @@ impl<'a> Ops<'a> {
         self.overloads(function).iter().copied().filter(|op| op.section == Section::Custom).collect()
     }
 
+    /// Those of [`Self::custom`] that are in a version for which warnings are wanted.
+    pub fn watched_custom(&self, function: &str) -> Vec<&'a Op> {
+        self.custom(function).into_iter().filter(|op| !self.watched(op.versions).is_empty()).collect()
+    }
+
     pub fn functions(&self) -> impl Iterator<Item = &'a str> + '_ {
         self.functions.keys().copied()
     }

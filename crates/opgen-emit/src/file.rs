@@ -32,11 +32,12 @@ impl File {
     /// The banner is added here, so that no template can lose it.
     pub(crate) fn new(path: impl Into<String>, body: &str) -> Self {
         let path = path.into();
-        let is_cpp = ![".py", ".pyi", ".typed", ".yaml", ".toml", ".txt", ".cmake"]
-            .iter()
-            .any(|ending| path.ends_with(ending));
-        let comment = if is_cpp { "//" } else { "#" };
-        Self::bare(path, [comment, " ", BANNER, "\n\n", body].concat())
+        let (open, close) = match path.rsplit('.').next().unwrap_or_default() {
+            "py" | "pyi" | "typed" | "yaml" | "toml" | "txt" | "cmake" => ("#", ""),
+            "md" => ("<!--", " -->"),
+            _ => ("//", ""),
+        };
+        Self::bare(path, [open, " ", BANNER, close, "\n\n", body].concat())
     }
 
     pub(crate) fn of_code(path: impl Into<String>, Code { text, needs }: Code) -> Self {
@@ -55,7 +56,8 @@ impl File {
     /// The text without the banner.
     pub(crate) fn body(&self) -> String {
         let encoded = EncodedText::read(&self.bytes);
-        encoded.text().split_once(BANNER).map_or(encoded.text(), |(_, body)| body.trim_start()).to_owned()
+        let after_banner = encoded.text().split_once(BANNER).and_then(|(_, rest)| rest.split_once('\n'));
+        after_banner.map_or(encoded.text(), |(_, body)| body.trim_start()).to_owned()
     }
 
     /// Copies C++ from the spec folder, so that the output builds without the specs. The compiler's messages still name
@@ -82,5 +84,5 @@ pub(crate) fn includes(text: &str) -> impl Iterator<Item = &str> {
 
 pub fn has_banner(bytes: &[u8]) -> bool {
     let first_line = EncodedText::read(bytes.split(|&byte| byte == b'\n').next().unwrap_or_default()).code();
-    first_line.trim_start_matches(['/', '#', ' ']).starts_with(MARK)
+    first_line.trim_start_matches("<!--").trim_start_matches(['/', '#', ' ']).starts_with(MARK)
 }

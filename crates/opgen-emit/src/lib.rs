@@ -11,6 +11,7 @@ mod cpp;
 mod embedded;
 mod file;
 mod fold;
+pub mod markdown;
 mod printing;
 mod replaceable;
 mod support;
@@ -27,6 +28,7 @@ mod dependencies;
 mod docstring;
 mod kernel;
 mod meta_view;
+mod pages;
 mod python;
 mod shapes;
 mod shards;
@@ -54,6 +56,7 @@ pub use kernel::kernels_by_launcher;
 pub use op_plugin::{ATB_OUTPUTS, KERNEL_BUILD, is_reference_output, is_reference_path};
 pub use output::{EXTENSION_TESTS, Excerpt, FORK_TESTS, HOST_FILES, HOST_PACKAGE};
 pub use overview::{Origin, Overview, overview, printed_rules};
+pub use python::{plain_default, plain_results};
 pub use replaceable::{REPLACEABLE, Replaceable};
 pub use targets::{
     files, files_of, has_same_package, host_files, host_libraries, python_names, unfinished, warnings,

@@ -1,5 +1,6 @@
-//! Adds entries to the end of `custom`, as text, so that every other byte of the file stays.
+//! Adds entries to the end of a section, as text, so that every other byte of the file stays.
 
+use opgen_model::Section;
 use opgen_syntax::yaml::{self, Node};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Sources};
 
@@ -9,6 +10,7 @@ use crate::ImportedOp;
 pub fn append(
     text: &str,
     path: &str,
+    section: Section,
     entries: &[&ImportedOp],
     sources: &mut Sources,
     report: &mut Diagnostics,
@@ -24,9 +26,9 @@ pub fn append(
     }
     let line_of = |span| (sources.position(span).line - 1).min(lines.len());
     let (mut new_line, mut indent, mut follows_entry) = (lines.len(), 2, false);
-    match sections.iter().position(|(key, _)| key.as_str() == "custom") {
+    match sections.iter().position(|(key, _)| key.as_str() == section.name()) {
         None => {
-            lines.extend([newline.to_owned(), format!("custom:{newline}")]);
+            lines.extend([newline.to_owned(), format!("{}:{newline}", section.name())]);
             new_line = lines.len();
         }
         Some(found) => {
@@ -83,5 +85,5 @@ fn own_lines(lines: &[String], indent: usize) -> usize {
 
 fn in_brackets(list: &Node) -> Diagnostic {
     Diagnostic::new(Code::WrongType, list.span, "opgen cannot add to a list that is written in brackets")
-        .help("write each entry of `custom` on lines of its own, after `- `")
+        .help("write each entry on lines of its own, after `- `")
 }

@@ -1,19 +1,23 @@
 //! Spec entries from what people already have: an msopgen prototype, an operator project, a whole package or its `m.def`
-//! schemas, or the declaration of an aclnn kernel. What those do not say is marked as a gap, and never guessed.
+//! schemas, the declaration of an aclnn kernel, or one of torch's own ops. What those do not say is marked as a gap, and
+//! never guessed.
 
 mod append;
 mod choice;
 mod entry;
 mod kernel;
+mod official;
 mod package;
 mod prototype;
 mod registrations;
 mod tree;
 
 pub use append::append;
-use opgen_model::Spec;
+use itertools::Itertools;
+pub use official::Official;
 use opgen_model::cann::prototype::Prototype;
 use opgen_model::cann::{GAP, Language};
+use opgen_model::{Section, Spec};
 use opgen_syntax::{Diagnostics, FileId, Sources};
 pub use package::{OperatorFolder, Package};
 pub use tree::Tree;
@@ -26,6 +30,7 @@ enum Contents {
     Prototypes(Vec<Prototype>, Option<String>),
     Schemas(Vec<registrations::Registered>),
     Kernel(kernel::Kernel),
+    Official(Official),
     /// It comes with the schemas of its binding.
     Package(Box<Package>, Vec<registrations::Registered>),
 }
@@ -83,9 +88,24 @@ impl Import {
         kernel::find(name, headers, sources).map(Contents::Kernel).map(Self)
     }
 
-    /// Returns an aclnn kernel's entry as a fork would have it, which needs no specs.
-    pub fn kernel_entry(&self) -> Option<String> {
-        if let Contents::Kernel(kernel) = &self.0 { Some(kernel.entry(true)) } else { None }
+    pub fn of_official(official: Official) -> Self {
+        Self(Contents::Official(official))
+    }
+
+    /// Returns the entries of an aclnn kernel or an official op as a fork would have them, which needs no specs.
+    pub fn text(&self) -> Option<String> {
+        match &self.0 {
+            Contents::Kernel(kernel) => Some(kernel.entry(true)),
+            Contents::Official(official) => {
+                Some(official.entries(None).into_iter().map(|op| op.text).join("\n"))
+            }
+            Contents::Prototypes(..) | Contents::Schemas(_) | Contents::Package(..) => None,
+        }
+    }
+
+    /// Where its entries go.
+    pub fn section(&self) -> Section {
+        if matches!(self.0, Contents::Official(_)) { Section::Official } else { Section::Custom }
     }
 
     /// The operators that the sources in `folder`, a path from the spec folder, define.
@@ -112,7 +132,7 @@ impl Import {
     /// The libraries that the file registers its ops in.
     pub fn namespaces(&self) -> Vec<&str> {
         match &self.0 {
-            Contents::Prototypes(..) | Contents::Kernel(_) => Vec::new(),
+            Contents::Prototypes(..) | Contents::Kernel(_) | Contents::Official(_) => Vec::new(),
             Contents::Schemas(all) | Contents::Package(_, all) => {
                 all.iter().flat_map(|registered| &registered.libraries).map(String::as_str).collect()
             }
@@ -130,6 +150,7 @@ impl Import {
             Contents::Schemas(all) => {
                 all.iter().map(|registered| registered.imported(&no_body, to)).collect()
             }
+            Contents::Official(official) => official.entries(Some(to.spec)),
             Contents::Package(package, schemas) => package.entries(schemas, to),
             Contents::Kernel(kernel) => {
                 let (name, text) =

@@ -22,6 +22,8 @@ pub struct HandWritten {
     pub metas: HashSet<String>,
     /// A fork's names with a docstring.
     pub docstrings: HashSet<String>,
+    /// The names that have a page in the folder of `api_pages`.
+    pub pages: HashSet<String>,
     /// The functions in a fork's `op_plugin/ops/atb`, if there are any.
     pub atb_definitions: Option<Vec<Definition>>,
     pub csrc: Vec<CsrcFile>,

@@ -70,7 +70,7 @@ pub use recipe::{
 pub use sample::{Call, Sample};
 pub use shape::{Contents, Placement, SampleValue};
 pub use soc::{Cores, Soc};
-pub use spec::functions::Autocast;
+pub use spec::functions::{Autocast, Doc};
 pub use spec::settings::{Flavor, Settings, TargetKind};
 pub use strides::Strides;
 pub use target::{Package, Target};

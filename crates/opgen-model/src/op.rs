@@ -63,6 +63,7 @@ pub struct Op {
     pub schema: Schema,
     /// The schema as torchgen spells it.
     pub func: String,
+    pub func_at: Span,
     pub section: Section,
     /// The versions in which the op exists.
     pub versions: VersionSet,

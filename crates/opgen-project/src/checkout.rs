@@ -1,6 +1,6 @@
 //! What surrounds a spec folder that is a fork's `op_plugin/config`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use opgen_emit::{ForkSource, has_banner, is_reference_path};
@@ -13,6 +13,7 @@ use crate::source::SpecSource;
 pub const SPECS: &str = "op_plugin/config";
 pub const SCRIPT: &str = "gencode.sh";
 pub const METAS: &str = "op_plugin/python/meta";
+pub const PAGES: &str = "docs";
 pub const DOCS: &str = "codegen/templates/_op_plugin_docs.py";
 
 /// The root of the checkout whose `op_plugin/config` this is.
@@ -46,11 +47,17 @@ pub fn hand_written(source: &dyn SpecSource, root: &Path, specs: &Path) -> Resul
     let atb =
         sources_in(source, &source.parent(specs).join("ops/atb"), "cpp")?.filter(|texts| !texts.is_empty());
     Ok(HandWritten {
-        csrc: Vec::new(),
         metas: metas.iter().flat_map(|text| python::meta_registrations(text)).collect(),
         docstrings: python::docstring_mentions(&docs).into_iter().map(|(op, _)| op.name).collect(),
         atb_definitions: atb.map(|texts| texts.iter().flat_map(|text| cpp::definitions(text)).collect()),
+        ..HandWritten::default()
     })
+}
+
+/// The functions that have a hand-written page in `folder`.
+pub fn documented(source: &dyn SpecSource, folder: &Path) -> Result<HashSet<String>> {
+    let pages = sources_in(source, folder, "md")?.unwrap_or_default();
+    Ok(pages.iter().flat_map(|page| opgen_drift::functions_in_page(page)).map(str::to_owned).collect())
 }
 
 /// The hand-written C++ that torch_npu's build compiles into its own library. The bodies in the spec

@@ -27,7 +27,7 @@ pub use check::{Analysis, Filter, Recorded, check, write_baseline};
 pub use checkout::{METAS as FORK_METAS, SPECS as FORK_SPECS, fork_sources, is_adopted};
 pub use error::{Error, Result};
 pub use fix::{Fixed, Mended, fix, vet_fixes};
-pub use opgen_drift::Coverage;
+pub use opgen_drift::{Coverage, TorchOp, TorchOps};
 pub use parts::{Part, PartKind, Parts};
 pub use pipeline::{Generated, Notice, Writing, generate, scaffold};
 pub use project::{Environment, Options, Place, Project, Use, launchable};

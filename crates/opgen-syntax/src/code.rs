@@ -358,6 +358,18 @@ codes! {
     /// Its parameters, defaults or number of results differ. A generated docstring cannot drift: give
     /// the entry a `doc`, and delete this one.
     Warning DocstringSignature = "docstring-signature",
+    /// The prototype on a hand-written API page is not the op's.
+    /// `--fix` mends the prototype, and leaves the prose to you. A generated page cannot drift: set `api_pages`, give
+    /// the entry a `doc`, and delete this one.
+    Warning PagePrototype = "page-prototype",
+    /// An official entry is not an op of the torch that `--python` has.
+    /// torch_npu calls the entry's C++ with torch's arguments, so the build fails, or a value is converted in silence.
+    /// Arguments may have other names, and `int` may stand for `SymInt`.
+    Error OfficialSchema = "official-schema",
+    /// A kernel for a composite op takes away its backward.
+    /// torch has no formula for such an op, and follows the ops that it calls. The NPU kernel's results get no gradient,
+    /// and nothing raises. `check` sees this with `--python`.
+    Warning LostBackward = "lost-backward",
     /// The allowlist lacks an exposed op, or a section for a torch version.
     /// `test/allowlist_for_publicAPI.json` has `all_version` and exact versions, but no ranges, so each
     /// new version needs a section of its own.

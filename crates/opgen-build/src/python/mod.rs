@@ -2,6 +2,7 @@
 
 mod compiler;
 mod pairing;
+mod torch_ops;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -9,6 +10,8 @@ use std::process::Command;
 use opgen_model::Version;
 use opgen_project::{Error, Result};
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
+pub use torch_ops::torch_ops;
 
 use crate::unpacked::Unpacked;
 use pairing::{Mismatch, Package};
@@ -41,8 +44,7 @@ impl Python {
     /// Examines `given`, or else `python3` on PATH.
     pub fn find(given: Option<&Path>) -> Result<Python> {
         let runtime = Unpacked::ensure()?;
-        let Probe { executable, torch, torch_npu, identity, absent } =
-            probe(given.unwrap_or(Path::new("python3")), &runtime)?;
+        let Probe { executable, torch, torch_npu, identity, absent } = answer(given, &runtime, "probe")?;
         torch.iter().for_each(warn_if_newer);
         let python = executable.display().to_string();
         let lacking = absent.join(" ");
@@ -112,12 +114,14 @@ fn warn_if_newer(torch: &Package) {
     }
 }
 
-fn probe(python: &Path, runtime: &Unpacked) -> Result<Probe> {
+/// Runs a tool that prints a line of JSON, in `given` or else in `python3` on PATH.
+fn answer<T: DeserializeOwned>(given: Option<&Path>, runtime: &Unpacked, tool: &str) -> Result<T> {
+    let python = given.unwrap_or(Path::new("python3"));
     let name = python.display();
-    let done = runtime.tool(python, "probe").output().map_err(|error| {
+    let done = runtime.tool(python, tool).output().map_err(|error| {
         Error::CannotRun(format!("cannot run {name}: {error}; install Python 3, or name one with --python"))
     })?;
-    // A site's start-up hooks may print before the probe does.
+    // A site's start-up hooks may print before the tool does.
     let output = String::from_utf8_lossy(&done.stdout);
     output.lines().rev().find_map(|line| serde_json::from_str(line).ok()).ok_or_else(|| {
         let said = String::from_utf8_lossy(&done.stderr);

@@ -1,12 +1,13 @@
 //! `opgen check`.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use clap::{Args, ValueEnum};
 use opgen_project::output::Mode;
 use opgen_project::source::Disk;
 use opgen_project::{
-    Analysis, Coverage, Error, Filter, Fixed, Mended, Options, Project, Recorded, Result, Use,
+    Analysis, Coverage, Error, Filter, Fixed, Mended, Options, Project, Recorded, Result, TorchOps, Use,
 };
 use opgen_syntax::{Code, Severity, plural};
 
@@ -27,6 +28,9 @@ pub struct Check {
     /// Check `exec` against the aclnn headers under this folder; may be repeated [default: the installed CANN's]
     #[arg(long, value_name = "DIR")]
     pub cann_include: Vec<PathBuf>,
+    /// Also hold the official entries against the torch that this Python has
+    #[arg(long)]
+    pub python: Option<PathBuf>,
     /// Report only these codes
     #[arg(long, value_name = "CODE,...", value_delimiter = ',', value_parser = args::code)]
     pub select: Vec<Code>,
@@ -56,8 +60,13 @@ pub enum ReportFormat {
 
 pub fn run(arguments: &Check) -> Result<()> {
     let cann_include = &cann::given_or_installed(&arguments.cann_include);
-    let options =
-        Options { uses_baseline: !arguments.no_baseline, ..arguments.selection.options(Use::Check) };
+    let torch_ops =
+        arguments.python.as_deref().map(|it| opgen_build::torch_ops(Some(it))).transpose()?.map(Arc::new);
+    let options = Options {
+        uses_baseline: !arguments.no_baseline,
+        torch_ops,
+        ..arguments.selection.options(Use::Check)
+    };
     let filter = Filter { codes: arguments.select.clone(), ops: arguments.ops.clone() };
     if arguments.fix {
         let mode = if arguments.dry_run { Mode::Check } else { Mode::Write };
@@ -83,7 +92,7 @@ pub fn run(arguments: &Check) -> Result<()> {
                 report::draw(report, &[Severity::Error, Severity::Warning]);
                 report::draw_counts(report);
             }
-            terminal::say(&summary(arguments, &analysis, is_denied));
+            terminal::say(&summary(arguments, &analysis, options.torch_ops.as_deref(), is_denied));
         }
     }
     if unselected_errors > 0 {
@@ -111,6 +120,7 @@ fn show_fixes(arguments: &Check, Fixed { mended, diff }: &Fixed) -> Result<()> {
 fn summary(
     arguments: &Check,
     Analysis { report, project, coverage, .. }: &Analysis,
+    torch: Option<&TorchOps>,
     is_denied: bool,
 ) -> String {
     let scope = project.as_ref().map(|Project { spec, .. }| {
@@ -124,6 +134,13 @@ fn summary(
         (fixable > 0 && !arguments.fix).then(|| format!("`--fix` mends {fixable}")),
         coverage.map(|Coverage { declared, launched }| {
             format!("the headers declare {declared} of {}", plural(launched, "kernel"))
+        }),
+        torch.zip(project.as_ref()).map(|(torch, project)| {
+            format!(
+                "held {} against torch {}",
+                plural(torch.entries(&project.spec).count(), "official op"),
+                torch.version
+            )
         }),
         is_denied.then(|| "warnings are denied".to_owned()),
     ];

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use clap::Args;
 use opgen_model::cann::Language;
-use opgen_project::Result;
 use opgen_project::import::{self, Draft, ImportedOp, Written};
 use opgen_project::source::Disk;
+use opgen_project::{Error, Result};
 use opgen_syntax::{Severity, listed, plural};
 
 use crate::args::{environment, one_of};
@@ -15,7 +15,8 @@ use crate::{report, terminal};
 
 #[derive(Args)]
 pub struct Arguments {
-    /// An msopgen prototype (JSON), the folder of an operator project or a whole package, or C++ with m.def("...") schemas
+    /// An msopgen prototype (JSON), the folder of an operator project or a whole package, C++ with m.def("...") schemas,
+    /// or one of torch's own ops, such as aten::cumsum
     #[arg(required_unless_present = "aclnn")]
     pub file: Option<PathBuf>,
     /// In place of a file, an aclnn kernel to start an entry for, such as aclnnGeluV2
@@ -24,18 +25,35 @@ pub struct Arguments {
     /// A folder with that kernel's header, at any depth; may be repeated
     #[arg(long, value_name = "DIR", requires = "aclnn", conflicts_with = "file")]
     pub cann_include: Vec<PathBuf>,
-    /// The spec folder; if it has no specs yet, it becomes an extension. Without it, --aclnn prints the entry
-    #[arg(long, value_name = "SPECS", required_unless_present = "aclnn")]
+    /// The Python whose torch has that op; `aten::` may then be left out [default: python3]
+    #[arg(long, conflicts_with_all = ["aclnn", "language"])]
+    pub python: Option<PathBuf>,
+    /// The spec folder, which need not exist yet. Without it, the entry of a kernel or of torch's op is printed
+    #[arg(long, value_name = "SPECS")]
     pub into: Option<PathBuf>,
     /// What a prototype's operators are written in [default: ascendc, or tbe-dsl where it says "py"]
     #[arg(long, value_parser = one_of(Language::NAMED.into()))]
     pub language: Option<Language>,
 }
 
+impl Arguments {
+    /// The name of one of torch's ops, if that is given in place of a file.
+    fn official(&self) -> Option<&str> {
+        let given = self.file.as_ref()?.to_str()?;
+        given.strip_prefix("aten::").or(self.python.as_ref().map(|_| given))
+    }
+}
+
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let (offer, mut findings) = match arguments.file.as_ref().zip(arguments.into.as_ref()) {
-        Some((file, specs)) => import::read(&Disk, file, specs)?,
-        None => import::read_kernel(
+    let (offer, mut findings) = match (arguments.official(), &arguments.file, &arguments.into) {
+        (Some(name), ..) => {
+            import::read_official(name, &opgen_build::torch_ops(arguments.python.as_deref())?)?
+        }
+        (None, Some(file), Some(specs)) => import::read(&Disk, file, specs)?,
+        (None, Some(_), None) => {
+            return Err(Error::CannotRun("name the spec folder with `--into`".to_owned()));
+        }
+        (None, None, _) => import::read_kernel(
             &Disk,
             arguments.aclnn.as_deref().unwrap_or_default(),
             &arguments.cann_include,
@@ -44,7 +62,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     report::draw(&findings, &[Severity::Warning]);
     let offer = findings.require(offer)?;
     let Some(specs) = &arguments.into else {
-        return terminal::print(&offer.import.kernel_entry().unwrap_or_default());
+        return terminal::print(&offer.import.text().unwrap_or_default());
     };
     let unused = offer.unused.clone();
     let draft = Draft::new(&Disk, specs, offer, arguments.language, environment())?;

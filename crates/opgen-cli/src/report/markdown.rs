@@ -1,5 +1,7 @@
 //! Text for a comment on a pull request. Whatever it says stays text.
 
+use opgen_emit::markdown::{escaped, span};
+
 /// GitHub refuses a comment of more than 65,536 characters. The rest is for the closing lines, and
 /// for what its sender adds.
 pub const MOST_BYTES: usize = 60_000;
@@ -22,20 +24,4 @@ pub fn inline(message: &str) -> String {
         rest = &quoted[end + 1..];
     }
     out + &escaped(rest)
-}
-
-fn escaped(prose: &str) -> String {
-    let escape = |character| "\\`*_[]<>&|~$@#".contains(character).then_some('\\');
-    prose.chars().flat_map(|character| escape(character).into_iter().chain([character])).collect()
-}
-
-pub fn span(code: &str) -> String {
-    let (ticks, pad) = (ticks(code, 1), if code.contains('`') { " " } else { "" });
-    format!("{ticks}{pad}{code}{pad}{ticks}")
-}
-
-/// A run of backticks that nothing in `code` can close.
-pub fn ticks(code: &str, fewest: usize) -> String {
-    let longest = code.split(|character| character != '`').map(str::len).max().unwrap_or(0);
-    "`".repeat(fewest.max(longest + 1))
 }

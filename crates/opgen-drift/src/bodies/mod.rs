@@ -25,7 +25,7 @@ const BACKENDS: [(Backend, &str); 4] = [
 
 pub struct Body<'a> {
     function: Function<'a>,
-    span: Span,
+    pub span: Span,
     active: Active,
 }
 
@@ -48,6 +48,10 @@ pub fn read<'a>(files: &[FileId], timeline: &Timeline, sources: &'a Sources) -> 
 }
 
 impl Body<'_> {
+    pub fn text(&self) -> &str {
+        self.function.body
+    }
+
     /// `impl_name` lets overloads share a function, through C++'s conversions.
     fn fits(&self, op: &Op) -> bool {
         op.impl_name.is_some() || overload::fits(&self.function, &op.schema) != Some(false)
@@ -62,12 +66,22 @@ pub fn bodies_of(
     files: &[FileId],
     sources: &Sources,
 ) -> Vec<(String, Span)> {
-    let (bodies, mut found) = (read(files, timeline, sources), Vec::new());
+    let bodies = read(files, timeline, sources);
+    called_for(op, version, &bodies).into_iter().map(|(name, body)| (name, body.span)).collect()
+}
+
+/// Each function that a fork's wrapper may call for an op, with its qualified name.
+pub fn called_for<'b, 'a>(
+    op: &Op,
+    version: VersionSet,
+    bodies: &'b Bodies<'a>,
+) -> Vec<(String, &'b Body<'a>)> {
+    let mut found = Vec::new();
     for (backend, _) in BACKENDS {
         for (name, versions) in callees(op, backend, op.backend(backend) & version) {
             let named = bodies.get(&name).into_iter().flatten();
             let own = named.filter(|body| body.fits(op) && body.active.maybe.meets(versions));
-            found.extend(own.map(|body| (name.clone(), body.span)));
+            found.extend(own.map(|body| (name.clone(), body)));
         }
     }
     found

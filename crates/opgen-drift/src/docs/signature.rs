@@ -1,7 +1,13 @@
-//! Finds the signature in a docstring. People write it as a schema, as Python, or as a mixture.
+//! Finds the signatures in a docstring or a code block. People write it as a schema, as Python, or as a mixture.
 
-/// Every text is a slice of the docstring.
+use opgen_scan::range_in;
+
+/// Every text is a slice of the source.
 pub struct Signature<'a> {
+    /// From its name to its closing bracket, or to the end of its `results`.
+    pub text: &'a str,
+    /// What stands before the name's dot, such as `torch_npu`.
+    pub owner: &'a str,
     pub name: &'a str,
     pub parameters: Vec<Parameter<'a>>,
     /// It has a `...`, an `*args` or the like, and so does not claim to be complete.
@@ -13,6 +19,7 @@ pub struct Signature<'a> {
 pub struct Parameter<'a> {
     pub name: &'a str,
     pub default: Option<&'a str>,
+    pub keyword_only: bool,
 }
 
 /// The lines before the example that start with `name(`, for a name that is `wanted`.
@@ -26,7 +33,8 @@ pub fn signatures<'a>(docstring: &'a str, wanted: impl Fn(&str) -> bool) -> Vec<
         if let Some((head, _)) = line.split_once('(') {
             let name = head.rsplit(['.', ':', '：']).next().unwrap_or(head).trim();
             if wanted(name) && !head.contains('=') {
-                found.extend(signature(name, &rest[head.len()..]));
+                let owner = head.rsplit_once('.').map_or("", |(owner, _)| owner.trim());
+                found.extend(signature(owner, name, &rest[range_in(rest, name).start..]));
             }
         }
         rest = &rest[line.len()..];
@@ -34,10 +42,16 @@ pub fn signatures<'a>(docstring: &'a str, wanted: impl Fn(&str) -> bool) -> Vec<
     found
 }
 
-fn signature<'a>(name: &'a str, from_bracket: &'a str) -> Option<Signature<'a>> {
-    let (items, after) = bracketed(from_bracket)?;
-    let mut signature = Signature { name, parameters: Vec::new(), is_open: false, results: results(after) };
-    for item in items.into_iter().filter(|item| !matches!(*item, "*" | "/")) {
+/// `source` starts with `name`.
+fn signature<'a>(owner: &'a str, name: &'a str, source: &'a str) -> Option<Signature<'a>> {
+    let (items, after) = bracketed(source[name.len()..].trim_start())?;
+    let results = results(after);
+    let end = results.map_or(source.len() - after.len(), |(text, _)| range_in(source, text).end);
+    let mut signature =
+        Signature { text: &source[..end], owner, name, parameters: Vec::new(), is_open: false, results };
+    let star = items.iter().position(|item| *item == "*");
+    for (position, item) in items.into_iter().enumerate().filter(|(_, item)| !matches!(*item, "*" | "/")) {
+        let keyword_only = star.is_some_and(|star| star < position);
         let (declaration, default) =
             item.split_once('=').map_or((item, None), |(left, right)| (left, Some(right.trim())));
         // A parameter is written as `Tensor x` or as `x: Tensor`.
@@ -46,7 +60,7 @@ fn signature<'a>(name: &'a str, from_bracket: &'a str) -> Option<Signature<'a>> 
             && !item.contains('，')
             && !default.is_some_and(|default| default.contains('='));
         match is_plain {
-            true => signature.parameters.push(Parameter { name, default }),
+            true => signature.parameters.push(Parameter { name, default, keyword_only }),
             false => signature.is_open = true,
         }
     }

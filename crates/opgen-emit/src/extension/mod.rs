@@ -26,7 +26,7 @@ pub(crate) use narrow::narrowed;
 use crate::context::Selected;
 use crate::cpp::{Names, Signature, Style};
 use crate::output::{Build, Output};
-use crate::{File, Result, cann, dependencies, kernel, shapes, support, testing};
+use crate::{File, Result, cann, dependencies, kernel, pages, shapes, support, testing};
 
 pub(crate) const OUTPUTS: &[Output] = &[
     bodies::OUTPUT,
@@ -37,6 +37,7 @@ pub(crate) const OUTPUTS: &[Output] = &[
     binding::OUTPUT,
     package::OUTPUT,
     converters::OUTPUT,
+    pages::OUTPUT,
     cann::OUTPUT,
     dependencies::OUTPUT,
     testing::OUTPUT,

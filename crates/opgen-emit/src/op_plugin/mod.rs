@@ -18,7 +18,7 @@ pub use reference::{is_reference_output, is_reference_path};
 use crate::cpp::{Code, Need};
 use crate::output::{Build, Output};
 use crate::writes::Autograd;
-use crate::{File, Result, cann, dependencies, kernel, shapes, support, testing};
+use crate::{File, Result, cann, dependencies, kernel, pages, shapes, support, testing};
 
 pub(crate) const OUTPUTS: &[Output] = &[
     interface::OUTPUT,
@@ -32,6 +32,7 @@ pub(crate) const OUTPUTS: &[Output] = &[
     meta::CONVERTERS_OUTPUT,
     docs::OUTPUT,
     public_api::OUTPUT,
+    pages::OUTPUT,
     cann::OUTPUT,
     dependencies::OUTPUT,
     testing::OUTPUT,

@@ -91,13 +91,21 @@ fn plain_parameters(schema: &Schema, torch: &str) -> String {
 
 /// The first line of a docstring, such as `npu_add(x, y, *, alpha=1) -> Tensor`.
 pub(crate) fn plain_signature(schema: &Schema) -> String {
-    let parameters = plain_parameters(schema, "torch");
-    let results = match &schema.returns[..] {
+    format!("{}({}) -> {}", schema.base_name(), plain_parameters(schema, "torch"), plain_results(schema))
+}
+
+/// What a signature for people shows after `->`.
+pub fn plain_results(schema: &Schema) -> String {
+    match &schema.returns[..] {
         [] => "None".to_owned(),
         [only] => only.ty.to_string(),
         several => format!("({})", joined(several, |result| result.ty.to_string())),
-    };
-    format!("{}({parameters}) -> {results}", schema.base_name())
+    }
+}
+
+/// An argument's default, as a caller would write it.
+pub fn plain_default(argument: &Argument) -> Option<String> {
+    default_of(argument, "torch")
 }
 
 /// The annotation of what an op returns.

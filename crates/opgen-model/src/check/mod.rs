@@ -18,6 +18,7 @@ mod implementation;
 mod kernel_builds;
 mod operator_types;
 mod package_names;
+mod pages_folder;
 mod tags;
 mod target_keys;
 mod tiling_data;
@@ -51,6 +52,7 @@ const PASSES: &[fn(&Lowered<'_>, &mut Diagnostics)] = &[
     graph_mode::check,
     tiling_data::check,
     package_names::check,
+    pages_folder::check,
     function_names::check,
     bound_once::check,
     autocast::check,

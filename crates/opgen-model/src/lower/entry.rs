@@ -115,6 +115,7 @@ fn op(written: &Written<'_>, schema: Schema, report: &mut Diagnostics) -> Option
         .any(|(key, _)| key.contains("Autograd") && !key.contains("Explicit"));
     Some(Op {
         func: schema.to_string(),
+        func_at: entry.func.span_of(0..entry.func.len()),
         section,
         versions,
         backends: [sets.acl_op, sets.op_api, sets.dvm & versions, sets.sparse],

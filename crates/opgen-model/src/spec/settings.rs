@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 use opgen_derive::Decode;
+use opgen_scan::kernel::plain_path;
 use opgen_syntax::decode::{Decode, Entries, Given, OneOrMany, Shape, mismatch};
 use opgen_syntax::yaml::Node;
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text};
@@ -41,6 +42,8 @@ pub struct Settings {
     pub flavor: Option<Flavor>,
     /// The output folder.
     pub out: Option<Text>,
+    /// A folder for [API pages](pages.md), from the output folder.
+    pub api_pages: Option<Text>,
     /// How many files the wrappers, and the adapters, are spread over: 1 to 1024.
     pub shards: Option<Shards>,
     /// A folder of templates that replace the built-in ones of the same names.
@@ -63,6 +66,12 @@ impl Settings {
     /// The `soc` setting, in order and without repeats.
     pub fn socs(&self) -> Vec<Soc> {
         self.soc.iter().flat_map(|listed| &listed.0).copied().unique().collect()
+    }
+
+    /// `api_pages`, unless it leads out of the output folder or is that folder.
+    pub fn pages_folder(&self) -> Option<String> {
+        let is_within = |path: &String| !["", ".."].contains(&path.split('/').next().unwrap_or_default());
+        self.api_pages.as_deref().map(plain_path).filter(is_within)
     }
 
     /// The SoCs that an op with no list of its own is built for.

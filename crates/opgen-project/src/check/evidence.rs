@@ -13,10 +13,13 @@ pub(super) enum Evidence {
     Checkout,
     Metas,
     Docstrings,
+    Pages,
     Allowlist,
     Signatures,
     Bodies,
     Headers,
+    /// No run has seen this, since one Python has only one of the versions.
+    EveryTorch,
 }
 
 impl Evidence {
@@ -34,6 +37,8 @@ impl Evidence {
             | Code::DuplicateMeta
             | Code::MissingMeta => Self::Metas,
             Code::MissingDocstring | Code::StaleDocstring | Code::DocstringSignature => Self::Docstrings,
+            Code::PagePrototype => Self::Pages,
+            Code::LostBackward => Self::EveryTorch,
             Code::MissingListEntry => Self::Allowlist,
             Code::UnrecordedSignature | Code::StaleListEntry => Self::Signatures,
             Code::MissingBody | Code::DuplicateBody => Self::Bodies,

@@ -1,7 +1,9 @@
-//! Reads the files that `generate` does not need: a fork's hand-written code, and CANN's headers.
+//! Reads the files that `generate` does not need: a fork's hand-written code, API pages, and CANN's headers.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
 use opgen_drift::{Fork, List};
 use opgen_emit::{has_banner, is_reference_output};
 use opgen_model::public_api::{ALLOWLIST, SCHEMAS};
@@ -56,6 +58,24 @@ pub fn fork(
         *list = add(source, &root.join(path), |_| true, sources, faults)?.map(|file| List { file, merged });
     }
     Ok(fork)
+}
+
+/// The hand-written Markdown files, at any depth. One folder may lie within another.
+pub fn pages(
+    source: &dyn SpecSource,
+    folders: impl Iterator<Item = PathBuf>,
+    sources: &mut Sources,
+    faults: &mut Diagnostics,
+) -> Result<Vec<FileId>> {
+    let mut paths = BTreeSet::new();
+    for folder in folders.filter(|folder| source.is_folder(folder)) {
+        let files = source.files_in(&folder)?.unwrap_or_default();
+        paths.extend(files.iter().filter(|file| file.ends_with(".md")).map(|file| folder.join(file)));
+    }
+    let distinct = paths.iter().unique_by(|path| source.real_path(path));
+    distinct
+        .filter_map(|path| add(source, path, |bytes| !has_banner(bytes), sources, faults).transpose())
+        .collect()
 }
 
 /// The headers, at any depth, that may declare a kernel.

@@ -11,13 +11,14 @@ use std::path::PathBuf;
 pub use accept::{Recorded, write_baseline};
 use evidence::{Evidence, Searched};
 pub use filter::Filter;
-use opgen_drift::Coverage;
-use opgen_model::{Model, Settings};
+use opgen_drift::{Coverage, Fork, TorchOps};
+use opgen_model::{Model, Section, Settings};
 use opgen_syntax::{Code, Diagnostics, Severity};
 
 use crate::baseline::Baseline;
-use crate::error::Result;
-use crate::project::{Opened, Options, Project, checkout_of};
+use crate::checkout;
+use crate::error::{Error, Result};
+use crate::project::{Opened, Options, Project, checkout_of, output_folder};
 use crate::report::Report;
 use crate::source::SpecSource;
 
@@ -58,18 +59,33 @@ fn examine(source: &dyn SpecSource, options: &Options, cann_include: &[PathBuf])
     }
 
     let authorship = opened.authorship();
-    let (mut drift, mut coverage) = (Vec::new(), None);
+    let mut coverage = None;
     let mut searched = Searched::default();
     searched.seen.insert(Evidence::Specs);
     if !authorship.spec.target.is_fork() {
         searched.seen.extend([Evidence::Checkout, Evidence::Bodies]);
     }
-    if let Some(root) = checkout_of(source, options, &authorship.spec.settings) {
-        let fork = inputs::fork(source, &root, authorship.spec, &mut report.sources, &mut faults)?;
-        drift = opgen_drift::check_fork(authorship, &fork, &report.sources);
-        let is_readable = drift.iter().all(|found| found.code != Code::UnreadableSource);
-        searched.seen.extend(Evidence::in_fork(&fork).filter(|_| is_readable));
+    let (spec, root) = (authorship.spec, checkout_of(source, options, &authorship.spec.settings));
+    let mut fork = match &root {
+        Some(root) => inputs::fork(source, root, spec, &mut report.sources, &mut faults)?,
+        None => Fork::default(),
+    };
+    let out = output_folder(source, options, &spec.settings, root.as_deref());
+    let own_pages =
+        spec.settings.pages_folder().filter(|_| options.looks_around).map(|folder| out.join(folder));
+    let folders = root.iter().map(|root| root.join(checkout::PAGES)).chain(own_pages);
+    fork.pages = inputs::pages(source, folders, &mut report.sources, &mut faults)?;
+    let torch = options.torch_ops.as_deref();
+    if let (Some(torch), Opened::Sound(_)) = (torch, &opened) {
+        require_version(spec, torch)?;
     }
+    let mut drift = Vec::new();
+    if root.is_some() || !fork.pages.is_empty() || torch.is_some() {
+        drift = opgen_drift::check(authorship, &fork, torch, &report.sources);
+    }
+    let is_readable = drift.iter().all(|found| found.code != Code::UnreadableSource);
+    searched.seen.extend(Evidence::in_fork(&fork).filter(|_| is_readable && root.is_some()));
+    searched.seen.extend((!fork.pages.is_empty()).then_some(Evidence::Pages));
     if !headers.is_empty() {
         let kernels = opgen_drift::check_kernels(authorship.spec, &headers, &report.sources);
         coverage = Some(kernels.coverage);
@@ -101,4 +117,15 @@ fn overrides_specs(options: &Options, Model { settings, .. }: &Model) -> bool {
     options.torch.is_some()
         || options.target.is_some_and(|chosen| chosen != settings.target_kind())
         || options.flavor.is_some_and(|chosen| Some(chosen) != settings.flavor)
+}
+
+/// Schemas change from release to release, so no other torch can stand in for a listed one.
+fn require_version(Model { ops, timeline, .. }: &Model, TorchOps { version, .. }: &TorchOps) -> Result<()> {
+    if timeline.versions().contains(version) || ops.iter().all(|op| op.section != Section::Official) {
+        return Ok(());
+    }
+    let checked = timeline.describe(timeline.all());
+    Err(Error::CannotRun(format!(
+        "that Python has torch {version}, and the official entries are for {checked}"
+    )))
 }

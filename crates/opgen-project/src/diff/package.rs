@@ -72,7 +72,7 @@ pub fn checked_changes(old: &Project, new: &Project) -> Vec<Change> {
 }
 
 /// The settings that nothing above compares. Every field is named, so that a new one cannot be forgotten.
-fn settings(settings: &Settings) -> Words<10> {
+fn settings(settings: &Settings) -> Words<11> {
     let Settings {
         target: _,
         namespace: _,
@@ -86,6 +86,7 @@ fn settings(settings: &Settings) -> Words<10> {
         kernel_flags,
         torch,
         out,
+        api_pages,
         shards,
         templates,
         // These only choose among warnings.
@@ -108,6 +109,7 @@ fn settings(settings: &Settings) -> Words<10> {
         ("`kernel_flags`", kernel_flags.words.iter().cloned().chain(macros).collect()),
         ("`torch`", torch.iter().map(|torch| torch.value.to_string()).collect()),
         ("`out`", out.iter().map(Text::to_string).collect()),
+        ("`api_pages`", api_pages.iter().map(Text::to_string).collect()),
         ("`shards`", shards.iter().map(|shards| shards.0.to_string()).collect()),
         ("`templates`", templates.iter().map(Text::to_string).collect()),
     ]

@@ -1,11 +1,12 @@
-//! The spec folder's files with some fixes applied, and where each of those now stands.
+//! The spec folder's files and the API pages, with some fixes applied, and where each of those now stands.
 
 use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
 use opgen_model::SpecFile;
-use opgen_syntax::{Diagnostic, EncodedText, Fix, Severity, Sources};
+use opgen_syntax::{Code, Diagnostic, EncodedText, Fix, Severity, Sources};
 
 use super::Mended;
 use crate::baseline;
@@ -13,8 +14,8 @@ use crate::error::Result;
 use crate::source::SpecSource;
 use crate::spec_layout::SpecLayout;
 
-/// The new bytes of each edited file, by its name in the spec folder.
-pub(super) type Files = BTreeMap<&'static str, Vec<u8>>;
+/// The new bytes of each edited file, by its path.
+pub(super) type Files = BTreeMap<PathBuf, Vec<u8>>;
 
 pub(super) struct Draft {
     pub files: Files,
@@ -51,8 +52,10 @@ impl Draft {
     ) -> Result<bool> {
         let count = self.edits.len();
         let layout = SpecLayout::of(source, specs);
-        for name in SpecFile::ALL.map(|file| layout.name(file)).into_iter().chain([baseline::NAME]) {
-            let path = specs.join(name);
+        let names = SpecFile::ALL.map(|file| layout.name(file)).into_iter().chain([baseline::NAME]);
+        let pages =
+            found.iter().filter(|it| it.code == Code::PagePrototype).map(|it| sources.name(it.span.file));
+        for path in names.map(|name| specs.join(name)).chain(pages.unique().map(PathBuf::from)) {
             let shown = path.display().to_string();
             let mut fixes: Vec<(&Fix, Edit)> = (found.iter())
                 .filter_map(|found| Some((found.certain_fix()?, found)))
@@ -64,7 +67,7 @@ impl Draft {
             fixes.dedup_by(|(later, _), (earlier, _)| later.span.range().start < earlier.span.range().end);
             let Some((first, _)) = fixes.first() else { continue };
 
-            let old = match self.files.get(name) {
+            let old = match self.files.get(&path) {
                 Some(bytes) => bytes.clone(),
                 None => source.read_listed(&path)?,
             };
@@ -72,7 +75,7 @@ impl Draft {
             let Some(new) = EncodedText::read(&old).with_edits(sources.text(first.span.file), &edits) else {
                 continue;
             };
-            self.files.insert(name, new);
+            self.files.insert(path, new);
             self.edits.extend(fixes.into_iter().map(|(_, edit)| edit));
             for edit in self.edits.iter_mut().filter(|edit| edit.mended.file == shown) {
                 edit.range = moved(&edit.range, &edits);

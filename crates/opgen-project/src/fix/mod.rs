@@ -5,9 +5,10 @@ mod draft;
 mod regressions;
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use draft::{Draft, Edit, EditKey, Files};
+use itertools::Itertools;
 use opgen_syntax::Code;
 
 use crate::check::{Analysis, Filter, check};
@@ -31,11 +32,11 @@ pub struct Mended {
 
 pub struct Fixed {
     pub mended: Vec<Mended>,
-    /// A unified diff, whose paths start with the spec folder as it was given.
+    /// A unified diff, whose paths are those of the diagnostics.
     pub diff: String,
 }
 
-/// Mends the spec files and the baseline, all at once or not at all. In check mode it writes nothing.
+/// Mends the spec files, the baseline and API pages. A folder's files change at once or not at all. In check mode it writes nothing.
 pub fn fix(
     source: &dyn SpecSource,
     options: &Options,
@@ -58,12 +59,19 @@ pub fn fix(
             break;
         }
     }
-    let mut plan = Plan::new(&options.specs, mode)?;
-    for (name, bytes) in &files {
-        plan.edit_bytes(name, bytes)?;
+    // Every folder's plan is made before any is applied, so that a refusal leaves all as they were.
+    let mut plans = Vec::new();
+    let by_folder = files.iter().into_group_map_by(|(path, _)| source.real_path(&source.parent(path)));
+    for files in by_folder.into_iter().sorted().map(|(_, files)| files) {
+        let folder = files[0].0.parent().unwrap_or(Path::new(""));
+        let mut plan = Plan::new(folder, mode)?;
+        for (path, bytes) in files {
+            plan.edit_bytes(&path.file_name().unwrap_or_default().to_string_lossy(), bytes)?;
+        }
+        plans.push((folder, plan));
     }
-    plan.apply()?;
-    Ok(Fixed { mended, diff: plan.diff_from(&options.specs) })
+    plans.iter().try_for_each(|(_, plan)| plan.apply())?;
+    Ok(Fixed { mended, diff: plans.iter().map(|(folder, plan)| plan.diff_from(folder)).collect() })
 }
 
 /// Tries the report's certain fixes, and makes a mere suggestion of each that [`fix`] would refuse. This is for when
@@ -144,7 +152,7 @@ impl Fixer<'_> {
 
     fn check(&self, files: &Files, options: &Options) -> Result<Analysis> {
         let mut edited = Overlay::new(self.source);
-        files.iter().for_each(|(name, bytes)| edited.insert(options.specs.join(name), bytes.clone()));
+        files.iter().for_each(|(path, bytes)| edited.insert(path, bytes.clone()));
         check(&edited, options, self.cann_include)
     }
 }

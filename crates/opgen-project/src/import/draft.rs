@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use opgen_import::{Destination, Import, ImportedOp, Package};
 use opgen_model::cann::Language;
-use opgen_model::{Spec, SpecFile, Target};
+use opgen_model::{Section, Spec, SpecFile, Target};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, EncodedText, Severity};
 
 use super::Offer;
@@ -47,7 +47,7 @@ pub struct Draft<'a> {
 }
 
 impl<'a> Draft<'a> {
-    /// A folder that has no specs yet becomes an extension.
+    /// A folder that has no specs yet becomes an extension, unless the ops are official.
     pub fn new(
         source: &'a dyn SpecSource,
         specs: &Path,
@@ -60,7 +60,7 @@ impl<'a> Draft<'a> {
         let path_of = |file: SpecFile| SpecLayout::of(source, specs).path(specs, file);
         if source.read(&path_of(SpecFile::Functions))?.is_none() {
             edited.insert(path_of(SpecFile::Functions), starter::no_functions());
-            if source.read(&path_of(SpecFile::Settings))?.is_none() {
+            if source.read(&path_of(SpecFile::Settings))?.is_none() && import.section() == Section::Custom {
                 let namespace = import.namespaces().into_iter().find(|name| starter::is_free(name));
                 let text = starter::extension_settings(namespace.unwrap_or("custom_ops"));
                 edited.insert(path_of(SpecFile::Settings), text.as_str());
@@ -69,6 +69,10 @@ impl<'a> Draft<'a> {
         }
         let options = Options { looks_around: false, environment, ..Options::new(specs, Use::Check) };
         let (Project { spec, .. }, report) = Project::open(&edited, &options)?;
+        if !spec.target.takes(import.section()) {
+            let cure = "to give one of torch's ops a kernel there, make it a custom op with `bind`";
+            return Err(Error::Failed(format!("an extension has only `custom` ops; {cure}")));
+        }
         let socs = spec.settings.built_socs();
         import.package().into_iter().for_each(|package| package.choose_for(&socs));
         if let Some(lines) = import.package().and_then(|package| package.settings()) {
@@ -197,6 +201,7 @@ impl<'a> Draft<'a> {
         let text = opgen_import::append(
             EncodedText::read(bytes).text(),
             &shown,
+            self.import.section(),
             &entries,
             &mut report.sources,
             &mut faults,

@@ -1,5 +1,5 @@
-//! Adds entries from a prototype, an operator project, a whole package, C++ or a kernel's header to a spec folder. They are
-//! checked before they are written.
+//! Adds entries from a prototype, an operator project, a whole package, C++, a kernel's header or torch's own table to a
+//! spec folder. They are checked before they are written.
 
 mod draft;
 mod operator_project;
@@ -8,11 +8,13 @@ mod tree;
 use std::path::{Path, PathBuf};
 
 pub use draft::{Draft, Written};
-use opgen_import::Import;
+use opgen_drift::TorchOps;
 pub use opgen_import::ImportedOp;
+use opgen_import::{Import, Official};
 use opgen_model::cann::snake_case;
 use opgen_model::{Folder, KERNELS, SpecFile};
-use opgen_syntax::{Code, Diagnostic, Diagnostics, EncodedText, Span, did_you_mean};
+use opgen_syntax::schema::base_name;
+use opgen_syntax::{Code, Diagnostic, Diagnostics, EncodedText, Span, did_you_mean, listed};
 
 use crate::check::inputs;
 use crate::error::{Error, Result};
@@ -99,4 +101,26 @@ pub fn read_kernel(
     })?;
     report.diagnostics = faults.into_sorted();
     Ok((Some(Offer { import, sources: Vec::new(), unused: Vec::new() }), report))
+}
+
+/// One of torch's own ops. A name with no overload stands for all that need a kernel, and `NAME.default` for the plain one.
+pub fn read_official(name: &str, torch: &TorchOps) -> Result<(Option<Offer>, Report)> {
+    let (function, exact) = (base_name(name), name.trim_end_matches(".default"));
+    let mut all: Vec<_> =
+        torch.overloads(function).filter(|(it, _)| name == function || *it == exact).collect();
+    if all.iter().any(|(_, op)| !op.is_composite && !op.is_derived) {
+        all.retain(|(_, op)| !op.is_composite && !op.is_derived);
+    }
+    if all.is_empty() {
+        let others: Vec<&str> = torch.overloads(function).map(|(name, _)| name).collect();
+        let cure = if others.is_empty() {
+            did_you_mean(torch.closest(function))
+        } else {
+            format!("; it has {}", listed(others))
+        };
+        return Err(Error::CannotRun(format!("torch {} has no op `{name}`{cure}", torch.version)));
+    }
+    let overloads = all.into_iter().map(|(name, op)| (name.to_owned(), op.func.clone())).collect();
+    let import = Import::of_official(Official { torch: torch.version, overloads });
+    Ok((Some(Offer { import, sources: Vec::new(), unused: Vec::new() }), Report::default()))
 }

@@ -115,7 +115,7 @@ impl Project {
         let checkout = checkout_of(source, options, &spec.settings);
         let (flavor, features) = flavor_and_features(source, options, spec, checkout.as_deref());
         let out = output_folder(source, options, &spec.settings, checkout.as_deref());
-        let hand_written = if !spec.target.is_fork() || *usage == Use::Standalone {
+        let mut hand_written = if !spec.target.is_fork() || *usage == Use::Standalone {
             let csrc = files::csrc(source, specs, &mut inputs, &mut report.sources, &mut faults)?;
             HandWritten { csrc, ..HandWritten::default() }
         } else if *looks_around {
@@ -123,6 +123,9 @@ impl Project {
         } else {
             HandWritten::default()
         };
+        if let Some(folder) = spec.settings.pages_folder().filter(|_| *looks_around) {
+            hand_written.pages = checkout::documented(source, &out.join(folder))?;
+        }
         report.add_judged(faults.into_sorted(), &spec.settings);
 
         let faulty = |model, features, hand_written| {
@@ -227,7 +230,7 @@ fn flavor_and_features(
     (flavor, features)
 }
 
-fn output_folder(
+pub(crate) fn output_folder(
     source: &dyn SpecSource,
     options: &Options,
     settings: &Settings,

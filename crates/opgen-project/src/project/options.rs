@@ -1,7 +1,9 @@
 //! What a caller may choose about a run. Each choice that is left open falls to the settings.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
+use opgen_drift::TorchOps;
 use opgen_model::{Features, Flavor, TargetKind, Version};
 
 #[derive(Clone, Debug)]
@@ -18,6 +20,8 @@ pub struct Options {
     pub looks_around: bool,
     /// Whether the warnings that the baseline has are left out.
     pub uses_baseline: bool,
+    /// `check` holds the official entries against these.
+    pub torch_ops: Option<Arc<TorchOps>>,
     pub environment: Environment,
 }
 
@@ -32,6 +36,7 @@ impl Options {
             out: None,
             looks_around: true,
             uses_baseline: true,
+            torch_ops: None,
             environment: Environment::default(),
         }
     }

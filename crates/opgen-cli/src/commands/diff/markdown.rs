@@ -2,10 +2,11 @@
 
 use std::fmt::Write;
 
+use opgen_emit::markdown::{block, span};
 use opgen_project::diff::{Review, Subject};
 use opgen_syntax::plural;
 
-use crate::report::markdown::{MOST_BYTES, inline, span, ticks};
+use crate::report::markdown::{MOST_BYTES, inline};
 
 pub fn render(review: &Review) -> String {
     let mut out = format!("### opgen diff: {}\n", review.tally());
@@ -74,8 +75,8 @@ fn fold(review: &Review, subject: &Subject) -> String {
         if subject.op.is_some() { "Generated code" } else { "Files" }
     );
     for patch in &subject.patches {
-        let (title, fence) = (review.qualified(&span(&patch.path), patch.versions), ticks(&patch.lines, 3));
-        _ = write!(out, "\n{title}\n\n{fence}diff\n{}{fence}\n", patch.lines);
+        let title = review.qualified(&span(&patch.path), patch.versions);
+        _ = writeln!(out, "\n{title}\n\n{}", block("diff", &patch.lines));
     }
     out + "\n</details>\n"
 }

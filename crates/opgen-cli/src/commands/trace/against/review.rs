@@ -3,12 +3,13 @@
 use std::fmt::Write;
 
 use opgen_project::diff::{Fate, Touched, TouchedOp};
+use opgen_emit::markdown::span;
 use opgen_project::trace::{Against, Behaviour, Finding, Request};
 use opgen_syntax::{listed, plural};
 use serde_json::{Value, json};
 
 use crate::commands::trace::json::finding;
-use crate::report::markdown::{MOST_BYTES, inline, span};
+use crate::report::markdown::{MOST_BYTES, inline};
 
 /// More differences than this mostly repeat one change, as when an argument is inserted.
 const MOST_BEHAVIOURS: usize = 6;
