@@ -85,7 +85,8 @@ def test_an_entry_replaces_parts_of_the_binding(opgen, specs, edit, call):
     entries = "op_plugin_functions.yaml"
     launches = re.search(r"from_binding:\n.*\n.*flip.cpp\n.*", (specs / entries).read_text())[0]
     edit(entries, launches, "gen_opapi: {y: {size: x, dtype: x}, exec: 'aclnnNeg, x, y'}")
-    edit(entries, "float limit=1.0", "float limit=3.0")
+    for name in (entries, "kernels/csrc/binding.cpp"):
+        edit(name, "float limit=1.0", "float limit=3.0")
     edit(entries, "from_binding: {}", "from_binding: {}\n    meta: {y: {size: '{3}', dtype: x}}")
     formula = "backward:\n  - {name: negated(Tensor x) -> Tensor, x: negated(grad), version: all_version}\n"
     (specs / "derivatives.yaml").write_text(formula)
@@ -130,3 +131,25 @@ def test_a_build_for_a_device_links_the_kernels(opgen, specs, tmp_path):
     command = ["host", "--python", sys.executable, "--", "python", "-c", CALLS % (calls,)]
     done = opgen(*command, cwd=tmp_path)
     assert done.stdout.endswith('[[0.25, 4.0], "this build has no launch_negate"]\n'), done.stderr
+
+
+def test_nothing_answers_for_an_operator_that_the_build_lacks(opgen, specs, edit, call):
+    """The host runtime has an `aclnnSqrt`. Here the package has one too, for an op that is not built."""
+    own = specs / "kernels/csrc/own"
+    shutil.copytree(specs / "kernels/csrc/bounded", own, ignore=shutil.ignore_patterns("op_api"))
+    for path in own.rglob("*.*"):
+        path.write_text(path.read_text().replace("Bounded", "Sqrt").replace("void bounded", "void sqrt"))
+    edit("op_plugin_functions.yaml", "operators:", "operators:\n        - kernels/csrc/own")
+    try:
+        built = opgen("build", specs, "--ops", "root", *ON_HOST, timeout=900)
+    finally:
+        shutil.rmtree(own)
+    assert built.returncode == 0, built.stderr
+    assert "aclnnSqrt refuses the call" in call("root(x)")[0]
+
+
+def test_a_schema_that_only_the_compiler_sees_has_to_be_the_entrys(opgen, specs, edit):
+    line = '    m.def("root(Tensor x) -> Tensor");\n'
+    edit("kernels/csrc/binding.cpp", line, f"#if __has_include(<ATen/ATen.h>)\n{line.replace('x', 'y')}#endif\n")
+    done = opgen("test", specs, "--ops", "root", *ON_HOST, timeout=900)
+    assert done.returncode != 0 and "the binding defines root(Tensor y)" in done.stdout + done.stderr

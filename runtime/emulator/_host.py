@@ -1,10 +1,12 @@
-"""Only a host build has this module. It keeps the build off real hardware, and stands in for the
-kernels that the host runtime lacks.
+"""Only a host build has this module. It keeps the build off real hardware, stands in for the kernels that the host
+runtime lacks, and keeps that runtime from answering for the package's own operators.
 """
 
 import collections
+import json
 import os
 import sys
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -25,6 +27,15 @@ def _register_operators() -> None:
         os.environ[f"OPGEN_HOST_PROTOTYPE_{operator['type']}"] = " ".join(parts)
 
 
+def _hide_unbuilt() -> None:
+    """An operator may have the name of one of the host runtime's kernels, which a lookup would find next."""
+    folder = Path(__file__).parent
+    for name, library in json.loads((folder / "operators.json").read_text()).items():
+        built = list(folder.glob(f"cann/*/vendors/*/op_api/lib/{library}"))
+        if not built or not all(path.read_bytes().startswith(b"\x7fELF") for path in built):
+            os.environ["OPGEN_HOST_UNBUILT"] = f"{os.environ.get('OPGEN_HOST_UNBUILT', '')} {name} "
+
+
 def prepare(namespace: str) -> None:
     if os.environ.get("OPGEN_HOST_RUNTIME") != "1":
         raise ImportError(
@@ -32,6 +43,7 @@ def prepare(namespace: str) -> None:
             "Run it under `opgen host -- COMMAND`, or build it again without --host."
         )
     _register_operators()
+    _hide_unbuilt()
 
     # Packages that share a namespace share what the first of them registers.
     shared = vars(getattr(torch.ops, f"{namespace}_host"))

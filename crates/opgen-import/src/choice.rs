@@ -6,7 +6,7 @@ use opgen_syntax::listed;
 use crate::{OperatorFolder, Package};
 
 impl Package {
-    /// Leaves out each operator that a better folder also has, and each kernel of another architecture.
+    /// Leaves out each operator that a better folder also has, and each source of the binding's that is for another architecture.
     pub fn choose_for(&mut self, socs: &[Soc]) {
         let mut ranked: Vec<&OperatorFolder> = self.operators.iter().collect();
         ranked.sort_by_key(|folder| (folder.socs(socs).is_empty(), folder.path.matches('/').count()));
@@ -28,9 +28,10 @@ impl Package {
         for body in binding.bodies.values_mut() {
             body.kernels.retain(|path| !is_foreign(path));
         }
-        for path in binding.kernels.keys().filter(|path| is_foreign(path)) {
+        for path in binding.kernels.keys().chain(&binding.sources).filter(|path| is_foreign(path)) {
             self.left_out.insert(path.clone(), format!("its folder is not for {names}"));
         }
+        binding.sources.retain(|path| !is_foreign(path));
     }
 }
 

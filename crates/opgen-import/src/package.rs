@@ -86,26 +86,28 @@ impl Package {
         all
     }
 
-    /// Gives each body the operators whose names it joins as it runs. One that no body spells goes to each body that may
-    /// mean any, since a kernel of CANN's could else answer for it.
+    /// Gives each body the operators that it may name as it runs. One too many only costs time, whereas in the place of
+    /// one too few, a kernel of CANN's could answer.
     pub fn follow_joined_names(&mut self) {
         let prototypes = self.operators.iter().flat_map(|folder| &folder.prototypes);
         let generated = prototypes.map(|it| format!("aclnn{}", it.op_type));
         let names: BTreeSet<String> =
             generated.chain(self.aclnn_homes.iter().map(|it| it.0.clone())).collect();
-        let is_open = |(op, body): (&String, &Body)| body.is_open().then(|| op.clone());
-        let open: Vec<String> = self.binding.iter().flat_map(|it| &it.bodies).filter_map(is_open).collect();
         for body in self.binding.iter_mut().flat_map(|it| it.bodies.values_mut()) {
             let joined: Vec<String> = names.iter().filter(|name| body.joins(name)).cloned().collect();
             body.aclnn.extend(joined);
         }
         let unlaunched: Vec<&str> = self.unlaunched().collect();
-        let is_unspelt = |name: &String| self.homes_of(name).iter().any(|home| unlaunched.contains(home));
-        let unspelt: Vec<String> = names.into_iter().filter(is_unspelt).collect();
-        for (_, body) in
-            self.binding.iter_mut().flat_map(|it| &mut it.bodies).filter(|it| open.contains(it.0))
-        {
-            body.aclnn.extend(unspelt.clone());
+        let is_unspelt = |name: &&String| self.homes_of(name).iter().any(|home| unlaunched.contains(home));
+        let unspelt: Vec<&String> = names.iter().filter(is_unspelt).collect();
+        let Some(Binding { bodies, quoted_aclnn, .. }) = &mut self.binding else { return };
+        for body in bodies.values_mut().filter(|body| body.looks_up()) {
+            let may_mean = |name: &&String| {
+                body.aclnn.is_empty()
+                    || unspelt.contains(name) && (body.builds_names() || quoted_aclnn.contains(*name))
+            };
+            let meant: Vec<String> = names.iter().filter(may_mean).cloned().collect();
+            body.aclnn.extend(meant);
         }
     }
 

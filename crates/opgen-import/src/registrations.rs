@@ -24,8 +24,7 @@ pub(crate) fn read(
 ) -> Option<Vec<Registered>> {
     let in_file =
         |&file: &FileId| cpp::registrations(sources.text(file)).into_iter().map(move |it| (file, it));
-    let (mut found, mut all): (Vec<_>, _) =
-        (files.iter().flat_map(in_file).collect(), Vec::<Registered>::new());
+    let (found, mut all): (Vec<_>, _) = (files.iter().flat_map(in_file).collect(), Vec::<Registered>::new());
     if found.is_empty() {
         let nothing = Diagnostic::new(
             Code::InvalidPrototype,
@@ -35,13 +34,12 @@ pub(crate) fn read(
         return report
             .fail(nothing.help("give msopgen's prototype JSON, or C++ with a `TORCH_LIBRARY` block"));
     }
-    // Of an op's schemas under an `#if`, the one that is compiled comes first.
-    found.sort_by_key(|(_, it)| binding.is_some_and(|binding| !binding.live_schemas.contains(&it.text())));
     let unnamed = binding.and_then(|binding| binding.namespace.as_deref());
     for (file, registration) in found {
         let source = sources.text(file);
         let places = registration.literals.iter().map(|literal| Span::new(file, range_in(source, literal)));
         let (span, text) = (places.reduce(Span::to)?, registration.text());
+        let text = binding.and_then(|binding| binding.compiled_schema(&text)).unwrap_or(text);
         if !registration.is_whole || !text.contains('(') {
             let message = "this op is left out, since its schema is not written here in full";
             report.push(Diagnostic::new(Code::Unfinished, span, message).help("add its entry by hand"));

@@ -6,6 +6,9 @@ use std::sync::Arc;
 use crate::cann::Operator;
 use crate::{Compilation, within_kernels};
 
+/// What a binding's compiler and torch's headers define, as far as that is the same for every build.
+pub const BINDING_MACROS: &str = "#define __cplusplus 201703L\n#define TORCH_VERSION_MAJOR 2\n";
+
 #[derive(Debug)]
 pub struct BindingCode {
     pub compilation: Arc<Compilation>,

@@ -40,7 +40,7 @@ mod version;
 mod vocabulary;
 
 pub use authorship::{Authorship, CsrcFile, HandWritten, NoMeta};
-pub use binding_code::{BindingCode, DeclaredKernel, LaunchedSource, Launches};
+pub use binding_code::{BINDING_MACROS, BindingCode, DeclaredKernel, LaunchedSource, Launches};
 pub use broken::Broken;
 pub use compilation::{Compilation, CompilerOptions, Define, KERNELS, KernelFile, within_kernels};
 pub use error_code::ErrorCode;

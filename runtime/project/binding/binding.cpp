@@ -47,6 +47,17 @@ const Entry* Binding::entry_of(const std::string& name) const
     return found == entries().end() ? nullptr : &*found;
 }
 
+bool Binding::has_entry(const c10::FunctionSchema& schema) const
+{
+    const Entry* const entry = entry_of(c10::toString(schema.operator_name()));
+    if (entry != nullptr && !entry->has_adapter) {
+        const c10::FunctionSchema own = torch::schema(entry->schema);
+        const bool is_same = own.arguments() == schema.arguments() && own.returns() == schema.returns();
+        TORCH_CHECK(is_same, "the binding defines ", schema, ", and the entry has ", own, "; make the two alike");
+    }
+    return entry != nullptr;
+}
+
 std::vector<std::string> Binding::names_for(const char* name, Key key) const
 {
     const Entry* const entry = entry_of(name);

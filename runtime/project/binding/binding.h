@@ -16,6 +16,7 @@ namespace opgen {
 struct Entry {
     // The op's full name, and then those that `bind` defines.
     std::vector<std::string> names;
+    const char* schema;
     // What opgen has registered.
     bool has_adapter, has_meta, has_derivative;
 };
@@ -33,7 +34,7 @@ public:
     Binding& def(Schema&& written, const std::vector<at::Tag>& tags = {})
     {
         c10::FunctionSchema schema = torch::schema(std::forward<Schema>(written));
-        if (entry_of(c10::toString(schema.operator_name())) == nullptr) {
+        if (!has_entry(schema)) {
             library_->def(std::move(schema), tags);
         }
         return *this;
@@ -43,7 +44,7 @@ public:
     Binding& def(const char* schema, Function&& function)
     {
         const std::string name(schema, std::strcspn(schema, " ("));
-        if (entry_of(name) != nullptr) {
+        if (std::strchr(schema, '(') ? has_entry(torch::schema(schema)) : entry_of(name) != nullptr) {
             return impl(name.c_str(), std::forward<Function>(function));
         }
         library_->def(schema, std::forward<Function>(function));
@@ -90,6 +91,8 @@ public:
 private:
     // Null for an op that the specs do not have.
     const Entry* entry_of(const std::string& name) const;
+    // Raises if the entry keeps the binding's body, and has another schema than the one that this body was written for.
+    bool has_entry(const c10::FunctionSchema& schema) const;
     // The full names under which a kernel for this key goes.
     std::vector<std::string> names_for(const char* name, Key key) const;
     void add_kernel(const std::string& full_name, Key key, torch::CppFunction kernel) const;

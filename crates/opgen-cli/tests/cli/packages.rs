@@ -113,7 +113,7 @@ fn an_entry_that_the_binding_cannot_serve_is_reported() {
             "kernels/csrc/binding.cpp",
             "limit=1.0",
             "limit=2.0",
-            "is ignored, and says `bounded(Tensor x, float limit=2.0)",
+            "`m.def` says `bounded(Tensor x, float limit=2.0)",
         ),
         (FUNCTIONS, "kernels/negate.cpp", "kernels/absent.cpp", "absent.cpp"),
     ] {
@@ -141,15 +141,17 @@ fn an_op_of_another_library_does_not_take_its_namesakes_entry() {
 
 #[test]
 fn the_schema_that_is_compiled_gets_the_entry() {
-    let project = tree();
     let live = "    m.def(\"bounded(Tensor x, float limit=1.0) -> Tensor\");\n";
-    replace(
-        &project,
-        BINDING,
-        live,
-        &format!("#ifdef WIDE\n{}#else\n{live}#endif\n", live.replace('1', "9")),
-    );
-    assert!(imported(&project, "aclnnBounded").contains("limit=1.0"));
+    let dead = live.replace('1', "9");
+    for written in [
+        format!("#ifdef WIDE\n{dead}#else\n{live}#endif\n"),
+        format!("#if TORCH_VERSION_MAJOR < 2 || __cplusplus < 201703L\n{dead}#else\n{live}#endif\n"),
+        live.replace(") ->", "\"\n#ifdef WIDE\n\", int width=1\"\n#endif\n\") ->"),
+    ] {
+        let project = tree();
+        replace(&project, BINDING, live, &written);
+        assert!(imported(&project, "aclnnBounded").contains("(Tensor x, float limit=1.0)"), "{written}");
+    }
 }
 
 #[test]
@@ -193,11 +195,55 @@ fn a_kernel_of_another_architecture_stays_out() {
 }
 
 #[test]
-fn a_source_that_only_registers_itself_comes_in() {
+fn a_source_that_acts_though_nothing_names_it_comes_in() {
+    let shared = "#include \"aclnn_call.h\"\n";
+    for (path, text, comes_in) in [
+        ("tuning.cpp", format!("{shared}static const bool done = (tune(), true);"), true),
+        ("sub/tuning.cpp", format!("{shared}static Tuner tuner(32);"), true),
+        ("tuning.cpp", format!("{shared}__attribute__((constructor)) void tune() {{}}"), true),
+        (
+            "tuning.cpp",
+            "#include <torch/library.h>\nstatic torch::Library library = made();".to_owned(),
+            true,
+        ),
+        ("tuning.cpp", "int tile() { return 2; }".to_owned(), true),
+        ("tuning.cpp", format!("{shared}int main() {{}}"), false),
+        ("tuning.cpp", "int unrelated() { return 2; }".to_owned(), false),
+        ("arch35/tuning.cpp", format!("{shared}static Tuner tuner(32);"), false),
+    ] {
+        let project = tree();
+        replace(&project, BINDING, "namespace {\n", "[[gnu::weak]] int tile() { return 1; }\nnamespace {\n");
+        project.write(&format!("csrc/{path}"), &text);
+        imported(&project, "aclnnBounded");
+        assert_eq!(project.read("specs/opgen.yaml").contains("tuning.cpp"), comes_in, "{path}: {text}");
+    }
+}
+
+#[test]
+fn an_operator_among_the_examples_comes_in() {
     let project = tree();
-    project.write("csrc/tuning.cpp", "#include \"aclnn_call.h\"\nstatic const bool done = (tune(), true);\n");
-    imported(&project, "aclnnBounded");
-    assert!(project.read("specs/opgen.yaml").contains("kernels/csrc/tuning.cpp"));
+    std::fs::create_dir(project.path("csrc/examples")).unwrap();
+    std::fs::rename(project.path("csrc/bounded"), project.path("csrc/examples/bounded")).unwrap();
+    assert!(imported(&project, "aclnnBounded").contains("kernels/csrc/examples/bounded\n"));
+}
+
+#[test]
+fn a_body_that_names_no_operator_gets_all() {
+    let project = tree();
+    replace(&project, BINDING, "CALL_ACLNN(aclnnSqrt", "call_aclnn(chosen()");
+    assert_eq!(imported(&project, "aclnnBounded").matches("kernels/csrc/bounded\n").count(), 2);
+}
+
+#[test]
+fn an_operator_that_no_entry_builds_any_more_is_reported() {
+    for (body, status) in [("exec: 'aclnnBounded, x, limit, y'", 1), ("exec: 'aclnnMuls, x, limit, y'", 0)] {
+        let project = tree();
+        let entries = imported(&project, "aclnnBounded");
+        let launches =
+            &entries[entries.find("from_binding:\n").unwrap()..entries.find("\n\n  - func: root").unwrap()];
+        project.edit(FUNCTIONS, launches, &format!("gen_opapi: {{y: {{size: x, dtype: x}}, {body}}}"));
+        project.run("check specs").exits(status).says("no entry builds `Bounded`");
+    }
 }
 
 #[test]

@@ -24,10 +24,11 @@ pub fn functions_in(page: &str) -> impl Iterator<Item = &str> {
 pub fn check(ops: &Ops<'_>, module: &str, file: FileId, sources: &Sources) -> Vec<Diagnostic> {
     let fault = |signature: Signature<'_>| {
         let (function, overloads) = (signature.name, ops.watched_custom(signature.name));
-        // Of two entries that are equally like it, the page is mended to the newer.
         let all = overloads.iter().sorted_by_key(|op| ops.timeline.members(op.versions).last()).rev();
+        // The page is about the overload that has most of its names. Of two entries for one, it is mended to the newer.
         let (op, found) = all.map(|op| (op, all_differences(&signature, op))).min_by_key(|(op, found)| {
-            (found.len(), op.schema.arguments.len().abs_diff(signature.parameters.len()))
+            let foreign = signature.parameters.iter().filter(|it| op.schema.argument(it.name).is_none());
+            (!found.is_empty(), foreign.count(), found.len())
         })?;
         let (place, labels) = (span_of(sources, file, signature.text), found.iter().map(|it| it.label));
         let what = found.iter().map(|it| &it.what).join("; it ");

@@ -2,7 +2,7 @@
 //! place, so one that launches a kernel itself gives results with no history.
 
 use opgen_model::{Op, Section, VersionSet};
-use opgen_syntax::schema::Kind;
+use opgen_syntax::schema::{BaseType, Kind};
 use opgen_syntax::{Code, Diagnostic};
 
 use super::table::TorchOp;
@@ -43,11 +43,12 @@ pub(super) fn check(
 
 fn is_differentiable(Op { schema, .. }: &Op) -> bool {
     let function = schema.base_name();
-    // The plain `where` gives indices.
+    // The plain `where` gives indices, and many overloads for named dimensions only raise.
     schema.name != "where"
         && schema.kind() != Kind::Out
         && !function.contains("_backward")
         && WITHOUT_GRADIENT.split(' ').all(|it| it != function)
         && schema.arguments.iter().any(|it| it.ty.holds_tensors())
+        && schema.arguments.iter().all(|it| it.ty.base() != BaseType::Dimname)
         && schema.returns.iter().any(|it| it.ty.holds_tensors())
 }

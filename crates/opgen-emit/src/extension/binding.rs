@@ -44,6 +44,7 @@ struct EntriesView {
 #[derive(Serialize)]
 struct Entry {
     names: Vec<String>,
+    schema: String,
     has_adapter: String,
     has_meta: String,
     has_derivative: String,
@@ -124,6 +125,7 @@ fn entry(build: &Build<'_, '_>, selected: &Selected<'_>) -> Entry {
     let defined = build.names(selected).filter(|&(.., defines)| defines);
     Entry {
         names: defined.map(|(namespace, name, _)| format!("{namespace}::{name}")).collect(),
+        schema: cpp::string(&selected.op.func),
         has_adapter: (!selected.is_from_binding()).to_string(),
         has_meta: kernels::meta_signature(build, selected).is_some().to_string(),
         has_derivative: selected.derivative.is_some().to_string(),

@@ -25,9 +25,11 @@ pub struct Binding {
     /// The namespace of the first schema, once macros are expanded.
     pub namespace: Option<String>,
     /// The schemas that a compiler sees, given no macros.
-    pub live_schemas: HashSet<String>,
+    live_schemas: BTreeSet<String>,
     /// Each header of the project's that is not in the tree, with a source that includes it.
     pub absent: BTreeMap<String, String>,
+    /// The aclnn names in its strings. A body may get one through a variable.
+    pub quoted_aclnn: BTreeSet<String>,
     /// By the op's name.
     pub bodies: HashMap<String, Body>,
 }
@@ -43,6 +45,15 @@ pub struct Body {
     spelt: HashSet<String>,
 }
 
+impl Binding {
+    /// What the compiler sees in the place of a schema that an `#if` leaves out, wholly or in part.
+    pub fn compiled_schema(&self, written: &str) -> Option<String> {
+        let name = |schema: &str| schema.split_once('(').map(|(name, _)| name.trim().to_owned());
+        let others = self.live_schemas.iter().filter(|_| !self.live_schemas.contains(written));
+        others.into_iter().find(|live| name(live).is_some() && name(live) == name(written)).cloned()
+    }
+}
+
 impl Body {
     /// Whether it has both parts of an aclnn name, as in `"aclnn" + std::string("Foo")` or `aclnn##Foo`.
     pub fn joins(&self, name: &str) -> bool {
@@ -50,10 +61,14 @@ impl Body {
         cuts.any(|(start, rest)| self.spelt.contains(start) && self.spelt.contains(rest))
     }
 
-    /// Whether it launches by a name that only a call can tell, so that any operator may be meant.
-    pub fn is_open(&self) -> bool {
-        let looks_up = self.spelt.contains(SIZE_FUNCTION) && self.aclnn.is_empty();
-        looks_up || self.spelt.contains(ACLNN)
+    /// Whether it looks an aclnn kernel up by its name.
+    pub fn looks_up(&self) -> bool {
+        self.spelt.contains(SIZE_FUNCTION) || self.builds_names()
+    }
+
+    /// Whether it puts something after `aclnn`, which only a call may tell.
+    pub fn builds_names(&self) -> bool {
+        self.spelt.contains(ACLNN)
     }
 }
 
@@ -67,7 +82,12 @@ impl Tree<'_> {
         let mut sources: Vec<String> = self.compiled().filter(opens_block).cloned().collect();
         sources.first()?;
         let mut included = self.included(sources.clone(), Vec::new());
-        let Needed { plain, kernels } = self.link(&mut included, offers, |_, _| true);
+        let Needed { plain, kernels } = self.link(
+            &mut included,
+            offers,
+            |_, _| true,
+            |path, offer, included| self.may_act(path, offer, included),
+        );
         sources.extend(plain);
         let expanded: Vec<_> = sources.iter().map(|path| self.expanded(path, &included.folders)).collect();
         let live: Vec<_> = expanded.iter().flat_map(|it| cpp::registrations(&it.text)).collect();
@@ -77,6 +97,11 @@ impl Tree<'_> {
             live_schemas: live.iter().map(|it| it.text()).collect(),
             absent: sources.iter().flat_map(|path| self.absent(path, &included.folders)).collect(),
             registering: registering.map(|path| self.code[path].id).collect(),
+            quoted_aclnn: (included.files.iter().flat_map(|path| cpp::tokens(self.text(path))))
+                .filter_map(|token| {
+                    Some(token.strip_prefix('"')?.strip_suffix('"').filter(|it| is_aclnn(it))?.to_owned())
+                })
+                .collect(),
             bodies: self.bodies(&included.files, &kernels),
             kernels: kernels
                 .into_keys()

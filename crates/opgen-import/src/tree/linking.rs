@@ -2,9 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use opgen_scan::{cpp, kernel};
+use opgen_scan::cpp;
+use opgen_scan::kernel::{self, Include};
 
 use super::{Included, Tree};
+
+const MODULE_MARKS: [&str; 3] = ["PYBIND11_MODULE", "PyMODINIT_FUNC", "PyModuleDef"];
 
 /// What each source outside the operators' folders has for other files.
 pub struct Offers(Vec<(String, Offer)>);
@@ -29,12 +32,13 @@ impl Tree<'_> {
         Offers(self.compiled().filter(is_free).map(|path| (path.clone(), self.offer(path))).collect())
     }
 
-    /// Adds to `included` the plain sources that it needs, of those that are `eligible`, and what they need in turn.
+    /// Adds to `included` the `eligible` plain sources that it needs or that are `wanted_anyway`, and what they need in turn.
     pub(super) fn link<'o>(
         &self,
         included: &mut Included,
         offers: &'o Offers,
         eligible: impl Fn(&str, &Offer) -> bool,
+        wanted_anyway: impl Fn(&str, &Offer, &Included) -> bool,
     ) -> Needed<'o> {
         let mut needed = Needed::default();
         loop {
@@ -42,7 +46,7 @@ impl Tree<'_> {
             let is_needed = |(path, offer): &&(String, Offer)| {
                 !included.files.contains(path)
                     && eligible(path, offer)
-                    && (!offer.names.is_disjoint(&wanted) || self.fills_in(path, offer, included))
+                    && (!offer.names.is_disjoint(&wanted) || wanted_anyway(path, offer, included))
             };
             let joining = offers.0.iter().filter(is_needed);
             let (launched, plain): (Vec<_>, Vec<_>) = joining.partition(|(_, offer)| offer.has_kernel);
@@ -56,15 +60,19 @@ impl Tree<'_> {
         }
     }
 
-    /// A source that offers no function is there for its variables, or for what it does as the library loads. It goes
-    /// with the code whose header it includes.
-    fn fills_in(&self, path: &str, offer: &Offer, included: &Included) -> bool {
+    /// Nothing has to name a source for it to act: it may register something as the library loads, or override a weak
+    /// function. So one goes with the code whose headers or torch it includes, unless it is a program or a module of its
+    /// own, or defines again what that code has.
+    pub(super) fn may_act(&self, path: &str, offer: &Offer, included: &Included) -> bool {
         let code = &self.code[path];
-        let mut headers = code.includes.iter().filter_map(|it| self.resolve(it, path, &included.folders));
-        offer.names.is_empty()
-            && !offer.has_kernel
-            && !code.names_any(&["PYBIND11_MODULE"])
-            && headers.any(|header| included.files.contains(&header))
+        let reached = self.included(vec![path.to_owned()], included.folders.clone()).files;
+        let is_torchs = |it: &Include| it.name.starts_with("torch/") || it.name.starts_with("ATen/");
+        let is_related = !reached.is_disjoint(&included.files) || code.includes.iter().any(is_torchs);
+        let is_apart = offer.has_kernel || offer.names.contains("main") || code.names_any(&MODULE_MARKS);
+        let twins = included.files.iter().filter(|other| defines_same(self.text(path), self.text(other)));
+        let (weak, strong): (Vec<_>, Vec<_>) =
+            twins.partition(|other| self.code[*other].names_any(&["weak"]));
+        !is_apart && strong.is_empty() && (is_related || !weak.is_empty())
     }
 
     /// What other files can take from a source.
@@ -102,6 +110,18 @@ impl Tree<'_> {
         let registered = registered.filter(|name| !defined.contains(name));
         declared.chain(classes).chain(registered).map(str::to_owned).chain(launched).collect()
     }
+}
+
+/// Whether two files define one function that other files can see.
+fn defines_same(one: &str, other: &str) -> bool {
+    let is_shared =
+        |name: &str| cpp::pieces(one).iter().any(|it| !it.is_private && it.defines.contains(&name));
+    cpp::defined(one).iter().filter(|it| other.contains(it.name) && is_shared(it.name)).any(|own| {
+        let is_same = |it: &cpp::Function<'_>| {
+            (it.name, &it.scope, it.parameters.len()) == (own.name, &own.scope, own.parameters.len())
+        };
+        cpp::defined(other).iter().any(is_same)
+    })
 }
 
 /// A method is wanted wherever its class is.

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 pub use binding::{Binding, Body};
 use linking::{Offer, Offers};
+use opgen_model::BINDING_MACROS;
 use opgen_scan::kernel::{self, CodeFile, Expanded, Include, Invocation, plain_path};
 use opgen_syntax::{FileId, Sources};
 
@@ -64,7 +65,7 @@ impl<'a> Tree<'a> {
         let stem = |path: &str| Path::new(path).file_stem().map(ToOwned::to_owned);
         let headers: BTreeSet<_> = found.files.iter().map(|path| stem(path)).collect();
         let is_its = |path: &str, offer: &Offer| headers.contains(&stem(path)) && !offer.names.is_empty();
-        let shared = self.link(&mut found, offers, is_its).plain;
+        let shared = self.link(&mut found, offers, is_its, |_, _, _| false).plain;
         // opgen searches `op_host` by itself.
         found.folders.remove(0);
         (found, shared)
@@ -116,7 +117,7 @@ impl<'a> Tree<'a> {
 
     fn expanded(&self, path: &str, include_folders: &[String]) -> Expanded {
         kernel::preprocess(
-            &Invocation { prelude: "", sources: &[path.to_owned()], include_folders },
+            &Invocation { prelude: BINDING_MACROS, sources: &[path.to_owned()], include_folders },
             &self.code,
         )
     }

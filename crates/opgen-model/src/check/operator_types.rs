@@ -31,7 +31,10 @@ fn check_launched(lowered: &Lowered<'_>, report: &mut Diagnostics) {
     let mut first: HashMap<String, (&Op, &Operator)> = HashMap::new();
     let build = |operator: &Operator| -> Vec<_> {
         let all = operator.sources.iter();
-        all.map(|it| (it.kernel_path.clone(), it.compilation.mark.clone(), it.socs.clone())).collect()
+        all.map(|it| {
+            (it.kernel_path.clone(), it.compilation.mark.clone(), it.socs.clone(), it.entry_paths.clone())
+        })
+        .collect()
     };
     for op in &lowered.ops {
         for operator in op.variants.iter().flat_map(Variant::operators) {
@@ -43,7 +46,8 @@ fn check_launched(lowered: &Lowered<'_>, report: &mut Diagnostics) {
                 report.push(
                     Diagnostic::new(Code::DuplicateEntry, op.schema.name_at.0, message)
                         .label(other.schema.name_at.0, "the other op")
-                        .help("give both the same `source`, `includes`, `defines`, `flags` and `soc`"),
+                        .help("give both the same `source`, `includes`, `defines`, `flags` and `soc`; and only a binding \
+                             calls an operator's own aclnn entry"),
                 );
             }
         }

@@ -7,7 +7,7 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, every, schema};
 use super::sources::Reading;
 use super::{KernelSources, operator};
 use crate::spec::binding::{FromBinding, Launched};
-use crate::{DeclaredKernel, LaunchedSource, Launches, Op};
+use crate::{Body, DeclaredKernel, LaunchedSource, Launches, Op, Variant};
 
 /// `keys` stand at `span`.
 pub(super) fn read(
@@ -69,7 +69,7 @@ fn unregistered(op: &Op, binding: &Reading) -> Option<Diagnostic> {
     Some(Diagnostic { op: Some(op.schema.name.as_str().into()), ..missing })
 }
 
-/// The entry defines the op, so an edit to the binding's `m.def` would go unnoticed.
+/// The entry defines the op, and the body was written for the binding's `m.def`.
 fn defined_otherwise(op: &Op, binding: &Reading) -> Option<Diagnostic> {
     let span = op.schema.name_at.0;
     let live = binding.units.iter().flat_map(|unit| cpp::registrations(&unit.expanded.text));
@@ -80,8 +80,28 @@ fn defined_otherwise(op: &Op, binding: &Reading) -> Option<Diagnostic> {
     if its.iter().any(|it| it.arguments == op.schema.arguments && it.returns == op.schema.returns) {
         return None;
     }
-    let message = format!("the binding's `m.def` is ignored, and says `{}`", its.first()?);
-    let ignored =
-        Diagnostic::new(Code::NoEffect, span, message).help("make the two alike, or remove the `m.def`");
-    Some(Diagnostic { op: Some(op.schema.name.as_str().into()), ..ignored })
+    let message = format!("the binding's `m.def` says `{}`", its.first()?);
+    let differing = Diagnostic::new(Code::DuplicateEntry, span, message)
+        .help("make the two alike, or remove the `m.def`");
+    Some(Diagnostic { op: Some(op.schema.name.as_str().into()), ..differing })
+}
+
+/// An operator is built only for an entry that names its folder. Without it, a call reaches any of CANN's of its name.
+pub(super) fn check_unbuilt(ops: &[Op], kernels: &KernelSources, report: &mut Diagnostics) {
+    let variants = || ops.iter().flat_map(|op| &op.variants);
+    let is_built = |op_type: &Text| variants().flat_map(Variant::operators).any(|it| it.op_type == **op_type);
+    for op_type in kernels.unnamed_operators.iter().filter(|op_type| !is_built(op_type)) {
+        let name = format!("aclnn{op_type}");
+        let launches =
+            variants().filter_map(|it| if let Body::Launch(launch) = &it.body { Some(launch) } else { None });
+        let message =
+            format!("no entry builds `{op_type}`, so a call of `{name}` would fail, or reach one of CANN's");
+        report.push(match launches.flat_map(|launch| launch.calls()).find(|call| *call.kernel == name) {
+            Some(call) => Diagnostic::new(Code::InvalidOperator, call.kernel.span(), message)
+                .label(op_type.span(), "the package's own")
+                .help("write `gen_operator` to build it, or delete its folder to call CANN's"),
+            None => Diagnostic::new(Code::LeftOut, op_type.span(), message)
+                .help("add its folder to the `operators` of each op that launches it, or delete the folder"),
+        });
+    }
 }

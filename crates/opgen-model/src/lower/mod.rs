@@ -110,6 +110,7 @@ pub(crate) fn folder<'a>(
     sections.bad_schemas.iter().for_each(|written| schemaless::read(written, kernels, report));
     lowered.written.extend(sections.bad_schemas);
 
+    from_binding::check_unbuilt(&lowered.ops, kernels, report);
     lowered.index.elsewhere = sections.elsewhere;
     deprecated::apply(&files.deprecated.value, &mut lowered, report);
     let derivatives = derivatives::read(&files.derivatives.value, &mut lowered, &listing, report);

@@ -48,10 +48,14 @@ pub(super) fn read(
     let (mut report, mut faults, mut ids) = (Report::default(), Diagnostics::default(), Vec::new());
     // The specs may lie within the tree, with copies from an earlier import.
     let own = source.real_path(specs).and_then(|specs| Some(specs.strip_prefix(&real).ok()?.to_owned()));
-    let is_wanted = |name: &String| {
-        is_cpp(name) && !is_aside(name) && own.as_ref().is_none_or(|own| !Path::new(name).starts_with(own))
+    let all = source.files_in(path)?.unwrap_or_default();
+    // An operator counts wherever its folder is, but for one that lies within another's.
+    let homes: BTreeSet<&str> = all.iter().filter_map(|name| Some(&name[..name.find("op_host/")?])).collect();
+    let is_wanted = |name: &&String| {
+        let within = homes.iter().find_map(|home| name.strip_prefix(home)).unwrap_or(name);
+        is_cpp(name) && !is_aside(within) && own.as_ref().is_none_or(|own| !Path::new(name).starts_with(own))
     };
-    for name in source.files_in(path)?.unwrap_or_default().into_iter().filter(is_wanted) {
+    for name in all.iter().filter(is_wanted).cloned() {
         let (shown, bytes) = (path.join(&name).display().to_string(), source.read_listed(&path.join(&name))?);
         if !opgen_emit::has_banner(&bytes) {
             // A fault in a file's encoding is reported if the file comes in.

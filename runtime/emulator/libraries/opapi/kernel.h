@@ -98,6 +98,11 @@ inline Status plan(
     if (!workspace_size || !executor) {
         return fail(kNullArgument, std::string(name) + ": workspaceSize or executor is null");
     }
+    // A package lists here those of its operators that its build lacks.
+    const char* const unbuilt = std::getenv("OPGEN_HOST_UNBUILT");
+    if (unbuilt && std::strstr(unbuilt, (std::string(" ") + name + " ").c_str())) {
+        return fail(kInvalidArgument, std::string(name) + ": the package has its own, which is not in this build");
+    }
     return guarded(name, kInvalidArgument, [&](std::string& subject) {
         std::vector<std::any> kept;
         for (const Given& argument : arguments) {

@@ -41,6 +41,8 @@ pub(crate) struct KernelSources {
     /// The files of `kernels/`.
     paths: Vec<String>,
     readings: HashMap<Request, Reading>,
+    /// Beside a binding, the operators in `kernels/` that no entry names.
+    pub unnamed_operators: Vec<Text>,
 }
 
 pub(crate) struct Reading {
@@ -101,7 +103,14 @@ impl KernelSources {
             reader.check_folders(includes, report);
             readings.entry(request).or_insert_with_key(|request| reader.read(request));
         }
-        Self { settings: settings.clone(), paths: folder.kernels.keys().cloned().collect(), readings }
+        let unnamed_operators =
+            if settings.binding.is_some() { reader.unread_operators() } else { Vec::new() };
+        Self {
+            settings: settings.clone(),
+            paths: folder.kernels.keys().cloned().collect(),
+            readings,
+            unnamed_operators,
+        }
     }
 
     /// Reads the source of one `gen_kernel` without the specs, for the editor.

@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use opgen_scan::kernel::{self, CodeFile, Invocation, plain_path};
+use opgen_scan::range_in;
 use opgen_syntax::decode::OneOrMany;
-use opgen_syntax::{Code, Diagnostic, Diagnostics, EncodedText, Sources, Text};
+use opgen_syntax::{Code, Diagnostic, Diagnostics, EncodedText, Sources, Span, Text};
 
 use super::request::{Request, Subject};
 use super::{Reading, Unit, arch_folders};
-use crate::{Compilation, Folder, KernelFile, Soc};
+use crate::{BINDING_MACROS, Compilation, Folder, KernelFile, Soc};
 
 const PRELUDE: &str =
     concat!(include_str!("../../../../../runtime/emulator/ascendc/opgen_arch.h"), include_str!("prelude.h"));
@@ -80,6 +81,25 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// The operators that the files of `kernels/` register, of those files that no request has read.
+    pub fn unread_operators(&mut self) -> Vec<Text> {
+        let is_wanted = |(path, (_, bytes)): &(&String, &(String, Vec<u8>))| {
+            is_source(path)
+                && !self.files.contains_key(*path)
+                && EncodedText::read(bytes).text().contains("OP_ADD")
+        };
+        let paths: Vec<&String> =
+            self.folder.kernels.iter().filter(is_wanted).map(|(path, _)| path).collect();
+        let added = |file: Arc<KernelFile>| -> Vec<Text> {
+            let tokens = opgen_scan::cpp::tokens(&file.text);
+            let types = tokens.windows(3).filter(|words| words[..2] == ["OP_ADD", "("]).map(|words| words[2]);
+            types
+                .map(|it| Text::standing_for(it, Span::new(file.code.id, range_in(&file.text, it))))
+                .collect()
+        };
+        paths.into_iter().filter_map(|path| self.fetch(path)).flat_map(added).collect()
+    }
+
     fn source(
         &mut self,
         request: &Request,
@@ -136,7 +156,8 @@ impl<'a> Reader<'a> {
         let include_folders = &request.options.include_folders;
         self.with_included(sources.to_vec(), include_folders);
         let arch = soc.arch.unwrap_or_default();
-        let prelude = format!("#define __NPU_ARCH__ {arch}\n{PRELUDE}{}", request.options.directives());
+        let own = if matches!(request.subject, Subject::Binding(_)) { BINDING_MACROS } else { "" };
+        let prelude = format!("#define __NPU_ARCH__ {arch}\n{PRELUDE}{own}{}", request.options.directives());
         loop {
             let expanded =
                 kernel::preprocess(&Invocation { prelude: &prelude, sources, include_folders }, &self.code);

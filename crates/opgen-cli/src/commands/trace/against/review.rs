@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
-use opgen_project::diff::{Fate, Touched, TouchedOp};
 use opgen_emit::markdown::span;
+use opgen_project::diff::{Fate, Touched, TouchedOp};
 use opgen_project::trace::{Against, Behaviour, Finding, Request};
 use opgen_syntax::{listed, plural};
 use serde_json::{Value, json};
