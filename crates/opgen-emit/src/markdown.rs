@@ -7,7 +7,7 @@ pub fn escaped(text: &str) -> String {
         let is_in_word = character == '_'
             && text[..at].ends_with(char::is_alphanumeric)
             && text[at + 1..].starts_with(char::is_alphanumeric);
-        let is_markup = "\\`*_[]<>&|~$@#".contains(character) && !is_in_word;
+        let is_markup = "\\`*_[]<>&|~^$@#".contains(character) && !is_in_word;
         is_markup.then_some('\\').into_iter().chain([character])
     };
     text.char_indices().flat_map(escape).collect()

@@ -11,8 +11,10 @@ use opgen_syntax::Code;
 use crate::support::unpack;
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/codes");
-/// Only running an op raises these, so `tests/test_trace*.py` and `tests/test_official.py` have their cases.
-const TRACED: [Code; 7] = [
+/// These need torch, so `tests/test_trace*.py` and `tests/test_official*.py` have their cases.
+const WITH_TORCH: [Code; 9] = [
+    Code::OfficialSchema,
+    Code::LostBackward,
     Code::MetaDiffers,
     Code::CpuDiffers,
     Code::AdapterDiffers,
@@ -64,7 +66,7 @@ fn raises_its_code(name: &str) -> Result<(), Failed> {
 fn every_code_has_a_fixture() -> Result<(), Failed> {
     let fixtures = names_ending(".yaml");
     let lacks_one = |code: &&str| !fixtures.iter().any(|name| code_of(name) == *code);
-    let checked = Code::ALL.iter().filter(|code| !TRACED.contains(code));
+    let checked = Code::ALL.iter().filter(|code| !WITH_TORCH.contains(code));
     let lacking: Vec<&str> = checked.map(|code| code.name()).filter(lacks_one).collect();
     if lacking.is_empty() { Ok(()) } else { Err(format!("no fixture for {lacking:?}").into()) }
 }

@@ -30,6 +30,7 @@ mod operators;
 mod own_inference;
 mod ownership;
 mod packages;
+mod pages;
 mod reference_bugs;
 mod released;
 mod reports;
