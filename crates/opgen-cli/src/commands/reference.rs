@@ -7,7 +7,7 @@ use opgen_emit::{REPLACEABLE, Replaceable};
 use opgen_model::SpecFile;
 use opgen_project::Result;
 use opgen_syntax::decode::{KeyTable, Shape};
-use opgen_syntax::{Code, limits};
+use opgen_syntax::{Code, Severity, limits};
 
 use crate::terminal;
 
@@ -132,13 +132,13 @@ fn diagnostics() -> String {
 
 `opgen explain CODE` says why a code matters and what to do about it. [Checking specs](checking.md) says how to allow
 or deny a warning.
-
-| code | severity | meaning |
-|---|---|---|
 "
     .to_owned();
-    for code in Code::ALL {
-        _ = writeln!(out, "| `{}` | {} | {} |", code.name(), code.severity().name(), code.summary());
+    for (severity, heading) in [(Severity::Error, "Errors"), (Severity::Warning, "Warnings")] {
+        _ = writeln!(out, "\n## {heading}\n");
+        for code in Code::ALL.iter().filter(|code| code.severity() == severity) {
+            _ = writeln!(out, "- `{}`: {}", code.name(), code.summary());
+        }
     }
     out.push_str("\n## Limits\n\nInput past a limit is refused with `limit-exceeded` and exit status 1.\n\n| what | at most |\n|---|---|\n");
     let limits = [
