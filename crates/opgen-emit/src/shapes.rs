@@ -26,6 +26,7 @@ pub(crate) fn header(build: &Build<'_, '_>, path: &str, code: &[File]) -> Result
         ("random.h", needs.has(Need::Random)),
         ("resources.h", needs.has(Need::Resources)),
         ("shape_functions.h", true),
+        (if in_fork { "fork_npu.h" } else { "transposed.h" }, needs.has(Need::Transposed)),
     ]);
     let rules = rules.iter().map(|rule| fold(&cpp::rule(rule), Language::Cpp)).collect();
     Ok(File::of_code(path, build.context.templates.code("common/shapes.h.j2", &View { rules }, headers)?))

@@ -8,7 +8,6 @@
 #include "opgen/npu_dtypes.h"
 #include "opgen/npu_machine.h"
 #include "torch_npu/csrc/aten/CustomFunctions.h"
-#include "torch_npu/csrc/core/NPUStorageImpl.h"
 #include "torch_npu/csrc/core/npu/NPUFormat.h"
 
 constexpr int64_t FP4_IN_INT8 = 2;
@@ -101,20 +100,6 @@ inline bool is_nd_nz_format(const at::Tensor& x, const at::Tensor& weight)
     const bool takes_batches = c10_npu::GetSocVersion() > c10_npu::SocVersion::Ascend910_9362;
     return is_nz_format(weight) && !is_nz_format(x) && x.dim() == weight.dim() &&
            (x.dim() == 2 || (x.dim() == 3 && takes_batches));
-}
-
-// Whether it is the whole of a matrix, or of a batch of them, that was allocated with rows and columns swapped.
-inline bool is_transpose_last_two_dims(const at::Tensor& tensor)
-{
-    const int64_t rank = tensor.dim();
-    if ((rank != 2 && rank != 3) || at_npu::native::custom_ops::get_storage_size(tensor) != tensor.numel()) {
-        return false;
-    }
-    const at::IntArrayRef allocated =
-        static_cast<torch_npu::NPUStorageImpl*>(tensor.storage().unsafeGetStorageImpl())->npu_desc_.base_sizes_;
-    return tensor.stride(-2) == 1 && tensor.stride(-1) == tensor.size(-2) &&
-           allocated.size() == tensor.sizes().size() &&
-           allocated.slice(rank - 2).equals({tensor.size(-1), tensor.size(-2)});
 }
 
 // A quantized product's group sizes along m, n and k, as the one number that its kernel takes.

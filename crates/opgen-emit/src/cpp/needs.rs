@@ -15,6 +15,7 @@ pub(crate) enum Need {
     Random,
     Letters,
     CpuTensors,
+    Transposed,
 }
 
 /// op-plugin defines these both globally and in `op_infer`, so that `using namespace` leaves them ambiguous.
@@ -22,18 +23,19 @@ const DEFINED_TWICE: [&str; 2] = ["N", "SIZE"];
 
 /// A name that contains one of these pieces of text has the need beside it.
 #[rustfmt::skip]
-const BY_PART: [(Need, &[&str]); 5] = [
+const BY_PART: [(Need, &[&str]); 6] = [
     // op-plugin's own headers leave out all but the first.
     (Need::Shapes, &["opgen::", "IsGteCANNVersion", "native::get_npu_format", "_core_count", "ub_size"]),
     (Need::Npu, &[
         "ACL_", "aclDataType", "GetAclDataType", "GetATenDType", "c10_npu::DType", "convert_to_scalar_type",
         "convert_to_acl_data_type", "TensorWrapper", "TensorListWrapper", "make_wrapper", "FP4_IN_INT8", "SocVersion",
         "IsAclnnOnly", "check_aclnn_kernel_available", "IsGteCANNVersion", "is_gte_cann_version", "_npu_format",
-        "nz_format", "apply_tensor_with_format", "check_and_get_group_size", "utils::is_transpose",
+        "nz_format", "apply_tensor_with_format", "check_and_get_group_size",
     ]),
     (Need::Resources, &["_core_count", "ub_size"]),
     (Need::Random, &["opgen::philox", "NPUGeneratorImpl"]),
     (Need::CpuTensors, &["opgen::on_cpu"]),
+    (Need::Transposed, &["utils::is_transpose_last_two_dims"]),
 ];
 
 #[derive(Clone, Debug, Default)]
