@@ -5,6 +5,7 @@ import importlib.util
 import os
 import runpy
 import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -119,3 +120,23 @@ def pytest_runtest_makereport():
 @pytest.hookimpl(wrapper=True, tryfirst=True)
 def pytest_make_collect_report():
     return fail_if_skipped((yield))
+
+
+@pytest.fixture(scope="session")
+def machine(tmp_path_factory):
+    """The arguments that link a kernel with what it runs on."""
+    made = tmp_path_factory.mktemp("machine") / "machine.o"
+    command = [
+        sys.executable,
+        "-B",
+        REPO / "runtime",
+        "kernel_machine",
+        made.parent,
+        made,
+        "g++",
+        "-Wall",
+        "-Wextra",
+        "-Werror",
+    ]
+    subprocess.run(command, check=True)
+    return ["-x", "none", made, "-ldl"]

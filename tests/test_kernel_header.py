@@ -26,26 +26,6 @@ NONE, RINT, FLOOR, CEIL, ROUND, TRUNC, ODD = range(7)
 
 
 @pytest.fixture(scope="module")
-def machine(tmp_path_factory):
-    """The arguments that link a kernel with what it runs on."""
-    made = tmp_path_factory.mktemp("machine") / "machine.o"
-    command = [
-        sys.executable,
-        "-B",
-        REPO / "runtime",
-        "kernel_machine",
-        made.parent,
-        made,
-        "g++",
-        "-Wall",
-        "-Wextra",
-        "-Werror",
-    ]
-    subprocess.run(command, check=True)
-    return ["-x", "none", made, "-ldl"]
-
-
-@pytest.fixture(scope="module")
 def build(cxx, machine, tmp_path_factory):
     def library_of(source, *flags):
         library = tmp_path_factory.mktemp("kernels") / "kernels.so"
@@ -358,7 +338,9 @@ def test_a_kernel_that_needs_a_device_gets_one_message(source, why):
 
 def test_the_other_headers_of_a_vector_kernel_are_there():
     headers = [
-        path for path in HOST.rglob("*.h") if not re.match("opgen_|calls|machine|checkers", str(path.relative_to(HOST)))
+        path
+        for path in HOST.rglob("*.h")
+        if not re.match("opgen_|calls|machine|checkers|cube", str(path.relative_to(HOST)))
     ]
     usable = [path for path in headers if "only a device has" not in path.read_text()]
     assert len(usable) > 15

@@ -2,7 +2,8 @@
 
 Usage: kernel_machine FOLDER OUTPUT COMPILER...
 
-It is the same for every kernel and chip, so FOLDER keeps one for each compiler, and all projects can share that.
+It is the same for every kernel and chip, so FOLDER keeps one for each compiler, and all projects can share that. The
+part for cube cores is kept there too, once a kernel has needed it.
 """
 
 from __future__ import annotations
@@ -17,6 +18,8 @@ from ..project.build import dependencies
 
 RUNTIME = Path(__file__).resolve().parents[1]
 EMULATOR = RUNTIME / "emulator"
+# The folders of each part. The second also uses the headers of the first.
+COMMON, CUBE = ("machine", "checkers"), ("cube",)
 # Without contraction, every CPU gives the same numbers.
 FLAGS = [
     "-std=c++17",
@@ -29,15 +32,21 @@ FLAGS = [
 ]
 
 
+def files_of(part: tuple[str, ...]) -> list[Path]:
+    own = [path for folder in part for path in (EMULATOR / "ascendc" / folder).iterdir()]
+    shared = [path for folder in COMMON for path in (EMULATOR / "ascendc" / folder).glob("*.h")]
+    return sorted({*own, *shared, EMULATOR / "chips.h", RUNTIME / "project/support/memory.h"})
+
+
 def compiled(folder: Path, compiler: list[str], inputs: list[Path]) -> Path:
     """The object in `folder`, which is compiled unless it is there."""
     identity = dependencies.identity(*dependencies.compiler_of(compiler))
     digest = dependencies.digest_of(identity, compiler, FLAGS, [path.read_bytes() for path in inputs])
-    kept, unfinished = folder / f"machine-{digest}.o", folder / "machine.unfinished"
+    made, unfinished = folder / f"machine-{digest}.o", folder / "machine.unfinished"
     folder.mkdir(parents=True, exist_ok=True)
     with open(folder / "machine.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        if not kept.exists():
+        if not made.exists():
             # As one unit, the standard headers are read once.
             unit = "".join(f'#include "{path.relative_to(EMULATOR)}"\n' for path in inputs if path.suffix == ".cpp")
             flags = [
@@ -53,23 +62,24 @@ def compiled(folder: Path, compiler: list[str], inputs: list[Path]) -> Path:
             ]
             if subprocess.run([*compiler, *flags], input=unit.encode()).returncode != 0:
                 sys.exit("opgen's machine for Ascend C kernels did not compile; the compiler's messages are above.")
-            unfinished.rename(kept)
-    return kept
+            unfinished.rename(made)
+    return made
+
+
+def kept(folder: Path, build_folder: Path, compiler: list[str], part: tuple[str, ...]) -> Path:
+    try:
+        return compiled(folder, compiler, files_of(part))
+    except OSError:
+        # A build goes on without a cache that it cannot write.
+        return compiled(build_folder / "machines", compiler, files_of(part))
 
 
 def main(folder: str, output: str, *words: str) -> None:
     compiler, made = list(words), Path(output)
-    inputs = sorted(path for part in ("machine", "checkers") for path in (EMULATOR / "ascendc" / part).iterdir())
-    inputs += [EMULATOR / "chips.h", RUNTIME / "project/support/memory.h"]
     record = dependencies.record_of(made)
     with dependencies.recording(record, made, [dependencies.compiler_of(compiler)], compiler) as read:
-        try:
-            kept = compiled(Path(folder), compiler, inputs)
-        except OSError:
-            # A build goes on without a cache that it cannot write.
-            kept = compiled(made.parent / "machines", compiler, inputs)
-        shutil.copyfile(kept, made)
-        read += map(str, inputs)
+        shutil.copyfile(kept(Path(folder), made.parent, compiler, COMMON), made)
+        read += map(str, files_of(COMMON))
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from __future__ import annotations
 import faulthandler
 import json
 import os
+import re
 import signal
 from contextlib import contextmanager
 from pathlib import Path
@@ -23,6 +24,8 @@ UNTESTED: list[str] = json.loads(os.environ.get("OPGEN_UNTESTED", "[]"))
 HOST_LIMITS: list[str] = json.loads(os.environ.get("OPGEN_HOST_LIMITS", "[]"))
 STAND_INS = pytest.StashKey[StandIns]()
 MOST_NAMES = 8
+# A kernel's launch ends with this at a parameter that only a device has.
+NOT_ON_HOST = re.compile(r"\bkernel \S.*?: ([\w ]+ is not on the host: .*)")
 # opgen looks for such files, since a test can end the process with any status.
 UNFINISHED = Path(os.environ["OPGEN_UNFINISHED"], str(os.getpid()))
 # pytest has not yet captured this when it loads a plugin.
@@ -92,7 +95,10 @@ def pytest_runtest_makereport(item: Any, call: Any) -> Generator[None, Any, None
     """A generated test knows whether it compared values. Any other is taken to have done so."""
     report = (yield).get_result()
     has_passed = call.when == "call" and report.passed
-    if has_passed and not is_generated(item) and (reason := item.stash[STAND_INS].reason()):
+    reason = item.stash[STAND_INS].reason() if has_passed and not is_generated(item) else None
+    if report.failed and call.excinfo and (refusal := NOT_ON_HOST.search(str(call.excinfo.value))):
+        reason = refusal[1]
+    if reason:
         report.outcome, report.longrepr = "skipped", (str(item.path), (item.location[1] or 0) + 1, f"Skipped: {reason}")
 
 

@@ -23,7 +23,7 @@ extern "C" __attribute__((visibility("default"))) int launch(const char* name, u
     const bool is_workspace = name == "workspace_at";
     return opgen::host::launch(name.c_str(), blocks, stream,
                                {{"x", x, x_bytes, false}, {"y", y, y_bytes, false}, {is_workspace ? "workspace" : "z", z, z_bytes, true, is_workspace}},
-                               [=] { kernel(x, y, z, n); }, accepted.c_str());
+                               [=] { opgen::host::on_this_core(kernel)(x, y, z, n); }, accepted.c_str());
   };
   if (!is_queued) return start();
   at_npu::native::OpCommand::RunOpApiV2(name, start, false);

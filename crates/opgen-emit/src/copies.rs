@@ -12,7 +12,8 @@ use crate::File;
 const LAUNCH_MACRO: &str = "\
 #if defined(OPGEN_LAUNCH)
 #elif defined(OPGEN_HOST)
-#define OPGEN_LAUNCH(...)
+#define OPGEN_LAUNCH(...) OPGEN_NO_ARGUMENTS
+#define OPGEN_NO_ARGUMENTS(...)
 #else
 #define OPGEN_LAUNCH(...) <<<__VA_ARGS__>>>
 #endif

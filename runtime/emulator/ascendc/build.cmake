@@ -1,6 +1,6 @@
 # add_host_kernel(LIBRARY NAME SOURCE [FLAGS flag...] [ARGUMENTS argument...] [NEEDS file...] [DEPENDS file...]) compiles
 # Ascend C for the CPU. FLAGS are meant for bisheng, and ARGUMENTS for this compiler. If that cannot be done, or one of
-# the files that it NEEDS could not be made, the library is text with the reason; see attempt.py.
+# the files that it NEEDS could not be made, the library is text with the reason; see host_kernel.py.
 # The project's dependencies.cmake has to be included first.
 
 # Run as a script before the compiler, this writes into `aliases` those of CANN's headers that some files include. CANN has one for each
@@ -26,14 +26,14 @@ separate_arguments(host_compiler UNIX_COMMAND "${CMAKE_CXX_COMPILER_ARG1}")
 list(PREPEND host_compiler "${CMAKE_CXX_COMPILER}")
 
 # Every kernel is linked with the same machine, which is compiled once and kept beside torch's precompiled headers.
+set(host_machines "${CMAKE_BINARY_DIR}/machines")
+if(OPGEN_PRECOMPILED)
+  set(host_machines "${OPGEN_PRECOMPILED}")
+endif()
 if(NOT TARGET opgen_machine)
   set(machine "${CMAKE_CURRENT_BINARY_DIR}/opgen_machine.o")
-  set(kept_in "${CMAKE_CURRENT_BINARY_DIR}/machines")
-  if(OPGEN_PRECOMPILED)
-    set(kept_in "${OPGEN_PRECOMPILED}")
-  endif()
   add_custom_command(OUTPUT "${machine}"
-    COMMAND "${opgen_python}" -B "${OPGEN_RUNTIME}" kernel_machine "${kept_in}" "${machine}" ${host_compiler}
+    COMMAND "${opgen_python}" -B "${OPGEN_RUNTIME}" kernel_machine "${host_machines}" "${machine}" ${host_compiler}
     COMMENT "Preparing the machine that kernels run on"
     VERBATIM)
   add_custom_target(opgen_machine DEPENDS "${machine}")
@@ -76,7 +76,7 @@ function(add_host_kernel library name source)
     COMMAND "${CMAKE_COMMAND}" -E make_directory "${folder}"
     COMMAND "${CMAKE_COMMAND}" -E chdir "${CMAKE_CURRENT_SOURCE_DIR}"
             "${CMAKE_COMMAND}" "-Daliases=${scratch}.aliases" "-Dfiles=${kernel_DEPENDS}" -P "${host_build_script}"
-    COMMAND ${host_attempt} "${library}" ${kernel_NEEDS} --
+    COMMAND "${opgen_python}" -B "${OPGEN_RUNTIME}" host_kernel "${host_machines}" "${library}" ${kernel_NEEDS} --
             ${host_compiler} -x c++ -std=c++17 -O1 -ftree-vectorize -fno-trapping-math -fno-math-errno
             -shared -fPIC -fvisibility=hidden -ffunction-sections
             -DOPGEN_HOST -Dmain=opgen_unused_main "-I${host_headers_folder}" "-I${opgen_scripts}/.."

@@ -1,19 +1,28 @@
-// The vector API of Ascend C, for an ordinary C++17 compiler. A kernel includes this in place of CANN's
+// Ascend C, for an ordinary C++17 compiler. A kernel includes this in place of CANN's
 // header of the same name, runs on the CPU, and stops at mistakes that a device would pass over.
 #pragma once
 
 #include "calls/chip.h"
 
-// The CPU has one address space and one kind of core.
+// With two sides, the build reads a kernel's type from these words, and then takes them out.
+#ifdef OPGEN_CUBE_SIDE
+#define __global__ __global__
+#define __vector__ __vector__
+#define __cube__ __cube__
+#define __kfc_workspace__ __kfc_workspace__
+#else
 #define __global__
-#define __aicore__
 #define __vector__
+#define __kfc_workspace__
+#endif
+
+// The CPU has one address space.
+#define __aicore__
 #define __host__
 #define __host_aicore__
 #define __gm__
 #define __ubuf__
 #define __local_mem__
-#define __kfc_workspace__
 #define __schedmode__(mode)
 #define __forceinline__ inline
 #define GM_ADDR __gm__ uint8_t*
@@ -36,6 +45,11 @@
 #include "calls/sort.h"
 #include "calls/system.h"
 #include "calls/transpose.h"
+#ifdef OPGEN_CUBE_SIDE
+#include "calls/cube.h"
+#include "calls/other_chips.h"
+#include "calls/teams.h"
+#endif
 
 #if __cplusplus < 202002L
 // The device's compiler finds `ReduceSum<float>(a, ...)` through its arguments, with no namespace. Before C++20,

@@ -13,7 +13,26 @@
 
 namespace opgen::host {
 
-// Runs `call`, which calls the kernel once, for each block. Returns 0, or a status after reporting why not.
+// Only the vector side's launcher is called, so a cube core has to be given its own build of the kernel.
+template <typename Kernel>
+Kernel* on_this_core(Kernel* kernel)
+{
+    if constexpr (kHasCubeSide) {
+        if (core().kind == CoreKind::kCube)
+            return reinterpret_cast<Kernel*>(cube_side_of(reinterpret_cast<void*>(kernel)));
+    }
+    return kernel;
+}
+
+// This also takes a name that needs its arguments to choose a function, if there is only one side.
+#ifdef OPGEN_CUBE_SIDE
+#define OPGEN_ON_THIS_CORE(...) ::opgen::host::on_this_core(__VA_ARGS__)
+#else
+#define OPGEN_ON_THIS_CORE(...) __VA_ARGS__
+#endif
+
+// Runs `call`, which calls the kernel once, for each core of each block. Returns 0, or a status after reporting why
+// not.
 template <typename Closure>
 int launch(
     const char* kernel,
@@ -26,7 +45,8 @@ int launch(
     const Invocation invocation{
         new Closure(std::move(call)), [](void* call) { (*static_cast<Closure*>(call))(); },
         [](void* call) { delete static_cast<Closure*>(call); }};
-    return submit({kernel, blocks, std::move(buffers), invocation, kChip, OPGEN_AUTO_SYNC, accepted}, stream);
+    return submit(
+        {kernel, blocks, std::move(buffers), invocation, kChip, OPGEN_AUTO_SYNC, accepted, kHasCubeSide}, stream);
 }
 
 }  // namespace opgen::host

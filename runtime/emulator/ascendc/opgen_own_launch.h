@@ -5,6 +5,7 @@
 #include <cxxabi.h>
 
 #include <cstdlib>
+#include <cstring>
 #include <stdexcept>
 #include <string>
 #include <tuple>
@@ -20,6 +21,9 @@ struct Launched {
     uint32_t blocks;
     void* stream;
     std::tuple<Values...> values;
+
+    // Among kernels of one name, this picks the one that takes just these types.
+    friend void operator*(void (*kernel)(Values...), const Launched& launched) { start(kernel, launched); }
 };
 
 struct Chevrons {
@@ -63,12 +67,19 @@ void add_memory(std::vector<Memory>& buffers, const Value& value)
     if constexpr (std::is_pointer_v<Value>) {
         const uint64_t room = Runtime::find().room_after(value);
         buffers.push_back({"a pointer argument", (void*)value, room ? room : 1, true});
+    } else if constexpr (std::is_class_v<Value> && alignof(Value) >= alignof(void*)) {
+        // Libraries such as catlass keep their pointers in a struct. Any word that points into a segment may be one.
+        void* words[sizeof(Value) / sizeof(void*)];
+        std::memcpy(words, static_cast<const void*>(&value), sizeof words);
+        for (void* word : words) {
+            if (Runtime::find().room_after(word)) add_memory(buffers, word);
+        }
     }
 }
 
 // A launch has no result, and on a device its fault is raised by some later call. Here that is at once.
 template <typename... Parameters, typename... Values>
-void operator*(void (*kernel)(Parameters...), const Launched<Values...>& launched)
+void start(void (*kernel)(Parameters...), const Launched<Values...>& launched)
 {
     const std::string name = name_of(reinterpret_cast<const void*>(kernel));
     if (dry::tracer()) return dry::launch(name.c_str());
@@ -76,8 +87,16 @@ void operator*(void (*kernel)(Parameters...), const Launched<Values...>& launche
     const auto arguments = std::apply(convert, launched.values);
     std::vector<Memory> buffers;
     std::apply([&](const auto&... each) { (add_memory(buffers, each), ...); }, arguments);
-    if (launch(name.c_str(), launched.blocks, launched.stream, buffers, [=] { std::apply(kernel, arguments); }) != 0)
+    if (launch(name.c_str(), launched.blocks, launched.stream, buffers, [=] {
+            std::apply(on_this_core(kernel), arguments);
+        }) != 0)
         throw std::runtime_error(Runtime::find().last_error());
+}
+
+template <typename... Parameters, typename... Values>
+void operator*(void (*kernel)(Parameters...), const Launched<Values...>& launched)
+{
+    start(kernel, launched);
 }
 
 }  // namespace opgen::host

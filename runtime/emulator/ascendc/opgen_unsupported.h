@@ -16,7 +16,9 @@
 #define OPGEN_PROPOSALS OPGEN_REFUSE("opgen: not on the host: this kernel sorts region proposals")
 #define OPGEN_INTRINSICS OPGEN_REFUSE("opgen: not on the host: this kernel uses the C API, or intrinsics")
 
-// Only names that no vector kernel would give to something of its own are here.
+// Only names that no vector kernel would give to something of its own are here. For an A2 or an A3, a build answers
+// this refusal by compiling both sides.
+#ifndef OPGEN_CUBE_SIDE
 #define __cube__ OPGEN_CUBE
 #define Mmad OPGEN_CUBE
 #define MmadParams OPGEN_CUBE
@@ -41,6 +43,7 @@
 #define __mix__(cubes, vectors) OPGEN_MIX_##cubes
 #define OPGEN_MIX_0
 #define OPGEN_MIX_1 OPGEN_CUBE
+#endif
 
 #define __simt_vf__ OPGEN_SIMT
 #define __simt_callee__ OPGEN_SIMT
@@ -64,11 +67,9 @@
 #define RpSort16 OPGEN_PROPOSALS
 #define MrgSort4 OPGEN_PROPOSALS
 
-#define copy_gm_to_ubuf(...) OPGEN_INTRINSICS
-#define copy_ubuf_to_gm(...) OPGEN_INTRINSICS
-#define vector_dup(...) OPGEN_INTRINSICS
-
+#ifndef OPGEN_CUBE_SIDE
 enum class CubeFormat { ND, NZ };
+#endif
 
 // Vector kernels include its header and say `using namespace matmul`, from habit.
 namespace matmul {

@@ -39,7 +39,7 @@ int run_kernel(const char* name, void (*kernel)(Addresses...), const std::shared
             AscendC::SetSysWorkspaceForce(static_cast<uint8_t*>(addresses.back()));
             addresses.back() = AscendC::GetUserWorkspace(nullptr);
             addresses.push_back(call->tiling.data());
-            call_with(kernel, addresses, std::index_sequence_for<Addresses...>());
+            call_with(on_this_core(kernel), addresses, std::index_sequence_for<Addresses...>());
         },
         OPGEN_ACCEPTED);
 }

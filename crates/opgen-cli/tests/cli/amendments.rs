@@ -39,7 +39,7 @@ fn a_vector_kernel_gets_the_type_that_the_host_runs_it_as() {
 }
 
 #[test]
-fn a_kernel_that_may_get_a_cube_core_is_left_alone_and_does_not_run_on_the_host() {
+fn a_kernel_that_may_get_a_cube_core_is_left_alone_and_does_not_run_as_a_vector_kernel() {
     let source = "__global__ __aicore__ void run(GM_ADDR y, GM_ADDR w) {\n#ifdef __DAV_C220_CUBE__\nMmad();\n#endif\n}";
     let files = project(source, "nullptr").generate("");
     assert!(files["op_plugin/kernels/sources/run.asc"].ends_with(source));

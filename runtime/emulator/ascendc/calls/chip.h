@@ -16,9 +16,17 @@ namespace opgen::host {
 constexpr bool kIs310P = __NPU_ARCH__ == 2002, kIs950 = __NPU_ARCH__ == 3510;
 constexpr Chip kChip = chip_of_arch(__NPU_ARCH__);
 
+#ifdef OPGEN_CUBE_SIDE
+constexpr bool kHasCubeSide = true, kIsCubeSide = OPGEN_CUBE_SIDE;
+#else
+constexpr bool kHasCubeSide = false, kIsCubeSide = false;
+#endif
+
 }  // namespace opgen::host
 
 namespace AscendC {
 // An alias, because a using-directive would reach every kernel that says `using namespace AscendC`.
 namespace emu = ::opgen::host;
+// Tiling functions have this too.
+constexpr int32_t BLOCK_CUBE = 16;
 }  // namespace AscendC

@@ -1,6 +1,7 @@
 // Copies between global and local memory, and the atomic modes of those that go out.
 #pragma once
 
+#include "../cube/copies.h"
 #include "tensors.h"
 
 namespace AscendC {
@@ -110,12 +111,14 @@ constexpr pipe_t kCopier = std::is_same_v<From<char>, GlobalTensor<char>> ? PIPE
 
 OPGEN_SHARED void move_rows(const LocalView& dst, GlobalView src, const Transfer& rows)
 {
+    if constexpr (kHasCubeSide) check_reaches_global(dst, "destination");
     src.is_rounded_up = rows.is_rounded_up;
     src.read(rows.from(), dst.reach("destination", rows.to(), Access::kWrite), rows.dst_pitch);
 }
 
 OPGEN_SHARED void move_rows(const GlobalView& dst, const LocalView& src, const Transfer& rows)
 {
+    if constexpr (kHasCubeSide) check_reaches_global(src, "source");
     dst.write(rows.to(), src.reach("source", rows.from(), Access::kRead), rows.src_pitch);
 }
 
@@ -276,9 +279,31 @@ namespace AscendC {
 
 OPGEN_DATA_COPY(LocalTensor, GlobalTensor)
 OPGEN_DATA_COPY(GlobalTensor, LocalTensor)
-OPGEN_DATA_COPY(LocalTensor, LocalTensor)
 OPGEN_DATA_COPY(GlobalTensor, GlobalTensor)
 #undef OPGEN_DATA_COPY
+
+template <typename T>
+void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyParams& by, OPGEN_SITE)
+{
+    if constexpr (emu::kHasCubeSide) {
+        if (dst.view.memory != Hardware::UB || src.view.memory != Hardware::UB)
+            return emu::copy_for_cube(
+                site, dst.view, src.view, {by.blockCount, by.blockLen, by.srcStride, by.dstStride});
+    }
+    emu::enter("DataCopy", site, PIPE_V);
+    emu::copy_rows(dst, src, emu::block_rows(by));
+}
+
+template <typename T>
+void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count, OPGEN_SITE)
+{
+    if constexpr (emu::kHasCubeSide) {
+        if (dst.view.memory != Hardware::UB || src.view.memory != Hardware::UB)
+            return emu::copy_for_cube(site, dst.view, src.view, emu::bytes_of<T>(count));
+    }
+    emu::enter("DataCopy", site, PIPE_V);
+    emu::copy_rows(dst, src, emu::one_row(count, emu::bytes_of<T>(count)));
+}
 
 #if __NPU_ARCH__ == 2002
 #define OPGEN_NOT_ON_310P [[deprecated("a 310P has no DataCopyPad, so this copies nothing there")]]

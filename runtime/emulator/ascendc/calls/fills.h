@@ -11,6 +11,7 @@ namespace opgen::host {
 template <typename T>
 void fill_global(const char* call, Site site, const GlobalTensor<T>& dst, uint64_t count, T value, uint32_t most)
 {
+    if (kIsCubeSide) return;
     const std::vector<T> row(most / sizeof(T), value);
     const auto* const values = reinterpret_cast<const uint8_t*>(row.data());
     const LocalView rest = stack_buffer().view;

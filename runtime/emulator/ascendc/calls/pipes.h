@@ -1,11 +1,12 @@
-// TPipe and TBufPool, which hand out the unified buffer to queues and TBufs, and the ids of flags to a kernel.
+// TPipe and TBufPool, which hand out local memory to queues and TBufs, and the ids of flags to a kernel.
 #pragma once
 
 #include "queues.h"
 
 namespace AscendC {
 
-// What a TPipe and a TBufPool have in common: a stretch of the unified buffer, handed out from its start.
+// What a TPipe and a TBufPool have in common: memory that is handed out from its start. A TPipe has all of
+// each local memory, and a pool a stretch of one.
 class BufferArena {
 public:
     template <TPosition kFrom, TPosition kTo, int32_t kDepth, auto kMask>
@@ -25,7 +26,7 @@ public:
     bool InitBufPool(BufferArena& pool, uint32_t bytes, OPGEN_SITE)
     {
         emu::enter("InitBufPool", site);
-        pool.cover(reserve(emu::whole_blocks(bytes)), bytes);
+        pool.cover(reserve(pool.memory_, emu::whole_blocks(bytes)), bytes);
         return true;
     }
 
@@ -38,8 +39,8 @@ public:
         return true;
     }
 
-    uint32_t GetCurAddr() const { return start_ + used_; }
-    void SetCurAddr(uint32_t address) { used_ = address - start_; }
+    uint32_t GetCurAddr() const { return start_ + used_[int(memory_)]; }
+    void SetCurAddr(uint32_t address) { used_[int(memory_)] = address - start_; }
     uint8_t GetCurBufSize() const { return buffers_; }
     void SetCurBufSize(uint8_t count) { buffers_ = count; }
 
@@ -54,30 +55,33 @@ public:
             buffers.live_tensors[slot.position] -= emu::is_live(slot);
             slot.state = emu::Slot::kDropped;
         }
-        used_ = buffers_ = 0;
+        forget_buffers();
     }
 
 protected:
-    BufferArena(bool is_pipe, int most_buffers)
-        : bytes_(is_pipe ? emu::kChip.ub_bytes : 0), is_pipe_(is_pipe), most_buffers_(most_buffers)
+    BufferArena(bool is_pipe, int most_buffers, Hardware memory)
+        : memory_(memory), is_pipe_(is_pipe), most_buffers_(most_buffers)
     {
     }
-
-    uint32_t start_ = 0, bytes_, used_ = 0;
 
 private:
-    void cover(uint32_t start, uint32_t bytes)
-    {
-        start_ = start, bytes_ = emu::whole_blocks(bytes), used_ = buffers_ = 0;
-    }
+    void forget_buffers() { std::memset(used_, 0, sizeof used_), buffers_ = 0; }
 
-    uint32_t reserve(uint64_t bytes)
+    void cover(uint32_t start, uint32_t bytes) { start_ = start, bytes_ = emu::whole_blocks(bytes), forget_buffers(); }
+
+    uint32_t reserve(Hardware memory, uint64_t bytes)
     {
-        if (is_pipe_) emu::check_local_room(used_ + bytes);
-        if (used_ + bytes > bytes_)
-            emu::fault("overfills its TBufPool: {} bytes are needed and it has {}", used_ + bytes, bytes_);
-        used_ += bytes;
-        return start_ + used_ - bytes;
+        uint32_t& used = used_[int(memory)];
+        if (is_pipe_) {
+            emu::check_local_room(memory, used + bytes);
+        } else if (memory != memory_) {
+            emu::fault(
+                "asks for {} from a TBufPool in {}", emu::kMemoryNames[int(memory)], emu::kMemoryNames[int(memory_)]);
+        } else if (used + bytes > bytes_) {
+            emu::fault("overfills its TBufPool: {} bytes are needed and it has {}", used + bytes, bytes_);
+        }
+        used += bytes;
+        return start_ + used - bytes;
     }
 
     OPGEN_SHARED emu::Slots take(int count, uint32_t bytes, emu::Slot::State state, TPosition position, emu::Site site)
@@ -87,12 +91,14 @@ private:
         buffers_ += count;
         if (buffers_ > most_buffers_)
             emu::fault("makes {} buffers; {} has {}", buffers_, is_pipe_ ? "a TPipe" : "this TBufPool", most_buffers_);
-        const uint64_t size = emu::whole_blocks(bytes), start = reserve(count * size);
+        const uint64_t size = emu::whole_blocks(bytes), start = reserve(emu::memory_at(position), count * size);
         for (int i = 0; i < count; ++i)
             slots.push_back({uint32_t(start + i * size), uint32_t(size), state, uint8_t(position), this});
         return {int(slots.size()) - count, count};
     }
 
+    Hardware memory_;
+    uint32_t start_ = 0, bytes_ = 0, used_[emu::kMemories] = {};
     bool is_pipe_;
     int most_buffers_, buffers_ = 0;
     size_t first_slot_ = 0;
@@ -101,11 +107,11 @@ private:
 template <TPosition kPosition, uint32_t kBuffers = 4>
 class TBufPool : public BufferArena {
     static_assert(
-        emu::is_vector_position(kPosition),
+        emu::is_built_for(kPosition),
         OPGEN_NOT_ON_HOST "a TBufPool that is not at VECIN, VECOUT or VECCALC needs a cube core");
 
 public:
-    TBufPool() : BufferArena(false, kBuffers) {}
+    TBufPool() : BufferArena(false, kBuffers, emu::memory_at(kPosition)) {}
 };
 
 // Makes a class a pool that lays out its own buffers.
@@ -123,7 +129,7 @@ public:                                                                     \
 
 class TPipe : public BufferArena {
 public:
-    TPipe(OPGEN_SITE) : BufferArena(true, emu::kMaxBuffers) { Init(site); }
+    TPipe(OPGEN_SITE) : BufferArena(true, emu::kMaxBuffers, Hardware::UB) { Init(site); }
     TPipe(const TPipe&) = delete;
     ~TPipe() { Destroy(); }
 
@@ -131,8 +137,10 @@ public:
     {
         TPipe*& current = emu::enter("TPipe", site).buffers.pipe;
         if (current && current != this) emu::fault("is made while another exists, and both would use the same memory");
-        if (!current) Reset(), std::memset(emu::core().buffers.allocated_events, 0, emu::kPipes * emu::kPipes);
+        if (current) return;
+        Reset(), std::memset(emu::core().buffers.allocated_events, 0, emu::kPipes * emu::kPipes);
         current = this;
+        for (int id = 0; id < kOwnFlags; ++id) SetFlag<HardEvent::M_MTE1>(AllocEventID<HardEvent::M_MTE1>(site), site);
     }
 
     void Destroy()
@@ -149,14 +157,15 @@ public:
             if (slot.state == emu::Slot::kFree) emu::acquire(slot.refiller, slot.flag);
         }
         buffers.pipe = nullptr;
+        for (int id = 0; id < kOwnFlags; ++id) emu::take_back_flag(PIPE_M, PIPE_MTE1, id);
     }
 
     // All that InitBuffer has left. Not Ascend C.
     template <typename T>
     LocalTensor<T> rest() const
     {
-        const uint32_t bytes = (bytes_ - used_) / sizeof(T) * sizeof(T);
-        return {{used_, bytes, 0, emu::LocalView::kNoSlot, 0, Hardware::UB, uint8_t(TPosition::VECCALC)}, bytes};
+        const uint32_t used = GetCurAddr(), bytes = (emu::kChip.ub_bytes - used) / sizeof(T) * sizeof(T);
+        return {{used, bytes, 0, emu::LocalView::kNoSlot, 0, Hardware::UB, uint8_t(TPosition::VECCALC)}, bytes};
     }
 
     TEventID FetchEventID(HardEvent event) const { return emu::free_event(uint8_t(event)); }
@@ -182,6 +191,10 @@ public:
     {
         emu::core().buffers.allocated_events[int(kEvent)] &= ~(1 << id);
     }
+
+private:
+    // On a cube core it keeps the first flags from M to MTE1 set, for the Matmul class.
+    static constexpr int kOwnFlags = emu::kIsCubeSide ? 3 : 0;
 };
 
 }  // namespace AscendC

@@ -27,7 +27,8 @@ struct Slots {
     LocalView view(int index) const
     {
         const Slot& slot = (*this)[index];
-        return {slot.start, slot.bytes, 0, first + index, slot.lease, Hardware::UB, slot.position};
+        return {slot.start,   slot.bytes, 0, first + index, slot.lease, memory_at(TPosition(slot.position)),
+                slot.position};
     }
 
     // A pool of the kernel's own counts a queue's buffers first, and then places each.
@@ -40,7 +41,7 @@ struct Slots {
     void place(int index, const void* arena, uint32_t start, uint32_t bytes) const
     {
         Slot& slot = (*this)[index];
-        check_local_room(uint64_t(start) + bytes);
+        check_local_room(memory_at(TPosition(slot.position)), uint64_t(start) + bytes);
         slot.start = start, slot.bytes = bytes, slot.arena = arena;
     }
 };
@@ -50,11 +51,27 @@ struct Route {
     pipe_t filler, user;
 };
 
-// A queue from the unified buffer to itself passes on what a copy brought in, for a copy to take out.
-constexpr Route route(AscendC::TPosition from, AscendC::TPosition to)
+constexpr Route route(TPosition source, TPosition destination)
 {
-    if (from == AscendC::TPosition::GM) return {PIPE_MTE2, PIPE_V};
-    return to == AscendC::TPosition::GM ? Route{PIPE_V, PIPE_MTE3} : Route{PIPE_MTE2, PIPE_MTE3};
+    const Hardware from = memory_at(source), to = memory_at(destination);
+    if (from == Hardware::GM) return {PIPE_MTE2, to == Hardware::UB ? PIPE_V : to == Hardware::L1 ? PIPE_MTE1 : PIPE_M};
+    if (from == Hardware::L1) return {PIPE_MTE1, to == Hardware::FIXBUF ? PIPE_FIX : PIPE_M};
+    if (from == Hardware::L0C) return {PIPE_M, PIPE_FIX};
+    if (to == Hardware::L1) return {PIPE_MTE3, PIPE_MTE1};
+    // A queue from the unified buffer to itself passes on what a copy brought in, for a copy to take out.
+    return to == Hardware::GM ? Route{PIPE_V, PIPE_MTE3} : Route{PIPE_MTE2, PIPE_MTE3};
+}
+
+// The two ends of a TQue at some position.
+constexpr TPosition source_of(TPosition at)
+{
+    if (at == TPosition::VECIN || memory_at(at) == Hardware::L1) return TPosition::GM;
+    return memory_at(at) == Hardware::UB || at == TPosition::CO1 ? at : TPosition::A1;
+}
+
+constexpr TPosition destination_of(TPosition at)
+{
+    return at == TPosition::VECOUT || at == TPosition::CO1 ? TPosition::GM : at;
 }
 
 // A TQue without its template arguments.
@@ -165,8 +182,7 @@ using TBufHandle = uint8_t*;
 template <TPosition kFrom, TPosition kTo, int32_t kDepth, auto kMask = 0>
 class TQueBind {
     static_assert(
-        (emu::is_vector_position(kFrom) || kFrom == TPosition::GM) &&
-            (emu::is_vector_position(kTo) || kTo == TPosition::GM),
+        (emu::is_built_for(kFrom) || kFrom == TPosition::GM) && (emu::is_built_for(kTo) || kTo == TPosition::GM),
         OPGEN_NOT_ON_HOST "a queue that is not at VECIN, VECOUT or VECCALC needs a cube core");
 
 public:
@@ -249,21 +265,18 @@ public:
 
 private:
     friend class BufferArena;
-    static constexpr TPosition kPosition = kFrom == TPosition::GM ? kTo : kFrom;
+    static constexpr TPosition kPosition =
+        emu::memory_at(kTo) == Hardware::GM || emu::memory_at(kTo) == emu::memory_at(kFrom) ? kFrom : kTo;
     emu::Queue queue_;
 };
 
 template <TPosition kAt, int32_t kDepth, auto kMask = 0>
-class TQue : public TQueBind<
-                 kAt == TPosition::VECIN ? TPosition::GM : kAt,
-                 kAt == TPosition::VECOUT ? TPosition::GM : kAt,
-                 kDepth,
-                 kMask> {};
+class TQue : public TQueBind<emu::source_of(kAt), emu::destination_of(kAt), kDepth, kMask> {};
 
 template <TPosition kPosition = TPosition::VECCALC>
 class TBuf {
     static_assert(
-        emu::is_vector_position(kPosition),
+        emu::is_built_for(kPosition),
         OPGEN_NOT_ON_HOST "a TBuf that is not at VECIN, VECOUT or VECCALC needs a cube core");
 
 public:

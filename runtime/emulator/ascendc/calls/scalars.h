@@ -254,4 +254,5 @@ constexpr auto ceil_align(A a, B b)
 }  // namespace AscendC
 
 // The device's compiler has these built in.
+inline int64_t clz(uint64_t value) { return AscendC::CountLeadingZero(value); }
 using AscendC::Std::abs, AscendC::Std::max, AscendC::Std::min, AscendC::Std::sqrt;

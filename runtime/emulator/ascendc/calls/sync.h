@@ -10,19 +10,9 @@ enum dcci_dst_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC }
 
 namespace opgen::host {
 
-// The barriers before these are the flags of CrossCoreSetFlag.
-constexpr int kHardwareBarrier = 14, kSoftwareBarrier = 16;
-
-inline void arrive(uint64_t barrier, pipe_t after)
-{
-    send({Channel::kArrived, barrier, next_round({Channel::kArrived, barrier})}, after);
-}
-
-inline void pass(uint64_t barrier, uint64_t blocks)
-{
-    const Channel round{Channel::kArrived, barrier, next_round({Channel::kPassed, barrier})};
-    wait_until(round, "every block to get here", [=](uint64_t arrived) { return arrived >= blocks; });
-}
+// The flags of CrossCoreSetFlag that SyncAll uses.
+constexpr int kCubesFlag = 11, kToCubeFlag = 12, kToVectorsFlag = 13, kVectorsFlag = 14, kCrossCoreFlags = 16;
+constexpr char kEveryBlock[] = "every block to get here";
 
 // Starts one of the calls that first wait for all of their core's pipes.
 inline const Core& enter_drained(const char* call, Site site)
@@ -32,11 +22,24 @@ inline const Core& enter_drained(const char* call, Site site)
     return state;
 }
 
-inline int cross_core_flag(const char* call, Site site, uint16_t id)
+inline const Core& enter_cross_core(const char* call, Site site, uint16_t id)
 {
-    enter(call, site);
-    if (id >= kSoftwareBarrier) fault("is given flag {}; there are {}", id, kSoftwareBarrier);
-    return id;
+    const Core& state = enter(call, site);
+    if (id >= kCrossCoreFlags) fault("is given flag {}; there are {}", id, kCrossCoreFlags);
+    return state;
+}
+
+inline void set_cross_core_flag(Site site, uint8_t mode, uint16_t id, pipe_t pipe)
+{
+    enter_cross_core("CrossCoreSetFlag", site, id);
+    if (mode > 2 || (mode == 1 && kIsCubeSide)) fault("is given mode {}, which this core does not have", mode);
+    raise_flag(Reach(mode), id, pipe);
+}
+
+inline void meet_peers(int flag)
+{
+    raise_flag(Reach::kAllOfItsKind, flag, PIPE_ALL);
+    await_flag(flag, kEveryBlock);
 }
 
 // A device counts in such a slot. The host counts elsewhere, so a slot that was prepared stays zero.
@@ -49,9 +52,10 @@ inline void check_zeroed(const GlobalTensor<int32_t>& slot)
 // Waits until a block's signal is `raised`, or is not, and turns it over. A device keeps it in `workspace`.
 inline void turn_signal(const GlobalTensor<int32_t>& workspace, uint32_t block, uint32_t event, bool raised)
 {
-    if (block >= most_cores(kChip) || event >= 64)
+    if (kIsCubeSide) return;
+    if (block >= most_blocks(kChip) || event >= 64)
         fault("is given block {} and event {}, which no chip has", block, event);
-    const auto slot = workspace[(core().blocks * event + block) * 8];
+    const auto slot = workspace[(core().peers() * event + block) * 8];
     slot.view().reserve(kBlockBytes);
     if (!raised) check_zeroed(slot);
     const Channel raisings{Channel::kRaised, block, event}, lowerings{Channel::kLowered, block, event};
@@ -99,6 +103,10 @@ enum class HardEvent : uint8_t {
     OPGEN_EVENTS(M, FIX),
     OPGEN_EVENTS(FIX, MTE1),
     OPGEN_EVENTS(FIX, MTE2),
+    OPGEN_EVENTS(FIX, MTE3),
+    OPGEN_EVENTS(FIX, S),
+    OPGEN_EVENTS(M, S),
+    OPGEN_EVENT(FIX, FIX),
 };
 #undef OPGEN_EVENTS
 #undef OPGEN_EVENT
@@ -182,39 +190,50 @@ void DataCacheCleanAndInvalid(const Tensor<T>& tensor, OPGEN_SITE)
     dcci(reinterpret_cast<const void*>(tensor.GetPhyAddr()), uint64_t(kLines), 0, site);
 }
 
-template <bool = true>
+template <bool kIsVectorsOnly = true>
 void SyncAll(OPGEN_SITE)
 {
-    const uint32_t blocks = emu::enter_drained("SyncAll", site).blocks;
-    emu::arrive(emu::kHardwareBarrier, PIPE_ALL);
-    emu::pass(emu::kHardwareBarrier, blocks);
+    const emu::Core& core = emu::enter_drained("SyncAll", site);
+    if (kIsVectorsOnly || !core.team.cubes) return emu::meet_peers(emu::kVectorsFlag);
+    // The cube cores meet on behalf of their blocks.
+    if (emu::kIsCubeSide)
+        emu::await_flag(emu::kToCubeFlag, "its vector cores to get here"), emu::meet_peers(emu::kCubesFlag);
+    emu::raise_flag(
+        emu::Reach::kOtherKindInItsBlock, emu::kIsCubeSide ? emu::kToVectorsFlag : emu::kToCubeFlag, PIPE_ALL);
+    if (!emu::kIsCubeSide) emu::await_flag(emu::kToVectorsFlag, "every core to get here");
 }
 
-template <bool = true>
+// A cube core takes no part in this, nor in the others that poll global memory.
+template <bool kIsVectorsOnly = true>
 void SyncAll(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& scratch, int32_t used = 0, OPGEN_SITE)
 {
+    if (emu::kIsCubeSide) return;
     const emu::Core& core = emu::enter_drained("SyncAll", site);
-    const uint32_t blocks = used ? used : core.blocks;
-    workspace.view().reserve(blocks * emu::kBlockBytes);
-    scratch.view.locate("local workspace", blocks * emu::kBlockBytes, emu::Access::kWrite);
-    if (core.block < blocks) {
-        emu::check_zeroed(workspace[core.block * 8]);
-        emu::arrive(emu::kSoftwareBarrier, PIPE_ALL);
+    const uint32_t cores = used ? used : kIsVectorsOnly ? core.blocks : core.peers();
+    workspace.view().reserve(cores * emu::kBlockBytes);
+    scratch.view.locate("local workspace", cores * emu::kBlockBytes, emu::Access::kWrite);
+    if (core.index() < cores) {
+        emu::check_zeroed(workspace[core.index() * 8]);
+        emu::send({emu::Channel::kArrived, 0, emu::next_round({emu::Channel::kArrived})}, PIPE_ALL);
     }
-    emu::pass(emu::kSoftwareBarrier, blocks);
+    const emu::Channel round{emu::Channel::kArrived, 0, emu::next_round({emu::Channel::kPassed})};
+    emu::wait_until(round, emu::kEveryBlock, [=](uint64_t arrived) { return arrived >= cores; });
 }
 
 template <uint8_t kMode, pipe_t kPipe>
 void CrossCoreSetFlag(uint16_t id, OPGEN_SITE)
 {
-    static_assert(kMode == 0, OPGEN_NOT_ON_HOST "a CrossCoreSetFlag in a mode other than 0 needs a cube core");
-    emu::arrive(emu::cross_core_flag("CrossCoreSetFlag", site, id), kPipe);
+    static_assert(
+        kMode == 0 || emu::kHasCubeSide,
+        OPGEN_NOT_ON_HOST "a CrossCoreSetFlag in a mode other than 0 needs a cube core");
+    emu::set_cross_core_flag(site, kMode, id, kPipe);
 }
 
 template <uint8_t = 0, pipe_t = PIPE_S>
 void CrossCoreWaitFlag(uint16_t id, OPGEN_SITE)
 {
-    emu::pass(emu::cross_core_flag("CrossCoreWaitFlag", site, id), emu::core().blocks);
+    const bool has_cube = emu::enter_cross_core("CrossCoreWaitFlag", site, id).team.cubes;
+    emu::await_flag(id, has_cube ? "a CrossCoreSetFlag from each core that sets this flag" : emu::kEveryBlock);
 }
 
 template <bool = true>
@@ -235,21 +254,25 @@ void IBWait(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>&,
 template <typename T>
 void InitDetermineComputeWorkspace(const GlobalTensor<T>& workspace, const LocalTensor<T>&, OPGEN_SITE)
 {
-    const uint32_t blocks = emu::enter_drained("InitDetermineComputeWorkspace", site).blocks;
-    workspace.view().reserve(blocks * emu::kBlockBytes);
+    if (emu::kIsCubeSide) return;
+    const uint32_t cores = emu::enter_drained("InitDetermineComputeWorkspace", site).peers();
+    workspace.view().reserve(cores * emu::kBlockBytes);
 }
 
 template <typename T>
 void WaitPreBlock(const GlobalTensor<T>&, const LocalTensor<T>&, OPGEN_SITE)
 {
+    if (emu::kIsCubeSide) return;
     const emu::Core& core = emu::enter_drained("WaitPreBlock", site);
-    emu::wait_until(
-        {emu::Channel::kTurn}, "a NotifyNextBlock", [&](uint64_t turns) { return turns % core.blocks == core.block; });
+    emu::wait_until({emu::Channel::kTurn}, "a NotifyNextBlock", [&](uint64_t turns) {
+        return turns % core.peers() == core.index();
+    });
 }
 
 template <typename T>
 void NotifyNextBlock(const GlobalTensor<T>&, const LocalTensor<T>&, OPGEN_SITE)
 {
+    if (emu::kIsCubeSide) return;
     emu::enter_drained("NotifyNextBlock", site);
     emu::send({emu::Channel::kTurn}, PIPE_ALL);
 }

@@ -29,6 +29,16 @@ std::string formatted(const char* format = "", Values... values)
     return text;
 }
 
+template <typename Read>
+void dump(uint32_t label, uint32_t count, Read read)
+{
+    barrier(PIPE_ALL);
+    std::string values;
+    for (uint32_t i = 0; i < count; ++i) values += formatted(i ? ", %.9g" : "%.9g", double(read(i)));
+    std::printf("DumpTensor: desc=%u [%s]\n", label, values.c_str());
+    std::fflush(stdout);
+}
+
 // An operator's tiling is checked against what its tiling function wrote, and any other against its tensor.
 template <typename Tiling>
 Tiling tiling_data(const void* address, uint64_t offset = 0, OPGEN_SITE)
@@ -79,12 +89,18 @@ enum KernelMetaType {
     KERNEL_TYPE_MIX_AIC_1_2
 };
 
+#ifdef OPGEN_CUBE_SIDE
+// As CANN's does, the build reads these from the preprocessed source.
+#define KERNEL_TASK_TYPE_DEFAULT(type) KERNEL_TASK_TYPE(, type)
+#define KERNEL_TASK_TYPE(key, type) OPGEN_TASK_TYPE(key; type;)
+#else
 #define KERNEL_TASK_TYPE_DEFAULT(type) \
     static_assert(type < KERNEL_TYPE_AIC_ONLY, OPGEN_NOT_ON_HOST #type " needs a cube core");
 #define KERNEL_TASK_TYPE(key, type) KERNEL_TASK_TYPE_DEFAULT(type)
+#endif
 
-#define ASCEND_IS_AIV constexpr(true)
-#define ASCEND_IS_AIC constexpr(false)
+#define ASCEND_IS_AIV constexpr(!::opgen::host::kIsCubeSide)
+#define ASCEND_IS_AIC constexpr(::opgen::host::kIsCubeSide)
 #define ASCEND_IS_NOT_AIV ASCEND_IS_AIC
 #define ASCEND_IS_NOT_AIC ASCEND_IS_AIV
 
@@ -109,12 +125,12 @@ constexpr size_t RESERVED_WORKSPACE = emu::kChip.system_workspace_bytes;
 // CANN has it for Lgamma, and kernels have come to use it.
 constexpr float PI = 3.14159265358979323846f;
 
-inline int64_t GetBlockIdx() { return emu::core().block; }
+inline int64_t GetBlockIdx() { return emu::core().index(); }
 inline int64_t GetBlockNum() { return emu::core().blocks; }
-inline int64_t GetSubBlockIdx() { return 0; }
-inline int64_t GetSubBlockNum() { return 1; }
-inline int64_t GetTaskRation() { return 1; }
-inline int64_t GetTaskRatio() { return 1; }
+inline int64_t GetSubBlockIdx() { return emu::core().part; }
+inline int64_t GetSubBlockNum() { return emu::core().parts(); }
+inline int64_t GetTaskRation() { return GetSubBlockNum(); }
+inline int64_t GetTaskRatio() { return GetSubBlockNum(); }
 constexpr int16_t GetDataBlockSizeInBytes() { return emu::kBlockBytes; }
 constexpr uint32_t GetUBSizeInBytes() { return TOTAL_UB_SIZE; }
 inline uint32_t GetRuntimeUBSize() { return TOTAL_UB_SIZE; }
@@ -210,11 +226,7 @@ void printf(const char* format, Values... values)
 template <template <typename> class Tensor, typename T>
 void DumpTensor(const Tensor<T>& tensor, uint32_t label, uint32_t count, OPGEN_SITE)
 {
-    emu::barrier(PIPE_ALL);
-    std::string values;
-    for (uint32_t i = 0; i < count; ++i)
-        values += emu::formatted(i ? ", %.9g" : "%.9g", double(tensor.GetValue(i, site)));
-    PRINTF("DumpTensor: desc=%u [%s]\n", label, values.c_str());
+    emu::dump(label, count, [&](uint32_t i) { return tensor.GetValue(i, site); });
 }
 
 template <template <typename> class Tensor, typename T>
@@ -234,14 +246,27 @@ void DumpAccChkPoint(const Tensor<T>& tensor, uint32_t label, uint32_t offset, u
 // The device's compiler has these built in.
 using AscendC::GetSysWorkSpacePtr, AscendC::SetSysWorkSpacePtr;
 using AscendC::printf, AscendC::PRINTF, AscendC::opgen_assert;
-constexpr int32_t g_coreType = AscendC::AIV;
-inline int64_t get_block_idx() { return AscendC::GetBlockIdx(); }
+constexpr int32_t g_coreType = opgen::host::kIsCubeSide ? AscendC::AIC : AscendC::AIV;
+inline int64_t get_block_idx() { return opgen::host::core().block; }
 inline int64_t get_block_num() { return AscendC::GetBlockNum(); }
 inline int64_t get_subblockid() { return AscendC::GetSubBlockIdx(); }
 inline int64_t get_subblockdim() { return AscendC::GetSubBlockNum(); }
 inline uint64_t sbitset0(uint64_t bits, int64_t place) { return bits & ~(1ull << place); }
 inline uint64_t sbitset1(uint64_t bits, int64_t place) { return bits | 1ull << place; }
 inline void trap(OPGEN_SITE) { AscendC::Trap(site); }
+
+#define OPGEN_DUMP(name)                                                        \
+    template <typename T>                                                       \
+    void name(const T* values, uint32_t label, uint32_t count)                  \
+    {                                                                           \
+        opgen::host::dump(label, count, [&](uint32_t i) { return values[i]; }); \
+    }
+
+OPGEN_DUMP(asc_dump_gm)
+OPGEN_DUMP(asc_dump_ubuf)
+OPGEN_DUMP(asc_dump_l1buf)
+OPGEN_DUMP(asc_dump_cbuf)
+#undef OPGEN_DUMP
 
 // Objects and not macros, so that a kernel's own variables can have these names.
 constexpr struct {

@@ -12,26 +12,6 @@
 
 namespace AscendC {
 
-enum class TPosition : uint8_t {
-    GM,
-    A1,
-    A2,
-    B1,
-    B2,
-    C1,
-    C2,
-    CO1,
-    CO2,
-    VECIN,
-    VECOUT,
-    VECCALC,
-    LCM = VECCALC,
-    SPM,
-    TSCM,
-    C2PIPE2GM,
-    C2PIPE2LOCAL,
-    MAX
-};
 using QuePosition = TPosition;
 enum class CacheMode : uint8_t { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL, CACHE_MODE_LAST, CACHE_MODE_PERSISTENT = 4 };
 enum class CacheRwMode : uint8_t { READ = 1, WRITE, RW };
@@ -72,9 +52,10 @@ using PrimT = T;
 
 namespace opgen::host {
 
-constexpr bool is_vector_position(AscendC::TPosition position)
+// A source that fails this is then compiled for both kinds of core.
+constexpr bool is_built_for(TPosition position)
 {
-    return position >= AscendC::TPosition::VECIN && position <= AscendC::TPosition::VECCALC;
+    return kHasCubeSide || (position >= TPosition::VECIN && position <= TPosition::VECCALC);
 }
 
 // The unified buffer from an address that GetPhyAddr gave, of which kernels may keep only the low 32 bits.
@@ -130,11 +111,43 @@ constexpr uint64_t bytes_of(uint64_t count)
     return (count * kBits<T> + 7) / 8;
 }
 
-inline void check_local_room(uint64_t end)
+inline void check_local_room(Hardware memory, uint64_t end)
 {
-    if (end <= kChip.ub_bytes) return;
-    fault("overfills the unified buffer: {} bytes are needed and this chip has {}", end, kChip.ub_bytes);
+    const uint32_t room = capacity(kChip, memory);
+    if (end > room)
+        fault("overfills {}: {} bytes are needed and this chip has {}", kMemoryNames[int(memory)], end, room);
 }
+
+// The fields of a TBuffAddr, which libraries set to lay out memory themselves. Each stands for a part of the view.
+struct PositionField {
+    LocalView view;
+
+    operator uint8_t() const { return view.position; }
+    void operator=(uint8_t position)
+    {
+        view.position = position, view.memory = memory_at(TPosition(position));
+        if (view.slot == LocalView::kUnset) view.slot = LocalView::kNoSlot, view.bytes = capacity(kChip, view.memory);
+    }
+};
+
+struct AddressField {
+    LocalView view;
+
+    operator uint32_t() const { return view.start + view.offset; }
+    // It is either an offset, or what GetPhyAddr gave.
+    void operator=(uint64_t address)
+    {
+        const auto base = reinterpret_cast<uintptr_t>(core().memory(view.memory).data);
+        view.start = address < capacity(kChip, Hardware::L1) ? address : address - base, view.offset = 0;
+    }
+};
+
+struct LengthField {
+    LocalView view;
+
+    operator uint32_t() const { return view.bytes - view.offset; }
+    void operator=(uint32_t bytes) { view.bytes = view.offset + whole_blocks(bytes); }
+};
 
 }  // namespace opgen::host
 
@@ -205,28 +218,42 @@ private:
     uint64_t size_ = 0;
 };
 
+struct TBuffAddr {
+    union {
+        emu::LocalView view = {};
+        emu::PositionField logicPos;
+        emu::AddressField bufferAddr;
+        emu::LengthField dataLen;
+    };
+};
+
 template <typename T>
 class LocalTensor : public emu::Shaped {
 public:
     using PrimType = T;
 
-    LocalTensor() = default;
+    LocalTensor() {}
     LocalTensor(const emu::LocalView& view, uint64_t bytes) : view(view), bytes_(bytes) {}
 
-    // For a kernel that lays out the unified buffer itself.
-    LocalTensor(TPosition position, uint32_t address, uint32_t size, OPGEN_SITE) : bytes_(emu::bytes_of<T>(size))
+    // These three are for a kernel that lays out local memory itself.
+    LocalTensor(TPosition position, uint32_t address, uint32_t size, OPGEN_SITE)
     {
         emu::enter("LocalTensor", site);
-        if (!emu::is_vector_position(position)) emu::fault("is at a cube position, which the host does not have");
-        emu::check_local_room(address + bytes_);
-        view = {address,
-                uint32_t(emu::whole_blocks(address + bytes_) - address),
-                0,
-                emu::LocalView::kNoSlot,
-                0,
-                Hardware::UB,
-                uint8_t(position)};
+        if (!emu::is_built_for(position)) emu::fault("is at a cube position, in a source with no code for a cube core");
+        address_.logicPos = uint8_t(position);
+        InitBuffer(address, size);
+        emu::check_local_room(view.memory, address + bytes_);
+        if (emu::kHasCubeSide && view.memory != Hardware::UB) emu::note_placed(view);
     }
+
+    void InitBuffer(uint32_t address, uint32_t size)
+    {
+        bytes_ = emu::bytes_of<T>(size);
+        view.start = address, view.offset = 0, view.slot = emu::LocalView::kNoSlot;
+        view.bytes = emu::whole_blocks(address + bytes_) - address;
+    }
+
+    void SetAddr(const TBuffAddr& address) { view = address.view, bytes_ = address.dataLen; }
 
     // As in `c = a + b`.
     template <typename Operation, typename = typename Operation::IsOperation>
@@ -289,8 +316,11 @@ public:
         *this = other[offset].template ReinterpretCast<T>();
     }
 
-    // Not Ascend C.
-    emu::LocalView view;
+    union {
+        // Not Ascend C.
+        emu::LocalView view = {};
+        TBuffAddr address_;
+    };
 
 private:
     uint8_t* element(uint32_t index, emu::Access access) const
@@ -310,7 +340,12 @@ private:
 
 template <Hardware kHardware = Hardware::UB>
 class LocalMemAllocator {
-    static_assert(kHardware == Hardware::UB, OPGEN_NOT_ON_HOST "memory other than UB needs a cube core");
+    static_assert(
+        kHardware == Hardware::UB || emu::kHasCubeSide, OPGEN_NOT_ON_HOST "memory other than UB needs a cube core");
+    // By Hardware.
+    static constexpr TPosition kUsualPositions[] = {TPosition::GM, TPosition::VECCALC,  TPosition::A1,
+                                                    TPosition::A2, TPosition::B2,       TPosition::CO1,
+                                                    TPosition::C2, TPosition::C2PIPE2GM};
 
 public:
     template <TPosition kPosition, typename T>
@@ -330,7 +365,7 @@ public:
     template <typename T>
     LocalTensor<T> Alloc(uint32_t size, OPGEN_SITE)
     {
-        return Alloc<TPosition::VECCALC, T>(size, site);
+        return Alloc<kUsualPositions[int(kHardware)], T>(size, site);
     }
 
     template <typename T, uint32_t kSize>

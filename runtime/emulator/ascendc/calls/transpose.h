@@ -48,33 +48,6 @@ struct SliceInfo {
     uint32_t startIndex = 0, endIndex = 31, stride = 0, burstLen = 32, shapeValue = 0;
 };
 
-// NZ cuts a matrix into columns one block wide. The strides of C0 and N are in blocks, and the others in elements.
-struct Nd2NzParams {
-    Nd2NzParams() = default;
-    Nd2NzParams(
-        uint16_t matrices,
-        uint16_t rows,
-        uint16_t columns,
-        uint16_t src_matrix,
-        uint16_t src_row,
-        uint16_t dst_column,
-        uint16_t dst_row,
-        uint16_t dst_matrix)
-        : ndNum(matrices),
-          nValue(rows),
-          dValue(columns),
-          srcNdMatrixStride(src_matrix),
-          srcDValue(src_row),
-          dstNzC0Stride(dst_column),
-          dstNzNStride(dst_row),
-          dstNzMatrixStride(dst_matrix)
-    {
-    }
-
-    uint16_t ndNum = 0, nValue = 0, dValue = 0, srcNdMatrixStride = 0, srcDValue = 0;
-    uint16_t dstNzC0Stride = 0, dstNzNStride = 0, dstNzMatrixStride = 0;
-};
-
 // Here columns are 16 elements wide. The source's strides count 256 and 16 elements.
 struct Nz2NdParamsFull {
     Nz2NdParamsFull() = default;
@@ -275,6 +248,9 @@ template <typename T>
 void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Nd2NzParams& by, OPGEN_SITE)
 {
     emu::enter("DataCopy", site, PIPE_MTE2);
+    if constexpr (emu::kHasCubeSide) {
+        if (dst.view.memory != Hardware::UB) return emu::copy_as_columns(dst.view, src.view(), by, sizeof(T));
+    }
     constexpr uint32_t kColumns = ONE_BLK_SIZE / sizeof(T);
     for (uint64_t matrix = 0; matrix < by.ndNum; ++matrix) {
         for (uint32_t first = 0; first < by.dValue; first += kColumns) {

@@ -29,6 +29,8 @@ struct Span {
     bool is_cached = false, holds_integers = false;
     // The end of a read that was rounded up to whole blocks.
     bool may_be_spare = false;
+    // A cube core reads whole fractals, of which only so many first bytes are sure to be wanted.
+    uint64_t wanted_bytes = ~0ull;
 
     uint8_t* data() const { return reinterpret_cast<uint8_t*>(start); }
 };
@@ -36,7 +38,7 @@ struct Span {
 // An access, as a checker remembers it.
 struct Touch {
     Call call = {};
-    uint32_t block = 0;
+    uint32_t core = 0;
     // The call's number in its launch; 0 if there was no access.
     uint64_t number = 0;
     Access access = Access::kRead;

@@ -1,5 +1,5 @@
 // Finds two accesses to the same bytes, of which one writes, that nothing puts in order. They may be on two pipes of
-// one core, or on one pipe, or in two blocks.
+// one core, or on one pipe, or on two cores.
 #include <cstring>
 #include <utility>
 
@@ -36,7 +36,7 @@ struct History {
         // What waits for a pipe's last read has waited for all of them. But a call that reads and then writes does not
         // wait for itself, so the read before the last is kept too.
         const auto is_alike = [&](const Use& other) {
-            return other.block == use.block && other.call.pipe == use.call.pipe && other.access == use.access &&
+            return other.core == use.core && other.call.pipe == use.call.pipe && other.access == use.access &&
                    other.fold == use.fold;
         };
         const auto older = std::find_if(others.begin(), others.end(), is_alike);
@@ -52,9 +52,17 @@ struct History {
     }
 };
 
+constexpr const char* kNames[kPipes] = {"S", "V", "M", "MTE1", "MTE2", "MTE3", "ALL", "FIX"};
+
+std::string cure(const Block& block, const Touch& earlier)
+{
+    if (block_of(earlier.core) != block.block)
+        return block.team.cubes && block.team.vectors ? "SyncAll<false>" : "SyncAll";
+    return filled("CrossCoreSetFlag on PIPE_{} and CrossCoreWaitFlag", {kNames[earlier.call.pipe]});
+}
+
 std::string cure(pipe_t from, pipe_t to)
 {
-    constexpr const char* kNames[kPipes] = {"S", "V", "M", "MTE1", "MTE2", "MTE3", "ALL", "FIX"};
     if (from == to) return filled("PipeBarrier<PIPE_{}>", {kNames[from]});
     return filled("SetFlag and WaitFlag of HardEvent::{}_{}", {kNames[from], kNames[to]});
 }
@@ -91,7 +99,7 @@ public:
                 if (span.values &&
                     !std::memcmp(span.data() + (start - span.start), span.values + (start - span.start), end - start))
                     return;
-                if (earlier.block != block.block) return between_blocks(block, span, start, earlier, now);
+                if (earlier.core != block.id) return between_blocks(block, span, start, earlier, now);
                 races_with_a_read |= within_block(block, span, earlier, now) && earlier.access == Access::kRead;
             };
             for (const Use& other : history.others) {
@@ -100,11 +108,11 @@ public:
                 // A sum and an extreme depend on their order. But one block may be padded with what changes neither.
                 const bool is_mixed = now.fold && other.fold && now.fold != other.fold && end - start != kBlockBytes;
                 if (other.access != access || is_mixed) against(other);
-                if (counts && other.access == access && other.block != block.block) block.hear_flag();
+                if (counts && other.access == access && other.core != block.id) block.hear_flag();
             }
             if (access == Access::kRead) check_overtaking(block, span, start, history.write, now);
             // That read came after the write, so the wait that it lacks is the only one to advise.
-            if (!races_with_a_read || history.write.block != block.block) against(history.write);
+            if (!races_with_a_read || history.write.core != block.id) against(history.write);
             return is_ordered;
         };
         // The scalar pipe has the value that it reads before it issues another call.
@@ -125,12 +133,11 @@ public:
     {
         if (block.is_polling()) block.hear_flag();
         if (is_entire) return;
-        bool is_foreign =
-            std::exchange(cleaners_.try_emplace(line, block.block).first->second, block.block) != block.block;
+        bool is_foreign = std::exchange(cleaners_.try_emplace(line, block.id).first->second, block.id) != block.id;
         global_.inspect(line * kLineBytes, (line + 1) * kLineBytes, [&](uintptr_t, uintptr_t, const History& history) {
-            is_foreign |= history.write.number && history.write.block != block.block;
+            is_foreign |= history.write.number && history.write.core != block.id;
         });
-        if (is_foreign) possible_flags_[block.block] = line;
+        if (is_foreign) possible_flags_[block.id] = line;
     }
 
     void block_ended(const Block& block) override { local_.forget(block); }
@@ -174,7 +181,7 @@ private:
 
     void follow_cleaning(Block& block, const Span& span)
     {
-        const auto flag = possible_flags_.find(block.block);
+        const auto flag = possible_flags_.find(block.id);
         if (flag == possible_flags_.end()) return;
         if (span.start / kLineBytes != flag->second) block.hear_flag();
         possible_flags_.erase(flag);
@@ -197,7 +204,7 @@ private:
         if (from == PIPE_S && earlier.access == Access::kRead) return false;
         if (is_ordered_for_it(block, span, earlier, now)) return order(from, to), false;
         const bool is_spare = earlier.may_be_spare || now.may_be_spare;
-        const Finding finding{is_spare ? &kPaddingRead : &kRace, block.block, now.call, earlier.call};
+        const Finding finding{is_spare ? &kPaddingRead : &kRace, block.id, now.call, earlier.call};
         if (!is_new(finding)) return !is_spare;
         const std::string memory = span.buffer ? filled("bytes of `{}`", {span.buffer->name}) : "local memory";
         const std::string message = filled(
@@ -212,8 +219,10 @@ private:
     {
         // A flag for each core, each in a line of its own, is the most that a kernel polls.
         constexpr uint64_t kMostFlagBytes = 72 * kLineBytes;
+        const bool is_of_product =
+            earlier.call.pipe == PIPE_FIX || (block.kind == CoreKind::kCube && now.call.pipe != PIPE_S);
         const bool may_be_flag = now.access == Access::kRead && !now.may_be_spare && span.holds_integers &&
-                                 span.end - span.start <= kMostFlagBytes;
+                                 !is_of_product && span.end - span.start <= kMostFlagBytes;
         if (may_be_flag || (now.access == Access::kRead && block.is_polling())) block.hear_flag(earlier);
         // A scalar read goes past the cache for no other reason than that another block may have written.
         if (may_be_flag && now.call.pipe == PIPE_S && !span.is_cached) return;
@@ -225,12 +234,12 @@ private:
         const FaultKind* kind = earlier.may_be_spare || now.may_be_spare ? &kPaddingRead
                                 : may_be_flag                            ? &kUnprovenFlag
                                                                          : &kBlockRace;
-        const Finding finding{kind, block.block, now.call, earlier.call};
+        const Finding finding{kind, block.id, now.call, earlier.call};
         if (!is_new(finding)) return;
         const std::string message = filled(
-            "{} byte {} of `{}`, which block {} {} in {}, and does not wait for that; {}put SyncAll between them",
-            {verb(now.access), start - start_of(*span.buffer), span.buffer->name, earlier.block, verb(earlier.access),
-             earlier.call, unless(finding)});
+            "{} byte {} of `{}`, which {} {} in {}, and does not wait for that; {}put {} between them",
+            {verb(now.access), start - start_of(*span.buffer), span.buffer->name, name_of_core(earlier.core).c_str(),
+             verb(earlier.access), earlier.call, unless(finding), cure(block, earlier).c_str()});
         const Use& read = now.access == Access::kRead ? now : earlier;
         doubts_.push_back({finding, read.access == Access::kRead ? read.call : Call(), message});
     }
@@ -238,19 +247,19 @@ private:
     // Scalar writes that bypass the cache land in any order, so one is a flag for another only after a barrier.
     void check_overtaking(const Block& block, const Span& span, uintptr_t start, const Use& write, const Use& now)
     {
-        if (!write.bypasses_cache || write.block == block.block) return;
-        HeardFlag& flag = heard_flags_[block.block];
+        if (!write.bypasses_cache || write.core == block.id) return;
+        HeardFlag& flag = heard_flags_[block.id];
         if (!block.waits_for(write)) return void(flag = {write, now.call});
         if (flag.write.number != write.number || key_of(flag.read) == key_of(now.call)) return;
-        const auto known = block.news.by_block.find(write.block);
-        if (known != block.news.by_block.end() && known->second.done[PIPE_S] > write.number) return;
-        const Finding finding{span.holds_integers ? &kUnprovenFlag : &kBlockRace, block.block, now.call, write.call};
+        const auto known = block.news.by_core.find(write.core);
+        if (known != block.news.by_core.end() && known->second.done[PIPE_S] > write.number) return;
+        const Finding finding{span.holds_integers ? &kUnprovenFlag : &kBlockRace, block.id, now.call, write.call};
         if (!is_new(finding)) return;
         const std::string message = filled(
-            "reads byte {} of `{}`, which block {} writes in {}, and its flag in {} may land first; {}put "
+            "reads byte {} of `{}`, which {} writes in {}, and its flag in {} may land first; {}put "
             "DataSyncBarrier before that flag",
-            {start - start_of(*span.buffer), span.buffer->name, write.block, write.call, flag.write.call,
-             unless(finding)});
+            {start - start_of(*span.buffer), span.buffer->name, name_of_core(write.core).c_str(), write.call,
+             flag.write.call, unless(finding)});
         doubts_.push_back({finding, now.call, message});
     }
 

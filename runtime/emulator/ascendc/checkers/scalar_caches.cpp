@@ -57,13 +57,13 @@ public:
     void cache_cleaned(Block& block, uintptr_t line, bool is_entire) override
     {
         if (is_entire) return block_ended(block);
-        if (held_[block.block].erase(line)) lines_[line].holders.erase(block.block);
+        if (held_[block.id].erase(line)) lines_[line].holders.erase(block.id);
     }
 
     void block_ended(const Block& block) override
     {
-        for (const uintptr_t line : held_[block.block]) lines_[line].holders.erase(block.block);
-        held_.erase(block.block);
+        for (const uintptr_t line : held_[block.id]) lines_[line].holders.erase(block.id);
+        held_.erase(block.id);
     }
 
 private:
@@ -76,15 +76,15 @@ private:
     {
         const bool overwrites = changes(now.access) && !line.holders.empty() && !is_silent(span);
         for (auto& [holder, held] : line.holders) {
-            if (holder == block.block && now.is_cached) continue;
+            if (holder == block.id && now.is_cached) continue;
             if (overwrites) held.stale |= now.bytes, held.overwriter = now.call;
             // Without any order it is a race or a shared line, and cleaning would not mend it.
-            const bool is_ordered = holder == block.block || block.waits_for(held.writer);
+            const bool is_ordered = holder == block.id || block.waits_for(held.writer);
             if (!is_ordered || !(changes(now.access) ? overwrites && held.dirty : held.dirty & now.bytes)) continue;
             reports_.add(
-                {&kUncleanedLine, block.block, now.call, held.writer.call},
-                "{} a line of `{}` that {} left in the cache of block {}; put DataCacheCleanAndInvalid between them",
-                {verb(now.access), span.buffer->name, held.writer.call, holder});
+                {&kUncleanedLine, block.id, now.call, held.writer.call},
+                "{} a line of `{}` that {} left in the cache of {}; put DataCacheCleanAndInvalid between them",
+                {verb(now.access), span.buffer->name, held.writer.call, name_of_core(holder).c_str()});
         }
     }
 
@@ -92,18 +92,16 @@ private:
     {
         LineUse* own = nullptr;
         for (LineUse& earlier : line.writes) {
-            if (earlier.block == block.block && earlier.call.pipe == now.call.pipe &&
-                earlier.is_cached == now.is_cached)
+            if (earlier.core == block.id && earlier.call.pipe == now.call.pipe && earlier.is_cached == now.is_cached)
                 own = &earlier;
-            if (earlier.block == block.block || !(earlier.is_cached || now.is_cached)) continue;
+            if (earlier.core == block.id || !(earlier.is_cached || now.is_cached)) continue;
             // The same bytes are a race, or the same value.
             if (earlier.bytes & now.bytes || block.waits_for(earlier)) continue;
             reports_.add(
-                {&kSharedLine, block.block, now.call, earlier.call},
-                "writes to the same 64-byte cache line of `{}` as block {} does in {}, so a device may lose either; "
-                "give "
+                {&kSharedLine, block.id, now.call, earlier.call},
+                "writes to the same 64-byte cache line of `{}` as {} does in {}, so a device may lose either; give "
                 "each block lines of its own, or copy out with DataCopyPad",
-                {span.buffer->name, earlier.block, earlier.call});
+                {span.buffer->name, name_of_core(earlier.core).c_str(), earlier.call});
         }
         if (own) {
             now.bytes |= own->bytes, *own = now;
@@ -114,14 +112,14 @@ private:
 
     void hold(const Block& block, const Span& span, uintptr_t line, const LineUse& now)
     {
-        const auto [place, is_new] = lines_[line].holders.try_emplace(block.block);
-        if (is_new) held_[block.block].insert(line);
+        const auto [place, is_new] = lines_[line].holders.try_emplace(block.id);
+        if (is_new) held_[block.id].insert(line);
         Held& held = place->second;
         if (changes(now.access)) {
             held.dirty |= now.bytes, held.stale &= ~now.bytes, held.writer = now;
         } else if (held.stale & now.bytes) {
             reports_.add(
-                {&kStaleLine, block.block, now.call, held.overwriter},
+                {&kStaleLine, block.id, now.call, held.overwriter},
                 "may find in its cache what `{}` had before {}; call DataCacheCleanAndInvalid first",
                 {span.buffer->name, held.overwriter});
         }

@@ -19,11 +19,12 @@ public:
         bool is_reported = false;
         if (span.access == Access::kRead || span.access == Access::kCombine) {
             uintptr_t gap = span.start;
-            written_.inspect(span.start, span.end, [&](uintptr_t start, uintptr_t end, std::monostate) {
+            const uintptr_t wanted_end = span.start + std::min<uint64_t>(span.end - span.start, span.wanted_bytes);
+            written_.inspect(span.start, wanted_end, [&](uintptr_t start, uintptr_t end, std::monostate) {
                 is_reported |= check_gap(block, span, gap, start);
                 gap = end;
             });
-            is_reported |= check_gap(block, span, gap, span.end);
+            is_reported |= check_gap(block, span, gap, wanted_end);
         }
         // One warning is enough for some bytes, however many calls go on to read them.
         if (span.access != Access::kRead || is_reported) written_.update(span.start, span.end, [](auto...) {});
@@ -40,7 +41,7 @@ private:
             return false;
         const std::string memory = span.buffer ? filled("`{}`", {span.buffer->name}) : "local memory";
         reports_.add(
-            {&kUnwrittenRead, block.block, block.call}, "{} {} bytes of {} that nothing wrote",
+            {&kUnwrittenRead, block.id, block.call}, "{} {} bytes of {} that nothing wrote",
             {verb(span.access), end - start, memory.c_str()});
         return true;
     }

@@ -1,7 +1,8 @@
-// What the machine keeps about a block and its launch, beyond what calls see.
+// What the machine keeps about a block's core and its launch, beyond what calls see.
 #pragma once
 
 #include <array>
+#include <deque>
 #include <map>
 #include <optional>
 
@@ -20,16 +21,16 @@ inline void join(Clock& clock, const Clock& other)
     for (int pipe = 0; pipe < kPipes; ++pipe) clock.done[pipe] = std::max(clock.done[pipe], other.done[pipe]);
 }
 
-// Which calls of other blocks are known to have finished.
+// Which calls of other cores are known to have finished.
 struct News {
-    std::map<uint32_t, Clock> by_block;
+    std::map<uint32_t, Clock> by_core;
     // A flag that a kernel makes of global memory does not say whom it speaks for. So it stands for the calls up to
     // this number of every block, as far as that block has vouched for them.
     uint64_t all_until = 0;
 
     void add(const News& other)
     {
-        for (const auto& [block, clock] : other.by_block) join(by_block[block], clock);
+        for (const auto& [core, clock] : other.by_core) join(by_core[core], clock);
         all_until = std::max(all_until, other.all_until);
     }
 };
@@ -44,18 +45,21 @@ struct Grid {
     Reports& reports;
     std::array<std::unique_ptr<Checker>, 4> checkers;
 
+    Team team = {};
     // Numbers the calls of all blocks.
     uint64_t calls = 0;
     // Goes up at anything that another block could be waiting for.
     uint64_t progress = 0;
-    bool has_stopped_block = false;
+    bool has_stopped_block = false, is_deadlocked = false;
 
     struct Signals {
         uint64_t count = 0;
         News news;
     };
     std::map<ChannelKey, Signals> channels = {};
-    // By block, what had finished when it last did something that could be the setting of a flag.
+    // By core and id, the counts of CrossCoreSetFlag that have come and that no wait has taken.
+    std::map<std::pair<uint32_t, int>, std::deque<std::shared_ptr<const News>>> raised = {};
+    // By core, what had finished when it last did something that could be the setting of a flag.
     std::map<uint32_t, Clock> vouched = {};
     // The reads at which a block was seen to wait for another.
     std::set<CallKey> polls = {};
@@ -84,8 +88,12 @@ struct MutexState {
     pipe_t holder = PIPE_ALL;
 };
 
+struct CubeUnit;
+
+// One core's run of one block.
 struct Block : Core {
     Grid& grid;
+    uint32_t id = core_id(block, team, kind, part);
 
     // The number of each pipe's latest call. Scalar calls share one until something waits for them.
     Clock issued = {};
@@ -100,8 +108,10 @@ struct Block : Core {
     Polling polling = {};
     // Poison from out of bounds may become the bound of a loop, so such a block gets only so many more calls.
     std::optional<uint32_t> calls_left = {};
+    // Made at the first call that needs it.
+    std::shared_ptr<CubeUnit> cube = {};
 
-    Touch touch(Access access) const { return {call, block, issued.done[call.pipe], access}; }
+    Touch touch(Access access) const { return {call, id, issued.done[call.pipe], access}; }
 
     // Whether something makes the call under way wait for an earlier access.
     bool waits_for(const Touch& earlier) const;

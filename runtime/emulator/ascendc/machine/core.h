@@ -1,4 +1,4 @@
-// The core on which one block of a kernel runs: its kind, its memories, its registers, and the call under way.
+// A core on which a block of a kernel runs: its kind, its memories, its registers, and the call under way.
 #pragma once
 
 #include <cstdint>
@@ -11,14 +11,34 @@ enum pipe_t { PIPE_S, PIPE_V, PIPE_M, PIPE_MTE1, PIPE_MTE2, PIPE_MTE3, PIPE_ALL,
 
 namespace AscendC {
 class TPipe;
-enum class Hardware : uint8_t { GM, UB, L1, L0A, L0B, L0C };
+enum class Hardware : uint8_t { GM, UB, L1, L0A, L0B, L0C, BIAS, FIXBUF, MAX };
+enum class TPosition : uint8_t {
+    GM,
+    A1,
+    A2,
+    B1,
+    B2,
+    C1,
+    C2,
+    CO1,
+    CO2,
+    VECIN,
+    VECOUT,
+    VECCALC,
+    LCM = VECCALC,
+    SPM,
+    TSCM,
+    C2PIPE2GM,
+    C2PIPE2LOCAL,
+    MAX
+};
 }  // namespace AscendC
 
 namespace opgen::host {
 
-using AscendC::Hardware;
+using AscendC::Hardware, AscendC::TPosition;
 
-constexpr int kPipes = PIPE_FIX + 1, kMemories = int(Hardware::L0C) + 1, kEventIds = 8;
+constexpr int kPipes = PIPE_FIX + 1, kMemories = int(Hardware::MAX), kEventIds = 8;
 constexpr uint32_t kBlockBytes = 32, kRepeatBytes = 256;
 // NaN in every floating-point type and -1 in the signed integers: zeros would pass for a result.
 constexpr uint8_t kPoison = 0xFF;
@@ -27,8 +47,36 @@ constexpr uint8_t event_between(pipe_t from, pipe_t to) { return from * kPipes +
 
 constexpr uint64_t whole_blocks(uint64_t bytes) { return (bytes + kBlockBytes - 1) / kBlockBytes * kBlockBytes; }
 
+constexpr Hardware memory_at(TPosition position)
+{
+    using P = TPosition;
+    if (position == P::A1 || position == P::B1 || position == P::C1 || position == P::TSCM) return Hardware::L1;
+    if (position == P::A2 || position == P::B2) return position == P::A2 ? Hardware::L0A : Hardware::L0B;
+    if (position == P::CO1 || position == P::C2) return position == P::CO1 ? Hardware::L0C : Hardware::BIAS;
+    if (position == P::C2PIPE2GM) return Hardware::FIXBUF;
+    return position == P::GM || position == P::CO2 ? Hardware::GM : Hardware::UB;
+}
+
+constexpr const char* kMemoryNames[kMemories] = {"global memory",  "the unified buffer", "L1", "L0A", "L0B", "L0C",
+                                                 "the bias table", "Fixpipe's buffer"};
+
+constexpr uint32_t capacity(const Chip& chip, Hardware memory)
+{
+    const uint32_t bytes[kMemories] = {0,        chip.ub_bytes,  chip.l1_bytes, 64 << 10,
+                                       64 << 10, chip.l0c_bytes, 1 << 10,       7 << 10};
+    return bytes[int(memory)];
+}
+
+// The cores that each block of a kernel has.
+struct Team {
+    uint32_t cubes = 0, vectors = 1;
+};
+
 // How many blocks run at once. The others wait for one to end.
-constexpr uint32_t most_cores(const Chip& chip) { return chip.vector_cores + (chip.is_coupled ? chip.cube_cores : 0); }
+constexpr uint32_t most_blocks(const Chip& chip, Team team = {})
+{
+    return team.cubes ? chip.cube_cores : chip.vector_cores + (chip.is_coupled ? chip.cube_cores : 0);
+}
 
 // For what every call goes through. Compiling a copy into each would slow a kernel's build.
 #define OPGEN_SHARED __attribute__((noinline)) inline
@@ -76,6 +124,8 @@ struct Slot {
 // What Ascend C's library keeps about a core's local memory.
 struct Buffers {
     std::vector<Slot> slots;
+    // By memory, where the tensors start that a kernel has placed itself for a cube core.
+    std::vector<uint32_t> placed[kMemories];
     AscendC::TPipe* pipe = nullptr;
     // By position, the tensors that queues have given out.
     uint8_t live_tensors[16] = {};
@@ -129,7 +179,7 @@ struct Environment {
 
 enum class CoreKind { kVector, kCube };
 
-// It has no bytes on a core that lacks it.
+// If a source has code for a cube core, each core also has the other kind's memories, for the calls that it skips.
 struct LocalMemory {
     const char* name;
     uint8_t* data;
@@ -144,11 +194,15 @@ struct Stretch {
 
 struct Core {
     CoreKind kind;
-    uint32_t block, blocks;
+    // `part` tells a block's vector cores apart.
+    uint32_t block, blocks, part;
+    Team team;
     // Indexed by Hardware.
     LocalMemory memories[kMemories];
 
     Call call = {};
+    // Both kinds of core run the same source, and each passes over the calls that need the other's pipes or memories.
+    bool is_skipping = false;
     // The first operands of that call.
     Stretch operands[8] = {};
     uint32_t operand_count = 0;
@@ -160,6 +214,16 @@ struct Core {
     uint32_t temporary_bytes = 0;
 
     const LocalMemory& memory(Hardware which) const { return memories[int(which)]; }
+    bool has(Hardware memory) const { return (memory == Hardware::UB) == (kind == CoreKind::kVector); }
+    bool has(pipe_t pipe) const
+    {
+        return kind == CoreKind::kCube ? pipe != PIPE_V : pipe != PIPE_M && pipe != PIPE_MTE1 && pipe != PIPE_FIX;
+    }
+
+    // How many cores of its kind its block has, how many the launch has, and which of the latter it is.
+    uint32_t parts() const { return kind == CoreKind::kCube ? 1 : team.vectors; }
+    uint32_t peers() const { return blocks * parts(); }
+    uint32_t index() const { return block * parts() + part; }
 };
 
 Core& core();

@@ -62,4 +62,7 @@ template <typename... Values>
     stop_block(what, {values...});
 }
 
+// Ends the launch at something that a device can do and the host cannot. The op's values then count as not checked.
+[[noreturn]] void unsupported(const char* what, Pieces pieces = {});
+
 }  // namespace opgen::host

@@ -94,7 +94,7 @@ void announce(const Span& span)
 
 void GlobalView::read(const Rows& rows, uint8_t* to, uint64_t to_pitch) const
 {
-    if (rows.span() == 0) return;
+    if (rows.span() == 0 || core().is_skipping) return;
     const Memory& buffer = checked_buffer(*this, rows.span(), Access::kRead);
     for (uint64_t row = 0; row < rows.count; ++row, to += to_pitch) {
         const uintptr_t start = address + row * rows.pitch;
@@ -111,7 +111,7 @@ void GlobalView::read(const Rows& rows, uint8_t* to, uint64_t to_pitch) const
 
 void GlobalView::write(const Rows& rows, const uint8_t* from, uint64_t from_pitch) const
 {
-    if (rows.span() == 0) return;
+    if (rows.span() == 0 || core().is_skipping) return;
     const auto atomic = core().call.pipe == PIPE_S ? nullptr : registers().atomic;
     const Memory& buffer = checked_buffer(*this, rows.span(), Access::kWrite);
     for (uint64_t row = 0; row < rows.count; ++row, from += from_pitch) {

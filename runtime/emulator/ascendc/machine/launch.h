@@ -24,9 +24,18 @@ struct Launch {
     bool has_auto_sync;
     // The names of the kinds of fault that pass, with spaces between them.
     const char* accepted;
+    // Whether the source was also compiled for a cube core.
+    bool has_cube_side;
 };
 
 // Takes over the invocation. Returns 0, or a status after reporting why not.
 int submit(const Launch& launch, void* stream) noexcept;
+
+// The same kernel as it was compiled for a cube core.
+void* cube_side_of(void* kernel);
+
+// A kernel of such a source starts with this, and returns at once if the answer is true. A launch does not know its
+// kernel's type, so it begins with a vector core, and begins again when it learns of others.
+bool takes_other_cores(Team team);
 
 }  // namespace opgen::host

@@ -5,12 +5,41 @@
 #include "memory.h"
 
 namespace opgen::host {
+namespace {
+
+bool is_watched(const Core& core, uintptr_t address)
+{
+    const LocalMemory& unified = core.memory(Hardware::UB);
+    const bool is_unified = address - reinterpret_cast<uintptr_t>(unified.data) < unified.bytes;
+    return !core.is_skipping && is_unified == core.has(Hardware::UB);
+}
+
+bool runs_on_freely(const Core& core, const LocalView& view, uint64_t end)
+{
+    if (view.slot != LocalView::kNoSlot || view.memory == Hardware::UB) return false;
+    const std::vector<uint32_t>& starts = core.buffers.placed[int(view.memory)];
+    const auto next = std::lower_bound(starts.begin(), starts.end(), view.start + view.bytes);
+    return next == starts.end() || end <= *next;
+}
+
+}  // namespace
+
+void note_placed(const LocalView& view)
+{
+    std::vector<uint32_t>& starts = core().buffers.placed[int(view.memory)];
+    const auto place = std::lower_bound(starts.begin(), starts.end(), view.start);
+    if (place == starts.end() || *place != view.start) starts.insert(place, view.start);
+}
 
 uint8_t* LocalView::locate(const char* role, uint64_t length, Access access, uint32_t alignment) const
 {
-    const Core& state = core();
+    Core& state = core();
     const LocalMemory& whole = state.memory(memory);
     const char* const does = verb(access);
+    if (state.call.pipe == PIPE_V && memory != Hardware::UB) fault("is given its {} in {}", role, whole.name);
+    // What a vector core puts at TSCM is for the Matmul class, which fetches it from there.
+    state.is_skipping |= !state.has(memory) && TPosition(position) != TPosition::TSCM;
+    if (state.is_skipping) return whole.data;
     if (slot == kUnset) fault("{} its {}, a LocalTensor that was never given memory", does, role);
     if (slot >= 0 && state.buffers.slots[slot].state == Slot::kDropped) {
         report(kUseAfterFree, "{} its {} after its TPipe was reset", {does, role});
@@ -25,16 +54,19 @@ uint8_t* LocalView::locate(const char* role, uint64_t length, Access access, uin
             alignment);
     }
     // A device knows nothing of buffers, so it goes on as long as the bytes are in its memory.
+    const bool leaves_memory = first < 0 || length > whole.bytes || uint64_t(first) > whole.bytes - length;
     const auto overrun = [&](const char* what, Pieces pieces) {
-        if (first < 0 || length > whole.bytes || uint64_t(first) > whole.bytes - length) stop_block(what, pieces);
+        if (leaves_memory) stop_block(what, pieces);
         report(kLocalOverrun, what, pieces);
     };
     if (offset < 0) {
         overrun("{} its {} out of bounds: it starts {} bytes before its local buffer", {does, role, -offset});
-    } else if (length > bytes || uint64_t(offset) > bytes - length) {
+    } else if ((length > bytes || uint64_t(offset) > bytes - length) && !runs_on_freely(state, *this, first + length)) {
         overrun(
             "{} its {} out of bounds: {} bytes at byte {} of a local buffer of {}; that is {} past its end",
             {does, role, length, offset, bytes, offset + length - bytes});
+    } else if (leaves_memory) {
+        fault("{} its {} out of bounds: {} bytes at byte {} of {}", does, role, length, first, whole.name);
     }
     return whole.data + first;
 }
@@ -59,11 +91,18 @@ uint8_t* LocalView::reach(const char* role, const Rows& rows, Access access) con
 void touch(const uint8_t* data, uint64_t bytes, Access access, const uint8_t* values)
 {
     const auto start = reinterpret_cast<uintptr_t>(data);
-    if (bytes == 0) return;
     Block& block = running_block();
+    if (bytes == 0 || !is_watched(block, start)) return;
     if (block.temporary_bytes && data < block.temporary + block.temporary_bytes && block.temporary < data + bytes)
         report(kOverlap, "is given a temporary buffer that overlaps an operand, which a device does not allow");
     block.announce({start, start + bytes, access, nullptr, values});
+}
+
+void touch_padded(const uint8_t* data, uint64_t bytes, uint64_t wanted_bytes)
+{
+    Span span{reinterpret_cast<uintptr_t>(data), reinterpret_cast<uintptr_t>(data + bytes), Access::kRead};
+    span.wanted_bytes = wanted_bytes;
+    if (Block& block = running_block(); bytes && is_watched(block, span.start)) block.announce(span);
 }
 
 void note_operand(const uint8_t* data, uint64_t bytes, Access access)
@@ -100,7 +139,8 @@ void touch_temporary()
 {
     Block& block = running_block();
     const auto start = reinterpret_cast<uintptr_t>(block.temporary);
-    if (block.temporary_bytes) block.announce({start, start + block.temporary_bytes, Access::kWrite, nullptr, nullptr});
+    if (block.temporary_bytes && !block.is_skipping)
+        block.announce({start, start + block.temporary_bytes, Access::kWrite, nullptr, nullptr});
 }
 
 Picks::Picks(const LocalView& view, const char* role, Access access) : view_(view), role_(role), access_(access) {}

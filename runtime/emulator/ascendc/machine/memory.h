@@ -48,8 +48,15 @@ struct LocalView {
     }
 };
 
+// For a tensor that a kernel places itself. A cube core's calls round their operands up to fractals, and kernels leave
+// that out of such a tensor's size. So it may run on as far as the next one.
+void note_placed(const LocalView& view);
+
 // Says that the call under way uses these bytes of local memory. `values` are what it is about to write, if known.
 void touch(const uint8_t* data, uint64_t bytes, Access access, const uint8_t* values = nullptr);
+
+// The same for a read of which all but the first bytes may be padding that nothing wrote.
+void touch_padded(const uint8_t* data, uint64_t bytes, uint64_t wanted_bytes);
 
 // The pieces of a local buffer that a call picks one by one. They are touched together, which is much quicker.
 class Picks {

@@ -54,6 +54,7 @@ void barrier(pipe_t pipe) { order(pipe, pipe); }
 void set_flag(pipe_t from, pipe_t to, int id, Site site)
 {
     Block& block = enter_flag("SetFlag", site, id);
+    if (!block.has(from) || !block.has(to)) return;
     if (const auto earlier = block.flags.find({from, to, id}); earlier != block.flags.end()) {
         const Call other{"SetFlag", earlier->second.site};
         report(
@@ -73,9 +74,21 @@ void set_flag(pipe_t from, pipe_t to, int id, Site site)
 void wait_flag(pipe_t from, pipe_t to, int id, Site site)
 {
     Block& block = enter_flag("WaitFlag", site, id);
+    if (!block.has(from) || !block.has(to)) return;
     const auto [first, end] = block.flags.equal_range({from, to, id});
     if (first == end) fault("would wait for ever: no SetFlag has set event {}", id);
     acquire(to, first->second.clock);
+    block.flags.erase(first);
+}
+
+void take_back_flag(pipe_t from, pipe_t to, int id)
+{
+    Block& block = running_block();
+    if (std::uncaught_exceptions()) return;
+    block.call = {"TPipe"}, block.is_skipping = false;
+    const auto [first, end] = block.flags.equal_range({from, to, id});
+    if (first == end)
+        return report(kUnbalanced, "would wait for ever as it ends: a WaitFlag took its event {} of M_MTE1", {id});
     block.flags.erase(first);
 }
 
@@ -123,14 +136,14 @@ void unlock(pipe_t pipe, int mutex) { running_block().mutexes[mutex] = {release(
 bool Block::waits_for(const Touch& earlier) const
 {
     const pipe_t pipe = earlier.call.pipe;
-    if (earlier.block != block) {
+    if (earlier.core != id) {
         if (earlier.number <= news.all_until) {
-            const auto vouched = grid.vouched.find(earlier.block);
+            const auto vouched = grid.vouched.find(earlier.core);
             if (pipe == PIPE_S || vouched == grid.vouched.end() || earlier.number <= vouched->second.done[pipe])
                 return true;
         }
-        const auto known = news.by_block.find(earlier.block);
-        return known != news.by_block.end() && earlier.number <= known->second.done[pipe];
+        const auto known = news.by_core.find(earlier.core);
+        return known != news.by_core.end() && earlier.number <= known->second.done[pipe];
     }
     // Scalar calls keep their order, and so do the parts of one call.
     if (pipe == call.pipe && (pipe == PIPE_S || earlier.number == issued.done[pipe])) return true;
@@ -141,11 +154,11 @@ void Block::hear_flag(const Touch& write)
 {
     news.all_until = grid.calls;
     if (!write.number) return;
-    uint64_t& done = news.by_block[write.block].done[write.call.pipe];
+    uint64_t& done = news.by_core[write.core].done[write.call.pipe];
     done = std::max(done, write.number);
 }
 
-void Block::vouch(pipe_t after) { join(grid.vouched[block], awaited[after]); }
+void Block::vouch(pipe_t after) { join(grid.vouched[id], awaited[after]); }
 
 void check_balance()
 {

@@ -20,6 +20,8 @@ void pass_flag(pipe_t from, pipe_t to);
 
 void set_flag(pipe_t from, pipe_t to, int id, Site site);
 void wait_flag(pipe_t from, pipe_t to, int id, Site site);
+// The wait with which a TPipe ends. It is in a destructor, so it reports and does not stop.
+void take_back_flag(pipe_t from, pipe_t to, int id);
 
 // The lowest id that is not taken. If queues hold all that AllocEventID has left, it is one of theirs.
 int free_event(uint8_t event);

@@ -36,6 +36,13 @@ std::string filled(const char* what, Pieces pieces)
     return text + what;
 }
 
+std::string name_of_core(uint32_t core)
+{
+    const uint32_t role = core >> 16;
+    if (role > 1) return filled("vector core {} of block {}", {role - 2, block_of(core)});
+    return filled(role ? "the cube core of block {}" : "block {}", {block_of(core)});
+}
+
 bool Reports::accepts(const FaultKind* kind) const
 {
     return kind && filled(" {} ", {launch_.accepted}).find(filled(" {} ", {kind->name})) != std::string::npos;
@@ -45,7 +52,8 @@ void Reports::add(const Finding& finding, const char* what, Pieces pieces)
 {
     if (!seen_.insert(finding.identity()).second || accepts(finding.kind)) return;
     if (finding.kind && finding.kind->severity == Severity::kWarning && !is_first_in_process(finding)) return;
-    const std::string blamed = filled(", block {} of {}: {} ", {finding.block, launch_.blocks, finding.call.name});
+    const std::string blamed =
+        filled(", {} of {}: {} ", {name_of_core(finding.core).c_str(), launch_.blocks, finding.call.name});
     record(finding.kind, blamed + filled(what, pieces) + place_of(finding.call.site));
 }
 
@@ -54,9 +62,17 @@ void Reports::add_for_launch(const FaultKind* kind, const char* what, Pieces pie
     if (!accepts(kind)) record(kind, ": " + filled(what, pieces));
 }
 
+void Reports::refuse(const Finding& finding, const std::string& what)
+{
+    // Tests look for these words, which must not excuse a fault that came before.
+    add(finding, errors_.empty() ? "is not on the host: {}" : "is not run: {}", {what.c_str()});
+    has_refused_ = true;
+}
+
 void Reports::record(const FaultKind* kind, const std::string& message)
 {
     constexpr int kMostShown = 20;
+    if (has_refused_) return;
     const std::string line = "kernel " + (launch_.kernel + message) + (kind ? filled(" [{}]", {kind->name}) : "");
     if (kind && kind->severity == Severity::kWarning) {
         std::fprintf(stderr, "warning: %s\n", line.c_str());
@@ -70,13 +86,20 @@ void Reports::record(const FaultKind* kind, const std::string& message)
 void report(const FaultKind& kind, const char* what, Pieces pieces)
 {
     Block& block = running_block();
-    block.grid.reports.add({&kind, block.block, block.call}, what, pieces);
+    if (!block.is_skipping) block.grid.reports.add({&kind, block.id, block.call}, what, pieces);
 }
 
 void stop_block(const char* what, Pieces pieces)
 {
     Block& block = running_block();
-    block.grid.reports.add({nullptr, block.block, block.call}, what, pieces);
+    block.grid.reports.add({nullptr, block.id, block.call}, what, pieces);
+    throw Stop();
+}
+
+void unsupported(const char* what, Pieces pieces)
+{
+    Block& block = running_block();
+    block.grid.reports.refuse({nullptr, block.id, block.call}, filled(what, pieces));
     throw Stop();
 }
 

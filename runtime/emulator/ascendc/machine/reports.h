@@ -12,10 +12,18 @@ namespace opgen::host {
 
 std::string filled(const char* what, Pieces pieces);
 
+// Numbers the cores of a launch. Where a block has only a vector core, that is the block's own number.
+constexpr uint32_t core_id(uint32_t block, Team team, CoreKind kind, uint32_t part)
+{
+    return block | (!team.cubes ? 0 : kind == CoreKind::kCube ? 1 : 2 + part) << 16;
+}
+constexpr uint32_t block_of(uint32_t core) { return core & 0xFFFF; }
+std::string name_of_core(uint32_t core);
+
 struct Finding {
     // Null if it stopped its block.
     const FaultKind* kind;
-    uint32_t block;
+    uint32_t core;
     // The call that is blamed, and the one that it collides with.
     Call call, other = {};
 
@@ -38,6 +46,10 @@ public:
     // For a fault that no one call can be blamed for.
     void add_for_launch(const FaultKind* kind, const char* what, Pieces pieces = {});
 
+    // What follows from that is no fault of the kernel's, so nothing more is reported.
+    void refuse(const Finding& finding, const std::string& what);
+    bool has_refused() const { return has_refused_; }
+
     bool accepts(const FaultKind* kind) const;
     // A line for each error.
     const std::string& errors() const { return errors_; }
@@ -49,6 +61,7 @@ private:
     std::set<Finding::Identity> seen_;
     std::string errors_;
     int error_count_ = 0;
+    bool has_refused_ = false;
 };
 
 }  // namespace opgen::host

@@ -15,31 +15,19 @@ namespace {
 
 constexpr size_t kStackBytes = 8 << 20;
 
-// A coupled chip's cores have the memories of both kinds.
-LocalMemory memory_of(const Chip& chip, CoreKind kind, Hardware which)
-{
-    constexpr uint32_t kOperandBytes = 64 << 10;
-    const uint32_t vector = kind == CoreKind::kVector || chip.is_coupled,
-                   cube = kind == CoreKind::kCube || chip.is_coupled;
-    const LocalMemory memories[kMemories] = {
-        {"global memory", nullptr, 0},          {"the unified buffer", nullptr, vector * chip.ub_bytes},
-        {"L1", nullptr, cube * chip.l1_bytes},  {"L0A", nullptr, cube * kOperandBytes},
-        {"L0B", nullptr, cube * kOperandBytes}, {"L0C", nullptr, cube * chip.l0c_bytes}};
-    return memories[int(which)];
-}
-
-// Stands for one core, which runs a block after another.
+// Stands for a core, which runs a block after another.
 struct Worker {
-    Worker(const Chip& chip, CoreKind kind) : fresh{kind, 0, 0, {}}
+    explicit Worker(const Launch& launch)
     {
         for (int which = 0; which < kMemories; ++which) {
-            LocalMemory& memory = fresh.memories[which] = memory_of(chip, kind, Hardware(which));
-            if (memory.bytes) memory.data = pages.emplace_back(memory.bytes).data();
+            const bool is_needed = Hardware(which) == Hardware::UB || launch.has_cube_side;
+            const uint32_t bytes = is_needed ? capacity(launch.chip, Hardware(which)) : 0;
+            fresh.memories[which] = {kMemoryNames[which], bytes ? pages.emplace_back(bytes).data() : nullptr, bytes};
         }
     }
 
     // What each block starts from.
-    Core fresh;
+    Core fresh = {};
     GuardedPages stack{kStackBytes};
     std::list<GuardedPages> pages;
     ucontext_t context;
@@ -55,7 +43,7 @@ public:
     void run()
     {
         CrashCatcher catcher(context_);
-        while (!workers_.empty() || next_block_ < grid_.launch.blocks) {
+        while (!workers_.empty() || can_start()) {
             for (auto worker = workers_.begin(); worker != workers_.end() || hire(worker);) {
                 worker_ = &*worker;
                 swapcontext(&context_, &worker->context);
@@ -72,11 +60,10 @@ public:
     static inline thread_local Scheduler* current = nullptr;
 
 private:
-    // Adds a worker, if a block is left for it and the chip has a core to spare.
     bool hire(std::list<Worker>::iterator& worker)
     {
-        if (next_block_ == grid_.launch.blocks || workers_.size() == most_cores(grid_.launch.chip)) return false;
-        worker = workers_.emplace(workers_.end(), grid_.launch.chip, CoreKind::kVector);
+        if (!can_start()) return false;
+        worker = workers_.emplace(workers_.end(), grid_.launch);
         getcontext(&worker->context);
         worker->context.uc_stack.ss_sp = worker->stack.data();
         worker->context.uc_stack.ss_size = kStackBytes;
@@ -85,15 +72,38 @@ private:
         return true;
     }
 
+    // The cores of a block start together, the cube core first, when the chip has as many to spare.
+    bool can_start() const
+    {
+        if (next_block_ == grid_.launch.blocks || grid_.reports.has_refused()) return false;
+        return next_core_ || unfinished_.size() < most_blocks(grid_.launch.chip, grid_.team);
+    }
+
+    Block& start(Worker& worker)
+    {
+        const Team team = grid_.team;
+        Core& core = worker.fresh;
+        core.kind = next_core_ < team.cubes ? CoreKind::kCube : CoreKind::kVector;
+        core.part = next_core_ < team.cubes ? 0 : next_core_ - team.cubes;
+        core.block = next_block_, core.blocks = grid_.launch.blocks, core.team = team;
+        unfinished_.try_emplace(next_block_, team.cubes + team.vectors);
+        if (++next_core_ == team.cubes + team.vectors) next_core_ = 0, ++next_block_;
+        for (int which = 0; which < kMemories; ++which) {
+            if (core.has(Hardware(which))) std::fill_n(core.memories[which].data, core.memories[which].bytes, kPoison);
+        }
+        Block& block = worker.block.emplace(Block{core, grid_});
+        block.issued.done[PIPE_S] = ++grid_.calls;
+        return block;
+    }
+
     void work(Worker& worker)
     {
-        while (next_block_ < grid_.launch.blocks) {
-            Block& block = worker.block.emplace(Block{worker.fresh, grid_});
-            block.block = next_block_++, block.blocks = grid_.launch.blocks;
-            block.issued.done[PIPE_S] = ++grid_.calls;
-            for (const LocalMemory& memory : block.memories) std::fill_n(memory.data, memory.bytes, kPoison);
+        while (can_start()) {
+            Block& block = start(worker);
             if (!runs_to_its_end(block)) grid_.has_stopped_block = true;
             for (const auto& checker : grid_.checkers) checker->block_ended(block);
+            if (--unfinished_[block.block] == 0) unfinished_.erase(block.block);
+            if (block.team.cubes != grid_.team.cubes) next_block_ = 0;
             ++grid_.progress;
         }
         worker.block.reset();
@@ -108,9 +118,9 @@ private:
             return true;
         } catch (const Stop&) {
         } catch (const std::exception& error) {
-            grid_.reports.add({nullptr, block.block, {"it"}}, "threw an exception: {}", {error.what()});
+            grid_.reports.add({nullptr, block.id, {"it"}}, "threw an exception: {}", {error.what()});
         } catch (...) {
-            grid_.reports.add({nullptr, block.block, {"it"}}, "threw an exception");
+            grid_.reports.add({nullptr, block.id, {"it"}}, "threw an exception");
         }
         return false;
     }
@@ -126,12 +136,14 @@ private:
         }
         if (crash.is_division) what = "is by zero, or overflows";
         grid_.reports.add(
-            {nullptr, block.block, {crash.is_division ? "an integer division" : "a bare pointer"}, block.call},
+            {nullptr, block.id, {crash.is_division ? "an integer division" : "a bare pointer"}, block.call},
             *block.call.name ? "{}, after {}" : "{}", {what.c_str(), block.call});
     }
 
     Grid& grid_;
-    uint32_t next_block_ = 0;
+    uint32_t next_block_ = 0, next_core_ = 0;
+    // For each block under way, how many of its cores have not ended.
+    std::map<uint32_t, uint32_t> unfinished_;
     std::list<Worker> workers_;
     Worker* worker_ = nullptr;
     ucontext_t context_;
@@ -150,12 +162,20 @@ Block& running_block()
     std::abort();
 }
 
+bool takes_other_cores(Team team)
+{
+    Grid& grid = running_block().grid;
+    if (!team.cubes || grid.team.cubes) return false;
+    grid.team = team;
+    return true;
+}
+
 Core& core() { return running_block(); }
 
 Core& enter(const char* call, Site site, pipe_t pipe)
 {
     Block& block = running_block();
-    block.call = {call, site, pipe}, block.operand_count = 0;
+    block.call = {call, site, pipe}, block.operand_count = 0, block.is_skipping = !block.has(pipe);
     if (pipe != PIPE_S) block.issued.done[pipe] = ++block.grid.calls;
     if (block.calls_left && (*block.calls_left)-- == 0) throw Stop();
     return block;

@@ -7,6 +7,16 @@ namespace {
 
 ChannelKey key_of(const Channel& channel) { return {channel.kind, channel.id, channel.round}; }
 
+void hear(const News& news)
+{
+    Block& block = running_block();
+    block.news.add(news);
+    // A block that waits at a barrier also waits for its own signal.
+    if (const auto own = block.news.by_core.find(block.id); own != block.news.by_core.end())
+        acquire(PIPE_S, own->second);
+    ++block.grid.progress;
+}
+
 }  // namespace
 
 void send(Channel channel, pipe_t after)
@@ -17,21 +27,13 @@ void send(Channel channel, pipe_t after)
     order(PIPE_S, after);
     signals.news.add(block.news);
     const Clock finished = release(after);
-    join(signals.news.by_block[block.block], finished), join(block.grid.vouched[block.block], finished);
+    join(signals.news.by_core[block.id], finished), join(block.grid.vouched[block.id], finished);
     ++signals.count, ++block.grid.progress;
 }
 
 uint64_t signals_on(Channel channel) { return running_block().grid.channels[key_of(channel)].count; }
 
-void receive(Channel channel)
-{
-    Block& block = running_block();
-    block.news.add(block.grid.channels[key_of(channel)].news);
-    // A block that waits at a barrier also waits for its own signal.
-    if (const auto own = block.news.by_block.find(block.block); own != block.news.by_block.end())
-        acquire(PIPE_S, own->second);
-    ++block.grid.progress;
-}
+void receive(Channel channel) { hear(running_block().grid.channels[key_of(channel)].news); }
 
 uint64_t next_round(Channel channel) { return running_block().rounds[key_of(channel)]++; }
 
@@ -42,16 +44,54 @@ void give_way(const char* waits_for)
     Polling& polling = block.polling;
     if (polling.progress_seen != block.grid.progress)
         polling.progress_seen = block.grid.progress, polling.idle_turns = 0;
-    if (++polling.idle_turns < kPatience) {
+    if (!block.grid.is_deadlocked && ++polling.idle_turns < kPatience) {
         yield();
         block.issued.done[PIPE_S] = ++block.grid.calls;
         return;
     }
     // It may be waiting for the block that stopped, whose fault is the one to mend.
-    if (block.grid.has_stopped_block) throw Stop();
-    const uint32_t cores = most_cores(block.grid.launch.chip);
-    if (block.blocks <= cores) fault("would wait for ever for {}", waits_for);
-    fault("would wait for ever for {}: a chip runs at most {} blocks at once", waits_for, cores);
+    if (block.grid.has_stopped_block && !block.grid.is_deadlocked) throw Stop();
+    // Where cores of two kinds wait in different calls, any of those may be the one at fault, so each is reported.
+    block.grid.is_deadlocked = block.team.cubes;
+    const uint32_t most = most_blocks(block.grid.launch.chip, block.team);
+    if (block.blocks <= most) fault("would wait for ever for {}", waits_for);
+    fault("would wait for ever for {}: a chip runs at most {} blocks at once", waits_for, most);
+}
+
+void raise_flag(Reach reach, int id, pipe_t after)
+{
+    constexpr size_t kMostCounted = 15;
+    Block& block = running_block();
+    Grid& grid = block.grid;
+    const bool is_for_all = reach == Reach::kAllOfItsKind;
+    const uint32_t senders = core_id(is_for_all ? 0 : block.block, block.team, block.kind, 0);
+    Channel channel{Channel::kFlag, uint64_t(senders) << 16 | int(reach) << 8 | id};
+    channel.round = next_round(channel);
+    send(channel, after);
+    if (signals_on(channel) < (is_for_all ? block.peers() : block.parts())) return;
+
+    const auto news = std::make_shared<const News>(std::move(grid.channels.extract(key_of(channel)).mapped().news));
+    const bool is_for_cube = (block.kind == CoreKind::kCube) != (reach == Reach::kOtherKindInItsBlock);
+    const uint32_t parts = is_for_cube ? block.team.cubes : block.team.vectors, first = is_for_all ? 0 : block.block;
+    for (uint32_t at = 0; at < (is_for_all ? block.blocks : 1) * parts; ++at) {
+        const uint32_t core =
+            core_id(first + at / parts, block.team, is_for_cube ? CoreKind::kCube : CoreKind::kVector, at % parts);
+        auto& counts = grid.raised[{core, id}];
+        counts.push_back(news);
+        if (counts.size() <= kMostCounted) continue;
+        report(
+            kUnbalanced, "may get over {} counts of flag {} ahead of {}, which is more than a device can keep",
+            {kMostCounted, id, name_of_core(core).c_str()});
+    }
+}
+
+void await_flag(int id, const char* waits_for)
+{
+    Block& block = running_block();
+    auto& counts = block.grid.raised[{block.id, id}];
+    while (counts.empty()) give_way(waits_for);
+    hear(*counts.front());
+    counts.pop_front();
 }
 
 void note_read(uintptr_t address)

@@ -7,7 +7,7 @@
 namespace opgen::host {
 
 struct Channel {
-    enum Kind { kArrived, kPassed, kRaised, kLowered, kTurn, kGroup };
+    enum Kind { kArrived, kPassed, kRaised, kLowered, kTurn, kGroup, kFlag };
     Kind kind;
     uint64_t id = 0, round = 0;
 };
@@ -29,5 +29,10 @@ void wait_until(Channel channel, const char* waits_for, Condition holds)
     while (!holds(signals_on(channel))) give_way(waits_for);
     receive(channel);
 }
+
+// CrossCoreSetFlag. A flag's count goes up on the cores that it is for, once all that send it have done so.
+enum class Reach { kAllOfItsKind, kVectorsOfItsBlock, kOtherKindInItsBlock };
+void raise_flag(Reach reach, int id, pipe_t after);
+void await_flag(int id, const char* waits_for);
 
 }  // namespace opgen::host

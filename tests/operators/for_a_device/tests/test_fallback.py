@@ -13,5 +13,7 @@ def test_references_stand_in():
 
 
 def test_with_no_reference_the_error_says_why():
-    with pytest.raises(RuntimeError, match=r"no way to run product \(this kernel needs a cube core\)"):
+    with pytest.raises(
+        RuntimeError, match=r"no way to run product \(this kernel uses Conv2dParams, which the host lacks\)"
+    ):
         ops.product_without_reference(x.npu(), x.npu())

@@ -32,6 +32,14 @@ public:
     uint32_t GetLibApiWorkSpaceSize() const { return kChip.system_workspace_bytes; }
     NpuArch GetCurNpuArch() const { return static_cast<NpuArch>(__NPU_ARCH__); }
 
+    // How many blocks give `slices` vector cores, where each cube core brings its share of those. It is 0 for too many.
+    uint32_t CalcTschBlockDim(uint32_t slices, uint32_t cubes, uint32_t vectors) const
+    {
+        if (kChip.is_coupled || cubes == 0 || cubes > vectors) return slices;
+        const uint32_t ratio = vectors / cubes, blocks = (slices + ratio - 1) / ratio;
+        return blocks * ratio > vectors ? 0 : blocks;
+    }
+
     SocVersion GetSocVersion() const
     {
         using namespace opgen::host;
