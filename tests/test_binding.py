@@ -109,6 +109,16 @@ def test_an_output_starts_at_its_initial_value(opgen, specs, edit, call):
     assert asked == [-7.5, 0.25] and unasked[0] != -7.5
 
 
+def test_a_bindings_kernels_may_have_a_cube_core(opgen, specs, edit, call):
+    edit("kernels/csrc/kernels/flip.cpp", "__aicore__ void flip", "__cube__ void flip")
+    edit("kernels/csrc/kernels/flip.cpp", "- 1 - i)", "- 1 - i) + 10 * (g_coreType == AscendC::AIC)")
+    edit("kernels/csrc/kernels/negate.cpp", "__aicore__ void negate", "__mix__(1, 2) void negate")
+    edit("kernels/csrc/kernels/negate.cpp", "i < count", "i < count * (AscendC::GetBlockIdx() == 1)")
+    built = opgen("build", specs, *ON_HOST, timeout=900)
+    assert built.returncode == 0, built.stderr
+    assert call("flipped(x)", "negated(x)") == [[10.25, 14], [-4, -0.25]]
+
+
 def test_what_does_not_build_is_named_and_stops_nothing_else(opgen, specs, edit, call):
     edit("kernels/csrc/bounded/op_host/bounded.cpp", "SetBlockDim(1)", "SetBlockDim(misspelt)")
     edit("kernels/csrc/kernels/flip.cpp", "count - 1", "cuont - 1")

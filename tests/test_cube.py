@@ -260,6 +260,7 @@ def test_a_cube_call_in_a_vector_kernel_is_a_fault(launch, capfd):
         ),
         ("copy_gm_to_ubuf(0);", 2201, "this kernel uses copy_gm_to_ubuf, which the host lacks\n"),
         ("AscendC::MmadParams sizes;", 3510, "this kernel needs a cube core of a chip other than A2 and A3\n"),
+        ("\n#if TILING_KEY_VAR == 1\n#endif\n", 2201, "this kernel tests TILING_KEY_VAR in an #if"),
         ("AscendC::Mmadd(1);", 2201, None),
     ],
 )

@@ -57,6 +57,8 @@ def lacking_call_in(messages: str) -> str | None:
 def refusal_in(messages: str) -> str | None:
     if refused := re.search(rf'error: .*?{REFUSED}([^\n"]*)', messages):
         return refused[1]
+    if re.search(r"error: .*preprocessor .*expression.*\n.*TILING_KEY_VAR", messages):
+        return "this kernel tests TILING_KEY_VAR in an #if, so it needs a build for each key"
     missing = (why for start, why in DEVICE_HEADERS.items() if re.search(rf"fatal error: '?({start})", messages))
     return next(missing, None) or lacking_call_in(messages)
 

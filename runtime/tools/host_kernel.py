@@ -20,6 +20,8 @@ from . import attempt, kernel_machine, kernel_text
 
 HEADERS = kernel_machine.EMULATOR / "ascendc"
 NEEDS_CUBE = "needs a cube core"
+# What g++ says of C++ that bisheng takes and real cube kernels have, and the flag with which g++ takes it too.
+LENIENCIES = {"must be initialized by mem-initializer": "-std=c++2a", "changes meaning of": "-fpermissive"}
 
 
 def output_of(command: list[str], given: str | None = None) -> str:
@@ -34,7 +36,13 @@ def compile_side(flags: list[str], source: str, made: Path, library: str, is_cub
     macros = [f"-DOPGEN_CUBE_SIDE={int(is_cube)}", "-D__CCE__", "-include", str(HEADERS / "opgen_arch.h")]
     listing = ["-MD", "-MF", str(made.with_suffix(".d")), "-MQ", library]
     side = kernel_text.plain(output_of([*flags, *macros, "-E", source, *listing]), is_cube)
-    output_of([*flags, "-c", "-x", "c++-cpp-output", "-", "-o", str(made)], side.text)
+    rest = ["-c", "-x", "c++-cpp-output", "-", "-o", str(made)]
+    try:
+        output_of([*flags, *rest], side.text)
+    except subprocess.CalledProcessError as error:
+        if not (lenient := [flag for words, flag in LENIENCIES.items() if words in error.stderr]):
+            raise
+        output_of([*flags, *lenient, *rest], side.text)
     return side
 
 

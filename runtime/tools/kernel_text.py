@@ -20,10 +20,12 @@ WORKSPACE = re.compile(r"\b__kfc_workspace__\b[^,)]*?(\w+)\s*[,)]")
 VECTORS_ALONE = re.compile(r"Team\{\s*0\b|KERNEL_TYPE_(AIV_ONLY|MIX_AIV_1_0)\b")
 # bisheng's way of saying where a function may run.
 PLACES = re.compile(r"\[\s*(host\s*,\s*aicore|aicore\s*,\s*host)\s*\]|(?<![\w\])])\[aicore\]")
-# catlass and its kin specialize a call operator for each side within its class, which g++ does not allow.
+# Within a class, catlass and its kin specialize a call operator for each side, and member classes. g++ allows neither.
 SIDE_OPERATOR = re.compile(
     r"template\s*<\s*>([^;{}()]*?(?<![:\s])\s+operator\s*\(\s*\))\s*<\s*(?:AscendC::)?(AI[CV])\s*>"
 )
+STRUCT_FOR_TYPES = re.compile(r"template\s*<\s*>(\s*(?:struct|class)\s+(\w+)\s*<[^;{}]*?)>(?=\s*[:{](?!:))")
+OPENS_NAMESPACE = re.compile(r'(\bnamespace\b[^;{}]*|\bextern\s*"[C+]+"\s*)$')
 
 
 class Kernel(NamedTuple):
@@ -55,6 +57,34 @@ def kernels_in(text: str) -> Iterator[Kernel]:
                 break
 
 
+def are_in_classes(text: str, places: list[int]) -> list[bool]:
+    """For places in ascending order, whether the innermost braces around each are other than a namespace's."""
+    scopes, answers, start = [False], [], 0
+    for place in places:
+        for found in PUNCTUATION.finditer(text, start, place):
+            if found[0] == "{":
+                scopes.append(not OPENS_NAMESPACE.search(text, max(found.start() - 200, 0), found.start()))
+            elif found[0] == "}" and len(scopes) > 1:
+                scopes.pop()
+        answers.append(scopes[-1])
+        start = place
+    return answers
+
+
+def with_partial_members(text: str) -> str:
+    """g++ lets a class specialize its member class only in part, so that gets one more parameter, to leave open."""
+    found = list(STRUCT_FOR_TYPES.finditer(text))
+    edits: dict[tuple[int, int], str] = {}
+    for special, is_member in zip(found, are_in_classes(text, [each.start() for each in found])):
+        primary = rf"template\s*<[^;{{}}]+(>)\s*(?:struct|class)\s+{special[2]}\s*[:;{{]"
+        if is_member and (before := [*re.finditer(primary, text[: special.start()])]):
+            edits[before[-1].span(1)] = ", typename = void>"
+            edits[special.span()] = f"template <typename OpgenAny>{special[1]}, OpgenAny>"
+    for (start, end), new in sorted(edits.items(), reverse=True):
+        text = text[:start] + new + text[end:]
+    return text
+
+
 def team_of(head: str, defaults: set[str], is_only_kernel: bool) -> str:
     if word := TYPE_WORD.search(head):
         is_cube = (word["kind"] or word["old_kind"]) in ("cube", "aic")
@@ -66,6 +96,7 @@ def team_of(head: str, defaults: set[str], is_only_kernel: bool) -> str:
 
 
 def plain(text: str, is_cube: bool) -> Side:
+    text = with_partial_members(text)
     kernels = list(kernels_in(text))
     shared = [
         (found[1], found[2])

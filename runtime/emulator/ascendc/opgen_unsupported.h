@@ -71,6 +71,9 @@
 enum class CubeFormat { ND, NZ };
 #endif
 
-// Vector kernels include its header and say `using namespace matmul`, from habit.
+// An older name for AscendC, which vector kernels use too, from habit.
+namespace AscendC {
+}
 namespace matmul {
+using namespace AscendC;
 }

@@ -18,6 +18,15 @@
       blocks: 1
       launch: product, a, b, y, nullptr
 
+  - func: summed_by_cube(Tensor x, bool small=False) -> Tensor
+    op_api: all_version
+    gen_kernel:
+      y: {size: x, dtype: x}
+      source: kernels/summed.asc
+      blocks: 1
+      workspace: 1024
+      launch: summed, x, y, small, workspace
+
   - func: cubed(Tensor x) -> Tensor
     op_api: all_version
     gen_operator:

@@ -49,6 +49,12 @@ struct UnPadTiling {
     uint32_t srcHeight = 0, srcWidth = 0, unused[6] = {};
 };
 
+struct ConfusionTransposeTiling {
+    uint32_t param0 = 0, param1 = 0, param2 = 0, param3 = 0, param4 = 0, param5 = 0, param6 = 0, param7 = 0, param8 = 0;
+    uint32_t param9 = 0, param10 = 0, param11 = 0, param12 = 0, param13 = 0, param14 = 0, param15 = 0, param16 = 0;
+    uint32_t param17 = 0;
+};
+
 struct TopkTiling {
     int32_t tmpLocalSize = 0, unused[27] = {};
 };
@@ -61,6 +67,7 @@ struct TCubeTiling {
 
 }  // namespace AscendC::tiling
 
+using AscendC::tiling::ConfusionTransposeTiling;
 using AscendC::tiling::DeepNormTiling, AscendC::tiling::LayerNormSeparateTiling, AscendC::tiling::LayerNormGradTiling;
 using AscendC::tiling::LayerNormGradBetaTiling, AscendC::tiling::PadTiling, AscendC::tiling::UnPadTiling;
 using AscendC::tiling::LayerNormTiling, AscendC::tiling::LogSoftMaxTiling, AscendC::tiling::RmsNormTiling;
