@@ -123,12 +123,22 @@ def test_what_does_not_build_is_named_and_stops_nothing_else(opgen, specs, edit,
     edit("kernels/csrc/bounded/op_host/bounded.cpp", "SetBlockDim(1)", "SetBlockDim(misspelt)")
     edit("kernels/csrc/kernels/flip.cpp", "count - 1", "cuont - 1")
     edit("kernels/csrc/kernels/negate.cpp", "i < count", "i <= count << 24")
+    # The host runtime has an `aclnnNeg` too, which must not answer for this one.
+    own = shutil.copytree(
+        specs / "kernels/csrc/bounded", specs / "kernels/own", ignore=shutil.ignore_patterns("op_api")
+    )
+    for path in own.rglob("*.*"):
+        path.write_text(path.read_text().replace("Bounded", "Neg").replace("void bounded", "void neg"))
+    item = "{source: kernels/own, includes: kernels/csrc/common}"
+    edit("op_plugin_functions.yaml", "operators:", f"operators:\n        - {item}")
     done = opgen("test", specs, *ON_HOST, timeout=900)
+    shutil.rmtree(own)
     assert done.returncode == 1 and not list((specs.parent / "generated/dist").glob("*.whl"))
     unbuilt = re.findall(r"`(\w+)` was not built.*?error: \W(\w+)", done.stderr, re.S)
     assert unbuilt == [("bounded", "misspelt"), ("flipped", "cuont")], done.stderr
-    root, bounded, flipped, negated = call("root(x)", "bounded(x)", "flipped(x)", "negated(x)")
+    root, bounded, flipped, hidden, negated = call("root(x)", "bounded(x)", "flipped(x)", "-x", "negated(x)")
     assert root == [2, 0.5] and "there is no aclnnBounded" in bounded and "build has no aclrtlaunch_flip" in flipped
+    assert "aclnnNeg: the package has its own" in hidden
     assert "kernel negate" in negated and "[out_of_bounds]" in negated
 
 
@@ -143,23 +153,8 @@ def test_a_build_for_a_device_links_the_kernels(opgen, specs, tmp_path):
     assert done.stdout.endswith('[[0.25, 4.0], "this build has no launch_negate"]\n'), done.stderr
 
 
-def test_nothing_answers_for_an_operator_that_the_build_lacks(opgen, specs, edit, call):
-    """The host runtime has an `aclnnSqrt`. Here the package has one too, for an op that is not built."""
-    own = specs / "kernels/csrc/own"
-    shutil.copytree(specs / "kernels/csrc/bounded", own, ignore=shutil.ignore_patterns("op_api"))
-    for path in own.rglob("*.*"):
-        path.write_text(path.read_text().replace("Bounded", "Sqrt").replace("void bounded", "void sqrt"))
-    edit("op_plugin_functions.yaml", "operators:", "operators:\n        - kernels/csrc/own")
-    try:
-        built = opgen("build", specs, "--ops", "root", *ON_HOST, timeout=900)
-    finally:
-        shutil.rmtree(own)
-    assert built.returncode == 0, built.stderr
-    assert "aclnnSqrt refuses the call" in call("root(x)")[0]
-
-
 def test_a_schema_that_only_the_compiler_sees_has_to_be_the_entrys(opgen, specs, edit):
     line = '    m.def("root(Tensor x) -> Tensor");\n'
     edit("kernels/csrc/binding.cpp", line, f"#if __has_include(<ATen/ATen.h>)\n{line.replace('x', 'y')}#endif\n")
-    done = opgen("test", specs, "--ops", "root", *ON_HOST, timeout=900)
+    done = opgen("test", specs, *ON_HOST, timeout=900)
     assert done.returncode != 0 and "the binding defines root(Tensor y)" in done.stdout + done.stderr
