@@ -59,10 +59,30 @@ struct TopkTiling {
     int32_t tmpLocalSize = 0, unused[27] = {};
 };
 
-// Operators that have a cube kernel too keep one in the tiling that their kernels share.
+// clang-format off
+#define OPGEN_CUBE_TILING_FIELDS(X) \
+    X(usedCoreNum) X(M) X(N) X(Ka) X(Kb) X(singleCoreM) X(singleCoreN) X(singleCoreK) X(baseM) X(baseN) X(baseK) \
+    X(depthA1) X(depthB1) X(stepM) X(stepN) X(isBias) X(transLength) X(iterateOrder) X(shareMode) X(shareL1Size) \
+    X(shareL0CSize) X(shareUbSize) X(batchM) X(batchN) X(singleBatchM) X(singleBatchN) X(stepKa) X(stepKb) \
+    X(depthAL1CacheUB) X(depthBL1CacheUB) X(dbL0A) X(dbL0B) X(dbL0C) X(ALayoutInfoB) X(ALayoutInfoS) X(ALayoutInfoN) \
+    X(ALayoutInfoG) X(ALayoutInfoD) X(BLayoutInfoB) X(BLayoutInfoS) X(BLayoutInfoN) X(BLayoutInfoG) X(BLayoutInfoD) \
+    X(CLayoutInfoB) X(CLayoutInfoS1) X(CLayoutInfoN) X(CLayoutInfoG) X(CLayoutInfoS2) X(BatchNum) X(mxTypePara)
+// clang-format on
+
+// In CANN, tiling functions have a twin of this with the methods. One type for both keeps the bare name unambiguous.
 struct TCubeTiling {
-    int32_t usedCoreNum = 0, M = 0, N = 0, Ka = 0, Kb = 0, singleCoreM = 0, singleCoreN = 0, singleCoreK = 0;
-    int32_t baseM = 0, baseN = 0, baseK = 0, unused[39] = {};
+#define OPGEN_FIELD(name)                            \
+    int32_t name = 0;                                \
+    void set_##name(int32_t value) { name = value; } \
+    int32_t get_##name() const { return name; }
+    OPGEN_CUBE_TILING_FIELDS(OPGEN_FIELD)
+#undef OPGEN_FIELD
+
+    uint64_t GetDataSize() const { return sizeof *this; }
+    void SaveToBuffer(void* buffer, uint64_t capacity) const
+    {
+        __builtin_memcpy(buffer, this, capacity < sizeof *this ? capacity : sizeof *this);
+    }
 };
 
 }  // namespace AscendC::tiling
