@@ -24,7 +24,11 @@ USUAL = dict(
 @pytest.fixture(scope="module")
 def tile(cxx, tmp_path_factory):
     path = tmp_path_factory.mktemp("tiling") / "tiling.so"
-    folders = [EMULATOR / "operators", EMULATOR / "ascendc", package_folder("torch_npu") / "include/third_party/acl/inc"]
+    folders = [
+        EMULATOR / "operators",
+        EMULATOR / "ascendc",
+        package_folder("torch_npu") / "include/third_party/acl/inc",
+    ]
     source = Path(__file__).parent / "kernel_header/matmul_tiling.cpp"
     cxx.run("-std=c++17", "-shared", "-fPIC", *(f"-I{folder}" for folder in folders), source, "-o", path)
     library = ctypes.CDLL(str(path))
@@ -64,7 +68,8 @@ def broken_rules(t, asked):
         "steps along K": max(steps) % min(steps) == 0,
         "the order": t.iterateOrder == (a.traverse == 2),
         "an outer product": a.schedule != OUTER or (t.stepM if t.iterateOrder else t.stepN) > 1,
-        "three buffers": a.schedule != N_BUFFER or (steps == [1, 1] and t.stepKa <= 3 and t.singleCoreM <= t.stepM * t.baseM <= 3 * t.baseM),
+        "three buffers": a.schedule != N_BUFFER
+        or (steps == [1, 1] and t.stepKa <= 3 and t.singleCoreM <= t.stepM * t.baseM <= 3 * t.baseM),
     }
     return [name for name, holds in rules.items() if not holds]
 
@@ -76,9 +81,15 @@ def test_seeded_shapes_get_valid_tilings(tile):
         # The other schedules keep all of K in L1.
         most = 20000 if schedule == INNER else 128
         asked = {axis: rng.choice([rng.randint(1, 40), rng.randint(1, most), 2 ** rng.randint(4, 7)]) for axis in "mnk"}
-        asked |= {flag: rng.randint(0, 1) for flag in ("transposes_a", "transposes_b", "has_bias", "is_local", "splits_k")}
+        asked |= {
+            flag: rng.randint(0, 1) for flag in ("transposes_a", "transposes_b", "has_bias", "is_local", "splits_k")
+        }
         asked |= {"schedule": schedule, "dtype": rng.choice([*BITS]), "traverse": rng.randint(0, 2)}
-        asked |= {"cores": rng.choice([1, 2, 20, 24, 48]), "align_m": rng.choice([-1, 64]), "align_n": rng.choice([-1, 32])}
+        asked |= {
+            "cores": rng.choice([1, 2, 20, 24, 48]),
+            "align_m": rng.choice([-1, 64]),
+            "align_n": rng.choice([-1, 32]),
+        }
         if schedule == INNER:
             asked |= {"base_m": rng.choice([-1, -1, 16, 80, 128]), "base_n": rng.choice([-1, -1, 48, 128])}
             asked |= {"l1": rng.choice([24, 100, 512]) << 10, "l0c": rng.choice([64, 128]) << 10}

@@ -19,7 +19,7 @@ from ..project.build import dependencies
 RUNTIME = Path(__file__).resolve().parents[1]
 EMULATOR = RUNTIME / "emulator"
 # The folders of each part. The second also uses the headers of the first.
-COMMON, CUBE = ("machine", "checkers"), ("cube",)
+COMMON, CUBE = ("machine", "checkers"), ("cube", "matmul", "kernel_tiling")
 # Without contraction, every CPU gives the same numbers.
 FLAGS = [
     "-std=c++17",

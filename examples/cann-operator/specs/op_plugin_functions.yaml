@@ -66,3 +66,42 @@ custom:
     samples:
       - x: float16[70, 5]
         scale: 0.5
+
+  # A cube core multiplies, and its vector cores apply the ReLU to each tile before it is stored.
+  - func: linear_relu(Tensor x, Tensor weight, Tensor bias) -> Tensor
+    op_api: all_version
+    exposed: all_version
+    doc:
+      summary: A linear layer and its ReLU, in one kernel.
+    checks:
+      - that: x.dim() == 2 && weight.dim() == 2 && x.size(1) == weight.size(1) && x.size(1) > 0
+        else: x and weight have to be matrices with the same number of columns, and at least one
+      - that: bias.dim() == 1 && bias.size(0) == weight.size(0) && bias.size(0) % 8 == 0
+        else: bias needs one item for each row of weight, and a multiple of 8
+    gen_operator:
+      type: LinearRelu
+      y: {size: '{x.size(0), weight.size(0)}', dtype: x}
+      supports: {x: float32, weight: float32, bias: float32, y: float32}
+    reference: torch.relu(x @ weight.T + bias)
+    samples:
+      - {x: 'float32[70, 19]', weight: 'float32[136, 19]', bias: 'float32[136]'}
+
+  - func: linear_relu_backward(Tensor grad, Tensor y, Tensor x, Tensor weight) -> (Tensor grad_x, Tensor grad_weight, Tensor grad_bias)
+    op_api: all_version
+    gen_operator:
+      type: LinearReluBackward
+      grad_x: {size: x, dtype: x}
+      grad_weight: {size: weight, dtype: x, fill: 0}
+      grad_bias: {size: '{weight.size(0)}', dtype: x, fill: 0}
+      supports:
+        {grad: float32, y: float32, x: float32, weight: float32, grad_x: float32, grad_weight: float32, grad_bias: float32}
+    checks:
+      - that: x.dim() == 2 && weight.dim() == 2 && x.size(1) == weight.size(1)
+        else: x and weight have to be matrices with the same number of columns
+      - that: y.dim() == 2 && y.size(0) == x.size(0) && y.size(1) == weight.size(0) && grad.sizes() == y.sizes()
+        else: grad and y need the shape of linear_relu's result
+    reference: |
+      passed = grad * (y > 0)
+      return passed @ weight, passed.T @ x, passed.sum(0)
+    samples:
+      - {grad: 'float32[70, 24]', y: 'float32[70, 24]', x: 'float32[70, 19]', weight: 'float32[24, 19]'}

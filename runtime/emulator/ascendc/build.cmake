@@ -4,7 +4,7 @@
 # The project's dependencies.cmake has to be included first.
 
 # Run as a script before the compiler, this writes into `aliases` those of CANN's headers that some files include. CANN has one for each
-# call, such as adv_api/math/sin.h, and each is another name for the host's one header.
+# call, such as adv_api/math/sin.h, and each is another name for one of the host's two headers.
 if(CMAKE_SCRIPT_MODE_FILE AND DEFINED aliases)
   file(REMOVE_RECURSE "${aliases}")
   set(pattern "#[ \t]*include[ \t]*[\"<]((adv_api|basic_api|lib)(/[a-z0-9_]+)+\\.h)[\">]")
@@ -12,7 +12,12 @@ if(CMAKE_SCRIPT_MODE_FILE AND DEFINED aliases)
     file(STRINGS "${file}" lines REGEX "${pattern}")
     foreach(line IN LISTS lines)
       if(line MATCHES "${pattern}")
-        file(WRITE "${aliases}/${CMAKE_MATCH_1}" "#include \"kernel_operator.h\"\n")
+        set(alias "${CMAKE_MATCH_1}")
+        set(header kernel_operator.h)
+        if(alias MATCHES matmul)
+          set(header lib/matmul_intf.h)
+        endif()
+        file(WRITE "${aliases}/${alias}" "#include \"${header}\"\n")
       endif()
     endforeach()
   endforeach()

@@ -10,6 +10,8 @@ class TileBuffer {
 public:
     __aicore__ inline void Init(AscendC::TPipe& pipe) { pipe.InitBuffer(buffer_, kTile * sizeof(T)); }
 
+    __aicore__ inline void Clear() { AscendC::Duplicate(Local(), T(0), kTile); }
+
     __aicore__ inline AscendC::LocalTensor<T> Load(__gm__ T* from, uint32_t length)
     {
         AscendC::PipeBarrier<PIPE_ALL>();

@@ -273,6 +273,9 @@ private:
 template <TPosition kAt, int32_t kDepth, auto kMask = 0>
 class TQue : public TQueBind<emu::source_of(kAt), emu::destination_of(kAt), kDepth, kMask> {};
 
+template <TPosition kFrom, int32_t kDepth = 1, int32_t kMask = 0>
+using TSCM = TQueBind<kFrom, TPosition::TSCM, kDepth, kMask>;
+
 template <TPosition kPosition = TPosition::VECCALC>
 class TBuf {
     static_assert(

@@ -7,7 +7,7 @@
 namespace opgen::host {
 
 struct Channel {
-    enum Kind { kArrived, kPassed, kRaised, kLowered, kTurn, kGroup, kFlag };
+    enum Kind { kArrived, kPassed, kRaised, kLowered, kTurn, kGroup, kFlag, kServing, kRequest, kAnswer, kReady };
     Kind kind;
     uint64_t id = 0, round = 0;
 };

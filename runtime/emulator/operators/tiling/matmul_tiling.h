@@ -36,7 +36,23 @@ enum class DataType : int32_t {
     DT_FLOAT8_E5M2,
     DT_MAX = 40
 };
-enum class TPosition : int32_t { GM, A1, A2, B1, B2, C1, C2, CO1, CO2, VECIN, VECOUT, VECCALC, LCM = VECCALC, SPM, TSCM };
+enum class TPosition : int32_t {
+    GM,
+    A1,
+    A2,
+    B1,
+    B2,
+    C1,
+    C2,
+    CO1,
+    CO2,
+    VECIN,
+    VECOUT,
+    VECCALC,
+    LCM = VECCALC,
+    SPM,
+    TSCM
+};
 enum class CubeFormat : int32_t { ND, NZ, ZN, ZZ, NN, ND_ALIGN, SCALAR, VECTOR, COLUMN_MAJOR, ROW_MAJOR = ND };
 enum class MatrixTraverse : int32_t { NOSET, FIRSTM, FIRSTN };
 enum class MatrixMadType : int32_t { NORMAL, HF32 };
@@ -112,12 +128,12 @@ public:
     int32_t SetOrgShape(int32_t m, int32_t n, int32_t k) { return SetOrgShape(m, n, k, k); }
     int32_t SetOrgShape(int32_t m, int32_t n, int32_t ka, int32_t kb) { return original_ = {m, n, ka, kb}, 0; }
 
-#define OPGEN_LAYOUT(X, rows, columns)                                                            \
-    int32_t Set##X##Layout(int32_t b, int32_t s, int32_t n, int32_t g, int32_t d)                 \
-    {                                                                                             \
-        if (std::min({b, s, n, g, d}) <= 0) return -1;                                            \
-        tiling_.X##LayoutInfoB = b, tiling_.X##LayoutInfoN = n, tiling_.X##LayoutInfoG = g;       \
-        return tiling_.X##LayoutInfo##rows = s, tiling_.X##LayoutInfo##columns = d, 0;            \
+#define OPGEN_LAYOUT(X, rows, columns)                                                      \
+    int32_t Set##X##Layout(int32_t b, int32_t s, int32_t n, int32_t g, int32_t d)           \
+    {                                                                                       \
+        if (std::min({b, s, n, g, d}) <= 0) return -1;                                      \
+        tiling_.X##LayoutInfoB = b, tiling_.X##LayoutInfoN = n, tiling_.X##LayoutInfoG = g; \
+        return tiling_.X##LayoutInfo##rows = s, tiling_.X##LayoutInfo##columns = d, 0;      \
     }
     OPGEN_LAYOUT(A, S, D)
     OPGEN_LAYOUT(B, S, D)
@@ -144,7 +160,12 @@ public:
     }
 
     int32_t SetSplitRange(
-        int32_t m = -1, int32_t n = -1, int32_t k = -1, int32_t least_m = -1, int32_t least_n = -1, int32_t least_k = -1)
+        int32_t m = -1,
+        int32_t n = -1,
+        int32_t k = -1,
+        int32_t least_m = -1,
+        int32_t least_n = -1,
+        int32_t least_k = -1)
     {
         return take_given(tile_.most, {m, n, k}), take_given(tile_.least, {least_m, least_n, least_k}), 0;
     }
@@ -195,7 +216,8 @@ protected:
     Sizes whole() const
     {
         Sizes sizes{original_[0], original_[1], std::min(original_[2], original_[3])};
-        for (size_t axis = 0; axis < sizes.size(); ++axis) sizes[axis] = shape_[axis] == -1 ? sizes[axis] : shape_[axis];
+        for (size_t axis = 0; axis < sizes.size(); ++axis)
+            sizes[axis] = shape_[axis] == -1 ? sizes[axis] : shape_[axis];
         return sizes;
     }
 
@@ -243,10 +265,20 @@ private:
         using namespace opgen::host::plan;
         // An axis along which an operand's rows run is cut at whole blocks.
         const int64_t along_rows = std::max<int64_t>(block_elements(), 16);
-        const Sizes unit{is_a_transposed_ ? along_rows : 16, is_b_transposed_ ? 16 : along_rows, along_rows << is_sparse_};
-        Problem problem{
-            whole(), unit, {}, share_, tile_, cores_, splits_k_, operand_bits_, result_bits_, tiling_.isBias * bias_bits_,
-            is_result_local_, room_};
+        const Sizes unit{
+            is_a_transposed_ ? along_rows : 16, is_b_transposed_ ? 16 : along_rows, along_rows << is_sparse_};
+        Problem problem{whole(),
+                        unit,
+                        {},
+                        share_,
+                        tile_,
+                        cores_,
+                        splits_k_,
+                        operand_bits_,
+                        result_bits_,
+                        tiling_.isBias * bias_bits_,
+                        is_result_local_,
+                        room_};
         for (const Axis axis : {kM, kN, kK}) {
             const bool is_fixed = tile_.least[axis] == tile_.most[axis];
             problem.share_unit[axis] = std::lcm(share_unit_[axis], unit[axis]);
@@ -327,7 +359,12 @@ public:
     }
 
     int32_t SetSingleRange(
-        int32_t m = -1, int32_t n = -1, int32_t k = -1, int32_t least_m = -1, int32_t least_n = -1, int32_t least_k = -1)
+        int32_t m = -1,
+        int32_t n = -1,
+        int32_t k = -1,
+        int32_t least_m = -1,
+        int32_t least_n = -1,
+        int32_t least_k = -1)
     {
         return take_given(share_.most, {m, n, k}), take_given(share_.least, {least_m, least_n, least_k}), 0;
     }
@@ -353,10 +390,10 @@ public:
 
 }  // namespace matmul_tiling
 
-#define OPGEN_BUFFER_SIZES(name)                                                                 \
+#define OPGEN_BUFFER_SIZES(name)                                                               \
     inline int32_t name(const TCubeTiling& tiling, matmul_tiling::SysTilingTempBufSize& sizes) \
-    {                                                                                            \
-        return sizes = {tiling.shareUbSize, tiling.shareL1Size, tiling.shareL0CSize}, 0;         \
+    {                                                                                          \
+        return sizes = {tiling.shareUbSize, tiling.shareL1Size, tiling.shareL0CSize}, 0;       \
     }
 OPGEN_BUFFER_SIZES(MatmulGetTmpBufSize)
 OPGEN_BUFFER_SIZES(MatmulGetTmpBufSizeV2)

@@ -56,7 +56,7 @@ public:
 };
 
 struct PlatformAscendCManager {
-    static PlatformAscendC* GetInstance()
+    static PlatformAscendC* GetInstance(const char* /*soc*/ = nullptr)
     {
         static PlatformAscendC platform(nullptr);
         return &platform;

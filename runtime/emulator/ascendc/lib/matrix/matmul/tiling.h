@@ -1,2 +1,2 @@
 // One of CANN's names for a part of Ascend C.
-#include "../../../kernel_operator.h"
+#include "../../matmul_intf.h"
