@@ -1,7 +1,7 @@
-"""What an Ascend C kernel costs on the host at a model's size, with every check on, beside the same steps in torch.
+"""What Ascend C kernels cost on the host at a model's size, with every check on, beside the same steps in torch.
 
 Both are CPU time on one thread. Run this with a Python that has torch, torch-npu, scikit-build-core, cmake and ninja.
-It exits 1 if the kernel takes over 1.5 times as long.
+It exits 1 if the vector kernel takes over 1.5 times as long, or the cube kernel over 5 times a product in float32.
 """
 
 import argparse
@@ -29,13 +29,19 @@ def steps():
     gate = x.float()
     return (gate / ((gate * -1).exp() + 1) * y.float()).half()
 
+def ratio(name, kernel, in_torch, **tolerance):
+    (ours, found), (theirs, expected) = best(lambda: kernel().cpu()), best(in_torch)
+    torch.testing.assert_close(found, expected.half(), **tolerance)
+    print(f"{name}: the host takes {ours:.3f} s and torch {theirs:.3f} s, which is {ours / theirs:.2f} times")
+    return ours / theirs
+
 torch.set_num_threads(1)
 x, y = torch.randn(2, 2048, 7168).half()
-on_npu = x.npu(), y.npu()
-(ours, found), (theirs, expected) = best(lambda: host_kernel.gated(*on_npu).cpu()), best(steps)
-torch.testing.assert_close(found, expected)
-print(f"the host takes {ours:.3f} s and torch {theirs:.3f} s: {ours / theirs:.2f} times")
-sys.exit(ours > 1.5 * theirs)
+a, b = torch.randn(2, 1024, 1024).half().float()
+rows, squares = (x.npu(), y.npu()), (a.half().npu(), b.half().npu())
+vector = ratio("gated", lambda: host_kernel.gated(*rows), steps)
+cube = ratio("product", lambda: host_kernel.product(*squares), lambda: a @ b, atol=1e-3, rtol=1e-3)
+sys.exit(vector > 1.5 or cube > 5)
 """
 
 

@@ -4,8 +4,6 @@ import random
 import re
 import subprocess
 import sys
-import time
-import timeit
 from dataclasses import astuple, dataclass
 from pathlib import Path
 
@@ -187,19 +185,10 @@ def test_a_sparse_matrix_keeps_two_of_four(result):
     assert torch.equal(result("sparse", a.to(torch.int8), y, torch.empty(16, 16).int()), (a @ b.T).int())
 
 
-def test_a_large_product_costs_at_most_five_times_torchs(result):
-    x, y, z = torch.randn(3, 1024, 1024).half()
-    a, b, threads = x.float(), y.float(), torch.get_num_threads()
-    torch.testing.assert_close(result("large", x, y, z, blocks=24), (a @ b).half(), atol=1e-3, rtol=1e-3)
-    torch.set_num_threads(1)
-    try:
-        runs = [lambda: result("large", x, y, z, blocks=24), lambda: a @ b]
-        rounds = [[timeit.timeit(run, timer=time.thread_time, number=1) for run in runs] for _ in range(7)]
-    finally:
-        torch.set_num_threads(threads)
-    ours, torchs = map(min, zip(*rounds, strict=True))
-    print(f"{ours * 1000:.0f} ms, and torch {torchs * 1000:.0f} ms")
-    assert ours < 5 * torchs
+def test_blocks_share_a_product_and_order_it_with_queues(result):
+    x, y, z = torch.randn(3, 512, 512, generator=torch.Generator().manual_seed(0)).half()
+    expected = (x.float() @ y.float()).half()
+    torch.testing.assert_close(result("queued", x, y, z, blocks=3), expected, atol=1e-3, rtol=1e-3)
 
 
 @pytest.mark.parametrize(

@@ -134,7 +134,7 @@ def test_seeded_products(result, kernel):
 def test_tiles_come_in_the_order_of_the_tiling(result, way, plan, places):
     a, b = small(35, 20), small(20, 40)
     tiles = result("half", a, b, torch.zeros(9, 256), 35, 40, 20, way=way, **plan)
-    for tile, (row, column) in zip(tiles, places.split()):
+    for tile, (row, column) in zip(tiles, places.split(), strict=True):
         expected = (a.float() @ b.float())[16 * int(row) :, 16 * int(column) :][:16, :16].flatten()
         assert torch.equal(tile[: len(expected)], expected)
         # A local tensor is filled to its end.
@@ -143,7 +143,7 @@ def test_tiles_come_in_the_order_of_the_tiling(result, way, plan, places):
 
 def test_partial_output_gives_a_tile_for_each_part_of_k(result):
     a, b = small(16, 40), small(40, 16)
-    parts = [left.float() @ right.float() for left, right in zip(a.split(16, 1), b.split(16))]
+    parts = [left.float() @ right.float() for left, right in zip(a.split(16, 1), b.split(16), strict=True)]
     assert torch.equal(result("partial", a, b, torch.zeros(3, 16, 16), 16, 16, 40, way=IN_ORDER), torch.stack(parts))
 
 
@@ -192,7 +192,7 @@ def layouts(a, b, c):
     names = [f"{x}LayoutInfo{axis}" for x in "AB" for axis in "BSNGD"] + [
         f"CLayoutInfo{axis}" for axis in ("B", "S1", "N", "G", "S2")
     ]
-    return dict(zip(names, (*a, *b, *c)))
+    return dict(zip(names, (*a, *b, *c), strict=True))
 
 
 @pytest.mark.parametrize(

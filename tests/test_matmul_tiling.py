@@ -18,6 +18,7 @@ INNER, OUTER, N_BUFFER = range(3)
 USUAL = dict(
     m=64, n=64, k=64, cores=1, dtype=1, transposes_a=0, transposes_b=0, has_bias=0, is_local=0, splits_k=0,
     schedule=INNER, traverse=0, base_m=-1, base_n=-1, align_m=-1, align_n=-1, l1=512 << 10, l0c=128 << 10,
+    a_in_l1=0, b_in_l1=0,
 )  # fmt: skip
 
 
@@ -36,7 +37,7 @@ def tile(cxx, tmp_path_factory):
     def run(**changes):
         """The tiling, or else the status."""
         asked, tiling = (ctypes.c_int32 * len(USUAL))(*{**USUAL, **changes}.values()), (ctypes.c_int32 * len(FIELDS))()
-        return library.tile(asked, tiling) or SimpleNamespace(**dict(zip(FIELDS, tiling)))
+        return library.tile(asked, tiling) or SimpleNamespace(**dict(zip(FIELDS, tiling, strict=True)))
 
     return run
 
@@ -95,6 +96,11 @@ def test_seeded_shapes_get_valid_tilings(tile):
             asked |= {"l1": rng.choice([24, 100, 512]) << 10, "l0c": rng.choice([64, 128]) << 10}
         tiling = tile(**asked)
         assert tiling != -1 and broken_rules(tiling, asked) == [], (asked, tiling)
+
+
+def test_an_operand_that_the_kernel_keeps_in_l1_is_not_cut(tile):
+    shares = [tile(cores=24, splits_k=1, **{name: 1}) for name in ("a_in_l1", "b_in_l1")]
+    assert [(t.singleCoreM, t.singleCoreN, t.singleCoreK) for t in shares] == [(64, 16, 64), (16, 64, 64)]
 
 
 def test_a_large_product_has_the_advised_tile_and_every_core(tile):

@@ -5,14 +5,16 @@ using namespace matmul_tiling;
 
 struct Asked {
   int32_t m, n, k, cores, dtype, transposes_a, transposes_b, has_bias, is_local, splits_k, schedule, traverse;
-  int32_t base_m, base_n, align_m, align_n, l1, l0c;
+  int32_t base_m, base_n, align_m, align_n, l1, l0c, a_in_l1, b_in_l1;
 };
+
+TPosition position(bool is_in_l1) { return is_in_l1 ? TPosition::TSCM : TPosition::GM; }
 
 extern "C" int64_t tile(const Asked* asked, optiling::TCubeTiling* tiling) {
   MultiCoreMatmulTiling product(*platform_ascendc::PlatformAscendCManager::GetInstance());
   product.SetDim(asked->cores);
-  product.SetAType(TPosition::GM, CubeFormat::ND, DataType(asked->dtype), asked->transposes_a);
-  product.SetBType(TPosition::GM, CubeFormat::ND, DataType(asked->dtype), asked->transposes_b);
+  product.SetAType(position(asked->a_in_l1), CubeFormat::ND, DataType(asked->dtype), asked->transposes_a);
+  product.SetBType(position(asked->b_in_l1), CubeFormat::ND, DataType(asked->dtype), asked->transposes_b);
   product.SetCType(asked->is_local ? TPosition::VECIN : TPosition::GM, CubeFormat::ND, DataType::DT_FLOAT);
   product.SetBiasType(TPosition::GM, CubeFormat::ND, DataType::DT_FLOAT);
   product.EnableBias(asked->has_bias);

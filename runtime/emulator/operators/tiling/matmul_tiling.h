@@ -100,15 +100,16 @@ public:
         room_.l0c = chip.l0CSize, room_.ub = chip.ubSize;
     }
 
-    int32_t SetAType(TPosition, CubeFormat, DataType dtype, bool is_transposed = false)
+    int32_t SetAType(TPosition position, CubeFormat, DataType dtype, bool is_transposed = false)
     {
+        is_a_in_l1_ = position == TPosition::TSCM;
         operand_bits_ = bits_of(dtype), is_a_transposed_ = is_transposed;
         return 0;
     }
 
-    int32_t SetBType(TPosition, CubeFormat, DataType, bool is_transposed = false)
+    int32_t SetBType(TPosition position, CubeFormat, DataType, bool is_transposed = false)
     {
-        is_b_transposed_ = is_transposed;
+        is_b_in_l1_ = position == TPosition::TSCM, is_b_transposed_ = is_transposed;
         return 0;
     }
 
@@ -284,6 +285,10 @@ private:
             problem.share_unit[axis] = std::lcm(share_unit_[axis], unit[axis]);
             if (is_fixed && axis != kK) problem.share_unit[axis] = std::lcm(problem.share_unit[axis], tile_.most[axis]);
         }
+        // A kernel brings such an operand into L1 whole.
+        if (is_a_in_l1_) problem.share.least[kM] = problem.whole[kM];
+        if (is_b_in_l1_) problem.share.least[kN] = problem.whole[kN];
+        problem.splits_k &= !is_a_in_l1_ && !is_b_in_l1_;
         // An outer product works on two tiles at once.
         if (config_.scheduleType == ScheduleType::OUTER_PRODUCT) problem.room.l0c /= 2;
         return problem;
@@ -335,6 +340,7 @@ private:
     std::array<int32_t, 4> original_ = {-1, -1, -1, -1};
     int64_t operand_bits_ = 32, result_bits_ = 32, bias_bits_ = 32;
     bool is_a_transposed_ = false, is_b_transposed_ = false, is_result_local_ = false, is_sparse_ = false;
+    bool is_a_in_l1_ = false, is_b_in_l1_ = false;
 };
 
 class MatmulApiTiling : public MatmulApiTilingBase {

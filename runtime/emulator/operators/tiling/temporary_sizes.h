@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "calls/temporaries.h"
+#include "tiling/platform/platform_ascendc.h"
 #include "tiling/shape.h"
 
 namespace opgen::host {
@@ -88,6 +89,10 @@ inline void GetSwiGLUMaxMinTmpSize(const TensorShape&, uint32_t, uint32_t& most,
 {
     most = least = opgen::host::kTemporaryBytes;
 }
+
+// A sorted element is its score and its index, in eight bytes.
+inline uint32_t GetSortTmpSize(const platform_ascendc::PlatformAscendC&, uint32_t count, uint32_t) { return 8 * count; }
+inline uint32_t GetConcatTmpSize(const platform_ascendc::PlatformAscendC&, uint32_t, uint32_t) { return 0; }
 
 }  // namespace AscendC
 

@@ -23,6 +23,10 @@ ge::graphStatus TileNormedShares(gert::TilingContext* context)
     tiling.set_room(std::min(least, AscendC::GetSoftMaxMinTmpSize(shape, sizeof(float), false)));
     AscendC::GetRmsNormTilingInfo(shape, shape, tiling.get_room(), sizeof(float), tiling.norm);
     AscendC::SoftMaxTilingFunc(shape, sizeof(float), tiling.get_room(), tiling.shares);
+    const platform_ascendc::PlatformAscendC chip(context->GetPlatformInfo());
+    if (AscendC::GetSortTmpSize(chip, 64, sizeof(float)) + AscendC::GetConcatTmpSize(chip, 64, sizeof(float)) != 512) {
+        return ge::GRAPH_FAILED;
+    }
     tiling.SaveToBuffer(context->GetRawTilingData()->GetData(), context->GetRawTilingData()->GetCapacity());
     context->GetRawTilingData()->SetDataSize(tiling.GetDataSize());
     context->SetBlockDim(1);
