@@ -119,6 +119,21 @@ def test_a_bindings_kernels_may_have_a_cube_core(opgen, specs, edit, call):
     assert call("flipped(x)", "negated(x)") == [[10.25, 14], [-4, -0.25]]
 
 
+def test_a_kernels_workspace_is_split_as_in_canns_cmake(opgen, specs, edit, call):
+    kernel, entries = "kernels/csrc/kernels/flip.cpp", "op_plugin_functions.yaml"
+    edit(kernel, "GM_ADDR y,", "GM_ADDR y, GM_ADDR workspace,")
+    edit(kernel, "- 1 - i)", "- 1 - i) + (workspace - AscendC::GetSysWorkSpacePtr()) / (1 << 20)")
+    scratch = "at::empty({5 << 20}, y.options()).data_ptr()"
+    edit("kernels/csrc/binding.cpp", "y.data_ptr(), x.numel());", f"y.data_ptr(), {scratch}, x.numel());")
+    refused = opgen("check", specs)
+    assert refused.returncode == 1 and "`defines: [HAVE_WORKSPACE, HAVE_TILING]`" in refused.stderr
+    source = re.search(rf"source: {kernel}\n( *)", (specs / entries).read_text())
+    edit(entries, source[0], f"{source[0]}defines: [HAVE_WORKSPACE, HAVE_TILING]\n{source[1]}")
+    built = opgen("build", specs, *ON_HOST, timeout=900)
+    assert built.returncode == 0, built.stderr
+    assert call("flipped(x)") == [[16.25, 20]]
+
+
 def test_what_does_not_build_is_named_and_stops_nothing_else(opgen, specs, edit, call):
     edit("kernels/csrc/bounded/op_host/bounded.cpp", "SetBlockDim(1)", "SetBlockDim(misspelt)")
     edit("kernels/csrc/kernels/flip.cpp", "count - 1", "cuont - 1")

@@ -147,7 +147,12 @@ fn library_of(
     files: &mut Vec<File>,
 ) -> Result<Library> {
     let compilation = &*source.compilation;
-    let tree = Copies { compilation, home: KERNELS, root: format!("kernels/{stem}"), amendments: &[] };
+    let tree = Copies {
+        compilation,
+        home: KERNELS,
+        root: format!("kernels/{stem}"),
+        amendments: &source.amendments,
+    };
     files.extend(compilation.files.iter().map(|file| tree.file(FOLDER, file, "")));
     let view = LauncherView {
         defines: compilation.options.directives(),

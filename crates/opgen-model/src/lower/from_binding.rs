@@ -5,7 +5,7 @@ use opgen_scan::kernel::Kernel;
 use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, every, schema};
 
 use super::sources::Reading;
-use super::{KernelSources, operator};
+use super::{KernelSources, binding_workspace, operator};
 use crate::spec::binding::{FromBinding, Launched};
 use crate::{Body, DeclaredKernel, LaunchedSource, Launches, Op, Variant};
 
@@ -37,8 +37,11 @@ pub(super) fn read(
         let includes = || binding.compilation.files.iter().flat_map(|file| &file.code.includes);
         let is_declared =
             |kernel: &&Kernel| includes().any(|include| include.launched() == Some(&kernel.name));
-        let declared = unit.declarations.kernels.iter().filter(is_declared).map(declared).collect();
-        Some(LaunchedSource { compilation: reading.compilation.clone(), declared })
+        let (compilation, launched) =
+            (reading.compilation.clone(), || unit.declarations.kernels.iter().filter(is_declared));
+        let amendments =
+            launched().filter_map(|it| binding_workspace::split(&compilation, it, report)).collect();
+        Some(LaunchedSource { compilation, declared: launched().map(declared).collect(), amendments })
     };
     let kernels = every(keys.kernels.iter().map(source));
     Some(Launches { operators: operators?.into_iter().flatten().collect(), kernels: kernels? })

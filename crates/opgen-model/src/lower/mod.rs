@@ -4,6 +4,7 @@
 mod aclnn_call;
 mod alternatives;
 mod atb;
+mod binding_workspace;
 mod bindings;
 mod constant_results;
 mod dangling;

@@ -249,7 +249,7 @@ void set_atomic(const char* call, Site site, Fold kind)
     // A device compiles this with any dtype, and kernels have it in branches that such a dtype never takes.
     enter(call, site);
     if (!is_one_of<T, int8_t, int16_t, int32_t, half, bfloat16_t, float>) fault("does not take this dtype");
-    registers().atomic_kind = kind;
+    registers().atomic_kind = kind, registers().atomic_dtype = typeid(T);
     registers().atomic = [](uint8_t* to, const uint8_t* from, uint64_t bytes) {
         const Fold kind = registers().atomic_kind;
         for (uint64_t at = 0; at + sizeof(T) <= bytes; at += sizeof(T)) {

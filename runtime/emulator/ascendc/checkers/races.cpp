@@ -11,8 +11,8 @@ namespace {
 
 struct Use : Touch {
     bool may_be_spare = false;
-    // How an atomic copy combines, and the function for its dtype.
-    std::optional<std::pair<Fold, decltype(Registers::atomic)>> fold = {};
+    // How an atomic copy combines, and in which dtype.
+    std::optional<std::pair<Fold, std::type_index>> fold = {};
     bool bypasses_cache = false;
 
     bool operator==(const Use& other) const
@@ -86,7 +86,7 @@ public:
         const Access access = span.access != Access::kEither ? span.access : may_write ? Access::kWrite : Access::kRead;
         Use now{block.touch(access), span.may_be_spare};
         if (access == Access::kCombine && now.call.pipe != PIPE_S)
-            now.fold = {block.registers.atomic_kind, block.registers.atomic};
+            now.fold = {block.registers.atomic_kind, block.registers.atomic_dtype};
         now.bypasses_cache = span.buffer && now.call.pipe == PIPE_S && !span.is_cached;
         Ranges<History>& histories = span.buffer ? global_ : local_;
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <typeindex>
 #include <vector>
 
 #include "../../chips.h"
@@ -163,6 +164,7 @@ struct Registers {
     // How a copy to global memory combines with what is there; null to replace it.
     void (*atomic)(uint8_t* to, const uint8_t* from, uint64_t bytes) = nullptr;
     Fold atomic_kind = Fold::kSum;
+    std::type_index atomic_dtype = typeid(void);
     // For copies out, and in.
     CopyLoops copy_loops[2] = {};
 };
