@@ -56,9 +56,9 @@ struct Call {
 
 gert::Tensor describe(const aclTensor& tensor)
 {
-    gert::Tensor described{{}, static_cast<ge::DataType>(tensor.type)};
-    described.shape.dims = tensor.sizes;
-    return described;
+    gert::Shape shape;
+    shape.dims = tensor.sizes;
+    return {{shape, shape}, {}, static_cast<ge::DataType>(tensor.type)};
 }
 
 // Gives null unless `argument` is a list of `Item`. The tensor owns its copy of the list.

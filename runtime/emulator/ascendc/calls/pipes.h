@@ -130,8 +130,13 @@ public:                                                                     \
 class TPipe : public BufferArena {
 public:
     TPipe(OPGEN_SITE) : BufferArena(true, emu::kMaxBuffers, Hardware::UB) { Init(site); }
-    TPipe(const TPipe&) = delete;
     ~TPipe() { Destroy(); }
+
+    // catlass passes one around by value, once it has destroyed it.
+    TPipe(const TPipe& other, OPGEN_SITE) : BufferArena(other)
+    {
+        if (emu::enter("TPipe", site).buffers.pipe == &other) emu::fault("is copied, and the copy's end destroys it");
+    }
 
     void Init(OPGEN_SITE)
     {

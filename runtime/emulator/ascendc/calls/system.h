@@ -275,3 +275,8 @@ constexpr struct {
 constexpr struct {
     operator int64_t() const { return get_block_num(); }
 } block_num;
+
+// Some kernels define a variable of this type for CANN's runtime.
+struct OpSystemRunCfg {
+    uint64_t l2Cacheoffset;
+};

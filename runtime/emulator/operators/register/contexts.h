@@ -71,12 +71,33 @@ struct Shape {
     }
 };
 
-// Every format here is plain, so one description serves for all three of CANN's.
+struct ExpandDimsType {};
+
+struct StorageFormat {
+    ge::Format origin = ge::FORMAT_ND, storage = ge::FORMAT_ND;
+
+    StorageFormat() = default;
+    StorageFormat(ge::Format origin, ge::Format storage, ExpandDimsType) : origin(origin), storage(storage) {}
+};
+
+// One description serves for all three of CANN's. A binding may make its own, to call a tiling function by itself.
 struct Tensor {
-    Shape shape;
-    ge::DataType type;
+    Shape origin_shape, shape;
+    StorageFormat format;
+    ge::DataType type = ge::DT_FLOAT;
     // Only a ValueDepend input has data that the host may read.
     const void* values = nullptr;
+
+    Tensor() = default;
+    Tensor(const Shape& origin, const Shape& storage) : origin_shape(origin), shape(storage) {}
+    Tensor(const Tensor& shapes, StorageFormat format, ge::DataType type)
+        : origin_shape(shapes.origin_shape), shape(shapes.shape), format(format), type(type)
+    {
+    }
+
+    void SetDataType(ge::DataType given) { type = given; }
+    void SetOriginFormat(ge::Format given) { format.origin = given; }
+    void SetStorageFormat(ge::Format given) { format.storage = given; }
 
     template <class Item>
     const Item* GetData() const
@@ -86,12 +107,12 @@ struct Tensor {
 
     const void* GetAddr() const { return values; }
     const Shape& GetStorageShape() const { return shape; }
-    const Shape& GetOriginShape() const { return shape; }
+    const Shape& GetOriginShape() const { return origin_shape; }
     const Shape& GetShape() const { return shape; }
     int64_t GetShapeSize() const { return shape.GetShapeSize(); }
     ge::DataType GetDataType() const { return type; }
-    ge::Format GetStorageFormat() const { return ge::FORMAT_ND; }
-    ge::Format GetOriginFormat() const { return ge::FORMAT_ND; }
+    ge::Format GetStorageFormat() const { return format.storage; }
+    ge::Format GetOriginFormat() const { return format.origin; }
 };
 using StorageShape = Tensor;
 using CompileTimeTensorDesc = Tensor;
