@@ -110,9 +110,12 @@ def test_an_output_starts_at_its_initial_value(opgen, specs, edit, call):
 
 
 def test_a_bindings_kernels_may_have_a_cube_core(opgen, specs, edit, call):
-    edit("kernels/csrc/kernels/flip.cpp", "__aicore__ void flip", "__cube__ void flip")
-    edit("kernels/csrc/kernels/flip.cpp", "- 1 - i)", "- 1 - i) + 10 * (g_coreType == AscendC::AIC)")
-    edit("kernels/csrc/kernels/negate.cpp", "__aicore__ void negate", "__mix__(1, 2) void negate")
+    """Neither names its type, so each library has to find for itself that it has a product."""
+    product = "Mmad(AscendC::LocalTensor<float>(), AscendC::LocalTensor<half>(), AscendC::LocalTensor<half>(), {});"
+    for name in ("flip", "negate"):
+        edit(f"kernels/csrc/kernels/{name}.cpp", "    for (", f"    if (count == 0) AscendC::{product}\n    for (")
+    edit("kernels/csrc/kernels/flip.cpp", "i < count", "i < count * (g_coreType == AscendC::AIC)")
+    edit("kernels/csrc/kernels/flip.cpp", "- 1 - i)", "- 1 - i) + 10")
     edit("kernels/csrc/kernels/negate.cpp", "i < count", "i < count * (AscendC::GetBlockIdx() == 1)")
     built = opgen("build", specs, *ON_HOST, timeout=900)
     assert built.returncode == 0, built.stderr

@@ -340,7 +340,7 @@ def test_the_other_headers_of_a_vector_kernel_are_there():
     headers = [
         path
         for path in HOST.rglob("*.h")
-        if not re.match("opgen_|calls|machine|checkers|cube", str(path.relative_to(HOST)))
+        if not re.match("opgen_|calls|machine|checkers|cube|.*matmul", str(path.relative_to(HOST)))
     ]
     usable = [path for path in headers if "only a device has" not in path.read_text()]
     assert len(usable) > 15

@@ -3,7 +3,6 @@ runtime lacks, and keeps that runtime from answering for the package's own opera
 """
 
 import collections
-import json
 import os
 import sys
 from pathlib import Path
@@ -12,9 +11,15 @@ from typing import Any
 import torch
 
 # The build installs that module beside this one.
-from .opgen_references import OPERATORS, REFERENCES, expected_values, written_tensors  # type: ignore[import-not-found]
+from .opgen_references import (  # type: ignore[import-not-found]
+    LIBRARIES,
+    OPERATORS,
+    REFERENCES,
+    expected_values,
+    written_tensors,
+)
 
-_LIBRARIES: "list[object]" = []
+_REGISTRATIONS: "list[object]" = []
 # How often each reference has stood in, by the sentence that says so. All packages share it, and tests read it.
 _STAND_INS = vars(torch.ops._opgen).setdefault("stand_ins", collections.Counter())
 
@@ -30,7 +35,7 @@ def _register_operators() -> None:
 def _hide_unbuilt() -> None:
     """An operator may have the name of one of the host runtime's kernels, which a lookup would find next."""
     folder = Path(__file__).parent
-    for name, library in json.loads((folder / "operators.json").read_text()).items():
+    for name, library in LIBRARIES.items():
         built = list(folder.glob(f"cann/*/vendors/*/op_api/lib/{library}"))
         if not built or not all(path.read_bytes().startswith(b"\x7fELF") for path in built):
             os.environ["OPGEN_HOST_UNBUILT"] = f"{os.environ.get('OPGEN_HOST_UNBUILT', '')} {name} "
@@ -74,4 +79,4 @@ def prepare(namespace: str) -> None:
     library = torch.library.Library(f"{namespace}_host", "DEF")
     library.define("serve(str op, str kernel, Any[] arguments, Any[] results) -> ()")
     library.impl("serve", serve, "CompositeImplicitAutograd")
-    _LIBRARIES.append(library)
+    _REGISTRATIONS.append(library)

@@ -32,7 +32,6 @@ pub fn host_files(context: &Context<'_>, chosen: impl Fn(&Op) -> bool) -> Result
     let ops = context.select();
     let build = extension::narrowed(Build::new(context, &ops), chosen);
     let mut files = if build.has_operators() { cann::host_files(context, &build.ops)? } else { Vec::new() };
-    files.push(cann::host_operators(&ops));
     files.push(File::new(testing::REFERENCES, &testing::references(context, &build.ops)?));
     Ok(files)
 }

@@ -1,6 +1,6 @@
 //! pytest files from `samples` and `reference`. The same files run on the host and on an NPU.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use opgen_model::cann::{Attribute, Operand};
 use opgen_model::shape::Dtype;
@@ -13,7 +13,7 @@ use crate::embedded::runtime_folder;
 use crate::fold::{Language, fold};
 use crate::output::{Build, Layout, Output};
 use crate::printing::joined;
-use crate::{File, Result, meta_view, python};
+use crate::{File, Result, cann, meta_view, python};
 
 pub(crate) const OUTPUT: Output = Output::of_files(files);
 
@@ -52,6 +52,7 @@ struct ReferencesView<'a> {
     references: Vec<Reference<'a>>,
     /// A statement for each op that has an operator.
     operators: Vec<String>,
+    libraries: BTreeMap<String, String>,
 }
 
 #[derive(Serialize)]
@@ -98,7 +99,8 @@ fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
 pub(crate) fn references(context: &Context<'_>, ops: &[&Selected<'_>]) -> Result<String> {
     let references = ops.iter().filter_map(|selected| reference(selected.op)).collect();
     let operators = ops.iter().filter_map(|selected| prototype(selected)).collect();
-    context.templates.render("testing/references.py.j2", &ReferencesView { references, operators })
+    let view = ReferencesView { references, operators, libraries: cann::host_libraries(context) };
+    context.templates.render("testing/references.py.j2", &view)
 }
 
 /// Adds an op's operator to the table that `references.py.j2` describes.

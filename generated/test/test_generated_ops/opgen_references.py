@@ -15,6 +15,8 @@ REFERENCES = {}
 # Each input, attribute and output has its name and kind. The first two also have the position of their argument, and a
 # `ValueDepend` input has the type of its list.
 OPERATORS = {}
+# The library that a host build makes for each aclnn kernel of the specs' own.
+LIBRARIES = {}
 
 
 def written_tensors(op, arguments, results):

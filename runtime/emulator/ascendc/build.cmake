@@ -69,6 +69,10 @@ function(add_host_kernel library name source)
   if("${kernel_FLAGS};${OPGEN_KERNEL_FLAGS}" MATCHES "--cce-auto-sync=(off|false)")
     list(APPEND kernel_ARGUMENTS -DOPGEN_AUTO_SYNC=0)
   endif()
+  # A binding's kernels export their symbols, and g++ would then give all of them one copy of each inline variable.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    list(APPEND kernel_ARGUMENTS -fno-gnu-unique)
+  endif()
   keep_host_flags(kernel_FLAGS)
   get_property(machine TARGET opgen_machine PROPERTY OBJECT)
   # torch-npu has CANN's acl/ and graph/.

@@ -127,11 +127,11 @@ fn library_name(operator: &Operator) -> String {
     format!("liboperator_{}.so", operator.stem())
 }
 
-/// The library of each aclnn name in the specs, built or not, for `_host.py`.
-pub(crate) fn operators(ops: &[Selected<'_>]) -> File {
+/// The library of each aclnn name in the specs, built or not.
+pub(crate) fn libraries(context: &Context<'_>) -> BTreeMap<String, String> {
+    let ops = context.select();
     let all = ops.iter().flat_map(|selected| selected.variant.operators());
-    let libraries: BTreeMap<_, _> = all.map(|it| (it.aclnn_name(), library_name(it))).collect();
-    File::bare("operators.json".to_owned(), format!("{:#}\n", serde_json::json!(libraries)))
+    all.map(|it| (it.aclnn_name(), library_name(it))).collect()
 }
 
 /// Quotes a path for an `#include`. `path` starts at the folder of the operators' project.

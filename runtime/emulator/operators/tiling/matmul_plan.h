@@ -8,7 +8,7 @@
 #include <optional>
 #include <tuple>
 
-namespace opgen::host::plan {
+namespace opgen::host::matmul_plan {
 
 enum Axis { kM, kN, kK };
 using Sizes = std::array<int64_t, 3>;
@@ -127,4 +127,4 @@ inline std::optional<Tile> tile_of(const Problem& problem, const Sizes& share)
     return tile;
 }
 
-}  // namespace opgen::host::plan
+}  // namespace opgen::host::matmul_plan

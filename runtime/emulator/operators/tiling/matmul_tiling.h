@@ -207,7 +207,7 @@ public:
     int32_t GetBaseK() const { return tiling_.baseK; }
 
 protected:
-    using Sizes = opgen::host::plan::Sizes;
+    using Sizes = opgen::host::matmul_plan::Sizes;
 
     static void take_given(Sizes& sizes, const Sizes& given)
     {
@@ -226,15 +226,15 @@ protected:
     {
         if (tiling_.usedCoreNum == 0) return -1;
         cores = tiling_.usedCoreNum;
-        along_m = opgen::host::plan::parts(whole()[0], tiling_.singleCoreM);
-        along_n = opgen::host::plan::parts(whole()[1], tiling_.singleCoreN);
+        along_m = opgen::host::matmul_plan::parts(whole()[0], tiling_.singleCoreM);
+        along_n = opgen::host::matmul_plan::parts(whole()[1], tiling_.singleCoreN);
         return 0;
     }
 
     TCubeTiling tiling_;
     int32_t cores_ = 1;
     bool splits_k_ = false;
-    opgen::host::plan::Range share_;
+    opgen::host::matmul_plan::Range share_;
     Sizes share_unit_ = {1, 1, 1};
     std::optional<Sizes> given_share_;
 
@@ -261,9 +261,9 @@ private:
 
     int64_t block_elements() const { return 256 / operand_bits_; }
 
-    opgen::host::plan::Problem problem() const
+    opgen::host::matmul_plan::Problem problem() const
     {
-        using namespace opgen::host::plan;
+        using namespace opgen::host::matmul_plan;
         // An axis along which an operand's rows run is cut at whole blocks.
         const int64_t along_rows = std::max<int64_t>(block_elements(), 16);
         const Sizes unit{
@@ -296,7 +296,7 @@ private:
 
     bool compute()
     {
-        using namespace opgen::host::plan;
+        using namespace opgen::host::matmul_plan;
         Problem asked = problem();
         if (*std::min_element(asked.whole.begin(), asked.whole.end()) <= 0) return false;
         std::optional<Sizes> share = given_share_ ? asked.whole : share_of(asked);
@@ -333,8 +333,8 @@ private:
     }
 
     static constexpr const opgen::host::Chip& kChip = opgen::host::kChip;
-    opgen::host::plan::Room room_{kChip.l1_bytes, 64 << 10, 64 << 10, kChip.l0c_bytes, 1 << 10, kChip.ub_bytes};
-    opgen::host::plan::Range tile_;
+    opgen::host::matmul_plan::Room room_{kChip.l1_bytes, 64 << 10, 64 << 10, kChip.l0c_bytes, 1 << 10, kChip.ub_bytes};
+    opgen::host::matmul_plan::Range tile_;
     MatmulConfigParams config_;
     Sizes shape_ = {-1, -1, -1};
     std::array<int32_t, 4> original_ = {-1, -1, -1, -1};
