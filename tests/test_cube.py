@@ -197,7 +197,7 @@ def test_blocks_share_a_product_and_order_it_with_queues(result):
         ("vector", [0, 1001, 0]),
         ("cube", [101, 0, 0]),
         *((kernel, [101, 1001, 0]) for kernel in ("one_to_one", "by_key")),
-        *((kernel, [101, 2002, 2003]) for kernel in ("one_to_two", "unmarked")),
+        *((kernel, [101, 2002, 2003]) for kernel in ("one_to_two", "unmarked", "template", "static")),
     ],
 )
 def test_a_kernels_type_gives_its_cores_and_each_has_its_own_macros(result, kernel, second_block):

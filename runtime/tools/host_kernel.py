@@ -22,6 +22,15 @@ HEADERS = kernel_machine.EMULATOR / "ascendc"
 NEEDS_CUBE = "needs a cube core"
 # What g++ says of C++ that bisheng takes and real cube kernels have, and the flag with which g++ takes it too.
 LENIENCIES = {"must be initialized by mem-initializer": "-std=c++2a", "changes meaning of": "-fpermissive"}
+# For cube/unit.cpp. The loader could not find these by name, since g++ hides a template's instance for a hidden type.
+TABLE = """\
+.section .note.GNU-stack, ""
+.data
+.balign 8
+.globl opgen_kernel_sides
+.hidden opgen_kernel_sides
+opgen_kernel_sides: .quad %s
+"""
 
 
 def output_of(command: list[str], given: str | None = None) -> str:
@@ -46,13 +55,31 @@ def compile_side(flags: list[str], source: str, made: Path, library: str, is_cub
     return side
 
 
-def set_apart(made: Path, compiler: list[str]) -> None:
-    """The two sides have different functions of the same names, so the cube side's get an ending."""
-    nm, objcopy = (output_of([*compiler, f"-print-prog-name={tool}"]).strip() for tool in ("nm", "objcopy"))
-    names = {line.split()[0] for line in output_of([nm, "--defined-only", "--portability", str(made)]).splitlines()}
-    table = made.with_suffix(".names")
-    table.write_text("".join(f"{name} {name}.cube\n" for name in names if not name.startswith((".", "$"))))
-    output_of([objcopy, f"--redefine-syms={table}", str(made)])
+def binutil(compiler: list[str], tool: str, *words: str | Path) -> str:
+    return output_of([output_of([*compiler, f"-print-prog-name={tool}"]).strip(), *map(str, words)])
+
+
+def symbols_of(compiler: list[str], made: Path) -> dict[str, str]:
+    """Each defined symbol, and its name in C++."""
+    listings = (binutil(compiler, "nm", "--defined-only", "--no-sort", *more, made) for more in ([], ["--demangle"]))
+    symbols, names = ([line.split(maxsplit=2)[2] for line in listing.splitlines()] for listing in listings)
+    return {symbol: name for symbol, name in zip(symbols, names) if not symbol.startswith((".", "$"))}
+
+
+def pair_up(compiler: list[str], vector: Path, cube: Path, kernels: set[str]) -> list[str]:
+    """The two sides have different functions of the same names, so the cube side's get an ending.
+
+    It returns the symbols of each kernel's two sides, which another object may then name, even if they were static.
+    """
+    symbols, renaming = symbols_of(compiler, cube), cube.with_suffix(".names")
+    renaming.write_text("".join(f"{symbol} {symbol}.cube\n" for symbol in symbols))
+    binutil(compiler, "objcopy", f"--redefine-syms={renaming}", cube)
+    is_kernel = re.compile(rf"(void )?((\w+|\(anonymous namespace\))::)*({'|'.join(kernels)})([<(].*\))?").fullmatch
+    shared = [symbol for symbol, name in symbols_of(compiler, vector).items() if symbol in symbols and is_kernel(name)]
+    pairs = [side for symbol in shared for side in (symbol, f"{symbol}.cube")]
+    for made in (vector, cube):
+        binutil(compiler, "objcopy", *(f"--globalize-symbol={symbol}" for symbol in pairs), made)
+    return pairs
 
 
 def build_both_sides(machines: Path, command: list[str]) -> attempt.Outcome:
@@ -61,13 +88,15 @@ def build_both_sides(machines: Path, command: list[str]) -> attempt.Outcome:
     compiler, record = dependencies.compiler_of(command), dependencies.record_of(Path(depfile))
     with dependencies.recording(record, Path(library), [compiler], command) as read:
         with tempfile.TemporaryDirectory() as folder:
-            sides = [Path(folder, "vector.o"), Path(folder, "cube.o")]
+            vector, cube, table = (Path(folder, f"{name}.o") for name in ("vector", "cube", "table"))
             try:
-                if compile_side(flags, source, sides[0], library, False).may_use_cube:
-                    compile_side(flags, source, sides[1], library, True)
-                    set_apart(sides[1], compiler)
+                side, pairs = compile_side(flags, source, vector, library, False), []
+                if side.may_use_cube:
+                    compile_side(flags, source, cube, library, True)
+                    pairs = pair_up(compiler, vector, cube, side.kernels)
+                output_of([*compiler, "-c", "-x", "assembler", "-", "-o", str(table)], TABLE % ", ".join([*pairs, "0"]))
                 machine = kernel_machine.kept(machines, Path(depfile).parent, compiler, kernel_machine.CUBE)
-                objects = [str(path) for path in [*sides, machine] if path.exists()]
+                objects = [str(path) for path in [vector, cube, table, machine] if path.exists()]
                 output_of([*flags, "-x", "none", *objects, "-o", library, *linked, "-Wl,-Bsymbolic-functions"])
                 outcome = attempt.Outcome(0, "")
             except subprocess.CalledProcessError as error:

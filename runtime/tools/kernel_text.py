@@ -39,6 +39,7 @@ class Kernel(NamedTuple):
 class Side(NamedTuple):
     text: str
     may_use_cube: bool
+    kernels: set[str]
 
 
 def kernels_in(text: str) -> Iterator[Kernel]:
@@ -103,9 +104,10 @@ def plain(text: str, is_cube: bool) -> Side:
         for found in TASK_TYPE.finditer(text)
         if not any(kernel.opening < found.start() < kernel.closing for kernel in kernels)
     ]
-    may_use_cube = False
+    may_use_cube, names = False, set()
     for start, opening, closing in reversed(kernels):
         head, types = text[start:opening], TASK_TYPE.findall(text, opening, closing) or shared
+        names.update(re.findall(r"(\w+)\s*\(", head[head.index("__global__") :]))
         defaults = {kind.strip() for key, kind in types if not key}
         team = team_of(head, defaults, len(kernels) == 1)
         keyed = [f"{{{key}, {kind}}}" for key, kind in types if key]
@@ -121,4 +123,4 @@ def plain(text: str, is_cube: bool) -> Side:
     own = "AIC" if is_cube else "AIV"
     text = SIDE_OPERATOR.sub(lambda found: ("" if found[2] == own else "template <typename>") + found[1], text)
     text = TYPE_WORD.sub("", TASK_TYPE.sub(";", PLACES.sub(" ", text))).replace("__kfc_workspace__", "")
-    return Side(re.sub(r"\b__global__\b", '__attribute__((visibility("default")))', text), may_use_cube)
+    return Side(re.sub(r"\b__global__\b", "", text), may_use_cube, names)

@@ -1,26 +1,21 @@
 #include "unit.h"
 
-#include <dlfcn.h>
-
 #include <cstring>
 
 #include "../machine/block.h"
 
 namespace opgen::host {
 
+// host_kernel.py writes this table. It has each kernel's vector side and then its cube side, and ends in null.
+extern "C" void* const opgen_kernel_sides[];
+
 void* cube_side_of(void* kernel)
 {
-    // The build exports each kernel, and gives the names of the cube side an ending.
-    Dl_info found{};
-    void* other = nullptr;
-    if (dladdr(kernel, &found) && found.dli_saddr == kernel) {
-        void* const library = dlopen(found.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
-        other = dlsym(library, (found.dli_sname + std::string(".cube")).c_str());
-        if (library) dlclose(library);
+    for (void* const* sides = opgen_kernel_sides; *sides; sides += 2) {
+        if (sides[0] == kernel) return sides[1];
     }
-    if (other) return other;
     enter("A kernel for a cube core", Site(nullptr, 0));
-    unsupported("it is static, or has no namespace's name, or is not defined for both kinds of core");
+    unsupported("it is not defined for both kinds of core");
 }
 
 CubeUnit& cube_unit()
