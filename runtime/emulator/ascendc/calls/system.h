@@ -174,7 +174,7 @@ inline uint8_t* GetUserWorkspace(uint8_t*, OPGEN_SITE)
 // Hints and probes, which change no value.
 inline void ICachePreLoad(int64_t) {}
 inline int64_t GetICachePreloadStatus() { return 0; }
-inline void PRELOAD(int64_t) {}
+#define PRELOAD(length) ::AscendC::ICachePreLoad(length)
 inline void MetricsProfStart() {}
 inline void MetricsProfStop() {}
 inline void PrintTimeStamp(uint32_t) {}

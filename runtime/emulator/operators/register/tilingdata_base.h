@@ -5,16 +5,37 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
+#include <map>
 
 #include "register/contexts.h"
 #include "securec.h"
 
-#define BEGIN_TILING_DATA_DEF(name)                                       \
-    struct alignas(8) name {                                              \
-        size_t GetDataSize() const { return sizeof(*this); }              \
-        void SaveToBuffer(void* buffer, size_t capacity) const            \
-        {                                                                 \
-            std::memcpy(buffer, this, std::min(capacity, sizeof(*this))); \
+namespace optiling {
+
+// In CANN this is the base of those classes. A base would change their layout, so here they convert to it.
+struct TilingDef {
+    const void* data;
+    size_t size;
+
+    size_t GetDataSize() const { return size; }
+    void SaveToBuffer(void* buffer, size_t capacity) const { std::memcpy(buffer, data, std::min(capacity, size)); }
+
+    static TilingDef& of(const void* data, size_t size)
+    {
+        static thread_local std::map<std::pair<const void*, size_t>, TilingDef> all;
+        return all[{data, size}] = {data, size};
+    }
+};
+
+}  // namespace optiling
+
+#define BEGIN_TILING_DATA_DEF(name)                                                                        \
+    struct alignas(8) name {                                                                               \
+        operator ::optiling::TilingDef&() const { return ::optiling::TilingDef::of(this, sizeof(*this)); } \
+        size_t GetDataSize() const { return sizeof(*this); }                                               \
+        void SaveToBuffer(void* buffer, size_t capacity) const                                             \
+        {                                                                                                  \
+            ::optiling::TilingDef{this, sizeof(*this)}.SaveToBuffer(buffer, capacity);                     \
         }
 
 #define TILING_DATA_FIELD_DEF(type, name)                  \

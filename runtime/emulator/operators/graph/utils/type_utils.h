@@ -9,6 +9,13 @@
 namespace ge {
 
 struct TypeUtils {
+    struct Name {
+        std::string text;
+        const char* GetString() const { return text.c_str(); }
+    };
+
+    static Name DataTypeToAscendString(DataType type) { return {DataTypeToSerialString(type)}; }
+    static Name FormatToAscendString(Format format) { return {FormatToSerialString(format)}; }
     static std::string DataTypeToSerialString(DataType type) { return "ge::DataType(" + std::to_string(type) + ")"; }
     static std::string FormatToSerialString(Format format) { return "ge::Format(" + std::to_string(format) + ")"; }
 

@@ -40,6 +40,7 @@ void report_invalid(const char* what, const Parts&... parts)
 #define OP_LOGD(...) static_cast<void>(0)
 #define OP_LOGI(...) static_cast<void>(0)
 #define OP_LOGW(...) static_cast<void>(0)
+#define OpLogSub(...) static_cast<void>(0)
 #define OP_LOGE(who, ...) REPORT_INNER_ERR_MSG("", __VA_ARGS__)
 #define OP_LOGE_WITHOUT_REPORT OP_LOGE
 #define OP_LOGE_WITH_INVALID_ATTR(who, ...) ::opgen::host::report_invalid("attribute", __VA_ARGS__)

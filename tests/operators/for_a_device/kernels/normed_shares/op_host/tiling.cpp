@@ -27,8 +27,9 @@ ge::graphStatus TileNormedShares(gert::TilingContext* context)
     if (AscendC::GetSortTmpSize(chip, 64, sizeof(float)) + AscendC::GetConcatTmpSize(chip, 64, sizeof(float)) != 512) {
         return ge::GRAPH_FAILED;
     }
-    tiling.SaveToBuffer(context->GetRawTilingData()->GetData(), context->GetRawTilingData()->GetCapacity());
-    context->GetRawTilingData()->SetDataSize(tiling.GetDataSize());
+    TilingDef& base = tiling;
+    base.SaveToBuffer(context->GetRawTilingData()->GetData(), context->GetRawTilingData()->GetCapacity());
+    context->GetRawTilingData()->SetDataSize(base.GetDataSize());
     context->SetBlockDim(1);
     return ge::GRAPH_SUCCESS;
 }
