@@ -234,6 +234,12 @@ def test_a_tensor_that_a_kernel_places_ends_at_the_next(result, launch, capfd):
     assert "[local_overrun]" in capfd.readouterr().err
 
 
+def test_cube_cores_meet_only_in_a_mixed_kernel(result, launch, capfd):
+    result("mixed_cubes_meet", NOTHING, NOTHING, NOTHING.clone(), blocks=2)
+    assert launch("cubes_meet", NOTHING, NOTHING, NOTHING.clone(), 2) != 0
+    assert "CrossCoreSetFlag needs a mixed kernel" in capfd.readouterr().err
+
+
 def test_a_cube_call_in_a_vector_kernel_is_a_fault(launch, capfd):
     assert launch("no_cube_core", NOTHING, NOTHING, NOTHING.clone()) != 0
     assert "Fill does nothing, since the kernel's type gives it no cube core" in capfd.readouterr().err

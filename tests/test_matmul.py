@@ -13,7 +13,7 @@ import torch.nn.functional as F
 from conftest import REPO
 from test_matmul_tiling import FIELDS
 
-ALL, TILES, IN_ORDER, TWICE, LATER, LOCAL, LOCAL_LATER, NO_WAIT, IDLE_WAIT, LATE_SHAPE, LEAVES = range(11)
+ALL, TILES, IN_ORDER, TWICE, LATER, LOCAL, LOCAL_LATER, NO_WAIT, IDLE_WAIT, LATE_SHAPE, LEAVES, FLAG = range(12)
 PLAN = [*FIELDS, *"way m n k transposes_a transposes_b has_bias atomic quantizers hf32 of_a of_b loops".split()]
 WORKSPACE = torch.zeros((16 << 20) + (1 << 18), dtype=torch.uint8)
 HALF, FLOAT, INT8, INT32 = torch.half, torch.float, torch.int8, torch.int32
@@ -229,6 +229,7 @@ def test_a_cube_cores_own_batch_repeats_the_smaller_operand(result):
         ("half", {"way": NO_WAIT}, "race]"),
         ("half", {"way": IDLE_WAIT}, "WaitIterateAll would wait for ever: no call has asked"),
         ("half", {"way": LEAVES}, "REGIST_MATMUL_OBJ would wait for ever for a vector core"),
+        ("half", {"way": FLAG}, "uses flag 1, through which a Matmul still expects an answer"),
         ("half", {"way": LATE_SHAPE}, "IterateAll needs a SetTensorA or SetTensorB after"),
         ("half", {"way": TWICE, "baseM": 24}, "which are not whole fractals"),
         ("half", {"workspace": None}, "REGIST_MATMUL_OBJ has no system workspace"),

@@ -89,7 +89,7 @@ def with_partial_members(text: str) -> str:
 def team_of(head: str, defaults: set[str], is_only_kernel: bool) -> str:
     if word := TYPE_WORD.search(head):
         is_cube = (word["kind"] or word["old_kind"]) in ("cube", "aic")
-        return f"Team{{{word['ratio'] or word['old_ratio'] or ('1, 0' if is_cube else '0, 1')}}}"
+        return f"Team{{{word['ratio'] or word['old_ratio'] or ('1, 0, false' if is_cube else '0, 1')}}}"
     if defaults:
         return f"team_of({min(defaults)})"
     # bisheng infers the type only of a file's one kernel.

@@ -7,7 +7,7 @@
 
 using namespace AscendC;
 
-enum Way { kAll, kTiles, kInOrder, kTwice, kLater, kLocal, kLocalLater, kNoWait, kIdleWait, kLateShape, kLeaves };
+enum Way { kAll, kTiles, kInOrder, kTwice, kLater, kLocal, kLocalLater, kNoWait, kIdleWait, kLateShape, kLeaves, kOwnFlag };
 
 struct Plan {
   TCubeTiling tiling;
@@ -75,8 +75,9 @@ __global__ __mix__(1, 2) void product(PARAMETERS) {
       mm.GetTensorC(tile, 0, true);
       PipeBarrier<PIPE_ALL>(), DataCopy(result[to], tile, room), PipeBarrier<PIPE_ALL>();
     }
-  } else if (plan.way == kLater || plan.way == kNoWait || plan.way == kIdleWait) {
+  } else if (plan.way == kLater || plan.way == kNoWait || plan.way == kIdleWait || plan.way == kOwnFlag) {
     mm.template IterateAll<false>(result, plan.atomic, false, plan.way != kIdleWait);
+    if (plan.way == kOwnFlag) CrossCoreSetFlag<1, PIPE_MTE3>(1);
     plan.way == kNoWait ? PipeBarrier<PIPE_ALL>() : mm.WaitIterateAll();
     DataCopyPad(tile, result, {1, sizeof(Result), 0, 0}, {});
   } else {

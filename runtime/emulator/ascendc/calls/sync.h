@@ -26,6 +26,9 @@ inline const Core& enter_cross_core(const char* call, Site site, uint16_t id)
 {
     const Core& state = enter(call, site);
     if (id >= kCrossCoreFlags) fault("is given flag {}; there are {}", id, kCrossCoreFlags);
+    // A Matmul hears its answers through two of these flags.
+    if (const uint64_t* due = id / 2u < kMostMatmuls ? state.answers_due[id / 2] : nullptr; due && *due)
+        report(kUnbalanced, "uses flag {}, through which a Matmul still expects an answer", {id});
     return state;
 }
 
@@ -33,6 +36,8 @@ inline void set_cross_core_flag(Site site, uint8_t mode, uint16_t id, pipe_t pip
 {
     enter_cross_core("CrossCoreSetFlag", site, id);
     if (mode > 2 || (mode == 1 && kIsCubeSide)) fault("is given mode {}, which this core does not have", mode);
+    if (pipe == PIPE_S || pipe == PIPE_ALL)
+        fault("cannot follow PIPE_S or PIPE_ALL; name the pipe that wrote the data");
     raise_flag(Reach(mode), id, pipe);
 }
 

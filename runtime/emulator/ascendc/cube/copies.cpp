@@ -1,6 +1,7 @@
 #include "copies.h"
 
 #include <cstring>
+#include <numeric>
 
 #include "../machine/floats.h"
 #include "unit.h"
@@ -33,6 +34,13 @@ void copy_as_columns(
         fault("is given an nValue, a dstNzC0Stride or a dstNzNStride over {}", kMost);
 
     const uint64_t bytes = by.dValue * element_bytes, padded = whole_blocks(bytes);
+    // Rows and columns may be interleaved, so the first two that meet are looked for.
+    if (const uint64_t step = std::gcd(by.dstNzNStride, by.dstNzC0Stride), count = padded / kBlockBytes;
+        step ? by.dstNzC0Stride / step < by.nValue && by.dstNzNStride / step < count : by.nValue * count > 1) {
+        report(
+            kOverlap, "writes blocks over each other: dstNzNStride is {}, and dstNzC0Stride {}",
+            {by.dstNzNStride, by.dstNzC0Stride});
+    }
     const Rows column{by.nValue, kBlockBytes, uint64_t(by.dstNzNStride) * kBlockBytes};
     for (uint64_t matrix = 0; matrix < by.ndNum; ++matrix) {
         const LocalView target = dst.after(matrix * by.dstNzMatrixStride * element_bytes);

@@ -51,6 +51,8 @@ void check_sizes(const Drain& drain, const FixpipeParamsV220& by, bool is_row_ma
     if (by.nSize > kMostColumns) fault("is given an nSize of {}; the most is {}", by.nSize, kMostColumns);
     if (is_row_major && by.mSize > kMostRows) fault("is given an mSize of {}; the most is {}", by.mSize, kMostRows);
     if (by.dstStride == 0) fault("is given a dstStride of 0");
+    if (is_row_major && by.mSize > 1 && by.dstStride < by.nSize)
+        report(kOverlap, "writes its rows over each other: dstStride is {}, and nSize {}", {by.dstStride, by.nSize});
     if (by.isChannelSplit && (is_row_major || drain.to != Element::kFloat || by.unitFlag))
         fault("splits channels only of floats that stay in NZ, and with no unitFlag");
     if (!drain.dst.global && bits_of(drain.to) == 32) fault("takes only dtypes of 8 or 16 bits into L1");

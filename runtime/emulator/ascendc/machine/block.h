@@ -57,8 +57,13 @@ struct Grid {
         News news;
     };
     std::map<ChannelKey, Signals> channels = {};
+    struct Count {
+        std::shared_ptr<const News> news;
+        uint32_t last_sender;
+        Call call;
+    };
     // By core and id, the counts of CrossCoreSetFlag that have come and that no wait has taken.
-    std::map<std::pair<uint32_t, int>, std::deque<std::shared_ptr<const News>>> raised = {};
+    std::map<std::pair<uint32_t, int>, std::deque<Count>> raised = {};
     // By core, what had finished when it last did something that could be the setting of a flag.
     std::map<uint32_t, Clock> vouched = {};
     // The reads at which a block was seen to wait for another.

@@ -71,6 +71,8 @@ constexpr uint32_t capacity(const Chip& chip, Hardware memory)
 // The cores that each block of a kernel has.
 struct Team {
     uint32_t cubes = 0, vectors = 1;
+    // A device passes flags between cores only for a mixed type, even if that has one kind of core.
+    bool passes_flags = true;
 };
 
 // How many blocks run at once. The others wait for one to end.
@@ -194,6 +196,8 @@ struct Stretch {
     bool is_written;
 };
 
+constexpr uint32_t kMostMatmuls = 4;
+
 struct Core {
     CoreKind kind;
     // `part` tells a block's vector cores apart.
@@ -214,6 +218,8 @@ struct Core {
     // The start of the temporary buffer of the call under way, if no operand may be there.
     const uint8_t* temporary = nullptr;
     uint32_t temporary_bytes = 0;
+    // How many answers each registered Matmul still expects from its cube core.
+    const uint64_t* answers_due[kMostMatmuls] = {};
 
     const LocalMemory& memory(Hardware which) const { return memories[int(which)]; }
     bool has(Hardware memory) const { return (memory == Hardware::UB) == (kind == CoreKind::kVector); }

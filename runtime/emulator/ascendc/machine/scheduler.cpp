@@ -52,6 +52,7 @@ public:
                 worker = worker->block ? std::next(worker) : workers_.erase(worker);
             }
         }
+        if (!grid_.has_stopped_block) check_flags_taken(grid_);
     }
 
     void yield() { swapcontext(&worker_->context, &context_); }

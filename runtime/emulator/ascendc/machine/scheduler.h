@@ -7,6 +7,8 @@
 namespace opgen::host {
 
 void run_blocks(Grid& grid);
+// Reports each flag between cores that no wait has taken, once all blocks have ended.
+void check_flags_taken(Grid& grid);
 
 // Lets the other blocks run.
 void yield();

@@ -63,6 +63,7 @@ void raise_flag(Reach reach, int id, pipe_t after)
     constexpr size_t kMostCounted = 15;
     Block& block = running_block();
     Grid& grid = block.grid;
+    if (!block.team.passes_flags) fault("needs a mixed kernel; for cube cores alone, that is __mix__(1, 0)");
     const bool is_for_all = reach == Reach::kAllOfItsKind;
     const uint32_t senders = core_id(is_for_all ? 0 : block.block, block.team, block.kind, 0);
     Channel channel{Channel::kFlag, uint64_t(senders) << 16 | int(reach) << 8 | id};
@@ -77,7 +78,7 @@ void raise_flag(Reach reach, int id, pipe_t after)
         const uint32_t core =
             core_id(first + at / parts, block.team, is_for_cube ? CoreKind::kCube : CoreKind::kVector, at % parts);
         auto& counts = grid.raised[{core, id}];
-        counts.push_back(news);
+        counts.push_back({news, block.id, block.call});
         if (counts.size() <= kMostCounted) continue;
         report(
             kUnbalanced, "may get over {} counts of flag {} ahead of {}, which is more than a device can keep",
@@ -90,8 +91,19 @@ void await_flag(int id, const char* waits_for)
     Block& block = running_block();
     auto& counts = block.grid.raised[{block.id, id}];
     while (counts.empty()) give_way(waits_for);
-    hear(*counts.front());
+    hear(*counts.front().news);
     counts.pop_front();
+}
+
+void check_flags_taken(Grid& grid)
+{
+    for (const auto& [where, counts] : grid.raised) {
+        if (counts.empty()) continue;
+        grid.reports.add(
+            {&kUnbalanced, counts.back().last_sender, counts.back().call},
+            "is unbalanced: {} ends with no CrossCoreWaitFlag for flag {}",
+            {name_of_core(where.first).c_str(), where.second});
+    }
 }
 
 void note_read(uintptr_t address)

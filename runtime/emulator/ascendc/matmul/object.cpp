@@ -101,10 +101,10 @@ struct Object::State {
 
     Operand operand(const MatrixForm& kind, const Tensor& tensor, bool is_transposed) const
     {
-        // CANN's reference forbids this too. But such rows take the same way whatever the type says, and its own
-        // examples count on that.
-        const bool is_plain =
-            kind.position == TPosition::GM && kind.format == CubeFormat::ND && bits_of(kind.dtype) == 16;
+        // CANN's reference forbids this too, and its client asserts it. But on a cube core such rows take the same way
+        // whatever the type says, and its own examples count on that.
+        const bool is_plain = role == Role::kOwner && kind.position == TPosition::GM && kind.format == CubeFormat::ND &&
+                              bits_of(kind.dtype) == 16;
         if (is_transposed && !kind.may_transpose && !is_plain)
             fault("is asked to transpose, but its MatmulType has isTrans false");
         return {input(kind, tensor), is_transposed};
@@ -452,15 +452,14 @@ std::pair<void*, uint64_t> Object::next_batch(const char* call, Site site, uint3
 
 void Registration::start(Site site, const void* workspace)
 {
-    constexpr size_t kMostObjects = 4;
     enter("REGIST_MATMUL_OBJ", site);
     const Role role = entries_[0].object->state_->role;
     if (role == Role::kClient || role == Role::kServer) {
-        if (!core().team.cubes || !core().team.vectors)
-            unsupported("a Matmul without ASCENDC_CUBE_ONLY in a kernel that is not mixed");
+        if (!core().team.cubes) fault("needs a cube core, and the kernel's type gives it none");
+        if (!core().team.vectors) unsupported("a Matmul without ASCENDC_CUBE_ONLY in a kernel that is not mixed");
         if (!workspace)
             fault("has no system workspace, which its cores talk through; ask for GetLibApiWorkSpaceSize()");
-        if (entries_.size() > kMostObjects) fault("is given {} objects; the most is {}", entries_.size(), kMostObjects);
+        if (entries_.size() > kMostMatmuls) fault("is given {} objects; the most is {}", entries_.size(), kMostMatmuls);
     }
     const std::shared_ptr<Client> client = role == Role::kClient ? std::make_shared<Client>() : nullptr;
     std::vector<Engine> engines;
@@ -470,6 +469,7 @@ void Registration::start(Site site, const void* workspace)
         state.engine.init(tiling);
         state.pending = {}, state.client = client, state.index = engines.size();
         state.line = {state.is_joint() ? 0 : core().part, state.index};
+        if (client) core().answers_due[state.index] = &state.answers_due;
         engines.push_back(state.engine);
     }
     if ((has_served_ = role == Role::kServer)) serve(engines);
@@ -478,6 +478,7 @@ void Registration::start(Site site, const void* workspace)
 Registration::~Registration()
 {
     for (const Entry& entry : entries_) entry.object->state_->client = nullptr;
+    std::fill_n(core().answers_due, kMostMatmuls, nullptr);
 }
 
 }  // namespace opgen::host::mm
