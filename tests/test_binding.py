@@ -127,7 +127,8 @@ def test_a_kernels_workspace_is_split_as_in_canns_cmake(opgen, specs, edit, call
     edit(kernel, "GM_ADDR y,", "GM_ADDR y, GM_ADDR workspace,")
     edit(kernel, "- 1 - i)", "- 1 - i) + (workspace - AscendC::GetSysWorkSpacePtr()) / (1 << 20)")
     scratch = "at::empty({5 << 20}, y.options()).data_ptr()"
-    edit("kernels/csrc/binding.cpp", "y.data_ptr(), x.numel());", f"y.data_ptr(), {scratch}, x.numel());")
+    launch = "(flip)(1, c10_npu::getCurrentNPUStream().stream(), from.data_ptr(), y.data_ptr(),"
+    edit("kernels/csrc/binding.cpp", launch, f"{launch} {scratch},")
     refused = opgen("check", specs)
     assert refused.returncode == 1 and "`defines: [HAVE_WORKSPACE, HAVE_TILING]`" in refused.stderr
     source = re.search(rf"source: {kernel}\n( *)", (specs / entries).read_text())
@@ -135,6 +136,19 @@ def test_a_kernels_workspace_is_split_as_in_canns_cmake(opgen, specs, edit, call
     built = opgen("build", specs, *ON_HOST, timeout=900)
     assert built.returncode == 0, built.stderr
     assert call("flipped(x)") == [[16.25, 20]]
+
+
+def test_a_launched_kernel_or_operator_can_accept_a_fault(opgen, specs, edit, call):
+    entries = "op_plugin_functions.yaml"
+    for source in ("kernels/flip.cpp", "kernels/negate.cpp", "bounded/op_kernel/bounded.cpp"):
+        edit(f"kernels/csrc/{source}", "    for (", "    AscendC::SetFlag<AscendC::HardEvent::V_S>(0);\n    for (")
+    for part in ("kernels/flip.cpp", "bounded"):
+        source = re.search(rf"source: kernels/csrc/{part}\n( *)", (specs / entries).read_text())
+        edit(entries, source[0], f"{source[0]}accept: unbalanced\n{source[1]}")
+    built = opgen("build", specs, *ON_HOST, timeout=900)
+    assert built.returncode == 0, built.stderr
+    *accepted, refused = call("flipped(x)", "bounded(x)", "negated(x)")
+    assert accepted == [[0.25, 4], [1, 0.25]] and "[unbalanced]" in refused
 
 
 def test_what_does_not_build_is_named_and_stops_nothing_else(opgen, specs, edit, call):

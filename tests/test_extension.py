@@ -139,7 +139,7 @@ def test_importing_never_aborts(corners):
 
 def test_tracing_composes(opgen, corners, tmp_path):
     names = ["sound", "conditioned", "sevens", "weighted", "left_early", "laid_out", "viewed"]
-    names += ["summed_along", "turned", "refusing"]
+    names += ["summed_along", "placed", "turned", "refusing"]
     specs = yaml.safe_load((CORNERS / "specs/op_plugin_functions.yaml").read_text(encoding="utf-8"))
     specs["custom"] = [entry for entry in specs["custom"] if re.match(r"\w+", entry["func"])[0] in names]
     (tmp_path / "specs").mkdir()

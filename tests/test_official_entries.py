@@ -75,6 +75,10 @@ def test_a_slip_comes_with_its_cure(check):
         "exp.out(Tensor self, Tensor(a!) out) -> Tensor(a!)": "*, Tensor(a!) out",
         "tril(Tensor self, int diagonal=1) -> Tensor": "diagonal=0",
         "frexp.Tensor(Tensor self) -> Tensor": "(Tensor mantissa, Tensor exponent)",
+        "cummax(Tensor self, int dim) -> (Tensor indices, Tensor values)": "(Tensor values, Tensor indices)",
+        "frexp.Tensor_out(Tensor self, *, Tensor(a!) mantissa, Tensor(b!) exponent) -> (Tensor(b!), Tensor(a!))": (
+            "-> (Tensor(a!) mantissa"
+        ),
     }
     found = check([{"func": func} for func in slips])
     for func, cure in slips.items():

@@ -97,7 +97,7 @@ def build_both_sides(machines: Path, command: list[str]) -> attempt.Outcome:
                 output_of([*compiler, "-c", "-x", "assembler", "-", "-o", str(table)], TABLE % ", ".join([*pairs, "0"]))
                 machine = kernel_machine.kept(machines, Path(depfile).parent, compiler, kernel_machine.CUBE)
                 objects = [str(path) for path in [vector, cube, table, machine] if path.exists()]
-                output_of([*flags, "-x", "none", *objects, "-o", library, *linked, "-Wl,-Bsymbolic-functions"])
+                output_of([*flags, "-x", "none", *objects, "-o", library, *linked, "-Wl,-Bsymbolic"])
                 outcome = attempt.Outcome(0, "")
             except subprocess.CalledProcessError as error:
                 outcome = attempt.Outcome(error.returncode, error.stderr.encode(errors="replace").decode())

@@ -90,6 +90,13 @@ def test_a_tensor_may_stay_on_the_cpu(traced):
         assert (result.device, result.tolist()) == (x.device, [3, 3])
 
 
+def test_a_returned_result_is_on_the_device_that_meta_gives(traced):
+    x = ones(2).npu()
+    assert [result.device.type for result in traced.placed(x, 0)] == ["npu", "cpu"]
+    with pytest.raises(RuntimeError, match="a result is on the CPU"):
+        traced.placed(x, 1)
+
+
 SQUARE = torch.tensor([[1.0, 2.0], [4.0, 8.0]])
 
 

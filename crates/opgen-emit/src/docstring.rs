@@ -30,7 +30,7 @@ pub(crate) fn render(
         |name: &str| doc?.args.iter().find(|(key, _)| key.as_str() == name).map(|(_, text)| text.trim());
     let view = Docstring {
         module,
-        signature: python::plain_signature(&op.schema),
+        signature: python::plain_signature(&op.schema, module),
         deprecated: op.deprecation.is_some(),
         replacement: op
             .deprecation
@@ -43,7 +43,7 @@ pub(crate) fn render(
             .arguments
             .iter()
             .filter_map(|argument| {
-                Some((argument.name.as_str(), argument.ty.to_string(), described(&argument.name)?))
+                Some((python::keyword(argument, module), argument.ty.to_string(), described(&argument.name)?))
             })
             .collect(),
         returns: doc.and_then(|doc| doc.returns.as_deref()).map(str::trim),

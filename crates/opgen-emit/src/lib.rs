@@ -56,7 +56,7 @@ pub use kernel::kernels_by_launcher;
 pub use op_plugin::{ATB_OUTPUTS, KERNEL_BUILD, is_reference_output, is_reference_path};
 pub use output::{EXTENSION_TESTS, Excerpt, FORK_TESTS, HOST_FILES, HOST_PACKAGE};
 pub use overview::{Origin, Overview, overview, printed_rules};
-pub use python::{plain_default, plain_results};
+pub use python::{keyword, plain_default, plain_results};
 pub use replaceable::{REPLACEABLE, Replaceable};
 pub use targets::{
     files, files_of, has_same_package, host_files, host_libraries, python_names, unfinished, warnings,

@@ -87,7 +87,7 @@ impl<'a> View<'a> {
         let texts = |key: fn(&Doc) -> &Option<Text>| {
             docs.iter().flat_map(move |doc| key(doc)).map(Text::as_str).unique()
         };
-        let prototypes = ops().map(|op| format!("{module}.{}", python::plain_signature(&op.schema)));
+        let prototypes = ops().map(|op| format!("{module}.{}", python::plain_signature(&op.schema, module)));
         let deprecation =
             ops().all(|op| op.deprecation.is_some()).then(|| overloads[0].op.deprecation.as_ref());
         let socs: Vec<Vec<Soc>> = overloads.iter().map(|selected| socs(context, selected)).collect();
@@ -101,7 +101,7 @@ impl<'a> View<'a> {
                 .collect(),
             summaries: texts(|doc| &doc.summary).map(markdown::paragraphs).collect(),
             prototypes: markdown::block("python", &prototypes.unique().join("\n")),
-            arguments: arguments(ops(), docs),
+            arguments: arguments(ops(), docs, module),
             results: ops().map(|op| markdown::span(&python::plain_results(&op.schema))).unique().collect(),
             returns: texts(|doc| &doc.returns).map(markdown::paragraphs).collect(),
             constraints: constraints(overloads),
@@ -121,13 +121,13 @@ fn socs(context: &Context<'_>, selected: &Selected<'_>) -> Vec<Soc> {
     }
 }
 
-fn arguments<'a>(ops: impl Iterator<Item = &'a Op>, docs: &[&Doc]) -> Vec<ArgumentView> {
+fn arguments<'a>(ops: impl Iterator<Item = &'a Op>, docs: &[&Doc], module: &str) -> Vec<ArgumentView> {
     let all = ops.flat_map(|op| &op.schema.arguments).unique_by(|it| (&it.name, &it.ty));
     all.map(|argument| {
         let described =
             docs.iter().flat_map(|doc| doc.args.iter()).find(|(key, _)| key.as_str() == argument.name);
         ArgumentView {
-            name: markdown::escaped(&argument.name),
+            name: markdown::escaped(python::keyword(argument, module)),
             ty: markdown::span(&argument.ty.to_string()),
             default: python::plain_default(argument).as_deref().map(markdown::span),
             is_written: argument.is_written(),

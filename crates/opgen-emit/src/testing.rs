@@ -13,7 +13,7 @@ use crate::embedded::runtime_folder;
 use crate::fold::{Language, fold};
 use crate::output::{Build, Layout, Output};
 use crate::printing::joined;
-use crate::{File, Result, cann, meta_view, python};
+use crate::{File, Result, meta_view, python};
 
 pub(crate) const OUTPUT: Output = Output::of_files(files);
 
@@ -52,6 +52,7 @@ struct ReferencesView<'a> {
     references: Vec<Reference<'a>>,
     /// A statement for each op that has an operator.
     operators: Vec<String>,
+    /// By aclnn name, for every operator of the specs, whether it is built or not.
     libraries: BTreeMap<String, String>,
 }
 
@@ -99,7 +100,10 @@ fn files(build: &Build<'_, '_>) -> Result<Vec<File>> {
 pub(crate) fn references(context: &Context<'_>, ops: &[&Selected<'_>]) -> Result<String> {
     let references = ops.iter().filter_map(|selected| reference(selected.op)).collect();
     let operators = ops.iter().filter_map(|selected| prototype(selected)).collect();
-    let view = ReferencesView { references, operators, libraries: cann::host_libraries(context) };
+    let all = context.select();
+    let declared = all.iter().flat_map(|selected| selected.variant.operators());
+    let libraries = declared.map(|it| (it.aclnn_name(), it.host_library())).collect();
+    let view = ReferencesView { references, operators, libraries };
     context.templates.render("testing/references.py.j2", &view)
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use crate::cann::Operator;
-use crate::{Amendment, Compilation, within_kernels};
+use crate::{Amendment, Compilation, KernelFault, within_kernels};
 
 /// What a binding's compiler and torch's headers define, as far as that is the same for every build.
 pub const BINDING_MACROS: &str = "#define __cplusplus 201703L\n#define TORCH_VERSION_MAJOR 2\n";
@@ -34,6 +34,7 @@ pub struct LaunchedSource {
     /// The kernels whose `aclrtlaunch_NAME.h` the binding includes.
     pub declared: Vec<DeclaredKernel>,
     pub amendments: Vec<Amendment>,
+    pub accepted: Vec<KernelFault>,
 }
 
 #[derive(Debug)]

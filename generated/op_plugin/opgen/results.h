@@ -43,11 +43,15 @@ public:
     }
 
     // It gets the strides of `like`, or else contiguous ones.
-    void settle(at::Tensor& result, const at::Tensor& like = {})
+    void settle(at::Tensor& result, const at::Tensor& like = {}, bool is_for_cpu = false)
     {
         if (!result.defined()) {
             return;
         }
+        const auto is_on_npu = [](const at::Tensor& other) { return other.defined() && !other.is_cpu(); };
+        TORCH_CHECK(
+            is_for_cpu || !result.is_cpu() || std::none_of(taken_.begin(), taken_.end(), is_on_npu),
+            "a result is on the CPU, where Meta does not expect it; give its output `device: at::kCPU`");
         const at::DimVector strides = like.defined() && like.sizes() == result.sizes()
                                           ? at::DimVector(like.strides())
                                           : c10::contiguous_strides(result.sizes());
@@ -70,6 +74,26 @@ public:
     {
         for (size_t index = 0; index < results.size(); ++index) {
             settle(results[index], index < likes.size() ? likes[index] : at::Tensor());
+        }
+    }
+
+    void settle_on_cpu(at::Tensor& result)
+    {
+        result = result.defined() ? result.cpu() : result;
+        settle(result, {}, /*is_for_cpu=*/true);
+    }
+
+    void settle_on_cpu(c10::optional<at::Tensor>& result)
+    {
+        if (result) {
+            settle_on_cpu(*result);
+        }
+    }
+
+    void settle_on_cpu(std::vector<at::Tensor>& results)
+    {
+        for (at::Tensor& result : results) {
+            settle_on_cpu(result);
         }
     }
 

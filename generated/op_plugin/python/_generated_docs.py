@@ -40,7 +40,7 @@ Example:
 _add_torch_npu_docstr(
     "npu_add_custom_",
     """
-torch_npu.npu_add_custom_(self, y, *, alpha=1) -> Tensor
+torch_npu.npu_add_custom_(input, y, *, alpha=1) -> Tensor
 
 Adds alpha * y to self, in place.
 """,

@@ -11,6 +11,11 @@
 #define OPGEN_AUTO_SYNC 1
 #endif
 
+// The kinds of fault that an entry's `accept` names.
+#ifndef OPGEN_ACCEPTED
+#define OPGEN_ACCEPTED ""
+#endif
+
 namespace opgen::host {
 
 // Only the vector side's launcher is called, so a cube core has to be given its own build of the kernel.
@@ -40,7 +45,7 @@ int launch(
     void* stream,
     std::vector<Memory> buffers,
     Closure call,
-    const char* accepted = "") noexcept
+    const char* accepted = OPGEN_ACCEPTED) noexcept
 {
     const Invocation invocation{
         new Closure(std::move(call)), [](void* call) { (*static_cast<Closure*>(call))(); },

@@ -8,11 +8,6 @@
 #include "opgen_host_launch.h"
 #include "opgen_operand_types.h"
 
-// The entry's `accept`.
-#ifndef OPGEN_ACCEPTED
-#define OPGEN_ACCEPTED ""
-#endif
-
 // Real operators keep launchers that no longer match their kernels, so a launch goes together with its arguments.
 #define OPGEN_LAUNCH(...) OPGEN_NO_ARGUMENTS
 #define OPGEN_NO_ARGUMENTS(...)
@@ -28,20 +23,17 @@ void call_with(void (*kernel)(Addresses...), const std::vector<void*>& addresses
 template <class... Addresses>
 int run_kernel(const char* name, void (*kernel)(Addresses...), const std::shared_ptr<KernelCall>& call, void* stream)
 {
-    return launch(
-        name, call->blocks, stream, call->memory,
-        [kernel, call] {
-            core().environment.tiling_key = call->tiling_key;
-            core().environment.tiling = call->tiling.data();
-            core().environment.tiling_bytes = call->tiling.size();
-            std::vector<void*> addresses = call->addresses;
-            // The kernel's own part of the workspace comes after the system's.
-            AscendC::SetSysWorkspaceForce(static_cast<uint8_t*>(addresses.back()));
-            addresses.back() = AscendC::GetUserWorkspace(nullptr);
-            addresses.push_back(call->tiling.data());
-            call_with(on_this_core(kernel), addresses, std::index_sequence_for<Addresses...>());
-        },
-        OPGEN_ACCEPTED);
+    return launch(name, call->blocks, stream, call->memory, [kernel, call] {
+        core().environment.tiling_key = call->tiling_key;
+        core().environment.tiling = call->tiling.data();
+        core().environment.tiling_bytes = call->tiling.size();
+        std::vector<void*> addresses = call->addresses;
+        // The kernel's own part of the workspace comes after the system's.
+        AscendC::SetSysWorkspaceForce(static_cast<uint8_t*>(addresses.back()));
+        addresses.back() = AscendC::GetUserWorkspace(nullptr);
+        addresses.push_back(call->tiling.data());
+        call_with(on_this_core(kernel), addresses, std::index_sequence_for<Addresses...>());
+    });
 }
 
 }  // namespace opgen::host

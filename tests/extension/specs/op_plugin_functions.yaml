@@ -396,6 +396,16 @@ custom:
       items: {value: y.unbind(0), device: at::kCPU}
       exec: aclnnReduceSum, x * (factor * scale), listed, false, x.scalar_type(), y
 
+  # A result's device has to be the one that Meta gives, on every path.
+  - func: placed(Tensor x, int way) -> (Tensor here, Tensor there)
+    op_api: all_version
+    gen_opapi:
+      here: {size: x, dtype: x, fill: 0}
+      there: {size: x, dtype: x, fill: 0, device: at::kCPU}
+      exec:
+        - {when: way == 0, return: 'std::make_tuple(x, x)'}
+        - {return: 'std::make_tuple(x.cpu(), x)'}
+
   - func: turned(Tensor x) -> Tensor
     op_api: all_version
     gen_opapi:

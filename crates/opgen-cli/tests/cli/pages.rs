@@ -83,6 +83,10 @@ fn a_page_goes_with_its_doc_and_never_leaves_the_output_folder() {
 #[test]
 fn a_prototype_that_drifts_is_reported_and_only_it_is_mended() {
     let right = r#"(input, limit=2**63-1, *, mode='sum') -> (y, z)"#;
+    let commented = right
+        .replace(", ", ",  # the data, if any :)\n    ")
+        .replace("(y,  # the data, if any :)\n    z)", "(y, z)");
+    let with_example = format!("{right}\n```\n\nAs in:\n\n```python\ntorch_npu.npu_gain(t, limit=5)");
     for (written, report, mended) in [
         (right, "", right),
         ("(all) -> List[Tensor]", "", "(all) -> List[Tensor]"),
@@ -91,10 +95,18 @@ fn a_prototype_that_drifts_is_reported_and_only_it_is_mended() {
             "leaves out `mode`",
             r#"(input, limit=2**63-1, *, mode="sum") -> (y, z)"#,
         ),
+        ("(x, limit=2**63-1, *, mode='sum') -> (y, z)", "has `x` for `self`", right),
+        (&commented, "", &commented),
+        (&with_example, "", &with_example),
         (
-            "(x, limit=2**63-1, *, mode='sum') -> (y, z)",
-            "has `x` for `self`",
-            &right.replace("input", "self"),
+            "(input, limit=2**63-1, *, mode='sum') -> None",
+            "shows 0 results",
+            &right.replace("y, z", "Tensor, Tensor"),
+        ),
+        (
+            "(input, limit=2**63-1, *, mode='a, b)#=') -> (y, z)",
+            "the default `'a, b)#='`",
+            &right.replace('\'', "\""),
         ),
         ("(input, limit=2**63-1, mode='sum') -> (y, z)", "takes `mode` by a position", right),
         (
@@ -127,6 +139,17 @@ fn a_prototype_that_drifts_is_reported_and_only_it_is_mended() {
         project.run("check op_plugin/config --fix").exits(0);
         assert_eq!(project.read("docs/zh/（beta）gain.md"), page(mended));
         assert_eq!(page_reports(&project, "op_plugin/config"), [""; 0]);
+    }
+}
+
+#[test]
+fn a_mend_that_would_lose_a_comment_or_an_annotation_is_left_to_a_person() {
+    for prototype in ["npu_quiet(x,  # the data\n    k=1)", "def npu_quiet(x: Tensor, k: int = 1): ..."] {
+        let (project, page) =
+            (fork(""), format!("## Prototype\n\n### Python\n\n```python\n{prototype}\n```\n"));
+        project.write("docs/quiet.md", &page);
+        project.run("check op_plugin/config --fix").exits(0).says("has `k`, which the schema does not");
+        assert_eq!(project.read("docs/quiet.md"), page);
     }
 }
 

@@ -1,19 +1,20 @@
 //! Hand-written API pages, whose prototypes have to be the ops'.
 
 use itertools::Itertools;
-use opgen_emit::{plain_default, plain_results};
+use opgen_emit::{keyword, plain_default, plain_results};
 use opgen_model::Op;
 use opgen_syntax::schema::{Argument, Schema};
 use opgen_syntax::{Code, Diagnostic, FileId, Fix, Sources, listed};
 use pulldown_cmark::{Event, Parser, Tag};
 
 use super::compare::{Difference, Pairs, default_difference, differences, pairs, results_difference};
-use super::signature::{Parameter, Signature, signatures};
+use super::signature::{Parameter, Signature, is_comment, pieces, signatures};
 use crate::ops::Ops;
 use crate::span_of;
 
 /// A prototype stands under a heading that has one of these, in any case.
 const HEADINGS: [&str; 3] = ["原型", "prototype", "signature"];
+const EXAMPLES: [&str; 2] = ["示例", "example"];
 
 /// The functions that a page has a prototype for.
 pub fn functions_in(page: &str) -> impl Iterator<Item = &str> {
@@ -34,8 +35,10 @@ pub fn check(ops: &Ops<'_>, module: &str, file: FileId, sources: &Sources) -> Ve
         let what = found.iter().map(|it| &it.what).join("; it ");
         let fault = Diagnostic::new(Code::PagePrototype, place, format!("the page of `{function}` {what}"));
         let fault = labels.fold(fault, |fault, (span, message)| fault.label(span, message));
+        // The mended line has no place for comments or annotations.
+        let is_lossless = !signature.is_open && !pieces(signature.text).any(|it| is_comment(it) || it == ":");
         let fault =
-            fault.fix(Fix::certain(place, mended(&signature, &op.schema))).certain_if(!signature.is_open);
+            fault.fix(Fix::certain(place, mended(&signature, &op.schema, module))).certain_if(is_lossless);
         (!found.is_empty())
             .then(|| fault.during(overloads.iter().map(|op| op.versions).collect()).about(function))
     };
@@ -43,16 +46,21 @@ pub fn check(ops: &Ops<'_>, module: &str, file: FileId, sources: &Sources) -> Ve
     prototypes(sources.text(file)).into_iter().filter(is_ours).filter_map(fault).collect()
 }
 
+/// A later block that calls a function in another way may be an example, so it counts only if it shows results.
 fn prototypes(page: &str) -> Vec<Signature<'_>> {
-    let (mut is_under_heading, mut found) = (false, Vec::new());
+    let (mut section, mut found) = (None, Vec::<Signature<'_>>::new());
     for (event, range) in Parser::new(page).into_offset_iter() {
         match event {
-            Event::Start(Tag::Heading { .. }) => {
+            Event::Start(Tag::Heading { level, .. }) => {
                 let heading = page[range].to_lowercase();
-                is_under_heading = HEADINGS.iter().any(|word| heading.contains(word));
+                let has = |words: &[&str]| words.iter().any(|word| heading.contains(word));
+                let outer = section.filter(|outer| *outer < level && !has(&EXAMPLES));
+                section = outer.or(has(&HEADINGS).then_some(level));
             }
-            Event::Start(Tag::CodeBlock(_)) if is_under_heading => {
-                found.extend(signatures(&page[range], opgen_syntax::is_identifier))
+            Event::Start(Tag::CodeBlock(_)) if section.is_some() => {
+                let mut new = signatures(&page[range], opgen_syntax::is_identifier);
+                new.retain(|it| it.has_arrow || found.iter().all(|earlier| earlier.name != it.name));
+                found.extend(new);
             }
             _ => {}
         }
@@ -95,13 +103,13 @@ fn is_misplaced(
 }
 
 /// The op's prototype. It keeps the page's spelling of whatever is right, such as `2**63-1`.
-fn mended(signature: &Signature<'_>, schema: &Schema) -> String {
+fn mended(signature: &Signature<'_>, schema: &Schema, module: &str) -> String {
     let (pairs, mut items) = (pairs(signature, schema), Vec::new());
     let star = schema.arguments.iter().position(|argument| argument.keyword_only);
     for (position, argument) in schema.arguments.iter().enumerate() {
         items.extend((Some(position) == star).then(|| "*".to_owned()));
         let shown = pairs.iter().find(|(_, meant)| *meant == Some(argument)).map(|(parameter, _)| *parameter);
-        let name = shown.filter(|it| is_called(argument, it)).map_or(&*argument.name, |it| it.name);
+        let name = shown.filter(|it| is_called(argument, it)).map_or(keyword(argument, module), |it| it.name);
         let right = shown.filter(|it| default_difference(it, argument).is_none()).and_then(|it| it.default);
         let default = right.map(str::to_owned).or_else(|| plain_default(argument));
         items.push(default.map_or(name.to_owned(), |default| format!("{name}={default}")));

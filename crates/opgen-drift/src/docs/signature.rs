@@ -1,5 +1,7 @@
 //! Finds the signatures in a docstring or a code block. People write it as a schema, as Python, or as a mixture.
 
+use std::ops::Range;
+
 use opgen_scan::range_in;
 
 /// Every text is a slice of the source.
@@ -12,7 +14,9 @@ pub struct Signature<'a> {
     pub parameters: Vec<Parameter<'a>>,
     /// It has a `...`, an `*args` or the like, and so does not claim to be complete.
     pub is_open: bool,
-    /// The results and their number, where they stand in brackets or are one plain tensor.
+    /// A `->` follows its parameters.
+    pub has_arrow: bool,
+    /// The results and their number, where they stand in brackets, or are one plain tensor or `None`.
     pub results: Option<(&'a str, usize)>,
 }
 
@@ -32,6 +36,7 @@ pub fn signatures<'a>(docstring: &'a str, wanted: impl Fn(&str) -> bool) -> Vec<
         }
         if let Some((head, _)) = line.split_once('(') {
             let name = head.rsplit(['.', ':', '：']).next().unwrap_or(head).trim();
+            let name = name.strip_prefix("def ").map_or(name, str::trim_start);
             if wanted(name) && !head.contains('=') {
                 let owner = head.rsplit_once('.').map_or("", |(owner, _)| owner.trim());
                 found.extend(signature(owner, name, &rest[range_in(rest, name).start..]));
@@ -47,8 +52,16 @@ fn signature<'a>(owner: &'a str, name: &'a str, source: &'a str) -> Option<Signa
     let (items, after) = bracketed(source[name.len()..].trim_start())?;
     let results = results(after);
     let end = results.map_or(source.len() - after.len(), |(text, _)| range_in(source, text).end);
-    let mut signature =
-        Signature { text: &source[..end], owner, name, parameters: Vec::new(), is_open: false, results };
+    let has_arrow = after.trim_start().starts_with("->");
+    let mut signature = Signature {
+        text: &source[..end],
+        owner,
+        name,
+        parameters: Vec::new(),
+        is_open: false,
+        has_arrow,
+        results,
+    };
     let star = items.iter().position(|item| *item == "*");
     for (position, item) in items.into_iter().enumerate().filter(|(_, item)| !matches!(*item, "*" | "/")) {
         let keyword_only = star.is_some_and(|star| star < position);
@@ -58,7 +71,7 @@ fn signature<'a>(owner: &'a str, name: &'a str, source: &'a str) -> Option<Signa
         let name = declaration.split(':').next()?.split_whitespace().next_back()?;
         let is_plain = opgen_syntax::is_identifier(name)
             && !item.contains('，')
-            && !default.is_some_and(|default| default.contains('='));
+            && !default.is_some_and(|default| pieces(default).any(|piece| piece == "="));
         match is_plain {
             true => signature.parameters.push(Parameter { name, default, keyword_only }),
             false => signature.is_open = true,
@@ -71,30 +84,52 @@ fn results(after: &str) -> Option<(&str, usize)> {
     let text = after.trim_start().strip_prefix("->")?.trim_start();
     match text.lines().next()?.trim_end() {
         line @ ("Tensor" | "torch.Tensor") => Some((line, 1)),
+        line @ "None" => Some((line, 0)),
         _ => bracketed(text)
             .filter(|(items, _)| !items.contains(&"..."))
             .map(|(items, rest)| (&text[..text.len() - rest.len()], items.len())),
     }
 }
 
-/// The items in the round brackets that `text` starts with, and what follows them.
+/// The items in the round brackets that `text` starts with, without their comments, and what follows them.
 fn bracketed(text: &str) -> Option<(Vec<&str>, &str)> {
     let inside = text.strip_prefix('(')?;
-    let (mut items, mut start, mut depth) = (Vec::new(), 0, 0);
-    for (offset, character) in inside.char_indices() {
-        match character {
-            '(' | '[' | '{' => depth += 1,
-            ')' | ']' | '}' if depth > 0 => depth -= 1,
-            ',' | ')' if depth == 0 => {
-                let item = inside[start..offset].trim_matches(|c: char| c.is_whitespace() || c == '\\');
-                items.extend(Some(item).filter(|item| !item.is_empty()));
-                start = offset + 1;
-                if character == ')' {
-                    return Some((items, &inside[start..]));
+    let (mut items, mut item, mut depth) = (Vec::new(), None::<Range<usize>>, 0);
+    for piece in pieces(inside) {
+        let range = range_in(inside, piece);
+        match piece {
+            "," | ")" if depth == 0 => {
+                items.extend(item.take().map(|item| &inside[item]));
+                if piece == ")" {
+                    return Some((items, &inside[range.end..]));
                 }
+                continue;
             }
+            "(" | "[" | "{" => depth += 1,
+            ")" | "]" | "}" if depth > 0 => depth -= 1,
+            _ if is_comment(piece) || piece == "\\" || piece.trim().is_empty() => continue,
             _ => {}
         }
+        item = Some(item.map_or(range.start, |item| item.start)..range.end);
     }
     None
+}
+
+/// Cuts a text into strings, comments and single characters.
+pub fn pieces(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let (first, line) = (text.chars().next()?, text.lines().next()?);
+        let length = match first {
+            '"' | '\'' => line[1..].find(first).map_or(1, |end| end + 2),
+            '#' => line.len(),
+            _ => first.len_utf8(),
+        };
+        let piece;
+        (piece, text) = text.split_at(length);
+        Some(piece)
+    })
+}
+
+pub fn is_comment(piece: &str) -> bool {
+    piece.starts_with('#')
 }

@@ -3,7 +3,7 @@
 
 use opgen_model::compat::is_same_default;
 use opgen_model::{Op, VersionSet};
-use opgen_syntax::schema::{Argument, BaseType, Literal, Schema, Type};
+use opgen_syntax::schema::{Argument, BaseType, Literal, Return, Schema, Type};
 use opgen_syntax::{Code, Diagnostic, Fix, Span, listed, plural};
 
 use super::table::{TorchOp, TorchOps};
@@ -55,7 +55,7 @@ impl Call<'_> {
         ours.arguments.iter().zip(&theirs.arguments).find_map(of_argument).or_else(|| {
             let what = if ours.arguments.len() != theirs.arguments.len() {
                 format!("`{name}` has {}", plural(theirs.arguments.len(), "argument"))
-            } else if results(ours) != results(theirs) {
+            } else if results(ours) != results(theirs) || are_results_moved(ours, theirs) {
                 format!("`{name}` returns `{}`", theirs.results())
             } else {
                 return None;
@@ -87,6 +87,19 @@ impl Call<'_> {
             }
         }
     }
+}
+
+/// Whether a result has the name of another of torch's, or is another argument than torch returns there.
+fn are_results_moved(ours: &Schema, theirs: &Schema) -> bool {
+    let returned = |schema: &Schema, result: &Return| {
+        let sets = &result.alias.as_ref()?.sets;
+        schema.arguments.iter().position(|it| it.alias.as_ref().is_some_and(|alias| alias.sets == *sets))
+    };
+    ours.returns.iter().zip(&theirs.returns).any(|(our, their)| {
+        let is_named_as_other = our.name.is_some() && theirs.returns.iter().any(|it| it.name == our.name);
+        (is_named_as_other && our.name != their.name)
+            || returned(ours, our).zip(returned(theirs, their)).is_some_and(|(our, their)| our != their)
+    })
 }
 
 /// Other defaults have several spellings, such as `Mean` and `1`.

@@ -37,7 +37,7 @@ impl<'a, 'n> Results<'a, 'n> {
         let result = || Value::variable(output.name.as_str());
         output
             .needs_settling(*strides)
-            .then(|| self.settling(result(), (*strides == Strides::Own).then(result)))
+            .then(|| self.settling(output, result(), (*strides == Strides::Own).then(result)))
     }
 
     /// Returns `value` in the place of the outputs.
@@ -54,8 +54,8 @@ impl<'a, 'n> Results<'a, 'n> {
                 _ => Value::variable(output.name.as_str()),
             });
             body.push(match op.schema.returns.len() {
-                1 => self.settling(local(), like),
-                _ => self.settling(Value::call(format!("std::get<{place}>"), [local()]), like),
+                1 => self.settling(output, local(), like),
+                _ => self.settling(output, Value::call(format!("std::get<{place}>"), [local()]), like),
             });
         }
         body.push(Statement::Return(Some(local())));
@@ -69,8 +69,9 @@ impl<'a, 'n> Results<'a, 'n> {
         Statement::construct("opgen::Results", self.local(), Init::Items(taken.collect()))
     }
 
-    fn settling(&self, result: Value<'a>, like: Option<Value<'a>>) -> Statement<'a> {
-        Statement::Run(Value::Variable(self.local()).method("settle", [result].into_iter().chain(like)))
+    fn settling(&self, output: &Output, result: Value<'a>, like: Option<Value<'a>>) -> Statement<'a> {
+        let method = if output.is_on_cpu { "settle_on_cpu" } else { "settle" };
+        Statement::Run(Value::Variable(self.local()).method(method, [result].into_iter().chain(like)))
     }
 
     fn local(&self) -> String {

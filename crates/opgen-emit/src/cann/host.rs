@@ -1,6 +1,6 @@
 //! What stands in for CANN's build of the operators, so that they run on the host.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use opgen_model::KernelFault;
 use opgen_model::Soc;
@@ -120,18 +120,7 @@ pub(crate) fn files(context: &Context<'_>, ops: &[&Selected<'_>]) -> Result<Vec<
 
 /// Where an operator's host side is installed, from the package's folder.
 pub(crate) fn library(context: &Context<'_>, operator: &Operator, soc: Soc) -> String {
-    format!("cann/{soc}/vendors/{}/op_api/lib/{}", package::vendor(context), library_name(operator))
-}
-
-fn library_name(operator: &Operator) -> String {
-    format!("liboperator_{}.so", operator.stem())
-}
-
-/// The library of each aclnn name in the specs, built or not.
-pub(crate) fn libraries(context: &Context<'_>) -> BTreeMap<String, String> {
-    let ops = context.select();
-    let all = ops.iter().flat_map(|selected| selected.variant.operators());
-    all.map(|it| (it.aclnn_name(), library_name(it))).collect()
+    format!("cann/{soc}/vendors/{}/op_api/lib/{}", package::vendor(context), operator.host_library())
 }
 
 /// Quotes a path for an `#include`. `path` starts at the folder of the operators' project.

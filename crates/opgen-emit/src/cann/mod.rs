@@ -11,7 +11,7 @@ mod view;
 use opgen_model::Soc;
 use opgen_model::cann::{Framework, Language, Operator};
 
-pub(crate) use host::{files as host_files, libraries as host_libraries, library as host_library};
+pub(crate) use host::{files as host_files, library as host_library};
 
 use crate::context::{Context, Selected};
 use crate::cpp::Needs;

@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use opgen_model::{BindingCode, DeclaredKernel, KERNELS, LaunchedSource, Soc};
+use opgen_model::{BindingCode, DeclaredKernel, KERNELS, KernelFault, LaunchedSource, Soc};
 use opgen_scan::kernel::Include;
 use serde::Serialize;
 
@@ -52,6 +52,7 @@ struct Entry {
 
 #[derive(Serialize)]
 struct LauncherView<'a> {
+    accepted: String,
     defines: String,
     source: String,
     declared: Vec<KernelView<'a>>,
@@ -155,6 +156,7 @@ fn library_of(
     };
     files.extend(compilation.files.iter().map(|file| tree.file(FOLDER, file, "")));
     let view = LauncherView {
+        accepted: KernelFault::names(&source.accepted),
         defines: compilation.options.directives(),
         source: cpp::string(&format!("../{}", tree.place(source.path()))),
         declared: source.declared.iter().map(KernelView::new).collect(),

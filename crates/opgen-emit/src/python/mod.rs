@@ -9,7 +9,7 @@ mod term;
 mod truth;
 
 pub(crate) use signature::{Parameters, annotation, forwarding, plain_signature, quoted_annotation, results};
-pub use signature::{plain_default, plain_results};
+pub use signature::{keyword, plain_default, plain_results};
 pub(crate) use term::Printer;
 
 use std::fmt::Write;

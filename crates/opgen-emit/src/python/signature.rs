@@ -78,20 +78,26 @@ pub(crate) fn forwarding<'a>(mut overloads: impl Iterator<Item = &'a Schema>) ->
     let passed = |Argument { name, keyword_only, .. }: &Argument| {
         if *keyword_only { format!("{name}={name}") } else { name.clone() }
     };
-    (plain_parameters(schema, TORCH_IN_PACKAGE), joined(&schema.arguments, passed))
+    (plain_parameters(schema, TORCH_IN_PACKAGE, |it| &it.name), joined(&schema.arguments, passed))
 }
 
-fn plain_parameters(schema: &Schema, torch: &str) -> String {
+fn plain_parameters(schema: &Schema, torch: &str, name: impl Fn(&Argument) -> &str) -> String {
     let first_keyword = schema.arguments.iter().position(|argument| argument.keyword_only);
     joined(schema.arguments.iter().enumerate(), |(index, argument)| {
         let default = default_of(argument, torch).map(|default| format!("={default}")).unwrap_or_default();
-        format!("{}{}{default}", if Some(index) == first_keyword { "*, " } else { "" }, argument.name)
+        format!("{}{}{default}", if Some(index) == first_keyword { "*, " } else { "" }, name(argument))
     })
 }
 
 /// The first line of a docstring, such as `npu_add(x, y, *, alpha=1) -> Tensor`.
-pub(crate) fn plain_signature(schema: &Schema) -> String {
-    format!("{}({}) -> {}", schema.base_name(), plain_parameters(schema, "torch"), plain_results(schema))
+pub(crate) fn plain_signature(schema: &Schema, module: &str) -> String {
+    let parameters = plain_parameters(schema, "torch", |argument| keyword(argument, module));
+    format!("{}({parameters}) -> {}", schema.base_name(), plain_results(schema))
+}
+
+/// The name by which a function of `module` takes an argument. torch_npu's build renames `self`.
+pub fn keyword<'a>(argument: &'a Argument, module: &str) -> &'a str {
+    if (module, &*argument.name) == ("torch_npu", "self") { "input" } else { &argument.name }
 }
 
 /// What a signature for people shows after `->`.

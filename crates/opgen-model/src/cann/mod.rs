@@ -188,6 +188,11 @@ impl Count {
 }
 
 impl Operator {
+    /// The file that a host build makes of its host side.
+    pub fn host_library(&self) -> String {
+        format!("liboperator_{}.so", self.stem())
+    }
+
     /// What its files and its kernel are named after.
     pub fn stem(&self) -> String {
         snake_case(&self.op_type)

@@ -104,7 +104,7 @@ fn check_calls_differ(name: &str, overloads: &[(&Op, VersionSet)], report: &mut 
             report.push(
                 ambiguous
                     .label(longer.schema.name_at.0, format!("this is `{name}` too"))
-                    .help("rename one op, or drop a default"),
+                    .help("drop a default, or rename a custom op"),
             );
         }
     }

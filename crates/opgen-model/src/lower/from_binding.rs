@@ -7,7 +7,7 @@ use opgen_syntax::{Code, Diagnostic, Diagnostics, Span, Text, every, schema};
 use super::sources::Reading;
 use super::{KernelSources, binding_workspace, operator};
 use crate::spec::binding::{FromBinding, Launched};
-use crate::{Body, DeclaredKernel, LaunchedSource, Launches, Op, Variant};
+use crate::{Body, DeclaredKernel, KernelFault, LaunchedSource, Launches, Op, Variant};
 
 /// `keys` stand at `span`.
 pub(super) fn read(
@@ -41,7 +41,13 @@ pub(super) fn read(
             (reading.compilation.clone(), || unit.declarations.kernels.iter().filter(is_declared));
         let amendments =
             launched().filter_map(|it| binding_workspace::split(&compilation, it, report)).collect();
-        Some(LaunchedSource { compilation, declared: launched().map(declared).collect(), amendments })
+        let accepted = KernelFault::accepted(keys.accept.as_ref());
+        Some(LaunchedSource {
+            compilation,
+            declared: launched().map(declared).collect(),
+            amendments,
+            accepted,
+        })
     };
     let kernels = every(keys.kernels.iter().map(source));
     Some(Launches { operators: operators?.into_iter().flatten().collect(), kernels: kernels? })

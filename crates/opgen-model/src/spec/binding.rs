@@ -6,6 +6,7 @@ use opgen_syntax::yaml::Node;
 use opgen_syntax::{Diagnostics, Text};
 
 use super::compiler::{Defines, Flags};
+use crate::KernelFault;
 
 /// C++ with `TORCH_LIBRARY` blocks, which is built as it is.
 #[derive(Clone, Debug, Decode)]
@@ -48,6 +49,8 @@ pub struct LaunchedKeys {
     /// As in `gen_kernel`.
     #[key(default)]
     pub flags: Flags,
+    /// As in `gen_kernel`.
+    pub accept: Option<OneOrMany<KernelFault>>,
 }
 
 /// Those keys, or only the path.
@@ -64,6 +67,7 @@ impl Decode for Launched {
                 includes: None,
                 defines: Defines::default(),
                 flags: Flags::default(),
+                accept: None,
             },
         }))
     }

@@ -74,6 +74,7 @@ pub fn host_side(source: &Expanded) -> HostSide {
             [name, "(", ..] if name.starts_with("IMPL_OP") || name.contains("TILING_DATA_") => {
                 found.add_macro(name, arguments(index + 1));
             }
+            [")", ".", "Tiling" | "TilingParse", ..] => found.implements_tiling = true,
             ["ASCENDC_TPL_ARGS_DECL", "(", ..] => found.key_parameters = key_macros(index + 1),
             ["ASCENDC_TPL_ARGS_SEL", "(", ..] => found.key_selections.push(key_macros(index + 1)),
             _ => {}
@@ -105,7 +106,7 @@ impl HostSide {
             }
             (_, [op_type]) if name.starts_with("IMPL_OP") => {
                 self.implemented.push(op_type.clone());
-                self.implements_tiling |= name != "IMPL_OP_INFERSHAPE";
+                self.implements_tiling |= name == "IMPL_OP_OPTILING";
             }
             _ => {}
         }

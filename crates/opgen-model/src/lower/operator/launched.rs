@@ -4,12 +4,12 @@ use opgen_syntax::decode::{Entries, Given};
 use opgen_syntax::{Code, Diagnostic, Diagnostics, every, listed};
 
 use super::sources;
-use crate::Soc;
 use crate::cann::prototype::{self, Prototype};
 use crate::cann::{Attribute, Language, Operand, Operator};
 use crate::lower::KernelSources;
 use crate::spec::binding::LaunchedKeys;
 use crate::spec::operator::GenOperator;
+use crate::{KernelFault, Soc};
 
 /// Reads each operator of a folder that is for one of the op's SoCs.
 pub(in crate::lower) fn read(
@@ -32,6 +32,7 @@ pub(in crate::lower) fn read(
         let own =
             socs.iter().copied().filter(|soc| prototype.socs.is_empty() || prototype.socs.contains(soc));
         let (own, mut operator) = (own.collect(), of_prototype(&prototype, sources::folder(&entry, report)?));
+        operator.accepted = KernelFault::accepted(keys.accept.as_ref());
         operator.sources = sources::read(&operator, &entry, reading, own, report)?;
         Some(operator)
     };

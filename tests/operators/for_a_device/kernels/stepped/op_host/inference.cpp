@@ -2,4 +2,4 @@
 #include "op_common/op_host/infershape_elewise_util.h"
 #include "register/op_impl_registry.h"
 
-IMPL_OP_INFERSHAPE(Stepped).InferShape(Ops::Base::InferShape4Elewise);
+IMPL_OP(Stepped).InferShape(Ops::Base::InferShape4Elewise);
