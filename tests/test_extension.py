@@ -148,7 +148,7 @@ def test_tracing_composes(opgen, corners, tmp_path):
     done = opgen("generate", tmp_path / "specs")
     assert done.returncode == 0, done.stderr
     meta = tmp_path / "generated/op_plugin/python/meta/_generated_meta_registrations.py"
-    assert passed(corners(CORNERS / "tracing_cases.py", "1", FORK_OPS=" ".join(names), FORK_META=str(meta))) == 29
+    assert passed(corners(CORNERS / "tracing_cases.py", "1", FORK_OPS=" ".join(names), FORK_META=str(meta))) == 31
 
 
 def judged(corners, folder, *arguments, **variables):
