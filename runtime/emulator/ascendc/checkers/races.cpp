@@ -26,8 +26,25 @@ struct Use : Touch {
 struct History {
     Use write;
     std::vector<Use> others;
+    // If that write changed nothing, the one that gave the bytes their value. A read needs to wait for only one of
+    // them.
+    Use original;
 
-    bool operator==(const History& other) const { return write == other.write && others == other.others; }
+    bool operator==(const History& other) const
+    {
+        return write == other.write && others == other.others && original == other.original;
+    }
+
+    void rewrite(const Use& use, bool is_unchanged)
+    {
+        const auto updates = [](const Use& other) { return other.access == Access::kCombine; };
+        if (!is_unchanged || std::any_of(others.begin(), others.end(), updates)) {
+            original = {};
+        } else if (!original.number) {
+            original = write;
+        }
+        write = use;
+    }
 
     void add(const Use& use)
     {
@@ -90,15 +107,17 @@ public:
         now.bypasses_cache = span.buffer && now.call.pipe == PIPE_S && !span.is_cached;
         Ranges<History>& histories = span.buffer ? global_ : local_;
 
+        const auto is_unchanged = [&](uintptr_t start, uintptr_t end) {
+            const uintptr_t offset = start - span.start;
+            return span.values && !std::memcmp(span.data() + offset, span.values + offset, end - start);
+        };
         const auto check = [&](uintptr_t start, uintptr_t end, const History& history) {
             bool is_ordered = true, races_with_a_read = false;
             const auto against = [&](const Use& earlier) {
                 if (!earlier.number || block.waits_for(earlier)) return;
                 is_ordered = false;
                 // Order does not matter to a write of what is there already, as where the tails of two copies overlap.
-                if (span.values &&
-                    !std::memcmp(span.data() + (start - span.start), span.values + (start - span.start), end - start))
-                    return;
+                if (is_unchanged(start, end)) return;
                 if (earlier.core != block.id) return between_blocks(block, span, start, earlier, now);
                 races_with_a_read |= within_block(block, span, earlier, now) && earlier.access == Access::kRead;
             };
@@ -111,6 +130,8 @@ public:
                 if (counts && other.access == access && other.core != block.id) block.hear_flag();
             }
             if (access == Access::kRead) check_overtaking(block, span, start, history.write, now);
+            if (access == Access::kRead && history.original.number && block.waits_for(history.original))
+                return is_ordered;
             // That read came after the write, so the wait that it lacks is the only one to advise.
             if (!races_with_a_read || history.write.core != block.id) against(history.write);
             return is_ordered;
@@ -121,7 +142,7 @@ public:
         histories.update(span.start, span.end, [&](uintptr_t start, uintptr_t end, History& history) {
             const bool is_ordered = check(start, end, history);
             if (access != Access::kWrite) return history.add(now);
-            history.write = now;
+            history.rewrite(now, history.write.number && is_unchanged(start, end));
             if (is_ordered || !span.values) history.others.clear();
         });
         if (global_.size() > kMostRanges) global_ = {};
