@@ -103,7 +103,7 @@ impl Package {
         let Some(Binding { bodies, quoted_aclnn, .. }) = &mut self.binding else { return };
         for body in bodies.values_mut().filter(|body| body.looks_up()) {
             let may_mean = |name: &&String| {
-                body.aclnn.is_empty()
+                body.aclnn.is_empty() && body.kernels.is_empty()
                     || unspelt.contains(name) && (body.builds_names() || quoted_aclnn.contains(*name))
             };
             let meant: Vec<String> = names.iter().filter(may_mean).cloned().collect();

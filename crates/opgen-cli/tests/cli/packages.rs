@@ -176,6 +176,13 @@ fn an_operator_may_be_launched_by_a_string_or_by_a_joined_name() {
 }
 
 #[test]
+fn a_body_that_launches_a_kernel_may_have_a_function_named_like_aclnns() {
+    let project = tree();
+    replace(&project, BINDING, "    ACLRT_LAUNCH_KERNEL", "    GetWorkspaceSize();\n    ACLRT_LAUNCH_KERNEL");
+    assert_eq!(imported(&project, "flip.cpp").matches("kernels/csrc/bounded\n").count(), 1);
+}
+
+#[test]
 fn of_two_folders_with_one_operator_the_one_for_the_soc_comes_in() {
     for (twin, soc) in [("a5", "ascend950"), ("backup/bounded", "ascend910b")] {
         let project = tree();
