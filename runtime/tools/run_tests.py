@@ -8,7 +8,9 @@ arguments, each with a NUL after it. It stays empty if there is nothing to run.
 
 from __future__ import annotations
 
+import atexit
 import contextlib
+import ctypes
 import fcntl
 import gc
 import importlib
@@ -21,6 +23,7 @@ from ..project.tests.opgen_timeout import IMPORT_SECONDS
 
 # What torch imports only once a test compiles. Compiling here would open the device, which a fork cannot use.
 LATER = ("torch._dynamo", "torch.export._trace", "torch._inductor.pattern_matcher", "torch.testing._internal.optests")
+RARELY = 1_000_000
 
 
 def is_building(orders: BinaryIO) -> bool:
@@ -46,10 +49,11 @@ def main(path: str, *flags: str) -> int:
     with open(path, "rb") as orders:
         if "--warm" in flags:
             signal.alarm(IMPORT_SECONDS)
-            # Nearly all that an import makes stays alive, so collecting it is wasted time.
+            # Nearly all that an import makes stays alive, so collecting it is wasted time. Tests import as much again.
             gc.disable()
             warm_up(orders)
             gc.freeze()
+            gc.set_threshold(RARELY)
             gc.enable()
             signal.alarm(0)
         fcntl.flock(orders, fcntl.LOCK_SH)
@@ -63,5 +67,14 @@ def main(path: str, *flags: str) -> int:
     return int(importlib.import_module("pytest").main(arguments))
 
 
+def leave(status: int) -> None:
+    """Ends as Python does, but without taking each of torch's modules apart."""
+    atexit._run_exitfuncs()
+    sys.stdout.flush()
+    sys.stderr.flush()
+    ctypes.CDLL(None).fflush(None)
+    os._exit(status)
+
+
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))
+    leave(main(*sys.argv[1:]))
