@@ -80,18 +80,27 @@ struct StorageFormat {
     StorageFormat(ge::Format origin, ge::Format storage, ExpandDimsType) : origin(origin), storage(storage) {}
 };
 
-// One description serves for all three of CANN's. A binding may make its own, to call a tiling function by itself.
-struct Tensor {
+struct StorageShape {
     Shape origin_shape, shape;
+
+    StorageShape() = default;
+    StorageShape(const Shape& origin, const Shape& storage) : origin_shape(origin), shape(storage) {}
+
+    const Shape& GetStorageShape() const { return shape; }
+    const Shape& GetOriginShape() const { return origin_shape; }
+    const Shape& GetShape() const { return origin_shape; }
+};
+
+// It also serves as a tensor's description. A binding may make its own, to call a tiling function by itself.
+struct Tensor : StorageShape {
     StorageFormat format;
     ge::DataType type = ge::DT_FLOAT;
     // Only a ValueDepend input has data that the host may read.
     const void* values = nullptr;
 
     Tensor() = default;
-    Tensor(const Shape& origin, const Shape& storage) : origin_shape(origin), shape(storage) {}
-    Tensor(const Tensor& shapes, StorageFormat format, ge::DataType type)
-        : origin_shape(shapes.origin_shape), shape(shapes.shape), format(format), type(type)
+    Tensor(const StorageShape& shapes, StorageFormat format, ge::DataType type)
+        : StorageShape(shapes), format(format), type(type)
     {
     }
 
@@ -106,15 +115,12 @@ struct Tensor {
     }
 
     const void* GetAddr() const { return values; }
-    const Shape& GetStorageShape() const { return shape; }
-    const Shape& GetOriginShape() const { return origin_shape; }
-    const Shape& GetShape() const { return shape; }
+    const StorageShape& GetShape() const { return *this; }
     int64_t GetShapeSize() const { return shape.GetShapeSize(); }
     ge::DataType GetDataType() const { return type; }
     ge::Format GetStorageFormat() const { return format.storage; }
     ge::Format GetOriginFormat() const { return format.origin; }
 };
-using StorageShape = Tensor;
 using CompileTimeTensorDesc = Tensor;
 
 struct ContinuousVector {
@@ -272,13 +278,13 @@ struct TilingContext : ExtendedKernelContext {
     uint32_t local_bytes = 0;
     bool needs_atomic = false;
 
-    const Tensor* GetInputShape(size_t at) const { return GetInputDesc(at); }
+    const StorageShape* GetInputShape(size_t at) const { return GetInputDesc(at); }
     const Tensor* GetInputTensor(size_t at) const { return GetInputDesc(at); }
-    const Tensor* GetOutputShape(size_t at) const { return GetOutputDesc(at); }
-    const Tensor* GetRequiredInputShape(size_t input) const { return GetDynamicInputDesc(input, 0); }
-    const Tensor* GetOptionalInputShape(size_t input) const { return GetDynamicInputDesc(input, 0); }
+    const StorageShape* GetOutputShape(size_t at) const { return GetOutputDesc(at); }
+    const StorageShape* GetRequiredInputShape(size_t input) const { return GetDynamicInputDesc(input, 0); }
+    const StorageShape* GetOptionalInputShape(size_t input) const { return GetDynamicInputDesc(input, 0); }
     const Tensor* GetOptionalInputTensor(size_t input) const { return GetDynamicInputDesc(input, 0); }
-    const Tensor* GetDynamicInputShape(size_t input, size_t at) const { return GetDynamicInputDesc(input, at); }
+    const StorageShape* GetDynamicInputShape(size_t input, size_t at) const { return GetDynamicInputDesc(input, at); }
     const Tensor* GetRequiredInputTensor(size_t input) const { return GetDynamicInputDesc(input, 0); }
     const Tensor* GetDynamicInputTensor(size_t input, size_t at) const { return GetDynamicInputDesc(input, at); }
     fe::PlatFormInfos* GetPlatformInfo() const { return fe::PlatFormInfos::host(); }

@@ -1,5 +1,6 @@
 // A tiling function that asks CANN's helpers for the tilings of two high-level calls.
 
+#include "log/error_code.h"
 #include "register/op_def_registry.h"
 #include "tiling/tiling_api.h"
 
@@ -15,7 +16,7 @@ REGISTER_TILING_DATA_CLASS(NormedShares, NormedSharesTiling)
 
 ge::graphStatus TileNormedShares(gert::TilingContext* context)
 {
-    const gert::Shape& given = context->GetInputShape(0)->GetStorageShape();
+    const gert::Shape& given = context->GetInputTensor(0)->GetShape().GetStorageShape();
     const ge::Shape shape({1, given.GetDim(0), given.GetDim(1)});
     NormedSharesTiling tiling;
     uint32_t most = 0, least = 0;
