@@ -14,9 +14,9 @@ void print(const ops::OpDef& op) {
   };
   const std::shared_ptr<const void> mode("sum", [](const char*) {});
   const gert::RuntimeAttrs attributes{{std::make_shared<int64_t>(-7), std::make_shared<float>(1.5), std::make_shared<bool>(true), mode, list({0, -1})}};
-  const gert::Tensor y{{3, 1}, ge::DT_FLOAT16};
+  const gert::Tensor y{{{3, 1}, {3, 1}}, {}, ge::DT_FLOAT16};
   for (const std::vector<int64_t>& dims : {std::vector<int64_t>{2, 3, 4}, {-1, 3, 4}, {-2}}) {
-    gert::Tensor x{{}, ge::DT_FLOAT};
+    gert::Tensor x{{}, {}, ge::DT_FLOAT};
     x.shape.dims = dims;
     const gert::ExtendedKernelContext context{op.op_type, {{x}, {y}, {}, {y, y}}, {{{}}}, attributes};
     gert::InferShapeContext shapes{context};
