@@ -9,6 +9,7 @@ part for cube cores is kept there too, once a kernel has needed it.
 from __future__ import annotations
 
 import fcntl
+import os
 import shutil
 import subprocess
 import sys
@@ -75,6 +76,8 @@ def kept(folder: Path, build_folder: Path, compiler: list[str], part: tuple[str,
 
 
 def main(folder: str, output: str, *words: str) -> None:
+    # torch's headers take longer, and more waits for them.
+    os.nice(10)
     compiler, made = list(words), Path(output)
     record = dependencies.record_of(made)
     with dependencies.recording(record, made, [dependencies.compiler_of(compiler)], compiler) as read:

@@ -47,8 +47,12 @@ def pip_wheel(project: Path, folder: Path, settings: list[str]) -> Path:
     command += ["--wheel-dir", str(folder), str(project), *(f"--config-settings={setting}" for setting in settings)]
     # An isolated build starts from nothing each time, and needs a package index.
     command += ["--no-build-isolation"] if importlib.util.find_spec("scikit_build_core") else []
-    said = []
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace") as pip:
+    # Three sources wait for torch's precompiled headers, and on two cores they would hold all of ninja's jobs.
+    jobs = {"CMAKE_BUILD_PARALLEL_LEVEL": "4"} if len(os.sched_getaffinity(0)) == 2 else {}
+    said, environment = [], {**jobs, **os.environ}
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace", env=environment
+    ) as pip:
         for line in pip.stdout or []:
             if step := PROGRESS.match(line):
                 print(step[1], file=sys.stderr)
