@@ -241,6 +241,7 @@ def test_a_cube_cores_own_batch_repeats_the_smaller_operand(result):
         ("alone", {"Ka": 70000}, "its config needs intrinsicsCheck"),
         ("fixed", {"m": 33}, "has a singleCoreM of 33, but its config fixes that at 32"),
         ("vector", {"transposes_a": 1}, "SetTensorA is asked to transpose, but its MatmulType has isTrans false"),
+        ("upright", {"transposes_b": 1}, "SetTensorB is asked to transpose, but its MatmulType has isTrans false"),
         ("int8_to_half", {"baseK": 32}, "needs a SetQuantScalar or SetQuantVector"),
         ("own_buffers", {"way": NO_WAIT, "baseM": 32, "baseN": 32}, "HardEvent::MTE2_MTE1"),
         ("two_masters", {"way": TILES}, "Iterate cannot be used with enableMixDualMaster"),

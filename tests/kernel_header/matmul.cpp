@@ -171,6 +171,7 @@ const std::map<std::string, void (*)(GM_ADDR, GM_ADDR, GM_ADDR, GM_ADDR, GM_ADDR
     {"int4", product<Matmul<Global<int4b_t>, Global<int4b_t, NZ>, Int>>},
     {"split_channels", product<Matmul<Half, Half, Global<float, NZ>, Float, kWith<&MatmulConfig::isEnableChannelSplit>>>},
     {"vector", product<Matmul<MatmulType<TPosition::GM, CubeFormat::VECTOR, half>, Half, Float>>},
+    {"upright", product<Matmul<Half, MatmulType<TPosition::GM, CubeFormat::ND, half>, Float>>},
     {"partial", product<Matmul<Half, Half, Float, Float, kWith<&MatmulConfig::isPartialOutput>>>},
     {"relu", product<Matmul<Half, Half, Float, Float, kWith<&MatmulConfig::enableRelu>>>},
     {"upper", product<Triangle<Impl::Detail::TrianUpperMatmulPolicy>>},
