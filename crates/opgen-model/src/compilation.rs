@@ -1,8 +1,10 @@
 //! The files of Ascend C and C++ that are compiled together, and what their compiler is told.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use opgen_scan::kernel::{CodeFile, Include};
+use opgen_syntax::Text;
 
 /// The folder of Ascend C sources, within a spec folder.
 pub const KERNELS: &str = "kernels";
@@ -42,7 +44,27 @@ pub struct Compilation {
     pub mark: Option<String>,
 }
 
+/// An edit to the build's copy of a file, without which a device would run a kernel otherwise than the host does.
+#[derive(Clone, Debug)]
+pub struct Amendment {
+    /// It starts at the spec folder.
+    pub path: String,
+    pub range: Range<usize>,
+    pub text: String,
+}
+
 impl Compilation {
+    /// Puts `text` in the place of a token. It is `None` unless one of the files spells the token out.
+    pub(crate) fn amendment(&self, token: &Text, text: String) -> Option<Amendment> {
+        let span = token.span();
+        let file = self.files.iter().find(|file| file.code.id == span.file)?;
+        (file.text.get(span.range()) == Some(token.as_str())).then(|| Amendment {
+            path: file.path.clone(),
+            range: span.range(),
+            text,
+        })
+    }
+
     /// Returns `None` for a header of CANN's or of the system's.
     pub fn included(&self, includer: &KernelFile, include: &Include) -> Option<&KernelFile> {
         let mut places = include.places(&includer.path, &self.options.include_folders);

@@ -1,12 +1,11 @@
 //! The launch of an Ascend C kernel, with each argument matched to the parameter that takes it.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use opgen_syntax::Span;
 
 use crate::shape::{Dtype, Expression};
-use crate::{Compilation, KernelFault, KernelFile, within_kernels};
+use crate::{Amendment, Compilation, KernelFault, KernelFile, within_kernels};
 
 #[derive(Debug)]
 pub struct KernelLaunch {
@@ -29,15 +28,6 @@ pub struct KernelLaunch {
     pub has_open_type: bool,
     /// The faults that pass on the host.
     pub accepted: Vec<KernelFault>,
-}
-
-/// An edit to the build's copy of a file, without which a device would run a kernel otherwise than the host does.
-#[derive(Clone, Debug)]
-pub struct Amendment {
-    /// It starts at the spec folder.
-    pub path: String,
-    pub range: Range<usize>,
-    pub text: String,
 }
 
 #[derive(Debug)]

@@ -42,14 +42,14 @@ mod vocabulary;
 pub use authorship::{Authorship, CsrcFile, HandWritten, NoMeta};
 pub use binding_code::{BINDING_MACROS, BindingCode, DeclaredKernel, LaunchedSource, Launches};
 pub use broken::Broken;
-pub use compilation::{Compilation, CompilerOptions, Define, KERNELS, KernelFile, within_kernels};
+pub use compilation::{Amendment, Compilation, CompilerOptions, Define, KERNELS, KernelFile, within_kernels};
 pub use error_code::ErrorCode;
 pub use features::Features;
 pub use folder::{Folder, SpecFile, Surroundings};
 pub use gradients::{Flow, Origin, Outcome};
 pub use kernel::{
-    Access, Amendment, Field, KernelArgument, KernelCall, KernelLaunch, KernelValue, Layout, Memory, Number,
-    NumberKind, NumberType, Tiling,
+    Access, Field, KernelArgument, KernelCall, KernelLaunch, KernelValue, Layout, Memory, Number, NumberKind,
+    NumberType, Tiling,
 };
 pub use kernel_faults::KernelFault;
 pub use load::{Loaded, Spec, load};

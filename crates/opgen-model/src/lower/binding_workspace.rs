@@ -21,15 +21,13 @@ pub(super) fn split(
     }
     // The workspace is the last parameter, or the one before the tiling.
     let parameter = kernel.parameters.iter().nth_back(usize::from(defines("HAVE_TILING")))?.name.as_ref()?;
-    let brace = kernel.setup.brace.span();
-    let Some(file) = compilation.files.iter().find(|file| file.code.id == brace.file) else {
-        let message = format!("opgen finds no place in `{}` to split its workspace", kernel.name);
-        return report.fail(Diagnostic::new(Code::KernelSource, kernel.span, message));
-    };
     let text = format!(
         "{{ AscendC::SetSysWorkspaceForce({parameter}); {parameter} = AscendC::GetUserWorkspace({parameter});"
     );
-    Some(Amendment { path: file.path.clone(), range: brace.range(), text })
+    compilation.amendment(&kernel.setup.brace, text).or_else(|| {
+        let message = format!("opgen finds no place in `{}` to split its workspace", kernel.name);
+        report.fail(Diagnostic::new(Code::KernelSource, kernel.span, message))
+    })
 }
 
 /// Such a kernel often returns at once, and leaves its outputs unwritten.

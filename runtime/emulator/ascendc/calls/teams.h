@@ -10,12 +10,8 @@ namespace opgen::host {
 constexpr Team team_of(KernelMetaType type)
 {
     if (type < KERNEL_TYPE_AIC_ONLY) return {0, 1};
-    return {
-        1,
-        type == KERNEL_TYPE_MIX_AIC_1_2   ? 2u
-        : type == KERNEL_TYPE_MIX_AIC_1_1 ? 1u
-                                          : 0u,
-        type != KERNEL_TYPE_AIC_ONLY};
+    if (type == KERNEL_TYPE_AIC_ONLY) return {1, 0, false};
+    return {1, type == KERNEL_TYPE_MIX_AIC_1_2 ? 2u : type == KERNEL_TYPE_MIX_AIC_1_1 ? 1u : 0u};
 }
 
 // bisheng goes by a kernel's instructions. Vector cores that it would leave out find nothing to do.

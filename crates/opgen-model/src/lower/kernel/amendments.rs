@@ -43,11 +43,8 @@ pub(super) fn read(reading: &Reading, calls: &[KernelCall], report: &mut Diagnos
     }
     // A macro may produce a token for several kernels, and the edit then has to suit them all.
     let mut amend = |(token, text): Edit<'_>, suits: &dyn Fn(&Kernel) -> bool| {
-        let span = token.span();
-        let file = reading.compilation.files.iter().find(|file| file.code.id == span.file);
-        let file = file.filter(|file| file.text.get(span.range()) == Some(token.as_str()));
-        let file = file.filter(|_| by_place.get(&span).into_iter().flatten().all(|other| suits(other)))?;
-        amended.amendments.push(Amendment { path: file.path.clone(), range: span.range(), text });
+        let suits_all = by_place.get(&token.span()).into_iter().flatten().all(|other| suits(other));
+        amended.amendments.push(reading.compilation.amendment(token, text).filter(|_| suits_all)?);
         Some(())
     };
     for (unit, call) in reading.units.iter().flat_map(|unit| calls.iter().map(move |call| (unit, call))) {
