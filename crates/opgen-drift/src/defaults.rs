@@ -7,10 +7,11 @@ use opgen_syntax::schema::{Argument, BaseType, Literal};
 /// Whether `written` is a literal, and not the argument's default however either is spelt.
 pub fn differs(written: &str, argument: &Argument) -> bool {
     let (Some(found), Some((declared, _))) = (literal(written), &argument.default) else { return false };
+    let declared = plain(declared, argument);
     // Constants such as `Mean` reach Python as numbers that only torch knows.
     let is_opaque =
-        matches!(declared, Literal::Constant(_)) || written.starts_with("torch.") && is_npu_dtype(declared);
-    !is_opaque && !is_same_default(&plain(declared, argument), &plain(&found, argument), &argument.ty)
+        matches!(declared, Literal::Constant(_)) || written.starts_with("torch.") && is_npu_dtype(&declared);
+    !is_opaque && !is_same_default(&declared, &plain(&found, argument), &argument.ty)
 }
 
 /// torch_npu numbers its own dtypes from 256, and some of them stand for torch's.
@@ -22,6 +23,9 @@ fn is_npu_dtype(default: &Literal) -> bool {
 fn plain(literal: &Literal, argument: &Argument) -> Literal {
     match literal {
         Literal::Bool(value) => Literal::Number(u8::from(*value).to_string()),
+        Literal::Constant(name) if argument.ty.base() == BaseType::ScalarType => {
+            Dtype::of_default(name).map_or(literal.clone(), |dtype| Literal::Number(dtype.code.to_string()))
+        }
         Literal::Number(number) if argument.ty.base() == BaseType::Scalar => {
             Literal::Number(number.parse::<f64>().map_or_else(|_| number.clone(), |value| value.to_string()))
         }

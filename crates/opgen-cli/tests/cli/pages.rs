@@ -120,6 +120,26 @@ fn a_prototype_that_drifts_is_reported_and_only_it_is_mended() {
             "the default `'max'`",
             &right.replace('\'', "\""),
         ),
+        ("(input，limit=2**63-1) -> (y, z)", "leaves out `mode`", &right.replace('\'', "\"")),
+        (&right.replace("='sum'", ""), "requires `mode`", &right.replace('\'', "\"")),
+        (&right.replace("limit=2**63-1, *", "*, limit=2**63-1"), "takes `limit` only by name", right),
+        (&right.replace("mode", "mode='sum', mode"), "repeats `mode`", right),
+        (
+            &right.replace("(y, z)", "Tuple[torch.Tensor, Tensor]"),
+            "",
+            &right.replace("(y, z)", "Tuple[torch.Tensor, Tensor]"),
+        ),
+        (
+            &right.replace("(y, z)", "Tensor, int"),
+            "the result `Tensor, int`",
+            &right.replace("y, z", "Tensor, Tensor"),
+        ),
+        (
+            &right.replace("(y, z)", "tuple[y, List[Tensor]]"),
+            "the result",
+            &right.replace("y, z", "Tensor, Tensor"),
+        ),
+        ("(all) -> Tensor", "the result `Tensor`, and the schema `Tensor[]`", "(all) -> Tensor[]"),
         (&right.replace("(y, z)", "Tensor"), "shows 1 result", &right.replace("y, z", "Tensor, Tensor")),
     ] {
         let page = |prototype: &str| {

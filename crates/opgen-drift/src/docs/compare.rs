@@ -1,9 +1,10 @@
 //! Compares a signature that a person wrote with an op's schema.
 
+use opgen_emit::plain_results;
 use opgen_syntax::schema::{Argument, Schema};
 use opgen_syntax::{Span, listed, plural};
 
-use super::signature::{Parameter, Signature};
+use super::signature::{Kind, Parameter, Results, Signature};
 use crate::defaults;
 
 pub(super) struct Difference<'a> {
@@ -87,9 +88,17 @@ pub(super) fn default_difference<'a>(
 }
 
 pub(super) fn results_difference<'a>(signature: &Signature<'a>, schema: &Schema) -> Option<Difference<'a>> {
-    let has_list = schema.returns.iter().any(|result| result.ty.element().is_some());
-    let (text, count) = signature.results.filter(|&(_, count)| count != schema.returns.len() && !has_list)?;
-    let what = format!("shows {}, and the schema has {}", plural(count, "result"), schema.returns.len());
-    let declared = schema.returns.first().map_or(schema.name_at.0, |result| result.place.0);
-    Some(Difference::new(text, what, (declared, "declared here")))
+    let Results { text, kinds } = signature.results.as_ref()?;
+    let declared = schema.returns.iter().map(|result| Kind::of(&result.ty.to_string())).collect::<Vec<_>>();
+    let what = if kinds.len() == declared.len() {
+        let is_other =
+            kinds.iter().zip(declared).any(|(shown, kind)| shown.zip(kind).is_some_and(|(a, b)| a != b));
+        is_other.then(|| format!("shows the result `{text}`, and the schema `{}`", plain_results(schema)))?
+    } else {
+        // A list may be shown by its items.
+        let what = format!("shows {}, and the schema has {}", plural(kinds.len(), "result"), declared.len());
+        (!declared.contains(&Some(Kind::List))).then_some(what)?
+    };
+    let place = schema.returns.first().map_or(schema.name_at.0, |result| result.place.0);
+    Some(Difference::new(text, what, (place, "declared here")))
 }

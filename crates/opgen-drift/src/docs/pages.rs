@@ -76,13 +76,27 @@ fn all_differences<'a>(signature: &Signature<'a>, Op { schema, .. }: &Op) -> Vec
         let what = format!("has `{}` for `{}`", parameter.name, argument.name);
         found.push(Difference::new(parameter.name, what, (argument.name_at.0, "its name")));
     }
-    let misplaced: Vec<_> =
-        known().filter(|(parameter, argument)| is_misplaced(parameter, argument, &pairs, schema)).collect();
-    if let Some((parameter, argument)) = misplaced.first().filter(|_| !signature.is_open) {
-        let names = listed(misplaced.iter().map(|(parameter, _)| parameter.name));
-        let what = format!("takes {names} by a position that the schema does not");
-        found.push(Difference::new(parameter.name, what, (argument.name_at.0, "declared here")));
-    }
+    let mut report = |what: fn(String) -> String, is_so: &dyn Fn(&Parameter<'_>, &Argument) -> bool| {
+        let all = known().filter(|(parameter, argument)| is_so(parameter, argument)).collect_vec();
+        found.extend(all.first().map(|(parameter, argument)| {
+            let names = listed(all.iter().map(|(parameter, _)| parameter.name).unique());
+            Difference::new(parameter.name, what(names), (argument.name_at.0, "declared here"))
+        }));
+    };
+    report(
+        |names| format!("takes {names} by a position that the schema does not"),
+        &|parameter, argument| !signature.is_open && is_misplaced(parameter, argument, &pairs, schema),
+    );
+    report(
+        |names| format!("takes {names} only by name, and the schema also by position"),
+        &|parameter, argument| parameter.keyword_only && !argument.keyword_only,
+    );
+    report(|names| format!("requires {names}, and the schema does not"), &|parameter, argument| {
+        parameter.default.is_none() && argument.default.is_some()
+    });
+    report(|names| format!("repeats {names}"), &|parameter, _| {
+        signature.parameters.iter().filter(|other| other.name == parameter.name).count() > 1
+    });
     found
 }
 
@@ -121,8 +135,8 @@ fn mended(signature: &Signature<'_>, schema: &Schema, module: &str) -> String {
             Some(format!("{}out={}", if star.is_none() { "*, " } else { "" }, it.default?))
         }),
     );
-    let results = match (results_difference(signature, schema), signature.results) {
-        (None, Some((text, _))) => format!(" -> {text}"),
+    let results = match (results_difference(signature, schema), &signature.results) {
+        (None, Some(results)) => format!(" -> {}", results.text),
         (Some(_), _) => format!(" -> {}", plain_results(schema)),
         (None, None) => String::new(),
     };

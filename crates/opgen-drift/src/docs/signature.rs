@@ -16,8 +16,43 @@ pub struct Signature<'a> {
     pub is_open: bool,
     /// A `->` follows its parameters.
     pub has_arrow: bool,
-    /// The results and their number, where they stand in brackets, or are one plain tensor or `None`.
-    pub results: Option<(&'a str, usize)>,
+    /// Where they stand in brackets, or are plain types or `None`.
+    pub results: Option<Results<'a>>,
+}
+
+pub struct Results<'a> {
+    pub text: &'a str,
+    /// What each is, unless it is only named.
+    pub kinds: Vec<Option<Kind>>,
+}
+
+/// What Python makes of a result.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Tensor,
+    List,
+    Int,
+    Float,
+    Bool,
+    Str,
+}
+
+impl Kind {
+    /// `written` is a type of a schema, or of Python.
+    pub fn of(written: &str) -> Option<Self> {
+        let plain = written.strip_prefix("torch.").unwrap_or(written).trim_end_matches('?');
+        let is_list =
+            plain.ends_with("[]") || plain.to_lowercase().starts_with("list[") && plain.ends_with(']');
+        Some(match plain {
+            _ if is_list => Self::List,
+            "Tensor" => Self::Tensor,
+            "int" | "SymInt" => Self::Int,
+            "float" => Self::Float,
+            "bool" | "SymBool" => Self::Bool,
+            "str" => Self::Str,
+            _ => return None,
+        })
+    }
 }
 
 pub struct Parameter<'a> {
@@ -49,9 +84,9 @@ pub fn signatures<'a>(docstring: &'a str, wanted: impl Fn(&str) -> bool) -> Vec<
 
 /// `source` starts with `name`.
 fn signature<'a>(owner: &'a str, name: &'a str, source: &'a str) -> Option<Signature<'a>> {
-    let (items, after) = bracketed(source[name.len()..].trim_start())?;
+    let (items, after) = bracketed(source[name.len()..].trim_start(), '(')?;
     let results = results(after);
-    let end = results.map_or(source.len() - after.len(), |(text, _)| range_in(source, text).end);
+    let end = results.as_ref().map_or(source.len() - after.len(), |it| range_in(source, it.text).end);
     let has_arrow = after.trim_start().starts_with("->");
     let mut signature = Signature {
         text: &source[..end],
@@ -70,7 +105,6 @@ fn signature<'a>(owner: &'a str, name: &'a str, source: &'a str) -> Option<Signa
         // A parameter is written as `Tensor x` or as `x: Tensor`.
         let name = declaration.split(':').next()?.split_whitespace().next_back()?;
         let is_plain = opgen_syntax::is_identifier(name)
-            && !item.contains('，')
             && !default.is_some_and(|default| pieces(default).any(|piece| piece == "="));
         match is_plain {
             true => signature.parameters.push(Parameter { name, default, keyword_only }),
@@ -80,27 +114,29 @@ fn signature<'a>(owner: &'a str, name: &'a str, source: &'a str) -> Option<Signa
     Some(signature)
 }
 
-fn results(after: &str) -> Option<(&str, usize)> {
+fn results(after: &str) -> Option<Results<'_>> {
     let text = after.trim_start().strip_prefix("->")?.trim_start();
-    match text.lines().next()?.trim_end() {
-        line @ ("Tensor" | "torch.Tensor") => Some((line, 1)),
-        line @ "None" => Some((line, 0)),
-        _ => bracketed(text)
-            .filter(|(items, _)| !items.contains(&"..."))
-            .map(|(items, rest)| (&text[..text.len() - rest.len()], items.len())),
+    let tuple = text.strip_prefix("tuple").or(text.strip_prefix("Tuple"));
+    if let Some((items, rest)) = bracketed(tuple.unwrap_or(text), '(').or_else(|| bracketed(tuple?, '[')) {
+        let kinds = items.iter().map(|item| Kind::of(item)).collect();
+        return (!items.contains(&"...")).then(|| Results { text: &text[..text.len() - rest.len()], kinds });
     }
+    let text = text.lines().next()?.split([':', ';', '#']).next()?.trim_end();
+    let items = text.split(',').filter(|_| text != "None");
+    let kinds = items.map(|item| Kind::of(item.trim()).map(Some)).collect::<Option<_>>()?;
+    Some(Results { text, kinds })
 }
 
-/// The items in the round brackets that `text` starts with, without their comments, and what follows them.
-fn bracketed(text: &str) -> Option<(Vec<&str>, &str)> {
-    let inside = text.strip_prefix('(')?;
+/// The items in the brackets that `text` starts with, without their comments, and what follows them.
+fn bracketed(text: &str, open: char) -> Option<(Vec<&str>, &str)> {
+    let inside = text.strip_prefix(open)?;
     let (mut items, mut item, mut depth) = (Vec::new(), None::<Range<usize>>, 0);
     for piece in pieces(inside) {
         let range = range_in(inside, piece);
         match piece {
-            "," | ")" if depth == 0 => {
+            "," | "，" | ")" | "]" if depth == 0 => {
                 items.extend(item.take().map(|item| &inside[item]));
-                if piece == ")" {
+                if matches!(piece, ")" | "]") {
                     return Some((items, &inside[range.end..]));
                 }
                 continue;
