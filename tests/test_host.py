@@ -42,6 +42,11 @@ def test_a_950_starts(host):
     assert done.stdout == "Ascend950PR_9599 2.0\n{'cube_core_num': 36, 'vector_core_num': 72}\n", done.stderr
 
 
+def test_a_device_can_be_asked_about_before_it_is_used(host):
+    done = host("python", "-c", "import torch, torch_npu; print(torch.npu.get_device_properties(0).cube_core_num)")
+    assert done.stdout == "24\n", done.stderr
+
+
 def test_the_manual_lists_the_kernels_that_exist(host, repo):
     exported = host("sh", "-c", 'nm -D --defined-only "$ASCEND_HOME_PATH/lib/libopapi.so"').stdout
     kernels = set(re.findall(r"aclnn(\w+)GetWorkspaceSize", exported))

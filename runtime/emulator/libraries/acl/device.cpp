@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <fstream>
 #include <map>
 #include <mutex>
 
@@ -18,6 +19,7 @@ struct PackageVersion {
 };
 
 thread_local int device = -1;
+std::atomic<bool> has_default_device = false;
 // The stream whose core limits hold for what this thread plans and launches.
 thread_local Stream* limiting_stream = nullptr;
 
@@ -71,6 +73,21 @@ Status core_limit(Stream* stream, int kind, uint32_t* cores)
 }  // namespace
 
 int current_device() { return device; }
+
+int device_to_use()
+{
+    if (device < 0 && has_default_device) in_use[device = 0] = true;
+    return device;
+}
+
+// Where torch_npu puts off setting a device, its settings name device 0 for the calls that come before that.
+EXPORT Status aclInit(const char* path)
+{
+    std::string settings;
+    std::getline(std::ifstream(path ? path : ""), settings, '\0');
+    has_default_device = settings.find("\"defaultDevice\"") != std::string::npos;
+    return kOk;
+}
 
 EXPORT Status aclsysGetCANNVersion(int, PackageVersion* version)
 {
@@ -215,7 +232,6 @@ EXPORT Status aclGetCompileopt(int option, char* value, size_t room)
 }
 
 // These have no effect that a host could show.
-ACCEPT(aclInit)
 ACCEPT(aclFinalize)
 ACCEPT(aclAppLog)
 ACCEPT(aclrtResetDevice)

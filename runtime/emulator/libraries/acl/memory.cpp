@@ -58,7 +58,7 @@ EXPORT size_t opgenHostRoomAfter(const void* start)
 
 EXPORT Status aclrtMalloc(void** memory, size_t bytes, int)
 {
-    const int device = current_device();
+    const int device = device_to_use();
     if (device < 0) return fail(kNoContext, "this thread has set no device");
     std::lock_guard lock(memory_mutex);
     if (bytes > capacity() - used[device] || posix_memalign(memory, kAlignment, bytes) != 0) {
@@ -85,7 +85,7 @@ EXPORT Status aclrtFree(void* memory)
 
 EXPORT Status aclrtGetMemInfo(int, size_t* available, size_t* total)
 {
-    const int device = current_device();
+    const int device = device_to_use();
     if (device < 0) return fail(kNoContext, "this thread has set no device");
     std::lock_guard lock(memory_mutex);
     *total = capacity();

@@ -57,6 +57,8 @@ Status check_queue();
 
 // The calling thread's device, or -1.
 int current_device();
+// The same, but a thread that has none first takes the default device, if there is one.
+int device_to_use();
 
 // Gives a caller of the C interface a copy of `shape`, which it frees with delete[].
 inline Status hand_over(const std::vector<int64_t>& shape, int64_t** sizes, uint64_t* rank)
