@@ -228,10 +228,21 @@ def test_a_mistake_is_reported(launch, capfd, number, report):
     assert report in error and re.search(r"(mixed.asc|cases.h):\d+\)( \[\w+\])?$", error)
 
 
+def test_a_flag_may_change_its_mode_once_it_has_been_waited_for(result):
+    result("modes_in_turn", NOTHING, NOTHING, NOTHING.clone(), blocks=2)
+
+
+@pytest.mark.parametrize(("left_out", "core"), [(1, "vector core"), (2, "vector core"), (3, "the cube core")])
+def test_a_flag_in_two_modes_at_once_is_reported(launch, capfd, left_out, core):
+    assert launch("modes_in_turn", NOTHING, NOTHING + left_out, NOTHING.clone(), 2) != 0
+    assert f"uses flag 0 in a second mode, and {core}" in capfd.readouterr().err
+
+
 def test_a_tensor_that_a_kernel_places_ends_at_the_next(result, launch, capfd):
     result("placed", NOTHING, NOTHING + 2, NOTHING.clone())
-    assert launch("placed", NOTHING, NOTHING + 3, NOTHING.clone()) != 0
-    assert "[local_overrun]" in capfd.readouterr().err
+    for way in (3, 4):
+        assert launch("placed", MATRICES, NOTHING + way, NOTHING.clone()) != 0
+        assert "[local_overrun]" in capfd.readouterr().err
 
 
 def test_cube_cores_meet_only_in_a_mixed_kernel(result, launch, capfd):

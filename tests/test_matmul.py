@@ -99,6 +99,8 @@ def test_seeded_products(result, kernel):
         bias = rng.choice([None, small(n, dtype=bias_dtype)])
         plan = dict(M=M, N=N, Ka=Ka, Kb=Kb, baseM=rng.choice([16, 48]), baseN=rng.choice([16, 64]), baseK=64)
         plan |= {name: rng.randint(0, 1) for name in ("transposes_a", "transposes_b", "iterateOrder")}
+        # Every operand is typed as transposed, so an upright B of integers needs whole blocks.
+        plan |= {"baseN": 64} if dtype == INT8 and not plan["transposes_b"] else {}
         plan |= dict(stepM=rng.randint(1, 3), stepN=rng.randint(1, 3))
         expected = a[:m, :k].float() @ b[:k, :n].float() + (0 if bias is None else bias)
         if kernel != "alone":
@@ -182,6 +184,15 @@ def test_other_ways_to_one_product(result, kernel, m, store_a, times, plan):
     )
 
 
+@pytest.mark.parametrize(
+    ("kernel", "way", "ends"), [("two_owners", ALL, 1), ("two_clients", TILES, 1), ("two_clients", ALL, 0)]
+)
+def test_objects_take_turns_after_an_end_or_a_served_product(result, kernel, way, ends):
+    a, b = small(20, 32), small(32, 48)
+    c = result(kernel, a, b, torch.zeros(20, 48), 20, 48, 32, way=way, loops=ends)
+    assert torch.equal(c, 2 * a.float() @ b.float())
+
+
 def test_hf32_drops_the_low_bits_of_floats(result):
     a, b = torch.full((1, 1), 1 + 2**-14), torch.ones(1, 1)
     assert [result("float", a, b, torch.zeros(1), 1, 1, 1, hf32=on).item() for on in (0, 1)] == [1 + 2**-14, 1]
@@ -242,7 +253,13 @@ def test_a_cube_cores_own_batch_repeats_the_smaller_operand(result):
         ("fixed", {"m": 33}, "has a singleCoreM of 33, but its config fixes that at 32"),
         ("vector", {"transposes_a": 1}, "SetTensorA is asked to transpose, but its MatmulType has isTrans false"),
         ("upright", {"transposes_b": 1}, "SetTensorB is asked to transpose, but its MatmulType has isTrans false"),
-        ("int8_to_half", {"baseK": 32}, "needs a SetQuantScalar or SetQuantVector"),
+        ("int8_to_half", {"baseK": 32, "baseN": 32}, "needs a SetQuantScalar or SetQuantVector"),
+        ("int8_to_half", {"baseK": 32}, "has another isTrans in SetTensorB than in its MatmulType"),
+        ("float", {"baseK": 8}, "has another isTrans in SetTensorB than in its MatmulType"),
+        ("float", {"mxTypePara": 1}, "has another isTrans for A than its tiling's SetAType"),
+        ("float", {"mxTypePara": 2}, "has another isTrans for B than its tiling's SetBType"),
+        ("two_owners", {}, "IterateAll starts while another Matmul has had no End since IterateAll"),
+        ("two_clients", {"way": TILES}, "Iterate starts while another Matmul has had no End since Iterate"),
         ("own_buffers", {"way": NO_WAIT, "baseM": 32, "baseN": 32}, "HardEvent::MTE2_MTE1"),
         ("two_masters", {"way": TILES}, "Iterate cannot be used with enableMixDualMaster"),
         ("relu", {}, "IterateAll is not on the host: enableRelu"),

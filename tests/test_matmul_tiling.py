@@ -103,6 +103,19 @@ def test_an_operand_that_the_kernel_keeps_in_l1_is_not_cut(tile):
     assert [(t.singleCoreM, t.singleCoreN, t.singleCoreK) for t in shares] == [(64, 16, 64), (16, 64, 64)]
 
 
+@pytest.mark.parametrize(
+    ("asked", "marks"),
+    [
+        ({"dtype": 1, "transposes_b": 1}, 0),
+        ({"dtype": 0, "transposes_b": 1}, 3),
+        ({"dtype": 2, "transposes_a": 1}, 0),
+        ({"dtype": 2, "transposes_b": 1, "base_m": 64, "base_n": 48}, 2),
+    ],
+)
+def test_a_tiling_marks_the_operands_whose_tiles_hang_on_its_transposition(tile, asked, marks):
+    assert tile(**asked).mxTypePara == marks
+
+
 def test_a_large_product_has_the_advised_tile_and_every_core(tile):
     t = tile(m=3072, n=4096, k=1024, cores=24)
     assert (t.usedCoreNum, t.baseM, t.baseN, t.baseK, t.dbL0A, t.dbL0B) == (24, 128, 256, 64, 2, 2)

@@ -102,6 +102,21 @@ __global__ __cube__ void alone(PARAMETERS) {
   mm.SetBatchNum(plan.of_a, plan.of_b), mm.IterateBatch(at<float>(c), false, 0, false);
 }
 
+// Each of two objects adds its product to the result. `loops` says whether the first has its End.
+template <typename Mm>
+__global__ __mix__(1, 1) void two_objects(PARAMETERS) {
+  const Plan plan = *(const Plan*)given;
+  TPipe pipe;
+  Mm first, second;
+  REGIST_MATMUL_OBJ(&pipe, GetSysWorkSpacePtr(), first, &plan.tiling, second, &plan.tiling);
+  for (Mm* mm : {&first, &second}) {
+    mm->SetTensorA(at<half>(a)), mm->SetTensorB(at<half>(b));
+    if (plan.way == kAll) mm->IterateAll(at<float>(c), 1);
+    while (plan.way == kTiles && mm->Iterate()) mm->GetTensorC(at<float>(c), 1);
+    if (plan.loops) mm->End();
+  }
+}
+
 // The kernel itself brings A into L1, in NZ, and takes one tile out of L0C.
 __global__ __cube__ void own_buffers(PARAMETERS) {
   START(MatmulImpl<MatmulType<TPosition::A1, CubeFormat::NZ, half>, Half, MatmulType<TPosition::CO1, CubeFormat::NZ, float>>);
@@ -182,6 +197,8 @@ const std::map<std::string, void (*)(GM_ADDR, GM_ADDR, GM_ADDR, GM_ADDR, GM_ADDR
     {"alone", alone<MatmulImpl<Half, Half, Float>>},
     {"fixed", alone<MatmulImpl<Half, Half, Float, Float, kFixed>>},
     {"batch_alone", alone<MatmulImpl<Normal<half>, Normal<half>, Normal<float>, Float>>},
+    {"two_clients", two_objects<Matmul<Half, Half, Float>>},
+    {"two_owners", two_objects<MatmulImpl<Half, Half, Float>>},
     {"own_buffers", own_buffers},
     {"from_ub", local_operand<TPosition::VECOUT, CubeFormat::ND>},
     {"from_tscm", local_operand<TPosition::TSCM, NZ>},

@@ -42,7 +42,7 @@ struct Chevrons {
 inline std::string name_of(const void* kernel)
 {
     Dl_info found{};
-    const std::string symbol = dladdr(kernel, &found) && found.dli_sname ? found.dli_sname : "(unnamed)";
+    const std::string symbol = dladdr(kernel, &found) && found.dli_sname ? found.dli_sname : "<unnamed>";
     char* const readable = abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr);
     const std::string name = readable ? readable : symbol;
     std::free(readable);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 #include <vector>
 
 #include "../machine/faults.h"
@@ -18,6 +19,8 @@ constexpr uint32_t kSumRowBytes = kSide * 4, kSumFractalBytes = kSide * kSumRowB
 struct UnitFlag {
     bool is_full = false;
     Clock handed_over;
+    // A Fixpipe has read it with a unitFlag of 2, which promises another.
+    bool is_held = false;
 };
 
 struct CubeUnit {
@@ -25,6 +28,9 @@ struct CubeUnit {
     std::vector<UnitFlag> unit_flags;
     // For each byte of a sparse right matrix in L0B, two bits that say where in its group of four it belongs.
     std::vector<uint8_t> sparse_places;
+    // The Matmul that holds the unit's buffers until its End, and the call that took them.
+    std::weak_ptr<const void> holder;
+    Call held_since;
 };
 
 CubeUnit& cube_unit();

@@ -69,6 +69,10 @@ struct TopkTiling {
     X(CLayoutInfoB) X(CLayoutInfoS1) X(CLayoutInfoN) X(CLayoutInfoG) X(CLayoutInfoS2) X(BatchNum) X(mxTypePara)
 // clang-format on
 
+// Unless its dtype has 16 bits, an operand needs wider tiles if its rows do not run along K. The host's tiling leaves
+// these marks in mxTypePara, which only a 950 reads, where CANN's would be free to pick the narrower ones.
+constexpr int32_t kMayBeNarrowForA = 1, kMayBeNarrowForB = 2;
+
 // In CANN, tiling functions have a twin of this with the methods. One type for both keeps the bare name unambiguous.
 struct TCubeTiling {
 #define OPGEN_FIELD(name)                            \

@@ -28,6 +28,13 @@ struct News {
     // this number of every block, as far as that block has vouched for them.
     uint64_t all_until = 0;
 
+    // Whether that core's scalar call of this number is among them.
+    bool has(uint32_t core, uint64_t number) const
+    {
+        const auto known = by_core.find(core);
+        return number <= all_until || (known != by_core.end() && number <= known->second.done[PIPE_S]);
+    }
+
     void add(const News& other)
     {
         for (const auto& [core, clock] : other.by_core) join(by_core[core], clock);
@@ -61,9 +68,16 @@ struct Grid {
         std::shared_ptr<const News> news;
         uint32_t last_sender;
         Call call;
+        Reach mode;
     };
-    // By core and id, the counts of CrossCoreSetFlag that have come and that no wait has taken.
-    std::map<std::pair<uint32_t, int>, std::deque<Count>> raised = {};
+    struct Counter {
+        // The counts of CrossCoreSetFlag that have come and that no wait has taken.
+        std::deque<Count> counts;
+        // By mode, how many were taken, and the number of the wait that took the last.
+        std::map<Reach, std::pair<uint64_t, uint64_t>> taken;
+    };
+    // By core and id.
+    std::map<std::pair<uint32_t, int>, Counter> raised = {};
     // By core, what had finished when it last did something that could be the setting of a flag.
     std::map<uint32_t, Clock> vouched = {};
     // The reads at which a block was seen to wait for another.
@@ -115,6 +129,10 @@ struct Block : Core {
     std::optional<uint32_t> calls_left = {};
     // Made at the first call that needs it.
     std::shared_ptr<CubeUnit> cube = {};
+    // The last Fixpipe with a unitFlag of 2, until each fractal that one has held is given up.
+    std::optional<Call> held_sums = {};
+    // By id, the mode in which it last set a flag for other cores.
+    std::map<int, Reach> modes = {};
 
     Touch touch(Access access) const { return {call, id, issued.done[call.pipe], access}; }
 

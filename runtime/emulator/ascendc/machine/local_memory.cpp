@@ -14,9 +14,12 @@ bool is_watched(const Core& core, uintptr_t address)
     return !core.is_skipping && is_unified == core.has(Hardware::UB);
 }
 
+// Kernels often give a tensor the size of its matrix, and let a call that works in fractals pad that. A copy is told
+// its own sizes.
 bool runs_on_freely(const Core& core, const LocalView& view, uint64_t end)
 {
     if (view.slot != LocalView::kNoSlot || view.memory == Hardware::UB) return false;
+    if (core.call.pipe == PIPE_MTE2 || core.call.pipe == PIPE_MTE3) return false;
     const std::vector<uint32_t>& starts = core.buffers.placed[int(view.memory)];
     const auto next = std::lower_bound(starts.begin(), starts.end(), view.start + view.bytes);
     return next == starts.end() || end <= *next;

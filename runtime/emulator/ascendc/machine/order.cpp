@@ -172,6 +172,10 @@ void check_balance()
         enter("SetFlag", flag.site);
         report(kUnbalanced, "is unbalanced: the kernel ends with no WaitFlag for this one");
     }
+    if (block.held_sums) {
+        enter(block.held_sums->name, block.held_sums->site);
+        report(kUnbalanced, "leaves sums in L0C that no Fixpipe with a unitFlag of 3 empties before the kernel ends");
+    }
 }
 
 }  // namespace opgen::host

@@ -1,5 +1,7 @@
 #include "signals.h"
 
+#include <utility>
+
 #include "scheduler.h"
 
 namespace opgen::host {
@@ -15,6 +17,44 @@ void hear(const News& news)
     if (const auto own = block.news.by_core.find(block.id); own != block.news.by_core.end())
         acquire(PIPE_S, own->second);
     ++block.grid.progress;
+}
+
+Channel channel_of(const Block& block, Reach reach, int id)
+{
+    const uint32_t senders = core_id(reach == Reach::kAllOfItsKind ? 0 : block.block, block.team, block.kind, 0);
+    return {Channel::kFlag, uint64_t(senders) << 16 | int(reach) << 8 | id};
+}
+
+std::vector<uint32_t> cores_in(const Block& block, Reach reach)
+{
+    const bool is_for_all = reach == Reach::kAllOfItsKind;
+    const bool is_for_cube = (block.kind == CoreKind::kCube) != (reach == Reach::kOtherKindInItsBlock);
+    const uint32_t parts = is_for_cube ? block.team.cubes : block.team.vectors, first = is_for_all ? 0 : block.block;
+    const CoreKind kind = is_for_cube ? CoreKind::kCube : CoreKind::kVector;
+    std::vector<uint32_t> cores((is_for_all ? block.blocks : 1) * parts);
+    for (uint32_t at = 0; at < cores.size(); ++at)
+        cores[at] = core_id(first + at / parts, block.team, kind, at % parts);
+    return cores;
+}
+
+void report_mixed_modes(int id, Reach earlier, uint32_t core)
+{
+    report(
+        kUnbalanced, "uses flag {} in a second mode, and {} may not yet have waited for it in mode {}",
+        {id, name_of_core(core).c_str(), int(earlier)});
+}
+
+// Where a flag also comes back to the cores that set it, each can only answer for its own wait.
+void check_last_mode_is_over(Block& block, Reach reach, int id)
+{
+    const Reach last = std::exchange(block.modes.try_emplace(id, reach).first->second, reach);
+    if (last == reach) return;
+    for (const uint32_t core : last == Reach::kOtherKindInItsBlock ? cores_in(block, last) : std::vector{block.id}) {
+        const auto [how_many, number] = block.grid.raised[{core, id}].taken[last];
+        const bool is_known = core == block.id || block.news.has(core, number);
+        if (how_many < block.rounds[key_of(channel_of(block, last, id))] || !is_known)
+            report_mixed_modes(id, last, core);
+    }
 }
 
 }  // namespace
@@ -64,21 +104,20 @@ void raise_flag(Reach reach, int id, pipe_t after)
     Block& block = running_block();
     Grid& grid = block.grid;
     if (!block.team.passes_flags) fault("needs a mixed kernel; for cube cores alone, that is __mix__(1, 0)");
-    const bool is_for_all = reach == Reach::kAllOfItsKind;
-    const uint32_t senders = core_id(is_for_all ? 0 : block.block, block.team, block.kind, 0);
-    Channel channel{Channel::kFlag, uint64_t(senders) << 16 | int(reach) << 8 | id};
+    check_last_mode_is_over(block, reach, id);
+    Channel channel = channel_of(block, reach, id);
     channel.round = next_round(channel);
     send(channel, after);
-    if (signals_on(channel) < (is_for_all ? block.peers() : block.parts())) return;
+    if (signals_on(channel) < (reach == Reach::kAllOfItsKind ? block.peers() : block.parts())) return;
 
     const auto news = std::make_shared<const News>(std::move(grid.channels.extract(key_of(channel)).mapped().news));
-    const bool is_for_cube = (block.kind == CoreKind::kCube) != (reach == Reach::kOtherKindInItsBlock);
-    const uint32_t parts = is_for_cube ? block.team.cubes : block.team.vectors, first = is_for_all ? 0 : block.block;
-    for (uint32_t at = 0; at < (is_for_all ? block.blocks : 1) * parts; ++at) {
-        const uint32_t core =
-            core_id(first + at / parts, block.team, is_for_cube ? CoreKind::kCube : CoreKind::kVector, at % parts);
-        auto& counts = grid.raised[{core, id}];
-        counts.push_back({news, block.id, block.call});
+    for (const uint32_t core : cores_in(block, reach)) {
+        auto& [counts, taken] = grid.raised[{core, id}];
+        if (!counts.empty() && counts.back().mode != reach) report_mixed_modes(id, counts.back().mode, core);
+        for (const auto& [mode, last] : taken) {
+            if (mode != reach && !news->has(core, last.second)) report_mixed_modes(id, mode, core);
+        }
+        counts.push_back({news, block.id, block.call, reach});
         if (counts.size() <= kMostCounted) continue;
         report(
             kUnbalanced, "may get over {} counts of flag {} ahead of {}, which is more than a device can keep",
@@ -89,18 +128,20 @@ void raise_flag(Reach reach, int id, pipe_t after)
 void await_flag(int id, const char* waits_for)
 {
     Block& block = running_block();
-    auto& counts = block.grid.raised[{block.id, id}];
+    auto& [counts, taken] = block.grid.raised[{block.id, id}];
     while (counts.empty()) give_way(waits_for);
     hear(*counts.front().news);
+    auto& [how_many, number] = taken[counts.front().mode];
+    ++how_many, number = block.issued.done[PIPE_S];
     counts.pop_front();
 }
 
 void check_flags_taken(Grid& grid)
 {
-    for (const auto& [where, counts] : grid.raised) {
-        if (counts.empty()) continue;
+    for (const auto& [where, counter] : grid.raised) {
+        if (counter.counts.empty()) continue;
         grid.reports.add(
-            {&kUnbalanced, counts.back().last_sender, counts.back().call},
+            {&kUnbalanced, counter.counts.back().last_sender, counter.counts.back().call},
             "is unbalanced: {} ends with no CrossCoreWaitFlag for flag {}",
             {name_of_core(where.first).c_str(), where.second});
     }

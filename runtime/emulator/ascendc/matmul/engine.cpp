@@ -139,6 +139,23 @@ void Engine::check_tiling() const
         Hardware::L1);
 }
 
+// CANN's reference has the tiling, the MatmulType and the call agree. Each sizes a tile in L1 by its own isTrans, so
+// this faults where the three could get different sizes.
+void Engine::check_transposition(bool is_b) const
+{
+    const MatrixForm& kind = is_b ? form.b : form.a;
+    const uint32_t bits = bits_of(kind.dtype);
+    if (bits == 16 || is_in_l1(kind)) return;
+    const bool is_typed_wide = kind.may_transpose != is_b, is_wide = (is_b ? b_ : a_).is_transposed != is_b;
+    const char* const name = is_b ? "B" : "A";
+    const int32_t mark = is_b ? AscendC::tiling::kMayBeNarrowForB : AscendC::tiling::kMayBeNarrowForA;
+    if ((tiling.mxTypePara & mark) && (is_typed_wide || is_wide))
+        fault("has another isTrans for {} than its tiling's Set{}Type, which only a dtype of 16 bits may", name, name);
+    const int64_t side = bits == 32 ? tiling.baseK : is_b ? tiling.baseN : tiling.baseM;
+    if (is_wide && !is_typed_wide && side % std::max<int64_t>(block_elements(kind), kSide))
+        fault("has another isTrans in SetTensor{} than in its MatmulType, whose tile in L1 is then too small", name);
+}
+
 void Engine::check_ready(bool is_batch) const
 {
     check_modelled(form);
@@ -147,6 +164,7 @@ void Engine::check_ready(bool is_batch) const
     const auto [m, n, k] = share_;
     if (!is_batch && form.a.layout != LayoutMode::NONE) fault("is for one product, but its operands have a LayoutMode");
     if (!a_.place || !b_.place) fault("comes before SetTensor{}", a_.place ? "B" : "A");
+    check_transposition(false), check_transposition(true);
     if (m <= 0 || n <= 0 || k <= 0) fault("has a shape of {} by {} by {}, and a device needs each above 0", m, n, k);
     if (bias_ && !tiling.isBias) fault("has a bias, but its tiling was made without EnableBias");
     if (bias_ && config.isPartialOutput) unsupported("both a bias and isPartialOutput");

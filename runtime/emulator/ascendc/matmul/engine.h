@@ -67,6 +67,7 @@ private:
     };
 
     void check_tiling() const;
+    void check_transposition(bool is_b) const;
     void check_ready(bool is_batch) const;
     Tile tile_at(int64_t index) const;
     Tile whole_share() const { return {{0, 0, uint64_t(share_.m), uint64_t(share_.n)}, 0, uint64_t(share_.k)}; }

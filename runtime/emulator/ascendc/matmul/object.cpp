@@ -49,7 +49,7 @@ Staged copied_out(const Tensor& tensor)
 
 }  // namespace
 
-struct Object::State {
+struct Object::State : std::enable_shared_from_this<State> {
     explicit State(const Form& form) : engine(form), role(role_of(form)) {}
 
     const Form& form() const { return engine.form; }
@@ -79,6 +79,17 @@ struct Object::State {
         if (form().is_served && is_joint())
             fault("cannot be used with enableMixDualMaster, or when both operands are shared; IterateAll can");
         return role != Role::kServer;
+    }
+
+    // Starts a product. A cube core that serves a whole product calls End itself.
+    void take_buffers(bool is_by_tiles) const
+    {
+        if (role == Role::kOwner ? core().kind != CoreKind::kCube : role != Role::kClient) return;
+        CubeUnit& unit = cube_unit();
+        if (const auto holder = unit.holder.lock(); holder && holder.get() != this)
+            report(kUnbalanced, "starts while another Matmul has had no End since {}", {unit.held_since});
+        unit.holder.reset(), unit.held_since = core().call;
+        if (role == Role::kOwner || is_by_tiles) unit.holder = weak_from_this();
     }
 
     // A client's settings go with its next request.
@@ -317,6 +328,7 @@ void Object::SetHF32(bool is_on, int32_t rounding, Site site)
 void Object::End(Site site)
 {
     enter("End", site);
+    if (cube_unit().holder.lock() == state_) cube_unit().holder.reset();
     if (state_->client && state_->is_sync) state_->run([](Engine&) {});
 }
 
@@ -326,6 +338,7 @@ bool Object::iterate(Site site, bool is_sync, bool accumulates, const Tensor* su
     if (!state.start_alone("Iterate", site, ITERATE_MODE_NORMAL, "ITERATE_MODE_NORMAL")) return false;
     if (bool(sums) != (state.form().c.position == TPosition::CO1) || (sums && state.role != Role::kOwner))
         fault("takes a LocalTensor if its result is at CO1, and only then; that needs ASCENDC_CUBE_ONLY or MatmulImpl");
+    state.take_buffers(is_sync);
     if (state.role == Role::kOwner) return state.engine.next(accumulates, sums ? place_of(*sums) : Place());
 
     const bool is_first = state.pending.a || state.pending.b;
@@ -385,6 +398,7 @@ void Object::iterate_all(Site site, const Tensor& to, Writing writing, Reply rep
     state.start(
         "IterateAll", site, state.config().iterateMode & (ITERATE_MODE_ALL | ITERATE_MODE_NORMAL), "ITERATE_MODE_ALL");
     if (state.role == Role::kServer) return;
+    state.take_buffers(false);
     // Only a server heeds these.
     if (state.role != Role::kClient) writing.is_sequential = is_fake = false;
     if (is_fake) {
@@ -413,6 +427,7 @@ void Object::iterate_batch(Site site, const Tensor& to, Batch batch, Writing wri
 {
     State& state = *state_;
     if (!state.start_alone("IterateBatch", site, ITERATE_MODE_BATCH, "ITERATE_MODE_BATCH")) return;
+    state.take_buffers(false);
     if (state.role == Role::kOwner) {
         batch.of_a = state.batch_of_a ? state.batch_of_a : state.engine.tiling.ALayoutInfoB;
         batch.of_b = state.batch_of_b ? state.batch_of_b : state.engine.tiling.BLayoutInfoB;
@@ -431,6 +446,7 @@ void Object::iterate_batches(Site site, uint32_t loops, Batch batch, Writing wri
     if (!state.start_as_client("IterateNBatch", site)) return;
     state.start_alone("IterateNBatch", site, ITERATE_MODE_N_BATCH, "ITERATE_MODE_N_BATCH");
     if (!state.config().isNBatch) fault("would do nothing, since its config turns off isNBatch");
+    state.take_buffers(false);
     const bool answers_each = reply == Reply::kNone;
     state.fetched = 0, state.answers_due += answers_each * loops;
     state.run_product(state.answered(reply, [=, kept = state.kept_results(), line = state.line](Engine& engine) {

@@ -261,6 +261,14 @@ private:
 
     int64_t block_elements() const { return 256 / operand_bits_; }
 
+    // For the operand that has this axis besides K.
+    bool may_be_narrow(opgen::host::matmul_plan::Axis other) const
+    {
+        const auto axis = operand_bits_ == 32 ? opgen::host::matmul_plan::kK : other;
+        const bool is_fixed = tile_.least[axis] == tile_.most[axis];
+        return operand_bits_ != 16 && (!is_fixed || tile_.most[axis] % std::max<int64_t>(block_elements(), 16));
+    }
+
     opgen::host::matmul_plan::Problem problem() const
     {
         using namespace opgen::host::matmul_plan;
@@ -329,6 +337,8 @@ private:
         t.depthA1 = t.stepM * t.stepKa * (keeps_a ? 1 : tile->in_l1), t.depthB1 = t.stepN * t.stepKb * tile->in_l1;
         t.shareL1Size = l1_bytes(asked, tile->sizes, t.depthA1, t.depthB1);
         t.shareL0CSize = t.baseM * t.baseN * 4;
+        t.mxTypePara = (!is_a_transposed_ && may_be_narrow(kM) ? AscendC::tiling::kMayBeNarrowForA : 0) |
+                       (is_b_transposed_ && may_be_narrow(kN) ? AscendC::tiling::kMayBeNarrowForB : 0);
         return t.shareL1Size <= room_.l1;
     }
 
