@@ -84,6 +84,8 @@ def test_a_forks_adapters_run_on_the_host(opgen, repo, tmp_path):
     # A reference stands in for this op's kernel.
     assert passed(opgen("test", repo / "specs", "--out", tmp_path, *ON_HOST, timeout=900)) >= 80
     on_host = (tmp_path / ".opgen-host/csrc/adapters.cpp").read_text(encoding="utf-8")
+    registered = (tmp_path / ".opgen-host/csrc/library.cpp").read_text(encoding="utf-8")
+    assert "npu_add_custom_(Tensor(a!) input," in registered and "sigmoid_(Tensor(a!) input" not in registered
     in_fork = (tmp_path / "op_plugin/ops/opapi/StructKernelNpuOpApi.cpp").read_text(encoding="utf-8")
     adapters = [block for block in on_host.split("\n\n") if "EXEC_NPU_CMD" in block or "opgen::Launch" in block]
     assert len(adapters) == 10 and all(adapter in in_fork for adapter in adapters)

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use opgen_model::{Autocast, Package};
+use opgen_model::{Autocast, Section};
 use opgen_syntax::schema::Schema;
 use serde::Serialize;
 
@@ -77,7 +77,9 @@ fn registration<'a>(
     defines: bool,
 ) -> Registration<'a> {
     let schema = &selected.op.schema;
-    let renames_self = build.layout.namespace() == Package::TORCH_NPU && schema.argument("input").is_none();
+    let renames_self = build.context.spec.target.is_in_torch_npu()
+        && selected.op.section == Section::Custom
+        && schema.argument("input").is_none();
     Registration {
         name,
         op: &schema.name,
