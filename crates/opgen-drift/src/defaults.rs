@@ -59,8 +59,17 @@ fn single(text: &str) -> Option<Literal> {
         "True" | "true" => Literal::Bool(true),
         "False" | "false" => Literal::Bool(false),
         _ if text.parse::<f64>().is_ok_and(f64::is_finite) => Literal::Number(text.to_owned()),
+        _ if text.contains("**") => Literal::Number(power(text)?.to_string()),
         _ => Literal::Number(Dtype::from_torch(text.strip_prefix("torch.")?)?.code.to_string()),
     })
+}
+
+/// A limit such as `2**63-1`.
+fn power(text: &str) -> Option<i128> {
+    let (base, rest) = text.split_once("**")?;
+    let (exponent, less) = rest.split_once('-').unwrap_or((rest, "0"));
+    let (base, less): (u64, u64) = (base.trim().parse().ok()?, less.trim().parse().ok()?);
+    Some(i128::from(base).checked_pow(exponent.trim().parse().ok()?)? - i128::from(less))
 }
 
 fn between(text: &str, open: char, close: char) -> Option<&str> {

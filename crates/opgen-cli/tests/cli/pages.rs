@@ -139,6 +139,17 @@ fn a_prototype_that_drifts_is_reported_and_only_it_is_mended() {
             "the result",
             &right.replace("y, z", "Tensor, Tensor"),
         ),
+        (&right.replace("z)", "int z)"), "the result `(y, int z)`", &right.replace("y, z", "Tensor, Tensor")),
+        (
+            &right.replace("63", "31"),
+            "the default `2**31-1`",
+            &right.replace("2**63-1", "9223372036854775807"),
+        ),
+        (&format!("{right}\ntorch_npu.npu_gain(t, 3)"), "", &format!("{right}\ntorch_npu.npu_gain(t, 3)")),
+        ("(all) -> (Tensor, Tensor)", "", "(all) -> (Tensor, Tensor)"),
+        ("(all) -> Tuple[Tensor, ...]", "", "(all) -> Tuple[Tensor, ...]"),
+        ("(all) -> None", "shows 0 results", "(all) -> Tensor[]"),
+        ("(all) -> List[int]", "the result `List[int]`", "(all) -> Tensor[]"),
         ("(all) -> Tensor", "the result `Tensor`, and the schema `Tensor[]`", "(all) -> Tensor[]"),
         (&right.replace("(y, z)", "Tensor"), "shows 1 result", &right.replace("y, z", "Tensor, Tensor")),
     ] {
@@ -164,12 +175,35 @@ fn a_prototype_that_drifts_is_reported_and_only_it_is_mended() {
 
 #[test]
 fn a_mend_that_would_lose_a_comment_or_an_annotation_is_left_to_a_person() {
-    for prototype in ["npu_quiet(x,  # the data\n    k=1)", "def npu_quiet(x: Tensor, k: int = 1): ..."] {
+    for prototype in [
+        "npu_quiet(x,  # the data\n    k=1)",
+        "def npu_quiet(x: Tensor, k: int = 1): ...",
+        "npu_quiet(Tensor x, int k=1)",
+        "npu_quiet(x, // the data\n k=1)",
+        "npu_quiet(x, /* how many */ k=1)",
+    ] {
         let (project, page) =
             (fork(""), format!("## Prototype\n\n### Python\n\n```python\n{prototype}\n```\n"));
         project.write("docs/quiet.md", &page);
         project.run("check op_plugin/config --fix").exits(0).says("has `k`, which the schema does not");
         assert_eq!(project.read("docs/quiet.md"), page);
+    }
+}
+
+#[test]
+fn results_in_each_others_places_and_another_dtype_are_reported() {
+    let project = Project::empty();
+    let entry =
+        "func: 'npu_f(Tensor x, ScalarType to=long) -> (Tensor y, Tensor scale)', op_api: all_version";
+    project.spec(FUNCTIONS, format!("all_version: [v2.7]\ncustom: [{{{entry}}}]"));
+    project.spec("opgen.yaml", "api_pages: en");
+    for (prototype, reports) in [
+        ("torch.int64) -> (y, scale)", 0),
+        ("torch.int32) -> (y, scale)", 1),
+        ("torch.int64) -> (scale, y)", 1),
+    ] {
+        project.write("generated/en/f.md", format!("## Prototype\n\n```\nnpu_f(x, to={prototype}\n```\n"));
+        assert_eq!(page_reports(&project, "specs").len(), reports, "{prototype}");
     }
 }
 

@@ -4,7 +4,7 @@ use opgen_emit::plain_results;
 use opgen_syntax::schema::{Argument, Schema};
 use opgen_syntax::{Span, listed, plural};
 
-use super::signature::{Kind, Parameter, Results, Signature};
+use super::signature::{Parameter, Signature};
 use crate::defaults;
 
 pub(super) struct Difference<'a> {
@@ -88,16 +88,12 @@ pub(super) fn default_difference<'a>(
 }
 
 pub(super) fn results_difference<'a>(signature: &Signature<'a>, schema: &Schema) -> Option<Difference<'a>> {
-    let Results { text, kinds } = signature.results.as_ref()?;
-    let declared = schema.returns.iter().map(|result| Kind::of(&result.ty.to_string())).collect::<Vec<_>>();
-    let what = if kinds.len() == declared.len() {
-        let is_other =
-            kinds.iter().zip(declared).any(|(shown, kind)| shown.zip(kind).is_some_and(|(a, b)| a != b));
-        is_other.then(|| format!("shows the result `{text}`, and the schema `{}`", plain_results(schema)))?
+    let results = signature.results.as_ref().filter(|results| !results.fit(schema))?;
+    let (text, count) = (results.text, schema.returns.len());
+    let what = if results.len() == count {
+        format!("shows the result `{text}`, and the schema `{}`", plain_results(schema))
     } else {
-        // A list may be shown by its items.
-        let what = format!("shows {}, and the schema has {}", plural(kinds.len(), "result"), declared.len());
-        (!declared.contains(&Some(Kind::List))).then_some(what)?
+        format!("shows {}, and the schema has {count}", plural(results.len(), "result"))
     };
     let place = schema.returns.first().map_or(schema.name_at.0, |result| result.place.0);
     Some(Difference::new(text, what, (place, "declared here")))

@@ -3,4 +3,5 @@
 mod compare;
 pub mod docstrings;
 pub mod pages;
+mod results;
 mod signature;

@@ -35,8 +35,9 @@ pub fn check(ops: &Ops<'_>, module: &str, file: FileId, sources: &Sources) -> Ve
         let what = found.iter().map(|it| &it.what).join("; it ");
         let fault = Diagnostic::new(Code::PagePrototype, place, format!("the page of `{function}` {what}"));
         let fault = labels.fold(fault, |fault, (span, message)| fault.label(span, message));
-        // The mended line has no place for comments or annotations.
-        let is_lossless = !signature.is_open && !pieces(signature.text).any(|it| is_comment(it) || it == ":");
+        // The mended line has no place for comments or types.
+        let has_types = signature.parameters.iter().any(|parameter| parameter.has_type);
+        let is_lossless = !signature.is_open && !has_types && !pieces(signature.text).any(is_comment);
         let fault =
             fault.fix(Fix::certain(place, mended(&signature, &op.schema, module))).certain_if(is_lossless);
         (!found.is_empty())
@@ -46,7 +47,8 @@ pub fn check(ops: &Ops<'_>, module: &str, file: FileId, sources: &Sources) -> Ve
     prototypes(sources.text(file)).into_iter().filter(is_ours).filter_map(fault).collect()
 }
 
-/// A later block that calls a function in another way may be an example, so it counts only if it shows results.
+/// What calls a function in another way may be an example, if it is in a later block or follows a line that shows
+/// results. So it counts only if it shows results too.
 fn prototypes(page: &str) -> Vec<Signature<'_>> {
     let (mut section, mut found) = (None, Vec::<Signature<'_>>::new());
     for (event, range) in Parser::new(page).into_offset_iter() {
@@ -58,9 +60,15 @@ fn prototypes(page: &str) -> Vec<Signature<'_>> {
                 section = outer.or(has(&HEADINGS).then_some(level));
             }
             Event::Start(Tag::CodeBlock(_)) if section.is_some() => {
-                let mut new = signatures(&page[range], opgen_syntax::is_identifier);
-                new.retain(|it| it.has_arrow || found.iter().all(|earlier| earlier.name != it.name));
-                found.extend(new);
+                let before = found.len();
+                for new in signatures(&page[range], opgen_syntax::is_identifier) {
+                    let settles = |(at, it): (usize, &Signature<'_>)| {
+                        it.name == new.name && (at < before || it.has_arrow)
+                    };
+                    if new.has_arrow || !found.iter().enumerate().any(settles) {
+                        found.push(new);
+                    }
+                }
             }
             _ => {}
         }

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use opgen_scan::range_in;
 
+use super::results::Results;
+
 /// Every text is a slice of the source.
 pub struct Signature<'a> {
     /// From its name to its closing bracket, or to the end of its `results`.
@@ -20,43 +22,9 @@ pub struct Signature<'a> {
     pub results: Option<Results<'a>>,
 }
 
-pub struct Results<'a> {
-    pub text: &'a str,
-    /// What each is, unless it is only named.
-    pub kinds: Vec<Option<Kind>>,
-}
-
-/// What Python makes of a result.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
-    Tensor,
-    List,
-    Int,
-    Float,
-    Bool,
-    Str,
-}
-
-impl Kind {
-    /// `written` is a type of a schema, or of Python.
-    pub fn of(written: &str) -> Option<Self> {
-        let plain = written.strip_prefix("torch.").unwrap_or(written).trim_end_matches('?');
-        let is_list =
-            plain.ends_with("[]") || plain.to_lowercase().starts_with("list[") && plain.ends_with(']');
-        Some(match plain {
-            _ if is_list => Self::List,
-            "Tensor" => Self::Tensor,
-            "int" | "SymInt" => Self::Int,
-            "float" => Self::Float,
-            "bool" | "SymBool" => Self::Bool,
-            "str" => Self::Str,
-            _ => return None,
-        })
-    }
-}
-
 pub struct Parameter<'a> {
     pub name: &'a str,
+    pub has_type: bool,
     pub default: Option<&'a str>,
     pub keyword_only: bool,
 }
@@ -85,7 +53,7 @@ pub fn signatures<'a>(docstring: &'a str, wanted: impl Fn(&str) -> bool) -> Vec<
 /// `source` starts with `name`.
 fn signature<'a>(owner: &'a str, name: &'a str, source: &'a str) -> Option<Signature<'a>> {
     let (items, after) = bracketed(source[name.len()..].trim_start(), '(')?;
-    let results = results(after);
+    let results = Results::after(after);
     let end = results.as_ref().map_or(source.len() - after.len(), |it| range_in(source, it.text).end);
     let has_arrow = after.trim_start().starts_with("->");
     let mut signature = Signature {
@@ -102,33 +70,30 @@ fn signature<'a>(owner: &'a str, name: &'a str, source: &'a str) -> Option<Signa
         let keyword_only = star.is_some_and(|star| star < position);
         let (declaration, default) =
             item.split_once('=').map_or((item, None), |(left, right)| (left, Some(right.trim())));
-        // A parameter is written as `Tensor x` or as `x: Tensor`.
-        let name = declaration.split(':').next()?.split_whitespace().next_back()?;
+        let (name, ty) = name_and_type(declaration)?;
         let is_plain = opgen_syntax::is_identifier(name)
             && !default.is_some_and(|default| pieces(default).any(|piece| piece == "="));
         match is_plain {
-            true => signature.parameters.push(Parameter { name, default, keyword_only }),
+            true => {
+                signature.parameters.push(Parameter { name, has_type: ty.is_some(), default, keyword_only })
+            }
             false => signature.is_open = true,
         }
     }
     Some(signature)
 }
 
-fn results(after: &str) -> Option<Results<'_>> {
-    let text = after.trim_start().strip_prefix("->")?.trim_start();
-    let tuple = text.strip_prefix("tuple").or(text.strip_prefix("Tuple"));
-    if let Some((items, rest)) = bracketed(tuple.unwrap_or(text), '(').or_else(|| bracketed(tuple?, '[')) {
-        let kinds = items.iter().map(|item| Kind::of(item)).collect();
-        return (!items.contains(&"...")).then(|| Results { text: &text[..text.len() - rest.len()], kinds });
-    }
-    let text = text.lines().next()?.split([':', ';', '#']).next()?.trim_end();
-    let items = text.split(',').filter(|_| text != "None");
-    let kinds = items.map(|item| Kind::of(item.trim()).map(Some)).collect::<Option<_>>()?;
-    Some(Results { text, kinds })
+/// They are written as `Tensor x` or as `x: Tensor`.
+pub fn name_and_type(declaration: &str) -> Option<(&str, Option<&str>)> {
+    let (head, annotation) =
+        declaration.split_once(':').map_or((declaration, None), |(a, b)| (a, Some(b.trim())));
+    let name = head.split_whitespace().next_back()?;
+    let before = head[..range_in(head, name).start].trim();
+    Some((name, annotation.or((!before.is_empty()).then_some(before))))
 }
 
 /// The items in the brackets that `text` starts with, without their comments, and what follows them.
-fn bracketed(text: &str, open: char) -> Option<(Vec<&str>, &str)> {
+pub fn bracketed(text: &str, open: char) -> Option<(Vec<&str>, &str)> {
     let inside = text.strip_prefix(open)?;
     let (mut items, mut item, mut depth) = (Vec::new(), None::<Range<usize>>, 0);
     for piece in pieces(inside) {
@@ -157,7 +122,8 @@ pub fn pieces(mut text: &str) -> impl Iterator<Item = &str> {
         let (first, line) = (text.chars().next()?, text.lines().next()?);
         let length = match first {
             '"' | '\'' => line[1..].find(first).map_or(1, |end| end + 2),
-            '#' => line.len(),
+            '/' if line.starts_with("/*") => text.find("*/").map_or(1, |end| end + 2),
+            _ if is_comment(line) => line.len(),
             _ => first.len_utf8(),
         };
         let piece;
@@ -167,5 +133,5 @@ pub fn pieces(mut text: &str) -> impl Iterator<Item = &str> {
 }
 
 pub fn is_comment(piece: &str) -> bool {
-    piece.starts_with('#')
+    ["#", "//", "/*"].iter().any(|start| piece.starts_with(start))
 }
