@@ -71,6 +71,7 @@ VALUES = {
     "PairReduceSum": put((0, X.view(128, 2).sum(1))),
     "strided_copy": put((0, X[:8]), (16, X[24:32])),
     "padded_copy": put((0, F.pad(X[1:4], (1, 4), value=7)), (16, F.pad(X[5:8], (1, 4), value=7))),
+    "enhanced_copy": put((0, X[8:16])),
     "unpadded_copy": put((0, X[:3]), (3, X[0].repeat(5))),
     "rows_out": put((1, X[:3]), (5, X[16:19])),
     "atomic_add": put((0, Z + X), (0, Y[:8])),

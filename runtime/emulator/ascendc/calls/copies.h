@@ -4,6 +4,8 @@
 #include "../cube/copies.h"
 #include "tensors.h"
 
+enum pad_t { PAD_NONE, PAD_MODE1, PAD_MODE2, PAD_MODE3, PAD_MODE4, PAD_MODE5, PAD_MODE6, PAD_MODE7, PAD_MODE8 };
+
 namespace AscendC {
 
 // Each stride is the gap between one block's end and the next one's start.
@@ -21,6 +23,23 @@ struct DataCopyParams {
     union {
         uint16_t dstStride = 0, dstGap;
     };
+};
+
+enum class BlockMode : uint8_t {
+    BLOCK_MODE_NORMAL,
+    BLOCK_MODE_MATRIX,
+    BLOCK_MODE_VECTOR,
+    BLOCK_MODE_SMALL_CHANNEL,
+    BLOCK_MODE_DEPTHWISE
+};
+enum class DeqScale : uint8_t { DEQ_NONE, DEQ, VDEQ, DEQ8, VDEQ8, DEQ16, VDEQ16 };
+
+// A copy from or to global memory pays no heed to these.
+struct DataCopyEnhancedParams {
+    DataCopyEnhancedParams() = default;
+    DataCopyEnhancedParams(BlockMode mode, DeqScale, uint64_t, uint8_t, bool, pad_t, uint64_t) : blockMode(mode) {}
+
+    BlockMode blockMode = BlockMode::BLOCK_MODE_NORMAL;
 };
 
 struct DataCopyExtParams {
@@ -263,18 +282,20 @@ void set_atomic(const char* call, Site site, Fold kind)
 
 namespace AscendC {
 
-#define OPGEN_DATA_COPY(To, From)                                                                 \
-    template <typename T>                                                                         \
-    void DataCopy(const To<T>& dst, const From<T>& src, uint32_t count, OPGEN_SITE)               \
-    {                                                                                             \
-        emu::enter("DataCopy", site, emu::kCopier<To, From>);                                     \
-        emu::copy_rows(dst, src, emu::one_row(count, emu::bytes_of<T>(count)));                   \
-    }                                                                                             \
-    template <typename T>                                                                         \
-    void DataCopy(const To<T>& dst, const From<T>& src, const DataCopyParams& params, OPGEN_SITE) \
-    {                                                                                             \
-        emu::enter("DataCopy", site, emu::kCopier<To, From>);                                     \
-        emu::copy_rows(dst, src, emu::block_rows(params));                                        \
+#define OPGEN_DATA_COPY(To, From)                                                                               \
+    template <typename T>                                                                                       \
+    void DataCopy(const To<T>& dst, const From<T>& src, uint32_t count, OPGEN_SITE)                             \
+    {                                                                                                           \
+        emu::enter("DataCopy", site, emu::kCopier<To, From>);                                                   \
+        emu::copy_rows(dst, src, emu::one_row(count, emu::bytes_of<T>(count)));                                 \
+    }                                                                                                           \
+    template <typename T>                                                                                       \
+    void DataCopy(                                                                                              \
+        const To<T>& dst, const From<T>& src, const DataCopyParams& params, const DataCopyEnhancedParams& = {}, \
+        OPGEN_SITE)                                                                                             \
+    {                                                                                                           \
+        emu::enter("DataCopy", site, emu::kCopier<To, From>);                                                   \
+        emu::copy_rows(dst, src, emu::block_rows(params));                                                      \
     }
 
 OPGEN_DATA_COPY(LocalTensor, GlobalTensor)

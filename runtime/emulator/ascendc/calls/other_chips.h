@@ -4,8 +4,6 @@
 
 #include "cube.h"
 
-enum pad_t { PAD_NONE, PAD_MODE1, PAD_MODE2, PAD_MODE3, PAD_MODE4, PAD_MODE5, PAD_MODE6, PAD_MODE7, PAD_MODE8 };
-
 namespace AscendC {
 
 struct LoadData2DParamsV2 {
@@ -24,24 +22,9 @@ void LoadData(const LocalTensor<T>&, const From<T>&, const LoadData2DParamsV2&, 
     emu::fault("would load nothing, since this chip does not take a LoadData2DParamsV2");
 }
 
-enum class BlockMode : uint8_t {
-    BLOCK_MODE_NORMAL,
-    BLOCK_MODE_MATRIX,
-    BLOCK_MODE_VECTOR,
-    BLOCK_MODE_SMALL_CHANNEL,
-    BLOCK_MODE_DEPTHWISE
-};
-enum class DeqScale : uint8_t { DEQ_NONE, DEQ, VDEQ, DEQ8, VDEQ8, DEQ16, VDEQ16 };
-
-struct DataCopyEnhancedParams {
-    DataCopyEnhancedParams() = default;
-    DataCopyEnhancedParams(BlockMode mode, DeqScale, uint64_t, uint8_t, bool, pad_t, uint64_t) : blockMode(mode) {}
-
-    BlockMode blockMode = BlockMode::BLOCK_MODE_NORMAL;
-};
-
 template <typename To, typename From>
-void DataCopy(const To&, const From&, const DataCopyParams&, const DataCopyEnhancedParams&, OPGEN_SITE)
+void DataCopy(
+    const LocalTensor<To>&, const LocalTensor<From>&, const DataCopyParams&, const DataCopyEnhancedParams&, OPGEN_SITE)
 {
     emu::enter("DataCopy", site);
     emu::unsupported("a DataCopyEnhancedParams");
