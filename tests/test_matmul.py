@@ -259,6 +259,7 @@ def test_a_cube_cores_own_batch_repeats_the_smaller_operand(result):
         ("float", {"mxTypePara": 1}, "has another isTrans for A than its tiling's SetAType"),
         ("float", {"mxTypePara": 2}, "has another isTrans for B than its tiling's SetBType"),
         ("two_owners", {}, "IterateAll starts while another Matmul has had no End since IterateAll"),
+        ("two_clients", {"way": LATER, "loops": 1}, "GetTensorC takes a tile that another Matmul's Iterate"),
         ("two_clients", {"way": TILES}, "Iterate starts while another Matmul has had no End since Iterate"),
         ("own_buffers", {"way": NO_WAIT, "baseM": 32, "baseN": 32}, "HardEvent::MTE2_MTE1"),
         ("two_masters", {"way": TILES}, "Iterate cannot be used with enableMixDualMaster"),

@@ -113,8 +113,10 @@ __global__ __mix__(1, 1) void two_objects(PARAMETERS) {
     mm->SetTensorA(at<half>(a)), mm->SetTensorB(at<half>(b));
     if (plan.way == kAll) mm->IterateAll(at<float>(c), 1);
     while (plan.way == kTiles && mm->Iterate()) mm->GetTensorC(at<float>(c), 1);
+    if (plan.way == kLater) mm->Iterate();
     if (plan.loops) mm->End();
   }
+  if (plan.way == kLater) first.GetTensorC(at<float>(c));
 }
 
 // The kernel itself brings A into L1, in NZ, and takes one tile out of L0C.

@@ -92,16 +92,14 @@ void pass_unit_flags(uint8_t mode, const uint8_t* sums, uint64_t bytes)
     }
     acquire(pipe, awaited);
     if (mode == 3) std::fill(first, end, UnitFlag{fills, release(pipe)});
-    if (fills) return;
-    if (mode == 2) std::for_each(first, end, [](UnitFlag& flag) { flag.is_held = true; });
     const auto& flags = cube_unit().unit_flags;
-    if (mode == 2) running_block().held_sums = state.call;
-    if (std::none_of(flags.begin(), flags.end(), std::mem_fn(&UnitFlag::is_held))) running_block().held_sums.reset();
+    const bool has_full = std::any_of(flags.begin(), flags.end(), std::mem_fn(&UnitFlag::is_full));
+    running_block().held_sums = has_full ? std::optional(state.call) : std::nullopt;
 }
 
 void clear_unit_flags()
 {
-    for (UnitFlag& flag : cube_unit().unit_flags) flag.is_full = flag.is_held = false;
+    for (UnitFlag& flag : cube_unit().unit_flags) flag.is_full = false;
     running_block().held_sums.reset();
 }
 

@@ -19,8 +19,6 @@ constexpr uint32_t kSumRowBytes = kSide * 4, kSumFractalBytes = kSide * kSumRowB
 struct UnitFlag {
     bool is_full = false;
     Clock handed_over;
-    // A Fixpipe has read it with a unitFlag of 2, which promises another.
-    bool is_held = false;
 };
 
 struct CubeUnit {
@@ -28,9 +26,10 @@ struct CubeUnit {
     std::vector<UnitFlag> unit_flags;
     // For each byte of a sparse right matrix in L0B, two bits that say where in its group of four it belongs.
     std::vector<uint8_t> sparse_places;
-    // The Matmul that holds the unit's buffers until its End, and the call that took them.
+    // The Matmul that last had the unit's buffers, the call that took them, and whether they still need its End.
     std::weak_ptr<const void> holder;
     Call held_since;
+    bool needs_end = false;
 };
 
 CubeUnit& cube_unit();

@@ -62,6 +62,8 @@ struct Grid {
     struct Signals {
         uint64_t count = 0;
         News news;
+        uint32_t last_sender = 0;
+        Call call;
     };
     std::map<ChannelKey, Signals> channels = {};
     struct Count {
@@ -129,7 +131,7 @@ struct Block : Core {
     std::optional<uint32_t> calls_left = {};
     // Made at the first call that needs it.
     std::shared_ptr<CubeUnit> cube = {};
-    // The last Fixpipe with a unitFlag of 2, until each fractal that one has held is given up.
+    // The last call with a unitFlag, if that left a fractal of L0C marked as full.
     std::optional<Call> held_sums = {};
     // By id, the mode in which it last set a flag for other cores.
     std::map<int, Reach> modes = {};

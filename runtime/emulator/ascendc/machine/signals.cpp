@@ -68,6 +68,7 @@ void send(Channel channel, pipe_t after)
     signals.news.add(block.news);
     const Clock finished = release(after);
     join(signals.news.by_core[block.id], finished), join(block.grid.vouched[block.id], finished);
+    signals.last_sender = block.id, signals.call = block.call;
     ++signals.count, ++block.grid.progress;
 }
 
@@ -138,6 +139,12 @@ void await_flag(int id, const char* waits_for)
 
 void check_flags_taken(Grid& grid)
 {
+    for (const auto& [key, signals] : grid.channels) {
+        if (std::get<Channel::Kind>(key) != Channel::kFlag) continue;
+        grid.reports.add(
+            {&kUnbalanced, signals.last_sender, signals.call},
+            "is unbalanced: the kernel ends before each core that has a part in this flag has set it", {});
+    }
     for (const auto& [where, counter] : grid.raised) {
         if (counter.counts.empty()) continue;
         grid.reports.add(

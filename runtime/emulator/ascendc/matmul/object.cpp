@@ -86,10 +86,10 @@ struct Object::State : std::enable_shared_from_this<State> {
     {
         if (role == Role::kOwner ? core().kind != CoreKind::kCube : role != Role::kClient) return;
         CubeUnit& unit = cube_unit();
-        if (const auto holder = unit.holder.lock(); holder && holder.get() != this)
+        if (const auto holder = unit.holder.lock(); unit.needs_end && holder && holder.get() != this)
             report(kUnbalanced, "starts while another Matmul has had no End since {}", {unit.held_since});
-        unit.holder.reset(), unit.held_since = core().call;
-        if (role == Role::kOwner || is_by_tiles) unit.holder = weak_from_this();
+        unit.holder = weak_from_this(), unit.held_since = core().call;
+        unit.needs_end = role == Role::kOwner || is_by_tiles;
     }
 
     // A client's settings go with its next request.
@@ -328,7 +328,7 @@ void Object::SetHF32(bool is_on, int32_t rounding, Site site)
 void Object::End(Site site)
 {
     enter("End", site);
-    if (cube_unit().holder.lock() == state_) cube_unit().holder.reset();
+    if (cube_unit().holder.lock() == state_) cube_unit().needs_end = false;
     if (state_->client && state_->is_sync) state_->run([](Engine&) {});
 }
 
@@ -366,6 +366,8 @@ void Object::take_tile(Site site, const Tensor& to, Writing writing, Reply reply
     if (state.form().c.position == TPosition::CO1) return;
     if (!state.is_sync && to.is_local) return fetch_tile("GetTensorC", site, to, true);
     if (!state.is_sync) fault("cannot write a GlobalTensor after Iterate<false>, whose tiles are in the workspace");
+    if (const auto holder = cube_unit().holder.lock(); holder && holder != state_)
+        report(kUseAfterFree, "takes a tile that another Matmul's {} has written over", {cube_unit().held_since});
     state.produce(
         &State::run, to, writing, reply, [=](Engine& engine, const Place& place) { engine.take(place, writing); });
     state.is_sync = true;
