@@ -98,14 +98,18 @@ def test_an_entry_replaces_parts_of_the_binding(opgen, specs, edit, call):
     assert results == [[-4, -0.25], [3, 0.25], [3], [-1, -1]]
 
 
-def test_an_output_starts_at_its_initial_value(opgen, specs, edit, call):
+def test_an_output_starts_at_its_initial_value_and_a_strided_input_is_gathered(opgen, specs, edit, call):
     host = "kernels/csrc/bounded/op_host/bounded.cpp"
+    edit(host, 'Input("x")', 'Input("x").AutoContiguous()')
+    edit("kernels/csrc/binding.cpp", "floats(x), limit", "x, limit")
     edit(host, 'Follow("x")', 'Follow("x").InitValue({ScalarType::FLOAT32, -7.5})')
     edit(host, "    return context", "    context->SetNeedAtomic(count == 2);\n    return context")
     edit("kernels/csrc/bounded/op_kernel/bounded.cpp", "i = 0", "i = 1")
     built = opgen("build", specs, *ON_HOST, timeout=900)
     assert built.returncode == 0, built.stderr
-    asked, unasked = call("bounded(x)", "bounded(x.repeat(256))")
+    strided = "bounded(torch.arange(12.0).npu().view(3, 4).T[1::2], 10).flatten()[1:]"
+    asked, unasked, gathered = call("bounded(x)", "bounded(x.repeat(256))", strided)
+    assert gathered == [5, 9, 3, 7, 10]
     assert asked == [-7.5, 0.25] and unasked[0] != -7.5
 
 

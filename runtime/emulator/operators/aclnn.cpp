@@ -4,23 +4,27 @@
 #include "aclnn.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <cstring>
+#include <functional>
 #include <stdexcept>
 
 #include "base/err_msg.h"
+#include "contiguous_copy.h"
 #include "initial_value.h"
 #include "kernel_call.h"
 #include "machine/runtime.h"
 
 namespace opgen::host {
 
+// What CANN does on the stream before the kernel.
+using Step = std::function<void()>;
+
 struct Executor {
     // Null if there is nothing to write.
     RunKernel kernel = nullptr;
     std::shared_ptr<KernelCall> call = std::make_shared<KernelCall>();
     uint64_t workspace_size = 0;
-    std::vector<InitialValue> initial_values;
+    std::vector<Step> steps;
 };
 
 namespace {
@@ -46,6 +50,13 @@ struct Call {
         return all;
     }
 
+    // One input's AutoContiguous holds for all.
+    bool gathers(const Operand& operand) const
+    {
+        const auto asks = [](const Operand& input) { return input.definition.is_made_contiguous; };
+        return !writes(operand) && std::any_of(inputs.begin(), inputs.end(), asks);
+    }
+
     bool writes(const Operand& operand) const
     {
         return std::any_of(outputs.begin(), outputs.end(), [&](const Operand& each) {
@@ -68,8 +79,7 @@ std::shared_ptr<const aclTensor> tensor_of(const Argument& argument, ge::DataTyp
     const auto list = std::get_if<const std::vector<Item>*>(&argument);
     if (!list || !*list) return nullptr;
     const int64_t count = (*list)->size();
-    // A kernel may count on the alignment of a device's memory.
-    const std::shared_ptr<void> items(std::aligned_alloc(512, (count * sizeof(Item) / 512 + 1) * 512), std::free);
+    const std::shared_ptr<void> items = aligned_memory(count * sizeof(Item));
     std::copy_n((*list)->begin(), count, static_cast<Item*>(items.get()));
     return {
         new aclTensor{{count}, {1}, 0, static_cast<opgen_host::DataType>(type), ge::FORMAT_ND, items.get(), nullptr},
@@ -197,23 +207,30 @@ void* start_of(const aclTensor& tensor)
     return static_cast<char*>(tensor.storage) + tensor.offset * ge::GetSizeByDataType(describe(tensor).type);
 }
 
-void* add_memory(KernelCall& kernel, const Operand& operand, const aclTensor& tensor, bool is_written)
+void* add_memory(Executor& planned, const Call& call, const Operand& operand, const aclTensor& tensor)
 {
+    KernelCall& kernel = *planned.call;
     const std::string& name = operand.definition.name;
     const gert::Tensor described = describe(tensor);
+    const int64_t count = described.GetShapeSize(), item = ge::GetSizeByDataType(described.type);
     int64_t stride = 1, last = 0;
+    bool is_contiguous = true;
     for (size_t axis = tensor.sizes.size(); axis-- > 0; stride *= tensor.sizes[axis]) {
         last += (tensor.sizes[axis] - 1) * tensor.strides[axis];
-        if (!operand.is_strided && tensor.sizes[axis] > 1 && tensor.strides[axis] != stride &&
-            described.GetShapeSize() > 0) {
-            throw runtime_error(name + " is not contiguous");
-        }
+        is_contiguous &= tensor.sizes[axis] == 1 || tensor.strides[axis] == stride;
     }
-    const int64_t item = ge::GetSizeByDataType(described.type);
     void* data = start_of(tensor);
+    const bool needs_copy = !is_contiguous && !operand.is_strided && count > 0;
+    if (needs_copy) {
+        if (!call.gathers(operand)) throw runtime_error(name + " is not contiguous");
+        const std::shared_ptr<void> copy = aligned_memory(count * item);
+        planned.steps.push_back(ContiguousCopy{static_cast<char*>(data), tensor.sizes, tensor.strides, item, copy});
+        kernel.values.push_back(copy);
+        data = copy.get(), last = count - 1;
+    }
     const char* kept = kernel.names.emplace_back(std::make_unique<std::string>(name))->c_str();
-    const int64_t extent = described.GetShapeSize() > 0 ? last + 1 : 0;
-    kernel.memory.push_back({kept, data, static_cast<uint64_t>(extent * item), is_written, false, !!operand.made});
+    const uint64_t bytes = count > 0 ? (last + 1) * item : 0;
+    kernel.memory.push_back({kept, data, bytes, call.writes(operand), false, operand.made || needs_copy});
     return data;
 }
 
@@ -233,12 +250,13 @@ void* add_list(KernelCall& kernel, const Operand& operand, const std::vector<voi
     return words.data();
 }
 
-void add_operands(KernelCall& kernel, const Call& call)
+void add_operands(Executor& planned, const Call& call)
 {
+    KernelCall& kernel = *planned.call;
     for (const Operand& operand : call.operands()) {
         std::vector<void*> addresses;
         for (const aclTensor* tensor : operand.tensors) {
-            addresses.push_back(add_memory(kernel, operand, *tensor, call.writes(operand)));
+            addresses.push_back(add_memory(planned, call, operand, *tensor));
         }
         if (operand.made) kernel.values.push_back(operand.made);
         const bool is_list = operand.definition.count == ops::DYNAMIC;
@@ -249,18 +267,16 @@ void add_operands(KernelCall& kernel, const Call& call)
     }
 }
 
-std::vector<InitialValue> initial_values(const Call& call)
+void add_initial_values(Executor& planned, const Call& call)
 {
-    std::vector<InitialValue> values;
     for (const Operand& output : call.outputs) {
         if (!output.definition.initial) continue;
         for (const aclTensor* tensor : output.tensors) {
             const gert::Tensor described = describe(*tensor);
             const int64_t bytes = described.GetShapeSize() * ge::GetSizeByDataType(described.type);
-            values.emplace_back(*output.definition.initial, described.type, start_of(*tensor), bytes);
+            planned.steps.push_back(InitialValue(*output.definition.initial, described.type, start_of(*tensor), bytes));
         }
     }
-    return values;
 }
 
 RunKernel load(const char* kernel, int build)
@@ -307,9 +323,9 @@ Executor* prepare(const ops::OpDef& definition, const Call& call, const char* ke
         planned->call->blocks = tiling.blocks;
         planned->call->tiling_key = tiling.key;
         planned->call->tiling.assign(tiling.data.bytes.begin(), tiling.data.bytes.begin() + tiling.data.size);
-        add_operands(*planned->call, call);
+        add_operands(*planned, call);
         // CANN's reference says that `InitValue` may do nothing without it.
-        if (tiling.needs_atomic) planned->initial_values = initial_values(call);
+        if (tiling.needs_atomic) add_initial_values(*planned, call);
     }
     return planned.release();
 }
@@ -334,8 +350,10 @@ int run(Executor* executor, void* workspace, uint64_t size, void* stream)
 {
     const std::unique_ptr<Executor> owned(executor);
     if (!owned->kernel) return 0;
-    for (const InitialValue& value : owned->initial_values) {
-        if (const int status = value.submit(stream)) return status;
+    const auto take = [](void* step) { return (*static_cast<Step*>(step))(), 0; };
+    const auto release = [](void* step) { delete static_cast<Step*>(step); };
+    for (const Step& step : owned->steps) {
+        if (const int status = Runtime::find().submit(stream, new Step(step), take, release)) return status;
     }
     owned->call->addresses.push_back(workspace);
     owned->call->memory.push_back({"workspace", workspace, size, true, true});

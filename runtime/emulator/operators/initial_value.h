@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "machine/numbers.h"
-#include "machine/runtime.h"
 #include "register/op_def_registry.h"
 
 namespace opgen::host {
@@ -27,11 +26,9 @@ public:
         }
     }
 
-    int submit(void* stream) const
+    void operator()() const
     {
-        const auto run = [](void* task) { return static_cast<InitialValue*>(task)->write(), 0; };
-        const auto release = [](void* task) { delete static_cast<InitialValue*>(task); };
-        return Runtime::find().submit(stream, new InitialValue(*this), run, release);
+        for (size_t at = 0; at < bytes_; ++at) start_[at] = item_[at % item_.size()];
     }
 
 private:
@@ -40,11 +37,6 @@ private:
     void keep(Number number)
     {
         std::memcpy(item_.data(), &number, std::min(sizeof number, item_.size()));
-    }
-
-    void write() const
-    {
-        for (size_t at = 0; at < bytes_; ++at) start_[at] = item_[at % item_.size()];
     }
 
     std::vector<char> item_;

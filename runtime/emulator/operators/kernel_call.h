@@ -20,7 +20,7 @@ struct KernelCall {
     // A dynamic operand's address is one of these.
     std::vector<std::vector<uint64_t>> lists;
     std::vector<std::unique_ptr<std::string>> names;
-    // The memory of each ValueDepend input.
+    // The memory of each ValueDepend input, and of each contiguous copy.
     std::vector<std::shared_ptr<const void>> values;
 };
 

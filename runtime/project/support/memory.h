@@ -15,8 +15,8 @@ struct Memory {
     bool is_written;
     // Made for one launch, so nothing in it has a meaning yet.
     bool is_workspace = false;
-    // It goes to the device with the launch's arguments, so nobody has allocated it there.
-    bool is_in_arguments = false;
+    // CANN puts it on the device, as with a list or a contiguous copy, so the caller has not allocated it there.
+    bool is_canns_own = false;
 };
 
 // The first items of an array in a tiling struct.

@@ -57,7 +57,7 @@ private:
         if (launch_.blocks == 0 || launch_.blocks > kMaxBlocks)
             reports.add_for_launch(nullptr, "it is launched on {} blocks; a device takes 1 to 65535", {launch_.blocks});
         for (const Memory& buffer : launch_.buffers) {
-            if (runtime.is_device_memory && buffer.data && buffer.bytes && !buffer.is_in_arguments &&
+            if (runtime.is_device_memory && buffer.data && buffer.bytes && !buffer.is_canns_own &&
                 !runtime.is_device_memory(buffer.data, buffer.bytes)) {
                 reports.add_for_launch(nullptr, "`{}` is not in device memory", {buffer.name});
             }

@@ -53,7 +53,7 @@ struct OpParamDef {
     Option count = REQUIRED;
     std::vector<ge::DataType> types = {};
     std::vector<ge::Format> formats = {};
-    bool is_strided = false;
+    bool is_strided = false, is_made_contiguous = false;
     std::optional<long double> initial = std::nullopt;
 
     OpParamDef& ParamType(Option given) { return count = given, *this; }
@@ -66,10 +66,10 @@ struct OpParamDef {
     OpParamDef& UnknownShapeFormat(const std::vector<ge::Format>&) { return *this; }
     OpParamDef& UnknownShapeFormatList(const std::vector<ge::Format>&) { return *this; }
     OpParamDef& IgnoreContiguous() { return is_strided = true, *this; }
+    OpParamDef& AutoContiguous() { return is_made_contiguous = true, *this; }
     OpParamDef& InitValue(uint64_t number) { return initial = number, *this; }
     OpParamDef& InitValue(const ScalarVar& value) { return initial = value.number, *this; }
     OpParamDef& InitValue(const std::vector<ScalarVar>& values) { return InitValue(values.at(0)); }
-    OPGEN_IGNORED(AutoContiguous)
     OPGEN_IGNORED(Comment)
     OPGEN_IGNORED(Follow)
     // The entry has a list for such an input, which tells it apart.
