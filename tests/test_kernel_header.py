@@ -271,6 +271,14 @@ def test_each_distinct_fault_is_reported_once_and_accepting_them_gives_the_value
     assert torch.equal(z[:16], X[240:]) and z[16:32].isnan().all()
 
 
+def test_a_kernel_may_be_let_write_an_input(launch, capfd):
+    x = X.clone()
+    assert launch("write_input", x, Y, Z.clone(), accept="input_write") == 0
+    assert not torch.equal(x[:8], X[:8]) and torch.equal(x[8:], X[8:])
+    assert launch("write_input", x, Y, Z.clone(), blocks=2, accept="input_write") != 0
+    assert re.search(r"`x`.*\[block_race\]", capfd.readouterr().err)
+
+
 def test_a_read_into_padding_is_poison_and_warns_once_but_a_950_has_no_padding(launch, launch_on_950, capfd):
     z = Z.clone()
     assert launch("first_five", X[:5], Y, z) == 0 and launch("first_five", X[:5], Y, z) == 0

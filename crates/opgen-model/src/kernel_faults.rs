@@ -25,6 +25,7 @@ impl KernelFault {
         error("shared_line"),
         error("uncleaned_line"),
         error("out_of_bounds"),
+        error("input_write"),
         error("local_overrun"),
         error("overlap"),
         error("partial_block"),

@@ -44,7 +44,7 @@ public:
     {
         for (const auto& [buffer, hash] : inputs_) {
             if (hash_of(*buffer) != hash)
-                reports_.add_for_launch(nullptr, "it writes to `{}`, which the op only reads", {buffer->name});
+                reports_.add_for_launch(&kInputWrite, "it writes to `{}`, which the op only reads", {buffer->name});
         }
         for (const Margin& margin : margins_) check(margin);
     }

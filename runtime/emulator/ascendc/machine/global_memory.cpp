@@ -69,7 +69,8 @@ const Memory& checked_buffer(const GlobalView& view, uint64_t bytes, Access acce
         if (!found || buffer.is_written) found = &buffer;
     }
     if (!found) report_bounds(block, *(found = &nearest), view.address, bytes, access);
-    if (changes(access) && !found->is_written) fault("writes to `{}`, which the op only reads", found->name);
+    if (changes(access) && !found->is_written)
+        report(kInputWrite, "writes to `{}`, which the op only reads", {found->name});
     return *found;
 }
 

@@ -27,7 +27,9 @@ public:
     explicit Task(const Launch& launch) : launch_(launch)
     {
         launch_.kernel = kept(launch.kernel), launch_.accepted = kept(launch.accepted);
-        for (Memory& buffer : launch_.buffers) buffer.name = kept(buffer.name);
+        // An input that may be written is then watched for races like any output.
+        const bool may_write_all = Reports(launch_).accepts(&kInputWrite);
+        for (Memory& buffer : launch_.buffers) buffer.name = kept(buffer.name), buffer.is_written |= may_write_all;
     }
 
     Task(const Task&) = delete;
