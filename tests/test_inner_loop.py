@@ -60,6 +60,14 @@ def test_one_build_serves_every_choice_of_ops(opgen, project):
         assert "no work to do" in done.stderr and "tests/ runs only if it is named" in done.stdout
 
 
+def test_an_adapter_that_does_not_compile_leaves_the_chosen_op_to_be_tested(opgen, project):
+    entries, right, wrong = project / "specs/op_plugin_functions.yaml", "at::Scalar(3)", "at::Scalar(3).nothing()"
+    edit(entries, right, wrong)
+    done = opgen("test", project / "specs", *ON_HOST, "--ops", "scaled_add", "--", "-k", "values", timeout=900)
+    edit(entries, wrong, right)
+    assert passed(done) == 2 and "the whole package does not build" in done.stderr
+
+
 def test_watching_tests_each_edit(opgen, project):
     command = [opgen.path, "test", "specs", *ON_HOST, "--watch", "--ops", "square", "--", "-k", "0-values"]
     entries, header = project / "specs/op_plugin_functions.yaml", project / "outside.h"
