@@ -124,6 +124,17 @@ def test_a_compile_that_bypasses_the_build_step_still_gets_current_slices(checko
     assert "op_api::npu_shift(" in checkout.calls("edited")
 
 
+def test_torchs_headers_outside_its_package_do_not_count_as_the_forks(checkout):
+    headers = checkout.root / "env/include"
+    headers.mkdir(parents=True)
+    (headers / "mentions.h").write_text("struct Options { int npu_scale; };\n")
+    checkout.edit(f"{OPS}/edited.cpp", "namespace", "#include <env/include/mentions.h>\nnamespace")
+    for known, is_kept in [("", True), (f"{headers}/torch/csrc/api/include", False)]:
+        checkout.configure(f"-DTORCH_INCLUDE_DIRS={known}")
+        checkout.build()
+        assert ("npu_scale" in checkout.slice("edited").read_text()) == is_kept
+
+
 def test_added_sources_and_damaged_slices(checkout):
     assert "BUILD_WITHOUT_SHA" in checkout.configure("-DTORCH_VERSION=2.7.1+git1234567")
     checkout.build()
