@@ -3,5 +3,6 @@
 mod compare;
 pub mod docstrings;
 pub mod pages;
+mod pieces;
 mod results;
 mod signature;

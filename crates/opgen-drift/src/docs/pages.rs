@@ -8,7 +8,8 @@ use opgen_syntax::{Code, Diagnostic, FileId, Fix, Sources, listed};
 use pulldown_cmark::{Event, Parser, Tag};
 
 use super::compare::{Difference, Pairs, default_difference, differences, pairs, results_difference};
-use super::signature::{Parameter, Signature, is_comment, pieces, signatures};
+use super::pieces::{is_comment, pieces};
+use super::signature::{Parameter, Signature, signatures};
 use crate::ops::Ops;
 use crate::span_of;
 

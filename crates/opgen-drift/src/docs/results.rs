@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use opgen_syntax::schema::Schema;
 
-use super::signature::{bracketed, name_and_type};
+use super::pieces::{bracketed, name_and_type};
 
 pub struct Results<'a> {
     pub text: &'a str,
