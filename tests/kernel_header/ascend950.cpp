@@ -45,4 +45,6 @@ KERNEL(counted) {
   DataCopy(LocalTensor<int32_t>(TPosition::VECCALC, 0, 8), count, 8);
 }
 
+KERNEL(scalar_sum) { AtomicAdd((float*)z, ((float*)x)[GetBlockIdx()]); }
+
 #include "entry.h"

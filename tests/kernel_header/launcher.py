@@ -21,12 +21,12 @@ class Launcher:
         stream: int | None = None,
         accept: str = "",
         auto_sync: bool = True,
+        deterministic: bool = False,
     ) -> int:
         """Returns the status. With a stream, the launch goes through torch_npu's task queue."""
         memory = [part for tensor in (x, y, z) for part in (c_void_p(tensor.data_ptr()), c_uint64(tensor.nbytes))]
         queued = stream is not None
+        settings = (accept.encode(), auto_sync, deterministic)
         return int(
-            self.library.launch(
-                kernel.encode(), blocks, c_void_p(stream), queued, *memory, x.numel(), accept.encode(), auto_sync
-            )
+            self.library.launch(kernel.encode(), blocks, c_void_p(stream), queued, *memory, x.numel(), *settings)
         )

@@ -24,6 +24,7 @@ impl KernelFault {
         error("block_race"),
         error("shared_line"),
         error("uncleaned_line"),
+        error("unordered_sum"),
         error("out_of_bounds"),
         error("input_write"),
         error("local_overrun"),

@@ -45,13 +45,16 @@ int launch(
     void* stream,
     std::vector<Memory> buffers,
     Closure call,
-    const char* accepted = OPGEN_ACCEPTED) noexcept
+    const char* accepted = OPGEN_ACCEPTED,
+    bool is_deterministic = is_caller_deterministic()) noexcept
 {
     const Invocation invocation{
         new Closure(std::move(call)), [](void* call) { (*static_cast<Closure*>(call))(); },
         [](void* call) { delete static_cast<Closure*>(call); }};
     return submit(
-        {kernel, blocks, std::move(buffers), invocation, kChip, OPGEN_AUTO_SYNC, accepted, kHasCubeSide}, stream);
+        {kernel, blocks, std::move(buffers), invocation, kChip, OPGEN_AUTO_SYNC, accepted, kHasCubeSide,
+         is_deterministic},
+        stream);
 }
 
 }  // namespace opgen::host

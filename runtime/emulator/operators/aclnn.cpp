@@ -291,6 +291,14 @@ RunKernel load(const char* kernel, int build)
     return reinterpret_cast<RunKernel>(dlsym(library, "opgen_run_kernel"));
 }
 
+// As torch_npu has just told CANN.
+bool is_deterministic()
+{
+    constexpr int kDeterministic = 0;
+    int64_t level = 0;
+    return Runtime::find().get_option(kDeterministic, &level) == 0 && level != 0;
+}
+
 gert::TilingContext tile(const ops::OpDef& definition, const gert::ExtendedKernelContext& call)
 {
     const gert::OpImpl& apart = gert::OpImpl::of(definition.op_type);
@@ -298,6 +306,7 @@ gert::TilingContext tile(const ops::OpDef& definition, const gert::ExtendedKerne
     if (!function) throw runtime_error("it has no tiling function");
     reported_error[0] = '\0';
     gert::TilingContext tiling{call, apart.compile ? apart.compile(apart, call) : nullptr};
+    tiling.is_deterministic = is_deterministic();
     if ((apart.compile && !tiling.compile_info) || function(&tiling) != ge::GRAPH_SUCCESS) {
         throw runtime_error(
             std::string("its tiling function refuses the call") + (*reported_error ? ": " : "") + reported_error);
@@ -322,6 +331,7 @@ Executor* prepare(const ops::OpDef& definition, const Call& call, const char* ke
         planned->workspace_size = tiling.workspaces.empty() ? 0 : tiling.workspaces[0];
         planned->call->blocks = tiling.blocks;
         planned->call->tiling_key = tiling.key;
+        planned->call->is_deterministic = tiling.is_deterministic;
         planned->call->tiling.assign(tiling.data.bytes.begin(), tiling.data.bytes.begin() + tiling.data.size);
         add_operands(*planned, call);
         // CANN's reference says that `InitValue` may do nothing without it.

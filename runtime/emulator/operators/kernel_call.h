@@ -14,6 +14,7 @@ struct KernelCall {
     uint32_t blocks = 0;
     uint64_t tiling_key = 0;
     std::vector<uint8_t> tiling;
+    bool is_deterministic = false;
     // What the kernel is given for each operand and for the workspace, and the memory behind those.
     std::vector<void*> addresses;
     std::vector<Memory> memory;

@@ -23,7 +23,7 @@ void call_with(void (*kernel)(Addresses...), const std::vector<void*>& addresses
 template <class... Addresses>
 int run_kernel(const char* name, void (*kernel)(Addresses...), const std::shared_ptr<KernelCall>& call, void* stream)
 {
-    return launch(name, call->blocks, stream, call->memory, [kernel, call] {
+    const auto run = [kernel, call] {
         core().environment.tiling_key = call->tiling_key;
         core().environment.tiling = call->tiling.data();
         core().environment.tiling_bytes = call->tiling.size();
@@ -33,7 +33,8 @@ int run_kernel(const char* name, void (*kernel)(Addresses...), const std::shared
         addresses.back() = AscendC::GetUserWorkspace(nullptr);
         addresses.push_back(call->tiling.data());
         call_with(on_this_core(kernel), addresses, std::index_sequence_for<Addresses...>());
-    });
+    };
+    return launch(name, call->blocks, stream, call->memory, run, OPGEN_ACCEPTED, call->is_deterministic);
 }
 
 }  // namespace opgen::host

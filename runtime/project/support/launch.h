@@ -160,9 +160,10 @@ public:
         // The task runs later, on another thread, and holds no tensor: dropping one may need the GIL, which
         // torch_npu keeps while it waits for the queue. Memory that is freed after this call is handed out
         // again only to later work on the same stream.
-        at_npu::native::OpCommand::RunOpApiV2(op_, [run, blocks, stream, arguments...]() -> int {
-            return run(static_cast<uint32_t>(blocks), stream, passed(arguments)...);
-        });
+        at_npu::native::OpCommand::RunOpApiV2(op_, in_this_mode([run, blocks, stream, arguments...]() -> int {
+                                                  return run(
+                                                      static_cast<uint32_t>(blocks), stream, passed(arguments)...);
+                                              }));
         copies_.write_back();
     }
 
@@ -222,8 +223,29 @@ private:
         }
         return known->second.empty();
     }
+
+    // The host checks more in deterministic mode, which may have changed by the time that the task runs.
+    template <class Task>
+    static auto in_this_mode(Task task)
+    {
+        return [task, is_deterministic = at::globalContext().deterministicAlgorithms()] {
+            static const auto flag = cann_function<bool*()>("opgenHostDeterministicFlag");
+            bool unread = false;
+            bool& mode = flag == nullptr ? unread : *flag();
+            mode = is_deterministic;
+            const int status = task();
+            mode = false;
+            return status;
+        };
+    }
 #else
     static bool is_runnable() { return true; }
+
+    template <class Task>
+    static Task in_this_mode(Task task)
+    {
+        return task;
+    }
 #endif
 
     at::Tensor device_bytes(int64_t count) const

@@ -262,6 +262,15 @@ void copy_out_padded(const GlobalTensor<T>& dst, const LocalTensor<T>& src, cons
     copy_rows(dst, src, checked({params.blockCount, bytes, src_pitch, bytes + params.dstStride}));
 }
 
+template <typename T, Fold kKind>
+void fold_into(uint8_t* to, const uint8_t* from, uint64_t bytes)
+{
+    for (uint64_t at = 0; at + sizeof(T) <= bytes; at += sizeof(T)) {
+        const Wide<T> a = load<T>(to + at), b = load<T>(from + at);
+        store(to + at, T(kKind == Fold::kSum ? a + b : (kKind == Fold::kMax) == (a > b) ? a : b));
+    }
+}
+
 template <typename T>
 void set_atomic(const char* call, Site site, Fold kind)
 {
@@ -269,13 +278,9 @@ void set_atomic(const char* call, Site site, Fold kind)
     enter(call, site);
     if (!is_one_of<T, int8_t, int16_t, int32_t, half, bfloat16_t, float>) fault("does not take this dtype");
     registers().atomic_kind = kind, registers().atomic_dtype = typeid(T);
-    registers().atomic = [](uint8_t* to, const uint8_t* from, uint64_t bytes) {
-        const Fold kind = registers().atomic_kind;
-        for (uint64_t at = 0; at + sizeof(T) <= bytes; at += sizeof(T)) {
-            const Wide<T> a = load<T>(to + at), b = load<T>(from + at);
-            store(to + at, T(kind == Fold::kSum ? a + b : (kind == Fold::kMax) == (a > b) ? a : b));
-        }
-    };
+    registers().atomic = kind == Fold::kSum   ? fold_into<T, Fold::kSum>
+                         : kind == Fold::kMax ? fold_into<T, Fold::kMax>
+                                              : fold_into<T, Fold::kMin>;
 }
 
 }  // namespace opgen::host

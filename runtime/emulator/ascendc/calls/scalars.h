@@ -5,16 +5,23 @@
 #include <tuple>
 
 #include "arithmetic.h"
+#include "copies.h"
 
 namespace opgen::host {
 
 template <typename T>
-T& global_element(const char* call, Site site, const volatile T* address, Access access)
+T& global_element(const char* call, Site site, const volatile T* address, Access access, Addend addend = {})
 {
     enter(call, site);
     const auto start = reinterpret_cast<uintptr_t>(address);
     const GlobalView view{start, start, alignof(T), std::is_integral_v<T>, /*is_cached=*/false};
-    return *reinterpret_cast<T*>(view.reach(sizeof(T), access));
+    return *reinterpret_cast<T*>(view.reach(sizeof(T), access, addend));
+}
+
+template <typename T>
+Addend addend_of(const T& value)
+{
+    return {reinterpret_cast<const uint8_t*>(&value), fold_into<T, Fold::kSum>};
 }
 
 template <int kFirst, int kLast>
@@ -77,22 +84,22 @@ void WriteGmByPassDCache(T* address, T value, OPGEN_SITE)
 }
 
 // Each returns what was there.
-#define OPGEN_ATOMIC(name, result, ...)                                                        \
+#define OPGEN_ATOMIC(name, result, addend, ...)                                                \
     template <typename T>                                                                      \
     T name(T* address, __VA_ARGS__, OPGEN_SITE)                                                \
     {                                                                                          \
         static_assert(emu::kIs950 && sizeof(T) >= 4, #name " needs a 950, and 32 or 64 bits"); \
-        T& element = emu::global_element(#name, site, address, emu::Access::kCombine);         \
+        T& element = emu::global_element(#name, site, address, emu::Access::kCombine, addend); \
         const T old = element;                                                                 \
         element = result;                                                                      \
         return old;                                                                            \
     }
 
-OPGEN_ATOMIC(AtomicAdd, T(emu::Wide<T>(old) + value), T value)
-OPGEN_ATOMIC(AtomicMax, emu::larger(old, value), T value)
-OPGEN_ATOMIC(AtomicMin, emu::smaller(old, value), T value)
-OPGEN_ATOMIC(AtomicExch, value, T value)
-OPGEN_ATOMIC(AtomicCas, old == expected ? value : old, T expected, T value)
+OPGEN_ATOMIC(AtomicAdd, T(emu::Wide<T>(old) + value), emu::addend_of(value), T value)
+OPGEN_ATOMIC(AtomicMax, emu::larger(old, value), {}, T value)
+OPGEN_ATOMIC(AtomicMin, emu::smaller(old, value), {}, T value)
+OPGEN_ATOMIC(AtomicExch, value, {}, T value)
+OPGEN_ATOMIC(AtomicCas, old == expected ? value : old, {}, T expected, T value)
 #undef OPGEN_ATOMIC
 
 // The control register keeps what is put in it, but the host's arithmetic has one mode.

@@ -31,6 +31,7 @@ struct Span {
     bool may_be_spare = false;
     // A cube core reads whole fractals, of which only so many first bytes are sure to be wanted.
     uint64_t wanted_bytes = ~0ull;
+    Addend addend = {};
 
     uint8_t* data() const { return reinterpret_cast<uint8_t*>(start); }
 };
@@ -55,6 +56,7 @@ public:
 
 std::unique_ptr<Checker> check_races(Reports& reports);
 std::unique_ptr<Checker> check_scalar_caches(Reports& reports);
+std::unique_ptr<Checker> check_unordered_sums(Reports& reports);
 std::unique_ptr<Checker> check_unwritten_reads(Reports& reports);
 std::unique_ptr<Checker> check_stray_writes(const Launch& launch, const Runtime& runtime, Reports& reports);
 

@@ -3,7 +3,7 @@
 #include <cstring>
 #include <utility>
 
-#include "../machine/block.h"
+#include "cures.h"
 #include "ranges.h"
 
 namespace opgen::host {
@@ -68,21 +68,6 @@ struct History {
         }
     }
 };
-
-constexpr const char* kNames[kPipes] = {"S", "V", "M", "MTE1", "MTE2", "MTE3", "ALL", "FIX"};
-
-std::string cure(const Block& block, const Touch& earlier)
-{
-    if (block_of(earlier.core) != block.block)
-        return block.team.cubes && block.team.vectors ? "SyncAll<false>" : "SyncAll";
-    return filled("CrossCoreSetFlag on PIPE_{} and CrossCoreWaitFlag", {kNames[earlier.call.pipe]});
-}
-
-std::string cure(pipe_t from, pipe_t to)
-{
-    if (from == to) return filled("PipeBarrier<PIPE_{}>", {kNames[from]});
-    return filled("SetFlag and WaitFlag of HardEvent::{}_{}", {kNames[from], kNames[to]});
-}
 
 const char* unless(const Finding& finding)
 {
@@ -221,9 +206,8 @@ private:
     // Returns whether they are sure to race.
     bool within_block(Block& block, const Span& span, const Use& earlier, const Use& now)
     {
-        const pipe_t from = earlier.call.pipe, to = now.call.pipe;
-        if (from == PIPE_S && earlier.access == Access::kRead) return false;
-        if (is_ordered_for_it(block, span, earlier, now)) return order(from, to), false;
+        if (earlier.call.pipe == PIPE_S && earlier.access == Access::kRead) return false;
+        if (is_ordered_for_it(block, span, earlier, now)) return order(earlier.call.pipe, now.call.pipe), false;
         const bool is_spare = earlier.may_be_spare || now.may_be_spare;
         const Finding finding{is_spare ? &kPaddingRead : &kRace, block.id, now.call, earlier.call};
         if (!is_new(finding)) return !is_spare;
@@ -231,7 +215,7 @@ private:
         const std::string message = filled(
             "{} {} that {} {}, and does not wait for that; {}put {} between them",
             {verb(now.access), memory.c_str(), earlier.call, verb(earlier.access), unless(finding),
-             cure(from, to).c_str()});
+             cure(block, earlier).c_str()});
         is_spare ? doubts_.push_back({finding, {}, message}) : reports_.add(finding, "{}", {message.c_str()});
         return !is_spare;
     }

@@ -28,13 +28,6 @@ struct News {
     // this number of every block, as far as that block has vouched for them.
     uint64_t all_until = 0;
 
-    // Whether that core's scalar call of this number is among them.
-    bool has(uint32_t core, uint64_t number) const
-    {
-        const auto known = by_core.find(core);
-        return number <= all_until || (known != by_core.end() && number <= known->second.done[PIPE_S]);
-    }
-
     void add(const News& other)
     {
         for (const auto& [core, clock] : other.by_core) join(by_core[core], clock);
@@ -50,7 +43,7 @@ inline CallKey key_of(const Call& call) { return {call.name, call.site.file, cal
 struct Grid {
     const Launch& launch;
     Reports& reports;
-    std::array<std::unique_ptr<Checker>, 4> checkers;
+    std::array<std::unique_ptr<Checker>, 5> checkers;
 
     Team team = {};
     // Numbers the calls of all blocks.
@@ -86,6 +79,9 @@ struct Grid {
     std::set<CallKey> polls = {};
     // What follows the system's part of the workspace, once a block has asked for it.
     Memory user_workspace = {};
+
+    // Whether this news says that a core's call has finished.
+    bool tells_of(const News& news, uint32_t core, pipe_t pipe, uint64_t number) const;
 };
 
 // Notices a block that reads the same global memory over and over.

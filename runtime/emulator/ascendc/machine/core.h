@@ -144,6 +144,8 @@ struct Quantizer {
 };
 
 enum class Fold { kSum, kMax, kMin };
+// Folds the elements of `from` into those of `to`.
+using Combine = void (*)(uint8_t* to, const uint8_t* from, uint64_t bytes);
 
 // Ascend C's LoopModeParams.
 struct CopyLoops {
@@ -164,7 +166,7 @@ struct Registers {
     uint32_t extreme_index = 0;
     uint16_t merged[4] = {};
     // How a copy to global memory combines with what is there; null to replace it.
-    void (*atomic)(uint8_t* to, const uint8_t* from, uint64_t bytes) = nullptr;
+    Combine atomic = nullptr;
     Fold atomic_kind = Fold::kSum;
     std::type_index atomic_dtype = typeid(void);
     // For copies out, and in.

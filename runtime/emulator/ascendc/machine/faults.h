@@ -20,6 +20,7 @@ constexpr FaultKind kRace{"race", Severity::kError};
 constexpr FaultKind kBlockRace{"block_race", Severity::kError};
 constexpr FaultKind kSharedLine{"shared_line", Severity::kError};
 constexpr FaultKind kUncleanedLine{"uncleaned_line", Severity::kError};
+constexpr FaultKind kUnorderedSum{"unordered_sum", Severity::kError};
 constexpr FaultKind kOutOfBounds{"out_of_bounds", Severity::kError};
 constexpr FaultKind kInputWrite{"input_write", Severity::kError};
 constexpr FaultKind kLocalOverrun{"local_overrun", Severity::kError};

@@ -42,7 +42,7 @@ void report_bounds(Block& block, const Memory& buffer, uintptr_t address, uint64
         kOutOfBounds, "{} out of bounds: {} bytes at byte {} of `{}`, which has {}; that is {} {}",
         {verb(access), bytes, offset, buffer.name, buffer.bytes, excess,
          offset < 0 ? "before its start" : "past its end"});
-    if (!block.calls_left && !block.grid.reports.accepts(&kOutOfBounds)) block.calls_left = kCallsAfterPoison;
+    if (!block.calls_left && !block.grid.launch.accepts(kOutOfBounds)) block.calls_left = kCallsAfterPoison;
 }
 
 // The buffer that an access of `bytes` bytes belongs to.
@@ -121,15 +121,17 @@ void GlobalView::write(const Rows& rows, const uint8_t* from, uint64_t from_pitc
         if (span.start == span.end) continue;
         const uint8_t* const values = from + (span.start - start);
         if (!atomic) span.values = values;
+        if (atomic && registers().atomic_kind == Fold::kSum) span.addend = {values, atomic};
         announce(span);
         atomic ? atomic(span.data(), values, span.end - span.start)
                : void(std::memcpy(span.data(), values, span.end - span.start));
     }
 }
 
-uint8_t* GlobalView::reach(uint32_t bytes, Access access) const
+uint8_t* GlobalView::reach(uint32_t bytes, Access access, Addend addend) const
 {
-    const Span span = span_within(checked_buffer(*this, bytes, access), *this, address, bytes, access);
+    Span span = span_within(checked_buffer(*this, bytes, access), *this, address, bytes, access);
+    span.addend = addend;
     announce(span);
     if (span.end - span.start == bytes) return span.data();
     static thread_local std::vector<uint8_t> stand_in;

@@ -28,7 +28,7 @@ public:
     {
         launch_.kernel = kept(launch.kernel), launch_.accepted = kept(launch.accepted);
         // An input that may be written is then watched for races like any output.
-        const bool may_write_all = Reports(launch_).accepts(&kInputWrite);
+        const bool may_write_all = launch_.accepts(kInputWrite);
         for (Memory& buffer : launch_.buffers) buffer.name = kept(buffer.name), buffer.is_written |= may_write_all;
     }
 
@@ -73,8 +73,8 @@ private:
         Grid grid{
             launch_,
             reports,
-            {check_races(reports), check_scalar_caches(reports), check_unwritten_reads(reports),
-             check_stray_writes(launch_, runtime, reports)}};
+            {check_races(reports), check_scalar_caches(reports), check_unordered_sums(reports),
+             check_unwritten_reads(reports), check_stray_writes(launch_, runtime, reports)}};
         run_blocks(grid);
         for (const auto& checker : grid.checkers) checker->launch_ended(grid);
     }
@@ -84,6 +84,17 @@ private:
 };
 
 }  // namespace
+
+bool Launch::accepts(const FaultKind& kind) const
+{
+    return filled(" {} ", {accepted}).find(filled(" {} ", {kind.name})) != std::string::npos;
+}
+
+bool is_caller_deterministic()
+{
+    const auto flag = Runtime::find().deterministic_flag;
+    return flag && *flag();
+}
 
 int submit(const Launch& launch, void* stream) noexcept
 {

@@ -14,6 +14,8 @@ struct Invocation {
     void (*release)(void* closure);
 };
 
+struct FaultKind;
+
 struct Launch {
     const char* kernel;
     uint32_t blocks;
@@ -26,7 +28,14 @@ struct Launch {
     const char* accepted;
     // Whether the source was also compiled for a cube core.
     bool has_cube_side;
+    // Whether its caller was in deterministic mode.
+    bool is_deterministic;
+
+    bool accepts(const FaultKind& kind) const;
 };
+
+// What the op that this thread is launching for has said of deterministic mode.
+bool is_caller_deterministic();
 
 // Takes over the invocation. Returns 0, or a status after reporting why not.
 int submit(const Launch& launch, void* stream) noexcept;

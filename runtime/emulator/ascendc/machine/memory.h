@@ -15,6 +15,12 @@ enum class Access {
     kEither
 };
 
+// What an atomic sum is about to add, and how. Both are null for any other access.
+struct Addend {
+    const uint8_t* data = nullptr;
+    Combine add = nullptr;
+};
+
 // Equal rows of bytes, and the distance from the start of one to the next.
 struct Rows {
     uint64_t count, bytes, pitch;
@@ -113,7 +119,7 @@ struct GlobalView {
     void read(const Rows& rows, uint8_t* to, uint64_t to_pitch = 0) const;
     void write(const Rows& rows, const uint8_t* from, uint64_t from_pitch = 0) const;
     // For one element, which the caller reads or changes where it is.
-    uint8_t* reach(uint32_t bytes, Access access) const;
+    uint8_t* reach(uint32_t bytes, Access access, Addend addend = {}) const;
     // For memory that only Ascend C's own protocols use, which the checkers do not see.
     uint8_t* reserve(uint64_t bytes) const;
 };

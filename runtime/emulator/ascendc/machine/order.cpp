@@ -133,18 +133,20 @@ void lock(pipe_t pipe, int mutex)
 
 void unlock(pipe_t pipe, int mutex) { running_block().mutexes[mutex] = {release(pipe), pipe}; }
 
+bool Grid::tells_of(const News& news, uint32_t core, pipe_t pipe, uint64_t number) const
+{
+    if (number <= news.all_until) {
+        const auto finished = vouched.find(core);
+        if (pipe == PIPE_S || finished == vouched.end() || number <= finished->second.done[pipe]) return true;
+    }
+    const auto known = news.by_core.find(core);
+    return known != news.by_core.end() && number <= known->second.done[pipe];
+}
+
 bool Block::waits_for(const Touch& earlier) const
 {
     const pipe_t pipe = earlier.call.pipe;
-    if (earlier.core != id) {
-        if (earlier.number <= news.all_until) {
-            const auto vouched = grid.vouched.find(earlier.core);
-            if (pipe == PIPE_S || vouched == grid.vouched.end() || earlier.number <= vouched->second.done[pipe])
-                return true;
-        }
-        const auto known = news.by_core.find(earlier.core);
-        return known != news.by_core.end() && earlier.number <= known->second.done[pipe];
-    }
+    if (earlier.core != id) return grid.tells_of(news, earlier.core, pipe, earlier.number);
     // Scalar calls keep their order, and so do the parts of one call.
     if (pipe == call.pipe && (pipe == PIPE_S || earlier.number == issued.done[pipe])) return true;
     return earlier.number <= awaited[call.pipe].done[pipe];

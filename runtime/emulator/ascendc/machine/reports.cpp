@@ -43,11 +43,6 @@ std::string name_of_core(uint32_t core)
     return filled(role ? "the cube core of block {}" : "block {}", {block_of(core)});
 }
 
-bool Reports::accepts(const FaultKind* kind) const
-{
-    return kind && filled(" {} ", {launch_.accepted}).find(filled(" {} ", {kind->name})) != std::string::npos;
-}
-
 void Reports::add(const Finding& finding, const char* what, Pieces pieces)
 {
     if (!seen_.insert(finding.identity()).second || accepts(finding.kind)) return;

@@ -50,11 +50,11 @@ public:
     void refuse(const Finding& finding, const std::string& what);
     bool has_refused() const { return has_refused_; }
 
-    bool accepts(const FaultKind* kind) const;
     // A line for each error.
     const std::string& errors() const { return errors_; }
 
 private:
+    bool accepts(const FaultKind* kind) const { return kind && launch_.accepts(*kind); }
     void record(const FaultKind* kind, const std::string& message);
 
     const Launch& launch_;

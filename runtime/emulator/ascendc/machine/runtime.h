@@ -3,6 +3,7 @@
 
 #include <dlfcn.h>
 
+#include <cstdint>
 #include <cstdio>
 
 namespace opgen::host {
@@ -13,6 +14,8 @@ struct Runtime {
     bool (*is_device_memory)(const void* start, size_t bytes) = nullptr;
     size_t (*room_after)(const void* start) = nullptr;
     const char* (*last_error)() = nullptr;
+    bool* (*deterministic_flag)() = nullptr;
+    int (*get_option)(int option, int64_t* value) = nullptr;
     // Whether a real CANN is loaded instead, whose memory the CPU cannot touch.
     bool is_cann = false;
 
@@ -27,6 +30,9 @@ struct Runtime {
             reinterpret_cast<decltype(is_device_memory)>(dlsym(library, "opgenHostIsDeviceMemory"));
         runtime.room_after = reinterpret_cast<decltype(room_after)>(dlsym(library, "opgenHostRoomAfter"));
         runtime.last_error = reinterpret_cast<decltype(last_error)>(dlsym(library, "aclGetRecentErrMsg"));
+        runtime.deterministic_flag =
+            reinterpret_cast<decltype(deterministic_flag)>(dlsym(library, "opgenHostDeterministicFlag"));
+        runtime.get_option = reinterpret_cast<decltype(get_option)>(dlsym(library, "aclrtGetSysParamOpt"));
         runtime.is_cann = !runtime.submit;
         dlclose(library);
         return runtime;

@@ -51,7 +51,7 @@ void check_last_mode_is_over(Block& block, Reach reach, int id)
     if (last == reach) return;
     for (const uint32_t core : last == Reach::kOtherKindInItsBlock ? cores_in(block, last) : std::vector{block.id}) {
         const auto [how_many, number] = block.grid.raised[{core, id}].taken[last];
-        const bool is_known = core == block.id || block.news.has(core, number);
+        const bool is_known = core == block.id || block.grid.tells_of(block.news, core, PIPE_S, number);
         if (how_many < block.rounds[key_of(channel_of(block, last, id))] || !is_known)
             report_mixed_modes(id, last, core);
     }
@@ -116,7 +116,8 @@ void raise_flag(Reach reach, int id, pipe_t after)
         auto& [counts, taken] = grid.raised[{core, id}];
         if (!counts.empty() && counts.back().mode != reach) report_mixed_modes(id, counts.back().mode, core);
         for (const auto& [mode, last] : taken) {
-            if (mode != reach && !news->has(core, last.second)) report_mixed_modes(id, mode, core);
+            if (mode != reach && !block.grid.tells_of(*news, core, PIPE_S, last.second))
+                report_mixed_modes(id, mode, core);
         }
         counts.push_back({news, block.id, block.call, reach});
         if (counts.size() <= kMostCounted) continue;

@@ -276,7 +276,7 @@ struct TilingContext : ExtendedKernelContext {
     uint32_t blocks = 0;
     uint64_t key = 0;
     uint32_t local_bytes = 0;
-    bool needs_atomic = false;
+    bool needs_atomic = false, is_deterministic = false;
 
     const StorageShape* GetInputShape(size_t at) const { return GetInputDesc(at); }
     const Tensor* GetInputTensor(size_t at) const { return GetInputDesc(at); }
@@ -289,7 +289,7 @@ struct TilingContext : ExtendedKernelContext {
     const Tensor* GetDynamicInputTensor(size_t input, size_t at) const { return GetDynamicInputDesc(input, at); }
     fe::PlatFormInfos* GetPlatformInfo() const { return fe::PlatFormInfos::host(); }
     TilingData* GetRawTilingData() { return &data; }
-    int32_t GetDeterministic() const { return 0; }
+    int32_t GetDeterministic() const { return is_deterministic; }
 
     ge::graphStatus SetBlockDim(uint32_t count) { return blocks = count, ge::GRAPH_SUCCESS; }
     ge::graphStatus SetSimdNumBlocks(uint32_t count) { return SetBlockDim(count); }
