@@ -113,6 +113,19 @@ def test_an_output_starts_at_its_initial_value_and_a_strided_input_is_gathered(o
     assert asked == [-7.5, 0.25] and unasked[0] != -7.5
 
 
+def test_an_optional_attribute_that_is_null_has_its_default(opgen, specs, edit, call):
+    host, entry = (f"kernels/csrc/bounded/op_host/{name}.cpp" for name in ("bounded", "op_api/aclnn_bounded"))
+    added = 'Attr("scales").AttrType(OPTIONAL).ListFloat({3}); Attr("mode").AttrType(OPTIONAL).String("2");'
+    edit(host, "AICore()", f"{added} AICore()")
+    scale = "context->GetAttrs()->GetListFloat(1)->GetData()[0] / (*context->GetAttrs()->GetStr(2) - '0')"
+    edit(host, "GetFloat(0)", f"GetFloat(0) * {scale}")
+    edit(entry, "double, const", "double, const aclFloatArray*, char*, const")
+    edit(entry, "(x, limit, y", "(x, limit, nullptr, nullptr, y")
+    built = opgen("build", specs, *ON_HOST, timeout=900)
+    assert built.returncode == 0, built.stderr
+    assert call("bounded(x, 2)") == [[3, 0.25]]
+
+
 def test_a_bindings_kernels_may_have_a_cube_core(opgen, specs, edit, call):
     """Neither names its type, so each library has to find for itself that it has a product."""
     product = "Mmad(AscendC::LocalTensor<float>(), AscendC::LocalTensor<half>(), AscendC::LocalTensor<half>(), {});"

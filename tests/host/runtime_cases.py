@@ -1,5 +1,6 @@
 """Devices, streams, graphs and torch's own tools. test_host.py runs this in each task queue mode, on three chips."""
 
+import ctypes
 import os
 
 import pytest
@@ -17,6 +18,16 @@ def test_new_memory_is_poisoned():
 def test_too_much_memory_is_an_error():
     with pytest.raises(torch.OutOfMemoryError):
         torch.empty(1 << 44, dtype=torch.uint8, device="npu")
+
+
+def test_an_adapter_may_ask_cann_what_torch_knows_of_the_device():
+    def ask(attribute):
+        value = ctypes.c_int64()
+        assert ctypes.CDLL("libascendcl.so").aclrtGetDeviceInfo(0, attribute, ctypes.byref(value)) == 0
+        return value.value
+
+    known = torch.npu.get_device_properties(0)
+    assert [ask(102), ask(201), ask(301)] == [known.cube_core_num, known.vector_core_num, known.total_memory]
 
 
 def test_a_model_trains_as_on_the_cpu():

@@ -111,19 +111,32 @@ Operand operand(const ops::OpParamDef& definition, const Argument& argument)
 // As a context holds an attribute.
 struct Store {
     using Stored = std::shared_ptr<const void>;
+    const ops::OpAttrDef& definition;
 
     Stored operator()(int64_t number) { return std::make_shared<int64_t>(number); }
     Stored operator()(double number) { return std::make_shared<float>(number); }
     Stored operator()(bool flag) { return std::make_shared<bool>(flag); }
-    Stored operator()(char* text) { return copy<char>(text, std::strlen(text) + 1); }
+    Stored operator()(char* given)
+    {
+        const char* const text = or_default<char>(given, definition.text.c_str());
+        return copy<char>(text, std::strlen(text) + 1);
+    }
     Stored operator()(const aclTensor*) { throw runtime_error("a tensor is passed for an attribute"); }
     Stored operator()(const aclTensorList*) { throw runtime_error("a list of tensors is passed for an attribute"); }
 
     template <class Item>
-    Stored operator()(const std::vector<Item>* items)
+    Stored operator()(const std::vector<Item>* given)
     {
+        const std::vector<Item>* const items = or_default(given, &std::get<std::vector<Item>>(definition.list));
         return std::make_shared<gert::ContinuousVector>(
             gert::ContinuousVector{copy<Item>(items->begin(), items->size()), items->size()});
+    }
+
+    template <class Value>
+    const Value* or_default(const Value* given, const Value* otherwise) const
+    {
+        if (!given && definition.is_required) throw runtime_error(definition.name + " is null");
+        return given ? given : otherwise;
     }
 
     template <class Item, class Iterator>
@@ -144,8 +157,8 @@ Call read(const ops::OpDef& definition, const std::vector<Argument>& arguments)
         call.inputs.push_back(operand(input, arguments.at(next++)));
         call.inputs.back().is_strided = input.is_strided || definition.core.strided.count(input.name);
     }
-    for (size_t at = 0; at < definition.attributes.size(); ++at) {
-        call.context.attributes.values.push_back(std::visit(Store(), arguments.at(next++)));
+    for (const auto& attribute : definition.attributes) {
+        call.context.attributes.values.push_back(std::visit(Store{attribute}, arguments.at(next++)));
     }
     for (const auto& output : definition.outputs) {
         const auto is_same = [&](const Operand& input) { return input.definition.name == output.name; };
@@ -157,7 +170,7 @@ Call read(const ops::OpDef& definition, const std::vector<Argument>& arguments)
     for (auto [operands, described] :
          {std::pair(&call.inputs, &call.context.inputs), std::pair(&call.outputs, &call.context.outputs)}) {
         for (const Operand& operand : *operands) {
-            described->emplace_back();
+            described->emplace_back().is_list = operand.definition.count == ops::DYNAMIC;
             for (const aclTensor* tensor : operand.tensors) described->back().push_back(describe(*tensor));
             if (operand.made) described->back()[0].values = operand.made->storage;
         }
@@ -316,10 +329,14 @@ gert::TilingContext tile(const ops::OpDef& definition, const gert::ExtendedKerne
 
 bool writes_nothing(const gert::ExtendedKernelContext& context)
 {
-    for (size_t at = 0; const gert::Tensor* output = context.GetOutputDesc(at); ++at) {
-        if (output->GetShapeSize() > 0) return false;
+    bool has_output = false;
+    for (const auto& tensors : context.outputs) {
+        for (const gert::Tensor& output : tensors) {
+            if (output.GetShapeSize() > 0) return false;
+            has_output = true;
+        }
     }
-    return context.GetOutputDesc(0) != nullptr;
+    return has_output;
 }
 
 Executor* prepare(const ops::OpDef& definition, const Call& call, const char* kernel, int build)

@@ -95,3 +95,19 @@
       type: SpanSums
       y: {size: '{int64_t(edges.size()) - 1}', dtype: x}
       supports: {x: float32, edges: [int32, int64], weights: float32, kept: bool, y: float32}
+
+  # Each block adds one element. In deterministic mode, the operator's take turns if `obeys`.
+  - func: total(Tensor x, bool obeys) -> Tensor
+    op_api: all_version
+    gen_operator:
+      type: Total
+      y: {size: '{1}', dtype: x, fill: 0}
+      supports: {x: float32, y: float32}
+
+  - func: direct_total(Tensor x) -> Tensor
+    op_api: all_version
+    gen_kernel:
+      y: {size: '{1}', dtype: x, fill: 0}
+      source: kernels/direct_total.asc
+      blocks: x.numel()
+      launch: direct_total, x, y

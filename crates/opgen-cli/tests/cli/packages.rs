@@ -227,6 +227,17 @@ fn a_source_that_acts_though_nothing_names_it_comes_in() {
 }
 
 #[test]
+fn a_header_in_a_side_folder_comes_in_only_if_an_include_leads_there() {
+    let project = tree();
+    replace(&project, BINDING, "#include \"aclnn_call.h\"", "#include \"stub/launch.h\"\n#include \"log.h\"");
+    project.write("csrc/stub/launch.h", "#include \"sizes.h\"\n#include \"../common/aclnn_call.h\"\n");
+    project.write("csrc/stub/sizes.h", "");
+    project.write("csrc/stub/log.h", "");
+    project.run("import csrc --into specs");
+    assert_eq!(project.files("specs/kernels/csrc/stub").keys().collect::<Vec<_>>(), ["launch.h", "sizes.h"]);
+}
+
+#[test]
 fn an_operator_among_the_examples_comes_in() {
     let project = tree();
     std::fs::create_dir(project.path("csrc/examples")).unwrap();

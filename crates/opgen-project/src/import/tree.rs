@@ -7,8 +7,8 @@ use itertools::Itertools;
 use opgen_import::{Import, OperatorFolder, Package, Tree};
 use opgen_model::cann::prototype::Prototype;
 use opgen_model::{Folder, KERNELS, SpecFile, Surroundings};
-use opgen_scan::kernel::plain_path;
-use opgen_syntax::{Code, Diagnostics, Severity, Sources};
+use opgen_scan::kernel::{CodeFile, plain_path};
+use opgen_syntax::{Code, Diagnostics, EncodedText, FileId, Severity, Sources};
 
 use super::Offer;
 use super::operator_project::{in_kernels, is_aside};
@@ -33,6 +33,29 @@ impl Surroundings for Files {
     }
 }
 
+/// The bytes of the `pending` files, and of those set `aside` that they include by a path which leads there.
+fn with_included(
+    source: &dyn SpecSource,
+    folder: &Path,
+    mut pending: Vec<String>,
+    mut aside: Vec<String>,
+) -> Result<BTreeMap<String, Vec<u8>>> {
+    let mut found = BTreeMap::new();
+    while let Some(name) = pending.pop() {
+        let bytes = source.read_listed(&folder.join(&name))?;
+        for include in CodeFile::new(FileId::default(), &EncodedText::read(&bytes).code()).includes {
+            let beside = include.places(&name, &[]).next();
+            let names_the_folder = is_aside(&include.name);
+            pending.extend(aside.extract_if(.., |other| {
+                beside.as_ref() == Some(other)
+                    || (names_the_folder && Path::new(other).ends_with(&include.name))
+            }));
+        }
+        found.insert(name, bytes);
+    }
+    Ok(found)
+}
+
 /// It is `None` if the folder is one operator's project, or nothing that opgen knows.
 pub(super) fn read(
     source: &dyn SpecSource,
@@ -51,12 +74,11 @@ pub(super) fn read(
     let all = source.files_in(path)?.unwrap_or_default();
     // An operator counts wherever its folder is, but for one that lies within another's.
     let homes: BTreeSet<&str> = all.iter().filter_map(|name| Some(&name[..name.find("op_host/")?])).collect();
-    let is_wanted = |name: &&String| {
-        let within = homes.iter().find_map(|home| name.strip_prefix(home)).unwrap_or(name);
-        is_cpp(name) && !is_aside(within) && own.as_ref().is_none_or(|own| !Path::new(name).starts_with(own))
-    };
-    for name in all.iter().filter(is_wanted).cloned() {
-        let (shown, bytes) = (path.join(&name).display().to_string(), source.read_listed(&path.join(&name))?);
+    let is_foreign = |name: &&String| own.as_ref().is_none_or(|own| !Path::new(name).starts_with(own));
+    let (aside, wanted) = (all.iter().filter(|name| is_cpp(name)).filter(is_foreign).cloned())
+        .partition(|name| is_aside(homes.iter().find_map(|home| name.strip_prefix(home)).unwrap_or(name)));
+    for (name, bytes) in with_included(source, path, wanted, aside)? {
+        let shown = path.join(&name).display().to_string();
         if !opgen_emit::has_banner(&bytes) {
             // A fault in a file's encoding is reported if the file comes in.
             ids.extend(

@@ -14,20 +14,29 @@ struct Operation {
 template <typename Write>
 Operation(Write) -> Operation<Write>;
 
+// An operator can have no default argument, so it learns its place from the conversion of its right operand.
+template <typename T>
+struct RightOperand {
+    RightOperand(const AscendC::LocalTensor<T>& tensor, OPGEN_SITE) : tensor(tensor), site(site) {}
+
+    AscendC::LocalTensor<T> tensor;
+    Site site;
+};
+
 }  // namespace opgen::host
 
 namespace AscendC {
 
-#define OPGEN_OPERATOR(symbol, call, ...)                                                          \
-    template <typename T>                                                                          \
-    auto operator symbol(const LocalTensor<T>& a, const LocalTensor<T>& b)                         \
-    {                                                                                              \
-        return emu::Operation{[=](const auto& dst) { call(__VA_ARGS__, emu::Site(nullptr, 0)); }}; \
+#define OPGEN_OPERATOR(symbol, call, ...)                                               \
+    template <typename T>                                                               \
+    auto operator symbol(const LocalTensor<T>& a, std::decay_t<emu::RightOperand<T>> b) \
+    {                                                                                   \
+        return emu::Operation{[=](const auto& dst) { call(__VA_ARGS__, b.site); }};     \
     }
-#define OPGEN_ARITHMETIC(symbol, call) OPGEN_OPERATOR(symbol, call, dst, a, b, dst.GetSize())
+#define OPGEN_ARITHMETIC(symbol, call) OPGEN_OPERATOR(symbol, call, dst, a, b.tensor, dst.GetSize())
 #define OPGEN_BITWISE(symbol, call) \
-    OPGEN_OPERATOR(symbol, call, dst, a, b, dst.GetSize() * (emu::kIs950 ? 1 : sizeof(T) / 2))
-#define OPGEN_COMPARISON(symbol, mode) OPGEN_OPERATOR(symbol, Compare, dst, a, b, CMPMODE::mode, a.GetSize())
+    OPGEN_OPERATOR(symbol, call, dst, a, b.tensor, dst.GetSize() * (emu::kIs950 ? 1 : sizeof(T) / 2))
+#define OPGEN_COMPARISON(symbol, mode) OPGEN_OPERATOR(symbol, Compare, dst, a, b.tensor, CMPMODE::mode, a.GetSize())
 
 OPGEN_ARITHMETIC(+, Add)
 OPGEN_ARITHMETIC(-, Sub)

@@ -185,9 +185,9 @@ public:
         (*this)[index].view().write({1, sizeof(T), 0}, reinterpret_cast<const uint8_t*>(&value));
     }
 
-    T& operator()(uint64_t index) const
+    T& operator()(uint64_t index, OPGEN_SITE) const
     {
-        emu::enter("GlobalTensor::operator()", emu::Site(nullptr, 0));
+        emu::enter("GlobalTensor::operator()", site);
         return *reinterpret_cast<T*>((*this)[index].view().reach(sizeof(T), emu::Access::kEither));
     }
 
@@ -284,9 +284,9 @@ public:
         emu::store_element(element(index, emu::Access::kWrite), index * emu::kBits<T> % 8, static_cast<T>(value));
     }
 
-    T& operator()(uint32_t index) const
+    T& operator()(uint32_t index, OPGEN_SITE) const
     {
-        emu::enter("LocalTensor::operator()", emu::Site(nullptr, 0));
+        emu::enter("LocalTensor::operator()", site);
         return *reinterpret_cast<T*>(element(index, emu::Access::kEither));
     }
 

@@ -26,7 +26,7 @@ struct Span {
     const uint8_t* values = nullptr;
     // Whether the launch may write this buffer, under any name.
     bool may_change = true;
-    bool is_cached = false, holds_integers = false;
+    bool is_cached = false, holds_integers = false, is_through_reference = false;
     // The end of a read that was rounded up to whole blocks.
     bool may_be_spare = false;
     // A cube core reads whole fractals, of which only so many first bytes are sure to be wanted.

@@ -13,7 +13,7 @@ struct Use : Touch {
     bool may_be_spare = false;
     // How an atomic copy combines, and in which dtype.
     std::optional<std::pair<Fold, std::type_index>> fold = {};
-    bool bypasses_cache = false;
+    bool bypasses_cache = false, is_through_reference = false;
 
     bool operator==(const Use& other) const
     {
@@ -90,6 +90,7 @@ public:
         if (access == Access::kCombine && now.call.pipe != PIPE_S)
             now.fold = {block.registers.atomic_kind, block.registers.atomic_dtype};
         now.bypasses_cache = span.buffer && now.call.pipe == PIPE_S && !span.is_cached;
+        now.is_through_reference = span.is_through_reference;
         Ranges<History>& histories = span.buffer ? global_ : local_;
 
         const auto is_unchanged = [&](uintptr_t start, uintptr_t end) {
@@ -200,7 +201,8 @@ private:
         const bool compiler_helps = launch.has_auto_sync && block.kind == CoreKind::kVector;
         if (earlier.call.pipe == PIPE_V && now.call.pipe == PIPE_V) return compiler_helps || launch.chip.arch == 3510;
         const Use& scalar = earlier.call.pipe == PIPE_S ? earlier : now;
-        return compiler_helps && scalar.call.pipe == PIPE_S && !(span.buffer && changes(scalar.access));
+        const bool is_uncovered = span.buffer && changes(scalar.access) && !scalar.is_through_reference;
+        return compiler_helps && scalar.call.pipe == PIPE_S && !is_uncovered;
     }
 
     // Returns whether they are sure to race.

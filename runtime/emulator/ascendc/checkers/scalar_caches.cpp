@@ -56,17 +56,25 @@ public:
 
     void cache_cleaned(Block& block, uintptr_t line, bool is_entire) override
     {
-        if (is_entire) return block_ended(block);
+        if (is_entire) return write_back(block, 0);
         if (held_[block.id].erase(line)) lines_[line].holders.erase(block.id);
     }
 
-    void block_ended(const Block& block) override
+    // A block that heard its signal may run before it ends on a device, though here it comes after.
+    void block_ended(const Block& block) override { write_back(block, block.signalled); }
+
+private:
+    // Empties a block's cache, but for the lines that it changed in calls up to this number.
+    void write_back(const Block& block, uint64_t kept_until)
     {
-        for (const uintptr_t line : held_[block.id]) lines_[line].holders.erase(block.id);
+        for (const uintptr_t line : held_[block.id]) {
+            auto& holders = lines_[line].holders;
+            const Held& held = holders[block.id];
+            if (!held.dirty || held.writer.number > kept_until) holders.erase(block.id);
+        }
         held_.erase(block.id);
     }
 
-private:
     static bool is_silent(const Span& span)
     {
         return span.values && !std::memcmp(span.data(), span.values, span.end - span.start);

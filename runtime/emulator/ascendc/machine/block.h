@@ -105,6 +105,12 @@ struct MutexState {
     pipe_t holder = PIPE_ALL;
 };
 
+// An element that the kernel has a reference to, and the bits that it had.
+struct Reference {
+    Span span;
+    uint64_t held = 0;
+};
+
 struct CubeUnit;
 
 // One core's run of one block.
@@ -117,6 +123,8 @@ struct Block : Core {
     // For each pipe, what has finished before its next call starts.
     Clock awaited[kPipes] = {};
     News news = {};
+    // The number of the scalar calls before its latest signal to other cores.
+    uint64_t signalled = 0;
 
     // By the two pipes and the id.
     std::multimap<std::tuple<pipe_t, pipe_t, int>, Flag> flags = {};
@@ -131,6 +139,8 @@ struct Block : Core {
     std::optional<Call> held_sums = {};
     // By id, the mode in which it last set a flag for other cores.
     std::map<int, Reach> modes = {};
+    // What the call under way has given out.
+    std::optional<Reference> reference = {};
 
     Touch touch(Access access) const { return {call, id, issued.done[call.pipe], access}; }
 
@@ -146,7 +156,18 @@ struct Block : Core {
     void announce(const Span& span)
     {
         for (const auto& checker : grid.checkers) checker->accessed(*this, span);
+        if (span.access == Access::kEither) lend(span);
     }
+
+    // The kernel's own statements since the last call are over. This comes before each call, signal and pause.
+    void end_statements()
+    {
+        if (reference) take_back_reference();
+    }
+
+private:
+    void lend(const Span& span);
+    void take_back_reference();
 };
 
 Block& running_block();

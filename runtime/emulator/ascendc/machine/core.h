@@ -95,7 +95,7 @@ struct Site {
 
 struct Call {
     const char* name = "";
-    // An operator has no place, since it can have no default argument.
+    // Not every call has one.
     Site site = Site(nullptr, 0);
     pipe_t pipe = PIPE_S;
 };

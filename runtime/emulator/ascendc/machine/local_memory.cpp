@@ -59,7 +59,7 @@ uint8_t* LocalView::locate(const char* role, uint64_t length, Access access, uin
     // A device knows nothing of buffers, so it goes on as long as the bytes are in its memory.
     const bool leaves_memory = first < 0 || length > whole.bytes || uint64_t(first) > whole.bytes - length;
     const auto overrun = [&](const char* what, Pieces pieces) {
-        if (leaves_memory) stop_block(what, pieces);
+        if (leaves_memory) fault("{}, and leaves {}", filled(what, pieces).c_str(), whole.name);
         report(kLocalOverrun, what, pieces);
     };
     if (offset < 0) {

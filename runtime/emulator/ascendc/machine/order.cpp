@@ -31,6 +31,7 @@ void check_unset(pipe_t from, pipe_t to, int id)
 Clock release(pipe_t pipe)
 {
     Block& block = running_block();
+    block.end_statements();
     if (pipe == PIPE_ALL) {
         Clock all = block.issued;
         join(all, release(PIPE_S));
@@ -85,6 +86,7 @@ void take_back_flag(pipe_t from, pipe_t to, int id)
 {
     Block& block = running_block();
     if (std::uncaught_exceptions()) return;
+    block.end_statements();
     block.call = {"TPipe"}, block.is_skipping = false;
     const auto [first, end] = block.flags.equal_range({from, to, id});
     if (first == end)

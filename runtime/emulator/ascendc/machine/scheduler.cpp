@@ -110,11 +110,12 @@ private:
         worker.block.reset();
     }
 
-    bool runs_to_its_end(const Block& block)
+    bool runs_to_its_end(Block& block)
     {
         const Invocation& invocation = grid_.launch.invocation;
         try {
             invocation.run(invocation.closure);
+            block.end_statements();
             check_balance();
             return true;
         } catch (const Stop&) {
@@ -154,7 +155,11 @@ private:
 
 void run_blocks(Grid& grid) { Scheduler(grid).run(); }
 
-void yield() { Scheduler::current->yield(); }
+void yield()
+{
+    running_block().end_statements();
+    Scheduler::current->yield();
+}
 
 Block& running_block()
 {
@@ -176,6 +181,7 @@ Core& core() { return running_block(); }
 Core& enter(const char* call, Site site, pipe_t pipe)
 {
     Block& block = running_block();
+    block.end_statements();
     block.call = {call, site, pipe}, block.operand_count = 0, block.is_skipping = !block.has(pipe);
     if (pipe != PIPE_S) block.issued.done[pipe] = ++block.grid.calls;
     if (block.calls_left && (*block.calls_left)-- == 0) throw Stop();

@@ -64,6 +64,7 @@ void send(Channel channel, pipe_t after)
     Block& block = running_block();
     Grid::Signals& signals = block.grid.channels[key_of(channel)];
     // The scalar pipe issues the signal. What its writes leave in the cache is checked apart.
+    block.signalled = block.issued.done[PIPE_S];
     order(PIPE_S, after);
     signals.news.add(block.news);
     const Clock finished = release(after);

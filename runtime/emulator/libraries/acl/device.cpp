@@ -159,6 +159,19 @@ EXPORT Status aclGetDeviceCapability(uint32_t, int capability, int64_t* value)
     return kOk;
 }
 
+EXPORT Status aclrtGetDeviceInfo(uint32_t id, int attribute, int64_t* value)
+{
+    // By their numbers in aclrtDevAttr.
+    const std::map<int, int64_t> values{{101, chip().cube_cores}, {102, chip().cube_cores}, {201, chip().vector_cores},
+                                        {204, chip().ub_bytes},   {301, capacity()},        {302, chip().l2_bytes},
+                                        {601, chip().arch}};
+    if (!exists(id)) return no_such_device(id);
+    const auto found = values.find(attribute);
+    if (found == values.end()) return unsupported(("aclrtGetDeviceInfo of " + std::to_string(attribute)).c_str());
+    *value = found->second;
+    return kOk;
+}
+
 EXPORT Status aclrtGetDeviceResLimit(int32_t id, int kind, uint32_t* cores)
 {
     return exists(id) ? core_limit(nullptr, kind, cores) : no_such_device(id);

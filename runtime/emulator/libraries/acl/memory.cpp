@@ -24,9 +24,6 @@ auto& memory_mutex = *new std::mutex;
 auto& blocks = *new std::map<uintptr_t, Block>;
 size_t used[kDeviceCount];
 
-// Poisoning touches every page, so a request beyond this has to be refused before the system kills us.
-size_t capacity() { return size_t(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE) / kDeviceCount; }
-
 Status check_room(size_t bytes, size_t room)
 {
     if (bytes <= room) return kOk;
@@ -34,6 +31,9 @@ Status check_room(size_t bytes, size_t room)
 }
 
 }  // namespace
+
+// Poisoning touches every page, so a request beyond this has to be refused before the system kills us.
+size_t capacity() { return size_t(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE) / kDeviceCount; }
 
 bool is_device_memory(const void* start, size_t bytes)
 {

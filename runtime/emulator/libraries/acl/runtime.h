@@ -49,6 +49,9 @@ Status unsupported(const char* function);
 // Runs `task` now, or at every replay if `stream` is being captured. So a task owns all that it reads.
 SHARED Status submit(Stream* stream, Task task);
 
+// The bytes that one device has.
+size_t capacity();
+
 // Whether one device allocation holds all of these bytes.
 SHARED bool is_device_memory(const void* start, size_t bytes);
 

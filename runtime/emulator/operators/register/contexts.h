@@ -160,9 +160,17 @@ struct RuntimeAttrs {
     }
 };
 
-// As on a device, a plain index counts the tensors that are there: an absent input takes none, and a list several.
+// The tensors of one input or output. Under aclnn, a list takes a plain index for each, and any other operand takes
+// one even if it is absent.
+struct Operand : std::vector<Tensor> {
+    using vector::vector;
+    bool is_list = false;
+
+    size_t indexes() const { return is_list ? size() : 1; }
+};
+
 struct ExtendedKernelContext {
-    using Operands = std::vector<std::vector<Tensor>>;
+    using Operands = std::vector<Operand>;
     const char* op_type;
     Operands inputs, outputs;
     RuntimeAttrs attributes;
@@ -176,8 +184,8 @@ struct ExtendedKernelContext {
     size_t GetInputsNum() const { return count(inputs); }
     size_t GetOutputsNum() const { return count(outputs); }
     const RuntimeAttrs* GetAttrs() const { return &attributes; }
-    const Tensor* GetInputDesc(size_t at) const { return nth(inputs, at); }
-    const Tensor* GetOutputDesc(size_t at) const { return nth(outputs, at); }
+    const Tensor* GetInputDesc(size_t at) const { return nth(inputs, at, &kUndescribed); }
+    const Tensor* GetOutputDesc(size_t at) const { return nth(outputs, at, &kUndescribed); }
     const Tensor* GetRequiredInputDesc(size_t input) const { return GetDynamicInputDesc(input, 0); }
     const Tensor* GetOptionalInputDesc(size_t input) const { return GetDynamicInputDesc(input, 0); }
 
@@ -189,32 +197,34 @@ struct ExtendedKernelContext {
     static size_t count(const Operands& operands)
     {
         size_t total = 0;
-        for (const auto& tensors : operands) total += tensors.size();
+        for (const auto& tensors : operands) total += tensors.indexes();
         return total;
     }
 
-    template <class Lists>
-    static auto nth(Lists& operands, size_t at) -> decltype(&operands[0][0])
+    static const Tensor* nth(const Operands& operands, size_t at, const Tensor* if_absent = nullptr)
     {
-        for (auto& tensors : operands) {
-            if (at < tensors.size()) return &tensors[at];
-            at -= tensors.size();
+        for (const Operand& tensors : operands) {
+            if (at < tensors.indexes()) return tensors.empty() ? if_absent : &tensors[at];
+            at -= tensors.indexes();
         }
         return nullptr;
     }
+
+    // aclnn keeps a description for an absent operand, and does not fill it in.
+    static inline const Tensor kUndescribed{{}, {}, ge::DT_UNDEFINED};
 };
 
 struct InferShapeContext : ExtendedKernelContext {
     static const Shape* shape_of(const Tensor* tensor) { return tensor ? &tensor->shape : nullptr; }
 
-    const Shape* GetInputShape(size_t at) const { return shape_of(GetInputDesc(at)); }
+    const Shape* GetInputShape(size_t at) const { return shape_of(nth(inputs, at)); }
     const Shape* GetRequiredInputShape(size_t input) const { return GetDynamicInputShape(input, 0); }
     const Shape* GetOptionalInputShape(size_t input) const { return GetDynamicInputShape(input, 0); }
     const Shape* GetDynamicInputShape(size_t input, size_t at) const
     {
         return shape_of(GetDynamicInputDesc(input, at));
     }
-    const Tensor* GetInputTensor(size_t at) const { return GetInputDesc(at); }
+    const Tensor* GetInputTensor(size_t at) const { return nth(inputs, at); }
     const Tensor* GetOptionalInputTensor(size_t input) const { return GetDynamicInputDesc(input, 0); }
     Shape* GetOutputShape(size_t at) { return outputs.at(at).empty() ? nullptr : &outputs[at][0].shape; }
 };
@@ -278,9 +288,9 @@ struct TilingContext : ExtendedKernelContext {
     uint32_t local_bytes = 0;
     bool needs_atomic = false, is_deterministic = false;
 
-    const StorageShape* GetInputShape(size_t at) const { return GetInputDesc(at); }
-    const Tensor* GetInputTensor(size_t at) const { return GetInputDesc(at); }
-    const StorageShape* GetOutputShape(size_t at) const { return GetOutputDesc(at); }
+    const StorageShape* GetInputShape(size_t at) const { return nth(inputs, at); }
+    const Tensor* GetInputTensor(size_t at) const { return nth(inputs, at); }
+    const StorageShape* GetOutputShape(size_t at) const { return nth(outputs, at); }
     const StorageShape* GetRequiredInputShape(size_t input) const { return GetDynamicInputDesc(input, 0); }
     const StorageShape* GetOptionalInputShape(size_t input) const { return GetDynamicInputDesc(input, 0); }
     const Tensor* GetOptionalInputTensor(size_t input) const { return GetDynamicInputDesc(input, 0); }

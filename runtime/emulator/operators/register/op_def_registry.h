@@ -8,6 +8,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <tuple>
 
 #include "register/contexts.h"
 #include "register/op_impl_registry.h"
@@ -77,18 +78,21 @@ struct OpParamDef {
     OPGEN_IGNORED(Version)
 };
 
-// An adapter passes every attribute, so defaults are not kept.
 struct OpAttrDef {
     std::string name;
+    bool is_required = true;
+    // The default. A caller of aclnn has to pass a number, but may leave a string or a list null.
+    std::string text = {};
+    std::tuple<std::vector<int64_t>, std::vector<float>, std::vector<bool>> list = {};
 
+    OpAttrDef& AttrType(Option given) { return is_required = given == REQUIRED, *this; }
     OpAttrDef& Int(int64_t = 0) { return *this; }
     OpAttrDef& Float(float = 0) { return *this; }
     OpAttrDef& Bool(bool = false) { return *this; }
-    OpAttrDef& String(const char* = "") { return *this; }
-    OpAttrDef& ListInt(std::vector<int64_t> = {}) { return *this; }
-    OpAttrDef& ListFloat(std::vector<float> = {}) { return *this; }
-    OpAttrDef& ListBool(std::vector<bool> = {}) { return *this; }
-    OPGEN_IGNORED(AttrType)
+    OpAttrDef& String(const char* given = "") { return text = given, *this; }
+    OpAttrDef& ListInt(std::vector<int64_t> given = {}) { return std::get<0>(list) = given, *this; }
+    OpAttrDef& ListFloat(std::vector<float> given = {}) { return std::get<1>(list) = given, *this; }
+    OpAttrDef& ListBool(std::vector<bool> given = {}) { return std::get<2>(list) = given, *this; }
     OPGEN_IGNORED(Comment)
     OPGEN_IGNORED(Version)
 };
