@@ -168,6 +168,32 @@ def test_a_launched_kernel_or_operator_can_accept_a_fault(opgen, specs, edit, ca
     assert accepted == [[0.25, 4], [1, 0.25]] and "[unbalanced]" in refused
 
 
+def test_a_launched_kernel_is_held_to_the_ops_tensors_and_to_deterministic_mode(opgen, specs, edit, call):
+    edit("kernels/csrc/kernels/flip.cpp", "count - 1 - i", "count == 2 ? 10 : 0")
+    edit("kernels/csrc/kernels/negate.cpp", "SetValue(i,", "SetValue(i + 1,")
+    sums = """using namespace AscendC;
+    if (const LocalTensor<float> terms(TPosition::VECCALC, 0, 24); count == 24) {
+        DataCopy(terms, floats(x), 24), PipeBarrier<PIPE_ALL>();
+        DataCopy(floats(y), terms, 8), PipeBarrier<PIPE_ALL>(), SetAtomicAdd<float>();
+        return DataCopy(floats(y), terms[8], 8), DataCopy(floats(y), terms[16], 8);
+    }
+    for ("""
+    edit("kernels/csrc/kernels/flip.cpp", "for (", sums)
+    built = opgen("build", specs, *ON_HOST, timeout=900)
+    assert built.returncode == 0, built.stderr
+    assert "reads out of bounds: 4 bytes at byte 40 of `x`, which has 8" in call("flipped(x)")[0]
+    assert "writes out of bounds: 4 bytes at byte 8 of `parameter 2`, which has 8" in call("negated(x)")[0]
+    rows = "flipped(torch.tensor([1, 1e-9, -1]).repeat_interleave(8).npu())[:1]"
+    unchecked, checked = call(rows, f"torch.use_deterministic_algorithms(True) or {rows}")
+    assert unchecked == [0] and "[unordered_sum]" in checked
+
+
+def test_a_launched_kernel_that_needs_a_device_says_why(opgen, specs, edit, call):
+    edit("kernels/csrc/kernels/flip.cpp", "    for (", "    AscendC::Conv2dParams unused;\n    for (")
+    assert opgen("build", specs, *ON_HOST, timeout=900).returncode == 0
+    assert "this kernel uses Conv2dParams, which the host lacks" in call("flipped(x)")[0]
+
+
 def test_what_does_not_build_is_named_and_stops_nothing_else(opgen, specs, edit, call):
     edit("kernels/csrc/bounded/op_host/bounded.cpp", "SetBlockDim(1)", "SetBlockDim(misspelt)")
     edit("kernels/csrc/kernels/flip.cpp", "count - 1", "cuont - 1")

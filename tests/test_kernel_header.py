@@ -316,6 +316,10 @@ def test_a_read_into_padding_is_poison_and_warns_once_but_a_950_has_no_padding(l
     assert "that is 4 past its end" in capfd.readouterr().err
 
 
+def test_axpy_rounds_its_product(result):
+    assert torch.equal(result("Axpy_by_a_third"), X * torch.tensor(1 / 3) + Z)
+
+
 def test_exp_is_rounded_correctly(result):
     edges = torch.tensor([torch.inf, -torch.inf, torch.nan, 0, 88.72, 88.73, -103.9, -104, 1e30, -1e30])
     x = torch.cat([edges, torch.linspace(-105, 90, 8182)])

@@ -60,20 +60,16 @@ Parameter passed(Value value)
     }
 }
 
-// A pointer does not say where its tensor ends, so the kernel may use the rest of the allocator's segment.
 template <typename Value>
-void add_memory(std::vector<Memory>& buffers, const Value& value)
+void add_pointers(std::vector<PointerArgument>& pointers, size_t parameter, const Value& value)
 {
     if constexpr (std::is_pointer_v<Value>) {
-        const uint64_t room = Runtime::find().room_after(value);
-        buffers.push_back({"a pointer argument", (void*)value, room ? room : 1, true});
+        pointers.push_back({parameter, (const void*)value, true});
     } else if constexpr (std::is_class_v<Value> && alignof(Value) >= alignof(void*)) {
-        // Libraries such as catlass keep their pointers in a struct. Any word that points into a segment may be one.
+        // Libraries such as catlass keep their pointers in a struct.
         void* words[sizeof(Value) / sizeof(void*)];
         std::memcpy(words, static_cast<const void*>(&value), sizeof words);
-        for (void* word : words) {
-            if (Runtime::find().room_after(word)) add_memory(buffers, word);
-        }
+        for (void* word : words) pointers.push_back({parameter, word, false});
     }
 }
 
@@ -85,11 +81,11 @@ void start(void (*kernel)(Parameters...), const Launched<Values...>& launched)
     if (dry::tracer()) return dry::launch(name.c_str());
     const auto convert = [](Values... values) { return std::tuple(passed<Parameters>(values)...); };
     const auto arguments = std::apply(convert, launched.values);
-    std::vector<Memory> buffers;
-    std::apply([&](const auto&... each) { (add_memory(buffers, each), ...); }, arguments);
-    if (launch(name.c_str(), launched.blocks, launched.stream, buffers, [=] {
-            std::apply(on_this_core(kernel), arguments);
-        }) != 0)
+    std::vector<PointerArgument> pointers;
+    [[maybe_unused]] size_t parameter = 0;
+    std::apply([&](const auto&... each) { (add_pointers(pointers, parameter++, each), ...); }, arguments);
+    const auto run = [=] { std::apply(on_this_core(kernel), arguments); };
+    if (launch(name.c_str(), launched.blocks, launched.stream, memory_behind(pointers), run) != 0)
         throw std::runtime_error(Runtime::find().last_error());
 }
 

@@ -2,6 +2,10 @@
 
 #include <algorithm>
 
+#ifdef OPGEN_WATCHES_KERNELS
+#include <opgen/watched.h>
+#endif
+
 namespace opgen {
 namespace {
 

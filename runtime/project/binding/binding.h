@@ -19,6 +19,8 @@ struct Entry {
     const char* schema;
     // What opgen has registered.
     bool has_adapter, has_meta, has_derivative;
+    // Whether its body launches any of the binding's own kernels.
+    bool has_kernels;
 };
 
 const std::vector<Entry>& entries();

@@ -13,6 +13,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+REFUSED = "opgen: not on the host: "
 PRELUDE = """\
 #include <dlfcn.h>
 
@@ -24,7 +25,7 @@ PRELUDE = """\
     if (void* const give_up = dlsym(RTLD_DEFAULT, "opgenTraceGiveUp")) {
         reinterpret_cast<void (*)(const char*)>(give_up)(name);
     }
-    throw std::runtime_error(std::string("this build has no ") + name);
+    throw std::runtime_error(std::string("this build has no ") + name + kLeftOut);
 }
 """
 # The loader asks an ifunc for its address. A library that is loaded by then may have the function, as Python does.
@@ -51,6 +52,15 @@ def is_unbuilt(word: str) -> bool:
     return Path(word).match("libkernel_*.so") and not Path(word).read_bytes().startswith(b"\x7fELF")
 
 
+def refusals(words: tuple[str, ...]) -> str:
+    """C++ for why the host cannot run some kernels."""
+    texts = {Path(word).name: Path(word).read_text("utf-8") for word in words if is_unbuilt(word)}
+    reasons = "".join(
+        f"\n{text.strip()}, so {name} is left out" for name, text in texts.items() if text.startswith(REFUSED)
+    )
+    return f'static const char kLeftOut[] = R"reasons({reasons})reasons";\n'
+
+
 def main(*words: str) -> None:
     command = [word for word in words if not is_unbuilt(word)]
     library = command[command.index("-o") + 1]
@@ -67,7 +77,7 @@ def main(*words: str) -> None:
         for index, (symbol, name) in enumerate(zip(lacking, names))
     ]
     source = Path(f"{library}.stubs.cpp")
-    source.write_text(PRELUDE + "".join(stubs), "utf-8")
+    source.write_text(refusals(words) + PRELUDE + "".join(stubs), "utf-8")
     # An ifunc may be asked before the table of calls is filled.
     link([*command, "-std=c++17", "-fPIC", "-fno-plt", str(source), "-ldl"])
 

@@ -229,12 +229,13 @@ private:
     static auto in_this_mode(Task task)
     {
         return [task, is_deterministic = at::globalContext().deterministicAlgorithms()] {
-            static const auto flag = cann_function<bool*()>("opgenHostDeterministicFlag");
-            bool unread = false;
-            bool& mode = flag == nullptr ? unread : *flag();
-            mode = is_deterministic;
+            static const auto set_mode = cann_function<void(bool)>("opgenHostSetDeterministic");
+            if (set_mode == nullptr) {
+                return task();
+            }
+            set_mode(is_deterministic);
             const int status = task();
-            mode = false;
+            set_mode(false);
             return status;
         };
     }

@@ -48,6 +48,7 @@ struct Entry {
     has_adapter: String,
     has_meta: String,
     has_derivative: String,
+    has_kernels: String,
 }
 
 #[derive(Serialize)]
@@ -130,6 +131,7 @@ fn entry(build: &Build<'_, '_>, selected: &Selected<'_>) -> Entry {
         has_adapter: (!selected.is_from_binding()).to_string(),
         has_meta: kernels::meta_signature(build, selected).is_some().to_string(),
         has_derivative: selected.derivative.is_some().to_string(),
+        has_kernels: (!launched([selected].into_iter()).is_empty()).to_string(),
     }
 }
 

@@ -89,6 +89,13 @@ void duplicate(const LocalTensor<T>& dst, const Lanes& lanes, Strides strides, T
         dst.template ReinterpretCast<Raw<T>>(), lanes, strides, [bits = same_bits<Raw<T>>(scalar)] { return bits; });
 }
 
+// A2 and A3 round the product before they add it.
+template <typename T>
+auto axpy(double scalar)
+{
+    return [scalar](double d, double a) { return T((kIs950 ? a * scalar : double(T(a * scalar))) + d); };
+}
+
 }  // namespace opgen::host
 
 namespace AscendC {
@@ -292,8 +299,7 @@ void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, U scalar, int32_
 {
     OPGEN_REQUIRE_DTYPE(Axpy, emu::is_real<T> && emu::is_real<U> && sizeof(T) >= sizeof(U));
     const auto lanes = emu::counted<T>("Axpy", site, count);
-    emu::update(
-        dst, lanes, {1, 8}, [b = double(scalar)](double d, double a) { return T(a * b + d); }, emu::source(src, lanes));
+    emu::update(dst, lanes, {1, 8}, emu::axpy<T>(scalar), emu::source(src, lanes));
 }
 
 template <typename T, typename U, bool kSetsMask = true>
@@ -308,9 +314,7 @@ void Axpy(
 {
     OPGEN_REQUIRE_DTYPE(Axpy, emu::is_real<T> && emu::is_real<U> && sizeof(T) >= sizeof(U));
     const auto lanes = emu::masked<kSetsMask, T>("Axpy", site, mask, repeats);
-    emu::update(
-        dst, lanes, emu::dst_strides(by), [b = double(scalar)](double d, double a) { return T(a * b + d); },
-        emu::source(src, lanes, emu::src0_strides(by)));
+    emu::update(dst, lanes, emu::dst_strides(by), emu::axpy<T>(scalar), emu::source(src, lanes, emu::src0_strides(by)));
 }
 
 template <typename T>

@@ -13,7 +13,7 @@ struct Use : Touch {
     bool may_be_spare = false;
     // How an atomic copy combines, and in which dtype.
     std::optional<std::pair<Fold, std::type_index>> fold = {};
-    bool bypasses_cache = false, is_through_reference = false;
+    bool bypasses_cache = false, is_through_reference = false, fills_a_block = false;
 
     bool operator==(const Use& other) const
     {
@@ -75,6 +75,19 @@ const char* unless(const Finding& finding)
     return finding.kind == &kUnprovenFlag ? "unless it is a flag, " : "";
 }
 
+// Whether the blocks around these bytes hold data. One with flags has at most their old and new values and a filler.
+bool is_varied(const Memory& buffer, uintptr_t start, uintptr_t end)
+{
+    constexpr int kMostFlagValues = 3;
+    for (start = std::max(start_of(buffer), start / kBlockBytes * kBlockBytes); start < end; start += kBlockBytes) {
+        uint32_t words[kBlockBytes / sizeof(uint32_t)] = {};
+        std::memcpy(words, reinterpret_cast<void*>(start), std::min<uintptr_t>(kBlockBytes, end_of(buffer) - start));
+        std::sort(std::begin(words), std::end(words));
+        if (std::unique(std::begin(words), std::end(words)) - words > kMostFlagValues) return true;
+    }
+    return false;
+}
+
 class Races final : public Checker {
 public:
     explicit Races(Reports& reports) : reports_(reports) {}
@@ -90,7 +103,7 @@ public:
         if (access == Access::kCombine && now.call.pipe != PIPE_S)
             now.fold = {block.registers.atomic_kind, block.registers.atomic_dtype};
         now.bypasses_cache = span.buffer && now.call.pipe == PIPE_S && !span.is_cached;
-        now.is_through_reference = span.is_through_reference;
+        now.is_through_reference = span.is_through_reference, now.fills_a_block = span.end - span.start >= kBlockBytes;
         Ranges<History>& histories = span.buffer ? global_ : local_;
 
         const auto is_unchanged = [&](uintptr_t start, uintptr_t end) {
@@ -104,7 +117,7 @@ public:
                 is_ordered = false;
                 // Order does not matter to a write of what is there already, as where the tails of two copies overlap.
                 if (is_unchanged(start, end)) return;
-                if (earlier.core != block.id) return between_blocks(block, span, start, earlier, now);
+                if (earlier.core != block.id) return between_blocks(block, span, start, end, earlier, now);
                 races_with_a_read |= within_block(block, span, earlier, now) && earlier.access == Access::kRead;
             };
             for (const Use& other : history.others) {
@@ -222,14 +235,17 @@ private:
         return !is_spare;
     }
 
-    void between_blocks(Block& block, const Span& span, uintptr_t start, const Use& earlier, const Use& now)
+    void between_blocks(
+        Block& block, const Span& span, uintptr_t start, uintptr_t end, const Use& earlier, const Use& now)
     {
         // A flag for each core, each in a line of its own, is the most that a kernel polls.
         constexpr uint64_t kMostFlagBytes = 72 * kLineBytes;
         const bool is_of_product =
             earlier.call.pipe == PIPE_FIX || (block.kind == CoreKind::kCube && now.call.pipe != PIPE_S);
-        const bool may_be_flag = now.access == Access::kRead && !now.may_be_spare && span.holds_integers &&
-                                 !is_of_product && span.end - span.start <= kMostFlagBytes;
+        const bool may_be_flag =
+            now.access == Access::kRead && !now.may_be_spare && span.holds_integers && !is_of_product &&
+            span.end - span.start <= kMostFlagBytes &&
+            !((earlier.fills_a_block || end - start >= kBlockBytes) && is_varied(*span.buffer, start, end));
         if (may_be_flag || (now.access == Access::kRead && block.is_polling())) block.hear_flag(earlier);
         // A scalar read goes past the cache for no other reason than that another block may have written.
         if (may_be_flag && now.call.pipe == PIPE_S && !span.is_cached) return;

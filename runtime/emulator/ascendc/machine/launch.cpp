@@ -92,8 +92,8 @@ bool Launch::accepts(const FaultKind& kind) const
 
 bool is_caller_deterministic()
 {
-    const auto flag = Runtime::find().deterministic_flag;
-    return flag && *flag();
+    const auto ask = Runtime::find().is_deterministic;
+    return ask && ask();
 }
 
 int submit(const Launch& launch, void* stream) noexcept

@@ -37,6 +37,16 @@ struct Launch {
 // What the op that this thread is launching for has said of deterministic mode.
 bool is_caller_deterministic();
 
+// An argument of a source's own launch.
+struct PointerArgument {
+    size_t parameter;
+    const void* address;
+    // If not, it is a word of a struct, which is taken for a pointer if it points into device memory.
+    bool is_certain;
+};
+
+std::vector<Memory> memory_behind(const std::vector<PointerArgument>& pointers);
+
 // Takes over the invocation. Returns 0, or a status after reporting why not.
 int submit(const Launch& launch, void* stream) noexcept;
 

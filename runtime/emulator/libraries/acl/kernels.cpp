@@ -12,13 +12,6 @@ EXPORT Status opgenHostSubmit(Stream* stream, void* task, Status (*run)(void*), 
     return submit(stream, [run, owned = std::shared_ptr<void>(task, release)] { return run(owned.get()); });
 }
 
-// A direct launch tells CANN nothing of deterministic mode. It sets this around the call of its launcher instead.
-EXPORT bool* opgenHostDeterministicFlag()
-{
-    thread_local bool is_deterministic = false;
-    return &is_deterministic;
-}
-
 EXPORT Status opgenHostFail(const char* message) { return fail(kKernelFailed, message); }
 
 EXPORT bool opgenHostIsDeviceMemory(const void* start, size_t bytes) { return is_device_memory(start, bytes); }

@@ -333,7 +333,7 @@ impl Unit {
 }
 
 fn is_systems(header: &str) -> bool {
-    ["std", "sys/", "unistd.", "string.", "strings.", "math.", "limits.", "assert.", "inttypes."]
+    ["std", "sys/", "unistd.", "string.", "strings.", "math.", "limits.", "assert.", "inttypes.", "dlfcn."]
         .iter()
         .any(|start| header.starts_with(start))
 }

@@ -1,0 +1,63 @@
+// Finds the memory behind the bare pointers that a binding gives its kernel.
+#include <algorithm>
+#include <deque>
+
+#include "../checkers/checker.h"
+#include "reports.h"
+#include "runtime.h"
+
+namespace opgen::host {
+namespace {
+
+std::vector<Memory> noted_tensors(const Runtime& runtime)
+{
+    std::vector<Memory> tensors;
+    void* data;
+    size_t bytes;
+    while (const char* const name = runtime.noted_tensor(tensors.size(), &data, &bytes))
+        tensors.push_back({name, data, bytes, true});
+    return tensors;
+}
+
+const char* name_of_parameter(size_t index)
+{
+    thread_local std::deque<std::string> names;
+    while (names.size() <= index) names.push_back(filled("parameter {}", {names.size() + 1}));
+    return names[index].c_str();
+}
+
+// The op may have had several tensors at that address, and any of them may be meant. With none, the kernel may use the
+// allocator's segment as far as the next tensor that is known.
+Memory memory_at(const Runtime& runtime, const std::vector<Memory>& known, const PointerArgument& pointer)
+{
+    const auto address = reinterpret_cast<uintptr_t>(pointer.address);
+    uintptr_t start = address, end = address, limit = address + runtime.room_after(pointer.address);
+    for (const Memory& tensor : known) {
+        if (start_of(tensor) > address) {
+            limit = std::min(limit, start_of(tensor));
+        } else if (address < end_of(tensor)) {
+            if (*tensor.name) return tensor;
+            start = std::min(start, start_of(tensor)), end = std::max(end, end_of(tensor));
+        }
+    }
+    if (end == address) end = std::max(limit, address + 1);
+    return {name_of_parameter(pointer.parameter), reinterpret_cast<void*>(start), end - start, true};
+}
+
+}  // namespace
+
+std::vector<Memory> memory_behind(const std::vector<PointerArgument>& pointers)
+{
+    const Runtime runtime = Runtime::find();
+    const std::vector<Memory> known = noted_tensors(runtime);
+    std::vector<Memory> buffers;
+    // The kernel may also find the address of one of the op's arguments in a table.
+    std::copy_if(known.begin(), known.end(), std::back_inserter(buffers), [](const Memory& it) { return *it.name; });
+    for (const PointerArgument& pointer : pointers) {
+        if (pointer.is_certain || runtime.room_after(pointer.address))
+            buffers.push_back(memory_at(runtime, known, pointer));
+    }
+    return buffers;
+}
+
+}  // namespace opgen::host
