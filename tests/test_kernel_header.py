@@ -243,6 +243,13 @@ def test_a_missing_wait_is_reported_and_no_other(launch, capfd, kernel, blocks, 
     )
 
 
+def test_the_replay_that_proves_a_flag_leaves_no_trace(launch, capfd):
+    z = torch.zeros(256).int()
+    assert launch("counts_in_turn", X, Y, z, blocks=4) == 0
+    assert z[0] == 4 and z[128::16].tolist() == [1, 1, 1, 1, 0, 0, 0, 0]
+    assert tuple(capfd.readouterr()) == ("0 1 2 3 ", "")
+
+
 def test_without_auto_sync_a_kernel_needs_its_own_barriers(launch, capfd):
     assert launch("needs_auto_sync", X, UNCURED, Z.clone()) == 0
     assert launch("needs_auto_sync", X, CURED, Z.clone(), auto_sync=False) == 0

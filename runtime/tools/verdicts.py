@@ -26,6 +26,8 @@ STAND_INS = pytest.StashKey[StandIns]()
 MOST_NAMES = 8
 # A kernel's launch ends with this at a parameter that only a device has.
 NOT_ON_HOST = re.compile(r"\bkernel \S.*?: ([\w ]+ is not on the host: .*)")
+# pytest shows what a test wrote only if it fails.
+KERNEL_WARNING = re.compile(r"^warning: (kernel .*)", re.M)
 # opgen looks for such files, since a test can end the process with any status.
 UNFINISHED = Path(os.environ["OPGEN_UNFINISHED"], str(os.getpid()))
 # pytest has not yet captured this when it loads a plugin.
@@ -119,6 +121,15 @@ def pytest_terminal_summary(terminalreporter: Any, config: Any) -> None:
     if HOST_LIMITS:
         terminalreporter.section("limits of the host")
         terminalreporter.line("\n".join(HOST_LIMITS))
+    warnings = dict.fromkeys(
+        warning
+        for outcome in ("passed", "failed", "skipped")
+        for report in reports(config, outcome)
+        for warning in KERNEL_WARNING.findall(report.capstderr)
+    )
+    if warnings:
+        terminalreporter.section("warnings of kernels", yellow=True)
+        terminalreporter.line("\n".join(warnings))
     tests_by_reason: dict[str, list[str]] = {}
     for report in reports(config, "skipped"):
         reason = report.longrepr[-1] if isinstance(report.longrepr, tuple) else str(report.longrepr)

@@ -78,9 +78,10 @@ inline void set_flag(pipe_t from, pipe_t to, int id, OPGEN_SITE) { opgen::host::
 
 inline void wait_flag(pipe_t from, pipe_t to, int id, OPGEN_SITE) { opgen::host::wait_flag(from, to, id, site); }
 
-inline void dcci(const volatile void* address, uint64_t lines, uint64_t = 0, OPGEN_SITE)
+inline void dcci(const volatile void* address, uint64_t lines, uint64_t memory = CACHELINE_OUT, OPGEN_SITE)
 {
     opgen::host::enter("DataCacheCleanAndInvalid", site);
+    if (memory == CACHELINE_UB) return;
     opgen::host::clean_cache(reinterpret_cast<uintptr_t>(address), lines == ENTIRE_DATA_CACHE);
 }
 
@@ -189,10 +190,10 @@ struct Mutex {
     }
 };
 
-template <typename T, CacheLine kLines, DcciDst = DcciDst::CACHELINE_OUT, template <typename> class Tensor>
+template <typename T, CacheLine kLines, DcciDst kMemory = DcciDst::CACHELINE_OUT, template <typename> class Tensor>
 void DataCacheCleanAndInvalid(const Tensor<T>& tensor, OPGEN_SITE)
 {
-    dcci(reinterpret_cast<const void*>(tensor.GetPhyAddr()), uint64_t(kLines), 0, site);
+    dcci(reinterpret_cast<const void*>(tensor.GetPhyAddr()), uint64_t(kLines), uint64_t(kMemory), site);
 }
 
 template <bool kIsVectorsOnly = true>

@@ -35,8 +35,7 @@ void dump(uint32_t label, uint32_t count, Read read)
     barrier(PIPE_ALL);
     std::string values;
     for (uint32_t i = 0; i < count; ++i) values += formatted(i ? ", %.9g" : "%.9g", double(read(i)));
-    std::printf("DumpTensor: desc=%u [%s]\n", label, values.c_str());
-    std::fflush(stdout);
+    print("DumpTensor: desc=" + std::to_string(label) + " [" + values + "]\n");
 }
 
 // An operator's tiling is checked against what its tiling function wrote, and any other against its tensor.
@@ -213,8 +212,7 @@ void opgen_assert(emu::Site site, const char* source, bool condition, Message...
 template <typename... Values>
 void PRINTF(const char* format, Values... values)
 {
-    std::fputs(emu::formatted(format, values...).c_str(), stdout);
-    std::fflush(stdout);
+    emu::print(emu::formatted(format, values...));
 }
 
 template <typename... Values>

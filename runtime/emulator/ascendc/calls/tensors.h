@@ -188,7 +188,9 @@ public:
     T& operator()(uint64_t index, OPGEN_SITE) const
     {
         emu::enter("GlobalTensor::operator()", site);
-        return *reinterpret_cast<T*>((*this)[index].view().reach(sizeof(T), emu::Access::kEither));
+        const emu::GlobalView element = (*this)[index].view();
+        return *reinterpret_cast<T*>(
+            emu::lend(element.reach(sizeof(T), emu::Access::kEither), sizeof(T), std::is_integral_v<T>, &element));
     }
 
     T* GetPhyAddr(uint64_t offset = 0) const { return reinterpret_cast<T*>((*this)[offset].address_); }
@@ -287,7 +289,7 @@ public:
     T& operator()(uint32_t index, OPGEN_SITE) const
     {
         emu::enter("LocalTensor::operator()", site);
-        return *reinterpret_cast<T*>(element(index, emu::Access::kEither));
+        return *reinterpret_cast<T*>(emu::lend(element(index, emu::Access::kEither), sizeof(T), std::is_integral_v<T>));
     }
 
     template <typename U>

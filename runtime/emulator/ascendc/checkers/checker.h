@@ -32,6 +32,8 @@ struct Span {
     // A cube core reads whole fractals, of which only so many first bytes are sure to be wanted.
     uint64_t wanted_bytes = ~0ull;
     Addend addend = {};
+    // As in its GlobalView.
+    uintptr_t origin = 0;
 
     uint8_t* data() const { return reinterpret_cast<uint8_t*>(start); }
 };
@@ -49,9 +51,11 @@ class Checker {
 public:
     virtual ~Checker() = default;
     virtual void accessed(Block&, const Span&) {}
-    virtual void cache_cleaned(Block&, uintptr_t /*line*/, bool /*is_entire*/) {}
+    // An integer that is stored through a reference may be -1, and then leaves poison as it was.
+    virtual void integer_lent(const uint8_t* /*element*/, uint32_t /*bytes*/) {}
+    virtual void cache_cleaned(Block&, uintptr_t /*address*/, bool /*is_entire*/) {}
     virtual void block_ended(const Block&) {}
-    virtual void launch_ended(const Grid&) {}
+    virtual void launch_ended(Grid&) {}
 };
 
 std::unique_ptr<Checker> check_races(Reports& reports);

@@ -16,4 +16,9 @@ inline std::string cure(const Block& block, const Touch& earlier)
     return filled("SetFlag and WaitFlag of HardEvent::{}_{}", {kNames[from], kNames[to]});
 }
 
+inline std::string advice(const Block& block, const Touch& earlier)
+{
+    return filled("put {} between them", {cure(block, earlier).c_str()});
+}
+
 }  // namespace opgen::host

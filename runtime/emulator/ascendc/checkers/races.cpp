@@ -3,6 +3,7 @@
 #include <cstring>
 #include <utility>
 
+#include "../machine/replay.h"
 #include "cures.h"
 #include "ranges.h"
 
@@ -13,7 +14,10 @@ struct Use : Touch {
     bool may_be_spare = false;
     // How an atomic copy combines, and in which dtype.
     std::optional<std::pair<Fold, std::type_index>> fold = {};
-    bool bypasses_cache = false, is_through_reference = false, fills_a_block = false;
+    uintptr_t origin = 0;
+    bool bypasses_cache = false, is_through_reference = false, may_set_flags = false;
+
+    ReadKey key() const { return {key_of(call), origin}; }
 
     bool operator==(const Use& other) const
     {
@@ -75,35 +79,24 @@ const char* unless(const Finding& finding)
     return finding.kind == &kUnprovenFlag ? "unless it is a flag, " : "";
 }
 
-// Whether the blocks around these bytes hold data. One with flags has at most their old and new values and a filler.
-bool is_varied(const Memory& buffer, uintptr_t start, uintptr_t end)
-{
-    constexpr int kMostFlagValues = 3;
-    for (start = std::max(start_of(buffer), start / kBlockBytes * kBlockBytes); start < end; start += kBlockBytes) {
-        uint32_t words[kBlockBytes / sizeof(uint32_t)] = {};
-        std::memcpy(words, reinterpret_cast<void*>(start), std::min<uintptr_t>(kBlockBytes, end_of(buffer) - start));
-        std::sort(std::begin(words), std::end(words));
-        if (std::unique(std::begin(words), std::end(words)) - words > kMostFlagValues) return true;
-    }
-    return false;
-}
-
 class Races final : public Checker {
 public:
     explicit Races(Reports& reports) : reports_(reports) {}
 
     void accessed(Block& block, const Span& span) override
     {
+        replay_.note(block, span);
         if (span.buffer) follow_cleaning(block, span);
-        if (!span.may_change) return;
-        // A reference into local memory counts as a write where that only gives the compiler's waits.
-        const bool may_write = !span.buffer && block.grid.launch.has_auto_sync;
-        const Access access = span.access != Access::kEither ? span.access : may_write ? Access::kWrite : Access::kRead;
+        // The compiler gives a reference into local memory the waits of a write. Its true use is announced later.
+        const bool gets_waits = !span.buffer && block.grid.launch.has_auto_sync;
+        if (!span.may_change || (span.access == Access::kEither && !gets_waits)) return;
+        const Access access = span.access == Access::kEither ? Access::kWrite : span.access;
         Use now{block.touch(access), span.may_be_spare};
         if (access == Access::kCombine && now.call.pipe != PIPE_S)
             now.fold = {block.registers.atomic_kind, block.registers.atomic_dtype};
+        now.origin = span.origin;
         now.bypasses_cache = span.buffer && now.call.pipe == PIPE_S && !span.is_cached;
-        now.is_through_reference = span.is_through_reference, now.fills_a_block = span.end - span.start >= kBlockBytes;
+        now.is_through_reference = span.is_through_reference, now.may_set_flags = may_set_flags(span);
         Ranges<History>& histories = span.buffer ? global_ : local_;
 
         const auto is_unchanged = [&](uintptr_t start, uintptr_t end) {
@@ -117,7 +110,7 @@ public:
                 is_ordered = false;
                 // Order does not matter to a write of what is there already, as where the tails of two copies overlap.
                 if (is_unchanged(start, end)) return;
-                if (earlier.core != block.id) return between_blocks(block, span, start, end, earlier, now);
+                if (earlier.core != block.id) return between_blocks(block, span, start, earlier, now);
                 races_with_a_read |= within_block(block, span, earlier, now) && earlier.access == Access::kRead;
             };
             for (const Use& other : history.others) {
@@ -126,7 +119,7 @@ public:
                 // A sum and an extreme depend on their order. But one block may be padded with what changes neither.
                 const bool is_mixed = now.fold && other.fold && now.fold != other.fold && end - start != kBlockBytes;
                 if (other.access != access || is_mixed) against(other);
-                if (counts && other.access == access && other.core != block.id) block.hear_flag();
+                if (counts && other.access == access && other.core != block.id) block.hear_flag(other);
             }
             if (access == Access::kRead) check_overtaking(block, span, start, history.write, now);
             if (access == Access::kRead && history.original.number && block.waits_for(history.original))
@@ -148,26 +141,33 @@ public:
     }
 
     // A flag that is read through a bare pointer shows only as two blocks that clean the same line. It is taken for one
-    // unless the block goes on to use that line through a tensor, where the usual rules decide.
-    void cache_cleaned(Block& block, uintptr_t line, bool is_entire) override
+    // unless the block goes on to use that line through a tensor, where the usual rules decide, or has just written it.
+    void cache_cleaned(Block& block, uintptr_t address, bool is_entire) override
     {
-        if (block.is_polling()) block.hear_flag();
+        const uintptr_t line = address / kLineBytes;
+        if (block.is_polling(address)) return void(possible_flags_[block.id] = line);
         if (is_entire) return;
         bool is_foreign = std::exchange(cleaners_.try_emplace(line, block.id).first->second, block.id) != block.id;
+        bool is_own = false;
         global_.inspect(line * kLineBytes, (line + 1) * kLineBytes, [&](uintptr_t, uintptr_t, const History& history) {
-            is_foreign |= history.write.number && history.write.core != block.id;
+            const Use& write = history.write;
+            is_foreign |= write.number && write.core != block.id;
+            is_own |= write.core == block.id && write.number == block.issued.done[PIPE_S];
         });
-        if (is_foreign) possible_flags_[block.id] = line;
+        if (is_foreign && !is_own) possible_flags_[block.id] = line;
     }
 
     void block_ended(const Block& block) override { local_.forget(block); }
 
-    void launch_ended(const Grid& grid) override
+    void launch_ended(Grid& grid) override
     {
-        for (const auto& [finding, read, message] : doubts_) {
+        for (Doubt& doubt : doubts_) settle(grid, doubt);
+        for (const Doubt& doubt : doubts_) {
+            const Finding& finding = doubt.finding;
             // The rest of that read has the same race, which says more.
             const bool is_repeated = finding.kind == &kPaddingRead && certain_.count(pair_of(finding));
-            if (!is_repeated && !grid.polls.count(key_of(read))) reports_.add(finding, "{}", {message.c_str()});
+            if (!is_repeated && !grid.polls.count(doubt.read))
+                reports_.add(finding, "{}; {}{}", {doubt.what.c_str(), unless(finding), doubt.cure.c_str()});
         }
     }
 
@@ -178,14 +178,15 @@ private:
     // A race that is judged when the launch ends. It is none if its read turns out to be one that waits for a flag.
     struct Doubt {
         Finding finding;
-        Call read;
-        std::string message;
+        ReadKey read;
+        std::string what, cure;
+        // If that read came second, and may have been of a flag.
+        std::optional<Question> question = {};
     };
 
     // A write that a block may have taken for a flag, and the call that read it.
     struct HeardFlag {
-        Use write;
-        Call read;
+        Use write, read;
     };
 
     static Finding::Identity pair_of(const Finding& finding)
@@ -193,17 +194,40 @@ private:
         return Finding{nullptr, 0, finding.call, finding.other}.identity();
     }
 
-    bool is_new(const Finding& finding)
+    bool is_new(const Finding& finding, uintptr_t origin = 0)
     {
         if (finding.kind != &kPaddingRead) certain_.insert(pair_of(finding));
-        return found_.insert(finding.identity()).second;
+        return found_.insert({finding.identity(), origin}).second;
+    }
+
+    // Each question costs a run, and blocks may each have a tensor of their own, so a call's usual answer is trusted.
+    Answer answer(const Launch& launch, const Question& question)
+    {
+        constexpr int kUsual = 3;
+        for (const auto& [key, count] : answers_) {
+            if (key.first == key_of(question.read.call) && count == kUsual) return key.second;
+        }
+        const Answer answer = replay_.answer(launch, question);
+        return ++answers_[{key_of(question.read.call), answer}], answer;
+    }
+
+    void settle(Grid& grid, Doubt& doubt)
+    {
+        if (!doubt.question || grid.polls.count(doubt.read)) return;
+        const Answer found = answer(grid.launch, *doubt.question);
+        if (found == Answer::kGoesOn) doubt.finding.kind = &kBlockRace;
+        if (found == Answer::kPolls || found == Answer::kPollsItsCache) grid.polls.insert(doubt.read);
+        if (found != Answer::kPollsItsCache) return;
+        reports_.add(
+            {&kStaleLine, doubt.finding.core, doubt.finding.call, doubt.finding.other},
+            "polls its cache for what {} writes; call DataCacheCleanAndInvalid each time", {doubt.finding.other});
     }
 
     void follow_cleaning(Block& block, const Span& span)
     {
         const auto flag = possible_flags_.find(block.id);
         if (flag == possible_flags_.end()) return;
-        if (span.start / kLineBytes != flag->second) block.hear_flag();
+        if (span.start / kLineBytes != flag->second && !block.is_polling(span.origin)) block.hear_flag();
         possible_flags_.erase(flag);
     }
 
@@ -227,44 +251,41 @@ private:
         const Finding finding{is_spare ? &kPaddingRead : &kRace, block.id, now.call, earlier.call};
         if (!is_new(finding)) return !is_spare;
         const std::string memory = span.buffer ? filled("bytes of `{}`", {span.buffer->name}) : "local memory";
-        const std::string message = filled(
-            "{} {} that {} {}, and does not wait for that; {}put {} between them",
-            {verb(now.access), memory.c_str(), earlier.call, verb(earlier.access), unless(finding),
-             cure(block, earlier).c_str()});
-        is_spare ? doubts_.push_back({finding, {}, message}) : reports_.add(finding, "{}", {message.c_str()});
-        return !is_spare;
+        const std::string what = filled(
+            "{} {} that {} {}, and does not wait for that",
+            {verb(now.access), memory.c_str(), earlier.call, verb(earlier.access)});
+        if (is_spare) return doubts_.push_back({finding, {}, what, advice(block, earlier)}), false;
+        reports_.add(finding, "{}; {}", {what.c_str(), advice(block, earlier).c_str()});
+        return true;
     }
 
-    void between_blocks(
-        Block& block, const Span& span, uintptr_t start, uintptr_t end, const Use& earlier, const Use& now)
+    void between_blocks(Block& block, const Span& span, uintptr_t start, const Use& earlier, const Use& now)
     {
-        // A flag for each core, each in a line of its own, is the most that a kernel polls.
-        constexpr uint64_t kMostFlagBytes = 72 * kLineBytes;
         const bool is_of_product =
             earlier.call.pipe == PIPE_FIX || (block.kind == CoreKind::kCube && now.call.pipe != PIPE_S);
-        const bool may_be_flag =
-            now.access == Access::kRead && !now.may_be_spare && span.holds_integers && !is_of_product &&
-            span.end - span.start <= kMostFlagBytes &&
-            !((earlier.fills_a_block || end - start >= kBlockBytes) && is_varied(*span.buffer, start, end));
-        if (may_be_flag || (now.access == Access::kRead && block.is_polling())) block.hear_flag(earlier);
+        const bool may_be_flag = now.access == Access::kRead && !now.may_be_spare && !is_of_product &&
+                                 earlier.may_set_flags && span.end - span.start <= kMostFlagBytes;
+        if (may_be_flag || (now.access == Access::kRead && block.is_polling(span.origin))) block.hear_flag(earlier);
         // A scalar read goes past the cache for no other reason than that another block may have written.
-        if (may_be_flag && now.call.pipe == PIPE_S && !span.is_cached) return;
+        if (may_be_flag && span.holds_integers && now.bypasses_cache) return;
         // A count that scalar atomics keep is there to be read at any time.
         const auto counts = [](const Use& use) { return use.access == Access::kCombine && use.call.pipe == PIPE_S; };
         const bool is_read = now.access == Access::kRead || earlier.access == Access::kRead;
         if (span.holds_integers && is_read && (counts(now) || counts(earlier))) return;
 
         const FaultKind* kind = earlier.may_be_spare || now.may_be_spare ? &kPaddingRead
-                                : may_be_flag                            ? &kUnprovenFlag
+                                : may_be_flag && span.holds_integers     ? &kUnprovenFlag
                                                                          : &kBlockRace;
         const Finding finding{kind, block.id, now.call, earlier.call};
-        if (!is_new(finding)) return;
-        const std::string message = filled(
-            "{} byte {} of `{}`, which {} {} in {}, and does not wait for that; {}put {} between them",
-            {verb(now.access), start - start_of(*span.buffer), span.buffer->name, name_of_core(earlier.core).c_str(),
-             verb(earlier.access), earlier.call, unless(finding), cure(block, earlier).c_str()});
         const Use& read = now.access == Access::kRead ? now : earlier;
-        doubts_.push_back({finding, read.access == Access::kRead ? read.call : Call(), message});
+        if (!is_new(finding, read.origin)) return;
+        const std::string what = filled(
+            "{} byte {} of `{}`, which {} {} in {}, and does not wait for that",
+            {verb(now.access), start - start_of(*span.buffer), span.buffer->name, name_of_core(earlier.core).c_str(),
+             verb(earlier.access), earlier.call});
+        doubts_.push_back(
+            {finding, read.access == Access::kRead ? read.key() : ReadKey(), what, advice(block, earlier)});
+        if (may_be_flag) doubts_.back().question = {earlier, now, start, span.is_cached};
     }
 
     // Scalar writes that bypass the cache land in any order, so one is a flag for another only after a barrier.
@@ -272,24 +293,27 @@ private:
     {
         if (!write.bypasses_cache || write.core == block.id) return;
         HeardFlag& flag = heard_flags_[block.id];
-        if (!block.waits_for(write)) return void(flag = {write, now.call});
-        if (flag.write.number != write.number || key_of(flag.read) == key_of(now.call)) return;
+        if (!block.waits_for(write)) return void(flag = {write, now});
+        if (flag.write.number != write.number || flag.read.key() == now.key()) return;
         const auto known = block.news.by_core.find(write.core);
         if (known != block.news.by_core.end() && known->second.done[PIPE_S] > write.number) return;
         const Finding finding{span.holds_integers ? &kUnprovenFlag : &kBlockRace, block.id, now.call, write.call};
         if (!is_new(finding)) return;
-        const std::string message = filled(
-            "reads byte {} of `{}`, which {} writes in {}, and its flag in {} may land first; {}put "
-            "DataSyncBarrier before that flag",
+        const std::string what = filled(
+            "reads byte {} of `{}`, which {} writes in {}, and its flag in {} may land first",
             {start - start_of(*span.buffer), span.buffer->name, name_of_core(write.core).c_str(), write.call,
-             flag.write.call, unless(finding)});
-        doubts_.push_back({finding, now.call, message});
+             flag.write.call});
+        doubts_.push_back({finding, now.key(), what, "put DataSyncBarrier before that flag"});
     }
 
     Reports& reports_;
     Ranges<History> local_, global_;
-    std::set<Finding::Identity> found_, certain_;
+    std::set<std::pair<Finding::Identity, uintptr_t>> found_;
+    std::set<Finding::Identity> certain_;
     std::vector<Doubt> doubts_;
+    Replay replay_;
+    // What replays have said of each call that reads, and how often.
+    std::map<std::pair<CallKey, Answer>, int> answers_;
     // The block that last cleaned each line, and the line that each block may just have read a flag from.
     std::map<uintptr_t, uint32_t> cleaners_;
     std::map<uint32_t, uintptr_t> possible_flags_;

@@ -11,6 +11,8 @@ namespace {
 struct LineUse : Touch {
     uint64_t bytes;
     bool is_cached;
+    // The bytes that its block last wrote back, and the number of the call that did.
+    uint64_t written_back = 0, written_back_at = 0;
 };
 
 // A line in one block's cache.
@@ -20,7 +22,7 @@ struct Held {
     Touch writer;
     // The bytes that have been written behind its back.
     uint64_t stale = 0;
-    Call overwriter;
+    Touch overwriter;
 };
 
 struct Line {
@@ -41,7 +43,7 @@ public:
 
     void accessed(Block& block, const Span& span) override
     {
-        if (!span.buffer || !span.may_change || span.may_be_spare) return;
+        if (!span.buffer || !span.may_change || span.may_be_spare || span.access == Access::kEither) return;
         const uintptr_t first = span.start / kLineBytes, last = (span.end - 1) / kLineBytes;
         // A line that one write covers whole is shared with nothing but a race.
         if (span.is_cached || (changes(span.access) && ~bytes_in_line(span, first))) lines_[first];
@@ -49,30 +51,66 @@ public:
         for (auto line = lines_.lower_bound(first); line != lines_.end() && line->first <= last; ++line) {
             const LineUse now{block.touch(span.access), bytes_in_line(span, line->first), span.is_cached};
             check_holders(block, span, line->second, now);
+            check_write_backs(block, span, line->second, now);
             if (changes(span.access)) check_sharing(block, span, line->second, now);
             if (span.is_cached) hold(block, span, line->first, now);
         }
     }
 
-    void cache_cleaned(Block& block, uintptr_t line, bool is_entire) override
+    void cache_cleaned(Block& block, uintptr_t address, bool is_entire) override
     {
-        if (is_entire) return write_back(block, 0);
-        if (held_[block.id].erase(line)) lines_[line].holders.erase(block.id);
+        const uintptr_t line = address / kLineBytes;
+        if (is_entire) return write_back_all(block, block.issued.done[PIPE_S]);
+        if (held_[block.id].erase(line)) write_back(block, lines_[line], block.issued.done[PIPE_S]);
     }
 
-    // A block that heard its signal may run before it ends on a device, though here it comes after.
-    void block_ended(const Block& block) override { write_back(block, block.signalled); }
+    // No other block can wait for this.
+    void block_ended(const Block& block) override { write_back_all(block, UINT64_MAX); }
+
+    void launch_ended(Grid& grid) override
+    {
+        for (const auto& [read, doubt] : doubts_) {
+            const auto& [finding, message] = doubt;
+            if (!grid.polls.count(read)) reports_.add(finding, "{}", {message.c_str()});
+        }
+    }
 
 private:
-    // Empties a block's cache, but for the lines that it changed in calls up to this number.
-    void write_back(const Block& block, uint64_t kept_until)
+    static void write_back(const Block& block, Line& line, uint64_t number)
     {
-        for (const uintptr_t line : held_[block.id]) {
-            auto& holders = lines_[line].holders;
-            const Held& held = holders[block.id];
-            if (!held.dirty || held.writer.number > kept_until) holders.erase(block.id);
+        const uint64_t dirty = line.holders.extract(block.id).mapped().dirty;
+        for (LineUse& write : line.writes) {
+            if (dirty && write.core == block.id && write.is_cached)
+                write.written_back = dirty, write.written_back_at = number;
         }
+    }
+
+    void write_back_all(const Block& block, uint64_t number)
+    {
+        for (const uintptr_t line : held_[block.id]) write_back(block, lines_[line], number);
         held_.erase(block.id);
+    }
+
+    // The host may have run the writer on as far as its write-back, where a device need not have.
+    void check_write_backs(const Block& block, const Span& span, Line& line, const LineUse& now)
+    {
+        for (LineUse& write : line.writes) {
+            const bool is_affected = changes(now.access) ? write.written_back : write.written_back & now.bytes;
+            if (!is_affected || write.core == block.id || !block.waits_for(write) || is_silent(span)) continue;
+            if (block.grid.tells_of(block.news, write.core, PIPE_S, write.written_back_at)) continue;
+            // A flag that has been seen has landed.
+            write.written_back = 0;
+            if (block.is_hearing_flag) continue;
+            const Finding finding{&kUncleanedLine, block.id, now.call, write.call};
+            doubts_.try_emplace({key_of(now.call), span.origin}, finding, uncleaned(span, write));
+        }
+    }
+
+    static std::string uncleaned(const Span& span, const Touch& writer)
+    {
+        return filled(
+            "{} a line of `{}` that {} left in the cache of {}; put DataCacheCleanAndInvalid between them",
+            {verb(span.access), span.buffer->name, writer.call, name_of_core(writer.core).c_str()});
     }
 
     static bool is_silent(const Span& span)
@@ -85,14 +123,12 @@ private:
         const bool overwrites = changes(now.access) && !line.holders.empty() && !is_silent(span);
         for (auto& [holder, held] : line.holders) {
             if (holder == block.id && now.is_cached) continue;
-            if (overwrites) held.stale |= now.bytes, held.overwriter = now.call;
+            if (overwrites) held.stale |= now.bytes, held.overwriter = now;
             // Without any order it is a race or a shared line, and cleaning would not mend it.
             const bool is_ordered = holder == block.id || block.waits_for(held.writer);
             if (!is_ordered || !(changes(now.access) ? overwrites && held.dirty : held.dirty & now.bytes)) continue;
             reports_.add(
-                {&kUncleanedLine, block.id, now.call, held.writer.call},
-                "{} a line of `{}` that {} left in the cache of {}; put DataCacheCleanAndInvalid between them",
-                {verb(now.access), span.buffer->name, held.writer.call, name_of_core(holder).c_str()});
+                {&kUncleanedLine, block.id, now.call, held.writer.call}, "{}", {uncleaned(span, held.writer).c_str()});
         }
     }
 
@@ -112,7 +148,7 @@ private:
                 {span.buffer->name, name_of_core(earlier.core).c_str(), earlier.call});
         }
         if (own) {
-            now.bytes |= own->bytes, *own = now;
+            own->bytes |= now.bytes, static_cast<Touch&>(*own) = now;
         } else if (line.writes.size() < kLineBytes) {
             line.writes.push_back(now);
         }
@@ -125,16 +161,25 @@ private:
         Held& held = place->second;
         if (changes(now.access)) {
             held.dirty |= now.bytes, held.stale &= ~now.bytes, held.writer = now;
+            // Without any order it is a shared line.
+            if (!held.stale || (held.overwriter.core != block.id && !block.waits_for(held.overwriter))) return;
+            reports_.add(
+                {&kUncleanedLine, block.id, now.call, held.overwriter.call},
+                "changes a line of `{}` that its cache has held since before {}, and so undoes that; call "
+                "DataCacheCleanAndInvalid first",
+                {span.buffer->name, held.overwriter.call});
         } else if (held.stale & now.bytes) {
             reports_.add(
-                {&kStaleLine, block.id, now.call, held.overwriter},
+                {&kStaleLine, block.id, now.call, held.overwriter.call},
                 "may find in its cache what `{}` had before {}; call DataCacheCleanAndInvalid first",
-                {span.buffer->name, held.overwriter});
+                {span.buffer->name, held.overwriter.call});
         }
     }
 
     Reports& reports_;
     std::map<uintptr_t, Line> lines_;
+    // Each of these is no fault if its call turns out to wait for a flag.
+    std::map<ReadKey, std::pair<Finding, std::string>> doubts_;
     // By block.
     std::map<uint32_t, std::set<uintptr_t>> held_;
 };

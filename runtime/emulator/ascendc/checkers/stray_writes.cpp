@@ -40,7 +40,7 @@ public:
         }
     }
 
-    void launch_ended(const Grid&) override
+    void launch_ended(Grid&) override
     {
         for (const auto& [buffer, hash] : inputs_) {
             if (hash_of(*buffer) != hash)

@@ -103,9 +103,9 @@ private:
         reports_.add(
             {&kUnorderedSum, block.id, block.call, earlier.call},
             "adds to byte {} of `{}`, as {} does in {}, and the sum depends on which lands first, though deterministic "
-            "mode is on; put {} between them",
+            "mode is on; {}",
             {sum.start + same - start_of(buffer), buffer.name, name_of_core(earlier.core).c_str(), earlier.call,
-             cure(block, earlier).c_str()});
+             advice(block, earlier).c_str()});
         return false;
     }
 

@@ -14,6 +14,7 @@ public:
 
     void accessed(Block& block, const Span& span) override
     {
+        if (span.access == Access::kEither) return;
         // A tensor of integers may well hold -1.
         if (span.may_be_spare || (span.holds_integers && std::strcmp(span.buffer->name, "workspace"))) return;
         bool is_reported = false;
@@ -28,6 +29,12 @@ public:
         }
         // One warning is enough for some bytes, however many calls go on to read them.
         if (span.access != Access::kRead || is_reported) written_.update(span.start, span.end, [](auto...) {});
+    }
+
+    void integer_lent(const uint8_t* element, uint32_t bytes) override
+    {
+        const auto start = reinterpret_cast<uintptr_t>(element);
+        written_.update(start, start + bytes, [](auto...) {});
     }
 
     void block_ended(const Block& block) override { written_.forget(block); }

@@ -1,7 +1,6 @@
 // What the machine keeps about a block's core and its launch, beyond what calls see.
 #pragma once
 
-#include <array>
 #include <deque>
 #include <map>
 #include <optional>
@@ -25,7 +24,7 @@ inline void join(Clock& clock, const Clock& other)
 struct News {
     std::map<uint32_t, Clock> by_core;
     // A flag that a kernel makes of global memory does not say whom it speaks for. So it stands for the calls up to
-    // this number of every block, as far as that block has vouched for them.
+    // this number of every block, as far as that block had vouched for them by then.
     uint64_t all_until = 0;
 
     void add(const News& other)
@@ -38,12 +37,14 @@ struct News {
 using ChannelKey = std::tuple<Channel::Kind, uint64_t, uint64_t>;
 using CallKey = std::tuple<const char*, const char*, int>;
 inline CallKey key_of(const Call& call) { return {call.name, call.site.file, call.site.line}; }
+// A call, and the origin of the tensor that it reads. One helper or macro may read both flags and data.
+using ReadKey = std::pair<CallKey, uintptr_t>;
 
 // What the blocks of a launch share. They take turns on one thread, so it needs no lock.
 struct Grid {
     const Launch& launch;
     Reports& reports;
-    std::array<std::unique_ptr<Checker>, 5> checkers;
+    std::vector<std::unique_ptr<Checker>> checkers = {};
 
     Team team = {};
     // Numbers the calls of all blocks.
@@ -73,10 +74,17 @@ struct Grid {
     };
     // By core and id.
     std::map<std::pair<uint32_t, int>, Counter> raised = {};
-    // By core, what had finished when it last did something that could be the setting of a flag.
-    std::map<uint32_t, Clock> vouched = {};
+    // What a core knew to have finished, as it did something that could be the setting of a flag.
+    struct Vouch {
+        uint64_t number;
+        Clock finished;
+    };
+    // By core, in their order.
+    std::map<uint32_t, std::vector<Vouch>> vouches = {};
+    // The numbers of the copies that some block has taken for the setting of a flag.
+    std::set<uint64_t> flag_copies = {};
     // The reads at which a block was seen to wait for another.
-    std::set<CallKey> polls = {};
+    std::set<ReadKey> polls = {};
     // What follows the system's part of the workspace, once a block has asked for it.
     Memory user_workspace = {};
 
@@ -89,7 +97,7 @@ struct Polling {
     // The span of the latest reads, and of those before.
     uint32_t reads = 0;
     uintptr_t lowest[2] = {}, highest[2] = {};
-    std::set<CallKey> calls;
+    std::set<ReadKey> calls;
     uint64_t progress_seen = 0, idle_turns = 0;
 };
 
@@ -105,10 +113,11 @@ struct MutexState {
     pipe_t holder = PIPE_ALL;
 };
 
-// An element that the kernel has a reference to, and the bits that it had.
+// An element that the kernel has a reference to, and the bytes that it had.
 struct Reference {
-    Span span;
-    uint64_t held = 0;
+    uint8_t* element;
+    std::string held;
+    std::optional<GlobalView> view;
 };
 
 struct CubeUnit;
@@ -123,8 +132,8 @@ struct Block : Core {
     // For each pipe, what has finished before its next call starts.
     Clock awaited[kPipes] = {};
     News news = {};
-    // The number of the scalar calls before its latest signal to other cores.
-    uint64_t signalled = 0;
+    // Whether the call under way is taken for the reading of a flag.
+    bool is_hearing_flag = false;
 
     // By the two pipes and the id.
     std::multimap<std::tuple<pipe_t, pipe_t, int>, Flag> flags = {};
@@ -148,15 +157,14 @@ struct Block : Core {
     bool waits_for(const Touch& earlier) const;
     // Takes the call under way for the reading of a flag that another block has set, with this write if that is known.
     void hear_flag(const Touch& write = {});
-    // Takes it for the setting of one, once `after` has got this far.
-    void vouch(pipe_t after);
-    bool is_polling() const { return grid.polls.count(key_of(call)); }
+    // Takes it for the setting of one, which comes after these calls.
+    void vouch(const Clock& finished);
+    bool is_polling(uintptr_t origin) const { return grid.polls.count({key_of(call), origin}); }
 
     // Lets the checkers see an access, before it is made.
     void announce(const Span& span)
     {
         for (const auto& checker : grid.checkers) checker->accessed(*this, span);
-        if (span.access == Access::kEither) lend(span);
     }
 
     // The kernel's own statements since the last call are over. This comes before each call, signal and pause.
@@ -166,14 +174,13 @@ struct Block : Core {
     }
 
 private:
-    void lend(const Span& span);
     void take_back_reference();
 };
 
 Block& running_block();
 
 // Blocks also wait for each other by reading global memory, so each read comes here.
-void note_read(uintptr_t address);
+void note_read(uintptr_t origin, uintptr_t address);
 
 // A flag that a block leaves set, as EnQue does too, misleads the next kernel on that core.
 void check_balance();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <typeindex>
 #include <vector>
 
@@ -235,6 +236,9 @@ struct Core {
     uint32_t peers() const { return blocks * parts(); }
     uint32_t index() const { return block * parts() + part; }
 };
+
+// What a kernel prints.
+void print(const std::string& text);
 
 Core& core();
 inline Registers& registers() { return core().registers; }

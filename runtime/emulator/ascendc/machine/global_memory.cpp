@@ -31,6 +31,8 @@ const Memory& nearest_buffer(const Launch& launch, uintptr_t origin, Access acce
 void report_bounds(Block& block, const Memory& buffer, uintptr_t address, uint64_t bytes, Access access)
 {
     constexpr uint32_t kCallsAfterPoison = 1 << 20;
+    // That comes once it is known what the kernel did with its reference.
+    if (access == Access::kEither) return;
     const auto offset = static_cast<int64_t>(address - start_of(buffer));
     const uint64_t excess = offset < 0 ? -offset : offset + bytes - buffer.bytes;
     if (!changes(access) && offset >= 0 && excess <= padding_bytes(block.grid.launch.chip)) {
@@ -46,15 +48,10 @@ void report_bounds(Block& block, const Memory& buffer, uintptr_t address, uint64
 }
 
 // The buffer that an access of `bytes` bytes belongs to.
-const Memory& checked_buffer(const GlobalView& view, uint64_t bytes, Access access)
+const Memory& buffer_of(const GlobalView& view, uint64_t bytes, Access access)
 {
     Block& block = running_block();
     const Launch& launch = block.grid.launch;
-    if (view.origin == 0) fault("{} a GlobalTensor that is null: it is absent, or was never set", verb(access));
-    if (view.address % view.alignment) fault("is misaligned: a global address is no multiple of {}", view.alignment);
-    if (access != Access::kWrite) note_read(view.address);
-    if (changes(access)) ++block.grid.progress, block.vouch(block.call.pipe);
-
     const auto fits = [&](const Memory& buffer) {
         return buffer.data && bytes <= buffer.bytes && view.address - start_of(buffer) <= buffer.bytes - bytes;
     };
@@ -63,6 +60,8 @@ const Memory& checked_buffer(const GlobalView& view, uint64_t bytes, Access acce
         return workspace;
     }
     const Memory& nearest = nearest_buffer(launch, view.origin, access);
+    if (view.origin < distance(nearest, view.origin))
+        fault("{} {} bytes after a null pointer: its tensor is absent, or was never set", verb(access), view.address);
     const Memory* found = nullptr;
     for (const Memory& buffer : launch.buffers) {
         if (!fits(buffer) || (distance(nearest, view.origin) == 0 && distance(buffer, view.origin) != 0)) continue;
@@ -74,15 +73,28 @@ const Memory& checked_buffer(const GlobalView& view, uint64_t bytes, Access acce
     return *found;
 }
 
+// The same, as the access begins.
+const Memory& checked_buffer(const GlobalView& view, uint64_t bytes, Access access)
+{
+    Block& block = running_block();
+    if (view.origin == 0) fault("{} a GlobalTensor that is null: it is absent, or was never set", verb(access));
+    if (view.address % view.alignment) fault("is misaligned: a global address is no multiple of {}", view.alignment);
+    if (access != Access::kWrite) note_read(view.origin, view.address);
+    if (changes(access)) ++block.grid.progress, block.vouch(block.awaited[block.call.pipe]);
+
+    return buffer_of(view, bytes, access);
+}
+
 // The part of some bytes that is in their buffer.
 Span span_within(const Memory& buffer, const GlobalView& view, uintptr_t start, uint64_t bytes, Access access)
 {
     const Block& block = running_block();
     const auto within = [&](uintptr_t address) { return std::clamp(address, start_of(buffer), end_of(buffer)); };
     Span span{within(start), std::max(within(start), within(start + bytes)), access, &buffer};
+    span.origin = view.origin;
     span.may_change = may_change(block.grid.launch, buffer);
     span.is_cached = view.is_cached && block.call.pipe == PIPE_S;
-    span.holds_integers = view.holds_integers;
+    span.holds_integers = view.holds_integers, span.is_through_reference = view.is_through_reference;
     return span;
 }
 
@@ -139,6 +151,11 @@ uint8_t* GlobalView::reach(uint32_t bytes, Access access, Addend addend) const
     return stand_in.data();
 }
 
+void GlobalView::confirm_read(uint32_t bytes) const
+{
+    announce(span_within(buffer_of(*this, bytes, Access::kRead), *this, address, bytes, Access::kRead));
+}
+
 uint8_t* GlobalView::reserve(uint64_t bytes) const
 {
     const Span span = span_within(checked_buffer(*this, bytes, Access::kWrite), *this, address, bytes, Access::kWrite);
@@ -163,10 +180,10 @@ void clean_cache(uintptr_t address, bool is_entire)
 {
     Block& block = running_block();
     // A loop that polls through a bare pointer calls nothing else.
-    note_read(address);
+    note_read(address, address);
+    for (const auto& checker : block.grid.checkers) checker->cache_cleaned(block, address, is_entire);
     barrier(PIPE_S);
-    block.vouch(PIPE_S);
-    for (const auto& checker : block.grid.checkers) checker->cache_cleaned(block, address / kLineBytes, is_entire);
+    block.vouch(block.awaited[PIPE_S]);
 }
 
 }  // namespace opgen::host

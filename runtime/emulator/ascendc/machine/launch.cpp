@@ -69,12 +69,13 @@ private:
     void run_checked(const Runtime& runtime, Reports& reports) const
     {
         poison_workspace(launch_);
+        Grid grid{launch_, reports};
         // Races come first, since that checker adds the order that the compiler and hand-made flags give.
-        Grid grid{
-            launch_,
-            reports,
-            {check_races(reports), check_scalar_caches(reports), check_unordered_sums(reports),
-             check_unwritten_reads(reports), check_stray_writes(launch_, runtime, reports)}};
+        grid.checkers.push_back(check_races(reports));
+        grid.checkers.push_back(check_scalar_caches(reports));
+        grid.checkers.push_back(check_unordered_sums(reports));
+        grid.checkers.push_back(check_unwritten_reads(reports));
+        grid.checkers.push_back(check_stray_writes(launch_, runtime, reports));
         run_blocks(grid);
         for (const auto& checker : grid.checkers) checker->launch_ended(grid);
     }

@@ -138,8 +138,13 @@ void unlock(pipe_t pipe, int mutex) { running_block().mutexes[mutex] = {release(
 bool Grid::tells_of(const News& news, uint32_t core, pipe_t pipe, uint64_t number) const
 {
     if (number <= news.all_until) {
-        const auto finished = vouched.find(core);
-        if (pipe == PIPE_S || finished == vouched.end() || number <= finished->second.done[pipe]) return true;
+        if (pipe == PIPE_S || flag_copies.count(number)) return true;
+        const auto own = vouches.find(core);
+        if (own != vouches.end()) {
+            const auto is_earlier = [&](const Vouch& vouch) { return vouch.number <= news.all_until; };
+            const auto later = std::partition_point(own->second.begin(), own->second.end(), is_earlier);
+            if (later != own->second.begin() && number <= std::prev(later)->finished.done[pipe]) return true;
+        }
     }
     const auto known = news.by_core.find(core);
     return known != news.by_core.end() && number <= known->second.done[pipe];
@@ -156,13 +161,22 @@ bool Block::waits_for(const Touch& earlier) const
 
 void Block::hear_flag(const Touch& write)
 {
-    news.all_until = grid.calls;
-    if (!write.number) return;
-    uint64_t& done = news.by_core[write.core].done[write.call.pipe];
-    done = std::max(done, write.number);
+    is_hearing_flag = true;
+    news.all_until = std::max(news.all_until, write.number ? write.number : grid.calls);
+    if (write.call.pipe != PIPE_S) grid.flag_copies.insert(write.number);
 }
 
-void Block::vouch(pipe_t after) { join(grid.vouched[id], awaited[after]); }
+void Block::vouch(const Clock& finished)
+{
+    // A flag speaks for the calls up to its own number, so a scalar write cannot keep an older one.
+    if (call.pipe == PIPE_S && issued.done[PIPE_S] != grid.calls) issued.done[PIPE_S] = ++grid.calls;
+    std::vector<Grid::Vouch>& own = grid.vouches[id];
+    const Clock before = own.empty() ? Clock() : own.back().finished;
+    Clock after = before;
+    join(after, finished);
+    after.done[PIPE_S] = 0;
+    if (!std::equal(after.done, after.done + kPipes, before.done)) own.push_back({grid.calls, after});
+}
 
 void check_balance()
 {

@@ -1,5 +1,6 @@
-// `tensor(i)` gives a reference, and no call sees what the kernel does with it. So it counts as a read at first, and as
-// a write too if the element has changed by the time that the core does anything else.
+// `tensor(i)` gives a reference, and no call sees what the kernel does with it. So the element is looked at again when
+// the core next does anything else. If it has changed, that was a write, and otherwise a read.
+#include <algorithm>
 #include <cstring>
 #include <utility>
 
@@ -7,21 +8,33 @@
 
 namespace opgen::host {
 
-void Block::lend(const Span& span)
+uint8_t* lend(uint8_t* element, uint32_t bytes, bool is_integer, const GlobalView* view)
 {
-    Reference lent{span};
-    if (!span.may_change || span.end - span.start > sizeof lent.held) return;
-    std::memcpy(&lent.held, span.data(), span.end - span.start);
-    reference = lent;
+    Block& block = running_block();
+    const std::string held(element, element + bytes);
+    block.reference = {element, held, view ? std::optional(*view) : std::nullopt};
+    if (is_integer) {
+        for (const auto& checker : block.grid.checkers) checker->integer_lent(element, bytes);
+    }
+    return element;
 }
 
 void Block::take_back_reference()
 {
-    auto [span, held] = *std::exchange(reference, std::nullopt);
-    if (!std::memcmp(&held, span.data(), span.end - span.start)) return;
-    if (span.buffer) ++grid.progress, vouch(PIPE_S);
-    span.access = Access::kWrite, span.is_through_reference = true;
-    announce(span);
+    auto [element, held, view] = *std::exchange(reference, std::nullopt);
+    const uint32_t bytes = held.size();
+    if (!std::memcmp(held.data(), element, bytes))
+        return view ? view->confirm_read(bytes) : host::touch(element, bytes, Access::kRead);
+
+    // The checkers see a write before it is made.
+    std::swap_ranges(held.begin(), held.end(), reinterpret_cast<char*>(element));
+    const auto* const stored = reinterpret_cast<const uint8_t*>(held.data());
+    if (view) {
+        view->is_through_reference = true;
+        return view->write({1, bytes, 0}, stored);
+    }
+    host::touch(element, bytes, Access::kWrite, stored);
+    std::memcpy(element, stored, bytes);
 }
 
 }  // namespace opgen::host

@@ -45,7 +45,7 @@ std::string name_of_core(uint32_t core)
 
 void Reports::add(const Finding& finding, const char* what, Pieces pieces)
 {
-    if (!seen_.insert(finding.identity()).second || accepts(finding.kind)) return;
+    if (is_silent_ || !seen_.insert(finding.identity()).second || accepts(finding.kind)) return;
     if (finding.kind && finding.kind->severity == Severity::kWarning && !is_first_in_process(finding)) return;
     const std::string blamed =
         filled(", {} of {}: {} ", {name_of_core(finding.core).c_str(), launch_.blocks, finding.call.name});

@@ -39,7 +39,7 @@ struct Finding {
 
 class Reports {
 public:
-    explicit Reports(const Launch& launch) : launch_(launch) {}
+    explicit Reports(const Launch& launch, bool is_silent = false) : launch_(launch), is_silent_(is_silent) {}
 
     // A warning is printed at once, and only the first time that the process meets it.
     void add(const Finding& finding, const char* what, Pieces pieces = {});
@@ -58,6 +58,7 @@ private:
     void record(const FaultKind* kind, const std::string& message);
 
     const Launch& launch_;
+    const bool is_silent_;
     std::set<Finding::Identity> seen_;
     std::string errors_;
     int error_count_ = 0;

@@ -47,6 +47,7 @@ public:
             for (auto worker = workers_.begin(); worker != workers_.end() || hire(worker);) {
                 worker_ = &*worker;
                 swapcontext(&context_, &worker->context);
+                if (is_abandoned_) return;
                 // The blocks are dropped where they stand, as on a device.
                 if (const auto crash = catcher.crash()) return blame_crash(*worker->block, *crash);
                 worker = worker->block ? std::next(worker) : workers_.erase(worker);
@@ -56,6 +57,13 @@ public:
     }
 
     void yield() { swapcontext(&worker_->context, &context_); }
+    [[noreturn]] void abandon()
+    {
+        is_abandoned_ = true;
+        setcontext(&context_);
+        std::abort();
+    }
+
     Block& block() const { return *worker_->block; }
 
     static inline thread_local Scheduler* current = nullptr;
@@ -149,6 +157,7 @@ private:
     std::list<Worker> workers_;
     Worker* worker_ = nullptr;
     ucontext_t context_;
+    bool is_abandoned_ = false;
 };
 
 }  // namespace
@@ -160,6 +169,8 @@ void yield()
     running_block().end_statements();
     Scheduler::current->yield();
 }
+
+void abandon_blocks() { Scheduler::current->abandon(); }
 
 Block& running_block()
 {
@@ -182,6 +193,7 @@ Core& enter(const char* call, Site site, pipe_t pipe)
 {
     Block& block = running_block();
     block.end_statements();
+    block.is_hearing_flag = false;
     block.call = {call, site, pipe}, block.operand_count = 0, block.is_skipping = !block.has(pipe);
     if (pipe != PIPE_S) block.issued.done[pipe] = ++block.grid.calls;
     if (block.calls_left && (*block.calls_left)-- == 0) throw Stop();

@@ -12,5 +12,7 @@ void check_flags_taken(Grid& grid);
 
 // Lets the other blocks run.
 void yield();
+// Drops all blocks where they stand, so that `run_blocks` returns.
+[[noreturn]] void abandon_blocks();
 
 }  // namespace opgen::host

@@ -64,11 +64,10 @@ void send(Channel channel, pipe_t after)
     Block& block = running_block();
     Grid::Signals& signals = block.grid.channels[key_of(channel)];
     // The scalar pipe issues the signal. What its writes leave in the cache is checked apart.
-    block.signalled = block.issued.done[PIPE_S];
     order(PIPE_S, after);
     signals.news.add(block.news);
     const Clock finished = release(after);
-    join(signals.news.by_core[block.id], finished), join(block.grid.vouched[block.id], finished);
+    join(signals.news.by_core[block.id], finished), block.vouch(finished);
     signals.last_sender = block.id, signals.call = block.call;
     ++signals.count, ++block.grid.progress;
 }
@@ -156,7 +155,7 @@ void check_flags_taken(Grid& grid)
     }
 }
 
-void note_read(uintptr_t address)
+void note_read(uintptr_t origin, uintptr_t address)
 {
     constexpr int kWindow = 256;
     Block& block = running_block();
@@ -164,7 +163,7 @@ void note_read(uintptr_t address)
     if (reads == 0 || address < lowest[0]) lowest[0] = address;
     if (reads == 0 || address > highest[0]) highest[0] = address;
     // A loop that polls is short, so the end of a window has all of its reads.
-    if (reads >= kWindow - kWindow / 16) calls.insert(key_of(block.call));
+    if (reads >= kWindow - kWindow / 16) calls.insert({key_of(block.call), origin});
     if (++reads < kWindow) return;
     const bool polls = lowest[0] == lowest[1] && highest[0] == highest[1];
     reads = 0, lowest[1] = lowest[0], highest[1] = highest[0];

@@ -1,0 +1,47 @@
+// A block that finds a flag already set reads it once, just as a block does that races for data. To tell them apart,
+// the launch runs again with that write held back: only the first block then keeps reading.
+#pragma once
+
+#include "block.h"
+
+namespace opgen::host {
+
+// A read of bytes that another core wrote, with nothing to order the two.
+struct Question {
+    Touch write, read;
+    uintptr_t address;
+    bool is_read_cached;
+};
+
+enum class Answer { kPolls, kPollsItsCache, kGoesOn, kUnknown };
+
+// A flag for each core, each in a line of its own, is the most that a kernel sets or polls at once.
+constexpr uint64_t kMostFlagBytes = 72 * kLineBytes;
+
+inline bool may_set_flags(const Span& span)
+{
+    return span.end - span.start <= (span.holds_integers ? kMostFlagBytes : kLineBytes);
+}
+
+class Replay {
+public:
+    // Sees each access of the first run, and keeps what flags held before it.
+    void note(const Block& block, const Span& span);
+    // For when that run has ended. Memory is then left as it was found.
+    Answer answer(const Launch& launch, const Question& question) const;
+
+private:
+    struct Write {
+        uint8_t* data;
+        uint32_t bytes;
+    };
+
+    void undo_writes() const;
+
+    std::vector<Write> writes_;
+    std::vector<uint8_t> overwritten_;
+    uint64_t accesses_ = 0;
+    bool is_full_ = false;
+};
+
+}  // namespace opgen::host
