@@ -10,7 +10,7 @@ import pytest
 import torch
 import torch.nn.functional as F
 from conftest import REPO
-from kernel_header import programs, sums
+from kernel_header import programs, protocols, sums
 from kernel_header.expected import INDEX, VALUES, VALUES_ON_950, X, Y, Z
 from kernel_header.launcher import Launcher
 
@@ -265,6 +265,16 @@ def test_races_in_random_programs_are_those_that_a_judge_finds(launch):
         verdicts.append(programs.has_race(steps))
         assert (status != 0) == verdicts[-1], seed
     assert 400 < sum(verdicts) < 1600
+
+
+def test_races_between_blocks_that_poll_are_those_that_a_judge_finds(launch):
+    verdicts = []
+    for seed in range(500):
+        steps = protocols.generate(seed)
+        verdicts.append(protocols.has_race(steps))
+        status = launch("protocol", torch.tensor(steps).int(), Y, torch.zeros(256).int(), protocols.BLOCKS)
+        assert (status != 0) == verdicts[-1], seed
+    assert 50 < sum(verdicts) < 450
 
 
 def test_deterministic_mode_reports_the_sums_that_another_order_changes(launch):

@@ -285,7 +285,7 @@ private:
              verb(earlier.access), earlier.call});
         doubts_.push_back(
             {finding, read.access == Access::kRead ? read.key() : ReadKey(), what, advice(block, earlier)});
-        if (may_be_flag) doubts_.back().question = {earlier, now, start, span.is_cached};
+        if (may_be_flag) doubts_.back().question = replay_.question(block, span, start);
     }
 
     // Scalar writes that bypass the cache land in any order, so one is a flag for another only after a barrier.

@@ -20,10 +20,15 @@ inline void join(Clock& clock, const Clock& other)
     for (int pipe = 0; pipe < kPipes; ++pipe) clock.done[pipe] = std::max(clock.done[pipe], other.done[pipe]);
 }
 
+inline bool operator==(const Clock& one, const Clock& other)
+{
+    return std::equal(one.done, one.done + kPipes, other.done);
+}
+
 // Which calls of other cores are known to have finished.
 struct News {
     std::map<uint32_t, Clock> by_core;
-    // A flag that a kernel makes of global memory does not say whom it speaks for. So it stands for the calls up to
+    // A flag that a kernel reads through a bare pointer does not say who set it. So it stands for the calls up to
     // this number of every block, as far as that block had vouched for them by then.
     uint64_t all_until = 0;
 
@@ -78,6 +83,7 @@ struct Grid {
     struct Vouch {
         uint64_t number;
         Clock finished;
+        std::shared_ptr<const News> news;
     };
     // By core, in their order.
     std::map<uint32_t, std::vector<Vouch>> vouches = {};
@@ -88,6 +94,8 @@ struct Grid {
     // What follows the system's part of the workspace, once a block has asked for it.
     Memory user_workspace = {};
 
+    // What a core had vouched for by the call of this number, or null.
+    const Vouch* vouch_of(uint32_t core, uint64_t number) const;
     // Whether this news says that a core's call has finished.
     bool tells_of(const News& news, uint32_t core, pipe_t pipe, uint64_t number) const;
 };
@@ -132,6 +140,7 @@ struct Block : Core {
     // For each pipe, what has finished before its next call starts.
     Clock awaited[kPipes] = {};
     News news = {};
+    bool has_untold_news = true;
     // Whether the call under way is taken for the reading of a flag.
     bool is_hearing_flag = false;
 

@@ -1,5 +1,7 @@
 #include "order.h"
 
+#include <utility>
+
 #include "block.h"
 
 namespace opgen::host {
@@ -135,19 +137,24 @@ void lock(pipe_t pipe, int mutex)
 
 void unlock(pipe_t pipe, int mutex) { running_block().mutexes[mutex] = {release(pipe), pipe}; }
 
+const Grid::Vouch* Grid::vouch_of(uint32_t core, uint64_t number) const
+{
+    const auto own = vouches.find(core);
+    if (own == vouches.end()) return nullptr;
+    const auto is_earlier = [&](const Vouch& vouch) { return vouch.number <= number; };
+    const auto later = std::partition_point(own->second.begin(), own->second.end(), is_earlier);
+    return later == own->second.begin() ? nullptr : &*std::prev(later);
+}
+
 bool Grid::tells_of(const News& news, uint32_t core, pipe_t pipe, uint64_t number) const
 {
-    if (number <= news.all_until) {
-        if (pipe == PIPE_S || flag_copies.count(number)) return true;
-        const auto own = vouches.find(core);
-        if (own != vouches.end()) {
-            const auto is_earlier = [&](const Vouch& vouch) { return vouch.number <= news.all_until; };
-            const auto later = std::partition_point(own->second.begin(), own->second.end(), is_earlier);
-            if (later != own->second.begin() && number <= std::prev(later)->finished.done[pipe]) return true;
-        }
-    }
     const auto known = news.by_core.find(core);
-    return known != news.by_core.end() && number <= known->second.done[pipe];
+    const Clock finished = known == news.by_core.end() ? Clock() : known->second;
+    if (number <= finished.done[pipe]) return true;
+    if (number <= std::max(finished.done[PIPE_S], news.all_until) && (pipe == PIPE_S || flag_copies.count(number)))
+        return true;
+    const Vouch* const vouch = news.all_until ? vouch_of(core, news.all_until) : nullptr;
+    return vouch && number <= vouch->finished.done[pipe];
 }
 
 bool Block::waits_for(const Touch& earlier) const
@@ -161,9 +168,15 @@ bool Block::waits_for(const Touch& earlier) const
 
 void Block::hear_flag(const Touch& write)
 {
-    is_hearing_flag = true;
-    news.all_until = std::max(news.all_until, write.number ? write.number : grid.calls);
+    is_hearing_flag = has_untold_news = true;
+    if (!write.number) return void(news.all_until = grid.calls);
     if (write.call.pipe != PIPE_S) grid.flag_copies.insert(write.number);
+    const Grid::Vouch& vouch = *grid.vouch_of(write.core, write.number);
+    Clock finished = vouch.finished;
+    finished.done[PIPE_S] = write.number;
+    news.add(*vouch.news);
+    join(news.by_core[write.core], finished);
+    if (const auto own = news.by_core.find(id); own != news.by_core.end()) acquire(call.pipe, own->second);
 }
 
 void Block::vouch(const Clock& finished)
@@ -171,11 +184,11 @@ void Block::vouch(const Clock& finished)
     // A flag speaks for the calls up to its own number, so a scalar write cannot keep an older one.
     if (call.pipe == PIPE_S && issued.done[PIPE_S] != grid.calls) issued.done[PIPE_S] = ++grid.calls;
     std::vector<Grid::Vouch>& own = grid.vouches[id];
-    const Clock before = own.empty() ? Clock() : own.back().finished;
-    Clock after = before;
-    join(after, finished);
-    after.done[PIPE_S] = 0;
-    if (!std::equal(after.done, after.done + kPipes, before.done)) own.push_back({grid.calls, after});
+    Grid::Vouch next{
+        issued.done[call.pipe], finished, has_untold_news ? std::make_shared<News>(news) : own.back().news};
+    next.finished.done[PIPE_S] = 0;
+    if (std::exchange(has_untold_news, false) || !(next.finished == own.back().finished))
+        own.push_back(std::move(next));
 }
 
 void check_balance()

@@ -1,5 +1,6 @@
 #include "replay.h"
 
+#include <algorithm>
 #include <cstdio>
 #include <cstring>
 #include <utility>
@@ -11,21 +12,24 @@ namespace {
 
 thread_local bool is_replaying = false;
 
-// Parks the writer just before its write, and ends the run once the other blocks have done all that they can.
+// Lets so many writes of the flag land and no more, and watches what the reader then does.
 class Withholder final : public Checker {
 public:
-    Withholder(const Question& question, uint64_t most_accesses) : question_(question), accesses_left_(most_accesses) {}
+    Withholder(const Question& question, size_t landing, uint64_t most_accesses)
+        : question_(question), landing_(landing), accesses_left_(most_accesses)
+    {
+    }
 
     void accessed(Block& block, const Span& span) override
     {
         // What the reader found instead may be the bound of a loop.
-        if (accesses_left_-- == 0) abandon_blocks();
+        if (accesses_left_-- == 0) answer = Answer::kUnknown, abandon_blocks();
+        std::copy(before_.begin(), before_.end(), withheld_);
         if (!span.buffer || question_.address < span.start || question_.address >= span.end) return;
-        const auto is = [&](const Touch& touch) {
-            return block.id == touch.core && key_of(block.call) == key_of(touch.call);
-        };
-        if (is_parked_ && is(question_.read)) has_read_ = true, answer = Answer::kGoesOn;
-        if (changes(span.access) && is(question_.write)) park(block.grid);
+        const bool is_the_read = block.id == question_.read.core && key_of(block.call) == key_of(question_.read.call);
+        if (withheld_ && span.access == Access::kRead && is_the_read) count_read(block.grid);
+        if (!withheld_ && changes(span.access) && may_set_flags(span) && landing_-- == 0)
+            withheld_ = span.data(), before_.assign(withheld_, withheld_ + (span.end - span.start));
     }
 
     void cache_cleaned(Block& block, uintptr_t address, bool is_entire) override
@@ -37,23 +41,23 @@ public:
     Answer answer = Answer::kUnknown;
 
 private:
-    [[noreturn]] void park(const Grid& grid)
+    void count_read(const Grid& grid)
     {
-        constexpr int kIdleTurns = 32;
-        is_parked_ = true;
-        for (int idle = 0; idle < kIdleTurns;) {
-            const uint64_t progress = grid.progress;
-            has_read_ = has_cleaned_ = false;
-            yield();
-            idle = grid.progress == progress ? idle + 1 : 0;
-        }
-        if (has_read_) answer = question_.is_read_cached && !has_cleaned_ ? Answer::kPollsItsCache : Answer::kPolls;
+        constexpr int kMostIdleReads = 1024;
+        answer = Answer::kGoesOn;
+        if (std::exchange(progress_, grid.progress) != grid.progress) idle_reads_ = 0, has_cleaned_ = false;
+        if (++idle_reads_ < kMostIdleReads) return;
+        answer = question_.is_read_cached && !has_cleaned_ ? Answer::kPollsItsCache : Answer::kPolls;
         abandon_blocks();
     }
 
     const Question& question_;
-    uint64_t accesses_left_;
-    bool is_parked_ = false, has_read_ = false, has_cleaned_ = false;
+    size_t landing_;
+    uint64_t accesses_left_, progress_ = 0;
+    uint8_t* withheld_ = nullptr;
+    std::vector<uint8_t> before_;
+    int idle_reads_ = 0;
+    bool has_cleaned_ = false;
 };
 
 }  // namespace
@@ -77,10 +81,32 @@ void Replay::undo_writes() const
         std::memcpy(write->data, &overwritten_[end -= write->bytes], write->bytes);
 }
 
+Question Replay::question(const Block& block, const Span& read, uintptr_t address) const
+{
+    return {block.touch(read.access), address, read.is_cached, writes_.size()};
+}
+
 Answer Replay::answer(const Launch& launch, const Question& question) const
 {
-    constexpr uint64_t kSpareAccesses = 1 << 22;
     if (is_full_) return Answer::kUnknown;
+    const size_t count = std::count_if(
+        writes_.begin(), writes_.begin() + question.writes_before,
+        [&](const Write& write) { return question.address - reinterpret_cast<uintptr_t>(write.data) < write.bytes; });
+    // The writer may have gone on to later values than the one that the reader waits for.
+    Answer first = Answer::kUnknown;
+    for (size_t back = 1; back <= count; ++back) {
+        const size_t landing = count - back;
+        if (back > 3 && landing > 1) continue;
+        const Answer found = run(launch, question, landing);
+        if (found == Answer::kPolls || found == Answer::kPollsItsCache) return found;
+        if (back == 1) first = found;
+    }
+    return first;
+}
+
+Answer Replay::run(const Launch& launch, const Question& question, size_t landing) const
+{
+    constexpr uint64_t kSpareAccesses = 1 << 22;
     std::vector<std::pair<void*, std::string>> results;
     for (const Memory& buffer : launch.buffers) {
         if (buffer.is_written && buffer.data)
@@ -89,7 +115,7 @@ Answer Replay::answer(const Launch& launch, const Question& question) const
     undo_writes();
 
     Reports unheard(launch, /*is_silent=*/true);
-    auto* const withholder = new Withholder(question, accesses_ + kSpareAccesses);
+    auto* const withholder = new Withholder(question, landing, accesses_ + kSpareAccesses);
     Grid grid{launch, unheard};
     grid.checkers.emplace_back(withholder);
     is_replaying = true;

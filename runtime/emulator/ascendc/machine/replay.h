@@ -8,9 +8,10 @@ namespace opgen::host {
 
 // A read of bytes that another core wrote, with nothing to order the two.
 struct Question {
-    Touch write, read;
+    Touch read;
     uintptr_t address;
     bool is_read_cached;
+    size_t writes_before;
 };
 
 enum class Answer { kPolls, kPollsItsCache, kGoesOn, kUnknown };
@@ -27,6 +28,7 @@ class Replay {
 public:
     // Sees each access of the first run, and keeps what flags held before it.
     void note(const Block& block, const Span& span);
+    Question question(const Block& block, const Span& read, uintptr_t address) const;
     // For when that run has ended. Memory is then left as it was found.
     Answer answer(const Launch& launch, const Question& question) const;
 
@@ -37,6 +39,7 @@ private:
     };
 
     void undo_writes() const;
+    Answer run(const Launch& launch, const Question& question, size_t landing) const;
 
     std::vector<Write> writes_;
     std::vector<uint8_t> overwritten_;

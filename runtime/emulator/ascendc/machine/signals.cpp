@@ -12,7 +12,7 @@ ChannelKey key_of(const Channel& channel) { return {channel.kind, channel.id, ch
 void hear(const News& news)
 {
     Block& block = running_block();
-    block.news.add(news);
+    block.news.add(news), block.has_untold_news = true;
     // A block that waits at a barrier also waits for its own signal.
     if (const auto own = block.news.by_core.find(block.id); own != block.news.by_core.end())
         acquire(PIPE_S, own->second);
