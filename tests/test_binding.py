@@ -170,7 +170,18 @@ def test_a_launched_kernel_or_operator_can_accept_a_fault(opgen, specs, edit, ca
 
 def test_a_launched_kernel_is_held_to_the_ops_tensors_and_to_deterministic_mode(opgen, specs, edit, call):
     edit("kernels/csrc/kernels/flip.cpp", "count - 1 - i", "count == 2 ? 10 : 0")
-    edit("kernels/csrc/kernels/negate.cpp", "SetValue(i,", "SetValue(i + 1,")
+    edit("kernels/csrc/kernels/negate.cpp", "SetValue(i,", "SetValue(i + (count == 2),")
+    function = """struct Negated : torch::autograd::Function<Negated> {
+        static at::Tensor forward(torch::autograd::AutogradContext*, at::Tensor x) { return negated(x); }
+        static torch::autograd::variable_list backward(void*, torch::autograd::variable_list grads) {
+            return {negated(grads[0].narrow(0, 0, 2))};
+        }
+    };
+    TORCH_LIBRARY_IMPL(_C_tools, AutogradPrivateUse1, m) {
+        m.impl("negated", [](const at::Tensor& x) { return Negated::apply(x); });
+    }
+    TORCH_LIBRARY("""
+    edit("kernels/csrc/binding.cpp", "TORCH_LIBRARY(", f"#include <torch/csrc/autograd/custom_function.h>\n{function}")
     sums = """using namespace AscendC;
     if (const LocalTensor<float> terms(TPosition::VECCALC, 0, 24); count == 24) {
         DataCopy(terms, floats(x), 24), PipeBarrier<PIPE_ALL>();
@@ -182,7 +193,8 @@ def test_a_launched_kernel_is_held_to_the_ops_tensors_and_to_deterministic_mode(
     built = opgen("build", specs, *ON_HOST, timeout=900)
     assert built.returncode == 0, built.stderr
     assert "reads out of bounds: 4 bytes at byte 40 of `x`, which has 8" in call("flipped(x)")[0]
-    assert "writes out of bounds: 4 bytes at byte 8 of `parameter 2`, which has 8" in call("negated(x)")[0]
+    for overrun in ("negated(x)", "negated(x.repeat(2).requires_grad_()).sum().backward()"):
+        assert "writes out of bounds: 4 bytes at byte 8 of `parameter 2`, which has 8" in call(overrun)[0]
     rows = "flipped(torch.tensor([1, 1e-9, -1]).repeat_interleave(8).npu())[:1]"
     unchecked, checked = call(rows, f"torch.use_deterministic_algorithms(True) or {rows}")
     assert unchecked == [0] and "[unordered_sum]" in checked

@@ -116,6 +116,7 @@ fn an_entry_that_the_binding_cannot_serve_is_reported() {
             "`m.def` says `bounded(Tensor x, float limit=2.0)",
         ),
         (FUNCTIONS, "kernels/negate.cpp", "kernels/absent.cpp", "absent.cpp"),
+        (FUNCTIONS, "kernels/negate.cpp", "kernels/flip.cpp\n          accept: race", "is built once"),
     ] {
         let project = tree();
         project.run("import csrc --into specs").exits(0);

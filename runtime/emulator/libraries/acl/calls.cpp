@@ -1,5 +1,6 @@
 // What a kernel's launch cannot tell from its arguments, and learns from the op that makes it.
 #include <deque>
+#include <map>
 #include <mutex>
 #include <string>
 #include <utility>
@@ -20,7 +21,9 @@ struct BindingCalls {
     std::mutex mutex;
     int under_way = 0;
     bool is_deterministic = false;
+    // Those that have existed at any time since the outermost call began.
     std::deque<NotedTensor> tensors;
+    std::map<void*, size_t> allocated;
 };
 
 auto& binding_calls = *new BindingCalls;
@@ -40,7 +43,9 @@ EXPORT bool opgenHostIsDeterministic()
 EXPORT void opgenHostEnterBinding(bool is_deterministic)
 {
     std::lock_guard lock(binding_calls.mutex);
-    ++binding_calls.under_way, binding_calls.is_deterministic = is_deterministic;
+    binding_calls.is_deterministic = is_deterministic;
+    if (binding_calls.under_way++ > 0) return;
+    for (const auto& [data, bytes] : binding_calls.allocated) binding_calls.tensors.push_back({"", data, bytes});
 }
 
 EXPORT void opgenHostLeaveBinding()
@@ -49,10 +54,12 @@ EXPORT void opgenHostLeaveBinding()
     if (--binding_calls.under_way == 0) binding_calls.tensors.clear();
 }
 
-// `name` is empty for memory that the op has allocated.
+// `name` is empty for what the allocator hands out, and `bytes` is 0 when it takes that back.
 EXPORT void opgenHostNoteTensor(const char* name, void* data, size_t bytes)
 {
     std::lock_guard lock(binding_calls.mutex);
+    if (!bytes) return void(binding_calls.allocated.erase(data));
+    binding_calls.allocated[data] = bytes;
     if (binding_calls.under_way) binding_calls.tensors.push_back({name, data, bytes});
 }
 

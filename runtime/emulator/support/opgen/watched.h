@@ -1,10 +1,11 @@
-// A binding hands its kernels bare pointers. So in a host build, the runtime is told of the tensors that its op gets
-// and allocates, and can then hold each pointer to its tensor. Only binding.cpp includes this, after binding.h.
+// A binding hands its kernels bare pointers. So in a host build, the runtime is told of the tensors that exist while
+// its op runs, and can then hold each pointer to its tensor. Only binding.cpp includes this, after binding.h.
 
 #pragma once
 
-#include <ATen/core/dispatch/Dispatcher.h>
-#include <torch/library.h>
+#include <set>
+
+#include <ATen/record_function.h>
 
 #include "opgen/soc.h"
 #include "torch_npu/csrc/core/npu/NPUCachingAllocator.h"
@@ -13,90 +14,102 @@
 #pragma GCC visibility push(hidden)
 namespace opgen {
 
-// Lasts for one call of an op.
-class WatchedCall {
+using NamedTensors = std::vector<std::pair<std::string, at::Tensor>>;
+
+// Lasts for one call of an op, or of the backward of a torch::autograd::Function.
+class WatchedCall : public at::ObserverContext {
 public:
-    WatchedCall(const c10::FunctionSchema& schema, at::ArrayRef<c10::IValue> arguments)
+    explicit WatchedCall(const NamedTensors& tensors) : device_(tensors.front().second.device().index())
     {
-        static const bool is_attached = (c10_npu::NPUCachingAllocator::attachAllocatorTraceTracker(allocated), true);
-        static_cast<void>(is_attached);
-        for (size_t index = 0; index < arguments.size(); ++index) {
-            collect(schema.arguments()[index].name(), arguments[index]);
-        }
+        // torch_npu has no allocator to attach to before its first tensor.
+        [[maybe_unused]] static const bool is_attached =
+            (c10_npu::NPUCachingAllocator::attachAllocatorTraceTracker(track), true);
         drain();
         cann_function<void(bool)>("opgenHostEnterBinding")(at::globalContext().deterministicAlgorithms());
-        for (const auto& [name, tensor] : tensors_) {
-            note(name.c_str(), tensor.storage().mutable_data(), tensor.storage().nbytes());
+        for (const auto& [name, tensor] : tensors) {
+            note(name.c_str(), tensor.storage().data(), tensor.storage().nbytes());
         }
     }
 
-    WatchedCall(const WatchedCall&) = delete;
-    ~WatchedCall() { cann_function<void()>("opgenHostLeaveBinding")(); }
-
-    // Memory is handed out again while launches are queued, so none may run with another call's tensors.
-    void drain() const
+    ~WatchedCall() override
     {
-        for (const auto& [name, tensor] : tensors_) {
-            c10_npu::getCurrentNPUStream(tensor.device().index()).stream();
-        }
+        drain();
+        cann_function<void()>("opgenHostLeaveBinding")();
     }
-
-    static bool is_possible() { return cann_function<void()>("opgenHostLeaveBinding") != nullptr; }
 
 private:
-    static void note(const char* name, void* data, size_t bytes)
+    // Memory is handed out again while launches are queued, so none may run with another call's tensors.
+    void drain() const
+    try {
+        c10_npu::getCurrentNPUStream(device_).stream();
+    } catch (const std::exception&) {
+        // The runtime raises a launch's fault again at the next read or wait.
+    }
+
+    static void note(const char* name, const void* data, size_t bytes)
     {
-        static const auto tell = cann_function<void(const char*, void*, size_t)>("opgenHostNoteTensor");
+        static const auto tell = cann_function<void(const char*, const void*, size_t)>("opgenHostNoteTensor");
         tell(name, data, bytes);
     }
 
-    static void allocated(const c10_npu::NPUCachingAllocator::TraceEntry& event)
+    static void track(const c10_npu::NPUCachingAllocator::TraceEntry& event)
     {
-        if (event.action_ == event.ALLOC) {
-            note("", reinterpret_cast<void*>(event.addr_), event.size_);
+        if (event.action_ == event.ALLOC || event.action_ == event.FREE_REQUESTED) {
+            note("", reinterpret_cast<void*>(event.addr_), event.action_ == event.ALLOC ? event.size_ : 0);
         }
     }
 
-    void collect(const std::string& name, const c10::IValue& value)
-    {
-        if (value.isList()) {
-            const auto items = value.toListRef();
-            for (size_t index = 0; index < items.size(); ++index) {
-                collect(c10::str(name, "[", index, "]"), items[index]);
-            }
-        } else if (value.isTensor() && value.toTensor().has_storage() && value.toTensor().is_privateuseone()) {
-            tensors_.emplace_back(name, value.toTensor());
-        }
-    }
-
-    std::vector<std::pair<std::string, at::Tensor>> tensors_;
+    c10::DeviceIndex device_;
 };
 
-// A kernel for BackendSelect, which every call passes just before the binding's own.
-inline void watch(const c10::OperatorHandle& op, c10::DispatchKeySet keys, torch::jit::Stack* stack)
+inline void collect(NamedTensors& tensors, const std::string& name, const c10::IValue& value)
 {
-    keys = keys & c10::DispatchKeySet(c10::DispatchKeySet::FULL_AFTER, c10::DispatchKey::BackendSelect);
-    if (keys.highestBackendKey() != c10::BackendComponent::PrivateUse1Bit || !WatchedCall::is_possible()) {
-        return op.redispatchBoxed(keys, stack);
-    }
-    const WatchedCall call(op.schema(), torch::jit::last(*stack, op.schema().arguments().size()));
-    op.redispatchBoxed(keys, stack);
-    call.drain();
-}
-
-inline bool watch_all()
-{
-    for (const Entry& entry : entries()) {
-        for (const std::string& name : entry.has_kernels ? entry.names : std::vector<std::string>()) {
-            const std::string space = name.substr(0, name.find("::"));
-            (new torch::Library(torch::Library::IMPL, space, c10::DispatchKey::BackendSelect, __FILE__, __LINE__))
-                ->impl(name.c_str(), torch::CppFunction::makeFromBoxedFunction<watch>());
+    if (value.isList()) {
+        const auto items = value.toListRef();
+        for (size_t index = 0; index < items.size(); ++index) {
+            collect(tensors, c10::str(name, "[", index, "]"), items[index]);
+        }
+    } else if (value.isTensor() && value.toTensor().has_storage()) {
+        // A fake tensor's storage is on Meta.
+        if (value.toTensor().storage().device().is_privateuseone()) {
+            tensors.emplace_back(name, value.toTensor());
         }
     }
-    return true;
 }
 
-inline const bool kAreWatched = watch_all();
+inline bool may_launch_kernels(const at::RecordFunction& call)
+{
+    static const auto names = [] {
+        std::set<std::string, std::less<>> found;
+        for (const Entry& entry : entries()) {
+            for (const std::string& name : entry.has_kernels ? entry.names : std::vector<std::string>()) {
+                found.insert(name.substr(0, name.find('.')));
+            }
+        }
+        return found;
+    }();
+    const bool is_backward = call.scope() == at::RecordScope::BACKWARD_FUNCTION;
+    return is_backward ? std::strstr(call.name(), "CppNode<") != nullptr : names.count(call.name()) > 0;
+}
+
+// An observer sees a call whatever key the body has, where a kernel of ours would see only those below it.
+inline std::unique_ptr<at::ObserverContext> watch(const at::RecordFunction& call)
+{
+    if (!may_launch_kernels(call) || cann_function<void()>("opgenHostLeaveBinding") == nullptr) {
+        return nullptr;
+    }
+    const auto schema = call.operator_schema();
+    NamedTensors tensors;
+    for (size_t index = 0; index < call.inputs().size(); ++index) {
+        collect(
+            tensors, schema ? schema->arguments()[index].name() : c10::str("grads[", index, "]"), call.inputs()[index]);
+    }
+    return tensors.empty() ? nullptr : std::make_unique<WatchedCall>(tensors);
+}
+
+inline const at::CallbackHandle kWatcher = at::addGlobalCallback(
+    at::RecordFunctionCallback(watch).needsInputs(true).scopes(
+        {at::RecordScope::FUNCTION, at::RecordScope::BACKWARD_FUNCTION}));
 
 }  // namespace opgen
 #pragma GCC visibility pop
