@@ -38,7 +38,8 @@ def test_cann_operator(opgen, repo, tmp_path):
         functions.write((added / "entries.yaml").read_text())
     done = opgen("test", specs, *ON_HOST, timeout=900)
     # No reference has stood in for one of the example's own kernels.
-    assert passed(done, skipped=2) == 70 and "\n  test_references_stand_in\n" in done.stdout
+    assert passed(done, skipped=2) == 71 and "\n  test_references_stand_in\n" in done.stdout
+    assert "reads 16 bytes past the end of `x`" in done.stdout.partition("= warnings of kernels =")[2]
     assert "\nLoadData is not on the host: enSmallK (" in done.stdout
     assert "an operator's own shape inference runs only in CANN's graphs" in done.stdout
 

@@ -32,16 +32,17 @@ Memory memory_at(const Runtime& runtime, const std::vector<Memory>& known, const
 {
     const auto address = reinterpret_cast<uintptr_t>(pointer.address);
     uintptr_t start = address, end = address, limit = address + runtime.room_after(pointer.address);
+    const char* name = name_of_parameter(pointer.parameter);
     for (const Memory& tensor : known) {
         if (start_of(tensor) > address) {
             limit = std::min(limit, start_of(tensor));
         } else if (address < end_of(tensor)) {
-            if (*tensor.name) return tensor;
+            if (*tensor.name) name = tensor.name;
             start = std::min(start, start_of(tensor)), end = std::max(end, end_of(tensor));
         }
     }
     if (end == address) end = std::max(limit, address + 1);
-    return {name_of_parameter(pointer.parameter), reinterpret_cast<void*>(start), end - start, true};
+    return {name, reinterpret_cast<void*>(start), end - start, true};
 }
 
 }  // namespace

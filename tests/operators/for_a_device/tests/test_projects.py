@@ -61,3 +61,7 @@ def test_tiling_and_the_kernel_both_read_a_list_that_is_an_input():
     assert ops.span_sums(numbers, [0, 4], [7, 0.5], kept).cpu().tolist() == [3]
     with pytest.raises(RuntimeError, match="tiling function refuses"):
         ops.span_sums(numbers, [0, 7], None, kept)
+
+
+def test_a_kernel_that_only_warns_gives_its_values():
+    assert ops.direct_total(x.npu()).item() == 10
