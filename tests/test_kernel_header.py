@@ -74,6 +74,14 @@ def test_a_count_of_scalar_atomics_can_be_read_at_any_time(launch_on_950, capfd)
     assert capfd.readouterr().err == ""
 
 
+def test_a_lock_of_scalar_atomics_orders_blocks(launch_on_950, capfd):
+    z = torch.zeros(32).int()
+    assert launch_on_950("locked", X, Y, z, blocks=3) == 0 and z[16] == 3
+    assert capfd.readouterr().err == ""
+    assert launch_on_950("never_unlocked", X, Y, z, blocks=2) != 0
+    assert "block 1 of 2: AtomicCas would wait for ever" in capfd.readouterr().err
+
+
 def test_philox_gives_the_known_answers_of_random123(launch_on_950):
     z = torch.zeros(256, dtype=torch.uint32)
     assert launch_on_950("PhiloxRandom", X, Y, z) == 0
@@ -248,6 +256,14 @@ def test_the_replay_that_proves_a_flag_leaves_no_trace(launch, capfd):
     assert launch("counts_in_turn", X, Y, z, blocks=4) == 0
     assert z[0] == 4 and z[128::16].tolist() == [1, 1, 1, 1, 0, 0, 0, 0]
     assert tuple(capfd.readouterr()) == ("0 1 2 3 ", "")
+
+
+@pytest.mark.parametrize(
+    "kernel", ["bare_flag", "bare_setting", "bare_count", "poll_with_a_timeout", "two_stages_past_the_cache"]
+)
+def test_a_sound_protocol_gets_no_report(launch, capfd, kernel):
+    assert launch(kernel, X, Y, torch.zeros(256), blocks=2) == 0
+    assert capfd.readouterr().err == ""
 
 
 def test_without_auto_sync_a_kernel_needs_its_own_barriers(launch, capfd):

@@ -45,6 +45,18 @@ KERNEL(counted) {
   DataCopy(LocalTensor<int32_t>(TPosition::VECCALC, 0, 8), count, 8);
 }
 
+KERNEL(locked) {
+  GlobalTensor<int32_t> count;
+  count.SetGlobalBuffer((int32_t*)z + 16);
+  while (AtomicCas((uint32_t*)z, 0u, 1u));
+  DataCacheCleanAndInvalid<int32_t, CacheLine::SINGLE_CACHE_LINE>(count);
+  count.SetValue(0, count.GetValue(0) + 1);
+  DataCacheCleanAndInvalid<int32_t, CacheLine::SINGLE_CACHE_LINE>(count);
+  WriteGmByPassDCache((uint32_t*)z, 0u);
+}
+
+KERNEL(never_unlocked) { while (AtomicCas((uint32_t*)z, 0u, 1u)); }
+
 KERNEL(scalar_sum) { AtomicAdd((float*)z, ((float*)x)[GetBlockIdx()]); }
 
 #include "entry.h"

@@ -24,6 +24,20 @@ Addend addend_of(const T& value)
     return {reinterpret_cast<const uint8_t*>(&value), fold_into<T, Fold::kSum>};
 }
 
+template <typename T, typename Update>
+T update_atomically(const char* call, Site site, T* address, Addend addend, Update update)
+{
+    // One that changes nothing is how a kernel polls, as with a lock that is taken.
+    if constexpr (std::is_integral_v<T>) {
+        const T old = global_element(call, site, address, Access::kRead);
+        if (update(old) == old) return old;
+    }
+    T& element = global_element(call, site, address, Access::kCombine, addend);
+    const T old = element;
+    element = update(old);
+    return old;
+}
+
 template <int kFirst, int kLast>
 constexpr uint64_t kBitRange = ~0ull >> (63 - kLast + kFirst) << kFirst;
 
@@ -84,15 +98,13 @@ void WriteGmByPassDCache(T* address, T value, OPGEN_SITE)
 }
 
 // Each returns what was there.
-#define OPGEN_ATOMIC(name, result, addend, ...)                                                \
-    template <typename T>                                                                      \
-    T name(T* address, __VA_ARGS__, OPGEN_SITE)                                                \
-    {                                                                                          \
-        static_assert(emu::kIs950 && sizeof(T) >= 4, #name " needs a 950, and 32 or 64 bits"); \
-        T& element = emu::global_element(#name, site, address, emu::Access::kCombine, addend); \
-        const T old = element;                                                                 \
-        element = result;                                                                      \
-        return old;                                                                            \
+#define OPGEN_ATOMIC(name, result, addend, ...)                                                 \
+    template <typename T>                                                                       \
+    T name(T* address, __VA_ARGS__, OPGEN_SITE)                                                 \
+    {                                                                                           \
+        static_assert(emu::kIs950 && sizeof(T) >= 4, #name " needs a 950, and 32 or 64 bits");  \
+        return emu::update_atomically(                                                          \
+            #name, site, address, addend, [=]([[maybe_unused]] T old) -> T { return result; }); \
     }
 
 OPGEN_ATOMIC(AtomicAdd, T(emu::Wide<T>(old) + value), emu::addend_of(value), T value)

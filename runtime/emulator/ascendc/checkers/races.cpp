@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "../machine/replay.h"
+#include "../machine/scheduler.h"
+#include "bare_flags.h"
 #include "cures.h"
 #include "ranges.h"
 
@@ -67,7 +69,8 @@ struct History {
             *last = use;
         } else if (newer != others.end()) {
             *older = *newer, *newer = use;
-        } else if (others.size() < kMostKept) {
+        } else {
+            if (others.size() == kMostKept) others.erase(others.begin());
             others.push_back(use);
         }
     }
@@ -85,8 +88,11 @@ public:
 
     void accessed(Block& block, const Span& span) override
     {
+        if (span.buffer) {
+            bare_flags_.accessed(block, span, [&](uintptr_t address) { return writers_of(block, address); });
+            let_flag_be_seen(block, span);
+        }
         replay_.note(block, span);
-        if (span.buffer) follow_cleaning(block, span);
         // The compiler gives a reference into local memory the waits of a write. Its true use is announced later.
         const bool gets_waits = !span.buffer && block.grid.launch.has_auto_sync;
         if (!span.may_change || (span.access == Access::kEither && !gets_waits)) return;
@@ -140,21 +146,9 @@ public:
         if (global_.size() > kMostRanges) global_ = {};
     }
 
-    // A flag that is read through a bare pointer shows only as two blocks that clean the same line. It is taken for one
-    // unless the block goes on to use that line through a tensor, where the usual rules decide, or has just written it.
     void cache_cleaned(Block& block, uintptr_t address, bool is_entire) override
     {
-        const uintptr_t line = address / kLineBytes;
-        if (block.is_polling(address)) return void(possible_flags_[block.id] = line);
-        if (is_entire) return;
-        bool is_foreign = std::exchange(cleaners_.try_emplace(line, block.id).first->second, block.id) != block.id;
-        bool is_own = false;
-        global_.inspect(line * kLineBytes, (line + 1) * kLineBytes, [&](uintptr_t, uintptr_t, const History& history) {
-            const Use& write = history.write;
-            is_foreign |= write.number && write.core != block.id;
-            is_own |= write.core == block.id && write.number == block.issued.done[PIPE_S];
-        });
-        if (is_foreign && !is_own) possible_flags_[block.id] = line;
+        bare_flags_.cleaned(block, address, is_entire, writers_of(block, address));
     }
 
     void block_ended(const Block& block) override { local_.forget(block); }
@@ -223,12 +217,36 @@ private:
             "polls its cache for what {} writes; call DataCacheCleanAndInvalid each time", {doubt.finding.other});
     }
 
-    void follow_cleaning(Block& block, const Span& span)
+    BareFlags::Writers writers_of(const Block& block, uintptr_t address) const
     {
-        const auto flag = possible_flags_.find(block.id);
-        if (flag == possible_flags_.end()) return;
-        if (span.start / kLineBytes != flag->second && !block.is_polling(span.origin)) block.hear_flag();
-        possible_flags_.erase(flag);
+        const uintptr_t start = address / kLineBytes * kLineBytes;
+        BareFlags::Writers writers;
+        global_.inspect(start, start + kLineBytes, [&](uintptr_t, uintptr_t, const History& history) {
+            const Use& write = history.write;
+            writers.another |= write.number && write.core != block.id;
+            writers.itself_just_now |= write.core == block.id && write.number == block.issued.done[PIPE_S];
+            writers.anyone |= write.number != 0;
+            for (const Use& other : history.others) {
+                writers.anyone |= other.access == Access::kCombine;
+                writers.another_atomically |= other.access == Access::kCombine && other.core != block.id;
+            }
+        });
+        return writers;
+    }
+
+    // A block that ran on to its flag's last value would hide what it overwrote on the way. So before it changes one
+    // that nobody has read, the others get a turn.
+    void let_flag_be_seen(const Block& block, const Span& span)
+    {
+        constexpr int kMostTurns = 4;
+        if (!span.holds_integers || !changes(span.access) || !may_set_flags(span)) return;
+        bool is_unseen = false;
+        global_.inspect(span.start, span.end, [&](uintptr_t, uintptr_t, const History& history) {
+            const Use* last = &history.write;
+            for (const Use& other : history.others) last = other.number > last->number ? &other : last;
+            is_unseen |= last->number && last->core == block.id && changes(last->access);
+        });
+        if (is_unseen && turns_given_[block.id]++ < kMostTurns) yield();
     }
 
     // bisheng orders V with V, and scalar calls on tensors with any pipe, except for a GlobalTensor's SetValue.
@@ -266,18 +284,22 @@ private:
         const bool may_be_flag = now.access == Access::kRead && !now.may_be_spare && !is_of_product &&
                                  earlier.may_set_flags && span.end - span.start <= kMostFlagBytes;
         if (may_be_flag || (now.access == Access::kRead && block.is_polling(span.origin))) block.hear_flag(earlier);
-        // A scalar read goes past the cache for no other reason than that another block may have written.
-        if (may_be_flag && span.holds_integers && now.bypasses_cache) return;
+        // A scalar read goes past the cache for no other reason than that another block may write at any time.
+        const Use& read = now.access == Access::kRead ? now : earlier;
+        const bool is_watched = read.access == Access::kRead && read.bypasses_cache;
+        if (is_watched && span.holds_integers && earlier.may_set_flags && now.may_set_flags) return;
         // A count that scalar atomics keep is there to be read at any time.
         const auto counts = [](const Use& use) { return use.access == Access::kCombine && use.call.pipe == PIPE_S; };
         const bool is_read = now.access == Access::kRead || earlier.access == Access::kRead;
         if (span.holds_integers && is_read && (counts(now) || counts(earlier))) return;
+        // A lock that they take is given back with a plain write.
+        if (span.holds_integers && now.bypasses_cache && earlier.bypasses_cache && counts(now) != counts(earlier))
+            return counts(now) ? block.hear_flag(earlier) : void();
 
         const FaultKind* kind = earlier.may_be_spare || now.may_be_spare ? &kPaddingRead
                                 : may_be_flag && span.holds_integers     ? &kUnprovenFlag
                                                                          : &kBlockRace;
         const Finding finding{kind, block.id, now.call, earlier.call};
-        const Use& read = now.access == Access::kRead ? now : earlier;
         if (!is_new(finding, read.origin)) return;
         const std::string what = filled(
             "{} byte {} of `{}`, which {} {} in {}, and does not wait for that",
@@ -314,9 +336,8 @@ private:
     Replay replay_;
     // What replays have said of each call that reads, and how often.
     std::map<std::pair<CallKey, Answer>, int> answers_;
-    // The block that last cleaned each line, and the line that each block may just have read a flag from.
-    std::map<uintptr_t, uint32_t> cleaners_;
-    std::map<uint32_t, uintptr_t> possible_flags_;
+    BareFlags bare_flags_;
+    std::map<uint32_t, int> turns_given_;
     std::map<uint32_t, HeardFlag> heard_flags_;
 };
 

@@ -189,7 +189,7 @@ private:
 Block& running_block();
 
 // Blocks also wait for each other by reading global memory, so each read comes here.
-void note_read(uintptr_t origin, uintptr_t address);
+void note_read(uintptr_t origin, uintptr_t address, bool may_change);
 
 // A flag that a block leaves set, as EnQue does too, misleads the next kernel on that core.
 void check_balance();

@@ -79,10 +79,11 @@ const Memory& checked_buffer(const GlobalView& view, uint64_t bytes, Access acce
     Block& block = running_block();
     if (view.origin == 0) fault("{} a GlobalTensor that is null: it is absent, or was never set", verb(access));
     if (view.address % view.alignment) fault("is misaligned: a global address is no multiple of {}", view.alignment);
-    if (access != Access::kWrite) note_read(view.origin, view.address);
+    const Memory& buffer = buffer_of(view, bytes, access);
+    if (access != Access::kWrite) note_read(view.origin, view.address, buffer.is_written);
     if (changes(access)) ++block.grid.progress, block.vouch(block.awaited[block.call.pipe]);
 
-    return buffer_of(view, bytes, access);
+    return buffer;
 }
 
 // The part of some bytes that is in their buffer.
@@ -180,7 +181,7 @@ void clean_cache(uintptr_t address, bool is_entire)
 {
     Block& block = running_block();
     // A loop that polls through a bare pointer calls nothing else.
-    note_read(address, address);
+    note_read(address, address, true);
     for (const auto& checker : block.grid.checkers) checker->cache_cleaned(block, address, is_entire);
     barrier(PIPE_S);
     block.vouch(block.awaited[PIPE_S]);

@@ -10,6 +10,8 @@
 namespace opgen::host {
 namespace {
 
+constexpr int kMostIdleReads = 1024, kLeastRetries = 16;
+
 thread_local bool is_replaying = false;
 
 // Lets so many writes of the flag land and no more, and watches what the reader then does.
@@ -23,11 +25,11 @@ public:
     void accessed(Block& block, const Span& span) override
     {
         // What the reader found instead may be the bound of a loop.
-        if (accesses_left_-- == 0) answer = Answer::kUnknown, abandon_blocks();
+        if (accesses_left_-- == 0) sighting.has_read = false, abandon_blocks();
         std::copy(before_.begin(), before_.end(), withheld_);
         if (!span.buffer || question_.address < span.start || question_.address >= span.end) return;
         const bool is_the_read = block.id == question_.read.core && key_of(block.call) == key_of(question_.read.call);
-        if (withheld_ && span.access == Access::kRead && is_the_read) count_read(block.grid);
+        if (span.access == Access::kRead && is_the_read) count_read(block.grid);
         if (!withheld_ && changes(span.access) && may_set_flags(span) && landing_-- == 0)
             withheld_ = span.data(), before_.assign(withheld_, withheld_ + (span.end - span.start));
     }
@@ -35,20 +37,18 @@ public:
     void cache_cleaned(Block& block, uintptr_t address, bool is_entire) override
     {
         const bool is_its_line = is_entire || address / kLineBytes == question_.address / kLineBytes;
-        has_cleaned_ |= block.id == question_.read.core && is_its_line;
+        sighting.has_cleaned |= sighting.reads && block.id == question_.read.core && is_its_line;
     }
 
-    Answer answer = Answer::kUnknown;
+    Replay::Sighting sighting;
 
 private:
     void count_read(const Grid& grid)
     {
-        constexpr int kMostIdleReads = 1024;
-        answer = Answer::kGoesOn;
-        if (std::exchange(progress_, grid.progress) != grid.progress) idle_reads_ = 0, has_cleaned_ = false;
-        if (++idle_reads_ < kMostIdleReads) return;
-        answer = question_.is_read_cached && !has_cleaned_ ? Answer::kPollsItsCache : Answer::kPolls;
-        abandon_blocks();
+        ++sighting.reads, sighting.has_read |= withheld_ != nullptr;
+        if (std::exchange(progress_, grid.progress) != grid.progress) idle_reads_ = 0;
+        sighting.is_stuck = ++idle_reads_ == kMostIdleReads && withheld_;
+        if (sighting.is_stuck) abandon_blocks();
     }
 
     const Question& question_;
@@ -57,7 +57,6 @@ private:
     uint8_t* withheld_ = nullptr;
     std::vector<uint8_t> before_;
     int idle_reads_ = 0;
-    bool has_cleaned_ = false;
 };
 
 }  // namespace
@@ -97,14 +96,18 @@ Answer Replay::answer(const Launch& launch, const Question& question) const
     for (size_t back = 1; back <= count; ++back) {
         const size_t landing = count - back;
         if (back > 3 && landing > 1) continue;
-        const Answer found = run(launch, question, landing);
-        if (found == Answer::kPolls || found == Answer::kPollsItsCache) return found;
-        if (back == 1) first = found;
+        const Sighting seen = run(launch, question, landing);
+        // A poll may give up. It has then read more often than when nothing is withheld.
+        const bool gives_up = !seen.is_stuck && seen.reads > kLeastRetries &&
+                              seen.reads > run(launch, question, SIZE_MAX).reads + kLeastRetries;
+        if (seen.is_stuck || gives_up)
+            return question.is_read_cached && !seen.has_cleaned ? Answer::kPollsItsCache : Answer::kPolls;
+        if (back == 1 && seen.has_read) first = Answer::kGoesOn;
     }
     return first;
 }
 
-Answer Replay::run(const Launch& launch, const Question& question, size_t landing) const
+Replay::Sighting Replay::run(const Launch& launch, const Question& question, size_t landing) const
 {
     constexpr uint64_t kSpareAccesses = 1 << 22;
     std::vector<std::pair<void*, std::string>> results;
@@ -123,7 +126,7 @@ Answer Replay::run(const Launch& launch, const Question& question, size_t landin
     is_replaying = false;
 
     for (const auto& [data, bytes] : results) bytes.copy(static_cast<char*>(data), bytes.size());
-    return withholder->answer;
+    return withholder->sighting;
 }
 
 void print(const std::string& text)

@@ -26,6 +26,13 @@ inline bool may_set_flags(const Span& span)
 
 class Replay {
 public:
+    // What the reader did in one run.
+    struct Sighting {
+        uint64_t reads = 0;
+        // `has_read` counts only reads after a write was withheld.
+        bool has_read = false, has_cleaned = false, is_stuck = false;
+    };
+
     // Sees each access of the first run, and keeps what flags held before it.
     void note(const Block& block, const Span& span);
     Question question(const Block& block, const Span& read, uintptr_t address) const;
@@ -39,7 +46,7 @@ private:
     };
 
     void undo_writes() const;
-    Answer run(const Launch& launch, const Question& question, size_t landing) const;
+    Sighting run(const Launch& launch, const Question& question, size_t landing) const;
 
     std::vector<Write> writes_;
     std::vector<uint8_t> overwritten_;

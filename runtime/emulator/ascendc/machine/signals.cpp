@@ -78,14 +78,14 @@ void receive(Channel channel) { hear(running_block().grid.channels[key_of(channe
 
 uint64_t next_round(Channel channel) { return running_block().rounds[key_of(channel)]++; }
 
-void give_way(const char* waits_for)
+void give_way(const char* waits_for, uint32_t haste)
 {
-    constexpr int kPatience = 1 << 12;
+    constexpr uint32_t kPatience = 1 << 12;
     Block& block = running_block();
     Polling& polling = block.polling;
     if (polling.progress_seen != block.grid.progress)
         polling.progress_seen = block.grid.progress, polling.idle_turns = 0;
-    if (!block.grid.is_deadlocked && ++polling.idle_turns < kPatience) {
+    if (!block.grid.is_deadlocked && ++polling.idle_turns < kPatience / haste) {
         yield();
         block.issued.done[PIPE_S] = ++block.grid.calls;
         return;
@@ -155,7 +155,7 @@ void check_flags_taken(Grid& grid)
     }
 }
 
-void note_read(uintptr_t origin, uintptr_t address)
+void note_read(uintptr_t origin, uintptr_t address, bool may_change)
 {
     constexpr int kWindow = 256;
     Block& block = running_block();
@@ -169,8 +169,10 @@ void note_read(uintptr_t origin, uintptr_t address)
     reads = 0, lowest[1] = lowest[0], highest[1] = highest[0];
     if (polls) block.grid.polls.merge(calls);
     calls.clear();
-    if (polls) return give_way("another block to change the global memory that it keeps reading");
-    ++block.grid.progress;
+    if (!polls) return void(++block.grid.progress);
+    // A round of polls costs the square of the blocks. But a loop that keeps reading an input is most likely just long.
+    const uint32_t haste = may_change ? std::clamp(block.blocks * block.blocks / 64, 1u, 32u) : 1;
+    give_way("another block to change the global memory that it keeps reading", haste);
 }
 
 }  // namespace opgen::host

@@ -21,7 +21,8 @@ void receive(Channel channel);
 uint64_t next_round(Channel channel);
 
 // Lets the other blocks run, and faults once it is clear that none of them will do anything more.
-void give_way(const char* waits_for);
+// `haste` divides the number of idle turns after which that counts as clear.
+void give_way(const char* waits_for, uint32_t haste = 1);
 
 template <typename Condition>
 void wait_until(Channel channel, const char* waits_for, Condition holds)
