@@ -162,9 +162,10 @@ public:
         // The task runs later, on another thread, and holds no tensor: dropping one may need the GIL, which
         // torch_npu keeps while it waits for the queue. Memory that is freed after this call is handed out
         // again only to later work on the same stream.
-        at_npu::native::OpCommand::RunOpApiV2(op_, [run, blocks, stream, arguments...]() -> int {
+        const auto task = [run, blocks, stream, arguments...]() -> int {
             return run(static_cast<uint32_t>(blocks), stream, passed(arguments)...);
-        });
+        };
+        at_npu::native::OpCommand::RunOpApiV2(op_, in_this_mode(task));
         copies_.write_back();
     }
 
@@ -224,8 +225,30 @@ private:
         }
         return known->second.empty();
     }
+
+    // The host checks more in deterministic mode, which may have changed by the time that the task runs.
+    template <class Task>
+    static auto in_this_mode(Task task)
+    {
+        return [task, is_deterministic = at::globalContext().deterministicAlgorithms()] {
+            static const auto set_mode = cann_function<void(bool)>("opgenHostSetDeterministic");
+            if (set_mode == nullptr) {
+                return task();
+            }
+            set_mode(is_deterministic);
+            const int status = task();
+            set_mode(false);
+            return status;
+        };
+    }
 #else
     static bool is_runnable() { return true; }
+
+    template <class Task>
+    static Task in_this_mode(Task task)
+    {
+        return task;
+    }
 #endif
 
     at::Tensor device_bytes(int64_t count) const

@@ -160,10 +160,10 @@ public:
         // The task runs later, on another thread, and holds no tensor: dropping one may need the GIL, which
         // torch_npu keeps while it waits for the queue. Memory that is freed after this call is handed out
         // again only to later work on the same stream.
-        at_npu::native::OpCommand::RunOpApiV2(op_, in_this_mode([run, blocks, stream, arguments...]() -> int {
-                                                  return run(
-                                                      static_cast<uint32_t>(blocks), stream, passed(arguments)...);
-                                              }));
+        const auto task = [run, blocks, stream, arguments...]() -> int {
+            return run(static_cast<uint32_t>(blocks), stream, passed(arguments)...);
+        };
+        at_npu::native::OpCommand::RunOpApiV2(op_, in_this_mode(task));
         copies_.write_back();
     }
 
