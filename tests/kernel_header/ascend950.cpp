@@ -52,6 +52,7 @@ KERNEL(locked) {
   DataCacheCleanAndInvalid<int32_t, CacheLine::SINGLE_CACHE_LINE>(count);
   count.SetValue(0, count.GetValue(0) + 1);
   DataCacheCleanAndInvalid<int32_t, CacheLine::SINGLE_CACHE_LINE>(count);
+  DataSyncBarrier<MemDsbT::DDR>();
   WriteGmByPassDCache((uint32_t*)z, 0u);
 }
 

@@ -36,7 +36,6 @@ impl KernelFault {
         warning("padding_read"),
         warning("unwritten_read"),
         warning("stale_line"),
-        warning("unproven_flag"),
     ];
 
     pub(crate) fn accepted(key: Option<&OneOrMany<Self>>) -> Vec<Self> {

@@ -66,9 +66,15 @@ endfunction()
 
 function(add_host_kernel library name source)
   cmake_parse_arguments(PARSE_ARGV 3 kernel "" "" "FLAGS;ARGUMENTS;NEEDS;DEPENDS")
-  if("${kernel_FLAGS};${OPGEN_KERNEL_FLAGS}" MATCHES "--cce-auto-sync=(off|false)")
-    list(APPEND kernel_ARGUMENTS -DOPGEN_AUTO_SYNC=0)
-  endif()
+  # Each of these flags of bisheng's turns off what a macro names.
+  foreach(pair "auto-sync=(off|false):AUTO_SYNC" "no-dcache-flush(=true)?:FLUSHES_CACHE"
+               "disable-vf-stack-reserved-ubuf:RESERVES_STACK" "disable-asc-reserved-ubuf:RESERVES_SCRATCH")
+    string(REPLACE ":" ";" pair "${pair}")
+    list(POP_FRONT pair flag macro)
+    if("${kernel_FLAGS};${OPGEN_KERNEL_FLAGS};" MATCHES "--cce-${flag}[; ]")
+      list(APPEND kernel_ARGUMENTS -DOPGEN_${macro}=0)
+    endif()
+  endforeach()
   # A binding's kernels export their symbols, and g++ would then give all of them one copy of each inline variable.
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
     list(APPEND kernel_ARGUMENTS -fno-gnu-unique)

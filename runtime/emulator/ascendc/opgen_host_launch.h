@@ -11,6 +11,11 @@
 #define OPGEN_AUTO_SYNC 1
 #endif
 
+// And this for `--cce-no-dcache-flush`.
+#ifndef OPGEN_FLUSHES_CACHE
+#define OPGEN_FLUSHES_CACHE 1
+#endif
+
 // The kinds of fault that an entry's `accept` names.
 #ifndef OPGEN_ACCEPTED
 #define OPGEN_ACCEPTED ""
@@ -52,7 +57,14 @@ int launch(
         new Closure(std::move(call)), [](void* call) { (*static_cast<Closure*>(call))(); },
         [](void* call) { delete static_cast<Closure*>(call); }};
     return submit(
-        {kernel, blocks, std::move(buffers), invocation, kChip, OPGEN_AUTO_SYNC, accepted, kHasCubeSide,
+        {kernel,
+         blocks,
+         std::move(buffers),
+         invocation,
+         kChip,
+         {OPGEN_AUTO_SYNC, OPGEN_FLUSHES_CACHE},
+         accepted,
+         kHasCubeSide,
          is_deterministic},
         stream);
 }

@@ -10,11 +10,11 @@
 namespace opgen::host {
 
 template <typename T>
-T& global_element(const char* call, Site site, const volatile T* address, Access access, Addend addend = {})
+T& global_element(const volatile T* address, Access access, bool is_atomic = false, Addend addend = {})
 {
-    enter(call, site);
     const auto start = reinterpret_cast<uintptr_t>(address);
-    const GlobalView view{start, start, alignof(T), std::is_integral_v<T>, /*is_cached=*/false};
+    GlobalView view{start, start, alignof(T), std::is_integral_v<T>};
+    view.is_cached = false, view.is_atomic = is_atomic;
     return *reinterpret_cast<T*>(view.reach(sizeof(T), access, addend));
 }
 
@@ -27,12 +27,13 @@ Addend addend_of(const T& value)
 template <typename T, typename Update>
 T update_atomically(const char* call, Site site, T* address, Addend addend, Update update)
 {
+    enter(call, site);
     // One that changes nothing is how a kernel polls, as with a lock that is taken.
     if constexpr (std::is_integral_v<T>) {
-        const T old = global_element(call, site, address, Access::kRead);
+        const T old = global_element(address, Access::kRead, true);
         if (update(old) == old) return old;
     }
-    T& element = global_element(call, site, address, Access::kCombine, addend);
+    T& element = global_element(address, Access::kCombine, true, addend);
     const T old = element;
     element = update(old);
     return old;
@@ -88,13 +89,15 @@ uint64_t GetScalarBitcodeValue(T value)
 template <typename T>
 T ReadGmByPassDCache(T* address, OPGEN_SITE)
 {
-    return emu::global_element("ReadGmByPassDCache", site, address, emu::Access::kRead);
+    emu::enter("ReadGmByPassDCache", site);
+    return emu::global_element(address, emu::Access::kRead);
 }
 
 template <typename T>
 void WriteGmByPassDCache(T* address, T value, OPGEN_SITE)
 {
-    emu::global_element("WriteGmByPassDCache", site, address, emu::Access::kWrite) = value;
+    emu::enter("WriteGmByPassDCache", site);
+    emu::global_element(address, emu::Access::kWrite) = value;
 }
 
 // Each returns what was there.

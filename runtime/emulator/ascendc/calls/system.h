@@ -199,14 +199,14 @@ void opgen_assert(emu::Site site, const char* source, bool condition, Message...
 {
     if (condition) return;
     emu::enter("assert", site);
-    if constexpr (sizeof...(message)) emu::fault("failed: {}", emu::formatted(message...).c_str());
-    emu::fault("failed: {}", source);
+    if constexpr (sizeof...(message)) emu::give_up("failed: {}", {emu::formatted(message...).c_str()});
+    emu::give_up("failed: {}", {source});
 }
 
 [[noreturn]] inline void Trap(OPGEN_SITE)
 {
     emu::enter("Trap", site);
-    emu::fault("was called");
+    emu::give_up("was called");
 }
 
 template <typename... Values>

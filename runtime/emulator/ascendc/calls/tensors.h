@@ -185,12 +185,13 @@ public:
         (*this)[index].view().write({1, sizeof(T), 0}, reinterpret_cast<const uint8_t*>(&value));
     }
 
-    T& operator()(uint64_t index, OPGEN_SITE) const
+    __attribute__((noinline)) T& operator()(uint64_t index, OPGEN_SITE) const
     {
         emu::enter("GlobalTensor::operator()", site);
         const emu::GlobalView element = (*this)[index].view();
-        return *reinterpret_cast<T*>(
-            emu::lend(element.reach(sizeof(T), emu::Access::kEither), sizeof(T), std::is_integral_v<T>, &element));
+        return *reinterpret_cast<T*>(emu::lend(
+            element.reach(sizeof(T), emu::Access::kEither), sizeof(T), std::is_integral_v<T>, &element,
+            __builtin_return_address(0)));
     }
 
     T* GetPhyAddr(uint64_t offset = 0) const { return reinterpret_cast<T*>((*this)[offset].address_); }

@@ -34,9 +34,18 @@ struct Span {
     Addend addend = {};
     // As in its GlobalView.
     uintptr_t origin = 0;
+    bool is_atomic = false;
 
     uint8_t* data() const { return reinterpret_cast<uint8_t*>(start); }
 };
+
+// A flag for each core, each in a line of its own, is the most that a kernel sets at once.
+constexpr uint64_t kMostFlagBytes = 72 * kLineBytes;
+
+inline bool may_set_flags(const Span& span)
+{
+    return span.end - span.start <= (span.holds_integers ? kMostFlagBytes : kLineBytes);
+}
 
 // An access, as a checker remembers it.
 struct Touch {
@@ -45,6 +54,8 @@ struct Touch {
     // The call's number in its launch; 0 if there was no access.
     uint64_t number = 0;
     Access access = Access::kRead;
+    // Unlike its number, no other call has this.
+    uint64_t step = 0;
 };
 
 class Checker {
@@ -63,6 +74,7 @@ std::unique_ptr<Checker> check_scalar_caches(Reports& reports);
 std::unique_ptr<Checker> check_unordered_sums(Reports& reports);
 std::unique_ptr<Checker> check_unwritten_reads(Reports& reports);
 std::unique_ptr<Checker> check_stray_writes(const Launch& launch, const Runtime& runtime, Reports& reports);
+std::unique_ptr<Checker> find_bare_flags();
 
 inline bool changes(Access access) { return access == Access::kWrite || access == Access::kCombine; }
 inline const char* verb(Access access)

@@ -1,6 +1,7 @@
 // GetValue and SetValue reach global memory through a cache in each core, which nothing keeps coherent. A line that
 // SetValue has changed goes back whole, when it is cleaned or its block ends.
 #include <cstring>
+#include <utility>
 
 #include "../machine/block.h"
 
@@ -13,6 +14,8 @@ struct LineUse : Touch {
     bool is_cached;
     // The bytes that its block last wrote back, and the number of the call that did.
     uint64_t written_back = 0, written_back_at = 0;
+    // Whether a write that bypassed the cache may have landed before that.
+    bool is_overtaken = false;
 };
 
 // A line in one block's cache.
@@ -44,6 +47,7 @@ public:
     void accessed(Block& block, const Span& span) override
     {
         if (!span.buffer || !span.may_change || span.may_be_spare || span.access == Access::kEither) return;
+        if (changes(span.access) && block.call.pipe == PIPE_S && !span.is_cached) overtake_cleans(block, span);
         const uintptr_t first = span.start / kLineBytes, last = (span.end - 1) / kLineBytes;
         // A line that one write covers whole is shared with nothing but a race.
         if (span.is_cached || (changes(span.access) && ~bytes_in_line(span, first))) lines_[first];
@@ -60,34 +64,73 @@ public:
     void cache_cleaned(Block& block, uintptr_t address, bool is_entire) override
     {
         const uintptr_t line = address / kLineBytes;
-        if (is_entire) return write_back_all(block, block.issued.done[PIPE_S]);
-        if (held_[block.id].erase(line)) write_back(block, lines_[line], block.issued.done[PIPE_S]);
+        // Only a later flag speaks for a clean.
+        const uint64_t number = block.issued.done[PIPE_S] + 1;
+        if (is_entire) return write_back_all(block, number);
+        if (held_[block.id].erase(line)) write_back(block, line, number);
     }
 
-    // No other block can wait for this.
-    void block_ended(const Block& block) override { write_back_all(block, UINT64_MAX); }
-
-    void launch_ended(Grid& grid) override
+    void block_ended(const Block& block) override
     {
-        for (const auto& [read, doubt] : doubts_) {
-            const auto& [finding, message] = doubt;
-            if (!grid.polls.count(read)) reports_.add(finding, "{}", {message.c_str()});
+        for (const uintptr_t line : held_[block.id]) {
+            const Held& held = lines_[line].holders[block.id];
+            if (!held.dirty || block.grid.launch.options.flushes_cache) continue;
+            reports_.add(
+                {&kUncleanedLine, block.id, held.writer.call},
+                "is lost as its block ends, because of --cce-no-dcache-flush; call DataCacheCleanAndInvalid after it");
         }
+        // No other block can wait for this.
+        write_back_all(block, UINT64_MAX);
+        cleaning_.erase(block.id);
     }
 
 private:
-    static void write_back(const Block& block, Line& line, uint64_t number)
+    // The lines that a block has written back since a fence.
+    struct Cleaning {
+        uint64_t fence;
+        std::set<uintptr_t> lines;
+    };
+
+    std::set<uintptr_t>& lines_under_way(const Block& block)
     {
-        const uint64_t dirty = line.holders.extract(block.id).mapped().dirty;
-        for (LineUse& write : line.writes) {
-            if (dirty && write.core == block.id && write.is_cached)
-                write.written_back = dirty, write.written_back_at = number;
+        Cleaning& cleaning = cleaning_[block.id];
+        if (std::exchange(cleaning.fence, block.fences) != block.fences) cleaning.lines.clear();
+        return cleaning.lines;
+    }
+
+    void write_back(const Block& block, uintptr_t line, uint64_t number)
+    {
+        const uint64_t dirty = lines_[line].holders.extract(block.id).mapped().dirty;
+        if (!dirty) return;
+        lines_under_way(block).insert(line);
+        for (LineUse& write : lines_[line].writes) {
+            if (write.core == block.id && write.is_cached)
+                write.written_back = dirty, write.written_back_at = number, write.is_overtaken = false;
         }
     }
 
+    // Nothing orders a clean and a later write that bypasses the cache, unless there is a barrier between them.
+    void overtake_cleans(const Block& block, const Span& span)
+    {
+        for (const uintptr_t line : lines_under_way(block)) {
+            for (LineUse& write : lines_[line].writes) {
+                if (write.core != block.id || !write.is_cached) continue;
+                write.written_back_at = block.issued.done[PIPE_S] + 1, write.is_overtaken = true;
+                if (line != span.start / kLineBytes) continue;
+                reports_.add(
+                    {&kUncleanedLine, block.id, block.call, write.call},
+                    "may be undone by the clean of the line of `{}` that {} changed; put DataSyncBarrier after that "
+                    "clean",
+                    {span.buffer->name, write.call});
+            }
+        }
+    }
+
+    bool is_new(const Finding& finding, uintptr_t origin) { return found_.insert({finding.identity(), origin}).second; }
+
     void write_back_all(const Block& block, uint64_t number)
     {
-        for (const uintptr_t line : held_[block.id]) write_back(block, lines_[line], number);
+        for (const uintptr_t line : held_[block.id]) write_back(block, line, number);
         held_.erase(block.id);
     }
 
@@ -102,7 +145,9 @@ private:
             write.written_back = 0;
             if (block.is_hearing_flag) continue;
             const Finding finding{&kUncleanedLine, block.id, now.call, write.call};
-            doubts_.try_emplace({key_of(now.call), span.origin}, finding, uncleaned(span, write));
+            if (!is_new(finding, span.origin)) continue;
+            const std::string message = write.is_overtaken ? overtaken(span, write) : uncleaned(span, write);
+            block.doubt({finding, message, write.step, {key_of(now.call), span.origin}});
         }
     }
 
@@ -110,6 +155,14 @@ private:
     {
         return filled(
             "{} a line of `{}` that {} left in the cache of {}; put DataCacheCleanAndInvalid between them",
+            {verb(span.access), span.buffer->name, writer.call, name_of_core(writer.core).c_str()});
+    }
+
+    static std::string overtaken(const Span& span, const Touch& writer)
+    {
+        return filled(
+            "{} a line of `{}` that {} changed in {}, whose flag may land before its clean; put DataSyncBarrier after "
+            "that clean",
             {verb(span.access), span.buffer->name, writer.call, name_of_core(writer.core).c_str()});
     }
 
@@ -141,11 +194,13 @@ private:
             if (earlier.core == block.id || !(earlier.is_cached || now.is_cached)) continue;
             // The same bytes are a race, or the same value.
             if (earlier.bytes & now.bytes || block.waits_for(earlier)) continue;
-            reports_.add(
-                {&kSharedLine, block.id, now.call, earlier.call},
+            const Finding finding{&kSharedLine, block.id, now.call, earlier.call};
+            if (!is_new(finding, 0)) continue;
+            const std::string message = filled(
                 "writes to the same 64-byte cache line of `{}` as {} does in {}, so a device may lose either; give "
                 "each block lines of its own, or copy out with DataCopyPad",
                 {span.buffer->name, name_of_core(earlier.core).c_str(), earlier.call});
+            block.doubt({finding, message, earlier.step});
         }
         if (own) {
             own->bytes |= now.bytes, static_cast<Touch&>(*own) = now;
@@ -156,8 +211,8 @@ private:
 
     void hold(const Block& block, const Span& span, uintptr_t line, const LineUse& now)
     {
-        const auto [place, is_new] = lines_[line].holders.try_emplace(block.id);
-        if (is_new) held_[block.id].insert(line);
+        const auto [place, is_fetched] = lines_[line].holders.try_emplace(block.id);
+        if (is_fetched) held_[block.id].insert(line);
         Held& held = place->second;
         if (changes(now.access)) {
             held.dirty |= now.bytes, held.stale &= ~now.bytes, held.writer = now;
@@ -169,18 +224,20 @@ private:
                 "DataCacheCleanAndInvalid first",
                 {span.buffer->name, held.overwriter.call});
         } else if (held.stale & now.bytes) {
-            reports_.add(
-                {&kStaleLine, block.id, now.call, held.overwriter.call},
+            const Finding finding{&kStaleLine, block.id, now.call, held.overwriter.call};
+            if (!is_new(finding, span.origin)) return;
+            const std::string message = filled(
                 "may find in its cache what `{}` had before {}; call DataCacheCleanAndInvalid first",
                 {span.buffer->name, held.overwriter.call});
+            block.doubt({finding, message, 0, {key_of(now.call), span.origin}});
         }
     }
 
     Reports& reports_;
     std::map<uintptr_t, Line> lines_;
-    // Each of these is no fault if its call turns out to wait for a flag.
-    std::map<ReadKey, std::pair<Finding, std::string>> doubts_;
+    std::set<std::pair<Finding::Identity, uintptr_t>> found_;
     // By block.
+    std::map<uint32_t, Cleaning> cleaning_;
     std::map<uint32_t, std::set<uintptr_t>> held_;
 };
 

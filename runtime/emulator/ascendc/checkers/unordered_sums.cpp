@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "cures.h"
-#include "ranges.h"
+#include "../machine/ranges.h"
 
 namespace opgen::host {
 namespace {

@@ -3,7 +3,7 @@
 #include <variant>
 
 #include "../machine/block.h"
-#include "ranges.h"
+#include "../machine/ranges.h"
 
 namespace opgen::host {
 namespace {

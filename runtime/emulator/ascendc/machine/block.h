@@ -1,13 +1,13 @@
 // What the machine keeps about a block's core and its launch, beyond what calls see.
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <map>
 #include <optional>
 
-#include "../checkers/checker.h"
+#include "evidence.h"
 #include "order.h"
-#include "reports.h"
 #include "signals.h"
 
 namespace opgen::host {
@@ -40,22 +40,24 @@ struct News {
 };
 
 using ChannelKey = std::tuple<Channel::Kind, uint64_t, uint64_t>;
-using CallKey = std::tuple<const char*, const char*, int>;
-inline CallKey key_of(const Call& call) { return {call.name, call.site.file, call.site.line}; }
-// A call, and the origin of the tensor that it reads. One helper or macro may read both flags and data.
-using ReadKey = std::pair<CallKey, uintptr_t>;
 
 // What the blocks of a launch share. They take turns on one thread, so it needs no lock.
 struct Grid {
     const Launch& launch;
+    const Variation& variation;
     Reports& reports;
     std::vector<std::unique_ptr<Checker>> checkers = {};
+    Evidence evidence = {};
 
     Team team = {};
-    // Numbers the calls of all blocks.
-    uint64_t calls = 0;
+    // Both number the calls of all blocks. Scalar calls may share a number, but each has a step.
+    uint64_t calls = 0, steps = 0;
     // Goes up at anything that another block could be waiting for.
     uint64_t progress = 0;
+    // The cores that have started and not ended, and those that have been stuck since progress was at `stuck_at`.
+    uint32_t live_cores = 0;
+    std::set<uint32_t> stuck_cores = {};
+    uint64_t stuck_at = 0;
     bool has_stopped_block = false, is_deadlocked = false;
 
     struct Signals {
@@ -89,8 +91,6 @@ struct Grid {
     std::map<uint32_t, std::vector<Vouch>> vouches = {};
     // The numbers of the copies that some block has taken for the setting of a flag.
     std::set<uint64_t> flag_copies = {};
-    // The reads at which a block was seen to wait for another.
-    std::set<ReadKey> polls = {};
     // What follows the system's part of the workspace, once a block has asked for it.
     Memory user_workspace = {};
 
@@ -104,9 +104,13 @@ struct Grid {
 struct Polling {
     // The span of the latest reads, and of those before.
     uint32_t reads = 0;
-    uintptr_t lowest[2] = {}, highest[2] = {};
-    std::set<ReadKey> calls;
-    uint64_t progress_seen = 0, idle_turns = 0;
+    std::pair<uintptr_t, uintptr_t> span = {}, last_span = {};
+    // The latest addresses that it fetched afresh, and how often in a row it has come back to one.
+    uintptr_t fetched[4] = {};
+    uint32_t fetches = 0, tries = 0;
+    uint64_t progress_seen = 0, idle_turns = 0, waits = 0;
+
+    bool has_fetched(uintptr_t address) const { return std::count(std::begin(fetched), std::end(fetched), address); }
 };
 
 // A SetFlag that no WaitFlag has matched yet.
@@ -126,6 +130,8 @@ struct Reference {
     uint8_t* element;
     std::string held;
     std::optional<GlobalView> view;
+    // Where the code is that asked for it.
+    const void* place;
 };
 
 struct CubeUnit;
@@ -137,6 +143,9 @@ struct Block : Core {
 
     // The number of each pipe's latest call. Scalar calls share one until something waits for them.
     Clock issued = {};
+    uint64_t step = 0;
+    // Counts the waits for the scalar pipe, each of which lets the cleans before it land.
+    uint64_t fences = 0;
     // For each pipe, what has finished before its next call starts.
     Clock awaited[kPipes] = {};
     News news = {};
@@ -160,7 +169,7 @@ struct Block : Core {
     // What the call under way has given out.
     std::optional<Reference> reference = {};
 
-    Touch touch(Access access) const { return {call, id, issued.done[call.pipe], access}; }
+    Touch touch(Access access) const { return {call, id, issued.done[call.pipe], access, step}; }
 
     // Whether something makes the call under way wait for an earlier access.
     bool waits_for(const Touch& earlier) const;
@@ -168,11 +177,22 @@ struct Block : Core {
     void hear_flag(const Touch& write = {});
     // Takes it for the setting of one, which comes after these calls.
     void vouch(const Clock& finished);
-    bool is_polling(uintptr_t origin) const { return grid.polls.count({key_of(call), origin}); }
+
+    void doubt(const Doubt& doubt) const
+    {
+        if (!grid.launch.accepts(*doubt.finding.kind)) grid.evidence.doubts.push_back(doubt);
+    }
+
+    // Whether it has long been reading this address, with nothing happening anywhere.
+    bool spins_on(uintptr_t address) const
+    {
+        return polling.idle_turns > 2 && polling.progress_seen == grid.progress && polling.has_fetched(address);
+    }
 
     // Lets the checkers see an access, before it is made.
     void announce(const Span& span)
     {
+        grid.evidence.work += 1 + (span.end - span.start) / 1024;
         for (const auto& checker : grid.checkers) checker->accessed(*this, span);
     }
 
@@ -189,7 +209,7 @@ private:
 Block& running_block();
 
 // Blocks also wait for each other by reading global memory, so each read comes here.
-void note_read(uintptr_t origin, uintptr_t address, bool may_change);
+void note_read(uintptr_t address, bool may_change, bool is_cached);
 
 // A flag that a block leaves set, as EnQue does too, misleads the next kernel on that core.
 void check_balance();

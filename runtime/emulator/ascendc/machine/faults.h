@@ -32,7 +32,6 @@ constexpr FaultKind kUnbalanced{"unbalanced", Severity::kError};
 constexpr FaultKind kPaddingRead{"padding_read", Severity::kWarning};
 constexpr FaultKind kUnwrittenRead{"unwritten_read", Severity::kWarning};
 constexpr FaultKind kStaleLine{"stale_line", Severity::kWarning};
-constexpr FaultKind kUnprovenFlag{"unproven_flag", Severity::kWarning};
 // The generated rows end here.
 
 // What goes in the place of a {} in a message.
@@ -63,6 +62,9 @@ template <typename... Values>
 {
     stop_block(what, {values...});
 }
+
+// The same where the kernel itself asks to stop.
+[[noreturn]] void give_up(const char* what, Pieces pieces = {});
 
 // Ends the launch at something that a device can do and the host cannot. The op's values then count as not checked.
 [[noreturn]] void unsupported(const char* what, Pieces pieces = {});

@@ -80,7 +80,9 @@ const Memory& checked_buffer(const GlobalView& view, uint64_t bytes, Access acce
     if (view.origin == 0) fault("{} a GlobalTensor that is null: it is absent, or was never set", verb(access));
     if (view.address % view.alignment) fault("is misaligned: a global address is no multiple of {}", view.alignment);
     const Memory& buffer = buffer_of(view, bytes, access);
-    if (access != Access::kWrite) note_read(view.origin, view.address, buffer.is_written);
+    // A scalar atomic on integers has already read.
+    if (!changes(access) || (view.is_atomic && !view.holds_integers))
+        note_read(view.address, buffer.is_written, view.is_cached && block.call.pipe == PIPE_S);
     if (changes(access)) ++block.grid.progress, block.vouch(block.awaited[block.call.pipe]);
 
     return buffer;
@@ -92,7 +94,7 @@ Span span_within(const Memory& buffer, const GlobalView& view, uintptr_t start, 
     const Block& block = running_block();
     const auto within = [&](uintptr_t address) { return std::clamp(address, start_of(buffer), end_of(buffer)); };
     Span span{within(start), std::max(within(start), within(start + bytes)), access, &buffer};
-    span.origin = view.origin;
+    span.origin = view.origin, span.is_atomic = view.is_atomic;
     span.may_change = may_change(block.grid.launch, buffer);
     span.is_cached = view.is_cached && block.call.pipe == PIPE_S;
     span.holds_integers = view.holds_integers, span.is_through_reference = view.is_through_reference;
@@ -152,9 +154,11 @@ uint8_t* GlobalView::reach(uint32_t bytes, Access access, Addend addend) const
     return stand_in.data();
 }
 
-void GlobalView::confirm_read(uint32_t bytes) const
+bool GlobalView::confirm_read(uint32_t bytes) const
 {
-    announce(span_within(buffer_of(*this, bytes, Access::kRead), *this, address, bytes, Access::kRead));
+    const Span span = span_within(buffer_of(*this, bytes, Access::kRead), *this, address, bytes, Access::kRead);
+    announce(span);
+    return span.may_change;
 }
 
 uint8_t* GlobalView::reserve(uint64_t bytes) const
@@ -180,11 +184,15 @@ uint8_t* user_workspace()
 void clean_cache(uintptr_t address, bool is_entire)
 {
     Block& block = running_block();
-    // A loop that polls through a bare pointer calls nothing else.
-    note_read(address, address, true);
+    block.grid.evidence.has_cleaned = true, ++block.grid.evidence.work;
     for (const auto& checker : block.grid.checkers) checker->cache_cleaned(block, address, is_entire);
-    barrier(PIPE_S);
+    // It keeps its order with copies and other cleans, but not with what bypasses the cache.
+    barrier(PIPE_S), --block.fences;
     block.vouch(block.awaited[PIPE_S]);
+    // A bare flag does not say what it was set after, so it has to be seen before its block does more.
+    if (!block.grid.variation.lore.bare_polls.empty()) yield();
+    // A loop that polls through a bare pointer calls nothing else.
+    note_read(address, true, false);
 }
 
 }  // namespace opgen::host

@@ -3,9 +3,9 @@
 #include <cstring>
 #include <deque>
 
-#include "block.h"
+#include "../checkers/inquiry.h"
+#include "reports.h"
 #include "runtime.h"
-#include "scheduler.h"
 
 namespace opgen::host {
 namespace {
@@ -40,12 +40,14 @@ public:
         const Runtime runtime = Runtime::find();
         Reports reports(launch_);
         check_arguments(runtime, reports);
+        std::string errors = reports.publish();
         try {
-            if (reports.errors().empty()) run_checked(runtime, reports);
+            if (errors.empty()) poison_workspace(launch_), errors = inquire(launch_, runtime);
         } catch (const std::exception& error) {
             reports.add_for_launch(nullptr, "{}", {error.what()});
+            errors = reports.publish();
         }
-        return reports.errors().empty() ? 0 : runtime.report(reports.errors().c_str());
+        return errors.empty() ? 0 : runtime.report(errors.c_str());
     }
 
 private:
@@ -64,20 +66,6 @@ private:
                 reports.add_for_launch(nullptr, "`{}` is not in device memory", {buffer.name});
             }
         }
-    }
-
-    void run_checked(const Runtime& runtime, Reports& reports) const
-    {
-        poison_workspace(launch_);
-        Grid grid{launch_, reports};
-        // Races come first, since that checker adds the order that the compiler and hand-made flags give.
-        grid.checkers.push_back(check_races(reports));
-        grid.checkers.push_back(check_scalar_caches(reports));
-        grid.checkers.push_back(check_unordered_sums(reports));
-        grid.checkers.push_back(check_unwritten_reads(reports));
-        grid.checkers.push_back(check_stray_writes(launch_, runtime, reports));
-        run_blocks(grid);
-        for (const auto& checker : grid.checkers) checker->launch_ended(grid);
     }
 
     Launch launch_;

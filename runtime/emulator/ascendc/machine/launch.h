@@ -16,14 +16,21 @@ struct Invocation {
 
 struct FaultKind;
 
+// What a kernel's flags for bisheng change.
+struct Options {
+    // Whether it adds the waits that it can.
+    bool has_auto_sync;
+    // Whether it cleans the cache as a block ends.
+    bool flushes_cache;
+};
+
 struct Launch {
     const char* kernel;
     uint32_t blocks;
     std::vector<Memory> buffers;
     Invocation invocation;
     Chip chip;
-    // Whether bisheng adds the waits that it can, as it does unless it is told not to.
-    bool has_auto_sync;
+    Options options;
     // The names of the kinds of fault that pass, with spaces between them.
     const char* accepted;
     // Whether the source was also compiled for a cube core.

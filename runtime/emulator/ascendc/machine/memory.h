@@ -115,20 +115,23 @@ struct GlobalView {
     // A copy in whole blocks often takes more than the kernel wants.
     bool is_rounded_up = false;
     bool is_through_reference = false;
+    // For both parts of a scalar atomic, which reads and then updates.
+    bool is_atomic = false;
 
     // What lies out of bounds reads as poison, and is not written.
     void read(const Rows& rows, uint8_t* to, uint64_t to_pitch = 0) const;
     void write(const Rows& rows, const uint8_t* from, uint64_t from_pitch = 0) const;
     // For one element, which the caller reads or changes where it is.
     uint8_t* reach(uint32_t bytes, Access access, Addend addend = {}) const;
-    // Says that what was reached as kEither has only been read.
-    void confirm_read(uint32_t bytes) const;
+    // Says that what was reached as kEither has only been read. Returns whether the launch may write it.
+    bool confirm_read(uint32_t bytes) const;
     // For memory that only Ascend C's own protocols use, which the checkers do not see.
     uint8_t* reserve(uint64_t bytes) const;
 };
 
-// For an element that the kernel gets a reference to. `view` is null in local memory.
-uint8_t* lend(uint8_t* element, uint32_t bytes, bool is_integer, const GlobalView* view = nullptr);
+// For an element that the kernel gets a reference to. In global memory there is a view, and the place in the code.
+uint8_t* lend(
+    uint8_t* element, uint32_t bytes, bool is_integer, const GlobalView* view = nullptr, const void* place = nullptr);
 
 // Where the kernel's part of the workspace starts. From now on it has bounds and offsets of its own.
 uint8_t* user_workspace();

@@ -41,7 +41,7 @@ Clock release(pipe_t pipe)
     }
     Clock clock = block.awaited[pipe];
     clock.done[pipe] = block.issued.done[pipe];
-    if (pipe == PIPE_S) block.issued.done[PIPE_S] = ++block.grid.calls;
+    if (pipe == PIPE_S) block.issued.done[PIPE_S] = ++block.grid.calls, ++block.fences;
     return clock;
 }
 
@@ -168,7 +168,7 @@ bool Block::waits_for(const Touch& earlier) const
 
 void Block::hear_flag(const Touch& write)
 {
-    is_hearing_flag = has_untold_news = true;
+    is_hearing_flag = has_untold_news = grid.evidence.has_heard_flag = true;
     if (!write.number) return void(news.all_until = grid.calls);
     if (write.call.pipe != PIPE_S) grid.flag_copies.insert(write.number);
     const Grid::Vouch& vouch = *grid.vouch_of(write.core, write.number);

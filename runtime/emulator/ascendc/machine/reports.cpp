@@ -11,12 +11,12 @@ namespace {
 
 std::string place_of(const Site& site) { return site.file ? filled(" ({}:{})", {site.file, site.line}) : ""; }
 
-bool is_first_in_process(const Finding& finding)
+bool is_first_in_process(const Finding::Identity& identity)
 {
     static std::mutex mutex;
     static std::set<Finding::Identity> seen;
     const std::lock_guard lock(mutex);
-    return seen.insert(finding.identity()).second;
+    return seen.insert(identity).second;
 }
 
 }  // namespace
@@ -45,16 +45,16 @@ std::string name_of_core(uint32_t core)
 
 void Reports::add(const Finding& finding, const char* what, Pieces pieces)
 {
-    if (is_silent_ || !seen_.insert(finding.identity()).second || accepts(finding.kind)) return;
-    if (finding.kind && finding.kind->severity == Severity::kWarning && !is_first_in_process(finding)) return;
-    const std::string blamed =
-        filled(", {} of {}: {} ", {name_of_core(finding.core).c_str(), launch_.blocks, finding.call.name});
-    record(finding.kind, blamed + filled(what, pieces) + place_of(finding.call.site));
+    if (!seen_.insert(finding.identity()).second || accepts(finding.kind)) return;
+    const std::string blamed = filled(
+        ", {} of {}{}: {} ",
+        {name_of_core(finding.core).c_str(), launch_.blocks, circumstance.c_str(), finding.call.name});
+    record(finding, blamed + filled(what, pieces) + place_of(finding.call.site));
 }
 
 void Reports::add_for_launch(const FaultKind* kind, const char* what, Pieces pieces)
 {
-    if (!accepts(kind)) record(kind, ": " + filled(what, pieces));
+    if (!accepts(kind)) record({kind, 0, {}}, ": " + filled(what, pieces));
 }
 
 void Reports::refuse(const Finding& finding, const std::string& what)
@@ -64,18 +64,27 @@ void Reports::refuse(const Finding& finding, const std::string& what)
     has_refused_ = true;
 }
 
-void Reports::record(const FaultKind* kind, const std::string& message)
+void Reports::record(const Finding& finding, const std::string& message)
 {
     constexpr int kMostShown = 20;
     if (has_refused_) return;
+    const FaultKind* const kind = finding.kind;
     const std::string line = "kernel " + (launch_.kernel + message) + (kind ? filled(" [{}]", {kind->name}) : "");
     if (kind && kind->severity == Severity::kWarning) {
-        std::fprintf(stderr, "warning: %s\n", line.c_str());
+        warnings_.emplace_back(finding.identity(), line);
     } else if (++error_count_ <= kMostShown) {
         errors_ += errors_.empty() ? line : "\n" + line;
     } else if (error_count_ == kMostShown + 1) {
         errors_ += "\nand there are more";
     }
+}
+
+std::string Reports::publish() const
+{
+    for (const auto& [identity, line] : warnings_) {
+        if (is_first_in_process(identity)) std::fprintf(stderr, "warning: %s\n", line.c_str());
+    }
+    return errors_;
 }
 
 void report(const FaultKind& kind, const char* what, Pieces pieces)
@@ -89,6 +98,20 @@ void stop_block(const char* what, Pieces pieces)
     Block& block = running_block();
     block.grid.reports.add({nullptr, block.id, block.call}, what, pieces);
     throw Stop();
+}
+
+void give_up(const char* what, Pieces pieces)
+{
+    // A block that is held up may outlast another's time limit, as it would not on a device.
+    if (!running_block().grid.variation.holds.empty()) throw Stop();
+    stop_block(what, pieces);
+}
+
+void print(const std::string& text)
+{
+    if (running_block().grid.variation.is_rerun) return;
+    std::fputs(text.c_str(), stdout);
+    std::fflush(stdout);
 }
 
 void unsupported(const char* what, Pieces pieces)

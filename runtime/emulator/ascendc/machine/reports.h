@@ -39,9 +39,8 @@ struct Finding {
 
 class Reports {
 public:
-    explicit Reports(const Launch& launch, bool is_silent = false) : launch_(launch), is_silent_(is_silent) {}
+    explicit Reports(const Launch& launch) : launch_(launch) {}
 
-    // A warning is printed at once, and only the first time that the process meets it.
     void add(const Finding& finding, const char* what, Pieces pieces = {});
     // For a fault that no one call can be blamed for.
     void add_for_launch(const FaultKind* kind, const char* what, Pieces pieces = {});
@@ -49,17 +48,21 @@ public:
     // What follows from that is no fault of the kernel's, so nothing more is reported.
     void refuse(const Finding& finding, const std::string& what);
     bool has_refused() const { return has_refused_; }
+    bool has_errors() const { return !errors_.empty(); }
 
-    // A line for each error.
-    const std::string& errors() const { return errors_; }
+    // Prints the warnings that are new to the process, and returns a line for each error.
+    std::string publish() const;
+
+    // What was done to the run that is reported on, if anything.
+    std::string circumstance;
 
 private:
     bool accepts(const FaultKind* kind) const { return kind && launch_.accepts(*kind); }
-    void record(const FaultKind* kind, const std::string& message);
+    void record(const Finding& finding, const std::string& message);
 
     const Launch& launch_;
-    const bool is_silent_;
     std::set<Finding::Identity> seen_;
+    std::vector<std::pair<Finding::Identity, std::string>> warnings_;
     std::string errors_;
     int error_count_ = 0;
     bool has_refused_ = false;

@@ -14,6 +14,7 @@ namespace opgen::host {
 namespace {
 
 constexpr size_t kStackBytes = 8 << 20;
+constexpr uint64_t kWorkOfAStart = 256;
 
 // Stands for a core, which runs a block after another.
 struct Worker {
@@ -84,7 +85,7 @@ private:
     // The cores of a block start together, the cube core first, when the chip has as many to spare.
     bool can_start() const
     {
-        if (next_block_ == grid_.launch.blocks || grid_.reports.has_refused()) return false;
+        if (next_block_ == grid_.launch.blocks || grid_.reports.has_refused() || grid_.evidence.has_hung) return false;
         return next_core_ || unfinished_.size() < most_blocks(grid_.launch.chip, grid_.team);
     }
 
@@ -100,6 +101,7 @@ private:
         for (int which = 0; which < kMemories; ++which) {
             if (core.has(Hardware(which))) std::fill_n(core.memories[which].data, core.memories[which].bytes, kPoison);
         }
+        grid_.evidence.work += kWorkOfAStart;
         Block& block = worker.block.emplace(Block{core, grid_});
         block.issued.done[PIPE_S] = ++grid_.calls;
         return block;
@@ -109,7 +111,9 @@ private:
     {
         while (can_start()) {
             Block& block = start(worker);
+            ++grid_.live_cores;
             if (!runs_to_its_end(block)) grid_.has_stopped_block = true;
+            --grid_.live_cores;
             for (const auto& checker : grid_.checkers) checker->block_ended(block);
             if (--unfinished_[block.block] == 0) unfinished_.erase(block.block);
             if (block.team.cubes != grid_.team.cubes) next_block_ = 0;
@@ -124,6 +128,8 @@ private:
         try {
             invocation.run(invocation.closure);
             block.end_statements();
+            // A bare flag that was never cleaned lands now.
+            block.call.pipe = PIPE_S, block.vouch(block.awaited[PIPE_S]);
             check_balance();
             return true;
         } catch (const Stop&) {
@@ -137,6 +143,7 @@ private:
 
     void blame_crash(const Block& block, const Crash& crash)
     {
+        grid_.has_stopped_block = true;
         std::string what = "reaches memory that it was not given";
         for (const LocalMemory& memory : block.memories) {
             const int64_t offset = crash.address - reinterpret_cast<uintptr_t>(memory.data);
@@ -160,14 +167,30 @@ private:
     bool is_abandoned_ = false;
 };
 
+// Lets the other blocks go as far as they can. One that counts its tries in global memory is never idle.
+void hold_up(Block& block, const Call& next)
+{
+    constexpr uint32_t kIdleTurns = 4, kSpareTurns = 96;
+    Grid& grid = block.grid;
+    grid.reports.circumstance = filled(", when {} is slow to reach {}", {name_of_core(block.id).c_str(), next});
+    const uint32_t most_turns = kSpareTurns + std::min(block.blocks, most_blocks(grid.launch.chip));
+    for (uint32_t turns = 0, idle = 0; idle < kIdleTurns && turns < most_turns; ++turns) {
+        const uint64_t progress = grid.progress;
+        yield();
+        idle = progress == grid.progress ? idle + 1 : 0;
+    }
+}
+
 }  // namespace
 
 void run_blocks(Grid& grid) { Scheduler(grid).run(); }
 
 void yield()
 {
-    running_block().end_statements();
+    Block& block = running_block();
+    block.end_statements();
     Scheduler::current->yield();
+    block.issued.done[PIPE_S] = ++block.grid.calls;
 }
 
 void abandon_blocks() { Scheduler::current->abandon(); }
@@ -193,6 +216,10 @@ Core& enter(const char* call, Site site, pipe_t pipe)
 {
     Block& block = running_block();
     block.end_statements();
+    block.step = ++block.grid.steps;
+    for (const uint64_t step : block.grid.variation.holds) {
+        if (step == block.step) hold_up(block, {call, site, pipe});
+    }
     block.is_hearing_flag = false;
     block.call = {call, site, pipe}, block.operand_count = 0, block.is_skipping = !block.has(pipe);
     if (pipe != PIPE_S) block.issued.done[pipe] = ++block.grid.calls;

@@ -78,22 +78,19 @@ void receive(Channel channel) { hear(running_block().grid.channels[key_of(channe
 
 uint64_t next_round(Channel channel) { return running_block().rounds[key_of(channel)]++; }
 
-void give_way(const char* waits_for, uint32_t haste)
+void give_way(const char* waits_for, uint64_t patience)
 {
-    constexpr uint32_t kPatience = 1 << 12;
     Block& block = running_block();
+    Grid& grid = block.grid;
     Polling& polling = block.polling;
-    if (polling.progress_seen != block.grid.progress)
-        polling.progress_seen = block.grid.progress, polling.idle_turns = 0;
-    if (!block.grid.is_deadlocked && ++polling.idle_turns < kPatience / haste) {
-        yield();
-        block.issued.done[PIPE_S] = ++block.grid.calls;
-        return;
-    }
-    // It may be waiting for the block that stopped, whose fault is the one to mend.
-    if (block.grid.has_stopped_block && !block.grid.is_deadlocked) throw Stop();
-    // Where cores of two kinds wait in different calls, any of those may be the one at fault, so each is reported.
-    block.grid.is_deadlocked = block.team.cubes;
+    if (std::exchange(polling.progress_seen, grid.progress) != grid.progress) polling.idle_turns = 0;
+    if (std::exchange(grid.stuck_at, grid.progress) != grid.progress) grid.stuck_cores.clear();
+    grid.evidence.most_waits = std::max(grid.evidence.most_waits, ++polling.waits);
+    if (++polling.idle_turns > std::min(patience, grid.variation.patience)) grid.stuck_cores.insert(block.id);
+    if (!grid.evidence.has_hung && grid.stuck_cores.size() < grid.live_cores) return yield();
+    // They may be waiting for a block that stopped, whose fault is the one to mend. If not, any wait may be at fault.
+    if (!std::exchange(grid.evidence.has_hung, true)) grid.is_deadlocked = !grid.has_stopped_block;
+    if (!grid.is_deadlocked) throw Stop();
     const uint32_t most = most_blocks(block.grid.launch.chip, block.team);
     if (block.blocks <= most) fault("would wait for ever for {}", waits_for);
     fault("would wait for ever for {}: a chip runs at most {} blocks at once", waits_for, most);
@@ -153,26 +150,6 @@ void check_flags_taken(Grid& grid)
             "is unbalanced: {} ends with no CrossCoreWaitFlag for flag {}",
             {name_of_core(where.first).c_str(), where.second});
     }
-}
-
-void note_read(uintptr_t origin, uintptr_t address, bool may_change)
-{
-    constexpr int kWindow = 256;
-    Block& block = running_block();
-    auto& [reads, lowest, highest, calls, progress_seen, idle_turns] = block.polling;
-    if (reads == 0 || address < lowest[0]) lowest[0] = address;
-    if (reads == 0 || address > highest[0]) highest[0] = address;
-    // A loop that polls is short, so the end of a window has all of its reads.
-    if (reads >= kWindow - kWindow / 16) calls.insert({key_of(block.call), origin});
-    if (++reads < kWindow) return;
-    const bool polls = lowest[0] == lowest[1] && highest[0] == highest[1];
-    reads = 0, lowest[1] = lowest[0], highest[1] = highest[0];
-    if (polls) block.grid.polls.merge(calls);
-    calls.clear();
-    if (!polls) return void(++block.grid.progress);
-    // A round of polls costs the square of the blocks. But a loop that keeps reading an input is most likely just long.
-    const uint32_t haste = may_change ? std::clamp(block.blocks * block.blocks / 64, 1u, 32u) : 1;
-    give_way("another block to change the global memory that it keeps reading", haste);
 }
 
 }  // namespace opgen::host

@@ -21,8 +21,8 @@ void receive(Channel channel);
 uint64_t next_round(Channel channel);
 
 // Lets the other blocks run, and faults once it is clear that none of them will do anything more.
-// `haste` divides the number of idle turns after which that counts as clear.
-void give_way(const char* waits_for, uint32_t haste = 1);
+// A loop of reads may yet end by itself, so it counts as stuck only after `patience` turns in which nothing happens.
+void give_way(const char* waits_for, uint64_t patience = 1);
 
 template <typename Condition>
 void wait_until(Channel channel, const char* waits_for, Condition holds)

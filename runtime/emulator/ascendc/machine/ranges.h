@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <map>
 
-#include "../machine/core.h"
+#include "core.h"
 
 namespace opgen::host {
 

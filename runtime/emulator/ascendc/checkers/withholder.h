@@ -1,0 +1,78 @@
+// A block that finds a flag already set reads it once, just as a block does that races for data. To tell them apart,
+// a launch runs again with that write held back: only the first block then keeps reading.
+#pragma once
+
+#include <algorithm>
+
+#include "../machine/scheduler.h"
+
+namespace opgen::host {
+
+// What the reader did in one run.
+struct Sighting {
+    // The writes of those bytes that came before the read in question.
+    size_t writes = 0;
+    // Its core's reads of them, and those among them by the same call.
+    uint64_t reads = 0, own_reads = 0;
+    // The most of the latter with no clean of the line between them.
+    uint64_t uncleaned_reads = 0;
+    // If it was still reading them when the run was cut off, all that it read in that loop.
+    std::set<ReadKey> loop;
+};
+
+class Withholder final : public Checker {
+public:
+    // Withholds nothing, and so shows what is usual.
+    Withholder(const Question& question, Sighting& sighting) : question_(question), sighting_(sighting) {}
+
+    // Lets so many writes land, and no more.
+    void withhold_after(size_t landing, const Sighting& usual, uint64_t most_work)
+    {
+        landing_ = landing, usual_reads_ = usual.reads, most_work_ = most_work;
+    }
+
+    void accessed(Block& block, const Span& span) override
+    {
+        // What the reader found instead may be the bound of a loop.
+        if (block.grid.evidence.work > most_work_) abandon_blocks();
+        std::copy(before_.begin(), before_.end(), withheld_);
+        if (!span.buffer) return;
+        const bool has_them = span.start <= question_.address && question_.address < span.end;
+        if (span.access == Access::kRead && block.id == question_.read.core) count_read(block, span, has_them);
+        if (!has_them || !changes(span.access) || !may_set_flags(span)) return;
+        sighting_.writes += !is_past_read_;
+        if (!withheld_ && landing_-- == 0)
+            withheld_ = span.data(), before_.assign(withheld_, withheld_ + (span.end - span.start));
+    }
+
+    void cache_cleaned(Block& block, uintptr_t address, bool is_entire) override
+    {
+        const bool is_its_line = is_entire || address / kLineBytes == question_.address / kLineBytes;
+        if (block.id == question_.read.core && is_its_line) uncleaned_reads_ = 0;
+    }
+
+private:
+    void count_read(const Block& block, const Span& span, bool has_them)
+    {
+        constexpr uint64_t kMoreReads = 512;
+        const uint64_t excess = sighting_.reads - std::min(sighting_.reads, usual_reads_);
+        if (excess > kMoreReads / 2) loop_.insert({key_of(block.call), span.origin});
+        is_past_read_ |= block.step >= question_.read.step;
+        if (!has_them) return;
+        ++sighting_.reads;
+        if (key_of(block.call) == key_of(question_.read.call))
+            ++sighting_.own_reads, sighting_.uncleaned_reads = std::max(sighting_.uncleaned_reads, ++uncleaned_reads_);
+        if (excess == kMoreReads) sighting_.loop = loop_, abandon_blocks();
+    }
+
+    const Question& question_;
+    Sighting& sighting_;
+    size_t landing_ = SIZE_MAX;
+    uint64_t usual_reads_ = UINT64_MAX, most_work_ = UINT64_MAX, uncleaned_reads_ = 0;
+    bool is_past_read_ = false;
+    uint8_t* withheld_ = nullptr;
+    std::vector<uint8_t> before_;
+    std::set<ReadKey> loop_;
+};
+
+}  // namespace opgen::host
