@@ -193,6 +193,7 @@ def test_a_launched_kernel_is_held_to_the_ops_tensors_and_to_deterministic_mode(
     built = opgen("build", specs, *ON_HOST, timeout=900)
     assert built.returncode == 0, built.stderr
     assert "reads out of bounds: 4 bytes at byte 40 of `x`, which has 8" in call("flipped(x)")[0]
+    assert "at byte 40 of `x`, which has 8" in call("flipped(x.repeat(16)[4:6])")[0]
     for overrun in ("negated(x)", "negated(x.repeat(2).requires_grad_()).sum().backward()"):
         assert "writes out of bounds: 4 bytes at byte 8 of `parameter 2`, which has 8" in call(overrun)[0]
     rows = "flipped(torch.tensor([1, 1e-9, -1]).repeat_interleave(8).npu())[:1]"

@@ -15,9 +15,8 @@ from pathlib import Path
 from typing import Callable, NamedTuple
 
 from ..project.build import dependencies
+from ..project.build.link_binding import REFUSED
 
-# Only a device can run this.
-REFUSED = "opgen: not on the host: "
 FAILED = "opgen: did not build:\n"
 # What it means that a header is missing, by the start of its path.
 DEVICE_HEADERS = {

@@ -12,6 +12,7 @@
 #include "contiguous_copy.h"
 #include "initial_value.h"
 #include "kernel_call.h"
+#include "machine/crashes.h"
 #include "machine/runtime.h"
 
 namespace opgen::host {
@@ -318,6 +319,14 @@ gert::TilingContext tile(const ops::OpDef& definition, const gert::ExtendedKerne
     const auto function = definition.core.tile ? definition.core.tile : apart.tile;
     if (!function) throw runtime_error("it has no tiling function");
     reported_error[0] = '\0';
+    ucontext_t resumed;
+    const CrashCatcher catcher(resumed);
+    getcontext(&resumed);
+    if (const auto crash = catcher.crash()) {
+        throw runtime_error(
+            crash->is_division ? "its tiling function divides an integer by zero"
+                               : "its tiling function follows a null or wild pointer");
+    }
     gert::TilingContext tiling{call, apart.compile ? apart.compile(apart, call) : nullptr};
     tiling.is_deterministic = is_deterministic();
     if ((apart.compile && !tiling.compile_info) || function(&tiling) != ge::GRAPH_SUCCESS) {

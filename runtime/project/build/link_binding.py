@@ -13,6 +13,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+# Starts the text that stands in for what only a device can run.
 REFUSED = "opgen: not on the host: "
 PRELUDE = """\
 #include <dlfcn.h>

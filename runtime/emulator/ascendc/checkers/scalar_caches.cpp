@@ -3,7 +3,7 @@
 #include <cstring>
 #include <utility>
 
-#include "../machine/block.h"
+#include "cures.h"
 
 namespace opgen::host {
 namespace {
@@ -185,12 +185,24 @@ private:
         }
     }
 
+    // The cache fetches the rest of the line, and may later put back what was there before the copy.
+    void check_own_copy(const Block& block, const Span& span, const LineUse& copy, const LineUse& now)
+    {
+        const bool gets_wait = span.is_through_reference && block.grid.launch.options.has_auto_sync;
+        if (gets_wait || copy.bytes & now.bytes || block.waits_for(copy)) return;
+        reports_.add(
+            {&kRace, block.id, now.call, copy.call},
+            "changes a 64-byte cache line of `{}` that {} writes, and does not wait for that; {}",
+            {span.buffer->name, copy.call, advice(block, copy).c_str()});
+    }
+
     void check_sharing(const Block& block, const Span& span, Line& line, LineUse now)
     {
         LineUse* own = nullptr;
         for (LineUse& earlier : line.writes) {
             if (earlier.core == block.id && earlier.call.pipe == now.call.pipe && earlier.is_cached == now.is_cached)
                 own = &earlier;
+            if (earlier.core == block.id && now.is_cached) check_own_copy(block, span, earlier, now);
             if (earlier.core == block.id || !(earlier.is_cached || now.is_cached)) continue;
             // The same bytes are a race, or the same value.
             if (earlier.bytes & now.bytes || block.waits_for(earlier)) continue;

@@ -1,4 +1,4 @@
-// Turns a kernel's wild pointer or division by zero into a fault of its launch. It would otherwise end the process.
+// Turns a wild pointer or a division by zero in a user's code into an error. It would otherwise end the process.
 #pragma once
 
 #include <signal.h>

@@ -26,17 +26,21 @@ const char* name_of_parameter(size_t index)
     return names[index].c_str();
 }
 
-// The op may have had several tensors at that address, and any of them may be meant. With none, the kernel may use the
-// allocator's segment as far as the next tensor that is known.
+// The op may have had several tensors at that address, and any of them may be meant. An argument says more than the
+// allocation that it is a view of. With none, the kernel may use the allocator's segment as far as the next tensor.
 Memory memory_at(const Runtime& runtime, const std::vector<Memory>& known, const PointerArgument& pointer)
 {
     const auto address = reinterpret_cast<uintptr_t>(pointer.address);
     uintptr_t start = address, end = address, limit = address + runtime.room_after(pointer.address);
     const char* name = name_of_parameter(pointer.parameter);
+    const auto is_argument_there = [&](const Memory& it) {
+        return *it.name && start_of(it) <= address && address < end_of(it);
+    };
+    const bool is_in_argument = std::any_of(known.begin(), known.end(), is_argument_there);
     for (const Memory& tensor : known) {
         if (start_of(tensor) > address) {
             limit = std::min(limit, start_of(tensor));
-        } else if (address < end_of(tensor)) {
+        } else if (is_in_argument ? is_argument_there(tensor) : address < end_of(tensor)) {
             if (*tensor.name) name = tensor.name;
             start = std::min(start, start_of(tensor)), end = std::max(end, end_of(tensor));
         }

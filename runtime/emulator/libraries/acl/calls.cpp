@@ -59,7 +59,7 @@ EXPORT void opgenHostNoteTensor(const char* name, void* data, size_t bytes)
 {
     std::lock_guard lock(binding_calls.mutex);
     if (!bytes) return void(binding_calls.allocated.erase(data));
-    binding_calls.allocated[data] = bytes;
+    if (!*name) binding_calls.allocated[data] = bytes;
     if (binding_calls.under_way) binding_calls.tensors.push_back({name, data, bytes});
 }
 

@@ -5,9 +5,11 @@
 
 #include <set>
 
+#include <ATen/EmptyTensor.h>
 #include <ATen/record_function.h>
 
 #include "opgen/soc.h"
+#include "torch_npu/csrc/core/NPUStorageImpl.h"
 #include "torch_npu/csrc/core/npu/NPUCachingAllocator.h"
 #include "torch_npu/csrc/core/npu/NPUStream.h"
 
@@ -15,6 +17,16 @@
 namespace opgen {
 
 using NamedTensors = std::vector<std::pair<std::string, at::Tensor>>;
+
+// An internal format pads a tensor out to its whole storage.
+inline size_t bytes_spanned(const at::Tensor& tensor)
+{
+    const auto& layout = static_cast<torch_npu::NPUStorageImpl*>(tensor.storage().unsafeGetStorageImpl())->npu_desc_;
+    if (layout.storage_sizes_ != layout.base_sizes_) {
+        return tensor.storage().nbytes() - tensor.storage_offset() * tensor.itemsize();
+    }
+    return at::detail::computeStorageNbytes(tensor.sizes(), tensor.strides(), tensor.itemsize());
+}
 
 // Lasts for one call of an op, or of the backward of a torch::autograd::Function.
 class WatchedCall : public at::ObserverContext {
@@ -27,7 +39,10 @@ public:
         drain();
         cann_function<void(bool)>("opgenHostEnterBinding")(at::globalContext().deterministicAlgorithms());
         for (const auto& [name, tensor] : tensors) {
-            note(name.c_str(), tensor.storage().data(), tensor.storage().nbytes());
+            note("", tensor.storage().data(), tensor.storage().nbytes());
+            if (tensor.numel() > 0) {
+                note(name.c_str(), tensor.const_data_ptr(), bytes_spanned(tensor));
+            }
         }
     }
 
