@@ -168,6 +168,21 @@ def test_a_launched_kernel_or_operator_can_accept_a_fault(opgen, specs, edit, ca
     assert accepted == [[0.25, 4], [1, 0.25]] and "[unbalanced]" in refused
 
 
+def test_a_crash_in_tiling_and_a_write_that_a_flag_of_bishengs_loses_are_errors(opgen, specs, edit, call):
+    edit(
+        "kernels/csrc/bounded/op_host/bounded.cpp",
+        "SetBlockDim(1)",
+        "SetBlockDim(*static_cast<volatile int*>(nullptr))",
+    )
+    source = re.search(r"source: kernels/csrc/kernels/flip.cpp\n( *)", (specs / "op_plugin_functions.yaml").read_text())
+    edit("op_plugin_functions.yaml", source[0], f"{source[0]}flags: --cce-no-dcache-flush\n{source[1]}")
+    built = opgen("build", specs, *ON_HOST, timeout=900)
+    assert built.returncode == 0, built.stderr
+    crashed, kept, lost = call("bounded(x)", "negated(x)", "flipped(x)")
+    assert "aclnnBounded refuses the call" in crashed and kept == [-4, -0.25]
+    assert "SetValue is lost as its block ends" in lost
+
+
 def test_a_launched_kernel_is_held_to_the_ops_tensors_and_to_deterministic_mode(opgen, specs, edit, call):
     edit("kernels/csrc/kernels/flip.cpp", "count - 1 - i", "count == 2 ? 10 : 0")
     edit("kernels/csrc/kernels/negate.cpp", "SetValue(i,", "SetValue(i + (count == 2),")

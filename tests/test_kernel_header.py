@@ -4,13 +4,14 @@ import re
 import subprocess
 import sys
 import tempfile
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 import pytest
 import torch
 import torch.nn.functional as F
 from conftest import REPO
-from kernel_header import programs, protocols, sums
+from kernel_header import programs, protocols, stages, sums
 from kernel_header.expected import INDEX, VALUES, VALUES_ON_950, X, Y, Z
 from kernel_header.launcher import Launcher
 
@@ -266,6 +267,43 @@ def test_a_sound_protocol_gets_no_report(launch, capfd, kernel):
     assert capfd.readouterr().err == ""
 
 
+FLAGS_ON_ANY, FLAGS_ON_950 = (CASES / "flags.asc").read_text().split("#if __NPU_ARCH__")
+
+
+@pytest.mark.parametrize("is_reversed", [False, True])
+@pytest.mark.parametrize(
+    ("chip", "kernel", "blocks", "message"),
+    [
+        pytest.param(chip, case[3], int(case[1]), case[2], id=case[3])
+        for chip, source in [("launch", FLAGS_ON_ANY), ("launch_on_950", FLAGS_ON_950)]
+        for case in re.finditer(r"^// (\d) (.*)\nTEAM\((\w+)", source, re.M)
+    ],
+)
+def test_a_protocol_is_judged_in_whatever_order_its_blocks_run(
+    request, capfd, chip, kernel, blocks, message, is_reversed
+):
+    def run(is_cured):
+        settings = torch.tensor([is_cured, is_reversed], dtype=torch.uint8)
+        status = request.getfixturevalue(chip)(kernel, X, settings, torch.zeros(1024).int(), blocks)
+        return status, capfd.readouterr().err
+
+    assert run(is_cured=True) == (0, "")
+    if message != "sound":
+        status, reports = run(is_cured=False)
+        assert status != 0 and fnmatchcase(reports, f"*{message.replace('[', '[[]')}*")
+
+
+def test_waits_for_too_little_are_those_that_a_search_of_all_orders_finds(launch):
+    verdicts = []
+    for seed in range(1000):
+        steps = stages.generate(seed)
+        verdicts.append(stages.has_race(steps))
+        order = torch.tensor([0, seed % 2], dtype=torch.uint8)
+        status = launch("stages", torch.tensor(steps).int(), order, torch.zeros(1024).int(), stages.BLOCKS)
+        assert (status != 0) == verdicts[-1], seed
+    assert 100 < sum(verdicts) < 900
+
+
 def test_without_auto_sync_a_kernel_needs_its_own_barriers(launch, capfd):
     assert launch("needs_auto_sync", X, UNCURED, Z.clone()) == 0
     assert launch("needs_auto_sync", X, CURED, Z.clone(), auto_sync=False) == 0
@@ -419,6 +457,11 @@ def test_the_chip_sets_memory_and_dtypes(arch, kibibytes, has_bfloat16):
         void twice(AscendC::LocalTensor<bfloat16_t> t) {{ Add(t, t, t, 16); }}"""
     errors = compile_errors(source, f"-D__NPU_ARCH__={arch}").splitlines()
     assert ["Add does not take this dtype" in error for error in errors] == ([] if has_bfloat16 else [True])
+
+
+def test_a_950_can_do_without_the_parts_of_its_memory_that_it_keeps_back():
+    source = '#include "kernel_operator.h"\nstatic_assert(AscendC::TOTAL_UB_SIZE == 254 * 1024);'
+    assert compile_errors(source, "-D__NPU_ARCH__=3510", "-DOPGEN_RESERVES_STACK=0") == ""
 
 
 def test_a_950_casts_only_between_some_integers():

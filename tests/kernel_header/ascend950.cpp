@@ -61,3 +61,4 @@ KERNEL(never_unlocked) { while (AtomicCas((uint32_t*)z, 0u, 1u)); }
 KERNEL(scalar_sum) { AtomicAdd((float*)z, ((float*)x)[GetBlockIdx()]); }
 
 #include "entry.h"
+#include "flags.asc"

@@ -4,6 +4,7 @@
 #include "blocks.asc"
 #include "entry.h"
 #include "faults.asc"
+#include "flags.asc"
 #include "layouts.asc"
 #include "order.asc"
 #include "values.asc"

@@ -17,7 +17,7 @@ public:
         cleans.clear();
         if (!may_set_flags(span)) return;
         const std::string_view bytes(reinterpret_cast<const char*>(span.start), span.end - span.start);
-        std::string& before = seen_[{span.start, span.end}];
+        std::string& before = seen_[{span.start, span.end}][key_of(block.call)];
         if (!before.empty() && before != bytes) block.grid.evidence.lore.bare_polls.insert(key_of(block.call));
         before = bytes;
     }
@@ -37,8 +37,8 @@ private:
             read = read->first.second > write.start ? seen_.erase(read) : std::next(read);
     }
 
-    // What small reads have found, by their start and end.
-    std::map<std::pair<uintptr_t, uintptr_t>, std::string> seen_;
+    // What small reads have found, by their start and end, and their call.
+    std::map<std::pair<uintptr_t, uintptr_t>, std::map<CallKey, std::string>> seen_;
     // By core, how often it has cleaned each line since it wrote that, or read anything.
     std::map<uint32_t, std::map<uintptr_t, int>> cleans_;
 };

@@ -182,7 +182,8 @@ private:
             if (usual.writes - landing > 3 && landing > 1) continue;
             const Sighting seen = sight(run, *doubt.question, &usual, landing);
             glances_.insert(seen.loop.begin(), seen.loop.end());
-            if (seen.reads > usual.reads) glances_.insert(doubt.read);
+            if (seen.reads > usual.reads || seen.all_reads > usual.all_reads + kLeastRetries)
+                glances_.insert(doubt.read);
             if (seen.own_reads <= usual.own_reads + kLeastRetries) continue;
             if (doubt.question->is_read_cached && seen.uncleaned_reads > kLeastRetries) {
                 reports_->add(

@@ -242,7 +242,7 @@ private:
         if (!write.bypasses_cache || write.core == block.id) return;
         HeardFlag& flag = heard_flags_[block.id];
         if (!block.waits_for(write)) return void(flag = {write, now});
-        if (flag.write.number != write.number || flag.read.key() == now.key()) return;
+        if (flag.write.number != write.number || flag.write.step == write.step || flag.read.key() == now.key()) return;
         const auto known = block.news.by_core.find(write.core);
         if (known != block.news.by_core.end() && known->second.done[PIPE_S] > write.number) return;
         const Finding finding{&kBlockRace, block.id, now.call, write.call};

@@ -12,8 +12,8 @@ namespace opgen::host {
 struct Sighting {
     // The writes of those bytes that came before the read in question.
     size_t writes = 0;
-    // Its core's reads of them, and those among them by the same call.
-    uint64_t reads = 0, own_reads = 0;
+    // The reads of them by any core, by the reader's, and by its call.
+    uint64_t all_reads = 0, reads = 0, own_reads = 0;
     // The most of the latter with no clean of the line between them.
     uint64_t uncleaned_reads = 0;
     // If it was still reading them when the run was cut off, all that it read in that loop.
@@ -38,7 +38,8 @@ public:
         std::copy(before_.begin(), before_.end(), withheld_);
         if (!span.buffer) return;
         const bool has_them = span.start <= question_.address && question_.address < span.end;
-        if (span.access == Access::kRead && block.id == question_.read.core) count_read(block, span, has_them);
+        sighting_.all_reads += span.access == Access::kRead && has_them;
+        if (span.access == Access::kRead && block.id == question_.read.core) note_read(block, span, has_them);
         if (!has_them || !changes(span.access) || !may_set_flags(span)) return;
         sighting_.writes += !is_past_read_;
         if (!withheld_ && landing_-- == 0)
@@ -48,21 +49,29 @@ public:
     void cache_cleaned(Block& block, uintptr_t address, bool is_entire) override
     {
         const bool is_its_line = is_entire || address / kLineBytes == question_.address / kLineBytes;
-        if (block.id == question_.read.core && is_its_line) uncleaned_reads_ = 0;
+        // A bare pointer may be about to read it.
+        sighting_.all_reads += is_its_line;
+        if (block.id == question_.read.core && is_its_line) uncleaned_reads_ = 0, count_read();
     }
 
 private:
-    void count_read(const Block& block, const Span& span, bool has_them)
+    static constexpr uint64_t kMoreReads = 512;
+
+    uint64_t excess() const { return sighting_.reads - std::min(sighting_.reads, usual_reads_); }
+
+    void note_read(const Block& block, const Span& span, bool has_them)
     {
-        constexpr uint64_t kMoreReads = 512;
-        const uint64_t excess = sighting_.reads - std::min(sighting_.reads, usual_reads_);
-        if (excess > kMoreReads / 2) loop_.insert({key_of(block.call), span.origin});
+        if (excess() > kMoreReads / 2) loop_.insert({key_of(block.call), span.origin});
         is_past_read_ |= block.step >= question_.read.step;
-        if (!has_them) return;
-        ++sighting_.reads;
-        if (key_of(block.call) == key_of(question_.read.call))
+        if (has_them && key_of(block.call) == key_of(question_.read.call))
             ++sighting_.own_reads, sighting_.uncleaned_reads = std::max(sighting_.uncleaned_reads, ++uncleaned_reads_);
-        if (excess == kMoreReads) sighting_.loop = loop_, abandon_blocks();
+        if (has_them) count_read();
+    }
+
+    void count_read()
+    {
+        ++sighting_.reads;
+        if (excess() == kMoreReads) sighting_.loop = loop_, abandon_blocks();
     }
 
     const Question& question_;

@@ -152,6 +152,8 @@ struct Block : Core {
     bool has_untold_news = true;
     // Whether the call under way is taken for the reading of a flag.
     bool is_hearing_flag = false;
+    // Whether it has written or copied since it last cleaned its cache.
+    bool has_worked = false;
 
     // By the two pipes and the id.
     std::multimap<std::tuple<pipe_t, pipe_t, int>, Flag> flags = {};

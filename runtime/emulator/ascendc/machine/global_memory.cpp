@@ -1,8 +1,9 @@
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
-#include "block.h"
 #include "memory.h"
+#include "scheduler.h"
 
 namespace opgen::host {
 namespace {
@@ -84,6 +85,7 @@ const Memory& checked_buffer(const GlobalView& view, uint64_t bytes, Access acce
     if (!changes(access) || (view.is_atomic && !view.holds_integers))
         note_read(view.address, buffer.is_written, view.is_cached && block.call.pipe == PIPE_S);
     if (changes(access)) ++block.grid.progress, block.vouch(block.awaited[block.call.pipe]);
+    block.has_worked |= changes(access) || (block.call.pipe != PIPE_S && !block.polling.tries);
 
     return buffer;
 }
@@ -190,7 +192,8 @@ void clean_cache(uintptr_t address, bool is_entire)
     barrier(PIPE_S), --block.fences;
     block.vouch(block.awaited[PIPE_S]);
     // A bare flag does not say what it was set after, so it has to be seen before its block does more.
-    if (!block.grid.variation.lore.bare_polls.empty()) yield();
+    if (std::exchange(block.has_worked, false) && !block.grid.variation.lore.bare_polls.empty())
+        ++block.grid.progress, yield();
     // A loop that polls through a bare pointer calls nothing else.
     note_read(address, true, false);
 }

@@ -170,7 +170,7 @@ private:
 // Lets the other blocks go as far as they can. One that counts its tries in global memory is never idle.
 void hold_up(Block& block, const Call& next)
 {
-    constexpr uint32_t kIdleTurns = 4, kSpareTurns = 96;
+    constexpr uint32_t kIdleTurns = 6, kSpareTurns = 96;
     Grid& grid = block.grid;
     grid.reports.circumstance = filled(", when {} is slow to reach {}", {name_of_core(block.id).c_str(), next});
     const uint32_t most_turns = kSpareTurns + std::min(block.blocks, most_blocks(grid.launch.chip));
