@@ -314,7 +314,8 @@ private:
         auto* counts = reinterpret_cast<uint32_t*>(counts_.view().reserve(GetWorkspaceLen()));
         const auto channel = [&](int count) { return emu::Channel{emu::Channel::kGroup, uintptr_t(counts + count)}; };
         emu::wait_until(channel(awaited), "the other group", [&](uint64_t) { return counts[awaited] >= least; });
-        ++counts[counted];
+        // Other blocks have run since, so the machine is told again that it changes.
+        counts_.view().reserve(GetWorkspaceLen()), ++counts[counted];
         emu::send(channel(counted), PIPE_MTE3);
     }
 

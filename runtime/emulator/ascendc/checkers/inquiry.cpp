@@ -4,127 +4,52 @@
 // that way, so a race in such a run is a true one.
 #include "inquiry.h"
 
-#include <utility>
-
-#include "../machine/snapshot.h"
 #include "census.h"
-#include "withholder.h"
+#include "polls.h"
 
 namespace opgen::host {
 namespace {
 
-using Checkers = std::vector<std::unique_ptr<Checker>>;
-using Holds = std::vector<uint64_t>;
-
+// One attempt to judge a launch. It is void if a run teaches something new about the kernel.
 class Inquiry {
 public:
-    Inquiry(const Launch& launch, const Runtime& runtime) : launch_(launch), runtime_(runtime), start_(launch) {}
+    Inquiry(const Launch& launch, Reruns& reruns) : launch_(launch), reruns_(reruns), reports_(launch) {}
 
-    std::string conclude()
+    const Reports& examine(const Runtime& runtime)
     {
-        // What has been learnt of the kernel changes what a run shows, so all begins again.
-        do {
-            lore_ = learnt_;
-            reports_.emplace(launch_), judged_.clear(), glimpses_.clear();
-            examine();
-        } while (has_learnt());
-        if (results_) results_->restore();
-        return reports_->publish();
+        Checkers checkers = order_checkers(reports_);
+        checkers.push_back(check_unordered_sums(reports_));
+        checkers.push_back(check_unwritten_reads(reports_));
+        checkers.push_back(check_stray_writes(launch_, runtime, reports_));
+        const Run first = reruns_.first(reports_, std::move(checkers));
+        if (reports_.has_refused()) return reports_;
+        for (const auto& [place, step] : first.evidence.idle_references) reruns_.probe(place, step);
+        judge(first);
+        if (first.evidence.has_heard_flag && !launch_.accepts(kBlockRace) && !is_over()) explore(first.evidence);
+        if (reruns_.do_results_vary() && !reruns_.has_learnt()) withdraw_excuses();
+        return reports_;
     }
 
 private:
-    // With so much work, a launch takes some tenths of a second more.
-    static constexpr uint64_t kBudget = 1 << 20;
-    static constexpr uint64_t kLeastPatience = 32;
-    static constexpr size_t kLeastHolds = 16;
-
-    struct Run {
+    // A race that is no fault as long as the results are the same in every order.
+    struct Excused {
+        Doubt doubt;
         Holds holds;
-        Evidence evidence;
-        // Whether every block ran to its end.
-        bool is_whole;
+        uint64_t work;
         std::string circumstance;
     };
 
-    bool has_learnt() const { return learnt_.size() > lore_.size(); }
-
-    void examine()
-    {
-        Checkers checkers = order_checkers(*reports_);
-        checkers.push_back(check_unordered_sums(*reports_));
-        checkers.push_back(check_unwritten_reads(*reports_));
-        checkers.push_back(check_stray_writes(launch_, runtime_, *reports_));
-        const Run first = run(*reports_, std::move(checkers), {});
-        if (reports_->has_refused()) return;
-        patience_ = kLeastPatience + 2 * first.evidence.most_waits;
-        for (const auto& [place, step] : first.evidence.idle_references) probe(place, step);
-        if (has_learnt()) return;
-
-        judge(first);
-        if (has_learnt()) return;
-        if (first.evidence.has_heard_flag && !reports_->has_errors() && !launch_.accepts(kBlockRace))
-            explore(first.evidence);
-        for (const auto& [doubt, circumstance] : glimpses_) {
-            if (do_results_vary_ && !polls_.count(doubt.read)) report(doubt, circumstance);
-        }
-    }
-
-    static Checkers order_checkers(Reports& reports)
-    {
-        Checkers checkers;
-        // Races come first, since that checker adds the order that the compiler and hand-made flags give.
-        checkers.push_back(check_races(reports));
-        checkers.push_back(check_scalar_caches(reports));
-        return checkers;
-    }
-
-    Run run(Reports& reports, Checkers checkers, const Holds& holds, uint64_t probe = 0)
-    {
-        const Variation variation{std::exchange(has_run_, true), holds, probe, lore_, patience_};
-        if (variation.is_rerun && !results_) results_.emplace(launch_);
-        if (variation.is_rerun) start_.restore();
-        Grid grid{launch_, variation, reports, std::move(checkers)};
-        run_blocks(grid);
-        for (const auto& checker : grid.checkers) checker->launch_ended(grid);
-        learnt_.bare_polls.merge(grid.evidence.lore.bare_polls), learnt_.stores.merge(grid.evidence.lore.stores);
-        spent_ += grid.evidence.work + start_.bytes() / 4096;
-        return {holds, std::move(grid.evidence), !grid.has_stopped_block, std::exchange(reports.circumstance, "")};
-    }
-
-    void run_unheard(std::unique_ptr<Checker> checker, const Holds& holds)
-    {
-        Checkers checkers;
-        checkers.push_back(std::move(checker));
-        Reports unheard(launch_);
-        run(unheard, std::move(checkers), holds);
-    }
-
-    Run run_held(Reports& reports, const Holds& holds)
-    {
-        Checkers checkers = order_checkers(reports);
-        checkers.push_back(find_bare_flags());
-        Run held = run(reports, std::move(checkers), holds);
-        do_results_vary_ |= held.is_whole && !results_->has_same_results();
-        return held;
-    }
-
-    // A place in the code that only reads is tried once in a process, since most do.
-    void probe(const void* place, uint64_t step)
-    {
-        static thread_local std::set<const void*> reading;
-        if (reading.count(place)) return;
-        Reports unheard(launch_);
-        run(unheard, {}, {}, step);
-        if (!learnt_.stores.count(place)) reading.insert(place);
-    }
+    bool is_over() const { return reruns_.has_learnt() || reports_.has_errors(); }
 
     void explore(const Evidence& first)
     {
+        // So much work takes some tenths of a second.
+        constexpr uint64_t kBudget = 1 << 20, kLeastHolds = 16;
+        const uint64_t most_work = reruns_.work() + kBudget;
         std::vector<uint64_t> steps;
-        run_unheard(std::make_unique<Census>(first, steps), {});
-        for (size_t tried = 0; tried < steps.size() && (tried < kLeastHolds || spent_ < kBudget); ++tried) {
-            judge(run_held(*reports_, {steps[tried]}));
-            if (has_learnt() || reports_->has_errors()) return;
+        reruns_.watched(std::make_unique<Census>(first, steps));
+        for (size_t tried = 0; tried < steps.size() && !is_over(); ++tried) {
+            if (tried < kLeastHolds || reruns_.work() < most_work) judge(reruns_.held(reports_, {steps[tried]}));
         }
     }
 
@@ -134,104 +59,115 @@ private:
         std::vector<const Doubt*> fresh;
         for (const Doubt& doubt : run.evidence.doubts) {
             // The polls of a run that hung cannot be told from races, and the hang is the fault to mend.
-            if (run.evidence.has_hung && doubt.reading) continue;
-            if (polls_.count(doubt.read) || !judged_.insert({doubt.finding.identity(), doubt.read}).second) continue;
-            fresh.push_back(&doubt);
-            const bool may_have_flags = run.evidence.has_heard_flag || run.evidence.has_cleaned || doubt.reading;
-            const bool is_error = doubt.finding.kind->severity == Severity::kError;
-            if (run.is_whole && is_error && doubt.earlier_step && may_have_flags) reverse(run, doubt);
-            if (has_learnt()) return;
+            if (run.evidence.has_hung && doubt.reading != Doubt::kData) continue;
+            const auto [addresses, is_new] = judged_.try_emplace({doubt.finding.identity(), doubt.read});
+            if (addresses->second.insert(doubt.question ? doubt.question->address : 0).second) fresh.push_back(&doubt);
+            if (is_new && may_be_excused(run, doubt)) reverse(run, doubt);
         }
         for (const Doubt* doubt : fresh) {
-            if (polls_.count(doubt->read)) continue;
-            const bool is_glance = doubt->reading == Doubt::kGlance || (doubt->reading && glances_.count(doubt->read));
-            is_glance ? void(glimpses_.emplace_back(*doubt, run.circumstance)) : report(*doubt, run.circumstance);
+            const bool is_glance = doubt->reading == Doubt::kGlance ||
+                                   (doubt->reading == Doubt::kMaybeGlance && glances_.count(doubt->read));
+            if (is_glance || polls_.count(doubt->read)) {
+                excused_.push_back({*doubt, run.holds, run.evidence.work, run.circumstance});
+            } else {
+                report(*doubt, run.circumstance);
+            }
         }
+    }
+
+    bool may_be_excused(const Run& run, const Doubt& doubt) const
+    {
+        const Evidence& evidence = run.evidence;
+        const bool may_have_flags = evidence.has_heard_flag || evidence.has_cleaned || doubt.reading != Doubt::kData;
+        const bool is_error = doubt.finding.kind->severity == Severity::kError;
+        return may_have_flags && is_error && doubt.earlier_step && run.is_whole && !polls_.count(doubt.read);
     }
 
     // In the other order, a read that came first raises a question, and a wait for a bare flag shows itself.
     void reverse(const Run& run, const Doubt& doubt)
     {
+        if (reruns_.has_learnt()) return;
         Holds holds = run.holds;
         holds.erase(std::lower_bound(holds.begin(), holds.end(), doubt.earlier_step), holds.end());
         holds.push_back(doubt.earlier_step);
         Reports unheard(launch_);
-        ask_about(run_held(unheard, holds));
+        ask_about(reruns_.held(unheard, holds));
     }
 
     // Each question costs runs, and blocks may each have a tensor of their own, so a call's usual answer is trusted.
     void ask_about(const Run& run)
     {
         constexpr int kUsual = 3;
+        if (run.evidence.has_hung) return;
         for (const Doubt& doubt : run.evidence.doubts) {
-            if (!doubt.question || polls_.count(doubt.read) || has_learnt() || run.evidence.has_hung) continue;
-            auto& [yes, no] = answers_[doubt.read.first];
-            const bool is_usual = yes >= kUsual || (no >= kUsual && !asked_.insert(doubt.read).second);
-            const bool is_poll = is_usual ? yes >= kUsual : waits(run, doubt);
-            ++(is_poll ? yes : no);
-            if (is_poll) polls_.insert(doubt.read);
-        }
-    }
-
-    bool waits(const Run& run, const Doubt& doubt)
-    {
-        constexpr uint64_t kLeastRetries = 16;
-        const Sighting usual = sight(run, *doubt.question);
-        // The writer may have gone on to later values than the one that the reader waits for.
-        for (size_t landing = usual.writes; landing-- > 0;) {
-            if (usual.writes - landing > 3 && landing > 1) continue;
-            const Sighting seen = sight(run, *doubt.question, &usual, landing);
-            glances_.insert(seen.loop.begin(), seen.loop.end());
-            if (seen.reads > usual.reads || seen.all_reads > usual.all_reads + kLeastRetries)
-                glances_.insert(doubt.read);
-            if (seen.own_reads <= usual.own_reads + kLeastRetries) continue;
-            if (doubt.question->is_read_cached && seen.uncleaned_reads > kLeastRetries) {
-                reports_->add(
-                    {&kUncleanedLine, doubt.finding.core, doubt.finding.call, doubt.finding.other},
-                    "polls its cache for what {} writes; call DataCacheCleanAndInvalid each time",
-                    {doubt.finding.other});
+            if (!doubt.question || polls_.count(doubt.read) || reruns_.has_learnt()) continue;
+            int& yeses = yeses_[doubt.read.first];
+            if (yeses < kUsual && asked_[doubt.read]++ < kUsual) {
+                yeses += answer(doubt, run.holds, run.evidence.work) >= Answer::kPolls;
+            } else if (yeses >= kUsual) {
+                polls_.insert(doubt.read);
             }
-            return true;
         }
-        return false;
     }
 
-    Sighting sight(const Run& run, const Question& question, const Sighting* usual = nullptr, size_t landing = 0)
+    Answer::Verdict answer(const Doubt& doubt, const Holds& holds, uint64_t work)
     {
-        Sighting sighting;
-        auto withholder = std::make_unique<Withholder>(question, sighting);
-        if (usual) withholder->withhold_after(landing, *usual, 2 * run.evidence.work + kBudget);
-        run_unheard(std::move(withholder), run.holds);
-        return sighting;
+        Answer answer = ask(reruns_, *doubt.question, holds, work);
+        glances_.merge(answer.loop);
+        if (answer.verdict >= Answer::kGlances) glances_.insert(doubt.read), flags_.insert(doubt.question->address);
+        if (answer.verdict >= Answer::kPolls) polls_.insert(doubt.read);
+        if (answer.verdict == Answer::kPollsItsCache) {
+            reports_.add(
+                {&kUncleanedLine, doubt.finding.core, doubt.finding.call, doubt.finding.other},
+                "polls its cache for what {} writes; call DataCacheCleanAndInvalid each time", {doubt.finding.other});
+        }
+        return answer.verdict;
+    }
+
+    // Results may vary by design, so a poll stays excused. But its call may also read data, at other addresses.
+    void withdraw_excuses()
+    {
+        constexpr int kMostQuestions = 256;
+        int questions = 0;
+        for (const auto& [doubt, holds, work, circumstance] : excused_) {
+            if (polls_.count(doubt.read)) {
+                if (!doubt.question || flags_.count(doubt.question->address) || reports_.has_errors()) continue;
+                if (++questions > kMostQuestions || answer(doubt, holds, work) != Answer::kGoesOn) continue;
+            }
+            report(doubt, circumstance);
+        }
     }
 
     void report(const Doubt& doubt, const std::string& circumstance)
     {
-        reports_->circumstance = circumstance;
-        reports_->add(doubt.finding, "{}", {doubt.message.c_str()});
-        reports_->circumstance = "";
+        reports_.circumstance = circumstance;
+        reports_.add(doubt.finding, "{}", {doubt.message.c_str()});
+        reports_.circumstance = "";
     }
 
     const Launch& launch_;
-    const Runtime& runtime_;
-    const Snapshot start_;
-    std::optional<Snapshot> results_;
-    std::optional<Reports> reports_;
-    Lore lore_, learnt_;
-    bool has_run_ = false, do_results_vary_ = false;
-    uint64_t spent_ = 0, patience_ = UINT64_MAX;
+    Reruns& reruns_;
+    Reports reports_;
 
-    // The reads that wait for a flag, and those that glance at one and go on.
-    std::set<ReadKey> polls_, glances_, asked_;
-    // For each call, how often it was found to wait, and not to.
-    std::map<CallKey, std::pair<int, int>> answers_;
-    std::set<std::pair<Finding::Identity, ReadKey>> judged_;
-    // The races of glances, which are faults only if the results depend on the order of the blocks.
-    std::vector<std::pair<Doubt, std::string>> glimpses_;
+    // The reads that wait for a flag, those that glance at one and go on, and where those flags are.
+    std::set<ReadKey> polls_, glances_;
+    std::set<uintptr_t> flags_;
+    std::map<ReadKey, int> asked_;
+    std::map<CallKey, int> yeses_;
+    // For each doubt, the addresses at which it has come up.
+    std::map<std::pair<Finding::Identity, ReadKey>, std::set<uintptr_t>> judged_;
+    std::vector<Excused> excused_;
 };
 
 }  // namespace
 
-std::string inquire(const Launch& launch, const Runtime& runtime) { return Inquiry(launch, runtime).conclude(); }
+std::string inquire(const Launch& launch, const Runtime& runtime)
+{
+    for (Reruns reruns(launch);;) {
+        Inquiry inquiry(launch, reruns);
+        const Reports& reports = inquiry.examine(runtime);
+        if (!reruns.has_learnt()) return reports.publish();
+    }
+}
 
 }  // namespace opgen::host

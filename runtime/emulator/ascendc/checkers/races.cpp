@@ -175,10 +175,13 @@ private:
         return Finding{nullptr, 0, finding.call, finding.other}.identity();
     }
 
-    bool is_new(const Finding& finding, uintptr_t origin = 0)
+    // One helper may read both flags and data, so each address that may be a flag counts apart, up to a point.
+    bool is_new(const Finding& finding, uintptr_t origin = 0, uintptr_t address = 0)
     {
+        constexpr size_t kMostAddresses = 256;
         if (finding.kind != &kPaddingRead) certain_.insert(pair_of(finding));
-        return found_.insert({finding.identity(), origin}).second;
+        std::set<uintptr_t>& addresses = found_[{finding.identity(), origin}];
+        return addresses.size() < kMostAddresses && addresses.insert(address).second;
     }
 
     // bisheng orders V with V, and scalar calls on tensors with any pipe, except for a GlobalTensor's SetValue.
@@ -221,7 +224,7 @@ private:
         const bool is_spare = earlier.may_be_spare || now.may_be_spare;
         const Finding finding{is_spare ? &kPaddingRead : &kBlockRace, block.id, now.call, earlier.call};
         const auto& [read, write] = now.access == Access::kRead ? std::tie(now, earlier) : std::tie(earlier, now);
-        if (!is_new(finding, read.origin)) return;
+        if (!is_new(finding, read.origin, may_be_flag ? start : 0)) return;
         const std::string what = filled(
             "{} byte {} of `{}`, which {} {} in {}, and does not wait for that",
             {verb(now.access), start - start_of(*span.buffer), span.buffer->name, name_of_core(earlier.core).c_str(),
@@ -257,7 +260,7 @@ private:
 
     Reports& reports_;
     Ranges<History> local_, global_;
-    std::set<std::pair<Finding::Identity, uintptr_t>> found_;
+    std::map<std::pair<Finding::Identity, uintptr_t>, std::set<uintptr_t>> found_;
     std::set<Finding::Identity> certain_;
     std::map<uint32_t, HeardFlag> heard_flags_;
 };

@@ -12,6 +12,7 @@ namespace {
 struct LineUse : Touch {
     uint64_t bytes;
     bool is_cached;
+    uintptr_t first_byte;
     // The bytes that its block last wrote back, and the number of the call that did.
     uint64_t written_back = 0, written_back_at = 0;
     // Whether a write that bypassed the cache may have landed before that.
@@ -26,6 +27,8 @@ struct Held {
     // The bytes that have been written behind its back.
     uint64_t stale = 0;
     Touch overwriter;
+    // Another core's read of those. If that is a poll, it waits for the line, and this block must not wait for it.
+    std::optional<std::pair<Touch, std::string>> finder;
 };
 
 struct Line {
@@ -53,7 +56,9 @@ public:
         if (span.is_cached || (changes(span.access) && ~bytes_in_line(span, first))) lines_[first];
         if (span.is_cached || (changes(span.access) && ~bytes_in_line(span, last))) lines_[last];
         for (auto line = lines_.lower_bound(first); line != lines_.end() && line->first <= last; ++line) {
-            const LineUse now{block.touch(span.access), bytes_in_line(span, line->first), span.is_cached};
+            const LineUse now{
+                block.touch(span.access), bytes_in_line(span, line->first), span.is_cached,
+                std::max(span.start, line->first * kLineBytes)};
             check_holders(block, span, line->second, now);
             check_write_backs(block, span, line->second, now);
             if (changes(span.access)) check_sharing(block, span, line->second, now);
@@ -100,12 +105,18 @@ private:
 
     void write_back(const Block& block, uintptr_t line, uint64_t number)
     {
-        const uint64_t dirty = lines_[line].holders.extract(block.id).mapped().dirty;
-        if (!dirty) return;
+        const Held held = std::move(lines_[line].holders.extract(block.id).mapped());
+        if (!held.dirty) return;
+        if (held.finder) {
+            const auto& [finder, message] = *held.finder;
+            if (block.waits_for(finder))
+                reports_.add({&kUncleanedLine, finder.core, finder.call, held.writer.call}, "{}", {message.c_str()});
+            return;
+        }
         lines_under_way(block).insert(line);
         for (LineUse& write : lines_[line].writes) {
             if (write.core == block.id && write.is_cached)
-                write.written_back = dirty, write.written_back_at = number, write.is_overtaken = false;
+                write.written_back = held.dirty, write.written_back_at = number, write.is_overtaken = false;
         }
     }
 
@@ -144,11 +155,21 @@ private:
             // A flag that has been seen has landed.
             write.written_back = 0;
             if (block.is_hearing_flag) continue;
-            const Finding finding{&kUncleanedLine, block.id, now.call, write.call};
-            if (!is_new(finding, span.origin)) continue;
-            const std::string message = write.is_overtaken ? overtaken(span, write) : uncleaned(span, write);
-            block.doubt({finding, message, write.step, {key_of(now.call), span.origin}});
+            doubt_use(block, span, now, write, write.is_overtaken ? overtaken(span, write) : uncleaned(span, write));
         }
+    }
+
+    // A poll does not use a line too soon, since it waits for that line to come.
+    void doubt_use(const Block& block, const Span& span, const LineUse& now, const Touch& writer, std::string message)
+    {
+        Doubt doubt{{&kUncleanedLine, block.id, now.call, writer.call}, std::move(message)};
+        if (!is_new(doubt.finding, span.origin)) return;
+        if (writer.core != block.id) doubt.earlier_step = writer.step;
+        if (writer.core != block.id && now.access == Access::kRead && block.grid.evidence.has_heard_flag) {
+            doubt.read = {key_of(now.call), span.origin}, doubt.reading = Doubt::kMaybeGlance;
+            doubt.question = {now, now.first_byte, span.is_cached};
+        }
+        block.doubt(doubt);
     }
 
     static std::string uncleaned(const Span& span, const Touch& writer)
@@ -180,8 +201,11 @@ private:
             // Without any order it is a race or a shared line, and cleaning would not mend it.
             const bool is_ordered = holder == block.id || block.waits_for(held.writer);
             if (!is_ordered || !(changes(now.access) ? overwrites && held.dirty : held.dirty & now.bytes)) continue;
-            reports_.add(
-                {&kUncleanedLine, block.id, now.call, held.writer.call}, "{}", {uncleaned(span, held.writer).c_str()});
+            const bool is_foreign = holder != block.id;
+            if (is_foreign && held.finder) continue;
+            if (is_foreign && now.access == Access::kRead) held.finder = {now, uncleaned(span, held.writer)};
+            if (!is_foreign || !block.is_hearing_flag)
+                doubt_use(block, span, now, held.writer, uncleaned(span, held.writer));
         }
     }
 

@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 
+#include "bare_stores.h"
 #include "evidence.h"
 #include "order.h"
 #include "signals.h"
@@ -45,6 +46,7 @@ using ChannelKey = std::tuple<Channel::Kind, uint64_t, uint64_t>;
 struct Grid {
     const Launch& launch;
     const Variation& variation;
+    BareStores bare_stores;
     Reports& reports;
     std::vector<std::unique_ptr<Checker>> checkers = {};
     Evidence evidence = {};
@@ -196,6 +198,7 @@ struct Block : Core {
     {
         grid.evidence.work += 1 + (span.end - span.start) / 1024;
         for (const auto& checker : grid.checkers) checker->accessed(*this, span);
+        if (span.buffer && changes(span.access)) grid.bare_stores.expect(grid, span);
     }
 
     // The kernel's own statements since the last call are over. This comes before each call, signal and pause.

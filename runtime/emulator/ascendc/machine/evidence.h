@@ -23,8 +23,14 @@ struct Lore {
     std::set<CallKey> bare_polls;
     // The places in the code that store through the reference which `tensor(i)` gives.
     std::set<const void*> stores;
+    // The pieces of the launch's snapshot that get stores which no call sees.
+    std::set<size_t> bare_pieces;
 
-    size_t size() const { return bare_polls.size() + stores.size(); }
+    size_t size() const { return bare_polls.size() + stores.size() + bare_pieces.size(); }
+    void take(Lore& more)
+    {
+        bare_polls.merge(more.bare_polls), stores.merge(more.stores), bare_pieces.merge(more.bare_pieces);
+    }
 };
 
 // How a run differs from a launch's first. It repeats that exactly, up to the first step that is named here.

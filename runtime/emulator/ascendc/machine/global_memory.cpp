@@ -81,6 +81,7 @@ const Memory& checked_buffer(const GlobalView& view, uint64_t bytes, Access acce
     if (view.origin == 0) fault("{} a GlobalTensor that is null: it is absent, or was never set", verb(access));
     if (view.address % view.alignment) fault("is misaligned: a global address is no multiple of {}", view.alignment);
     const Memory& buffer = buffer_of(view, bytes, access);
+    block.grid.bare_stores.look_at(block, view.address, view.address + bytes);
     // A scalar atomic on integers has already read.
     if (!changes(access) || (view.is_atomic && !view.holds_integers))
         note_read(view.address, buffer.is_written, view.is_cached && block.call.pipe == PIPE_S);
@@ -167,6 +168,7 @@ uint8_t* GlobalView::reserve(uint64_t bytes) const
 {
     const Span span = span_within(checked_buffer(*this, bytes, Access::kWrite), *this, address, bytes, Access::kWrite);
     if (span.end - span.start < bytes) fault("cannot go on with a workspace that is too small");
+    running_block().grid.bare_stores.expect(running_block().grid, span);
     return span.data();
 }
 
@@ -186,6 +188,8 @@ uint8_t* user_workspace()
 void clean_cache(uintptr_t address, bool is_entire)
 {
     Block& block = running_block();
+    is_entire ? block.grid.bare_stores.look_everywhere(block)
+              : block.grid.bare_stores.look_at(block, address, address + 1);
     block.grid.evidence.has_cleaned = true, ++block.grid.evidence.work;
     for (const auto& checker : block.grid.checkers) checker->cache_cleaned(block, address, is_entire);
     // It keeps its order with copies and other cleans, but not with what bypasses the cache.

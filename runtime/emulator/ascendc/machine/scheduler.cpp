@@ -127,7 +127,7 @@ private:
         const Invocation& invocation = grid_.launch.invocation;
         try {
             invocation.run(invocation.closure);
-            block.end_statements();
+            block.end_statements(), grid_.bare_stores.look_everywhere(block);
             // A bare flag that was never cleaned lands now.
             block.call.pipe = PIPE_S, block.vouch(block.awaited[PIPE_S]);
             check_balance();
@@ -188,7 +188,7 @@ void run_blocks(Grid& grid) { Scheduler(grid).run(); }
 void yield()
 {
     Block& block = running_block();
-    block.end_statements();
+    block.end_statements(), block.grid.bare_stores.look_everywhere(block);
     Scheduler::current->yield();
     block.issued.done[PIPE_S] = ++block.grid.calls;
 }

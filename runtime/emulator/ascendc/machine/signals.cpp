@@ -63,6 +63,7 @@ void send(Channel channel, pipe_t after)
 {
     Block& block = running_block();
     Grid::Signals& signals = block.grid.channels[key_of(channel)];
+    block.grid.bare_stores.look_everywhere(block);
     // The scalar pipe issues the signal. What its writes leave in the cache is checked apart.
     order(PIPE_S, after);
     signals.news.add(block.news);

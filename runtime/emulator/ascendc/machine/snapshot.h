@@ -11,6 +11,21 @@ namespace opgen::host {
 
 class Snapshot {
 public:
+    struct Piece {
+        char* data;
+        size_t bytes;
+        // One byte stands for all, as in poison or zeros.
+        std::string held;
+        bool is_workspace;
+
+        uintptr_t start() const { return reinterpret_cast<uintptr_t>(data); }
+
+        bool is_unchanged() const
+        {
+            return !std::memcmp(data, held.data(), held.size()) && (held.size() == bytes || is_uniform(data, bytes));
+        }
+    };
+
     explicit Snapshot(const Launch& launch)
     {
         std::vector<Memory> buffers = launch.buffers;
@@ -42,25 +57,14 @@ public:
             pieces_.begin(), pieces_.end(), [](const Piece& it) { return it.is_workspace || it.is_unchanged(); });
     }
 
+    // In the order of their addresses.
+    const std::vector<Piece>& pieces() const { return pieces_; }
     uint64_t bytes() const { return pieces_.size() * kPieceBytes; }
 
 private:
     static constexpr size_t kPieceBytes = 64 << 10;
 
     static bool is_uniform(const char* data, size_t bytes) { return !std::memcmp(data, data + 1, bytes - 1); }
-
-    struct Piece {
-        char* data;
-        size_t bytes;
-        // One byte stands for all, as in poison or zeros.
-        std::string held;
-        bool is_workspace;
-
-        bool is_unchanged() const
-        {
-            return !std::memcmp(data, held.data(), held.size()) && (held.size() == bytes || is_uniform(data, bytes));
-        }
-    };
 
     std::vector<Piece> pieces_;
 };

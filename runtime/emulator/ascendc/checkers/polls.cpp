@@ -1,12 +1,9 @@
-// A block that finds a flag already set reads it once, just as a block does that races for data. To tell them apart,
-// a launch runs again with that write held back: only the first block then keeps reading.
-#pragma once
+#include "polls.h"
 
 #include <algorithm>
 
-#include "../machine/scheduler.h"
-
 namespace opgen::host {
+namespace {
 
 // What the reader did in one run.
 struct Sighting {
@@ -83,5 +80,31 @@ private:
     std::vector<uint8_t> before_;
     std::set<ReadKey> loop_;
 };
+
+}  // namespace
+
+Answer ask(Reruns& reruns, const Question& question, const Holds& holds, uint64_t work)
+{
+    constexpr uint64_t kLeastRetries = 16, kSpareWork = 1 << 20;
+    Sighting usual;
+    reruns.watched(std::make_unique<Withholder>(question, usual), holds);
+    Answer answer;
+    // The writer may have gone on to later values than the one that the reader waits for.
+    for (size_t landing = usual.writes; landing-- > 0 && answer.verdict < Answer::kPolls;) {
+        if (usual.writes - landing > 3 && landing > 1) continue;
+        Sighting seen;
+        auto withholder = std::make_unique<Withholder>(question, seen);
+        withholder->withhold_after(landing, usual, 2 * work + kSpareWork);
+        reruns.watched(std::move(withholder), holds);
+        answer.loop.merge(seen.loop);
+        if (seen.own_reads > usual.own_reads + kLeastRetries) {
+            const bool is_stale = question.is_read_cached && seen.uncleaned_reads > kLeastRetries;
+            answer.verdict = is_stale ? Answer::kPollsItsCache : Answer::kPolls;
+        } else if (seen.reads > usual.reads || seen.all_reads > usual.all_reads + kLeastRetries) {
+            answer.verdict = Answer::kGlances;
+        }
+    }
+    return answer;
+}
 
 }  // namespace opgen::host
