@@ -229,7 +229,7 @@ def test_faults_of_a_whole_launch(launch, capfd, kernel, blocks, message):
 
 
 ORDER = (CASES / "order.asc").read_text()
-WARNINGS = {"padding_read", "unwritten_read", "stale_line"}
+WARNINGS = {"padding_read", "unwritten_read"}
 UNCURED, CURED = torch.zeros(256, dtype=torch.uint8), torch.ones(256, dtype=torch.uint8)
 
 

@@ -51,6 +51,14 @@ def test_a_bare_pointer_that_writes_beside_its_tensor_is_reported(index):
     assert f"a bare pointer writes out of bounds: at byte {4 * index} of `z`, which has 20" in recent_error()
 
 
+def test_memory_behind_a_table_of_addresses_is_checked_and_changed_once():
+    target, unused = torch.zeros(32).npu(), torch.zeros(8).npu()
+    table = torch.tensor([target.data_ptr()]).npu()
+    torch.npu.synchronize()
+    assert launch("through_a_table", table, unused, unused, blocks=2) == 0
+    assert target.tolist() == ([1] + [0] * 15) * 2
+
+
 # Last, because torch_npu runs nothing more on a device after an error.
 def test_a_fault_is_a_runtime_error():
     x, z = torch.ones(256).npu(), torch.ones(256).npu()

@@ -7,7 +7,7 @@ one in which two of them are about to use the same line.
 import random
 from itertools import combinations
 
-PUT, TAKE, COUNT, SET, COPY, BYPASS, BARE_SET, WAIT, WAIT_BY_COPY, WAIT_PAST_CACHE, BARE_WAIT = range(11)
+PUT, TAKE, COUNT, SET, COPY, BYPASS, BARE_SET, WAIT, WAIT_BY_COPY, WAIT_PAST_CACHE, BARE_WAIT, LOOK_FIRST = range(12)
 BLOCKS, LINES = 3, 2
 # Each block has a flag of its own, and any may add to this one.
 COUNTER = BLOCKS
@@ -23,7 +23,7 @@ def generate(seed):
             flag = choose.choice([last, last, COUNTER])
             values[flag] += 1
             steps.append((last, COUNT if flag == COUNTER else setters[last], flag, values[flag]))
-            wait = choose.choice([WAIT, WAIT_BY_COPY, WAIT_PAST_CACHE, BARE_WAIT])
+            wait = choose.choice([WAIT, WAIT_BY_COPY, WAIT_PAST_CACHE, BARE_WAIT, LOOK_FIRST])
             steps.append((block, wait, flag, values[flag] - (values[flag] > 1 and choose.random() < 0.5)))
         steps.append((block, choose.choice([PUT, PUT, TAKE]), choose.randrange(LINES), number))
         last = block

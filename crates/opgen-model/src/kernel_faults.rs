@@ -24,6 +24,7 @@ impl KernelFault {
         error("block_race"),
         error("shared_line"),
         error("uncleaned_line"),
+        error("stale_line"),
         error("unordered_sum"),
         error("out_of_bounds"),
         error("input_write"),
@@ -35,7 +36,6 @@ impl KernelFault {
         error("unbalanced"),
         warning("padding_read"),
         warning("unwritten_read"),
-        warning("stale_line"),
     ];
 
     pub(crate) fn accepted(key: Option<&OneOrMany<Self>>) -> Vec<Self> {

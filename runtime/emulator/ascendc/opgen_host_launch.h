@@ -55,7 +55,7 @@ int launch(
 {
     const Invocation invocation{
         new Closure(std::move(call)), [](void* call) { (*static_cast<Closure*>(call))(); },
-        [](void* call) { delete static_cast<Closure*>(call); }};
+        [](void* call) { delete static_cast<Closure*>(call); }, sizeof(Closure)};
     return submit(
         {kernel,
          blocks,

@@ -10,11 +10,17 @@
 namespace opgen::host {
 
 template <typename T>
-T& global_element(const volatile T* address, Access access, bool is_atomic = false, Addend addend = {})
+GlobalView past_the_cache(const volatile T* address)
 {
     const auto start = reinterpret_cast<uintptr_t>(address);
-    GlobalView view{start, start, alignof(T), std::is_integral_v<T>};
-    view.is_cached = false, view.is_atomic = is_atomic;
+    return {start, start, alignof(T), std::is_integral_v<T>, /*is_cached=*/false};
+}
+
+template <typename T>
+T& global_element(const volatile T* address, Access access, bool is_atomic = false, Addend addend = {})
+{
+    GlobalView view = past_the_cache(address);
+    view.is_atomic = is_atomic;
     return *reinterpret_cast<T*>(view.reach(sizeof(T), access, addend));
 }
 
@@ -30,7 +36,8 @@ T update_atomically(const char* call, Site site, T* address, Addend addend, Upda
     enter(call, site);
     // One that changes nothing is how a kernel polls, as with a lock that is taken.
     if constexpr (std::is_integral_v<T>) {
-        const T old = global_element(address, Access::kRead, true);
+        const bool only_reads = addend.data && load<T>(addend.data) == 0;
+        const T old = global_element(address, Access::kRead, !only_reads);
         if (update(old) == old) return old;
     }
     T& element = global_element(address, Access::kCombine, true, addend);
@@ -97,7 +104,7 @@ template <typename T>
 void WriteGmByPassDCache(T* address, T value, OPGEN_SITE)
 {
     emu::enter("WriteGmByPassDCache", site);
-    emu::global_element(address, emu::Access::kWrite) = value;
+    emu::past_the_cache(address).write({1, sizeof(T), 0}, reinterpret_cast<const uint8_t*>(&value));
 }
 
 // Each returns what was there.

@@ -146,10 +146,10 @@ void PipeBarrier()
     emu::barrier(kPipe);
 }
 
-template <MemDsbT>
+template <MemDsbT kMemory>
 void DataSyncBarrier()
 {
-    emu::barrier(PIPE_S);
+    kMemory == MemDsbT::ALL || kMemory == MemDsbT::DDR ? emu::barrier(PIPE_S) : emu::scalar_barrier();
 }
 
 // These order a kernel and the next. On the host each launch ends before the next starts.

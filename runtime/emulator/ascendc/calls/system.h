@@ -135,8 +135,8 @@ constexpr uint32_t GetUBSizeInBytes() { return TOTAL_UB_SIZE; }
 inline uint32_t GetRuntimeUBSize() { return TOTAL_UB_SIZE; }
 constexpr uint32_t GetVecLen() { return emu::kRepeatBytes; }
 
-// The host counts no cycles; this only goes forward.
-inline int64_t GetSystemCycle() { return ++emu::registers().cycles; }
+// The host counts no cycles; this only goes forward, fast enough for a time limit to run out.
+inline int64_t GetSystemCycle() { return emu::registers().cycles += 1024; }
 
 inline void InitSocState()
 {
@@ -179,8 +179,9 @@ inline void MetricsProfStop() {}
 inline void PrintTimeStamp(uint32_t) {}
 
 template <typename T>
-void DataCachePreload(const GlobalTensor<uint64_t>&, T)
+void DataCachePreload(const GlobalTensor<uint64_t>& tensor, T offset)
 {
+    emu::preload_cache(tensor.view().address + offset);
 }
 
 template <typename T>

@@ -12,6 +12,7 @@ public:
     void accessed(Block& block, const Span& span) override
     {
         if (!span.buffer || !span.may_change) return;
+        if (polling_.erase(block.id)) block.grid.evidence.lore.after_bare_polls.insert(key_of(block.call));
         auto& cleans = cleans_[block.id];
         if (changes(span.access)) return cleans.erase(span.start / kLineBytes), forget(span);
         cleans.clear();
@@ -26,7 +27,7 @@ public:
     {
         constexpr int kLeastTries = 4;
         if (++cleans_[block.id][address / kLineBytes] >= kLeastTries)
-            block.grid.evidence.lore.bare_polls.insert(key_of(block.call));
+            block.grid.evidence.lore.bare_polls.insert(key_of(block.call)), polling_.insert(block.id);
     }
 
 private:
@@ -41,6 +42,8 @@ private:
     std::map<std::pair<uintptr_t, uintptr_t>, std::map<CallKey, std::string>> seen_;
     // By core, how often it has cleaned each line since it wrote that, or read anything.
     std::map<uint32_t, std::map<uintptr_t, int>> cleans_;
+    // The cores that have been in such a loop since they last used global memory.
+    std::set<uint32_t> polling_;
 };
 
 }  // namespace

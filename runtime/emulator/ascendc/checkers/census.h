@@ -13,8 +13,12 @@ public:
 
     void accessed(Block& block, const Span& span) override
     {
+        if (!span.buffer) return;
         // A later try of a poll is as good as its first.
-        if (!span.buffer || (!changes(span.access) && block.polling.tries > 1)) return;
+        constexpr int kFewTries = 2;
+        auto& tries = tries_[block.id];
+        if (changes(span.access)) tries.clear();
+        if (++tries[{key_of(block.call), span.start}] > kFewTries) return;
         first_.shared.inspect(span.start, span.end, [&](auto...) { calls_[key_of(block.call)].add(block.step); });
     }
 
@@ -60,6 +64,8 @@ private:
     const Evidence& first_;
     std::vector<uint64_t>& steps_;
     std::map<CallKey, Sample> calls_;
+    // By core, how often each call has read each address since that core last wrote.
+    std::map<uint32_t, std::map<std::pair<CallKey, uintptr_t>, int>> tries_;
 };
 
 }  // namespace opgen::host

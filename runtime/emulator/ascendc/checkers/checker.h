@@ -1,6 +1,8 @@
-// A checker watches the accesses of one launch, and takes no part in computing its values.
+// A checker watches the accesses of one launch. It takes no part in computing its values or in the turns of its blocks,
+// so a run repeats exactly under other checkers.
 #pragma once
 
+#include <cstring>
 #include <memory>
 
 #include "../machine/launch.h"
@@ -37,6 +39,8 @@ struct Span {
     bool is_atomic = false;
 
     uint8_t* data() const { return reinterpret_cast<uint8_t*>(start); }
+    // Whether it writes just what is there.
+    bool rewrites() const { return values && !std::memcmp(data(), values, end - start); }
 };
 
 // A flag for each core, each in a line of its own, is the most that a kernel sets at once.
@@ -64,6 +68,7 @@ public:
     virtual void accessed(Block&, const Span&) {}
     // An integer that is stored through a reference may be -1, and then leaves poison as it was.
     virtual void integer_lent(const uint8_t* /*element*/, uint32_t /*bytes*/) {}
+    virtual void cache_filled(Block&, uintptr_t /*address*/) {}
     virtual void cache_cleaned(Block&, uintptr_t /*address*/, bool /*is_entire*/) {}
     virtual void block_ended(const Block&) {}
     virtual void launch_ended(Grid&) {}

@@ -21,4 +21,9 @@ inline std::string advice(const Block& block, const Touch& earlier)
     return filled("put {} between them", {cure(block, earlier).c_str()});
 }
 
+inline std::string with_advice(const Finding& finding, const std::string& what, const std::string& advice)
+{
+    return what + (finding.kind == &kPaddingRead ? "; unless the end of that read is spare, " : "; ") + advice;
+}
+
 }  // namespace opgen::host

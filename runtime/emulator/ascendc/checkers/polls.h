@@ -13,7 +13,7 @@ struct Answer {
     std::set<ReadKey> loop = {};
 };
 
-// `holds` and `work` are those of the run that raised the question.
-Answer ask(Reruns& reruns, const Question& question, const Holds& holds, uint64_t work);
+// `schedule` and `work` are those of the run that raised the question.
+Answer ask(Reruns& reruns, const Question& question, const Schedule& schedule, uint64_t work);
 
 }  // namespace opgen::host

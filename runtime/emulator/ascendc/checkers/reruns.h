@@ -8,10 +8,9 @@
 namespace opgen::host {
 
 using Checkers = std::vector<std::unique_ptr<Checker>>;
-using Holds = std::vector<uint64_t>;
 
 struct Run {
-    Holds holds;
+    Schedule schedule;
     Evidence evidence;
     // Whether every block ran to its end.
     bool is_whole;
@@ -47,22 +46,24 @@ public:
         return made;
     }
 
-    Run held(Reports& reports, const Holds& holds)
+    Run held(Reports& reports, const Schedule& schedule)
     {
         Checkers checkers = order_checkers(reports);
         checkers.push_back(find_bare_flags());
-        Run made = run(reports, std::move(checkers), holds);
-        do_results_vary_ |= made.is_whole && !results_->has_same_results();
+        Run made = run(reports, std::move(checkers), schedule);
+        if (!made.is_whole) return made;
+        if (!odd_ && !results_->has_same_results()) odd_ = schedule;
+        for (auto& [word, varies] : words_) varies |= !results_->has_same_word(word);
         return made;
     }
 
     // For a checker that only observes.
-    void watched(std::unique_ptr<Checker> checker, const Holds& holds = {})
+    void watched(std::unique_ptr<Checker> checker, const Schedule& schedule = {})
     {
         Checkers checkers;
         checkers.push_back(std::move(checker));
         Reports unheard(launch_);
-        run(unheard, std::move(checkers), holds);
+        run(unheard, std::move(checkers), schedule);
     }
 
     // Finds out whether the code at this place stores through its reference. One that only reads, as most do, is not
@@ -78,23 +79,36 @@ public:
 
     // If so, the runs since the last first one have not seen all that they could.
     bool has_learnt() const { return learnt_.size() > lore_.size(); }
-    bool do_results_vary() const { return do_results_vary_; }
+    void watch_word(uintptr_t word) { words_.try_emplace(word); }
+    bool has_varied(uintptr_t word) const { return words_.at(word); }
     uint64_t work() const { return work_; }
 
-private:
-    Run run(Reports& reports, Checkers checkers, const Holds& holds, uint64_t probe = 0, bool is_first = false)
+    // Whether any order has left other results, apart from the rounding of atomic sums.
+    bool do_results_vary()
     {
-        const Variation variation{std::exchange(has_run_, true), holds, probe, lore_, patience_};
+        if (!odd_ || !has_float_sums_) return odd_.has_value();
+        Reports unheard(launch_);
+        run(unheard, {}, {false, {}, /*drops_float_sums=*/true});
+        const Snapshot usual(launch_);
+        run(unheard, {}, {odd_->is_reversed, odd_->holds, true});
+        return !usual.has_same_results();
+    }
+
+private:
+    Run run(Reports& reports, Checkers checkers, const Schedule& schedule, uint64_t probe = 0, bool is_first = false)
+    {
+        const Variation variation{std::exchange(has_run_, true), schedule, probe, lore_, patience_};
         if (variation.is_rerun && !results_) results_.emplace(launch_);
         if (variation.is_rerun) start_.restore();
+        reports.circumstance = schedule.is_reversed ? ", when the last block starts first" : "";
         Grid grid{launch_, variation, BareStores(start_), reports, std::move(checkers)};
         run_blocks(grid);
         for (const auto& checker : grid.checkers) checker->launch_ended(grid);
         // Other runs meddle with memory, or may use other parts of it each time.
         is_first ? grid.bare_stores.search(grid) : grid.evidence.lore.bare_pieces.clear();
-        learnt_.take(grid.evidence.lore);
+        learnt_.take(grid.evidence.lore), has_float_sums_ |= grid.evidence.has_float_sums;
         work_ += grid.evidence.work + start_.bytes() / 4096;
-        return {holds, std::move(grid.evidence), !grid.has_stopped_block, std::exchange(reports.circumstance, "")};
+        return {schedule, std::move(grid.evidence), !grid.has_stopped_block, std::exchange(reports.circumstance, "")};
     }
 
     const Launch& launch_;
@@ -102,7 +116,10 @@ private:
     std::optional<Snapshot> results_;
     Lore lore_, learnt_;
     uint64_t patience_ = 0, work_ = 0;
-    bool has_run_ = false, do_results_vary_ = false;
+    bool has_run_ = false, has_float_sums_ = false;
+    // The first schedule that gave other results.
+    std::optional<Schedule> odd_;
+    std::map<uintptr_t, bool> words_;
 };
 
 }  // namespace opgen::host

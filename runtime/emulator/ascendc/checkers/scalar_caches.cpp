@@ -1,9 +1,9 @@
 // GetValue and SetValue reach global memory through a cache in each core, which nothing keeps coherent. A line that
 // SetValue has changed goes back whole, when it is cleaned or its block ends.
-#include <cstring>
 #include <utility>
 
 #include "cures.h"
+#include "novelty.h"
 
 namespace opgen::host {
 namespace {
@@ -24,6 +24,7 @@ struct Held {
     // The bytes that it has changed, and the last call to do so.
     uint64_t dirty = 0;
     Touch writer;
+    bool is_result = false;
     // The bytes that have been written behind its back.
     uint64_t stale = 0;
     Touch overwriter;
@@ -50,7 +51,7 @@ public:
     void accessed(Block& block, const Span& span) override
     {
         if (!span.buffer || !span.may_change || span.may_be_spare || span.access == Access::kEither) return;
-        if (changes(span.access) && block.call.pipe == PIPE_S && !span.is_cached) overtake_cleans(block, span);
+        if (block.call.pipe == PIPE_S && !span.is_cached) overtake_cleans(block, span);
         const uintptr_t first = span.start / kLineBytes, last = (span.end - 1) / kLineBytes;
         // A line that one write covers whole is shared with nothing but a race.
         if (span.is_cached || (changes(span.access) && ~bytes_in_line(span, first))) lines_[first];
@@ -66,11 +67,17 @@ public:
         }
     }
 
+    void cache_filled(Block& block, uintptr_t address) override
+    {
+        lines_[address / kLineBytes].holders[block.id];
+        held_[block.id].insert(address / kLineBytes);
+    }
+
     void cache_cleaned(Block& block, uintptr_t address, bool is_entire) override
     {
         const uintptr_t line = address / kLineBytes;
         // Only a later flag speaks for a clean.
-        const uint64_t number = block.issued.done[PIPE_S] + 1;
+        const uint64_t number = block.grid.calls + 1;
         if (is_entire) return write_back_all(block, number);
         if (held_[block.id].erase(line)) write_back(block, line, number);
     }
@@ -79,7 +86,7 @@ public:
     {
         for (const uintptr_t line : held_[block.id]) {
             const Held& held = lines_[line].holders[block.id];
-            if (!held.dirty || block.grid.launch.options.flushes_cache) continue;
+            if (!held.is_result || block.grid.launch.options.flushes_cache) continue;
             reports_.add(
                 {&kUncleanedLine, block.id, held.writer.call},
                 "is lost as its block ends, because of --cce-no-dcache-flush; call DataCacheCleanAndInvalid after it");
@@ -90,9 +97,9 @@ public:
     }
 
 private:
-    // The lines that a block has written back since a fence.
+    // The lines of a block's last clean, while no fence has followed. An earlier clean has that one for its flag.
     struct Cleaning {
-        uint64_t fence;
+        uint64_t fence, number;
         std::set<uintptr_t> lines;
     };
 
@@ -113,6 +120,7 @@ private:
                 reports_.add({&kUncleanedLine, finder.core, finder.call, held.writer.call}, "{}", {message.c_str()});
             return;
         }
+        if (std::exchange(cleaning_[block.id].number, number) != number) cleaning_[block.id].lines.clear();
         lines_under_way(block).insert(line);
         for (LineUse& write : lines_[line].writes) {
             if (write.core == block.id && write.is_cached)
@@ -120,24 +128,25 @@ private:
         }
     }
 
-    // Nothing orders a clean and a later write that bypasses the cache, unless there is a barrier between them.
+    // Nothing orders a clean and a later call that bypasses the cache, unless there is a barrier between them.
     void overtake_cleans(const Block& block, const Span& span)
     {
         for (const uintptr_t line : lines_under_way(block)) {
             for (LineUse& write : lines_[line].writes) {
-                if (write.core != block.id || !write.is_cached) continue;
-                write.written_back_at = block.issued.done[PIPE_S] + 1, write.is_overtaken = true;
-                if (line != span.start / kLineBytes) continue;
+                if (write.core != block.id || !write.is_cached || block.has_heard_back(write)) continue;
+                if (changes(span.access))
+                    write.written_back_at = block.issued.done[PIPE_S] + 1, write.is_overtaken = true;
+                if (line != span.start / kLineBytes ||
+                    !(changes(span.access) || write.bytes & bytes_in_line(span, line)))
+                    continue;
                 reports_.add(
                     {&kUncleanedLine, block.id, block.call, write.call},
-                    "may be undone by the clean of the line of `{}` that {} changed; put DataSyncBarrier after that "
+                    "may overtake the clean of the line of `{}` that {} changed; put DataSyncBarrier after that "
                     "clean",
                     {span.buffer->name, write.call});
             }
         }
     }
-
-    bool is_new(const Finding& finding, uintptr_t origin) { return found_.insert({finding.identity(), origin}).second; }
 
     void write_back_all(const Block& block, uint64_t number)
     {
@@ -150,7 +159,7 @@ private:
     {
         for (LineUse& write : line.writes) {
             const bool is_affected = changes(now.access) ? write.written_back : write.written_back & now.bytes;
-            if (!is_affected || write.core == block.id || !block.waits_for(write) || is_silent(span)) continue;
+            if (!is_affected || write.core == block.id || !block.waits_for(write) || span.rewrites()) continue;
             if (block.grid.tells_of(block.news, write.core, PIPE_S, write.written_back_at)) continue;
             // A flag that has been seen has landed.
             write.written_back = 0;
@@ -160,10 +169,16 @@ private:
     }
 
     // A poll does not use a line too soon, since it waits for that line to come.
-    void doubt_use(const Block& block, const Span& span, const LineUse& now, const Touch& writer, std::string message)
+    void doubt_use(
+        const Block& block,
+        const Span& span,
+        const LineUse& now,
+        const Touch& writer,
+        std::string message,
+        const FaultKind& kind = kUncleanedLine)
     {
-        Doubt doubt{{&kUncleanedLine, block.id, now.call, writer.call}, std::move(message)};
-        if (!is_new(doubt.finding, span.origin)) return;
+        Doubt doubt{{&kind, block.id, now.call, writer.call}, std::move(message)};
+        if (!novelty_.is_new(doubt.finding, span.origin, now.first_byte)) return;
         if (writer.core != block.id) doubt.earlier_step = writer.step;
         if (writer.core != block.id && now.access == Access::kRead && block.grid.evidence.has_heard_flag) {
             doubt.read = {key_of(now.call), span.origin}, doubt.reading = Doubt::kMaybeGlance;
@@ -187,14 +202,9 @@ private:
             {verb(span.access), span.buffer->name, writer.call, name_of_core(writer.core).c_str()});
     }
 
-    static bool is_silent(const Span& span)
-    {
-        return span.values && !std::memcmp(span.data(), span.values, span.end - span.start);
-    }
-
     void check_holders(const Block& block, const Span& span, Line& line, const LineUse& now)
     {
-        const bool overwrites = changes(now.access) && !line.holders.empty() && !is_silent(span);
+        const bool overwrites = changes(now.access) && !line.holders.empty() && !span.rewrites();
         for (auto& [holder, held] : line.holders) {
             if (holder == block.id && now.is_cached) continue;
             if (overwrites) held.stale |= now.bytes, held.overwriter = now;
@@ -231,7 +241,7 @@ private:
             // The same bytes are a race, or the same value.
             if (earlier.bytes & now.bytes || block.waits_for(earlier)) continue;
             const Finding finding{&kSharedLine, block.id, now.call, earlier.call};
-            if (!is_new(finding, 0)) continue;
+            if (!novelty_.is_new(finding)) continue;
             const std::string message = filled(
                 "writes to the same 64-byte cache line of `{}` as {} does in {}, so a device may lose either; give "
                 "each block lines of its own, or copy out with DataCopyPad",
@@ -252,6 +262,7 @@ private:
         Held& held = place->second;
         if (changes(now.access)) {
             held.dirty |= now.bytes, held.stale &= ~now.bytes, held.writer = now;
+            held.is_result = !span.buffer->is_workspace;
             // Without any order it is a shared line.
             if (!held.stale || (held.overwriter.core != block.id && !block.waits_for(held.overwriter))) return;
             reports_.add(
@@ -260,18 +271,16 @@ private:
                 "DataCacheCleanAndInvalid first",
                 {span.buffer->name, held.overwriter.call});
         } else if (held.stale & now.bytes) {
-            const Finding finding{&kStaleLine, block.id, now.call, held.overwriter.call};
-            if (!is_new(finding, span.origin)) return;
             const std::string message = filled(
                 "may find in its cache what `{}` had before {}; call DataCacheCleanAndInvalid first",
                 {span.buffer->name, held.overwriter.call});
-            block.doubt({finding, message, 0, {key_of(now.call), span.origin}});
+            doubt_use(block, span, now, held.overwriter, message, kStaleLine);
         }
     }
 
     Reports& reports_;
     std::map<uintptr_t, Line> lines_;
-    std::set<std::pair<Finding::Identity, uintptr_t>> found_;
+    Novelty novelty_;
     // By block.
     std::map<uint32_t, Cleaning> cleaning_;
     std::map<uint32_t, std::set<uintptr_t>> held_;

@@ -59,10 +59,10 @@ void BareStores::announce(Block& block, char* data, char* expected, size_t bytes
     const Call call = std::exchange(block.call, {"a bare store"});
     const bool was_skipping = std::exchange(block.is_skipping, false);
     const auto address = reinterpret_cast<uintptr_t>(data);
-    is_announcing_ = true;
+    is_announcing_ = true, block.pass_bare_poll(block.call);
     std::swap_ranges(data, data + bytes, expected);
     GlobalView{address, address, 1, /*holds_integers=*/true}.write({1, bytes, 0}, reinterpret_cast<uint8_t*>(expected));
-    barrier(PIPE_S), --block.fences;
+    scalar_barrier();
     is_announcing_ = false, block.call = call, block.is_skipping = was_skipping;
 }
 

@@ -60,6 +60,8 @@ struct Grid {
     uint32_t live_cores = 0;
     std::set<uint32_t> stuck_cores = {};
     uint64_t stuck_at = 0;
+    // The addresses that have been polled for long.
+    std::set<uintptr_t> polled = {};
     bool has_stopped_block = false, is_deadlocked = false;
 
     struct Signals {
@@ -102,6 +104,8 @@ struct Grid {
     bool tells_of(const News& news, uint32_t core, pipe_t pipe, uint64_t number) const;
 };
 
+constexpr uint32_t kLongPoll = 1024;
+
 // Notices a block that reads the same global memory over and over.
 struct Polling {
     // The span of the latest reads, and of those before.
@@ -110,6 +114,8 @@ struct Polling {
     // The latest addresses that it fetched afresh, and how often in a row it has come back to one.
     uintptr_t fetched[4] = {};
     uint32_t fetches = 0, tries = 0;
+    // Whether it has changed global memory during the latest reads.
+    bool has_written = false;
     uint64_t progress_seen = 0, idle_turns = 0, waits = 0;
 
     bool has_fetched(uintptr_t address) const { return std::count(std::begin(fetched), std::end(fetched), address); }
@@ -136,10 +142,18 @@ struct Reference {
     const void* place;
 };
 
+// A read that is taken for that of a flag, the write that it found if that is known, and the latest call by then.
+struct HeardFlag {
+    Touch read, write;
+    uint64_t heard_at;
+};
+
 struct CubeUnit;
 
 // One core's run of one block.
 struct Block : Core {
+    Block(const Core& fresh, Grid& grid) : Core(fresh), grid(grid) {}
+
     Grid& grid;
     uint32_t id = core_id(block, team, kind, part);
 
@@ -154,6 +168,8 @@ struct Block : Core {
     bool has_untold_news = true;
     // Whether the call under way is taken for the reading of a flag.
     bool is_hearing_flag = false;
+    // A kernel can act on these only once its scalar pipe has waited for their copies.
+    std::deque<HeardFlag> copied_flags = {};
     // Whether it has written or copied since it last cleaned its cache.
     bool has_worked = false;
 
@@ -177,10 +193,18 @@ struct Block : Core {
 
     // Whether something makes the call under way wait for an earlier access.
     bool waits_for(const Touch& earlier) const;
+    // Whether another block is known to have seen this scalar write of its own, which has therefore landed.
+    bool has_heard_back(const Touch& write) const { return grid.tells_of(news, id, PIPE_S, write.number); }
     // Takes the call under way for the reading of a flag that another block has set, with this write if that is known.
     void hear_flag(const Touch& write = {});
+    // Before a call, which may be known to follow a loop that waits for a bare flag.
+    void pass_bare_poll(const Call& next);
+    // Puts its later calls after all that the flag speaks for.
+    void heed(const HeardFlag& flag);
     // Takes it for the setting of one, which comes after these calls.
     void vouch(const Clock& finished);
+
+    bool adds_floats() { return grid.evidence.has_float_sums = true, !grid.variation.schedule.drops_float_sums; }
 
     void doubt(const Doubt& doubt) const
     {
@@ -215,6 +239,7 @@ Block& running_block();
 
 // Blocks also wait for each other by reading global memory, so each read comes here.
 void note_read(uintptr_t address, bool may_change, bool is_cached);
+void note_write(const Span& span);
 
 // A flag that a block leaves set, as EnQue does too, misleads the next kernel on that core.
 void check_balance();

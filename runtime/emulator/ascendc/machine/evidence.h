@@ -19,25 +19,37 @@ using ReadKey = std::pair<CallKey, uintptr_t>;
 
 // What calls cannot see of a kernel's own statements, and runs have shown.
 struct Lore {
-    // The calls in loops that wait for a flag which a bare pointer reads or sets.
-    std::set<CallKey> bare_polls;
+    // The calls in loops that wait for a flag which a bare pointer reads or sets, and the calls that follow such a
+    // loop,
+    // which may make none if it finds its flag at once.
+    std::set<CallKey> bare_polls, after_bare_polls;
     // The places in the code that store through the reference which `tensor(i)` gives.
     std::set<const void*> stores;
     // The pieces of the launch's snapshot that get stores which no call sees.
     std::set<size_t> bare_pieces;
 
-    size_t size() const { return bare_polls.size() + stores.size() + bare_pieces.size(); }
+    size_t size() const { return bare_polls.size() + after_bare_polls.size() + stores.size() + bare_pieces.size(); }
     void take(Lore& more)
     {
-        bare_polls.merge(more.bare_polls), stores.merge(more.stores), bare_pieces.merge(more.bare_pieces);
+        bare_polls.merge(more.bare_polls), after_bare_polls.merge(more.after_bare_polls);
+        stores.merge(more.stores), bare_pieces.merge(more.bare_pieces);
     }
 };
 
-// How a run differs from a launch's first. It repeats that exactly, up to the first step that is named here.
+// Two runs with the same schedule are the same. So are two up to the first hold that only one has.
+struct Schedule {
+    // Whether the last block starts first.
+    bool is_reversed = false;
+    // At each of these steps, the block waits until the others can go no further.
+    std::vector<uint64_t> holds = {};
+    // Atomic sums of floats round differently in each order, and would hide whether anything else differs.
+    bool drops_float_sums = false;
+};
+
+// How a run differs from a launch's first.
 struct Variation {
     bool is_rerun = false;
-    // At each of these steps, the block waits until the others can go no further.
-    std::vector<uint64_t> holds;
+    Schedule schedule;
     // The step whose reference is tried for a store, which ends the run.
     uint64_t probe = 0;
     Lore lore;
@@ -63,6 +75,8 @@ struct Doubt {
     std::optional<Question> question = {};
     // A glance reads a flag or a count without waiting for it.
     enum Reading { kData, kMaybeGlance, kGlance } reading = kData;
+    // For atomics of two kinds: the word, whose last value may not depend on their order.
+    uintptr_t mixed_word = 0;
 };
 
 struct Evidence {
@@ -72,7 +86,9 @@ struct Evidence {
     // By place in the code, the first step at which a reference into global memory left its element as it was.
     std::map<const void*, uint64_t> idle_references;
     Lore lore;
-    bool has_heard_flag = false, has_cleaned = false, has_hung = false;
+    bool has_heard_flag = false, has_hung = false, has_float_sums = false;
+    // The reads that only spare a scalar atomic its work, or give it a value to compare.
+    std::set<CallKey> hints;
     // The most turns for which any block waited.
     uint64_t most_waits = 0;
     // A measure of the run's cost, in which a small access counts one.

@@ -20,6 +20,7 @@ constexpr FaultKind kRace{"race", Severity::kError};
 constexpr FaultKind kBlockRace{"block_race", Severity::kError};
 constexpr FaultKind kSharedLine{"shared_line", Severity::kError};
 constexpr FaultKind kUncleanedLine{"uncleaned_line", Severity::kError};
+constexpr FaultKind kStaleLine{"stale_line", Severity::kError};
 constexpr FaultKind kUnorderedSum{"unordered_sum", Severity::kError};
 constexpr FaultKind kOutOfBounds{"out_of_bounds", Severity::kError};
 constexpr FaultKind kInputWrite{"input_write", Severity::kError};
@@ -31,7 +32,7 @@ constexpr FaultKind kUseAfterFree{"use_after_free", Severity::kError};
 constexpr FaultKind kUnbalanced{"unbalanced", Severity::kError};
 constexpr FaultKind kPaddingRead{"padding_read", Severity::kWarning};
 constexpr FaultKind kUnwrittenRead{"unwritten_read", Severity::kWarning};
-constexpr FaultKind kStaleLine{"stale_line", Severity::kWarning};
+
 // The generated rows end here.
 
 // What goes in the place of a {} in a message.

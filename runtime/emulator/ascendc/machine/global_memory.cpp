@@ -85,7 +85,7 @@ const Memory& checked_buffer(const GlobalView& view, uint64_t bytes, Access acce
     // A scalar atomic on integers has already read.
     if (!changes(access) || (view.is_atomic && !view.holds_integers))
         note_read(view.address, buffer.is_written, view.is_cached && block.call.pipe == PIPE_S);
-    if (changes(access)) ++block.grid.progress, block.vouch(block.awaited[block.call.pipe]);
+    if (changes(access)) block.vouch(block.awaited[block.call.pipe]);
     block.has_worked |= changes(access) || (block.call.pipe != PIPE_S && !block.polling.tries);
 
     return buffer;
@@ -106,7 +106,11 @@ Span span_within(const Memory& buffer, const GlobalView& view, uintptr_t start, 
 
 void announce(const Span& span)
 {
-    if (span.start < span.end) running_block().announce(span);
+    if (span.start == span.end) return;
+    Block& block = running_block();
+    if (span.access == Access::kRead && block.polling.tries > kLongPoll) block.grid.polled.insert(span.start);
+    if (changes(span.access)) note_write(span);
+    block.announce(span);
 }
 
 }  // namespace
@@ -141,6 +145,7 @@ void GlobalView::write(const Rows& rows, const uint8_t* from, uint64_t from_pitc
         if (!atomic) span.values = values;
         if (atomic && registers().atomic_kind == Fold::kSum) span.addend = {values, atomic};
         announce(span);
+        if (span.addend.add && !holds_integers && !running_block().adds_floats()) continue;
         atomic ? atomic(span.data(), values, span.end - span.start)
                : void(std::memcpy(span.data(), values, span.end - span.start));
     }
@@ -151,7 +156,8 @@ uint8_t* GlobalView::reach(uint32_t bytes, Access access, Addend addend) const
     Span span = span_within(checked_buffer(*this, bytes, access), *this, address, bytes, access);
     span.addend = addend;
     announce(span);
-    if (span.end - span.start == bytes) return span.data();
+    const bool is_dropped = addend.add && !holds_integers && !running_block().adds_floats();
+    if (span.end - span.start == bytes && !is_dropped) return span.data();
     static thread_local std::vector<uint8_t> stand_in;
     stand_in.assign(bytes, kPoison);
     return stand_in.data();
@@ -185,15 +191,20 @@ uint8_t* user_workspace()
     return start;
 }
 
+void preload_cache(uintptr_t address)
+{
+    Block& block = running_block();
+    for (const auto& checker : block.grid.checkers) checker->cache_filled(block, address);
+}
+
 void clean_cache(uintptr_t address, bool is_entire)
 {
     Block& block = running_block();
     is_entire ? block.grid.bare_stores.look_everywhere(block)
               : block.grid.bare_stores.look_at(block, address, address + 1);
-    block.grid.evidence.has_cleaned = true, ++block.grid.evidence.work;
+    ++block.grid.evidence.work;
     for (const auto& checker : block.grid.checkers) checker->cache_cleaned(block, address, is_entire);
-    // It keeps its order with copies and other cleans, but not with what bypasses the cache.
-    barrier(PIPE_S), --block.fences;
+    block.issued.done[PIPE_S] = ++block.grid.calls;
     block.vouch(block.awaited[PIPE_S]);
     // A bare flag does not say what it was set after, so it has to be seen before its block does more.
     if (std::exchange(block.has_worked, false) && !block.grid.variation.lore.bare_polls.empty())

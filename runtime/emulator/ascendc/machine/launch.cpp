@@ -42,7 +42,7 @@ public:
         check_arguments(runtime, reports);
         std::string errors = reports.publish();
         try {
-            if (errors.empty()) poison_workspace(launch_), errors = inquire(launch_, runtime);
+            if (errors.empty()) poison_workspace(launch_), errors = inquire(with_tables(), runtime);
         } catch (const std::exception& error) {
             reports.add_for_launch(nullptr, "{}", {error.what()});
             errors = reports.publish();
@@ -52,6 +52,13 @@ public:
 
 private:
     const char* kept(const char* text) { return texts_.emplace_back(text).c_str(); }
+
+    Launch with_tables() const
+    {
+        Launch launch = launch_;
+        for (const Memory& more : memory_in_tables(launch_)) launch.buffers.push_back(more);
+        return launch;
+    }
 
     void check_arguments(const Runtime& runtime, Reports& reports) const
     {

@@ -12,6 +12,7 @@ struct Invocation {
     void* closure;
     void (*run)(void* closure);
     void (*release)(void* closure);
+    size_t closure_bytes;
 };
 
 struct FaultKind;
@@ -53,6 +54,9 @@ struct PointerArgument {
 };
 
 std::vector<Memory> memory_behind(const std::vector<PointerArgument>& pointers);
+
+// The device memory that a kernel can reach through addresses in its tensors or its other arguments.
+std::vector<Memory> memory_in_tables(const Launch& launch);
 
 // Takes over the invocation. Returns 0, or a status after reporting why not.
 int submit(const Launch& launch, void* stream) noexcept;

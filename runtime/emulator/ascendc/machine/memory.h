@@ -136,6 +136,7 @@ uint8_t* lend(
 // Where the kernel's part of the workspace starts. From now on it has bounds and offsets of its own.
 uint8_t* user_workspace();
 
+void preload_cache(uintptr_t address);
 // Writes back and drops the cache's line that has this address, or all of its lines.
 void clean_cache(uintptr_t address, bool is_entire);
 

@@ -50,9 +50,16 @@ void acquire(pipe_t pipe, const Clock& clock)
     Block& block = running_block();
     if (pipe != PIPE_S && pipe != PIPE_ALL) return join(block.awaited[pipe], clock);
     for (Clock& awaited : block.awaited) join(awaited, clock);
+    for (auto& flags = block.copied_flags; !flags.empty(); flags.pop_front()) {
+        const Touch& read = flags.front().read;
+        if (block.awaited[PIPE_S].done[read.call.pipe] < read.number) break;
+        block.heed(flags.front());
+    }
 }
 
 void barrier(pipe_t pipe) { order(pipe, pipe); }
+
+void scalar_barrier() { barrier(PIPE_S), --running_block().fences; }
 
 void set_flag(pipe_t from, pipe_t to, int id, Site site)
 {
@@ -168,15 +175,33 @@ bool Block::waits_for(const Touch& earlier) const
 
 void Block::hear_flag(const Touch& write)
 {
-    is_hearing_flag = has_untold_news = grid.evidence.has_heard_flag = true;
-    if (!write.number) return void(news.all_until = grid.calls);
-    if (write.call.pipe != PIPE_S) grid.flag_copies.insert(write.number);
+    is_hearing_flag = grid.evidence.has_heard_flag = true;
+    if (write.number && write.call.pipe != PIPE_S) grid.flag_copies.insert(write.number);
+    const HeardFlag flag{touch(Access::kRead), write, grid.calls};
+    call.pipe == PIPE_S ? heed(flag) : copied_flags.push_back(flag);
+}
+
+void Block::pass_bare_poll(const Call& next)
+{
+    if (!grid.variation.lore.after_bare_polls.count(key_of(next))) return;
+    grid.evidence.has_heard_flag = true;
+    heed({{}, {}, grid.calls});
+}
+
+void Block::heed(const HeardFlag& flag)
+{
+    const Touch& write = flag.write;
+    has_untold_news = true;
+    if (!write.number) return void(news.all_until = std::max(news.all_until, flag.heard_at));
     const Grid::Vouch& vouch = *grid.vouch_of(write.core, write.number);
     Clock finished = vouch.finished;
     finished.done[PIPE_S] = write.number;
+
     news.add(*vouch.news);
     join(news.by_core[write.core], finished);
-    if (const auto own = news.by_core.find(id); own != news.by_core.end()) acquire(call.pipe, own->second);
+    if (const auto own = news.by_core.find(id); own != news.by_core.end()) {
+        for (Clock& clock : awaited) join(clock, own->second);
+    }
 }
 
 void Block::vouch(const Clock& finished)

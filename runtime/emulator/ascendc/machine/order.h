@@ -14,6 +14,8 @@ void acquire(pipe_t pipe, const Clock& clock);
 // Makes the later calls of `to` wait for the earlier ones of `from`.
 inline void order(pipe_t from, pipe_t to) { acquire(to, release(from)); }
 void barrier(pipe_t pipe);
+// Puts later calls after the scalar ones so far, but does not wait for their writes to reach global memory.
+void scalar_barrier();
 
 // An `order` within a library call, which uses the flag that FetchEventID gives.
 void pass_flag(pipe_t from, pipe_t to);

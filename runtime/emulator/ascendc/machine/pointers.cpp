@@ -1,6 +1,8 @@
-// Finds the memory behind the bare pointers that a binding gives its kernel.
+// Finds the memory behind the bare pointers that a kernel is given, by a binding or in a table.
 #include <algorithm>
+#include <cstring>
 #include <deque>
+#include <set>
 
 #include "../checkers/checker.h"
 #include "reports.h"
@@ -63,6 +65,37 @@ std::vector<Memory> memory_behind(const std::vector<PointerArgument>& pointers)
             buffers.push_back(memory_at(runtime, known, pointer));
     }
     return buffers;
+}
+
+std::vector<Memory> memory_in_tables(const Launch& launch)
+{
+    // A table is small, and few other words look like the address of mapped memory.
+    constexpr size_t kMostTableBytes = 1 << 20;
+    constexpr uintptr_t kLowest = 1ull << 32, kHighest = 1ull << 48;
+    const Runtime runtime = Runtime::find();
+    std::set<uintptr_t> addresses;
+    std::vector<Memory> known = launch.buffers, found;
+    const auto search = [&](const void* data, size_t bytes) {
+        for (size_t at = 0; at + sizeof(uintptr_t) <= std::min(bytes, kMostTableBytes); at += sizeof(uintptr_t)) {
+            uintptr_t word;
+            std::memcpy(&word, static_cast<const char*>(data) + at, sizeof word);
+            if (kLowest <= word && word < kHighest) addresses.insert(word);
+        }
+    };
+    if (!runtime.room_after) return {};
+    search(launch.invocation.closure, launch.invocation.closure_bytes);
+    for (const Memory& buffer : launch.buffers) {
+        if (buffer.data && !buffer.is_workspace) search(buffer.data, buffer.bytes);
+    }
+    for (const uintptr_t address : addresses) {
+        const auto has_it = [&](const Memory& it) { return start_of(it) <= address && address <= end_of(it); };
+        void* const data = reinterpret_cast<void*>(address);
+        if (std::any_of(known.begin(), known.end(), has_it) || !runtime.room_after(data)) continue;
+        found.push_back(memory_at(runtime, known, {0, data, true}));
+        found.back().name = "memory from a table of addresses";
+        known.push_back(found.back());
+    }
+    return found;
 }
 
 }  // namespace opgen::host

@@ -15,13 +15,16 @@ void count_fetch(Block& block, uintptr_t address)
     const bool is_again = polling.has_fetched(address);
     polling.tries = is_again ? polling.tries + 1 : 0;
     if (!is_again) polling.fetched[polling.fetches++ % std::size(polling.fetched)] = address;
-    if (polling.tries > 1 && (polling.tries < kEagerTries || polling.tries % kLaterTries == 0)) yield();
+    if (polling.tries < 2) return;
+    if (polling.tries < kEagerTries) ++block.grid.progress;
+    if (polling.tries < kEagerTries || polling.tries % kLaterTries == 0) yield();
 }
 
 // Two windows of reads with the same span are taken for a wait.
-void count_read(Block& block, uintptr_t address, bool may_change)
+void count_read(Block& block, uintptr_t address)
 {
-    constexpr uint32_t kWindow = 256, kPatience = 4096;
+    constexpr uint32_t kWindow = 256;
+    constexpr uint64_t kMostReads = 1 << 22, kMostSharers = 16;
     Polling& polling = block.polling;
     auto& [lowest, highest] = polling.span;
     if (polling.reads == 0) lowest = highest = address;
@@ -29,19 +32,31 @@ void count_read(Block& block, uintptr_t address, bool may_change)
     if (++polling.reads < kWindow) return;
     polling.reads = 0;
     if (std::exchange(polling.last_span, polling.span) != polling.span) return void(++block.grid.progress);
-    // A round of polls costs the square of the blocks. But a loop that keeps reading an input is most likely just long.
-    const uint32_t haste =
-        may_change ? std::clamp(polling.tries ? block.blocks : block.blocks * block.blocks / 64, 1u, 32u) : 1;
-    give_way("another block to change the global memory that it keeps reading", kPatience / haste);
+    // A loop that writes, or that reads only its cache, is more likely just long. Blocks share the time it takes to
+    // tell.
+    const uint64_t benefit = !polling.tries ? 16 : std::exchange(polling.has_written, false) ? 4 : 1;
+    const uint64_t reads = kMostReads * benefit / std::min<uint64_t>(block.blocks, kMostSharers);
+    give_way("another block to change the global memory that it keeps reading", reads / kWindow);
 }
 
 }  // namespace
+
+// A block that has long been polling may write only to say so. That is no progress, unless another polls for it.
+void note_write(const Span& span)
+{
+    Block& block = running_block();
+    const auto polled = block.grid.polled.lower_bound(span.start / kLineBytes * kLineBytes);
+    const bool is_awaited = polled != block.grid.polled.end() && *polled < span.end;
+    const bool is_long = block.polling.tries > kLongPoll, is_new = is_long && !span.rewrites();
+    block.polling.has_written |= is_new;
+    if (!is_long || (is_awaited && is_new)) ++block.grid.progress;
+}
 
 void note_read(uintptr_t address, bool may_change, bool is_cached)
 {
     Block& block = running_block();
     if (may_change && !is_cached) count_fetch(block, address);
-    count_read(block, address, may_change);
+    count_read(block, address);
     if (block.grid.variation.lore.bare_polls.count(key_of(block.call))) block.hear_flag();
 }
 

@@ -103,7 +103,8 @@ void stop_block(const char* what, Pieces pieces)
 void give_up(const char* what, Pieces pieces)
 {
     // A block that is held up may outlast another's time limit, as it would not on a device.
-    if (!running_block().grid.variation.holds.empty()) throw Stop();
+    const Schedule& schedule = running_block().grid.variation.schedule;
+    if (schedule.is_reversed || !schedule.holds.empty()) throw Stop();
     stop_block(what, pieces);
 }
 

@@ -95,14 +95,15 @@ private:
         Core& core = worker.fresh;
         core.kind = next_core_ < team.cubes ? CoreKind::kCube : CoreKind::kVector;
         core.part = next_core_ < team.cubes ? 0 : next_core_ - team.cubes;
-        core.block = next_block_, core.blocks = grid_.launch.blocks, core.team = team;
-        unfinished_.try_emplace(next_block_, team.cubes + team.vectors);
+        core.block = grid_.variation.schedule.is_reversed ? grid_.launch.blocks - 1 - next_block_ : next_block_;
+        core.blocks = grid_.launch.blocks, core.team = team;
+        unfinished_.try_emplace(core.block, team.cubes + team.vectors);
         if (++next_core_ == team.cubes + team.vectors) next_core_ = 0, ++next_block_;
         for (int which = 0; which < kMemories; ++which) {
             if (core.has(Hardware(which))) std::fill_n(core.memories[which].data, core.memories[which].bytes, kPoison);
         }
         grid_.evidence.work += kWorkOfAStart;
-        Block& block = worker.block.emplace(Block{core, grid_});
+        Block& block = worker.block.emplace(core, grid_);
         block.issued.done[PIPE_S] = ++grid_.calls;
         return block;
     }
@@ -168,13 +169,16 @@ private:
 };
 
 // Lets the other blocks go as far as they can. One that counts its tries in global memory is never idle.
-void hold_up(Block& block, const Call& next)
+// A later hold outlasts an earlier one.
+void hold_up(Block& block, const Call& next, uint32_t rank)
 {
-    constexpr uint32_t kIdleTurns = 6, kSpareTurns = 96;
+    constexpr uint32_t kIdleTurns = 6, kSpareTurns = 128;
     Grid& grid = block.grid;
-    grid.reports.circumstance = filled(", when {} is slow to reach {}", {name_of_core(block.id).c_str(), next});
+    grid.reports.circumstance += filled(
+        ", {} {} is slow to reach {}",
+        {grid.reports.circumstance.empty() ? "when" : "and", name_of_core(block.id).c_str(), next});
     const uint32_t most_turns = kSpareTurns + std::min(block.blocks, most_blocks(grid.launch.chip));
-    for (uint32_t turns = 0, idle = 0; idle < kIdleTurns && turns < most_turns; ++turns) {
+    for (uint32_t turns = 0, idle = 0; idle < rank * kIdleTurns && turns < rank * most_turns; ++turns) {
         const uint64_t progress = grid.progress;
         yield();
         idle = progress == grid.progress ? idle + 1 : 0;
@@ -216,12 +220,15 @@ Core& enter(const char* call, Site site, pipe_t pipe)
 {
     Block& block = running_block();
     block.end_statements();
+    block.pass_bare_poll({call, site});
     block.step = ++block.grid.steps;
-    for (const uint64_t step : block.grid.variation.holds) {
-        if (step == block.step) hold_up(block, {call, site, pipe});
+    const std::vector<uint64_t>& holds = block.grid.variation.schedule.holds;
+    for (size_t at = 0; at < holds.size(); ++at) {
+        if (holds[at] == block.step) hold_up(block, {call, site, pipe}, at + 1);
     }
     block.is_hearing_flag = false;
     block.call = {call, site, pipe}, block.operand_count = 0, block.is_skipping = !block.has(pipe);
+
     if (pipe != PIPE_S) block.issued.done[pipe] = ++block.grid.calls;
     if (block.calls_left && (*block.calls_left)-- == 0) throw Stop();
     return block;

@@ -57,6 +57,16 @@ public:
             pieces_.begin(), pieces_.end(), [](const Piece& it) { return it.is_workspace || it.is_unchanged(); });
     }
 
+    bool has_same_word(uintptr_t address) const
+    {
+        for (const Piece& piece : pieces_) {
+            for (size_t at = address - piece.start(), left = 4; at < piece.bytes && left--; ++at) {
+                if (piece.data[at] != piece.held[at % piece.held.size()]) return false;
+            }
+        }
+        return true;
+    }
+
     // In the order of their addresses.
     const std::vector<Piece>& pieces() const { return pieces_; }
     uint64_t bytes() const { return pieces_.size() * kPieceBytes; }
