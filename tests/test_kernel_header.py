@@ -494,6 +494,7 @@ int main()
         const float ours = opgen::to_bfloat16<bfloat16_t>(value), expected = bfloat16_t(value);
         if (ours != expected && !(ours != ours && value != value)) return 2;
     }
+    AscendC::printf("before");
     return opgen::host::launch("padded", 1, nullptr, {}, [] {
         using namespace AscendC;
         DataCopyPad(GlobalTensor<float>(), LocalTensor<float>(), DataCopyExtParams{1, 4, 0, 0, 0});
@@ -503,4 +504,4 @@ int main()
     command = ["g++", *FLAGS, "-w", "-D__NPU_ARCH__=2002", "-", *machine, "-o", tmp_path / "padded"]
     subprocess.run(command, input=source, text=True, check=True)
     done = subprocess.run([tmp_path / "padded"], capture_output=True, text=True)
-    assert done.returncode == 1 and "DataCopyPad would copy nothing" in done.stderr
+    assert done.returncode == 1 and "DataCopyPad would copy nothing" in done.stderr and done.stdout == "before"

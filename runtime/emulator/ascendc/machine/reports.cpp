@@ -4,7 +4,7 @@
 #include <cstring>
 #include <mutex>
 
-#include "block.h"
+#include "scheduler.h"
 
 namespace opgen::host {
 namespace {
@@ -110,7 +110,7 @@ void give_up(const char* what, Pieces pieces)
 
 void print(const std::string& text)
 {
-    if (running_block().grid.variation.is_rerun) return;
+    if (is_in_rerun()) return;
     std::fputs(text.c_str(), stdout);
     std::fflush(stdout);
 }

@@ -197,6 +197,8 @@ void yield()
     block.issued.done[PIPE_S] = ++block.grid.calls;
 }
 
+bool is_in_rerun() { return Scheduler::current && running_block().grid.variation.is_rerun; }
+
 void abandon_blocks() { Scheduler::current->abandon(); }
 
 Block& running_block()

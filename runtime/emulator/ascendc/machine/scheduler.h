@@ -10,6 +10,9 @@ void run_blocks(Grid& grid);
 // Reports each flag between cores that no wait has taken, once all blocks have ended.
 void check_flags_taken(Grid& grid);
 
+// False outside a launch, where a source's host code may print too.
+bool is_in_rerun();
+
 // Lets the other blocks run.
 void yield();
 // Drops all blocks where they stand, so that `run_blocks` returns.
