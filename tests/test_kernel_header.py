@@ -304,6 +304,11 @@ def test_waits_for_too_little_are_those_that_a_search_of_all_orders_finds(launch
     assert 100 < sum(verdicts) < 900
 
 
+def test_a_bare_store_writes_the_bytes_that_it_leaves_the_same(launch, capfd):
+    assert launch("stores_part_of_poison", X, Y, torch.full((256,), -1).int()) == 0
+    assert capfd.readouterr().err == ""
+
+
 def test_without_auto_sync_a_kernel_needs_its_own_barriers(launch, capfd):
     assert launch("needs_auto_sync", X, UNCURED, Z.clone()) == 0
     assert launch("needs_auto_sync", X, CURED, Z.clone(), auto_sync=False) == 0

@@ -53,7 +53,8 @@ def test_a_bare_pointer_that_writes_beside_its_tensor_is_reported(index):
 
 def test_memory_behind_a_table_of_addresses_is_checked_and_changed_once():
     target, unused = torch.zeros(32).npu(), torch.zeros(8).npu()
-    table = torch.tensor([target.data_ptr()]).npu()
+    inner = torch.tensor([target.data_ptr()]).npu()
+    table = torch.tensor([inner.data_ptr()]).npu()
     torch.npu.synchronize()
     assert launch("through_a_table", table, unused, unused, blocks=2) == 0
     assert target.tolist() == ([1] + [0] * 15) * 2

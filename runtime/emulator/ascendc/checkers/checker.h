@@ -66,8 +66,8 @@ class Checker {
 public:
     virtual ~Checker() = default;
     virtual void accessed(Block&, const Span&) {}
-    // An integer that is stored through a reference may be -1, and then leaves poison as it was.
-    virtual void integer_lent(const uint8_t* /*element*/, uint32_t /*bytes*/) {}
+    // For what a store that no call sees may have left looking like poison, as -1 does.
+    virtual void may_be_written(const uint8_t* /*element*/, uint32_t /*bytes*/) {}
     virtual void cache_filled(Block&, uintptr_t /*address*/) {}
     virtual void cache_cleaned(Block&, uintptr_t /*address*/, bool /*is_entire*/) {}
     virtual void block_ended(const Block&) {}
@@ -78,7 +78,7 @@ std::unique_ptr<Checker> check_races(Reports& reports);
 std::unique_ptr<Checker> check_scalar_caches(Reports& reports);
 std::unique_ptr<Checker> check_unordered_sums(Reports& reports);
 std::unique_ptr<Checker> check_unwritten_reads(Reports& reports);
-std::unique_ptr<Checker> check_stray_writes(const Launch& launch, const Runtime& runtime, Reports& reports);
+std::unique_ptr<Checker> check_stray_writes(const Launch& launch, const Runtime& runtime);
 std::unique_ptr<Checker> find_bare_flags();
 
 inline bool changes(Access access) { return access == Access::kWrite || access == Access::kCombine; }

@@ -15,12 +15,12 @@ class Inquiry {
 public:
     Inquiry(const Launch& launch, Reruns& reruns) : launch_(launch), reruns_(reruns), reports_(launch) {}
 
-    const Reports& examine(const Runtime& runtime)
+    const Reports& examine(std::shared_ptr<Checker> stray_writes)
     {
         Checkers checkers = order_checkers(reports_);
         checkers.push_back(check_unordered_sums(reports_));
         checkers.push_back(check_unwritten_reads(reports_));
-        checkers.push_back(check_stray_writes(launch_, runtime, reports_));
+        checkers.push_back(std::move(stray_writes));
         const Run first = reruns_.first(reports_, std::move(checkers));
         if (reports_.has_refused()) return reports_;
         for (const auto& [place, step] : first.evidence.idle_references) reruns_.probe(place, step);
@@ -187,9 +187,11 @@ private:
 
 std::string inquire(const Launch& launch, const Runtime& runtime)
 {
+    // What it watches is not put back between runs, so all compare with what was there before the first.
+    const std::shared_ptr<Checker> stray_writes = check_stray_writes(launch, runtime);
     for (Reruns reruns(launch);;) {
         Inquiry inquiry(launch, reruns);
-        const Reports& reports = inquiry.examine(runtime);
+        const Reports& reports = inquiry.examine(stray_writes);
         if (!reruns.has_learnt()) return reports.publish();
     }
 }

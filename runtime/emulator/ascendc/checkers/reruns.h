@@ -7,7 +7,7 @@
 
 namespace opgen::host {
 
-using Checkers = std::vector<std::unique_ptr<Checker>>;
+using Checkers = std::vector<std::shared_ptr<Checker>>;
 
 struct Run {
     Schedule schedule;

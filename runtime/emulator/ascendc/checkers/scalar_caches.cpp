@@ -13,6 +13,8 @@ struct LineUse : Touch {
     uint64_t bytes;
     bool is_cached;
     uintptr_t first_byte;
+    // From the compiler, as a store through a reference does.
+    bool gets_waits;
     // The bytes that its block last wrote back, and the number of the call that did.
     uint64_t written_back = 0, written_back_at = 0;
     // Whether a write that bypassed the cache may have landed before that.
@@ -28,7 +30,7 @@ struct Held {
     // The bytes that have been written behind its back.
     uint64_t stale = 0;
     Touch overwriter;
-    // Another core's read of those. If that is a poll, it waits for the line, and this block must not wait for it.
+    // Another core's read of what it has changed. A poll waits for the line, so this block must not wait for that.
     std::optional<std::pair<Touch, std::string>> finder;
 };
 
@@ -59,7 +61,8 @@ public:
         for (auto line = lines_.lower_bound(first); line != lines_.end() && line->first <= last; ++line) {
             const LineUse now{
                 block.touch(span.access), bytes_in_line(span, line->first), span.is_cached,
-                std::max(span.start, line->first * kLineBytes)};
+                std::max(span.start, line->first * kLineBytes),
+                span.is_through_reference && block.grid.launch.options.has_auto_sync};
             check_holders(block, span, line->second, now);
             check_write_backs(block, span, line->second, now);
             if (changes(span.access)) check_sharing(block, span, line->second, now);
@@ -159,13 +162,27 @@ private:
     {
         for (LineUse& write : line.writes) {
             const bool is_affected = changes(now.access) ? write.written_back : write.written_back & now.bytes;
-            if (!is_affected || write.core == block.id || !block.waits_for(write) || span.rewrites()) continue;
+            if (!is_affected || !block.waits_for(write) || span.rewrites()) continue;
+            if (write.core == block.id) {
+                check_own_clean(block, span, write);
+                continue;
+            }
             if (block.grid.tells_of(block.news, write.core, PIPE_S, write.written_back_at)) continue;
             // A flag that has been seen has landed.
             write.written_back = 0;
             if (block.is_hearing_flag) continue;
             doubt_use(block, span, now, write, write.is_overtaken ? overtaken(span, write) : uncleaned(span, write));
         }
+    }
+
+    void check_own_clean(const Block& block, const Span& span, const LineUse& write)
+    {
+        const pipe_t pipe = block.call.pipe;
+        if (pipe == PIPE_S || write.gets_waits || write.written_back_at <= block.awaited[pipe].done[PIPE_S]) return;
+        reports_.add(
+            {&kRace, block.id, block.call, write.call},
+            "{} a line of `{}` that {} changed, and does not wait for its clean; {}",
+            {verb(span.access), span.buffer->name, write.call, advice(block, write).c_str()});
     }
 
     // A poll does not use a line too soon, since it waits for that line to come.
@@ -222,8 +239,7 @@ private:
     // The cache fetches the rest of the line, and may later put back what was there before the copy.
     void check_own_copy(const Block& block, const Span& span, const LineUse& copy, const LineUse& now)
     {
-        const bool gets_wait = span.is_through_reference && block.grid.launch.options.has_auto_sync;
-        if (gets_wait || copy.bytes & now.bytes || block.waits_for(copy)) return;
+        if (now.gets_waits || copy.bytes & now.bytes || block.waits_for(copy)) return;
         reports_.add(
             {&kRace, block.id, now.call, copy.call},
             "changes a 64-byte cache line of `{}` that {} writes, and does not wait for that; {}",

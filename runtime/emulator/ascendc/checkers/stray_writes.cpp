@@ -22,7 +22,7 @@ size_t hash_of(const Memory& buffer)
 
 class StrayWrites final : public Checker {
 public:
-    StrayWrites(const Launch& launch, const Runtime& runtime, Reports& reports) : launch_(launch), reports_(reports)
+    StrayWrites(const Launch& launch, const Runtime& runtime) : launch_(launch)
     {
         // torch_npu's allocator rounds each block up to this. Beyond that is another tensor, which another thread may
         // be writing.
@@ -40,13 +40,13 @@ public:
         }
     }
 
-    void launch_ended(Grid&) override
+    void launch_ended(Grid& grid) override
     {
         for (const auto& [buffer, hash] : inputs_) {
             if (hash_of(*buffer) != hash)
-                reports_.add_for_launch(&kInputWrite, "it writes to `{}`, which the op only reads", {buffer->name});
+                grid.reports.add_for_launch(&kInputWrite, "it writes to `{}`, which the op only reads", {buffer->name});
         }
-        for (const Margin& margin : margins_) check(margin);
+        for (const Margin& margin : margins_) check(margin, grid.reports);
     }
 
 private:
@@ -56,7 +56,7 @@ private:
         std::string before;
     };
 
-    void check(const Margin& margin)
+    void check(const Margin& margin, Reports& reports) const
     {
         const std::string_view after = bytes_between(margin.start, margin.start + margin.before.size());
         if (after == margin.before) return;
@@ -67,23 +67,23 @@ private:
             };
             if (after[i] == margin.before[i] || std::any_of(launch_.buffers.begin(), launch_.buffers.end(), has_it))
                 continue;
-            return reports_.add_for_launch(
+            return reports.add_for_launch(
                 &kOutOfBounds, "a bare pointer writes out of bounds: at byte {} of `{}`, which has {}",
                 {int64_t(address - start_of(*margin.buffer)), margin.buffer->name, margin.buffer->bytes});
         }
     }
 
     const Launch& launch_;
-    Reports& reports_;
+
     std::vector<std::pair<const Memory*, size_t>> inputs_;
     std::vector<Margin> margins_;
 };
 
 }  // namespace
 
-std::unique_ptr<Checker> check_stray_writes(const Launch& launch, const Runtime& runtime, Reports& reports)
+std::unique_ptr<Checker> check_stray_writes(const Launch& launch, const Runtime& runtime)
 {
-    return std::make_unique<StrayWrites>(launch, runtime, reports);
+    return std::make_unique<StrayWrites>(launch, runtime);
 }
 
 }  // namespace opgen::host

@@ -31,7 +31,7 @@ public:
         if (span.access != Access::kRead || is_reported) written_.update(span.start, span.end, [](auto...) {});
     }
 
-    void integer_lent(const uint8_t* element, uint32_t bytes) override
+    void may_be_written(const uint8_t* element, uint32_t bytes) override
     {
         const auto start = reinterpret_cast<uintptr_t>(element);
         written_.update(start, start + bytes, [](auto...) {});

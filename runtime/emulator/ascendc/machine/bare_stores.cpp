@@ -34,23 +34,51 @@ void BareStores::accept_update()
     });
 }
 
+void BareStores::look(Block& block, size_t piece, size_t offset, size_t bytes)
+{
+    accept_update();
+    char *data = start_.pieces()[piece].data + offset, *expected = &expected_in(piece)[offset];
+    if (!std::memcmp(data, expected, bytes)) return;
+    for (char* const last = data + bytes; data != last;) {
+        std::tie(data, expected) = std::mismatch(data, last, expected);
+        const size_t changed = std::mismatch(data, last, expected, std::not_equal_to()).first - data;
+        if (changed) announce(block, data, expected, changed);
+        data += changed, expected += changed;
+    }
+}
+
 void BareStores::look_at(Block& block, uintptr_t start, uintptr_t end)
 {
     const std::set<size_t>& known = block.grid.variation.lore.bare_pieces;
     if (known.empty() || is_announcing_) return;
-    accept_update();
-    const auto look = [&](size_t piece, size_t offset, size_t bytes) {
-        if (!known.count(piece)) return;
-        char *data = start_.pieces()[piece].data + offset, *expected = &expected_in(piece)[offset];
-        if (!std::memcmp(data, expected, bytes)) return;
-        for (char* const last = data + bytes; data != last;) {
-            std::tie(data, expected) = std::mismatch(data, last, expected);
-            const size_t changed = std::mismatch(data, last, expected, std::not_equal_to()).first - data;
-            if (changed) announce(block, data, expected, changed);
-            data += changed, expected += changed;
-        }
+    const auto look_if_known = [&](size_t piece, size_t offset, size_t bytes) {
+        if (known.count(piece)) look(block, piece, offset, bytes);
     };
-    each_part(start / kLineBytes * kLineBytes, (end + kLineBytes - 1) / kLineBytes * kLineBytes, look);
+    each_part(start / kLineBytes * kLineBytes, (end + kLineBytes - 1) / kLineBytes * kLineBytes, look_if_known);
+    if (block.call.pipe != PIPE_S) block.copied.emplace_back(start, end);
+}
+
+void BareStores::look_everywhere(Block& block)
+{
+    if (is_announcing_) return;
+    for (const size_t piece : block.grid.variation.lore.bare_pieces)
+        look(block, piece, 0, start_.pieces()[piece].bytes);
+}
+
+bool BareStores::look_around(Block& block)
+{
+    constexpr size_t kFewPieces = 16;
+    return block.grid.variation.lore.bare_pieces.size() <= kFewPieces && (look_everywhere(block), true);
+}
+
+void BareStores::look_before_wait(Block& block)
+{
+    if (block.copied.empty() || is_announcing_) return;
+    const auto copied = std::move(block.copied);
+    if (!look_around(block)) {
+        for (const auto& [start, end] : copied) look_at(block, start, end);
+    }
+    block.copied.clear();
 }
 
 // The checkers see a write before it is made. When it came is not known, so it counts as finished.
@@ -63,6 +91,10 @@ void BareStores::announce(Block& block, char* data, char* expected, size_t bytes
     std::swap_ranges(data, data + bytes, expected);
     GlobalView{address, address, 1, /*holds_integers=*/true}.write({1, bytes, 0}, reinterpret_cast<uint8_t*>(expected));
     scalar_barrier();
+    // The other bytes of its elements may have been stored too, and be the same as poison.
+    const uintptr_t first = address / 8 * 8, last = (address + bytes + 7) / 8 * 8;
+    for (const auto& checker : block.grid.checkers)
+        checker->may_be_written(reinterpret_cast<uint8_t*>(first), last - first);
     is_announcing_ = false, block.call = call, block.is_skipping = was_skipping;
 }
 

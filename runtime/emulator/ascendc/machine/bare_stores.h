@@ -13,7 +13,11 @@ public:
 
     // Announces the stores to the lines of these bytes as the running block's.
     void look_at(Block& block, uintptr_t start, uintptr_t end);
-    void look_everywhere(Block& block) { look_at(block, 0, UINTPTR_MAX - kLineBytes); }
+    void look_everywhere(Block& block);
+    // That dates the stores more closely, but is done only if they have few pieces. Returns whether it was.
+    bool look_around(Block& block);
+    // For a wait of the scalar pipe, after which a store would no longer race with the copies that are under way.
+    void look_before_wait(Block& block);
 
     // For a call's write, before it is made.
     void expect(Grid& grid, const Span& write);
@@ -26,6 +30,7 @@ private:
     void each_part(uintptr_t start, uintptr_t end, Visit visit) const;
     std::string& expected_in(size_t piece);
     void accept_update();
+    void look(Block& block, size_t piece, size_t offset, size_t bytes);
     void announce(Block& block, char* data, char* expected, size_t bytes);
 
     const Snapshot& start_;

@@ -48,7 +48,7 @@ struct Grid {
     const Variation& variation;
     BareStores bare_stores;
     Reports& reports;
-    std::vector<std::unique_ptr<Checker>> checkers = {};
+    std::vector<std::shared_ptr<Checker>> checkers = {};
     Evidence evidence = {};
 
     Team team = {};
@@ -116,7 +116,7 @@ struct Polling {
     uint32_t fetches = 0, tries = 0;
     // Whether it has changed global memory during the latest reads.
     bool has_written = false;
-    uint64_t progress_seen = 0, idle_turns = 0, waits = 0;
+    uint64_t progress_seen = 0, idle_turns = 0, waits = 0, waiting_step = 0;
 
     bool has_fetched(uintptr_t address) const { return std::count(std::begin(fetched), std::end(fetched), address); }
 };
@@ -186,6 +186,8 @@ struct Block : Core {
     std::optional<Call> held_sums = {};
     // By id, the mode in which it last set a flag for other cores.
     std::map<int, Reach> modes = {};
+    // In a kernel with bare stores, the global bytes of its copies since the scalar pipe last waited.
+    std::vector<std::pair<uintptr_t, uintptr_t>> copied = {};
     // What the call under way has given out.
     std::optional<Reference> reference = {};
 

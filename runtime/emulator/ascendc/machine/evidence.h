@@ -20,8 +20,7 @@ using ReadKey = std::pair<CallKey, uintptr_t>;
 // What calls cannot see of a kernel's own statements, and runs have shown.
 struct Lore {
     // The calls in loops that wait for a flag which a bare pointer reads or sets, and the calls that follow such a
-    // loop,
-    // which may make none if it finds its flag at once.
+    // loop. The loop itself may make none, if it finds its flag at once.
     std::set<CallKey> bare_polls, after_bare_polls;
     // The places in the code that store through the reference which `tensor(i)` gives.
     std::set<const void*> stores;

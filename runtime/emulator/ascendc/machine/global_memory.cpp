@@ -81,6 +81,7 @@ const Memory& checked_buffer(const GlobalView& view, uint64_t bytes, Access acce
     if (view.origin == 0) fault("{} a GlobalTensor that is null: it is absent, or was never set", verb(access));
     if (view.address % view.alignment) fault("is misaligned: a global address is no multiple of {}", view.alignment);
     const Memory& buffer = buffer_of(view, bytes, access);
+    if (changes(access)) block.grid.bare_stores.look_around(block);
     block.grid.bare_stores.look_at(block, view.address, view.address + bytes);
     // A scalar atomic on integers has already read.
     if (!changes(access) || (view.is_atomic && !view.holds_integers))
@@ -200,8 +201,9 @@ void preload_cache(uintptr_t address)
 void clean_cache(uintptr_t address, bool is_entire)
 {
     Block& block = running_block();
-    is_entire ? block.grid.bare_stores.look_everywhere(block)
-              : block.grid.bare_stores.look_at(block, address, address + 1);
+    BareStores& bare_stores = block.grid.bare_stores;
+    if (is_entire) bare_stores.look_everywhere(block);
+    if (!is_entire && !bare_stores.look_around(block)) bare_stores.look_at(block, address, address + 1);
     ++block.grid.evidence.work;
     for (const auto& checker : block.grid.checkers) checker->cache_cleaned(block, address, is_entire);
     block.issued.done[PIPE_S] = ++block.grid.calls;

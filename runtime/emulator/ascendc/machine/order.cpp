@@ -57,7 +57,12 @@ void acquire(pipe_t pipe, const Clock& clock)
     }
 }
 
-void barrier(pipe_t pipe) { order(pipe, pipe); }
+void barrier(pipe_t pipe)
+{
+    Block& block = running_block();
+    if (pipe == PIPE_ALL) block.end_statements(), block.grid.bare_stores.look_before_wait(block);
+    order(pipe, pipe);
+}
 
 void scalar_barrier() { barrier(PIPE_S), --running_block().fences; }
 
@@ -87,6 +92,7 @@ void wait_flag(pipe_t from, pipe_t to, int id, Site site)
     if (!block.has(from) || !block.has(to)) return;
     const auto [first, end] = block.flags.equal_range({from, to, id});
     if (first == end) fault("would wait for ever: no SetFlag has set event {}", id);
+    if (to == PIPE_S) block.grid.bare_stores.look_before_wait(block);
     acquire(to, first->second.clock);
     block.flags.erase(first);
 }

@@ -87,13 +87,17 @@ std::vector<Memory> memory_in_tables(const Launch& launch)
     for (const Memory& buffer : launch.buffers) {
         if (buffer.data && !buffer.is_workspace) search(buffer.data, buffer.bytes);
     }
-    for (const uintptr_t address : addresses) {
-        const auto has_it = [&](const Memory& it) { return start_of(it) <= address && address <= end_of(it); };
+    while (!addresses.empty()) {
+        const uintptr_t address = addresses.extract(addresses.begin()).value();
+        const auto has_it = [&](const Memory& it) {  // A table may also say where a tensor ends.
+            return start_of(it) <= address && address <= end_of(it);
+        };
         void* const data = reinterpret_cast<void*>(address);
         if (std::any_of(known.begin(), known.end(), has_it) || !runtime.room_after(data)) continue;
         found.push_back(memory_at(runtime, known, {0, data, true}));
         found.back().name = "memory from a table of addresses";
         known.push_back(found.back());
+        search(data, found.back().bytes);
     }
     return found;
 }

@@ -10,14 +10,16 @@ namespace {
 // A poll may give up after some tries, so the others get a turn at each of its first.
 void count_fetch(Block& block, uintptr_t address)
 {
-    constexpr uint32_t kEagerTries = 64, kLaterTries = 16;
+    constexpr uint32_t kEagerTries = 64, kLaterTries = 16, kManyPieces = 64;
     Polling& polling = block.polling;
     const bool is_again = polling.has_fetched(address);
     polling.tries = is_again ? polling.tries + 1 : 0;
     if (!is_again) polling.fetched[polling.fetches++ % std::size(polling.fetched)] = address;
     if (polling.tries < 2) return;
     if (polling.tries < kEagerTries) ++block.grid.progress;
-    if (polling.tries < kEagerTries || polling.tries % kLaterTries == 0) yield();
+    if (polling.tries >= kEagerTries && polling.tries % kLaterTries != 0) return;
+    // Each turn costs a search for bare stores.
+    if (block.grid.variation.lore.bare_pieces.size() <= kManyPieces || polling.tries == 2) yield();
 }
 
 // Two windows of reads with the same span are taken for a wait.
@@ -32,8 +34,7 @@ void count_read(Block& block, uintptr_t address)
     if (++polling.reads < kWindow) return;
     polling.reads = 0;
     if (std::exchange(polling.last_span, polling.span) != polling.span) return void(++block.grid.progress);
-    // A loop that writes, or that reads only its cache, is more likely just long. Blocks share the time it takes to
-    // tell.
+    // A loop that writes, or reads only its cache, is more likely just long. Blocks share the time it takes to tell.
     const uint64_t benefit = !polling.tries ? 16 : std::exchange(polling.has_written, false) ? 4 : 1;
     const uint64_t reads = kMostReads * benefit / std::min<uint64_t>(block.blocks, kMostSharers);
     give_way("another block to change the global memory that it keeps reading", reads / kWindow);

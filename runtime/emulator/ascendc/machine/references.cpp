@@ -16,7 +16,7 @@ uint8_t* lend(uint8_t* element, uint32_t bytes, bool is_integer, const GlobalVie
     block.reference = {element, held, view ? std::optional(*view) : std::nullopt, place};
     if (block.step == block.grid.variation.probe) *element ^= 1;
     if (is_integer) {
-        for (const auto& checker : block.grid.checkers) checker->integer_lent(element, bytes);
+        for (const auto& checker : block.grid.checkers) checker->may_be_written(element, bytes);
     }
     return element;
 }

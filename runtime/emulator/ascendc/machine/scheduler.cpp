@@ -180,7 +180,7 @@ void hold_up(Block& block, const Call& next, uint32_t rank)
     const uint32_t most_turns = kSpareTurns + std::min(block.blocks, most_blocks(grid.launch.chip));
     for (uint32_t turns = 0, idle = 0; idle < rank * kIdleTurns && turns < rank * most_turns; ++turns) {
         const uint64_t progress = grid.progress;
-        yield();
+        yield(/*may_have_stored=*/turns == 0);
         idle = progress == grid.progress ? idle + 1 : 0;
     }
 }
@@ -189,10 +189,11 @@ void hold_up(Block& block, const Call& next, uint32_t rank)
 
 void run_blocks(Grid& grid) { Scheduler(grid).run(); }
 
-void yield()
+void yield(bool may_have_stored)
 {
     Block& block = running_block();
-    block.end_statements(), block.grid.bare_stores.look_everywhere(block);
+    block.end_statements();
+    if (may_have_stored) block.grid.bare_stores.look_everywhere(block);
     Scheduler::current->yield();
     block.issued.done[PIPE_S] = ++block.grid.calls;
 }

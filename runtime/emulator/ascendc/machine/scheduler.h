@@ -13,8 +13,8 @@ void check_flags_taken(Grid& grid);
 // False outside a launch, where a source's host code may print too.
 bool is_in_rerun();
 
-// Lets the other blocks run.
-void yield();
+// Lets the other blocks run. A block that has only waited since it last did so says that, which saves a search.
+void yield(bool may_have_stored = true);
 // Drops all blocks where they stand, so that `run_blocks` returns.
 [[noreturn]] void abandon_blocks();
 

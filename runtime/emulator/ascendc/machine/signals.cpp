@@ -88,7 +88,8 @@ void give_way(const char* waits_for, uint64_t patience)
     if (std::exchange(grid.stuck_at, grid.progress) != grid.progress) grid.stuck_cores.clear();
     grid.evidence.most_waits = std::max(grid.evidence.most_waits, ++polling.waits);
     if (++polling.idle_turns > std::min(patience, grid.variation.patience)) grid.stuck_cores.insert(block.id);
-    if (!grid.evidence.has_hung && grid.stuck_cores.size() < grid.live_cores) return yield();
+    if (!grid.evidence.has_hung && grid.stuck_cores.size() < grid.live_cores)
+        return yield(std::exchange(polling.waiting_step, block.step) != block.step);
     // They may be waiting for a block that stopped, whose fault is the one to mend. If not, any wait may be at fault.
     if (!std::exchange(grid.evidence.has_hung, true)) grid.is_deadlocked = !grid.has_stopped_block;
     if (!grid.is_deadlocked) throw Stop();

@@ -72,7 +72,7 @@ public:
     uint64_t bytes() const { return pieces_.size() * kPieceBytes; }
 
 private:
-    static constexpr size_t kPieceBytes = 64 << 10;
+    static constexpr size_t kPieceBytes = 4 << 10;
 
     static bool is_uniform(const char* data, size_t bytes) { return !std::memcmp(data, data + 1, bytes - 1); }
 

@@ -17,6 +17,8 @@ constexpr int64_t kAny = INT32_MAX;
 
 struct Range {
     Sizes least = {1, 1, 1}, most = {kAny, kAny, kAny};
+
+    bool is_fixed(int axis) const { return least[axis] == most[axis]; }
 };
 
 // In bytes.
@@ -105,8 +107,7 @@ inline std::optional<Tile> tile_of(const Problem& problem, const Sizes& share)
     const Range& range = problem.tile;
     Tile tile{{}, 1, 1, 1};
     for (const Axis axis : {kM, kN, kK}) {
-        const bool is_fixed = range.least[axis] == range.most[axis];
-        tile.sizes[axis] = is_fixed ? range.least[axis] : rounded_up(range.least[axis], problem.unit[axis]);
+        tile.sizes[axis] = range.is_fixed(axis) ? range.least[axis] : rounded_up(range.least[axis], problem.unit[axis]);
     }
     if (!fits(problem, tile)) return {};
     for (int64_t* const held : {&tile.in_l0a, &tile.in_l0b, &tile.in_l1}) {

@@ -265,8 +265,8 @@ private:
     bool may_be_narrow(opgen::host::matmul_plan::Axis other) const
     {
         const auto axis = operand_bits_ == 32 ? opgen::host::matmul_plan::kK : other;
-        const bool is_fixed = tile_.least[axis] == tile_.most[axis];
-        return operand_bits_ != 16 && (!is_fixed || tile_.most[axis] % std::max<int64_t>(block_elements(), 16));
+        return operand_bits_ != 16 &&
+               (!tile_.is_fixed(axis) || tile_.most[axis] % std::max<int64_t>(block_elements(), 16));
     }
 
     opgen::host::matmul_plan::Problem problem() const
@@ -289,9 +289,9 @@ private:
                         is_result_local_,
                         room_};
         for (const Axis axis : {kM, kN, kK}) {
-            const bool is_fixed = tile_.least[axis] == tile_.most[axis];
             problem.share_unit[axis] = std::lcm(share_unit_[axis], unit[axis]);
-            if (is_fixed && axis != kK) problem.share_unit[axis] = std::lcm(problem.share_unit[axis], tile_.most[axis]);
+            if (tile_.is_fixed(axis) && axis != kK)
+                problem.share_unit[axis] = std::lcm(problem.share_unit[axis], tile_.most[axis]);
         }
         // A kernel brings such an operand into L1 whole.
         if (is_a_in_l1_) problem.share.least[kM] = problem.whole[kM];
