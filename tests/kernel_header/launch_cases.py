@@ -60,6 +60,14 @@ def test_memory_behind_a_table_of_addresses_is_checked_and_changed_once():
     assert target.tolist() == ([1] + [0] * 15) * 2
 
 
+def test_a_store_at_a_distance_from_an_argument_is_made_once():
+    target, z = torch.zeros(1 << 20).npu(), torch.zeros(8).npu()
+    distance = torch.tensor([target.data_ptr() - z.data_ptr()]).npu()
+    torch.npu.synchronize()
+    assert launch("through_a_distance", distance, distance, z) == 0
+    assert target.cpu()[0] == z.cpu()[0] == 1
+
+
 # Last, because torch_npu runs nothing more on a device after an error.
 def test_a_fault_is_a_runtime_error():
     x, z = torch.ones(256).npu(), torch.ones(256).npu()

@@ -29,11 +29,11 @@ inline Checkers order_checkers(Reports& reports)
 // When it goes, memory is as the very first run left it.
 class Reruns {
 public:
-    explicit Reruns(const Launch& launch) : launch_(launch), start_(launch) {}
+    explicit Reruns(const Launch& launch) : launch_(launch), start_(launch.buffers) {}
     Reruns(const Reruns&) = delete;
     ~Reruns()
     {
-        if (results_) results_->restore();
+        if (results_) surroundings_->restore(), results_->restore();
     }
 
     // The run that later ones vary. It uses all that has been learnt so far.
@@ -89,7 +89,7 @@ public:
         if (!odd_ || !has_float_sums_) return odd_.has_value();
         Reports unheard(launch_);
         run(unheard, {}, {false, {}, /*drops_float_sums=*/true});
-        const Snapshot usual(launch_);
+        const Snapshot usual(launch_.buffers);
         run(unheard, {}, {odd_->is_reversed, odd_->holds, true});
         return !usual.has_same_results();
     }
@@ -98,7 +98,8 @@ private:
     Run run(Reports& reports, Checkers checkers, const Schedule& schedule, uint64_t probe = 0, bool is_first = false)
     {
         const Variation variation{std::exchange(has_run_, true), schedule, probe, lore_, patience_};
-        if (variation.is_rerun && !results_) results_.emplace(launch_);
+        if (variation.is_rerun && !results_)
+            results_.emplace(launch_.buffers), surroundings_.emplace(memory_within_reach(launch_));
         if (variation.is_rerun) start_.restore();
         reports.circumstance = schedule.is_reversed ? ", when the last block starts first" : "";
         Grid grid{launch_, variation, BareStores(start_), reports, std::move(checkers)};
@@ -113,7 +114,8 @@ private:
 
     const Launch& launch_;
     const Snapshot start_;
-    std::optional<Snapshot> results_;
+    // A rerun must not repeat a store outside the tensors either.
+    std::optional<Snapshot> results_, surroundings_;
     Lore lore_, learnt_;
     uint64_t patience_ = 0, work_ = 0;
     bool has_run_ = false, has_float_sums_ = false;

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "cures.h"
+#include "late_flags.h"
 #include "novelty.h"
 
 namespace opgen::host {
@@ -15,8 +16,8 @@ struct LineUse : Touch {
     uintptr_t first_byte;
     // From the compiler, as a store through a reference does.
     bool gets_waits;
-    // The bytes that its block last wrote back, and the number of the call that did.
-    uint64_t written_back = 0, written_back_at = 0;
+    // The bytes that its block last wrote back, and the number and step of the call that did.
+    uint64_t written_back = 0, written_back_at = 0, written_back_step = 0;
     // Whether a write that bypassed the cache may have landed before that.
     bool is_overtaken = false;
 };
@@ -30,7 +31,7 @@ struct Held {
     // The bytes that have been written behind its back.
     uint64_t stale = 0;
     Touch overwriter;
-    // Another core's read of what it has changed. A poll waits for the line, so this block must not wait for that.
+    // Another core's read of what it has changed, and what to say if that turns out to be a fault.
     std::optional<std::pair<Touch, std::string>> finder;
 };
 
@@ -117,17 +118,13 @@ private:
     {
         const Held held = std::move(lines_[line].holders.extract(block.id).mapped());
         if (!held.dirty) return;
-        if (held.finder) {
-            const auto& [finder, message] = *held.finder;
-            if (block.waits_for(finder))
-                reports_.add({&kUncleanedLine, finder.core, finder.call, held.writer.call}, "{}", {message.c_str()});
-            return;
-        }
+        if (held.finder) return late_flags_.land(block, held.writer, held.finder->first, held.finder->second);
         if (std::exchange(cleaning_[block.id].number, number) != number) cleaning_[block.id].lines.clear();
         lines_under_way(block).insert(line);
         for (LineUse& write : lines_[line].writes) {
-            if (write.core == block.id && write.is_cached)
-                write.written_back = held.dirty, write.written_back_at = number, write.is_overtaken = false;
+            if (write.core != block.id || !write.is_cached) continue;
+            write.written_back = held.dirty, write.written_back_at = number;
+            write.written_back_step = block.step, write.is_overtaken = false;
         }
     }
 
@@ -170,6 +167,7 @@ private:
             if (block.grid.tells_of(block.news, write.core, PIPE_S, write.written_back_at)) continue;
             // A flag that has been seen has landed.
             write.written_back = 0;
+            late_flags_.note(write.core, write.written_back_step, now);
             if (block.is_hearing_flag) continue;
             doubt_use(block, span, now, write, write.is_overtaken ? overtaken(span, write) : uncleaned(span, write));
         }
@@ -297,6 +295,7 @@ private:
     Reports& reports_;
     std::map<uintptr_t, Line> lines_;
     Novelty novelty_;
+    LateFlags late_flags_;
     // By block.
     std::map<uint32_t, Cleaning> cleaning_;
     std::map<uint32_t, std::set<uintptr_t>> held_;

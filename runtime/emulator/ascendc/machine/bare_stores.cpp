@@ -1,6 +1,5 @@
 #include "bare_stores.h"
 
-#include <functional>
 #include <utility>
 
 #include "block.h"
@@ -41,7 +40,10 @@ void BareStores::look(Block& block, size_t piece, size_t offset, size_t bytes)
     if (!std::memcmp(data, expected, bytes)) return;
     for (char* const last = data + bytes; data != last;) {
         std::tie(data, expected) = std::mismatch(data, last, expected);
-        const size_t changed = std::mismatch(data, last, expected, std::not_equal_to()).first - data;
+        // A store may leave some bytes of its element as they were.
+        size_t changed = 0;
+        for (size_t at = 0; data + at != last && at < changed + 4; ++at)
+            changed = data[at] != expected[at] ? at + 1 : changed;
         if (changed) announce(block, data, expected, changed);
         data += changed, expected += changed;
     }

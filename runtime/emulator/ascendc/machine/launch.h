@@ -58,6 +58,9 @@ std::vector<Memory> memory_behind(const std::vector<PointerArgument>& pointers);
 // The device memory that a kernel can reach through addresses in its tensors or its other arguments.
 std::vector<Memory> memory_in_tables(const Launch& launch);
 
+// Where else its bare pointers may plausibly go: past a tensor, or as far from one as a table says.
+std::vector<Memory> memory_within_reach(const Launch& launch);
+
 // Takes over the invocation. Returns 0, or a status after reporting why not.
 int submit(const Launch& launch, void* stream) noexcept;
 

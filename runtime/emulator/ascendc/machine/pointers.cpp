@@ -51,6 +51,27 @@ Memory memory_at(const Runtime& runtime, const std::vector<Memory>& known, const
     return {name, reinterpret_cast<void*>(start), end - start, true};
 }
 
+// A table of addresses is small, so the start of a large tensor will do.
+template <typename Visit>
+void each_word(const void* data, size_t bytes, Visit visit)
+{
+    constexpr size_t kMostTableBytes = 1 << 20;
+    for (size_t at = 0; at + sizeof(uintptr_t) <= std::min(bytes, kMostTableBytes); at += sizeof(uintptr_t)) {
+        uintptr_t word;
+        std::memcpy(&word, static_cast<const char*>(data) + at, sizeof word);
+        visit(word);
+    }
+}
+
+template <typename Visit>
+void each_word(const Launch& launch, Visit visit)
+{
+    each_word(launch.invocation.closure, launch.invocation.closure_bytes, visit);
+    for (const Memory& buffer : launch.buffers) {
+        if (buffer.data && !buffer.is_workspace) each_word(buffer.data, buffer.bytes, visit);
+    }
+}
+
 }  // namespace
 
 std::vector<Memory> memory_behind(const std::vector<PointerArgument>& pointers)
@@ -69,24 +90,15 @@ std::vector<Memory> memory_behind(const std::vector<PointerArgument>& pointers)
 
 std::vector<Memory> memory_in_tables(const Launch& launch)
 {
-    // A table is small, and few other words look like the address of mapped memory.
-    constexpr size_t kMostTableBytes = 1 << 20;
     constexpr uintptr_t kLowest = 1ull << 32, kHighest = 1ull << 48;
     const Runtime runtime = Runtime::find();
-    std::set<uintptr_t> addresses;
-    std::vector<Memory> known = launch.buffers, found;
-    const auto search = [&](const void* data, size_t bytes) {
-        for (size_t at = 0; at + sizeof(uintptr_t) <= std::min(bytes, kMostTableBytes); at += sizeof(uintptr_t)) {
-            uintptr_t word;
-            std::memcpy(&word, static_cast<const char*>(data) + at, sizeof word);
-            if (kLowest <= word && word < kHighest) addresses.insert(word);
-        }
-    };
     if (!runtime.room_after) return {};
-    search(launch.invocation.closure, launch.invocation.closure_bytes);
-    for (const Memory& buffer : launch.buffers) {
-        if (buffer.data && !buffer.is_workspace) search(buffer.data, buffer.bytes);
-    }
+    std::set<uintptr_t> addresses;
+    const auto note = [&](uintptr_t word) {
+        if (kLowest <= word && word < kHighest) addresses.insert(word);
+    };
+    each_word(launch, note);
+    std::vector<Memory> known = launch.buffers, found;
     while (!addresses.empty()) {
         const uintptr_t address = addresses.extract(addresses.begin()).value();
         const auto has_it = [&](const Memory& it) {  // A table may also say where a tensor ends.
@@ -97,7 +109,28 @@ std::vector<Memory> memory_in_tables(const Launch& launch)
         found.push_back(memory_at(runtime, known, {0, data, true}));
         found.back().name = "memory from a table of addresses";
         known.push_back(found.back());
-        search(data, found.back().bytes);
+        each_word(data, found.back().bytes, note);
+    }
+    return found;
+}
+
+std::vector<Memory> memory_within_reach(const Launch& launch)
+{
+    // The allocator hands out memory in steps of that size.
+    constexpr size_t kGrain = 512, kMostBytes = 16 << 20;
+    const Runtime runtime = Runtime::find();
+    if (!runtime.room_after) return {};
+    std::set<uintptr_t> distances{0};
+    each_word(launch, [&](uintptr_t word) {
+        if (word % kGrain == 0) distances.insert(word);
+    });
+    std::vector<Memory> found;
+    for (const Memory& buffer : launch.buffers) {
+        for (const uintptr_t distance : distances) {
+            void* const data = reinterpret_cast<void*>(start_of(buffer) + distance);
+            if (const size_t room = runtime.room_after(data))
+                found.push_back({"", data, std::min(room, kMostBytes), true});
+        }
     }
     return found;
 }

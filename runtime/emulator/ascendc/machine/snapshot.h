@@ -1,4 +1,4 @@
-// What the memory that a launch may write holds at one time.
+// What those of some buffers that may be written hold at one time.
 #pragma once
 
 #include <algorithm>
@@ -26,9 +26,8 @@ public:
         }
     };
 
-    explicit Snapshot(const Launch& launch)
+    explicit Snapshot(std::vector<Memory> buffers)
     {
-        std::vector<Memory> buffers = launch.buffers;
         std::sort(buffers.begin(), buffers.end(), [](const Memory& a, const Memory& b) { return a.data < b.data; });
         uintptr_t at = 0;
         for (const Memory& buffer : buffers) {
