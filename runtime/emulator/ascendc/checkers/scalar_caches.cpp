@@ -228,8 +228,12 @@ private:
             if (!is_ordered || !(changes(now.access) ? overwrites && held.dirty : held.dirty & now.bytes)) continue;
             const bool is_foreign = holder != block.id;
             if (is_foreign && held.finder) continue;
-            if (is_foreign && now.access == Access::kRead) held.finder = {now, uncleaned(span, held.writer)};
-            if (!is_foreign || !block.is_hearing_flag)
+            // A bare pointer may have read it.
+            const bool is_by_hearsay = is_foreign && changes(now.access) &&
+                                       !block.grid.tells_of({block.news.by_core}, holder, PIPE_S, held.writer.number);
+            if (is_by_hearsay || (is_foreign && now.access == Access::kRead))
+                held.finder = {now, uncleaned(span, held.writer)};
+            if (!is_by_hearsay && !(is_foreign && block.is_hearing_flag))
                 doubt_use(block, span, now, held.writer, uncleaned(span, held.writer));
         }
     }

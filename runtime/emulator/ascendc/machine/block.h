@@ -62,6 +62,8 @@ struct Grid {
     uint64_t stuck_at = 0;
     // The addresses that have been polled for long.
     std::set<uintptr_t> polled = {};
+    // The lines that loops have cleaned as they wait for a bare flag.
+    std::set<uintptr_t> bare_flag_lines = {};
     bool has_stopped_block = false, is_deadlocked = false;
 
     struct Signals {
@@ -170,8 +172,9 @@ struct Block : Core {
     bool is_hearing_flag = false;
     // A kernel can act on these only once its scalar pipe has waited for their copies.
     std::deque<HeardFlag> copied_flags = {};
-    // Whether it has written or copied since it last cleaned its cache.
-    bool has_worked = false;
+    // Whether it has written or copied since it last cleaned its cache, and whether its last call set a bare poll's
+    // flag.
+    bool has_worked = false, has_set_bare_flag = false;
 
     // By the two pipes and the id.
     std::multimap<std::tuple<pipe_t, pipe_t, int>, Flag> flags = {};

@@ -32,7 +32,6 @@ constexpr FaultKind kUseAfterFree{"use_after_free", Severity::kError};
 constexpr FaultKind kUnbalanced{"unbalanced", Severity::kError};
 constexpr FaultKind kPaddingRead{"padding_read", Severity::kWarning};
 constexpr FaultKind kUnwrittenRead{"unwritten_read", Severity::kWarning};
-
 // The generated rows end here.
 
 // What goes in the place of a {} in a message.

@@ -51,14 +51,17 @@ void note_write(const Span& span)
     const bool is_long = block.polling.tries > kLongPoll, is_new = is_long && !span.rewrites();
     block.polling.has_written |= is_new;
     if (!is_long || (is_awaited && is_new)) ++block.grid.progress;
+    block.has_set_bare_flag |= !span.is_cached && block.grid.bare_flag_lines.count(span.start / kLineBytes);
 }
 
 void note_read(uintptr_t address, bool may_change, bool is_cached)
 {
     Block& block = running_block();
+    const bool is_bare_poll = block.grid.variation.lore.bare_polls.count(key_of(block.call));
+    if (is_bare_poll && block.polling.tries) block.grid.bare_flag_lines.insert(address / kLineBytes);
     if (may_change && !is_cached) count_fetch(block, address);
     count_read(block, address);
-    if (block.grid.variation.lore.bare_polls.count(key_of(block.call))) block.hear_flag();
+    if (is_bare_poll) block.hear_flag();
 }
 
 }  // namespace opgen::host

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <list>
+#include <utility>
 
 #include "crashes.h"
 #include "pages.h"
@@ -224,6 +225,8 @@ Core& enter(const char* call, Site site, pipe_t pipe)
     Block& block = running_block();
     block.end_statements();
     block.pass_bare_poll({call, site});
+    // Such a poll hears all that has been vouched for, so it has to end before this block vouches for more.
+    if (std::exchange(block.has_set_bare_flag, false)) yield();
     block.step = ++block.grid.steps;
     const std::vector<uint64_t>& holds = block.grid.variation.schedule.holds;
     for (size_t at = 0; at < holds.size(); ++at) {
