@@ -130,8 +130,6 @@ private:
         try {
             invocation.run(invocation.closure);
             block.end_statements(), grid_.bare_stores.look_everywhere(block);
-            // A bare flag that was never cleaned lands now.
-            block.call.pipe = PIPE_S, block.vouch(block.awaited[PIPE_S]);
             check_balance();
             return true;
         } catch (const Stop&) {
