@@ -14,8 +14,10 @@
 template <typename T>
 __aicore__ inline void weigh(__gm__ T* x, __gm__ float* y, __gm__ planning::Plan& plan)
 {
-    for (int64_t row = AscendC::GetBlockIdx(); row < plan.sizes[0]; row += AscendC::GetBlockNum()) {
+    for (int64_t row = 0; row < plan.sizes[0]; ++row) {
         for (int64_t column = 0; column < plan.sizes[1]; ++column) {
+            // Each block has cache lines of its own.
+            if ((row * plan.sizes[1] + column) / 16 % AscendC::GetBlockNum() != AscendC::GetBlockIdx()) continue;
             const float item = x[row * plan.strides[0] + column * plan.strides[1]];
             y[row * plan.sizes[1] + column] = item * plan.weights[row] * (plan.sign == planning::Sign::kMinus ? -1 : 1) + BIAS;
         }
