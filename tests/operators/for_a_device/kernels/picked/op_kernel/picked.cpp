@@ -14,6 +14,7 @@ __aicore__ inline int64_t place(GM_ADDR tiling)
 extern "C" __global__ __aicore__ void picked(GM_ADDR x, GM_ADDR index, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling)
 {
     REGISTER_TILING_DEFAULT(Plan);
-    const int64_t at = place(tiling);
-    ((__gm__ DTYPE_Y*)y)[at] = ((__gm__ DTYPE_X*)x)[((__gm__ DTYPE_INDEX*)index)[at]];
+    // The results share cache lines, so one block writes them all.
+    for (int64_t at = place(tiling); AscendC::GetBlockIdx() == 0 && at < AscendC::GetBlockNum(); ++at)
+        ((__gm__ DTYPE_Y*)y)[at] = ((__gm__ DTYPE_X*)x)[((__gm__ DTYPE_INDEX*)index)[at]];
 }

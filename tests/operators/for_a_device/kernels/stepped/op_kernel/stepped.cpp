@@ -6,6 +6,7 @@
 template <typename T, uint32_t kStep, bool kIsDown>
 __global__ __aicore__ void stepped(GM_ADDR y, GM_ADDR z, GM_ADDR workspace, GM_ADDR tiling)
 {
-    const int64_t block = AscendC::GetBlockIdx();
-    ((__gm__ T*)z)[block] = ((__gm__ T*)y)[block] + (kIsDown ? -T(kStep) : T(kStep));
+    // The results share cache lines, so one block writes them all.
+    for (int64_t block = 0; AscendC::GetBlockIdx() == 0 && block < AscendC::GetBlockNum(); ++block)
+        ((__gm__ T*)z)[block] = ((__gm__ T*)y)[block] + (kIsDown ? -T(kStep) : T(kStep));
 }
